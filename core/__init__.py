@@ -1,0 +1,1 @@
+"""The few definitions that every package shares."""

@@ -1,0 +1,49 @@
+"""The `evalsite` command. Each subcommand is a module of `evalsite.commands` with `add_arguments` and `run`."""
+
+import argparse
+import sys
+from importlib import import_module
+
+from core.errors import Refusal
+from evalsite import __version__
+
+# Only the chosen module is imported, so that the commands for plain files start without Django.
+COMMANDS = {
+    "serve": "Serve the site on this machine, with its background runners.",
+    "demo": "Add the demo project and print an annotator's link.",
+    "import_listings": "Import a file of listings, with their pictures.",
+    "score": "Score translations against references.",
+    "analyze": "Say which system is better, from a file of judgments.",
+    "plan": "Work out how many listings a campaign needs.",
+    "train": "Train a translation system on plain files.",
+    "translate": "Translate a file with a trained model.",
+    "backup": "Write the database and all files to one archive.",
+    "restore": "Fill an empty site from a backup.",
+    "manage": "Run one of Django's management commands.",
+}
+
+
+def main(argv: list[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    parser = argparse.ArgumentParser(prog="evalsite", description="Human evaluation of machine translation.")
+    parser.add_argument("--version", action="version", version=f"evalsite {__version__}")
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        subparser = subparsers.add_parser(name, help=summary, description=summary)
+        if argv[:1] == [name]:
+            module = import_module(f"evalsite.commands.{name}")
+            module.add_arguments(subparser)
+            subparser.set_defaults(run=module.run)
+    arguments = parser.parse_args(argv)
+    try:
+        arguments.run(arguments)
+    except Refusal as refusal:
+        print(f"evalsite: {refusal}", file=sys.stderr)
+        return 1
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        print(f"evalsite: {place}{error.strerror or error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0
