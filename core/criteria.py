@@ -1,0 +1,33 @@
+"""What a judgment's numbers mean. Protocols and judgment files declare criteria; the statistics read them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, Self
+
+
+@dataclass(frozen=True)
+class Point:
+    """A labelled point of a scale, such as 1 for "All of it"."""
+
+    value: float
+    label: str
+
+
+@dataclass(frozen=True)
+class Criterion:
+    """One question that annotators answer with a number: a score on a scale, or a rank among candidates."""
+
+    name: str
+    label: str
+    kind: Literal["score", "rank"] = "score"
+    lower_is_better: bool = False  # a ranking in which 1 is best says True
+    minimum: float | None = None
+    maximum: float | None = None
+    points: tuple[Point, ...] = ()
+    standardise: bool = False  # also report z-scores, as WMT's direct assessment does
+    about_listing: bool = False  # asked of the listing itself, so its answers have no system
+
+    @classmethod
+    def from_dict(cls, stored: Mapping[str, Any]) -> Self:
+        """The inverse of `dataclasses.asdict`, also after a trip through JSON."""
+        return cls(**{**stored, "points": tuple(Point(**point) for point in stored.get("points", ()))})
