@@ -1,0 +1,19 @@
+"""How much one file may hold. Each limit lies well above real use; docs/importing.md lists them."""
+
+MEGABYTE = 1_000_000
+
+FILE_BYTES = 500 * MEGABYTE  # a table, text or XML file, after unpacking
+ROWS = 1_000_000
+COLUMNS = 2_000
+TEXT_CHARACTERS = 10_000  # a title, reference or output
+ID_CHARACTERS = 200
+SYSTEMS = 100  # in one file
+
+PICTURE_BYTES = 60 * MEGABYTE
+PICTURE_PIXELS = 120_000_000
+ZIP_BYTES = 20_000 * MEGABYTE  # unpacked
+ZIP_ENTRIES = 200_000
+
+
+def megabytes(size: int) -> str:
+    return f"{size / MEGABYTE:,.0f} MB"
