@@ -1,0 +1,1 @@
+"""Statistics: arrays and frames in, named results out. Nothing here knows of Django."""
