@@ -1,0 +1,42 @@
+"""The two kinds of file in models and checkpoints: JSON and safetensors. Neither can carry code."""
+
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from os import fsync
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors.numpy import load_file, save_file
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a path to write to. It takes the place of `path` only once it is whole."""
+    partial = path.with_name(f"{path.name}.partial")
+    try:
+        yield partial
+        with partial.open("rb+") as file:
+            fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_json(path: Path, value: object, *, indent: int | None = None) -> None:
+    with replacing(path) as partial:
+        partial.write_text(json.dumps(value, ensure_ascii=False, indent=indent), encoding="utf-8")
+
+
+def read_json(path: Path) -> Any:
+    return json.loads(path.read_bytes())
+
+
+def write_arrays(path: Path, arrays: Mapping[str, np.ndarray]) -> None:
+    with replacing(path) as partial:
+        save_file({name: np.asarray(array, order="C") for name, array in arrays.items()}, partial)
+
+
+def read_arrays(path: Path) -> dict[str, np.ndarray]:
+    return load_file(path)
