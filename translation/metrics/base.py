@@ -1,0 +1,238 @@
+"""The interface of a metric: texts to statistics (`Metric`), and statistics to scores (`Formula`)."""
+
+import hashlib
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from core.errors import Refusal
+from core.progress import Progress, silent
+from translation.metrics.settings import Settings
+from translation.metrics.tokenisers import Tokeniser, word_tokeniser
+
+Array = NDArray[np.float64]
+
+MAX_CHARACTERS = 50_000
+# Progress is reported by the amount of text, so that a few long listings cannot delay a cancellation.
+CHARACTERS_PER_REPORT = 5_000
+
+
+class Listing(NamedTuple):
+    """One output with its references, none of them blank."""
+
+    output: str
+    references: Sequence[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """One run under one metric."""
+
+    signature: str
+    statistics: Array
+    """(listings, 1 + columns). The first column is 1; the row of a listing that was not scored is all 0."""
+    sentences: Array
+    """(listings,). NaN where the listing was not scored."""
+    corpus: float | None
+    """None if no listing was scored."""
+
+    @property
+    def scored(self) -> int:
+        return int(self.statistics[:, 0].sum())
+
+
+class Formula(ABC):
+    """Turns statistics into scores. Statistics add up: a corpus score is the formula of their sum."""
+
+    label: str
+    higher_is_better: bool = True
+    decimals: int = 4
+    """How many are worth printing."""
+    columns: tuple[str, ...]
+    """The names of the statistics, after the first, which counts the scored listings."""
+
+    @abstractmethod
+    def compute(self, listings: Array, totals: Array) -> Array:
+        """The scores of many sums at once: `listings` is (sums,), `totals` is (columns, sums)."""
+
+    def compute_sentences(self, totals: Array) -> Array:
+        """Override this if single sentences have a formula of their own."""
+        return self.compute(np.ones(totals.shape[1]), totals)
+
+    def scores_of_sums(self, sums: Array) -> Array:
+        """A corpus score for each row of summed statistics; NaN where no listing was scored."""
+        with np.errstate(all="ignore"):
+            return np.where(sums[:, 0] > 0, self.compute(sums[:, 0], sums[:, 1:].T), np.nan)
+
+    def corpus_score(self, statistics: ArrayLike) -> float | None:
+        """The score of any rows of statistics, such as one category's; None if none of them was scored."""
+        sums = self.rows(statistics).sum(axis=0, keepdims=True)
+        return float(self.scores_of_sums(sums)[0]) if sums[0, 0] else None
+
+    def sentence_scores(self, statistics: ArrayLike) -> Array:
+        rows = self.rows(statistics)
+        with np.errstate(all="ignore"):
+            return np.where(rows[:, 0] > 0, self.compute_sentences(rows[:, 1:].T), np.nan)
+
+    def rows(self, statistics: ArrayLike) -> Array:
+        """Statistics as an array, whether they were stored as one or as lists."""
+        rows, width = np.asarray(statistics, dtype=np.float64), 1 + len(self.columns)
+        if rows.size and rows.shape[1:] != (width,):
+            raise ValueError(f"{self.label} has rows of {width} statistics, not the shape {rows.shape}")
+        return rows.reshape(-1, width)
+
+    def scores(self, signature: str, statistics: ArrayLike) -> Scores:
+        rows = self.rows(statistics)
+        return Scores(signature, rows, self.sentence_scores(rows), self.corpus_score(rows))
+
+
+class Averaged(Formula):
+    """For metrics defined on sentences only: the corpus score is their mean."""
+
+    columns = ("score",)
+
+    def compute(self, listings: Array, totals: Array) -> Array:
+        return totals[0] / listings
+
+
+class Metric(Formula):
+    """Subclass this, fill in `measure` and `compute`, and add a line to `METRICS`.
+
+    The site imports every metric's module to list it, so import numba and other slow things in `measure`.
+    """
+
+    kind: ClassVar[str]
+    """The name in the registry."""
+    summary: ClassVar[str]
+    options: ClassVar[Mapping[str, str]] = {}
+    """What may follow the colon, each with its meaning."""
+    version: ClassVar[int] = 1
+    """Raise it when statistics or scores change, so that stored ones are not mixed with new ones."""
+    needs_reference: ClassVar[bool] = True
+    max_words: ClassVar[int | None] = None
+    """For metrics whose work grows much faster than the text."""
+
+    def __init__(self, settings: Settings, option: str = "") -> None:
+        if option and option not in self.options:
+            remedy = f"Choose from {', '.join(self.options)}." if self.options else "It takes none."
+            raise Refusal(f"The metric {self.kind} has no option {option!r}. {remedy}")
+        self.settings = settings
+        self.option = option
+        self.name = f"{self.kind}:{option}" if option else self.kind
+        if option:
+            self.label = f"{self.label} ({option})"
+
+    @abstractmethod
+    def measure(self, listings: Sequence[Listing], progress: Progress) -> Iterator[Sequence[float]]:
+        """Yield each listing's statistics. Call `progress` only during long work before the first."""
+
+    def parameters(self) -> Mapping[str, object]:
+        """The metric's own part of the signature. A formula that depends on the language gives it as `lang`."""
+        return {}
+
+    @cached_property
+    def tokeniser(self) -> Tokeniser:
+        return word_tokeniser(self.settings)
+
+    def best(self, rows: Sequence[Sequence[float]]) -> Sequence[float]:
+        """Of a listing's statistics against each reference, those that score best; the first on a tie."""
+        if len(rows) == 1:
+            return rows[0]
+        with np.errstate(all="ignore"):
+            scores = self.compute_sentences(np.array(rows, np.float64).T)
+        return rows[scores.argmax() if self.higher_is_better else scores.argmin()]
+
+    def signature(self, references: Sequence[Sequence[str]]) -> str:
+        """The signature that scores against these references will have."""
+        counts = {len(given(texts)) for texts in references} - {0}
+        fields = {
+            "nrefs": "var" if len(counts) > 1 else max(counts, default=0),
+            "case": "lc" if self.tokeniser.lowercase else "mixed",
+            "tok": self.tokeniser.name,
+            **self.parameters(),
+            "version": self.version,
+        }
+        return "|".join([self.name, *(f"{key}:{value}" for key, value in fields.items())])
+
+    def score(
+        self, outputs: Sequence[str], references: Sequence[Sequence[str]], progress: Progress = silent
+    ) -> Scores:
+        """Score a whole run. `references[i]` holds the references of listing i, however many it has.
+
+        A blank reference counts as absent. A listing without any is not scored and adds nothing to the corpus
+        score. An empty output is scored, as the bad translation that it is. Give all listings in one call,
+        since NIST weighs words by the whole set's references.
+        """
+        if len(outputs) != len(references):
+            raise Refusal(
+                f"There are {len(outputs):,} outputs for {len(references):,} listings. "
+                "Give one output for each listing, an empty one where the system wrote nothing."
+            )
+        listings = {}
+        for index, (output, texts) in enumerate(zip(outputs, references, strict=True)):
+            listing = Listing(output, given(texts))
+            if listing.references or not self.needs_reference:
+                self._check_length(listing, index + 1)
+                listings[index] = listing
+        statistics = np.zeros((len(outputs), 1 + len(self.columns)))
+        if listings:
+            statistics[list(listings), 0] = 1
+            statistics[list(listings), 1:] = list(self._measure_reporting(list(listings.values()), progress))
+        return self.scores(self.signature(references), statistics)
+
+    def _measure_reporting(self, listings: list[Listing], progress: Progress) -> Iterator[Sequence[float]]:
+        def preparing(done: float, total: float, message: str = "") -> None:
+            progress(0, len(listings), message or self.label)
+
+        unreported = 0
+        for done, row in enumerate(self.measure(listings, preparing), 1):
+            yield row
+            output, references = listings[done - 1]
+            unreported += len(output) + sum(map(len, references))
+            if unreported > CHARACTERS_PER_REPORT or done == len(listings):
+                progress(done, len(listings), self.label)
+                unreported = 0
+
+    def _check_length(self, listing: Listing, number: int) -> None:
+        for text in (listing.output, *listing.references):
+            if len(text) > MAX_CHARACTERS:
+                limit = f"{MAX_CHARACTERS:,} characters"
+            elif self.max_words and len(text) > self.max_words and len(self.tokeniser(text)) > self.max_words:
+                limit = f"{self.max_words:,} words"
+            else:
+                continue
+            what = "The output" if text is listing.output else "A reference"
+            raise Refusal(
+                f"{what} of listing {number} is longer than the {limit} that {self.label} takes. "
+                "Split it into sentences or paragraphs."
+            )
+
+
+def given(references: Sequence[str]) -> list[str]:
+    if isinstance(references, str):
+        raise TypeError("each listing takes a list of references, not one string")
+    return [text for text in references if text and not text.isspace()]
+
+
+def signature_fields(signature: str) -> tuple[str, dict[str, str]]:
+    """The metric's name, and the rest of a signature."""
+    name, *fields = signature.split("|")
+    return name, dict(field.split(":", 1) for field in fields)
+
+
+def fingerprint(texts: Iterable[str]) -> str:
+    """Stands for a word list or a corpus in a signature."""
+    digest = hashlib.sha256()
+    for text in texts:
+        digest.update(text.encode(errors="surrogatepass") + b"\n")
+    return digest.hexdigest()[:10]
+
+
+def ratio(numerator: Array, denominator: Array) -> Array:
+    """The quotient, and 0 where the denominator is 0."""
+    return np.divide(numerator, denominator, out=np.zeros(np.shape(numerator)), where=denominator != 0)

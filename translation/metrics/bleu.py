@@ -1,0 +1,62 @@
+"""BLEU (Papineni et al. 2002), with mteval-v13a's smoothing as sacreBLEU applies it."""
+
+from collections.abc import Iterator, Mapping, Sequence, Sized
+from functools import cached_property
+
+import numpy as np
+
+from core.progress import Progress
+from translation.metrics.base import Array, Listing, Metric, ratio
+from translation.metrics.tokenisers import Tokeniser, numbered, word_tokeniser
+
+ORDERS = 4
+
+
+class Bleu(Metric):
+    kind = "bleu"
+    label = "BLEU"
+    summary = "Precision of word n-grams up to four, with a penalty for short outputs. 0 to 100."
+    decimals = 1
+    columns = (
+        "output_length",
+        "reference_length",
+        *(f"{what}_{order + 1}" for what in ("matches", "total") for order in range(ORDERS)),
+    )
+
+    @cached_property
+    def tokeniser(self) -> Tokeniser:
+        return word_tokeniser(self.settings, lowercase=self.settings.paper)
+
+    def parameters(self) -> Mapping[str, object]:
+        return {"smooth": "exp", "eff": "sentences"}
+
+    def measure(self, listings: Sequence[Listing], progress: Progress) -> Iterator[Sequence[float]]:
+        from translation.metrics.compiled.ngrams import clipped_matches
+
+        for listing in listings:
+            output, *references = numbered(map(self.tokeniser, (listing.output, *listing.references)))
+            yield (
+                len(output),
+                closest_length(output, references),
+                *clipped_matches(output, references, ORDERS),
+                *(max(0, len(output) - order) for order in range(ORDERS)),
+            )
+
+    def compute(self, listings: Array, totals: Array) -> Array:
+        return np.where(totals[-1] > 0, self.compute_sentences(totals), 0.0)
+
+    def compute_sentences(self, totals: Array) -> Array:
+        """A sentence of fewer than four words is judged on the orders that it has."""
+        length, reference_length = totals[:2]
+        matches, ngrams = totals[2 : 2 + ORDERS], totals[2 + ORDERS :]
+        smoothed = np.where(matches > 0, matches, 0.5 ** np.cumsum(matches == 0, axis=0))
+        logs = np.where(ngrams > 0, np.log(smoothed / ngrams), 0.0)
+        brevity = np.minimum(0.0, 1 - ratio(reference_length, length))
+        return np.where(
+            matches[0] > 0, 100 * np.exp(brevity + logs.sum(axis=0) / (ngrams > 0).sum(axis=0)), 0.0
+        )
+
+
+def closest_length(output: Sized, references: Sequence[Sized]) -> int:
+    """The length of the reference that is nearest to the output's, the shorter on a tie."""
+    return min((abs(len(reference) - len(output)), len(reference)) for reference in references)[1]

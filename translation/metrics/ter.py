@@ -1,0 +1,38 @@
+"""Translation edit rate (Snover et al. 2006), with sacreBLEU's search."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from core.progress import Progress
+from translation.metrics.base import Array, Listing, Metric
+from translation.metrics.tokenisers import Tokeniser, numbered, ter_tokeniser
+
+
+class Ter(Metric):
+    kind = "ter"
+    label = "TER"
+    summary = "Word edits and phrase shifts that turn the output into a reference, per 100 reference words."
+    higher_is_better = False
+    decimals = 1
+    columns = ("edits", "reference_length")
+
+    @cached_property
+    def tokeniser(self) -> Tokeniser:
+        return ter_tokeniser(self.settings)
+
+    def parameters(self) -> Mapping[str, object]:
+        return {"search": "sacrebleu"}
+
+    def measure(self, listings: Sequence[Listing], progress: Progress) -> Iterator[Sequence[float]]:
+        from translation.metrics.compiled.ter import count_edits
+
+        for listing in listings:
+            output, *references = numbered(map(self.tokeniser, (listing.output, *listing.references)))
+            edits = min([count_edits(output, reference) for reference in references])
+            yield edits, sum(map(len, references)) / len(references)
+
+    def compute(self, listings: Array, totals: Array) -> Array:
+        edits, length = totals
+        return 100 * np.where(length > 0, edits / length, edits > 0)
