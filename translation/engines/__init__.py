@@ -1,4 +1,4 @@
-"""Engines train and run translation systems. `translation.engines.models` is the way in for callers.
+"""Engines train and run translation systems. Callers use `training.train` and `models.load`.
 
 A new engine is a module whose `ENGINE` describes it, a backend (see `base.Backend`) and a line here.
 """

@@ -1,0 +1,128 @@
+"""Translating with a trained model of any engine."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+
+from core.errors import Refusal
+from core.progress import Progress, silent
+from translation.engines import get_engine
+from translation.engines.base import Decoder, ExplainedWord, Explanation, Link, PhrasePair
+from translation.engines.carrying import Placed, carry_over
+from translation.engines.description import Engine
+from translation.engines.files import read_json
+from translation.engines.folder import TEXT, Record, check_folder, damaged
+from translation.engines.text import TextPipeline, parts
+from translation.engines.training import backend_of
+from translation.engines.words import Word
+
+CHUNK = 256  # sentences handed to a decoder between two reports of progress
+
+
+@dataclass(frozen=True)
+class Part:
+    """A line, or a stretch of a long one, with its translation."""
+
+    source: Sequence[Word]
+    output: Sequence[Placed]
+    words: Sequence[str]
+    text: str
+
+
+@dataclass(frozen=True)
+class Model:
+    engine: Engine
+    record: Record
+    pipeline: TextPipeline
+    decoder: Decoder
+
+    def translate(
+        self,
+        sources: Sequence[str],
+        pictures: Sequence[Path | None] | None = None,
+        progress: Progress = silent,
+    ) -> list[str]:
+        """One output for each source, in order. An empty source gives an empty output."""
+        return [_join(line) for line in self._translate(sources, pictures, progress, looks=False)]
+
+    def explain(self, source: str, picture: Path | None = None) -> Explanation:
+        """Translate one source, and say which words became which and where the model looked."""
+        [line] = self._translate([source], [picture], silent, looks=True)
+        source_words: list[str] = []
+        words: list[ExplainedWord] = []
+        phrases = []
+        for part in line:
+            offset = len(source_words)
+            source_words += [word.text for word in part.source]
+            for _, group in groupby(
+                zip(part.output, part.words, strict=True), key=lambda pair: pair[0].phrase
+            ):
+                placed, texts = zip(*group, strict=True)
+                span = range(offset + placed[0].source.start, offset + placed[0].source.stop)
+                link = Link(span, range(len(words), len(words) + len(texts)))
+                phrases.append(
+                    PhrasePair(" ".join(source_words[span.start : span.stop]), " ".join(texts), link)
+                )
+                words += [ExplainedWord(text, token.look) for token, text in zip(placed, texts, strict=True)]
+        return Explanation(_join(line), tuple(source_words), tuple(words), tuple(phrases))
+
+    def _translate(
+        self,
+        sources: Sequence[str],
+        pictures: Sequence[Path | None] | None,
+        progress: Progress,
+        *,
+        looks: bool,
+    ) -> list[list[Part]]:
+        if pictures is not None and len(pictures) != len(sources):
+            raise Refusal(
+                f"There are {len(sources)} sources but {len(pictures)} pictures. Give one for each."
+            )
+        if pictures is None or not self.engine.uses_pictures:
+            pictures = [None] * len(sources)
+        lines: list[list[Part]] = [[] for _ in sources]
+        for first in range(0, len(sources), CHUNK):
+            numbers = range(first, min(first + CHUNK, len(sources)))
+            pending = [
+                (number, words) for number in numbers for words in parts(self.pipeline.split(sources[number]))
+            ]
+            for start in range(0, len(pending), CHUNK):
+                chunk = pending[start : start + CHUNK]
+                progress(chunk[0][0], len(sources), "Translating")
+                sentences = [self.pipeline.sentence(words, pictures[number]) for number, words in chunk]
+                hypotheses = self.decoder.decode(sentences, looks=looks)
+                for (number, words), sentence, hypothesis in zip(chunk, sentences, hypotheses, strict=True):
+                    output = carry_over(sentence, hypothesis)
+                    texts = self.pipeline.spell(output, words)
+                    lines[number].append(Part(words, output, texts, self.pipeline.join(texts, output, words)))
+        progress(len(sources), len(sources), "Translating")
+        return lines
+
+
+def load(folder: Path, options: Mapping[str, object] | None = None) -> Model:
+    """Check and load a model. `options` may change those of its engine's options that are `translating`."""
+    record = check_folder(folder)
+    engine = get_engine(record.engine)
+    changeable = [option.name for option in engine.options if option.translating]
+    for name in options or {}:
+        if name not in changeable:
+            raise Refusal(
+                f"{engine.label} has no option {name!r} for translating. It has {', '.join(changeable) or 'none'}."
+            )
+    # An uploaded model must not choose paths or devices on this machine.
+    recorded = {
+        option.name: record.settings.get(option.name) for option in engine.options if not option.local
+    }
+    settings = engine.settings({**recorded, **(options or {})})
+    backend = backend_of(engine)
+    try:
+        pipeline = TextPipeline.from_json(read_json(folder / TEXT), record.source_language, record.tokenized)
+        decoder = backend.load(folder, settings)
+    except (KeyError, IndexError, TypeError, ValueError, AttributeError, FileNotFoundError) as error:
+        raise damaged(f"its files do not fit {engine.label} ({type(error).__name__}: {error})") from error
+    return Model(engine, record, pipeline, decoder)
+
+
+def _join(line: Sequence[Part]) -> str:
+    return " ".join(part.text for part in line if part.text)
