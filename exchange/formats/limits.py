@@ -5,6 +5,7 @@ MEGABYTE = 1_000_000
 FILE_BYTES = 500 * MEGABYTE  # a table, text or XML file, after unpacking
 ROWS = 1_000_000
 COLUMNS = 2_000
+SHEET_CELLS = 30_000_000  # from A1 to the last filled row and column of a sheet
 TEXT_CHARACTERS = 10_000  # a title, reference or output
 ID_CHARACTERS = 200
 SYSTEMS = 100  # in one file

@@ -1,0 +1,75 @@
+"""CSV and TSV, quoted or not."""
+
+import csv
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from core.errors import Refusal
+from exchange.formats import limits
+from exchange.formats.grids import Row
+from exchange.formats.spreadsheet import unescape
+
+SEPARATORS = "\t;,|"  # on equal evidence, the one that is rarest in titles wins
+
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+
+csv.field_size_limit(limits.FILE_BYTES)  # shops keep whole web pages in their description column
+
+
+def with_plain_line_ends(text: str) -> str:
+    text = text.replace("\r\n", "\n")
+    return text.replace("\r", "\n") if text.count("\r") > text.count("\n") else text
+
+
+def sample_rows(text: str, separator: str, count: int) -> list[Row]:
+    """The first rows, read leniently, as evidence for or against this separator."""
+    reader = csv.reader(_lines(text[:2_000_000].replace("\r", " ")), delimiter=separator)
+    rows = (Row(number, [cell.strip() for cell in cells]) for number, cells in enumerate(reader, 1))
+    return list(islice((row for row in rows if any(row.cells)), count))
+
+
+def read_rows(text: str, separator: str, quoted: bool, name: str) -> Iterator[Row]:
+    records: Iterator[list[str]]
+    if quoted:
+        records = csv.reader(_lines(text), delimiter=separator, strict=True, skipinitialspace=True)
+    else:
+        records = (line.split(separator) for line in _lines(text))
+    number = 0
+    try:
+        for number, cells in enumerate(records, 1):
+            yield Row(number, [(unescape(cell) if "'" in cell else cell).strip() for cell in cells])
+    except csv.Error:
+        raise Refusal(
+            f"{name}, row {number + 1}: a cell starts with a quotation mark but does not end with one, or "
+            "holds a stray line break. Put the cell in quotation marks and double those inside it."
+        ) from None
+
+
+def is_quoted(text: str, separator: str, header_row: int) -> bool:
+    """Whether quotation marks wrap cells, as Excel writes them, or are text, as research code writes them.
+
+    Read with quoting, an unquoted title that starts with a quotation mark swallows the rows after it.
+    """
+    if '"' not in text:
+        return False
+    edge = re.escape(separator) + r"\n"
+    wrapped_cell = re.compile(rf'(?<![^{edge}]) *"((?:[^"]++|"")*+)"(?![^{edge}\r])')
+    wrapped = wrapped_cell.findall(text)
+    rest = wrapped_cell.sub("", text)
+    lines = [
+        line.count(separator) for line in islice(_lines(text), max(header_row - 1, 0), None) if line.strip()
+    ]
+    splits_evenly = len(set(lines)) == 1
+    if splits_evenly and any("\n" in cell and separator in cell for cell in wrapped):
+        return False
+    if separator != "\t":
+        return not (splits_evenly and re.search(rf'(?<![^{edge}]) *"', rest))
+    if '"' in rest:
+        return False
+    # No writer wraps a cell without need, unless it wraps all text.
+    return len(wrapped) >= len(lines) or any(re.search('["\t\n\r,;]', cell) for cell in wrapped)
+
+
+def _lines(text: str) -> Iterator[str]:
+    return (match[0] for match in _LINE.finditer(text))

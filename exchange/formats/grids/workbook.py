@@ -1,0 +1,87 @@
+"""Excel and OpenDocument workbooks."""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from core.errors import Refusal
+from exchange.formats import limits
+from exchange.formats.grids import Row
+from exchange.formats.text import check_size
+
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>')
+
+
+class Workbook:
+    def __init__(self, data: bytes, name: str) -> None:
+        self.name = name
+        with self._refusing():
+            if data.startswith(b"PK"):
+                self._check_size(data)
+            self._book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        sheets = [sheet for sheet in self._book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        sheets.sort(key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible)
+        self.sheets = [sheet.name for sheet in sheets]
+
+    def load(self, sheet: str) -> CalamineSheet:
+        if sheet not in self.sheets:
+            raise Refusal(f"{self.name} has no sheet “{sheet}”. Its sheets are: {', '.join(self.sheets)}.")
+        with self._refusing():
+            return self._book.get_sheet_by_name(sheet)
+
+    def _check_size(self, data: bytes) -> None:
+        """Calamine allocates the whole rectangle around a sheet's cells, and aborts if it cannot."""
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            check_size(sum(entry.file_size for entry in archive.infolist()), self.name)
+            for entry in archive.namelist():
+                if "worksheets/" not in entry:
+                    continue
+                width = height = 0
+                with archive.open(entry) as part:
+                    while block := part.read(1 << 20) + part.readline(1 << 16):
+                        if cells := _FILLED_CELL.findall(block):
+                            width = max(width, *map(_column_number, {column for column, _ in cells}))
+                            height = max(height, int(cells[-1][1]))
+                if width * height > limits.SHEET_CELLS:
+                    raise Refusal(
+                        f"{self.name} has a sheet of {height:,} rows by {width:,} columns, which is more than "
+                        f"{limits.SHEET_CELLS:,} cells. Delete stray cells far from the table, or save it as CSV."
+                    )
+
+    @contextmanager
+    def _refusing(self) -> Iterator[None]:
+        try:
+            yield
+        except (Refusal, KeyboardInterrupt, SystemExit):
+            raise
+        except BaseException as error:  # a panic in Calamine is not an Exception
+            raise Refusal(
+                f"{self.name} cannot be read as a workbook ({error}). If it is one, take off any password and "
+                "save it again as XLSX or CSV."
+            ) from None
+
+
+def read_rows(sheet: CalamineSheet) -> Iterator[Row]:
+    if sheet.start is None:
+        return
+    margin = [""] * sheet.start[1]  # Calamine leaves out empty columns on the left, but not rows above
+    for number, values in enumerate(sheet.iter_rows(), 1):
+        yield Row(number, margin + [_text(value) for value in values])
+
+
+def _text(value: object) -> str:
+    if isinstance(value, str):
+        return value.replace("\r\n", "\n").replace("\0", "\ufffd").strip()
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))  # a sheet has no integers: the id 1 comes as 1.0
+    return str(value)
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))

@@ -1,0 +1,212 @@
+"""The one reader of tables: listings, outputs, scores and judgments.
+
+    table = read_table(path, known=["system", "score"])
+    system, score = table.require("system"), table.require("score", "rating")
+    for row in table.rows():
+        print(row.cells[system], table.number(row, score))
+
+It reads CSV, TSV, XLSX, XLS, ODS and JSON Lines, gzipped or not, whatever the file is called.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+from core.errors import Refusal
+from exchange.formats import limits
+from exchange.formats.grids import Row, delimited, json_lines
+from exchange.formats.grids.header import SAMPLE_ROWS, Header, column_key, find_header, header_at
+from exchange.formats.numbers import may_group_thousands, parse_number
+from exchange.formats.text import decode, read_bytes
+
+__all__ = ["NO_HEADER", "Row", "Table", "column_key", "is_workbook", "parse_number", "read_table"]
+
+NO_HEADER = 0
+
+
+@dataclass
+class Table:
+    name: str
+    columns: list[str]  # distinct and never empty: a column without a name is "Column C"
+    header_row: int  # from 1, or NO_HEADER
+    rows: Callable[[], Iterator[Row]]  # the filled rows below the header, with one stripped text per column
+    encoding: str = ""  # of a text file
+    separator: str = ""  # of a CSV or TSV file
+    sheet: str = ""
+    sheets: list[str] = field(default_factory=list)
+    _decimal_commas: dict[int, bool] = field(default_factory=dict, repr=False)
+
+    def find(self, *names: str) -> int | None:
+        """The column with the first of these names that the table has, whatever its case and punctuation."""
+        keys = [column_key(column) for column in self.columns]
+        return next((keys.index(key) for key in map(column_key, names) if key in keys), None)
+
+    def require(self, *names: str) -> int:
+        column = self.find(*names)
+        if column is None:
+            found = ", ".join(column[:40] for column in self.columns[:12]) or "none"
+            raise Refusal(f"{self.name} needs a column named “{names[0]}”. Its columns are: {found}.")
+        return column
+
+    def place(self, row: Row, column: int | None = None) -> str:
+        """How a message names a row or a cell."""
+        place = f"{self.name}, row {row.number}"
+        return place if column is None else f"{place}, column “{self.columns[column]}”"
+
+    def number(self, row: Row, column: int) -> float | None:
+        """The cell's number, None if it is empty or `NA`, or a Refusal that names the cell."""
+        text = row.cells[column]
+        if "," in text and may_group_thousands(text) and not self._has_decimal_commas(column):
+            raise Refusal(
+                f"{self.place(row, column)}: “{text}” could be {text.replace(',', '.')} or "
+                f"{text.replace(',', '')}. Write it as one of those."
+            )
+        try:
+            return parse_number(text)
+        except ValueError:
+            raise Refusal(
+                f"{self.place(row, column)}: “{text[:40]}” is not a number. Correct it, or empty the cell."
+            ) from None
+
+    def _has_decimal_commas(self, column: int) -> bool:
+        if column not in self._decimal_commas:
+            cells = (row.cells[column] for row in self.rows())
+            self._decimal_commas[column] = self.separator == ";" or any(
+                cell.count(",") == 1 and "." not in cell and not may_group_thousands(cell) for cell in cells
+            )
+        return self._decimal_commas[column]
+
+
+def is_workbook(start: bytes) -> bool:
+    """Whether a file starts as XLSX and ODS (which are zips) or XLS do."""
+    return start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+
+
+def read_table(
+    path: Path | str,
+    *,
+    name: str | None = None,
+    known: Iterable[str] = (),
+    encoding: str | None = None,
+    sheet: str | None = None,
+    header_row: int | None = None,
+) -> Table:
+    """Read a table, guessing the encoding, sheet and header row unless they are given.
+
+    `known` holds column names that the caller would understand. They are the best evidence for the sheet,
+    the header row and the separator. `name` is what messages call the file.
+    """
+    name = name or Path(path).name
+    keys = {column_key(column) for column in known}
+    data = read_bytes(path, name)
+    if is_workbook(data):
+        return _read_workbook(data, name, keys, sheet, header_row)
+    decoded = decode(data, name, encoding)
+    del data
+    if json_lines.is_json(decoded.text):
+        names = json_lines.read_keys(decoded.text, name)
+        table = _table(name, partial(json_lines.read_rows, decoded.text, names, name), NO_HEADER, names)
+    else:
+        table = _read_delimited(delimited.with_plain_line_ends(decoded.text), name, keys, header_row)
+    table.encoding = decoded.encoding
+    return table
+
+
+def _read_delimited(text: str, name: str, known: Collection[str], header_row: int | None) -> Table:
+    def evidence(separator: str) -> tuple[int, float]:
+        header = headers[separator]
+        return header.known, round(header.fit, 1) if header.fit > 0.6 or header.known else 0
+
+    count = SAMPLE_ROWS + (header_row or 0)
+    headers = {
+        separator: _header(delimited.sample_rows(text, separator, count), known, header_row)
+        for separator in delimited.SEPARATORS
+    }
+    separator = max(headers, key=evidence)  # for a single column this is the tab, which leaves commas alone
+    quoted = delimited.is_quoted(text, separator, headers[separator].row.number)
+    grid = partial(delimited.read_rows, text, separator, quoted, name)
+    number = headers[separator].row.number if header_row is None else header_row
+    table = _table(name, grid, number)
+    table.separator = separator
+    return table
+
+
+def _read_workbook(
+    data: bytes, name: str, known: Collection[str], sheet: str | None, header_row: int | None
+) -> Table:
+    from exchange.formats.grids import workbook  # Calamine is loaded only for workbooks
+
+    book = workbook.Workbook(data, name)
+    best = None
+    for title in [sheet] if sheet else book.sheets:
+        grid = partial(workbook.read_rows, book.load(title))
+        sample = list(islice((row for row in grid() if any(row.cells)), SAMPLE_ROWS + (header_row or 0)))
+        header = _header(sample, known, header_row)
+        evidence = header.known, sum(row.number > header.row.number for row in sample)
+        if best is None or evidence > best[0]:
+            best = evidence, title, grid, header
+    if best is None:
+        raise Refusal(f"{name} has no sheet with cells.")
+    _, title, grid, header = best
+    table = _table(name, grid, header.row.number if header_row is None else header_row)
+    table.sheet, table.sheets = title, book.sheets
+    return table
+
+
+def _header(sample: list[Row], known: Collection[str], chosen: int | None) -> Header:
+    return find_header(sample, known) if chosen is None else header_at(sample, chosen, known)
+
+
+def _table(
+    name: str, grid: Callable[[], Iterator[Row]], header_row: int, names: list[str] | None = None
+) -> Table:
+    if names is None and header_row == NO_HEADER:
+        names = [""] * max((len(row.cells) for row in grid() if any(row.cells)), default=0)
+    elif names is None:
+        names = next((row.cells for row in grid() if row.number == header_row), [])
+        if not any(names):
+            raise Refusal(f"{name} has nothing in row {header_row}. Choose another row as the header.")
+    width, kept = len(names), list(range(len(names)))
+    if header_row and not all(names):
+        below = (row.cells for row in grid() if row.number > header_row)
+        used = {position for cells in below for position, cell in enumerate(cells) if cell}
+        kept = [position for position in kept if names[position] or position in used]
+    if len(kept) > limits.COLUMNS:
+        raise Refusal(f"{name} has more than {limits.COLUMNS:,} columns. Delete those that are not needed.")
+
+    def rows() -> Iterator[Row]:
+        count = 0
+        for number, cells in grid():
+            # Files that were joined repeat their header.
+            if number <= header_row or not any(cells) or (header_row and width > 1 and cells == names):
+                continue
+            if (count := count + 1) > limits.ROWS:
+                raise Refusal(f"{name} has more than {limits.ROWS:,} rows. Split it into parts.")
+            if len(cells) != width:
+                if any(cells[width:]):
+                    raise Refusal(
+                        f"{name}, row {number} has {len(cells)} cells, but the header in row {header_row} has "
+                        f"{width}. A cell that holds the separator needs quotation marks around it."
+                    )
+                cells = (cells + [""] * width)[:width]
+            yield Row(number, cells if len(kept) == width else [cells[position] for position in kept])
+
+    return Table(name, _distinct_names(names, kept), header_row, rows)
+
+
+def _distinct_names(names: list[str], kept: list[int]) -> list[str]:
+    distinct: dict[str, None] = {}
+    for position in kept:
+        candidate = name = " ".join(names[position].split()) or f"Column {_letters(position)}"
+        copy = 1
+        while candidate in distinct:
+            copy += 1
+            candidate = f"{name} ({copy})"
+        distinct[candidate] = None
+    return list(distinct)
+
+
+def _letters(position: int) -> str:
+    return (_letters(position // 26 - 1) if position >= 26 else "") + chr(65 + position % 26)

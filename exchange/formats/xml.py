@@ -1,0 +1,38 @@
+"""XML from users: no entities, nothing fetched, and errors that name the line."""
+
+import re
+from pathlib import Path
+from xml.etree.ElementTree import Element, ParseError
+
+from defusedxml import DefusedXmlException
+from defusedxml.ElementTree import fromstring
+
+from core.errors import Refusal
+from exchange.formats.text import decode, read_bytes
+
+_START = re.compile(
+    rb"(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*<(\?xml|!--|!DOCTYPE|[\w:.-]+(\s+[\w:.-]+\s*=|\s*>\s*<))"
+)
+
+
+def is_xml(start: bytes) -> bool:
+    """Whether a file that starts with these bytes is XML. A title such as `<NEW> shoes` is not."""
+    return bool(_START.match(start.replace(b"\0", b"")))
+
+
+def read_xml(path: Path | str, *, name: str | None = None, encoding: str | None = None) -> Element:
+    """The root element, with namespaces taken off all tags (but not off attributes)."""
+    name = name or Path(path).name
+    data = read_bytes(path, name)
+    try:
+        root = fromstring(decode(data, name, encoding).text.lstrip() if encoding else data.lstrip())
+    except DefusedXmlException:
+        raise Refusal(f"{name} declares XML entities, which are not read. Save it without them.") from None
+    except (ParseError, LookupError, ValueError) as error:
+        raise Refusal(
+            f"{name} is not well-formed XML: {error}. Export it again or, if it is not in the encoding that "
+            "it declares, choose its encoding (--encoding NAME)."
+        ) from None
+    for element in root.iter():
+        element.tag = element.tag.rpartition("}")[2]
+    return root
