@@ -1,0 +1,54 @@
+"""The answers on which annotators can agree: for a scale each judged text, for a ranking each two texts."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from analytics.stats.effects import Codes, Floats, crossed
+from analytics.stats.rankings import comparisons
+from analytics.stats.rows import Mask, Rows
+from analytics.stats.scales import Scale
+
+RANKING_LABELS = ("<", "=", ">")
+
+
+@dataclass(frozen=True)
+class Answers:
+    unit: Codes
+    annotator: Codes
+    listing: Codes
+    cluster: Codes
+    value: Floats  # on a scale of points, rounded to the nearest
+    label: Codes | None  # the point's index; None on a fine scale
+    labels: int
+    written_first: Mask | None = None  # rankings from a file: whether it has the pair in our order
+
+
+def answers(rows: Rows, scale: Scale) -> Answers:
+    texts = rows.texts
+    if rows.criterion.kind == "score":
+        label = None if scale.fine else scale.bin_of(texts.value)
+        value = texts.value if label is None else scale.points[label]
+        return Answers(
+            texts.candidate, texts.annotator, texts.listing, texts.cluster, value, label, len(scale.bins)
+        )
+    compared = comparisons(texts)
+    # A pair's fixed order is that of the systems' names. Screens may show different subsets of the systems
+    # behind a text, so the text goes by the first of them all.
+    name = np.full(int(rows.candidate.max(initial=0)) + 1, len(rows.systems))
+    np.minimum.at(name, rows.candidate, rows.system)
+    swap = name[texts.candidate[compared.first]] > name[texts.candidate[compared.second]]
+    first = np.where(swap, compared.second, compared.first)
+    second = np.where(swap, compared.first, compared.second)
+    label = (1 - np.where(swap, -compared.outcome, compared.outcome)).astype(np.intp)
+    written = len(texts) and not np.isnan(texts.position).any()
+    return Answers(
+        crossed(texts.candidate[first], texts.candidate[second]),
+        texts.annotator[first],
+        texts.listing[first],
+        texts.cluster[first],
+        label.astype(float),
+        label,
+        len(RANKING_LABELS),
+        texts.position[first] < texts.position[second] if written else None,
+    )

@@ -1,0 +1,80 @@
+"""Groups of annotators, such as those who saw the picture and those who did not.
+
+A whole annotator belongs to a group, so each annotator's mean is one observation.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from analytics.stats.decisions import ALPHA, holm
+from analytics.stats.effects import Codes, Floats, crossed
+from analytics.stats.rankings import comparisons
+from analytics.stats.results import Anova, Arm, ArmEffect, Groups, Pair
+from analytics.stats.rows import Rows, all_neighbours, means, per_group
+from analytics.stats.scales import one_way_anova
+from analytics.stats.verdict import about_groups
+
+MOST_GROUPS = 20
+
+
+def compare_groups(rows: Rows, pairs: Sequence[Pair], *, final: bool) -> Groups | None:
+    """Unless the result is `final`, it names no difference: these tests allow for one look only."""
+    if not 0 < len(rows.groups) <= MOST_GROUPS:
+        return None
+    if (rows.group < 0).any():
+        rows = rows.take(rows.group >= 0)
+    member = crossed(rows.annotator, rows.group)
+    group = per_group(rows.group, member)
+    separate = len(group) == np.count_nonzero(np.bincount(rows.annotator))
+
+    def between(values: Floats) -> tuple[tuple[Arm, ...], Anova]:
+        known = ~np.isnan(values)
+        arms = tuple(_arm(name, values[known & (group == index)]) for index, name in enumerate(rows.groups))
+        if not separate:
+            return arms, Anova(reason="Some annotators are in several groups, so these are not independent.")
+        return arms, one_way_anova(values[known], group[known], "groups", "annotators")
+
+    if rows.criterion.kind == "score":
+        arms, anova = between(means(rows.value[rows.first_of_text], member[rows.first_of_text]))
+    else:
+        arms, anova = (), Anova(reason="Rankings have no mean to compare between groups.")
+    pairs = pairs if len(rows.groups) > 1 else ()
+    tests = [between(values) for values in _by_annotator(rows, member, pairs)]
+    effects = tuple(
+        ArmEffect(pair.a, pair.b, *test, p if final else None, final and p is not None and p < ALPHA)
+        for pair, test, p in zip(pairs, tests, holm([found.p for _, found in tests]), strict=True)
+    )
+    return Groups(arms, anova, effects, about_groups(rows.criterion, arms, anova, effects, final=final))
+
+
+def _arm(name: str, values: Floats) -> Arm:
+    if not len(values):
+        return Arm(name, 0, None, None, "Nobody in this group has answered.")
+    if len(values) == 1:
+        return Arm(name, 1, float(values[0]), None, "An SD needs two annotators.")
+    return Arm(name, len(values), float(values.mean()), float(values.std(ddof=1)))
+
+
+def _by_annotator(rows: Rows, member: Codes, pairs: Sequence[Pair]) -> list[Floats]:
+    """For each pair, each annotator's mean difference on the listings where they judged both, or their rate."""
+    if not pairs:
+        return []
+    ranking = rows.criterion.kind == "rank"
+    if ranking:
+        compared = comparisons(rows)
+        decided = compared.outcome != 0
+        first, second, gap = compared.first[decided], compared.second[decided], compared.outcome[decided] / 2
+        system = rows.system
+    else:
+        visit = crossed(member, rows.listing)
+        output = crossed(visit, rows.system)
+        first, second = all_neighbours(per_group(visit, output))
+        score = means(rows.value, output)
+        gap = score[first] - score[second]
+        system, member = per_group(rows.system, output), per_group(member, output)
+    systems, members = len(rows.systems), int(member.max(initial=-1)) + 1
+    cell = (system[first] * systems + system[second]) * members + member[first]
+    gaps = means(gap, cell, systems**2 * members).reshape(systems, systems, members)
+    codes = [(rows.systems.index(pair.a), rows.systems.index(pair.b)) for pair in pairs]
+    return [(gaps[a, b] if a < b else -gaps[b, a]) + (0.5 if ranking else 0) for a, b in codes]

@@ -1,0 +1,129 @@
+"""Cohen's kappa for every two annotators at once, and WMT's kappa, from counts."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from analytics.stats.answers import Answers
+from analytics.stats.effects import Codes, Floats, crossed
+from analytics.stats.results import WmtKappa
+from analytics.stats.rows import ratio
+
+BANDS = ((0.2, "slight"), (0.4, "fair"), (0.6, "moderate"), (0.8, "substantial"))
+TIE = 1
+
+
+@dataclass(frozen=True)
+class AnnotatorPairs:
+    """One entry for every two annotators that overlap, first < second. NaN where a figure is undefined."""
+
+    first: Codes
+    second: Codes
+    overlap: Floats
+    observed: Floats
+    kappa: Floats
+    weighted_kappa: Floats
+    offset: Floats  # the first one's mean answer minus the second one's
+
+
+def band(kappa: float) -> str:
+    """Landis and Koch (1977)."""
+    kappa = round(kappa, 2)
+    return "poor" if kappa < 0 else next((word for top, word in BANDS if kappa <= top), "almost perfect")
+
+
+def annotator_pairs(answers: Answers, annotators: int) -> AnnotatorPairs:
+    """Sums over two annotators' common units are products of (units, annotators) tables."""
+
+    def table(values: np.ndarray, unit: Codes = answers.unit) -> sparse.csr_array:
+        shape = int(unit.max(initial=0)) + 1, annotators
+        filled = values != 0
+        return sparse.csr_array(
+            (values[filled].astype(float), (unit[filled], answers.annotator[filled])), shape
+        )
+
+    ones = np.ones(len(answers.unit))
+    judged = table(ones)
+    overlaps = sparse.triu(_product(judged, judged), k=1).tocoo()
+    first, second, overlap = overlaps.row, overlaps.col, overlaps.data
+    if not len(overlap):
+        return AnnotatorPairs(first, second, overlap, overlap, overlap, overlap, overlap)
+
+    def mean(left: sparse.csr_array, right: sparse.csr_array) -> tuple[Floats, Floats]:
+        """With the first annotator in `left`, and with the second."""
+        sums = _product(left, right)
+        return sums[first, second] / overlap, sums[second, first] / overlap
+
+    observed = chance = np.full(len(overlap), np.nan)
+    if answers.label is not None:
+        same = table(ones, crossed(answers.unit, answers.label))
+        observed = mean(same, same)[0]
+        shares = (mean(table(answers.label == label), judged) for label in range(answers.labels))
+        chance = sum((one * other for one, other in shares), np.zeros(len(overlap)))
+
+    spread = float(np.ptp(answers.value)) or 1.0
+    value = (answers.value - answers.value.min()) / spread
+    values = table(value)
+    (x, y), squares, xy = mean(values, judged), sum(mean(table(value**2), judged)), mean(values, values)[0]
+    return AnnotatorPairs(
+        first,
+        second,
+        overlap,
+        observed,
+        kappa=ratio(observed - chance, np.round(1 - chance, 13)),
+        weighted_kappa=1 - ratio(squares - 2 * xy, np.round(squares - 2 * x * y, 13)),
+        offset=(x - y) * spread,
+    )
+
+
+def _product(left: sparse.csr_array, right: sparse.csr_array) -> sparse.csr_array:
+    # When most annotators judged most units, the sparse product is many times slower.
+    full = right.nnz * 8 > right.shape[0] * right.shape[1]
+    product = sparse.csr_array(left.T @ (right.toarray() if full else right))
+    product.sum_duplicates()  # sorts the indices, for quick look-ups
+    return product
+
+
+def agreeing_pairs(group: Codes, label: Codes) -> tuple[int, int]:
+    """How many pairs of answers in one group have the same label, and how many pairs there are."""
+    agreeing, comparable = (np.bincount(codes) for codes in (crossed(group, label), group))
+    return int(agreeing @ (agreeing - 1)) // 2, int(comparable @ (comparable - 1)) // 2
+
+
+def wmt_kappa(answers: Answers) -> WmtKappa:
+    """WMT's chance model, over pairs in a fixed order and answers by different annotators."""
+    assert answers.label is not None
+    agreeing, comparable = agreeing_pairs(answers.unit, answers.label)
+    own_agreeing, own = agreeing_pairs(crossed(answers.unit, answers.annotator), answers.label)
+    return _against_chance(agreeing - own_agreeing, comparable - own, answers.label)
+
+
+def wmt_kappa_as_written(answers: Answers) -> WmtKappa:
+    """As WMT published it: (A, B) and (B, A) are different units, and an annotator's own repeats count."""
+    assert answers.label is not None
+    return _against_chance(*agreeing_pairs(_written_unit(answers), answers.label), answers.label)
+
+
+def wmt_self_kappa(answers: Answers) -> WmtKappa:
+    """Each annotator with themselves. Chance comes from the listings on which they repeated a pair."""
+    assert answers.label is not None
+    own = crossed(_written_unit(answers), answers.annotator)
+    visit = crossed(answers.listing, answers.annotator)
+    has_repeat = np.bincount(visit, np.bincount(own)[own] > 1)[visit] > 0
+    return _against_chance(*agreeing_pairs(own, answers.label), answers.label[has_repeat])
+
+
+def _written_unit(answers: Answers) -> Codes:
+    return answers.unit if answers.written_first is None else 2 * answers.unit + answers.written_first
+
+
+def _against_chance(agreeing: int, comparable: int, labels: Codes) -> WmtKappa:
+    counts = agreeing, comparable, int(np.count_nonzero(labels == TIE)), len(labels)
+    if not comparable:
+        return WmtKappa(None, None, None, *counts, "No pair of outputs was compared twice.")
+    observed, ties = agreeing / comparable, float(np.mean(labels == TIE))
+    chance = ties**2 + (1 - ties) ** 2 / 2
+    if chance == 1:
+        return WmtKappa(None, observed, chance, *counts, "Every comparison is a tie.")
+    return WmtKappa((observed - chance) / (1 - chance), observed, chance, *counts)

@@ -1,0 +1,277 @@
+"""What `analyze` returns. `dataclasses.asdict` turns it into strict JSON, from which pages are drawn."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from core.criteria import Criterion
+
+# Raise this when a field changes its name or meaning, so that stored results are computed again.
+VERSION = 1
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A number, or None with the reason why there is none."""
+
+    value: float | None = None
+    reason: str | None = None
+    low: float | None = None  # the 95% interval, where there is one
+    high: float | None = None
+
+
+@dataclass(frozen=True)
+class Counts:
+    judgments: int  # a text that several systems wrote counts once, and so does a ranking
+    listings: int
+    annotators: int
+    documents: int = 0
+    identical_rankings: int = 0  # all outputs were one text: a tie, and nobody's judgment
+
+
+@dataclass(frozen=True)
+class Workload:
+    """Judgments per annotator."""
+
+    least: int
+    median: float
+    most: int
+    effective_annotators: float  # as many as there are annotators when all did the same amount
+    even: bool
+
+
+@dataclass(frozen=True)
+class Bin:
+    """A bar of the distribution: one scale point, or on a fine scale the answers from `low` up to `high`."""
+
+    low: float
+    high: float
+    label: str
+
+
+@dataclass(frozen=True)
+class Summary:
+    """Over judgments. For a ranking, of the ranks given."""
+
+    n: int
+    mean: float | None
+    sd: float | None
+    distribution: tuple[int, ...]  # one count for each of the criterion's `bins`
+    reason: str | None = None
+
+
+@dataclass(frozen=True)
+class Places:
+    """Where a system came in the rankings that it was part of, as shares of those rankings."""
+
+    rankings: int
+    shares: tuple[float, ...]  # best place first; systems that tie share the places they span equally
+    sole_first: float
+    sole_or_shared_first: float
+
+
+@dataclass(frozen=True)
+class SystemResult:
+    name: str
+    summary: Summary
+    rank_range: tuple[int, int]  # what the significant differences leave open
+    cluster: int  # from 1; every system of a cluster beats every system of the later ones
+    # Scores only.
+    score: float | None = None  # the mean over outputs of each output's mean
+    adjusted: float | None = None  # the score once listing and annotator effects are allowed for
+    z: float | None = None
+    # Rankings only.
+    places: Places | None = None
+    expected_wins: Figure | None = None
+    bradley_terry: Figure | None = None  # centred log strength
+    resampled_rank_range: tuple[int, int] | None = None  # by Expected Wins, as WMT reports it
+    resampled_cluster: int | None = None
+
+
+@dataclass(frozen=True)
+class Pair:
+    """System `a`, which stands higher in the table, against `b`."""
+
+    a: str
+    b: str
+    difference: float | None  # scores: a minus b in scale points; rankings: `rate` minus 0.5
+    low: float | None
+    high: float | None
+    standard_error: float | None
+    df: float | None
+    p: float | None  # p and p_holm are None under the confidence sequence, where they would not be valid
+    p_holm: float | None
+    better: str | None  # None says that no difference was shown, not that there is none
+    wins: int  # of `a`; scores count listings, rankings count comparisons
+    ties: int
+    losses: int
+    rate: float | None  # wins / (wins + losses)
+    rate_low: float | None  # rankings only
+    rate_high: float | None
+    sign_test_p: float | None  # takes the wins to be independent; for comparing with papers only
+    paired: bool
+    few_annotators: bool  # the result holds for these annotators only
+    reason: str | None  # why there is no difference or no interval
+
+
+@dataclass(frozen=True)
+class Anova:
+    """One-way. On judgments it takes them to be independent, so it never decides a verdict."""
+
+    f: float | None = None
+    df: tuple[int, int] | None = None
+    p: float | None = None
+    reason: str | None = None
+
+
+@dataclass(frozen=True)
+class RankSum:
+    """One-sided and uncorrected, on the outputs' mean z-scores."""
+
+    better: str
+    worse: str
+    p: float
+
+
+@dataclass(frozen=True)
+class StandardisedSystem:
+    name: str
+    z: float
+    outputs: int
+    significant_wins: int | None  # None under the confidence sequence, like `cluster`
+    cluster: int | None
+
+
+@dataclass(frozen=True)
+class Standardised:
+    """The table of WMT's direct assessment, best first."""
+
+    systems: tuple[StandardisedSystem, ...]
+    tests: tuple[RankSum, ...]
+    excluded_annotators: tuple[str, ...]  # their scores do not vary, so they have no z-scores
+
+
+@dataclass(frozen=True)
+class WmtKappa:
+    kappa: float | None
+    observed: float | None
+    chance: float | None
+    agreeing: int
+    comparable: int
+    ties: int
+    total: int
+    reason: str | None = None
+
+
+@dataclass(frozen=True)
+class AnnotatorAgreement:
+    """One annotator against all the others, weighted by overlap."""
+
+    name: str
+    judgments: int
+    overlap: int
+    kappa: float | None
+    weighted_kappa: float | None
+    observed: float | None
+    offset: float | None  # scores: their answer minus the others' on the same outputs, in scale points
+    reason: str | None = None
+
+
+@dataclass(frozen=True)
+class KappaMatrix:
+    """Square, in the order of `annotators`. A cell is None without overlap or without variation."""
+
+    annotators: tuple[str, ...]
+    kappas: tuple[tuple[float | None, ...], ...]
+    overlaps: tuple[tuple[int, ...], ...]
+    omitted: int  # a large campaign shows only its busiest annotators
+
+
+@dataclass(frozen=True)
+class Label:
+    label: str
+    count: int
+
+
+@dataclass(frozen=True)
+class Agreement:
+    unit: str  # what two annotators agree on: "outputs", "pairs of outputs" or "listings"
+    units: int  # judged by two or more annotators
+    annotator_pairs: int  # with any overlap
+    labels: tuple[Label, ...]
+    observed: Figure
+    cohen_kappa: Figure
+    band: str | None  # Landis and Koch's word for `cohen_kappa`
+    weighted_kappa: Figure  # quadratic
+    alpha: Figure
+    alpha_distance: Literal["ordinal", "interval"]
+    wmt_kappa: Figure  # `wmt_as_written` where there is one, else `wmt`
+    wmt: WmtKappa | None  # pairs in a fixed order, different annotators only
+    wmt_as_written: WmtKappa | None  # the rule behind WMT's published figures, for files in its format
+    wmt_self: WmtKappa | None
+    self_agreement: Figure  # the share of an annotator's repeats that got the same answer
+    repeats: int
+    matrix: KappaMatrix
+    annotators: tuple[AnnotatorAgreement, ...]
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Arm:
+    """Mean and SD over the means of a group's annotators."""
+
+    name: str
+    annotators: int
+    mean: float | None
+    sd: float | None
+    reason: str | None = None
+
+
+@dataclass(frozen=True)
+class ArmEffect:
+    """Whether the groups disagree about a pair. The arms hold its difference, or for rankings its rate."""
+
+    a: str
+    b: str
+    arms: tuple[Arm, ...]
+    anova: Anova
+    p_holm: float | None
+    differs: bool
+
+
+@dataclass(frozen=True)
+class Groups:
+    arms: tuple[Arm, ...]  # empty for rankings, where every annotator's mean rank says nothing
+    anova: Anova  # between groups, on annotator means
+    pairs: tuple[ArmEffect, ...]
+    verdict: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class CriterionResult:
+    criterion: Criterion
+    verdict: tuple[str, ...]  # plain sentences, the most important first
+    caveats: tuple[str, ...]
+    method: str
+    counts: Counts
+    workload: Workload | None  # None without judgments
+    bins: tuple[Bin, ...]
+    overall: Summary
+    systems: tuple[SystemResult, ...]  # best first
+    pairs: tuple[Pair, ...]
+    anova: Anova
+    standardised: Standardised | None
+    agreement: Agreement
+    groups: Groups | None
+
+
+@dataclass(frozen=True)
+class Analysis:
+    criteria: tuple[CriterionResult, ...]
+    planned_listings: int | None  # set when the verdicts come from the confidence sequence
+    by_document: bool
+    alpha: float
+    seed: int
+    version: int = VERSION
+
+    def __getitem__(self, name: str) -> CriterionResult:
+        return {result.criterion.name: result for result in self.criteria}[name]

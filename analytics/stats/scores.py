@@ -1,0 +1,124 @@
+"""Systems judged on a scale: their scores, their comparison, and WMT's z-scores."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from analytics.stats.compare import Contrast, compare_scores
+from analytics.stats.decisions import ALPHA
+from analytics.stats.effects import Codes, Floats, crossed
+from analytics.stats.pairs import Tally, best_first, decide, tally, with_ranks
+from analytics.stats.results import Pair, RankSum, Standardised, StandardisedSystem, SystemResult
+from analytics.stats.rows import Rows, means, neighbours, number, per_group, ratio
+from analytics.stats.scales import Scale, summarise
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """The mean of each judged output, sorted by listing and then system."""
+
+    listing: Codes
+    system: Codes
+    mean: Floats
+
+
+def outputs(rows: Rows, values: Floats) -> Outputs:
+    known = ~np.isnan(values)
+    listing, system = rows.listing[known], rows.system[known]
+    output = crossed(listing, system)
+    return Outputs(per_group(listing, output), per_group(system, output), means(values[known], output))
+
+
+def compare_systems(
+    rows: Rows, scale: Scale, planned_listings: int | None
+) -> tuple[tuple[SystemResult, ...], tuple[Pair, ...]]:
+    count = len(rows.systems)
+    contrasts = compare_scores(
+        rows.value, rows.system, rows.listing, rows.annotator, systems=count, cluster=rows.cluster
+    )
+    judged = outputs(rows, rows.value)
+    scores = means(judged.mean, judged.system, count)
+    adjusted = _adjusted(scores, contrasts)
+    order = best_first(rows.sign * (scores if np.isnan(adjusted).all() else adjusted))
+    pairs = decide(rows, contrasts, _listings_won(judged, rows.sign, count), order, planned_listings)
+    z = np.full(count, np.nan)
+    if rows.criterion.standardise:
+        standard = outputs(rows, z_scores(rows))
+        z = means(standard.mean, standard.system, count)
+    systems = [
+        SystemResult(
+            name=rows.systems[system],
+            summary=summarise(rows.value[rows.system == system], scale),
+            rank_range=(1, count),
+            cluster=1,
+            score=number(scores[system]),
+            adjusted=number(adjusted[system]),
+            z=number(z[system]),
+        )
+        for system in order
+    ]
+    return with_ranks(systems, pairs), pairs
+
+
+def z_scores(rows: Rows) -> Floats:
+    """Each answer in SDs from its annotator's mean. NaN for an annotator whose answers do not vary."""
+    texts, size = rows.texts, len(rows.annotators)
+    centre = means(texts.value, texts.annotator, size)
+    squares = np.bincount(texts.annotator, (texts.value - centre[texts.annotator]) ** 2, size)
+    sd = np.sqrt(ratio(squares, np.bincount(texts.annotator, minlength=size) - 1))
+    sd[sd <= 1e-11 * np.abs(centre)] = np.nan
+    return (rows.value - centre[rows.annotator]) / sd[rows.annotator]
+
+
+def standardised(rows: Rows, *, tested: bool) -> Standardised:
+    """As in the findings of WMT21 (Akhbardeh et al. 2021)."""
+    z = z_scores(rows)
+    judged = outputs(rows, z)
+    mean = means(judged.mean, judged.system, len(rows.systems))
+    order = [system for system in best_first(rows.sign * mean) if not np.isnan(mean[system])]
+    samples = {rows.systems[system]: rows.sign * judged.mean[judged.system == system] for system in order}
+    tests = _rank_sums(samples) if tested else ()
+    systems, cluster = [], 1
+    for place, (system, (name, sample)) in enumerate(zip(order, samples.items(), strict=True), 1):
+        wins = sum(test.better == name and test.p < ALPHA for test in tests)
+        figures = (wins, cluster) if tested else (None, None)
+        systems.append(StandardisedSystem(name, float(mean[system]), len(sample), *figures))
+        cluster += wins == len(order) - place
+    excluded = tuple(rows.annotators[annotator] for annotator in np.unique(rows.annotator[np.isnan(z)]))
+    return Standardised(tuple(systems), tests, excluded)
+
+
+def _rank_sums(samples: dict[str, Floats]) -> tuple[RankSum, ...]:
+    """Each pair in the one direction that can be significant."""
+    from scipy.stats import mannwhitneyu  # slow to import, and only direct assessment needs it
+
+    tests = []
+    for a, b in combinations(samples, 2):
+        if np.ptp(np.concatenate([samples[a], samples[b]])):
+            found = mannwhitneyu(samples[a], samples[b], method="asymptotic")
+            names = (a, b) if 2 * found.statistic >= len(samples[a]) * len(samples[b]) else (b, a)
+            tests.append(RankSum(*names, float(found.pvalue) / 2))
+    return tuple(tests)
+
+
+def _adjusted(scores: Floats, contrasts: list[Contrast]) -> Floats:
+    """Scores whose gaps are the model's differences. All NaN unless one model compares all judged systems."""
+    judged = ~np.isnan(scores)
+    contrasts = [contrast for contrast in contrasts if judged[contrast.a] and judged[contrast.b]]
+    if len({c.paired for c in contrasts}) != 1 or any(c.difference is None for c in contrasts):
+        return np.full(len(scores), np.nan)
+    gaps = np.zeros((len(scores), len(scores)))
+    for contrast in contrasts:
+        gaps[contrast.a, contrast.b] = contrast.difference
+    return np.where(judged, scores[judged].mean() + (gaps - gaps.T).sum(axis=1) / judged.sum(), np.nan)
+
+
+def _listings_won(judged: Outputs, sign: int, systems: int) -> Tally:
+    wins, ties = np.zeros((2, systems, systems), np.intp)
+    for first, second in neighbours(judged.listing):
+        outcome = sign * np.sign(np.round(judged.mean[first] - judged.mean[second], 10)).astype(np.intp)
+        batch = tally(judged.system[first], judged.system[second], outcome, systems)
+        wins += batch.wins
+        ties += batch.ties
+    return Tally(wins, ties)
