@@ -115,16 +115,13 @@ def read_table(
 
 
 def _read_delimited(text: str, name: str, known: Collection[str], header_row: int | None) -> Table:
-    def evidence(separator: str) -> tuple[int, float]:
-        header = headers[separator]
-        return header.known, round(header.fit, 1) if header.fit > 0.6 or header.known else 0
-
     count = SAMPLE_ROWS + (header_row or 0)
     headers = {
         separator: _header(delimited.sample_rows(text, separator, count), known, header_row)
         for separator in delimited.SEPARATORS
     }
-    separator = max(headers, key=evidence)  # for a single column this is the tab, which leaves commas alone
+    # For a single column the tab wins, which leaves the commas in its cells alone.
+    separator = max(headers, key=lambda each: (headers[each].known, headers[each].fitting))
     quoted = delimited.is_quoted(text, separator, headers[separator].row.number)
     grid = partial(delimited.read_rows, text, separator, quoted, name)
     number = headers[separator].row.number if header_row is None else header_row
@@ -187,8 +184,8 @@ def _table(
             if len(cells) != width:
                 if any(cells[width:]):
                     raise Refusal(
-                        f"{name}, row {number} has {len(cells)} cells, but the header in row {header_row} has "
-                        f"{width}. A cell that holds the separator needs quotation marks around it."
+                        f"{name}, row {number} has {len(cells)} cells, but the header has {width}. "
+                        "A cell that holds the separator needs quotation marks around it."
                     )
                 cells = (cells + [""] * width)[:width]
             yield Row(number, cells if len(kept) == width else [cells[position] for position in kept])

@@ -22,7 +22,7 @@ def column_key(name: str) -> str:
 class Header:
     row: Row
     known: int  # how many of its names the caller expects
-    fit: float  # the share of the rows below it that fit under it
+    fitting: int  # how many rows, itself included, split into as many cells; 0 if most cannot be its rows
 
 
 def find_header(rows: list[Row], known: Collection[str]) -> Header:
@@ -53,8 +53,10 @@ def header_at(rows: list[Row], number: int, known: Collection[str]) -> Header:
     """The evidence for row `number` as the header. For 0, the first row stands in for one."""
     row = next((row for row in rows if row.number >= number), Row(number, []))
     below = [other for other in rows if other.number >= row.number]
-    fit = sum(1 < len(other.cells) <= len(row.cells) for other in below) / max(len(below), 1)
-    return Header(row, _count_known(row, known), fit)
+    count = _count_known(row, known)
+    plausible = count or sum(1 < len(other.cells) <= len(row.cells) for other in below) > 0.6 * len(below)
+    fitting = sum(1 < len(other.cells) == len(row.cells) for other in below)
+    return Header(row, count, fitting if plausible else 0)
 
 
 def _is_ebay_note(row: Row, known: Collection[str]) -> bool:

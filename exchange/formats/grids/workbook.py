@@ -48,8 +48,8 @@ class Workbook:
                             height = max(height, int(cells[-1][1]))
                 if width * height > limits.SHEET_CELLS:
                     raise Refusal(
-                        f"{self.name} has a sheet of {height:,} rows by {width:,} columns, which is more than "
-                        f"{limits.SHEET_CELLS:,} cells. Delete stray cells far from the table, or save it as CSV."
+                        f"{self.name} has a sheet of {height:,} rows by {width:,} columns, more than "
+                        f"{limits.SHEET_CELLS:,} cells. Delete stray cells far from the table."
                     )
 
     @contextmanager
@@ -60,8 +60,8 @@ class Workbook:
             raise
         except BaseException as error:  # a panic in Calamine is not an Exception
             raise Refusal(
-                f"{self.name} cannot be read as a workbook ({error}). If it is one, take off any password and "
-                "save it again as XLSX or CSV."
+                f"{self.name} cannot be read as a workbook ({error}). If it is one, take off any "
+                "password and save it again as XLSX or CSV."
             ) from None
 
 
