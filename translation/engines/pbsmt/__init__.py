@@ -1,0 +1,53 @@
+"""Phrase-based statistical translation in the manner of Moses. This module does not import numba."""
+
+from translation.engines.description import Engine, Option
+
+ENGINE = Engine(
+    name="pbsmt",
+    label="PBSMT",
+    summary="Phrase-based statistical translation. It trains in minutes on a CPU and needs little data.",
+    system_type="SMT",
+    backend="translation.engines.pbsmt.backend",
+    queue="long",
+    uses_monolingual=True,
+    options=(
+        Option(
+            "order",
+            "Language model order",
+            int,
+            5,
+            "The longest run of words that the language model counts.",
+            minimum=2,
+            maximum=7,
+        ),
+        Option(
+            "tuning_rounds",
+            "Tuning rounds",
+            int,
+            12,
+            "At most this many rounds of MERT on the dev set. 0 keeps the default weights.",
+            minimum=0,
+            maximum=50,
+        ),
+        Option(
+            "stack_size",
+            "Stack size",
+            int,
+            20,
+            "Partial translations kept for each number of translated words. More is slower.",
+            minimum=1,
+            maximum=1000,
+            translating=True,
+        ),
+        Option(
+            "distortion_limit",
+            "Distortion limit",
+            int,
+            6,
+            "The longest jump between phrases, in source words. 0 keeps the source's order.",
+            minimum=0,
+            maximum=30,
+            translating=True,
+        ),
+    ),
+)

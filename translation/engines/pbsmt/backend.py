@@ -1,0 +1,107 @@
+"""Training in stages that are saved and resumed, and loading the result."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+from pathlib import Path
+from typing import TypeVar
+
+from core.progress import Progress
+from translation.engines.base import Corpus, CurvePoint, Example, Monitor
+from translation.engines.description import Settings
+from translation.engines.pbsmt.alignment import align
+from translation.engines.pbsmt.compiled import share
+from translation.engines.pbsmt.decoder import Decoder
+from translation.engines.pbsmt.features import DEFAULT_WEIGHTS
+from translation.engines.pbsmt.language_model import LanguageModel, train_language_model
+from translation.engines.pbsmt.model import Model, load_model, read_tuple, save_model, write_tuple
+from translation.engines.pbsmt.phrase_table import PhraseTable, build_phrase_table
+from translation.engines.pbsmt.scoring import AlignedText
+from translation.engines.pbsmt.symmetrisation import Links, symmetrise
+from translation.engines.pbsmt.tuning import Tuning, first_round, next_round
+from translation.engines.pbsmt.vocabulary import Text, Vocabulary
+
+T = TypeVar("T")
+
+TUNING_BEGINS = 0.3  # as a share of all the work
+
+
+@dataclass(frozen=True)
+class Stages:
+    """The results of finished stages, in the work folder."""
+
+    work: Path
+    monitor: Monitor
+
+    def result(self, name: str, kind: type[T], compute: Callable[[], T]) -> T:
+        path = self.work / f"{name}.safetensors"
+        return read_tuple(path, kind) if path.exists() else self.save(name, compute())
+
+    def save(self, name: str, value: T) -> T:
+        write_tuple(self.work / f"{name}.safetensors", value)
+        self.monitor.checkpoint()
+        return value
+
+    def progress(self, start: float, end: float, message: str) -> Progress:
+        progress = share(self.monitor.progress, start, end, message)
+        progress(0, 1)
+        return progress
+
+
+def train(corpus: Corpus, settings: Settings, folder: Path, work: Path, monitor: Monitor) -> float:
+    stages = Stages(work, monitor)
+    model = estimate(corpus, settings, stages)
+    tuning = tune(_decoder(model, settings), corpus.dev, settings["tuning_rounds"], corpus.seed, stages)
+    save_model(replace(model, weights=tuning.best_weights), folder)
+    monitor.progress(1, 1, "Trained")
+    return float(tuning.bleus.max())
+
+
+def load(folder: Path, settings: Settings) -> Decoder:
+    return _decoder(load_model(folder), settings)
+
+
+def estimate(corpus: Corpus, settings: Settings, stages: Stages) -> Model:
+    """The model with its default weights."""
+    sources = [example.source.tokens for example in corpus.train]
+    targets = [*(example.target for example in corpus.train), *corpus.monolingual]
+    source_words, target_words = Vocabulary(chain(*sources)), Vocabulary(chain(*targets))
+    source, all_target = source_words.encode(sources), target_words.encode(targets)
+    target = all_target.part(range(len(sources)))
+
+    stages.progress(0, 0.02, "Counting n-grams")
+    language_model = stages.result(
+        "language_model",
+        LanguageModel,
+        lambda: train_language_model(all_target, len(target_words), settings["order"]),
+    )
+    progress = stages.progress(0.02, 0.2, "Aligning words")
+    links = stages.result("links", Links, lambda: align_both_ways(source, target, progress))
+    progress = stages.progress(0.2, TUNING_BEGINS, "Extracting phrases")
+    aligned = AlignedText(source, target, links)
+    table = stages.result("table", PhraseTable, lambda: build_phrase_table(aligned, language_model, progress))
+    return Model(source_words, target_words, table, language_model, DEFAULT_WEIGHTS)
+
+
+def align_both_ways(source: Text, target: Text, progress: Progress) -> Links:
+    forward = align(source, target, share(progress, 0, 0.5))
+    backward = align(target, source, share(progress, 0.5, 1))
+    return symmetrise(source, target, forward, backward)
+
+
+def tune(decoder: Decoder, dev: Sequence[Example], rounds: int, seed: int, stages: Stages) -> Tuning:
+    def progress(done: int) -> Progress:
+        start, end = (TUNING_BEGINS + (1 - TUNING_BEGINS) * n / (rounds + 1) for n in (done, done + 1))
+        return stages.progress(start, end, f"Tuning, round {done}" if done else "Translating the dev set")
+
+    tuning = stages.result("tuning", Tuning, lambda: first_round(decoder, dev, progress(0)))
+    for step, bleu in enumerate(tuning.bleus.tolist()):
+        stages.monitor.point(CurvePoint(step, dev_bleu=bleu))
+    while (step := len(tuning.bleus)) <= rounds and not tuning.converged:
+        tuning = stages.save("tuning", next_round(tuning, decoder, dev, seed, progress(step)))
+        stages.monitor.point(CurvePoint(step, dev_bleu=float(tuning.bleus[-1])))
+    return tuning
+
+
+def _decoder(model: Model, settings: Settings) -> Decoder:
+    return Decoder(model, settings["stack_size"], settings["distortion_limit"])

@@ -1,0 +1,55 @@
+"""How this package compiles its loops and spreads them over the cores.
+
+Compiled functions never allocate: Python hands them every array. That lets them go without numba's reference
+counts (`_nrt=False`), which threads would fight over, and it keeps compilation short.
+"""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+from numba import njit
+
+from core.progress import Progress
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_OPTIONS = {"_nrt": False, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+# A loop that Python calls. Its cache is renewed when its own file changes, not when a helper's file does.
+kernel = njit(cache=True, **_OPTIONS)
+# A function for compiled code only. It becomes part of each kernel that uses it.
+helper = njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def chunks(count: int, size: int) -> list[range]:
+    return [range(first, min(first + size, count)) for first in range(0, count, size)]
+
+
+def in_parallel(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    """The results in the order of the items, so that no sum depends on the number of cores.
+
+    Few items are begun ahead: results do not pile up, and a caller that is cancelled does not wait long.
+    """
+    threads = cores()
+    with ThreadPoolExecutor(threads) as pool:
+        begun: deque[Future[R]] = deque()
+        for item in items:
+            begun.append(pool.submit(function, item))
+            if len(begun) > threads + 1:
+                yield begun.popleft().result()
+        while begun:
+            yield begun.popleft().result()
+
+
+def share(progress: Progress, start: float, end: float, message: str = "") -> Progress:
+    """The progress of a step that takes the work from `start` to `end`, both between 0 and 1."""
+    label = message
+    return lambda done, total, message="": progress(start + (end - start) * done / total, 1, message or label)

@@ -1,0 +1,59 @@
+"""How well a language model of some texts predicts others, which tells how alike two corpora are."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+from core.errors import Refusal
+from translation.engines.pbsmt.language_model import LanguageModel, score_words, train_language_model
+from translation.engines.pbsmt.vocabulary import UNKNOWN, Vocabulary
+
+
+@dataclass(frozen=True)
+class Perplexity:
+    """Lower is more alike. An unknown word's cost depends on the vocabulary, so read it with their share."""
+
+    with_unknown: float
+    without_unknown: float
+    lines: int
+    words: int
+    unknown_words: int
+
+    @property
+    def unknown_share(self) -> float:
+        return self.unknown_words / self.words
+
+
+@dataclass(frozen=True)
+class TextModel:
+    """A Kneser-Ney model of tokenised lines (see `text.tokenize`). Empty lines are left out."""
+
+    vocabulary: Vocabulary
+    language_model: LanguageModel
+
+    @classmethod
+    def train(cls, lines: Iterable[Sequence[str]], order: int = 5) -> "TextModel":
+        sentences = _with_words(lines, "train the language model on")
+        vocabulary = Vocabulary(chain(*sentences))
+        return cls(vocabulary, train_language_model(vocabulary.encode(sentences), len(vocabulary), order))
+
+    def perplexity(self, lines: Iterable[Sequence[str]]) -> Perplexity:
+        """As KenLM reports it: each line's end is predicted too."""
+        sentences = _with_words(lines, "measure perplexity on")
+        text = self.vocabulary.encode(sentences).padded(before=[])
+        scores, known = score_words(self.language_model, text), text.words != UNKNOWN
+        return Perplexity(
+            with_unknown=math.exp(-scores.mean()),
+            without_unknown=math.exp(-scores[known].mean()),
+            lines=len(sentences),
+            words=len(scores) - len(sentences),
+            unknown_words=int((~known).sum()),
+        )
+
+
+def _with_words(lines: Iterable[Sequence[str]], purpose: str) -> list[Sequence[str]]:
+    sentences = [line for line in lines if line]
+    if not sentences:
+        raise Refusal(f"There is no text to {purpose}. Choose a set that has text in this language.")
+    return sentences

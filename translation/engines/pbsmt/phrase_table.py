@@ -1,0 +1,55 @@
+"""The phrase table: for each source phrase, its likeliest target phrases and their scores."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from core.progress import Progress, silent
+from translation.engines.pbsmt.extraction import extract_phrases
+from translation.engines.pbsmt.features import DEFAULT_WEIGHTS, LANGUAGE_MODEL, MAX_PHRASE, WORD_PENALTY
+from translation.engines.pbsmt.language_model import LanguageModel, score_words
+from translation.engines.pbsmt.scoring import AlignedText, score_phrases
+from translation.engines.pbsmt.trie import ROOT, Trie, index_ngrams
+from translation.engines.pbsmt.vocabulary import Text, offsets
+
+# More than the decoder tries, because tuning changes which are best.
+PAIRS_PER_SOURCE = 100
+NO_WORD = -1
+
+
+class PhraseTable(NamedTuple):
+    source: Trie
+    first_pair: np.ndarray  # int64; the pairs of a source node end where those of the next one start
+    target: np.ndarray  # int32, pairs × MAX_PHRASE; short phrases are filled up with NO_WORD
+    scores: np.ndarray  # float32, pairs × the features before LANGUAGE_MODEL
+    estimate: np.ndarray  # float32; the language model's score of the target phrase without context
+
+
+def build_phrase_table(
+    aligned: AlignedText, model: LanguageModel, progress: Progress = silent
+) -> PhraseTable:
+    steps = 4
+    occurrences = extract_phrases(*aligned, lambda done, total, message="": progress(done / total, steps))
+    source, target = (index_ngrams(t, int(t.words.max()) + 1, MAX_PHRASE) for t in aligned[:2])
+    progress(2, steps)
+    pairs = score_phrases(aligned, occurrences, source, target)
+    del occurrences, target
+    progress(3, steps)
+
+    lengths = pairs.example["target_length"]
+    words = aligned.target.words.take(pairs.example["target"][:, None] + np.arange(MAX_PHRASE), mode="clip")
+    words[np.arange(MAX_PHRASE) >= lengths[:, None]] = NO_WORD
+    phrases = Text(words[words != NO_WORD], offsets(lengths))
+    estimate = np.add.reduceat(score_words(model, phrases, ROOT), phrases.starts[:-1]).astype(np.float32)
+
+    weights = DEFAULT_WEIGHTS.astype(np.float32)
+    merit = pairs.scores[:, :4] @ weights[:4] + estimate * weights[LANGUAGE_MODEL]
+    kept = _best_of_each(pairs.source, merit - lengths * weights[WORD_PENALTY])
+    trie, renumbered = source.trie.pruned(pairs.source)
+    first_pair = offsets(np.bincount(renumbered[pairs.source[kept]], minlength=len(trie.word)))
+    return PhraseTable(trie, first_pair, words[kept], pairs.scores[kept], estimate[kept])
+
+
+def _best_of_each(source: np.ndarray, merit: np.ndarray) -> np.ndarray:
+    rank = np.arange(len(source)) - np.searchsorted(source, source)
+    return np.lexsort((-merit, source))[rank < PAIRS_PER_SOURCE]
