@@ -1,0 +1,121 @@
+"""The one door for fetching pictures from their addresses."""
+
+import threading
+import time
+from dataclasses import dataclass
+from urllib.parse import urljoin, urlsplit
+
+import requests
+import urllib3
+from requests_hardened import Config, Manager
+from requests_hardened.ip_filter import InvalidIPAddress
+
+from core.errors import Refusal
+from exchange.formats import limits
+
+PER_HOST = 4
+ATTEMPTS = 3
+REDIRECTS = 5
+# Unanswered addresses in a row, after which a host's other addresses fail at once.
+GIVE_UP_AFTER = 8
+
+_WORTH_RETRYING = {408, 429, 500, 502, 503, 504}
+
+
+class _Temporary(Exception):
+    """A failure that may be gone in a moment."""
+
+
+@dataclass
+class _Host:
+    slots: threading.Semaphore
+    failures: int = 0
+
+
+class Fetcher:
+    """Threads share one, so that each host gets only a few requests at a time."""
+
+    def __init__(self, *, allow_private: bool = False, seconds: float = 30, pause: float = 1) -> None:
+        self._seconds, self._pause = seconds, pause
+        self._hosts: dict[str, _Host] = {}
+        self._manager = Manager(
+            Config(
+                ip_filter_enable=not allow_private,
+                ip_filter_allow_loopback_ips=False,
+                never_redirect=True,
+                default_timeout=(min(seconds, 10), min(seconds, 10)),
+                user_agent_override="Evalsite picture fetcher",
+            )
+        )
+
+    def fetch(self, address: str) -> bytes:
+        try:
+            name = urlsplit(address).netloc.lower()
+        except ValueError:
+            raise Refusal(f"{address} is not a valid address.") from None
+        host = self._hosts.setdefault(name, _Host(threading.Semaphore(PER_HOST)))
+        with host.slots:
+            if host.failures >= GIVE_UP_AFTER:
+                raise Refusal(
+                    f"{address} was not tried, because its server keeps failing. Fetch again later."
+                )
+            for attempt in range(ATTEMPTS):
+                time.sleep(self._pause * attempt**2)
+                try:
+                    data = self._follow(address)
+                except _Temporary as failure:
+                    cause = str(failure)
+                else:
+                    host.failures = 0
+                    return data
+            host.failures += 1
+        raise Refusal(f"{address} could not be fetched in {ATTEMPTS} tries: {cause}. Fetch again later.")
+
+    def _follow(self, address: str) -> bytes:
+        """Redirects are followed here, since requests would read each one's body without a limit."""
+        deadline = time.monotonic() + self._seconds
+        location = address
+        try:
+            with self._manager.get_session() as session:
+                for _ in range(REDIRECTS + 1):
+                    # Straight to the adapter: no proxy, which would hide the address from the filter, and
+                    # no credentials from the server's .netrc.
+                    session.trust_env = False
+                    request = session.prepare_request(requests.Request("GET", location))
+                    timeout = self._manager.config.default_timeout
+                    with session.get_adapter(location).send(
+                        request, stream=True, timeout=timeout
+                    ) as response:
+                        if not response.is_redirect:
+                            return _body(response, address, deadline)
+                        location = urljoin(location, response.headers["Location"])
+        except InvalidIPAddress:
+            raise Refusal(
+                f"{address} leads into a private network, so it was not fetched. To allow that, set "
+                "EVALSITE_FETCH_PRIVATE_ADDRESSES=true."
+            ) from None
+        except requests.exceptions.SSLError:
+            raise Refusal(f"{address} has a certificate that cannot be trusted.") from None
+        except (requests.Timeout, urllib3.exceptions.TimeoutError):
+            raise _Temporary("the server took too long") from None
+        except ValueError:
+            raise Refusal(f"{address} is not a valid web address, or leads to one that is not.") from None
+        except (requests.RequestException, urllib3.exceptions.HTTPError):
+            raise _Temporary("there was no connection to the server") from None
+        raise Refusal(f"{address} is redirected more than {REDIRECTS} times.")
+
+
+def _body(response: requests.Response, address: str, deadline: float) -> bytes:
+    if response.status_code in _WORTH_RETRYING:
+        raise _Temporary(f"the server answered {response.status_code}")
+    if response.status_code != 200:
+        raise Refusal(f"{address} could not be fetched: the server answered {response.status_code}.")
+    body = bytearray()
+    # read1 returns whatever has arrived, so a server that trickles cannot outlast the deadline.
+    while chunk := response.raw.read1(1 << 16, decode_content=True):
+        body += chunk
+        if len(body) > limits.PICTURE_BYTES:
+            raise Refusal(f"{address} is larger than {limits.megabytes(limits.PICTURE_BYTES)}.")
+        if time.monotonic() > deadline:
+            raise _Temporary("the server took too long")
+    return bytes(body)

@@ -1,0 +1,74 @@
+"""Files of listings.
+
+A new format is a module with a `FORMAT`, a line in `FORMATS`, and a sample in
+tests/formats/test_listing_contract.py. A new shop is only an entry in `shops.py`.
+"""
+
+from collections.abc import Sequence
+
+from core.errors import Refusal
+from exchange.formats.files import InputFile
+from exchange.formats.listings import aligned, merchant, tables, tmx, wmt, xliff
+from exchange.formats.listings.base import Choices, ListingFormat, Role, Source
+from exchange.formats.listings.guessing import holds_pictures
+from exchange.formats.listings.languages import DEFAULT_SOURCE, primary
+from exchange.formats.listings.reading import Reading, ReadListing
+from exchange.formats.xml import is_xml
+
+__all__ = ["FORMATS", "Choices", "ReadListing", "Reading", "Role", "main_file_first", "read_listings"]
+
+# The first that recognises a file reads it.
+FORMATS = {
+    each.name: each
+    for each in [
+        wmt.FORMAT,
+        tmx.FORMAT,
+        xliff.FORMAT,
+        merchant.FORMAT,
+        tables.FORMAT,
+        aligned.FORMAT,
+    ]
+}
+
+
+def read_listings(files: Sequence[InputFile], choices: Choices | None = None) -> Reading:
+    """Read the first file as listings, and any others as line-aligned references, outputs or picture names."""
+    source = Source(files[0], choices or Choices())
+    listing_format = _format(source)
+    layout = aligned.add_files(listing_format.read(source), source, files[1:])
+    return Reading(listing_format.name, layout, source.choices)
+
+
+def main_file_first(files: Sequence[InputFile], choices: Choices) -> list[InputFile]:
+    """Order files that were dropped together as `read_listings` wants them."""
+    if len(files) < 2:
+        return list(files)
+    structured = [file for file in files if is_xml(file.start()) or tables.is_table(file, choices.encoding)]
+    if len(structured) > 1:
+        raise Refusal(
+            f"{structured[0].name} and {structured[1].name} are both tables. Upload the one with the titles "
+            "now, and add further systems' outputs to the set afterwards."
+        )
+    language = primary(choices.source_language) or DEFAULT_SOURCE
+
+    def evidence(file: InputFile) -> tuple[bool, ...]:
+        role = aligned.role_by_name(file)
+        is_text = not holds_pictures(file.start().decode("latin-1").splitlines())
+        return is_text, role == Role.SOURCE, role is None, aligned.language_of(file) == language
+
+    main = structured[0] if structured else max(files, key=evidence)
+    return [main, *(file for file in files if file is not main)]
+
+
+def _format(source: Source) -> ListingFormat:
+    if name := source.choices.format:
+        if name not in FORMATS:
+            raise Refusal(f"“{name}” is not a format. Choose from: {', '.join(FORMATS)}.")
+        return FORMATS[name]
+    for listing_format in FORMATS.values():
+        if listing_format.recognises(source):
+            return listing_format
+    raise Refusal(
+        f"{source.file.name} is XML that starts with <{source.root.tag}>, which is not WMT XML, TMX, XLIFF or a "
+        "Google Merchant feed. Export it as one of those, or as CSV or XLSX."
+    )

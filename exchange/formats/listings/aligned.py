@@ -1,0 +1,111 @@
+"""Line-aligned text files. Each file is one column; they can also stand beside a table."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
+from core.errors import Refusal
+from exchange.formats import limits
+from exchange.formats.files import InputFile
+from exchange.formats.lines import split_lines
+from exchange.formats.listings import vocabulary
+from exchange.formats.listings.base import Layout, ListingFormat, Role, Source
+from exchange.formats.listings.guessing import holds_pictures
+from exchange.formats.listings.languages import CODES, DEFAULT_SOURCE, DEFAULT_TARGET, primary
+from exchange.formats.listings.vocabulary import ColumnName
+from exchange.formats.table import NO_HEADER, Row, Table
+from exchange.formats.text import decode, read_bytes
+
+
+def lines_table(file: InputFile, encoding: str) -> Table:
+    """A file as one column. Empty lines are rows too, since they keep their place."""
+    decoded = decode(read_bytes(file.path, file.name), file.name, encoding)
+    lines = split_lines(decoded.text, file.name)
+    if len(lines) > limits.ROWS:
+        raise Refusal(f"{file.name} has more than {limits.ROWS:,} lines. Split it into parts.")
+
+    def rows() -> Iterator[Row]:
+        return (Row(number, [line.strip()]) for number, line in enumerate(lines, 1))
+
+    return Table(file.name, [str(file.plain_name)], NO_HEADER, rows, decoded.encoding)
+
+
+def language_of(file: InputFile) -> str:
+    """The language in a name such as `val.de`, `en.txt` or `test.de.ref`, if it names one."""
+    parts = str(file.plain_name).lower().replace("_", ".").split(".")
+    return next((CODES[part] for part in reversed(parts) if part in CODES), "")
+
+
+def role_by_name(file: InputFile) -> Role | None:
+    words = set(ColumnName.parse(file.name, {}).words)
+    for role, names in [
+        (Role.REFERENCE, vocabulary.REFERENCES),
+        (Role.OUTPUT, vocabulary.OUTPUTS),
+        (Role.SOURCE, vocabulary.SOURCES),
+        (Role.ID, ["id", "ids"]),
+        (Role.DOCUMENT, [*vocabulary.DOCUMENTS, "docs", "docids", "documents"]),
+    ]:
+        if not words.isdisjoint(names):
+            return role
+    return None
+
+
+def read(source: Source) -> Layout:
+    choices = source.choices
+    language = choices.source_language or language_of(source.file) or DEFAULT_SOURCE
+    target = choices.target_language or (DEFAULT_SOURCE if language == DEFAULT_TARGET else DEFAULT_TARGET)
+    return Layout(FORMAT.label, lines_table(source.file, choices.encoding), [Role.SOURCE], language, target)
+
+
+def add_files(layout: Layout, source: Source, files: Sequence[InputFile]) -> Layout:
+    """Put each file's lines beside the rows of `layout`, as one more column."""
+    for file in files:
+        table = lines_table(file, source.choices.encoding)
+        lines = [row.cells[0] for row in table.rows()]
+        name = table.columns[0]
+        while name in layout.table.columns:
+            name += " (2)"
+        rows = partial(_beside, layout.table, _fitted(lines, file, layout))
+        role, language = _role(file, lines, source.file), language_of(file)
+        layout = replace(
+            layout,
+            table=replace(layout.table, columns=[*layout.table.columns, name], rows=rows),
+            roles=[*layout.roles, role],
+        )
+        if language not in ("", primary(layout.source_language)) and not source.choices.target_language:
+            layout.target_language = language
+    return layout
+
+
+def _role(file: InputFile, lines: list[str], main: InputFile) -> Role:
+    if holds_pictures([line for line in lines[:100] if line]):
+        return Role.PICTURE
+    role = role_by_name(file)
+    if role and role != Role.SOURCE:
+        return role
+    # val.de beside val.en
+    own, other = (ColumnName.parse(str(each.plain_name), CODES) for each in (file, main))
+    return Role.REFERENCE if own.language and own.base == other.base else Role.OUTPUT
+
+
+def _fitted(lines: list[str], file: InputFile, layout: Layout) -> list[str]:
+    """One line for each row. The file may have left out the rows without a title, such as variants."""
+    title = layout.roles.index(Role.SOURCE) if Role.SOURCE in layout.roles else 0
+    titled = [bool(row.cells[title]) for row in layout.table.rows()]
+    last = max((number for number, has_title in enumerate(titled, 1) if has_title), default=0)
+    if len(lines) >= last and not any(lines[len(titled) :]):
+        return (lines + [""] * len(titled))[: len(titled)]
+    if len(lines) == sum(titled) and layout.has_variant_rows:
+        remaining = iter(lines)
+        return [next(remaining) if has_title else "" for has_title in titled]
+    raise Refusal(
+        f"{file.name} has {len(lines):,} lines, but {layout.table.name} has {len(titled):,}. "
+        "Files that are read side by side need one line for each listing, in the same order."
+    )
+
+
+def _beside(table: Table, lines: list[str]) -> Iterator[Row]:
+    return (Row(row.number, [*row.cells, line]) for row, line in zip(table.rows(), lines, strict=True))
+
+
+FORMAT = ListingFormat("lines", "Text, one listing on each line", lambda source: not source.is_xml, read)

@@ -1,0 +1,63 @@
+"""Languages as column names, file names and XML attributes spell them."""
+
+from exchange.formats.files import Problem
+from exchange.formats.listings.base import Choices
+
+DEFAULT_SOURCE, DEFAULT_TARGET = "en", "de"
+
+# Indonesian (id) and Norwegian (no) are known by name only: in a header those codes mean other things.
+_SPELLINGS = {
+    "ar": "ar ara arabic arabisch",
+    "cs": "cs ces czech tschechisch",
+    "da": "da dan danish dänisch",
+    "de": "de deu ger german deutsch",
+    "el": "el ell greek griechisch",
+    "en": "en eng english englisch",
+    "es": "es spa spanish spanisch español",
+    "fi": "fi fin finnish finnisch",
+    "fr": "fr fra french französisch français",
+    "he": "he heb hebrew hebräisch",
+    "hi": "hi hin hindi",
+    "hu": "hu hun hungarian ungarisch",
+    "id": "indonesian indonesisch",
+    "it": "it ita italian italienisch italiano",
+    "ja": "ja jpn japanese japanisch",
+    "ko": "ko kor korean koreanisch",
+    "nl": "nl nld dutch niederländisch",
+    "no": "nb norwegian norwegisch",
+    "pl": "pl pol polish polnisch",
+    "pt": "pt por portuguese portugiesisch",
+    "ro": "ro ron romanian rumänisch",
+    "ru": "ru rus russian russisch",
+    "sv": "sv swe swedish schwedisch",
+    "tr": "tr tur turkish türkisch",
+    "uk": "uk ukr ukrainian ukrainisch",
+    "zh": "zh zho chinese chinesisch",
+}
+CODES = {word: code for code, words in _SPELLINGS.items() for word in words.split()}
+REGIONS = {"us", "gb", "ca", "au", "at", "ch", "br", "mx", "cn", "tw", "jp"}
+
+
+def primary(tag: str) -> str:
+    """`de` for `DE-at` and `de_AT`."""
+    return tag.lower().replace("_", "-").partition("-")[0]
+
+
+def normalised(tag: str) -> str:
+    """`fr-CA` for `fR-ca`."""
+    language, *rest = tag.strip().lower().replace("_", "-").split("-")
+    return "-".join([language, *(part.upper() if len(part) == 2 else part.title() for part in rest)])
+
+
+def declared_pair(choices: Choices, source: str, target: str, problems: list[Problem]) -> tuple[str, str]:
+    """The chosen languages, or else those that the file declares. A conflict is listed."""
+    for side, chosen, declared in [
+        ("source", choices.source_language, source),
+        ("target", choices.target_language, target),
+    ]:
+        if chosen and declared and primary(chosen) != primary(declared):
+            problems.append(Problem(None, f"The file gives its {side} language as {declared}, not {chosen}."))
+    return (
+        choices.source_language or normalised(source) or DEFAULT_SOURCE,
+        choices.target_language or normalised(target) or DEFAULT_TARGET,
+    )

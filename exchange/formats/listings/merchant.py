@@ -1,0 +1,26 @@
+"""A Google Merchant feed in RSS or Atom. Its tab-separated form is a table like any other."""
+
+from exchange.formats.listings.base import Layout, ListingFormat, Role, Source, text_of
+from exchange.formats.listings.languages import declared_pair
+
+_ROLES = {
+    "id": Role.ID,
+    "title": Role.SOURCE,
+    "image_link": Role.PICTURE,
+    "brand": Role.FIELD,
+    "product_type": Role.FIELD,
+    "google_product_category": Role.FIELD,
+    "condition": Role.FIELD,
+    "description": Role.IGNORE,
+}
+
+
+def read(source: Source) -> Layout:
+    items = [element for element in source.root.iter() if element.tag in ("item", "entry")]
+    # Reversed, so that of `title` and `g:title` the first that is filled wins.
+    records = [{child.tag: text for child in reversed(item) if (text := text_of(child))} for item in items]
+    languages = declared_pair(source.choices, text_of(source.root.find("channel/language")), "", [])
+    return Layout(FORMAT.label, source.table(_ROLES, records), list(_ROLES.values()), *languages)
+
+
+FORMAT = ListingFormat("merchant", "Google Merchant feed", lambda s: s.has_root("rss", "feed", "RDF"), read)

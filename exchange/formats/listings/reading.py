@@ -1,0 +1,189 @@
+"""From a table whose columns have roles to listings."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from core.errors import Refusal
+from exchange.formats import limits
+from exchange.formats.files import Problem
+from exchange.formats.listings.base import Choices, Layout, Role
+from exchange.formats.table import Row, Table
+from exchange.formats.text import is_garbled
+
+ROLE_LABELS = {
+    Role.SOURCE: "title (source text)",
+    Role.OUTPUT: "a system's output",
+    Role.REFERENCE: "reference translation",
+    Role.ID: "id",
+    Role.PICTURE: "picture",
+    Role.DOCUMENT: "document",
+    Role.FIELD: "other field",
+    Role.IGNORE: "leave out",
+}
+SINGLE_ROLES = [Role.SOURCE, Role.ID, Role.PICTURE, Role.DOCUMENT]
+
+# Shops join several pictures with | or a comma, but a comma may also stand inside one address.
+_NEXT_PICTURE = re.compile(
+    r"\s*[|\n]|\s*[,;]\s*(?=https?://)|(?:(?<=\.jpg)|(?<=\.jpeg)|(?<=\.png)|(?<=\.webp)|(?<=\.gif))\s*[,;#]",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class ReadListing:
+    row: int
+    id: str
+    source: str
+    references: list[str]
+    picture: str  # a file's name or an address, or empty
+    document: str
+    fields: dict[str, str]
+    outputs: list[str]  # in the order of `Reading.systems`
+
+
+class Reading:
+    """A file of listings as it is understood. `problems` is complete once `listings()` has been run through."""
+
+    def __init__(self, format: str, layout: Layout, choices: Choices) -> None:
+        self.format = format
+        self.layout = layout
+        self.table = layout.table
+        self.problems = list(layout.problems)
+        self._choices = choices
+        self.roles = chosen_roles(self.table.columns, layout.roles, choices)
+
+    def system_name(self, column: str) -> str:
+        return " ".join(self._choices.systems.get(column, "").split()) or column.removesuffix(".txt")
+
+    @property
+    def systems(self) -> list[str]:
+        return [self.system_name(self.table.columns[column]) for column in self._columns(Role.OUTPUT)]
+
+    def listings(self) -> Iterator[ReadListing]:
+        self._check_roles()
+        self.problems = list(self.layout.problems)
+        [source], references, outputs, fields = map(
+            self._columns, [Role.SOURCE, Role.REFERENCE, Role.OUTPUT, Role.FIELD]
+        )
+        id, picture, document = (self._columns(role) for role in [Role.ID, Role.PICTURE, Role.DOCUMENT])
+        texts = [source, *references, *outputs, *fields, *id, *document]
+        ids: dict[str, int] = {}
+        untitled: list[int] = []
+        gaps = [0] * len(outputs)
+        for position, row in enumerate(self.table.rows(), 1):
+            cells = row.cells
+            if not cells[source]:
+                untitled += [row.number] if any(cells) else []
+                continue
+            check_texts(self.table, row, texts, self.problems)
+            for system, column in enumerate(outputs):
+                gaps[system] += not cells[column]
+            yield ReadListing(
+                row.number,
+                self._distinct_id(row, id, position, ids),
+                cells[source],
+                [cells[column] for column in references if cells[column]],
+                _NEXT_PICTURE.split(cells[picture[0]].lstrip("|"), 1)[0] if picture else "",
+                cells[document[0]][: limits.ID_CHARACTERS] if document else "",
+                {self.table.columns[column]: cells[column] for column in fields if cells[column]},
+                [cells[column] for column in outputs],
+            )
+        if not ids:
+            raise Refusal(self._no_listings(bool(untitled)))
+        self._list_gaps(untitled, gaps, len(ids))
+
+    def _columns(self, role: Role) -> list[int]:
+        return [column for column, own in enumerate(self.roles) if own == role]
+
+    def _check_roles(self) -> None:
+        name, columns = self.table.name, self.table.columns
+        if Role.SOURCE not in self.roles:
+            if next(self.table.rows(), None) is None:
+                raise Refusal(self._no_listings(has_rows=False))
+            raise Refusal(
+                f"{name} has no column of titles. Choose one, or name it “title”. "
+                f"Its columns are: {', '.join(column[:40] for column in columns[:12])}."
+            )
+        for role in SINGLE_ROLES:
+            if len(found := self._columns(role)) > 1:
+                first, second = columns[found[0]], columns[found[1]]
+                raise Refusal(f"“{first}” and “{second}” cannot both be the {ROLE_LABELS[role]}. Choose one.")
+        check_system_names(self.systems, name)
+
+    def _distinct_id(self, row: Row, column: list[int], position: int, ids: dict[str, int]) -> str:
+        given = row.cells[column[0]] if column else str(position)
+        if len(given) > limits.ID_CHARACTERS:
+            raise Refusal(
+                f"{self.table.place(row, column[0])}: an id may have {limits.ID_CHARACTERS} characters. "
+                "Choose another column as the id, or none."
+            )
+        id = given or f"row-{position}"
+        while id in ids:
+            id = f"{id[: limits.ID_CHARACTERS - 10]}~{position}"
+        if not given:
+            self.problems.append(Problem(row.number, f"It has no id, and gets “{id}”."))
+        elif id != given:
+            message = f"Row {ids[given]} has the id “{given}” too, so this one gets “{id}”."
+            self.problems.append(Problem(row.number, message))
+        ids[id] = row.number
+        return id
+
+    def _list_gaps(self, untitled: list[int], gaps: list[int], count: int) -> None:
+        if self.layout.has_variant_rows and len(untitled) > 1:
+            message = f"{len(untitled):,} rows from here on have no title, like variants, and are left out."
+            self.problems.append(Problem(untitled[0], message))
+        else:
+            self.problems += [Problem(row, "It has no title, and is left out.") for row in untitled]
+        for system, empty in zip(self.systems, gaps, strict=True):
+            if empty:
+                self.problems.append(
+                    Problem(None, f"“{system}” is empty for {empty:,} of {count:,} listings.")
+                )
+        self.problems.sort(key=lambda problem: problem.row or 0)
+
+    def _no_listings(self, has_rows: bool) -> str:
+        if has_rows:
+            column = self.table.columns[self.roles.index(Role.SOURCE)]
+            return f"{self.table.name} holds no listings: “{column}” is empty. Choose the column of titles."
+        if self.table.header_row:
+            return f"{self.table.name} holds no listings, only a header. Add a row for each listing."
+        return f"{self.table.name} holds no listings. Check that it is the right file."
+
+
+def chosen_roles(columns: list[str], guessed: list[Role], choices: Choices) -> list[Role]:
+    """Choosing the title's column is enough: the column that was guessed gives way."""
+    chosen = [choices.roles.get(name) for name in columns]
+    return [
+        role or (Role.IGNORE if guess in SINGLE_ROLES and guess in chosen else guess)
+        for role, guess in zip(chosen, guessed, strict=True)
+    ]
+
+
+def check_texts(table: Table, row: Row, columns: list[int], problems: list[Problem]) -> None:
+    """Refuse a text that is too long, and list the row once if any is garbled."""
+    garbled = None
+    for column in columns:
+        text = row.cells[column]
+        if len(text) > limits.TEXT_CHARACTERS:
+            raise Refusal(
+                f"{table.place(row, column)} holds {len(text):,} characters; the limit is "
+                f"{limits.TEXT_CHARACTERS:,}. Shorten it, or look for a quotation mark that is not closed."
+            )
+        if garbled is None and not text.isascii() and is_garbled(text):
+            garbled = f"“{table.columns[column]}” has garbled characters, and is taken as it is: {text[:120]}"
+    if garbled:
+        problems.append(Problem(row.number, garbled))
+
+
+def check_system_names(names: list[str], file_name: str) -> None:
+    if len(names) > limits.SYSTEMS:
+        raise Refusal(f"{file_name} holds more than {limits.SYSTEMS} systems. Leave some out.")
+    folded = [name.casefold() for name in names]
+    for position, name in enumerate(names):
+        if name.casefold() in folded[:position]:
+            raise Refusal(f"Two systems are called “{name}”. Give each a name of its own.")
+        if len(name) > limits.NAME_CHARACTERS:
+            raise Refusal(
+                f"“{name[:40]}…” is too long for a system's name ({limits.NAME_CHARACTERS} characters)."
+            )

@@ -1,0 +1,93 @@
+"""What shop systems call their columns. A new shop is one entry here.
+
+Names are compared without case and punctuation, so `*Title` and `Title` are the same.
+"""
+
+from dataclasses import dataclass
+
+from exchange.formats.table import Table
+
+
+@dataclass(frozen=True)
+class Shop:
+    label: str
+    marks: tuple[str, ...]  # a table with a title and two of these comes from this shop
+    title: tuple[str, ...]  # of several names, the first that the table has and fills is taken
+    id: tuple[str, ...]
+    picture: tuple[str, ...]
+    fields: tuple[str, ...] = ()
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.marks + self.title + self.id + self.picture + self.fields
+
+
+SHOPS = [
+    Shop(
+        "eBay image-guided translation set",
+        marks=("project_name", "set_name", "image_file"),
+        title=("source",),
+        id=("image_id",),
+        picture=("image_file",),
+        fields=("project_name", "set_name"),
+    ),
+    Shop(
+        "eBay listings",
+        marks=(
+            *("PicURL", "Item photo URL", "CustomLabel", "Custom label (SKU)", "ConditionID", "StartPrice"),
+            *("Relationship", "Listing site", "Variation details", "Bestandseinheit", "Variantendetails"),
+        ),
+        title=("Title", "Titel", "Angebotstitel"),
+        id=("Item number", "ItemID", "Artikelnummer", "CustomLabel", "Custom label (SKU)", "Bestandseinheit"),
+        picture=("PicURL", "Item photo URL"),
+        fields=("Category name", "eBay category 1 name", "Condition", "C:Brand", "C:Marke"),
+    ),
+    Shop(
+        "Shopify products",
+        marks=("Handle", "URL handle", "Body (HTML)", "Image Src", "Variant SKU", "Option1 Name"),
+        title=("Title",),
+        id=("Handle", "URL handle"),
+        picture=("Image Src", "Product image URL"),
+        fields=("Vendor", "Type", "Product Category"),
+    ),
+    Shop(
+        "WooCommerce products",
+        marks=("Is featured?", "Visibility in catalog", "Regular price", "Tax status", "Regulärer Preis"),
+        title=("Name",),
+        id=("ID", "SKU", "Artikelnummer"),
+        picture=("Images", "Bilder"),
+        fields=("Categories", "Kategorien"),
+    ),
+    Shop(
+        "Magento products",
+        marks=("store_view_code", "attribute_set_code", "product_websites", "base_image", "url_key"),
+        title=("name",),
+        id=("sku",),
+        picture=("base_image", "image"),
+        fields=("categories",),
+    ),
+    Shop(
+        "commercetools products",
+        marks=("variantId", "prices", "slug.en", "slug.de"),
+        title=(),  # `name.en` and `name.de` are found by their languages, as in any table
+        id=("key", "sku"),
+        picture=("images",),
+        fields=("categories",),
+    ),
+    Shop(
+        "Google Merchant feed",
+        marks=("image_link", "availability", "google_product_category", "gtin"),
+        title=("title",),
+        id=("id",),
+        picture=("image_link",),
+        fields=("brand", "product_type", "google_product_category", "condition"),
+    ),
+]
+
+
+def shop_of(table: Table) -> Shop | None:
+    for shop in SHOPS:
+        marks = {table.find(mark) for mark in shop.marks} - {None}
+        if len(marks) >= 2 and (not shop.title or table.find(*shop.title) is not None):
+            return shop
+    return None

@@ -1,0 +1,88 @@
+"""What people call their columns, in English and German, and what a column's name says about it."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+from exchange.formats.listings.languages import CODES, REGIONS
+from exchange.formats.listings.shops import SHOPS
+
+
+def _names(text: str) -> list[str]:
+    return text.split()
+
+
+# Each list is in order of preference, and spelled as `column_key` spells.
+SOURCES = _names(
+    "source sourcetitle sourcetext sourcesentence sourcesegment src srctext quelle quelltext ausgangstext "
+    "original originaltitle originaltitel originaltext"
+)
+TITLES = _names(
+    "title titel producttitle listingtitle itemtitle produkttitel artikeltitel angebotstitel name productname "
+    "itemname produktname artikelname artikelbezeichnung bezeichnung text sentence satz segment query caption"
+)
+REFERENCES = _names(
+    "reference ref references refs referenz referenzen referencetranslation referencetitle referenzübersetzung "
+    "target targettitle targettext tgt trg ziel zieltext gold human humantranslation"
+)
+TRANSLATIONS = _names("translation translatedtitle übersetzung uebersetzung")  # by a person or by a system
+OUTPUTS = _names(
+    "output outputs hyp hypothesis mt mtoutput system systemoutput sys machinetranslation prediction ausgabe"
+)
+IDS = _names(
+    "id listingid itemid itemnumber itemno productid sku artikelnummer artikelnr artnr segmentid segid "
+    "sentenceid asin handle key listing item segment nummer nr no number ean"
+)
+PICTURES = _names(
+    "picture image photo pictures images photos img pic bild bilder foto fotos imagefile imagename imageurl "
+    "imagepath imagelink imagesrc imagefilename picturefile picturename pictureurl picurl photourl baseimage "
+    "bilddatei bildname bildurl produktbild artikelbild"
+)
+DOCUMENTS = _names("document documentid doc docid dokument dokumentid")
+# A column with one of these words in its name is about the listing, and is no translation of it.
+FIELD_WORDS = set(
+    _names(
+        "description beschreibung kurzbeschreibung body category categories kategorie kategorien brand marke "
+        "hersteller manufacturer vendor seller color colour farbe material type typ tags keywords slug url "
+        "link meta seo alt label subtitle untertitel comment comments kommentar note notes notiz bemerkung "
+        "anmerkung details attributes value option price preis date datum domain condition zustand context"
+    )
+)
+
+KNOWN = [
+    *SOURCES,
+    *TITLES,
+    *REFERENCES,
+    *TRANSLATIONS,
+    *OUTPUTS,
+    *IDS,
+    *PICTURES,
+    *DOCUMENTS,
+    *(name for shop in SHOPS for name in shop.names),
+    *(pair for a in ["", *SOURCES[:1], *TITLES] for b in CODES for pair in (a + b, b + a)),
+]
+
+_WORD = re.compile(r"[^\W\d_]+|\d+")
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+
+
+@dataclass(frozen=True)
+class ColumnName:
+    """`Title (en-US)` has the base `title` and the language `en`; `ref_2` has the base `ref` and a number."""
+
+    words: tuple[str, ...]
+    base: str
+    language: str
+    numbered: bool
+
+    @classmethod
+    def parse(cls, name: str, codes: dict[str, str]) -> "ColumnName":
+        words = _WORD.findall(_CAMEL_HUMP.sub(" ", unicodedata.normalize("NFKC", name)).casefold())
+        language = next((codes[word] for word in words if word in codes), "")
+        rest = [word for word in words if not (language and (word in codes or word in REGIONS))]
+        numbered = len(rest) > 1 and (rest[-1].isdigit() or len(rest[-1]) == 1)
+        return cls(tuple(words), "".join(rest[:-1] if numbered else rest), language, numbered)
+
+    @property
+    def names_a_field(self) -> bool:
+        return not FIELD_WORDS.isdisjoint(self.words)

@@ -1,0 +1,183 @@
+"""Pictures as they come, in a zip, a folder or single files, and which listing each belongs to."""
+
+import re
+import unicodedata
+import zipfile
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from urllib.parse import unquote
+
+from core.errors import Refusal
+from exchange.formats import limits
+from exchange.formats.files import InputFile
+
+SUFFIXES = (
+    ".jpg",
+    ".jpeg",
+    ".jfif",
+    ".png",
+    ".webp",
+    ".gif",
+    ".avif",
+    ".heic",
+    ".heif",
+    ".tif",
+    ".tiff",
+    ".bmp",
+)
+
+_CLUTTER = re.compile(r"(^|/)(__MACOSX/|\.[^./]|Thumbs\.db$|desktop\.ini$)")
+_ESCAPE = re.compile(r"^/|^[A-Za-z]:|(^|/)\.\.(/|$)")
+_WORKBOOK_PARTS = {"[Content_Types].xml", "mimetype"}
+
+
+@dataclass(frozen=True)
+class PictureFile:
+    name: str  # with the folders that it is in
+    read: Callable[[], bytes]  # may raise a Refusal; threads may call it at once
+
+
+def is_address(name: str) -> bool:
+    return name.lower().startswith(("http://", "https://"))
+
+
+def holds_pictures(file: InputFile) -> bool:
+    """Whether a dropped file is a picture or a zip, and not a table or text."""
+    if file.name.lower().endswith((*SUFFIXES, ".zip")):
+        return True
+    try:
+        with zipfile.ZipFile(file.path) as archive:
+            return _WORKBOOK_PARTS.isdisjoint(archive.namelist())
+    except (zipfile.BadZipFile, ValueError, NotImplementedError):
+        return False
+
+
+@contextmanager
+def open_pictures(files: Iterable[InputFile]) -> Iterator["PictureIndex"]:
+    """Index zips, folders and single pictures. Nothing is unpacked to disk."""
+    with ExitStack() as stack:
+        pictures: list[PictureFile] = []
+        for file in files:
+            if file.path.is_dir():
+                pictures += _in_folder(file.path)
+            elif file.name.lower().endswith(SUFFIXES):
+                pictures.append(PictureFile(file.name, partial(_read_file, file.path, file.name)))
+            else:
+                pictures += _in_zip(stack.enter_context(_open_zip(file)), file.name)
+        yield PictureIndex(pictures)
+
+
+class PictureIndex:
+    def __init__(self, pictures: list[PictureFile]) -> None:
+        self.pictures = pictures
+        self._by_stem = defaultdict(list)
+        for picture in pictures:
+            self._by_stem[_stem(_parts(picture.name)[-1])].append(picture)
+
+    def find(self, named: str, id: str) -> PictureFile | None:
+        """The picture that a listing names, or else the one named after its id. Refuses to pick between two."""
+        if is_address(named):
+            named = unquote(re.split("[?#]", named)[0])
+        for wanted in filter(None, [named, id]):
+            parts = _parts(wanted) if wanted is named else [_folded(id)]
+            if candidates := self._by_stem.get(_stem(parts[-1])):
+                return _closest(candidates, wanted, parts)
+        return None
+
+
+def _closest(candidates: list[PictureFile], wanted: str, parts: list[str]) -> PictureFile:
+    def closeness(picture: PictureFile) -> tuple[int, bool, bool]:
+        own = _parts(picture.name)
+        pairs = list(zip(reversed(own[:-1]), reversed(parts[:-1]), strict=False))
+        folders = next((depth for depth, (a, b) in enumerate(pairs) if a != b), len(pairs))
+        return (
+            folders,
+            own[-1] == parts[-1],
+            picture.name.endswith(wanted.replace("\\", "/").rpartition("/")[2]),
+        )
+
+    best, *rest = sorted(candidates, key=closeness, reverse=True)
+    for other in rest:
+        if closeness(other) == closeness(best) and other.read() != best.read():
+            raise Refusal(
+                f"“{wanted}” could be {best.name} or {other.name}. Name its folder too, or remove one."
+            )
+    return best
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFC", text).casefold()  # macOS stores ü as u and two dots
+
+
+def _parts(name: str) -> list[str]:
+    return _folded(name).replace("\\", "/").split("/")
+
+
+def _stem(name: str) -> str:
+    return name.rpartition(".")[0] if name.endswith(SUFFIXES) else name
+
+
+def _in_folder(folder: Path) -> Iterator[PictureFile]:
+    for path in sorted(folder.rglob("*")):
+        name = path.relative_to(folder).as_posix().encode(errors="replace").decode()
+        if not _CLUTTER.search(name) and path.is_file():
+            yield PictureFile(name, partial(_read_file, path, name))
+
+
+def _read_file(path: Path, name: str) -> bytes:
+    try:
+        _check_size(path.stat().st_size, name)
+        return path.read_bytes()
+    except OSError as error:
+        raise Refusal(f"{name} cannot be read: {error.strerror}.") from None
+
+
+def _open_zip(file: InputFile) -> zipfile.ZipFile:
+    try:
+        try:
+            # macOS writes names in UTF-8 without saying so; Windows uses its old code page.
+            return zipfile.ZipFile(file.path, metadata_encoding="utf-8")
+        except UnicodeDecodeError:
+            return zipfile.ZipFile(file.path, metadata_encoding="cp850")
+    except (zipfile.BadZipFile, ValueError, NotImplementedError):
+        raise Refusal(
+            f"{file.name} is not a zip file, or only part of one. Pack the pictures again."
+        ) from None
+
+
+def _in_zip(archive: zipfile.ZipFile, zip_name: str) -> Iterator[PictureFile]:
+    entries = archive.infolist()
+    if len(entries) > limits.ZIP_ENTRIES:
+        raise Refusal(f"{zip_name} holds more than {limits.ZIP_ENTRIES:,} files. Split it into parts.")
+    if sum(entry.file_size for entry in entries) > limits.ZIP_BYTES:
+        raise Refusal(
+            f"{zip_name} unpacks to more than {limits.megabytes(limits.ZIP_BYTES)}. Split it into parts."
+        )
+    for entry in entries:
+        name = entry.filename.replace("\\", "/")
+        if _ESCAPE.search(name):
+            raise Refusal(
+                f"{zip_name} has an entry outside its own folder, “{name[:80]}”. Pack the pictures again."
+            )
+        if entry.flag_bits & 1:
+            raise Refusal(f"{zip_name} is protected by a password. Pack the pictures without one.")
+        if not name.endswith("/") and not _CLUTTER.search(name):
+            yield PictureFile(name, partial(_read_entry, archive, entry, name))
+
+
+def _read_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, name: str) -> bytes:
+    _check_size(entry.file_size, name)
+    try:
+        with archive.open(entry) as file:
+            return file.read(entry.file_size)  # never more than the entry declared
+    except Exception as error:  # each method of compression has its own ways to fail
+        raise Refusal(f"{name} cannot be unpacked ({error}). Pack the pictures again.") from None
+
+
+def _check_size(size: int, name: str) -> None:
+    if size > limits.PICTURE_BYTES:
+        raise Refusal(f"{name} is larger than {limits.megabytes(limits.PICTURE_BYTES)}. Scale it down.")

@@ -1,0 +1,81 @@
+"""Per-sentence scores that were computed elsewhere, such as COMET's.
+
+A file holds one number on each line, or a column for each metric, with or without a column of systems.
+"""
+
+from dataclasses import dataclass
+
+from core.errors import Refusal
+from exchange.formats.files import InputFile, Problem
+from exchange.formats.listings import Choices
+from exchange.formats.matching import (
+    Matcher,
+    SetIndex,
+    find_keys,
+    find_system_column,
+    open_for_set,
+    rows_by_system,
+)
+from exchange.formats.table import Table, parse_number
+
+
+@dataclass(frozen=True)
+class ScoreColumn:
+    metric: str  # the column's name, or the file's where it has no header
+    system: str  # empty unless the file names it
+    scores: list[float | None]  # one for each listing of the set
+
+
+@dataclass(frozen=True)
+class Scores:
+    columns: list[ScoreColumn]
+    method: str  # "by id", "by title" or "line by line"
+    problems: list[Problem]
+
+
+def read_scores(file: InputFile, index: SetIndex, choices: Choices | None = None) -> Scores:
+    choices = choices or Choices()
+    table = _open(file, index, choices)
+    id, source = find_keys(table, index)
+    system_column = find_system_column(table)
+    others = set(range(len(table.columns))) - {id, source, system_column}
+    # A lone column is read whatever it holds, so that the message names the cell that is not a number.
+    metrics = [column for column in sorted(others) if len(others) == 1 or _is_numeric(table, column)]
+    if not metrics:
+        raise Refusal(
+            f"{file.name} has no column of numbers. Give one score on each line, or a table of scores."
+        )
+    matcher = Matcher(table, index, id, source)
+    columns = []
+    for system, rows in rows_by_system(table, system_column).items():
+        placed = matcher.match(rows)
+        for column in metrics:
+            name = table.columns[column]
+            is_nameless = len(metrics) == 1 and name.startswith(("Column ", file.plain_name.name))
+            scores = [table.number(row, column) if row else None for row in placed]
+            columns.append(ScoreColumn(file.stem if is_nameless else name, system, scores))
+    return Scores(columns, matcher.method, matcher.problems)
+
+
+def _open(file: InputFile, index: SetIndex, choices: Choices) -> Table:
+    """A lone column of numbers is read as lines, where a decimal comma cannot be taken for a separator."""
+    start = file.start().decode("latin-1").replace("\0", "").lstrip("ï»¿ÿþ").splitlines()[:20]
+    is_lone = all(map(_is_number, start)) and len(
+        {line.partition(",")[0] for line in start} & {*index.ids}
+    ) < len(start)
+    return open_for_set(
+        file, index, Choices(format="lines", encoding=choices.encoding) if is_lone else choices
+    )
+
+
+def _is_numeric(table: Table, column: int) -> bool:
+    cells = [row.cells[column] for row in table.rows() if row.cells[column]]
+    return sum(map(_is_number, cells)) * 2 > len(cells)
+
+
+def _is_number(text: str) -> bool:
+    try:
+        parse_number(text)
+    except ValueError:
+        return False
+    return True
