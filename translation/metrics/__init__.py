@@ -32,6 +32,15 @@ METRICS = {
     "chrf": "translation.metrics.chrf.Chrf",
     "chrf3": "translation.metrics.chrf.Chrf3",
     "ter": "translation.metrics.ter.Ter",
+    "meteor": "translation.metrics.meteor.Meteor",
+    "meteor2005": "translation.metrics.meteor2005.Meteor2005",
+    "nist": "translation.metrics.nist.Nist",
+    "rouge_l": "translation.metrics.rouge_l.RougeL",
+    "impact": "translation.metrics.impact.Impact",
+    "bleu_maxn": "translation.metrics.bleu_maxn.BleuMaxN",
+    "wer": "translation.metrics.wer.Wer",
+    "wn": "translation.metrics.wn.Wn",
+    "nmg_wn": "translation.metrics.nmg_wn.NmgWn",
 }
 DEFAULT = ("bleu", "chrf3", "ter")
 
@@ -43,10 +52,8 @@ def kinds() -> dict[str, type[Metric]]:
 
 def load(name: str, settings: Settings | None = None) -> Metric:
     """The metric of this name. An option follows a colon, as in `impact:stem`."""
-    kind, _, option = name.strip().lower().partition(":")
-    if kind not in METRICS:
-        raise Refusal(f"There is no metric called {kind!r}. Choose from {', '.join(METRICS)}.")
-    return resolve_name(METRICS[kind])(settings or Settings(), option)
+    kind, option = _find(name)
+    return kind(settings or Settings(), option)
 
 
 def formula(signature: str) -> Formula:
@@ -54,4 +61,16 @@ def formula(signature: str) -> Formula:
     name, fields = signature_fields(signature)
     if name == Uploaded.kind:
         return Uploaded.from_fields(fields)
-    return load(name, Settings(language=fields.get("lang", "")))
+    kind, option = _find(name)
+    if fields["version"] != str(kind.version):
+        raise Refusal(
+            f"These {kind.label} scores come from another version of the metric. Score the run again."
+        )
+    return kind.from_fields(option, fields)
+
+
+def _find(name: str) -> tuple[type[Metric], str]:
+    kind, _, option = name.strip().lower().partition(":")
+    if kind not in METRICS:
+        raise Refusal(f"There is no metric called {kind!r}. Choose from {', '.join(METRICS)}.")
+    return resolve_name(METRICS[kind]), option

@@ -127,6 +127,11 @@ class Metric(Formula):
         if option:
             self.label = f"{self.label} ({option})"
 
+    @classmethod
+    def from_fields(cls, option: str, fields: Mapping[str, str]) -> Formula:
+        """The formula of a stored signature."""
+        return cls(Settings(language=fields.get("lang", "")), option)
+
     @abstractmethod
     def measure(self, listings: Sequence[Listing], progress: Progress) -> Iterator[Sequence[float]]:
         """Yield each listing's statistics. Call `progress` only during long work before the first."""
@@ -138,6 +143,19 @@ class Metric(Formula):
     @cached_property
     def tokeniser(self) -> Tokeniser:
         return word_tokeniser(self.settings)
+
+    @property
+    def depends_on_language(self) -> bool:
+        """Beyond the choice of tokeniser."""
+        return self.option == "stem"
+
+    def notes(self) -> list[str]:
+        """What a reader of these scores should be told, such as a resource that was missing."""
+        return []
+
+    def words(self, listing: Listing) -> list[list[str]]:
+        """The tokens of the output, then those of each reference."""
+        return [self.tokeniser(text) for text in (listing.output, *listing.references)]
 
     def best(self, rows: Sequence[Sequence[float]]) -> Sequence[float]:
         """Of a listing's statistics against each reference, those that score best; the first on a tie."""

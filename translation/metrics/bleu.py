@@ -34,7 +34,7 @@ class Bleu(Metric):
         from translation.metrics.compiled.ngrams import clipped_matches
 
         for listing in listings:
-            output, *references = numbered(map(self.tokeniser, (listing.output, *listing.references)))
+            output, *references = numbered(self.words(listing))
             yield (
                 len(output),
                 closest_length(output, references),

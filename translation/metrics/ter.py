@@ -29,7 +29,7 @@ class Ter(Metric):
         from translation.metrics.compiled.ter import count_edits
 
         for listing in listings:
-            output, *references = numbered(map(self.tokeniser, (listing.output, *listing.references)))
+            output, *references = numbered(self.words(listing))
             edits = min([count_edits(output, reference) for reference in references])
             yield edits, sum(map(len, references)) / len(references)
 

@@ -1,0 +1,117 @@
+"""`evalsite score` against sacreBLEU on WMT22 English-German: three systems, BLEU, chrF3, TER, 10,000 trials.
+
+Times are CPU seconds, and each target is a ratio within this run.
+"""
+
+import json
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import sacrebleu
+
+from benchmarks import DATA
+from exchange.formats.lines import read_lines
+from translation.metrics import METRICS, Settings, load
+
+FOLDER = DATA / "metrics" / "wmt22"
+REFERENCE = FOLDER / "en-de.ref.A.txt"
+SYSTEMS = [FOLDER / f"en-de.hyp.{name}.txt" for name in ("OpenNMT", "PROMT", "Online-W")]
+THEIR_NAMES = {"bleu": "BLEU", "chrf3": "chrF3", "ter": "TER"}
+REPEATS = 3
+
+
+def command(*arguments: object) -> tuple[float, str]:
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    done = subprocess.run(
+        [sys.executable, "-m", *map(str, arguments)], capture_output=True, text=True, check=True
+    )
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, done.stdout
+
+
+def ours(reference: Path, systems: list[Path]) -> tuple[float, dict]:
+    seconds, output = command(
+        "evalsite", "score", "--ref", reference, "--hyp", *systems, "--significance", "--json"
+    )
+    return seconds, json.loads(output)
+
+
+def timed(work: Callable[..., object], *arguments: object) -> float:
+    start = time.process_time()
+    work(*arguments)
+    return time.process_time() - start
+
+
+def median(seconds: list[float]) -> float:
+    return sorted(seconds)[len(seconds) // 2]
+
+
+def report(what: str, measured: str, target: str, met: bool) -> bool:
+    print(f"{what}: {measured} (target: {target}) {'ok' if met else 'MISSED'}", flush=True)
+    return met
+
+
+def whole_command() -> list[bool]:
+    options = "-m bleu chrf ter --chrf-beta 3 --paired-ar --paired-ar-n 10000 -f json"
+    their_seconds, output = command("sacrebleu", REFERENCE, "-i", *SYSTEMS, *options.split())
+    _, result = ours(REFERENCE, SYSTEMS)  # also fills the cache of compiled code
+    seconds = median([ours(REFERENCE, SYSTEMS)[0] for _ in range(REPEATS)])
+    gap = max(
+        abs(result["systems"][path.name][name]["score"] - theirs[label]["score"])
+        for path, theirs in zip(SYSTEMS, json.loads(output), strict=True)
+        for name, label in THEIR_NAMES.items()
+    )
+    speed = f"{seconds:.2f} s against {their_seconds:.1f} s, {their_seconds / seconds:.1f} times faster"
+    return [
+        report("Whole command", speed, "5 times", their_seconds >= 5 * seconds),
+        report("Largest difference in score", f"{gap:.1e}", "under 1e-8", gap < 1e-8),
+    ]
+
+
+def ter_alone() -> bool:
+    reference, runs = read_lines(REFERENCE), [read_lines(path) for path in SYSTEMS]
+    references, ter, theirs = (
+        [[text] for text in reference],
+        load("ter"),
+        sacrebleu.TER(references=[reference]),
+    )
+    ter.score(runs[0], references)
+    their_seconds = sum(timed(theirs.corpus_score, run, None) for run in runs)
+    seconds = median([sum(timed(ter.score, run, references) for run in runs) for _ in range(REPEATS)])
+    speed = f"{seconds:.2f} s against {their_seconds:.1f} s, {their_seconds / seconds:.0f} times faster"
+    return report("TER, warm and in process", speed, "30 times", their_seconds >= 30 * seconds)
+
+
+def ten_times_the_input() -> bool:
+    with tempfile.TemporaryDirectory() as folder:
+        copies = [Path(folder) / path.name for path in (REFERENCE, *SYSTEMS)]
+        for path, copy in zip((REFERENCE, *SYSTEMS), copies, strict=True):
+            # Each copy ends in a word of its own, or the tokeniser would remember the lines.
+            copy.write_text("".join(f"{line} {k}\n" for k in range(10) for line in read_lines(path)), "utf-8")
+        small, large = ours(REFERENCE, SYSTEMS)[0], ours(copies[0], copies[1:])[0]
+    growth = f"{large:.1f} s against {small:.2f} s, {large / small:.1f} times as long"
+    return report("Ten times the input", growth, "at most 12 times", large <= 12 * small)
+
+
+def repeated_word() -> bool:
+    references = [" ".join(["new"] * count) for count in (500, 499, 250)] + [
+        "new red new dress , new size new"
+    ]
+    slowest = {}
+    for name in METRICS:
+        metric = load(name, Settings("en", corpus=references))
+        metric.score(["new red new"] * len(references), [[text] for text in references])
+        slowest[name] = max(timed(metric.score, references[:1], [[text]]) for text in references)
+    name = max(slowest, key=slowest.__getitem__)
+    return report(
+        "One word 500 times", f"{slowest[name]:.2f} s at most ({name})", "under 2 s", slowest[name] < 2
+    )
+
+
+if __name__ == "__main__":
+    sys.exit(not all([*whole_command(), ter_alone(), ten_times_the_input(), repeated_word()]))

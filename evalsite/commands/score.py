@@ -1,0 +1,235 @@
+"""`evalsite score`: automatic metrics, their tests and intervals, on line-aligned files."""
+
+import argparse
+import json
+import re
+import sys
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from core.errors import Refusal
+from exchange.formats.lines import read_lines
+from translation.metrics import DEFAULT, METRICS, Metric, Settings, load
+from translation.metrics.base import given
+from translation.metrics.invented import InventedWord, invented_words, vocabulary
+from translation.metrics.report import Report, Result, as_json, as_text, counted
+from translation.metrics.significance import SEED, TRIALS, compare, summarise
+from translation.metrics.tokenisers import CHINESE, JAPANESE
+
+DEFAULT_LANGUAGE = "de"
+MAX_TRIALS = 1_000_000
+HAN_OR_KANA = re.compile("[\u3040-\u30ff\u4e00-\u9fff]")
+
+
+@dataclass(frozen=True)
+class Run:
+    path: Path
+    outputs: list[str]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    def files(flag: str, summary: str, required: bool = False) -> None:
+        parser.add_argument(
+            flag, nargs="+", action="extend", type=Path, metavar="FILE", required=required, help=summary
+        )
+
+    def switch(flag: str, summary: str) -> None:
+        parser.add_argument(flag, action="store_true", help=summary)
+
+    files("--ref", "references, one line per listing; an empty line is a missing reference", required=True)
+    files("--hyp", "outputs, one file per system")
+    parser.add_argument(
+        "--system",
+        nargs="+",
+        action="append",
+        metavar=("NAME", "FILE"),
+        help="a system with a file for each of its runs",
+    )
+    parser.add_argument(
+        "--metrics",
+        default=",".join(DEFAULT),
+        metavar="NAMES",
+        help=f"any of {', '.join(METRICS)}, joined by commas; an option follows a colon (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--language", metavar="TAG", help=f"the target language (default: {DEFAULT_LANGUAGE})"
+    )
+    switch("--paper", "lower-case and tokenise for BLEU, chrF and TER too, as the papers do")
+    switch("--tokenized", "the files are tokenised already: split at white space only")
+    switch("--sentences", "give each listing's score too")
+    switch("--significance", "test each pair of systems, and give 95%% intervals")
+    parser.add_argument(
+        "--trials", type=_between(1, MAX_TRIALS), default=TRIALS, help="of each test (default: %(default)s)"
+    )
+    parser.add_argument(
+        "--seed", type=_between(0, 2**63), default=SEED, help="of tests and intervals (default: %(default)s)"
+    )
+    parser.add_argument(
+        "--function-words", type=Path, metavar="FILE", help="Meteor's function words, one per line"
+    )
+    parser.add_argument(
+        "--wordnet", type=Path, metavar="FOLDER", help="WordNet's files (default: the system's)"
+    )
+    files("--corpus", "target-language sentences for nmg_wn")
+    files(
+        "--invented-words",
+        "list the words that are in no reference and in none of these sources and training texts",
+    )
+    parser.add_argument("--encoding", metavar="NAME", help="of all files (default: detected)")
+    switch("--json", "print JSON")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    settings = _settings(arguments)
+    names = [name.strip() for name in arguments.metrics.split(",") if name.strip()]
+    if not names:
+        raise Refusal(f"--metrics is empty. Choose from {', '.join(METRICS)}.")
+    metrics = {metric.name: metric for metric in (load(name, settings) for name in names)}
+    references, systems = _read_texts(arguments)
+    for metric in metrics.values():
+        metric.signature(references)  # finds a missing stemmer or WordNet before any long work
+
+    results = {
+        system: {name: _result(metric, runs, references, arguments) for name, metric in metrics.items()}
+        for system, runs in systems.items()
+    }
+    comparisons = {}
+    for name, metric in metrics.items() if arguments.significance else ():
+        statistics = {system: [run.statistics for run in results[system][name].runs] for system in systems}
+        comparisons[name] = compare(metric, statistics, trials=arguments.trials, seed=arguments.seed)
+    notes = [
+        *_notes_on_texts(references, systems, settings),
+        *(n for m in metrics.values() for n in m.notes()),
+    ]
+    if not arguments.language and any(metric.depends_on_language for metric in metrics.values()):
+        notes.append(f"The target language is taken to be {DEFAULT_LANGUAGE}. Name another with --language.")
+    report = Report(metrics, results, comparisons, _invented(arguments, references, systems, settings), notes)
+
+    for note in notes:
+        print(f"Note: {note}", file=sys.stderr)
+    if arguments.json:
+        print(json.dumps(as_json(report, arguments.sentences), allow_nan=False))
+    else:
+        print("\n\n".join(as_text(report, arguments.sentences)))
+
+
+def _between(low: int, high: int) -> Callable[[str], int]:
+    def number(text: str) -> int:
+        if not low <= int(text) <= high:
+            raise argparse.ArgumentTypeError(f"give a number from {low} to {high}")
+        return int(text)
+
+    return number
+
+
+def _settings(arguments: argparse.Namespace) -> Settings:
+    def filled(paths: Sequence[Path]) -> list[str]:
+        lines = [line.strip() for path in paths for line in given(read_lines(path, arguments.encoding))]
+        if not lines:
+            raise Refusal(f"{paths[0]} is empty. Give a file with text, or leave the option out.")
+        return lines
+
+    return Settings(
+        language=arguments.language or DEFAULT_LANGUAGE,
+        paper=arguments.paper,
+        tokenized=arguments.tokenized,
+        function_words=frozenset(filled([arguments.function_words])) if arguments.function_words else None,
+        wordnet=arguments.wordnet,
+        corpus=filled(arguments.corpus) if arguments.corpus else None,
+    )
+
+
+def _system_files(arguments: argparse.Namespace) -> dict[str, list[Path]]:
+    """A system is named after its file, with the folder if two files share a name."""
+    paths: list[Path] = arguments.hyp or []
+    namesakes = Counter(path.name for path in set(paths))
+    named = [(path.name if namesakes[path.name] == 1 else str(path), [path]) for path in paths]
+    for name, *files in arguments.system or []:
+        if not files:
+            raise Refusal(f"--system {name} has no file. Give a name, then a file for each run.")
+        named.append((name, [Path(file) for file in files]))
+    if not named:
+        raise Refusal("There is nothing to score. Give the systems' outputs with --hyp.")
+    systems: dict[str, list[Path]] = {}
+    for position, (name, files) in enumerate(named, 1):
+        systems[f"{name} ({position})" if name in systems else name] = files
+    return systems
+
+
+def _read_texts(arguments: argparse.Namespace) -> tuple[list[tuple[str, ...]], dict[str, list[Run]]]:
+    systems = _system_files(arguments)
+    paths = dict.fromkeys([*arguments.ref, *(path for files in systems.values() for path in files)])
+    texts = {path: read_lines(path, arguments.encoding) for path in paths}
+    first = arguments.ref[0]
+    for path, lines in texts.items():
+        if len(lines) != len(texts[first]):
+            longer = max(path, first, key=lambda name: len(texts[name]))
+            hint = "" if texts[longer][-1].strip() else f" {longer} ends with an empty line, which counts."
+            raise Refusal(
+                f"{path} has {counted(len(lines), 'line')} but {first} has {len(texts[first])}.{hint} "
+                "Every file needs one line per listing, an empty one where there is no text."
+            )
+    references = list(zip(*(texts[path] for path in arguments.ref), strict=True))
+    if not any(map(given, references)):
+        raise Refusal(f"{first} holds no reference. Give a file with one reference per line.")
+    return references, {name: [Run(path, texts[path]) for path in files] for name, files in systems.items()}
+
+
+def _result(
+    metric: Metric, runs: list[Run], references: list[tuple[str, ...]], arguments: argparse.Namespace
+) -> Result:
+    scores = []
+    for run in runs:
+        try:
+            scores.append(metric.score(run.outputs, references))
+        except Refusal as refusal:
+            raise Refusal(f"{run.path}: {refusal}") from None
+    statistics = [run.statistics for run in scores]
+    return Result(
+        scores, summarise(metric, statistics, seed=arguments.seed) if arguments.significance else None
+    )
+
+
+def _invented(
+    arguments: argparse.Namespace,
+    references: list[tuple[str, ...]],
+    systems: dict[str, list[Run]],
+    settings: Settings,
+) -> dict[str, list[InventedWord]]:
+    if not arguments.invented_words:
+        return {}
+    known = vocabulary([text for texts in references for text in texts], settings)
+    for path in arguments.invented_words:
+        known |= vocabulary(read_lines(path, arguments.encoding), settings)
+    return {
+        name: invented_words(
+            [" ".join(texts) for texts in zip(*(run.outputs for run in runs), strict=True)], known, settings
+        )
+        for name, runs in systems.items()
+    }
+
+
+def _notes_on_texts(
+    references: list[tuple[str, ...]], systems: dict[str, list[Run]], settings: Settings
+) -> Iterator[str]:
+    if missing := [number for number, texts in enumerate(references, 1) if not given(texts)]:
+        yield f"Left out for lack of a reference: {counted(len(missing), 'listing')}, first on line {missing[0]}."
+    reference_text = "".join(text for texts in references for text in texts)
+    sample = reference_text[:10_000]
+    splits = settings.tokenized or settings.primary_language in CHINESE | JAPANESE
+    if not splits and len(HAN_OR_KANA.findall(sample)) > len(sample) / 3:
+        yield "The references look Chinese or Japanese. Split them into words with --language zh or --language ja."
+    decomposed = [] if unicodedata.is_normalized("NFC", reference_text) else ["the references"]
+    for run in (run for runs in systems.values() for run in runs):
+        if empty := [number for number, output in enumerate(run.outputs, 1) if not output.strip()]:
+            yield f"{run.path} has {counted(len(empty), 'empty output')}, first on line {empty[0]}. Empty outputs are scored."
+        if not unicodedata.is_normalized("NFC", "\n".join(run.outputs)):
+            decomposed.append(str(run.path))
+    if decomposed:
+        yield (
+            f"Not in Unicode's form NFC: {', '.join(decomposed)}. "
+            "As in sacreBLEU, a letter with a separate accent does not match the composed one."
+        )

@@ -1,0 +1,120 @@
+"""Meteor 1.5 (Denkowski and Lavie 2014) with its exact, stem and synonym modules, and no paraphrases."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from core.progress import Progress
+from translation.metrics.base import Array, Listing, fingerprint, ratio
+from translation.metrics.function_words import FUNCTION_WORDS
+from translation.metrics.matching import MatchingMetric, count_chunks, partners
+from translation.metrics.stemmers import Stemmer, meteor_stemmer
+
+
+class Weights(NamedTuple):
+    alpha: float
+    beta: float
+    gamma: float
+    delta: float
+    modules: tuple[float, float, float]
+
+
+# The program's parameters for its "rank" task.
+WEIGHTS = {
+    "en": Weights(0.85, 0.2, 0.6, 0.75, (1.0, 0.6, 0.8)),
+    "de": Weights(0.95, 1.0, 0.55, 0.55, (1.0, 0.8, 0.0)),
+}
+LANGUAGE_INDEPENDENT = Weights(0.75, 1.4, 0.7, 0.5, (1.0, 0.5, 0.0))
+
+GROUPS = ("all", "exact", "stem", "synonym")
+SIDES = ("output", "reference")
+CLASSES = ("content", "function")
+
+
+class Meteor(MatchingMetric):
+    kind = "meteor"
+    label = "Meteor 1.5"
+    summary = "Matches words, stems and English synonyms, and penalises broken order. No paraphrases. 0 to 1."
+    decimals = 3
+    columns = (
+        *(f"{group}_{side}_{words}" for group in GROUPS for side in SIDES for words in CLASSES),
+        "chunks",
+    )
+
+    @property
+    def weights(self) -> Weights:
+        return WEIGHTS.get(self.settings.primary_language, LANGUAGE_INDEPENDENT)
+
+    @cached_property
+    def function_words(self) -> frozenset[str]:
+        if self.settings.primary_language not in WEIGHTS:
+            return frozenset()
+        if self.settings.function_words is None:
+            return FUNCTION_WORDS[self.settings.primary_language]
+        return frozenset(word.lower() for word in self.settings.function_words)
+
+    def find_stemmer(self) -> Stemmer | None:
+        return meteor_stemmer(self.settings.primary_language)
+
+    def parameters(self) -> Mapping[str, object]:
+        origin = "builtin" if self.settings.function_words is None else "custom"
+        return {
+            "lang": self.settings.primary_language,
+            **super().parameters(),
+            "function": f"{origin}-{fingerprint(sorted(self.function_words))}"
+            if self.function_words
+            else "none",
+            "params": ",".join(map(str, self.weights[:4])),
+        }
+
+    def notes(self) -> list[str]:
+        notes = [
+            f"{self.label} has no paraphrases here, so it is not comparable with published Meteor scores."
+        ]
+        if self.settings.function_words and not self.function_words:
+            notes.append(
+                f"{self.label} weighs function words in English and German only, so the list is unused."
+            )
+        return notes + super().notes()
+
+    def measure(self, listings: Sequence[Listing], progress: Progress) -> Iterator[Sequence[float]]:
+        for listing in listings:
+            output, *references = self.words(listing)
+            yield self.best([self._statistics(output, reference) for reference in references])
+
+    def _statistics(self, output: list[str], reference: list[str]) -> list[int]:
+        matches = self._align(output, reference)
+        counts = np.zeros((len(GROUPS), len(SIDES), len(CLASSES)), np.int64)
+        for side, words in enumerate((output, reference)):
+            is_function = [int(word in self.function_words) for word in words]
+            counts[0, side] = len(words) - sum(is_function), sum(is_function)
+            for pair, module in matches.items():
+                counts[1 + module, side, is_function[pair[side]]] += 1
+        chunks = count_chunks(list(matches))
+        perfect = chunks == 1 and len(matches) == len(output) == len(reference)
+        return [*counts.ravel().tolist(), 0 if perfect else chunks]
+
+    def _align(self, output: list[str], reference: list[str]) -> dict[tuple[int, int], int]:
+        """The matched positions, each with the number of its module."""
+        from translation.metrics.compiled.meteor import align
+
+        modules = [self.modules["exact"]] if output == reference else list(self.modules.values())
+        possible = np.zeros((len(reference), len(modules), len(output)), np.bool_)
+        for number, module in enumerate(modules):
+            found = partners(module, set(output), dict(enumerate(reference)))
+            others = {word: [j for j in found[word] if number == 0 or reference[j] != word] for word in found}
+            for i, word in enumerate(output):
+                if others[word]:
+                    possible[others[word], number, i] = True
+        return align(possible)
+
+    def compute(self, listings: Array, totals: Array) -> Array:
+        alpha, beta, gamma, delta, modules = self.weights
+        counts = totals[:-1].reshape(len(GROUPS), len(SIDES), len(CLASSES), -1)
+        weighted = delta * counts[:, :, 0] + (1 - delta) * counts[:, :, 1]  # (groups, sides, sums)
+        precision, recall = ratio(np.tensordot(modules, weighted[1:], 1), weighted[0])
+        mean = ratio(precision * recall, alpha * precision + (1 - alpha) * recall)
+        fragmentation = ratio(totals[-1], counts[1:, 0].sum(axis=(0, 1)))
+        return mean * (1 - gamma * fragmentation**beta)

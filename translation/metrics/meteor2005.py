@@ -1,0 +1,40 @@
+"""METEOR as first published (Banerjee and Lavie 2005)."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from core.progress import Progress
+from translation.metrics.base import Array, Listing, ratio
+from translation.metrics.crossings import extend
+from translation.metrics.matching import MatchingMetric, Pair, count_chunks, partners
+
+
+class Meteor2005(MatchingMetric):
+    kind = "meteor2005"
+    label = "METEOR 2005"
+    summary = "The first METEOR, on another scale than Meteor 1.5: recall counts nine times. 0 to 1."
+    decimals = 3
+    columns = ("matches", "output_length", "reference_length", "chunks")
+
+    def parameters(self) -> Mapping[str, object]:
+        return {**super().parameters(), "params": "0.9,3.0,0.5"}
+
+    def measure(self, listings: Sequence[Listing], progress: Progress) -> Iterator[Sequence[float]]:
+        for listing in listings:
+            output, *references = self.words(listing)
+            yield self.best([self._statistics(output, reference) for reference in references])
+
+    def _statistics(self, output: list[str], reference: list[str]) -> tuple[int, ...]:
+        pairs: list[Pair] = []
+        free_output, free_reference = dict(enumerate(output)), dict(enumerate(reference))
+        for module in self.modules.values():
+            found = partners(module, set(free_output.values()), free_reference)
+            pairs = extend(pairs, {i: found[word] for i, word in free_output.items() if found[word]})
+            for i, j in pairs:
+                free_output.pop(i, None)
+                free_reference.pop(j, None)
+        return len(pairs), len(output), len(reference), count_chunks(pairs)
+
+    def compute(self, listings: Array, totals: Array) -> Array:
+        matches, output_length, reference_length, chunks = totals
+        mean = ratio(10 * matches, output_length + 9 * reference_length)
+        return mean * (1 - 0.5 * ratio(chunks, matches) ** 3)

@@ -1,0 +1,130 @@
+"""What `evalsite score` found, as text and as JSON."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from statistics import fmean
+
+import numpy as np
+
+from translation.metrics.base import Metric, Scores
+from translation.metrics.invented import InventedWord
+from translation.metrics.significance import Comparison, Summary
+
+INVENTED_WORDS_SHOWN = 20
+
+
+@dataclass(frozen=True)
+class Result:
+    """One system under one metric."""
+
+    runs: list[Scores]
+    summary: Summary | None
+
+    @property
+    def score(self) -> float:
+        return fmean(run.corpus for run in self.runs if run.corpus is not None)
+
+    @property
+    def sentences(self) -> list[float | None]:
+        means = np.mean([run.sentences for run in self.runs], axis=0).tolist()
+        return [None if math.isnan(mean) else mean for mean in means]
+
+
+@dataclass(frozen=True)
+class Report:
+    metrics: dict[str, Metric]
+    systems: dict[str, dict[str, Result]]
+    comparisons: dict[str, list[Comparison]]
+    invented: dict[str, list[InventedWord]]
+    notes: list[str]
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+
+
+def as_json(report: Report, sentences: bool) -> dict[str, object]:
+    def entry(metric: Metric, result: Result) -> dict[str, object]:
+        fields = {
+            "score": result.score,
+            "signature": result.runs[0].signature,
+            "sentences": result.sentences if sentences else [],
+            "label": metric.label,
+            "higher_is_better": metric.higher_is_better,
+            "listings": result.runs[0].scored,
+            "runs": [run.corpus for run in result.runs],
+        }
+        if summary := result.summary:
+            interval = {
+                key: value for key, value in asdict(summary.score).items() if key not in ("value", "listings")
+            }
+            fields |= {"interval": interval, "s_sel": summary.s_sel, "s_opt": summary.s_opt}
+        return fields
+
+    return {
+        "systems": {
+            system: {name: entry(report.metrics[name], result) for name, result in results.items()}
+            for system, results in report.systems.items()
+        },
+        "comparisons": [
+            {"metric": name, **asdict(test)} for name, tests in report.comparisons.items() for test in tests
+        ],
+        "invented_words": {
+            system: [
+                {"word": found.word, "count": found.count, "lines": [i + 1 for i in found.listings]}
+                for found in words
+            ]
+            for system, words in report.invented.items()
+        },
+        "notes": report.notes,
+    }
+
+
+def as_text(report: Report, sentences: bool) -> Iterator[str]:
+    metrics = report.metrics
+    if sentences:
+        rows = [["Line", "System", *(metric.label for metric in metrics.values())]]
+        for system, results in report.systems.items():
+            for line, scores in enumerate(
+                zip(*(result.sentences for result in results.values()), strict=True), 1
+            ):
+                rows.append([str(line), system, *map(_figure, metrics.values(), scores)])
+        yield _table(rows)
+
+    headings = [m.label if m.higher_is_better else f"{m.label} (lower is better)" for m in metrics.values()]
+    cells = [
+        [system, *map(_cell, metrics.values(), results.values())]
+        for system, results in report.systems.items()
+    ]
+    yield _table([["System", *headings], *cells])
+
+    tests = [(metrics[name], test) for name, tests in report.comparisons.items() for test in tests]
+    if tests:
+        rows = [[metric.label, t.a, t.b, _figure(metric, t.difference), f"{t.p:.3g}"] for metric, t in tests]
+        yield _table([["Metric", "A", "B", "A - B", "p"], *rows])
+        yield (
+            f"Brackets hold 95% bootstrap intervals. p is two-sided, from {tests[0][1].trials:,} trials of approximate\n"
+            "randomisation, and not corrected for testing several pairs."
+        )
+    for system, words in report.invented.items():
+        shown = ", ".join(f"{found.word} ({found.count})" for found in words[:INVENTED_WORDS_SHOWN])
+        more = "; --json lists all" if len(words) > INVENTED_WORDS_SHOWN else ""
+        yield f"{system} has {counted(len(words), 'invented word')}{': ' if words else ''}{shown}{more}."
+    yield "\n".join(result.runs[0].signature for result in next(iter(report.systems.values())).values())
+
+
+def _cell(metric: Metric, result: Result) -> str:
+    score = _figure(metric, result.score)
+    if result.summary and (estimate := result.summary.score).low is not None:
+        return f"{score} [{_figure(metric, estimate.low)}, {_figure(metric, estimate.high)}]"
+    return score
+
+
+def _figure(metric: Metric, value: float | None) -> str:
+    return "-" if value is None else f"{value:.{metric.decimals}f}"
+
+
+def _table(rows: list[list[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)

@@ -1,0 +1,247 @@
+"""Tests and intervals from stored statistics, as in MultEval (Clark et al. 2011).
+
+A system is a list of runs, often only one, and a run is its `Scores.statistics`. All runs have the same
+listings in the same order. Results depend only on the statistics and the seed.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from core.errors import Refusal
+from core.progress import Progress, silent
+from translation.metrics.base import Array, Formula
+
+Runs = Sequence[ArrayLike]
+
+TRIALS = 10_000
+SAMPLES = 1_000
+# With sacreBLEU's seed the trials are the very same as those of `sacrebleu --paired-ar`.
+SEED = 12345
+CELLS_PER_BATCH = 1 << 19
+# Sums of fractions round differently in another order, and that must not break a tie.
+TIE = 1e-10
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A two-sided test by approximate randomisation, without correction for testing several pairs."""
+
+    a: str
+    b: str
+    listings: int
+    """How many were scored in every run of both systems. Only those are compared."""
+    trials: int
+    difference: float | None = None
+    """a's score minus b's, each over its pooled runs."""
+    p: float | None = None
+    reason: str | None = None
+    """Why there is no p."""
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A figure with its percentile bootstrap interval over listings."""
+
+    value: float | None
+    listings: int
+    samples: int
+    confidence: float
+    low: float | None = None
+    high: float | None = None
+    reason: str | None = None
+    """Why there is no interval."""
+
+
+@dataclass(frozen=True)
+class Summary:
+    """A row of MultEval's table."""
+
+    score: Estimate
+    """The mean of the runs' corpus scores."""
+    runs: tuple[float | None, ...]
+    s_sel: float | None
+    """The standard deviation due to the choice of listings: each run's over the samples, averaged."""
+    s_opt: float | None
+    """The standard deviation between runs; None for a single run."""
+
+
+def compare(
+    formula: Formula,
+    systems: Mapping[str, Runs],
+    pairs: Sequence[tuple[str, str]] | None = None,
+    *,
+    trials: int = TRIALS,
+    seed: int = SEED,
+    count_ties: bool = True,
+    progress: Progress = silent,
+) -> list[Comparison]:
+    """Test the given pairs of systems, or all.
+
+    Each trial swaps the two systems' outputs for each listing and run with probability one half. Where the
+    systems differ in their number of runs, it swaps a listing's mean statistics. Trials that tie with the
+    observed difference count, so identical systems get p = 1; MultEval and sacreBLEU leave them out.
+    """
+    if trials < 1:
+        raise Refusal(f"A test needs at least one trial, not {trials}.")
+    stacks = _stacked(formula, systems)
+    pairs = list(combinations(systems, 2) if pairs is None else pairs)
+    # Pairs with the same runs and listings share their trials, and so one matrix product.
+    alike: dict[tuple[int, bytes], list[tuple[str, str]]] = {}
+    for a, b in pairs:
+        runs = len(stacks[a]) if len(stacks[a]) == len(stacks[b]) else 0
+        alike.setdefault((runs, (_scored(stacks[a]) & _scored(stacks[b])).tobytes()), []).append((a, b))
+
+    results = {}
+    for (runs, mask), group in alike.items():
+        common = np.frombuffer(mask, np.bool_)
+        if not common.any():
+            reason = "No listing was scored for both systems."
+            results |= {(a, b): Comparison(a, b, 0, trials, reason=reason) for a, b in group}
+            continue
+        kept = {name: stacks[name][:, common] for pair in group for name in pair}
+        units = {name: np.concatenate(stack) if runs else stack.mean(axis=0) for name, stack in kept.items()}
+        test = _Randomisation(formula, units, group, count_ties)
+        for done in test.run(trials, seed):
+            progress(
+                len(results) * trials + len(group) * done, len(pairs) * trials, f"Testing {formula.label}"
+            )
+        for pair, difference, extreme in zip(group, test.differences, test.extreme, strict=True):
+            results[pair] = Comparison(
+                *pair, int(common.sum()), trials, difference, (1 + extreme) / (1 + trials)
+            )
+    return [results[a, b] for a, b in pairs]
+
+
+class _Randomisation:
+    def __init__(
+        self, formula: Formula, units: Mapping[str, Array], pairs: list[tuple[str, str]], count_ties: bool
+    ) -> None:
+        self.formula = formula
+        self.count_ties = count_ties
+        self.pairs = [(list(units).index(a), list(units).index(b)) for a, b in pairs]
+        self.units = np.stack(list(units.values()), axis=1)  # (listings * runs, systems, statistics)
+        self.totals = self.units.sum(axis=0)
+        scores = formula.scores_of_sums(self.totals)
+        self.differences = [float(scores[a] - scores[b]) for a, b in self.pairs]
+        self.tolerance = TIE * np.abs(scores).max()
+        self.extreme = [0] * len(pairs)
+
+    def run(self, trials: int, seed: int) -> Iterator[int]:
+        """Count the trials with a difference as great as the observed one, yielding how many are done."""
+        generator, columns = np.random.default_rng(seed), self.units.reshape(len(self.units), -1)
+        done = 0
+        for size in _batches(trials, len(columns)):
+            swapped = generator.integers(2, size=(size, len(columns)), dtype=np.bool_)
+            self._count((swapped.astype(np.float64) @ columns).reshape(size, *self.totals.shape))
+            done += size
+            yield done
+
+    def _count(self, swapped: Array) -> None:
+        for index, (a, b) in enumerate(self.pairs):
+            first = self.formula.scores_of_sums(self.totals[a] - swapped[:, a] + swapped[:, b])
+            second = self.formula.scores_of_sums(self.totals[b] - swapped[:, b] + swapped[:, a])
+            excess = np.abs(first - second) - abs(self.differences[index])
+            self.extreme[index] += int(
+                np.sum(excess >= -self.tolerance if self.count_ties else excess > self.tolerance)
+            )
+
+
+def summarise(
+    formula: Formula,
+    runs: Runs,
+    *,
+    samples: int = SAMPLES,
+    confidence: float = 0.95,
+    seed: int = SEED,
+    progress: Progress = silent,
+) -> Summary:
+    """A system's score with its interval. The interval covers the choice of listings, not the luck of runs."""
+    stack = _stacked(formula, {"the system": runs})["the system"]
+    stack = stack[:, _scored(stack)]
+    scores = tuple(formula.corpus_score(run) for run in stack)
+    if not stack.size:
+        return Summary(
+            Estimate(None, 0, samples, confidence, reason="No listing was scored."), scores, None, None
+        )
+    resampled = _bootstrap(formula, stack, samples, seed, progress)
+    observed = formula.scores_of_sums(stack.sum(axis=1))
+    estimate = _estimate(observed.mean(), resampled.mean(axis=1), stack.shape[1], confidence)
+    s_sel = None if estimate.reason else float(resampled.std(axis=0, ddof=1).mean())
+    return Summary(estimate, scores, s_sel, float(observed.std(ddof=1)) if len(stack) > 1 else None)
+
+
+def difference(
+    formula: Formula,
+    a: Runs,
+    b: Runs,
+    *,
+    samples: int = SAMPLES,
+    confidence: float = 0.95,
+    seed: int = SEED,
+    progress: Progress = silent,
+) -> Estimate:
+    """a's mean score minus b's, with a paired interval: both systems get the same samples of listings."""
+    stack = np.concatenate(list(_stacked(formula, {"the first system": a, "the second system": b}).values()))
+    stack = stack[:, _scored(stack)]
+    if not stack.size:
+        return Estimate(None, 0, samples, confidence, reason="No listing was scored for both systems.")
+    scores = np.vstack(
+        [formula.scores_of_sums(stack.sum(axis=1)), _bootstrap(formula, stack, samples, seed, progress)]
+    )
+    differences = scores[:, : len(a)].mean(axis=1) - scores[:, len(a) :].mean(axis=1)
+    return _estimate(differences[0], differences[1:], stack.shape[1], confidence)
+
+
+def _bootstrap(formula: Formula, stack: Array, samples: int, seed: int, progress: Progress) -> Array:
+    """Each run's score on each sample of the listings: (samples, runs)."""
+    if samples < 2:
+        raise Refusal(f"An interval needs at least two samples, not {samples}.")
+    runs, listings, width = stack.shape
+    generator, columns = np.random.default_rng(seed), np.hstack(list(stack))
+    sums: list[Array] = []
+    for size in _batches(samples, listings):
+        drawn = generator.integers(listings, size=(size, listings))
+        counts = np.array([np.bincount(sample, minlength=listings) for sample in drawn], np.float64)
+        sums.append(counts @ columns)
+        progress(sum(map(len, sums)), samples, f"Resampling {formula.label}")
+    return formula.scores_of_sums(np.concatenate(sums).reshape(-1, width)).reshape(samples, runs)
+
+
+def _estimate(value: float, resampled: Array, listings: int, confidence: float) -> Estimate:
+    if listings < 2:
+        return Estimate(
+            float(value), listings, len(resampled), confidence, reason="An interval needs two listings."
+        )
+    low, high = np.quantile(resampled, [(1 - confidence) / 2, (1 + confidence) / 2]).tolist()
+    return Estimate(float(value), listings, len(resampled), confidence, low, high)
+
+
+def _stacked(formula: Formula, systems: Mapping[str, Runs]) -> dict[str, Array]:
+    """Each system's statistics as (runs, listings, statistics)."""
+    rows = {name: [formula.rows(run) for run in runs] for name, runs in systems.items()}
+    expected = next((len(run) for runs in rows.values() for run in runs), 0)
+    for name, runs in rows.items():
+        if not runs:
+            raise Refusal(f"There is no run of {name}. Give each system at least one.")
+        for run in runs:
+            if len(run) != expected:
+                raise Refusal(
+                    f"A run of {name} has {len(run):,} listings and another run has {expected:,}. "
+                    "Compare runs of the same set."
+                )
+    return {name: np.stack(runs) for name, runs in rows.items()}
+
+
+def _scored(stack: Array) -> NDArray[np.bool_]:
+    """Which listings every run has a score for."""
+    return np.all(stack[:, :, 0] > 0, axis=0)
+
+
+def _batches(total: int, width: int) -> list[int]:
+    # NumPy draws booleans 32 at a time, so batches of a multiple of 32 give the same trials as one draw.
+    size = max(1, CELLS_PER_BATCH // width // 32) * 32
+    return [min(size, total - start) for start in range(0, total, size)]

@@ -1,0 +1,32 @@
+"""Word error rate."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from core.progress import Progress
+from translation.metrics.base import Array, Listing, Metric
+from translation.metrics.tokenisers import numbered
+
+
+class Wer(Metric):
+    kind = "wer"
+    label = "WER"
+    summary = "Word insertions, deletions and substitutions per reference word. 0 and up."
+    higher_is_better = False
+    decimals = 3
+    columns = ("edits", "reference_length")
+
+    def parameters(self) -> Mapping[str, object]:
+        return {"refs": "lowest"}
+
+    def measure(self, listings: Sequence[Listing], progress: Progress) -> Iterator[Sequence[float]]:
+        from rapidfuzz.distance import Levenshtein
+
+        for listing in listings:
+            output, *references = (ids.tolist() for ids in numbered(self.words(listing)))
+            yield self.best([(Levenshtein.distance(output, words), len(words)) for words in references])
+
+    def compute(self, listings: Array, totals: Array) -> Array:
+        edits, length = totals
+        return np.where(length > 0, edits / length, edits > 0)

@@ -1,0 +1,19 @@
+"""The number of words, which Echizen-ya et al. 2009 use as a metric: longer sentences are translated worse."""
+
+from collections.abc import Iterator, Sequence
+
+from core.progress import Progress
+from translation.metrics.base import Averaged, Listing, Metric
+
+
+class Wn(Averaged, Metric):
+    kind = "wn"
+    label = "WN"
+    summary = "Words in the output, punctuation included. A baseline for metrics, not a measure of quality."
+    higher_is_better = False
+    decimals = 1
+    needs_reference = False
+
+    def measure(self, listings: Sequence[Listing], progress: Progress) -> Iterator[Sequence[float]]:
+        for listing in listings:
+            yield (len(self.tokeniser(listing.output)),)
