@@ -52,7 +52,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--metrics",
         default=",".join(DEFAULT),
         metavar="NAMES",
-        help=f"any of {', '.join(METRICS)}, joined by commas; an option follows a colon (default: %(default)s)",
+        help=f"any of {', '.join(METRICS)}, with commas; an option follows a colon (default: %(default)s)",
     )
     parser.add_argument(
         "--language", metavar="TAG", help=f"the target language (default: {DEFAULT_LANGUAGE})"
@@ -186,7 +186,7 @@ def _result(
         try:
             scores.append(metric.score(run.outputs, references))
         except Refusal as refusal:
-            raise Refusal(f"{run.path}: {refusal}") from None
+            raise Refusal(f"Cannot score {run.path}. {refusal}") from None
     statistics = [run.statistics for run in scores]
     return Result(
         scores, summarise(metric, statistics, seed=arguments.seed) if arguments.significance else None
@@ -216,16 +216,18 @@ def _notes_on_texts(
     references: list[tuple[str, ...]], systems: dict[str, list[Run]], settings: Settings
 ) -> Iterator[str]:
     if missing := [number for number, texts in enumerate(references, 1) if not given(texts)]:
-        yield f"Left out for lack of a reference: {counted(len(missing), 'listing')}, first on line {missing[0]}."
+        listings = counted(len(missing), "listing")
+        yield f"Left out for lack of a reference: {listings}, first on line {missing[0]}."
     reference_text = "".join(text for texts in references for text in texts)
     sample = reference_text[:10_000]
     splits = settings.tokenized or settings.primary_language in CHINESE | JAPANESE
     if not splits and len(HAN_OR_KANA.findall(sample)) > len(sample) / 3:
-        yield "The references look Chinese or Japanese. Split them into words with --language zh or --language ja."
+        yield "The references look Chinese or Japanese. To split them into words, give --language zh or ja."
     decomposed = [] if unicodedata.is_normalized("NFC", reference_text) else ["the references"]
     for run in (run for runs in systems.values() for run in runs):
         if empty := [number for number, output in enumerate(run.outputs, 1) if not output.strip()]:
-            yield f"{run.path} has {counted(len(empty), 'empty output')}, first on line {empty[0]}. Empty outputs are scored."
+            outputs = counted(len(empty), "empty output")
+            yield f"{run.path} has {outputs}, first on line {empty[0]}. Empty outputs are scored."
         if not unicodedata.is_normalized("NFC", "\n".join(run.outputs)):
             decomposed.append(str(run.path))
     if decomposed:

@@ -30,7 +30,7 @@ def lines(path):
 
 @cache
 def runs(data, name, suffix=""):
-    """Each system's texts (tokenised with the suffix `_tok`) and expected values for the set en, de or edge."""
+    """Each system's texts (tokenised, with the suffix `_tok`) and expected values in en, de or edge."""
     inputs, segments, derived, corpora = (
         table(data / "metrics" / "oracle" / f"{name}_{part}.tsv")
         for part in ("inputs", "segments", "derived", "corpus")

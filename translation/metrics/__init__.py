@@ -46,7 +46,7 @@ DEFAULT = ("bleu", "chrf3", "ter")
 
 
 def kinds() -> dict[str, type[Metric]]:
-    """Every metric's class by name, for its `label`, `summary`, `higher_is_better`, `decimals` and `options`."""
+    """Every metric's class by name, with its `label`, `summary`, `higher_is_better` and `options`."""
     return {name: resolve_name(path) for name, path in METRICS.items()}
 
 

@@ -137,7 +137,7 @@ class Metric(Formula):
         """Yield each listing's statistics. Call `progress` only during long work before the first."""
 
     def parameters(self) -> Mapping[str, object]:
-        """The metric's own part of the signature. A formula that depends on the language gives it as `lang`."""
+        """The metric's own part of the signature. If `compute` depends on the language, give `lang`."""
         return {}
 
     @cached_property

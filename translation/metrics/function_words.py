@@ -6,27 +6,25 @@ Other languages need none, since their parameters weigh all words alike.
 
 PUNCTUATION = """. , : ; ! ? ( ) [ ] " ' - – — / & „ “ ” ‘ ’ « » …"""
 
-_CLASSES = {
-    "en": {
-        "determiners": "a an the this that these those some any all each no other such more most",
-        "pronouns": "i me my we us our you your he him his she her it its they them their who which what there",
-        "prepositions": "about after as at before between by for from in into of off on out over to under up with",
-        "conjunctions": "and or but if so than when while because",
-        "auxiliaries": "am is are was were be been being has have had do does did can could will would may should",
-        "particles": "not also only 's n't",
-    },
-    "de": {
-        "determiners": "der die das den dem des ein eine einen einem einer eines diese dieser dieses alle kein keine",
-        "pronouns": "ich du er sie es wir ihr man sich mir mich uns ihm ihn ihnen seine seiner ihre ihrer was",
-        "prepositions": "an auf aus bei bis durch für gegen in mit nach ohne über um unter von vor zu",
-        "contractions": "am beim im ins vom zum zur",
-        "conjunctions": "und oder aber dass daß wenn weil als wie ob",
-        "auxiliaries": "ist sind war waren sein hat haben hatte wird werden wurde wurden kann können muss soll",
-        "particles": "nicht auch nur noch so",
-    },
-}
+# Determiners, pronouns, prepositions, conjunctions, auxiliaries and particles, in that order.
+ENGLISH = """
+    a an the this that these those some any all each no other such more most
+    i me my we us our you your he him his she her it its they them their who which what there
+    about after as at before between by for from in into of off on out over to under up with
+    and or but if so than when while because
+    am is are was were be been being has have had do does did can could will would may should
+    not also only 's n't
+"""
+GERMAN = """
+    der die das den dem des ein eine einen einem einer eines diese dieser dieses alle kein keine
+    ich du er sie es wir ihr man sich mir mich uns ihm ihn ihnen seine seiner ihre ihrer was
+    an auf aus bei bis durch für gegen in mit nach ohne über um unter von vor zu am beim im ins vom zum zur
+    und oder aber dass daß wenn weil als wie ob
+    ist sind war waren sein hat haben hatte wird werden wurde wurden kann können muss soll
+    nicht auch nur noch so
+"""
 
 FUNCTION_WORDS = {
-    language: frozenset(" ".join([PUNCTUATION, *classes.values()]).split())
-    for language, classes in _CLASSES.items()
+    "en": frozenset(f"{ENGLISH} {PUNCTUATION}".split()),
+    "de": frozenset(f"{GERMAN} {PUNCTUATION}".split()),
 }

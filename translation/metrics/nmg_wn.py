@@ -17,7 +17,7 @@ from translation.metrics.stemmers import stem_tokeniser
 from translation.metrics.tokenisers import Ids, Tokeniser, numbered, word_tokeniser
 
 WORD_COST = 0.05
-# Without any match the logarithm is undefined. Leaving such outputs out would reward them, so there is a floor.
+# Without a match the logarithm is undefined. Leaving such outputs out would reward them, hence a floor.
 FLOOR = 0.01
 SENTENCES_PER_BLOCK = 10_000
 # Neither number is a word's, and they differ, so no run goes past the end of a sentence or an unknown word.
@@ -100,8 +100,8 @@ class NmgWn(Averaged, Metric):
 class _OutputNgrams:
     """The outputs' n-grams, which are few, so that a corpus of any size passes by them without an index.
 
-    An n-gram's number is its place among the sorted keys of its order; its key is its prefix's number with its
-    last word. An order is listed only once the corpus has matched the one before.
+    An n-gram's number is its place among the sorted keys of its order; its key is its prefix's number with
+    its last word. An order is listed only once the corpus has matched the one before.
     """
 
     def __init__(self, words: Ids) -> None:

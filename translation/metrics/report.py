@@ -104,8 +104,8 @@ def as_text(report: Report, sentences: bool) -> Iterator[str]:
         rows = [[metric.label, t.a, t.b, _figure(metric, t.difference), f"{t.p:.3g}"] for metric, t in tests]
         yield _table([["Metric", "A", "B", "A - B", "p"], *rows])
         yield (
-            f"Brackets hold 95% bootstrap intervals. p is two-sided, from {tests[0][1].trials:,} trials of approximate\n"
-            "randomisation, and not corrected for testing several pairs."
+            f"Brackets hold 95% bootstrap intervals. p is two-sided, from {tests[0][1].trials:,} trials\n"
+            "of approximate randomisation, and not corrected for testing several pairs."
         )
     for system, words in report.invented.items():
         shown = ", ".join(f"{found.word} ({found.count})" for found in words[:INVENTED_WORDS_SHOWN])

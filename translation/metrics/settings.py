@@ -15,7 +15,7 @@ class Settings:
     language: str = ""
     """The target language's tag, such as `de` or `zh-Hans`. It picks tokeniser, stemmer and parameters."""
     paper: bool = False
-    """Lower-case and tokenise for BLEU, chrF and TER too, as the papers do, instead of sacreBLEU's defaults."""
+    """Lower-case and tokenise for BLEU, chrF and TER too, as the papers do and sacreBLEU does not."""
     tokenized: bool = False
     """The texts are tokenised already: split them at white space only."""
     function_words: frozenset[str] | None = None

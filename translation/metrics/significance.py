@@ -159,7 +159,7 @@ def summarise(
     seed: int = SEED,
     progress: Progress = silent,
 ) -> Summary:
-    """A system's score with its interval. The interval covers the choice of listings, not the luck of runs."""
+    """A system's score with its interval, which covers the choice of listings and not the luck of runs."""
     stack = _stacked(formula, {"the system": runs})["the system"]
     stack = stack[:, _scored(stack)]
     scores = tuple(formula.corpus_score(run) for run in stack)

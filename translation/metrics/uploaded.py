@@ -8,7 +8,7 @@ from translation.metrics.base import Averaged, Scores
 
 
 class Uploaded(Averaged):
-    """Sentence scores computed elsewhere, such as COMET's. They get means, tests and intervals like any others."""
+    """Sentence scores computed elsewhere, such as COMET's. They get tests and intervals like any others."""
 
     kind = "uploaded"
 

@@ -1,4 +1,4 @@
-"""The number of words, which Echizen-ya et al. 2009 use as a metric: longer sentences are translated worse."""
+"""The number of words, a metric in Echizen-ya et al. 2009 because longer sentences are translated worse."""
 
 from collections.abc import Iterator, Sequence
 

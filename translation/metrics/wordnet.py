@@ -77,7 +77,7 @@ class WordNet:
 
 
 def find_wordnet(folder: Path | None) -> WordNet | None:
-    """WordNet from the folder given, else from WordNet's own WNSEARCHDIR, else the system's, if it has one."""
+    """WordNet from the folder given, else from its own WNSEARCHDIR, else the system's, if there is one."""
     named = folder or os.environ.get("WNSEARCHDIR")
     for place in map(Path, [named] if named else SYSTEM_FOLDERS):
         for candidate in (place, place / "dict"):

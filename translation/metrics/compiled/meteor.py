@@ -1,4 +1,4 @@
-"""Meteor 1.5's beam search, with the program's oddities, because its scores cannot be matched without them."""
+"""Meteor 1.5's beam search, with the program's oddities: its scores cannot be matched without them."""
 
 import numpy as np
 from numba import njit

@@ -5,7 +5,7 @@ from translation.metrics.tokenisers import Ids
 
 
 def clipped_matches(output: Ids, references: list[Ids], orders: int) -> list[int]:
-    """For each order from 1, the output's n-grams found in a reference, each at most as often as in any one."""
+    """For each order, the output's n-grams found in the references, each at most as often as in one."""
     lengths = np.array([len(output), *map(len, references)], np.int64)
     return _clipped_matches(np.concatenate([output, *references]), lengths, orders).tolist()
 
