@@ -6,15 +6,16 @@ from contextlib import contextmanager
 from os import fsync
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 import numpy as np
 from safetensors.numpy import load_file, save_file
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a path to write to. It takes the place of `path` only once it is whole."""
-    partial = path.with_name(f"{path.name}.partial")
+def replacing(path: Path, *, shared: bool = False) -> Iterator[Path]:
+    """Yield a path that takes the place of `path` once it is whole. `shared`: others may write it too."""
+    partial = path.with_name(f"{path.name}.{uuid4().hex}.partial" if shared else f"{path.name}.partial")
     try:
         yield partial
         with partial.open("rb+") as file:

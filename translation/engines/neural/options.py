@@ -13,7 +13,7 @@ RESNET = "microsoft/resnet-50"
 class Recipe:
     embedding_size: int
     hidden_size: int
-    picture_size: int  # picture features are projected to this many channels; 1024 leaves them as they are
+    picture_size: int  # picture features are projected to this many channels
     subwords: int
     dropout: float
     batch_size: int
@@ -108,7 +108,7 @@ TEXT_OPTIONS = (
         "Threads",
         int,
         None,
-        "CPU threads. By default OMP_NUM_THREADS, or else one.",
+        "CPU threads. By default OMP_NUM_THREADS, or else all cores but one, up to eight.",
         minimum=1,
         maximum=256,
         translating=True,
@@ -132,7 +132,7 @@ PICTURE_OPTIONS = (
         "Feature cache",
         str,
         None,
-        "The folder for picture features. By default EVALSITE_FEATURE_CACHE, or else the user's cache folder.",
+        "A folder for picture features. By default EVALSITE_FEATURE_CACHE, or else the user's cache folder.",
         translating=True,
         local=True,
     ),

@@ -1,0 +1,53 @@
+"""Which pairs and learning rate each step of training gets. It follows from the seed alone, so it resumes."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from math import ceil
+
+import numpy as np
+
+from translation.engines.neural.options import Recipe
+
+MIN_STEPS = 1200  # what a small corpus gets, unless the epochs were chosen
+WARM_UP = 100
+POOL = 50  # batches sorted by length together; larger pools pad less but mix less
+
+
+@dataclass(frozen=True)
+class Schedule:
+    lengths: Sequence[int]  # of each pair
+    batch_size: int
+    steps: int
+    check_every: int  # steps between two measurements of dev BLEU
+    peak_rate: float
+    seed: int
+
+    @classmethod
+    def plan(cls, lengths: Sequence[int], recipe: Recipe, seed: int, *, exact_epochs: bool) -> "Schedule":
+        per_epoch = ceil(len(lengths) / recipe.batch_size)
+        steps = max(per_epoch * recipe.epochs, 0 if exact_epochs else MIN_STEPS)
+        check_every = min(max(per_epoch, 100), 1000, ceil(steps / 4))
+        return cls(lengths, recipe.batch_size, steps, check_every, recipe.learning_rate, seed)
+
+    def rate(self, step: int) -> float:
+        """It rises during the warm-up, holds, and falls to nothing over the second half."""
+        warm_up = min(WARM_UP, self.steps / 10)
+        return self.peak_rate * min(1, (step + 1) / warm_up, 2 * (1 - step / self.steps))
+
+    def batches(self, first: int) -> Iterator[list[int]]:
+        """The positions of the pairs for each step from `first` on."""
+        per_epoch = ceil(len(self.lengths) / self.batch_size)
+        for epoch in range(first // per_epoch, ceil(self.steps / per_epoch)):
+            done = epoch * per_epoch
+            yield from self._epoch(epoch)[max(0, first - done) : self.steps - done]
+
+    def _epoch(self, epoch: int) -> list[list[int]]:
+        chance = np.random.default_rng([self.seed, epoch])
+        order = chance.permutation(len(self.lengths)).tolist()
+        size, batches = self.batch_size, []
+        # In a small corpus, sorting everything would put the same pairs together in every epoch.
+        pool_size = size * max(1, min(POOL, len(order) // size // 8))
+        for start in range(0, len(order), pool_size):
+            pool = sorted(order[start : start + pool_size], key=self.lengths.__getitem__)
+            batches += [pool[i : i + size] for i in range(0, len(pool), size)]
+        return [batches[i] for i in chance.permutation(len(batches))]

@@ -1,0 +1,166 @@
+"""The training loop, with early stopping on dev BLEU and checkpoints."""
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from math import isfinite
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import torch
+from sacrebleu.metrics import BLEU
+
+from core.errors import Refusal
+from translation.engines.base import Corpus, CurvePoint, Example, Monitor
+from translation.engines.files import read_arrays, write_arrays
+from translation.engines.neural.decoder import NeuralDecoder, make_sources, pad
+from translation.engines.neural.loss import SmoothedLoss
+from translation.engines.neural.network import Network
+from translation.engines.neural.schedule import Schedule
+from translation.engines.neural.subwords import PAD, START, Subwords
+
+NO_PICTURE_RATE = 0.03  # so that a model whose training pairs all have pictures can do without one
+CHECKPOINT_SECONDS = 120
+POINTS = 200  # on the loss curve
+MAX_DEV = 2000
+
+
+@dataclass
+class Standing:
+    step: int = 0  # those done
+    best_bleu: float = -1.0
+    checks_without_gain: int = 0
+
+
+class Trainer:
+    def __init__(
+        self,
+        network: Network,
+        subwords: Subwords,
+        corpus: Corpus,
+        feature_files: Mapping[Path, Path],
+        schedule: Schedule,
+        precision: torch.dtype,
+    ) -> None:
+        self.network, self.subwords, self.corpus = network, subwords, corpus
+        self.feature_files, self.schedule, self.precision = feature_files, schedule, precision
+        self.device = network.output_bias.device
+        self.optimizer = torch.optim.Adam(network.parameters(), betas=(0.9, 0.98), fused=True)
+        self.scaler = torch.amp.GradScaler(self.device.type, enabled=precision == torch.float16)
+        self.standing = Standing()
+        self.best = weights_of(network)
+
+    def run(self, patience: int, checkpoint: Path, monitor: Monitor) -> None:
+        """Train until the schedule ends or dev BLEU stops rising. `best` then has the best weights."""
+        if checkpoint.exists():
+            self._resume(checkpoint)
+        standing, steps = self.standing, self.schedule.steps
+        first, started, saved = standing.step, time.monotonic(), time.monotonic()
+        losses = []
+        for batch in self.schedule.batches(first):
+            if standing.checks_without_gain >= patience:
+                break
+            monitor.progress(standing.step, steps, self._message())
+            losses.append(self.update([self.corpus.train[i] for i in batch]))
+            due = standing.step % self.schedule.check_every == 0 or standing.step == steps
+            bleu = self._check(monitor) if due else None
+            if due or standing.step % max(10, steps // POINTS) == 0:
+                left = (time.monotonic() - started) / (standing.step - first) * (steps - standing.step)
+                monitor.point(CurvePoint(standing.step, _mean_loss(losses), bleu, left))
+                losses.clear()
+            if due or time.monotonic() - saved > CHECKPOINT_SECONDS:
+                self._save(checkpoint)
+                monitor.checkpoint()
+                saved = time.monotonic()
+        monitor.progress(steps, steps, self._message())
+
+    def update(self, examples: Sequence[Example]) -> torch.Tensor:
+        """One step on one batch. Returns its loss for each target subword."""
+        # Seeding every step makes a resumed run repeat an unbroken one, with no generator state to save.
+        chance = Random(f"{self.corpus.seed} {self.standing.step}")
+        torch.manual_seed(chance.getrandbits(63))
+        source_ids, target_ids = zip(*(self.subwords.training_pair(e, chance) for e in examples), strict=True)
+        pictures = [e.source.picture if chance.random() >= NO_PICTURE_RATE else None for e in examples]
+        sources = make_sources(self.network, source_ids, pictures, self.feature_files)
+        targets = pad([[START, *ids] for ids in target_ids], self.device)
+        previous, expected = targets[:, :-1], targets[:, 1:]
+        real = expected != PAD
+
+        self.network.train()
+        with torch.autocast(self.device.type, self.precision, enabled=self.precision != torch.float32):
+            logits = self.network(sources, previous, real)
+        loss = SmoothedLoss.apply(logits, expected[real])
+        self.optimizer.zero_grad()
+        self.scaler.scale(loss).backward()
+        self.scaler.unscale_(self.optimizer)
+        torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1.0)
+        self.optimizer.param_groups[0]["lr"] = self.schedule.rate(self.standing.step)
+        self.scaler.step(self.optimizer)
+        self.scaler.update()
+        self.standing.step += 1
+        return loss.detach()
+
+    def _check(self, monitor: Monitor) -> float:
+        dev = self.corpus.dev[:: -(-len(self.corpus.dev) // MAX_DEV)]
+        decoder = NeuralDecoder(self.network, self.subwords, features=None, beam=1)
+        outputs = []
+        for start in range(0, len(dev), 256):
+            monitor.progress(self.standing.step, self.schedule.steps, self._message())
+            sentences = [example.source for example in dev[start : start + 256]]
+            outputs += [
+                " ".join(found.tokens) for found in decoder.decode_cached(sentences, self.feature_files)
+            ]
+        # Without effective_order, titles of under four words would always score 0.
+        metric = BLEU(tokenize="none", effective_order=True, force=True)
+        bleu = metric.corpus_score(outputs, [[" ".join(example.target) for example in dev]]).score
+        standing = self.standing
+        standing.checks_without_gain = 0 if bleu > standing.best_bleu else standing.checks_without_gain + 1
+        if bleu >= standing.best_bleu:
+            standing.best_bleu, self.best = bleu, weights_of(self.network)
+        return bleu
+
+    def _message(self) -> str:
+        bleu = self.standing.best_bleu
+        return "Training" if bleu < 0 else f"Training, best dev BLEU {bleu:.1f}"
+
+    def _save(self, path: Path) -> None:
+        """Everything goes into one file, so that a kill cannot leave parts of two checkpoints."""
+        arrays = {f"standing/{name}": np.array(value) for name, value in vars(self.standing).items()}
+        arrays |= {f"best/{name}": array for name, array in self.best.items()}
+        arrays |= {f"weights/{name}": array for name, array in weights_of(self.network).items()}
+        for number, moments in self.optimizer.state_dict()["state"].items():
+            arrays |= {f"adam/{number}/{name}": tensor.cpu().numpy() for name, tensor in moments.items()}
+        write_arrays(path, arrays)
+
+    def _resume(self, path: Path) -> None:
+        arrays = read_arrays(path)
+
+        def under(prefix: str) -> dict[str, np.ndarray]:
+            return {
+                name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)
+            }
+
+        self.standing = Standing(*(arrays[f"standing/{field.name}"].item() for field in fields(Standing)))
+        self.best = under("best/")
+        self.network.load_state_dict(tensors_of(under("weights/")))
+        adam = self.optimizer.state_dict()
+        moments = {
+            number: tensors_of(under(f"adam/{number}/")) for number in adam["param_groups"][0]["params"]
+        }
+        self.optimizer.load_state_dict({**adam, "state": {n: found for n, found in moments.items() if found}})
+
+
+def weights_of(network: Network) -> dict[str, np.ndarray]:
+    return {name: tensor.to("cpu", copy=True).numpy() for name, tensor in network.state_dict().items()}
+
+
+def tensors_of(arrays: Mapping[str, np.ndarray]) -> dict[str, torch.Tensor]:
+    return {name: torch.tensor(array) for name, array in arrays.items()}
+
+
+def _mean_loss(losses: Sequence[torch.Tensor]) -> float:
+    loss = torch.stack(list(losses)).mean().item()
+    if not isfinite(loss):
+        raise Refusal("Training diverged: the loss is no longer a number. Lower the learning rate.")
+    return loss
