@@ -10,7 +10,7 @@ def pictures(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def small_resnet(tmp_path_factory):
-    """A folder with a shallow, untrained ResNet whose third stage has ResNet-50's shape. It needs no network."""
+    """A shallow, untrained ResNet whose third stage has ResNet-50's shape. It needs no network."""
     torch = pytest.importorskip("torch", reason="the neural extra is not installed")
     transformers = pytest.importorskip("transformers", reason="the neural extra is not installed")
     torch.manual_seed(0)

@@ -7,6 +7,16 @@ from PIL import Image
 
 from translation.engines.base import Pair, TrainingData
 
+# A network that learns the shop. At this size bfloat16 costs more than it saves.
+TINY = {
+    "embedding_size": 32,
+    "hidden_size": 32,
+    "batch_size": 16,
+    "learning_rate": 0.02,
+    "dropout": 0.0,
+    "precision": "full",
+}
+
 STATES = {"New": "Neu", "Used": "Gebraucht", "Broken": "Defekt"}
 PRODUCTS = {"chair": "Stuhl", "table": "Tisch", "lamp": "Lampe", "bag": "Tasche", "shoe": "Schuh"}
 COLOURS = {"red": "rot", "green": "grün", "blue": "blau", "black": "schwarz"}

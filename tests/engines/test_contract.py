@@ -11,7 +11,7 @@ import pytest
 
 from core.errors import Refusal
 from tests.conftest import ROOT
-from tests.engines.shop import shop
+from tests.engines.shop import TINY, shop
 from translation.engines import ENGINES, get_engine
 from translation.engines.base import Monitor, TrainingData
 from translation.engines.files import read_json, write_arrays, write_json
@@ -19,7 +19,6 @@ from translation.engines.folder import SEEN, checksum, pack, read_record, unpack
 from translation.engines.models import Model, load
 from translation.engines.training import train
 
-TINY = {"embedding_size": 32, "hidden_size": 32, "batch_size": 16, "learning_rate": 0.02, "dropout": 0.0}
 # Options that make an engine quick on a toy corpus.
 QUICK = {"nmt_t": {**TINY, "epochs": 12}, "nmt_m": {**TINY, "epochs": 12, "picture_size": 8}}
 

@@ -108,7 +108,8 @@ def load(folder: Path, options: Mapping[str, object] | None = None) -> Model:
     for name in options or {}:
         if name not in changeable:
             raise Refusal(
-                f"{engine.label} has no option {name!r} for translating. It has {', '.join(changeable) or 'none'}."
+                f"{engine.label} has no option {name!r} for translating. "
+                f"It has {', '.join(changeable) or 'none'}."
             )
     # An uploaded model must not choose paths or devices on this machine.
     recorded = {

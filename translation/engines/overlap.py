@@ -14,7 +14,7 @@ from translation.engines.folder import SEEN, damaged
 
 
 def in_training_data(data: TrainingData, texts: Sequence[str]) -> list[int]:
-    """The positions of the texts that occur in the data, on either side, whatever their case and punctuation."""
+    """The positions of the texts that either side of the data has, whatever their case and punctuation."""
     return _positions(texts, _training_digests(data))
 
 

@@ -1,4 +1,4 @@
-"""The one text pipeline. Every engine reads and writes through it, so formatting cannot give a system away."""
+"""The one text pipeline. All engines read and write through it, so formatting gives no system away."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

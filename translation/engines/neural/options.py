@@ -28,10 +28,10 @@ PRESETS = {
         hidden_size=256,
         picture_size=64,
         subwords=6000,
-        dropout=0.25,
+        dropout=0.2,
         batch_size=64,
         learning_rate=0.002,
-        epochs=8,
+        epochs=7,
         patience=4,
     ),
     "paper": Recipe(
