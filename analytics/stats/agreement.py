@@ -1,5 +1,7 @@
 """How far annotators agree: overall, two by two, and each with the rest."""
 
+from itertools import compress
+
 import numpy as np
 
 from analytics.stats import kappa
@@ -11,6 +13,8 @@ from analytics.stats.rows import Rows, number, per_group, ratio
 from analytics.stats.scales import Scale
 
 MATRIX_ANNOTATORS = 40
+PAIRED_ANNOTATORS = 2000
+BUSIEST = f"Figures for pairs of annotators cover the {PAIRED_ANNOTATORS:,} busiest. Alpha covers all."
 FINE_SCALE = "On a fine scale two answers are hardly ever identical. Read alpha or the weighted kappa."
 ROUNDED = "Answers between scale points were rounded to the nearest point, halves upwards."
 PAIR_ORDER = (
@@ -24,7 +28,8 @@ def agreement(rows: Rows, scale: Scale, judgments: Codes) -> Agreement:
     ranking = rows.criterion.kind == "rank"
     given = answers(rows.counted, scale)
     with_repeats = given if rows.counted is rows else answers(rows, scale)
-    pairs = kappa.annotator_pairs(given, len(rows.annotators))
+    paired = _affordable(given, judgments)
+    pairs = kappa.annotator_pairs(paired, len(rows.annotators))
     too_fine = FINE_SCALE if given.label is None else None
     cohen = _overall(pairs.kappa, pairs.overlap, too_fine)
     wmt = kappa.wmt_kappa(given) if ranking else None
@@ -57,8 +62,17 @@ def agreement(rows: Rows, scale: Scale, judgments: Codes) -> Agreement:
         repeats=repeats,
         matrix=_matrix(pairs, rows.annotators, judgments),
         annotators=_against_the_rest(pairs, rows, judgments, too_fine),
-        notes=(PAIR_ORDER,) if ranking else (ROUNDED,) if rounded else (),
+        notes=tuple(compress((PAIR_ORDER, ROUNDED, BUSIEST), (ranking, rounded, paired is not given))),
     )
+
+
+def _affordable(given: Answers, judgments: Codes) -> Answers:
+    """When thousands of annotators all overlap, their pairs would not fit into memory."""
+    sizes = np.bincount(given.unit)
+    if min(int(sizes @ sizes), len(judgments) ** 2) <= PAIRED_ANNOTATORS**2:
+        return given
+    busiest = np.argsort(-judgments, kind="stable")[:PAIRED_ANNOTATORS]
+    return given.take(np.isin(given.annotator, busiest))
 
 
 def _overall(figures: Floats, overlap: Floats, reason: str | None = None) -> Figure:
@@ -110,7 +124,7 @@ def _against_the_rest(
     offset = mean(pairs.offset, -1) if rows.criterion.kind == "score" else np.full(size, np.nan)
     results = []
     for index in np.flatnonzero(judgments):
-        reason = (too_fine or NO_VARIATION) if overlap[index] else "Nobody else judged what they judged."
+        reason = (too_fine or NO_VARIATION) if overlap[index] else "They are paired with no other annotator."
         results.append(
             AnnotatorAgreement(
                 name=rows.annotators[index],

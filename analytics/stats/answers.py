@@ -1,6 +1,6 @@
 """The answers on which annotators can agree: for a scale each judged text, for a ranking each two texts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
@@ -22,6 +22,10 @@ class Answers:
     label: Codes | None  # the point's index; None on a fine scale
     labels: int
     written_first: Mask | None = None  # rankings from a file: whether it has the pair in our order
+
+    def take(self, chosen: Mask) -> "Answers":
+        columns = {field.name: getattr(self, field.name) for field in fields(self)}
+        return replace(self, **{name: c[chosen] for name, c in columns.items() if np.ndim(c)})
 
 
 def answers(rows: Rows, scale: Scale) -> Answers:

@@ -21,7 +21,7 @@ FEW_ANNOTATORS = 7
 NOT_JUDGED = "One of the two systems has no judgments."
 CONFOUNDED = "Different annotators judged the two systems, so systems and annotators cannot be told apart."
 ONE_LISTING = "A test needs at least two listings."
-NO_VARIATION = "The difference is the same on every listing, so its uncertainty cannot be estimated."
+NO_VARIATION = "The result does not vary between listings, so its uncertainty cannot be estimated."
 NO_DECISION = "No comparison of the two systems was decided."
 
 

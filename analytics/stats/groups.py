@@ -57,7 +57,7 @@ def _arm(name: str, values: Floats) -> Arm:
 
 
 def _by_annotator(rows: Rows, member: Codes, pairs: Sequence[Pair]) -> list[Floats]:
-    """For each pair, each annotator's mean difference on the listings where they judged both, or their rate."""
+    """For each pair, each annotator's win rate, or their mean difference where they judged both."""
     if not pairs:
         return []
     ranking = rows.criterion.kind == "rank"

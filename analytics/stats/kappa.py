@@ -8,7 +8,7 @@ from scipy import sparse
 from analytics.stats.answers import Answers
 from analytics.stats.effects import Codes, Floats, crossed
 from analytics.stats.results import WmtKappa
-from analytics.stats.rows import ratio
+from analytics.stats.rows import per_group, ratio
 
 BANDS = ((0.2, "slight"), (0.4, "fair"), (0.6, "moderate"), (0.8, "substantial"))
 TIE = 1
@@ -45,27 +45,33 @@ def annotator_pairs(answers: Answers, annotators: int) -> AnnotatorPairs:
 
     ones = np.ones(len(answers.unit))
     judged = table(ones)
-    overlaps = sparse.triu(_product(judged, judged), k=1).tocoo()
+    by_annotator = judged.T.tocsr()
+    overlaps = sparse.triu(_product(by_annotator, judged), k=1).tocoo()
     first, second, overlap = overlaps.row, overlaps.col, overlaps.data
     if not len(overlap):
         return AnnotatorPairs(first, second, overlap, overlap, overlap, overlap, overlap)
 
-    def mean(left: sparse.csr_array, right: sparse.csr_array) -> tuple[Floats, Floats]:
-        """With the first annotator in `left`, and with the second."""
-        sums = _product(left, right)
-        return sums[first, second] / overlap, sums[second, first] / overlap
+    def each_mean(values: np.ndarray) -> tuple[Floats, Floats]:
+        """The first annotator's mean over the common units, and the second one's."""
+        sums = _product(by_annotator, table(values))
+        return sums[second, first] / overlap, sums[first, second] / overlap
 
-    observed = chance = np.full(len(overlap), np.nan)
-    if answers.label is not None:
-        same = table(ones, crossed(answers.unit, answers.label))
-        observed = mean(same, same)[0]
-        shares = (mean(table(answers.label == label), judged) for label in range(answers.labels))
-        chance = sum((one * other for one, other in shares), np.zeros(len(overlap)))
+    def mean_product(values: sparse.csr_array) -> Floats:
+        return _product(values.T.tocsr(), values)[first, second] / overlap
 
     spread = float(np.ptp(answers.value)) or 1.0
     value = (answers.value - answers.value.min()) / spread
-    values = table(value)
-    (x, y), squares, xy = mean(values, judged), sum(mean(table(value**2), judged)), mean(values, values)[0]
+    if answers.label is None:
+        observed = chance = np.full(len(overlap), np.nan)
+        (x, y), squares = each_mean(value), sum(each_mean(value**2))
+    else:
+        observed = mean_product(table(ones, answers.unit * answers.labels + answers.label))
+        chance, x, y, squares = np.zeros((4, len(overlap)))
+        for label, point in enumerate(per_group(value, answers.label)):
+            one, other = each_mean(answers.label == label)
+            chance, x, y = chance + one * other, x + one * point, y + other * point
+            squares = squares + (one + other) * point**2
+    xy = mean_product(table(value))
     return AnnotatorPairs(
         first,
         second,
@@ -80,7 +86,7 @@ def annotator_pairs(answers: Answers, annotators: int) -> AnnotatorPairs:
 def _product(left: sparse.csr_array, right: sparse.csr_array) -> sparse.csr_array:
     # When most annotators judged most units, the sparse product is many times slower.
     full = right.nnz * 8 > right.shape[0] * right.shape[1]
-    product = sparse.csr_array(left.T @ (right.toarray() if full else right))
+    product = sparse.csr_array(left @ (right.toarray() if full else right))
     product.sum_duplicates()  # sorts the indices, for quick look-ups
     return product
 

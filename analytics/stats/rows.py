@@ -172,7 +172,7 @@ def number(value: Any) -> float | None:
 
 def name_of(key: object) -> str:
     # pandas turns a column of whole numbers into floats when one of them is missing.
-    return str(int(key) if isinstance(key, float) and key.is_integer() else key)
+    return str(int(key)) if isinstance(key, float) and key.is_integer() else str(key)
 
 
 def _chosen(observations: pd.DataFrame, criterion: Criterion) -> Codes:
@@ -201,7 +201,8 @@ def _named(
 ) -> tuple[Codes, list[str]]:
     """Codes in the order of the names. An empty cell gets the name `missing`, or else the code -1."""
     codes, keys = pd.factorize(frame[column]) if column in frame else (np.full(len(frame), -1), pd.Index([]))
-    found = [name_of(key) or missing for key in keys.tolist()] + [missing if (codes < 0).any() else None]
+    spell = name_of if keys.dtype.kind not in "iu" else str  # the same, but quicker
+    found = [spell(key) or missing for key in keys.tolist()] + [missing if (codes < 0).any() else None]
     names = sorted({name for name in (*found, *also) if name is not None})
     index = dict(zip(names, range(len(names)), strict=True))
     return np.array([-1 if name is None else index[name] for name in found])[codes], names

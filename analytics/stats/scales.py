@@ -1,6 +1,7 @@
 """Describing answers on a scale: their distribution, mean and SD, and the one-way ANOVA."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from scipy import special
@@ -49,7 +50,7 @@ def scale_of(criterion: Criterion, values: Floats) -> Scale:
         points = [low]
     else:
         edges = np.linspace(low, high, FINE_BINS + 1).tolist()
-        spans = zip(edges, edges[1:], strict=False)
+        spans = pairwise(edges)
         return Scale(tuple(Bin(start, end, f"{start:.3g} to {end:.3g}") for start, end in spans), fine=True)
     return Scale(tuple(Bin(point, point, labels.get(point, f"{point:g}")) for point in points), fine=False)
 

@@ -82,7 +82,7 @@ def about_pair(criterion: Criterion, pair: Pair, *, final: bool) -> str:
 
 
 def without_pairs(criterion: Criterion, systems: Sequence[SystemResult], overall: Summary) -> tuple[str, ...]:
-    alone = [f"Only {systems[0].name} was judged, so there is nothing to compare it with."] if systems else []
+    alone = ["Only one system was judged, so there is nothing to compare it with."] if systems else []
     if overall.mean is None or criterion.kind == "rank":
         return tuple(alone)
     spread = "" if overall.sd is None else f" (SD {overall.sd:.2f})"

@@ -1,0 +1,173 @@
+"""An analysis as plain text, in the order of the dashboard: the verdict, the tables, the method."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+
+from analytics.stats.results import Agreement, Anova, CriterionResult, Figure, Groups, Pair, SystemResult
+from analytics.stats.verdict import counted, p_value
+from analytics.stats.why import Slices
+
+WIDTH = 100
+NONE = "-"
+
+
+def report(result: CriterionResult) -> Iterator[str]:
+    criterion, counts = result.criterion, result.counts
+    title = f"{criterion.label} ({'lower' if criterion.lower_is_better else 'higher'} is better)"
+    yield from (title, "=" * min(len(title), WIDTH))
+    yield from paragraphs(*result.verdict, *result.caveats)
+    yield ""
+    yield (
+        f"{counted(counts.judgments, 'judgment')} of {counted(counts.listings, 'listing')} "
+        f"by {counted(counts.annotators, 'annotator')}."
+    )
+    ranking = criterion.kind == "rank"
+    yield from _table([(_ranked if ranking else _scored)(system) for system in result.systems])
+    yield from _table([_pair(pair, ranking) for pair in result.pairs])
+    yield from paragraphs(*dict.fromkeys(_reasons(result)))
+    if result.groups:
+        yield from _groups(result.groups)
+    yield ""
+    yield from paragraphs(*_agreement(result.agreement))
+    if result.pairs and not ranking:
+        yield from paragraphs(
+            f"One-way ANOVA (assumes independent judgments, decides nothing): {_anova(result.anova)}"
+        )
+    yield from paragraphs(f"Method: {result.method}")
+
+
+def sliced(found: Slices, ranking: bool) -> Iterator[str]:
+    if any(part.pairs for part in found.slices):
+        rows = [{found.column: s.label} | _pair(pair, ranking) for s in found.slices for pair in s.pairs]
+    else:
+        rows = [
+            {found.column: part.label, "Mean": _number(part.mean), "n": f"{part.counts.judgments:,}"}
+            for part in found.slices
+        ]
+    yield from _table(rows)
+    yield from paragraphs(found.note)
+    if found.omitted:
+        yield f"The smallest slices are not shown: {found.omitted:,}."
+
+
+def paragraphs(*texts: str) -> Iterator[str]:
+    for text in texts:
+        yield from textwrap.wrap(text, WIDTH, subsequent_indent="  ", break_on_hyphens=False)
+
+
+def _scored(system: SystemResult) -> dict[str, str]:
+    summary = system.summary
+    adjusted = _number(system.adjusted)
+    return {
+        "System": system.name,
+        "Rank": _range(*system.rank_range),
+        "Mean": _number(summary.mean),
+        "SD": _number(summary.sd),
+        "n": f"{summary.n:,}",
+        "Adjusted": adjusted,
+        "z": _number(system.z, ".3f"),
+    }
+
+
+def _ranked(system: SystemResult) -> dict[str, str]:
+    return {
+        "System": system.name,
+        "Rank": _range(*system.rank_range),
+        "Expected Wins": _number(system.expected_wins and system.expected_wins.value, ".3f"),
+        "Bradley-Terry": _number(system.bradley_terry and system.bradley_terry.value, ".3f"),
+        "Ranked best": _number(system.places and system.places.shares[0], ".1%"),
+        "n": f"{system.summary.n:,}",
+    }
+
+
+def _pair(pair: Pair, ranking: bool) -> dict[str, str]:
+    value, low, high = (
+        (pair.rate, pair.rate_low, pair.rate_high) if ranking else (pair.difference, pair.low, pair.high)
+    )
+    form = ".1%" if ranking else ".2f"
+    return {
+        "A": pair.a,
+        "B": pair.b,
+        "A wins" if ranking else "A - B": _number(value, form),
+        "95% interval": NONE if low is None else f"{low:{form}} to {high:{form}}",
+        "Won/tied/lost": f"{pair.wins}/{pair.ties}/{pair.losses}",
+        "Holm p": "<0.001"
+        if pair.p_holm is not None and pair.p_holm < 0.001
+        else _number(pair.p_holm, ".3f"),
+        "Better": NONE if pair.better is None else "A" if pair.better == pair.a else "B",
+    }
+
+
+def _reasons(result: CriterionResult) -> Iterator[str]:
+    for system in result.systems:
+        if system.bradley_terry and system.bradley_terry.reason:
+            yield system.bradley_terry.reason
+    if result.standardised and (excluded := result.standardised.excluded_annotators):
+        yield f"Left out of the z-scores, as their scores do not vary: {', '.join(excluded)}."
+
+
+def _groups(groups: Groups) -> Iterator[str]:
+    yield from _table(
+        [
+            {
+                "Group": arm.name,
+                "Annotators": str(arm.annotators),
+                "Mean": _number(arm.mean),
+                "SD": _number(arm.sd),
+            }
+            for arm in groups.arms
+        ]
+    )
+    yield from paragraphs(*groups.verdict)
+
+
+def _agreement(agreement: Agreement) -> Iterator[str]:
+    figures = {
+        f"{agreement.alpha_distance} alpha": agreement.alpha,
+        "Cohen's kappa": agreement.cohen_kappa,
+        "weighted kappa": agreement.weighted_kappa,
+        "WMT's kappa": agreement.wmt_kappa,
+        "observed": agreement.observed,
+    }
+    known = [
+        f"{name} {_figure(figure)}" + (f" ({agreement.band})" if figure is agreement.cohen_kappa else "")
+        for name, figure in figures.items()
+        if figure.value is not None
+    ]
+    yield f"Agreement: {', '.join(known)}." if known else f"Agreement: {agreement.alpha.reason}"
+    if known:
+        yield from agreement.notes
+
+
+def _figure(figure: Figure) -> str:
+    interval = "" if figure.low is None else f" (95% interval {figure.low:.2f} to {figure.high:.2f})"
+    return f"{figure.value:.2f}{interval}"
+
+
+def _anova(anova: Anova) -> str:
+    if anova.df is None or anova.p is None:
+        return str(anova.reason)
+    return f"F({anova.df[0]}, {anova.df[1]}) = {anova.f:.2f}, {p_value(anova.p)}."
+
+
+def _range(low: int, high: int) -> str:
+    return str(low) if low == high else f"{low}-{high}"
+
+
+def _number(value: object, form: str = ".2f") -> str:
+    return NONE if value is None else format(value, form)
+
+
+def _table(rows: Sequence[dict[str, str]]) -> Iterator[str]:
+    """Names to the left and figures to the right. A column without any figure is left out."""
+    if not rows:
+        return
+    headings = [heading for heading in rows[0] if any(row[heading] != NONE for row in rows)]
+    names = {headings[0], "A", "B"}
+    widths = {heading: max(len(heading), *(len(row[heading]) for row in rows)) for heading in headings}
+    yield ""
+    for row in (dict(zip(headings, headings, strict=True)), *rows):
+        cells = (
+            f"{row[heading]:{'<' if heading in names else '>'}{width}}" for heading, width in widths.items()
+        )
+        yield "  ".join(cells).rstrip()

@@ -1,0 +1,147 @@
+"""`evalsite analyze`: the dashboard's figures for a file of judgments."""
+
+import json
+import re
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+from analytics.stats import terminal, why
+from analytics.stats.analysis import analyze
+from analytics.stats.results import Analysis, CriterionResult
+from core.errors import Refusal
+from exchange.formats.judgments import FORMATS, read_judgments
+from exchange.formats.judgments.base import JudgmentFile
+from exchange.formats.table import column_key
+
+SIMULATED = "These judgments are simulated. No person made them."
+
+# A name in a file must not be able to move the cursor or colour the terminal.
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", metavar="JUDGMENTS_FILE", help=", ".join(format.label for format in FORMATS.values()))
+    add("--lower-is-better", action="store_true", help="the lowest score is the best, as with 1 = all of it")
+    add("--json", action="store_true", help="print JSON instead of a report")
+    add("--by", metavar="COLUMN", help="also slice the results by a column, such as category")
+    add("--by-document", action="store_true", help="cluster errors by document, if whole ones were sampled")
+    add(
+        "--planned-listings",
+        type=int,
+        metavar="N",
+        help="judging towards N listings is still going on, so allow for repeated looks",
+    )
+    add("--texts", metavar="FILE", help="a second file with texts and fields, joined by listing")
+    add("--format", choices=list(FORMATS), help="by default it is recognised")
+    add("--score-column", action="append", default=[], metavar="NAME", help="a table's column of judgments")
+    add("--sheet", metavar="NAME", help="a workbook's sheet")
+    add("--encoding", metavar="NAME", help="by default UTF-8, UTF-16 or Windows-1252")
+
+
+def run(arguments: Namespace) -> None:
+    if arguments.planned_listings is not None and not 0 < arguments.planned_listings <= 10**9:
+        raise Refusal("--planned-listings must be from 1 to 1,000,000,000.")
+    found = read_judgments(
+        arguments.file,
+        format=arguments.format,
+        texts=arguments.texts,
+        lower_is_better=arguments.lower_is_better,
+        score_columns=arguments.score_column,
+        encoding=arguments.encoding,
+        sheet=arguments.sheet,
+    )
+    if arguments.by_document and "document" not in _filled_columns(found):
+        raise Refusal(f"{arguments.file} names no documents. Add a column “document”, or drop --by-document.")
+    column = arguments.by and _column(found, arguments.by, arguments.file)
+    analysis = analyze(
+        found.observations,
+        found.criteria,
+        planned_listings=arguments.planned_listings or found.planned_listings,
+        by_document=arguments.by_document,
+    )
+    slices = {
+        criterion.name: why.slices(found.observations, criterion, column, by_document=arguments.by_document)
+        for criterion in (found.criteria if column else ())
+    }
+    if arguments.json:
+        print(json.dumps(_as_json(found, analysis, slices), indent=1, allow_nan=False))
+        return
+    text = "\n".join(_CONTROL.sub(" ", line) for line in _as_text(found, analysis, slices))
+    encoding = sys.stdout.encoding or "utf-8"
+    print(text.encode(encoding, "replace").decode(encoding))
+
+
+def _filled_columns(found: JudgmentFile) -> list[str]:
+    names = ("annotator", "group", "document", *found.fields)
+    return [name for name in names if name in found.observations and found.observations[name].ne("").any()]
+
+
+def _column(found: JudgmentFile, wanted: str, file: str) -> str:
+    columns = _filled_columns(found)
+    for column in columns:
+        if column_key(column) == column_key(wanted):
+            return column
+    raise Refusal(f"{file} has no column “{wanted}” to slice by. Choose one of: {', '.join(columns)}.")
+
+
+def _as_text(found: JudgmentFile, analysis: Analysis, slices: dict[str, why.Slices]) -> Iterator[str]:
+    if found.simulated:
+        yield from (SIMULATED, "")
+    for result in analysis.criteria:
+        yield from terminal.report(result)
+        if result.criterion.name in slices:
+            yield from terminal.sliced(slices[result.criterion.name], result.criterion.kind == "rank")
+        yield ""
+    format = FORMATS[found.format]
+    yield f"Format: {format.label}."
+    if not format.declares_direction and any(not criterion.lower_is_better for criterion in found.criteria):
+        yield "Higher scores were taken to be better. If they are worse, add --lower-is-better."
+    if len(found.metrics):
+        metrics = ", ".join(found.metrics.columns[2:])
+        yield from terminal.paragraphs(
+            f"Taken for metric scores, not judgments (see --score-column): {metrics}."
+        )
+    for problem in found.problems:
+        yield from terminal.paragraphs(problem.message + (f" See row {problem.row}." if problem.row else ""))
+
+
+def _as_json(found: JudgmentFile, analysis: Analysis, slices: dict[str, why.Slices]) -> dict[str, Any]:
+    criteria = {result.criterion.name: _criterion_json(result) for result in analysis.criteria}
+    for name, found_slices in slices.items():
+        criteria[name]["slices"] = asdict(found_slices)
+    return asdict(analysis) | {
+        "criteria": criteria,
+        "format": found.format,
+        "simulated": found.simulated,
+        "problems": [asdict(problem) for problem in found.problems],
+    }
+
+
+def _criterion_json(result: CriterionResult) -> dict[str, Any]:
+    """The stored form of a result, with the figures that scripts want most as plain numbers."""
+    stored = asdict(result)
+    systems = {}
+    for system in stored["systems"]:
+        name, summary = system.pop("name"), system.pop("summary")
+        systems[name] = summary | _flattened(system)
+    return stored | {
+        "systems": systems,
+        "verdict": " ".join((*result.verdict, *result.caveats)),
+        "agreement": _flattened(stored["agreement"]),
+    }
+
+
+def _flattened(record: dict[str, Any]) -> dict[str, Any]:
+    """A figure `alpha` becomes its value, beside any `alpha_reason`, `alpha_low` and `alpha_high`."""
+    flat = {}
+    for key, item in record.items():
+        if isinstance(item, dict) and "value" in item:
+            flat[key] = item.pop("value")
+            flat |= {f"{key}_{part}": value for part, value in item.items() if value is not None}
+        else:
+            flat[key] = item
+    return flat

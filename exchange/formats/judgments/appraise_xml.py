@@ -1,0 +1,69 @@
+"""Appraise's ranking XML: a `ranking-item` for each screen, with a `translation` for each distinct text."""
+
+import re
+from xml.etree.ElementTree import Element
+
+import pandas as pd
+
+from core.errors import Refusal
+from exchange.formats.files import Problem
+from exchange.formats.judgments import base
+from exchange.formats.judgments.base import JudgmentFile, Source
+from exchange.formats.judgments.cells import by_language_pair
+from exchange.formats.xml import is_xml, read_xml
+
+COLUMNS = ["annotator", "listing", "screen", "seconds", "from", "to", "candidate", "system", "value"]
+
+
+def recognises(source: Source) -> bool:
+    return is_xml(source.start)
+
+
+def read(source: Source) -> JudgmentFile:
+    root = read_xml(source.path, name=source.name, encoding=source.encoding)
+    items = [(parent, item) for parent in root.iter() for item in parent.findall("ranking-item")]
+    if not items:
+        raise Refusal(f"{source.name} is XML without a ranking-item. Export the rankings from Appraise.")
+    rows, skipped = [], 0
+    for number, (parent, item) in enumerate(items, 1):
+        place = f"{source.name}, ranking-item {number}"
+        listing = item.get("src-id") or item.get("id")
+        if not listing:
+            raise Refusal(f"{place} has no src-id, so its sentence is unknown. Export the rankings again.")
+        ranks = _ranks(item, place)
+        skipped += not ranks
+        screen = item.get("user") or base.ONE_ANNOTATOR, listing, number, _seconds(item.get("duration", ""))
+        languages = parent.get("source-language", ""), parent.get("target-language", "")
+        rows += [(*screen, *languages, *rank) for rank in ranks]
+    frame = pd.DataFrame(rows, columns=COLUMNS).assign(criterion="ranking")
+    pair = by_language_pair(frame, frame["from"], frame["to"])
+    message = f"Left out {skipped:,} of {len(items):,} rankings, which were skipped or are empty."
+    return JudgmentFile(
+        base.observations(frame),
+        tuple(map(base.rank_criterion, frame["criterion"].unique())),
+        problems=(Problem(None, message),) if skipped else (),
+        source_language=pair[0],
+        target_language=pair[1],
+    )
+
+
+def _ranks(item: Element, place: str) -> list[tuple[str, str, int]]:
+    """Candidate, system and rank."""
+    ranks = []
+    for translation in item.findall("translation"):
+        systems, rank = (
+            re.findall(r"[^\s,]+", translation.get("system", "")),
+            translation.get("rank", "").strip(),
+        )
+        if not systems or not re.fullmatch(r"-?[0-9]{1,6}", rank):
+            raise Refusal(f"{place}: every translation needs a system and a whole number as its rank.")
+        if int(rank) >= 0:
+            ranks += [(" ".join(sorted(systems)), system, int(rank)) for system in systems]
+    if len({system for _, system, _ in ranks}) < len(ranks):
+        raise Refusal(f"{place} ranks one system twice. Correct the systems' names.")
+    return ranks
+
+
+def _seconds(duration: str) -> float:
+    match = re.fullmatch(r"(\d{1,4}):(\d\d):(\d\d(?:\.\d+)?)", duration)
+    return 3600 * int(match[1]) + 60 * int(match[2]) + float(match[3]) if match else float("nan")

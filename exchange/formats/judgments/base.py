@@ -1,0 +1,133 @@
+"""What every format reads from and what it returns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import pandas as pd
+
+from core.criteria import Criterion
+from core.errors import Refusal
+from exchange.formats import limits
+from exchange.formats.files import InputFile, Problem
+from exchange.formats.judgments import names
+from exchange.formats.table import Table, is_workbook, read_table
+
+ONE_ANNOTATOR = "annotator"
+ONE_SYSTEM = "system"
+
+MOST_CRITERIA = 100
+MOST_COMPARISONS = 10_000_000  # pairs of systems within rankings
+
+REQUIRED = ("annotator", "listing", "criterion", "system", "candidate", "screen", "value")
+OPTIONAL = ("document", "group", "repeat", "position", "seconds")
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    name: str
+    encoding: str | None = None
+    sheet: str | None = None
+    score_columns: tuple[str, ...] = ()
+
+    @cached_property
+    def start(self) -> bytes:
+        """Enough to recognise a format by. Without zero bytes, UTF-16 looks like the other encodings."""
+        start = InputFile(self.path, self.name).start(4000)
+        return b"" if is_workbook(start) else start.replace(b"\0", b"")
+
+    @cached_property
+    def table(self) -> Table:
+        known = (*names.KNOWN, *self.score_columns)
+        return read_table(self.path, name=self.name, known=known, encoding=self.encoding, sheet=self.sheet)
+
+
+def _empty(*columns: str) -> pd.DataFrame:
+    return pd.DataFrame(columns=list(columns), dtype=object)
+
+
+@dataclass(frozen=True, eq=False)
+class JudgmentFile:
+    """Keys and texts are strings, and empty where there is none.
+
+    `observations` is what `analytics.stats.analysis.analyze` takes: the `REQUIRED` columns, some of the
+    `OPTIONAL` ones, and the `fields`.
+    """
+
+    observations: pd.DataFrame
+    criteria: tuple[Criterion, ...]
+    format: str = ""
+    fields: tuple[str, ...] = ()  # further columns, such as category, by which results can be sliced
+    listings: pd.DataFrame = field(default_factory=lambda: _empty("listing", "source", "reference"))
+    outputs: pd.DataFrame = field(default_factory=lambda: _empty("listing", "system", "translation"))
+    metrics: pd.DataFrame = field(default_factory=lambda: _empty("listing", "system"))  # and one per metric
+    problems: tuple[Problem, ...] = ()
+    source_language: str = ""  # as the file writes it
+    target_language: str = ""
+    simulated: bool = False
+    planned_listings: int | None = None  # set when only the confidence sequence may decide
+
+
+def observations(frame: pd.DataFrame, fields: Sequence[str] = ()) -> pd.DataFrame:
+    """Keep the columns that `JudgmentFile` promises. By default each row is its own text and screen."""
+    frame = frame.reset_index(drop=True)
+    if "candidate" not in frame:
+        frame["candidate"] = frame["system"]
+    frame["screen"] = frame.get("screen", frame.index).astype(str)
+    frame["value"] = frame["value"].astype(float)
+    return frame[[*REQUIRED, *(column for column in OPTIONAL if column in frame), *fields]]
+
+
+def listing_texts(frame: pd.DataFrame) -> pd.DataFrame:
+    return _first_texts(frame, ["listing"], ["source", "reference"])
+
+
+def output_texts(frame: pd.DataFrame) -> pd.DataFrame:
+    texts = _first_texts(frame, ["listing", "system"], ["translation"])
+    return texts[texts["system"] != ""].reset_index(drop=True)
+
+
+def _first_texts(frame: pd.DataFrame, keys: list[str], texts: list[str]) -> pd.DataFrame:
+    given = frame.reindex(columns=[*keys, *texts], fill_value="").astype(object)
+    given[texts] = given[texts].mask(given[texts] == "")
+    given = given.dropna(subset=texts, how="all")
+    return given.groupby(keys, sort=False, as_index=False).first().fillna("").astype(object)
+
+
+def score_criterion(name: str, values: pd.Series) -> Criterion:
+    """For a file that does not declare its scale. Up to 100, it is taken for direct assessment."""
+    if values.min() >= 0 and 25 < values.max() <= 100:
+        return Criterion(name, name, minimum=0, maximum=100, standardise=True)
+    return Criterion(name, name)
+
+
+def rank_criterion(name: str) -> Criterion:
+    return Criterion(name, name, kind="rank", lower_is_better=True)
+
+
+def left_out(rows: pd.Index, what: str, noun: str = "row") -> list[Problem]:
+    """A problem if there are any `rows`. `what` goes on from "3 rows"."""
+    if not len(rows):
+        return []
+    return [Problem(int(rows.min()), f"Left out {len(rows):,} {noun}{'s' * (len(rows) > 1)} {what}.")]
+
+
+def check(found: JudgmentFile, name: str) -> None:
+    rows = found.observations
+    if not found.criteria:
+        reasons = " ".join(problem.message for problem in found.problems)
+        raise Refusal(f"{name} holds no judgments. {reasons or 'Export it again once there are answers.'}")
+    if len(found.criteria) > MOST_CRITERIA:
+        raise Refusal(f"{name} has more than {MOST_CRITERIA} criteria. Split it into parts.")
+    if rows.groupby("criterion")["system"].nunique().max() > limits.SYSTEMS:
+        raise Refusal(
+            f"{name} has more than {limits.SYSTEMS} systems. Check that the system column holds their names."
+        )
+    ranked = rows[rows["criterion"].isin([c.name for c in found.criteria if c.kind == "rank"])]
+    sizes = ranked.groupby(["criterion", "annotator", "listing", "screen"], sort=False).size()
+    if (sizes * (sizes - 1) // 2).sum() > MOST_COMPARISONS:
+        raise Refusal(
+            f"The rankings in {name} hold more than {MOST_COMPARISONS:,} pairs. Split it into parts."
+        )

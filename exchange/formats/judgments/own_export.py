@@ -1,0 +1,110 @@
+"""Evalsite's own export, as CSV or JSON Lines: one row per judgment, criterion and system."""
+
+import pandas as pd
+
+from core.criteria import Criterion
+from core.errors import Refusal
+from exchange.formats.files import Problem
+from exchange.formats.judgments import base
+from exchange.formats.judgments.base import JudgmentFile, Source, left_out
+from exchange.formats.judgments.cells import Cells, joined
+
+TEXTS = (
+    "annotator",
+    "listing",
+    "system",
+    "screen",
+    "candidate",
+    "group",
+    "document",
+    "source",
+    "translation",
+)
+IMPORTED = "imported"  # the protocol under which `position` is the order of a file, not that of a screen
+
+
+def recognises(source: Source) -> bool:
+    return all(source.table.find(name) is not None for name in ("criterion", "kind", "best", "status"))
+
+
+def read(source: Source) -> JudgmentFile:
+    cells = Cells(source.table)
+
+    def numbers(name: str) -> pd.Series:
+        column = cells.take(name)
+        return pd.Series(float("nan"), cells.frame.index) if column is None else cells.numbers(column)
+
+    for name in ("annotator", "listing", "value"):
+        source.table.require(name)
+    status, value = cells.key(cells.require("status")).str.lower(), numbers("value")
+    kept = status.isin(["counted", "repeat"]) & value.notna()
+    problems: list[Problem] = []
+    for word, rows in status[~kept].groupby(status[~kept]):
+        problems += left_out(rows.index, "without a value" if word == "counted" else f"marked “{word[:40]}”")
+    simulated = cells.text(cells.take("simulated")).str.lower().isin(["true", "wahr", "1"]).any()
+    planned = numbers("planned_listings").max()
+    cells.keep(kept)
+
+    frame = pd.DataFrame({name: cells.text(cells.take(name)) for name in TEXTS}).assign(
+        criterion=_criterion_names(cells),
+        kind=_one_of(cells, "kind", "score", "rank"),
+        best=_one_of(cells, "best", "low", "high"),
+        minimum=numbers("minimum"),
+        maximum=numbers("maximum"),
+        value=value[kept],
+        repeat=status[kept] == "repeat",
+        seconds=numbers("seconds"),
+    )
+    if cells.text(cells.take("protocol")).eq(IMPORTED).all():
+        frame["position"] = numbers("position")
+    frame["candidate"] = frame["candidate"].mask(frame["candidate"] == "", frame["system"])
+    return JudgmentFile(
+        base.observations(frame),
+        tuple(_criterion(name, part, cells) for name, part in frame.groupby("criterion", sort=False)),
+        listings=base.listing_texts(frame),
+        outputs=base.output_texts(frame),
+        problems=tuple(problems),
+        simulated=bool(simulated),
+        planned_listings=None if pd.isna(planned) else int(planned),
+    )
+
+
+def _one_of(cells: Cells, name: str, *words: str) -> pd.Series:
+    column = cells.require(name)
+    given = cells.text(column).str.lower()
+    if (strange := ~given.isin(words)).any():
+        raise Refusal(
+            f"{cells.place(strange.idxmax(), column)} must be {' or '.join(words)}. Export it again."
+        )
+    return given
+
+
+def _criterion_names(cells: Cells) -> pd.Series:
+    """Tasks, or campaigns in a joined file, that ask the same question are kept apart."""
+    name = cells.key(cells.require("criterion"))
+    for owner in (cells.text(cells.take("campaign")), cells.text(cells.take("task"))):
+        shared = owner.groupby(name).transform("nunique") > 1
+        if shared.any():
+            name = name.mask(shared, joined(owner, name, separator=": "))
+    return name
+
+
+def _criterion(name: str, part: pd.DataFrame, cells: Cells) -> Criterion:
+    first = part.iloc[0]
+    if (other := (part["kind"] != first["kind"]) | (part["best"] != first["best"])).any():
+        raise Refusal(
+            f"{cells.place(other.idxmax())}: “{name}” changes its kind or direction. Export it again."
+        )
+    if (outside := (part["value"] < part["minimum"]) | (part["value"] > part["maximum"])).any():
+        raise Refusal(f"{cells.place(outside.idxmax())}: the value is outside its scale. Correct it.")
+    minimum, maximum = (None if pd.isna(end) else float(end) for end in (first["minimum"], first["maximum"]))
+    return Criterion(
+        name,
+        name,
+        kind=first["kind"],
+        lower_is_better=first["best"] == "low",
+        minimum=minimum,
+        maximum=maximum,
+        standardise=(minimum, maximum) == (0, 100),
+        about_listing=bool(part["system"].eq("").all()),
+    )

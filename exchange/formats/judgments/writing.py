@@ -1,0 +1,30 @@
+"""What the writers share. They take the frames that the readers give and that `analyze` takes."""
+
+from codecs import BOM_UTF8
+from collections.abc import Iterator
+
+import pandas as pd
+
+from core.criteria import Criterion
+from exchange.formats.spreadsheet import Rows, csv_chunks
+
+
+def counted_rows(observations: pd.DataFrame, criterion: Criterion, *, repeats: bool = False) -> pd.DataFrame:
+    """The criterion's answers about systems, with every key as a string."""
+    rows = observations[(observations["criterion"] == criterion.name) & observations["value"].notna()]
+    keys = ("annotator", "listing", "system", "candidate", "screen", "document")
+    rows = rows.assign(
+        **{key: rows[key].astype("string").fillna("").astype(object) if key in rows else "" for key in keys},
+        repeat=rows["repeat"].astype("boolean").fillna(False).astype(bool) if "repeat" in rows else False,
+    )
+    rows["candidate"] = rows["candidate"].mask(
+        rows["candidate"] == "", "system " + rows["system"].astype(str)
+    )
+    return rows[(rows["system"] != "") & (repeats | ~rows["repeat"])]
+
+
+def plain_csv(rows: Rows) -> Iterator[bytes]:
+    """Without the byte order mark, which other tools' scripts would read as part of the first cell."""
+    chunks = csv_chunks(rows)
+    yield next(chunks).removeprefix(BOM_UTF8)
+    yield from chunks
