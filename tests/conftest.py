@@ -4,6 +4,13 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests import make
+
+pytest_plugins = ["tests.browsers"]
+
+# Commands that tests start in a process of their own must use the real settings.
+os.environ.pop("DJANGO_SETTINGS_MODULE", None)
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
@@ -17,3 +24,34 @@ def data():
     if not folder.is_dir():
         pytest.skip("no public test data: set EVALSITE_TEST_DATA to its folder")
     return folder
+
+
+@pytest.fixture
+def project(db):
+    return make.project()
+
+
+@pytest.fixture
+def admin(project):
+    return make.member(project, "admin")
+
+
+@pytest.fixture
+def lead(project):
+    return make.member(project, "lead")
+
+
+@pytest.fixture
+def as_admin(admin):
+    return make.browser_of(admin)
+
+
+@pytest.fixture
+def as_lead(lead):
+    return make.browser_of(lead)
+
+
+@pytest.fixture
+def api(admin):
+    """A client of the API with an admin's token."""
+    return make.api_of(admin)

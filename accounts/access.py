@@ -1,0 +1,65 @@
+"""The only way to a project. An outsider gets 404, so that ids reveal nothing; a lead who needs more, 403."""
+
+from typing import TypeVar
+
+from django.contrib.auth.models import AnonymousUser
+from django.core.exceptions import PermissionDenied
+from django.db.models import Model, QuerySet
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+
+from accounts.models import Invitation, Membership, Project, Role, User
+
+Visitor = User | AnonymousUser
+M = TypeVar("M", bound=Model)
+
+
+def signed_in(request: HttpRequest) -> User:
+    if not isinstance(request.user, User):
+        raise PermissionDenied("Sign in first.")
+    return request.user
+
+
+def projects_of(user: Visitor) -> QuerySet[Project]:
+    if not isinstance(user, User):
+        return Project.objects.none()
+    return Project.objects.all() if user.is_superuser else Project.objects.filter(memberships__user=user)
+
+
+def is_admin(user: Visitor, project: Project) -> bool:
+    return user.is_superuser or project.memberships.filter(user=user.pk, role=Role.ADMIN).exists()
+
+
+def require_admin(user: Visitor, project: Project) -> None:
+    if not is_admin(user, project):
+        raise PermissionDenied(f"Only an admin of {project} can do this.")
+
+
+def require_site_admin(user: Visitor) -> None:
+    if not user.is_superuser:
+        raise PermissionDenied("Only the site's admin can do this.")
+
+
+def access_project(user: Visitor, project_id: int, *, admin: bool = False) -> Project:
+    project = get_object_or_404(projects_of(user), pk=project_id)
+    if admin:
+        require_admin(user, project)
+    return project
+
+
+def access_owned(
+    user: Visitor, objects: QuerySet[M], pk: int, *, via: str = "project", admin: bool = False
+) -> M:
+    """One of `objects`, if the project that the path `via` leads to is one of the user's."""
+    found = get_object_or_404(objects.filter(**{f"{via}__in": projects_of(user)}).select_related(via), pk=pk)
+    if admin:
+        require_admin(user, Project.objects.get(pk__in=objects.filter(pk=pk).values(via)))
+    return found
+
+
+def access_membership(user: Visitor, membership_id: int) -> Membership:
+    return access_owned(user, Membership.objects.select_related("user"), membership_id, admin=True)
+
+
+def access_invitation(user: Visitor, invitation_id: int) -> Invitation:
+    return access_owned(user, Invitation.objects.all(), invitation_id, admin=True)

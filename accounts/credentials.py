@@ -1,0 +1,24 @@
+"""API tokens and links that set a new password."""
+
+from django.contrib.auth.tokens import default_token_generator
+from django.urls import reverse
+from django.utils.http import urlsafe_base64_encode
+
+from accounts.links import digest_of, new_secret
+from accounts.models import ApiToken, User
+
+
+def create_token(user: User, name: str) -> str:
+    """A new token's secret. Only its digest is kept."""
+    secret = f"evalsite_{new_secret()}"
+    ApiToken.objects.create(user=user, name=name, digest=digest_of(secret))
+    return secret
+
+
+def user_of_token(secret: str) -> User | None:
+    return User.objects.filter(tokens__digest=digest_of(secret), is_active=True).first()
+
+
+def password_reset_path(user: User) -> str:
+    encoded_id = urlsafe_base64_encode(str(user.pk).encode())
+    return reverse("accounts:reset_password", args=[encoded_id, default_token_generator.make_token(user)])

@@ -1,0 +1,32 @@
+from typing import Any
+
+from rest_framework.generics import GenericAPIView
+from rest_framework.response import Response
+from rest_framework.serializers import BaseSerializer
+
+from accounts.access import signed_in
+from accounts.models import User
+
+
+class Endpoint(GenericAPIView):
+    """A view of the API. Its methods call the same functions as the pages do.
+
+    A GET that answers with `page` says so to the schema: `@extend_schema(responses=Serializer(many=True))`.
+    """
+
+    @property
+    def user(self) -> User:
+        return signed_in(self.request)
+
+    def valid(self, serializer: type[BaseSerializer] | None = None, **options: Any) -> dict[str, Any]:
+        """The request's body, checked by the given serializer or by the view's own."""
+        kind = serializer or self.get_serializer_class()
+        checked = kind(data=self.request.data, context=self.get_serializer_context(), **options)
+        checked.is_valid(raise_exception=True)
+        return checked.validated_data
+
+    def one(self, found: Any, status: int = 200) -> Response:
+        return Response(self.get_serializer(found).data, status=status)
+
+    def page(self, found: Any) -> Response:
+        return self.get_paginated_response(self.get_serializer(self.paginate_queryset(found), many=True).data)

@@ -1,0 +1,26 @@
+from django import forms
+from django.contrib.auth.forms import UserCreationForm
+
+from accounts.models import Role, User
+
+
+class JoinForm(UserCreationForm):
+    class Meta:
+        model = User
+        fields = ["username"]
+        labels = {"username": "User name"}
+        help_texts = {"username": "Letters, digits and @ . + - _"}
+
+    def __init__(self, data: dict[str, str] | None = None) -> None:
+        super().__init__(data)
+        self.fields["password1"].help_text = "At least 8 characters, and not a common password."
+        self.fields["password2"].label = "Password again"
+        self.fields["password2"].help_text = ""
+
+
+class NameForm(forms.Form):
+    name = forms.CharField(max_length=100)
+
+
+class RoleForm(forms.Form):
+    role = forms.ChoiceField(choices=Role.choices)

@@ -1,0 +1,50 @@
+"""Tags that every template has without loading them."""
+
+from typing import Any
+
+from django import template
+from django.urls import NoReverseMatch, reverse
+from django.utils.html import format_html
+from django.utils.translation import get_language_info
+
+from accounts import access, links
+from accounts.models import Project
+from core.languages import writing_direction
+
+register = template.Library()
+
+
+@register.filter
+def administers(user: access.Visitor, project: Project) -> bool:
+    return access.is_admin(user, project)
+
+
+@register.simple_tag(takes_context=True)
+def links_are_local(context: template.RequestContext) -> bool:
+    return links.links_are_local(context["request"])
+
+
+@register.simple_tag
+def tab(label: str, route: str, pk: Any, current: str) -> str:
+    """A link of a tab bar, marked if `current` is its label."""
+    try:
+        url = reverse(route, args=[pk])
+    except NoReverseMatch:
+        return ""
+    return format_html(
+        '<a href="{}" aria-current="{}">{}</a>', url, "page" if label == current else "false", label
+    )
+
+
+@register.simple_tag
+def lang(code: str) -> str:
+    """The `lang` and `dir` attributes for a user's text."""
+    return format_html('lang="{}" dir="{}"', code, writing_direction(code))
+
+
+@register.filter
+def language_name(code: str) -> str:
+    try:
+        return get_language_info(code.lower())["name"]
+    except KeyError:
+        return code

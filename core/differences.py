@@ -1,0 +1,41 @@
+"""Which words of some translations differ from each other."""
+
+import re
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+# Scripts that are written without spaces are compared by character.
+UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+WORD = re.compile(rf"\s+|[{UNSPACED}]|[^\s{UNSPACED}]+")
+
+
+class Piece(NamedTuple):
+    text: str
+    differs: bool
+
+
+def mark_differences(texts: Sequence[str]) -> list[list[Piece]]:
+    """Cut each text into pieces that join to it again. A piece differs unless every other text has it."""
+    split = [WORD.findall(text) for text in texts]
+    words = [[token for token in tokens if not token.isspace()] for tokens in split]
+    marked = []
+    for index, tokens in enumerate(split):
+        shared = set(range(len(words[index])))
+        for other in words[:index] + words[index + 1 :]:
+            matches = SequenceMatcher(None, words[index], other, autojunk=False).get_matching_blocks()
+            shared &= {start + step for start, _, size in matches for step in range(size)}
+        marked.append(_pieces(tokens, shared))
+    return marked
+
+
+def _pieces(tokens: list[str], shared: set[int]) -> list[Piece]:
+    pieces: list[Piece] = []
+    position = 0
+    for token in tokens:
+        differs = not token.isspace() and position not in shared
+        position += not token.isspace()
+        if pieces and pieces[-1].differs == differs:
+            token = pieces.pop().text + token
+        pieces.append(Piece(token, differs))
+    return pieces

@@ -1,0 +1,12 @@
+RIGHT_TO_LEFT = frozenset({"ar", "ckb", "dv", "fa", "he", "ks", "ps", "sd", "ug", "ur", "yi"})
+
+
+def writing_direction(code: str) -> str:
+    """The value of HTML's `dir` for a language tag.
+
+    Known languages do not get "auto": it goes by the first letter, and Arabic titles often start with a
+    Latin brand name.
+    """
+    if not code:
+        return "auto"
+    return "rtl" if code.lower().split("-")[0] in RIGHT_TO_LEFT else "ltr"

@@ -1,0 +1,67 @@
+"""The child processes that run jobs beside the web server on one machine."""
+
+import multiprocessing
+import os
+import signal
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from multiprocessing.process import BaseProcess
+
+from evalsite.environment import start_django
+
+# Two runners, so that training never holds up an import.
+RUNNERS = (("short",), ("long", "gpu"))
+
+
+@contextmanager
+def runners() -> Iterator[None]:
+    """Keep one runner alive for each group of queues, and sweep."""
+    from django.conf import settings
+
+    from worker.running import repeating
+    from worker.sweeper import sweep
+
+    context = multiprocessing.get_context("spawn")
+    children: dict[tuple[str, ...], BaseProcess] = {}
+
+    def tend() -> None:
+        for queues in RUNNERS:
+            if queues not in children or not children[queues].is_alive():
+                children[queues] = context.Process(target=_run, args=[queues], name=f"runner {queues[0]}")
+                children[queues].start()
+
+    tend()
+    try:
+        with repeating(tend, 1), repeating(sweep, settings.JOB_HEARTBEAT_SECONDS):
+            yield
+    finally:
+        for child in children.values():
+            child.terminate()
+        for child in children.values():
+            child.join(10)
+            child.kill()
+
+
+def _run(queues: tuple[str, ...]) -> None:
+    # Ctrl-C reaches the whole process group; the parent then ends its children in order.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    start_django()
+    from worker.embedded import run_forever, sign_off
+
+    if hasattr(os, "nice"):
+        os.nice(5)  # annotators come first
+    # The job runs in a thread, as a signal handler could not interrupt a compiled loop.
+    stop = threading.Event()
+    signal.signal(signal.SIGTERM, lambda *_: stop.set())
+    work = threading.Thread(target=run_forever, args=[queues], daemon=True)
+    work.start()
+    parent = multiprocessing.parent_process()
+    while work.is_alive() and parent is not None and parent.is_alive() and not stop.is_set():
+        time.sleep(0.2)
+    try:
+        if work.is_alive():
+            sign_off()
+    finally:
+        os._exit(0)

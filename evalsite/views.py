@@ -1,0 +1,49 @@
+"""The pages that draw on every app."""
+
+from django.contrib.auth.decorators import login_not_required
+from django.db import Error as DatabaseError
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from accounts.access import access_project, projects_of, require_site_admin, signed_in
+from accounts.models import Project, User
+from listings.access import sets_of
+from worker.jobs import enqueue
+from worker.models import LIVE
+
+
+@login_not_required
+def home(request: HttpRequest) -> HttpResponse:
+    if request.user.is_anonymous:
+        if User.objects.exists():
+            return redirect("accounts:sign_in")
+        return render(request, "site/first_start.html")
+    projects = list(projects_of(request.user))
+    if len(projects) == 1 and "all" not in request.GET:
+        return redirect(projects[0])
+    return render(request, "site/projects.html", {"projects": projects})
+
+
+def project_page(request: HttpRequest, project_id: int) -> HttpResponse:
+    project = access_project(request.user, project_id)
+    context = {
+        "project": project,
+        "sets": sets_of(project)[:5],
+        "jobs": project.jobs.filter(state__in=LIVE)[:5],
+    }
+    return render(request, "site/project.html", context)
+
+
+@require_POST
+def add_demo(request: HttpRequest) -> HttpResponse:
+    raise NotImplementedError
+
+
+@login_not_required
+def health(request: HttpRequest) -> HttpResponse:
+    try:
+        Project.objects.exists()
+    except DatabaseError:
+        return HttpResponse("The database does not answer.\n", content_type="text/plain", status=503)
+    return HttpResponse("ok\n", content_type="text/plain")

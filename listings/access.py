@@ -1,0 +1,17 @@
+from django.db.models import QuerySet
+
+from accounts.access import Visitor, access_owned
+from accounts.models import Project
+from listings.models import ListingSet, Picture
+
+
+def sets_of(project: Project) -> QuerySet[ListingSet]:
+    return project.sets.filter(published=True)
+
+
+def access_set(user: Visitor, set_id: int, *, admin: bool = False) -> ListingSet:
+    return access_owned(user, ListingSet.objects.filter(published=True), set_id, admin=admin)
+
+
+def access_picture(user: Visitor, picture_id: int) -> Picture:
+    return access_owned(user, Picture.objects.all(), picture_id)

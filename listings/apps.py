@@ -1,0 +1,10 @@
+from django.apps import AppConfig
+
+from worker.kinds import register_job
+
+
+class ListingsConfig(AppConfig):
+    name = "listings"
+
+    def ready(self) -> None:
+        register_job("purge_set", "listings.sets.purge_job")

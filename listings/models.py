@@ -1,0 +1,76 @@
+from django.db import models
+from django.urls import reverse
+
+from accounts.models import Project
+
+
+class ListingSet(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="sets")
+    name = models.CharField(max_length=200)
+    source_language = models.CharField(max_length=35, blank=True)
+    # Blank for a monolingual set.
+    target_language = models.CharField(max_length=35, blank=True)
+    # A set is hidden while it is written or deleted, since either takes many transactions.
+    published = models.BooleanField(default=False)
+    frozen = models.BooleanField(default=False)
+    # Its sources were written by a machine, as in back-translation.
+    synthetic = models.BooleanField(default=False)
+    note = models.TextField(blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    listing_count = models.PositiveIntegerField(default=0)
+    picture_count = models.PositiveIntegerField(default=0)
+    # The number of listings that have a reference.
+    reference_count = models.PositiveIntegerField(default=0)
+    field_names = models.JSONField(default=list)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("translation:set", args=[self.pk])
+
+
+class Picture(models.Model):
+    """Stored once in a project, under the digest of its content, and never changed."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="pictures")
+    digest = models.CharField(max_length=64)
+    file = models.FileField(max_length=200)
+    thumbnail = models.FileField(max_length=200)
+    width = models.PositiveIntegerField()
+    height = models.PositiveIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint("project", "digest", name="picture_stored_once")]
+
+    def __str__(self) -> str:
+        return self.digest
+
+
+class Listing(models.Model):
+    listing_set = models.ForeignKey(ListingSet, models.CASCADE, related_name="listings", db_index=False)
+    # From 0, without gaps: the line of this listing in line-aligned files.
+    position = models.PositiveIntegerField()
+    # The id in the user's file.
+    key = models.CharField(max_length=300)
+    source = models.TextField()
+    references = models.JSONField(default=list)
+    picture = models.ForeignKey(Picture, models.PROTECT, null=True, related_name="listings")
+    # The file name or address that the user's file gave, so that a missing picture can be added later.
+    picture_name = models.TextField(blank=True)
+    document = models.TextField(blank=True)
+    fields = models.JSONField(default=dict)
+
+    class Meta:
+        ordering = ["position"]
+        constraints = [
+            models.UniqueConstraint("listing_set", "position", name="listing_position_is_unique"),
+            models.UniqueConstraint("listing_set", "key", name="listing_key_is_unique"),
+        ]
+
+    def __str__(self) -> str:
+        return self.key

@@ -1,0 +1,73 @@
+"""A set's life: written while hidden, published by one update, frozen by a campaign, deleted if unused."""
+
+from django.db import models, transaction
+from django.db.models import Count, Q
+
+from accounts.log import record
+from accounts.models import User
+from core.errors import Refusal
+from listings.models import Listing, ListingSet
+from listings.pictures import discard_unused
+from worker.attempts import Attempt
+from worker.jobs import enqueue
+
+CHUNK = 500
+
+
+def count_listings(listing_set: ListingSet) -> dict[str, int]:
+    """The counts that a set keeps. Take them outside a transaction: they read every listing."""
+    return listing_set.listings.aggregate(
+        listing_count=Count("id"),
+        picture_count=Count("picture"),
+        reference_count=Count("id", filter=Q(references__0__isnull=False)),
+    )
+
+
+def publish_set(listing_set: ListingSet, counts: dict[str, int] | None = None) -> None:
+    ListingSet.objects.filter(pk=listing_set.pk).update(
+        published=True, **(counts or count_listings(listing_set))
+    )
+    listing_set.refresh_from_db()
+
+
+def lock_unfrozen(listing_set: ListingSet) -> None:
+    """Call in the transaction that changes a set's listings. It keeps a campaign from opening meanwhile."""
+    if not ListingSet.objects.filter(pk=listing_set.pk, frozen=False).update(frozen=False):
+        raise Refusal(
+            f"A campaign has opened on {listing_set}, so its listings and pictures can no longer change."
+        )
+
+
+def require_unused(thing: models.Model) -> None:
+    """Refuse if any row protects `thing`. Those rows belong to apps above this one, hence the reflection."""
+    for relation in thing._meta.get_fields(include_hidden=True):
+        if isinstance(relation, models.ManyToOneRel) and relation.on_delete is models.PROTECT:
+            holders = relation.field.model._default_manager.filter(**{relation.field.name: thing})
+            if holder := holders.first():
+                raise Refusal(f"{thing} cannot be deleted: the {holder._meta.verbose_name} {holder} uses it.")
+
+
+def rename_set(listing_set: ListingSet, name: str) -> None:
+    listing_set.name = name
+    listing_set.save(update_fields=["name"])
+
+
+@transaction.atomic
+def delete_set(user: User, listing_set: ListingSet) -> None:
+    ListingSet.objects.filter(pk=listing_set.pk).update(published=False)
+    require_unused(listing_set)
+    record(user, listing_set.project, "deleted", f"set {listing_set}")
+    enqueue("purge_set", listing_set.project, f"Delete {listing_set}", {"set_id": listing_set.pk}, user=user)
+
+
+def purge_set(set_id: int) -> None:
+    """Remove a hidden set, with the pictures that only it had, in short transactions."""
+    remaining = Listing.objects.filter(listing_set=set_id, listing_set__published=False)
+    while chunk := dict(remaining.values_list("id", "picture_id")[:CHUNK]):
+        Listing.objects.filter(pk__in=chunk).delete()
+        discard_unused({picture for picture in chunk.values() if picture})
+    ListingSet.objects.filter(pk=set_id, published=False).delete()
+
+
+def purge_job(attempt: Attempt, set_id: int) -> None:
+    purge_set(set_id)

@@ -1,0 +1,39 @@
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from accounts.access import access_project, signed_in
+from accounts.pages import cleaned
+from listings import sets
+from listings.access import access_picture, access_set, sets_of
+from listings.forms import SetNameForm
+from listings.pictures import picture_response
+
+
+def set_list(request: HttpRequest, project_id: int) -> HttpResponse:
+    project = access_project(request.user, project_id)
+    return render(request, "listings/sets.html", {"project": project, "sets": sets_of(project)})
+
+
+@require_POST
+def rename_set(request: HttpRequest, set_id: int) -> HttpResponse:
+    listing_set = access_set(request.user, set_id, admin=True)
+    sets.rename_set(listing_set, cleaned(SetNameForm(request.POST))["name"])
+    return redirect(listing_set)
+
+
+@require_POST
+def delete_set(request: HttpRequest, set_id: int) -> HttpResponse:
+    listing_set = access_set(request.user, set_id, admin=True)
+    sets.delete_set(signed_in(request), listing_set)
+    messages.success(request, f"Deleted {listing_set}.")
+    return redirect("listings:sets", listing_set.project_id)
+
+
+def picture(request: HttpRequest, picture_id: int) -> HttpResponseBase:
+    return picture_response(str(access_picture(request.user, picture_id).file))
+
+
+def thumbnail(request: HttpRequest, picture_id: int) -> HttpResponseBase:
+    return picture_response(str(access_picture(request.user, picture_id).thumbnail))

@@ -1,0 +1,19 @@
+// Behaviour that pages ask for with attributes, since the content security policy allows no inline script.
+
+document.addEventListener("click", (event) => {
+  const button = event.target.closest("[data-copy]");
+  if (!button) return;
+  // The clipboard API is missing over plain HTTP; this works everywhere.
+  button.parentElement.querySelector("input, textarea").select();
+  const label = (button.dataset.label ??= button.textContent);
+  button.textContent = document.execCommand("copy") ? "Copied" : "Press Ctrl+C";
+  setTimeout(() => (button.textContent = label), 1500);
+});
+
+document.addEventListener("submit", (event) => {
+  const question = event.target.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});
+
+// A browser cannot point at a missing value that is folded away.
+document.addEventListener("invalid", (event) => event.target.closest("details")?.setAttribute("open", ""), true);

@@ -1,0 +1,64 @@
+"""Fixtures that drive Chromium against the site."""
+
+import os
+import shutil
+
+import pytest
+
+from tests import make
+
+DESKTOP = {"width": 1280, "height": 800}
+PHONE = {"width": 390, "height": 844}
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    path = os.environ.get("EVALSITE_TEST_CHROMIUM") or shutil.which("chromium")
+    if not path:
+        pytest.skip("no Chromium: install it, or set EVALSITE_TEST_CHROMIUM to its path")
+    from playwright.sync_api import sync_playwright
+
+    with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
+        # Playwright's event loop runs in the test's thread, which Django would take for async code.
+        patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
+        # A name other than localhost gives a page that is not a secure context, as on a LAN.
+        browser = playwright.chromium.launch(
+            executable_path=path, args=["--host-resolver-rules=MAP lan.test 127.0.0.1"]
+        )
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def open_page(chromium, live_server):
+    """`open_page(path, user=None, phone=False)` gives a page in a browser of its own.
+
+    A script error or a breach of the content security policy fails the test.
+    """
+    contexts, faults = [], []
+
+    def watch(page):
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+
+    def open_one(path, user=None, phone=False, **options):
+        context = chromium.new_context(
+            base_url=live_server.url, viewport=PHONE if phone else DESKTOP, has_touch=phone, **options
+        )
+        context.on("page", watch)
+        contexts.append(context)
+        if user:
+            session = make.browser_of(user).cookies["sessionid"].value
+            context.add_cookies([{"name": "sessionid", "value": session, "url": live_server.url}])
+        page = context.new_page()
+        page.goto(path)
+        return page
+
+    yield open_one
+    for context in contexts:
+        context.close()
+    assert faults == []
+
+
+def fits_its_width(page):
+    return page.evaluate("document.documentElement.scrollWidth <= window.innerWidth")

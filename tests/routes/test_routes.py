@@ -1,0 +1,88 @@
+"""Every route, as every kind of visitor."""
+
+import pkgutil
+from importlib import import_module
+from types import SimpleNamespace
+
+import pytest
+from django.db import transaction
+from django.test import Client
+from django.urls import URLResolver, get_resolver, reverse
+
+from accounts.models import User
+from tests import make, routes
+from tests.routes import PUBLIC
+
+TABLE = {
+    name: entry if isinstance(entry, list) else [entry]
+    for module in pkgutil.iter_modules(routes.__path__)
+    if not module.name.startswith("test_")
+    for name, entry in import_module(f"tests.routes.{module.name}").ROUTES.items()
+}
+
+
+def site_routes(resolver=None, prefix=""):
+    for pattern in (resolver or get_resolver()).url_patterns:
+        if isinstance(pattern, URLResolver):
+            yield from site_routes(pattern, f"{prefix}{pattern.namespace}:" if pattern.namespace else prefix)
+        else:
+            yield f"{prefix}{pattern.name}", pattern.callback
+
+
+def test_every_route_has_one_entry():
+    assert sorted(name for name, _ in site_routes()) == sorted(TABLE)
+
+
+def test_every_method_of_the_api_has_an_entry():
+    for name, view in site_routes():
+        if name.startswith("api:") and name in TABLE:
+            answered = {
+                method for method in ("get", "post", "put", "patch", "delete") if hasattr(view.cls, method)
+            }
+            assert {method for route in TABLE[name] for method in route.methods.split()} == answered, name
+
+
+@pytest.fixture
+def world(project, admin, lead):
+    listing_set = make.listing_set(project, 3, pictures=True)
+    runs = [
+        make.run(listing_set, name, lambda n, name=name: f"Stuhl {n} {len(name)}") for name in ("A", "BB")
+    ]
+    users = {
+        "outsider": make.member(make.project("Elsewhere"), "admin", "outsider"),
+        "lead": lead,
+        "admin": admin,
+        "site admin": User.objects.create_superuser("root"),
+    }
+    tokens = {visitor: make.api_of(user) for visitor, user in users.items()}
+    return SimpleNamespace(
+        project=project, admin=admin, lead=lead, set=listing_set, runs=runs, users=users, tokens=tokens
+    )
+
+
+def client_of(world, visitor, for_api):
+    if visitor == "anonymous":
+        return Client()
+    if visitor == "annotator":
+        return Client()
+    return world.tokens[visitor] if for_api else make.browser_of(world.users[visitor])
+
+
+@pytest.mark.parametrize("name", sorted(TABLE))
+def test_a_route_lets_in_only_those_it_is_for(world, name):
+    for route in TABLE[name]:
+        url = reverse(name, args=route.arguments(world))
+        for visitor in PUBLIC:
+            for method in route.methods.split():
+                with transaction.atomic():
+                    response = getattr(client_of(world, visitor, name.startswith("api:")), method)(url)
+                    if response.streaming:
+                        b"".join(response.streaming_content)
+                    transaction.set_rollback(True)
+                sent_to_sign_in = response.get("Location", "").startswith(
+                    reverse("accounts:sign_in") + "?next="
+                )
+                turned_away = sent_to_sign_in or response.status_code in (401, 403, 404)
+                assert response.status_code != 405, (visitor, method)
+                assert turned_away == (visitor not in route.who), (visitor, method, response.status_code)
+                assert "'unsafe-" not in response["Content-Security-Policy"]

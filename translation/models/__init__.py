@@ -1,0 +1,3 @@
+from translation.models.systems import Output, Run, System
+
+__all__ = ["Output", "Run", "System"]

@@ -1,0 +1,63 @@
+from django.db import models
+
+from accounts.models import Project
+from core.colours import SYSTEM_COLOURS
+from listings.models import Listing, ListingSet
+
+
+class System(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="systems")
+    name = models.CharField(max_length=200)
+    # A free label, such as SMT, NMT, RBMT or human.
+    type = models.CharField(max_length=50, blank=True)
+    # An index into SYSTEM_COLOURS, so that a system has one colour on every page and chart.
+    colour = models.PositiveSmallIntegerField(default=0)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint("project", "name", name="system_name_is_unique")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def hex_colour(self) -> str:
+        return SYSTEM_COLOURS[self.colour]
+
+
+class Run(models.Model):
+    """A system's outputs for one set. Once published they never change."""
+
+    system = models.ForeignKey(System, models.CASCADE, related_name="runs")
+    listing_set = models.ForeignKey(ListingSet, models.CASCADE, related_name="runs")
+    # Counts this system's runs on this set, from 1.
+    number = models.PositiveIntegerField(default=1)
+    # Where the outputs came from, such as a file's name.
+    note = models.TextField(blank=True)
+    published = models.BooleanField(default=False)
+    output_count = models.PositiveIntegerField(default=0)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["system_id", "id"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def name(self) -> str:
+        return self.system.name if self.number == 1 else f"{self.system.name} (run {self.number})"
+
+
+class Output(models.Model):
+    """An empty text is an output too. A listing that the system was not given has no row."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="outputs", db_index=False)
+    listing = models.ForeignKey(Listing, models.CASCADE, related_name="outputs")
+    text = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint("run", "listing", name="one_output_per_listing")]
+
+    def __str__(self) -> str:
+        return self.text

@@ -1,0 +1,10 @@
+from accounts.access import Visitor, access_owned, require_admin
+from worker.models import Job
+
+
+def access_job(user: Visitor, job_id: int, *, control: bool = False) -> Job:
+    """Members see a project's jobs. Admins, and whoever asked for a job, can cancel and retry it."""
+    job = access_owned(user, Job.objects.all(), job_id)
+    if control and job.created_by_id != user.pk:
+        require_admin(user, job.project)
+    return job

@@ -1,0 +1,97 @@
+"""Asking for work, and calling it off."""
+
+import logging
+from typing import Any
+
+from django.conf import settings
+from django.db import IntegrityError, transaction
+from django.utils import timezone
+from django.utils.module_loading import import_string
+
+from accounts.models import Project, User
+from core.errors import Refusal
+from worker.kinds import KINDS
+from worker.models import LIVE, Job, Queue
+
+logger = logging.getLogger(__name__)
+
+
+def enqueue(
+    kind: str,
+    project: Project,
+    label: str,
+    arguments: dict[str, Any],
+    *,
+    user: User | None = None,
+    key: str = "",
+    queue: str = "",
+) -> Job:
+    """Queue a job. If one with the same key is waiting or running, that one is returned instead."""
+    queue = queue or KINDS[kind].queue
+    if queue == Queue.GPU and not settings.GPU_WORKER:
+        queue = Queue.LONG
+    values = {"project": project, "created_by": user, "kind": kind, "label": label, "arguments": arguments}
+    if key:
+        job, created = Job.objects.filter(state__in=LIVE).get_or_create(
+            key=key, defaults={**values, "queue": queue}
+        )
+    else:
+        job, created = Job.objects.create(**values, queue=queue), True
+    if created:
+        send(job)
+    return job
+
+
+def send(job: Job) -> None:
+    """Tell the broker, once the job is committed. Embedded runners need no telling: they poll."""
+    if settings.REDIS_URL:
+        # If the broker is down the request still succeeds, and the sweeper sends the job later.
+        transaction.on_commit(lambda: _publish(job), robust=True)
+
+
+def _publish(job: Job) -> None:
+    from worker.celery_app import run_job_task
+
+    run_job_task.apply_async([job.pk], queue=job.queue, retry=False)
+    Job.objects.filter(pk=job.pk).update(sent_at=timezone.now())
+
+
+def cancel(job: Job) -> None:
+    """A running job stops at its next report of progress."""
+    row = Job.objects.filter(pk=job.pk)
+    if row.filter(state=Job.State.QUEUED).update(state=Job.State.CANCELLED, ended_at=timezone.now()):
+        clean_up(job)
+    elif not row.filter(state=Job.State.RUNNING).update(cancel_requested=True):
+        raise Refusal("This job has already ended.")
+    job.refresh_from_db()
+
+
+def retry(job: Job) -> None:
+    """Queue a failed or cancelled job again. It goes on from what it had saved."""
+    ended = Job.objects.filter(pk=job.pk, state__in=[Job.State.FAILED, Job.State.CANCELLED])
+    try:
+        with transaction.atomic():
+            changed = ended.update(
+                state=Job.State.QUEUED,
+                interruptions=0,
+                cancel_requested=False,
+                error="",
+                ended_at=None,
+                sent_at=None,
+            )
+    except IntegrityError:
+        raise Refusal("Another job is already doing this work.") from None
+    if not changed:
+        raise Refusal("Only a failed or cancelled job can be retried.")
+    job.refresh_from_db()
+    send(job)
+
+
+def clean_up(job: Job) -> None:
+    kind = KINDS.get(job.kind)
+    if kind and kind.cleanup:
+        try:
+            import_string(kind.cleanup)(job)
+        except Exception:
+            # The job must still end, with its own error.
+            logger.exception("Could not clean up after job %s", job.pk)

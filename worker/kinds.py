@@ -1,0 +1,29 @@
+"""What workers can do. Apps register in `AppConfig.ready`, by dotted path, so the web process imports no job."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Kind:
+    function: str
+    queue: str
+    cleanup: str
+
+
+KINDS: dict[str, Kind] = {}
+CHORES: list[str] = []
+
+
+def register_job(name: str, function: str, *, queue: str = "short", cleanup: str = "") -> None:
+    """`function(attempt, **arguments)` does the work and may return the job's result.
+
+    `cleanup(job)` removes what a failed or cancelled job left behind. The name is stored with each job, so
+    it must not change.
+    """
+    KINDS[name] = Kind(function, queue, cleanup)
+
+
+def register_chore(function: str) -> None:
+    """The sweeper calls `function()` every few seconds. It should be quick, and queue a job for real work."""
+    if function not in CHORES:
+        CHORES.append(function)

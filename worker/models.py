@@ -1,0 +1,92 @@
+from django.db import models
+from django.urls import reverse
+
+from accounts.models import Project, User
+
+
+class Queue(models.TextChoices):
+    SHORT = "short"
+    LONG = "long"
+    GPU = "gpu"
+
+
+class Job(models.Model):
+    """Work done outside a request. This row is the truth; a broker only carries its id."""
+
+    class State(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="jobs")
+    created_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    kind = models.CharField(max_length=50)
+    label = models.TextField()
+    arguments = models.JSONField(default=dict)
+    queue = models.CharField(max_length=10, choices=Queue)
+    # Jobs with the same key do the same work, so only one of them waits or runs at a time.
+    key = models.CharField(max_length=200, blank=True, db_index=True)
+
+    state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
+    attempt = models.PositiveIntegerField(default=0)
+    interruptions = models.PositiveIntegerField(default=0)
+    cancel_requested = models.BooleanField(default=False)
+    worker = models.CharField(max_length=200, blank=True)
+    device = models.CharField(max_length=100, blank=True)
+
+    fraction = models.FloatField(default=0)
+    message = models.TextField(blank=True)
+    log = models.TextField(blank=True)
+    saved = models.JSONField(default=dict)
+    result = models.JSONField(default=dict)
+    error = models.TextField(blank=True)
+
+    created_at = models.DateTimeField(auto_now_add=True)
+    sent_at = models.DateTimeField(null=True)
+    started_at = models.DateTimeField(null=True)
+    heartbeat_at = models.DateTimeField(null=True)
+    ended_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["-id"]
+        indexes = [models.Index(fields=["state", "queue", "id"])]
+        constraints = [
+            models.UniqueConstraint(
+                "key",
+                condition=models.Q(state__in=["queued", "running"]) & ~models.Q(key=""),
+                name="one_live_job_per_key",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.label
+
+    def get_absolute_url(self) -> str:
+        return reverse("worker:job", args=[self.pk])
+
+    @property
+    def is_live(self) -> bool:
+        return self.state in LIVE
+
+    @property
+    def can_retry(self) -> bool:
+        return self.state in (Job.State.FAILED, Job.State.CANCELLED)
+
+
+LIVE = (Job.State.QUEUED, Job.State.RUNNING)
+
+
+class Worker(models.Model):
+    """A process that takes jobs, as it last reported itself."""
+
+    name = models.CharField(max_length=200, unique=True)
+    queues = models.JSONField(default=list)
+    seen_at = models.DateTimeField()
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name

@@ -1,0 +1,98 @@
+"""Running one job: the same code under the embedded runner and under Celery."""
+
+import logging
+import os
+import socket
+import threading
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from django.conf import settings
+from django.db import Error as DatabaseError
+from django.db import InterfaceError, OperationalError, connection
+from django.utils import timezone
+from django.utils.module_loading import import_string
+
+from core.errors import Refusal
+from worker.attempts import Attempt, Stopped, with_line
+from worker.jobs import clean_up
+from worker.kinds import KINDS
+from worker.models import Job
+
+logger = logging.getLogger(__name__)
+
+
+def worker_name() -> str:
+    return f"{socket.gethostname()}:{os.getpid()}"
+
+
+def claim(job_id: int) -> Attempt | None:
+    """Take a queued job. Of runners that try at once, the conditional update lets one through."""
+    job = Job.objects.filter(pk=job_id, state=Job.State.QUEUED).first()
+    if job is None:
+        return None
+    now = timezone.now()
+    taken = Job.objects.filter(pk=job_id, state=Job.State.QUEUED, attempt=job.attempt).update(
+        state=Job.State.RUNNING,
+        attempt=job.attempt + 1,
+        worker=worker_name(),
+        started_at=now,
+        heartbeat_at=now,
+        log=with_line(f"Attempt {job.attempt + 1} started on {worker_name()}."),
+    )
+    job.attempt += 1
+    return Attempt(job) if taken else None
+
+
+def run_job(job_id: int) -> None:
+    attempt = claim(job_id)
+    if attempt is None:
+        return
+    with repeating(lambda: attempt.row.update(heartbeat_at=timezone.now()), settings.JOB_HEARTBEAT_SECONDS):
+        try:
+            result = import_string(KINDS[attempt.job.kind].function)(attempt, **attempt.job.arguments)
+            attempt.finish(result)
+        except Stopped:
+            # Also the way out of a job that called `finish` itself; then nothing is left to end.
+            end(attempt, Job.State.CANCELLED)
+        except Refusal as refusal:
+            end(attempt, Job.State.FAILED, str(refusal))
+        except (OperationalError, InterfaceError):
+            # The database is away or full. The heartbeat stops here, and the sweeper requeues the job.
+            logger.exception("Job %s lost the database", job_id)
+            connection.close()
+        except Exception as error:
+            logger.exception("Job %s failed", job_id)
+            attempt.row.update(log=with_line(traceback.format_exc()))
+            end(attempt, Job.State.FAILED, f"{type(error).__name__}: {error}")
+
+
+def end(attempt: Attempt, state: str, error: str = "") -> None:
+    # Cleaning comes first: once the job has ended it can be retried.
+    if attempt.row.update(heartbeat_at=timezone.now()):
+        clean_up(attempt.job)
+        attempt.row.update(state=state, error=error.replace("\0", ""), message="", ended_at=timezone.now())
+
+
+@contextmanager
+def repeating(action: Callable[[], object], seconds: float) -> Iterator[None]:
+    """Call `action` in a thread at intervals, through outages of the database."""
+    stop = threading.Event()
+
+    def repeat() -> None:
+        while not stop.wait(seconds):
+            try:
+                action()
+            except DatabaseError as error:
+                logger.warning("The database did not answer: %s", error)
+                connection.close()
+        connection.close()
+
+    thread = threading.Thread(target=repeat, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        thread.join()

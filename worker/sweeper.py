@@ -1,0 +1,45 @@
+"""Finds the jobs that a dead worker or a forgetful broker dropped, and runs the apps' chores."""
+
+import logging
+from datetime import timedelta
+
+from django.conf import settings
+from django.db.models import F, Q
+from django.utils import timezone
+from django.utils.module_loading import import_string
+
+from worker.attempts import with_line
+from worker.jobs import clean_up, send
+from worker.kinds import CHORES
+from worker.models import Job, Worker
+
+logger = logging.getLogger(__name__)
+
+MAX_INTERRUPTIONS = 5
+
+
+def sweep() -> None:
+    long_ago = timezone.now() - timedelta(seconds=settings.JOB_SILENCE_SECONDS)
+    silent = Job.objects.filter(state=Job.State.RUNNING, heartbeat_at__lt=long_ago)
+    for job in silent:
+        row = silent.filter(pk=job.pk, attempt=job.attempt)
+        if job.cancel_requested or job.interruptions + 1 >= MAX_INTERRUPTIONS:
+            state = Job.State.CANCELLED if job.cancel_requested else Job.State.FAILED
+            error = f"Its worker stopped {MAX_INTERRUPTIONS} times. It may have run out of memory or disk."
+            if row.update(state=state, error="" if job.cancel_requested else error, ended_at=timezone.now()):
+                clean_up(job)
+        else:
+            log = with_line("The worker stopped answering. Queued again.")
+            row.update(state=Job.State.QUEUED, interruptions=F("interruptions") + 1, sent_at=None, log=log)
+    if settings.REDIS_URL:
+        # A second message for a job is harmless, since only one claim succeeds.
+        for job in Job.objects.filter(Q(sent_at=None) | Q(sent_at__lt=long_ago), state=Job.State.QUEUED):
+            send(job)
+    gone = Worker.objects.filter(seen_at__lt=timezone.now() - timedelta(hours=1))
+    if gone.exists():
+        gone.delete()
+    for chore in CHORES:
+        try:
+            import_string(chore)()
+        except Exception:
+            logger.exception("The chore %s failed", chore)
