@@ -1,0 +1,190 @@
+"""Correlations between a metric and people, grouped as in Echizen-ya et al. (2009) and at WMT."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import sparse, stats
+
+from analytics.stats.effects import Codes, Floats
+from analytics.stats.meta.outputs import Outputs
+from analytics.stats.meta.resampling import Resampler
+from analytics.stats.meta.results import Correlation, Correlations, Estimate, TypeCorrelation
+from analytics.stats.rows import ratio
+
+NO_INTERVAL = "No interval is computed for this figure."
+
+
+def undefined(reason: str, points: int, skipped: int = 0) -> Correlation:
+    return Correlation(Estimate(None, reason=reason), Estimate(None, reason=reason), points, 0, skipped)
+
+
+def obstacle(metric: Floats, human: Floats) -> str | None:
+    """Why no correlation can be given, if so."""
+    if len(human) < 3:
+        return "A correlation needs at least three outputs."
+    if not _varies(human):
+        return "The annotators gave all of these the same score."
+    if not _varies(metric):
+        return "The metric gave all of these the same score."
+    return None
+
+
+def correlate(metric: Floats, human: Floats) -> Correlation:
+    """Without intervals."""
+    if reason := obstacle(metric, human):
+        return undefined(reason, len(human))
+    pearson = float(stats.pearsonr(metric, human).statistic)
+    spearman = float(stats.spearmanr(metric, human).statistic)
+    return Correlation(
+        Estimate(pearson, reason=NO_INTERVAL), Estimate(spearman, reason=NO_INTERVAL), len(human)
+    )
+
+
+def mean_of(correlations: Sequence[Correlation]) -> Correlation:
+    """The plain mean of those that are defined, without intervals."""
+    defined = [c for c in correlations if c.pearson.value is not None]
+    if not defined:
+        return undefined("None of the correlations to average is defined.", 0, len(correlations))
+    values = np.array([[c.pearson.value, c.spearman.value] for c in defined], float)
+    pearson, spearman = (Estimate(float(mean), reason=NO_INTERVAL) for mean in values.mean(axis=0))
+    points = sum(c.points for c in defined)
+    return Correlation(pearson, spearman, points, len(defined), len(correlations) - len(defined))
+
+
+def correlations(
+    outputs: Outputs, metric: Floats, types: Mapping[str, str], resampler: Resampler
+) -> Correlations:
+    members: dict[str, list[int]] = {}
+    for index, system in enumerate(outputs.systems):
+        if types.get(system):
+            members.setdefault(types[system], []).append(index)
+    everyone = tuple(range(len(outputs.systems)))
+    pools = {(index,) for index in everyone} | {tuple(indices) for indices in members.values()} | {everyone}
+    groups = {pool: _Group(outputs, metric, pool) for pool in pools}
+    for weights in resampler.weights(len(metric)):
+        for group in groups.values():
+            group.resample(weights)
+
+    def within(indices: Sequence[int]) -> Correlation:
+        return _with_intervals([groups[index,] for index in indices], averaged=True)
+
+    reason = obstacle(metric, outputs.median)
+    tau = None if reason else float(stats.kendalltau(metric, outputs.median).statistic)
+    return Correlations(
+        by_system={outputs.systems[index]: _with_intervals([groups[index,]]) for index in everyone},
+        average=within(everyone),
+        by_type={
+            name: TypeCorrelation(
+                tuple(outputs.systems[index] for index in indices),
+                _with_intervals([groups[tuple(indices)]]),
+                within(indices),
+            )
+            for name, indices in sorted(members.items())
+        },
+        pooled=_with_intervals([groups[everyone]]),
+        kendall=Estimate(tau, reason=reason or NO_INTERVAL),
+        per_listing=_per_listing(outputs, metric, resampler),
+    )
+
+
+class WeightedSample:
+    """Pearson's and Spearman's coefficient of many resamples at once, given as weights on the listings."""
+
+    def __init__(self, x: Floats, y: Floats, listing: Codes, listings: int) -> None:
+        self.listing = listing
+        self.ties = [_Ties.of(values, listing, listings) for values in (x, y)]
+        x, y = stats.zscore(x), stats.zscore(y)
+        terms = (np.ones(len(x)), x, y, x * x, y * y, x * y)
+        self.moments = np.array([np.bincount(listing, term, listings) for term in terms])
+
+    def pearson(self, weights: Floats) -> Floats:
+        totals = self.moments @ weights
+        x, y, xx, yy, xy = ratio(totals[1:], totals[0])
+        return _coefficient(xy - x * y, xx - x * x, yy - y * y)
+
+    def spearman(self, weights: Floats) -> Floats:
+        ranks, squares = [], []
+        for ties in self.ties:
+            counts = ties.counts @ weights  # (distinct values, draws)
+            running = np.cumsum(counts, axis=0)
+            centred = running - (counts + running[-1]) / 2  # average ranks, less their mean
+            squares.append(np.einsum("vd,vd,vd->d", counts, centred, centred))
+            ranks.append(centred[ties.codes])
+        return _coefficient(np.einsum("od,od,od->d", weights[self.listing], *ranks), *squares)
+
+
+@dataclass(frozen=True)
+class _Ties:
+    codes: Codes  # each output's place among the distinct values
+    counts: sparse.csr_array  # (distinct values, listings)
+
+    @classmethod
+    def of(cls, values: Floats, listing: Codes, listings: int) -> "_Ties":
+        distinct, codes = np.unique(values, return_inverse=True)
+        return cls(
+            codes, sparse.csr_array((np.ones(len(codes)), (codes, listing)), (len(distinct), listings))
+        )
+
+
+class _Group:
+    """The pooled outputs of some systems."""
+
+    def __init__(self, outputs: Outputs, metric: Floats, systems: Sequence[int]) -> None:
+        rows = np.isin(outputs.system, systems)
+        x, y = metric[rows], outputs.median[rows]
+        self.correlation = correlate(x, y)
+        self.draws: list[Floats] = []  # batches of (Pearson and Spearman, draws)
+        self.sample = (
+            None if obstacle(x, y) else WeightedSample(x, y, outputs.listing[rows], len(outputs.listings))
+        )
+
+    def resample(self, weights: Floats) -> None:
+        if self.sample:
+            self.draws.append(np.array([self.sample.pearson(weights), self.sample.spearman(weights)]))
+
+
+def _with_intervals(groups: Sequence[_Group], averaged: bool = False) -> Correlation:
+    point = mean_of([group.correlation for group in groups]) if averaged else groups[0].correlation
+    if point.pearson.value is None or point.spearman.value is None:
+        return point
+    draws = np.array([np.concatenate(group.draws, axis=1) for group in groups if group.draws])
+    pearson, spearman = ratio(np.nansum(draws, axis=0), np.isfinite(draws).sum(axis=0))
+    return Correlation(
+        Estimate.resampled(point.pearson.value, pearson),
+        Estimate.resampled(point.spearman.value, spearman),
+        point.points,
+        point.groups,
+        point.skipped,
+    )
+
+
+def _per_listing(outputs: Outputs, metric: Floats, resampler: Resampler) -> Correlation:
+    """All listings at once, since a call of SciPy for each would take most of the study's time."""
+    values = pd.DataFrame({"x": metric, "y": outputs.median})
+    grouped = values.groupby(outputs.listing)
+    sizes = grouped.size().to_numpy()
+    defined = (sizes >= 3) & (grouped.nunique() > 1).all(axis=1).to_numpy()
+    if not defined.any():
+        return undefined("No listing has three outputs whose scores vary.", 0, len(sizes))
+    estimates = []
+    for frame in (values, grouped.rank()):
+        x, y = (frame - frame.groupby(outputs.listing).transform("mean")).to_numpy().T
+        xy, xx, yy = (np.bincount(outputs.listing, term) for term in (x * y, x * x, y * y))
+        r = np.where(defined, np.nan_to_num(ratio(xy, np.sqrt(xx * yy))), 0)
+        total, count = resampler.totals(np.column_stack([r, defined])).T
+        estimates.append(Estimate.resampled(np.clip(r[defined].mean(), -1, 1), ratio(total, count)))
+    pearson, spearman = estimates
+    return Correlation(
+        pearson, spearman, int(sizes[defined].sum()), int(defined.sum()), int((~defined).sum())
+    )
+
+
+def _coefficient(covariance: Floats, x_variance: Floats, y_variance: Floats) -> Floats:
+    product = np.where(np.minimum(x_variance, y_variance) > 1e-12, x_variance * y_variance, 0)
+    return np.clip(ratio(covariance, np.sqrt(product)), -1, 1)
+
+
+def _varies(values: Floats) -> bool:
+    return bool(np.ptp(values) > 1e-11 * np.abs(values).max())

@@ -1,0 +1,135 @@
+"""Lining up people's judgments and metrics' scores, output by output and pair by pair."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analytics.stats.effects import Codes, Floats, crossed, dense
+from analytics.stats.rankings import comparisons
+from analytics.stats.rows import Rows, all_neighbours, code, name_of, per_group
+from core.criteria import Criterion
+
+
+@dataclass(frozen=True)
+class MetricScores:
+    """One metric's scores in its own units. A missing, null or non-finite score counts as not given."""
+
+    name: str
+    sentences: Mapping[str, Mapping[Any, float | None]] = field(default_factory=dict)  # system, listing
+    corpus: Mapping[str, float | None] = field(default_factory=dict)  # system
+    lower_is_better: bool = False
+    label: str = ""
+
+    @property
+    def sign(self) -> int:
+        return -1 if self.lower_is_better else 1
+
+    def of(self, outputs: Sequence[tuple[str, str]]) -> Floats:
+        """The score of each (system, listing), or NaN."""
+        scores = {
+            (name_of(system), name_of(listing)): score
+            for system, by_listing in self.sentences.items()
+            for listing, score in by_listing.items()
+        }
+        return np.array([scores.get(output) for output in outputs], float)
+
+    def of_systems(self, systems: Sequence[str]) -> Floats | None:
+        """The corpus scores, if every system has one."""
+        corpus = {name_of(system): score for system, score in self.corpus.items()}
+        scores = np.array([corpus.get(system) for system in systems], float)
+        return scores if np.isfinite(scores).all() else None
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """The outputs that have a judgment and every metric's score, by listing. Higher is better."""
+
+    listings: list[str]
+    systems: list[str]
+    listing: Codes
+    system: Codes
+    median: Floats
+    mean: Floats
+    metrics: dict[str, Floats]
+    rows: Rows  # their judgments
+    left_out: int
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """Two outputs of one listing that people compared, directly or through their scores."""
+
+    first: Codes
+    second: Codes
+    listing: Codes
+    system_pair: Codes  # a position in the next two, which list the systems that met
+    system_a: Codes
+    system_b: Codes
+    wins: Floats  # comparisons that the first output won; scores make one comparison
+    ties: Floats
+    losses: Floats
+    lead: Floats  # of the first output: the difference in mean score, or wins less losses
+
+    def __len__(self) -> int:
+        return len(self.first)
+
+    def gaps(self, scores: Floats) -> Floats:
+        return scores[self.first] - scores[self.second]
+
+
+def line_up(observations: pd.DataFrame, criterion: Criterion, metrics: Sequence[MetricScores]) -> Outputs:
+    rows = code(observations, criterion).counted
+    rows = rows.take(np.full(len(rows), bool(rows.systems)))  # a question about the listing has no outputs
+    output = crossed(rows.listing, rows.system)
+    listing, system = per_group(rows.listing, output), per_group(rows.system, output)
+    names = [(rows.systems[s], rows.listings[i]) for s, i in zip(system, listing, strict=True)]
+    scores = {metric.name: metric.sign * metric.of(names) for metric in metrics}
+    scores = {name: values for name, values in scores.items() if np.isfinite(values).any()}
+    kept = np.ones(len(names), bool)
+    for values in scores.values():
+        kept &= np.isfinite(values)
+    human = pd.Series(rows.sign * rows.value).groupby(output).agg(["median", "mean", "size"])[kept]
+    # Averaging can leave equal scores unequal in their last bits. A single score is taken as given.
+    human = human.mask(human["size"] > 1, human.round(10), axis=0)
+    return Outputs(
+        listings=[rows.listings[index] for index in np.unique(listing[kept])],
+        systems=[rows.systems[index] for index in np.unique(system[kept])],
+        listing=dense(listing[kept]),
+        system=dense(system[kept]),
+        median=human["median"].to_numpy(),
+        mean=human["mean"].to_numpy(),
+        metrics={name: values[kept] for name, values in scores.items()},
+        rows=rows.take(kept[output]),
+        left_out=int((~kept).sum()),
+    )
+
+
+def pair_up(outputs: Outputs, ranked: bool) -> Pairs:
+    """Ranks compare only within one annotator's screen; scores compare within a listing."""
+    if ranked:
+        compared, output = comparisons(outputs.rows), crossed(outputs.rows.listing, outputs.rows.system)
+        first, second, lead = output[compared.first], output[compared.second], compared.outcome.astype(float)
+    else:
+        first, second = all_neighbours(outputs.listing)
+        lead = outputs.mean[first] - outputs.mean[second]
+    pair = crossed(first, second)
+    first, second = per_group(first, pair), per_group(second, pair)
+    wins, ties, losses, total = (
+        np.bincount(pair, values) for values in (lead > 0, lead == 0, lead < 0, lead)
+    )
+    system_pair = crossed(outputs.system[first], outputs.system[second])
+    return Pairs(
+        first=first,
+        second=second,
+        listing=outputs.listing[first],
+        system_pair=system_pair,
+        system_a=per_group(outputs.system[first], system_pair),
+        system_b=per_group(outputs.system[second], system_pair),
+        wins=wins,
+        ties=ties,
+        losses=losses,
+        lead=total,
+    )

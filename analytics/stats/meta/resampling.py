@@ -1,0 +1,41 @@
+"""Seeded resampling in batches, so that memory does not grow with the number of draws."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from analytics.stats.effects import Floats
+
+BATCH_CELLS = 250_000
+
+
+@dataclass(frozen=True)
+class Resampler:
+    """Every call repeats the same draws, so all metrics meet the same resamples."""
+
+    listings: int
+    draws: int
+    seed: int
+
+    def weights(self, rows: int = 0) -> Iterator[Floats]:
+        """Batches (listings, draws) of how often each listing is drawn; the caller makes `rows` of each."""
+        random = np.random.default_rng(self.seed)
+        for size in self._batches(max(rows, self.listings)):
+            drawn = random.integers(self.listings, size=(size, self.listings))
+            cells = drawn * size + np.arange(size)[:, None]
+            yield np.bincount(cells.ravel(), minlength=drawn.size).reshape(-1, size).astype(float)
+
+    def totals(self, per_listing: Floats) -> Floats:
+        """(listings, columns) -> (draws, columns): each column's total in each resample."""
+        return np.concatenate([weights.T @ per_listing for weights in self.weights()])
+
+    def half_totals(self, values: Floats) -> Floats:
+        """(rows, columns) -> (draws, columns): totals over the rows for which a coin came up heads."""
+        random = np.random.default_rng(self.seed)
+        heads = (random.random((size, len(values))) < 0.5 for size in self._batches(len(values)))
+        return np.concatenate([coins.astype(float) @ values for coins in heads])
+
+    def _batches(self, rows: int) -> list[int]:
+        size = max(8, BATCH_CELLS // max(rows, 1))
+        return [min(size, self.draws - start) for start in range(0, self.draws, size)]

@@ -1,0 +1,174 @@
+"""What a meta-evaluation finds. `dataclasses.asdict` turns any of these into strict JSON.
+
+Correlations, accuracies and differences are oriented: higher always means closer to the annotators. Scores
+that are shown as such (points and disagreements) stay in their own units.
+"""
+
+from dataclasses import dataclass, field
+from typing import Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A figure and its 95% interval from resampled listings. What is null has its `reason`."""
+
+    value: float | None
+    low: float | None = None
+    high: float | None = None
+    reason: str | None = None
+
+    @classmethod
+    def resampled(cls, value: float, draws: NDArray[np.float64]) -> Self:
+        defined = draws[np.isfinite(draws)]
+        # Resamples of a handful of listings are often undefined, or all alike; neither makes an interval.
+        if not len(defined) or len(defined) < 0.9 * len(draws) or np.ptp(defined) < 1e-12:
+            return cls(float(value), reason="Too few or too uniform listings for an interval.")
+        low, high = np.quantile(defined, [0.025, 0.975])
+        return cls(float(value), float(low), float(high))
+
+
+@dataclass(frozen=True)
+class Correlation:
+    pearson: Estimate
+    spearman: Estimate
+    points: int
+    groups: int = 1  # of a mean: the correlations in it
+    skipped: int = 0  # of a mean: the undefined ones left out
+
+
+@dataclass(frozen=True)
+class TypeCorrelation:
+    """Pooling adds the differences between systems, so read `within` beside it."""
+
+    systems: tuple[str, ...]
+    pooled: Correlation
+    within: Correlation
+
+
+@dataclass(frozen=True)
+class Correlations:
+    """One metric against the median judgment of each output: Echizen-ya et al.'s Tables 2 to 7."""
+
+    by_system: dict[str, Correlation]
+    average: Correlation
+    by_type: dict[str, TypeCorrelation]
+    pooled: Correlation
+    kendall: Estimate  # tau-b, pooled
+    per_listing: Correlation  # the mean of the correlations among each listing's outputs
+
+
+@dataclass(frozen=True)
+class SentenceAccuracy:
+    """How a metric orders two outputs of one listing."""
+
+    decided: Estimate  # where annotators preferred one; a tie of the metric counts half, so a coin gets 0.5
+    tie_calibrated: Estimate  # acc_eq
+    epsilon: float | None = None  # the difference up to which the metric is taken to tie
+
+
+@dataclass(frozen=True)
+class SystemAgreement:
+    """How a metric orders whole systems."""
+
+    source: Literal["corpus", "sentences"]
+    scores: dict[str, float]
+    agreeing_pairs: int
+    pairs: int
+    pairwise_accuracy: Estimate
+    soft_pairwise_accuracy: Estimate
+    correlation: Correlation
+
+
+@dataclass(frozen=True)
+class Disagreement:
+    """A row of Echizen-ya et al.'s Table 8. Percentiles run from 0 (worst output) to 100 (best)."""
+
+    listing: str
+    system: str
+    human: float
+    metric: float
+    human_percentile: float
+    metric_percentile: float
+
+
+@dataclass(frozen=True)
+class MetricResult:
+    name: str
+    label: str
+    lower_is_better: bool
+    systems: SystemAgreement
+    sentences: SentenceAccuracy | None = None
+    correlations: Correlations | None = None
+    reason: str | None = None  # why either of the two is null
+    underrated: tuple[Disagreement, ...] = ()  # people liked these far more than the metric did
+    overrated: tuple[Disagreement, ...] = ()
+
+
+@dataclass(frozen=True)
+class TypeAverage:
+    """The last row of Tables 6 and 7: the mean over metrics."""
+
+    pooled: Correlation
+    within: Correlation
+
+
+@dataclass(frozen=True)
+class MetricTest:
+    """Whether `better`, which is ahead on this data, is significantly so. One-sided and unadjusted."""
+
+    better: str
+    worse: str
+    difference: float
+    p: float | None
+    reason: str | None = None
+
+
+@dataclass(frozen=True)
+class MetricRanking:
+    method: str
+    ranks: dict[str, int]  # best first; metrics that cannot be told apart share a rank
+    tests: tuple[MetricTest, ...]
+
+
+@dataclass(frozen=True)
+class ScatterPoint:
+    listing: str
+    system: str
+    human: float
+    metrics: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Advice:
+    metric: str | None
+    trust: Literal["none", "weak", "moderate", "strong"]
+    sentence: str
+
+
+@dataclass(frozen=True)
+class Counts:
+    judgments: int = 0
+    listings: int = 0
+    annotators: int = 0
+    outputs: int = 0
+    outputs_left_out: int = 0  # judged, but not scored by every metric
+    output_pairs: int = 0
+
+
+@dataclass(frozen=True)
+class MetaEvaluation:
+    criterion: str
+    advice: Advice
+    counts: Counts
+    method: str
+    metrics: tuple[MetricResult, ...] = ()
+    human_scores: dict[str, float] = field(default_factory=dict)  # means, or Expected Wins for rankings
+    tie_rate: Estimate = Estimate(None, reason="Nothing to compare.")  # the acc_eq of a constant metric
+    type_averages: dict[str, TypeAverage] = field(default_factory=dict)
+    rankings: dict[str, MetricRanking] = field(default_factory=dict)  # decided, acc_eq, pearson, williams
+    scatter: tuple[ScatterPoint, ...] = ()  # a seeded sample, if there are many outputs
+    notes: tuple[str, ...] = ()
+    version: int = 1

@@ -1,0 +1,121 @@
+"""Whether one metric agrees with people significantly better than another, and the ranks that follow."""
+
+from collections.abc import Callable, Mapping
+from itertools import combinations
+from math import sqrt
+
+import numpy as np
+from scipy import special, stats
+
+from analytics.stats.decisions import ALPHA
+from analytics.stats.effects import Floats
+from analytics.stats.meta.accuracy import calibrate, decided_credit, tie_credit
+from analytics.stats.meta.correlation import obstacle
+from analytics.stats.meta.outputs import Outputs, Pairs
+from analytics.stats.meta.resampling import Resampler
+from analytics.stats.meta.results import MetricRanking, MetricTest
+from analytics.stats.rows import ratio
+
+
+def rank_by_decided_accuracy(outputs: Outputs, pairs: Pairs, resampler: Resampler) -> MetricRanking:
+    """Pairs of one listing share outputs and annotators, so whole listings are swapped."""
+    shares = {}
+    for name, scores in outputs.metrics.items():
+        earned, possible = decided_credit(pairs, scores).by_listing(pairs, resampler.listings).T
+        if possible.any():
+            shares[name] = earned / possible.sum()
+    return _swap_shares(
+        "Accuracy on decided pairs; permutation test that swaps whole listings", shares, resampler
+    )
+
+
+def rank_by_tie_calibrated_accuracy(outputs: Outputs, pairs: Pairs, resampler: Resampler) -> MetricRanking:
+    shares = {}
+    for name, scores in outputs.metrics.items():
+        credit = tie_credit(pairs, scores, calibrate(pairs, scores))
+        if len(pairs):
+            shares[name] = credit.earned / credit.possible.sum()
+    return _swap_shares(
+        "Tie-calibrated accuracy; PERM-BOTH on pairs of outputs, as at WMT", shares, resampler
+    )
+
+
+def rank_by_pearson(outputs: Outputs, resampler: Resampler) -> MetricRanking:
+    """PERM-BOTH (Deutsch, Dror and Roth 2021). A correlation needs three sums, and swaps only move terms."""
+    method, metrics = "Pooled Pearson correlation; PERM-BOTH on outputs, as at WMT", _standardised(outputs)
+    if not metrics:
+        return MetricRanking(method, {}, ())
+    human = stats.zscore(outputs.median)
+    terms = np.column_stack([term for x in metrics.values() for term in (x, x * x, x * human)]) / len(human)
+    whole = dict(zip(metrics, terms.sum(axis=0).reshape(-1, 3), strict=True))
+    swapped = dict(zip(metrics, np.split(resampler.half_totals(terms), len(metrics), axis=1), strict=True))
+
+    def pearson(own: str, other: str) -> Floats:
+        mean, square, product = (whole[own] - swapped[own] + swapped[other]).T
+        return ratio(product, np.sqrt(np.maximum(square - mean * mean, 0)))
+
+    values = {name: float(sums[2]) for name, sums in whole.items()}
+    return _ranking(method, values, lambda a, b: _p(pearson(a, b) - pearson(b, a), values[a] - values[b]))
+
+
+def rank_by_williams(outputs: Outputs) -> MetricRanking:
+    metrics = _standardised(outputs)
+    values = {name: float(np.mean(x * stats.zscore(outputs.median))) for name, x in metrics.items()}
+
+    def test(a: str, b: str) -> float | None:
+        return williams(values[a], values[b], float(np.mean(metrics[a] * metrics[b])), len(outputs.median))
+
+    return _ranking(
+        "Pooled Pearson correlation; Williams test, which takes outputs as independent", values, test
+    )
+
+
+def williams(r1: float, r2: float, r12: float, n: int) -> float | None:
+    """The one-sided p that r1 exceeds r2, for two metrics that correlate r12 (Graham and Baldwin 2014)."""
+    if n <= 3 or abs(r12) > 1 - 1e-12:
+        return None
+    k = max(0.0, 1 - r1**2 - r2**2 - r12**2 + 2 * r1 * r2 * r12)
+    spread = sqrt(2 * k * (n - 1) / (n - 3) + ((r1 + r2) / 2) ** 2 * (1 - r12) ** 3)
+    return float(special.stdtr(n - 3, -(r1 - r2) * sqrt((n - 1) * (1 + r12)) / spread)) if spread else None
+
+
+def _standardised(outputs: Outputs) -> dict[str, Floats]:
+    return {name: stats.zscore(x) for name, x in outputs.metrics.items() if not obstacle(x, outputs.median)}
+
+
+def _swap_shares(method: str, shares: Mapping[str, Floats], resampler: Resampler) -> MetricRanking:
+    """Rank by a figure that is a sum of shares, which two metrics swap at random."""
+    if not shares:
+        return MetricRanking(method, {}, ())
+    values = {name: float(share.sum()) for name, share in shares.items()}
+    swapped = dict(zip(shares, resampler.half_totals(np.column_stack(list(shares.values()))).T, strict=True))
+
+    def test(a: str, b: str) -> float:
+        observed = values[a] - values[b]
+        return _p(observed - 2 * (swapped[a] - swapped[b]), observed)
+
+    return _ranking(method, values, test)
+
+
+def _p(draws: Floats, observed: float) -> float:
+    misses = int((draws < observed - 1e-12).sum())  # so an undefined draw counts against significance
+    return (1 + len(draws) - misses) / (1 + len(draws))
+
+
+def _ranking(
+    method: str, values: Mapping[str, float], test: Callable[[str, str], float | None]
+) -> MetricRanking:
+    """A new rank starts at the first metric that a member of the current rank significantly beats."""
+    order = sorted(values, key=lambda name: -round(values[name], 12))
+    ps = {(a, b): test(a, b) for a, b in combinations(order, 2)}
+    beats = {pair for pair, p in ps.items() if p is not None and p < ALPHA}
+    ranks: dict[str, int] = {}
+    rank = 1
+    for name in order:
+        rank += any((member, name) in beats for member in ranks if ranks[member] == rank)
+        ranks[name] = rank
+    reason = "The test needs four outputs and two metrics that are not perfectly correlated."
+    tests = (
+        MetricTest(a, b, values[a] - values[b], p, reason if p is None else None) for (a, b), p in ps.items()
+    )
+    return MetricRanking(method, ranks, tuple(tests))

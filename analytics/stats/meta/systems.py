@@ -1,0 +1,88 @@
+"""How a metric orders whole systems: pairwise accuracy (Kocmi et al. 2021) and its soft form.
+
+Two systems are compared on the listings that both were judged on. With a complete table of systems by
+listings that is WMT's definition, and it stays fair when a system was retired early.
+"""
+
+import numpy as np
+
+from analytics.stats.effects import Floats
+from analytics.stats.meta.correlation import NO_INTERVAL, correlate, undefined
+from analytics.stats.meta.outputs import MetricScores, Outputs, Pairs
+from analytics.stats.meta.resampling import Resampler
+from analytics.stats.meta.results import Estimate, SystemAgreement
+from analytics.stats.rankings import expected_wins
+from analytics.stats.rows import means
+
+FEWEST_TO_CORRELATE = 4
+
+
+class SystemLevel:
+    """The people's side of the comparison, which all metrics share."""
+
+    def __init__(self, outputs: Outputs, pairs: Pairs, ranked: bool, resampler: Resampler) -> None:
+        self.outputs, self.pairs, self.resampler = outputs, pairs, resampler
+        self.human = expected_wins(self._wins()) if ranked else means(outputs.mean, outputs.system)
+        self.leads = self._table(pairs.lead)
+        self.human_p = self._p_values(self.leads)
+        self.resampled_signs = _sign(resampler.totals(self.leads))
+
+    def agreement(self, metric: MetricScores) -> SystemAgreement:
+        """A metric's corpus scores are used if every system has one, and else its sentence scores' means."""
+        sentences = self.outputs.metrics.get(metric.name)
+        gaps = (
+            None if sentences is None else self._table(self.pairs.gaps(sentences / (np.ptp(sentences) or 1)))
+        )
+        corpus = metric.of_systems(self.outputs.systems)
+        if corpus is not None:
+            scores = metric.sign * corpus
+            signs = resampled = np.sign(scores[self.pairs.system_a] - scores[self.pairs.system_b])
+        else:
+            assert sentences is not None and gaps is not None
+            scores = means(sentences, self.outputs.system)
+            signs, resampled = _sign(gaps.sum(axis=0)), _sign(self.resampler.totals(gaps))
+        agreeing = signs == _sign(self.leads.sum(axis=0))
+        hard = soft = Estimate(None, reason="No two systems were judged on the same listing.")
+        if len(agreeing):
+            hard = Estimate.resampled(agreeing.mean(), (resampled == self.resampled_signs).mean(axis=1))
+            soft = self._soft_accuracy(gaps)
+        scored = np.isfinite(self.human)
+        correlation = undefined("A correlation over systems needs at least four systems.", int(scored.sum()))
+        if scored.sum() >= FEWEST_TO_CORRELATE:
+            correlation = correlate(scores[scored], self.human[scored])
+        return SystemAgreement(
+            source="sentences" if corpus is None else "corpus",
+            scores=dict(zip(self.outputs.systems, (metric.sign * scores + 0.0).tolist(), strict=True)),
+            agreeing_pairs=int(agreeing.sum()),
+            pairs=len(agreeing),
+            pairwise_accuracy=hard,
+            soft_pairwise_accuracy=soft,
+            correlation=correlation,
+        )
+
+    def _soft_accuracy(self, gaps: Floats | None) -> Estimate:
+        """SPA (Thompson et al. 2024): how close the metric's p-values are to the people's."""
+        if gaps is None:
+            return Estimate(None, reason="Soft pairwise accuracy needs sentence scores.")
+        return Estimate(float(1 - np.abs(self.human_p - self._p_values(gaps)).mean()), reason=NO_INTERVAL)
+
+    def _p_values(self, table: Floats) -> Floats:
+        # Flipping some listings' signs gives at least the observed sum when those listings sum to 0 or less.
+        return (_sign(self.resampler.half_totals(table)) <= 0).mean(axis=0)
+
+    def _table(self, leads: Floats) -> Floats:
+        """(listings, compared pairs of systems), with 0 where a listing lacks the pair."""
+        table = np.zeros((len(self.outputs.listings), len(self.pairs.system_a)))
+        table[self.pairs.listing, self.pairs.system_pair] = leads
+        return table
+
+    def _wins(self) -> Floats:
+        pairs, wins = self.pairs, np.zeros((len(self.outputs.systems),) * 2)
+        wins[pairs.system_a, pairs.system_b] = np.bincount(pairs.system_pair, pairs.wins)
+        wins[pairs.system_b, pairs.system_a] = np.bincount(pairs.system_pair, pairs.losses)
+        return wins
+
+
+def _sign(values: Floats) -> Floats:
+    """Sums that should cancel do so only up to rounding."""
+    return np.sign(values.round(7))
