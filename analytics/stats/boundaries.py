@@ -1,0 +1,39 @@
+"""O'Brien and Fleming's (1979) boundaries for five evenly spaced looks."""
+
+from functools import cache
+from math import sqrt
+
+import numpy as np
+from scipy import optimize, special, stats
+
+from analytics.stats.planning import LOOKS
+
+
+class OBrienFleming:
+    """Strict at first, and nearly the fixed test at the end."""
+
+    def different(self, look: int, alpha: float) -> float:
+        """The two-sided p below which a pair differs, if all looks together may err with chance `alpha`."""
+        return 2 * float(special.ndtr(-constant(alpha) * sqrt(LOOKS / look)))
+
+    def within(self, look: int, alpha: float) -> float:
+        """The level of the interval that must lie inside the margin. Only one of its ends can be wrong."""
+        return self.different(look, 2 * alpha)
+
+
+@cache
+def constant(alpha: float) -> float:
+    """The critical z of the last look. On the running sum of scores, the boundary is level."""
+    fixed, bonferroni = -special.ndtri(alpha / 2), -special.ndtri(alpha / 2 / LOOKS)
+    return float(optimize.brentq(lambda z: _crossing(z * sqrt(LOOKS)) / alpha - 1, fixed, bonferroni))
+
+
+def _crossing(bound: float) -> float:
+    """The chance that a walk of standard normal steps leaves (-bound, bound), by numerical integration."""
+    nodes, widths = (bound * values for values in special.roots_legendre(80))
+    step = stats.norm.pdf(nodes[:, None] - nodes)
+    mass, crossed = widths * stats.norm.pdf(nodes), 2 * special.ndtr(-bound)
+    for _ in range(LOOKS - 1):
+        crossed += np.dot(mass, 2 * special.ndtr(nodes - bound))  # both sides, by symmetry
+        mass = widths * (step @ mass)
+    return float(crossed)

@@ -1,0 +1,75 @@
+"""The spread that a plan needs: from an earlier campaign or a pilot, or else a stated default."""
+
+from dataclasses import dataclass
+from math import sqrt
+
+import numpy as np
+import pandas as pd
+
+from analytics.stats.effects import crossed
+from analytics.stats.rows import all_neighbours, code
+from core.criteria import Criterion
+from core.errors import Refusal
+
+FEWEST_LISTINGS = 10
+DEFAULT_TIES = 0.3
+
+
+@dataclass(frozen=True)
+class Spread:
+    sd: float
+    source: str  # a sentence for the lead
+    listings: int = 0  # that it rests on; 0 for a default
+
+
+def default_spread(criterion: Criterion) -> Spread:
+    if criterion.kind == "rank":
+        return Spread(
+            preference_sd(DEFAULT_TIES), f"By default, {DEFAULT_TIES:.0%} of comparisons are taken to tie."
+        )
+    if criterion.minimum is None or criterion.maximum is None:
+        raise Refusal(
+            f"“{criterion.label}” has no fixed range and so no default spread. Run a pilot, or give an SD."
+        )
+    sd = (criterion.maximum - criterion.minimum) / 3
+    return Spread(
+        sd, f"By default, the SD of a listing's difference is taken as a third of the scale: {sd:.3g}."
+    )
+
+
+def preference_sd(ties: float) -> float:
+    """A decided comparison has an SD of at most 0.5, and a tie says nothing about the rate."""
+    return 0.5 / sqrt(1 - ties)
+
+
+def measure_spread(observations: pd.DataFrame, criterion: Criterion) -> Spread:
+    """The root mean square, over pairs of systems, of the SD of one annotator's difference on one listing."""
+    rows, ranked = code(observations, criterion).counted, criterion.kind == "rank"
+    sitting = rows.screen if ranked else crossed(rows.listing, rows.annotator)  # sorted, as screens are
+    first, second = all_neighbours(sitting)
+    swap = rows.system[first] > rows.system[second]
+    first, second = np.where(swap, second, first), np.where(swap, first, second)
+    gap = rows.value[first] - rows.value[second]
+    gaps = pd.DataFrame({"a": rows.system[first], "b": rows.system[second], "listing": rows.listing[first]})
+    gaps = gaps.assign(gap=gap, tie=gap == 0)[gaps["a"] != gaps["b"]]
+    gaps = gaps[gaps.groupby(["a", "b"])["listing"].transform("nunique") >= FEWEST_LISTINGS]
+    if gaps.empty:
+        raise Refusal(
+            f"Measuring the spread of “{criterion.label}” takes {FEWEST_LISTINGS} listings on which one "
+            "annotator judged two systems. Choose a larger campaign, or use the default."
+        )
+    pairs, listings = gaps.groupby(["a", "b"]), int(gaps["listing"].nunique())
+    sd, ties = sqrt(pairs["gap"].var().mean()), float(pairs["tie"].mean().mean())
+    if ties == 1 or (sd < 1e-9 and not ranked):
+        raise Refusal(
+            f"The judgments of “{criterion.label}” do not vary. Choose another campaign, or use the default."
+        )
+    if ranked:
+        return Spread(
+            preference_sd(ties),
+            f"On {listings:,} earlier listings, {ties:.0%} of comparisons tied.",
+            listings,
+        )
+    return Spread(
+        sd, f"On {listings:,} earlier listings, the SD of a listing's difference was {sd:.3g}.", listings
+    )

@@ -1,0 +1,52 @@
+import json
+from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
+
+from analytics.stats.planning import plan_campaign
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--systems", type=int, required=True, metavar="K", help="how many systems to compare")
+    parser.add_argument(
+        "--difference",
+        type=float,
+        required=True,
+        metavar="D",
+        help="the smallest difference that matters, in scale points",
+    )
+    parser.add_argument(
+        "--sd",
+        type=float,
+        required=True,
+        metavar="S",
+        help="the SD of two systems' difference on a listing; without a pilot, a third of the scale",
+    )
+    parser.add_argument(
+        "--preference",
+        action="store_true",
+        help="for rankings: D is the lead over an even split (0.1 for 60%%), and S is 0.6 at 30%% ties",
+    )
+    parser.add_argument("--annotators", type=int, metavar="N", help="size the plan for this many annotators")
+    parser.add_argument(
+        "--seconds", type=float, metavar="T", help="the time of one judgment (default: 15 per output)"
+    )
+    parser.add_argument("--json", action="store_true", help="print the whole plan as JSON")
+
+
+def run(arguments: Namespace) -> None:
+    plan = plan_campaign(
+        arguments.systems,
+        arguments.difference,
+        arguments.sd,
+        ranked=arguments.preference,
+        annotators=arguments.annotators,
+        seconds=arguments.seconds,
+    )
+    if arguments.json:
+        print(json.dumps(asdict(plan), indent=2, allow_nan=False))
+        return
+    print(plan.summary)
+    looks = ", ".join(map(str, plan.looks))
+    print(f"A sequential plan looks after {looks} listings, and may stop at any look.")
+    for caution in plan.cautions:
+        print(caution)
