@@ -2,6 +2,7 @@
 
 import gzip
 import zlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
@@ -57,3 +58,8 @@ class Problem:
 
     row: int | None  # None when it is about a whole file or a picture
     message: str
+
+
+def in_order(problems: Iterable[Problem]) -> list[Problem]:
+    """By row, followed by those that have none."""
+    return sorted(problems, key=lambda problem: (problem.row is None, problem.row or 0))

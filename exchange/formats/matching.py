@@ -163,7 +163,10 @@ class Matcher:
         by_line = {str(row.number - self.table.header_row): row for row in rows}
         last = str(rows[-1].number - self.table.header_row)
         if last == str(count) and len(rows) < count:
-            return [by_line.get(str(line)) for line in range(1, count + 1)]
+            return [
+                by_line.get(str(line), Row(line, [""] * len(self.table.columns)))
+                for line in range(1, count + 1)
+            ]
         if last == ids[-1] and all(id in by_line for id in ids):
             return [by_line[id] for id in ids]
         raise Refusal(

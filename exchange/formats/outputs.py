@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from core.errors import Refusal
 from exchange.formats import limits
-from exchange.formats.files import InputFile, Problem
+from exchange.formats.files import InputFile, Problem, in_order
 from exchange.formats.listings import Choices, Role, read_listings, vocabulary
 from exchange.formats.listings.guessing import guess_layout
 from exchange.formats.listings.reading import check_system_names, check_texts, chosen_roles
@@ -31,7 +31,7 @@ _NAMELESS = {*vocabulary.OUTPUTS, *vocabulary.TRANSLATIONS, *vocabulary.TITLES, 
 class SystemOutputs:
     key: str  # the column or the system as the file has it, which is its key in `Choices.systems`
     name: str
-    outputs: list[str]  # one for each listing of the set, empty where the file has none
+    outputs: list[str | None]  # one for each listing of the set; None where the file has no row for it
 
 
 @dataclass(frozen=True)
@@ -73,21 +73,20 @@ class OutputsFile:
             for row in filter(None, placed):
                 check_texts(table, row, columns, matcher.problems)
             for column in columns:
-                outputs = [row.cells[column] if row else "" for row in placed]
+                outputs = [row.cells[column] if row else None for row in placed]
                 systems.append(self._named(system, table.columns[column], len(columns) == 1, outputs))
         for each in systems:
             if not any(each.outputs):
                 raise Refusal(f"{table.name} holds no output of “{each.name}”. Leave that column out.")
-            if empty := each.outputs.count(""):
-                message = f"“{each.name}” is empty for {empty:,} of {len(each.outputs):,} listings."
+            if empty := sum(not output for output in each.outputs):
+                message = f"“{each.name}” has no output for {empty:,} of {len(each.outputs):,} listings."
                 matcher.problems.append(Problem(None, message))
         check_system_names([each.name for each in systems], table.name)
-        return Outputs(
-            systems, matcher.method, sorted(matcher.problems, key=lambda problem: problem.row or 0)
-        )
+        return Outputs(systems, matcher.method, in_order(matcher.problems))
 
-    def _named(self, system: str, column: str, alone: bool, outputs: list[str]) -> SystemOutputs:
-        name = key = system if system and alone else f"{system} {column}".strip()
+    def _named(self, system: str, column: str, alone: bool, outputs: list[str | None]) -> SystemOutputs:
+        key = system if system and alone else f"{system} {column}".strip()
+        name = vocabulary.without_role(key)
         is_nameless = column_key(column) in _NAMELESS or column.startswith(
             ("Column ", self.file.plain_name.name)
         )

@@ -9,6 +9,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import IO
 from urllib.parse import unquote
 
 from core.errors import Refusal
@@ -45,15 +46,22 @@ def is_address(name: str) -> bool:
     return name.lower().startswith(("http://", "https://"))
 
 
-def holds_pictures(file: InputFile) -> bool:
-    """Whether a dropped file is a picture or a zip, and not a table or text."""
-    if file.name.lower().endswith((*SUFFIXES, ".zip")):
+def holds_pictures(name: str, file: IO[bytes]) -> bool:
+    """Whether a dropped file is a picture or a zip of them, and not a table or text."""
+    if name.lower().endswith((*SUFFIXES, ".zip")):
         return True
     try:
-        with zipfile.ZipFile(file.path) as archive:
+        with zipfile.ZipFile(file) as archive:
             return _WORKBOOK_PARTS.isdisjoint(archive.namelist())
-    except (zipfile.BadZipFile, ValueError, NotImplementedError):
+    except (zipfile.BadZipFile, ValueError, NotImplementedError, OSError):
         return False
+    finally:
+        file.seek(0)
+
+
+def is_clutter(name: str) -> bool:
+    """What operating systems leave in folders and zips."""
+    return bool(_CLUTTER.search(name))
 
 
 @contextmanager
@@ -79,7 +87,7 @@ class PictureIndex:
             self._by_stem[_stem(_parts(picture.name)[-1])].append(picture)
 
     def find(self, named: str, id: str) -> PictureFile | None:
-        """The picture that a listing names, or else the one named after its id. Refuses to pick between two."""
+        """The picture that a listing names, or else the one named after its id. Two that fit are refused."""
         if is_address(named):
             named = unquote(re.split("[?#]", named)[0])
         for wanted in filter(None, [named, id]):
@@ -124,7 +132,7 @@ def _stem(name: str) -> str:
 def _in_folder(folder: Path) -> Iterator[PictureFile]:
     for path in sorted(folder.rglob("*")):
         name = path.relative_to(folder).as_posix().encode(errors="replace").decode()
-        if not _CLUTTER.search(name) and path.is_file():
+        if not is_clutter(name) and path.is_file():
             yield PictureFile(name, partial(_read_file, path, name))
 
 
@@ -165,7 +173,7 @@ def _in_zip(archive: zipfile.ZipFile, zip_name: str) -> Iterator[PictureFile]:
             )
         if entry.flag_bits & 1:
             raise Refusal(f"{zip_name} is protected by a password. Pack the pictures without one.")
-        if not name.endswith("/") and not _CLUTTER.search(name):
+        if not name.endswith("/") and not is_clutter(name):
             yield PictureFile(name, partial(_read_entry, archive, entry, name))
 
 

@@ -32,7 +32,7 @@ FORMATS = {
 
 
 def read_listings(files: Sequence[InputFile], choices: Choices | None = None) -> Reading:
-    """Read the first file as listings, and any others as line-aligned references, outputs or picture names."""
+    """Read the first file as listings, and others as line-aligned references, outputs or picture names."""
     source = Source(files[0], choices or Choices())
     listing_format = _format(source)
     layout = aligned.add_files(listing_format.read(source), source, files[1:])
@@ -43,7 +43,8 @@ def main_file_first(files: Sequence[InputFile], choices: Choices) -> list[InputF
     """Order files that were dropped together as `read_listings` wants them."""
     if len(files) < 2:
         return list(files)
-    structured = [file for file in files if is_xml(file.start()) or tables.is_table(file, choices.encoding)]
+    free = [file for file in files if str(file.plain_name) not in choices.roles] or files
+    structured = [file for file in free if is_xml(file.start()) or tables.is_table(file, choices.encoding)]
     if len(structured) > 1:
         raise Refusal(
             f"{structured[0].name} and {structured[1].name} are both tables. Upload the one with the titles "
@@ -54,7 +55,15 @@ def main_file_first(files: Sequence[InputFile], choices: Choices) -> list[InputF
     def evidence(file: InputFile) -> tuple[bool, ...]:
         role = aligned.role_by_name(file)
         is_text = not holds_pictures(file.start().decode("latin-1").splitlines())
-        return is_text, role == Role.SOURCE, role is None, aligned.language_of(file) == language
+        chosen = choices.roles.get(str(file.plain_name))
+        return (
+            chosen == Role.SOURCE,
+            chosen is None,
+            is_text,
+            role == Role.SOURCE,
+            role is None,
+            aligned.language_of(file) == language,
+        )
 
     main = structured[0] if structured else max(files, key=evidence)
     return [main, *(file for file in files if file is not main)]
@@ -69,6 +78,6 @@ def _format(source: Source) -> ListingFormat:
         if listing_format.recognises(source):
             return listing_format
     raise Refusal(
-        f"{source.file.name} is XML that starts with <{source.root.tag}>, which is not WMT XML, TMX, XLIFF or a "
-        "Google Merchant feed. Export it as one of those, or as CSV or XLSX."
+        f"{source.file.name} is XML that starts with <{source.root.tag}>, which is not WMT XML, TMX, "
+        "XLIFF or a Google Merchant feed. Export it as one of those, or as CSV or XLSX."
     )

@@ -57,12 +57,19 @@ def read(source: Source) -> Layout:
     return Layout(FORMAT.label, lines_table(source.file, choices.encoding), [Role.SOURCE], language, target)
 
 
+def column_names(files: Sequence[InputFile]) -> list[str]:
+    """What the files are called as columns. Files from different folders may have the same name."""
+    names: list[str] = []
+    for file in files:
+        name = str(file.plain_name)
+        names.append(f"{len(names) + 1}-{name}" if name in names else name)
+    return names
+
+
 def add_files(layout: Layout, source: Source, files: Sequence[InputFile]) -> Layout:
     """Put each file's lines beside the rows of `layout`, as one more column."""
-    for file in files:
-        table = lines_table(file, source.choices.encoding)
-        lines = [row.cells[0] for row in table.rows()]
-        name = table.columns[0]
+    for file, name in zip(files, column_names([source.file, *files])[1:], strict=True):
+        lines = [row.cells[0] for row in lines_table(file, source.choices.encoding).rows()]
         while name in layout.table.columns:
             name += " (2)"
         rows = partial(_beside, layout.table, _fitted(lines, file, layout))

@@ -26,6 +26,11 @@ class Role(StrEnum):
     FIELD = "field"
     IGNORE = "ignore"
 
+    @property
+    def is_single(self) -> bool:
+        """Whether only one column can have this role."""
+        return self in (Role.SOURCE, Role.ID, Role.PICTURE, Role.DOCUMENT)
+
 
 @dataclass(frozen=True)
 class Choices:

@@ -53,6 +53,9 @@ def guess_layout(table: Table, choices: Choices, label: str) -> Layout:
         Column(column_key(name), ColumnName.parse(name, codes), [row.cells[position] for row in rows])
         for position, name in enumerate(table.columns)
     ]
+    for name, column in zip(table.columns, columns, strict=True):
+        if stated := vocabulary.STATED_ROLE.match(name):
+            column.role, column.name = Role(stated[1].lower()), ColumnName((), "stated", "", False)
     shop = shop_of(table)
     source_language, target_language = _languages(columns, choices)
     # The admin's choice of title decides which other columns look like its translations.

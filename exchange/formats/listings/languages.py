@@ -1,9 +1,15 @@
 """Languages as column names, file names and XML attributes spell them."""
 
+import re
+
+from core.errors import Refusal
 from exchange.formats.files import Problem
 from exchange.formats.listings.base import Choices
 
 DEFAULT_SOURCE, DEFAULT_TARGET = "en", "de"
+NO_LANGUAGE = "none"  # as the target language of a monolingual set
+
+_TAG = re.compile(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8}){0,3}")
 
 # Indonesian (id) and Norwegian (no) are known by name only: in a header those codes mean other things.
 _SPELLINGS = {
@@ -44,9 +50,21 @@ def primary(tag: str) -> str:
 
 
 def normalised(tag: str) -> str:
-    """`fr-CA` for `fR-ca`."""
+    """`fr-CA` for `fR-ca`, and nothing for what is no language tag."""
+    if not _TAG.fullmatch(tag.strip()):
+        return ""
     language, *rest = tag.strip().lower().replace("_", "-").split("-")
     return "-".join([language, *(part.upper() if len(part) == 2 else part.title() for part in rest)])
+
+
+def chosen_language(text: str) -> str:
+    """The tag for what an admin typed: `de`, `DE_at` or `German`."""
+    text = text.strip()
+    if text.lower() in ("", NO_LANGUAGE):
+        return text.lower()
+    if tag := normalised(text) or CODES.get(text.lower()):
+        return tag
+    raise Refusal(f"“{text[:40]}” is not a language tag. Write one such as en, de or pt-BR.")
 
 
 def declared_pair(choices: Choices, source: str, target: str, problems: list[Problem]) -> tuple[str, str]:
@@ -55,7 +73,7 @@ def declared_pair(choices: Choices, source: str, target: str, problems: list[Pro
         ("source", choices.source_language, source),
         ("target", choices.target_language, target),
     ]:
-        if chosen and declared and primary(chosen) != primary(declared):
+        if chosen not in ("", NO_LANGUAGE) and declared and primary(chosen) != primary(declared):
             problems.append(Problem(None, f"The file gives its {side} language as {declared}, not {chosen}."))
     return (
         choices.source_language or normalised(source) or DEFAULT_SOURCE,

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 
 from core.errors import Refusal
 from exchange.formats import limits
-from exchange.formats.files import Problem
+from exchange.formats.files import Problem, in_order
 from exchange.formats.listings.base import Choices, Layout, Role
+from exchange.formats.listings.languages import NO_LANGUAGE
+from exchange.formats.listings.vocabulary import without_role
 from exchange.formats.table import Row, Table
 from exchange.formats.text import is_garbled
 
@@ -21,7 +23,6 @@ ROLE_LABELS = {
     Role.FIELD: "other field",
     Role.IGNORE: "leave out",
 }
-SINGLE_ROLES = [Role.SOURCE, Role.ID, Role.PICTURE, Role.DOCUMENT]
 
 # Shops join several pictures with | or a comma, but a comma may also stand inside one address.
 _NEXT_PICTURE = re.compile(
@@ -43,18 +44,22 @@ class ReadListing:
 
 
 class Reading:
-    """A file of listings as it is understood. `problems` is complete once `listings()` has been run through."""
+    """A file of listings as it is understood. `problems` is complete once `listings()` has ended."""
 
     def __init__(self, format: str, layout: Layout, choices: Choices) -> None:
         self.format = format
         self.layout = layout
         self.table = layout.table
         self.problems = list(layout.problems)
+        self.source_language = layout.source_language
+        self.target_language = "" if layout.target_language == NO_LANGUAGE else layout.target_language
         self._choices = choices
         self.roles = chosen_roles(self.table.columns, layout.roles, choices)
 
     def system_name(self, column: str) -> str:
-        return " ".join(self._choices.systems.get(column, "").split()) or column.removesuffix(".txt")
+        return " ".join(self._choices.systems.get(column, "").split()) or without_role(column).removesuffix(
+            ".txt"
+        )
 
     @property
     def systems(self) -> list[str]:
@@ -68,6 +73,7 @@ class Reading:
         )
         id, picture, document = (self._columns(role) for role in [Role.ID, Role.PICTURE, Role.DOCUMENT])
         texts = [source, *references, *outputs, *fields, *id, *document]
+        names = [without_role(name) for name in self.table.columns]
         ids: dict[str, int] = {}
         untitled: list[int] = []
         gaps = [0] * len(outputs)
@@ -86,7 +92,7 @@ class Reading:
                 [cells[column] for column in references if cells[column]],
                 _NEXT_PICTURE.split(cells[picture[0]].lstrip("|"), 1)[0] if picture else "",
                 cells[document[0]][: limits.ID_CHARACTERS] if document else "",
-                {self.table.columns[column]: cells[column] for column in fields if cells[column]},
+                {names[column]: cells[column] for column in fields if cells[column]},
                 [cells[column] for column in outputs],
             )
         if not ids:
@@ -105,8 +111,8 @@ class Reading:
                 f"{name} has no column of titles. Choose one, or name it “title”. "
                 f"Its columns are: {', '.join(column[:40] for column in columns[:12])}."
             )
-        for role in SINGLE_ROLES:
-            if len(found := self._columns(role)) > 1:
+        for role in Role:
+            if role.is_single and len(found := self._columns(role)) > 1:
                 first, second = columns[found[0]], columns[found[1]]
                 raise Refusal(f"“{first}” and “{second}” cannot both be the {ROLE_LABELS[role]}. Choose one.")
         check_system_names(self.systems, name)
@@ -140,7 +146,7 @@ class Reading:
                 self.problems.append(
                     Problem(None, f"“{system}” is empty for {empty:,} of {count:,} listings.")
                 )
-        self.problems.sort(key=lambda problem: problem.row or 0)
+        self.problems = in_order(self.problems)
 
     def _no_listings(self, has_rows: bool) -> str:
         if has_rows:
@@ -155,7 +161,7 @@ def chosen_roles(columns: list[str], guessed: list[Role], choices: Choices) -> l
     """Choosing the title's column is enough: the column that was guessed gives way."""
     chosen = [choices.roles.get(name) for name in columns]
     return [
-        role or (Role.IGNORE if guess in SINGLE_ROLES and guess in chosen else guess)
+        role or (Role.IGNORE if guess.is_single and guess in chosen else guess)
         for role, guess in zip(chosen, guessed, strict=True)
     ]
 

@@ -5,7 +5,7 @@ from collections import Counter
 from core.errors import Refusal
 from exchange.formats.files import Problem
 from exchange.formats.listings.base import Layout, ListingFormat, Role, Source, text_of
-from exchange.formats.listings.languages import DEFAULT_TARGET, normalised, primary
+from exchange.formats.listings.languages import DEFAULT_SOURCE, DEFAULT_TARGET, normalised, primary
 
 _LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 _ROLES = {"id": Role.ID, "source": Role.SOURCE, "reference": Role.REFERENCE}
@@ -49,8 +49,8 @@ def read(source: Source) -> Layout:
         FORMAT.label,
         source.table(_ROLES, records),
         list(_ROLES.values()),
-        chosen_source or next(iter(sources), declared),
-        chosen_target or next(iter(targets), DEFAULT_TARGET),
+        chosen_source or next(iter(sources), "") or DEFAULT_SOURCE,
+        chosen_target or next(iter(targets), "") or DEFAULT_TARGET,
         problems=problems,
     )
 

@@ -18,12 +18,13 @@ SOURCES = _names(
     "original originaltitle originaltitel originaltext"
 )
 TITLES = _names(
-    "title titel producttitle listingtitle itemtitle produkttitel artikeltitel angebotstitel name productname "
-    "itemname produktname artikelname artikelbezeichnung bezeichnung text sentence satz segment query caption"
+    "title titel producttitle listingtitle itemtitle produkttitel artikeltitel angebotstitel name "
+    "productname itemname produktname artikelname artikelbezeichnung bezeichnung text sentence satz segment "
+    "query caption"
 )
 REFERENCES = _names(
-    "reference ref references refs referenz referenzen referencetranslation referencetitle referenzübersetzung "
-    "target targettitle targettext tgt trg ziel zieltext gold human humantranslation"
+    "reference ref references refs referenz referenzen referencetranslation referencetitle "
+    "referenzübersetzung target targettitle targettext tgt trg ziel zieltext gold human humantranslation"
 )
 TRANSLATIONS = _names("translation translatedtitle übersetzung uebersetzung")  # by a person or by a system
 OUTPUTS = _names(
@@ -62,8 +63,15 @@ KNOWN = [
     *(pair for a in ["", *SOURCES[:1], *TITLES] for b in CODES for pair in (a + b, b + a)),
 ]
 
+# A column can also state its role, as those of our own exports do: `output: DeepL`, `field: colour`.
+STATED_ROLE = re.compile(r"(output|field): *(?=\S)", re.IGNORECASE)
+
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+
+
+def without_role(name: str) -> str:
+    return name[stated.end() :] if (stated := STATED_ROLE.match(name)) else name
 
 
 @dataclass(frozen=True)

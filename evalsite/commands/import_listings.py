@@ -1,0 +1,161 @@
+import argparse
+import json
+import sys
+import tempfile
+import time
+import zipfile
+from contextlib import ExitStack
+from dataclasses import asdict
+from typing import IO
+
+from core.errors import Refusal
+from evalsite.site import add_project_argument, open_site
+from exchange.formats.addresses import Fetcher
+from exchange.formats.files import InputFile, Problem, in_order
+from exchange.formats.listings import Choices, ReadListing, Role, read_listings
+from exchange.formats.listings.aligned import column_names
+from exchange.formats.listings.languages import chosen_language
+from exchange.formats.pictures import is_address, open_pictures
+from exchange.picturing import PicturePlan, Wanted, plan_pictures, prepare_pictures
+
+PROBLEMS_SHOWN = 100
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", metavar="FILE", help="a table, an XML file, or text with one title on each line")
+    add("--images", metavar="ZIP_OR_FOLDER", help="the listings' pictures")
+    add("--ref", metavar="FILE", nargs="+", action="extend", default=[], help="references, one on each line")
+    add("--source-language", default="", metavar="TAG", help="by default the file's own, or else en")
+    add("--target-language", default="", metavar="TAG", help="by default the file's own, or else de")
+    add("--encoding", default="", metavar="NAME", help="by default UTF-8, UTF-16 or Windows-1252, as it fits")
+    add("--fetch-images", action="store_true", help="fetch the pictures that the file gives as addresses")
+    add("--dry-run", action="store_true", help="read and check everything, but store nothing")
+    add("--json", action="store_true", help="print the listings and problems as JSON")
+    add_project_argument(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    files = [InputFile.at(path) for path in [arguments.file, *arguments.ref]]
+    references = column_names(files)[1:]
+    choices = Choices(
+        source_language=chosen_language(arguments.source_language),
+        target_language=chosen_language(arguments.target_language),
+        encoding=arguments.encoding,
+        roles=dict.fromkeys(references, Role.REFERENCE),
+    )
+    reading = read_listings(files, choices)
+    listings = [_without_details(listing) for listing in reading.listings()]
+    systems, problems = reading.systems, reading.problems
+    del reading  # it holds the file's text, and the import reads it again
+    with open_pictures([InputFile.at(arguments.images)] if arguments.images else []) as index:
+        wanted = [Wanted(listing.row, listing.id, listing.picture) for listing in listings]
+        plan = plan_pictures(wanted, index, _fetcher() if arguments.fetch_images else None)
+        if arguments.dry_run:
+            for _ in prepare_pictures(plan):
+                pass
+            outcome = "Nothing was stored."
+        else:
+            outcome = _store(arguments, files, choices, plan)
+    problems = in_order(dict.fromkeys(problems + plan.problems))
+    if arguments.json:
+        _print_json(listings, plan, problems)
+    else:
+        _print_summary(len(listings), systems, problems, outcome)
+
+
+def _without_details(listing: ReadListing) -> ReadListing:
+    return ReadListing(
+        listing.row, listing.id, listing.source, listing.references, listing.picture, "", {}, []
+    )
+
+
+def _fetcher() -> Fetcher:
+    import environ
+
+    return Fetcher(allow_private=environ.Env().bool("EVALSITE_FETCH_PRIVATE_ADDRESSES", False))
+
+
+def _store(arguments: argparse.Namespace, files: list[InputFile], choices: Choices, plan: PicturePlan) -> str:
+    """Go the way of an upload, so that the site shows the job and can retry it."""
+    open_site()
+    from django.core.files import File
+    from django.db import transaction
+
+    from accounts.projects import project_for_command
+    from exchange import uploads
+    from exchange.choosing import ALL_FILES, choose
+    from exchange.models import Upload
+    from worker import jobs
+    from worker.running import run_job
+
+    project = project_for_command(arguments.project)
+    with ExitStack() as stack:
+        names = column_names(files)
+        named = [
+            (name, File(stack.enter_context(f.path.open("rb")))) for name, f in zip(names, files, strict=True)
+        ]
+        if arguments.images:
+            named.append(("pictures.zip", File(_pack(plan, stack.enter_context(tempfile.TemporaryFile())))))
+        upload = uploads.start_upload(None, project, Upload.Kind.LISTINGS, named)
+    choose(upload, ALL_FILES, asdict(choices))
+    upload.fetch_pictures = arguments.fetch_images
+    with transaction.atomic():
+        uploads.save_choices(upload)
+        job = uploads.confirm(None, upload, name=files[0].stem[:200], addresses=plan.addresses)
+    try:
+        while job.is_live:
+            run_job(job.pk)  # it returns at once if a runner of the site was quicker
+            job.refresh_from_db()
+            time.sleep(0.5 * job.is_live)
+    except KeyboardInterrupt:
+        jobs.cancel(job)
+        raise
+    upload = Upload.objects.get(pk=upload.pk)
+    if not upload.imported:
+        uploads.discard(upload)
+        raise Refusal(job.error or "The import was cancelled.")
+    listed = {problem.row for problem in plan.problems} - {None}
+    plan.problems += [Problem(**problem) for problem in upload.problems if problem["row"] not in listed]
+    return f"They are the set “{upload.name}” of the project “{project}”."
+
+
+def _pack(plan: PicturePlan, file: IO[bytes]) -> IO[bytes]:
+    """Only the pictures that are used: a folder may hold those of a whole shop."""
+    with zipfile.ZipFile(file, "w") as archive:
+        rows = {picture: plan.wanted[position].row for position, picture in plan.matches.items()}
+        for picture, row in rows.items():
+            try:
+                if not is_address(picture.name):
+                    archive.writestr(picture.name, picture.read())
+            except Refusal as refusal:
+                plan.problems.append(Problem(row, str(refusal)))
+    file.seek(0)
+    return file
+
+
+def _print_json(listings: list[ReadListing], plan: PicturePlan, problems: list[Problem]) -> None:
+    def image(position: int) -> str | None:
+        match = plan.matches.get(position)
+        return match.name if match else listings[position].picture or None
+
+    described = [
+        {
+            "id": listing.id,
+            "source": listing.source,
+            "references": listing.references,
+            "image": image(position),
+        }
+        for position, listing in enumerate(listings)
+    ]
+    json.dump({"listings": described, "problems": [asdict(problem) for problem in problems]}, sys.stdout)
+    print()
+
+
+def _print_summary(count: int, systems: list[str], problems: list[Problem], outcome: str) -> None:
+    for problem in problems[:PROBLEMS_SHOWN]:
+        print(f"Row {problem.row}: {problem.message}" if problem.row else problem.message)
+    if len(problems) > PROBLEMS_SHOWN:
+        print(f"--json lists all {len(problems):,} problems.")
+    outputs = f", with the outputs of {', '.join(systems)}" if systems else ""
+    print(f"Read {count:,} listing{'s' * (count != 1)}{outputs}. {outcome}")

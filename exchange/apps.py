@@ -1,0 +1,14 @@
+from django.apps import AppConfig
+
+from worker.kinds import register_chore, register_job
+
+
+class ExchangeConfig(AppConfig):
+    name = "exchange"
+
+    def ready(self) -> None:
+        undo = "exchange.importing.undo"
+        register_job("import_listings", "exchange.importing.import_listings", cleanup=undo)
+        register_job("import_outputs", "exchange.importing.import_outputs", cleanup=undo)
+        register_job("import_pictures", "exchange.importing.import_pictures", cleanup=undo)
+        register_chore("exchange.uploads.expire_uploads")

@@ -1,0 +1,64 @@
+from django.db import models
+from django.urls import reverse
+
+from accounts.models import Project, User
+from listings.models import ListingSet
+from worker.models import Job
+
+
+class Upload(models.Model):
+    """Files on their way in. They are kept only until they are imported, discarded or expired."""
+
+    class Kind(models.TextChoices):
+        LISTINGS = "listings"
+        OUTPUTS = "outputs"
+        PICTURES = "pictures"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="uploads")
+    created_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    kind = models.CharField(max_length=10, choices=Kind)
+    # The set that outputs or pictures are for, or the one that the listings became.
+    listing_set = models.ForeignKey(ListingSet, models.CASCADE, null=True, related_name="uploads")
+    # For the new set.
+    name = models.CharField(max_length=200, blank=True)
+    # Read and written by exchange.choosing.
+    choices = models.JSONField(default=dict)
+    fetch_pictures = models.BooleanField(default=False)
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    imported = models.BooleanField(default=False)
+    # What the import found: objects with a row and a message.
+    problems = models.JSONField(default=list)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        if self.kind == Upload.Kind.LISTINGS:
+            return self.name or str(self.files.order_by("holds_pictures", "id").first() or "listings")
+        return f"{self.kind} for {self.listing_set}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("exchange:preview", args=[self.pk])
+
+    @property
+    def state(self) -> str:
+        if self.imported:
+            return "imported"
+        return "importing" if self.job and self.job.is_live else "waiting"
+
+
+class UploadFile(models.Model):
+    upload = models.ForeignKey(Upload, models.CASCADE, related_name="files")
+    # As the user knows it, with the folders that a dropped picture was in.
+    name = models.CharField(max_length=500)
+    file = models.FileField(max_length=200)
+    size = models.PositiveBigIntegerField()
+    holds_pictures = models.BooleanField()
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint("upload", "name", name="upload_file_name_is_unique")]
+
+    def __str__(self) -> str:
+        return self.name

@@ -1,0 +1,78 @@
+"""Reading an upload's files with its choices. The preview and the import both do it this way."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from django.core.files.storage import FileSystemStorage, default_storage
+
+from core.errors import Refusal
+from exchange.choosing import choices_of
+from exchange.formats.files import InputFile
+from exchange.formats.listings import Reading, main_file_first, read_listings
+from exchange.formats.matching import SetIndex
+from exchange.formats.pictures import PictureIndex, open_pictures
+from exchange.models import Upload, UploadFile
+from exchange.picturing import Wanted
+from listings.models import ListingSet
+
+
+@dataclass
+class OpenUpload:
+    upload: Upload
+    texts: list[InputFile]
+    picture_files: list[InputFile]
+    stack: ExitStack
+
+    def listings(self) -> Reading:
+        if not self.texts:
+            raise Refusal("There are only pictures here. Add the file with the titles.")
+        choices = choices_of(self.upload)
+        return read_listings(main_file_first(self.texts, choices), choices)
+
+    def pictures(self) -> PictureIndex:
+        return self.stack.enter_context(open_pictures(self.picture_files))
+
+    def set_name(self, reading: Reading) -> str:
+        return self.upload.name or InputFile.at(reading.table.name).stem[:200]
+
+
+@contextmanager
+def open_upload(upload: Upload) -> Iterator[OpenUpload]:
+    with ExitStack() as stack:
+        opened = OpenUpload(upload, [], [], stack)
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        for file in upload.files.all():
+            kind = opened.picture_files if file.holds_pictures else opened.texts
+            kind.append(InputFile(_local_path(file, folder), file.name))
+        yield opened
+
+
+def _local_path(file: UploadFile, folder: Path) -> Path:
+    if not default_storage.exists(str(file.file)):
+        raise Refusal(f"{file.name} is no longer stored. Upload it again.")
+    if isinstance(default_storage, FileSystemStorage):
+        return Path(file.file.path)
+    path = folder / str(file.pk)
+    with file.file.open("rb") as stored, path.open("wb") as copy:
+        shutil.copyfileobj(stored, copy)
+    return path
+
+
+def set_of(upload: Upload) -> ListingSet:
+    if upload.listing_set is None or not upload.listing_set.published:
+        raise Refusal("The set that these files are for has been deleted.")
+    return upload.listing_set
+
+
+def index_of(listing_set: ListingSet) -> SetIndex:
+    rows = list(listing_set.listings.values_list("key", "source"))
+    return SetIndex([key for key, _ in rows], [source for _, source in rows])
+
+
+def pictures_wanted_by(listing_set: ListingSet) -> list[Wanted]:
+    rows = listing_set.listings.values_list("key", "picture_name", "picture_id")
+    return [Wanted(None, key, name, picture is not None) for key, name, picture in rows]

@@ -1,0 +1,229 @@
+"""What an upload would become, for the admin to check. Nothing is stored."""
+
+import base64
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import islice
+
+from core.errors import Refusal
+from exchange.choosing import ALL_FILES, choices_of
+from exchange.formats.files import Problem, in_order
+from exchange.formats.listings import Choices, Role
+from exchange.formats.listings.reading import check_system_names
+from exchange.formats.outputs import OutputsFile
+from exchange.formats.pictures import PictureFile, is_address
+from exchange.formats.table import Table
+from exchange.models import Upload
+from exchange.opening import OpenUpload, index_of, open_upload, pictures_wanted_by, set_of
+from exchange.picturing import PicturePlan, Wanted, plan_pictures
+from listings.imaging import make_thumbnail
+from translation.access import runs_of
+
+SAMPLES = 8
+
+# Messages name the flag that helps on the command line; the preview has a control for it.
+_FLAG = re.compile(r" \(--[a-z]+ [\w-]+\)")
+
+
+@dataclass
+class NewSystem:
+    key: str  # its column, or its name in a column of systems
+    name: str
+    has_run: bool = False  # on this set already
+
+
+@dataclass
+class Column:
+    name: str
+    role: Role
+    examples: list[str]
+    system: NewSystem | None = None
+
+
+@dataclass
+class FilePreview:
+    """How one table is read."""
+
+    file: str  # the key of its choices
+    choices: Choices
+    label: str = ""
+    format: str = ""
+    encoding: str = ""
+    sheet: str = ""
+    sheets: list[str] = field(default_factory=list)
+    header_row: int | None = None  # None for a format without rows to choose from
+    matched: str = ""
+    columns: list[Column] = field(default_factory=list)
+    systems: list[NewSystem] = field(default_factory=list)
+    # The file could not even be opened as a table, so how it is read is the thing to change.
+    unreadable: bool = False
+
+    @property
+    def used(self) -> list[Column]:
+        """With the columns left out, if those are few."""
+        return [column for column in self.columns if column.role != Role.IGNORE or len(self.columns) <= 10]
+
+    @property
+    def unused(self) -> list[Column]:
+        return [column for column in self.columns if column.role == Role.IGNORE and len(self.columns) > 10]
+
+    @property
+    def systems_in_rows(self) -> list[NewSystem]:
+        """Those that a column of systems names."""
+        return [
+            system for system in self.systems if all(column.system is not system for column in self.columns)
+        ]
+
+
+@dataclass
+class Sample:
+    id: str
+    source: str
+    references: list[str] = field(default_factory=list)
+    outputs: dict[str, str | None] = field(default_factory=dict)  # by the system's name
+    thumbnail: str = ""  # a data: address
+
+    @property
+    def named_outputs(self) -> list[tuple[str, str | None]]:
+        """In a template, `outputs.items` would find a system that is called "items"."""
+        return list(self.outputs.items())
+
+
+@dataclass
+class Preview:
+    error: str = ""  # why the files cannot be imported as they are read now
+    name: str = ""
+    source_language: str = ""
+    target_language: str = ""
+    files: list[FilePreview] = field(default_factory=list)
+    listings: int = 0
+    references: int = 0
+    pictures: int = 0  # listings that a picture was found for
+    pictures_named: int = 0  # listings that name a picture's file
+    addresses: int = 0
+    samples: list[Sample] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+
+    @property
+    def systems(self) -> list[NewSystem]:
+        return [system for file in self.files for system in file.systems]
+
+
+def preview_upload(upload: Upload) -> Preview:
+    """A refusal is part of the preview, beside whatever was understood before it."""
+    preview = Preview(name=upload.name)
+    fill = {"listings": _listings, "outputs": _outputs, "pictures": _pictures}[upload.kind]
+    try:
+        with open_upload(upload) as opened:
+            fill(preview, opened)
+    except Refusal as refusal:
+        preview.error = _FLAG.sub("", str(refusal))
+    for file in preview.files:
+        systems = {system.key: system for system in file.systems}
+        for column in file.columns:
+            column.system = systems.get(column.name)
+    return preview
+
+
+def _listings(preview: Preview, opened: OpenUpload) -> None:
+    choices = choices_of(opened.upload)
+    preview.source_language, preview.target_language = choices.source_language, choices.target_language
+    file = FilePreview(ALL_FILES, choices, unreadable=True)
+    preview.files += [file] if opened.texts else []
+    reading = opened.listings()
+    _describe(file, reading.table, reading.roles)
+    file.label, file.format = reading.layout.label, reading.format
+    file.systems = [
+        NewSystem(c.name, reading.system_name(c.name)) for c in file.columns if c.role == Role.OUTPUT
+    ]
+    preview.name = opened.set_name(reading)
+    preview.source_language, preview.target_language = reading.source_language, reading.target_language
+    wanted = []
+    for listing in reading.listings():
+        wanted.append(Wanted(listing.row, listing.id, listing.picture))
+        preview.references += bool(listing.references)
+        if len(preview.samples) < SAMPLES:
+            outputs: dict[str, str | None] = dict(zip(reading.systems, listing.outputs, strict=True))
+            preview.samples.append(Sample(listing.id, listing.source, listing.references, outputs))
+    plan = plan_pictures(wanted, opened.pictures())
+    for position, sample in enumerate(preview.samples):
+        sample.thumbnail = _thumbnail(plan.matches.get(position))
+    _count(preview, plan)
+    preview.problems = in_order(reading.problems + plan.problems)
+
+
+def _outputs(preview: Preview, opened: OpenUpload) -> None:
+    listing_set = set_of(opened.upload)
+    preview.source_language, preview.target_language = (
+        listing_set.source_language,
+        listing_set.target_language,
+    )
+    if not opened.texts:
+        raise Refusal("There is no file here. Add one with a system's outputs.")
+    index = index_of(listing_set)
+    present = {run.system.name for run in runs_of(listing_set)}
+    preview.listings = len(index.ids)
+    preview.samples = [Sample(*pair) for pair in zip(index.ids[:SAMPLES], index.sources, strict=False)]
+    for text in opened.texts:
+        file = FilePreview(text.name, choices_of(opened.upload, text.name), unreadable=True)
+        preview.files.append(file)
+        outputs_file = OutputsFile(text, index, file.choices)
+        _describe(file, outputs_file.table, outputs_file.roles)
+        outputs = outputs_file.read()
+        file.matched = outputs.method
+        for system in outputs.systems:
+            file.systems.append(NewSystem(system.key, system.name, system.name in present))
+            for sample, output in zip(preview.samples, system.outputs, strict=False):
+                sample.outputs[system.name] = output
+        prefix = f"{text.name}: " if len(opened.texts) > 1 else ""
+        preview.problems += [Problem(problem.row, prefix + problem.message) for problem in outputs.problems]
+    check_system_names([system.name for system in preview.systems], "This upload")
+
+
+def _pictures(preview: Preview, opened: OpenUpload) -> None:
+    listing_set = set_of(opened.upload)
+    preview.source_language = listing_set.source_language
+    plan = plan_pictures(pictures_wanted_by(listing_set), opened.pictures())
+    _count(preview, plan)
+    preview.problems = [Problem(None, f"{text.name} is not a picture or a zip.") for text in opened.texts]
+    preview.problems += plan.problems
+    for listing in listing_set.listings.filter(position__in=list(islice(plan.matches, SAMPLES))):
+        thumbnail = _thumbnail(plan.matches[listing.position])
+        preview.samples.append(Sample(listing.key, listing.source, thumbnail=thumbnail))
+    if not plan.matches and not (plan.addresses and opened.upload.fetch_pictures):
+        example = plan.wanted[0]
+        raise Refusal(
+            "None of these pictures belongs to a listing. Name each as its listing names it, or after its id: "
+            f"“{example.picture.rpartition('/')[2] or example.id + '.jpg'}”, for example."
+        )
+
+
+def _describe(file: FilePreview, table: Table, roles: list[Role]) -> None:
+    rows = list(islice(table.rows(), 20))
+    file.columns = [
+        Column(name, role, [row.cells[position][:120] for row in rows if row.cells[position]][:2])
+        for position, (name, role) in enumerate(zip(table.columns, roles, strict=True))
+    ]
+    file.encoding, file.sheet, file.sheets = table.encoding, table.sheet, table.sheets
+    file.header_row = table.header_row if table.separator or table.sheet else None
+    file.unreadable = False
+
+
+def _count(preview: Preview, plan: PicturePlan) -> None:
+    preview.listings, preview.pictures, preview.addresses = (
+        len(plan.wanted),
+        len(plan.matches),
+        plan.addresses,
+    )
+    preview.pictures_named = sum(bool(each.picture) and not is_address(each.picture) for each in plan.wanted)
+
+
+def _thumbnail(picture: PictureFile | None) -> str:
+    if picture:
+        with suppress(Refusal):  # the import lists every unreadable picture
+            return (
+                "data:image/jpeg;base64,"
+                + base64.b64encode(make_thumbnail(picture.read(), picture.name)).decode()
+            )
+    return ""

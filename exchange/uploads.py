@@ -1,0 +1,179 @@
+"""An upload's life: files arrive, the admin chooses how they are read, and confirms or discards them."""
+
+import secrets
+from collections.abc import Sequence
+from datetime import timedelta
+
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from accounts.log import record
+from accounts.models import Project, User
+from core.errors import Refusal
+from exchange.formats import limits
+from exchange.formats.pictures import holds_pictures, is_clutter
+from exchange.formats.text import check_size
+from exchange.models import Upload, UploadFile
+from listings.models import ListingSet
+from listings.sets import lock_unfrozen
+from worker import jobs
+from worker.models import LIVE, Job, Queue
+
+KEPT_DAYS = 7
+MOST_TEXT_FILES = limits.SYSTEMS + 20
+# Fetching more than this would hold up the short queue for too long.
+MOST_QUICK_ADDRESSES = 2_000
+
+# Each with its name, which may include folders.
+NamedFiles = Sequence[tuple[str, File]]
+
+
+def start_upload(
+    user: User | None, project: Project, kind: str, files: NamedFiles, listing_set: ListingSet | None = None
+) -> Upload:
+    if kind == Upload.Kind.PICTURES and listing_set and listing_set.frozen:
+        raise Refusal(f"A campaign has opened on {listing_set}, so its pictures can no longer change.")
+    upload = Upload.objects.create(project=project, created_by=user, kind=kind, listing_set=listing_set)
+    try:
+        add_files(upload, files)
+    except BaseException:
+        discard(upload)
+        raise
+    return upload
+
+
+def add_files(upload: Upload, files: NamedFiles) -> None:
+    """A file replaces an earlier one of the same name."""
+    require_waiting(upload)
+    if not files:
+        raise Refusal("Choose a file to upload.")
+    named = {name: file for raw, file in files if not is_clutter(name := _tidy(raw))}
+    rows = [
+        UploadFile(upload=upload, name=name, size=file.size, holds_pictures=holds_pictures(name, file))
+        for name, file in named.items()
+    ]
+    for row in rows:
+        _check(upload, row)
+    texts = {*upload.files.filter(holds_pictures=False).values_list("name", flat=True)}
+    if len(texts | {row.name for row in rows if not row.holds_pictures}) > MOST_TEXT_FILES:
+        raise Refusal(f"An upload holds at most {MOST_TEXT_FILES} files besides pictures. Upload fewer.")
+    remove_files(upload.files.filter(name__in=named))
+    try:
+        for row in rows:
+            place = f"projects/{upload.project_id}/uploads/{secrets.token_hex(16)}"
+            row.file = default_storage.save(place, named[row.name])
+        UploadFile.objects.bulk_create(rows)
+    except BaseException:
+        for row in rows:
+            row.file.delete(save=False)
+        raise
+
+
+def _tidy(name: str) -> str:
+    printable = "".join(letter for letter in name.replace("\\", "/") if letter.isprintable())
+    return printable.strip("/ ")[-500:] or "file"
+
+
+def _check(upload: Upload, file: UploadFile) -> None:
+    if not file.holds_pictures:
+        check_size(file.size, file.name)
+    if upload.kind == Upload.Kind.OUTPUTS and file.holds_pictures:
+        raise Refusal(f"{file.name} is a picture or a zip. Upload outputs as text files or tables, unpacked.")
+
+
+def remove_file(upload: Upload, file_id: int | None) -> None:
+    """Without an id, all the pictures."""
+    require_waiting(upload)
+    remove_files(
+        upload.files.filter(holds_pictures=True) if file_id is None else upload.files.filter(pk=file_id)
+    )
+
+
+def remove_files(files: QuerySet[UploadFile]) -> None:
+    while chunk := list(files[:500]):
+        for file in chunk:
+            file.file.delete(save=False)
+        UploadFile.objects.filter(pk__in=[file.pk for file in chunk]).delete()
+
+
+def require_waiting(upload: Upload) -> None:
+    if upload.state != "waiting":
+        raise Refusal(
+            "These files are being imported."
+            if upload.state == "importing"
+            else "These files have been imported."
+        )
+
+
+@transaction.atomic
+def save_choices(upload: Upload) -> None:
+    require_waiting(Upload.objects.select_for_update().get(pk=upload.pk))
+    upload.save(update_fields=["name", "choices", "fetch_pictures"])
+
+
+@transaction.atomic
+def confirm(user: User | None, upload: Upload, *, name: str = "", addresses: int = 0) -> Job:
+    """Queue the import. A second click finds the first one's job. `name` and `addresses` are the preview's."""
+    upload.name = upload.name or name
+    locked = Upload.objects.select_for_update().get(pk=upload.pk)
+    job = locked.job
+    if job is None:
+        slow = upload.fetch_pictures and addresses > MOST_QUICK_ADDRESSES
+        job = jobs.enqueue(
+            f"import_{upload.kind}",
+            upload.project,
+            f"Import {upload}",
+            {"upload_id": upload.pk},
+            user=user,
+            queue=Queue.LONG if slow else Queue.SHORT,
+        )
+        record(user, upload.project, "uploaded", str(upload))
+    elif job.can_retry:
+        jobs.retry(job)
+    upload.job = job
+    upload.save(update_fields=["job", "name"])
+    return job
+
+
+def count_addresses(listing_set: ListingSet) -> int:
+    """The listings that have a picture's address, but not the picture."""
+    is_address = Q(picture_name__istartswith="http://") | Q(picture_name__istartswith="https://")
+    return listing_set.listings.filter(is_address, picture=None).count()
+
+
+def fetch_pictures(user: User, listing_set: ListingSet) -> Upload:
+    if not (addresses := count_addresses(listing_set)):
+        raise Refusal(f"No listing of {listing_set} waits for a picture from an address.")
+    with transaction.atomic():
+        lock_unfrozen(listing_set)
+        if running := listing_set.uploads.filter(fetch_pictures=True, job__state__in=LIVE).first():
+            return running
+        upload = Upload.objects.create(
+            project=listing_set.project,
+            created_by=user,
+            kind=Upload.Kind.PICTURES,
+            listing_set=listing_set,
+            fetch_pictures=True,
+        )
+        confirm(user, upload, addresses=addresses)
+    return upload
+
+
+def discard(upload: Upload) -> None:
+    if upload.state == "importing":
+        raise Refusal("These files are being imported. Cancel the import first.")
+    remove_files(upload.files.all())
+    upload.delete()
+
+
+def expire_uploads() -> None:
+    """Remove files that nobody confirmed, and any that a stopped worker did not get to remove."""
+    idle = Upload.objects.filter(imported=False).exclude(job__state__in=LIVE)
+    for upload in idle.filter(created_at__lt=timezone.now() - timedelta(days=KEPT_DAYS))[:5]:
+        discard(upload)
+    remove_files(
+        UploadFile.objects.filter(Q(upload__imported=True) | Q(upload__listing_set__published=False))
+    )

@@ -1,0 +1,140 @@
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from accounts.access import access_project, signed_in
+from accounts.models import Project
+from accounts.pages import page_of
+from core.errors import Refusal
+from exchange import uploads
+from exchange.access import access_upload, uploads_of
+from exchange.exporting import export_response
+from exchange.formats import outputs
+from exchange.formats.listings import FORMATS
+from exchange.formats.listings.reading import ROLE_LABELS
+from exchange.forms import ENCODINGS, LANGUAGES, apply_form, posted_files
+from exchange.models import Upload
+from exchange.previews import preview_upload
+from listings.access import access_set
+from listings.models import ListingSet
+
+_WAITING_SHOWN = 10
+
+
+def upload(request: HttpRequest, project_id: int) -> HttpResponse:
+    project = access_project(request.user, project_id, admin=True)
+    return _drop_page(request, "exchange/upload.html", project, Upload.Kind.LISTINGS, None)
+
+
+def upload_outputs(request: HttpRequest, set_id: int) -> HttpResponse:
+    listing_set = access_set(request.user, set_id, admin=True)
+    template = "exchange/upload_outputs.html"
+    return _drop_page(request, template, listing_set.project, Upload.Kind.OUTPUTS, listing_set)
+
+
+def pictures(request: HttpRequest, set_id: int) -> HttpResponse:
+    listing_set = access_set(request.user, set_id, admin=True)
+    without = listing_set.listings.filter(picture=None)
+    context = {"page": page_of(request, without), "addresses": uploads.count_addresses(listing_set)}
+    template = "exchange/pictures.html"
+    return _drop_page(request, template, listing_set.project, Upload.Kind.PICTURES, listing_set, **context)
+
+
+def _drop_page(
+    request: HttpRequest,
+    template: str,
+    project: Project,
+    kind: str,
+    listing_set: ListingSet | None,
+    **context: object,
+) -> HttpResponse:
+    if request.method == "POST":
+        try:
+            made = uploads.start_upload(signed_in(request), project, kind, posted_files(request), listing_set)
+        except Refusal as refusal:
+            return _received(request, request.path, error=str(refusal))
+        return _received(request, made.get_absolute_url(), made)
+    waiting = uploads_of(project).filter(kind=kind, listing_set=listing_set, imported=False)
+    context |= {"project": project, "set": listing_set, "waiting": waiting[:_WAITING_SHOWN]}
+    return render(request, template, context)
+
+
+@require_POST
+def add_files(request: HttpRequest, upload_id: int) -> HttpResponse:
+    upload = access_upload(request.user, upload_id)
+    try:
+        uploads.add_files(upload, posted_files(request))
+    except Refusal as refusal:
+        return _received(request, upload.get_absolute_url(), error=str(refusal))
+    return _received(request, upload.get_absolute_url(), upload)
+
+
+def _received(request: HttpRequest, url: str, upload: Upload | None = None, error: str = "") -> HttpResponse:
+    """The drop zone's script sends a folder in several requests, so it is told where to send more."""
+    if request.headers.get("Accept") == "application/json":
+        if upload is None:
+            return JsonResponse({"error": error}, status=400)
+        return JsonResponse({"url": url, "more": reverse("exchange:add_files", args=[upload.pk])})
+    if error:
+        messages.error(request, error)
+    return redirect(url)
+
+
+def preview(request: HttpRequest, upload_id: int) -> HttpResponse:
+    upload = access_upload(request.user, upload_id)
+    context = {"project": upload.project, "upload": upload, "set": upload.listing_set, "job": upload.job}
+    if upload.state != "waiting":
+        if request.method == "POST":  # a second click on Import
+            return HttpResponse(status=204) if "HX-Request" in request.headers else redirect(upload)
+        return render(
+            request, "exchange/import.html", context | {"page": page_of(request, upload.problems, 100)}
+        )
+    mistake = ""
+    if request.method == "POST":
+        try:
+            apply_form(upload, request.POST)
+            uploads.save_choices(upload)
+        except Refusal as refusal:
+            mistake = str(refusal)
+        if (file_id := request.POST.get("remove", "")) == "pictures" or file_id.isdecimal():
+            uploads.remove_file(upload, int(file_id[:18]) if file_id.isdecimal() else None)
+            return redirect(upload)
+    shown = preview_upload(upload)
+    shown.error = mistake or shown.error
+    if "confirm" in request.POST and not shown.error:
+        uploads.confirm(signed_in(request), upload, name=shown.name, addresses=shown.addresses)
+        return redirect(upload)
+    is_listings = upload.kind == Upload.Kind.LISTINGS
+    context |= {
+        "preview": shown,
+        "texts": upload.files.filter(holds_pictures=False),
+        "picture_files": upload.files.filter(holds_pictures=True),
+        "roles": {role: label for role, label in ROLE_LABELS.items() if is_listings or role in outputs.ROLES},
+        "formats": {n: f.label for n, f in FORMATS.items() if is_listings or n in ("table", "lines")},
+        "encodings": ENCODINGS,
+        "languages": LANGUAGES,
+    }
+    return render(request, "exchange/preview.html", context)
+
+
+@require_POST
+def discard(request: HttpRequest, upload_id: int) -> HttpResponse:
+    upload = access_upload(request.user, upload_id)
+    uploads.discard(upload)
+    return (
+        redirect(upload.listing_set) if upload.listing_set else redirect("exchange:upload", upload.project_id)
+    )
+
+
+@require_POST
+def fetch_pictures(request: HttpRequest, set_id: int) -> HttpResponse:
+    return redirect(uploads.fetch_pictures(signed_in(request), access_set(request.user, set_id, admin=True)))
+
+
+def export(request: HttpRequest, set_id: int) -> HttpResponseBase:
+    listing_set = access_set(request.user, set_id)
+    if format := request.GET.get("as"):
+        return export_response(signed_in(request), listing_set, format)
+    return render(request, "exchange/export.html", {"project": listing_set.project, "set": listing_set})

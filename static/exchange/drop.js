@@ -1,0 +1,104 @@
+// Uploads files as soon as they are dropped or chosen, and keeps the preview in step with its form.
+
+// Django takes at most 1,000 files in a request.
+const BATCH = 250;
+const zone = document.querySelector("[data-drop]");
+
+async function filesUnder(entry) {
+  if (entry.isFile) {
+    const file = await new Promise((resolve, reject) => entry.file(resolve, reject));
+    return [{ file, path: entry.fullPath }];
+  }
+  const reader = entry.createReader();
+  const found = [];
+  // A reader hands out a folder's entries a hundred at a time.
+  for (let entries; (entries = await new Promise((...ends) => reader.readEntries(...ends))).length; ) {
+    found.push(...(await Promise.all(entries.map(filesUnder))).flat());
+  }
+  return found;
+}
+
+function post(url, batch, onProgress) {
+  const body = new FormData();
+  body.append("csrfmiddlewaretoken", zone.elements.csrfmiddlewaretoken.value);
+  for (const { file, path } of batch) {
+    body.append("files", file);
+    body.append("paths", path);
+  }
+  // Unlike fetch, this reports how much has been sent.
+  const request = new XMLHttpRequest();
+  return new Promise((resolve, reject) => {
+    request.open("POST", url);
+    request.setRequestHeader("Accept", "application/json");
+    request.responseType = "json";
+    request.upload.onprogress = (event) => onProgress(event.loaded / event.total);
+    request.onerror = () => reject(new Error("The upload broke off. Check the connection, and drop the files again."));
+    request.onload = () => {
+      if (request.response?.url) return resolve(request.response);
+      const cause = request.status === 413 ? "The files are too large for this server." : "The upload failed. Reload the page and try again.";
+      reject(new Error(request.response?.error ?? cause));
+    };
+    request.send(body);
+  });
+}
+
+async function upload(finding) {
+  const bar = zone.querySelector("progress");
+  const notice = zone.querySelector(".notice");
+  if (!bar.hidden) return;
+  [bar.hidden, notice.hidden] = [false, true];
+  zone.scrollIntoView({ block: "nearest" });
+  try {
+    const files = await finding;
+    let answer = { more: zone.action };
+    for (let start = 0; start < Math.max(files.length, 1); start += BATCH) {
+      const batch = files.slice(start, start + BATCH);
+      answer = await post(answer.more, batch, (share) => (bar.value = (start + share * batch.length) / (files.length || 1)));
+    }
+    bar.removeAttribute("value");
+    // On the preview, sending its form keeps the names that were typed.
+    const choices = document.getElementById("choices");
+    choices ? choices.submit() : location.assign(answer.url);
+  } catch (error) {
+    notice.textContent = error.message;
+    [bar.hidden, notice.hidden] = [true, false];
+  }
+  zone.reset();
+}
+
+const named = (files) => [...files].map((file) => ({ file, path: file.name }));
+
+if (zone) {
+  zone.elements.files.addEventListener("change", (event) => upload(named(event.target.files)));
+  addEventListener("pageshow", () => (zone.querySelector("progress").hidden = true));
+  document.addEventListener("dragover", (event) => {
+    if (!event.dataTransfer.types.includes("Files")) return;
+    event.preventDefault();
+    zone.classList.add("over");
+  });
+  document.addEventListener("dragleave", () => zone.classList.remove("over"));
+  document.addEventListener("drop", (event) => {
+    if (!event.dataTransfer.types.includes("Files")) return;
+    event.preventDefault();
+    zone.classList.remove("over");
+    const entries = [...event.dataTransfer.items].map((item) => item.webkitGetAsEntry()).filter(Boolean);
+    upload(entries.length ? Promise.all(entries.map(filesUnder)).then((lists) => lists.flat()) : named(event.dataTransfer.files));
+  });
+  document.addEventListener("click", (event) => event.target.closest("[data-choose-files]") && zone.elements.files.click());
+}
+
+document.addEventListener("change", (event) => {
+  if (event.target.matches("[data-reread]")) event.target.form.dispatchEvent(new Event("reread"));
+});
+
+document.addEventListener("input", ({ target }) => {
+  if (target.dataset.system === undefined) return;
+  for (const label of document.querySelectorAll("[data-system-label]")) {
+    if (label.dataset.systemLabel === target.dataset.system) label.textContent = target.value;
+  }
+});
+
+// What was unfolded stays so when the preview is drawn again.
+let unfolded = [];
+document.addEventListener("htmx:beforeSwap", () => (unfolded = [...document.querySelectorAll("details[id][open]")]));
+document.addEventListener("htmx:afterSwap", () => unfolded.forEach(({ id }) => document.getElementById(id)?.setAttribute("open", "")));
