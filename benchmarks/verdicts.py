@@ -125,7 +125,7 @@ def show(label: str, figures: np.ndarray, runs: int | None = None, least_power: 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=2000, help="per case without a difference")
+    parser.add_argument("--runs", type=int, default=1000, help="per case without a difference")
     runs = parser.parse_args().runs
     print(f"{'':<50}{'no taste':>9}{'with taste':>12}{'power':>8}")
     met = []

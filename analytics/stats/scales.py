@@ -41,8 +41,10 @@ def scale_of(criterion: Criterion, values: Floats) -> Scale:
     low, high = float(min(ends)), float(max(ends))
     longest = LARGEST_RANKING if criterion.kind == "rank" else LONGEST_POINT_SCALE
     mostly_whole = 2 * np.count_nonzero(values == np.round(values)) >= len(values)
-    short = high - low <= longest
-    if short and mostly_whole and all(value.is_integer() for value in labels):
+    in_halves = not _whole(values) and _whole(2 * values) and _whole(2 * np.array(ends, float))
+    if in_halves and high - low <= LONGEST_POINT_SCALE / 2:
+        points = (np.arange(2 * low, 2 * high + 1) / 2).tolist()
+    elif high - low <= longest and mostly_whole and all(value.is_integer() for value in labels):
         points = np.arange(np.floor(low + 0.5), np.floor(high + 0.5) + 1).tolist()
     elif labels and not criterion.standardise and np.isin(values, list(labels)).all():
         points = sorted(labels)
@@ -53,6 +55,10 @@ def scale_of(criterion: Criterion, values: Floats) -> Scale:
         spans = pairwise(edges)
         return Scale(tuple(Bin(start, end, f"{start:.3g} to {end:.3g}") for start, end in spans), fine=True)
     return Scale(tuple(Bin(point, point, labels.get(point, f"{point:g}")) for point in points), fine=False)
+
+
+def _whole(values: Floats) -> bool:
+    return bool((values == np.round(values)).all())
 
 
 def summarise(values: Floats, scale: Scale) -> Summary:

@@ -8,6 +8,7 @@ from sklearn.metrics import cohen_kappa_score
 
 from analytics.stats import agreement, resampling
 from analytics.stats.kappa import band
+from core.criteria import Criterion
 from tests.stats.observations import ADEQUACY, DIRECT, RANKING, result, study, table
 
 
@@ -87,6 +88,13 @@ def test_high_agreement_on_one_label_can_have_a_negative_kappa():
     found = result(table(rows)).agreement
     assert (found.observed.value, round(found.cohen_kappa.value, 2), found.band) == (0.9, -0.05, "poor")
     assert [label.count for label in found.labels] == [190, 10, 0, 0]
+
+
+def test_a_scale_of_half_points_keeps_them():
+    whole, halves = study(), study().assign(value=lambda rows: rows["value"] / 2)
+    found = result(halves, Criterion("adequacy", "Adequacy"))
+    assert [bin.label for bin in found.bins] == ["0.5", "1", "1.5", "2"]
+    assert found.agreement.cohen_kappa == result(whole).agreement.cohen_kappa
 
 
 def test_bands_apply_after_rounding():

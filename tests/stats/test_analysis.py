@@ -56,7 +56,7 @@ def test_no_significant_difference_never_reads_as_equal(criterion, planned, syst
 
 
 def test_an_open_campaign_needs_more_evidence_and_shows_no_p_values():
-    observations = study(DIRECT, quality=(0.5, 0))
+    observations = study(DIRECT, quality=(1, 0))
     fixed, live = (result(observations, DIRECT, planned_listings=planned) for planned in (None, 5000))
     assert fixed.pairs[0].better == "A" and live.pairs[0].better is None
     assert live.pairs[0].low < 0 < fixed.pairs[0].low

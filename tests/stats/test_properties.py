@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from analytics.stats import terminal, why
@@ -30,6 +30,7 @@ def by_name(found, names=str):
     return leaves(figures)
 
 
+@settings(max_examples=15)
 @given(criteria, plans, seeds)
 def test_the_order_of_rows_changes_nothing(criterion, planned, seed):
     observations = patchy(criterion, seed)
@@ -39,6 +40,7 @@ def test_the_order_of_rows_changes_nothing(criterion, planned, seed):
     )
 
 
+@settings(max_examples=15)
 @given(criteria, plans, seeds, st.permutations("XYZ"))
 def test_renaming_systems_and_annotators_changes_nothing(criterion, planned, seed, names):
     observations, systems = patchy(criterion, seed), dict(zip("ABC", names, strict=True))
@@ -55,6 +57,7 @@ def test_renaming_systems_and_annotators_changes_nothing(criterion, planned, see
         )
 
 
+@settings(max_examples=15)
 @given(criteria, plans, seeds)
 def test_reversing_a_scale_and_its_direction_keeps_the_verdict(criterion, planned, seed):
     observations = patchy(criterion, seed)

@@ -123,14 +123,15 @@ def _item_types(cells: Cells) -> int | None:
 def _numeric_columns(cells: Cells, chosen: list[int], name: str) -> tuple[list[int], list[int]]:
     """The columns of judgments, and those of metric scores."""
     keys = [column_key(column) for column in cells.table.columns]
-    main = chosen or [c for c in (cells.take(*names.SCORE), cells.take(*names.RANK)) if c is not None]
+    score, rank = (None, None) if chosen else (cells.take(*names.SCORE), cells.take(*names.RANK))
     numeric = [c for c in cells.rest() if not _BOOKKEEPING.fullmatch(keys[c]) and cells.is_numeric(c)]
     human = [] if chosen else [column for column in numeric if _HUMAN.fullmatch(keys[column])]
     # Beside a column that is plainly the score, other numbers are metrics; else each is a criterion.
-    if main or any(keys[column] not in ("adequacy", "fluency") for column in human):
-        scores = main + human
+    if chosen or score is not None or any(keys[column] not in ("adequacy", "fluency") for column in human):
+        others = human
     else:
-        scores = [column for column in numeric if not _METRIC.fullmatch(keys[column])]
+        others = [column for column in numeric if not _METRIC.fullmatch(keys[column])]
+    scores = [column for column in (*chosen, score, *others, rank) if column is not None]
     if not scores:
         found = ", ".join(column[:40] for column in cells.table.columns[:12]) or "none"
         raise Refusal(

@@ -1,0 +1,110 @@
+"""One small, simulated study, written in every format: A is better than B, and B than C."""
+
+import csv
+import io
+import json
+
+SYSTEMS = ("A", "Bé", "C")
+# Annotator, listing, and each system's place. The last ranking has a tie.
+RANKINGS = [
+    ("ann", "1", (1, 2, 3)),
+    ("ann", "2", (1, 3, 2)),
+    ("bob", "1", (1, 2, 3)),
+    ("bob", "2", (1, 2, 3)),
+    ("bob", "3", (1, 1, 3)),
+]
+PLACES = [
+    (who, listing, system, place)
+    for who, listing, places in RANKINGS
+    for system, place in zip(SYSTEMS, places, strict=True)
+]
+EXPORT_ROW = {
+    **{"campaign": "Spring", "task": "1", "protocol": "adequacy", "criterion": "adequacy", "kind": "score"},
+    **{"best": "low", "minimum": 1, "maximum": 4, "annotator": "ann", "group": None, "listing": "1"},
+    **{"document": None, "screen": None, "candidate": None, "position": 0, "system": "A", "value": 1},
+    **{"status": "counted", "seconds": 2.5, "answered_at": "2026-01-05T10:00:00Z", "simulated": False},
+    **{"planned_listings": None, "source": "red shoe", "translation": "roter Schuh", "comment": None},
+    "details": None,
+}
+
+
+def as_csv(rows, separator=","):
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator, lineterminator="\n").writerows(rows)
+    return text.getvalue()
+
+
+def export_rows(**changes):
+    return [
+        EXPORT_ROW
+        | {"annotator": who, "listing": listing, "system": system, "value": place, "screen": n}
+        | changes
+        for n, (who, listing, system, place) in enumerate(PLACES)
+    ]
+
+
+def export(rows):
+    return as_csv([EXPORT_ROW, *(row.values() for row in rows)])
+
+
+def pearmut_entry(user, number, scores, **item):
+    return {
+        "user_id": user,
+        "item_i": number,
+        "item": [{"src": f"title {number}", "tgt": {system: f"Titel {system}" for system in scores}, **item}],
+        "annotation": [{system: {"score": score, "error_spans": []} for system, score in scores.items()}],
+    }
+
+
+def _wmt():
+    rows = [
+        ("eng", "deu", listing, listing, who, SYSTEMS[a], places[a], SYSTEMS[b], places[b], number)
+        for number, (who, listing, places) in enumerate(RANKINGS)
+        for a, b in ((0, 1), (0, 2), (1, 2))
+    ]
+    header = (
+        "srclang trglang srcIndex segmentId judgeID system1Id system1rank system2Id system2rank rankingID"
+    )
+    return as_csv([header.split(), *rows])
+
+
+def _xml():
+    items = (
+        f'<ranking-item src-id="{listing}" user="{who}" duration="00:01:02.5">'
+        + "".join(f'<translation rank="{p}" system="{s}"/>' for s, p in zip(SYSTEMS, places, strict=True))
+        + "</ranking-item>\n"
+        for who, listing, places in RANKINGS
+    )
+    return f"<appraise-results>\n<ranking-result>\n{''.join(items)}</ranking-result>\n</appraise-results>\n"
+
+
+def _mqm():
+    rows = [
+        (system, "doc", listing, listing, who, '13" case', "<v>Fall</v> 13", "Accuracy/Omission", "Minor")
+        for who, listing, system, place in PLACES
+        for _ in range(place)
+    ]
+    header = ("system", "doc", "doc_id", "seg_id", "rater", "source", "target", "category", "severity")
+    return "".join("\t".join(row) + "\n" for row in [header, *rows])
+
+
+def _pearmut():
+    entries = [
+        pearmut_entry(who, int(n), {s: 100 - 20 * p for s, p in zip(SYSTEMS, places, strict=True)}, item_id=n)
+        for who, n, places in RANKINGS
+    ]
+    return json.dumps({"campaign": entries}, ensure_ascii=False)
+
+
+SAMPLES = {
+    "table": as_csv([("rater", "item", "system", "score"), *((*row[:3], 5.5 - row[3]) for row in PLACES)]),
+    "wmt-ranking": _wmt(),
+    "appraise-xml": _xml(),
+    "appraise-scores": as_csv(
+        (who, system, listing, "TGT", "eng", "deu", 100 - 20 * place, 1700000000 + n, 1700000001.5 + n)
+        for n, (who, listing, system, place) in enumerate(PLACES)
+    ),
+    "mqm": _mqm(),
+    "pearmut": _pearmut(),
+    "evalsite": export(export_rows()),
+}

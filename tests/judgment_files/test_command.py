@@ -1,0 +1,112 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from evalsite.cli import main
+from tests.judgment_files.samples import SAMPLES, export, export_rows
+
+
+@pytest.fixture
+def analyze(saved, capsys):
+    def run(content, *options):
+        status = main(["analyze", str(saved(content)), *options])
+        out, error = capsys.readouterr()
+        assert (status == 0) == (error == "") == (out != "")
+        return error or (json.loads(out) if "--json" in options else out)
+
+    return run
+
+
+def test_json_has_the_promised_keys(analyze):
+    found = analyze(SAMPLES["table"], "--json")["criteria"]["score"]
+    assert {key: found["systems"]["A"][key] for key in ("mean", "sd", "n")} == {"mean": 4.5, "sd": 0, "n": 5}
+    assert found["anova"]["df"] == [2, 12] and 0 < found["anova"]["p"] < 1 < found["anova"]["f"]
+    assert {"a", "b", "difference", "wins", "ties", "losses", "p", "p_holm", "better"} <= set(
+        found["pairs"][0]
+    )
+    agreement = found["agreement"]
+    assert agreement["cohen_kappa"] == pytest.approx(0.5) and 0.5 < agreement["alpha"] < 1
+    assert agreement["wmt_kappa"] is None and "rankings" in agreement["wmt_kappa_reason"]
+    assert found["verdict"].startswith("Annotators rate A better than C")
+
+
+def test_lower_is_better_turns_the_verdict_round(analyze):
+    assert "Annotators rate C better than A" in analyze(SAMPLES["table"], "--lower-is-better")
+    assert "add --lower-is-better" in analyze(SAMPLES["table"])
+
+
+def test_the_report_opens_with_the_verdict_and_holds_the_tables(analyze):
+    lines = analyze(SAMPLES["wmt-ranking"]).splitlines()
+    assert lines[0] == "ranking (lower is better)" and "cannot be told apart" in lines[2]
+    assert ["A", "1-3", "1.000"] in [line.split()[:3] for line in lines]
+    assert any("4/1/0" in line for line in lines)
+
+
+def test_results_can_be_sliced(analyze):
+    found = analyze(SAMPLES["table"], "--by", "Annotator", "--json")["criteria"]["score"]["slices"]
+    assert [part["label"] for part in found["slices"]] == ["ann", "bob"]
+    assert "Exploratory" in analyze(SAMPLES["table"], "--by", "annotator")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--by", "colour"], "no column “colour”"),
+        (["--by-document"], "names no documents"),
+        (["--planned-listings", "0"], "must be from 1"),
+        (["--texts", "nowhere.csv"], "nowhere.csv"),
+    ],
+)
+def test_an_option_that_does_not_fit_is_refused(analyze, options, message):
+    assert message in analyze(SAMPLES["table"], *options)
+
+
+def test_a_name_cannot_steer_the_terminal(analyze):
+    assert "\x1b" not in analyze(SAMPLES["table"].replace("Bé", "B\x1b[2J"))
+
+
+def test_it_starts_without_django(saved):
+    program = "import sys; from evalsite.cli import main; sys.exit(main() or 'django' in sys.modules)"
+    done = subprocess.run(
+        [sys.executable, "-c", program, "analyze", saved(SAMPLES["table"])], capture_output=True
+    )
+    assert done.returncode == 0, done.stderr
+
+
+class TestOurOwnExport:
+    def test_only_counted_rows_enter_the_results(self, analyze):
+        statuses = ("superseded", "surplus", "excluded", "check", "practice", "repeat")
+        others = [row for status in statuses for row in export_rows(status=status, value=1)]
+        rows = [*export_rows(), *others, *export_rows(status="skipped", value=None)]
+        found, clean = (analyze(export(it), "--json")["criteria"]["adequacy"] for it in (rows, export_rows()))
+        assert (found["systems"], found["pairs"]) == (clean["systems"], clean["pairs"])
+        assert found["agreement"]["self_agreement"] == 6 / 15
+
+    def test_json_lines_give_what_csv_gives(self, analyze):
+        lines = "".join(json.dumps(row) + "\n" for row in export_rows(details={"spans": [{"start": 1}]}))
+        assert analyze(lines, "--json") == analyze(SAMPLES["evalsite"], "--json")
+
+    def test_simulated_judgments_say_so(self, analyze):
+        simulated = export(export_rows(simulated="true"))
+        assert analyze(simulated).startswith("These judgments are simulated.")
+        assert analyze(simulated, "--json")["simulated"] and "simulated" not in analyze(SAMPLES["evalsite"])
+
+    def test_an_unfinished_campaign_gets_the_confidence_sequence(self, analyze):
+        found = analyze(export(export_rows(planned_listings=50)), "--json")
+        assert found["planned_listings"] == 50 and "apart yet" in found["criteria"]["adequacy"]["verdict"]
+
+    def test_two_tasks_with_one_question_are_kept_apart(self, analyze):
+        found = analyze(export(export_rows() + export_rows(task="2")), "--json")
+        assert list(found["criteria"]) == ["1: adequacy", "2: adequacy"]
+
+    def test_a_question_about_the_listing_has_no_systems(self, analyze):
+        found = analyze(export(export_rows(system=None)[::3]), "--json")["criteria"]["adequacy"]
+        assert (found["systems"], found["overall"]["n"]) == ({}, 5)
+
+    @pytest.mark.parametrize(
+        ("change", "message"), [({"best": "top"}, "low or high"), ({"value": 5}, "outside its scale")]
+    )
+    def test_an_export_that_was_edited_wrongly_is_refused(self, analyze, change, message):
+        assert message in analyze(export(export_rows(**change)))
