@@ -1,0 +1,48 @@
+from django.db.models import QuerySet
+from django.http import Http404
+
+from accounts.access import Visitor, access_owned
+from accounts.models import Project
+from campaigns.models import Annotator, Campaign, Example
+from translation.models import Run
+
+
+def campaigns_of(project: Project) -> QuerySet[Campaign]:
+    return project.campaigns.filter(published=True).select_related("listing_set")
+
+
+def pinned_runs(campaign: Campaign) -> list[Run]:
+    return [pin.run for pin in campaign.pins.select_related("run__system")]
+
+
+def access_campaign(user: Visitor, campaign_id: int, *, admin: bool = False) -> Campaign:
+    visible = Campaign.objects.filter(published=True).select_related("listing_set")
+    return access_owned(user, visible, campaign_id, admin=admin)
+
+
+def access_annotator(user: Visitor, annotator_id: int) -> Annotator:
+    visible = Annotator.objects.filter(campaign__published=True)
+    return access_owned(user, visible, annotator_id, via="campaign__project")
+
+
+def access_example(user: Visitor, example_id: int) -> Example:
+    visible = Example.objects.filter(task__campaign__published=True).select_related("listing")
+    return access_owned(user, visible, example_id, via="task__campaign__project")
+
+
+def annotator_of_link(secret: str) -> Annotator:
+    """The link is an annotator's only credential."""
+    found = Annotator.objects.select_related("campaign").filter(
+        secret=secret, revoked=False, campaign__published=True
+    )
+    try:
+        return found.get()
+    except Annotator.DoesNotExist:
+        raise Http404 from None
+
+
+def campaign_of_open_link(secret: str) -> Campaign:
+    try:
+        return Campaign.objects.get(crowd_secret=secret, published=True)
+    except Campaign.DoesNotExist:
+        raise Http404 from None

@@ -1,0 +1,197 @@
+"""Storing an answer. When `save_answer` returns, it is committed."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+from django.db import transaction
+from django.db.models import Avg, F, IntegerField
+from django.db.models.functions import Cast
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from campaigns import places
+from campaigns.drafts import protocol_of
+from campaigns.models import Annotator, Assignment, Campaign, Judgment, Mark, Screen
+from campaigns.protocols.base import Protocol, Reading, Shown, whole_number
+from core.errors import Refusal
+
+SKIP_REASONS = {
+    "source": gettext_lazy("I do not understand the source"),
+    "picture": gettext_lazy("The picture is missing or wrong"),
+    "broken": gettext_lazy("The text is broken or in another language"),
+    "other": gettext_lazy("Another reason"),
+}
+LONGEST_COMMENT = 2000
+# Time on one screen beyond this is a break, not work.
+LONGEST_SCREEN_SECONDS = 600
+
+
+class Closed(Refusal):
+    pass
+
+
+class NotYours(Refusal):
+    pass
+
+
+@dataclass(frozen=True)
+class Answer:
+    screen: str
+    # The browser's name for this answer, so that sending it twice stores it once.
+    key: str
+    # Of a screen's answers, the one with the highest sequence stands, whenever it arrives.
+    sequence: int
+    answer: Mapping[str, Any] | None = None
+    skip: str = ""
+    comment: str = ""
+    seconds: float | None = None
+
+    @classmethod
+    def from_json(cls, body: object) -> Self:
+        try:
+            answer = cls(**body)  # type: ignore[arg-type]
+        except TypeError:
+            raise Refusal("Send an object with screen, key, sequence, and answer or skip.") from None
+        texts = (
+            (answer.screen, 1, 64),
+            (answer.key, 1, 64),
+            (answer.skip, 0, 30),
+            (answer.comment, 0, LONGEST_COMMENT),
+        )
+        if not all(
+            isinstance(text, str) and low <= len(text) <= high and _storable(text)
+            for text, low, high in texts
+        ):
+            raise Refusal(
+                f"The screen, key, skip and comment are texts; a comment has {LONGEST_COMMENT} characters at most."
+            )
+        whole_number(answer.sequence, 1, 2**53, "The sequence")
+        if answer.seconds is not None and not (
+            type(answer.seconds) in (int, float) and 0 <= answer.seconds < 1e9
+        ):
+            raise Refusal("The seconds must be a number, 0 or more.")
+        if (answer.answer is None) != (answer.skip in SKIP_REASONS) or (
+            answer.answer is not None and answer.skip
+        ):
+            raise Refusal(
+                f"Send either an answer, or a skip with one of these reasons: {', '.join(SKIP_REASONS)}."
+            )
+        return answer
+
+
+def _storable(text: str) -> bool:
+    return not any(character == "\0" or "\ud800" <= character <= "\udfff" for character in text)
+
+
+@transaction.atomic
+def save_answer(annotator: Annotator, answer: Answer) -> Judgment:
+    places.lock(annotator)
+    campaign = annotator.campaign
+    try:
+        screen = (
+            Screen.objects.select_related("task", "assignment")
+            .annotate(picture_id=F("listing__picture"), campaign_state=F("task__campaign__state"))
+            .get(token=answer.screen, annotator=annotator)
+        )
+    except Screen.DoesNotExist:
+        raise NotYours(_("This screen was not given to you.")) from None
+    first = not screen.answer_key
+    if not first:
+        earlier = screen.judgments.select_related("screen__example")
+        # Practice reveals the expected answer, so the first one stands.
+        key = screen.answer_key if screen.kind == Screen.Kind.PRACTICE else answer.key
+        if stored := earlier.filter(key=key).first():
+            return stored
+    if screen.campaign_state == Campaign.State.CLOSED:
+        raise Closed(_("This campaign has closed, so the answer was not stored."))
+
+    protocol = protocol_of(screen.task)
+    shown = Shown(screen.texts, picture=bool(screen.picture_id) and annotator.sees_pictures)
+    readings = [] if answer.answer is None else protocol.reduce(answer.answer, shown)
+    now = timezone.now()
+    judgment = Judgment.objects.create(
+        screen=screen,
+        key=answer.key,
+        sequence=answer.sequence,
+        answer=answer.answer,
+        skip_reason=answer.skip,
+        comment=answer.comment,
+        seconds=answer.seconds,
+        passed=_passed(screen, protocol, readings, bool(screen.picture_id)),
+        answered_at=now,
+    )
+    Mark.objects.bulk_create(
+        Mark(
+            judgment=judgment,
+            criterion=reading.criterion,
+            candidate_id=screen.candidate_ids[reading.position]
+            if screen.candidate_ids and reading.position is not None
+            else None,
+            position=reading.position,
+            value=reading.value,
+        )
+        for reading in readings
+    )
+    Annotator.objects.filter(pk=annotator.pk).update(
+        answer_count=annotator.answer_count + first,
+        judgment_count=annotator.judgment_count + 1,
+        seconds=annotator.seconds + min(answer.seconds or 0, LONGEST_SCREEN_SECONDS),
+        last_seen_at=now,
+        lease_expires_at=places.lease_end(),
+    )
+    if answer.sequence > screen.sequence:
+        Screen.objects.filter(pk=screen.pk).update(
+            answer_key=answer.key, sequence=answer.sequence, skipped=bool(answer.skip)
+        )
+        if screen.assignment:
+            _keep_place(annotator, screen.assignment, first, bool(answer.skip))
+        elif screen.kind == Screen.Kind.PRACTICE and campaign.pass_mark:
+            _mark_test(annotator, screen)
+    return judgment
+
+
+def _keep_place(annotator: Annotator, assignment: Assignment, first: bool, skipped: bool) -> None:
+    campaign = annotator.campaign
+    if assignment.state != Assignment.State.HELD and not skipped and not annotator.excluded_at:
+        places.retake(campaign, assignment)
+    all_skipped = skipped and not assignment.screens.filter(skipped=False).exists()
+    if all_skipped and assignment.state == Assignment.State.HELD:
+        places.pass_on_skipped(campaign, assignment)
+    row = Assignment.objects.filter(pk=assignment.pk)
+    if all_skipped and assignment.state == Assignment.State.RELEASED:
+        row.update(state=Assignment.State.SKIPPED)
+    if first:
+        row.update(unanswered=assignment.unanswered - 1)
+
+
+def _passed(
+    screen: Screen, protocol: Protocol, readings: Sequence[Reading], has_picture: bool
+) -> bool | None:
+    if not readings:
+        return False if screen.kind == Screen.Kind.PRACTICE else None
+    if (example := screen.example) and example.answer is not None:
+        expected = protocol.reduce(example.answer, Shown(example.texts, has_picture))
+        return protocol.agrees(expected, readings, example.tolerance)
+    if screen.degraded_position is not None and len(screen.texts) > 1:
+        # Two positions show one candidate: the damaged copy, and the original that should beat it.
+        damaged = screen.degraded_position
+        copies = [
+            reading
+            for reading in readings
+            if reading.position is not None
+            and screen.candidate_ids[reading.position] == screen.candidate_ids[damaged]
+        ]
+        expected = [reading._replace(value=2 if reading.position == damaged else 1) for reading in copies]
+        return protocol.agrees(expected, readings, 0)
+    return None
+
+
+def _mark_test(annotator: Annotator, screen: Screen) -> None:
+    test = annotator.screens.filter(task=screen.task_id, kind=Screen.Kind.PRACTICE)
+    if test.filter(answer_key="").exists():
+        return
+    share = test.aggregate(share=Avg(Cast("judgments__passed", IntegerField())))["share"]
+    if share is not None and round(100 * share, 6) < annotator.campaign.pass_mark:
+        Annotator.objects.filter(pk=annotator.pk).update(failed_test=True)

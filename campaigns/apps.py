@@ -1,0 +1,10 @@
+from django.apps import AppConfig
+
+from worker.kinds import register_job
+
+
+class CampaignsConfig(AppConfig):
+    name = "campaigns"
+
+    def ready(self) -> None:
+        register_job("purge_campaign", "campaigns.lifecycle.purge_job")

@@ -1,0 +1,118 @@
+"""One open link for many annotators, as crowd platforms want it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import quote
+
+from django.db import transaction
+from django.db.models import F
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from accounts.links import new_secret
+from campaigns.annotators import lock_campaign, pseudonyms, start
+from campaigns.models import Annotator, Campaign, Need
+from core.errors import Refusal
+
+SETTINGS = (
+    "crowd_size",
+    "crowd_listings",
+    "crowd_parameter",
+    "completion_code",
+    "screened_out_code",
+    "completion_url",
+)
+PROLIFIC_PARAMETER = "PROLIFIC_PID"
+PROLIFIC_COMPLETION = "https://app.prolific.com/submissions/complete?cc={code}"
+# What Prolific and Mechanical Turk send beside the participant's id. It is kept for settling payments.
+DETAILS = ("STUDY_ID", "SESSION_ID", "assignmentId", "hitId")
+
+
+@dataclass(frozen=True)
+class Completion:
+    code: str
+    url: str
+
+
+def set_open_link(campaign: Campaign, **settings: Any) -> None:
+    """Make the open link, or change its settings."""
+    url = settings.get("completion_url", "")
+    if url and not url.startswith(("https://", "http://")):
+        raise Refusal("The return address must start with https:// or http://.")
+    for name, value in settings.items():
+        setattr(campaign, name, value)
+    campaign.crowd_secret = campaign.crowd_secret or new_secret()
+    campaign.save(update_fields=[*settings, "crowd_secret"])
+
+
+def remove_open_link(campaign: Campaign) -> None:
+    """Let nobody else in. Those who have joined keep their own links."""
+    campaign.crowd_secret = ""
+    campaign.save(update_fields=["crowd_secret"])
+
+
+def open_path(campaign: Campaign) -> str:
+    """The path to give the platform. Prolific fills in the placeholders."""
+    path = reverse("annotate:open_link", args=[campaign.crowd_secret])
+    if campaign.crowd_parameter == PROLIFIC_PARAMETER:
+        path += "?" + "&".join(f"{name}={{{{%{name}%}}}}" for name in (PROLIFIC_PARAMETER, *DETAILS[:2]))
+    return path
+
+
+def is_preview(parameters: Mapping[str, Any]) -> bool:
+    return parameters.get("assignmentId") == "ASSIGNMENT_ID_NOT_AVAILABLE"
+
+
+def participant_id(campaign: Campaign, parameters: Mapping[str, Any]) -> str:
+    """Empty if the campaign expects none."""
+    if not campaign.crowd_parameter:
+        return ""
+    given = parameters.get(campaign.crowd_parameter, "").strip()
+    if not given or "{{" in given or len(given) > 200 or not given.isprintable():
+        raise Refusal(
+            _("This link lacks your participant id. Please open the study from the platform's own page.")
+        )
+    return given
+
+
+def require_room(campaign: Campaign) -> None:
+    if campaign.state != Campaign.State.OPEN:
+        raise Refusal(_("This study is not taking participants at the moment."))
+    # Someone who was excluded or failed the test leaves their place to another.
+    joined = campaign.annotators.filter(from_crowd=True, excluded_at=None, failed_test=False).count()
+    work_left = Need.objects.filter(task__campaign=campaign, taken__lt=F("quota")).exists()
+    if joined >= campaign.crowd_size or not work_left:
+        raise Refusal(_("This study has all the participants it needs. Thank you for your interest."))
+
+
+def join(
+    campaign: Campaign, parameters: Mapping[str, Any], questionnaire_answers: Mapping[str, str]
+) -> Annotator:
+    platform_id = participant_id(campaign, parameters)
+    with transaction.atomic():
+        lock_campaign(campaign)
+        if platform_id and (known := campaign.annotators.filter(platform_id=platform_id).first()):
+            return known
+        require_room(campaign)
+        annotator = campaign.annotators.create(
+            name=pseudonyms(campaign, 1)[0],
+            from_crowd=True,
+            platform_id=platform_id,
+            platform_details={
+                name: parameters[name][:200] for name in DETAILS if parameters.get(name, "\0").isprintable()
+            },
+        )
+        start(annotator, questionnaire_answers)
+    return annotator
+
+
+def completion_for(annotator: Annotator) -> Completion | None:
+    campaign = annotator.campaign
+    code = campaign.screened_out_code if annotator.failed_test else campaign.completion_code
+    if not (annotator.from_crowd and code):
+        return None
+    url = campaign.completion_url or (
+        PROLIFIC_COMPLETION if campaign.crowd_parameter == PROLIFIC_PARAMETER else ""
+    )
+    return Completion(code, url.replace("{code}", quote(code, safe="")))

@@ -1,0 +1,205 @@
+"""Handing out work. No query here reads more than one annotator's work and the head of the pool."""
+
+import math
+import random
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from enum import StrEnum
+
+from django.db import transaction
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from campaigns import places
+from campaigns.blocks import lay_out
+from campaigns.checks import example_screen, with_checks
+from campaigns.drafts import protocol_of
+from campaigns.models import (
+    Annotator,
+    Assignment,
+    Campaign,
+    Candidate,
+    Example,
+    Judgment,
+    Mark,
+    Need,
+    Screen,
+    Task,
+)
+
+BLOCK_LISTINGS = 10
+SMALLEST_BLOCK = 3
+# The next block is leased while this many screens remain, so that the annotator never waits for it.
+AHEAD = 3
+
+
+class Outlook(StrEnum):
+    """What follows the screens that an annotator has."""
+
+    MORE = "more"
+    SHARE_DONE = "share_done"  # nothing, unless they choose to go beyond their share
+    DONE = "done"
+    NOT_OPEN = "not_open"
+    PAUSED = "paused"
+    CLOSED = "closed"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True)
+class Work:
+    screens: list[Screen]
+    outlook: Outlook
+    # An estimate of the screens that follow these.
+    later: int = 0
+
+
+def pending(annotator: Annotator) -> QuerySet[Screen]:
+    """The unanswered screens, but for those whose listing has gone to someone else."""
+    still_wanted = Q(assignment=None) | Q(assignment__state=Assignment.State.HELD)
+    return annotator.screens.filter(still_wanted, answer_key="").order_by("id")
+
+
+def work_for(annotator: Annotator) -> Work:
+    """An annotator's next screens. It leases a block when they run low."""
+    campaign = annotator.campaign
+    if annotator.failed_test:
+        return Work([], Outlook.FAILED)
+    if campaign.state != Campaign.State.OPEN:
+        return Work(
+            [], Outlook.NOT_OPEN if campaign.state == Campaign.State.DRAFT else Outlook(campaign.state)
+        )
+    if not annotator.may_work:
+        return Work([], Outlook.DONE)
+    places.expire_leases(campaign)
+    places.retake_all(
+        annotator, annotator.assignments.filter(state=Assignment.State.RELEASED, unanswered__gt=0)
+    )
+    tasks = list(campaign.tasks.all())
+    team = campaign.annotators.filter(revoked=False, failed_test=False, excluded_at=None).count()
+    again = True
+    while again:
+        with transaction.atomic():
+            places.lock(annotator)
+            again, work = _step(annotator, tasks, team)
+    return work
+
+
+def _step(annotator: Annotator, tasks: list[Task], team: int) -> tuple[bool, Work]:
+    """Lease one block, if it is time. Says whether to go again: a block may hold nothing but ties."""
+    if not annotator.may_work:
+        return False, Work([], Outlook.FAILED if annotator.failed_test else Outlook.DONE)
+    screens = list(pending(annotator))
+    held = annotator.assignments.filter(state__in=[Assignment.State.HELD, Assignment.State.SKIPPED])
+    had = dict(held.values_list("task").annotate(Count("id")).order_by())
+    allowed = {task: max(0, _share(annotator, task, team) - had.get(task.pk, 0)) for task in tasks}
+    free = {task: _free_needs(annotator, task)[: BLOCK_LISTINGS * team].count() for task in tasks}
+    task = next((task for task in tasks if allowed[task] and free[task]), None)
+    if task is None:
+        can_go_on = any(free.values()) and not annotator.from_crowd
+        return False, Work(screens, Outlook.SHARE_DONE if can_go_on else Outlook.DONE)
+    if len(screens) <= AHEAD and not any(screen.kind == Screen.Kind.PRACTICE for screen in screens):
+        # Smaller blocks when work is scarce, so that the last listings do not wait on one person.
+        size = min(allowed[task], BLOCK_LISTINGS, max(SMALLEST_BLOCK, math.ceil(free[task] / team)))
+        leased, new = _practice(annotator, task) or _lease(annotator, task, size)
+        if leased and not new:
+            return True, Work(screens, Outlook.MORE)
+        screens += new
+        allowed[task], free[task] = allowed[task] - leased, free[task] - leased
+    later = 0.0
+    for task in tasks:
+        # `free` is exact only when it is under the cap of its query.
+        listings = (
+            min(allowed[task], free[task]) if free[task] < BLOCK_LISTINGS * (team - 1) else allowed[task]
+        )
+        later += listings * task.screen_count / max(1, task.place_count)
+    return False, Work(screens, Outlook.MORE, round(later * (1 + annotator.campaign.check_rate / 100)))
+
+
+def _share(annotator: Annotator, task: Task, team: int) -> int:
+    """The listings of a task that one annotator gets. Uneven workloads make a verdict less safe."""
+    campaign = annotator.campaign
+    if annotator.from_crowd:
+        return campaign.crowd_listings
+    share = (
+        campaign.planned_listings if annotator.beyond_share else math.ceil(task.place_count / max(1, team))
+    )
+    return min(share, campaign.planned_listings)
+
+
+def _free_needs(annotator: Annotator, task: Task) -> QuerySet[Need]:
+    seen = Assignment.objects.filter(need=OuterRef("pk"), annotator=annotator)
+    free = Need.objects.filter(~Exists(seen), task=task, arm=annotator.arm, taken__lt=F("quota"))
+    return free.order_by("wave", "round", "order")
+
+
+def _unseen_examples(annotator: Annotator, task: Task, use: str) -> list[Example]:
+    examples = list(task.examples.filter(use=use, answer__isnull=False))
+    if not examples:
+        return []
+    seen = set(annotator.screens.filter(example__in=examples).values_list("example_id", flat=True))
+    return [example for example in examples if example.pk not in seen]
+
+
+def _practice(annotator: Annotator, task: Task) -> tuple[int, list[Screen]] | None:
+    """A task's practice screens, for someone who has not begun its work."""
+    examples = _unseen_examples(annotator, task, Example.Use.PRACTICE)
+    if not examples or annotator.assignments.filter(task=task).exists():
+        return None
+    return 0, _save(annotator, task, [example_screen(example, Screen.Kind.PRACTICE) for example in examples])
+
+
+def _lease(annotator: Annotator, task: Task, size: int) -> tuple[int, list[Screen]]:
+    """The number of listings leased, and the screens to show for them."""
+    campaign, protocol = annotator.campaign, protocol_of(task)
+    # Needs that others are leasing this instant are passed over; the browser asks again if that was all.
+    needs = list(_free_needs(annotator, task).select_for_update(skip_locked=True, no_key=True)[:size])
+    places.shift(campaign, [need.pk for need in needs], 1)
+    candidates = defaultdict(list)
+    for candidate in campaign.candidates.filter(listing__in=[need.listing_id for need in needs]).order_by(
+        "number"
+    ):
+        candidates[candidate.listing_id].append(candidate)
+    run_ids = list(campaign.pins.filter(retired_at=None).values_list("run_id", flat=True))
+    rng = random.Random(f"{campaign.seed} {annotator.name} {annotator.block_count}")
+    screens = lay_out(protocol, needs, candidates, run_ids, campaign.seed, rng)
+
+    counts = Counter(screen.listing_id for screen in screens if screen.kind == Screen.Kind.WORK)
+    assignments = {
+        need.listing_id: Assignment(
+            need=need, task=task, annotator=annotator, unanswered=counts[need.listing_id]
+        )
+        for need in needs
+    }
+    Assignment.objects.bulk_create(assignments.values())
+    for screen in screens:
+        screen.assignment = assignments[screen.listing_id]
+    if campaign.check_rate:
+        examples = _unseen_examples(annotator, task, Example.Use.CHECK)
+        screens = with_checks(screens, campaign.check_rate / 100, examples, rng)
+    return len(needs), _save(annotator, task, screens)
+
+
+def _save(annotator: Annotator, task: Task, screens: list[Screen]) -> list[Screen]:
+    """Store a block, count its ties, and return the screens to show."""
+    annotator.block_count += 1
+    ties = [screen for screen in screens if screen.kind == Screen.Kind.TIE]
+    for screen in screens:
+        screen.annotator, screen.task, screen.block = annotator, task, annotator.block_count
+        screen.answer_key = "tie" if screen.kind == Screen.Kind.TIE else ""
+    Screen.objects.bulk_create(screens)
+    judgments = [Judgment(screen=screen, key="tie", answered_at=timezone.now()) for screen in ties]
+    Mark.objects.bulk_create(
+        Mark(
+            judgment=judgment,
+            criterion=criterion.name,
+            candidate_id=judgment.screen.candidate_ids[0],
+            position=0,
+            value=1,
+        )
+        for judgment in Judgment.objects.bulk_create(judgments)
+        for criterion in task.criteria
+    )
+    annotator.judgment_count += len(ties)
+    annotator.lease_expires_at = places.lease_end()
+    annotator.save(update_fields=["block_count", "judgment_count", "lease_expires_at"])
+    return [screen for screen in screens if not screen.answer_key]

@@ -1,0 +1,157 @@
+"""Draft, open, paused, closed, deleted."""
+
+from collections import Counter
+from collections.abc import Collection
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from accounts.log import record
+from accounts.models import User
+from campaigns import places
+from campaigns.drafts import protocol_of
+from campaigns.models import Campaign, Candidate, Need, Screen, Task
+from campaigns.workload import entries, needs_for, sample, screens_for
+from core.errors import Refusal
+from listings.models import ListingSet
+from listings.sets import CHUNK
+from worker.attempts import Attempt
+from worker.jobs import enqueue
+
+State = Campaign.State
+
+
+def open_campaign(user: User | None, campaign: Campaign) -> None:
+    """Open a draft, or let a paused campaign go on."""
+    if campaign.state == State.PAUSED:
+        with transaction.atomic():
+            _move(user, campaign, [State.PAUSED], State.OPEN, "resumed")
+            campaign.annotators.exclude(lease_expires_at=None).update(lease_expires_at=places.lease_end())
+        return
+    if campaign.state != State.DRAFT:
+        raise Refusal(f"{campaign} is {campaign.state}, so it cannot be opened.")
+    if campaign.pass_mark and not campaign.tasks.filter(
+        examples__use="practice", examples__answer__isnull=False
+    ):
+        raise Refusal("The qualifying test has no practice screens. Add some, or set the pass mark to 0.")
+    listing_count = _plan_work(campaign)
+    with transaction.atomic():
+        _lock_draft(campaign)
+        ListingSet.objects.filter(pk=campaign.listing_set_id).update(frozen=True)
+        _move(
+            user,
+            campaign,
+            [State.DRAFT],
+            State.OPEN,
+            "opened",
+            opened_at=timezone.now(),
+            planned_listings=listing_count,
+        )
+
+
+def _plan_work(campaign: Campaign) -> int:
+    """Write the candidates and needs in short transactions. Doing it again changes nothing."""
+    ids = sample(campaign)
+    protocols = {task: protocol_of(task) for task in campaign.tasks.all()}
+    place_counts: Counter[Task] = Counter()
+    screen_counts: Counter[Task] = Counter()
+    for chunk in entries(campaign, ids):
+        needs = []
+        for entry in chunk:
+            for task, protocol in protocols.items():
+                if (screens := screens_for(protocol, entry)) is not None:
+                    for need in needs_for(campaign, task, entry, len(ids)):
+                        needs.append(need)
+                        place_counts[task] += need.quota
+                        screen_counts[task] += need.quota * screens
+        with transaction.atomic():
+            _lock_draft(campaign)
+            Candidate.objects.bulk_create(
+                [c for entry in chunk for c in entry.candidates], ignore_conflicts=True
+            )
+            Need.objects.bulk_create(needs, ignore_conflicts=True)
+    if not screen_counts.total():
+        why = (
+            "the systems wrote the same for every listing"
+            if place_counts
+            else "no listing has what its tasks show"
+        )
+        raise Refusal(
+            f"This campaign would hand out nothing: {why}. Choose other systems, listings or tasks."
+        )
+    for task in protocols:
+        Task.objects.filter(pk=task.pk).update(
+            place_count=place_counts[task], screen_count=screen_counts[task]
+        )
+    return len(ids)
+
+
+def _lock_draft(campaign: Campaign) -> None:
+    if not _row(campaign).filter(state=State.DRAFT, revision=campaign.revision).update(state=State.DRAFT):
+        raise Refusal(f"{campaign} was changed or opened just now. Look at it again.")
+
+
+def pause_campaign(user: User | None, campaign: Campaign) -> None:
+    """Hand out nothing more. Answers to screens that are out are still stored."""
+    _move(user, campaign, [State.OPEN], State.PAUSED, "paused")
+
+
+def close_campaign(user: User | None, campaign: Campaign) -> None:
+    """Take no more answers, for good: reopening after a look at the results would void their p-values."""
+    with transaction.atomic():
+        _move(user, campaign, [State.OPEN, State.PAUSED], State.CLOSED, "closed", closed_at=timezone.now())
+    completed = places.settle_at_close(campaign)
+    _row(campaign).update(completed=completed, revision=F("revision") + 1)
+    campaign.refresh_from_db()
+
+
+def retire_runs(campaign: Campaign, run_ids: Collection[int]) -> None:
+    """Leave these runs out of new blocks. Screens that are already out stay as they are."""
+    campaign.pins.filter(run__in=run_ids, retired_at=None).update(retired_at=timezone.now())
+
+
+def note_change(campaign: Campaign) -> None:
+    """Mark stored results as stale."""
+    _row(campaign).update(revision=F("revision") + 1)
+
+
+def _row(campaign: Campaign) -> QuerySet[Campaign]:
+    return Campaign.objects.filter(pk=campaign.pk)
+
+
+def _move(
+    user: User | None, campaign: Campaign, sources: list[State], state: State, deed: str, **values: object
+) -> None:
+    moved = _row(campaign).filter(state__in=sources).update(state=state, revision=F("revision") + 1, **values)
+    campaign.refresh_from_db()
+    if not moved:
+        raise Refusal(
+            f"{campaign} is {'a ' * (campaign.state == State.DRAFT)}{campaign.state}, so it cannot be {deed}."
+        )
+    record(user, campaign.project, deed, f"campaign {campaign}")
+
+
+@transaction.atomic
+def delete_campaign(user: User, campaign: Campaign) -> None:
+    if not _row(campaign).filter(state__in=[State.DRAFT, State.CLOSED]).update(published=False):
+        raise Refusal("Close the campaign before you delete it.")
+    record(user, campaign.project, "deleted", f"campaign {campaign}")
+    enqueue("purge_campaign", campaign.project, f"Delete {campaign}", {"campaign_id": campaign.pk}, user=user)
+
+
+def purge_campaign(campaign_id: int) -> None:
+    """Remove a hidden campaign in short transactions."""
+    hidden = Campaign.objects.filter(pk=campaign_id, published=False)
+    for rows in (
+        Screen.objects.filter(task__campaign__in=hidden),
+        Need.objects.filter(task__campaign__in=hidden),
+        Candidate.objects.filter(campaign__in=hidden),
+    ):
+        while chunk := list(rows.values_list("id", flat=True)[:CHUNK]):
+            rows.filter(pk__in=chunk).delete()
+    hidden.delete()
+
+
+def purge_job(attempt: Attempt, campaign_id: int) -> None:
+    purge_campaign(campaign_id)

@@ -1,0 +1,183 @@
+"""What a lead sets up."""
+
+import secrets
+
+from django.conf import settings
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.urls import reverse
+
+from accounts.models import Project
+from core.criteria import Criterion
+from listings.models import Listing, ListingSet
+from translation.models import Run
+
+LARGEST_COUNT = MaxValueValidator(1_000_000_000)
+
+
+def random_seed() -> int:
+    return secrets.randbelow(1_000_000)
+
+
+class Campaign(models.Model):
+    class State(models.TextChoices):
+        DRAFT = "draft"
+        OPEN = "open"
+        PAUSED = "paused"
+        CLOSED = "closed"
+
+    class Stopping(models.TextChoices):
+        FIXED = "fixed", "When all the listings are judged"
+        SEQUENTIAL = "sequential", "As soon as every pair of systems is decided"
+        WINNER = "winner", "As soon as the winner is known"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="campaigns")
+    listing_set = models.ForeignKey(ListingSet, models.PROTECT, related_name="campaigns")
+    name = models.CharField(max_length=200)
+    state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
+    # A campaign is hidden while its judgments are imported or deleted.
+    published = models.BooleanField(default=True)
+    imported = models.BooleanField(default=False)
+    simulated = models.BooleanField(default=False)
+    note = models.TextField(blank=True)
+
+    seed = models.PositiveIntegerField(default=random_seed, validators=[LARGEST_COUNT])
+    sample_size = models.PositiveIntegerField(
+        null=True, blank=True, validators=[MinValueValidator(1), LARGEST_COUNT]
+    )
+    annotators_per_listing = models.PositiveSmallIntegerField(
+        default=1, validators=[MinValueValidator(1), MaxValueValidator(100)]
+    )
+    # With one annotator per listing: a second on every seventh, to measure agreement.
+    overlap = models.BooleanField(default=True)
+    picture_arms = models.BooleanField(default=False)
+    show_context = models.BooleanField(default=False)
+
+    stopping = models.CharField(max_length=10, choices=Stopping, default=Stopping.FIXED)
+    # The smallest difference that matters, on the first task's first criterion.
+    difference = models.FloatField(null=True, blank=True)
+    spread_from = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
+
+    # Blank: each annotator's browser chooses.
+    language = models.CharField(max_length=10, choices=settings.LANGUAGES, blank=True)
+    instructions = models.TextField(blank=True, max_length=20_000)
+    consent = models.TextField(blank=True, max_length=20_000)
+    # One question a line; see campaigns.questionnaire.
+    questionnaire = models.TextField(blank=True, max_length=20_000)
+    # Percentages: hidden checks per screen of work, and practice screens to get right (0: no test).
+    check_rate = models.PositiveSmallIntegerField(default=0, validators=[MaxValueValidator(50)])
+    pass_mark = models.PositiveSmallIntegerField(default=0, validators=[MaxValueValidator(100)])
+
+    # Blank: there is no open link.
+    crowd_secret = models.CharField(max_length=32, blank=True, db_index=True)
+    crowd_size = models.PositiveIntegerField(default=20, validators=[MinValueValidator(1), LARGEST_COUNT])
+    crowd_listings = models.PositiveIntegerField(default=30, validators=[MinValueValidator(1), LARGEST_COUNT])
+    crowd_parameter = models.SlugField(max_length=50, blank=True)
+    completion_code = models.CharField(max_length=100, blank=True)
+    screened_out_code = models.CharField(max_length=100, blank=True)
+    # Where a participant goes at the end, with {code} standing for their code.
+    completion_url = models.CharField(max_length=500, blank=True)
+
+    # The size of the sample, fixed at opening.
+    planned_listings = models.PositiveIntegerField(default=0)
+    # Set at closing: whether all the work planned at opening was done. Only then do fixed-sample tests hold.
+    completed = models.BooleanField(default=False)
+    # Rises whenever something other than a new judgment changes the results.
+    revision = models.PositiveIntegerField(default=0)
+    created_at = models.DateTimeField(auto_now_add=True)
+    opened_at = models.DateTimeField(null=True)
+    closed_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("campaigns:campaign", args=[self.pk])
+
+    @property
+    def is_running(self) -> bool:
+        return self.state in (Campaign.State.OPEN, Campaign.State.PAUSED)
+
+
+class Pin(models.Model):
+    """A run that a campaign judges."""
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="pins")
+    run = models.ForeignKey(Run, models.PROTECT, related_name="+")
+    # When a sequential plan stopped showing it.
+    retired_at = models.DateTimeField(null=True)
+
+    class Meta:
+        verbose_name = "campaign"  # as a refusal to delete the run names it
+        ordering = ["run_id"]
+        constraints = [models.UniqueConstraint("campaign", "run", name="run_pinned_once")]
+
+    def __str__(self) -> str:
+        return self.campaign.name
+
+
+class Task(models.Model):
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="tasks")
+    position = models.PositiveSmallIntegerField()
+    protocol = models.CharField(max_length=50)
+    options = models.JSONField(default=dict)
+    # Kept here so that analytics needs no protocol: imported judgments have none.
+    label = models.CharField(max_length=200)
+    stored_criteria = models.JSONField(default=list)
+    # Fixed at opening: the sum of its needs' quotas, and the screens that they take.
+    place_count = models.PositiveIntegerField(default=0)
+    screen_count = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        ordering = ["position"]
+
+    def __str__(self) -> str:
+        return self.label
+
+    @property
+    def criteria(self) -> list[Criterion]:
+        return [Criterion.from_dict(stored) for stored in self.stored_criteria]
+
+
+class Candidate(models.Model):
+    """One distinct translation of a listing, standing for every run that wrote it."""
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="candidates", db_index=False)
+    listing = models.ForeignKey(Listing, models.PROTECT, related_name="+")
+    # Counts a listing's candidates from 0.
+    number = models.PositiveIntegerField()
+    text = models.TextField(blank=True)
+    run_ids = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint("campaign", "listing", "number", name="candidate_made_once")]
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Example(models.Model):
+    """A screen with the lead's own answer, for practice or as a hidden check."""
+
+    class Use(models.TextChoices):
+        PRACTICE = "practice", "Practice, before the work"
+        CHECK = "check", "Hidden check, during the work"
+
+    task = models.ForeignKey(Task, models.CASCADE, related_name="examples")
+    use = models.CharField(max_length=10, choices=Use, default=Use.PRACTICE)
+    listing = models.ForeignKey(Listing, models.PROTECT, related_name="+")
+    texts = models.JSONField(default=list)
+    # Null until the lead has answered; the example is not shown before.
+    answer = models.JSONField(null=True)
+    # How far a score may lie from the lead's, in points of the scale.
+    tolerance = models.FloatField(default=0)
+    explanation = models.TextField(blank=True, max_length=5000)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"{self.use} on {self.listing}"

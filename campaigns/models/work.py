@@ -1,0 +1,207 @@
+"""Who judges what, and what they answered."""
+
+from django.db import models
+from django.db.models import F, Q
+from django.urls import reverse
+
+from accounts.links import new_secret
+from campaigns.models.design import Campaign, Candidate, Example, Task
+from listings.models import Listing
+
+
+class Arm(models.TextChoices):
+    WITHOUT_PICTURE = "listing only", "Listing only"
+    WITH_PICTURE = "listing and picture", "Listing and picture"
+
+
+class Annotator(models.Model):
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="annotators")
+    name = models.CharField(max_length=200)
+    group = models.CharField(max_length=200, blank=True)
+    # Blank unless the campaign has picture arms. Drawn when the annotator starts.
+    arm = models.CharField(max_length=20, choices=Arm, blank=True)
+    secret = models.CharField(max_length=32, unique=True, default=new_secret)
+    revoked = models.BooleanField(default=False)
+    from_crowd = models.BooleanField(default=False)
+    failed_test = models.BooleanField(default=False)
+    # They chose to go on after their even share.
+    beyond_share = models.BooleanField(default=False)
+    excluded_at = models.DateTimeField(null=True)
+    exclusion_reason = models.TextField(blank=True)
+
+    # Personal data, which can be erased.
+    platform_id = models.CharField(max_length=200, blank=True)
+    platform_details = models.JSONField(default=dict)
+    questionnaire_answers = models.JSONField(default=dict)
+    feedback = models.TextField(blank=True)
+
+    # Starting includes giving consent, where the campaign asks for it.
+    started_at = models.DateTimeField(null=True)
+    last_seen_at = models.DateTimeField(null=True)
+    # One lease covers the blocks that they hold, and each answer renews it.
+    lease_expires_at = models.DateTimeField(null=True)
+    block_count = models.PositiveIntegerField(default=0)
+    answer_count = models.PositiveIntegerField(default=0)
+    # Counts corrections too, so the sum over a campaign tells whether stored results are fresh.
+    judgment_count = models.PositiveIntegerField(default=0)
+    seconds = models.FloatField(default=0)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [
+            models.UniqueConstraint("campaign", "name", name="annotator_name_is_unique"),
+            models.UniqueConstraint(
+                "campaign", "platform_id", condition=~Q(platform_id=""), name="participant_joins_once"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def path(self) -> str:
+        return reverse("annotate:page", args=[self.secret])
+
+    @property
+    def sees_pictures(self) -> bool:
+        return self.arm != Arm.WITHOUT_PICTURE
+
+    @property
+    def may_work(self) -> bool:
+        return not (self.revoked or self.failed_test or self.excluded_at)
+
+
+class Need(models.Model):
+    """A listing that a task wants judged: `quota` places, each for another annotator."""
+
+    task = models.ForeignKey(Task, models.CASCADE, related_name="needs", db_index=False)
+    listing = models.ForeignKey(Listing, models.PROTECT, related_name="+")
+    arm = models.CharField(max_length=20, choices=Arm, blank=True)
+    quota = models.PositiveSmallIntegerField()
+    taken = models.PositiveSmallIntegerField(default=0)
+    skips = models.PositiveSmallIntegerField(default=0)
+    # Needs are handed out by wave (a sequential plan has one for each look), round and seeded order. Every
+    # listing gets its first annotator before any gets the next round's, so that even shares add up.
+    wave = models.PositiveSmallIntegerField(default=0)
+    round = models.PositiveSmallIntegerField(default=0)
+    order = models.PositiveIntegerField()
+
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["task", "arm", "wave", "round", "order"],
+                condition=Q(taken__lt=F("quota")),
+                name="free_needs",
+            )
+        ]
+        constraints = [
+            models.UniqueConstraint("task", "listing", "arm", name="need_made_once"),
+            models.CheckConstraint(condition=Q(taken__lte=F("quota")), name="never_over_quota"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.taken} of {self.quota} places"
+
+
+class Assignment(models.Model):
+    """One annotator's screens for one need. Their judgments count only while it holds a place."""
+
+    class State(models.TextChoices):
+        HELD = "held"
+        RELEASED = "released"
+        SKIPPED = "skipped"
+        EXCLUDED = "excluded"
+
+    need = models.ForeignKey(Need, models.CASCADE, related_name="assignments", db_index=False)
+    task = models.ForeignKey(Task, models.CASCADE, related_name="assignments", db_index=False)
+    annotator = models.ForeignKey(Annotator, models.CASCADE, related_name="assignments", db_index=False)
+    state = models.CharField(max_length=10, choices=State, default=State.HELD)
+    unanswered = models.PositiveSmallIntegerField()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["annotator", "task", "state"]),
+            models.Index(fields=["task", "state", "unanswered"]),
+        ]
+        constraints = [models.UniqueConstraint("need", "annotator", name="listing_judged_once_by_each")]
+
+    def __str__(self) -> str:
+        return self.state
+
+
+class Screen(models.Model):
+    """What one annotator is shown at once. An annotator's screens come in the order of their ids."""
+
+    class Kind(models.TextChoices):
+        WORK = "work"
+        TIE = "tie"  # all outputs are identical, so nothing is shown and a tie is counted
+        PRACTICE = "practice"
+        KNOWN = "known"
+        DEGRADED = "degraded"
+        REPEAT = "repeat"
+
+    annotator = models.ForeignKey(Annotator, models.CASCADE, related_name="screens", db_index=False)
+    task = models.ForeignKey(Task, models.CASCADE, related_name="screens")
+    listing = models.ForeignKey(Listing, models.PROTECT, related_name="+")
+    # Null for practice, checks and imported judgments.
+    assignment = models.ForeignKey(Assignment, models.CASCADE, null=True, related_name="screens")
+    example = models.ForeignKey(Example, models.SET_NULL, null=True, related_name="+")
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.WORK)
+    block = models.PositiveIntegerField(default=0)
+    # All that a browser knows a screen by: random, so it says nothing of systems or checks.
+    token = models.CharField(max_length=32, default=new_secret)
+    # Both in the order shown. An example's texts have no candidates; a degraded text has its original's.
+    candidate_ids = models.JSONField(default=list)
+    texts = models.JSONField(default=list)
+    degraded_position = models.PositiveSmallIntegerField(null=True)
+
+    # Of the judgment that stands. Blank until there is one.
+    answer_key = models.CharField(max_length=64, blank=True)
+    sequence = models.BigIntegerField(default=0)
+    skipped = models.BooleanField(default=False)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["annotator", "id"]),
+            models.Index(fields=["annotator", "id"], condition=Q(answer_key=""), name="unanswered_screens"),
+        ]
+        constraints = [models.UniqueConstraint("token", name="screen_token_is_unique")]
+
+    def __str__(self) -> str:
+        return self.token
+
+
+class Judgment(models.Model):
+    """An answer as it arrived. Rows are only added: a correction is a new one."""
+
+    screen = models.ForeignKey(Screen, models.CASCADE, related_name="judgments", db_index=False)
+    key = models.CharField(max_length=64)
+    sequence = models.BigIntegerField(default=0)
+    answer = models.JSONField(null=True)
+    skip_reason = models.CharField(max_length=30, blank=True)
+    comment = models.TextField(blank=True)
+    seconds = models.FloatField(null=True)
+    # For practice, and for the checks that one screen can decide.
+    passed = models.BooleanField(null=True)
+    answered_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint("screen", "key", name="answer_stored_once")]
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class Mark(models.Model):
+    """A number that a judgment comes down to. Analytics sees nothing else."""
+
+    judgment = models.ForeignKey(Judgment, models.CASCADE, related_name="marks")
+    criterion = models.CharField(max_length=100)
+    # Null for a question about the listing, and for an example's text.
+    candidate = models.ForeignKey(Candidate, models.CASCADE, null=True, related_name="+")
+    # Where the candidate stood on the screen, from 0.
+    position = models.PositiveSmallIntegerField(null=True)
+    value = models.FloatField()
+
+    def __str__(self) -> str:
+        return f"{self.criterion} {self.value:g}"

@@ -1,0 +1,21 @@
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from campaigns.protocols.ranking import Comparison
+from core.criteria import Criterion
+
+
+class Preference(Comparison):
+    label = "Pairwise preference"
+    summary = "Which of two translations is better? The quickest way to compare two systems."
+    widget = "preference"
+    screen_size = 2
+    criterion = Criterion("preference", "Preference", kind="rank", lower_is_better=True)
+
+    def prompt(self, picture: bool) -> dict[str, Any]:
+        return {
+            "guide": _("Press the number of your answer, or tap it. The next screen follows at once."),
+            "question": _("Which translation is better?"),
+            "tie": _("Equally good") if self.options["ties"] else "",
+        }

@@ -1,0 +1,42 @@
+"""Simulated annotators, who go through the same leasing and answering as people. For demos and tests."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from accounts.links import new_secret
+from campaigns.annotators import start
+from campaigns.answering import Answer, save_answer
+from campaigns.drafts import protocol_of
+from campaigns.leasing import Outlook, work_for
+from campaigns.models import Annotator, Screen
+from campaigns.protocols.base import Shown
+
+# How good an annotator finds each text on a screen (or its listing, if it has none), from 0 to 1.
+Opinion = Callable[[Screen], Sequence[float]]
+
+
+def answer_screen(
+    annotator: Annotator, screen: Screen, opinion: Opinion, seconds: float = 5
+) -> dict[str, Any]:
+    shown = Shown(screen.texts, bool(screen.listing.picture_id) and annotator.sees_pictures)
+    qualities = [min(1, max(0, quality)) for quality in opinion(screen)]
+    answer = protocol_of(screen.task).answer_for(qualities, shown)
+    save_answer(annotator, Answer(screen.token, new_secret(), screen.sequence + 1, answer, seconds=seconds))
+    return answer
+
+
+def simulate_block(annotator: Annotator, opinion: Opinion, seconds: Callable[[], float] = lambda: 5) -> bool:
+    """Answer the annotator's next screens. Returns whether more follow."""
+    if not annotator.started_at:
+        start(annotator, {})
+    annotator.campaign.refresh_from_db()
+    work = work_for(annotator)
+    for screen in work.screens:
+        answer_screen(annotator, screen, opinion, seconds())
+    return work.outlook == Outlook.MORE
+
+
+def simulate(annotator: Annotator, opinion: Opinion, seconds: Callable[[], float] = lambda: 5) -> None:
+    """Do the annotator's whole share."""
+    while simulate_block(annotator, opinion, seconds):
+        pass

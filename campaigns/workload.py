@@ -1,0 +1,135 @@
+"""What a campaign asks for: its listings in seeded order, their candidates, and the needs of each task."""
+
+import math
+import random
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from campaigns.drafts import protocol_of
+from campaigns.models import Arm, Campaign, Candidate, Need, Task
+from campaigns.protocols.base import Protocol
+from listings.models import Listing
+from listings.sets import CHUNK
+from translation.models import Output
+
+OVERLAP_EVERY = 7
+LOOKS = 5
+# The page of a draft measures this many listings, and scales up from them.
+MEASURED = 2000
+
+
+@dataclass(frozen=True)
+class Entry:
+    order: int
+    listing: Listing
+    candidates: list[Candidate]
+
+
+@dataclass(frozen=True)
+class TaskLoad:
+    task: Task
+    listings: int
+    screens: int
+
+
+@dataclass(frozen=True)
+class Workload:
+    listings: int
+    tasks: list[TaskLoad]
+    # Listings on which two or more systems wrote the same.
+    merged: int
+    estimated: bool
+    # It takes this many to fill every place, since nobody judges a listing twice.
+    fewest_annotators: int
+
+    @property
+    def screens(self) -> int:
+        return sum(load.screens for load in self.tasks)
+
+
+def sample(campaign: Campaign) -> list[int]:
+    """The campaign's listing ids, in the order they are handed out."""
+    ids = list(campaign.listing_set.listings.values_list("id", flat=True))
+    random.Random(campaign.seed).shuffle(ids)
+    return ids[: campaign.sample_size]
+
+
+def as_shown(text: str) -> str:
+    """Outputs that would look the same are the same; and stray spaces must not give a system away."""
+    return re.sub(r"[ \t]+", " ", unicodedata.normalize("NFC", text)).strip()
+
+
+def entries(campaign: Campaign, ids: Sequence[int]) -> Iterator[list[Entry]]:
+    """The listings with their candidates, which are not saved, a chunk at a time."""
+    run_ids = list(campaign.pins.values_list("run_id", flat=True))
+    for start in range(0, len(ids), CHUNK):
+        chunk = ids[start : start + CHUNK]
+        listings = Listing.objects.in_bulk(chunk)
+        writers: dict[int, dict[str, list[int]]] = {listing_id: {} for listing_id in chunk}
+        outputs = Output.objects.filter(run__in=run_ids, listing__in=chunk).order_by("run_id")
+        for listing_id, run_id, text in outputs.values_list("listing_id", "run_id", "text"):
+            writers[listing_id].setdefault(as_shown(text), []).append(run_id)
+        yield [
+            Entry(
+                order,
+                listings[listing_id],
+                [
+                    Candidate(
+                        campaign=campaign, listing_id=listing_id, number=number, text=text, run_ids=runs
+                    )
+                    for number, (text, runs) in enumerate(writers[listing_id].items())
+                ],
+            )
+            for order, listing_id in enumerate(chunk, start)
+        ]
+
+
+def screens_for(protocol: Protocol, entry: Entry) -> int | None:
+    """How many screens one annotator gets for a listing. None if the task passes it over; 0 for a tie."""
+    if protocol.studies_pictures and not entry.listing.picture_id:
+        return None
+    if protocol.shows_reference and not entry.listing.references:
+        return None
+    if sum(len(candidate.run_ids) for candidate in entry.candidates) < min(2, protocol.screen_size):
+        return None
+    if protocol.screen_size == 1:
+        return len(entry.candidates)
+    return 0 if protocol.screen_size > 1 and len(entry.candidates) == 1 else 1
+
+
+def arms_of(campaign: Campaign) -> list[str]:
+    return Arm.values if campaign.picture_arms else [""]
+
+
+def needs_for(campaign: Campaign, task: Task, entry: Entry, listing_count: int) -> list[Need]:
+    wave_size = math.ceil(listing_count / (1 if campaign.stopping == Campaign.Stopping.FIXED else LOOKS))
+    wave, place = divmod(entry.order, wave_size)
+    # The listings that get a second annotator come early, every third one until there are enough: the
+    # annotator who starts last could not be the second on their own listings.
+    doubled = place % 3 == 0 and place // 3 < wave_size / OVERLAP_EVERY
+    quota = max(campaign.annotators_per_listing, 2 if campaign.overlap and doubled else 1)
+    return [
+        Need(task=task, listing=entry.listing, arm=arm, quota=quota, wave=wave, order=entry.order)
+        for arm in arms_of(campaign)
+    ]
+
+
+def workload_of(campaign: Campaign) -> Workload:
+    ids = sample(campaign)
+    measured = [entry for chunk in entries(campaign, ids[:MEASURED]) for entry in chunk]
+    scale = len(ids) / max(1, len(measured))
+    loads = []
+    for task in campaign.tasks.all():
+        protocol = protocol_of(task)
+        asked = [(entry, count) for entry in measured if (count := screens_for(protocol, entry))]
+        screens = sum(
+            count * need.quota
+            for entry, count in asked
+            for need in needs_for(campaign, task, entry, len(measured))
+        )
+        loads.append(TaskLoad(task, round(len(asked) * scale), round(screens * scale)))
+    merged = sum(any(len(candidate.run_ids) > 1 for candidate in entry.candidates) for entry in measured)
+    fewest = campaign.annotators_per_listing * len(arms_of(campaign))
+    return Workload(len(ids), loads, round(merged * scale), scale > 1, fewest)
