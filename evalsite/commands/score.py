@@ -1,7 +1,10 @@
 """`evalsite score`: automatic metrics, their tests and intervals, on line-aligned files."""
 
 import argparse
+import atexit
+import gc
 import json
+import os
 import re
 import sys
 import unicodedata
@@ -9,6 +12,9 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+
+# Set before NumPy loads. The products here are small, and idle BLAS threads would spin between them.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from core.errors import Refusal
 from exchange.formats.lines import read_lines
@@ -83,6 +89,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    # Scoring makes no cycles, and the collector would only walk numba's many objects, here and at exit.
+    atexit.register(gc.freeze)
+    gc.disable()
+    try:
+        report = _report(arguments)
+    finally:
+        gc.enable()
+    for note in report.notes:
+        print(f"Note: {note}", file=sys.stderr)
+    if arguments.json:
+        print(json.dumps(as_json(report, arguments.sentences), allow_nan=False))
+    else:
+        print("\n\n".join(as_text(report, arguments.sentences)))
+
+
+def _report(arguments: argparse.Namespace) -> Report:
     settings = _settings(arguments)
     names = [name.strip() for name in arguments.metrics.split(",") if name.strip()]
     if not names:
@@ -106,14 +128,7 @@ def run(arguments: argparse.Namespace) -> None:
     ]
     if not arguments.language and any(metric.depends_on_language for metric in metrics.values()):
         notes.append(f"The target language is taken to be {DEFAULT_LANGUAGE}. Name another with --language.")
-    report = Report(metrics, results, comparisons, _invented(arguments, references, systems, settings), notes)
-
-    for note in notes:
-        print(f"Note: {note}", file=sys.stderr)
-    if arguments.json:
-        print(json.dumps(as_json(report, arguments.sentences), allow_nan=False))
-    else:
-        print("\n\n".join(as_text(report, arguments.sentences)))
+    return Report(metrics, results, comparisons, _invented(arguments, references, systems, settings), notes)
 
 
 def _between(low: int, high: int) -> Callable[[str], int]:
@@ -163,18 +178,19 @@ def _read_texts(arguments: argparse.Namespace) -> tuple[list[tuple[str, ...]], d
     systems = _system_files(arguments)
     paths = dict.fromkeys([*arguments.ref, *(path for files in systems.values() for path in files)])
     texts = {path: read_lines(path, arguments.encoding) for path in paths}
-    first = arguments.ref[0]
+    # Editors leave blank lines at the end. Those past the end of another file belong to no listing.
+    shortest = min(texts, key=lambda path: len(texts[path]))
+    count = len(texts[shortest])
     for path, lines in texts.items():
-        if len(lines) != len(texts[first]):
-            longer = max(path, first, key=lambda name: len(texts[name]))
-            hint = "" if texts[longer][-1].strip() else f" {longer} ends with an empty line, which counts."
+        if given(lines[count:]):
             raise Refusal(
-                f"{path} has {counted(len(lines), 'line')} but {first} has {len(texts[first])}.{hint} "
+                f"{shortest} has {counted(count, 'line')} but {path} has {len(lines)}. "
                 "Every file needs one line per listing, an empty one where there is no text."
             )
+        del lines[count:]
     references = list(zip(*(texts[path] for path in arguments.ref), strict=True))
     if not any(map(given, references)):
-        raise Refusal(f"{first} holds no reference. Give a file with one reference per line.")
+        raise Refusal(f"{arguments.ref[0]} holds no reference. Give a file with one reference per line.")
     return references, {name: [Run(path, texts[path]) for path in files] for name, files in systems.items()}
 
 

@@ -120,6 +120,13 @@ def test_a_file_saved_on_windows_scores_like_a_clean_one(score, encoding):
     assert score(BOTH) == clean
 
 
+@pytest.mark.parametrize("name", ["ref.txt", "nmt.txt"])
+def test_blank_lines_past_the_last_listing_change_nothing(score, name):
+    clean = score(BOTH)
+    write(name, [*FILES[name], "", "  "])
+    assert score(BOTH) == clean
+
+
 def test_chinese_without_its_language_and_separate_accents_get_a_note(score):
     write("zh.txt", ["全新红色连衣裙", "木制国际象棋", "蓝色衬衫"])
     assert "--language zh" in score("--ref zh.txt --hyp zh.txt")["notes"][0]
@@ -154,7 +161,7 @@ def test_without_json_it_prints_tables_and_signatures(capsys):
     [
         ("--ref ref.txt --hyp short.txt", "short.txt has 1 line but ref.txt has 3."),
         ("--ref ref.txt short.txt --hyp smt.txt", "short.txt has 1 line but ref.txt has 3."),
-        ("--ref ref.txt --hyp padded.txt", "padded.txt ends with an empty line"),
+        ("--ref short.txt --hyp smt.txt", "short.txt has 1 line but smt.txt has 3."),
         ("--ref blank.txt --hyp smt.txt", "blank.txt holds no reference"),
         ("--ref ref.txt --hyp absent.txt", "absent.txt"),
         ("--ref ref.txt", "--hyp"),
@@ -172,7 +179,6 @@ def test_without_json_it_prints_tables_and_signatures(capsys):
 )
 def test_bad_input_is_refused_by_name(capsys, arguments, message):
     write("short.txt", ["Tasche"])
-    write("padded.txt", [*FILES["smt.txt"], ""])
     write("blank.txt", ["", " ", ""])
     write("long.txt", ["", "", "neu " * 3000])
     assert main(["score", *arguments.split(), "--json"]) == 1

@@ -179,3 +179,11 @@ def test_statistics_of_another_version_or_metric_are_not_taken_for_ours():
 def test_references_given_as_plain_strings_are_not_read_letter_by_letter():
     with pytest.raises(TypeError, match="list of references"):
         load("ter").score(["red dress"], ["red dress"])
+
+
+def test_the_manual_has_every_metric_and_its_example_runs():
+    manual = (ROOT / "docs" / "metrics.md").read_text("utf-8")
+    assert all(f"`{name}`" in manual for name in METRICS)
+    example = {}
+    exec(manual.split("```python")[1].split("```")[0], example)
+    assert (example["first_listing"], example["test"].listings) == (25, 2)

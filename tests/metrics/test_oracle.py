@@ -70,6 +70,13 @@ def test_nist_rouge_l_and_wn_match_their_reference_programs(data, name, metric, 
 
 
 @every_set
+def test_the_tokeniser_gives_the_oracles_tokens(data, name):
+    tokeniser = load("wer").tokeniser
+    for raw, tokenised in zip(runs(data, name), runs(data, name, "_tok"), strict=True):
+        assert [" ".join(tokeniser(output)) for output in raw.outputs] == tokenised.outputs
+
+
+@every_set
 def test_wer_matches_jiwer_against_each_reference(data, name):
     for run in runs(data, name):
         for k, expected in enumerate(np.array(run.numbers("wer_per_ref")).T):

@@ -1,13 +1,15 @@
 """BLEU, chrF and TER against sacreBLEU itself, on generated texts."""
 
 import random
+import string
 
 import pytest
 import sacrebleu
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from translation.metrics import Settings, load
+from translation.metrics.tokenisers import separate_13a
 
 THEIRS = {
     "bleu": (sacrebleu.BLEU(), sacrebleu.BLEU(effective_order=True)),
@@ -21,6 +23,27 @@ WORDS = st.sampled_from(
 )
 outputs = st.lists(WORDS, max_size=12).map(" ".join)
 references = st.lists(st.lists(WORDS, min_size=1, max_size=12).map(" ".join), min_size=1, max_size=3)
+
+
+PIECES = [
+    *"a1.,- \n",
+    "..",
+    "٣",
+    "„",
+    "\xa0",
+    "&amp;",
+    "quot;",
+    "&lt;",
+    "&gt;",
+    "<skipped>",
+    string.punctuation,
+]
+
+
+@settings(max_examples=500)
+@given(text=st.lists(st.sampled_from(PIECES), max_size=12).map("".join))
+def test_13a_gives_sacrebleus_tokens(text):
+    assert separate_13a(text).split() == THEIRS["bleu"][0].tokenizer(text).split()
 
 
 @pytest.mark.parametrize("name", THEIRS)

@@ -1,4 +1,4 @@
-"""IMPACT, NMG and their relatives against the papers' examples and plain restatements of their definitions."""
+"""IMPACT, ROUGE-L and NMG against the papers' examples and plain restatements of their definitions."""
 
 import math
 from itertools import combinations

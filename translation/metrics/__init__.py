@@ -4,7 +4,7 @@
 
 Store `scores.signature` and `scores.statistics`. `formula(signature)` later turns any rows of those
 statistics into a score, and `significance` into p-values and intervals, without the texts. Only `score`
-imports numba, and only `score` and `signature` import sacreBLEU.
+imports numba.
 """
 
 from pkgutil import resolve_name

@@ -163,7 +163,7 @@ class Metric(Formula):
             return rows[0]
         with np.errstate(all="ignore"):
             scores = self.compute_sentences(np.array(rows, np.float64).T)
-        return rows[scores.argmax() if self.higher_is_better else scores.argmin()]
+        return rows[int(scores.argmax() if self.higher_is_better else scores.argmin())]
 
     def signature(self, references: Sequence[Sequence[str]]) -> str:
         """The signature that scores against these references will have."""

@@ -66,7 +66,7 @@ class Chrf3(Chrf):
 
 
 def _statistics(output_length: int, reference_length: int, matches: list[int]) -> list[int]:
-    row = []
+    row: list[int] = []
     for order, count in enumerate(matches):
         # An order that the reference is too short for is not held against the output.
         row += (

@@ -95,7 +95,7 @@ def compare(
         runs = len(stacks[a]) if len(stacks[a]) == len(stacks[b]) else 0
         alike.setdefault((runs, (_scored(stacks[a]) & _scored(stacks[b])).tobytes()), []).append((a, b))
 
-    results = {}
+    results: dict[tuple[str, str], Comparison] = {}
     for (runs, mask), group in alike.items():
         common = np.frombuffer(mask, np.bool_)
         if not common.any():

@@ -14,18 +14,22 @@ def best_route(output: Ids, reference: Ids, beta: float) -> Ids:
     Ties go to the earlier part, then to the shorter.
     """
     n, m = len(output), len(reference)
-    width = m + 1
+    width, cells = m + 1, (n + 1) * (m + 1)
     # Cell i * width + j holds the best route through output[i:] and reference[j:], in `matches` and `scores`,
-    # and the cell where its first part starts. That cell has the part's length and the cell to go on from.
-    matches, first, lengths, onward = np.zeros((4, (n + 1) * width), np.int32)
-    scores = np.zeros((n + 1) * width, np.float64)
-    # The better of the routes from the cells below and to the right: those that leave this cell's pair out.
-    avoiding = np.zeros((n + 1) * width, np.int32)
-    for cell in range(len(avoiding)):
-        avoiding[cell] = cell
-    powers = np.zeros(min(n, m) + 1, np.float64)
+    # and the cell where its first part starts. That cell has the part's length.
+    matches, first, lengths = np.zeros(cells, np.int32), np.zeros(cells, np.int32), np.zeros(cells, np.int32)
+    scores = np.zeros(cells, np.float64)
+    # A part is a whole run, so what follows it must leave out the very next pair. The best such routes are
+    # stored diagonal by diagonal, the order in which a repeated word has them read.
+    next_matches, next_first, next_scores = (
+        np.zeros(cells, np.int32),
+        np.zeros(cells, np.int32),
+        np.zeros(cells, np.float64),
+    )
+    runs, powers = np.zeros(n + m, np.int32), np.zeros(min(n, m) + 1, np.float64)
     for length in range(len(powers)):
         powers[length] = length**beta
+
     for i in range(n - 1, -1, -1):
         for j in range(m - 1, -1, -1):
             cell = i * width + j
@@ -33,23 +37,24 @@ def best_route(output: Ids, reference: Ids, beta: float) -> Ids:
             lead = matches[right] - matches[other] or scores[right] - scores[other]
             if lead > TIE or (lead >= -TIE and first[right] < first[other]):
                 other = right
-            avoiding[cell] = other
-            matches[cell], scores[cell], first[cell] = matches[other], scores[other], first[other]
-            weight = 1 - abs((i + 1) / n - (j + 1) / m)
-            for length in range(1, min(n - i, m - j) + 1):
-                if output[i + length - 1] != reference[j + length - 1]:
-                    break
-                # A part is a whole run, so the route must not go on with the very next pair.
-                rest = avoiding[cell + length * (width + 1)]
-                score = weight * powers[length] + scores[rest]
-                lead = length + matches[rest] - matches[cell] or score - scores[cell]
-                if lead > TIE or (lead >= -TIE and first[cell] != cell):
-                    matches[cell], scores[cell], first[cell] = length + matches[rest], score, cell
-                    lengths[cell], onward[cell] = length, rest
+            count, score, start = matches[other], scores[other], first[other]
+            run = runs[j - i + n] = runs[j - i + n] + 1 if output[i] == reference[j] else 0
+            if run or (i and j and output[i - 1] == reference[j - 1]):
+                place = (j - i) % width * (n + 1) + i
+                next_matches[place], next_scores[place], next_first[place] = count, score, start
+                weight = 1 - abs((i + 1) / n - (j + 1) / m)
+                longest = 1 + matches[cell + width + 1]
+                for length in range(1, run + 1):
+                    if length + next_matches[place + length] == longest:
+                        trial = weight * powers[length] + next_scores[place + length]
+                        if longest > count or trial > score + (TIE if start == cell else -TIE):
+                            count, score, start, lengths[cell] = longest, trial, cell, length
+            matches[cell], scores[cell], first[cell] = count, score, start
+
     parts = np.zeros((matches[0], 3), np.int64)
-    count, cell, left = 0, 0, matches[0]
+    found, start, left = 0, first[0], matches[0]
     while left > 0:
-        start = first[cell]
-        parts[count, 0], parts[count, 1], parts[count, 2] = start // width, start % width, lengths[start]
-        count, cell, left = count + 1, onward[start], left - lengths[start]
-    return parts[:count]
+        i, j, length = start // width, start % width, lengths[start]
+        parts[found, 0], parts[found, 1], parts[found, 2] = i, j, length
+        found, start, left = found + 1, next_first[(j - i) % width * (n + 1) + i + length], left - length
+    return parts[:found]

@@ -28,7 +28,7 @@ def _search(starts: Ids, output: Ids, module: Ids, uses: Ids) -> Ids:
     m, n = len(starts) - 1, len(uses)
     beams = np.zeros((m + 1, BEAM + 1, 4), np.int64)
     used = np.zeros((2, BEAM, n), np.int64)
-    beams[0, 0, NEXT], size = NONE, 1
+    beams[0, 0, NEXT], size = NONE, np.int64(1)
     for j in range(m):
         parents, children, count = beams[j], beams[j + 1], np.int64(0)
         fixed = starts[j + 1] - starts[j] == 1 and uses[output[starts[j]]] == 1

@@ -1,6 +1,7 @@
 """TER's greedy search. Its limits and tie rules are sacreBLEU's: each of them changes some scores."""
 
 import math
+from typing import cast
 
 import numpy as np
 from numba import njit
@@ -12,6 +13,8 @@ MAX_SHIFT_DISTANCE = 50
 MAX_SHIFT_LENGTH = 10
 MAX_CANDIDATES = 1000
 FAR = 1 << 40
+# numba would compile a function a second time for a literal 0.
+ZERO = cast(int, np.int64(0))
 
 # The Levenshtein table keeps only its beam. Row i covers the columns from `band[i, FIRST]` up to
 # `band[i, END]`, and its column j is `table[band[i, BASE] + j]`.
@@ -37,11 +40,11 @@ def count_edits(output: Ids, reference: Ids) -> int:
         words[i] = output[i]
     for j in range(m + 1):
         table[j] = j
-    shifts = candidates = unchanged = np.int64(0)
+    shifts = candidates = unchanged = ZERO
     while True:
         distance = _distance(words, reference, band, table, table, unchanged)
         _align(words, reference, band, table, errors, reference_errors, aligned)
-        best_gain = best_length = best_start = best_target = np.int64(0)
+        best_gain = best_length = best_start = best_target = ZERO
         for start in range(n):
             for match in range(max(0, start - MAX_SHIFT_DISTANCE), min(m, start + MAX_SHIFT_DISTANCE + 1)):
                 for length in range(1, min(MAX_SHIFT_LENGTH, n - start, m - match) + 1):
