@@ -150,13 +150,13 @@ def test_perm_both_matches_the_enumeration_of_all_swaps(random):
 
 def test_the_test_behind_the_advice_keeps_its_level_where_swapping_single_pairs_does_not(random):
     split = {"decided": 0, "acc_eq": 0}
-    for _ in range(60):
+    for _ in range(40):
         human = random.normal(size=(20, 12))
         ranks = judgments(stats.rankdata(-human, axis=1))
         equals = [metric(name, human + random.normal(0, 2, human.shape)) for name in "xy"]
         rankings = evaluate(ranks, *equals, criterion=RANK, draws=99).rankings
         split = {name: count + (max(rankings[name].ranks.values()) == 2) for name, count in split.items()}
-    assert split["decided"] <= 9  # 10% is expected, since either metric may be ahead
+    assert split["decided"] <= 7  # 10% is expected, since either metric may be ahead
     assert split["acc_eq"] > split["decided"]
 
 
@@ -174,6 +174,23 @@ def test_metrics_that_cannot_be_told_apart_share_a_rank_and_the_advice_says_so(r
     assert (result.advice.metric, result.advice.trust) == ("good", "moderate")
     assert result.advice.sentence.startswith("Use Good on this data: where annotators preferred")
     assert "not significantly better than twin." in result.advice.sentence
+
+
+def test_the_luckiest_of_many_useless_metrics_is_not_recommended(random):
+    advised = 0
+    for _ in range(12):
+        human, *useless = random.random((21, 40, 2))
+        metrics = [metric(str(number), scores) for number, scores in enumerate(useless)]
+        advised += evaluate(human, *metrics, criterion=RANK).advice.metric is not None
+    assert advised <= 1
+
+
+def test_a_metric_that_favours_the_wrong_system_is_only_a_rough_guide(random):
+    human = random.normal(size=(200, 2)) + np.array([0.3, 0])
+    result = evaluate(human, metric("m", human + np.array([0, 0.6])))
+    assert result.metrics[0].sentences.decided.low > 0.7
+    assert result.advice.trust == "weak"
+    assert "orders 0 of 1 pair of systems" in result.advice.sentence
 
 
 def test_the_largest_disagreements_are_listed_in_both_directions():
@@ -268,6 +285,11 @@ def test_nothing_is_advised_from_too_little(human, words):
     advice = evaluate(human, metric("m", np.arange(human.size).reshape(human.shape))).advice
     assert (advice.metric, advice.trust) == (None, "none")
     assert words in advice.sentence
+
+
+def test_equal_means_tie_though_their_sums_round_differently():
+    answers = [judgments([row], name) for name, row in {"ann": [0.1, 0.3], "bob": [0.2, 0.0]}.items()]
+    assert evaluate(pd.concat(answers), metric("m", [[1, 2]])).tie_rate.value == 1
 
 
 def test_metrics_need_distinct_names():

@@ -4,6 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from scipy import special
+
+from analytics.stats.decisions import ALPHA
 from analytics.stats.meta.results import Advice, Estimate, MetricRanking, MetricResult
 
 FEWEST_LISTINGS = 10
@@ -36,13 +39,13 @@ def advise(metrics: Sequence[MetricResult], rankings: Mapping[str, MetricRanking
     for statistic in ("decided", "pearson"):
         if statistic in rankings:
             best, *level = (by_name[name] for name, rank in rankings[statistic].ranks.items() if rank == 1)
-            return _by_sentences(best, level, statistic == "decided")
+            return _by_sentences(best, level, statistic == "decided", len(rankings[statistic].ranks))
     if any(metric.sentences for metric in metrics):
         return Advice(None, "none", "No metric can be recommended: the scores do not vary enough to compare.")
     return _by_systems(metrics)
 
 
-def _by_sentences(best: MetricResult, level: Sequence[MetricResult], paired: bool) -> Advice:
+def _by_sentences(best: MetricResult, level: Sequence[MetricResult], paired: bool, contenders: int) -> Advice:
     if paired:
         assert best.sentences
         figure, bands = best.sentences.decided, ACCURACY
@@ -56,9 +59,7 @@ def _by_sentences(best: MetricResult, level: Sequence[MetricResult], paired: boo
         finding = (
             f"its correlation with the annotators is {figure.value:.2f} ({_interval(figure, '.2f')}Pearson)"
         )
-    assert figure.value is not None
-    # Perfect agreement is the same in every resample, and so has no interval.
-    low = figure.value if figure.value > 1 - 1e-9 else figure.low
+    low = _lower_bound(figure, contenders)
     if low is None or low <= bands.chance:
         opening = f"Rely on no metric here: none is shown to beat chance. The best is {best.label}"
         return Advice(None, "none", f"{opening}: {finding}.")
@@ -69,8 +70,19 @@ def _by_sentences(best: MetricResult, level: Sequence[MetricResult], paired: boo
         )
     if best.systems.pairs:
         sentences.append(f"It orders {_system_pairs(best)} as the annotators do.")
-    trust = bands.trust(low)
+    # A metric can follow people sentence by sentence and still favour the wrong kind of system.
+    misorders = best.systems.pairs and 2 * best.systems.agreeing_pairs <= best.systems.pairs
+    trust = "weak" if misorders else bands.trust(low)
     return Advice(best.name, trust, " ".join([*sentences, TRUST[trust]]))
+
+
+def _lower_bound(figure: Estimate, contenders: int) -> float | None:
+    """The interval's lower end, moved out by Bonferroni's rule: the best of many metrics is partly lucky."""
+    assert figure.value is not None
+    if figure.low is None:
+        return figure.value if figure.value > 1 - 1e-9 else None  # perfect in every resample
+    widening = float(special.ndtri(ALPHA / 2 / contenders) / special.ndtri(ALPHA / 2))
+    return figure.value - widening * (figure.value - figure.low)
 
 
 def _by_systems(metrics: Sequence[MetricResult]) -> Advice:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analytics.stats.effects import Codes, Floats, crossed, dense
+from analytics.stats.effects import Codes, Floats, crossed, dense, sums
 from analytics.stats.rankings import comparisons
 from analytics.stats.rows import Rows, all_neighbours, code, name_of, per_group
 from core.criteria import Criterion
@@ -117,9 +117,7 @@ def pair_up(outputs: Outputs, ranked: bool) -> Pairs:
         lead = outputs.mean[first] - outputs.mean[second]
     pair = crossed(first, second)
     first, second = per_group(first, pair), per_group(second, pair)
-    wins, ties, losses, total = (
-        np.bincount(pair, values) for values in (lead > 0, lead == 0, lead < 0, lead)
-    )
+    wins, ties, losses, total = sums(np.array([lead > 0, lead == 0, lead < 0, lead]), pair)
     system_pair = crossed(outputs.system[first], outputs.system[second])
     return Pairs(
         first=first,
