@@ -127,17 +127,17 @@ def next_look(plan: SequentialPlan, earlier: Sequence[Look]) -> int | None:
     return None if earlier and earlier[-1].close else plan.looks[len(earlier)]
 
 
-def take_look(
-    plan: SequentialPlan,
-    earlier: Sequence[Look],
-    observations: pd.DataFrame,
-    boundaries: OBrienFleming = OBrienFleming(),  # noqa: B008 (it has no state)
-) -> Look:
+def take_look(plan: SequentialPlan, earlier: Sequence[Look], observations: pd.DataFrame) -> Look:
     """The next look, from all observations so far, retired systems' included. Earlier verdicts stand."""
+    return look_at(plan, earlier, code(observations, plan.criterion, systems=plan.systems), OBrienFleming())
+
+
+def look_at(plan: SequentialPlan, earlier: Sequence[Look], coded: Rows, boundaries: OBrienFleming) -> Look:
+    """The same, from observations that are coded already."""
     if next_look(plan, earlier) is None:
         raise Refusal("The plan has had its last look, and looks are never taken again.")
     number, ranked = len(earlier) + 1, plan.criterion.kind == "rank"
-    rows = code(observations, plan.criterion, systems=plan.systems).counted
+    rows = coded.counted
     if strangers := set(rows.systems) - set(plan.systems):
         raise Refusal(f"The plan does not include {', '.join(sorted(strangers))}. Its systems cannot change.")
     counts, _ = count(rows)

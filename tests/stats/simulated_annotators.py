@@ -8,7 +8,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
 
 from analytics.stats.quality import Degraded, KnownAnswer, Repeat
 from core.criteria import Criterion
@@ -58,7 +57,8 @@ class SimulatedAnnotator:
             return np.ones(len(seen))
         if self.manner == "always-first":
             return np.arange(len(seen)) + 1
-        return rankdata(-np.round(seen * 2), "min")  # close calls tie
+        rounded = np.round(seen * 2)  # close calls tie
+        return 1 + (rounded > rounded[:, None]).sum(axis=1)
 
 
 def crowd(random, careful=18, careless=CARELESS):

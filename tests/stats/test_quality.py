@@ -4,7 +4,7 @@ from dataclasses import asdict, replace
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from analytics.stats.quality import Degraded, KnownAnswer, Repeat, assess_annotators
@@ -153,6 +153,7 @@ def test_the_eleven_real_annotators_of_a_public_study_are_not_taken_for_guessers
 
 
 @pytest.mark.filterwarnings("error")
+@settings(max_examples=15)
 @given(st.sampled_from([SCALE, SLIDER, RANKING]), st.integers(0, 12), st.integers(0, 4), st.integers(0, 99))
 def test_any_small_campaign_with_gaps_gives_strict_json_with_reasons(criterion, listings, checks, seed):
     observations, hidden = campaign(

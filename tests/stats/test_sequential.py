@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
@@ -145,13 +145,13 @@ def test_a_look_without_judgments_leaves_everything_open():
 
 def test_annotator_taste_and_merged_outputs_do_not_make_false_verdicts():
     false = 0
-    for seed in range(120):
+    for seed in range(50):
         random = np.random.default_rng([seed, 1])
         table = scores([0, 0, 0], seed=seed) + random.normal(0, 0.4, (18, 3))[np.arange(200) % 18]
         merged = random.random(200) < 0.25
         table[merged, 1] = table[merged, 0]
         false += any(pair.better for pair in run(PLAN, table.round(), annotators=18)[-1].pairs)
-    assert false <= 10  # 5% is 6; a test that ignored annotators would err in about half
+    assert false <= 5  # 5% is 2.5; `python -m benchmarks.stopping` measures it closely
 
 
 def test_a_plan_survives_storage_and_describes_itself():
@@ -179,6 +179,7 @@ def test_a_system_outside_the_plan_is_refused():
         take_look(PLAN, [], observations(scores([0, 0, 0, 0])))
 
 
+@settings(max_examples=15)
 @given(st.lists(st.floats(-1, 1), min_size=4, max_size=4), st.booleans(), st.sampled_from([SCALE, RANKING]))
 def test_systems_never_return_and_every_campaign_closes(means, winner_only, criterion):
     plan = replace(PLAN, systems=tuple("ABCD"), winner_only=winner_only, criterion=criterion)

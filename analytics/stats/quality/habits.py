@@ -87,7 +87,11 @@ class PositionBias:
 
 
 def speeds(answers: pd.DataFrame) -> dict[str, Speed]:
-    screens = answers[answers["seconds"] >= 0].sort_values("criterion", kind="stable").drop_duplicates(SCREEN)
+    screens = (
+        answers[answers["seconds"].between(0, np.inf, "left")]
+        .sort_values("criterion", kind="stable")
+        .drop_duplicates(SCREEN)
+    )
     medians = screens.groupby(["criterion", "annotator"])["seconds"].median().groupby("criterion")
     typical = medians.median().where((medians.size() >= 3) & (medians.median() > 0))
     screens = screens.assign(relative=screens["seconds"] / screens["criterion"].map(typical).astype(float))
