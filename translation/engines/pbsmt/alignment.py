@@ -1,4 +1,8 @@
-"""Word alignment in one direction: IBM Model 2 with a prior for the diagonal (Dyer et al. 2013)."""
+"""Word alignment in both directions: IBM Model 1, then an HMM, trained to agree (after Liang et al. 2006).
+
+Model 1 comes first because it ignores position. Listing titles often swap their words in every line, and a
+model that begins with a taste for the diagonal learns such a swap as a translation.
+"""
 
 import math
 from functools import partial
@@ -6,147 +10,149 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import digamma
 
 from core.progress import Progress, silent
 from translation.engines.pbsmt.compiled import chunks, helper, in_parallel, kernel
+from translation.engines.pbsmt.hmm import MAX_JUMP, Trellis, hmm_posteriors, model_1_posteriors
 from translation.engines.pbsmt.trie import find
-from translation.engines.pbsmt.vocabulary import UNKNOWN, Text
+from translation.engines.pbsmt.vocabulary import NULL, Text
 
-PASSES = 5
-NULL = UNKNOWN  # no training word is unknown, so that id is free
-NULL_PROBABILITY = 0.08
-DIRICHLET_ALPHA = 0.01
-FIRST_TENSION = 4.0
-CHUNK = 2000
+MODEL_1_PASSES, HMM_PASSES = 4, 4
+LEAST_COUNT = 1e-12
+CHUNK = 500
+
+# The two directions, as the first index of an array: FORWARD generates the target from the source.
+FORWARD, BACKWARD = range(2)
 
 
-class WordTable(NamedTuple):
-    """t(e|f), for the words that share a sentence pair: one row for each f, sorted by e."""
+class Cooccurrences(NamedTuple):
+    """A cell for each source and target word that share a sentence pair: a row for each source word."""
 
     first: np.ndarray
     target: np.ndarray
-    probability: np.ndarray
+
+
+class Parameters(NamedTuple):
+    translation: np.ndarray  # t(e|f) and t(f|e) of each cell
+    jumps: np.ndarray
+
+
+class Directions(NamedTuple):
+    """For each word, the word that generated it: its position in the sentence, from 1, or 0 for NULL."""
+
+    forward: np.ndarray  # of the target words
+    backward: np.ndarray  # of the source words
 
 
 class Expectation(NamedTuple):
-    """What the E step finds in some sentences."""
+    """What the E step finds in some sentence pairs."""
 
-    cells: np.ndarray  # for each possible link, its place in the word table
-    posteriors: np.ndarray  # and its probability
-    best: np.ndarray  # for each target word, the likeliest source position, or -1 for none
-    distance: float  # the expected sum of the links' distances from the diagonal
+    cells: np.ndarray  # of every possible link
+    counts: np.ndarray
+    jumps: np.ndarray
+    best: Directions
 
 
-def align(source: Text, target: Text, progress: Progress = silent) -> np.ndarray:
-    """For each target word, the position of its source word in the sentence, or -1."""
-    shapes = np.unique(np.stack((source.lengths, target.lengths), axis=1), axis=0, return_counts=True)
-    source = source.padded(before=[NULL], after=[])
-    table, tension = _uniform_table(source, target), FIRST_TENSION
-    parts = chunks(len(source.lengths), CHUNK)
-    for done in range(PASSES):
-        counts, distance, best = np.zeros(len(table.target)), 0.0, []
-        for found in in_parallel(partial(_expect, source, target, table, tension), parts):
-            np.add.at(counts, found.cells, found.posteriors)
-            distance += found.distance
+def align(source: Text, target: Text, progress: Progress = silent) -> Directions:
+    source, target = (text.padded(before=[NULL], after=[]) for text in (source, target))
+    table = _cooccurrences(source, target)
+    parameters = Parameters(np.ones((2, len(table.target))), np.ones((2, 2 * MAX_JUMP + 1)))
+    parts, passes = chunks(len(source.lengths), CHUNK), MODEL_1_PASSES + HMM_PASSES
+    for done in range(passes):
+        counts, jumps, best = np.full(len(table.target), LEAST_COUNT), np.ones_like(parameters.jumps), []
+        expect = partial(_expect, source, target, table, parameters, done >= MODEL_1_PASSES)
+        for found in in_parallel(expect, parts):
+            np.add.at(counts, found.cells, found.counts)
+            jumps += found.jumps
             best.append(found.best)
-            progress(done + len(best) / len(parts), PASSES)
-        if done < PASSES - 1:
-            table = _maximise(table, counts)
-            if done > 0:
-                tension = _fit_tension(tension, distance / len(target.words), *shapes)
-    return np.concatenate(best)
+            progress(done + len(best) / len(parts), passes)
+        parameters = Parameters(_maximise(table, counts), jumps)
+    forward, backward = map(np.concatenate, zip(*best, strict=True))
+    return Directions(forward[target.words != NULL], backward[source.words != NULL])
 
 
-def _uniform_table(source: Text, target: Text) -> WordTable:
-    f, e = (csr_array((np.ones(len(c.words), bool), c.words, c.starts)) for c in (source, target))
+def _cooccurrences(source: Text, target: Text) -> Cooccurrences:
+    f, e = (csr_array((np.ones(len(t.words), bool), t.words, t.starts)) for t in (source, target))
     together = (f.T @ e).tocsr()
     together.sort_indices()
-    return WordTable(
-        together.indptr.astype(np.int64), together.indices.astype(np.int32), np.ones(together.nnz)
+    return Cooccurrences(together.indptr.astype(np.int64), together.indices.astype(np.int32))
+
+
+def _maximise(table: Cooccurrences, counts: np.ndarray) -> np.ndarray:
+    f, e = np.repeat(np.arange(len(table.first) - 1), np.diff(table.first)), table.target
+    return np.stack(
+        [counts / np.bincount(given, counts * (word != NULL))[given] for given, word in ((f, e), (e, f))]
     )
 
 
-def _expect(source: Text, target: Text, table: WordTable, tension: float, part: range) -> Expectation:
+def _expect(
+    source: Text, target: Text, table: Cooccurrences, parameters: Parameters, use_hmm: bool, part: range
+) -> Expectation:
     source, target = source.part(part), target.part(part)
-    links = source.lengths @ target.lengths
-    cells, posteriors = np.empty(links, np.int64), np.empty(links)
-    best = np.empty(len(target.words), np.int32)
-    distance = _expect_links(source, target, table, tension, cells, posteriors, best)
-    return Expectation(cells, posteriors, best, distance)
+    cells, side = source.lengths @ target.lengths, max(source.lengths.max(), target.lengths.max())
+    best = Directions(np.empty_like(target.words), np.empty_like(source.words))
+    found = Expectation(np.empty(cells, np.int64), np.zeros(cells), np.zeros_like(parameters.jumps), best)
+    links, trellis = np.empty((2, side, side)), Trellis(*np.empty((3, side, side)))
+    _expect_links(source, target, table, parameters, use_hmm, links, trellis, found)
+    return found
 
 
 @kernel
 def _expect_links(
     source: Text,
     target: Text,
-    table: WordTable,
-    tension: float,
-    cells: np.ndarray,
-    posteriors: np.ndarray,
-    best: np.ndarray,
-) -> float:
-    used, distance = 0, 0.0
+    table: Cooccurrences,
+    parameters: Parameters,
+    use_hmm: bool,
+    links: np.ndarray,
+    trellis: Trellis,
+    found: Expectation,
+) -> None:
+    used = 0
     for sentence in range(len(source.starts) - 1):
         f = source.words[source.starts[sentence] : source.starts[sentence + 1]]
-        n, m = len(f) - 1, target.starts[sentence + 1] - target.starts[sentence]
-        for j in range(1, m + 1):
-            position = target.starts[sentence] + j - 1
-            posterior = posteriors[used : used + n + 1]
-            _diagonal_prior(posterior, j / m, tension)
-            total, likeliest = 0.0, 0
-            for i in range(n + 1):
-                cell = find(table.target, table.first[f[i]], table.first[f[i] + 1], target.words[position])
-                cells[used + i] = cell
-                posterior[i] *= table.probability[cell]
-                total += posterior[i]
-                if posterior[i] > posterior[likeliest]:
-                    likeliest = i
-            for i in range(n + 1):
-                posterior[i] /= total
-                distance += posterior[i] * abs(i / n - j / m) if i else 0.0
-            best[position] = likeliest - 1
-            used += n + 1
-    return distance
+        e = target.words[target.starts[sentence] : target.starts[sentence + 1]]
+        _look_up(f, e, table, parameters.translation, found.cells[used:], links)
+        for way in range(2):
+            if way == FORWARD:
+                m, n, best = len(e) - 1, len(f) - 1, found.best.forward[target.starts[sentence] :]
+            else:
+                m, n, best = len(f) - 1, len(e) - 1, found.best.backward[source.starts[sentence] :]
+            if use_hmm:
+                hmm_posteriors(links[way], m, n, parameters.jumps[way], trellis, found.jumps[way])
+            else:
+                model_1_posteriors(links[way], m, n)
+            _choose_links(links[way], m, n, best)
+        _count_agreed(links, len(f), len(e), found.counts[used:])
+        used += len(f) * len(e)
 
 
 @helper
-def _diagonal_prior(prior: np.ndarray, place: float, tension: float) -> None:
-    """Fill in p(i) for NULL and each source position, for a target word at this share of its sentence."""
-    n, total = len(prior) - 1, 0.0
-    for i in range(1, n + 1):
-        prior[i] = math.exp(-tension * abs(i / n - place))
-        total += prior[i]
-    for i in range(1, n + 1):
-        prior[i] *= (1 - NULL_PROBABILITY) / total
-    prior[0] = NULL_PROBABILITY
+def _look_up(
+    f: np.ndarray, e: np.ndarray, table: Cooccurrences, t: np.ndarray, cells: np.ndarray, links: np.ndarray
+) -> None:
+    for i in range(len(f)):
+        for j in range(len(e)):
+            cell = find(table.target, table.first[f[i]], table.first[f[i] + 1], e[j])
+            cells[i * len(e) + j] = cell
+            links[FORWARD, j, i], links[BACKWARD, i, j] = t[FORWARD, cell], t[BACKWARD, cell]
 
 
-def _maximise(table: WordTable, counts: np.ndarray) -> WordTable:
-    """The variational Bayes update, which keeps rare words from collecting links."""
-    counts = counts + DIRICHLET_ALPHA
-    rows = np.repeat(np.arange(len(table.first) - 1), np.diff(table.first))
-    return table._replace(probability=np.exp(digamma(counts) - digamma(np.bincount(rows, counts))[rows]))
+@helper
+def _choose_links(links: np.ndarray, m: int, n: int, best: np.ndarray) -> None:
+    for j in range(1, m + 1):
+        best[j] = 0
+        for i in range(1, n + 1):
+            if links[j, i] > links[j, best[j]]:
+                best[j] = i
 
 
-def _fit_tension(tension: float, observed: float, shapes: np.ndarray, sentences: np.ndarray) -> float:
-    """Move the prior's mean distance from the diagonal towards the observed one."""
-    for _ in range(8):
-        expected = _expected_distance(tension, shapes, sentences) / (shapes[:, 1] @ sentences)
-        tension = min(max(tension + 20 * (expected - observed), 0.1), 14.0)
-    return tension
-
-
-@kernel
-def _expected_distance(tension: float, shapes: np.ndarray, sentences: np.ndarray) -> float:
-    expected = 0.0
-    for shape in range(len(sentences)):
-        n, m = shapes[shape, 0], shapes[shape, 1]
-        for j in range(1, m + 1):
-            weighted, total = 0.0, 0.0
-            for i in range(1, n + 1):
-                distance = abs(i / n - j / m)
-                weighted += distance * math.exp(-tension * distance)
-                total += math.exp(-tension * distance)
-            expected += sentences[shape] * weighted / total
-    return expected
+@helper
+def _count_agreed(links: np.ndarray, rows: int, columns: int, counts: np.ndarray) -> None:
+    """A link counts by the geometric mean of its two probabilities; their product would starve compounds."""
+    for j in range(1, columns):
+        counts[j] = links[FORWARD, j, 0]
+    for i in range(1, rows):
+        counts[i * columns] = links[BACKWARD, i, 0]
+        for j in range(1, columns):
+            counts[i * columns + j] = math.sqrt(links[FORWARD, j, i] * links[BACKWARD, i, j])

@@ -6,20 +6,24 @@ from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
+from core.errors import Refusal
 from core.progress import Progress
+from translation.engines import models
 from translation.engines.base import Corpus, CurvePoint, Example, Monitor
 from translation.engines.description import Settings
+from translation.engines.files import replacing
 from translation.engines.pbsmt.alignment import align
 from translation.engines.pbsmt.compiled import share
 from translation.engines.pbsmt.decoder import Decoder
 from translation.engines.pbsmt.features import DEFAULT_WEIGHTS
-from translation.engines.pbsmt.language_model import LanguageModel, train_language_model
+from translation.engines.pbsmt.fluency import Fluency, train_fluency
+from translation.engines.pbsmt.language_model import arpa_lines
 from translation.engines.pbsmt.model import Model, load_model, read_tuple, save_model, write_tuple
 from translation.engines.pbsmt.phrase_table import PhraseTable, build_phrase_table
 from translation.engines.pbsmt.scoring import AlignedText
 from translation.engines.pbsmt.symmetrisation import Links, symmetrise
 from translation.engines.pbsmt.tuning import Tuning, first_round, next_round
-from translation.engines.pbsmt.vocabulary import Text, Vocabulary
+from translation.engines.pbsmt.vocabulary import Vocabulary
 
 T = TypeVar("T")
 
@@ -61,6 +65,15 @@ def load(folder: Path, settings: Settings) -> Decoder:
     return _decoder(load_model(folder), settings)
 
 
+def export_arpa(folder: Path, file: Path) -> None:
+    """Write a model's word language model for other tools."""
+    decoder = models.load(folder).decoder
+    if not isinstance(decoder, Decoder):
+        raise Refusal(f"{folder} is not a PBSMT model, so it has no language model to export.")
+    with replacing(file) as partial, partial.open("w", encoding="utf-8", newline="\n") as out:
+        out.writelines(arpa_lines(decoder.model.fluency.words, decoder.model.target))
+
+
 def estimate(corpus: Corpus, settings: Settings, stages: Stages) -> Model:
     """The model with its default weights."""
     sources = [example.source.tokens for example in corpus.train]
@@ -69,24 +82,16 @@ def estimate(corpus: Corpus, settings: Settings, stages: Stages) -> Model:
     source, all_target = source_words.encode(sources), target_words.encode(targets)
     target = all_target.part(range(len(sources)))
 
-    stages.progress(0, 0.02, "Counting n-grams")
-    language_model = stages.result(
-        "language_model",
-        LanguageModel,
-        lambda: train_language_model(all_target, len(target_words), settings["order"]),
+    progress = stages.progress(0, 0.05, "Training the language models")
+    fluency = stages.result(
+        "fluency", Fluency, lambda: train_fluency(all_target, len(target_words), settings["order"], progress)
     )
-    progress = stages.progress(0.02, 0.2, "Aligning words")
-    links = stages.result("links", Links, lambda: align_both_ways(source, target, progress))
+    progress = stages.progress(0.05, 0.2, "Aligning words")
+    links = stages.result("links", Links, lambda: symmetrise(source, target, align(source, target, progress)))
     progress = stages.progress(0.2, TUNING_BEGINS, "Extracting phrases")
     aligned = AlignedText(source, target, links)
-    table = stages.result("table", PhraseTable, lambda: build_phrase_table(aligned, language_model, progress))
-    return Model(source_words, target_words, table, language_model, DEFAULT_WEIGHTS)
-
-
-def align_both_ways(source: Text, target: Text, progress: Progress) -> Links:
-    forward = align(source, target, share(progress, 0, 0.5))
-    backward = align(target, source, share(progress, 0.5, 1))
-    return symmetrise(source, target, forward, backward)
+    table = stages.result("table", PhraseTable, lambda: build_phrase_table(aligned, fluency, progress))
+    return Model(source_words, target_words, table, fluency, DEFAULT_WEIGHTS)
 
 
 def tune(decoder: Decoder, dev: Sequence[Example], rounds: int, seed: int, stages: Stages) -> Tuning:

@@ -73,8 +73,8 @@ class Decoder:
             self.target_ids(sentence.tokens, sentence),
             np.array([position in sentence.kept for position in range(len(sentence.tokens))]),
         )
-        options = collect_options(model.table, model.language_model, model.weights, source)
-        lattice = search(options, model.language_model, model.weights, self.stack_size, self.distortion_limit)
+        options = collect_options(model.table, model.fluency, model.weights, source)
+        lattice = search(options, model.fluency, model.weights, self.stack_size, self.distortion_limit)
         return Found(best_translations(lattice, options, count), options.all)
 
     def target_ids(self, tokens: Iterable[str], sentence: Sentence) -> np.ndarray:

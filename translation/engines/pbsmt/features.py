@@ -2,27 +2,32 @@
 
 import numpy as np
 
+# With the weights that tuning starts from.
 FEATURES = {
-    "p(f|e)": 0.2,
-    "lex(f|e)": 0.2,
-    "p(e|f)": 0.2,
-    "lex(e|f)": 0.2,
-    "previous monotone": 0.3,
-    "previous swap": 0.3,
-    "previous discontinuous": 0.3,
-    "next monotone": 0.3,
-    "next swap": 0.3,
-    "next discontinuous": 0.3,
-    "language model": 0.5,
-    "word penalty": -1.0,
-    "phrase penalty": 0.2,
-    "distortion": 0.3,
+    "p(f|e)": 0.08,
+    "lex(f|e)": 0.04,
+    "p(e|f)": 0.06,
+    "lex(e|f)": 0.02,
+    "previous monotone": 0.07,
+    "previous swap": 0.05,
+    "previous discontinuous": 0.07,
+    "next monotone": 0.05,
+    "next swap": 0.04,
+    "next discontinuous": 0.05,
+    "language model": 0.09,
+    "class language model": 0.03,
+    "distortion": 0.07,
+    "word penalty": -0.2,
+    "phrase penalty": 0.06,
 }
 DEFAULT_WEIGHTS = np.array(list(FEATURES.values())) / sum(map(abs, FEATURES.values()))
 
 # The phrase table has a column for each feature before LANGUAGE_MODEL.
 TRANSLATION, PREVIOUS, NEXT = 0, 4, 7
-LANGUAGE_MODEL, WORD_PENALTY, PHRASE_PENALTY, DISTORTION = range(10, 14)
+LANGUAGE_MODEL, CLASS_MODEL, DISTORTION, WORD_PENALTY, PHRASE_PENALTY = range(10, 15)
+
+# Only the penalties may weigh less than nothing. To prefer the improbable fits a dev set and nothing else.
+LEAST_WEIGHTS = np.where(np.arange(len(FEATURES)) < WORD_PENALTY, 0, -np.inf)
 
 # Offsets from PREVIOUS and NEXT.
 MONOTONE, SWAP, DISCONTINUOUS = range(3)

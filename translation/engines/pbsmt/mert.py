@@ -9,9 +9,10 @@ import numpy as np
 from core.progress import Progress, silent
 from translation.engines.pbsmt.bleu import bleu
 from translation.engines.pbsmt.compiled import helper, in_parallel, kernel
+from translation.engines.pbsmt.features import DEFAULT_WEIGHTS, LEAST_WEIGHTS
 
-RESTARTS = 8
-LEAST_GAIN = 1e-3  # in BLEU points
+RESTARTS = 11
+LEAST_GAIN = 0.01  # in BLEU points
 # How far past the outermost breakpoint to go, when the best interval has no end.
 OVERSHOOT = 0.05
 
@@ -24,7 +25,7 @@ class Candidates(NamedTuple):
     statistics: np.ndarray  # candidates × BLEU statistics
 
 
-class Optimum(NamedTuple):
+class Summit(NamedTuple):
     bleu: float
     weights: np.ndarray
 
@@ -38,39 +39,43 @@ class Envelopes(NamedTuple):
 
 def optimise(
     candidates: Candidates, weights: np.ndarray, random: np.random.Generator, progress: Progress = silent
-) -> Optimum:
-    """Climb from the given weights and from random ones, and take the best."""
+) -> np.ndarray:
+    """Climb from the given weights and from random ones, and average the better half of the summits.
+
+    The highest summit alone fits the dev set too closely, and translates new text worse.
+    """
     sentence = np.repeat(np.arange(len(candidates.starts) - 1), np.diff(candidates.starts))
     by_slope = list(in_parallel(lambda slopes: np.lexsort((slopes, sentence)), candidates.features))
-    starts = [weights, *(random.uniform(0, 1, (RESTARTS, len(weights))) * np.sign(weights))]
-    optima = []
-    for optimum in in_parallel(partial(_climb, candidates, by_slope), starts):
-        optima.append(optimum)
-        progress(len(optima), len(starts))
-    return max(optima, key=lambda optimum: optimum.bleu)
+    starts = [weights, *(DEFAULT_WEIGHTS * random.uniform(0, 2, (RESTARTS, len(weights))))]
+    summits = []
+    for summit in in_parallel(partial(climb, candidates, by_slope), starts):
+        summits.append(summit)
+        progress(len(summits), len(starts))
+    summits.sort(key=lambda summit: -summit.bleu)
+    return _normalised(np.mean([summit.weights for summit in summits[: len(summits) // 2]], axis=0))
 
 
-def _climb(candidates: Candidates, by_slope: list[np.ndarray], weights: np.ndarray) -> Optimum:
+def climb(candidates: Candidates, by_slope: list[np.ndarray], weights: np.ndarray) -> Summit:
     """Move one weight at a time, until none gains."""
-    weights = weights / np.abs(weights).sum()
+    weights = _normalised(np.maximum(weights, LEAST_WEIGHTS))
     scores = np.einsum("f,fc->c", weights, candidates.features)
     best, feature, unmoved = -math.inf, 0, 0
     while unmoved < len(weights):
-        slopes = candidates.features[feature]
-        step, value = line_search(candidates, scores, slopes, by_slope[feature])
+        slopes, least = candidates.features[feature], LEAST_WEIGHTS[feature] - weights[feature]
+        step, value = line_search(candidates, scores, slopes, by_slope[feature], least)
         unmoved += 1
         if value > best + LEAST_GAIN:
             weights[feature] += step
             scores += step * slopes
             best, unmoved = value, 1
         feature = (feature + 1) % len(weights)
-    return Optimum(best, weights / np.abs(weights).sum())
+    return Summit(best, _normalised(weights))
 
 
 def line_search(
-    candidates: Candidates, scores: np.ndarray, slopes: np.ndarray, by_slope: np.ndarray
+    candidates: Candidates, scores: np.ndarray, slopes: np.ndarray, by_slope: np.ndarray, least: float
 ) -> tuple[float, float]:
-    """The step that gives the highest BLEU when candidates score `scores + step * slopes`, and that BLEU."""
+    """The best step above `least` when candidates score `scores + step * slopes`, and its BLEU."""
     envelopes = Envelopes(np.empty(len(scores)), np.empty(len(scores), np.int64))
     count = _upper_envelopes(candidates.starts, scores, slopes, by_slope, envelopes)
     begins, statistics = envelopes.begins[:count], candidates.statistics[envelopes.candidates[:count]]
@@ -78,7 +83,7 @@ def line_search(
     turns = np.flatnonzero(~leftmost)
     turns = turns[np.argsort(begins[turns])]
     changes = np.vstack((statistics[leftmost].sum(axis=0), statistics[turns] - statistics[turns - 1]))
-    edges = np.concatenate(([-math.inf], begins[turns], [math.inf]))
+    edges = np.clip(np.concatenate(([least], begins[turns], [math.inf])), least, None)
     # Sentences can turn at the same step, and nothing lies between those.
     values = np.where(np.diff(edges) > 1e-7, bleu(changes.cumsum(axis=0)), -1)
     best = np.flatnonzero(values == values.max())
@@ -92,6 +97,10 @@ def _inside(left: float, right: float) -> float:
     if math.isinf(left) or math.isinf(right):
         return right - OVERSHOOT if math.isinf(left) else left + OVERSHOOT
     return (left + right) / 2
+
+
+def _normalised(weights: np.ndarray) -> np.ndarray:
+    return weights / (np.abs(weights).sum() or 1)
 
 
 @kernel

@@ -9,17 +9,18 @@ import numpy as np
 
 from translation.engines.files import read_arrays, read_json, write_arrays, write_json
 from translation.engines.pbsmt.features import FEATURES, LANGUAGE_MODEL, MAX_PHRASE
+from translation.engines.pbsmt.fluency import Fluency
 from translation.engines.pbsmt.language_model import LanguageModel
 from translation.engines.pbsmt.phrase_table import NO_WORD, PhraseTable
 from translation.engines.pbsmt.trie import Trie
-from translation.engines.pbsmt.vocabulary import Vocabulary
+from translation.engines.pbsmt.vocabulary import MARKERS, Vocabulary
 
 T = TypeVar("T")
 
 FORMAT = 1
 DESCRIPTION = "pbsmt.json"
 TABLE = "phrase_table.safetensors"
-WORDS = "language_model.safetensors"
+FLUENCY = "language_models.safetensors"
 
 
 @dataclass(frozen=True)
@@ -27,13 +28,13 @@ class Model:
     source: Vocabulary
     target: Vocabulary
     table: PhraseTable
-    language_model: LanguageModel
+    fluency: Fluency
     weights: np.ndarray
 
 
 def save_model(model: Model, folder: Path) -> None:
     write_tuple(folder / TABLE, model.table)
-    write_tuple(folder / WORDS, model.language_model)
+    write_tuple(folder / FLUENCY, model.fluency)
     description = {
         "format": FORMAT,
         "weights": dict(zip(FEATURES, model.weights.tolist(), strict=True)),
@@ -51,13 +52,16 @@ def load_model(folder: Path) -> Model:
         Vocabulary(description["source_words"]),
         Vocabulary(description["target_words"]),
         read_tuple(folder / TABLE, PhraseTable),
-        read_tuple(folder / WORDS, LanguageModel),
+        read_tuple(folder / FLUENCY, Fluency),
         np.array([description["weights"][name] for name in FEATURES], np.float64),
     )
     _require(all(isinstance(word, str) and word for word in model.target.words), "a word is not text")
     _check_array("weights", model.weights, np.float64, (len(FEATURES),), -1e6, 1e6)
     _check_table(model.table, len(model.source), len(model.target))
-    _check_language_model(model.language_model, len(model.target))
+    _check_language_model(model.fluency.words, len(model.target))
+    classes = int(model.fluency.classes.trie.first_child[1]) - 1
+    _check_language_model(model.fluency.classes, classes)
+    _check_array("class_of", model.fluency.class_of, np.int32, (len(model.target),), 0, classes - 1)
     return model
 
 
@@ -92,11 +96,12 @@ def _check_table(table: PhraseTable, source_words: int, target_words: int) -> No
     _check_array("target", table.target, np.int32, (pairs, MAX_PHRASE), NO_WORD, target_words - 1)
     _require((table.target[:, 0] != NO_WORD).all(), "a target phrase is empty")
     _check_array("scores", table.scores, np.float32, (pairs, LANGUAGE_MODEL))
-    _check_array("estimate", table.estimate, np.float32, (pairs,))
+    _check_array("estimate", table.estimate, np.float32, (pairs, 2))
 
 
 def _check_language_model(model: LanguageModel, words: int) -> None:
     _check_trie(model.trie, words)
+    _require(words >= len(MARKERS), "a language model has no markers")
     nodes = len(model.trie.word)
     _check_array("log_probability", model.log_probability, np.float32, (nodes,))
     _check_array("backoff", model.backoff, np.float32, (nodes,))

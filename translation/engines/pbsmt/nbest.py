@@ -6,6 +6,7 @@ import numpy as np
 
 from translation.engines.pbsmt.compiled import helper, kernel
 from translation.engines.pbsmt.features import (
+    CLASS_MODEL,
     DISTORTION,
     FEATURES,
     LANGUAGE_MODEL,
@@ -143,6 +144,7 @@ def _sum_features(
         features[PREVIOUS + turn] += option.scores[PREVIOUS + turn]
         features[NEXT + turn] += last.scores[NEXT + turn]
         features[LANGUAGE_MODEL] += hypothesis.language
+        features[CLASS_MODEL] += hypothesis.classes
         features[WORD_PENALTY] -= option.length
         features[PHRASE_PENALTY] += 1
         features[DISTORTION] -= abs(option.start - last.end)

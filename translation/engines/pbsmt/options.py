@@ -7,6 +7,7 @@ import numpy as np
 
 from translation.engines.pbsmt.compiled import helper, kernel
 from translation.engines.pbsmt.features import (
+    CLASS_MODEL,
     LANGUAGE_MODEL,
     MAX_PHRASE,
     MONOTONE,
@@ -16,9 +17,10 @@ from translation.engines.pbsmt.features import (
     TRANSLATION,
     WORD_PENALTY,
 )
-from translation.engines.pbsmt.language_model import LanguageModel, score_word
+from translation.engines.pbsmt.fluency import Fluency, word_class
 from translation.engines.pbsmt.phrase_table import NO_WORD, PhraseTable
 from translation.engines.pbsmt.trie import MISSING, ROOT, child
+from translation.engines.pbsmt.vocabulary import UNKNOWN
 
 OPTIONS_PER_SPAN = 20
 
@@ -33,6 +35,7 @@ OPTION = np.dtype(
         ("end", np.int32),
         ("length", np.int32),
         ("words", np.int32, MAX_PHRASE),
+        ("classes", np.int32, MAX_PHRASE),
         ("scores", np.float32, LANGUAGE_MODEL),
     ],
     align=True,
@@ -53,7 +56,7 @@ class Options(NamedTuple):
     future: np.ndarray  # future[start, end] is the best estimate for translating the span
 
 
-def collect_options(table: PhraseTable, model: LanguageModel, weights: np.ndarray, source: Source) -> Options:
+def collect_options(table: PhraseTable, fluency: Fluency, weights: np.ndarray, source: Source) -> Options:
     n = len(source.words)
     options = Options(
         np.empty(2 + n * MAX_PHRASE * OPTIONS_PER_SPAN, OPTION),
@@ -61,14 +64,14 @@ def collect_options(table: PhraseTable, model: LanguageModel, weights: np.ndarra
         np.zeros((n + 1, n + 1)),
     )
     options.all[0] = 0
-    _collect(table, model, weights, source, options, COPY_SCORES)
+    _collect(table, fluency, weights, source, options, COPY_SCORES)
     return options
 
 
 @kernel
 def _collect(
     table: PhraseTable,
-    model: LanguageModel,
+    fluency: Fluency,
     weights: np.ndarray,
     source: Source,
     options: Options,
@@ -85,16 +88,28 @@ def _collect(
             for pair in range(table.first_pair[node], table.first_pair[node + 1]):
                 words = table.target[pair]
                 if _keeps(source, start, end, words):
-                    count = _offer(best, count, weights, words, table.scores[pair], table.estimate[pair])
+                    language = _weighted(weights, table.estimate[pair, 0], table.estimate[pair, 1])
+                    count = _offer(best, count, weights, words, table.scores[pair], language)
             if count == 0 and end == start + 1:
-                estimate = np.float32(score_word(model, np.int64(ROOT), source.copies[start])[0])
+                language = _estimate_alone(fluency, weights, source.copies[start])
                 scores = copy_scores[int(source.kept[start])]
-                count = _offer(best, count, weights, source.copies[start:end], scores, estimate)
+                count = _offer(best, count, weights, source.copies[start:end], scores, language)
             for index in range(count):
-                best[index].start, best[index].end = start, end
+                _complete(best[index], start, end, fluency)
             options.spans[start, end, 0], options.spans[start, end, 1] = used, used + count
             used += count
     _fill_future(options, n)
+
+
+@helper
+def _weighted(weights: np.ndarray, words: float, classes: float) -> float:
+    return weights[LANGUAGE_MODEL] * words + weights[CLASS_MODEL] * classes
+
+
+@helper
+def _estimate_alone(fluency: Fluency, weights: np.ndarray, word: int) -> float:
+    unigram = fluency.words.log_probability[(word if word < len(fluency.class_of) else UNKNOWN) + 1]
+    return _weighted(weights, unigram, fluency.classes.log_probability[word_class(fluency, word) + 1])
 
 
 @helper
@@ -121,7 +136,7 @@ def _offer(
     score = weights[PHRASE_PENALTY] - weights[WORD_PENALTY] * length
     for feature in range(TRANSLATION, PREVIOUS):
         score += weights[feature] * scores[feature]
-    estimate = score + weights[LANGUAGE_MODEL] * language
+    estimate = score + language
     estimate += weights[PREVIOUS + MONOTONE] * scores[PREVIOUS + MONOTONE]
     estimate += weights[NEXT + MONOTONE] * scores[NEXT + MONOTONE]
 
@@ -136,6 +151,13 @@ def _offer(
     for feature in range(LANGUAGE_MODEL):
         option.scores[feature] = scores[feature]
     return min(count + 1, OPTIONS_PER_SPAN)
+
+
+@helper
+def _complete(option: np.record, start: int, end: int, fluency: Fluency) -> None:
+    option.start, option.end = start, end
+    for index in range(option.length):
+        option.classes[index] = word_class(fluency, option.words[index])
 
 
 @helper

@@ -8,9 +8,8 @@ from translation.engines.pbsmt.features import LANGUAGE_MODEL, NEXT, PREVIOUS, T
 from translation.engines.pbsmt.language_model import discounts
 from translation.engines.pbsmt.symmetrisation import Links
 from translation.engines.pbsmt.trie import NGrams
-from translation.engines.pbsmt.vocabulary import UNKNOWN, Text
+from translation.engines.pbsmt.vocabulary import NULL, Text
 
-NULL = UNKNOWN
 ORIENTATION_PRIOR = 0.5
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from translation.engines.pbsmt.compiled import helper, kernel
 from translation.engines.pbsmt.features import (
+    CLASS_MODEL,
     DISCONTINUOUS,
     DISTORTION,
     LANGUAGE_MODEL,
@@ -16,6 +17,7 @@ from translation.engines.pbsmt.features import (
     PREVIOUS,
     SWAP,
 )
+from translation.engines.pbsmt.fluency import Fluency
 from translation.engines.pbsmt.language_model import SENTENCE_START, LanguageModel, score_word
 from translation.engines.pbsmt.options import Options
 from translation.engines.pbsmt.vocabulary import END
@@ -31,9 +33,11 @@ HYPOTHESIS = np.dtype(
         ("score", np.float64),
         ("outlook", np.float64),  # with the future score; stacks are sorted by it
         ("language", np.float64),  # the language model's unweighted score of the last phrase
+        ("classes", np.float64),  # and the class model's
         ("ahead", np.int64),  # bit k is set if the word k places after the first gap is translated
         ("gap", np.int32),  # the first source word that is not translated
         ("state", np.int32),  # of the language model
+        ("class_state", np.int32),
         ("option", np.int32),
         ("previous", np.int32),
         ("arc", np.int32),  # the next best hypothesis among those recombined with this one
@@ -54,7 +58,7 @@ class Lattice(NamedTuple):
 
 
 def search(
-    options: Options, model: LanguageModel, weights: np.ndarray, stack_size: int, distortion_limit: int
+    options: Options, fluency: Fluency, weights: np.ndarray, stack_size: int, distortion_limit: int
 ) -> Lattice:
     stacks = len(options.future)
     room = 32 * stacks * stack_size
@@ -62,16 +66,16 @@ def search(
         lattice = Lattice(
             np.empty(room, HYPOTHESIS), np.zeros((stacks, stack_size), np.int64), np.zeros(stacks, np.int64)
         )
-        lattice.hypotheses[0] = (0, 0, 0, 0, 0, SENTENCE_START, 0, NONE, NONE)
+        lattice.hypotheses[0] = (0, 0, 0, 0, 0, 0, SENTENCE_START, SENTENCE_START, 0, NONE, NONE)
         lattice.sizes[0] = 1
-        if _fill_stacks(lattice, options, model, weights, distortion_limit):
+        if _fill_stacks(lattice, options, fluency, weights, distortion_limit):
             return lattice
         room *= 4
 
 
 @kernel
 def _fill_stacks(
-    lattice: Lattice, options: Options, model: LanguageModel, weights: np.ndarray, limit: int
+    lattice: Lattice, options: Options, fluency: Fluency, weights: np.ndarray, limit: int
 ) -> bool:
     """False if the lattice runs out of room."""
     n, used = len(lattice.sizes) - 1, np.int64(1)
@@ -90,7 +94,7 @@ def _fill_stacks(
                         return False
                     if count:
                         stack = covered + end - start
-                        used = _expand(lattice, options, model, weights, index, start, end, stack, used)
+                        used = _expand(lattice, options, fluency, weights, index, start, end, stack, used)
     return True
 
 
@@ -98,7 +102,7 @@ def _fill_stacks(
 def _expand(
     lattice: Lattice,
     options: Options,
-    model: LanguageModel,
+    fluency: Fluency,
     weights: np.ndarray,
     index: int,
     start: int,
@@ -118,24 +122,27 @@ def _expand(
     turn = orientation(last, start, end)
     score = old.score - weights[DISTORTION] * abs(start - last.end)
     score += weights[NEXT + turn] * last.scores[NEXT + turn]
-    hope = score + future + abs(weights[LANGUAGE_MODEL]) * CONTEXT_GAIN
+    hope = score + future + (weights[LANGUAGE_MODEL] + weights[CLASS_MODEL]) * CONTEXT_GAIN
     for choice in range(options.spans[start, end, 0], options.spans[start, end, 1]):
         option, floor = options.all[choice], _floor(lattice, stack)
         if hope + option.estimate < floor:
             break
         new = lattice.hypotheses[used]
-        new.language, new.state = _score_phrase(model, np.int64(old.state), option, stack == n)
-        new.score = score + option.score + weights[LANGUAGE_MODEL] * new.language
-        new.score += weights[PREVIOUS + turn] * option.scores[PREVIOUS + turn]
+        new.score = score + option.score + weights[PREVIOUS + turn] * option.scores[PREVIOUS + turn]
+        new.language, new.state = _score_phrase(
+            fluency.words, old.state, option.words, option.length, stack == n
+        )
+        new.score += weights[LANGUAGE_MODEL] * new.language
+        if new.score + future < floor:
+            continue  # the class model can only lower it
+        new.classes, new.class_state = _score_phrase(
+            fluency.classes, old.class_state, option.classes, option.length, stack == n
+        )
+        new.score += weights[CLASS_MODEL] * new.classes
         new.outlook = new.score + future
-        if new.outlook > floor or floor == -math.inf:
-            new.gap, new.ahead, new.option, new.previous, new.arc = (
-                coverage.gap,
-                coverage.ahead,
-                choice,
-                index,
-                NONE,
-            )
+        if new.outlook > floor:
+            new.gap, new.ahead = coverage
+            new.option, new.previous, new.arc = choice, index, NONE
             _add(lattice, options, stack, used)
             used += 1
     return used
@@ -172,13 +179,11 @@ def _future_score(future: np.ndarray, coverage: Coverage, n: int) -> float:
 
 @helper
 def _score_phrase(
-    model: LanguageModel, state: int, option: np.record, ends_sentence: bool
+    model: LanguageModel, first_state: int, words: np.ndarray, length: int, ends_sentence: bool
 ) -> tuple[float, int]:
-    total = 0.0
-    for index in range(option.length + ends_sentence):
-        score, state = score_word(
-            model, state, option.words[index] if index < option.length else np.int32(END)
-        )
+    total, state = 0.0, np.int64(first_state)
+    for index in range(length + ends_sentence):
+        score, state = score_word(model, state, words[index] if index < length else np.int32(END))
         total += score
     return total, state
 
@@ -215,10 +220,10 @@ def _add(lattice: Lattice, options: Options, stack: int, index: int) -> None:
 @helper
 def _recombinable(options: Options, one: np.record, other: np.record) -> bool:
     """Whether every continuation adds the same score to both."""
-    if one.state != other.state or one.gap != other.gap or one.ahead != other.ahead:
+    if one.state != other.state or one.class_state != other.class_state:
         return False
     a, b = options.all[one.option], options.all[other.option]
-    same = a.start == b.start and a.end == b.end
+    same = one.gap == other.gap and one.ahead == other.ahead and a.start == b.start and a.end == b.end
     for feature in range(NEXT, NEXT + 3):
         same &= a.scores[feature] == b.scores[feature]
     return same

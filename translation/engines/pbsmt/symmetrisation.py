@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from translation.engines.pbsmt.alignment import Directions
 from translation.engines.pbsmt.compiled import helper, kernel
 from translation.engines.pbsmt.vocabulary import Text
 
@@ -23,12 +24,12 @@ class Grid(NamedTuple):
     target_aligned: np.ndarray
 
 
-def symmetrise(source: Text, target: Text, forward: np.ndarray, backward: np.ndarray) -> Links:
-    """`forward` has a source position for each target word, `backward` the reverse; -1 is no link."""
+def symmetrise(source: Text, target: Text, directions: Directions) -> Links:
+    forward, backward = directions
     n, m = source.lengths.max() + 2, target.lengths.max() + 2
     grid = Grid(np.zeros((n, m), bool), np.zeros(n, bool), np.zeros(m, bool))
     links = Links(*np.empty((2, len(forward) + len(backward)), np.int64))
-    count = _symmetrise(source.starts, target.starts, forward + 1, backward + 1, grid, links)
+    count = _symmetrise(source.starts, target.starts, forward, backward, grid, links)
     return Links(links.source[:count].copy(), links.target[:count].copy())
 
 

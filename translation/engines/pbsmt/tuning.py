@@ -62,8 +62,8 @@ def next_round(
         rows[:, _STATISTICS:].astype(np.int32),
     )
     random = np.random.default_rng([seed % 2**32, len(tuning.bleus)])
-    optimum = optimise(candidates, tuning.weights[-1], random, share(progress, 0, 0.5))
-    decoder = replace(decoder, model=replace(decoder.model, weights=optimum.weights))
+    weights = optimise(candidates, tuning.weights[-1], random, share(progress, 0, 0.5))
+    decoder = replace(decoder, model=replace(decoder.model, weights=weights))
     return _decode_round(tuning, decoder, dev, share(progress, 0.5, 1))
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 UNKNOWN, BEGIN, END = range(3)
+NULL = UNKNOWN  # what an unaligned word is linked to; no training word is unknown, so the id is free
 MARKERS = ("<unk>", "<s>", "</s>")
 
 
