@@ -10,9 +10,9 @@ from translation.engines.base import CurvePoint, Pair
 TEST_2016 = "test_2016_flickr"
 
 
-def multi30k(part: str, *, tokenized: bool) -> list[Pair]:
+def multi30k(part: str, *, tokenized: bool, data: Path = DATA) -> list[Pair]:
     stem = f"tok/{part}.lc.norm.tok" if tokenized else f"raw/{part}"
-    sources, targets = (read_lines(DATA / f"parallel/multi30k/{stem}.{side}.gz") for side in ("en", "de"))
+    sources, targets = (read_lines(data / f"parallel/multi30k/{stem}.{side}.gz") for side in ("en", "de"))
     return [Pair(source, target) for source, target in zip(sources, targets, strict=True) if source]
 
 

@@ -37,8 +37,8 @@ def titles(pictures=None):
     pairs = []
     for state, item, colour, ending in product(STATES, PRODUCTS, COLOURS, ENDINGS):
         code = f" {chance.choice('KLMN')}X-{chance.randrange(100, 999)}" if chance.random() < 1 / 3 else ""
-        source = f"{state}: {colour} {item}{code}{ending}"
-        target = f"{STATES[state]}: {PRODUCTS[item]}{code} in {COLOURS[colour]}{ENDINGS[ending]}"
+        source = f"{state}:{code} {colour} {item}{ending}"
+        target = f"{STATES[state]}:{code} {PRODUCTS[item]} in {COLOURS[colour]}{ENDINGS[ending]}"
         pairs.append(Pair(source, target, pictures and pictures[colour]))
     chance.shuffle(pairs)
     return pairs

@@ -20,7 +20,7 @@ from translation.engines.models import Model, load
 from translation.engines.training import train
 
 # Options that make an engine quick on a toy corpus.
-QUICK = {"nmt_t": {**TINY, "epochs": 12}, "nmt_m": {**TINY, "epochs": 12, "picture_size": 8}}
+QUICK = {"nmt_t": {**TINY, "epochs": 9}, "nmt_m": {**TINY, "epochs": 9, "picture_size": 8}}
 
 
 class Cancelled(Exception):

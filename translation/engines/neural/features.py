@@ -39,7 +39,7 @@ class Features:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Stands for the ResNet's weights, whatever they are called. Different ResNets' features never mix."""
+        """Stands for the weights, whatever their names, so that different ResNets' features never mix."""
         try:
             with safe_open(self._folder / "model.safetensors", framework="pt") as weights:
                 tensors = [weights.get_tensor(name) for name in weights.keys() if "classifier" not in name]  # noqa: SIM118

@@ -1,6 +1,6 @@
 """A picture as ResNet-50 takes it. Importing this needs no torch, so pages can ask what the model saw."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 
 import numpy as np
@@ -49,11 +49,19 @@ def pixels(path: Path) -> np.ndarray:
             picture = _on_white(ImageOps.exif_transpose(file))
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         raise Refusal(f"{path} cannot be read as a picture ({error}). Replace it or leave it out.") from error
-    box = seen_box(*picture.size)
-    square = picture.resize(
-        (CROP, CROP), Image.Resampling.BICUBIC, (box.left, box.top, box.right, box.bottom)
-    )
+    square = _central_square(picture)
     return ((np.asarray(square, np.float32) / 255 - MEAN) / DEVIATION).transpose(2, 0, 1)
+
+
+def _central_square(picture: Image.Image) -> Image.Image:
+    """Resized and then cropped, exactly as ResNet-50's own processor does it."""
+    if max(picture.size) > 16 * min(picture.size):  # a strip would be huge once its short side is enlarged
+        return picture.resize((CROP, CROP), Image.Resampling.BICUBIC, astuple(seen_box(*picture.size)))
+    width, height = (int(SHORT_SIDE * side / min(picture.size)) for side in picture.size)
+    left, top = (width - CROP) // 2, (height - CROP) // 2
+    return picture.resize((width, height), Image.Resampling.BICUBIC).crop(
+        (left, top, left + CROP, top + CROP)
+    )
 
 
 def _on_white(picture: Image.Image) -> Image.Image:
