@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from core.errors import Refusal
 from translation.metrics import Settings, crossings, load
 from translation.metrics.matching import count_chunks
+from translation.metrics.stemmers import ALGORITHMS, meteor_stemmer
 from translation.metrics.wordnet import FILES
 
 
@@ -72,6 +73,10 @@ def test_other_languages_get_the_language_independent_parameters_and_stems_where
     assert french.corpus == pytest.approx(0.5)
     assert "|lang:fr|modules:exact+stem|stems:french|" in french.signature
     assert "|modules:exact|" in polish.signature
+
+
+def test_every_language_in_the_list_has_its_stemmer():
+    assert {meteor_stemmer(language).name for language in ALGORITHMS} == set(ALGORITHMS.values())
 
 
 def test_meteor2005_gives_the_worked_example_of_banerjee_and_lavie():
