@@ -42,7 +42,8 @@ def decide(
     fixed = planned_listings is None
     level = ALPHA
     if planned_listings is not None:
-        level = sequence_level(np.count_nonzero(np.bincount(rows.listing)), planned_listings, len(contrasts))
+        listings = int(np.count_nonzero(np.bincount(rows.listing)))
+        level = sequence_level(listings, planned_listings, len(contrasts))
     ranking = rows.criterion.kind == "rank"
     pairs = []
     for contrast, p_holm in zip(contrasts, holm([c.p for c in contrasts]), strict=True):

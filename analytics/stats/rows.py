@@ -186,7 +186,8 @@ def _chosen(observations: pd.DataFrame, criterion: Criterion) -> Codes:
 def _numbers(frame: pd.DataFrame, column: str) -> Floats:
     if column not in frame:
         return np.broadcast_to(np.nan, len(frame))
-    return frame[column].astype("Float64").to_numpy(float, na_value=np.nan)
+    cells = frame[column]
+    return (cells if cells.dtype.kind in "biuf" else cells.astype("Float64")).to_numpy(float, na_value=np.nan)
 
 
 def _keys(frame: pd.DataFrame, column: str) -> Codes:

@@ -126,10 +126,12 @@ def method(criterion: Criterion, pairs: Sequence[Pair], *, by_document: bool, fi
         return "Means and sample standard deviations over judgments."
     unit = "document" if by_document else "listing"
     tested = [pair for pair in pairs if pair.low is not None]
-    clustering = {
+    wording: dict[tuple[bool, ...], str] = {
         (False,): f"{unit} and by annotator",
         (True,): f"{unit} only, as there are few annotators",
-    }.get(tuple({pair.few_annotators for pair in tested}), f"{unit} and, given enough of them, by annotator")
+    }
+    few = tuple({pair.few_annotators for pair in tested})
+    clustering = wording.get(few, f"{unit} and, given enough of them, by annotator")
     if criterion.kind == "rank":
         model = "Each pair's share of decided comparisons is tested against one half"
     elif tested and not any(pair.paired for pair in tested):

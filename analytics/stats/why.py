@@ -74,7 +74,7 @@ def listing_gaps(
     if criterion.kind == "rank":
         compared = comparisons(rows)
         judged = rows.listing[compared.first]
-        lead = means(compared.outcome * (1.0 if code_a < code_b else -1.0), judged, size)
+        lead = means(compared.outcome.astype(float) * (1 if code_a < code_b else -1), judged, size)
     judgments = np.bincount(judged, minlength=size)
     order = np.lexsort((-judgments, gap.round(10), lead.round(10)))
     return tuple(

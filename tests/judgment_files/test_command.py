@@ -97,6 +97,12 @@ class TestOurOwnExport:
         found = analyze(export(export_rows(planned_listings=50)), "--json")
         assert found["planned_listings"] == 50 and "apart yet" in found["criteria"]["adequacy"]["verdict"]
 
+    @pytest.mark.parametrize(("protocol", "as_written"), [("ranking", False), (None, True)])
+    def test_only_imported_rankings_have_a_written_order(self, analyze, protocol, as_written):
+        rows = export_rows(protocol=protocol, kind="rank", screen=1)
+        agreement = analyze(export(rows), "--json")["criteria"]["adequacy"]["agreement"]
+        assert (agreement["wmt_as_written"] is not None) == as_written
+
     def test_two_tasks_with_one_question_are_kept_apart(self, analyze):
         found = analyze(export(export_rows() + export_rows(task="2")), "--json")
         assert list(found["criteria"]) == ["1: adequacy", "2: adequacy"]

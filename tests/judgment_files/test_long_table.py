@@ -73,6 +73,17 @@ def test_language_pairs_are_never_pooled(read):
     assert rows(found, "criterion", "listing") == [("score en-de", "en-de 1"), ("score en-cs", "en-cs 1")]
 
 
+def test_spellings_that_programs_introduce_are_one_name_but_texts_stay_as_they_are(read):
+    found = read("item,system,score,translation\n1.0,B\u00e9,3,x\n2.0,Be\u0301,4,e\u0301\n")
+    assert rows(found, "listing", "system") == [("1", "Bé"), ("2", "Bé")]
+    assert found.outputs["translation"][1] == "e\u0301"
+
+
+def test_names_that_look_alike_are_reported(read):
+    found = read("rater,item,system,score\nann,1,NMT,3\nann,2,nmt,4\n")
+    assert found.problems[0].message == "In “system”, “NMT” and “nmt” are counted separately."
+
+
 def test_quality_control_items_stay_out(read):
     found = read("rater,item,system,type,score\na,1,A,SYSTEM,70\na,1,A,BAD_REF,5\na,1,A,REPEAT,60\n")
     assert rows(found, "value", "repeat") == [(70, False), (60, True)]

@@ -90,6 +90,10 @@ class TestAppraise:
             ("document score", "x (whole document)", 2),
         ]
 
+    def test_a_mistyped_first_row_is_not_taken_for_a_header(self, read):
+        with pytest.raises(Refusal, match=r"row 1.*must be TGT"):
+            read(SAMPLES["appraise-scores"].replace("TGT", "TGT.", 1))
+
     def test_a_score_beyond_the_scale_is_refused(self, read):
         with pytest.raises(Refusal, match=r"row 1.*from 0 to 100"):
             read("u,A,1,TGT,eng,deu,101,1,2\n")

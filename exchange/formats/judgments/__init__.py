@@ -60,7 +60,7 @@ def read_judgments(
     holds for all scores, or names criteria; formats that declare their direction keep it. `score_columns`
     says which columns of a long table hold the judgments.
     """
-    from exchange.formats.judgments.base import Source, check
+    from exchange.formats.judgments.base import Source, check, lookalikes
     from exchange.formats.judgments.texts import add_texts
 
     if format and format not in FORMATS:
@@ -69,6 +69,7 @@ def read_judgments(
     chosen = FORMATS[format] if format else next(f for f in FORMATS.values() if f.load().recognises(source))
     found: JudgmentFile = replace(chosen.load().read(source), format=chosen.name)
     check(found, source.name)
+    found = replace(found, problems=(*found.problems, *lookalikes(found)))
     if lower_is_better and not chosen.declares_direction:
         named = {c.name for c in found.criteria} if lower_is_better is True else lower_is_better
         criteria = (replace(c, lower_is_better=True) if c.name in named else c for c in found.criteria)

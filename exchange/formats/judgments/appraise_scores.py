@@ -33,7 +33,7 @@ def recognises(source: Source) -> bool:
     table = source.table
     if len(table.columns) <= SCORE or table.find(*names.SCORE) is not None:
         return False
-    first = [table.columns, *(row.cells for row in islice(table.rows(), 1))]
+    first = [table.columns, *(row.cells for row in islice(table.rows(), 3))]
     return any(cells[TYPE].upper() in ("TGT", "REF", "BAD", "CHK") for cells in first)
 
 
@@ -94,10 +94,13 @@ def _cells(source: Source) -> Cells:
         source.path, name=source.name, encoding=source.encoding, sheet=source.sheet, header_row=NO_HEADER
     )
     if len(table.columns) <= SCORE:
-        raise Refusal(f"{source.name} has fewer than the seven columns of an Appraise score file.")
+        raise Refusal(
+            f"{source.name} does not start with Appraise's seven columns. Delete any lines above them."
+        )
     cells = Cells(table)
     typed = cells.frame[TYPE].str.upper().isin(ITEM_TYPES)
-    if (strange := ~typed & (typed.cummax() | (not typed.any()))).any():
+    scored = cells.frame[SCORE].str.fullmatch(r"[\d.,]+").astype(bool)
+    if (strange := ~typed & (scored | typed.cummax())).any():
         raise Refusal(f"{cells.place(strange.idxmax(), TYPE)} must be TGT, REF, BAD or CHK. Correct it.")
     cells.keep(typed)
     return cells

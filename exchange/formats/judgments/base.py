@@ -1,9 +1,10 @@
 """What every format reads from and what it returns."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from unicodedata import normalize
 
 import pandas as pd
 
@@ -21,6 +22,7 @@ MOST_CRITERIA = 100
 MOST_COMPARISONS = 10_000_000  # pairs of systems within rankings
 
 REQUIRED = ("annotator", "listing", "criterion", "system", "candidate", "screen", "value")
+TEXTS = ("source", "reference", "translation")
 OPTIONAL = ("document", "group", "repeat", "position", "seconds")
 
 
@@ -112,6 +114,17 @@ def left_out(rows: pd.Index, what: str, noun: str = "row") -> list[Problem]:
     if not len(rows):
         return []
     return [Problem(int(rows.min()), f"Left out {len(rows):,} {noun}{'s' * (len(rows) > 1)} {what}.")]
+
+
+def lookalikes(found: JudgmentFile) -> Iterator[Problem]:
+    """Names that may be slips of the hand. They stay apart, since `nmt` and `NMT` can be two systems."""
+    for column in ("criterion", "system", "annotator", "group"):
+        seen: dict[str, str] = {}
+        for name in found.observations[column].unique() if column in found.observations else ():
+            first = seen.setdefault(normalize("NFKC", name).casefold().strip(". "), name)
+            if first != name:
+                yield Problem(None, f"In “{column}”, “{first}” and “{name}” are counted separately.")
+                break
 
 
 def check(found: JudgmentFile, name: str) -> None:

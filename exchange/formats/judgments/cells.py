@@ -1,6 +1,8 @@
 """A table's cells as columns, and the steps that several tabular formats share."""
 
+import re
 from collections.abc import Sequence
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -14,6 +16,8 @@ from exchange.formats.table import Row, Table, parse_number
 # Appraise's item types, and WMT's words for them.
 OUTPUTS, REPEATS, CONTROLS = {"TGT", "SYSTEM"}, {"CHK", "REPEAT"}, {"BAD", "BAD_REF", "REF"}
 ITEM_TYPES = OUTPUTS | REPEATS | CONTROLS
+
+_WHOLE_NUMBER = re.compile(r"(\d+\.0)?")  # as pandas writes ids when some are missing
 
 
 class Cells:
@@ -48,8 +52,19 @@ class Cells:
     def keep(self, rows: pd.Series) -> None:
         self.frame = self.frame[rows]
 
-    def text(self, column: int | None, default: str = "") -> pd.Series:
+    def verbatim(self, column: int | None, default: str = "") -> pd.Series:
+        """A column of sources or translations."""
         return pd.Series(default, self.frame.index, dtype=object) if column is None else self.frame[column]
+
+    def text(self, column: int | None, default: str = "") -> pd.Series:
+        """A column of names, without the differences in spelling that programs introduce."""
+        cells = self.verbatim(column, default)
+        distinct = cells.unique()
+        if all(_WHOLE_NUMBER.fullmatch(text) for text in distinct):
+            spelling = {text: text.removesuffix(".0") for text in distinct}
+        else:
+            spelling = {text: normalize("NFC", text) for text in distinct}
+        return cells.map(spelling).astype(object)
 
     def key(self, column: int | None, default: str = "") -> pd.Series:
         """A column in which every row needs a value."""
@@ -94,7 +109,7 @@ class Cells:
 
     def fields(self, columns: Sequence[int], reserved: Sequence[str]) -> dict[str, pd.Series]:
         """The filled columns, under names that mean nothing else."""
-        named = {self.table.columns[column]: self.frame[column] for column in columns}
+        named = {self.table.columns[column]: self.text(column) for column in columns}
         return {name: cells for name, cells in named.items() if name not in reserved and (cells != "").any()}
 
 

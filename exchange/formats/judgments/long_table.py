@@ -26,7 +26,7 @@ from exchange.formats.table import column_key
 _HUMAN = re.compile(r"(mqm|da|esa|sqm)(score)?|adequacy|fluency")
 _METRIC = re.compile(r".*(bleu|chrf|comet|meteor|metric|gemba|bertscore|rouge|yisi|prism).*|h?ter|wer|nist")
 _BOOKKEEPING = re.compile(
-    r".*(seconds|duration|time|timestamp|date|length|index|number|position)|.*(batch|hit|task|row|doc|seg)id"
+    r".*(seconds|duration|time|timestamp|date|length|index|number|(?<!com)position)|.*(batch|hit|task|row|doc|seg)id"
     r"|id|no|nr|n|row|order|batch|block|year|age|words|price|z|zscore|unnamed\d+|column[a-z]{1,2}"
 )
 _PENALTY = re.compile(r"mqm(score)?|.*(penalty|errors)")
@@ -152,7 +152,13 @@ def _keys(cells: Cells, named: dict[str, int | None], problems: list[Problem]) -
     for kind in ("annotator", "system"):
         if named[kind] is None:
             problems.append(Problem(None, f"No column names the {kind}, so all rows count as one {kind}'s."))
-    rows = pd.DataFrame({kind: cells.text(column) for kind, column in named.items() if column is not None})
+    rows = pd.DataFrame(
+        {
+            kind: cells.verbatim(column) if kind in base.TEXTS else cells.text(column)
+            for kind, column in named.items()
+            if column is not None
+        }
+    )
     if listing is None:
         rows["listing"] = "row " + cells.frame.index.astype(str)
     elif listing == named["source"]:

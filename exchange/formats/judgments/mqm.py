@@ -40,8 +40,8 @@ def read(source: Source) -> JudgmentFile:
             "listing": within_documents(segment, document),
             "system": cells.key(cells.take(*names.SYSTEM), base.ONE_SYSTEM),
             "document": document,
-            "source": _unmarked(cells.text(cells.take(*names.SOURCE))),
-            "translation": _unmarked(cells.text(cells.take(*names.TRANSLATION))),
+            "source": _unmarked(cells.verbatim(cells.take(*names.SOURCE))),
+            "translation": _unmarked(cells.verbatim(cells.take(*names.TRANSLATION))),
             "value": [weight(*error) for error in zip(category, severity, strict=True)],
         }
     )

@@ -9,18 +9,8 @@ from exchange.formats.judgments import base
 from exchange.formats.judgments.base import JudgmentFile, Source, left_out
 from exchange.formats.judgments.cells import Cells, joined
 
-TEXTS = (
-    "annotator",
-    "listing",
-    "system",
-    "screen",
-    "candidate",
-    "group",
-    "document",
-    "source",
-    "translation",
-)
-IMPORTED = "imported"  # the protocol under which `position` is the order of a file, not that of a screen
+KEYS = ("annotator", "listing", "system", "screen", "candidate", "group", "document")
+IMPORTED = ("", "imported")  # as a protocol: `position` is then the order in a file, not on a screen
 
 
 def recognises(source: Source) -> bool:
@@ -45,7 +35,9 @@ def read(source: Source) -> JudgmentFile:
     planned = numbers("planned_listings").max()
     cells.keep(kept)
 
-    frame = pd.DataFrame({name: cells.text(cells.take(name)) for name in TEXTS}).assign(
+    frame = pd.DataFrame({name: cells.text(cells.take(name)) for name in KEYS}).assign(
+        source=cells.verbatim(cells.take("source")),
+        translation=cells.verbatim(cells.take("translation")),
         criterion=_criterion_names(cells),
         kind=_one_of(cells, "kind", "score", "rank"),
         best=_one_of(cells, "best", "low", "high"),
@@ -55,8 +47,7 @@ def read(source: Source) -> JudgmentFile:
         repeat=status[kept] == "repeat",
         seconds=numbers("seconds"),
     )
-    if cells.text(cells.take("protocol")).eq(IMPORTED).all():
-        frame["position"] = numbers("position")
+    frame["position"] = numbers("position").where(cells.text(cells.take("protocol")).isin(IMPORTED))
     frame["candidate"] = frame["candidate"].mask(frame["candidate"] == "", frame["system"])
     return JudgmentFile(
         base.observations(frame),

@@ -24,18 +24,18 @@ def add_texts(found: JudgmentFile, source: Source) -> JudgmentFile:
     # An exact name comes first: a system may well be called "ref" or "mt".
     wide = {name: source.table.columns.index(name) for name in systems if name in source.table.columns}
     cells.taken.update(wide.values())
-    rows["source"] = cells.text(cells.take(*names.SOURCE))
-    rows["reference"] = cells.text(cells.take(*names.REFERENCE))
+    rows["source"] = cells.verbatim(cells.take(*names.SOURCE))
+    rows["reference"] = cells.verbatim(cells.take(*names.REFERENCE))
     system, translation = cells.take(*names.SYSTEM), cells.take(*names.TRANSLATION)
     wide |= {
         name: column for name in systems if name not in wide and (column := cells.take(name)) is not None
     }
-    parts = [rows.assign(system=name, translation=cells.text(column)) for name, column in wide.items()]
+    parts = [rows.assign(system=name, translation=cells.verbatim(column)) for name, column in wide.items()]
     if translation is not None:
         if system is None and len(systems) > 1:
             raise Refusal(f"{source.name} does not say whose translations it holds. Add a column “system”.")
         owner = cells.text(system, systems[0] if systems else "")
-        parts.append(rows.assign(system=owner, translation=cells.text(translation)))
+        parts.append(rows.assign(system=owner, translation=cells.verbatim(translation)))
     listings = base.listing_texts(pd.concat([rows, found.listings]))
     outputs = base.output_texts(pd.concat([*parts, found.outputs]))
     if listings.empty and outputs.empty:
