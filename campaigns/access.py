@@ -15,6 +15,10 @@ def pinned_runs(campaign: Campaign) -> list[Run]:
     return [pin.run for pin in campaign.pins.select_related("run__system")]
 
 
+def examples_of(campaign: Campaign) -> QuerySet[Example]:
+    return Example.objects.filter(task__campaign=campaign).select_related("task", "listing")
+
+
 def access_campaign(user: Visitor, campaign_id: int, *, admin: bool = False) -> Campaign:
     visible = Campaign.objects.filter(published=True).select_related("listing_set")
     return access_owned(user, visible, campaign_id, admin=admin)

@@ -7,10 +7,11 @@ from urllib.parse import quote
 
 from django.db import transaction
 from django.db.models import F
+from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from accounts.links import new_secret
+from accounts.links import absolute_url, new_secret
 from campaigns.annotators import lock_campaign, pseudonyms, start
 from campaigns.models import Annotator, Campaign, Need
 from core.errors import Refusal
@@ -52,12 +53,14 @@ def remove_open_link(campaign: Campaign) -> None:
     campaign.save(update_fields=["crowd_secret"])
 
 
-def open_path(campaign: Campaign) -> str:
-    """The path to give the platform. Prolific fills in the placeholders."""
-    path = reverse("annotate:open_link", args=[campaign.crowd_secret])
+def open_link_of(request: HttpRequest, campaign: Campaign) -> str:
+    """The address to give the platform, if there is one. Prolific fills in the placeholders."""
+    if not campaign.crowd_secret:
+        return ""
+    link = absolute_url(request, reverse("annotate:open_link", args=[campaign.crowd_secret]))
     if campaign.crowd_parameter == PROLIFIC_PARAMETER:
-        path += "?" + "&".join(f"{name}={{{{%{name}%}}}}" for name in (PROLIFIC_PARAMETER, *DETAILS[:2]))
-    return path
+        link += "?" + "&".join(f"{name}={{{{%{name}%}}}}" for name in (PROLIFIC_PARAMETER, *DETAILS[:2]))
+    return link
 
 
 def is_preview(parameters: Mapping[str, Any]) -> bool:

@@ -18,7 +18,6 @@ from campaigns.models import (
     Annotator,
     Assignment,
     Campaign,
-    Candidate,
     Example,
     Judgment,
     Mark,

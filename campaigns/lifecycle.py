@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
+from accounts.access import require_admin
 from accounts.log import record
 from accounts.models import User
 from campaigns import places
@@ -134,6 +135,8 @@ def _move(
 
 @transaction.atomic
 def delete_campaign(user: User, campaign: Campaign) -> None:
+    if campaign.state != State.DRAFT:
+        require_admin(user, campaign.project)
     if not _row(campaign).filter(state__in=[State.DRAFT, State.CLOSED]).update(published=False):
         raise Refusal("Close the campaign before you delete it.")
     record(user, campaign.project, "deleted", f"campaign {campaign}")

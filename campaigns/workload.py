@@ -31,6 +31,8 @@ class Entry:
 class TaskLoad:
     task: Task
     listings: int
+    # Listings, counted once for each of their annotators.
+    places: int
     screens: int
 
 
@@ -123,13 +125,13 @@ def workload_of(campaign: Campaign) -> Workload:
     loads = []
     for task in campaign.tasks.all():
         protocol = protocol_of(task)
-        asked = [(entry, count) for entry in measured if (count := screens_for(protocol, entry))]
-        screens = sum(
-            count * need.quota
-            for entry, count in asked
-            for need in needs_for(campaign, task, entry, len(measured))
-        )
-        loads.append(TaskLoad(task, round(len(asked) * scale), round(screens * scale)))
+        asked = [
+            (count, sum(need.quota for need in needs_for(campaign, task, entry, len(measured))))
+            for entry in measured
+            if (count := screens_for(protocol, entry)) is not None
+        ]
+        totals = len(asked), sum(quota for _, quota in asked), sum(count * quota for count, quota in asked)
+        loads.append(TaskLoad(task, *(round(total * scale) for total in totals)))
     merged = sum(any(len(candidate.run_ids) > 1 for candidate in entry.candidates) for entry in measured)
     fewest = campaign.annotators_per_listing * len(arms_of(campaign))
     return Workload(len(ids), loads, round(merged * scale), scale > 1, fewest)

@@ -52,7 +52,19 @@ INSTALLED_APPS = [
     "campaigns",
     "exchange",
     "analytics",
+    "evalsite",
 ]
+for part in (
+    "translation.scoring",
+    "translation.training",
+    "exchange.judgments",
+    "analytics.meta",
+    "analytics.planning",
+    "analytics.quality",
+    "evalsite.study",
+):
+    if (PACKAGE.parent / part.replace(".", "/") / "apps.py").exists():
+        INSTALLED_APPS.append(part)
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",

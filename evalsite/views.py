@@ -8,6 +8,8 @@ from django.views.decorators.http import require_POST
 
 from accounts.access import access_project, projects_of, require_site_admin, signed_in
 from accounts.models import Project, User
+from campaigns.access import campaigns_of
+from evalsite.demo import DEMO_PROJECT, demo_annotator, demo_project, simulated_campaign
 from listings.access import sets_of
 from worker.jobs import enqueue
 from worker.models import LIVE
@@ -30,6 +32,10 @@ def project_page(request: HttpRequest, project_id: int) -> HttpResponse:
     context = {
         "project": project,
         "sets": sets_of(project)[:5],
+        "campaigns": campaigns_of(project)[:8],
+        "offer_demo": request.user.is_superuser and project.name != DEMO_PROJECT,
+        "demo_annotator": demo_annotator(project),
+        "demo_results": simulated_campaign(project),
         "jobs": project.jobs.filter(state__in=LIVE)[:5],
     }
     return render(request, "site/project.html", context)
@@ -37,7 +43,11 @@ def project_page(request: HttpRequest, project_id: int) -> HttpResponse:
 
 @require_POST
 def add_demo(request: HttpRequest) -> HttpResponse:
-    raise NotImplementedError
+    require_site_admin(request.user)
+    project = demo_project()
+    if simulated_campaign(project):
+        return redirect(project)
+    return redirect(enqueue("demo", project, "Make the demo", {}, user=signed_in(request), key="demo"))
 
 
 @login_not_required

@@ -10,6 +10,11 @@ def runs_of(listing_set: ListingSet) -> QuerySet[Run]:
     return listing_set.runs.filter(published=True).select_related("system")
 
 
+def latest_runs(listing_set: ListingSet) -> list[Run]:
+    """Each system's latest run on the set."""
+    return list({run.system_id: run for run in runs_of(listing_set)}.values())
+
+
 def systems_of(project: Project) -> QuerySet[System]:
     """Those with outputs to show: a system whose import failed is not listed."""
     return project.systems.filter(runs__published=True, runs__listing_set__published=True).distinct()

@@ -1,0 +1,1 @@
+"""The annotator's side: one page, and the few requests that its script makes."""

@@ -1,0 +1,155 @@
+"""What an annotator's browser receives. Nothing here may depend on which system wrote a text."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from campaigns.answering import SKIP_REASONS
+from campaigns.drafts import protocol_of
+from campaigns.models import Campaign, Judgment, Screen
+from campaigns.protocols.base import Protocol
+from core.differences import Piece, mark_differences
+from core.languages import writing_direction
+from listings.models import Listing
+
+NEIGHBOURS = 2
+
+
+def describe_screens(
+    campaign: Campaign, screens: Sequence[Screen], picture_url: Callable[[Listing], str] | None
+) -> dict[str, Any]:
+    """The screens and their prompts. Without `picture_url` they have no pictures."""
+    listings = Listing.objects.in_bulk({screen.listing_id for screen in screens})
+    protocols = {task.pk: protocol_of(task) for task in campaign.tasks.all()} if screens else {}
+    context = {
+        pk: _context(listing)
+        for pk, listing in listings.items()
+        if campaign.show_context and listing.document
+    }
+    prompts, described = {}, []
+    for screen in screens:
+        listing, protocol = listings[screen.listing_id], protocols[screen.task_id]
+        picture = picture_url(listing) if picture_url and listing.picture_id else None
+        prompt = f"{screen.task_id}-{int(bool(picture))}"
+        if prompt not in prompts:
+            prompts[prompt] = {
+                "task": screen.task_id,
+                "widget": protocol.widget,
+                **protocol.prompt(bool(picture)),
+            }
+        described.append(
+            {
+                "token": screen.token,
+                "prompt": prompt,
+                "practice": screen.kind == Screen.Kind.PRACTICE,
+                "picture": picture,
+                "source": listing.source if protocol.shows_source else None,
+                "reference": listing.references[0]
+                if protocol.shows_reference and listing.references
+                else None,
+                "context": context.get(listing.pk) if protocol.shows_source else None,
+                "texts": _pieces(protocol, screen.texts),
+                "sequence": screen.sequence,
+            }
+        )
+    return {"prompts": prompts, "screens": described}
+
+
+def _pieces(protocol: Protocol, texts: Sequence[str]) -> list[list[Piece]]:
+    return mark_differences(texts) if protocol.highlights else [[Piece(text, False)] for text in texts]
+
+
+def _context(listing: Listing) -> dict[str, list[str]]:
+    """The neighbours' sources only: a system's translations of them would show whose style this is."""
+    near = Listing.objects.filter(
+        listing_set=listing.listing_set_id,
+        document=listing.document,
+        position__range=(listing.position - NEIGHBOURS, listing.position + NEIGHBOURS),
+    )
+    return {
+        "before": [other.source for other in near if other.position < listing.position],
+        "after": [other.source for other in near if other.position > listing.position],
+    }
+
+
+def describe_receipt(judgment: Judgment) -> dict[str, Any]:
+    """Only practice gets a reply: the reply to a hidden check must be that to any other screen."""
+    screen = judgment.screen
+    if screen.kind != Screen.Kind.PRACTICE or not screen.example or screen.example.answer is None:
+        return {"stored": True}
+    example = screen.example
+    feedback = {
+        "passed": bool(judgment.passed),
+        "expected": example.answer,
+        "explanation": example.explanation,
+    }
+    return {"stored": True, "feedback": feedback}
+
+
+def page_settings(campaign: Campaign, **urls: str) -> dict[str, Any]:
+    """What the page's script starts from."""
+    listing_set = campaign.listing_set
+    return {
+        "urls": urls,
+        "source": {
+            "lang": listing_set.source_language,
+            "dir": writing_direction(listing_set.source_language),
+        },
+        "target": {
+            "lang": listing_set.target_language,
+            "dir": writing_direction(listing_set.target_language),
+        },
+        "widgets": sorted({protocol_of(task).widget for task in campaign.tasks.all()}),
+        "skipReasons": {reason: str(label) for reason, label in SKIP_REASONS.items()},
+        "words": _words(),
+    }
+
+
+def _words() -> dict[str, Any]:
+    return {
+        "source": _("Source"),
+        "listing": _("Listing"),
+        "reference": _("Reference"),
+        "translation": _("Translation"),
+        "empty": _("(empty)"),
+        "picture": _("The listing's picture. Press to enlarge it."),
+        "progress": _("{done} of {total}"),
+        "estimate": _("{done} of about {total}"),
+        "unsaved": _("Not saved yet: {count}"),
+        "offline": _("No connection. Your answers are kept in this browser and are sent when it is back."),
+        "loading": _("Loading…"),
+        "correcting": _("An earlier screen. Answer again to correct it."),
+        "skipped": _("You skipped this screen. You can still answer it."),
+        "newTask": _("A new task"),
+        "practice": _("Practice"),
+        "right": _("That matches the expected answer."),
+        "wrong": _("The expected answer is another one. It is shown below."),
+        "next": _("Continue"),
+        "goOn": _("Do some more"),
+        "code": _("Your completion code"),
+        "returnToPlatform": _("Return to the platform"),
+        "feedback": _("Anything you would like to tell us? (optional)"),
+        "send": _("Send"),
+        "sent": _("Thank you."),
+        "notSent": _("That could not be sent. Please try again."),
+        "ends": {
+            "done": [_("All done. Thank you!"), _("Your answers are saved. You can close this page.")],
+            "share_done": [
+                _("You have done your share. Thank you!"),
+                _("Your answers are saved. Some listings are still waiting, if you would like to go on."),
+            ],
+            "not_open": [_("This campaign has not opened yet."), _("Come back to this link later.")],
+            "paused": [
+                _("This campaign is paused."),
+                _("Your answers are saved. Come back to this link later."),
+            ],
+            "closed": [_("This campaign has closed."), _("Thank you for taking part.")],
+            "failed": [
+                _("Thank you for trying."),
+                _("Too few of your practice answers matched, so this study cannot give you more work."),
+            ],
+            "gone": [_("This link does not work."), _("Ask the person who sent it for a new one.")],
+            "tried": [_("That is the end of the try-out."), _("Nothing was recorded.")],
+        },
+    }

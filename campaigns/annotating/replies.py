@@ -1,0 +1,76 @@
+"""What the annotator's views share: their language, their headers, and refusals as JSON."""
+
+import json
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib.auth.decorators import login_not_required
+from django.http import Http404, HttpRequest, HttpResponseBase, JsonResponse
+from django.shortcuts import render
+from django.utils import translation
+from django.utils.translation import gettext as _
+from django.views.decorators.csrf import csrf_exempt
+
+from campaigns.answering import Closed, NotYours
+from campaigns.models import Campaign
+from core.errors import Refusal
+
+View = Callable[..., HttpResponseBase]
+
+
+def speak(request: HttpRequest, campaign: Campaign | None) -> None:
+    """Switch to the campaign's language, or else the browser's."""
+    translation.activate((campaign and campaign.language) or translation.get_language_from_request(request))
+
+
+def json_body(request: HttpRequest) -> Any:
+    try:
+        return json.loads(request.body or "{}")
+    except (ValueError, RecursionError):
+        raise Refusal("The request's body is not JSON.") from None
+
+
+def annotator_view(view: View) -> View:
+    """Answers in the annotator's language, and refuses as a page or, to the script, as JSON."""
+
+    @wraps(view)
+    def wrapped(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
+        try:
+            response = view(request, **arguments)
+        except Refusal as refusal:
+            status = 409 if isinstance(refusal, Closed) else 403 if isinstance(refusal, NotYours) else 400
+            response = _refuse(request, str(refusal), status)
+        except Http404:
+            speak(request, None)
+            response = _refuse(
+                request,
+                _("This link does not work.") + " " + _("Ask the person who sent it for a new one."),
+                404,
+            )
+        finally:
+            translation.deactivate()
+        response.headers.setdefault("Cache-Control", "no-store")
+        return response
+
+    return wrapped
+
+
+def by_link(view: View) -> View:
+    """For routes whose secret is the credential. No cookie gives access, so there is no request to forge."""
+
+    @wraps(view)
+    def wrapped(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
+        response = guarded(request, **arguments)
+        response["Referrer-Policy"] = "no-referrer"
+        response["X-Robots-Tag"] = "noindex"
+        return response
+
+    guarded = annotator_view(view)
+    return login_not_required(csrf_exempt(wrapped))
+
+
+def _refuse(request: HttpRequest, message: str, status: int) -> HttpResponseBase:
+    if request.content_type == "application/json":
+        return JsonResponse({"detail": message}, status=status)
+    return render(request, "annotate/notice.html", {"message": message}, status=status)

@@ -1,0 +1,167 @@
+from dataclasses import asdict
+
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.gzip import gzip_page
+from django.views.decorators.http import require_GET, require_POST
+
+from accounts.pages import cleaned, posted
+from campaigns import annotators, crowd
+from campaigns.access import annotator_of_link, campaign_of_open_link
+from campaigns.annotating.forms import FeedbackForm, WelcomeForm
+from campaigns.annotating.payload import describe_receipt, describe_screens, page_settings
+from campaigns.annotating.replies import by_link, json_body, speak
+from campaigns.answering import Answer, save_answer
+from campaigns.drafts import protocol_of
+from campaigns.leasing import Outlook, work_for
+from campaigns.models import Annotator, Campaign, Judgment, Screen
+from core.errors import Refusal
+from listings.models import Listing
+from listings.pictures import picture_response
+
+# How far Back reaches after a reload.
+HISTORY = 10
+
+
+def _annotator(request: HttpRequest, secret: str) -> Annotator:
+    annotator = annotator_of_link(secret)
+    speak(request, annotator.campaign)
+    return annotator
+
+
+def welcome(request: HttpRequest, campaign: Campaign, form: WelcomeForm | None) -> HttpResponse:
+    """Without a form, it only shows what the work is."""
+    first_task = campaign.tasks.first()
+    guide = protocol_of(first_task).prompt(False)["guide"] if first_task else ""
+    return render(request, "annotate/welcome.html", {"campaign": campaign, "form": form, "guide": guide})
+
+
+@by_link
+def page(request: HttpRequest, secret: str) -> HttpResponse:
+    """Nothing happens on a GET, since mail and chat programs fetch links to preview them."""
+    annotator = _annotator(request, secret)
+    campaign = annotator.campaign
+    if not annotator.started_at:
+        if campaign.state != Campaign.State.OPEN:
+            end = page_settings(campaign)["words"]["ends"][work_for(annotator).outlook]
+            return render(request, "annotate/notice.html", {"message": end[0], "more": end[1]})
+        form = WelcomeForm(campaign, posted(request))
+        if not form.is_valid():
+            return welcome(request, campaign, form)
+        annotators.start(annotator, form.answers())
+    if request.method == "POST":
+        return redirect(annotator.path)
+    urls = {name: reverse(f"annotate:{name}", args=[secret]) for name in ("screens", "answers", "feedback")}
+    return render(
+        request, "annotate/page.html", {"campaign": campaign, "settings": page_settings(campaign, **urls)}
+    )
+
+
+@by_link
+@require_POST
+@gzip_page
+def screens(request: HttpRequest, secret: str) -> HttpResponse:
+    annotator = _annotator(request, secret)
+    campaign, wishes = annotator.campaign, json_body(request)
+    if not isinstance(wishes, dict) or not annotator.started_at:
+        raise Refusal("Open the link and press Start first.")
+    if wishes.get("beyond_share"):
+        Annotator.objects.filter(pk=annotator.pk).update(beyond_share=True)
+    work = work_for(annotator)
+    history = _history(annotator) if wishes.get("history") and campaign.state == Campaign.State.OPEN else []
+
+    def picture_url(listing: Listing) -> str:
+        return f"{annotator.path}pictures/{listing.pk}/"
+
+    shown = [judgment.screen for judgment in history] + work.screens
+    reply = describe_screens(campaign, shown, picture_url if annotator.sees_pictures else None)
+    for described, judgment in zip(reply["screens"], history, strict=False):
+        described["given"] = {"answer": judgment.answer, "skip": judgment.skip_reason}
+    finished = not work.screens and work.outlook in (Outlook.DONE, Outlook.FAILED, Outlook.CLOSED)
+    completion = crowd.completion_for(annotator) if finished else None
+    return JsonResponse(
+        reply
+        | {
+            "outlook": work.outlook,
+            "done": annotator.answer_count,
+            "later": work.later,
+            "completion": asdict(completion) if completion else None,
+        }
+    )
+
+
+def _history(annotator: Annotator) -> list[Judgment]:
+    answered = annotator.screens.filter(sequence__gt=0).exclude(kind=Screen.Kind.PRACTICE)
+    keys = dict(answered.order_by("-id").values_list("id", "answer_key")[:HISTORY])
+    judgments = Judgment.objects.filter(screen__in=keys).select_related("screen").order_by("screen_id")
+    return [judgment for judgment in judgments if judgment.key == keys[judgment.screen_id]]
+
+
+@by_link
+@require_POST
+def answers(request: HttpRequest, secret: str) -> HttpResponse:
+    annotator = _annotator(request, secret)
+    return JsonResponse(describe_receipt(save_answer(annotator, Answer.from_json(json_body(request)))))
+
+
+@by_link
+@require_POST
+def feedback(request: HttpRequest, secret: str) -> HttpResponse:
+    annotator, body = _annotator(request, secret), json_body(request)
+    annotator.feedback = cleaned(FeedbackForm(body if isinstance(body, dict) else {}))["text"]
+    annotator.save(update_fields=["feedback"])
+    return JsonResponse({"stored": True})
+
+
+@by_link
+@require_GET
+def picture(request: HttpRequest, secret: str, listing_id: int) -> HttpResponseBase:
+    annotator = annotator_of_link(secret)
+    # Newest first, as the picture is almost always of the block in hand.
+    given = annotator.screens.filter(listing=listing_id).order_by("-id")
+    stored_name = given.values_list("listing__picture__file", flat=True).first()
+    if not (stored_name and annotator.sees_pictures):
+        raise Http404
+    return picture_response(stored_name)
+
+
+@by_link
+def open_link(request: HttpRequest, secret: str) -> HttpResponse:
+    campaign = campaign_of_open_link(secret)
+    speak(request, campaign)
+    if crowd.is_preview(request.GET):
+        return welcome(request, campaign, None)
+    # Without a platform's id, a cookie recognises a participant who comes back.
+    platform_id = crowd.participant_id(campaign, request.GET)
+    known_by = (
+        {"platform_id": platform_id}
+        if platform_id
+        else {"secret": request.COOKIES.get("annotator", "").replace("\0", "")}
+    )
+    if known := campaign.annotators.filter(**known_by).first():
+        return redirect(_own_link(known))
+    crowd.require_room(campaign)
+    form = WelcomeForm(campaign, posted(request))
+    if not form.is_valid():
+        return welcome(request, campaign, form)
+    annotator = crowd.join(campaign, request.GET, form.answers())
+    response = redirect(_own_link(annotator))
+    if not platform_id:
+        response.set_cookie(
+            "annotator",
+            annotator.secret,
+            max_age=90 * 86400,
+            path=request.path,
+            httponly=True,
+            samesite="Lax",
+            secure=request.is_secure(),
+        )
+    return response
+
+
+def _own_link(annotator: Annotator) -> str:
+    if annotator.revoked:
+        raise Refusal(_("This link does not work."))
+    return annotator.path

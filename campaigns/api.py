@@ -1,0 +1,217 @@
+from collections.abc import Callable
+from typing import Any
+
+from django.urls import path
+from drf_spectacular.utils import extend_schema, inline_serializer
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from accounts.access import access_project
+from accounts.endpoints import Endpoint
+from accounts.models import User
+from campaigns import annotators, crowd, drafts, lifecycle
+from campaigns import serializers as shapes
+from campaigns.access import access_annotator, access_campaign, access_example, campaigns_of, examples_of
+from campaigns.examples import add_example
+from campaigns.models import Annotator, Campaign
+from campaigns.progress import progress_of
+from campaigns.workload import workload_of
+from core.errors import Refusal
+from listings.access import access_set
+from listings.models import ListingSet
+from translation.access import latest_runs, runs_of
+
+
+def _arguments(values: dict[str, Any], listing_set: ListingSet) -> dict[str, Any]:
+    """From the API's ids and lists to what `create_campaign` and `edit_campaign` take."""
+    if "runs" in values:
+        runs = runs_of(listing_set).in_bulk(values["runs"])
+        if missing := set(values["runs"]) - set(runs):
+            raise Refusal(f"{listing_set} has no run {min(missing)}.")
+        values["runs"] = list(runs.values())
+    if "tasks" in values:
+        tasks = {task.get("protocol", ""): task.get("options", {}) for task in values["tasks"]}
+        if len(tasks) < len(values["tasks"]):
+            raise Refusal("A campaign has at most one task of each protocol.")
+        values["tasks"] = tasks
+    if values.get("spread_from_id") and not campaigns_of(listing_set.project).filter(
+        pk=values["spread_from_id"]
+    ):
+        raise Refusal("Take the spread from a campaign of this project.")
+    return values
+
+
+class Campaigns(Endpoint):
+    serializer_class = shapes.CampaignSerializer
+
+    @extend_schema(responses=shapes.CampaignSerializer(many=True))
+    def get(self, request: Request, project_id: int) -> Response:
+        return self.page(
+            campaigns_of(access_project(self.user, project_id)).prefetch_related("pins", "tasks")
+        )
+
+
+class NewCampaign(Endpoint):
+    serializer_class = shapes.CampaignSerializer
+
+    @extend_schema(responses={201: shapes.CampaignSerializer})
+    def post(self, request: Request, set_id: int) -> Response:
+        """Draft a campaign on this set. Without `runs`, it judges each system's latest run."""
+        listing_set = access_set(self.user, set_id)
+        latest = latest_runs(listing_set)
+        return self.one(
+            drafts.create_campaign(listing_set, **{"runs": latest} | _arguments(self.valid(), listing_set)),
+            201,
+        )
+
+
+class OneCampaign(Endpoint):
+    serializer_class = shapes.CampaignSerializer
+
+    def get(self, request: Request, campaign_id: int) -> Response:
+        return self.one(access_campaign(self.user, campaign_id))
+
+    def patch(self, request: Request, campaign_id: int) -> Response:
+        campaign = access_campaign(self.user, campaign_id)
+        drafts.edit_campaign(campaign, **_arguments(self.valid(partial=True), campaign.listing_set))
+        return self.one(campaign)
+
+    def delete(self, request: Request, campaign_id: int) -> Response:
+        """Leads can delete drafts; admins also closed campaigns, with their judgments."""
+        campaign = access_campaign(self.user, campaign_id)
+        lifecycle.delete_campaign(self.user, campaign)
+        return Response(status=204)
+
+
+class MoveCampaign(Endpoint):
+    serializer_class = shapes.CampaignSerializer
+
+    @extend_schema(request=None)
+    def post(self, request: Request, campaign_id: int, move: Callable[[User, Campaign], None]) -> Response:
+        campaign = access_campaign(self.user, campaign_id)
+        move(self.user, campaign)
+        return self.one(campaign)
+
+
+class Progress(Endpoint):
+    @extend_schema(
+        responses=inline_serializer("Progress", {"tasks": shapes.TaskProgressSerializer(many=True)})
+    )
+    def get(self, request: Request, campaign_id: int) -> Response:
+        """The workload of each task, and how much of it is finished."""
+        campaign = access_campaign(self.user, campaign_id)
+        if campaign.state == Campaign.State.DRAFT:
+            rows = [(load.task.pk, load.places, 0, load.screens) for load in workload_of(campaign).tasks]
+        else:
+            rows = [
+                (p.task.pk, p.task.place_count, p.finished, p.task.screen_count)
+                for p in progress_of(campaign)
+            ]
+        return Response(
+            {
+                "tasks": [
+                    dict(zip(("task", "listings", "finished", "screens"), row, strict=True)) for row in rows
+                ]
+            }
+        )
+
+
+class Annotators(Endpoint):
+    serializer_class = shapes.AnnotatorSerializer
+
+    @extend_schema(responses=shapes.AnnotatorSerializer(many=True))
+    def get(self, request: Request, campaign_id: int) -> Response:
+        return self.page(access_campaign(self.user, campaign_id).annotators.all())
+
+    @extend_schema(request=shapes.NewAnnotatorsSerializer, responses={201: shapes.AddedAnnotatorsSerializer})
+    def post(self, request: Request, campaign_id: int) -> Response:
+        campaign = access_campaign(self.user, campaign_id)
+        added = annotators.add_annotators(campaign, **self.valid(shapes.NewAnnotatorsSerializer))
+        return Response({"annotators": self.get_serializer(added, many=True).data}, status=201)
+
+
+class OneAnnotator(Endpoint):
+    serializer_class = shapes.AnnotatorSerializer
+
+    def get(self, request: Request, annotator_id: int) -> Response:
+        return self.one(access_annotator(self.user, annotator_id))
+
+    def put(self, request: Request, annotator_id: int) -> Response:
+        annotator = access_annotator(self.user, annotator_id)
+        values = self.valid()
+        annotators.edit_annotator(annotator, values["name"], values.get("group", ""))
+        return self.one(annotator)
+
+
+class ChangeLink(Endpoint):
+    serializer_class = shapes.AnnotatorSerializer
+
+    @extend_schema(request=None)
+    def post(
+        self, request: Request, annotator_id: int, change: Callable[[User, Annotator], None]
+    ) -> Response:
+        annotator = access_annotator(self.user, annotator_id)
+        change(self.user, annotator)
+        return self.one(annotator)
+
+
+class OpenLink(Endpoint):
+    serializer_class = shapes.OpenLinkSerializer
+
+    def get(self, request: Request, campaign_id: int) -> Response:
+        return self.one(access_campaign(self.user, campaign_id))
+
+    def put(self, request: Request, campaign_id: int) -> Response:
+        """Make the link for a crowd, or change its settings."""
+        campaign = access_campaign(self.user, campaign_id)
+        crowd.set_open_link(campaign, **self.valid())
+        return self.one(campaign)
+
+    def delete(self, request: Request, campaign_id: int) -> Response:
+        crowd.remove_open_link(access_campaign(self.user, campaign_id))
+        return Response(status=204)
+
+
+class Examples(Endpoint):
+    serializer_class = shapes.ExampleSerializer
+
+    @extend_schema(responses=shapes.ExampleSerializer(many=True))
+    def get(self, request: Request, campaign_id: int) -> Response:
+        """The practice screens and the checks with a known answer."""
+        return self.page(examples_of(access_campaign(self.user, campaign_id)))
+
+    @extend_schema(responses={201: shapes.ExampleSerializer})
+    def post(self, request: Request, campaign_id: int) -> Response:
+        campaign = access_campaign(self.user, campaign_id)
+        values = self.valid()
+        task = campaign.tasks.filter(pk=values.pop("task_id")).first()
+        if task is None:
+            raise Refusal(f"{campaign} has no such task.")
+        return self.one(add_example(task, listing_key=values.pop("listing")["key"], **values), 201)
+
+
+class OneExample(Endpoint):
+    serializer_class = shapes.ExampleSerializer
+
+    def delete(self, request: Request, example_id: int) -> Response:
+        access_example(self.user, example_id).delete()
+        return Response(status=204)
+
+
+CAMPAIGN, ANNOTATOR = "campaigns/<id:campaign_id>/", "annotators/<id:annotator_id>/"
+urlpatterns = [
+    path("projects/<id:project_id>/campaigns/", Campaigns.as_view(), name="campaigns"),
+    path("sets/<id:set_id>/campaigns/", NewCampaign.as_view(), name="new_campaign"),
+    path(CAMPAIGN, OneCampaign.as_view(), name="campaign"),
+    path(f"{CAMPAIGN}open/", MoveCampaign.as_view(), {"move": lifecycle.open_campaign}, "open_campaign"),
+    path(f"{CAMPAIGN}pause/", MoveCampaign.as_view(), {"move": lifecycle.pause_campaign}, "pause_campaign"),
+    path(f"{CAMPAIGN}close/", MoveCampaign.as_view(), {"move": lifecycle.close_campaign}, "close_campaign"),
+    path(f"{CAMPAIGN}progress/", Progress.as_view(), name="progress"),
+    path(f"{CAMPAIGN}annotators/", Annotators.as_view(), name="annotators"),
+    path(f"{CAMPAIGN}open-link/", OpenLink.as_view(), name="open_link"),
+    path(f"{CAMPAIGN}examples/", Examples.as_view(), name="examples"),
+    path(ANNOTATOR, OneAnnotator.as_view(), name="annotator"),
+    path(f"{ANNOTATOR}revoke/", ChangeLink.as_view(), {"change": annotators.revoke}, "revoke"),
+    path(f"{ANNOTATOR}new-link/", ChangeLink.as_view(), {"change": annotators.renew_link}, "renew_link"),
+    path("examples/<id:example_id>/", OneExample.as_view(), name="example"),
+]

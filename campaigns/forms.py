@@ -1,0 +1,199 @@
+from typing import Any
+
+from django import forms
+
+from campaigns import crowd
+from campaigns.annotators import MOST_AT_ONCE
+from campaigns.drafts import DRAFT_SETTINGS, OPEN_SETTINGS
+from campaigns.models import Campaign, Example, Task
+from campaigns.protocols import PROTOCOLS
+from listings.models import ListingSet
+from translation.access import latest_runs, runs_of
+
+LABELS = {
+    "sample_size": "Listings to judge",
+    "overlap": "Give every seventh listing a second annotator",
+    "picture_arms": "Hide the pictures from half the annotators",
+    "show_context": "Show a listing's neighbours in its document",
+    "stopping": "Stop",
+    "difference": "Smallest difference that matters",
+    "spread_from": "Expect scores to vary as in",
+    "language": "Language of the annotator's page",
+    "consent": "Consent",
+    "check_rate": "Hidden checks per 100 screens",
+    "pass_mark": "Pass mark of the practice, in percent",
+}
+HELP = {
+    "sample_size": "A random sample. Leave it empty for all of them.",
+    "annotators_per_listing": "More listings tell you more than more annotators on each.",
+    "overlap": "This shows how far annotators agree, for little extra work.",
+    "seed": "The same seed gives the same sample and order.",
+    "picture_arms": "To measure whether pictures change the verdict. Each half judges every listing.",
+    "difference": "In points of the first task's scale.",
+    "instructions": "Shown before the first screen, and under Help. You can use Markdown.",
+    "consent": "Annotators must agree to this text before they start. You can use Markdown.",
+    "questionnaire": "One question a line, with any choices after | signs: Is German your native language? | Yes | No",
+    "check_rate": "Damaged translations, repeats and screens with your own answer. 10 is usual for a crowd.",
+    "pass_mark": "Above 0, the practice screens become a test that annotators must pass.",
+}
+
+
+class RunningCampaignForm(forms.ModelForm):
+    class Meta:
+        model = Campaign
+        fields = OPEN_SETTINGS
+        labels = LABELS
+        help_texts = HELP
+        widgets = {name: forms.Textarea({"rows": 3}) for name in ("instructions", "consent", "questionnaire")}
+
+    def __init__(self, data: Any, campaign: Campaign) -> None:
+        super().__init__(data, instance=campaign)
+        choices = [
+            ("", "That of each annotator's browser"),
+            *Campaign._meta.get_field("language").flatchoices,
+        ]
+        self.fields["language"].widget.choices = choices
+
+    def settings(self) -> dict[str, Any]:
+        return {name: self.cleaned_data[name] for name in self.Meta.fields}
+
+
+class DraftForm(RunningCampaignForm):
+    runs = forms.ModelMultipleChoiceField(
+        None, label="Systems", required=False, widget=forms.CheckboxSelectMultiple
+    )
+    tasks = forms.MultipleChoiceField(
+        choices=lambda: [(name, kind.label) for name, kind in PROTOCOLS.items()],
+        error_messages={"required": "Choose at least one task."},
+    )
+    annotators = forms.IntegerField(
+        initial=3,
+        min_value=0,
+        max_value=MOST_AT_ONCE,
+        required=False,
+        help_text="Each gets a link. You can add more later.",
+    )
+
+    class Meta(RunningCampaignForm.Meta):
+        fields = OPEN_SETTINGS + DRAFT_SETTINGS  # type: ignore[assignment]
+
+    def __init__(self, data: Any, listing_set: ListingSet, campaign: Campaign | None = None) -> None:
+        super().__init__(data, campaign or Campaign(name=listing_set.name))
+        runs = runs_of(listing_set)
+        earlier = listing_set.project.campaigns.filter(published=True).exclude(state=Campaign.State.DRAFT)
+        self.fields["runs"].queryset = runs  # type: ignore[attr-defined]
+        self.fields["spread_from"].queryset = earlier  # type: ignore[attr-defined]
+        self.fields["spread_from"].empty_label = "A typical campaign"  # type: ignore[attr-defined]
+        self.fields["sample_size"].widget.attrs["placeholder"] = f"all {listing_set.listing_count:,}"
+        if campaign:
+            del self.fields["annotators"]
+            options = {task.protocol: task.options for task in campaign.tasks.all()}
+            self.initial["runs"] = list(campaign.pins.values_list("run_id", flat=True))
+        else:
+            # Each system's latest run, and the first paper's tasks as far as the systems allow.
+            self.initial["runs"] = [run.pk for run in latest_runs(listing_set)]
+            names = [
+                ["picture_study"] * bool(listing_set.picture_count),
+                ["adequacy"],
+                ["adequacy", "ranking"],
+            ]
+            options = {name: {} for name in names[min(2, len(self.initial["runs"]))]}
+        self.initial["tasks"] = list(options)
+        self.option_forms = {
+            name: kind.Options(data, prefix=name, initial=options.get(name), use_required_attribute=False)
+            for name, kind in PROTOCOLS.items()
+        }
+
+    def clean(self) -> None:
+        super().clean()
+        for name in self.cleaned_data.get("tasks", []):
+            if not self.option_forms[name].is_valid():
+                self.add_error("tasks", f"Check the options of {PROTOCOLS[name].label}.")
+
+    def task_rows(self) -> list[dict[str, Any]]:
+        chosen = self["tasks"].value() or []
+        return [
+            {"name": name, "protocol": kind, "chosen": name in chosen, "options": self.option_forms[name]}
+            for name, kind in PROTOCOLS.items()
+        ]
+
+    def chosen_tasks(self) -> dict[str, dict[str, Any]]:
+        return {name: self.option_forms[name].cleaned_data for name in self.cleaned_data["tasks"]}
+
+
+class AnnotatorsForm(forms.Form):
+    number = forms.IntegerField(
+        label="How many", initial=1, min_value=1, max_value=MOST_AT_ONCE, required=False
+    )
+    names = forms.CharField(
+        required=False,
+        widget=forms.Textarea({"rows": 3}),
+        help_text="One a line, instead of a number. Pseudonyms are enough.",
+    )
+    group = forms.CharField(
+        max_length=200, required=False, help_text="Such as “translators”. Results can be sliced by group."
+    )
+
+
+class AnnotatorForm(forms.Form):
+    name = forms.CharField(max_length=200)
+    group = forms.CharField(max_length=200, required=False)
+
+
+class OpenLinkForm(forms.ModelForm):
+    class Meta:
+        model = Campaign
+        fields = crowd.SETTINGS
+        labels = {
+            "crowd_size": "Participants, at most",
+            "crowd_listings": "Listings for each participant and task, at most",
+            "crowd_parameter": "Name of the parameter with the participant's id",
+            "screened_out_code": "Code for those who fail the qualifying test",
+            "completion_url": "Return address",
+        }
+        help_texts = {
+            "crowd_parameter": "PROLIFIC_PID for Prolific, workerId for Mechanical Turk. Leave it empty if you send the link yourself.",
+            "completion_code": "Shown to a participant who has finished.",
+            "completion_url": "Where participants go at the end; {code} stands for their code. Prolific needs none.",
+        }
+        widgets = {"crowd_parameter": forms.TextInput({"list": "parameters"})}
+
+
+class ExampleForm(forms.Form):
+    task = forms.ModelChoiceField(Task.objects.none(), empty_label=None)
+    use = forms.ChoiceField(
+        choices=Example.Use.choices, initial=Example.Use.PRACTICE, widget=forms.RadioSelect
+    )
+    explanation = forms.CharField(
+        max_length=5000,
+        required=False,
+        widget=forms.Textarea({"rows": 2}),
+        help_text="Shown after a practice screen is answered. You can write it later.",
+    )
+    listing_key = forms.CharField(
+        label="Id of the listing", required=False, help_text="Leave it empty for a random one."
+    )
+    texts = forms.CharField(
+        label="Translations",
+        max_length=20_000,
+        required=False,
+        widget=forms.Textarea({"rows": 3}),
+        help_text="One a line. Leave it empty to take the systems' own.",
+    )
+    tolerance = forms.FloatField(
+        min_value=0,
+        required=False,
+        help_text="How many points a score may lie from yours. By default 0, or 20 on a scale to 100.",
+    )
+
+    def __init__(self, data: Any, campaign: Campaign) -> None:
+        super().__init__(data)
+        self.fields["task"].queryset = campaign.tasks.all()  # type: ignore[attr-defined]
+
+
+class ExplanationForm(forms.Form):
+    explanation = forms.CharField(max_length=5000, required=False)
+
+
+def lines_of(text: str) -> list[str]:
+    return [line.strip() for line in text.splitlines() if line.strip()]

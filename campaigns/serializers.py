@@ -1,0 +1,102 @@
+"""The shapes of campaigns in the API."""
+
+from rest_framework import serializers
+
+from accounts.links import absolute_url
+from campaigns import crowd
+from campaigns.annotators import MOST_AT_ONCE
+from campaigns.drafts import DRAFT_SETTINGS, OPEN_SETTINGS
+from campaigns.models import Annotator, Campaign, Example, Task
+
+
+class TaskSerializer(serializers.ModelSerializer):
+    options = serializers.DictField(required=False)  # type: ignore[assignment]
+    criteria = serializers.ListField(source="stored_criteria", child=serializers.DictField(), read_only=True)
+
+    class Meta:
+        model = Task
+        fields = ["id", "protocol", "options", "label", "criteria"]
+        read_only_fields = ["label"]
+
+
+class PinnedRuns(serializers.ListField):
+    child = serializers.IntegerField(min_value=1, max_value=2**62)
+
+    def get_attribute(self, campaign: Campaign) -> list[int]:
+        return [pin.run_id for pin in campaign.pins.all()]
+
+
+class CampaignSerializer(serializers.ModelSerializer):
+    runs = PinnedRuns(required=False, help_text="The ids of the runs to judge.")
+    tasks = TaskSerializer(many=True)
+    spread_from = serializers.IntegerField(
+        source="spread_from_id", required=False, allow_null=True, min_value=1, max_value=2**62
+    )
+
+    class Meta:
+        model = Campaign
+        read_only_fields = [
+            "id", "project", "listing_set", "state", "imported", "simulated", "note", "planned_listings",
+            "completed", "created_at", "opened_at", "closed_at",
+        ]  # fmt: skip
+        fields = [*read_only_fields, "runs", "tasks", *OPEN_SETTINGS, *DRAFT_SETTINGS]
+
+
+class TaskProgressSerializer(serializers.Serializer):
+    task = serializers.IntegerField()
+    listings = serializers.IntegerField(
+        help_text="Listings to judge, counted once for each of their annotators."
+    )
+    finished = serializers.IntegerField()
+    screens = serializers.IntegerField(help_text="The screens that all of them take.")
+
+
+class AnnotatorSerializer(serializers.ModelSerializer):
+    link = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Annotator
+        read_only_fields = [
+            "id", "link", "arm", "revoked", "from_crowd", "failed_test", "excluded_at", "exclusion_reason",
+            "started_at", "last_seen_at", "answer_count", "seconds",
+        ]  # fmt: skip
+        fields = [*read_only_fields, "name", "group"]
+        validators: list[object] = []
+
+    def get_link(self, annotator: Annotator) -> str | None:
+        return None if annotator.revoked else absolute_url(self.context["request"], annotator.path)
+
+
+class NewAnnotatorsSerializer(serializers.Serializer):
+    number = serializers.IntegerField(default=1, min_value=1, max_value=MOST_AT_ONCE)
+    names = serializers.ListField(
+        child=serializers.CharField(max_length=200), required=False, help_text="Instead of a number."
+    )
+    group = serializers.CharField(max_length=200, required=False, allow_blank=True)
+
+
+class AddedAnnotatorsSerializer(serializers.Serializer):
+    annotators = AnnotatorSerializer(many=True)
+
+
+class OpenLinkSerializer(serializers.ModelSerializer):
+    link = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Campaign
+        fields = ["link", *crowd.SETTINGS]
+
+    def get_link(self, campaign: Campaign) -> str | None:
+        return crowd.open_link_of(self.context["request"], campaign) or None
+
+
+class ExampleSerializer(serializers.ModelSerializer):
+    task = serializers.IntegerField(source="task_id", min_value=1, max_value=2**62)
+    listing_key = serializers.CharField(source="listing.key")
+    texts = serializers.ListField(child=serializers.CharField(allow_blank=True), required=False)
+    answer = serializers.DictField(help_text="As an annotator's browser sends it: see docs/protocols.md.")
+    tolerance = serializers.FloatField(min_value=0, max_value=1e6, required=False)
+
+    class Meta:
+        model = Example
+        fields = ["id", "task", "use", "listing_key", "texts", "answer", "tolerance", "explanation"]

@@ -1,0 +1,120 @@
+from copy import copy
+
+from django.contrib import messages
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from accounts.access import access_project, signed_in
+from accounts.links import absolute_url
+from accounts.pages import page_of, posted, refusals_into
+from campaigns import crowd, drafts, lifecycle
+from campaigns.access import access_campaign, campaigns_of, pinned_runs
+from campaigns.annotators import add_annotators
+from campaigns.forms import AnnotatorsForm, DraftForm, RunningCampaignForm
+from campaigns.models import Campaign
+from campaigns.progress import all_judged, progress_of
+from campaigns.workload import workload_of
+from listings.access import access_set, sets_of
+
+
+def campaign_list(request: HttpRequest, project_id: int) -> HttpResponse:
+    project = access_project(request.user, project_id)
+    context = {"project": project, "campaigns": campaigns_of(project), "sets": sets_of(project)}
+    return render(request, "campaigns/list.html", context)
+
+
+def new_campaign(request: HttpRequest, set_id: int) -> HttpResponse:
+    listing_set = access_set(request.user, set_id)
+    form = DraftForm(posted(request), listing_set)
+    if form.is_valid():
+        with refusals_into(form), transaction.atomic():
+            runs = list(form.cleaned_data["runs"])
+            campaign = drafts.create_campaign(listing_set, runs, form.chosen_tasks(), **form.settings())
+            if form.cleaned_data["annotators"]:
+                add_annotators(campaign, form.cleaned_data["annotators"])
+            return redirect(campaign)
+    return render(
+        request, "campaigns/new.html", {"project": listing_set.project, "set": listing_set, "form": form}
+    )
+
+
+def overview(request: HttpRequest, campaign_id: int) -> HttpResponse:
+    campaign = access_campaign(request.user, campaign_id)
+    page = page_of(request, campaign.annotators.all(), 100)
+    context = {
+        "project": campaign.project,
+        "campaign": campaign,
+        "runs": pinned_runs(campaign),
+        "page": page,
+        "links": [(annotator, absolute_url(request, annotator.path)) for annotator in page],
+        "open_link": crowd.open_link_of(request, campaign),
+        "form": AnnotatorsForm(),
+    }
+    if campaign.state == Campaign.State.DRAFT:
+        workload = workload_of(campaign)
+        team = campaign.annotators.filter(revoked=False).count()
+        context |= {
+            "workload": workload,
+            "team": team,
+            "screens_each": round(workload.screens / max(1, team)),
+        }
+    else:
+        context |= {
+            "progress": progress_of(campaign),
+            "all_judged": campaign.is_running and all_judged(campaign),
+        }
+    return render(request, "campaigns/overview.html", context)
+
+
+def settings(request: HttpRequest, campaign_id: int) -> HttpResponse:
+    campaign = access_campaign(request.user, campaign_id)
+    # A model form writes what was typed into its instance, valid or not.
+    form: RunningCampaignForm
+    if campaign.state == Campaign.State.DRAFT:
+        form = DraftForm(posted(request), campaign.listing_set, copy(campaign))
+    else:
+        form = RunningCampaignForm(posted(request), copy(campaign))
+    if form.is_valid():
+        with refusals_into(form):
+            if isinstance(form, DraftForm):
+                drafts.edit_campaign(
+                    campaign, list(form.cleaned_data["runs"]), form.chosen_tasks(), **form.settings()
+                )
+            else:
+                drafts.edit_campaign(campaign, **form.settings())
+            messages.success(request, "Saved.")
+            return redirect(campaign)
+    context = {"project": campaign.project, "campaign": campaign, "set": campaign.listing_set, "form": form}
+    return render(request, "campaigns/settings.html", context)
+
+
+@require_POST
+def open_campaign(request: HttpRequest, campaign_id: int) -> HttpResponse:
+    campaign = access_campaign(request.user, campaign_id)
+    lifecycle.open_campaign(signed_in(request), campaign)
+    messages.success(request, "The campaign is open. Send each annotator their link.")
+    return redirect(campaign)
+
+
+@require_POST
+def pause_campaign(request: HttpRequest, campaign_id: int) -> HttpResponse:
+    campaign = access_campaign(request.user, campaign_id)
+    lifecycle.pause_campaign(signed_in(request), campaign)
+    return redirect(campaign)
+
+
+@require_POST
+def close_campaign(request: HttpRequest, campaign_id: int) -> HttpResponse:
+    campaign = access_campaign(request.user, campaign_id)
+    lifecycle.close_campaign(signed_in(request), campaign)
+    return redirect("analytics:results", campaign.pk)
+
+
+@require_POST
+def delete_campaign(request: HttpRequest, campaign_id: int) -> HttpResponse:
+    campaign = access_campaign(request.user, campaign_id)
+    lifecycle.delete_campaign(signed_in(request), campaign)
+    messages.success(request, f"Deleted {campaign}.")
+    return redirect("campaigns:list", campaign.project_id)

@@ -1,0 +1,64 @@
+from copy import copy
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from accounts.access import signed_in
+from accounts.pages import cleaned, posted, refusals_into
+from campaigns import annotators, crowd
+from campaigns.access import access_annotator, access_campaign
+from campaigns.forms import AnnotatorForm, AnnotatorsForm, OpenLinkForm, lines_of
+
+
+@require_POST
+def add_annotators(request: HttpRequest, campaign_id: int) -> HttpResponse:
+    campaign = access_campaign(request.user, campaign_id)
+    values = cleaned(AnnotatorsForm(request.POST))
+    annotators.add_annotators(campaign, values["number"] or 1, lines_of(values["names"]), values["group"])
+    return redirect(f"{campaign.get_absolute_url()}#links")
+
+
+@require_POST
+def edit_annotator(request: HttpRequest, annotator_id: int) -> HttpResponse:
+    annotator = access_annotator(request.user, annotator_id)
+    annotators.edit_annotator(annotator, **cleaned(AnnotatorForm(request.POST)))
+    return redirect("quality:annotator", annotator.pk)
+
+
+@require_POST
+def revoke(request: HttpRequest, annotator_id: int) -> HttpResponse:
+    annotator = access_annotator(request.user, annotator_id)
+    annotators.revoke(signed_in(request), annotator)
+    messages.success(
+        request, f"The link of {annotator} no longer works. The listings they finished still count."
+    )
+    return redirect(annotator.campaign)
+
+
+@require_POST
+def renew_link(request: HttpRequest, annotator_id: int) -> HttpResponse:
+    annotator = access_annotator(request.user, annotator_id)
+    annotators.renew_link(signed_in(request), annotator)
+    messages.success(request, f"{annotator} has a new link.")
+    return redirect(annotator.campaign)
+
+
+def open_link(request: HttpRequest, campaign_id: int) -> HttpResponse:
+    campaign = access_campaign(request.user, campaign_id)
+    form = OpenLinkForm(posted(request), instance=copy(campaign))
+    if form.is_valid():
+        with refusals_into(form):
+            crowd.set_open_link(campaign, **form.cleaned_data)
+            return redirect("campaigns:open_link", campaign.pk)
+    link = crowd.open_link_of(request, campaign)
+    context = {"project": campaign.project, "campaign": campaign, "form": form, "open_link": link}
+    return render(request, "campaigns/open_link.html", context)
+
+
+@require_POST
+def remove_open_link(request: HttpRequest, campaign_id: int) -> HttpResponse:
+    campaign = access_campaign(request.user, campaign_id)
+    crowd.remove_open_link(campaign)
+    return redirect("campaigns:open_link", campaign.pk)

@@ -1,0 +1,119 @@
+// Ties the session to the page: what to show, the keys, and the time spent.
+import { digitOf, fill, settings, words } from "./dom.js";
+import { Session } from "./session.js";
+import { endView, screenView, taskView, waitingView } from "./views.js";
+
+const $ = (id) => document.getElementById(id);
+const widgets = {};
+await Promise.all(settings.widgets.map(async (name) => (widgets[name] = (await import(`./widgets/${name}.js`)).default)));
+
+const session = new Session(draw);
+const preloaded = new Map();
+let view, drawn, introduced, lastTask;
+
+// Seconds on the current screen, without those for which the page was hidden.
+const clock = { seconds: 0, since: 0 };
+const elapsed = () => clock.seconds + (performance.now() - clock.since) / 1000;
+document.addEventListener("visibilitychange", () => {
+  if (document.hidden) clock.seconds = elapsed();
+  clock.since = performance.now();
+});
+
+const give = (given) => session.answer({ ...given, seconds: Math.round(elapsed() * 1000) / 1000 });
+const forward = () => session.moveTo(session.position + 1);
+const back = () => session.previous >= 0 && session.moveTo(session.previous);
+
+function zoom() {
+  if (!session.current?.picture) return;
+  $("zoom").querySelector("img").src = session.current.picture;
+  $("zoom").showModal();
+}
+
+/** A name for what should be on the stage, and how to build it. Redrawing the same would lose a half-made answer. */
+function wanted() {
+  const screen = session.current;
+  if (!screen) {
+    const waiting = session.outlook === "more" || (session.outbox.waiting.length && session.outlook !== "gone");
+    if (!waiting && settings.urls.then) location.href = settings.urls.then;
+    return waiting || settings.urls.then ? ["waiting", waitingView] : [`${session.outlook} ${session.completion?.code}`, () => endView(session)];
+  }
+  const prompt = session.prompts[screen.prompt];
+  $("guide").textContent = prompt.guide;
+  if (lastTask && lastTask !== prompt.task && !screen.given && introduced !== screen.token) {
+    return [`task ${screen.token}`, () => taskView(prompt, () => ((introduced = screen.token), draw()))];
+  }
+  lastTask = prompt.task;
+  const actions = { submit: (answer) => session.current === screen && give({ answer }), next: forward, zoom };
+  return [`screen ${screen.token} ${screen.sequence} ${typeof screen.feedback}`, () => screenView(screen, prompt, widgets[prompt.widget], actions)];
+}
+
+function draw() {
+  const [name, build] = wanted();
+  if (name !== drawn) {
+    [drawn, view] = [name, build()];
+    $("stage").replaceChildren(view.element);
+    // A screen reader then reads the new screen from its top.
+    (view.focus ?? $("stage")).focus({ preventScroll: true });
+    scrollTo(0, 0);
+    Object.assign(clock, { seconds: 0, since: performance.now() });
+  }
+  const screen = drawn.startsWith("screen") && session.current;
+  $("back").hidden = session.previous < 0;
+  $("forward").hidden = !screen?.given || screen.practice;
+  $("skip").hidden = !screen || screen.practice || Boolean(settings.urls.then);
+
+  const total = session.done + session.unanswered + session.later;
+  $("progress").value = total ? session.done / total : 0;
+  $("count").textContent = total ? fill(session.later ? words.estimate : words.progress, { done: session.done, total }) : "";
+  const unsaved = session.outbox.waiting.length;
+  say($("unsaved"), unsaved && (session.offline || unsaved > 1) ? fill(words.unsaved, { count: unsaved }) : "");
+  say($("alert"), session.refusal || (session.offline && session.outlook !== "gone" ? words.offline : ""));
+  $("alert").hidden = !$("alert").textContent;
+
+  for (const { picture } of session.screens.slice(session.position, session.position + 12)) {
+    if (picture && !preloaded.has(picture)) preloaded.set(picture, Object.assign(new Image(), { src: picture }));
+  }
+}
+
+// Writing the same text again would have a screen reader say it again.
+function say(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
+function skip() {
+  $("comment").value = $("skipping").returnValue = "";
+  $("skipping").showModal();
+}
+
+$("back").onclick = back;
+$("forward").onclick = forward;
+$("skip").onclick = skip;
+$("help-button").onclick = () => $("help").showModal();
+$("skipping").onsubmit = ({ submitter }) => {
+  $("skipping").close();
+  if (submitter.value && session.current) give({ skip: submitter.value, comment: $("comment").value });
+  return false;
+};
+
+document.addEventListener("keydown", (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("textarea")) return;
+  // A held-down key answers one screen only. Arrows may repeat, as they answer nothing.
+  if (event.repeat && !/^(Arrow|Tab|Page)/.test(event.key)) return event.preventDefault();
+  const key = event.key.toLowerCase();
+  if ($("skipping").open) return $("skipping").querySelectorAll(".reasons button")[digitOf(event) - 1]?.click();
+  if ($("zoom").open && key === "z") return $("zoom").close();
+  if (document.querySelector("dialog[open]")) return;
+  if (event.target.matches("button, a") && (key === "enter" || key === " ")) return;
+  if (event.target.matches("select") && !/^(enter|\d)$/.test(key)) return;
+  if (view.key?.(event)) return event.preventDefault();
+  if (event.target.matches("input[type=number]") && event.target.value) return;
+  const action = { backspace: back, s: !$("skip").hidden && skip, z: zoom, "?": $("help-button").onclick }[key];
+  if (action) {
+    event.preventDefault();
+    action();
+  }
+});
+
+addEventListener("beforeunload", (event) => session.outbox.waiting.length && event.preventDefault());
+draw();
+session.outbox.send();

@@ -1,0 +1,117 @@
+// The screens that this page knows, and the place among them. It fetches ahead, so the next one is there.
+import { settings } from "./dom.js";
+import { Outbox, post } from "./outbox.js";
+
+const AHEAD = 3;
+
+export class Session {
+  screens = [];
+  prompts = {};
+  position = 0;
+  outlook = "more";
+  done = 0;
+  later = 0;
+  wishes = { history: true };
+
+  /** `changed()` is called whenever the page may need drawing. */
+  constructor(changed) {
+    this.changed = changed;
+    this.outbox = new Outbox({
+      changed: () => this.refill(),
+      gone: () => this.end("gone"),
+      stored: (entry, reply) => {
+        const screen = this.find(entry.screen);
+        if (screen?.practice) screen.feedback = reply.feedback ?? false;
+      },
+      refused: (entry, status, message) => {
+        this.refusal = message;
+        const screen = this.find(entry.screen);
+        if (status === 409) this.end("closed");
+        else if (screen?.practice) screen.feedback = false;
+      },
+    });
+  }
+
+  get current() { return this.screens[this.position]; }
+  get unanswered() { return this.screens.filter((screen) => !screen.given).length; }
+  get offline() { return this.failed || (this.outbox.waiting.length > 0 && this.outbox.failures > 0); }
+  find(token) { return this.screens.find((screen) => screen.token === token); }
+
+  answer(given) {
+    const screen = this.current;
+    this.done += !screen.given;
+    this.refusal = "";
+    screen.given = given;
+    // The clock, so that a correction from another tab or device also outranks what came before.
+    screen.sequence = Math.max(Date.now(), screen.sequence + 1);
+    // What follows is known for sure only once the server has every answer.
+    if (!this.unanswered && ["done", "share_done"].includes(this.outlook)) this.outlook = "more";
+    this.outbox.add({ screen: screen.token, sequence: screen.sequence, ...given });
+    if (!screen.practice) this.position++;
+    this.changed();
+  }
+
+  /** The screen that Back leads to, or -1. Practice is not answered twice. */
+  get previous() {
+    const open = ["more", "done", "share_done", "tried"].includes(this.outlook);
+    return open ? this.screens.findLastIndex((screen, index) => index < this.position && !screen.practice) : -1;
+  }
+
+  moveTo(position) {
+    this.position = position;
+    while (this.current?.practice && this.current.given) this.position++;
+    this.changed();
+  }
+
+  goOn() {
+    this.wishes.beyond_share = true;
+    this.outlook = "more";
+    this.refill();
+  }
+
+  end(outlook) {
+    this.outlook = outlook;
+    this.screens = this.screens.filter((screen) => screen.given);
+    this.position = this.screens.length;
+  }
+
+  async refill(anyway = false) {
+    this.changed();
+    const wanted = anyway || (this.outlook === "more" && this.unanswered <= AHEAD);
+    // The server decides from the answers that it has, so they go first.
+    if (!wanted || this.fetching || this.outbox.waiting.length) return;
+    clearTimeout(this.timer);
+    this.fetching = true;
+    const doneBefore = this.done;
+    try {
+      const response = await post(settings.urls.screens, this.wishes);
+      if (response.status === 404) this.end("gone");
+      else if (response.ok) this.take(await response.json(), this.done - doneBefore);
+      this.failed = !response.ok && response.status !== 404;
+    } catch {
+      this.failed = true;
+    }
+    this.fetching = false;
+    const resting = ["paused", "not_open"].includes(this.outlook);
+    const starved = this.outlook === "more" && !this.unanswered;
+    const wait = resting ? 15000 : this.done > doneBefore && !this.failed ? 0 : 1500;
+    if (resting || starved || this.failed) this.timer = setTimeout(() => this.refill(true), wait);
+    this.changed();
+  }
+
+  take(reply, answeredSince) {
+    const opening = this.wishes.history;
+    this.wishes = {};
+    Object.assign(this.prompts, reply.prompts);
+    // Unanswered screens that the server no longer lists were answered elsewhere or went to someone else.
+    const listed = new Set(reply.screens.map((screen) => screen.token));
+    this.screens = this.screens.filter((screen, index) => screen.given || index <= this.position || listed.has(screen.token));
+    this.screens.push(...reply.screens.filter((screen) => !this.find(screen.token)));
+    Object.assign(this, { outlook: reply.outlook, later: reply.later, completion: reply.completion });
+    this.done = reply.done + answeredSince;
+    if (opening) this.position = this.screens.length - this.unanswered;
+    if (["paused", "closed", "failed"].includes(reply.outlook) && !this.current?.feedback) this.end(reply.outlook);
+    // This reply is older than the last answer.
+    if (answeredSince && !this.unanswered && ["done", "share_done"].includes(this.outlook)) this.outlook = "more";
+  }
+}

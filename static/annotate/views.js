@@ -1,0 +1,77 @@
+// What stands on the stage. Each view is { element, key(event) }; key returns true if it used the key.
+import { button, h, labelled, settings, words } from "./dom.js";
+import { post } from "./outbox.js";
+
+function listing(screen, zoom) {
+  const source = (text, kind) => h("p", { class: `text ${kind}`, ...settings.source }, text);
+  const neighbours = (side) => (screen.context?.[side] ?? []).map((text) => source(text, "context"));
+  const label = screen.texts.length ? words.source : words.listing;
+  const texts = [
+    screen.source !== null && labelled(label, ...neighbours("before"), source(screen.source, "source"), ...neighbours("after")),
+    screen.reference !== null && labelled(words.reference, h("p", { class: "text reference", ...settings.target }, screen.reference)),
+  ];
+  return [screen.picture && button({ class: "picture" }, zoom, h("img", { src: screen.picture, alt: words.picture })), texts];
+}
+
+export function screenView(screen, prompt, widget, { submit, next, zoom }) {
+  const { feedback, given } = screen;
+  const reviewing = screen.practice && given;
+  const asked = widget({ prompt, screen, given: (feedback?.expected ?? given?.answer) || null, submit });
+  const [picture, texts] = listing(screen, zoom);
+  const notes = [];
+  let onward;
+  if (screen.practice) notes.push(h("p", { class: "label" }, words.practice));
+  if (reviewing) {
+    for (const control of asked.element.querySelectorAll("button, input, select")) control.disabled = true;
+    asked.element.classList.add("settled");
+    if (feedback === undefined) notes.push(h("p", { class: "notice" }, words.loading));
+    else {
+      onward = button({ class: "primary" }, next, words.next);
+      const verdict = feedback ? [h("p", {}, h("strong", {}, feedback.passed ? words.right : words.wrong)), feedback.explanation && h("p", { class: "text", dir: "auto" }, feedback.explanation)] : [];
+      notes.push(h("div", { class: `notice ${feedback.passed ? "success" : "warning"}` }, verdict, onward));
+    }
+  } else if (given) notes.push(h("p", { class: "notice" }, given.skip ? words.skipped : words.correcting));
+  const card = h("div", { class: `card screen ${picture ? "illustrated" : ""}` }, picture, h("div", { class: "work" }, texts, asked.element));
+  return {
+    element: h("div", {}, notes, card),
+    focus: reviewing ? null : asked.focus,
+    key: reviewing ? (event) => onward && event.key === "Enter" && (next(), true) : asked.key,
+  };
+}
+
+export function taskView(prompt, next) {
+  const question = prompt.question ?? prompt.questions[0].text;
+  const parts = [h("h2", {}, words.newTask), h("p", { class: "question" }, question), h("p", { class: "muted" }, prompt.guide)];
+  return {
+    element: h("div", { class: "card end" }, parts, button({ class: "primary" }, next, words.next, " ", h("kbd", {}, "↵"))),
+    key: (event) => event.key === "Enter" && (next(), true),
+  };
+}
+
+export const waitingView = () => ({ element: h("p", { class: "end muted" }, words.loading) });
+
+export function endView(session) {
+  const [title, text] = words.ends[session.outlook];
+  const { code, url } = session.completion ?? {};
+  const finished = ["done", "share_done"].includes(session.outlook);
+  const element = h(
+    "div", { class: "card end" },
+    h("h2", {}, title), h("p", {}, text),
+    code && labelled(words.code, h("p", { class: "code" }, code)),
+    url && h("p", {}, h("a", { class: "button primary", href: url, rel: "noreferrer" }, words.returnToPlatform)),
+    session.outlook === "share_done" && h("p", {}, button({ class: "primary" }, () => session.goOn(), words.goOn)),
+    finished && feedbackBox(),
+  );
+  return { element };
+}
+
+function feedbackBox() {
+  const text = h("textarea", { id: "feedback", rows: 2, maxlength: 5000 });
+  const status = h("span", { role: "status", class: "muted" });
+  async function send() {
+    if (!text.value.trim()) return text.focus();
+    const response = await post(settings.urls.feedback, { text: text.value }).catch(() => null);
+    status.textContent = response?.ok ? words.sent : words.notSent;
+  }
+  return h("div", { class: "field feedback" }, h("label", { for: "feedback" }, words.feedback), text, h("p", { class: "row" }, button({}, send, words.send), status));
+}

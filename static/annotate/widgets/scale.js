@@ -1,0 +1,38 @@
+// Labelled points. A digit answers the first open question, and the last answer sends them all.
+import { button, digitOf, h, labelled, translation, words } from "../dom.js";
+
+export default function scale({ prompt: { questions }, screen, given, submit }) {
+  const answer = {};
+  const open = () => questions.find((question) => !(question.name in answer));
+  const groups = questions.map((question, index) =>
+    h("div", { class: "asked", role: "group", "aria-labelledby": `question-${index}` },
+      h("p", { class: "question", id: `question-${index}`, dir: "auto" }, question.text),
+      h("div", { class: "points" }, question.points.map((label, place) =>
+        button({}, () => choose(question, place + 1), h("kbd", {}, place + 1), " ", h("span", { dir: "auto" }, label))))));
+
+  function show() {
+    questions.forEach((question, index) => {
+      groups[index].classList.toggle("active", questions.length > 1 && question === open());
+      const chosen = answer[question.name] ?? given?.[question.name];
+      groups[index].querySelectorAll("button").forEach((point, place) => point.setAttribute("aria-pressed", chosen === place + 1));
+    });
+  }
+
+  function choose(question, value) {
+    answer[question.name] = value;
+    if (open()) show();
+    else submit(answer);
+  }
+
+  function key(event) {
+    const value = digitOf(event);
+    const last = Object.keys(answer).pop();
+    if (value >= 1 && value <= open()?.points.length) choose(open(), value);
+    else if (event.key === "Backspace" && last) delete answer[last], show();
+    else return false;
+    return true;
+  }
+
+  show();
+  return { element: h("div", {}, screen.texts.map((text) => labelled(words.translation, translation(text))), groups), key };
+}
