@@ -71,7 +71,7 @@ def plan_pictures(
 
 
 def prepare_pictures(plan: PicturePlan) -> Iterator[tuple[list[int], PreparedPicture | None]]:
-    """Each distinct picture with its listings' positions. An unreadable one is None, and joins the problems."""
+    """Each distinct picture with its listings' positions. An unreadable one is None, and a problem."""
     positions = defaultdict(list)
     for position, picture in plan.matches.items():
         positions[picture].append(position)

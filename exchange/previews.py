@@ -20,7 +20,7 @@ from exchange.picturing import PicturePlan, Wanted, plan_pictures
 from listings.imaging import make_thumbnail
 from translation.access import runs_of
 
-SAMPLES = 8
+SAMPLES = 6
 
 # Messages name the flag that helps on the command line; the preview has a control for it.
 _FLAG = re.compile(r" \(--[a-z]+ [\w-]+\)")
@@ -194,8 +194,8 @@ def _pictures(preview: Preview, opened: OpenUpload) -> None:
     if not plan.matches and not (plan.addresses and opened.upload.fetch_pictures):
         example = plan.wanted[0]
         raise Refusal(
-            "None of these pictures belongs to a listing. Name each as its listing names it, or after its id: "
-            f"“{example.picture.rpartition('/')[2] or example.id + '.jpg'}”, for example."
+            "None of these pictures belongs to a listing. Name each as its listing names it, or after its "
+            f"id: “{example.picture.rpartition('/')[2] or example.id + '.jpg'}”, for example."
         )
 
 

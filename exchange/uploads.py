@@ -116,7 +116,7 @@ def save_choices(upload: Upload) -> None:
 
 @transaction.atomic
 def confirm(user: User | None, upload: Upload, *, name: str = "", addresses: int = 0) -> Job:
-    """Queue the import. A second click finds the first one's job. `name` and `addresses` are the preview's."""
+    """Queue the import, given the preview's `name` and `addresses`. A second click finds the same job."""
     upload.name = upload.name or name
     locked = Upload.objects.select_for_update().get(pk=upload.pk)
     job = locked.job

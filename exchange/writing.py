@@ -91,7 +91,8 @@ def attach_pictures(
             Picture.objects.bulk_create(new.values(), ignore_conflicts=True)
             ids = dict(stored.values_list("digest", "id"))
             cursor.executemany(
-                f"UPDATE {Listing._meta.db_table} SET picture_id = %s WHERE listing_set_id = %s AND position = %s",
+                f"UPDATE {Listing._meta.db_table} SET picture_id = %s "
+                "WHERE listing_set_id = %s AND position = %s",
                 [
                     (ids[digest], listing_set.pk, position)
                     for digest, (own, _) in zip(digests, batch, strict=True)

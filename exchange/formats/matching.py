@@ -12,9 +12,7 @@ from exchange.formats.listings.aligned import lines_table
 from exchange.formats.listings.tables import is_table, open_table
 from exchange.formats.table import NO_HEADER, Row, Table, column_key
 
-SYSTEM_COLUMNS = ["system", "system name", "system id", "sys", "engine", "model"]
-
-_KNOWN = {*vocabulary.KNOWN, *SYSTEM_COLUMNS, "score"}
+_KNOWN = {*vocabulary.KNOWN, *vocabulary.SYSTEMS, "score"}
 _SAMPLE_ROWS = 300
 
 
@@ -63,7 +61,7 @@ def find_keys(table: Table, index: SetIndex) -> tuple[int | None, int | None]:
 
 def find_system_column(table: Table) -> int | None:
     """The column that names each row's system, if the table has a row for each listing and system."""
-    column = table.find(*SYSTEM_COLUMNS)
+    column = table.find(*vocabulary.SYSTEMS)
     if column is None:
         return None
     cells = [row.cells[column] for row in table.rows()]
@@ -98,9 +96,9 @@ class Matcher:
             return self._place(rows, self._title_positions(rows, self.source), self.source, "title")
         if self.id is not None:
             raise Refusal(
-                f"{self.table.name}: none of its ids, such as “{rows[0].cells[self.id][:40]}”, is an id of this "
-                f"set, such as “{self.index.ids[0]}”. Choose another column as the id, or none to match line "
-                "by line."
+                f"{self.table.name}: none of its ids, such as “{rows[0].cells[self.id][:40]}”, is an id of "
+                f"this set, such as “{self.index.ids[0]}”. Choose another column as the id, or none to match "
+                "line by line."
             )
         self.method = "line by line"
         return self._by_line(rows)
@@ -123,6 +121,11 @@ class Matcher:
             self.problems += [
                 Problem(row.number, "The set has another title under this id.") for row in changed
             ]
+        elif "0" not in exact and {row.cells[column] for row in rows} == set(map(str, range(len(exact)))):
+            raise Refusal(
+                f"{self.table.name} counts its ids from 0, and the set does not. Leave its column of ids out, "
+                "to match line by line."
+            )
         return positions if found else []
 
     def _title_positions(self, rows: list[Row], column: int) -> list[int | None]:
@@ -148,9 +151,7 @@ class Matcher:
             else:
                 placed[position] = row
         if not any(placed):
-            raise Refusal(
-                f"No row of {self.table.name} has the {key} of a listing in this set. Is it for another?"
-            )
+            raise Refusal(f"No row of {self.table.name} has the {key} of a listing in this set.")
         return placed
 
     def _by_line(self, rows: list[Row]) -> list[Row | None]:
@@ -170,6 +171,6 @@ class Matcher:
         if last == ids[-1] and all(id in by_line for id in ids):
             return [by_line[id] for id in ids]
         raise Refusal(
-            f"{self.table.name} has {len(rows):,} lines, but the set has {count:,} listings. Give one line for "
-            "each listing, in the set's order, or a table with a column of ids."
+            f"{self.table.name} has {len(rows):,} lines, but the set has {count:,} listings. Give one line "
+            "for each listing, in the set's order, or a table with a column of ids."
         )

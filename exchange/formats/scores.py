@@ -3,11 +3,13 @@
 A file holds one number on each line, or a column for each metric, with or without a column of systems.
 """
 
+import re
 from dataclasses import dataclass
 
 from core.errors import Refusal
 from exchange.formats.files import InputFile, Problem
 from exchange.formats.listings import Choices
+from exchange.formats.listings.aligned import lines_table
 from exchange.formats.matching import (
     Matcher,
     SetIndex,
@@ -16,7 +18,7 @@ from exchange.formats.matching import (
     open_for_set,
     rows_by_system,
 )
-from exchange.formats.table import Table, parse_number
+from exchange.formats.table import Table, is_workbook, parse_number
 
 
 @dataclass(frozen=True)
@@ -59,13 +61,17 @@ def read_scores(file: InputFile, index: SetIndex, choices: Choices | None = None
 
 def _open(file: InputFile, index: SetIndex, choices: Choices) -> Table:
     """A lone column of numbers is read as lines, where a decimal comma cannot be taken for a separator."""
-    start = file.start().decode("latin-1").replace("\0", "").lstrip("ï»¿ÿþ").splitlines()[:20]
-    is_lone = all(map(_is_number, start)) and len(
-        {line.partition(",")[0] for line in start} & {*index.ids}
-    ) < len(start)
-    return open_for_set(
-        file, index, Choices(format="lines", encoding=choices.encoding) if is_lone else choices
-    )
+    if choices.format or is_workbook(file.start()):
+        return open_for_set(file, index, choices)
+    lines = lines_table(file, choices.encoding)
+    rows = list(lines.rows())
+    texts = [row.cells[0] for row in rows]
+    has_header = bool(texts) and not _is_number(texts[0])
+    # "1,70" and "2,85" are ids and scores if they count through the set's ids.
+    has_ids = [text.partition(",")[0] for text in texts if "," in text] == list(index.ids)
+    if has_ids or not all(map(_is_number, texts[1:])) or (has_header and re.search(r"[,;\t{]", texts[0])):
+        return open_for_set(file, index, choices)
+    return Table(file.name, texts[:1], 1, lambda: iter(rows[1:]), lines.encoding) if has_header else lines
 
 
 def _is_numeric(table: Table, column: int) -> bool:

@@ -62,9 +62,13 @@ def decode(data: bytes, name: str, encoding: str | None = None) -> Decoded:
         except (LookupError, ValueError):
             raise EncodingRefusal(f"“{encoding}” is not an encoding. Try utf-8, utf-16 or cp1252.") from None
     else:
-        match = from_bytes(data, cp_isolation=GUESSED_ENCODINGS, preemptive_behaviour=False).best()
+        matches = from_bytes(data, cp_isolation=GUESSED_ENCODINGS, preemptive_behaviour=False)
+        # Not best(): in a short file it can rank Windows-1252 above valid UTF-8, and read € as â‚¬.
+        match = min(matches, key=lambda each: GUESSED_ENCODINGS.index(each.encoding), default=None)
         if match is None:
-            raise EncodingRefusal(f"{name} is not text in UTF-8, UTF-16 or Windows-1252. {CHOOSE_ENCODING}")
+            raise EncodingRefusal(
+                f"{name} is not text in UTF-8, UTF-16 or Windows-1252, or has broken lines. {CHOOSE_ENCODING}"
+            )
         decoded = Decoded(str(match), match.encoding)
         _refuse_garbled(decoded, name)
     if "\0" in decoded.text:
@@ -99,8 +103,8 @@ def _refuse_garbled(decoded: Decoded, name: str) -> None:
     word = next((word for word in line.split() if is_garbled(word)), line)[:40]
     if decoded.encoding == "cp1252":
         cause = (
-            "It seems to be UTF-8 with some broken lines. "
-            "Repair those, or choose the encoding UTF-8 (--encoding utf-8) to have them listed."
+            "It seems to be UTF-8 with some broken lines or unusual characters. "
+            "Choose the encoding UTF-8 (--encoding utf-8), and any broken lines are listed."
         )
     else:
         cause = (

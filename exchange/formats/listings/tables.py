@@ -9,6 +9,7 @@ from exchange.formats.files import InputFile, Problem
 from exchange.formats.listings.base import Layout, ListingFormat, Source
 from exchange.formats.listings.guessing import guess_layout, holds_pictures
 from exchange.formats.listings.vocabulary import KNOWN
+from exchange.formats.listings.widening import widened
 from exchange.formats.table import NO_HEADER, Table, column_key, is_workbook, read_table
 
 SUFFIXES = {".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".ods", ".jsonl", ".ndjson", ".json"}
@@ -65,7 +66,7 @@ def _starts_with_data(table: Table, known: set[str]) -> bool:
 def read(source: Source) -> Layout:
     choices = source.choices
     table = open_table(source.file, choices.encoding, choices.sheet, choices.header_row)
-    layout = guess_layout(table, choices, "Table")
+    layout = guess_layout(widened(table), choices, "Table")
     if choices.header_row is None and table.header_row == NO_HEADER and (table.separator or table.sheet):
         note = Problem(None, "No row looks like a header, so the first row is taken as a listing.")
         return replace(layout, problems=[note])

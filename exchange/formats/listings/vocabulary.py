@@ -30,6 +30,7 @@ TRANSLATIONS = _names("translation translatedtitle übersetzung uebersetzung")  
 OUTPUTS = _names(
     "output outputs hyp hypothesis mt mtoutput system systemoutput sys machinetranslation prediction ausgabe"
 )
+SYSTEMS = _names("system systemname systemid sys engine model")  # a column that names each row's system
 IDS = _names(
     "id listingid itemid itemnumber itemno productid sku artikelnummer artikelnr artnr segmentid segid "
     "sentenceid asin handle key listing item segment nummer nr no number ean"

@@ -1,0 +1,44 @@
+"""A table with a row for each listing and system, turned into one with a column for each system."""
+
+from dataclasses import replace
+
+from core.errors import Refusal
+from exchange.formats import limits
+from exchange.formats.listings import vocabulary
+from exchange.formats.table import Row, Table
+
+
+def widened(table: Table) -> Table:
+    """The table itself, unless it has a column of systems and one of their outputs."""
+    system = table.find(*vocabulary.SYSTEMS)
+    output = table.find(
+        *(name for name in vocabulary.OUTPUTS + vocabulary.TRANSLATIONS if name not in vocabulary.SYSTEMS)
+    )
+    title = table.find(*vocabulary.SOURCES, *vocabulary.TITLES)
+    if system is None or output is None or title is None:
+        return table
+    rows = list(table.rows())
+    systems = list({row.cells[system]: None for row in rows})
+    if not rows or "" in systems or len(systems) * 2 > len(rows) or len(systems) > limits.SYSTEMS:
+        return table
+    id = table.find(*vocabulary.IDS)
+    kept = [column for column in range(len(table.columns)) if column not in (system, output)]
+    listings: dict[tuple[str, str], tuple[Row, dict[str, str]]] = {}
+    for row in rows:
+        first, outputs = listings.setdefault(
+            ("" if id is None else row.cells[id], row.cells[title]), (row, {})
+        )
+        if outputs.setdefault(row.cells[system], row.cells[output]) != row.cells[output]:
+            raise Refusal(
+                f"{table.place(row)} gives a second output of “{row.cells[system]}” for the listing in row "
+                f"{first.number}. Keep one, or give each listing an id of its own."
+            )
+    wide = [
+        Row(
+            row.number,
+            [*(row.cells[column] for column in kept), *(outputs.get(name, "") for name in systems)],
+        )
+        for row, outputs in listings.values()
+    ]
+    columns = [*(table.columns[column] for column in kept), *(f"output: {name}" for name in systems)]
+    return replace(table, columns=columns, rows=lambda: iter(wide))

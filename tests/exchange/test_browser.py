@@ -1,0 +1,43 @@
+from playwright.sync_api import expect
+
+from tests import make
+from tests.browsers import fits_its_width
+from tests.exchange.helpers import ROWS, TRICKY, outputs_of
+from tests.formats.samples import as_csv, as_xlsx, save
+from worker.embedded import run_queued
+
+
+def test_a_spreadsheet_becomes_a_set_with_two_systems_in_two_steps(open_page, admin, project, tmp_path):
+    page = open_page(f"/projects/{project.pk}/upload/", admin)
+    page.set_input_files(
+        "input[name=files]", save(tmp_path, "Spring.xlsx", as_xlsx(S=[r[1:4] for r in ROWS])).path
+    )
+    page.get_by_label("Name of the system in items").fill("Moses")
+    expect(page.locator(".sample").first).to_contain_text(f"{TRICKY} · id 1 Anna 2{ROWS[1][2]} Moses")
+    page.get_by_role("button", name="Import").click()
+    expect(page.get_by_role("heading", name="Importing Spring")).to_be_visible()
+    run_queued()
+    page.wait_for_url("**/sets/*/")
+    assert list(outputs_of(project.sets.get())) == ["Anna 2", "Moses"]
+
+
+def test_on_a_phone_the_encoding_and_a_column_are_corrected_and_many_pictures_added(
+    open_page, admin, project, tmp_path
+):
+    rows = [["title", "Notiz"], *([f"Chair {n}", f"Schwarzer Stuhl für Kinder {n}"] for n in range(9))]
+    page = open_page(f"/projects/{project.pk}/upload/", admin, phone=True)
+    page.set_input_files(
+        "input[name=files]", save(tmp_path, "t.csv", as_csv(rows).encode() + b"top\xa0,\n").path
+    )
+    expect(page.locator("#preview > .error")).to_contain_text("seems to be UTF-8")
+    page.get_by_label("Encoding").select_option(label="UTF-8")
+    page.get_by_label("Notiz").select_option(label="Reference translation")
+    expect(page.locator(".sample").first).to_contain_text("ReferenceSchwarzer Stuhl für Kinder 0")
+    expect(page.get_by_label("Encoding")).to_be_visible()
+
+    page.get_by_label("Name of the set").fill("Chairs")
+    pictures = [save(tmp_path, f"{n}.png", make.png()).path for n in range(260, 0, -1)]  # two requests
+    page.set_input_files("input[name=files]", pictures)
+    expect(page.get_by_role("status")).to_contain_text("With a picture10", timeout=30_000)
+    expect(page.get_by_label("Name of the set")).to_have_value("Chairs")
+    assert fits_its_width(page)

@@ -1,0 +1,147 @@
+import io
+import unicodedata
+import zlib
+from contextlib import suppress
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+
+from core.errors import Refusal
+from exchange.formats import limits
+from exchange.formats.files import InputFile
+from exchange.formats.pictures import open_pictures
+from listings.imaging import prepare_picture
+from tests.formats.samples import as_zip, save
+
+RED = (200, 30, 30)
+ENTRIES = {
+    unicodedata.normalize("NFD", "Fotos/Grün.JPG"): b"green",
+    "Fotos/0042.png": b"by id",
+    "front/a.jpg": b"front",
+    "back/a.jpg": b"back",
+    "IMG 1.heic": b"phone",
+    "__MACOSX/Fotos/._0042.png": b"",
+    "Fotos/.DS_Store": b"",
+}
+
+
+@pytest.fixture(params=["zip", "folder"])
+def index(request, tmp_path):
+    for name, content in ENTRIES.items():
+        save(tmp_path / "folder", name, content)
+    save(tmp_path, "zip", as_zip(ENTRIES))
+    with open_pictures([InputFile.at(tmp_path / request.param)]) as opened:
+        yield opened
+
+
+@pytest.mark.parametrize(
+    ("name", "id", "content"),
+    [
+        ("grün.jpg", "1", b"green"),
+        ("C:\\Bilder\\GRÜN.jpg", "1", b"green"),
+        ("", "0042", b"by id"),
+        ("../back/a.jpg", "1", b"back"),
+        ("IMG 1.jpg", "1", b"phone"),
+        ("https://shop.example/IMG%201.heic?v=2", "1", b"phone"),
+    ],
+)
+def test_a_picture_is_found_by_name_or_id_however_it_is_spelled(index, name, id, content):
+    assert index.find(name, id).read() == content
+
+
+def test_clutter_is_ignored_and_a_missing_picture_is_none(index):
+    assert (len(index.pictures), index.find("b.jpg", "1")) == (5, None)
+
+
+def test_two_pictures_that_fit_are_not_guessed_between(index):
+    with pytest.raises(Refusal, match=r"“a\.jpg” could be \w+/a\.jpg or \w+/a\.jpg"):
+        index.find("a.jpg", "1")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp850"])
+def test_a_zip_need_not_say_how_its_names_are_encoded(tmp_path, encoding):
+    name = "grün.jpg".encode(encoding)
+    content = as_zip({"X" * len(name): b"green"}).replace(b"X" * len(name), name)
+    with open_pictures([save(tmp_path, "p.zip", content)]) as index:
+        assert index.find("Grün.jpg", "1").read() == b"green"
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (as_zip({"../a.jpg": b""}), "outside its own folder"),
+        (as_zip({"/a.jpg": b""}), "outside its own folder"),
+        (as_zip({"a.jpg": b"", "b.jpg": b"", "c.jpg": b""}), "more than 2 files"),
+        (as_zip({"a.jpg": bytes(2 * limits.MEGABYTE)}), "unpacks to more than 1 MB"),
+        (as_zip({"a.jpg": b"x"})[:-10], "not a zip file, or only part of one"),
+    ],
+)
+def test_a_bad_zip_is_refused_before_anything_is_unpacked(tmp_path, monkeypatch, content, message):
+    monkeypatch.setattr(limits, "ZIP_ENTRIES", 2)
+    monkeypatch.setattr(limits, "ZIP_BYTES", limits.MEGABYTE)
+    with pytest.raises(Refusal, match=message), open_pictures([save(tmp_path, "p.zip", content)]):
+        pass
+
+
+def encoded(picture, format, **options):
+    buffer = io.BytesIO()
+    picture.save(buffer, format, **options)
+    return buffer.getvalue()
+
+
+def shown(data):
+    return Image.open(io.BytesIO(prepare_picture(data, "p").screen))
+
+
+@pytest.mark.parametrize(
+    ("mode", "colour", "format", "expected"),
+    [
+        *(("RGB", RED, format, RED) for format in ["JPEG", "PNG", "WEBP", "GIF", "AVIF", "TIFF", "BMP"]),
+        ("CMYK", (55, 225, 225, 0), "JPEG", RED),
+        ("RGBA", (0, 0, 0, 0), "PNG", (255, 255, 255)),
+        ("LA", (0, 128), "PNG", (127, 127, 127)),
+        ("I;16", 128 * 257, "PNG", (128, 128, 128)),
+        ("1", 1, "PNG", (255, 255, 255)),
+    ],
+)
+def test_any_picture_keeps_its_colour_on_white(mode, colour, format, expected):
+    picture = shown(encoded(Image.new(mode, (32, 24), colour), format))
+    assert (picture.size, picture.getpixel((16, 12))) == ((32, 24), pytest.approx(expected, abs=6))
+
+
+def test_a_large_sideways_photograph_comes_upright_small_and_without_its_metadata():
+    photograph = Image.new("RGB", (3200, 1600), "white")
+    photograph.paste(RED, (0, 0, 1600, 1600))
+    exif = Image.Exif()
+    exif[0x0112], exif[0x013B] = 6, "Private name"  # turn clockwise; the artist
+    prepared = prepare_picture(encoded(photograph, "JPEG", exif=exif, comment="Private note"), "p")
+    screen = Image.open(io.BytesIO(prepared.screen))
+    assert screen.size == (prepared.width, prepared.height) == (800, 1600)
+    assert screen.getpixel((400, 100)) == pytest.approx(RED, abs=6)
+    assert Image.open(io.BytesIO(prepared.thumbnail)).size == (80, 160)
+    assert b"Private" not in prepared.screen + prepared.thumbnail
+
+
+@pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
+@pytest.mark.parametrize("side", [12_000, 60_000])
+def test_too_many_pixels_are_refused_from_the_header(side):
+    data = bytearray(encoded(Image.new("1", (8, 8)), "PNG"))
+    data[16:24] = side.to_bytes(4) * 2
+    data[29:33] = zlib.crc32(data[12:29]).to_bytes(4)
+    with pytest.raises(Refusal, match="more than 120 megapixels"):
+        prepare_picture(bytes(data), "p")
+
+
+def test_half_a_picture_is_refused():
+    data = encoded(Image.effect_noise((200, 200), 50), "JPEG")
+    with pytest.raises(Refusal, match=r"a\.jpg is damaged or incomplete"):
+        prepare_picture(data[: len(data) // 2], "a.jpg")
+
+
+@given(st.sampled_from(["JPEG", "PNG", "WEBP", "GIF"]), st.integers(0, 60), st.binary(min_size=1, max_size=2))
+def test_a_mangled_picture_gives_a_picture_or_a_message(format, start, noise):
+    data = encoded(Image.new("RGB", (9, 9), RED), format)
+    with suppress(Refusal):
+        assert shown(data[:start] + noise + data[start + len(noise) :]).format == "JPEG"
