@@ -138,7 +138,9 @@ from pathlib import Path
 from tests.engines.shop import shop
 from translation.engines.base import Monitor
 from translation.engines.training import train
-kill = lambda done, total, message="": message.startswith("Training") and done == 25 and os.kill(os.getpid(), 9)
+def kill(done, total, message=""):
+    if message.startswith("Training") and done == 25:
+        os.kill(os.getpid(), 9)
 train("nmt_t", shop()[0], Path(sys.argv[1]), {options}, monitor=Monitor(kill))
 """
     assert (

@@ -20,7 +20,11 @@ def choose_device(settings: Settings) -> torch.device:
         torch.set_num_threads(DEFAULT_THREADS)
     if settings["device"] == "cuda" and not torch.cuda.is_available():
         raise Refusal("The device cuda was chosen, but torch finds no GPU. Choose auto or cpu.")
-    return torch.device("cuda" if settings["device"] != "cpu" and torch.cuda.is_available() else "cpu")
+    if settings["device"] == "cpu" or not torch.cuda.is_available():
+        return torch.device("cpu")
+    # TF32's coarse rounding would let the size of a batch change a translation.
+    torch.backends.cudnn.allow_tf32 = False
+    return torch.device("cuda")
 
 
 def training_precision(device: torch.device, precision: str) -> torch.dtype:

@@ -11,8 +11,7 @@ CPU_ROWS = 16  # of logits at a time, so that they stay in the processor's cache
 class SmoothedLoss(torch.autograd.Function):
     """The mean loss of N × vocabulary logits. Its gradient is worked out in the same pass.
 
-    torch's cross_entropy goes through several float32 copies of the logits, which on a CPU costs a third of
-    a training step.
+    torch's cross_entropy goes through several float32 copies of all the logits, and a CPU waits for memory.
     """
 
     @staticmethod

@@ -148,8 +148,10 @@ class Network(nn.Module):
         positions = torch.arange(padding.shape[1], device=padding.device)
         rows = torch.arange(len(padding), device=padding.device)[:, None]
         mirror = torch.where(padding, positions, lengths[:, None] - 1 - positions)
-        forwards = self.encoder(embedded)[0]
-        backwards = self.reverse_encoder(embedded[rows, mirror])[0][rows, mirror]
+        # Whether cuDNN's GRU has bfloat16 depends on its version, so a GPU runs the encoder in float32.
+        with torch.autocast("cuda", enabled=False):
+            forwards = self.encoder(embedded)[0]
+            backwards = self.reverse_encoder(embedded[rows, mirror])[0][rows, mirror]
         return torch.cat([forwards, backwards], -1).masked_fill(padding[..., None], 0)
 
     def _drop_channels(self, sequences: Tensor) -> Tensor:
