@@ -14,5 +14,5 @@ def access_upload(user: Visitor, upload_id: int) -> Upload:
 
 
 def _visible() -> QuerySet[Upload]:
-    alive = Q(listing_set=None) | Q(listing_set__published=True)
+    alive = Q(kind=Upload.Kind.LISTINGS, imported=False) | Q(listing_set__published=True)
     return Upload.objects.filter(alive).select_related("job", "listing_set")

@@ -197,7 +197,8 @@ def _finish(
 ) -> None:
     """`news` says that there are problems which the preview could not show. The admin sees those first."""
     upload.listing_set, upload.imported = listing_set, True
-    upload.problems = [asdict(problem) for problem in in_order(problems)[:MOST_PROBLEMS_KEPT]]
+    problems = in_order(problems)
+    upload.problems = [asdict(problem) for problem in problems[:MOST_PROBLEMS_KEPT]]
     if more := len(problems) - len(upload.problems):
         upload.problems.append(asdict(Problem(None, f"{more:,} further problems are not listed.")))
     upload.save(update_fields=["listing_set", "imported", "problems"])

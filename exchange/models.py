@@ -17,8 +17,9 @@ class Upload(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="uploads")
     created_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     kind = models.CharField(max_length=10, choices=Kind)
-    # The set that outputs or pictures are for, or the one that the listings became.
-    listing_set = models.ForeignKey(ListingSet, models.CASCADE, null=True, related_name="uploads")
+    # The set that outputs or pictures are for, or the one that the listings became. Deleting it
+    # leaves the upload to `expire_uploads`, which also removes the files.
+    listing_set = models.ForeignKey(ListingSet, models.SET_NULL, null=True, related_name="uploads")
     # For the new set.
     name = models.CharField(max_length=200, blank=True)
     # Read and written by exchange.choosing.

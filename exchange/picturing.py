@@ -15,7 +15,7 @@ from typing import NamedTuple
 from core.errors import Refusal
 from exchange.formats.addresses import Fetcher
 from exchange.formats.files import Problem
-from exchange.formats.pictures import PictureFile, PictureIndex, is_address
+from exchange.formats.pictures import PictureFile, PictureIndex, closeness, is_address
 from listings.imaging import PreparedPicture, prepare_picture
 
 DECODING_THREADS = min(os.cpu_count() or 1, 4)
@@ -47,20 +47,21 @@ def plan_pictures(
 ) -> PicturePlan:
     """Match by name, then by id, then by address if there is a `fetcher`. Nothing is fetched yet."""
     plan = PicturePlan(wanted)
+    named = _by_name(plan, index)
+    claimed = set(named.values())
     fetched: dict[str, PictureFile] = {}
     for position, (row, id, name, has_picture) in enumerate(wanted):
-        try:
-            found = index.find(name, id) if index.pictures else None
-        except Refusal as ambiguous:
-            plan.problems.append(Problem(row, str(ambiguous)))
-            continue
+        found = named.get(position)
+        # Listing 5 must not get 5.jpg if another listing names that.
+        if position not in named and index.pictures and "/" not in id:
+            found = None if (by_id := _find(plan, index, row, id)) in claimed else by_id
         if not found and not has_picture and is_address(name):
             plan.addresses += 1
             if fetcher:
                 found = fetched.setdefault(name, PictureFile(name, partial(fetcher.fetch, name)))
         if found:
             plan.matches[position] = found
-        elif index.pictures and not has_picture:
+        elif index.pictures and row:  # for a stored set, its own page lists what is still missing
             message = f"The picture “{name}” is missing." if name else f"No picture is named after “{id}”."
             plan.problems.append(Problem(row, message))
     used = set(plan.matches.values())
@@ -68,6 +69,25 @@ def plan_pictures(
         Problem(None, f"No listing uses {picture.name}.") for picture in index.pictures if picture not in used
     ]
     return plan
+
+
+def _by_name(plan: PicturePlan, index: PictureIndex) -> dict[int, PictureFile]:
+    """A picture goes to the listings that name it best: 1/main.jpg is no stand-in for 2/main.jpg."""
+    found = {
+        position: (picture, closeness(picture, each.picture))
+        for position, each in enumerate(plan.wanted if index.pictures else [])
+        if (picture := _find(plan, index, each.row, each.picture))
+    }
+    best = dict(sorted(found.values(), key=lambda pair: pair[1]))
+    return {position: picture for position, (picture, fit) in found.items() if fit == best[picture]}
+
+
+def _find(plan: PicturePlan, index: PictureIndex, row: int | None, name: str) -> PictureFile | None:
+    try:
+        return index.find(name)
+    except Refusal as ambiguous:
+        plan.problems.append(Problem(row, str(ambiguous)))
+        return None
 
 
 def prepare_pictures(plan: PicturePlan) -> Iterator[tuple[list[int], PreparedPicture | None]]:

@@ -170,10 +170,9 @@ def discard(upload: Upload) -> None:
 
 
 def expire_uploads() -> None:
-    """Remove files that nobody confirmed, and any that a stopped worker did not get to remove."""
-    idle = Upload.objects.filter(imported=False).exclude(job__state__in=LIVE)
-    for upload in idle.filter(created_at__lt=timezone.now() - timedelta(days=KEPT_DAYS))[:5]:
+    """Remove what nobody confirmed, what was for a deleted set, and what a stopped worker left."""
+    expired = Q(imported=False, created_at__lt=timezone.now() - timedelta(days=KEPT_DAYS))
+    orphaned = Q(listing_set=None) & ~Q(kind=Upload.Kind.LISTINGS, imported=False)
+    for upload in Upload.objects.filter(expired | orphaned).exclude(job__state__in=LIVE)[:5]:
         discard(upload)
-    remove_files(
-        UploadFile.objects.filter(Q(upload__imported=True) | Q(upload__listing_set__published=False))
-    )
+    remove_files(UploadFile.objects.filter(upload__imported=True))

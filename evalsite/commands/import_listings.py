@@ -57,7 +57,7 @@ def run(arguments: argparse.Namespace) -> None:
             outcome = "Nothing was stored."
         else:
             outcome = _store(arguments, files, choices, plan)
-    problems = in_order(dict.fromkeys(problems + plan.problems))
+    problems = in_order(problems + plan.problems)
     if arguments.json:
         _print_json(listings, plan, problems)
     else:

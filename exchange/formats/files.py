@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
+from core.errors import Refusal
+
 _TYPE_SUFFIXES = {
     ".txt",
     ".csv",
@@ -44,6 +46,8 @@ class InputFile:
 
     def start(self, size: int = 2048) -> bytes:
         """The first bytes, unpacked if the file is gzipped."""
+        if self.path.is_fifo():
+            raise Refusal(f"{self.name} is a pipe, which can be read only once. Save it as a file first.")
         with self.path.open("rb") as file:
             try:
                 return gzip.GzipFile(fileobj=file).read(size)
@@ -61,5 +65,5 @@ class Problem:
 
 
 def in_order(problems: Iterable[Problem]) -> list[Problem]:
-    """By row, followed by those that have none."""
-    return sorted(problems, key=lambda problem: (problem.row is None, problem.row or 0))
+    """Each once: by row, followed by those that have none."""
+    return sorted(dict.fromkeys(problems), key=lambda problem: (problem.row is None, problem.row or 0))

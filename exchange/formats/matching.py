@@ -123,8 +123,8 @@ class Matcher:
             ]
         elif "0" not in exact and {row.cells[column] for row in rows} == set(map(str, range(len(exact)))):
             raise Refusal(
-                f"{self.table.name} counts its ids from 0, and the set does not. Leave its column of ids out, "
-                "to match line by line."
+                f"{self.table.name} counts its ids from 0, and the set does not. Leave its column of ids "
+                "out, to match line by line."
             )
         return positions if found else []
 
@@ -139,9 +139,7 @@ class Matcher:
         placed: list[Row | None] = [None] * len(self.index.ids)
         for row, position in zip(rows, positions, strict=True):
             if position is None:
-                message = (
-                    f"The set has no listing for the {key} “{row.cells[column][:80]}”, so it is left out."
-                )
+                message = f"No listing has the {key} “{row.cells[column][:80]}”, so the row is left out."
                 self.problems.append(Problem(row.number, message))
             elif (earlier := placed[position]) and earlier.cells != row.cells:
                 raise Refusal(

@@ -57,6 +57,8 @@ class OutputsFile:
     def read(self) -> Outputs:
         table = self.table
         columns = [column for column, role in enumerate(self.roles) if role == Role.OUTPUT]
+        if next(table.rows(), None) is None:
+            raise Refusal(f"{table.name} holds no outputs. Check that it is the right file.")
         if not columns:
             raise Refusal(f"{table.name} has no column of outputs. Choose one, or name it “output”.")
         id, source = (
@@ -97,7 +99,7 @@ class OutputsFile:
 
 def _guess_roles(table: Table, index: SetIndex, choices: Choices) -> list[Role]:
     if len(table.columns) == 1:
-        return [Role.OUTPUT]
+        return [Role.OUTPUT if table.find(*vocabulary.IDS) is None else Role.ID]
     id, source = find_keys(table, index)
     titles = {} if source is None else {table.columns[source]: Role.SOURCE}
     roles = guess_layout(table, replace(choices, roles=titles), "").roles

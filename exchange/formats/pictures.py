@@ -86,35 +86,27 @@ class PictureIndex:
         for picture in pictures:
             self._by_stem[_stem(_parts(picture.name)[-1])].append(picture)
 
-    def find(self, named: str, id: str) -> PictureFile | None:
-        """The picture that a listing names, or else the one named after its id. Two that fit are refused."""
-        if is_address(named):
-            named = unquote(re.split("[?#]", named)[0])
-        for wanted in filter(None, [named, id]):
-            parts = _parts(wanted) if wanted is named else [_folded(id)]
-            if candidates := self._by_stem.get(_stem(parts[-1])):
-                return _closest(candidates, wanted, parts)
-        return None
+    def find(self, wanted: str) -> PictureFile | None:
+        """The picture of this name, address or id, whatever its ending. Two that fit equally are refused."""
+        candidates = self._by_stem.get(_stem(_parts(wanted)[-1])) if wanted else None
+        if not candidates:
+            return None
+        spelled = wanted.replace("\\", "/").rpartition("/")[2]
+        ranks = {each: (closeness(each, wanted), each.name.endswith(spelled)) for each in candidates}
+        best, *rest = sorted(candidates, key=ranks.__getitem__, reverse=True)
+        for other in rest:
+            if ranks[other] == ranks[best] and other.read() != best.read():
+                raise Refusal(
+                    f"“{wanted}” could be {best.name} or {other.name}. Name its folder, or remove one."
+                )
+        return best
 
 
-def _closest(candidates: list[PictureFile], wanted: str, parts: list[str]) -> PictureFile:
-    def closeness(picture: PictureFile) -> tuple[int, bool, bool]:
-        own = _parts(picture.name)
-        pairs = list(zip(reversed(own[:-1]), reversed(parts[:-1]), strict=False))
-        folders = next((depth for depth, (a, b) in enumerate(pairs) if a != b), len(pairs))
-        return (
-            folders,
-            own[-1] == parts[-1],
-            picture.name.endswith(wanted.replace("\\", "/").rpartition("/")[2]),
-        )
-
-    best, *rest = sorted(candidates, key=closeness, reverse=True)
-    for other in rest:
-        if closeness(other) == closeness(best) and other.read() != best.read():
-            raise Refusal(
-                f"“{wanted}” could be {best.name} or {other.name}. Name its folder too, or remove one."
-            )
-    return best
+def closeness(picture: PictureFile, wanted: str) -> tuple[int, bool]:
+    """How many folders above the file agree, and whether its ending does."""
+    own, parts = _parts(picture.name), _parts(wanted)
+    pairs = list(zip(reversed(own[:-1]), reversed(parts[:-1]), strict=False))
+    return next((depth for depth, (a, b) in enumerate(pairs) if a != b), len(pairs)), own[-1] == parts[-1]
 
 
 def _folded(text: str) -> str:
@@ -122,6 +114,8 @@ def _folded(text: str) -> str:
 
 
 def _parts(name: str) -> list[str]:
+    if is_address(name):
+        name = unquote(re.split("[?#]", name)[0])
     return _folded(name).replace("\\", "/").split("/")
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from core.errors import Refusal
 from exchange.formats.files import InputFile, Problem
-from exchange.formats.listings import Choices
+from exchange.formats.listings import Choices, vocabulary
 from exchange.formats.listings.aligned import lines_table
 from exchange.formats.matching import (
     Matcher,
@@ -39,6 +39,7 @@ def read_scores(file: InputFile, index: SetIndex, choices: Choices | None = None
     choices = choices or Choices()
     table = _open(file, index, choices)
     id, source = find_keys(table, index)
+    id = table.find(*vocabulary.IDS) if len(table.columns) == 1 else id
     system_column = find_system_column(table)
     others = set(range(len(table.columns))) - {id, source, system_column}
     # A lone column is read whatever it holds, so that the message names the cell that is not a number.
@@ -56,12 +57,15 @@ def read_scores(file: InputFile, index: SetIndex, choices: Choices | None = None
             is_nameless = len(metrics) == 1 and name.startswith(("Column ", file.plain_name.name))
             scores = [table.number(row, column) if row else None for row in placed]
             columns.append(ScoreColumn(file.stem if is_nameless else name, system, scores))
+    if all(score is None for column in columns for score in column.scores):
+        raise Refusal(f"{file.name} holds no scores. Check that it is the right file.")
     return Scores(columns, matcher.method, matcher.problems)
 
 
 def _open(file: InputFile, index: SetIndex, choices: Choices) -> Table:
     """A lone column of numbers is read as lines, where a decimal comma cannot be taken for a separator."""
-    if choices.format or is_workbook(file.start()):
+    start = file.start()
+    if choices.format or is_workbook(start) or (b"\r" in start and b"\n" not in start):
         return open_for_set(file, index, choices)
     lines = lines_table(file, choices.encoding)
     rows = list(lines.rows())

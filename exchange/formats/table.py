@@ -105,7 +105,7 @@ def read_table(
         return _read_workbook(data, name, keys, sheet, header_row)
     decoded = decode(data, name, encoding)
     del data
-    if json_lines.is_json(decoded.text):
+    if json_lines.is_json(decoded.text) or name.removesuffix(".gz").endswith((".jsonl", ".ndjson", ".json")):
         names = json_lines.read_keys(decoded.text, name)
         table = _table(name, partial(json_lines.read_rows, decoded.text, names, name), NO_HEADER, names)
     else:

@@ -60,7 +60,7 @@ class Migration(migrations.Migration):
                     "listing_set",
                     models.ForeignKey(
                         null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
+                        on_delete=django.db.models.deletion.SET_NULL,
                         related_name="uploads",
                         to="listings.listingset",
                     ),

@@ -151,6 +151,16 @@ def test_files_that_nobody_confirms_expire(as_admin, project):
     assert (list(Upload.objects.all()), stored_files()) == ([new], ["uploads"])
 
 
+def test_files_for_a_set_go_with_it(as_admin, project):
+    made = confirm(as_admin, upload_listings(as_admin, project, {"t.csv": TABLE}))
+    upload = send(as_admin, f"/sets/{made.pk}/upload/", {"a.txt": "eins\n"})
+    as_admin.post(f"/sets/{made.pk}/delete/")
+    run_queued()
+    assert as_admin.get(upload.get_absolute_url()).status_code == 404
+    expire_uploads()
+    assert (Upload.objects.count(), stored_files()) == (0, [])
+
+
 def test_missing_unreadable_and_unused_pictures_are_listed_and_can_be_added_later(as_admin, project):
     pictures = {"a.png": make.png(), "b.png": b"not a picture", "logo.png": make.png()}
     upload = upload_listings(as_admin, project, {"t.csv": TABLE, **pictures})

@@ -118,7 +118,7 @@ def test_mangled_bytes_give_listings_or_a_message(tmp_path_factory, name, damage
 
 @pytest.mark.parametrize("name", FORMATS)
 def test_the_wrong_format_for_a_file_gives_a_message(tmp_path, name):
-    with pytest.raises(Refusal, match="picture.png"):
+    with pytest.raises(Refusal, match=r"picture\.png"):
         read(save(tmp_path, "picture.png", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"), format=name)
 
 

@@ -36,6 +36,9 @@ def table(folder, header, kinds):
     [
         ("Title|DeepL|our engine v2", "en de mt", "source output output"),
         ("Produkt|Anna|Bert", "en de mt", "source output output"),
+        ("Title|Vendor A|Meta NLLB", "en de mt", "source output output"),
+        ("Title|Dan|in-domain|Vendor", "en de mt shop", "source output output field"),
+        ("Original|Target A|Target B", "en de mt", "source output output"),
         ("A|B|Title", "de mt en", "output output source"),
         ("EN|DeepL DE|Google (de)", "en de mt", "source output output"),
         ("English|German|MT", "en de mt", "source reference output"),
@@ -63,6 +66,11 @@ def test_columns_are_understood_by_their_names_or_their_content(tmp_path, header
     reading, listings = read(table(tmp_path, header, kinds))
     assert " ".join(reading.roles) == roles
     assert [listing.source for listing in listings] == COLUMNS["en"]
+
+
+def test_titles_that_were_found_without_their_name_are_pointed_out(tmp_path):
+    [problem] = read(table(tmp_path, "id|DeepL|Moses", "n de mt"))[0].problems
+    assert "“DeepL” is taken" in problem.message
 
 
 def test_the_language_pair_picks_the_columns(tmp_path):
@@ -158,7 +166,8 @@ def test_ebays_template_is_found_on_its_third_sheet_among_notes_and_padding(tmp_
 
 
 def test_ebays_translation_set_is_read_without_quoting(tmp_path):
-    content = 'project_name\tset_name\timage_id\timage_file\tsource\ttarget\np\ttest\t01\t1.jpg\t"Mini 8" pad\tMini-Pad 8"\n'
+    content = "project_name\tset_name\timage_id\timage_file\tsource\ttarget\n"
+    content += 'p\ttest\t01\t1.jpg\t"Mini 8" pad\tMini-Pad 8"\n'
     _, [listing] = read(save(tmp_path, "t.tsv", content))
     assert (listing.id, listing.source, listing.references, listing.picture) == (
         "01",
@@ -217,11 +226,12 @@ def test_tmx_gives_the_chosen_languages_without_inline_codes(tmp_path):
     content = """<tmx><header srclang="EN-us"/><body><tu>
         <tuv xml:lang="fr"><seg>chat</seg></tuv>
         <tuv xml:lang="DE-de"><seg><ph>&lt;br/></ph>schwarze <hi>Katze</hi></seg></tuv>
-        <tuv xml:lang="en-US"><seg><bpt>&lt;b></bpt>black<ept>&lt;/b></ept> cat</seg></tuv></tu></body></tmx>"""
+        <tuv xml:lang="en-US"><seg><bpt>&lt;b></bpt>black<ept>&lt;/b></ept> cat</seg></tuv>
+        </tu></body></tmx>"""
     file = save(tmp_path, "t.tmx", content)
     _, [listing] = read(file, source_language="en", target_language="de")
     assert (listing.source, listing.references) == ("black cat", ["schwarze Katze"])
-    with pytest.raises(Refusal, match="no text in “es”. Choose the source language from: en-US, fr, de-DE"):
+    with pytest.raises(Refusal, match=r"no text in “es”\. Choose the source language from: en-US, fr, de-DE"):
         read(file, source_language="es")
 
 

@@ -85,6 +85,8 @@ def test_lines_for_titles_that_were_empty_are_passed_over(tmp_path):
         ("output\neins\nzwei\n", "has 2 lines, but the set has 3 listings"),
         ("id,output\n007,eins\n007,zwei\n", "row 3 has the id “007”, as row 2 does"),
         ("id,output\nA,eins\nB,zwei\nC,drei\n", "none of its ids, such as “A”"),
+        ("id,output\n", "holds no outputs"),
+        ("id\n007\n008\n009\n", "has no column of outputs"),
         ("id,price\n007,1\n", "has no column of outputs"),
     ],
 )
@@ -136,6 +138,14 @@ def test_scores_may_have_a_row_for_each_listing_and_system(tmp_path):
     ]  # fmt: skip
 
 
-def test_a_score_that_is_no_number_is_named(tmp_path):
-    with pytest.raises(Refusal, match="row 2, .*“good” is not a number"):
-        read_scores(save(tmp_path, "s.txt", "1\ngood\n3\n"), SET)
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("1\ngood\n3\n", "row 2, .*“good” is not a number"),
+        ("id\n007\n008\n009\n", "has no column of numbers"),
+        ("id,comet\r007,\r008,\r", "holds no scores"),
+    ],
+)
+def test_a_file_without_scores_is_refused(tmp_path, content, message):
+    with pytest.raises(Refusal, match=message):
+        read_scores(save(tmp_path, "s.txt", content), SET)

@@ -12,6 +12,7 @@ from core.errors import Refusal
 from exchange.formats import limits
 from exchange.formats.files import InputFile
 from exchange.formats.pictures import open_pictures
+from exchange.picturing import Wanted, plan_pictures
 from listings.imaging import prepare_picture
 from tests.formats.samples import as_zip, save
 
@@ -36,28 +37,40 @@ def index(request, tmp_path):
         yield opened
 
 
+def pictures_for(index, *listings):
+    plan = plan_pictures([Wanted(row, id, name) for row, (id, name) in enumerate(listings, 1)], index)
+    return [plan.matches[n].read() if n in plan.matches else None for n in range(len(listings))]
+
+
 @pytest.mark.parametrize(
-    ("name", "id", "content"),
+    ("id", "name", "content"),
     [
-        ("grün.jpg", "1", b"green"),
-        ("C:\\Bilder\\GRÜN.jpg", "1", b"green"),
-        ("", "0042", b"by id"),
-        ("../back/a.jpg", "1", b"back"),
-        ("IMG 1.jpg", "1", b"phone"),
-        ("https://shop.example/IMG%201.heic?v=2", "1", b"phone"),
+        ("1", "grün.jpg", b"green"),
+        ("1", "C:\\Bilder\\GRÜN.jpg", b"green"),
+        ("0042", "", b"by id"),
+        ("0042", "https://shop.example/large.jpg", b"by id"),
+        ("1", "../back/a.jpg", b"back"),
+        ("1", "IMG 1.jpg", b"phone"),
+        ("1", "https://shop.example/IMG%201.heic?v=2", b"phone"),
+        ("1", "b.jpg", None),
     ],
 )
-def test_a_picture_is_found_by_name_or_id_however_it_is_spelled(index, name, id, content):
-    assert index.find(name, id).read() == content
+def test_a_picture_is_found_by_name_or_id_however_it_is_spelled(index, id, name, content):
+    assert pictures_for(index, (id, name)) == [content]
 
 
-def test_clutter_is_ignored_and_a_missing_picture_is_none(index):
-    assert (len(index.pictures), index.find("b.jpg", "1")) == (5, None)
+def test_a_listing_whose_picture_is_missing_does_not_get_anothers(index):
+    assert pictures_for(index, ("0042", "lost.png"), ("7", "0042.png")) == [None, b"by id"]
+    assert pictures_for(index, ("1", "Fotos/0042.png"), ("2", "Lost/0042.png")) == [b"by id", None]
+
+
+def test_clutter_is_ignored(index):
+    assert len(index.pictures) == 5
 
 
 def test_two_pictures_that_fit_are_not_guessed_between(index):
     with pytest.raises(Refusal, match=r"“a\.jpg” could be \w+/a\.jpg or \w+/a\.jpg"):
-        index.find("a.jpg", "1")
+        index.find("a.jpg")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp850"])
@@ -65,7 +78,7 @@ def test_a_zip_need_not_say_how_its_names_are_encoded(tmp_path, encoding):
     name = "grün.jpg".encode(encoding)
     content = as_zip({"X" * len(name): b"green"}).replace(b"X" * len(name), name)
     with open_pictures([save(tmp_path, "p.zip", content)]) as index:
-        assert index.find("Grün.jpg", "1").read() == b"green"
+        assert index.find("Grün.jpg").read() == b"green"
 
 
 @pytest.mark.parametrize(

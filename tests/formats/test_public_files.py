@@ -76,7 +76,7 @@ def test_catalogues_import_with_all_their_pictures(data, name, title, reference,
     rows = list(csv.DictReader(path.read_text().splitlines()))
     listings = read(InputFile.at(path))[1]
     with open_pictures([InputFile.at(path.parent / "images")]) as index:
-        found = [(each.source, each.references, index.find(each.picture, each.id).name) for each in listings]
+        found = [(each.source, each.references, index.find(each.picture).name) for each in listings]
     assert found == [
         (row[title].strip(), [row[reference].strip()] if reference else [], row[picture]) for row in rows
     ]

@@ -41,6 +41,7 @@ def role_by_name(file: InputFile) -> Role | None:
     for role, names in [
         (Role.REFERENCE, vocabulary.REFERENCES),
         (Role.OUTPUT, vocabulary.OUTPUTS),
+        (Role.REFERENCE, ["target", "tgt", "trg"]),
         (Role.SOURCE, vocabulary.SOURCES),
         (Role.ID, ["id", "ids"]),
         (Role.DOCUMENT, [*vocabulary.DOCUMENTS, "docs", "docids", "documents"]),

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 from statistics import median
 
+from exchange.formats.files import Problem
 from exchange.formats.listings import vocabulary
 from exchange.formats.listings.base import Choices, Layout, Role
 from exchange.formats.listings.languages import CODES, DEFAULT_SOURCE, DEFAULT_TARGET, primary
@@ -20,7 +21,7 @@ _WORD = re.compile(r"[^\W\d_]{2}")
 _CODE = re.compile(r"https?://\S*|[a-zA-Z]*[\d_-][!-~]*")
 
 
-@dataclass
+@dataclass(eq=False)
 class Column:
     key: str
     name: ColumnName
@@ -65,10 +66,13 @@ def guess_layout(table: Table, choices: Choices, label: str) -> Layout:
     source = picked[0] if picked else _named_source(columns, shop, primary(source_language))
     _give(source, Role.SOURCE)
     _name_roles(columns, shop, primary(target_language))
-    if source is None:
-        source = _give(_likeliest_text(columns), Role.SOURCE)
+    problems = []
+    if source is None and (source := _give(_likeliest_text(columns), Role.SOURCE)) and len(columns) > 1:
+        taken = table.columns[columns.index(source)]
+        problems.append(Problem(None, f"No column is named as that of the titles, so “{taken}” is taken."))
     for column in columns:
-        if column.role is None and source and _translates(column, source, primary(target_language)):
+        is_free = column.role is None and not (shop and column.name.may_name_a_field)
+        if is_free and source and _translates(column, source, primary(target_language)):
             column.role = Role.OUTPUT
     _name_the_rest(columns, shop)
     return Layout(
@@ -78,6 +82,7 @@ def guess_layout(table: Table, choices: Choices, label: str) -> Layout:
         source_language,
         target_language,
         has_variant_rows=shop is not None,
+        problems=problems,
     )
 
 
@@ -153,7 +158,8 @@ def _translates(column: Column, source: Column, target_language: str) -> bool:
     titles, cells = zip(*pairs, strict=True)
     # In bytes, because Chinese or Japanese needs a third of the characters for the same content.
     ratio = median(len(cell.encode()) / len(title.encode()) for title, cell in pairs)
-    return 0.45 <= ratio <= 3.5 and len(set(cells)) >= 0.75 * len(set(titles))
+    shortest = 0.8 if column.name.may_name_a_field else 0.45
+    return shortest <= ratio <= 3.5 and len(set(cells)) >= 0.75 * len(set(titles))
 
 
 def _name_the_rest(columns: list[Column], shop: Shop | None) -> None:

@@ -1,6 +1,5 @@
 """Any CSV, TSV, XLSX or JSON Lines table, shops' exports among them."""
 
-from dataclasses import replace
 from itertools import islice
 from statistics import mean
 
@@ -68,8 +67,9 @@ def read(source: Source) -> Layout:
     table = open_table(source.file, choices.encoding, choices.sheet, choices.header_row)
     layout = guess_layout(widened(table), choices, "Table")
     if choices.header_row is None and table.header_row == NO_HEADER and (table.separator or table.sheet):
-        note = Problem(None, "No row looks like a header, so the first row is taken as a listing.")
-        return replace(layout, problems=[note])
+        layout.problems.append(
+            Problem(None, "No row looks like a header, so the first is taken as a listing.")
+        )
     return layout
 
 

@@ -24,9 +24,12 @@ TITLES = _names(
 )
 REFERENCES = _names(
     "reference ref references refs referenz referenzen referencetranslation referencetitle "
-    "referenzübersetzung target targettitle targettext tgt trg ziel zieltext gold human humantranslation"
+    "referenzübersetzung gold human humantranslation"
 )
-TRANSLATIONS = _names("translation translatedtitle übersetzung uebersetzung")  # by a person or by a system
+# By a person or by a system. One of these alone is a reference.
+TRANSLATIONS = _names(
+    "target targettitle targettext tgt trg ziel zieltext translation translatedtitle übersetzung uebersetzung"
+)
 OUTPUTS = _names(
     "output outputs hyp hypothesis mt mtoutput system systemoutput sys machinetranslation prediction ausgabe"
 )
@@ -44,10 +47,16 @@ DOCUMENTS = _names("document documentid doc docid dokument dokumentid")
 # A column with one of these words in its name is about the listing, and is no translation of it.
 FIELD_WORDS = set(
     _names(
-        "description beschreibung kurzbeschreibung body category categories kategorie kategorien brand marke "
-        "hersteller manufacturer vendor seller color colour farbe material type typ tags keywords slug url "
-        "link meta seo alt label subtitle untertitel comment comments kommentar note notes notiz bemerkung "
-        "anmerkung details attributes value option price preis date datum domain condition zustand context"
+        "description beschreibung kurzbeschreibung body category categories kategorie kategorien tags "
+        "keywords slug url link seo subtitle untertitel comment comments kommentar note notes notiz "
+        "bemerkung anmerkung details attributes price preis"
+    )
+)
+# These name fields too, but also systems: "Vendor A", "Meta NLLB", "in-domain", "Option 2".
+DOUBTFUL_WORDS = set(
+    _names(
+        "brand marke hersteller manufacturer vendor seller color colour farbe material type typ meta alt "
+        "label value option date datum domain condition zustand context"
     )
 )
 
@@ -95,3 +104,7 @@ class ColumnName:
     @property
     def names_a_field(self) -> bool:
         return not FIELD_WORDS.isdisjoint(self.words)
+
+    @property
+    def may_name_a_field(self) -> bool:
+        return not DOUBTFUL_WORDS.isdisjoint(self.words)

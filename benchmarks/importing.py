@@ -1,0 +1,152 @@
+"""Imports into SQLite through `evalsite import_listings`, timed from the start of the process to its end."""
+
+import csv
+import gzip
+import os
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import cycle, islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from PIL import Image, ImageChops
+
+from benchmarks import DATA
+
+ABO = DATA / "listings/abo-en"
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    cpu_seconds: float
+    megabytes: float
+
+
+def write_listings(path: Path, count: int) -> Path:
+    """Real titles, each with an id, a picture's name, a field, a reference and two systems' outputs."""
+    with gzip.open(ABO / "curated.csv.gz", "rt", newline="") as real, path.open("w", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(["sku", "title", "reference", "Moses", "Marian", "image", "category"])
+        for number, row in enumerate(islice(cycle(csv.DictReader(real)), count)):
+            title = f"{row['name']} {number}"
+            german = [f"{title} für Damen", f"{title} für Frauen", f"Größe {title}"]
+            writer.writerow([f"{number:08}", title, *german, row["image_name"], row["product_type"]])
+    return path
+
+
+def write_photographs(folder: Path, count: int) -> Path:
+    """Product pictures enlarged to 12 megapixels, with a sensor's noise, stored sideways as phones do."""
+    folder.mkdir()
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    noise = Image.effect_noise((4000, 3000), 6).convert("RGB")
+    for number, path in enumerate(sorted((ABO / "images").iterdir())[:count]):
+        picture = Image.open(path).convert("RGB").resize((4000, 3000), Image.Resampling.NEAREST)
+        ImageChops.add(picture, noise, offset=-140).save(folder / f"{number}.jpg", quality=92, exif=exif)
+    table = folder.with_suffix(".csv")
+    table.write_text("id,title\n" + "".join(f"{number},photograph {number}\n" for number in range(count)))
+    return table
+
+
+def run_import(
+    *arguments: object, listings: int, pictures: int, meanwhile: Callable[[], None] | None = None
+) -> Cost:
+    from listings.models import ListingSet
+
+    start = time.perf_counter()
+    command = [sys.executable, "-m", "evalsite", "import_listings", *map(str, arguments)]
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
+        if meanwhile:
+            meanwhile()
+        time.sleep(0.05)
+    seconds, (_, process.returncode, usage) = time.perf_counter() - start, ended
+    made = ListingSet.objects.filter(published=True).first()
+    if process.returncode or not made or (made.listing_count, made.picture_count) != (listings, pictures):
+        sys.exit(f"The import of {arguments[0]} did not store all that it should.")
+    return Cost(
+        seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    )
+
+
+def annotator_at_work(waits: list[float]) -> Callable[[], None]:
+    """Each call answers one screen of a real campaign, and notes how long the answer took to commit."""
+    from accounts.projects import project_for_command
+    from campaigns.annotators import start
+    from campaigns.leasing import work_for
+    from campaigns.simulation import answer_screen
+    from tests import study
+
+    annotator = study.opened(project_for_command(None), 2_000, annotators_per_listing=1).annotators.get()
+    start(annotator, {})
+
+    def answer() -> None:
+        screen = work_for(annotator).screens[0]
+        began = time.perf_counter()
+        answer_screen(annotator, screen, lambda screen: [0.5])
+        waits.append(time.perf_counter() - began)
+
+    return answer
+
+
+def report(name: str, value: float, unit: str, target: float, note: str = "") -> bool:
+    met = value <= target
+    print(
+        f"{name:<52}{value:7.1f} {unit:<3}(target {target:g}): {'met' if met else 'MISSED'}  {note}",
+        flush=True,
+    )
+    return met
+
+
+def report_time(name: str, cost: Cost, target: float) -> bool:
+    return report(name, cost.seconds, "s", target, f"{cost.cpu_seconds:.1f} s of CPU")
+
+
+def measure(folder: Path) -> list[bool]:
+    small = run_import(write_listings(folder / "small.csv", 10_000), listings=10_000, pictures=0)
+    table = write_listings(folder / "large.csv", 100_000)
+    large = run_import(table, listings=100_000, pictures=0)
+    results = [
+        report_time("100,000 listings with two systems", large, 20),
+        report("  peak memory", large.megabytes, "MB", 300),
+        report("  CPU time against 10,000 listings", large.cpu_seconds / small.cpu_seconds, "x", 12),
+    ]
+    archive = shutil.make_archive(str(folder / "abo"), "zip", ABO / "images")
+    cost = run_import(ABO / "sample.csv", "--images", archive, listings=3_000, pictures=3_000)
+    results.append(report_time("3,000 pictures of 256 by 256 pixels", cost, 15))
+    photographs = write_photographs(folder / "photographs", 200)
+    cost = run_import(photographs, "--images", folder / "photographs", listings=200, pictures=200)
+    results.append(report_time("200 photographs of 12 megapixels", cost, 40))
+
+    waits: list[float] = []
+    answer = annotator_at_work(waits)
+    for _ in range(100):
+        answer()
+        time.sleep(0.05)
+    idle = max(waits)
+    waits.clear()
+    run_import(table, listings=100_000, pictures=0, meanwhile=answer)
+    note = f"of {len(waits)} answers; {idle * 1000:.0f} ms without an import"
+    return [
+        *results,
+        report("Slowest answer while 100,000 listings import", max(waits) * 1000, "ms", 250, note),
+    ]
+
+
+def main() -> int:
+    with TemporaryDirectory() as folder:
+        os.environ["EVALSITE_DATA_DIR"] = f"{folder}/data"
+        os.environ.pop("DATABASE_URL", None)
+        from evalsite.site import open_site
+
+        open_site()
+        return int(not all(measure(Path(folder))))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
