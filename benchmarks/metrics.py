@@ -4,6 +4,7 @@ Times are CPU seconds, and each target is a ratio within this run.
 """
 
 import json
+import os
 import resource
 import subprocess
 import sys
@@ -13,6 +14,9 @@ from collections.abc import Callable
 from contextlib import redirect_stdout
 from io import StringIO
 from pathlib import Path
+
+# As `evalsite score` does for itself. It holds for sacreBLEU too, so no idle thread counts for either.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import sacrebleu
 

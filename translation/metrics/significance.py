@@ -21,7 +21,11 @@ TRIALS = 10_000
 SAMPLES = 1_000
 # With sacreBLEU's seed the trials are the very same as those of `sacrebleu --paired-ar`.
 SEED = 12345
-CELLS_PER_BATCH = 1 << 19
+# NumPy draws booleans 32 at a time, so batches of a multiple of 32 give the same trials as one draw.
+TRIALS_PER_BATCH = 256
+SAMPLES_PER_BATCH = 32
+# A block's product stays within the processor's cache, so the time grows in step with the listings.
+LISTINGS_PER_BLOCK = 512
 # Sums of fractions round differently in another order, and that must not break a tie.
 TIE = 1e-10
 
@@ -134,9 +138,9 @@ class _Randomisation:
         """Count the trials with a difference as great as the observed one, yielding how many are done."""
         generator, columns = np.random.default_rng(seed), self.units.reshape(len(self.units), -1)
         done = 0
-        for size in _batches(trials, len(columns)):
+        for size in _batches(trials, TRIALS_PER_BATCH):
             swapped = generator.integers(2, size=(size, len(columns)), dtype=np.bool_)
-            self._count((swapped.astype(np.float64) @ columns).reshape(size, *self.totals.shape))
+            self._count(_product(swapped, columns).reshape(size, *self.totals.shape))
             done += size
             yield done
 
@@ -203,8 +207,8 @@ def _bootstrap(formula: Formula, stack: Array, samples: int, seed: int, progress
     runs, listings, width = stack.shape
     generator, columns = np.random.default_rng(seed), np.hstack(list(stack))
     sums: list[Array] = []
-    for size in _batches(samples, listings):
-        drawn = generator.integers(listings, size=(size, listings))
+    for size in _batches(samples, SAMPLES_PER_BATCH):
+        drawn = (generator.integers(listings, size=listings) for _ in range(size))
         counts = np.array([np.bincount(sample, minlength=listings) for sample in drawn], np.float64)
         sums.append(counts @ columns)
         progress(sum(map(len, sums)), samples, f"Resampling {formula.label}")
@@ -241,7 +245,14 @@ def _scored(stack: Array) -> NDArray[np.bool_]:
     return np.all(stack[:, :, 0] > 0, axis=0)
 
 
-def _batches(total: int, width: int) -> list[int]:
-    # NumPy draws booleans 32 at a time, so batches of a multiple of 32 give the same trials as one draw.
-    size = max(1, CELLS_PER_BATCH // width // 32) * 32
+def _product(swapped: NDArray[np.bool_], columns: Array) -> Array:
+    """For each trial, the sum of the swapped listings' statistics."""
+    sums = np.zeros((len(swapped), columns.shape[1]))
+    for start in range(0, len(columns), LISTINGS_PER_BLOCK):
+        block = slice(start, start + LISTINGS_PER_BLOCK)
+        sums += swapped[:, block].astype(np.float64) @ columns[block]
+    return sums
+
+
+def _batches(total: int, size: int) -> list[int]:
     return [min(size, total - start) for start in range(0, total, size)]
