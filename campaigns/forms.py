@@ -32,7 +32,7 @@ HELP = {
     "difference": "In points of the first task's scale.",
     "instructions": "Shown before the first screen, and under Help. You can use Markdown.",
     "consent": "Annotators must agree to this text before they start. You can use Markdown.",
-    "questionnaire": "One question a line, with any choices after | signs: Is German your native language? | Yes | No",
+    "questionnaire": "One question a line, with any choices after | signs: Native speaker? | Yes | No",
     "check_rate": "Damaged translations, repeats and screens with your own answer. 10 is usual for a crowd.",
     "pass_mark": "Above 0, the practice screens become a test that annotators must pass.",
 }
@@ -113,7 +113,13 @@ class DraftForm(RunningCampaignForm):
     def task_rows(self) -> list[dict[str, Any]]:
         chosen = self["tasks"].value() or []
         return [
-            {"name": name, "protocol": kind, "chosen": name in chosen, "options": self.option_forms[name]}
+            {
+                "name": name,
+                "label": kind.label,
+                "summary": kind.summary,
+                "chosen": name in chosen,
+                "options": self.option_forms[name],
+            }
             for name, kind in PROTOCOLS.items()
         ]
 
@@ -152,9 +158,9 @@ class OpenLinkForm(forms.ModelForm):
             "completion_url": "Return address",
         }
         help_texts = {
-            "crowd_parameter": "PROLIFIC_PID for Prolific, workerId for Mechanical Turk. Leave it empty if you send the link yourself.",
+            "crowd_parameter": "PROLIFIC_PID for Prolific, workerId for Mechanical Turk, or else empty.",
             "completion_code": "Shown to a participant who has finished.",
-            "completion_url": "Where participants go at the end; {code} stands for their code. Prolific needs none.",
+            "completion_url": "Where participants go at the end; {code} is their code. Prolific needs none.",
         }
         widgets = {"crowd_parameter": forms.TextInput({"list": "parameters"})}
 

@@ -31,10 +31,14 @@ def mark_differences(texts: Sequence[str]) -> list[list[Piece]]:
 
 def _pieces(tokens: list[str], shared: set[int]) -> list[Piece]:
     pieces: list[Piece] = []
-    position = 0
+    position, count = 0, sum(not token.isspace() for token in tokens)
     for token in tokens:
-        differs = not token.isspace() and position not in shared
-        position += not token.isspace()
+        if token.isspace():
+            # A space between two differing words joins them into one piece.
+            differs = 0 < position < count and not {position - 1, position} & shared
+        else:
+            differs = position not in shared
+            position += 1
         if pieces and pieces[-1].differs == differs:
             token = pieces.pop().text + token
         pieces.append(Piece(token, differs))

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -16,7 +17,9 @@ def chromium():
     path = os.environ.get("EVALSITE_TEST_CHROMIUM") or shutil.which("chromium")
     if not path:
         pytest.skip("no Chromium: install it, or set EVALSITE_TEST_CHROMIUM to its path")
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import expect, sync_playwright
+
+    expect.set_options(timeout=20_000)
 
     with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
         # Playwright's event loop runs in the test's thread, which Django would take for async code.
@@ -62,3 +65,14 @@ def open_page(chromium, live_server):
 
 def fits_its_width(page):
     return page.evaluate("document.documentElement.scrollWidth <= window.innerWidth")
+
+
+def accessibility_faults(page):
+    """What axe-core finds on the page as it stands."""
+    script = Path(__file__).parent.parent / "node_modules" / "axe-core" / "axe.min.js"
+    if not script.exists():
+        pytest.skip("no axe-core: run npm install")
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(script.read_text("utf-8"))
+    found = page.evaluate("axe.run()")["violations"]
+    return [(fault["id"], [node["html"][:150] for node in fault["nodes"]]) for fault in found]

@@ -21,7 +21,7 @@ class Shown:
 
 
 class Reading(NamedTuple):
-    """One number out of an answer. `position` is the translation's place on the screen, if it is about one."""
+    """One number out of an answer. `position` is the place on the screen of the text it is about."""
 
     criterion: str
     position: int | None

@@ -3,7 +3,7 @@ from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 
 register = template.Library()
-# With HTML off, all that a lead types is escaped. Pictures are off as the content security policy blocks them.
+# With HTML off, all that a lead types is escaped. The content security policy would block pictures.
 renderer = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable("table").disable("image")
 
 
