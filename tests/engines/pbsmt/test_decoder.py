@@ -127,3 +127,20 @@ def test_the_longest_sentence_is_translated_whole_under_the_widest_limit(toy_mod
     tokens = tuple(token for example in toy_examples(30, 5) for token in example.source.tokens)[:MAX_TOKENS]
     [found] = Decoder(toy_model, 3, 30).decode([Sentence(tokens)])
     assert sorted(i for link in found.links for i in link.source) == list(range(MAX_TOKENS))
+
+
+@given(
+    marked=st.lists(st.tuples(words, st.booleans()), min_size=1, max_size=16),
+    stack_size=st.sampled_from([1, 10]),
+    limit=st.sampled_from([2, 6]),
+)
+def test_kept_words_stay_together_even_when_jumping_pays(toy_model, marked, stack_size, limit):
+    tokens, kept = (
+        tuple(word for word, _ in marked),
+        frozenset(i for i, (_, keep) in enumerate(marked) if keep),
+    )
+    weights = np.where(np.array(list(FEATURES)) == "distortion", -1, DEFAULT_WEIGHTS)
+    [found] = Decoder(toy_model, stack_size, limit).with_weights(weights).decode([Sentence(tokens, kept)])
+    order = [i for link in found.links for i in link.source]
+    assert sorted(order) == list(range(len(tokens)))
+    assert all(order.index(i + 1) == order.index(i) + 1 for i in kept if i + 1 in kept)

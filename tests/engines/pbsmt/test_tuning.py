@@ -1,5 +1,4 @@
 import math
-from dataclasses import replace
 from itertools import combinations, pairwise
 
 import numpy as np
@@ -72,12 +71,9 @@ def test_mert_recovers_from_bad_weights_without_a_good_place_to_restart_from(
     bad = np.array([0.01] * 4 + [0] * 6 + [0.001, 0, 0, 0.7, -0.2])
     monkeypatch.setattr(mert, "DEFAULT_WEIGHTS", bad)
     dev, test = toy_examples(80, seed=1), toy_examples(200, seed=2)
-    decoder = Decoder(replace(toy_model, weights=bad), 10, 6)
+    decoder = Decoder(toy_model, 10, 6).with_weights(bad)
     tuning = tune(decoder, dev, 12, 1, Stages(tmp_path, Monitor()))
-    tuned, good = (
-        replace(decoder, model=replace(toy_model, weights=weights))
-        for weights in (tuning.best_weights, DEFAULT_WEIGHTS)
-    )
+    tuned, good = decoder.with_weights(tuning.best_weights), decoder.with_weights(DEFAULT_WEIGHTS)
     assert score(decoder, test) < score(good, test) - 20
     assert score(tuned, test) > score(good, test) - 1
     assert tuning.bleus.max() == pytest.approx(score(tuned, dev), abs=0.01)

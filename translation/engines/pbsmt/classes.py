@@ -6,6 +6,7 @@ A language model of classes knows about gender and case in word sequences that i
 from typing import NamedTuple
 
 import numpy as np
+from numba import int64
 from scipy.sparse import coo_array
 from scipy.special import xlogy
 
@@ -77,12 +78,12 @@ def _exchange(
     for word in words:
         _count_classes(before, word, classes, sides[BEFORE])
         _count_classes(after, word, classes, sides[AFTER])
-        _move(clustering, classes[word], sides, frequencies[word], np.int64(-1))
+        _move(clustering, classes[word], sides, frequencies[word], int64(-1))
         _fill_gains(clustering, sides, frequencies[word], gains)
         for candidate in range(FIRST_CLASS, len(gains)):
             if gains[candidate] > gains[classes[word]]:
                 classes[word] = candidate
-        _move(clustering, classes[word], sides, frequencies[word], np.int64(1))
+        _move(clustering, classes[word], sides, frequencies[word], int64(1))
 
 
 @helper

@@ -1,7 +1,8 @@
 """How this package compiles its loops and spreads them over the cores.
 
 Compiled functions never allocate: Python hands them every array. That lets them go without numba's reference
-counts (`_nrt=False`), which threads would fight over, and it keeps compilation short.
+counts (`_nrt=False`), which threads would fight over, and it keeps compilation short. Where they cast to
+`int64`, that keeps a variable to one type, or a helper from being compiled a second time for a constant.
 """
 
 import os

@@ -1,7 +1,7 @@
 """Translates sentences with a model."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import NamedTuple
 
@@ -45,6 +45,9 @@ class Decoder:
     model: Model
     stack_size: int
     distortion_limit: int
+
+    def with_weights(self, weights: np.ndarray) -> "Decoder":
+        return replace(self, model=replace(self.model, weights=weights))
 
     def decode(self, sentences: Sequence[Sentence], *, looks: bool = False) -> list[Hypothesis]:
         def decode_part(part: range) -> list[Hypothesis]:

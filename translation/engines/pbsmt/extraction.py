@@ -4,6 +4,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from numba import int64
 
 from core.progress import Progress, silent
 from translation.engines.pbsmt.compiled import chunks, helper, in_parallel, kernel
@@ -111,16 +112,16 @@ def _leaks(linked: np.ndarray, m: int, f: Span, e: Span) -> bool:
     """Whether a word of the source span is linked to one outside the target span."""
     leaks = False
     for i in range(f.first, f.last + 1):
-        leaks |= _any_link(linked, i, np.int64(1), e.first - 1) | _any_link(linked, i, e.last + 1, m)
+        leaks |= _any_link(linked, i, int64(1), e.first - 1) | _any_link(linked, i, e.last + 1, m)
     return leaks
 
 
 @helper
 def _with_unaligned_edges(linked: np.ndarray, n: int, m: int, f: Span) -> Span:
     first, last = f
-    while first > 1 and not _any_link(linked, first - 1, np.int64(1), m):
+    while first > 1 and not _any_link(linked, first - 1, int64(1), m):
         first -= 1
-    while last < n and not _any_link(linked, last + 1, np.int64(1), m):
+    while last < n and not _any_link(linked, last + 1, int64(1), m):
         last += 1
     return Span(first, last)
 

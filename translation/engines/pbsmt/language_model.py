@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from numba import int64
 
 from translation.engines.pbsmt.compiled import helper, kernel
 from translation.engines.pbsmt.trie import MISSING, ROOT, NGrams, Trie, child, index_ngrams
@@ -74,7 +75,7 @@ def score_word(model: LanguageModel, state: int, word: int) -> tuple[float, int]
     """ln p(word | state), and the state after the word. An id past the vocabulary is an unknown word."""
     first_child = model.trie.first_child
     known = word if word + 1 < first_child[1] else UNKNOWN
-    context, score = np.int64(state), 0.0
+    context, score = int64(state), 0.0
     node = child(model.trie, context, known)
     while node == MISSING:
         score += model.backoff[context]

@@ -5,6 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from numba import int64
 
 from core.progress import Progress, silent
 from translation.engines.pbsmt.bleu import bleu
@@ -107,7 +108,7 @@ def _normalised(weights: np.ndarray) -> np.ndarray:
 def _upper_envelopes(
     starts: np.ndarray, scores: np.ndarray, slopes: np.ndarray, by_slope: np.ndarray, envelopes: Envelopes
 ) -> int:
-    count = np.int64(0)
+    count = int64(0)
     for sentence in range(len(starts) - 1):
         first = count
         for line in by_slope[starts[sentence] : starts[sentence + 1]]:

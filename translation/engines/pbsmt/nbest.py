@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numba import int64
 
 from translation.engines.pbsmt.compiled import helper, kernel
 from translation.engines.pbsmt.features import (
@@ -66,7 +67,7 @@ def _enumerate(
 ) -> int:
     hypotheses, found = lattice.hypotheses, 0
     for complete in lattice.stacks[-1, : lattice.sizes[-1]]:
-        _push(agenda, hypotheses[complete].score, np.int64(NONE), complete, complete)
+        _push(agenda, hypotheses[complete].score, int64(NONE), complete, complete)
     for _ in range(derivations):
         if found == len(spellings) or agenda.sizes[1] == 0:
             break
@@ -88,12 +89,12 @@ def _enumerate(
 def _push_detours(agenda: Agenda, hypotheses: np.ndarray, index: int) -> None:
     """The paths that take the next arc where this one took its own, or one more arc further back."""
     path = agenda.paths[index]
-    parent, winner, step = np.int64(path.parent), np.int64(path.winner), np.int64(path.arc)
+    parent, winner, step = int64(path.parent), int64(path.winner), int64(path.arc)
     while step > 0:
-        arc = np.int64(hypotheses[step].arc)
+        arc = int64(hypotheses[step].arc)
         if arc != NONE:
             _push(agenda, path.score - hypotheses[step].score + hypotheses[arc].score, parent, winner, arc)
-        parent, step = index, np.int64(hypotheses[step].previous)
+        parent, step = index, int64(hypotheses[step].previous)
         winner = step
 
 
@@ -138,7 +139,7 @@ def _sum_features(
         choices[place] = hypothesis.option
         option = options.all[hypothesis.option]
         last = options.all[hypotheses[hypothesis.previous].option]
-        turn = orientation(last, np.int64(option.start), np.int64(option.end))
+        turn = orientation(last, int64(option.start), int64(option.end))
         for feature in range(TRANSLATION, PREVIOUS):
             features[feature] += option.scores[feature]
         features[PREVIOUS + turn] += option.scores[PREVIOUS + turn]

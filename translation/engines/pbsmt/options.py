@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numba import int64
 
 from translation.engines.pbsmt.compiled import helper, kernel
 from translation.engines.pbsmt.features import (
@@ -54,6 +55,7 @@ class Options(NamedTuple):
     all: np.ndarray
     spans: np.ndarray  # spans[start, end] has the index of the first option and the index after the last
     future: np.ndarray  # future[start, end] is the best estimate for translating the span
+    next_break: np.ndarray  # the first place, from each place on, that is not between two kept words
 
 
 def collect_options(table: PhraseTable, fluency: Fluency, weights: np.ndarray, source: Source) -> Options:
@@ -62,10 +64,16 @@ def collect_options(table: PhraseTable, fluency: Fluency, weights: np.ndarray, s
         np.empty(2 + n * MAX_PHRASE * OPTIONS_PER_SPAN, OPTION),
         np.zeros((n + 1, n + 1, 2), np.int32),
         np.zeros((n + 1, n + 1)),
+        _next_breaks(source.kept),
     )
     options.all[0] = 0
     _collect(table, fluency, weights, source, options, COPY_SCORES)
     return options
+
+
+def _next_breaks(kept: np.ndarray) -> np.ndarray:
+    breaks = np.flatnonzero(np.concatenate(([True], ~(kept[:-1] & kept[1:]), [True])))
+    return breaks[np.searchsorted(breaks, np.arange(len(kept) + 1))]
 
 
 @kernel
@@ -79,12 +87,12 @@ def _collect(
 ) -> None:
     n, used = len(source.words), 1
     for start in range(n):
-        node = np.int64(ROOT)
+        node = int64(ROOT)
         for end in range(start + 1, min(start + MAX_PHRASE, n) + 1):
             node = child(table.source, node, source.words[end - 1])
             if node == MISSING:
                 break
-            best, count = options.all[used:], np.int64(0)
+            best, count = options.all[used:], int64(0)
             for pair in range(table.first_pair[node], table.first_pair[node + 1]):
                 words = table.target[pair]
                 if _keeps(source, start, end, words):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.progress import Progress, silent
-from translation.engines.pbsmt.compiled import in_parallel
+from translation.engines.pbsmt.compiled import in_parallel, share
 from translation.engines.pbsmt.extraction import extract_phrases
 from translation.engines.pbsmt.features import (
     CLASS_MODEL,
@@ -35,13 +35,12 @@ class PhraseTable(NamedTuple):
 
 
 def build_phrase_table(aligned: AlignedText, fluency: Fluency, progress: Progress = silent) -> PhraseTable:
-    steps = 4
-    occurrences = extract_phrases(*aligned, lambda done, total, message="": progress(done / total, steps))
+    occurrences = extract_phrases(*aligned, share(progress, 0, 0.3))
     source, target = (index_ngrams(t, int(t.words.max()) + 1, MAX_PHRASE) for t in aligned[:2])
-    progress(2, steps)
+    progress(0.5, 1)
     pairs = score_phrases(aligned, occurrences, source, target)
     del occurrences, target
-    progress(3, steps)
+    progress(0.8, 1)
 
     lengths = pairs.example["target_length"]
     words = aligned.target.words.take(pairs.example["target"][:, None] + np.arange(MAX_PHRASE), mode="clip")
@@ -49,10 +48,9 @@ def build_phrase_table(aligned: AlignedText, fluency: Fluency, progress: Progres
     estimate = _estimates(Text(words[words != NO_WORD], offsets(lengths)), fluency)
 
     weights = DEFAULT_WEIGHTS.astype(np.float32)
-    merit = (
-        pairs.scores[:, :PREVIOUS] @ weights[:PREVIOUS] + estimate @ weights[[LANGUAGE_MODEL, CLASS_MODEL]]
-    )
-    kept = _best_of_each(pairs.source, merit - lengths * weights[WORD_PENALTY])
+    merit = pairs.scores[:, :PREVIOUS] @ weights[:PREVIOUS] - lengths * weights[WORD_PENALTY]
+    merit += estimate @ weights[[LANGUAGE_MODEL, CLASS_MODEL]]
+    kept = _best_of_each(pairs.source, merit)
     trie, renumbered = source.trie.pruned(pairs.source)
     first_pair = offsets(np.bincount(renumbered[pairs.source[kept]], minlength=len(trie.word)))
     return PhraseTable(trie, first_pair, words[kept], pairs.scores[kept], estimate[kept])

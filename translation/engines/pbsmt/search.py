@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numba import int64
 
 from translation.engines.pbsmt.compiled import helper, kernel
 from translation.engines.pbsmt.features import (
@@ -26,7 +27,7 @@ NONE = -1
 
 # How much likelier than its estimate context may make a phrase, as a logarithm. An option that would miss its
 # stack even so is not scored.
-CONTEXT_GAIN = 7.0
+CONTEXT_GAIN = 3.0
 
 HYPOTHESIS = np.dtype(
     [
@@ -78,16 +79,14 @@ def _fill_stacks(
     lattice: Lattice, options: Options, fluency: Fluency, weights: np.ndarray, limit: int
 ) -> bool:
     """False if the lattice runs out of room."""
-    n, used = len(lattice.sizes) - 1, np.int64(1)
+    n, used = len(lattice.sizes) - 1, int64(1)
     for covered in range(n):
         for index in lattice.stacks[covered, : lattice.sizes[covered]]:
             old = lattice.hypotheses[index]
             last_end = options.all[old.option].end
             for start in range(max(old.gap, last_end - limit), min(last_end + limit + 1, n)):
-                # After a phrase that leaves a gap, the jump back to it must be within the limit too.
-                reach = n if start == old.gap else min(old.gap + limit, n)
-                for end in range(start + 1, min(start + MAX_PHRASE, reach) + 1):
-                    if old.ahead >> (end - 1 - old.gap) & 1:
+                for end in range(start + 1, min(start + MAX_PHRASE, n) + 1):
+                    if not _may_follow(old, options, start, end, limit):
                         break
                     count = options.spans[start, end, 1] - options.spans[start, end, 0]
                     if used + count > len(lattice.hypotheses):
@@ -96,6 +95,19 @@ def _fill_stacks(
                         stack = covered + end - start
                         used = _expand(lattice, options, fluency, weights, index, start, end, stack, used)
     return True
+
+
+@helper
+def _may_follow(old: np.record, options: Options, start: int, end: int, limit: int) -> bool:
+    """Whether this span can be translated next, given that the one without its last word can."""
+    last_end, next_break = options.all[old.option].end, options.next_break
+    # Kept words that stand together, such as "500 ml" or a name, stay together and in order.
+    if start != last_end and (next_break[start] > start or next_break[last_end] > last_end):
+        return False
+    # After a phrase that leaves a gap, the jump back to it must be within the limit too.
+    if start > old.gap and next_break[end] - old.gap > limit:
+        return False
+    return not old.ahead >> (end - 1 - old.gap) & 1
 
 
 @helper
@@ -113,12 +125,11 @@ def _expand(
     """Extend one hypothesis by each option of one span. Returns the number of hypotheses in use."""
     old, n = lattice.hypotheses[index], len(lattice.sizes) - 1
     last = options.all[old.option]
-    coverage = _cover(Coverage(np.int64(old.gap), old.ahead), start, end)
+    coverage = _cover(Coverage(int64(old.gap), old.ahead), start, end)
     future = _future_score(options.future, coverage, n)
     if stack < n:
-        future -= weights[DISTORTION] * abs(
-            coverage.gap - end
-        )  # the jump back is owed (Moore and Quirk 2007)
+        # The jump to the first gap is owed already (Moore and Quirk 2007).
+        future -= weights[DISTORTION] * abs(coverage.gap - end)
     turn = orientation(last, start, end)
     score = old.score - weights[DISTORTION] * abs(start - last.end)
     score += weights[NEXT + turn] * last.scores[NEXT + turn]
@@ -181,7 +192,7 @@ def _future_score(future: np.ndarray, coverage: Coverage, n: int) -> float:
 def _score_phrase(
     model: LanguageModel, first_state: int, words: np.ndarray, length: int, ends_sentence: bool
 ) -> tuple[float, int]:
-    total, state = 0.0, np.int64(first_state)
+    total, state = 0.0, int64(first_state)
     for index in range(length + ends_sentence):
         score, state = score_word(model, state, words[index] if index < length else np.int32(END))
         total += score
@@ -231,9 +242,7 @@ def _recombinable(options: Options, one: np.record, other: np.record) -> bool:
 
 @helper
 def _keep_as_arc(hypotheses: np.ndarray, winner: int, loser: int) -> None:
-    better = winner
-    while (
-        hypotheses[better].arc != NONE and hypotheses[hypotheses[better].arc].score >= hypotheses[loser].score
-    ):
-        better = hypotheses[better].arc
-    hypotheses[loser].arc, hypotheses[better].arc = hypotheses[better].arc, loser
+    better, worse = winner, hypotheses[winner].arc
+    while worse != NONE and hypotheses[worse].score >= hypotheses[loser].score:
+        better, worse = worse, hypotheses[worse].arc
+    hypotheses[better].arc, hypotheses[loser].arc = loser, worse

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numba import int64
 
 from translation.engines.pbsmt.compiled import helper
 from translation.engines.pbsmt.vocabulary import Text, offsets
@@ -45,7 +46,7 @@ class Trie(NamedTuple):
 @helper
 def find(words: np.ndarray, low: int, high: int, word: int) -> int:
     """The index of a word in the sorted words[low:high]."""
-    index, size = np.int64(low), high - low
+    index, size = int64(low), high - low
     if size == 0:
         return MISSING
     while size > 1:

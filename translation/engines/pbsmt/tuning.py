@@ -1,7 +1,6 @@
 """Tuning: decode the dev set, optimise the weights on all n-best lists so far, and repeat."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -63,8 +62,7 @@ def next_round(
     )
     random = np.random.default_rng([seed % 2**32, len(tuning.bleus)])
     weights = optimise(candidates, tuning.weights[-1], random, share(progress, 0, 0.5))
-    decoder = replace(decoder, model=replace(decoder.model, weights=weights))
-    return _decode_round(tuning, decoder, dev, share(progress, 0.5, 1))
+    return _decode_round(tuning, decoder.with_weights(weights), dev, share(progress, 0.5, 1))
 
 
 def _decode_round(tuning: Tuning, decoder: Decoder, dev: Sequence[Example], progress: Progress) -> Tuning:
@@ -72,7 +70,7 @@ def _decode_round(tuning: Tuning, decoder: Decoder, dev: Sequence[Example], prog
     for part in in_parallel(partial(_nbest_lists, decoder, dev), chunks(len(dev), CHUNK)):
         lists += part
         progress(len(lists), len(dev))
-    score = bleu(np.sum([rows[0, _STATISTICS:] for rows in lists], axis=0, dtype=np.int64))
+    score = bleu(np.array([rows[0, _STATISTICS:] for rows in lists], np.int64).sum(axis=0))
     return Tuning(
         np.vstack((tuning.weights, decoder.model.weights)),
         np.append(tuning.bleus, score),
