@@ -1,4 +1,4 @@
-"""The `evalsite` command. Each subcommand is a module of `evalsite.commands` with `add_arguments` and `run`."""
+"""The `evalsite` command. A subcommand is a module of `evalsite.commands` with `add_arguments` and `run`."""
 
 import argparse
 import sys
@@ -19,6 +19,9 @@ COMMANDS = {
     "translate": "Translate a file with a trained model.",
     "backup": "Write the database and all files to one archive.",
     "restore": "Fill an empty site from a backup.",
+    "setup": "Bring the database up to date, and print the link that makes the first account.",
+    "worker": "Run background jobs, one at a time.",
+    "sweeper": "Queue again the jobs that a worker or the broker dropped.",
     "manage": "Run one of Django's management commands.",
 }
 

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 import environ
 from csp.constants import NONE, SELF
 
+from evalsite import logs
 from evalsite.environment import data_folder, stored_secret_key
 
 env = environ.Env()
@@ -31,6 +32,8 @@ if PUBLIC_URL.startswith("https://"):
     SECURE_REDIRECT_EXEMPT = ["^healthz$"]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+# The site speaks no TLS itself, so an https address means at least one proxy.
+PROXIES = int(env.str("EVALSITE_PROXIES", "") or PUBLIC_URL.startswith("https://"))
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -69,10 +72,12 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
+    "accounts.guessing.SecretLinkMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "accounts.outages.OutageMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
@@ -97,6 +102,13 @@ TEMPLATES = [
     }
 ]
 
+REDIS_URL = env.str("REDIS_URL", "")
+GPU_WORKER = env.bool("EVALSITE_GPU_WORKER", False)
+JOB_HEARTBEAT_SECONDS = env.float("EVALSITE_JOB_HEARTBEAT_SECONDS", 5)
+JOB_SILENCE_SECONDS = env.float("EVALSITE_JOB_SILENCE_SECONDS", 60)
+LEASE_MINUTES = env.float("EVALSITE_LEASE_MINUTES", 30)
+FETCH_PRIVATE_ADDRESSES = env.bool("EVALSITE_FETCH_PRIVATE_ADDRESSES", False)
+
 database: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "evalsite.sqlite3"}
 if env.str("DATABASE_URL", ""):
     database = env.db("DATABASE_URL")
@@ -107,21 +119,34 @@ if "sqlite" in database["ENGINE"]:
         "timeout": 30,
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
     }
+else:
+    database["OPTIONS"] = {
+        "connect_timeout": 5,
+        # A worker that freezes in a transaction must let go of its job's row, or nobody could retake the job.
+        "options": f"-c idle_in_transaction_session_timeout={JOB_SILENCE_SECONDS * 1000:.0f}",
+        **database.get("OPTIONS", {}),
+    }
 DATABASES = {"default": {**database, "CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-
-REDIS_URL = env.str("REDIS_URL", "")
-GPU_WORKER = env.bool("EVALSITE_GPU_WORKER", False)
-JOB_HEARTBEAT_SECONDS = env.float("EVALSITE_JOB_HEARTBEAT_SECONDS", 5)
-JOB_SILENCE_SECONDS = env.float("EVALSITE_JOB_SILENCE_SECONDS", 60)
-LEASE_MINUTES = env.float("EVALSITE_LEASE_MINUTES", 30)
-FETCH_PRIVATE_ADDRESSES = env.bool("EVALSITE_FETCH_PRIVATE_ADDRESSES", False)
 
 MEDIA_ROOT = DATA_DIR / "files"
 STORAGES: dict[str, dict[str, Any]] = {
     "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
+if env.str("EVALSITE_S3_BUCKET", ""):
+    STORAGES["default"] = {
+        "BACKEND": "storages.backends.s3.S3Storage",
+        "OPTIONS": {
+            "bucket_name": env.str("EVALSITE_S3_BUCKET"),
+            "location": env.str("EVALSITE_S3_PREFIX", "").strip("/"),
+            "endpoint_url": env.str("EVALSITE_S3_ENDPOINT", "") or None,
+            "region_name": env.str("EVALSITE_S3_REGION", "") or None,
+            # As on disk: a name that is taken gets a suffix, and a large file is not held in memory.
+            "file_overwrite": False,
+            "max_memory_size": 8 * 2**20,
+        },
+    }
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True
@@ -137,6 +162,7 @@ LOGIN_URL = LOGOUT_REDIRECT_URL = "accounts:sign_in"
 LOGIN_REDIRECT_URL = "home"
 # Locking out an address alone would lock out a whole classroom.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_CLIENT_IP_CALLABLE = "accounts.guessing.client_address"
 AXES_FAILURE_LIMIT = 8
 AXES_COOLOFF_TIME = timedelta(minutes=10)
 AXES_RESET_ON_SUCCESS = True
@@ -177,11 +203,4 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
 }
 
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django.request": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
-}
+LOGGING = logs.LOGGING

@@ -3,8 +3,6 @@
 import multiprocessing
 import os
 import signal
-import threading
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from multiprocessing.process import BaseProcess
@@ -48,20 +46,9 @@ def _run(queues: tuple[str, ...]) -> None:
     # Ctrl-C reaches the whole process group; the parent then ends its children in order.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     start_django()
-    from worker.embedded import run_forever, sign_off
+    from worker.process import work
 
     if hasattr(os, "nice"):
         os.nice(5)  # annotators come first
-    # The job runs in a thread, as a signal handler could not interrupt a compiled loop.
-    stop = threading.Event()
-    signal.signal(signal.SIGTERM, lambda *_: stop.set())
-    work = threading.Thread(target=run_forever, args=[queues], daemon=True)
-    work.start()
     parent = multiprocessing.parent_process()
-    while work.is_alive() and parent is not None and parent.is_alive() and not stop.is_set():
-        time.sleep(0.2)
-    try:
-        if work.is_alive():
-            sign_off()
-    finally:
-        os._exit(0)
+    work(queues, lambda: parent is not None and parent.is_alive())

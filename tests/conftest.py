@@ -2,11 +2,12 @@ import os
 from pathlib import Path
 
 import pytest
+from django.core.cache import cache
 from hypothesis import settings
 
 from tests import make
 
-pytest_plugins = ["tests.browsers"]
+pytest_plugins = ["tests.browsers", "tests.services"]
 
 # Commands that tests start in a process of their own must use the real settings.
 os.environ.pop("DJANGO_SETTINGS_MODULE", None)
@@ -24,6 +25,12 @@ def data():
     if not folder.is_dir():
         pytest.skip("no public test data: set EVALSITE_TEST_DATA to its folder")
     return folder
+
+
+@pytest.fixture(autouse=True)
+def empty_cache():
+    """So that one test's wrong links do not get the next one throttled."""
+    cache.clear()
 
 
 @pytest.fixture

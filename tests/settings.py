@@ -3,17 +3,29 @@
 import atexit
 import os
 import shutil
+import sys
 import tempfile
 
 os.environ["EVALSITE_DATA_DIR"] = tempfile.mkdtemp(prefix="evalsite-test-")
 atexit.register(shutil.rmtree, os.environ["EVALSITE_DATA_DIR"], ignore_errors=True)
-for name in ("DATABASE_URL", "REDIS_URL", "EVALSITE_PUBLIC_URL"):
+for name in ("DATABASE_URL", "REDIS_URL", "EVALSITE_PUBLIC_URL", "EVALSITE_S3_BUCKET"):
     os.environ.pop(name, None)
+if "--postgresql" in sys.argv:
+    os.environ["EVALSITE_TEST_POSTGRESQL"] = "1"  # for xdist's workers
 
 from evalsite.settings import *  # noqa: E402, F403
 from evalsite.settings import DATA_DIR, DATABASES  # noqa: E402
 
-# On disk, so that threads and browsers meet real locks. No test here cuts the power, so syncing is off.
-DATABASES["default"]["TEST"] = {"NAME": DATA_DIR / "test.sqlite3"}
-DATABASES["default"]["OPTIONS"]["init_command"] = "PRAGMA journal_mode=WAL; PRAGMA synchronous=OFF"
+if os.environ.get("EVALSITE_TEST_POSTGRESQL"):
+    # tests/services.py starts the server and fills in its port.
+    DATABASES["default"] = {
+        "ENGINE": "django.db.backends.postgresql",
+        "NAME": "evalsite",
+        "USER": "evalsite",
+        "HOST": "127.0.0.1",
+    }
+else:
+    # On disk, so that threads and browsers meet real locks. No test here cuts the power, so syncing is off.
+    DATABASES["default"]["TEST"] = {"NAME": DATA_DIR / "test.sqlite3"}
+    DATABASES["default"]["OPTIONS"]["init_command"] = "PRAGMA journal_mode=WAL; PRAGMA synchronous=OFF"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

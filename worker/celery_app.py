@@ -1,18 +1,61 @@
 """Celery carries a job's id to `run_job`, and nothing else."""
 
+import logging
+from collections.abc import Sequence
+
 from celery import Celery
 from django.conf import settings
+from django.db import close_old_connections
+from django.utils import timezone
+from kombu.exceptions import OperationalError as BrokerError
 
-from worker.running import run_job
+from worker.models import Job
+from worker.running import carrying_on, run_job, worker_name
 
-app = Celery("evalsite", broker=settings.REDIS_URL)
+logger = logging.getLogger(__name__)
+
+# Celery's Django fix-ups would set Django up again and run its checks.
+app = Celery("evalsite", broker=settings.REDIS_URL, fixups=[])
 app.conf.update(
     # Redis would redeliver a late-acknowledged task that outlasts its visibility timeout.
     task_acks_late=False,
     task_ignore_result=True,
     worker_prefetch_multiplier=1,
+    worker_enable_remote_control=False,
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
+    broker_transport_options={"socket_connect_timeout": 2, "socket_timeout": 5, "socket_keepalive": True},
 )
 
-run_job_task = app.task(name="evalsite.run_job")(run_job)
+
+@app.task(name="evalsite.run_job")
+def run_job_task(job_id: int) -> None:
+    with carrying_on():
+        # The database may have restarted while this worker was idle.
+        close_old_connections()
+        run_job(job_id)
+
+
+def publish(job: Job) -> bool:
+    """Tell a worker of a queued job. One try, as a request may be waiting."""
+    try:
+        with app.connection_for_write(transport_options={"max_retries": 0}) as broker:
+            run_job_task.apply_async([job.pk], queue=job.queue, connection=broker, retry=False)
+    except BrokerError as error:
+        logger.warning("Job %s waits for the broker: %s", job.pk, error)
+        return False
+    Job.objects.filter(pk=job.pk, attempt=job.attempt, state=Job.State.QUEUED).update(sent_at=timezone.now())
+    return True
+
+
+def consume(queues: Sequence[str]) -> None:
+    """Run jobs in this process. CUDA does not survive a fork, and a pool's children cannot start their own."""
+    app.WorkController(
+        hostname=worker_name(),
+        queues=queues,
+        pool_cls="solo",
+        concurrency=1,
+        without_gossip=True,
+        without_heartbeat=True,
+        without_mingle=True,
+    ).start()

@@ -1,18 +1,10 @@
 """The runner for one machine: a process that polls the Job table."""
 
-import logging
 import time
 from collections.abc import Sequence
 
-from django.conf import settings
-from django.db import Error as DatabaseError
-from django.db import connection
-
-from worker.models import Job, Queue, Worker
-from worker.presence import report_presence
-from worker.running import repeating, run_job, worker_name
-
-logger = logging.getLogger(__name__)
+from worker.models import Job, Queue
+from worker.running import carrying_on, run_job
 
 POLL_SECONDS = 0.25
 
@@ -32,21 +24,9 @@ def run_queued() -> None:
         pass
 
 
-def run_forever(queues: Sequence[str]) -> None:
-    report_presence(queues)
-    with repeating(lambda: report_presence(queues), settings.JOB_HEARTBEAT_SECONDS):
-        while True:
-            try:
-                if run_next(queues):
-                    continue
-            except DatabaseError as error:
-                logger.warning("The database did not answer: %s", error)
-                connection.close()
-            time.sleep(POLL_SECONDS)
-
-
-def sign_off() -> None:
-    """Hand this process's job back at once, so that the next start need not wait for the sweeper."""
-    mine = Job.objects.filter(state=Job.State.RUNNING, worker=worker_name(), cancel_requested=False)
-    mine.update(state=Job.State.QUEUED, sent_at=None)
-    Worker.objects.filter(name=worker_name()).delete()
+def poll(queues: Sequence[str]) -> None:
+    while True:
+        with carrying_on():
+            if run_next(queues):
+                continue
+        time.sleep(POLL_SECONDS)

@@ -45,15 +45,10 @@ def enqueue(
 def send(job: Job) -> None:
     """Tell the broker, once the job is committed. Embedded runners need no telling: they poll."""
     if settings.REDIS_URL:
+        from worker.celery_app import publish
+
         # If the broker is down the request still succeeds, and the sweeper sends the job later.
-        transaction.on_commit(lambda: _publish(job), robust=True)
-
-
-def _publish(job: Job) -> None:
-    from worker.celery_app import run_job_task
-
-    run_job_task.apply_async([job.pk], queue=job.queue, retry=False)
-    Job.objects.filter(pk=job.pk).update(sent_at=timezone.now())
+        transaction.on_commit(lambda: publish(job), robust=True)
 
 
 def cancel(job: Job) -> None:

@@ -83,6 +83,7 @@ class Worker(models.Model):
 
     name = models.CharField(max_length=200, unique=True)
     queues = models.JSONField(default=list)
+    device = models.CharField(max_length=100, blank=True)
     seen_at = models.DateTimeField()
 
     class Meta:

@@ -1,5 +1,8 @@
 """Which workers are there, and which queues have none."""
 
+import os
+import shutil
+import subprocess
 from collections.abc import Sequence
 from datetime import timedelta
 
@@ -11,10 +14,21 @@ from worker.models import Queue, Worker
 from worker.running import worker_name
 
 
-def report_presence(queues: Sequence[str]) -> None:
-    Worker.objects.update_or_create(
-        name=worker_name(), defaults={"queues": list(queues), "seen_at": timezone.now()}
-    )
+def device_for(queues: Sequence[str]) -> str:
+    """What a worker of these queues computes on. The driver is asked, as importing torch takes seconds."""
+    first_gpu = os.environ.get("CUDA_VISIBLE_DEVICES", "0").split(",")[0]
+    if set(queues) != {Queue.SHORT} and first_gpu and shutil.which("nvidia-smi"):
+        command = ["nvidia-smi", f"--id={first_gpu}", "--query-gpu=name", "--format=csv,noheader"]
+        reply = subprocess.run(command, capture_output=True, text=True)
+        if reply.returncode == 0:
+            return reply.stdout.strip()[:100]
+    return "CPU"
+
+
+def report_presence(queues: Sequence[str], device: str = "CPU") -> None:
+    values = {"queues": list(queues), "device": device, "seen_at": timezone.now()}
+    if not Worker.objects.filter(name=worker_name()).update(**values):
+        Worker.objects.create(name=worker_name(), **values)
 
 
 def present_workers() -> QuerySet[Worker]:

@@ -9,11 +9,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from django.conf import settings
-from django.db import Error as DatabaseError
-from django.db import InterfaceError, OperationalError, connection
+from django.db import connection
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
+from accounts.outages import is_outage
 from core.errors import Refusal
 from worker.attempts import Attempt, Stopped, with_line
 from worker.jobs import clean_up
@@ -58,11 +58,12 @@ def run_job(job_id: int) -> None:
             end(attempt, Job.State.CANCELLED)
         except Refusal as refusal:
             end(attempt, Job.State.FAILED, str(refusal))
-        except (OperationalError, InterfaceError):
-            # The database is away or full. The heartbeat stops here, and the sweeper requeues the job.
-            logger.exception("Job %s lost the database", job_id)
-            connection.close()
         except Exception as error:
+            if is_outage(error):
+                # The heartbeat stops here, so the sweeper queues the job again.
+                logger.warning("Job %s is interrupted: %s", job_id, error)
+                connection.close()
+                return
             logger.exception("Job %s failed", job_id)
             attempt.row.update(log=with_line(traceback.format_exc()))
             end(attempt, Job.State.FAILED, f"{type(error).__name__}: {error}")
@@ -76,17 +77,24 @@ def end(attempt: Attempt, state: str, error: str = "") -> None:
 
 
 @contextmanager
+def carrying_on() -> Iterator[None]:
+    """For a step of a loop that must outlive any error. The next step gets a new connection."""
+    try:
+        yield
+    except Exception as error:
+        logger.error("%s", error, exc_info=not is_outage(error))
+        connection.close()
+
+
+@contextmanager
 def repeating(action: Callable[[], object], seconds: float) -> Iterator[None]:
     """Call `action` in a thread at intervals, through outages of the database."""
     stop = threading.Event()
 
     def repeat() -> None:
         while not stop.wait(seconds):
-            try:
+            with carrying_on():
                 action()
-            except DatabaseError as error:
-                logger.warning("The database did not answer: %s", error)
-                connection.close()
         connection.close()
 
     thread = threading.Thread(target=repeat, daemon=True)

@@ -1,7 +1,6 @@
 """Finds the jobs that a dead worker or a forgetful broker dropped, and runs the apps' chores."""
 
-import logging
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.db.models import F, Q
@@ -9,17 +8,28 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from worker.attempts import with_line
-from worker.jobs import clean_up, send
+from worker.jobs import clean_up
 from worker.kinds import CHORES
 from worker.models import Job, Worker
-
-logger = logging.getLogger(__name__)
+from worker.running import carrying_on
 
 MAX_INTERRUPTIONS = 5
 
 
 def sweep() -> None:
     long_ago = timezone.now() - timedelta(seconds=settings.JOB_SILENCE_SECONDS)
+    _take_back_silent(long_ago)
+    if settings.REDIS_URL:
+        _resend_waiting(long_ago)
+    gone = Worker.objects.filter(seen_at__lt=timezone.now() - timedelta(hours=1))
+    if gone.exists():
+        gone.delete()
+    for chore in CHORES:
+        with carrying_on():
+            import_string(chore)()
+
+
+def _take_back_silent(long_ago: datetime) -> None:
     silent = Job.objects.filter(state=Job.State.RUNNING, heartbeat_at__lt=long_ago)
     for job in silent:
         row = silent.filter(pk=job.pk, attempt=job.attempt)
@@ -31,15 +41,13 @@ def sweep() -> None:
         else:
             log = with_line("The worker stopped answering. Queued again.")
             row.update(state=Job.State.QUEUED, interruptions=F("interruptions") + 1, sent_at=None, log=log)
-    if settings.REDIS_URL:
-        # A second message for a job is harmless, since only one claim succeeds.
-        for job in Job.objects.filter(Q(sent_at=None) | Q(sent_at__lt=long_ago), state=Job.State.QUEUED):
-            send(job)
-    gone = Worker.objects.filter(seen_at__lt=timezone.now() - timedelta(hours=1))
-    if gone.exists():
-        gone.delete()
-    for chore in CHORES:
-        try:
-            import_string(chore)()
-        except Exception:
-            logger.exception("The chore %s failed", chore)
+
+
+def _resend_waiting(long_ago: datetime) -> None:
+    """A second message for a job is harmless, since only one claim succeeds."""
+    from worker.celery_app import publish
+
+    waiting = Job.objects.filter(Q(sent_at=None) | Q(sent_at__lt=long_ago), state=Job.State.QUEUED)
+    for job in waiting.order_by("id"):
+        if not publish(job):
+            break

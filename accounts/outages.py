@@ -1,0 +1,58 @@
+"""Telling trouble that passes, such as an absent database or a full disk, from a fault in the code."""
+
+import errno
+import logging
+import sqlite3
+from collections.abc import Callable
+from typing import Any
+
+from django.db import InterfaceError, OperationalError
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.utils.deprecation import MiddlewareMixin
+
+logger = logging.getLogger(__name__)
+
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+SQLITE_OUTAGES = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
+# PostgreSQL's class of errors for a query that is too large, which waiting does not cure.
+LIMIT_EXCEEDED = "54"
+MESSAGE = "The site cannot reach its database, or its disk is full. Please try again in a moment."
+
+
+def is_outage(error: BaseException) -> bool:
+    if isinstance(error, OSError):
+        return error.errno in NO_ROOM
+    if not isinstance(error, OperationalError | InterfaceError):
+        return False
+    cause = error.__cause__
+    if isinstance(cause, sqlite3.Error):
+        # The low byte of an extended code is its primary code.
+        return getattr(cause, "sqlite_errorcode", 0) & 0xFF in SQLITE_OUTAGES
+    return not (getattr(cause, "sqlstate", None) or "").startswith(LIMIT_EXCEEDED)
+
+
+class OutageMiddleware(MiddlewareMixin):
+    """Answers 503 during an outage. The annotator's page then keeps the answer and sends it again."""
+
+    def process_view(self, request: HttpRequest, view: Callable, *_: Any) -> HttpResponse | None:
+        # The sign-in check that follows reads the session, and its errors never reach process_exception.
+        try:
+            if getattr(view, "login_required", True):
+                request.user.is_authenticated  # noqa: B018
+        except (OperationalError, InterfaceError) as error:
+            return self.process_exception(request, error)
+        return None
+
+    def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
+        if not is_outage(exception):
+            return None
+        logger.warning("Outage: %s", exception)
+        response: HttpResponse
+        if request.content_type == "application/json" or request.path.startswith("/api/"):
+            response = JsonResponse({"detail": MESSAGE}, status=503)
+        else:
+            # Without the request, as its user and messages come from the database.
+            response = render(None, "site/refused.html", {"message": MESSAGE}, status=503)
+        response["Retry-After"] = "5"
+        return response

@@ -1,0 +1,25 @@
+import argparse
+import signal
+import sys
+import time
+
+from evalsite.site import join_site
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """The sweeper has no options."""
+
+
+def run(arguments: argparse.Namespace) -> None:
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    join_site()
+    from django.conf import settings
+
+    from worker.running import carrying_on
+    from worker.sweeper import sweep
+
+    print("Sweeping.", flush=True)
+    while True:
+        with carrying_on():
+            sweep()
+        time.sleep(settings.JOB_HEARTBEAT_SECONDS)

@@ -1,0 +1,22 @@
+"""The web server in containers: `gunicorn --config python:evalsite.gunicorn`."""
+
+import os
+
+from evalsite.logs import LOGGING
+
+wsgi_app = "evalsite.wsgi"
+bind = os.environ.get("EVALSITE_BIND") or "0.0.0.0:8000"
+workers = int(os.environ.get("EVALSITE_WEB_PROCESSES") or 2)
+threads = 4
+# Longer than a proxy keeps an idle connection, so that the proxy never writes to one that is being closed.
+keepalive = 130
+# Docker kills after ten seconds.
+graceful_timeout = 8
+control_socket_disable = True
+# There is no access log, since paths hold secret links.
+logconfig_dict = LOGGING | {
+    "loggers": {
+        "gunicorn.error": {"level": "INFO", "propagate": True},
+        "gunicorn.access": {"level": "ERROR", "propagate": False},
+    }
+}

@@ -1,0 +1,17 @@
+from django.apps import AppConfig
+
+from worker.kinds import register_job
+
+
+def register():
+    register_job("count", "tests.worker.jobs.count", cleanup="tests.worker.jobs.clean_up")
+    register_job("spawn", "tests.worker.jobs.spawn")
+    register_job("die", "tests.worker.jobs.die", cleanup="tests.worker.jobs.clean_up")
+
+
+class TestJobs(AppConfig):
+    name = "tests.worker"
+    label = "test_jobs"
+
+    def ready(self):
+        register()

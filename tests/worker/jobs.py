@@ -1,0 +1,47 @@
+"""Jobs whose work can be watched and held up. What they write is entries of the project's log."""
+
+import errno
+import math
+import multiprocessing
+import os
+import time
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from pathlib import Path
+
+from accounts.log import record
+from core.errors import Refusal
+
+ERRORS = {
+    "refusal": Refusal("Line 3 is empty."),
+    "bug": KeyError("colour"),
+    "full disk": OSError(errno.ENOSPC, "No space left on device"),
+}
+
+
+def count(attempt, steps=4, gate="", silent=False, error=""):
+    """Writes one entry a step. Before step 2 it waits for the file `gate` and, the first time, raises `error`."""
+    for step in range(attempt.saved.get("step", 0), steps):
+        while step == 2 and gate and not Path(gate).exists():
+            if not silent:
+                attempt.progress(step, steps, "Waiting")
+            time.sleep(0.02)
+        if step == 2 and error and attempt.job.attempt == 1:
+            raise ERRORS[error]
+        with attempt.writing():
+            record(None, attempt.job.project, "counted", f"{step} in attempt {attempt.job.attempt}")
+            attempt.save(step=step + 1)
+    return {"steps": steps}
+
+
+def spawn(attempt):
+    context = multiprocessing.get_context("spawn")
+    with ThreadPoolExecutor(1) as threads, ProcessPoolExecutor(1, context) as processes:
+        return {"roots": [pool.submit(math.isqrt, 49).result() for pool in (threads, processes)]}
+
+
+def die(attempt):
+    os._exit(9)
+
+
+def clean_up(job):
+    record(None, job.project, "cleaned", job.label)

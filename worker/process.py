@@ -1,0 +1,45 @@
+"""The life of a process that takes jobs: from Celery if there is a broker, or else from the Job table."""
+
+import os
+import signal
+import threading
+from collections.abc import Callable, Sequence
+from typing import NoReturn
+
+from django.conf import settings
+
+from worker.embedded import poll
+from worker.models import Job, Worker
+from worker.presence import device_for, report_presence
+from worker.running import carrying_on, repeating, worker_name
+
+
+def work(queues: Sequence[str], is_wanted: Callable[[], bool] = lambda: True) -> NoReturn:
+    """Run jobs until SIGTERM or Ctrl-C, or until `is_wanted` says no. It then ends the process."""
+    if settings.REDIS_URL:
+        from worker.celery_app import consume as take
+    else:
+        take = poll
+    stop = threading.Event()
+    signal.signal(signal.SIGTERM, lambda *_: stop.set())
+    # Jobs run in a thread, as a signal handler could not interrupt a compiled loop.
+    jobs = threading.Thread(target=take, args=[queues], daemon=True)
+    jobs.start()
+    device = device_for(queues)
+    with carrying_on():
+        report_presence(queues, device)
+    try:
+        with repeating(lambda: report_presence(queues, device), settings.JOB_HEARTBEAT_SECONDS):
+            while jobs.is_alive() and is_wanted() and not stop.is_set():
+                jobs.join(0.2)
+    finally:
+        with carrying_on():
+            sign_off()
+        os._exit(0 if jobs.is_alive() else 1)
+
+
+def sign_off() -> None:
+    """Hand this process's job back at once, so that the next worker need not wait for its silence."""
+    mine = Job.objects.filter(state=Job.State.RUNNING, worker=worker_name(), cancel_requested=False)
+    mine.update(state=Job.State.QUEUED, sent_at=None)
+    Worker.objects.filter(name=worker_name()).delete()
