@@ -1,5 +1,6 @@
 """Imports into SQLite through `evalsite import_listings`, timed from the start of the process to its end."""
 
+import argparse
 import csv
 import gzip
 import os
@@ -11,11 +12,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import cycle, islice
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 
 from PIL import Image, ImageChops
 
 from benchmarks import DATA
+from evalsite.site import open_site
 
 ABO = DATA / "listings/abo-en"
 
@@ -107,45 +110,59 @@ def report_time(name: str, cost: Cost, target: float) -> bool:
     return report(name, cost.seconds, "s", target, f"{cost.cpu_seconds:.1f} s of CPU")
 
 
-def measure(folder: Path) -> list[bool]:
+def measure_listings(folder: Path) -> list[bool]:
     small = run_import(write_listings(folder / "small.csv", 10_000), listings=10_000, pictures=0)
-    table = write_listings(folder / "large.csv", 100_000)
-    large = run_import(table, listings=100_000, pictures=0)
-    results = [
+    large = run_import(write_listings(folder / "large.csv", 100_000), listings=100_000, pictures=0)
+    return [
         report_time("100,000 listings with two systems", large, 20),
         report("  peak memory", large.megabytes, "MB", 300),
         report("  CPU time against 10,000 listings", large.cpu_seconds / small.cpu_seconds, "x", 12),
     ]
+
+
+def measure_pictures(folder: Path) -> list[bool]:
     archive = shutil.make_archive(str(folder / "abo"), "zip", ABO / "images")
     cost = run_import(ABO / "sample.csv", "--images", archive, listings=3_000, pictures=3_000)
-    results.append(report_time("3,000 pictures of 256 by 256 pixels", cost, 15))
-    photographs = write_photographs(folder / "photographs", 200)
-    cost = run_import(photographs, "--images", folder / "photographs", listings=200, pictures=200)
-    results.append(report_time("200 photographs of 12 megapixels", cost, 40))
+    return [report_time("3,000 pictures of 256 by 256 pixels", cost, 15)]
 
+
+def measure_photographs(folder: Path) -> list[bool]:
+    table = write_photographs(folder / "photographs", 200)
+    cost = run_import(table, "--images", folder / "photographs", listings=200, pictures=200)
+    return [report_time("200 photographs of 12 megapixels", cost, 40)]
+
+
+def measure_answers(folder: Path) -> list[bool]:
     waits: list[float] = []
     answer = annotator_at_work(waits)
-    for _ in range(100):
+    for _ in range(50):
         answer()
         time.sleep(0.05)
     idle = max(waits)
     waits.clear()
-    run_import(table, listings=100_000, pictures=0, meanwhile=answer)
-    note = f"of {len(waits)} answers; {idle * 1000:.0f} ms without an import"
-    return [
-        *results,
-        report("Slowest answer while 100,000 listings import", max(waits) * 1000, "ms", 250, note),
-    ]
+    run_import(write_listings(folder / "large.csv", 100_000), listings=100_000, pictures=0, meanwhile=answer)
+    note = f"of {len(waits)}, median {median(waits) * 1000:.0f} ms; slowest without an import {idle * 1000:.0f} ms"
+    return [report("Slowest answer while 100,000 listings import", max(waits) * 1000, "ms", 250, note)]
+
+
+CASES = {
+    "listings": measure_listings,
+    "pictures": measure_pictures,
+    "photographs": measure_photographs,
+    "answers": measure_answers,
+}
 
 
 def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=CASES)
+    only = parser.parse_args().only
     with TemporaryDirectory() as folder:
         os.environ["EVALSITE_DATA_DIR"] = f"{folder}/data"
         os.environ.pop("DATABASE_URL", None)
-        from evalsite.site import open_site
-
         open_site()
-        return int(not all(measure(Path(folder))))
+        results = [met for name in ([only] if only else CASES) for met in CASES[name](Path(folder))]
+    return int(not all(results))
 
 
 if __name__ == "__main__":

@@ -31,55 +31,57 @@ from worker.models import Job
 MOST_PROBLEMS_KEPT = 20_000
 
 
-def import_listings(attempt: Attempt, upload_id: int) -> None:
+def import_listings(attempt: Attempt, upload_id: int, listings: int) -> None:
+    """`listings` is the preview's count, for the progress bar: the file is stored as it is read."""
     upload = _begin(attempt, upload_id)
     with open_upload(upload) as opened:
-        reading = opened.listings()
-        listings = []
-        for listing in reading.listings():
-            listings.append(listing)
-            attempt.progress(0, 1, f"Reading row {listing.row:,}")
-        wanted = [Wanted(listing.row, listing.id, listing.picture) for listing in listings]
-        plan = plan_pictures(wanted, opened.pictures(), _fetcher(upload))
-        bar = _Bar(attempt, rows=len(listings) * (1 + len(reading.systems)), plan=plan)
+        reading, pictures = opened.listings(), opened.pictures()
         with attempt.writing():
             listing_set = ListingSet.objects.create(
                 project=upload.project,
                 name=opened.set_name(reading),
                 source_language=reading.source_language,
                 target_language=reading.target_language,
-                field_names=list({name: None for listing in listings for name in listing.fields}),
             )
             attempt.save(set_id=listing_set.pk)
-        _write_listings(bar, listing_set, listings)
-        for column, system in enumerate(reading.systems):
-            outputs = [listing.outputs[column] for listing in listings]
-            run = _write_run(bar, listing_set, system, reading.table.name, outputs)
+        runs = [_start_run(attempt, listing_set, system, reading.table.name) for system in reading.systems]
+        wanted: list[Wanted] = []
+        field_names: dict[str, object] = {}
+        for chunk in chunks(reading.listings(), ROWS_PER_WRITE):
+            _write_listings(attempt, listing_set, runs, chunk, start=len(wanted))
+            for listing in chunk:
+                wanted.append(Wanted(listing.row, listing.id, listing.picture))
+                field_names.update(listing.fields)
+            attempt.progress(len(wanted), listings, f"Storing listing {len(wanted):,} of {listings:,}")
+        for run in runs:
             with attempt.writing():
                 publish_run(run)  # still hidden with its set
-        foreseen = len(plan.problems)
-        _write_pictures(bar, listing_set, plan)
+        plan = plan_pictures(wanted, pictures, _fetcher(upload))
+        news = _write_pictures(attempt, listing_set, plan)
     counts = count_listings(listing_set)
     with attempt.writing():
+        ListingSet.objects.filter(pk=listing_set.pk).update(field_names=list(field_names))
         publish_set(listing_set, counts)
-        _finish(
-            attempt, upload, listing_set, reading.problems + plan.problems, news=len(plan.problems) > foreseen
-        )
+        _finish(attempt, upload, listing_set, reading.problems + plan.problems, news)
     remove_files(upload.files.all())
 
 
 def import_outputs(attempt: Attempt, upload_id: int) -> None:
     upload = _begin(attempt, upload_id)
     listing_set = set_of(upload)
-    index = index_of(listing_set)
+    index, ids = index_of(listing_set), list(listing_set.listings.values_list("id", flat=True))
     with open_upload(upload) as opened:
         files = {
-            file.name: OutputsFile(file, index, choices_of(upload, file.name)).read() for file in opened.texts
+            text.name: OutputsFile(text, index, choices_of(upload, text.name)).read() for text in opened.texts
         }
     systems = [(name, system) for name, outputs in files.items() for system in outputs.systems]
     check_system_names([system.name for _, system in systems], "This upload")
-    bar = _Bar(attempt, rows=len(index.ids) * len(systems))
-    runs = [_write_run(bar, listing_set, system.name, name, system.outputs) for name, system in systems]
+    runs = [_start_run(attempt, listing_set, system.name, name) for name, system in systems]
+    for start in range(0, len(ids), ROWS_PER_WRITE):
+        part = slice(start, start + ROWS_PER_WRITE)
+        for run, (_, system) in zip(runs, systems, strict=True):
+            _write_outputs(attempt, run, ids[part], system.outputs[part])
+        attempt.progress(start, len(ids), f"Storing the outputs for listing {start + 1:,} of {len(ids):,}")
     with attempt.writing():
         for run in runs:
             publish_run(run)
@@ -95,12 +97,11 @@ def import_pictures(attempt: Attempt, upload_id: int) -> None:
     listing_set = set_of(upload)
     with open_upload(upload) as opened:
         plan = plan_pictures(pictures_wanted_by(listing_set), opened.pictures(), _fetcher(upload))
-        foreseen = len(plan.problems)
-        _write_pictures(_Bar(attempt, rows=0, plan=plan), listing_set, plan)
+        news = _write_pictures(attempt, listing_set, plan)
     counts = count_listings(listing_set)
     with attempt.writing():
         ListingSet.objects.filter(pk=listing_set.pk).update(**counts)
-        _finish(attempt, upload, listing_set, plan.problems, news=len(plan.problems) > foreseen)
+        _finish(attempt, upload, listing_set, plan.problems, news)
     remove_files(upload.files.all())
 
 
@@ -116,20 +117,6 @@ def undo(job: Job) -> None:
         ListingSet.objects.filter(pk=listing_set.pk).update(**count_listings(listing_set))
 
 
-class _Bar:
-    """Progress through rows and pictures, where a picture takes as long as some hundred rows."""
-
-    PICTURE = 300
-
-    def __init__(self, attempt: Attempt, rows: int, plan: PicturePlan | None = None) -> None:
-        self.attempt = attempt
-        self.done, self.total = 0, rows + (len(plan.matches) * self.PICTURE if plan else 0)
-
-    def advance(self, steps: int, message: str) -> None:
-        self.done += steps
-        self.attempt.progress(self.done, self.total, message)
-
-
 def _begin(attempt: Attempt, upload_id: int) -> Upload:
     upload = Upload.objects.filter(pk=upload_id).first()
     if upload is None:
@@ -142,60 +129,63 @@ def _fetcher(upload: Upload) -> Fetcher | None:
     return Fetcher(allow_private=settings.FETCH_PRIVATE_ADDRESSES) if upload.fetch_pictures else None
 
 
-def _write_listings(bar: _Bar, listing_set: ListingSet, listings: list[ReadListing]) -> None:
-    for chunk in chunks(enumerate(listings), ROWS_PER_WRITE):
-        rows = [
-            {
-                "listing_set_id": listing_set.pk,
-                "position": position,
-                "key": listing.id,
-                "source": listing.source,
-                "references": listing.references,
-                "picture_name": listing.picture,
-                "document": listing.document,
-                "fields": listing.fields,
-            }
-            for position, listing in chunk
-        ]
-        insert(bar.attempt, Listing, rows)
-        bar.advance(len(rows), f"Storing listing {chunk[-1][0] + 1:,} of {len(listings):,}")
-
-
-def _write_run(
-    bar: _Bar, listing_set: ListingSet, system: str, file_name: str, outputs: Sequence[str | None]
-) -> Run:
-    attempt = bar.attempt
+def _start_run(attempt: Attempt, listing_set: ListingSet, system: str, file_name: str) -> Run:
     with attempt.writing():
         is_new = not listing_set.project.systems.filter(name=system).exists()
         run = start_run(listing_set, system, note=file_name)
         attempt.save(
             run_ids=[*attempt.saved.get("run_ids", []), run.pk],
-            new_system_ids=attempt.saved.get("new_system_ids", []) + [run.system_id] * is_new,
+            new_system_ids=attempt.saved.get("new_system_ids", []) + ([run.system_id] if is_new else []),
         )
-    pairs = zip(list(listing_set.listings.values_list("id", flat=True)), outputs, strict=True)
-    rows = ({"run_id": run.pk, "listing_id": id, "text": text} for id, text in pairs if text is not None)
-    for chunk in chunks(rows, ROWS_PER_WRITE * 2):
-        insert(attempt, Output, chunk)
-        bar.advance(len(chunk), f"Storing the outputs of {system}")
     return run
 
 
-def _write_pictures(bar: _Bar, listing_set: ListingSet, plan: PicturePlan) -> None:
-    batch, done = [], 0
+def _write_listings(
+    attempt: Attempt, listing_set: ListingSet, runs: list[Run], chunk: list[ReadListing], start: int
+) -> None:
+    rows = [
+        {
+            "listing_set_id": listing_set.pk,
+            "position": position,
+            "key": listing.id,
+            "source": listing.source,
+            "references": listing.references,
+            "picture_name": listing.picture,
+            "document": listing.document,
+            "fields": listing.fields,
+        }
+        for position, listing in enumerate(chunk, start)
+    ]
+    insert(attempt, Listing, rows)
+    ids = list(listing_set.listings.filter(position__gte=start).values_list("id", flat=True))
+    for column, run in enumerate(runs):
+        _write_outputs(attempt, run, ids, [listing.outputs[column] for listing in chunk])
+
+
+def _write_outputs(attempt: Attempt, run: Run, ids: list[int], texts: Sequence[str | None]) -> None:
+    pairs = zip(ids, texts, strict=True)
+    if rows := [{"run_id": run.pk, "listing_id": id, "text": text} for id, text in pairs if text is not None]:
+        insert(attempt, Output, rows)
+
+
+def _write_pictures(attempt: Attempt, listing_set: ListingSet, plan: PicturePlan) -> bool:
+    """Returns whether that found problems which the preview could not show."""
+    batch, done, foreseen, total = [], 0, len(plan.problems), len(plan.matches)
     for positions, prepared in prepare_pictures(plan):
         done += len(positions)
-        bar.advance(len(positions) * bar.PICTURE, f"Preparing picture {done:,} of {len(plan.matches):,}")
+        attempt.progress(done, total, f"Preparing picture {done:,} of {total:,}")
         if prepared:
             batch.append((positions, prepared))
-        if batch and (len(batch) == PICTURES_PER_WRITE or done == len(plan.matches)):
-            attach_pictures(bar.attempt, listing_set, batch)
+        if batch and (len(batch) == PICTURES_PER_WRITE or done == total):
+            attach_pictures(attempt, listing_set, batch)
             batch = []
+    return len(plan.problems) > foreseen
 
 
 def _finish(
     attempt: Attempt, upload: Upload, listing_set: ListingSet, problems: list[Problem], news: bool = False
 ) -> None:
-    """`news` says that there are problems which the preview could not show. The admin sees those first."""
+    """With `news`, the admin is shown the problems before the set."""
     upload.listing_set, upload.imported = listing_set, True
     problems = in_order(problems)
     upload.problems = [asdict(problem) for problem in problems[:MOST_PROBLEMS_KEPT]]

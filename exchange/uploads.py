@@ -115,8 +115,10 @@ def save_choices(upload: Upload) -> None:
 
 
 @transaction.atomic
-def confirm(user: User | None, upload: Upload, *, name: str = "", addresses: int = 0) -> Job:
-    """Queue the import, given the preview's `name` and `addresses`. A second click finds the same job."""
+def confirm(
+    user: User | None, upload: Upload, *, name: str = "", listings: int = 0, addresses: int = 0
+) -> Job:
+    """Queue the import, given what its preview found. A second click finds the same job."""
     upload.name = upload.name or name
     locked = Upload.objects.select_for_update().get(pk=upload.pk)
     job = locked.job
@@ -126,7 +128,8 @@ def confirm(user: User | None, upload: Upload, *, name: str = "", addresses: int
             f"import_{upload.kind}",
             upload.project,
             f"Import {upload}",
-            {"upload_id": upload.pk},
+            {"upload_id": upload.pk}
+            | ({"listings": listings} if upload.kind == Upload.Kind.LISTINGS else {}),
             user=user,
             queue=Queue.LONG if slow else Queue.SHORT,
         )

@@ -84,7 +84,12 @@ def _received(request: HttpRequest, url: str, upload: Upload | None = None, erro
 
 def preview(request: HttpRequest, upload_id: int) -> HttpResponse:
     upload = access_upload(request.user, upload_id)
-    context = {"project": upload.project, "upload": upload, "set": upload.listing_set, "job": upload.job}
+    context: dict[str, object] = {
+        "project": upload.project,
+        "upload": upload,
+        "set": upload.listing_set,
+        "job": upload.job,
+    }
     if upload.state != "waiting":
         if request.method == "POST":  # a second click on Import
             return HttpResponse(status=204) if "HX-Request" in request.headers else redirect(upload)
@@ -104,7 +109,9 @@ def preview(request: HttpRequest, upload_id: int) -> HttpResponse:
     shown = preview_upload(upload)
     shown.error = mistake or shown.error
     if "confirm" in request.POST and not shown.error:
-        uploads.confirm(signed_in(request), upload, name=shown.name, addresses=shown.addresses)
+        uploads.confirm(
+            signed_in(request), upload, name=shown.name, listings=shown.listings, addresses=shown.addresses
+        )
         return redirect(upload)
     is_listings = upload.kind == Upload.Kind.LISTINGS
     context |= {

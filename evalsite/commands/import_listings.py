@@ -12,7 +12,7 @@ from core.errors import Refusal
 from evalsite.site import add_project_argument, open_site
 from exchange.formats.addresses import Fetcher
 from exchange.formats.files import InputFile, Problem, in_order
-from exchange.formats.listings import Choices, ReadListing, Role, read_listings
+from exchange.formats.listings import Choices, Role, read_listings
 from exchange.formats.listings.aligned import column_names
 from exchange.formats.listings.languages import chosen_language
 from exchange.formats.pictures import is_address, open_pictures
@@ -45,11 +45,14 @@ def run(arguments: argparse.Namespace) -> None:
         roles=dict.fromkeys(references, Role.REFERENCE),
     )
     reading = read_listings(files, choices)
-    listings = [_without_details(listing) for listing in reading.listings()]
+    wanted, texts = [], []
+    for listing in reading.listings():
+        wanted.append(Wanted(listing.row, listing.id, listing.picture))
+        if arguments.json:
+            texts.append((listing.source, *listing.references))
     systems, problems = reading.systems, reading.problems
     del reading  # it holds the file's text, and the import reads it again
     with open_pictures([InputFile.at(arguments.images)] if arguments.images else []) as index:
-        wanted = [Wanted(listing.row, listing.id, listing.picture) for listing in listings]
         plan = plan_pictures(wanted, index, _fetcher() if arguments.fetch_images else None)
         if arguments.dry_run:
             for _ in prepare_pictures(plan):
@@ -59,15 +62,9 @@ def run(arguments: argparse.Namespace) -> None:
             outcome = _store(arguments, files, choices, plan)
     problems = in_order(problems + plan.problems)
     if arguments.json:
-        _print_json(listings, plan, problems)
+        _print_json(texts, plan, problems)
     else:
-        _print_summary(len(listings), systems, problems, outcome)
-
-
-def _without_details(listing: ReadListing) -> ReadListing:
-    return ReadListing(
-        listing.row, listing.id, listing.source, listing.references, listing.picture, "", {}, []
-    )
+        _print_summary(len(wanted), systems, problems, outcome)
 
 
 def _fetcher() -> Fetcher:
@@ -102,7 +99,9 @@ def _store(arguments: argparse.Namespace, files: list[InputFile], choices: Choic
     upload.fetch_pictures = arguments.fetch_images
     with transaction.atomic():
         uploads.save_choices(upload)
-        job = uploads.confirm(None, upload, name=files[0].stem[:200], addresses=plan.addresses)
+        job = uploads.confirm(
+            None, upload, name=files[0].stem[:200], listings=len(plan.wanted), addresses=plan.addresses
+        )
     try:
         while job.is_live:
             run_job(job.pk)  # it returns at once if a runner of the site was quicker
@@ -134,20 +133,11 @@ def _pack(plan: PicturePlan, file: IO[bytes]) -> IO[bytes]:
     return file
 
 
-def _print_json(listings: list[ReadListing], plan: PicturePlan, problems: list[Problem]) -> None:
-    def image(position: int) -> str | None:
-        match = plan.matches.get(position)
-        return match.name if match else listings[position].picture or None
-
-    described = [
-        {
-            "id": listing.id,
-            "source": listing.source,
-            "references": listing.references,
-            "image": image(position),
-        }
-        for position, listing in enumerate(listings)
-    ]
+def _print_json(texts: list[tuple[str, ...]], plan: PicturePlan, problems: list[Problem]) -> None:
+    described = []
+    for position, (wanted, (source, *references)) in enumerate(zip(plan.wanted, texts, strict=True)):
+        image = plan.matches[position].name if position in plan.matches else wanted.picture or None
+        described.append({"id": wanted.id, "source": source, "references": references, "image": image})
     json.dump({"listings": described, "problems": [asdict(problem) for problem in problems]}, sys.stdout)
     print()
 

@@ -109,7 +109,7 @@ def read_table(
         names = json_lines.read_keys(decoded.text, name)
         table = _table(name, partial(json_lines.read_rows, decoded.text, names, name), NO_HEADER, names)
     else:
-        table = _read_delimited(delimited.with_plain_line_ends(decoded.text), name, keys, header_row)
+        table = _read_delimited(delimited.without_lone_returns(decoded.text), name, keys, header_row)
     table.encoding = decoded.encoding
     return table
 

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
@@ -17,14 +18,14 @@ _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 csv.field_size_limit(limits.FILE_BYTES)  # shops keep whole web pages in their description column
 
 
-def with_plain_line_ends(text: str) -> str:
-    text = text.replace("\r\n", "\n")
-    return text.replace("\r", "\n") if text.count("\r") > text.count("\n") else text
+def without_lone_returns(text: str) -> str:
+    """Old Macs end lines with CR alone. CRLF is left to `_lines`, which spares a copy of the text."""
+    return text.replace("\r\n", "\n").replace("\r", "\n") if text.count("\r") > 2 * text.count("\n") else text
 
 
 def sample_rows(text: str, separator: str, count: int) -> list[Row]:
     """The first rows, read leniently, as evidence for or against this separator."""
-    reader = csv.reader(_lines(text[:2_000_000].replace("\r", " ")), delimiter=separator)
+    reader = csv.reader(_lines(text[:2_000_000].replace("\r", "")), delimiter=separator)
     rows = (Row(number, [cell.strip() for cell in cells]) for number, cells in enumerate(reader, 1))
     return list(islice((row for row in rows if any(row.cells)), count))
 
@@ -53,23 +54,23 @@ def is_quoted(text: str, separator: str, header_row: int) -> bool:
     """
     if '"' not in text:
         return False
+    lines = islice(_lines(text), max(header_row - 1, 0), None)
+    counts = Counter(line.count(separator) for line in lines if not line.isspace())
+    splits_evenly = len(counts) == 1
+    if separator != "\t" and not splits_evenly:
+        return True
     edge = re.escape(separator) + r"\n"
     wrapped_cell = re.compile(rf'(?<![^{edge}]) *"((?:[^"]++|"")*+)"(?![^{edge}\r])')
-    wrapped = wrapped_cell.findall(text)
-    rest = wrapped_cell.sub("", text)
-    lines = [
-        line.count(separator) for line in islice(_lines(text), max(header_row - 1, 0), None) if line.strip()
-    ]
-    splits_evenly = len(set(lines)) == 1
+    wrapped, rest = wrapped_cell.findall(text), wrapped_cell.sub("", text)
     if splits_evenly and any("\n" in cell and separator in cell for cell in wrapped):
         return False
     if separator != "\t":
-        return not (splits_evenly and re.search(rf'(?<![^{edge}]) *"', rest))
+        return not re.search(rf'(?<![^{edge}]) *"', rest)
     if '"' in rest:
         return False
     # No writer wraps a cell without need, unless it wraps all text.
-    return len(wrapped) >= len(lines) or any(re.search('["\t\n\r,;]', cell) for cell in wrapped)
+    return len(wrapped) >= counts.total() or any(re.search('["\t\n\r,;]', cell) for cell in wrapped)
 
 
 def _lines(text: str) -> Iterator[str]:
-    return (match[0] for match in _LINE.finditer(text))
+    return (match[0].replace("\r\n", "\n") for match in _LINE.finditer(text))
