@@ -1,0 +1,11 @@
+from django.apps import AppConfig
+
+from worker.kinds import register_job
+
+
+class ScoringConfig(AppConfig):
+    name = "translation.scoring"
+    label = "scoring"
+
+    def ready(self) -> None:
+        register_job("score_table", "translation.scoring.comparing.table_job")

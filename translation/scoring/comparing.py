@@ -1,0 +1,74 @@
+"""The job behind a table of scores: it scores the runs, then gives intervals and tests each pair."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.errors import Refusal
+from core.progress import Progress
+from translation.metrics.significance import compare, summarise
+from translation.scoring.recipes import Recipe
+from translation.scoring.reports import answer, open_report, runs_named
+from translation.scoring.storing import Scored, part_of, score_runs, uploaded_metrics
+from worker.attempts import Attempt
+
+
+def table_job(attempt: Attempt, report_id: int) -> None:
+    report = open_report(report_id)
+    question, listing_set = report.question, report.listing_set
+    rows: list[list[int]] = question["rows"]
+    runs = runs_named(listing_set, [run_id for row in rows for run_id in row])
+    scoring = score_runs(attempt, runs, Recipe.from_dict(question["recipe"]), part_of(attempt.progress, 0, 2))
+    metrics = scoring.metrics + (uploaded_metrics(runs) if question["uploads"] else [])
+    if not metrics:
+        raise Refusal(" ".join(scoring.refusals) or "The uploaded scores have been deleted meanwhile.")
+
+    listing_ids = np.array(listing_set.listings.values_list("id", flat=True))
+    wanted = np.isin(listing_ids, listing_ids if question["listings"] is None else question["listings"])
+    columns = [
+        _column(metric, rows, wanted, part_of(attempt.progress, len(metrics) + index, 2 * len(metrics)))
+        for index, metric in enumerate(metrics)
+    ]
+    empty = {
+        run.pk: run.outputs.filter(text__regex=r"^\s*$").values_list("listing_id", flat=True) for run in runs
+    }
+    result = {
+        "columns": columns,
+        "listings": int(wanted.sum()),
+        "empty": [
+            sum(int(np.isin(list(empty[pk]), listing_ids[wanted]).sum()) for pk in row) for row in rows
+        ],
+        "notes": scoring.refusals + scoring.notes,
+    }
+    answer(attempt, report, result, listing_set.get_absolute_url())
+
+
+def _column(
+    metric: Scored, rows: list[list[int]], wanted: NDArray[np.bool_], progress: Progress
+) -> dict[str, Any]:
+    """All rows are scored on the same listings, or their scores could not be compared."""
+    statistics = {run_id: stored.statistics[wanted] for run_id, stored in metric.runs.items()}
+    statistics = {run_id: found for run_id, found in statistics.items() if found[:, 0].any()}
+    common = np.all([found[:, 0] > 0 for found in statistics.values()], axis=0)
+    systems = {
+        str(index): runs
+        for index, row in enumerate(rows)
+        if (runs := [statistics[run_id][common] for run_id in row if run_id in statistics]) and common.any()
+    }
+    summaries = {}
+    for done, (index, runs) in enumerate(systems.items()):
+        step = part_of(progress, done, 2 * len(systems))
+        summaries[index] = asdict(summarise(metric.formula, runs, progress=step))
+    tests = compare(metric.formula, systems, progress=part_of(progress, 1, 2))
+    return {
+        "name": metric.name,
+        "label": metric.formula.label,
+        "signature": metric.signature,
+        "higher_is_better": metric.formula.higher_is_better,
+        "decimals": metric.formula.decimals,
+        "listings": int(common.sum()) if systems else 0,
+        "summaries": summaries,
+        "tests": [asdict(test) for test in tests],
+    }

@@ -1,0 +1,72 @@
+import io
+
+import numpy as np
+from django.db import models
+
+from listings.models import ListingSet
+from translation.metrics.base import Array
+from translation.models import Run
+from worker.models import Job
+
+
+class RunScores(models.Model):
+    """A run under one signature: a row of statistics for each output, in the order of the set's listings."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="scores", db_index=False)
+    signature = models.TextField()
+    label = models.CharField(max_length=200)
+    higher_is_better = models.BooleanField()
+    uploaded = models.BooleanField(default=False)
+    # Null if no listing was scored.
+    score = models.FloatField(null=True)
+    listing_count = models.PositiveIntegerField()
+    # NumPy's compressed format, holding `statistics` and `sentences`. Tests and intervals read whole runs.
+    arrays = models.BinaryField()
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint("run", "signature", name="run_scored_once")]
+
+    def __str__(self) -> str:
+        return self.signature
+
+    @property
+    def statistics(self) -> Array:
+        return np.load(io.BytesIO(self.arrays))["statistics"]
+
+    @property
+    def sentences(self) -> Array:
+        """By the listings' positions. NaN where there is no output or no reference."""
+        return np.load(io.BytesIO(self.arrays))["sentences"]
+
+
+class Setup(models.Model):
+    """What a set's page of scores shows, and how its texts are prepared for the metrics."""
+
+    listing_set = models.OneToOneField(ListingSet, models.CASCADE, related_name="+")
+    # Empty: the default metrics.
+    metrics = models.JSONField(default=list)
+    paper = models.BooleanField(default=False)
+    tokenized = models.BooleanField(default=False)
+    function_words = models.JSONField(default=list)
+    corpus = models.ForeignKey(ListingSet, models.SET_NULL, null=True, related_name="+")
+    # One row for each system, with the mean over its runs, rather than one for each run.
+    pool_runs = models.BooleanField(default=False)
+    # Stored this way round so that a new run shows by itself.
+    hidden_run_ids = models.JSONField(default=list)
+
+    def __str__(self) -> str:
+        return f"scoring of {self.listing_set}"
+
+
+class Report(models.Model):
+    """What a job worked out about some runs. The key is a digest of everything that the result depends on."""
+
+    listing_set = models.ForeignKey(ListingSet, models.CASCADE, related_name="+")
+    key = models.CharField(max_length=64, unique=True)
+    question = models.JSONField()
+    result = models.JSONField(null=True)
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+
+    def __str__(self) -> str:
+        return self.key

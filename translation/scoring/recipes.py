@@ -1,0 +1,87 @@
+"""Which metrics to compute, and how. A recipe is plain values, so that a job can be given it."""
+
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Self
+
+from core.errors import Refusal
+from listings.models import ListingSet
+from translation.metrics import Settings, load
+from translation.metrics.wordnet import find_wordnet
+from translation.scoring.models import Setup
+
+# The columns of Table 3 in Calixto et al. 2017.
+DEFAULT_METRICS = ("bleu", "meteor", "ter", "chrf3")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    metrics: tuple[str, ...] = DEFAULT_METRICS
+    paper: bool = False
+    tokenized: bool = False
+    function_words: tuple[str, ...] = ()
+    corpus_id: int | None = None
+
+    @classmethod
+    def of(cls, setup: Setup) -> Self:
+        corpus_id = setup.corpus.pk if setup.corpus and setup.corpus.published else None
+        metrics = tuple(setup.metrics) or DEFAULT_METRICS
+        return cls(metrics, setup.paper, setup.tokenized, tuple(setup.function_words), corpus_id)
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> Self:
+        return cls(**stored | {name: tuple(stored[name]) for name in ("metrics", "function_words")})
+
+    def as_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def with_metrics(self, names: tuple[str, ...]) -> Self:
+        """With these first, and its own others after them."""
+        return replace(self, metrics=tuple(dict.fromkeys(names + self.metrics)))
+
+    def versions(self, listing_set: ListingSet) -> list[object]:
+        """What the scores depend on besides the recipe and the texts."""
+        return [*(load(name).version for name in self.metrics), _synonyms(listing_set)]
+
+    def settings(self, listing_set: ListingSet) -> Settings:
+        """For a job: it reads the corpus."""
+        language = listing_set.target_language
+        wants_corpus = self.corpus_id and any(name.startswith("nmg_wn") for name in self.metrics)
+        return Settings(
+            language=language,
+            paper=self.paper,
+            tokenized=self.tokenized,
+            function_words=frozenset(self.function_words) or None,
+            corpus=_corpus(self.corpus_id, language) if wants_corpus else None,
+        )
+
+
+def _synonyms(listing_set: ListingSet) -> str:
+    try:
+        wordnet = primary(listing_set.target_language) == "en" and find_wordnet(None)
+    except Refusal as refusal:
+        return str(refusal)
+    return wordnet.name if wordnet else ""
+
+
+def primary(language: str) -> str:
+    return language.lower().replace("_", "-").partition("-")[0]
+
+
+def corpus_side(corpus: ListingSet, language: str) -> str | None:
+    """Which texts of a set are in this language: "references", "source" or neither. A blank tag fits any."""
+
+    def fits(tag: str) -> bool:
+        return not tag or not language or primary(tag) == primary(language)
+
+    if corpus.reference_count and fits(corpus.target_language):
+        return "references"
+    return "source" if fits(corpus.source_language) else None
+
+
+def _corpus(corpus_id: int | None, language: str) -> list[str]:
+    corpus = ListingSet.objects.filter(pk=corpus_id or 0, published=True).first()
+    side = corpus_side(corpus, language) if corpus else None
+    if corpus is None or side is None:
+        raise Refusal("The corpus for NMG_WN has been deleted. Choose another under “Metrics and settings”.")
+    texts = corpus.listings.values_list(side, flat=True).iterator()
+    return list(texts) if side == "source" else [text for references in texts for text in references]

@@ -1,0 +1,157 @@
+"""Scoring runs and keeping their scores, whether computed here or elsewhere."""
+
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from django.db import transaction
+from django.db.models import QuerySet
+
+from core.errors import Refusal
+from core.progress import Progress
+from listings.models import ListingSet
+from translation.metrics import Formula, Metric, Scores, Uploaded, load
+from translation.models import Run
+from translation.scoring.models import RunScores
+from translation.scoring.recipes import Recipe
+from worker.attempts import Attempt
+
+LONGEST_NAME = 100
+# Squares and sums of larger numbers overflow, and no metric has them.
+LARGEST_SCORE = 1e15
+UPLOADED = "uploaded:"
+
+
+@dataclass(frozen=True)
+class Scored:
+    """One metric's stored scores of some runs."""
+
+    name: str
+    signature: str
+    formula: Formula
+    runs: dict[int, RunScores]
+
+
+@dataclass
+class Scoring:
+    metrics: list[Scored] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    # Why a metric is missing. One overlong title should not cost the other metrics their scores.
+    refusals: list[str] = field(default_factory=list)
+
+
+def part_of(progress: Progress, index: int, parts: int) -> Progress:
+    """Report one of several equal parts of the work."""
+
+    def report(done: float, total: float, message: str = "") -> None:
+        progress(index + (done / total if total else 0), parts, message)
+
+    return report
+
+
+def score_runs(attempt: Attempt, runs: Sequence[Run], recipe: Recipe, progress: Progress) -> Scoring:
+    """Score what is not stored yet. Each run and metric commits by itself, so a later attempt resumes."""
+    scoring, listing_set = Scoring(), runs[0].listing_set
+    if not recipe.metrics:
+        return scoring
+    settings = recipe.settings(listing_set)
+    references = list(listing_set.listings.values_list("references", flat=True))
+    for number, name in enumerate(recipe.metrics):
+        metric, stored = load(name, settings), {}
+        try:
+            signature = metric.signature(references)
+            for index, run in enumerate(runs, number * len(runs)):
+                step = part_of(progress, index, len(recipe.metrics) * len(runs))
+                stored[run.pk] = _stored_scores(attempt, run, metric, references, signature, step)
+        except Refusal as refusal:
+            scoring.refusals.append(f"{metric.label} is left out. {refusal}")
+        else:
+            scoring.metrics.append(Scored(metric.name, signature, metric, stored))
+            scoring.notes += [note for note in metric.notes() if note not in scoring.notes]
+    return scoring
+
+
+def _stored_scores(
+    attempt: Attempt, run: Run, metric: Metric, references: list[list[str]], signature: str, step: Progress
+) -> RunScores:
+    if stored := run.scores.filter(signature=signature).first():
+        return stored
+    texts = dict(run.outputs.values_list("listing__position", "text"))
+    positions = range(len(references))
+    try:
+        # Scored whole and blanked afterwards, so that NIST weighs words alike for a partial run.
+        statistics = metric.score([texts.get(at, "") for at in positions], references, step).statistics
+    except Refusal as refusal:
+        raise Refusal(f"{run}: {refusal}") from None
+    statistics[[at for at in positions if at not in texts]] = 0
+    values = _values(metric, metric.scores(signature, statistics))
+    with attempt.writing():
+        if not Run.objects.filter(pk=run.pk).exists():
+            raise Refusal(f"{run} has been deleted.")
+        return RunScores.objects.get_or_create(run=run, signature=signature, defaults=values)[0]
+
+
+def _values(formula: Formula, scores: Scores) -> dict[str, object]:
+    file = io.BytesIO()
+    np.savez_compressed(file, statistics=scores.statistics, sentences=scores.sentences)
+    return {
+        "label": formula.label,
+        "higher_is_better": formula.higher_is_better,
+        "score": scores.corpus,
+        "listing_count": scores.scored,
+        "arrays": file.getvalue(),
+    }
+
+
+def uploads_of(listing_set: ListingSet) -> QuerySet[RunScores]:
+    uploads = RunScores.objects.filter(run__listing_set=listing_set, uploaded=True)
+    return uploads.defer("arrays")
+
+
+def uploaded_metrics(runs: Sequence[Run]) -> list[Scored]:
+    """The scores from elsewhere that any of these runs has."""
+    found: dict[str, Scored] = {}
+    for stored in RunScores.objects.filter(run__in=runs, uploaded=True).order_by("label"):
+        formula = Uploaded(stored.label, higher_is_better=stored.higher_is_better)
+        metric = Scored(UPLOADED + stored.label, stored.signature, formula, {})
+        found.setdefault(stored.label, metric).runs[stored.run_id] = stored
+    return list(found.values())
+
+
+def store_uploaded(
+    run: Run, name: str, sentences: Sequence[float | None], *, higher_is_better: bool
+) -> RunScores:
+    """Keep scores computed elsewhere: one for each listing of the set, in order, and None for a gap.
+
+    They replace the run's earlier scores of that name. The run may still be hidden.
+    """
+    name = " ".join(name.replace("\0", "").split())
+    if not 0 < len(name) <= LONGEST_NAME:
+        raise Refusal(f"Give the scores a name of 1 to {LONGEST_NAME} characters, such as COMET.")
+    if len(sentences) != (expected := run.listing_set.listings.count()):
+        raise Refusal(
+            f"There are {len(sentences):,} {name} scores for {expected:,} listings. "
+            "Give one for each listing, an empty one where there is none."
+        )
+    formula = Uploaded(name, higher_is_better=higher_is_better)
+    scores = formula.score(sentences)
+    if not scores.scored:
+        raise Refusal(f"There is no {name} score for {run}. Check that these are the right scores.")
+    if (huge := np.abs(scores.sentences) > LARGEST_SCORE).any():
+        raise Refusal(
+            f"The {name} score of listing {huge.argmax() + 1} is too large. Correct it or leave it empty."
+        )
+    values = _values(formula, scores)
+    with transaction.atomic():
+        # Locks the set, so that two uploads cannot give one name two directions.
+        ListingSet.objects.select_for_update().get(pk=run.listing_set_id)
+        namesakes = uploads_of(run.listing_set).filter(label=name)
+        namesakes.filter(run=run).delete()
+        if namesakes.exclude(higher_is_better=higher_is_better).exists():
+            theirs = "lower" if higher_is_better else "higher"
+            raise Refusal(
+                f"Other systems have {name} scores where {theirs} is better. "
+                "Choose the same direction, or delete those scores first."
+            )
+        return RunScores.objects.create(run=run, signature=scores.signature, uploaded=True, **values)

@@ -1,0 +1,238 @@
+"""Tables of automatic scores, for pages. A job computes them, and its result is kept."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from string import ascii_lowercase
+from typing import Any
+
+from listings.models import ListingSet
+from translation.metrics.significance import SAMPLES, TRIALS
+from translation.models import Run
+from translation.scoring.recipes import Recipe
+from translation.scoring.reports import ask
+from translation.scoring.storing import uploads_of
+from worker.models import Job
+
+# The level and the first two marks are those of Table 3 in Calixto et al. 2017.
+ALPHA = 0.01
+MARKS = ("†", "‡", "§", "¶", *ascii_lowercase)
+NO_OUTPUTS = "There are no outputs to score."
+NO_REFERENCES = "The listings have no references, so automatic metrics cannot be computed."
+METHOD = (
+    f"Intervals are 95% intervals from {SAMPLES:,} resamples of the listings. Tests are by approximate "
+    f"randomisation with {TRIALS:,} trials, two-sided, and not corrected for testing several pairs."
+)
+
+
+@dataclass(frozen=True)
+class MetricColumn:
+    name: str
+    label: str
+    signature: str
+    higher_is_better: bool
+    decimals: int
+    listings: int
+
+    @property
+    def heading(self) -> str:
+        return f"{self.label} {'↑' if self.higher_is_better else '↓'}"
+
+    @property
+    def form(self) -> str:
+        """The format of its scores, such as ".2f"."""
+        return f".{self.decimals}f"
+
+
+@dataclass(frozen=True)
+class MetricCell:
+    metric: MetricColumn
+    score: float | None = None
+    low: float | None = None
+    high: float | None = None
+    marks: str = ""
+    best: bool = False
+    run_scores: Sequence[float] = ()
+    s_opt: float | None = None  # the standard deviation between runs
+
+    @property
+    def text(self) -> str:
+        return "–" if self.score is None else format(self.score, self.metric.form)
+
+    @property
+    def interval(self) -> str:
+        form = self.metric.form
+        return "" if self.low is None or self.high is None else f"{self.low:{form}} to {self.high:{form}}"
+
+
+@dataclass(frozen=True)
+class MetricRow:
+    runs: Sequence[Run]  # one, unless a system's runs are pooled
+    cells: Sequence[MetricCell] = ()  # one for each column
+
+    @property
+    def run(self) -> Run:
+        return self.runs[0]
+
+    @property
+    def name(self) -> str:
+        return self.run.name if len(self.runs) == 1 else f"{self.run.system.name} ({len(self.runs)} runs)"
+
+
+@dataclass(frozen=True)
+class PairTest:
+    metric: MetricColumn
+    a: MetricRow
+    b: MetricRow
+    difference: float  # a's score less b's
+    p: float
+
+    @property
+    def winner(self) -> MetricRow | None:
+        if self.p >= ALPHA:
+            return None
+        return self.a if (self.difference > 0) == self.metric.higher_is_better else self.b
+
+    @property
+    def loser(self) -> MetricRow | None:
+        return self.winner and (self.b if self.winner is self.a else self.a)
+
+
+@dataclass(frozen=True)
+class MetricTable:
+    """It has rows, or a `job` that is at work or has failed, or a `reason` why there can be none."""
+
+    columns: Sequence[MetricColumn] = ()
+    rows: Sequence[MetricRow] = ()
+    tests: Sequence[PairTest] = ()
+    legend: str = ""  # what the marks mean
+    notes: Sequence[str] = ()
+    method: str = METHOD
+    job: Job | None = None
+    reason: str = ""
+    key: str = field(default="", repr=False)  # changes whenever the figures may
+
+    @property
+    def ready(self) -> bool:
+        return bool(self.rows)
+
+
+def metric_table(runs: Sequence[Run], listing_ids: Collection[int] | None = None) -> MetricTable:
+    """BLEU, Meteor, TER and chrF3 at sacreBLEU's defaults: a row for each run of one set, in their order."""
+    return score_table([[run] for run in runs], Recipe(), listing_ids=listing_ids, with_uploads=False)
+
+
+def score_table(
+    rows: Sequence[Sequence[Run]],
+    recipe: Recipe,
+    *,
+    listing_ids: Collection[int] | None = None,
+    with_uploads: bool = True,
+) -> MetricTable:
+    """Each of `rows` holds the runs whose mean it shows. The first call queues the job."""
+    runs = [run for row in rows for run in row]
+    if not runs:
+        return MetricTable(reason=NO_OUTPUTS)
+    listing_set = runs[0].listing_set
+    uploads = list(uploads_of(listing_set).filter(run__in=runs).values_list("id", flat=True)) * with_uploads
+    reason = why_unscorable(runs)
+    if reason and not uploads:
+        return MetricTable(reason=reason)
+    recipe = replace(recipe, metrics=()) if reason else recipe
+    is_whole = listing_ids is None or len(set(listing_ids)) == listing_set.listing_count
+    question = {
+        "rows": [[run.pk for run in row] for row in rows],
+        "listings": None if is_whole else sorted({int(pk) for pk in listing_ids or ()}),
+        "recipe": recipe.as_dict(),
+        "versions": recipe.versions(listing_set),
+        "uploads": uploads,
+    }
+    report = ask(
+        "score_table", listing_set, f"Score the outputs for {listing_set}", question, texts_in(runs, recipe)
+    )
+    if report.result is None:
+        return MetricTable(job=report.job)
+    table = _table(report.result, [MetricRow(row) for row in rows], listing_set)
+    return replace(table, key=report.key, notes=[reason] * bool(reason) + list(table.notes))
+
+
+def why_unscorable(runs: Sequence[Run]) -> str:
+    """Empty if the built-in metrics can score these runs."""
+    if not any(run.output_count for run in runs):
+        return NO_OUTPUTS
+    return "" if runs[0].listing_set.reference_count else NO_REFERENCES
+
+
+def texts_in(runs: Sequence[Run], recipe: Recipe) -> int:
+    corpus = ListingSet.objects.filter(pk=recipe.corpus_id).first() if recipe.corpus_id else None
+    return runs[0].listing_set.listing_count * len(runs) + (corpus.listing_count if corpus else 0)
+
+
+def _table(result: dict[str, Any], rows: list[MetricRow], listing_set: ListingSet) -> MetricTable:
+    stored = [column for column in result["columns"] if column["summaries"]]
+    if not stored:
+        return MetricTable(reason="No listing has both a reference and an output of every system.")
+    columns = [MetricColumn(**{name: one[name] for name in MetricColumn.__annotations__}) for one in stored]
+    tests = [
+        PairTest(column, rows[int(test["a"])], rows[int(test["b"])], test["difference"], test["p"])
+        for column, one in zip(columns, stored, strict=True)
+        for test in one["tests"]
+    ]
+    wins = {
+        (test.metric.name, test.winner.run, test.loser.run) for test in tests if test.winner and test.loser
+    }
+    losers = {loser for _, _, loser in wins}
+    beaten = [row for row in rows if row.run in losers]
+    marks = [(row, MARKS[at] if at < len(MARKS) else f"[{at + 1}]") for at, row in enumerate(beaten)]
+
+    def cell(column: MetricColumn, summaries: dict[str, Any], index: int) -> MetricCell:
+        if (summary := summaries.get(str(index))) is None:
+            return MetricCell(column)
+        score, scores = summary["score"], [other["score"]["value"] for other in summaries.values()]
+        return MetricCell(
+            column,
+            score["value"],
+            score["low"],
+            score["high"],
+            marks="".join(mark for row, mark in marks if (column.name, rows[index].run, row.run) in wins),
+            best=len(set(scores)) > 1 and score["value"] == (max if column.higher_is_better else min)(scores),
+            run_scores=summary["runs"],
+            s_opt=summary["s_opt"],
+        )
+
+    filled = [
+        replace(
+            row,
+            cells=[cell(column, one["summaries"], at) for column, one in zip(columns, stored, strict=True)],
+        )
+        for at, row in enumerate(rows)
+    ]
+    notes = [*_coverage(result, rows, listing_set), *result["notes"]]
+    return MetricTable(columns, filled, tests, _legend(marks) if tests else "", notes)
+
+
+def _legend(marks: list[tuple[MetricRow, str]]) -> str:
+    if not marks:
+        return f"No difference is significant at p < {ALPHA}."
+    *others, last = (f"{row.name} ({mark})" for row, mark in marks)
+    return f"Significantly better than {', '.join(others)}{' or ' * bool(others)}{last}, with p < {ALPHA}."
+
+
+def _coverage(result: dict[str, Any], rows: list[MetricRow], listing_set: ListingSet) -> Iterator[str]:
+    """What was left out, and why."""
+    total = result["listings"]
+    short: dict[int, list[str]] = {}
+    for column in result["columns"]:
+        if column["listings"] < total:
+            short.setdefault(column["listings"], []).append(column["label"])
+    for listings, labels in short.items():
+        which = "All scores are" if len(labels) == len(result["columns"]) else f"{', '.join(labels)}:"
+        yield f"{which} on {listings:,} of {total:,} listings, those that could be scored for every system."
+    unreferenced = listing_set.listing_count - listing_set.reference_count
+    if short and unreferenced and listing_set.reference_count:
+        yield f"Listings of the set without a reference: {unreferenced:,}."
+    for row, empty in zip(rows, result["empty"], strict=True):
+        for run in row.runs:
+            if short and 0 < run.output_count < listing_set.listing_count:
+                yield f"{run} has outputs for {run.output_count:,} of {listing_set.listing_count:,} listings."
+        if empty:
+            yield f"Empty outputs of {row.name}, scored as bad translations: {empty:,}."
