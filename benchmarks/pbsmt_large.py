@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.engine_data import TEST_2016, multi30k, print_check, report
-from benchmarks.pbsmt import TIMED_LOAD, bleu, in_new_process, peak_megabytes, warm_up
+from benchmarks.pbsmt import bleu, loading_seconds, peak_megabytes, warm_up
 from translation.engines.base import Monitor, Pair, TrainingData
 from translation.engines.models import load
 from translation.engines.training import train
@@ -33,7 +33,7 @@ def main() -> int:
         report(f"Training on {len(pairs)} pairs and tuning, CPU-seconds", time.process_time() - started)
         met = report("Peak memory, MB", peak_megabytes(), at_most=6000)
         report("Model, MB", sum(path.stat().st_size for path in folder.iterdir()) / 2**20)
-        report("Importing, loading and a first sentence, CPU-seconds", in_new_process(TIMED_LOAD, scratch))
+        report("Importing, loading and a first sentence, CPU-seconds", loading_seconds(folder))
         outputs = load(folder).translate([pair.source for pair in test])
     return 0 if report("BLEU", bleu(outputs, test), at_least=34.7) and met else 1
 
