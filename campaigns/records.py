@@ -1,28 +1,45 @@
 """Reading judgments back: what became of each, and their marks as one table."""
 
-from typing import TYPE_CHECKING
+import json
+from collections.abc import Callable, Collection
+from typing import TYPE_CHECKING, Any
 
 from django.db import connection
-from django.db.models import Case, F, Q, QuerySet, Sum, Value, When
+from django.db.models import Case, F, Q, QuerySet, Sum, TextField, Value, When
+from django.db.models.functions import Cast
 
 from campaigns.access import pinned_runs
-from campaigns.models import Assignment, Campaign, Judgment, Mark, Screen
+from campaigns.models import Annotator, Assignment, Campaign, Judgment, Mark, Screen
+from core.criteria import Criterion
 
 if TYPE_CHECKING:
     import pandas as pd
 
 COUNTED = "counted"
+STATUSES = (
+    "check",
+    COUNTED,
+    "excluded",
+    "practice",
+    "repeat",
+    "skipped",
+    "superseded",
+    "surplus",
+    "unfinished",
+)
 
 
-def status_of(path: str = "") -> Case:
+def status_of(path: str = "", spell: Callable[[str], object] = str) -> Case:
     """What became of a judgment, as a query expression. `path` leads to it, as in "judgment__"."""
 
     def when(status: str, **conditions: object) -> When:
-        return When(Q(**{path + name: value for name, value in conditions.items()}), then=Value(status))
+        return When(
+            Q(**{path + name: value for name, value in conditions.items()}), then=Value(spell(status))
+        )
 
     unheld = [Assignment.State.RELEASED, Assignment.State.SKIPPED]
     return Case(
-        When(~Q(**{f"{path}key": F(f"{path}screen__answer_key")}), then=Value("superseded")),
+        When(~Q(**{f"{path}key": F(f"{path}screen__answer_key")}), then=Value(spell("superseded"))),
         when("practice", screen__kind=Screen.Kind.PRACTICE),
         when("skipped", screen__skipped=True),
         when("check", screen__kind__in=[Screen.Kind.KNOWN, Screen.Kind.DEGRADED]),
@@ -32,7 +49,7 @@ def status_of(path: str = "") -> Case:
         when("unfinished", screen__assignment__state__in=unheld),
         # Last, so that "excluded" means: would count but for the exclusion.
         when("excluded", screen__annotator__excluded_at__isnull=False),
-        default=Value(COUNTED),
+        default=Value(spell(COUNTED)),
     )
 
 
@@ -48,41 +65,103 @@ def results_version(campaign: Campaign) -> str:
     return f"{revision}.{judgments or 0}"
 
 
+def criteria_of(campaign: Campaign) -> list[Criterion]:
+    return [criterion for task in campaign.tasks.all() for criterion in task.criteria]
+
+
+def planned_listings_of(campaign: Campaign) -> int | None:
+    """What a verdict that allows for repeated looks needs to know. None where fixed-sample tests hold."""
+    if campaign.imported:
+        # An export of an unfinished campaign stays unfinished.
+        return None if campaign.completed else campaign.planned_listings or None
+    fixed = campaign.completed and campaign.stopping == Campaign.Stopping.FIXED
+    return None if fixed else max(1, campaign.planned_listings)
+
+
+def group_of(annotator: Annotator) -> str:
+    """The group that results compare: a study's arm comes before the lead's own label."""
+    return annotator.arm or annotator.group
+
+
 def marks_of(campaign: Campaign) -> "pd.DataFrame":
     """One row for each mark and system, whatever its status.
 
     `annotator`, `listing`, `screen`, `candidate` and `run` are ids; `system` is the run's name. A candidate
     that several systems wrote has a row for each. A mark without a candidate has no run and no system.
     """
+    import numpy as np
     import pandas as pd
 
+    names = sorted({criterion.name for criterion in criteria_of(campaign)})
     columns = {
         "annotator": "judgment__screen__annotator_id",
         "listing": "judgment__screen__listing_id",
         "screen": "judgment__screen_id",
-        "criterion": "criterion",
+        "criterion": "criterion_code",
         "candidate": "candidate_id",
         "position": "position",
         "value": "value",
         "seconds": "judgment__seconds",
-        "status": "status",
+        "status": "status_code",
     }
+    marks = Mark.objects.filter(judgment__screen__task__in=list(campaign.tasks.all())).annotate(
+        status_code=status_of("judgment__", STATUSES.index),
+        criterion_code=Case(*(When(criterion=n, then=code) for code, n in enumerate(names)), default=-1),
+    )
+    # Only numbers, through a bare cursor and in batches: a million rows of objects would take a gigabyte.
+    batches = [np.zeros((0, len(columns)))]
+    if names:
+        with connection.cursor() as cursor:
+            cursor.execute(*marks.values_list(*columns.values()).query.sql_with_params())
+            while rows := cursor.fetchmany(2_000):
+                batches.append(np.array(rows, float))
     types = {"annotator": int, "listing": int, "screen": int, "candidate": "Int64", "position": "Int64"}
-    marks = Mark.objects.filter(judgment__screen__task__campaign=campaign).annotate(
-        status=status_of("judgment__")
+    frame = pd.DataFrame(np.concatenate(batches), columns=list(columns)).astype(types)
+    for column, labels in (("criterion", names), ("status", STATUSES)):
+        coded = pd.Categorical.from_codes(frame[column].astype(int), pd.Index(labels, dtype=str))
+        frame[column] = coded.remove_unused_categories()
+    return frame.merge(_writers(campaign), on="candidate", how="left")
+
+
+def _writers(campaign: Campaign) -> "pd.DataFrame":
+    import pandas as pd
+
+    # As text, since few lists of runs are distinct and each needs decoding only once.
+    rows = list(campaign.candidates.values_list("id", Cast("run_ids", TextField())))
+    runs = {text: json.loads(text) for text in {text for _, text in rows}}
+    pairs = [(pk, run) for pk, text in rows for run in runs[text]]
+    writers = pd.DataFrame(pairs, columns=["candidate", "run"], dtype=int).astype("Int64")
+    writers["system"] = labelled(writers["run"], {run.pk: run.name for run in pinned_runs(campaign)})
+    return writers
+
+
+def observations_of(campaign: Campaign, statuses: Collection[str] = (COUNTED, "repeat")) -> "pd.DataFrame":
+    """The marks as the statistics take them, under the names that the export has.
+
+    Resampling follows the order of the names, so only these give the same intervals as the export does.
+    `annotator_id` and `listing_id` lead back to the rows.
+    """
+    frame = marks_of(campaign)
+    frame = frame[frame["status"].isin(statuses)].reset_index(drop=True)
+    annotators = list(campaign.annotators.only("name", "group", "arm", "campaign"))
+    listings = list(campaign.listing_set.listings.order_by().values_list("id", "key", "document"))
+    if not campaign.imported:
+        # To the statistics, a position is the order in which a file wrote a ranking.
+        del frame["position"]
+    return frame.assign(
+        annotator_id=frame["annotator"],
+        listing_id=frame["listing"],
+        annotator=labelled(frame["annotator"], {one.pk: one.name for one in annotators}),
+        group=labelled(frame["annotator"], {one.pk: group_of(one) for one in annotators}),
+        listing=labelled(frame["listing"], {pk: key for pk, key, _ in listings}),
+        document=labelled(frame["listing"], {pk: document for pk, _, document in listings}),
+        repeat=frame["status"] == "repeat",
     )
-    # A bare cursor, since a million rows are too many for the ORM's own loop.
-    with connection.cursor() as cursor:
-        cursor.execute(*marks.values_list(*columns.values()).query.sql_with_params())
-        frame = pd.DataFrame(cursor.fetchall(), columns=list(columns))
-    frame = frame.astype(
-        {**types, "value": float, "seconds": float, "criterion": "category", "status": "category"}
-    )
-    writers = pd.DataFrame(
-        [(pk, run) for pk, runs in campaign.candidates.values_list("id", "run_ids") for run in runs],
-        columns=["candidate", "run"],
-        dtype="Int64",
-    )
-    names = {run.pk: run.name for run in pinned_runs(campaign)}
-    writers["system"] = writers["run"].map(names).astype("category")
-    return frame.merge(writers, on="candidate", how="left")
+
+
+def labelled(ids: "pd.Series", labels: dict[int, Any]) -> "pd.Categorical":
+    """Each id's label, without a string for every row."""
+    import pandas as pd
+
+    codes, distinct = pd.factorize(ids)
+    return pd.Categorical([labels.get(pk) for pk in distinct.tolist()]).take(codes)

@@ -1,0 +1,76 @@
+"""Shares as bars: side by side for a few systems, and in a row each for many."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import ceil
+from typing import TYPE_CHECKING
+
+from analytics.charts import Chart, Look, colour_of, label
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+MOST_SIDE_BY_SIDE = 5
+
+
+@dataclass(frozen=True)
+class Series:
+    name: str
+    colour: int | None
+    shares: Sequence[float]  # one for each category
+
+
+def share_chart(
+    name: str, title: str, categories: Sequence[str], series: Sequence[Series], *, axis: str, note: str = ""
+) -> Chart:
+    def bars(figure: "Figure", look: Look) -> None:
+        from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+        axes, width = figure.subplots(), 0.8 / len(series)
+        roomy = len(series) * len(categories) <= (12 if look.narrow else 20)
+        drawn = []
+        for place, one in enumerate(series):
+            at = [x - 0.4 + width * (place + 0.5) for x in range(len(categories))]
+            drawn.append(axes.bar(at, one.shares, 0.9 * width, color=colour_of(one.colour)))
+            if roomy:
+                axes.bar_label(drawn[-1], [f"{100 * share:.0f}" for share in one.shares], padding=2, size=8)
+        _name_categories(axes, categories, look)
+        axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        axes.set(ylabel=axis, ymargin=0.1)
+        axes.tick_params(length=0)
+        axes.spines["left"].set_visible(False)
+        axes.grid(axis="y")
+        names = [label(one.name, 12 if look.narrow else 20) for one in series]
+        if any(names):
+            axes.legend(drawn, names, loc="lower left", bbox_to_anchor=(0, 1), ncols=3, borderaxespad=0)
+
+    def grid(figure: "Figure", look: Look) -> None:
+        axes = figure.subplots()
+        largest = max(share for one in series for share in one.shares) or 1
+        for row, one in enumerate(series):
+            heights = [-0.85 * share / largest for share in one.shares]
+            edges = [x - 0.5 for x in range(len(categories) + 1)]
+            base = row + 0.45
+            axes.stairs(
+                [base + h for h in heights], edges, baseline=base, fill=True, fc=colour_of(one.colour)
+            )
+        _name_categories(axes, categories, look)
+        axes.set_yticks(range(len(series)), [label(one.name, 12 if look.narrow else 24) for one in series])
+        axes.set(ylim=(len(series) - 0.5, -0.5), xlabel=f"{axis} (the tallest bar is {largest:.0%})")
+        axes.tick_params(length=0)
+        axes.spines["left"].set_visible(False)
+
+    described = f"{title}: the {axis.lower()}. The table that goes with it has the figures."
+    if len(series) > MOST_SIDE_BY_SIDE:
+        return Chart(name, title, described, grid, 80 + 26 * len(series), note)
+    return Chart(name, title, described, bars, 270, note)
+
+
+def _name_categories(axes: "Axes", categories: Sequence[str], look: Look) -> None:
+    step = ceil(len(categories) / (7 if look.narrow else 11))
+    room = max(6, (40 if look.narrow else 72) * step // len(categories))
+    # "1: All of it" takes two lines.
+    names = ["\n".join(label(part, room) for part in text.split(": ", 1)) for text in categories[::step]]
+    axes.set_xticks(range(0, len(categories), step), names)

@@ -1,0 +1,225 @@
+"""What the results page and the report show, in their order."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
+
+from analytics.charts import Chart
+from analytics.figures import Finding, agreement, pairs, people, summary, systems, topics_of
+from analytics.overview import Overview
+from analytics.stats.results import Pair
+from analytics.stats.verdict import counted
+from analytics.tables import Table
+from campaigns.models import Campaign
+
+T = TypeVar("T")
+
+
+class Link(NamedTuple):
+    label: str
+    url: str
+
+
+class Fold(NamedTuple):
+    """Tables that a page folds away and a report shows."""
+
+    label: str
+    tables: Sequence[Table]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    finding: Finding
+    sentences: Sequence[str]
+    caveats: Sequence[str]
+    counts: str
+    chart: Chart | None
+    links: Sequence[Link]
+
+
+@dataclass(frozen=True)
+class Part:
+    title: str
+    sentences: Sequence[str] = ()
+    warning: str = ""
+    # A chart with the table of its figures.
+    beside: tuple[Chart, Table] | None = None
+    tables: Sequence[Table] = ()
+    notes: Sequence[str] = ()
+    folds: Sequence[Fold] = ()
+    links: Sequence[Link] = ()
+
+
+@dataclass(frozen=True)
+class Dashboard:
+    campaign: Campaign
+    overview: Overview
+    findings: Sequence[Finding]
+    verdicts: Sequence[Verdict]
+    parts: Sequence[Part]
+
+    @property
+    def is_empty(self) -> bool:
+        return not any(finding.result.overall.n for finding in self.findings)
+
+    @property
+    def charts(self) -> list[Chart]:
+        beside = [part.beside[0] for part in self.parts if part.beside]
+        return [verdict.chart for verdict in self.verdicts if verdict.chart] + beside
+
+    @property
+    def tables(self) -> list[Table]:
+        found: list[Table] = []
+        for part in self.parts:
+            found += [part.beside[1]] if part.beside else []
+            found += [*part.tables, *(table for fold in part.folds for table in fold.tables)]
+        return found
+
+
+def dashboard_of(campaign: Campaign, overview: Overview, criteria: Sequence[str] = ()) -> Dashboard:
+    """Of the named criteria, or of all."""
+    topics = topics_of(campaign)
+    findings = [
+        Finding(**vars(topics[result.criterion.name]), result=result)
+        for result in overview.analysis.criteria
+        if not criteria or result.criterion.name in criteria
+    ]
+    judged = [finding for finding in findings if finding.result.overall.n]
+    parts = _present(
+        _systems(judged),
+        _groups(judged, final=overview.analysis.planned_listings is None),
+        *map(_details, judged),
+        _exclusions(campaign, judged, overview),
+        _agreement(judged),
+        _annotators(campaign, judged),
+    )
+    return Dashboard(campaign, overview, findings, [_verdict(finding) for finding in findings], parts)
+
+
+def _present(*things: T | None) -> list[T]:
+    return [thing for thing in things if thing]
+
+
+def _verdict(finding: Finding) -> Verdict:
+    result, counts = finding.result, finding.result.counts
+    sentences = list(result.verdict)
+    if result.groups and not result.pairs:
+        sentences[:0] = result.groups.verdict
+    links = [Link("Slice the result", finding.sliced())]
+    if result.pairs:
+        worse, better = result.pairs[0].b, result.pairs[0].a
+        links.insert(
+            0, Link(f"Where {worse} loses to {better}", finding.behind(system=worse, against=better))
+        )
+    else:
+        links.insert(0, Link("See the judgments", finding.behind()))
+    told = (
+        f"{counted(counts.judgments, 'ranking' if finding.ranking else 'judgment')} of "
+        f"{counted(counts.listings, 'listing')} by {counted(counts.annotators, 'annotator')}"
+    )
+    if not result.overall.n:
+        return Verdict(finding, sentences, (), "", None, ())
+    return Verdict(finding, sentences, result.caveats, told, pairs.pairs_chart(finding), links)
+
+
+def _systems(findings: Sequence[Finding]) -> Part | None:
+    table = summary.summary_table(findings)
+    return table and Part("Systems", tables=[table])
+
+
+def _groups(findings: Sequence[Finding], *, final: bool) -> Part | None:
+    effects = _present(*(people.group_effects_table(finding, final=final) for finding in findings))
+    tables = _present(people.groups_table(findings, final=final))
+    if not tables and not effects:
+        return None
+    sentences = [
+        f"{finding.label}: {' '.join(groups.verdict)}"
+        for finding in findings
+        if (groups := finding.result.groups) and groups.verdict and finding.result.pairs
+    ]
+    folds = [Fold("Each pair of systems, by group", effects)] if effects else []
+    return Part("Groups of annotators", sentences, tables=tables, folds=folds)
+
+
+def _details(finding: Finding) -> Part:
+    result, notes = finding.result, []
+    if finding.ranking:
+        chart, table = systems.places_chart(finding), systems.places_table(finding)
+        more = [systems.strengths_table(finding)]
+        label = "Expected Wins, Bradley-Terry and rank ranges"
+        if identical := result.counts.identical_rankings:
+            notes.append(f"Ties include {counted(identical, 'ranking')} in which all outputs were identical.")
+    else:
+        chart, table = systems.answers_chart(finding), systems.answers_table(finding)
+        more = _present(systems.scores_table(finding), systems.standardised_table(finding))
+        label = "Rank ranges, adjusted means and z-scores"
+        notes += [systems.anova_sentence(finding)] if result.pairs else []
+    return Part(
+        f"{finding.label} in detail",
+        beside=(chart, table) if chart and table else None,
+        tables=_present(pairs.pairs_table(finding)),
+        notes=notes,
+        folds=[Fold(label, more)] if result.systems else [],
+    )
+
+
+def _exclusions(campaign: Campaign, findings: Sequence[Finding], overview: Overview) -> Part | None:
+    if not (other := overview.with_excluded):
+        return None
+    excluded = campaign.annotators.exclude(excluded_at=None).count()
+    sentences = [f"The results leave out {counted(excluded, 'excluded annotator')}."]
+    for finding in findings:
+        result = other[finding.criterion.name]
+        if result.pairs and _decisions(result.pairs) == _decisions(finding.result.pairs):
+            sentences.append(f"{finding.label}: with them, the verdict would be the same.")
+        else:
+            told = (*result.verdict, *(result.groups.verdict if result.groups and not result.pairs else ()))
+            sentences.append(f"{finding.label}, with them: {' '.join(told)}")
+    tables = _present(*(pairs.exclusions_table(finding, other) for finding in findings))
+    return Part(
+        "Exclusions", sentences, folds=[Fold("The figures with and without them", tables)] * bool(tables)
+    )
+
+
+def _decisions(found: Sequence[Pair]) -> set[tuple[frozenset[str], str | None]]:
+    return {(frozenset((pair.a, pair.b)), pair.better) for pair in found}
+
+
+def _agreement(findings: Sequence[Finding]) -> Part | None:
+    if not findings:
+        return None
+    overlapping = [finding for finding in findings if finding.result.agreement.annotator_pairs]
+    return Part(
+        "Agreement",
+        [agreement.agreement_sentence(finding) for finding in findings],
+        tables=_present(agreement.agreement_table(findings)),
+        folds=[
+            Fold(f"{f.label}: the κ matrix, and each annotator", agreement.kappa_tables(f))
+            for f in overlapping
+        ],
+        links=[Link(f"{f.label}: where annotators disagree most", f.behind()) for f in overlapping],
+    )
+
+
+def _annotators(campaign: Campaign, findings: Sequence[Finding]) -> Part | None:
+    progress, questionnaire = people.progress_table(campaign), people.questionnaire_table(campaign)
+    if not progress:
+        return None
+    folds = [] if campaign.is_running else [Fold("Progress by annotator", [progress])]
+    folds += [Fold("Answers to the questionnaire", [questionnaire])] if questionnaire else []
+    return Part(
+        "Annotators",
+        warning=" ".join(_uneven(findings)),
+        tables=[progress] * campaign.is_running,
+        folds=folds,
+    )
+
+
+def _uneven(findings: Sequence[Finding]) -> Iterator[str]:
+    for finding in findings:
+        if (load := finding.result.workload) and not load.even:
+            yield (
+                f"{finding.label}: workloads are uneven, from {load.least:,} to {load.most:,} judgments, so "
+                f"{finding.result.counts.annotators:,} annotators weigh like {load.effective_annotators:.1f} "
+                "and the verdict is less safe."
+            )

@@ -1,0 +1,45 @@
+"""Tables and charts as responses, for any page that has some."""
+
+from collections.abc import Iterable
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.utils.http import content_disposition_header
+from django.utils.text import slugify
+
+from analytics.charts import CHART_TYPES, Chart, Look
+from analytics.charts.drawing import chart_file
+from analytics.tables import Table
+from analytics.tables_out import TABLE_TYPES, table_file
+from campaigns.models import Campaign
+from exchange.judgments.exporting import file_name
+
+Exhibit = Table | Chart
+
+
+def exhibit_response(
+    request: HttpRequest, campaign: Campaign, exhibits: Iterable[Exhibit], file: str
+) -> HttpResponse:
+    """`file` is an exhibit's name and a format, as in "systems.csv".
+
+    A chart takes `dark` and `narrow` from the query, and with `v`, which names a version, it may be cached.
+    """
+    name, _, format = file.rpartition(".")
+    for exhibit in exhibits:
+        if exhibit.name != name:
+            continue
+        if isinstance(exhibit, Table) and format in TABLE_TYPES:
+            content = table_file(exhibit, format, simulated=campaign.simulated)
+            return attachment(campaign, name, format, content, TABLE_TYPES[format])
+        if isinstance(exhibit, Chart) and format in CHART_TYPES:
+            look = Look(dark="dark" in request.GET, narrow="narrow" in request.GET)
+            content = chart_file(exhibit, format, look, simulated=campaign.simulated)
+            response = attachment(campaign, name, format, content, CHART_TYPES[format])
+            if "v" in request.GET:
+                response["Cache-Control"] = "private, max-age=3600"
+            return response
+    raise Http404
+
+
+def attachment(campaign: Campaign, name: str, format: str, content: bytes, content_type: str) -> HttpResponse:
+    disposition = content_disposition_header(True, file_name(campaign, slugify(name), format))
+    return HttpResponse(content, content_type, headers={"Content-Disposition": disposition})

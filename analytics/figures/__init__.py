@@ -1,0 +1,86 @@
+"""A campaign's results as tables and charts."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from urllib.parse import urlencode
+
+from django.urls import reverse
+from django.utils.text import slugify
+
+from analytics.stats.results import Anova, CriterionResult
+from analytics.stats.verdict import p_value
+from analytics.tables import Cell
+from campaigns.access import pinned_runs
+from campaigns.models import Campaign
+from campaigns.records import criteria_of
+from core.criteria import Criterion
+
+
+@dataclass(frozen=True)
+class Topic:
+    """One criterion, with what its tables and charts need to name, colour and link things."""
+
+    criterion: Criterion
+    slug: str
+    colours: Mapping[str, int]
+    results_url: str
+
+    @property
+    def ranking(self) -> bool:
+        return self.criterion.kind == "rank"
+
+    @property
+    def label(self) -> str:
+        # An imported criterion is called after its column.
+        label = self.criterion.label
+        return label[:1].upper() + label[1:] if label.islower() else label
+
+    @property
+    def sign(self) -> int:
+        """Multiply a difference by this, and more is better."""
+        return -1 if self.criterion.lower_is_better and not self.ranking else 1
+
+    @property
+    def direction(self) -> str:
+        criterion = self.criterion
+        if self.ranking:
+            return ""
+        if criterion.points:
+            first, last = criterion.points[0], criterion.points[-1]
+            return f"from {first.value:g} ({first.label}) to {last.value:g} ({last.label})"
+        better = f"{'lower' if criterion.lower_is_better else 'higher'} is better"
+        if criterion.minimum is None or criterion.maximum is None:
+            return better
+        return f"from {criterion.minimum:g} to {criterion.maximum:g}; {better}"
+
+    def system(self, name: str, url: str = "") -> Cell:
+        return Cell(name, colour=self.colours.get(name), url=url)
+
+    def behind(self, **selection: object) -> str:
+        """The address of the listings behind a figure."""
+        return f"{self.results_url}listings/?{urlencode({'criterion': self.criterion.name, **selection})}"
+
+    def sliced(self) -> str:
+        return f"{self.results_url}slices/?{urlencode({'criterion': self.criterion.name})}"
+
+
+@dataclass(frozen=True)
+class Finding(Topic):
+    result: CriterionResult
+
+
+def topics_of(campaign: Campaign) -> dict[str, Topic]:
+    """By the criterion's name."""
+    colours = {run.name: run.system.colour for run in pinned_runs(campaign)}
+    url = reverse("analytics:results", args=[campaign.pk])
+    criteria = criteria_of(campaign)
+    slugs = [slugify(criterion.name).replace("_", "-")[:40] for criterion in criteria]
+    if not all(slugs) or len(set(slugs)) < len(slugs):
+        slugs = [f"criterion-{number}" for number in range(1, len(slugs) + 1)]
+    return {c.name: Topic(c, slug, colours, url) for c, slug in zip(criteria, slugs, strict=True)}
+
+
+def anova_text(anova: Anova) -> str:
+    if anova.df is None or anova.p is None:
+        return f"not defined. {anova.reason}"
+    return f"F({anova.df[0]}, {anova.df[1]}) = {anova.f:.2f}, {p_value(anova.p)}."

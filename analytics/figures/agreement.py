@@ -1,0 +1,122 @@
+"""How far annotators agree with each other and with themselves."""
+
+from collections.abc import Sequence
+
+from analytics.figures import Finding
+from analytics.stats.results import Figure
+from analytics.stats.verdict import counted
+from analytics.tables import MISSING, Cell, Column, Table, count, interval, number, words, written
+
+
+def agreement_sentence(finding: Finding) -> str:
+    found = finding.result.agreement
+    if found.cohen_kappa.value is None:
+        reason = found.cohen_kappa.reason
+        if found.observed.value is None:
+            return f"{finding.label}: agreement cannot be measured. {reason}"
+        return f"{finding.label}: annotators gave the same answer {found.observed.value:.0%} of the time. {reason}"
+    alpha = "" if found.alpha.value is None else f", Krippendorff's alpha {written(found.alpha.value)}"
+    return (
+        f"{finding.label}: agreement is {found.band} (Cohen's kappa {written(found.cohen_kappa.value)}{alpha}), on "
+        f"{found.units:,} {found.unit} that two or more annotators judged."
+    )
+
+
+def agreement_table(findings: Sequence[Finding]) -> Table | None:
+    findings = [f for f in findings if f.result.agreement.units or f.result.agreement.repeats]
+    if not findings:
+        return None
+    columns = [
+        words("Criterion"),
+        Column("Krippendorff's α"),
+        Column("95% interval of α", parts=("low", "high")),
+    ]
+    columns += [Column("Cohen's κ"), words("Band"), Column("Weighted κ"), Column("WMT's κ")]
+    columns += map(Column, ("Same answer", "Same on a repeat", "WMT's κ on repeats", "Judged by several"))
+    rows, notes = [], ["Cohen's κ is the mean over pairs of annotators, weighted by their overlap."]
+    notes.append("Its band (Landis and Koch) is a convention, not a test. Weighted κ is quadratic.")
+    for finding in findings:
+        found = finding.result.agreement
+        rows.append(
+            [
+                Cell(finding.label),
+                number(found.alpha.value),
+                interval(found.alpha.low, found.alpha.high),
+                number(found.cohen_kappa.value),
+                Cell(found.band or MISSING),
+                number(found.weighted_kappa.value),
+                number(found.wmt_kappa.value, ".3f"),
+                number(found.observed.value, ".1%"),
+                number(found.self_agreement.value, ".1%"),
+                number(found.wmt_self and found.wmt_self.kappa, ".3f"),
+                count(found.units, url=finding.behind()),
+            ]
+        )
+        notes += [f"α is {found.alpha_distance} for {finding.label}.", *found.notes, *_reasons(found.alpha)]
+    notes = list(dict.fromkeys(notes))
+    return Table("agreement", "Agreement between annotators", columns, rows, notes).without_empty_columns()
+
+
+def _reasons(*figures: Figure) -> list[str]:
+    return [figure.reason for figure in figures if figure.reason]
+
+
+def kappa_tables(finding: Finding) -> list[Table]:
+    """Each pair of annotators, each annotator against the rest, and the answers that agreement is about."""
+    found = finding.result.agreement
+    if not found.annotator_pairs:
+        return []
+    matrix = found.matrix
+    columns = [words("Annotator"), *map(Column, matrix.annotators)]
+    cut = [f"Only the busiest are shown; {counted(matrix.omitted, 'annotator')} left out."] * bool(
+        matrix.omitted
+    )
+    kappas = [
+        [Cell(name), *map(_shaded, row)] for name, row in zip(matrix.annotators, matrix.kappas, strict=True)
+    ]
+    overlaps = [
+        [Cell(name), *(count(n if n and x != y else None) for x, n in enumerate(row))]
+        for y, (name, row) in enumerate(zip(matrix.annotators, matrix.overlaps, strict=True))
+    ]
+    empty = "There is no κ where two annotators share nothing, or both always gave one and the same answer."
+    total = sum(label.count for label in found.labels)
+    labels = [
+        [Cell(one.label), count(one.count), number(one.count / total, ".1%")] for one in found.labels if total
+    ]
+    slug, label = finding.slug, finding.label
+    return [
+        Table(f"{slug}-kappas", f"{label}: Cohen's κ for each pair", columns, kappas, [empty, *cut]),
+        Table(f"{slug}-overlaps", f"{label}: {found.unit} that both judged", columns, overlaps, cut),
+        _against_the_rest(finding),
+        Table(
+            f"{slug}-labels",
+            f"{label}: the answers that agreement is measured on",
+            [words("Answer"), Column("Number"), Column("Share")],
+            labels,
+            ["The more one answer prevails, the lower κ is for the same observed agreement."],
+        ),
+    ]
+
+
+def _shaded(kappa: float | None) -> Cell:
+    return Cell(written(kappa), (kappa,), shade=0 if kappa is None else max(0, min(4, int(5 * kappa))))
+
+
+def _against_the_rest(finding: Finding) -> Table:
+    columns = [words("Annotator")]
+    columns += map(Column, ("Judgments", "Overlap", "Cohen's κ", "Weighted κ", "Same answer", "Offset"))
+    rows = [
+        [
+            Cell(one.name),
+            count(one.judgments, url=finding.behind(annotator=one.name)),
+            count(one.overlap),
+            number(one.kappa),
+            number(one.weighted_kappa),
+            number(one.observed, ".1%"),
+            number(one.offset, "+.2f"),
+        ]
+        for one in finding.result.agreement.annotators
+    ]
+    notes = [] if finding.ranking else ["The offset is their answer minus the others' on the same outputs."]
+    title = f"{finding.label}: each annotator against the rest"
+    return Table(f"{finding.slug}-annotators", title, columns, rows, notes).without_empty_columns()

@@ -1,0 +1,128 @@
+"""The annotators: their progress, their groups, and what they said about themselves."""
+
+from collections.abc import Sequence
+
+from django.utils import timezone
+
+from analytics.figures import Finding, anova_text
+from analytics.figures.systems import MEAN_AND_SD
+from analytics.stats.results import Anova
+from analytics.tables import MISSING, Cell, Column, Table, count, mean_and_sd, number, probability, words
+from campaigns.models import Annotator, Campaign
+from campaigns.questionnaire import tally_questionnaire
+from campaigns.records import group_of
+
+
+def progress_table(campaign: Campaign) -> Table | None:
+    rows = [
+        [
+            Cell(annotator.name),
+            Cell(group_of(annotator) or MISSING),
+            count(annotator.answer_count),
+            number(annotator.seconds / 60 or None, ",.1f"),
+            Cell(
+                f"{timezone.localtime(seen):%Y-%m-%d %H:%M}" if (seen := annotator.last_seen_at) else MISSING
+            ),
+            Cell(_state(campaign, annotator)),
+        ]
+        for annotator in campaign.annotators.order_by("-answer_count", "id")
+    ]
+    columns = [
+        words("Annotator"),
+        words("Group"),
+        *map(Column, ("Screens", "Minutes", "Last seen")),
+        words("Note"),
+    ]
+    return Table("progress", "Progress by annotator", columns, rows).without_empty_columns() if rows else None
+
+
+def _state(campaign: Campaign, annotator: Annotator) -> str:
+    if annotator.excluded_at:
+        return "excluded"
+    if annotator.failed_test:
+        return "did not qualify"
+    if campaign.imported:
+        return MISSING
+    return "link revoked" if annotator.revoked else MISSING if annotator.started_at else "not started"
+
+
+def questionnaire_table(campaign: Campaign) -> Table | None:
+    rows = [
+        [Cell(tally.question), Cell(answer), count(n), number(n / tally.answered, ".0%")]
+        for tally in (tally_questionnaire(campaign) if campaign.questionnaire else ())
+        for answer, n in tally.counts
+    ]
+    columns = [words("Question"), words("Answer"), Column("Annotators"), Column("Share")]
+    notes = ["Of the annotators whose judgments count, and who answered the question."]
+    return Table("questionnaire", "Answers to the questionnaire", columns, rows, notes) if rows else None
+
+
+def _test_cells(anova: Anova) -> list[Cell]:
+    freedom = Cell(f"{anova.df[0]}, {anova.df[1]}", anova.df) if anova.df else Cell(MISSING)
+    return [number(anova.f), freedom, probability(anova.p)]
+
+
+_TEST = [Column("F"), Column("df", parts=("between", "within")), Column("p")]
+_NO_TEST = [Cell("")] * len(_TEST)
+_EARLY = "The p-values hold only for a campaign that was completed as planned."
+
+
+def groups_table(findings: Sequence[Finding], *, final: bool) -> Table | None:
+    """For the picture study, Table 2 of Calixto et al. (2017)."""
+    rows, notes = [], ["Mean ± SD over the annotators' own means, with a between-groups ANOVA on those."]
+    for finding in findings:
+        if not (groups := finding.result.groups):
+            continue
+        for place, arm in enumerate(groups.arms):
+            cells = [
+                Cell(finding.label),
+                Cell(arm.name),
+                count(arm.annotators),
+                mean_and_sd(arm.mean, arm.sd),
+            ]
+            rows.append(cells + (_NO_TEST if place else _test_cells(groups.anova)))
+        if groups.arms:
+            notes.append(f"{finding.label}: {finding.direction}.")
+        if groups.arms and groups.anova.reason:
+            notes.append(f"Its ANOVA is {anova_text(groups.anova)}")
+    columns = [
+        words("Criterion"),
+        words("Group"),
+        Column("Annotators"),
+        Column("Answers", parts=MEAN_AND_SD),
+        *_TEST,
+    ]
+    notes += [_EARLY] * (not final)
+    return Table("groups", "Answers by group of annotators", columns, rows, notes) if rows else None
+
+
+def group_effects_table(finding: Finding, *, final: bool) -> Table | None:
+    rows = []
+    for effect in finding.result.groups.pairs if finding.result.groups else ():
+        for place, arm in enumerate(effect.arms):
+            mean = arm.mean and arm.mean * finding.sign
+            cells = [
+                finding.system(effect.a),
+                finding.system(effect.b),
+                Cell(arm.name),
+                count(arm.annotators),
+            ]
+            test = (
+                [*_NO_TEST, Cell("")] if place else [*_test_cells(effect.anova), probability(effect.p_holm)]
+            )
+            rows.append([*cells, number(mean, ".1%" if finding.ranking else ".2f"), *test])
+    lead = Column("First wins" if finding.ranking else "First better by")
+    columns = [
+        *map(words, ("First", "Second", "Group")),
+        Column("Annotators"),
+        lead,
+        *_TEST,
+        Column("Holm p"),
+    ]
+    notes = ["The test asks whether the groups differ in this gap, over the annotators' own gaps."]
+    title = f"{finding.label}: each pair of systems, by group"
+    return (
+        Table(f"{finding.slug}-groups", title, columns, rows, notes + [_EARLY] * (not final))
+        if rows
+        else None
+    )

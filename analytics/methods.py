@@ -1,0 +1,121 @@
+"""The methods paragraph, written from what a campaign really did."""
+
+from collections.abc import Iterator
+from importlib.metadata import version
+
+from accounts.templatetags.pages import language_name
+from analytics.dashboard import Dashboard
+from analytics.figures import Finding
+from analytics.stats.verdict import counted
+from campaigns.access import pinned_runs
+from campaigns.models import Campaign
+
+LEFT_OUT = {
+    "excluded": "by excluded annotators",
+    "skipped": "skipped",
+    "practice": "for practice",
+    "check": "with hidden checks",
+    "repeat": "repeated to measure self-agreement",
+    "surplus": "answered after their listing had its annotators",
+    "unfinished": "of listings that an annotator did not finish",
+}
+
+
+def methods_of(dashboard: Dashboard) -> list[str]:
+    """Paragraphs: what was done, and how it was analysed."""
+    campaign = dashboard.campaign
+    done = [*_material(campaign), *_design(campaign), *_work(dashboard)]
+    return [" ".join(done), " ".join(_analysis(dashboard))]
+
+
+def _listed(items: list[str]) -> str:
+    return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
+
+
+def _material(campaign: Campaign) -> Iterator[str]:
+    if campaign.simulated:
+        yield "All judgments are simulated; no person made them."
+    listing_set, systems = campaign.listing_set, [run.name for run in pinned_runs(campaign)]
+    languages = [
+        language_name(code) for code in (listing_set.source_language, listing_set.target_language) if code
+    ]
+    name = f"“{listing_set.name}”" + (f" ({' to '.join(languages)})" if languages else "")
+    listings = f"the {counted(listing_set.listing_count, 'listing')} of {name}"
+    if not campaign.imported and 0 < campaign.planned_listings < listing_set.listing_count:
+        listings = f"a random sample (seed {campaign.seed}) of {campaign.planned_listings:,} from {listings}"
+    if systems:
+        yield f"We evaluated {counted(len(systems), 'system')} ({_listed(systems)}) on {listings}."
+    else:
+        yield f"We studied {listings}."
+
+
+def _design(campaign: Campaign) -> Iterator[str]:
+    if campaign.imported:
+        yield "The judgments were collected elsewhere and imported, and are taken to be a sample of fixed size."
+        return
+    per_listing = counted(campaign.annotators_per_listing, "annotator")
+    arms = " in each arm" * campaign.picture_arms
+    second = ", and every seventh to a second one" * (
+        campaign.overlap and campaign.annotators_per_listing == 1
+    )
+    yield f"Each listing was assigned to {per_listing}{arms}{second}."
+    if campaign.pins.exists():
+        yield "Annotators saw the outputs in random order and without the systems' names."
+        yield "Identical outputs were judged once and count for each of their systems."
+    if campaign.picture_arms:
+        yield "Annotators were assigned at random, for the whole campaign, to see listings with or without pictures."
+    elif campaign.listing_set.picture_count:
+        yield "A listing that has a picture was shown with it."
+    for task in campaign.tasks.all():
+        if "ties" in task.options:
+            yield f"{task.label}: ties were {'allowed' if task.options['ties'] else 'not allowed'}."
+    if campaign.pass_mark:
+        failed = campaign.annotators.filter(failed_test=True).count()
+        yield f"Annotators had to get {campaign.pass_mark}% of a qualifying test right; {failed:,} did not."
+    if campaign.check_rate:
+        yield f"Hidden checks were added at a rate of {campaign.check_rate}%."
+
+
+def _work(dashboard: Dashboard) -> Iterator[str]:
+    campaign, overview = dashboard.campaign, dashboard.overview
+    for verdict in dashboard.verdicts:
+        finding = verdict.finding
+        scale = f" ({finding.direction})" if finding.direction else ""
+        yield f"{finding.label}{scale} has {verdict.counts or 'no judgments'}."
+    if overview.median_seconds:
+        yield f"The median time on a screen was {overview.median_seconds:.1f} seconds."
+    if excluded := list(
+        campaign.annotators.exclude(excluded_at=None).values_list("exclusion_reason", flat=True)
+    ):
+        reasons = "; ".join(dict.fromkeys(reason.rstrip(". ") for reason in excluded if reason))
+        yield f"We excluded {counted(len(excluded), 'annotator')}{f' ({reasons})' * bool(reasons)}."
+    if left := [
+        f"{overview.screens[status]:,} {why}"
+        for status, why in LEFT_OUT.items()
+        if status in overview.screens
+    ]:
+        yield f"These screens do not enter the results: {_listed(left)}."
+    if "superseded" in overview.screens:
+        yield f"On {counted(overview.screens['superseded'], 'screen')}, a correction replaced the first answer."
+    if campaign.is_running:
+        yield "The campaign had not ended when these results were computed."
+    elif not campaign.imported and campaign.stopping == Campaign.Stopping.FIXED:
+        yield f"The campaign was {'completed as planned' if campaign.completed else 'closed before it was complete'}."
+
+
+def _analysis(dashboard: Dashboard) -> Iterator[str]:
+    judged = [finding for finding in dashboard.findings if finding.result.overall.n]
+    by_method: dict[str, list[Finding]] = {}
+    for finding in judged:
+        by_method.setdefault(finding.result.method, []).append(finding)
+    for method, findings in by_method.items():
+        yield f"{_listed([finding.label for finding in findings])}: {method}"
+    if any(finding.result.groups for finding in judged):
+        yield "Groups of annotators are compared by a one-way ANOVA on the annotators' own means."
+    if any(finding.result.agreement.annotator_pairs for finding in judged):
+        yield (
+            "Agreement is given as Krippendorff's alpha, with an interval from resampling listings (seed "
+            f"{dashboard.overview.analysis.seed}), and as Cohen's kappa, averaged over pairs of annotators and "
+            "weighted by their overlap."
+        )
+    yield f"The analysis was made with Evalsite {version('evalsite')}."

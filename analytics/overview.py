@@ -1,0 +1,50 @@
+"""The question behind the dashboard: every figure of a campaign."""
+
+from dataclasses import dataclass
+
+from analytics.stats.results import Analysis
+from analytics.stats.rows import number
+from analytics.stored import Question
+from campaigns.access import pinned_runs
+from campaigns.models import Campaign, Screen
+from campaigns.records import COUNTED, STATUSES, criteria_of, observations_of, planned_listings_of
+
+
+@dataclass(frozen=True)
+class Overview:
+    analysis: Analysis
+    # As it would be had nobody been excluded. None if that changes no row.
+    with_excluded: Analysis | None
+    screens: dict[str, int]  # answered screens by status, where there are any
+    annotators: int  # whose judgments count
+    median_seconds: float | None
+
+
+@dataclass(frozen=True)
+class AllFigures(Question[Overview]):
+    gives = Overview
+
+    def compute(self, campaign: Campaign) -> Overview:
+        from analytics.stats.analysis import analyze
+
+        frame, criteria = observations_of(campaign, STATUSES), criteria_of(campaign)
+        # Of an imported campaign's systems, each criterion may know only some.
+        systems = [] if campaign.imported else [run.name for run in pinned_runs(campaign)]
+
+        def analysis_of(*statuses: str) -> Analysis:
+            chosen = frame["status"].isin(statuses)
+            rows = frame if chosen.all() else frame[chosen]
+            return analyze(rows, criteria, planned_listings=planned_listings_of(campaign), systems=systems)
+
+        answers = frame[["screen", "status", "seconds", "annotator_id"]].drop_duplicates(["screen", "status"])
+        screens = {str(status): int(n) for status, n in answers["status"].value_counts().items() if n}
+        if skipped := Screen.objects.filter(task__campaign=campaign, skipped=True).count():
+            screens["skipped"] = skipped
+        counted = answers[answers["status"] == COUNTED]
+        return Overview(
+            analysis=analysis_of(COUNTED, "repeat"),
+            with_excluded=analysis_of(COUNTED, "repeat", "excluded") if "excluded" in screens else None,
+            screens=screens,
+            annotators=int(counted["annotator_id"].nunique()),
+            median_seconds=number(counted["seconds"].dropna().median()),
+        )

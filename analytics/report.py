@@ -1,0 +1,57 @@
+"""Everything at once: the report as one HTML file, and all tables as one workbook."""
+
+from base64 import b64encode
+from pathlib import Path
+
+from django.conf import settings
+from django.http import Http404, HttpRequest, HttpResponse
+from django.template.loader import render_to_string
+
+from accounts.log import record
+from accounts.models import User
+from analytics.charts.drawing import chart_file
+from analytics.dashboard import Dashboard, dashboard_of
+from analytics.downloads import attachment, exhibit_response
+from analytics.methods import methods_of
+from analytics.overview import AllFigures, Overview
+from analytics.stored import Answer, answer, ready
+from analytics.tables_out import workbook
+from campaigns.models import Campaign
+from exchange.formats.spreadsheet import XLSX_TYPE
+
+REPORT, ALL_TABLES = "report.html", "tables.xlsx"
+STYLES = ("site/base.css", "site/site.css", "analytics/results.css", "analytics/report.css")
+
+
+def file_response(request: HttpRequest, user: User, campaign: Campaign, file: str) -> HttpResponse:
+    """The report, the workbook, or one table or chart, such as "systems.tex"."""
+    if campaign.state == Campaign.State.DRAFT:
+        raise Http404
+    found = answer(campaign, AllFigures(), version=request.GET.get("v", ""))
+    dashboard = dashboard_of(campaign, ready(found))
+    if file == REPORT:
+        content = report_html(dashboard, found).encode()
+        response = attachment(campaign, "report", "html", content, "text/html; charset=utf-8")
+    elif file == ALL_TABLES:
+        content = workbook(dashboard.tables, simulated=campaign.simulated)
+        response = attachment(campaign, "tables", "xlsx", content, XLSX_TYPE)
+    else:
+        return exhibit_response(request, campaign, [*dashboard.tables, *dashboard.charts], file)
+    record(user, campaign.project, "exported", f"the results of campaign {campaign} ({file})")
+    return response
+
+
+def report_html(dashboard: Dashboard, found: Answer[Overview]) -> str:
+    """It needs no other file and no network."""
+    campaign = dashboard.campaign
+    drawn = {chart.name: chart_file(chart, "svg", simulated=campaign.simulated) for chart in dashboard.charts}
+    context = {
+        "campaign": campaign,
+        "dashboard": dashboard,
+        "found": found,
+        "methods": methods_of(dashboard),
+        "standalone": True,
+        "drawn": {name: b64encode(svg).decode() for name, svg in drawn.items()},
+        "styles": "\n".join(Path(settings.ASSETS, "static", name).read_text("utf-8") for name in STYLES),
+    }
+    return render_to_string("analytics/report.html", context)

@@ -1,0 +1,94 @@
+"""The comparison again for parts of a campaign: by a listing's field or length, or by annotator group."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from analytics.stats import why
+from analytics.stored import Question
+from campaigns.models import Campaign
+from campaigns.records import criteria_of, labelled, observations_of
+from core.criteria import Criterion
+from core.differences import WORD
+from core.errors import Refusal
+from exchange.formats.numbers import parse_number
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+FIELD = "field:"
+
+
+def ways_to_slice(campaign: Campaign) -> dict[str, str]:
+    """Names and labels."""
+    listings, annotators = campaign.listing_set.listings, campaign.annotators
+    ways = {FIELD + name: name for name in campaign.listing_set.field_names}
+    offered = (
+        ("length", "Length in words", listings.exclude(source="").exists()),
+        (
+            "picture",
+            "Picture or none",
+            0 < campaign.listing_set.picture_count < campaign.listing_set.listing_count,
+        ),
+        ("document", "Document", listings.exclude(document="").exists()),
+        ("arm", "Study arm", campaign.picture_arms),
+        ("group", "Annotator group", annotators.exclude(group="").exists()),
+        ("annotator", "Annotator", True),
+    )
+    return ways | {name: label for name, label, possible in offered if possible}
+
+
+def criterion_named(campaign: Campaign, name: str) -> Criterion:
+    """Without a name, the first."""
+    criteria = criteria_of(campaign)
+    for criterion in criteria:
+        if name in ("", criterion.name):
+            return criterion
+    raise Refusal(
+        f"{campaign} has no criterion “{name}”. Choose one of: {', '.join(c.name for c in criteria)}."
+    )
+
+
+def require_way(campaign: Campaign, by: str) -> None:
+    if by not in (ways := ways_to_slice(campaign)):
+        raise Refusal(f"The results cannot be sliced by “{by}”. Choose one of: {', '.join(ways)}.")
+
+
+def slice_column(campaign: Campaign, frame: "pd.DataFrame", by: str) -> "pd.Series":
+    import pandas as pd
+
+    if by in ("annotator", "document"):
+        return frame[by].astype(object)
+    if by in ("arm", "group"):
+        values = labelled(frame["annotator_id"], dict(campaign.annotators.values_list("id", by)))
+        return pd.Series(values, frame.index).astype(object)
+    listings = campaign.listing_set.listings.order_by()
+    if by == "length":
+        sources = listings.values_list("id", "source").iterator()
+        return frame["listing_id"].map({pk: _words(source) for pk, source in sources})
+    if by == "picture":
+        pictures = listings.values_list("id", "picture_id").iterator()
+        return frame["listing_id"].map({pk: "with a picture" if has else "without" for pk, has in pictures})
+    name = by.removeprefix(FIELD)
+    texts = {pk: str(fields.get(name, "")) for pk, fields in listings.values_list("id", "fields").iterator()}
+    try:
+        # A field of numbers, such as a price, is cut into quarters.
+        return frame["listing_id"].map({pk: parse_number(text) for pk, text in texts.items()}).astype(float)
+    except ValueError:
+        return frame["listing_id"].map(texts).astype(object)
+
+
+def _words(text: str) -> int:
+    return sum(not token.isspace() for token in WORD.findall(text))
+
+
+@dataclass(frozen=True)
+class Sliced(Question[why.Slices]):
+    gives = why.Slices
+
+    criterion: str
+    by: str
+
+    def compute(self, campaign: Campaign) -> why.Slices:
+        frame = observations_of(campaign)
+        frame[self.by] = slice_column(campaign, frame, self.by)
+        return why.slices(frame, criterion_named(campaign, self.criterion), self.by)

@@ -1,0 +1,90 @@
+"""A table, described once. `analytics/table.html` shows it, and `analytics.tables_out` writes it to files."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+MISSING = "–"
+MINUS = "\N{MINUS SIGN}"
+
+Value = str | int | float | None
+
+
+@dataclass(frozen=True)
+class Column:
+    label: str
+    numeric: bool = True
+    # A spreadsheet gets one column for each part, such as ("mean", "SD") for cells like 2.36 ± 0.84.
+    parts: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    # What a spreadsheet gets in place of the text: unrounded, one for each of the column's parts.
+    values: tuple[Value, ...] = ()
+    marks: str = ""  # set above the line, as † is
+    strong: bool = False
+    colour: int | None = None  # a system's
+    shade: int = 0  # from 0 to 4, for a matrix
+    url: str = ""
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str  # in addresses and file names
+    title: str
+    columns: Sequence[Column]
+    rows: Sequence[Sequence[Cell]]  # a row's first cell is its heading
+    notes: Sequence[str] = ()
+
+    @property
+    def lines(self) -> list[list[tuple[Column, Cell]]]:
+        return [list(zip(self.columns, row, strict=True)) for row in self.rows]
+
+    def shortened(self, most: int) -> "Table":
+        """For a page. Downloads have every row."""
+        if len(self.rows) <= most:
+            return self
+        note = f"These are the first {most:,} of {len(self.rows):,} rows. The downloads have them all."
+        return replace(self, rows=self.rows[:most], notes=[note, *self.notes])
+
+    def without_empty_columns(self) -> "Table":
+        kept = [at for at in range(len(self.columns)) if any(row[at].text != MISSING for row in self.rows)]
+        rows = [[row[at] for at in kept] for row in self.rows]
+        return replace(self, columns=[self.columns[at] for at in kept], rows=rows) if rows else self
+
+
+def words(label: str) -> Column:
+    return Column(label, numeric=False)
+
+
+def written(value: float | None, form: str = ".2f") -> str:
+    """A number as it is printed. `form` is a format such as ".2f", ".1%" or ",d"."""
+    if value is None:
+        return MISSING
+    text = format(value, form)
+    is_zero = not text.strip("+-0.%")
+    return text.lstrip("+-") if is_zero else text.replace("-", MINUS)
+
+
+def number(value: float | None, form: str = ".2f", *, strong: bool = False, url: str = "") -> Cell:
+    return Cell(written(value, form), (value,), strong=strong and value is not None, url=url)
+
+
+def count(value: int | None, *, url: str = "") -> Cell:
+    return number(value, ",d", url=url)
+
+
+def probability(p: float | None) -> Cell:
+    return Cell("< 0.001", (p,)) if p is not None and p < 0.001 else number(p, ".3f")
+
+
+def interval(low: float | None, high: float | None, form: str = ".2f") -> Cell:
+    """For a column with the parts ("low", "high")."""
+    return Cell(MISSING if low is None else f"{written(low, form)} to {written(high, form)}", (low, high))
+
+
+def mean_and_sd(mean: float | None, sd: float | None, *, strong: bool = False, url: str = "") -> Cell:
+    """For a column with the parts ("mean", "SD")."""
+    text = written(mean) if sd is None else f"{written(mean)} ± {written(sd)}"
+    return Cell(text, (mean, sd), strong=strong and mean is not None, url=url)

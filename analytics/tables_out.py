@@ -1,0 +1,125 @@
+"""A table as CSV, XLSX, Markdown or LaTeX. Users' text stays text in each."""
+
+import io
+import re
+from collections.abc import Iterator, Sequence
+
+from analytics.tables import MINUS, MISSING, Cell, Table, Value
+from exchange.formats.spreadsheet import CSV_TYPE, XLSX_TYPE, csv_chunks, write_xlsx
+
+SIMULATED = "Simulated judgments: no person made them."
+TABLE_TYPES = {
+    "csv": CSV_TYPE,
+    "xlsx": XLSX_TYPE,
+    "md": "text/markdown; charset=utf-8",
+    "tex": "application/x-tex; charset=utf-8",
+}
+
+_MARKDOWN_SPECIAL = re.compile(r"([\\`*_\[\]<>|&$~#!])")
+_LATEX = str.maketrans(
+    {character: f"\\{character}" for character in "&%$#_{}"}
+    # Braces keep a bracket or star at the start of a row from being read as an argument of \\.
+    | {character: f"{{{character}}}" for character in "[]*"}
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        '"': r"\texttt{\char34}",
+        MINUS: "$-$",
+        MISSING: "--",
+        "±": r"$\pm$",
+        "†": r"\dag{}",
+        "‡": r"\ddag{}",
+        "↑": r"$\uparrow$",
+        "↓": r"$\downarrow$",
+        "≤": r"$\leq$",
+        "α": r"$\alpha$",
+        "κ": r"$\kappa$",
+        "ρ": r"$\rho$",
+        "τ": r"$\tau$",
+    }
+)
+
+
+def table_file(table: Table, format: str, *, simulated: bool = False) -> bytes:
+    """`format` is one of `TABLE_TYPES`."""
+    if format == "csv":
+        return b"".join(csv_chunks(_grid(table, simulated)))
+    if format == "xlsx":
+        return workbook([table], simulated=simulated)
+    lines = _markdown if format == "md" else _latex
+    return ("\n".join(lines(table, [SIMULATED] * simulated + list(table.notes))) + "\n").encode()
+
+
+def workbook(tables: Sequence[Table], *, simulated: bool = False) -> bytes:
+    """A sheet for each table, with its title and notes below the figures."""
+    sheets = {}
+    for position, table in enumerate(tables, 1):
+        name = f"{position} {table.name}" if len(tables) > 1 else table.name
+        below = [[line] for line in ("", table.title, *table.notes)]
+        sheets[name[:31]] = [*_grid(table, simulated), *below]
+    file = io.BytesIO()
+    write_xlsx(file, sheets)
+    return file.getvalue()
+
+
+def _grid(table: Table, simulated: bool) -> Iterator[Sequence[Value]]:
+    marked = [any(row[at].marks for row in table.rows) for at in range(len(table.columns))]
+    header: list[Value] = []
+    for column, has_marks in zip(table.columns, marked, strict=True):
+        header += [f"{column.label} {part}" for part in column.parts] or [column.label]
+        header += [f"{column.label} marks"] * has_marks
+    yield header + ["simulated"] * simulated
+    for line in table.lines:
+        row: list[Value] = []
+        for (column, cell), has_marks in zip(line, marked, strict=True):
+            values = cell.values or (None if cell.text == MISSING else cell.text,)
+            row += [*values, *[None] * (len(column.parts) - len(values)), *[cell.marks] * has_marks]
+        yield row + ["true"] * simulated
+
+
+def markdown_text(text: str) -> str:
+    return _MARKDOWN_SPECIAL.sub(r"\\\1", " ".join(text.split()))
+
+
+def latex_text(text: str) -> str:
+    # TeX would join two hyphens into a dash.
+    return re.sub("-(?=-)", "-\0", " ".join(text.split())).translate(_LATEX).replace("\0", "{}")
+
+
+def _markdown(table: Table, notes: Sequence[str]) -> Iterator[str]:
+    def written(cell: Cell) -> str:
+        text = markdown_text(cell.text)
+        return (f"**{text}**" if cell.strong else text) + markdown_text(cell.marks)
+
+    yield from (f"**{markdown_text(table.title)}**", "")
+    for cells in (
+        [markdown_text(column.label) for column in table.columns],
+        ["---:" if column.numeric else ":---" for column in table.columns],
+        *([written(cell) for cell in row] for row in table.rows),
+    ):
+        yield f"| {' | '.join(cells)} |"
+    for note in notes:
+        yield from ("", markdown_text(note))
+
+
+def _latex(table: Table, notes: Sequence[str]) -> Iterator[str]:
+    def written(cell: Cell) -> str:
+        text = latex_text(cell.text)
+        marks = rf"\textsuperscript{{{latex_text(cell.marks)}}}" if cell.marks else ""
+        return (rf"\textbf{{{text}}}" if cell.strong else text) + marks
+
+    alignment = "".join("r" if column.numeric else "l" for column in table.columns)
+    yield from (r"% Needs \usepackage{booktabs}.", r"\begin{table}", r"\centering")
+    yield from (rf"\begin{{tabular}}{{{alignment}}}", r"\toprule")
+    yield " & ".join(latex_text(column.label) for column in table.columns) + r" \\"
+    yield r"\midrule"
+    for row in table.rows:
+        # A rule's command would take an opening parenthesis for its argument.
+        yield re.sub(r"^\(", "{(}", " & ".join(map(written, row))) + r" \\"
+    yield from (r"\bottomrule", r"\end{tabular}")
+    yield rf"\caption{{{latex_text(' '.join([f'{table.title}.', *notes]))}}}"
+    yield from (rf"\label{{tab:{table.name}}}", r"\end{table}")

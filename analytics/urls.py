@@ -1,0 +1,13 @@
+from django.urls import path
+
+from analytics import views
+
+app_name = "analytics"
+urlpatterns = [
+    path("campaigns/<id:campaign_id>/results/", views.results, name="results"),
+    path("campaigns/<id:campaign_id>/results/files/<str:name>", views.file, name="file"),
+    path("campaigns/<id:campaign_id>/results/listings/", views.listings, name="listings"),
+    path("campaigns/<id:campaign_id>/results/slices/", views.slices, name="slices"),
+    path("campaigns/<id:campaign_id>/results/slices/files/<str:name>", views.slices_file, name="slices_file"),
+    path("campaigns/<id:campaign_id>/export/", views.export, name="export"),
+]

@@ -1,0 +1,132 @@
+from typing import Any
+from urllib.parse import urlencode
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+
+from accounts.access import signed_in
+from accounts.pages import page_of
+from analytics.behind import Selection, judged_listings
+from analytics.dashboard import dashboard_of
+from analytics.downloads import exhibit_response
+from analytics.exploring import explore
+from analytics.figures import topics_of
+from analytics.methods import methods_of
+from analytics.overview import AllFigures
+from analytics.report import file_response
+from analytics.slicing import criterion_named, ways_to_slice
+from analytics.stored import Answer, answer, ready
+from campaigns.access import access_campaign
+from campaigns.models import Campaign
+from campaigns.progress import progress_of
+from exchange.judgments.exporting import format_for
+
+MOST_CRITERIA_ON_A_PAGE = 4
+LISTINGS_ON_A_PAGE = 20
+
+
+def _page(request: HttpRequest, template: str, campaign: Campaign, **context: Any) -> HttpResponse:
+    return render(
+        request, f"analytics/{template}.html", {"project": campaign.project, "campaign": campaign, **context}
+    )
+
+
+def _state_of(campaign: Campaign, found: Answer[Any]) -> str:
+    """Changes whenever the page would."""
+    return f"{campaign.state}-{found.version}-{found.newer_judgments}-{found.job and found.job.state}"
+
+
+def results(request: HttpRequest, campaign_id: int) -> HttpResponse:
+    campaign = access_campaign(request.user, campaign_id)
+    topics = topics_of(campaign)
+    shown = list(topics)
+    if len(topics) > MOST_CRITERIA_ON_A_PAGE:
+        shown = [criterion_named(campaign, request.GET.get("criterion", "")).name]
+    found = answer(campaign, AllFigures())
+    state = _state_of(campaign, found)
+    if request.headers.get("X-Seen") == state:
+        return HttpResponse(status=204)
+    dashboard = found.value and dashboard_of(campaign, found.value, shown)
+    return _page(
+        request,
+        "results",
+        campaign,
+        found=found,
+        state=state,
+        dashboard=dashboard,
+        methods=dashboard and methods_of(dashboard),
+        choices=topics.values() if len(shown) < len(topics) else (),
+        shown=shown,
+        progress=progress_of(campaign) if campaign.is_running else (),
+        files=f"{request.path}files/",
+        file_query=f"?v={found.version}",
+    )
+
+
+def file(request: HttpRequest, campaign_id: int, name: str) -> HttpResponse:
+    return file_response(request, signed_in(request), access_campaign(request.user, campaign_id), name)
+
+
+def listings(request: HttpRequest, campaign_id: int) -> HttpResponse:
+    campaign = access_campaign(request.user, campaign_id)
+    selection = Selection.checked(campaign, request.GET)
+    found, topics = answer(campaign, selection), topics_of(campaign)
+    page = page_of(request, found.value.entries if found.value else (), LISTINGS_ON_A_PAGE)
+    return _page(
+        request,
+        "listings",
+        campaign,
+        found=found,
+        selection=selection,
+        topics=topics.values(),
+        topic=topics[selection.criterion],
+        way=ways_to_slice(campaign)[selection.by] if selection.by else "",
+        page=page,
+        rows=judged_listings(campaign, selection, page),
+    )
+
+
+def slices(request: HttpRequest, campaign_id: int) -> HttpResponse:
+    campaign = access_campaign(request.user, campaign_id)
+    shown = explore(campaign, request.GET)
+    query = {
+        "criterion": shown.topic.criterion.name,
+        "by": shown.by,
+        "first": shown.first,
+        "second": shown.second,
+    }
+    return _page(
+        request,
+        "slices",
+        campaign,
+        found=shown.found,
+        shown=shown,
+        topics=topics_of(campaign).values(),
+        ways=ways_to_slice(campaign),
+        files=f"{request.path}files/",
+        file_query="?" + urlencode(query | {"v": shown.found.version}),
+    )
+
+
+def slices_file(request: HttpRequest, campaign_id: int, name: str) -> HttpResponse:
+    campaign = access_campaign(request.user, campaign_id)
+    shown = explore(campaign, request.GET)
+    ready(shown.found)
+    return exhibit_response(request, campaign, shown.exhibits, name)
+
+
+def export(request: HttpRequest, campaign_id: int) -> HttpResponse:
+    campaign = access_campaign(request.user, campaign_id)
+    found = answer(campaign, AllFigures())
+    return _page(
+        request,
+        "export",
+        campaign,
+        found=found,
+        dashboard=found.value and dashboard_of(campaign, found.value),
+        for_other_tools=[
+            (t, format) for t in topics_of(campaign).values() if (format := format_for(t.criterion))
+        ],
+        files=reverse("analytics:results", args=[campaign.pk]) + "files/",
+    )

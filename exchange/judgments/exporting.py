@@ -1,0 +1,91 @@
+"""A campaign's judgments as files."""
+
+import json
+from collections.abc import Iterator
+from itertools import chain
+
+from django.http import StreamingHttpResponse
+from django.utils.http import content_disposition_header
+from django.utils.text import slugify
+
+from accounts.log import record
+from accounts.models import User
+from campaigns.models import Campaign
+from campaigns.records import criteria_of, observations_of
+from core.criteria import Criterion
+from core.errors import Refusal
+from exchange.formats.spreadsheet import CSV_TYPE, csv_chunks
+from exchange.judgments.rows import Row, rows_of
+
+FORMATS = ("csv", "jsonl", "wmt-ranking", "appraise-scores")
+
+
+def export_response(
+    user: User, campaign: Campaign, format: str, criterion: str = ""
+) -> StreamingHttpResponse:
+    """Other tools' formats hold one criterion: the named one, or the first that fits."""
+    if format not in FORMATS:
+        raise Refusal(f"Judgments export as {', '.join(FORMATS)}.")
+    name, suffix, content_type = "judgments", "csv", CSV_TYPE
+    if format == "csv":
+        chunks = csv_chunks(chain([Row._fields], map(_as_cells, rows_of(campaign))))
+    elif format == "jsonl":
+        chunks, suffix, content_type = _json_lines(campaign), "jsonl", "application/jsonl; charset=utf-8"
+    else:
+        chosen = _criterion_for(campaign, format, criterion)
+        chunks, name = _for_other_tools(campaign, format, chosen), f"{slugify(chosen.name)}-{format}"
+    record(user, campaign.project, "exported", f"the judgments of campaign {campaign} ({format})")
+    disposition = content_disposition_header(True, file_name(campaign, name, suffix))
+    return StreamingHttpResponse(chunks, content_type, headers={"Content-Disposition": disposition})
+
+
+def file_name(campaign: Campaign, name: str, suffix: str) -> str:
+    parts = [slugify(campaign.name)[:60], "simulated" * campaign.simulated, name]
+    return f"{'-'.join(filter(None, parts))}.{suffix}"
+
+
+def format_for(criterion: Criterion) -> str | None:
+    """The format of another tool that can hold this criterion."""
+    if criterion.kind == "rank":
+        return "wmt-ranking"
+    bounded = None not in (criterion.minimum, criterion.maximum) and criterion.minimum != criterion.maximum
+    return "appraise-scores" if bounded and not criterion.about_listing else None
+
+
+def _as_cells(row: Row) -> Row:
+    details = json.dumps(row.details, ensure_ascii=False) if row.details is not None else None
+    return row._replace(details=details, simulated="true" if row.simulated else "false")
+
+
+def _json_lines(campaign: Campaign) -> Iterator[bytes]:
+    lines = []
+    for row in rows_of(campaign):
+        lines.append(json.dumps(row._asdict()) + "\n")
+        if len(lines) == 200:
+            yield "".join(lines).encode()
+            lines.clear()
+    yield "".join(lines).encode()
+
+
+def _criterion_for(campaign: Campaign, format: str, name: str) -> Criterion:
+    fitting = [criterion for criterion in criteria_of(campaign) if format_for(criterion) == format]
+    for criterion in fitting:
+        if name in ("", criterion.name):
+            return criterion
+    held = "rankings" if format == "wmt-ranking" else "scores for translations on a fixed scale"
+    remedy = f"Choose one of: {', '.join(c.name for c in fitting)}." if fitting else "Export CSV instead."
+    raise Refusal(
+        f"{format} holds {held}, and {f'“{name}” is' if name else 'this campaign has'} none. {remedy}"
+    )
+
+
+def _for_other_tools(campaign: Campaign, format: str, criterion: Criterion) -> Iterator[bytes]:
+    from exchange.formats.judgments import appraise_scores, wmt_ranking
+
+    observations = observations_of(campaign)
+    if campaign.simulated:
+        # These formats have no other place to say so.
+        observations["annotator"] = observations["annotator"].cat.rename_categories("simulated {}".format)
+    write = wmt_ranking.write if format == "wmt-ranking" else appraise_scores.write
+    listing_set = campaign.listing_set
+    return write(observations, criterion, listing_set.source_language, listing_set.target_language)
