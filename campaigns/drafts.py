@@ -112,7 +112,16 @@ def _check(campaign: Campaign, runs: Sequence[Run], protocols: Sequence[Protocol
         raise Refusal("The difference that matters must be above 0.")
     if campaign.spread_from and campaign.spread_from.project_id != campaign.project_id:
         raise Refusal("Take the spread from a campaign of this project.")
-    if campaign.stopping != Campaign.Stopping.FIXED and (
-        campaign.difference is None or len(runs) < 2 or not protocols[0].screen_size
-    ):
+    if campaign.stopping != Campaign.Stopping.FIXED:
+        _check_stopping(campaign, runs, protocols)
+
+
+def _check_stopping(campaign: Campaign, runs: Sequence[Run], protocols: Sequence[Protocol]) -> None:
+    if len(protocols) > 1:
+        raise Refusal("To stop early, choose one task: the campaign closes as soon as that task is decided.")
+    if campaign.difference is None or len(runs) < 2:
         raise Refusal("To stop early, compare two or more systems and say what difference would matter.")
+    if protocols[0].screen_size > 1 and campaign.difference >= 0.5:
+        raise Refusal("For a comparison, the difference is the lead over an even split: 0.1 means 60%.")
+    if min(campaign.sample_size or 10, campaign.listing_set.listing_count) < 10:
+        raise Refusal("Stopping early takes five looks, so it needs at least ten listings.")

@@ -29,7 +29,7 @@ HELP = {
     "overlap": "This shows how far annotators agree, for little extra work.",
     "seed": "The same seed gives the same sample and order.",
     "picture_arms": "To measure whether pictures change the verdict. Each half judges every listing.",
-    "difference": "In points of the first task's scale.",
+    "difference": "In points of the first task's scale. For a comparison, 0.1 means winning 60%.",
     "instructions": "Shown before the first screen, and under Help. You can use Markdown.",
     "consent": "Annotators must agree to this text before they start. You can use Markdown.",
     "questionnaire": "One question a line, with any choices after | signs: Native speaker? | Yes | No",

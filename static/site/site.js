@@ -17,3 +17,11 @@ document.addEventListener("submit", (event) => {
 
 // A browser cannot point at a missing value that is folded away.
 document.addEventListener("invalid", (event) => event.target.closest("details")?.setAttribute("open", ""), true);
+
+document.addEventListener("click", (event) => {
+  const button = event.target.closest("[data-fill]");
+  if (!button) return;
+  const field = button.form.elements[button.dataset.fill];
+  field.value = button.value;
+  field.dispatchEvent(new Event("change", { bubbles: true }));
+});

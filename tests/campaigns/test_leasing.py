@@ -1,11 +1,9 @@
 import random
-import threading
 from collections import Counter
 from datetime import timedelta
 from itertools import combinations
 
 import pytest
-from django.db import connection
 from django.utils import timezone
 
 from campaigns import annotators
@@ -21,6 +19,7 @@ from campaigns.simulation import answer_screen, simulate, simulate_block
 from campaigns.subsets import subset_plan
 from core.errors import Refusal
 from tests import make, study
+from tests.threads import in_threads
 
 
 def counted(campaign):
@@ -251,26 +250,6 @@ def test_a_retired_system_is_left_out_of_new_blocks(project):
     retire_runs(campaign, [campaign.pins.get(run__system__name="Gamma").run_id])
     simulate(annotator, study.careful())
     assert counted(campaign).system.value_counts().to_dict() == {"Alpha": 20, "Beta": 20, "Gamma": 10}
-
-
-def in_threads(*actions):
-    errors, barrier = [], threading.Barrier(len(actions))
-
-    def run(action):
-        try:
-            barrier.wait()
-            action()
-        except Exception as error:
-            errors.append(error)
-        finally:
-            connection.close()
-
-    threads = [threading.Thread(target=run, args=[action]) for action in actions]
-    for thread in threads:
-        thread.start()
-    for thread in threads:
-        thread.join()
-    assert errors == []
 
 
 @pytest.mark.django_db(transaction=True)

@@ -1,0 +1,11 @@
+from django.apps import AppConfig
+
+from worker.kinds import register_chore, register_job
+
+
+class PlanningConfig(AppConfig):
+    name = "analytics.planning"
+
+    def ready(self) -> None:
+        register_job("take_looks", "analytics.planning.looks.take_looks")
+        register_chore("analytics.planning.looks.queue_due_looks")

@@ -1,0 +1,31 @@
+from typing import TYPE_CHECKING
+
+from analytics.charts import Chart, Look, colour_of
+from analytics.stats.planning import POWER, Plan
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def power_chart(plan: Plan) -> Chart:
+    def draw(figure: "Figure", look: Look) -> None:
+        axes = figure.subplots()
+        axes.plot(
+            [point.listings for point in plan.curve],
+            [100 * point.power for point in plan.curve],
+            color=colour_of(0),
+        )
+        axes.axhline(100 * POWER, color=look.muted, linewidth=0.8, linestyle=":")
+        axes.plot(plan.listings, 100 * plan.power, "o", color=colour_of(0))
+        axes.annotate(
+            f"{plan.listings:,} listings",
+            (plan.listings, 100 * plan.power),
+            (8, -12),
+            textcoords="offset points",
+        )
+        axes.set(xlabel="Listings", ylim=(0, 102), xlim=(0, None))
+        axes.yaxis.set_major_formatter("{x:.0f}%")
+        axes.grid(axis="y")
+
+    description = f"The chance rises with the listings judged, and is {plan.power:.0%} at {plan.listings:,}."
+    return Chart("power", "The chance of finding that difference (power)", description, draw, height=210)

@@ -1,0 +1,116 @@
+"""From a campaign's design, saved or not, to its plan."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.core.cache import cache
+from django.db.models import Avg
+
+from analytics.stats.planning import ONE_AND_A_SEVENTH, Plan, plan_campaign
+from analytics.stats.spread import Spread, default_spread, measure_spread
+from campaigns.drafts import protocol_of
+from campaigns.models import Campaign, Judgment
+from campaigns.protocols.base import Protocol
+from campaigns.records import COUNTED, marks_of, results_version
+from core.criteria import Criterion
+from core.errors import Refusal
+
+
+@dataclass(frozen=True)
+class Estimate:
+    plan: Plan
+    # The arguments of `plan_campaign` that gave it.
+    inputs: dict[str, Any]
+    criterion: Criterion
+    spread: Spread
+    # Whether the difference is a default, the lead having stated none.
+    assumed: bool
+    # The sample size that carries the plan out, and what the campaign's own size can show if it is less.
+    recommended: int
+    size: int
+    power_at_size: float | None
+
+
+def default_difference(criterion: Criterion) -> float:
+    """60% of the decided comparisons, or a fifteenth of a scale: 0.2 on four points."""
+    if criterion.kind == "rank":
+        return 0.1
+    return float(f"{((criterion.maximum or 15) - (criterion.minimum or 0)) / 15:.1g}")
+
+
+def estimate(campaign: Campaign, protocol: Protocol, systems: int, annotators: int) -> Estimate:
+    """The plan for the protocol's first criterion. The campaign need not be saved."""
+    criterion = protocol.criteria()[0]
+    if criterion.about_listing or systems < 2:
+        raise Refusal("A plan says how much work it takes to tell systems apart, so it needs two or more.")
+    spread, seconds = (
+        _learn(campaign.spread_from, criterion) if campaign.spread_from else (default_spread(criterion), None)
+    )
+    inputs = {
+        "systems": systems,
+        "difference": default_difference(criterion) if campaign.difference is None else campaign.difference,
+        "sd": spread.sd,
+        "ranked": criterion.kind == "rank",
+        "per_screen": protocol.screen_size if criterion.kind == "rank" else None,
+        "annotators": annotators or None,
+        "per_listing": max(campaign.annotators_per_listing, ONE_AND_A_SEVENTH if campaign.overlap else 1),
+        "seconds": seconds,
+        "available": campaign.listing_set.listing_count,
+    }
+    plan = plan_for(inputs)
+    size = min(campaign.sample_size or campaign.listing_set.listing_count, campaign.listing_set.listing_count)
+    return Estimate(
+        plan,
+        inputs,
+        criterion,
+        spread,
+        assumed=campaign.difference is None,
+        recommended=plan.listings if campaign.stopping == Campaign.Stopping.FIXED else plan.looks[-1],
+        size=size,
+        power_at_size=plan_for(inputs | {"available": size}).power if size < plan.listings else None,
+    )
+
+
+def plan_for(inputs: dict[str, Any]) -> Plan:
+    return plan_campaign(**{name: value for name, value in inputs.items() if value is not None})
+
+
+def estimate_saved(campaign: Campaign) -> Estimate:
+    if campaign.imported:
+        raise Refusal("Imported judgments have no plan.")
+    team = campaign.annotators.filter(revoked=False, failed_test=False, excluded_at=None).count()
+    annotators = max(team, campaign.crowd_size if campaign.crowd_secret else 0)
+    return estimate(campaign, protocol_of(campaign.tasks.all()[0]), campaign.pins.count(), annotators)
+
+
+def _learn(earlier: Campaign, criterion: Criterion) -> tuple[Spread, float | None]:
+    """The spread in an earlier campaign, and the seconds that one of its screens took."""
+    asked = [
+        (task, other) for task in earlier.tasks.all() for other in task.criteria if _alike(other, criterion)
+    ]
+    if not asked:
+        raise Refusal(
+            f"{earlier} did not ask for “{criterion.label}” on the same scale. Choose another campaign."
+        )
+    task, theirs = next((pair for pair in asked if pair[1].name == criterion.name), asked[0])
+    # The form asks again whenever one of its fields changes.
+    key = f"spread-{task.pk}-{task.criteria.index(theirs)}-{earlier.seed}-{results_version(earlier)}"
+    if (learnt := cache.get(key)) is None:
+        marks = marks_of(earlier)
+        seconds = Judgment.objects.filter(screen__task=task, seconds__range=(0.1, 300)).aggregate(
+            mean=Avg("seconds")
+        )["mean"]
+        learnt = measure_spread(marks[marks["status"] == COUNTED], theirs), seconds and round(seconds, 1)
+        cache.set(key, learnt)
+    return learnt
+
+
+def _alike(one: Criterion, other: Criterion) -> bool:
+    if one.kind == other.kind == "rank":
+        return True
+    same_scale = (one.minimum, one.maximum) == (other.minimum, other.maximum)
+    return (
+        one.kind == other.kind
+        and not one.about_listing
+        and (same_scale or (one.name == other.name and one.maximum is None))
+    )

@@ -1,0 +1,15 @@
+from django import forms
+
+
+class PlanInputsForm(forms.Form):
+    """The arguments of `plan_campaign`, which checks their ranges, as a chart's address carries them."""
+
+    systems = forms.IntegerField()
+    difference = forms.FloatField()
+    sd = forms.FloatField()
+    ranked = forms.BooleanField(required=False)
+    per_screen = forms.IntegerField(required=False)
+    annotators = forms.IntegerField(required=False, max_value=10**9)
+    per_listing = forms.FloatField(required=False)
+    seconds = forms.FloatField(required=False)
+    available = forms.IntegerField(required=False, max_value=10**9)

@@ -1,0 +1,24 @@
+from django.db import models
+
+from campaigns.models import Campaign
+
+
+class StoredLook(models.Model):
+    """One look of a sequential plan. It is taken once and never changed."""
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="looks")
+    number = models.PositiveSmallIntegerField()
+    # An analytics.stats.sequential.Look. It knows systems by their runs' ids, since names can change.
+    result = models.JSONField()
+    # What it saw, so that the effect of a later exclusion can be shown beside it.
+    listing_ids = models.JSONField()
+    last_screen_id = models.BigIntegerField()
+    excluded_ids = models.JSONField()
+    taken_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint("campaign", "number", name="look_taken_once")]
+
+    def __str__(self) -> str:
+        return f"look {self.number}"

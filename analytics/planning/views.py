@@ -1,0 +1,84 @@
+from collections.abc import Callable
+from typing import Any
+from urllib.parse import urlencode
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from accounts.access import access_project
+from accounts.pages import cleaned
+from analytics.downloads import exhibit_response
+from analytics.planning.charts import power_chart
+from analytics.planning.estimates import Estimate, estimate, estimate_saved, plan_for
+from analytics.planning.forms import PlanInputsForm
+from analytics.planning.summary import sequential_summary
+from campaigns.access import access_campaign
+from campaigns.forms import DraftForm
+from campaigns.models import Campaign
+from campaigns.protocols import configure
+from core.errors import Refusal
+from listings.access import access_set
+
+
+def _answer(project_id: int, estimating: Callable[[], Estimate]) -> dict[str, Any]:
+    try:
+        found = estimating()
+    except Refusal as refusal:
+        return {"no_plan": str(refusal)}
+    query = urlencode({name: value for name, value in found.inputs.items() if value})
+    chart_files = reverse("planning:chart", args=[project_id, "-"]).removesuffix("-")
+    return {
+        "estimate": found,
+        "chart": power_chart(found.plan),
+        "chart_files": chart_files,
+        "chart_query": f"?{query}",
+    }
+
+
+@require_POST
+def form_answer(request: HttpRequest, set_id: int) -> HttpResponse:
+    """The plan for the campaign form as it stands."""
+    listing_set = access_set(request.user, set_id)
+    form = DraftForm(request.POST, listing_set)
+
+    def estimating() -> Estimate:
+        needed = [
+            "runs",
+            "tasks",
+            "sample_size",
+            "annotators_per_listing",
+            "difference",
+            "spread_from",
+            "stopping",
+            "annotators",
+        ]
+        if faulty := [form[name] for name in needed if name in form.errors]:
+            raise Refusal(f"{faulty[0].label}: {faulty[0].errors[0]}")
+        form.instance.listing_set = listing_set
+        protocol = configure(*next(iter(form.chosen_tasks().items())))
+        return estimate(
+            form.instance, protocol, len(form.cleaned_data["runs"]), form.cleaned_data["annotators"] or 0
+        )
+
+    return render(
+        request, "planning/answer.html", {"in_form": True, **_answer(listing_set.project_id, estimating)}
+    )
+
+
+def plan(request: HttpRequest, campaign_id: int) -> HttpResponse:
+    campaign = access_campaign(request.user, campaign_id)
+    context = {"project": campaign.project, "campaign": campaign, "sequential": sequential_summary(campaign)}
+    return render(
+        request,
+        "planning/plan.html",
+        context | _answer(campaign.project_id, lambda: estimate_saved(campaign)),
+    )
+
+
+def chart(request: HttpRequest, project_id: int, file: str) -> HttpResponse:
+    access_project(request.user, project_id)
+    return exhibit_response(
+        request, Campaign(name="plan"), [power_chart(plan_for(cleaned(PlanInputsForm(request.GET))))], file
+    )

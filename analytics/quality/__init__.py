@@ -1,0 +1,1 @@
+"""Which annotators a lead should look at, and what a lead can do about them."""

@@ -1,0 +1,83 @@
+from collections.abc import Callable
+
+from django.http import HttpResponse
+from django.urls import path
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from accounts.endpoints import Endpoint
+from accounts.models import User
+from analytics.quality import lists
+from analytics.quality.assessing import assessed
+from campaigns import annotators
+from campaigns.access import access_annotator, access_campaign
+from campaigns.models import Annotator
+from campaigns.serializers import AnnotatorSerializer
+
+
+class ReasonSerializer(serializers.Serializer):
+    reason = serializers.CharField(max_length=1000, default="", allow_blank=True)
+
+
+class QualitySerializer(serializers.Serializer):
+    annotators = serializers.DictField(
+        child=serializers.DictField(), help_text="Figures and flags, by annotator id."
+    )
+    notes = serializers.ListField(child=serializers.CharField())
+    method = serializers.CharField(allow_blank=True)
+    made_at = serializers.DateTimeField(allow_null=True)
+    job: serializers.Field = serializers.PrimaryKeyRelatedField(
+        read_only=True, allow_null=True, pk_field=serializers.IntegerField()
+    )
+
+
+class Quality(Endpoint):
+    serializer_class = QualitySerializer
+
+    def get(self, request: Request, campaign_id: int) -> Response:
+        return self.one(assessed(access_campaign(self.user, campaign_id)))
+
+
+class TimeWorked(Endpoint):
+    @extend_schema(responses={(200, "text/csv"): str})
+    def get(self, request: Request, campaign_id: int) -> HttpResponse:
+        """Minutes worked by each annotator, with their platform's ids, for payment."""
+        return lists.time_file(request, access_campaign(self.user, campaign_id))
+
+
+class Exclusion(Endpoint):
+    serializer_class = AnnotatorSerializer
+
+    @extend_schema(request=ReasonSerializer)
+    def post(
+        self, request: Request, annotator_id: int, act: Callable[[User, Annotator, str], None]
+    ) -> Response:
+        annotator = access_annotator(self.user, annotator_id)
+        act(self.user, annotator, self.valid(ReasonSerializer)["reason"])
+        return self.one(annotator)
+
+
+class Erasure(Endpoint):
+    serializer_class = AnnotatorSerializer
+
+    @extend_schema(request=None)
+    def post(self, request: Request, annotator_id: int) -> Response:
+        """Erase the annotator's personal data for good. Their judgments remain."""
+        annotator = access_annotator(self.user, annotator_id)
+        annotators.erase(self.user, annotator)
+        return self.one(annotator)
+
+
+urlpatterns = [
+    path("campaigns/<id:campaign_id>/quality/", Quality.as_view(), name="quality"),
+    path("campaigns/<id:campaign_id>/time-worked/", TimeWorked.as_view(), name="time_worked"),
+    path(
+        "annotators/<id:annotator_id>/exclude/", Exclusion.as_view(), {"act": annotators.exclude}, "exclude"
+    ),
+    path(
+        "annotators/<id:annotator_id>/restore/", Exclusion.as_view(), {"act": annotators.restore}, "restore"
+    ),
+    path("annotators/<id:annotator_id>/erase/", Erasure.as_view(), name="erase"),
+]

@@ -1,0 +1,95 @@
+from django.contrib import messages
+from django.db.models import Count, Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from accounts.access import signed_in
+from accounts.pages import cleaned, page_of
+from analytics.quality import lists
+from analytics.quality.assessing import assessed
+from analytics.quality.forms import ReasonForm
+from campaigns import annotators
+from campaigns.access import access_annotator, access_campaign
+from campaigns.answering import SKIP_REASONS
+from campaigns.models import Judgment
+from campaigns.questionnaire import tally_questionnaire
+
+REMARK = ~Q(comment="") | ~Q(skip_reason="")
+
+
+def annotator_list(request: HttpRequest, campaign_id: int) -> HttpResponse:
+    campaign = access_campaign(request.user, campaign_id)
+    found = assessed(campaign)
+    commented = Judgment.objects.filter(screen__task__campaign=campaign).exclude(comment="")
+    comments = dict(commented.values_list("screen__annotator").annotate(Count("id")).order_by())
+    rows = [
+        (
+            annotator,
+            found.annotators.get(annotator.pk),
+            comments.get(annotator.pk, 0) + bool(annotator.feedback),
+        )
+        for annotator in campaign.annotators.all()
+    ]
+    rows.sort(key=lambda row: not (row[1] and row[1]["flags"]))
+    context = {
+        "project": campaign.project,
+        "campaign": campaign,
+        "assessed": found,
+        "flagged": sum(bool(quality["flags"]) for quality in found.annotators.values()),
+        "page": page_of(request, rows, 100),
+        "tallies": tally_questionnaire(campaign),
+    }
+    return render(request, "quality/annotators.html", context)
+
+
+def annotator_page(request: HttpRequest, annotator_id: int) -> HttpResponse:
+    annotator = access_annotator(request.user, annotator_id)
+    campaign = annotator.campaign
+    remarks = Judgment.objects.filter(REMARK, screen__annotator=annotator).select_related("screen__listing")
+    page = page_of(request, remarks.order_by("-id"))
+    practice = Judgment.objects.filter(screen__annotator=annotator, screen__kind="practice")
+    context = {
+        "project": campaign.project,
+        "campaign": campaign,
+        "annotator": annotator,
+        "quality": assessed(campaign).annotators.get(annotator.pk),
+        "practice": practice.aggregate(total=Count("id"), right=Count("id", filter=Q(passed=True))),
+        "page": page,
+        "remarks": [(judgment, SKIP_REASONS.get(judgment.skip_reason)) for judgment in page],
+    }
+    return render(request, "quality/annotator.html", context)
+
+
+@require_POST
+def exclude(request: HttpRequest, annotator_id: int) -> HttpResponse:
+    annotator = access_annotator(request.user, annotator_id)
+    annotators.exclude(signed_in(request), annotator, cleaned(ReasonForm(request.POST))["reason"])
+    messages.success(request, f"{annotator} is excluded. Nothing was deleted, and you can restore them.")
+    return redirect("quality:annotators", annotator.campaign_id)
+
+
+@require_POST
+def restore(request: HttpRequest, annotator_id: int) -> HttpResponse:
+    annotator = access_annotator(request.user, annotator_id)
+    annotators.restore(signed_in(request), annotator, cleaned(ReasonForm(request.POST))["reason"])
+    messages.success(request, f"The judgments of {annotator} count again.")
+    return redirect("quality:annotators", annotator.campaign_id)
+
+
+@require_POST
+def erase(request: HttpRequest, annotator_id: int) -> HttpResponse:
+    annotator = access_annotator(request.user, annotator_id)
+    annotators.erase(signed_in(request), annotator)
+    messages.success(
+        request, f"The personal data is erased. The judgments remain, under the name {annotator}."
+    )
+    return redirect("quality:annotator", annotator.pk)
+
+
+def links(request: HttpRequest, campaign_id: int) -> HttpResponse:
+    return lists.links_file(request, access_campaign(request.user, campaign_id))
+
+
+def time_worked(request: HttpRequest, campaign_id: int) -> HttpResponse:
+    return lists.time_file(request, access_campaign(request.user, campaign_id))
