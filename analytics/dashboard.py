@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
-from analytics.charts import Chart
 from analytics.figures import Finding, agreement, pairs, people, summary, systems, topics_of
 from analytics.overview import Overview
 from analytics.stats.results import Pair
 from analytics.stats.verdict import counted
 from analytics.tables import Table
 from campaigns.models import Campaign
+from core.charts import Chart
 
 T = TypeVar("T")
 

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from analytics.charts import Chart
 from analytics.figures import Topic, pairs, topics_of
 from analytics.overview import AllFigures
 from analytics.slicing import Sliced, criterion_named, require_way, ways_to_slice
@@ -11,6 +10,7 @@ from analytics.stats.why import Slices
 from analytics.stored import Answer, answer
 from analytics.tables import Table
 from campaigns.models import Campaign
+from core.charts import Chart
 
 
 @dataclass(frozen=True)

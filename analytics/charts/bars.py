@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import ceil
 from typing import TYPE_CHECKING
 
-from analytics.charts import Chart, Look, colour_of, label
+from core.charts import Chart, Look, colour_of, label
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

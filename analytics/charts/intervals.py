@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from analytics.charts import Chart, Look, colour_of, label
+from core.charts import Chart, Look, colour_of, label
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from analytics.charts import Chart
 from analytics.charts.intervals import Estimate, interval_chart
 from analytics.figures import Finding, Topic
 from analytics.stats.results import Analysis, Pair
@@ -21,6 +20,7 @@ from analytics.tables import (
     words,
     written,
 )
+from core.charts import Chart
 
 MOST_PAIRS_DRAWN = 10
 INTERVAL = Column("95% interval", parts=("low", "high"))

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from analytics.charts import Chart
 from analytics.charts.bars import Series, share_chart
 from analytics.figures import Finding, anova_text
 from analytics.stats.results import Figure, Summary, SystemResult
 from analytics.tables import MISSING, Cell, Column, Table, count, mean_and_sd, number, words
+from core.charts import Chart
 
 MOST_SYSTEMS_DRAWN = 30
 MEAN_AND_SD = ("mean", "SD")

@@ -1,7 +1,7 @@
 from typing import TYPE_CHECKING
 
-from analytics.charts import Chart, Look, colour_of
 from analytics.stats.planning import POWER, Plan
+from core.charts import Chart, Look, colour_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -6,7 +6,7 @@ import warnings
 from typing import Any
 from xml.etree import ElementTree
 
-from analytics.charts import NARROW, WIDE, Chart, Look
+from core.charts import NARROW, WIDE, Chart, Look
 
 SVG = "http://www.w3.org/2000/svg"
 PIXELS_PER_INCH = 96

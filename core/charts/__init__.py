@@ -1,0 +1,63 @@
+"""A chart, described once. `analytics/chart.html` shows it, and `drawing.chart_file` draws it.
+
+Describing a chart does not import matplotlib.
+"""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from core.colours import SYSTEM_COLOURS
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+CHART_TYPES = {"svg": "image/svg+xml", "pdf": "application/pdf", "png": "image/png"}
+WIDE, NARROW = 560, 330  # CSS pixels
+
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ufffe\uffff]")
+
+
+@dataclass(frozen=True)
+class Look:
+    """The colours of static/site/base.css, and whether the chart is for a phone."""
+
+    dark: bool = False
+    narrow: bool = False
+
+    @property
+    def ink(self) -> str:
+        return "#e6e9ef" if self.dark else "#1b2230"
+
+    @property
+    def muted(self) -> str:
+        return "#a3acbb" if self.dark else "#586173"
+
+    @property
+    def line(self) -> str:
+        return "#303642" if self.dark else "#dde1e8"
+
+    @property
+    def paper(self) -> str:
+        return "#1b1f27" if self.dark else "#ffffff"
+
+
+@dataclass(frozen=True)
+class Chart:
+    name: str  # in addresses and file names
+    title: str
+    description: str  # for those who cannot see it
+    draw: Callable[["Figure", Look], None]
+    height: int  # CSS pixels, at either width
+    note: str = ""
+
+
+def colour_of(index: int | None) -> str:
+    return SYSTEM_COLOURS[-1 if index is None else index]
+
+
+def label(text: str, most: int = 24) -> str:
+    """A user's text on one line, cut in the middle, since names often differ only at their ends."""
+    text = " ".join(_UNPRINTABLE.sub(" ", text).split())
+    return text if len(text) <= most else f"{text[: most // 2]}…{text[-((most - 1) // 2) :]}"
