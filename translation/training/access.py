@@ -1,0 +1,44 @@
+from collections.abc import Sequence
+
+from django.db.models import QuerySet
+
+from accounts.access import Visitor, access_owned
+from accounts.models import Project
+from core.errors import Refusal
+from listings.access import sets_of
+from listings.models import ListingSet
+from translation.training.models import TrainedModel, Trial
+from worker.models import Job
+
+
+def models_of(project: Project) -> QuerySet[TrainedModel]:
+    return project.trained_models.select_related("job")
+
+
+def access_model(user: Visitor, model_id: int, *, admin: bool = False) -> TrainedModel:
+    return access_owned(user, TrainedModel.objects.select_related("job"), model_id, admin=admin)
+
+
+def access_trial(user: Visitor, trial_id: int) -> Trial:
+    return access_owned(user, Trial.objects.select_related("job", "picture"), trial_id, via="model__project")
+
+
+def jobs_of(model: TrainedModel) -> QuerySet[Job]:
+    return model.project.jobs.filter(arguments__model_id=model.pk)
+
+
+def model_for_job(model_id: int) -> TrainedModel:
+    if model := TrainedModel.objects.filter(pk=model_id).first():
+        return model
+    raise Refusal("The model has been deleted.")
+
+
+def sets_by_id(project: Project, set_ids: Sequence[int]) -> list[ListingSet]:
+    found = sets_of(project).in_bulk(set_ids)
+    if missing := [set_id for set_id in set_ids if set_id not in found]:
+        raise Refusal(f"{project} has no set with the id {missing[0]}. It may have been deleted.")
+    return [found[set_id] for set_id in dict.fromkeys(set_ids)]
+
+
+def set_by_id(project: Project, set_id: int) -> ListingSet:
+    return sets_by_id(project, [set_id])[0]

@@ -1,0 +1,99 @@
+"""How alike sets are: the perplexity of a language model of some sets on others."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+from django.db.models import QuerySet
+from django.urls import reverse
+
+from accounts.models import Project, User
+from core.errors import Refusal
+from listings.models import ListingSet
+from translation.engines.base import Tokens
+from translation.engines.text import tokenize
+from translation.training.access import sets_by_id
+from translation.training.languages import primary
+from worker.attempts import Attempt
+from worker.jobs import enqueue
+from worker.models import Job
+
+KIND = "study_corpora"
+
+
+def corpus_studies_of(project: Project) -> QuerySet[Job]:
+    return project.jobs.filter(kind=KIND)
+
+
+def start_corpus_study(
+    user: User | None,
+    project: Project,
+    *,
+    language: str,
+    training_sets: Sequence[ListingSet],
+    test_sets: Sequence[ListingSet],
+    order: int = 5,
+    tokenized: bool = False,
+) -> Job:
+    if not training_sets or not test_sets:
+        raise Refusal("Choose at least one set to learn from and one to measure on.")
+    for each in [*training_sets, *test_sets]:
+        _column(each, language)
+    arguments = {
+        "language": language,
+        "training": [each.pk for each in training_sets],
+        "test": [each.pk for each in test_sets],
+        "order": order,
+        "tokenized": tokenized,
+    }
+    return enqueue(KIND, project, f"Measure perplexities in {language}", arguments, user=user)
+
+
+def corpus_study_job(
+    attempt: Attempt, language: str, training: list[int], test: list[int], order: int, tokenized: bool
+) -> dict[str, Any]:
+    from translation.engines.pbsmt.perplexity import TextModel  # imports numba
+
+    def lines_of(listing_set: ListingSet) -> list[Tokens]:
+        texts = _texts(listing_set, language)
+        lines: list[Tokens] = []
+        for text in texts:
+            attempt.progress(len(lines), len(texts), f"Reading {listing_set}")
+            lines.append(tokenize(text, language, tokenized=tokenized))
+        return lines
+
+    project = attempt.job.project
+    lines = {each: lines_of(each) for each in sets_by_id(project, [*training, *test])}
+    sources = sets_by_id(project, training)
+    # A model of each set, and one of them all.
+    groups = [[each] for each in sources] + ([sources] if len(sources) > 1 else [])
+    rows: list[dict[str, Any]] = []
+    for group in groups:
+        attempt.progress(len(rows), len(groups), "Training the language models")
+        model = TextModel.train([line for each in group for line in lines[each]], order)
+        found = {each: model.perplexity(lines[each]) for each in sets_by_id(project, test)}
+        cells = [
+            {"set": each.name, "learned": each in group, "unknown_share": cell.unknown_share, **asdict(cell)}
+            for each, cell in found.items()
+        ]
+        rows.append({"training_sets": [each.name for each in group], "perplexities": cells})
+    return {
+        "url": reverse("training:corpora", args=[project.pk]),
+        "language": language,
+        "order": order,
+        "rows": rows,
+    }
+
+
+def _column(listing_set: ListingSet, language: str) -> str:
+    if primary(listing_set.source_language) == primary(language):
+        return "source"
+    if primary(listing_set.target_language) == primary(language) and listing_set.reference_count:
+        return "references"
+    raise Refusal(f"{listing_set} has no text in {language}. Choose other sets, or another language.")
+
+
+def _texts(listing_set: ListingSet, language: str) -> list[str]:
+    column = _column(listing_set, language)
+    values = list(listing_set.listings.values_list(column, flat=True))
+    return values if column == "source" else [text for references in values for text in references]

@@ -1,0 +1,80 @@
+"""The job that trains a model."""
+
+import time
+from dataclasses import asdict, replace
+from typing import Any
+
+from translation.engines.base import CurvePoint, Monitor, TrainingData
+from translation.engines.folder import pack
+from translation.engines.overlap import in_training_data
+from translation.engines.training import train
+from translation.training.access import model_for_job
+from translation.training.checkpoints import Checkpoints
+from translation.training.corpora import overlap_warning, sources_of, training_data
+from translation.training.models import SetUse, TrainedModel
+from translation.training.storage import discarded_if_stopped, remove_folder, scratch_folder, store
+from translation.training.translating import record_device, start_translation
+from worker.attempts import Attempt
+
+
+def training_job(attempt: Attempt, model_id: int) -> None:
+    model = model_for_job(model_id)
+    record_device(attempt, model)
+    with scratch_folder(attempt) as scratch:
+        data = training_data(model, scratch, attempt.progress)
+        _write(attempt, model, warnings=_overlaps(model, data))
+        checkpoints, curve = Checkpoints(attempt, model.folder, scratch / "work"), Curve(attempt, model)
+        checkpoints.restore()
+        monitor = Monitor(curve.progress, curve.add, checkpoints.save)
+        record = train(
+            model.engine, data, scratch / "model", model.options, work=checkpoints.work, monitor=monitor
+        )
+        pack(scratch / "model", scratch / "model.zip")
+        archive = store(model.folder, scratch / "model.zip")
+    with discarded_if_stopped([archive]), attempt.writing():
+        _write(attempt, model, archive=archive, record=asdict(record))
+        model.refresh_from_db()
+        result = {"url": model.get_absolute_url(), "model": model.pk}
+        for test_set in model.sets(SetUse.Role.TEST):
+            result["translation_job"] = start_translation(attempt.job.created_by, model, test_set).pk
+        attempt.save(checkpoint={})
+        attempt.finish(result)
+    remove_folder(model.folder, keeping=[archive])
+
+
+class Curve:
+    """Keeps the model's curve up to date while it trains."""
+
+    def __init__(self, attempt: Attempt, model: TrainedModel) -> None:
+        self.attempt, self.model = attempt, model
+        self.points: list[dict[str, Any]] = model.curve
+        self.fraction = 0.0
+        self.first: tuple[float, float] | None = None  # the time and fraction of this attempt's first point
+
+    def progress(self, done: float, total: float, message: str = "") -> None:
+        self.fraction = done / total if total else 0
+        self.attempt.progress(done, total, message)
+
+    def add(self, point: CurvePoint) -> None:
+        if point.seconds_left is None:
+            point = replace(point, seconds_left=self._seconds_left())
+        # A resumed attempt goes over the steps after its checkpoint again.
+        self.points = [*(old for old in self.points if old["step"] < point.step), asdict(point)]
+        _write(self.attempt, self.model, curve=self.points)
+
+    def _seconds_left(self) -> float | None:
+        started, fraction = self.first = self.first or (time.monotonic(), self.fraction)
+        if self.fraction <= fraction:
+            return None
+        return (time.monotonic() - started) / (self.fraction - fraction) * (1 - self.fraction)
+
+
+def _overlaps(model: TrainedModel, data: TrainingData) -> list[str]:
+    sets = model.sets(SetUse.Role.TEST, SetUse.Role.DEV)
+    seen = {each: len(in_training_data(data, sources_of(each))) for each in sets}
+    return [overlap_warning(count, each) for each, count in seen.items() if count]
+
+
+def _write(attempt: Attempt, model: TrainedModel, **values: Any) -> None:
+    with attempt.writing():
+        TrainedModel.objects.filter(pk=model.pk).update(**values)

@@ -1,0 +1,103 @@
+"""Moving files between the site's storage, which may be S3, and a worker's own disk."""
+
+import shutil
+from collections.abc import Collection, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory, gettempdir
+from uuid import uuid4
+
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.utils.crypto import salted_hmac
+
+from core.progress import Progress, silent
+from translation.engines.folder import unpack
+from translation.training.models import TrainedModel
+from worker.attempts import Attempt, Stopped
+from worker.models import Job
+
+DOWNLOAD_THREADS = 8
+
+
+@contextmanager
+def scratch_folder(attempt: Attempt) -> Iterator[Path]:
+    """A folder on this machine for one attempt. Those that killed attempts left behind are removed."""
+    site = f"evalsite-{salted_hmac('scratch', '').hexdigest()[:8]}"
+    # Listed before the jobs are, or a folder made in between would be taken for a dead one.
+    found = list(Path(gettempdir()).glob(f"{site}-*"))
+    running = Job.objects.filter(state=Job.State.RUNNING).values_list("id", "attempt")
+    in_use = tuple(f"{site}-{job}-{number}-" for job, number in running)
+    for folder in found:
+        if not folder.name.startswith(in_use):
+            shutil.rmtree(folder, ignore_errors=True)
+    prefix = f"{site}-{attempt.job.pk}-{attempt.job.attempt}-"
+    with TemporaryDirectory(prefix=prefix, ignore_cleanup_errors=True) as scratch:
+        yield Path(scratch)
+
+
+def store(folder: str, path: Path) -> str:
+    """Store a file under a name never used before, so that no attempt can overwrite another's."""
+    with path.open("rb") as file:
+        return default_storage.save(f"{folder}/{uuid4().hex}{path.suffix}", File(file))
+
+
+@contextmanager
+def discarded_if_stopped(names: Collection[str]) -> Iterator[None]:
+    """Around the write that records new files. After any other error the write may have committed."""
+    try:
+        yield
+    except Stopped:
+        for name in names:
+            default_storage.delete(name)
+        raise
+
+
+def fetch(name: str, path: Path) -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with default_storage.open(name) as source, path.open("wb") as target:
+        shutil.copyfileobj(source, target)
+    return path
+
+
+def readable(name: str, scratch: Path) -> Path:
+    """A stored file as a path to read from: itself if the storage is a disk, or else a copy."""
+    try:
+        return Path(default_storage.path(name))
+    except NotImplementedError:
+        path = scratch / "copies" / name
+        return path if path.exists() else fetch(name, path)
+
+
+def picture_paths(
+    names: Iterable[str | None], scratch: Path, progress: Progress = silent
+) -> dict[str | None, Path]:
+    distinct = [name for name in dict.fromkeys(names) if name]
+    paths: dict[str | None, Path] = {}
+    pool = ThreadPoolExecutor(DOWNLOAD_THREADS)
+    try:
+        for name, path in zip(
+            distinct, pool.map(lambda name: readable(name, scratch), distinct), strict=True
+        ):
+            progress(len(paths), len(distinct), "Fetching the pictures")
+            paths[name] = path
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return paths
+
+
+def unpacked(model: TrainedModel, scratch: Path) -> Path:
+    unpack(readable(str(model.archive), scratch), scratch / "model")
+    return scratch / "model"
+
+
+def remove_folder(folder: str, *, keeping: Collection[str] = ()) -> None:
+    """A model's folder in the storage is flat."""
+    with suppress(FileNotFoundError):
+        for name in default_storage.listdir(folder)[1]:
+            if f"{folder}/{name}" not in keeping:
+                default_storage.delete(f"{folder}/{name}")
+    if not keeping:
+        with suppress(OSError):  # a cancelled attempt is still writing there, and removes its file itself
+            default_storage.delete(folder)
