@@ -141,7 +141,7 @@ def measure_answers(folder: Path) -> list[bool]:
     idle = max(waits)
     waits.clear()
     run_import(write_listings(folder / "large.csv", 100_000), listings=100_000, pictures=0, meanwhile=answer)
-    note = f"of {len(waits)}, median {median(waits) * 1000:.0f} ms; slowest without an import {idle * 1000:.0f} ms"
+    note = f"of {len(waits)}, median {median(waits) * 1000:.0f} ms; {idle * 1000:.0f} ms without an import"
     return [report("Slowest answer while 100,000 listings import", max(waits) * 1000, "ms", 250, note)]
 
 

@@ -36,7 +36,7 @@ def taking_turns(attempt: Attempt) -> Iterator[None]:
         start = time.monotonic()
         yield
     if connection.vendor == "sqlite":
-        time.sleep(min(time.monotonic() - start, 0.1))
+        time.sleep(min(time.monotonic() - start, 0.25))
 
 
 def insert(attempt: Attempt, model: type[models.Model], rows: Sequence[dict[str, Any]]) -> None:

@@ -3,7 +3,8 @@
 MEGABYTE = 1_000_000
 
 FILE_BYTES = 500 * MEGABYTE  # a table, text or XML file, after unpacking
-ROWS = 1_000_000
+ROWS = 5_000_000  # a million rankings of three systems export as three million rows
+LISTINGS = 1_000_000  # in a set
 COLUMNS = 2_000
 SHEET_CELLS = 30_000_000  # from A1 to the last filled row and column of a sheet
 TEXT_CHARACTERS = 10_000  # a title, reference or output

@@ -1,6 +1,7 @@
 """A file's bytes as text. Every reader of text comes through here."""
 
 import gzip
+import math
 import re
 import zlib
 from collections.abc import Iterator
@@ -20,6 +21,8 @@ CHOOSE_ENCODING = "Save it as UTF-8, or choose its encoding (--encoding NAME)."
 _SUSPECT = re.compile("[\xc2-\xf4√¬‚][^\x00-\x7f]")
 _NON_ASCII_LINE = re.compile("[^\x00-\x7f][^\n]*")
 _LINES_SAMPLED = 500
+# The library's own threshold. Almost any bytes decode as Windows-1252, so it alone must look like text.
+_TOO_UNTIDY = 0.2
 
 
 class EncodingRefusal(Refusal):
@@ -62,10 +65,12 @@ def decode(data: bytes, name: str, encoding: str | None = None) -> Decoded:
         except (LookupError, ValueError):
             raise EncodingRefusal(f"“{encoding}” is not an encoding. Try utf-8, utf-16 or cp1252.") from None
     else:
-        matches = from_bytes(data, cp_isolation=GUESSED_ENCODINGS, preemptive_behaviour=False)
-        # Not best(): in a short file it can rank Windows-1252 above valid UTF-8, and read € as â‚¬.
+        matches = from_bytes(
+            data, cp_isolation=GUESSED_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+        )
+        # Not best(), which goes by how tidy the text looks: valid UTF-8 is UTF-8, however it mixes scripts.
         match = min(matches, key=lambda each: GUESSED_ENCODINGS.index(each.encoding), default=None)
-        if match is None:
+        if match is None or (match.encoding == "cp1252" and match.chaos >= _TOO_UNTIDY):
             raise EncodingRefusal(
                 f"{name} is not text in UTF-8, UTF-16 or Windows-1252, or has broken lines. {CHOOSE_ENCODING}"
             )
@@ -103,8 +108,8 @@ def _refuse_garbled(decoded: Decoded, name: str) -> None:
     word = next((word for word in line.split() if is_garbled(word)), line)[:40]
     if decoded.encoding == "cp1252":
         cause = (
-            "It seems to be UTF-8 with some broken lines or unusual characters. "
-            "Choose the encoding UTF-8 (--encoding utf-8), and any broken lines are listed."
+            "It seems to be UTF-8 with some broken lines. "
+            "Repair those, or choose the encoding UTF-8 (--encoding utf-8) to have them listed."
         )
     else:
         cause = (

@@ -43,6 +43,7 @@ def test_a_chosen_encoding_is_used(tmp_path):
         ("red chair\n".encode("utf-16-le"), None, "UTF-16 without a byte order mark"),
         (gzip.compress(TEXT.encode())[:-9], None, "damaged or incomplete gzip"),
         (b"one\rtwo\r", None, "CR alone"),
+        ("красный стул из дуба\n".encode("cp1251"), None, "not text in UTF-8, UTF-16 or Windows-1252"),
         (b"one\n", "klingon", "“klingon” is not an encoding"),
     ],
 )

@@ -101,6 +101,13 @@ def test_a_title_past_the_limit_is_refused(tmp_path, name):
 
 
 @every_sample
+def test_too_many_listings_are_refused(tmp_path, monkeypatch, name):
+    monkeypatch.setattr(limits, "LISTINGS", len(TITLES) - 1)
+    with pytest.raises(Refusal, match="more than 3 listings"):
+        read(save(tmp_path, name, content_of(name)))
+
+
+@every_sample
 @given(
     damage=st.lists(
         st.tuples(st.floats(0, 1), st.integers(0, 9), st.binary(max_size=4)), min_size=1, max_size=4

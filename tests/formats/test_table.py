@@ -11,7 +11,6 @@ from core.errors import Refusal
 from exchange.formats import limits
 from exchange.formats.spreadsheet import csv_chunks, escape, unescape, write_xlsx
 from exchange.formats.table import NO_HEADER, parse_number, read_table
-from exchange.formats.text import EncodingRefusal
 from tests.formats.samples import as_csv, as_json_lines, as_xlsx, save
 
 HEADER = ["id", "title", "note"]
@@ -84,22 +83,11 @@ def test_any_table_reads_back_the_same_in_any_spelling(folder, spelling, rows):
     assert cells(folder, SPELLINGS[spelling]([HEADER, *rows]), known=HEADER) == [HEADER, *rows]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
-@given(symbols=st.lists(st.text("€™½°²äß–„“ 5", min_size=1, max_size=6), min_size=1, max_size=4))
-def test_a_table_of_little_but_symbols_reads_back_the_same_or_asks_for_its_encoding(
-    folder, encoding, symbols
-):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@given(symbols=st.lists(st.text("€™½°é李明🔥ж→ 5", min_size=1, max_size=6), min_size=1, max_size=4))
+def test_unicode_is_read_however_it_mixes_scripts_and_symbols(folder, encoding, symbols):
     rows = [HEADER, *([str(n), f"x{text}x", ""] for n, text in enumerate(symbols))]
-    content = as_csv(rows, delimiter=";").encode(encoding)
-    try:
-        found = cells(folder, content)
-    except EncodingRefusal:
-        found = cells(folder, content, encoding=encoding)
-    assert found == rows
-
-
-def test_a_euro_sign_in_a_short_file_is_not_taken_for_windows_1252(tmp_path):
-    assert cells(tmp_path, "id;title;note\r\n007;€5;\r\n")[1] == ["007", "€5", ""]
+    assert cells(folder, as_csv(rows, delimiter=";").encode(encoding)) == rows
 
 
 def test_a_quote_that_opens_an_unquoted_title_swallows_no_rows(tmp_path):

@@ -82,6 +82,8 @@ class Reading:
             if not cells[source]:
                 untitled += [row.number] if any(cells) else []
                 continue
+            if len(ids) == limits.LISTINGS:
+                raise Refusal(f"{self.table.name} holds more than {limits.LISTINGS:,} listings. Split it.")
             check_texts(self.table, row, texts, self.problems)
             for system, column in enumerate(outputs):
                 gaps[system] += not cells[column]
