@@ -87,11 +87,12 @@ def chosen_options(arguments: argparse.Namespace) -> dict[str, object]:
     return {name: value for name in _options() if (value := getattr(arguments, name, None)) is not None}
 
 
-def read_pictures(path: Path | None, sources: Path, count: int, encoding: str | None) -> list[Path | None]:
+def read_pictures(
+    path: Path | None, source: Path, sources: Sequence[str], encoding: str | None
+) -> list[Path | None]:
     if path is None:
-        return [None] * count
-    names = [line.strip().replace("\\", "/") for line in read_lines(path, encoding)]
-    _check_aligned(sources, count, path, len(names))
+        return [None] * len(sources)
+    names = [line.strip().replace("\\", "/") for line in _read_beside(path, source, sources, encoding)]
     pictures = [path.parent / name if name else None for name in names]
     for number, picture in enumerate(pictures, 1):
         if picture and not picture.is_file():
@@ -153,10 +154,10 @@ def _options() -> dict[str, Option]:
 
 def _read_data(arguments: argparse.Namespace) -> TrainingData:
     def pairs(source: Path, target: Path, images: Path | None) -> list[Pair]:
-        sources, targets = read_lines(source, arguments.encoding), read_lines(target, arguments.encoding)
-        _check_aligned(source, len(sources), target, len(targets))
+        sources = read_lines(source, arguments.encoding)
+        targets = _read_beside(target, source, sources, arguments.encoding)
         images = images if get_engine(arguments.engine).uses_pictures else None
-        pictures = read_pictures(images, source, len(sources), arguments.encoding)
+        pictures = read_pictures(images, source, sources, arguments.encoding)
         return [Pair(*row) for row in zip(sources, targets, pictures, strict=True)]
 
     return TrainingData(
@@ -171,12 +172,15 @@ def _read_data(arguments: argparse.Namespace) -> TrainingData:
     )
 
 
-def _check_aligned(first: Path, first_count: int, second: Path, second_count: int) -> None:
-    if first_count != second_count:
+def _read_beside(path: Path, source: Path, sources: Sequence[str], encoding: str | None) -> list[str]:
+    """One line for each source. The files may differ only in blank lines at their ends."""
+    lines = read_lines(path, encoding)
+    if any(line.strip() for line in [*lines[len(sources) :], *sources[len(lines) :]]):
         raise Refusal(
-            f"{first.name} has {first_count:,} lines but {second.name} has {second_count:,}. "
+            f"{source.name} has {len(sources):,} lines but {path.name} has {len(lines):,}. "
             "They must match line by line."
         )
+    return lines[: len(sources)] + [""] * (len(sources) - len(lines))
 
 
 def _say_dev_bleu(point: CurvePoint) -> None:

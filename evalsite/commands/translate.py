@@ -46,7 +46,7 @@ def run(arguments: argparse.Namespace) -> None:
     if engine.uses_pictures and not arguments.images:
         say(f"Without --images, {engine.label} translates from the text alone.")
     images = arguments.images if engine.uses_pictures else None
-    pictures = read_pictures(images, arguments.source, len(sources), arguments.encoding)
+    pictures = read_pictures(images, arguments.source, sources, arguments.encoding)
     if arguments.shuffle_images:
         pictures = shuffle_pictures(pictures, arguments.seed)
     warn_of_overlap(arguments.source, seen_by_model(arguments.model, sources))

@@ -23,6 +23,9 @@ def files(tmp_path, monkeypatch, pictures):
             f"lists/{part}": [f"photos\\{pair.picture.name}" for pair in pairs],
         }.items():
             (tmp_path / name).write_text("\n".join(lines) + "\n", encoding="utf-8-sig", newline="\r\n")
+    for name in ("dev.de", "lists/test"):  # blank lines at the end are no mismatch
+        with (tmp_path / name).open("a") as file:
+            file.write("\n \n")
     monkeypatch.chdir(tmp_path)
     return tmp_path
 
@@ -61,7 +64,7 @@ def test_a_model_remembers_that_its_text_is_tokenised_and_warns_of_lines_it_has_
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["nmt_t", "--target", "dev.de"], "train.en has 150 lines but dev.de has 10"),
+        (["nmt_t", "--target", "dev.de"], "train.en has 150 lines but dev.de has 12"),
         (["nmt_m", "--images", "lists/dev"], "train.en has 150 lines but dev has 10"),
         (["nmt_m", "--images", "train.de"], "train.de, line 1: there is no file"),
         (["nmt_t", "--picture-size", "8"], "NMT_t has no option 'picture_size'"),

@@ -51,6 +51,7 @@ def kept(pipeline, source):
         ("Galaxy SM-G950F/DS (64GB)", "galaxy sm-g950f/ds ( 64gb )"),
         ('Frame 12"x18", 1/2" deep, 100% oak', 'frame 12"x18" , 1/2" deep , 100% oak'),
         ('The "Route 66" sign, 10" wide', 'the " route 66 " sign , 10" wide'),
+        ("Desk 30.3\"W x 18\"Dx5'H, 80's", "desk 30.3\"w x 18\"dx5'h , 80 's"),
         ("Scale 1:18,red,1,299.50", "scale 1:18 , red , 1,299.50"),
         ("\ufeffGru\u0308n\u00a0und\tWei\u00adß", "grün und weiß"),
         ("<b> & |", "< b > & |"),

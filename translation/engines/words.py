@@ -10,7 +10,13 @@ from sacremoses import MosesTokenizer
 INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\u00ad\u200b\ufeff]")
 APOSTROPHE = re.compile(r"(?<=[^\W\d])[’´`](?=[^\W\d])")
 # With a digit in it, a match is one word however Moses would split it: SM-G950F/DS, 1/2", 12"x18", 1:18, 5%.
-CODE = re.compile(r"""#?\w+(?:(?:[-./+*×]|(?<=\d)[,:](?=\d)|(?<=\d)["'″]-?(?=[x×\d]))\w+)*""")
+CODE = re.compile(
+    r"""\#?\w+ (?:
+        (?: [-./+*×] | (?<=\d) [,:] (?=\d) | (?<=\d) (?:["'″]|'') -? (?=[x×\d] | [DHLWdhlw](?:\b|x)) )
+        \w+
+    )*""",
+    re.VERBOSE,
+)
 SUFFIX = re.compile(r"""''|["'″%+]|°[CFcf]?""")
 DIGIT = re.compile(r"\d")
 # Moses' rules take quadratic time on some lines, so a long line is tokenised in stretches.
