@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from django.db import transaction
-from django.db.models import Avg, F, IntegerField
+from django.db.models import Avg, F, IntegerField, QuerySet
 from django.db.models.functions import Cast
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -14,6 +14,7 @@ from django.utils.translation import gettext_lazy
 from campaigns import places
 from campaigns.drafts import protocol_of
 from campaigns.models import Annotator, Assignment, Campaign, Judgment, Mark, Screen
+from campaigns.prepared import insert, prepared, update
 from campaigns.protocols.base import Protocol, Reading, Shown, whole_number
 from core.errors import Refusal
 
@@ -65,7 +66,7 @@ class Answer:
             for text, low, high in texts
         ):
             raise Refusal(
-                f"The screen, key, skip and comment are texts; a comment has {LONGEST_COMMENT} characters at most."
+                f"Screen, key, skip and comment are texts, a comment of up to {LONGEST_COMMENT} characters."
             )
         whole_number(answer.sequence, 1, 2**53, "The sequence")
         if answer.seconds is not None and not (
@@ -85,18 +86,22 @@ def _storable(text: str) -> bool:
     return not any(character == "\0" or "\ud800" <= character <= "\udfff" for character in text)
 
 
+@prepared
+def _given_screen(annotator_id: int, token: str) -> QuerySet[Any]:
+    return (
+        Screen.objects.select_related("task", "assignment")
+        .filter(token=token, annotator=annotator_id)
+        .annotate(picture_id=F("listing__picture"), campaign_state=F("task__campaign__state"))
+    )
+
+
 @transaction.atomic
 def save_answer(annotator: Annotator, answer: Answer) -> Judgment:
     places.lock(annotator)
     campaign = annotator.campaign
-    try:
-        screen = (
-            Screen.objects.select_related("task", "assignment")
-            .annotate(picture_id=F("listing__picture"), campaign_state=F("task__campaign__state"))
-            .get(token=answer.screen, annotator=annotator)
-        )
-    except Screen.DoesNotExist:
-        raise NotYours(_("This screen was not given to you.")) from None
+    screen = next(iter(_given_screen(annotator.pk, answer.screen)), None)
+    if screen is None:
+        raise NotYours(_("This screen was not given to you."))
     first = not screen.answer_key
     if not first:
         earlier = screen.judgments.select_related("screen__example")
@@ -111,7 +116,7 @@ def save_answer(annotator: Annotator, answer: Answer) -> Judgment:
     shown = Shown(screen.texts, picture=bool(screen.picture_id) and annotator.sees_pictures)
     readings = [] if answer.answer is None else protocol.reduce(answer.answer, shown)
     now = timezone.now()
-    judgment = Judgment.objects.create(
+    judgment = Judgment(
         screen=screen,
         key=answer.key,
         sequence=answer.sequence,
@@ -122,7 +127,8 @@ def save_answer(annotator: Annotator, answer: Answer) -> Judgment:
         passed=_passed(screen, protocol, readings, bool(screen.picture_id)),
         answered_at=now,
     )
-    Mark.objects.bulk_create(
+    insert([judgment])
+    marks = [
         Mark(
             judgment=judgment,
             criterion=reading.criterion,
@@ -133,8 +139,10 @@ def save_answer(annotator: Annotator, answer: Answer) -> Judgment:
             value=reading.value,
         )
         for reading in readings
-    )
-    Annotator.objects.filter(pk=annotator.pk).update(
+    ]
+    insert(marks)
+    update(
+        annotator,
         answer_count=annotator.answer_count + first,
         judgment_count=annotator.judgment_count + 1,
         seconds=annotator.seconds + min(answer.seconds or 0, LONGEST_SCREEN_SECONDS),
@@ -142,9 +150,7 @@ def save_answer(annotator: Annotator, answer: Answer) -> Judgment:
         lease_expires_at=places.lease_end(),
     )
     if answer.sequence > screen.sequence:
-        Screen.objects.filter(pk=screen.pk).update(
-            answer_key=answer.key, sequence=answer.sequence, skipped=bool(answer.skip)
-        )
+        update(screen, answer_key=answer.key, sequence=answer.sequence, skipped=bool(answer.skip))
         if screen.assignment:
             _keep_place(annotator, screen.assignment, first, bool(answer.skip))
         elif screen.kind == Screen.Kind.PRACTICE and campaign.pass_mark:
@@ -159,11 +165,10 @@ def _keep_place(annotator: Annotator, assignment: Assignment, first: bool, skipp
     all_skipped = skipped and not assignment.screens.filter(skipped=False).exists()
     if all_skipped and assignment.state == Assignment.State.HELD:
         places.pass_on_skipped(campaign, assignment)
-    row = Assignment.objects.filter(pk=assignment.pk)
     if all_skipped and assignment.state == Assignment.State.RELEASED:
-        row.update(state=Assignment.State.SKIPPED)
+        update(assignment, state=Assignment.State.SKIPPED)
     if first:
-        row.update(unanswered=assignment.unanswered - 1)
+        update(assignment, unanswered=assignment.unanswered - 1)
 
 
 def _passed(

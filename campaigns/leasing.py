@@ -1,4 +1,4 @@
-"""Handing out work. No query here reads more than one annotator's work and the head of the pool."""
+"""Handing out work."""
 
 import math
 import random
@@ -7,24 +7,14 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from django.db import transaction
-from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from campaigns import places
+from campaigns import places, pool
 from campaigns.blocks import lay_out
 from campaigns.checks import example_screen, with_checks
 from campaigns.drafts import protocol_of
-from campaigns.models import (
-    Annotator,
-    Assignment,
-    Campaign,
-    Example,
-    Judgment,
-    Mark,
-    Need,
-    Screen,
-    Task,
-)
+from campaigns.models import Annotator, Assignment, Campaign, Example, Judgment, Mark, Screen, Task
+from campaigns.prepared import insert, update
 
 BLOCK_LISTINGS = 10
 SMALLEST_BLOCK = 3
@@ -52,12 +42,6 @@ class Work:
     later: int = 0
 
 
-def pending(annotator: Annotator) -> QuerySet[Screen]:
-    """The unanswered screens, but for those whose listing has gone to someone else."""
-    still_wanted = Q(assignment=None) | Q(assignment__state=Assignment.State.HELD)
-    return annotator.screens.filter(still_wanted, answer_key="").order_by("id")
-
-
 def work_for(annotator: Annotator) -> Work:
     """An annotator's next screens. It leases a block when they run low."""
     campaign = annotator.campaign
@@ -70,11 +54,9 @@ def work_for(annotator: Annotator) -> Work:
     if not annotator.may_work:
         return Work([], Outlook.DONE)
     places.expire_leases(campaign)
-    places.retake_all(
-        annotator, annotator.assignments.filter(state=Assignment.State.RELEASED, unanswered__gt=0)
-    )
-    tasks = list(campaign.tasks.all())
-    team = campaign.annotators.filter(revoked=False, failed_test=False, excluded_at=None).count()
+    places.retake_all(annotator, pool.expired_assignments(annotator.pk))
+    tasks = pool.tasks(campaign.pk)
+    team = pool.count_team(campaign.pk)
     again = True
     while again:
         with transaction.atomic():
@@ -87,11 +69,13 @@ def _step(annotator: Annotator, tasks: list[Task], team: int) -> tuple[bool, Wor
     """Lease one block, if it is time. Says whether to go again: a block may hold nothing but ties."""
     if not annotator.may_work:
         return False, Work([], Outlook.FAILED if annotator.failed_test else Outlook.DONE)
-    screens = list(pending(annotator))
-    held = annotator.assignments.filter(state__in=[Assignment.State.HELD, Assignment.State.SKIPPED])
-    had = dict(held.values_list("task").annotate(Count("id")).order_by())
+    screens = pool.pending_screens(annotator.pk)
+    had = dict(pool.listings_had(annotator.pk))
     allowed = {task: max(0, _share(annotator, task, team) - had.get(task.pk, 0)) for task in tasks}
-    free = {task: _free_needs(annotator, task)[: BLOCK_LISTINGS * team].count() for task in tasks}
+    free = {
+        task: pool.count_free_needs(annotator.pk, task.pk, annotator.arm, most=BLOCK_LISTINGS * max(1, team))
+        for task in tasks
+    }
     task = next((task for task in tasks if allowed[task] and free[task]), None)
     if task is None:
         can_go_on = any(free.values()) and not annotator.from_crowd
@@ -125,14 +109,8 @@ def _share(annotator: Annotator, task: Task, team: int) -> int:
     return min(share, campaign.planned_listings)
 
 
-def _free_needs(annotator: Annotator, task: Task) -> QuerySet[Need]:
-    seen = Assignment.objects.filter(need=OuterRef("pk"), annotator=annotator)
-    free = Need.objects.filter(~Exists(seen), task=task, arm=annotator.arm, taken__lt=F("quota"))
-    return free.order_by("wave", "round", "order")
-
-
 def _unseen_examples(annotator: Annotator, task: Task, use: str) -> list[Example]:
-    examples = list(task.examples.filter(use=use, answer__isnull=False))
+    examples = pool.examples(task.pk, use)
     if not examples:
         return []
     seen = set(annotator.screens.filter(example__in=examples).values_list("example_id", flat=True))
@@ -151,14 +129,12 @@ def _lease(annotator: Annotator, task: Task, size: int) -> tuple[int, list[Scree
     """The number of listings leased, and the screens to show for them."""
     campaign, protocol = annotator.campaign, protocol_of(task)
     # Needs that others are leasing this instant are passed over; the browser asks again if that was all.
-    needs = list(_free_needs(annotator, task).select_for_update(skip_locked=True, no_key=True)[:size])
+    needs = pool.lock_free_needs(annotator.pk, task.pk, annotator.arm, size=size)
     places.shift(campaign, [need.pk for need in needs], 1)
     candidates = defaultdict(list)
-    for candidate in campaign.candidates.filter(listing__in=[need.listing_id for need in needs]).order_by(
-        "number"
-    ):
+    for candidate in pool.candidates(campaign.pk, [need.listing_id for need in needs]):
         candidates[candidate.listing_id].append(candidate)
-    run_ids = list(campaign.pins.filter(retired_at=None).values_list("run_id", flat=True))
+    run_ids = [run_id for (run_id,) in pool.shown_runs(campaign.pk)]
     rng = random.Random(f"{campaign.seed} {annotator.name} {annotator.block_count}")
     screens = lay_out(protocol, needs, candidates, run_ids, campaign.seed, rng)
 
@@ -169,7 +145,7 @@ def _lease(annotator: Annotator, task: Task, size: int) -> tuple[int, list[Scree
         )
         for need in needs
     }
-    Assignment.objects.bulk_create(assignments.values())
+    insert(list(assignments.values()))
     for screen in screens:
         screen.assignment = assignments[screen.listing_id]
     if campaign.check_rate:
@@ -180,14 +156,14 @@ def _lease(annotator: Annotator, task: Task, size: int) -> tuple[int, list[Scree
 
 def _save(annotator: Annotator, task: Task, screens: list[Screen]) -> list[Screen]:
     """Store a block, count its ties, and return the screens to show."""
-    annotator.block_count += 1
+    block = annotator.block_count + 1
     ties = [screen for screen in screens if screen.kind == Screen.Kind.TIE]
     for screen in screens:
-        screen.annotator, screen.task, screen.block = annotator, task, annotator.block_count
+        screen.annotator, screen.task, screen.block = annotator, task, block
         screen.answer_key = "tie" if screen.kind == Screen.Kind.TIE else ""
-    Screen.objects.bulk_create(screens)
+    insert(screens)
     judgments = [Judgment(screen=screen, key="tie", answered_at=timezone.now()) for screen in ties]
-    Mark.objects.bulk_create(
+    marks = [
         Mark(
             judgment=judgment,
             criterion=criterion.name,
@@ -195,10 +171,14 @@ def _save(annotator: Annotator, task: Task, screens: list[Screen]) -> list[Scree
             position=0,
             value=1,
         )
-        for judgment in Judgment.objects.bulk_create(judgments)
+        for judgment in insert(judgments)
         for criterion in task.criteria
+    ]
+    insert(marks)
+    update(
+        annotator,
+        block_count=block,
+        judgment_count=annotator.judgment_count + len(ties),
+        lease_expires_at=places.lease_end(),
     )
-    annotator.judgment_count += len(ties)
-    annotator.lease_expires_at = places.lease_end()
-    annotator.save(update_fields=["block_count", "judgment_count", "lease_expires_at"])
     return [screen for screen in screens if not screen.answer_key]

@@ -13,6 +13,7 @@ from django.db.models.functions import Least
 from django.utils import timezone
 
 from campaigns.models import Annotator, Assignment, Campaign, Need
+from campaigns.prepared import prepared
 
 State = Assignment.State
 # Assignments that change in one transaction.
@@ -25,9 +26,14 @@ def lease_end() -> datetime:
 
 def lock(annotator: Annotator) -> None:
     """Make this annotator's requests take turns, and read what the last one wrote."""
-    campaign = annotator.campaign
-    annotator.refresh_from_db(from_queryset=Annotator.objects.select_for_update(no_key=True))
-    annotator.campaign = campaign
+    (fresh,) = _locked(annotator.pk)
+    for field in Annotator._meta.concrete_fields:
+        vars(annotator)[field.attname] = vars(fresh)[field.attname]
+
+
+@prepared
+def _locked(annotator_id: int) -> QuerySet[Annotator]:
+    return Annotator.objects.select_for_update(no_key=True).filter(pk=annotator_id)
 
 
 def shift(campaign: Campaign, need_ids: Iterable[int], by: int) -> None:
@@ -79,8 +85,8 @@ def release_all(annotator: Annotator, assignments: QuerySet[Assignment], state: 
                 release(annotator.campaign, assignment, state)
 
 
-def retake_all(annotator: Annotator, assignments: QuerySet[Assignment]) -> None:
-    wanted = list(assignments.order_by("need_id"))
+def retake_all(annotator: Annotator, assignments: Iterable[Assignment]) -> None:
+    wanted = sorted(assignments, key=lambda assignment: assignment.need_id)
     for start in range(0, len(wanted), BATCH):
         with transaction.atomic():
             lock(annotator)
@@ -96,12 +102,20 @@ def release_unfinished(annotator: Annotator) -> None:
 
 def expire_leases(campaign: Campaign) -> None:
     """Return the unfinished listings of annotators who have gone quiet to the pool."""
-    overdue = campaign.annotators.filter(lease_expires_at__lt=timezone.now())
-    for annotator in overdue:
+    now = timezone.now()
+    for annotator in _overdue(campaign.pk, now):
+        annotator.campaign = campaign
         with transaction.atomic():
             # The update takes the lock, and misses if an answer has renewed the lease since.
-            if overdue.filter(pk=annotator.pk).update(lease_expires_at=None):
+            if Annotator.objects.filter(pk=annotator.pk, lease_expires_at__lt=now).update(
+                lease_expires_at=None
+            ):
                 release_unfinished(annotator)
+
+
+@prepared
+def _overdue(campaign_id: int, now: datetime) -> QuerySet[Annotator]:
+    return Annotator.objects.filter(campaign=campaign_id, lease_expires_at__lt=now)
 
 
 def settle_at_close(campaign: Campaign) -> bool:

@@ -1,5 +1,6 @@
 from dataclasses import asdict
 
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -17,6 +18,7 @@ from campaigns.answering import Answer, save_answer
 from campaigns.drafts import protocol_of
 from campaigns.leasing import Outlook, work_for
 from campaigns.models import Annotator, Campaign, Judgment, Screen
+from campaigns.prepared import prepared
 from core.errors import Refusal
 from listings.models import Listing
 from listings.pictures import picture_response
@@ -119,12 +121,17 @@ def feedback(request: HttpRequest, secret: str) -> HttpResponse:
 @require_GET
 def picture(request: HttpRequest, secret: str, listing_id: int) -> HttpResponseBase:
     annotator = annotator_of_link(secret)
-    # Newest first, as the picture is almost always of the block in hand.
-    given = annotator.screens.filter(listing=listing_id).order_by("-id")
-    stored_name = given.values_list("listing__picture__file", flat=True).first()
-    if not (stored_name and annotator.sees_pictures):
+    found = _picture_given(annotator.pk, listing_id)
+    if not (found and found[0][0] and annotator.sees_pictures):
         raise Http404
-    return picture_response(stored_name)
+    return picture_response(found[0][0])
+
+
+@prepared
+def _picture_given(annotator_id: int, listing_id: int) -> QuerySet[Screen, tuple[str]]:
+    # Newest first, as the picture is almost always of the block in hand.
+    given = Screen.objects.filter(annotator=annotator_id, listing=listing_id).order_by("-id")
+    return given.values_list("listing__picture__file")[:1]
 
 
 @by_link

@@ -1,0 +1,69 @@
+"""What leasing reads. No query here goes further than one annotator's work and the head of the pool."""
+
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
+
+from campaigns.models import Annotator, Assignment, Candidate, Example, Need, Pin, Screen, Task
+from campaigns.prepared import prepared, prepared_count
+
+State = Assignment.State
+
+
+@prepared
+def tasks(campaign_id: int) -> QuerySet[Task]:
+    return Task.objects.filter(campaign=campaign_id)
+
+
+@prepared_count
+def count_team(campaign_id: int) -> QuerySet:
+    team = Annotator.objects.filter(campaign=campaign_id, revoked=False, failed_test=False, excluded_at=None)
+    return team.values("pk").order_by()
+
+
+@prepared
+def shown_runs(campaign_id: int) -> QuerySet[Pin, tuple[int]]:
+    return Pin.objects.filter(campaign=campaign_id, retired_at=None).values_list("run_id")
+
+
+@prepared
+def candidates(campaign_id: int, listing_ids: list[int]) -> QuerySet[Candidate]:
+    return Candidate.objects.filter(campaign=campaign_id, listing__id__in=listing_ids).order_by("number")
+
+
+@prepared
+def examples(task_id: int, use: str) -> QuerySet[Example]:
+    return Example.objects.filter(task=task_id, use=use, answer__isnull=False)
+
+
+@prepared
+def pending_screens(annotator_id: int) -> QuerySet[Screen]:
+    """The unanswered screens, but for those whose listing has gone to someone else."""
+    still_wanted = Q(assignment=None) | Q(assignment__state=State.HELD)
+    return Screen.objects.filter(still_wanted, annotator=annotator_id, answer_key="").order_by("id")
+
+
+@prepared
+def expired_assignments(annotator_id: int) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(annotator=annotator_id, state=State.RELEASED, unanswered__gt=0)
+
+
+@prepared
+def listings_had(annotator_id: int) -> QuerySet[Assignment, tuple[int, int]]:
+    """For each task, the listings that count towards an annotator's share."""
+    had = Assignment.objects.filter(annotator=annotator_id, state__in=[State.HELD, State.SKIPPED])
+    return had.values_list("task").annotate(count=Count("*")).order_by()
+
+
+def _free_needs(annotator_id: int, task_id: int, arm: str) -> QuerySet[Need]:
+    seen = Assignment.objects.filter(need=OuterRef("pk"), annotator=annotator_id)
+    free = Need.objects.filter(~Exists(seen), task=task_id, arm=arm, taken__lt=F("quota"))
+    return free.order_by("wave", "round", "order")
+
+
+@prepared
+def lock_free_needs(annotator_id: int, task_id: int, arm: str, *, size: int) -> QuerySet[Need]:
+    return _free_needs(annotator_id, task_id, arm).select_for_update(skip_locked=True, no_key=True)[:size]
+
+
+@prepared_count
+def count_free_needs(annotator_id: int, task_id: int, arm: str, *, most: int) -> QuerySet:
+    return _free_needs(annotator_id, task_id, arm).values("pk")[:most]

@@ -1,0 +1,127 @@
+"""Queries that are turned into SQL once, for the requests that every judgment makes.
+
+Building a query takes the ORM ten times as long as running it takes the database. Use the ORM as it is
+everywhere else.
+"""
+
+import itertools
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from functools import lru_cache, wraps
+from typing import Any, ParamSpec, TypeVar, cast
+
+from django.db import DEFAULT_DB_ALIAS, connections
+from django.db.models import Expression, Field, Model, QuerySet
+from django.db.models.query import ModelIterable, get_related_populators  # type: ignore[attr-defined]
+
+P = ParamSpec("P")
+Row = TypeVar("Row")
+M = TypeVar("M", bound=Model)
+
+ROWS_AT_ONCE = 500
+
+
+def prepared(build: Callable[P, "QuerySet[Any, Row]"]) -> Callable[P, list[Row]]:
+    """Makes a function that returns a queryset return its rows: models, or the tuples of `values_list`.
+
+    Positional arguments are values to compare with (ids, texts, times, or lists of them), and the function
+    sees only placeholders for them. Keyword arguments may shape the query, and each choice is compiled anew.
+    """
+    return _prepare(build, "{}")
+
+
+def prepared_count(build: Callable[P, QuerySet]) -> Callable[P, int]:
+    """As `prepared`, for the number of rows of a `values` queryset."""
+    run = _prepare(build, "SELECT count(*) FROM ({}) AS counted")
+    return lambda *arguments, **shape: sum(count for (count,) in run(*arguments, **shape))
+
+
+def _prepare(build: Callable[..., QuerySet], template: str) -> Callable[..., list[Any]]:
+    @lru_cache(maxsize=200)
+    def compile_for(lengths: tuple[int | None, ...], **shape: Any) -> _Compiled:
+        slots = map(_Slot, itertools.count())
+        arguments = [next(slots) if n is None else [next(slots) for _ in range(n)] for n in lengths]
+        return _Compiled(build(*arguments, **shape), template)
+
+    @wraps(build)
+    def run(*arguments: Any, **shape: Any) -> list[Any]:
+        lengths = tuple(len(value) if isinstance(value, list) else None for value in arguments)
+        values = [one for value in arguments for one in (value if isinstance(value, list) else [value])]
+        return [] if 0 in lengths else compile_for(lengths, **shape).fetch(values)
+
+    return run
+
+
+class _Slot(Expression):
+    def __init__(self, index: int) -> None:
+        super().__init__(Field())
+        self.index = index
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
+        return "%s", [self]
+
+
+class _Compiled:
+    """What Django's ModelIterable works out for each query, kept."""
+
+    def __init__(self, queryset: Any, template: str) -> None:
+        compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
+        sql, self.parameters = compiler.as_sql()
+        self.sql = template.format(sql)
+        self.converters = compiler.get_converters([column for column, *_ in compiler.select])
+        self.model = queryset.model if queryset._iterable_class is ModelIterable else None
+        if self.model:
+            own = compiler.klass_info["select_fields"]
+            self.own = slice(own[0], own[-1] + 1)
+            self.names = [column.target.attname for column, *_ in compiler.select[self.own]]
+            self.related = get_related_populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)
+            self.annotations = compiler.annotation_col_map
+
+    def fetch(self, values: Sequence[Any]) -> list[Any]:
+        connection = connections[DEFAULT_DB_ALIAS]
+        adapt = connection.ops.adapt_datetimefield_value
+        values = [adapt(value) if isinstance(value, datetime) else value for value in values]
+        with connection.cursor() as cursor:
+            cursor.execute(self.sql, [values[p.index] if type(p) is _Slot else p for p in self.parameters])
+            rows = [list(row) for row in cursor.fetchall()]
+        for row in rows:
+            for index, (converters, column) in self.converters.items():
+                for convert in converters:
+                    row[index] = convert(row[index], column, connection)
+        return [self._instance(row) if self.model else tuple(row) for row in rows]
+
+    def _instance(self, row: list[Any]) -> Model:
+        instance = cast(Any, self.model).from_db(DEFAULT_DB_ALIAS, self.names, row[self.own])
+        for related in self.related:
+            related.populate(row, instance)
+        for name, index in self.annotations.items():
+            setattr(instance, name, row[index])
+        return instance
+
+
+def insert(rows: list[M]) -> list[M]:
+    """As `bulk_create`, for new rows of one model whose related rows are saved."""
+    connection = connections[DEFAULT_DB_ALIAS]
+    for start in range(0, len(rows), ROWS_AT_ONCE):
+        batch = rows[start : start + ROWS_AT_ONCE]
+        meta = batch[0]._meta
+        fields = [field for field in meta.concrete_fields if not field.primary_key]
+        columns = ", ".join(f'"{field.column}"' for field in fields)
+        blanks = ", ".join([f"({', '.join(['%s'] * len(fields))})"] * len(batch))
+        values = [f.get_db_prep_save(f.pre_save(row, True), connection) for row in batch for f in fields]
+        with connection.cursor() as cursor:
+            cursor.execute(f'INSERT INTO "{meta.db_table}" ({columns}) VALUES {blanks} RETURNING id', values)
+            for row, (pk,) in zip(batch, sorted(cursor.fetchall()), strict=True):
+                row.pk, row._state.adding, row._state.db = pk, False, DEFAULT_DB_ALIAS
+    return rows
+
+
+def update(row: Model, **values: Any) -> None:
+    """Set these fields of a row, in the database too."""
+    connection = connections[DEFAULT_DB_ALIAS]
+    fields = [cast(Field, row._meta.get_field(name)) for name in values]
+    changes = ", ".join(f'"{field.column}" = %s' for field in fields)
+    stored = [field.get_db_prep_save(values[field.name], connection) for field in fields]
+    with connection.cursor() as cursor:
+        cursor.execute(f'UPDATE "{row._meta.db_table}" SET {changes} WHERE id = %s', [*stored, row.pk])
+    vars(row).update(values)
