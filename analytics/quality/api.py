@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from dataclasses import asdict
 
 from django.http import HttpResponse
 from django.urls import path
@@ -10,7 +11,8 @@ from rest_framework.response import Response
 from accounts.endpoints import Endpoint
 from accounts.models import User
 from analytics.quality import lists
-from analytics.quality.assessing import assessed
+from analytics.quality.assessing import Assessment
+from analytics.stored import answer
 from campaigns import annotators
 from campaigns.access import access_annotator, access_campaign
 from campaigns.models import Annotator
@@ -22,22 +24,18 @@ class ReasonSerializer(serializers.Serializer):
 
 
 class QualitySerializer(serializers.Serializer):
-    annotators = serializers.DictField(
-        child=serializers.DictField(), help_text="Figures and flags, by annotator id."
-    )
-    notes = serializers.ListField(child=serializers.CharField())
-    method = serializers.CharField(allow_blank=True)
-    made_at = serializers.DateTimeField(allow_null=True)
-    job: serializers.Field = serializers.PrimaryKeyRelatedField(
-        read_only=True, allow_null=True, pk_field=serializers.IntegerField()
-    )
+    report = serializers.DictField(allow_null=True, help_text="Figures and flags; `annotator` is an id.")
+    fresh = serializers.BooleanField()
+    job = serializers.IntegerField(allow_null=True, help_text="The job that is assessing a large campaign.")
 
 
 class Quality(Endpoint):
     serializer_class = QualitySerializer
 
     def get(self, request: Request, campaign_id: int) -> Response:
-        return self.one(assessed(access_campaign(self.user, campaign_id)))
+        found = answer(access_campaign(self.user, campaign_id), Assessment())
+        report = found.value and asdict(found.value)
+        return self.one({"report": report, "fresh": found.fresh, "job": found.job and found.job.pk})
 
 
 class TimeWorked(Endpoint):

@@ -1,82 +1,49 @@
 """From a campaign's judgments and hidden checks to the figures on each annotator."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
-from datetime import datetime, timedelta
+from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
-from django.db.models import Sum
-from django.utils import timezone
 
-from analytics.quality.models import Assessment
-from analytics.stats.quality import Check, Degraded, KnownAnswer, QualityReport, Repeat, assess_annotators
+from analytics.stats.quality import (
+    AnnotatorQuality,
+    Check,
+    Degraded,
+    KnownAnswer,
+    QualityReport,
+    Repeat,
+    assess_annotators,
+)
+from analytics.stored import Question
 from campaigns.models import Campaign, Screen
-from campaigns.records import judgments_of, marks_of, results_version
-from worker.attempts import Attempt
-from worker.jobs import enqueue
-from worker.models import Job
+from campaigns.records import criteria_of, judgments_of, marks_of
 
-# With more answers than this, a job assesses, and at most so often.
-IN_REQUEST = 10_000
-REST = timedelta(minutes=2)
 # All real work shows how someone works, whether or not it counts.
 WORK = ["counted", "surplus", "unfinished", "excluded"]
 
 
 @dataclass(frozen=True)
-class Assessed:
-    # Annotator id to an AnnotatorQuality as a dictionary.
-    annotators: dict[int, dict[str, Any]]
-    notes: list[str]
-    method: str
-    made_at: datetime | None
-    # The job that is bringing it up to date.
-    job: Job | None
+class Assessment(Question[QualityReport]):
+    """The report knows annotators by id, so that what is stored holds no names."""
+
+    gives = QualityReport
+
+    def compute(self, campaign: Campaign) -> QualityReport:
+        return _assess(campaign)
 
 
-def assessed(campaign: Campaign) -> Assessed:
-    version, job = results_version(campaign), None
-    stored = Assessment.objects.filter(campaign=campaign).first()
-    if stored is None or stored.version != version:
-        if (campaign.annotators.aggregate(answers=Sum("answer_count"))["answers"] or 0) <= IN_REQUEST:
-            stored = _store(campaign, version, assess(campaign))
-        elif stored is None or stored.made_at < timezone.now() - REST:
-            label, key = f"Assess the annotators of {campaign}", f"assess {campaign.pk}"
-            failed = Job.objects.filter(
-                key=key, state=Job.State.FAILED, ended_at__gt=timezone.now() - REST
-            ).first()
-            job = failed or enqueue(
-                "assess_annotators", campaign.project, label, {"campaign_id": campaign.pk}, key=key
-            )
-    if stored is None:
-        return Assessed({}, [], "", None, job)
-    people = {int(person["annotator"]): person for person in stored.report["annotators"]}
-    return Assessed(people, stored.report["notes"], stored.report["method"], stored.made_at, job)
+def by_annotator(report: QualityReport | None) -> dict[int, AnnotatorQuality]:
+    return {int(person.annotator): person for person in report.annotators} if report else {}
 
 
-def assess_job(attempt: Attempt, campaign_id: int) -> None:
-    campaign = Campaign.objects.get(pk=campaign_id)
-    version = results_version(campaign)
-    report = assess(campaign)
-    with attempt.writing():
-        _store(campaign, version, report)
-
-
-def _store(campaign: Campaign, version: str, report: QualityReport) -> Assessment:
-    return Assessment.objects.update_or_create(
-        campaign=campaign, defaults={"version": version, "report": asdict(report)}
-    )[0]
-
-
-def assess(campaign: Campaign) -> QualityReport:
+def _assess(campaign: Campaign) -> QualityReport:
     marks = marks_of(campaign).sort_values(["screen", "position"], kind="stable")
     work = marks[marks["status"].isin(WORK)]
     if campaign.imported:
         # An imported position is the order written in the file, which need not be the order shown.
         work = work.drop(columns="position")
-    criteria = [criterion for task in campaign.tasks.all() for criterion in task.criteria]
-    return assess_annotators(work, criteria, list(_checks(campaign, marks, work)))
+    return assess_annotators(work, criteria_of(campaign), list(_checks(campaign, marks, work)))
 
 
 def _checks(campaign: Campaign, marks: pd.DataFrame, work: pd.DataFrame) -> Iterator[Check]:

@@ -7,8 +7,9 @@ from django.views.decorators.http import require_POST
 from accounts.access import signed_in
 from accounts.pages import cleaned, page_of
 from analytics.quality import lists
-from analytics.quality.assessing import assessed
+from analytics.quality.assessing import Assessment, by_annotator
 from analytics.quality.forms import ReasonForm
+from analytics.stored import answer
 from campaigns import annotators
 from campaigns.access import access_annotator, access_campaign
 from campaigns.answering import SKIP_REASONS
@@ -20,23 +21,24 @@ REMARK = ~Q(comment="") | ~Q(skip_reason="")
 
 def annotator_list(request: HttpRequest, campaign_id: int) -> HttpResponse:
     campaign = access_campaign(request.user, campaign_id)
-    found = assessed(campaign)
+    found = answer(campaign, Assessment())
+    people = by_annotator(found.value)
     commented = Judgment.objects.filter(screen__task__campaign=campaign).exclude(comment="")
     comments = dict(commented.values_list("screen__annotator").annotate(Count("id")).order_by())
     rows = [
         (
             annotator,
-            found.annotators.get(annotator.pk),
+            people.get(annotator.pk),
             comments.get(annotator.pk, 0) + bool(annotator.feedback),
         )
         for annotator in campaign.annotators.all()
     ]
-    rows.sort(key=lambda row: not (row[1] and row[1]["flags"]))
+    rows.sort(key=lambda row: not (row[1] and row[1].flags))
     context = {
         "project": campaign.project,
         "campaign": campaign,
-        "assessed": found,
-        "flagged": sum(bool(quality["flags"]) for quality in found.annotators.values()),
+        "found": found,
+        "flagged": sum(bool(quality.flags) for quality in people.values()),
         "page": page_of(request, rows, 100),
         "tallies": tally_questionnaire(campaign),
     }
@@ -53,7 +55,7 @@ def annotator_page(request: HttpRequest, annotator_id: int) -> HttpResponse:
         "project": campaign.project,
         "campaign": campaign,
         "annotator": annotator,
-        "quality": assessed(campaign).annotators.get(annotator.pk),
+        "quality": by_annotator(answer(campaign, Assessment()).value).get(annotator.pk),
         "practice": practice.aggregate(total=Count("id"), right=Count("id", filter=Q(passed=True))),
         "page": page,
         "remarks": [(judgment, SKIP_REASONS.get(judgment.skip_reason)) for judgment in page],

@@ -1,10 +1,11 @@
 import csv
 import io
 import random
+from dataclasses import asdict
 
 from django.urls import reverse
 
-from analytics.quality import assessing
+from analytics import stored
 from campaigns import crowd
 from campaigns.annotators import add_annotators
 from campaigns.examples import add_example
@@ -43,7 +44,7 @@ def test_the_page_flags_the_careless_from_what_they_did_on_real_screens(project,
         )
 
     response = as_lead.get(reverse("quality:annotators", args=[campaign.pk]))
-    rows = {annotator.name: quality for annotator, quality, _ in response.context["page"]}
+    rows = {annotator.name: asdict(quality) for annotator, quality, _ in response.context["page"]}
     flags = {
         name: {flag["kind"] for flag in quality["flags"]}
         for name, quality in rows.items()
@@ -62,13 +63,13 @@ def test_the_page_flags_the_careless_from_what_they_did_on_real_screens(project,
 
 
 def test_a_large_campaign_is_assessed_in_a_job(project, api, monkeypatch):
-    monkeypatch.setattr(assessing, "IN_REQUEST", 5)
+    monkeypatch.setattr(stored, "MOST_IN_A_REQUEST", 5)
     url = reverse("api:quality", args=[study.judged(project, 4).pk])
     assert api.get(url).json()["job"] == api.get(url).json()["job"] is not None
     run_queued()
     ready = api.get(url).json()
     assert ready["job"] is None
-    assert [person["screens"] for person in ready["annotators"].values()] == [12]
+    assert [person["screens"] for person in ready["report"]["annotators"]] == [12]
 
 
 def test_time_worked_has_the_platforms_ids_and_the_judgments_export_has_not(project, as_lead):

@@ -1,0 +1,123 @@
+import pytest
+from django.core.files.storage import default_storage
+from django.urls import reverse
+
+from campaigns.forms import DraftForm
+from campaigns.lifecycle import close_campaign
+from campaigns.models import Campaign, Judgment
+from campaigns.records import marks_of
+from campaigns.workload import workload_of
+from core.progress import silent
+from evalsite.demo import demo_annotator, demo_project, simulated_campaign
+from evalsite.demo.building import build_demo
+from listings.models import Listing, Picture
+from tests import make, study
+from tests.annotating.driving import Visit
+from translation.engines import ENGINES
+from worker.embedded import run_queued
+
+
+def as_first_shown(listing_set):
+    """What a browser sends if the lead changes nothing."""
+    form = DraftForm(None, listing_set)
+    fields = [*form, *(field for options in form.option_forms.values() for field in options)]
+    return {field.html_name: field.value() for field in fields if field.value() is not None}
+
+
+def test_the_forms_defaults_make_a_campaign_with_three_links(project, as_lead):
+    listing_set = make.listing_set(project, 14)
+    study.graded_runs(listing_set)
+    page = as_lead.post(
+        reverse("campaigns:new", args=[listing_set.pk]), as_first_shown(listing_set), follow=True
+    )
+    campaign = Campaign.objects.get()
+    assert [task.protocol for task in campaign.tasks.all()] == ["adequacy", "ranking"]
+    assert [load.screens for load in workload_of(campaign).tasks] == [(14 + 2) * 3, 14 + 2]
+    assert page.text.count("data-copy") == 3
+    as_lead.post(reverse("campaigns:open", args=[campaign.pk]))
+    assert [task.screen_count for task in campaign.tasks.all()] == [48, 16]
+
+
+def test_links_follow_the_public_address_and_warn_without_one(project, as_lead, settings):
+    campaign = study.opened(project)
+    url, local = campaign.get_absolute_url(), {"Host": "localhost"}
+    assert "work only on this machine" in as_lead.get(url, headers=local).text
+    settings.PUBLIC_URL = "http://lab.example:8000"
+    page = as_lead.get(url, headers=local).text
+    assert "work only on this machine" not in page
+    assert f"http://lab.example:8000{campaign.annotators.get().path}" in page
+
+
+def test_a_campaign_that_cannot_work_is_refused_in_the_form_and_keeps_what_was_typed(project, as_lead):
+    listing_set = make.listing_set(project, 3)
+    make.run(listing_set, "Alone", str)
+    typed = as_first_shown(listing_set) | {"tasks": ["ranking"], "instructions": "Be kind."}
+    page = as_lead.post(reverse("campaigns:new", args=[listing_set.pk]), typed)
+    assert "Ranking needs at least two systems" in page.text
+    assert "Be kind." in page.text
+    assert not Campaign.objects.exists()
+
+
+def test_the_api_runs_a_campaign_on_a_seeded_sample(project, api):
+    listing_set = make.listing_set(project, 30)
+    study.graded_runs(listing_set)
+    body = {
+        "name": "By script",
+        "tasks": [{"protocol": "ranking", "options": {"ties": False}}],
+        "sample_size": 5,
+        "seed": 7,
+    }
+    samples = []
+    for _ in range(2):
+        pk = api.post(reverse("api:new_campaign", args=[listing_set.pk]), body, format="json").json()["id"]
+        added = api.post(reverse("api:annotators", args=[pk]), {"names": ["Ann"]}, format="json").json()
+        assert api.post(reverse("api:open_campaign", args=[pk])).json()["state"] == "open"
+        annotator = Campaign.objects.get(pk=pk).annotators.get()
+        assert added["annotators"][0]["link"].endswith(annotator.path)
+        samples.append({screen["source"] for screen in Visit(annotator).work()["screens"]})
+    assert samples[0] == samples[1]
+    assert len(samples[0]) == 5
+    url = reverse("api:campaign", args=[pk])
+    assert api.patch(url, {"instructions": "Be kind."}, format="json").json()["instructions"] == "Be kind."
+    assert "only its name" in api.patch(url, {"sample_size": 6}, format="json").json()["detail"]
+
+
+def test_what_is_in_use_cannot_be_deleted_and_the_rest_goes_whole(project, api):
+    campaign = study.judged(project, 3, pictures=True)
+    set_url = reverse("api:set", args=[campaign.listing_set_id])
+    campaign_url = reverse("api:campaign", args=[campaign.pk])
+    stored = str(Picture.objects.first().file)
+    for url in (set_url, reverse("api:run", args=[campaign.pins.first().run_id])):
+        assert "the campaign Titles uses it" in api.delete(url).json()["detail"]
+        assert api.get(url).status_code == 200
+    assert "Close the campaign" in api.delete(campaign_url).json()["detail"]
+    close_campaign(None, campaign)
+    for url in (campaign_url, set_url):
+        assert api.delete(url).status_code == 204
+        run_queued()
+    assert not (Judgment.objects.exists() or Listing.objects.exists() or Picture.objects.exists())
+    assert not default_storage.exists(stored)
+    assert project.log.filter(action="deleted").count() == 2
+
+
+@pytest.mark.django_db
+def test_the_demo_can_be_annotated_and_its_simulated_study_says_that_it_is():
+    project = demo_project()
+    for _ in range(2):
+        build_demo(project, silent)
+    assert (project.sets.get().picture_count, project.campaigns.count()) == (60, 2)
+    assert not {system.name.lower() for system in project.systems.all()} & set(ENGINES)
+    visit = Visit(demo_annotator(project))
+    assert visit.client.get(visit.work()["screens"][0]["picture"]).status_code == 200
+
+    finished, browser = simulated_campaign(project), make.browser_of(make.member(project, "lead"))
+    assert finished.completed
+    assert marks_of(finished).status.eq("counted").all()
+    for route in (
+        "campaigns:campaign",
+        "analytics:results",
+        "meta:metrics",
+        "quality:annotators",
+        "analytics:export",
+    ):
+        assert "<strong>simulated</strong>" in browser.get(reverse(route, args=[finished.pk])).text
