@@ -81,7 +81,7 @@ class Selection(Question[Entries]):
         frame = frame[frame["criterion"] == criterion.name]
         scale = scale_of(criterion, frame["value"].to_numpy())
         if self.by:
-            member, labels = why._members(slice_column(campaign, frame, self.by))
+            member, labels = why.members(slice_column(campaign, frame, self.by))
             frame = frame[member == (labels.index(self.slice) if self.slice in labels else -1)]
         chosen, answer = frame[frame["system"] == self.system] if self.system else frame, ""
         if self.annotator:

@@ -1,16 +1,19 @@
 """What the results page and the report show, in their order."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeVar
 
 from analytics.figures import Finding, agreement, pairs, people, summary, systems, topics_of
 from analytics.overview import Overview
+from analytics.planning.summary import SequentialSummary, sequential_summary
 from analytics.stats.results import Pair
 from analytics.stats.verdict import counted
 from analytics.tables import Table
 from campaigns.models import Campaign
 from core.charts import Chart
+from translation.scoring.tables import MetricTable
+from worker.models import Job
 
 T = TypeVar("T")
 
@@ -35,6 +38,7 @@ class Verdict:
     counts: str
     chart: Chart | None
     links: Sequence[Link]
+    looks: SequentialSummary | None = None
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,7 @@ class Part:
     notes: Sequence[str] = ()
     folds: Sequence[Fold] = ()
     links: Sequence[Link] = ()
+    job: Job | None = None  # which a table is waiting for
 
 
 @dataclass(frozen=True)
@@ -57,6 +62,8 @@ class Dashboard:
     findings: Sequence[Finding]
     verdicts: Sequence[Verdict]
     parts: Sequence[Part]
+    metrics: MetricTable
+    sequential: SequentialSummary | None
 
     @property
     def is_empty(self) -> bool:
@@ -69,7 +76,7 @@ class Dashboard:
 
     @property
     def tables(self) -> list[Table]:
-        found: list[Table] = []
+        found = [self.sequential.table] if self.sequential and self.sequential.table.rows else []
         for part in self.parts:
             found += [part.beside[1]] if part.beside else []
             found += [*part.tables, *(table for fold in part.folds for table in fold.tables)]
@@ -85,15 +92,29 @@ def dashboard_of(campaign: Campaign, overview: Overview, criteria: Sequence[str]
         if not criteria or result.criterion.name in criteria
     ]
     judged = [finding for finding in findings if finding.result.overall.n]
+    compared = any(finding.result.systems for finding in judged)
+    metrics, sequential = (
+        summary.metrics_of(campaign) if compared else MetricTable(),
+        sequential_summary(campaign),
+    )
     parts = _present(
-        _systems(judged),
+        _systems(judged, metrics),
         _groups(judged, final=overview.analysis.planned_listings is None),
-        *map(_details, judged),
+        *(
+            _details(f, by_looks=bool(sequential and sequential.criterion == f.criterion.name))
+            for f in judged
+        ),
         _exclusions(campaign, judged, overview),
         _agreement(judged),
         _annotators(campaign, judged),
     )
-    return Dashboard(campaign, overview, findings, [_verdict(finding) for finding in findings], parts)
+    verdicts = [_verdict(finding) for finding in findings]
+    if sequential:
+        verdicts = [
+            _by_looks(v, sequential) if v.finding.criterion.name == sequential.criterion else v
+            for v in verdicts
+        ]
+    return Dashboard(campaign, overview, findings, verdicts, parts, metrics, sequential)
 
 
 def _present(*things: T | None) -> list[T]:
@@ -122,9 +143,15 @@ def _verdict(finding: Finding) -> Verdict:
     return Verdict(finding, sentences, result.caveats, told, pairs.pairs_chart(finding), links)
 
 
-def _systems(findings: Sequence[Finding]) -> Part | None:
-    table = summary.summary_table(findings)
-    return table and Part("Systems", tables=[table])
+def _by_looks(verdict: Verdict, sequential: SequentialSummary) -> Verdict:
+    """A sequential plan's own looks decide. Their table stands in for the chart, whose rule is another."""
+    caveat = "The verdict comes from the planned looks, so it holds however early the campaign stops."
+    return replace(verdict, sentences=sequential.sentences, caveats=[caveat], chart=None, looks=sequential)
+
+
+def _systems(findings: Sequence[Finding], metrics: MetricTable) -> Part | None:
+    table = summary.summary_table(findings, metrics)
+    return table and Part("Systems", tables=[table], job=metrics.job)
 
 
 def _groups(findings: Sequence[Finding], *, final: bool) -> Part | None:
@@ -141,7 +168,7 @@ def _groups(findings: Sequence[Finding], *, final: bool) -> Part | None:
     return Part("Groups of annotators", sentences, tables=tables, folds=folds)
 
 
-def _details(finding: Finding) -> Part:
+def _details(finding: Finding, *, by_looks: bool) -> Part:
     result, notes = finding.result, []
     if finding.ranking:
         chart, table = systems.places_chart(finding), systems.places_table(finding)
@@ -157,7 +184,7 @@ def _details(finding: Finding) -> Part:
     return Part(
         f"{finding.label} in detail",
         beside=(chart, table) if chart and table else None,
-        tables=_present(pairs.pairs_table(finding)),
+        tables=_present(pairs.pairs_table(finding, by_looks=by_looks)),
         notes=notes,
         folds=[Fold(label, more)] if result.systems else [],
     )

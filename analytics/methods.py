@@ -37,7 +37,9 @@ def _material(campaign: Campaign) -> Iterator[str]:
         yield "All judgments are simulated; no person made them."
     listing_set, systems = campaign.listing_set, [run.name for run in pinned_runs(campaign)]
     languages = [
-        language_name(code) for code in (listing_set.source_language, listing_set.target_language) if code
+        language_name(code)
+        for code in (listing_set.source_language, listing_set.target_language)
+        if code not in ("", "und")
     ]
     name = f"“{listing_set.name}”" + (f" ({' to '.join(languages)})" if languages else "")
     listings = f"the {counted(listing_set.listing_count, 'listing')} of {name}"
@@ -106,8 +108,12 @@ def _work(dashboard: Dashboard) -> Iterator[str]:
 def _analysis(dashboard: Dashboard) -> Iterator[str]:
     judged = [finding for finding in dashboard.findings if finding.result.overall.n]
     by_method: dict[str, list[Finding]] = {}
+    looks, metrics = dashboard.sequential, dashboard.metrics
     for finding in judged:
-        by_method.setdefault(finding.result.method, []).append(finding)
+        by_looks = looks and looks.criterion == finding.criterion.name
+        by_method.setdefault(looks.methods if looks and by_looks else finding.result.method, []).append(
+            finding
+        )
     for method, findings in by_method.items():
         yield f"{_listed([finding.label for finding in findings])}: {method}"
     if any(finding.result.groups for finding in judged):
@@ -118,4 +124,7 @@ def _analysis(dashboard: Dashboard) -> Iterator[str]:
             f"{dashboard.overview.analysis.seed}), and as Cohen's kappa, averaged over pairs of annotators and "
             "weighted by their overlap."
         )
+    if metrics.ready:
+        signatures = _listed([f"{column.label} ({column.signature})" for column in metrics.columns])
+        yield f"The automatic metrics are {signatures}. {metrics.method}"
     yield f"The analysis was made with Evalsite {version('evalsite')}."

@@ -44,7 +44,7 @@ def results(request: HttpRequest, campaign_id: int) -> HttpResponse:
     if len(topics) > MOST_CRITERIA_ON_A_PAGE:
         shown = [criterion_named(campaign, request.GET.get("criterion", "")).name]
     found = answer(campaign, AllFigures())
-    state = _state_of(campaign, found)
+    state = f"{_state_of(campaign, found)}-{campaign.looks.count()}"
     if request.headers.get("X-Seen") == state:
         return HttpResponse(status=204)
     dashboard = found.value and dashboard_of(campaign, found.value, shown)

@@ -94,7 +94,8 @@ def _verdict(pair: Pair) -> Cell:
     )
 
 
-def pairs_table(finding: Finding) -> Table | None:
+def pairs_table(finding: Finding, *, by_looks: bool = False) -> Table | None:
+    """`by_looks` says that a sequential plan decides, so the table gives no verdicts."""
     pairs = finding.result.pairs
     if not pairs:
         return None
@@ -110,13 +111,17 @@ def pairs_table(finding: Finding) -> Table | None:
             count(pair.losses, url=finding.behind(system=pair.a, against=pair.b)),
             probability(pair.p),
             probability(pair.p_holm),
-            _verdict(pair),
+            Cell(MISSING) if by_looks else _verdict(pair),
         ]
         for pair in pairs
     ]
     counted = "comparisons; the share leaves out ties" if finding.ranking else "listings"
     notes = [f"Wins, ties and losses are those of the first system and count {counted}."]
-    if any(pair.better is None for pair in pairs):
+    if by_looks:
+        notes.append(
+            "These figures use all judgments so far. Their intervals hold at any time, so they are wider than those of the planned looks, which decide."
+        )
+    elif any(pair.better is None for pair in pairs):
         notes.append("A difference that is not shown may still exist.")
     notes += dict.fromkeys(pair.reason for pair in pairs if pair.reason)
     title = f"{finding.label}: each pair of systems"

@@ -1,21 +1,45 @@
 """People and metrics side by side: Table 3 of Calixto et al. (2017)."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from analytics.figures import Finding
 from analytics.figures.systems import human_columns
-from analytics.tables import MISSING, Cell, Table, words
+from analytics.tables import MISSING, Cell, Column, Table, number, words
+from campaigns.access import pinned_runs
+from campaigns.models import Campaign
+from campaigns.workload import sample
+from translation.scoring.tables import MetricTable, metric_table
 
 
-def summary_table(findings: Sequence[Finding]) -> Table | None:
+def metrics_of(campaign: Campaign) -> MetricTable:
+    """On the campaign's whole sample, judged yet or not. The first call queues the job."""
+    return metric_table(pinned_runs(campaign), sample(campaign) if campaign.sample_size else None)
+
+
+def summary_table(findings: Sequence[Finding], metrics: MetricTable) -> Table | None:
     judged = [finding for finding in findings if finding.result.systems]
     if not judged:
         return None
     names = dict.fromkeys(system.name for finding in judged for system in finding.result.systems)
-    columns = [column for finding in judged for column in human_columns(finding)]
+    columns = [column for finding in judged for column in human_columns(finding)] + _metric_columns(metrics)
     rows = [
         [judged[0].system(name), *(cells.get(name, Cell(MISSING)) for _, cells in columns)] for name in names
     ]
     notes = [f"{f.label} is mean ± SD, {f.direction}." for f in judged if not f.ranking]
     notes.append("Arrows point to the better end. Bold marks the best figure, which is not a verdict.")
-    return Table("systems", "All systems", [words("System"), *(column for column, _ in columns)], rows, notes)
+    notes += filter(None, (metrics.legend, *metrics.notes, metrics.reason))
+    title = "People and metrics" if metrics.ready else "All systems"
+    return Table("systems", title, [words("System"), *(column for column, _ in columns)], rows, notes)
+
+
+def _metric_columns(metrics: MetricTable) -> list[tuple[Column, dict[str, Cell]]]:
+    columns: list[tuple[Column, dict[str, Cell]]] = [
+        (Column(metric.heading), {}) for metric in metrics.columns
+    ]
+    for row in metrics.rows:
+        for (_, cells), cell in zip(columns, row.cells, strict=True):
+            cells[row.name] = replace(
+                number(cell.score, cell.metric.form, strong=cell.best), marks=cell.marks
+            )
+    return columns

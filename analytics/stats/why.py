@@ -133,14 +133,15 @@ def slices(
     if column not in observations:
         raise Refusal(f"There is no column “{column}” to slice by.")
     rows = code(observations, criterion, by_document=by_document).counted
-    member, labels = _members(observations[column].iloc[rows.source])
+    member, labels = members(observations[column].iloc[rows.source])
     sizes = np.bincount(member, minlength=len(labels))
     shown = np.sort(np.argsort(-sizes, kind="stable")[: min(MOST_SLICES, np.count_nonzero(sizes))])
     found = tuple(_slice(labels[index], rows, member == index) for index in shown)
     return Slices(column, found, int(np.count_nonzero(sizes)) - len(shown))
 
 
-def _members(values: pd.Series) -> tuple[Codes, list[str]]:
+def members(values: pd.Series) -> tuple[Codes, list[str]]:
+    """The slice of each value, and the labels of the slices."""
     if pd.api.types.is_numeric_dtype(values) and values.nunique() >= QUARTERS_FROM:
         quarter = pd.qcut(values, 4, labels=False, duplicates="drop")
         codes, _ = pd.factorize(quarter, sort=True)

@@ -1,19 +1,40 @@
+from django.core.files.base import ContentFile
+
+from exchange.judgments.uploads import start_upload
 from tests.routes import LEAD, Route
 from tests.routes.campaigns import campaign, draft, judged
+from tests.routes.spine import project
 
 
 def file(name):
     return lambda world: [*judged(world), name]
 
 
-ANY_CAMPAIGN = [Route(LEAD, draft), Route(LEAD, campaign), Route(LEAD, judged)]
+def upload(world):
+    return [
+        start_upload(world.project, ContentFile(b"rater,item,system,score\nann,1,A,3\n", "scores.csv")).pk
+    ]
+
 
 ROUTES = {
-    "analytics:results": ANY_CAMPAIGN,
-    "analytics:listings": ANY_CAMPAIGN,
-    "analytics:slices": ANY_CAMPAIGN,
-    "analytics:export": ANY_CAMPAIGN,
+    "analytics:results": Route(LEAD, draft),
+    "analytics:listings": Route(LEAD, draft),
+    "analytics:slices": Route(LEAD, draft),
+    "analytics:export": Route(LEAD, draft),
     "analytics:file": Route(LEAD, file("systems.csv")),
     "analytics:slices_file": Route(LEAD, file("slices.csv")),
     "judgments:export": Route(LEAD, judged),
+    "judgments:upload": Route(LEAD, project, "get post"),
+    "judgments:preview": Route(LEAD, upload, "get post"),
+    "judgments:discard": Route(LEAD, upload, "post"),
+    "api:results": Route(LEAD, judged),
+    "api:result_file": Route(LEAD, file("systems.csv")),
+    "api:judged_listings": Route(LEAD, campaign),
+    "api:slices": Route(LEAD, campaign),
+    "api:slices_file": Route(LEAD, file("slices.csv")),
+    "api:export_judgments": Route(LEAD, campaign),
+    "api:judgment_uploads": Route(LEAD, project, "get post"),
+    "api:judgment_upload": Route(LEAD, upload, "get patch delete"),
+    "api:judgment_upload_preview": Route(LEAD, upload),
+    "api:confirm_judgment_upload": Route(LEAD, upload, "post"),
 }

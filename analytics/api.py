@@ -1,0 +1,185 @@
+from dataclasses import asdict, fields
+from typing import Any
+
+from django.http import HttpResponse
+from django.urls import path
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from accounts.endpoints import Endpoint
+from analytics.behind import JudgedListing, Selection, judged_listings
+from analytics.dashboard import dashboard_of
+from analytics.downloads import exhibit_response
+from analytics.exploring import explore
+from analytics.methods import methods_of
+from analytics.overview import AllFigures
+from analytics.report import ALL_TABLES, REPORT, file_response
+from analytics.slicing import ways_to_slice
+from analytics.stored import Answer, answer, ready
+from campaigns.access import access_campaign
+from campaigns.models import Campaign
+
+
+class FreshnessSerializer(serializers.Serializer):
+    simulated = serializers.BooleanField()
+    computed_at = serializers.DateTimeField(allow_null=True)
+    fresh = serializers.BooleanField()
+    newer_judgments = serializers.IntegerField(help_text="Answers that came in after it was computed.")
+    job = serializers.IntegerField(allow_null=True, help_text="The job that is bringing it up to date.")
+
+
+class ResultsSerializer(FreshnessSerializer):
+    verdicts = serializers.DictField(child=serializers.CharField(), help_text="By criterion.")
+    analysis = serializers.DictField(help_text="Every figure, unrounded.")
+    with_excluded = serializers.DictField(allow_null=True, help_text="The analysis had nobody been excluded.")
+    screens = serializers.DictField(child=serializers.IntegerField(), help_text="Answered screens by status.")
+    methods = serializers.CharField()
+    tables = serializers.DictField(child=serializers.CharField(), help_text="Names and titles.")
+    charts = serializers.DictField(child=serializers.CharField(), help_text="Names and titles.")
+    ways_to_slice = serializers.DictField(child=serializers.CharField(), help_text="Names and labels.")
+
+
+class SlicesSerializer(FreshnessSerializer):
+    criterion = serializers.CharField()
+    by = serializers.CharField()
+    slices = serializers.ListField(child=serializers.DictField())
+    omitted = serializers.IntegerField()
+    note = serializers.CharField()
+
+
+class JudgedListingSerializer(serializers.Serializer):
+    listing = serializers.IntegerField()
+    key = serializers.CharField()
+    text = serializers.CharField(help_text="The source.")
+    picture = serializers.IntegerField(allow_null=True)
+    figure = serializers.FloatField(allow_null=True, help_text="What the list is ordered by.")
+    summary = serializers.CharField()
+    candidates = serializers.ListField(child=serializers.DictField(), help_text="systems, text and answers.")
+
+
+def _freshness(campaign: Campaign, found: Answer[Any]) -> dict[str, Any]:
+    return {
+        "simulated": campaign.simulated,
+        "computed_at": found.computed_at,
+        "fresh": found.fresh,
+        "newer_judgments": found.newer_judgments,
+        "job": found.job and found.job.pk,
+    }
+
+
+def _not_yet(campaign: Campaign, found: Answer[Any]) -> Response:
+    return Response(FreshnessSerializer(_freshness(campaign, found)).data, status=202)
+
+
+def _query(*names: str) -> list[OpenApiParameter]:
+    return [OpenApiParameter(name) for name in names]
+
+
+_SLICING = _query("criterion", "by", "first", "second")
+_FILE = {(200, "application/octet-stream"): bytes}
+
+
+class Results(Endpoint):
+    serializer_class = ResultsSerializer
+
+    @extend_schema(responses={200: ResultsSerializer, 202: FreshnessSerializer})
+    def get(self, request: Request, campaign_id: int) -> Response:
+        """The dashboard's figures. 202 says that a job is computing a large campaign's first results."""
+        campaign = access_campaign(self.user, campaign_id)
+        found = answer(campaign, AllFigures())
+        if found.value is None:
+            return _not_yet(campaign, found)
+        dashboard = dashboard_of(campaign, found.value)
+        shown = {
+            "verdicts": {
+                v.finding.criterion.name: " ".join((*v.sentences, *v.caveats)) for v in dashboard.verdicts
+            },
+            "methods": "\n\n".join(methods_of(dashboard)),
+            "tables": {table.name: table.title for table in dashboard.tables},
+            "charts": {chart.name: chart.title for chart in dashboard.charts},
+            "ways_to_slice": ways_to_slice(campaign),
+        }
+        return self.one(_freshness(campaign, found) | asdict(found.value) | shown)
+
+
+class ResultFile(Endpoint):
+    @extend_schema(
+        description="A table's name with .csv, .xlsx, .md or .tex, a chart's with .svg, .pdf or .png, "
+        f"{REPORT} or {ALL_TABLES}.",
+        responses=_FILE,
+    )
+    def get(self, request: Request, campaign_id: int, name: str) -> HttpResponse:
+        return file_response(request, self.user, access_campaign(self.user, campaign_id), name)
+
+
+class Slices(Endpoint):
+    serializer_class = SlicesSerializer
+
+    @extend_schema(parameters=_SLICING[:2], responses={200: SlicesSerializer, 202: FreshnessSerializer})
+    def get(self, request: Request, campaign_id: int) -> Response:
+        """The comparison again for each slice, as an exploration. `by` is one of the `ways_to_slice`."""
+        campaign = access_campaign(self.user, campaign_id)
+        shown = explore(campaign, request.query_params)
+        if shown.found.value is None:
+            return _not_yet(campaign, shown.found)
+        asked = {"criterion": shown.topic.criterion.name, "by": shown.by}
+        return self.one(_freshness(campaign, shown.found) | asked | asdict(shown.found.value))
+
+
+class SlicesFile(Endpoint):
+    @extend_schema(parameters=_SLICING, responses=_FILE)
+    def get(self, request: Request, campaign_id: int, name: str) -> HttpResponse:
+        """The table `slices` or `slice-pairs`, or the chart `slice-intervals`, with a format's ending."""
+        campaign = access_campaign(self.user, campaign_id)
+        shown = explore(campaign, request.query_params)
+        ready(shown.found)
+        return exhibit_response(request, campaign, shown.exhibits, name)
+
+
+class JudgedListings(Endpoint):
+    serializer_class = JudgedListingSerializer
+
+    @extend_schema(
+        description=Selection.__doc__,
+        parameters=_query(*(field.name for field in fields(Selection))),
+        responses={200: JudgedListingSerializer(many=True), 202: FreshnessSerializer},
+    )
+    def get(self, request: Request, campaign_id: int) -> Response:
+        campaign = access_campaign(self.user, campaign_id)
+        selection = Selection.checked(campaign, request.query_params)
+        found = answer(campaign, selection)
+        if found.value is None:
+            return _not_yet(campaign, found)
+        rows = judged_listings(campaign, selection, self.paginate_queryset(found.value.entries) or ())
+        return self.get_paginated_response(self.get_serializer(map(_listing, rows), many=True).data)
+
+
+def _listing(row: JudgedListing) -> dict[str, Any]:
+    return {
+        "listing": row.listing.pk,
+        "key": row.listing.key,
+        "text": row.listing.source,
+        "picture": row.listing.picture_id,
+        "figure": row.entry.figure,
+        "summary": row.entry.summary,
+        "candidates": [
+            {
+                "systems": [run.name for run in text.runs],
+                "text": text.text,
+                "answers": [given._asdict() for given in text.answers],
+            }
+            for text in row.texts
+        ],
+    }
+
+
+_RESULTS = "campaigns/<id:campaign_id>/results/"
+urlpatterns = [
+    path(_RESULTS, Results.as_view(), name="results"),
+    path(_RESULTS + "files/<str:name>", ResultFile.as_view(), name="result_file"),
+    path(_RESULTS + "listings/", JudgedListings.as_view(), name="judged_listings"),
+    path(_RESULTS + "slices/", Slices.as_view(), name="slices"),
+    path(_RESULTS + "slices/files/<str:name>", SlicesFile.as_view(), name="slices_file"),
+]

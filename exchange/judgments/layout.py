@@ -1,0 +1,60 @@
+"""A file's observations in the shape in which a campaign keeps them: screens, candidates and marks."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from exchange.formats.judgments.base import JudgmentFile
+
+# WMT's format has no annotator for a ranking in which all outputs were identical.
+NOBODY = "(nobody)"
+LAST_POSITION = 32_767
+
+
+@dataclass(frozen=True)
+class Layout:
+    """`screen` and `candidate` count from 0, and are the index of their frames."""
+
+    screens: pd.DataFrame  # annotator, listing, repeat, seconds
+    candidates: pd.DataFrame  # listing, number, systems
+    marks: pd.DataFrame  # screen, criterion, candidate (-1: none), position (-1: none), value; by screen
+
+
+def lay_out(found: JudgmentFile) -> Layout:
+    rows = found.observations.reindex(
+        columns=["annotator", "listing", "screen", "criterion", "candidate", "system", "value"]
+    )
+    optional = found.observations.reindex(columns=["repeat", "seconds", "position"]).astype(float)
+    rows = rows.assign(
+        annotator=rows["annotator"].replace("", NOBODY),
+        candidate=rows["candidate"].mask(rows["candidate"] == "", "system " + rows["system"].astype(str)),
+        repeat=optional["repeat"] > 0,
+        seconds=optional["seconds"].where(optional["seconds"].between(0, 1e9)),
+        position=optional["position"].clip(0, LAST_POSITION).fillna(-1).astype(int),
+    )
+    rows["screen"] = rows.groupby(["annotator", "listing", "screen", "repeat"], sort=False).ngroup()
+    screens = rows.groupby("screen")[["annotator", "listing", "repeat", "seconds"]].first()
+
+    # Rows of one screen that share a candidate are one text, which several systems wrote.
+    rows["mark"] = rows.groupby(["screen", "criterion", "candidate", "value"], sort=False).ngroup()
+    writers: dict[int, list[str]] = {}
+    shared = rows[rows["mark"].duplicated(keep=False)]
+    for mark, system in zip(shared["mark"], shared["system"], strict=True):
+        writers.setdefault(mark, []).append(system)
+    marks = rows.drop_duplicates("mark").reset_index(drop=True)
+    marks["systems"] = [
+        tuple(sorted(filter(None, writers.get(mark, (system,)))))
+        for mark, system in zip(marks["mark"], marks["system"], strict=True)
+    ]
+    written = marks[marks["systems"].map(bool)]
+    codes = written.groupby(
+        ["listing", "candidate", pd.factorize(written["systems"])[0]], sort=False
+    ).ngroup()
+    candidates = written.loc[~codes.duplicated(), ["listing", "systems"]].reset_index(drop=True)
+    candidates["number"] = candidates.groupby("listing").cumcount()
+    marks["candidate"] = codes.reindex(marks.index, fill_value=-1).astype(np.int64)
+    marks = marks.sort_values("screen", kind="stable")[
+        ["screen", "criterion", "candidate", "position", "value"]
+    ]
+    return Layout(screens, candidates, marks)

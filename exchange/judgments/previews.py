@@ -1,0 +1,107 @@
+"""What was understood of a file of judgments, before anything is stored."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from core.criteria import Criterion
+from core.errors import Refusal
+from exchange.formats.files import Problem, in_order
+from exchange.formats.judgments import FORMATS
+from exchange.judgments.models import JudgmentUpload
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+SAMPLE_ROWS = 5
+
+
+@dataclass(frozen=True)
+class CriterionPreview:
+    name: str
+    kind: str
+    lower_is_better: bool
+    direction_is_fixed: bool
+    lowest: float
+    highest: float
+    answers: int
+    # By their mean, so that a wrong direction shows.
+    best_first: list[str]
+
+
+@dataclass(frozen=True)
+class MetricPreview:
+    name: str
+    lower_is_better: bool
+
+
+@dataclass(frozen=True)
+class SampleRow:
+    annotator: str
+    listing: str
+    system: str
+    criterion: str
+    value: float
+
+
+@dataclass(frozen=True)
+class JudgmentPreview:
+    error: str = ""  # why the file cannot be imported as it is
+    format: str = ""
+    format_label: str = ""
+    annotators: int = 0
+    listings: int = 0
+    systems: int = 0
+    sources: int = 0
+    translations: int = 0
+    source_language: str = ""
+    target_language: str = ""
+    simulated: bool = False
+    criteria: Sequence[CriterionPreview] = ()
+    metrics: Sequence[MetricPreview] = ()
+    listing_fields: Sequence[str] = ()
+    sample: Sequence[SampleRow] = ()
+    problems: Sequence[Problem] = ()
+
+
+def preview_upload(upload: JudgmentUpload) -> JudgmentPreview:
+    from exchange.judgments.reading import metric_directions, read_upload
+
+    try:
+        found = read_upload(upload)
+    except Refusal as refusal:
+        return JudgmentPreview(error=str(refusal))
+    rows, format = found.observations, FORMATS[found.format]
+    sample: list[Any] = rows.head(SAMPLE_ROWS)[list(SampleRow.__annotations__)].to_numpy().tolist()
+    return JudgmentPreview(
+        format=format.name,
+        format_label=format.label,
+        annotators=len({*rows["annotator"].unique()} - {""}),
+        listings=rows["listing"].nunique(),
+        systems=len({*rows["system"].unique()} - {""}),
+        sources=int(found.listings["source"].ne("").sum()),
+        translations=len(found.outputs),
+        source_language=found.source_language,
+        target_language=found.target_language,
+        simulated=found.simulated,
+        criteria=[_criterion(criterion, rows, format.declares_direction) for criterion in found.criteria],
+        metrics=[MetricPreview(*metric) for metric in metric_directions(upload, found).items()],
+        listing_fields=found.fields,
+        sample=[SampleRow(*row) for row in sample],
+        problems=in_order(found.problems),
+    )
+
+
+def _criterion(criterion: Criterion, observations: "pd.DataFrame", declared: bool) -> CriterionPreview:
+    rows = observations[observations["criterion"] == criterion.name]
+    means = rows[rows["system"] != ""].groupby("system")["value"].mean()
+    return CriterionPreview(
+        name=criterion.name,
+        kind=criterion.kind,
+        lower_is_better=criterion.lower_is_better,
+        direction_is_fixed=declared or criterion.kind == "rank",
+        lowest=float(rows["value"].min()),
+        highest=float(rows["value"].max()),
+        answers=len(rows),
+        best_first=means.sort_values(ascending=criterion.lower_is_better, kind="stable").index.tolist(),
+    )

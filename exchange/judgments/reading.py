@@ -1,0 +1,95 @@
+"""Reading an upload with its choices. The preview and the import both do it this way."""
+
+import re
+import shutil
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from django.core.files.storage import default_storage
+from django.db.models.fields.files import FieldFile
+
+from core.errors import Refusal
+from exchange.formats import limits
+from exchange.formats.files import Problem
+from exchange.formats.judgments import read_judgments
+from exchange.formats.judgments.base import JudgmentFile
+from exchange.formats.listings.languages import CODES, normalised
+from exchange.judgments.models import JudgmentUpload
+from translation.scoring.storing import LARGEST_SCORE
+
+LONGEST = {"criterion": 100, "system": 200, "annotator": 200, "group": 200, "listing": 300}
+
+_ERROR_RATE = re.compile(r"(?<![a-z])(h?ter|wer|cer)(?![a-z])", re.IGNORECASE)
+
+
+def read_upload(upload: JudgmentUpload) -> JudgmentFile:
+    """As it will be stored: its `fields` are those of listings, and its languages are codes."""
+    with tempfile.TemporaryDirectory() as folder:
+        found = read_judgments(
+            _copy(upload.file, upload.file_name, Path(folder, "judgments")),
+            name=upload.file_name,
+            format=upload.format or None,
+            texts=_copy(upload.texts, upload.texts_name, Path(folder, "texts")) if upload.texts else None,
+            texts_name=upload.texts_name,
+            lower_is_better=upload.lower_is_better or False,
+            score_columns=upload.score_columns,
+            encoding=upload.encoding or None,
+            sheet=upload.sheet or None,
+        )
+    _check(found, upload.file_name)
+    rows, problems = found.observations, list(found.problems)
+    varying = [name for name in found.fields if (rows.groupby("listing")[name].nunique() > 1).any()]
+    if varying:
+        names = ", ".join(f"“{name}”" for name in varying)
+        problems.append(Problem(None, f"Not kept for slicing, as they vary within a listing: {names}."))
+    if "group" in rows and (rows.groupby("annotator")["group"].nunique() > 1).any():
+        problems.append(Problem(None, "Some annotators are in several groups. Each keeps the first."))
+    return replace(
+        found,
+        fields=tuple(name for name in found.fields if name not in varying),
+        problems=tuple(problems),
+        source_language=_language(upload.source_language or found.source_language),
+        target_language=_language(upload.target_language or found.target_language),
+    )
+
+
+def metric_directions(upload: JudgmentUpload, found: JudgmentFile) -> dict[str, bool]:
+    """For each column of metric scores, whether lower is better."""
+    chosen = upload.lower_is_better
+    return {
+        name: bool(_ERROR_RATE.search(name)) if chosen is None else name in chosen
+        for name in found.metrics.columns[2:]
+    }
+
+
+def _language(text: str) -> str:
+    return CODES.get(text.strip().lower()) or normalised(text)[:35]
+
+
+def _copy(stored: FieldFile, name: str, path: Path) -> Path:
+    if not stored or not default_storage.exists(str(stored)):
+        raise Refusal(f"{name} is no longer stored. Upload it again.")
+    with default_storage.open(str(stored)) as source, path.open("wb") as copy:
+        shutil.copyfileobj(source, copy)
+    return path
+
+
+def _check(found: JudgmentFile, file: str) -> None:
+    """Refuse what the database cannot hold."""
+    rows = found.observations
+    if (rows["value"].abs() > LARGEST_SCORE).any():
+        raise Refusal(f"{file} has a score of {max(rows['value'], key=abs):g}. Correct it.")
+    named = [(column, rows[column]) for column in (*LONGEST, "document", *found.fields) if column in rows]
+    texts = [("source", found.listings["source"]), ("reference", found.listings["reference"])]
+    for column, cells in (*named, *texts, ("translation", found.outputs["translation"])):
+        longest = LONGEST.get(column, limits.TEXT_CHARACTERS)
+        for text in map(str, cells.unique()):
+            if len(text) > longest:
+                raise Refusal(
+                    f"{file}: the {column} “{text[:40]}…” has over {longest:,} characters. Shorten it."
+                )
+            if re.search("[\0\ud800-\udfff]", text):
+                raise Refusal(
+                    f"{file}: the {column} {text[:40]!a} holds a character that is not text. Remove it."
+                )

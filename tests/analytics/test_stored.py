@@ -1,0 +1,90 @@
+from datetime import timedelta
+
+import pytest
+from django.db.models import F
+
+from analytics import stored
+from analytics.overview import AllFigures
+from campaigns.annotators import start
+from campaigns.leasing import work_for
+from campaigns.lifecycle import close_campaign
+from campaigns.simulation import answer_screen
+from tests import study
+from tests.analytics.reading import results_url, words_of
+from tests.browsers import accessibility_faults, fits_its_width
+from translation.runs import edit_system
+from worker import jobs
+from worker.running import run_job
+
+
+@pytest.fixture
+def campaign(project):
+    return study.opened(project, 4, ("adequacy", "ranking"), pictures=True)
+
+
+@pytest.fixture
+def answer(campaign):
+    start(annotator := campaign.annotators.get(), {})
+    screens = iter(work_for(annotator).screens)
+    return lambda count=1: [answer_screen(annotator, next(screens), study.careful()) for _ in range(count)]
+
+
+@pytest.fixture
+def large(monkeypatch):
+    monkeypatch.setattr(stored, "MOST_IN_A_REQUEST", 0)
+
+
+def waiting(project):
+    return project.jobs.filter(kind="results", state="queued")
+
+
+def test_a_small_campaign_is_computed_once_for_each_change(as_lead, project, campaign, answer):
+    answer()
+    first = stored.answer(campaign, AllFigures())
+    assert stored.answer(campaign, AllFigures()) == first
+    assert first.value == AllFigures().compute(campaign)
+    seen = as_lead.get(results_url(campaign)).context["state"]
+    assert as_lead.get(results_url(campaign), headers={"X-Seen": seen}).status_code == 204
+    answer()
+    assert "From 2 judgments" in words_of(as_lead.get(results_url(campaign), headers={"X-Seen": seen}))
+    edit_system(project.systems.first(), "Renamed", "")
+    assert "Alpha" not in words_of(as_lead.get(results_url(campaign))) and not waiting(project)
+
+
+def test_a_large_campaign_shows_its_stored_result_and_rests_between_jobs(as_lead, api, project, campaign, answer, large):
+    answer(2)
+    assert "Computing the results" in words_of(as_lead.get(results_url(campaign)))
+    assert api.get("/api/v1" + results_url(campaign)).status_code == 202
+    run_job(waiting(project).get().pk)
+    answer(3)
+    page = words_of(as_lead.get(results_url(campaign)))
+    assert "From 2 judgments" in page and "3 answers have come in since" in page and not waiting(project)
+
+    campaign.stored_results.update(computed_at=F("computed_at") - timedelta(minutes=30))
+    assert "An update is on its way" in words_of(as_lead.get(results_url(campaign)))
+    run_job(waiting(project).get().pk)
+    assert "From 5 judgments" in words_of(as_lead.get(results_url(campaign)))
+    close_campaign(None, campaign)
+    assert "The campaign has changed since" in words_of(as_lead.get(results_url(campaign)))
+    assert waiting(project).count() == 1
+
+
+def test_a_cancelled_job_is_not_started_again_by_the_next_look(as_lead, project, campaign, answer, large):
+    answer()
+    as_lead.get(results_url(campaign, "listings/"))
+    jobs.cancel(waiting(project).get())
+    assert "Retry" in words_of(as_lead.get(results_url(campaign, "listings/"))) and not waiting(project)
+
+
+def test_the_page_follows_the_answers_and_keeps_what_was_unfolded(open_page, lead, campaign, answer):
+    answer(11)
+    page = open_page(results_url(campaign), user=lead, phone=True)
+    page.click("#more-adequacy-systems summary")
+    answer()
+    page.wait_for_selector("text=From 12 judgments", timeout=60_000)
+    assert page.is_visible("#table-adequacy-systems") and fits_its_width(page)
+    assert page.locator("#chart-adequacy-intervals img").evaluate("c => c.decode().then(() => c.naturalWidth)") == 330
+    assert accessibility_faults(page) == []
+    page.click("text=Where Beta loses to Alpha")
+    page.wait_for_selector(".thumbnail img")
+    assert fits_its_width(page) and accessibility_faults(page) == []

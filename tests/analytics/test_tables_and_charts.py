@@ -1,0 +1,80 @@
+import csv
+import io
+from xml.etree import ElementTree
+
+import pytest
+from django.template.loader import render_to_string
+from hypothesis import given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+from PIL import Image
+from python_calamine import CalamineWorkbook
+
+from analytics.charts.bars import Series, share_chart
+from analytics.charts.intervals import Estimate, interval_chart
+from analytics.tables import Cell, Column, Table, mean_and_sd, number, words, written
+from analytics.tables_out import latex_text, table_file
+from core.charts import Look
+from core.charts.drawing import chart_file
+
+HARD = ['<NEW> 13.3" & <b>', "=1+1", "$x$", "_a_b_", "a|b\\", "[1] 5%"]
+
+
+def table_of(names):
+    rows = [[Cell(name), mean_and_sd(2.3456, 0.5), Cell("−1.50", (-1.5,), marks="†‡")] for name in names]
+    return Table("systems", "Scores", [words("System"), Column("Adequacy", parts=("mean", "SD")), Column("TER")], rows)
+
+
+def test_a_spreadsheet_gets_unrounded_numbers_and_text_that_is_no_formula():
+    header, *rows = csv.reader(io.StringIO(table_file(table_of(HARD), "csv").decode("utf-8-sig")))
+    assert header == ["System", "Adequacy mean", "Adequacy SD", "TER", "TER marks"]
+    assert rows[1] == ["'=1+1", "2.3456", "0.5", "-1.5", "†‡"]
+    book = CalamineWorkbook.from_filelike(io.BytesIO(table_file(table_of(HARD), "xlsx")))
+    assert book.get_sheet_by_index(0).to_python()[1:7] == [[name, 2.3456, 0.5, -1.5, "†‡"] for name in HARD]
+
+
+@given(st.text("ab \\`*_[]<>|&$~#!()\"'-+.;:", min_size=1).map(lambda text: " ".join(text.split())).filter(bool))
+def test_markdown_shows_a_name_as_it_was_written(name):
+    html = MarkdownIt().enable(["table", "strikethrough"]).render(table_file(table_of([name]), "md").decode())
+    first, *others = ElementTree.fromstring(f"<body>{html}</body>").iter("td")
+    assert (first.text, len(first), len(others)) == (name, 0, 2)
+
+
+def test_latex_has_booktabs_rules_and_no_users_commands():
+    latex = table_file(table_of(HARD), "tex").decode()
+    assert r"\$x\$ & 2.35 $\pm$ 0.50 & $-$1.50\textsuperscript{\dag{}\ddag{}} \\" in latex
+    assert r"\textless{}NEW\textgreater{} 13.3\texttt{\char34} \& \textless{}b\textgreater{}" in latex
+    assert all(rule in latex for rule in (r"\toprule", r"\midrule", r"\bottomrule", r"{[}1{]} 5\%"))
+    assert latex_text("\\input{x}\n\n--a_b") == r"\textbackslash{}input\{x\} -{}-a\_b"
+
+
+def test_a_page_shows_a_name_as_it_was_written():
+    page = ElementTree.fromstring(render_to_string("analytics/table.html", {"table": table_of(HARD)}))
+    assert [cell.text for cell in page.findall(".//tbody/tr/th")] == HARD
+
+
+@pytest.mark.parametrize("format", ["csv", "md", "tex"])
+def test_a_table_of_simulated_judgments_says_so(format):
+    assert b"imulated" in table_file(table_of(["A"]), format, simulated=True)
+    assert b"imulated" not in table_file(table_of(["A"]), format)
+
+
+def test_a_number_that_rounds_to_zero_has_no_sign():
+    assert [written(-0.001), written(-0.01), written(0.0, "+.2f"), number(None).text] == ["0.00", "−0.01", "0.00", "–"]
+
+
+@pytest.mark.parametrize("systems", [HARD[:4], [*HARD, "椅子\x01"]])
+def test_a_chart_shows_names_as_they_were_written_and_holds_no_style(systems):
+    series = [Series(name, colour, [0.25, 0.75]) for colour, name in enumerate(systems)]
+    svg = chart_file(share_chart("c", "C", ["Best", "Worst"], series, axis="Share"), "svg", simulated=True)
+    texts = {text.text for text in ElementTree.fromstring(svg).findall(".//{*}text")}
+    assert {name.rstrip("\x01") for name in systems} | {"Simulated judgments"} <= texts
+    assert b"#e69f00" in svg and b"style=" not in svg and b"<style" not in svg
+
+
+def test_a_chart_downloads_as_pdf_and_png_and_has_a_dark_look():
+    estimates = [Estimate("$\\frac$", "B", 0.0, None, None, "0.00", None, False)]
+    chart = interval_chart("c", "C", estimates, axis="Points")
+    assert chart_file(chart, "pdf").startswith(b"%PDF")
+    light, dark = (Image.open(io.BytesIO(chart_file(chart, "png", Look(dark)))) for dark in (False, True))
+    assert (light.width, light.getpixel((0, 0))[0], dark.getpixel((0, 0))[0]) == (1750, 255, 0x1B)
