@@ -43,12 +43,16 @@ class Contrast:
         return self.own > self.shuffled and self.p < LEVEL
 
 
+def can_check(listing_set: ListingSet) -> bool:
+    return not listing_set.synthetic and listing_set.reference_count > 0 and listing_set.picture_count > 1
+
+
 def start_picture_check(user: User | None, model: TrainedModel, listing_set: ListingSet) -> Job:
     require_usable(model)
     if not model.description.uses_pictures:
         raise Refusal(f"{model} reads the text only. Ask this of an NMT_m model.")
     require_fit(listing_set, model.source_language, model.target_language)
-    if listing_set.synthetic or not listing_set.reference_count or listing_set.picture_count < 2:
+    if not can_check(listing_set):
         raise Refusal(
             f"Choose a real set with references and at least two pictures. {listing_set} is not one."
         )

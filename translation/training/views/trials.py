@@ -1,0 +1,40 @@
+"""One title, translated and explained."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from accounts.access import signed_in
+from accounts.pages import cleaned
+from translation.access import access_run
+from translation.models import Output
+from translation.training import trials
+from translation.training.access import access_model, access_trial
+from translation.training.forms import IdForm, TrialForm
+from translation.training.looks import looks_of
+
+
+@require_POST
+def try_title(request: HttpRequest, model_id: int) -> HttpResponse:
+    model = access_model(request.user, model_id)
+    values = cleaned(TrialForm(request.POST, request.FILES))
+    return redirect(trials.try_title(signed_in(request), model, values["source"], values["picture"]))
+
+
+@require_POST
+def explain(request: HttpRequest, run_id: int) -> HttpResponse:
+    run = access_run(request.user, run_id)
+    return redirect(trials.explain_output(signed_in(request), run, cleaned(IdForm(request.POST))["id"]))
+
+
+def trial_page(request: HttpRequest, trial_id: int) -> HttpResponse:
+    trial = access_trial(request.user, trial_id)
+    context = {
+        "project": trial.model.project,
+        "model": trial.model,
+        "trial": trial,
+        "trial_form": TrialForm(initial={"source": trial.source}),
+        "output": trial.run and Output.objects.filter(run=trial.run, listing=trial.listing).first(),
+        "looks": trial.explanation and looks_of(trial.explanation, trial.picture),
+    }
+    return render(request, "training/trial.html", context)
