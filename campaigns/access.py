@@ -4,6 +4,7 @@ from django.http import Http404
 from accounts.access import Visitor, access_owned
 from accounts.models import Project
 from campaigns.models import Annotator, Campaign, Example
+from campaigns.prepared import prepared
 from translation.models import Run
 
 
@@ -36,13 +37,15 @@ def access_example(user: Visitor, example_id: int) -> Example:
 
 def annotator_of_link(secret: str) -> Annotator:
     """The link is an annotator's only credential."""
-    found = Annotator.objects.select_related("campaign").filter(
-        secret=secret, revoked=False, campaign__published=True
-    )
-    try:
-        return found.get()
-    except Annotator.DoesNotExist:
-        raise Http404 from None
+    for annotator in _with_link(secret):
+        return annotator
+    raise Http404
+
+
+@prepared
+def _with_link(secret: str) -> QuerySet[Annotator]:
+    found = Annotator.objects.filter(secret=secret, revoked=False, campaign__published=True)
+    return found.select_related("campaign").order_by()
 
 
 def campaign_of_open_link(secret: str) -> Campaign:

@@ -14,7 +14,6 @@ PAGES = [
     "translation.scoring.urls",
     "translation.training.urls",
     "campaigns.urls",
-    "campaigns.annotating.urls",
     "exchange.urls",
     "exchange.judgments.urls",
     "analytics.urls",
@@ -40,6 +39,8 @@ api = [
     *(path("", include(module)) for module in API if there(module)),
 ]
 urlpatterns = [
+    # First, since patterns are tried in order and nearly every request is an annotator's.
+    path("", include("campaigns.annotating.urls")),
     path("", views.home, name="home"),
     path("healthz", views.health, name="health"),
     path("demo/", views.add_demo, name="add_demo"),
