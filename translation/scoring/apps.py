@@ -9,3 +9,4 @@ class ScoringConfig(AppConfig):
 
     def ready(self) -> None:
         register_job("score_table", "translation.scoring.comparing.table_job")
+        register_job("invented_words", "translation.scoring.inventions.inventions_job")

@@ -4,6 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 import numpy as np
+from django.urls import reverse
 from numpy.typing import NDArray
 
 from core.errors import Refusal
@@ -42,7 +43,7 @@ def table_job(attempt: Attempt, report_id: int) -> None:
         ],
         "notes": scoring.refusals + scoring.notes,
     }
-    answer(attempt, report, result, listing_set.get_absolute_url())
+    answer(attempt, report, result, reverse("scoring:scores", args=[listing_set.pk]))
 
 
 def _column(

@@ -54,6 +54,8 @@ class Setup(models.Model):
     pool_runs = models.BooleanField(default=False)
     # Stored this way round so that a new run shows by itself.
     hidden_run_ids = models.JSONField(default=list)
+    # What runs without a record of their training learned from. Words of these sets are not invented.
+    training_set_ids = models.JSONField(default=list)
 
     def __str__(self) -> str:
         return f"scoring of {self.listing_set}"

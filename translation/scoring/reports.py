@@ -7,6 +7,7 @@ from typing import Any
 
 from django.db import transaction
 
+from accounts.models import User
 from core.errors import Refusal
 from listings.models import ListingSet
 from translation.models import Run
@@ -30,7 +31,9 @@ def queue_for(texts: int) -> str:
     return Queue.LONG if texts > MOST_SHORT_TEXTS else Queue.SHORT
 
 
-def ask(kind: str, listing_set: ListingSet, label: str, question: dict[str, Any], texts: int) -> Report:
+def ask(
+    kind: str, listing_set: ListingSet, label: str, question: dict[str, Any], texts: int, user: User | None
+) -> Report:
     """The report on this question. Only the first asking queues its job; one that failed awaits a retry."""
     key = digest([FORMAT, kind, listing_set.pk, question])
     report = Report.objects.select_related("job").defer("question").filter(key=key).first()
@@ -41,7 +44,9 @@ def ask(kind: str, listing_set: ListingSet, label: str, question: dict[str, Any]
             key=key, listing_set=listing_set, defaults={"question": question}
         )
         arguments = {"report_id": report.pk}
-        report.job = enqueue(kind, listing_set.project, label, arguments, key=key, queue=queue_for(texts))
+        report.job = enqueue(
+            kind, listing_set.project, label, arguments, user=user, key=key, queue=queue_for(texts)
+        )
         report.save(update_fields=["job"])
     return report
 

@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from core.errors import Refusal
 from core.progress import Progress
 from listings.models import ListingSet
-from translation.metrics import Formula, Metric, Scores, Uploaded, load
+from translation.metrics import Formula, Metric, Scores, Uploaded, kinds, load
 from translation.models import Run
 from translation.scoring.models import RunScores
 from translation.scoring.recipes import Recipe
@@ -112,8 +112,10 @@ def uploads_of(listing_set: ListingSet) -> QuerySet[RunScores]:
 def uploaded_metrics(runs: Sequence[Run]) -> list[Scored]:
     """The scores from elsewhere that any of these runs has."""
     found: dict[str, Scored] = {}
+    ours = {kind.label.casefold() for kind in kinds().values()}
     for stored in RunScores.objects.filter(run__in=runs, uploaded=True).order_by("label"):
-        formula = Uploaded(stored.label, higher_is_better=stored.higher_is_better)
+        label = f"{stored.label} (uploaded)" if stored.label.casefold() in ours else stored.label
+        formula = Uploaded(label, higher_is_better=stored.higher_is_better)
         metric = Scored(UPLOADED + stored.label, stored.signature, formula, {})
         found.setdefault(stored.label, metric).runs[stored.run_id] = stored
     return list(found.values())

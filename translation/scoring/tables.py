@@ -1,10 +1,12 @@
 """Tables of automatic scores, for pages. A job computes them, and its result is kept."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from itertools import combinations
 from string import ascii_lowercase
 from typing import Any
 
+from accounts.models import User
 from listings.models import ListingSet
 from translation.metrics.significance import SAMPLES, TRIALS
 from translation.models import Run
@@ -96,6 +98,10 @@ class PairTest:
     def loser(self) -> MetricRow | None:
         return self.winner and (self.b if self.winner is self.a else self.a)
 
+    @property
+    def text(self) -> str:
+        return format(self.difference, f"+{self.metric.form}")
+
 
 @dataclass(frozen=True)
 class MetricTable:
@@ -109,16 +115,28 @@ class MetricTable:
     method: str = METHOD
     job: Job | None = None
     reason: str = ""
-    key: str = field(default="", repr=False)  # changes whenever the figures may
 
     @property
     def ready(self) -> bool:
         return bool(self.rows)
 
+    @property
+    def pairs(self) -> list[tuple[MetricRow, MetricRow, list[PairTest | None]]]:
+        """Each pair of rows, with its test for each column."""
+        tests = {(test.a.run, test.b.run, test.metric.name): test for test in self.tests}
+        return [
+            (a, b, [tests.get((a.run, b.run, column.name)) for column in self.columns])
+            for a, b in combinations(self.rows, 2)
+        ]
 
-def metric_table(runs: Sequence[Run], listing_ids: Collection[int] | None = None) -> MetricTable:
+
+def metric_table(
+    runs: Sequence[Run], listing_ids: Collection[int] | None = None, *, user: User | None = None
+) -> MetricTable:
     """BLEU, Meteor, TER and chrF3 at sacreBLEU's defaults: a row for each run of one set, in their order."""
-    return score_table([[run] for run in runs], Recipe(), listing_ids=listing_ids, with_uploads=False)
+    return score_table(
+        [[run] for run in runs], Recipe(), listing_ids=listing_ids, with_uploads=False, user=user
+    )
 
 
 def score_table(
@@ -127,8 +145,9 @@ def score_table(
     *,
     listing_ids: Collection[int] | None = None,
     with_uploads: bool = True,
+    user: User | None = None,
 ) -> MetricTable:
-    """Each of `rows` holds the runs whose mean it shows. The first call queues the job."""
+    """Each of `rows` holds the runs whose mean it shows. The first call queues the job, in `user`'s name."""
     runs = [run for row in rows for run in row]
     if not runs:
         return MetricTable(reason=NO_OUTPUTS)
@@ -147,12 +166,17 @@ def score_table(
         "uploads": uploads,
     }
     report = ask(
-        "score_table", listing_set, f"Score the outputs for {listing_set}", question, texts_in(runs, recipe)
+        "score_table",
+        listing_set,
+        f"Score the outputs for {listing_set}",
+        question,
+        texts_in(runs, recipe),
+        user,
     )
     if report.result is None:
         return MetricTable(job=report.job)
     table = _table(report.result, [MetricRow(row) for row in rows], listing_set)
-    return replace(table, key=report.key, notes=[reason] * bool(reason) + list(table.notes))
+    return replace(table, notes=[reason] * bool(reason) + list(table.notes))
 
 
 def why_unscorable(runs: Sequence[Run]) -> str:

@@ -1,0 +1,135 @@
+from dataclasses import asdict
+
+from django.http import HttpResponseBase
+from django.urls import path
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from accounts.endpoints import Endpoint
+from accounts.pages import cleaned
+from analytics.meta import score_files
+from analytics.meta.asking import criteria_for_metrics, standing_of
+from analytics.meta.exhibits import exhibit_file
+from analytics.meta.forms import NameForm
+from campaigns.access import access_campaign
+from core.errors import Refusal
+from listings.access import access_set
+from translation.access import runs_of
+from translation.scoring.api import status_while
+from translation.scoring.serializers import RunScoresSerializer
+from worker.api import JobSerializer
+
+CRITERION = OpenApiParameter("criterion", description="By default the campaign's first.")
+A_FILE = {(200, "application/octet-stream"): bytes}
+
+
+class MetaEvaluationSerializer(serializers.Serializer):
+    criterion = serializers.CharField(allow_null=True)
+    criteria = serializers.ListField(child=serializers.CharField())
+    simulated = serializers.BooleanField()
+    findings = serializers.JSONField(allow_null=True, help_text="The evaluation, the signatures and notes.")
+    computed_at = serializers.DateTimeField(allow_null=True)
+    fresh = serializers.BooleanField()
+    job = JobSerializer(allow_null=True)
+    reason = serializers.CharField(help_text="Why there can be no findings.")
+
+
+class ScoreFileSerializer(serializers.Serializer):
+    file = serializers.FileField()
+    name = serializers.CharField(default="", allow_blank=True, help_text="By default the file's columns'.")
+    run = serializers.IntegerField(default=None, allow_null=True, help_text="Unless the file names systems.")
+    # Not a BooleanField, which takes a value that a form leaves out for false.
+    better = serializers.ChoiceField(["higher", "lower"])
+
+
+class ScoreReceiptSerializer(serializers.Serializer):
+    stored = RunScoresSerializer(many=True)
+    method = serializers.CharField()
+    problems = serializers.ListField(child=serializers.CharField())
+
+
+class MetaEvaluation(Endpoint):
+    serializer_class = MetaEvaluationSerializer
+
+    @extend_schema(parameters=[CRITERION])
+    def get(self, request: Request, campaign_id: int) -> Response:
+        """How well each metric agrees with the annotators. While `job` is at work the status is 202."""
+        return self.standing(campaign_id, update=False)
+
+    @extend_schema(parameters=[CRITERION], request=None)
+    def post(self, request: Request, campaign_id: int) -> Response:
+        """Bring it up to date now, also after a job that failed."""
+        return self.standing(campaign_id, update=True)
+
+    def standing(self, campaign_id: int, update: bool) -> Response:
+        campaign = access_campaign(self.user, campaign_id)
+        found = standing_of(
+            campaign, self.request.query_params.get("criterion", ""), self.user, update=update
+        )
+        values = vars(found) | {
+            "criterion": found.criterion and found.criterion.name,
+            "criteria": list(criteria_for_metrics(campaign)),
+            "simulated": campaign.simulated,
+            "findings": found.findings and asdict(found.findings),
+        }
+        return self.one(values, status_while(found.job))
+
+
+class MetaEvaluationFile(Endpoint):
+    @extend_schema(
+        operation_id="campaigns_metrics_file",
+        parameters=[CRITERION, OpenApiParameter("metric")],
+        responses=A_FILE,
+    )
+    def get(self, request: Request, campaign_id: int, name: str) -> HttpResponseBase:
+        """A table or chart of the Metrics tab, such as `pearson.tex` or `scatter.pdf`."""
+        return exhibit_file(request, self.user, access_campaign(self.user, campaign_id), name)
+
+
+class ScoreUploads(Endpoint):
+    serializer_class = ScoreReceiptSerializer
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(request=ScoreFileSerializer, responses={201: ScoreReceiptSerializer})
+    def post(self, request: Request, set_id: int) -> Response:
+        """Store a file of scores that were computed elsewhere."""
+        listing_set = access_set(self.user, set_id, admin=True)
+        values = self.valid(ScoreFileSerializer)
+        run = {run.pk: run for run in runs_of(listing_set)}.get(values["run"])
+        if run is None and values["run"] is not None:
+            raise Refusal(f"{values['run']} is not the id of a run on this set.")
+        receipt = score_files.upload_scores(
+            listing_set,
+            values["file"],
+            higher_is_better=values["better"] == "higher",
+            name=values["name"],
+            run=run,
+        )
+        return self.one(receipt, 201)
+
+    @extend_schema(parameters=[OpenApiParameter("name", required=True)])
+    def delete(self, request: Request, set_id: int) -> Response:
+        """Delete every system's uploaded scores of one name."""
+        listing_set = access_set(self.user, set_id, admin=True)
+        score_files.delete_scores(self.user, listing_set, cleaned(NameForm(request.query_params))["name"])
+        return Response(status=204)
+
+
+class ScoresFile(Endpoint):
+    @extend_schema(operation_id="sets_scores_file", responses=A_FILE)
+    def get(self, request: Request, set_id: int, name: str) -> HttpResponseBase:
+        """`scores.csv`, `.xlsx`, `.md` or `.tex` for the table, or `sentences.csv` for each output's scores."""
+        return score_files.scores_response(self.user, access_set(self.user, set_id), name)
+
+
+urlpatterns = [
+    path("campaigns/<id:campaign_id>/metrics/", MetaEvaluation.as_view(), name="meta_evaluation"),
+    path(
+        "campaigns/<id:campaign_id>/metrics/files/<str:name>", MetaEvaluationFile.as_view(), name="meta_file"
+    ),
+    path("sets/<id:set_id>/scores/uploads/", ScoreUploads.as_view(), name="score_uploads"),
+    path("sets/<id:set_id>/scores/files/<str:name>", ScoresFile.as_view(), name="scores_file"),
+]

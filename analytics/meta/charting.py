@@ -1,0 +1,97 @@
+"""The charts of a meta-evaluation."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from analytics.charts.intervals import Estimate, interval_chart
+from analytics.meta.tabulating import Tables
+from analytics.stats.meta.results import MetricResult
+from analytics.tables import written
+from core.charts import Chart, Look, colour_of, label
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MOST_IN_A_LEGEND = 6
+# With more distinct judgments than this, points seldom hide each other.
+MOST_COLUMNS = 15
+
+
+def agreement_chart(tables: Tables) -> Chart | None:
+    """The figure that the advice rests on, for each metric."""
+    paired = "decided" in tables.findings.evaluation.rankings
+    estimates = []
+    for metric in tables.metrics:
+        if paired:
+            figure = metric.sentences and metric.sentences.decided
+        else:
+            figure = metric.correlations and metric.correlations.pooled.pearson
+        if figure and figure.value is not None:
+            text, leads = (
+                written(figure.value, ".0%" if paired else ".2f"),
+                tables.ranks.get(metric.name) == 1,
+            )
+            estimates.append(
+                Estimate(metric.label, "", figure.value, figure.low, figure.high, text, None, leads)
+            )
+    if not estimates:
+        return None
+    return interval_chart(
+        "agreement",
+        "Agreement with the annotators",
+        estimates,
+        axis="Decided pairs ordered alike" if paired else "Pearson's correlation",
+        shares=paired,
+        note="With 95% intervals. A filled dot shares the first rank. The line is chance.",
+    )
+
+
+def scatter_chart(tables: Tables, metric: MetricResult) -> Chart | None:
+    evaluation, criterion = tables.findings.evaluation, tables.criterion
+    points = [point for point in evaluation.scatter if metric.name in point.metrics]
+    if not points:
+        return None
+    human = np.array([point.human for point in points])
+    scores = np.array([point.metrics[metric.name] for point in points])
+    systems = list(dict.fromkeys(point.system for point in points))
+    levels = np.unique(human)
+    discrete = 1 < len(levels) <= MOST_COLUMNS
+
+    def draw(figure: "Figure", look: Look) -> None:
+        from matplotlib.lines import Line2D
+
+        axes = figure.subplots()
+        spread = 0.3 * np.diff(levels).min() if discrete else 0
+        across = human + np.random.default_rng(0).uniform(-spread, spread, len(points))
+        colours = [colour_of(tables.colours.get(point.system)) for point in points]
+        axes.scatter(across, scores, s=11, c=colours, alpha=0.6, linewidths=0)
+        if discrete:
+            medians = [np.median(scores[human == level]) for level in levels]
+            axes.plot(levels, medians, "-o", color=look.ink, linewidth=1.2, markersize=3.5)
+        if 1 < len(criterion.points) <= MOST_COLUMNS:
+            axes.set_xticks([point.value for point in criterion.points])
+        axes.set_xlabel(f"Median judgment ({_direction(criterion.lower_is_better)})")
+        axes.set_ylabel(f"{label(metric.label)} ({_direction(metric.lower_is_better)})")
+        axes.grid(axis="y")
+        if len(systems) <= MOST_IN_A_LEGEND:
+            dots = [
+                Line2D([], [], marker="o", ls="", color=colour_of(tables.colours.get(s))) for s in systems
+            ]
+            names = [label(system, 14 if look.narrow else 20) for system in systems]
+            figure.legend(dots, names, loc="outside upper left", ncols=2 if look.narrow else 3)
+
+    outputs = evaluation.counts.outputs
+    note = (
+        f"A sample of {len(points):,} of the {outputs:,} outputs."
+        if len(points) < outputs
+        else "Each dot is an output."
+    )
+    if discrete:
+        note += " Dots are spread sideways, and the line joins the metric's medians."
+    title = f"{metric.label} against the median judgment"
+    return Chart("scatter", title, f"{title}: a scatter plot of {len(points):,} outputs.", draw, 340, note)
+
+
+def _direction(lower_is_better: bool) -> str:
+    return f"{'lower' if lower_is_better else 'higher'} is better"

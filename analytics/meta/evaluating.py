@@ -1,0 +1,96 @@
+"""The job: score a campaign's runs, and compare each metric with the judgments of one criterion."""
+
+from collections.abc import Sequence
+from urllib.parse import urlencode
+
+import numpy as np
+import pandas as pd
+from django.urls import reverse
+from django.utils import timezone
+
+from analytics.meta.asking import criteria_for_metrics, recipe_for, version_of
+from analytics.meta.findings import Findings, Source
+from analytics.meta.models import Evaluation
+from analytics.stats.meta import MetricScores, meta_evaluate
+from campaigns.access import pinned_runs
+from campaigns.records import COUNTED, observations_of
+from core.errors import Refusal
+from translation.models import Run
+from translation.scoring.storing import Scored, part_of, score_runs, uploaded_metrics
+from worker.attempts import Attempt
+
+
+def evaluation_job(attempt: Attempt, evaluation_id: int) -> None:
+    row = Evaluation.objects.filter(pk=evaluation_id, campaign__published=True)
+    if (stored := row.first()) is None:
+        return
+    campaign = stored.campaign
+    # Read before what it describes, so that a change meanwhile leaves this result stale.
+    version, runs = version_of(campaign), pinned_runs(campaign)
+    criterion = criteria_for_metrics(campaign)[stored.criterion]
+    scoring = score_runs(attempt, runs, recipe_for(campaign), part_of(attempt.progress, 0, 2))
+    scored = scoring.metrics + uploaded_metrics(runs)
+    if not scored:
+        raise Refusal(" ".join(scoring.refusals) or "The uploaded scores have been deleted meanwhile.")
+
+    observations = observations_of(campaign, [COUNTED])
+    observations = observations[
+        (observations["criterion"] == criterion.name) & observations["system"].notna()
+    ]
+    positions = dict(campaign.listing_set.listings.values_list("key", "position"))
+    judged = {key: positions[key] for key in observations["listing"].unique()}
+    metrics, notes = _well_covered([_on_judged(metric, runs, judged) for metric in scored], observations)
+    evaluation = meta_evaluate(
+        observations,
+        criterion,
+        metrics,
+        system_types={run.name: run.system.type for run in runs if run.system.type},
+        progress=part_of(attempt.progress, 1, 2),
+    )
+    sources = tuple(Source(metric.name, metric.signature, metric.formula.decimals) for metric in scored)
+    findings = Findings(
+        evaluation, sources, (*scoring.refusals, *notes, *evaluation.notes), tuple(scoring.notes)
+    )
+    url = f"{reverse('meta:metrics', args=[campaign.pk])}?{urlencode({'criterion': criterion.name})}"
+    with attempt.writing():
+        row.update(result=findings.as_json(), computed_at=timezone.now(), **version._asdict())
+        attempt.finish({"url": url})
+
+
+def _on_judged(metric: Scored, runs: Sequence[Run], judged: dict[str, int]) -> MetricScores:
+    """Corpus scores cover the judged listings that the metric scored for every run."""
+    positions = list(judged.values())
+    statistics = {
+        run.name: metric.runs[run.pk].statistics[positions] for run in runs if run.pk in metric.runs
+    }
+    common = np.all([rows[:, 0] > 0 for rows in statistics.values()], axis=0)
+    formula = metric.formula
+    return MetricScores(
+        metric.name,
+        {
+            name: dict(zip(judged, formula.sentence_scores(rows).tolist(), strict=True))
+            for name, rows in statistics.items()
+        },
+        {name: formula.corpus_score(rows[common]) for name, rows in statistics.items()},
+        lower_is_better=not formula.higher_is_better,
+        label=formula.label,
+    )
+
+
+def _well_covered(
+    metrics: list[MetricScores], observations: pd.DataFrame
+) -> tuple[list[MetricScores], list[str]]:
+    """All metrics meet the same outputs, so one with few scores would take most judgments from the rest."""
+    outputs = list(observations[["system", "listing"]].drop_duplicates().itertuples(index=False, name=None))
+    covered = {metric.name: int(np.isfinite(metric.of(outputs)).sum()) for metric in metrics}
+    usual = float(np.median(list(covered.values())))
+    kept, notes = [], []
+    for metric in metrics:
+        share = f"has scores for only {covered[metric.name]:,} of {len(outputs):,} judged outputs"
+        if covered[metric.name] < usual / 2:
+            notes.append(f"{metric.label} is left out: it {share}.")
+            continue
+        kept.append(metric)
+        if covered[metric.name] < usual:
+            notes.append(f"{metric.label} {share}, so all metrics are compared on those.")
+    return kept, notes

@@ -1,0 +1,37 @@
+from typing import Any
+
+from django import forms
+
+from listings.models import ListingSet
+from translation.access import runs_of
+from translation.scoring.storing import LONGEST_NAME
+
+
+class ScoresForm(forms.Form):
+    file = forms.FileField(
+        help_text="One score on each line, in the order of the listings. Or a table (CSV, Excel) "
+        "with a column for each metric, and columns for the listing's id and the system."
+    )
+    name = forms.CharField(
+        label="Name of the metric",
+        help_text="Such as COMET. Empty: the names of the file's columns.",
+        max_length=LONGEST_NAME,
+        required=False,
+    )
+    run = forms.ModelChoiceField(None, label="System", empty_label="As the file says", required=False)
+    higher_is_better = forms.TypedChoiceField(
+        label="Which scores are better?",
+        choices=[("higher", "Higher, as in COMET"), ("lower", "Lower, as in MetricX or a count of errors")],
+        coerce="higher".__eq__,
+        initial="higher",
+        widget=forms.RadioSelect,
+    )
+
+    def __init__(self, data: Any, files: Any, listing_set: ListingSet) -> None:
+        super().__init__(data, files)
+        self.runs = runs_of(listing_set)
+        self.fields["run"].queryset = self.runs  # type: ignore[attr-defined]
+
+
+class NameForm(forms.Form):
+    name = forms.CharField()

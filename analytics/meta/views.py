@@ -1,0 +1,77 @@
+from urllib.parse import urlencode
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from accounts.access import signed_in
+from accounts.pages import cleaned, posted, refusals_into
+from analytics.meta import score_files
+from analytics.meta.asking import criteria_for_metrics, standing_of
+from analytics.meta.exhibits import Exhibits, exhibit_file
+from analytics.meta.forms import NameForm, ScoresForm
+from campaigns.access import access_campaign
+from listings.access import access_set
+from translation.scoring.storing import uploads_of
+
+PROBLEMS_SHOWN = 5
+
+
+def metrics(request: HttpRequest, campaign_id: int) -> HttpResponse:
+    campaign = access_campaign(request.user, campaign_id)
+    name, metric = request.GET.get("criterion", ""), request.GET.get("metric", "")
+    standing = standing_of(campaign, name, signed_in(request), update=request.method == "POST")
+    if request.method == "POST":
+        return redirect(request.get_full_path())
+    context = {
+        "project": campaign.project,
+        "campaign": campaign,
+        "criteria": criteria_for_metrics(campaign).values(),
+        "standing": standing,
+    }
+    if standing.findings and standing.criterion:
+        context |= {
+            "evaluation": standing.findings.evaluation,
+            "shown": Exhibits(campaign, standing.criterion, standing.findings, metric),
+            "files": f"{request.path}files/",
+            "file_query": "?" + urlencode({"criterion": name, "metric": metric, "v": standing.version}),
+        }
+    return render(request, "meta/metrics.html", context)
+
+
+def file(request: HttpRequest, campaign_id: int, name: str) -> HttpResponse:
+    return exhibit_file(request, signed_in(request), access_campaign(request.user, campaign_id), name)
+
+
+def upload(request: HttpRequest, set_id: int) -> HttpResponse:
+    listing_set = access_set(request.user, set_id, admin=True)
+    form = ScoresForm(posted(request), request.FILES or None, listing_set)
+    if form.is_valid():
+        with refusals_into(form):
+            _tell(request, score_files.upload_scores(listing_set, **form.cleaned_data))
+            return redirect("scoring:scores", set_id)
+    uploads = uploads_of(listing_set).filter(run__published=True).select_related("run__system")
+    context = {"project": listing_set.project, "set": listing_set, "form": form}
+    return render(request, "meta/upload.html", context | {"uploads": uploads.order_by("label", "run_id")})
+
+
+def _tell(request: HttpRequest, receipt: score_files.Receipt) -> None:
+    names = ", ".join(dict.fromkeys(stored.label for stored in receipt.stored))
+    scores = sum(stored.listing_count for stored in receipt.stored)
+    messages.success(request, f"Stored the scores of {names}: {scores:,}, matched {receipt.method}.")
+    for problem in receipt.problems[:PROBLEMS_SHOWN]:
+        messages.warning(request, problem)
+    if more := len(receipt.problems[PROBLEMS_SHOWN:]):
+        messages.warning(request, f"Further problems, not shown: {more:,}.")
+
+
+@require_POST
+def delete_scores(request: HttpRequest, set_id: int) -> HttpResponse:
+    listing_set = access_set(request.user, set_id, admin=True)
+    score_files.delete_scores(signed_in(request), listing_set, cleaned(NameForm(request.POST))["name"])
+    return redirect("meta:upload", set_id)
+
+
+def scores_file(request: HttpRequest, set_id: int, name: str) -> HttpResponseBase:
+    return score_files.scores_response(signed_in(request), access_set(request.user, set_id), name)

@@ -1,0 +1,111 @@
+"""Two runs side by side, sorted by how far their sentence scores lie apart."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from django.db.models import Exists, OuterRef
+
+from core.differences import Piece, mark_differences
+from core.errors import Refusal
+from listings.models import Listing
+from translation.metrics.base import Array
+from translation.models import Run
+from translation.runs import outputs_by_listing
+from translation.scoring.tables import MetricColumn, MetricTable
+
+ORDERS = ("either", "a", "b")
+# Of the default metrics, chrF says most about a single title: BLEU is 0 or near it for many.
+PREFERRED_METRIC = "chrf3"
+
+
+@dataclass(frozen=True)
+class Side:
+    run: Run
+    text: str | None  # None where only scores were uploaded
+    pieces: list[Piece]
+    score: float
+
+
+@dataclass(frozen=True)
+class Difference:
+    listing: Listing
+    a: Side
+    b: Side
+    lead: float  # how much better a's score is; negative where b's is better
+
+    @property
+    def sides(self) -> tuple[Side, Side]:
+        return self.a, self.b
+
+    @property
+    def ahead(self) -> Run | None:
+        return None if not self.lead else self.a.run if self.lead > 0 else self.b.run
+
+    @property
+    def gap(self) -> float:
+        return abs(self.lead)
+
+
+class Differences:
+    """`order` is "a" or "b" for the listings where that run leads most, or "either".
+
+    Listings with identical outputs are counted and left out.
+    """
+
+    def __init__(self, a: Run, b: Run, metric: MetricColumn, order: str) -> None:
+        self.a, self.b, self.metric, self.order = a, b, metric, order
+        self.scores = [self._sentences(run) for run in (a, b)]
+        self.leads = (self.scores[0] - self.scores[1]) * (1 if metric.higher_is_better else -1)
+        twins = b.outputs.filter(listing=OuterRef("listing"), text=OuterRef("text"))
+        identical = list(a.outputs.filter(Exists(twins)).values_list("listing__position", flat=True))
+        self.identical = len(identical)
+        self.leads[identical] = np.nan
+        scored = np.flatnonzero(~np.isnan(self.leads))
+        leads = self.leads[scored]
+        self.a_better, self.b_better, self.tied = (int(np.sum(np.sign(leads) == s)) for s in (1, -1, 0))
+        keys = {"a": -leads, "b": leads, "either": -np.abs(leads)}[order]
+        self.positions: list[int] = scored[np.argsort(keys, kind="stable")].tolist()
+
+    def _sentences(self, run: Run) -> Array:
+        stored = run.scores.filter(signature=self.metric.signature).first()
+        if stored is None:
+            raise Refusal(f"{run} has no {self.metric.label} scores. Choose another metric or system.")
+        return stored.sentences
+
+    def at(self, positions: Sequence[int]) -> list[Difference]:
+        """A page of `positions`, with the texts."""
+        listings = {one.position: one for one in self.a.listing_set.listings.filter(position__in=positions)}
+        outputs = outputs_by_listing([self.a, self.b], listings.values())
+        found = []
+        for position in positions:
+            texts = [outputs[listings[position].pk].get(run.pk) for run in (self.a, self.b)]
+            marked = mark_differences([text or "" for text in texts])
+            a, b = (
+                Side(run, text, pieces, float(scores[position]))
+                for run, text, pieces, scores in zip(
+                    (self.a, self.b), texts, marked, self.scores, strict=True
+                )
+            )
+            found.append(Difference(listings[position], a, b, float(self.leads[position])))
+        return found
+
+
+def differences_in(
+    table: MetricTable, a: str = "", b: str = "", metric: str = "", order: str = ""
+) -> Differences:
+    """From the words of a query. Whatever it leaves blank gets a default."""
+    runs = {str(run.pk): run for row in table.rows for run in row.runs}
+    columns = {column.name: column for column in table.columns}
+    if len(runs) < 2:
+        raise Refusal("Comparing needs the outputs of two systems.")
+    a = a or next(pk for pk in runs if pk != b)
+    b = b or next(pk for pk in runs if pk != a)
+    if a == b or not {a, b} <= runs.keys():
+        raise Refusal("Choose two different systems from the table of scores.")
+    metric = metric or (PREFERRED_METRIC if PREFERRED_METRIC in columns else table.columns[0].name)
+    if metric not in columns:
+        raise Refusal(f"Choose one of the table's metrics: {', '.join(columns)}.")
+    if order and order not in ORDERS:
+        raise Refusal(f"The order is one of {', '.join(ORDERS)}.")
+    return Differences(runs[a], runs[b], columns[metric], order or ORDERS[0])

@@ -1,0 +1,139 @@
+from rest_framework import serializers
+from rest_framework.serializers import (
+    BooleanField,
+    CharField,
+    FloatField,
+    IntegerField,
+    ListField,
+    Serializer,
+)
+
+from translation.scoring.models import RunScores, Setup
+from worker.api import JobSerializer
+
+
+def ids() -> serializers.PrimaryKeyRelatedField:
+    return serializers.PrimaryKeyRelatedField(many=True, read_only=True)
+
+
+class DescribedSerializer(Serializer):
+    name = CharField()
+    label = CharField()  # type: ignore[assignment]
+    higher_is_better = BooleanField()
+
+
+class MetricChoiceSerializer(DescribedSerializer):
+    summary = CharField()
+
+
+class MetricColumnSerializer(DescribedSerializer):
+    signature = CharField()
+    listings = IntegerField()
+
+
+class MetricCellSerializer(Serializer):
+    metric = CharField(source="metric.name")
+    score = FloatField(allow_null=True)
+    low = FloatField(allow_null=True)
+    high = FloatField(allow_null=True)
+    marks = CharField()
+    run_scores = ListField(child=FloatField())
+    s_opt = FloatField(allow_null=True, help_text="The standard deviation between runs.")
+
+
+class MetricRowSerializer(Serializer):
+    name = CharField()
+    runs = ids()
+    scores = MetricCellSerializer(many=True, source="cells")
+
+
+class ScoreTestSerializer(Serializer):
+    metric = CharField(source="metric.name")
+    a = CharField(source="a.name")
+    b = CharField(source="b.name")
+    difference = FloatField(help_text="a's score less b's.")
+    p = FloatField()
+
+
+class ScoreTableSerializer(Serializer):
+    ready = BooleanField()
+    job = JobSerializer(allow_null=True)
+    reason = CharField(help_text="Why there can be no scores.")
+    metrics = MetricColumnSerializer(many=True, source="columns")
+    systems = MetricRowSerializer(many=True, source="rows")
+    comparisons = ScoreTestSerializer(many=True, source="tests")
+    legend = CharField()
+    notes = ListField(child=CharField())
+    method = CharField()
+
+
+class ScoreSettingsSerializer(serializers.ModelSerializer):
+    metrics = ListField(child=CharField(), help_text="Empty: bleu, meteor, ter and chrf3.")
+    function_words = ListField(child=CharField(), help_text="Meteor's. Empty: the built-in list.")
+    corpus_id = IntegerField(allow_null=True, help_text="The set that NMG_WN matches against.")
+    hidden_run_ids = ListField(child=IntegerField())
+    training_set_ids = ListField(
+        child=IntegerField(), help_text="For the invented words of uploaded systems."
+    )
+
+    class Meta:
+        model = Setup
+        fields = [
+            "metrics", "paper", "tokenized", "function_words", "corpus_id", "pool_runs", "hidden_run_ids",
+            "training_set_ids",
+        ]  # fmt: skip
+
+
+class ScoredOutputSerializer(Serializer):
+    run = IntegerField(source="run.pk")
+    text = CharField(allow_null=True)
+    score = FloatField()
+
+
+class ScoreDifferenceSerializer(Serializer):
+    listing = IntegerField(source="listing.pk")
+    key = CharField(source="listing.key")
+    a = ScoredOutputSerializer()
+    b = ScoredOutputSerializer()
+    lead = FloatField(help_text="How much better a's score is; negative where b's is better.")
+
+
+class InventedWordSerializer(Serializer):
+    word = CharField()
+    count = IntegerField()
+    position = IntegerField(help_text="Of the first listing whose output has it, from 0.")
+
+
+class RunInventionsSerializer(Serializer):
+    run = IntegerField(source="run.pk")
+    name = CharField(source="run.name")
+    training_sets = ids()
+    distinct = IntegerField()
+    occurrences = IntegerField()
+    outputs = IntegerField(help_text="How many hold an invented word.")
+    words = InventedWordSerializer(many=True, help_text="The 1,000 most frequent.")
+
+
+class InventionsSerializer(Serializer):
+    job = JobSerializer(allow_null=True)
+    runs = RunInventionsSerializer(many=True)
+
+
+class RunScoresSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = RunScores
+        fields = ["id", "run", "label", "signature", "higher_is_better", "uploaded", "score", "listing_count"]
+
+
+class GivenScoresSerializer(Serializer):
+    name = CharField()
+    higher_is_better = BooleanField()
+    sentences = ListField(
+        child=FloatField(allow_null=True), help_text="One for each listing of the set, in order."
+    )
+
+
+class SentenceScoreSerializer(Serializer):
+    listing = IntegerField()
+    key = CharField()
+    score = FloatField(allow_null=True)
