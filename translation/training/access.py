@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from typing import Any
 
 from django.db.models import QuerySet
 
@@ -42,3 +43,10 @@ def sets_by_id(project: Project, set_ids: Sequence[int]) -> list[ListingSet]:
 
 def set_by_id(project: Project, set_id: int) -> ListingSet:
     return sets_by_id(project, [set_id])[0]
+
+
+def with_sets(project: Project, values: dict[str, Any]) -> dict[str, Any]:
+    """The values, with the project's sets for the ids in fields named *_set and *_sets."""
+    one = {name: set_by_id(project, pk) for name, pk in values.items() if name.endswith("_set") and pk}
+    several = {name: sets_by_id(project, ids) for name, ids in values.items() if name.endswith("_sets")}
+    return values | one | several

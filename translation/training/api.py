@@ -16,14 +16,14 @@ from listings.models import ListingSet
 from translation.access import access_run
 from translation.engines import all_engines
 from translation.training import serializers, transfer, trials
-from translation.training.access import access_model, access_trial, models_of, set_by_id
+from translation.training.access import access_model, access_trial, models_of, set_by_id, with_sets
 from translation.training.back_translation import start_back_translation
 from translation.training.corpus_study import corpus_studies_of, start_corpus_study
 from translation.training.lifecycle import delete_model, start_training
 from translation.training.models import TrainedModel
 from translation.training.picture_check import start_picture_check
 from translation.training.plans import Plan
-from translation.training.serializers import TrainedModelSerializer, TrialSerializer, with_sets
+from translation.training.serializers import TrainedModelSerializer, TrialSerializer
 from translation.training.splitting import start_split
 from translation.training.translating import start_translation
 from worker.api import JobSerializer

@@ -73,7 +73,12 @@ def corpus_study_job(
         model = TextModel.train([line for each in group for line in lines[each]], order)
         found = {each: model.perplexity(lines[each]) for each in sets_by_id(project, test)}
         cells = [
-            {"set": each.name, "learned": each in group, "unknown_share": cell.unknown_share, **asdict(cell)}
+            {
+                "set": each.name,
+                "learned": each in group,
+                "unknown_percent": 100 * cell.unknown_share,
+                **asdict(cell),
+            }
             for each, cell in found.items()
         ]
         rows.append({"training_sets": [each.name for each in group], "perplexities": cells})

@@ -80,6 +80,8 @@ def _check_sets(plan: Plan) -> None:
         if not each.reference_count:
             raise Refusal(f"{each} has no reference translations to learn from. Choose another set.")
     for role, chosen in (("dev", plan.dev_set), ("test", plan.test_set)):
+        if chosen and not chosen.listing_count:
+            raise Refusal(f"{chosen} has no listings. Choose another {role} set.")
         if chosen and chosen.synthetic:
             raise Refusal(f"{chosen} is synthetic, so it cannot be the {role} set. Choose a real one.")
         if chosen and chosen in plan.training_sets:

@@ -3,10 +3,8 @@ from typing import Any
 
 from rest_framework import serializers
 
-from accounts.models import Project
 from translation.engines import ENGINES
 from translation.engines.description import Engine, Option
-from translation.training.access import set_by_id, sets_by_id
 from translation.training.curves import seconds_left
 from translation.training.forms import MOST_LISTINGS
 from translation.training.models import SetUse, TrainedModel, Trial
@@ -26,13 +24,6 @@ def ids_field(**options: Any) -> serializers.ListField:
 
 def seed_field() -> serializers.IntegerField:
     return serializers.IntegerField(min_value=0, max_value=MAX_SEED, default=1)
-
-
-def with_sets(project: Project, values: dict[str, Any]) -> dict[str, Any]:
-    """The values, with the project's sets for the ids in fields named *_set and *_sets."""
-    one = {name: set_by_id(project, pk) for name, pk in values.items() if name.endswith("_set") and pk}
-    several = {name: sets_by_id(project, ids) for name, ids in values.items() if name.endswith("_sets")}
-    return values | one | several
 
 
 class EngineOptionSerializer(serializers.Serializer):

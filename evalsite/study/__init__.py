@@ -1,0 +1,1 @@
+"""The paper in one step: train its three systems, translate, score, and draft its campaign."""

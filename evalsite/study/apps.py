@@ -1,0 +1,13 @@
+from django.apps import AppConfig
+
+from worker.kinds import register_chore, register_job
+
+
+class StudyConfig(AppConfig):
+    name = "evalsite.study"
+    label = "study"
+
+    def ready(self) -> None:
+        cleanup = "translation.training.new_sets.discard_sets"
+        register_job("write_catalogue", "evalsite.study.catalogue.catalogue_job", cleanup=cleanup)
+        register_chore("evalsite.study.running.advance_all")

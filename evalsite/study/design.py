@@ -1,0 +1,76 @@
+"""What a study is made from, checked before its first step."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from core.errors import Refusal
+from evalsite.study.models import Study
+from listings.models import ListingSet
+from translation.engines import get_engine
+from translation.training.access import with_sets
+from translation.training.back_translation import check_monolingual
+from translation.training.plans import Plan, check_plan, is_available
+
+SYSTEMS = ("pbsmt", "nmt_t", "nmt_m")
+
+
+@dataclass(frozen=True)
+class Design:
+    training_sets: Sequence[ListingSet]
+    test_set: ListingSet
+    dev_set: ListingSet | None = None
+    monolingual_set: ListingSet | None = None
+    options: Mapping[str, Mapping[str, object]] = field(default_factory=dict)  # by engine
+    seed: int = 1
+    tokenized: bool = False
+
+    @classmethod
+    def of(cls, study: Study) -> "Design":
+        sets = with_sets(study.project, study.sets)
+        return cls(**sets, options=study.options, seed=study.seed, tokenized=study.tokenized)
+
+    @property
+    def set_ids(self) -> dict[str, Any]:
+        single = {"test_set": self.test_set, "dev_set": self.dev_set, "monolingual_set": self.monolingual_set}
+        ids = {name: each.pk for name, each in single.items() if each}
+        return {"training_sets": [each.pk for each in self.training_sets], **ids}
+
+    def plan(self, engine: str, synthetic: Sequence[ListingSet] = (), *, backwards: bool = False) -> Plan:
+        return Plan(
+            engine,
+            [*self.training_sets, *synthetic],
+            dev_set=self.dev_set,
+            test_set=None if backwards else self.test_set,
+            options=self.options.get(engine, {}),
+            seed=self.seed,
+            tokenized=self.tokenized,
+            backwards=backwards,
+        )
+
+    def check(self) -> None:
+        require_engines()
+        if unknown := [name for name in self.options if name not in SYSTEMS]:
+            raise Refusal(f"Options go under {', '.join(SYSTEMS)}, and not under {unknown[0]!r}.")
+        for engine in SYSTEMS:
+            check_plan(self.plan(engine))
+        if self.test_set == self.dev_set:
+            raise Refusal(f"{self.test_set} cannot be both the dev set and the test set. Choose another.")
+        if self.monolingual_set:
+            backwards = self.plan("nmt_t", backwards=True)
+            check_plan(backwards)
+            check_monolingual(self.monolingual_set, backwards.languages[0])
+
+
+def what_is_missing() -> str:
+    """Empty if all three systems can be trained."""
+    missing = [engine for engine in map(get_engine, SYSTEMS) if not is_available(engine)]
+    if not missing:
+        return ""
+    labels = " and ".join(engine.label for engine in missing)
+    return f"The study needs the neural extra, for {labels}. {missing[0].install_hint}"
+
+
+def require_engines() -> None:
+    if missing := what_is_missing():
+        raise Refusal(missing)

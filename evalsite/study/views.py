@@ -1,0 +1,94 @@
+from contextlib import suppress
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
+
+from accounts.access import access_project, is_admin, require_admin, signed_in
+from accounts.pages import posted, refusals_into
+from core.errors import Refusal
+from evalsite.study import running
+from evalsite.study.access import access_study, studies_of
+from evalsite.study.catalogue import products_named
+from evalsite.study.design import what_is_missing
+from evalsite.study.forms import StudyForm
+from evalsite.study.models import Study
+from evalsite.study.stages import runs_of
+from translation.scoring.tables import metric_table
+from worker.presence import unserved_queues
+
+
+def studies(request: HttpRequest, project_id: int) -> HttpResponse:
+    project = access_project(request.user, project_id)
+    if request.method == "POST":
+        require_admin(request.user, project)
+    form = StudyForm(project, posted(request))
+    if form.is_valid():
+        with refusals_into(form):
+            return redirect(
+                running.start_study(signed_in(request), project, form.design(), form.cleaned_data["name"])
+            )
+    context = {
+        "project": project,
+        "form": form,
+        "admin": is_admin(request.user, project),
+        "missing": what_is_missing(),
+        "studies": [(study, running.state_of(study)) for study in studies_of(project)[:20]],
+    }
+    return render(request, "study/studies.html", context)
+
+
+def demo(request: HttpRequest, project_id: int) -> HttpResponse:
+    project = access_project(request.user, project_id, admin=True)
+    if request.method == "POST":
+        return redirect(running.start_demo(signed_in(request), project))
+    if started := studies_of(project).filter(demo=True).first():
+        return redirect(started)
+    return render(request, "study/demo.html", {"project": project, "missing": what_is_missing()})
+
+
+def study_page(request: HttpRequest, study_id: int) -> HttpResponse:
+    study = access_study(request.user, study_id)
+    context = _steps(study)
+    if study.finished_at:
+        with suppress(Refusal):  # its runs have been deleted since
+            runs = runs_of(running.steps_of(study))
+            context |= {"test_set": runs[0].listing_set, "table": metric_table(runs)}
+            if study.demo:
+                named = {run: products_named(run) for run in runs}
+                context["named"] = [(run, sum(right), len(right)) for run, right in named.items()]
+    return render(request, "study/study.html", context)
+
+
+def steps(request: HttpRequest, study_id: int) -> HttpResponse:
+    """What the page polls. It reloads when the study's state is no longer the one that it shows."""
+    context = _steps(access_study(request.user, study_id))
+    if request.GET.get("state") != context["state"]:
+        return HttpResponseClientRefresh()
+    return render(request, "study/steps.html", context)
+
+
+@require_POST
+def resume(request: HttpRequest, study_id: int) -> HttpResponse:
+    study = access_study(request.user, study_id, admin=True)
+    running.resume(study)
+    return redirect(study)
+
+
+@require_POST
+def delete(request: HttpRequest, study_id: int) -> HttpResponse:
+    study = access_study(request.user, study_id, admin=True)
+    running.delete_study(signed_in(request), study)
+    return redirect("study:studies", study.project_id)
+
+
+def _steps(study: Study) -> dict[str, Any]:
+    return {
+        "project": study.project,
+        "study": study,
+        "state": running.state_of(study),
+        "standings": running.standings_of(study),
+        "unserved": unserved_queues(),
+    }
