@@ -7,7 +7,7 @@ from hypothesis import settings
 
 from tests import make
 
-pytest_plugins = ["tests.browsers", "tests.services"]
+pytest_plugins = ["tests.browsers", "tests.services", "tests.skips"]
 
 # Commands that tests start in a process of their own must use the real settings.
 os.environ.pop("DJANGO_SETTINGS_MODULE", None)
