@@ -1,7 +1,7 @@
 """What the results page and the report show, in their order."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
 from analytics.figures import Finding, agreement, pairs, people, summary, systems, topics_of
@@ -14,6 +14,8 @@ from campaigns.models import Campaign
 from core.charts import Chart
 from translation.scoring.tables import MetricTable
 from worker.models import Job
+
+MOST_PAIRS_UNFOLDED = 15
 
 T = TypeVar("T")
 
@@ -45,6 +47,7 @@ class Verdict:
 class Part:
     title: str
     sentences: Sequence[str] = ()
+    about: str = ""  # a criterion's label, which the titles within need not repeat
     warning: str = ""
     # A chart with the table of its figures.
     beside: tuple[Chart, Table] | None = None
@@ -97,23 +100,16 @@ def dashboard_of(campaign: Campaign, overview: Overview, criteria: Sequence[str]
         summary.metrics_of(campaign) if compared else MetricTable(),
         sequential_summary(campaign),
     )
+    planned = sequential.criterion if sequential else None  # whose verdict the looks give
     parts = _present(
         _systems(judged, metrics),
         _groups(judged, final=overview.analysis.planned_listings is None),
-        *(
-            _details(f, by_looks=bool(sequential and sequential.criterion == f.criterion.name))
-            for f in judged
-        ),
-        _exclusions(campaign, judged, overview),
+        *(_details(finding, by_looks=finding.criterion.name == planned) for finding in judged),
+        _exclusions(campaign, [f for f in findings if f.criterion.name != planned], overview),
         _agreement(judged),
         _annotators(campaign, judged),
     )
-    verdicts = [_verdict(finding) for finding in findings]
-    if sequential:
-        verdicts = [
-            _by_looks(v, sequential) if v.finding.criterion.name == sequential.criterion else v
-            for v in verdicts
-        ]
+    verdicts = [_verdict(f, sequential if f.criterion.name == planned else None) for f in findings]
     return Dashboard(campaign, overview, findings, verdicts, parts, metrics, sequential)
 
 
@@ -121,7 +117,7 @@ def _present(*things: T | None) -> list[T]:
     return [thing for thing in things if thing]
 
 
-def _verdict(finding: Finding) -> Verdict:
+def _verdict(finding: Finding, looks: SequentialSummary | None) -> Verdict:
     result, counts = finding.result, finding.result.counts
     sentences = list(result.verdict)
     if result.groups and not result.pairs:
@@ -140,13 +136,11 @@ def _verdict(finding: Finding) -> Verdict:
     )
     if not result.overall.n:
         return Verdict(finding, sentences, (), "", None, ())
+    if looks:
+        # Their table stands in for the chart, whose intervals follow another rule.
+        caveat = "The verdict comes from the planned looks, so it holds however early the campaign stops."
+        return Verdict(finding, looks.sentences, [caveat], told, None, links, looks)
     return Verdict(finding, sentences, result.caveats, told, pairs.pairs_chart(finding), links)
-
-
-def _by_looks(verdict: Verdict, sequential: SequentialSummary) -> Verdict:
-    """A sequential plan's own looks decide. Their table stands in for the chart, whose rule is another."""
-    caveat = "The verdict comes from the planned looks, so it holds however early the campaign stops."
-    return replace(verdict, sentences=sequential.sentences, caveats=[caveat], chart=None, looks=sequential)
 
 
 def _systems(findings: Sequence[Finding], metrics: MetricTable) -> Part | None:
@@ -181,12 +175,19 @@ def _details(finding: Finding, *, by_looks: bool) -> Part:
         more = _present(systems.scores_table(finding), systems.standardised_table(finding))
         label = "Rank ranges, adjusted means and z-scores"
         notes += [systems.anova_sentence(finding)] if result.pairs else []
+    tables, folds = (
+        _present(pairs.pairs_table(finding, by_looks=by_looks)),
+        [Fold(label, more)] * bool(result.systems),
+    )
+    if len(result.pairs) > MOST_PAIRS_UNFOLDED:
+        tables, folds = more, [Fold(f"All {len(result.pairs):,} pairs of systems", tables)]
     return Part(
         f"{finding.label} in detail",
+        about=finding.label,
         beside=(chart, table) if chart and table else None,
-        tables=_present(pairs.pairs_table(finding, by_looks=by_looks)),
+        tables=tables,
         notes=notes,
-        folds=[Fold(label, more)] if result.systems else [],
+        folds=folds,
     )
 
 

@@ -31,7 +31,7 @@ class Exploration:
 
 
 def explore(campaign: Campaign, query: Mapping[str, object]) -> Exploration:
-    """The query has `criterion`, `by`, and the two systems to draw, `first` and `second`. All are optional."""
+    """The query has `criterion`, `by`, and the systems to draw, `first` and `second`. All are optional."""
     given = {name: str(query.get(name, "")) for name in ("criterion", "by", "first", "second", "v")}
     topic, ways = (
         topics_of(campaign)[criterion_named(campaign, given["criterion"]).name],

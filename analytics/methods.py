@@ -22,10 +22,14 @@ LEFT_OUT = {
 
 
 def methods_of(dashboard: Dashboard) -> list[str]:
-    """Paragraphs: what was done, and how it was analysed."""
+    """Paragraphs: what was done, how it was analysed, and any metrics."""
     campaign = dashboard.campaign
     done = [*_material(campaign), *_design(campaign), *_work(dashboard)]
-    return [" ".join(done), " ".join(_analysis(dashboard))]
+    paragraphs, metrics = [" ".join(done), " ".join(_analysis(dashboard))], dashboard.metrics
+    if metrics.ready:
+        signatures = _listed([f"{column.label} ({column.signature})" for column in metrics.columns])
+        paragraphs.append(f"The automatic metrics are {signatures}. {metrics.method}")
+    return paragraphs
 
 
 def _listed(items: list[str]) -> str:
@@ -53,7 +57,7 @@ def _material(campaign: Campaign) -> Iterator[str]:
 
 def _design(campaign: Campaign) -> Iterator[str]:
     if campaign.imported:
-        yield "The judgments were collected elsewhere and imported, and are taken to be a sample of fixed size."
+        yield "The judgments were collected elsewhere and imported."
         return
     per_listing = counted(campaign.annotators_per_listing, "annotator")
     arms = " in each arm" * campaign.picture_arms
@@ -65,7 +69,7 @@ def _design(campaign: Campaign) -> Iterator[str]:
         yield "Annotators saw the outputs in random order and without the systems' names."
         yield "Identical outputs were judged once and count for each of their systems."
     if campaign.picture_arms:
-        yield "Annotators were assigned at random, for the whole campaign, to see listings with or without pictures."
+        yield "Each annotator was assigned at random to see all listings with or without their pictures."
     elif campaign.listing_set.picture_count:
         yield "A listing that has a picture was shown with it."
     for task in campaign.tasks.all():
@@ -74,6 +78,8 @@ def _design(campaign: Campaign) -> Iterator[str]:
     if campaign.pass_mark:
         failed = campaign.annotators.filter(failed_test=True).count()
         yield f"Annotators had to get {campaign.pass_mark}% of a qualifying test right; {failed:,} did not."
+    if campaign.consent:
+        yield "Annotators gave their consent before they started."
     if campaign.check_rate:
         yield f"Hidden checks were added at a rate of {campaign.check_rate}%."
 
@@ -82,8 +88,8 @@ def _work(dashboard: Dashboard) -> Iterator[str]:
     campaign, overview = dashboard.campaign, dashboard.overview
     for verdict in dashboard.verdicts:
         finding = verdict.finding
-        scale = f" ({finding.direction})" if finding.direction else ""
-        yield f"{finding.label}{scale} has {verdict.counts or 'no judgments'}."
+        scale = f"; {finding.direction}" if finding.direction else ""
+        yield f"{finding.label}: {verdict.counts or 'no judgments'}{scale}."
     if overview.median_seconds:
         yield f"The median time on a screen was {overview.median_seconds:.1f} seconds."
     if excluded := list(
@@ -98,17 +104,17 @@ def _work(dashboard: Dashboard) -> Iterator[str]:
     ]:
         yield f"These screens do not enter the results: {_listed(left)}."
     if "superseded" in overview.screens:
-        yield f"On {counted(overview.screens['superseded'], 'screen')}, a correction replaced the first answer."
+        yield f"A correction replaced the answer on {counted(overview.screens['superseded'], 'screen')}."
     if campaign.is_running:
         yield "The campaign had not ended when these results were computed."
     elif not campaign.imported and campaign.stopping == Campaign.Stopping.FIXED:
-        yield f"The campaign was {'completed as planned' if campaign.completed else 'closed before it was complete'}."
+        yield f"The campaign was {'completed as planned' if campaign.completed else 'closed early'}."
 
 
 def _analysis(dashboard: Dashboard) -> Iterator[str]:
     judged = [finding for finding in dashboard.findings if finding.result.overall.n]
     by_method: dict[str, list[Finding]] = {}
-    looks, metrics = dashboard.sequential, dashboard.metrics
+    looks = dashboard.sequential
     for finding in judged:
         by_looks = looks and looks.criterion == finding.criterion.name
         by_method.setdefault(looks.methods if looks and by_looks else finding.result.method, []).append(
@@ -121,10 +127,7 @@ def _analysis(dashboard: Dashboard) -> Iterator[str]:
     if any(finding.result.agreement.annotator_pairs for finding in judged):
         yield (
             "Agreement is given as Krippendorff's alpha, with an interval from resampling listings (seed "
-            f"{dashboard.overview.analysis.seed}), and as Cohen's kappa, averaged over pairs of annotators and "
-            "weighted by their overlap."
+            f"{dashboard.overview.analysis.seed}), and as Cohen's kappa, averaged over pairs of annotators "
+            "and weighted by their overlap."
         )
-    if metrics.ready:
-        signatures = _listed([f"{column.label} ({column.signature})" for column in metrics.columns])
-        yield f"The automatic metrics are {signatures}. {metrics.method}"
     yield f"The analysis was made with Evalsite {version('evalsite')}."

@@ -48,6 +48,8 @@ def results(request: HttpRequest, campaign_id: int) -> HttpResponse:
     if request.headers.get("X-Seen") == state:
         return HttpResponse(status=204)
     dashboard = found.value and dashboard_of(campaign, found.value, shown)
+    progress = progress_of(campaign) if campaign.is_running else []
+    is_fixed = campaign.stopping == Campaign.Stopping.FIXED
     return _page(
         request,
         "results",
@@ -58,7 +60,8 @@ def results(request: HttpRequest, campaign_id: int) -> HttpResponse:
         methods=dashboard and methods_of(dashboard),
         choices=topics.values() if len(shown) < len(topics) else (),
         shown=shown,
-        progress=progress_of(campaign) if campaign.is_running else (),
+        progress=progress,
+        all_done=progress and is_fixed and all(one.finished >= one.task.place_count for one in progress),
         files=f"{request.path}files/",
         file_query=f"?v={found.version}",
     )

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil
+from textwrap import wrap
 from typing import TYPE_CHECKING
 
 from core.charts import Chart, Look, colour_of, label
@@ -42,9 +43,11 @@ def share_chart(
         axes.tick_params(length=0)
         axes.spines["left"].set_visible(False)
         axes.grid(axis="y")
-        names = [label(one.name, 12 if look.narrow else 20) for one in series]
+        names = [label(one.name, 14 if look.narrow else 20) for one in series]
         if any(names):
-            axes.legend(drawn, names, loc="lower left", bbox_to_anchor=(0, 1), ncols=3, borderaxespad=0)
+            across = max(1, (42 if look.narrow else 76) // (max(map(len, names)) + 4))
+            place = {"loc": "lower left", "bbox_to_anchor": (-0.12 if look.narrow else 0, 1)}
+            axes.legend(drawn, names, ncols=across, borderaxespad=0, columnspacing=0.9, **place)
 
     def grid(figure: "Figure", look: Look) -> None:
         axes = figure.subplots()
@@ -65,12 +68,19 @@ def share_chart(
     described = f"{title}: the {axis.lower()}. The table that goes with it has the figures."
     if len(series) > MOST_SIDE_BY_SIDE:
         return Chart(name, title, described, grid, 80 + 26 * len(series), note)
-    return Chart(name, title, described, bars, 270, note)
+    return Chart(name, title, described, bars, 280, note)
 
 
 def _name_categories(axes: "Axes", categories: Sequence[str], look: Look) -> None:
     step = ceil(len(categories) / (7 if look.narrow else 11))
-    room = max(6, (40 if look.narrow else 72) * step // len(categories))
-    # "1: All of it" takes two lines.
-    names = ["\n".join(label(part, room) for part in text.split(": ", 1)) for text in categories[::step]]
+    room = max(6, (36 if look.narrow else 72) * step // len(categories))
+    names = []
+    for text in categories[::step]:
+        # "1: All of it" has its number on a line of its own.
+        lines = [
+            line
+            for part in label(text, 60).split(": ", 1)
+            for line in wrap(part, room, max_lines=2, placeholder="…")
+        ]
+        names.append("\n".join(lines))
     axes.set_xticks(range(0, len(categories), step), names)

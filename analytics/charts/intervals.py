@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Estimate:
-    """To the right of the line `right` is ahead, and to the left `left`."""
+    """To the right of the line `right` is ahead, and to the left `left`, which may have no name."""
 
     right: str
     left: str
@@ -40,39 +40,36 @@ def interval_chart(
     lowest, highest = min(centre, *ends), max(centre, *ends)
     if reach:
         values = [estimate.value for estimate in estimates]
-        lowest, highest = (
-            max(lowest, min(centre - reach, *values)),
-            min(highest, max(centre + reach, *values)),
-        )
-    margin = 0.06 * (highest - lowest) or 0.25
+        lowest = max(lowest, min(centre - reach, *values))
+        highest = min(highest, max(centre + reach, *values))
+    margin = 0.07 * (highest - lowest) or 0.25
 
     def draw(figure: "Figure", look: Look) -> None:
         from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-        axes = figure.subplots()
+        axes, most = figure.subplots(), 12 if look.narrow else 22
         axes.axvline(centre, color=look.muted, linewidth=1)
-        # Each label stands above its interval, which leaves the whole width to the scale.
-        across = axes.get_yaxis_transform()
-        behind = {"facecolor": look.paper, "edgecolor": "none", "pad": 1}
+        axes.text(centre, -0.62, "even", ha="center", va="bottom", size=8, color=look.muted)
         for row, estimate in enumerate(estimates):
-            colour, most = colour_of(estimate.colour), 14 if look.narrow else 28
+            colour = colour_of(estimate.colour)
             if estimate.low is not None and estimate.high is not None:
-                span = [estimate.low, estimate.high]
-                strength = 1 if estimate.decided else 0.45
-                axes.plot(span, [row, row], color=colour, lw=3, alpha=strength, solid_capstyle="round")
+                span, strength = [estimate.low, estimate.high], 1 if estimate.decided else 0.5
+                axes.plot(span, [row, row], color=colour, lw=3.5, alpha=strength, solid_capstyle="round")
             face = colour if estimate.decided else look.paper
-            axes.plot(estimate.value, row, "o", markersize=8, color=colour, mfc=face, mew=1.8)
-            names = " vs ".join(label(side, most) for side in (estimate.right, estimate.left) if side)
-            for x, side, text, weight in ((0, "left", names, "normal"), (1, "right", estimate.text, "bold")):
-                words = axes.text(x, row - 0.27, text, transform=across, ha=side, weight=weight, bbox=behind)
-                words.set_in_layout(False)
-        axes.set(xlim=(lowest - margin, highest + margin), ylim=(len(estimates) - 0.6, -0.65), yticks=[])
-        axes.set_xlabel(axis)
-        axes.xaxis.set_major_locator(MaxNLocator(5 if look.narrow else 7, steps=[1, 2, 5, 10]))
+            axes.plot(estimate.value, row, "o", markersize=9, color=colour, mfc=face, mew=1.8)
+            beside = {"xycoords": ("axes fraction", "data"), "textcoords": "offset points"}
+            axes.annotate(estimate.text, (1, row), (6, 0), va="center", weight="bold", size=10, **beside)
+        names = [label(e.right, most) + (f"\nvs {label(e.left, most)}" if e.left else "") for e in estimates]
+        axes.set_yticks(range(len(estimates)), names, color=look.ink, size=9 if look.narrow else 9.5)
+        axes.set(xlim=(lowest - margin, highest + margin), ylim=(len(estimates) - 0.45, -0.55))
+        figure.supxlabel(axis, size=9, color=look.muted)
+        axes.xaxis.set_major_locator(MaxNLocator(4 if look.narrow else 7, steps=[1, 2, 5, 10]))
         if shares:
-            axes.xaxis.set_major_formatter(PercentFormatter(1))
+            axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0 if margin > 0.005 else 1))
         axes.spines["left"].set_visible(False)
+        axes.tick_params(length=0, pad=6)
         axes.grid(axis="x")
 
     told = "; ".join(f"{' against '.join(filter(None, (e.right, e.left)))}: {e.text}" for e in estimates)
-    return Chart(name, title, f"{title}. {told}.", draw, 70 + 46 * len(estimates), note)
+    row_height = 32 if not estimates[0].left else 56 if len(estimates) <= 3 else 38
+    return Chart(name, title, f"{title}. {told}.", draw, 84 + row_height * len(estimates), note)

@@ -14,12 +14,12 @@ def agreement_sentence(finding: Finding) -> str:
         reason = found.cohen_kappa.reason
         if found.observed.value is None:
             return f"{finding.label}: agreement cannot be measured. {reason}"
-        return f"{finding.label}: annotators gave the same answer {found.observed.value:.0%} of the time. {reason}"
-    alpha = "" if found.alpha.value is None else f", Krippendorff's alpha {written(found.alpha.value)}"
-    return (
-        f"{finding.label}: agreement is {found.band} (Cohen's kappa {written(found.cohen_kappa.value)}{alpha}), on "
-        f"{found.units:,} {found.unit} that two or more annotators judged."
-    )
+        return f"{finding.label}: {found.observed.value:.0%} of answers agree. {reason}"
+    figures = f"Cohen's kappa {written(found.cohen_kappa.value)}"
+    if found.alpha.value is not None:
+        figures += f", Krippendorff's alpha {written(found.alpha.value)}"
+    shared = f"{found.units:,} {found.unit} that two or more annotators judged"
+    return f"{finding.label}: agreement is {found.band} ({figures}), on {shared}."
 
 
 def agreement_table(findings: Sequence[Finding]) -> Table | None:

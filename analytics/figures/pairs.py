@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
 
 from analytics.charts.intervals import Estimate, interval_chart
 from analytics.figures import Finding, Topic
@@ -23,6 +22,7 @@ from analytics.tables import (
 from core.charts import Chart
 
 MOST_PAIRS_DRAWN = 10
+MOST_RIVALS_DRAWN = 12
 INTERVAL = Column("95% interval", parts=("low", "high"))
 
 
@@ -64,10 +64,9 @@ def pairs_chart(finding: Finding) -> Chart | None:
         "Bars are 95% intervals. A filled dot marks a difference that is shown.",
     )
     if len(pairs) > MOST_PAIRS_DRAWN:
-        by_names = {(pair.a, pair.b): pair for pair in pairs}
-        neighbours = pairwise(system.name for system in finding.result.systems[: MOST_PAIRS_DRAWN + 1])
-        pairs = tuple(by_names[names] for names in neighbours if names in by_names)
-        note += " From the top, each system is drawn against the next; the table has all pairs."
+        leader = finding.result.systems[0].name
+        pairs = tuple(pair for pair in pairs if pair.a == leader)[:MOST_RIVALS_DRAWN]
+        note += " Only the leader's pairs are drawn; the table has them all."
     title = "preferences" if finding.ranking else "differences"
     return _chart(
         finding,
@@ -119,7 +118,8 @@ def pairs_table(finding: Finding, *, by_looks: bool = False) -> Table | None:
     notes = [f"Wins, ties and losses are those of the first system and count {counted}."]
     if by_looks:
         notes.append(
-            "These figures use all judgments so far. Their intervals hold at any time, so they are wider than those of the planned looks, which decide."
+            "These figures use all judgments so far. Their intervals hold at any time, so they are wider "
+            "than those of the planned looks, which decide."
         )
     elif any(pair.better is None for pair in pairs):
         notes.append("A difference that is not shown may still exist.")

@@ -83,7 +83,7 @@ def groups_table(findings: Sequence[Finding], *, final: bool) -> Table | None:
             rows.append(cells + (_NO_TEST if place else _test_cells(groups.anova)))
         if groups.arms:
             notes.append(f"{finding.label}: {finding.direction}.")
-        if groups.arms and groups.anova.reason:
+        if len(groups.arms) > 1 and groups.anova.reason:
             notes.append(f"Its ANOVA is {anova_text(groups.anova)}")
     columns = [
         words("Criterion"),

@@ -9,7 +9,7 @@ from analytics.tables import MISSING, Cell, Column, Table, number, words
 from campaigns.access import pinned_runs
 from campaigns.models import Campaign
 from campaigns.workload import sample
-from translation.scoring.tables import MetricTable, metric_table
+from translation.scoring.tables import NO_OUTPUTS, MetricTable, metric_table
 
 
 def metrics_of(campaign: Campaign) -> MetricTable:
@@ -28,7 +28,7 @@ def summary_table(findings: Sequence[Finding], metrics: MetricTable) -> Table | 
     ]
     notes = [f"{f.label} is mean ± SD, {f.direction}." for f in judged if not f.ranking]
     notes.append("Arrows point to the better end. Bold marks the best figure, which is not a verdict.")
-    notes += filter(None, (metrics.legend, *metrics.notes, metrics.reason))
+    notes += filter(None, (metrics.legend, *metrics.notes, metrics.reason * (metrics.reason != NO_OUTPUTS)))
     title = "People and metrics" if metrics.ready else "All systems"
     return Table("systems", title, [words("System"), *(column for column, _ in columns)], rows, notes)
 

@@ -64,8 +64,9 @@ def scores_table(finding: Finding) -> Table:
         f"Answers are mean ± SD, {finding.direction}.",
         "The rank is the range that the differences shown leave open.",
         "“Adjusted” allows for which listings and annotators a system met.",
-        "z is in each annotator's own standard deviations.",
     ]
+    if any(system.z is not None for system in finding.result.systems):
+        notes.append("z is in each annotator's own standard deviations.")
     table = Table(f"{finding.slug}-systems", f"{finding.label}: each system", columns, rows, notes)
     return table.without_empty_columns()
 
@@ -126,6 +127,8 @@ def standardised_table(finding: Finding) -> Table | None:
 
 
 def anova_sentence(finding: Finding) -> str:
+    if finding.result.anova.p is None:
+        return f"One-way ANOVA: {anova_text(finding.result.anova)}"
     return (
         f"One-way ANOVA: {anova_text(finding.result.anova)} It takes judgments to be independent, which they "
         "are not, so it is here to compare with papers and decides nothing."

@@ -1,18 +1,65 @@
+import re
 from collections.abc import Mapping
+from dataclasses import replace
+from html import escape
 
 from django import template
+from django.utils.html import format_html
+from django.utils.safestring import mark_safe
+from django.utils.text import capfirst
 
-from analytics.tables import Table
+from analytics.tables import Cell, Column, Table
+from core.charts import Chart
 
 MOST_ROWS_ON_A_PAGE = 80
 
 register = template.Library()
 
 
+@register.simple_tag
+def table_rows(table: Table, standalone: bool) -> str:
+    """Not a template, which would take half a second over the cells of a large kappa matrix."""
+    rows = (
+        "".join(
+            _cell(column, cell, heading=not at, linked=not standalone)
+            for at, (column, cell) in enumerate(line)
+        )
+        for line in table.lines
+    )
+    return mark_safe("".join(f"<tr>{row}</tr>\n" for row in rows))
+
+
+def _cell(column: Column, cell: Cell, *, heading: bool, linked: bool) -> str:
+    content = escape(cell.text)
+    if cell.url and linked:
+        content = f'<a href="{escape(cell.url)}">{content}</a>'
+    if cell.marks:
+        content += f"<sup>{escape(cell.marks)}</sup>"
+    classes = (
+        ["number"] * column.numeric + ["best"] * cell.strong + [f"shade-{cell.shade}"] * bool(cell.shade)
+    )
+    classes += [f"system sys-{cell.colour}"] * (cell.colour is not None)
+    styled = f' class="{" ".join(classes)}"' if classes else ""
+    return f'<th scope="row"{styled}>{content}</th>' if heading else f"<td{styled}>{content}</td>"
+
+
 @register.filter
 def for_page(table: Table, standalone: bool) -> Table:
     """A report has every row, since it has no downloads."""
     return table if standalone else table.shortened(MOST_ROWS_ON_A_PAGE)
+
+
+@register.filter
+def under(exhibit: Table | Chart, heading: str) -> Table | Chart:
+    """Under the heading "Adequacy", a title need not start with "Adequacy: "."""
+    rest = exhibit.title.removeprefix(f"{heading}: ")
+    return exhibit if rest == exhibit.title else replace(exhibit, title=capfirst(rest))
+
+
+@register.filter
+def with_quiet_interval(sentence: str) -> str:
+    found = re.fullmatch(r"(.*) (\(95% interval [^()]*\)\.)", sentence)
+    return format_html('{} <span class="interval">{}</span>', *found.groups()) if found else sentence
 
 
 @register.filter

@@ -13,7 +13,7 @@ class FilesForm(forms.Form):
     texts = forms.FileField(
         label="Texts (optional)",
         required=False,
-        help_text="A table of the listings' sources, references and translations, if the judgments lack them.",
+        help_text="A table of sources, references and translations, if the judgments lack them.",
     )
 
 

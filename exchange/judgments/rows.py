@@ -110,7 +110,7 @@ def _rows(campaign: Campaign, judgments: Sequence[Any]) -> Iterator[Row]:
 
 
 def _marks(judgments: Sequence[Any]) -> dict[int, list[Any]]:
-    """Each judgment's criterion, candidate, position and value. A skip has the candidates that it passed by."""
+    """Each judgment's criterion, candidate, position and value. A skip has the candidates it passed by."""
     marks = defaultdict(list)
     stored = Mark.objects.filter(judgment__in=[judgment.id for judgment in judgments]).order_by("id")
     for judgment_id, *mark in stored.values_list("judgment", "criterion", "candidate", "position", "value"):

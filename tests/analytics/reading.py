@@ -28,7 +28,9 @@ def table(browser, campaign, name):
 
 
 def exported(browser, campaign, format="csv"):
-    return b"".join(browser.get(reverse("judgments:export", args=[campaign.pk]), {"as": format}).streaming_content)
+    return b"".join(
+        browser.get(reverse("judgments:export", args=[campaign.pk]), {"as": format}).streaming_content
+    )
 
 
 def figures(api, campaign):

@@ -14,7 +14,9 @@ HEADER = "annotator,listing,system,score,rank\n"
 
 
 def grid(score, rank, annotators="ab", listings="123"):
-    rows = (f"{a},{n},{s},{score(a, n, s)},{rank(a, n, s)}\n" for a in annotators for n in listings for s in "AB")
+    rows = (
+        f"{a},{n},{s},{score(a, n, s)},{rank(a, n, s)}\n" for a in annotators for n in listings for s in "AB"
+    )
     return HEADER + "".join(rows)
 
 
@@ -26,8 +28,14 @@ FILES = {
     "one annotator": (grid(varied, varied, annotators="a"), "holds for this annotator only"),
     "one listing": (grid(varied, varied, listings="1"), "cannot be tested"),
     "all answers equal": (grid(lambda *_: 3, lambda *_: 1), "every comparison of the two was a tie"),
-    "an unbeaten system": (grid(lambda a, n, s: "BA".index(s), lambda a, n, s: 1 + (s == "B")), "Bradley-Terry"),
-    "no overlap": ("annotator,listing,system,score\na,1,A,1\na,2,A,2\nb,3,B,4\nb,4,B,3\n", "cannot be compared"),
+    "an unbeaten system": (
+        grid(lambda a, n, s: "BA".index(s), lambda a, n, s: 1 + (s == "B")),
+        "Bradley-Terry",
+    ),
+    "no overlap": (
+        "annotator,listing,system,score\na,1,A,1\na,2,A,2\nb,3,B,4\nb,4,B,3\n",
+        "cannot be compared",
+    ),
     "one answer": ("annotator,listing,system,score\na,1,A,1\n", "nothing to compare it with"),
 }
 
@@ -58,4 +66,4 @@ def test_a_campaign_without_judgments_says_what_to_do(as_lead, project):
 def test_every_protocol_gets_a_verdict(as_lead, project, protocol):
     campaign = study.judged(project, 2, [protocol], annotators=2, annotators_per_listing=2)
     assert "Alpha and Gamma" in (page := words_of(as_lead.get(results_url(campaign))))
-    assert ("standardised scores" in page) == (protocol in ("direct_assessment", "error_spans"))
+    assert ("Standardised scores" in page) == (protocol in ("direct_assessment", "error_spans"))

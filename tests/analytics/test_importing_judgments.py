@@ -26,7 +26,12 @@ def test_a_file_is_previewed_turned_round_and_imported_through_the_pages(as_lead
     files = {"file": as_file(SCORES, "spring.csv"), "texts": as_file(TEXTS, "texts.csv")}
     url = as_lead.post(reverse("judgments:upload", args=[project.pk]), files).url
     assert "<b> has the best mean and A the worst" in words_of(as_lead.get(url))
-    choices = {"name": "Spring", "directions": "", "lower_is_better": ["score", "TER"], "target_language": "German"}
+    choices = {
+        "name": "Spring",
+        "directions": "",
+        "lower_is_better": ["score", "TER"],
+        "target_language": "German",
+    }
     assert "A has the best mean" in words_of(as_lead.post(url, choices, follow=True))
     for _ in range(2):
         assert "Importing Spring" in words_of(as_lead.post(url, choices | {"confirm": ""}, follow=True))
@@ -34,9 +39,13 @@ def test_a_file_is_previewed_turned_round_and_imported_through_the_pages(as_lead
     run_queued()
     campaign = project.campaigns.get()
     assert as_lead.get(url).url == results_url(campaign) and not default_storage.exists(stored)
-    assert (campaign.state, campaign.listing_set.target_language, campaign.listing_set.field_names) == ("closed", "de", ["kind"])
+    assert (campaign.state, campaign.listing_set.target_language, campaign.listing_set.field_names) == (
+        "closed",
+        "de",
+        ["kind"],
+    )
     assert "A is ahead by 2.00 points" in words_of(as_lead.get(results_url(campaign)))
-    assert "Sessel ann 4 bo 4" in words_of(as_lead.get(results_url(campaign, "listings/")))
+    assert "Sessel ann: 4 bo: 4" in words_of(as_lead.get(results_url(campaign, "listings/")))
     assert "anns 3 6" in words_of(as_lead.get(results_url(campaign, "slices/?by=group")))
     scores = campaign.listing_set.runs.get(system__name="<b>").scores.get(uploaded=True)
     assert (scores.label, scores.higher_is_better, scores.sentences.tolist()) == ("TER", False, [30, 30, 30])
@@ -106,7 +115,9 @@ def public(data, api, project):
         def check(start, found):
             (entry,) = (entry for entry in expected["published"] if entry["what"].startswith(start))
             values = entry["values"] | {key: entry["recomputed"][key] for key in entry["not_reproduced"]}
-            assert {key: found[key] for key in values} == pytest.approx(values, abs=entry["tolerance"] + 1e-12)
+            assert {key: found[key] for key in values} == pytest.approx(
+                values, abs=entry["tolerance"] + 1e-12
+            )
 
         return figures(api, imported(api, project, path / file)), check
 

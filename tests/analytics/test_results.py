@@ -44,7 +44,7 @@ def test_the_figures_equal_scipys_and_scikit_learns_from_the_export(as_lead, cam
     assert systems["Adequacy ↓ SD"].to_dict() == pytest.approx(by_system.std().to_dict())
     anova, page = f_oneway(*(values for _, values in by_system)), words_of(as_lead.get(results_url(campaign)))
     assert f"F(2, 45) = {anova.statistic:.2f}" in page
-    assert page.index("Alpha is the best") < page.index("differences between systems") < page.index("ANOVA")
+    assert page.index("Alpha is the best") < page.index("Differences between systems") < page.index("ANOVA")
 
     wide = scores.pivot(index=["listing", "system"], columns="annotator", values="value")
     shared = [wide[list(pair)].dropna() for pair in combinations(wide, 2)]
@@ -80,7 +80,11 @@ def test_the_command_and_the_importer_give_the_dashboards_figures_from_the_expor
         assert printed[name]["counts"] == shown[name]["counts"] == again[name]["counts"]
         assert printed[name]["verdict"].startswith(shown[name]["verdict"][0])
         alpha = shown[name]["agreement"]["alpha"]
-        assert printed[name]["agreement"]["alpha_low"] == alpha["low"] == again[name]["agreement"]["alpha"]["low"]
+        assert (
+            printed[name]["agreement"]["alpha_low"]
+            == alpha["low"]
+            == again[name]["agreement"]["alpha"]["low"]
+        )
 
 
 def test_the_export_has_skips_and_corrections_but_no_platform_id(as_lead, project):
@@ -104,21 +108,29 @@ def test_the_export_has_skips_and_corrections_but_no_platform_id(as_lead, projec
 
 def test_other_tools_formats_come_back_with_the_same_comparisons(api, as_lead, project, campaign):
     def tallies(result):
-        return {(pair["a"], pair["b"], pair["wins"], pair["ties"], pair["losses"]) for pair in result["pairs"]}
+        return {
+            (pair["a"], pair["b"], pair["wins"], pair["ties"], pair["losses"]) for pair in result["pairs"]
+        }
 
     ours = figures(api, campaign)
     for format, name in (("wmt-ranking", "ranking"), ("appraise-scores", "adequacy")):
         (theirs,) = figures(api, imported(api, project, exported(as_lead, campaign, format))).values()
         assert tallies(theirs) == tallies(ours[name])
-    refused = api.get(reverse("api:export_judgments", args=[campaign.pk]), {"as": "wmt-ranking", "criterion": "adequacy"})
+    refused = api.get(
+        reverse("api:export_judgments", args=[campaign.pk]), {"as": "wmt-ranking", "criterion": "adequacy"}
+    )
     assert refused.status_code == 400 and "Choose one of: ranking" in refused.text
 
 
 def test_metrics_join_the_table_and_the_methods_once_their_job_has_run(as_lead, project):
     made = study.judged(project, 4, sample_size=3)
-    assert "metrics are being computed" in words_of(as_lead.get(results_url(made)))
+    page = words_of(as_lead.get(results_url(made)))
+    assert "metrics are being computed" in page and "Close the campaign to get its final" in page
     run_queued()
-    numbers = [listing.position for listing in made.listing_set.listings.filter(pk__in=made.candidates.values("listing"))]
+    numbers = [
+        listing.position
+        for listing in made.listing_set.listings.filter(pk__in=made.candidates.values("listing"))
+    ]
     outputs, references = ([f"roter Stuhl Modell {n} {end}" for n in numbers] for end in ("gut", "aus Holz"))
     bleu = sacrebleu.corpus_bleu(outputs, [references]).score
     assert table(as_lead, made, "systems").filter(like="BLEU").loc["Alpha"].iloc[0] == pytest.approx(bleu)
@@ -133,37 +145,51 @@ def test_the_report_stands_alone_and_every_download_says_that_it_is_simulated(as
     report = as_lead.get(results_url(made, "files/report.html"))
     assert not re.findall(r'(?:src|href)="(?!data:)|<script|<NEW>', report.text)
     assert all(text in words_of(report) for text in (*HARD, "Sorbian", "All judgments are simulated"))
-    links = re.findall(r'href="([^"]+\.(?:csv|svg|xlsx|tex))"', as_lead.get(reverse("analytics:export", args=[made.pk])).text)
+    links = re.findall(
+        r'href="(/campaigns[^"]+\.(?:csv|svg|xlsx|tex))"',
+        as_lead.get(reverse("analytics:export", args=[made.pk])).text,
+    )
     assert len(links) > 15
     for link in links:
         response = as_lead.get(link)
         assert "simulated" in response["Content-Disposition"]
         assert link.endswith("xlsx") or b"imulated" in response.content
-    book = CalamineWorkbook.from_filelike(io.BytesIO(as_lead.get(results_url(made, "files/tables.xlsx")).content))
+    book = CalamineWorkbook.from_filelike(
+        io.BytesIO(as_lead.get(results_url(made, "files/tables.xlsx")).content)
+    )
     assert {row[0] for row in book.get_sheet_by_index(0).to_python()[1:4]} == set(HARD)
     assert b"simulated Annotator" in exported(as_lead, made, "appraise-scores")
 
 
 def test_a_count_of_answers_leads_to_the_listings_that_got_them(as_lead, api, campaign):
     rows = pd.read_csv(io.BytesIO(exported(as_lead, campaign))).query("criterion == 'adequacy'")
-    links = [unescape(link) for link in re.findall(r'href="([^"]+/listings/\?[^"]+)"', as_lead.get(results_url(campaign)).text)]
+    links = [
+        unescape(link)
+        for link in re.findall(r'href="([^"]+/listings/\?[^"]+)"', as_lead.get(results_url(campaign)).text)
+    ]
     (link,) = (link for link in links if link.endswith("system=Gamma&answer=4"))
     expected = set(rows.query("system == 'Gamma' and value == 4")["listing"])
     assert {row["key"] for row in api.get("/api/v1" + link).json()["results"]} == expected
     assert f"{len(expected)} listings with the answer “None of it”" in words_of(as_lead.get(link))
 
     means = rows.groupby(["listing", "system"])["value"].mean().unstack()
-    found = api.get("/api/v1" + results_url(campaign, "listings/?system=Beta&against=Alpha")).json()["results"]
+    found = api.get("/api/v1" + results_url(campaign, "listings/?system=Beta&against=Alpha")).json()[
+        "results"
+    ]
     assert [row["figure"] for row in found] == sorted(means["Alpha"] - means["Beta"])
     given = rows[(rows["listing"] == found[0]["key"]) & (rows["system"] == "Beta")]
     answers = found[0]["candidates"][0]["answers"]
-    assert {one["annotator"]: one["value"] for one in answers} == dict(given[["annotator", "value"]].to_numpy())
+    assert {one["annotator"]: one["value"] for one in answers} == dict(
+        given[["annotator", "value"]].to_numpy()
+    )
     for query in ("system=Nobody", "criterion=%00", "by=colour", "annotator=%00x"):
         assert as_lead.get(results_url(campaign, f"listings/?{query}")).status_code in (200, 400)
 
 
 def test_slices_split_the_listings_and_lead_back_to_them(as_lead, api, project):
-    listing_set = make.listing_set(project, 5, fields=[{"kind": kind} for kind in ("a&b", "a&b", "c", "c", "c")])
+    listing_set = make.listing_set(
+        project, 5, fields=[{"kind": kind} for kind in ("a&b", "a&b", "c", "c", "c")]
+    )
     listing_set.field_names = ["kind"]
     listing_set.save()
     made = create_campaign(listing_set, study.graded_runs(listing_set), {"adequacy": {}}, overlap=False)
@@ -172,8 +198,13 @@ def test_slices_split_the_listings_and_lead_back_to_them(as_lead, api, project):
     simulate(annotator, study.careful(noise=0))
     page = as_lead.get(results_url(made, "slices/?first=Gamma&second=Alpha"))
     assert "exploratory" in page.text and "Gamma against Alpha, by kind" in page.text
-    pairs = pd.read_csv(io.BytesIO(as_lead.get(results_url(made, "slices/files/slice-pairs.csv?first=Gamma")).content))
-    assert pairs[["Slice", "First better by", "Losses"]].to_numpy().tolist() == [["a&b", pytest.approx(-3), 2], ["c", pytest.approx(-3), 3]]
+    pairs = pd.read_csv(
+        io.BytesIO(as_lead.get(results_url(made, "slices/files/slice-pairs.csv?first=Gamma")).content)
+    )
+    assert pairs[["Slice", "First better by", "Losses"]].to_numpy().tolist() == [
+        ["a&b", pytest.approx(-3), 2],
+        ["c", pytest.approx(-3), 3],
+    ]
     behind = api.get("/api/v1" + results_url(made, "listings/"), {"by": "field:kind", "slice": "a&b"}).json()
     assert {row["key"] for row in behind["results"]} == {"L0", "L1"}
     by_length = api.get("/api/v1" + results_url(made, "slices/?by=length")).json()
@@ -203,15 +234,21 @@ def test_uneven_workloads_get_a_warning(as_lead, project):
 
 
 def test_the_picture_study_gives_the_papers_table_2(as_lead, project):
-    made = study.opened(project, 1, ["picture_study"], systems={}, pictures=True, annotators=15, annotators_per_listing=9)
-    ratings = [("listing only", n) for n in (2, 2, 3, 3, 3, 4)] + [("listing and picture", n) for n in (1, *[2] * 7, 3)]
+    made = study.opened(
+        project, 1, ["picture_study"], systems={}, pictures=True, annotators=15, annotators_per_listing=9
+    )
+    ratings = [("listing only", n) for n in (2, 2, 3, 3, 3, 4)] + [
+        ("listing and picture", n) for n in (1, *[2] * 7, 3)
+    ]
     for annotator, (arm, rating) in zip(made.annotators.all(), ratings, strict=True):
         start(annotator, {})
         made.annotators.filter(pk=annotator.pk).update(arm=arm)
         annotator.refresh_from_db()
         simulate(annotator, lambda screen, rating=rating: [1.1 - rating / 5])
     page = words_of(as_lead.get(results_url(made)))
-    assert "listing and picture 9 2.00 ± 0.50 6.72 1, 13 0.022" in page and "listing only 6 2.83 ± 0.75" in page
+    assert (
+        "listing and picture 9 2.00 ± 0.50 6.72 1, 13 0.022" in page and "listing only 6 2.83 ± 0.75" in page
+    )
 
 
 def test_a_sequential_plans_looks_give_the_verdict(as_lead, project):

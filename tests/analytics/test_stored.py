@@ -51,7 +51,9 @@ def test_a_small_campaign_is_computed_once_for_each_change(as_lead, project, cam
     assert "Alpha" not in words_of(as_lead.get(results_url(campaign))) and not waiting(project)
 
 
-def test_a_large_campaign_shows_its_stored_result_and_rests_between_jobs(as_lead, api, project, campaign, answer, large):
+def test_a_large_campaign_shows_its_stored_result_and_rests_between_jobs(
+    as_lead, api, project, campaign, answer, large
+):
     answer(2)
     assert "Computing the results" in words_of(as_lead.get(results_url(campaign)))
     assert api.get("/api/v1" + results_url(campaign)).status_code == 202
@@ -83,7 +85,10 @@ def test_the_page_follows_the_answers_and_keeps_what_was_unfolded(open_page, lea
     answer()
     page.wait_for_selector("text=From 12 judgments", timeout=60_000)
     assert page.is_visible("#table-adequacy-systems") and fits_its_width(page)
-    assert page.locator("#chart-adequacy-intervals img").evaluate("c => c.decode().then(() => c.naturalWidth)") == 330
+    assert (
+        page.locator("#chart-adequacy-intervals img").evaluate("c => c.decode().then(() => c.naturalWidth)")
+        == 330
+    )
     assert accessibility_faults(page) == []
     page.click("text=Where Beta loses to Alpha")
     page.wait_for_selector(".thumbnail img")

@@ -22,7 +22,9 @@ HARD = ['<NEW> 13.3" & <b>', "=1+1", "$x$", "_a_b_", "a|b\\", "[1] 5%"]
 
 def table_of(names):
     rows = [[Cell(name), mean_and_sd(2.3456, 0.5), Cell("−1.50", (-1.5,), marks="†‡")] for name in names]
-    return Table("systems", "Scores", [words("System"), Column("Adequacy", parts=("mean", "SD")), Column("TER")], rows)
+    return Table(
+        "systems", "Scores", [words("System"), Column("Adequacy", parts=("mean", "SD")), Column("TER")], rows
+    )
 
 
 def test_a_spreadsheet_gets_unrounded_numbers_and_text_that_is_no_formula():
@@ -33,7 +35,9 @@ def test_a_spreadsheet_gets_unrounded_numbers_and_text_that_is_no_formula():
     assert book.get_sheet_by_index(0).to_python()[1:7] == [[name, 2.3456, 0.5, -1.5, "†‡"] for name in HARD]
 
 
-@given(st.text("ab \\`*_[]<>|&$~#!()\"'-+.;:", min_size=1).map(lambda text: " ".join(text.split())).filter(bool))
+@given(
+    st.text("ab \\`*_[]<>|&$~#!()\"'-+.;:", min_size=1).map(lambda text: " ".join(text.split())).filter(bool)
+)
 def test_markdown_shows_a_name_as_it_was_written(name):
     html = MarkdownIt().enable(["table", "strikethrough"]).render(table_file(table_of([name]), "md").decode())
     first, *others = ElementTree.fromstring(f"<body>{html}</body>").iter("td")
@@ -60,7 +64,12 @@ def test_a_table_of_simulated_judgments_says_so(format):
 
 
 def test_a_number_that_rounds_to_zero_has_no_sign():
-    assert [written(-0.001), written(-0.01), written(0.0, "+.2f"), number(None).text] == ["0.00", "−0.01", "0.00", "–"]
+    assert [written(-0.001), written(-0.01), written(0.0, "+.2f"), number(None).text] == [
+        "0.00",
+        "−0.01",
+        "0.00",
+        "–",
+    ]
 
 
 @pytest.mark.parametrize("systems", [HARD[:4], [*HARD, "椅子\x01"]])
