@@ -121,7 +121,7 @@ class ScoreUploads(Endpoint):
 class ScoresFile(Endpoint):
     @extend_schema(operation_id="sets_scores_file", responses=A_FILE)
     def get(self, request: Request, set_id: int, name: str) -> HttpResponseBase:
-        """`scores.csv`, `.xlsx`, `.md` or `.tex` for the table, or `sentences.csv` for each output's scores."""
+        """`scores.csv`, `.xlsx`, `.md` or `.tex` is the table. `sentences.csv` has each output."""
         return score_files.scores_response(self.user, access_set(self.user, set_id), name)
 
 

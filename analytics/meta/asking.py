@@ -71,12 +71,13 @@ def recipe_for(campaign: Campaign) -> Recipe:
 
 
 def version_of(campaign: Campaign) -> Version:
+    """Pages and workers must agree on it, so it holds nothing about the machine."""
     revision, _, judgments = results_version(campaign).partition(".")
     runs, recipe = pinned_runs(campaign), recipe_for(campaign)
     basis = [
         [VERSION, MetaEvaluation.version, revision],
         [(run.name, run.system.type) for run in runs],
-        [recipe.as_dict(), recipe.versions(campaign.listing_set)],
+        [recipe.as_dict(), recipe.versions],
         list(uploads_of(campaign.listing_set).filter(run__in=runs).values_list("id", flat=True)),
     ]
     return Version(digest(basis), int(judgments))

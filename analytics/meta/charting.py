@@ -24,9 +24,9 @@ def agreement_chart(tables: Tables) -> Chart | None:
     estimates = []
     for metric in tables.metrics:
         if paired:
-            figure = metric.sentences and metric.sentences.decided
+            figure = metric.sentences.decided if metric.sentences else None
         else:
-            figure = metric.correlations and metric.correlations.pooled.pearson
+            figure = metric.correlations.pooled.pearson if metric.correlations else None
         if figure and figure.value is not None:
             text, leads = (
                 written(figure.value, ".0%" if paired else ".2f"),

@@ -90,7 +90,7 @@ class Exhibits:
 
     @cached_property
     def scatter(self) -> Chart | None:
-        return self.metric and scatter_chart(self.tables, self.metric)
+        return scatter_chart(self.tables, self.metric) if self.metric else None
 
     @cached_property
     def disagreements(self) -> list[Table]:
@@ -98,8 +98,8 @@ class Exhibits:
         if (metric := self.metric) is None:
             return []
         ways = (
-            ("underrated", f"Annotators liked these far more than {metric.label} did", metric.underrated),
-            ("overrated", f"{metric.label} liked these far more than annotators did", metric.overrated),
+            ("underrated", f"Annotators liked these more than {metric.label} did", metric.underrated),
+            ("overrated", f"{metric.label} liked these more than annotators did", metric.overrated),
         )
         columns = [
             *map(words, ("Listing", "System", "Source", "Output", "Reference")),

@@ -18,7 +18,9 @@ class ScoresForm(forms.Form):
         max_length=LONGEST_NAME,
         required=False,
     )
-    run = forms.ModelChoiceField(None, label="System", empty_label="As the file says", required=False)
+    run: forms.Field = forms.ModelChoiceField(
+        None, label="System", empty_label="As the file says", required=False
+    )
     higher_is_better = forms.TypedChoiceField(
         label="Which scores are better?",
         choices=[("higher", "Higher, as in COMET"), ("lower", "Lower, as in MetricX or a count of errors")],

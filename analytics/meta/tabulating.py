@@ -66,8 +66,8 @@ class Tables:
             [
                 Cell(metric.label, strong=metric.name == self.findings.evaluation.advice.metric),
                 count(self.ranks.get(metric.name)),
-                number(metric.sentences and metric.sentences.decided.value, ".1%"),
-                number(metric.correlations and metric.correlations.pooled.pearson.value, ".3f"),
+                number(metric.sentences.decided.value if metric.sentences else None, ".1%"),
+                number(metric.correlations.pooled.pearson.value if metric.correlations else None, ".3f"),
                 Cell(f"{s.agreeing_pairs} of {s.pairs}" if (s := metric.systems).pairs else MISSING),
             ]
             for metric in self.metrics
@@ -156,8 +156,8 @@ class Tables:
                 Cell(metric.label),
                 *_told(metric.sentences.decided if metric.sentences else UNDEFINED, ".1%"),
                 *_told(metric.sentences.tie_calibrated if metric.sentences else UNDEFINED, ".1%"),
-                number(metric.sentences and metric.sentences.epsilon, self.form(metric)),
-                number(metric.correlations and metric.correlations.kendall.value, ".3f"),
+                number(metric.sentences.epsilon if metric.sentences else None, self.form(metric)),
+                number(metric.correlations.kendall.value if metric.correlations else None, ".3f"),
             ]
             for metric in self.metrics
         ]

@@ -103,7 +103,8 @@ def inventions_job(attempt: Attempt, report_id: int) -> None:
     report = open_report(report_id)
     listing_set, question = report.listing_set, report.question
     settings = Settings(language=listing_set.target_language)
-    runs, results = runs_named(listing_set, question["runs"]), []
+    runs = runs_named(listing_set, question["runs"])
+    results: list[dict[str, object]] = []
 
     @cache
     def words_of(set_id: int) -> set[str]:

@@ -29,7 +29,8 @@ class Recipe:
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> Self:
-        return cls(**stored | {name: tuple(stored[name]) for name in ("metrics", "function_words")})
+        recipe = cls(**stored)
+        return replace(recipe, metrics=tuple(recipe.metrics), function_words=tuple(recipe.function_words))
 
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -38,9 +39,9 @@ class Recipe:
         """With these first, and its own others after them."""
         return replace(self, metrics=tuple(dict.fromkeys(names + self.metrics)))
 
-    def versions(self, listing_set: ListingSet) -> list[object]:
-        """What the scores depend on besides the recipe and the texts."""
-        return [*(load(name).version for name in self.metrics), _synonyms(listing_set)]
+    @property
+    def versions(self) -> list[int]:
+        return [load(name).version for name in self.metrics]
 
     def settings(self, listing_set: ListingSet) -> Settings:
         """For a job: it reads the corpus."""
@@ -55,7 +56,8 @@ class Recipe:
         )
 
 
-def _synonyms(listing_set: ListingSet) -> str:
+def synonyms_for(listing_set: ListingSet) -> str:
+    """Changes when WordNet is installed, so that Meteor is then computed again."""
     try:
         wordnet = primary(listing_set.target_language) == "en" and find_wordnet(None)
     except Refusal as refusal:

@@ -10,7 +10,7 @@ from accounts.models import User
 from listings.models import ListingSet
 from translation.metrics.significance import SAMPLES, TRIALS
 from translation.models import Run
-from translation.scoring.recipes import Recipe
+from translation.scoring.recipes import Recipe, synonyms_for
 from translation.scoring.reports import ask
 from translation.scoring.storing import uploads_of
 from worker.models import Job
@@ -100,7 +100,7 @@ class PairTest:
 
     @property
     def text(self) -> str:
-        return format(self.difference, f"+{self.metric.form}")
+        return format(self.difference, f"+{self.metric.form}").replace("-", "\N{MINUS SIGN}")
 
 
 @dataclass(frozen=True)
@@ -162,7 +162,7 @@ def score_table(
         "rows": [[run.pk for run in row] for row in rows],
         "listings": None if is_whole else sorted({int(pk) for pk in listing_ids or ()}),
         "recipe": recipe.as_dict(),
-        "versions": recipe.versions(listing_set),
+        "versions": [*recipe.versions, synonyms_for(listing_set)],
         "uploads": uploads,
     }
     report = ask(
