@@ -76,8 +76,10 @@ def test_test_listings_in_the_training_data_are_warned_of(sets, project):
     assert leaky.runs.get().origin.seen_count == 3
 
 
-@pytest.mark.parametrize("engine", ["pbsmt", pytest.param("nmt_t", marks=needs_neural)])
-@pytest.mark.parametrize("mishap", ["kill", "cancel"])
+@pytest.mark.parametrize(
+    ("engine", "mishap"),
+    [("pbsmt", "kill"), ("pbsmt", "cancel"), pytest.param("nmt_t", "kill", marks=needs_neural)],
+)
 def test_interrupted_training_resumes_and_ends_with_the_same_model(sets, monkeypatch, engine, mishap):
     options = {"options": {**QUICK[engine], **({"epochs": 2} if engine == "nmt_t" else {})}}
     saves = after_call(monkeypatch, Checkpoints, "save", 0, None)

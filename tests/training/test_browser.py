@@ -1,0 +1,32 @@
+from playwright.sync_api import expect
+
+from tests.browsers import accessibility_faults, fits_its_width
+from worker.embedded import run_queued
+
+
+def test_an_admin_trains_translates_and_asks_why_on_a_phone(
+    open_page, transactional_db, project, admin, sets
+):
+    page = open_page(f"/projects/{project.pk}/models/", user=admin, phone=True)
+    page.get_by_role("link", name="Train a model").click()
+    page.get_by_label("train · 150 listings", exact=True).check()
+    page.get_by_text("Options of PBSMT").click()
+    page.get_by_label("Tuning rounds").fill("1")
+    assert fits_its_width(page) and accessibility_faults(page) == []
+    page.get_by_role("button", name="Train", exact=True).click()
+    expect(page.get_by_text("Waiting for a worker")).to_be_visible()
+    run_queued()
+
+    page.get_by_label("Set to translate").select_option(label="test")
+    curve = page.get_by_alt_text("Dev BLEU went from")
+    expect(curve).not_to_have_js_property("naturalWidth", 0)
+    assert fits_its_width(page) and accessibility_faults(page) == []
+    page.get_by_role("button", name="Translate the set").click()
+    expect(page.get_by_text("Waiting for a worker")).to_be_visible()
+    run_queued()
+
+    page.get_by_role("button", name="Explain").first.click()
+    expect(page.get_by_text("Waiting for a worker")).to_be_visible()
+    run_queued()
+    expect(page.get_by_role("heading", name="Phrase by phrase")).to_be_visible()
+    assert fits_its_width(page) and accessibility_faults(page) == []

@@ -1,0 +1,164 @@
+"""Choosing, splitting and comparing the sets that models learn from."""
+
+import pytest
+from django.urls import reverse
+from hypothesis import given
+from hypothesis import strategies as st
+
+from core.errors import Refusal
+from listings.models import ListingSet
+from tests import make
+from tests.training.helpers import ask_for, finished, monolingual_set, references_of, trained
+from translation.engines.base import Pair
+from translation.training.back_translation import start_back_translation
+from translation.training.corpora import hold_out, sources_of
+from translation.training.splitting import at_random, start_split
+from worker.embedded import run_queued
+from worker.models import Job
+
+TITLES = st.lists(st.sampled_from([f"title {n}" for n in range(40)]), min_size=30, max_size=80)
+
+
+def changed(listing_set, **values):
+    ListingSet.objects.filter(pk=listing_set.pk).update(**values)
+    return ListingSet.objects.get(pk=listing_set.pk)
+
+
+@pytest.mark.parametrize(
+    ("choices", "message"),
+    [
+        (lambda s: {"training_sets": []}, "at least one training set"),
+        (lambda s: {"dev_set": s.train}, "both a training set and the dev set"),
+        (lambda s: {"test_set": s.train}, "both a training set and the test set"),
+        (lambda s: {"dev_set": changed(s.dev, synthetic=True)}, "dev is synthetic"),
+        (lambda s: {"test_set": changed(s.test, synthetic=True)}, "test is synthetic"),
+        (lambda s: {"training_sets": [changed(s.train, synthetic=True)], "dev_set": None}, "Add a real one"),
+        (lambda s: {"dev_set": changed(s.dev, target_language="fr")}, "dev is en to fr, but en to de"),
+        (lambda s: {"dev_set": changed(s.dev, reference_count=0)}, "no reference translations"),
+        (lambda s: {"monolingual_sets": [s.test]}, "but de is needed"),
+        (lambda s: {"options": {"order": 99}}, "at most 7"),
+        (lambda s: {"options": {"resnet": "folder"}}, "no option 'resnet'"),
+    ],
+)
+def test_a_plan_that_cannot_work_is_refused_before_any_job(sets, choices, message):
+    with pytest.raises(Refusal, match=message):
+        ask_for(sets, **choices(sets))
+    assert not Job.objects.exists()
+
+
+def test_models_get_names_that_no_model_or_system_has(sets):
+    make.run(sets.test, "PBSMT", lambda n: "x")
+    assert [ask_for(sets).name for _ in range(2)] == ["PBSMT 2", "PBSMT 3"]
+    with pytest.raises(Refusal, match="already has a model called PBSMT 2"):
+        ask_for(sets, name="PBSMT 2")
+
+
+@given(TITLES, st.integers(0, 99))
+def test_held_out_pairs_are_real_and_their_titles_are_not_trained_on(titles, seed):
+    pairs = [Pair(title, str(n), synthetic=n % 3 == 0) for n, title in enumerate([*titles, "a", "b", "c"])]
+    train, dev = hold_out(pairs, seed)
+    assert dev and not any(pair.synthetic for pair in dev)
+    assert train == [pair for pair in pairs if pair.source not in {held.source for held in dev}]
+
+
+@given(TITLES, st.integers(0, 99))
+def test_a_random_split_gives_each_listing_one_part_and_keeps_equal_titles_together(titles, seed):
+    titles = [*titles, *"abcdefg"]
+    parts = at_random(titles, {"test": 3, "dev": 2}, seed)
+    assert sorted(n for positions in parts.values() for n in positions) == list(range(len(titles)))
+    assert sum(len({titles[n] for n in positions}) for positions in parts.values()) == len(set(titles))
+    assert len(parts["test"]) >= 3 and len(parts["dev"]) >= 2
+
+
+def test_the_seed_decides_a_split(sets):
+    def test_titles(seed):
+        made = finished(start_split(None, sets.train, seed=seed))["sets"]
+        parts = {name: ListingSet.objects.get(pk=pk) for name, pk in made.items()}
+        assert {name: part.listing_count for name, part in parts.items()} == {
+            "train": 120,
+            "test": 15,
+            "dev": 15,
+        }
+        return sources_of(parts["test"])
+
+    assert test_titles(1) == test_titles(1) != test_titles(2)
+
+
+def test_a_split_by_a_field_leads_to_a_form_with_its_parts_chosen(project, as_admin):
+    values = ["train", "valid", "train", "test", "train"]
+    whole = make.listing_set(project, 5, pictures=True, fields=[{"set_name": value} for value in values])
+    changed(whole, field_names=["set_name"])
+    as_admin.post(
+        reverse("training:split", args=[project.pk]), {"listing_set": whole.pk, "field": "set_name"}
+    )
+    result = finished(Job.objects.get())
+    train = ListingSet.objects.get(pk=result["sets"]["train"])
+    assert (train.name, train.picture_count) == ("Titles (train)", 3)
+    assert list(train.listings.values_list("position", "key")) == [(0, "L0"), (1, "L2"), (2, "L4")]
+    page = as_admin.get(result["url"]).text
+    assert f'value="{result["sets"]["valid"]}" selected' in page
+    assert as_admin.get(result["url"]).context["form"]["training_sets"].value() == [str(train.pk)]
+
+
+def test_a_split_that_cannot_work_says_why_and_leaves_no_sets(project):
+    whole = changed(make.listing_set(project, 12, fields=[{"id": n} for n in range(12)]), field_names=["id"])
+    with pytest.raises(Refusal, match="leave some for training"):
+        start_split(None, whole, dev_size=6, test_size=6)
+    with pytest.raises(Refusal, match="Its fields are: id"):
+        start_split(None, whole, field="set_name")
+    job = start_split(None, whole, field="id")
+    run_queued()
+    job.refresh_from_db()
+    assert "this one has 12" in job.error
+    assert ListingSet.objects.count() == 1
+    with pytest.raises(Refusal, match="for training only"):
+        start_split(None, changed(whole, synthetic=True))
+
+
+def test_back_translation_makes_a_synthetic_set_with_the_real_text_and_pictures(sets, project):
+    german = monolingual_set(project, references_of(sets.test), pictures=True)
+    backwards = trained(sets, backwards=True, dev_set=None)
+    assert (backwards.name, backwards.source_language, backwards.record["dev_pairs"]) == (
+        "PBSMT backwards",
+        "de",
+        15,
+    )
+    with pytest.raises(Refusal, match="has translations already"):
+        start_back_translation(None, backwards, sets.test)
+
+    made = ListingSet.objects.get(pk=finished(start_back_translation(None, backwards, german))["set"])
+    assert (made.synthetic, made.published, made.source_language, made.target_language) == (
+        True,
+        True,
+        "en",
+        "de",
+    )
+    assert references_of(made) == sources_of(german)
+    assert [each.picture_id for each in made.listings.all()] == [
+        each.picture_id for each in german.listings.all()
+    ]
+    assert sum(a == b for a, b in zip(sources_of(made), sources_of(sets.test), strict=True)) >= 15
+
+    model = trained(sets, training_sets=[sets.train, made], monolingual_sets=[german])
+    assert [model.record[count] for count in ("pairs", "synthetic_pairs", "monolingual_lines")] == [
+        170,
+        20,
+        20,
+    ]
+
+
+def test_the_corpus_study_finds_the_like_set_and_counts_unknown_words(sets, project, api, as_lead):
+    other = monolingual_set(project, ["Ein Hund in rot", "Neu: Katze"])
+    body = {
+        "language": "de",
+        "training_sets": [sets.train.pk, sets.dev.pk],
+        "test_sets": [sets.test.pk, other.pk],
+    }
+    url = reverse("api:corpus_studies", args=[project.pk])
+    rows = finished(Job.objects.get(pk=api.post(url, body, format="json").data["id"]))["rows"]
+    assert [row["training_sets"] for row in rows] == [["train"], ["dev"], ["train", "dev"]]
+    alike, unlike = rows[0]["perplexities"]
+    assert alike["with_unknown"] < unlike["with_unknown"] / 3
+    assert (unlike["words"], unlike["unknown_words"]) == (7, 3)
+    assert "42.9%" in as_lead.get(reverse("training:corpora", args=[project.pk])).text
+    assert "has no text in en" in api.post(url, {**body, "language": "en"}, format="json").data["detail"]
