@@ -1,6 +1,7 @@
 """The `evalsite` command. A subcommand is a module of `evalsite.commands` with `add_arguments` and `run`."""
 
 import argparse
+import io
 import sys
 from importlib import import_module
 
@@ -28,6 +29,9 @@ COMMANDS = {
 
 def main(argv: list[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Under an ASCII locale, a name that cannot be printed must not fail a command whose work is done.
+        sys.stdout.reconfigure(errors="backslashreplace")
     parser = argparse.ArgumentParser(prog="evalsite", description="Human evaluation of machine translation.")
     parser.add_argument("--version", action="version", version=f"evalsite {__version__}")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)

@@ -9,7 +9,6 @@ from itertools import count
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent.parent
-QUICK_JOBS = {"EVALSITE_JOB_HEARTBEAT_SECONDS": "0.3", "EVALSITE_JOB_SILENCE_SECONDS": "3"}
 
 
 class Processes:
@@ -32,8 +31,9 @@ class Processes:
     def __exit__(self, kind, *_):
         for process in self._started:
             self.kill(process)
-        # pytest shows this when a test has failed.
-        print(self.logs()[-20_000:])
+        # pytest shows this when a test has failed, which a fixture is not told of.
+        if kind or "PYTEST_CURRENT_TEST" in os.environ:
+            print(self.logs()[-20_000:])
 
     def start(self, *command, **environment):
         with (self.folder / f"{next(self._numbers):02}.log").open("w") as log:

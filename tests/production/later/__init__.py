@@ -1,0 +1,1 @@
+"""Stands for a later release, whose migration changes a table and its rows."""

@@ -1,0 +1,59 @@
+"""A whole site in processes of its own, seen from outside."""
+
+import json
+import subprocess
+import sys
+from urllib.request import urlopen
+
+from tests.production.processes import Processes
+from tests.services import free_port, wait_for
+
+
+class Site(Processes):
+    def __init__(self, folder, **environment):
+        self.port, self._inside = free_port(), None
+        super().__init__(folder, EVALSITE_BIND=f"127.0.0.1:{self.port}", **environment)
+        self.url = f"http://127.0.0.1:{self.port}"
+
+    def __exit__(self, *arguments):
+        if self._inside:
+            self._inside.kill()
+            self._inside.communicate()
+        super().__exit__(*arguments)
+
+    def call(self, function, **arguments):
+        """Call a function of tests/production/inside.py, or a dotted one, with this site's settings."""
+        self._inside = self._inside or subprocess.Popen(
+            [sys.executable, "-m", "tests.production.calls"],
+            env=self.environment,
+            cwd=self.folder,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+        print(json.dumps([function, arguments]), file=self._inside.stdin, flush=True)
+        return json.loads(self._inside.stdout.readline())
+
+    def serve(self):
+        """The server for one machine, with its runners."""
+        return self._when_healthy(self.start("evalsite", "serve", "--port", self.port))
+
+    def gunicorn(self, **environment):
+        return self._when_healthy(
+            self.start("gunicorn", "--config", "python:evalsite.gunicorn", **environment)
+        )
+
+    def worker(self, *queues):
+        return self.start("evalsite", "worker", "--queues", *queues)
+
+    def is_healthy(self):
+        try:
+            with urlopen(f"{self.url}/healthz", timeout=30):
+                return True
+        except OSError:
+            return False
+
+    def _when_healthy(self, server):
+        wait_for(lambda: server.poll() is not None or self.is_healthy())
+        assert server.poll() is None, "the server did not start"
+        return server

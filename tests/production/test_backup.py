@@ -1,0 +1,143 @@
+import json
+import shutil
+import sqlite3
+import zipfile
+from contextlib import closing
+
+import pytest
+
+from tests.production.crowd import Browser, Crowd
+from tests.production.site import Site
+
+
+@pytest.fixture(scope="module")
+def backed_up(tmp_path_factory):
+    """A site on SQLite that nobody is using, and its archive."""
+    with Site(tmp_path_factory.mktemp("site")) as site:
+        site.study = site.call("open_study", listings=12, annotators_per_listing=2)
+        site.call("simulate_all", campaign=site.study["campaign"])
+        site.archive = site.folder / "backup.zip"
+        site.run("evalsite", "backup", site.archive)
+        yield site
+
+
+def refusal(site, *command):
+    done = site.run("evalsite", *command, check=False)
+    assert done.returncode == 1
+    assert "Traceback" not in done.stderr
+    return done.stderr
+
+
+def rewritten(archive, path, **changes):
+    with zipfile.ZipFile(archive) as old, zipfile.ZipFile(path, "w") as new:
+        for name in old.namelist():
+            content = old.read(name)
+            new.writestr(
+                name, json.dumps(json.loads(content) | changes) if name == "manifest.json" else content
+            )
+    return path
+
+
+def test_a_site_moves_from_sqlite_to_postgresql_and_s3_and_back(backed_up, postgresql, s3, tmp_path):
+    expected = backed_up.call("contents")
+    assert expected["campaigns.Judgment"][0] == 24
+    with Site(tmp_path / "large", DATABASE_URL=postgresql.new_database(), **s3) as large:
+        large.run("evalsite", "setup")  # as the first `docker compose up` leaves it
+        large.run("evalsite", "restore", backed_up.archive)
+        assert large.call("contents") == expected
+        assert not (large.folder / "data" / "files").exists()
+        large.run("evalsite", "backup", tmp_path / "large.zip")
+        # New rows get new ids, and the pictures are served from the bucket.
+        link = large.call("open_study")["links"][0]
+        large.gunicorn()
+        browser = Browser(large.port, link)
+        browser.judge_one()
+        assert not browser.errors
+    with Site(tmp_path / "small") as small:
+        small.run("evalsite", "restore", tmp_path / "large.zip")
+        assert small.call("contents") == expected
+
+
+@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
+def test_a_backup_made_while_annotators_work_adds_up(database, request, tmp_path):
+    url = request.getfixturevalue("postgresql").new_database() if database == "postgresql" else ""
+    with Site(tmp_path / "busy", DATABASE_URL=url) as busy:
+        links = busy.call("open_study", listings=2000, team=4, annotators_per_listing=4)["links"]
+        busy.gunicorn()
+        with Crowd(busy.port, links, pause=0.02) as crowd:
+            crowd.goes_on()
+            before = crowd.acknowledged
+            busy.run("evalsite", "backup", tmp_path / "backup.zip")
+            crowd.goes_on()
+        assert not crowd.errors
+    with Site(tmp_path / "restored") as restored:
+        restored.run("evalsite", "restore", tmp_path / "backup.zip")
+        ledger = restored.call("ledger")
+    assert ledger["faults"] == {}
+    assert all(entry in ledger["answers"] for entry in before)
+    assert len(before) < len(ledger["answers"]) < len(crowd.acknowledged)
+
+
+def test_nothing_is_overwritten(backed_up, tmp_path):
+    before = backed_up.call("contents"), backed_up.archive.read_bytes()
+    assert "exists already" in refusal(backed_up, "backup", backed_up.archive)
+    assert "has accounts or projects already" in refusal(backed_up, "restore", backed_up.archive)
+    assert (backed_up.call("contents"), backed_up.archive.read_bytes()) == before
+    assert backed_up.archive.stat().st_mode & 0o077 == 0
+
+
+def test_files_that_outlived_their_database_are_kept_if_they_are_the_same(backed_up, tmp_path):
+    with Site(tmp_path) as site:
+        files = shutil.copytree(backed_up.folder / "data" / "files", tmp_path / "data" / "files")
+        picture = next(files.rglob("*.jpg"))
+        picture.write_bytes(b"another")
+        assert f"another file {picture.relative_to(files)}" in refusal(site, "restore", backed_up.archive)
+        picture.unlink()
+        site.run("evalsite", "restore", backed_up.archive)
+        assert site.call("contents") == backed_up.call("contents")
+
+
+def test_an_archive_that_cannot_be_restored_is_refused_before_anything_is_written(backed_up, tmp_path):
+    whole = backed_up.archive.read_bytes()
+    (tmp_path / "cut.zip").write_bytes(whole[: len(whole) // 2])
+    (tmp_path / "flipped.zip").write_bytes(whole[:500] + bytes([whole[500] ^ 1]) + whole[501:])
+    member = next(name for name in zipfile.ZipFile(backed_up.archive).namelist() if name.startswith("files/"))
+    cases = {
+        tmp_path / "cut.zip": "not a whole backup",
+        tmp_path / "flipped.zip": "is damaged",
+        rewritten(backed_up.archive, tmp_path / "out.zip", files={"../x": member}): "outside the site",
+        rewritten(backed_up.archive, tmp_path / "format.zip", format=2): "Upgrade Evalsite",
+        rewritten(
+            backed_up.archive, tmp_path / "new.zip", migrations=[["worker", "0099_x"]]
+        ): "worker.0099_x",
+    }
+    with Site(tmp_path / "site") as site:
+        for path, message in cases.items():
+            assert message in refusal(site, "restore", path)
+        assert "no site to back up" in refusal(site, "backup", tmp_path / "empty.zip")
+    assert not (tmp_path / "site" / "data" / "files").exists()
+    assert not (tmp_path / "empty.zip").exists()
+
+
+LATER = {"DJANGO_SETTINGS_MODULE": "tests.production.later.settings"}
+
+
+def test_a_later_release_restores_the_archive_and_then_migrates_its_rows(backed_up, tmp_path):
+    with Site(tmp_path, **LATER) as later:
+        later.run("evalsite", "setup")
+        later.run("evalsite", "restore", backed_up.archive)
+    with closing(sqlite3.connect(tmp_path / "data" / "evalsite.sqlite3")) as database:
+        assert database.execute("SELECT title FROM accounts_project").fetchall() == [("SHOP",)]
+
+
+def test_sqlite_is_copied_before_a_migration_and_an_older_release_keeps_its_hands_off(backed_up, tmp_path):
+    data = shutil.copytree(backed_up.folder / "data", tmp_path / "data")
+    with Site(tmp_path) as site:
+        site.run("evalsite", "setup")
+        assert not (data / "backups").exists()
+        said = site.run("evalsite", "setup", **LATER).stderr
+        assert "comes from a newer Evalsite" in refusal(site, "serve", "--port", site.port)
+        (copy,) = (data / "backups").iterdir()
+        assert str(copy) in said
+        copy.replace(data / "evalsite.sqlite3")
+        assert site.call("contents") == backed_up.call("contents")
