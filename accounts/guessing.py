@@ -36,7 +36,7 @@ class SecretLinkMiddleware(MiddlewareMixin):
         secret = request.resolver_match and request.resolver_match.kwargs.get("secret")
         if not secret:
             return response
-        # Only a link that has failed is counted, since a whole classroom shares its address with one prankster.
+        # Only a link that has failed is held back, since a classroom shares its address with any prankster.
         if response.status_code == 404 and _is_one_too_many(client_address(request), secret):
             response = JsonResponse({"detail": MESSAGE}, status=429, headers={"Retry-After": WINDOW_SECONDS})
         # Under no-referrer, browsers hide a form's origin too, and the CSRF check would turn it away.

@@ -3,7 +3,6 @@
 import errno
 import logging
 import sqlite3
-from collections.abc import Callable
 from typing import Any
 
 from django.db import InterfaceError, OperationalError
@@ -17,29 +16,31 @@ NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 SQLITE_OUTAGES = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
 # PostgreSQL's class of errors for a query that is too large, which waiting does not cure.
 LIMIT_EXCEEDED = "54"
+# What a process learns when it wakes in a transaction that PostgreSQL has given up on.
+IDLE_TOO_LONG = "25P03"
 MESSAGE = "The site cannot reach its database, or its disk is full. Please try again in a moment."
 
 
 def is_outage(error: BaseException) -> bool:
     if isinstance(error, OSError):
         return error.errno in NO_ROOM
-    if not isinstance(error, OperationalError | InterfaceError):
-        return False
     cause = error.__cause__
+    state = getattr(cause, "sqlstate", None) or ""
+    if not isinstance(error, OperationalError | InterfaceError):
+        return state == IDLE_TOO_LONG
     if isinstance(cause, sqlite3.Error):
         # The low byte of an extended code is its primary code.
         return getattr(cause, "sqlite_errorcode", 0) & 0xFF in SQLITE_OUTAGES
-    return not (getattr(cause, "sqlstate", None) or "").startswith(LIMIT_EXCEEDED)
+    return not state.startswith(LIMIT_EXCEEDED)
 
 
 class OutageMiddleware(MiddlewareMixin):
     """Answers 503 during an outage. The annotator's page then keeps the answer and sends it again."""
 
-    def process_view(self, request: HttpRequest, view: Callable, *_: Any) -> HttpResponse | None:
+    def process_view(self, request: HttpRequest, *_: Any) -> HttpResponse | None:
         # The sign-in check that follows reads the session, and its errors never reach process_exception.
         try:
-            if getattr(view, "login_required", True):
-                request.user.is_authenticated  # noqa: B018
+            request.user.is_authenticated  # noqa: B018
         except (OperationalError, InterfaceError) as error:
             return self.process_exception(request, error)
         return None

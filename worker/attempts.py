@@ -1,4 +1,4 @@
-"""One runner's go at a job. Every write is conditional on the attempt, since the job may have been retaken."""
+"""One runner's go at a job. Every write is conditional on the attempt, as the job may have been retaken."""
 
 import time
 from collections.abc import Iterator

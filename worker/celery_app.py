@@ -49,7 +49,7 @@ def publish(job: Job) -> bool:
 
 
 def consume(queues: Sequence[str]) -> None:
-    """Run jobs in this process. CUDA does not survive a fork, and a pool's children cannot start their own."""
+    """Run jobs in this process. CUDA does not survive a fork, and a pool's children can have none."""
     app.WorkController(
         hostname=worker_name(),
         queues=queues,

@@ -45,10 +45,8 @@ def enqueue(
 def send(job: Job) -> None:
     """Tell the broker, once the job is committed. Embedded runners need no telling: they poll."""
     if settings.REDIS_URL:
-        from worker.celery_app import publish
-
         # If the broker is down the request still succeeds, and the sweeper sends the job later.
-        transaction.on_commit(lambda: publish(job), robust=True)
+        transaction.on_commit(lambda: import_string("worker.celery_app.publish")(job), robust=True)
 
 
 def cancel(job: Job) -> None:

@@ -1,4 +1,4 @@
-"""What workers can do. Apps register in `AppConfig.ready`, by dotted path, so the web process imports no job."""
+"""What workers can do. Apps register in `AppConfig.ready` by dotted path, so the site imports no job."""
 
 from dataclasses import dataclass
 

@@ -7,6 +7,7 @@ import threading
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib import import_module
 
 from django.conf import settings
 from django.db import connection
@@ -51,6 +52,8 @@ def run_job(job_id: int) -> None:
         return
     with repeating(lambda: attempt.row.update(heartbeat_at=timezone.now()), settings.JOB_HEARTBEAT_SECONDS):
         try:
+            # Jobs make links in their transactions, where importing every view would hold up other writers.
+            import_module(settings.ROOT_URLCONF)
             result = import_string(KINDS[attempt.job.kind].function)(attempt, **attempt.job.arguments)
             attempt.finish(result)
         except Stopped:

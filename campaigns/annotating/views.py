@@ -74,8 +74,10 @@ def screens(request: HttpRequest, secret: str) -> HttpResponse:
     work = work_for(annotator)
     history = _history(annotator) if wishes.get("history") and campaign.state == Campaign.State.OPEN else []
 
+    link = annotator.path
+
     def picture_url(listing: Listing) -> str:
-        return f"{annotator.path}pictures/{listing.pk}/"
+        return f"{link}pictures/{listing.pk}/"
 
     shown = [judgment.screen for judgment in history] + work.screens
     reply = describe_screens(campaign, shown, picture_url if annotator.sees_pictures else None)

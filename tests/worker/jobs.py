@@ -19,7 +19,7 @@ ERRORS = {
 
 
 def count(attempt, steps=4, gate="", silent=False, error=""):
-    """Writes one entry a step. Before step 2 it waits for the file `gate` and, the first time, raises `error`."""
+    """One entry a step. Before step 2 it waits for the file `gate` and, the first time, raises `error`."""
     for step in range(attempt.saved.get("step", 0), steps):
         while step == 2 and gate and not Path(gate).exists():
             if not silent:

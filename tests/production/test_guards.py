@@ -1,0 +1,130 @@
+"""Wrong links, proxies, logs and outages."""
+
+import errno
+import logging
+import sqlite3
+import time
+
+import pytest
+from django.db import Error, OperationalError, connection, transaction
+from django.test import Client, RequestFactory
+from django.urls import reverse
+
+from accounts.credentials import create_token, password_reset_path
+from accounts.guessing import WRONG_LINKS, client_address
+from accounts.links import new_secret
+from accounts.outages import is_outage
+from accounts.projects import invite
+from campaigns import crowd
+from evalsite.logs import WithoutSecrets
+from tests import make, study
+
+
+@pytest.fixture
+def links(project, admin):
+    campaign = study.opened(project, 3)
+    crowd.set_open_link(campaign)
+    return [campaign.annotators.get().path, f"/c/{campaign.crowd_secret}/", invite(admin, project, "lead")]
+
+
+@pytest.mark.parametrize(
+    ("proxies", "forwarded", "address"),
+    [
+        (0, "192.0.2.1", "127.0.0.1"),
+        (1, "192.0.2.66, 192.0.2.1", "192.0.2.1"),
+        (2, "192.0.2.66, 2001:db8::1,192.0.2.2", "2001:db8::1"),
+        (2, "192.0.2.66", "127.0.0.1"),
+        (1, "unknown", "127.0.0.1"),
+        (1, "", "127.0.0.1"),
+    ],
+)
+def test_only_what_the_sites_own_proxies_wrote_is_believed(settings, proxies, forwarded, address):
+    settings.PROXIES = proxies
+    assert client_address(RequestFactory().get("/", headers={"X-Forwarded-For": forwarded})) == address
+
+
+def test_behind_a_proxy_wrong_passwords_lock_out_only_their_own_address(settings, admin):
+    settings.PROXIES = 1
+
+    def sign_in(address, password):
+        form = {"username": "admin", "password": password}
+        return (
+            Client(headers={"X-Forwarded-For": address}).post(reverse("accounts:sign_in"), form).status_code
+        )
+
+    for _ in range(settings.AXES_FAILURE_LIMIT):
+        sign_in("192.0.2.1", "wrong")
+    assert (sign_in("192.0.2.1", make.PASSWORD), sign_in("192.0.2.2", make.PASSWORD)) == (429, 302)
+
+
+@pytest.mark.parametrize("kind", ["a", "c", "join"])
+def test_guessing_is_throttled_but_good_links_from_the_same_address_work(client, links, kind):
+    statuses = [client.get(f"/{kind}/{new_secret()}/").status_code for _ in range(WRONG_LINKS + 2)]
+    assert statuses == [404] * WRONG_LINKS + [429] * 2
+    assert [client.get(link).status_code for link in links] == [200] * 3
+    assert client.get(f"/{kind}/{new_secret()}/", REMOTE_ADDR="192.0.2.1").status_code == 404
+
+
+def test_a_dead_link_that_is_tried_again_and_again_is_no_guess(client, db):
+    link = f"/a/{new_secret()}/"
+    assert {client.get(link).status_code for _ in range(WRONG_LINKS + 2)} == {404}
+
+
+def test_no_page_with_a_secret_gives_its_path_away_as_a_referrer(client, links):
+    assert [client.get(link)["Referrer-Policy"] for link in links] == ["no-referrer"] * 2 + ["strict-origin"]
+
+
+def test_the_log_hides_every_kind_of_secret_even_in_a_traceback(links, admin):
+    for text in [*links, password_reset_path(admin), create_token(admin, "t")]:
+        error = ValueError(text)
+        record = logging.makeLogRecord(
+            {"msg": "At %s", "args": [text], "exc_info": (ValueError, error, None)}
+        )
+        written = WithoutSecrets().format(record)
+        assert written.count("SECRET") == 2
+        assert text.rstrip("/")[-12:] not in written
+
+
+def sqlite_error(*statements):
+    database = sqlite3.connect(":memory:")
+    with pytest.raises(sqlite3.OperationalError) as caught:
+        database.executescript(";".join(statements))
+    database.close()
+    error = OperationalError(*caught.value.args)
+    error.__cause__ = caught.value
+    return error
+
+
+FULL = ("PRAGMA max_page_count = 2", "CREATE TABLE t (x)", "INSERT INTO t VALUES (zeroblob(100000))")
+
+
+def test_a_full_disk_is_an_outage_and_a_wrong_query_is_not():
+    assert is_outage(sqlite_error(*FULL))
+    assert is_outage(OSError(errno.ENOSPC, "No space left on device"))
+    assert not is_outage(sqlite_error("SELECT * FROM nowhere"))
+    assert not is_outage(FileNotFoundError(errno.ENOENT, "No such file"))
+
+
+@pytest.mark.django_db(transaction=True)
+def test_on_postgresql_waking_in_a_transaction_that_was_given_up_is_an_outage():
+    if connection.vendor != "postgresql":
+        pytest.skip("SQLite gives no transaction up")
+    with pytest.raises(Error) as caught, transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute("SET LOCAL idle_in_transaction_session_timeout = 10")
+        time.sleep(0.5)
+        cursor.execute("SELECT 1")
+    connection.close()
+    assert is_outage(caught.value)
+
+
+def test_without_its_database_the_site_asks_everyone_to_try_again(links, as_lead, api, project):
+    def fail(*_):
+        raise sqlite_error(*FULL)
+
+    with connection.execute_wrapper(fail):
+        answer = Client().post(f"{links[0]}answers/", {}, content_type="application/json")
+        token = api.get(reverse("api:jobs", args=[project.pk]))
+        pages = [Client().get(links[0]), as_lead.get(project.get_absolute_url()), as_lead.get("/")]
+    assert {(reply.status_code, reply["Retry-After"]) for reply in [answer, token, *pages]} == {(503, "5")}
+    assert "try again" in answer.json()["detail"]
+    assert all(b"try again" in page.content for page in pages)

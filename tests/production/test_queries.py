@@ -1,0 +1,109 @@
+"""The queries that annotators cause. benchmarks/load.py measures what they cost."""
+
+from contextlib import contextmanager
+
+import pytest
+from django.db import connection
+from django.db.models import F
+from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
+
+from campaigns import annotators
+from campaigns.leasing import work_for
+from campaigns.models import Annotator, Judgment, Screen
+from campaigns.prepared import insert, prepared, prepared_count, update
+from tests import study
+
+ANSWERS = {"adequacy": {"adequacy": 2}, "ranking": {"ranks": [1, 2, 3]}}
+# The tables that grow with a campaign.
+LARGE = ("need", "assignment", "screen", "judgment", "mark", "candidate", "listing")
+
+
+@contextmanager
+def queries_into(found):
+    with CaptureQueriesContext(connection) as captured:
+        yield
+    found += [query["sql"] for query in captured if "SAVEPOINT" not in query["sql"]]
+
+
+@pytest.fixture(params=ANSWERS)
+def queries(request, project, client):
+    """Of leasing a block, loading a picture and answering a screen."""
+    annotator = study.opened(project, 24, [request.param], pictures=True, annotators=2).annotators.first()
+    annotators.start(annotator, {})
+    found = {"screens": [], "picture": [], "answer": []}
+    with queries_into(found["screens"]):
+        screen = client.post(f"{annotator.path}screens/", {}, content_type="application/json").json()[
+            "screens"
+        ][0]
+    with queries_into(found["picture"]):
+        assert b"".join(client.get(screen["picture"]).streaming_content)
+    with queries_into(found["answer"]):
+        entry = {"screen": screen["token"], "key": "k", "sequence": 1, "answer": ANSWERS[request.param]}
+        assert client.post(f"{annotator.path}answers/", entry, content_type="application/json").json()[
+            "stored"
+        ]
+    return found
+
+
+def test_each_request_makes_a_fixed_number_of_queries(queries):
+    assert {name: len(made) for name, made in queries.items()} == {"screens": 19, "picture": 2, "answer": 8}
+
+
+def test_no_query_reads_through_a_table_that_grows(queries):
+    if connection.vendor != "sqlite":
+        pytest.skip("PostgreSQL plans by the size of its tables")
+    with connection.cursor() as cursor:
+        for sql in (sql for made in queries.values() for sql in made if sql.startswith(("SELECT", "UPDATE"))):
+            plan = [step for *_, step in cursor.execute(f"EXPLAIN QUERY PLAN {sql}").fetchall()]
+            assert not [step for step in plan if step.startswith("SCAN") and any(n in step for n in LARGE)], (
+                sql
+            )
+
+
+def test_on_postgresql_a_lease_passes_over_needs_that_are_being_leased(queries):
+    if connection.vendor != "postgresql":
+        pytest.skip("SQLite has one writer at a time")
+    assert sum("SKIP LOCKED" in sql for sql in queries["screens"]) == 1
+
+
+def screens_of(annotator_id, since, listing_ids, *, most):
+    found = Screen.objects.filter(annotator=annotator_id, annotator__lease_expires_at__gt=since)
+    found = found.filter(listing__id__in=listing_ids).select_related("annotator", "example")
+    return found.annotate(due=F("annotator__lease_expires_at")).order_by("id")[:most]
+
+
+def stored(row):
+    return None if row is None else {name: value for name, value in vars(row).items() if name != "_state"}
+
+
+def test_a_prepared_query_gives_what_the_orm_gives_for_any_values(project):
+    quick = prepared(screens_of)
+    count = prepared_count(lambda *values, most: screens_of(*values, most=most).values("pk"))
+    sizes = []
+    for annotator in study.opened(project, 8, annotators=2).annotators.all():
+        listing_ids = sorted({screen.listing_id for screen in work_for(annotator).screens})
+        for chosen, most in [(listing_ids[:2], 9), (listing_ids[1:], 9), (listing_ids, 2), ([], 9)]:
+            values = annotator.pk, timezone.now(), chosen
+            found, expected = (
+                [(stored(row), stored(row.annotator), row.example) for row in query(*values, most=most)]
+                for query in (quick, screens_of)
+            )
+            assert found == expected
+            assert count(*values, most=most) == len(expected)
+            sizes.append(len(found))
+    assert sizes[:4] == [6, 9, 2, 0]
+
+
+def test_inserted_and_updated_rows_read_back_the_same(project):
+    screen = work_for(study.opened(project, 2).annotators.get()).screens[0]
+    values = {
+        "screen": screen,
+        "answer": {"text": "100% %s '"},
+        "comment": "%(x)s",
+        "answered_at": timezone.now(),
+    }
+    judgments = insert([Judgment(key=str(number), **values) for number in range(1200)])
+    assert list(map(stored, judgments)) == list(map(stored, Judgment.objects.order_by("id")))
+    update(screen.annotator, last_seen_at=timezone.now(), platform_details={"a": [1]}, lease_expires_at=None)
+    assert stored(screen.annotator) == stored(Annotator.objects.get())
