@@ -88,28 +88,27 @@ class Dashboard:
 
 def dashboard_of(campaign: Campaign, overview: Overview, criteria: Sequence[str] = ()) -> Dashboard:
     """Of the named criteria, or of all."""
-    topics = topics_of(campaign)
+    topics, sequential = topics_of(campaign), sequential_summary(campaign)
+    planned = sequential.criterion if sequential else None
     findings = [
-        Finding(**vars(topics[result.criterion.name]), result=result)
+        Finding(
+            **vars(topics[result.criterion.name]), result=result, by_looks=result.criterion.name == planned
+        )
         for result in overview.analysis.criteria
         if not criteria or result.criterion.name in criteria
     ]
     judged = [finding for finding in findings if finding.result.overall.n]
     compared = any(finding.result.systems for finding in judged)
-    metrics, sequential = (
-        summary.metrics_of(campaign) if compared else MetricTable(),
-        sequential_summary(campaign),
-    )
-    planned = sequential.criterion if sequential else None  # whose verdict the looks give
+    metrics = summary.metrics_of(campaign) if compared else MetricTable()
     parts = _present(
         _systems(judged, metrics),
         _groups(judged, final=overview.analysis.planned_listings is None),
-        *(_details(finding, by_looks=finding.criterion.name == planned) for finding in judged),
-        _exclusions(campaign, [f for f in findings if f.criterion.name != planned], overview),
+        *map(_details, judged),
+        _exclusions(campaign, [f for f in findings if not f.by_looks], overview),
         _agreement(judged),
         _annotators(campaign, judged),
     )
-    verdicts = [_verdict(f, sequential if f.criterion.name == planned else None) for f in findings]
+    verdicts = [_verdict(f, sequential if f.by_looks else None) for f in findings]
     return Dashboard(campaign, overview, findings, verdicts, parts, metrics, sequential)
 
 
@@ -162,7 +161,7 @@ def _groups(findings: Sequence[Finding], *, final: bool) -> Part | None:
     return Part("Groups of annotators", sentences, tables=tables, folds=folds)
 
 
-def _details(finding: Finding, *, by_looks: bool) -> Part:
+def _details(finding: Finding) -> Part:
     result, notes = finding.result, []
     if finding.ranking:
         chart, table = systems.places_chart(finding), systems.places_table(finding)
@@ -176,7 +175,7 @@ def _details(finding: Finding, *, by_looks: bool) -> Part:
         label = "Rank ranges, adjusted means and z-scores"
         notes += [systems.anova_sentence(finding)] if result.pairs else []
     tables, folds = (
-        _present(pairs.pairs_table(finding, by_looks=by_looks)),
+        _present(pairs.pairs_table(finding)),
         [Fold(label, more)] * bool(result.systems),
     )
     if len(result.pairs) > MOST_PAIRS_UNFOLDED:

@@ -116,10 +116,9 @@ def _analysis(dashboard: Dashboard) -> Iterator[str]:
     by_method: dict[str, list[Finding]] = {}
     looks = dashboard.sequential
     for finding in judged:
-        by_looks = looks and looks.criterion == finding.criterion.name
-        by_method.setdefault(looks.methods if looks and by_looks else finding.result.method, []).append(
-            finding
-        )
+        by_method.setdefault(
+            looks.methods if looks and finding.by_looks else finding.result.method, []
+        ).append(finding)
     for method, findings in by_method.items():
         yield f"{_listed([finding.label for finding in findings])}: {method}"
     if any(finding.result.groups for finding in judged):

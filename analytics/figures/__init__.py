@@ -67,6 +67,8 @@ class Topic:
 @dataclass(frozen=True)
 class Finding(Topic):
     result: CriterionResult
+    # A sequential plan decides, so the tables must not give the verdicts of another rule.
+    by_looks: bool
 
 
 def topics_of(campaign: Campaign) -> dict[str, Topic]:

@@ -93,9 +93,8 @@ def _verdict(pair: Pair) -> Cell:
     )
 
 
-def pairs_table(finding: Finding, *, by_looks: bool = False) -> Table | None:
-    """`by_looks` says that a sequential plan decides, so the table gives no verdicts."""
-    pairs = finding.result.pairs
+def pairs_table(finding: Finding) -> Table | None:
+    pairs = [replace(pair, better=None) if finding.by_looks else pair for pair in finding.result.pairs]
     if not pairs:
         return None
     columns = [words("First"), words("Second"), *_lead_columns(finding)]
@@ -110,13 +109,13 @@ def pairs_table(finding: Finding, *, by_looks: bool = False) -> Table | None:
             count(pair.losses, url=finding.behind(system=pair.a, against=pair.b)),
             probability(pair.p),
             probability(pair.p_holm),
-            Cell(MISSING) if by_looks else _verdict(pair),
+            Cell(MISSING) if finding.by_looks else _verdict(pair),
         ]
         for pair in pairs
     ]
     counted = "comparisons; the share leaves out ties" if finding.ranking else "listings"
     notes = [f"Wins, ties and losses are those of the first system and count {counted}."]
-    if by_looks:
+    if finding.by_looks:
         notes.append(
             "These figures use all judgments so far. Their intervals hold at any time, so they are wider "
             "than those of the planned looks, which decide."

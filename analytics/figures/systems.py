@@ -9,6 +9,7 @@ from analytics.tables import MISSING, Cell, Column, Table, count, mean_and_sd, n
 from core.charts import Chart
 
 MOST_SYSTEMS_DRAWN = 30
+RANK_NOTE = "The rank is the range that the differences shown leave open."
 MEAN_AND_SD = ("mean", "SD")
 RANK_RANGE = Column("Rank", parts=("from", "to"))
 
@@ -17,6 +18,10 @@ def rank_range(ranks: tuple[int, int] | None) -> Cell:
     if ranks is None:
         return Cell(MISSING)
     return Cell(str(ranks[0]) if ranks[0] == ranks[1] else f"{ranks[0]} to {ranks[1]}", ranks)
+
+
+def _standing(finding: Finding, system: SystemResult) -> list[Cell]:
+    return [Cell(MISSING)] * 2 if finding.by_looks else [rank_range(system.rank_range), count(system.cluster)]
 
 
 def _value(figure: Figure | None) -> float | None:
@@ -50,8 +55,7 @@ def scores_table(finding: Finding) -> Table:
     rows = [
         [
             finding.system(system.name),
-            rank_range(system.rank_range),
-            count(system.cluster),
+            *_standing(finding, system),
             mean_and_sd(system.summary.mean, system.summary.sd, url=finding.behind(system=system.name)),
             number(system.score),
             number(system.adjusted),
@@ -62,7 +66,7 @@ def scores_table(finding: Finding) -> Table:
     ]
     notes = [
         f"Answers are mean ± SD, {finding.direction}.",
-        "The rank is the range that the differences shown leave open.",
+        *[RANK_NOTE] * (not finding.by_looks),
         "“Adjusted” allows for which listings and annotators a system met.",
     ]
     if any(system.z is not None for system in finding.result.systems):
@@ -88,8 +92,7 @@ def strengths_table(finding: Finding) -> Table:
     rows = [
         [
             finding.system(system.name),
-            rank_range(system.rank_range),
-            count(system.cluster),
+            *_standing(finding, system),
             number(_value(system.expected_wins), ".3f", url=finding.behind(system=system.name)),
             number(_value(system.bradley_terry), ".3f"),
             rank_range(system.resampled_rank_range),
@@ -99,7 +102,7 @@ def strengths_table(finding: Finding) -> Table:
         for system in systems
     ]
     notes = [
-        "The rank is the range that the differences shown leave open.",
+        *[RANK_NOTE] * (not finding.by_looks),
         "Expected Wins is the mean share of decided comparisons won against each opponent.",
         "Bradley-Terry strengths are centred logarithms.",
         *dict.fromkeys(s.bradley_terry.reason for s in systems if s.bradley_terry and s.bradley_terry.reason),

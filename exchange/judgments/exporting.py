@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from itertools import chain
 
+from django.db.models import F
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
@@ -11,7 +12,7 @@ from django.utils.text import slugify
 from accounts.log import record
 from accounts.models import User
 from campaigns.models import Campaign
-from campaigns.records import criteria_of, observations_of
+from campaigns.records import criteria_of, judgments_of, observations_of
 from core.criteria import Criterion
 from core.errors import Refusal
 from exchange.formats.spreadsheet import CSV_TYPE, csv_chunks
@@ -86,6 +87,10 @@ def _for_other_tools(campaign: Campaign, format: str, criterion: Criterion) -> I
     if campaign.simulated:
         # These formats have no other place to say so.
         observations["annotator"] = observations["annotator"].cat.rename_categories("simulated {}".format)
+    if format == "appraise-scores":
+        standing = judgments_of(campaign).filter(key=F("screen__answer_key"))
+        times = dict(standing.values_list("screen_id", "answered_at").iterator())
+        observations["answered_at"] = observations["screen"].map(times)
     write = wmt_ranking.write if format == "wmt-ranking" else appraise_scores.write
     listing_set = campaign.listing_set
     return write(observations, criterion, listing_set.source_language, listing_set.target_language)

@@ -85,7 +85,7 @@ def _rows(campaign: Campaign, judgments: Sequence[Any]) -> Iterator[Row]:
                     group=group_of(annotator),
                     listing=listing.key,
                     document=listing.document,
-                    system=systems.get(run_id, ""),
+                    system=systems[run_id] if run_id else "",
                     criterion=name,
                     value=int(value) if value is not None and value.is_integer() else value,
                     status=judgment.status,
@@ -117,6 +117,6 @@ def _marks(judgments: Sequence[Any]) -> dict[int, list[Any]]:
         marks[judgment_id].append(mark)
     for judgment in judgments:
         if judgment.id not in marks:
-            shown = list(enumerate(judgment.screen__candidate_ids)) or [(None, None)]
+            shown: list[Any] = list(enumerate(judgment.screen__candidate_ids)) or [(None, None)]
             marks[judgment.id] = [["", candidate, position, None] for position, candidate in shown]
     return marks

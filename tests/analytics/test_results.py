@@ -116,6 +116,8 @@ def test_other_tools_formats_come_back_with_the_same_comparisons(api, as_lead, p
     for format, name in (("wmt-ranking", "ranking"), ("appraise-scores", "adequacy")):
         (theirs,) = figures(api, imported(api, project, exported(as_lead, campaign, format))).values()
         assert tallies(theirs) == tallies(ours[name])
+    scores = pd.read_csv(io.BytesIO(exported(as_lead, campaign, "appraise-scores")), header=None)
+    assert (scores[8] - scores[7]).tolist() == pytest.approx([5] * 48, abs=0.01)
     refused = api.get(
         reverse("api:export_judgments", args=[campaign.pk]), {"as": "wmt-ranking", "criterion": "adequacy"}
     )
@@ -258,3 +260,5 @@ def test_a_sequential_plans_looks_give_the_verdict(as_lead, project):
         answer_screen(annotator, screen, study.careful())
     page = words_of(as_lead.get(results_url(made)))
     assert "There is no verdict before the first look" in page and "O'Brien-Fleming" in page
+    assert "Difference" not in table(as_lead, made, "adequacy-pairs")
+    assert "Cluster" not in table(as_lead, made, "adequacy-systems")
