@@ -2,6 +2,7 @@
 
 import shutil
 import tempfile
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -65,8 +66,9 @@ def upload_scores(
             f"{file.name} has over {MOST_COLUMNS} pairs of system and metric. Upload fewer at once."
         )
 
-    runs = {one.name: one for one in runs_of(listing_set)}
-    columns = _named(read.columns, runs, name, run)
+    runs = {_composed(one.name): one for one in runs_of(listing_set)}
+    columns = [ScoreColumn(_composed(c.metric), _composed(c.system), c.scores) for c in read.columns]
+    columns = _named(columns, runs, _composed(name), run)
     problems = [f"Row {one.row}: {one.message}" if one.row else one.message for one in read.problems]
     if unknown := dict.fromkeys(column.system for column in columns if column.system not in runs):
         problem = (
@@ -86,6 +88,11 @@ def upload_scores(
     if not stored:
         raise Refusal(f"{file.name} holds no scores for this set's systems.")
     return Receipt(stored, read.method, problems)
+
+
+def _composed(name: str) -> str:
+    """macOS writes an accent in a file's name as a character of its own."""
+    return unicodedata.normalize("NFC", name)
 
 
 def _named(columns: list[ScoreColumn], runs: dict[str, Run], name: str, run: Run | None) -> list[ScoreColumn]:
@@ -110,7 +117,9 @@ def _named(columns: list[ScoreColumn], runs: dict[str, Run], name: str, run: Run
         if len(runs) != 1 or len(systems) > 1:
             raise Refusal("The file does not say whose scores these are. Choose the system.")
         (run,) = runs.values()
-    return [ScoreColumn(name or c.metric, run.name if run else c.system, c.scores) for c in columns]
+    return [
+        ScoreColumn(name or c.metric, _composed(run.name) if run else c.system, c.scores) for c in columns
+    ]
 
 
 def delete_scores(user: User, listing_set: ListingSet, name: str) -> None:

@@ -12,6 +12,7 @@ from tests.exchange.helpers import confirm, send, upload_listings
 from tests.scoring.helpers import settled, words_of
 from translation.scoring.models import RunScores
 from translation.scoring.setups import change_setup
+from translation.training.models import Origin
 
 ODD = '<script>"=1+1"</script> & {{ x }}'
 REFERENCES = ["Roter Stuhl aus Holz, neu", "Blaue Tasche aus Leder", "Tisch aus Eiche", f"Lampe {ODD}"]
@@ -77,6 +78,7 @@ def test_pages_without_outputs_or_references_say_what_to_do(project, as_admin, u
     for part in ("", "differences/", "invented-words/", "uploads/"):
         assert "Add " in words_of(as_admin.get(url + part))
     bare = make.listing_set(project, ["red chair"])
+    assert "Add a system's outputs" in words_of(as_admin.get(f"/sets/{bare.pk}/scores/"))
     make.run(bare, "A", ["Stuhl"])
     assert "The listings have no references" in words_of(as_admin.get(f"/sets/{bare.pk}/scores/"))
 
@@ -136,6 +138,11 @@ def test_invented_words_leave_out_those_of_the_training_text(project, as_lead, u
     training = make.listing_set(project, ["lamp"], references=["leuchte"], name="Training")
     as_lead.post(f"{url}invented-words/", {"training_set_ids": [training.pk]})
     assert found() == [{}, {"Holzstuhling": 2}]
+    # A model's own record comes before the named sets. Its monolingual text is in the sources.
+    monolingual = make.listing_set(project, ["Holzstuhling"], target="")
+    Origin.objects.create(run=runs[1], training_set_ids=[monolingual.pk])
+    words = settled(as_lead, f"{url}invented-words/").context["found"].runs[1].words
+    assert [word.word for word in words] == ["Leuchte"]
 
 
 def test_scores_from_elsewhere_join_the_table_and_can_be_deleted(as_admin, url, runs):
@@ -147,6 +154,12 @@ def test_scores_from_elsewhere_join_the_table_and_can_be_deleted(as_admin, url, 
     )
     as_admin.post(f"{url}uploads/delete/", {"name": "COMET"})
     assert settled(as_admin, url).context["table"].columns[-1].name == "chrf3"
+
+
+def test_a_systems_name_matches_however_its_accent_is_written(as_admin, url, titles):
+    make.run(titles, "Caf\u00e9", FIRST)
+    upload(as_admin, url, "system,Judge\n" + "Cafe\u0301,1\n" * 4)
+    assert stored_sentences() == {("Caf\u00e9", "Judge"): [1] * 4}
 
 
 def test_a_file_may_have_a_column_for_each_system(as_admin, url, runs):
@@ -195,6 +208,7 @@ def test_the_api_scores_a_set_and_takes_scores(api, titles, runs):
     assert api.post(f"{url}uploads/", file).status_code == 201
     assert api.get(url).status_code == 202
     table = settled(api, url).json()
+    assert [row["runs"] for row in table["systems"]] == [[run.pk] for run in runs]
     ter = sacrebleu.corpus_ter(SECOND, [REFERENCES]).score
     assert [[cell["score"] for cell in row["scores"]] for row in table["systems"]] == [
         [0, 2],

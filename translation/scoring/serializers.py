@@ -1,3 +1,5 @@
+from typing import Any
+
 from rest_framework import serializers
 from rest_framework.serializers import (
     BooleanField,
@@ -12,8 +14,9 @@ from translation.scoring.models import RunScores, Setup
 from worker.api import JobSerializer
 
 
-def ids() -> serializers.PrimaryKeyRelatedField:
-    return serializers.PrimaryKeyRelatedField(many=True, read_only=True)
+class IdField(IntegerField):
+    def to_representation(self, value: Any) -> int:
+        return value.pk
 
 
 class DescribedSerializer(Serializer):
@@ -43,7 +46,7 @@ class MetricCellSerializer(Serializer):
 
 class MetricRowSerializer(Serializer):
     name = CharField()
-    runs = ids()
+    runs = ListField(child=IdField())
     scores = MetricCellSerializer(many=True, source="cells")
 
 
@@ -107,7 +110,7 @@ class InventedWordSerializer(Serializer):
 class RunInventionsSerializer(Serializer):
     run = IntegerField(source="run.pk")
     name = CharField(source="run.name")
-    training_sets = ids()
+    training_sets = ListField(child=IdField())
     distinct = IntegerField()
     occurrences = IntegerField()
     outputs = IntegerField(help_text="How many hold an invented word.")

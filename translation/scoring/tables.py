@@ -121,6 +121,10 @@ class MetricTable:
         return bool(self.rows)
 
     @property
+    def lacks_outputs(self) -> bool:
+        return self.reason == NO_OUTPUTS
+
+    @property
     def pairs(self) -> list[tuple[MetricRow, MetricRow, list[PairTest | None]]]:
         """Each pair of rows, with its test for each column."""
         tests = {(test.a.run, test.b.run, test.metric.name): test for test in self.tests}
