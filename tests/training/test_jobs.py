@@ -7,15 +7,26 @@ import pytest
 from django.core.files.storage import default_storage
 
 from core.errors import Refusal
+from listings.models import ListingSet
 from listings.sets import delete_set
 from tests import make
-from tests.training.helpers import QUICK, ask_for, finished, needs_neural, outputs_of, references_of, trained
+from tests.training.helpers import (
+    QUICK,
+    ask_for,
+    finished,
+    needs_neural,
+    outputs_of,
+    references_of,
+    shop_sets,
+    trained,
+)
+from translation.engines.folder import checksum
 from translation.models import Run
 from translation.training import translating
 from translation.training.checkpoints import Checkpoints
 from translation.training.lifecycle import delete_model
 from translation.training.provenance import training_set_ids
-from translation.training.storage import scratch_folder
+from translation.training.storage import picture_paths, scratch_folder
 from translation.training.translating import start_translation
 from worker import jobs
 from worker.attempts import Stopped
@@ -192,3 +203,35 @@ def test_deleting_a_model_stops_its_training(sets, admin, monkeypatch):
     run_queued()
     job.refresh_from_db()
     assert job.error == "The model has been deleted."
+
+
+def test_sets_that_state_no_language_can_be_trained_on(sets):
+    ListingSet.objects.update(source_language="", target_language="")
+    sets.train.refresh_from_db()
+    trained(sets, dev_set=None, test_set=sets.test, options={"tuning_rounds": 0})
+    assert "Stuhl in" in " ".join(outputs_of(sets.test.runs.get(published=True)))
+
+
+def test_training_resumes_and_pictures_are_fetched_with_the_files_on_s3(
+    project, s3, settings, monkeypatch, tmp_path
+):
+    for name, value in s3.items():
+        monkeypatch.setenv(name, value)
+    options = {
+        "bucket_name": s3["EVALSITE_S3_BUCKET"],
+        "endpoint_url": s3["EVALSITE_S3_ENDPOINT"],
+        "region_name": s3["EVALSITE_S3_REGION"],
+    }
+    bucket = {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": options}
+    settings.STORAGES = {**settings.STORAGES, "default": bucket}
+    sets = shop_sets(project, colourless=True)
+    model = ask_for(sets, test_set=sets.test)
+    after_call(monkeypatch, Checkpoints, "save", 2, lambda: jobs.cancel(model.job))
+    run_queued()
+    jobs.retry(model.job)
+    finished(model.job)
+    model.refresh_from_db()
+    assert "Resuming" in model.job.log and stored_files(model) == {model.archive.name}
+    assert sets.test.runs.get().output_count == 20
+    paths = picture_paths(sets.test.listings.values_list("picture__file", flat=True), tmp_path)
+    assert {checksum(path) for path in paths.values()} == {each.digest for each in project.pictures.all()}

@@ -97,6 +97,10 @@ def test_one_call_trains_translates_scores_and_drafts_and_only_nmt_m_sees_the_co
     run_queued()
     page = as_lead.get(trial).text
     assert "Gebraucht: Stuhl in grün" in page and page.count("Where the model looked for") == 5
+    again = {"source": "New: lamp", "after": trial.split("/")[-2]}
+    trial = as_lead.post(reverse("training:try", args=[nmt_m.pk]), again).url
+    run_queued()
+    assert "Neu: Lampe in grün" in as_lead.get(trial).text
 
 
 @needs_neural

@@ -12,6 +12,7 @@ from core.errors import Refusal
 from listings.models import ListingSet
 from translation.engines.base import Tokens
 from translation.engines.text import tokenize
+from translation.scoring.reports import queue_for
 from translation.training.access import sets_by_id
 from translation.training.languages import primary
 from worker.attempts import Attempt
@@ -46,7 +47,8 @@ def start_corpus_study(
         "order": order,
         "tokenized": tokenized,
     }
-    return enqueue(KIND, project, f"Measure perplexities in {language}", arguments, user=user)
+    queue = queue_for(sum(each.listing_count for each in {*training_sets, *test_sets}))
+    return enqueue(KIND, project, f"Measure perplexities in {language}", arguments, user=user, queue=queue)
 
 
 def corpus_study_job(

@@ -24,8 +24,8 @@ def set_label(listing_set: Any) -> str:
 
 
 class SetField(forms.ModelChoiceField):
-    def __init__(self, **options: Any) -> None:
-        super().__init__(None, **{"empty_label": None, **options})
+    def __init__(self, empty_label: str | None = None, **options: Any) -> None:
+        super().__init__(None, empty_label=empty_label, **options)
 
     def label_from_instance(self, obj: Any) -> str:
         return set_label(obj)
@@ -205,6 +205,7 @@ class CorpusStudyForm(ProjectForm):
 class TrialForm(forms.Form):
     source = forms.CharField(label="Title", max_length=MAX_CHARACTERS)
     picture = forms.FileField(required=False, widget=forms.FileInput(attrs={"accept": "image/*"}))
+    after = forms.IntegerField(required=False, widget=forms.HiddenInput)
 
 
 class UploadForm(forms.Form):

@@ -39,7 +39,8 @@ def training_job(attempt: Attempt, model_id: int) -> None:
             result["translation_job"] = start_translation(attempt.job.created_by, model, test_set).pk
         attempt.save(checkpoint={})
         attempt.finish(result)
-    remove_folder(model.folder, keeping=[archive])
+    # The language model may have been exported already.
+    remove_folder(model.folder, keeping=(archive, ".gz"))
 
 
 class Curve:

@@ -92,11 +92,11 @@ def unpacked(model: TrainedModel, scratch: Path) -> Path:
     return scratch / "model"
 
 
-def remove_folder(folder: str, *, keeping: Collection[str] = ()) -> None:
-    """A model's folder in the storage is flat."""
+def remove_folder(folder: str, *, keeping: tuple[str, ...] = ()) -> None:
+    """Empty a model's folder, which is flat, but for the names with these endings."""
     with suppress(FileNotFoundError):
         for name in default_storage.listdir(folder)[1]:
-            if f"{folder}/{name}" not in keeping:
+            if not f"{folder}/{name}".endswith(keeping):
                 default_storage.delete(f"{folder}/{name}")
     if not keeping:
         with suppress(OSError):  # a cancelled attempt is still writing there, and removes its file itself

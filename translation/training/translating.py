@@ -99,7 +99,7 @@ def discard_run(job: Job) -> None:
 
 
 def _hidden_run(attempt: Attempt, model: TrainedModel, listing_set: ListingSet, seen: int) -> Run:
-    if earlier := listing_set.runs.filter(pk=attempt.saved.get("run")).first():
+    if earlier := listing_set.runs.filter(pk=attempt.saved.get("run", 0)).first():
         if is_unbroken(earlier.outputs.all(), "listing__position"):
             return earlier
         purge_run(earlier.pk)

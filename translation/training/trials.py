@@ -28,10 +28,14 @@ MAX_PICTURE_BYTES = 50 * 2**20
 _loaded: dict[str, Model] = {}
 
 
-def try_title(user: User, model: TrainedModel, source: str, upload: File | None = None) -> Trial:
+def try_title(
+    user: User, model: TrainedModel, source: str, upload: File | None = None, *, after: int | None = None
+) -> Trial:
+    """Without an upload, the picture is that of the earlier trial whose id is `after`."""
     require_usable(model)
     _check_length(source)
-    picture = None
+    earlier = model.trials.filter(pk=after).first() if after else None
+    picture = earlier and earlier.picture
     if upload and model.description.uses_pictures:
         if upload.size > MAX_PICTURE_BYTES:
             raise Refusal(f"{upload.name} is larger than {MAX_PICTURE_BYTES // 2**20} MB. Scale it down.")

@@ -18,7 +18,8 @@ from translation.training.looks import looks_of
 def try_title(request: HttpRequest, model_id: int) -> HttpResponse:
     model = access_model(request.user, model_id)
     values = cleaned(TrialForm(request.POST, request.FILES))
-    return redirect(trials.try_title(signed_in(request), model, values["source"], values["picture"]))
+    source, picture = values["source"], values["picture"]
+    return redirect(trials.try_title(signed_in(request), model, source, picture, after=values["after"]))
 
 
 @require_POST
@@ -33,7 +34,7 @@ def trial_page(request: HttpRequest, trial_id: int) -> HttpResponse:
         "project": trial.model.project,
         "model": trial.model,
         "trial": trial,
-        "trial_form": TrialForm(initial={"source": trial.source}),
+        "trial_form": TrialForm(initial={"source": trial.source, "after": trial.pk}),
         "output": trial.run and Output.objects.filter(run=trial.run, listing=trial.listing).first(),
         "looks": trial.explanation and looks_of(trial.explanation, trial.picture),
     }
