@@ -1,10 +1,12 @@
 """Keeping and serving pictures."""
 
 import hashlib
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
+from django.db import transaction
 from django.http import FileResponse
 
 from accounts.models import Project
@@ -14,23 +16,55 @@ from listings.models import Picture
 
 def store_picture(project: Project, prepared: PreparedPicture) -> Picture:
     """Keep a picture, unless the project has it already."""
-    digest = hashlib.sha256(prepared.screen).hexdigest()
-    if found := project.pictures.filter(digest=digest).first():
-        return found
-    stem = f"projects/{project.pk}/pictures/{digest[:2]}/{digest}"
-    values = {
-        "file": default_storage.save(f"{stem}.jpg", ContentFile(prepared.screen)),
-        "thumbnail": default_storage.save(f"{stem}-small.jpg", ContentFile(prepared.thumbnail)),
-        "width": prepared.width,
-        "height": prepared.height,
-    }
-    return project.pictures.get_or_create(digest=digest, defaults=values)[0]
+    with storing_pictures(project, [prepared]) as record:
+        return record()[0]
+
+
+@contextmanager
+def storing_pictures(
+    project: Project, pictures: Sequence[PreparedPicture]
+) -> Iterator[Callable[[], list[Picture]]]:
+    """Save the files, which is slow, and yield a function that adds their rows in the caller's transaction.
+
+    Files are removed if that transaction fails, or if another import stored the same picture first.
+    """
+    digests = [hashlib.sha256(prepared.screen).hexdigest() for prepared in pictures]
+    stored = project.pictures.filter(digest__in=digests)
+    known = set(stored.values_list("digest", flat=True))
+    new: list[Picture] = []
+
+    def record() -> list[Picture]:
+        Picture.objects.bulk_create(new, ignore_conflicts=True)
+        by_digest = {picture.digest: picture for picture in stored.all()}
+        return [by_digest[digest] for digest in digests]
+
+    try:
+        for digest, prepared in dict(zip(digests, pictures, strict=True)).items():
+            if digest not in known:
+                picture = Picture(
+                    project=project, digest=digest, width=prepared.width, height=prepared.height
+                )
+                new.append(picture)
+                stem = f"projects/{project.pk}/pictures/{digest[:2]}/{digest}"
+                picture.file = default_storage.save(f"{stem}.jpg", ContentFile(prepared.screen))
+                picture.thumbnail = default_storage.save(f"{stem}-small.jpg", ContentFile(prepared.thumbnail))
+        yield record
+    finally:
+        kept = set(stored.values_list("file", flat=True))
+        _delete_files([picture for picture in new if picture.file.name not in kept])
 
 
 def discard_unused(picture_ids: Collection[int]) -> None:
-    unused = list(Picture.objects.filter(pk__in=picture_ids, listings=None))
-    Picture.objects.filter(pk__in=[picture.pk for picture in unused]).delete()
-    for picture in unused:
+    if not picture_ids:
+        return
+    with transaction.atomic():
+        unused = list(Picture.objects.filter(pk__in=picture_ids, listings=None))
+        Picture.objects.filter(pk__in=[picture.pk for picture in unused]).delete()
+    _delete_files(unused)
+
+
+def _delete_files(pictures: list[Picture]) -> None:
+    for picture in pictures:
         picture.file.delete(save=False)
         picture.thumbnail.delete(save=False)
 

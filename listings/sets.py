@@ -1,13 +1,14 @@
 """A set's life: written while hidden, published by one update, frozen by a campaign, deleted if unused."""
 
 from django.db import models, transaction
-from django.db.models import Count, Q
+from django.db.models import Count, Q, QuerySet
 
 from accounts.log import record
 from accounts.models import User
 from core.errors import Refusal
 from listings.models import Listing, ListingSet
 from listings.pictures import discard_unused
+from listings.turns import delete_in_turns
 from worker.attempts import Attempt
 from worker.jobs import enqueue
 
@@ -62,11 +63,16 @@ def delete_set(user: User, listing_set: ListingSet) -> None:
 
 def purge_set(set_id: int) -> None:
     """Remove a hidden set, with the pictures that only it had, in short transactions."""
-    remaining = Listing.objects.filter(listing_set=set_id, listing_set__published=False)
-    while chunk := dict(remaining.values_list("id", "picture_id")[:CHUNK]):
-        Listing.objects.filter(pk__in=chunk).delete()
-        discard_unused({picture for picture in chunk.values() if picture})
+    delete_in_turns(
+        Listing.objects.filter(listing_set=set_id, listing_set__published=False), _delete_listings
+    )
     ListingSet.objects.filter(pk=set_id, published=False).delete()
+
+
+def _delete_listings(listings: QuerySet[Listing]) -> None:
+    pictures = set(listings.filter(picture__isnull=False).values_list("picture_id", flat=True))
+    listings.delete()
+    discard_unused(pictures)
 
 
 def purge_job(attempt: Attempt, set_id: int) -> None:

@@ -10,7 +10,8 @@ from accounts.models import User
 from core.colours import SYSTEM_COLOURS
 from core.errors import Refusal
 from listings.models import Listing, ListingSet
-from listings.sets import CHUNK, require_unused
+from listings.sets import require_unused
+from listings.turns import delete_in_turns
 from translation.models import Output, Run, System
 from worker.attempts import Attempt
 from worker.jobs import enqueue
@@ -71,9 +72,7 @@ def delete_run(user: User, run: Run) -> None:
 
 def purge_run(run_id: int) -> None:
     """Remove a hidden run in short transactions."""
-    remaining = Output.objects.filter(run=run_id, run__published=False)
-    while chunk := list(remaining.values_list("id", flat=True)[:CHUNK]):
-        Output.objects.filter(pk__in=chunk).delete()
+    delete_in_turns(Output.objects.filter(run=run_id, run__published=False))
     Run.objects.filter(pk=run_id, published=False).delete()
 
 
