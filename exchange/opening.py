@@ -11,7 +11,7 @@ from django.core.files.storage import FileSystemStorage, default_storage
 
 from core.errors import Refusal
 from exchange.choosing import choices_of
-from exchange.formats.files import InputFile
+from exchange.formats.files import TEXT_SUFFIXES, InputFile
 from exchange.formats.listings import Reading, main_file_first, read_listings
 from exchange.formats.matching import SetIndex
 from exchange.formats.pictures import PictureIndex, open_pictures
@@ -29,7 +29,10 @@ class OpenUpload:
 
     def listings(self) -> Reading:
         if not self.texts:
-            raise Refusal("There are only pictures here. Add the file with the titles.")
+            for entry in self.pictures().pictures:
+                if entry.name.lower().endswith(TEXT_SUFFIXES):
+                    raise Refusal(f"Only pictures are read from a zip. Unpack {entry.name}, and add it here.")
+            raise Refusal("Add the file with the titles: there is none here yet.")
         choices = choices_of(self.upload)
         return read_listings(main_file_first(self.texts, choices), choices)
 

@@ -14,7 +14,8 @@ from accounts.log import record
 from accounts.models import Project, User
 from core.errors import Refusal
 from exchange.formats import limits
-from exchange.formats.pictures import holds_pictures, is_clutter
+from exchange.formats.files import check_kind
+from exchange.formats.pictures import check_zip, holds_pictures, is_clutter
 from exchange.formats.text import check_size
 from exchange.models import Upload, UploadFile
 from listings.models import ListingSet
@@ -57,6 +58,8 @@ def add_files(upload: Upload, files: NamedFiles) -> None:
     ]
     for row in rows:
         _check(upload, row)
+        if row.holds_pictures:
+            check_zip(row.name, named[row.name])
     texts = {*upload.files.filter(holds_pictures=False).values_list("name", flat=True)}
     if len(texts | {row.name for row in rows if not row.holds_pictures}) > MOST_TEXT_FILES:
         raise Refusal(f"An upload holds at most {MOST_TEXT_FILES} files besides pictures. Upload fewer.")
@@ -78,6 +81,8 @@ def _tidy(name: str) -> str:
 
 
 def _check(upload: Upload, file: UploadFile) -> None:
+    if "/" not in file.name:  # a dropped folder may hold anything beside its pictures
+        check_kind(file.name)
     if not file.holds_pictures:
         check_size(file.size, file.name)
     if upload.kind == Upload.Kind.OUTPUTS and file.holds_pictures:

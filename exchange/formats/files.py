@@ -8,19 +8,26 @@ from pathlib import Path, PurePosixPath
 
 from core.errors import Refusal
 
-_TYPE_SUFFIXES = {
-    ".txt",
-    ".csv",
-    ".tsv",
-    ".xlsx",
-    ".ods",
-    ".jsonl",
-    ".json",
-    ".xml",
-    ".xlf",
-    ".xliff",
-    ".tmx",
+TEXT_SUFFIXES = (
+    *(".txt", ".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".jsonl", ".json"),
+    *(".xml", ".xlf", ".xliff", ".tmx"),
+)
+WORKBOOK_PARTS = {"[Content_Types].xml", "mimetype"}  # a zip with one of these is XLSX or ODS
+
+_UNREAD_KINDS = {
+    (".pdf", ".docx", ".rtf", ".odt", ".pages", ".pptx", ".html", ".htm"): (
+        "is a document. Copy its texts into a spreadsheet, and save that as XLSX or CSV."
+    ),
+    (".numbers",): "is in the format of Apple Numbers. Export it from there as XLSX or CSV.",
+    (".7z", ".rar", ".tar", ".tar.gz", ".tgz"): "is an archive, but not a zip. Unpack it first.",
 }
+
+
+def check_kind(name: str) -> None:
+    """Some files that people mistake for tables would pass as lines of text, or as a zip of pictures."""
+    for suffixes, advice in _UNREAD_KINDS.items():
+        if name.lower().endswith(suffixes):
+            raise Refusal(f"{name} {advice}")
 
 
 @dataclass(frozen=True)
@@ -42,7 +49,7 @@ class InputFile:
     def stem(self) -> str:
         """The name without an ending that only tells the type of file, as the name of what it holds."""
         name = self.plain_name
-        return name.stem if name.suffix.lower() in _TYPE_SUFFIXES else name.name
+        return name.stem if name.suffix.lower() in TEXT_SUFFIXES else name.name
 
     def start(self, size: int = 2048) -> bytes:
         """The first bytes, unpacked if the file is gzipped."""

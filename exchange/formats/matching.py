@@ -1,5 +1,6 @@
 """Matching the rows of a file to the listings of a set: by id, by title, or line by line."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,6 +15,9 @@ from exchange.formats.table import NO_HEADER, Row, Table, column_key
 
 _KNOWN = {*vocabulary.KNOWN, *vocabulary.SYSTEMS, "score"}
 _SAMPLE_ROWS = 300
+_PLAIN_NUMBER = re.compile(r"0|[1-9]\d{0,8}")
+_LEADING_CELL = re.compile(r"[^;,|\t]+(?=[;,|\t])")
+_PUNCTUATION = re.compile(r"\W+")
 
 
 @dataclass(frozen=True)
@@ -29,34 +33,63 @@ def open_for_set(file: InputFile, index: SetIndex, choices: Choices) -> Table:
     if choices.format == "lines" or (
         choices.format != "table" and not is_table(file, choices.encoding, _KNOWN)
     ):
-        return lines_table(file, choices.encoding)
+        lines = lines_table(file, choices.encoding)
+        if choices.format or not _start_with_ids(lines, index):
+            return lines
     table = open_table(file, choices.encoding, choices.sheet, choices.header_row, _KNOWN)
-    if choices.header_row is not None or table.header_row != 1 or table.find(*_KNOWN) is not None:
+    if choices.header_row is not None or table.header_row == NO_HEADER or table.find(*_KNOWN) is not None:
         return table
-    if table.columns[0] in index.ids or sum(1 for _ in table.rows()) == len(index.ids) - 1:
-        return open_table(file, choices.encoding, choices.sheet, NO_HEADER, _KNOWN)
-    return table
+    if table.header_row == 1:
+        is_data = table.columns[0] in index.ids or sum(1 for _ in table.rows()) == len(index.ids) - 1
+    else:  # a lone column whose first outputs are empty
+        last = max((row.number for row in table.rows()), default=0)
+        is_data = len(table.columns) == 1 and last == len(index.ids)
+    return open_table(file, choices.encoding, choices.sheet, NO_HEADER, _KNOWN) if is_data else table
+
+
+def _start_with_ids(lines: Table, index: SetIndex) -> bool:
+    """Whether a text file is a table without a header, such as `007;roter Stuhl`."""
+    texts = [row.cells[0] for row in islice(lines.rows(), _SAMPLE_ROWS)]
+    starts = {match[0] for text in texts if (match := _LEADING_CELL.match(text))}
+    return len(starts.intersection(index.ids)) > 0.7 * len(texts)
 
 
 def find_keys(table: Table, index: SetIndex) -> tuple[int | None, int | None]:
     """The column of ids and the column of titles. A column called "title" may well hold translations."""
-    rows = list(islice(table.rows(), _SAMPLE_ROWS))
-
-    def holding(values: Sequence[str], columns: range) -> int | None:
-        known = set(values)
-        counts = {column: sum(row.cells[column] in known for row in rows) for column in columns}
-        return next(
-            (c for c in sorted(counts, key=lambda c: -counts[c]) if counts[c] > 0.8 * len(rows)), None
-        )
-
     if len(table.columns) < 2:
         return None, None
+    rows = list(islice(table.rows(), _SAMPLE_ROWS))
+    columns = [[row.cells[column] for row in rows] for column in range(len(table.columns))]
+    titles, loose = set(index.sources), set(map(_loosely, index.sources))
+    fits = [
+        (sum(_loosely(cell) in loose for cell in cells), sum(cell in titles for cell in cells))
+        for cells in columns
+    ]
+    source = fits.index(max(fits)) if max(fits)[0] > 0.8 * len(rows) else None
     id = table.find(*vocabulary.IDS)
-    source = holding(index.sources, range(len(table.columns)))
     if id is None or id == source:
-        # Scores from 1 to 5 are among the ids of a numbered set too, but ids come first and differ.
-        id = holding(index.ids, range(1)) if len({row.cells[0] for row in rows}) * 2 > len(rows) else None
+        id = _column_of_ids(columns, index)
     return id, source
+
+
+def _column_of_ids(columns: list[list[str]], index: SetIndex) -> int | None:
+    """By its cells. Missing it would match a sorted file line by line."""
+    ids = {id.lstrip("0") for id in index.ids}
+    highest = max(1_000, 2 * len(ids))
+    for column, cells in enumerate(columns):
+        known = [cell for cell in cells if cell and cell.lstrip("0") in ids]
+        # Scores and lengths are among the ids of a numbered set too, but ids come first and differ.
+        if all(_PLAIN_NUMBER.fullmatch(cell) and int(cell) <= highest for cell in known):
+            if column == 0 and len(known) > 0.8 * len(cells) and len(set(cells)) * 2 > len(cells):
+                return column
+        elif len(known) * 2 >= len(cells):
+            return column
+    return None
+
+
+def _loosely(title: str) -> str:
+    """A title that comes back from a vendor may have lost its case, spacing or quotation marks."""
+    return _PUNCTUATION.sub("", title).casefold() or title
 
 
 def find_system_column(table: Table) -> int | None:
@@ -115,7 +148,8 @@ class Matcher:
         positions = [exact.get(id, bare.get(id.lstrip("0")) if id else None) for id in ids]
         found = [(row, at) for row, at in zip(rows, positions, strict=True) if at is not None]
         if self.source is not None:
-            changed = [row for row, at in found if row.cells[self.source] != self.index.sources[at]]
+            titles = ((row, row.cells[self.source], self.index.sources[at]) for row, at in found)
+            changed = [row for row, own, other in titles if _loosely(own) != _loosely(other)]
             if len(changed) * 2 > len(found):
                 return []  # numbered from 0, say, where the set is numbered from 1
             self.problems += [
@@ -129,11 +163,17 @@ class Matcher:
         return positions if found else []
 
     def _title_positions(self, rows: list[Row], column: int) -> list[int | None]:
-        """A title that the set has twice is matched in order."""
-        waiting = defaultdict(list)
-        for position, title in reversed(list(enumerate(self.index.sources))):
-            waiting[title].append(position)
-        return [own.pop() if (own := waiting[row.cells[column]]) else None for row in rows]
+        """A title that the set has twice is matched in order, and exact matches go first."""
+        positions: list[int | None] = [None] * len(rows)
+        for spelled in (str, _loosely):
+            taken, waiting = set(positions), defaultdict(list)
+            for position, title in reversed(list(enumerate(self.index.sources))):
+                if position not in taken:
+                    waiting[spelled(title)].append(position)
+            for number, row in enumerate(rows):
+                if positions[number] is None and (own := waiting[spelled(row.cells[column])]):
+                    positions[number] = own.pop()
+        return positions
 
     def _place(self, rows: list[Row], positions: list[int | None], column: int, key: str) -> list[Row | None]:
         placed: list[Row | None] = [None] * len(self.index.ids)

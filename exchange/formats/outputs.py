@@ -3,6 +3,7 @@
 A file holds one output on each line, or a column for each system, or a row for each listing and system.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from core.errors import Refusal
@@ -11,6 +12,7 @@ from exchange.formats.files import InputFile, Problem, in_order
 from exchange.formats.listings import Choices, Role, read_listings, vocabulary
 from exchange.formats.listings.guessing import guess_layout
 from exchange.formats.listings.reading import check_system_names, check_texts, chosen_roles
+from exchange.formats.listings.tables import unread_sheets
 from exchange.formats.matching import (
     Matcher,
     SetIndex,
@@ -19,7 +21,7 @@ from exchange.formats.matching import (
     open_for_set,
     rows_by_system,
 )
-from exchange.formats.table import Table, column_key
+from exchange.formats.table import NO_HEADER, Table, column_key
 from exchange.formats.xml import is_xml
 
 ROLES = [Role.OUTPUT, Role.ID, Role.SOURCE, Role.IGNORE]
@@ -83,8 +85,23 @@ class OutputsFile:
             if empty := sum(not output for output in each.outputs):
                 message = f"“{each.name}” has no output for {empty:,} of {len(each.outputs):,} listings."
                 matcher.problems.append(Problem(None, message))
+            matcher.problems += self._doubts(each, matcher.method)
         check_system_names([each.name for each in systems], table.name)
-        return Outputs(systems, matcher.method, in_order(matcher.problems))
+        return Outputs(systems, matcher.method, in_order(matcher.problems + unread_sheets(table)))
+
+    def _doubts(self, system: SystemOutputs, method: str) -> Iterator[Problem]:
+        """Signs of the wrong file, or of lines that are all one place too low."""
+        for what, texts in [("titles", self.index.sources), ("ids", self.index.ids)]:
+            if set(system.outputs) == set(texts):
+                yield Problem(
+                    None, f"“{system.name}” only repeats the {what}. Check that it is the right file."
+                )
+        first = system.outputs[0] or ""
+        has_no_header = method == "line by line" and self.table.header_row == NO_HEADER
+        if has_no_header and 0 < len(first.encode()) * 3 < len(self.index.sources[0].encode()):
+            yield Problem(
+                1, f"“{first}” is taken as the first listing's output. If it is a header, a line is missing."
+            )
 
     def _named(self, system: str, column: str, alone: bool, outputs: list[str | None]) -> SystemOutputs:
         key = system if system and alone else f"{system} {column}".strip()

@@ -14,7 +14,7 @@ from urllib.parse import unquote
 
 from core.errors import Refusal
 from exchange.formats import limits
-from exchange.formats.files import InputFile
+from exchange.formats.files import WORKBOOK_PARTS, InputFile
 
 SUFFIXES = (
     ".jpg",
@@ -33,7 +33,6 @@ SUFFIXES = (
 
 _CLUTTER = re.compile(r"(^|/)(__MACOSX/|\.[^./]|Thumbs\.db$|desktop\.ini$)")
 _ESCAPE = re.compile(r"^/|^[A-Za-z]:|(^|/)\.\.(/|$)")
-_WORKBOOK_PARTS = {"[Content_Types].xml", "mimetype"}
 
 
 @dataclass(frozen=True)
@@ -52,10 +51,18 @@ def holds_pictures(name: str, file: IO[bytes]) -> bool:
         return True
     try:
         with zipfile.ZipFile(file) as archive:
-            return _WORKBOOK_PARTS.isdisjoint(archive.namelist())
+            return WORKBOOK_PARTS.isdisjoint(archive.namelist())
     except (zipfile.BadZipFile, ValueError, NotImplementedError, OSError):
         return False
     finally:
+        file.seek(0)
+
+
+def check_zip(name: str, file: IO[bytes]) -> None:
+    """Refuse a zip as `open_pictures` would, before it is stored. A single picture passes."""
+    if not name.lower().endswith(SUFFIXES):
+        with _open_zip(file, name) as archive:
+            list(_in_zip(archive, name))
         file.seek(0)
 
 
@@ -75,7 +82,7 @@ def open_pictures(files: Iterable[InputFile]) -> Iterator["PictureIndex"]:
             elif file.name.lower().endswith(SUFFIXES):
                 pictures.append(PictureFile(file.name, partial(_read_file, file.path, file.name)))
             else:
-                pictures += _in_zip(stack.enter_context(_open_zip(file)), file.name)
+                pictures += _in_zip(stack.enter_context(_open_zip(file.path, file.name)), file.name)
         yield PictureIndex(pictures)
 
 
@@ -138,17 +145,15 @@ def _read_file(path: Path, name: str) -> bytes:
         raise Refusal(f"{name} cannot be read: {error.strerror}.") from None
 
 
-def _open_zip(file: InputFile) -> zipfile.ZipFile:
+def _open_zip(file: Path | IO[bytes], name: str) -> zipfile.ZipFile:
     try:
         try:
             # macOS writes names in UTF-8 without saying so; Windows uses its old code page.
-            return zipfile.ZipFile(file.path, metadata_encoding="utf-8")
+            return zipfile.ZipFile(file, metadata_encoding="utf-8")
         except UnicodeDecodeError:
-            return zipfile.ZipFile(file.path, metadata_encoding="cp850")
+            return zipfile.ZipFile(file, metadata_encoding="cp850")
     except (zipfile.BadZipFile, ValueError, NotImplementedError):
-        raise Refusal(
-            f"{file.name} is not a zip file, or only part of one. Pack the pictures again."
-        ) from None
+        raise Refusal(f"{name} is not a zip file, or only part of one. Pack the pictures again.") from None
 
 
 def _in_zip(archive: zipfile.ZipFile, zip_name: str) -> Iterator[PictureFile]:

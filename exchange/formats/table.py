@@ -36,6 +36,7 @@ class Table:
     separator: str = ""  # of a CSV or TSV file
     sheet: str = ""
     sheets: list[str] = field(default_factory=list)
+    similar_sheets: list[str] = field(default_factory=list)  # unread, with rows under the same header
     _decimal_commas: dict[int, bool] = field(default_factory=dict, repr=False)
 
     def find(self, *names: str) -> int | None:
@@ -136,12 +137,14 @@ def _read_workbook(
     from exchange.formats.grids import workbook  # Calamine is loaded only for workbooks
 
     book = workbook.Workbook(data, name)
-    best = None
+    best, names = None, {}
     for title in [sheet] if sheet else book.sheets:
         grid = partial(workbook.read_rows, book.load(title))
         sample = list(islice((row for row in grid() if any(row.cells)), SAMPLE_ROWS + (header_row or 0)))
         header = _header(sample, known, header_row)
         evidence = header.known, sum(row.number > header.row.number for row in sample)
+        if evidence[1]:
+            names[title] = list(filter(None, header.row.cells))
         if best is None or evidence > best[0]:
             best = evidence, title, grid, header
     if best is None:
@@ -149,6 +152,7 @@ def _read_workbook(
     _, title, grid, header = best
     table = _table(name, grid, header.row.number if header_row is None else header_row)
     table.sheet, table.sheets = title, book.sheets
+    table.similar_sheets = [other for other in names if other != title and names[other] == names.get(title)]
     return table
 
 

@@ -1,7 +1,6 @@
 """A file's bytes as text. Every reader of text comes through here."""
 
 import gzip
-import math
 import re
 import zlib
 from collections.abc import Iterator
@@ -13,6 +12,7 @@ from charset_normalizer import from_bytes
 
 from core.errors import Refusal
 from exchange.formats import limits
+from exchange.formats.files import check_kind
 
 GUESSED_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 CHOOSE_ENCODING = "Save it as UTF-8, or choose its encoding (--encoding NAME)."
@@ -21,8 +21,6 @@ CHOOSE_ENCODING = "Save it as UTF-8, or choose its encoding (--encoding NAME)."
 _SUSPECT = re.compile("[\xc2-\xf4√¬‚][^\x00-\x7f]")
 _NON_ASCII_LINE = re.compile("[^\x00-\x7f][^\n]*")
 _LINES_SAMPLED = 500
-# The library's own threshold. Almost any bytes decode as Windows-1252, so it alone must look like text.
-_TOO_UNTIDY = 0.2
 
 
 class EncodingRefusal(Refusal):
@@ -39,6 +37,7 @@ def read_bytes(path: Path | str, name: str | None = None) -> bytes:
     """The file's content, unpacked if it is gzipped. `name` is what messages call the file."""
     path = Path(path)
     name = name or path.name
+    check_kind(name)
     with path.open("rb") as file:
         if file.peek(2).startswith(b"\x1f\x8b"):
             try:
@@ -65,12 +64,9 @@ def decode(data: bytes, name: str, encoding: str | None = None) -> Decoded:
         except (LookupError, ValueError):
             raise EncodingRefusal(f"“{encoding}” is not an encoding. Try utf-8, utf-16 or cp1252.") from None
     else:
-        matches = from_bytes(
-            data, cp_isolation=GUESSED_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
-        )
-        # Not best(), which goes by how tidy the text looks: valid UTF-8 is UTF-8, however it mixes scripts.
-        match = min(matches, key=lambda each: GUESSED_ENCODINGS.index(each.encoding), default=None)
-        if match is None or (match.encoding == "cp1252" and match.chaos >= _TOO_UNTIDY):
+        # Not preemptive: a shop's description column may quote a web page's `charset=`.
+        match = from_bytes(data, cp_isolation=GUESSED_ENCODINGS, preemptive_behaviour=False).best()
+        if match is None:
             raise EncodingRefusal(
                 f"{name} is not text in UTF-8, UTF-16 or Windows-1252, or has broken lines. {CHOOSE_ENCODING}"
             )
@@ -108,8 +104,8 @@ def _refuse_garbled(decoded: Decoded, name: str) -> None:
     word = next((word for word in line.split() if is_garbled(word)), line)[:40]
     if decoded.encoding == "cp1252":
         cause = (
-            "It seems to be UTF-8 with some broken lines. "
-            "Repair those, or choose the encoding UTF-8 (--encoding utf-8) to have them listed."
+            "It seems to be UTF-8 with some broken lines or rare characters. "
+            "Choose the encoding UTF-8 (--encoding utf-8), which names any broken lines."
         )
     else:
         cause = (

@@ -23,7 +23,7 @@ from tests.exchange.helpers import (
     stored_files,
     upload_listings,
 )
-from tests.formats.samples import as_csv, as_xlsx, as_zip
+from tests.formats.samples import as_csv, as_xlsx
 from tests.formats.shop_server import running_shop
 from translation.models import Output, Run, System
 from worker import jobs
@@ -73,8 +73,7 @@ def test_a_set_may_have_one_language(as_admin, project):
     ("contents", "message"),
     [
         ({"t.csv": "id,title\n"}, "holds no listings"),
-        ({"t.csv": TABLE, "p.zip": as_zip({"../a.png": b""})}, "outside its own folder"),
-        ({"p.zip": PICTURES}, "only pictures here"),
+        ({"p.zip": PICTURES}, "Add the file with the titles"),
         ({"a.csv": TABLE, "b.csv": TABLE}, "are both tables"),
     ],
 )

@@ -41,7 +41,9 @@ def find_header(rows: list[Row], known: Collection[str]) -> Header:
             continue
         # One familiar word may be just a title or a value, so the row must also stand where headers do.
         if row.number < first.number:
-            stands_out = _filled(row) * 2 > _filled(first)
+            # A header may name only its first column, and then sits right on cells too long for names.
+            on_texts = row.number + 1 == first.number and len("".join(first.cells)) > 15 * _filled(first)
+            stands_out = _filled(row) * 2 > _filled(first) or on_texts
         else:
             stands_out = _filled(row) > _filled(first) or row.number - 1 not in numbers or usual == 1
         if count > 1 or stands_out:

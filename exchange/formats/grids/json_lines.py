@@ -3,11 +3,13 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 from core.errors import Refusal
 from exchange.formats.grids import Row
 
 _START = re.compile(r'\s*(\[\s*)?\{\s*["}]')
+_WRAPPED_ARRAY = re.compile(r'\s*\{\s*"[^"]*"\s*:\s*(\[\s*\{.*\])\s*\}\s*', re.DOTALL)
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
@@ -27,6 +29,8 @@ def read_rows(text: str, keys: list[str], name: str) -> Iterator[Row]:
 def _records(text: str, name: str) -> Iterator[tuple[int, dict[str, str]]]:
     if re.match(r"\s*\[", text):
         values = enumerate(_parse(text, name, 1), 1)
+    elif (array := _unwrapped(text, name)) is not None:
+        values = enumerate(array, 1)
     else:
         lines = enumerate(text.split("\n"), 1)
         values = ((number, _parse(line, name, number)) for number, line in lines if line.strip())  # type: ignore[assignment]
@@ -34,6 +38,14 @@ def _records(text: str, name: str) -> Iterator[tuple[int, dict[str, str]]]:
         if not isinstance(value, dict):
             raise Refusal(f'{name}, row {number} is not a JSON object such as {{"title": "…"}}.')
         yield number, {_text(key): cell for item in value.items() for key, cell in _flatten(*item)}
+
+
+def _unwrapped(text: str, name: str) -> list[object] | None:
+    """The array in `{"products": [...]}`, as shops' APIs return it."""
+    with suppress(Refusal):  # the object has further keys, or is the first of several lines
+        if wrapped := _WRAPPED_ARRAY.fullmatch(text):
+            return _parse(wrapped[1], name, 1)
+    return None
 
 
 def _parse(text: str, name: str, first_line: int) -> list[object]:

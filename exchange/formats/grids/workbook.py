@@ -10,6 +10,7 @@ from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, Shee
 
 from core.errors import Refusal
 from exchange.formats import limits
+from exchange.formats.files import WORKBOOK_PARTS
 from exchange.formats.grids import Row
 from exchange.formats.text import check_size
 
@@ -36,6 +37,8 @@ class Workbook:
     def _check_size(self, data: bytes) -> None:
         """Calamine allocates the whole rectangle around a sheet's cells, and aborts if it cannot."""
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            if WORKBOOK_PARTS.isdisjoint(archive.namelist()):
+                raise Refusal(f"{self.name} is a zip, not a table. Unpack it, and give the file in it.")
             check_size(sum(entry.file_size for entry in archive.infolist()), self.name)
             for entry in archive.namelist():
                 if "worksheets/" not in entry:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from core.errors import Refusal
 from exchange.formats.files import InputFile
-from exchange.formats.listings import aligned, merchant, tables, tmx, wmt, xliff
+from exchange.formats.listings import aligned, merchant, tables, tmx, vocabulary, wmt, xliff
 from exchange.formats.listings.base import Choices, ListingFormat, Role, Source
 from exchange.formats.listings.guessing import holds_pictures
 from exchange.formats.listings.languages import DEFAULT_SOURCE, primary
@@ -63,6 +63,7 @@ def main_file_first(files: Sequence[InputFile], choices: Choices) -> list[InputF
             role == Role.SOURCE,
             role is None,
             aligned.language_of(file) == language,
+            file.stem.casefold().removesuffix("s") in [*vocabulary.TITLES, "listing"],
         )
 
     main = structured[0] if structured else max(files, key=evidence)

@@ -150,7 +150,7 @@ def _likeliest_text(columns: list[Column]) -> Column | None:
 
 def _translates(column: Column, source: Column, target_language: str) -> bool:
     """Whether a column is filled where the title is, varies as it does, and is about as long."""
-    if column.name.names_a_field or column.name.language not in ("", target_language) or not column.is_text:
+    if column.name.names_a_field or _in_another_language(column.name, target_language) or not column.is_text:
         return False
     pairs = [(title, cell) for title, cell in zip(source.cells, column.cells, strict=True) if title and cell]
     if not pairs or len(pairs) * 2 < len(source.filled):
@@ -160,6 +160,13 @@ def _translates(column: Column, source: Column, target_language: str) -> bool:
     ratio = median(len(cell.encode()) / len(title.encode()) for title, cell in pairs)
     shortest = 0.8 if column.name.may_name_a_field else 0.45
     return shortest <= ratio <= 3.5 and len(set(cells)) >= 0.75 * len(set(titles))
+
+
+def _in_another_language(name: ColumnName, target_language: str) -> bool:
+    """`title_fr` is, but models' names hold such codes too: `opus-mt-en-de`, `gemma-2-9b-it`."""
+    names_target = any(CODES.get(word) == target_language for word in name.words)
+    has_version = any(word.isdigit() for word in name.words[:-2])  # but not `bullet_1_en`
+    return name.language not in ("", target_language) and not names_target and not has_version
 
 
 def _name_the_rest(columns: list[Column], shop: Shop | None) -> None:

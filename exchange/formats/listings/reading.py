@@ -29,6 +29,9 @@ _NEXT_PICTURE = re.compile(
     r"\s*[|\n]|\s*[,;]\s*(?=https?://)|(?:(?<=\.jpg)|(?<=\.jpeg)|(?<=\.png)|(?<=\.webp)|(?<=\.gif))\s*[,;#]",
     re.IGNORECASE,
 )
+# What Excel leaves in place of a failed formula or of text that starts with = or +, in English and German.
+_EXCEL_ERRORS = {"#N/A", "#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#ERROR!", "#NV", "#WERT!", "#BEZUG!"}
+_ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d\d", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,6 +134,11 @@ class Reading:
             id = f"{id[: limits.ID_CHARACTERS - 10]}~{position}"
         if not given:
             self.problems.append(Problem(row.number, f"It has no id, and gets “{id}”."))
+        elif _ROUNDED_NUMBER.fullmatch(given):
+            message = (
+                f"A spreadsheet has rounded the id to {given}. Format that column as text and save again."
+            )
+            self.problems.append(Problem(row.number, message))
         elif id != given:
             message = f"Row {ids[given]} has the id “{given}” too, so this one gets “{id}”."
             self.problems.append(Problem(row.number, message))
@@ -169,7 +177,7 @@ def chosen_roles(columns: list[str], guessed: list[Role], choices: Choices) -> l
 
 
 def check_texts(table: Table, row: Row, columns: list[int], problems: list[Problem]) -> None:
-    """Refuse a text that is too long, and list the row once if any is garbled."""
+    """Refuse a text that is too long, and list the row if any is garbled or a spreadsheet's error."""
     garbled = None
     for column in columns:
         text = row.cells[column]
@@ -178,6 +186,9 @@ def check_texts(table: Table, row: Row, columns: list[int], problems: list[Probl
                 f"{table.place(row, column)} holds {len(text):,} characters; the limit is "
                 f"{limits.TEXT_CHARACTERS:,}. Shorten it, or look for a quotation mark that is not closed."
             )
+        if text in _EXCEL_ERRORS:
+            message = f"“{table.columns[column]}” holds the spreadsheet error {text}, which is taken as text."
+            problems.append(Problem(row.number, message))
         if garbled is None and not text.isascii() and is_garbled(text):
             garbled = f"“{table.columns[column]}” has garbled characters, and is taken as it is: {text[:120]}"
     if garbled:

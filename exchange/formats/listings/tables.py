@@ -5,15 +5,17 @@ from statistics import mean
 
 from core.errors import Refusal
 from exchange.formats.files import InputFile, Problem
+from exchange.formats.listings import vocabulary
 from exchange.formats.listings.base import Layout, ListingFormat, Source
 from exchange.formats.listings.guessing import guess_layout, holds_pictures
-from exchange.formats.listings.vocabulary import KNOWN
 from exchange.formats.listings.widening import widened
 from exchange.formats.table import NO_HEADER, Table, column_key, is_workbook, read_table
 
 SUFFIXES = {".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".ods", ".jsonl", ".ndjson", ".json"}
 
-_KNOWN = set(KNOWN)
+_KNOWN = set(vocabulary.KNOWN)
+# As a text file's first line, these head its one column. "Name" or "German" might be a title.
+_LONE_HEADERS = {"title", "titel", "source", "translation", "übersetzung", "output"}
 
 
 def is_table(file: InputFile, encoding: str = "", known: set[str] = _KNOWN) -> bool:
@@ -22,15 +24,25 @@ def is_table(file: InputFile, encoding: str = "", known: set[str] = _KNOWN) -> b
         return True
     try:
         table = read_table(file.path, name=file.name, known=known, encoding=encoding)
+        keys = [column_key(column) for column in table.columns]
+        names = sum(key in known for key in keys)
+        if not table.separator or (names > 1 and table.header_row == 1):
+            return True  # JSON, or a header so clear that a faulty row should be named
         rows = list(table.rows())
     except Refusal:
         return False
-    if not table.separator:
-        return True  # JSON
-    names = sum(column_key(column) in known for column in table.columns)
-    if len(table.columns) < 2 or (table.header_row > 1 and names < 2):
-        return False
+    if table.header_row > 1:
+        return names > 1
+    if len(keys) < 2:
+        return not _LONE_HEADERS.isdisjoint(keys)
     return names > 0 or (table.separator == "\t" and bool(rows) and all(any(r.cells[1:]) for r in rows))
+
+
+def unread_sheets(table: Table) -> list[Problem]:
+    return [
+        Problem(None, f"The sheet “{other}” has the same columns, but only “{table.sheet}” is read.")
+        for other in table.similar_sheets
+    ]
 
 
 def open_table(
@@ -70,6 +82,7 @@ def read(source: Source) -> Layout:
         layout.problems.append(
             Problem(None, "No row looks like a header, so the first is taken as a listing.")
         )
+    layout.problems += unread_sheets(table)
     return layout
 
 
