@@ -18,7 +18,8 @@ def trial(world):
 
 
 def study(world):
-    return [world.project.studies.create(name="Study").pk]
+    sets = {"training_sets": [world.set.pk], "test_set": world.set.pk}
+    return [world.project.studies.create(name="Study", sets=sets).pk]
 
 
 def read_and_add(arguments, adding="post"):

@@ -212,9 +212,7 @@ def test_sets_that_state_no_language_can_be_trained_on(sets):
     assert "Stuhl in" in " ".join(outputs_of(sets.test.runs.get(published=True)))
 
 
-def test_training_resumes_and_pictures_are_fetched_with_the_files_on_s3(
-    project, s3, settings, monkeypatch, tmp_path
-):
+def test_on_s3_training_resumes_and_pictures_are_fetched(project, s3, settings, monkeypatch, tmp_path):
     for name, value in s3.items():
         monkeypatch.setenv(name, value)
     options = {
