@@ -13,7 +13,7 @@ from campaigns import places, pool
 from campaigns.blocks import lay_out
 from campaigns.checks import example_screen, with_checks
 from campaigns.drafts import protocol_of
-from campaigns.models import Annotator, Assignment, Campaign, Example, Judgment, Mark, Screen, Task
+from campaigns.models import Annotator, Assignment, Campaign, Example, Judgment, Mark, Need, Screen, Task
 from campaigns.prepared import insert, update
 
 BLOCK_LISTINGS = 10
@@ -77,13 +77,24 @@ def _step(annotator: Annotator, tasks: list[Task], team: int) -> tuple[bool, Wor
         for task in tasks
     }
     task = next((task for task in tasks if allowed[task] and free[task]), None)
+    if task is None and not annotator.from_crowd:
+        for ending in (task for task in tasks if 0 < free[task] < BLOCK_LISTINGS * team):
+            if needs := pool.lock_stranded_needs(
+                annotator, ending, _even_share(annotator.campaign, ending, team), BLOCK_LISTINGS
+            ):
+                _lease(annotator, ending, needs)
+                return True, Work(screens, Outlook.MORE)
     if task is None:
         can_go_on = any(free.values()) and not annotator.from_crowd
         return False, Work(screens, Outlook.SHARE_DONE if can_go_on else Outlook.DONE)
     if len(screens) <= AHEAD and not any(screen.kind == Screen.Kind.PRACTICE for screen in screens):
         # Smaller blocks when work is scarce, so that the last listings do not wait on one person.
         size = min(allowed[task], BLOCK_LISTINGS, max(SMALLEST_BLOCK, math.ceil(free[task] / team)))
-        leased, new = _practice(annotator, task) or _lease(annotator, task, size)
+        new, leased = _practice(annotator, task), 0
+        if not new:
+            # Needs that others are leasing this instant are passed over, and the browser asks again.
+            needs = pool.lock_free_needs(annotator.pk, task.pk, annotator.arm, size=size)
+            new, leased = _lease(annotator, task, needs), len(needs)
         if leased and not new:
             return True, Work(screens, Outlook.MORE)
         screens += new
@@ -103,10 +114,11 @@ def _share(annotator: Annotator, task: Task, team: int) -> int:
     campaign = annotator.campaign
     if annotator.from_crowd:
         return campaign.crowd_listings
-    share = (
-        campaign.planned_listings if annotator.beyond_share else math.ceil(task.place_count / max(1, team))
-    )
-    return min(share, campaign.planned_listings)
+    return campaign.planned_listings if annotator.beyond_share else _even_share(campaign, task, team)
+
+
+def _even_share(campaign: Campaign, task: Task, team: int) -> int:
+    return min(math.ceil(task.place_count / max(1, team)), campaign.planned_listings)
 
 
 def _unseen_examples(annotator: Annotator, task: Task, use: str) -> list[Example]:
@@ -117,19 +129,17 @@ def _unseen_examples(annotator: Annotator, task: Task, use: str) -> list[Example
     return [example for example in examples if example.pk not in seen]
 
 
-def _practice(annotator: Annotator, task: Task) -> tuple[int, list[Screen]] | None:
+def _practice(annotator: Annotator, task: Task) -> list[Screen]:
     """A task's practice screens, for someone who has not begun its work."""
     examples = _unseen_examples(annotator, task, Example.Use.PRACTICE)
     if not examples or annotator.assignments.filter(task=task).exists():
-        return None
-    return 0, _save(annotator, task, [example_screen(example, Screen.Kind.PRACTICE) for example in examples])
+        return []
+    return _save(annotator, task, [example_screen(example, Screen.Kind.PRACTICE) for example in examples])
 
 
-def _lease(annotator: Annotator, task: Task, size: int) -> tuple[int, list[Screen]]:
-    """The number of listings leased, and the screens to show for them."""
+def _lease(annotator: Annotator, task: Task, needs: list[Need]) -> list[Screen]:
+    """Take a place of each of these needs, which the caller has locked. Returns the screens to show."""
     campaign, protocol = annotator.campaign, protocol_of(task)
-    # Needs that others are leasing this instant are passed over; the browser asks again if that was all.
-    needs = pool.lock_free_needs(annotator.pk, task.pk, annotator.arm, size=size)
     places.shift(campaign, [need.pk for need in needs], 1)
     candidates = defaultdict(list)
     for candidate in pool.candidates(campaign.pk, [need.listing_id for need in needs]):
@@ -151,7 +161,7 @@ def _lease(annotator: Annotator, task: Task, size: int) -> tuple[int, list[Scree
     if campaign.check_rate:
         examples = _unseen_examples(annotator, task, Example.Use.CHECK)
         screens = with_checks(screens, campaign.check_rate / 100, examples, rng)
-    return len(needs), _save(annotator, task, screens)
+    return _save(annotator, task, screens)
 
 
 def _save(annotator: Annotator, task: Task, screens: list[Screen]) -> list[Screen]:

@@ -1,6 +1,6 @@
-"""What leasing reads. No query here goes further than one annotator's work and the head of the pool."""
+"""What leasing reads. Until a task ends, no query goes beyond one annotator's work and the pool's head."""
 
-from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Value
 
 from campaigns.models import Annotator, Assignment, Candidate, Example, Need, Pin, Screen, Task
 from campaigns.prepared import prepared, prepared_count
@@ -67,3 +67,23 @@ def lock_free_needs(annotator_id: int, task_id: int, arm: str, *, size: int) -> 
 @prepared_count
 def count_free_needs(annotator_id: int, task_id: int, arm: str, *, most: int) -> QuerySet:
     return _free_needs(annotator_id, task_id, arm).values("pk")[:most]
+
+
+def lock_stranded_needs(annotator: Annotator, task: Task, share: int, size: int) -> list[Need]:
+    """Needs with more free places than there are annotators who could still fill them within their share.
+
+    This one counts everybody's work, so it is only for the end of a task.
+    """
+    team = annotator.campaign.annotators.filter(
+        revoked=False, failed_test=False, excluded_at=None, arm__in=[annotator.arm, ""]
+    )
+    had = Q(assignments__task=task, assignments__state__in=[State.HELD, State.SKIPPED])
+    others = team.exclude(pk=annotator.pk).annotate(had=Count("assignments", filter=had))
+    with_room = list(others.filter(had__lt=share).values_list("pk", flat=True))
+    free = _free_needs(annotator.pk, task.pk, annotator.arm)
+    have_had_it = (
+        Count("assignments", filter=Q(assignments__annotator__in=with_room)) if with_room else Value(0)
+    )
+    stranded = free.annotate(out=have_had_it).filter(quota__gt=F("taken") + len(with_room) - F("out"))
+    ids = list(stranded.values_list("pk", flat=True)[:size])
+    return list(free.filter(pk__in=ids).select_for_update(skip_locked=True, no_key=True))
