@@ -4,8 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from functools import cache
-
-from sacremoses import MosesTokenizer
+from typing import Any
 
 INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\u00ad\u200b\ufeff]")
 APOSTROPHE = re.compile(r"(?<=[^\W\d])[’´`](?=[^\W\d])")
@@ -54,7 +53,9 @@ def base_language(language: str) -> str:
 
 
 @cache
-def _tokenizer(language: str) -> MosesTokenizer:
+def _tokenizer(language: str) -> Any:
+    from sacremoses import MosesTokenizer  # half a second that the web process need not spend
+
     return MosesTokenizer(base_language(language))
 
 
