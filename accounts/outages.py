@@ -24,6 +24,9 @@ MESSAGE = "The site cannot reach its database, or its disk is full. Please try a
 def is_outage(error: BaseException) -> bool:
     if isinstance(error, OSError):
         return error.errno in NO_ROOM
+    # Libraries written in Rust, such as safetensors, give the number only in their message.
+    if str(error).endswith(tuple(f"(os error {number})" for number in NO_ROOM)):
+        return True
     cause = error.__cause__
     state = getattr(cause, "sqlstate", None) or ""
     if not isinstance(error, OperationalError | InterfaceError):

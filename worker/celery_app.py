@@ -20,7 +20,9 @@ app.conf.update(
     # Redis would redeliver a late-acknowledged task that outlasts its visibility timeout.
     task_acks_late=False,
     task_ignore_result=True,
-    worker_prefetch_multiplier=1,
+    # A solo worker fetches nothing while it works. Under a limit, one acknowledgement that Redis missed
+    # would stop it from ever fetching again.
+    worker_prefetch_multiplier=0,
     worker_enable_remote_control=False,
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,

@@ -3,12 +3,13 @@
 import errno
 import logging
 import sqlite3
-import time
 
+import psycopg
 import pytest
-from django.db import Error, OperationalError, connection, transaction
+from django.db import InternalError, OperationalError, connection
 from django.test import Client, RequestFactory
 from django.urls import reverse
+from safetensors import SafetensorError
 
 from accounts.credentials import create_token, password_reset_path
 from accounts.guessing import WRONG_LINKS, client_address
@@ -101,20 +102,17 @@ FULL = ("PRAGMA max_page_count = 2", "CREATE TABLE t (x)", "INSERT INTO t VALUES
 def test_a_full_disk_is_an_outage_and_a_wrong_query_is_not():
     assert is_outage(sqlite_error(*FULL))
     assert is_outage(OSError(errno.ENOSPC, "No space left on device"))
+    assert is_outage(SafetensorError("Error while serializing: I/O error: No space left (os error 28)"))
     assert not is_outage(sqlite_error("SELECT * FROM nowhere"))
     assert not is_outage(FileNotFoundError(errno.ENOENT, "No such file"))
 
 
-@pytest.mark.django_db(transaction=True)
-def test_on_postgresql_waking_in_a_transaction_that_was_given_up_is_an_outage():
-    if connection.vendor != "postgresql":
-        pytest.skip("SQLite gives no transaction up")
-    with pytest.raises(Error) as caught, transaction.atomic(), connection.cursor() as cursor:
-        cursor.execute("SET LOCAL idle_in_transaction_session_timeout = 10")
-        time.sleep(0.5)
-        cursor.execute("SELECT 1")
-    connection.close()
-    assert is_outage(caught.value)
+def test_waking_in_a_transaction_that_postgresql_gave_up_is_an_outage():
+    error = InternalError()
+    error.__cause__ = psycopg.errors.IdleInTransactionSessionTimeout()
+    assert is_outage(error)
+    error.__cause__ = psycopg.errors.InFailedSqlTransaction()
+    assert not is_outage(error)
 
 
 def test_without_its_database_the_site_asks_everyone_to_try_again(links, as_lead, api, project):

@@ -50,21 +50,23 @@ def test_each_request_makes_a_fixed_number_of_queries(queries):
     assert {name: len(made) for name, made in queries.items()} == {"screens": 19, "picture": 2, "answer": 8}
 
 
-def test_no_query_reads_through_a_table_that_grows(queries):
-    if connection.vendor != "sqlite":
-        pytest.skip("PostgreSQL plans by the size of its tables")
+def plan_of(sql):
     with connection.cursor() as cursor:
-        for sql in (sql for made in queries.values() for sql in made if sql.startswith(("SELECT", "UPDATE"))):
-            plan = [step for *_, step in cursor.execute(f"EXPLAIN QUERY PLAN {sql}").fetchall()]
-            assert not [step for step in plan if step.startswith("SCAN") and any(n in step for n in LARGE)], (
-                sql
-            )
+        if connection.vendor == "sqlite":
+            return [step for *_, step in cursor.execute(f"EXPLAIN QUERY PLAN {sql}").fetchall()]
+        # Tables this small would be read whole even where there is an index.
+        cursor.execute("SET LOCAL enable_seqscan = off")
+        return [step for (step,) in cursor.execute(f"EXPLAIN {sql}").fetchall()]
+
+
+def test_no_query_reads_through_a_table_that_grows(queries):
+    for sql in (sql for made in queries.values() for sql in made if sql.startswith(("SELECT", "UPDATE"))):
+        scans = [step for step in plan_of(sql) if step.startswith("SCAN") or "Seq Scan" in step]
+        assert not [step for step in scans if any(name in step for name in LARGE)], sql
 
 
 def test_on_postgresql_a_lease_passes_over_needs_that_are_being_leased(queries):
-    if connection.vendor != "postgresql":
-        pytest.skip("SQLite has one writer at a time")
-    assert sum("SKIP LOCKED" in sql for sql in queries["screens"]) == 1
+    assert sum("SKIP LOCKED" in sql for sql in queries["screens"]) == (connection.vendor == "postgresql")
 
 
 def screens_of(annotator_id, since, listing_ids, *, most):

@@ -256,13 +256,13 @@ def test_of_many_that_claim_a_job_at_once_one_gets_it(project):
     assert [attempt is not None for attempt in claims].count(False) == 5
 
 
-def test_a_job_outlasts_a_broker_that_is_down_and_then_empty(project, broker, request):
-    if not broker:
-        pytest.skip("the embedded runner has no broker")
-    redis = request.getfixturevalue("redis")
-    reaches(enqueue(project, steps=0), state="done")
+@pytest.mark.parametrize("broker", ["celery"], indirect=True)
+def test_a_job_outlasts_a_broker_that_is_down_and_then_empty(project, redis, gate):
+    running = held(project, gate)
     redis.crash()
     try:
+        gate.touch()
+        reaches(running, state="done")
         job = enqueue(project)
         sweeper.sweep()
         reaches(job, state="queued", sent_at=None)
@@ -270,3 +270,15 @@ def test_a_job_outlasts_a_broker_that_is_down_and_then_empty(project, broker, re
         redis.start()
     sweeper.sweep()
     reaches(job, state="done", attempt=1)
+
+
+@pytest.mark.parametrize("broker", ["celery"], indirect=True)
+def test_a_busy_worker_leaves_waiting_jobs_in_the_broker_for_others(project, redis, gate):
+    first = held(project, gate.with_name("first"))
+    waiting = [enqueue(project, gate=str(gate)) for _ in range(3)]
+    gate.with_name("first").touch()
+    reaches(first, state="done")
+    reaches(waiting[0], saved__step=2)
+    assert redis.client.llen("short") == 2
+    gate.touch()
+    reaches(waiting[-1], state="done")
