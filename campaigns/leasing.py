@@ -56,7 +56,7 @@ def work_for(annotator: Annotator) -> Work:
     places.expire_leases(campaign)
     places.retake_all(annotator, pool.expired_assignments(annotator.pk))
     tasks = pool.tasks(campaign.pk)
-    team = pool.count_team(campaign.pk)
+    team = max(1, pool.count_team(campaign.pk))
     again = True
     while again:
         with transaction.atomic():
@@ -73,7 +73,7 @@ def _step(annotator: Annotator, tasks: list[Task], team: int) -> tuple[bool, Wor
     had = dict(pool.listings_had(annotator.pk))
     allowed = {task: max(0, _share(annotator, task, team) - had.get(task.pk, 0)) for task in tasks}
     free = {
-        task: pool.count_free_needs(annotator.pk, task.pk, annotator.arm, most=BLOCK_LISTINGS * max(1, team))
+        task: pool.count_free_needs(annotator.pk, task.pk, annotator.arm, most=BLOCK_LISTINGS * team)
         for task in tasks
     }
     task = next((task for task in tasks if allowed[task] and free[task]), None)

@@ -27,13 +27,15 @@ def lease_end() -> datetime:
 def lock(annotator: Annotator) -> None:
     """Make this annotator's requests take turns, and read what the last one wrote."""
     (fresh,) = _locked(annotator.pk)
-    for field in Annotator._meta.concrete_fields:
-        vars(annotator)[field.attname] = vars(fresh)[field.attname]
+    vars(annotator).update(zip(_COLUMNS, fresh, strict=True))
+
+
+_COLUMNS = [field.attname for field in Annotator._meta.concrete_fields]
 
 
 @prepared
-def _locked(annotator_id: int) -> QuerySet[Annotator]:
-    return Annotator.objects.select_for_update(no_key=True).filter(pk=annotator_id)
+def _locked(annotator_id: int) -> QuerySet[Annotator, tuple]:
+    return Annotator.objects.select_for_update(no_key=True).filter(pk=annotator_id).values_list(*_COLUMNS)
 
 
 def shift(campaign: Campaign, need_ids: Iterable[int], by: int) -> None:

@@ -12,7 +12,7 @@ from typing import Any, ParamSpec, TypeVar, cast
 
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Expression, Field, Model, QuerySet
-from django.db.models.query import ModelIterable, get_related_populators  # type: ignore[attr-defined]
+from django.db.models.query import ModelIterable, get_related_populators
 
 P = ParamSpec("P")
 Row = TypeVar("Row")
@@ -74,7 +74,10 @@ class _Compiled:
             own = compiler.klass_info["select_fields"]
             self.own = slice(own[0], own[-1] + 1)
             self.names = [column.target.attname for column, *_ in compiler.select[self.own]]
-            self.related = get_related_populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)
+            # The type stubs describe a later Django.
+            self.related = cast(Any, get_related_populators)(
+                compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS
+            )
             self.annotations = compiler.annotation_col_map
 
     def fetch(self, values: Sequence[Any]) -> list[Any]:

@@ -8,6 +8,7 @@ wsgi_app = "evalsite.wsgi"
 bind = os.environ.get("EVALSITE_BIND") or "0.0.0.0:8000"
 workers = int(os.environ.get("EVALSITE_WEB_PROCESSES") or 2)
 threads = 4
+preload_app = True
 # Longer than a proxy keeps an idle connection, so that the proxy never writes to one that is being closed.
 keepalive = 130
 # Docker kills after ten seconds.

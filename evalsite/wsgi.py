@@ -1,6 +1,18 @@
+import gc
+import sys
+from importlib import import_module
+
+from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 
 from evalsite.environment import start_django
 
 start_django()
 application = get_wsgi_application()
+
+# The views are imported now, so that no request waits for them, and the collector need not walk them again.
+import_module(settings.ROOT_URLCONF)
+gc.freeze()
+# An answer gives the interpreter up at every query. Beside a thread that draws a chart, it would then wait
+# 5 ms each time to get it back, while holding SQLite's write lock.
+sys.setswitchinterval(0.0002)
