@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 from accounts.links import absolute_url, new_secret
 from campaigns.annotators import lock_campaign, pseudonyms, start
 from campaigns.models import Annotator, Campaign, Need
+from campaigns.places import expire_leases
 from core.errors import Refusal
 
 SETTINGS = (
@@ -80,6 +81,14 @@ def participant_id(campaign: Campaign, parameters: Mapping[str, Any]) -> str:
 
 
 def require_room(campaign: Campaign) -> None:
+    """Refuse a newcomer who would get no place or no work."""
+    if campaign.state == Campaign.State.OPEN:
+        # If those who gave up hold all the work, only a newcomer is there to notice.
+        expire_leases(campaign)
+    _check_room(campaign)
+
+
+def _check_room(campaign: Campaign) -> None:
     if campaign.state != Campaign.State.OPEN:
         raise Refusal(_("This study is not taking participants at the moment."))
     # Someone who was excluded or failed the test leaves their place to another.
@@ -97,7 +106,7 @@ def join(
         lock_campaign(campaign)
         if platform_id and (known := campaign.annotators.filter(platform_id=platform_id).first()):
             return known
-        require_room(campaign)
+        _check_room(campaign)
         annotator = campaign.annotators.create(
             name=pseudonyms(campaign, 1)[0],
             from_crowd=True,
@@ -113,9 +122,10 @@ def join(
 def completion_for(annotator: Annotator) -> Completion | None:
     campaign = annotator.campaign
     code = campaign.screened_out_code if annotator.failed_test else campaign.completion_code
-    if not (annotator.from_crowd and code):
-        return None
     url = campaign.completion_url or (
         PROLIFIC_COMPLETION if campaign.crowd_parameter == PROLIFIC_PARAMETER else ""
     )
-    return Completion(code, url.replace("{code}", quote(code, safe="")))
+    # An address without the placeholder may hold the code for finishing, which those who failed must not get.
+    usable = bool(code) if "{code}" in url else not annotator.failed_test
+    url = url.replace("{code}", quote(code, safe="")) if usable else ""
+    return Completion(code, url) if annotator.from_crowd and (code or url) else None

@@ -1,6 +1,7 @@
 from typing import Any
 
 from django import forms
+from django.core.validators import RegexValidator
 from django.utils.translation import gettext as _
 
 from campaigns.models import Campaign
@@ -35,4 +36,7 @@ class WelcomeForm(forms.Form):
 
 
 class FeedbackForm(forms.Form):
-    text = forms.CharField(max_length=5000)
+    # JSON can carry half an emoji, which no database stores.
+    text = forms.CharField(
+        max_length=5000, validators=[RegexValidator("[\ud800-\udfff]", inverse_match=True)]
+    )

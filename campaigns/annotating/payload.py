@@ -102,11 +102,11 @@ def page_settings(campaign: Campaign, **urls: str) -> dict[str, Any]:
         },
         "widgets": sorted({protocol_of(task).widget for task in campaign.tasks.all()}),
         "skipReasons": {reason: str(label) for reason, label in SKIP_REASONS.items()},
-        "words": _words(),
+        "words": _words(campaign),
     }
 
 
-def _words() -> dict[str, Any]:
+def _words(campaign: Campaign) -> dict[str, Any]:
     return {
         "source": _("Source"),
         "listing": _("Listing"),
@@ -122,11 +122,12 @@ def _words() -> dict[str, Any]:
         "correcting": _("An earlier screen. Answer again to correct it."),
         "skipped": _("You skipped this screen. You can still answer it."),
         "newTask": _("A new task"),
-        "practice": _("Practice"),
+        "practice": _("Qualifying test") if campaign.pass_mark else _("Practice"),
         "right": _("That matches the expected answer."),
-        "wrong": _("The expected answer is another one. It is shown below."),
+        "wrong": _("Another answer was expected. It is shown above."),
         "next": _("Continue"),
         "goOn": _("Do some more"),
+        "lastStep": _("Your answers are saved. To finish, go back to the platform that sent you here."),
         "code": _("Your completion code"),
         "returnToPlatform": _("Return to the platform"),
         "feedback": _("Anything you would like to tell us? (optional)"),

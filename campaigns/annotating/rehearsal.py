@@ -10,6 +10,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from campaigns.access import access_campaign, access_example
+from campaigns.annotating.forms import WelcomeForm
 from campaigns.annotating.payload import describe_screens, page_settings
 from campaigns.annotating.replies import annotator_view, json_body, speak
 from campaigns.answering import Answer
@@ -44,6 +45,11 @@ def _reply(request: HttpRequest, campaign: Campaign, screens: list[Screen]) -> J
 @annotator_view
 def try_out(request: HttpRequest, campaign_id: int) -> HttpResponse:
     campaign = _with_screens(access_campaign(request.user, campaign_id))
+    if "welcome" in request.GET:
+        speak(request, campaign)
+        guide = protocol_of(campaign.tasks.all()[0]).prompt(False)["guide"]
+        context = {"campaign": campaign, "form": WelcomeForm(campaign), "guide": guide, "trying": True}
+        return render(request, "annotate/welcome.html", context)
     screens_url = reverse("annotate:try_screens", args=[campaign.pk])
     banner = "You are trying the annotator's screens. Nothing is recorded."
     return _page(request, campaign, banner, campaign.get_absolute_url(), screens=screens_url)

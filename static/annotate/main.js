@@ -16,6 +16,7 @@ const clock = { seconds: 0, since: 0 };
 const elapsed = () => clock.seconds + (performance.now() - clock.since) / 1000;
 document.addEventListener("visibilitychange", () => {
   if (document.hidden) clock.seconds = elapsed();
+  else session.catchUp();
   clock.since = performance.now();
 });
 
@@ -35,7 +36,7 @@ function wanted() {
   if (!screen) {
     const waiting = session.outlook === "more" || (session.outbox.waiting.length && session.outlook !== "gone");
     if (!waiting && settings.urls.then) location.href = settings.urls.then;
-    return waiting || settings.urls.then ? ["waiting", waitingView] : [`${session.outlook} ${session.completion?.code}`, () => endView(session)];
+    return waiting || settings.urls.then ? ["waiting", waitingView] : [`${session.outlook} ${Boolean(session.completion)}`, () => endView(session)];
   }
   const prompt = session.prompts[screen.prompt];
   $("guide").textContent = prompt.guide;
@@ -55,6 +56,7 @@ function draw() {
     // A screen reader then reads the new screen from its top.
     (view.focus ?? $("stage")).focus({ preventScroll: true });
     scrollTo(0, 0);
+    view.focus?.scrollIntoView({ block: "nearest" });
     Object.assign(clock, { seconds: 0, since: performance.now() });
   }
   const screen = drawn.startsWith("screen") && session.current;
@@ -104,10 +106,10 @@ document.addEventListener("keydown", (event) => {
   if ($("zoom").open && key === "z") return $("zoom").close();
   if (document.querySelector("dialog[open]")) return;
   if (event.target.matches("button, a") && (key === "enter" || key === " ")) return;
-  if (event.target.matches("select") && !/^(enter|\d)$/.test(key)) return;
   if (view.key?.(event)) return event.preventDefault();
-  if (event.target.matches("input[type=number]") && event.target.value) return;
-  const action = { backspace: back, s: !$("skip").hidden && skip, z: zoom, "?": $("help-button").onclick }[key];
+  if (event.target.matches("select")) return;
+  if (key === "backspace" && event.target.matches("input[type=number]") && event.target.value) return;
+  const action = { backspace: back, enter: !$("forward").hidden && forward, s: !$("skip").hidden && skip, z: zoom, "?": $("help-button").onclick }[key];
   if (action) {
     event.preventDefault();
     action();

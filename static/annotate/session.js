@@ -25,9 +25,10 @@ export class Session {
       },
       refused: (entry, status, message) => {
         this.refusal = message;
-        const screen = this.find(entry.screen);
+        // Only the server knows the count now, and whether a completion code is due.
+        this.stale = true;
         if (status === 409) this.end("closed");
-        else if (screen?.practice) screen.feedback = false;
+        else this.forget(entry.screen);
       },
     });
   }
@@ -69,6 +70,22 @@ export class Session {
     this.refill();
   }
 
+  /** The server lists the screen again if it still wants an answer. */
+  forget(token) {
+    const index = this.screens.findIndex((screen) => screen.token === token);
+    if (index < 0) return;
+    this.screens.splice(index, 1);
+    if (index < this.position) this.position--;
+    this.outlook = "more";
+  }
+
+  /** After a break, the screens in hand may have been answered elsewhere or have gone to someone else. */
+  catchUp() {
+    if (!this.unanswered || this.outlook === "tried") return;
+    this.stale = true;
+    this.refill();
+  }
+
   end(outlook) {
     this.outlook = outlook;
     this.screens = this.screens.filter((screen) => screen.given);
@@ -77,11 +94,11 @@ export class Session {
 
   async refill(anyway = false) {
     this.changed();
-    const wanted = anyway || (this.outlook === "more" && this.unanswered <= AHEAD);
+    const wanted = anyway || this.stale || (this.outlook === "more" && this.unanswered <= AHEAD);
     // The server decides from the answers that it has, so they go first.
     if (!wanted || this.fetching || this.outbox.waiting.length) return;
     clearTimeout(this.timer);
-    this.fetching = true;
+    [this.fetching, this.stale] = [true, false];
     const doneBefore = this.done;
     try {
       const response = await post(settings.urls.screens, this.wishes);
@@ -95,7 +112,7 @@ export class Session {
     const resting = ["paused", "not_open"].includes(this.outlook);
     const starved = this.outlook === "more" && !this.unanswered;
     const wait = resting ? 15000 : this.done > doneBefore && !this.failed ? 0 : 1500;
-    if (resting || starved || this.failed) this.timer = setTimeout(() => this.refill(true), wait);
+    if (resting || starved || this.failed || this.stale) this.timer = setTimeout(() => this.refill(true), wait);
     this.changed();
   }
 
@@ -103,12 +120,13 @@ export class Session {
     const opening = this.wishes.history;
     this.wishes = {};
     Object.assign(this.prompts, reply.prompts);
+    const unknownToReply = reply.screens.filter((screen) => !screen.given && this.find(screen.token)?.given).length;
     // Unanswered screens that the server no longer lists were answered elsewhere or went to someone else.
     const listed = new Set(reply.screens.map((screen) => screen.token));
     this.screens = this.screens.filter((screen, index) => screen.given || index <= this.position || listed.has(screen.token));
     this.screens.push(...reply.screens.filter((screen) => !this.find(screen.token)));
     Object.assign(this, { outlook: reply.outlook, later: reply.later, completion: reply.completion });
-    this.done = reply.done + answeredSince;
+    this.done = reply.done + unknownToReply;
     if (opening) this.position = this.screens.length - this.unanswered;
     if (["paused", "closed", "failed"].includes(reply.outlook) && !this.current?.feedback) this.end(reply.outlook);
     // This reply is older than the last answer.

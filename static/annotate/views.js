@@ -1,4 +1,4 @@
-// What stands on the stage. Each view is { element, key(event) }; key returns true if it used the key.
+// What stands on the stage. Each view is { element, focus, key(event) }; key returns true if it used the key.
 import { button, h, labelled, settings, words } from "./dom.js";
 import { post } from "./outbox.js";
 
@@ -18,34 +18,34 @@ export function screenView(screen, prompt, widget, { submit, next, zoom }) {
   const reviewing = screen.practice && given;
   const asked = widget({ prompt, screen, given: (feedback?.expected ?? given?.answer) || null, submit });
   const [picture, texts] = listing(screen, zoom);
-  const notes = [];
-  let onward;
-  if (screen.practice) notes.push(h("p", { class: "label" }, words.practice));
-  if (reviewing) {
-    for (const control of asked.element.querySelectorAll("button, input, select")) control.disabled = true;
-    asked.element.classList.add("settled");
-    if (feedback === undefined) notes.push(h("p", { class: "notice" }, words.loading));
-    else {
-      onward = button({ class: "primary" }, next, words.next);
-      const verdict = feedback ? [h("p", {}, h("strong", {}, feedback.passed ? words.right : words.wrong)), feedback.explanation && h("p", { class: "text", dir: "auto" }, feedback.explanation)] : [];
-      notes.push(h("div", { class: `notice ${feedback.passed ? "success" : "warning"}` }, verdict, onward));
-    }
-  } else if (given) notes.push(h("p", { class: "notice" }, given.skip ? words.skipped : words.correcting));
+  const note = screen.practice
+    ? h("p", { class: "label" }, words.practice)
+    : given && h("p", { class: "notice" }, given.skip ? words.skipped : words.correcting);
   const card = h("div", { class: `card screen ${picture ? "illustrated" : ""}` }, picture, h("div", { class: "work" }, texts, asked.element));
-  return {
-    element: h("div", {}, notes, card),
-    focus: reviewing ? null : asked.focus,
-    key: reviewing ? (event) => onward && event.key === "Enter" && (next(), true) : asked.key,
-  };
+  if (!reviewing) return { element: h("div", {}, note, card), key: asked.key };
+
+  for (const control of asked.element.querySelectorAll("button, input, select")) control.disabled = true;
+  asked.element.classList.add("settled");
+  if (feedback === undefined) return { element: h("div", {}, note, card, h("p", { class: "notice" }, words.loading)) };
+  const verdict = verdictOn(feedback, next);
+  return { element: h("div", {}, note, card, verdict), focus: verdict, key: onEnter(next) };
+}
+
+const onEnter = (action) => (event) => event.key === "Enter" && (action(), true);
+const continueButton = (next) => button({ class: "primary" }, next, words.next, " ", h("kbd", { "aria-hidden": "true" }, "↵"));
+
+/** `feedback` is false if the lead has withdrawn the example. */
+function verdictOn(feedback, next) {
+  return h("div", { class: `notice verdict ${feedback.passed ? "success" : "warning"}`, tabindex: -1 },
+    feedback && h("p", {}, h("strong", {}, feedback.passed ? words.right : words.wrong)),
+    feedback.explanation && h("p", { class: "text", dir: "auto" }, feedback.explanation),
+    continueButton(next));
 }
 
 export function taskView(prompt, next) {
   const question = prompt.question ?? prompt.questions[0].text;
-  const parts = [h("h2", {}, words.newTask), h("p", { class: "question" }, question), h("p", { class: "muted" }, prompt.guide)];
-  return {
-    element: h("div", { class: "card end" }, parts, button({ class: "primary" }, next, words.next, " ", h("kbd", {}, "↵"))),
-    key: (event) => event.key === "Enter" && (next(), true),
-  };
+  const parts = [h("h2", {}, words.newTask), h("p", { class: "question", dir: "auto" }, question), h("p", { class: "muted" }, prompt.guide)];
+  return { element: h("div", { class: "card end" }, parts, continueButton(next)), key: onEnter(next) };
 }
 
 export const waitingView = () => ({ element: h("p", { class: "end muted" }, words.loading) });
@@ -56,7 +56,7 @@ export function endView(session) {
   const finished = ["done", "share_done"].includes(session.outlook);
   const element = h(
     "div", { class: "card end" },
-    h("h2", {}, title), h("p", {}, text),
+    h("h2", {}, title), h("p", {}, finished && session.completion ? words.lastStep : text),
     code && labelled(words.code, h("p", { class: "code" }, code)),
     url && h("p", {}, h("a", { class: "button primary", href: url, rel: "noreferrer" }, words.returnToPlatform)),
     session.outlook === "share_done" && h("p", {}, button({ class: "primary" }, () => session.goOn(), words.goOn)),

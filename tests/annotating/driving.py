@@ -4,6 +4,11 @@ from django.test import Client
 from playwright.sync_api import expect
 
 from accounts.links import new_secret
+from campaigns.annotators import add_annotators
+from campaigns.drafts import create_campaign
+from campaigns.lifecycle import open_campaign
+from campaigns.models import Judgment
+from tests import make
 
 
 class Visit:
@@ -34,6 +39,23 @@ def begin(open_page, annotator, **options):
     page.get_by_role("button", name="Start").press("Enter")
     expect(page.locator(".screen")).to_be_visible()
     return page
+
+
+def press(page, keys):
+    for key in keys.split():
+        page.keyboard.press(key)
+
+
+def answers():
+    return list(Judgment.objects.order_by("id").values_list("answer", flat=True))
+
+
+def with_texts(project, tasks, source, outputs, target="de"):
+    listing_set = make.listing_set(project, [source], target=target)
+    runs = [make.run(listing_set, f"S{number}", [text]) for number, text in enumerate(outputs)]
+    campaign = create_campaign(listing_set, runs, tasks)
+    open_campaign(None, campaign)
+    return add_annotators(campaign, 1)[0]
 
 
 def finished(page):

@@ -1,3 +1,4 @@
+import pytest
 from django.test import Client
 from django.urls import reverse
 
@@ -136,3 +137,36 @@ def test_erasure_leaves_the_judgments_and_nothing_personal(project, lead):
         [*campaign.annotators.values(), *Judgment.objects.values(), *project.log.values()]
     )
     assert marks_of(campaign).value.tolist() == [2]
+
+
+def test_a_newcomer_gets_the_work_that_those_who_gave_up_were_holding(project, settings):
+    campaign, path = open_path(project)
+    settings.LEASE_MINUTES = -1
+    assert len(Visit(crowd.join(campaign, {}, {})).work()["screens"]) == 30
+    assert Client().post(path).status_code == 302
+
+
+@pytest.mark.parametrize(
+    ("link", "failed", "expected"),
+    [
+        ({"completion_url": "https://a.example/end"}, False, ("", "https://a.example/end")),
+        ({"completion_url": "https://a.example/?c={code}"}, False, None),
+        ({"completion_url": "https://a.example/?c=C0DE", **PROLIFIC}, True, ("0UT", "")),
+        (
+            {"completion_url": "https://a.example/?c={code}", **PROLIFIC},
+            True,
+            ("0UT", "https://a.example/?c=0UT"),
+        ),
+    ],
+)
+def test_the_return_address_needs_no_code_and_never_passes_someone_who_failed(
+    project, link, failed, expected
+):
+    campaign, _ = open_path(project, **link)
+    annotator = campaign.annotators.create(name="A", from_crowd=True, failed_test=failed)
+    assert crowd.completion_for(annotator) == (expected and crowd.Completion(*expected))
+
+
+def test_half_an_emoji_as_a_last_word_is_refused(project):
+    visit = Visit(study.opened(project).annotators.get())
+    assert visit.post("feedback", {"text": "Nice \ud83d"}).status_code == 400

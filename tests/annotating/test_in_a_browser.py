@@ -2,13 +2,12 @@ import pytest
 from playwright.sync_api import expect
 
 from campaigns.annotators import add_annotators
-from campaigns.drafts import create_campaign
 from campaigns.lifecycle import close_campaign, open_campaign
 from campaigns.models import Judgment, Screen
 from campaigns.protocols import PROTOCOLS
 from campaigns.records import judgments_of, marks_of
-from tests import make, study
-from tests.annotating.driving import begin, finished
+from tests import study
+from tests.annotating.driving import answers, begin, finished, press, with_texts
 from tests.browsers import accessibility_faults, fits_its_width
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -28,23 +27,6 @@ KEYS = {
     "custom_scale": ("4", {"appeal": 4}),
     "picture_study": ("1 2", {"difficulty": 1, "picture_fit": 2}),
 }
-
-
-def press(page, keys):
-    for key in keys.split():
-        page.keyboard.press(key)
-
-
-def answers():
-    return list(Judgment.objects.order_by("id").values_list("answer", flat=True))
-
-
-def with_texts(project, tasks, source, outputs, target="de"):
-    listing_set = make.listing_set(project, [source], target=target)
-    runs = [make.run(listing_set, f"S{number}", [text]) for number, text in enumerate(outputs)]
-    campaign = create_campaign(listing_set, runs, tasks)
-    open_campaign(None, campaign)
-    return add_annotators(campaign, 1)[0]
 
 
 @pytest.mark.parametrize("protocol", PROTOCOLS)

@@ -19,7 +19,7 @@ export default function ranking({ prompt, screen, given, submit }) {
   const tie = button({}, toggleTie, h("kbd", {}, "="), " ", prompt.tie);
   const allEqual = button({}, () => submit({ ranks: positions.map(() => 1) }), h("kbd", {}, "0"), " ", prompt.allEqual);
   const restart = button({ class: "link" }, reset, prompt.restart);
-  const confirm = button({ class: "primary" }, send, prompt.confirm, " ", h("kbd", {}, "↵"));
+  const confirm = button({ class: "primary" }, send, prompt.confirm, " ", h("kbd", { "aria-hidden": "true" }, "↵"));
 
   function show() {
     const ranks = groups.length || !given ? ranksOf(groups) : given.ranks;

@@ -2,7 +2,8 @@
 import { button, digitOf, h, labelled, translation, words } from "../dom.js";
 
 export default function scale({ prompt: { questions }, screen, given, submit }) {
-  const answer = {};
+  // The names are the lead's, so none may be found on a prototype.
+  const answer = Object.create(null);
   const open = () => questions.find((question) => !(question.name in answer));
   const groups = questions.map((question, index) =>
     h("div", { class: "asked", role: "group", "aria-labelledby": `question-${index}` },
@@ -20,13 +21,14 @@ export default function scale({ prompt: { questions }, screen, given, submit }) 
 
   function choose(question, value) {
     answer[question.name] = value;
-    if (open()) show();
-    else submit(answer);
+    if (!open()) return submit({ ...answer });
+    show();
+    groups[questions.indexOf(open())].scrollIntoView({ block: "nearest" });
   }
 
   function key(event) {
     const value = digitOf(event);
-    const last = Object.keys(answer).pop();
+    const last = questions.findLast((question) => question.name in answer)?.name;
     if (value >= 1 && value <= open()?.points.length) choose(open(), value);
     else if (event.key === "Backspace" && last) delete answer[last], show();
     else return false;

@@ -2,7 +2,7 @@
 import { button, h, labelled, translation, words } from "../dom.js";
 
 export function scoreInput(prompt, score, submit) {
-  const number = h("input", { type: "number", min: 0, max: 100, step: 1, required: "", inputmode: "numeric", "aria-label": prompt.score, value: score });
+  const number = h("input", { type: "number", min: 0, max: 100, step: 1, required: "", inputmode: "numeric", placeholder: "0–100", "aria-label": prompt.score, value: score });
   const range = h("input", { type: "range", min: 0, max: 100, "aria-labelledby": "question", value: score ?? 50 });
   const show = () => range.classList.toggle("untouched", number.value === "");
   range.oninput = range.onclick = () => ((number.value = range.value), show());
@@ -21,7 +21,7 @@ export function scoreInput(prompt, score, submit) {
   const element = h("div", { class: "asked" },
     h("p", { class: "question", id: "question" }, prompt.question), range,
     h("div", { class: "anchors muted small" }, prompt.anchors.map((anchor) => h("span", {}, anchor))),
-    h("div", { class: "row controls" }, h("span", { class: "spacer" }), number, button({ class: "primary" }, send, prompt.confirm, " ", h("kbd", {}, "↵"))));
+    h("div", { class: "row controls" }, h("span", { class: "spacer" }), number, button({ class: "primary" }, send, prompt.confirm, " ", h("kbd", { "aria-hidden": "true" }, "↵"))));
   return { element, key };
 }
 

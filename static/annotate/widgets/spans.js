@@ -12,11 +12,14 @@ function cut(text, granularity) {
   });
 }
 
+const covers = (span, piece) => (span.start === null || piece.start === null ? span.start === piece.start : span.start < piece.end && piece.start < span.end);
+
 export default function spans({ prompt, screen, given, submit }) {
   const text = plain(screen.texts[0]);
   const errors = [...(given?.errors ?? [])];
-  // `units` can be selected; the last stands for an omission. `anchor` and `caret` are the selection's ends.
-  let units, anchor = null, caret = null, extending = false;
+  // `units` are the `pieces` that can be selected; the last stands for an omission. `anchor` and `caret` are the
+  // selection's ends. Without a selection, the arrow keys go on from `lastMarked`.
+  let pieces, units, anchor = null, caret = null, lastMarked = null, extending = false;
   const box = h("div", { class: "text translation markable", role: "listbox", "aria-multiselectable": "true", "aria-orientation": "horizontal", "aria-label": words.translation, tabindex: 0, ...settings.target });
   const category = prompt.categories.length && h("select", { "aria-label": prompt.category }, prompt.categories.map((name) => h("option", { value: name }, name)));
   const severities = [["minor", "N"], ["major", "M"]].map(([severity, letter]) =>
@@ -27,11 +30,13 @@ export default function spans({ prompt, screen, given, submit }) {
 
   function build() {
     const omission = { text: prompt.omission, start: null, end: null };
-    const pieces = [...cut(text, fine.checked ? "grapheme" : "word"), { text: " " }, omission];
+    pieces = [...cut(text, fine.checked ? "grapheme" : "word"), { text: " " }, omission];
     units = pieces.filter((piece) => piece.text.trim());
-    units.forEach((unit, index) => (unit.node = h("span", { role: "option", id: `unit-${index}`, onclick: () => tap(index) }, unit.text)));
+    units.forEach((unit, index) => (unit.node = h("span", { role: "option", id: `unit-${index}`, onclick: (event) => tap(index, event.detail) }, unit.text)));
+    for (const piece of pieces) piece.node ??= h("span", {}, piece.text);
     Object.assign(omission.node, { className: "omission", lang: document.documentElement.lang, dir: "ltr" });
-    box.replaceChildren(...pieces.map((piece) => piece.node ?? piece.text));
+    box.replaceChildren(...pieces.map((piece) => piece.node));
+    [lastMarked, extending] = [null, false];
     select(null, null);
   }
 
@@ -39,11 +44,13 @@ export default function spans({ prompt, screen, given, submit }) {
     const omission = units.length - 1;
     [anchor, caret] = from === omission || to === omission ? [to, to] : [from, to];
     const [low, high] = [Math.min(anchor, caret), Math.max(anchor, caret)];
-    units.forEach((unit, index) => {
-      unit.node.setAttribute("aria-selected", caret !== null && index >= low && index <= high);
-      const over = errors.filter((error) => (unit.start === null || error.start === null ? unit.start === error.start : error.start < unit.end && unit.start < error.end));
-      unit.node.dataset.severity = over.some((error) => error.severity === "major") ? "major" : over.length ? "minor" : "";
-    });
+    units.forEach((unit, index) => unit.node.setAttribute("aria-selected", caret !== null && index >= low && index <= high));
+    // The spaces are painted too, so that a span looks like one.
+    for (const piece of pieces) {
+      piece.node.classList.toggle("selected", caret !== null && covers({ start: units[low].start, end: units[high].end }, piece));
+      const over = errors.filter((error) => covers(error, piece));
+      piece.node.dataset.severity = over.some((error) => error.severity === "major") ? "major" : over.length ? "minor" : "";
+    }
     if (caret === null) box.removeAttribute("aria-activedescendant");
     else box.setAttribute("aria-activedescendant", `unit-${caret}`);
     severities.forEach((control) => (control.disabled = caret === null));
@@ -52,12 +59,13 @@ export default function spans({ prompt, screen, given, submit }) {
 
   function describe(error) {
     const quoted = error.start === null ? h("span", {}, prompt.omission) : h("bdi", { class: "text", ...settings.target }, [...text].slice(error.start, error.end).join(""));
-    const remove = button({ class: "link" }, () => (errors.splice(errors.indexOf(error), 1), select(null, null), box.focus()), prompt.remove);
+    const remove = button({ class: "link" }, () => (errors.splice(errors.indexOf(error), 1), (extending = false), select(null, null), box.focus()), prompt.remove);
     return h("li", {}, h("span", { "data-severity": error.severity }, prompt[error.severity]), " ", quoted, " ", h("span", { class: "muted" }, error.category), " ", remove);
   }
 
-  function tap(index) {
-    if (box.closest(".settled")) return;
+  function tap(index, clicks) {
+    // A double click selects its word, as it does everywhere else.
+    if (box.closest(".settled") || (clicks > 1 && index === caret)) return getSelection().removeAllRanges();
     if (extending && index === caret) select(null, null);
     else select(extending ? anchor : index, index);
     extending = caret !== null && anchor === caret;
@@ -67,7 +75,7 @@ export default function spans({ prompt, screen, given, submit }) {
   box.onmouseup = () => {
     const selection = getSelection();
     const covered = units.flatMap((unit, index) => (unit.start !== null && selection.containsNode(unit.node.firstChild, true) ? [index] : []));
-    if (selection.isCollapsed || covered.length < 2) return;
+    if (selection.isCollapsed || covered.length < 2 || box.closest(".settled")) return;
     select(covered[0], covered.at(-1));
     extending = false;
     selection.removeAllRanges();
@@ -76,18 +84,22 @@ export default function spans({ prompt, screen, given, submit }) {
   function mark(severity) {
     if (caret === null) return;
     const [first, last] = [units[Math.min(anchor, caret)], units[Math.max(anchor, caret)]];
-    errors.push({ start: first.start, end: last.end, severity, category: category ? category.value : "" });
-    extending = false;
+    const error = { start: first.start, end: last.end, severity, category: category ? category.value : "" };
+    // Marking the same words again changes the severity. Several things can be missing, though.
+    const same = errors.findIndex((other) => other.start !== null && ["start", "end", "category"].every((name) => other[name] === error[name]));
+    errors[same < 0 ? errors.length : same] = error;
+    [lastMarked, extending] = [caret, false];
     box.focus({ preventScroll: true });
-    select(caret, caret);
+    select(null, null);
   }
 
   function key(event) {
     const step = { ArrowRight: 1, ArrowLeft: -1 }[event.key] * (getComputedStyle(box).direction === "rtl" ? -1 : 1);
     const severity = { n: "minor", m: "major" }[event.key.toLowerCase()];
-    const typing = event.target.matches("input:not([type=checkbox])");
+    const typing = event.target.matches("select, input:not([type=checkbox])");
     if (step && !typing) {
-      const to = caret === null ? (step > 0 ? 0 : units.length - 1) : Math.min(units.length - 1, Math.max(0, caret + step));
+      const from = caret ?? lastMarked ?? (step > 0 ? -1 : units.length);
+      const to = Math.min(units.length - 1, Math.max(0, from + step));
       box.focus({ preventScroll: true });
       select(event.shiftKey && anchor !== null ? anchor : to, to);
     } else if (severity) mark(severity);
