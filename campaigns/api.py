@@ -58,11 +58,9 @@ class NewCampaign(Endpoint):
     def post(self, request: Request, set_id: int) -> Response:
         """Draft a campaign on this set. Without `runs`, it judges each system's latest run."""
         listing_set = access_set(self.user, set_id)
-        latest = latest_runs(listing_set)
-        return self.one(
-            drafts.create_campaign(listing_set, **{"runs": latest} | _arguments(self.valid(), listing_set)),
-            201,
-        )
+        arguments = _arguments(self.valid(), listing_set)
+        arguments.setdefault("runs", latest_runs(listing_set))
+        return self.one(drafts.create_campaign(listing_set, **arguments), 201)
 
 
 class OneCampaign(Endpoint):

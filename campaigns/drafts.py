@@ -123,5 +123,10 @@ def _check_stopping(campaign: Campaign, runs: Sequence[Run], protocols: Sequence
         raise Refusal("To stop early, compare two or more systems and say what difference would matter.")
     if protocols[0].screen_size > 1 and campaign.difference >= 0.5:
         raise Refusal("For a comparison, the difference is the lead over an even split: 0.1 means 60%.")
-    if min(campaign.sample_size or 10, campaign.listing_set.listing_count) < 10:
+    size = campaign.listing_set.listing_count
+    require_listings_for_looks(min(campaign.sample_size or size, size))
+
+
+def require_listings_for_looks(count: int) -> None:
+    if count < 10:
         raise Refusal("Stopping early takes five looks, so it needs at least ten listings.")

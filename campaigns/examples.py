@@ -4,10 +4,11 @@ import random
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from campaigns.access import examples_of
 from campaigns.drafts import protocol_of
 from campaigns.models import Campaign, Example, Task
 from campaigns.protocols.base import Shown
-from campaigns.workload import as_shown, entries
+from campaigns.workload import as_shown, entries, sample
 from core.errors import Refusal
 
 
@@ -24,16 +25,17 @@ def add_example(
     campaign = task.campaign
     if campaign.state == Campaign.State.CLOSED:
         raise Refusal("This campaign has closed.")
-    protocol, listings = protocol_of(task), campaign.listing_set.listings
+    protocol, listings = protocol_of(task), campaign.listing_set.listings.all()
     if protocol.studies_pictures:
         listings = listings.exclude(picture=None)
+    if protocol.shows_reference:
+        listings = listings.exclude(references=[])
     if listing_key:
         listings = listings.filter(key=listing_key)
-    drawn = list(listings.order_by("?").values_list("id", flat=True)[:100])
+    drawn = _draw(campaign, list(listings.values_list("id", flat=True)))
     if not drawn:
-        raise Refusal(
-            f"{campaign.listing_set} has no listing with the id {listing_key} that this task could show."
-        )
+        which = f" with the id {listing_key}" if listing_key else ""
+        raise Refusal(f"{campaign.listing_set} has no listing{which} that this task could show.")
     fewest = min(2, protocol.screen_size)
     listed = next(entries(campaign, drawn))
     entry = next((entry for entry in listed if len(entry.candidates) >= fewest), listed[0])
@@ -47,6 +49,8 @@ def add_example(
     if tolerance is None:
         # Labelled points must match; on a slider, nobody hits the same number.
         tolerance = 0 if task.criteria[0].points else 20
+    if not 0 <= tolerance <= 1000:
+        raise Refusal("The tolerance is a number of points, from 0 to 1000.")
     example = Example(
         task=task, use=use, listing=entry.listing, texts=shown, explanation=explanation, tolerance=tolerance
     )
@@ -55,6 +59,14 @@ def add_example(
     else:
         answer_example(example, answer)
     return example
+
+
+def _draw(campaign: Campaign, listing_ids: list[int]) -> list[int]:
+    """Some listings at random. Those outside the sample come first, since practice reveals an answer."""
+    judged = set(sample(campaign))
+    used = set(examples_of(campaign).values_list("listing", flat=True))
+    random.shuffle(listing_ids)
+    return sorted(listing_ids, key=lambda pk: (pk in used, pk in judged))[:100]
 
 
 def answer_example(example: Example, answer: Mapping[str, Any] | None) -> None:

@@ -9,6 +9,7 @@ from campaigns.models import Campaign, Example, Task
 from campaigns.protocols import PROTOCOLS
 from listings.models import ListingSet
 from translation.access import latest_runs, runs_of
+from translation.models import Run
 
 LABELS = {
     "sample_size": "Listings to judge",
@@ -60,7 +61,7 @@ class RunningCampaignForm(forms.ModelForm):
 
 class DraftForm(RunningCampaignForm):
     runs = forms.ModelMultipleChoiceField(
-        None, label="Systems", required=False, widget=forms.CheckboxSelectMultiple
+        Run.objects.none(), label="Systems", required=False, widget=forms.CheckboxSelectMultiple
     )
     tasks = forms.MultipleChoiceField(
         choices=lambda: [(name, kind.label) for name, kind in PROTOCOLS.items()],
@@ -89,6 +90,9 @@ class DraftForm(RunningCampaignForm):
             del self.fields["annotators"]
             options = {task.protocol: task.options for task in campaign.tasks.all()}
             self.initial["runs"] = list(campaign.pins.values_list("run_id", flat=True))
+            if any(PROTOCOLS[name].studies_pictures for name in options):
+                # The task switched the arms on, so they go when it goes.
+                self.initial["picture_arms"] = False
         else:
             # Each system's latest run, and the first paper's tasks as far as the systems allow.
             self.initial["runs"] = [run.pk for run in latest_runs(listing_set)]
@@ -158,6 +162,7 @@ class OpenLinkForm(forms.ModelForm):
             "completion_url": "Return address",
         }
         help_texts = {
+            "crowd_size": "Those who give up keep their place, so allow more than the platform will pay.",
             "crowd_parameter": "PROLIFIC_PID for Prolific, workerId for Mechanical Turk, or else empty.",
             "completion_code": "Shown to a participant who has finished.",
             "completion_url": "Where participants go at the end; {code} is their code. Prolific needs none.",
@@ -195,6 +200,9 @@ class ExampleForm(forms.Form):
     def __init__(self, data: Any, campaign: Campaign) -> None:
         super().__init__(data)
         self.fields["task"].queryset = campaign.tasks.all()  # type: ignore[attr-defined]
+
+    def clean_texts(self) -> list[str]:
+        return lines_of(self.cleaned_data["texts"])
 
 
 class ExplanationForm(forms.Form):

@@ -11,7 +11,7 @@ from accounts.access import require_admin
 from accounts.log import record
 from accounts.models import User
 from campaigns import places
-from campaigns.drafts import protocol_of
+from campaigns.drafts import protocol_of, require_listings_for_looks
 from campaigns.models import Campaign, Candidate, Need, Screen, Task
 from campaigns.workload import entries, needs_for, sample, screens_for
 from core.errors import Refusal
@@ -80,6 +80,11 @@ def _plan_work(campaign: Campaign) -> int:
         )
         raise Refusal(
             f"This campaign would hand out nothing: {why}. Choose other systems, listings or tasks."
+        )
+    if campaign.stopping != Campaign.Stopping.FIXED:
+        # The task may have passed over listings, such as those without a reference.
+        require_listings_for_looks(
+            Need.objects.filter(task__campaign=campaign).values("listing").distinct().count()
         )
     for task in protocols:
         Task.objects.filter(pk=task.pk).update(

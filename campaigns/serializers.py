@@ -1,6 +1,10 @@
 """The shapes of campaigns in the API."""
 
+import json
+from typing import Any
+
 from rest_framework import serializers
+from rest_framework.validators import ProhibitSurrogateCharactersValidator
 
 from accounts.links import absolute_url
 from campaigns import crowd
@@ -10,13 +14,18 @@ from campaigns.models import Annotator, Campaign, Example, Task
 
 
 class TaskSerializer(serializers.ModelSerializer):
-    options = serializers.DictField(required=False)  # type: ignore[assignment]
+    options = serializers.DictField(required=False)
     criteria = serializers.ListField(source="stored_criteria", child=serializers.DictField(), read_only=True)
 
     class Meta:
         model = Task
         fields = ["id", "protocol", "options", "label", "criteria"]
         read_only_fields = ["label"]
+
+    def validate_options(self, options: dict[str, Any]) -> dict[str, Any]:
+        # A field checks only its own text, and these are inside an object.
+        ProhibitSurrogateCharactersValidator()(json.dumps(options, ensure_ascii=False))
+        return options
 
 
 class PinnedRuns(serializers.ListField):

@@ -6,12 +6,14 @@ from typing import Any
 from django.core.cache import cache
 from django.db.models import Avg
 
+from analytics.planning.looks import looks_at
 from analytics.stats.planning import ONE_AND_A_SEVENTH, Plan, plan_campaign
 from analytics.stats.spread import Spread, default_spread, measure_spread
 from campaigns.drafts import protocol_of
 from campaigns.models import Campaign, Judgment
 from campaigns.protocols.base import Protocol
 from campaigns.records import COUNTED, marks_of, results_version
+from campaigns.workload import arms_of
 from core.criteria import Criterion
 from core.errors import Refusal
 
@@ -29,6 +31,8 @@ class Estimate:
     recommended: int
     size: int
     power_at_size: float | None
+    # The listings after which a sequential campaign of that size looks. Empty for a fixed plan.
+    looks: tuple[int, ...]
 
 
 def default_difference(criterion: Criterion) -> float:
@@ -46,6 +50,7 @@ def estimate(campaign: Campaign, protocol: Protocol, systems: int, annotators: i
     spread, seconds = (
         _learn(campaign.spread_from, criterion) if campaign.spread_from else (default_spread(criterion), None)
     )
+    per_arm = max(campaign.annotators_per_listing, ONE_AND_A_SEVENTH if campaign.overlap else 1)
     inputs = {
         "systems": systems,
         "difference": default_difference(criterion) if campaign.difference is None else campaign.difference,
@@ -53,7 +58,7 @@ def estimate(campaign: Campaign, protocol: Protocol, systems: int, annotators: i
         "ranked": criterion.kind == "rank",
         "per_screen": protocol.screen_size if criterion.kind == "rank" else None,
         "annotators": annotators or None,
-        "per_listing": max(campaign.annotators_per_listing, ONE_AND_A_SEVENTH if campaign.overlap else 1),
+        "per_listing": per_arm * len(arms_of(campaign)),
         "seconds": seconds,
         "available": campaign.listing_set.listing_count,
     }
@@ -68,6 +73,7 @@ def estimate(campaign: Campaign, protocol: Protocol, systems: int, annotators: i
         recommended=plan.listings if campaign.stopping == Campaign.Stopping.FIXED else plan.looks[-1],
         size=size,
         power_at_size=plan_for(inputs | {"available": size}).power if size < plan.listings else None,
+        looks=() if campaign.stopping == Campaign.Stopping.FIXED else looks_at(size),
     )
 
 

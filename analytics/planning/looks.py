@@ -25,6 +25,10 @@ from worker.models import Job
 OVERRUN = 1.1
 
 
+def looks_at(listings: int) -> tuple[int, ...]:
+    return tuple(math.ceil(listings * number / LOOKS) for number in range(1, LOOKS + 1))
+
+
 def plan_of(campaign: Campaign) -> SequentialPlan:
     """It follows from what was fixed at opening, so it needs no storing."""
     task = campaign.tasks.get()
@@ -33,7 +37,7 @@ def plan_of(campaign: Campaign) -> SequentialPlan:
         task.criteria[0],
         systems=tuple(str(run_id) for run_id in campaign.pins.values_list("run_id", flat=True)),
         difference=campaign.difference or 0,
-        looks=tuple(math.ceil(listings * number / LOOKS) for number in range(1, LOOKS + 1)),
+        looks=looks_at(listings),
         fixed_listings=round(listings / OVERRUN),
         winner_only=campaign.stopping == Campaign.Stopping.WINNER,
     )
@@ -46,9 +50,11 @@ def looks_of(campaign: Campaign) -> list[Look]:
 def finished_listings(campaign: Campaign) -> list[int]:
     """Those that all their annotators have judged, in the order they were handed out."""
     done = Assignment.objects.filter(task__campaign=campaign, state=Assignment.State.HELD, unanswered=0)
-    counts = done.values("need__listing").annotate(places=Count("id"), first=Min("id"))
-    wanted = campaign.annotators_per_listing * len(arms_of(campaign))
-    return list(counts.filter(places__gte=wanted).order_by("first").values_list("need__listing", flat=True))
+    # For each arm by itself: a second annotator in one does not stand in for the other.
+    in_arms = {f"arm_{n}": Count("id", filter=Q(need__arm=arm)) for n, arm in enumerate(arms_of(campaign))}
+    counts = done.values("need__listing").annotate(first=Min("id"), **in_arms)
+    finished = counts.filter(**{f"{arm}__gte": campaign.annotators_per_listing for arm in in_arms})
+    return list(finished.order_by("first").values_list("need__listing", flat=True))
 
 
 def _listings_due(campaign: Campaign, plan: SequentialPlan, earlier: list[Look]) -> list[int]:

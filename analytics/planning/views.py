@@ -62,14 +62,18 @@ def form_answer(request: HttpRequest, set_id: int) -> HttpResponse:
             form.instance, protocol, len(form.cleaned_data["runs"]), form.cleaned_data["annotators"] or 0
         )
 
-    return render(
-        request, "planning/answer.html", {"in_form": True, **_answer(listing_set.project_id, estimating)}
-    )
+    context = {"in_form": True, "task_count": len(request.POST.getlist("tasks"))}
+    return render(request, "planning/answer.html", context | _answer(listing_set.project_id, estimating))
 
 
 def plan(request: HttpRequest, campaign_id: int) -> HttpResponse:
     campaign = access_campaign(request.user, campaign_id)
-    context = {"project": campaign.project, "campaign": campaign, "sequential": sequential_summary(campaign)}
+    context = {
+        "project": campaign.project,
+        "campaign": campaign,
+        "sequential": sequential_summary(campaign),
+        "task_count": campaign.tasks.count(),
+    }
     return render(
         request,
         "planning/plan.html",

@@ -47,8 +47,8 @@ def _assess(campaign: Campaign) -> QualityReport:
 
 
 def _checks(campaign: Campaign, marks: pd.DataFrame, work: pd.DataFrame) -> Iterator[Check]:
-    standing = judgments_of(campaign).filter(status__in=["check", "repeat"])
-    screens = {
+    standing = judgments_of(campaign).filter(status__in=["check", "repeat"])  # type: ignore[misc]
+    screens: dict[int, list[Any]] = {
         pk: rest
         for pk, *rest in standing.values_list(
             "screen", "screen__annotator", "screen__kind", "screen__degraded_position", "passed"

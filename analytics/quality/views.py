@@ -14,7 +14,7 @@ from campaigns import annotators
 from campaigns.access import access_annotator, access_campaign
 from campaigns.answering import SKIP_REASONS
 from campaigns.models import Judgment
-from campaigns.questionnaire import tally_questionnaire
+from campaigns.questionnaire import parse_questionnaire, tally_questionnaire
 
 REMARK = ~Q(comment="") | ~Q(skip_reason="")
 
@@ -38,7 +38,7 @@ def annotator_list(request: HttpRequest, campaign_id: int) -> HttpResponse:
         "project": campaign.project,
         "campaign": campaign,
         "found": found,
-        "flagged": sum(bool(quality.flags) for quality in people.values()),
+        "flagged": sum(bool(quality and quality.flags and not one.excluded_at) for one, quality, _ in rows),
         "page": page_of(request, rows, 100),
         "tallies": tally_questionnaire(campaign),
     }
@@ -57,6 +57,12 @@ def annotator_page(request: HttpRequest, annotator_id: int) -> HttpResponse:
         "annotator": annotator,
         "quality": by_annotator(answer(campaign, Assessment()).value).get(annotator.pk),
         "practice": practice.aggregate(total=Count("id"), right=Count("id", filter=Q(passed=True))),
+        # In the order asked: PostgreSQL does not keep the order of an object's keys.
+        "replies": [
+            (question, annotator.questionnaire_answers[question])
+            for question in parse_questionnaire(campaign.questionnaire)
+            if question in annotator.questionnaire_answers
+        ],
         "page": page,
         "remarks": [(judgment, SKIP_REASONS.get(judgment.skip_reason)) for judgment in page],
     }

@@ -37,7 +37,7 @@ class CustomScale(Scale):
         questions = forms.CharField(
             initial=EXAMPLE,
             max_length=5000,
-            validators=[parse_questions],
+            validators=[parse_questions],  # type: ignore[list-item]
             widget=forms.Textarea({"rows": 3}),
             help_text="One a line: a short name, a colon, the question, then each label after a | sign.",
         )

@@ -62,7 +62,7 @@ class ErrorSpans(Protocol):
             label="MQM categories",
             initial=MQM,
             max_length=5000,
-            validators=[parse_weights],
+            validators=[parse_weights],  # type: ignore[list-item]
             widget=forms.Textarea({"rows": 4}),
             help_text="One a line, with the weights of a minor and a major error.",
         )

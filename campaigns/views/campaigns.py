@@ -42,6 +42,9 @@ def new_campaign(request: HttpRequest, set_id: int) -> HttpResponse:
 
 def overview(request: HttpRequest, campaign_id: int) -> HttpResponse:
     campaign = access_campaign(request.user, campaign_id)
+    if "HX-Request" in request.headers and campaign.state != Campaign.State.OPEN:
+        # The page is following a campaign that has stopped, perhaps by its own plan.
+        return HttpResponse(headers={"HX-Refresh": "true"})
     page = page_of(request, campaign.annotators.all(), 100)
     context = {
         "project": campaign.project,
@@ -93,8 +96,9 @@ def settings(request: HttpRequest, campaign_id: int) -> HttpResponse:
 @require_POST
 def open_campaign(request: HttpRequest, campaign_id: int) -> HttpResponse:
     campaign = access_campaign(request.user, campaign_id)
+    next_step = "The links work again." if campaign.opened_at else "Send each annotator their link."
     lifecycle.open_campaign(signed_in(request), campaign)
-    messages.success(request, "The campaign is open. Send each annotator their link.")
+    messages.success(request, f"The campaign is open. {next_step}")
     return redirect(campaign)
 
 

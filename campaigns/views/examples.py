@@ -5,7 +5,7 @@ from django.views.decorators.http import require_POST
 from accounts.pages import cleaned, posted, refusals_into
 from campaigns.access import access_campaign, access_example, examples_of
 from campaigns.examples import add_example, answer_in_words
-from campaigns.forms import ExampleForm, ExplanationForm, lines_of
+from campaigns.forms import ExampleForm, ExplanationForm
 
 
 def examples(request: HttpRequest, campaign_id: int) -> HttpResponse:
@@ -13,7 +13,7 @@ def examples(request: HttpRequest, campaign_id: int) -> HttpResponse:
     form = ExampleForm(posted(request), campaign)
     if form.is_valid():
         with refusals_into(form):
-            example = add_example(**form.cleaned_data | {"texts": lines_of(form.cleaned_data["texts"])})
+            example = add_example(**form.cleaned_data)
             return redirect("annotate:example", example.pk)
     rows = [(example, answer_in_words(example)) for example in examples_of(campaign)]
     context = {"project": campaign.project, "campaign": campaign, "form": form, "rows": rows}

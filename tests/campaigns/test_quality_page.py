@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from analytics import stored
 from campaigns import crowd
-from campaigns.annotators import add_annotators
+from campaigns.annotators import add_annotators, exclude, start
 from campaigns.examples import add_example
 from campaigns.lifecycle import open_campaign
 from campaigns.models import Screen
@@ -91,3 +91,19 @@ def test_excluding_needs_a_reason_and_can_be_undone(project, as_lead):
     page = as_lead.post(reverse("quality:restore", args=[annotator.pk]), follow=True)
     assert "excluded</span>" not in page.text
     assert list(project.log.values_list("action", flat=True)[:2]) == ["restored", "excluded"]
+
+
+def test_an_excluded_annotator_no_longer_needs_a_look(project, lead, as_lead):
+    campaign = study.opened(project, 4)
+    simulate(campaign.annotators.get(), study.careful(), lambda: 0.2)
+    url = reverse("quality:annotators", args=[campaign.pk])
+    assert "1 annotator needs a look" in as_lead.get(url).text
+    exclude(lead, campaign.annotators.get(), "too fast")
+    assert "No annotator needs a look" in as_lead.get(url).text
+
+
+def test_questionnaire_answers_stand_in_the_order_asked(project, as_lead):
+    annotator = study.opened(project, questionnaire="Native language?\nAge?").annotators.get()
+    start(annotator, {"Age?": "30", "Native language?": "German"})
+    page = as_lead.get(reverse("quality:annotator", args=[annotator.pk])).text
+    assert page.index("Native language?") < page.index("Age?")

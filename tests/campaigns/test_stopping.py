@@ -5,13 +5,13 @@ import pytest
 from django.urls import reverse
 from scipy.stats import norm
 
-from analytics.planning.looks import queue_due_looks
+from analytics.planning.looks import finished_listings, queue_due_looks
 from analytics.planning.summary import sequential_summary
 from campaigns.annotators import exclude
 from campaigns.leasing import work_for
 from campaigns.models import Screen
 from campaigns.records import marks_of
-from campaigns.simulation import answer_screen, simulate_block
+from campaigns.simulation import answer_screen, simulate, simulate_block
 from core.errors import Refusal
 from tests import study
 from tests.threads import in_threads
@@ -130,3 +130,30 @@ def test_the_plan_takes_its_spread_and_pace_from_a_pilot(project, api):
     assert plan["sd"] == pytest.approx(sd)
     assert plan["listings"] == math.ceil(((norm.ppf(1 - 0.025 / 3) + norm.ppf(0.8)) * sd / 4) ** 2)
     assert plan["hours"] == pytest.approx(plan["judgments"] * 5 / 3600)
+
+
+def test_the_plan_counts_the_judgments_of_both_picture_arms(project, api):
+    campaigns = [study.draft(project, 4, pictures=True, picture_arms=arms) for arms in (False, True)]
+    plans = [api.get(reverse("api:plan", args=[campaign.pk])).json() for campaign in campaigns]
+    assert [plan["judgments"] for plan in plans] == [12, 24]
+
+
+def test_a_listing_is_finished_only_when_both_arms_have_judged_it(project):
+    campaign = study.opened(project, 10, annotators=2, pictures=True, picture_arms=True, overlap=True)
+    campaign.annotators.update(arm="listing only", started_at=campaign.opened_at, beyond_share=True)
+    for annotator in campaign.annotators.all():
+        simulate(annotator, study.careful())
+    assert finished_listings(campaign) == []
+    campaign.annotators.create(name="Other arm", beyond_share=True)
+    simulate(campaign.annotators.last(), study.careful())
+    assert len(finished_listings(campaign)) == 10
+
+
+def test_the_form_says_when_a_sequential_plan_would_look_too_late_or_has_two_tasks(project, as_lead):
+    campaign = study.draft(project, 200)
+    url = reverse("planning:form_answer", args=[campaign.listing_set_id])
+    form = {"runs": [pin.run_id for pin in campaign.pins.all()], "annotators_per_listing": 1}
+    form |= {"tasks": ["adequacy"], "stopping": "sequential", "difference": 1}
+    assert "40, 80, 120, 160, 200 listings. That is later than needed" in as_lead.post(url, form).text
+    assert "2, 4, 6, 8, 10 listings, and" in as_lead.post(url, form | {"sample_size": 10}).text
+    assert "choose one task" in as_lead.post(url, form | {"tasks": ["adequacy", "preference"]}).text
