@@ -73,9 +73,9 @@ def test_a_lost_connection_does_not_move_the_answers(project, open_page):
 
 def test_work_goes_on_by_itself_after_a_pause(project, open_page):
     campaign = study.opened(project, 1)
-    page = begin(open_page, campaign.annotators.get())
+    page = open_page(campaign.annotators.get().path)
     page.clock.install()
-    page.reload()
+    page.get_by_role("button", name="Start").click()
     expect(page.locator(".screen")).to_be_visible()
     pause_campaign(None, campaign)
     press(page, "1")
