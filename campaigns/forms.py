@@ -128,7 +128,9 @@ class DraftForm(RunningCampaignForm):
         ]
 
     def chosen_tasks(self) -> dict[str, dict[str, Any]]:
-        return {name: self.option_forms[name].cleaned_data for name in self.cleaned_data["tasks"]}
+        # Questions about the listing come first: its translations would explain it.
+        names = sorted(self.cleaned_data["tasks"], key=lambda name: PROTOCOLS[name].screen_size > 0)
+        return {name: self.option_forms[name].cleaned_data for name in names}
 
 
 class AnnotatorsForm(forms.Form):

@@ -76,14 +76,11 @@ def _step(annotator: Annotator, tasks: list[Task], team: int) -> tuple[bool, Wor
         task: pool.count_free_needs(annotator.pk, task.pk, annotator.arm, most=BLOCK_LISTINGS * team)
         for task in tasks
     }
+    # For these tasks `free` is exact, being under the cap of its query.
+    ending = [task for task in tasks if free[task] < BLOCK_LISTINGS * team]
     task = next((task for task in tasks if allowed[task] and free[task]), None)
-    if task is None and not annotator.from_crowd:
-        for ending in (task for task in tasks if 0 < free[task] < BLOCK_LISTINGS * team):
-            if needs := pool.lock_stranded_needs(
-                annotator, ending, _even_share(annotator.campaign, ending, team), BLOCK_LISTINGS
-            ):
-                _lease(annotator, ending, needs)
-                return True, Work(screens, Outlook.MORE)
+    if task is None and _lease_stranded(annotator, [task for task in ending if free[task]], team):
+        return True, Work(screens, Outlook.MORE)
     if task is None:
         can_go_on = any(free.values()) and not annotator.from_crowd
         return False, Work(screens, Outlook.SHARE_DONE if can_go_on else Outlook.DONE)
@@ -101,19 +98,26 @@ def _step(annotator: Annotator, tasks: list[Task], team: int) -> tuple[bool, Wor
         allowed[task], free[task] = allowed[task] - leased, free[task] - leased
     later = 0.0
     for task in tasks:
-        # `free` is exact only when it is under the cap of its query.
-        listings = (
-            min(allowed[task], free[task]) if free[task] < BLOCK_LISTINGS * (team - 1) else allowed[task]
-        )
+        listings = min(allowed[task], free[task]) if task in ending else allowed[task]
         later += listings * task.screen_count / max(1, task.place_count)
     return False, Work(screens, Outlook.MORE, round(later * (1 + annotator.campaign.check_rate / 100)))
+
+
+def _lease_stranded(annotator: Annotator, tasks: list[Task], team: int) -> bool:
+    """Someone who has done their share also gets the listings that the others could not complete."""
+    for task in [] if annotator.from_crowd else tasks:
+        share = _even_share(annotator.campaign, task, team)
+        if needs := pool.lock_stranded_needs(annotator, task, share, BLOCK_LISTINGS):
+            _lease(annotator, task, needs)
+            return True
+    return False
 
 
 def _share(annotator: Annotator, task: Task, team: int) -> int:
     """The listings of a task that one annotator gets. Uneven workloads make a verdict less safe."""
     campaign = annotator.campaign
     if annotator.from_crowd:
-        return campaign.crowd_listings
+        return min(campaign.crowd_listings, campaign.planned_listings)
     return campaign.planned_listings if annotator.beyond_share else _even_share(campaign, task, team)
 
 

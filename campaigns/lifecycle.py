@@ -16,7 +16,7 @@ from campaigns.models import Campaign, Candidate, Need, Screen, Task
 from campaigns.workload import entries, needs_for, sample, screens_for
 from core.errors import Refusal
 from listings.models import ListingSet
-from listings.sets import CHUNK
+from listings.turns import delete_in_turns
 from worker.attempts import Attempt
 from worker.jobs import enqueue
 
@@ -156,8 +156,7 @@ def purge_campaign(campaign_id: int) -> None:
         Need.objects.filter(task__campaign__in=hidden),
         Candidate.objects.filter(campaign__in=hidden),
     ):
-        while chunk := list(rows.values_list("id", flat=True)[:CHUNK]):
-            rows.filter(pk__in=chunk).delete()
+        delete_in_turns(rows)
     hidden.delete()
 
 

@@ -1,13 +1,13 @@
 """From a campaign's design, saved or not, to its plan."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
 from django.core.cache import cache
 from django.db.models import Avg
 
-from analytics.planning.looks import looks_at
-from analytics.stats.planning import ONE_AND_A_SEVENTH, Plan, plan_campaign
+from analytics.stats.planning import LOOKS, ONE_AND_A_SEVENTH, Plan, plan_campaign
 from analytics.stats.spread import Spread, default_spread, measure_spread
 from campaigns.drafts import protocol_of
 from campaigns.models import Campaign, Judgment
@@ -33,6 +33,10 @@ class Estimate:
     power_at_size: float | None
     # The listings after which a sequential campaign of that size looks. Empty for a fixed plan.
     looks: tuple[int, ...]
+
+
+def looks_at(listings: int) -> tuple[int, ...]:
+    return tuple(math.ceil(listings * number / LOOKS) for number in range(1, LOOKS + 1))
 
 
 def default_difference(criterion: Criterion) -> float:

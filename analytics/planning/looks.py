@@ -1,6 +1,5 @@
 """Taking a sequential campaign's looks as they fall due, and acting on them."""
 
-import math
 from dataclasses import asdict
 from datetime import timedelta
 
@@ -9,14 +8,15 @@ from django.db import IntegrityError
 from django.db.models import Count, Max, Min, Q
 from django.utils import timezone
 
+from analytics.planning.estimates import estimate_saved, looks_at
 from analytics.planning.models import StoredLook
-from analytics.stats.planning import LOOKS
 from analytics.stats.sequential import Look, SequentialPlan, next_look, take_look
 from campaigns.lifecycle import close_campaign, note_change, retire_runs
 from campaigns.models import Assignment, Campaign
 from campaigns.progress import all_judged
 from campaigns.records import COUNTED, marks_of
 from campaigns.workload import arms_of
+from core.errors import Refusal
 from worker.attempts import Attempt
 from worker.jobs import enqueue
 from worker.models import Job
@@ -25,12 +25,7 @@ from worker.models import Job
 OVERRUN = 1.1
 
 
-def looks_at(listings: int) -> tuple[int, ...]:
-    return tuple(math.ceil(listings * number / LOOKS) for number in range(1, LOOKS + 1))
-
-
 def plan_of(campaign: Campaign) -> SequentialPlan:
-    """It follows from what was fixed at opening, so it needs no storing."""
     task = campaign.tasks.get()
     listings = task.needs.count() // len(arms_of(campaign))
     return SequentialPlan(
@@ -38,9 +33,18 @@ def plan_of(campaign: Campaign) -> SequentialPlan:
         systems=tuple(str(run_id) for run_id in campaign.pins.values_list("run_id", flat=True)),
         difference=campaign.difference or 0,
         looks=looks_at(listings),
-        fixed_listings=round(listings / OVERRUN),
+        fixed_listings=campaign.looks.values_list("fixed_listings", flat=True).first()
+        or _fixed_listings(campaign, listings),
         winner_only=campaign.stopping == Campaign.Stopping.WINNER,
     )
+
+
+def _fixed_listings(campaign: Campaign, listings: int) -> int:
+    """What savings are counted against. A sample larger than the plan asks for must not swell them."""
+    try:
+        return min(round(listings / OVERRUN), estimate_saved(campaign).plan.listings)
+    except Refusal:
+        return round(listings / OVERRUN)
 
 
 def looks_of(campaign: Campaign) -> list[Look]:
@@ -89,6 +93,7 @@ def take_looks(attempt: Attempt, campaign_id: int) -> None:
         stored = StoredLook(
             campaign=campaign,
             number=len(earlier) + 1,
+            fixed_listings=plan.fixed_listings,
             listing_ids=listing_ids,
             last_screen_id=campaign.tasks.aggregate(last=Max("screens"))["last"],
             excluded_ids=excluded_ids(campaign),

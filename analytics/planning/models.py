@@ -10,6 +10,8 @@ class StoredLook(models.Model):
     number = models.PositiveSmallIntegerField()
     # An analytics.stats.sequential.Look. It knows systems by their runs' ids, since names can change.
     result = models.JSONField()
+    # The size of the fixed plan that savings are counted against.
+    fixed_listings = models.PositiveIntegerField()
     # What it saw, so that the effect of a later exclusion can be shown beside it.
     listing_ids = models.JSONField()
     last_screen_id = models.BigIntegerField()

@@ -25,6 +25,7 @@ from listings.pictures import picture_response
 
 # How far Back reaches after a reload.
 HISTORY = 10
+LONGEST_FEEDBACK = 20_000
 
 
 def _annotator(request: HttpRequest, secret: str) -> Annotator:
@@ -114,7 +115,9 @@ def answers(request: HttpRequest, secret: str) -> HttpResponse:
 @require_POST
 def feedback(request: HttpRequest, secret: str) -> HttpResponse:
     annotator, body = _annotator(request, secret), json_body(request)
-    annotator.feedback = cleaned(FeedbackForm(body if isinstance(body, dict) else {}))["text"]
+    text = cleaned(FeedbackForm(body if isinstance(body, dict) else {}))["text"]
+    if text not in annotator.feedback:
+        annotator.feedback = f"{annotator.feedback}\n\n{text}".strip()[-LONGEST_FEEDBACK:]
     annotator.save(update_fields=["feedback"])
     return JsonResponse({"stored": True})
 

@@ -189,3 +189,16 @@ def test_the_page_speaks_the_browsers_language_unless_the_lead_chose_one(campaig
     campaign.language = "en"
     campaign.save()
     assert '<html lang="en">' in visit.client.get(visit.path).text
+
+
+def test_a_second_closing_comment_is_added_to_the_first(campaign, visit):
+    for text in ("Too long.", "Too long.", "But fun."):
+        visit.post("feedback", {"text": text})
+    assert campaign.annotators.first().feedback == "Too long.\n\nBut fun."
+
+
+def test_a_crowd_participant_is_told_how_many_screens_there_really_are(project):
+    campaign = study.opened(project, 15, annotators=1)
+    campaign.annotators.update(from_crowd=True)
+    work = Visit(campaign.annotators.get()).work()
+    assert len(work["screens"]) + work["later"] == 15 * 3

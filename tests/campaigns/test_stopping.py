@@ -157,3 +157,11 @@ def test_the_form_says_when_a_sequential_plan_would_look_too_late_or_has_two_tas
     assert "40, 80, 120, 160, 200 listings. That is later than needed" in as_lead.post(url, form).text
     assert "2, 4, 6, 8, 10 listings, and" in as_lead.post(url, form | {"sample_size": 10}).text
     assert "choose one task" in as_lead.post(url, form | {"tasks": ["adequacy", "preference"]}).text
+
+
+def test_a_sample_larger_than_the_plan_does_not_swell_the_saving(project, api):
+    campaign = study.opened(project, 100, ["direct_assessment"], **SEQUENTIAL | {"difference": 20})
+    run_to_the_end(campaign, opinion(3))
+    planned = api.get(reverse("api:plan", args=[campaign.pk])).json()["listings"]
+    assert planned < 40
+    assert sequential_summary(campaign).saving.fixed_judgments == 3 * planned
