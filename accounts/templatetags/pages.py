@@ -3,7 +3,7 @@
 from typing import Any
 
 from django import template
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.translation import get_language_info
 
@@ -27,10 +27,7 @@ def links_are_local(context: template.RequestContext) -> bool:
 @register.simple_tag
 def tab(label: str, route: str, pk: Any, current: str) -> str:
     """A link of a tab bar, marked if `current` is its label."""
-    try:
-        url = reverse(route, args=[pk])
-    except NoReverseMatch:
-        return ""
+    url = reverse(route, args=[pk])
     return format_html(
         '<a href="{}" aria-current="{}">{}</a>', url, "page" if label == current else "false", label
     )
