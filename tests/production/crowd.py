@@ -91,16 +91,17 @@ class Browser:
 
 
 class Crowd:
-    """Annotators at work in threads, each answering every `pause` seconds on average."""
+    """Annotators at work in threads, who come within `arriving` seconds and answer about every `pause`."""
 
-    def __init__(self, port, links, pause=0.05):
+    def __init__(self, port, links, pause=0.05, arriving=0):
+        self.arriving = arriving
         self.pause, self.stop, self.crashes = pause, threading.Event(), []
         self.browsers = [Browser(port, link, self.stop) for link in links]
         self.threads = [threading.Thread(target=self._work, args=[one], daemon=True) for one in self.browsers]
 
     def _work(self, browser):
         try:
-            self.stop.wait(random.uniform(0, self.pause))
+            self.stop.wait(random.uniform(0, self.arriving))
             while not self.stop.is_set():
                 due = time.monotonic() + self.pause * random.uniform(0.5, 1.5)
                 browser.judge_one()

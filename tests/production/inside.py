@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from base64 import b64decode
 from dataclasses import asdict
 
 from django.apps import apps
@@ -95,7 +96,11 @@ def report(campaign):
     page = client.get(reverse("analytics:file", args=[campaign, "report.html"]), HTTP_HOST="localhost")
     figures = answer(Campaign.objects.get(pk=campaign), AllFigures()).value
     assert page.status_code == 200 and figures
-    return {"figures": asdict(figures), "page": re.sub(r"\d\d:\d\d", "TIME", page.content.decode())}
+    text = re.sub(
+        r'base64,([^"]+)', lambda chart: b64decode(chart[1]).decode("latin-1"), page.content.decode()
+    )
+    # But for the time of day, and the random ids in charts.
+    return {"figures": asdict(figures), "page": re.sub(r'\d\d:\d\d|[0-9a-f]{10}(?=[")])', "", text)}
 
 
 def contents():
