@@ -32,7 +32,9 @@ TEAM = 200
 ROUNDS = 5
 # Whole blocks for each of ten annotators, whichever the protocol.
 ROUND_JUDGMENTS = 300
-CROWD_SECONDS = 60
+CROWD_SECONDS = 70
+# The time that a block takes, so that not everybody asks for the next one at once.
+ARRIVING_SECONDS = 30
 DASHBOARD_SECONDS = 5
 
 
@@ -56,6 +58,14 @@ class Served:
             (cpu_seconds(pid) - was) * 1000 / ROUND_JUDGMENTS
             for pid, was in zip(self.pids, before, strict=True)
         ]
+
+
+def request_cost(one: Served, path: str) -> float:
+    """CPU milliseconds for one GET."""
+    before = sum(map(cpu_seconds, one.pids))
+    for _ in range(1000):
+        one.browsers[0].request(path)
+    return sum(map(cpu_seconds, one.pids)) - before
 
 
 def cpu_seconds(pid: int) -> float:
@@ -110,6 +120,9 @@ def cost(database: str) -> list[bool]:
     for task in ("adequacy", "ranking"):
         with served(database, task=task, listings=3000, annotators_per_listing=20) as one:
             met.append(report_cost(f"{database}, {task}", median_costs(one)[0]))
+            picture = next(path for path in one.browsers[0].seen if "/pictures/" in path)
+            health, shown = request_cost(one, "/healthz"), request_cost(one, picture)
+            print(f"  a picture costs {shown:.2f} ms, and /healthz with its one query {health:.2f} ms")
     return met
 
 
@@ -143,7 +156,7 @@ def crowd(database: str) -> list[bool]:
         if database == "postgresql":
             one.site.worker("short", "long")
             one.site.start("evalsite", "sweeper")
-        with Crowd(one.site.port, one.study["links"], pause=3) as people:
+        with Crowd(one.site.port, one.study["links"], pause=3, arriving=ARRIVING_SECONDS) as people:
             lead = Browser(one.site.port, "", people.stop, {"Cookie": f"sessionid={one.study['session']}"})
             threading.Thread(target=watch_dashboard, args=[lead, one.study["campaign"]]).start()
             time.sleep(CROWD_SECONDS)

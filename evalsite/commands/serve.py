@@ -5,6 +5,10 @@ import sys
 from contextlib import nullcontext
 from urllib.parse import urlsplit
 
+from waitress import create_server
+from waitress.channel import HTTPChannel
+from waitress.server import BaseWSGIServer
+
 from core.errors import Refusal
 from evalsite.site import open_site
 from evalsite.supervisor import runners
@@ -12,6 +16,14 @@ from evalsite.supervisor import runners
 # On SQLite, more threads only lengthen the tail.
 THREADS = 4
 LARGEST_REQUEST = 16 * 2**30
+SMALL_REPLY = 2**20
+
+
+class Channel(HTTPChannel):
+    def writable(self) -> bool:
+        """A request's thread sends a small reply itself. Waitress's loop would spin until it has."""
+        sending_itself = self.requests and self.total_outbufs_len < SMALL_REPLY
+        return not sending_itself and super().writable()
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,11 +45,11 @@ def run(arguments: argparse.Namespace) -> None:
     open_site()
 
     from django.conf import settings
-    from waitress import create_server
 
     from accounts.projects import invite_first_admin
     from evalsite.wsgi import application
 
+    BaseWSGIServer.channel_class = Channel
     try:
         server = create_server(
             application,
