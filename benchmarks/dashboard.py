@@ -11,20 +11,13 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from html import unescape
+from importlib import import_module
 from multiprocessing import get_context
 from pathlib import Path
 
+from benchmarks.reporting import report
 from evalsite.environment import start_django
 from evalsite.site import open_site
-
-misses = []
-
-
-def report(name: str, measured: float, target: float | None, unit: str = "s") -> None:
-    missed = target is not None and measured > target
-    misses.extend([name] * missed)
-    goal = "" if target is None else f"(target {target:g} {unit}){' MISSED' * missed}"
-    print(f"{name:<62}{measured:8.2f} {unit:<3}{goal}", flush=True)
 
 
 def cpu_seconds(work: Callable[[], object]) -> float:
@@ -55,20 +48,23 @@ def draw_charts(browser, page: str) -> None:
         assert browser.get(unescape(address), SERVER_NAME="localhost").status_code == 200
 
 
-def the_listing_study(project, browser) -> None:
+def the_listing_study(project, browser) -> list[bool]:
     from benchmarks.judged_campaign import judged_campaign
 
     first, campaign = (judged_campaign(project, 444, 18, 3, ["adequacy", "ranking"]) for _ in range(2))
     name = "444 listings, 3 systems, 18 annotators"
-    report(f"{name}: a server's first page", cpu_seconds(lambda: page_of(browser, first)), None)
+    report(f"{name}: a server's first page", cpu_seconds(lambda: page_of(browser, first)), "s")
     draw_charts(browser, page_of(browser, first))
-    report(f"{name}: computed and shown", cpu_seconds(lambda: page_of(browser, campaign)), 1)
+    met = report(
+        f"{name}: computed and shown", cpu_seconds(lambda: page_of(browser, campaign)), "s", at_most=1
+    )
     page = page_of(browser, campaign)
     assert "Annotators rate Alpha better than Gamma" in page
-    report(f"{name}: its four charts", cpu_seconds(lambda: draw_charts(browser, page)), None)
+    report(f"{name}: its four charts", cpu_seconds(lambda: draw_charts(browser, page)), "s")
+    return [met]
 
 
-def a_million_judgments(project, browser) -> None:
+def a_million_judgments(project, browser) -> list[bool]:
     from benchmarks.judged_campaign import judged_campaign
     from campaigns.annotators import add_annotators, start
     from campaigns.leasing import work_for
@@ -89,12 +85,15 @@ def a_million_judgments(project, browser) -> None:
                 waits.append(time.monotonic() - started)
                 time.sleep(0.3)
         seconds, gigabytes = job.result()
-    report("1,000,000 judgments: the job", seconds, 15)
-    report("1,000,000 judgments: the job's memory", gigabytes, 1.5, "GB")
-    report(f"1,000,000 judgments: the slowest of {len(waits)} answers meanwhile", max(waits), 1)
     page = page_of(browser, campaign)
     assert "From 1,000,0" in page and "come in since" in page
-    report("1,000,000 judgments: the page", cpu_seconds(lambda: page_of(browser, campaign)), 0.5)
+    name = "1,000,000 judgments"
+    return [
+        report(f"{name}: the job", seconds, "s", at_most=15),
+        report(f"{name}: the job's memory", gigabytes, "GB", at_most=1.5),
+        report(f"{name}: the slowest of {len(waits)} answers meanwhile", max(waits), "s", at_most=1),
+        report(f"{name}: the page", cpu_seconds(lambda: page_of(browser, campaign)), "s", at_most=0.5),
+    ]
 
 
 def main() -> None:
@@ -103,13 +102,13 @@ def main() -> None:
         os.environ.pop("DATABASE_URL", None)
         os.environ.pop("REDIS_URL", None)
         open_site()
+        import_module("evalsite.urls")  # as a server does before it listens
         from tests import make
 
         project = make.project()
         browser = make.browser_of(make.member(project, "lead"))
-        the_listing_study(project, browser)
-        a_million_judgments(project, browser)
-    sys.exit(f"Missed: {'; '.join(misses)}" if misses else 0)
+        met = [*the_listing_study(project, browser), *a_million_judgments(project, browser)]
+    sys.exit(not all(met))
 
 
 if __name__ == "__main__":

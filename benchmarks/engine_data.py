@@ -1,4 +1,4 @@
-"""The public corpora that the engines' benchmarks read, and how those benchmarks report."""
+"""The public corpora that the engines' benchmarks read."""
 
 import sys
 from pathlib import Path
@@ -25,16 +25,3 @@ def picture_probe(part: str, data: Path = DATA) -> list[Pair]:
 def print_check(point: CurvePoint) -> None:
     if point.dev_bleu is not None:
         print(f"step {point.step}: dev BLEU {point.dev_bleu:.2f}", file=sys.stderr, flush=True)
-
-
-def report(name: str, value: float, *, at_least: float | None = None, at_most: float | None = None) -> bool:
-    """Print a figure beside its target, and say whether it meets it."""
-    met = (at_least is None or value >= at_least) and (at_most is None or value <= at_most)
-    bounds = [
-        f"{word} {bound:g}"
-        for word, bound in (("at least", at_least), ("at most", at_most))
-        if bound is not None
-    ]
-    target = f"  (target: {', '.join(bounds)}{'' if met else '; MISSED'})" if bounds else ""
-    print(f"{name}: {value:.2f}{target}", flush=True)
-    return met

@@ -14,7 +14,8 @@ from tempfile import TemporaryDirectory
 import torch
 
 from benchmarks import DATA
-from benchmarks.engine_data import multi30k, report
+from benchmarks.engine_data import multi30k
+from benchmarks.reporting import report
 from core.progress import silent
 from translation.engines import get_engine
 from translation.engines.base import Corpus, Pair, TrainingData

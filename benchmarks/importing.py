@@ -18,6 +18,7 @@ from tempfile import TemporaryDirectory
 from PIL import Image, ImageChops
 
 from benchmarks import DATA
+from benchmarks.reporting import report
 from evalsite.site import open_site
 
 ABO = DATA / "listings/abo-en"
@@ -97,17 +98,8 @@ def annotator_at_work(waits: list[float]) -> Callable[[], None]:
     return answer
 
 
-def report(name: str, value: float, unit: str, target: float, note: str = "") -> bool:
-    met = value <= target
-    print(
-        f"{name:<52}{value:7.1f} {unit:<3}(target {target:g}): {'met' if met else 'MISSED'}  {note}",
-        flush=True,
-    )
-    return met
-
-
 def report_time(name: str, cost: Cost, target: float) -> bool:
-    return report(name, cost.seconds, "s", target, f"{cost.cpu_seconds:.1f} s of CPU")
+    return report(name, cost.seconds, "s", at_most=target, note=f"{cost.cpu_seconds:.1f} s of CPU")
 
 
 def measure_listings(folder: Path) -> list[bool]:
@@ -115,8 +107,10 @@ def measure_listings(folder: Path) -> list[bool]:
     large = run_import(write_listings(folder / "large.csv", 100_000), listings=100_000, pictures=0)
     return [
         report_time("100,000 listings with two systems", large, 20),
-        report("  peak memory", large.megabytes, "MB", 300),
-        report("  CPU time against 10,000 listings", large.cpu_seconds / small.cpu_seconds, "x", 12),
+        report("  peak memory", large.megabytes, "MB", at_most=300),
+        report(
+            "  CPU time against 10,000 listings", large.cpu_seconds / small.cpu_seconds, "times", at_most=12
+        ),
     ]
 
 
@@ -142,7 +136,8 @@ def measure_answers(folder: Path) -> list[bool]:
     waits.clear()
     run_import(write_listings(folder / "large.csv", 100_000), listings=100_000, pictures=0, meanwhile=answer)
     note = f"of {len(waits)}, median {median(waits) * 1000:.0f} ms; {idle * 1000:.0f} ms without an import"
-    return [report("Slowest answer while 100,000 listings import", max(waits) * 1000, "ms", 250, note)]
+    name = "Slowest answer while 100,000 listings import"
+    return [report(name, max(waits) * 1000, "ms", at_most=250, note=note)]
 
 
 CASES = {

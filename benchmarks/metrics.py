@@ -21,6 +21,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 import sacrebleu
 
 from benchmarks import DATA
+from benchmarks.reporting import report
 from evalsite.cli import main
 from exchange.formats.lines import read_lines
 from translation.metrics import METRICS, Settings, load
@@ -58,9 +59,9 @@ def median(seconds: list[float]) -> float:
     return sorted(seconds)[len(seconds) // 2]
 
 
-def report(what: str, measured: str, target: str, met: bool) -> bool:
-    print(f"{what}: {measured} (target: {target}) {'ok' if met else 'MISSED'}", flush=True)
-    return met
+def report_speed(name: str, seconds: float, their_seconds: float, target: float) -> bool:
+    note = f"{seconds:.2f} s against {their_seconds:.1f} s"
+    return report(name, their_seconds / seconds, "times faster", at_least=target, note=note)
 
 
 def whole_command() -> list[bool]:
@@ -73,10 +74,9 @@ def whole_command() -> list[bool]:
         for path, theirs in zip(SYSTEMS, json.loads(output), strict=True)
         for name, label in THEIR_NAMES.items()
     )
-    speed = f"{seconds:.2f} s against {their_seconds:.1f} s, {their_seconds / seconds:.1f} times faster"
     return [
-        report("Whole command", speed, "5 times", their_seconds >= 5 * seconds),
-        report("Largest difference in score", f"{gap:.1e}", "under 1e-8", gap < 1e-8),
+        report_speed("Whole command", seconds, their_seconds, 5),
+        report("Largest difference in score", gap, at_most=1e-8),
     ]
 
 
@@ -90,8 +90,7 @@ def ter_alone() -> bool:
     ter.score(runs[0], references)
     their_seconds = sum(timed(theirs.corpus_score, run, None) for run in runs)
     seconds = median([sum(timed(ter.score, run, references) for run in runs) for _ in range(REPEATS)])
-    speed = f"{seconds:.2f} s against {their_seconds:.1f} s, {their_seconds / seconds:.0f} times faster"
-    return report("TER, warm and in process", speed, "30 times", their_seconds >= 30 * seconds)
+    return report_speed("TER, warm and in process", seconds, their_seconds, 30)
 
 
 def ten_times_the_input() -> bool:
@@ -107,8 +106,8 @@ def ten_times_the_input() -> bool:
     with tempfile.TemporaryDirectory() as folder:
         small = median([seconds(Path(folder), 1) for _ in range(REPEATS)])
         large = seconds(Path(folder), 10)
-    growth = f"{large:.1f} s against {small:.2f} s, {large / small:.1f} times as long"
-    return report("Ten times the input", growth, "at most 12 times", large <= 12 * small)
+    note = f"{large:.1f} s against {small:.2f} s"
+    return report("Ten times the input", large / small, "times as long", at_most=12, note=note)
 
 
 def succeed(arguments: list[object]) -> None:
@@ -126,9 +125,7 @@ def repeated_word() -> bool:
         metric.score(["new red new"] * len(references), [[text] for text in references])
         slowest[name] = max(timed(metric.score, references[:1], [[text]]) for text in references)
     name = max(slowest, key=slowest.__getitem__)
-    return report(
-        "One word 500 times", f"{slowest[name]:.2f} s at most ({name})", "under 2 s", slowest[name] < 2
-    )
+    return report(f"One word 500 times, in the slowest metric ({name})", slowest[name], "s", at_most=2)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,8 @@ from tempfile import TemporaryDirectory
 from sacrebleu import corpus_bleu
 
 from benchmarks import DATA
-from benchmarks.engine_data import TEST_2016, multi30k, print_check, report
+from benchmarks.engine_data import TEST_2016, multi30k, print_check
+from benchmarks.reporting import report
 from evalsite.commands.train import add_engine_options, chosen_options
 from translation.engines import ENGINES
 from translation.engines.base import Monitor, TrainingData

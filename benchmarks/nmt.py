@@ -9,7 +9,8 @@ from tempfile import TemporaryDirectory
 
 from sacrebleu import corpus_bleu, corpus_chrf, corpus_ter
 
-from benchmarks.engine_data import TEST_2016, multi30k, print_check, report
+from benchmarks.engine_data import TEST_2016, multi30k, print_check
+from benchmarks.reporting import report
 from translation.engines.base import Monitor, TrainingData
 from translation.engines.models import load
 from translation.engines.training import train

@@ -15,7 +15,8 @@ import numpy as np
 from sacrebleu import corpus_bleu, corpus_chrf, corpus_ter
 
 from benchmarks import DATA
-from benchmarks.engine_data import TEST_2016, multi30k, print_check, report
+from benchmarks.engine_data import TEST_2016, multi30k, print_check
+from benchmarks.reporting import report
 from exchange.formats.lines import read_lines
 from translation.engines.base import Monitor, Pair, TrainingData
 from translation.engines.models import Model, load

@@ -10,8 +10,9 @@ from tempfile import TemporaryDirectory
 from sacrebleu import corpus_bleu, corpus_chrf, corpus_ter
 
 from benchmarks import DATA
-from benchmarks.engine_data import print_check, report
+from benchmarks.engine_data import print_check
 from benchmarks.pbsmt import warm_up
+from benchmarks.reporting import report
 from translation.engines.base import Monitor, Pair, TrainingData
 from translation.engines.models import load
 from translation.engines.training import train

@@ -5,8 +5,9 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.engine_data import TEST_2016, multi30k, print_check, report
+from benchmarks.engine_data import TEST_2016, multi30k, print_check
 from benchmarks.pbsmt import bleu, loading_seconds, peak_megabytes, warm_up
+from benchmarks.reporting import report
 from translation.engines.base import Monitor, Pair, TrainingData
 from translation.engines.models import load
 from translation.engines.training import train

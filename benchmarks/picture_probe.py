@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.engine_data import picture_probe, print_check, report
+from benchmarks.engine_data import picture_probe, print_check
+from benchmarks.reporting import report
 from translation.engines.base import Monitor, Pair, TrainingData
 from translation.engines.experiments import shuffle_pictures
 from translation.engines.models import Model, load
