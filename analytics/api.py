@@ -91,7 +91,7 @@ class Results(Endpoint):
         found = answer(campaign, AllFigures())
         if found.value is None:
             return _not_yet(campaign, found)
-        dashboard = dashboard_of(campaign, found.value)
+        dashboard = dashboard_of(self.user, campaign, found.value)
         shown = {
             "verdicts": {
                 v.finding.criterion.name: " ".join((*v.sentences, *v.caveats)) for v in dashboard.verdicts

@@ -209,7 +209,7 @@ def _answers(
         "judgment__screen__listing", "candidate", "judgment__screen__annotator__name", "value", "status"
     )
     labels = {point.value: point.label for point in criterion.points}
-    answers = defaultdict(list)
+    answers: dict[tuple[int, int | None], list[Given]] = defaultdict(list)
     for listing_id, candidate_id, name, value, status in rows.order_by("judgment__screen__annotator", "id"):
         answers[listing_id, candidate_id].append(Given(name, value, labels.get(value, ""), status))
     return answers

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
+from accounts.models import User
 from analytics.figures import Finding, agreement, pairs, people, summary, systems, topics_of
 from analytics.overview import Overview
 from analytics.planning.summary import SequentialSummary, sequential_summary
 from analytics.stats.results import Pair
-from analytics.stats.verdict import counted
+from analytics.stats.verdict import about_anova, counted
 from analytics.tables import Table
 from campaigns.models import Campaign
 from core.charts import Chart
@@ -86,7 +87,9 @@ class Dashboard:
         return found
 
 
-def dashboard_of(campaign: Campaign, overview: Overview, criteria: Sequence[str] = ()) -> Dashboard:
+def dashboard_of(
+    user: User, campaign: Campaign, overview: Overview, criteria: Sequence[str] = ()
+) -> Dashboard:
     """Of the named criteria, or of all."""
     topics, sequential = topics_of(campaign), sequential_summary(campaign)
     planned = sequential.criterion if sequential else None
@@ -99,7 +102,7 @@ def dashboard_of(campaign: Campaign, overview: Overview, criteria: Sequence[str]
     ]
     judged = [finding for finding in findings if finding.result.overall.n]
     compared = any(finding.result.systems for finding in judged)
-    metrics = summary.metrics_of(campaign) if compared else MetricTable()
+    metrics = summary.metrics_of(campaign, user) if compared else MetricTable()
     parts = _present(
         _systems(judged, metrics),
         _groups(judged, final=overview.analysis.planned_listings is None),
@@ -144,7 +147,7 @@ def _verdict(finding: Finding, looks: SequentialSummary | None) -> Verdict:
 
 def _systems(findings: Sequence[Finding], metrics: MetricTable) -> Part | None:
     table = summary.summary_table(findings, metrics)
-    return table and Part("Systems", tables=[table], job=metrics.job)
+    return Part("Systems", tables=[table], job=metrics.job) if table else None
 
 
 def _groups(findings: Sequence[Finding], *, final: bool) -> Part | None:
@@ -172,8 +175,8 @@ def _details(finding: Finding) -> Part:
     else:
         chart, table = systems.answers_chart(finding), systems.answers_table(finding)
         more = _present(systems.scores_table(finding), systems.standardised_table(finding))
-        label = "Rank ranges, adjusted means and z-scores"
-        notes += [systems.anova_sentence(finding)] if result.pairs else []
+        label = f"Rank ranges{', z-scores' * bool(result.standardised)} and adjusted means"
+        notes += [about_anova(result.anova)] if result.pairs else []
     tables, folds = (
         _present(pairs.pairs_table(finding)),
         [Fold(label, more)] * bool(result.systems),
@@ -221,8 +224,7 @@ def _agreement(findings: Sequence[Finding]) -> Part | None:
         [agreement.agreement_sentence(finding) for finding in findings],
         tables=_present(agreement.agreement_table(findings)),
         folds=[
-            Fold(f"{f.label}: the κ matrix, and each annotator", agreement.kappa_tables(f))
-            for f in overlapping
+            Fold(f"{f.label}: each annotator with the others", agreement.kappa_tables(f)) for f in overlapping
         ],
         links=[Link(f"{f.label}: where annotators disagree most", f.behind()) for f in overlapping],
     )

@@ -6,7 +6,7 @@ from importlib.metadata import version
 from accounts.templatetags.pages import language_name
 from analytics.dashboard import Dashboard
 from analytics.figures import Finding
-from analytics.stats.verdict import counted
+from analytics.stats.verdict import counted, listed
 from campaigns.access import pinned_runs
 from campaigns.models import Campaign
 
@@ -27,13 +27,9 @@ def methods_of(dashboard: Dashboard) -> list[str]:
     done = [*_material(campaign), *_design(campaign), *_work(dashboard)]
     paragraphs, metrics = [" ".join(done), " ".join(_analysis(dashboard))], dashboard.metrics
     if metrics.ready:
-        signatures = _listed([f"{column.label} ({column.signature})" for column in metrics.columns])
+        signatures = listed([f"{column.label} ({column.signature})" for column in metrics.columns])
         paragraphs.append(f"The automatic metrics are {signatures}. {metrics.method}")
     return paragraphs
-
-
-def _listed(items: list[str]) -> str:
-    return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
 
 
 def _material(campaign: Campaign) -> Iterator[str]:
@@ -50,7 +46,7 @@ def _material(campaign: Campaign) -> Iterator[str]:
     if not campaign.imported and 0 < campaign.planned_listings < listing_set.listing_count:
         listings = f"a random sample (seed {campaign.seed}) of {campaign.planned_listings:,} from {listings}"
     if systems:
-        yield f"We evaluated {counted(len(systems), 'system')} ({_listed(systems)}) on {listings}."
+        yield f"We evaluated {counted(len(systems), 'system')} ({listed(systems)}) on {listings}."
     else:
         yield f"We studied {listings}."
 
@@ -102,7 +98,7 @@ def _work(dashboard: Dashboard) -> Iterator[str]:
         for status, why in LEFT_OUT.items()
         if status in overview.screens
     ]:
-        yield f"These screens do not enter the results: {_listed(left)}."
+        yield f"These screens do not enter the results: {listed(left)}."
     if "superseded" in overview.screens:
         yield f"A correction replaced the answer on {counted(overview.screens['superseded'], 'screen')}."
     if campaign.is_running:
@@ -120,13 +116,13 @@ def _analysis(dashboard: Dashboard) -> Iterator[str]:
             looks.methods if looks and finding.by_looks else finding.result.method, []
         ).append(finding)
     for method, findings in by_method.items():
-        yield f"{_listed([finding.label for finding in findings])}: {method}"
-    if any(finding.result.groups for finding in judged):
+        yield f"{listed([finding.label for finding in findings])}: {method}"
+    if any(finding.result.groups and len(finding.result.groups.arms) > 1 for finding in judged):
         yield "Groups of annotators are compared by a one-way ANOVA on the annotators' own means."
-    if any(finding.result.agreement.annotator_pairs for finding in judged):
-        yield (
-            "Agreement is given as Krippendorff's alpha, with an interval from resampling listings (seed "
-            f"{dashboard.overview.analysis.seed}), and as Cohen's kappa, averaged over pairs of annotators "
-            "and weighted by their overlap."
-        )
+    agreements = [finding.result.agreement for finding in judged]
+    if any(found.alpha.value is not None for found in agreements):
+        seed = dashboard.overview.analysis.seed
+        yield f"Agreement is Krippendorff's alpha, with an interval from resampling listings (seed {seed})."
+    if any(found.cohen_kappa.value is not None for found in agreements):
+        yield "Cohen's kappa is averaged over pairs of annotators, weighted by their overlap."
     yield f"The analysis was made with Evalsite {version('evalsite')}."

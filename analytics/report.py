@@ -28,7 +28,7 @@ def file_response(request: HttpRequest, user: User, campaign: Campaign, file: st
     if campaign.state == Campaign.State.DRAFT:
         raise Http404
     found = answer(campaign, AllFigures(), version=request.GET.get("v", ""))
-    dashboard = dashboard_of(campaign, ready(found))
+    dashboard = dashboard_of(user, campaign, ready(found))
     if file == REPORT:
         content = report_html(dashboard, found).encode()
         response = attachment(campaign, "report", "html", content, "text/html; charset=utf-8")

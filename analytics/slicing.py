@@ -8,9 +8,7 @@ from analytics.stored import Question
 from campaigns.models import Campaign
 from campaigns.records import criteria_of, labelled, observations_of
 from core.criteria import Criterion
-from core.differences import WORD
 from core.errors import Refusal
-from exchange.formats.numbers import parse_number
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -64,21 +62,13 @@ def slice_column(campaign: Campaign, frame: "pd.DataFrame", by: str) -> "pd.Seri
     listings = campaign.listing_set.listings.order_by()
     if by == "length":
         sources = listings.values_list("id", "source").iterator()
-        return frame["listing_id"].map({pk: _words(source) for pk, source in sources})
+        return frame["listing_id"].map({pk: why.length_of(source) for pk, source in sources}).astype(float)
     if by == "picture":
         pictures = listings.values_list("id", "picture_id").iterator()
         return frame["listing_id"].map({pk: "with a picture" if has else "without" for pk, has in pictures})
     name = by.removeprefix(FIELD)
     texts = {pk: str(fields.get(name, "")) for pk, fields in listings.values_list("id", "fields").iterator()}
-    try:
-        # A field of numbers, such as a price, is cut into quarters.
-        return frame["listing_id"].map({pk: parse_number(text) for pk, text in texts.items()}).astype(float)
-    except ValueError:
-        return frame["listing_id"].map(texts).astype(object)
-
-
-def _words(text: str) -> int:
-    return sum(not token.isspace() for token in WORD.findall(text))
+    return why.field_values(name, frame["listing_id"].map(texts))
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,5 @@
 """Results are stored with what they were computed from. Large campaigns compute theirs in a job."""
 
-import hashlib
-import json
 import time
 from abc import ABC, abstractmethod
 from dataclasses import asdict, dataclass
@@ -18,6 +16,7 @@ from campaigns.access import pinned_runs
 from campaigns.models import Campaign
 from campaigns.records import results_version
 from core.errors import Refusal
+from translation.scoring.reports import digest
 from worker.attempts import Attempt
 from worker.jobs import enqueue
 from worker.models import Job
@@ -158,4 +157,4 @@ def _store(result: StoredResult) -> StoredResult:
 
 
 def _digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:32]
+    return digest(value)[:32]

@@ -4,7 +4,7 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 
-from analytics.tables import MINUS, MISSING, Cell, Table, Value
+from analytics.tables import MINUS, MISSING, Cell, Column, Table, Value
 from exchange.formats.spreadsheet import CSV_TYPE, XLSX_TYPE, csv_chunks, write_xlsx
 
 SIMULATED = "Simulated judgments: no person made them."
@@ -70,7 +70,7 @@ def _grid(table: Table, simulated: bool) -> Iterator[Sequence[Value]]:
     marked = [any(row[at].marks for row in table.rows) for at in range(len(table.columns))]
     header: list[Value] = []
     for column, has_marks in zip(table.columns, marked, strict=True):
-        header += [f"{column.label} {part}" for part in column.parts] or [column.label]
+        header += _headings(column)
         header += [f"{column.label} marks"] * has_marks
     yield header + ["simulated"] * simulated
     for line in table.lines:
@@ -79,6 +79,12 @@ def _grid(table: Table, simulated: bool) -> Iterator[Sequence[Value]]:
             values = cell.values or (None if cell.text == MISSING else cell.text,)
             row += [*values, *[None] * (len(column.parts) - len(values)), *[cell.marks] * has_marks]
         yield row + ["true"] * simulated
+
+
+def _headings(column: Column) -> list[str]:
+    if column.label.casefold() == " ± ".join(column.parts).casefold():
+        return column.label.split(" ± ")
+    return [f"{column.label} {part}" for part in column.parts] or [column.label]
 
 
 def markdown_text(text: str) -> str:

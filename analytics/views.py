@@ -47,7 +47,7 @@ def results(request: HttpRequest, campaign_id: int) -> HttpResponse:
     state = f"{_state_of(campaign, found)}-{campaign.looks.count()}"
     if request.headers.get("X-Seen") == state:
         return HttpResponse(status=204)
-    dashboard = found.value and dashboard_of(campaign, found.value, shown)
+    dashboard = found.value and dashboard_of(signed_in(request), campaign, found.value, shown)
     progress = progress_of(campaign) if campaign.is_running else []
     is_fixed = campaign.stopping == Campaign.Stopping.FIXED
     return _page(
@@ -127,7 +127,7 @@ def export(request: HttpRequest, campaign_id: int) -> HttpResponse:
         "export",
         campaign,
         found=found,
-        dashboard=found.value and dashboard_of(campaign, found.value),
+        dashboard=found.value and dashboard_of(signed_in(request), campaign, found.value),
         for_other_tools=[
             (t, format) for t in topics_of(campaign).values() if (format := format_for(t.criterion))
         ],

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil
 from textwrap import wrap
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from core.charts import Chart, Look, colour_of, label
 
@@ -46,8 +46,8 @@ def share_chart(
         names = [label(one.name, 14 if look.narrow else 20) for one in series]
         if any(names):
             across = max(1, (42 if look.narrow else 76) // (max(map(len, names)) + 4))
-            place = {"loc": "lower left", "bbox_to_anchor": (-0.12 if look.narrow else 0, 1)}
-            axes.legend(drawn, names, ncols=across, borderaxespad=0, columnspacing=0.9, **place)
+            anchor: dict[str, Any] = {"loc": "lower left", "bbox_to_anchor": (-0.12 if look.narrow else 0, 1)}
+            axes.legend(drawn, names, ncols=across, borderaxespad=0, columnspacing=0.9, **anchor)
 
     def grid(figure: "Figure", look: Look) -> None:
         axes = figure.subplots()

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from core.charts import Chart, Look, colour_of, label
 
@@ -33,6 +33,7 @@ def interval_chart(
     shares: bool = False,
     reach: float | None = None,
     note: str = "",
+    line: str = "even",
 ) -> Chart:
     """With `shares` the line is at one half, and else at 0. Intervals are cut at `reach` from it."""
     centre = 0.5 if shares else 0.0
@@ -49,7 +50,7 @@ def interval_chart(
 
         axes, most = figure.subplots(), 12 if look.narrow else 22
         axes.axvline(centre, color=look.muted, linewidth=1)
-        axes.text(centre, -0.62, "even", ha="center", va="bottom", size=8, color=look.muted)
+        axes.text(centre, -0.62, line, ha="center", va="bottom", size=8, color=look.muted)
         for row, estimate in enumerate(estimates):
             colour = colour_of(estimate.colour)
             if estimate.low is not None and estimate.high is not None:
@@ -57,7 +58,7 @@ def interval_chart(
                 axes.plot(span, [row, row], color=colour, lw=3.5, alpha=strength, solid_capstyle="round")
             face = colour if estimate.decided else look.paper
             axes.plot(estimate.value, row, "o", markersize=9, color=colour, mfc=face, mew=1.8)
-            beside = {"xycoords": ("axes fraction", "data"), "textcoords": "offset points"}
+            beside: dict[str, Any] = {"xycoords": ("axes fraction", "data"), "textcoords": "offset points"}
             axes.annotate(estimate.text, (1, row), (6, 0), va="center", weight="bold", size=10, **beside)
         names = [label(e.right, most) + (f"\nvs {label(e.left, most)}" if e.left else "") for e in estimates]
         axes.set_yticks(range(len(estimates)), names, color=look.ink, size=9 if look.narrow else 9.5)

@@ -7,8 +7,7 @@ from urllib.parse import urlencode
 from django.urls import reverse
 from django.utils.text import slugify
 
-from analytics.stats.results import Anova, CriterionResult
-from analytics.stats.verdict import p_value
+from analytics.stats.results import CriterionResult
 from analytics.tables import Cell
 from campaigns.access import pinned_runs
 from campaigns.models import Campaign
@@ -53,6 +52,11 @@ class Topic:
             return better
         return f"from {criterion.minimum:g} to {criterion.maximum:g}; {better}"
 
+    @property
+    def scale(self) -> str:
+        """The words after “on a scale”."""
+        return self.direction if self.direction.startswith("from") else f"where {self.direction}"
+
     def system(self, name: str, url: str = "") -> Cell:
         return Cell(name, colour=self.colours.get(name), url=url)
 
@@ -80,9 +84,3 @@ def topics_of(campaign: Campaign) -> dict[str, Topic]:
     if not all(slugs) or len(set(slugs)) < len(slugs):
         slugs = [f"criterion-{number}" for number in range(1, len(slugs) + 1)]
     return {c.name: Topic(c, slug, colours, url) for c, slug in zip(criteria, slugs, strict=True)}
-
-
-def anova_text(anova: Anova) -> str:
-    if anova.df is None or anova.p is None:
-        return f"not defined. {anova.reason}"
-    return f"F({anova.df[0]}, {anova.df[1]}) = {anova.f:.2f}, {p_value(anova.p)}."

@@ -9,17 +9,21 @@ from analytics.tables import MISSING, Cell, Column, Table, count, interval, numb
 
 
 def agreement_sentence(finding: Finding) -> str:
+    """Alpha leads. A ranking's Cohen's kappa depends on the systems' names, so it is left to the table."""
     found = finding.result.agreement
-    if found.cohen_kappa.value is None:
-        reason = found.cohen_kappa.reason
-        if found.observed.value is None:
-            return f"{finding.label}: agreement cannot be measured. {reason}"
-        return f"{finding.label}: {found.observed.value:.0%} of answers agree. {reason}"
-    figures = f"Cohen's kappa {written(found.cohen_kappa.value)}"
-    if found.alpha.value is not None:
-        figures += f", Krippendorff's alpha {written(found.alpha.value)}"
-    shared = f"{found.units:,} {found.unit} that two or more annotators judged"
-    return f"{finding.label}: agreement is {found.band} ({figures}), on {shared}."
+    alpha, observed = found.alpha, found.observed.value
+    if alpha.value is None:
+        opening = "agreement cannot be measured" if observed is None else f"{observed:.0%} of answers agree"
+        return f"{finding.label}: {opening}. {alpha.reason}"
+    spread = "" if alpha.low is None else f" (95% interval {interval(alpha.low, alpha.high).text})"
+    sentence = f"{finding.label}: Krippendorff's alpha is {written(alpha.value)}{spread}"
+    sentence += ", where 0 is chance and 1 is full agreement."
+    if observed is None:
+        return sentence
+    sentence += f" Two annotators give the same answer {observed:.0%} of the time"
+    if not finding.ranking and found.cohen_kappa.value is not None:
+        sentence += f", for a Cohen's kappa of {written(found.cohen_kappa.value)} ({found.band})"
+    return f"{sentence}."
 
 
 def agreement_table(findings: Sequence[Finding]) -> Table | None:
@@ -33,8 +37,10 @@ def agreement_table(findings: Sequence[Finding]) -> Table | None:
     ]
     columns += [Column("Cohen's κ"), words("Band"), Column("Weighted κ"), Column("WMT's κ")]
     columns += map(Column, ("Same answer", "Same on a repeat", "WMT's κ on repeats", "Judged by several"))
-    rows, notes = [], ["Cohen's κ is the mean over pairs of annotators, weighted by their overlap."]
-    notes.append("Its band (Landis and Koch) is a convention, not a test. Weighted κ is quadratic.")
+    rows, notes = [], ["Weighted κ is quadratic."]
+    if any(finding.result.agreement.band for finding in findings):
+        notes.append("Cohen's κ is the mean over pairs of annotators, weighted by their overlap.")
+        notes.append("Its band (Landis and Koch) is a convention, not a test.")
     for finding in findings:
         found = finding.result.agreement
         rows.append(
@@ -48,7 +54,7 @@ def agreement_table(findings: Sequence[Finding]) -> Table | None:
                 number(found.wmt_kappa.value, ".3f"),
                 number(found.observed.value, ".1%"),
                 number(found.self_agreement.value, ".1%"),
-                number(found.wmt_self and found.wmt_self.kappa, ".3f"),
+                number(found.wmt_self.kappa if found.wmt_self else None, ".3f"),
                 count(found.units, url=finding.behind()),
             ]
         )
@@ -84,8 +90,9 @@ def kappa_tables(finding: Finding) -> list[Table]:
         [Cell(one.label), count(one.count), number(one.count / total, ".1%")] for one in found.labels if total
     ]
     slug, label = finding.slug, finding.label
+    pairwise = Table(f"{slug}-kappas", f"{label}: Cohen's κ for each pair", columns, kappas, [empty, *cut])
     return [
-        Table(f"{slug}-kappas", f"{label}: Cohen's κ for each pair", columns, kappas, [empty, *cut]),
+        *[pairwise] * (found.cohen_kappa.value is not None),
         Table(f"{slug}-overlaps", f"{label}: {found.unit} that both judged", columns, overlaps, cut),
         _against_the_rest(finding),
         Table(

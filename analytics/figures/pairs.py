@@ -61,7 +61,7 @@ def _chart(topic: Topic, name: str, title: str, estimates: Sequence[Estimate], n
 def pairs_chart(finding: Finding) -> Chart | None:
     pairs, note = (
         finding.result.pairs,
-        "Bars are 95% intervals. A filled dot marks a difference that is shown.",
+        "Bars are 95% intervals. A filled dot marks two systems that can be told apart.",
     )
     if len(pairs) > MOST_PAIRS_DRAWN:
         leader = finding.result.systems[0].name
@@ -89,7 +89,7 @@ def _lead_columns(topic: Topic) -> list[Column]:
 
 def _verdict(pair: Pair) -> Cell:
     return Cell(
-        f"{pair.better} is better" if pair.better else "not tested" if pair.low is None else "not shown"
+        f"{pair.better} is better" if pair.better else "not tested" if pair.low is None else "cannot tell"
     )
 
 
@@ -120,8 +120,8 @@ def pairs_table(finding: Finding) -> Table | None:
             "These figures use all judgments so far. Their intervals hold at any time, so they are wider "
             "than those of the planned looks, which decide."
         )
-    elif any(pair.better is None for pair in pairs):
-        notes.append("A difference that is not shown may still exist.")
+    elif any(pair.better is None and pair.low is not None for pair in pairs):
+        notes.append("“Cannot tell” does not mean that there is no difference: see the interval.")
     notes += dict.fromkeys(pair.reason for pair in pairs if pair.reason)
     title = f"{finding.label}: each pair of systems"
     return Table(f"{finding.slug}-pairs", title, columns, rows, notes).without_empty_columns()
@@ -209,7 +209,7 @@ def slices_table(topic: Topic, slices: Slices, systems: Sequence[str], way: str)
         within = {"by": slices.column, "slice": part.label}
         figures = {
             system.name: number(
-                system.expected_wins and system.expected_wins.value if topic.ranking else system.summary.mean,
+                system.expected_wins.value if system.expected_wins else system.summary.mean,
                 url=topic.behind(system=system.name, **within),
             )
             for system in part.systems

@@ -1,12 +1,14 @@
 """The annotators: their progress, their groups, and what they said about themselves."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from django.utils import timezone
 
-from analytics.figures import Finding, anova_text
+from analytics.figures import Finding
 from analytics.figures.systems import MEAN_AND_SD
 from analytics.stats.results import Anova
+from analytics.stats.scales import NOT_FINAL
 from analytics.tables import MISSING, Cell, Column, Table, count, mean_and_sd, number, probability, words
 from campaigns.models import Annotator, Campaign
 from campaigns.questionnaire import tally_questionnaire
@@ -64,7 +66,15 @@ def _test_cells(anova: Anova) -> list[Cell]:
 
 _TEST = [Column("F"), Column("df", parts=("between", "within")), Column("p")]
 _NO_TEST = [Cell("")] * len(_TEST)
-_EARLY = "The p-values hold only for a campaign that was completed as planned."
+
+
+def _tested(table: Table, *, final: bool) -> Table | None:
+    """Unless `final`, without the columns of p-values, which come last."""
+    if not final:
+        end = table.columns.index(_TEST[-1])
+        rows = [row[:end] for row in table.rows]
+        table = replace(table, columns=table.columns[:end], rows=rows, notes=[*table.notes, NOT_FINAL])
+    return table if table.rows else None
 
 
 def groups_table(findings: Sequence[Finding], *, final: bool) -> Table | None:
@@ -83,17 +93,16 @@ def groups_table(findings: Sequence[Finding], *, final: bool) -> Table | None:
             rows.append(cells + (_NO_TEST if place else _test_cells(groups.anova)))
         if groups.arms:
             notes.append(f"{finding.label}: {finding.direction}.")
-        if len(groups.arms) > 1 and groups.anova.reason:
-            notes.append(f"Its ANOVA is {anova_text(groups.anova)}")
+        if len(groups.arms) > 1 and groups.anova.f is None:
+            notes.append(f"Its ANOVA is not defined. {groups.anova.reason}")
     columns = [
         words("Criterion"),
         words("Group"),
         Column("Annotators"),
-        Column("Answers", parts=MEAN_AND_SD),
+        MEAN_AND_SD,
         *_TEST,
     ]
-    notes += [_EARLY] * (not final)
-    return Table("groups", "Answers by group of annotators", columns, rows, notes) if rows else None
+    return _tested(Table("groups", "Answers by group of annotators", columns, rows, notes), final=final)
 
 
 def group_effects_table(finding: Finding, *, final: bool) -> Table | None:
@@ -121,8 +130,4 @@ def group_effects_table(finding: Finding, *, final: bool) -> Table | None:
     ]
     notes = ["The test asks whether the groups differ in this gap, over the annotators' own gaps."]
     title = f"{finding.label}: each pair of systems, by group"
-    return (
-        Table(f"{finding.slug}-groups", title, columns, rows, notes + [_EARLY] * (not final))
-        if rows
-        else None
-    )
+    return _tested(Table(f"{finding.slug}-groups", title, columns, rows, notes), final=final)

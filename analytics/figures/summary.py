@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from accounts.models import User
 from analytics.figures import Finding
 from analytics.figures.systems import human_columns
 from analytics.tables import MISSING, Cell, Column, Table, number, words
@@ -12,9 +13,9 @@ from campaigns.workload import sample
 from translation.scoring.tables import NO_OUTPUTS, MetricTable, metric_table
 
 
-def metrics_of(campaign: Campaign) -> MetricTable:
-    """On the campaign's whole sample, judged yet or not. The first call queues the job."""
-    return metric_table(pinned_runs(campaign), sample(campaign) if campaign.sample_size else None)
+def metrics_of(campaign: Campaign, user: User) -> MetricTable:
+    """On the campaign's whole sample, judged yet or not. The first call queues the job, in `user`'s name."""
+    return metric_table(pinned_runs(campaign), sample(campaign) if campaign.sample_size else None, user=user)
 
 
 def summary_table(findings: Sequence[Finding], metrics: MetricTable) -> Table | None:

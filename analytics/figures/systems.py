@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from analytics.charts.bars import Series, share_chart
-from analytics.figures import Finding, anova_text
+from analytics.figures import Finding
 from analytics.stats.results import Figure, Summary, SystemResult
 from analytics.tables import MISSING, Cell, Column, Table, count, mean_and_sd, number, words
 from core.charts import Chart
 
 MOST_SYSTEMS_DRAWN = 30
-RANK_NOTE = "The rank is the range that the differences shown leave open."
-MEAN_AND_SD = ("mean", "SD")
+RANK_NOTE = "The rank is the range that the significant differences leave open."
+MEAN_AND_SD = Column("Mean ± SD", parts=("mean", "SD"))
 RANK_RANGE = Column("Rank", parts=("from", "to"))
 
 
@@ -46,11 +46,11 @@ def human_columns(finding: Finding) -> list[tuple[Column, dict[str, Cell]]]:
         )
         for s in systems
     }
-    return [(Column(f"{finding.label} {'↑' if finding.sign > 0 else '↓'}", parts=MEAN_AND_SD), cells)]
+    return [(Column(f"{finding.label} {'↑' if finding.sign > 0 else '↓'}", parts=MEAN_AND_SD.parts), cells)]
 
 
 def scores_table(finding: Finding) -> Table:
-    columns = [words("System"), RANK_RANGE, Column("Cluster"), Column("Answers", parts=MEAN_AND_SD)]
+    columns = [words("System"), RANK_RANGE, Column("Cluster"), MEAN_AND_SD]
     columns += map(Column, ("Mean of outputs", "Adjusted", "z", "Judgments"))
     rows = [
         [
@@ -65,7 +65,7 @@ def scores_table(finding: Finding) -> Table:
         for system in finding.result.systems
     ]
     notes = [
-        f"Answers are mean ± SD, {finding.direction}.",
+        f"Mean ± SD is over judgments, {finding.direction}.",
         *[RANK_NOTE] * (not finding.by_looks),
         "“Adjusted” allows for which listings and annotators a system met.",
     ]
@@ -129,15 +129,6 @@ def standardised_table(finding: Finding) -> Table | None:
     return Table(f"{finding.slug}-z-scores", title, columns, rows, notes).without_empty_columns()
 
 
-def anova_sentence(finding: Finding) -> str:
-    if finding.result.anova.p is None:
-        return f"One-way ANOVA: {anova_text(finding.result.anova)}"
-    return (
-        f"One-way ANOVA: {anova_text(finding.result.anova)} It takes judgments to be independent, which they "
-        "are not, so it is here to compare with papers and decides nothing."
-    )
-
-
 def _answered(finding: Finding) -> list[tuple[str, Summary]]:
     result = finding.result
     return [(s.name, s.summary) for s in result.systems if s.summary.n] or [("", result.overall)]
@@ -175,7 +166,7 @@ def answers_table(finding: Finding) -> Table:
         words("System" if finding.result.systems else "Listings"),
         *map(Column, _answer_names(finding)),
     ]
-    columns.append(Column("Answers", parts=MEAN_AND_SD))
+    columns.append(MEAN_AND_SD)
     return Table(f"{finding.slug}-answers", f"{finding.label}: number of each answer", columns, rows)
 
 

@@ -43,7 +43,8 @@ def agreement_chart(tables: Tables) -> Chart | None:
         estimates,
         axis="Decided pairs ordered alike" if paired else "Pearson's correlation",
         shares=paired,
-        note="With 95% intervals. A filled dot shares the first rank. The line is chance.",
+        note="With 95% intervals." + " A filled dot shares the first rank." * bool(tables.ranks),
+        line="chance",
     )
 
 

@@ -13,7 +13,7 @@ from analytics.meta.findings import Findings, Source
 from analytics.meta.models import Evaluation
 from analytics.stats.meta import MetricScores, meta_evaluate
 from campaigns.access import pinned_runs
-from campaigns.records import COUNTED, observations_of
+from campaigns.records import COUNTED, observations_of, planned_listings_of
 from core.errors import Refusal
 from translation.models import Run
 from translation.scoring.storing import Scored, part_of, score_runs, uploaded_metrics
@@ -27,6 +27,9 @@ def evaluation_job(attempt: Attempt, evaluation_id: int) -> None:
     campaign = stored.campaign
     # Read before what it describes, so that a change meanwhile leaves this result stale.
     version, runs = version_of(campaign), pinned_runs(campaign)
+    campaign.refresh_from_db()
+    # A sequential plan stops on the systems' differences, not on how the metrics compare.
+    final = campaign.completed or planned_listings_of(campaign) is None
     criterion = criteria_for_metrics(campaign)[stored.criterion]
     scoring = score_runs(attempt, runs, recipe_for(campaign), part_of(attempt.progress, 0, 2))
     scored = scoring.metrics + uploaded_metrics(runs)
@@ -45,6 +48,7 @@ def evaluation_job(attempt: Attempt, evaluation_id: int) -> None:
         criterion,
         metrics,
         system_types={run.name: run.system.type for run in runs if run.system.type},
+        final=final,
         progress=part_of(attempt.progress, 1, 2),
     )
     sources = tuple(Source(metric.name, metric.signature, metric.formula.decimals) for metric in scored)

@@ -40,14 +40,19 @@ class Tables:
 
     @cached_property
     def ranks(self) -> dict[str, int]:
-        """By the ranking that the advice follows."""
+        """Empty while the metrics may not be tested."""
+        return self._ranking if self.findings.evaluation.final else {}
+
+    @cached_property
+    def _ranking(self) -> dict[str, int]:
+        """The one that the advice follows."""
         rankings = self.findings.evaluation.rankings
         return next((rankings[name].ranks for name in ("decided", "pearson") if name in rankings), {})
 
     @cached_property
     def metrics(self) -> list[MetricResult]:
         """The best first."""
-        places = {name: place for place, name in enumerate(self.ranks)}
+        places = {name: place for place, name in enumerate(self._ranking)}
         return sorted(self.findings.evaluation.metrics, key=lambda one: places.get(one.name, len(places)))
 
     @cached_property
@@ -73,8 +78,8 @@ class Tables:
             for metric in self.metrics
         ]
         notes = [
-            "Metrics that cannot be told apart share a rank.",
-            "Agrees: how often the metric prefers the translation that annotators preferred.",
+            *["Metrics that cannot be told apart share a rank."] * bool(self.ranks),
+            "Agrees: how often the metric prefers what the annotators preferred; its own tie counts half.",
             "Systems in order: the pairs of systems that it orders as they do.",
         ]
         return Table(

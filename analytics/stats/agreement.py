@@ -6,7 +6,7 @@ import numpy as np
 
 from analytics.stats import kappa
 from analytics.stats.alpha import NO_OVERLAP, NO_VARIATION, krippendorff_alpha
-from analytics.stats.answers import RANKING_LABELS, Answers, answers
+from analytics.stats.answers import Answers, answers
 from analytics.stats.effects import Codes, Floats, crossed
 from analytics.stats.results import Agreement, AnnotatorAgreement, Figure, KappaMatrix, Label
 from analytics.stats.rows import Rows, number, per_group, ratio
@@ -18,8 +18,9 @@ BUSIEST = f"Figures for pairs of annotators cover the {PAIRED_ANNOTATORS:,} busi
 FINE_SCALE = "On a fine scale two answers are hardly ever identical. Read alpha or the weighted kappa."
 ROUNDED = "Answers between scale points were rounded to the nearest point, halves upwards."
 PAIR_ORDER = (
-    "Each two distinct outputs of a ranking are one unit, labelled <, = or > with the systems in "
-    "alphabetical order."
+    "In a ranking, annotators agree on each two distinct outputs. Cohen's kappa takes these in the "
+    "alphabetical order of their systems, so it and its band can change when systems are renamed. No other "
+    "figure does."
 )
 
 
@@ -29,23 +30,19 @@ def agreement(rows: Rows, scale: Scale, judgments: Codes) -> Agreement:
     given = answers(rows.counted, scale)
     with_repeats = given if rows.counted is rows else answers(rows, scale)
     paired = _affordable(given, judgments)
-    pairs = kappa.annotator_pairs(paired, len(rows.annotators))
+    pairs = kappa.annotator_pairs(paired, len(rows.annotators), unordered_pairs=ranking)
     too_fine = FINE_SCALE if given.label is None else None
     cohen = _overall(pairs.kappa, pairs.overlap, too_fine)
     wmt = kappa.wmt_kappa(given) if ranking else None
     written = None if given.written_first is None else kappa.wmt_kappa_as_written(given)
     headline = written or wmt
-    names = RANKING_LABELS if ranking else [bin.label for bin in scale.bins]
-    tallies = np.bincount(
-        scale.bin_of(given.value) if given.label is None else given.label, minlength=len(names)
-    )
     self_agreement, repeats = _self_agreement(with_repeats)
     rounded = not ranking and not np.array_equal(given.value, rows.counted.texts.value)
     return Agreement(
         unit="pairs of outputs" if ranking else "outputs" if rows.systems else "listings",
         units=int((np.bincount(per_group(given.unit, crossed(given.unit, given.annotator))) > 1).sum()),
         annotator_pairs=len(pairs.overlap),
-        labels=tuple(Label(name, int(count)) for name, count in zip(names, tallies, strict=True)),
+        labels=_labels(given, scale, ranking),
         observed=_overall(pairs.observed, pairs.overlap, too_fine),
         cohen_kappa=cohen,
         band=None if cohen.value is None else kappa.band(cohen.value),
@@ -64,6 +61,15 @@ def agreement(rows: Rows, scale: Scale, judgments: Codes) -> Agreement:
         annotators=_against_the_rest(pairs, rows, judgments, too_fine),
         notes=tuple(compress((PAIR_ORDER, ROUNDED, BUSIEST), (ranking, rounded, paired is not given))),
     )
+
+
+def _labels(given: Answers, scale: Scale, ranking: bool) -> tuple[Label, ...]:
+    if ranking:
+        ties = int(np.count_nonzero(given.label == kappa.TIE))
+        return Label("One is better", len(given.value) - ties), Label("A tie", ties)
+    label = scale.bin_of(given.value) if given.label is None else given.label
+    tallies = np.bincount(label, minlength=len(scale.bins))
+    return tuple(Label(bin.label, int(count)) for bin, count in zip(scale.bins, tallies, strict=True))
 
 
 def _affordable(given: Answers, judgments: Codes) -> Answers:

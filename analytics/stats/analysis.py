@@ -26,6 +26,7 @@ def analyze(
     criteria: Sequence[Criterion],
     *,
     planned_listings: int | None = None,
+    closed: bool = False,
     by_document: bool = False,
     systems: Sequence[str] = (),
 ) -> Analysis:
@@ -41,11 +42,11 @@ def analyze(
     position    optional; the order in which a file wrote a ranking, for WMT's published kappa
 
     Give `planned_listings` unless the planned work was completed: verdicts then stay valid under repeated
-    looks. `systems` are listed even before they have judgments.
+    looks, and `closed` says that no more judgments will come. `systems` are listed even before they have any.
     """
     results = tuple(
         _criterion_result(
-            code(observations, criterion, by_document=by_document, systems=systems), planned_listings
+            code(observations, criterion, by_document=by_document, systems=systems), planned_listings, closed
         )
         for criterion in criteria
     )
@@ -73,16 +74,16 @@ def count(rows: Rows) -> tuple[Counts, Codes]:
     return Counts(len(annotator), int(listings), int(annotators), rows.documents, identical), judgments
 
 
-def _criterion_result(with_repeats: Rows, planned_listings: int | None) -> CriterionResult:
+def _criterion_result(with_repeats: Rows, planned_listings: int | None, closed: bool) -> CriterionResult:
     rows, criterion, final = with_repeats.counted, with_repeats.criterion, planned_listings is None
     scale = scale_of(criterion, rows.value)
     counts, judgments = count(rows)
     workload, overall = _workload(judgments), summarise(rows.texts.value, scale)
     systems, pairs = compare_systems(rows, scale, planned_listings)
     if not len(rows):
-        sentences: tuple[str, ...] = ("There are no judgments yet.",)
+        sentences: tuple[str, ...] = ("No judgment counts." if closed else "There are no judgments yet.",)
     elif pairs:
-        sentences = verdict.about_systems(criterion, systems, pairs, final=final)
+        sentences = verdict.about_systems(criterion, systems, pairs, ended=final or closed)
     else:
         sentences = verdict.without_pairs(criterion, systems, overall)
     scored = criterion.kind == "score"
@@ -98,7 +99,7 @@ def _criterion_result(with_repeats: Rows, planned_listings: int | None) -> Crite
         overall=overall,
         systems=systems,
         pairs=pairs,
-        anova=one_way_anova(rows.value, rows.system)
+        anova=one_way_anova(rows.value, rows.system, final=final)
         if scored
         else Anova(reason="The ranks of one screen fix each other, so an ANOVA does not apply."),
         standardised=scores.standardised(rows, tested=final) if standardise else None,

@@ -9,7 +9,7 @@ from analytics.stats.rankings import comparisons
 from analytics.stats.rows import Mask, Rows
 from analytics.stats.scales import Scale
 
-RANKING_LABELS = ("<", "=", ">")
+OUTCOMES = 3  # of a ranked pair: <, = and >
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,6 @@ def answers(rows: Rows, scale: Scale) -> Answers:
         texts.cluster[first],
         label.astype(float),
         label,
-        len(RANKING_LABELS),
+        OUTCOMES,
         texts.position[first] < texts.position[second] if written else None,
     )

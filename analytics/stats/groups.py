@@ -19,7 +19,7 @@ MOST_GROUPS = 20
 
 
 def compare_groups(rows: Rows, pairs: Sequence[Pair], *, final: bool) -> Groups | None:
-    """Unless the result is `final`, it names no difference: these tests allow for one look only."""
+    """Unless the result is `final`, it has no p-values: these tests allow for one look only."""
     if not 0 < len(rows.groups) <= MOST_GROUPS:
         return None
     if (rows.group < 0).any():
@@ -33,7 +33,7 @@ def compare_groups(rows: Rows, pairs: Sequence[Pair], *, final: bool) -> Groups 
         arms = tuple(_arm(name, values[known & (group == index)]) for index, name in enumerate(rows.groups))
         if not separate:
             return arms, Anova(reason="Some annotators are in several groups, so these are not independent.")
-        return arms, one_way_anova(values[known], group[known], "groups", "annotators")
+        return arms, one_way_anova(values[known], group[known], "groups", "annotators", final=final)
 
     if rows.criterion.kind == "score":
         arms, anova = between(means(rows.value[rows.first_of_text], member[rows.first_of_text]))
@@ -42,7 +42,7 @@ def compare_groups(rows: Rows, pairs: Sequence[Pair], *, final: bool) -> Groups 
     pairs = pairs if len(rows.groups) > 1 else ()
     tests = [between(values) for values in _by_annotator(rows, member, pairs)]
     effects = tuple(
-        ArmEffect(pair.a, pair.b, *test, p if final else None, final and p is not None and p < ALPHA)
+        ArmEffect(pair.a, pair.b, *test, p, p is not None and p < ALPHA)
         for pair, test, p in zip(pairs, tests, holm([found.p for _, found in tests]), strict=True)
     )
     return Groups(arms, anova, effects, about_groups(rows.criterion, arms, anova, effects, final=final))

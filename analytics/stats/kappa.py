@@ -33,8 +33,11 @@ def band(kappa: float) -> str:
     return "poor" if kappa < 0 else next((word for top, word in BANDS if kappa <= top), "almost perfect")
 
 
-def annotator_pairs(answers: Answers, annotators: int) -> AnnotatorPairs:
-    """Sums over two annotators' common units are products of (units, annotators) tables."""
+def annotator_pairs(answers: Answers, annotators: int, *, unordered_pairs: bool = False) -> AnnotatorPairs:
+    """Sums over two annotators' common units are products of (units, annotators) tables.
+
+    With `unordered_pairs`, weighted kappa counts each answer mirrored too, so their order does not matter.
+    """
 
     def table(values: np.ndarray, unit: Codes = answers.unit) -> sparse.csr_array:
         shape = int(unit.max(initial=0)) + 1, annotators
@@ -60,7 +63,7 @@ def annotator_pairs(answers: Answers, annotators: int) -> AnnotatorPairs:
         return _product(values.T.tocsr(), values)[first, second] / overlap
 
     spread = float(np.ptp(answers.value)) or 1.0
-    value = (answers.value - answers.value.min()) / spread
+    value = (answers.value - (TIE if unordered_pairs else answers.value.min())) / spread
     if answers.label is None:
         observed = chance = np.full(len(overlap), np.nan)
         (x, y), squares = each_mean(value), sum(each_mean(value**2))
@@ -72,13 +75,14 @@ def annotator_pairs(answers: Answers, annotators: int) -> AnnotatorPairs:
             chance, x, y = chance + one * other, x + one * point, y + other * point
             squares = squares + (one + other) * point**2
     xy = mean_product(table(value))
+    by_chance = 0 if unordered_pairs else x * y
     return AnnotatorPairs(
         first,
         second,
         overlap,
         observed,
         kappa=ratio(observed - chance, np.round(1 - chance, 13)),
-        weighted_kappa=1 - ratio(squares - 2 * xy, np.round(squares - 2 * x * y, 13)),
+        weighted_kappa=1 - ratio(squares - 2 * xy, np.round(squares - 2 * by_chance, 13)),
         offset=(x - y) * spread,
     )
 

@@ -14,6 +14,7 @@ from core.criteria import Criterion
 LONGEST_POINT_SCALE = 10  # from its lowest point to its highest
 LARGEST_RANKING = 100
 FINE_BINS = 10
+NOT_FINAL = "A p-value needs a campaign that was completed with a fixed plan."
 
 
 @dataclass(frozen=True)
@@ -70,8 +71,10 @@ def summarise(values: Floats, scale: Scale) -> Summary:
     return Summary(len(values), float(values.mean()), float(values.std(ddof=1)), distribution)
 
 
-def one_way_anova(values: Floats, group: Codes, groups: str = "systems", units: str = "judgments") -> Anova:
-    """`groups` and `units` are the words for a reason."""
+def one_way_anova(
+    values: Floats, group: Codes, groups: str = "systems", units: str = "judgments", *, final: bool = True
+) -> Anova:
+    """`groups` and `units` are the words for a reason. Its p allows for one look, so it needs `final`."""
     group = dense(group)
     sizes = np.bincount(group)
     if len(sizes) < 2:
@@ -84,4 +87,4 @@ def one_way_anova(values: Floats, group: Codes, groups: str = "systems", units: 
     if within <= 1e-22 * float(values @ values):
         return Anova(df=df, reason=f"The answers do not vary within the {groups}, so F is undefined.")
     f = float(sizes @ (centres - values.mean()) ** 2) / df[0] / (within / df[1])
-    return Anova(f, df, float(special.fdtrc(*df, f)))
+    return Anova(f, df, float(special.fdtrc(*df, f))) if final else Anova(f, df, reason=NOT_FINAL)

@@ -3,8 +3,8 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from analytics.stats.results import Agreement, Anova, CriterionResult, Figure, Groups, Pair, SystemResult
-from analytics.stats.verdict import counted, p_value
+from analytics.stats.results import Agreement, CriterionResult, Figure, Groups, Pair, SystemResult
+from analytics.stats.verdict import about_anova, counted
 from analytics.stats.why import Slices
 
 WIDTH = 100
@@ -13,15 +13,18 @@ NONE = "-"
 
 def report(result: CriterionResult) -> Iterator[str]:
     criterion, counts = result.criterion, result.counts
-    title = f"{criterion.label} ({'lower' if criterion.lower_is_better else 'higher'} is better)"
+    ranking = criterion.kind == "rank"
+    direction = f" ({'lower' if criterion.lower_is_better else 'higher'} is better)"
+    # A ranking's tables hold shares of wins, of which more is better whichever way its ranks run.
+    title = criterion.label + ("" if ranking else direction)
     yield from (title, "=" * min(len(title), WIDTH))
     yield from paragraphs(*result.verdict, *result.caveats)
     yield ""
+    noun = "ranking" if ranking else "judgment"
     yield (
-        f"{counted(counts.judgments, 'judgment')} of {counted(counts.listings, 'listing')} "
+        f"{counted(counts.judgments, noun)} of {counted(counts.listings, 'listing')} "
         f"by {counted(counts.annotators, 'annotator')}."
     )
-    ranking = criterion.kind == "rank"
     yield from _table([(_ranked if ranking else _scored)(system) for system in result.systems])
     yield from _table([_pair(pair, ranking) for pair in result.pairs])
     yield from paragraphs(*dict.fromkeys(_reasons(result)))
@@ -30,9 +33,7 @@ def report(result: CriterionResult) -> Iterator[str]:
     yield ""
     yield from paragraphs(*_agreement(result.agreement))
     if result.pairs and not ranking:
-        yield from paragraphs(
-            f"One-way ANOVA (assumes independent judgments, decides nothing): {_anova(result.anova)}"
-        )
+        yield from paragraphs(about_anova(result.anova))
     yield from paragraphs(f"Method: {result.method}")
 
 
@@ -142,12 +143,6 @@ def _agreement(agreement: Agreement) -> Iterator[str]:
 def _figure(figure: Figure) -> str:
     interval = "" if figure.low is None else f" (95% interval {figure.low:.2f} to {figure.high:.2f})"
     return f"{figure.value:.2f}{interval}"
-
-
-def _anova(anova: Anova) -> str:
-    if anova.df is None or anova.p is None:
-        return str(anova.reason)
-    return f"F({anova.df[0]}, {anova.df[1]}) = {anova.f:.2f}, {p_value(anova.p)}."
 
 
 def _range(low: int, high: int) -> str:

@@ -9,43 +9,44 @@ from analytics.stats.results import Anova, Arm, ArmEffect, Counts, Pair, Summary
 from core.criteria import Criterion
 
 MOST_PAIRS_SPELLED_OUT = 6
+MAY_DIFFER = "They may still differ: the intervals say by how much."
 
 
 def about_systems(
-    criterion: Criterion, systems: Sequence[SystemResult], pairs: Sequence[Pair], *, final: bool
+    criterion: Criterion, systems: Sequence[SystemResult], pairs: Sequence[Pair], *, ended: bool
 ) -> tuple[str, ...]:
     if len(pairs) <= MOST_PAIRS_SPELLED_OUT:
         ordered = sorted(pairs, key=lambda pair: pair.better is None)
-        sentences = [about_pair(criterion, pair, final=final) for pair in ordered]
+        sentences = [about_pair(criterion, pair, ended=ended) for pair in ordered]
         if len(pairs) > 1 and systems[0].rank_range == (1, 1):
             sentences.insert(0, f"{systems[0].name} is the best of the {len(systems)} systems.")
         return tuple(sentences)
-    yet, decided = "" if final else " yet", sum(pair.better is not None for pair in pairs)
+    yet, decided = "" if ended else " yet", sum(pair.better is not None for pair in pairs)
     if not decided:
         untested = dict.fromkeys(pair.reason for pair in pairs if pair.reason)
-        reasons = untested if all(pair.reason for pair in pairs) else ()
+        reasons = untested if all(pair.reason for pair in pairs) else (MAY_DIFFER,)
         return (f"No two of the {len(systems)} systems can be told apart{yet}.", *reasons)
     contenders = [system.name for system in systems if system.rank_range[0] == 1]
     if systems[0].rank_range == (1, 1):
         sentences = [f"{systems[0].name} is the best of the {len(systems)} systems."]
     elif contenders:
         sentences = [
-            f"No system is shown to be the best{yet}. None is shown to beat {_listed(contenders, 'or')}."
+            f"No system is shown to be the best{yet}. None is shown to beat {listed(contenders, 'or')}."
         ]
     else:
         sentences = ["Every system is beaten by another, so none is the best."]
     sentences += [
-        about_pair(criterion, pairs[0], final=final),
+        about_pair(criterion, pairs[0], ended=ended),
         f"Of the {len(pairs)} pairs of systems, {decided} can be told apart.",
     ]
-    tiers = [_listed([s.name for s in tier]) for _, tier in groupby(systems, lambda system: system.cluster)]
+    tiers = [listed([s.name for s in tier]) for _, tier in groupby(systems, lambda system: system.cluster)]
     if len(tiers) > 1:
         sentences.append(f"They fall into {len(tiers)} clusters, best first: {'; '.join(tiers)}.")
     return tuple(sentences)
 
 
-def about_pair(criterion: Criterion, pair: Pair, *, final: bool) -> str:
-    both, yet = f"{pair.a} and {pair.b}", "" if final else " yet"
+def about_pair(criterion: Criterion, pair: Pair, *, ended: bool) -> str:
+    both, yet = f"{pair.a} and {pair.b}", "" if ended else " yet"
     if pair.difference is None:
         if pair.reason == compare.NO_DECISION and pair.ties:
             return f"{both} cannot be told apart{yet}: every comparison of the two was a tie."
@@ -75,7 +76,7 @@ def about_pair(criterion: Criterion, pair: Pair, *, final: bool) -> str:
         return f"{won} {interval}."
     if low > 0:
         return f"{both} cannot be told apart{yet}, given how many pairs are tested: {seen} {interval}."
-    if not final:
+    if not ended:
         # Early in a campaign the interval is wider than the scale, and would only distract.
         return f"{both} cannot be told apart yet."
     return f"{both} cannot be told apart: {seen} {interval}, which leaves room for either to be better."
@@ -126,6 +127,8 @@ def method(criterion: Criterion, pairs: Sequence[Pair], *, by_document: bool, fi
         return "Means and sample standard deviations over judgments."
     unit = "document" if by_document else "listing"
     tested = [pair for pair in pairs if pair.low is not None]
+    if not tested:
+        return "No pair of systems could be tested."
     wording: dict[tuple[bool, ...], str] = {
         (False,): f"{unit} and by annotator",
         (True,): f"{unit} only, as there are few annotators",
@@ -134,11 +137,11 @@ def method(criterion: Criterion, pairs: Sequence[Pair], *, by_document: bool, fi
     clustering = wording.get(few, f"{unit} and, given enough of them, by annotator")
     if criterion.kind == "rank":
         model = "Each pair's share of decided comparisons is tested against one half"
-    elif tested and not any(pair.paired for pair in tested):
+    elif not any(pair.paired for pair in tested):
         model = "Differences come from a linear model with annotator effects (unpaired)"
     else:
         model = "Differences come from a linear model with listing and annotator effects"
-    family = counted(len(pairs), "pair")
+    family = counted(len(tested if final else pairs), "pair")
     rule = (
         f"Tests are two-sided at the {ALPHA:.0%} level with Holm's correction over {family}; intervals are "
         "not adjusted."
@@ -155,12 +158,11 @@ def about_groups(
     sentences = []
     if sum(arm.mean is not None for arm in arms) > 1:
         figures = _by_arm(arms, "{:.2f}")
-        if anova.p is None or anova.df is None:
+        if anova.f is None:
             sentences.append(f"The groups' mean answers are {figures}. {anova.reason}")
-        elif final:
-            test = f"F({anova.df[0]}, {anova.df[1]}) = {anova.f:.2f}, {p_value(anova.p)}"
+        elif anova.p is not None:
             finding = "differ" if anova.p < ALPHA else "cannot be told apart"
-            sentences.append(f"The groups' mean answers {finding}: {figures} ({test}).")
+            sentences.append(f"The groups' mean answers {finding}: {figures} ({_f_test(anova)}).")
         else:
             sentences.append(f"The groups' mean answers are {figures}.")
     for effect in effects:
@@ -171,10 +173,27 @@ def about_groups(
             figures = _by_arm(effect.arms, "{:.2f}")
             sentences.append(f"The groups differ on the score of {effect.a} minus {effect.b}: {figures}.")
     if not final and (sentences or effects):
-        sentences.append("A verdict on the groups needs a campaign that was completed as planned.")
+        sentences.append("A verdict on the groups needs a campaign that was completed with a fixed plan.")
     elif any(effect.anova.p is not None for effect in effects) and not any(e.differs for e in effects):
         sentences.append("The group is not shown to change the gap between any two systems.")
     return tuple(sentences)
+
+
+def about_anova(anova: Anova) -> str:
+    """Of the ANOVA on judgments."""
+    if anova.f is None:
+        return f"One-way ANOVA: not defined. {anova.reason}"
+    caution = (
+        "It takes judgments to be independent, which they are not, so it is here to compare with papers and "
+        "decides nothing."
+    )
+    return " ".join(filter(None, (f"One-way ANOVA: {_f_test(anova)}.", caution, anova.reason)))
+
+
+def _f_test(anova: Anova) -> str:
+    assert anova.df
+    statistic = f"F({anova.df[0]}, {anova.df[1]}) = {anova.f:.2f}"
+    return statistic if anova.p is None else f"{statistic}, {p_value(anova.p)}"
 
 
 def counted(count: int, noun: str) -> str:
@@ -186,12 +205,12 @@ def p_value(p: float) -> str:
 
 
 def _by_arm(arms: Sequence[Arm], pattern: str) -> str:
-    return _listed([f"{pattern.format(arm.mean)} for “{arm.name}”" for arm in arms if arm.mean is not None])
+    return listed([f"{pattern.format(arm.mean)} for “{arm.name}”" for arm in arms if arm.mean is not None])
 
 
 def _points(value: float) -> str:
     return f"{value:.2f}" if abs(value) >= 0.005 else f"{value:.1g}"
 
 
-def _listed(names: Sequence[str], word: str = "and") -> str:
-    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} {word} {names[-1]}"
+def listed(names: Sequence[str], word: str = "and") -> str:
+    return f" {word} ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))

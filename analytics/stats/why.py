@@ -1,5 +1,6 @@
 """From a figure to the listings behind it. The frames are those that `analyze` takes."""
 
+import re
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,14 +15,18 @@ from analytics.stats.rows import Rows, code, means, name_of, per_group, ratio
 from analytics.stats.scales import scale_of
 from analytics.stats.scores import z_scores
 from core.criteria import Criterion
+from core.differences import WORD
 from core.errors import Refusal
+from exchange.formats.numbers import parse_number
 
 MOST_SLICES = 12
 QUARTERS_FROM = 9  # distinct numbers
 NOT_GIVEN = "(not given)"
+# Shops number their categories, and such numbers have no order.
+_CODE = re.compile(r"(?i:[ck]ategor|(^|[\W_])(id|code)$)|[a-z]I[Dd]$")
 EXPLORATORY = (
     "Exploratory: the intervals allow neither for the number of slices nor for repeated looks, so some will "
-    "exclude zero by chance. Confirm a finding in a new campaign."
+    "stand out by chance. Confirm a finding in a new campaign."
 )
 
 
@@ -140,13 +145,29 @@ def slices(
     return Slices(column, found, int(np.count_nonzero(sizes)) - len(shown))
 
 
+def field_values(name: str, texts: pd.Series) -> pd.Series:
+    """A field of amounts, such as a price, becomes numbers, so that it is cut into quarters."""
+    texts = texts.astype(object)
+    if _CODE.search(name):
+        return texts
+    try:
+        return texts.map({text: parse_number(text) for text in texts.unique()}).astype(float)
+    except ValueError:
+        return texts
+
+
+def length_of(text: str) -> int | None:
+    """In words. None where a listing came without its text."""
+    return sum(not token.isspace() for token in WORD.findall(text)) or None
+
+
 def members(values: pd.Series) -> tuple[Codes, list[str]]:
     """The slice of each value, and the labels of the slices."""
     if pd.api.types.is_numeric_dtype(values) and values.nunique() >= QUARTERS_FROM:
         quarter = pd.qcut(values, 4, labels=False, duplicates="drop")
         codes, _ = pd.factorize(quarter, sort=True)
         ends = values.groupby(quarter.to_numpy()).agg(["min", "max"]).to_numpy()
-        labels = [f"{low:g}" if low == high else f"{low:g} to {high:g}" for low, high in ends]
+        labels = [" to ".join(dict.fromkeys(f"{end:.15g}" for end in both)) for both in ends]
     else:
         codes, keys = pd.factorize(values.mask(values == ""), sort=True)
         labels = [name_of(key) for key in keys]

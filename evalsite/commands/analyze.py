@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
+import pandas as pd
+
 from analytics.stats import terminal, why
 from analytics.stats.analysis import analyze
 from analytics.stats.results import Analysis, CriterionResult
@@ -17,6 +19,7 @@ from exchange.formats.judgments.base import JudgmentFile
 from exchange.formats.table import column_key
 
 SIMULATED = "These judgments are simulated. No person made them."
+LENGTH = "length"  # of the source, unless the file has such a column
 
 # A name in a file must not be able to move the cursor or colour the terminal.
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
@@ -27,7 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("file", metavar="JUDGMENTS_FILE", help=", ".join(format.label for format in FORMATS.values()))
     add("--lower-is-better", action="store_true", help="the lowest score is the best, as with 1 = all of it")
     add("--json", action="store_true", help="print JSON instead of a report")
-    add("--by", metavar="COLUMN", help="also slice the results by a column, such as category")
+    add("--by", metavar="COLUMN", help="also slice the results by a column, such as category, or by length")
     add("--by-document", action="store_true", help="cluster errors by document, if whole ones were sampled")
     add(
         "--planned-listings",
@@ -63,8 +66,9 @@ def run(arguments: Namespace) -> None:
         planned_listings=arguments.planned_listings or found.planned_listings,
         by_document=arguments.by_document,
     )
+    rows = found.observations.assign(**{column: _values(found, column)}) if column else found.observations
     slices = {
-        criterion.name: why.slices(found.observations, criterion, column, by_document=arguments.by_document)
+        criterion.name: why.slices(rows, criterion, column, by_document=arguments.by_document)
         for criterion in (found.criteria if column else ())
     }
     if arguments.json:
@@ -82,10 +86,19 @@ def _filled_columns(found: JudgmentFile) -> list[str]:
 
 def _column(found: JudgmentFile, wanted: str, file: str) -> str:
     columns = _filled_columns(found)
+    columns += [LENGTH] * (LENGTH not in columns and bool(found.listings["source"].ne("").any()))
     for column in columns:
         if column_key(column) == column_key(wanted):
             return column
     raise Refusal(f"{file} has no column “{wanted}” to slice by. Choose one of: {', '.join(columns)}.")
+
+
+def _values(found: JudgmentFile, column: str) -> pd.Series:
+    rows = found.observations
+    if column not in rows:
+        lengths = found.listings.set_index("listing")["source"].map(why.length_of)
+        return rows["listing"].map(lengths).astype(float)
+    return why.field_values(column, rows[column]) if column in found.fields else rows[column]
 
 
 def _as_text(found: JudgmentFile, analysis: Analysis, slices: dict[str, why.Slices]) -> Iterator[str]:

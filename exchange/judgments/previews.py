@@ -25,7 +25,7 @@ class CriterionPreview:
     lowest: float
     highest: float
     answers: int
-    # By their mean, so that a wrong direction shows.
+    # By their mean, so that a wrong direction shows. Empty unless the means differ.
     best_first: list[str]
 
 
@@ -95,6 +95,7 @@ def preview_upload(upload: JudgmentUpload) -> JudgmentPreview:
 def _criterion(criterion: Criterion, observations: "pd.DataFrame", declared: bool) -> CriterionPreview:
     rows = observations[observations["criterion"] == criterion.name]
     means = rows[rows["system"] != ""].groupby("system")["value"].mean()
+    means = means if means.nunique() > 1 else means[:0]
     return CriterionPreview(
         name=criterion.name,
         kind=criterion.kind,

@@ -124,10 +124,11 @@ def test_other_tools_formats_come_back_with_the_same_comparisons(api, as_lead, p
     assert refused.status_code == 400 and "Choose one of: ranking" in refused.text
 
 
-def test_metrics_join_the_table_and_the_methods_once_their_job_has_run(as_lead, project):
+def test_metrics_join_the_table_and_the_methods_once_their_job_has_run(as_lead, lead, project):
     made = study.judged(project, 4, sample_size=3)
     page = words_of(as_lead.get(results_url(made)))
     assert "metrics are being computed" in page and "Close the campaign to get its final" in page
+    assert project.jobs.get().created_by == lead
     run_queued()
     numbers = [
         listing.position
@@ -247,6 +248,8 @@ def test_the_picture_study_gives_the_papers_table_2(as_lead, project):
         made.annotators.filter(pk=annotator.pk).update(arm=arm)
         annotator.refresh_from_db()
         simulate(annotator, lambda screen, rating=rating: [1.1 - rating / 5])
+    assert "p" not in table(as_lead, made, "groups")
+    Campaign.objects.filter(pk=made.pk).update(state="closed", completed=True, revision=99)
     page = words_of(as_lead.get(results_url(made)))
     assert (
         "listing and picture 9 2.00 ± 0.50 6.72 1, 13 0.022" in page and "listing only 6 2.83 ± 0.75" in page

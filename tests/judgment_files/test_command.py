@@ -39,7 +39,7 @@ def test_lower_is_better_turns_the_verdict_round(analyze):
 
 def test_the_report_opens_with_the_verdict_and_holds_the_tables(analyze):
     lines = analyze(SAMPLES["wmt-ranking"]).splitlines()
-    assert lines[0] == "ranking (lower is better)" and "cannot be told apart" in lines[2]
+    assert lines[0] == "ranking" and "cannot be told apart" in lines[2]
     assert ["A", "1-3", "1.000"] in [line.split()[:3] for line in lines]
     assert any("4/1/0" in line for line in lines)
 
@@ -48,6 +48,38 @@ def test_results_can_be_sliced(analyze):
     found = analyze(SAMPLES["table"], "--by", "Annotator", "--json")["criteria"]["score"]["slices"]
     assert [part["label"] for part in found["slices"]] == ["ann", "bob"]
     assert "Exploratory" in analyze(SAMPLES["table"], "--by", "annotator")
+
+
+@pytest.mark.parametrize(
+    ("column", "labels"),
+    [
+        ("price", ["1200000.5 to 1200002.5", "1200003.5 to 1200005.5"]),
+        ("length", ["1 to 3", "4 to 6"]),
+        ("CategoryID", ["9300", "9301"]),
+    ],
+)
+def test_amounts_and_lengths_are_sliced_into_quarters_but_numbered_categories_are_not(
+    analyze, column, labels
+):
+    rows = [
+        f"ann,{n},{s},{n % 4},{1200000.5 + n},{9300 + n},{'red ' * n}chair" for n in range(12) for s in "AB"
+    ]
+    file = "\n".join(["annotator,listing,system,score,price,CategoryID,source", *rows])
+    found = analyze(file, "--by", column, "--json")["criteria"]["score"]["slices"]
+    assert [part["label"] for part in found["slices"][:2]] == labels
+
+
+@pytest.mark.parametrize("heading", ["score", "Adequacy", "Style"])
+def test_a_number_that_describes_the_listing_is_neither_a_criterion_nor_a_metric(analyze, heading):
+    rows = [f"ann,{n},{system},{(n + ord(system)) % 4},{9300 + n % 2}" for n in range(4) for system in "AB"]
+    file = "\n".join([f"annotator,listing,system,{heading},Category", *rows])
+    found = analyze(file, "--by", "category", "--json")["criteria"]
+    assert list(found) == [heading]
+    assert [part["label"] for part in found[heading]["slices"]["slices"]] == ["9300", "9301"]
+
+
+def test_a_table_with_a_column_for_each_system_is_told_what_to_change(analyze):
+    assert "If they are systems" in analyze("annotator,listing,SMT,NMT\nann,1,3,4\nann,2,2,4\n")
 
 
 @pytest.mark.parametrize(

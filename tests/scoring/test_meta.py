@@ -95,7 +95,13 @@ def test_a_ranking_gets_accuracies_and_uploaded_scores_take_part(project, as_lea
         store_uploaded(run, "Judge: errors", errors, higher_is_better=False)
         store_uploaded(run, "Backwards", errors, higher_is_better=True)
     store_uploaded(run, "Patchy", errors, higher_is_better=False)
+    early = settled(as_lead, url_of(campaign))
+    assert early.context["shown"].advice[0] == "Judge: errors is ahead on the judgments given."
+    assert not re.search("p-values|share a rank|first rank", words_of(early))
+    assert not any(ranking.tests for ranking in early.context["evaluation"].rankings.values())
+    close_campaign(None, campaign)
     page = settled(as_lead, url_of(campaign))
+    assert "p-values" in words_of(page)
     assert page.context["shown"].advice[0] == "Use Judge: errors on this data."
     accuracy = {metric.label: metric.sentences.decided.value for metric in page.context["evaluation"].metrics}
     assert accuracy["Backwards"] == pytest.approx(1 - accuracy["Judge: errors"])

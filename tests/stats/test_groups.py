@@ -30,7 +30,7 @@ def test_the_picture_study_gives_the_table_of_calixto_et_al():
 
 def test_an_open_picture_study_names_no_difference():
     groups = result(picture_study(), DIFFICULTY, planned_listings=20).groups
-    assert "differ" not in " ".join(groups.verdict)
+    assert "differ" not in " ".join(groups.verdict) and groups.anova.p is None
 
 
 def test_a_question_put_to_one_arm_has_its_mean_and_no_test():

@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -30,6 +31,20 @@ def by_name(found, names=str):
     return leaves(figures)
 
 
+def words(sentences, names):
+    """Systems that are exactly level are named in the order of the alphabet."""
+    return sorted(map(names, re.findall(r"\w+", " ".join(sentences))))
+
+
+def agreed(found, names):
+    """By its definition, Cohen's kappa of rankings depends on which output of a pair comes first."""
+    agreement = found.agreement
+    annotators = {names(one.name): replace(one, name="") for one in agreement.annotators}
+    figures = leaves(replace(agreement, matrix=None, annotators=annotators))
+    moving = re.compile("/cohen_kappa|/band|/annotators/.*/(kappa|reason)")
+    return {key: v for key, v in figures.items() if found.criterion != RANKING or not moving.match(key)}
+
+
 @settings(max_examples=15)
 @given(criteria, plans, seeds)
 def test_the_order_of_rows_changes_nothing(criterion, planned, seed):
@@ -49,12 +64,10 @@ def test_renaming_systems_and_annotators_changes_nothing(criterion, planned, see
     )
     before, after = (result(rows, criterion, planned_listings=planned) for rows in (observations, renamed))
     assert by_name(after) == pytest.approx(by_name(before, systems.get))
-    # By its definition, Cohen's kappa of rankings depends on which output of a pair comes first.
-    kappas = () if criterion is RANKING else ("cohen_kappa", "weighted_kappa")
-    for name in ("alpha", "observed", "wmt_kappa", *kappas):
-        assert leaves(getattr(after.agreement, name)) == pytest.approx(
-            leaves(getattr(before.agreement, name))
-        )
+    assert words(after.verdict, str) == words(before.verdict, lambda word: systems.get(word, word))
+    assert (after.caveats, after.method, after.counts) == (before.caveats, before.method, before.counts)
+    assert leaves(after.anova) == pytest.approx(leaves(before.anova))
+    assert agreed(after, lambda name: name[::-1]) == pytest.approx(agreed(before, str))
 
 
 @settings(max_examples=15)

@@ -32,20 +32,29 @@ class _Bands:
 ACCURACY, CORRELATION = _Bands(0.5, 0.6, 0.8), _Bands(0.0, 0.3, 0.8)
 
 
-def advise(metrics: Sequence[MetricResult], rankings: Mapping[str, MetricRanking], listings: int) -> Advice:
+def advise(
+    metrics: Sequence[MetricResult],
+    rankings: Mapping[str, MetricRanking],
+    listings: int,
+    *,
+    final: bool = True,
+) -> Advice:
     if listings < FEWEST_LISTINGS:
         return Advice(None, "none", f"Choosing a metric needs at least {FEWEST_LISTINGS} judged listings.")
     by_name = {metric.name: metric for metric in metrics}
     for statistic in ("decided", "pearson"):
         if statistic in rankings:
             best, *level = (by_name[name] for name, rank in rankings[statistic].ranks.items() if rank == 1)
-            return _by_sentences(best, level, statistic == "decided", len(rankings[statistic].ranks))
+            contenders = len(rankings[statistic].ranks)
+            return _by_sentences(best, level, statistic == "decided", contenders, final=final)
     if any(metric.sentences for metric in metrics):
         return Advice(None, "none", "No metric can be recommended: the scores do not vary enough to compare.")
     return _by_systems(metrics)
 
 
-def _by_sentences(best: MetricResult, level: Sequence[MetricResult], paired: bool, contenders: int) -> Advice:
+def _by_sentences(
+    best: MetricResult, level: Sequence[MetricResult], paired: bool, contenders: int, *, final: bool
+) -> Advice:
     if paired:
         assert best.sentences
         figure, bands = best.sentences.decided, ACCURACY
@@ -63,6 +72,11 @@ def _by_sentences(best: MetricResult, level: Sequence[MetricResult], paired: boo
     if low is None or low <= bands.chance:
         opening = f"Rely on no metric here: none is shown to beat chance. The best is {best.label}"
         return Advice(None, "none", f"{opening}: {finding}.")
+    if not final:
+        caution = "Its lead is not tested, so take it only as a rough guide."
+        return Advice(
+            best.name, "weak", f"{best.label} is ahead on the judgments given: {finding}. {caution}"
+        )
     sentences = [f"Use {best.label} on this data: {finding}."]
     if level:
         sentences.append(

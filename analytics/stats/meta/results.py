@@ -171,4 +171,5 @@ class MetaEvaluation:
     rankings: dict[str, MetricRanking] = field(default_factory=dict)  # decided, acc_eq, pearson, williams
     scatter: tuple[ScatterPoint, ...] = ()  # a seeded sample, if there are many outputs
     notes: tuple[str, ...] = ()
+    final: bool = True  # if not, the rankings have no tests, and all metrics share the first rank
     version: int = 1

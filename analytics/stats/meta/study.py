@@ -31,6 +31,10 @@ from core.progress import Progress, silent
 
 DISAGREEMENTS = 10
 SCATTER_POINTS = 1000
+NOT_FINAL = (
+    "Tests between metrics need a campaign that was completed as planned, and the intervals do not allow for "
+    "repeated looks."
+)
 
 
 def meta_evaluate(
@@ -39,11 +43,15 @@ def meta_evaluate(
     metrics: Sequence[MetricScores],
     *,
     system_types: Mapping[str, str] | None = None,
+    final: bool = True,
     draws: int = 1000,
     seed: int = 0,
     progress: Progress = silent,
 ) -> MetaEvaluation:
-    """Compare `metrics` with the judgments of `criterion`, on the outputs that all of them scored."""
+    """Compare `metrics` with the judgments of `criterion`, on the outputs that all of them scored.
+
+    Tests between metrics allow for one look, so they are given only if the judgments are `final`.
+    """
     if len({metric.name for metric in metrics}) < len(metrics):
         raise Refusal("Two metrics have the same name. Give each a name of its own.")
     ranked = criterion.kind == "rank"
@@ -83,10 +91,13 @@ def meta_evaluate(
         results.append(result)
     progress(len(usable), len(usable) + 1, "Comparing the metrics")
     rankings = _rankings(outputs, pairs, ranked, resampler)
+    if not final:
+        rankings = {n: replace(r, ranks=dict.fromkeys(r.ranks, 1), tests=()) for n, r in rankings.items()}
+        notes.append(NOT_FINAL)
     human = zip(outputs.systems, system_level.human * (1 if ranked else sign) + 0.0, strict=True)
     return MetaEvaluation(
         criterion=criterion.name,
-        advice=advise(results, rankings, len(outputs.listings)),
+        advice=advise(results, rankings, len(outputs.listings), final=final),
         counts=_counts(outputs, pairs),
         method=method,
         metrics=tuple(results),
@@ -96,6 +107,7 @@ def meta_evaluate(
         rankings=rankings,
         scatter=() if ranked else _scatter(outputs, usable, sign, seed),
         notes=tuple(notes),
+        final=final,
     )
 
 

@@ -30,6 +30,10 @@ _BOOKKEEPING = re.compile(
     r"|id|no|nr|n|row|order|batch|block|year|age|words|price|z|zscore|unnamed\d+|column[a-z]{1,2}"
 )
 _PENALTY = re.compile(r"mqm(score)?|.*(penalty|errors)")
+_WIDE = (
+    "Each column of numbers is read as a criterion. If they are systems, give each answer a row of its own, "
+    "with the columns “system” and “score”."
+)
 
 
 def recognises(source: Source) -> bool:
@@ -43,13 +47,15 @@ def read(source: Source) -> JudgmentFile:
     kinds = _item_types(cells)
     problems = [] if kinds is None else without_controls(cells, kinds)
     languages = cells.languages()
-    scores, metrics = _numeric_columns(cells, chosen, source.name)
+    scores, metrics = _numeric_columns(cells, chosen, named, source.name)
     values = pd.DataFrame({column: cells.numbers(column) for column in scores})
     answered = values.notna().any(axis=1)
     problems += left_out(answered.index[~answered], "without a score")
     cells.keep(answered)
 
     rows = _keys(cells, named, problems)
+    if named["system"] is None and len(scores) > 1:
+        problems.append(Problem(None, _WIDE))
     if kinds is not None:
         rows["repeat"] = cells.text(kinds).str.upper().isin(REPEATS)
     fields = cells.fields(cells.rest(), (*base.REQUIRED, *base.OPTIONAL, *rows, "column"))
@@ -120,11 +126,27 @@ def _item_types(cells: Cells) -> int | None:
     return column
 
 
-def _numeric_columns(cells: Cells, chosen: list[int], name: str) -> tuple[list[int], list[int]]:
+def _listing_fields(cells: Cells, columns: list[int], named: dict[str, int | None]) -> list[int]:
+    """The columns that are the same for all systems of a listing, such as a category's number or a weight."""
+    keys = [column for kind in ("listing", "source", "document") if (column := named[kind]) is not None]
+    if not keys or not columns or named["system"] is None:
+        return []
+    varies = cells.frame.groupby(keys)[[named["system"], *columns]].nunique().max() > 1
+    return [column for column in columns if varies[named["system"]] and not varies[column]]
+
+
+def _numeric_columns(
+    cells: Cells, chosen: list[int], named: dict[str, int | None], name: str
+) -> tuple[list[int], list[int]]:
     """The columns of judgments, and those of metric scores."""
     keys = [column_key(column) for column in cells.table.columns]
     score, rank = (None, None) if chosen else (cells.take(*names.SCORE), cells.take(*names.RANK))
     numeric = [c for c in cells.rest() if not _BOOKKEEPING.fullmatch(keys[c]) and cells.is_numeric(c)]
+    unknown = [c for c in numeric if not _HUMAN.fullmatch(keys[c]) and not _METRIC.fullmatch(keys[c])]
+    fields = _listing_fields(cells, unknown, named)
+    rest = [column for column in numeric if column not in fields]
+    if rest or chosen or score is not None or rank is not None:
+        numeric = rest
     human = [] if chosen else [column for column in numeric if _HUMAN.fullmatch(keys[column])]
     # Beside a column that is plainly the score, other numbers are metrics; else each is a criterion.
     if chosen or score is not None or any(keys[column] not in ("adequacy", "fluency") for column in human):
