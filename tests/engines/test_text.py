@@ -136,6 +136,24 @@ def test_french_spacing_is_learned_from_french_text():
     assert written(french, "The man: yes!", "l' homme : oui !") == "L'homme : oui !"
 
 
+@pytest.mark.parametrize(
+    ("marks", "expected"), [("““", "„“"), ("„„", "„“"), ('"“', "„“"), ("„“", "„“"), ('""', '""')]
+)
+def test_quotation_marks_come_in_pairs_whichever_the_engine_chose(marks, expected):
+    pairs = [*PAIRS, Pair('A man says "dog" to a man.', "Ein Mann sagt „Hund“ im Park.")]
+    german = prepare(TrainingData(pairs, pairs))[0]
+    output = written(german, 'A man says "dog".', "ein mann sagt {} hund {} .".format(*marks))
+    assert output == "Ein Mann sagt {}Hund{}.".format(*expected)
+
+
+def test_a_possessive_that_the_translations_never_have_stays_on_its_word():
+    pairs = [*PAIRS, Pair("The dog's toy.", "Das Spielzeug.")]
+    assert (
+        written(prepare(TrainingData(pairs, pairs))[0], "Makita's drill", "makita 's bohrer")
+        == "Makita's Bohrer"
+    )
+
+
 def test_tokenised_text_is_left_as_it_is():
     pairs = [Pair("A man &apos;s dog,x .", "Der Hund &quot; .")]
     as_is, corpus = prepare(TrainingData(pairs, pairs, tokenized=True))

@@ -30,7 +30,9 @@ class TextPipeline:
         )
 
     def spell(self, output: Sequence[Placed], source: Sequence[Word]) -> list[str]:
-        return [placed.token for placed in output] if self.tokenized else self.casing.restore(output, source)
+        if self.tokenized:
+            return [placed.token for placed in output]
+        return self.spacing.pair_quotes(self.casing.restore(output, source), output)
 
     def join(self, texts: Sequence[str], output: Sequence[Placed], source: Sequence[Word]) -> str:
         return " ".join(texts) if self.tokenized else self.spacing.join(texts, output, source)

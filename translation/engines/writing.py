@@ -12,6 +12,8 @@ SENTENCE_ENDS = frozenset(".!?")
 # How these are spaced unless the training text does otherwise.
 CLOSING = frozenset(".,:;!?)]}…") | {"..."}
 OPENING = frozenset("([{¿¡")
+QUOTES = frozenset('"„“”')
+CURLY_PAIRS = (("„", "“"), ("„", "”"), ("“", "”"))
 
 
 @dataclass(frozen=True)
@@ -93,16 +95,31 @@ class Spacing:
                     after[left.token] += 1 if right.glued else -1
         return cls(closing=frozenset(+before) - {'"'}, opening=frozenset(+after) - {'"'})
 
+    def pair_quotes(self, texts: Sequence[str], output: Sequence[Placed]) -> list[str]:
+        """An engine picks each mark by itself, so it may open a quotation with a closing one."""
+        paired = list(texts)
+        marks = [i for i, placed in enumerate(output) if placed.token in QUOTES and placed.copy_of is None]
+        if len(marks) % 2:
+            return paired
+        usual = [(a, b) for a, b in CURLY_PAIRS if a in self.opening and b in self.closing] + [('"', '"')]
+        for first, last in zip(marks[::2], marks[1::2], strict=True):
+            if (texts[first], texts[last]) not in usual:
+                paired[first], paired[last] = usual[0]
+        return paired
+
     def join(self, texts: Sequence[str], output: Sequence[Placed], source: Sequence[Word]) -> str:
         line, quoted, space_after = "", False, False
         for i, (text, placed) in enumerate(zip(texts, output, strict=True)):
-            closes, opens = placed.token in self.closing, placed.token in self.opening
+            token = text if text in QUOTES else placed.token
+            closes, opens = token in self.closing, token in self.opening
             position = _origin(placed, source)
-            if placed.token == '"':
+            if token == '"':
                 closes, opens, quoted = quoted, not quoted, not quoted
-            elif position is not None and _is_symbol(placed.token):
+            elif position is not None and _is_symbol(token):
                 closes = source[position].glued
                 opens = position + 1 < len(source) and source[position + 1].glued
+            elif position is not None and token[0] == "'" and token[1:].isalpha():  # as in Levi's
+                closes = closes or source[position].glued
             space = space_after and not closes
             if (
                 i
