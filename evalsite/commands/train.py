@@ -15,6 +15,7 @@ from translation.engines import ENGINES, all_engines, get_engine
 from translation.engines.base import MAX_TOKENS, CurvePoint, Monitor, Pair, TrainingData
 from translation.engines.description import Option
 from translation.engines.overlap import in_training_data
+from translation.metrics.settings import Settings
 
 LIST_HELP = "one picture path per line, relative to LIST; an empty line for none"
 
@@ -45,8 +46,10 @@ def run(arguments: argparse.Namespace) -> None:
     from translation.engines.training import train
 
     engine, options = get_engine(arguments.engine), chosen_options(arguments)
-    engine.settings(options)
+    settings = engine.settings(options)
     engine.check_installed()
+    for language in (arguments.source_language, arguments.target_language):
+        Settings(language=language)  # or the site would refuse the finished model
     data = _read_data(arguments)
     if arguments.images and not engine.uses_pictures:
         say(f"{engine.label} does not use pictures, so --images is ignored.")
@@ -54,6 +57,8 @@ def run(arguments: argparse.Namespace) -> None:
         say("Without --dev-images, the best checkpoint is chosen by how it translates without pictures.")
     if data.monolingual and not engine.uses_monolingual:
         say(f"{engine.label} ignores --monolingual. Back-translate that text and add it to the pairs.")
+    if about_dev := engine.dev_warning(settings, len(data.dev)):
+        say(f"Warning: {about_dev}")
     for path in filter(None, [arguments.dev_source, arguments.test_source]):
         warn_of_overlap(path, in_training_data(data, read_lines(path, arguments.encoding)))
 

@@ -54,8 +54,6 @@ class Design:
             raise Refusal(f"Options go under {', '.join(SYSTEMS)}, and not under {unknown[0]!r}.")
         for engine in SYSTEMS:
             check_plan(self.plan(engine))
-        if self.test_set == self.dev_set:
-            raise Refusal(f"{self.test_set} cannot be both the dev set and the test set. Choose another.")
         if self.monolingual_set:
             backwards = self.plan("nmt_t", backwards=True)
             check_plan(backwards)

@@ -70,6 +70,7 @@ def test_a_model_remembers_that_its_text_is_tokenised_and_warns_of_lines_it_has_
         (["nmt_t", "--picture-size", "8"], "NMT_t has no option 'picture_size'"),
         (["nmt_t", "--epochs", "0"], "epochs must be at least 1"),
         (["nmt_t", "--seed", "-1"], "seed must be between"),
+        (["nmt_t", "--target-language", "German (DE)"], "is not a language tag"),
         (["nmt_t", "--out", "lists"], "lists holds other files"),
         (["nmt_t", "--source", "missing.en"], "missing.en"),
     ],
@@ -79,6 +80,11 @@ def test_bad_input_gets_one_message_and_no_model(files, capsys, arguments, messa
     [line] = capsys.readouterr().err.splitlines()
     assert message in line
     assert not (files / "model").exists()
+
+
+def test_tuning_on_a_small_dev_set_is_warned_of(files, capsys):
+    assert main(["train", "pbsmt", *FILES, "--tuning-rounds", "1", "--out", "model"]) == 0
+    assert "Warning: The dev data has only 10 pairs" in capsys.readouterr().err
 
 
 def test_translating_with_a_folder_that_is_no_model_says_so(files, capsys):

@@ -1,6 +1,7 @@
 import io
 import json
 import pickle
+import shutil
 import zipfile
 from dataclasses import asdict
 
@@ -43,9 +44,9 @@ def add(model, name, content):
     )
 
 
-def zipped(model, prefix="", extra=()):
+def zipped(model, prefix="", extra=(), compression=zipfile.ZIP_DEFLATED):
     archive = io.BytesIO()
-    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as bundle:
+    with zipfile.ZipFile(archive, "w", compression) as bundle:
         for path in model.iterdir():
             bundle.write(path, prefix + path.name)
         for name in extra:
@@ -98,6 +99,35 @@ def test_a_cut_off_zip_is_refused(model, tmp_path):
         unpack(io.BytesIO(zipped(model).getvalue()[:-30]), tmp_path / "copy")
 
 
+@pytest.mark.parametrize("compression", [zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
+def test_a_zip_with_a_changed_byte_is_refused_or_gives_the_same_model(model, tmp_path, compression):
+    whole, refused = zipped(model, "Möbel/", compression=compression).getvalue(), 0
+    for position in [*range(0, len(whole), 11), *range(-22, 0)]:  # the last 22 say where the rest is
+        changed = bytearray(whole)
+        changed[position] ^= 255
+        (tmp_path / "model.zip").write_bytes(changed)
+        try:
+            assert unpack(tmp_path / "model.zip", tmp_path / "copy") == check_folder(model)
+            shutil.rmtree(tmp_path / "copy")
+        except Refusal:
+            refused += 1
+    assert refused > 50
+
+
+def test_another_tools_model_is_told_from_a_damaged_one(model, tmp_path):
+    (model / "model.json").rename(model / "config.json")
+    with pytest.raises(Refusal, match="holds no Evalsite model"):
+        unpack(zipped(model), tmp_path / "copy")
+
+
+def test_what_is_named_in_place_of_a_model_is_recognised(model, tmp_path):
+    (tmp_path / "model.zip").write_bytes(zipped(model).getvalue())
+    (tmp_path / "stopped" / "checkpoints").mkdir(parents=True)
+    for name, cause in {"model.zip": "Unzip it", "stopped": "not finished", "typo": "no such folder"}.items():
+        with pytest.raises(Refusal, match=cause):
+            check_folder(tmp_path / name)
+
+
 @pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_JSON_BYTES"])
 def test_a_zip_that_unpacks_past_a_limit_is_refused(model, tmp_path, monkeypatch, limit):
     add(model, "large.json", b" " * 100_000)
@@ -122,6 +152,10 @@ def test_a_write_that_is_cut_short_leaves_the_earlier_file(tmp_path):
     assert list(tmp_path.iterdir()) == [path]
 
 
+def test_whoever_may_read_a_models_json_may_read_its_arrays(model):
+    assert (model / "seen.safetensors").stat().st_mode == (model / "model.json").stat().st_mode
+
+
 def test_test_listings_are_found_in_training_data_whatever_their_case_and_punctuation(model):
     texts = ["A blue chair.", "a RED  chair", "", "ein tisch!", "Ein roter Stuhl ."]
     assert in_training_data(DATA, texts) == seen_by_model(model, texts) == [1, 3, 4]
@@ -135,12 +169,28 @@ def test_test_listings_are_found_in_training_data_whatever_their_case_and_punctu
         ({"beam": True}, "a whole number"),
         ({"beam": "5"}, "a whole number"),
         ({"dropout": float("nan")}, "at least 0"),
+        ({"dropout": 10**400}, "at most 0.9"),
+        ({"dropout": -(10**400)}, "at least 0"),
         ({"preset": "huge"}, "one of cpu, paper"),
     ],
 )
 def test_a_bad_option_is_refused_by_name(options, message):
     with pytest.raises(Refusal, match=f"{next(iter(options))} must be {message}"):
         get_engine("nmt_t").settings(options)
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "pairs", "warned"),
+    [
+        ("pbsmt", {}, 50, True),
+        ("pbsmt", {}, 51, False),
+        ("pbsmt", {"tuning_rounds": 0}, 50, False),
+        ("nmt_t", {}, 50, False),
+    ],
+)
+def test_only_tuning_on_a_small_dev_set_is_warned_of(name, options, pairs, warned):
+    engine = get_engine(name)
+    assert ("costs quality" in engine.dev_warning(engine.settings(options), pairs)) == warned
 
 
 def test_an_engine_without_its_libraries_says_what_to_install():

@@ -13,6 +13,7 @@ def test_an_admin_trains_translates_and_asks_why_on_a_phone(
     page = open_page(f"/projects/{project.pk}/models/", user=admin, phone=True)
     page.get_by_role("link", name="Train a model").click()
     page.get_by_label("train · 150 listings", exact=True).check()
+    expect(page.get_by_text("Tuning PBSMT on 50 dev pairs or fewer costs quality")).to_be_visible()
     page.get_by_text("Options of PBSMT").click()
     page.get_by_label("Tuning rounds").fill("1")
     assert fits_its_width(page) and accessibility_faults(page) == []

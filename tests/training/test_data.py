@@ -30,6 +30,7 @@ def changed(listing_set, **values):
         (lambda s: {"training_sets": []}, "at least one training set"),
         (lambda s: {"dev_set": s.train}, "both a training set and the dev set"),
         (lambda s: {"test_set": s.train}, "both a training set and the test set"),
+        (lambda s: {"test_set": s.dev}, "both the dev set and the test set"),
         (lambda s: {"dev_set": changed(s.dev, synthetic=True)}, "dev is synthetic"),
         (lambda s: {"test_set": changed(s.test, synthetic=True)}, "test is synthetic"),
         (lambda s: {"training_sets": [changed(s.train, synthetic=True)], "dev_set": None}, "Add a real one"),

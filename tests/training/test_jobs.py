@@ -71,7 +71,9 @@ def test_a_model_is_trained_and_translates_its_test_set(sets):
     [run] = sets.test.runs.filter(published=True)
     assert (run.name, run.system.type) == ("PBSMT", "SMT")
     assert sum(a == b for a, b in zip(outputs_of(run), references_of(sets.test), strict=True)) >= 18
-    assert (model.job.queue, model.job.device, model.warnings) == ("long", "CPU", [])
+    assert (model.job.queue, model.job.device) == ("long", "CPU")
+    [warning] = model.warnings
+    assert warning.startswith("The dev data has only 10 pairs. Tuning PBSMT on 50 dev pairs or fewer")
     assert (model.record["pairs"], model.record["dev_pairs"]) == (150, 10)
     assert stored_files(model) == {model.archive.name}
     assert training_set_ids(run) == [sets.train.pk]

@@ -14,6 +14,7 @@ from translation.engines.description import Settings
 
 # Longer training pairs are left out, and longer lines are translated in parts.
 MAX_TOKENS = 100
+MAX_SEED = 2**31 - 1
 
 Tokens = tuple[str, ...]
 

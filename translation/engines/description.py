@@ -1,7 +1,8 @@
 """What forms and commands know of an engine. Nothing here imports torch or numba."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from decimal import Decimal
 from importlib.util import find_spec
 from typing import Any, Literal
 
@@ -28,7 +29,7 @@ class Option:
         if value is None:
             return self.default
         if self.type is float and type(value) is int:
-            value = float(value)
+            value = float(Decimal(value))  # infinite if it is too large, where float() alone would raise
         if type(value) is not self.type:
             kind = {int: "a whole number", float: "a number", str: "text", bool: "true or false"}[self.type]
             raise Refusal(f"The option {self.name} must be {kind}, not {value!r}.")
@@ -56,6 +57,8 @@ class Engine:
     uses_monolingual: bool = False
     requires: tuple[str, ...] = ()  # modules that a plain installation lacks
     install_hint: str = ""  # a sentence that says how to get them
+    # What to tell somebody who trains with these settings on so many dev pairs. Empty if nothing.
+    dev_warning: Callable[[Settings, int], str] = lambda settings, pairs: ""
 
     @property
     def installed(self) -> bool:

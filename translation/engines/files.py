@@ -36,7 +36,10 @@ def read_json(path: Path) -> Any:
 
 def write_arrays(path: Path, arrays: Mapping[str, np.ndarray]) -> None:
     with replacing(path) as partial:
+        partial.touch()
+        usual = partial.stat().st_mode
         save_file({name: np.asarray(array, order="C") for name, array in arrays.items()}, partial)
+        partial.chmod(usual)  # safetensors makes a file that only its owner can read
 
 
 def read_arrays(path: Path) -> dict[str, np.ndarray]:

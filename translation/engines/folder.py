@@ -1,7 +1,9 @@
 """A model is a flat folder of JSON and safetensors files, which model.json lists with their checksums."""
 
+import errno
 import hashlib
 import json
+import lzma
 import re
 import shutil
 import zipfile
@@ -20,12 +22,14 @@ FORMAT = 1
 RECORD = "model.json"
 TEXT = "text.json"
 SEEN = "seen.safetensors"
+CHECKPOINTS = "checkpoints"
 
 FILE_NAME = re.compile(r"[a-z0-9][a-z0-9_.-]{0,60}\.(json|safetensors)")
 MAX_FILES = 64
 MAX_BYTES = 8 * 2**30
 MAX_JSON_BYTES = 256 * 2**20
 MAX_RECORD_BYTES = 2**20
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError)
 
 
 @dataclass(frozen=True)
@@ -59,7 +63,7 @@ def checksum(path: Path) -> str:
 
 def read_record(folder: Path) -> Record:
     if not (folder / RECORD).is_file():
-        raise Refusal(f"{folder} is not a model: it has no {RECORD}. Name the folder that training wrote.")
+        raise Refusal(f"{folder} is not a model: {_why_no_record(folder)}")
     with (folder / RECORD).open("rb") as file:
         return _parse_record(file)
 
@@ -127,6 +131,15 @@ def damaged(reason: str) -> Refusal:
     return Refusal(f"The model is damaged: {reason}. Copy or download it again, or train it anew.")
 
 
+def _why_no_record(folder: Path) -> str:
+    if zipfile.is_zipfile(folder):
+        return "it is a zip file. Unzip it, and name its folder."
+    if (folder / CHECKPOINTS).is_dir():
+        return "its training has not finished. If it has stopped, run the same training command again."
+    cause = f"it has no {RECORD}" if folder.is_dir() else "there is no such folder"
+    return f"{cause}. Name the folder that training wrote."
+
+
 def _extract(archive: Path | IO[bytes], folder: Path) -> None:
     try:
         with zipfile.ZipFile(archive) as bundle:
@@ -134,7 +147,12 @@ def _extract(archive: Path | IO[bytes], folder: Path) -> None:
                 PurePosixPath(member.filename.replace("\\", "/")): member for member in bundle.infolist()
             }
             records = [path for path in members if path.name == RECORD]
-            if len(records) != 1:
+            if not records:
+                raise Refusal(
+                    f"The zip file holds no Evalsite model: it has no {RECORD}. Zip the folder that evalsite "
+                    "train wrote. For another tool's model, upload its outputs instead."
+                )
+            if len(records) > 1:
                 raise Refusal(
                     f"The zip file must hold one model, but it has {len(records)} files named {RECORD}."
                 )
@@ -148,7 +166,10 @@ def _extract(archive: Path | IO[bytes], folder: Path) -> None:
             for name in [RECORD, *record.files]:
                 with bundle.open(beside[name]) as source, (folder / name).open("wb") as target:
                     shutil.copyfileobj(source, target)
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+    except (*ZIP_ERRORS, OSError) as error:
+        # Damaged bzip2 data gives no errno, and a damaged offset EINVAL. Any other is the disk's fault.
+        if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
+            raise
         raise Refusal(f"The model cannot be read as a zip file ({error}). Zip its folder again.") from error
 
 

@@ -13,14 +13,12 @@ from typing import cast
 
 from core.errors import Refusal
 from translation.engines import get_engine
-from translation.engines.base import Backend, Monitor, TrainingData
+from translation.engines.base import MAX_SEED, Backend, Monitor, TrainingData
 from translation.engines.description import Engine
 from translation.engines.files import write_json
-from translation.engines.folder import FORMAT, TEXT, Record, check_replaceable, checksum, publish
+from translation.engines.folder import CHECKPOINTS, FORMAT, TEXT, Record, check_replaceable, checksum, publish
 from translation.engines.overlap import write_seen
 from translation.engines.text import prepare
-
-MAX_SEED = 2**31 - 1
 
 
 def train(
@@ -43,7 +41,7 @@ def train(
     engine.check_installed()
     data = _for_engine(engine, data)
     monitor = monitor or Monitor()
-    work = work or folder / "checkpoints"
+    work = work or folder / CHECKPOINTS
     check_replaceable(folder, ignoring=work)
 
     pipeline, corpus = prepare(data, monitor.progress)

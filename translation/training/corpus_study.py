@@ -12,9 +12,9 @@ from core.errors import Refusal
 from listings.models import ListingSet
 from translation.engines.base import Tokens
 from translation.engines.text import tokenize
+from translation.engines.words import base_language
 from translation.scoring.reports import queue_for
 from translation.training.access import sets_by_id
-from translation.training.languages import primary
 from worker.attempts import Attempt
 from worker.jobs import enqueue
 from worker.models import Job
@@ -93,9 +93,9 @@ def corpus_study_job(
 
 
 def _column(listing_set: ListingSet, language: str) -> str:
-    if primary(listing_set.source_language) == primary(language):
+    if base_language(listing_set.source_language) == base_language(language):
         return "source"
-    if primary(listing_set.target_language) == primary(language) and listing_set.reference_count:
+    if base_language(listing_set.target_language) == base_language(language) and listing_set.reference_count:
         return "references"
     raise Refusal(f"{listing_set} has no text in {language}. Choose other sets, or another language.")
 

@@ -7,9 +7,11 @@ from accounts.models import Project
 from accounts.templatetags.pages import language_name
 from listings.access import sets_of
 from translation.engines import all_engines
+from translation.engines.base import MAX_SEED
 from translation.engines.description import Engine, Option
-from translation.training.languages import primary
-from translation.training.plans import MAX_SEED, Plan, is_available, site_options
+from translation.engines.pbsmt import SMALL_DEV_ADVICE
+from translation.engines.words import base_language
+from translation.training.plans import Plan, is_available, site_options
 from translation.training.trials import MAX_CHARACTERS
 
 COMMON_OPTIONS = ("preset",)
@@ -116,7 +118,7 @@ class DataForm(ProjectForm):
     dev_set = SetField(
         required=False,
         empty_label="Hold out a tenth of the training listings, up to 1,000",
-        help_text="For tuning, and for knowing when to stop.",
+        help_text=f"For tuning, and for knowing when to stop. {SMALL_DEV_ADVICE}",
     )
     name = forms.CharField(max_length=200, required=False)
     seed = seed_field()
@@ -198,7 +200,7 @@ class CorpusStudyForm(ProjectForm):
     def __init__(self, project: Project, data: Any) -> None:
         super().__init__(project, data)
         stated = sets_of(project).values_list("target_language", "source_language")
-        codes = dict.fromkeys(primary(code) for pair in stated for code in pair if code)
+        codes = dict.fromkeys(base_language(code) for pair in stated for code in pair if code)
         _offer(self.fields["language"], [(code, language_name(code)) for code in codes])
 
 

@@ -4,14 +4,11 @@ from collections.abc import Sequence
 
 from core.errors import Refusal
 from listings.models import ListingSet
+from translation.engines.words import base_language
 
 
 def same_language(a: str, b: str) -> bool:
-    return not a or not b or primary(a) == primary(b)
-
-
-def primary(language: str) -> str:
-    return language.lower().replace("_", "-").partition("-")[0]
+    return not a or not b or base_language(a) == base_language(b)
 
 
 def fits(listing_set: ListingSet, source: str, target: str) -> bool:

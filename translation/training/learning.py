@@ -22,7 +22,7 @@ def training_job(attempt: Attempt, model_id: int) -> None:
     record_device(attempt, model)
     with scratch_folder(attempt) as scratch:
         data = training_data(model, scratch, attempt.progress)
-        _write(attempt, model, warnings=_overlaps(model, data))
+        _write(attempt, model, warnings=_warnings(model, data))
         checkpoints, curve = Checkpoints(attempt, model.folder, scratch / "work"), Curve(attempt, model)
         checkpoints.restore()
         monitor = Monitor(curve.progress, curve.add, checkpoints.save)
@@ -70,10 +70,14 @@ class Curve:
         return (time.monotonic() - started) / (self.fraction - fraction) * (1 - self.fraction)
 
 
-def _overlaps(model: TrainedModel, data: TrainingData) -> list[str]:
+def _warnings(model: TrainedModel, data: TrainingData) -> list[str]:
     sets = model.sets(SetUse.Role.TEST, SetUse.Role.DEV)
     seen = {each: len(in_training_data(data, sources_of(each))) for each in sets}
-    return [overlap_warning(count, each) for each, count in seen.items() if count]
+    warnings = [overlap_warning(count, each) for each, count in seen.items() if count]
+    engine = model.description
+    if about_dev := engine.dev_warning(engine.settings(model.options), len(data.dev)):
+        warnings.append(about_dev)
+    return warnings
 
 
 def _write(attempt: Attempt, model: TrainedModel, **values: Any) -> None:

@@ -8,10 +8,9 @@ from django.conf import settings
 from core.errors import Refusal
 from listings.models import ListingSet
 from translation.engines import get_engine
+from translation.engines.base import MAX_SEED
 from translation.engines.description import Engine, Option
 from translation.training.languages import languages_of, require_fit
-
-MAX_SEED = 2**31 - 1
 
 
 @dataclass(frozen=True)
@@ -55,10 +54,7 @@ def check_plan(plan: Plan) -> None:
     names = [option.name for option in site_options(engine)]
     if unknown := [name for name in plan.options if name not in names]:
         raise Refusal(f"{engine.label} has no option {unknown[0]!r}. Its options are {', '.join(names)}.")
-    try:
-        engine.settings(plan.options)
-    except OverflowError:
-        raise Refusal(f"An option of {engine.label} is too large a number.") from None
+    engine.settings(plan.options)
     if not 0 <= plan.seed <= MAX_SEED:
         raise Refusal(f"The seed must be between 0 and {MAX_SEED}.")
     _check_sets(plan)
@@ -86,6 +82,8 @@ def _check_sets(plan: Plan) -> None:
             raise Refusal(f"{chosen} is synthetic, so it cannot be the {role} set. Choose a real one.")
         if chosen and chosen in plan.training_sets:
             raise Refusal(f"{chosen} cannot be both a training set and the {role} set. Split it first.")
+    if plan.test_set and plan.test_set == plan.dev_set:
+        raise Refusal(f"{plan.test_set} cannot be both the dev set and the test set. Choose another.")
     if all(each.synthetic for each in plan.training_sets) and (plan.backwards or not plan.dev_set):
         raise Refusal("All these training sets are synthetic. Add a real one.")
 

@@ -4,11 +4,12 @@ from typing import Any
 from rest_framework import serializers
 
 from translation.engines import ENGINES
+from translation.engines.base import MAX_SEED
 from translation.engines.description import Engine, Option
 from translation.training.curves import seconds_left
 from translation.training.forms import MOST_LISTINGS
 from translation.training.models import SetUse, TrainedModel, Trial
-from translation.training.plans import MAX_SEED, is_available, site_options
+from translation.training.plans import is_available, site_options
 from translation.training.trials import MAX_CHARACTERS
 
 MOST_SETS = 100

@@ -1,6 +1,19 @@
 """Phrase-based statistical translation in the manner of Moses. This module does not import numba."""
 
-from translation.engines.description import Engine, Option
+from translation.engines.description import Engine, Option, Settings
+
+SMALL_DEV = 50  # MERT fits the accidents of so few pairs
+SMALL_DEV_ADVICE = (
+    f"Tuning PBSMT on {SMALL_DEV} dev pairs or fewer costs quality. "
+    "Give it several hundred, or set its tuning rounds to 0."
+)
+
+
+def _dev_warning(settings: Settings, pairs: int) -> str:
+    if settings["tuning_rounds"] and 0 < pairs <= SMALL_DEV:
+        return f"The dev data has only {pairs} pair{'s' * (pairs != 1)}. {SMALL_DEV_ADVICE}"
+    return ""
+
 
 ENGINE = Engine(
     name="pbsmt",
@@ -10,6 +23,7 @@ ENGINE = Engine(
     backend="translation.engines.pbsmt.backend",
     queue="long",
     uses_monolingual=True,
+    dev_warning=_dev_warning,
     options=(
         Option(
             "order",
