@@ -52,22 +52,17 @@ INSTALLED_APPS = [
     "worker",
     "listings",
     "translation",
-    "campaigns",
-    "exchange",
-    "analytics",
-    "evalsite",
-]
-for part in (
     "translation.scoring",
     "translation.training",
+    "campaigns",
+    "exchange",
     "exchange.judgments",
+    "analytics",
     "analytics.meta",
     "analytics.planning",
-    "analytics.quality",
+    "evalsite",
     "evalsite.study",
-):
-    if (PACKAGE.parent / part.replace(".", "/") / "apps.py").exists():
-        INSTALLED_APPS.append(part)
+]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
