@@ -1,5 +1,5 @@
 from django.contrib.auth.decorators import login_not_required
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
 from evalsite import views
@@ -22,7 +22,7 @@ APPS = [
     "evalsite.study",
 ]
 
-api = [
+api: list[URLPattern | URLResolver] = [
     path("", login_not_required(SpectacularSwaggerSplitView.as_view(url_name="api:schema")), name="docs"),
     path("schema/", SpectacularAPIView.as_view(), name="schema"),
     *(path("", include(f"{app}.api")) for app in APPS),

@@ -1,4 +1,4 @@
-"""`--no-skips` turns a skip into a failure, so that CI notices a missing install. Only a GPU may be missing."""
+"""`--no-skips` turns a skip into a failure, so that CI notices a missing install. A GPU is excepted."""
 
 import pytest
 
