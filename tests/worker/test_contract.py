@@ -217,10 +217,12 @@ def freeze_between_transactions(process):
 def test_a_worker_that_wakes_after_its_job_was_retaken_writes_nothing(project, runner, gate):
     job, frozen = held(project, gate, silent=True), runner.process
     freeze_between_transactions(frozen)
-    sweep_a_while_later()
-    assert claim(job.pk).job.attempt == 2
-    gate.touch()
-    frozen.send_signal(signal.SIGCONT)
+    try:
+        # A heartbeat that was on its way may still arrive.
+        assert wait_for(lambda: sweep_a_while_later() or claim(job.pk)).job.attempt == 2
+        gate.touch()
+    finally:
+        frozen.send_signal(signal.SIGCONT)
     reaches(enqueue(project, steps=0), state="done")
     job.refresh_from_db()
     assert (job.state, job.attempt, job.saved) == ("running", 2, {"step": 2})
