@@ -1,6 +1,11 @@
 RIGHT_TO_LEFT = frozenset({"ar", "ckb", "dv", "fa", "he", "ks", "ps", "sd", "ug", "ur", "yi"})
 
 
+def base_language(tag: str) -> str:
+    """`de` for `DE-at` and `de_AT`."""
+    return tag.lower().replace("_", "-").partition("-")[0]
+
+
 def writing_direction(code: str) -> str:
     """The value of HTML's `dir` for a language tag.
 
@@ -9,4 +14,4 @@ def writing_direction(code: str) -> str:
     """
     if not code:
         return "auto"
-    return "rtl" if code.lower().split("-")[0] in RIGHT_TO_LEFT else "ltr"
+    return "rtl" if base_language(code) in RIGHT_TO_LEFT else "ltr"

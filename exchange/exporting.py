@@ -16,7 +16,8 @@ from django.utils.http import content_disposition_header
 from accounts.log import record
 from accounts.models import User
 from core.errors import Refusal
-from exchange.formats.listings.languages import CODES, primary
+from core.languages import base_language
+from exchange.formats.listings.languages import CODES
 from exchange.formats.spreadsheet import CSV_TYPE, XLSX_TYPE, csv_chunks, write_xlsx
 from listings.models import ListingSet
 from listings.sets import CHUNK
@@ -99,7 +100,7 @@ def _table(listing_set: ListingSet) -> tuple[list[_Column], Iterator[list[str]]]
 
 def _in_language(name: str, tag: str) -> _Column:
     """With the language, if it is one that an import would understand."""
-    code, file_name = primary(tag), name.replace(" ", "-")
+    code, file_name = base_language(tag), name.replace(" ", "-")
     if code in CODES:
         return _Column(f"{name} ({code})", f"{file_name}.{code}.txt")
     return _Column(name, f"{file_name}.txt")

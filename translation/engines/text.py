@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from core.errors import Refusal
+from core.languages import base_language
 from core.progress import Progress, silent
 from translation.engines.base import MAX_TOKENS, Corpus, Example, Pair, Sentence, Tokens, TrainingData
 from translation.engines.carrying import Lexicon, Placed
-from translation.engines.words import Word, base_language, split_raw, split_tokenized
+from translation.engines.words import Word, split_raw, split_tokenized
 from translation.engines.writing import SENTENCE_ENDS, Casing, Spacing
 
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+from core.languages import base_language
+
 INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\u00ad\u200b\ufeff]")
 APOSTROPHE = re.compile(r"(?<=[^\W\d])[’´`](?=[^\W\d])")
 # With a digit in it, a match is one word however Moses would split it: SM-G950F/DS, 1/2", 12"x18", 1:18, 5%.
@@ -46,10 +48,6 @@ def split_raw(line: str, language: str) -> list[Word]:
 def normalize(line: str) -> str:
     line = unicodedata.normalize("NFC", INVISIBLE.sub("", line))
     return APOSTROPHE.sub("'", " ".join(line.split()))
-
-
-def base_language(language: str) -> str:
-    return re.split("[-_]", language)[0].lower()
 
 
 @cache

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from core.errors import Refusal
+from core.languages import base_language
 
 LANGUAGE_TAG = re.compile(r"([a-z]{2,3}([-_][a-z0-9]+)*)?")
 
@@ -32,4 +33,4 @@ class Settings:
     @property
     def primary_language(self) -> str:
         """`pt` for `pt-BR`."""
-        return re.split("[-_]", self.language.lower())[0]
+        return base_language(self.language)

@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
 from core.errors import Refusal
+from core.languages import base_language
 from listings.models import ListingSet
 from translation.metrics import Settings, load
 from translation.metrics.wordnet import find_wordnet
@@ -59,21 +60,17 @@ class Recipe:
 def synonyms_for(listing_set: ListingSet) -> str:
     """Changes when WordNet is installed, so that Meteor is then computed again."""
     try:
-        wordnet = primary(listing_set.target_language) == "en" and find_wordnet(None)
+        wordnet = base_language(listing_set.target_language) == "en" and find_wordnet(None)
     except Refusal as refusal:
         return str(refusal)
     return wordnet.name if wordnet else ""
-
-
-def primary(language: str) -> str:
-    return language.lower().replace("_", "-").partition("-")[0]
 
 
 def corpus_side(corpus: ListingSet, language: str) -> str | None:
     """Which texts of a set are in this language: "references", "source" or neither. A blank tag fits any."""
 
     def fits(tag: str) -> bool:
-        return not tag or not language or primary(tag) == primary(language)
+        return not tag or not language or base_language(tag) == base_language(language)
 
     if corpus.reference_count and fits(corpus.target_language):
         return "references"

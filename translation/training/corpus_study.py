@@ -9,10 +9,10 @@ from django.urls import reverse
 
 from accounts.models import Project, User
 from core.errors import Refusal
+from core.languages import base_language
 from listings.models import ListingSet
 from translation.engines.base import Tokens
 from translation.engines.text import tokenize
-from translation.engines.words import base_language
 from translation.scoring.reports import queue_for
 from translation.training.access import sets_by_id
 from worker.attempts import Attempt

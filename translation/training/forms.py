@@ -5,12 +5,12 @@ from django import forms
 
 from accounts.models import Project
 from accounts.templatetags.pages import language_name
+from core.languages import base_language
 from listings.access import sets_of
 from translation.engines import all_engines
 from translation.engines.base import MAX_SEED
 from translation.engines.description import Engine, Option
 from translation.engines.pbsmt import SMALL_DEV_ADVICE
-from translation.engines.words import base_language
 from translation.training.plans import Plan, is_available, site_options
 from translation.training.trials import MAX_CHARACTERS
 

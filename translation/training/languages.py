@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from core.errors import Refusal
+from core.languages import base_language
 from listings.models import ListingSet
-from translation.engines.words import base_language
 
 
 def same_language(a: str, b: str) -> bool:

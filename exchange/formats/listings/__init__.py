@@ -7,11 +7,12 @@ tests/formats/test_listing_contract.py. A new shop is only an entry in `shops.py
 from collections.abc import Sequence
 
 from core.errors import Refusal
+from core.languages import base_language
 from exchange.formats.files import InputFile
 from exchange.formats.listings import aligned, merchant, tables, tmx, vocabulary, wmt, xliff
 from exchange.formats.listings.base import Choices, ListingFormat, Role, Source
 from exchange.formats.listings.guessing import holds_pictures
-from exchange.formats.listings.languages import DEFAULT_SOURCE, primary
+from exchange.formats.listings.languages import DEFAULT_SOURCE
 from exchange.formats.listings.reading import Reading, ReadListing
 from exchange.formats.xml import is_xml
 
@@ -50,7 +51,7 @@ def main_file_first(files: Sequence[InputFile], choices: Choices) -> list[InputF
             f"{structured[0].name} and {structured[1].name} are both tables. Upload the one with the titles "
             "now, and add further systems' outputs to the set afterwards."
         )
-    language = primary(choices.source_language) or DEFAULT_SOURCE
+    language = base_language(choices.source_language) or DEFAULT_SOURCE
 
     def evidence(file: InputFile) -> tuple[bool, ...]:
         role = aligned.role_by_name(file)

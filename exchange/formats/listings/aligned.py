@@ -5,13 +5,14 @@ from dataclasses import replace
 from functools import partial
 
 from core.errors import Refusal
+from core.languages import base_language
 from exchange.formats import limits
 from exchange.formats.files import InputFile
 from exchange.formats.lines import split_lines
 from exchange.formats.listings import vocabulary
 from exchange.formats.listings.base import Layout, ListingFormat, Role, Source
 from exchange.formats.listings.guessing import holds_pictures
-from exchange.formats.listings.languages import CODES, DEFAULT_SOURCE, DEFAULT_TARGET, primary
+from exchange.formats.listings.languages import CODES, DEFAULT_SOURCE, DEFAULT_TARGET
 from exchange.formats.listings.vocabulary import ColumnName
 from exchange.formats.table import NO_HEADER, Row, Table
 from exchange.formats.text import decode, read_bytes
@@ -80,7 +81,7 @@ def add_files(layout: Layout, source: Source, files: Sequence[InputFile]) -> Lay
             table=replace(layout.table, columns=[*layout.table.columns, name], rows=rows),
             roles=[*layout.roles, role],
         )
-        if language not in ("", primary(layout.source_language)) and not source.choices.target_language:
+        if language not in ("", base_language(layout.source_language)) and not source.choices.target_language:
             layout.target_language = language
     return layout
 

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from itertools import islice
 from statistics import median
 
+from core.languages import base_language
 from exchange.formats.files import Problem
 from exchange.formats.listings import vocabulary
 from exchange.formats.listings.base import Choices, Layout, Role
-from exchange.formats.listings.languages import CODES, DEFAULT_SOURCE, DEFAULT_TARGET, primary
+from exchange.formats.listings.languages import CODES, DEFAULT_SOURCE, DEFAULT_TARGET
 from exchange.formats.listings.shops import Shop, shop_of
 from exchange.formats.listings.vocabulary import ColumnName
 from exchange.formats.table import Table, column_key
@@ -47,7 +48,7 @@ def holds_pictures(cells: list[str]) -> bool:
 
 
 def guess_layout(table: Table, choices: Choices, label: str) -> Layout:
-    chosen = {primary(tag): primary(tag) for tag in (choices.source_language, choices.target_language)}
+    chosen = {code: code for code in map(base_language, (choices.source_language, choices.target_language))}
     codes = CODES | {word: code for word, code in chosen.items() if word not in ("", "id", "no")}
     rows = list(islice(table.rows(), SAMPLE_ROWS))
     columns = [
@@ -63,16 +64,16 @@ def guess_layout(table: Table, choices: Choices, label: str) -> Layout:
     picked = [
         c for name, c in zip(table.columns, columns, strict=True) if choices.roles.get(name) == Role.SOURCE
     ]
-    source = picked[0] if picked else _named_source(columns, shop, primary(source_language))
+    source = picked[0] if picked else _named_source(columns, shop, base_language(source_language))
     _give(source, Role.SOURCE)
-    _name_roles(columns, shop, primary(target_language))
+    _name_roles(columns, shop, base_language(target_language))
     problems = []
     if source is None and (source := _give(_likeliest_text(columns), Role.SOURCE)) and len(columns) > 1:
         taken = table.columns[columns.index(source)]
         problems.append(Problem(None, f"No column is named as that of the titles, so “{taken}” is taken."))
     for column in columns:
         is_free = column.role is None and not (shop and column.name.may_name_a_field)
-        if is_free and source and _translates(column, source, primary(target_language)):
+        if is_free and source and _translates(column, source, base_language(target_language)):
             column.role = Role.OUTPUT
     _name_the_rest(columns, shop)
     return Layout(
@@ -91,12 +92,12 @@ def _languages(columns: list[Column], choices: Choices) -> tuple[str, str]:
     titles = [column.name for column in columns if column.name.base in bases and column.is_text]
     as_source = [name.language for name in titles if name.base in vocabulary.SOURCES]
     as_title = [name.language for name in titles if name.base in ["", *vocabulary.TITLES]]
-    others = [each for each in as_title if each != primary(choices.target_language) or not each]
+    others = [each for each in as_title if each != base_language(choices.target_language) or not each]
     source = choices.source_language or next(filter(None, as_source), "")
     if not source:
         source = DEFAULT_SOURCE if as_source or not others or {"", DEFAULT_SOURCE} & {*others} else others[0]
-    targets = [name.language for name in titles if name.language not in ("", primary(source))]
-    default = DEFAULT_SOURCE if primary(source) == DEFAULT_TARGET else DEFAULT_TARGET
+    targets = [name.language for name in titles if name.language not in ("", base_language(source))]
+    default = DEFAULT_SOURCE if base_language(source) == DEFAULT_TARGET else DEFAULT_TARGET
     return source, choices.target_language or (default if default in targets or not targets else targets[0])
 
 

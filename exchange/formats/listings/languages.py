@@ -3,6 +3,7 @@
 import re
 
 from core.errors import Refusal
+from core.languages import base_language
 from exchange.formats.files import Problem
 from exchange.formats.listings.base import Choices
 
@@ -44,11 +45,6 @@ CODES = {word: code for code, words in _SPELLINGS.items() for word in words.spli
 REGIONS = {"us", "gb", "ca", "au", "at", "ch", "br", "mx", "cn", "tw", "jp"}
 
 
-def primary(tag: str) -> str:
-    """`de` for `DE-at` and `de_AT`."""
-    return tag.lower().replace("_", "-").partition("-")[0]
-
-
 def normalised(tag: str) -> str:
     """`fr-CA` for `fR-ca`, and nothing for what is no language tag."""
     if not _TAG.fullmatch(tag.strip()):
@@ -73,7 +69,7 @@ def declared_pair(choices: Choices, source: str, target: str, problems: list[Pro
         ("source", choices.source_language, source),
         ("target", choices.target_language, target),
     ]:
-        if chosen not in ("", NO_LANGUAGE) and declared and primary(chosen) != primary(declared):
+        if chosen not in ("", NO_LANGUAGE) and declared and base_language(chosen) != base_language(declared):
             problems.append(Problem(None, f"The file gives its {side} language as {declared}, not {chosen}."))
     return (
         choices.source_language or normalised(source) or DEFAULT_SOURCE,

@@ -3,9 +3,10 @@
 from collections import Counter
 
 from core.errors import Refusal
+from core.languages import base_language
 from exchange.formats.files import Problem
 from exchange.formats.listings.base import Layout, ListingFormat, Role, Source, text_of
-from exchange.formats.listings.languages import DEFAULT_SOURCE, DEFAULT_TARGET, normalised, primary
+from exchange.formats.listings.languages import DEFAULT_SOURCE, DEFAULT_TARGET, normalised
 
 _LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 _ROLES = {"id": Role.ID, "source": Role.SOURCE, "reference": Role.REFERENCE}
@@ -57,7 +58,7 @@ def read(source: Source) -> Layout:
 
 def _matching(tags: list[str], wanted: str) -> list[str]:
     """The tags of this language, the exact one first."""
-    matching = [tag for tag in tags if primary(tag) == primary(wanted)]
+    matching = [tag for tag in tags if base_language(tag) == base_language(wanted)]
     return sorted(matching, key=lambda tag: tag != normalised(wanted))
 
 
