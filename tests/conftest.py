@@ -62,3 +62,8 @@ def as_lead(lead):
 def api(admin):
     """A client of the API with an admin's token."""
     return make.api_of(admin)
+
+
+def pytest_make_parametrize_id(val, argname):
+    # Packed files hold the time, and parallel workers must agree on every test's name.
+    return argname if isinstance(val, bytes) else None
