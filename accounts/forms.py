@@ -8,7 +8,6 @@ class JoinForm(UserCreationForm):
     class Meta:
         model = User
         fields = ["username"]
-        labels = {"username": "User name"}
         help_texts = {"username": "Letters, digits and @ . + - _"}
 
     def __init__(self, data: dict[str, str] | None = None) -> None:

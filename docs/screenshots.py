@@ -33,7 +33,7 @@ def save(picture: Image.Image, name: str) -> None:
 
 def take(page: Page, first_link: str) -> None:
     page.goto(first_link)
-    page.get_by_label("User name").fill("lead")
+    page.get_by_label("Username").fill("lead")
     for field in page.get_by_label("Password").all():
         field.fill("only for screenshots")
     page.get_by_role("button", name="Create account").click()

@@ -10,7 +10,7 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 
 from accounts.models import User
-from tests import make, routes
+from tests import make, routes, study
 from tests.routes import PUBLIC
 
 TABLE = {
@@ -55,8 +55,16 @@ def world(project, admin, lead):
         "site admin": User.objects.create_superuser("root"),
     }
     tokens = {visitor: make.api_of(user) for visitor, user in users.items()}
+    annotator = study.opened(project, 1).annotators.get()
     return SimpleNamespace(
-        project=project, admin=admin, lead=lead, set=listing_set, runs=runs, users=users, tokens=tokens
+        annotator=annotator,
+        project=project,
+        admin=admin,
+        lead=lead,
+        set=listing_set,
+        runs=runs,
+        users=users,
+        tokens=tokens,
     )
 
 
@@ -64,7 +72,10 @@ def client_of(world, visitor, for_api):
     if visitor == "anonymous":
         return Client()
     if visitor == "annotator":
-        return Client()
+        # Someone at work on a campaign of this project, who also offers their link's secret as a token.
+        client = Client(headers={"Authorization": f"Bearer {world.annotator.secret}"})
+        assert client.post(world.annotator.path).status_code == 302
+        return client
     return world.tokens[visitor] if for_api else make.browser_of(world.users[visitor])
 
 

@@ -78,7 +78,7 @@ def test_three_annotators_find_the_planted_order_and_the_figures_follow_from_the
         (tmp_path / f"{name}.txt").write_text("\n".join(lines) + "\n", "utf-8")
 
     page = open_page(invite_first_admin())
-    page.get_by_label("User name").fill("first")
+    page.get_by_label("Username").fill("first")
     for field in page.get_by_label("Password").all():
         field.fill(make.PASSWORD)
     page.get_by_role("button", name="Create account").click()
