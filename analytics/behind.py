@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 from analytics.slicing import criterion_named, require_way, slice_column
 from analytics.stats import why
 from analytics.stats.scales import scale_of
-from analytics.stats.verdict import counted
 from analytics.stored import Question
 from analytics.tables import written
 from campaigns.access import pinned_runs
@@ -17,6 +16,7 @@ from campaigns.records import COUNTED, observations_of, status_of
 from core.criteria import Criterion
 from core.differences import Piece, mark_differences
 from core.errors import Refusal
+from core.wording import counted
 from listings.models import Listing
 from translation.models import Run
 

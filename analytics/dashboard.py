@@ -9,10 +9,11 @@ from analytics.figures import Finding, agreement, pairs, people, summary, system
 from analytics.overview import Overview
 from analytics.planning.summary import SequentialSummary, sequential_summary
 from analytics.stats.results import Pair
-from analytics.stats.verdict import about_anova, counted
+from analytics.stats.verdict import about_anova
 from analytics.tables import Table
 from campaigns.models import Campaign
 from core.charts import Chart
+from core.wording import counted
 from translation.scoring.tables import MetricTable
 from worker.models import Job
 

@@ -6,9 +6,9 @@ from importlib.metadata import version
 from accounts.templatetags.pages import language_name
 from analytics.dashboard import Dashboard
 from analytics.figures import Finding
-from analytics.stats.verdict import counted, listed
 from campaigns.access import pinned_runs
 from campaigns.models import Campaign
+from core.wording import counted, listed
 
 LEFT_OUT = {
     "excluded": "by excluded annotators",

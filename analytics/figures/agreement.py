@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from analytics.figures import Finding
 from analytics.stats.results import Figure
-from analytics.stats.verdict import counted
 from analytics.tables import MISSING, Cell, Column, Table, count, interval, number, words, written
+from core.wording import counted
 
 
 def agreement_sentence(finding: Finding) -> str:

@@ -4,8 +4,9 @@ import textwrap
 from collections.abc import Iterator, Sequence
 
 from analytics.stats.results import Agreement, CriterionResult, Figure, Groups, Pair, SystemResult
-from analytics.stats.verdict import about_anova, counted
+from analytics.stats.verdict import about_anova
 from analytics.stats.why import Slices
+from core.wording import counted
 
 WIDTH = 100
 NONE = "-"

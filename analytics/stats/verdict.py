@@ -7,6 +7,7 @@ from analytics.stats import compare
 from analytics.stats.decisions import ALPHA
 from analytics.stats.results import Anova, Arm, ArmEffect, Counts, Pair, Summary, SystemResult, Workload
 from core.criteria import Criterion
+from core.wording import counted, listed
 
 MOST_PAIRS_SPELLED_OUT = 6
 MAY_DIFFER = "They may still differ: the intervals say by how much."
@@ -196,10 +197,6 @@ def _f_test(anova: Anova) -> str:
     return statistic if anova.p is None else f"{statistic}, {p_value(anova.p)}"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def p_value(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
 
@@ -210,7 +207,3 @@ def _by_arm(arms: Sequence[Arm], pattern: str) -> str:
 
 def _points(value: float) -> str:
     return f"{value:.2f}" if abs(value) >= 0.005 else f"{value:.1g}"
-
-
-def listed(names: Sequence[str], word: str = "and") -> str:
-    return f" {word} ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))

@@ -9,6 +9,7 @@ from dataclasses import asdict
 from typing import IO
 
 from core.errors import Refusal
+from core.wording import counted
 from evalsite.site import add_project_argument, open_site
 from exchange.formats.addresses import Fetcher
 from exchange.formats.files import InputFile, Problem, in_order
@@ -148,4 +149,4 @@ def _print_summary(count: int, systems: list[str], problems: list[Problem], outc
     if len(problems) > PROBLEMS_SHOWN:
         print(f"--json lists all {len(problems):,} problems.")
     outputs = f", with the outputs of {', '.join(systems)}" if systems else ""
-    print(f"Read {count:,} listing{'s' * (count != 1)}{outputs}. {outcome}")
+    print(f"Read {counted(count, 'listing')}{outputs}. {outcome}")

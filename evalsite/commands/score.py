@@ -17,11 +17,12 @@ from pathlib import Path
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from core.errors import Refusal
+from core.wording import counted
 from exchange.formats.lines import read_lines
 from translation.metrics import DEFAULT, METRICS, Metric, Settings, load
 from translation.metrics.base import given
 from translation.metrics.invented import InventedWord, invented_words, vocabulary
-from translation.metrics.report import Report, Result, as_json, as_text, counted
+from translation.metrics.report import Report, Result, as_json, as_text
 from translation.metrics.significance import SEED, TRIALS, compare, summarise
 from translation.metrics.tokenisers import CHINESE, JAPANESE
 

@@ -7,6 +7,7 @@ from statistics import fmean
 
 import numpy as np
 
+from core.wording import counted
 from translation.metrics.base import Metric, Scores
 from translation.metrics.invented import InventedWord
 from translation.metrics.significance import Comparison, Summary
@@ -38,10 +39,6 @@ class Report:
     comparisons: dict[str, list[Comparison]]
     invented: dict[str, list[InventedWord]]
     notes: list[str]
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
 
 
 def as_json(report: Report, sentences: bool) -> dict[str, object]:

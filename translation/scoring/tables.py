@@ -7,6 +7,7 @@ from string import ascii_lowercase
 from typing import Any
 
 from accounts.models import User
+from core.wording import listed
 from listings.models import ListingSet
 from translation.metrics.significance import SAMPLES, TRIALS
 from translation.models import Run
@@ -241,8 +242,8 @@ def _table(result: dict[str, Any], rows: list[MetricRow], listing_set: ListingSe
 def _legend(marks: list[tuple[MetricRow, str]]) -> str:
     if not marks:
         return f"No difference is significant at p < {ALPHA}."
-    *others, last = (f"{row.name} ({mark})" for row, mark in marks)
-    return f"Significantly better than {', '.join(others)}{' or ' * bool(others)}{last}, with p < {ALPHA}."
+    beaten = listed([f"{row.name} ({mark})" for row, mark in marks], "or")
+    return f"Significantly better than {beaten}, with p < {ALPHA}."
 
 
 def _coverage(result: dict[str, Any], rows: list[MetricRow], listing_set: ListingSet) -> Iterator[str]:

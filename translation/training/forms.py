@@ -6,6 +6,7 @@ from django import forms
 from accounts.models import Project
 from accounts.templatetags.pages import language_name
 from core.languages import base_language
+from core.wording import counted
 from listings.access import sets_of
 from translation.engines import all_engines
 from translation.engines.base import MAX_SEED
@@ -19,8 +20,7 @@ MOST_LISTINGS = 10**9
 
 
 def set_label(listing_set: Any) -> str:
-    count = listing_set.listing_count
-    facts = [f"{count:,} listing{'s' * (count != 1)}"]
+    facts = [counted(listing_set.listing_count, "listing")]
     facts += ["pictures"] * bool(listing_set.picture_count) + ["synthetic"] * listing_set.synthetic
     return f"{listing_set} · {', '.join(facts)}"
 

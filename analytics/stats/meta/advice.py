@@ -8,6 +8,7 @@ from scipy import special
 
 from analytics.stats.decisions import ALPHA
 from analytics.stats.meta.results import Advice, Estimate, MetricRanking, MetricResult
+from core.wording import counted
 
 FEWEST_LISTINGS = 10
 TRUST = {
@@ -113,7 +114,7 @@ def _by_systems(metrics: Sequence[MetricResult]) -> Advice:
 
 def _system_pairs(metric: MetricResult) -> str:
     pairs = metric.systems.pairs
-    return f"{metric.systems.agreeing_pairs} of {pairs} pair{'s' * (pairs != 1)} of systems"
+    return f"{metric.systems.agreeing_pairs} of {counted(pairs, 'pair')} of systems"
 
 
 def _interval(figure: Estimate, style: str) -> str:

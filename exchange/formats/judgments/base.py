@@ -10,6 +10,7 @@ import pandas as pd
 
 from core.criteria import Criterion
 from core.errors import Refusal
+from core.wording import counted
 from exchange.formats import limits
 from exchange.formats.files import InputFile, Problem
 from exchange.formats.judgments import names
@@ -113,7 +114,7 @@ def left_out(rows: pd.Index, what: str, noun: str = "row") -> list[Problem]:
     """A problem if there are any `rows`. `what` goes on from "3 rows"."""
     if not len(rows):
         return []
-    return [Problem(int(rows.min()), f"Left out {len(rows):,} {noun}{'s' * (len(rows) > 1)} {what}.")]
+    return [Problem(int(rows.min()), f"Left out {counted(len(rows), noun)} {what}.")]
 
 
 def lookalikes(found: JudgmentFile) -> Iterator[Problem]:

@@ -1,5 +1,6 @@
 """Phrase-based statistical translation in the manner of Moses. This module does not import numba."""
 
+from core.wording import counted
 from translation.engines.description import Engine, Option, Settings
 
 SMALL_DEV = 50  # MERT fits the accidents of so few pairs
@@ -11,7 +12,7 @@ SMALL_DEV_ADVICE = (
 
 def _dev_warning(settings: Settings, pairs: int) -> str:
     if settings["tuning_rounds"] and 0 < pairs <= SMALL_DEV:
-        return f"The dev data has only {pairs} pair{'s' * (pairs != 1)}. {SMALL_DEV_ADVICE}"
+        return f"The dev data has only {counted(pairs, 'pair')}. {SMALL_DEV_ADVICE}"
     return ""
 
 
