@@ -9,6 +9,7 @@ from dataclasses import asdict
 from django.conf import settings
 from django.urls import reverse
 
+from core.batches import batched
 from core.errors import Refusal
 from exchange.choosing import choices_of
 from exchange.formats.addresses import Fetcher
@@ -20,7 +21,7 @@ from exchange.models import Upload
 from exchange.opening import index_of, open_upload, pictures_wanted_by, set_of
 from exchange.picturing import PicturePlan, Wanted, plan_pictures, prepare_pictures
 from exchange.uploads import remove_files
-from exchange.writing import PICTURES_PER_WRITE, ROWS_PER_WRITE, attach_pictures, chunks, insert
+from exchange.writing import PICTURES_PER_WRITE, ROWS_PER_WRITE, attach_pictures, insert
 from listings.models import Listing, ListingSet
 from listings.sets import count_listings, publish_set, purge_set
 from translation.models import Output, Run, System
@@ -47,7 +48,7 @@ def import_listings(attempt: Attempt, upload_id: int, listings: int) -> None:
         runs = [_start_run(attempt, listing_set, system, reading.table.name) for system in reading.systems]
         wanted: list[Wanted] = []
         field_names: dict[str, object] = {}
-        for chunk in chunks(reading.listings(), ROWS_PER_WRITE):
+        for chunk in batched(reading.listings(), ROWS_PER_WRITE):
             _write_listings(attempt, listing_set, runs, chunk, start=len(wanted))
             for listing in chunk:
                 wanted.append(Wanted(listing.row, listing.id, listing.picture))

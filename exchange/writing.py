@@ -1,11 +1,11 @@
 """Writing many rows without making annotators wait: SQLite has one writer at a time."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
-from typing import Any, TypeVar
+from collections.abc import Sequence
+from typing import Any
 
 from django.db import connection, models
 
+from core.batches import batched
 from listings.imaging import PreparedPicture
 from listings.models import Listing, ListingSet
 from listings.pictures import discard_unused, storing_pictures
@@ -13,16 +13,8 @@ from listings.sets import lock_unfrozen
 from listings.turns import taking_turns
 from worker.attempts import Attempt
 
-Item = TypeVar("Item")
-
 ROWS_PER_WRITE = 1_000
 PICTURES_PER_WRITE = 40
-
-
-def chunks(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
-    iterator = iter(items)
-    while chunk := list(islice(iterator, size)):
-        yield chunk
 
 
 def insert(attempt: Attempt, model: type[models.Model], rows: Sequence[dict[str, Any]]) -> None:
@@ -74,5 +66,5 @@ def attach_pictures(
                 for position in own
             ],
         )
-    for chunk in chunks(replaced, 500):
+    for chunk in batched(replaced, 500):
         discard_unused(chunk)

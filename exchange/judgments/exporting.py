@@ -13,6 +13,7 @@ from accounts.log import record
 from accounts.models import User
 from campaigns.models import Campaign
 from campaigns.records import criteria_of, judgments_of, observations_of
+from core.batches import batched
 from core.criteria import Criterion
 from core.errors import Refusal
 from exchange.formats.spreadsheet import CSV_TYPE, csv_chunks
@@ -59,13 +60,8 @@ def _as_cells(row: Row) -> Row:
 
 
 def _json_lines(campaign: Campaign) -> Iterator[bytes]:
-    lines = []
-    for row in rows_of(campaign):
-        lines.append(json.dumps(row._asdict()) + "\n")
-        if len(lines) == 200:
-            yield "".join(lines).encode()
-            lines.clear()
-    yield "".join(lines).encode()
+    for rows in batched(rows_of(campaign), 200):
+        yield "".join(json.dumps(row._asdict()) + "\n" for row in rows).encode()
 
 
 def _criterion_for(campaign: Campaign, format: str, name: str) -> Criterion:

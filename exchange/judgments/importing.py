@@ -4,7 +4,6 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
-from itertools import islice
 from typing import Any, TypeVar
 
 from django.db.models import Model
@@ -13,6 +12,7 @@ from django.utils import timezone
 
 from campaigns.lifecycle import purge_campaign
 from campaigns.models import Annotator, Campaign, Candidate, Judgment, Mark, Pin, Screen, Task
+from core.batches import batched
 from core.errors import Refusal
 from exchange.formats.judgments import FORMATS
 from exchange.formats.judgments.base import JudgmentFile
@@ -118,8 +118,7 @@ class Writer:
 
     def create(self, model: type[M], objects: Iterable[M], message: str) -> list[int]:
         ids: list[int] = []
-        remaining = iter(objects)
-        while chunk := list(islice(remaining, CHUNK)):
+        for chunk in batched(objects, CHUNK):
             with self.attempt.writing():
                 ids += [made.pk for made in model._default_manager.bulk_create(chunk)]
             self.attempt.progress(0, 1, message)

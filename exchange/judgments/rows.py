@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from typing import Any, NamedTuple
 
 from campaigns.access import pinned_runs
 from campaigns.models import Campaign, Candidate, Mark
 from campaigns.records import criteria_of, group_of, judgments_of, planned_listings_of
+from core.batches import batched
 from listings.models import Listing
 from listings.sets import CHUNK
 
@@ -53,7 +53,7 @@ _JUDGMENT = (
 def rows_of(campaign: Campaign) -> Iterator[Row]:
     """In the order in which the answers arrived, holding a few hundred judgments in memory at a time."""
     judgments = judgments_of(campaign).order_by("id").values_list(*_JUDGMENT, named=True).iterator(CHUNK)
-    while chunk := list(islice(judgments, CHUNK)):
+    for chunk in batched(judgments, CHUNK):
         yield from _rows(campaign, chunk)
 
 
