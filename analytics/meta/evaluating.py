@@ -15,8 +15,9 @@ from analytics.stats.meta import MetricScores, meta_evaluate
 from campaigns.access import pinned_runs
 from campaigns.records import COUNTED, observations_of, planned_listings_of
 from core.errors import Refusal
+from core.progress import part_of
 from translation.models import Run
-from translation.scoring.storing import Scored, part_of, score_runs, uploaded_metrics
+from translation.scoring.storing import Scored, score_runs, uploaded_metrics
 from worker.attempts import Attempt
 
 

@@ -8,11 +8,11 @@ from django.urls import reverse
 from numpy.typing import NDArray
 
 from core.errors import Refusal
-from core.progress import Progress
+from core.progress import Progress, part_of
 from translation.metrics.significance import compare, summarise
 from translation.scoring.recipes import Recipe
 from translation.scoring.reports import answer, open_report, runs_named
-from translation.scoring.storing import Scored, part_of, score_runs, uploaded_metrics
+from translation.scoring.storing import Scored, score_runs, uploaded_metrics
 from worker.attempts import Attempt
 
 

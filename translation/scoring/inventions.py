@@ -9,6 +9,7 @@ from django.urls import reverse
 
 from accounts.models import User
 from core.differences import Piece
+from core.progress import part_of
 from listings.access import sets_of
 from listings.models import Listing, ListingSet
 from translation.metrics import Settings
@@ -17,7 +18,6 @@ from translation.models import Run
 from translation.scoring.models import Setup
 from translation.scoring.reports import answer, ask, open_report, runs_named
 from translation.scoring.setups import shown_runs
-from translation.scoring.storing import part_of
 from translation.training.provenance import training_set_ids
 from worker.attempts import Attempt
 from worker.models import Job

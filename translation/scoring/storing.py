@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from core.errors import Refusal
-from core.progress import Progress
+from core.progress import Progress, part_of
 from listings.models import ListingSet
 from translation.metrics import Formula, Metric, Scores, Uploaded, kinds, load
 from translation.models import Run
@@ -39,15 +39,6 @@ class Scoring:
     notes: list[str] = field(default_factory=list)
     # Why a metric is missing. One overlong title should not cost the other metrics their scores.
     refusals: list[str] = field(default_factory=list)
-
-
-def part_of(progress: Progress, index: int, parts: int) -> Progress:
-    """Report one of several equal parts of the work."""
-
-    def report(done: float, total: float, message: str = "") -> None:
-        progress(index + (done / total if total else 0), parts, message)
-
-    return report
 
 
 def score_runs(attempt: Attempt, runs: Sequence[Run], recipe: Recipe, progress: Progress) -> Scoring:

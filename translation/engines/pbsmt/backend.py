@@ -7,13 +7,12 @@ from pathlib import Path
 from typing import TypeVar
 
 from core.errors import Refusal
-from core.progress import Progress
+from core.progress import Progress, share
 from translation.engines import models
 from translation.engines.base import Corpus, CurvePoint, Example, Monitor
 from translation.engines.description import Settings
 from translation.engines.files import replacing
 from translation.engines.pbsmt.alignment import align
-from translation.engines.pbsmt.compiled import share
 from translation.engines.pbsmt.decoder import Decoder
 from translation.engines.pbsmt.features import DEFAULT_WEIGHTS
 from translation.engines.pbsmt.fluency import Fluency, train_fluency

@@ -13,8 +13,6 @@ from typing import TypeVar
 
 from numba import njit
 
-from core.progress import Progress
-
 T = TypeVar("T")
 R = TypeVar("R")
 
@@ -48,9 +46,3 @@ def in_parallel(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
                 yield begun.popleft().result()
         while begun:
             yield begun.popleft().result()
-
-
-def share(progress: Progress, start: float, end: float, message: str = "") -> Progress:
-    """The progress of a step that takes the work from `start` to `end`, both between 0 and 1."""
-    label = message
-    return lambda done, total, message="": progress(start + (end - start) * done / total, 1, message or label)

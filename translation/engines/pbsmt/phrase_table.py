@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.progress import Progress, silent
-from translation.engines.pbsmt.compiled import in_parallel, share
+from core.progress import Progress, share, silent
+from translation.engines.pbsmt.compiled import in_parallel
 from translation.engines.pbsmt.extraction import extract_phrases
 from translation.engines.pbsmt.features import (
     CLASS_MODEL,

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.progress import Progress, silent
+from core.progress import Progress, share, silent
 from translation.engines.base import Example
 from translation.engines.pbsmt.bleu import REFERENCE_LENGTH, bleu, bleu_statistics
-from translation.engines.pbsmt.compiled import chunks, in_parallel, share
+from translation.engines.pbsmt.compiled import chunks, in_parallel
 from translation.engines.pbsmt.decoder import CHUNK, Decoder
 from translation.engines.pbsmt.features import FEATURES
 from translation.engines.pbsmt.mert import Candidates, optimise
