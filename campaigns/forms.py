@@ -7,6 +7,7 @@ from campaigns.annotators import MOST_AT_ONCE
 from campaigns.drafts import DRAFT_SETTINGS, OPEN_SETTINGS
 from campaigns.models import Campaign, Example, Task
 from campaigns.protocols import PROTOCOLS
+from core.text import lines_of
 from listings.models import ListingSet
 from translation.access import latest_runs, runs_of
 from translation.models import Run
@@ -209,7 +210,3 @@ class ExampleForm(forms.Form):
 
 class ExplanationForm(forms.Form):
     explanation = forms.CharField(max_length=5000, required=False)
-
-
-def lines_of(text: str) -> list[str]:
-    return [line.strip() for line in text.splitlines() if line.strip()]

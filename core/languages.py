@@ -6,6 +6,11 @@ def base_language(tag: str) -> str:
     return tag.lower().replace("_", "-").partition("-")[0]
 
 
+def same_language(a: str, b: str) -> bool:
+    """A blank tag fits any."""
+    return not a or not b or base_language(a) == base_language(b)
+
+
 def writing_direction(code: str) -> str:
     """The value of HTML's `dir` for a language tag.
 

@@ -9,7 +9,8 @@ from accounts.access import signed_in
 from accounts.pages import cleaned, posted, refusals_into
 from campaigns import annotators, crowd
 from campaigns.access import access_annotator, access_campaign
-from campaigns.forms import AnnotatorForm, AnnotatorsForm, OpenLinkForm, lines_of
+from campaigns.forms import AnnotatorForm, AnnotatorsForm, OpenLinkForm
+from core.text import lines_of
 
 
 @require_POST

@@ -2,6 +2,7 @@ from typing import Any
 
 from django import forms
 
+from core.text import lines_of
 from exchange.formats.judgments import FORMATS
 from exchange.forms import ENCODINGS
 
@@ -42,7 +43,7 @@ class ChoicesForm(forms.Form):
     )
 
     def clean_score_columns(self) -> list[str]:
-        return [line.strip() for line in self.cleaned_data["score_columns"].splitlines() if line.strip()]
+        return lines_of(self.cleaned_data["score_columns"])
 
     def choices(self) -> dict[str, Any]:
         """A page that could not read the file offered no directions, so it changes none."""

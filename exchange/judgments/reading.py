@@ -10,6 +10,7 @@ from django.core.files.storage import default_storage
 from django.db.models.fields.files import FieldFile
 
 from core.errors import Refusal
+from core.text import UNSTORABLE
 from exchange.formats import limits
 from exchange.formats.files import Problem
 from exchange.formats.judgments import read_judgments
@@ -89,7 +90,7 @@ def _check(found: JudgmentFile, file: str) -> None:
                 raise Refusal(
                     f"{file}: the {column} “{text[:40]}…” has over {longest:,} characters. Shorten it."
                 )
-            if re.search("[\0\ud800-\udfff]", text):
+            if UNSTORABLE.search(text):
                 raise Refusal(
                     f"{file}: the {column} {text[:40]!a} holds a character that is not text. Remove it."
                 )

@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
 from core.errors import Refusal
-from core.languages import base_language
+from core.languages import base_language, same_language
 from listings.models import ListingSet
 from translation.metrics import Settings, load
 from translation.metrics.wordnet import find_wordnet
@@ -68,13 +68,9 @@ def synonyms_for(listing_set: ListingSet) -> str:
 
 def corpus_side(corpus: ListingSet, language: str) -> str | None:
     """Which texts of a set are in this language: "references", "source" or neither. A blank tag fits any."""
-
-    def fits(tag: str) -> bool:
-        return not tag or not language or base_language(tag) == base_language(language)
-
-    if corpus.reference_count and fits(corpus.target_language):
+    if corpus.reference_count and same_language(corpus.target_language, language):
         return "references"
-    return "source" if fits(corpus.source_language) else None
+    return "source" if same_language(corpus.source_language, language) else None
 
 
 def _corpus(corpus_id: int | None, language: str) -> list[str]:

@@ -3,12 +3,8 @@
 from collections.abc import Sequence
 
 from core.errors import Refusal
-from core.languages import base_language
+from core.languages import same_language
 from listings.models import ListingSet
-
-
-def same_language(a: str, b: str) -> bool:
-    return not a or not b or base_language(a) == base_language(b)
 
 
 def fits(listing_set: ListingSet, source: str, target: str) -> bool:

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from core.errors import Refusal
+from core.text import storable
 from exchange.formats.grids import Row
 
 _START = re.compile(r'\s*(\[\s*)?\{\s*["}]')
 _WRAPPED_ARRAY = re.compile(r'\s*\{\s*"[^"]*"\s*:\s*(\[\s*\{.*\])\s*\}\s*', re.DOTALL)
-_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
 def is_json(text: str) -> bool:
@@ -74,5 +74,4 @@ def _flatten(key: str, value: object, depth: int = 0) -> Iterator[tuple[str, str
 
 
 def _text(value: str) -> str:
-    """JSON can spell code points that no database stores."""
-    return _NOT_TEXT.sub("\ufffd", value).strip()
+    return storable(value).strip()

@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from core.errors import Refusal
+from core.text import storable
 from exchange.formats.files import Problem
 from exchange.formats.judgments import base, names
 from exchange.formats.judgments.base import JudgmentFile, Source
@@ -31,7 +32,6 @@ COLUMNS = [
 
 _START = re.compile(rb'[^{"\[,]{0,20}\{\s*"(?:[^"\\]|\\.)*"\s*:\s*\[\s*[{\]]')
 _PICTURE = re.compile(r"<img\b[^<>]*>\s*(?:<br\s*/?>)?", re.IGNORECASE)
-_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
 def recognises(source: Source) -> bool:
@@ -120,5 +120,4 @@ def _listing_ids(frame: pd.DataFrame) -> list[str]:
 
 
 def _text(value: object) -> str:
-    """JSON can spell code points that no database stores."""
-    return "" if value is None else _NOT_TEXT.sub("\ufffd", str(value))
+    return "" if value is None else storable(str(value))
