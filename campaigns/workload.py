@@ -10,12 +10,11 @@ from dataclasses import dataclass
 from campaigns.drafts import protocol_of
 from campaigns.models import Arm, Campaign, Candidate, Need, Task
 from campaigns.protocols.base import Protocol
+from core.plans import LOOKS, OVERLAP_EVERY
 from listings.models import Listing
 from listings.sets import CHUNK
 from translation.models import Output
 
-OVERLAP_EVERY = 7
-LOOKS = 5
 # The page of a draft measures this many listings, and scales up from them.
 MEASURED = 2000
 

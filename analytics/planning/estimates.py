@@ -7,7 +7,7 @@ from typing import Any
 from django.core.cache import cache
 from django.db.models import Avg
 
-from analytics.stats.planning import LOOKS, ONE_AND_A_SEVENTH, Plan, plan_campaign
+from analytics.stats.planning import ONE_AND_A_SEVENTH, Plan, plan_campaign
 from analytics.stats.spread import Spread, default_spread, measure_spread
 from campaigns.drafts import protocol_of
 from campaigns.models import Campaign, Judgment
@@ -16,6 +16,7 @@ from campaigns.records import COUNTED, marks_of, results_version
 from campaigns.workload import arms_of
 from core.criteria import Criterion
 from core.errors import Refusal
+from core.plans import LOOKS
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from analytics.planning.looks import excluded_ids, finished_listings, looks_of, plan_of, seen_by
-from analytics.stats.planning import LOOKS
 from analytics.stats.sequential import Look, PairState, Saving, SequentialPlan, next_look, saving, take_look
 from analytics.tables import MISSING, Cell, Column, Table, count, interval, number, probability, words
 from campaigns.access import pinned_runs
 from campaigns.models import Campaign
 from campaigns.records import marks_of
+from core.plans import LOOKS
 from translation.models import Run
 
 

@@ -6,7 +6,7 @@ from math import sqrt
 import numpy as np
 from scipy import optimize, special, stats
 
-from analytics.stats.planning import LOOKS
+from core.plans import LOOKS
 
 
 class OBrienFleming:

@@ -11,10 +11,12 @@ from analytics.stats.compare import FEW_ANNOTATORS
 from analytics.stats.decisions import ALPHA
 from analytics.stats.effects import Floats
 from core.errors import Refusal
+from core.plans import LOOKS, OVERLAP_EVERY
 
 POWER = 0.8
-LOOKS = 5
-ONE_AND_A_SEVENTH = 8 / 7  # one annotator per listing, and a second on every seventh
+ONE_AND_A_SEVENTH = (
+    OVERLAP_EVERY + 1
+) / OVERLAP_EVERY  # one annotator per listing, and a second on every seventh
 MOST_LISTINGS = 10_000_000
 MOST_SYSTEMS = 100
 

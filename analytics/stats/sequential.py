@@ -12,11 +12,12 @@ from analytics.stats.analysis import count
 from analytics.stats.boundaries import OBrienFleming
 from analytics.stats.compare import NO_VARIATION, Contrast, compare_preference, compare_scores, sign_test
 from analytics.stats.decisions import ALPHA
-from analytics.stats.planning import LOOKS, Plan
+from analytics.stats.planning import Plan
 from analytics.stats.rankings import comparisons
 from analytics.stats.rows import Rows, code
 from core.criteria import Criterion
 from core.errors import Refusal
+from core.plans import LOOKS
 
 # "dropped": only the winner is sought, and one of the two has been beaten by a third.
 State = Literal["open", "different", "within", "inconclusive", "dropped"]
