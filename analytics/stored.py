@@ -99,9 +99,9 @@ def compute_job(attempt: Attempt, campaign_id: int, kind: str, question: dict[st
 
 
 def _current_version(campaign: Campaign) -> Version:
-    revision, _, judgments = results_version(campaign).partition(".")
+    revision, judgments = results_version(campaign)
     # Renaming a system changes the sentences.
-    return Version(_digest([revision, [run.name for run in pinned_runs(campaign)]]), int(judgments))
+    return Version(_digest([revision, [run.name for run in pinned_runs(campaign)]]), judgments)
 
 
 def _version_of(stored: StoredResult) -> Version:

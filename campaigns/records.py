@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Collection
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from django.db import connection
 from django.db.models import Case, F, Q, QuerySet, Sum, TextField, Value, When
@@ -58,11 +58,16 @@ def judgments_of(campaign: Campaign) -> QuerySet[Judgment]:
     return Judgment.objects.filter(screen__task__campaign=campaign).annotate(status=status_of())
 
 
-def results_version(campaign: Campaign) -> str:
+class ResultsVersion(NamedTuple):
+    revision: int  # of everything but the judgments
+    judgments: int
+
+
+def results_version(campaign: Campaign) -> ResultsVersion:
     """Changes whenever the results may have. Read it before the marks, and store it with what they give."""
     row = Campaign.objects.filter(pk=campaign.pk).annotate(judgments=Sum("annotators__judgment_count"))
     revision, judgments = row.values_list("revision", "judgments").get()
-    return f"{revision}.{judgments or 0}"
+    return ResultsVersion(revision, judgments or 0)
 
 
 def criteria_of(campaign: Campaign) -> list[Criterion]:

@@ -72,7 +72,7 @@ def recipe_for(campaign: Campaign) -> Recipe:
 
 def version_of(campaign: Campaign) -> Version:
     """Pages and workers must agree on it, so it holds nothing about the machine."""
-    revision, _, judgments = results_version(campaign).partition(".")
+    revision, judgments = results_version(campaign)
     runs, recipe = pinned_runs(campaign), recipe_for(campaign)
     basis = [
         [VERSION, MetaEvaluation.version, revision],
@@ -80,7 +80,7 @@ def version_of(campaign: Campaign) -> Version:
         [recipe.as_dict(), recipe.versions],
         list(uploads_of(campaign.listing_set).filter(run__in=runs).values_list("id", flat=True)),
     ]
-    return Version(digest(basis), int(judgments))
+    return Version(digest(basis), judgments)
 
 
 def standing_of(campaign: Campaign, name: str, user: User | None = None, *, update: bool = False) -> Standing:

@@ -104,8 +104,9 @@ def _learn(earlier: Campaign, criterion: Criterion) -> tuple[Spread, float | Non
             f"{earlier} did not ask for “{criterion.label}” on the same scale. Choose another campaign."
         )
     task, theirs = next((pair for pair in asked if pair[1].name == criterion.name), asked[0])
+    revision, judgments = results_version(earlier)
     # The form asks again whenever one of its fields changes.
-    key = f"spread-{task.pk}-{task.criteria.index(theirs)}-{earlier.seed}-{results_version(earlier)}"
+    key = f"spread-{task.pk}-{task.criteria.index(theirs)}-{earlier.seed}-{revision}-{judgments}"
     if (learnt := cache.get(key)) is None:
         marks = marks_of(earlier)
         seconds = Judgment.objects.filter(screen__task=task, seconds__range=(0.1, 300)).aggregate(
