@@ -11,7 +11,6 @@ from core.errors import Refusal
 MAX_PIXELS = 120_000_000  # above the 108 megapixels of phone cameras
 SCREEN_SIDE = 1600
 THUMBNAIL_SIDE = 160
-CONTENT_TYPE = "image/jpeg"
 
 # Pillow reads many more, some of them by running other programs.
 _FORMATS = ["JPEG", "PNG", "WEBP", "GIF", "AVIF", "HEIF", "TIFF", "BMP"]

@@ -23,7 +23,7 @@ class Series:
 
 
 def share_chart(
-    name: str, title: str, categories: Sequence[str], series: Sequence[Series], *, axis: str, note: str = ""
+    name: str, title: str, categories: Sequence[str], series: Sequence[Series], *, axis: str
 ) -> Chart:
     def bars(figure: "Figure", look: Look) -> None:
         from matplotlib.ticker import MaxNLocator, PercentFormatter
@@ -67,8 +67,8 @@ def share_chart(
 
     described = f"{title}: the {axis.lower()}. The table that goes with it has the figures."
     if len(series) > MOST_SIDE_BY_SIDE:
-        return Chart(name, title, described, grid, 80 + 26 * len(series), note)
-    return Chart(name, title, described, bars, 280, note)
+        return Chart(name, title, described, grid, 80 + 26 * len(series))
+    return Chart(name, title, described, bars, 280)
 
 
 def _name_categories(axes: "Axes", categories: Sequence[str], look: Look) -> None:

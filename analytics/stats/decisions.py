@@ -18,13 +18,13 @@ def holm(ps: Sequence[float | None]) -> list[float | None]:
     return adjusted
 
 
-def sequence_level(listings: int, planned_listings: int, pairs: int, alpha: float = ALPHA) -> float:
+def sequence_level(listings: int, planned_listings: int, pairs: int) -> float:
     """The level below which a pair's p is a difference, however often anyone has looked.
 
     This is the boundary of the normal-mixture confidence sequence (Waudby-Smith et al., "Time-uniform
     central limit theory"), tuned to be tightest at half the planned listings.
     """
-    a = alpha / max(pairs, 1)
+    a = ALPHA / max(pairs, 1)
     x = max(listings, 1) * (-2 * log(a) + log(1 - 2 * log(a))) / (max(planned_listings, 1) / 2)
     z = sqrt((1 + 1 / x) * log((1 + x) / a**2))
     # The floor keeps intervals finite at the start of a very large campaign.

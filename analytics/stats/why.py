@@ -90,9 +90,7 @@ def listing_gaps(
     )
 
 
-def disagreements(
-    observations: pd.DataFrame, criterion: Criterion, *, limit: int | None = None
-) -> tuple[ListingDisagreement, ...]:
+def disagreements(observations: pd.DataFrame, criterion: Criterion) -> tuple[ListingDisagreement, ...]:
     """The listings on which annotators judged the same thing, starting where they disagree most."""
     rows = code(observations, criterion).counted
     given, size = answers(rows, scale_of(criterion, rows.value)), len(rows.listings)
@@ -112,7 +110,7 @@ def disagreements(
     order = np.lexsort((-annotators, -gap.round(10)))
     return tuple(
         ListingDisagreement(rows.listings[i], float(gap[i]), int(annotators[i]))
-        for i in order[~np.isnan(gap[order])][:limit]
+        for i in order[~np.isnan(gap[order])]
     )
 
 

@@ -63,9 +63,9 @@ class Title:
     ambiguous: bool
 
 
-def write_titles(count: int, seed: int = 1) -> list[Title]:
+def write_titles(count: int) -> list[Title]:
     """No two are the same in either language."""
-    chance, titles, seen = Random(seed), list[Title](), set[str]()
+    chance, titles, seen = Random(1), list[Title](), set[str]()
     while len(titles) < count:
         title = _write_title(chance)
         if seen.isdisjoint([title.english, title.german]):

@@ -35,9 +35,8 @@ class Scores:
     problems: list[Problem]
 
 
-def read_scores(file: InputFile, index: SetIndex, choices: Choices | None = None) -> Scores:
-    choices = choices or Choices()
-    table = _open(file, index, choices)
+def read_scores(file: InputFile, index: SetIndex) -> Scores:
+    table = _open(file, index)
     id, source = find_keys(table, index)
     id = table.find(*vocabulary.IDS) if len(table.columns) == 1 else id
     system_column = find_system_column(table)
@@ -62,19 +61,19 @@ def read_scores(file: InputFile, index: SetIndex, choices: Choices | None = None
     return Scores(columns, matcher.method, matcher.problems)
 
 
-def _open(file: InputFile, index: SetIndex, choices: Choices) -> Table:
+def _open(file: InputFile, index: SetIndex) -> Table:
     """A lone column of numbers is read as lines, where a decimal comma cannot be taken for a separator."""
     start = file.start()
-    if choices.format or is_workbook(start) or (b"\r" in start and b"\n" not in start):
-        return open_for_set(file, index, choices)
-    lines = lines_table(file, choices.encoding)
+    if is_workbook(start) or (b"\r" in start and b"\n" not in start):
+        return open_for_set(file, index, Choices())
+    lines = lines_table(file, "")
     rows = list(lines.rows())
     texts = [row.cells[0] for row in rows]
     has_header = bool(texts) and not _is_number(texts[0])
     # "1,70" and "2,85" are ids and scores if they count through the set's ids.
     has_ids = [text.partition(",")[0] for text in texts if "," in text] == list(index.ids)
     if has_ids or not all(map(_is_number, texts[1:])) or (has_header and re.search(r"[,;\t{]", texts[0])):
-        return open_for_set(file, index, choices)
+        return open_for_set(file, index, Choices())
     return Table(file.name, texts[:1], 1, lambda: iter(rows[1:]), lines.encoding) if has_header else lines
 
 

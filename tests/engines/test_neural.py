@@ -15,7 +15,7 @@ from core.errors import Refusal
 from tests.conftest import ROOT
 from tests.engines.shop import TINY, shop
 from translation.engines.base import Example, Monitor, Pair, Sentence, TrainingData
-from translation.engines.experiments import back_translate, reverse
+from translation.engines.experiments import reverse
 from translation.engines.files import read_json
 from translation.engines.folder import read_record
 from translation.engines.models import load
@@ -224,8 +224,8 @@ def test_a_gpu_trains_in_mixed_precision_resumes_and_makes_a_model_that_a_cpu_re
 def test_back_translation_makes_synthetic_pairs_that_train_but_never_tune(tmp_path, pictures):
     data, held_out = shop(pictures)
     train("nmt_t", reverse(data), tmp_path / "reverse", {**TINY, "epochs": 10})
-    german, their_pictures = [pair.target for pair in held_out], [pair.picture for pair in held_out]
-    synthetic = back_translate(load(tmp_path / "reverse"), german, their_pictures)
+    sources = load(tmp_path / "reverse").translate([pair.target for pair in held_out])
+    synthetic = [replace(pair, source=s, synthetic=True) for pair, s in zip(held_out, sources, strict=True)]
     assert (
         sum(made == replace(real, synthetic=True) for made, real in zip(synthetic, held_out, strict=True))
         >= 18

@@ -1,4 +1,4 @@
-"""Back-translation, and asking whether a model uses its pictures."""
+"""Data for back-translation, and for asking whether a model uses its pictures."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,9 +6,7 @@ from pathlib import Path
 from random import Random
 
 from core.errors import Refusal
-from core.progress import Progress, silent
 from translation.engines.base import Pair, TrainingData
-from translation.engines.models import Model
 
 
 def reverse(data: TrainingData) -> TrainingData:
@@ -25,18 +23,6 @@ def reverse(data: TrainingData) -> TrainingData:
         source_language=data.target_language,
         target_language=data.source_language,
     )
-
-
-def back_translate(
-    reverse_model: Model,
-    targets: Sequence[str],
-    pictures: Sequence[Path | None] | None = None,
-    progress: Progress = silent,
-) -> list[Pair]:
-    """A synthetic pair for each target: a translated source, the real target and its real picture."""
-    sources = reverse_model.translate(targets, pictures, progress)
-    rows = zip(sources, targets, pictures or [None] * len(targets), strict=True)
-    return [Pair(source, target, picture, synthetic=True) for source, target, picture in rows]
 
 
 def shuffle_pictures(pictures: Sequence[Path | None], seed: int = 1) -> list[Path | None]:

@@ -1,7 +1,6 @@
 from django.db import models
 
 from accounts.models import Project
-from core.colours import SYSTEM_COLOURS
 from listings.models import Listing, ListingSet
 
 
@@ -19,10 +18,6 @@ class System(models.Model):
 
     def __str__(self) -> str:
         return self.name
-
-    @property
-    def hex_colour(self) -> str:
-        return SYSTEM_COLOURS[self.colour]
 
 
 class Run(models.Model):
