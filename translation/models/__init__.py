@@ -1,3 +1,0 @@
-from translation.models.systems import Output, Run, System
-
-__all__ = ["Output", "Run", "System"]
