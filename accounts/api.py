@@ -69,9 +69,10 @@ class OneProject(Endpoint):
     def get(self, request: Request, project_id: int) -> Response:
         return self.one(access_project(self.user, project_id))
 
-    def put(self, request: Request, project_id: int) -> Response:
+    def patch(self, request: Request, project_id: int) -> Response:
         project = access_project(self.user, project_id, admin=True)
-        projects.rename_project(self.user, project, self.valid()["name"])
+        if name := self.valid(partial=True).get("name"):
+            projects.rename_project(self.user, project, name)
         return self.one(project)
 
 
@@ -86,9 +87,10 @@ class Members(Endpoint):
 class OneMember(Endpoint):
     serializer_class = MemberSerializer
 
-    def put(self, request: Request, membership_id: int) -> Response:
+    def patch(self, request: Request, membership_id: int) -> Response:
         membership = access_membership(self.user, membership_id)
-        projects.change_role(self.user, membership, self.valid()["role"])
+        if role := self.valid(partial=True).get("role"):
+            projects.change_role(self.user, membership, role)
         return self.one(membership)
 
     def delete(self, request: Request, membership_id: int) -> Response:

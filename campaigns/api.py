@@ -134,10 +134,11 @@ class OneAnnotator(Endpoint):
     def get(self, request: Request, annotator_id: int) -> Response:
         return self.one(access_annotator(self.user, annotator_id))
 
-    def put(self, request: Request, annotator_id: int) -> Response:
+    def patch(self, request: Request, annotator_id: int) -> Response:
         annotator = access_annotator(self.user, annotator_id)
-        values = self.valid()
-        annotators.edit_annotator(annotator, values["name"], values.get("group", ""))
+        values = self.valid(partial=True)
+        name, group = values.get("name", annotator.name), values.get("group", annotator.group)
+        annotators.edit_annotator(annotator, name, group)
         return self.one(annotator)
 
 

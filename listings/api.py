@@ -53,10 +53,10 @@ class OneSet(Endpoint):
     def get(self, request: Request, set_id: int) -> Response:
         return self.one(access_set(self.user, set_id))
 
-    def put(self, request: Request, set_id: int) -> Response:
+    def patch(self, request: Request, set_id: int) -> Response:
         """Rename the set."""
         listing_set = access_set(self.user, set_id, admin=True)
-        sets.rename_set(listing_set, self.valid()["name"])
+        sets.rename_set(listing_set, self.valid(partial=True).get("name", listing_set.name))
         return self.one(listing_set)
 
     def delete(self, request: Request, set_id: int) -> Response:

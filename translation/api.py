@@ -45,10 +45,10 @@ class Systems(Endpoint):
 class OneSystem(Endpoint):
     serializer_class = SystemSerializer
 
-    def put(self, request: Request, system_id: int) -> Response:
+    def patch(self, request: Request, system_id: int) -> Response:
         system = access_system(self.user, system_id, admin=True)
-        values = self.valid()
-        runs.edit_system(system, values["name"], values.get("type", ""))
+        values = self.valid(partial=True)
+        runs.edit_system(system, values.get("name", system.name), values.get("type", system.type))
         return self.one(system)
 
 

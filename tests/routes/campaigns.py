@@ -98,7 +98,7 @@ ROUTES = {
     "api:annotators": Route(LEAD, campaign, "get post"),
     "api:open_link": Route(LEAD, campaign, "get put delete"),
     "api:examples": Route(LEAD, campaign, "get post"),
-    "api:annotator": Route(LEAD, annotator, "get put"),
+    "api:annotator": Route(LEAD, annotator, "get patch"),
     "api:revoke": Route(LEAD, annotator, "post"),
     "api:renew_link": Route(LEAD, annotator, "post"),
     "api:example": Route(LEAD, example, "delete"),

@@ -51,7 +51,7 @@ def test_an_invitation_gives_its_role_once_and_expires(project, admin, as_admin)
 
 def test_a_project_keeps_its_last_admin(admin, api):
     url = reverse("api:member", args=[admin.memberships.get().pk])
-    assert api.put(url, {"role": "lead"}).status_code == api.delete(url).status_code == 400
+    assert api.patch(url, {"role": "lead"}).status_code == api.delete(url).status_code == 400
     assert admin.memberships.get().role == "admin"
 
 
