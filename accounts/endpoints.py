@@ -2,10 +2,18 @@ from typing import Any
 
 from rest_framework.generics import GenericAPIView
 from rest_framework.response import Response
-from rest_framework.serializers import BaseSerializer
+from rest_framework.serializers import BaseSerializer, IntegerField
 
 from accounts.access import signed_in
 from accounts.models import User
+
+# For the schema's `responses`.
+A_FILE = {(200, "application/octet-stream"): bytes}
+
+
+def id_field(**options: Any) -> IntegerField:
+    """An id in a request's body: a number small enough for a database key."""
+    return IntegerField(min_value=1, max_value=2**63 - 1, **options)
 
 
 class Endpoint(GenericAPIView):

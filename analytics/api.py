@@ -8,7 +8,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts.endpoints import Endpoint
+from accounts.endpoints import A_FILE, Endpoint
 from analytics.behind import JudgedListing, Selection, judged_listings
 from analytics.dashboard import dashboard_of
 from analytics.downloads import exhibit_response
@@ -78,7 +78,6 @@ def _query(*names: str) -> list[OpenApiParameter]:
 
 
 _SLICING = _query("criterion", "by", "first", "second")
-_FILE = {(200, "application/octet-stream"): bytes}
 
 
 class Results(Endpoint):
@@ -108,7 +107,7 @@ class ResultFile(Endpoint):
     @extend_schema(
         description="A table's name with .csv, .xlsx, .md or .tex, a chart's with .svg, .pdf or .png, "
         f"{REPORT} or {ALL_TABLES}.",
-        responses=_FILE,
+        responses=A_FILE,
     )
     def get(self, request: Request, campaign_id: int, name: str) -> HttpResponse:
         return file_response(request, self.user, access_campaign(self.user, campaign_id), name)
@@ -129,7 +128,7 @@ class Slices(Endpoint):
 
 
 class SlicesFile(Endpoint):
-    @extend_schema(parameters=_SLICING, responses=_FILE)
+    @extend_schema(parameters=_SLICING, responses=A_FILE)
     def get(self, request: Request, campaign_id: int, name: str) -> HttpResponse:
         """The table `slices` or `slice-pairs`, or the chart `slice-intervals`, with a format's ending."""
         campaign = access_campaign(self.user, campaign_id)

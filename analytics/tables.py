@@ -54,6 +54,9 @@ class Table:
         return replace(self, columns=[self.columns[at] for at in kept], rows=rows) if rows else self
 
 
+INTERVAL = Column("95% interval", parts=("low", "high"))
+
+
 def words(label: str) -> Column:
     return Column(label, numeric=False)
 
@@ -80,7 +83,7 @@ def probability(p: float | None) -> Cell:
 
 
 def interval(low: float | None, high: float | None, form: str = ".2f") -> Cell:
-    """For a column with the parts ("low", "high")."""
+    """For a column with the parts of `INTERVAL`."""
     return Cell(MISSING if low is None else f"{written(low, form)} to {written(high, form)}", (low, high))
 
 

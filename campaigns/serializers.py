@@ -6,6 +6,7 @@ from typing import Any
 from rest_framework import serializers
 from rest_framework.validators import ProhibitSurrogateCharactersValidator
 
+from accounts.endpoints import id_field
 from accounts.links import absolute_url
 from campaigns import crowd
 from campaigns.annotators import MOST_AT_ONCE
@@ -29,7 +30,7 @@ class TaskSerializer(serializers.ModelSerializer):
 
 
 class PinnedRuns(serializers.ListField):
-    child = serializers.IntegerField(min_value=1, max_value=2**62)
+    child = id_field()
 
     def get_attribute(self, campaign: Campaign) -> list[int]:
         return [pin.run_id for pin in campaign.pins.all()]
@@ -38,9 +39,7 @@ class PinnedRuns(serializers.ListField):
 class CampaignSerializer(serializers.ModelSerializer):
     runs = PinnedRuns(required=False, help_text="The ids of the runs to judge.")
     tasks = TaskSerializer(many=True)
-    spread_from = serializers.IntegerField(
-        source="spread_from_id", required=False, allow_null=True, min_value=1, max_value=2**62
-    )
+    spread_from = id_field(source="spread_from_id", required=False, allow_null=True)
 
     class Meta:
         model = Campaign
@@ -100,7 +99,7 @@ class OpenLinkSerializer(serializers.ModelSerializer):
 
 
 class ExampleSerializer(serializers.ModelSerializer):
-    task = serializers.IntegerField(source="task_id", min_value=1, max_value=2**62)
+    task = id_field(source="task_id")
     listing_key = serializers.CharField(source="listing.key")
     texts = serializers.ListField(child=serializers.CharField(allow_blank=True), required=False)
     answer = serializers.DictField(help_text="As an annotator's browser sends it: see docs/protocols.md.")

@@ -8,6 +8,7 @@ from analytics.figures import Finding, Topic
 from analytics.stats.results import Analysis, Pair
 from analytics.stats.why import Slices
 from analytics.tables import (
+    INTERVAL,
     MISSING,
     Cell,
     Column,
@@ -23,7 +24,6 @@ from core.charts import Chart
 
 MOST_PAIRS_DRAWN = 10
 MOST_RIVALS_DRAWN = 12
-INTERVAL = Column("95% interval", parts=("low", "high"))
 
 
 def lead_of(topic: Topic, pair: Pair) -> tuple[float | None, float | None, float | None]:

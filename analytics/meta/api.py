@@ -8,12 +8,12 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts.endpoints import Endpoint
+from accounts.endpoints import A_FILE, Endpoint
+from accounts.forms import NameForm
 from accounts.pages import cleaned
 from analytics.meta import score_files
 from analytics.meta.asking import criteria_for_metrics, standing_of
 from analytics.meta.exhibits import exhibit_file
-from analytics.meta.forms import NameForm
 from campaigns.access import access_campaign
 from core.errors import Refusal
 from listings.access import access_set
@@ -23,7 +23,6 @@ from translation.scoring.serializers import RunScoresSerializer
 from worker.api import JobSerializer
 
 CRITERION = OpenApiParameter("criterion", description="By default the campaign's first.")
-A_FILE = {(200, "application/octet-stream"): bytes}
 
 
 class MetaEvaluationSerializer(serializers.Serializer):

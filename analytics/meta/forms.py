@@ -33,7 +33,3 @@ class ScoresForm(forms.Form):
         super().__init__(data, files)
         self.runs = runs_of(listing_set)
         self.fields["run"].queryset = self.runs  # type: ignore[attr-defined]
-
-
-class NameForm(forms.Form):
-    name = forms.CharField()

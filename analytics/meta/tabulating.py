@@ -8,6 +8,7 @@ from analytics.meta.findings import Findings
 from analytics.stats.decisions import ALPHA
 from analytics.stats.meta.results import Correlation, Correlations, Estimate, MetricResult
 from analytics.tables import (
+    INTERVAL,
     MISSING,
     Cell,
     Column,
@@ -22,7 +23,6 @@ from analytics.tables import (
 from core.criteria import Criterion
 
 COEFFICIENTS = ("pearson", "spearman")
-INTERVAL = Column("95% interval", parts=("low", "high"))
 RANKINGS = {
     "decided": "Decided pairs",
     "acc_eq": "Tie-calibrated",

@@ -6,11 +6,12 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from accounts.access import signed_in
+from accounts.forms import NameForm
 from accounts.pages import cleaned, posted, refusals_into
 from analytics.meta import score_files
 from analytics.meta.asking import criteria_for_metrics, standing_of
 from analytics.meta.exhibits import Exhibits, exhibit_file
-from analytics.meta.forms import NameForm, ScoresForm
+from analytics.meta.forms import ScoresForm
 from campaigns.access import access_campaign
 from listings.access import access_set
 from translation.scoring.storing import uploads_of

@@ -5,13 +5,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.access import access_project
-from accounts.endpoints import Endpoint
+from accounts.endpoints import Endpoint, id_field
 from evalsite.study import running
 from evalsite.study.access import access_study, studies_of
 from evalsite.study.design import Design
 from evalsite.study.models import Study
 from translation.training.access import with_sets
-from translation.training.serializers import TrainingDataSerializer, id_field
+from translation.training.serializers import TrainingDataSerializer
 
 
 class NewStudySerializer(TrainingDataSerializer):

@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.access import access_project
-from accounts.endpoints import Endpoint
+from accounts.endpoints import A_FILE, Endpoint
 from campaigns.access import access_campaign
 from exchange.formats.judgments import FORMATS
 from exchange.judgments import exporting, uploads
@@ -107,7 +107,7 @@ class ExportJudgments(Endpoint):
             OpenApiParameter("as", enum=exporting.FORMATS, default="csv"),
             OpenApiParameter("criterion", description="For the formats of other tools, which hold only one."),
         ],
-        responses={(200, "application/octet-stream"): bytes},
+        responses=A_FILE,
     )
     def get(self, request: Request, campaign_id: int) -> HttpResponseBase:
         """Every judgment of the campaign, as a file."""

@@ -3,6 +3,7 @@ from typing import Any
 
 from rest_framework import serializers
 
+from accounts.endpoints import id_field
 from translation.engines import ENGINES
 from translation.engines.base import MAX_SEED
 from translation.engines.description import Engine, Option
@@ -13,10 +14,6 @@ from translation.training.plans import is_available, site_options
 from translation.training.trials import MAX_CHARACTERS
 
 MOST_SETS = 100
-
-
-def id_field(**options: Any) -> serializers.IntegerField:
-    return serializers.IntegerField(min_value=1, max_value=2**63 - 1, **options)
 
 
 def ids_field(**options: Any) -> serializers.ListField:
