@@ -52,7 +52,7 @@ class SlicesSerializer(FreshnessSerializer):
 class JudgedListingSerializer(serializers.Serializer):
     listing = serializers.IntegerField()
     key = serializers.CharField()
-    text = serializers.CharField(help_text="The source.")
+    source = serializers.CharField()  # type: ignore[assignment]
     picture = serializers.IntegerField(allow_null=True)
     figure = serializers.FloatField(allow_null=True, help_text="What the list is ordered by.")
     summary = serializers.CharField()
@@ -159,7 +159,7 @@ def _listing(row: JudgedListing) -> dict[str, Any]:
     return {
         "listing": row.listing.pk,
         "key": row.listing.key,
-        "text": row.listing.source,
+        "source": row.listing.source,
         "picture": row.listing.picture_id,
         "figure": row.entry.figure,
         "summary": row.entry.summary,

@@ -194,4 +194,4 @@ def _finish(
         upload.problems.append(asdict(Problem(None, f"{more:,} further problems are not listed.")))
     upload.save(update_fields=["listing_set", "imported", "problems"])
     url = reverse("exchange:preview", args=[upload.pk]) if news else listing_set.get_absolute_url()
-    attempt.finish({"url": url, "set_id": listing_set.pk})
+    attempt.finish({"url": url, "listing_set": listing_set.pk})

@@ -20,7 +20,6 @@ from listings.access import access_set
 from translation.access import runs_of
 from translation.scoring.api import status_while
 from translation.scoring.serializers import RunScoresSerializer
-from worker.api import JobSerializer
 
 CRITERION = OpenApiParameter("criterion", description="By default the campaign's first.")
 
@@ -32,16 +31,21 @@ class MetaEvaluationSerializer(serializers.Serializer):
     findings = serializers.JSONField(allow_null=True, help_text="The evaluation, the signatures and notes.")
     computed_at = serializers.DateTimeField(allow_null=True)
     fresh = serializers.BooleanField()
-    job = JobSerializer(allow_null=True)
+    job = serializers.IntegerField(allow_null=True, help_text="At work, or failed.")
     reason = serializers.CharField(help_text="Why there can be no findings.")
+
+
+class StatedBoolean(serializers.BooleanField):
+    """A plain BooleanField takes a value that a form leaves out for false."""
+
+    default_empty_html = serializers.empty
 
 
 class ScoreFileSerializer(serializers.Serializer):
     file = serializers.FileField()
     name = serializers.CharField(default="", allow_blank=True, help_text="By default the file's columns'.")
     run = serializers.IntegerField(default=None, allow_null=True, help_text="Unless the file names systems.")
-    # Not a BooleanField, which takes a value that a form leaves out for false.
-    better = serializers.ChoiceField(["higher", "lower"])
+    higher_is_better = StatedBoolean()
 
 
 class ScoreReceiptSerializer(serializers.Serializer):
@@ -73,13 +77,13 @@ class MetaEvaluation(Endpoint):
             "criteria": list(criteria_for_metrics(campaign)),
             "simulated": campaign.simulated,
             "findings": found.findings and asdict(found.findings),
+            "job": found.job and found.job.pk,
         }
         return self.one(values, status_while(found.job))
 
 
 class MetaEvaluationFile(Endpoint):
     @extend_schema(
-        operation_id="campaigns_metrics_file",
         parameters=[CRITERION, OpenApiParameter("metric")],
         responses=A_FILE,
     )
@@ -103,7 +107,7 @@ class ScoreUploads(Endpoint):
         receipt = score_files.upload_scores(
             listing_set,
             values["file"],
-            higher_is_better=values["better"] == "higher",
+            higher_is_better=values["higher_is_better"],
             name=values["name"],
             run=run,
         )
@@ -118,7 +122,7 @@ class ScoreUploads(Endpoint):
 
 
 class ScoresFile(Endpoint):
-    @extend_schema(operation_id="sets_scores_file", responses=A_FILE)
+    @extend_schema(responses=A_FILE)
     def get(self, request: Request, set_id: int, name: str) -> HttpResponseBase:
         """`scores.csv`, `.xlsx`, `.md` or `.tex` is the table. `sentences.csv` has each output."""
         return score_files.scores_response(self.user, access_set(self.user, set_id), name)

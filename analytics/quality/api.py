@@ -32,10 +32,13 @@ class QualitySerializer(serializers.Serializer):
 class Quality(Endpoint):
     serializer_class = QualitySerializer
 
+    @extend_schema(responses={200: QualitySerializer, 202: QualitySerializer})
     def get(self, request: Request, campaign_id: int) -> Response:
+        """202 says that a job is assessing a large campaign for the first time."""
         found = answer(access_campaign(self.user, campaign_id), Assessment())
         report = found.value and asdict(found.value)
-        return self.one({"report": report, "fresh": found.fresh, "job": found.job and found.job.pk})
+        values = {"report": report, "fresh": found.fresh, "job": found.job and found.job.pk}
+        return self.one(values, 200 if report else 202)
 
 
 class TimeWorked(Endpoint):

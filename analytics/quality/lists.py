@@ -30,7 +30,7 @@ def time_file(request: HttpRequest, campaign: Campaign) -> HttpResponse:
         "screens",
         "minutes",
         "started_at",
-        "last_answer_at",
+        "last_seen_at",
         "status",
         "simulated",
     ]

@@ -90,7 +90,7 @@ def _back_translate(study: Study, steps: Steps) -> Job:
 
 def _train(engine: str, study: Study, steps: Steps) -> TrainedModel:
     made = steps.get("back_translate")
-    synthetic = [set_by_id(study.project, _result(made, "set"))] if made else []
+    synthetic = [set_by_id(study.project, _result(made, "listing_set"))] if made else []
     return start_training(study.created_by, study.project, Design.of(study).plan(engine, synthetic))
 
 

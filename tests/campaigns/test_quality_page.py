@@ -65,6 +65,7 @@ def test_the_page_flags_the_careless_from_what_they_did_on_real_screens(project,
 def test_a_large_campaign_is_assessed_in_a_job(project, api, monkeypatch):
     monkeypatch.setattr(stored, "MOST_IN_A_REQUEST", 5)
     url = reverse("api:quality", args=[study.judged(project, 4).pk])
+    assert api.get(url).status_code == 202
     assert api.get(url).json()["job"] == api.get(url).json()["job"] is not None
     run_queued()
     ready = api.get(url).json()

@@ -202,11 +202,14 @@ def test_the_api_scores_a_set_and_takes_scores(api, titles, runs):
     file = {
         "file": ContentFile(b"4\n4\n4\n4\n", "s.txt"),
         "name": "Judge",
-        "better": "lower",
         "run": runs[1].pk,
     }
-    assert api.post(f"{url}uploads/", file).status_code == 201
-    assert api.get(url).status_code == 202
+    assert "higher_is_better" in api.post(f"{url}uploads/", file).json()
+    file["file"].seek(0)
+    assert api.post(f"{url}uploads/", file | {"higher_is_better": False}).status_code == 201
+    waiting = api.get(url)
+    assert waiting.status_code == 202
+    assert api.get(f"/api/v1/jobs/{waiting.json()['job']}/").json()["kind"] == "score_table"
     table = settled(api, url).json()
     assert [row["runs"] for row in table["systems"]] == [[run.pk] for run in runs]
     ter = sacrebleu.corpus_ter(SECOND, [REFERENCES]).score
@@ -224,8 +227,8 @@ def test_the_api_scores_a_set_and_takes_scores(api, titles, runs):
     [
         {"metrics": ["comet"]},
         {"metrics": "bleu"},
-        {"corpus_id": 10**30},
-        {"hidden_run_ids": [0]},
+        {"corpus": 10**30},
+        {"hidden_runs": [0]},
         {"paper": None},
     ],
 )
@@ -237,7 +240,7 @@ def test_the_api_refuses_bad_settings(api, titles, settings_given):
 
 def test_another_projects_set_is_no_corpus(api, titles):
     theirs = make.listing_set(make.project("Elsewhere"))
-    for given in ({"corpus_id": theirs.pk}, {"training_set_ids": [theirs.pk]}):
+    for given in ({"corpus": theirs.pk}, {"training_sets": [theirs.pk]}):
         assert (
             api.patch(f"/api/v1/sets/{titles.pk}/scores/settings/", given, format="json").status_code == 400
         )

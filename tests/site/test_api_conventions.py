@@ -4,6 +4,7 @@ import pytest
 from django.urls import reverse
 
 from tests import make, study
+from tests.production.schema import current_schema
 from translation.models import System
 
 
@@ -23,3 +24,11 @@ def test_a_patch_changes_only_what_it_names(api, project, lead, route):
     before = api.patch(url, {}, format="json").json()
     assert api.patch(url, change, format="json").json() == before | change != before
     assert api.patch(url, {}, format="json").json() == before | change
+
+
+def test_other_objects_are_named_by_their_ids_under_plain_keys():
+    for name, shape in current_schema()["components"]["schemas"].items():
+        for key, field in shape.get("properties", {}).items():
+            assert not key.endswith(("_id", "_ids")), (name, key)
+            if key in ("job", "run", "listing", "listing_set", "campaign", "project"):
+                assert field.get("type") == "integer", (name, key)

@@ -127,7 +127,7 @@ def test_back_translation_makes_a_synthetic_set_with_the_real_text_and_pictures(
     with pytest.raises(Refusal, match="has translations already"):
         start_back_translation(None, backwards, sets.test)
 
-    made = ListingSet.objects.get(pk=finished(start_back_translation(None, backwards, german))["set"])
+    made = ListingSet.objects.get(pk=finished(start_back_translation(None, backwards, german))["listing_set"])
     assert (made.synthetic, made.published, made.source_language, made.target_language) == (
         True,
         True,

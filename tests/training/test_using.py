@@ -102,7 +102,7 @@ def test_another_projects_sets_are_not_offered_or_taken(sets, project, api, as_a
 
 def test_a_title_is_tried_while_training_waits(sets, pbsmt, api):
     training = ask_for(sets).job
-    asked = api.post(reverse("api:try_title", args=[pbsmt.pk]), {"title": "Used: red chair"}).data
+    asked = api.post(reverse("api:try_title", args=[pbsmt.pk]), {"source": "Used: red chair"}).data
     assert run_next(["short"])
     training.refresh_from_db()
     assert training.state == "queued"
@@ -160,7 +160,7 @@ def test_a_damaged_upload_says_what_is_wrong(pbsmt, api, project, as_admin):
         model = upload(api, project, content, f"{next(numbers)}.zip")
         assert message in as_admin.get(model.get_absolute_url()).text
         assert (
-            "not ready" in api.post(reverse("api:try_title", args=[model.pk]), {"title": "x"}).data["detail"]
+            "not ready" in api.post(reverse("api:try_title", args=[model.pk]), {"source": "x"}).data["detail"]
         )
     assert as_admin.get(reverse("training:models", args=[project.pk])).text.count("badge failed") == 4
 

@@ -11,7 +11,6 @@ from rest_framework.serializers import (
 )
 
 from translation.scoring.models import RunScores, Setup
-from worker.api import JobSerializer
 
 
 class IdField(IntegerField):
@@ -60,7 +59,7 @@ class ScoreTestSerializer(Serializer):
 
 class ScoreTableSerializer(Serializer):
     ready = BooleanField()
-    job = JobSerializer(allow_null=True)
+    job = IdField(allow_null=True)
     reason = CharField(help_text="Why there can be no scores.")
     metrics = MetricColumnSerializer(many=True, source="columns")
     systems = MetricRowSerializer(many=True, source="rows")
@@ -73,17 +72,21 @@ class ScoreTableSerializer(Serializer):
 class ScoreSettingsSerializer(serializers.ModelSerializer):
     metrics = ListField(child=CharField(), help_text="Empty: bleu, meteor, ter and chrf3.")
     function_words = ListField(child=CharField(), help_text="Meteor's. Empty: the built-in list.")
-    corpus_id = IntegerField(allow_null=True, help_text="The set that NMG_WN matches against.")
-    hidden_run_ids = ListField(child=IntegerField())
-    training_set_ids = ListField(
-        child=IntegerField(), help_text="For the invented words of uploaded systems."
+    corpus = IntegerField(
+        source="corpus_id", allow_null=True, help_text="The set that NMG_WN matches against."
+    )
+    hidden_runs = ListField(source="hidden_run_ids", child=IntegerField())
+    training_sets = ListField(
+        source="training_set_ids",
+        child=IntegerField(),
+        help_text="For the invented words of uploaded systems.",
     )
 
     class Meta:
         model = Setup
         fields = [
-            "metrics", "paper", "tokenized", "function_words", "corpus_id", "pool_runs", "hidden_run_ids",
-            "training_set_ids",
+            "metrics", "paper", "tokenized", "function_words", "corpus", "pool_runs", "hidden_runs",
+            "training_sets",
         ]  # fmt: skip
 
 
@@ -118,7 +121,7 @@ class RunInventionsSerializer(Serializer):
 
 
 class InventionsSerializer(Serializer):
-    job = JobSerializer(allow_null=True)
+    job = IdField(allow_null=True)
     runs = RunInventionsSerializer(many=True)
 
 

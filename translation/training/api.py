@@ -115,7 +115,7 @@ class Translate(OnSet):
 
 
 class BackTranslate(OnSet):
-    """Back-translate a monolingual set. The job's result has the new, synthetic `set`."""
+    """Back-translate a monolingual set. The job's result has the new, synthetic `listing_set`."""
 
     start = staticmethod(start_back_translation)
 
@@ -159,7 +159,7 @@ class TryTitle(Endpoint):
     def post(self, request: Request, model_id: int) -> Response:
         model = access_model(self.user, model_id)
         values = self.valid(serializers.NewTrialSerializer)
-        return self.one(trials.try_title(self.user, model, values["title"], values.get("picture")), 202)
+        return self.one(trials.try_title(self.user, model, values["source"], values.get("picture")), 202)
 
 
 class Explain(Endpoint):

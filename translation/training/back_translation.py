@@ -45,7 +45,7 @@ def back_translation_job(attempt: Attempt, model_id: int, set_id: int) -> None:
     counts = count_listings(made)
     with attempt.writing():
         publish_set(made, counts)
-        attempt.finish({"url": made.get_absolute_url(), "set": made.pk})
+        attempt.finish({"url": made.get_absolute_url(), "listing_set": made.pk})
 
 
 def _hidden_set(attempt: Attempt, model: TrainedModel, original: ListingSet) -> ListingSet:

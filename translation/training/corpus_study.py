@@ -76,14 +76,21 @@ def corpus_study_job(
         found = {each: model.perplexity(lines[each]) for each in sets_by_id(project, test)}
         cells = [
             {
-                "set": each.name,
+                "listing_set": each.pk,
+                "set_name": each.name,
                 "learned": each in group,
                 "unknown_percent": 100 * cell.unknown_share,
                 **asdict(cell),
             }
             for each, cell in found.items()
         ]
-        rows.append({"training_sets": [each.name for each in group], "perplexities": cells})
+        rows.append(
+            {
+                "training_sets": [each.pk for each in group],
+                "training_set_names": [each.name for each in group],
+                "perplexities": cells,
+            }
+        )
     return {
         "url": reverse("training:corpora", args=[project.pk]),
         "language": language,

@@ -86,7 +86,8 @@ def picture_check_job(attempt: Attempt, model_id: int, set_id: int) -> dict[str,
     ]
     return {
         "url": model.get_absolute_url(),
-        "set": listing_set.name,
+        "listing_set": listing_set.pk,
+        "set_name": listing_set.name,
         "listings": len(rows),
         "changed": len(changed),
         "uses_picture": contrasts[0].own_is_better,

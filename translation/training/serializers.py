@@ -129,14 +129,12 @@ class CorpusStudySerializer(serializers.Serializer):
 
 
 class NewTrialSerializer(serializers.Serializer):
-    title = serializers.CharField(max_length=MAX_CHARACTERS)
+    source = serializers.CharField(max_length=MAX_CHARACTERS)  # type: ignore[assignment]
     picture = serializers.FileField(required=False)
 
 
 class TrialSerializer(serializers.ModelSerializer):
-    title = serializers.CharField(source="source")
-
     class Meta:
         model = Trial
-        fields = ["id", "model", "run", "listing", "title", "picture", "job", "explanation"]
+        fields = ["id", "model", "run", "listing", "source", "picture", "job", "explanation"]
         extra_kwargs = {"explanation": {"help_text": "Null until the job is done."}}
