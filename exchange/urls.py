@@ -4,10 +4,10 @@ from exchange import views
 
 app_name = "exchange"
 urlpatterns = [
-    path("projects/<id:project_id>/upload/", views.upload, name="upload"),
-    path("sets/<id:set_id>/upload/", views.upload_outputs, name="upload_outputs"),
+    path("projects/<id:project_id>/uploads/", views.upload, name="upload"),
+    path("sets/<id:set_id>/output-uploads/", views.upload_outputs, name="upload_outputs"),
     path("sets/<id:set_id>/pictures/", views.pictures, name="pictures"),
-    path("sets/<id:set_id>/pictures/fetch/", views.fetch_pictures, name="fetch_pictures"),
+    path("sets/<id:set_id>/fetch-pictures/", views.fetch_pictures, name="fetch_pictures"),
     path("sets/<id:set_id>/export/", views.export, name="export"),
     path("uploads/<id:upload_id>/", views.preview, name="preview"),
     path("uploads/<id:upload_id>/files/", views.add_files, name="add_files"),

@@ -32,7 +32,7 @@ def send(client, url, contents):
 
 
 def upload_listings(client, project, contents):
-    return send(client, f"/projects/{project.pk}/upload/", contents)
+    return send(client, f"/projects/{project.pk}/uploads/", contents)
 
 
 def confirm(client, upload, **form):

@@ -8,7 +8,7 @@ from worker.embedded import run_queued
 
 
 def test_a_spreadsheet_becomes_a_set_with_two_systems_in_two_steps(open_page, admin, project, tmp_path):
-    page = open_page(f"/projects/{project.pk}/upload/", admin)
+    page = open_page(f"/projects/{project.pk}/uploads/", admin)
     page.set_input_files(
         "input[name=files]", save(tmp_path, "Spring.xlsx", as_xlsx(S=[r[1:4] for r in ROWS])).path
     )
@@ -25,7 +25,7 @@ def test_on_a_phone_the_encoding_and_a_column_are_corrected_and_many_pictures_ad
     open_page, admin, project, tmp_path
 ):
     rows = [["title", "Notiz"], *([f"Chair {n}", f"Schwarzer Stuhl für Kinder {n}"] for n in range(9))]
-    page = open_page(f"/projects/{project.pk}/upload/", admin, phone=True)
+    page = open_page(f"/projects/{project.pk}/uploads/", admin, phone=True)
     page.set_input_files(
         "input[name=files]", save(tmp_path, "t.csv", as_csv(rows).encode() + b"top\xa0,\n").path
     )

@@ -152,7 +152,7 @@ def test_files_that_nobody_confirms_expire(as_admin, project):
 
 def test_files_for_a_set_go_with_it(as_admin, project):
     made = confirm(as_admin, upload_listings(as_admin, project, {"t.csv": TABLE}))
-    upload = send(as_admin, f"/sets/{made.pk}/upload/", {"a.txt": "eins\n"})
+    upload = send(as_admin, f"/sets/{made.pk}/output-uploads/", {"a.txt": "eins\n"})
     as_admin.post(f"/sets/{made.pk}/delete/")
     run_queued()
     assert as_admin.get(upload.get_absolute_url()).status_code == 404
@@ -198,7 +198,7 @@ def test_addresses_are_fetched_only_when_asked_for_and_allowed(as_admin, project
             *([path, f"{shop.url}/{path}"] for path in ["picture", "picture", "page"]),
         ]
         made = confirm(as_admin, upload_listings(as_admin, project, {"t.csv": as_csv(rows)}))
-        as_admin.post(f"/sets/{made.pk}/pictures/fetch/")
+        as_admin.post(f"/sets/{made.pk}/fetch-pictures/")
         run_queued()
         assert "private network" in Upload.objects.first().problems[0]["message"]
         assert not shop.asked
@@ -213,7 +213,7 @@ def test_addresses_are_fetched_only_when_asked_for_and_allowed(as_admin, project
 def test_more_outputs_come_by_line_and_by_id_and_make_new_runs(as_admin, project):
     made = confirm(as_admin, upload_listings(as_admin, project, {"t.csv": TABLE}))
     contents = {"moses.txt": "eins\n\ndrei\n", "second.csv": "id;Anna 2\n9;neun\n7;sieben\n"}
-    upload = send(as_admin, f"/sets/{made.pk}/upload/", contents)
+    upload = send(as_admin, f"/sets/{made.pk}/output-uploads/", contents)
     page = text_of(as_admin.get(upload.get_absolute_url()))
     assert all(words in page for words in ["matched line by line", "matched by id", "become a new run"])
     confirm(as_admin, upload, **{"f0-file": "moses.txt", "f0-system:moses.txt": "Moses"})
@@ -222,7 +222,7 @@ def test_more_outputs_come_by_line_and_by_id_and_make_new_runs(as_admin, project
 
 def test_one_bad_file_of_outputs_keeps_the_others_out(as_admin, project):
     made = make.listing_set(project, 2)
-    upload = send(as_admin, f"/sets/{made.pk}/upload/", {"a.txt": "eins\nzwei\n", "b.txt": "eins\n"})
+    upload = send(as_admin, f"/sets/{made.pk}/output-uploads/", {"a.txt": "eins\nzwei\n", "b.txt": "eins\n"})
     assert "b.txt has 1 line" in text_of(as_admin.post(upload.get_absolute_url(), {"confirm": ""}))
     assert not Job.objects.exists()
 

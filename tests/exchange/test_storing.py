@@ -64,7 +64,7 @@ def test_a_table_inside_the_zip_of_pictures_is_named(as_admin, project):
 def test_an_archive_that_cannot_be_used_is_refused_before_it_is_stored(
     as_admin, project, name, content, message
 ):
-    url = f"/projects/{project.pk}/upload/"
+    url = f"/projects/{project.pk}/uploads/"
     response = as_admin.post(url, {"files": files({"t.csv": TABLE, name: content})}, follow=True)
     assert message in response.text
     assert not Upload.objects.exists() and not stored_files()

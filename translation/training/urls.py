@@ -8,11 +8,11 @@ urlpatterns = [
     path("projects/<id:project_id>/models/new/", library.new_model, name="new"),
     path("projects/<id:project_id>/models/upload/", library.upload, name="upload"),
     path("projects/<id:project_id>/split/", library.split, name="split"),
-    path("projects/<id:project_id>/corpora/", library.corpora, name="corpora"),
+    path("projects/<id:project_id>/corpus-studies/", library.corpora, name="corpora"),
     path("models/<id:model_id>/", model.model_page, name="model"),
     path("models/<id:model_id>/curves/", model.curves, name="curves"),
     path("models/<id:model_id>/curves/<slug:name>.svg", model.chart, name="chart"),
-    path("models/<id:model_id>/download/", model.download, name="download"),
+    path("models/<id:model_id>/archive/", model.download, name="download"),
     path("models/<id:model_id>/arpa/", model.arpa, name="arpa"),
     path("models/<id:model_id>/delete/", model.delete, name="delete"),
     *(
