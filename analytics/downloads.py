@@ -9,7 +9,7 @@ from django.utils.text import slugify
 from analytics.tables import Table
 from analytics.tables_out import TABLE_TYPES, table_file
 from campaigns.models import Campaign
-from core.charts import CHART_TYPES, Chart, Look
+from core.charts import CHART_TYPES, Chart, Theme
 from core.charts.drawing import chart_file
 from exchange.judgments.exporting import file_name
 
@@ -31,8 +31,8 @@ def exhibit_response(
             content = table_file(exhibit, format, simulated=campaign.simulated)
             return attachment(campaign, name, format, content, TABLE_TYPES[format])
         if isinstance(exhibit, Chart) and format in CHART_TYPES:
-            look = Look(dark="dark" in request.GET, narrow="narrow" in request.GET)
-            content = chart_file(exhibit, format, look, simulated=campaign.simulated)
+            theme = Theme(dark="dark" in request.GET, narrow="narrow" in request.GET)
+            content = chart_file(exhibit, format, theme, simulated=campaign.simulated)
             response = attachment(campaign, name, format, content, CHART_TYPES[format])
             if "v" in request.GET:
                 response["Cache-Control"] = "private, max-age=3600"

@@ -6,7 +6,7 @@ from math import ceil
 from textwrap import wrap
 from typing import TYPE_CHECKING, Any
 
-from core.charts import Chart, Look, colour_of, label
+from core.charts import Chart, Theme, colour_of, label
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -25,31 +25,34 @@ class Series:
 def share_chart(
     name: str, title: str, categories: Sequence[str], series: Sequence[Series], *, axis: str
 ) -> Chart:
-    def bars(figure: "Figure", look: Look) -> None:
+    def bars(figure: "Figure", theme: Theme) -> None:
         from matplotlib.ticker import MaxNLocator, PercentFormatter
 
         axes, width = figure.subplots(), 0.8 / len(series)
-        roomy = len(series) * len(categories) <= (12 if look.narrow else 20)
+        roomy = len(series) * len(categories) <= (12 if theme.narrow else 20)
         drawn = []
         for place, one in enumerate(series):
             at = [x - 0.4 + width * (place + 0.5) for x in range(len(categories))]
             drawn.append(axes.bar(at, one.shares, 0.9 * width, color=colour_of(one.colour)))
             if roomy:
                 axes.bar_label(drawn[-1], [f"{100 * share:.0f}" for share in one.shares], padding=2, size=8)
-        _name_categories(axes, categories, look)
+        _name_categories(axes, categories, theme)
         axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
         axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
         axes.set(ylabel=axis, ymargin=0.1)
         axes.tick_params(length=0)
         axes.spines["left"].set_visible(False)
         axes.grid(axis="y")
-        names = [label(one.name, 14 if look.narrow else 20) for one in series]
+        names = [label(one.name, 14 if theme.narrow else 20) for one in series]
         if any(names):
-            across = max(1, (42 if look.narrow else 76) // (max(map(len, names)) + 4))
-            anchor: dict[str, Any] = {"loc": "lower left", "bbox_to_anchor": (-0.12 if look.narrow else 0, 1)}
+            across = max(1, (42 if theme.narrow else 76) // (max(map(len, names)) + 4))
+            anchor: dict[str, Any] = {
+                "loc": "lower left",
+                "bbox_to_anchor": (-0.12 if theme.narrow else 0, 1),
+            }
             axes.legend(drawn, names, ncols=across, borderaxespad=0, columnspacing=0.9, **anchor)
 
-    def grid(figure: "Figure", look: Look) -> None:
+    def grid(figure: "Figure", theme: Theme) -> None:
         axes = figure.subplots()
         largest = max(share for one in series for share in one.shares) or 1
         for row, one in enumerate(series):
@@ -59,8 +62,8 @@ def share_chart(
             axes.stairs(
                 [base + h for h in heights], edges, baseline=base, fill=True, fc=colour_of(one.colour)
             )
-        _name_categories(axes, categories, look)
-        axes.set_yticks(range(len(series)), [label(one.name, 12 if look.narrow else 24) for one in series])
+        _name_categories(axes, categories, theme)
+        axes.set_yticks(range(len(series)), [label(one.name, 12 if theme.narrow else 24) for one in series])
         axes.set(ylim=(len(series) - 0.5, -0.5), xlabel=f"{axis} (the tallest bar is {largest:.0%})")
         axes.tick_params(length=0)
         axes.spines["left"].set_visible(False)
@@ -71,9 +74,9 @@ def share_chart(
     return Chart(name, title, described, bars, 280)
 
 
-def _name_categories(axes: "Axes", categories: Sequence[str], look: Look) -> None:
-    step = ceil(len(categories) / (7 if look.narrow else 11))
-    room = max(6, (36 if look.narrow else 72) * step // len(categories))
+def _name_categories(axes: "Axes", categories: Sequence[str], theme: Theme) -> None:
+    step = ceil(len(categories) / (7 if theme.narrow else 11))
+    room = max(6, (36 if theme.narrow else 72) * step // len(categories))
     names = []
     for text in categories[::step]:
         # "1: All of it" has its number on a line of its own.

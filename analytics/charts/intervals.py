@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from core.charts import Chart, Look, colour_of, label
+from core.charts import Chart, Theme, colour_of, label
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -45,26 +45,26 @@ def interval_chart(
         highest = min(highest, max(centre + reach, *values))
     margin = 0.07 * (highest - lowest) or 0.25
 
-    def draw(figure: "Figure", look: Look) -> None:
+    def draw(figure: "Figure", theme: Theme) -> None:
         from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-        axes, most = figure.subplots(), 12 if look.narrow else 22
-        axes.axvline(centre, color=look.muted, linewidth=1)
-        axes.text(centre, -0.62, line, ha="center", va="bottom", size=8, color=look.muted)
+        axes, most = figure.subplots(), 12 if theme.narrow else 22
+        axes.axvline(centre, color=theme.muted, linewidth=1)
+        axes.text(centre, -0.62, line, ha="center", va="bottom", size=8, color=theme.muted)
         for row, estimate in enumerate(estimates):
             colour = colour_of(estimate.colour)
             if estimate.low is not None and estimate.high is not None:
                 span, strength = [estimate.low, estimate.high], 1 if estimate.decided else 0.5
                 axes.plot(span, [row, row], color=colour, lw=3.5, alpha=strength, solid_capstyle="round")
-            face = colour if estimate.decided else look.paper
+            face = colour if estimate.decided else theme.paper
             axes.plot(estimate.value, row, "o", markersize=9, color=colour, mfc=face, mew=1.8)
             beside: dict[str, Any] = {"xycoords": ("axes fraction", "data"), "textcoords": "offset points"}
             axes.annotate(estimate.text, (1, row), (6, 0), va="center", weight="bold", size=10, **beside)
         names = [label(e.right, most) + (f"\nvs {label(e.left, most)}" if e.left else "") for e in estimates]
-        axes.set_yticks(range(len(estimates)), names, color=look.ink, size=9 if look.narrow else 9.5)
+        axes.set_yticks(range(len(estimates)), names, color=theme.ink, size=9 if theme.narrow else 9.5)
         axes.set(xlim=(lowest - margin, highest + margin), ylim=(len(estimates) - 0.45, -0.55))
-        figure.supxlabel(axis, size=9, color=look.muted)
-        axes.xaxis.set_major_locator(MaxNLocator(4 if look.narrow else 7, steps=[1, 2, 5, 10]))
+        figure.supxlabel(axis, size=9, color=theme.muted)
+        axes.xaxis.set_major_locator(MaxNLocator(4 if theme.narrow else 7, steps=[1, 2, 5, 10]))
         if shares:
             axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0 if margin > 0.005 else 1))
         axes.spines["left"].set_visible(False)

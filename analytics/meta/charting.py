@@ -8,7 +8,7 @@ from analytics.charts.intervals import Estimate, interval_chart
 from analytics.meta.tabulating import Tables
 from analytics.stats.meta.results import MetricResult
 from analytics.tables import written
-from core.charts import Chart, Look, colour_of, label
+from core.charts import Chart, Theme, colour_of, label
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -59,7 +59,7 @@ def scatter_chart(tables: Tables, metric: MetricResult) -> Chart | None:
     levels = np.unique(human)
     discrete = 1 < len(levels) <= MOST_COLUMNS
 
-    def draw(figure: "Figure", look: Look) -> None:
+    def draw(figure: "Figure", theme: Theme) -> None:
         from matplotlib.lines import Line2D
 
         axes = figure.subplots()
@@ -69,7 +69,7 @@ def scatter_chart(tables: Tables, metric: MetricResult) -> Chart | None:
         axes.scatter(across, scores, s=11, c=colours, alpha=0.6, linewidths=0)
         if discrete:
             medians = [np.median(scores[human == level]) for level in levels]
-            axes.plot(levels, medians, "-o", color=look.ink, linewidth=1.2, markersize=3.5)
+            axes.plot(levels, medians, "-o", color=theme.ink, linewidth=1.2, markersize=3.5)
         if 1 < len(criterion.points) <= MOST_COLUMNS:
             axes.set_xticks([point.value for point in criterion.points])
         axes.set_xlabel(f"Median judgment ({_direction(criterion.lower_is_better)})")
@@ -79,8 +79,8 @@ def scatter_chart(tables: Tables, metric: MetricResult) -> Chart | None:
             dots = [
                 Line2D([], [], marker="o", ls="", color=colour_of(tables.colours.get(s))) for s in systems
             ]
-            names = [label(system, 14 if look.narrow else 20) for system in systems]
-            figure.legend(dots, names, loc="outside upper left", ncols=2 if look.narrow else 3)
+            names = [label(system, 14 if theme.narrow else 20) for system in systems]
+            figure.legend(dots, names, loc="outside upper left", ncols=2 if theme.narrow else 3)
 
     outputs = evaluation.counts.outputs
     note = (

@@ -1,21 +1,21 @@
 from typing import TYPE_CHECKING
 
 from analytics.stats.planning import POWER, Plan
-from core.charts import Chart, Look, colour_of
+from core.charts import Chart, Theme, colour_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
 def power_chart(plan: Plan) -> Chart:
-    def draw(figure: "Figure", look: Look) -> None:
+    def draw(figure: "Figure", theme: Theme) -> None:
         axes = figure.subplots()
         axes.plot(
             [point.listings for point in plan.curve],
             [100 * point.power for point in plan.curve],
             color=colour_of(0),
         )
-        axes.axhline(100 * POWER, color=look.muted, linewidth=0.8, linestyle=":")
+        axes.axhline(100 * POWER, color=theme.muted, linewidth=0.8, linestyle=":")
         axes.plot(plan.listings, 100 * plan.power, "o", color=colour_of(0))
         axes.annotate(
             f"{plan.listings:,} listings",

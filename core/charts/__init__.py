@@ -20,7 +20,7 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ufffe\uffff]")
 
 
 @dataclass(frozen=True)
-class Look:
+class Theme:
     """The colours of static/site/base.css, and whether the chart is for a phone."""
 
     dark: bool = False
@@ -48,7 +48,7 @@ class Chart:
     name: str  # in addresses and file names
     title: str
     description: str  # for those who cannot see it
-    draw: Callable[["Figure", Look], None]
+    draw: Callable[["Figure", Theme], None]
     height: int  # CSS pixels, at either width
     note: str = ""
 

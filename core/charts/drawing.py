@@ -6,7 +6,7 @@ import warnings
 from typing import Any
 from xml.etree import ElementTree
 
-from core.charts import NARROW, WIDE, Chart, Look
+from core.charts import NARROW, WIDE, Chart, Theme
 
 SVG = "http://www.w3.org/2000/svg"
 PIXELS_PER_INCH = 96
@@ -18,25 +18,25 @@ MORE_FONTS = ("Noto Sans CJK JP", "Noto Sans", "Arial Unicode MS", "Microsoft Ya
 _drawing = threading.Lock()
 
 
-def chart_file(chart: Chart, format: str, look: Look | None = None, *, simulated: bool = False) -> bytes:
+def chart_file(chart: Chart, format: str, theme: Theme | None = None, *, simulated: bool = False) -> bytes:
     """`format` is one of `CHART_TYPES`."""
     import matplotlib
     from matplotlib.figure import Figure
 
-    look = look or Look()
-    size = ((NARROW if look.narrow else WIDE) / PIXELS_PER_INCH, chart.height / PIXELS_PER_INCH)
+    theme = theme or Theme()
+    size = ((NARROW if theme.narrow else WIDE) / PIXELS_PER_INCH, chart.height / PIXELS_PER_INCH)
     file = io.BytesIO()
-    with _drawing, matplotlib.rc_context(_settings(look)), warnings.catch_warnings():
+    with _drawing, matplotlib.rc_context(_settings(theme)), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         figure = Figure(figsize=size, layout="constrained")
-        chart.draw(figure, look)
+        chart.draw(figure, theme)
         if simulated:
-            figure.suptitle("Simulated judgments", x=0.995, ha="right", size=7, color=look.muted)
-        figure.savefig(file, format=format, dpi=300, facecolor="none" if format == "svg" else look.paper)
+            figure.suptitle("Simulated judgments", x=0.995, ha="right", size=7, color=theme.muted)
+        figure.savefig(file, format=format, dpi=300, facecolor="none" if format == "svg" else theme.paper)
     return _without_styles(file.getvalue()) if format == "svg" else file.getvalue()
 
 
-def _settings(look: Look) -> Any:
+def _settings(theme: Theme) -> Any:
     from matplotlib.font_manager import get_font_names
 
     return {
@@ -45,19 +45,19 @@ def _settings(look: Look) -> Any:
         "pdf.fonttype": 42,
         "font.family": ["DejaVu Sans", *sorted(set(MORE_FONTS) & set(get_font_names()))],
         "font.size": 9,
-        "text.color": look.ink,
+        "text.color": theme.ink,
         "axes.facecolor": "none",
-        "axes.edgecolor": look.line,
-        "axes.labelcolor": look.muted,
+        "axes.edgecolor": theme.line,
+        "axes.labelcolor": theme.muted,
         "axes.axisbelow": True,
         "axes.spines.top": False,
         "axes.spines.right": False,
-        "grid.color": look.line,
+        "grid.color": theme.line,
         "grid.linewidth": 0.6,
-        "xtick.color": look.line,
-        "ytick.color": look.line,
-        "xtick.labelcolor": look.muted,
-        "ytick.labelcolor": look.muted,
+        "xtick.color": theme.line,
+        "ytick.color": theme.line,
+        "xtick.labelcolor": theme.muted,
+        "ytick.labelcolor": theme.muted,
         "legend.frameon": False,
         "legend.handlelength": 1,
         "legend.handletextpad": 0.5,

@@ -14,7 +14,7 @@ from analytics.charts.bars import Series, share_chart
 from analytics.charts.intervals import Estimate, interval_chart
 from analytics.tables import Cell, Column, Table, mean_and_sd, number, words, written
 from analytics.tables_out import latex_text, table_file
-from core.charts import Look
+from core.charts import Theme
 from core.charts.drawing import chart_file
 
 HARD = ['<NEW> 13.3" & <b>', "=1+1", "$x$", "_a_b_", "a|b\\", "[1] 5%"]
@@ -85,5 +85,5 @@ def test_a_chart_downloads_as_pdf_and_png_and_has_a_dark_look():
     estimates = [Estimate("$\\frac$", "B", 0.0, None, None, "0.00", None, False)]
     chart = interval_chart("c", "C", estimates, axis="Points")
     assert chart_file(chart, "pdf").startswith(b"%PDF")
-    light, dark = (Image.open(io.BytesIO(chart_file(chart, "png", Look(dark)))) for dark in (False, True))
+    light, dark = (Image.open(io.BytesIO(chart_file(chart, "png", Theme(dark)))) for dark in (False, True))
     assert (light.width, light.getpixel((0, 0))[0], dark.getpixel((0, 0))[0]) == (1750, 255, 0x1B)

@@ -27,8 +27,8 @@ from tests.training.helpers import (
     shop_sets,
 )
 from translation import metrics
+from translation.training.gazes import veil
 from translation.training.lifecycle import delete_model
-from translation.training.looks import veil
 from translation.training.picture_check import contrast
 from worker import jobs
 from worker.embedded import run_next, run_queued

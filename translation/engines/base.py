@@ -95,7 +95,7 @@ class Link:
 
 
 @dataclass(frozen=True)
-class Look:
+class Gaze:
     """Where a model looked in the picture while it wrote one token."""
 
     weights: tuple[tuple[float, ...], ...]  # rows of a square grid, from the top left; they sum to 1
@@ -106,13 +106,13 @@ class Look:
 class Hypothesis:
     tokens: Tokens
     links: tuple[Link, ...]  # in target order; every target token is in exactly one
-    looks: tuple[Look, ...] = ()  # one for each token, if asked for and there is a picture
+    gazes: tuple[Gaze, ...] = ()  # one for each token, if asked for and there is a picture
 
 
 @dataclass(frozen=True)
 class ExplainedWord:
     text: str
-    look: Look | None
+    gaze: Gaze | None
 
 
 @dataclass(frozen=True)
@@ -131,7 +131,7 @@ class Explanation:
 
 
 class Decoder(Protocol):
-    def decode(self, sentences: Sequence[Sentence], *, looks: bool = False) -> list[Hypothesis]:
+    def decode(self, sentences: Sequence[Sentence], *, gazes: bool = False) -> list[Hypothesis]:
         """One hypothesis for each sentence, in order, whatever else is in the batch."""
 
 

@@ -44,11 +44,11 @@ class Model:
         progress: Progress = silent,
     ) -> list[str]:
         """One output for each source, in order. An empty source gives an empty output."""
-        return [_join(line) for line in self._translate(sources, pictures, progress, looks=False)]
+        return [_join(line) for line in self._translate(sources, pictures, progress, gazes=False)]
 
     def explain(self, source: str, picture: Path | None = None) -> Explanation:
         """Translate one source, and say which words became which and where the model looked."""
-        [line] = self._translate([source], [picture], silent, looks=True)
+        [line] = self._translate([source], [picture], silent, gazes=True)
         source_words: list[str] = []
         words: list[ExplainedWord] = []
         phrases = []
@@ -64,7 +64,7 @@ class Model:
                 phrases.append(
                     PhrasePair(" ".join(source_words[span.start : span.stop]), " ".join(texts), link)
                 )
-                words += [ExplainedWord(text, token.look) for token, text in zip(placed, texts, strict=True)]
+                words += [ExplainedWord(text, token.gaze) for token, text in zip(placed, texts, strict=True)]
         return Explanation(_join(line), tuple(source_words), tuple(words), tuple(phrases))
 
     def _translate(
@@ -73,7 +73,7 @@ class Model:
         pictures: Sequence[Path | None] | None,
         progress: Progress,
         *,
-        looks: bool,
+        gazes: bool,
     ) -> list[list[Part]]:
         if pictures is not None and len(pictures) != len(sources):
             raise Refusal(
@@ -91,7 +91,7 @@ class Model:
                 chunk = pending[start : start + CHUNK]
                 progress(chunk[0][0], len(sources), "Translating")
                 sentences = [self.pipeline.sentence(words, pictures[number]) for number, words in chunk]
-                hypotheses = self.decoder.decode(sentences, looks=looks)
+                hypotheses = self.decoder.decode(sentences, gazes=gazes)
                 for (number, words), sentence, hypothesis in zip(chunk, sentences, hypotheses, strict=True):
                     output = carry_over(sentence, hypothesis)
                     texts = self.pipeline.spell(output, words)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from django.utils import timezone
 from django.utils.timesince import timeuntil
 
-from core.charts import Chart, Look
+from core.charts import Chart, Theme
 from core.colours import SYSTEM_COLOURS
 from translation.training.models import TrainedModel
 from worker.models import Job
@@ -45,11 +45,11 @@ def time_left(model: TrainedModel) -> str:
     return "under a minute" if seconds < 60 else timeuntil(now + timedelta(seconds=seconds + 30), now)
 
 
-def _draw(points: Sequence[tuple[int, float]], steps: str, last: int, figure: "Figure", look: Look) -> None:
+def _draw(points: Sequence[tuple[int, float]], steps: str, last: int, figure: "Figure", theme: Theme) -> None:
     from matplotlib.ticker import MaxNLocator
 
     axes = figure.subplots()
-    colour, marker = SYSTEM_COLOURS[4 if look.dark else 0], "o" if len(points) <= MOST_MARKERS else ""
+    colour, marker = SYSTEM_COLOURS[4 if theme.dark else 0], "o" if len(points) <= MOST_MARKERS else ""
     axes.plot(*zip(*points, strict=True), color=colour, marker=marker, markersize=3, clip_on=False)
     axes.set(xlabel=steps, xlim=(0, max(1, last)))
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))

@@ -11,7 +11,7 @@ from core.errors import Refusal
 from listings.imaging import prepare_picture
 from listings.models import Listing
 from listings.pictures import store_picture
-from translation.engines.base import Explanation, Look
+from translation.engines.base import Explanation, Gaze
 from translation.engines.models import Model, load
 from translation.models import Run
 from translation.training.access import model_for_job
@@ -72,7 +72,7 @@ def trial_job(attempt: Attempt, model_id: int, trial_id: int) -> None:
 
 
 def as_json(explanation: Explanation) -> dict[str, Any]:
-    def look(seen: Look | None) -> dict[str, Any] | None:
+    def gaze(seen: Gaze | None) -> dict[str, Any] | None:
         if seen is None:
             return None
         return {"gate": round(seen.gate, 3), "weights": [[round(w, 5) for w in row] for row in seen.weights]}
@@ -80,7 +80,7 @@ def as_json(explanation: Explanation) -> dict[str, Any]:
     return {
         "output": explanation.output,
         "source_words": explanation.source_words,
-        "words": [{"text": word.text, "look": look(word.look)} for word in explanation.words],
+        "words": [{"text": word.text, "gaze": gaze(word.gaze)} for word in explanation.words],
         "phrases": [
             {
                 "source": pair.source,

@@ -1,4 +1,4 @@
-"""From sentences to hypotheses: batching, search, and reading links and looks off the attention."""
+"""From sentences to hypotheses: batching, search, and reading links and gazes off the attention."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from translation.engines.base import Hypothesis, Link, Look, Sentence
+from translation.engines.base import Gaze, Hypothesis, Link, Sentence
 from translation.engines.neural.devices import explaining_memory
 from translation.engines.neural.features import Features, read_features
 from translation.engines.neural.network import Network, Sources
@@ -35,13 +35,13 @@ class NeuralDecoder:
     features: Features | None
     beam: int
 
-    def decode(self, sentences: Sequence[Sentence], *, looks: bool = False) -> list[Hypothesis]:
+    def decode(self, sentences: Sequence[Sentence], *, gazes: bool = False) -> list[Hypothesis]:
         with explaining_memory("Lower the beam, or translate on a machine with more memory."):
             files = self.features.files(sentence.picture for sentence in sentences) if self.features else {}
-            return self.decode_cached(sentences, files, looks=looks)
+            return self.decode_cached(sentences, files, gazes=gazes)
 
     def decode_cached(
-        self, sentences: Sequence[Sentence], files: Mapping[Path, Path], *, looks: bool = False
+        self, sentences: Sequence[Sentence], files: Mapping[Path, Path], *, gazes: bool = False
     ) -> list[Hypothesis]:
         """`files` has the feature file of every picture."""
         self.network.eval()
@@ -52,8 +52,8 @@ class NeuralDecoder:
             sources = make_sources(self.network, [pieces[i].ids for i in batch], pictures, files)
             outputs = beam_search(self.network, sources, self.beam)
             for i, ids, attended in zip(batch, outputs, self._attend(sources, outputs), strict=True):
-                with_looks = looks and sentences[i].picture is not None
-                hypotheses[i] = self._hypothesis(sentences[i], pieces[i], ids, attended, with_looks)
+                with_gazes = gazes and sentences[i].picture is not None
+                hypotheses[i] = self._hypothesis(sentences[i], pieces[i], ids, attended, with_gazes)
         return [hypotheses[i] for i in range(len(sentences))]
 
     @torch.inference_mode()
@@ -69,11 +69,11 @@ class NeuralDecoder:
         return [Attended(*weights) for weights in zip(text, picture, gate, strict=True)]
 
     def _hypothesis(
-        self, sentence: Sentence, source: SourcePieces, ids: list[int], attended: Attended, with_looks: bool
+        self, sentence: Sentence, source: SourcePieces, ids: list[int], attended: Attended, with_gazes: bool
     ) -> Hypothesis:
         tokens: list[str] = []
         links: list[Link] = []
-        looks: list[Look] = []
+        gazes: list[Gaze] = []
         unused = [position for position, piece in enumerate(source.ids) if piece == KEEP]
         for word, steps in self.subwords.words(ids):
             weights = attended.text[steps, : len(source.spans)].mean(0)
@@ -84,10 +84,10 @@ class NeuralDecoder:
                 span, written = source.spans[weights.argmax()], (word,)
             links.append(Link(span, range(len(tokens), len(tokens) + len(written))))
             tokens += written
-            if with_looks and attended.picture is not None and attended.gate is not None:
+            if with_gazes and attended.picture is not None and attended.gate is not None:
                 grid = attended.picture[steps].mean(0).reshape(GRID, GRID).tolist()
-                looks += [Look(tuple(map(tuple, grid)), float(attended.gate[steps].mean()))] * len(written)
-        return Hypothesis(tuple(tokens), tuple(links), tuple(looks))
+                gazes += [Gaze(tuple(map(tuple, grid)), float(attended.gate[steps].mean()))] * len(written)
+        return Hypothesis(tuple(tokens), tuple(links), tuple(gazes))
 
 
 def make_sources(

@@ -31,7 +31,7 @@ class Box:
 
 
 def seen_box(width: int, height: int) -> Box:
-    """The central square that the model sees, and that the grid of a `Look` covers."""
+    """The central square that the model sees, and that the grid of a `Gaze` covers."""
 
     def centre(side: int) -> tuple[float, float]:
         resized = int(SHORT_SIDE * side / min(width, height))

@@ -49,7 +49,7 @@ class Decoder:
     def with_weights(self, weights: np.ndarray) -> "Decoder":
         return replace(self, model=replace(self.model, weights=weights))
 
-    def decode(self, sentences: Sequence[Sentence], *, looks: bool = False) -> list[Hypothesis]:
+    def decode(self, sentences: Sequence[Sentence], *, gazes: bool = False) -> list[Hypothesis]:
         def decode_part(part: range) -> list[Hypothesis]:
             return [self.nbest(sentences[index], 1)[0].hypothesis for index in part]
 

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 
 from accounts.access import signed_in
 from accounts.pages import cleaned
-from core.charts import CHART_TYPES, Look
+from core.charts import CHART_TYPES, Theme
 from core.charts.drawing import chart_file
 from listings.access import access_set, sets_of
 from translation.training import transfer
@@ -52,8 +52,8 @@ def chart(request: HttpRequest, model_id: int, name: str) -> HttpResponse:
     found = charts_of(access_model(request.user, model_id)).get(name)
     if found is None:
         raise Http404
-    look = Look(dark="dark" in request.GET, narrow="narrow" in request.GET)
-    return HttpResponse(chart_file(found, "svg", look), content_type=CHART_TYPES["svg"])
+    theme = Theme(dark="dark" in request.GET, narrow="narrow" in request.GET)
+    return HttpResponse(chart_file(found, "svg", theme), content_type=CHART_TYPES["svg"])
 
 
 @require_POST

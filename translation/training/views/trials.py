@@ -11,7 +11,7 @@ from translation.models import Output
 from translation.training import trials
 from translation.training.access import access_model, access_trial
 from translation.training.forms import IdForm, TrialForm
-from translation.training.looks import looks_of
+from translation.training.gazes import gazes_of
 
 
 @require_POST
@@ -36,6 +36,6 @@ def trial_page(request: HttpRequest, trial_id: int) -> HttpResponse:
         "trial": trial,
         "trial_form": TrialForm(initial={"source": trial.source, "after": trial.pk}),
         "output": trial.run and Output.objects.filter(run=trial.run, listing=trial.listing).first(),
-        "looks": trial.explanation and looks_of(trial.explanation, trial.picture),
+        "gazes": trial.explanation and gazes_of(trial.explanation, trial.picture),
     }
     return render(request, "training/trial.html", context)

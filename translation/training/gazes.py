@@ -22,7 +22,7 @@ class VeiledWord:
 
 
 @dataclass(frozen=True)
-class Looks:
+class Gazes:
     picture: Picture
     box: Box
     words: list[VeiledWord]
@@ -34,13 +34,13 @@ class Looks:
         return [f"{value:.1f}" for value in (box.left, box.top, box.right - box.left, box.bottom - box.top)]
 
 
-def looks_of(explanation: dict[str, Any], picture: Picture | None) -> Looks | None:
+def gazes_of(explanation: dict[str, Any], picture: Picture | None) -> Gazes | None:
     words = [
-        VeiledWord(word["text"], word["look"]["gate"], veil(word["look"]["weights"]))
+        VeiledWord(word["text"], word["gaze"]["gate"], veil(word["gaze"]["weights"]))
         for word in explanation["words"]
-        if word["look"]
+        if word["gaze"]
     ]
-    return Looks(picture, seen_box(picture.width, picture.height), words) if picture and words else None
+    return Gazes(picture, seen_box(picture.width, picture.height), words) if picture and words else None
 
 
 def veil(weights: list[list[float]]) -> str:
