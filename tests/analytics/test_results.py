@@ -186,7 +186,9 @@ def test_a_count_of_answers_leads_to_the_listings_that_got_them(as_lead, api, ca
         given[["annotator", "value"]].to_numpy()
     )
     for query in ("system=Nobody", "criterion=%00", "by=colour", "annotator=%00x"):
-        assert as_lead.get(results_url(campaign, f"listings/?{query}")).status_code in (200, 400)
+        # A criterion of nothing but NUL is none, so the first is shown.
+        expected = 200 if query == "criterion=%00" else 400
+        assert as_lead.get(results_url(campaign, f"listings/?{query}")).status_code == expected
 
 
 def test_slices_split_the_listings_and_lead_back_to_them(as_lead, api, project):

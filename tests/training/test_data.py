@@ -157,7 +157,8 @@ def test_the_corpus_study_finds_the_like_set_and_counts_unknown_words(sets, proj
     }
     url = reverse("api:corpus_studies", args=[project.pk])
     rows = finished(Job.objects.get(pk=api.post(url, body, format="json").data["id"]))["rows"]
-    assert [row["training_sets"] for row in rows] == [["train"], ["dev"], ["train", "dev"]]
+    assert [row["training_set_names"] for row in rows] == [["train"], ["dev"], ["train", "dev"]]
+    assert rows[2]["training_sets"] == rows[0]["training_sets"] + rows[1]["training_sets"]
     alike, unlike = rows[0]["perplexities"]
     assert alike["with_unknown"] < unlike["with_unknown"] / 3
     assert (unlike["words"], unlike["unknown_words"]) == (7, 3)
