@@ -13,7 +13,7 @@ from sacrebleu import corpus_bleu
 from benchmarks import DATA
 from benchmarks.engine_data import TEST_2016, multi30k, print_check
 from benchmarks.reporting import report
-from evalsite.commands.train import add_engine_options, chosen_options
+from evalsite.commands._engines import add_engine_options, chosen_options
 from translation.engines import ENGINES
 from translation.engines.base import Monitor, TrainingData
 from translation.engines.models import Model, load

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from core.errors import Refusal
-from evalsite.commands.train import (
+from evalsite.commands._engines import (
     LIST_HELP,
     add_engine_options,
     chosen_options,
