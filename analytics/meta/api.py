@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from accounts.endpoints import A_FILE, Endpoint
 from accounts.forms import NameForm
 from accounts.pages import cleaned
-from analytics.meta import score_files
+from analytics.meta import score_exports, score_uploads
 from analytics.meta.asking import criteria_for_metrics, standing_of
 from analytics.meta.exhibits import exhibit_file
 from campaigns.access import access_campaign
@@ -104,7 +104,7 @@ class ScoreUploads(Endpoint):
         run = {run.pk: run for run in runs_of(listing_set)}.get(values["run"])
         if run is None and values["run"] is not None:
             raise Refusal(f"{values['run']} is not the id of a run on this set.")
-        receipt = score_files.upload_scores(
+        receipt = score_uploads.upload_scores(
             listing_set,
             values["file"],
             higher_is_better=values["higher_is_better"],
@@ -117,7 +117,7 @@ class ScoreUploads(Endpoint):
     def delete(self, request: Request, set_id: int) -> Response:
         """Delete every system's uploaded scores of one name."""
         listing_set = access_set(self.user, set_id, admin=True)
-        score_files.delete_scores(self.user, listing_set, cleaned(NameForm(request.query_params))["name"])
+        score_uploads.delete_scores(self.user, listing_set, cleaned(NameForm(request.query_params))["name"])
         return Response(status=204)
 
 
@@ -125,7 +125,7 @@ class ScoresFile(Endpoint):
     @extend_schema(responses=A_FILE)
     def get(self, request: Request, set_id: int, name: str) -> HttpResponseBase:
         """`scores.csv`, `.xlsx`, `.md` or `.tex` is the table. `sentences.csv` has each output."""
-        return score_files.scores_response(self.user, access_set(self.user, set_id), name)
+        return score_exports.scores_response(self.user, access_set(self.user, set_id), name)
 
 
 urlpatterns = [

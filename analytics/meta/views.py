@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 from accounts.access import signed_in
 from accounts.forms import NameForm
 from accounts.pages import cleaned, posted, refusals_into
-from analytics.meta import score_files
+from analytics.meta import score_exports, score_uploads
 from analytics.meta.asking import criteria_for_metrics, standing_of
 from analytics.meta.exhibits import Exhibits, exhibit_file
 from analytics.meta.forms import ScoresForm
@@ -50,14 +50,14 @@ def upload(request: HttpRequest, set_id: int) -> HttpResponse:
     form = ScoresForm(posted(request), request.FILES or None, listing_set)
     if form.is_valid():
         with refusals_into(form):
-            _tell(request, score_files.upload_scores(listing_set, **form.cleaned_data))
+            _tell(request, score_uploads.upload_scores(listing_set, **form.cleaned_data))
             return redirect("scoring:scores", set_id)
     uploads = uploads_of(listing_set).filter(run__published=True).select_related("run__system")
     context = {"project": listing_set.project, "set": listing_set, "form": form}
     return render(request, "meta/upload.html", context | {"uploads": uploads.order_by("label", "run_id")})
 
 
-def _tell(request: HttpRequest, receipt: score_files.Receipt) -> None:
+def _tell(request: HttpRequest, receipt: score_uploads.Receipt) -> None:
     names = ", ".join(dict.fromkeys(stored.label for stored in receipt.stored))
     scores = sum(stored.listing_count for stored in receipt.stored)
     messages.success(request, f"Stored the scores of {names}: {scores:,}, matched {receipt.method}.")
@@ -70,9 +70,9 @@ def _tell(request: HttpRequest, receipt: score_files.Receipt) -> None:
 @require_POST
 def delete_scores(request: HttpRequest, set_id: int) -> HttpResponse:
     listing_set = access_set(request.user, set_id, admin=True)
-    score_files.delete_scores(signed_in(request), listing_set, cleaned(NameForm(request.POST))["name"])
+    score_uploads.delete_scores(signed_in(request), listing_set, cleaned(NameForm(request.POST))["name"])
     return redirect("meta:upload", set_id)
 
 
 def scores_file(request: HttpRequest, set_id: int, name: str) -> HttpResponseBase:
-    return score_files.scores_response(signed_in(request), access_set(request.user, set_id), name)
+    return score_exports.scores_response(signed_in(request), access_set(request.user, set_id), name)

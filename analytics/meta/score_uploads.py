@@ -1,35 +1,25 @@
-"""A set's scores as files: scores from elsewhere coming in, and its table going out."""
+"""Files of scores that were computed elsewhere."""
 
 import shutil
 import tempfile
 import unicodedata
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
-from django.http import Http404, HttpResponseBase, StreamingHttpResponse
-from django.utils.http import content_disposition_header
-from django.utils.text import slugify
 
 from accounts.log import record
 from accounts.models import User
-from analytics.tables import Cell, Column, Table, Value, words
-from analytics.tables_out import TABLE_TYPES, table_file
 from core.errors import Refusal
 from exchange.formats.files import InputFile
 from exchange.formats.scores import ScoreColumn, read_scores
-from exchange.formats.spreadsheet import csv_chunks
 from exchange.opening import index_of
 from listings.models import ListingSet
 from translation.access import runs_of
 from translation.models import Run
 from translation.scoring.models import RunScores
-from translation.scoring.setups import setup_of, table_of
 from translation.scoring.storing import store_uploaded, uploads_of
-from translation.scoring.tables import MetricTable
 
 # The file is read and stored within the request.
 MOST_BYTES = 20_000_000
@@ -126,47 +116,3 @@ def delete_scores(user: User, listing_set: ListingSet, name: str) -> None:
     if not uploads_of(listing_set).filter(label=name).delete()[0]:
         raise Refusal("No scores of that name have been uploaded.")
     record(user, listing_set.project, "deleted", f"the {name} scores for {listing_set}")
-
-
-def scores_response(user: User, listing_set: ListingSet, file: str) -> HttpResponseBase:
-    """`file` is "sentences.csv", or "scores" with the ending of a table's format."""
-    name, _, format = file.rpartition(".")
-    if file != "sentences.csv" and not (name == "scores" and format in TABLE_TYPES):
-        raise Http404
-    table = table_of(setup_of(listing_set), user)
-    if not table.ready:
-        raise Refusal(table.reason or "The scores are not computed yet. Try again in a moment.")
-    if name == "scores":
-        content = iter([table_file(_exhibit(table, listing_set), format)])
-    else:
-        content = csv_chunks(_sentences(table, listing_set))
-    record(user, listing_set.project, "exported", f"the scores for {listing_set}")
-    disposition = content_disposition_header(True, f"{slugify(listing_set.name) or 'set'}-{file}")
-    return StreamingHttpResponse(content, TABLE_TYPES[format], headers={"Content-Disposition": disposition})
-
-
-def _exhibit(table: MetricTable, listing_set: ListingSet) -> Table:
-    columns = [Column(column.heading, parts=("score", "low", "high")) for column in table.columns]
-    rows = [
-        [Cell(row.name), *(Cell(c.text, (c.score, c.low, c.high), c.marks, c.best) for c in row.cells)]
-        for row in table.rows
-    ]
-    notes = [*filter(None, [table.legend]), *table.notes, *(column.signature for column in table.columns)]
-    return Table("scores", f"Automatic scores on {listing_set}", [words("System"), *columns], rows, notes)
-
-
-def _sentences(table: MetricTable, listing_set: ListingSet) -> Iterator[Sequence[Value]]:
-    """In the form that the upload reads."""
-    keys = list(listing_set.listings.values_list("key", flat=True))
-    yield ["id", "system", *(column.label for column in table.columns)]
-    for run in (run for row in table.rows for run in row.runs):
-        stored = {
-            one.signature: one
-            for one in run.scores.filter(signature__in=[c.signature for c in table.columns])
-        }
-        missing = np.full(len(keys), np.nan)
-        scores = np.column_stack(
-            [stored[c.signature].sentences if c.signature in stored else missing for c in table.columns]
-        )
-        for key, line in zip(keys, scores.tolist(), strict=True):
-            yield [key, run.name, *(None if np.isnan(score) else score for score in line)]
