@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from django.core.files.storage import FileSystemStorage, default_storage
+from django.db.models.fields.files import FieldFile
 
 from core.errors import Refusal
 from exchange.choosing import choices_of
@@ -15,7 +16,7 @@ from exchange.formats.files import TEXT_SUFFIXES, InputFile
 from exchange.formats.listings import Reading, main_file_first, read_listings
 from exchange.formats.matching import SetIndex
 from exchange.formats.pictures import PictureIndex, open_pictures
-from exchange.models import Upload, UploadFile
+from exchange.models import Upload
 from exchange.picturing import Wanted
 from listings.models import ListingSet
 
@@ -50,19 +51,19 @@ def open_upload(upload: Upload) -> Iterator[OpenUpload]:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         for file in upload.files.all():
             kind = opened.picture_files if file.holds_pictures else opened.texts
-            kind.append(InputFile(_local_path(file, folder), file.name))
+            kind.append(InputFile(local_path(file.file, file.name, folder / str(file.pk)), file.name))
         yield opened
 
 
-def _local_path(file: UploadFile, folder: Path) -> Path:
-    if not default_storage.exists(str(file.file)):
-        raise Refusal(f"{file.name} is no longer stored. Upload it again.")
+def local_path(stored: FieldFile, name: str, spare: Path) -> Path:
+    """An uploaded file as a path to read from: itself if the storage is a disk, or else a copy at `spare`."""
+    if not stored or not default_storage.exists(str(stored)):
+        raise Refusal(f"{name} is no longer stored. Upload it again.")
     if isinstance(default_storage, FileSystemStorage):
-        return Path(file.file.path)
-    path = folder / str(file.pk)
-    with file.file.open("rb") as stored, path.open("wb") as copy:
-        shutil.copyfileobj(stored, copy)
-    return path
+        return Path(stored.path)
+    with default_storage.open(str(stored)) as source, spare.open("wb") as copy:
+        shutil.copyfileobj(source, copy)
+    return spare
 
 
 def set_of(upload: Upload) -> ListingSet:

@@ -1,13 +1,9 @@
 """Reading an upload with its choices. The preview and the import both do it this way."""
 
 import re
-import shutil
 import tempfile
 from dataclasses import replace
 from pathlib import Path
-
-from django.core.files.storage import default_storage
-from django.db.models.fields.files import FieldFile
 
 from core.errors import Refusal
 from core.text import UNSTORABLE
@@ -17,6 +13,7 @@ from exchange.formats.judgments import read_judgments
 from exchange.formats.judgments.base import JudgmentFile
 from exchange.formats.listings.languages import CODES, normalised
 from exchange.judgments.models import JudgmentUpload
+from exchange.opening import local_path
 from translation.scoring.storing import LARGEST_SCORE
 
 LONGEST = {"criterion": 100, "system": 200, "annotator": 200, "group": 200, "listing": 300}
@@ -28,10 +25,12 @@ def read_upload(upload: JudgmentUpload) -> JudgmentFile:
     """As it will be stored: its `fields` are those of listings, and its languages are codes."""
     with tempfile.TemporaryDirectory() as folder:
         found = read_judgments(
-            _copy(upload.file, upload.file_name, Path(folder, "judgments")),
+            local_path(upload.file, upload.file_name, Path(folder, "judgments")),
             name=upload.file_name,
             format=upload.format or None,
-            texts=_copy(upload.texts, upload.texts_name, Path(folder, "texts")) if upload.texts else None,
+            texts=local_path(upload.texts, upload.texts_name, Path(folder, "texts"))
+            if upload.texts
+            else None,
             texts_name=upload.texts_name,
             lower_is_better=upload.lower_is_better or False,
             score_columns=upload.score_columns,
@@ -66,14 +65,6 @@ def metric_directions(upload: JudgmentUpload, found: JudgmentFile) -> dict[str, 
 
 def _language(text: str) -> str:
     return CODES.get(text.strip().lower()) or normalised(text)[:35]
-
-
-def _copy(stored: FieldFile, name: str, path: Path) -> Path:
-    if not stored or not default_storage.exists(str(stored)):
-        raise Refusal(f"{name} is no longer stored. Upload it again.")
-    with default_storage.open(str(stored)) as source, path.open("wb") as copy:
-        shutil.copyfileobj(source, copy)
-    return path
 
 
 def _check(found: JudgmentFile, file: str) -> None:
