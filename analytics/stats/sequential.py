@@ -49,12 +49,6 @@ class SequentialPlan:
             raise Refusal("The set has too few listings for five looks. Add listings, or use a fixed plan.")
         return cls(criterion, tuple(systems), plan.difference, plan.looks, plan.listings, winner_only)
 
-    @classmethod
-    def from_dict(cls, stored: Mapping[str, Any]) -> Self:
-        """The inverse of `dataclasses.asdict`, also after a trip through JSON."""
-        nested = {"systems": tuple(stored["systems"]), "looks": tuple(stored["looks"])}
-        return cls(**{**stored, **nested, "criterion": Criterion.from_dict(stored["criterion"])})
-
     def describe(self) -> str:
         """For a report's methods paragraph."""
         ranked = self.criterion.kind == "rank"

@@ -154,9 +154,8 @@ def test_annotator_taste_and_merged_outputs_do_not_make_false_verdicts():
     assert false <= 5  # 5% is 2.5; `python -m benchmarks.stopping` measures it closely
 
 
-def test_a_plan_survives_storage_and_describes_itself():
+def test_a_plan_describes_itself():
     plan = SequentialPlan.of(plan_campaign(3, 0.2, 1), SCALE, ["C", "A", "B"], winner_only=True)
-    assert SequentialPlan.from_dict(json.loads(json.dumps(asdict(plan)))) == plan
     assert "58, 116, 173, 231 and 289 listings" in plan.describe()
     assert states(take_look(plan, [], observations(scores([0, 0, 5]))))["BC"] == "C"
 
