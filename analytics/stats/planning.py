@@ -12,6 +12,7 @@ from analytics.stats.decisions import ALPHA
 from analytics.stats.effects import Floats
 from core.errors import Refusal
 from core.plans import LOOKS, OVERLAP_EVERY
+from core.wording import counted
 
 POWER = 0.8
 ONE_AND_A_SEVENTH = (
@@ -112,8 +113,8 @@ def plan_campaign(
         curve=tuple(PowerPoint(size, test.power(size, staff)) for size in sizes),
         staffing=tuple(Staffing(count, test.listings(count)) for count in (FEW_ANNOTATORS, 12, 20, 30, 50)),
         summary=(
-            f"To find {goal} among {systems} systems, plan for {listings:,} listings and {staff:,} "
-            f"annotator{'s' * (staff != 1)}: {judgments:,} judgments, about {hours:,.1f} hours in all at "
+            f"To find {goal} among {systems} systems, plan for {listings:,} listings and "
+            f"{counted(staff, 'annotator')}: {judgments:,} judgments, about {hours:,.1f} hours in all at "
             f"{seconds:g} seconds each."
         ),
         cautions=tuple(_cautions(test, listings, needed, staff, difference, sd, ranked)),
