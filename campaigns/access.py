@@ -3,7 +3,7 @@ from django.http import Http404
 
 from accounts.access import Visitor, access_owned
 from accounts.models import Project
-from campaigns.models import Annotator, Campaign, Example
+from campaigns.models import Annotator, Arm, Campaign, Example, Screen
 from campaigns.prepared import prepared
 from translation.models import Run
 
@@ -42,10 +42,28 @@ def annotator_of_link(secret: str) -> Annotator:
     raise Http404
 
 
+def picture_of_link(secret: str, listing_id: int) -> str:
+    """The stored name of a listing's picture, if this link has been shown it."""
+    for (name,) in _picture_given(secret, listing_id):
+        return name
+    raise Http404
+
+
+def _holder(secret: str) -> QuerySet[Annotator]:
+    return Annotator.objects.filter(secret=secret, revoked=False, campaign__published=True).order_by()
+
+
 @prepared
 def _with_link(secret: str) -> QuerySet[Annotator]:
-    found = Annotator.objects.filter(secret=secret, revoked=False, campaign__published=True)
-    return found.select_related("campaign").order_by()
+    return _holder(secret).select_related("campaign")
+
+
+@prepared
+def _picture_given(secret: str, listing_id: int) -> QuerySet[Screen, tuple[str]]:
+    annotator = _holder(secret).exclude(arm=Arm.WITHOUT_PICTURE).values("pk")[:1]
+    given = Screen.objects.filter(annotator=annotator, listing=listing_id, listing__picture__isnull=False)
+    # Newest first, as the picture is almost always of the block in hand.
+    return given.order_by("-id").values_list("listing__picture__file")[:1]
 
 
 def campaign_of_open_link(secret: str) -> Campaign:

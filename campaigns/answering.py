@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-from django.db import transaction
 from django.db.models import Avg, F, IntegerField, QuerySet
 from django.db.models.functions import Cast
 from django.utils import timezone
@@ -95,9 +94,12 @@ def _given_screen(annotator_id: int, token: str) -> QuerySet[Any]:
     )
 
 
-@transaction.atomic
 def save_answer(annotator: Annotator, answer: Answer) -> Judgment:
-    places.lock(annotator)
+    with places.turn_of(annotator):
+        return _store(annotator, answer)
+
+
+def _store(annotator: Annotator, answer: Answer) -> Judgment:
     campaign = annotator.campaign
     screen = next(iter(_given_screen(annotator.pk, answer.screen)), None)
     if screen is None:

@@ -6,7 +6,6 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from enum import StrEnum
 
-from django.db import transaction
 from django.utils import timezone
 
 from campaigns import places, pool
@@ -59,8 +58,7 @@ def work_for(annotator: Annotator) -> Work:
     team = max(1, pool.count_team(campaign.pk))
     again = True
     while again:
-        with transaction.atomic():
-            places.lock(annotator)
+        with places.turn_of(annotator):
             again, work = _step(annotator, tasks, team)
     return work
 

@@ -3,11 +3,13 @@
 Locks are taken in one order: the annotator, then needs by id, then assignments.
 """
 
-from collections.abc import Iterable
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from datetime import datetime, timedelta
 
 from django.conf import settings
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import F, QuerySet
 from django.db.models.functions import Least
 from django.utils import timezone
@@ -18,10 +20,22 @@ from campaigns.prepared import prepared
 State = Assignment.State
 # Assignments that change in one transaction.
 BATCH = 25
+_SQLITE_WRITER = threading.Lock()
 
 
 def lease_end() -> datetime:
     return timezone.now() + timedelta(minutes=settings.LEASE_MINUTES)
+
+
+@contextmanager
+def turn_of(annotator: Annotator) -> Iterator[None]:
+    """A transaction that holds this annotator's lock."""
+    # SQLite's own waiters sleep for up to 100 ms between tries, and newcomers overtake them. A thread that is
+    # in a transaction has SQLite's lock already, and would wait here for one that waits for it.
+    queues = connection.vendor == "sqlite" and not connection.in_atomic_block
+    with _SQLITE_WRITER if queues else nullcontext(), transaction.atomic():
+        lock(annotator)
+        yield
 
 
 def lock(annotator: Annotator) -> None:
@@ -81,8 +95,7 @@ def pass_on_skipped(campaign: Campaign, assignment: Assignment) -> None:
 def release_all(annotator: Annotator, assignments: QuerySet[Assignment], state: State) -> None:
     held = assignments.filter(state=State.HELD).order_by("need_id")
     while held.exists():
-        with transaction.atomic():
-            lock(annotator)
+        with turn_of(annotator):
             for assignment in held[:BATCH]:
                 release(annotator.campaign, assignment, state)
 
@@ -90,8 +103,7 @@ def release_all(annotator: Annotator, assignments: QuerySet[Assignment], state: 
 def retake_all(annotator: Annotator, assignments: Iterable[Assignment]) -> None:
     wanted = sorted(assignments, key=lambda assignment: assignment.need_id)
     for start in range(0, len(wanted), BATCH):
-        with transaction.atomic():
-            lock(annotator)
+        with turn_of(annotator):
             for assignment in wanted[start : start + BATCH]:
                 retake(annotator.campaign, assignment)
             # Unfinished work must be able to expire again.

@@ -4,6 +4,7 @@ from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Value
 
 from campaigns.models import Annotator, Assignment, Candidate, Example, Need, Pin, Screen, Task
 from campaigns.prepared import prepared, prepared_count
+from listings.models import Listing
 
 State = Assignment.State
 
@@ -22,6 +23,11 @@ def count_team(campaign_id: int) -> QuerySet:
 @prepared
 def shown_runs(campaign_id: int) -> QuerySet[Pin, tuple[int]]:
     return Pin.objects.filter(campaign=campaign_id, retired_at=None).values_list("run_id")
+
+
+@prepared
+def listings(listing_ids: list[int]) -> QuerySet[Listing]:
+    return Listing.objects.filter(pk__in=listing_ids).order_by()
 
 
 @prepared

@@ -1,7 +1,7 @@
 """Queries that are turned into SQL once, for the requests that every judgment makes.
 
-Building a query takes the ORM ten times as long as running it takes the database. Use the ORM as it is
-everywhere else.
+Building a query takes the ORM ten times as long as running it takes the database, and PostgreSQL spends most
+of its own time on planning. Use the ORM as it is everywhere else.
 """
 
 import itertools
@@ -11,6 +11,7 @@ from functools import lru_cache, wraps
 from typing import Any, ParamSpec, TypeVar, cast
 
 from django.db import DEFAULT_DB_ALIAS, connections
+from django.db.backends.sqlite3.base import SQLiteCursorWrapper
 from django.db.models import Expression, Field, Model, QuerySet
 from django.db.models.query import ModelIterable, get_related_populators
 
@@ -52,6 +53,30 @@ def _prepare(build: Callable[..., QuerySet], template: str) -> Callable[..., lis
     return run
 
 
+class _SQLiteCursor(SQLiteCursorWrapper):
+    """Changing a query's placeholders to SQLite's takes longer than running it, so that is done once too."""
+
+    @staticmethod
+    @lru_cache(maxsize=200)
+    def convert_query(query: str, *, param_names: None = None) -> str:  # type: ignore[override]
+        return query % (("?",) * query.count("%s"))
+
+
+def _execute(connection: Any, sql: str, values: Sequence[Any]) -> list[tuple]:
+    """The rows, if it gives any. Errors and the query log are as with `connection.cursor()`."""
+    connection.close_if_health_check_failed()
+    connection.ensure_connection()
+    with connection.wrap_database_errors:
+        if connection.vendor == "sqlite":
+            raw = _SQLiteCursor(connection.connection)
+        else:
+            # Django's own cursor writes the values into the SQL, so PostgreSQL could not keep a plan.
+            raw = connection.Database.Cursor(connection.connection)
+        with connection._prepare_cursor(raw) as cursor:
+            cursor.execute(sql, values)
+            return raw.fetchall() if raw.description else []
+
+
 class _Slot(Expression):
     def __init__(self, index: int) -> None:
         super().__init__(Field())
@@ -66,8 +91,11 @@ class _Compiled:
 
     def __init__(self, queryset: Any, template: str) -> None:
         compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
-        sql, self.parameters = compiler.as_sql()
-        self.sql = template.format(sql)
+        sql, parameters = compiler.as_sql()
+        self.slots = [parameter.index for parameter in parameters if type(parameter) is _Slot]
+        # A plan that is kept can use a partial index only if the constants stand in the SQL.
+        quote = compiler.connection.schema_editor().quote_value
+        self.sql = template.format(sql % tuple("%s" if type(p) is _Slot else quote(p) for p in parameters))
         self.converters = compiler.get_converters([column for column, *_ in compiler.select])
         self.model = queryset.model if queryset._iterable_class is ModelIterable else None
         if self.model:
@@ -84,9 +112,7 @@ class _Compiled:
         connection = connections[DEFAULT_DB_ALIAS]
         adapt = connection.ops.adapt_datetimefield_value
         values = [adapt(value) if isinstance(value, datetime) else value for value in values]
-        with connection.cursor() as cursor:
-            cursor.execute(self.sql, [values[p.index] if type(p) is _Slot else p for p in self.parameters])
-            rows = [list(row) for row in cursor.fetchall()]
+        rows = [list(row) for row in _execute(connection, self.sql, [values[slot] for slot in self.slots])]
         for row in rows:
             for index, (converters, column) in self.converters.items():
                 for convert in converters:
@@ -112,10 +138,9 @@ def insert(rows: list[M]) -> list[M]:
         columns = ", ".join(f'"{field.column}"' for field in fields)
         blanks = ", ".join([f"({', '.join(['%s'] * len(fields))})"] * len(batch))
         values = [f.get_db_prep_save(f.pre_save(row, True), connection) for row in batch for f in fields]
-        with connection.cursor() as cursor:
-            cursor.execute(f'INSERT INTO "{meta.db_table}" ({columns}) VALUES {blanks} RETURNING id', values)
-            for row, (pk,) in zip(batch, sorted(cursor.fetchall()), strict=True):
-                row.pk, row._state.adding, row._state.db = pk, False, DEFAULT_DB_ALIAS
+        sql = f'INSERT INTO "{meta.db_table}" ({columns}) VALUES {blanks} RETURNING id'
+        for row, (pk,) in zip(batch, sorted(_execute(connection, sql, values)), strict=True):
+            row.pk, row._state.adding, row._state.db = pk, False, DEFAULT_DB_ALIAS
     return rows
 
 
@@ -125,6 +150,5 @@ def update(row: Model, **values: Any) -> None:
     fields = [cast(Field, row._meta.get_field(name)) for name in values]
     changes = ", ".join(f'"{field.column}" = %s' for field in fields)
     stored = [field.get_db_prep_save(values[field.name], connection) for field in fields]
-    with connection.cursor() as cursor:
-        cursor.execute(f'UPDATE "{row._meta.db_table}" SET {changes} WHERE id = %s', [*stored, row.pk])
+    _execute(connection, f'UPDATE "{row._meta.db_table}" SET {changes} WHERE id = %s', [*stored, row.pk])
     vars(row).update(values)

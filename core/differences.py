@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from difflib import SequenceMatcher
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
+
+from rapidfuzz.distance import LCSseq
 
 # Scripts that are written without spaces are compared by character.
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
@@ -23,14 +26,14 @@ def mark_differences(texts: Sequence[str]) -> list[list[Piece]]:
     for index, tokens in enumerate(split):
         shared = set(range(len(words[index])))
         for other in words[:index] + words[index + 1 :]:
-            matches = SequenceMatcher(None, words[index], other, autojunk=False).get_matching_blocks()
+            matches = LCSseq.editops(words[index], other).as_matching_blocks()
             shared &= {start + step for start, _, size in matches for step in range(size)}
         marked.append(_pieces(tokens, shared))
     return marked
 
 
 def _pieces(tokens: list[str], shared: set[int]) -> list[Piece]:
-    pieces: list[Piece] = []
+    flagged = []
     position, count = 0, sum(not token.isspace() for token in tokens)
     for token in tokens:
         if token.isspace():
@@ -39,7 +42,7 @@ def _pieces(tokens: list[str], shared: set[int]) -> list[Piece]:
         else:
             differs = position not in shared
             position += 1
-        if pieces and pieces[-1].differs == differs:
-            token = pieces.pop().text + token
-        pieces.append(Piece(token, differs))
-    return pieces
+        flagged.append((token, differs))
+    return [
+        Piece("".join(map(itemgetter(0), run)), differs) for differs, run in groupby(flagged, itemgetter(1))
+    ]

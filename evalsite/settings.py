@@ -117,6 +117,8 @@ if "sqlite" in database["ENGINE"]:
 else:
     database["OPTIONS"] = {
         "connect_timeout": 5,
+        # Only campaigns.prepared sends queries whose plans can be kept.
+        "prepare_threshold": 1,
         # A worker that freezes in a transaction must let go of its job's row, or nobody could retake the job.
         "options": f"-c idle_in_transaction_session_timeout={JOB_SILENCE_SECONDS * 1000:.0f}",
         **database.get("OPTIONS", {}),

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+from campaigns import pool
 from campaigns.answering import SKIP_REASONS
 from campaigns.drafts import protocol_of
 from campaigns.models import Campaign, Judgment, Screen
@@ -20,8 +21,8 @@ def describe_screens(
     campaign: Campaign, screens: Sequence[Screen], picture_url: Callable[[Listing], str] | None
 ) -> dict[str, Any]:
     """The screens and their prompts. Without `picture_url` they have no pictures."""
-    listings = Listing.objects.in_bulk({screen.listing_id for screen in screens})
-    protocols = {task.pk: protocol_of(task) for task in campaign.tasks.all()} if screens else {}
+    listings = {one.pk: one for one in pool.listings(list({screen.listing_id for screen in screens}))}
+    protocols = {task.pk: protocol_of(task) for task in pool.tasks(campaign.pk)} if screens else {}
     context = {
         pk: _context(listing)
         for pk, listing in listings.items()

@@ -1,7 +1,6 @@
 from dataclasses import asdict
 
-from django.db.models import QuerySet
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
@@ -10,7 +9,7 @@ from django.views.decorators.http import require_GET, require_POST
 
 from accounts.pages import cleaned, posted
 from campaigns import annotators, crowd
-from campaigns.access import annotator_of_link, campaign_of_open_link
+from campaigns.access import annotator_of_link, campaign_of_open_link, picture_of_link
 from campaigns.annotating.forms import FeedbackForm, WelcomeForm
 from campaigns.annotating.payload import describe_receipt, describe_screens, page_settings
 from campaigns.annotating.replies import by_link, json_body, speak
@@ -18,7 +17,6 @@ from campaigns.answering import Answer, save_answer
 from campaigns.drafts import protocol_of
 from campaigns.leasing import Outlook, work_for
 from campaigns.models import Annotator, Campaign, Judgment, Screen
-from campaigns.prepared import prepared
 from core.errors import Refusal
 from listings.models import Listing
 from listings.pictures import picture_response
@@ -125,18 +123,7 @@ def feedback(request: HttpRequest, secret: str) -> HttpResponse:
 @by_link
 @require_GET
 def picture(request: HttpRequest, secret: str, listing_id: int) -> HttpResponseBase:
-    annotator = annotator_of_link(secret)
-    found = _picture_given(annotator.pk, listing_id)
-    if not (found and found[0][0] and annotator.sees_pictures):
-        raise Http404
-    return picture_response(found[0][0])
-
-
-@prepared
-def _picture_given(annotator_id: int, listing_id: int) -> QuerySet[Screen, tuple[str]]:
-    # Newest first, as the picture is almost always of the block in hand.
-    given = Screen.objects.filter(annotator=annotator_id, listing=listing_id).order_by("-id")
-    return given.values_list("listing__picture__file")[:1]
+    return picture_response(picture_of_link(secret, listing_id))
 
 
 @by_link

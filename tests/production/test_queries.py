@@ -1,11 +1,8 @@
 """The queries that annotators cause. benchmarks/load.py measures what they cost."""
 
-from contextlib import contextmanager
-
 import pytest
 from django.db import connection
 from django.db.models import F
-from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from campaigns import annotators
@@ -19,11 +16,13 @@ ANSWERS = {"adequacy": {"adequacy": 2}, "ranking": {"ranks": [1, 2, 3]}}
 LARGE = ("need", "assignment", "screen", "judgment", "mark", "candidate", "listing")
 
 
-@contextmanager
 def queries_into(found):
-    with CaptureQueriesContext(connection) as captured:
-        yield
-    found += [query["sql"] for query in captured if "SAVEPOINT" not in query["sql"]]
+    def note(execute, sql, values, *rest):
+        if "SAVEPOINT" not in sql:
+            found.append((sql, values))
+        return execute(sql, values, *rest)
+
+    return connection.execute_wrapper(note)
 
 
 @pytest.fixture(params=ANSWERS)
@@ -47,26 +46,40 @@ def queries(request, project, client):
 
 
 def test_each_request_makes_a_fixed_number_of_queries(queries):
-    assert {name: len(made) for name, made in queries.items()} == {"screens": 19, "picture": 2, "answer": 8}
+    assert {name: len(made) for name, made in queries.items()} == {"screens": 19, "picture": 1, "answer": 8}
 
 
-def plan_of(sql):
+def plan_of(sql, values):
     with connection.cursor() as cursor:
         if connection.vendor == "sqlite":
-            return [step for *_, step in cursor.execute(f"EXPLAIN QUERY PLAN {sql}").fetchall()]
+            return [step for *_, step in cursor.execute(f"EXPLAIN QUERY PLAN {sql}", values).fetchall()]
         # Tables this small would be read whole even where there is an index.
         cursor.execute("SET LOCAL enable_seqscan = off")
-        return [step for (step,) in cursor.execute(f"EXPLAIN {sql}").fetchall()]
+        # The plan that is kept knows nothing of the values.
+        cursor.execute("SET LOCAL plan_cache_mode = force_generic_plan")
+        numbered = sql % tuple(f"${number + 1}" for number in range(len(values)))
+        cursor.execute(f"PREPARE kept AS {numbered}")
+        steps = cursor.execute(f"EXPLAIN EXECUTE kept({', '.join(['%s'] * len(values))})", values).fetchall()
+        cursor.execute("DEALLOCATE kept")
+        return [step for (step,) in steps]
 
 
 def test_no_query_reads_through_a_table_that_grows(queries):
-    for sql in (sql for made in queries.values() for sql in made if sql.startswith(("SELECT", "UPDATE"))):
-        scans = [step for step in plan_of(sql) if step.startswith("SCAN") or "Seq Scan" in step]
+    reading = [query for made in queries.values() for query in made if not query[0].startswith("INSERT")]
+    for sql, values in reading:
+        scans = [step for step in plan_of(sql, values) if step.startswith("SCAN") or "Seq Scan" in step]
         assert not [step for step in scans if any(name in step for name in LARGE)], sql
 
 
 def test_on_postgresql_a_lease_passes_over_needs_that_are_being_leased(queries):
-    assert sum("SKIP LOCKED" in sql for sql in queries["screens"]) == (connection.vendor == "postgresql")
+    assert sum("SKIP LOCKED" in sql for sql, _ in queries["screens"]) == (connection.vendor == "postgresql")
+
+
+def test_leasing_reads_the_partial_indexes(queries):
+    steps = " ".join(
+        step for query in queries["screens"] if query[0].startswith("SELECT") for step in plan_of(*query)
+    )
+    assert "free_needs" in steps and "unanswered_screens" in steps
 
 
 def screens_of(annotator_id, since, listing_ids, *, most):
