@@ -8,14 +8,17 @@ simulated; every listing has a picture.
 
 import argparse
 import html
+import json
 import os
 import re
+import secrets
 import signal
 import statistics
 import sys
 import tempfile
 import threading
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
@@ -24,9 +27,10 @@ from pathlib import Path
 from urllib.parse import urljoin
 from urllib.request import Request, urlopen
 
+from benchmarks.reporting import report
 from tests.production.crowd import HEADERS, Browser, Crowd, Stop
 from tests.production.site import Site
-from tests.services import PostgreSQL
+from tests.services import PostgreSQL, free_port, listens, wait_for
 
 TEAM = 200
 ROUNDS = 5
@@ -48,11 +52,14 @@ class Served:
     def __post_init__(self) -> None:
         self.browsers = [Browser(self.site.port, link) for link in self.study["links"][:10]]
 
+    def judge_one(self, browser: Browser) -> None:
+        browser.judge_one()
+
     def cost(self) -> list[float]:
         """CPU milliseconds of each process for a judgment, with its share of leasing and pictures."""
         before = [cpu_seconds(pid) for pid in self.pids]
         for browser in islice(cycle(self.browsers), ROUND_JUDGMENTS):
-            browser.judge_one()
+            self.judge_one(browser)
         assert not any(browser.errors for browser in self.browsers)
         return [
             (cpu_seconds(pid) - was) * 1000 / ROUND_JUDGMENTS
@@ -60,12 +67,19 @@ class Served:
         ]
 
 
-def request_cost(one: Served, path: str) -> float:
-    """CPU milliseconds for one GET."""
-    before = sum(map(cpu_seconds, one.pids))
-    for _ in range(1000):
-        one.browsers[0].request(path)
-    return sum(map(cpu_seconds, one.pids)) - before
+class Bare(Served):
+    """The yardstick, on a site's database. It leases nothing and shows no picture."""
+
+    def __post_init__(self) -> None:
+        link, port = self.study["links"][-1], free_port()
+        self.screen = json.loads(Browser(self.site.port, link).request(f"{link}screens/", {}))["screens"][0]
+        self.pids = [self.site.start(sys.executable, "-m", "benchmarks.load_bare", port).pid, *self.pids[1:]]
+        wait_for(lambda: listens(port))
+        self.browsers = [Browser(port, link)]
+
+    def judge_one(self, browser: Browser) -> None:
+        entry = {"screen": self.screen["token"], "key": secrets.token_hex(20), "answer": {"adequacy": 2}}
+        browser.request(f"{browser.link}answers/", entry)
 
 
 def cpu_seconds(pid: int) -> float:
@@ -97,32 +111,29 @@ def served(database: str, past: int = 0, **design: object) -> Iterator[Served]:
         yield Served(site, study, [web.pid, *pids])
 
 
-def report(what: str, value: float, most: float, unit: str = "") -> bool:
-    print(
-        f"{what}: {value:.2f}{unit} (at most {most:g}{unit}){'' if value <= most else '  MISSED'}", flush=True
-    )
-    return value <= most
-
-
 def median_costs(*sites: Served) -> list[list[float]]:
     """The sites take turns, so that they meet the same machine. The first round warms them up."""
     rounds = [[one.cost() for one in sites] for _ in range(ROUNDS + 1)][1:]
     return [sorted(costs, key=sum)[ROUNDS // 2] for costs in zip(*rounds, strict=True)]
 
 
-def report_cost(what: str, costs: list[float]) -> bool:
-    share = f", of which PostgreSQL {costs[1]:.2f}" if costs[1:] else ""
-    return report(f"CPU for a judgment, {what}{share}", sum(costs), 5, " ms")
-
-
 def cost(database: str) -> list[bool]:
     met = []
     for task in ("adequacy", "ranking"):
         with served(database, task=task, listings=3000, annotators_per_listing=20) as one:
-            met.append(report_cost(f"{database}, {task}", median_costs(one)[0]))
-            picture = next(path for path in one.browsers[0].seen if "/pictures/" in path)
-            health, shown = request_cost(one, "/healthz"), request_cost(one, picture)
-            print(f"  a picture costs {shown:.2f} ms, and /healthz with its one query {health:.2f} ms")
+            ours, bare = median_costs(one, Bare(one.site, one.study, one.pids))
+        what = f"CPU for a judgment, {database}, {task}"
+        share = f"of which PostgreSQL {ours[1]:.2f}" if ours[1:] else ""
+        met += [
+            report(what, sum(ours), "ms", at_most=5, note=share),
+            # The 5 ms were set on a machine where the bare endpoint cost 3.3 ms.
+            report(
+                f"  against a bare endpoint's {sum(bare):.2f} ms",
+                sum(ours) / sum(bare),
+                "times",
+                at_most=5 / 3.3,
+            ),
+        ]
     return met
 
 
@@ -135,7 +146,8 @@ def million(database: str) -> list[bool]:
         report(
             f"CPU for a judgment, {what}: {sum(late):.2f} ms, against {sum(fresh):.2f}",
             sum(late) / sum(fresh),
-            1.2,
+            "times",
+            at_most=1.2,
         )
     ]
 
@@ -158,8 +170,10 @@ def crowd(database: str) -> list[bool]:
             one.site.start("evalsite", "sweeper")
         with Crowd(one.site.port, one.study["links"], pause=3, arriving=ARRIVING_SECONDS) as people:
             lead = Browser(one.site.port, "", people.stop, {"Cookie": f"sessionid={one.study['session']}"})
-            threading.Thread(target=watch_dashboard, args=[lead, one.study["campaign"]]).start()
+            watching = threading.Thread(target=watch_dashboard, args=[lead, one.study["campaign"]])
+            watching.start()
             time.sleep(CROWD_SECONDS)
+        watching.join()
         stored = one.site.call("ledger")
     waits = [1000 * seconds for browser in people.browsers for seconds in browser.seconds]
     what = f"{TEAM} annotators, {database}"
@@ -169,11 +183,13 @@ def crowd(database: str) -> list[bool]:
         f"the lead loaded {len(lead.seconds) - len(lead.seen)} dashboards and {len(lead.seen)} charts"
     )
     lost = {key for key, *_ in people.acknowledged} - {key for key, *_ in stored["answers"]}
+    errors = people.errors + Counter(
+        {"lost": len(lost), **{name: abs(n) for name, n in stored["faults"].items()}}
+    )
+    errors += Counter({f"the lead's {name}": n for name, n in lead.errors.items()})
     return [
-        report(f"{what}, 95th percentile", statistics.quantiles(waits, n=20)[-1], 150, " ms"),
-        report(
-            f"{what}, errors", (people.errors + lead.errors).total() + len(lost) + len(stored["faults"]), 0
-        ),
+        report(f"{what}, 95th percentile", statistics.quantiles(waits, n=20)[-1], "ms", at_most=150),
+        report(f"{what}, errors", errors.total(), at_most=0, note=str(dict(errors) or "")),
     ]
 
 
@@ -195,7 +211,12 @@ def page(database: str) -> list[bool]:
                 waiting += [Request(urljoin(request.full_url, path)) for path in found]
     assert any(url.endswith("ranking.js") for url in sizes)
     return [
-        report(f"An annotator's first page, in {len(sizes)} requests", sum(sizes.values()) / 1000, 60, " kB")
+        report(
+            f"An annotator's first page, in {len(sizes)} requests",
+            sum(sizes.values()) / 1000,
+            "kB",
+            at_most=60,
+        )
     ]
 
 

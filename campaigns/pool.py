@@ -1,6 +1,6 @@
 """What leasing reads. Until a task ends, no query goes beyond one annotator's work and the pool's head."""
 
-from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Value
+from django.db.models import Count, F, Q, QuerySet, Value
 
 from campaigns.models import Annotator, Assignment, Candidate, Example, Need, Pin, Screen, Task
 from campaigns.prepared import prepared, prepared_count
@@ -60,8 +60,9 @@ def listings_had(annotator_id: int) -> QuerySet[Assignment, tuple[int, int]]:
 
 
 def _free_needs(annotator_id: int, task_id: int, arm: str) -> QuerySet[Need]:
-    seen = Assignment.objects.filter(need=OuterRef("pk"), annotator=annotator_id)
-    free = Need.objects.filter(~Exists(seen), task=task_id, arm=arm, taken__lt=F("quota"))
+    # PostgreSQL hashes a NOT IN. For NOT EXISTS, in a young campaign, it compares every pair of rows.
+    seen = Assignment.objects.filter(annotator=annotator_id, task=task_id).values("need")
+    free = Need.objects.filter(task=task_id, arm=arm, taken__lt=F("quota")).exclude(pk__in=seen)
     return free.order_by("wave", "round", "order")
 
 
