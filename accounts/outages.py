@@ -37,6 +37,18 @@ def is_outage(error: BaseException) -> bool:
     return not state.startswith(LIMIT_EXCEEDED)
 
 
+def outage_response(request: HttpRequest, exception: Exception) -> HttpResponse:
+    logger.warning("Outage: %s", exception)
+    response: HttpResponse
+    if request.content_type == "application/json" or request.path.startswith("/api/"):
+        response = JsonResponse({"detail": MESSAGE}, status=503)
+    else:
+        # Without the request, as its user and messages come from the database.
+        response = render(None, "site/refused.html", {"message": MESSAGE}, status=503)
+    response["Retry-After"] = "5"
+    return response
+
+
 class OutageMiddleware(MiddlewareMixin):
     """Answers 503 during an outage. The annotator's page then keeps the answer and sends it again."""
 
@@ -49,14 +61,4 @@ class OutageMiddleware(MiddlewareMixin):
         return None
 
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
-        if not is_outage(exception):
-            return None
-        logger.warning("Outage: %s", exception)
-        response: HttpResponse
-        if request.content_type == "application/json" or request.path.startswith("/api/"):
-            response = JsonResponse({"detail": MESSAGE}, status=503)
-        else:
-            # Without the request, as its user and messages come from the database.
-            response = render(None, "site/refused.html", {"message": MESSAGE}, status=503)
-        response["Retry-After"] = "5"
-        return response
+        return outage_response(request, exception) if is_outage(exception) else None

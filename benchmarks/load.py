@@ -33,7 +33,7 @@ from tests.production.site import Site
 from tests.services import PostgreSQL, free_port, listens, wait_for
 
 TEAM = 200
-ROUNDS = 5
+ROUNDS = 11
 # Whole blocks for each of ten annotators, whichever the protocol.
 ROUND_JUDGMENTS = 300
 CROWD_SECONDS = 70
@@ -120,7 +120,7 @@ def median_costs(*sites: Served) -> list[list[float]]:
 def cost(database: str) -> list[bool]:
     met = []
     for task in ("adequacy", "ranking"):
-        with served(database, task=task, listings=3000, annotators_per_listing=20) as one:
+        with served(database, task=task, listings=3000, annotators_per_listing=40) as one:
             ours, bare = median_costs(one, Bare(one.site, one.study, one.pids))
         what = f"CPU for a judgment, {database}, {task}"
         share = f"of which PostgreSQL {ours[1]:.2f}" if ours[1:] else ""

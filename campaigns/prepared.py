@@ -58,7 +58,7 @@ class _SQLiteCursor(SQLiteCursorWrapper):
 
     @staticmethod
     @lru_cache(maxsize=200)
-    def convert_query(query: str, *, param_names: None = None) -> str:  # type: ignore[override]
+    def convert_query(query: str, *, param_names: None = None) -> str:
         return query % (("?",) * query.count("%s"))
 
 
@@ -74,7 +74,7 @@ def _execute(connection: Any, sql: str, values: Sequence[Any]) -> list[tuple]:
             raw = connection.Database.Cursor(connection.connection)
         with connection._prepare_cursor(raw) as cursor:
             cursor.execute(sql, values)
-            return raw.fetchall() if raw.description else []
+            return [] if sql.startswith("UPDATE") else raw.fetchall()
 
 
 class _Slot(Expression):

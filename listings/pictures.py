@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.http import FileResponse
+from django.http import HttpResponse
 
 from accounts.models import Project
 from listings.imaging import PreparedPicture
@@ -69,7 +69,7 @@ def _delete_files(pictures: list[Picture]) -> None:
         picture.thumbnail.delete(save=False)
 
 
-def picture_response(stored_name: str) -> FileResponse:
-    response = FileResponse(default_storage.open(stored_name), filename="picture.jpg")
-    response["Cache-Control"] = "private, max-age=86400"
-    return response
+def picture_response(stored_name: str) -> HttpResponse:
+    """Stored pictures are small, and streaming one costs more than reading it."""
+    with default_storage.open(stored_name) as file:
+        return HttpResponse(file.read(), "image/jpeg", headers={"Cache-Control": "private, max-age=86400"})

@@ -36,7 +36,7 @@ def queries(request, project, client):
             "screens"
         ][0]
     with queries_into(found["picture"]):
-        assert b"".join(client.get(screen["picture"]).streaming_content)
+        assert client.get(screen["picture"]).content.startswith(b"\xff\xd8")
     with queries_into(found["answer"]):
         entry = {"screen": screen["token"], "key": "k", "sequence": 1, "answer": ANSWERS[request.param]}
         assert client.post(f"{annotator.path}answers/", entry, content_type="application/json").json()[
@@ -122,3 +122,14 @@ def test_inserted_and_updated_rows_read_back_the_same(project):
     assert list(map(stored, judgments)) == list(map(stored, Judgment.objects.order_by("id")))
     update(screen.annotator, last_seen_at=timezone.now(), platform_details={"a": [1]}, lease_expires_at=None)
     assert stored(screen.annotator) == stored(Annotator.objects.get())
+
+
+def test_the_shortcut_keeps_the_headers_and_the_check_of_the_host(project, client):
+    annotator = study.opened(project, 2).annotators.get()
+    annotators.start(annotator, {})
+    page = client.get(annotator.path)
+    reply = client.post(f"{annotator.path}screens/", {}, content_type="application/json")
+    assert not hasattr(reply.wsgi_request, "session") and hasattr(page.wsgi_request, "session")
+    for name in ("Content-Security-Policy", "Referrer-Policy", "X-Content-Type-Options", "X-Frame-Options"):
+        assert reply[name] == page[name]
+    assert client.get(f"{annotator.path}pictures/1/", HTTP_HOST="other.example").status_code == 400
