@@ -23,6 +23,7 @@ if os.environ.get("EVALSITE_TEST_POSTGRESQL"):
         "NAME": "evalsite",
         "USER": "evalsite",
         "HOST": "127.0.0.1",
+        "OPTIONS": {"prepare_threshold": 1},
     }
 else:
     # On disk, so that threads and browsers meet real locks. No test here cuts the power, so syncing is off.
