@@ -137,6 +137,10 @@ def _words(campaign: Campaign) -> dict[str, Any]:
         "notSent": _("That could not be sent. Please try again."),
         "ends": {
             "done": [_("All done. Thank you!"), _("Your answers are saved. You can close this page.")],
+            "too_late": [
+                _("There is nothing left to judge."),
+                _("Others have taken all the work. Thank you for coming."),
+            ],
             "share_done": [
                 _("You have done your share. Thank you!"),
                 _("Your answers are saved. Some listings are still waiting, if you would like to go on."),

@@ -51,7 +51,8 @@ export function taskView(prompt, next) {
 export const waitingView = () => ({ element: h("p", { class: "end muted" }, words.loading) });
 
 export function endView(session) {
-  const [title, text] = words.ends[session.outlook];
+  const tooLate = session.outlook === "done" && !session.done;
+  const [title, text] = words.ends[tooLate ? "too_late" : session.outlook];
   const { code, url } = session.completion ?? {};
   const finished = ["done", "share_done"].includes(session.outlook);
   const element = h(

@@ -1,6 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from campaigns.annotators import add_annotators
 from tests import study
 from tests.annotating.driving import answers, begin, finished, press, with_texts
 from tests.browsers import fits_its_width
@@ -8,6 +9,8 @@ from tests.browsers import fits_its_width
 pytestmark = pytest.mark.django_db(transaction=True)
 
 TEXT = "eins zwei drei"
+NARROW = {"width": 320, "height": 568}
+LINES = "(label) => { const r = new Range(); r.selectNodeContents(label); return r.getClientRects().length }"
 
 
 def spans():
@@ -59,10 +62,35 @@ def test_no_label_breaks_in_a_word_and_the_next_question_comes_into_view(project
     annotator = study.opened(project, 1, ["adequacy_fluency"], pictures=True).annotators.get()
     page = begin(open_page, annotator, phone=phone)
     page.set_viewport_size({"width": page.viewport_size["width"], "height": 500})
-    lines = (
-        "(label) => { const r = new Range(); r.selectNodeContents(label); return r.getClientRects().length }"
-    )
-    assert page.get_by_text("Incomprehensible").evaluate(lines) == 1
+    assert page.get_by_text("Incomprehensible").evaluate(LINES) == 1
     assert fits_its_width(page)
     press(page, "4")
     expect(page.get_by_role("button", name="Flawless")).to_be_in_viewport(ratio=0.9)
+
+
+def test_german_labels_stay_whole_and_fill_their_rows_on_a_narrow_phone(project, open_page):
+    page = begin(open_page, study.opened(project, 1, ["adequacy_fluency"]).annotators.get(), phone=True)
+    page.set_extra_http_headers({"Accept-Language": "de"})
+    page.set_viewport_size(NARROW)
+    page.reload()
+    assert page.get_by_text("Unverständlich").evaluate(LINES) == 1
+    boxes = [point.bounding_box() for point in page.locator(".points button").all()]
+    row_ends = {round(box["y"]): round(box["x"] + box["width"]) for box in boxes}
+    assert len(set(row_ends.values())) == 1
+
+
+def test_a_ranking_has_room_for_a_long_word_on_a_narrow_phone(project, open_page):
+    annotator = with_texts(project, {"ranking": {}}, "Title", ["Esszimmerstühle", "Stühle"])
+    page = begin(open_page, annotator, phone=True)
+    page.set_viewport_size(NARROW)
+    text = page.locator(".translation", has_text="Esszimmerstühle")
+    before = text.bounding_box()
+    text.tap()
+    assert text.bounding_box() == before and before["width"] > NARROW["width"] / 2
+
+
+def test_someone_who_comes_too_late_is_not_told_that_their_answers_are_saved(project, open_page):
+    campaign = study.judged(project, 2)
+    page = open_page(add_annotators(campaign, 1)[0].path)
+    page.get_by_role("button", name="Start").click()
+    expect(page.get_by_role("heading", name="There is nothing left to judge.")).to_be_visible()
