@@ -129,8 +129,12 @@ class DraftForm(RunningCampaignForm):
         ]
 
     def chosen_tasks(self) -> dict[str, dict[str, Any]]:
+        # A draft keeps its order, which the API may have set.
+        order = [*self.initial["tasks"], *PROTOCOLS] if self.instance.pk else list(PROTOCOLS)
         # Questions about the listing come first: its translations would explain it.
-        names = sorted(self.cleaned_data["tasks"], key=lambda name: PROTOCOLS[name].screen_size > 0)
+        names = sorted(
+            self.cleaned_data["tasks"], key=lambda name: (PROTOCOLS[name].screen_size > 0, order.index(name))
+        )
         return {name: self.option_forms[name].cleaned_data for name in names}
 
 

@@ -38,6 +38,13 @@ def test_the_forms_defaults_make_a_campaign_with_three_links(project, as_lead):
     assert [task.screen_count for task in campaign.tasks.all()] == [48, 16]
 
 
+def test_saving_a_draft_keeps_the_order_of_its_tasks(project, as_lead):
+    campaign = study.draft(project, 3, ["ranking", "adequacy"], pictures=True)
+    typed = as_first_shown(campaign.listing_set) | {"tasks": ["adequacy", "ranking", "picture_study"]}
+    as_lead.post(reverse("campaigns:settings", args=[campaign.pk]), typed)
+    assert [task.protocol for task in campaign.tasks.all()] == ["picture_study", "ranking", "adequacy"]
+
+
 def test_links_follow_the_public_address_and_warn_without_one(project, as_lead, settings):
     campaign = study.opened(project)
     url, local = campaign.get_absolute_url(), {"Host": "localhost"}
