@@ -1,12 +1,11 @@
 """The web server in containers: `gunicorn --config python:evalsite.gunicorn`."""
 
-import os
-
+from evalsite import variables
 from evalsite.logs import LOGGING
 
 wsgi_app = "evalsite.wsgi"
-bind = os.environ.get("EVALSITE_BIND") or "0.0.0.0:8000"
-workers = int(os.environ.get("EVALSITE_WEB_PROCESSES") or 2)
+bind = variables.text("EVALSITE_BIND") or "0.0.0.0:8000"
+workers = variables.count("EVALSITE_WEB_PROCESSES", 2, least=1)
 threads = 4
 preload_app = True
 # Longer than a proxy keeps an idle connection, so that the proxy never writes to one that is being closed.

@@ -1,30 +1,30 @@
 """One settings file for one machine and for many. docs/deployment.md lists the environment variables."""
 
+import os
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-import environ
 from csp.constants import NONE, SELF
+from django.http.request import split_domain_port
 
-from evalsite import logs
+from core.errors import Refusal
+from evalsite import logs, variables
 from evalsite.environment import data_folder, stored_secret_key
-
-env = environ.Env()
 
 PACKAGE = Path(__file__).resolve().parent
 # A wheel carries the templates and static files inside the package; a checkout has them beside it.
 ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 DATA_DIR = data_folder()
 
-SECRET_KEY = env.str("EVALSITE_SECRET_KEY", "") or stored_secret_key(DATA_DIR)
-DEBUG = env.bool("EVALSITE_DEBUG", False)
+SECRET_KEY = os.environ.get("EVALSITE_SECRET_KEY") or stored_secret_key(DATA_DIR)
+DEBUG = variables.switch("EVALSITE_DEBUG")
 
-PUBLIC_URL = env.str("EVALSITE_PUBLIC_URL", "").rstrip("/")
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("EVALSITE_ALLOWED_HOSTS", default=[])]
+PUBLIC_URL = variables.public_url("EVALSITE_PUBLIC_URL")
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *variables.hosts("EVALSITE_ALLOWED_HOSTS")]
 if PUBLIC_URL:
-    ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname)
+    ALLOWED_HOSTS.append(split_domain_port(urlsplit(PUBLIC_URL).netloc)[0])
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 if PUBLIC_URL.startswith("https://"):
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
@@ -33,7 +33,7 @@ if PUBLIC_URL.startswith("https://"):
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 # The site speaks no TLS itself, so an https address means at least one proxy.
-PROXIES = int(env.str("EVALSITE_PROXIES", "") or PUBLIC_URL.startswith("https://"))
+PROXIES = variables.count("EVALSITE_PROXIES", int(PUBLIC_URL.startswith("https://")), least=0)
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -98,16 +98,20 @@ TEMPLATES = [
     }
 ]
 
-REDIS_URL = env.str("REDIS_URL", "")
-GPU_WORKER = env.bool("EVALSITE_GPU_WORKER", False)
-JOB_HEARTBEAT_SECONDS = env.float("EVALSITE_JOB_HEARTBEAT_SECONDS", 5)
-JOB_SILENCE_SECONDS = env.float("EVALSITE_JOB_SILENCE_SECONDS", 60)
-LEASE_MINUTES = env.float("EVALSITE_LEASE_MINUTES", 30)
-FETCH_PRIVATE_ADDRESSES = env.bool("EVALSITE_FETCH_PRIVATE_ADDRESSES", False)
+REDIS_URL = variables.service_url("REDIS_URL", "redis", "rediss")
+if REDIS_URL:
+    variables.require_production("REDIS_URL", "celery")
+GPU_WORKER = variables.switch("EVALSITE_GPU_WORKER")
+JOB_HEARTBEAT_SECONDS = variables.duration("EVALSITE_JOB_HEARTBEAT_SECONDS", 5)
+JOB_SILENCE_SECONDS = variables.duration("EVALSITE_JOB_SILENCE_SECONDS", 60)
+if JOB_SILENCE_SECONDS < 2 * JOB_HEARTBEAT_SECONDS:
+    raise Refusal("EVALSITE_JOB_SILENCE_SECONDS must be at least twice EVALSITE_JOB_HEARTBEAT_SECONDS.")
+LEASE_MINUTES = variables.duration("EVALSITE_LEASE_MINUTES", 30)
+FETCH_PRIVATE_ADDRESSES = variables.switch("EVALSITE_FETCH_PRIVATE_ADDRESSES")
 
-database: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "evalsite.sqlite3"}
-if env.str("DATABASE_URL", ""):
-    database = env.db("DATABASE_URL")
+database = variables.database(
+    "DATABASE_URL", {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "evalsite.sqlite3"}
+)
 if "sqlite" in database["ENGINE"]:
     database["OPTIONS"] = {
         # A deferred transaction that starts to write fails at once instead of waiting its turn.
@@ -116,6 +120,7 @@ if "sqlite" in database["ENGINE"]:
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
     }
 else:
+    variables.require_production("DATABASE_URL", "psycopg")
     database["OPTIONS"] = {
         "connect_timeout": 5,
         # Only campaigns.prepared sends queries whose plans can be kept.
@@ -132,14 +137,15 @@ STORAGES: dict[str, dict[str, Any]] = {
     "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
-if env.str("EVALSITE_S3_BUCKET", ""):
+if variables.text("EVALSITE_S3_BUCKET"):
+    variables.require_production("EVALSITE_S3_BUCKET", "storages")
     STORAGES["default"] = {
         "BACKEND": "storages.backends.s3.S3Storage",
         "OPTIONS": {
-            "bucket_name": env.str("EVALSITE_S3_BUCKET"),
-            "location": env.str("EVALSITE_S3_PREFIX", "").strip("/"),
-            "endpoint_url": env.str("EVALSITE_S3_ENDPOINT", "") or None,
-            "region_name": env.str("EVALSITE_S3_REGION", "") or None,
+            "bucket_name": variables.text("EVALSITE_S3_BUCKET"),
+            "location": variables.text("EVALSITE_S3_PREFIX").strip("/"),
+            "endpoint_url": variables.service_url("EVALSITE_S3_ENDPOINT", "https", "http") or None,
+            "region_name": variables.text("EVALSITE_S3_REGION") or None,
             # As on disk: a name that is taken gets a suffix, and a large file is not held in memory.
             "file_overwrite": False,
             "max_memory_size": 8 * 2**20,
@@ -179,7 +185,7 @@ CONTENT_SECURITY_POLICY = {
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("de", "Deutsch")]
-TIME_ZONE = env.str("EVALSITE_TIME_ZONE", "UTC")
+TIME_ZONE = variables.time_zone("EVALSITE_TIME_ZONE")
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["accounts.rest.TokenAuthentication"],
