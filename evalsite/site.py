@@ -60,6 +60,17 @@ def explaining_the_database() -> Iterator[None]:
         raise Refusal(f"The database cannot be used: {error}. Check DATABASE_URL and the disk.") from None
 
 
+@contextmanager
+def explaining_the_bucket() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        # By the module's name, since boto3 is an extra.
+        if not type(error).__module__.startswith(("boto3.", "botocore.")):
+            raise
+        raise Refusal(f"The bucket cannot be used: {error}. Check the S3 and AWS variables.") from None
+
+
 def read_migrations() -> "MigrationLoader":
     from django.db import connection
     from django.db.migrations.loader import MigrationLoader
@@ -98,6 +109,15 @@ def _copy_sqlite() -> Path:
     finally:
         draft.unlink(missing_ok=True)
     return path
+
+
+def empty_sqlite_log() -> None:
+    """Leave the whole database in its one file, which is what people copy or replace."""
+    from django.db import connection
+
+    if connection.vendor == "sqlite":
+        with explaining_the_database(), connection.cursor() as cursor:
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def add_project_argument(parser: argparse.ArgumentParser) -> None:

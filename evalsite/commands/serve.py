@@ -10,20 +10,21 @@ from waitress.channel import HTTPChannel
 from waitress.server import BaseWSGIServer
 
 from core.errors import Refusal
-from evalsite.site import open_site
+from evalsite import variables
+from evalsite.site import empty_sqlite_log, open_site
 from evalsite.supervisor import runners
 
 # On SQLite, more threads only lengthen the tail.
 THREADS = 4
 LARGEST_REQUEST = 16 * 2**30
-SMALL_REPLY = 2**20
 
 
 class Channel(HTTPChannel):
     def writable(self) -> bool:
-        """A request's thread sends a small reply itself. Waitress's loop would spin until it has."""
-        sending_itself = self.requests and self.total_outbufs_len < SMALL_REPLY
-        return not sending_itself and super().writable()
+        """Wait while a request's thread sends what it can, as waitress's loop would spin until it has."""
+        if self.total_outbufs_len and self.outbuf_lock.acquire(timeout=0.01):
+            self.outbuf_lock.release()
+        return super().writable()
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,13 +36,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    public_url = (arguments.public_url or os.environ.get("EVALSITE_PUBLIC_URL", "")).rstrip("/")
-    port = _port_of(public_url) if arguments.port is None else arguments.port
-    host = arguments.host or ("0.0.0.0" if public_url else "127.0.0.1")
     # The runners read their settings from the environment too.
-    os.environ["EVALSITE_PUBLIC_URL"] = public_url
-    if arguments.host:
-        os.environ.setdefault("EVALSITE_ALLOWED_HOSTS", arguments.host)
+    if arguments.public_url:
+        os.environ["EVALSITE_PUBLIC_URL"] = arguments.public_url
+    public_url = variables.public_url("EVALSITE_PUBLIC_URL")
+    port = (urlsplit(public_url).port or 8000) if arguments.port is None else arguments.port
+    host = arguments.host or ("0.0.0.0" if public_url else "127.0.0.1")
+    name = "127.0.0.1" if host == "0.0.0.0" else f"[{host.strip('[]')}]" if ":" in host else host
     open_site()
 
     from django.conf import settings
@@ -49,6 +50,7 @@ def run(arguments: argparse.Namespace) -> None:
     from accounts.projects import invite_first_admin
     from evalsite.wsgi import application
 
+    settings.ALLOWED_HOSTS.append(name)
     BaseWSGIServer.channel_class = Channel
     try:
         server = create_server(
@@ -64,7 +66,7 @@ def run(arguments: argparse.Namespace) -> None:
         )
     except (OSError, ValueError, OverflowError) as error:
         raise Refusal(f"Cannot listen on {host}:{port} ({error}). Choose another --port or --host.") from None
-    address = public_url or f"http://{'127.0.0.1' if host == '0.0.0.0' else host}:{port}"
+    address = public_url or f"http://{name}:{port}"
     print(f"Evalsite is at {address}/\nIts data is in {settings.DATA_DIR}")
     if path := invite_first_admin():
         print(f"Make the first account with this one-use link:\n  {address}{path}")
@@ -72,15 +74,4 @@ def run(arguments: argparse.Namespace) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with nullcontext() if settings.REDIS_URL else runners():
         server.run()
-
-
-def _port_of(public_url: str) -> int:
-    try:
-        parts = urlsplit(public_url)
-        if not public_url or (parts.scheme in ("http", "https") and parts.hostname and not parts.path):
-            return parts.port or 8000
-    except ValueError:
-        pass
-    raise Refusal(
-        f"The public URL {public_url} should look like http://192.0.2.7:8000 or https://example.org."
-    )
+    empty_sqlite_log()

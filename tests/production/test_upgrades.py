@@ -41,12 +41,17 @@ def test_a_released_site_opens_whole_and_its_work_goes_on(release, kept_as, tmp_
         assert site.call("ledger") == {"answers": expected["answers"], "faults": {}}
         assert site.call("means", campaign=expected["study"]["campaign"]) == pytest.approx(expected["means"])
 
-        site.serve()
+        server = site.serve()
         token = {"Authorization": f"Bearer {expected['study']['token']}"}
         browser = Browser(site.port, expected["study"]["links"][-1], headers=token)
         browser.judge_one()
         assert json.loads(browser.request("/api/v1/projects/"))["count"] == 1
         assert not browser.errors
+
+        # A log left beside the database would corrupt the copy that someone puts in its place to go back.
+        server.terminate()
+        assert server.wait(30) == 0
+        assert not any(log.stat().st_size for log in (tmp_path / "data").glob("*-wal"))
 
 
 @every_release
