@@ -1,6 +1,7 @@
 """Making a backup while the site is in use."""
 
 import json
+import os
 import shutil
 import tempfile
 import time
@@ -12,7 +13,7 @@ from datetime import datetime
 from pathlib import Path
 
 from django.core.files.storage import default_storage
-from django.db import connection, transaction
+from django.db import connection, models, transaction
 from django.utils import timezone
 
 from core.errors import Refusal
@@ -21,8 +22,11 @@ from evalsite.backup import FORMAT, MANIFEST, Manifest, tables
 from evalsite.site import read_migrations
 
 
-def write_backup(path: Path) -> Manifest:
-    """The archive appears only when it is whole, and only its owner can read it: it holds secret links."""
+def write_backup(path: Path) -> tuple[Manifest, list[str]]:
+    """Also returns the files that rows name and the storage lacks.
+
+    The archive appears only when it is whole, and only its owner can read it: it holds secret links.
+    """
     if path.exists():
         raise Refusal(f"{path} exists already. Choose another name.")
     if not path.parent.is_dir():
@@ -30,13 +34,16 @@ def write_backup(path: Path) -> Manifest:
     with tempfile.TemporaryDirectory(prefix=".evalsite-", dir=path.parent) as folder:
         draft = Path(folder) / "backup.zip"
         draft.touch(mode=0o600)
-        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-            manifest = _fill(archive)
+        with draft.open("wb") as file:
+            with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+                manifest, lacking = _fill(archive)
+            file.flush()
+            os.fsync(file.fileno())
         draft.replace(path)
-    return manifest
+    return manifest, lacking
 
 
-def _fill(archive: zipfile.ZipFile) -> Manifest:
+def _fill(archive: zipfile.ZipFile) -> tuple[Manifest, list[str]]:
     migrations = read_migrations()
     applied = sorted(migrations.applied_migrations)
     if not applied:
@@ -52,11 +59,19 @@ def _fill(archive: zipfile.ZipFile) -> Manifest:
         for name, table in schema.items():
             with archive.open(f"tables/{name}.jsonl", "w", force_zip64=True) as member:
                 row_count += tables.dump(table, member)
+        lacking = sorted({name for name in _named_files(schema.values()) if name not in files.members})
     columns = {name: tables.columns_of(table) for name, table in schema.items()}
     now = timezone.now().isoformat()
     manifest = Manifest(FORMAT, __version__, now, applied, columns, row_count, files.members)
     archive.writestr(MANIFEST, json.dumps(asdict(manifest), indent=1))
-    return manifest
+    return manifest, lacking
+
+
+def _named_files(schema: Iterable[tables.Table]) -> Iterator[str]:
+    for table in schema:
+        for field in table._meta.local_concrete_fields:
+            if isinstance(field, models.FileField):
+                yield from filter(None, table._base_manager.values_list(field.name, flat=True).iterator())
 
 
 @contextmanager

@@ -2,7 +2,7 @@ import argparse
 from pathlib import Path
 
 from evalsite.environment import start_django
-from evalsite.site import explaining_the_database
+from evalsite.site import explaining_the_bucket, explaining_the_database
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -13,7 +13,7 @@ def run(arguments: argparse.Namespace) -> None:
     start_django()
     from evalsite.backup.restoring import restore_backup
 
-    with explaining_the_database():
+    with explaining_the_database(), explaining_the_bucket():
         manifest = restore_backup(arguments.file)
     made = manifest.created_at[:16].replace("T", " ")
     print(f"Restored {manifest.row_count:,} rows and {len(manifest.files):,} files, as of {made} UTC.")

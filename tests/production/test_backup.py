@@ -21,8 +21,8 @@ def backed_up(tmp_path_factory):
         yield site
 
 
-def refusal(site, *command):
-    done = site.run("evalsite", *command, check=False)
+def refusal(site, *command, **environment):
+    done = site.run("evalsite", *command, check=False, **environment)
     assert done.returncode == 1
     assert "Traceback" not in done.stderr
     return done.stderr
@@ -43,10 +43,14 @@ def test_a_site_moves_from_sqlite_to_postgresql_and_s3_and_back(backed_up, postg
     assert expected["campaigns.Judgment"][0] == 24
     with Site(tmp_path / "large", DATABASE_URL=postgresql.new_database(), **s3) as large:
         large.run("evalsite", "setup")  # as the first `docker compose up` leaves it
+        for command in ("restore", backed_up.archive), ("backup", tmp_path / "large.zip"):
+            assert "NoSuchBucket" in refusal(large, *command, EVALSITE_S3_BUCKET="mistyped")
         large.run("evalsite", "restore", backed_up.archive)
         assert large.call("contents") == expected
         assert not (large.folder / "data" / "files").exists()
-        large.run("evalsite", "backup", tmp_path / "large.zip")
+        assert not large.run("evalsite", "backup", tmp_path / "large.zip").stderr
+        forgetful = large.run("evalsite", "backup", tmp_path / "rows.zip", EVALSITE_S3_BUCKET="")
+        assert "lacks 2 files" in forgetful.stderr
         # New rows get new ids, and the pictures are served from the bucket.
         link = large.call("open_study")["links"][0]
         large.gunicorn()
