@@ -50,6 +50,15 @@ def publish(job: Job) -> bool:
     return True
 
 
+def broker_answers() -> bool:
+    try:
+        with app.connection_for_read() as broker:
+            broker.ensure_connection(max_retries=0)
+    except BrokerError:
+        return False
+    return True
+
+
 def consume(queues: Sequence[str]) -> None:
     """Run jobs in this process. CUDA does not survive a fork, and a pool's children can have none."""
     app.WorkController(

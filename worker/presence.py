@@ -10,7 +10,7 @@ from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from worker.models import Queue, Worker
+from worker.models import Job, Queue, Worker
 from worker.running import worker_name
 
 
@@ -39,5 +39,7 @@ def present_workers() -> QuerySet[Worker]:
 
 def unserved_queues() -> list[str]:
     served = {queue for worker in present_workers() for queue in worker.queues}
-    needed = [queue for queue in Queue.values if queue != Queue.GPU or settings.GPU_WORKER]
-    return [queue for queue in needed if queue not in served]
+    # Jobs may have been queued for a GPU worker before the setting changed.
+    if not (settings.GPU_WORKER or Job.objects.filter(state=Job.State.QUEUED, queue=Queue.GPU).exists()):
+        served.add(Queue.GPU)
+    return [queue for queue in Queue.values if queue not in served]

@@ -17,6 +17,7 @@ from worker.running import carrying_on, repeating, worker_name
 def work(queues: Sequence[str], is_wanted: Callable[[], bool] = lambda: True) -> NoReturn:
     """Run jobs until SIGTERM or Ctrl-C, or until `is_wanted` says no. It then ends the process."""
     if settings.REDIS_URL:
+        from worker.celery_app import broker_answers
         from worker.celery_app import consume as take
     else:
         take = poll
@@ -26,10 +27,16 @@ def work(queues: Sequence[str], is_wanted: Callable[[], bool] = lambda: True) ->
     jobs = threading.Thread(target=take, args=[queues], daemon=True)
     jobs.start()
     device = device_for(queues)
+
+    def report() -> None:
+        # A worker that Redis turns away serves no queue, and the Jobs page must say so.
+        if not settings.REDIS_URL or broker_answers():
+            report_presence(queues, device)
+
     with carrying_on():
-        report_presence(queues, device)
+        report()
     try:
-        with repeating(lambda: report_presence(queues, device), settings.JOB_HEARTBEAT_SECONDS):
+        with repeating(report, settings.JOB_HEARTBEAT_SECONDS):
             while jobs.is_alive() and is_wanted() and not stop.is_set():
                 jobs.join(0.2)
     finally:

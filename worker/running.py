@@ -6,10 +6,11 @@ import socket
 import threading
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import import_module
 
 from django.conf import settings
+from django.db import Error as DatabaseError
 from django.db import connection
 from django.utils import timezone
 from django.utils.module_loading import import_string
@@ -66,6 +67,8 @@ def run_job(job_id: int) -> None:
                 # The heartbeat stops here, so the sweeper queues the job again.
                 logger.warning("Job %s is interrupted: %s", job_id, error)
                 connection.close()
+                with suppress(DatabaseError):
+                    attempt.row.update(log=with_line(f"Interrupted: {error}"))
                 return
             logger.exception("Job %s failed", job_id)
             attempt.row.update(log=with_line(traceback.format_exc()))

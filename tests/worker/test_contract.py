@@ -3,6 +3,7 @@
 import os
 import signal
 import threading
+import time
 from datetime import timedelta
 
 import pytest
@@ -21,6 +22,8 @@ from worker.presence import unserved_queues
 from worker.running import claim
 
 pytestmark = pytest.mark.django_db(transaction=True)
+
+HEARTBEAT_SECONDS = 0.2
 
 
 class Runner:
@@ -48,7 +51,7 @@ def shared_runner(broker, django_db_setup, tmp_path_factory):
         DATABASE_URL=database_url(),
         REDIS_URL=broker,
         DJANGO_SETTINGS_MODULE="tests.worker.settings",
-        EVALSITE_JOB_HEARTBEAT_SECONDS="0.2",
+        EVALSITE_JOB_HEARTBEAT_SECONDS=str(HEARTBEAT_SECONDS),
     ) as processes:
         yield Runner(processes)
 
@@ -126,6 +129,12 @@ def test_a_worker_reports_itself_and_leaves_other_queues_alone(project):
     reaches(waiting, state="queued", attempt=0)
 
 
+def test_a_job_that_waits_for_a_gpu_worker_is_warned_of_after_the_setting_has_changed(project):
+    assert "gpu" not in unserved_queues()
+    Job.objects.create(project=project, kind="count", queue="gpu")
+    assert "gpu" in unserved_queues()
+
+
 def test_a_job_that_reports_nothing_still_has_a_heartbeat(project, gate):
     job = held(project, gate, silent=True)
     Job.objects.update(heartbeat_at=timezone.now() - timedelta(minutes=2))
@@ -168,6 +177,7 @@ def test_a_full_disk_only_interrupts_a_job(project):
     sweep_a_while_later()
     reaches(job, state="done")
     assert written(project) == steps(1, 1, 2, 2)
+    assert "Interrupted: [Errno 28]" in job.log
 
 
 def test_work_that_is_under_way_is_not_queued_twice(project, gate):
@@ -268,10 +278,14 @@ def test_a_job_outlasts_a_broker_that_is_down_and_then_empty(project, redis, gat
         job = enqueue(project)
         sweeper.sweep()
         reaches(job, state="queued", sent_at=None)
+        Worker.objects.all().delete()
+        time.sleep(3 * HEARTBEAT_SECONDS)
+        assert "short" in unserved_queues()
     finally:
         redis.start()
     sweeper.sweep()
     reaches(job, state="done", attempt=1)
+    wait_for(lambda: "short" not in unserved_queues())
 
 
 @pytest.mark.parametrize("broker", ["celery"], indirect=True)
