@@ -16,7 +16,7 @@ from accounts.access import (
 from accounts.forms import JoinForm, NameForm, RoleForm
 from accounts.links import absolute_url
 from accounts.log import record
-from accounts.models import User
+from accounts.models import Role, User
 from accounts.pages import cleaned, page_of, posted
 
 
@@ -68,6 +68,7 @@ def members(request: HttpRequest, project_id: int) -> HttpResponse:
     context: dict[str, object] = {
         "project": project,
         "memberships": project.memberships.select_related("user"),
+        "admin_count": project.memberships.filter(role=Role.ADMIN).count(),
     }
     if request.method == "POST":
         role = cleaned(RoleForm(request.POST))["role"]

@@ -29,10 +29,14 @@ def home(request: HttpRequest) -> HttpResponse:
 
 def project_page(request: HttpRequest, project_id: int) -> HttpResponse:
     project = access_project(request.user, project_id)
+    sets, campaigns = sets_of(project), campaigns_of(project)
     context = {
         "project": project,
-        "sets": sets_of(project)[:5],
-        "campaigns": campaigns_of(project)[:8],
+        "sets": sets[:5],
+        "set_count": sets.count(),
+        "set_to_judge": sets.filter(runs__published=True).first(),
+        "campaigns": campaigns[:8],
+        "campaign_count": campaigns.count(),
         "offer_demo": request.user.is_superuser and project.name != DEMO_PROJECT,
         "demo_annotator": demo_annotator(project),
         "demo_results": simulated_campaign(project),

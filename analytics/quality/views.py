@@ -39,6 +39,10 @@ def annotator_list(request: HttpRequest, campaign_id: int) -> HttpResponse:
         "campaign": campaign,
         "found": found,
         "flagged": sum(bool(quality and quality.flags and not one.excluded_at) for one, quality, _ in rows),
+        "checked": any(
+            one.known_answers.total or one.degraded.total or one.consistency.repeats
+            for one in people.values()
+        ),
         "page": page_of(request, rows, 100),
         "tallies": tally_questionnaire(campaign),
     }

@@ -1,1 +1,1 @@
-"""The paper in one step: train its three systems, translate, score, and draft its campaign."""
+"""The study in one step: train three systems, translate, score, and draft their campaign."""

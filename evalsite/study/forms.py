@@ -3,7 +3,7 @@ from translation.training.forms import DataForm, SetField, given
 
 
 class StudyForm(DataForm):
-    offers = {**DataForm.offers, "monolingual_set": {"reference_count": 0, "target_language": ""}}
+    offers = {**DataForm.offers, "monolingual_set": {"reference_count": 0}}
 
     test_set = SetField(empty_label="Choose…", help_text="It is translated, scored and shown to annotators.")
     monolingual_set = SetField(

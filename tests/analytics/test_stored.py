@@ -75,7 +75,8 @@ def test_a_cancelled_job_is_not_started_again_by_the_next_look(as_lead, project,
     answer()
     as_lead.get(results_url(campaign, "listings/"))
     jobs.cancel(waiting(project).get())
-    assert "Retry" in words_of(as_lead.get(results_url(campaign, "listings/"))) and not waiting(project)
+    page = words_of(as_lead.get(results_url(campaign, "listings/")))
+    assert "This job was cancelled" in page and not waiting(project)
 
 
 def test_the_page_follows_the_answers_and_keeps_what_was_unfolded(open_page, lead, campaign, answer):

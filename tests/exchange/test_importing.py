@@ -124,7 +124,7 @@ def test_an_import_that_ends_early_leaves_nothing_and_can_be_retried(as_admin, p
         confirm(as_admin, upload)
     assert (upload.job.state, "AssertionError" in upload.job.error) == (ending, False)
     assert (leftovers(), stored_files()) == ([0] * 6, ["uploads"] * 2)
-    assert "Try again" in text_of(as_admin.get(upload.get_absolute_url()))
+    assert "Retry" in text_of(as_admin.get(upload.get_absolute_url()))
     assert outputs_of(confirm(as_admin, upload)) == OUTPUTS
 
 

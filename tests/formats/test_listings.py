@@ -71,6 +71,7 @@ def test_columns_are_understood_by_their_names_or_their_content(tmp_path, header
 def test_titles_that_were_found_without_their_name_are_pointed_out(tmp_path):
     [problem] = read(table(tmp_path, "id|DeepL|Moses", "n de mt"))[0].problems
     assert "“DeepL” is taken" in problem.message
+    assert "set the header row to 0" in problem.message
 
 
 def test_the_language_pair_picks_the_columns(tmp_path):

@@ -18,7 +18,7 @@ def test_an_admin_trains_translates_and_asks_why_on_a_phone(
     page.get_by_label("Tuning rounds").fill("1")
     assert fits_its_width(page) and accessibility_faults(page) == []
     page.get_by_role("button", name="Train", exact=True).click()
-    expect(page.get_by_text("Waiting for a worker")).to_be_visible()
+    expect(page.get_by_text("Waiting to start")).to_be_visible()
     run_queued()
 
     page.get_by_label("Set to translate").select_option(label="test")
@@ -26,11 +26,11 @@ def test_an_admin_trains_translates_and_asks_why_on_a_phone(
     expect(curve).not_to_have_js_property("naturalWidth", 0)
     assert fits_its_width(page) and accessibility_faults(page) == []
     page.get_by_role("button", name="Translate the set").click()
-    expect(page.get_by_text("Waiting for a worker")).to_be_visible()
+    expect(page.get_by_text("Waiting to start")).to_be_visible()
     run_queued()
 
     page.get_by_role("button", name="Explain").first.click()
-    expect(page.get_by_text("Waiting for a worker")).to_be_visible()
+    expect(page.get_by_text("Waiting to start")).to_be_visible()
     run_queued()
     expect(page.get_by_role("heading", name="Phrase by phrase")).to_be_visible()
     assert fits_its_width(page) and accessibility_faults(page) == []

@@ -1,4 +1,4 @@
-"""The paper in one step."""
+"""The study in one step."""
 
 import base64
 import io

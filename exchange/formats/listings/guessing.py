@@ -70,7 +70,8 @@ def guess_layout(table: Table, choices: Choices, label: str) -> Layout:
     problems = []
     if source is None and (source := _give(_likeliest_text(columns), Role.SOURCE)) and len(columns) > 1:
         taken = table.columns[columns.index(source)]
-        problems.append(Problem(None, f"No column is named as that of the titles, so “{taken}” is taken."))
+        advice = "If that is itself a title, the table has no header: set the header row to 0."
+        problems.append(Problem(None, f"No column is named “Title”, so “{taken}” is taken. {advice}"))
     for column in columns:
         is_free = column.role is None and not (shop and column.name.may_name_a_field)
         if is_free and source and _translates(column, source, base_language(target_language)):

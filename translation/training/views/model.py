@@ -113,7 +113,12 @@ def _uses_of(model: TrainedModel) -> dict[str, Any]:
         "available": is_available(model.description),
         "trial_form": TrialForm(),
         "sets": sets,
-        "monolingual_sets": [each for each in sets if not each.reference_count and not each.target_language],
+        # An import guesses a target language even for a file of plain titles.
+        "monolingual_sets": [
+            each
+            for each in sets
+            if not each.reference_count and (model.backwards or not each.target_language)
+        ],
         "picture_sets": [each for each in sets if can_check(each)],
         "checks": jobs.filter(kind="check_pictures")[:SHOWN_JOBS],
         "jobs": jobs.filter(kind__in=["translate_set", "back_translate"])[:SHOWN_JOBS],
