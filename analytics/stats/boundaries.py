@@ -4,7 +4,8 @@ from functools import cache
 from math import sqrt
 
 import numpy as np
-from scipy import optimize, special, stats
+import scipy  # loads its slow parts on first use
+from scipy import special
 
 from core.plans import LOOKS
 
@@ -25,14 +26,14 @@ class OBrienFleming:
 def constant(alpha: float) -> float:
     """The critical z of the last look. On the running sum of scores, the boundary is level."""
     fixed, bonferroni = -special.ndtri(alpha / 2), -special.ndtri(alpha / 2 / LOOKS)
-    return float(optimize.brentq(lambda z: _crossing(z * sqrt(LOOKS)) / alpha - 1, fixed, bonferroni))
+    return float(scipy.optimize.brentq(lambda z: _crossing(z * sqrt(LOOKS)) / alpha - 1, fixed, bonferroni))
 
 
 def _crossing(bound: float) -> float:
     """The chance that a walk of standard normal steps leaves (-bound, bound), by numerical integration."""
     nodes, widths = (bound * values for values in special.roots_legendre(80))
-    step = stats.norm.pdf(nodes[:, None] - nodes)
-    mass, crossed = widths * stats.norm.pdf(nodes), 2 * special.ndtr(-bound)
+    step = scipy.stats.norm.pdf(nodes[:, None] - nodes)
+    mass, crossed = widths * scipy.stats.norm.pdf(nodes), 2 * special.ndtr(-bound)
     for _ in range(LOOKS - 1):
         crossed += np.dot(mass, 2 * special.ndtr(nodes - bound))  # both sides, by symmetry
         mass = widths * (step @ mass)

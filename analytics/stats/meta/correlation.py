@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import sparse, stats
+import scipy  # loads its slow parts on first use
+from scipy import sparse
 
 from analytics.stats.effects import Codes, Floats
 from analytics.stats.meta.outputs import Outputs
@@ -35,8 +36,8 @@ def correlate(metric: Floats, human: Floats) -> Correlation:
     """Without intervals."""
     if reason := obstacle(metric, human):
         return undefined(reason, len(human))
-    pearson = float(stats.pearsonr(metric, human).statistic)
-    spearman = float(stats.spearmanr(metric, human).statistic)
+    pearson = float(scipy.stats.pearsonr(metric, human).statistic)
+    spearman = float(scipy.stats.spearmanr(metric, human).statistic)
     return Correlation(
         Estimate(pearson, reason=NO_INTERVAL), Estimate(spearman, reason=NO_INTERVAL), len(human)
     )
@@ -71,7 +72,7 @@ def correlations(
         return _with_intervals([groups[index,] for index in indices], averaged=True)
 
     reason = obstacle(metric, outputs.median)
-    tau = None if reason else float(stats.kendalltau(metric, outputs.median).statistic)
+    tau = None if reason else float(scipy.stats.kendalltau(metric, outputs.median).statistic)
     return Correlations(
         by_system={outputs.systems[index]: _with_intervals([groups[index,]]) for index in everyone},
         average=within(everyone),
@@ -95,7 +96,7 @@ class WeightedSample:
     def __init__(self, x: Floats, y: Floats, listing: Codes, listings: int) -> None:
         self.listing = listing
         self.ties = [_Ties.of(values, listing, listings) for values in (x, y)]
-        x, y = stats.zscore(x), stats.zscore(y)
+        x, y = scipy.stats.zscore(x), scipy.stats.zscore(y)
         terms = (np.ones(len(x)), x, y, x * x, y * y, x * y)
         self.moments = np.array([np.bincount(listing, term, listings) for term in terms])
 

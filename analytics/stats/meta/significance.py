@@ -5,7 +5,8 @@ from itertools import combinations
 from math import sqrt
 
 import numpy as np
-from scipy import special, stats
+import scipy  # loads its slow parts on first use
+from scipy import special
 
 from analytics.stats.decisions import ALPHA
 from analytics.stats.effects import Floats
@@ -45,7 +46,7 @@ def rank_by_pearson(outputs: Outputs, resampler: Resampler) -> MetricRanking:
     method, metrics = "Pooled Pearson correlation; PERM-BOTH on outputs, as at WMT", _standardised(outputs)
     if not metrics:
         return MetricRanking(method, {}, ())
-    human = stats.zscore(outputs.median)
+    human = scipy.stats.zscore(outputs.median)
     terms = np.column_stack([term for x in metrics.values() for term in (x, x * x, x * human)]) / len(human)
     whole = dict(zip(metrics, terms.sum(axis=0).reshape(-1, 3), strict=True))
     swapped = dict(zip(metrics, np.split(resampler.half_totals(terms), len(metrics), axis=1), strict=True))
@@ -60,7 +61,7 @@ def rank_by_pearson(outputs: Outputs, resampler: Resampler) -> MetricRanking:
 
 def rank_by_williams(outputs: Outputs) -> MetricRanking:
     metrics = _standardised(outputs)
-    values = {name: float(np.mean(x * stats.zscore(outputs.median))) for name, x in metrics.items()}
+    values = {name: float(np.mean(x * scipy.stats.zscore(outputs.median))) for name, x in metrics.items()}
 
     def test(a: str, b: str) -> float | None:
         return williams(values[a], values[b], float(np.mean(metrics[a] * metrics[b])), len(outputs.median))
@@ -80,7 +81,9 @@ def williams(r1: float, r2: float, r12: float, n: int) -> float | None:
 
 
 def _standardised(outputs: Outputs) -> dict[str, Floats]:
-    return {name: stats.zscore(x) for name, x in outputs.metrics.items() if not obstacle(x, outputs.median)}
+    return {
+        name: scipy.stats.zscore(x) for name, x in outputs.metrics.items() if not obstacle(x, outputs.median)
+    }
 
 
 def _swap_shares(method: str, shares: Mapping[str, Floats], resampler: Resampler) -> MetricRanking:

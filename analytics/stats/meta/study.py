@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy  # loads its slow parts on first use
 
 from analytics.stats.analysis import count
 from analytics.stats.meta import significance
@@ -128,7 +128,7 @@ def _disagreements(
     """Percentiles make the two scales comparable, and keep one wild score from filling the table."""
     scores = outputs.metrics[metric.name]
     human, machine = (
-        100 * (stats.rankdata(values) - 0.5) / len(values) for values in (outputs.median, scores)
+        100 * (scipy.stats.rankdata(values) - 0.5) / len(values) for values in (outputs.median, scores)
     )
     gap = direction * (human - machine)
     return tuple(
