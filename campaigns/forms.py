@@ -1,3 +1,4 @@
+from itertools import count
 from typing import Any
 
 from django import forms
@@ -36,7 +37,7 @@ HELP = {
     "consent": "Annotators must agree to this text before they start. You can use Markdown.",
     "questionnaire": "One question a line, with any choices after | signs: Native speaker? | Yes | No",
     "check_rate": "Damaged translations, repeats and screens with your own answer. 10 is usual for a crowd.",
-    "pass_mark": "Above 0, the practice screens become a test that annotators must pass.",
+    "pass_mark": "Above 0, the practice screens become a qualifying test that annotators must pass.",
 }
 
 
@@ -60,6 +61,13 @@ class RunningCampaignForm(forms.ModelForm):
         return {name: self.cleaned_data[name] for name in self.Meta.fields}
 
 
+def _free_name(listing_set: ListingSet) -> str:
+    """The set's name, numbered if a campaign has it already."""
+    taken = set(listing_set.project.campaigns.values_list("name", flat=True))
+    numbered = (listing_set.name if n == 1 else f"{listing_set.name[:190]} {n}" for n in count(1))
+    return next(name for name in numbered if name not in taken)
+
+
 class DraftForm(RunningCampaignForm):
     runs = forms.ModelMultipleChoiceField(
         Run.objects.none(), label="Systems", required=False, widget=forms.CheckboxSelectMultiple
@@ -80,7 +88,7 @@ class DraftForm(RunningCampaignForm):
         fields = OPEN_SETTINGS + DRAFT_SETTINGS  # type: ignore[assignment]
 
     def __init__(self, data: Any, listing_set: ListingSet, campaign: Campaign | None = None) -> None:
-        super().__init__(data, campaign or Campaign(name=listing_set.name))
+        super().__init__(data, campaign or Campaign(name=_free_name(listing_set)))
         runs = runs_of(listing_set)
         earlier = listing_set.project.campaigns.filter(published=True).exclude(state=Campaign.State.DRAFT)
         self.fields["runs"].queryset = runs  # type: ignore[attr-defined]
@@ -162,17 +170,17 @@ class OpenLinkForm(forms.ModelForm):
         model = Campaign
         fields = crowd.SETTINGS
         labels = {
-            "crowd_size": "Participants, at most",
-            "crowd_listings": "Listings for each participant and task, at most",
-            "crowd_parameter": "Name of the parameter with the participant's id",
+            "crowd_size": "Annotators, at most",
+            "crowd_listings": "Listings for each annotator and task, at most",
+            "crowd_parameter": "Name of the parameter with the annotator's id there",
             "screened_out_code": "Code for those who fail the qualifying test",
             "completion_url": "Return address",
         }
         help_texts = {
             "crowd_size": "Those who give up keep their place, so allow more than the platform will pay.",
             "crowd_parameter": "PROLIFIC_PID for Prolific, workerId for Mechanical Turk, or else empty.",
-            "completion_code": "Shown to a participant who has finished.",
-            "completion_url": "Where participants go at the end; {code} is their code. Prolific needs none.",
+            "completion_code": "Shown to an annotator who has finished.",
+            "completion_url": "Where annotators go at the end; {code} is their code. Prolific needs none.",
         }
         widgets = {"crowd_parameter": forms.TextInput({"list": "parameters"})}
 

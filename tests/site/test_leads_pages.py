@@ -2,6 +2,7 @@ import pytest
 from django.core.files.storage import default_storage
 from django.urls import reverse
 
+from campaigns import crowd
 from campaigns.forms import DraftForm
 from campaigns.lifecycle import close_campaign
 from campaigns.models import Campaign, Judgment
@@ -36,6 +37,16 @@ def test_the_forms_defaults_make_a_campaign_with_three_links(project, as_lead):
     assert page.text.count("data-copy") == 3
     as_lead.post(reverse("campaigns:open", args=[campaign.pk]))
     assert [task.screen_count for task in campaign.tasks.all()] == [48, 16]
+
+
+def test_a_second_campaign_on_a_set_is_offered_another_name(project):
+    listing_set = study.draft(project).listing_set
+    assert as_first_shown(listing_set)["name"] == "Titles 2"
+
+
+def test_the_form_of_the_open_link_has_every_setting(project, as_lead):
+    page = as_lead.get(reverse("campaigns:open_link", args=[study.draft(project).pk])).text
+    assert [name for name in crowd.SETTINGS if f'name="{name}"' not in page] == []
 
 
 def test_saving_a_draft_keeps_the_order_of_its_tasks(project, as_lead):
