@@ -1,5 +1,6 @@
 """Systems and their runs. A run is written while hidden, and one update publishes it."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from django.db import IntegrityError, transaction
@@ -41,6 +42,16 @@ def publish_run(run: Run) -> None:
     run.output_count = run.outputs.count()
     run.published = True
     run.save(update_fields=["number", "output_count", "published"])
+    _require_distinct_names(run.system)
+
+
+def _require_distinct_names(system: System) -> None:
+    """Results know a run by its name, and a system may be called as another's second run is."""
+    runs = Run.objects.filter(published=True, listing_set__in=system.runs.values("listing_set"))
+    uses = Counter((run.listing_set, run.name) for run in runs.select_related("system", "listing_set"))
+    for (listing_set, name), number in uses.items():
+        if number > 1:
+            raise Refusal(f"{listing_set} would have two runs called {name}. Give one system another name.")
 
 
 def outputs_by_listing(runs: Sequence[Run], listings: Iterable[Listing]) -> dict[int, dict[int, str]]:
@@ -57,6 +68,7 @@ def edit_system(system: System, name: str, system_type: str) -> None:
     try:
         with transaction.atomic():
             system.save(update_fields=["name", "type"])
+            _require_distinct_names(system)
     except IntegrityError:
         raise Refusal(f"The project already has a system called {name}.") from None
 
