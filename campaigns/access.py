@@ -20,9 +20,9 @@ def examples_of(campaign: Campaign) -> QuerySet[Example]:
     return Example.objects.filter(task__campaign=campaign).select_related("task", "listing")
 
 
-def access_campaign(user: Visitor, campaign_id: int, *, admin: bool = False) -> Campaign:
+def access_campaign(user: Visitor, campaign_id: int) -> Campaign:
     visible = Campaign.objects.filter(published=True).select_related("listing_set")
-    return access_owned(user, visible, campaign_id, admin=admin)
+    return access_owned(user, visible, campaign_id)
 
 
 def access_annotator(user: Visitor, annotator_id: int) -> Annotator:

@@ -16,6 +16,7 @@ from campaigns.models import Annotator, Assignment, Campaign, Judgment, Mark, Sc
 from campaigns.prepared import insert, prepared, update
 from campaigns.protocols.base import Protocol, Reading, Shown, whole_number
 from core.errors import Refusal
+from core.text import UNSTORABLE
 
 SKIP_REASONS = {
     "source": gettext_lazy("I do not understand the source"),
@@ -61,7 +62,7 @@ class Answer:
             (answer.comment, 0, LONGEST_COMMENT),
         )
         if not all(
-            isinstance(text, str) and low <= len(text) <= high and _storable(text)
+            isinstance(text, str) and low <= len(text) <= high and not UNSTORABLE.search(text)
             for text, low, high in texts
         ):
             raise Refusal(
@@ -79,10 +80,6 @@ class Answer:
                 f"Send either an answer, or a skip with one of these reasons: {', '.join(SKIP_REASONS)}."
             )
         return answer
-
-
-def _storable(text: str) -> bool:
-    return not any(character == "\0" or "\ud800" <= character <= "\udfff" for character in text)
 
 
 @prepared

@@ -14,10 +14,14 @@ def tasks(campaign_id: int) -> QuerySet[Task]:
     return Task.objects.filter(campaign=campaign_id)
 
 
+def _team(campaign_id: int) -> QuerySet[Annotator]:
+    return Annotator.objects.filter(campaign=campaign_id, revoked=False, failed_test=False, excluded_at=None)
+
+
 @prepared_count
 def count_team(campaign_id: int) -> QuerySet:
-    team = Annotator.objects.filter(campaign=campaign_id, revoked=False, failed_test=False, excluded_at=None)
-    return team.values("pk").order_by()
+    """The annotators who may work."""
+    return _team(campaign_id).values("pk").order_by()
 
 
 @prepared
@@ -81,9 +85,7 @@ def lock_stranded_needs(annotator: Annotator, task: Task, share: int, size: int)
 
     This one counts everybody's work, so it is only for the end of a task.
     """
-    team = annotator.campaign.annotators.filter(
-        revoked=False, failed_test=False, excluded_at=None, arm__in=[annotator.arm, ""]
-    )
+    team = _team(annotator.campaign_id).filter(arm__in=[annotator.arm, ""])
     had = Q(assignments__task=task, assignments__state__in=[State.HELD, State.SKIPPED])
     others = team.exclude(pk=annotator.pk).annotate(had=Count("assignments", filter=had))
     with_room = list(others.filter(had__lt=share).values_list("pk", flat=True))

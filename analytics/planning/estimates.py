@@ -11,6 +11,7 @@ from analytics.stats.planning import ONE_AND_A_SEVENTH, Plan, plan_campaign
 from analytics.stats.spread import Spread, default_spread, measure_spread
 from campaigns.drafts import protocol_of
 from campaigns.models import Campaign, Judgment
+from campaigns.pool import count_team
 from campaigns.protocols.base import Protocol
 from campaigns.records import COUNTED, marks_of, results_version
 from campaigns.workload import arms_of
@@ -89,7 +90,7 @@ def plan_for(inputs: dict[str, Any]) -> Plan:
 def estimate_saved(campaign: Campaign) -> Estimate:
     if campaign.imported:
         raise Refusal("Imported judgments have no plan.")
-    team = campaign.annotators.filter(revoked=False, failed_test=False, excluded_at=None).count()
+    team = count_team(campaign.pk)
     annotators = max(team, campaign.crowd_size if campaign.crowd_secret else 0)
     return estimate(campaign, protocol_of(campaign.tasks.all()[0]), campaign.pins.count(), annotators)
 

@@ -6,6 +6,7 @@ from django.utils.translation import gettext as _
 
 from campaigns.models import Campaign
 from campaigns.questionnaire import parse_questionnaire
+from core.text import UNSTORABLE
 
 
 class WelcomeForm(forms.Form):
@@ -37,6 +38,4 @@ class WelcomeForm(forms.Form):
 
 class FeedbackForm(forms.Form):
     # JSON can carry half an emoji, which no database stores.
-    text = forms.CharField(
-        max_length=5000, validators=[RegexValidator("[\ud800-\udfff]", inverse_match=True)]
-    )
+    text = forms.CharField(max_length=5000, validators=[RegexValidator(UNSTORABLE, inverse_match=True)])

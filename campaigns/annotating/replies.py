@@ -63,7 +63,6 @@ def by_link(view: View) -> View:
     def wrapped(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
         response = guarded(request, **arguments)
         response["Referrer-Policy"] = "no-referrer"
-        response["X-Robots-Tag"] = "noindex"
         return response
 
     guarded = annotator_view(view)
