@@ -52,11 +52,11 @@ def join_site() -> None:
 
 @contextmanager
 def explaining_the_database() -> Iterator[None]:
-    from django.db import OperationalError
+    from django.db import DatabaseError
 
     try:
         yield
-    except (OperationalError, sqlite3.OperationalError) as error:
+    except (DatabaseError, sqlite3.DatabaseError) as error:
         raise Refusal(f"The database cannot be used: {error}. Check DATABASE_URL and the disk.") from None
 
 

@@ -123,6 +123,12 @@ def test_an_archive_that_cannot_be_restored_is_refused_before_anything_is_writte
     assert not (tmp_path / "empty.zip").exists()
 
 
+def test_a_damaged_database_is_said_to_be_so(tmp_path):
+    with Site(tmp_path, EVALSITE_DATA_DIR=str(tmp_path)) as site:
+        (tmp_path / "evalsite.sqlite3").write_text("something else")
+        assert "file is not a database" in refusal(site, "backup", tmp_path / "backup.zip")
+
+
 LATER = {"DJANGO_SETTINGS_MODULE": "tests.production.later.settings"}
 
 
