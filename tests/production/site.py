@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 from urllib.request import urlopen
+from uuid import uuid4
 
 from tests.production.processes import Processes
 from tests.services import free_port, wait_for
@@ -44,7 +45,8 @@ class Site(Processes):
         )
 
     def worker(self, *queues):
-        return self.start("evalsite", "worker", "--queues", *queues)
+        # By this name, PostgreSQL tells one worker's writes from another's.
+        return self.start("evalsite", "worker", "--queues", *queues, PGAPPNAME=f"worker {uuid4()}")
 
     def is_healthy(self):
         try:

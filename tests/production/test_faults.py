@@ -2,6 +2,7 @@
 
 After each fault the annotators must get on by themselves, the stored judgments must be those that were
 acknowledged, and every job must have ended once, with the result of a job that nothing disturbed.
+No worker may have written for an attempt that was not its own.
 """
 
 import random
@@ -32,6 +33,15 @@ COUNT_ENDINGS = """
     CREATE TRIGGER ending AFTER UPDATE ON worker_job FOR EACH ROW
         WHEN (NEW.state NOT IN ('queued', 'running') AND NEW.ended_at IS NOT NULL
               AND NEW.ended_at IS DISTINCT FROM OLD.ended_at) EXECUTE FUNCTION note_ending();
+"""
+# Two workers on one job would reach the same result, so only their writes give them away.
+NOTE_WRITERS = """
+    CREATE TABLE writes (job_id bigint, attempt int, writer text);
+    CREATE FUNCTION note_write() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+        INSERT INTO writes VALUES (NEW.id, NEW.attempt, current_setting('application_name')); RETURN NULL;
+    END $$;
+    CREATE TRIGGER write AFTER UPDATE ON worker_job FOR EACH ROW
+        WHEN (NEW.state <> 'queued') EXECUTE FUNCTION note_write();
 """
 
 
@@ -82,7 +92,7 @@ def large(tmp_path_factory, postgresql, redis):
         site.prepare()
         site.database = lambda: psycopg.connect(url)
         with site.database() as connection:
-            connection.execute(COUNT_ENDINGS)
+            connection.execute(COUNT_ENDINGS + NOTE_WRITERS)
         site.start("evalsite", "sweeper")
         site.worker("short")
         site.long, site.web = site.worker("long"), site.gunicorn()
@@ -99,6 +109,8 @@ def site(large):
         wait_for(lambda: not connection.execute("SELECT FROM worker_job WHERE ended_at IS NULL").rowcount)
         endings = "SELECT state, (SELECT count(*) FROM endings WHERE job_id = id) FROM worker_job"
         assert set(connection.execute(endings)) == {("done", 1)}
+        writers = "SELECT count(DISTINCT writer) FROM writes GROUP BY job_id, attempt"
+        assert set(connection.execute(writers)) == {(1,)}
 
 
 @pytest.fixture(scope="module")
@@ -255,6 +267,7 @@ def test_a_job_goes_on_when_its_workers_full_disk_has_room_again(site):
         with disk_full(site.long):
             training = site.training("train")
             wait_for(lambda: (job := site.call("job", pk=training))["interruptions"] or job["ended_at"])
+        assert "File too large" in site.call("job", pk=training)["log"]
         assert site.train_and_translate(training) == site.undisturbed
 
 
