@@ -122,6 +122,7 @@ def test_a_job_runs_once_and_keeps_its_result(project, runner):
 
 
 def test_a_worker_reports_itself_and_leaves_other_queues_alone(project):
+    Worker.objects.all().delete()  # the other kind's worker may have reported just before it was killed
     waiting = jobs.enqueue("count", project, "Long", {}, queue="long")
     reaches(enqueue(project), state="done")
     wait_for(lambda: unserved_queues() == ["long"])
