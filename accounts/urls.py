@@ -11,14 +11,14 @@ urlpatterns = [
     path("account/", views.account, name="account"),
     path(
         "account/password/",
-        auth.PasswordChangeView.as_view(
+        views.ChangePassword.as_view(
             template_name="accounts/password.html", success_url=reverse_lazy("accounts:account")
         ),
         name="change_password",
     ),
     path(
         "reset/<slug:uidb64>/<slug:token>/",
-        auth.PasswordResetConfirmView.as_view(
+        views.ResetPassword.as_view(
             template_name="accounts/password.html", success_url=reverse_lazy("accounts:sign_in")
         ),
         name="reset_password",

@@ -1,6 +1,8 @@
 from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.views import PasswordChangeView, PasswordResetConfirmView
+from django.contrib.messages.views import SuccessMessageMixin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -114,6 +116,14 @@ def reset_link(request: HttpRequest, membership_id: int) -> HttpResponse:
     link = absolute_url(request, credentials.password_reset_path(membership.user))
     context = {"project": membership.project, "member": membership.user, "link": link}
     return render(request, "accounts/reset_link.html", context)
+
+
+class ChangePassword(SuccessMessageMixin, PasswordChangeView):
+    success_message = "Your password is changed."
+
+
+class ResetPassword(SuccessMessageMixin, PasswordResetConfirmView):
+    success_message = "Your password is changed. Sign in with it."
 
 
 def log(request: HttpRequest, project_id: int) -> HttpResponse:

@@ -76,6 +76,19 @@ def test_a_password_link_works_once(lead):
     assert "has been used" in Client().get(path).text
 
 
+def test_a_changed_password_is_confirmed_and_works(as_lead):
+    form = {
+        "old_password": make.PASSWORD,
+        "new_password1": "a fine new one",
+        "new_password2": "a fine new one",
+    }
+    assert (
+        "Your password is changed"
+        in as_lead.post(reverse("accounts:change_password"), form, follow=True).text
+    )
+    assert (sign_in("lead", make.PASSWORD), sign_in("lead", "a fine new one")) == (200, 302)
+
+
 def test_guessing_one_password_locks_out_that_name_alone(admin, lead):
     assert [sign_in("lead", "guess") for _ in range(8)] == [200] * 7 + [429]
     assert (sign_in("lead", make.PASSWORD), sign_in("admin", make.PASSWORD)) == (429, 302)
