@@ -13,9 +13,10 @@ from accounts.models import User
 from campaigns import places
 from campaigns.drafts import protocol_of, require_listings_for_looks
 from campaigns.models import Campaign, Candidate, Need, Screen, Task
+from campaigns.prepared import renew_plans
 from campaigns.workload import entries, needs_for, sample, screens_for
 from core.errors import Refusal
-from listings.models import ListingSet
+from listings.models import Listing, ListingSet
 from listings.turns import delete_in_turns
 from worker.attempts import Attempt
 from worker.jobs import enqueue
@@ -37,6 +38,7 @@ def open_campaign(user: User | None, campaign: Campaign) -> None:
     ):
         raise Refusal("The qualifying test has no practice screens. Add some, or set the pass mark to 0.")
     listing_count = _plan_work(campaign)
+    renew_plans(Need, Candidate, Listing)
     with transaction.atomic():
         _lock_draft(campaign)
         ListingSet.objects.filter(pk=campaign.listing_set_id).update(frozen=True)

@@ -82,6 +82,12 @@ def test_leasing_reads_the_partial_indexes(queries):
     assert "free_needs" in steps and "unanswered_screens" in steps
 
 
+def test_postgresql_learns_the_size_of_a_campaign_when_it_opens(project):
+    with queries_into(found := []):
+        study.opened(project, 24)
+    assert sum(sql.startswith("ANALYZE") for sql, _ in found) == (connection.vendor == "postgresql")
+
+
 def screens_of(annotator_id, since, listing_ids, *, most):
     found = Screen.objects.filter(annotator=annotator_id, annotator__lease_expires_at__gt=since)
     found = found.filter(listing__id__in=listing_ids).select_related("annotator", "example")
