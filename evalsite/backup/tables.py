@@ -2,14 +2,15 @@
 
 import base64
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date, time, timedelta
-from itertools import islice
 from typing import IO, Any
 
 from django.db import DEFAULT_DB_ALIAS, connections, models
 from django.db.migrations.loader import MigrationLoader
 from django.utils.duration import duration_iso_string
+
+from core.batches import batched
 
 BATCH = 2000
 # A restored site has a secret key of its own, under which these would be void.
@@ -36,7 +37,8 @@ def dump(table: Table, file: IO[bytes]) -> int:
     """Returns the number of rows."""
     encode = json.JSONEncoder(default=_as_text, separators=(",", ":")).encode
     count = 0
-    for rows in _batches(table._base_manager.order_by("pk").values_list(*columns_of(table)).iterator(BATCH)):
+    stored = table._base_manager.order_by("pk").values_list(*columns_of(table))
+    for rows in batched(stored.iterator(BATCH), BATCH):
         file.write("".join(encode(row) + "\n" for row in rows).encode())
         count += len(rows)
     return count
@@ -52,7 +54,7 @@ def load(table: Table, columns: Sequence[str], lines: Iterable[bytes]) -> None:
     insert = f"INSERT INTO {quote(table._meta.db_table)} ({names}) VALUES ({', '.join(['%s'] * len(fields))})"
     converters = [_converter(field) for field in fields]
     with connection.cursor() as cursor:
-        for batch in _batches(lines):
+        for batch in batched(lines, BATCH):
             rows = [zip(converters, json.loads(line), strict=True) for line in batch]
             cursor.executemany(insert, [[convert(value) for convert, value in row] for row in rows])
 
@@ -75,9 +77,3 @@ def _as_text(value: object) -> str:
     if isinstance(value, bytes | memoryview):
         return base64.b64encode(value).decode()
     return str(value)
-
-
-def _batches(items: Iterable[Any]) -> Iterator[list[Any]]:
-    remaining = iter(items)
-    while batch := list(islice(remaining, BATCH)):
-        yield batch
