@@ -171,7 +171,7 @@ class OpenLinkForm(forms.ModelForm):
         fields = crowd.SETTINGS
         labels = {
             "crowd_size": "Annotators, at most",
-            "crowd_listings": "Listings for each annotator and task, at most",
+            "crowd_listings": "Listings for each, per task",
             "crowd_parameter": "Name of the parameter with the annotator's id there",
             "screened_out_code": "Code for those who fail the qualifying test",
             "completion_url": "Return address",

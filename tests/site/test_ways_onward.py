@@ -4,6 +4,7 @@ import pytest
 from django.core.files.base import ContentFile
 from django.urls import reverse
 
+from campaigns.annotators import add_annotators
 from campaigns.lifecycle import close_campaign
 from evalsite.study.forms import StudyForm
 from tests import make, study
@@ -87,3 +88,23 @@ def test_the_columns_of_hidden_checks_appear_once_there_are_any(project, as_lead
     campaign = study.judged(project, 20, check_rate=check_rate)
     page = as_lead.get(reverse("quality:annotators", args=[campaign.pk])).text
     assert ("Damage noticed" in page) == bool(check_rate)
+
+
+def test_a_draft_says_what_its_picture_study_passes_over_and_asks_for_even_halves(project, as_lead):
+    campaign = study.draft(project, 6, ["picture_study"], pictures=True)
+    campaign.listing_set.listings.filter(position__lt=2).update(picture=None)
+    add_annotators(campaign, 3)
+    page = as_lead.get(campaign.get_absolute_url()).text
+    assert "Picture study covers 4 of the listings" in page and "Add one more" in page
+    add_annotators(campaign, 1)
+    assert "Add one more" not in as_lead.get(campaign.get_absolute_url()).text
+
+
+@pytest.mark.django_db(transaction=True)
+def test_the_table_of_a_five_point_scale_is_not_cut_off(project, lead, open_page):
+    campaign = study.judged(project, 3, ["adequacy_fluency"])
+    page = open_page(reverse("analytics:results", args=[campaign.pk]), user=lead)
+    hidden = page.locator(".beside .scroll").evaluate_all(
+        "all => all.map(t => t.scrollWidth - t.clientWidth)"
+    )
+    assert hidden == [0, 0]
