@@ -6,6 +6,8 @@ from django.urls import reverse
 
 from campaigns.annotators import add_annotators
 from campaigns.lifecycle import close_campaign
+from campaigns.progress import all_judged
+from campaigns.simulation import simulate
 from evalsite.study.forms import StudyForm
 from tests import make, study
 from tests.exchange.helpers import confirm, upload_listings
@@ -108,3 +110,12 @@ def test_the_table_of_a_five_point_scale_is_not_cut_off(project, lead, open_page
         "all => all.map(t => t.scrollWidth - t.clientWidth)"
     )
     assert hidden == [0, 0]
+
+
+def test_work_left_in_the_smaller_half_is_done_by_opening_the_links_again(project, as_lead):
+    campaign = study.judged(project, 14, ["picture_study"], pictures=True, annotators=3)
+    page = as_lead.get(campaign.get_absolute_url()).text
+    assert ("open their links again" in page) != all_judged(campaign)
+    for annotator in campaign.annotators.all():
+        simulate(annotator, study.careful())
+    assert all_judged(campaign)
