@@ -1,6 +1,5 @@
-"""Who annotates: links, arms, exclusion and erasure."""
+"""Who annotates: links, exclusion and erasure."""
 
-import random
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import count
@@ -12,8 +11,9 @@ from accounts.links import new_secret
 from accounts.log import record
 from accounts.models import User
 from campaigns import places
+from campaigns.arms import draw_arm
 from campaigns.lifecycle import note_change
-from campaigns.models import Annotator, Arm, Assignment, Campaign, Judgment
+from campaigns.models import Annotator, Assignment, Campaign, Judgment
 from core.errors import Refusal
 
 MOST_AT_ONCE = 1000
@@ -69,10 +69,7 @@ def start(annotator: Annotator, questionnaire_answers: Mapping[str, str]) -> Non
     if annotator.started_at:
         return
     if campaign.picture_arms:
-        working = campaign.annotators.filter(excluded_at=None, failed_test=False).exclude(arm="")
-        sizes = Counter(working.values_list("arm", flat=True))
-        arms = random.Random(f"{campaign.seed} arm {sizes.total()}").sample(Arm.values, 2)
-        annotator.arm = min(arms, key=sizes.__getitem__)
+        annotator.arm = draw_arm(campaign)
     annotator.started_at = annotator.last_seen_at = timezone.now()
     annotator.questionnaire_answers = dict(questionnaire_answers)
     annotator.save(update_fields=["arm", "started_at", "last_seen_at", "questionnaire_answers"])

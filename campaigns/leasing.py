@@ -9,6 +9,7 @@ from enum import StrEnum
 from django.utils import timezone
 
 from campaigns import places, pool
+from campaigns.arms import arms_of, team_of
 from campaigns.blocks import lay_out
 from campaigns.checks import example_screen, with_checks
 from campaigns.drafts import protocol_of
@@ -55,7 +56,7 @@ def work_for(annotator: Annotator) -> Work:
     places.expire_leases(campaign)
     places.retake_all(annotator, pool.expired_assignments(annotator.pk))
     tasks = pool.tasks(campaign.pk)
-    team = max(1, pool.count_team(campaign.pk))
+    team = team_of(annotator)
     again = True
     while again:
         with places.turn_of(annotator):
@@ -120,7 +121,7 @@ def _share(annotator: Annotator, task: Task, team: int) -> int:
 
 
 def _even_share(campaign: Campaign, task: Task, team: int) -> int:
-    return min(math.ceil(task.place_count / max(1, team)), campaign.planned_listings)
+    return min(math.ceil(task.place_count / len(arms_of(campaign)) / team), campaign.planned_listings)
 
 
 def _unseen_examples(annotator: Annotator, task: Task, use: str) -> list[Example]:

@@ -18,10 +18,10 @@ def _team(campaign_id: int) -> QuerySet[Annotator]:
     return Annotator.objects.filter(campaign=campaign_id, revoked=False, failed_test=False, excluded_at=None)
 
 
-@prepared_count
-def count_team(campaign_id: int) -> QuerySet:
-    """The annotators who may work."""
-    return _team(campaign_id).values("pk").order_by()
+@prepared
+def team_by_arm(campaign_id: int) -> QuerySet[Annotator, tuple[str, int]]:
+    """The number of annotators who may work, in each arm. Those not yet drawn are under no name."""
+    return _team(campaign_id).values_list("arm").annotate(count=Count("*")).order_by()
 
 
 @prepared

@@ -7,8 +7,9 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from campaigns.arms import arms_of
 from campaigns.drafts import protocol_of
-from campaigns.models import Arm, Campaign, Candidate, Need, Task
+from campaigns.models import Campaign, Candidate, Need, Task
 from campaigns.protocols.base import Protocol
 from core.plans import LOOKS, OVERLAP_EVERY
 from listings.models import Listing
@@ -98,10 +99,6 @@ def screens_for(protocol: Protocol, entry: Entry) -> int | None:
     if protocol.screen_size == 1:
         return len(entry.candidates)
     return 0 if protocol.screen_size > 1 and len(entry.candidates) == 1 else 1
-
-
-def arms_of(campaign: Campaign) -> list[str]:
-    return Arm.values if campaign.picture_arms else [""]
 
 
 def needs_for(campaign: Campaign, task: Task, entry: Entry, listing_count: int) -> list[Need]:

@@ -9,12 +9,12 @@ from django.db.models import Avg
 
 from analytics.stats.planning import ONE_AND_A_SEVENTH, Plan, plan_campaign
 from analytics.stats.spread import Spread, default_spread, measure_spread
+from campaigns.arms import arms_of
 from campaigns.drafts import protocol_of
 from campaigns.models import Campaign, Judgment
-from campaigns.pool import count_team
+from campaigns.pool import team_by_arm
 from campaigns.protocols.base import Protocol
 from campaigns.records import COUNTED, marks_of, results_version
-from campaigns.workload import arms_of
 from core.criteria import Criterion
 from core.errors import Refusal
 from core.plans import LOOKS
@@ -90,7 +90,7 @@ def plan_for(inputs: dict[str, Any]) -> Plan:
 def estimate_saved(campaign: Campaign) -> Estimate:
     if campaign.imported:
         raise Refusal("Imported judgments have no plan.")
-    team = count_team(campaign.pk)
+    team = sum(size for _, size in team_by_arm(campaign.pk))
     annotators = max(team, campaign.crowd_size if campaign.crowd_secret else 0)
     return estimate(campaign, protocol_of(campaign.tasks.all()[0]), campaign.pins.count(), annotators)
 

@@ -11,11 +11,11 @@ from django.utils import timezone
 from analytics.planning.estimates import estimate_saved, looks_at
 from analytics.planning.models import StoredLook
 from analytics.stats.sequential import Look, SequentialPlan, next_look, take_look
+from campaigns.arms import arms_of
 from campaigns.lifecycle import close_campaign, note_change, retire_runs
 from campaigns.models import Assignment, Campaign
 from campaigns.progress import all_judged
 from campaigns.records import COUNTED, marks_of
-from campaigns.workload import arms_of
 from core.errors import Refusal
 from worker.attempts import Attempt
 from worker.jobs import enqueue
