@@ -98,6 +98,7 @@ def plan_campaign(
     staff = annotators or min(listings, max(SUGGESTED_ANNOTATORS, ceil(hours / HOURS_PER_ANNOTATOR)))
     sizes = sorted({max(2, ceil(needed * step / 10)) for step in range(1, 21)} | {listings})
     goal = f"a preference of {_percent(0.5 + difference)}" if ranked else f"a difference of {difference:g}"
+    advice = "plan for" if listings == needed else "this set is too small. Judging all of it takes"
     return Plan(
         listings=listings,
         looks=planned_looks(listings, available),
@@ -113,7 +114,7 @@ def plan_campaign(
         curve=tuple(PowerPoint(size, test.power(size, staff)) for size in sizes),
         staffing=tuple(Staffing(count, test.listings(count)) for count in (FEW_ANNOTATORS, 12, 20, 30, 50)),
         summary=(
-            f"To find {goal} among {systems} systems, plan for {listings:,} listings and "
+            f"To find {goal} among {systems} systems, {advice} {listings:,} listings and "
             f"{counted(staff, 'annotator')}: {judgments:,} judgments, about {hours:,.1f} hours in all at "
             f"{seconds:g} seconds each."
         ),
