@@ -7,4 +7,4 @@ class AnalyticsConfig(AppConfig):
     name = "analytics"
 
     def ready(self) -> None:
-        register_job("results", "analytics.stored.compute_job")
+        register_job("results", "analytics.stored.compute_job", shared=True)

@@ -8,19 +8,22 @@ class Kind:
     function: str
     queue: str
     cleanup: str
+    shared: bool
 
 
 KINDS: dict[str, Kind] = {}
 CHORES: list[str] = []
 
 
-def register_job(name: str, function: str, *, queue: str = "short", cleanup: str = "") -> None:
+def register_job(
+    name: str, function: str, *, queue: str = "short", cleanup: str = "", shared: bool = False
+) -> None:
     """`function(attempt, **arguments)` does the work and may return the job's result.
 
     `cleanup(job)` removes what a failed or cancelled job left behind. The name is stored with each job, so
-    it must not change.
+    it must not change. A `shared` job only computes what a page shows, so any member may cancel or retry it.
     """
-    KINDS[name] = Kind(function, queue, cleanup)
+    KINDS[name] = Kind(function, queue, cleanup, shared)
 
 
 def register_chore(function: str) -> None:

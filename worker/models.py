@@ -2,6 +2,7 @@ from django.db import models
 from django.urls import reverse
 
 from accounts.models import Project, User
+from worker.kinds import KINDS
 
 
 class Queue(models.TextChoices):
@@ -73,6 +74,10 @@ class Job(models.Model):
     @property
     def can_retry(self) -> bool:
         return self.state in (Job.State.FAILED, Job.State.CANCELLED)
+
+    @property
+    def is_shared(self) -> bool:
+        return self.kind in KINDS and KINDS[self.kind].shared
 
 
 LIVE = (Job.State.QUEUED, Job.State.RUNNING)

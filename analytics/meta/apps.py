@@ -8,4 +8,4 @@ class MetaConfig(AppConfig):
     label = "meta"
 
     def ready(self) -> None:
-        register_job("meta_evaluation", "analytics.meta.evaluating.evaluation_job")
+        register_job("meta_evaluation", "analytics.meta.evaluating.evaluation_job", shared=True)

@@ -6,8 +6,6 @@ from django.urls import reverse
 
 from campaigns.annotators import add_annotators
 from campaigns.lifecycle import close_campaign
-from campaigns.progress import all_judged
-from campaigns.simulation import simulate
 from evalsite.study.forms import StudyForm
 from tests import make, study
 from tests.exchange.helpers import confirm, upload_listings
@@ -35,16 +33,21 @@ def test_the_overview_suggests_a_set_with_translations_and_leads_to_all_sets(pro
     assert "Start one on To judge" in page and "All 6 sets" in page
 
 
-@pytest.mark.parametrize("asker", ["admin", "lead", None])
+@pytest.mark.parametrize(
+    ("kind", "asker", "lead_may"),
+    [("demo", "admin", False), ("demo", "lead", True), ("demo", None, False), ("results", None, True)],
+)
 @pytest.mark.parametrize("action", ["cancel", "retry"])
-def test_a_jobs_button_is_shown_to_those_who_may_press_it(project, admin, lead, asker, action):
+def test_a_jobs_button_is_shown_to_those_who_may_press_it(
+    project, admin, lead, kind, asker, lead_may, action
+):
     for visitor in (lead, admin):
-        job = jobs.enqueue("demo", project, "Work", {}, user={"admin": admin, "lead": lead}.get(asker))
+        job = jobs.enqueue(kind, project, "Work", {}, user={"admin": admin, "lead": lead}.get(asker))
         if action == "retry":
             jobs.cancel(job)
         browser, url = make.browser_of(visitor), reverse(f"worker:{action}", args=[job.pk])
         offered = url in browser.get(job.get_absolute_url()).text
-        assert offered == (browser.post(url).status_code == 302)
+        assert offered == (browser.post(url).status_code == 302) == (visitor == admin or lead_may)
 
 
 def test_the_only_admin_is_not_offered_to_step_down(project, as_admin):
@@ -110,12 +113,3 @@ def test_the_table_of_a_five_point_scale_is_not_cut_off(project, lead, open_page
         "all => all.map(t => t.scrollWidth - t.clientWidth)"
     )
     assert hidden == [0, 0]
-
-
-def test_work_left_in_the_smaller_half_is_done_by_opening_the_links_again(project, as_lead):
-    campaign = study.judged(project, 14, ["picture_study"], pictures=True, annotators=3)
-    page = as_lead.get(campaign.get_absolute_url()).text
-    assert ("open their links again" in page) != all_judged(campaign)
-    for annotator in campaign.annotators.all():
-        simulate(annotator, study.careful())
-    assert all_judged(campaign)

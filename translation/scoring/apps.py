@@ -8,5 +8,5 @@ class ScoringConfig(AppConfig):
     label = "scoring"
 
     def ready(self) -> None:
-        register_job("score_table", "translation.scoring.comparing.table_job")
-        register_job("invented_words", "translation.scoring.inventions.inventions_job")
+        register_job("score_table", "translation.scoring.comparing.table_job", shared=True)
+        register_job("invented_words", "translation.scoring.inventions.inventions_job", shared=True)
