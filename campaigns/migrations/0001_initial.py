@@ -653,7 +653,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="assignment",
-            index=models.Index(fields=["annotator", "task", "state"], name="campaigns_a_annotat_c549be_idx"),
+            index=models.Index(fields=["annotator", "task", "state", "need"], name="annotators_past"),
         ),
         migrations.AddIndex(
             model_name="assignment",

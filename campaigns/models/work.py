@@ -120,7 +120,8 @@ class Assignment(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=["annotator", "task", "state"]),
+            # Each lease reads an annotator's whole past. With `need` here, it never visits the table for it.
+            models.Index(fields=["annotator", "task", "state", "need"], name="annotators_past"),
             models.Index(fields=["task", "state", "unanswered"]),
         ]
         constraints = [models.UniqueConstraint("need", "annotator", name="listing_judged_once_by_each")]

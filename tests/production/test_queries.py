@@ -1,5 +1,7 @@
 """The queries that annotators cause. benchmarks/load.py measures what they cost."""
 
+import re
+
 import pytest
 from django.db import connection
 from django.db.models import F
@@ -80,6 +82,20 @@ def test_leasing_reads_the_partial_indexes(queries):
         step for query in queries["screens"] if query[0].startswith("SELECT") for step in plan_of(*query)
     )
     assert "free_needs" in steps and "unanswered_screens" in steps
+
+
+def test_leasing_reads_an_annotators_past_from_an_index_alone(queries):
+    """The rows lie all over the table: among a million, fetching them made a judgment cost 1.8 times more."""
+    past = [query for query in queries["screens"] if re.search("NOT .* IN|COUNT.*assignment", query[0])]
+    assert len(past) == 3
+    if connection.vendor == "postgresql":
+        # It would not trouble with the right index for a table this small.
+        with connection.cursor() as cursor:
+            cursor.execute("SET LOCAL enable_bitmapscan = off")
+    for query in past:
+        assert re.search("(COVERING INDEX|Index Only Scan using) annotators_past", str(plan_of(*query))), (
+            query
+        )
 
 
 def test_postgresql_learns_the_size_of_a_campaign_when_it_opens(project):
