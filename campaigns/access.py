@@ -62,8 +62,7 @@ def _with_link(secret: str) -> QuerySet[Annotator]:
 def _picture_given(secret: str, listing_id: int) -> QuerySet[Screen, tuple[str]]:
     annotator = _holder(secret).exclude(arm=Arm.WITHOUT_PICTURE).values("pk")[:1]
     given = Screen.objects.filter(annotator=annotator, listing=listing_id, listing__picture__isnull=False)
-    # Newest first, as the picture is almost always of the block in hand.
-    return given.order_by("-id").values_list("listing__picture__file")[:1]
+    return given.order_by().values_list("listing__picture__file")[:1]
 
 
 def campaign_of_open_link(secret: str) -> Campaign:

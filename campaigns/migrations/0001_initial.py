@@ -508,7 +508,10 @@ class Migration(migrations.Migration):
                 (
                     "listing",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="listings.listing"
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="listings.listing",
                     ),
                 ),
             ],
@@ -626,6 +629,10 @@ class Migration(migrations.Migration):
             index=models.Index(
                 condition=models.Q(("answer_key", "")), fields=["annotator", "id"], name="unanswered_screens"
             ),
+        ),
+        migrations.AddIndex(
+            model_name="screen",
+            index=models.Index(fields=["listing", "annotator"], name="listings_shown"),
         ),
         migrations.AddConstraint(
             model_name="screen",

@@ -143,7 +143,7 @@ class Screen(models.Model):
 
     annotator = models.ForeignKey(Annotator, models.CASCADE, related_name="screens", db_index=False)
     task = models.ForeignKey(Task, models.CASCADE, related_name="screens")
-    listing = models.ForeignKey(Listing, models.PROTECT, related_name="+")
+    listing = models.ForeignKey(Listing, models.PROTECT, related_name="+", db_index=False)
     # Null for practice, checks and imported judgments.
     assignment = models.ForeignKey(Assignment, models.CASCADE, null=True, related_name="screens")
     example = models.ForeignKey(Example, models.SET_NULL, null=True, related_name="+")
@@ -165,6 +165,7 @@ class Screen(models.Model):
         indexes = [
             models.Index(fields=["annotator", "id"]),
             models.Index(fields=["annotator", "id"], condition=Q(answer_key=""), name="unanswered_screens"),
+            models.Index(fields=["listing", "annotator"], name="listings_shown"),
         ]
         constraints = [models.UniqueConstraint("token", name="screen_token_is_unique")]
 

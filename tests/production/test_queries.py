@@ -98,6 +98,10 @@ def test_leasing_reads_an_annotators_past_from_an_index_alone(queries):
         )
 
 
+def test_a_picture_is_allowed_without_reading_an_annotators_other_screens(queries):
+    assert "listings_shown" in str(plan_of(*queries["picture"][0]))
+
+
 def test_postgresql_learns_the_size_of_a_campaign_when_it_opens(project):
     with queries_into(found := []):
         study.opened(project, 24)
