@@ -18,7 +18,8 @@ def runners() -> Iterator[None]:
     """Keep one runner alive for each group of queues, and sweep."""
     from django.conf import settings
 
-    from worker.running import repeating
+    from worker.presence import report_sweeper
+    from worker.running import carrying_on, repeating
     from worker.sweeper import sweep
 
     context = multiprocessing.get_context("spawn")
@@ -30,6 +31,8 @@ def runners() -> Iterator[None]:
                 children[queues] = context.Process(target=_run, args=[queues], name=f"runner {queues[0]}")
                 children[queues].start()
 
+    with carrying_on():
+        report_sweeper()
     tend()
     try:
         with repeating(tend, 1), repeating(sweep, settings.JOB_HEARTBEAT_SECONDS):

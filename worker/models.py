@@ -84,7 +84,7 @@ LIVE = (Job.State.QUEUED, Job.State.RUNNING)
 
 
 class Worker(models.Model):
-    """A process that takes jobs, as it last reported itself."""
+    """A process that takes jobs or, with no queues, sweeps, as it last reported itself."""
 
     name = models.CharField(max_length=200, unique=True)
     queues = models.JSONField(default=list)

@@ -1,4 +1,4 @@
-"""Which workers are there, and which queues have none."""
+"""Which workers are there, which queues have none, and whether a sweeper runs."""
 
 import os
 import shutil
@@ -31,10 +31,19 @@ def report_presence(queues: Sequence[str], device: str = "CPU") -> None:
         Worker.objects.create(name=worker_name(), **values)
 
 
+def report_sweeper() -> None:
+    """A sweeper is listed as a worker of no queue."""
+    report_presence([], device="")
+
+
 def present_workers() -> QuerySet[Worker]:
     return Worker.objects.filter(
         seen_at__gte=timezone.now() - timedelta(seconds=settings.JOB_SILENCE_SECONDS)
     )
+
+
+def has_sweeper() -> bool:
+    return any(not worker.queues for worker in present_workers())
 
 
 def unserved_queues() -> list[str]:

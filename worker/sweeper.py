@@ -11,12 +11,14 @@ from worker.attempts import with_line
 from worker.jobs import clean_up
 from worker.kinds import CHORES
 from worker.models import Job, Worker
+from worker.presence import report_sweeper
 from worker.running import carrying_on
 
 MAX_INTERRUPTIONS = 5
 
 
 def sweep() -> None:
+    report_sweeper()
     long_ago = timezone.now() - timedelta(seconds=settings.JOB_SILENCE_SECONDS)
     _take_back_silent(long_ago)
     if settings.REDIS_URL:

@@ -8,7 +8,7 @@ from accounts.pages import page_of
 from worker import jobs
 from worker.access import access_job
 from worker.models import Job
-from worker.presence import present_workers, unserved_queues
+from worker.presence import has_sweeper, present_workers, unserved_queues
 
 
 def job_list(request: HttpRequest, project_id: int) -> HttpResponse:
@@ -18,6 +18,7 @@ def job_list(request: HttpRequest, project_id: int) -> HttpResponse:
         "page": page_of(request, project.jobs.defer("log", "saved", "result")),
         "workers": present_workers(),
         "unserved": unserved_queues(),
+        "has_sweeper": has_sweeper(),
     }
     return render(request, "worker/jobs.html", context)
 

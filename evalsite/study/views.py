@@ -17,7 +17,7 @@ from evalsite.study.forms import StudyForm
 from evalsite.study.models import Study
 from evalsite.study.stages import runs_of
 from translation.scoring.tables import metric_table
-from worker.presence import unserved_queues
+from worker.presence import has_sweeper, unserved_queues
 
 
 def studies(request: HttpRequest, project_id: int) -> HttpResponse:
@@ -91,4 +91,5 @@ def _steps(study: Study) -> dict[str, Any]:
         "state": running.state_of(study),
         "standings": running.standings_of(study),
         "unserved": unserved_queues(),
+        "has_sweeper": has_sweeper(),
     }

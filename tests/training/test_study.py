@@ -104,6 +104,14 @@ def test_one_call_trains_translates_scores_and_drafts_and_only_nmt_m_sees_the_co
 
 
 @needs_neural
+def test_a_running_study_warns_when_no_sweeper_would_start_its_next_step(start, as_lead):
+    url = Study.objects.get(pk=start().data["id"]).get_absolute_url()
+    assert "No sweeper is running" in as_lead.get(url).text
+    sweep()
+    assert "No sweeper is running" not in as_lead.get(url).text
+
+
+@needs_neural
 def test_a_stopped_study_goes_on_when_asked_and_starts_no_step_twice(start, api, admin):
     study = Study.objects.get(pk=start().data["id"])
     steps = running.steps_of(study)
