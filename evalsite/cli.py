@@ -7,6 +7,7 @@ from importlib import import_module
 
 from core.errors import Refusal
 from evalsite import __version__
+from exchange.formats.text import reporting_encodings
 
 # Only the chosen module is imported, so that the commands for plain files start without Django.
 COMMANDS = {
@@ -43,7 +44,8 @@ def main(argv: list[str] | None = None) -> int:
             subparser.set_defaults(run=module.run)
     arguments = parser.parse_args(argv)
     try:
-        arguments.run(arguments)
+        with reporting_encodings(lambda note: print(f"Note: {note}", file=sys.stderr)):
+            arguments.run(arguments)
     except Refusal as refusal:
         print(f"evalsite: {refusal}", file=sys.stderr)
         return 1

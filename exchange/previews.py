@@ -14,6 +14,7 @@ from exchange.formats.listings.reading import check_system_names
 from exchange.formats.outputs import OutputsFile
 from exchange.formats.pictures import PictureFile, is_address
 from exchange.formats.table import Table
+from exchange.formats.text import reporting_encodings
 from exchange.models import Upload
 from exchange.opening import OpenUpload, index_of, open_upload, pictures_wanted_by, set_of
 from exchange.picturing import PicturePlan, Wanted, plan_pictures
@@ -114,11 +115,13 @@ def preview_upload(upload: Upload) -> Preview:
     """A refusal is part of the preview, beside whatever was understood before it."""
     preview = Preview(name=upload.name)
     fill = {"listings": _listings, "outputs": _outputs, "pictures": _pictures}[upload.kind]
+    notes: list[str] = []
     try:
-        with open_upload(upload) as opened:
+        with open_upload(upload) as opened, reporting_encodings(notes.append):
             fill(preview, opened)
     except Refusal as refusal:
         preview.error = _FLAG.sub("", str(refusal))
+    preview.problems[:0] = [Problem(None, _FLAG.sub("", note)) for note in notes]
     for file in preview.files:
         systems = {system.key: system for system in file.systems}
         for column in file.columns:

@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--ref", metavar="FILE", nargs="+", action="extend", default=[], help="references, one on each line")
     add("--source-language", default="", metavar="TAG", help="by default the file's own, or else en")
     add("--target-language", default="", metavar="TAG", help="by default the file's own, or else de")
-    add("--encoding", default="", metavar="NAME", help="by default UTF-8, UTF-16 or Windows-1252, as it fits")
+    add("--encoding", default="", metavar="NAME", help="of files that are not Unicode (default: detected)")
     add("--fetch-images", action="store_true", help="fetch the pictures that the file gives as addresses")
     add("--dry-run", action="store_true", help="read and check everything, but store nothing")
     add("--json", action="store_true", help="print the listings and problems as JSON")

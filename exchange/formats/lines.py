@@ -3,21 +3,23 @@
 from pathlib import Path
 
 from core.errors import Refusal
-from exchange.formats.text import EncodingRefusal, decode, read_bytes
+from exchange.formats.text import decode, read_bytes
 
 
 def read_lines(path: Path | str, encoding: str | None = None) -> list[str]:
     """The lines of a text file, gzipped or not, without their ends. An empty line keeps its place."""
     name = Path(path).name
     data = read_bytes(path)
-    text = decode(data, name, encoding).text
-    if encoding and "\ufffd" in text:
+    decoded = decode(data, name, encoding)
+    text = decoded.text
+    if "\ufffd" in text:
         try:
-            data.decode(encoding)
-        except UnicodeError:
+            data.decode(decoded.encoding)
+        except UnicodeError as error:
             line = text.count("\n", 0, text.index("\ufffd")) + 1
-            raise EncodingRefusal(
-                f"{name}, line {line} is not valid {encoding}. Repair the line, or choose another encoding."
+            raise Refusal(
+                f"{name}, line {line} is not valid {encoding or error.args[0]}. "
+                "Repair the line, or choose another encoding."
             ) from None
     return split_lines(text, name)
 

@@ -1,36 +1,54 @@
 """A file's bytes as text. Every reader of text comes through here."""
 
+import codecs
 import gzip
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
-
-from charset_normalizer import from_bytes
 
 from core.errors import Refusal
 from exchange.formats import limits
 from exchange.formats.files import check_kind
 
-GUESSED_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 CHOOSE_ENCODING = "Save it as UTF-8, or choose its encoding (--encoding NAME)."
 
+# A file proves these by its bytes. The encoding chosen for the files beside it does not apply to it.
+_EVIDENT = {"utf-8", "utf-8-sig", "utf-16", "utf-32"}
 # UTF-8 read as Windows-1252 or Mac Roman always leaves such a pair, so ftfy need see no other text.
 _SUSPECT = re.compile("[\xc2-\xf4√¬‚][^\x00-\x7f]")
-_NON_ASCII_LINE = re.compile("[^\x00-\x7f][^\n]*")
-_LINES_SAMPLED = 500
+_NON_ASCII_WORD = re.compile(r"[A-Za-z]{0,20}[^\x00-\x9f][^\x00-@\x7f-\x9f]{0,20}")
 
-
-class EncodingRefusal(Refusal):
-    """Choosing another encoding may make the file readable."""
+_report: ContextVar[Callable[[str], object] | None] = ContextVar("report_encoding", default=None)
 
 
 @dataclass(frozen=True)
 class Decoded:
     text: str
-    encoding: str
+    encoding: str  # as Python spells its codec: utf_8, cp1252
+
+
+@contextmanager
+def reporting_encodings(report: Callable[[str], object]) -> Iterator[None]:
+    """Within the block, `report` gets one sentence for each file that is found not to be Unicode.
+
+    Such an encoding is a guess, so the user must see it. Every command and preview reads in such a block.
+    """
+    said: set[str] = set()
+
+    def once(note: str) -> None:
+        if note not in said:
+            said.add(note)
+            report(note)
+
+    token = _report.set(once)
+    try:
+        yield
+    finally:
+        _report.reset(token)
 
 
 def read_bytes(path: Path | str, name: str | None = None) -> bytes:
@@ -57,27 +75,26 @@ def check_size(size: int, name: str) -> None:
 
 
 def decode(data: bytes, name: str, encoding: str | None = None) -> Decoded:
-    """With a chosen `encoding`, bytes that do not fit it become U+FFFD, which `is_garbled` finds."""
-    if encoding:
-        try:
-            decoded = Decoded(data.decode(encoding, "replace").removeprefix("\ufeff"), encoding)
-        except (LookupError, ValueError):
-            raise EncodingRefusal(f"“{encoding}” is not an encoding. Try utf-8, utf-16 or cp1252.") from None
-    else:
-        # Not preemptive: a shop's description column may quote a web page's `charset=`.
-        match = from_bytes(data, cp_isolation=GUESSED_ENCODINGS, preemptive_behaviour=False).best()
-        if match is None:
-            raise EncodingRefusal(
-                f"{name} is not text in UTF-8, UTF-16 or Windows-1252, or has broken lines. {CHOOSE_ENCODING}"
-            )
-        decoded = Decoded(str(match), match.encoding)
-        _refuse_garbled(decoded, name)
-    if "\0" in decoded.text:
-        raise EncodingRefusal(
-            f"{name} holds zero bytes, so it is not text, or it is UTF-16 without a byte order mark. "
-            + CHOOSE_ENCODING
+    """Bytes that do not fit the chosen `encoding` become U+FFFD, which `is_garbled` finds."""
+    import chardet  # commands that read no text start without it
+
+    found = chardet.detect(data, max_bytes=len(data) or 1)["encoding"] or "utf-8"
+    try:
+        "".encode(encoding or found)  # codecs such as rot13 and zip are no encodings
+        codec = codecs.lookup(encoding if encoding and found.lower() not in _EVIDENT else found).name
+        text = data.decode(codec, "replace").removeprefix("\ufeff")
+    except (LookupError, ValueError):
+        raise Refusal(f"“{encoding}” is not an encoding. Try utf-8, utf-16 or cp1252.") from None
+    if "\0" in text:
+        raise Refusal(f"{name} holds zero bytes, so it is not text in a known encoding. {CHOOSE_ENCODING}")
+    is_guess = not encoding and not codec.startswith("utf")
+    if is_guess and not text.isascii() and (report := _report.get()):
+        example = f", as in “{word[0]}”" if (word := _NON_ASCII_WORD.search(text)) else ""
+        report(
+            f"{name} is not valid Unicode, and is read as {found}{example}. If that is garbled, "
+            "choose its encoding (--encoding NAME): UTF-8 if only some of its lines are broken."
         )
-    return decoded
+    return Decoded(text, "utf_8" if codec in ("ascii", "utf-8-sig") else codec.replace("-", "_"))
 
 
 def is_garbled(text: str) -> bool:
@@ -90,33 +107,5 @@ def is_garbled(text: str) -> bool:
         return False
     from ftfy import fix_encoding  # slow to import, and rarely needed
 
-    return fix_encoding(text) != text
-
-
-def _refuse_garbled(decoded: Decoded, name: str) -> None:
-    """Refuse a file that is garbled throughout. Single garbled rows are for its reader to list."""
-    sample = list(islice(_non_ascii_lines(decoded.text), _LINES_SAMPLED))
-    garbled = [(start, line) for start, line in sample if is_garbled(line)]
-    if len(garbled) * 2 <= len(sample):
-        return
-    start, line = garbled[0]
-    number = decoded.text.count("\n", 0, start) + 1
-    word = next((word for word in line.split() if is_garbled(word)), line)[:40]
-    if decoded.encoding == "cp1252":
-        cause = (
-            "It seems to be UTF-8 with some broken lines or rare characters. "
-            "Choose the encoding UTF-8 (--encoding utf-8), which names any broken lines."
-        )
-    else:
-        cause = (
-            "It was once opened in the wrong encoding and saved so. Export it again from its origin, or "
-            f"choose the encoding (--encoding {decoded.encoding.replace('_', '-')}) to take it as it is."
-        )
-    raise EncodingRefusal(f"{name}, line {number}: the text is garbled (“{word}”). {cause}")
-
-
-def _non_ascii_lines(text: str) -> Iterator[tuple[int, str]]:
-    if not text.isascii():
-        for match in _NON_ASCII_LINE.finditer(text):
-            start = text.rfind("\n", 0, match.start()) + 1
-            yield start, text[start : match.end()]
+    # Without these two, Portuguese capitals such as MAÇÃ VERDE are left alone.
+    return fix_encoding(text, restore_byte_a0=False, decode_inconsistent_utf8=False) != text

@@ -23,16 +23,13 @@ def is_xml(start: bytes) -> bool:
 def read_xml(path: Path | str, *, name: str | None = None, encoding: str | None = None) -> Element:
     """The root element, with namespaces taken off all tags (but not off attributes)."""
     name = name or Path(path).name
-    data = read_bytes(path, name)
+    text = decode(read_bytes(path, name), name, encoding).text
     try:
-        root = fromstring(decode(data, name, encoding).text.lstrip() if encoding else data.lstrip())
+        root = fromstring(text.lstrip())
     except DefusedXmlException:
         raise Refusal(f"{name} declares XML entities, which are not read. Save it without them.") from None
-    except (ParseError, LookupError, ValueError) as error:
-        raise Refusal(
-            f"{name} is not well-formed XML: {error}. Export it again or, if it is not in the encoding that "
-            "it declares, choose its encoding (--encoding NAME)."
-        ) from None
+    except (ParseError, ValueError) as error:
+        raise Refusal(f"{name} is not well-formed XML: {error}. Export it again.") from None
     for element in root.iter():
         element.tag = element.tag.rpartition("}")[2]
     return root

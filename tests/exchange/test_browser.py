@@ -29,7 +29,8 @@ def test_on_a_phone_the_encoding_and_a_column_are_corrected_and_many_pictures_ad
     page.set_input_files(
         "input[name=files]", save(tmp_path, "t.csv", as_csv(rows).encode() + b"top\xa0,\n").path
     )
-    expect(page.locator("#preview > .error")).to_contain_text("seems to be UTF-8")
+    expect(page.locator("#preview")).to_contain_text("t.csv is not valid Unicode, and is read as")
+    page.get_by_text("How the file is read").click()
     page.get_by_label("Encoding").select_option(label="UTF-8")
     page.get_by_label("Notiz").select_option(label="Reference translation")
     expect(page.locator(".sample").first).to_contain_text("ReferenceSchwarzer Stuhl für Kinder 0")

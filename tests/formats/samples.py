@@ -4,11 +4,14 @@ import csv
 import io
 import json
 import zipfile
+from pathlib import Path
 
 import xlsxwriter
 
 from exchange.formats.files import InputFile
 from exchange.formats.listings import Choices, read_listings
+
+FAULTS = Path(__file__).parents[1] / "faults"
 
 
 def save(folder, name, content):

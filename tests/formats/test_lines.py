@@ -12,7 +12,7 @@ from tests.formats.samples import save
 TEXT = "Schrägrock für Mädchen\n\nGröße 38, weiß\n"
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252", "mac_roman"])
 @pytest.mark.parametrize("end", ["\n", "\r\n"])
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 def test_lines_read_the_same_however_they_were_saved(tmp_path, encoding, end, pack):
@@ -33,17 +33,10 @@ def test_a_chosen_encoding_is_used(tmp_path):
 @pytest.mark.parametrize(
     ("content", "encoding", "message"),
     [
-        (
-            "Schwarzer Rock mit Falten für Damen und Kinder\n".encode() * 5 + b"white\xa0top\n",
-            None,
-            r"a.de, line 1: the text is garbled .*UTF-8 with some broken",
-        ),
         (TEXT.encode() + b"white\xa0top\n", "utf-8", "a.de, line 4 is not valid utf-8"),
-        (TEXT.encode().decode("cp1252").encode(), None, "garbled .* once opened in the wrong encoding"),
-        ("red chair\n".encode("utf-16-le"), None, "UTF-16 without a byte order mark"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", None, "holds zero bytes"),
         (gzip.compress(TEXT.encode())[:-9], None, "damaged or incomplete gzip"),
         (b"one\rtwo\r", None, "CR alone"),
-        ("красный стул из дуба\n".encode("cp1251"), None, "not text in UTF-8, UTF-16 or Windows-1252"),
         (b"one\n", "klingon", "“klingon” is not an encoding"),
     ],
 )

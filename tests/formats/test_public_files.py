@@ -13,6 +13,7 @@ from exchange.formats.matching import SetIndex
 from exchange.formats.outputs import OutputsFile
 from exchange.formats.pictures import open_pictures
 from exchange.formats.scores import read_scores
+from exchange.formats.text import reporting_encodings
 from listings.imaging import prepare_picture
 from tests.formats.samples import read
 
@@ -93,10 +94,12 @@ def test_corpora_import_line_by_line(data):
         assert [listing.references for listing in listings] == [[line.strip()] for line in lines], source
 
 
-def test_fashion12k_asks_for_its_encoding_and_then_lists_its_broken_rows(data):
+def test_fashion12k_has_its_encoding_named_and_as_utf_8_lists_its_broken_rows(data):
     file = InputFile.at(data / "parallel/fashion12k-en-de/queries_full_dataset.tsv.gz")
-    with pytest.raises(Refusal, match=r"garbled \(“fÃ¼r”\). It seems to be UTF-8 with some broken lines"):
+    notes = []
+    with reporting_encodings(notes.append):
         read(file)
+    assert "UTF-8 if only some of its lines are broken" in notes[0]
     reading, listings = read(file, encoding="utf-8")
     lines = gzip.decompress(file.path.read_bytes()).split(b"\n")
     broken = [number for number, line in enumerate(lines, 1) if line.decode(errors="ignore").encode() != line]

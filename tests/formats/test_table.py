@@ -88,11 +88,7 @@ def test_any_table_reads_back_the_same_in_any_spelling(folder, spelling, rows):
 def test_unicode_is_never_misread_however_it_mixes_scripts_and_symbols(folder, encoding, symbols):
     rows = [HEADER, *([str(n), f"x{text}x", ""] for n, text in enumerate(symbols))]
     content = as_csv(rows, delimiter=";").encode(encoding)
-    try:
-        assert cells(folder, content) == rows
-    except Refusal as refusal:
-        assert f"(--encoding {encoding})" in str(refusal)
-        assert cells(folder, content, encoding=encoding) == rows
+    assert cells(folder, content) == rows
 
 
 def test_a_quote_that_opens_an_unquoted_title_swallows_no_rows(tmp_path):
