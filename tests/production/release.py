@@ -1,8 +1,10 @@
 """Keeps what this version makes, for later versions to be tested against: python -m tests.production.release
 
-It writes tests/production/released/VERSION. Run it for each release, and never again for one that is out.
+It writes VERSION and VERSION-busy in tests/production/released. Run it for each release, and never again
+for one that is out.
 """
 
+import gzip
 import json
 import shutil
 import tempfile
@@ -16,6 +18,7 @@ from translation.engines.models import load
 from translation.engines.training import train
 
 RELEASED = Path(__file__).parent / "released"
+VISITS = "tests.production.visits"
 SMALL = {**shop.TINY, "embedding_size": 16, "hidden_size": 16, "epochs": 12}
 ENGINES = {"pbsmt": {"tuning_rounds": 1}, "nmt_t": SMALL, "nmt_m": {**SMALL, "picture_size": 8}}
 
@@ -38,6 +41,26 @@ def keep_site(folder, scratch):
         write_json(folder / "site.json", expected)
         write_json(folder / "openapi.json", site.call("tests.production.schema.current_schema"))
         site.run("evalsite", "backup", folder / "backup.zip")
+    keep_data_folder(folder, scratch)
+
+
+def keep_busy_site(folder, scratch):
+    with Site(scratch) as site:
+        facts = site.call("tests.production.busy_site.fill")
+        token, campaigns = facts["token"], facts["campaigns"]
+        export = site.call(
+            f"{VISITS}.download", token=token, path=f"campaigns/{campaigns['taste']}/judgments/"
+        )
+        (folder / "taste-judgments.csv").write_bytes(export.encode())
+        facts["looks"] = {name: site.call(f"{VISITS}.looks", campaign=pk) for name, pk in campaigns.items()}
+        stored = site.call(f"{VISITS}.stored_data", token=token, project=facts["project"])
+        (folder / "stored.json.gz").write_bytes(gzip.compress(json.dumps(stored).encode()))
+        write_json(folder / "site.json", facts | {"contents": site.call("contents")})
+        site.run("evalsite", "backup", folder / "backup.zip")
+    keep_data_folder(folder, scratch)
+
+
+def keep_data_folder(folder, scratch):
     (folder / "backup.zip").chmod(0o644)
     (scratch / "data" / "secret_key").unlink()
     shutil.make_archive(folder / "data", "zip", scratch / "data")
@@ -65,11 +88,16 @@ def keep_models(folder, scratch):
     write_json(folder / "translations.json", translations)
 
 
-if __name__ == "__main__":
+def keep(name, *keepers):
     with tempfile.TemporaryDirectory() as temporary:
         made, scratch = Path(temporary) / "made", Path(temporary) / "scratch"
         made.mkdir()
-        keep_site(made, scratch)
-        keep_models(made, scratch)
-        shutil.rmtree(RELEASED / __version__, ignore_errors=True)
-        print(shutil.copytree(made, RELEASED / __version__))
+        for keeper in keepers:
+            keeper(made, scratch)
+        shutil.rmtree(RELEASED / name, ignore_errors=True)
+        print(shutil.copytree(made, RELEASED / name))
+
+
+if __name__ == "__main__":
+    keep(__version__, keep_site, keep_models)
+    keep(f"{__version__}-busy", keep_busy_site)

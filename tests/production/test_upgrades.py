@@ -14,7 +14,8 @@ from translation.engines import get_engine
 from translation.engines.folder import unpack
 from translation.engines.models import load
 
-every_release = pytest.mark.parametrize("release", sorted(RELEASED.iterdir()), ids=lambda folder: folder.name)
+RELEASES = sorted(schema.parent for schema in RELEASED.glob("*/openapi.json"))
+every_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
 # Django adds rows to these for each new model.
 GROWING = ("auth.Permission", "contenttypes.ContentType")
 
@@ -95,14 +96,14 @@ CHANGES = {
 
 @pytest.mark.parametrize("message", CHANGES)
 def test_a_breaking_change_is_found(message):
-    old = read(min(RELEASED.iterdir()) / "openapi.json")
+    old = read(RELEASES[0] / "openapi.json")
     new = copy.deepcopy(old)
     CHANGES[message](new)
     assert any(message in change for change in breaking_changes(old, new))
 
 
 def test_additions_break_nothing():
-    old = read(min(RELEASED.iterdir()) / "openapi.json")
+    old = read(RELEASES[0] / "openapi.json")
     new = copy.deepcopy(old)
     new["paths"]["/api/v1/more/"] = new["paths"][JOBS]
     new["paths"][JOBS]["get"]["parameters"].append(NEW)

@@ -1,0 +1,185 @@
+"""A site that 1.0.0 left in the middle of its work opens and carries on. busy_site.py says how it was made.
+
+Its campaigns, by their keys in `site.facts["campaigns"]`. All annotators are simulated.
+
+taste       Sequential, and closed by 1.0.0, whose last look says that Alpha and Beta are different. Its three
+            annotators give Alpha about 24, 14 and -6 points more, so a rule that allows for taste cannot tell
+            the two apart. taste-judgments.csv is 1.0.0's export of it.
+sequential  Open. Adequacy of three systems. It has taken one look, and the job for the second is queued.
+fixed       Open, with a fixed plan. Error spans, ranking and adequacy, with examples and a crowd worker.
+imported    Made from a file of judgments.
+
+The first three share a set of 60 listings in 20 documents. Every tenth listing's outputs are all identical.
+"""
+
+import csv
+import gzip
+import json
+import shutil
+import sqlite3
+import zipfile
+from contextlib import closing, contextmanager
+
+import pandas as pd
+import pytest
+from scipy.stats import ttest_1samp
+
+from tests.production.release import RELEASED, VISITS
+from tests.production.site import Site
+
+KEPT = RELEASED / "1.0.0-busy"
+
+
+class BusySite(Site):
+    facts = json.loads((KEPT / "site.json").read_text(encoding="utf-8"))
+
+    def do(self, function, **arguments):
+        """Call a function of visits.py."""
+        return self.call(f"{VISITS}.{function}", **arguments)
+
+    def api(self, path, method="get", data=None):
+        return self.do("ask", token=self.facts["token"], path=path, method=method, data=data)
+
+
+@contextmanager
+def upgraded(folder, kept_as, **environment):
+    with BusySite(folder, **environment) as site:
+        if kept_as == "backup":
+            site.run("evalsite", "restore", KEPT / "backup.zip")
+        else:
+            shutil.unpack_archive(KEPT / "data.zip", folder / "data")
+        yield site
+
+
+@pytest.fixture(scope="module", params=["data folder on SQLite", "backup on PostgreSQL"])
+def site(request, tmp_path_factory):
+    """What it held right after the upgrade is in `as_opened`. Since then, its queued jobs have run."""
+    kept_as, _, database = request.param.partition(" on ")
+    url = request.getfixturevalue("postgresql").new_database() if database == "PostgreSQL" else ""
+    with upgraded(tmp_path_factory.mktemp("busy"), kept_as, DATABASE_URL=url) as site:
+        site.as_opened = holdings(site)
+        site.do("move_to_today", made_at=site.facts["made_at"])
+        site.do("work")
+        yield site
+
+
+def holdings(site):
+    facts = site.facts
+    return {
+        "stored": site.do("stored_data", token=facts["token"], project=facts["project"]),
+        "files": site.call("contents"),
+        "looks": {name: site.do("looks", campaign=pk) for name, pk in facts["campaigns"].items()},
+    }
+
+
+def lost(old, new, place=""):
+    """Where `new` lacks something of `old`. It may have more keys."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return [each for key in old for each in lost(old[key], new.get(key, "no such key"), f"{place} {key}")]
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        return [
+            each
+            for at, pair in enumerate(zip(old, new, strict=True))
+            for each in lost(*pair, f"{place} {at}")
+        ]
+    return [] if old == new else [f"{place}: {old!r} became {new!r}"[:300]]
+
+
+def assert_whole(found):
+    facts = BusySite.facts
+    kept = {
+        "stored": json.loads(gzip.decompress((KEPT / "stored.json.gz").read_bytes())),
+        "files": {name: digest for name, digest in facts["contents"].items() if isinstance(digest, str)},
+        "looks": facts["looks"],
+    }
+    assert lost(kept, found) == []
+
+
+def test_every_table_has_a_row(tmp_path):
+    shutil.unpack_archive(KEPT / "data.zip", tmp_path)
+    with closing(sqlite3.connect(tmp_path / "evalsite.sqlite3")) as database:
+        names = [name for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
+        counts = {name: database.execute(f"SELECT count(*) FROM {name}").fetchone()[0] for name in names}
+    assert [name for name, count in counts.items() if not count] == []
+    with zipfile.ZipFile(KEPT / "backup.zip") as archive:
+        for name in counts.keys() - {"django_migrations", "django_session", "sqlite_sequence"}:
+            assert len(archive.read(f"tables/{name}.jsonl").splitlines()) == counts[name], name
+
+
+def test_it_opens_with_all_that_users_stored(site):
+    assert_whole(site.as_opened)
+
+
+def test_the_backup_restores_on_sqlite_too(tmp_path):
+    with upgraded(tmp_path, "backup") as site:
+        assert_whole(holdings(site))
+
+
+def test_the_jobs_that_were_queued_or_running_end_well(site):
+    assert set(site.facts["live_jobs"].values()) == {
+        "results", "score_table", "invented_words", "meta_evaluation", "take_looks", "purge_set",
+        "import_listings", "import_outputs", "import_pictures", "import_judgments",
+    }  # fmt: skip
+    for pk, kind in site.facts["live_jobs"].items():
+        job = site.api(f"jobs/{pk}/")
+        assert (job["state"], job["error"]) == ("done", ""), kind
+    for kind, upload in site.facts["uploads"]["confirmed"].items():
+        assert site.api(upload)["state"] == "imported", kind
+    looks = site.do("looks", campaign=site.facts["campaigns"]["sequential"])
+    assert len(looks) >= 2
+    assert lost(site.facts["looks"]["sequential"], looks[:1]) == []
+
+
+def test_uploads_that_waited_are_imported_as_their_owner_chose(site):
+    uploads, spare = site.facts["uploads"]["waiting"], site.facts["sets"]["spare"]
+    for upload in uploads.values():
+        site.api(f"{upload}confirm/", "post")
+    site.do("work")
+    done = {kind: site.api(upload) for kind, upload in uploads.items()}
+    assert {upload["state"] for upload in done.values()} == {"imported"}
+    made = site.api(f"sets/{done['listings']['listing_set']}/")
+    assert [made[key] for key in ("name", "listing_count", "picture_count", "reference_count")] == [
+        "Chosen",
+        3,
+        3,
+        3,
+    ]
+    newest = site.api(f"sets/{spare}/runs/")["results"][-1]
+    outputs = site.api(f"runs/{newest['id']}/outputs/")["results"]
+    assert [output["text"] for output in outputs] == ["eins", "zwei", "drei"]
+    assert site.api(f"sets/{spare}/")["picture_count"] == 1
+    path = f"campaigns/{done['judgments']['campaign']}/judgments/"
+    rows = list(csv.DictReader(site.do("download", token=site.facts["token"], path=path).splitlines()))
+    assert [row["best"] for row in rows] == ["low"] * 8
+
+
+def test_every_page_answers(site):
+    found = site.do("walk_pages", user="admin")
+    assert {address: status for address, (_, status) in found.items() if status >= 400} == {}
+    assert {route for route, _ in found.values()} >= {
+        "analytics:results", "planning:plan", "meta:metrics", "quality:annotator", "campaigns:examples",
+        "scoring:scores", "training:model", "study:study", "worker:job", "accounts:members",
+    }  # fmt: skip
+
+
+def test_annotators_finish_the_open_campaigns(site):
+    campaigns = site.facts["campaigns"]
+    page = site.do("visit", path=f"{site.facts['open_link']}?PROLIFIC_PID=p2")
+    assert page["status"] == 200
+    for name in ("fixed", "sequential"):
+        site.do("finish_judging", campaign=campaigns[name])
+    assert site.api(f"campaigns/{campaigns['sequential']}/")["state"] == "closed"
+    assert site.api(f"campaigns/{campaigns['fixed']}/close/", "post")["completed"]
+    assert lost(site.facts["looks"]["taste"], site.do("looks", campaign=campaigns["taste"])) == []
+    for campaign in campaigns.values():
+        assert site.api(f"campaigns/{campaign}/results/")["fresh"]
+
+
+def test_the_closed_campaigns_annotators_differ_in_taste():
+    (pair,) = BusySite.facts["looks"]["taste"][-1]["result"]["pairs"]
+    assert pair["state"] == "different"
+    rows = pd.read_csv(KEPT / "taste-judgments.csv").query("status == 'counted'")
+    scores = rows.pivot(index=["annotator", "listing"], columns="system", values="value")
+    leads = (scores["Alpha"] - scores["Beta"]).groupby("annotator").mean()
+    assert sorted(leads > 0) == [False, True, True]
+    assert ttest_1samp(leads, 0).pvalue > 0.2
