@@ -22,6 +22,7 @@ def exhibit_response(
     """`file` is an exhibit's name and a format, as in "systems.csv".
 
     A chart takes `dark` and `narrow` from the query, and with `v`, which names a version, it may be cached.
+    With `bare` it has no title, legend and notes, for a page that shows those itself.
     """
     name, _, format = file.rpartition(".")
     for exhibit in exhibits:
@@ -32,7 +33,14 @@ def exhibit_response(
             return attachment(campaign, name, format, content, TABLE_TYPES[format])
         if isinstance(exhibit, Chart) and format in CHART_TYPES:
             theme = Theme(dark="dark" in request.GET, narrow="narrow" in request.GET)
-            content = chart_file(exhibit, format, theme, simulated=campaign.simulated)
+            content = chart_file(
+                exhibit,
+                format,
+                theme,
+                simulated=campaign.simulated,
+                captioned="bare" not in request.GET,
+                source=f"Campaign: {campaign}" if campaign.pk else "",
+            )
             response = attachment(campaign, name, format, content, CHART_TYPES[format])
             if "v" in request.GET:
                 response["Cache-Control"] = "private, max-age=3600"

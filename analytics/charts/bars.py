@@ -6,13 +6,15 @@ from math import ceil
 from textwrap import wrap
 from typing import TYPE_CHECKING, Any
 
-from core.charts import Chart, Theme, colour_of, label
+from core.charts import Chart, Theme, colour_of
+from core.charts.labels import label, labels
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 MOST_SIDE_BY_SIDE = 5
+LONGEST_LABEL = 22
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,10 @@ class Series:
 def share_chart(
     name: str, title: str, categories: Sequence[str], series: Sequence[Series], *, axis: str
 ) -> Chart:
+    def names_for(theme: Theme) -> list[str]:
+        short = labels((one.name for one in series), 14 if theme.narrow else LONGEST_LABEL)
+        return [short[one.name] for one in series]
+
     def bars(figure: "Figure", theme: Theme) -> None:
         from matplotlib.ticker import MaxNLocator, PercentFormatter
 
@@ -43,7 +49,7 @@ def share_chart(
         axes.tick_params(length=0)
         axes.spines["left"].set_visible(False)
         axes.grid(axis="y")
-        names = [label(one.name, 14 if theme.narrow else 20) for one in series]
+        names = names_for(theme)
         if any(names):
             across = max(1, (42 if theme.narrow else 76) // (max(map(len, names)) + 4))
             anchor: dict[str, Any] = {
@@ -63,15 +69,16 @@ def share_chart(
                 [base + h for h in heights], edges, baseline=base, fill=True, fc=colour_of(one.colour)
             )
         _name_categories(axes, categories, theme)
-        axes.set_yticks(range(len(series)), [label(one.name, 12 if theme.narrow else 24) for one in series])
+        axes.set_yticks(range(len(series)), names_for(theme))
         axes.set(ylim=(len(series) - 0.5, -0.5), xlabel=f"{axis} (the tallest bar is {largest:.0%})")
         axes.tick_params(length=0)
         axes.spines["left"].set_visible(False)
 
     described = f"{title}: the {axis.lower()}. The table that goes with it has the figures."
-    if len(series) > MOST_SIDE_BY_SIDE:
-        return Chart(name, title, described, grid, 80 + 26 * len(series))
-    return Chart(name, title, described, bars, 280)
+    draw, height = (grid, 80 + 26 * len(series)) if len(series) > MOST_SIDE_BY_SIDE else (bars, 280)
+    details = [f"Bars show the {axis.lower()}{', for each system by itself' if series[0].name else ''}."]
+    cut = {one.name: one.colour for one in series if len(one.name) > LONGEST_LABEL}
+    return Chart(name, title, described, draw, height, details=details, legend=cut)
 
 
 def _name_categories(axes: "Axes", categories: Sequence[str], theme: Theme) -> None:

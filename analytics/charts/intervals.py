@@ -1,13 +1,16 @@
 """Estimates with their intervals, one below the other, against a line of no difference."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from core.charts import Chart, Theme, colour_of, label
+from core.charts import Chart, Theme, colour_of
+from core.charts.labels import labels
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+LONGEST_LABEL = 24
 
 
 @dataclass(frozen=True)
@@ -34,11 +37,18 @@ def interval_chart(
     reach: float | None = None,
     note: str = "",
     line: str = "even",
+    details: Sequence[str] = (),
+    legend: Mapping[str, int | None] | None = None,
 ) -> Chart:
-    """With `shares` the line is at one half, and else at 0. Intervals are cut at `reach` from it."""
+    """With `shares` the line is at one half, and else at 0. Intervals are cut at `reach` from it.
+
+    `line` names the line; without a name there is none, as for scores. `Chart` explains the rest.
+    """
+    names = list(dict.fromkeys(name for e in estimates for name in (e.right, e.left) if name))
     centre = 0.5 if shares else 0.0
     ends = [end for e in estimates for end in (e.value, e.low, e.high) if end is not None]
-    lowest, highest = min(centre, *ends), max(centre, *ends)
+    ends += [centre] if line else []
+    lowest, highest = min(ends), max(ends)
     if reach:
         values = [estimate.value for estimate in estimates]
         lowest = max(lowest, min(centre - reach, *values))
@@ -48,9 +58,10 @@ def interval_chart(
     def draw(figure: "Figure", theme: Theme) -> None:
         from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-        axes, most = figure.subplots(), 12 if theme.narrow else 22
-        axes.axvline(centre, color=theme.muted, linewidth=1)
-        axes.text(centre, -0.62, line, ha="center", va="bottom", size=8, color=theme.muted)
+        axes, short = figure.subplots(), labels(names, 14 if theme.narrow else LONGEST_LABEL)
+        if line:
+            axes.axvline(centre, color=theme.muted, linewidth=1)
+            axes.text(centre, -0.62, line, ha="center", va="bottom", size=8, color=theme.muted)
         for row, estimate in enumerate(estimates):
             colour = colour_of(estimate.colour)
             if estimate.low is not None and estimate.high is not None:
@@ -60,8 +71,8 @@ def interval_chart(
             axes.plot(estimate.value, row, "o", markersize=9, color=colour, mfc=face, mew=1.8)
             beside: dict[str, Any] = {"xycoords": ("axes fraction", "data"), "textcoords": "offset points"}
             axes.annotate(estimate.text, (1, row), (6, 0), va="center", weight="bold", size=10, **beside)
-        names = [label(e.right, most) + (f"\nvs {label(e.left, most)}" if e.left else "") for e in estimates]
-        axes.set_yticks(range(len(estimates)), names, color=theme.ink, size=9 if theme.narrow else 9.5)
+        rows = ["\nvs ".join(short[name] for name in (e.right, e.left) if name) for e in estimates]
+        axes.set_yticks(range(len(estimates)), rows, color=theme.ink, size=9 if theme.narrow else 9.5)
         axes.set(xlim=(lowest - margin, highest + margin), ylim=(len(estimates) - 0.45, -0.55))
         figure.supxlabel(axis, size=9, color=theme.muted)
         axes.xaxis.set_major_locator(MaxNLocator(4 if theme.narrow else 7, steps=[1, 2, 5, 10]))
@@ -73,4 +84,6 @@ def interval_chart(
 
     told = "; ".join(f"{' against '.join(filter(None, (e.right, e.left)))}: {e.text}" for e in estimates)
     row_height = 32 if not estimates[0].left else 56 if len(estimates) <= 3 else 38
-    return Chart(name, title, f"{title}. {told}.", draw, 84 + row_height * len(estimates), note)
+    height = 84 + row_height * len(estimates)
+    shortened = [one for one in names if len(one) > LONGEST_LABEL]
+    return Chart(name, title, f"{title}. {told}.", draw, height, note, details, legend or {}, shortened)

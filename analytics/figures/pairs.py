@@ -47,7 +47,9 @@ def _estimates(topic: Topic, pairs: Sequence[Pair]) -> list[Estimate]:
     return found
 
 
-def _chart(topic: Topic, name: str, title: str, estimates: Sequence[Estimate], note: str) -> Chart | None:
+def _chart(
+    topic: Topic, name: str, title: str, estimates: Sequence[Estimate], note: str, systems: Sequence[str]
+) -> Chart | None:
     if not estimates:
         return None
     axis = (
@@ -55,13 +57,16 @@ def _chart(topic: Topic, name: str, title: str, estimates: Sequence[Estimate], n
     )
     lowest, highest = topic.criterion.minimum, topic.criterion.maximum
     reach = None if topic.ranking or lowest is None or highest is None else highest - lowest
-    return interval_chart(name, title, estimates, axis=axis, shares=topic.ranking, reach=reach, note=note)
+    chart = interval_chart(name, title, estimates, axis=axis, shares=topic.ranking, reach=reach, note=note)
+    details = [] if topic.ranking else [f"Judged on a scale {topic.scale}."]
+    return replace(chart, details=details, legend={system: topic.colours.get(system) for system in systems})
 
 
 def pairs_chart(finding: Finding) -> Chart | None:
     pairs, note = (
         finding.result.pairs,
-        "Bars are 95% intervals. A filled dot marks two systems that can be told apart.",
+        "Bars are 95% intervals, in the colour of the system ahead. "
+        "A filled dot marks two systems that can be told apart.",
     )
     if len(pairs) > MOST_PAIRS_DRAWN:
         leader = finding.result.systems[0].name
@@ -74,6 +79,7 @@ def pairs_chart(finding: Finding) -> Chart | None:
         f"{finding.label}: {title} between systems",
         _estimates(finding, pairs),
         note,
+        [name for pair in pairs for name in (pair.a, pair.b)],
     )
 
 
@@ -189,7 +195,9 @@ def slices_chart(topic: Topic, slices: Slices, a: str, b: str, way: str) -> Char
         for estimate in _estimates(topic, [pair])
     ]
     note = "Exploratory. Bars are 95% intervals, and a colour is that of the system ahead."
-    return _chart(topic, "slice-intervals", f"{a} against {b}, by {way}", estimates, note)
+    return _chart(
+        topic, "slice-intervals", f"{topic.label}: {a} against {b}, by {way}", estimates, note, (a, b)
+    )
 
 
 def slices_pairs_table(topic: Topic, slices: Slices, a: str, b: str, way: str) -> Table | None:

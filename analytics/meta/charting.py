@@ -8,12 +8,15 @@ from analytics.charts.intervals import Estimate, interval_chart
 from analytics.meta.tabulating import Tables
 from analytics.stats.meta.results import MetricResult
 from analytics.tables import written
-from core.charts import Chart, Theme, colour_of, label
+from core.charts import Chart, Theme, colour_of
+from core.charts.labels import label, labels
+from core.wording import listed
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MOST_IN_A_LEGEND = 6
+LONGEST_LABEL = 18
 # With more distinct judgments than this, points seldom hide each other.
 MOST_COLUMNS = 15
 
@@ -43,7 +46,8 @@ def agreement_chart(tables: Tables) -> Chart | None:
         estimates,
         axis="Decided pairs ordered alike" if paired else "Pearson's correlation",
         shares=paired,
-        note="With 95% intervals." + " A filled dot shares the first rank." * bool(tables.ranks),
+        note="Bars are 95% intervals." + (" A filled dot shares the first rank." if tables.ranks else ""),
+        details=[f"On the outputs of {listed(list(tables.findings.evaluation.human_scores))}."],
         line="chance",
     )
 
@@ -79,7 +83,7 @@ def scatter_chart(tables: Tables, metric: MetricResult) -> Chart | None:
             dots = [
                 Line2D([], [], marker="o", ls="", color=colour_of(tables.colours.get(s))) for s in systems
             ]
-            names = [label(system, 14 if theme.narrow else 20) for system in systems]
+            names = list(labels(systems, 14 if theme.narrow else LONGEST_LABEL).values())
             figure.legend(dots, names, loc="outside upper left", ncols=2 if theme.narrow else 3)
 
     outputs = evaluation.counts.outputs
@@ -91,7 +95,13 @@ def scatter_chart(tables: Tables, metric: MetricResult) -> Chart | None:
     if discrete:
         note += " Dots are spread sideways, and the line joins the metric's medians."
     title = f"{metric.label} against the median judgment"
-    return Chart("scatter", title, f"{title}: a scatter plot of {len(points):,} outputs.", draw, 340, note)
+    described = f"{title}: a scatter plot of {len(points):,} outputs."
+    legend = {
+        system: tables.colours.get(system)
+        for system in systems
+        if len(systems) > MOST_IN_A_LEGEND or len(system) > LONGEST_LABEL
+    }
+    return Chart("scatter", title, described, draw, 340, note, legend=legend)
 
 
 def _direction(lower_is_better: bool) -> str:

@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-def power_chart(plan: Plan) -> Chart:
+def power_chart(plan: Plan, criterion: str = "") -> Chart:
     def draw(figure: "Figure", theme: Theme) -> None:
         axes = figure.subplots()
         axes.plot(
@@ -20,7 +20,7 @@ def power_chart(plan: Plan) -> Chart:
         axes.annotate(
             f"{plan.listings:,} listings",
             (plan.listings, 100 * plan.power),
-            (8, -12),
+            (8, -12 if plan.power > 0.2 else 8),
             textcoords="offset points",
         )
         axes.set(xlabel="Listings", ylim=(0, 102), xlim=(0, None))
@@ -28,4 +28,9 @@ def power_chart(plan: Plan) -> Chart:
         axes.grid(axis="y")
 
     description = f"The chance rises with the listings judged, and is {plan.power:.0%} at {plan.listings:,}."
-    return Chart("power", "The chance of finding that difference (power)", description, draw, height=210)
+    title = f"The chance of finding the {'preference' if plan.ranked else 'difference'} (power)"
+    details = [
+        f"{criterion}: {plan.summary}" if criterion else plan.summary,
+        f"The dot is this plan, and the dotted line the target of {POWER:.0%}.",
+    ]
+    return Chart("power", title, description, draw, height=210, details=details)

@@ -18,6 +18,7 @@ from campaigns.access import access_campaign
 from campaigns.forms import DraftForm
 from campaigns.models import Campaign
 from campaigns.protocols import configure
+from core.charts.labels import label
 from core.errors import Refusal
 from listings.access import access_set
 
@@ -27,7 +28,8 @@ def _answer(project_id: int, estimating: Callable[[], Estimate]) -> dict[str, An
         found = estimating()
     except Refusal as refusal:
         return {"no_plan": str(refusal)}
-    query = urlencode({name: value for name, value in found.inputs.items() if value})
+    inputs = {name: value for name, value in found.inputs.items() if value}
+    query = urlencode(inputs | {"criterion": found.criterion.label})
     chart_files = reverse("planning:chart", args=[project_id, "-"]).removesuffix("-")
     return {
         "estimate": found,
@@ -83,6 +85,6 @@ def plan(request: HttpRequest, campaign_id: int) -> HttpResponse:
 
 def chart(request: HttpRequest, project_id: int, file: str) -> HttpResponse:
     access_project(request.user, project_id)
-    return exhibit_response(
-        request, Campaign(name="plan"), [power_chart(plan_for(cleaned(PlanInputsForm(request.GET))))], file
-    )
+    criterion = label(request.GET.get("criterion", ""), 200)
+    power = power_chart(plan_for(cleaned(PlanInputsForm(request.GET))), criterion)
+    return exhibit_response(request, Campaign(name="plan"), [power], file)

@@ -3,9 +3,8 @@
 Describing a chart does not import matplotlib.
 """
 
-import re
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from core.colours import SYSTEM_COLOURS
@@ -15,8 +14,6 @@ if TYPE_CHECKING:
 
 CHART_TYPES = {"svg": "image/svg+xml", "pdf": "application/pdf", "png": "image/png"}
 WIDE, NARROW = 560, 330  # CSS pixels
-
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ufffe\uffff]")
 
 
 @dataclass(frozen=True)
@@ -50,14 +47,12 @@ class Chart:
     description: str  # for those who cannot see it
     draw: Callable[["Figure", Theme], None]
     height: int  # CSS pixels, at either width
-    note: str = ""
+    note: str = ""  # what the marks mean
+    # The rest is printed only in a download, which has no page around it.
+    details: Sequence[str] = ()  # sentences
+    legend: Mapping[str, int | None] = field(default_factory=dict)  # systems, with their colours
+    shortened: Sequence[str] = ()  # the names that its labels cut
 
 
 def colour_of(index: int | None) -> str:
     return SYSTEM_COLOURS[-1 if index is None else index]
-
-
-def label(text: str, most: int = 24) -> str:
-    """A user's text on one line, cut in the middle, since names often differ only at their ends."""
-    text = " ".join(_UNPRINTABLE.sub(" ", text).split())
-    return text if len(text) <= most else f"{text[: most // 2]}…{text[-((most - 1) // 2) :]}"

@@ -7,6 +7,7 @@ from typing import Any
 from xml.etree import ElementTree
 
 from core.charts import NARROW, WIDE, Chart, Theme
+from core.charts.caption import add_caption
 
 SVG = "http://www.w3.org/2000/svg"
 PIXELS_PER_INCH = 96
@@ -18,8 +19,16 @@ MORE_FONTS = ("Noto Sans CJK JP", "Noto Sans", "Arial Unicode MS", "Microsoft Ya
 _drawing = threading.Lock()
 
 
-def chart_file(chart: Chart, format: str, theme: Theme | None = None, *, simulated: bool = False) -> bytes:
-    """`format` is one of `CHART_TYPES`."""
+def chart_file(
+    chart: Chart,
+    format: str,
+    theme: Theme | None = None,
+    *,
+    simulated: bool = False,
+    captioned: bool = False,
+    source: str = "",
+) -> bytes:
+    """`format` is one of `CHART_TYPES`. A `captioned` chart stands alone, with `source` under its title."""
     import matplotlib
     from matplotlib.figure import Figure
 
@@ -32,7 +41,12 @@ def chart_file(chart: Chart, format: str, theme: Theme | None = None, *, simulat
         chart.draw(figure, theme)
         if simulated:
             figure.suptitle("Simulated judgments", x=0.995, ha="right", size=7, color=theme.muted)
-        figure.savefig(file, format=format, dpi=300, facecolor="none" if format == "svg" else theme.paper)
+        if captioned:
+            add_caption(figure, chart, theme, source)
+        paper = "none" if format == "svg" and not captioned else theme.paper
+        figure.savefig(
+            file, format=format, dpi=300, facecolor=paper, bbox_inches="tight" if captioned else None
+        )
     return _without_styles(file.getvalue()) if format == "svg" else file.getvalue()
 
 

@@ -4,10 +4,10 @@ from xml.etree import ElementTree
 
 import pytest
 from django.template.loader import render_to_string
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
-from PIL import Image
+from PIL import Image, ImageOps
 from python_calamine import CalamineWorkbook
 
 from analytics.charts.bars import Series, share_chart
@@ -16,6 +16,8 @@ from analytics.tables import Cell, Column, Table, mean_and_sd, number, words, wr
 from analytics.tables_out import latex_text, table_file
 from core.charts import Theme
 from core.charts.drawing import chart_file
+from core.charts.labels import labels
+from tests.analytics.sample_site import TWELVE
 
 HARD = ['<NEW> 13.3" & <b>', "=1+1", "$x$", "_a_b_", "a|b\\", "[1] 5%"]
 
@@ -87,3 +89,56 @@ def test_a_chart_downloads_as_pdf_and_png_and_has_a_dark_look():
     assert chart_file(chart, "pdf").startswith(b"%PDF")
     light, dark = (Image.open(io.BytesIO(chart_file(chart, "png", Theme(dark)))) for dark in (False, True))
     assert (light.width, light.getpixel((0, 0))[0], dark.getpixel((0, 0))[0]) == (1750, 255, 0x1B)
+
+
+def test_labels_keep_what_tells_long_names_apart():
+    short = labels(["ref", *TWELVE])
+    assert [short[name] for name in ("ref", TWELVE[0], TWELVE[-1])] == ["ref", "…online-A.0…", "…KIT.4017…"]
+    assert "More" in short[TWELVE[5]] and "Fewer" in short[TWELVE[6]]
+    steps = labels(f"transformer big, checkpoint-{n}000, averaged" for n in (1, 2))
+    assert all(f"t-{n}000" in text for n, text in enumerate(steps.values(), 1))
+
+
+PARTS = st.sampled_from(
+    ["", " ", "\x01", "a", "b", "…", " #1", "newstest2015.", "x" * 30, ".fr-en.txt", "椅"]
+)
+
+
+@settings(max_examples=300)
+@given(st.sets(st.lists(PARTS, max_size=6).map("".join), max_size=14), st.sampled_from([14, 18, 24]))
+def test_no_two_names_get_the_same_label(names, most):
+    short = labels(sorted(names), most)
+    assert len(set(short.values())) == len(names)
+    assert all(len(text) <= most for text in short.values())
+
+
+@pytest.mark.parametrize("theme", [Theme(), Theme(narrow=True)])
+@pytest.mark.parametrize("names", [TWELVE[:3], TWELVE])
+def test_the_rows_of_a_chart_differ_though_their_names_differ_only_in_the_middle(names, theme):
+    estimates = [Estimate(name, "", 0.1, 0.0, 0.2, "0.10", 0, False) for name in names]
+    series = [Series(name, 0, [0.25, 0.75]) for name in names]
+    for chart in (
+        interval_chart("c", "C", estimates, axis="Points"),
+        share_chart("c", "C", ["Best", "Worst"], series, axis="Share"),
+    ):
+        texts = {
+            t.text for t in ElementTree.fromstring(chart_file(chart, "svg", theme)).findall(".//{*}text")
+        }
+        assert len([text for text in texts if "…" in text]) == len(names)
+        assert not any("#" in text for text in texts)
+
+
+def test_a_chart_of_scores_has_no_line_and_need_not_reach_zero():
+    estimates = [Estimate("A", "", 81.0, 80.0, 82.0, "81", 0, True)]
+    svg = chart_file(interval_chart("c", "C", estimates, axis="Mean", line=""), "svg")
+    texts = {text.text for text in ElementTree.fromstring(svg).findall(".//{*}text")}
+    assert "80.0" in texts and not texts & {"0", "even"}
+
+
+def test_a_caption_is_never_cut_off():
+    estimates = [Estimate("W" * 90, "", 0.1, 0.0, 0.2, "0.10", 0, False)]
+    chart = interval_chart("c", "W" * 200, estimates, axis="Points", note="W " * 99, legend={"M" * 120: 1})
+    picture = Image.open(io.BytesIO(chart_file(chart, "png", captioned=True, source="W" * 99))).convert("L")
+    left, top, right, bottom = ImageOps.invert(picture).getbbox()
+    assert min(left, top, picture.width - right, picture.height - bottom) > 10
+    assert picture.height > 2 * Image.open(io.BytesIO(chart_file(chart, "png"))).height

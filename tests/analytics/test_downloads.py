@@ -1,0 +1,64 @@
+"""What leaves the site: every chart and LaTeX table that its pages offer, and the printed report."""
+
+import re
+from html import unescape
+from pathlib import PurePath
+from urllib.parse import urlsplit
+from xml.etree import ElementTree
+
+import pytest
+from django.core.management import call_command
+
+from tests import make, study
+from tests.analytics.reading import results_url
+from tests.analytics.sample_site import THREE, TWELVE, sample
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture(scope="module")
+def samples(django_db_setup, django_db_blocker):
+    """Committed and then flushed, since a job's heartbeat writes from a thread of its own."""
+    with django_db_blocker.unblock():
+        try:
+            project = make.project()
+            lead = make.member(project, "lead")
+            return [
+                sample(project, lead, THREE, "ranking"),
+                sample(project, lead, TWELVE, "adequacy"),
+                sample(
+                    project, lead, TWELVE, "ranking", metrics=False, stopping="sequential", difference=0.2
+                ),
+            ]
+        finally:
+            call_command("flush", interactive=False)
+
+
+def words_in(svg):
+    """Without spaces, since a long line is wrapped."""
+    return "".join("".join(ElementTree.fromstring(svg).itertext()).split())
+
+
+def test_every_downloaded_chart_stands_alone(samples):
+    names = set()
+    for one in samples:
+        for url, svg in one.ending(".svg").items():
+            text, name = words_in(svg), PurePath(urlsplit(url).path).stem
+            names.add(name)
+            assert one.criterion in text, url
+            assert re.search("Bars(are|show)|dotis", text), url
+            if name == "power":
+                assert f"{len(one.systems)}systems" in text
+                continue
+            assert one.name.replace(" ", "") in text, url
+            named = [system for system in one.systems if re.sub(r"[\s\x01]", "", system) in text]
+            assert len(named) == (2 if name == "slice-intervals" else len(one.systems)), url
+    assert names >= {"adequacy-answers", "ranking-places", "slice-intervals", "agreement", "scatter", "power"}
+
+
+def test_a_page_shows_a_chart_without_the_caption_that_its_download_has(project, as_lead):
+    page = as_lead.get(results_url(study.judged(project, 3))).text
+    shown = re.findall(r'(?:src|srcset)="([^"]+/adequacy-answers\.svg[^"]*)"', page)
+    (offered,) = re.findall(r'href="([^"]+/adequacy-answers\.svg[^"]*)"', page)
+    captioned = ["distribution" in words_in(as_lead.get(unescape(url)).content) for url in (offered, *shown)]
+    assert captioned == [True, False, False, False, False]
