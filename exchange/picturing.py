@@ -6,7 +6,7 @@ Nothing here needs Django, so that a dry run finds the same problems as an impor
 import os
 import threading
 from collections import defaultdict, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
@@ -15,7 +15,8 @@ from typing import NamedTuple
 from core.errors import Refusal
 from exchange.formats.addresses import Fetcher
 from exchange.formats.files import Problem
-from exchange.formats.pictures import PictureFile, PictureIndex, closeness, is_address
+from exchange.formats.pictures import PictureFile, PictureIndex, closeness, folders_of, is_address, path_of
+from exchange.formats.set_index import may_be_a_count
 from listings.imaging import PreparedPicture, prepare_picture
 
 DECODING_THREADS = min(os.cpu_count() or 1, 4)
@@ -47,14 +48,13 @@ def plan_pictures(
 ) -> PicturePlan:
     """Match by name, then by id, then by address if there is a `fetcher`. Nothing is fetched yet."""
     plan = PicturePlan(wanted)
-    named = _by_name(plan, index)
-    claimed = set(named.values())
+    named, contested = _by_name(plan, index)
+    claimed = contested | set(named.values())
     fetched: dict[str, PictureFile] = {}
     for position, (row, id, name, has_picture) in enumerate(wanted):
         found = named.get(position)
-        # Listing 5 must not get 5.jpg if another listing names that.
         if position not in named and index.pictures and "/" not in id:
-            found = None if (by_id := _find(plan, index, row, id)) in claimed else by_id
+            found = _by_id(plan, index, wanted[position], claimed)
         if not found and not has_picture and is_address(name):
             plan.addresses += 1
             if fetcher:
@@ -64,27 +64,64 @@ def plan_pictures(
         elif index.pictures and row:  # for a stored set, its own page lists what is still missing
             message = f"The picture “{name}” is missing." if name else f"No picture is named after “{id}”."
             plan.problems.append(Problem(row, message))
-    used = set(plan.matches.values())
+    used = contested | set(plan.matches.values())
     plan.problems += [
         Problem(None, f"No listing uses {picture.name}.") for picture in index.pictures if picture not in used
     ]
     return plan
 
 
-def _by_name(plan: PicturePlan, index: PictureIndex) -> dict[int, PictureFile]:
-    """A picture goes to the listings that name it best: 1/main.jpg is no stand-in for 2/main.jpg."""
-    found = {
-        position: (picture, closeness(picture, each.picture))
-        for position, each in enumerate(plan.wanted if index.pictures else [])
-        if (picture := _find(plan, index, each.row, each.picture))
-    }
-    best = dict(sorted(found.values(), key=lambda pair: pair[1]))
-    return {position: picture for position, (picture, fit) in found.items() if fit == best[picture]}
+def _by_name(plan: PicturePlan, index: PictureIndex) -> tuple[dict[int, PictureFile], set[PictureFile]]:
+    """Pictures by their listings' positions, and those that fit several different names equally well.
+
+    A picture goes to the listings that name it best: 1/main.jpg is no stand-in for 2/main.jpg.
+    """
+    wanted = plan.wanted if index.pictures else []
+    folders = folders_of(each.picture for each in wanted)
+    claims: dict[PictureFile, dict[int, tuple[int, bool, bool]]] = defaultdict(dict)
+    for position, each in enumerate(wanted):
+        if picture := _find(plan, index, each.row, each.picture, folders):
+            claims[picture][position] = closeness(picture, each.picture)
+    named, contested = {}, set()
+    for picture, fits in claims.items():
+        best = max(fits.values())
+        positions = [position for position, fit in fits.items() if fit == best]
+        first, *others = {path_of(wanted[at].picture): wanted[at].picture for at in positions}.values()
+        if others:
+            contested.add(picture)
+            message = (
+                f"{picture.name} could be “{first}” or “{others[0]}”, so no listing gets it. "
+                "Upload it in its folder, or name it after its listing's id."
+            )
+            plan.problems.append(Problem(None, message))
+        else:
+            named |= dict.fromkeys(positions, picture)
+    return named, contested
 
 
-def _find(plan: PicturePlan, index: PictureIndex, row: int | None, name: str) -> PictureFile | None:
+def _by_id(
+    plan: PicturePlan, index: PictureIndex, listing: Wanted, claimed: set[PictureFile]
+) -> PictureFile | None:
+    picture = _find(plan, index, listing.row, listing.id)
+    if picture is None or picture in claimed:  # listing 5 must not get 5.jpg if another listing names that
+        return None
+    goes_by_names = bool(claimed or (listing.picture and not is_address(listing.picture)))
+    if goes_by_names and may_be_a_count(listing.id, len(plan.wanted)):
+        remedy = f"name it “{listing.picture}”" if listing.picture else "upload it by itself"
+        message = (
+            f"{picture.name} is not given to listing {listing.id}, since it may have that number by chance. "
+            f"If it is the right picture, {remedy}."
+        )
+        plan.problems.append(Problem(listing.row, message))
+        return None
+    return picture
+
+
+def _find(
+    plan: PicturePlan, index: PictureIndex, row: int | None, name: str, folders: Container[str] = ()
+) -> PictureFile | None:
     try:
-        return index.find(name)
+        return index.find(name, folders)
     except Refusal as ambiguous:
         plan.problems.append(Problem(row, str(ambiguous)))
         return None

@@ -4,7 +4,7 @@ import re
 import unicodedata
 import zipfile
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -89,13 +89,18 @@ def open_pictures(files: Iterable[InputFile]) -> Iterator["PictureIndex"]:
 class PictureIndex:
     def __init__(self, pictures: list[PictureFile]) -> None:
         self.pictures = pictures
+        self._folders = folders_of(picture.name for picture in pictures)
         self._by_stem = defaultdict(list)
         for picture in pictures:
-            self._by_stem[_stem(_parts(picture.name)[-1])].append(picture)
+            self._by_stem[_stem(path_of(picture.name)[-1])].append(picture)
 
-    def find(self, wanted: str) -> PictureFile | None:
-        """The picture of this name, address or id, whatever its ending. Two that fit equally are refused."""
-        candidates = self._by_stem.get(_stem(_parts(wanted)[-1])) if wanted else None
+    def find(self, wanted: str, named_folders: Container[str] = ()) -> PictureFile | None:
+        """The picture of this name, address or id, whatever its ending. Two that fit equally are refused.
+
+        `named_folders` are those that any listing's picture is said to be in.
+        """
+        namesakes = self._by_stem.get(_stem(path_of(wanted)[-1]), []) if wanted else []
+        candidates = [each for each in namesakes if not self._is_elsewhere(each, wanted, named_folders)]
         if not candidates:
             return None
         spelled = wanted.replace("\\", "/").rpartition("/")[2]
@@ -108,22 +113,42 @@ class PictureIndex:
                 )
         return best
 
+    def _is_elsewhere(self, picture: PictureFile, wanted: str, named_folders: Container[str]) -> bool:
+        """Folders get renamed, but lamps/2.jpg is not chairs/2.jpg where both folders are in use."""
+        for own, named in _folder_pairs(path_of(picture.name), path_of(wanted)):
+            if own != named:
+                return named in self._folders or own in named_folders
+        return False
 
-def closeness(picture: PictureFile, wanted: str) -> tuple[int, bool]:
-    """How many folders above the file agree, and whether its ending does."""
-    own, parts = _parts(picture.name), _parts(wanted)
-    pairs = list(zip(reversed(own[:-1]), reversed(parts[:-1]), strict=False))
-    return next((depth for depth, (a, b) in enumerate(pairs) if a != b), len(pairs)), own[-1] == parts[-1]
+
+def closeness(picture: PictureFile, wanted: str) -> tuple[int, bool, bool]:
+    """How many folders above the file agree, whether its ending does, and whether all of `wanted` does."""
+    own, parts = path_of(picture.name), path_of(wanted)
+    pairs = _folder_pairs(own, parts)
+    depth = next((depth for depth, (a, b) in enumerate(pairs) if a != b), len(pairs))
+    return depth, own[-1] == parts[-1], depth == len(parts) - 1
+
+
+def folders_of(names: Iterable[str]) -> set[str]:
+    return {folder for name in names for folder in path_of(name)[:-1]}
+
+
+def path_of(name: str) -> tuple[str, ...]:
+    """The folders and the file in a name or an address, spelled so that they can be compared."""
+    if is_address(name):
+        name = re.split("[?#]", name)[0]
+    # Escapes such as %20 also come in file:// names, in links copied from a page and in downloads.
+    parts = _folded(unquote(name)).replace("\\", "/").split("/")
+    return tuple(part for part in parts if part not in ("", ".")) or ("",)
+
+
+def _folder_pairs(a: tuple[str, ...], b: tuple[str, ...]) -> list[tuple[str, str]]:
+    """From the files upwards."""
+    return list(zip(reversed(a[:-1]), reversed(b[:-1]), strict=False))
 
 
 def _folded(text: str) -> str:
     return unicodedata.normalize("NFC", text).casefold()  # macOS stores ü as u and two dots
-
-
-def _parts(name: str) -> list[str]:
-    if is_address(name):
-        name = unquote(re.split("[?#]", name)[0])
-    return _folded(name).replace("\\", "/").split("/")
 
 
 def _stem(name: str) -> str:

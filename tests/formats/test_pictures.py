@@ -11,7 +11,7 @@ from PIL import Image
 from core.errors import Refusal
 from exchange.formats import limits
 from exchange.formats.files import InputFile
-from exchange.formats.pictures import open_pictures
+from exchange.formats.pictures import PictureFile, PictureIndex, open_pictures
 from exchange.picturing import Wanted, plan_pictures
 from listings.imaging import prepare_picture
 from tests.formats.samples import as_zip, save
@@ -52,6 +52,9 @@ def pictures_for(index, *listings):
         ("1", "../back/a.jpg", b"back"),
         ("1", "IMG 1.jpg", b"phone"),
         ("1", "https://shop.example/IMG%201.heic?v=2", b"phone"),
+        ("1", "file:///C:/Bilder/IMG%201.heic", b"phone"),
+        ("1", "FILE://server/share/Gr%C3%BCn.jpg", b"green"),
+        ("1", "img/IMG%201.heic", b"phone"),
         ("1", "b.jpg", None),
     ],
 )
@@ -62,6 +65,42 @@ def test_a_picture_is_found_by_name_or_id_however_it_is_spelled(index, id, name,
 def test_a_listing_whose_picture_is_missing_does_not_get_anothers(index):
     assert pictures_for(index, ("0042", "lost.png"), ("7", "0042.png")) == [None, b"by id"]
     assert pictures_for(index, ("1", "Fotos/0042.png"), ("2", "Lost/0042.png")) == [b"by id", None]
+
+
+def planned(names, *listings):
+    """The file that each listing gets, by its name, and the problems."""
+    index = PictureIndex([PictureFile(name, name.encode) for name in names])
+    plan = plan_pictures([Wanted(row, id, name) for row, (id, name) in enumerate(listings, 1)], index)
+    found = [plan.matches[n].name if n in plan.matches else None for n in range(len(listings))]
+    return found, " ".join(problem.message for problem in plan.problems)
+
+
+@pytest.mark.parametrize("folder", ["", "https://shop.example/", "C:\\Bilder\\"])
+def test_one_picture_does_not_stand_in_for_several_of_its_name(folder):
+    listings = [(name, f"{folder}{name}/main.jpg") for name in ["chairs", "scarves", "lamps"]]
+    found, problems = planned(["main.jpg"], *listings)
+    assert found == [None] * 3
+    assert f"main.jpg could be “{folder}chairs/main.jpg” or “{folder}scarves/main.jpg”" in problems
+    assert planned(["new/scarves/main.jpg"], *listings)[0] == [None, "new/scarves/main.jpg", None]
+
+
+def test_listings_that_name_the_same_picture_share_it():
+    listings = [("a", "x/main.jpg"), ("b", "./X/Main.jpg"), ("c", "main.jpg")]
+    assert planned(["main.jpg"], *listings[:2])[0] == ["main.jpg"] * 2
+    assert planned(["main.jpg"], *listings)[0] == [None, None, "main.jpg"]
+
+
+def test_a_picture_from_another_products_folder_is_not_taken():
+    assert planned(["chairs/1.jpg", "lamps/2.jpg"], ("a", "chairs/2.jpg"))[0] == [None]
+    assert planned(["lamps/2.jpg"], ("a", "chairs/2.jpg"), ("b", "lamps/1.jpg"))[0] == [None, None]
+
+
+@pytest.mark.parametrize("second", ["lost.jpg", "", "https://shop.example/lost.jpg"])
+def test_a_row_number_finds_no_picture_where_pictures_go_by_name(second):
+    found, problems = planned(["a.jpg", "extra/2.jpg"], ("1", "a.jpg"), ("2", second))
+    assert (found, "extra/2.jpg is not given to listing 2" in problems) == (["a.jpg", None], True)
+    alone = None if second == "lost.jpg" else "2.jpg"
+    assert planned(["2.jpg"], ("1", "a.jpg"), ("2", second))[0] == [None, alone]
 
 
 def test_clutter_is_ignored(index):
