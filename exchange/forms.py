@@ -57,6 +57,9 @@ class FileForm(forms.Form):
 
 
 def apply_form(upload: Upload, data: QueryDict) -> None:
+    if alternative := data.get("alternative"):  # a button that stands for the values of other fields
+        data = data.copy()
+        data.update(QueryDict(alternative))
     values = cleaned(UploadForm(data))
     upload.fetch_pictures = values["fetch_pictures"]
     if upload.kind == Upload.Kind.LISTINGS:

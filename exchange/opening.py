@@ -5,6 +5,8 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
+from itertools import zip_longest
 from pathlib import Path
 
 from django.core.files.storage import FileSystemStorage, default_storage
@@ -14,11 +16,12 @@ from core.errors import Refusal
 from exchange.choosing import choices_of
 from exchange.formats.files import TEXT_SUFFIXES, InputFile
 from exchange.formats.listings import Reading, main_file_first, read_listings
-from exchange.formats.matching import SetIndex
 from exchange.formats.pictures import PictureIndex, open_pictures
+from exchange.formats.set_index import SetIndex, StoredColumn
 from exchange.models import Upload
 from exchange.picturing import Wanted
 from listings.models import ListingSet
+from translation.access import runs_of
 
 
 @dataclass
@@ -74,7 +77,22 @@ def set_of(upload: Upload) -> ListingSet:
 
 def index_of(listing_set: ListingSet) -> SetIndex:
     rows = list(listing_set.listings.values_list("key", "source"))
-    return SetIndex([key for key, _ in rows], [source for _, source in rows])
+    return SetIndex(
+        [key for key, _ in rows],
+        [source for _, source in rows],
+        listing_set.target_language,
+        listing_set.field_names,
+        partial(_stored_columns, listing_set),
+    )
+
+
+def _stored_columns(listing_set: ListingSet) -> Iterator[StoredColumn]:
+    references = listing_set.listings.values_list("references", flat=True)
+    for texts in zip_longest(*references):
+        yield StoredColumn("", "", texts)
+    for run in runs_of(listing_set):
+        outputs = dict(run.outputs.values_list("listing__position", "text"))
+        yield StoredColumn(run.name, run.system.name, list(map(outputs.get, range(len(references)))))
 
 
 def pictures_wanted_by(listing_set: ListingSet) -> list[Wanted]:

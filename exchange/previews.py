@@ -8,6 +8,7 @@ from itertools import islice
 
 from core.errors import Refusal
 from exchange.choosing import ALL_FILES, choices_of
+from exchange.formats.ambiguity import Alternative, Ambiguity
 from exchange.formats.files import Problem, in_order
 from exchange.formats.listings import Choices, Role
 from exchange.formats.listings.reading import check_system_names
@@ -59,6 +60,7 @@ class FilePreview:
     systems: list[NewSystem] = field(default_factory=list)
     # The file could not even be opened as a table, so how it is read is the thing to change.
     unreadable: bool = False
+    alternatives: list[Alternative] = field(default_factory=list)  # where it can be read in several ways
 
     @property
     def used(self) -> list[Column]:
@@ -121,6 +123,8 @@ def preview_upload(upload: Upload) -> Preview:
             fill(preview, opened)
     except Refusal as refusal:
         preview.error = _FLAG.sub("", str(refusal))
+        if isinstance(refusal, Ambiguity):
+            preview.files[-1].alternatives = refusal.alternatives
     preview.problems[:0] = [Problem(None, _FLAG.sub("", note)) for note in notes]
     for file in preview.files:
         systems = {system.key: system for system in file.systems}

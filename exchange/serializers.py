@@ -73,6 +73,13 @@ class ColumnSerializer(serializers.Serializer):
     examples = serializers.ListField(child=serializers.CharField())
 
 
+class AlternativeSerializer(serializers.Serializer):
+    label = serializers.CharField()  # type: ignore[assignment]
+    example = serializers.CharField()
+    roles = serializers.DictField(child=serializers.CharField())
+    format = serializers.CharField()
+
+
 class FilePreviewSerializer(serializers.Serializer):
     file = serializers.CharField(help_text="Empty for listings, whose files are read together.")
     format = serializers.CharField()
@@ -83,6 +90,10 @@ class FilePreviewSerializer(serializers.Serializer):
     matched = serializers.CharField(help_text="How outputs are matched to listings.")
     columns = ColumnSerializer(many=True)
     systems = NewSystemSerializer(many=True)
+    alternatives = AlternativeSerializer(
+        many=True,
+        help_text="If the file can be read in several ways. To choose one, send its roles or format.",
+    )
 
 
 class SampleSerializer(serializers.Serializer):

@@ -1,105 +1,23 @@
 """Matching the rows of a file to the listings of a set: by id, by title, or line by line."""
 
-import re
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import islice
 
 from core.errors import Refusal
-from exchange.formats.files import InputFile, Problem
-from exchange.formats.listings import Choices, vocabulary
-from exchange.formats.listings.aligned import lines_table
-from exchange.formats.listings.tables import is_table, open_table
-from exchange.formats.table import NO_HEADER, Row, Table, column_key
+from exchange.formats.ambiguity import Alternative, Ambiguity
+from exchange.formats.files import Problem
+from exchange.formats.keys import find_id_column, find_system_column, find_title_column, first_number, placing
+from exchange.formats.listings import Role
+from exchange.formats.set_index import SetIndex, loosely, may_be_a_count
+from exchange.formats.set_tables import open_for_set
+from exchange.formats.table import Row, Table
 
-_KNOWN = {*vocabulary.KNOWN, *vocabulary.SYSTEMS, "score"}
-_SAMPLE_ROWS = 300
-_PLAIN_NUMBER = re.compile(r"0|[1-9]\d{0,8}")
-_LEADING_CELL = re.compile(r"[^;,|\t]+(?=[;,|\t])")
-_PUNCTUATION = re.compile(r"\W+")
-
-
-@dataclass(frozen=True)
-class SetIndex:
-    """The listings that a file is matched to, in the set's order."""
-
-    ids: Sequence[str]
-    sources: Sequence[str]
-
-
-def open_for_set(file: InputFile, index: SetIndex, choices: Choices) -> Table:
-    """The file as a table. Knowing the set tells whether its first row is a header."""
-    if choices.format == "lines" or (
-        choices.format != "table" and not is_table(file, choices.encoding, _KNOWN)
-    ):
-        lines = lines_table(file, choices.encoding)
-        if choices.format or not _start_with_ids(lines, index):
-            return lines
-    table = open_table(file, choices.encoding, choices.sheet, choices.header_row, _KNOWN)
-    if choices.header_row is not None or table.header_row == NO_HEADER or table.find(*_KNOWN) is not None:
-        return table
-    if table.header_row == 1:
-        is_data = table.columns[0] in index.ids or sum(1 for _ in table.rows()) == len(index.ids) - 1
-    else:  # a lone column whose first outputs are empty
-        last = max((row.number for row in table.rows()), default=0)
-        is_data = len(table.columns) == 1 and last == len(index.ids)
-    return open_table(file, choices.encoding, choices.sheet, NO_HEADER, _KNOWN) if is_data else table
-
-
-def _start_with_ids(lines: Table, index: SetIndex) -> bool:
-    """Whether a text file is a table without a header, such as `007;roter Stuhl`."""
-    texts = [row.cells[0] for row in islice(lines.rows(), _SAMPLE_ROWS)]
-    starts = {match[0] for text in texts if (match := _LEADING_CELL.match(text))}
-    return len(starts.intersection(index.ids)) > 0.7 * len(texts)
+__all__ = ["Matcher", "SetIndex", "find_keys", "find_system_column", "open_for_set", "rows_by_system"]
 
 
 def find_keys(table: Table, index: SetIndex) -> tuple[int | None, int | None]:
-    """The column of ids and the column of titles. A column called "title" may well hold translations."""
-    if len(table.columns) < 2:
-        return None, None
-    rows = list(islice(table.rows(), _SAMPLE_ROWS))
-    columns = [[row.cells[column] for row in rows] for column in range(len(table.columns))]
-    titles, loose = set(index.sources), set(map(_loosely, index.sources))
-    fits = [
-        (sum(_loosely(cell) in loose for cell in cells), sum(cell in titles for cell in cells))
-        for cells in columns
-    ]
-    source = fits.index(max(fits)) if max(fits)[0] > 0.8 * len(rows) else None
-    id = table.find(*vocabulary.IDS)
-    if id is None or id == source:
-        id = _column_of_ids(columns, index)
-    return id, source
-
-
-def _column_of_ids(columns: list[list[str]], index: SetIndex) -> int | None:
-    """By its cells. Missing it would match a sorted file line by line."""
-    ids = {id.lstrip("0") for id in index.ids}
-    highest = max(1_000, 2 * len(ids))
-    for column, cells in enumerate(columns):
-        known = [cell for cell in cells if cell and cell.lstrip("0") in ids]
-        # Scores and lengths are among the ids of a numbered set too, but ids come first and differ.
-        if all(_PLAIN_NUMBER.fullmatch(cell) and int(cell) <= highest for cell in known):
-            if column == 0 and len(known) > 0.8 * len(cells) and len(set(cells)) * 2 > len(cells):
-                return column
-        elif len(known) * 2 >= len(cells):
-            return column
-    return None
-
-
-def _loosely(title: str) -> str:
-    """A title that comes back from a vendor may have lost its case, spacing or quotation marks."""
-    return _PUNCTUATION.sub("", title).casefold() or title
-
-
-def find_system_column(table: Table) -> int | None:
-    """The column that names each row's system, if the table has a row for each listing and system."""
-    column = table.find(*vocabulary.SYSTEMS)
-    if column is None:
-        return None
-    cells = [row.cells[column] for row in table.rows()]
-    is_name = column_key(table.columns[column]) != "system" or all(len(cell.split()) < 2 for cell in cells)
-    return column if len(set(cells)) * 2 <= len(cells) or (is_name and len(table.columns) > 2) else None
+    """The column of ids and the column of titles in a table of scores."""
+    source = find_title_column(table, index)
+    return find_id_column(table, index, source, holds_numbers=True), source
 
 
 def rows_by_system(table: Table, column: int | None) -> dict[str, list[Row]]:
@@ -116,56 +34,124 @@ class Matcher:
         self.table, self.index, self.id, self.source = table, index, id, source
         self.method = ""  # as the preview says it
         self.problems: list[Problem] = []
+        self._left_out: set[int] = set()  # rows, by number
 
     def match(self, rows: list[Row]) -> list[Row | None]:
         """Each listing's row, in the set's order."""
         if not rows:
             raise Refusal(f"{self.table.name} holds no rows. Check that it is the right file.")
-        if self.id is not None and (positions := self._id_positions(rows, self.id)):
-            self.method = "by id"
-            return self._place(rows, positions, self.id, "id")
+        if self.id is not None:
+            positions = [self.index.position_of(row.cells[self.id]) for row in rows]
+            if self.source is None:
+                self._check_ids(rows, positions, self.id)
+            if self.source is None or self._titles_agree(rows, positions, self.id, self.source):
+                self.method = "by id"
+                return self._place(rows, positions, self.id, "id")
         if self.source is not None:
             self.method = "by title"
-            return self._place(rows, self._title_positions(rows, self.source), self.source, "title")
-        if self.id is not None:
-            raise Refusal(
-                f"{self.table.name}: none of its ids, such as “{rows[0].cells[self.id][:40]}”, is an id of "
-                f"this set, such as “{self.index.ids[0]}”. Choose another column as the id, or none to match "
-                "line by line."
-            )
+            positions = self._title_positions(rows, self.source)
+            if not self._are_enough(positions):
+                raise self._foreign_titles(rows[positions.index(None)], self.source)
+            return self._place(rows, positions, self.source, "title")
         self.method = "line by line"
         return self._by_line(rows)
 
-    def _id_positions(self, rows: list[Row], column: int) -> list[int | None]:
-        """Empty if the ids are not the set's."""
-        exact = {id: position for position, id in enumerate(self.index.ids)}
-        # Excel drops the leading zeros of an id that looks like a number.
-        bare: dict[str, int | None] = {}
-        for id, position in exact.items():
-            if id.isdigit():
-                bare[id.lstrip("0")] = None if id.lstrip("0") in bare else position
-        ids = (row.cells[column] for row in rows)
-        positions = [exact.get(id, bare.get(id.lstrip("0")) if id else None) for id in ids]
-        found = [(row, at) for row, at in zip(rows, positions, strict=True) if at is not None]
-        if self.source is not None:
-            titles = ((row, row.cells[self.source], self.index.sources[at]) for row, at in found)
-            changed = [row for row, own, other in titles if _loosely(own) != _loosely(other)]
-            if len(changed) * 2 > len(found):
-                return []  # numbered from 0, say, where the set is numbered from 1
-            self.problems += [
-                Problem(row.number, "The set has another title under this id.") for row in changed
-            ]
-        elif "0" not in exact and {row.cells[column] for row in rows} == set(map(str, range(len(exact)))):
+    def _are_enough(self, positions: list[int | None]) -> bool:
+        """A file may cover a part of the set, or a larger set that this one was split from."""
+        return (len(positions) - positions.count(None)) * 2 >= min(len(positions), len(self.index.ids))
+
+    def _may_be_counts(self, rows: list[Row], column: int) -> bool:
+        return all(may_be_a_count(row.cells[column] or "0", len(self.index.ids)) for row in rows)
+
+    def _check_ids(self, rows: list[Row], positions: list[int | None], column: int) -> None:
+        """With no titles to confirm them, numbers that fit only in part may be another numbering."""
+        if None not in positions:
+            return
+        name, ids = self.table.name, self.index.ids
+        cells, unknown = {row.cells[column] for row in rows}, rows[positions.index(None)].cells[column]
+        first, own_first = first_number(cells), first_number(ids)
+        if not self._are_enough(positions) and (
+            set(positions) == {None} or self._may_be_counts(rows, column)
+        ):
             raise Refusal(
-                f"{self.table.name} counts its ids from 0, and the set does not. Leave its column of ids "
-                "out, to match line by line."
+                f"{name}: {'none' if set(positions) == {None} else 'hardly any'} of its ids, such as "
+                f"“{unknown[:40]}”, is an id of this set, such as “{ids[0]}”. Choose another column as the "
+                "id. If the rows are in the set's order, leave that column out to match line by line."
             )
-        return positions if found else []
+        if own_first == 1 and "0" in cells:
+            first = 0
+        elif len(cells) != len(ids):
+            return
+        if first is not None and own_first is not None:
+            raise Refusal(
+                f"{name} counts its ids from {first}, and the set from {own_first}. Sort it by that column, "
+                "and leave the column out to match line by line."
+            )
+
+    def _titles_agree(self, rows: list[Row], positions: list[int | None], id: int, source: int) -> bool:
+        """Whether the ids can be followed. Rows whose title has changed are listed."""
+        index = self.index
+        found = [(row, at) for row, at in zip(rows, positions, strict=True) if at is not None]
+        wrong = [(row, at) for row, at in found if index.contradicts(row.cells[source], at)]
+        if not self._are_enough(positions) or len(wrong) * 2 > len(found):
+            by_title = self._are_enough(self._title_positions(rows, source))
+            if by_title and (not wrong or self._may_be_counts(rows, id)):
+                return False  # numbered from 0, say, where the set is numbered from 1
+            if len(wrong) * 2 > len(found):
+                raise self._conflict(*wrong[0], id, source, by_title)
+        for row, at in found:
+            title, own = row.cells[source], index.sources[at]
+            if title not in ("", own) and loosely(title) != loosely(own):
+                message = f"The title of {index.ids[at]} is “{own[:80]}” in the set, but “{title[:80]}” here."
+                if index.has_title(title):
+                    self._left_out.add(row.number)
+                    message += " That is another listing's, so the row is left out."
+                self.problems.append(Problem(row.number, message))
+        return bool(found)
+
+    def _conflict(self, row: Row, position: int, id: int, source: int, by_title: bool) -> Ambiguity:
+        ids, titles, index = self.table.columns[id], self.table.columns[source], self.index
+        alternatives = [
+            Alternative(
+                f"By id, without “{titles}”",
+                {ids: Role.ID, titles: Role.IGNORE},
+                example=placing(row, position, index),
+            )
+        ]
+        if by_title:
+            example = placing(row, self._title_positions([row], source)[0], index)
+            alternatives.append(
+                Alternative("By title", {ids: Role.IGNORE, titles: Role.SOURCE}, example=example)
+            )
+        else:
+            alternatives.append(
+                Alternative(
+                    f"By id, with “{titles}” as a system's outputs", {ids: Role.ID, titles: Role.OUTPUT}
+                )
+            )
+        return Ambiguity(
+            f"{self.table.name}: its ids and its titles disagree. Row {row.number} has "
+            f"“{row.cells[source][:80]}” for {index.ids[position]}, which is "
+            f"“{index.sources[position][:80]}” in the set. Check that the file is for this set, and was "
+            "sorted as a whole.",
+            alternatives,
+        )
+
+    def _foreign_titles(self, row: Row, source: int) -> Ambiguity:
+        titles = self.table.columns[source]
+        return Ambiguity(
+            f"{self.table.name}: most texts in “{titles}”, such as “{row.cells[source][:80]}”, are not "
+            "titles of this set. Check that the file is for this set.",
+            [
+                Alternative(f"Without “{titles}”", {titles: Role.IGNORE}),
+                Alternative(f"With “{titles}” as a system's outputs", {titles: Role.OUTPUT}),
+            ],
+        )
 
     def _title_positions(self, rows: list[Row], column: int) -> list[int | None]:
         """A title that the set has twice is matched in order, and exact matches go first."""
         positions: list[int | None] = [None] * len(rows)
-        for spelled in (str, _loosely):
+        for spelled in (str, loosely):
             taken, waiting = set(positions), defaultdict(list)
             for position, title in reversed(list(enumerate(self.index.sources))):
                 if position not in taken:
@@ -178,6 +164,8 @@ class Matcher:
     def _place(self, rows: list[Row], positions: list[int | None], column: int, key: str) -> list[Row | None]:
         placed: list[Row | None] = [None] * len(self.index.ids)
         for row, position in zip(rows, positions, strict=True):
+            if row.number in self._left_out:
+                continue
             if position is None:
                 message = f"No listing has the {key} “{row.cells[column][:80]}”, so the row is left out."
                 self.problems.append(Problem(row.number, message))
@@ -188,8 +176,6 @@ class Matcher:
                 )
             else:
                 placed[position] = row
-        if not any(placed):
-            raise Refusal(f"No row of {self.table.name} has the {key} of a listing in this set.")
         return placed
 
     def _by_line(self, rows: list[Row]) -> list[Row | None]:

@@ -3,30 +3,37 @@
 A file holds one output on each line, or a column for each system, or a row for each listing and system.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
 
 from core.errors import Refusal
 from exchange.formats import limits
+from exchange.formats.ambiguity import Ambiguity
 from exchange.formats.files import InputFile, Problem, in_order
+from exchange.formats.keys import find_id_column, find_system_column
 from exchange.formats.listings import Choices, Role, read_listings, vocabulary
-from exchange.formats.listings.guessing import guess_layout
 from exchange.formats.listings.reading import check_system_names, check_texts, chosen_roles
 from exchange.formats.listings.tables import unread_sheets
-from exchange.formats.matching import (
-    Matcher,
-    SetIndex,
-    find_keys,
-    find_system_column,
-    open_for_set,
-    rows_by_system,
+from exchange.formats.matching import Matcher, rows_by_system
+from exchange.formats.output_columns import (
+    TextColumn,
+    in_another_language,
+    is_like_titles,
+    text_columns,
+    title_column,
 )
-from exchange.formats.table import NO_HEADER, Table, column_key
+from exchange.formats.set_index import SetIndex, StoredColumn
+from exchange.formats.set_tables import open_for_set
+from exchange.formats.table import NO_HEADER, column_key
 from exchange.formats.xml import is_xml
 
 ROLES = [Role.OUTPUT, Role.ID, Role.SOURCE, Role.IGNORE]
 
 _NAMELESS = {*vocabulary.OUTPUTS, *vocabulary.TRANSLATIONS, *vocabulary.TITLES, *vocabulary.REFERENCES}
+_NUMBER = re.compile(r"\d+")
 
 
 @dataclass(frozen=True)
@@ -48,29 +55,116 @@ class OutputsFile:
 
     def __init__(self, file: InputFile, index: SetIndex, choices: Choices | None = None) -> None:
         self.file, self.index, self.choices = file, index, choices or Choices()
+        self._question: Ambiguity | None = None
+        self._notes: list[Problem] = []
+        self._systems: dict[str, str] = {}  # of the columns that our own export named after a run
         if is_xml(file.start()):
             layout = read_listings([file], Choices(encoding=self.choices.encoding)).layout
-            self.table, guessed = layout.table, _outputs_among(layout.roles)
+            self.table = layout.table
+            self.roles = chosen_roles(self.table.columns, _targets_as_outputs(layout.roles), self.choices)
         else:
             self.table = open_for_set(file, index, self.choices)
-            guessed = _guess_roles(self.table, index, self.choices)
-        self.roles = chosen_roles(self.table.columns, guessed, self.choices)
+            self._guess_roles()
+
+    def _guess_roles(self) -> None:
+        table, index = self.table, self.index
+        chosen = {
+            at: self.choices.roles[name]
+            for at, name in enumerate(table.columns)
+            if name in self.choices.roles
+        }
+        guessed = [Role.IGNORE] * len(table.columns)
+        if len(table.columns) == 1:
+            guessed = [Role.OUTPUT if table.find(*vocabulary.IDS) is None else Role.ID]
+        system_column = find_system_column(table)
+        wordy = [each for each in text_columns(table, index) if each.position != system_column]
+        texts = [each for each in wordy if is_like_titles(each, index)]
+        source = next((at for at, role in chosen.items() if role == Role.SOURCE), None)
+        if source is None and (found := title_column(table, index, texts)) not in chosen:
+            source = found
+        try:
+            id = None if Role.ID in chosen.values() else find_id_column(table, index, source, chosen)
+        except Ambiguity as question:
+            id, self._question = None, question
+        for column, role in [(id, Role.ID), (source, Role.SOURCE)]:
+            if column is not None:
+                guessed[column] = role
+        self.roles = chosen_roles(table.columns, guessed, self.choices)
+        free = [
+            each for each in wordy if guessed[each.position] == Role.IGNORE and each.position not in chosen
+        ]
+        free = [each for each in free if not in_another_language(each, index)]
+        if Role.OUTPUT in chosen.values() or any(each in texts for each in free):
+            free = [each for each in free if each in texts]
+        if system_column is None and (len(free) > 1 or any(each.stated_role for each in texts)):
+            free = self._without_stored(texts, free)
+        for each in self._outputs_among(free):
+            self.roles[each.position] = Role.OUTPUT
+
+    def _outputs_among(self, free: list[TextColumn]) -> list[TextColumn]:
+        """Beside systems, a lone "target" is a reference. Without any, it is what a vendor sends back."""
+        references = [each for each in free if each.is_called_reference]
+        outputs = [each for each in free if each not in references]
+        targets = [each for each in outputs if each.is_called_translation(self.index)]
+        if len(targets) == 1 < len(outputs) and not references:
+            message = f"“{targets[0].header}” is left out, as a reference. If a system wrote it, say so."
+            self._notes.append(Problem(None, message))
+            outputs.remove(targets[0])
+        return outputs if outputs or self._notes else references
+
+    def _without_stored(self, texts: list[TextColumn], free: list[TextColumn]) -> list[TextColumn]:
+        """A table that was exported from the set comes back with the set's own columns beside the new."""
+        try:
+            placed = self._matcher().match(list(self.table.rows()))
+        except Refusal:
+            return free  # reading says why
+        rows = [(position, row.cells) for position, row in enumerate(placed) if row]
+        same: dict[int, StoredColumn] = {}
+        for stored in self.index.stored():
+            for each in texts:
+                is_its_own = vocabulary.without_role(each.header) == stored.name
+                if is_its_own:
+                    self._systems[each.header] = stored.system
+                # Two systems may well agree on a few titles, so a new name means a new system.
+                may_be_stored = (
+                    each.stated_role
+                    if stored.system
+                    else each.is_called_reference or each.is_called_translation(self.index)
+                )
+                if (is_its_own or may_be_stored) and all(
+                    cells[each.position].split() == (stored.texts[at] or "").split() for at, cells in rows
+                ):
+                    same[each.position] = stored
+        for each in free:
+            if (twin := same.get(each.position)) and twin.system:
+                message = f"“{each.header}” is left out: the set has these outputs already, as {twin.name}."
+                self._notes.append(Problem(None, message))
+        return [each for each in free if each.position not in same]
+
+    def _matcher(self) -> Matcher:
+        id, source = (
+            self.roles.index(role) if role in self.roles else None for role in (Role.ID, Role.SOURCE)
+        )
+        return Matcher(self.table, self.index, id, source)
 
     def read(self) -> Outputs:
         table = self.table
         columns = [column for column, role in enumerate(self.roles) if role == Role.OUTPUT]
         if next(table.rows(), None) is None:
             raise Refusal(f"{table.name} holds no outputs. Check that it is the right file.")
+        if self._question:
+            raise self._question
+        if not columns and self._notes:
+            raise Refusal(
+                f"{table.name} holds only outputs that the set has already. Add a column of new ones."
+            )
         if not columns:
             raise Refusal(f"{table.name} has no column of outputs. Choose one, or name it “output”.")
-        id, source = (
-            self.roles.index(role) if role in self.roles else None for role in (Role.ID, Role.SOURCE)
-        )
         system_column = find_system_column(table)
         groups = rows_by_system(table, None if system_column in columns else system_column)
         if len(groups) * len(columns) > limits.SYSTEMS:
             raise Refusal(f"{table.name} holds more than {limits.SYSTEMS} systems. Leave some out.")
-        matcher = Matcher(table, self.index, id, source)
+        matcher = self._matcher()
         systems = []
         for system, rows in groups.items():
             placed = matcher.match(rows)
@@ -87,7 +181,9 @@ class OutputsFile:
                 matcher.problems.append(Problem(None, message))
             matcher.problems += self._doubts(each, matcher.method)
         check_system_names([each.name for each in systems], table.name)
-        return Outputs(systems, matcher.method, in_order(matcher.problems + unread_sheets(table)))
+        return Outputs(
+            systems, matcher.method, in_order(matcher.problems + self._notes + unread_sheets(table))
+        )
 
     def _doubts(self, system: SystemOutputs, method: str) -> Iterator[Problem]:
         """Signs of the wrong file, or of lines that are all one place too low."""
@@ -96,6 +192,12 @@ class OutputsFile:
                 yield Problem(
                     None, f"“{system.name}” only repeats the {what}. Check that it is the right file."
                 )
+        if (stray := _out_of_place(system.outputs, self.index.sources)) is not None:
+            yield Problem(
+                None,
+                f"“{system.name}” seems out of order: many outputs have the numbers of other titles, as "
+                f"“{(system.outputs[stray] or '')[:80]}” has beside “{self.index.sources[stray][:80]}”.",
+            )
         first = system.outputs[0] or ""
         has_no_header = method == "line by line" and self.table.header_row == NO_HEADER
         if has_no_header and 0 < len(first.encode()) * 3 < len(self.index.sources[0].encode()):
@@ -105,32 +207,30 @@ class OutputsFile:
 
     def _named(self, system: str, column: str, alone: bool, outputs: list[str | None]) -> SystemOutputs:
         key = system if system and alone else f"{system} {column}".strip()
-        name = vocabulary.without_role(key)
+        name = self._systems.get(key) or vocabulary.without_role(key)
         is_nameless = column_key(column) in _NAMELESS or column.startswith(
             ("Column ", self.file.plain_name.name)
         )
         if alone and not system and is_nameless:
-            name = self.file.stem
+            folder = PurePosixPath(self.file.name).parent.name  # deepl/output.txt
+            name = folder if folder and column_key(self.file.stem) in _NAMELESS else self.file.stem
         return SystemOutputs(key, " ".join(self.choices.systems.get(key, "").split()) or name, outputs)
 
 
-def _guess_roles(table: Table, index: SetIndex, choices: Choices) -> list[Role]:
-    if len(table.columns) == 1:
-        return [Role.OUTPUT if table.find(*vocabulary.IDS) is None else Role.ID]
-    id, source = find_keys(table, index)
-    titles = {} if source is None else {table.columns[source]: Role.SOURCE}
-    roles = guess_layout(table, replace(choices, roles=titles), "").roles
-    # Whatever else looked like the titles is a translation of them.
-    roles = [
-        Role.OUTPUT if role == Role.SOURCE else Role.IGNORE if role == Role.ID else role for role in roles
-    ]
-    for column, role in [(id, Role.ID), (source, Role.SOURCE), (find_system_column(table), Role.IGNORE)]:
-        if column is not None:
-            roles[column] = role
-    return _outputs_among(roles)
+def _out_of_place(outputs: Sequence[str | None], titles: Sequence[str]) -> int | None:
+    """The first output with another title's numbers, if there are many. Numbers survive translation."""
+    numbers = [frozenset(_NUMBER.findall(title)) for title in titles]
+    telling = {own for own, uses in Counter(numbers).items() if own and uses == 1}
+    found = {
+        at: own
+        for at, text in enumerate(outputs)
+        if (own := frozenset(_NUMBER.findall(text or ""))) in telling
+    }
+    strays = [at for at, own in found.items() if own != numbers[at]]
+    return strays[0] if len(strays) >= max(4, 0.2 * len(found)) else None
 
 
-def _outputs_among(roles: list[Role]) -> list[Role]:
+def _targets_as_outputs(roles: list[Role]) -> list[Role]:
     """In a file without outputs, the target texts are meant, as when a vendor sends a file back."""
     if Role.OUTPUT not in roles:
         roles = [Role.OUTPUT if role == Role.REFERENCE else role for role in roles]

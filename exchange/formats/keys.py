@@ -1,0 +1,226 @@
+"""The columns that tell which listing a row is about: those of ids, of titles and of systems."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from core.wording import listed
+from exchange.formats.ambiguity import Alternative, Ambiguity
+from exchange.formats.listings import Role, vocabulary
+from exchange.formats.listings.vocabulary import ColumnName
+from exchange.formats.set_index import SetIndex, may_be_a_count, whole_number
+from exchange.formats.table import Row, Table, column_key
+
+SAMPLE_ROWS = 300
+
+_COUNTER_WORDS = {"no", "nr", "num", "number", "nummer", "row", "line", "zeile", "index", "idx", "lfd"}
+_ID_WORDS = {*vocabulary.IDS, "artikel", "product", "produkt", "sentence"} - _COUNTER_WORDS
+_MEASURE_WORDS = {
+    *("length", "len", "länge", "words", "wörter", "characters", "chars", "zeichen", "tokens", "count"),
+    *("score", "rank", "rang", "rating", "price", "preis", "quantity", "qty", "menge", "anzahl", "seconds"),
+}
+
+
+def find_system_column(table: Table) -> int | None:
+    """The column that names each row's system, if the table has a row for each listing and system."""
+    column = table.find(*vocabulary.SYSTEMS)
+    if column is None:
+        return None
+    cells = [row.cells[column] for row in table.rows()]
+    is_name = column_key(table.columns[column]) != "system" or all(len(cell.split()) < 2 for cell in cells)
+    return column if len(set(cells)) * 2 <= len(cells) or (is_name and len(table.columns) > 2) else None
+
+
+def find_title_column(table: Table, index: SetIndex) -> int | None:
+    """By its cells, since a column called "title" may well hold translations."""
+    rows = list(islice(table.rows(), SAMPLE_ROWS))
+    titles = set(index.sources)
+    fits = [
+        (sum(map(index.has_title, cells)), sum(cell in titles for cell in cells))
+        for cells in zip(*(row.cells for row in rows), strict=True)
+    ]
+    return fits.index(max(fits)) if len(fits) > 1 and max(fits)[0] > 0.8 * len(rows) else None
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    """A column, taken as the set's ids."""
+
+    column: int
+    name: str
+    cells: list[str]
+    positions: list[int | None]  # of each row's listing
+    is_strong: bool  # its cells cannot be the set's ids by chance
+
+    @property
+    def words(self) -> set[str]:
+        return {*ColumnName.parse(self.name, {}).words, column_key(self.name)}
+
+    @property
+    def is_named(self) -> bool:
+        """As a column of ids, and not just as a counter of rows."""
+        return bool(self.words & _ID_WORDS)
+
+    @property
+    def is_prominent(self) -> bool:
+        return self.column == 0 or self.is_named or bool(self.words & _COUNTER_WORDS)
+
+    @property
+    def counts_rows(self) -> bool:
+        numbers = list(map(whole_number, self.cells))
+        return numbers[0] is not None and numbers == list(range(numbers[0], numbers[0] + len(numbers)))
+
+
+def find_id_column(
+    table: Table,
+    index: SetIndex,
+    source: int | None,
+    ignored: Collection[int] = (),
+    *,
+    holds_numbers: bool = False,
+) -> int | None:
+    """The column of the set's ids, whatever it is called and wherever it stands. Two that fit are refused.
+
+    Where the table `holds_numbers`, such as scores, an unremarkable column of them is no rival.
+    """
+    system_column, rows = find_system_column(table), list(table.rows())
+    if len(table.columns) < 2 or not rows:
+        return None
+    systems = ["" if system_column is None else row.cells[system_column] for row in rows]
+    columns = [
+        _candidate(table, index, rows, column)
+        for column in range(len(table.columns))
+        if column not in (system_column, source, *ignored)
+    ]
+    columns = [each for each in columns if each.is_strong or each.is_prominent or not holds_numbers]
+    fitting = [each for each in columns if _fits(each, systems, index)]
+    if not fitting:
+        return _foreign_ids(table, columns, index)
+    if source is not None:  # the titles tell which column is right
+        titles = [row.cells[source] for row in rows]
+        return max(fitting, key=lambda each: (_agreeing(each, titles, index), each.is_strong)).column
+    best, *rivals = _likeliest(fitting)
+    firsts = {first_number(best.cells), first_number(index.ids)}
+    if not rivals and None not in firsts and len(firsts) > 1:
+        return best.column  # another numbering, which matching refuses with the remedy
+    could_be_lines = len(rows) == len(index.ids) and best.positions != list(range(len(rows)))
+    if rivals or (could_be_lines and _is_doubtful(best)):
+        raise _question(table, index, rows, [best, *rivals], [each.name for each in fitting])
+    return best.column
+
+
+def _candidate(table: Table, index: SetIndex, rows: list[Row], column: int) -> _Candidate:
+    cells = [row.cells[column] for row in rows]
+    positions = list(map(index.position_of, cells))
+    known = [cell for cell, position in zip(cells, positions, strict=True) if position is not None]
+    is_strong = not all(may_be_a_count(cell, len(index.ids)) for cell in known)
+    return _Candidate(column, table.columns[column], cells, positions, is_strong)
+
+
+def _fits(candidate: _Candidate, systems: list[str], index: SetIndex) -> bool:
+    known = len({pair for pair in zip(systems, candidate.positions, strict=True) if pair[1] is not None})
+    # A file may cover a part of the set, or a larger set that this one was split from.
+    most = min(len(systems), len(index.ids) * len(set(systems)))
+    if known * 2 < most:
+        return False
+    if candidate.is_strong:
+        return True
+    if candidate.words & _MEASURE_WORDS:
+        return False
+    # Scores and lengths are among the ids of a numbered set too, but ids hardly repeat.
+    return candidate.is_named or (
+        known > 0.8 * most and len(set(candidate.cells)) > 0.8 * known / len(set(systems))
+    )
+
+
+def _foreign_ids(table: Table, columns: list[_Candidate], index: SetIndex) -> int | None:
+    """Ids that are not the set's, or line numbers out of order. The rows may then be in any order."""
+    if (named := table.find(*vocabulary.IDS)) in [each.column for each in columns]:
+        return named
+    for each in columns:
+        is_numbered = all(any(map(str.isdigit, cell)) and " " not in cell for cell in each.cells)
+        if is_numbered and len(set(each.cells)) == len(each.cells) and not each.words & _MEASURE_WORDS:
+            is_shuffled = first_number(each.cells) in (0, 1) and not each.counts_rows
+            if is_shuffled or (each.is_named and not each.counts_rows):
+                return each.column
+    return None
+
+
+def first_number(cells: Collection[str]) -> int | None:
+    """The lowest, if the cells are all the numbers from one to another, in any order."""
+    numbers = {number for number in map(whole_number, cells) if number is not None}
+    is_unbroken = len(numbers) == len(cells) > 0 and max(numbers) - min(numbers) == len(numbers) - 1
+    return min(numbers) if is_unbroken else None
+
+
+def _agreeing(candidate: _Candidate, titles: Sequence[str], index: SetIndex) -> int:
+    pairs = zip(titles, candidate.positions, strict=True)
+    return sum(at is not None and not index.contradicts(title, at) for title, at in pairs)
+
+
+def _likeliest(fitting: list[_Candidate]) -> list[_Candidate]:
+    """The candidates that evidence does not tell apart. Those that place the rows alike count as one."""
+    fitting = [each for each in fitting if each.is_strong] or fitting
+    if any(each.is_named for each in fitting):
+        # Whoever sorts a table may number its rows afresh.
+        fitting = [each for each in fitting if each.is_named or not each.counts_rows]
+    distinct: list[_Candidate] = []
+    for each in sorted(fitting, key=lambda each: (each.positions.count(None), not each.is_named)):
+        if all(_differ(each.positions, other.positions) is not None for other in distinct):
+            distinct.append(each)
+    return distinct
+
+
+def _differ(a: Sequence[int | None], b: Sequence[int | None]) -> int | None:
+    """The first row that the two give to different listings."""
+    return next(
+        (row for row, pair in enumerate(zip(a, b, strict=True)) if None not in pair and len({*pair}) > 1),
+        None,
+    )
+
+
+def _is_doubtful(candidate: _Candidate) -> bool:
+    """Whether its numbers could as well be something else, in a file that has the set's order."""
+    if candidate.is_strong:
+        return False
+    if candidate.counts_rows:
+        return not candidate.is_named or None in candidate.positions
+    return not candidate.is_prominent
+
+
+def _question(
+    table: Table, index: SetIndex, rows: list[Row], rivals: list[_Candidate], names: list[str]
+) -> Ambiguity:
+    unused = dict.fromkeys(names, Role.IGNORE)
+    ways = [
+        (f"By the ids in “{each.name}”", unused | {each.name: Role.ID}, each.positions) for each in rivals
+    ]
+    in_order: list[int | None] = list(range(len(rows)))
+    if len(rows) == len(index.ids) and all(each.positions != in_order for each in rivals):
+        ways.append(("Line by line", unused, in_order))
+    row = _differ(ways[0][2], ways[1][2]) or 0
+    alternatives = [
+        Alternative(label, roles, example=placing(rows[row], positions[row], index))
+        for label, roles, positions in ways
+    ]
+    named = listed([f"“{each.name}”" for each in rivals], "or")
+    cause = (
+        f"{named} could hold the set's ids"
+        if len(rivals) > 1
+        else f"{named} may or may not hold the set's ids"
+    )
+    return Ambiguity(
+        f"{table.name} can be matched in more than one way: {cause}. Say which is meant, or delete "
+        "the column that holds none.",
+        alternatives,
+    )
+
+
+def placing(row: Row, position: int | None, index: SetIndex) -> str:
+    """Where a row would go, for someone who has to judge that."""
+    text = max((cell for cell in row.cells if not index.has_title(cell)), key=len, default="")[:80]
+    return (
+        f"“{text}” is left out."
+        if position is None
+        else f"“{text}” goes to “{index.sources[position][:80]}”."
+    )

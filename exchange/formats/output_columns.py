@@ -1,0 +1,117 @@
+"""Guessing what each column holds in a table of outputs."""
+
+import re
+from dataclasses import dataclass
+from itertools import islice
+from statistics import median
+
+from core.languages import base_language
+from exchange.formats.keys import SAMPLE_ROWS, find_title_column
+from exchange.formats.listings import vocabulary
+from exchange.formats.listings.languages import CODES
+from exchange.formats.listings.vocabulary import ColumnName
+from exchange.formats.pictures import SUFFIXES
+from exchange.formats.set_index import SetIndex
+from exchange.formats.table import Table, column_key
+
+_WORD = re.compile(r"[^\W\d_]{2}")
+_CODE = re.compile(r"https?://\S*|[a-zA-Z]*[\d_-][!-~]*")
+_TITLES = {"", *vocabulary.SOURCES, *vocabulary.TITLES}
+_NO_TEXTS = {*vocabulary.PICTURES, *vocabulary.DOCUMENTS, *vocabulary.IDS}
+
+
+@dataclass(frozen=True)
+class TextColumn:
+    position: int
+    header: str
+    cells: list[str]  # of the sampled rows
+
+    @property
+    def name(self) -> ColumnName:
+        return ColumnName.parse(self.header, CODES)
+
+    @property
+    def stated_role(self) -> str:
+        stated = vocabulary.STATED_ROLE.match(self.header)
+        return stated[1].lower() if stated else ""
+
+    @property
+    def is_called_reference(self) -> bool:
+        return not self.stated_role and self.name.base in vocabulary.REFERENCES
+
+    @property
+    def is_called_output(self) -> bool:
+        """Or anything else in the target language: a translation, a reference."""
+        return self.name.base in {*vocabulary.OUTPUTS, *vocabulary.TRANSLATIONS, *vocabulary.REFERENCES}
+
+    def is_called_translation(self, index: SetIndex) -> bool:
+        """By a person or by a system."""
+        in_target = self.name.language == (base_language(index.target_language) or "de")
+        is_named = self.name.base in vocabulary.TRANSLATIONS or (in_target and self.name.base in _TITLES)
+        return not self.stated_role and is_named and not self.name.numbered
+
+
+def text_columns(table: Table, index: SetIndex) -> list[TextColumn]:
+    """Those that hold words, and are not named as something other than titles or their translations."""
+    rows = list(islice(table.rows(), SAMPLE_ROWS))
+    columns = [TextColumn(at, name, [row.cells[at] for row in rows]) for at, name in enumerate(table.columns)]
+    return [column for column in columns if _holds_texts(column, index)]
+
+
+def _holds_texts(column: TextColumn, index: SetIndex) -> bool:
+    name, filled = column.name, [cell for cell in column.cells if cell]
+    if column.stated_role:
+        return column.stated_role == "output"
+    words = [
+        cell
+        for cell in filled
+        if _WORD.search(cell) and not _CODE.fullmatch(cell) and not cell.lower().endswith(SUFFIXES)
+    ]
+    if len(words) * 2 <= len(filled):
+        return False
+    is_field = name.names_a_field or column.header in index.field_names
+    return column.is_called_output or not (is_field or column_key(column.header) in _NO_TEXTS)
+
+
+def is_like_titles(column: TextColumn, index: SetIndex) -> bool:
+    """Whether a column of texts varies as the titles do and is about as long, or its name vouches for it."""
+    if column.stated_role or column.is_called_output:
+        return True
+    filled, titles = [cell for cell in column.cells if cell], index.sources[:SAMPLE_ROWS]
+    is_varied = len(set(filled)) / len(filled) >= 0.75 * len(set(titles)) / len(titles)
+    # In bytes, because Chinese or Japanese needs a third of the characters for the same content.
+    ratio = median(len(cell.encode()) for cell in filled) / median(len(title.encode()) for title in titles)
+    return is_varied and (0.8 if column.name.may_name_a_field else 0.3) <= ratio <= 3.5
+
+
+def title_column(table: Table, index: SetIndex, texts: list[TextColumn]) -> int | None:
+    """The set's titles, even if they were edited on the way, or a column that is named so beside outputs."""
+    if (found := find_title_column(table, index)) is not None or len(texts) < 2:
+        return found
+    plain = [
+        each
+        for each in texts
+        if not (each.stated_role or each.is_called_output or each.is_called_translation(index))
+    ]
+    for column in plain:
+        if sum(map(index.has_title, column.cells)) * 2 > len(column.cells):
+            return column.position
+    named = [
+        each
+        for each in plain
+        if each.name.base in _TITLES and not each.name.numbered and column_key(each.header)
+    ]
+    return min(named, key=lambda each: each.name.base not in vocabulary.SOURCES).position if named else None
+
+
+def in_another_language(column: TextColumn, index: SetIndex) -> bool:
+    """`title_fr` is, but models' names hold such codes too: `opus-mt-en-de`, `gemma-2-9b-it`."""
+    bases = {*_TITLES, *vocabulary.TRANSLATIONS, *vocabulary.REFERENCES}
+    target = base_language(index.target_language)
+    named = {CODES[word] for word in column.name.words if word in CODES}
+    return (
+        bool(target and named)
+        and target not in named
+        and not column.stated_role
+        and column.name.base in bases
+    )

@@ -1,0 +1,183 @@
+"""A file about a set's listings as a table. The set tells a header from a row, and a cell from a line."""
+
+import csv
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+from core.errors import Refusal
+from exchange.formats.ambiguity import Alternative, Ambiguity
+from exchange.formats.files import InputFile
+from exchange.formats.keys import SAMPLE_ROWS, find_title_column
+from exchange.formats.listings import Choices, vocabulary
+from exchange.formats.listings.aligned import lines_table
+from exchange.formats.listings.tables import is_table, open_table
+from exchange.formats.set_index import SetIndex
+from exchange.formats.spreadsheet import unescape
+from exchange.formats.table import NO_HEADER, Row, Table, column_key
+
+_KNOWN = {*vocabulary.KNOWN, *vocabulary.SYSTEMS, "score"}
+# "L7 roter Stuhl", "L7: roter Stuhl" and "7. roter Stuhl", but not "7 Stühle".
+_LABELLED_LINE = re.compile(r"(?!\d{1,4} )(\S+?)[.):]?(?: +(.*))?")
+_OUTER_CELLS = re.compile(r"^[^;,|\t]+(?=[;,|\t])"), re.compile(r"(?<=[;,|\t])[^;,|\t]+$")
+_WORD = re.compile(r"[^\W\d_]{2}")
+
+
+def open_for_set(file: InputFile, index: SetIndex, choices: Choices) -> Table:
+    if choices.format == "lines":
+        return _one_column(file, index, choices)
+    if not choices.format and not is_table(file, choices.encoding, _KNOWN):
+        lines = lines_table(file, choices.encoding)
+        if not _has_id_cells(lines, index):
+            return _split_at_labels(lines, index) or lines
+    try:
+        table = _with_right_header(file, index, choices)
+        is_whole = not table.separator or choices.header_row is not None or _is_table(table, index, choices)
+    except Ambiguity:
+        raise
+    except Refusal:
+        if choices.format or choices.header_row is not None or not _is_csv(file):
+            raise
+        # Lines with different numbers of commas make no table.
+        table = _one_column(file, index, choices)
+        if not _has_a_line_each(table, index) or not _is_prose(table, ",;"):
+            raise
+        return table
+    return table if is_whole else _as_lines(file, table, index, choices)
+
+
+def _with_right_header(file: InputFile, index: SetIndex, choices: Choices) -> Table:
+    table = open_table(file, choices.encoding, choices.sheet, choices.header_row, _KNOWN)
+    if choices.header_row is not None or table.header_row == NO_HEADER or table.find(*_KNOWN) is not None:
+        return table
+    if table.header_row == 1:
+        is_about_a_listing = len(table.columns) > 1 and any(
+            index.position_of(name) is not None or index.has_title(name) for name in table.columns
+        )
+        is_data = is_about_a_listing or (
+            sum(1 for _ in table.rows()) == len(index.ids) - 1 and not _has_keys(table, index)
+        )
+    else:  # a lone column whose first outputs are empty
+        last = max((row.number for row in table.rows()), default=0)
+        is_data = len(table.columns) == 1 and last == len(index.ids)
+    return open_table(file, choices.encoding, choices.sheet, NO_HEADER, _KNOWN) if is_data else table
+
+
+def _is_table(table: Table, index: SetIndex, choices: Choices) -> bool:
+    """Whether the separators in a text file are known to part cells, and not words."""
+    if len(table.columns) == 1:
+        last = max((row.number for row in table.rows()), default=0)
+        return table.header_row > 1 and last - table.header_row == len(index.ids)
+    if choices.format or table.separator == "\t":
+        return True
+    has_names = table.header_row != NO_HEADER and table.find(*_KNOWN) is not None
+    # A lone name above lines with commas is a header over one column.
+    is_named = has_names and not any(name.startswith("Column ") for name in table.columns[1:2])
+    is_text = any(_WORD.search(cell) for row in islice(table.rows(), SAMPLE_ROWS) for cell in row.cells)
+    return is_named or not is_text or _has_keys(table, index)
+
+
+def _has_keys(table: Table, index: SetIndex) -> bool:
+    rows = list(islice(table.rows(), SAMPLE_ROWS))
+    columns = zip(*(row.cells for row in rows), strict=True)
+    has_ids = any(len({*map(index.position_of, cells)} - {None}) * 2 > len(rows) for cells in columns)
+    return len(table.columns) > 1 and (has_ids or find_title_column(table, index) is not None)
+
+
+def _as_lines(file: InputFile, table: Table, index: SetIndex, choices: Choices) -> Table:
+    """A text file without ids, titles or known names: whole lines, or cells?"""
+    try:
+        lines = _one_column(file, index, choices)
+    except Refusal:
+        return table  # only the reader of tables takes its line ends
+    if len(table.columns) == 1 or _is_prose(lines, table.separator):
+        return lines
+    if table.header_row == NO_HEADER and _has_a_line_each(lines, index):
+        first = next(table.rows()).cells
+        raise Ambiguity(
+            f"{file.name} has no header, and its lines could be cut at “{table.separator}” or kept whole. "
+            "Say which is meant, or give the file a header row.",
+            [
+                Alternative(
+                    "Keep each line whole",
+                    format="lines",
+                    example=f"“{table.separator.join(first)[:160]}” is one output.",
+                ),
+                Alternative(
+                    "Cut the lines into columns", format="table", example=f"“{first[0][:80]}” is one output."
+                ),
+            ],
+        )
+    return table
+
+
+def _has_a_line_each(lines: Table, index: SetIndex) -> bool:
+    return sum(1 for _ in lines.rows()) == len(index.ids)
+
+
+def _is_prose(lines: Table, separators: str) -> bool:
+    """People put a space after a comma, or a digit on both sides. Programs do neither between cells."""
+    if lines.header_row and len(lines.columns[0].split(separators[0])) > 1:
+        return False
+    marks = f"[{re.escape(separators)}]"
+    between_cells = re.compile(rf'"{marks}|(?<!\d){marks}(?! )|{marks}(?![ \d])')
+    texts = [row.cells[0] for row in lines.rows() if row.cells[0]]
+    return sum(bool(between_cells.search(text)) for text in texts) * 2 < len(texts)
+
+
+def _is_csv(file: InputFile) -> bool:
+    return file.plain_name.suffix.lower() in (".csv", ".tsv", ".tab")
+
+
+def _one_column(file: InputFile, index: SetIndex, choices: Choices) -> Table:
+    """Each line as one cell. In a CSV file it may be quoted, and `""` is an empty one."""
+    lines = lines_table(file, choices.encoding)
+    texts = [row.cells[0] for row in lines.rows()]
+    blank_end = next((count for count, text in enumerate(reversed(texts)) if text), 0)
+    if _is_csv(file):
+        texts = [unescape(text).strip() for text in _unquoted(texts)]
+    elif choices.format == "lines":
+        return lines
+    has_one_more = len(texts) - blank_end == len(index.ids) + 1
+    is_name = has_one_more and 0 < len(texts[0]) <= max(15, 0.6 * sum(map(len, texts)) / len(texts))
+    has_header = is_name or (bool(texts) and column_key(texts[0]) in _KNOWN)
+    rows = [Row(number, [text]) for number, text in enumerate(texts, 1)][has_header:]
+    columns = texts[:1] if has_header else lines.columns
+    return Table(file.name, columns, 1 if has_header else NO_HEADER, lambda: iter(rows), lines.encoding, "\t")
+
+
+def _unquoted(lines: list[str]) -> list[str]:
+    try:
+        records = list(csv.reader((f"{line}\n" for line in lines), delimiter="\t", strict=True))
+    except csv.Error:
+        return lines  # its quotation marks are text
+    return ["\t".join(cells) for cells in records]
+
+
+def _has_id_cells(lines: Table, index: SetIndex) -> bool:
+    """Whether a text file is a table without a header, such as `007;roter Stuhl`."""
+    texts = [row.cells[0] for row in islice(lines.rows(), SAMPLE_ROWS)]
+    for pattern in _OUTER_CELLS:
+        found = {index.position_of(cell[0].strip('" ')) for text in texts if (cell := pattern.search(text))}
+        if len(found - {None}) > 0.7 * len(texts):
+            return True
+    return False
+
+
+def _split_at_labels(lines: Table, index: SetIndex) -> Table | None:
+    """Lines that each start with an id, as chat programs and speech toolkits write them."""
+
+    def rows() -> Iterator[Row]:
+        for number, [text] in lines.rows():
+            if text:
+                parts = _LABELLED_LINE.fullmatch(text)
+                yield Row(number, [parts[1], parts[2] or ""] if parts else ["", text])
+
+    sample = [row.cells for row in islice(rows(), SAMPLE_ROWS)]
+    found = {at: id for id, text in sample if text and (at := index.position_of(id)) is not None}
+    # A title may itself start with its article number.
+    labels = [id for at, id in found.items() if not index.sources[at].startswith(id)]
+    if len(labels) > max(1, 0.7 * len(sample)):
+        return replace(lines, columns=["id", lines.columns[0]], rows=rows)
+    return None
