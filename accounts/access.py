@@ -23,7 +23,10 @@ def signed_in(request: HttpRequest) -> User:
 def projects_of(user: Visitor) -> QuerySet[Project]:
     if not isinstance(user, User):
         return Project.objects.none()
-    return Project.objects.all() if user.is_superuser else Project.objects.filter(memberships__user=user)
+    if user.is_superuser:
+        return Project.objects.all()
+    projects = Project.objects.filter(memberships__user=user)
+    return projects.exclude(lost_tokens=user.token) if user.token else projects
 
 
 def is_admin(user: Visitor, project: Project) -> bool:

@@ -4,7 +4,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts import projects
+from accounts import invitations, projects
 from accounts.access import (
     access_invitation,
     access_membership,
@@ -32,9 +32,12 @@ class MemberSerializer(serializers.ModelSerializer):
 
 
 class InvitationSerializer(serializers.ModelSerializer):
+    created_by = serializers.CharField(read_only=True, help_text="It ends with this admin's role.")
+    expired = serializers.BooleanField(read_only=True)
+
     class Meta:
         model = Invitation
-        fields = ["id", "role", "created_at", "expires_at"]
+        fields = ["id", "role", "created_by", "created_at", "expires_at", "expired"]
 
 
 class NewInvitationSerializer(serializers.Serializer):
@@ -104,14 +107,15 @@ class Invitations(Endpoint):
     @extend_schema(responses=InvitationSerializer(many=True))
     def get(self, request: Request, project_id: int) -> Response:
         """The invitations that nobody has used."""
-        return self.page(access_project(self.user, project_id, admin=True).invitations.all())
+        project = access_project(self.user, project_id, admin=True)
+        return self.page(project.invitations.select_related("created_by"))
 
     @extend_schema(request=NewInvitationSerializer, responses={201: NewInvitationSerializer})
     def post(self, request: Request, project_id: int) -> Response:
         """Make a one-use link into the project. It is shown only here."""
         project = access_project(self.user, project_id, admin=True)
         role = self.valid(NewInvitationSerializer)["role"]
-        link = absolute_url(request, projects.invite(self.user, project, role))
+        link = absolute_url(request, invitations.invite(self.user, project, role))
         return Response({"role": role, "link": link}, status=201)
 
 
@@ -119,7 +123,7 @@ class OneInvitation(Endpoint):
     serializer_class = InvitationSerializer
 
     def delete(self, request: Request, invitation_id: int) -> Response:
-        access_invitation(self.user, invitation_id).delete()
+        invitations.withdraw_invitation(self.user, access_invitation(self.user, invitation_id))
         return Response(status=204)
 
 

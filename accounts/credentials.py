@@ -5,7 +5,7 @@ from django.urls import reverse
 from django.utils.http import urlsafe_base64_encode
 
 from accounts.links import digest_of, new_secret
-from accounts.models import ApiToken, User
+from accounts.models import ApiToken, Project, User
 
 
 def create_token(user: User, name: str) -> str:
@@ -16,7 +16,22 @@ def create_token(user: User, name: str) -> str:
 
 
 def user_of_token(secret: str) -> User | None:
-    return User.objects.filter(tokens__digest=digest_of(secret), is_active=True).first()
+    tokens = ApiToken.objects.filter(digest=digest_of(secret), user__is_active=True)
+    token = tokens.select_related("user").first()
+    if token is None:
+        return None
+    token.user.token = token
+    return token.user
+
+
+def shut_tokens_out(user: User, project: Project) -> None:
+    """For a user who has just left the project. Their scripts in other projects go on working."""
+    if user.is_superuser:
+        return
+    if user.memberships.exists():
+        project.lost_tokens.add(*user.tokens.all())
+    else:
+        user.tokens.all().delete()
 
 
 def password_reset_path(user: User) -> str:

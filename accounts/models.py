@@ -1,10 +1,14 @@
 from django.contrib.auth.models import AbstractUser
 from django.db import models
 from django.urls import reverse
+from django.utils import timezone
 
 
 class User(AbstractUser):
     """A lead or an admin. A superuser runs the site, and is an admin of every project."""
+
+    # Not stored: the token by which the API knows this caller.
+    token: "ApiToken | None" = None
 
 
 class Role(models.TextChoices):
@@ -43,6 +47,8 @@ class Invitation(models.Model):
     """A one-use link into a project or, without a project, to the site's first account."""
 
     project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="invitations")
+    # It works only while this person is an admin of the project.
+    created_by = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
     role = models.CharField(max_length=10, choices=Role)
     digest = models.CharField(max_length=64, unique=True)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -54,11 +60,17 @@ class Invitation(models.Model):
     def __str__(self) -> str:
         return f"invitation for a {self.role}"
 
+    @property
+    def expired(self) -> bool:
+        return self.expires_at <= timezone.now()
+
 
 class ApiToken(models.Model):
     user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
     name = models.CharField(max_length=100)
     digest = models.CharField(max_length=64, unique=True)
+    # Its user was removed from these. It stays shut out of them even if the user is invited back.
+    lost_projects = models.ManyToManyField(Project, related_name="lost_tokens")
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -5,9 +5,11 @@ from django.contrib.auth.views import PasswordChangeView, PasswordResetConfirmVi
 from django.contrib.messages.views import SuccessMessageMixin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from accounts import credentials, projects
+from accounts import credentials, invitations, projects
 from accounts.access import (
     access_invitation,
     access_membership,
@@ -20,30 +22,49 @@ from accounts.links import absolute_url
 from accounts.log import record
 from accounts.models import Role, User
 from accounts.pages import cleaned, page_of, posted
+from core.errors import Refusal
 
 
 @login_not_required
 def join(request: HttpRequest, secret: str) -> HttpResponse:
-    invitation = projects.find_invitation(secret)
-    if invitation is None:
-        return render(request, "site/refused.html", {"message": projects.SPENT}, status=404)
+    try:
+        invitation = invitations.open_invitation(secret)
+    except Refusal as refusal:
+        return render(request, "site/refused.html", {"message": str(refusal)}, status=404)
     if isinstance(request.user, User) and request.method == "POST":
-        return redirect(projects.accept_invitation(invitation, request.user))
+        return redirect(invitations.accept_invitation(invitation, request.user))
     form = JoinForm(posted(request))
     if form.is_valid():
         user = form.save(commit=False)
-        project = projects.accept_invitation(invitation, user)
+        project = invitations.accept_invitation(invitation, user)
         login(request, user, backend="django.contrib.auth.backends.ModelBackend")
         return redirect(project)
-    return render(request, "accounts/join.html", {"invitation": invitation, "form": form})
+    needless = isinstance(request.user, User) and invitations.adds_nothing(invitation, request.user)
+    return render(
+        request, "accounts/join.html", {"invitation": invitation, "form": form, "needless": needless}
+    )
 
 
+def _show_once(request: HttpRequest, page: str, **secrets: str) -> HttpResponse:
+    """Redirect to a page that shows a new secret. Reloading the answer to a POST would make another."""
+    request.session[f"once {page}"] = secrets
+    return redirect(page)
+
+
+def _shown_once(request: HttpRequest) -> dict[str, object]:
+    return request.session.pop(f"once {request.path}", {})
+
+
+@never_cache
 def account(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
     form = NameForm(posted(request))
-    secret = credentials.create_token(user, form.cleaned_data["name"]) if form.is_valid() else None
-    context = {"form": NameForm() if secret else form, "secret": secret, "tokens": user.tokens.all()}
-    return render(request, "accounts/account.html", context)
+    if form.is_valid():
+        return _show_once(
+            request, request.path, secret=credentials.create_token(user, form.cleaned_data["name"])
+        )
+    context = {"form": form, "tokens": user.tokens.prefetch_related("lost_projects")}
+    return render(request, "accounts/account.html", context | _shown_once(request))
 
 
 @require_POST
@@ -65,26 +86,26 @@ def rename_project(request: HttpRequest, project_id: int) -> HttpResponse:
     return redirect("accounts:members", project.pk)
 
 
+@never_cache
 def members(request: HttpRequest, project_id: int) -> HttpResponse:
     project = access_project(request.user, project_id, admin=True)
-    context: dict[str, object] = {
+    if request.method == "POST":
+        role = cleaned(RoleForm(request.POST))["role"]
+        link = absolute_url(request, invitations.invite(signed_in(request), project, role))
+        return _show_once(request, request.path, role=role, link=link)
+    context = {
         "project": project,
         "memberships": project.memberships.select_related("user"),
         "admin_count": project.memberships.filter(role=Role.ADMIN).count(),
+        "invitations": project.invitations.select_related("created_by"),
     }
-    if request.method == "POST":
-        role = cleaned(RoleForm(request.POST))["role"]
-        context |= {
-            "role": role,
-            "link": absolute_url(request, projects.invite(signed_in(request), project, role)),
-        }
-    return render(request, "accounts/members.html", context)
+    return render(request, "accounts/members.html", context | _shown_once(request))
 
 
 @require_POST
 def withdraw_invitation(request: HttpRequest, invitation_id: int) -> HttpResponse:
     invitation = access_invitation(request.user, invitation_id)
-    invitation.delete()
+    invitations.withdraw_invitation(signed_in(request), invitation)
     return redirect("accounts:members", invitation.project_id)
 
 
@@ -114,8 +135,8 @@ def reset_link(request: HttpRequest, membership_id: int) -> HttpResponse:
     require_site_admin(request.user)
     record(signed_in(request), membership.project, "made", f"a password link for {membership.user}")
     link = absolute_url(request, credentials.password_reset_path(membership.user))
-    context = {"project": membership.project, "member": membership.user, "link": link}
-    return render(request, "accounts/reset_link.html", context)
+    page = reverse("accounts:members", args=[membership.project_id])
+    return _show_once(request, page, password_link=link, member=membership.user.username)
 
 
 class ChangePassword(SuccessMessageMixin, PasswordChangeView):

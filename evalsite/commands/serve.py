@@ -47,7 +47,7 @@ def run(arguments: argparse.Namespace) -> None:
 
     from django.conf import settings
 
-    from accounts.projects import invite_first_admin
+    from accounts.invitations import invite_first_admin
     from evalsite.wsgi import application
 
     settings.ALLOWED_HOSTS.append(name)

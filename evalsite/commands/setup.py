@@ -11,7 +11,7 @@ def run(arguments: argparse.Namespace) -> None:
     open_site()
     from django.conf import settings
 
-    from accounts.projects import invite_first_admin
+    from accounts.invitations import invite_first_admin
 
     print("The database is up to date.")
     if path := invite_first_admin():

@@ -153,6 +153,20 @@ def test_uploads_that_waited_are_imported_as_their_owner_chose(site):
     assert [row["best"] for row in rows] == ["low"] * 8
 
 
+def test_invitations_and_tokens_work_unless_their_maker_was_removed(site):
+    statuses = {
+        name: site.do("visit", path=path)["status"] for name, path in site.facts["invitations"].items()
+    }
+    assert statuses == {
+        "admin's for a lead": 200,
+        "former admin's for an admin": 404,
+        "former admin's for a lead": 404,
+    }
+    (invitation,) = site.api(f"projects/{site.facts['project']}/invitations/")["results"]
+    assert invitation["created_by"] == "admin"
+    assert site.do("status_for", token=site.facts["former_token"], path="projects/") == 401
+
+
 def test_every_page_answers(site):
     found = site.do("walk_pages", user="admin")
     assert {address: status for address, (_, status) in found.items() if status >= 400} == {}

@@ -13,9 +13,9 @@ from safetensors import SafetensorError
 
 from accounts.credentials import create_token, password_reset_path
 from accounts.guessing import WRONG_LINKS, client_address
+from accounts.invitations import invite
 from accounts.links import new_secret
 from accounts.outages import is_outage
-from accounts.projects import invite
 from campaigns import crowd
 from evalsite.logs import WithoutSecrets
 from tests import make, study

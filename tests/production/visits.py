@@ -52,6 +52,10 @@ def ask(token, path, method="get", data=None):
     return Caller(token).send(method, path, data)
 
 
+def status_for(token, path):
+    return Caller(token).client.get(f"/api/v1/{path}").status_code
+
+
 def download(token, path):
     return Caller(token).content("get", path)
 

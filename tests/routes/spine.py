@@ -1,5 +1,5 @@
 from accounts.credentials import password_reset_path
-from accounts.projects import invite
+from accounts.invitations import invite
 from tests.routes import ADMIN, LEAD, PUBLIC, SIGNED_IN, SITE_ADMIN, Route
 from worker.jobs import enqueue
 

@@ -14,7 +14,7 @@ from playwright.sync_api import expect
 from scipy.stats import f_oneway
 from sklearn.metrics import cohen_kappa_score
 
-from accounts.projects import invite_first_admin
+from accounts.invitations import invite_first_admin
 from tests import make
 from tests.annotating.driving import finished
 from tests.browsers import accessibility_faults
