@@ -67,6 +67,8 @@ def _with_right_header(file: InputFile, index: SetIndex, choices: Choices) -> Ta
 def _is_table(table: Table, index: SetIndex, choices: Choices) -> bool:
     """Whether the separators in a text file are known to part cells, and not words."""
     if len(table.columns) == 1:
+        if table.separator != "\t":
+            return True  # its other columns are empty
         last = max((row.number for row in table.rows()), default=0)
         return table.header_row > 1 and last - table.header_row == len(index.ids)
     if choices.format or table.separator == "\t":

@@ -220,6 +220,12 @@ def test_a_csv_file_of_one_column_keeps_its_lines_whole(tmp_path, header, conten
     assert texts(read(tmp_path, header + content, FEW)) == {"t": expected}
 
 
+@pytest.mark.parametrize("separator", ",;\t")
+def test_one_column_may_have_empty_ones_beside_it(tmp_path, separator):
+    content = as_csv([[text, ""] for text in ["Translation", *COMMAS]], delimiter=separator)
+    assert texts(read(tmp_path, content, FEW)) == {"t": COMMAS}
+
+
 def test_lines_that_could_be_cells_are_asked_about(tmp_path):
     content = "Eichenstuhl,roter Stuhl\nWollschal,blauer Schal\nTischlampe,kleine Lampe\n"
     assert answers(tmp_path, content, FEW) == {
