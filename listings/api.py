@@ -64,14 +64,6 @@ class OneSet(Endpoint):
         return Response(status=204)
 
 
-class Listings(Endpoint):
-    serializer_class = ListingSerializer
-
-    @extend_schema(responses=ListingSerializer(many=True))
-    def get(self, request: Request, set_id: int) -> Response:
-        return self.page(access_set(self.user, set_id).listings.all())
-
-
 class OnePicture(Endpoint):
     @extend_schema(responses={(200, "image/jpeg"): bytes})
     def get(self, request: Request, picture_id: int) -> HttpResponseBase:
@@ -81,6 +73,5 @@ class OnePicture(Endpoint):
 urlpatterns = [
     path("projects/<id:project_id>/sets/", Sets.as_view(), name="sets"),
     path("sets/<id:set_id>/", OneSet.as_view(), name="set"),
-    path("sets/<id:set_id>/listings/", Listings.as_view(), name="listings"),
     path("pictures/<id:picture_id>/", OnePicture.as_view(), name="picture"),
 ]

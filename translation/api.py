@@ -1,5 +1,7 @@
+from typing import Any
+
 from django.urls import path
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -7,15 +9,44 @@ from rest_framework.response import Response
 from accounts.access import access_project
 from accounts.endpoints import Endpoint
 from listings.access import access_set
-from translation import runs
+from listings.api import ListingSerializer
+from translation import runs, systems
 from translation.access import access_run, access_system, runs_of, systems_of
 from translation.models import Output, Run, System
+from translation.search import find_listings, listings_at
 
 
 class SystemSerializer(serializers.ModelSerializer):
     class Meta:
         model = System
         fields = ["id", "name", "type"]
+
+
+class NamedSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    name = serializers.CharField()
+
+
+class SystemReachSerializer(SystemSerializer):
+    """With the sets and campaigns that show its name."""
+
+    sets = serializers.SerializerMethodField()
+    campaigns = serializers.SerializerMethodField()
+
+    class Meta(SystemSerializer.Meta):
+        fields = [*SystemSerializer.Meta.fields, "sets", "campaigns"]
+
+    @extend_schema_field(NamedSerializer(many=True))
+    def get_sets(self, system: System) -> Any:
+        return NamedSerializer(systems.reach_of(system).sets, many=True).data
+
+    @extend_schema_field(NamedSerializer(many=True))
+    def get_campaigns(self, system: System) -> Any:
+        return NamedSerializer(systems.reach_of(system).campaigns, many=True).data
+
+
+class ReassignSerializer(serializers.Serializer):
+    system_name = serializers.CharField(max_length=200, help_text="Of a system of the project, or a new one.")
 
 
 class RunSerializer(serializers.ModelSerializer):
@@ -34,6 +65,20 @@ class OutputSerializer(serializers.ModelSerializer):
         fields = ["listing", "key", "text"]
 
 
+class Listings(Endpoint):
+    serializer_class = ListingSerializer
+
+    @extend_schema(
+        parameters=[OpenApiParameter("q", description="An id, or a part of a title, reference or output.")],
+        responses=ListingSerializer(many=True),
+    )
+    def get(self, request: Request, set_id: int) -> Response:
+        listing_set = access_set(self.user, set_id)
+        positions = self.paginate_queryset(find_listings(listing_set, request.query_params.get("q", "")))
+        listings = listings_at(listing_set, positions or [])
+        return self.get_paginated_response(self.get_serializer(listings, many=True).data)
+
+
 class Systems(Endpoint):
     serializer_class = SystemSerializer
 
@@ -43,12 +88,18 @@ class Systems(Endpoint):
 
 
 class OneSystem(Endpoint):
-    serializer_class = SystemSerializer
+    serializer_class = SystemReachSerializer
+
+    def get(self, request: Request, system_id: int) -> Response:
+        return self.one(access_system(self.user, system_id))
 
     def patch(self, request: Request, system_id: int) -> Response:
+        """A new name shows in all the system's sets and campaigns."""
         system = access_system(self.user, system_id, admin=True)
         values = self.valid(partial=True)
-        runs.edit_system(system, values.get("name", system.name), values.get("type", system.type))
+        systems.edit_system(
+            self.user, system, values.get("name", system.name), values.get("type", system.type)
+        )
         return self.one(system)
 
 
@@ -65,6 +116,13 @@ class OneRun(Endpoint):
 
     def get(self, request: Request, run_id: int) -> Response:
         return self.one(access_run(self.user, run_id))
+
+    @extend_schema(request=ReassignSerializer)
+    def patch(self, request: Request, run_id: int) -> Response:
+        """Give the run to another system, on its set alone."""
+        run = access_run(self.user, run_id, admin=True)
+        runs.reassign_run(self.user, run, self.valid(ReassignSerializer)["system_name"])
+        return self.one(run)
 
     def delete(self, request: Request, run_id: int) -> Response:
         runs.delete_run(self.user, access_run(self.user, run_id, admin=True))
@@ -83,6 +141,7 @@ class Outputs(Endpoint):
 urlpatterns = [
     path("projects/<id:project_id>/systems/", Systems.as_view(), name="systems"),
     path("systems/<id:system_id>/", OneSystem.as_view(), name="system"),
+    path("sets/<id:set_id>/listings/", Listings.as_view(), name="listings"),
     path("sets/<id:set_id>/runs/", Runs.as_view(), name="runs"),
     path("runs/<id:run_id>/", OneRun.as_view(), name="run"),
     path("runs/<id:run_id>/outputs/", Outputs.as_view(), name="outputs"),

@@ -25,7 +25,7 @@ class Run(models.Model):
 
     system = models.ForeignKey(System, models.CASCADE, related_name="runs")
     listing_set = models.ForeignKey(ListingSet, models.CASCADE, related_name="runs")
-    # Counts this system's runs on this set, from 1.
+    # Counts this system's runs on this set, from 1. A lone run has the number 1.
     number = models.PositiveIntegerField(default=1)
     # Where the outputs came from, such as a file's name.
     note = models.TextField(blank=True)
@@ -34,7 +34,7 @@ class Run(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
-        ordering = ["system_id", "id"]
+        ordering = ["system_id", "number", "id"]
 
     def __str__(self) -> str:
         return self.name

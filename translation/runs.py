@@ -1,30 +1,24 @@
-"""Systems and their runs. A run is written while hidden, and one update publishes it."""
+"""A system's runs. A run is written while hidden, and one update publishes it."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
-from django.db import IntegrityError, transaction
-from django.db.models import Max
+from django.db import transaction
 
 from accounts.log import record
 from accounts.models import User
-from core.colours import SYSTEM_COLOURS
-from core.errors import Refusal
 from listings.models import Listing, ListingSet
 from listings.sets import require_unused
 from listings.turns import delete_in_turns
+from translation.access import runs_of
 from translation.models import Output, Run, System
+from translation.systems import next_number, require_distinct_names, system_named
 from worker.attempts import Attempt
 from worker.jobs import enqueue
 
 
 def start_run(listing_set: ListingSet, system_name: str, *, system_type: str = "", note: str = "") -> Run:
     """A hidden run of the named system, which is made if the project has none of that name."""
-    systems = listing_set.project.systems
-    defaults = {"type": system_type, "colour": systems.count() % len(SYSTEM_COLOURS)}
-    system, _ = systems.get_or_create(name=system_name, defaults=defaults)
-    if system_type and not system.type:
-        systems.filter(pk=system.pk).update(type=system_type)
+    system = system_named(listing_set.project, system_name, system_type)
     return Run.objects.create(system=system, listing_set=listing_set, note=note)
 
 
@@ -36,22 +30,35 @@ def add_outputs(run: Run, texts: Mapping[int, str]) -> None:
 
 @transaction.atomic
 def publish_run(run: Run) -> None:
-    System.objects.select_for_update().get(pk=run.system_id)
-    earlier = Run.objects.filter(system=run.system_id, listing_set=run.listing_set_id, published=True)
-    run.number = (earlier.exclude(pk=run.pk).aggregate(last=Max("number"))["last"] or 0) + 1
+    # While it was hidden, a rename may have handed its name to another system.
+    run.system = System.objects.select_for_update().get(pk=Run.objects.get(pk=run.pk).system_id)
+    run.number = next_number(run.system, run)
     run.output_count = run.outputs.count()
     run.published = True
     run.save(update_fields=["number", "output_count", "published"])
-    _require_distinct_names(run.system)
+    require_distinct_names(run.system)
 
 
-def _require_distinct_names(system: System) -> None:
-    """Results know a run by its name, and a system may be called as another's second run is."""
-    runs = Run.objects.filter(published=True, listing_set__in=system.runs.values("listing_set"))
-    uses = Counter((run.listing_set, run.name) for run in runs.select_related("system", "listing_set"))
-    for (listing_set, name), number in uses.items():
-        if number > 1:
-            raise Refusal(f"{listing_set} would have two runs called {name}. Give one system another name.")
+@transaction.atomic
+def reassign_run(user: User | None, run: Run, system_name: str) -> None:
+    """Give a run to the named system, new or existing. The runs on other sets stay where they are."""
+    former, former_name = run.system, run.name
+    system = system_named(run.listing_set.project, system_name)
+    if system == former:
+        return
+    run.system = System.objects.select_for_update().get(pk=system.pk)
+    run.number = next_number(run.system, run)
+    run.save(update_fields=["system", "number"])
+    _unnumber_lone_run(former, run.listing_set)
+    require_distinct_names(run.system)
+    record(user, system.project, "moved", f"the outputs of {former_name} for {run.listing_set} to {system}")
+
+
+def _unnumber_lone_run(system: System, listing_set: ListingSet) -> None:
+    """Where several remain they keep their numbers, which reports and people's notes refer to."""
+    remaining = system.runs.filter(listing_set=listing_set, published=True)
+    if remaining.count() == 1 and system.name not in [run.name for run in runs_of(listing_set)]:
+        remaining.update(number=1)
 
 
 def outputs_by_listing(runs: Sequence[Run], listings: Iterable[Listing]) -> dict[int, dict[int, str]]:
@@ -63,23 +70,19 @@ def outputs_by_listing(runs: Sequence[Run], listings: Iterable[Listing]) -> dict
     return texts
 
 
-def edit_system(system: System, name: str, system_type: str) -> None:
-    system.name, system.type = name, system_type
-    try:
-        with transaction.atomic():
-            system.save(update_fields=["name", "type"])
-            _require_distinct_names(system)
-    except IntegrityError:
-        raise Refusal(f"The project already has a system called {name}.") from None
-
-
 @transaction.atomic
 def delete_run(user: User, run: Run) -> None:
+    withdraw_run(user, run)
+    record(user, run.listing_set.project, "deleted", f"the outputs of {run} for {run.listing_set}")
+
+
+def withdraw_run(user: User | None, run: Run) -> None:
+    """Hide a run at once, and leave its removal to a job. Call it in a transaction."""
     Run.objects.filter(pk=run.pk).update(published=False)
     require_unused(run)
-    project, subject = run.listing_set.project, f"the outputs of {run} for {run.listing_set}"
-    record(user, project, "deleted", subject)
-    enqueue("purge_run", project, f"Delete {subject}", {"run_id": run.pk}, user=user)
+    _unnumber_lone_run(run.system, run.listing_set)
+    label = f"Delete the outputs of {run} for {run.listing_set}"
+    enqueue("purge_run", run.listing_set.project, label, {"run_id": run.pk}, user=user)
 
 
 def purge_run(run_id: int) -> None:

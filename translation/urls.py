@@ -6,6 +6,7 @@ app_name = "translation"
 urlpatterns = [
     path("sets/<id:set_id>/", views.browse_set, name="set"),
     path("sets/<id:set_id>/systems/", views.set_systems, name="systems"),
+    path("runs/<id:run_id>/", views.edit_run, name="edit_run"),
     path("runs/<id:run_id>/system/", views.edit_system, name="edit_system"),
     path("runs/<id:run_id>/delete/", views.delete_run, name="delete_run"),
 ]

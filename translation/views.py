@@ -1,5 +1,4 @@
 from django.contrib import messages
-from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
@@ -8,21 +7,21 @@ from accounts.access import signed_in
 from accounts.pages import cleaned, page_of
 from core.differences import mark_differences
 from listings.access import access_set
-from translation import runs
-from translation.access import access_run, runs_of
-from translation.forms import SystemForm
+from translation import runs, systems
+from translation.access import access_run, runs_of, systems_of
+from translation.forms import ReassignForm, SystemForm
+from translation.search import find_listings, listings_at
 
 
 def browse_set(request: HttpRequest, set_id: int) -> HttpResponse:
     listing_set = access_set(request.user, set_id)
     shown_runs = list(runs_of(listing_set))
-    listings = listing_set.listings.all()
-    if query := request.GET.get("q", "").replace("\0", "").strip():
-        listings = listings.filter(Q(source__icontains=query) | Q(key=query))
-    page = page_of(request, listings, 25)
-    texts = runs.outputs_by_listing(shown_runs, page)
+    query = request.GET.get("q", "").replace("\0", "").strip()
+    page = page_of(request, find_listings(listing_set, query), 25)
+    listings = listings_at(listing_set, page)
+    texts = runs.outputs_by_listing(shown_runs, listings)
     rows = []
-    for listing in page:
+    for listing in listings:
         outputs = texts[listing.pk]
         marked = dict(zip(outputs, mark_differences(list(outputs.values())), strict=True))
         rows.append((listing, [(run, marked.get(run.pk)) for run in shown_runs]))
@@ -36,12 +35,31 @@ def set_systems(request: HttpRequest, set_id: int) -> HttpResponse:
     return render(request, "translation/systems.html", context)
 
 
+def edit_run(request: HttpRequest, run_id: int) -> HttpResponse:
+    run = access_run(request.user, run_id, admin=True)
+    listing_set = run.listing_set
+    if request.method == "POST":
+        runs.reassign_run(signed_in(request), run, cleaned(ReassignForm(request.POST))["system_name"])
+        messages.success(request, f"On {listing_set}, these outputs are now those of {run}.")
+        return redirect("translation:systems", listing_set.pk)
+    context = {
+        "project": listing_set.project,
+        "set": listing_set,
+        "run": run,
+        "others": systems_of(listing_set.project).exclude(pk=run.system_id),
+        "campaigns": listing_set.campaigns.filter(published=True, pins__run=run),
+        "reach": systems.reach_of(run.system),
+    }
+    return render(request, "translation/run.html", context)
+
+
 @require_POST
 def edit_system(request: HttpRequest, run_id: int) -> HttpResponse:
     run = access_run(request.user, run_id, admin=True)
-    values = cleaned(SystemForm(request.POST))
-    runs.edit_system(run.system, values["name"], values["type"])
-    messages.success(request, f"Saved {run.system}.")
+    values, former = cleaned(SystemForm(request.POST)), run.system.name
+    systems.edit_system(signed_in(request), run.system, values["name"], values["type"])
+    renamed = f"Renamed {former} to {run.system} in {systems.reach_of(run.system)}."
+    messages.success(request, f"Saved {run.system}." if former == run.system.name else renamed)
     return redirect("translation:systems", run.listing_set_id)
 
 

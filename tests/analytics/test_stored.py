@@ -12,7 +12,7 @@ from campaigns.simulation import answer_screen
 from tests import study
 from tests.analytics.reading import results_url, words_of
 from tests.browsers import accessibility_faults, fits_its_width
-from translation.runs import edit_system
+from translation.systems import edit_system
 from worker import jobs
 from worker.running import run_job
 
@@ -47,7 +47,7 @@ def test_a_small_campaign_is_computed_once_for_each_change(as_lead, project, cam
     assert as_lead.get(results_url(campaign), headers={"X-Seen": seen}).status_code == 204
     answer()
     assert "From 2 judgments" in words_of(as_lead.get(results_url(campaign), headers={"X-Seen": seen}))
-    edit_system(project.systems.first(), "Renamed", "")
+    edit_system(None, project.systems.first(), "Renamed", "")
     assert "Alpha" not in words_of(as_lead.get(results_url(campaign))) and not waiting(project)
 
 

@@ -16,6 +16,10 @@ def run(world):
     return [world.runs[0].pk]
 
 
+def system(world):
+    return [world.runs[0].system_id]
+
+
 def picture(world):
     return [world.set.listings.first().picture_id]
 
@@ -84,11 +88,12 @@ ROUTES = {
     "api:picture": Route(LEAD, picture),
     "translation:set": Route(LEAD, listing_set),
     "translation:systems": Route(LEAD, listing_set),
+    "translation:edit_run": Route(ADMIN, run, "get post"),
     "translation:edit_system": Route(ADMIN, run, "post"),
     "translation:delete_run": Route(ADMIN, run, "post"),
     "api:systems": Route(LEAD, project),
-    "api:system": Route(ADMIN, lambda w: [w.runs[0].system_id], "patch"),
+    "api:system": [Route(LEAD, system), Route(ADMIN, system, "patch")],
     "api:runs": Route(LEAD, listing_set),
-    "api:run": [Route(LEAD, run), Route(ADMIN, run, "delete")],
+    "api:run": [Route(LEAD, run), Route(ADMIN, run, "patch delete")],
     "api:outputs": Route(LEAD, run),
 }

@@ -11,6 +11,7 @@ from accounts.models import Project, User
 from core.errors import Refusal
 from listings.pictures import discard_unused
 from translation.engines import get_engine
+from translation.systems import systems_in_use
 from translation.training.access import jobs_of, sets_by_id
 from translation.training.models import SetUse, TrainedModel, Trial
 from translation.training.plans import Plan, check_plan, require_available
@@ -59,10 +60,10 @@ def create_model(project: Project, name: str, **values: Any) -> TrainedModel:
 
 
 def free_name(project: Project, stem: str) -> str:
-    """One that no system has either, so that a new model's runs are not taken for another's."""
+    """One that no system has either, so that the model's system can have the same."""
     taken = {
         *project.trained_models.values_list("name", flat=True),
-        *project.systems.values_list("name", flat=True),
+        *systems_in_use(project).values_list("name", flat=True),
     }
     return next(name for n in count(1) if (name := stem if n == 1 else f"{stem} {n}") not in taken)
 

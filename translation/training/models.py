@@ -7,7 +7,7 @@ from accounts.models import Project
 from listings.models import Listing, ListingSet, Picture
 from translation.engines import get_engine
 from translation.engines.description import Engine
-from translation.models import Run
+from translation.models import Run, System
 from worker.models import Job
 
 
@@ -15,8 +15,9 @@ class TrainedModel(models.Model):
     """An engine's model, from the moment it is asked for. Once it has an archive it never changes."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="trained_models")
-    # Its runs belong to the system of this name.
     name = models.CharField(max_length=200)
+    # What its runs belong to: made for it when it first translates, and its own whatever that is renamed to.
+    system = models.ForeignKey(System, models.SET_NULL, null=True, related_name="trained_models")
     # Names its folder in the storage.
     key = models.UUIDField(default=uuid4, unique=True)
     # Blank until an upload has been read.

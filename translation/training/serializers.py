@@ -93,7 +93,7 @@ class TrainedModelSerializer(serializers.ModelSerializer):
         model = TrainedModel
         fields = [
             "id", "project", "name", "engine", "state", "job", "source_language", "target_language", "sets",
-            "options", "uploaded", "warnings", "curve", "seconds_left", "record", "created_at",
+            "system", "options", "uploaded", "warnings", "curve", "seconds_left", "record", "created_at",
         ]  # fmt: skip
 
     def get_seconds_left(self, model: TrainedModel) -> float | None:

@@ -11,8 +11,9 @@ from core.errors import Refusal
 from listings.models import Listing, ListingSet
 from translation.engines.models import Model, load
 from translation.engines.overlap import seen_by_model
-from translation.models import Run
-from translation.runs import add_outputs, publish_run, purge_run, start_run
+from translation.models import Run, System
+from translation.runs import add_outputs, publish_run, purge_run
+from translation.systems import new_system
 from translation.training.access import model_for_job, set_by_id
 from translation.training.corpora import overlap_warning, sources_of
 from translation.training.languages import require_fit
@@ -106,11 +107,18 @@ def _hidden_run(attempt: Attempt, model: TrainedModel, listing_set: ListingSet, 
     learned_from = model.sets(SetUse.Role.TRAINING, SetUse.Role.MONOLINGUAL)
     with attempt.writing():
         engine = model.description
-        run = start_run(
-            listing_set, model.name, system_type=engine.system_type, note=f"written by {engine.label}"
-        )
+        run = listing_set.runs.create(system=_system_of(model), note=f"written by {engine.label}")
         Origin.objects.create(
             run=run, model=model, training_set_ids=[each.pk for each in learned_from], seen_count=seen
         )
         attempt.save(run=run.pk)
     return run
+
+
+def _system_of(model: TrainedModel) -> System:
+    """Call it in a transaction: two of the model's jobs may ask at once."""
+    model = TrainedModel.objects.select_for_update().get(pk=model.pk)
+    if model.system is None:
+        model.system = new_system(model.project, model.name, model.description.system_type)
+        model.save(update_fields=["system"])
+    return model.system

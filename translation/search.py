@@ -1,0 +1,43 @@
+"""Searching a set's listings.
+
+It is done here and not in SQL: SQLite knows the case of ASCII letters only, PostgreSQL's idea of case
+depends on how its database was made, and references are stored as JSON.
+"""
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+from listings.models import Listing, ListingSet
+from translation.access import runs_of
+from translation.models import Output
+
+# What case folding leaves apart: Turkish has two kinds of i, and Greek drops its accents in capitals.
+_SAME_IN_CAPITALS = str.maketrans("ıάέήίόύώ", "iαεηιουω")
+
+
+def find_listings(listing_set: ListingSet, query: str) -> Sequence[int]:
+    """The positions of those with this id, or with this text in their title, a reference or an output."""
+    if not (wanted := _folded(query)):
+        return range(listing_set.listing_count)
+    listings = listing_set.listings.values_list("position", "key", "source", "references")
+    found = {
+        position
+        for position, key, source, references in listings.iterator()
+        if any(wanted in _folded(text) for text in [source, *references]) or wanted == _folded(key)
+    }
+    outputs = Output.objects.filter(run__in=list(runs_of(listing_set))).values_list(
+        "listing__position", "text"
+    )
+    found.update(position for position, text in outputs.iterator() if wanted in _folded(text))
+    return sorted(found)
+
+
+def listings_at(listing_set: ListingSet, positions: Iterable[int]) -> list[Listing]:
+    return list(listing_set.listings.filter(position__in=list(positions)))
+
+
+def _folded(text: str) -> str:
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold())
+        text = text.replace("i\N{COMBINING DOT ABOVE}", "i").translate(_SAME_IN_CAPITALS)
+    return " ".join(text.lower().split())
