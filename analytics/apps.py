@@ -7,4 +7,7 @@ class AnalyticsConfig(AppConfig):
     name = "analytics"
 
     def ready(self) -> None:
+        from worker.results import register_subject
+
+        register_subject(self.apps.get_model("campaigns.Campaign"))
         register_job("results", "analytics.stored.compute_job", shared=True)

@@ -15,6 +15,7 @@ from campaigns.arms import draw_arm
 from campaigns.lifecycle import note_change
 from campaigns.models import Annotator, Assignment, Campaign, Judgment
 from core.errors import Refusal
+from worker.results import forget
 
 MOST_AT_ONCE = 1000
 
@@ -122,6 +123,8 @@ def erase(user: User, annotator: Annotator) -> None:
         Judgment.objects.filter(screen__annotator=annotator).exclude(comment="").update(comment="")
     revoke(user, annotator)
     _note(user, annotator, "erased the personal data of")
+    # Stored results may hold the name.
+    forget(annotator.campaign)
 
 
 def _note(user: User, annotator: Annotator, deed: str, reason: str = "") -> None:

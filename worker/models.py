@@ -1,3 +1,7 @@
+import json
+from functools import cached_property
+from typing import Any
+
 from django.db import models
 from django.urls import reverse
 
@@ -81,6 +85,41 @@ class Job(models.Model):
 
 
 LIVE = (Job.State.QUEUED, Job.State.RUNNING)
+
+
+class Result(models.Model):
+    """The latest value of a `worker.results.Computation`. It can always be computed again."""
+
+    kind = models.CharField(max_length=50)
+    key = models.CharField(max_length=64, unique=True)
+    # JSON, as text because PostgreSQL's own type would reorder the keys. Blank until it has been computed.
+    text = models.TextField(blank=True)
+    # The `worker.results.Version` that it was computed from.
+    basis = models.CharField(max_length=64, blank=True)
+    judgments = models.PositiveBigIntegerField(default=0)
+    computed_at = models.DateTimeField(null=True)
+    seconds = models.FloatField(default=0)
+    # The latest job, and the basis for which it was queued.
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    job_basis = models.CharField(max_length=64, blank=True)
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.key}"
+
+    @cached_property
+    def value(self) -> Any:
+        return json.loads(self.text) if self.text else None
+
+
+class ResultSubject(models.Model):
+    """A row that a result describes."""
+
+    result = models.ForeignKey(Result, models.CASCADE, related_name="subjects")
+    # Such as "translation.run 12".
+    name = models.CharField(max_length=100, db_index=True)
+
+    def __str__(self) -> str:
+        return self.name
 
 
 class Worker(models.Model):

@@ -2,14 +2,10 @@
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import NamedTuple
-
-from django.db import transaction
-from django.utils import timezone
 
 from accounts.models import User
 from analytics.meta.findings import VERSION, Findings
-from analytics.meta.models import Evaluation
+from analytics.restoring import restore
 from analytics.stats.meta import MetaEvaluation
 from campaigns.access import pinned_runs
 from campaigns.models import Campaign
@@ -17,12 +13,12 @@ from campaigns.records import criteria_of, results_version
 from core.criteria import Criterion
 from core.errors import Refusal
 from translation.scoring.recipes import DEFAULT_METRICS, Recipe
-from translation.scoring.reports import digest, queue_for
+from translation.scoring.reports import queue_for
 from translation.scoring.setups import setup_of
 from translation.scoring.storing import uploads_of
 from translation.scoring.tables import texts_in, why_unscorable
-from worker.jobs import enqueue
 from worker.models import Job
+from worker.results import Computation, Version, digest, is_due, is_fresh, pending_job
 
 # The default table's, and the seven of Echizen-ya et al. 2009.
 METRICS = (*DEFAULT_METRICS, "impact", "rouge_l", "bleu_maxn", "nist", "nmg_wn", "meteor2005", "wer")
@@ -30,11 +26,6 @@ METRICS = (*DEFAULT_METRICS, "impact", "rouge_l", "bleu_maxn", "nist", "nmg_wn",
 REST = timedelta(minutes=10)
 NO_CRITERIA = "This campaign asks nothing about translations, so there is nothing to compare metrics with."
 NO_JUDGMENTS = "There are no judgments yet. Once there are, this page says which metric agrees with them."
-
-
-class Version(NamedTuple):
-    basis: str
-    judgments: int
 
 
 @dataclass(frozen=True)
@@ -83,6 +74,11 @@ def version_of(campaign: Campaign) -> Version:
     return Version(digest(basis), judgments)
 
 
+def computation_of(campaign: Campaign, criterion_name: str) -> Computation:
+    arguments = {"campaign_id": campaign.pk, "criterion_name": criterion_name}
+    return Computation("meta_evaluation", arguments, campaign)
+
+
 def standing_of(campaign: Campaign, name: str, user: User | None = None, *, update: bool = False) -> Standing:
     """Of the named criterion, by default the first. With `update`, a stale result or failed job is redone."""
     criteria = criteria_for_metrics(campaign)
@@ -99,43 +95,19 @@ def standing_of(campaign: Campaign, name: str, user: User | None = None, *, upda
     if not current.judgments:
         return Standing(criterion, reason=NO_JUDGMENTS)
 
-    stored, _ = Evaluation.objects.select_related("job").get_or_create(
-        campaign=campaign, criterion=criterion.name
-    )
-    fresh = Version(stored.basis, stored.judgments) == current
-    if not fresh and (update or _is_due(stored, current, campaign)):
-        _queue(stored, campaign, current, user)
+    computation = computation_of(campaign, criterion.name)
+    stored = computation.find()
+    rest = REST if campaign.is_running else timedelta()
+    if is_due(stored, current, rest) or (update and not is_fresh(stored, current)):
+        label = f"Compare the metrics with the judgments of {campaign}"
+        queue = queue_for(texts_in(runs, recipe_for(campaign)))
+        stored = computation.queue(current, campaign.project, label, user, queue)
     return Standing(
         criterion,
         # What was found on another basis, such as before an exclusion, would mislead.
-        Findings.from_json(stored.result) if stored.basis == current.basis else None,
+        restore(Findings, stored.value) if stored.basis == current.basis else None,
         stored.computed_at,
-        fresh,
+        is_fresh(stored, current),
         max(0, current.judgments - stored.judgments),
-        None if fresh or not stored.job or stored.job.state == Job.State.DONE else stored.job,
+        pending_job(stored, current),
     )
-
-
-def _is_due(stored: Evaluation, current: Version, campaign: Campaign) -> bool:
-    if stored.job and stored.job.is_live:
-        return False
-    if stored.job and stored.job.can_retry:
-        return stored.job_basis != current.basis
-    if stored.basis != current.basis or not stored.computed_at or not campaign.is_running:
-        return True
-    return timezone.now() >= stored.computed_at + REST
-
-
-@transaction.atomic
-def _queue(stored: Evaluation, campaign: Campaign, current: Version, user: User | None) -> None:
-    stored.job_basis = current.basis
-    stored.job = enqueue(
-        "meta_evaluation",
-        campaign.project,
-        f"Compare the metrics with the judgments of {campaign}",
-        {"evaluation_id": stored.pk},
-        user=user,
-        key=f"meta_evaluation:{stored.pk}",
-        queue=queue_for(texts_in(pinned_runs(campaign), recipe_for(campaign))),
-    )
-    stored.save(update_fields=["job", "job_basis"])

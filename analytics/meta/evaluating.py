@@ -1,18 +1,18 @@
 """The job: score a campaign's runs, and compare each metric with the judgments of one criterion."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from urllib.parse import urlencode
 
 import numpy as np
 import pandas as pd
 from django.urls import reverse
-from django.utils import timezone
 
-from analytics.meta.asking import criteria_for_metrics, recipe_for, version_of
+from analytics.meta.asking import computation_of, criteria_for_metrics, recipe_for, version_of
 from analytics.meta.findings import Findings, Source
-from analytics.meta.models import Evaluation
 from analytics.stats.meta import MetricScores, meta_evaluate
 from campaigns.access import pinned_runs
+from campaigns.models import Campaign
 from campaigns.records import COUNTED, observations_of, planned_listings_of
 from core.errors import Refusal
 from core.progress import part_of
@@ -21,17 +21,16 @@ from translation.scoring.storing import Scored, score_runs, uploaded_metrics
 from worker.attempts import Attempt
 
 
-def evaluation_job(attempt: Attempt, evaluation_id: int) -> None:
-    row = Evaluation.objects.filter(pk=evaluation_id, campaign__published=True)
-    if (stored := row.first()) is None:
+def evaluation_job(attempt: Attempt, campaign_id: int, criterion_name: str) -> None:
+    campaign = Campaign.objects.filter(pk=campaign_id, published=True).first()
+    if campaign is None:
         return
-    campaign = stored.campaign
     # Read before what it describes, so that a change meanwhile leaves this result stale.
     version, runs = version_of(campaign), pinned_runs(campaign)
     campaign.refresh_from_db()
     # A sequential plan stops on the systems' differences, not on how the metrics compare.
     final = campaign.completed or planned_listings_of(campaign) is None
-    criterion = criteria_for_metrics(campaign)[stored.criterion]
+    criterion = criteria_for_metrics(campaign)[criterion_name]
     scoring = score_runs(attempt, runs, recipe_for(campaign), part_of(attempt.progress, 0, 2))
     scored = scoring.metrics + uploaded_metrics(runs)
     if not scored:
@@ -58,7 +57,7 @@ def evaluation_job(attempt: Attempt, evaluation_id: int) -> None:
     )
     url = f"{reverse('meta:metrics', args=[campaign.pk])}?{urlencode({'criterion': criterion.name})}"
     with attempt.writing():
-        row.update(result=findings.as_json(), computed_at=timezone.now(), **version._asdict())
+        computation_of(campaign, criterion_name).store(asdict(findings), version)
         attempt.finish({"url": url})
 
 

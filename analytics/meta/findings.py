@@ -1,10 +1,7 @@
-"""What a job stores about one criterion, and the way back from its JSON."""
+"""What a job stores about one criterion."""
 
-import json
-from dataclasses import asdict, dataclass
-from typing import Self
+from dataclasses import dataclass
 
-from analytics.restoring import restore
 from analytics.stats.meta import results
 
 # Raise this when the stored fields change, so that results are computed again.
@@ -26,10 +23,3 @@ class Findings:
     sources: tuple[Source, ...]
     notes: tuple[str, ...]  # on what was left out
     cautions: tuple[str, ...]  # on the metrics themselves
-
-    def as_json(self) -> str:
-        return json.dumps(asdict(self), allow_nan=False)
-
-    @classmethod
-    def from_json(cls, text: str) -> Self:
-        return restore(cls, json.loads(text))

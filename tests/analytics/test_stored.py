@@ -14,6 +14,7 @@ from tests.analytics.reading import results_url, words_of
 from tests.browsers import accessibility_faults, fits_its_width
 from translation.systems import edit_system
 from worker import jobs
+from worker.models import Result
 from worker.running import run_job
 
 
@@ -62,7 +63,7 @@ def test_a_large_campaign_shows_its_stored_result_and_rests_between_jobs(
     page = words_of(as_lead.get(results_url(campaign)))
     assert "From 2 judgments" in page and "3 answers have come in since" in page and not waiting(project)
 
-    campaign.stored_results.update(computed_at=F("computed_at") - timedelta(minutes=30))
+    Result.objects.update(computed_at=F("computed_at") - timedelta(minutes=30))
     assert "An update is on its way" in words_of(as_lead.get(results_url(campaign)))
     run_job(waiting(project).get().pk)
     assert "From 5 judgments" in words_of(as_lead.get(results_url(campaign)))

@@ -13,7 +13,6 @@ from django.urls import reverse
 
 from accounts.credentials import create_token
 from accounts.models import Project, User
-from analytics.models import StoredResult
 from analytics.overview import AllFigures
 from analytics.stored import answer
 from campaigns import annotators
@@ -26,7 +25,7 @@ from evalsite.backup.writing import stored_names
 from listings.imaging import prepare_picture
 from listings.pictures import store_picture
 from tests import make, study
-from worker.models import Job
+from worker.models import Job, Result
 
 
 def open_study(listings=40, team=3, task="ranking", **settings):
@@ -91,7 +90,7 @@ def means(campaign):
 
 def report(campaign):
     """The figures and the report, computed anew."""
-    StoredResult.objects.all().delete()
+    Result.objects.all().delete()
     client = make.browser_of(User.objects.first())
     page = client.get(reverse("analytics:file", args=[campaign, "report.html"]), HTTP_HOST="localhost")
     figures = answer(Campaign.objects.get(pk=campaign), AllFigures()).value

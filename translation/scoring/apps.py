@@ -8,5 +8,9 @@ class ScoringConfig(AppConfig):
     label = "scoring"
 
     def ready(self) -> None:
+        from worker.results import register_subject
+
+        for model in ("listings.ListingSet", "translation.Run", "scoring.RunScores"):
+            register_subject(self.apps.get_model(model))
         register_job("score_table", "translation.scoring.comparing.table_job", shared=True)
         register_job("invented_words", "translation.scoring.inventions.inventions_job", shared=True)

@@ -11,14 +11,14 @@ from core.errors import Refusal
 from core.progress import Progress, part_of
 from translation.metrics.significance import compare, summarise
 from translation.scoring.recipes import Recipe
-from translation.scoring.reports import answer, open_report, runs_named
+from translation.scoring.reports import runs_named, set_named
 from translation.scoring.storing import Scored, score_runs, uploaded_metrics
+from translation.scoring.tables import table_report
 from worker.attempts import Attempt
 
 
-def table_job(attempt: Attempt, report_id: int) -> None:
-    report = open_report(report_id)
-    question, listing_set = report.question, report.listing_set
+def table_job(attempt: Attempt, set_id: int, question: dict[str, Any]) -> None:
+    listing_set = set_named(set_id)
     rows: list[list[int]] = question["rows"]
     runs = runs_named(listing_set, [run_id for row in rows for run_id in row])
     scoring = score_runs(attempt, runs, Recipe.from_dict(question["recipe"]), part_of(attempt.progress, 0, 2))
@@ -43,7 +43,9 @@ def table_job(attempt: Attempt, report_id: int) -> None:
         ],
         "notes": scoring.refusals + scoring.notes,
     }
-    answer(attempt, report, result, reverse("scoring:scores", args=[listing_set.pk]))
+    table_report(listing_set, question).answer(
+        attempt, result, reverse("scoring:scores", args=[listing_set.pk])
+    )
 
 
 def _column(

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from functools import cache
+from typing import Any
 
 from django.urls import reverse
 
@@ -16,7 +17,7 @@ from translation.metrics import Settings
 from translation.metrics.invented import invented_words, vocabulary
 from translation.models import Run
 from translation.scoring.models import Setup
-from translation.scoring.reports import answer, ask, open_report, runs_named
+from translation.scoring.reports import Report, runs_named, set_named
 from translation.scoring.setups import shown_runs
 from translation.training.provenance import training_set_ids
 from worker.attempts import Attempt
@@ -72,19 +73,22 @@ def inventions_of(setup: Setup, user: User | None = None) -> Inventions:
     texts = listing_set.listing_count * len(runs) + sum(
         sets[pk].listing_count for pk in set().union(*trained_on)
     )
-    report = ask(
-        "invented_words", listing_set, f"Find invented words in {listing_set}", question, texts, user
-    )
-    if report.result is None:
-        return Inventions(job=report.job)
+    result = _report(listing_set, question).ask(f"Find invented words in {listing_set}", texts, user)
+    if result.value is None:
+        return Inventions(job=result.job)
     return Inventions(
         [
             RunInventions(
                 run, [sets[pk] for pk in ids], **found | {"words": [Word(**w) for w in found["words"]]}
             )
-            for run, ids, found in zip(runs, trained_on, report.result["runs"], strict=True)
+            for run, ids, found in zip(runs, trained_on, result.value["runs"], strict=True)
         ]
     )
+
+
+def _report(listing_set: ListingSet, question: dict[str, Any]) -> Report:
+    set_ids = [pk for ids in question["training_sets"] for pk in ids]
+    return Report("invented_words", listing_set, question, run_ids=question["runs"], set_ids=set_ids)
 
 
 def examples(run: Run, words: Sequence[Word]) -> list[Example]:
@@ -99,9 +103,8 @@ def _marked(text: str, word: str) -> list[Piece]:
     return [Piece(part, bool(index % 2)) for index, part in enumerate(parts)]
 
 
-def inventions_job(attempt: Attempt, report_id: int) -> None:
-    report = open_report(report_id)
-    listing_set, question = report.listing_set, report.question
+def inventions_job(attempt: Attempt, set_id: int, question: dict[str, Any]) -> None:
+    listing_set = set_named(set_id)
     settings = Settings(language=listing_set.target_language)
     runs = runs_named(listing_set, question["runs"])
     results: list[dict[str, object]] = []
@@ -125,7 +128,8 @@ def inventions_job(attempt: Attempt, report_id: int) -> None:
                 ],
             }
         )
-    answer(attempt, report, {"runs": results}, reverse("scoring:invented", args=[listing_set.pk]))
+    url = reverse("scoring:invented", args=[listing_set.pk])
+    _report(listing_set, question).answer(attempt, {"runs": results}, url)
 
 
 def _texts(set_id: int) -> Iterator[str]:

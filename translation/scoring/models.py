@@ -6,7 +6,6 @@ from django.db import models
 from listings.models import ListingSet
 from translation.metrics.base import Array
 from translation.models import Run
-from worker.models import Job
 
 
 class RunScores(models.Model):
@@ -59,16 +58,3 @@ class Setup(models.Model):
 
     def __str__(self) -> str:
         return f"scoring of {self.listing_set}"
-
-
-class Report(models.Model):
-    """What a job worked out about some runs. The key is a digest of everything that the result depends on."""
-
-    listing_set = models.ForeignKey(ListingSet, models.CASCADE, related_name="+")
-    key = models.CharField(max_length=64, unique=True)
-    question = models.JSONField()
-    result = models.JSONField(null=True)
-    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
-
-    def __str__(self) -> str:
-        return self.key

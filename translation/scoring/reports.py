@@ -1,61 +1,67 @@
-"""Asking for a result that a job works out, once."""
+"""Questions about a set's runs, which a job answers once."""
 
-import hashlib
-import json
 from collections.abc import Sequence
 from typing import Any
 
-from django.db import transaction
+from django.db.models import Model
 
 from accounts.models import User
 from core.errors import Refusal
 from listings.models import ListingSet
 from translation.models import Run
-from translation.scoring.models import Report
+from translation.scoring.models import RunScores
 from worker.attempts import Attempt
-from worker.jobs import enqueue
-from worker.models import Queue
+from worker.models import Queue, Result
+from worker.results import Computation, Version, digest, is_due, is_fresh
 
 # Raise it when a stored result changes its shape.
 FORMAT = 1
-KEPT_PER_SET = 50
 # With more texts than this, a job would hold up imports on the short queue.
 MOST_SHORT_TEXTS = 50_000
-
-
-def digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
 
 def queue_for(texts: int) -> str:
     return Queue.LONG if texts > MOST_SHORT_TEXTS else Queue.SHORT
 
 
-def ask(
-    kind: str, listing_set: ListingSet, label: str, question: dict[str, Any], texts: int, user: User | None
-) -> Report:
-    """The report on this question. Only the first asking queues its job; one that failed awaits a retry."""
-    key = digest([FORMAT, kind, listing_set.pk, question])
-    report = Report.objects.select_related("job").defer("question").filter(key=key).first()
-    if report and (report.job or report.result is not None):
-        return report
-    with transaction.atomic():
-        report, _ = Report.objects.get_or_create(
-            key=key, listing_set=listing_set, defaults={"question": question}
-        )
-        arguments = {"report_id": report.pk}
-        report.job = enqueue(
-            kind, listing_set.project, label, arguments, user=user, key=key, queue=queue_for(texts)
-        )
-        report.save(update_fields=["job"])
-    return report
+class Report:
+    """`kind` names a job that takes `set_id` and `question`. The ids are of the rows that the answer uses."""
+
+    def __init__(
+        self,
+        kind: str,
+        listing_set: ListingSet,
+        question: dict[str, Any],
+        *,
+        run_ids: Sequence[int],
+        set_ids: Sequence[int] = (),
+        upload_ids: Sequence[int] = (),
+    ) -> None:
+        self.listing_set = listing_set
+        used: dict[type[Model], Sequence[int]] = {ListingSet: set_ids, Run: run_ids, RunScores: upload_ids}
+        arguments = {"set_id": listing_set.pk, "question": question}
+        self.computation = Computation(kind, arguments, listing_set, used, shape=FORMAT)
+        self.version = Version(digest([listing_set.target_language, listing_set.reference_count]))
+
+    def ask(self, label: str, texts: int, user: User | None) -> Result:
+        """It has a value, or else a job. Only the first asking queues that; if it fails it awaits a retry."""
+        result = self.computation.find()
+        if is_due(result, self.version):
+            project = self.listing_set.project
+            result = self.computation.queue(self.version, project, label, user, queue_for(texts))
+        return result if is_fresh(result, self.version) else Result(job=result.job)
+
+    def answer(self, attempt: Attempt, value: dict[str, Any], url: str) -> None:
+        with attempt.writing():
+            self.computation.store(value, self.version)
+            attempt.finish({"url": url})
 
 
-def open_report(report_id: int) -> Report:
-    report = Report.objects.filter(pk=report_id, listing_set__published=True).first()
-    if report is None:
+def set_named(set_id: int) -> ListingSet:
+    listing_set = ListingSet.objects.filter(pk=set_id, published=True).first()
+    if listing_set is None:
         raise Refusal("These scores are no longer wanted, or their set has been deleted.")
-    return report
+    return listing_set
 
 
 def runs_named(listing_set: ListingSet, run_ids: Sequence[int]) -> list[Run]:
@@ -63,12 +69,3 @@ def runs_named(listing_set: ListingSet, run_ids: Sequence[int]) -> list[Run]:
     if len(runs) < len(set(run_ids)):
         raise Refusal("One of the runs has been deleted meanwhile.")
     return [runs[run_id] for run_id in run_ids]
-
-
-def answer(attempt: Attempt, report: Report, result: dict[str, Any], url: str) -> None:
-    reports = Report.objects.filter(listing_set=report.listing_set_id)
-    older = reports.filter(result__isnull=False).order_by("-id").values_list("id", flat=True)
-    with attempt.writing():
-        reports.filter(pk__in=list(older[KEPT_PER_SET:])).delete()
-        reports.filter(pk=report.pk).update(result=result)
-        attempt.finish({"url": url})

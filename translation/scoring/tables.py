@@ -12,7 +12,7 @@ from listings.models import ListingSet
 from translation.metrics.significance import SAMPLES, TRIALS
 from translation.models import Run
 from translation.scoring.recipes import Recipe, synonyms_for
-from translation.scoring.reports import ask
+from translation.scoring.reports import Report
 from translation.scoring.storing import uploads_of
 from worker.models import Job
 
@@ -170,18 +170,24 @@ def score_table(
         "versions": [*recipe.versions, synonyms_for(listing_set)],
         "uploads": uploads,
     }
-    report = ask(
+    label = f"Score the outputs for {listing_set}"
+    result = table_report(listing_set, question).ask(label, texts_in(runs, recipe), user)
+    if result.value is None:
+        return MetricTable(job=result.job)
+    table = _table(result.value, [MetricRow(row) for row in rows], listing_set)
+    return replace(table, notes=[reason] * bool(reason) + list(table.notes))
+
+
+def table_report(listing_set: ListingSet, question: dict[str, Any]) -> Report:
+    corpus_id = question["recipe"]["corpus_id"]
+    return Report(
         "score_table",
         listing_set,
-        f"Score the outputs for {listing_set}",
         question,
-        texts_in(runs, recipe),
-        user,
+        run_ids=[run_id for row in question["rows"] for run_id in row],
+        set_ids=[corpus_id] if corpus_id else [],
+        upload_ids=question["uploads"],
     )
-    if report.result is None:
-        return MetricTable(job=report.job)
-    table = _table(report.result, [MetricRow(row) for row in rows], listing_set)
-    return replace(table, notes=[reason] * bool(reason) + list(table.notes))
 
 
 def why_unscorable(runs: Sequence[Run]) -> str:
