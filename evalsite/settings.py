@@ -56,7 +56,6 @@ INSTALLED_APPS = [
     "translation.training",
     "campaigns",
     "exchange",
-    "exchange.judgments",
     "analytics",
     "analytics.meta",
     "analytics.planning",

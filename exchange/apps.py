@@ -11,4 +11,6 @@ class ExchangeConfig(AppConfig):
         register_job("import_listings", "exchange.importing.import_listings", cleanup=undo)
         register_job("import_outputs", "exchange.importing.import_outputs", cleanup=undo)
         register_job("import_pictures", "exchange.importing.import_pictures", cleanup=undo)
+        judgments = "exchange.judgments.importing"
+        register_job("import_judgments", f"{judgments}.import_judgments", cleanup=f"{judgments}.undo")
         register_chore("exchange.uploads.expire_uploads")

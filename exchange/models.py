@@ -2,17 +2,22 @@ from django.db import models
 from django.urls import reverse
 
 from accounts.models import Project, User
+from campaigns.models import Campaign
 from listings.models import ListingSet
 from worker.models import Job
 
 
 class Upload(models.Model):
-    """Files on their way in. They are kept only until they are imported, discarded or expired."""
+    """Files on their way in. They are kept until they are imported, discarded or expired.
+
+    Imported judgments keep their files for as long as their campaign, so that they can be read again.
+    """
 
     class Kind(models.TextChoices):
         LISTINGS = "listings"
         OUTPUTS = "outputs"
         PICTURES = "pictures"
+        JUDGMENTS = "judgments"
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="uploads")
     created_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
@@ -20,9 +25,13 @@ class Upload(models.Model):
     # The set that outputs or pictures are for, or the one that the listings became. Deleting it
     # leaves the upload to `expire_uploads`, which also removes the files.
     listing_set = models.ForeignKey(ListingSet, models.SET_NULL, null=True, related_name="uploads")
-    # For the new set.
+    # The campaign that judgments became or, until they are imported, the one that they are to replace.
+    campaign = models.ForeignKey(Campaign, models.SET_NULL, null=True, related_name="uploads")
+    # Release 1.0.0 numbered uploads of judgments apart, and its addresses and jobs hold those numbers.
+    former_id = models.PositiveBigIntegerField(null=True)
+    # For the new set or campaign.
     name = models.CharField(max_length=200, blank=True)
-    # Read and written by exchange.choosing.
+    # Read and written by exchange.choosing, or for judgments by exchange.judgments.choices.
     choices = models.JSONField(default=dict)
     fetch_pictures = models.BooleanField(default=False)
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
@@ -37,10 +46,18 @@ class Upload(models.Model):
     def __str__(self) -> str:
         if self.kind == Upload.Kind.LISTINGS:
             return self.name or str(self.files.order_by("holds_pictures", "id").first() or "listings")
+        if self.kind == Upload.Kind.JUDGMENTS:
+            return f"the judgments of {self.name}"
         return f"{self.kind} for {self.listing_set}"
 
     def get_absolute_url(self) -> str:
-        return reverse("exchange:preview", args=[self.pk])
+        route = "judgments:preview" if self.kind == Upload.Kind.JUDGMENTS else "exchange:preview"
+        return reverse(route, args=[self.number])
+
+    @property
+    def number(self) -> int:
+        """The id by which users and jobs know it."""
+        return self.former_id or self.pk
 
     @property
     def state(self) -> str:

@@ -27,6 +27,8 @@ KEPT_DAYS = 7
 MOST_TEXT_FILES = limits.SYSTEMS + 20
 # Fetching more than this would hold up the short queue for too long.
 MOST_QUICK_ADDRESSES = 2_000
+# And so would a larger file of judgments.
+MOST_QUICK_JUDGMENT_BYTES = 5_000_000
 
 # Each with its name, which may include folders.
 NamedFiles = Sequence[tuple[str, File]]
@@ -85,8 +87,10 @@ def _check(upload: Upload, file: UploadFile) -> None:
         check_kind(file.name)
     if not file.holds_pictures:
         check_size(file.size, file.name)
-    if upload.kind == Upload.Kind.OUTPUTS and file.holds_pictures:
-        raise Refusal(f"{file.name} is a picture or a zip. Upload outputs as text files or tables, unpacked.")
+    if upload.kind in (Upload.Kind.OUTPUTS, Upload.Kind.JUDGMENTS) and file.holds_pictures:
+        raise Refusal(
+            f"{file.name} is a picture or a zip. Upload {upload.kind} as text files or tables, unpacked."
+        )
 
 
 def remove_file(upload: Upload, file_id: int | None) -> None:
@@ -98,7 +102,7 @@ def remove_file(upload: Upload, file_id: int | None) -> None:
 
 
 def remove_files(files: QuerySet[UploadFile]) -> None:
-    while chunk := list(files[:500]):
+    while chunk := list(files.all()[:500]):  # `all` asks again, where the rows were prefetched
         for file in chunk:
             file.file.delete(save=False)
         UploadFile.objects.filter(pk__in=[file.pk for file in chunk]).delete()
@@ -128,12 +132,15 @@ def confirm(
     locked = Upload.objects.select_for_update().get(pk=upload.pk)
     job = locked.job
     if job is None:
+        require_waiting(locked)
         slow = upload.fetch_pictures and addresses > MOST_QUICK_ADDRESSES
+        if upload.kind == Upload.Kind.JUDGMENTS:
+            slow = upload.files.filter(size__gt=MOST_QUICK_JUDGMENT_BYTES).exists()
         job = jobs.enqueue(
             f"import_{upload.kind}",
             upload.project,
             f"Import {upload}",
-            {"upload_id": upload.pk}
+            {"upload_id": upload.number}
             | ({"listings": listings} if upload.kind == Upload.Kind.LISTINGS else {}),
             user=user,
             queue=Queue.LONG if slow else Queue.SHORT,
@@ -178,9 +185,10 @@ def discard(upload: Upload) -> None:
 
 
 def expire_uploads() -> None:
-    """Remove what nobody confirmed, what was for a deleted set, and what a stopped worker left."""
+    """Remove what nobody confirmed, what lost its set or campaign, and what a stopped worker left."""
     expired = Q(imported=False, created_at__lt=timezone.now() - timedelta(days=KEPT_DAYS))
-    orphaned = Q(listing_set=None) & ~Q(kind=Upload.Kind.LISTINGS, imported=False)
+    needs_no_set = Q(kind__in=[Upload.Kind.LISTINGS, Upload.Kind.JUDGMENTS], imported=False)
+    orphaned = Q(listing_set=None, campaign=None) & ~needs_no_set
     for upload in Upload.objects.filter(expired | orphaned).exclude(job__state__in=LIVE)[:5]:
         discard(upload)
-    remove_files(UploadFile.objects.filter(upload__imported=True))
+    remove_files(UploadFile.objects.filter(upload__imported=True).exclude(upload__kind=Upload.Kind.JUDGMENTS))

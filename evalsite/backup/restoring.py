@@ -99,7 +99,13 @@ def _make_tables(manifest: Manifest) -> dict[str, tables.Table]:
             editor.execute(editor.sql_delete_table % {"table": editor.quote_name(name)})
     executor = MigrationExecutor(connection)
     graph = executor.loader.graph
-    applied = {key for key in manifest.migrations if key in graph.nodes}
+    recorded = set(manifest.migrations)
+    # An archive knows nothing of a later migration that stands in for its own.
+    applied = {
+        key
+        for key, migration in graph.nodes.items()
+        if key in recorded or (migration.replaces and recorded.issuperset(migration.replaces))
+    }
     latest = [
         key
         for key in sorted(applied)

@@ -3,7 +3,6 @@ from dataclasses import asdict
 from django.http import HttpResponseBase
 from django.urls import path
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from rest_framework import serializers
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -11,41 +10,13 @@ from rest_framework.response import Response
 from accounts.access import access_project
 from accounts.endpoints import A_FILE, Endpoint
 from campaigns.access import access_campaign
-from exchange.formats.judgments import FORMATS
-from exchange.judgments import exporting, uploads
+from exchange import uploads
+from exchange.judgments import exporting
 from exchange.judgments.access import access_upload, uploads_of
-from exchange.judgments.models import JudgmentUpload
+from exchange.judgments.choices import choose
+from exchange.judgments.files import start_upload
 from exchange.judgments.previews import preview_upload
-
-
-class JudgmentFilesSerializer(serializers.Serializer):
-    file = serializers.FileField()
-    texts = serializers.FileField(required=False)
-
-
-class JudgmentUploadSerializer(serializers.ModelSerializer):
-    state = serializers.CharField(read_only=True, help_text="waiting, importing or imported.")
-    format = serializers.RegexField(
-        f"^({'|'.join(FORMATS)})$",
-        required=False,
-        allow_blank=True,
-        error_messages={"invalid": f"Choose one of: {', '.join(FORMATS)}."},
-    )
-    score_columns = serializers.ListField(child=serializers.CharField(), required=False)
-    lower_is_better = serializers.ListField(
-        child=serializers.CharField(),
-        required=False,
-        allow_null=True,
-        help_text="Names of criteria and metrics.",
-    )
-
-    class Meta:
-        model = JudgmentUpload
-        read_only_fields = ["id", "project", "file_name", "texts_name", "job", "campaign", "created_at"]
-        fields = [
-            *read_only_fields, "state", "name", "format", "encoding", "sheet", "score_columns",
-            "lower_is_better", "source_language", "target_language",
-        ]  # fmt: skip
+from exchange.judgments.serializers import JudgmentFilesSerializer, JudgmentUploadSerializer
 
 
 class JudgmentUploads(Endpoint):
@@ -60,7 +31,7 @@ class JudgmentUploads(Endpoint):
     def post(self, request: Request, project_id: int) -> Response:
         """Upload a file of judgments, and optionally one of texts. Then confirm the upload."""
         project = access_project(self.user, project_id)
-        return self.one(uploads.start_upload(project, **self.valid(JudgmentFilesSerializer)), 201)
+        return self.one(start_upload(self.user, project, **self.valid(JudgmentFilesSerializer)), 201)
 
 
 class OneJudgmentUpload(Endpoint):
@@ -72,7 +43,7 @@ class OneJudgmentUpload(Endpoint):
     def patch(self, request: Request, upload_id: int) -> Response:
         """Change how the file is read."""
         upload = access_upload(self.user, upload_id)
-        uploads.choose(upload, self.valid(partial=True))
+        choose(upload, self.valid(partial=True))
         return self.one(upload)
 
     def delete(self, request: Request, upload_id: int) -> Response:

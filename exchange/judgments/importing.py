@@ -16,10 +16,10 @@ from core.batches import batched
 from core.errors import Refusal
 from exchange.formats.judgments import FORMATS
 from exchange.formats.judgments.base import JudgmentFile
+from exchange.judgments.files import file_name
 from exchange.judgments.layout import Layout, lay_out
-from exchange.judgments.models import JudgmentUpload
 from exchange.judgments.reading import metric_directions, read_upload
-from exchange.judgments.uploads import remove_files
+from exchange.models import Upload
 from listings.models import Listing, ListingSet
 from listings.sets import CHUNK, count_listings, publish_set, purge_set
 from translation.models import Output, Run, System
@@ -33,11 +33,11 @@ M = TypeVar("M", bound=Model)
 
 
 def import_judgments(attempt: Attempt, upload_id: int) -> None:
-    upload = JudgmentUpload.objects.filter(pk=upload_id).first()
+    upload = Upload.objects.filter(job=attempt.job).first()
     if upload is None:
         raise Refusal("The upload has been discarded. Upload the file again.")
     undo(attempt.job)  # what an interrupted attempt left
-    attempt.progress(0, 1, f"Reading {upload.file_name}")
+    attempt.progress(0, 1, f"Reading {file_name(upload)}")
     found = read_upload(upload)
     layout = lay_out(found)
     writer = Writer(attempt, found, layout, *_start(attempt, upload, found))
@@ -52,9 +52,8 @@ def import_judgments(attempt: Attempt, upload_id: int) -> None:
             Run.objects.filter(pk=run.pk).update(published=True, output_count=count)
         publish_set(campaign.listing_set, counts)
         Campaign.objects.filter(pk=campaign.pk).update(published=True)
-        JudgmentUpload.objects.filter(pk=upload.pk).update(campaign=campaign)
+        Upload.objects.filter(pk=upload.pk).update(campaign=campaign, imported=True)
         attempt.finish({"url": reverse("analytics:results", args=[campaign.pk]), "campaign": campaign.pk})
-    remove_files(upload)
 
 
 def undo(job: Job) -> None:
@@ -65,9 +64,9 @@ def undo(job: Job) -> None:
         System.objects.filter(pk__in=job.saved["new_system_ids"], runs=None).delete()
 
 
-def _start(attempt: Attempt, upload: JudgmentUpload, found: JudgmentFile) -> tuple[Campaign, dict[str, Run]]:
+def _start(attempt: Attempt, upload: Upload, found: JudgmentFile) -> tuple[Campaign, dict[str, Run]]:
     project, now = upload.project, timezone.now()
-    note = f"Imported from {upload.file_name} ({FORMATS[found.format].label})."
+    note = f"Imported from {file_name(upload)} ({FORMATS[found.format].label})."
     with attempt.writing():
         listing_set = ListingSet.objects.create(
             project=project,

@@ -8,7 +8,7 @@ from core.criteria import Criterion
 from core.errors import Refusal
 from exchange.formats.files import Problem, in_order
 from exchange.formats.judgments import FORMATS
-from exchange.judgments.models import JudgmentUpload
+from exchange.models import Upload
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -64,7 +64,7 @@ class JudgmentPreview:
     problems: Sequence[Problem] = ()
 
 
-def preview_upload(upload: JudgmentUpload) -> JudgmentPreview:
+def preview_upload(upload: Upload) -> JudgmentPreview:
     from exchange.judgments.reading import metric_directions, read_upload
 
     try:

@@ -12,7 +12,9 @@ from exchange.formats.files import Problem
 from exchange.formats.judgments import read_judgments
 from exchange.formats.judgments.base import JudgmentFile
 from exchange.formats.listings.languages import CODES, normalised
-from exchange.judgments.models import JudgmentUpload
+from exchange.judgments.choices import choices_of
+from exchange.judgments.files import file_name, file_of
+from exchange.models import Upload
 from exchange.opening import local_path
 from translation.scoring.storing import LARGEST_SCORE
 
@@ -21,23 +23,25 @@ LONGEST = {"criterion": 100, "system": 200, "annotator": 200, "group": 200, "lis
 _ERROR_RATE = re.compile(r"(?<![a-z])(h?ter|wer|cer)(?![a-z])", re.IGNORECASE)
 
 
-def read_upload(upload: JudgmentUpload) -> JudgmentFile:
+def read_upload(upload: Upload) -> JudgmentFile:
     """As it will be stored: its `fields` are those of listings, and its languages are codes."""
+    choices, file, texts = choices_of(upload), file_of(upload), file_of(upload, texts=True)
+    if file is None:
+        raise Refusal("The file of judgments is no longer stored. Upload it again.")
     with tempfile.TemporaryDirectory() as folder:
+        texts_name = file_name(upload, texts=True)
         found = read_judgments(
-            local_path(upload.file, upload.file_name, Path(folder, "judgments")),
-            name=upload.file_name,
-            format=upload.format or None,
-            texts=local_path(upload.texts, upload.texts_name, Path(folder, "texts"))
-            if upload.texts
-            else None,
-            texts_name=upload.texts_name,
-            lower_is_better=upload.lower_is_better or False,
-            score_columns=upload.score_columns,
-            encoding=upload.encoding or None,
-            sheet=upload.sheet or None,
+            local_path(file.file, file.name, Path(folder, "judgments")),
+            name=file.name,
+            format=choices.format or None,
+            texts=local_path(texts.file, texts_name, Path(folder, "texts")) if texts else None,
+            texts_name=texts_name,
+            lower_is_better=choices.lower_is_better or False,
+            score_columns=choices.score_columns,
+            encoding=choices.encoding or None,
+            sheet=choices.sheet or None,
         )
-    _check(found, upload.file_name)
+    _check(found, file.name)
     rows, problems = found.observations, list(found.problems)
     varying = [name for name in found.fields if (rows.groupby("listing")[name].nunique() > 1).any()]
     if varying:
@@ -49,14 +53,14 @@ def read_upload(upload: JudgmentUpload) -> JudgmentFile:
         found,
         fields=tuple(name for name in found.fields if name not in varying),
         problems=tuple(problems),
-        source_language=_language(upload.source_language or found.source_language),
-        target_language=_language(upload.target_language or found.target_language),
+        source_language=_language(choices.source_language or found.source_language),
+        target_language=_language(choices.target_language or found.target_language),
     )
 
 
-def metric_directions(upload: JudgmentUpload, found: JudgmentFile) -> dict[str, bool]:
+def metric_directions(upload: Upload, found: JudgmentFile) -> dict[str, bool]:
     """For each column of metric scores, whether lower is better."""
-    chosen = upload.lower_is_better
+    chosen = choices_of(upload).lower_is_better
     return {
         name: bool(_ERROR_RATE.search(name)) if chosen is None else name in chosen
         for name in found.metrics.columns[2:]

@@ -1,4 +1,5 @@
-from django.forms import model_to_dict
+from dataclasses import asdict
+
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
@@ -6,9 +7,11 @@ from django.views.decorators.http import require_POST
 from accounts.access import access_project, signed_in
 from accounts.pages import posted, refusals_into
 from campaigns.access import access_campaign
-from exchange.judgments import uploads
+from exchange import uploads
 from exchange.judgments.access import access_upload, uploads_of
+from exchange.judgments.choices import choices_of, choose
 from exchange.judgments.exporting import export_response
+from exchange.judgments.files import file_name, start_upload
 from exchange.judgments.forms import ChoicesForm, FilesForm
 from exchange.judgments.previews import preview_upload
 
@@ -26,22 +29,24 @@ def upload(request: HttpRequest, project_id: int) -> HttpResponse:
     form = FilesForm(posted(request), request.FILES or None)
     if form.is_valid():
         with refusals_into(form):
-            return redirect(uploads.start_upload(project, **form.cleaned_data))
-    waiting = uploads_of(project).filter(campaign=None)[:WAITING_SHOWN]
+            return redirect(start_upload(signed_in(request), project, **form.cleaned_data))
+    waiting = uploads_of(project).filter(imported=False)[:WAITING_SHOWN]
     return render(request, "judgments/upload.html", {"project": project, "form": form, "waiting": waiting})
 
 
 def preview(request: HttpRequest, upload_id: int) -> HttpResponse:
     upload = access_upload(request.user, upload_id)
     context = {"project": upload.project, "upload": upload, "job": upload.job}
-    if upload.campaign_id:
+    if upload.imported:
         return redirect("analytics:results", upload.campaign_id)
     if upload.state == "importing":
         return render(request, "judgments/importing.html", context)
-    initial = model_to_dict(upload) | {"score_columns": "\n".join(upload.score_columns)}
+    context |= {"file_name": file_name(upload), "texts_name": file_name(upload, texts=True)}
+    choices = choices_of(upload)
+    initial = asdict(choices) | {"name": upload.name, "score_columns": "\n".join(choices.score_columns)}
     form = ChoicesForm(posted(request), initial=initial)
     if form.is_valid():
-        uploads.choose(upload, form.choices())
+        choose(upload, form.choices())
         if "confirm" in request.POST:
             uploads.confirm(signed_in(request), upload)
         return redirect(upload)

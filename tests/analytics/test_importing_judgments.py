@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from campaigns.models import Campaign, Mark
 from exchange.judgments import importing
-from exchange.judgments.uploads import expire_uploads
+from exchange.uploads import expire_uploads
 from tests import make
 from tests.analytics.reading import as_file, figures, imported, results_url, uploaded, words_of
 from worker.embedded import run_queued
@@ -35,10 +35,10 @@ def test_a_file_is_previewed_turned_round_and_imported_through_the_pages(as_lead
     assert "A has the best mean" in words_of(as_lead.post(url, choices, follow=True))
     for _ in range(2):
         assert "Importing Spring" in words_of(as_lead.post(url, choices | {"confirm": ""}, follow=True))
-    stored = project.judgment_uploads.get().file.name
+    stored = project.uploads.get().files.first().file.name
     run_queued()
     campaign = project.campaigns.get()
-    assert as_lead.get(url).url == results_url(campaign) and not default_storage.exists(stored)
+    assert as_lead.get(url).url == results_url(campaign) and default_storage.exists(stored)
     assert (campaign.state, campaign.listing_set.target_language, campaign.listing_set.field_names) == (
         "closed",
         "de",
@@ -96,12 +96,12 @@ def test_an_import_that_breaks_off_shows_nothing_and_can_be_done_again(api, proj
 
 def test_an_upload_that_nobody_confirms_expires(api, project):
     uploaded(api, project, SCORES)
-    stored = project.judgment_uploads.get().file.name
+    stored = project.uploads.get().files.first().file.name
     expire_uploads()
     assert default_storage.exists(stored)
-    project.judgment_uploads.update(created_at=timezone.now() - timedelta(days=8))
+    project.uploads.update(created_at=timezone.now() - timedelta(days=8))
     expire_uploads()
-    assert not default_storage.exists(stored) and not project.judgment_uploads.exists()
+    assert not default_storage.exists(stored) and not project.uploads.exists()
 
 
 @pytest.fixture

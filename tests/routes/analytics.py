@@ -1,6 +1,6 @@
 from django.core.files.base import ContentFile
 
-from exchange.judgments.uploads import start_upload
+from exchange.judgments.files import start_upload
 from tests.routes import LEAD, Route
 from tests.routes.campaigns import campaign, draft, judged
 from tests.routes.spine import project
@@ -12,7 +12,9 @@ def file(name):
 
 def upload(world):
     return [
-        start_upload(world.project, ContentFile(b"rater,item,system,score\nann,1,A,3\n", "scores.csv")).pk
+        start_upload(
+            None, world.project, ContentFile(b"rater,item,system,score\nann,1,A,3\n", "scores.csv")
+        ).pk
     ]
 
 

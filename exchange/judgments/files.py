@@ -1,0 +1,39 @@
+"""The files of an upload of judgments: the judgments themselves, and perhaps their texts."""
+
+from pathlib import Path, PurePosixPath
+
+from django.core.files import File
+
+from accounts.models import Project, User
+from core.errors import Refusal
+from exchange import uploads
+from exchange.formats.files import InputFile
+from exchange.formats.pictures import is_clutter
+from exchange.models import Upload, UploadFile
+
+# The folder in the name of the file of texts. It tells the two apart even if they are called the same.
+TEXTS = "texts/"
+
+
+def start_upload(user: User | None, project: Project, file: File, texts: File | None = None) -> Upload:
+    named = [(_name_of(file), file), *([(TEXTS + _name_of(texts), texts)] if texts else [])]
+    upload = uploads.start_upload(user, project, Upload.Kind.JUDGMENTS, named)
+    upload.name = InputFile(Path(), file_name(upload)).stem[:200]
+    upload.save(update_fields=["name"])
+    return upload
+
+
+def _name_of(file: File) -> str:
+    name = PurePosixPath(file.name or "").name[-255:] or "judgments"
+    if is_clutter(name):
+        raise Refusal(f"{name} is a file that the computer keeps for itself. Choose the file of judgments.")
+    return name
+
+
+def file_of(upload: Upload, *, texts: bool = False) -> UploadFile | None:
+    return next((file for file in upload.files.all() if file.name.startswith(TEXTS) == texts), None)
+
+
+def file_name(upload: Upload, *, texts: bool = False) -> str:
+    file = file_of(upload, texts=texts)
+    return file.name.removeprefix(TEXTS) if file else ""
