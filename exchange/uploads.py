@@ -18,6 +18,7 @@ from exchange.formats.files import check_kind
 from exchange.formats.pictures import check_zip, holds_pictures, is_clutter
 from exchange.formats.text import check_size
 from exchange.models import Upload, UploadFile
+from exchange.namesakes import name_apart
 from listings.models import ListingSet
 from listings.sets import lock_unfrozen
 from worker import jobs
@@ -48,12 +49,13 @@ def start_upload(
     return upload
 
 
-def add_files(upload: Upload, files: NamedFiles) -> None:
-    """A file replaces an earlier one of the same name."""
+def add_files(upload: Upload, files: NamedFiles) -> list[str]:
+    """Returns what became of the files whose names were taken."""
     require_waiting(upload)
     if not files:
         raise Refusal("Choose a file to upload.")
-    named = {name: file for raw, file in files if not is_clutter(name := _tidy(raw))}
+    wanted = [(name, file) for raw, file in files if not is_clutter(name := _tidy(raw))]
+    named, notes = name_apart(upload, wanted)
     rows = [
         UploadFile(upload=upload, name=name, size=file.size, holds_pictures=holds_pictures(name, file))
         for name, file in named.items()
@@ -75,6 +77,7 @@ def add_files(upload: Upload, files: NamedFiles) -> None:
         for row in rows:
             row.file.delete(save=False)
         raise
+    return notes
 
 
 def _tidy(name: str) -> str:

@@ -21,6 +21,7 @@ from listings.access import access_set
 from listings.models import ListingSet
 
 _WAITING_SHOWN = 10
+_NOTES_SHOWN = 3
 
 
 def upload(request: HttpRequest, project_id: int) -> HttpResponse:
@@ -65,7 +66,8 @@ def _drop_page(
 def add_files(request: HttpRequest, upload_id: int) -> HttpResponse:
     upload = access_upload(request.user, upload_id)
     try:
-        uploads.add_files(upload, posted_files(request))
+        for note in uploads.add_files(upload, posted_files(request))[:_NOTES_SHOWN]:
+            messages.warning(request, note)
     except Refusal as refusal:
         return _received(request, upload.get_absolute_url(), error=str(refusal))
     return _received(request, upload.get_absolute_url(), upload)
