@@ -41,7 +41,8 @@ def open_campaign(user: User | None, campaign: Campaign) -> None:
     renew_plans(Need, Candidate, Listing)
     with transaction.atomic():
         _lock_draft(campaign)
-        ListingSet.objects.filter(pk=campaign.listing_set_id).update(frozen=True)
+        if not ListingSet.objects.filter(pk=campaign.listing_set_id, published=True).update(frozen=True):
+            raise Refusal(f"The columns of {campaign.listing_set} are being changed. Try again in a moment.")
         _move(
             user,
             campaign,

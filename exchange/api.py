@@ -11,6 +11,7 @@ from core.errors import Refusal
 from exchange import exporting, uploads
 from exchange.access import access_upload, uploads_of
 from exchange.choosing import ALL_FILES, choose
+from exchange.corrections import api as corrections
 from exchange.models import Upload
 from exchange.previews import preview_upload
 from exchange.serializers import ChoicesSerializer, FilesSerializer, PreviewSerializer, UploadSerializer
@@ -64,7 +65,10 @@ class PictureUploads(Receiving):
 class UploadFiles(Receiving):
     @takes_files
     def post(self, request: Request, upload_id: int) -> Response:
-        """Add files. One with the name of an earlier file replaces it."""
+        """Add files. A second file of outputs, or a second zip, is kept as `output (2).txt`.
+
+        Any other file replaces an earlier one of its name.
+        """
         upload = access_upload(self.user, upload_id)
         uploads.add_files(upload, self.files())
         return self.one(upload, 201)
@@ -156,6 +160,7 @@ class ExportSet(Endpoint):
 
 
 urlpatterns = [
+    *corrections.urlpatterns,
     path("projects/<id:project_id>/uploads/", Uploads.as_view(), name="uploads"),
     path("sets/<id:set_id>/output-uploads/", OutputUploads.as_view(), name="upload_outputs"),
     path("sets/<id:set_id>/picture-uploads/", PictureUploads.as_view(), name="upload_pictures"),

@@ -13,4 +13,6 @@ class ExchangeConfig(AppConfig):
         register_job("import_pictures", "exchange.importing.import_pictures", cleanup=undo)
         judgments = "exchange.judgments.importing"
         register_job("import_judgments", f"{judgments}.import_judgments", cleanup=f"{judgments}.undo")
+        roles = "exchange.corrections.roles"
+        register_job("change_roles", f"{roles}.roles_job", cleanup=f"{roles}.finish_or_undo")
         register_chore("exchange.uploads.expire_uploads")

@@ -1,6 +1,7 @@
 from django.urls import path
 
 from exchange import views
+from exchange.corrections.views import set_settings
 
 app_name = "exchange"
 urlpatterns = [
@@ -8,6 +9,7 @@ urlpatterns = [
     path("sets/<id:set_id>/output-uploads/", views.upload_outputs, name="upload_outputs"),
     path("sets/<id:set_id>/pictures/", views.pictures, name="pictures"),
     path("sets/<id:set_id>/fetch-pictures/", views.fetch_pictures, name="fetch_pictures"),
+    path("sets/<id:set_id>/settings/", set_settings, name="set_settings"),
     path("sets/<id:set_id>/export/", views.export, name="export"),
     path("uploads/<id:upload_id>/", views.preview, name="preview"),
     path("uploads/<id:upload_id>/files/", views.add_files, name="add_files"),

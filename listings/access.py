@@ -2,7 +2,7 @@ from django.db.models import QuerySet
 
 from accounts.access import Visitor, access_owned
 from accounts.models import Project
-from listings.models import ListingSet, Picture
+from listings.models import Listing, ListingSet, Picture
 
 
 def sets_of(project: Project) -> QuerySet[ListingSet]:
@@ -11,6 +11,11 @@ def sets_of(project: Project) -> QuerySet[ListingSet]:
 
 def access_set(user: Visitor, set_id: int, *, admin: bool = False) -> ListingSet:
     return access_owned(user, ListingSet.objects.filter(published=True), set_id, admin=admin)
+
+
+def access_listing(user: Visitor, listing_id: int, *, admin: bool = False) -> Listing:
+    visible = Listing.objects.filter(listing_set__published=True).select_related("listing_set")
+    return access_owned(user, visible, listing_id, via="listing_set__project", admin=admin)
 
 
 def access_picture(user: Visitor, picture_id: int) -> Picture:

@@ -8,7 +8,7 @@ from rest_framework.response import Response
 from accounts.access import access_project
 from accounts.endpoints import Endpoint
 from listings import sets
-from listings.access import access_picture, access_set, sets_of
+from listings.access import access_listing, access_picture, sets_of
 from listings.models import Listing, ListingSet
 from listings.pictures import picture_response
 
@@ -20,7 +20,10 @@ class SetSerializer(serializers.ModelSerializer):
             "id", "project", "name", "source_language", "target_language", "frozen", "synthetic", "note",
             "listing_count", "picture_count", "reference_count", "field_names", "created_at",
         ]  # fmt: skip
-        read_only_fields = [name for name in fields if name != "name"]
+        read_only_fields = [
+            name for name in fields if name not in ("name", "source_language", "target_language")
+        ]
+        extra_kwargs = {"source_language": {"required": True}, "target_language": {"required": True}}
 
 
 class ListingSerializer(serializers.ModelSerializer):
@@ -47,20 +50,12 @@ class Sets(Endpoint):
         return self.page(sets_of(access_project(self.user, project_id)))
 
 
-class OneSet(Endpoint):
-    serializer_class = SetSerializer
+class ListingPicture(Endpoint):
+    serializer_class = ListingSerializer
 
-    def get(self, request: Request, set_id: int) -> Response:
-        return self.one(access_set(self.user, set_id))
-
-    def patch(self, request: Request, set_id: int) -> Response:
-        """Rename the set."""
-        listing_set = access_set(self.user, set_id, admin=True)
-        sets.rename_set(listing_set, self.valid(partial=True).get("name", listing_set.name))
-        return self.one(listing_set)
-
-    def delete(self, request: Request, set_id: int) -> Response:
-        sets.delete_set(self.user, access_set(self.user, set_id, admin=True))
+    def delete(self, request: Request, listing_id: int) -> Response:
+        """Take the picture from the listing, until a campaign opens on its set."""
+        sets.remove_picture(self.user, access_listing(self.user, listing_id, admin=True))
         return Response(status=204)
 
 
@@ -72,6 +67,6 @@ class OnePicture(Endpoint):
 
 urlpatterns = [
     path("projects/<id:project_id>/sets/", Sets.as_view(), name="sets"),
-    path("sets/<id:set_id>/", OneSet.as_view(), name="set"),
+    path("listings/<id:listing_id>/picture/", ListingPicture.as_view(), name="listing_picture"),
     path("pictures/<id:picture_id>/", OnePicture.as_view(), name="picture"),
 ]

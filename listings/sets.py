@@ -1,7 +1,7 @@
 """A set's life: written while hidden, published by one update, frozen by a campaign, deleted if unused."""
 
 from django.db import models, transaction
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, F, Q, QuerySet
 
 from accounts.log import record
 from accounts.models import User
@@ -35,7 +35,8 @@ def lock_unfrozen(listing_set: ListingSet) -> None:
     """Call in the transaction that changes a set's listings. It keeps a campaign from opening meanwhile."""
     if not ListingSet.objects.filter(pk=listing_set.pk, frozen=False).update(frozen=False):
         raise Refusal(
-            f"A campaign has opened on {listing_set}, so its listings and pictures can no longer change."
+            f"A campaign has opened on {listing_set}, so its languages, listings and pictures "
+            "can no longer change."
         )
 
 
@@ -48,9 +49,18 @@ def require_unused(thing: models.Model) -> None:
                 raise Refusal(f"{thing} cannot be deleted: the {holder._meta.verbose_name} {holder} uses it.")
 
 
-def rename_set(listing_set: ListingSet, name: str) -> None:
-    listing_set.name = name
-    listing_set.save(update_fields=["name"])
+def remove_picture(user: User, listing: Listing) -> None:
+    """The listing still names its picture, so that the right one can be uploaded."""
+    listing_set = listing.listing_set
+    with transaction.atomic():
+        lock_unfrozen(listing_set)
+        if not Listing.objects.filter(pk=listing.pk, picture__isnull=False).update(picture=None):
+            raise Refusal(f"Listing {listing} has no picture.")
+        ListingSet.objects.filter(pk=listing_set.pk, picture_count__gt=0).update(
+            picture_count=F("picture_count") - 1
+        )
+        record(user, listing_set.project, "deleted", f"the picture of listing {listing} in {listing_set}")
+    discard_unused([listing.picture_id] if listing.picture_id else [])
 
 
 @transaction.atomic

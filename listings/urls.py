@@ -5,7 +5,7 @@ from listings import views
 app_name = "listings"
 urlpatterns = [
     path("projects/<id:project_id>/sets/", views.set_list, name="sets"),
-    path("sets/<id:set_id>/rename/", views.rename_set, name="rename_set"),
+    path("listings/<id:listing_id>/remove-picture/", views.remove_picture, name="remove_picture"),
     path("sets/<id:set_id>/delete/", views.delete_set, name="delete_set"),
     path("pictures/<id:picture_id>/", views.picture, name="picture"),
     path("pictures/<id:picture_id>/small/", views.thumbnail, name="thumbnail"),

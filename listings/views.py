@@ -4,10 +4,8 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from accounts.access import access_project, signed_in
-from accounts.pages import cleaned
 from listings import sets
-from listings.access import access_picture, access_set, sets_of
-from listings.forms import SetNameForm
+from listings.access import access_listing, access_picture, access_set, sets_of
 from listings.pictures import picture_response
 
 
@@ -17,10 +15,12 @@ def set_list(request: HttpRequest, project_id: int) -> HttpResponse:
 
 
 @require_POST
-def rename_set(request: HttpRequest, set_id: int) -> HttpResponse:
-    listing_set = access_set(request.user, set_id, admin=True)
-    sets.rename_set(listing_set, cleaned(SetNameForm(request.POST))["name"])
-    return redirect(listing_set)
+def remove_picture(request: HttpRequest, listing_id: int) -> HttpResponse:
+    listing = access_listing(request.user, listing_id, admin=True)
+    sets.remove_picture(signed_in(request), listing)
+    messages.success(request, f"Removed the picture of listing {listing}.")
+    # The query is that of the page with the button: its search and its page number.
+    return redirect(f"{listing.listing_set.get_absolute_url()}?{request.GET.urlencode()}")
 
 
 @require_POST

@@ -72,15 +72,19 @@ def outputs_by_listing(runs: Sequence[Run], listings: Iterable[Listing]) -> dict
 
 @transaction.atomic
 def delete_run(user: User, run: Run) -> None:
-    withdraw_run(user, run)
+    hide_run(run)
     record(user, run.listing_set.project, "deleted", f"the outputs of {run} for {run.listing_set}")
+    purge_later(user, run)
 
 
-def withdraw_run(user: User | None, run: Run) -> None:
-    """Hide a run at once, and leave its removal to a job. Call it in a transaction."""
+def hide_run(run: Run) -> None:
+    """Call it in a transaction, which a campaign that uses the run rolls back."""
     Run.objects.filter(pk=run.pk).update(published=False)
     require_unused(run)
     _unnumber_lone_run(run.system, run.listing_set)
+
+
+def purge_later(user: User | None, run: Run) -> None:
     label = f"Delete the outputs of {run} for {run.listing_set}"
     enqueue("purge_run", run.listing_set.project, label, {"run_id": run.pk}, user=user)
 

@@ -3,7 +3,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from accounts.access import signed_in
+from accounts.access import is_admin, signed_in
 from accounts.pages import cleaned, page_of
 from core.differences import mark_differences
 from listings.access import access_set
@@ -26,6 +26,7 @@ def browse_set(request: HttpRequest, set_id: int) -> HttpResponse:
         marked = dict(zip(outputs, mark_differences(list(outputs.values())), strict=True))
         rows.append((listing, [(run, marked.get(run.pk)) for run in shown_runs]))
     context = {"set": listing_set, "runs": shown_runs, "page": page, "rows": rows, "query": query}
+    context["can_change"] = not listing_set.frozen and is_admin(request.user, listing_set.project)
     return render(request, "translation/set.html", {"project": listing_set.project, **context})
 
 

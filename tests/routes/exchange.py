@@ -15,6 +15,8 @@ ROUTES = {
     "exchange:upload_outputs": Route(ADMIN, listing_set, "get post"),
     "exchange:pictures": Route(ADMIN, listing_set, "get post"),
     "exchange:fetch_pictures": Route(ADMIN, listing_set, "post"),
+    "exchange:set_settings": Route(ADMIN, listing_set, "get post"),
+    "api:set_columns": [Route(LEAD, listing_set), Route(ADMIN, listing_set, "patch")],
     "exchange:export": Route(LEAD, listing_set),
     "exchange:preview": Route(ADMIN, upload, "get post"),
     "exchange:add_files": Route(ADMIN, upload, "post"),

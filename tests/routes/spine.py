@@ -20,6 +20,10 @@ def system(world):
     return [world.runs[0].system_id]
 
 
+def listing(world):
+    return [world.set.listings.first().pk]
+
+
 def picture(world):
     return [world.set.listings.first().picture_id]
 
@@ -78,7 +82,8 @@ ROUTES = {
     "api:cancel_job": Route(ADMIN, job, "post"),
     "api:retry_job": Route(ADMIN, job, "post"),
     "listings:sets": Route(LEAD, project),
-    "listings:rename_set": Route(ADMIN, listing_set, "post"),
+    "listings:remove_picture": Route(ADMIN, listing, "post"),
+    "api:listing_picture": Route(ADMIN, listing, "delete"),
     "listings:delete_set": Route(ADMIN, listing_set, "post"),
     "listings:picture": Route(LEAD, picture),
     "listings:thumbnail": Route(LEAD, picture),

@@ -1,0 +1,47 @@
+"""A set's name and languages."""
+
+from django.db import transaction
+
+from accounts.log import record
+from accounts.models import User
+from core.errors import Refusal
+from exchange.formats.listings.languages import NO_LANGUAGE, chosen_language
+from listings.models import ListingSet
+from listings.sets import lock_unfrozen
+from translation.scoring.models import RunScores
+from worker.results import forget
+
+
+@transaction.atomic
+def edit_set(
+    user: User, listing_set: ListingSet, name: str, source_language: str, target_language: str
+) -> None:
+    """Without a target language, the set is monolingual."""
+    former = listing_set.source_language, listing_set.target_language
+    source, target = (
+        typed if typed == own else _tag(typed)
+        for typed, own in zip((source_language, target_language), former, strict=True)
+    )
+    if (source, target) != former:
+        if former[0] and not source:
+            raise Refusal("Say which language the titles are in, such as en or pt-BR.")
+        lock_unfrozen(listing_set)
+        forget_scores(listing_set)
+        change = f"from {_pair(*former)} to {_pair(source, target)}"
+        record(user, listing_set.project, "changed", f"the languages of set {listing_set} {change}")
+    listing_set.name, listing_set.source_language, listing_set.target_language = name, source, target
+    listing_set.save(update_fields=["name", "source_language", "target_language"])
+
+
+def _tag(typed: str) -> str:
+    return "" if (tag := chosen_language(typed)) == NO_LANGUAGE else tag
+
+
+def _pair(source: str, target: str) -> str:
+    return " → ".join(filter(None, [source, target])) or "none"
+
+
+def forget_scores(listing_set: ListingSet) -> None:
+    """What was computed from the set is computed again when it is next asked for. Uploaded scores stay."""
+    RunScores.objects.filter(run__listing_set=listing_set, uploaded=False).only("id").delete()
+    forget(listing_set)

@@ -1,0 +1,197 @@
+"""The job that gives a set's columns other roles.
+
+New runs are written first, hidden, and until then the job can be undone. Then the set itself is hidden
+and its listings are rewritten in chunks. From there the only way is forward: whoever finds the job stopped
+finishes the rewriting, so that nobody sees a set that is half changed.
+"""
+
+import secrets
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Q
+from django.db.models.functions import Substr
+
+from accounts.log import record
+from accounts.models import User
+from core.errors import Refusal
+from core.wording import listed
+from exchange.corrections.columns import Cells, SetColumn, chunk_at, plan_roles
+from exchange.corrections.details import forget_scores
+from exchange.formats import limits
+from exchange.formats.listings import Role
+from exchange.formats.listings.reading import ROLE_LABELS
+from listings.models import Listing, ListingSet
+from listings.sets import CHUNK, count_listings, lock_unfrozen, publish_set
+from listings.turns import taking_turns
+from translation.runs import add_outputs, hide_run, publish_run, purge_later, purge_run, start_run
+from translation.training.models import SetUse, Trial
+from worker.attempts import Attempt
+from worker.jobs import enqueue
+from worker.models import LIVE, Job
+
+KIND = "change_roles"
+_REWRITTEN = ["key", "source", "references", "picture_name", "document", "fields"]
+
+
+def change_roles(
+    user: User, listing_set: ListingSet, roles: Mapping[str, str], names: Mapping[str, str]
+) -> Job:
+    """`roles` and `names` are by the columns' keys. A name is for one that becomes a system or a field."""
+    lock_unfrozen(listing_set)  # to refuse before the listings are read
+    plan_roles(listing_set, roles, names)
+    arguments = {"set_id": listing_set.pk, "roles": dict(roles), "names": dict(names)}
+    with transaction.atomic():
+        lock_unfrozen(listing_set)
+        if earlier := Job.objects.filter(kind=KIND, state__in=LIVE, arguments__set_id=listing_set.pk).first():
+            if earlier.arguments == arguments:  # a second click
+                return earlier
+            raise Refusal(f"The columns of {listing_set} are being changed already. Wait until that is done.")
+        _require_idle(listing_set)
+        return enqueue(
+            KIND, listing_set.project, f"Change the columns of {listing_set}", arguments, user=user
+        )
+
+
+def _require_idle(listing_set: ListingSet, own: Job | None = None) -> None:
+    """A job that is reading the set would mix old texts with new."""
+    trainings = SetUse.objects.filter(listing_set=listing_set).values("model__job")
+    uses_it = (
+        Q(arguments__set_id=listing_set.pk)
+        | Q(pk__in=trainings)
+        | Q(pk__in=listing_set.uploads.values("job"))
+    )
+    if (
+        job := listing_set.project.jobs.filter(uses_it, state=Job.State.RUNNING)
+        .exclude(pk=own.pk if own else 0)
+        .first()
+    ):
+        raise Refusal(f"The job “{job}” is working with {listing_set}. Try again when it has ended.")
+
+
+def roles_job(attempt: Attempt, set_id: int, roles: dict[str, str], names: dict[str, str]) -> dict[str, Any]:
+    if "columns" not in attempt.saved:
+        _prepare(attempt, set_id, roles, names)
+    while (share := _advance(attempt.job)) is not None:
+        attempt.progress(share, 1, "Rewriting the listings")
+    return {"url": ListingSet(pk=set_id).get_absolute_url(), "listing_set": set_id}
+
+
+def finish_or_undo(job: Job) -> None:
+    """The job's state is read from the database, since a save may have been rolled back."""
+    saved = Job.objects.get(pk=job.pk).saved
+    if "columns" in saved:
+        while _advance(job) is not None:
+            pass
+    else:
+        for run_id in saved.get("run_ids", []):
+            purge_run(run_id)
+
+
+def _prepare(attempt: Attempt, set_id: int, roles: dict[str, str], names: dict[str, str]) -> None:
+    finish_or_undo(attempt.job)
+    listing_set = ListingSet.objects.filter(pk=set_id, published=True).first()
+    if listing_set is None:
+        raise Refusal("The set has been deleted.")
+    columns = plan_roles(listing_set, roles, names)
+    with attempt.writing():
+        runs = {
+            each.key: start_run(listing_set, each.final_name, note=f"the column “{each.key}”")
+            for each in columns
+            if each.new_role == Role.OUTPUT
+        }
+        attempt.save(run_ids=[run.pk for run in runs.values()])
+    for start in range(0, listing_set.listing_count if runs else 0, CHUNK):
+        attempt.progress(start, listing_set.listing_count, "Storing the outputs")
+        chunk = chunk_at(listing_set, columns, start)
+        for key, run in runs.items():
+            with taking_turns(), attempt.writing():
+                add_outputs(run, {listing.pk: cells[key] for listing, cells in chunk.items()})
+    with attempt.writing():
+        lock_unfrozen(listing_set)
+        if not ListingSet.objects.filter(pk=set_id, published=True).exists():
+            raise Refusal("The set has been deleted.")
+        _require_idle(listing_set, attempt.job)
+        leaving = [each.place for each in columns if each.role == Role.OUTPUT and each.new_role]
+        if len(runs_leaving := list(listing_set.runs.filter(pk__in=leaving, published=True))) < len(leaving):
+            raise Refusal("One of the runs has been deleted meanwhile.")
+        for run in runs_leaving:
+            hide_run(run)
+        for run in runs.values():
+            publish_run(run)
+        ListingSet.objects.filter(pk=set_id).update(published=False)
+        # New ids are written behind this prefix at first, since one may be another listing's old id.
+        prefix = (
+            secrets.token_hex(8)
+            if any(Role.ID in (c.role, c.new_role) and c.new_role for c in columns)
+            else ""
+        )
+        attempt.save(columns=list(map(asdict, columns)), prefix=prefix, rewritten=0, unprefixed=0)
+
+
+def _advance(job: Job) -> float | None:
+    """Take the next step and note it, in one transaction. Returns the share done, or None at the end."""
+    listing_set = ListingSet.objects.filter(pk=job.arguments["set_id"]).first()
+    saved = Job.objects.get(pk=job.pk).saved
+    if listing_set is None or saved.get("finished"):
+        return None
+    columns, total = [SetColumn(**each) for each in saved["columns"]], listing_set.listing_count
+    rewritten, unprefixed, prefix = saved["rewritten"], saved["unprefixed"], saved["prefix"]
+    # Reading comes before the transaction, to keep that short.
+    listings = [
+        _recast(listing, cells, columns, prefix)
+        for listing, cells in chunk_at(listing_set, columns, rewritten).items()
+    ]
+    has_prefixes = bool(prefix) and unprefixed < total
+    counts = {} if listings or has_prefixes else count_listings(listing_set)
+    with taking_turns(), transaction.atomic():
+        if Job.objects.select_for_update().get(pk=job.pk).saved != saved:
+            return rewritten / total  # another runner has taken this step
+        if listings:
+            Listing.objects.bulk_create(
+                listings, update_conflicts=True, unique_fields=["id"], update_fields=_REWRITTEN
+            )
+            saved["rewritten"] += CHUNK
+        elif has_prefixes:
+            chunk = listing_set.listings.filter(position__range=(unprefixed, unprefixed + CHUNK - 1))
+            chunk.update(key=Substr("key", len(prefix) + 1))
+            saved["unprefixed"] += CHUNK
+        else:
+            _publish(job.created_by, listing_set, columns, counts)
+            saved["finished"] = True
+        Job.objects.filter(pk=job.pk).update(saved=saved)
+    return rewritten / total
+
+
+def _recast(listing: Listing, cells: Cells, columns: list[SetColumn], prefix: str) -> Listing:
+    def texts(role: Role) -> list[str]:
+        return [cells[each.key] for each in columns if each.final_role == role and cells[each.key]]
+
+    listing.key = prefix + "".join(texts(Role.ID) or [str(listing.position + 1)])
+    listing.source, listing.picture_name = "".join(texts(Role.SOURCE)), "".join(texts(Role.PICTURE))
+    listing.references = texts(Role.REFERENCE)
+    listing.document = "".join(texts(Role.DOCUMENT))[: limits.ID_CHARACTERS]
+    listing.fields = {
+        each.final_name: cells[each.key]
+        for each in columns
+        if each.final_role == Role.FIELD and cells[each.key]
+    }
+    return listing
+
+
+def _publish(
+    user: User | None, listing_set: ListingSet, columns: list[SetColumn], counts: dict[str, int]
+) -> None:
+    changed = [each for each in columns if each.new_role]
+    for run in listing_set.runs.filter(pk__in=[each.place for each in changed if each.role == Role.OUTPUT]):
+        purge_later(user, run)
+    if any(each.new_role == Role.SOURCE for each in changed):
+        Trial.objects.filter(listing__listing_set=listing_set).delete()
+    forget_scores(listing_set)
+    fields = [each.final_name for each in columns if each.final_role == Role.FIELD]
+    ListingSet.objects.filter(pk=listing_set.pk).update(field_names=fields)
+    publish_set(listing_set, counts)
+    changes = listed([f"“{each.key}” to “{ROLE_LABELS[each.final_role]}”" for each in changed])
+    record(user, listing_set.project, "changed", f"in set {listing_set}, the role of {changes}")
