@@ -3,6 +3,7 @@
 import shutil
 import tempfile
 import unicodedata
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,7 +14,9 @@ from accounts.log import record
 from accounts.models import User
 from core.errors import Refusal
 from exchange.formats.files import InputFile
+from exchange.formats.metric_outputs import names_in_path
 from exchange.formats.scores import ScoreColumn, read_scores
+from exchange.formats.text import reporting_encodings
 from exchange.opening import index_of
 from listings.models import ListingSet
 from translation.access import runs_of
@@ -46,7 +49,8 @@ def upload_scores(
         raise Refusal(
             f"{file.name} is larger than {MOST_BYTES // 10**6} MB. Upload each system's scores by itself."
         )
-    with tempfile.TemporaryDirectory() as folder:
+    problems: list[str] = []
+    with tempfile.TemporaryDirectory() as folder, reporting_encodings(problems.append):
         path = Path(folder) / "scores"
         with path.open("wb") as copy:
             shutil.copyfileobj(file, copy)
@@ -57,15 +61,16 @@ def upload_scores(
         )
 
     runs = {_composed(one.name): one for one in runs_of(listing_set)}
-    columns = [ScoreColumn(_composed(c.metric), _composed(c.system), c.scores) for c in read.columns]
+    systems = _as_runs_are_called({column.system for column in read.columns}, runs)
+    columns = [ScoreColumn(_composed(c.metric), systems[c.system], c.scores) for c in read.columns]
     columns = _named(columns, runs, _composed(name), run)
-    problems = [f"Row {one.row}: {one.message}" if one.row else one.message for one in read.problems]
+    problems += [f"Row {one.row}: {one.message}" if one.row else one.message for one in read.problems]
     if unknown := dict.fromkeys(column.system for column in columns if column.system not in runs):
         problem = (
             f"This set has no outputs of {', '.join(unknown)}. Its systems are {', '.join(runs) or 'none'}."
         )
         if len(unknown) == len({column.system for column in columns}):
-            raise Refusal(problem)
+            raise Refusal(problem + (" Choose the system." if len(unknown) == 1 and runs else ""))
         problems.append(problem)
     with transaction.atomic():
         stored = [
@@ -83,6 +88,18 @@ def upload_scores(
 def _composed(name: str) -> str:
     """macOS writes an accent in a file's name as a character of its own."""
     return unicodedata.normalize("NFC", name)
+
+
+def _as_runs_are_called(systems: set[str], runs: dict[str, Run]) -> dict[str, str]:
+    """`out/alpha.txt` is the system Alpha, unless another system of the file or the set could be meant."""
+    names = {}
+    for system in systems:
+        name = _composed(system)
+        alike = ([run for run in runs if run.casefold() == one.casefold()] for one in names_in_path(name))
+        fitting = [name] if name in runs else next(filter(None, alike), [])
+        names[system] = fitting[0] if len(fitting) == 1 else name
+    uses = Counter(names.values())
+    return {system: name if uses[name] == 1 else _composed(system) for system, name in names.items()}
 
 
 def _named(columns: list[ScoreColumn], runs: dict[str, Run], name: str, run: Run | None) -> list[ScoreColumn]:

@@ -1,6 +1,7 @@
 """Per-sentence scores that were computed elsewhere, such as COMET's.
 
 A file holds one number on each line, or a column for each metric, with or without a column of systems.
+Or it is as COMET or mt-metrics-eval wrote it.
 """
 
 import re
@@ -18,7 +19,9 @@ from exchange.formats.matching import (
     open_for_set,
     rows_by_system,
 )
+from exchange.formats.metric_outputs import read_metric_output
 from exchange.formats.table import Table, is_workbook, parse_number
+from exchange.formats.text import decode, read_bytes
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,10 @@ class Scores:
 
 
 def read_scores(file: InputFile, index: SetIndex) -> Scores:
+    text = "" if is_workbook(file.start()) else decode(read_bytes(file.path, file.name), file.name).text
+    if found := read_metric_output(file, text, index):
+        columns = [ScoreColumn(found.metric, system, scores) for system, scores in found.systems.items()]
+        return Scores(columns, "line by line", [])
     table = _open(file, index)
     id, source = find_keys(table, index)
     id = table.find(*vocabulary.IDS) if len(table.columns) == 1 else id
