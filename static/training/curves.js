@@ -4,7 +4,6 @@ document.addEventListener("htmx:beforeSwap", async ({ detail }) => {
   if (!detail.target.matches(".curves") || !detail.shouldSwap) return;
   detail.shouldSwap = false;
   const fresh = document.createRange().createContextualFragment(detail.serverResponse).querySelector(".curves");
-  if (!fresh) return; // the sign-in page, after the session has ended
   await Promise.allSettled([...fresh.querySelectorAll("img")].map((picture) => picture.decode()));
   if (!detail.target.isConnected) return;
   detail.target.replaceWith(fresh);
