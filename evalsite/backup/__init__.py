@@ -1,6 +1,7 @@
 """One ZIP archive of a whole site, which either database can be filled from.
 
-manifest.json        the format, the release, the migrations applied, each table's columns, each file's member
+manifest.json        the format, the release, the migrations applied, each table's columns and last id,
+                     each file's member
 tables/TABLE.jsonl   one array of values for each row
 files/NAME           the stored files; one that changed during the backup is there again, as changed/NAME
 
@@ -10,7 +11,7 @@ release restores an archive at its own schema, and then migrates.
 
 from dataclasses import dataclass
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "manifest.json"
 
 
@@ -24,3 +25,5 @@ class Manifest:
     row_count: int
     # From a name in the storage to the archive's member.
     files: dict[str, str]
+    # The last id that each table had given out. Format 1 lacks it.
+    sequences: dict[str, int] | None = None

@@ -17,7 +17,11 @@ from django.db.migrations.executor import MigrationExecutor
 from accounts.models import Project, User
 from core.errors import Refusal
 from evalsite.backup import FORMAT, MANIFEST, Manifest, tables
+from evalsite.sequences import advance_sequences, read_sequences
 from evalsite.site import read_migrations, require_known
+
+# An archive of format 1 does not tell how many of a table's newest rows were deleted, so new ids skip these.
+SKIPPED_IDS = 1_000_000
 
 
 def restore_backup(path: Path) -> Manifest:
@@ -126,5 +130,7 @@ def _load_rows(archive: zipfile.ZipFile, manifest: Manifest, schema: dict[str, t
                     tables.load(schema[name], columns, lines)
             for statement in connection.ops.sequence_reset_sql(no_style(), list(schema.values())):
                 cursor.execute(statement)
+            skipped = {name: last + SKIPPED_IDS for name, last in read_sequences().items() if name in schema}
+            advance_sequences(manifest.sequences or skipped)
     except (DataError, IntegrityError) as error:
         raise Refusal(f"The database refused a row: {error}. No row was restored.") from None

@@ -19,6 +19,7 @@ from django.utils import timezone
 from core.errors import Refusal
 from evalsite import __version__
 from evalsite.backup import FORMAT, MANIFEST, Manifest, tables
+from evalsite.sequences import read_sequences
 from evalsite.site import read_migrations
 
 
@@ -62,7 +63,9 @@ def _fill(archive: zipfile.ZipFile) -> tuple[Manifest, list[str]]:
         lacking = sorted({name for name in _named_files(schema.values()) if name not in files.members})
     columns = {name: tables.columns_of(table) for name, table in schema.items()}
     now = timezone.now().isoformat()
-    manifest = Manifest(FORMAT, __version__, now, applied, columns, row_count, files.members)
+    manifest = Manifest(
+        FORMAT, __version__, now, applied, columns, row_count, files.members, read_sequences()
+    )
     archive.writestr(MANIFEST, json.dumps(asdict(manifest), indent=1))
     return manifest, lacking
 

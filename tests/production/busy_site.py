@@ -207,15 +207,13 @@ def fixed_campaign(admin, titles, runs):
 
 
 def add_set_with_a_deleted_run(project, api):
-    """The site's newest run was scored, hidden from the table and deleted."""
+    """The site's newest run was scored and then deleted."""
     spare = make.listing_set(project, 3, name="Spare")
     make.run(spare, "Alpha", lambda n: f"roter Stuhl Modell {n}")
     worthless = make.run(spare, "Worthless", lambda n: "nichts davon stimmt hier")
-    for hidden in [], [worthless.pk]:
-        settings = {"metrics": ["bleu"], "hidden_run_ids": hidden}
-        api.send("patch", f"sets/{spare.pk}/scores/settings/", settings)
-        api.get(f"sets/{spare.pk}/scores/")
-        run_queued()
+    api.send("patch", f"sets/{spare.pk}/scores/settings/", {"metrics": ["bleu"]})
+    api.get(f"sets/{spare.pk}/scores/")
+    run_queued()
     api.send("delete", f"runs/{worthless.pk}/")
     run_queued()
     return {"spare": spare.pk}

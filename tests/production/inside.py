@@ -74,6 +74,13 @@ def ledger():
     }
 
 
+def add_and_delete_set():
+    made = Project.objects.first().sets.create(name="Short-lived")
+    pk = made.pk
+    made.delete()
+    return pk
+
+
 def add_unsent_job(queue):
     values = {"kind": "purge_campaign", "arguments": {"campaign_id": 0}, "queue": queue}
     return Job.objects.create(project=Project.objects.first(), **values).pk

@@ -6,6 +6,7 @@ from contextlib import closing
 
 import pytest
 
+from evalsite.backup import FORMAT
 from tests.production.crowd import Browser, Crowd
 from tests.production.site import Site
 
@@ -16,6 +17,7 @@ def backed_up(tmp_path_factory):
     with Site(tmp_path_factory.mktemp("site")) as site:
         site.study = site.call("open_study", listings=12, annotators_per_listing=2)
         site.call("simulate_all", campaign=site.study["campaign"])
+        site.deleted_id = site.call("add_and_delete_set")
         site.archive = site.folder / "backup.zip"
         site.run("evalsite", "backup", site.archive)
         yield site
@@ -47,6 +49,7 @@ def test_a_site_moves_from_sqlite_to_postgresql_and_s3_and_back(backed_up, postg
             assert "NoSuchBucket" in refusal(large, *command, EVALSITE_S3_BUCKET="mistyped")
         large.run("evalsite", "restore", backed_up.archive)
         assert large.call("contents") == expected
+        assert large.call("add_and_delete_set") == backed_up.deleted_id + 1
         assert not (large.folder / "data" / "files").exists()
         assert not large.run("evalsite", "backup", tmp_path / "large.zip").stderr
         forgetful = large.run("evalsite", "backup", tmp_path / "rows.zip", EVALSITE_S3_BUCKET="")
@@ -60,6 +63,7 @@ def test_a_site_moves_from_sqlite_to_postgresql_and_s3_and_back(backed_up, postg
     with Site(tmp_path / "small") as small:
         small.run("evalsite", "restore", tmp_path / "large.zip")
         assert small.call("contents") == expected
+        assert small.call("add_and_delete_set") == backed_up.deleted_id + 2
 
 
 @pytest.mark.parametrize("database", ["sqlite", "postgresql"])
@@ -110,7 +114,7 @@ def test_an_archive_that_cannot_be_restored_is_refused_before_anything_is_writte
         tmp_path / "cut.zip": "not a whole backup",
         tmp_path / "flipped.zip": "is damaged",
         rewritten(backed_up.archive, tmp_path / "out.zip", files={"../x": member}): "outside the site",
-        rewritten(backed_up.archive, tmp_path / "format.zip", format=2): "Upgrade Evalsite",
+        rewritten(backed_up.archive, tmp_path / "format.zip", format=FORMAT + 1): "Upgrade Evalsite",
         rewritten(
             backed_up.archive, tmp_path / "new.zip", migrations=[["worker", "0099_x"]]
         ): "worker.0099_x",
@@ -138,6 +142,9 @@ def test_a_later_release_restores_the_archive_and_then_migrates_its_rows(backed_
         later.run("evalsite", "restore", backed_up.archive)
     with closing(sqlite3.connect(tmp_path / "data" / "evalsite.sqlite3")) as database:
         assert database.execute("SELECT title FROM accounts_project").fetchall() == [("SHOP",)]
+        # Though the migration has made the table of sets anew.
+        sequences = dict(database.execute("SELECT name, seq FROM sqlite_sequence"))
+        assert sequences["listings_listingset"] == backed_up.deleted_id
 
 
 def test_sqlite_is_copied_before_a_migration_and_an_older_release_keeps_its_hands_off(backed_up, tmp_path):

@@ -28,6 +28,9 @@ from tests.production.release import RELEASED, VISITS
 from tests.production.site import Site
 
 KEPT = RELEASED / "1.0.0-busy"
+STORED = json.loads(gzip.decompress((KEPT / "stored.json.gz").read_bytes()))
+# This run scored a BLEU of 0 and was deleted. After a restore, 1.0.0 gave the next run its id and its score.
+DELETED_RUN_ID = 8
 
 
 class BusySite(Site):
@@ -88,7 +91,7 @@ def lost(old, new, place=""):
 def assert_whole(found):
     facts = BusySite.facts
     kept = {
-        "stored": json.loads(gzip.decompress((KEPT / "stored.json.gz").read_bytes())),
+        "stored": STORED,
         "files": {name: digest for name, digest in facts["contents"].items() if isinstance(digest, str)},
         "looks": facts["looks"],
     }
@@ -110,9 +113,15 @@ def test_it_opens_with_all_that_users_stored(site):
     assert_whole(site.as_opened)
 
 
-def test_the_backup_restores_on_sqlite_too(tmp_path):
+def test_restored_on_sqlite_a_new_system_inherits_nothing_from_a_deleted_one(tmp_path):
     with upgraded(tmp_path, "backup") as site:
         assert_whole(holdings(site))
+        spare = site.facts["sets"]["spare"]
+        new_id = site.do("add_perfect_run", listing_set=spare)
+        assert new_id > DELETED_RUN_ID
+        rows = site.do("score_table", token=site.facts["token"], listing_set=spare)["systems"]
+    assert [row["name"] for row in rows] == ["Alpha", "Perfect"]
+    assert rows[1]["scores"][0]["score"] == pytest.approx(100)
 
 
 def test_the_jobs_that_were_queued_or_running_end_well(site):
@@ -125,6 +134,8 @@ def test_the_jobs_that_were_queued_or_running_end_well(site):
         assert (job["state"], job["error"]) == ("done", ""), kind
     for kind, upload in site.facts["uploads"]["confirmed"].items():
         assert site.api(upload)["state"] == "imported", kind
+    _, imported = site.api(f"sets/{site.facts['sets']['spare']}/runs/")["results"]
+    assert imported["id"] > DELETED_RUN_ID
     looks = site.do("looks", campaign=site.facts["campaigns"]["sequential"])
     assert len(looks) >= 2
     assert lost(site.facts["looks"]["sequential"], looks[:1]) == []

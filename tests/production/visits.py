@@ -18,8 +18,10 @@ from rest_framework.test import APIClient
 from accounts.models import User
 from campaigns.models import Annotator, Campaign
 from campaigns.simulation import simulate
+from listings.models import ListingSet
 from tests import make, study
 from worker.embedded import run_queued
+from worker.running import run_job
 from worker.sweeper import sweep
 
 
@@ -119,6 +121,19 @@ def work():
     """What the sweeper and a worker do."""
     sweep()
     run_queued()
+
+
+def add_perfect_run(listing_set):
+    titles = ListingSet.objects.get(pk=listing_set)
+    return make.run(titles, "Perfect", [listing.references[0] for listing in titles.listings.all()]).pk
+
+
+def score_table(token, listing_set):
+    """Runs its job, and no other."""
+    api, path = Caller(token), f"sets/{listing_set}/scores/"
+    if job := api.get(path)["job"]:
+        run_job(job)
+    return api.get(path)
 
 
 def finish_judging(campaign):
