@@ -4,7 +4,8 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 
-from analytics.tables import MINUS, MISSING, Cell, Column, Table, Value
+from analytics.latex import latex_table
+from analytics.tables import MISSING, Cell, Column, Table, Value
 from exchange.formats.spreadsheet import CSV_TYPE, XLSX_TYPE, csv_chunks, write_xlsx
 
 SIMULATED = "Simulated judgments: no person made them."
@@ -16,32 +17,6 @@ TABLE_TYPES = {
 }
 
 _MARKDOWN_SPECIAL = re.compile(r"([\\`*_\[\]<>|&$~#!])")
-_LATEX = str.maketrans(
-    {character: f"\\{character}" for character in "&%$#_{}"}
-    # Braces keep a bracket or star at the start of a row from being read as an argument of \\.
-    | {character: f"{{{character}}}" for character in "[]*"}
-    | {
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        '"': r"\texttt{\char34}",
-        MINUS: "$-$",
-        MISSING: "--",
-        "±": r"$\pm$",
-        "†": r"\dag{}",
-        "‡": r"\ddag{}",
-        "↑": r"$\uparrow$",
-        "↓": r"$\downarrow$",
-        "≤": r"$\leq$",
-        "α": r"$\alpha$",
-        "κ": r"$\kappa$",
-        "ρ": r"$\rho$",
-        "τ": r"$\tau$",
-    }
-)
 
 
 def table_file(table: Table, format: str, *, simulated: bool = False) -> bytes:
@@ -50,8 +25,12 @@ def table_file(table: Table, format: str, *, simulated: bool = False) -> bytes:
         return b"".join(csv_chunks(_grid(table, simulated)))
     if format == "xlsx":
         return workbook([table], simulated=simulated)
-    lines = _markdown if format == "md" else _latex
-    return ("\n".join(lines(table, [SIMULATED] * simulated + list(table.notes))) + "\n").encode()
+    warning = SIMULATED if simulated else ""
+    if format == "tex":
+        lines = latex_table(table, warning)
+    else:
+        lines = _markdown(table, [*filter(None, [warning]), *table.notes])
+    return ("\n".join(lines) + "\n").encode()
 
 
 def workbook(tables: Sequence[Table], *, simulated: bool = False) -> bytes:
@@ -91,11 +70,6 @@ def markdown_text(text: str) -> str:
     return _MARKDOWN_SPECIAL.sub(r"\\\1", " ".join(text.split()))
 
 
-def latex_text(text: str) -> str:
-    # TeX would join two hyphens into a dash.
-    return re.sub("-(?=-)", "-\0", " ".join(text.split())).translate(_LATEX).replace("\0", "{}")
-
-
 def _markdown(table: Table, notes: Sequence[str]) -> Iterator[str]:
     def written(cell: Cell) -> str:
         text = markdown_text(cell.text)
@@ -110,22 +84,3 @@ def _markdown(table: Table, notes: Sequence[str]) -> Iterator[str]:
         yield f"| {' | '.join(cells)} |"
     for note in notes:
         yield from ("", markdown_text(note))
-
-
-def _latex(table: Table, notes: Sequence[str]) -> Iterator[str]:
-    def written(cell: Cell) -> str:
-        text = latex_text(cell.text)
-        marks = rf"\textsuperscript{{{latex_text(cell.marks)}}}" if cell.marks else ""
-        return (rf"\textbf{{{text}}}" if cell.strong else text) + marks
-
-    alignment = "".join("r" if column.numeric else "l" for column in table.columns)
-    yield from (r"% Needs \usepackage{booktabs}.", r"\begin{table}", r"\centering")
-    yield from (rf"\begin{{tabular}}{{{alignment}}}", r"\toprule")
-    yield " & ".join(latex_text(column.label) for column in table.columns) + r" \\"
-    yield r"\midrule"
-    for row in table.rows:
-        # A rule's command would take an opening parenthesis for its argument.
-        yield re.sub(r"^\(", "{(}", " & ".join(map(written, row))) + r" \\"
-    yield from (r"\bottomrule", r"\end{tabular}")
-    yield rf"\caption{{{latex_text(' '.join([f'{table.title}.', *notes]))}}}"
-    yield from (rf"\label{{tab:{table.name}}}", r"\end{table}")

@@ -10,6 +10,7 @@ import pytest
 from django.core.management import call_command
 
 from tests import make, study
+from tests.analytics.papers import COLUMNS, compiled
 from tests.analytics.reading import results_url
 from tests.analytics.sample_site import THREE, TWELVE, sample
 
@@ -34,6 +35,10 @@ def samples(django_db_setup, django_db_blocker):
             call_command("flush", interactive=False)
 
 
+def name_of(url):
+    return PurePath(urlsplit(url).path).stem
+
+
 def words_in(svg):
     """Without spaces, since a long line is wrapped."""
     return "".join("".join(ElementTree.fromstring(svg).itertext()).split())
@@ -43,7 +48,7 @@ def test_every_downloaded_chart_stands_alone(samples):
     names = set()
     for one in samples:
         for url, svg in one.ending(".svg").items():
-            text, name = words_in(svg), PurePath(urlsplit(url).path).stem
+            text, name = words_in(svg), name_of(url)
             names.add(name)
             assert one.criterion in text, url
             assert re.search("Bars(are|show)|dotis", text), url
@@ -62,3 +67,12 @@ def test_a_page_shows_a_chart_without_the_caption_that_its_download_has(project,
     (offered,) = re.findall(r'href="([^"]+/adequacy-answers\.svg[^"]*)"', page)
     captioned = ["distribution" in words_in(as_lead.get(unescape(url)).content) for url in (offered, *shown)]
     assert captioned == [True, False, False, False, False]
+
+
+@pytest.mark.parametrize("columns", COLUMNS)
+def test_every_latex_table_fits_a_paper_and_stays_readable(samples, columns, tmp_path):
+    tables = {url: latex for one in samples for url, latex in one.ending(".tex").items()}
+    assert {name_of(url) for url in tables} >= {"systems", "scores", "slices", "pearson", "underrated"}
+    paper = compiled(tables, tmp_path, columns)
+    assert paper.faults == []
+    assert paper.shrunk_below(0.75 if columns == "onecolumn" else 0.95) == {}

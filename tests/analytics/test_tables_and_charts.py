@@ -13,7 +13,7 @@ from python_calamine import CalamineWorkbook
 from analytics.charts.bars import Series, share_chart
 from analytics.charts.intervals import Estimate, interval_chart
 from analytics.tables import Cell, Column, Table, mean_and_sd, number, words, written
-from analytics.tables_out import latex_text, table_file
+from analytics.tables_out import table_file
 from core.charts import Theme
 from core.charts.drawing import chart_file
 from core.charts.labels import labels
@@ -51,7 +51,8 @@ def test_latex_has_booktabs_rules_and_no_users_commands():
     assert r"\$x\$ & 2.35 $\pm$ 0.50 & $-$1.50\textsuperscript{\dag{}\ddag{}} \\" in latex
     assert r"\textless{}NEW\textgreater{} 13.3\texttt{\char34} \& \textless{}b\textgreater{}" in latex
     assert all(rule in latex for rule in (r"\toprule", r"\midrule", r"\bottomrule", r"{[}1{]} 5\%"))
-    assert latex_text("\\input{x}\n\n--a_b") == r"\textbackslash{}input\{x\} -{}-a\_b"
+    latex = table_file(table_of(["\\input{x}\n\n--a_b"]), "tex").decode()
+    assert r"\textbackslash{}input\{x\} -{}-a\_b" in latex
 
 
 def test_a_page_shows_a_name_as_it_was_written():

@@ -1,0 +1,101 @@
+"""Users' text as LaTeX, in pieces between which a line may break."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate, groupby
+
+from analytics.latex.characters import SYMBOLS, command_for, width_of
+from core.romanisation import romanised, tags_of
+
+WIDEST_PIECE = 10  # ems
+ROMANISED = (
+    r"% If your fonts have the original script, put \newcommand{\romanised}[2]{#1} in the preamble.",
+    r"\providecommand{\romanised}[2]{\textit{#2}}",
+)
+ROMANISED_NOTE = "Words in italics are romanised."
+
+_SIGNS = re.escape("".join(SYMBOLS)) + r" -/:-@\[-`{-~"
+# A word, or one sign or space.
+_TOKEN = re.compile(f"[^{_SIGNS}]+|.")
+_BREAK_AFTER = frozenset(" -_./|:+,;\\")
+
+
+@dataclass(frozen=True)
+class Piece:
+    latex: str  # with the space that follows it, if any
+    width: float  # ems
+
+
+class Speller:
+    """For the texts of one table, so that no two of their words are printed alike."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        words = {word for text in set(texts) for word in _tokens(text)}
+        foreign = {word for word in words if not all(map(command_for, word))}
+        self.tags = tags_of(foreign, words - foreign)
+
+    def pieces(self, text: str) -> list[Piece]:
+        found: list[Piece] = []
+        tokens, joined = _tokens(text), False
+        for token, following in zip(tokens, [*tokens[1:], ""], strict=False):
+            for piece in self._parts(token):
+                # TeX would make one sign of -- or ,, or ''.
+                if token == following and token in "-,'":
+                    piece = replace(piece, latex=f"{token}{{}}")
+                if joined and (token == " " or found[-1].width + piece.width <= WIDEST_PIECE):
+                    piece = together([found.pop(), piece])
+                found.append(piece)
+                joined = False
+            in_number = token in ".,-" and following[:1].isdigit() and found[-1].width < WIDEST_PIECE / 2
+            joined = token not in _BREAK_AFTER or following in (" ", "↑", "↓") or in_number
+        return found
+
+    def paragraph(self, text: str) -> str:
+        """For where TeX breaks the lines. Only words too long for a line get further breaks."""
+        words = []
+        for word in text.split():
+            pieces = self.pieces(word)
+            gap = r"\allowbreak{}" if together(pieces).width > WIDEST_PIECE else ""
+            words.append(gap.join(piece.latex for piece in pieces))
+        return " ".join(words)
+
+    def _parts(self, token: str) -> Iterator[Piece]:
+        """One, unless the word is too long for a column."""
+        foreign = token in self.tags
+        widths = [width_of(romanised(character) if foreign else character) for character in token]
+        ends = accumulate(widths)
+        for _, group in groupby(token, lambda _: next(ends) // WIDEST_PIECE):
+            part = "".join(group)
+            if not foreign:
+                yield Piece(_escaped(part), width_of(part))
+                continue
+            original = "".join(c for c in part if unicodedata.category(c) not in ("Cc", "Cs"))
+            yield Piece(
+                rf"\romanised{{{original}}}{{{_escaped(romanised(part))}}}", width_of(romanised(part))
+            )
+        if tag := self.tags.get(token):
+            yield Piece(_escaped(tag), width_of(tag))
+
+
+def _tokens(text: str) -> list[str]:
+    return _TOKEN.findall(" ".join(unicodedata.normalize("NFC", text).split()))
+
+
+def _escaped(text: str) -> str:
+    return "".join(command_for(character) or "" for character in text)
+
+
+def together(pieces: Sequence[Piece]) -> Piece:
+    return Piece("".join(piece.latex for piece in pieces), sum(piece.width for piece in pieces))
+
+
+def wrapped(pieces: Sequence[Piece], width: float) -> list[Piece]:
+    """Lines of at most that width, as far as the pieces allow."""
+    lines: list[Piece] = []
+    for piece in pieces:
+        if lines and lines[-1].width + piece.width <= width + 1e-6:
+            piece = together([lines.pop(), piece])
+        lines.append(piece)
+    return lines
