@@ -86,7 +86,7 @@ def scatter_chart(tables: Tables, metric: MetricResult) -> Chart | None:
             names = list(labels(systems, 14 if theme.narrow else LONGEST_LABEL).values())
             figure.legend(dots, names, loc="outside upper left", ncols=2 if theme.narrow else 3)
 
-    outputs = evaluation.counts.outputs
+    outputs = metric.correlations.pooled.points if metric.correlations else len(points)
     note = (
         f"A sample of {len(points):,} of the {outputs:,} outputs."
         if len(points) < outputs

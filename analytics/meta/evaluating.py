@@ -16,6 +16,7 @@ from campaigns.models import Campaign
 from campaigns.records import COUNTED, observations_of, planned_listings_of
 from core.errors import Refusal
 from core.progress import part_of
+from translation.metrics import Uploaded
 from translation.models import Run
 from translation.scoring.storing import Scored, score_runs, uploaded_metrics
 from worker.attempts import Attempt
@@ -78,6 +79,7 @@ def _on_judged(metric: Scored, runs: Sequence[Run], judged: dict[str, int]) -> M
         {name: formula.corpus_score(rows[common]) for name, rows in statistics.items()},
         lower_is_better=not formula.higher_is_better,
         label=formula.label,
+        direction_is_known=not isinstance(formula, Uploaded),
     )
 
 
@@ -93,8 +95,6 @@ def _well_covered(
         share = f"has scores for only {covered[metric.name]:,} of {len(outputs):,} judged outputs"
         if covered[metric.name] < usual / 2:
             notes.append(f"{metric.label} is left out: it {share}.")
-            continue
-        kept.append(metric)
-        if covered[metric.name] < usual:
-            notes.append(f"{metric.label} {share}, so all metrics are compared on those.")
+        else:
+            kept.append(metric)
     return kept, notes

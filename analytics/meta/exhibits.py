@@ -40,19 +40,6 @@ class Exhibits:
         return Tables(self.findings, self.criterion, colours)
 
     @cached_property
-    def advice(self) -> tuple[str, str]:
-        """The recommendation, and what follows it."""
-        evaluation = self.findings.evaluation
-        sentence = evaluation.advice.sentence
-        # The search starts after the metric's label, which may hold a colon itself.
-        start = len(self.tables.label(evaluation.advice.metric)) + 4 if evaluation.advice.metric else 0
-        end = sentence.find(": ", start)
-        if end < 0:
-            return sentence, ""
-        rest = sentence[end + 2 :]
-        return f"{sentence[:end]}.", rest[0].upper() + rest[1:]
-
-    @cached_property
     def agreement(self) -> Chart | None:
         return agreement_chart(self.tables)
 

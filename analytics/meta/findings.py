@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from analytics.stats.meta import results
 
 # Raise this when the stored fields change, so that results are computed again.
-VERSION = 1
+VERSION = 2
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ from analytics.tables import (
     written,
 )
 from core.criteria import Criterion
+from core.wording import counted
 
 COEFFICIENTS = ("pearson", "spearman")
 RANKINGS = {
@@ -51,9 +52,19 @@ class Tables:
 
     @cached_property
     def metrics(self) -> list[MetricResult]:
-        """The best first."""
+        """The best first. One that lacks systems says so in its label, since its figures do not compare."""
         places = {name: place for place, name in enumerate(self._ranking)}
-        return sorted(self.findings.evaluation.metrics, key=lambda one: places.get(one.name, len(places)))
+        found = sorted(self.findings.evaluation.metrics, key=lambda one: places.get(one.name, len(places)))
+        return [
+            replace(one, label=f"{one.label} (lacks {counted(len(one.lacks), 'system')})")
+            if one.lacks
+            else one
+            for one in found
+        ]
+
+    @cached_property
+    def _incomparable(self) -> set[str]:
+        return {metric.label for metric in self.metrics if metric.lacks}
 
     @cached_property
     def correlated(self) -> dict[str, Correlations]:
@@ -69,7 +80,7 @@ class Tables:
         columns = [Column(label) for label in ("Rank", "Agrees", "Pearson", "Systems in order")]
         rows = [
             [
-                Cell(metric.label, strong=metric.name == self.findings.evaluation.advice.metric),
+                Cell(metric.label, strong=metric.name in self.findings.evaluation.advice.metrics),
                 count(self.ranks.get(metric.name)),
                 number(metric.sentences.decided.value if metric.sentences else None, ".1%"),
                 number(metric.correlations.pooled.pearson.value if metric.correlations else None, ".3f"),
@@ -78,7 +89,7 @@ class Tables:
             for metric in self.metrics
         ]
         notes = [
-            *["Metrics that cannot be told apart share a rank."] * bool(self.ranks),
+            *(["Metrics that cannot be told apart share a rank."] if self.ranks else []),
             "Agrees: how often the metric prefers what the annotators preferred; its own tie counts half.",
             "Systems in order: the pairs of systems that it orders as they do.",
         ]
@@ -88,10 +99,11 @@ class Tables:
 
     def by_system(self, coefficient: str) -> Table:
         """Tables 2 to 5 of Echizen-ya et al."""
-        systems = list(next(iter(self.correlated.values())).by_system)
+        systems = list(dict.fromkeys(name for found in self.correlated.values() for name in found.by_system))
         grid = {
             self.label(name): [
-                getattr(one, coefficient) for one in (*found.by_system.values(), found.average, found.pooled)
+                getattr(one, coefficient) if one else UNDEFINED
+                for one in (*map(found.by_system.get, systems), found.average, found.pooled)
             ]
             for name, found in self.correlated.items()
         }
@@ -99,7 +111,7 @@ class Tables:
             coefficient,
             f"{coefficient.title()}'s correlation, by system",
             [words("Metric"), *map(Column, [*systems, "Average", "All pooled"])],
-            _with_best(grid),
+            _with_best(grid, self._incomparable),
             ["Bold: the highest in its column.", *_reasons([one for row in grid.values() for one in row])],
         )
 
@@ -111,11 +123,15 @@ class Tables:
         ways = [(kind, way) for kind in averages for way in ("pooled", "within")]
 
         def line(by_type: Mapping[str, object]) -> list[Estimate]:
-            return [getattr(getattr(by_type[kind], way), coefficient) for kind, way in ways]
+            return [
+                getattr(getattr(by_type[kind], way), coefficient) if kind in by_type else UNDEFINED
+                for kind, way in ways
+            ]
 
-        rows = _with_best({self.label(name): line(found.by_type) for name, found in self.correlated.items()})
+        grid = {self.label(name): line(found.by_type) for name, found in self.correlated.items()}
+        rows = _with_best(grid, self._incomparable)
         rows.append([Cell("Average"), *(number(one.value, ".3f") for one in line(averages))])
-        members = next(iter(self.correlated.values())).by_type
+        members = next(m.correlations.by_type for m in self.metrics if m.correlations and not m.lacks)
         notes = [
             "Pooled takes all outputs of a type together, which adds the differences between its systems.",
             "Within is the mean of its systems' own correlations.",
@@ -254,8 +270,8 @@ def _reasons(estimates: Sequence[Estimate]) -> list[str]:
     return list(dict.fromkeys(one.reason for one in estimates if one.value is None and one.reason))
 
 
-def _with_best(grid: Mapping[str, Sequence[Estimate]]) -> list[list[Cell]]:
-    columns = zip(*grid.values(), strict=True)
+def _with_best(grid: Mapping[str, Sequence[Estimate]], incomparable: set[str]) -> list[list[Cell]]:
+    columns = zip(*(row for label, row in grid.items() if label not in incomparable), strict=True)
     best = [max((one.value for one in column if one.value is not None), default=None) for column in columns]
     return [
         [

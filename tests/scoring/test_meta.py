@@ -96,15 +96,16 @@ def test_a_ranking_gets_accuracies_and_uploaded_scores_take_part(project, as_lea
         store_uploaded(run, "Backwards", errors, higher_is_better=True)
     store_uploaded(run, "Patchy", errors, higher_is_better=False)
     early = settled(as_lead, url_of(campaign))
-    assert early.context["shown"].advice[0] == "Judge: errors is ahead on the judgments given."
+    assert early.context["evaluation"].advice.headline == "Judge: errors is ahead on the judgments given."
     assert not re.search("p-values|share a rank|first rank", words_of(early))
     assert not any(ranking.tests for ranking in early.context["evaluation"].rankings.values())
     close_campaign(None, campaign)
     page = settled(as_lead, url_of(campaign))
     assert "p-values" in words_of(page)
-    assert page.context["shown"].advice[0] == "Use Judge: errors on this data."
+    assert page.context["evaluation"].advice.headline == "Use Judge: errors or BLEU on this data."
     accuracy = {metric.label: metric.sentences.decided.value for metric in page.context["evaluation"].metrics}
     assert accuracy["Backwards"] == pytest.approx(1 - accuracy["Judge: errors"])
+    assert "Backwards agrees with the annotators less than chance" in words_of(page)
     assert "Patchy is left out: it has scores for only 14 of 42 judged outputs." in words_of(page)
     assert "a ranking has accuracies but no correlations" in words_of(page)
 
@@ -147,3 +148,22 @@ def test_without_references_only_uploaded_scores_are_compared(project, as_admin)
         store_uploaded(run, "QE", [-place, -place], higher_is_better=True)
     (metric,) = settled(as_admin, url_of(campaign)).context["evaluation"].metrics
     assert (metric.label, metric.systems.agreeing_pairs) == ("QE", 3)
+
+
+def test_uploaded_scores_that_lack_a_system_leave_it_to_the_other_metrics(project, as_lead, bleu_only):
+    campaign = garbled_campaign(project, "adequacy", annotators=1)
+    close_campaign(None, campaign)
+    before = settled(as_lead, url_of(campaign)).context["evaluation"]
+    for run in campaign.listing_set.runs.exclude(system__name="Phrases"):
+        errors = [output.text.count("falsch") for output in run.outputs.order_by("listing")]
+        store_uploaded(run, "Judge", errors, higher_is_better=False)
+    page = settled(as_lead, url_of(campaign))
+    assert page.context["evaluation"].metrics[0] == before.metrics[0]
+    assert "Judge lacks scores for Phrases" in words_of(page)
+    pearson = page.context["shown"].by_system[0]
+    column = [column.label for column in pearson.columns].index("Phrases")
+    assert [(row[0].text, row[column].values[0] is None) for row in pearson.rows] == [
+        ("BLEU", False),
+        ("Judge (lacks 1 system)", True),
+    ]
+    assert as_lead.get(url_of(campaign) + "files/scatter.svg?metric=uploaded:Judge").status_code == 200

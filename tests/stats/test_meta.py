@@ -172,7 +172,8 @@ def test_metrics_that_cannot_be_told_apart_share_a_rank_and_the_advice_says_so(r
     assert result.rankings["decided"].tests[0].p == 1
     assert result.rankings["williams"].tests[0].reason
     assert (result.advice.metric, result.advice.trust) == ("good", "moderate")
-    assert result.advice.sentence.startswith("Use Good on this data: where annotators preferred")
+    assert result.advice.sentence.startswith("Use Good or twin on this data: where annotators preferred")
+    assert result.advice.metrics == ("good", "twin")
     assert "not significantly better than twin." in result.advice.sentence
 
 

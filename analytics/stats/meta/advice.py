@@ -2,15 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from math import isclose
 from typing import Literal
 
 from scipy import special
 
 from analytics.stats.decisions import ALPHA
 from analytics.stats.meta.results import Advice, Estimate, MetricRanking, MetricResult
-from core.wording import counted
+from core.wording import counted, listed
 
 FEWEST_LISTINGS = 10
+MOST_IN_A_HEADLINE = 4
 TRUST = {
     "weak": "Trust it only as a rough guide, never for a single listing.",
     "moderate": "Trust it for averages over many listings, but not for a single one.",
@@ -41,54 +43,95 @@ def advise(
     final: bool = True,
 ) -> Advice:
     if listings < FEWEST_LISTINGS:
-        return Advice(None, "none", f"Choosing a metric needs at least {FEWEST_LISTINGS} judged listings.")
+        return Advice.of((), "none", f"Choosing a metric needs at least {FEWEST_LISTINGS} judged listings")
     by_name = {metric.name: metric for metric in metrics}
     for statistic in ("decided", "pearson"):
         if statistic in rankings:
-            best, *level = (by_name[name] for name, rank in rankings[statistic].ranks.items() if rank == 1)
-            contenders = len(rankings[statistic].ranks)
-            return _by_sentences(best, level, statistic == "decided", contenders, final=final)
+            level = [by_name[name] for name, rank in rankings[statistic].ranks.items() if rank == 1]
+            paired = statistic == "decided"
+            # Of metrics with the same figure, the one that orders the systems best comes first.
+            level.sort(key=lambda m: (-round(_figure(m, paired).value or 0, 9), -m.systems.agreeing_pairs))
+            return _by_sentences(level, paired, len(rankings[statistic].ranks), final=final)
     if any(metric.sentences for metric in metrics):
-        return Advice(None, "none", "No metric can be recommended: the scores do not vary enough to compare.")
+        return Advice.of(
+            (), "none", "No metric can be recommended", "the scores do not vary enough to compare"
+        )
     return _by_systems(metrics)
 
 
-def _by_sentences(
-    best: MetricResult, level: Sequence[MetricResult], paired: bool, contenders: int, *, final: bool
-) -> Advice:
+def _figure(metric: MetricResult, paired: bool) -> Estimate:
     if paired:
-        assert best.sentences
-        figure, bands = best.sentences.decided, ACCURACY
-        finding = (
-            f"where annotators preferred one of two translations, it agrees {figure.value:.0%} of the time "
-            f"({_interval(figure, '.0%')}a coin gets 50%)"
+        assert metric.sentences
+        return metric.sentences.decided
+    assert metric.correlations
+    return metric.correlations.pooled.pearson
+
+
+def _by_sentences(level: Sequence[MetricResult], paired: bool, contenders: int, *, final: bool) -> Advice:
+    """`level` are the metrics of the first rank, the best first."""
+    best, bands = level[0], ACCURACY if paired else CORRELATION
+    figure = _figure(best, paired)
+    lows = {metric.name: _lower_bound(_figure(metric, paired), contenders) for metric in level}
+    above_chance = [metric for metric in level if (lows[metric.name] or 0) > bands.chance]
+    equals = [m for m in level if isclose(_figure(m, paired).value or 0, figure.value or 0, abs_tol=1e-9)]
+
+    def finding(tied: Sequence[MetricResult]) -> str:
+        subject = f"the first, {best.label}," if tied[1:] else "it"
+        if paired:
+            return (
+                f"where annotators preferred one of two translations, {subject} agrees {figure.value:.0%} of "
+                f"the time ({_interval(figure, '.0%')}a coin gets 50%)"
+            )
+        whose = f"for {subject} the" if tied[1:] else "its"
+        return (
+            f"{whose} correlation with the annotators is {figure.value:.2f} "
+            f"({_interval(figure, '.2f')}Pearson)"
         )
-    else:
-        assert best.correlations
-        figure, bands = best.correlations.pooled.pearson, CORRELATION
-        finding = (
-            f"its correlation with the annotators is {figure.value:.2f} ({_interval(figure, '.2f')}Pearson)"
-        )
-    low = _lower_bound(figure, contenders)
+
+    low = lows[best.name]
     if low is None or low <= bands.chance:
-        opening = f"Rely on no metric here: none is shown to beat chance. The best is {best.label}"
-        return Advice(None, "none", f"{opening}: {finding}.")
+        opening = f"The best {'are' if equals[1:] else 'is'} {listed(_labels(equals))}"
+        told = f"{opening}: {finding(equals)}."
+        return Advice.of((), "none", "Rely on no metric here", "none is shown to beat chance", told)
     if not final:
-        caution = "Its lead is not tested, so take it only as a rough guide."
-        return Advice(
-            best.name, "weak", f"{best.label} is ahead on the judgments given: {finding}. {caution}"
-        )
-    sentences = [f"Use {best.label} on this data: {finding}."]
-    if level:
-        sentences.append(
-            f"It is not significantly better than {', '.join(metric.label for metric in level)}."
-        )
+        claim = f"{_in_headline(equals, 'and')} {'are' if equals[1:] else 'is'} ahead on the judgments given"
+        caution = "That lead is not tested, so take it only as a rough guide."
+        return Advice.of(_names(equals), "weak", claim, finding(equals), *_unnamed(equals), caution)
+    sentences = []
+    if level[1:]:
+        sentences.append(f"It is not significantly better than {listed(_labels(level[1:]), 'or')}.")
     if best.systems.pairs:
         sentences.append(f"It orders {_system_pairs(best)} as the annotators do.")
     # A metric can follow people sentence by sentence and still favour the wrong kind of system.
-    misorders = best.systems.pairs and 2 * best.systems.agreeing_pairs <= best.systems.pairs
-    trust = "weak" if misorders else bands.trust(low)
-    return Advice(best.name, trust, " ".join([*sentences, TRUST[trust]]))
+    trust = "weak" if _misorders(best) else bands.trust(low)
+    tied = [metric for metric in above_chance if _misorders(best) or not _misorders(metric)]
+    claim = f"Use {_in_headline(tied, 'or')} on this data"
+    return Advice.of(_names(tied), trust, claim, finding(tied), *sentences, TRUST[trust])
+
+
+def _misorders(metric: MetricResult) -> bool:
+    return metric.systems.pairs > 0 and 2 * metric.systems.agreeing_pairs <= metric.systems.pairs
+
+
+def _names(metrics: Sequence[MetricResult]) -> list[str]:
+    return [metric.name for metric in metrics]
+
+
+def _labels(metrics: Sequence[MetricResult]) -> list[str]:
+    return [metric.label for metric in metrics]
+
+
+def _in_headline(tied: Sequence[MetricResult], word: str) -> str:
+    labels = _labels(tied)
+    if len(tied) > MOST_IN_A_HEADLINE:
+        rest = f"{len(tied) - MOST_IN_A_HEADLINE + 1} more that tie with them"
+        labels = [*labels[: MOST_IN_A_HEADLINE - 1], f"one of {rest}" if word == "or" else rest]
+    return listed(labels, word)
+
+
+def _unnamed(tied: Sequence[MetricResult]) -> list[str]:
+    others = _labels(tied[MOST_IN_A_HEADLINE - 1 :])
+    return [f"The others are {listed(others)}."] if len(tied) > MOST_IN_A_HEADLINE else []
 
 
 def _lower_bound(figure: Estimate, contenders: int) -> float | None:
@@ -101,14 +144,17 @@ def _lower_bound(figure: Estimate, contenders: int) -> float | None:
 
 
 def _by_systems(metrics: Sequence[MetricResult]) -> Advice:
-    best = max(metrics, key=lambda metric: metric.systems.agreeing_pairs)
-    if 2 * best.systems.agreeing_pairs <= best.systems.pairs:
-        return Advice(None, "none", "Rely on no metric here: none orders the systems better than chance.")
-    return Advice(
-        best.name,
+    most = max(metric.systems.agreeing_pairs for metric in metrics)
+    tied = [metric for metric in metrics if metric.systems.agreeing_pairs == most]
+    if 2 * most <= tied[0].systems.pairs:
+        return Advice.of((), "none", "Rely on no metric here", "none orders the systems better than chance")
+    return Advice.of(
+        _names(tied),
         "weak",
-        f"Use {best.label} on this data: it orders {_system_pairs(best)} as the annotators do. Without "
-        "sentence scores its lead cannot be tested, so trust it only as a rough guide.",
+        f"Use {_in_headline(tied, 'or')} on this data",
+        f"{'each' if tied[1:] else 'it'} orders {_system_pairs(tied[0])} as the annotators do",
+        *_unnamed(tied),
+        "Without sentence scores no lead can be tested, so take this only as a rough guide.",
     )
 
 

@@ -1,6 +1,6 @@
 """Lining up people's judgments and metrics' scores, output by output and pair by pair."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,7 +9,7 @@ import pandas as pd
 
 from analytics.stats.effects import Codes, Floats, crossed, dense, sums
 from analytics.stats.rankings import comparisons
-from analytics.stats.rows import Rows, all_neighbours, code, name_of, per_group
+from analytics.stats.rows import Rows, all_neighbours, code, means, name_of, per_group
 from core.criteria import Criterion
 
 
@@ -22,6 +22,11 @@ class MetricScores:
     corpus: Mapping[str, float | None] = field(default_factory=dict)  # system
     lower_is_better: bool = False
     label: str = ""
+    direction_is_known: bool = False  # by the metric's definition, and not only by a user's word
+
+    @property
+    def shown(self) -> str:
+        return self.label or self.name
 
     @property
     def sign(self) -> int:
@@ -45,7 +50,7 @@ class MetricScores:
 
 @dataclass(frozen=True)
 class Outputs:
-    """The outputs that have a judgment and every metric's score, by listing. Higher is better."""
+    """Judged outputs, by listing. Higher is better. Only `scored_by` rids the metrics' scores of gaps."""
 
     listings: list[str]
     systems: list[str]
@@ -55,7 +60,30 @@ class Outputs:
     mean: Floats
     metrics: dict[str, Floats]
     rows: Rows  # their judgments
-    left_out: int
+    left_out: int = 0
+
+    def scored_by(self, names: Collection[str]) -> "Outputs":
+        """Those that all of these metrics scored."""
+        scores = {name: values for name, values in self.metrics.items() if name in names}
+        kept = np.ones(len(self.mean), bool)
+        for values in scores.values():
+            kept &= np.isfinite(values)
+        return Outputs(
+            listings=[self.listings[index] for index in np.unique(self.listing[kept])],
+            systems=[self.systems[index] for index in np.unique(self.system[kept])],
+            listing=dense(self.listing[kept]),
+            system=dense(self.system[kept]),
+            median=self.median[kept],
+            mean=self.mean[kept],
+            metrics={name: values[kept] for name, values in scores.items()},
+            rows=self.rows.take(kept[crossed(self.rows.listing, self.rows.system)]),
+            left_out=int((~kept).sum()),
+        )
+
+    def systems_lacking(self, name: str) -> tuple[str, ...]:
+        """Those of whose outputs the metric scored none, or under half the share that it has of another's."""
+        shares = means(np.isfinite(self.metrics[name]).astype(float), self.system)
+        return tuple(self.systems[index] for index in np.flatnonzero(shares < shares.max() / 2))
 
 
 @dataclass(frozen=True)
@@ -87,23 +115,18 @@ def line_up(observations: pd.DataFrame, criterion: Criterion, metrics: Sequence[
     listing, system = per_group(rows.listing, output), per_group(rows.system, output)
     names = [(rows.systems[s], rows.listings[i]) for s, i in zip(system, listing, strict=True)]
     scores = {metric.name: metric.sign * metric.of(names) for metric in metrics}
-    scores = {name: values for name, values in scores.items() if np.isfinite(values).any()}
-    kept = np.ones(len(names), bool)
-    for values in scores.values():
-        kept &= np.isfinite(values)
-    human = pd.Series(rows.sign * rows.value).groupby(output).agg(["median", "mean", "size"])[kept]
+    human = pd.Series(rows.sign * rows.value).groupby(output).agg(["median", "mean", "size"])
     # Averaging can leave equal scores unequal in their last bits. A single score is taken as given.
     human = human.mask(human["size"] > 1, human.round(10), axis=0)
     return Outputs(
-        listings=[rows.listings[index] for index in np.unique(listing[kept])],
-        systems=[rows.systems[index] for index in np.unique(system[kept])],
-        listing=dense(listing[kept]),
-        system=dense(system[kept]),
+        listings=[rows.listings[index] for index in np.unique(listing)],
+        systems=[rows.systems[index] for index in np.unique(system)],
+        listing=dense(listing),
+        system=dense(system),
         median=human["median"].to_numpy(),
         mean=human["mean"].to_numpy(),
-        metrics={name: values[kept] for name, values in scores.items()},
-        rows=rows.take(kept[output]),
-        left_out=int((~kept).sum()),
+        metrics={name: values for name, values in scores.items() if np.isfinite(values).any()},
+        rows=rows,
     )
 
 

@@ -4,11 +4,14 @@ Correlations, accuracies and differences are oriented: higher always means close
 that are shown as such (points and disagreements) stay in their own units.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
+
+Trust = Literal["none", "weak", "moderate", "strong"]
 
 
 @dataclass(frozen=True)
@@ -105,6 +108,8 @@ class MetricResult:
     reason: str | None = None  # why either of the two is null
     underrated: tuple[Disagreement, ...] = ()  # people liked these far more than the metric did
     overrated: tuple[Disagreement, ...] = ()
+    # If it lacks systems that the others have, its figures are from its own outputs, and it is in no ranking.
+    lacks: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -143,9 +148,19 @@ class ScatterPoint:
 
 @dataclass(frozen=True)
 class Advice:
-    metric: str | None
-    trust: Literal["none", "weak", "moderate", "strong"]
-    sentence: str
+    metric: str | None  # the first of `metrics`
+    trust: Trust
+    sentence: str  # all of the advice
+    headline: str  # the same in two parts
+    explanation: str
+    metrics: tuple[str, ...]  # those that it recommends, which are tied
+
+    @classmethod
+    def of(cls, metrics: Sequence[str], trust: Trust, claim: str, evidence: str = "", *more: str) -> Self:
+        """`claim` and `evidence` are clauses, and `more` whole sentences."""
+        sentence = " ".join([f"{claim}: {evidence}." if evidence else f"{claim}.", *more])
+        explanation = " ".join([f"{evidence[0].upper()}{evidence[1:]}.", *more] if evidence else more)
+        return cls(next(iter(metrics), None), trust, sentence, f"{claim}.", explanation, tuple(metrics))
 
 
 @dataclass(frozen=True)
@@ -171,5 +186,6 @@ class MetaEvaluation:
     rankings: dict[str, MetricRanking] = field(default_factory=dict)  # decided, acc_eq, pearson, williams
     scatter: tuple[ScatterPoint, ...] = ()  # a seeded sample, if there are many outputs
     notes: tuple[str, ...] = ()
+    hints: tuple[str, ...] = ()  # on metrics that agree less than chance
     final: bool = True  # if not, the rankings have no tests, and all metrics share the first rank
     version: int = 1

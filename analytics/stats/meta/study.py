@@ -1,6 +1,7 @@
 """The whole meta-evaluation of one criterion."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,9 +10,10 @@ import scipy  # loads its slow parts on first use
 
 from analytics.stats.analysis import count
 from analytics.stats.meta import significance
-from analytics.stats.meta.accuracy import sentence_accuracy, tie_credit
+from analytics.stats.meta.accuracy import decided_credit, sentence_accuracy, tie_credit
 from analytics.stats.meta.advice import advise
 from analytics.stats.meta.correlation import correlations, mean_of
+from analytics.stats.meta.hints import direction_hints
 from analytics.stats.meta.outputs import MetricScores, Outputs, Pairs, line_up, pair_up
 from analytics.stats.meta.resampling import Resampler
 from analytics.stats.meta.results import (
@@ -28,6 +30,7 @@ from analytics.stats.meta.systems import SystemLevel
 from core.criteria import Criterion
 from core.errors import Refusal
 from core.progress import Progress, silent
+from core.wording import listed
 
 DISAGREEMENTS = 10
 SCATTER_POINTS = 1000
@@ -50,64 +53,112 @@ def meta_evaluate(
 ) -> MetaEvaluation:
     """Compare `metrics` with the judgments of `criterion`, on the outputs that all of them scored.
 
+    A metric that lacks a system is measured by itself, so that the others keep that system.
     Tests between metrics allow for one look, so they are given only if the judgments are `final`.
     """
     if len({metric.name for metric in metrics}) < len(metrics):
         raise Refusal("Two metrics have the same name. Give each a name of its own.")
     ranked = criterion.kind == "rank"
-    outputs = line_up(observations, criterion, metrics)
-    usable = [m for m in metrics if m.name in outputs.metrics or m.of_systems(outputs.systems) is not None]
-    notes = [f"{m.label or m.name} has no scores for the judged outputs." for m in metrics if m not in usable]
+    judged = line_up(observations, criterion, metrics)
+    apart = _set_apart(judged)
+    outputs = judged.scored_by(judged.metrics.keys() - apart.keys())
+    usable = [m for m in metrics if m.name in judged.metrics or m.of_systems(outputs.systems) is not None]
+    notes = [f"{m.shown} has no scores for the judged outputs." for m in metrics if m not in usable]
     if outputs.left_out:
-        notes.append(f"Judged outputs left out because some metric did not score them: {outputs.left_out}.")
+        gappy = [m.shown for m in usable if m.name in outputs.metrics and _has_gaps(judged, m)]
+        notes.append(
+            f"Judged outputs left out for want of a score from {listed(gappy, 'or')}: {outputs.left_out:,}."
+        )
     method = _method(ranked, draws, seed)
     if not outputs.systems or not usable:
-        advice = Advice(None, "none", "No output has both a judgment and the metrics' scores yet.")
+        advice = Advice.of((), "none", "No output has both a judgment and the metrics' scores yet")
         counts = Counts(outputs_left_out=outputs.left_out)
         return MetaEvaluation(criterion.name, advice, counts, method, notes=tuple(notes))
 
-    pairs, resampler = pair_up(outputs, ranked), Resampler(len(outputs.listings), draws, seed)
-    system_level = SystemLevel(outputs, pairs, ranked, resampler)
-    sign = outputs.rows.sign
+    def level_of(outputs: Outputs) -> SystemLevel:
+        return SystemLevel(
+            outputs, pair_up(outputs, ranked), ranked, Resampler(len(outputs.listings), draws, seed)
+        )
+
+    system_level, sign = level_of(outputs), outputs.rows.sign
+    pairs, resampler = system_level.pairs, system_level.resampler
     results = []
     for done, metric in enumerate(usable):
-        label = metric.label or metric.name
-        progress(done, len(usable) + 1, label)
-        result = MetricResult(metric.name, label, metric.lower_is_better, system_level.agreement(metric))
-        scores = outputs.metrics.get(metric.name)
-        if scores is None:
-            result = replace(result, reason="The metric has no sentence scores.")
-        elif ranked:
-            reason = "Ranks cannot be compared across listings, so there are no correlations."
-            result = replace(result, sentences=sentence_accuracy(pairs, scores, resampler), reason=reason)
-        else:
-            result = replace(
-                result,
-                sentences=sentence_accuracy(pairs, scores, resampler),
-                correlations=correlations(outputs, scores, system_types or {}, resampler),
-                underrated=_disagreements(outputs, metric, sign, direction=1),
-                overrated=_disagreements(outputs, metric, sign, direction=-1),
-            )
-        results.append(result)
+        progress(done, len(usable) + 1, metric.shown)
+        level = level_of(judged.scored_by([metric.name])) if metric.name in apart else system_level
+        result = _result(metric, level, ranked, system_types or {})
+        results.append(replace(result, lacks=apart.get(metric.name, ())))
+    compared = [result for result in results if result.name not in apart]
     progress(len(usable), len(usable) + 1, "Comparing the metrics")
     rankings = _rankings(outputs, pairs, ranked, resampler)
+    by_name = {metric.name: metric for metric in usable}
+    leader = by_name[next(iter(rankings["decided"].ranks))] if "decided" in rankings else None
+    notes += [_apart_note(judged, m, leader, ranked) for m in usable if m.name in apart]
     if not final:
         rankings = {n: replace(r, ranks=dict.fromkeys(r.ranks, 1), tests=()) for n, r in rankings.items()}
         notes.append(NOT_FINAL)
     human = zip(outputs.systems, system_level.human * (1 if ranked else sign) + 0.0, strict=True)
     return MetaEvaluation(
         criterion=criterion.name,
-        advice=advise(results, rankings, len(outputs.listings), final=final),
+        advice=advise(compared, rankings, len(outputs.listings), final=final),
         counts=_counts(outputs, pairs),
         method=method,
         metrics=tuple(results),
         human_scores={system: float(score) for system, score in human if np.isfinite(score)},
         tie_rate=tie_credit(pairs, np.zeros(len(outputs.mean)), 0).estimate(pairs, resampler),
-        type_averages=_type_averages(results),
+        type_averages=_type_averages(compared),
         rankings=rankings,
-        scatter=() if ranked else _scatter(outputs, usable, sign, seed),
+        scatter=() if ranked else _scatter(judged, usable, outputs.metrics, seed),
         notes=tuple(notes),
+        hints=direction_hints(results, usable, criterion),
         final=final,
+    )
+
+
+def _set_apart(judged: Outputs) -> dict[str, tuple[str, ...]]:
+    """The metrics that would take systems from the others, with the systems that they lack."""
+    lacking = {name: judged.systems_lacking(name) for name in judged.metrics}
+    votes = Counter(lacking.values())
+    least = min(votes, key=lambda systems: (len(systems), -votes[systems]), default=())
+    return {name: systems for name, systems in lacking.items() if systems != least}
+
+
+def _has_gaps(judged: Outputs, metric: MetricScores) -> bool:
+    return not np.isfinite(judged.metrics[metric.name]).all()
+
+
+def _apart_note(judged: Outputs, metric: MetricScores, leader: MetricScores | None, ranked: bool) -> str:
+    note = (
+        f"{metric.shown} lacks scores for {listed(judged.systems_lacking(metric.name))}, so its figures come "
+        "from the outputs that it scored, and it is not ranked."
+    )
+    both = judged.scored_by([metric.name, leader.name]) if leader else None
+    if not leader or not both or not both.systems:
+        return note
+    pairs = pair_up(both, ranked)
+    credits = [decided_credit(pairs, both.metrics[one.name]) for one in (metric, leader)]
+    if not credits[0].possible.any():
+        return note
+    own, other = (credit.earned.sum() / credit.possible.sum() for credit in credits)
+    return f"{note} On those, it agrees {own:.0%} of the time and {leader.shown} {other:.0%}."
+
+
+def _result(metric: MetricScores, level: SystemLevel, ranked: bool, types: Mapping[str, str]) -> MetricResult:
+    outputs, resampler = level.outputs, level.resampler
+    result = MetricResult(metric.name, metric.shown, metric.lower_is_better, level.agreement(metric))
+    scores = outputs.metrics.get(metric.name)
+    if scores is None:
+        return replace(result, reason="The metric has no sentence scores.")
+    result = replace(result, sentences=sentence_accuracy(level.pairs, scores, resampler))
+    if ranked:
+        return replace(
+            result, reason="Ranks cannot be compared across listings, so there are no correlations."
+        )
+    return replace(
+        result,
+        correlations=correlations(outputs, scores, types, resampler),
+        underrated=_disagreements(outputs, metric, outputs.rows.sign, direction=1),
+        overrated=_disagreements(outputs, metric, outputs.rows.sign, direction=-1),
     )
 
 
@@ -146,16 +197,17 @@ def _disagreements(
 
 
 def _scatter(
-    outputs: Outputs, metrics: Sequence[MetricScores], sign: int, seed: int
+    judged: Outputs, metrics: Sequence[MetricScores], compared: Collection[str], seed: int
 ) -> tuple[ScatterPoint, ...]:
-    scores = {m.name: m.sign * outputs.metrics[m.name] for m in metrics if m.name in outputs.metrics}
-    rows = np.sort(np.random.default_rng(seed).permutation(len(outputs.median))[:SCATTER_POINTS])
+    scores = {m.name: m.sign * judged.metrics[m.name] for m in metrics if m.name in judged.metrics}
+    shared = np.flatnonzero(np.all([np.isfinite(scores[name]) for name in compared], axis=0))
+    rows = np.sort(np.random.default_rng(seed).permutation(shared)[:SCATTER_POINTS])
     return tuple(
         ScatterPoint(
-            outputs.listings[outputs.listing[row]],
-            outputs.systems[outputs.system[row]],
-            float(sign * outputs.median[row]),
-            {name: float(values[row]) for name, values in scores.items()},
+            judged.listings[judged.listing[row]],
+            judged.systems[judged.system[row]],
+            float(judged.rows.sign * judged.median[row]),
+            {name: float(values[row]) for name, values in scores.items() if np.isfinite(values[row])},
         )
         for row in (rows if scores else ())
     )
