@@ -82,7 +82,8 @@ def _by_name(plan: PicturePlan, index: PictureIndex) -> tuple[dict[int, PictureF
     for position, each in enumerate(wanted):
         if picture := _find(plan, index, each.row, each.picture, folders):
             claims[picture][position] = closeness(picture, each.picture)
-    named, contested = {}, set()
+    named: dict[int, PictureFile] = {}
+    contested = set()
     for picture, fits in claims.items():
         best = max(fits.values())
         positions = [position for position, fit in fits.items() if fit == best]

@@ -1,5 +1,6 @@
 """The columns that tell which listing a row is about: those of ids, of titles and of systems."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -13,6 +14,7 @@ from exchange.formats.table import Row, Table, column_key
 
 SAMPLE_ROWS = 300
 
+_LABEL = re.compile(r"\S*?(\d+)[^\s\d]*")  # with a number in it: 12, #12 or seg-12
 _COUNTER_WORDS = {"no", "nr", "num", "number", "nummer", "row", "line", "zeile", "index", "idx", "lfd"}
 _ID_WORDS = {*vocabulary.IDS, "artikel", "product", "produkt", "sentence"} - _COUNTER_WORDS
 _MEASURE_WORDS = {
@@ -51,6 +53,7 @@ class _Candidate:
     cells: list[str]
     positions: list[int | None]  # of each row's listing
     is_strong: bool  # its cells cannot be the set's ids by chance
+    repeats: bool  # more than a slip would explain, within the rows of one system
 
     @property
     def words(self) -> set[str]:
@@ -64,6 +67,14 @@ class _Candidate:
     @property
     def is_prominent(self) -> bool:
         return self.column == 0 or self.is_named or bool(self.words & _COUNTER_WORDS)
+
+    @property
+    def is_shuffled(self) -> bool:
+        """Whether it holds the lines' numbers in another order."""
+        if self.words & _MEASURE_WORDS or not all(map(_LABEL.fullmatch, self.cells)):
+            return False
+        numbers = [int(_LABEL.sub(r"\1", cell)[-9:]) for cell in self.cells]
+        return numbers != sorted(numbers) and first_number(list(map(str, numbers))) in (0, 1)
 
     @property
     def counts_rows(self) -> bool:
@@ -88,18 +99,24 @@ def find_id_column(
         return None
     systems = ["" if system_column is None else row.cells[system_column] for row in rows]
     columns = [
-        _candidate(table, index, rows, column)
+        _candidate(table, index, rows, systems, column)
         for column in range(len(table.columns))
         if column not in (system_column, source, *ignored)
     ]
     columns = [each for each in columns if each.is_strong or each.is_prominent or not holds_numbers]
     fitting = [each for each in columns if _fits(each, systems, index)]
     if not fitting:
-        return _foreign_ids(table, columns, index)
+        return _foreign_ids(table, columns)
+    if source is not None and len(fitting) == 1:
+        return fitting[0].column
     if source is not None:  # the titles tell which column is right
         titles = [row.cells[source] for row in rows]
         return max(fitting, key=lambda each: (_agreeing(each, titles, index), each.is_strong)).column
     best, *rivals = _likeliest(fitting)
+    if not rivals and best.counts_rows and not (best.is_named or best.is_strong):
+        for each in columns:
+            if each.is_shuffled and each not in fitting:
+                return each.column  # the rows were sorted, and then numbered afresh
     firsts = {first_number(best.cells), first_number(index.ids)}
     if not rivals and None not in firsts and len(firsts) > 1:
         return best.column  # another numbering, which matching refuses with the remedy
@@ -109,12 +126,14 @@ def find_id_column(
     return best.column
 
 
-def _candidate(table: Table, index: SetIndex, rows: list[Row], column: int) -> _Candidate:
+def _candidate(table: Table, index: SetIndex, rows: list[Row], systems: list[str], column: int) -> _Candidate:
     cells = [row.cells[column] for row in rows]
     positions = list(map(index.position_of, cells))
     known = [cell for cell, position in zip(cells, positions, strict=True) if position is not None]
     is_strong = not all(may_be_a_count(cell, len(index.ids)) for cell in known)
-    return _Candidate(column, table.columns[column], cells, positions, is_strong)
+    filled = [pair for pair in zip(systems, cells, strict=True) if pair[1]]
+    repeats = len(set(filled)) < 0.8 * len(filled)
+    return _Candidate(column, table.columns[column], cells, positions, is_strong, repeats)
 
 
 def _fits(candidate: _Candidate, systems: list[str], index: SetIndex) -> bool:
@@ -128,21 +147,18 @@ def _fits(candidate: _Candidate, systems: list[str], index: SetIndex) -> bool:
     if candidate.words & _MEASURE_WORDS:
         return False
     # Scores and lengths are among the ids of a numbered set too, but ids hardly repeat.
-    return candidate.is_named or (
-        known > 0.8 * most and len(set(candidate.cells)) > 0.8 * known / len(set(systems))
-    )
+    filled = sum(map(bool, candidate.cells))
+    return candidate.is_named or (known > 0.8 * min(most, filled) and not candidate.repeats)
 
 
-def _foreign_ids(table: Table, columns: list[_Candidate], index: SetIndex) -> int | None:
+def _foreign_ids(table: Table, columns: list[_Candidate]) -> int | None:
     """Ids that are not the set's, or line numbers out of order. The rows may then be in any order."""
     if (named := table.find(*vocabulary.IDS)) in [each.column for each in columns]:
         return named
     for each in columns:
-        is_numbered = all(any(map(str.isdigit, cell)) and " " not in cell for cell in each.cells)
-        if is_numbered and len(set(each.cells)) == len(each.cells) and not each.words & _MEASURE_WORDS:
-            is_shuffled = first_number(each.cells) in (0, 1) and not each.counts_rows
-            if is_shuffled or (each.is_named and not each.counts_rows):
-                return each.column
+        is_numbered = all(_LABEL.fullmatch(cell) for cell in each.cells)
+        if each.is_shuffled or (each.is_named and is_numbered and not (each.repeats or each.counts_rows)):
+            return each.column
     return None
 
 
@@ -161,6 +177,8 @@ def _agreeing(candidate: _Candidate, titles: Sequence[str], index: SetIndex) -> 
 def _likeliest(fitting: list[_Candidate]) -> list[_Candidate]:
     """The candidates that evidence does not tell apart. Those that place the rows alike count as one."""
     fitting = [each for each in fitting if each.is_strong] or fitting
+    if any(each.is_named and not each.repeats for each in fitting):
+        fitting = [each for each in fitting if not each.repeats]  # such as the ids of documents
     if any(each.is_named for each in fitting):
         # Whoever sorts a table may number its rows afresh.
         fitting = [each for each in fitting if each.is_named or not each.counts_rows]

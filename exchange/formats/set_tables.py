@@ -20,7 +20,8 @@ from exchange.formats.table import NO_HEADER, Row, Table, column_key
 _KNOWN = {*vocabulary.KNOWN, *vocabulary.SYSTEMS, "score"}
 # "L7 roter Stuhl", "L7: roter Stuhl" and "7. roter Stuhl", but not "7 Stühle".
 _LABELLED_LINE = re.compile(r"(?!\d{1,4} )(\S+?)[.):]?(?: +(.*))?")
-_OUTER_CELLS = re.compile(r"^[^;,|\t]+(?=[;,|\t])"), re.compile(r"(?<=[;,|\t])[^;,|\t]+$")
+_OUTER_CELLS = re.compile(r"^[^;,|\t]+(?=[;,|\t])"), re.compile(r"(?<=[;,|\t])(?!(?<=,) )[^;,|\t]+$")
+_LEADING_TITLE = re.compile(r"[^;|]+(?=[;|].*\w)")
 _WORD = re.compile(r"[^\W\d_]{2}")
 
 
@@ -29,7 +30,7 @@ def open_for_set(file: InputFile, index: SetIndex, choices: Choices) -> Table:
         return _one_column(file, index, choices)
     if not choices.format and not is_table(file, choices.encoding, _KNOWN):
         lines = lines_table(file, choices.encoding)
-        if not _has_id_cells(lines, index):
+        if not _has_key_cells(lines, index):
             return _split_at_labels(lines, index) or lines
     try:
         table = _with_right_header(file, index, choices)
@@ -157,14 +158,15 @@ def _unquoted(lines: list[str]) -> list[str]:
     return ["\t".join(cells) for cells in records]
 
 
-def _has_id_cells(lines: Table, index: SetIndex) -> bool:
-    """Whether a text file is a table without a header, such as `007;roter Stuhl`."""
+def _has_key_cells(lines: Table, index: SetIndex) -> bool:
+    """Whether a text file is a table without a header, as `007;roter Stuhl` or `red chair|roter Stuhl`."""
     texts = [row.cells[0] for row in islice(lines.rows(), SAMPLE_ROWS)]
     for pattern in _OUTER_CELLS:
         found = {index.position_of(cell[0].strip('" ')) for text in texts if (cell := pattern.search(text))}
         if len(found - {None}) > 0.7 * len(texts):
             return True
-    return False
+    heads = [cell[0] for text in texts if (cell := _LEADING_TITLE.match(text))]
+    return len(heads) > 0.7 * len(texts) and sum(map(index.has_title, heads)) > 0.7 * len(texts)
 
 
 def _split_at_labels(lines: Table, index: SetIndex) -> Table | None:

@@ -56,6 +56,9 @@ def shuffled(header, index=NUMBERED):
         "lower": lambda row, at: index.ids[at].lower(),
         "count": lambda row, at: row + 1,
         "from0": lambda row, at: row,
+        "label": lambda row, at: f"seg-{at + 1}",
+        "pair": lambda row, at: at // 2 + 1,
+        "gappy": lambda row, at: at + 1 if at % 4 else "",
         "line": lambda row, at: at + 1,
         "foreign": lambda row, at: 90_000 + at,
         "title": lambda row, at: TITLES[at],
@@ -74,6 +77,7 @@ def shuffled(header, index=NUMBERED):
         ["=from0", "Translation=text", "Artikel-Nr=id"],
         ["ID=foreign", "Translation=text", "Customer item=id"],
         ["ID=count", "Pos=id", "English=title", "Translation=text"],
+        ["id=id", "Product ID=pair", "Translation=text"],
         ["Words=count", "id=lower", "Translation=text"],
     ],
     ids=str,
@@ -115,6 +119,9 @@ def test_a_running_number_is_not_taken_for_ids_that_have_another_order(tmp_path)
     ("index", "header", "message"),
     [
         (CODED, ["Translation=text", "Line=line"], "none of its ids"),
+        (NUMBERED, ["Translation=text", "Code=label"], "none of its ids"),
+        (NUMBERED, ["No=count", "Code=label", "Translation=text"], "none of its ids"),
+        (NUMBERED, ["Translation=text", "Code=gappy"], "more than one way"),
         (CODED, ["Translation=text", "Listing No.=foreign"], "none of its ids"),
         (
             replace(NUMBERED, ids=[str(n) for n in range(52)]),
@@ -141,6 +148,12 @@ def test_lines_of_text_may_carry_their_ids(tmp_path, line, index):
     content = "".join(line.format(id=index.ids[at], text=GERMAN[at]) + "\n" for at in SHUFFLED)
     roles = {"Column B": Role.ID} if index is NUMBERED and line.startswith("{text}") else {}
     assert texts(read(tmp_path, content, index, "t.txt", roles=roles)) == {"t": GERMAN}
+
+
+@pytest.mark.parametrize("separator", [";", " ||| "])
+def test_lines_of_text_may_carry_their_titles(tmp_path, separator):
+    content = "".join(f"{TITLES[at]}{separator}{GERMAN[at]}\n" for at in SHUFFLED)
+    assert texts(read(tmp_path, content, name="t.txt")) == {"t": GERMAN}
 
 
 def test_lines_out_of_order_are_noticed_by_their_numbers(tmp_path):

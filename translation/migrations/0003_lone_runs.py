@@ -1,9 +1,11 @@
 from collections import defaultdict
 
 from django.db import migrations
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
+from django.db.migrations.state import StateApps
 
 
-def unnumber_lone_runs(apps, schema_editor):
+def unnumber_lone_runs(apps: StateApps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """A second run kept its number when the first was deleted."""
     runs = apps.get_model("translation", "Run").objects.using(schema_editor.connection.alias)
     groups, names = defaultdict(list), set()

@@ -1,7 +1,9 @@
 from django.db import migrations
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
+from django.db.migrations.state import StateApps
 
 
-def find_systems(apps, schema_editor):
+def find_systems(apps: StateApps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """A model's system is that of its latest run, whatever it has been renamed to."""
     database = schema_editor.connection.alias
     origins = apps.get_model("training", "Origin").objects.using(database).filter(model__isnull=False)
