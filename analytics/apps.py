@@ -1,4 +1,4 @@
-from django.apps import AppConfig
+from django.apps import AppConfig, apps
 
 from worker.kinds import register_job
 
@@ -9,5 +9,5 @@ class AnalyticsConfig(AppConfig):
     def ready(self) -> None:
         from worker.results import register_subject
 
-        register_subject(self.apps.get_model("campaigns.Campaign"))
+        register_subject(apps.get_model("campaigns.Campaign"))
         register_job("results", "analytics.stored.compute_job", shared=True)

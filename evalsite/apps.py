@@ -1,4 +1,4 @@
-from django.apps import AppConfig
+from django.apps import AppConfig, apps
 from django.db.models.signals import post_migrate, pre_migrate
 
 from evalsite.sequences import SequenceKeeper
@@ -11,6 +11,6 @@ class EvalsiteConfig(AppConfig):
     def ready(self) -> None:
         register_job("demo", "evalsite.demo.building.demo_job")
         # These signals come once for each app that has models, and once is enough.
-        keeper, sender = SequenceKeeper(), self.apps.get_app_config("accounts")
+        keeper, sender = SequenceKeeper(), apps.get_app_config("accounts")
         pre_migrate.connect(keeper.before_migrating, sender, weak=False)
         post_migrate.connect(keeper.after_migrating, sender, weak=False)

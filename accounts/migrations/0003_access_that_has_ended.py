@@ -1,16 +1,20 @@
 """Release 1.0.0 did not record who made an invitation, and ended nothing with a role. Its log tells both."""
 
+from datetime import datetime
+from typing import Any
+
+from django.apps.registry import Apps
 from django.db import migrations
 from django.db.models import Q
 
 
-def lost_role(name, project, since):
+def lost_role(name: str, project: Any, since: datetime) -> bool:
     removed = Q(action="removed", subject=f"member {name}")
     made_lead = Q(action="changed", subject=f"the role of {name} to lead")
     return project.log.filter(removed | made_lead, created_at__gt=since).exists()
 
 
-def name_makers(apps, editor):
+def name_makers(apps: Apps, editor: object) -> None:
     users = apps.get_model("accounts", "User").objects
     for invitation in apps.get_model("accounts", "Invitation").objects.exclude(project=None):
         project, made_at = invitation.project, invitation.created_at
@@ -25,7 +29,7 @@ def name_makers(apps, editor):
             invitation.delete()
 
 
-def shut_tokens_out(apps, editor):
+def shut_tokens_out(apps: Apps, editor: object) -> None:
     log = apps.get_model("accounts", "LogEntry").objects
     for token in apps.get_model("accounts", "ApiToken").objects.filter(user__is_superuser=False):
         removals = log.filter(

@@ -1,13 +1,16 @@
 import re
 from datetime import timedelta
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
 from rest_framework.test import APIClient
 
 from accounts.invitations import invite, invite_first_admin
+from accounts.log import record
 from accounts.models import Invitation, User
 from accounts.projects import change_role, remove_member
 from tests import make
@@ -137,6 +140,20 @@ def test_tokens_end_with_their_owners_last_project(project, admin, lead, as_lead
     remove_member(admin, lead.memberships.get())
     as_lead.post(invite(admin, project, "lead"))
     assert old.get(reverse("api:projects")).status_code == 401
+
+
+def test_the_upgrade_ends_what_someone_made_before_they_were_removed_and_came_back(project, admin):
+    back, demoted = (make.member(project, "admin", name) for name in ("back", "demoted"))
+    ended, old_token = [invite(user, project, "admin") for user in (back, demoted)], make.api_of(back)
+    # All that 1.0.0 kept of this.
+    record(admin, project, "removed", "member back")
+    record(admin, project, "changed", "the role of demoted to lead")
+    later, new_token = invite(back, project, "admin"), make.api_of(back)
+    Invitation.objects.update(created_by=None)
+    for step in import_module("accounts.migrations.0003_access_that_has_ended").Migration.operations:
+        step.code(apps, None)
+    assert [Client().get(path).status_code for path in (*ended, later)] == [404, 404, 200]
+    assert [api.get(reverse("api:projects")).json()["count"] for api in (old_token, new_token)] == [0, 1]
 
 
 def test_reloading_makes_no_second_invitation_token_or_password_link(open_page, project, admin):

@@ -1,4 +1,4 @@
-from django.apps import AppConfig
+from django.apps import AppConfig, apps
 
 from worker.kinds import register_job
 
@@ -11,6 +11,6 @@ class ScoringConfig(AppConfig):
         from worker.results import register_subject
 
         for model in ("listings.ListingSet", "translation.Run", "scoring.RunScores"):
-            register_subject(self.apps.get_model(model))
+            register_subject(apps.get_model(model))
         register_job("score_table", "translation.scoring.comparing.table_job", shared=True)
         register_job("invented_words", "translation.scoring.inventions.inventions_job", shared=True)
