@@ -1,5 +1,6 @@
 """A set as files. Whatever is exported here can be imported again."""
 
+import json
 import re
 import shutil
 import tempfile
@@ -16,8 +17,8 @@ from django.utils.http import content_disposition_header
 from accounts.log import record
 from accounts.models import User
 from core.errors import Refusal
-from core.languages import base_language
-from exchange.formats.listings.languages import CODES
+from exchange.formats.listings.own_export import MISSING, RunName, exported_tag
+from exchange.formats.listings.set_zip import MANIFEST, one_line
 from exchange.formats.spreadsheet import CSV_TYPE, XLSX_TYPE, csv_chunks, write_xlsx
 from listings.models import ListingSet
 from listings.sets import CHUNK
@@ -26,23 +27,29 @@ from translation.runs import outputs_by_listing
 
 FORMATS = ["csv", "xlsx", "txt", "zip"]
 
-_LINE_BREAK = re.compile(r"\s*[\r\n]\s*")
 _UNSAFE_IN_NAMES = re.compile(r'[\x00-\x1f/\\:*?"<>|]|^\.')
 
 
 @dataclass(frozen=True)
 class _Column:
     header: str
-    file_name: str  # among line-aligned files; empty if it has no file there
+    file_name: str  # among line-aligned files
 
 
 def export_response(user: User, listing_set: ListingSet, format: str) -> HttpResponseBase:
     if format not in FORMATS:
         raise Refusal(f"A set exports as {', '.join(FORMATS)}.")
+    if not listing_set.listings.exclude(source="").exists() and (
+        format == "txt" or not _has_texts(listing_set)
+    ):
+        raise Refusal(f"{listing_set} has no titles, so there is nothing to export.")
     record(user, listing_set.project, "exported", f"set {listing_set}")
     columns, rows = _table(listing_set)
     table = chain([[column.header for column in columns]], rows)
     name = f"{_safe(listing_set.name)}.{format}"
+    if format == "txt":  # only its name can state the languages
+        pair = (exported_tag(tag) for tag in (listing_set.source_language, listing_set.target_language))
+        name = f"{_safe(listing_set.name)}.titles.{'-'.join(tag.replace('-', '_') for tag in pair)}.txt"
     if format in ("csv", "txt"):
         sources = listing_set.listings.values_list("source", flat=True).iterator()
         chunks = csv_chunks(table) if format == "csv" else map(_line, sources)
@@ -59,9 +66,17 @@ def export_response(user: User, listing_set: ListingSet, format: str) -> HttpRes
     return FileResponse(file, as_attachment=True, filename=name, content_type=content_type)
 
 
+def _has_texts(listing_set: ListingSet) -> bool:
+    """A set that came with imported judgments may have only ids."""
+    return bool(listing_set.reference_count) or any(run.output_count for run in runs_of(listing_set))
+
+
 def _table(listing_set: ListingSet) -> tuple[list[_Column], Iterator[list[str]]]:
     listings, runs = listing_set.listings, list(runs_of(listing_set))
-    references = max(map(len, listings.values_list("references", flat=True).iterator()), default=0)
+    # At least one column, which states the target language.
+    references = max(map(len, listings.values_list("references", flat=True).iterator()), default=0) or 1
+    names = {run.pk: RunName(run.system.name, run.number).exported for run in runs}
+    partial = [run for run in runs if run.output_count < listing_set.listing_count]
     extras = {
         attribute: column
         for attribute, column in [
@@ -76,9 +91,13 @@ def _table(listing_set: ListingSet) -> tuple[list[_Column], Iterator[list[str]]]
         _Column("id", "ids.txt"),
         _in_language("source", source),
         *(_in_language(f"reference{number}", target) for number in numbers),
-        *(_Column(f"output: {run.name}", f"outputs/{_safe(run.name)}.txt") for run in runs),
+        *(_Column(f"output: {name}", f"outputs/{_safe(name)}.txt") for name in names.values()),
         *extras.values(),
-        *(_Column(f"field: {name}", "") for name in listing_set.field_names),
+        *(_Column(f"field: {name}", f"fields/{_safe(name)}.field.txt") for name in listing_set.field_names),
+        *(
+            _Column(f"missing: {names[run.pk]}", f"missing/{_safe(names[run.pk])}.missing.txt")
+            for run in partial
+        ),
     ]
 
     def rows() -> Iterator[list[str]]:
@@ -93,38 +112,52 @@ def _table(listing_set: ListingSet) -> tuple[list[_Column], Iterator[list[str]]]
                     *(outputs[listing.pk].get(run.pk, "") for run in runs),
                     *(getattr(listing, attribute) for attribute in extras),
                     *(str(listing.fields.get(name, "")) for name in listing_set.field_names),
+                    *("" if run.pk in outputs[listing.pk] else MISSING for run in partial),
                 ]
 
     return columns, rows()
 
 
-def _in_language(name: str, tag: str) -> _Column:
-    """With the language, if it is one that an import would understand."""
-    code, file_name = base_language(tag), name.replace(" ", "-")
-    if code in CODES:
-        return _Column(f"{name} ({code})", f"{file_name}.{code}.txt")
-    return _Column(name, f"{file_name}.txt")
+def _in_language(name: str, language: str) -> _Column:
+    tag = exported_tag(language)
+    return _Column(f"{name} ({tag})", f"{name.replace(' ', '-')}.{tag}.txt")
 
 
 def _write_aligned(file: IO[bytes], columns: list[_Column], rows: Iterator[list[str]]) -> None:
     with ExitStack() as stack, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        parts = {
-            at: stack.enter_context(tempfile.TemporaryFile()) for at, c in enumerate(columns) if c.file_name
-        }
-        for row in rows:
-            for position, part in parts.items():
-                part.write(_line(row[position]))
-        for position, part in parts.items():
-            name = columns[position].file_name
-            if name in archive.namelist():  # "A/B" and "A:B" are both "A_B"
-                name = f"{name.removesuffix('.txt')}-{position}.txt"
+        parts = [stack.enter_context(tempfile.TemporaryFile()) for _ in columns]
+        line_breaks: list[dict[int, str]] = [{} for _ in columns]
+        for number, row in enumerate(rows, 1):
+            for text, part, broken in zip(row, parts, line_breaks, strict=True):
+                part.write(_line(text))
+                if one_line(text) != text:
+                    broken[number] = text
+        names = _distinct_files(columns)
+        for name, part in zip(names, parts, strict=True):
             part.seek(0)
             with archive.open(name, "w", force_zip64=True) as entry:
                 shutil.copyfileobj(part, entry)
+        files = [
+            {"file": name, "column": column.header, "line_breaks": broken}
+            for name, column, broken in zip(names, columns, line_breaks, strict=True)
+        ]
+        archive.writestr(MANIFEST, json.dumps({"files": files}, ensure_ascii=False, indent=1))
+
+
+def _distinct_files(columns: list[_Column]) -> list[str]:
+    """Even without their folders, which an upload may lose. The systems "A/B" and "A:B" are both "A_B"."""
+    names, taken = [], {"pictures.txt", "documents.txt"}
+    for position, column in enumerate(columns):
+        name = column.file_name
+        while "/" in name and name.rpartition("/")[2].casefold() in taken:
+            name = f"{name.removesuffix('.txt')}-{position}.txt"
+        names.append(name)
+        taken.add(name.rpartition("/")[2].casefold())
+    return names
 
 
 def _line(text: str) -> bytes:
-    return (_LINE_BREAK.sub(" ", text) + "\n").encode()
+    return f"{one_line(text)}\n".encode()
 
 
 def _safe(name: str) -> str:

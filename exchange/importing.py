@@ -45,7 +45,7 @@ def import_listings(attempt: Attempt, upload_id: int, listings: int) -> None:
                 target_language=reading.target_language,
             )
             attempt.save(set_id=listing_set.pk)
-        runs = [_start_run(attempt, listing_set, system, reading.table.name) for system in reading.systems]
+        runs = [_start_run(attempt, listing_set, run.system, reading.table.name) for run in reading.runs]
         wanted: list[Wanted] = []
         field_names: dict[str, object] = {}
         for chunk in batched(reading.listings(), ROWS_PER_WRITE):
@@ -54,9 +54,10 @@ def import_listings(attempt: Attempt, upload_id: int, listings: int) -> None:
                 wanted.append(Wanted(listing.row, listing.id, listing.picture))
                 field_names.update(listing.fields)
             attempt.progress(len(wanted), listings, f"Storing listing {len(wanted):,} of {listings:,}")
-        for run in runs:
+        for run, name in zip(runs, reading.runs, strict=True):
             with attempt.writing():
                 publish_run(run)  # still hidden with its set
+                Run.objects.filter(pk=run.pk).update(number=name.number)
         plan = plan_pictures(wanted, pictures, _fetcher(upload))
         news = _write_pictures(attempt, listing_set, plan)
     counts = count_listings(listing_set)

@@ -13,7 +13,7 @@ from core.wording import counted
 from evalsite.site import add_project_argument, open_site
 from exchange.formats.addresses import Fetcher
 from exchange.formats.files import InputFile, Problem, in_order
-from exchange.formats.listings import Choices, Role, read_listings
+from exchange.formats.listings import Choices, ReadListing, Role, read_listings
 from exchange.formats.listings.aligned import column_names
 from exchange.formats.listings.languages import chosen_language
 from exchange.formats.pictures import is_address, open_pictures
@@ -27,7 +27,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("file", metavar="FILE", help="a table, an XML file, or text with one title on each line")
     add("--images", metavar="ZIP_OR_FOLDER", help="the listings' pictures")
     add("--ref", metavar="FILE", nargs="+", action="extend", default=[], help="references, one on each line")
-    add("--source-language", default="", metavar="TAG", help="by default the file's own, or else en")
+    add(
+        "--source-language",
+        default="",
+        metavar="TAG",
+        help="by default the file's own, or else en",
+    )
     add("--target-language", default="", metavar="TAG", help="by default the file's own, or else de")
     add("--encoding", default="", metavar="NAME", help="of files that are not Unicode (default: detected)")
     add("--fetch-images", action="store_true", help="fetch the pictures that the file gives as addresses")
@@ -50,8 +55,9 @@ def run(arguments: argparse.Namespace) -> None:
     for listing in reading.listings():
         wanted.append(Wanted(listing.row, listing.id, listing.picture))
         if arguments.json:
-            texts.append((listing.source, *listing.references))
+            texts.append(listing)
     systems, problems = reading.systems, reading.problems
+    about = {"source_language": reading.source_language, "target_language": reading.target_language}
     del reading  # it holds the file's text, and the import reads it again
     with open_pictures([InputFile.at(arguments.images)] if arguments.images else []) as index:
         plan = plan_pictures(wanted, index, _fetcher() if arguments.fetch_images else None)
@@ -63,9 +69,9 @@ def run(arguments: argparse.Namespace) -> None:
             outcome = _store(arguments, files, choices, plan)
     problems = in_order(problems + plan.problems)
     if arguments.json:
-        _print_json(texts, plan, problems)
+        _print_json(about, systems, texts, plan, problems)
     else:
-        _print_summary(len(wanted), systems, problems, outcome)
+        _print_summary(len(wanted), " to ".join(filter(None, about.values())), systems, problems, outcome)
 
 
 def _fetcher() -> Fetcher:
@@ -134,19 +140,40 @@ def _pack(plan: PicturePlan, file: IO[bytes]) -> IO[bytes]:
     return file
 
 
-def _print_json(texts: list[tuple[str, ...]], plan: PicturePlan, problems: list[Problem]) -> None:
-    described = []
-    for position, (wanted, (source, *references)) in enumerate(zip(plan.wanted, texts, strict=True)):
-        image = plan.matches[position].name if position in plan.matches else wanted.picture or None
-        described.append({"id": wanted.id, "source": source, "references": references, "image": image})
-    json.dump({"listings": described, "problems": [asdict(problem) for problem in problems]}, sys.stdout)
+def _print_json(
+    about: dict[str, str],
+    systems: list[str],
+    listings: list[ReadListing],
+    plan: PicturePlan,
+    problems: list[Problem],
+) -> None:
+    described = [
+        {
+            "id": listing.id,
+            "source": listing.source,
+            "references": listing.references,
+            "image": plan.matches[position].name if position in plan.matches else listing.picture or None,
+            "document": listing.document,
+            "outputs": {
+                system: text
+                for system, text in zip(systems, listing.outputs, strict=True)
+                if text is not None
+            },
+        }
+        for position, listing in enumerate(listings)
+    ]
+    found = {"systems": systems, "listings": described, "problems": [asdict(each) for each in problems]}
+    json.dump({**about, **found}, sys.stdout)
     print()
 
 
-def _print_summary(count: int, systems: list[str], problems: list[Problem], outcome: str) -> None:
+def _print_summary(
+    count: int, languages: str, systems: list[str], problems: list[Problem], outcome: str
+) -> None:
     for problem in problems[:PROBLEMS_SHOWN]:
         print(f"Row {problem.row}: {problem.message}" if problem.row else problem.message)
     if len(problems) > PROBLEMS_SHOWN:
         print(f"--json lists all {len(problems):,} problems.")
     outputs = f", with the outputs of {', '.join(systems)}" if systems else ""
-    print(f"Read {counted(count, 'listing')}{outputs}. {outcome}")
+    pair = f" ({languages})" if languages else ""
+    print(f"Read {counted(count, 'listing')}{pair}{outputs}. {outcome}")

@@ -15,7 +15,9 @@ from exchange.formats.ambiguity import Ambiguity
 from exchange.formats.files import InputFile, Problem, in_order
 from exchange.formats.keys import find_id_column, find_system_column
 from exchange.formats.listings import Choices, Role, read_listings, vocabulary
+from exchange.formats.listings.base import Layout
 from exchange.formats.listings.reading import check_system_names, check_texts, chosen_roles
+from exchange.formats.listings.suggestions import EVERY_TARGET
 from exchange.formats.listings.tables import unread_sheets
 from exchange.formats.matching import Matcher, rows_by_system
 from exchange.formats.output_columns import (
@@ -33,6 +35,7 @@ from exchange.formats.xml import is_xml
 ROLES = [Role.OUTPUT, Role.ID, Role.SOURCE, Role.IGNORE]
 
 _NAMELESS = {*vocabulary.OUTPUTS, *vocabulary.TRANSLATIONS, *vocabulary.TITLES, *vocabulary.REFERENCES}
+_NAMELESS.add(column_key(EVERY_TARGET))
 _NUMBER = re.compile(r"\d+")
 
 
@@ -61,7 +64,7 @@ class OutputsFile:
         if is_xml(file.start()):
             layout = read_listings([file], Choices(encoding=self.choices.encoding)).layout
             self.table = layout.table
-            self.roles = chosen_roles(self.table.columns, _targets_as_outputs(layout.roles), self.choices)
+            self.roles = chosen_roles(self.table.columns, _targets_as_outputs(layout), self.choices)
         else:
             self.table = open_for_set(file, index, self.choices)
             self._guess_roles()
@@ -230,8 +233,11 @@ def _out_of_place(outputs: Sequence[str | None], titles: Sequence[str]) -> int |
     return strays[0] if len(strays) >= max(4, 0.2 * len(found)) else None
 
 
-def _targets_as_outputs(roles: list[Role]) -> list[Role]:
+def _targets_as_outputs(layout: Layout) -> list[Role]:
     """In a file without outputs, the target texts are meant, as when a vendor sends a file back."""
+    roles = list(layout.roles)
+    if EVERY_TARGET in layout.table.columns:
+        roles[layout.table.columns.index(EVERY_TARGET)] = Role.OUTPUT
     if Role.OUTPUT not in roles:
         roles = [Role.OUTPUT if role == Role.REFERENCE else role for role in roles]
     return [role if role in ROLES else Role.IGNORE for role in roles]

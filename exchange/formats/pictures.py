@@ -15,6 +15,7 @@ from urllib.parse import unquote
 from core.errors import Refusal
 from exchange.formats import limits
 from exchange.formats.files import WORKBOOK_PARTS, InputFile
+from exchange.formats.listings.set_zip import is_set_zip
 
 SUFFIXES = (
     ".jpg",
@@ -47,6 +48,8 @@ def is_address(name: str) -> bool:
 
 def holds_pictures(name: str, file: IO[bytes]) -> bool:
     """Whether a dropped file is a picture or a zip of them, and not a table or text."""
+    if is_set_zip(file):
+        return False
     if name.lower().endswith((*SUFFIXES, ".zip")):
         return True
     try:

@@ -11,7 +11,7 @@ It reads CSV, TSV, XLSX, XLS, ODS and JSON Lines, gzipped or not, whatever the f
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 
 from core.errors import Refusal
@@ -37,6 +37,8 @@ class Table:
     sheet: str = ""
     sheets: list[str] = field(default_factory=list)
     similar_sheets: list[str] = field(default_factory=list)  # unread, with rows under the same header
+    oversized_sheets: list[str] = field(default_factory=list)  # visible, but too large to look into
+    preamble: str = ""  # the rows above the header
     _decimal_commas: dict[int, bool] = field(default_factory=dict, repr=False)
 
     def find(self, *names: str) -> int | None:
@@ -106,7 +108,9 @@ def read_table(
         return _read_workbook(data, name, keys, sheet, header_row)
     decoded = decode(data, name, encoding)
     del data
-    if json_lines.is_json(decoded.text) or name.removesuffix(".gz").endswith((".jsonl", ".ndjson", ".json")):
+    if json_lines.is_json(decoded.text) or name.lower().removesuffix(".gz").endswith(
+        (".jsonl", ".ndjson", ".json")
+    ):
         names = json_lines.read_keys(decoded.text, name)
         table = _table(name, partial(json_lines.read_rows, decoded.text, names, name), NO_HEADER, names)
     else:
@@ -123,6 +127,7 @@ def _read_delimited(text: str, name: str, known: Collection[str], header_row: in
     }
     # For a single column the tab wins, which leaves the commas in its cells alone.
     separator = max(headers, key=lambda each: (headers[each].known, headers[each].fitting))
+    text = delimited.without_backslash_quotes(text, separator)
     quoted = delimited.is_quoted(text, separator, headers[separator].row.number)
     grid = partial(delimited.read_rows, text, separator, quoted, name)
     number = headers[separator].row.number if header_row is None else header_row
@@ -137,9 +142,16 @@ def _read_workbook(
     from exchange.formats.grids import workbook  # Calamine is loaded only for workbooks
 
     book = workbook.Workbook(data, name)
-    best, names = None, {}
+    best, names, oversized = None, {}, {}
     for title in [sheet] if sheet else book.sheets:
-        grid = partial(workbook.read_rows, book.load(title))
+        # Templates hide their lookup lists, which may be huge and name the same columns.
+        if title in book.hidden and best and best[0][0]:
+            break
+        try:
+            grid = partial(workbook.read_rows, book.load(title))
+        except workbook.OversizedSheet as refusal:
+            oversized[title] = refusal
+            continue
         sample = list(islice((row for row in grid() if any(row.cells)), SAMPLE_ROWS + (header_row or 0)))
         header = _header(sample, known, header_row)
         evidence = header.known, sum(row.number > header.row.number for row in sample)
@@ -147,10 +159,14 @@ def _read_workbook(
             names[title] = list(filter(None, header.row.cells))
         if best is None or evidence > best[0]:
             best = evidence, title, grid, header
+    visible = [title for title in oversized if title not in book.hidden]
+    if oversized and (best is None or (visible and not all(best[0]))):
+        raise next(iter(oversized.values()))
     if best is None:
         raise Refusal(f"{name} has no sheet with cells.")
     _, title, grid, header = best
     table = _table(name, grid, header.row.number if header_row is None else header_row)
+    table.oversized_sheets = visible
     table.sheet, table.sheets = title, book.sheets
     table.similar_sheets = [other for other in names if other != title and names[other] == names.get(title)]
     return table
@@ -194,7 +210,9 @@ def _table(
                 cells = (cells + [""] * width)[:width]
             yield Row(number, cells if len(kept) == width else [cells[position] for position in kept])
 
-    return Table(name, _distinct_names(names, kept), header_row, rows)
+    above = takewhile(lambda row: row.number < header_row, grid())
+    preamble = "\n".join("\t".join(row.cells) for row in above)
+    return Table(name, _distinct_names(names, kept), header_row, rows, preamble=preamble)
 
 
 def _distinct_names(names: list[str], kept: list[int]) -> list[str]:

@@ -9,7 +9,7 @@ from evalsite.cli import main
 from evalsite.commands import import_listings
 from listings.models import ListingSet
 from tests import make
-from tests.exchange.helpers import TABLE, TRICKY, outputs_of, stored_files
+from tests.exchange.helpers import ROWS, TABLE, TRICKY, outputs_of, stored_files
 from tests.formats.samples import save
 
 
@@ -37,7 +37,19 @@ def test_a_dry_run_prints_json_and_makes_no_data_folder(arguments, tmp_path):
     environment = os.environ | {"EVALSITE_DATA_DIR": str(tmp_path / "data")}
     command = [sys.executable, "-m", "evalsite", *arguments, "--dry-run", "--json"]
     printed = json.loads(subprocess.run(command, env=environment, capture_output=True, check=True).stdout)
-    assert printed["listings"][0] == {"id": "007", "source": TRICKY, "references": ["eins"], "image": "a.png"}
+    assert printed["listings"][0] == {
+        "id": "007",
+        "source": TRICKY,
+        "references": ["eins"],
+        "image": "a.png",
+        "document": "",
+        "outputs": {"Anna 2": ROWS[1][2], "items": ROWS[1][3]},
+    }
+    assert [printed[key] for key in ("source_language", "target_language", "systems")] == [
+        "en",
+        "de",
+        ["Anna 2", "items"],
+    ]
     assert [problem["row"] for problem in printed["problems"]] == [3, 4, None]
     assert not (tmp_path / "data").exists()
 

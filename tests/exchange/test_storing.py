@@ -19,7 +19,9 @@ from translation.runs import purge_run
 
 @pytest.mark.django_db(transaction=True)
 def test_purging_pauses_outside_its_transactions_and_keeps_slow_chunks_small(as_admin, project, monkeypatch):
-    table = "id,title,A,B\n" + "".join(f"{n},Chair no {n},Stuhl Nr {n},Sessel {n}\n" for n in range(100))
+    table = "id,title,MT 1,MT 2\n" + "".join(
+        f"{n},Chair no {n},Stuhl Nr {n},Sessel {n}\n" for n in range(100)
+    )
     pictures = as_zip({"0.png": make.png()})
     listing_set = confirm(as_admin, upload_listings(as_admin, project, {"t.csv": table, "p.zip": pictures}))
     ListingSet.objects.update(published=False)

@@ -53,3 +53,7 @@ def read(*files, **choices):
     """The reading and its listings."""
     reading = read_listings(files, Choices(**choices))
     return reading, list(reading.listings())
+
+
+def texts_of(listings):
+    return [(listing.id, listing.source, *listing.references) for listing in listings]

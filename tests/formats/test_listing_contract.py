@@ -44,6 +44,9 @@ SAMPLES = {
         '<rss xmlns:g="http://base.google.com/ns/1.0"><channel><title>Shop</title>{}</channel></rss>',
         "<item><g:id>{}</g:id><g:title>{}</g:title></item>",
     ),
+    "wmt-json.jsonl": lambda titles: as_json_lines(
+        [["doc_id", "src_text"], *([f"d{n}", title] for n, title in enumerate(titles or [""]))]
+    ),
     "table.csv": table(as_csv),
     "table.txt": table(lambda rows: as_csv(rows, delimiter="\t")),
     "table.jsonl": table(as_json_lines),

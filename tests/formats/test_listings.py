@@ -219,7 +219,7 @@ def test_wmt_segments_are_matched_by_id_within_their_document(tmp_path):
     assert [(each.id, each.document, each.references, each.outputs) for each in listings] == [
         ("a#1", "a", [], ["ein"]),
         ("a#2", "a", ["zwei"], ["zwo"]),
-        ("b#1", "b", [], [""]),
+        ("b#1", "b", [], [None]),
     ]
 
 

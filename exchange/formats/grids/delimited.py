@@ -23,6 +23,24 @@ def without_lone_returns(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if text.count("\r") > 2 * text.count("\n") else text
 
 
+def without_backslash_quotes(text: str, separator: str) -> str:
+    """PHP and MySQL write a quotation mark inside a cell as `\\"`, where CSV has `""`."""
+    if '\\"' not in text:
+        return text
+    doubled = text.replace('\\"', '""')
+    return doubled if _is_regular(doubled, separator) and not _is_regular(text, separator) else text
+
+
+def _is_regular(text: str, separator: str) -> bool:
+    """Whether the text is well quoted, and no row is longer than the first of several cells."""
+    try:
+        rows = csv.reader(_lines(text), delimiter=separator, strict=True, skipinitialspace=True)
+        widths = [len(row) for row in rows if len(row) > 1]
+    except csv.Error:
+        return False
+    return not widths or max(widths) == widths[0]
+
+
 def sample_rows(text: str, separator: str, count: int) -> list[Row]:
     """The first rows, read leniently, as evidence for or against this separator."""
     reader = csv.reader(_lines(text[:2_000_000].replace("\r", "")), delimiter=separator)

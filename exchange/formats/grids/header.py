@@ -33,6 +33,10 @@ def find_header(rows: list[Row], known: Collection[str]) -> Header:
     # Most common first, and the wider of two that are equally common.
     usual = max(Counter(map(_extent, rows)).items(), key=lambda item: item[::-1])[0]
     first = next(row for row in rows if _extent(row) >= usual)
+    # `source (pt-BR)` and `output: DeepL` are known names too, and no row of values can outdo them all.
+    names = [column_key(re.split("[(:]", cell)[0]) for cell in first.cells if cell]
+    if len(names) > 1 and all(name in known for name in names):
+        return header_at(rows, first.number, known)
     numbers = {row.number for row in rows}
     best = first
     for row in rows:

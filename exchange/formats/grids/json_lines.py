@@ -9,7 +9,10 @@ from core.errors import Refusal
 from core.text import storable
 from exchange.formats.grids import Row
 
-_START = re.compile(r'\s*(\[\s*)?\{\s*["}]')
+# An object, or an array of objects or strings. A title such as `["New"] shoes` is neither.
+_START = re.compile(
+    r'\s*((\[\s*)?\{\s*("[^"\n]*"\s*:|\})|(\[\s*)+"([^"\\\n]|\\.)*"\s*(,\s*"|\]\s*([,\n]|$)))'
+)
 _WRAPPED_ARRAY = re.compile(r'\s*\{\s*"[^"]*"\s*:\s*(\[\s*\{.*\])\s*\}\s*', re.DOTALL)
 
 
@@ -27,6 +30,12 @@ def read_rows(text: str, keys: list[str], name: str) -> Iterator[Row]:
 
 
 def _records(text: str, name: str) -> Iterator[tuple[int, dict[str, str]]]:
+    for number, value in read_objects(text, name):
+        yield number, {_text(key): cell for item in value.items() for key, cell in _flatten(*item)}
+
+
+def read_objects(text: str, name: str) -> Iterator[tuple[int, dict[str, object]]]:
+    """Each with the number of its line. Numbers in them stay text."""
     if re.match(r"\s*\[", text):
         values = enumerate(_parse(text, name, 1), 1)
     elif (array := _unwrapped(text, name)) is not None:
@@ -37,7 +46,7 @@ def _records(text: str, name: str) -> Iterator[tuple[int, dict[str, str]]]:
     for number, value in values:
         if not isinstance(value, dict):
             raise Refusal(f'{name}, row {number} is not a JSON object such as {{"title": "…"}}.')
-        yield number, {_text(key): cell for item in value.items() for key, cell in _flatten(*item)}
+        yield number, value
 
 
 def _unwrapped(text: str, name: str) -> list[object] | None:

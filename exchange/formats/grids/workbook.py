@@ -6,6 +6,7 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from defusedxml.ElementTree import fromstring
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from core.errors import Refusal
@@ -17,43 +18,49 @@ from exchange.formats.text import check_size
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>')
 
 
+class OversizedSheet(Refusal):
+    """The workbook's other sheets can still be read."""
+
+
 class Workbook:
     def __init__(self, data: bytes, name: str) -> None:
         self.name = name
         with self._refusing():
-            if data.startswith(b"PK"):
-                self._check_size(data)
+            self._archive = self._open_zip(data) if data.startswith(b"PK") else None
             self._book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = [sheet for sheet in self._book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         sheets.sort(key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible)
         self.sheets = [sheet.name for sheet in sheets]
+        self.hidden = {sheet.name for sheet in sheets if sheet.visible != SheetVisibleEnum.Visible}
 
     def load(self, sheet: str) -> CalamineSheet:
         if sheet not in self.sheets:
             raise Refusal(f"{self.name} has no sheet “{sheet}”. Its sheets are: {', '.join(self.sheets)}.")
         with self._refusing():
+            if self._archive and "xl/workbook.xml" in self._archive.namelist():
+                self._check_size(self._archive, sheet)
             return self._book.get_sheet_by_name(sheet)
 
-    def _check_size(self, data: bytes) -> None:
+    def _open_zip(self, data: bytes) -> zipfile.ZipFile:
+        archive = zipfile.ZipFile(io.BytesIO(data))
+        if WORKBOOK_PARTS.isdisjoint(archive.namelist()):
+            raise Refusal(f"{self.name} is a zip, not a table. Unpack it, and give the file in it.")
+        check_size(sum(entry.file_size for entry in archive.infolist()), self.name)
+        return archive
+
+    def _check_size(self, archive: zipfile.ZipFile, sheet: str) -> None:
         """Calamine allocates the whole rectangle around a sheet's cells, and aborts if it cannot."""
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            if WORKBOOK_PARTS.isdisjoint(archive.namelist()):
-                raise Refusal(f"{self.name} is a zip, not a table. Unpack it, and give the file in it.")
-            check_size(sum(entry.file_size for entry in archive.infolist()), self.name)
-            for entry in archive.namelist():
-                if "worksheets/" not in entry:
-                    continue
-                width = height = 0
-                with archive.open(entry) as part:
-                    while block := part.read(1 << 20) + part.readline(1 << 16):
-                        if cells := _FILLED_CELL.findall(block):
-                            width = max(width, *map(_column_number, {column for column, _ in cells}))
-                            height = max(height, int(cells[-1][1]))
-                if width * height > limits.SHEET_CELLS:
-                    raise Refusal(
-                        f"{self.name} has a sheet of {height:,} rows by {width:,} columns, more than "
-                        f"{limits.SHEET_CELLS:,} cells. Delete stray cells far from the table."
-                    )
+        width = height = 0
+        with archive.open(_part_of(archive, sheet)) as part:
+            while block := part.read(1 << 20) + part.readline(1 << 16):
+                if cells := _FILLED_CELL.findall(block):
+                    width = max(width, *map(_column_number, {column for column, _ in cells}))
+                    height = max(height, int(cells[-1][1]))
+        if width * height > limits.SHEET_CELLS:
+            raise OversizedSheet(
+                f"{self.name}: the sheet “{sheet}” has {height:,} rows by {width:,} columns, more than "
+                f"{limits.SHEET_CELLS:,} cells. Delete stray cells far from the table."
+            )
 
     @contextmanager
     def _refusing(self) -> Iterator[None]:
@@ -66,6 +73,16 @@ class Workbook:
                 f"{self.name} cannot be read as a workbook ({error}). If it is one, take off any "
                 "password and save it again as XLSX or CSV."
             ) from None
+
+
+def _part_of(archive: zipfile.ZipFile, sheet: str) -> str:
+    """The entry of an XLSX file that holds a sheet's cells."""
+    sheets = fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
+    [id] = [value for own in sheets if own.get("name") == sheet for key, value in own.items() if "}id" in key]
+    links = fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    [target] = [link.get("Target") for link in links if link.get("Id") == id]
+    path = "xl/" + target.removeprefix("/").removeprefix("xl/")
+    return next(entry for entry in archive.namelist() if entry.lower() == path.lower())
 
 
 def read_rows(sheet: CalamineSheet) -> Iterator[Row]:

@@ -5,15 +5,27 @@ tests/formats/test_listing_contract.py. A new shop is only an entry in `shops.py
 """
 
 from collections.abc import Sequence
+from itertools import islice
 
 from core.errors import Refusal
 from core.languages import base_language
 from exchange.formats.files import InputFile
-from exchange.formats.listings import aligned, merchant, tables, tmx, vocabulary, wmt, xliff
-from exchange.formats.listings.base import Choices, ListingFormat, Role, Source
-from exchange.formats.listings.guessing import holds_pictures
+from exchange.formats.listings import (
+    aligned,
+    merchant,
+    set_zip,
+    tables,
+    tmx,
+    vocabulary,
+    wmt,
+    wmt_json,
+    xliff,
+)
+from exchange.formats.listings.base import Choices, Layout, ListingFormat, Role, Source
+from exchange.formats.listings.columns import holds_pictures
+from exchange.formats.listings.identification import SAMPLE_ROWS, identified_pair
 from exchange.formats.listings.languages import DEFAULT_SOURCE
-from exchange.formats.listings.reading import Reading, ReadListing
+from exchange.formats.listings.reading import Reading, ReadListing, chosen_roles
 from exchange.formats.xml import is_xml
 
 __all__ = ["FORMATS", "Choices", "ReadListing", "Reading", "Role", "main_file_first", "read_listings"]
@@ -26,6 +38,7 @@ FORMATS = {
         tmx.FORMAT,
         xliff.FORMAT,
         merchant.FORMAT,
+        wmt_json.FORMAT,
         tables.FORMAT,
         aligned.FORMAT,
     ]
@@ -35,14 +48,34 @@ FORMATS = {
 def read_listings(files: Sequence[InputFile], choices: Choices | None = None) -> Reading:
     """Read the first file as listings, and others as line-aligned references, outputs or picture names."""
     source = Source(files[0], choices or Choices())
-    listing_format = _format(source)
-    layout = aligned.add_files(listing_format.read(source), source, files[1:])
-    return Reading(listing_format.name, layout, source.choices)
+    if exported := set_zip.read_set_files(files, source.choices.encoding):
+        table, others = exported
+        name, layout = tables.FORMAT.name, tables.layout_of(tables.draft_of(table, source.choices), files[0])
+    else:
+        listing_format = _format(source)
+        name, layout, others = listing_format.name, listing_format.read(source), list(files[1:])
+    layout = aligned.add_files(layout, source, others)
+    _identify_languages(layout, source.choices)
+    return Reading(name, layout, source.choices)
+
+
+def _identify_languages(layout: Layout, choices: Choices) -> None:
+    """Those that neither the admin nor the file states."""
+    rows = list(islice(layout.table.rows(), SAMPLE_ROWS))
+    roles = chosen_roles(layout.table.columns, layout.roles, choices)
+
+    def cells(*wanted: Role) -> list[list[str]]:
+        return [[row.cells[at] for row in rows] for at, role in enumerate(roles) if role in wanted]
+
+    titles = next(iter(cells(Role.SOURCE)), [""] * len(rows))
+    layout.source_language, layout.target_language = identified_pair(
+        layout.source_language, layout.target_language, titles, cells(Role.REFERENCE) or cells(Role.OUTPUT)
+    )
 
 
 def main_file_first(files: Sequence[InputFile], choices: Choices) -> list[InputFile]:
     """Order files that were dropped together as `read_listings` wants them."""
-    if len(files) < 2:
+    if len(files) < 2 or any(file.plain_name.name == set_zip.MANIFEST for file in files):
         return list(files)
     free = [file for file in files if str(file.plain_name) not in choices.roles] or files
     structured = [file for file in free if is_xml(file.start()) or tables.is_table(file, choices.encoding)]
@@ -63,7 +96,7 @@ def main_file_first(files: Sequence[InputFile], choices: Choices) -> list[InputF
             is_text,
             role == Role.SOURCE,
             role is None,
-            aligned.language_of(file) == language,
+            base_language(aligned.language_of(file)) == language,
             file.stem.casefold().removesuffix("s") in [*vocabulary.TITLES, "listing"],
         )
 

@@ -5,14 +5,14 @@ from dataclasses import replace
 from functools import partial
 
 from core.errors import Refusal
-from core.languages import base_language
+from core.languages import base_language, same_language
 from exchange.formats import limits
-from exchange.formats.files import InputFile
+from exchange.formats.files import InputFile, Problem
 from exchange.formats.lines import split_lines
 from exchange.formats.listings import vocabulary
 from exchange.formats.listings.base import Layout, ListingFormat, Role, Source
-from exchange.formats.listings.guessing import holds_pictures
-from exchange.formats.listings.languages import CODES, DEFAULT_SOURCE, DEFAULT_TARGET
+from exchange.formats.listings.columns import holds_pictures
+from exchange.formats.listings.languages import CODES, NO_LANGUAGE, pair_in_name, stated_language, stated_pair
 from exchange.formats.listings.vocabulary import ColumnName
 from exchange.formats.table import NO_HEADER, Row, Table
 from exchange.formats.text import decode, read_bytes
@@ -33,8 +33,10 @@ def lines_table(file: InputFile, encoding: str) -> Table:
 
 def language_of(file: InputFile) -> str:
     """The language in a name such as `val.de`, `en.txt` or `test.de.ref`, if it names one."""
-    parts = str(file.plain_name).lower().replace("_", ".").split(".")
-    return next((CODES[part] for part in reversed(parts) if part in CODES), "")
+    name = str(file.plain_name)
+    tags = [stated_language(part) for part in name.split(".")[1:] if part != "id" and not stated_pair(part)]
+    codes = [CODES.get(part, "") for part in name.lower().replace("_", ".").split(".")]
+    return next(filter(None, reversed(codes + tags)), "")
 
 
 def role_by_name(file: InputFile) -> Role | None:
@@ -54,8 +56,9 @@ def role_by_name(file: InputFile) -> Role | None:
 
 def read(source: Source) -> Layout:
     choices = source.choices
-    language = choices.source_language or language_of(source.file) or DEFAULT_SOURCE
-    target = choices.target_language or (DEFAULT_SOURCE if language == DEFAULT_TARGET else DEFAULT_TARGET)
+    named_source, named_target = pair_in_name(source.file) or ("", "")
+    language = choices.source_language or named_source or language_of(source.file)
+    target = choices.target_language or named_target
     return Layout(FORMAT.label, lines_table(source.file, choices.encoding), [Role.SOURCE], language, target)
 
 
@@ -81,9 +84,19 @@ def add_files(layout: Layout, source: Source, files: Sequence[InputFile]) -> Lay
             table=replace(layout.table, columns=[*layout.table.columns, name], rows=rows),
             roles=[*layout.roles, role],
         )
-        if language not in ("", base_language(layout.source_language)) and not source.choices.target_language:
+        is_other = base_language(language) not in ("", base_language(layout.source_language))
+        if is_other and not layout.target_language and role in (Role.REFERENCE, Role.OUTPUT):
             layout.target_language = language
+        elif is_other and role == Role.REFERENCE and name not in source.choices.roles:
+            _leave_out_if_foreign(layout, name, language)
     return layout
+
+
+def _leave_out_if_foreign(layout: Layout, name: str, language: str) -> None:
+    if layout.target_language != NO_LANGUAGE and not same_language(language, layout.target_language):
+        layout.roles[-1] = Role.IGNORE
+        message = f"{name} is left out: it is in {language}, and the set in {layout.target_language}."
+        layout.problems.append(Problem(None, message))
 
 
 def _role(file: InputFile, lines: list[str], main: InputFile) -> Role:
@@ -94,7 +107,8 @@ def _role(file: InputFile, lines: list[str], main: InputFile) -> Role:
         return role
     # val.de beside val.en
     own, other = (ColumnName.parse(str(each.plain_name), CODES) for each in (file, main))
-    return Role.REFERENCE if own.language and own.base == other.base else Role.OUTPUT
+    is_twin = own.base == other.base or file.plain_name.stem == main.plain_name.stem
+    return Role.REFERENCE if is_twin and (own.language or language_of(file)) else Role.OUTPUT
 
 
 def _fitted(lines: list[str], file: InputFile, layout: Layout) -> list[str]:

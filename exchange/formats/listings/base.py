@@ -1,6 +1,5 @@
 """What a listing format is given and what it returns."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -12,6 +11,8 @@ from exchange.formats import limits
 from exchange.formats.files import InputFile, Problem
 from exchange.formats.table import NO_HEADER, Row, Table
 from exchange.formats.xml import is_xml, read_xml
+
+XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 
 
 class Role(StrEnum):
@@ -53,10 +54,13 @@ class Layout:
     label: str
     table: Table
     roles: list[Role]  # one for each column
-    source_language: str
-    target_language: str
+    source_language: str = ""  # a format leaves empty what neither the file nor the admin states
+    target_language: str = ""
     has_variant_rows: bool = False  # rows without a title are then expected
+    escapes_html: bool = False  # the file has `&amp;` for `&`
     problems: list[Problem] = field(default_factory=list)
+    # For a column of outputs, the rows that its system was not given. Other empty cells are empty outputs.
+    missing: dict[str, set[int]] = field(default_factory=dict)
 
 
 class Source:
@@ -78,12 +82,21 @@ class Source:
         return self.is_xml and self.root.tag in tags
 
     def table(self, columns: Iterable[str], records: Sequence[Mapping[str, str]]) -> Table:
-        """Records from XML as a table, whose row numbers count the records."""
+        """Records as a table, whose row numbers count the records."""
         if len(records) > limits.ROWS:
             raise Refusal(f"{self.file.name} has more than {limits.ROWS:,} segments. Split it into parts.")
         names = list(columns)
         rows = [Row(n, [record.get(name, "") for name in names]) for n, record in enumerate(records, 1)]
         return Table(self.file.name, names, NO_HEADER, lambda: iter(rows), self.choices.encoding)
+
+
+def missing_outputs(roles: Mapping[str, Role], records: Sequence[Mapping[str, str]]) -> dict[str, set[int]]:
+    """`Layout.missing` for records that lack the key of a system which was not given them."""
+    return {
+        column: {row for row, record in enumerate(records, 1) if column not in record}
+        for column, role in roles.items()
+        if role == Role.OUTPUT
+    }
 
 
 @dataclass(frozen=True)
@@ -92,23 +105,3 @@ class ListingFormat:
     label: str
     recognises: Callable[[Source], bool]
     read: Callable[[Source], Layout]
-
-
-# Inline codes of TMX and XLIFF 1 hold the markup of the original document, such as `<b>`.
-_CODES = {"bpt", "ept", "ph", "it", "ut"}
-_INDENTATION = re.compile(r"\s*\n\s*")
-
-
-def text_of(element: Element | None) -> str:
-    """An element's text without its inline codes, and without the line breaks of indented XML."""
-    parts = []
-    pending: list[Element | str] = [] if element is None else [element]
-    while pending:
-        item = pending.pop()
-        if isinstance(item, str):
-            parts.append(item)
-        elif item.tag not in _CODES:
-            parts.append(item.text or "")
-            for child in reversed(item):
-                pending += [child.tail or "", child]
-    return _INDENTATION.sub(" ", "".join(parts)).strip()

@@ -1,116 +1,121 @@
-"""Guessing what each column of a table holds, from its name and then from its first cells."""
+"""Guessing what each column of a table holds, from its name and then from its first cells.
 
-import re
-from dataclasses import dataclass
+A column is a reference or a system's only on evidence: its name, or that it is in the target language.
+Shops have many other columns that vary as the titles do.
+"""
+
+from collections.abc import Container
 from itertools import islice
 from statistics import median
 
 from core.languages import base_language
 from exchange.formats.files import Problem
 from exchange.formats.listings import vocabulary
-from exchange.formats.listings.base import Choices, Layout, Role
-from exchange.formats.listings.languages import CODES, DEFAULT_SOURCE, DEFAULT_TARGET
+from exchange.formats.listings.base import Layout, Role
+from exchange.formats.listings.columns import Column, holds_pictures
+from exchange.formats.listings.draft import Draft
+from exchange.formats.listings.identification import (
+    SAMPLE_ROWS,
+    identified_pair,
+    is_in_target_language,
+    shares_words,
+)
+from exchange.formats.listings.languages import CODES, DEFAULT_SOURCE, DEFAULT_TARGET, NO_LANGUAGE, Pair, fits
 from exchange.formats.listings.shops import Shop, shop_of
 from exchange.formats.listings.vocabulary import ColumnName
-from exchange.formats.table import Table, column_key
+from exchange.formats.table import column_key
 
-SAMPLE_ROWS = 300
 MOST_FIELDS = 12  # a table with more spare columns is a database dump, and they are left out
 
-_PICTURE = re.compile(r"\.(jpe?g|png|webp|gif|avif|hei[cf]|tiff?|bmp)($|[?#|,;])", re.IGNORECASE)
-_WORD = re.compile(r"[^\W\d_]{2}")
-_CODE = re.compile(r"https?://\S*|[a-zA-Z]*[\d_-][!-~]*")
+_STATED = {"output": Role.OUTPUT, "field": Role.FIELD, "missing": Role.IGNORE}
 
 
-@dataclass(eq=False)
-class Column:
-    key: str
-    name: ColumnName
-    cells: list[str]  # of the sampled rows
-    role: Role | None = None
-
-    @property
-    def filled(self) -> list[str]:
-        return [cell for cell in self.cells if cell]
-
-    @property
-    def is_text(self) -> bool:
-        words = sum(bool(_WORD.search(cell)) and not _CODE.fullmatch(cell) for cell in self.filled)
-        return words * 2 > len(self.filled) and not holds_pictures(self.filled)
-
-    @property
-    def variety(self) -> float:
-        return len(set(self.filled)) / max(len(self.filled), 1)
-
-
-def holds_pictures(cells: list[str]) -> bool:
-    return sum(bool(_PICTURE.search(cell)) for cell in cells) * 2 > len(cells)
-
-
-def guess_layout(table: Table, choices: Choices, label: str) -> Layout:
-    chosen = {code: code for code in map(base_language, (choices.source_language, choices.target_language))}
-    codes = CODES | {word: code for word, code in chosen.items() if word not in ("", "id", "no")}
-    rows = list(islice(table.rows(), SAMPLE_ROWS))
-    columns = [
-        Column(column_key(name), ColumnName.parse(name, codes), [row.cells[position] for row in rows])
-        for position, name in enumerate(table.columns)
-    ]
-    for name, column in zip(table.columns, columns, strict=True):
-        if stated := vocabulary.STATED_ROLE.match(name):
-            column.role, column.name = Role(stated[1].lower()), ColumnName((), "stated", "", False)
-    shop = shop_of(table)
-    source_language, target_language = _languages(columns, choices)
+def guess_layout(draft: Draft) -> Layout:
+    table, problems = draft.table, draft.problems
+    columns, shop = _columns(draft), shop_of(table)
+    source_language, target_language = _named_languages(columns, draft)
     # The admin's choice of title decides which other columns look like its translations.
-    picked = [
-        c for name, c in zip(table.columns, columns, strict=True) if choices.roles.get(name) == Role.SOURCE
-    ]
-    source = picked[0] if picked else _named_source(columns, shop, base_language(source_language))
+    picked = [column for column in columns if draft.choices.roles.get(column.header) == Role.SOURCE]
+    stated = [column for column in columns if column.role == Role.SOURCE]
+    for column in stated if picked else []:
+        column.role = Role.IGNORE
+    source = next(iter(picked + stated), None) or _named_source(columns, shop, source_language)
     _give(source, Role.SOURCE)
-    _name_roles(columns, shop, base_language(target_language))
-    problems = []
+    _name_keys(columns, shop)
+    _name_translations(columns, source, target_language)
     if source is None and (source := _give(_likeliest_text(columns), Role.SOURCE)) and len(columns) > 1:
-        taken = table.columns[columns.index(source)]
         advice = "If that is itself a title, the table has no header: set the header row to 0."
-        problems.append(Problem(None, f"No column is named “Title”, so “{taken}” is taken. {advice}"))
-    for column in columns:
-        is_free = column.role is None and not (shop and column.name.may_name_a_field)
-        if is_free and source and _translates(column, source, base_language(target_language)):
-            column.role = Role.OUTPUT
+        problems.append(Problem(None, f"No column is named “Title”, so “{source.header}” is taken. {advice}"))
+    free = [c for c in columns if c.role is None and not (shop and c.name.may_name_a_field)]
+    if source and (alike := [column for column in free if _is_like(column, source, target_language)]):
+        cells = [column.cells for column in _translations(columns) or alike]
+        languages = identified_pair(source_language, target_language, source.cells, cells)
+        _find_outputs(alike, columns, source, languages, draft.choices.systems)
+        if _translations(alike):
+            source_language, target_language = languages
+        for column in [] if shop else [column for column in alike if column.role is None]:
+            column.role = Role.FIELD
+            problems += [] if column.header in draft.choices.roles else [_offer(column, languages[1])]
     _name_the_rest(columns, shop)
     return Layout(
-        shop.label if shop else label,
+        draft.label or (shop.label if shop else "Table"),
         table,
         [column.role or Role.IGNORE for column in columns],
         source_language,
         target_language,
         has_variant_rows=shop is not None,
+        escapes_html=shop is not None and shop.escapes_html,
         problems=problems,
+        missing=draft.missing,
     )
 
 
-def _languages(columns: list[Column], choices: Choices) -> tuple[str, str]:
-    bases = ["", *vocabulary.SOURCES, *vocabulary.TITLES, *vocabulary.REFERENCES, *vocabulary.TRANSLATIONS]
-    titles = [column.name for column in columns if column.name.base in bases and column.is_text]
-    as_source = [name.language for name in titles if name.base in vocabulary.SOURCES]
-    as_title = [name.language for name in titles if name.base in ["", *vocabulary.TITLES]]
-    others = [each for each in as_title if each != base_language(choices.target_language) or not each]
-    source = choices.source_language or next(filter(None, as_source), "")
-    if not source:
-        source = DEFAULT_SOURCE if as_source or not others or {"", DEFAULT_SOURCE} & {*others} else others[0]
-    targets = [name.language for name in titles if name.language not in ("", base_language(source))]
-    default = DEFAULT_SOURCE if base_language(source) == DEFAULT_TARGET else DEFAULT_TARGET
-    return source, choices.target_language or (default if default in targets or not targets else targets[0])
+def _columns(draft: Draft) -> list[Column]:
+    chosen = {code: code for code in map(base_language, (draft.source_language, draft.target_language))}
+    codes = CODES | {word: code for word, code in chosen.items() if word not in ("", "id", "no", NO_LANGUAGE)}
+    rows = list(islice(draft.table.rows(), SAMPLE_ROWS))
+    columns = []
+    for position, header in enumerate(draft.table.columns):
+        stated = vocabulary.STATED_ROLE.match(header)
+        role = _STATED[stated[1].lower()] if stated else draft.roles.get(header)
+        name = ColumnName((), "stated", "", False) if role else ColumnName.parse(header, codes)
+        columns.append(Column(header, column_key(header), name, [row.cells[position] for row in rows], role))
+    return columns
+
+
+def _named_languages(columns: list[Column], draft: Draft) -> Pair:
+    """As they were chosen or stated, or else as the columns' names have them."""
+    plain = ["", *vocabulary.TITLES]
+    bases = [*plain, *vocabulary.SOURCES, *vocabulary.REFERENCES, *vocabulary.TRANSLATIONS]
+    names = [column.name for column in columns if column.name.base in bases and column.is_text]
+    as_source = [name.tag for name in names if name.base in vocabulary.SOURCES]
+    as_title = [name.tag for name in names if name.base in plain and (name.base or name.tag)]
+    source, target = draft.source_language or next(filter(None, as_source), ""), draft.target_language
+    others = [tag for tag in as_title if not (tag and target and fits(tag, target))]
+    if not source and not as_source and "" not in others:
+        source = min(others, key=lambda tag: base_language(tag) != DEFAULT_SOURCE, default="")
+    names += [column.name for column in columns if column.name.base in vocabulary.OUTPUTS]
+    own = source or DEFAULT_SOURCE
+    targets = [name.tag for name in names if name.tag and not fits(name.tag, own)]
+    if not source and not targets:  # "Titel" beside "reference_en"
+        targets = [name.tag for name in names if name.tag and name.base not in plain]
+    default = DEFAULT_SOURCE if base_language(own) == DEFAULT_TARGET else DEFAULT_TARGET
+    first = min(
+        targets, key=lambda tag: (base_language(tag) != default, fits(base_language(tag), own)), default=""
+    )
+    return source, target or first
 
 
 def _named_source(columns: list[Column], shop: Shop | None, language: str) -> Column | None:
     if shop and shop.title:
         return _first(columns, shop.title)
     bases = [*vocabulary.SOURCES, *vocabulary.TITLES, ""]
+    language = language or DEFAULT_SOURCE
     named = [
         column
-        for wanted in (language, "")
+        for wanted in (base_language(language), "")
         for base in bases
-        for column in columns
+        for column in sorted(columns, key=lambda column: not fits(column.name.tag, language))
         if (column.name.language, column.name.base) == (wanted, base) and (wanted or base)
     ]
     # "Source" may also say where a listing comes from, and "segment" may be its number.
@@ -118,21 +123,40 @@ def _named_source(columns: list[Column], shop: Shop | None, language: str) -> Co
     return next(iter(plausible or [column for column in named if column.key != "segment"]), None)
 
 
-def _name_roles(columns: list[Column], shop: Shop | None, target_language: str) -> None:
+def _name_keys(columns: list[Column], shop: Shop | None) -> None:
+    stated = {column.role for column in columns}
     if shop:
-        _give(_first(columns, shop.id), Role.ID)
-        _give(_first(columns, shop.picture), Role.PICTURE)
+        found = {Role.ID: _first(columns, shop.id), Role.PICTURE: _first(columns, shop.picture)}
     else:
         codes = [column for column in columns if column.key not in ("item", "listing") or not column.is_text]
-        _give(_first(codes, vocabulary.IDS), Role.ID)
         by_content = (column for column in columns if column.role is None and holds_pictures(column.filled))
-        _give(_first(columns, vocabulary.PICTURES) or next(by_content, None), Role.PICTURE)
-        _give(_first(columns, vocabulary.DOCUMENTS), Role.DOCUMENT)
-    free = [c for c in columns if c.role is None and c.is_text and c.name.language in ("", target_language)]
+        found = {
+            Role.ID: _first(codes, vocabulary.IDS),
+            Role.PICTURE: _first(columns, vocabulary.PICTURES) or next(by_content, None),
+            Role.DOCUMENT: _first(columns, vocabulary.DOCUMENTS),
+        }
+    for role, column in found.items():
+        _give(None if role in stated else column, role)
+    fields = set(map(column_key, shop.fields if shop else ()))
+    for column in columns:  # PrestaShop's "Reference" is one
+        if column.role is None and column.key in fields and column.is_short:
+            column.role = Role.FIELD
+
+
+def _name_translations(columns: list[Column], source: Column | None, target_language: str) -> None:
+    free = [
+        column
+        for column in columns
+        if column.role is None
+        and column.is_text
+        and (not column.name.tag or (target_language and fits(column.name.tag, target_language)))
+        # In a shop, a "reference" is an article number.
+        and not (column.holds_article_numbers and not (source and source.holds_article_numbers))
+    ]
     for column in free:
         name = column.name
         is_target_title = name.language and name.base in ["", *vocabulary.TITLES] and not name.numbered
-        if name.base in vocabulary.REFERENCES or is_target_title:
+        if (name.base in vocabulary.REFERENCES and "#" not in column.header) or is_target_title:
             column.role = Role.REFERENCE
         elif name.base in vocabulary.OUTPUTS and column.variety > 0.5:
             column.role = Role.OUTPUT
@@ -140,6 +164,37 @@ def _name_roles(columns: list[Column], shop: Shop | None, target_language: str) 
     alone = len(translations) == 1 and not any(column.role == Role.REFERENCE for column in columns)
     for column in translations:
         column.role = Role.REFERENCE if alone and not column.name.numbered else Role.OUTPUT
+
+
+def _translations(columns: list[Column]) -> list[Column]:
+    return [column for column in columns if column.role in (Role.REFERENCE, Role.OUTPUT)]
+
+
+def _find_outputs(
+    alike: list[Column], columns: list[Column], source: Column, languages: Pair, named: Container[str]
+) -> None:
+    """`named` are the columns that the admin has given a system's name."""
+    for column in alike:
+        if column.header in named or column.name.names_an_engine:
+            column.role = Role.OUTPUT
+        elif is_in_target_language(column.cells, source.cells, languages):
+            is_title = column.name.base in vocabulary.TITLES and not column.name.numbered
+            column.role = Role.REFERENCE if is_title else Role.OUTPUT
+    known = _translations(columns)
+    for column in alike:
+        if column.role is None and any(
+            shares_words(column.cells, each.cells, source.cells) for each in known
+        ):
+            column.role = Role.OUTPUT
+
+
+def _offer(column: Column, language: str) -> Problem:
+    doubt = "" if language == NO_LANGUAGE else f", as it is not clearly in the target language ({language})"
+    return Problem(
+        None,
+        f"“{column.header}” is taken as a field{doubt}. If a system wrote it, make it a system's output, "
+        f"or name it “output: {column.header}”.",
+    )
 
 
 def _likeliest_text(columns: list[Column]) -> Column | None:
@@ -150,9 +205,10 @@ def _likeliest_text(columns: list[Column]) -> Column | None:
     return next((c for c, weight in zip(texts, weights, strict=True) if weight * 2 > max(weights)), None)
 
 
-def _translates(column: Column, source: Column, target_language: str) -> bool:
+def _is_like(column: Column, source: Column, target_language: str) -> bool:
     """Whether a column is filled where the title is, varies as it does, and is about as long."""
-    if column.name.names_a_field or _in_another_language(column.name, target_language) or not column.is_text:
+    is_foreign = target_language and _in_another_language(column.name, base_language(target_language))
+    if column.name.names_a_field or is_foreign or not column.is_text:
         return False
     pairs = [(title, cell) for title, cell in zip(source.cells, column.cells, strict=True) if title and cell]
     if not pairs or len(pairs) * 2 < len(source.filled):
@@ -173,12 +229,8 @@ def _in_another_language(name: ColumnName, target_language: str) -> bool:
 
 def _name_the_rest(columns: list[Column], shop: Shop | None) -> None:
     spare = [column for column in columns if column.role is None and column.filled]
-    if shop:
-        spare = [column for column in spare if column.key in map(column_key, shop.fields)]
-    elif len(spare) > MOST_FIELDS:
-        spare = []
-    for column in spare:
-        if max(map(len, column.filled)) <= 500:
+    for column in [] if shop or len(spare) > MOST_FIELDS else spare:
+        if column.is_short:
             column.role = Role.FIELD
 
 

@@ -1,6 +1,7 @@
 """A Google Merchant feed in RSS or Atom. Its tab-separated form is a table like any other."""
 
-from exchange.formats.listings.base import Layout, ListingFormat, Role, Source, text_of
+from exchange.formats.listings.base import Layout, ListingFormat, Role, Source
+from exchange.formats.listings.inline_codes import text_of
 from exchange.formats.listings.languages import declared_pair
 
 _ROLES = {

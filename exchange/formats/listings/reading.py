@@ -1,15 +1,18 @@
 """From a table whose columns have roles to listings."""
 
+import html
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from core.errors import Refusal
+from core.wording import counted
 from exchange.formats import limits
 from exchange.formats.files import Problem, in_order
 from exchange.formats.listings.base import Choices, Layout, Role
 from exchange.formats.listings.languages import NO_LANGUAGE
-from exchange.formats.listings.vocabulary import without_role
+from exchange.formats.listings.own_export import RunName, run_names
+from exchange.formats.listings.vocabulary import STATED_ROLE, without_role
 from exchange.formats.table import Row, Table
 from exchange.formats.text import is_garbled
 
@@ -32,6 +35,7 @@ _NEXT_PICTURE = re.compile(
 # What Excel leaves in place of a failed formula or of text that starts with = or +, in English and German.
 _EXCEL_ERRORS = {"#N/A", "#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#ERROR!", "#NV", "#WERT!", "#BEZUG!"}
 _ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d\d", re.IGNORECASE)
+_ENTITY = re.compile(r"&(#\d{1,7}|#x[\da-fA-F]{1,6}|[a-zA-Z]\w{1,10});")
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +47,7 @@ class ReadListing:
     picture: str  # a file's name or an address, or empty
     document: str
     fields: dict[str, str]
-    outputs: list[str]  # in the order of `Reading.systems`
+    outputs: list[str | None]  # in the order of `Reading.systems`; None where a system was not given it
 
 
 class Reading:
@@ -54,19 +58,24 @@ class Reading:
         self.layout = layout
         self.table = layout.table
         self.problems = list(layout.problems)
-        self.source_language = layout.source_language
+        self.source_language = "" if layout.source_language == NO_LANGUAGE else layout.source_language
         self.target_language = "" if layout.target_language == NO_LANGUAGE else layout.target_language
         self._choices = choices
         self.roles = chosen_roles(self.table.columns, layout.roles, choices)
 
     def system_name(self, column: str) -> str:
-        return " ".join(self._choices.systems.get(column, "").split()) or without_role(column).removesuffix(
-            ".txt"
-        )
+        plain = without_role(column) if STATED_ROLE.match(column) else column.removesuffix(".txt")
+        return " ".join(self._choices.systems.get(column, "").split()) or plain
+
+    @property
+    def runs(self) -> list[RunName]:
+        """One for each column of outputs."""
+        return run_names([self.system_name(self.table.columns[at]) for at in self._columns(Role.OUTPUT)])
 
     @property
     def systems(self) -> list[str]:
-        return [self.system_name(self.table.columns[column]) for column in self._columns(Role.OUTPUT)]
+        """The runs' names."""
+        return [str(run) for run in self.runs]
 
     def listings(self) -> Iterator[ReadListing]:
         self._check_roles()
@@ -80,8 +89,14 @@ class Reading:
         ids: dict[str, int] = {}
         untitled: list[int] = []
         gaps = [0] * len(outputs)
+        missing = [self.layout.missing.get(self.table.columns[column], set()) for column in outputs]
+        escaped: list[tuple[int, str]] = []
         for position, row in enumerate(self.table.rows(), 1):
             cells = row.cells
+            if self.layout.escapes_html:
+                cells = [_unescaped(cell) if at in texts else cell for at, cell in enumerate(cells)]
+            elif (entity := _ENTITY.search(cells[source])) and _unescaped(entity[0]) != entity[0]:
+                escaped.append((row.number, entity[0]))
             if not cells[source]:
                 untitled += [row.number] if any(cells) else []
                 continue
@@ -98,10 +113,17 @@ class Reading:
                 _NEXT_PICTURE.split(cells[picture[0]].lstrip("|"), 1)[0] if picture else "",
                 cells[document[0]][: limits.ID_CHARACTERS] if document else "",
                 {names[column]: cells[column] for column in fields if cells[column]},
-                [cells[column] for column in outputs],
+                [
+                    cells[column] or (None if row.number in rows else "")
+                    for column, rows in zip(outputs, missing, strict=True)
+                ],
             )
         if not ids:
             raise Refusal(self._no_listings(bool(untitled)))
+        if escaped:
+            titles = counted(len(escaped), "title")
+            message = f"HTML codes such as {escaped[0][1]} are taken as text, in {titles} from here on."
+            self.problems.append(Problem(escaped[0][0], message))
         self._list_gaps(untitled, gaps, len(ids))
 
     def _columns(self, role: Role) -> list[int]:
@@ -154,7 +176,7 @@ class Reading:
         for system, empty in zip(self.systems, gaps, strict=True):
             if empty:
                 self.problems.append(
-                    Problem(None, f"“{system}” is empty for {empty:,} of {count:,} listings.")
+                    Problem(None, f"“{system}” has no output for {empty:,} of {count:,} listings.")
                 )
         self.problems = in_order(self.problems)
 
@@ -165,6 +187,11 @@ class Reading:
         if self.table.header_row:
             return f"{self.table.name} holds no listings, only a header. Add a row for each listing."
         return f"{self.table.name} holds no listings. Check that it is the right file."
+
+
+def _unescaped(text: str) -> str:
+    """Only whole entities: `html.unescape` would also read `R&reg` as one."""
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
 
 
 def chosen_roles(columns: list[str], guessed: list[Role], choices: Choices) -> list[Role]:

@@ -16,6 +16,7 @@ class Shop:
     id: tuple[str, ...]
     picture: tuple[str, ...]
     fields: tuple[str, ...] = ()
+    escapes_html: bool = False  # it writes & as &amp;
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -57,6 +58,7 @@ SHOPS = [
         id=("ID", "SKU", "Artikelnummer"),
         picture=("Images", "Bilder"),
         fields=("Categories", "Kategorien"),
+        escapes_html=True,
     ),
     Shop(
         "Magento products",
@@ -65,6 +67,29 @@ SHOPS = [
         id=("sku",),
         picture=("base_image", "image"),
         fields=("categories",),
+    ),
+    Shop(
+        "Amazon flat file",
+        marks=(
+            *("item_sku", "contribution_sku", "seller-sku", "feed_product_type", "external_product_id"),
+            *("main_image_url", "record_action", "amzn1.volt.ca.product_id_type", "brand_name"),
+            *("main_product_image_locator", "bullet_point1", "asin1", "listing-id", "parentage_level"),
+        ),
+        title=("item_name", "product_name"),
+        id=("item_sku", "contribution_sku", "seller-sku", "sku"),
+        picture=("main_image_url", "main_product_image_locator", "image-url"),
+        fields=("brand_name", "brand", "feed_product_type", "product_type"),
+    ),
+    Shop(
+        "PrestaShop products",
+        marks=(
+            *("Active (0/1)", "URL rewritten", "Price tax excluded", "Price tax included", "Tax rules ID"),
+            *("Categories (x,y,z...)", "Image URLs (x,y,z...)", "Price (tax excl.)", "Price (tax incl.)"),
+        ),
+        title=("Name",),
+        id=("Product ID", "ID", "Reference"),
+        picture=("Image URLs (x,y,z...)", "Image"),
+        fields=("Categories (x,y,z...)", "Category", "Manufacturer", "Reference"),
     ),
     Shop(
         "commercetools products",

@@ -5,10 +5,14 @@ from statistics import mean
 
 from core.errors import Refusal
 from exchange.formats.files import InputFile, Problem
-from exchange.formats.listings import vocabulary
-from exchange.formats.listings.base import Layout, ListingFormat, Source
-from exchange.formats.listings.guessing import guess_layout, holds_pictures
-from exchange.formats.listings.widening import widened
+from exchange.formats.grids.json_lines import is_json
+from exchange.formats.listings import amazon, language_rows, own_export, shopify, vocabulary
+from exchange.formats.listings.base import Choices, Layout, ListingFormat, Source
+from exchange.formats.listings.columns import holds_pictures
+from exchange.formats.listings.draft import Draft
+from exchange.formats.listings.guessing import guess_layout
+from exchange.formats.listings.languages import pair_in_name
+from exchange.formats.listings.widening import widen
 from exchange.formats.table import NO_HEADER, Table, column_key, is_workbook, read_table
 
 SUFFIXES = {".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".ods", ".jsonl", ".ndjson", ".json"}
@@ -22,12 +26,16 @@ def is_table(file: InputFile, encoding: str = "", known: set[str] = _KNOWN) -> b
     """Whether a file is a table and not one text on each line. Excel saves tables as `.txt` too."""
     if file.plain_name.suffix.lower() in SUFFIXES or is_workbook(file.start()):
         return True
+    if ".titles." in file.name and pair_in_name(file):  # as a set's titles are exported
+        return False
+    if is_json(file.start().translate(None, b"\0\xef\xbb\xbf\xff\xfe").decode("latin-1")):
+        return True
     try:
         table = read_table(file.path, name=file.name, known=known, encoding=encoding)
         keys = [column_key(column) for column in table.columns]
         names = sum(key in known for key in keys)
         if not table.separator or (names > 1 and table.header_row == 1):
-            return True  # JSON, or a header so clear that a faulty row should be named
+            return True  # a header so clear that a faulty row should be named
         rows = list(table.rows())
     except Refusal:
         return False
@@ -35,13 +43,21 @@ def is_table(file: InputFile, encoding: str = "", known: set[str] = _KNOWN) -> b
         return names > 1
     if len(keys) < 2:
         return not _LONE_HEADERS.isdisjoint(keys)
-    return names > 0 or (table.separator == "\t" and bool(rows) and all(any(r.cells[1:]) for r in rows))
+    split = sum(any(row.cells[1:]) for row in rows)
+    if table.separator == "\t":
+        return names > 0 or 0 < split == len(rows)
+    # "No, thank you" starts with a known name too, but a header has no spaces after its commas.
+    is_sentence = f"{table.separator} " in file.start().partition(b"\n")[0].decode("latin-1")
+    return names > 0 and (split == len(rows) or not is_sentence)
 
 
 def unread_sheets(table: Table) -> list[Problem]:
     return [
         Problem(None, f"The sheet “{other}” has the same columns, but only “{table.sheet}” is read.")
         for other in table.similar_sheets
+    ] + [
+        Problem(None, f"The sheet “{other}” is too large to look into, and “{table.sheet}” is read.")
+        for other in table.oversized_sheets
     ]
 
 
@@ -76,14 +92,32 @@ def _starts_with_data(table: Table, known: set[str]) -> bool:
 
 def read(source: Source) -> Layout:
     choices = source.choices
-    table = open_table(source.file, choices.encoding, choices.sheet, choices.header_row)
-    layout = guess_layout(widened(table), choices, "Table")
+
+    def opened(sheet: str, header_row: int | None) -> Table:
+        return open_table(source.file, choices.encoding, sheet, header_row)
+
+    draft = draft_of(opened(choices.sheet, choices.header_row), choices)
+    amazon.read_field_names(draft, opened)
+    table = draft.table
     if choices.header_row is None and table.header_row == NO_HEADER and (table.separator or table.sheet):
-        layout.problems.append(
+        draft.problems.append(
             Problem(None, "No row looks like a header, so the first is taken as a listing.")
         )
-    layout.problems += unread_sheets(table)
-    return layout
+    draft.problems += unread_sheets(table)
+    return layout_of(draft, source.file)
+
+
+def draft_of(table: Table, choices: Choices) -> Draft:
+    return Draft(table, choices, "", choices.source_language, choices.target_language)
+
+
+def layout_of(draft: Draft, file: InputFile) -> Layout:
+    own_export.read_stated_names(draft)
+    shopify.keep_product_titles(draft)
+    language_rows.keep_one_pair(draft)
+    widen(draft)
+    draft.state_languages(*pair_in_name(file) or ())
+    return guess_layout(draft)
 
 
 FORMAT = ListingFormat(

@@ -3,9 +3,11 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from itertools import pairwise
 
-from exchange.formats.listings.languages import CODES, REGIONS
+from exchange.formats.listings.languages import ALL_CODES, CODES, REGIONS, normalised
 from exchange.formats.listings.shops import SHOPS
+from exchange.formats.table import column_key
 
 
 def _names(text: str) -> list[str]:
@@ -33,6 +35,17 @@ TRANSLATIONS = _names(
 OUTPUTS = _names(
     "output outputs hyp hypothesis mt mtoutput system systemoutput sys machinetranslation prediction ausgabe"
 )
+# A column with one of these words in its name holds a system's outputs, if it also looks like the titles.
+ENGINE_WORDS = set(
+    _names(
+        "mt nmt smt llm hyp hypothesis translation übersetzung baseline deepl gpt chatgpt openai claude "
+        "gemini gemma llama mistral qwen nllb marian moses systran modernmt translate translator"
+    )
+)
+LANGUAGES = _names("language lang locale languagecode langcode sprache")
+SOURCE_LANGUAGES = _names("srclang sourcelang sourcelanguage sourcelocale quellsprache ausgangssprache")
+TARGET_LANGUAGES = _names("tgtlang trglang targetlang targetlanguage targetlocale zielsprache")
+LANGUAGE_PAIRS = _names("lp langs langpair languagepair sprachpaar")
 SYSTEMS = _names("system systemname systemid sys engine model")  # a column that names each row's system
 IDS = _names(
     "id listingid itemid itemnumber itemno productid sku artikelnummer artikelnr artnr segmentid segid "
@@ -49,7 +62,8 @@ FIELD_WORDS = set(
     _names(
         "description beschreibung kurzbeschreibung body category categories kategorie kategorien tags "
         "keywords slug url link seo subtitle untertitel comment comments kommentar note notes notiz "
-        "bemerkung anmerkung details attributes price preis"
+        "bemerkung anmerkung details attributes price preis bullet features summary supplier lieferant "
+        "metatitle metatitel alttext alttexts kurztext langtext merkmale eigenschaften hinweis suchbegriffe"
     )
 )
 # These name fields too, but also systems: "Vendor A", "Meta NLLB", "in-domain", "Option 2".
@@ -69,13 +83,17 @@ KNOWN = [
     *IDS,
     *PICTURES,
     *DOCUMENTS,
-    *(name for shop in SHOPS for name in shop.names),
+    *_names("identification defaultcontent translatedcontent field missing"),
+    *SOURCE_LANGUAGES,
+    *TARGET_LANGUAGES,
+    *(column_key(name) for shop in SHOPS for name in shop.names),
     *(pair for a in ["", *SOURCES[:1], *TITLES] for b in CODES for pair in (a + b, b + a)),
 ]
 
 # A column can also state its role, as those of our own exports do: `output: DeepL`, `field: colour`.
-STATED_ROLE = re.compile(r"(output|field): *(?=\S)", re.IGNORECASE)
+STATED_ROLE = re.compile(r"(output|field|missing): *(?=\S)", re.IGNORECASE)
 
+_TEXTS = {*SOURCES, *TITLES, *REFERENCES, *TRANSLATIONS}
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
@@ -92,18 +110,34 @@ class ColumnName:
     base: str
     language: str
     numbered: bool
+    region: str = ""
 
     @classmethod
     def parse(cls, name: str, codes: dict[str, str]) -> "ColumnName":
         words = _WORD.findall(_CAMEL_HUMP.sub(" ", unicodedata.normalize("NFKC", name)).casefold())
-        language = next((codes[word] for word in words if word in codes), "")
-        rest = [word for word in words if not (language and (word in codes or word in REGIONS))]
+        if len(words) > 1 and words[0] in _TEXTS and words[1] in ALL_CODES - {"id", "no"}:
+            codes = {words[1]: words[1]} | codes
+        at = next((at for at, word in enumerate(words) if word in codes), None)
+        language, region = "" if at is None else codes[words[at]], ""
+        if at is not None and (after := "".join(words[at + 1 : at + 2])):
+            is_written_as_tag = len(after) == 2 and re.search(f"{words[at]}[-_]{after.upper()}", name)
+            region = after if after in REGIONS or after == language or is_written_as_tag else ""
+        rest = [word for word in words if not (language and (word in codes or word in {*REGIONS, region}))]
         numbered = len(rest) > 1 and (rest[-1].isdigit() or len(rest[-1]) == 1)
-        return cls(tuple(words), "".join(rest[:-1] if numbered else rest), language, numbered)
+        return cls(tuple(words), "".join(rest[:-1] if numbered else rest), language, numbered, region)
+
+    @property
+    def tag(self) -> str:
+        region = "gb" if self.region == "uk" else self.region
+        return normalised(f"{self.language}-{region}") if region else self.language
+
+    @property
+    def names_an_engine(self) -> bool:
+        return not ENGINE_WORDS.isdisjoint([*self.words, self.base])
 
     @property
     def names_a_field(self) -> bool:
-        return not FIELD_WORDS.isdisjoint(self.words)
+        return not FIELD_WORDS.isdisjoint([*self.words, *map("".join, pairwise(self.words))])
 
     @property
     def may_name_a_field(self) -> bool:

@@ -1,26 +1,27 @@
 """A table with a row for each listing and system, turned into one with a column for each system."""
 
-from dataclasses import replace
-
 from core.errors import Refusal
 from exchange.formats import limits
 from exchange.formats.listings import vocabulary
-from exchange.formats.table import Row, Table
+from exchange.formats.listings.draft import Draft
+from exchange.formats.table import Row
 
 
-def widened(table: Table) -> Table:
-    """The table itself, unless it has a column of systems and one of their outputs."""
+def widen(draft: Draft) -> None:
+    """If the table has a column of systems and one of their outputs."""
+    table = draft.table
     system = table.find(*vocabulary.SYSTEMS)
     output = table.find(
         *(name for name in vocabulary.OUTPUTS + vocabulary.TRANSLATIONS if name not in vocabulary.SYSTEMS)
     )
     title = table.find(*vocabulary.SOURCES, *vocabulary.TITLES)
     if system is None or output is None or title is None:
-        return table
+        return
     rows = list(table.rows())
     systems = list({row.cells[system]: None for row in rows})
-    if not rows or "" in systems or len(systems) * 2 > len(rows) or len(systems) > limits.SYSTEMS:
-        return table
+    is_long = len(systems) * 2 <= len(rows) or len({row.cells[title] for row in rows}) < len(rows)
+    if not rows or "" in systems or not is_long or len(systems) > limits.SYSTEMS:
+        return
     id = table.find(*vocabulary.IDS)
     kept = [column for column in range(len(table.columns)) if column not in (system, output)]
     listings: dict[tuple[str, str], tuple[Row, dict[str, str]]] = {}
@@ -41,4 +42,6 @@ def widened(table: Table) -> Table:
         for row, outputs in listings.values()
     ]
     columns = [*(table.columns[column] for column in kept), *(f"output: {name}" for name in systems)]
-    return replace(table, columns=columns, rows=lambda: iter(wide))
+    draft.set_rows(wide, columns)
+    for name in systems:
+        draft.missing[f"output: {name}"] = {row.number for row, own in listings.values() if name not in own}

@@ -1,10 +1,12 @@
 """WMT's XML test sets: documents with a source, and any references and outputs."""
 
+from collections import Counter
 from xml.etree.ElementTree import Element
 
-from exchange.formats.files import Problem
-from exchange.formats.listings.base import Layout, ListingFormat, Role, Source, text_of
-from exchange.formats.listings.languages import declared_pair
+from core.languages import base_language
+from exchange.formats.listings.base import Layout, ListingFormat, Role, Source, missing_outputs
+from exchange.formats.listings.inline_codes import text_of
+from exchange.formats.listings.languages import ALL_CODES, Pair, normalised, pairs_read
 
 _FIELDS = ["domain", "origlang", "testsuite"]
 
@@ -12,7 +14,12 @@ _FIELDS = ["domain", "origlang", "testsuite"]
 def read(source: Source) -> Layout:
     roles = {"id": Role.ID, "document": Role.DOCUMENT, "source": Role.SOURCE}
     records: list[dict[str, str]] = []
-    for document in source.root.iter("doc"):
+    documents = [(document, _pairs(document)) for document in source.root.iter("doc")]
+    counts = Counter(pair for _, pairs in documents for pair in pairs)
+    languages, kept, problems = pairs_read(counts, source.choices)
+    for document, pairs in documents:
+        if kept.isdisjoint(pairs):
+            continue
         name = document.get("id", "")
         fields = {field: value for field in _FIELDS if (value := document.get(field))}
         # Segment ids restart in each document.
@@ -21,6 +28,8 @@ def read(source: Source) -> Layout:
             for segment, text in _segments(document.find("src")).items()
         }
         for part in document:
+            if (pair := (pairs[0][0], _language(part))) in pairs and pair not in kept:
+                continue
             if part.tag == "ref":
                 column, role = f"reference {part.get('translator', '')}".strip(), Role.REFERENCE
             elif part.tag == "hyp":
@@ -35,11 +44,8 @@ def read(source: Source) -> Layout:
                     segments[segment][column] = text
         roles |= dict.fromkeys(fields, Role.FIELD)
         records += segments.values()
-    problems: list[Problem] = []
-    target = _language(source.root, "ref") or _language(source.root, "hyp")
-    languages = declared_pair(source.choices, _language(source.root, "src"), target, problems)
-    table = source.table(roles, records)
-    return Layout(FORMAT.label, table, list(roles.values()), *languages, problems=problems)
+    table, missing = source.table(roles, records), missing_outputs(roles, records)
+    return Layout(FORMAT.label, table, list(roles.values()), *languages, problems=problems, missing=missing)
 
 
 def _segments(part: Element | None) -> dict[str, str]:
@@ -50,8 +56,19 @@ def _segments(part: Element | None) -> dict[str, str]:
     return segments
 
 
-def _language(root: Element, tag: str) -> str:
-    return next((part.get("lang") or part.get("language") or "" for part in root.iter(tag)), "")
+def _pairs(document: Element) -> list[Pair]:
+    source = _language(document.find("src"))
+    references, outputs = ([_language(part) for part in document.findall(tag)] for tag in ("ref", "hyp"))
+    # Submissions misspell their language (iv for liv), or repeat the source's.
+    outputs = [
+        tag for tag in outputs if tag != source and (not references or base_language(tag) in ALL_CODES)
+    ]
+    targets = dict.fromkeys(references + outputs)
+    return [(source, target) for target in targets or [""]]
+
+
+def _language(part: Element | None) -> str:
+    return "" if part is None else normalised(part.get("lang") or part.get("language") or "")
 
 
 FORMAT = ListingFormat("wmt", "WMT XML", lambda source: source.has_root("dataset"), read)

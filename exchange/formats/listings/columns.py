@@ -1,0 +1,46 @@
+"""A column of a table, and what its first cells look like."""
+
+import re
+from dataclasses import dataclass
+
+from exchange.formats.listings.base import Role
+from exchange.formats.listings.vocabulary import ColumnName
+
+_PICTURE = re.compile(r"\.(jpe?g|png|webp|gif|avif|hei[cf]|tiff?|bmp)($|[?#|,;])", re.IGNORECASE)
+_WORD = re.compile(r"[^\W\d_]{2}")
+_CODE = re.compile(r"https?://\S*|[a-zA-Z]*[\d_-][!-~]*")
+_ARTICLE_NUMBER = re.compile(r"[A-Z #./_-]*\d[A-Z\d #./_-]*")
+
+
+@dataclass(eq=False)
+class Column:
+    header: str
+    key: str
+    name: ColumnName
+    cells: list[str]  # of the sampled rows
+    role: Role | None = None
+
+    @property
+    def filled(self) -> list[str]:
+        return [cell for cell in self.cells if cell]
+
+    @property
+    def is_text(self) -> bool:
+        words = sum(bool(_WORD.search(cell)) and not _CODE.fullmatch(cell) for cell in self.filled)
+        return words * 2 > len(self.filled) and not holds_pictures(self.filled)
+
+    @property
+    def holds_article_numbers(self) -> bool:
+        return sum(bool(_ARTICLE_NUMBER.fullmatch(cell)) for cell in self.filled) * 2 > len(self.filled)
+
+    @property
+    def is_short(self) -> bool:
+        return bool(self.filled) and max(map(len, self.filled)) <= 500
+
+    @property
+    def variety(self) -> float:
+        return len(set(self.filled)) / max(len(self.filled), 1)
+
+
+def holds_pictures(cells: list[str]) -> bool:
+    return sum(bool(_PICTURE.search(cell)) for cell in cells) * 2 > len(cells)

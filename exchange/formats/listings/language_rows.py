@@ -1,0 +1,183 @@
+"""Tables whose rows state their languages. A set has one pair, so the others are left out and named."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from itertools import islice
+
+from core.languages import base_language
+from core.wording import counted
+from exchange.formats.files import Problem
+from exchange.formats.listings import vocabulary
+from exchange.formats.listings.base import Role
+from exchange.formats.listings.draft import Draft
+from exchange.formats.listings.identification import (
+    SAMPLE_ROWS,
+    could_be_in,
+    identified_pair,
+    language_of_translations,
+)
+from exchange.formats.listings.languages import (
+    CODES,
+    DEFAULT_SOURCE,
+    NO_LANGUAGE,
+    Pair,
+    normalised,
+    pairs_read,
+    stated_language,
+    stated_pair,
+)
+from exchange.formats.listings.vocabulary import ColumnName
+from exchange.formats.table import Row, Table
+
+
+def keep_one_pair(draft: Draft) -> None:
+    table = draft.table
+    pair = _column_of(table, vocabulary.LANGUAGE_PAIRS, stated_pair)
+    source = _column_of(table, vocabulary.SOURCE_LANGUAGES, _tag)
+    target = _column_of(table, vocabulary.TARGET_LANGUAGES, _tag)
+    either = _column_of(table, vocabulary.LANGUAGES, _tag if draft.label else stated_language)
+    if pair is not None:
+        _keep(draft, lambda row: stated_pair(row.cells[pair]) or ("", ""), pair)
+    elif source is not None or target is not None:
+        _keep_sides(draft, source, target)
+    elif (view := table.find("store_view_code", "_store")) is not None:
+        _views_as_references(draft, view)
+    elif either is not None:
+        _read_language_column(draft, either)
+
+
+def _tag(cell: str) -> str:
+    return CODES.get(cell.lower()) or normalised(cell)
+
+
+def _column_of(table: Table, names: list[str], parse: Callable[[str], object]) -> int | None:
+    if (column := table.find(*names)) is None:
+        return None
+    cells = {row.cells[column] for row in islice(table.rows(), SAMPLE_ROWS)} - {""}
+    return column if cells and all(map(parse, cells)) else None
+
+
+def _keep(draft: Draft, pair_of: Callable[[Row], Pair], *columns: int | None) -> None:
+    counts = Counter(map(pair_of, draft.table.rows()))
+    languages, kept, problems = pairs_read(counts, draft.choices)
+    if len(kept) < len(counts):
+        draft.set_rows(row for row in draft.table.rows() if pair_of(row) in kept)
+    draft.state_languages(*languages)
+    draft.problems += problems
+    draft.roles |= {draft.table.columns[at]: Role.IGNORE for at in columns if at is not None}
+
+
+def _keep_sides(draft: Draft, source: int | None, target: int | None) -> None:
+    def tag(row: Row, column: int | None) -> str:
+        return "" if column is None else _tag(row.cells[column])
+
+    _keep(draft, lambda row: (tag(row, source), tag(row, target)), source, target)
+
+
+def _read_language_column(draft: Draft, column: int) -> None:
+    """A column called just "language" may be about the titles or about their translations."""
+    table, title = draft.table, _title_column(draft)
+    if title is None:
+        return
+    rows = list(table.rows())
+    tags = {_tag(row.cells[column]) for row in rows} - {""}
+    titles = [row.cells[title] for row in rows[:SAMPLE_ROWS]]
+    bases = {ColumnName.parse(name, CODES).base for name in table.columns}
+    has_translations = Role.REFERENCE in draft.roles.values() or not bases.isdisjoint(
+        vocabulary.REFERENCES + vocabulary.TRANSLATIONS + vocabulary.OUTPUTS
+    )
+    own = base_language(identified_pair(draft.source_language, "", titles, [])[0])
+    if len(tags) == 1:
+        language = base_language(next(iter(tags)))
+        is_source = language == own or (not has_translations and could_be_in(titles, language, own))
+        _keep_sides(draft, *((column, None) if is_source and not draft.label else (None, column)))
+    elif has_translations or _repeats(rows, title, column) * 2 > len(rows) / len(tags):
+        _keep_sides(draft, None, column)
+    elif (id := table.find(*vocabulary.IDS)) is not None and _repeats(rows, id, column):
+        _views_as_references(draft, column)
+    else:
+        message = f"“{table.columns[column]}” names {', '.join(sorted(tags))}, but all rows become one set."
+        draft.problems.append(Problem(None, message))
+
+
+def _repeats(rows: list[Row], column: int, language: int) -> int:
+    """How often a cell comes again in another language."""
+    pairs = {(row.cells[column], row.cells[language]) for row in rows if row.cells[column]}
+    return len(pairs) - len({cell for cell, _ in pairs})
+
+
+def _title_column(draft: Draft) -> int | None:
+    stated = [name for name, role in {**draft.roles, **draft.choices.roles}.items() if role == Role.SOURCE]
+    return draft.table.find(*stated[::-1], *vocabulary.SOURCES, *vocabulary.TITLES)
+
+
+def _views_as_references(draft: Draft, column: int) -> None:
+    """A product has a row for each store view or language, as in Magento. One is its source."""
+    table, title = draft.table, _title_column(draft)
+    id = table.find("sku", *vocabulary.IDS)
+    if id is None or title is None:
+        return
+    views: dict[str, list[Row]] = defaultdict(list)
+    for row in table.rows():
+        if row.cells[title] or not row.cells[column]:  # a view that leaves the title alone has an empty one
+            views[row.cells[column]].append(row)
+    if not any(views):
+        return
+    tags = {view: _language_of_view(view) for view in views}
+    wanted = base_language(draft.source_language)
+    base = max(
+        views,
+        key=lambda view: (
+            bool(wanted) and base_language(tags[view]) == wanted,
+            view in ("", "default"),
+            base_language(tags[view]) == DEFAULT_SOURCE,
+        ),
+    )
+    rows = views.pop(base)
+    sources = {row.cells[id]: row.cells[title] for row in rows}
+    draft.state_languages(source=tags[base])
+    source = identified_pair(draft.source_language, "", list(sources.values())[:SAMPLE_ROWS], [])[0]
+    texts = {view: {row.cells[id]: row.cells[title] for row in own} for view, own in views.items()}
+    for view, own in texts.items():
+        keys = [key for key in own if key in sources][:SAMPLE_ROWS]
+        cells, titles = [own[key] for key in keys], [sources[key] for key in keys]
+        tags[view] = tags[view] or language_of_translations(cells, titles, source)
+    read = _target_view(draft, {view: tags[view] for view in views}, source, texts)
+    unread = [
+        f"{view or 'the default'} ({counted(count, 'title')})"
+        for view, own in texts.items()
+        if (count := len(own.keys() - sources.keys()) if view == read else len(views[view]))
+    ]
+    if unread:
+        message = f"Left out by their “{table.columns[column]}”: {', '.join(unread)}."
+        draft.problems.append(Problem(None, f"{message} Choose other languages to read them."))
+    draft.roles[table.columns[column]] = Role.IGNORE
+    if read is None:
+        draft.set_rows(rows)
+        return
+    name = f"{table.columns[title]} in {read or 'the default view'}"
+    draft.set_rows(
+        (Row(number, [*cells, texts[read].get(cells[id], "")]) for number, cells in rows),
+        [*table.columns, name],
+    )
+    draft.roles[name] = Role.REFERENCE
+    draft.state_languages(source, tags[read])
+
+
+def _language_of_view(view: str) -> str:
+    """Shops call their views `de`, `de_ch`, `german` or `store_fr`."""
+    return stated_language(view) or ColumnName.parse(view, CODES).tag
+
+
+def _target_view(
+    draft: Draft, tags: dict[str, str], source: str, texts: dict[str, dict[str, str]]
+) -> str | None:
+    wanted = draft.target_language
+
+    def may_be_target(tag: str) -> bool:
+        if wanted:
+            return tag != source and base_language(tag) == base_language(wanted)
+        return base_language(tag) not in ("", base_language(source))
+
+    views = [view for view, tag in tags.items() if wanted != NO_LANGUAGE and may_be_target(tag)]
+    return max(views, key=lambda view: (tags[view] == wanted, len(texts[view])), default=None)
