@@ -3,7 +3,6 @@
 from datetime import datetime
 from typing import Any
 
-from django.apps.registry import Apps
 from django.db import migrations
 from django.db.models import Q
 
@@ -14,7 +13,7 @@ def lost_role(name: str, project: Any, since: datetime) -> bool:
     return project.log.filter(removed | made_lead, created_at__gt=since).exists()
 
 
-def name_makers(apps: Apps, editor: object) -> None:
+def name_makers(apps: Any, editor: object) -> None:
     users = apps.get_model("accounts", "User").objects
     for invitation in apps.get_model("accounts", "Invitation").objects.exclude(project=None):
         project, made_at = invitation.project, invitation.created_at
@@ -29,7 +28,7 @@ def name_makers(apps: Apps, editor: object) -> None:
             invitation.delete()
 
 
-def shut_tokens_out(apps: Apps, editor: object) -> None:
+def shut_tokens_out(apps: Any, editor: object) -> None:
     log = apps.get_model("accounts", "LogEntry").objects
     for token in apps.get_model("accounts", "ApiToken").objects.filter(user__is_superuser=False):
         removals = log.filter(

@@ -1,10 +1,11 @@
 """Evaluations move to the worker's cache, where they are computed again. Unfinished jobs get their question."""
 
-from django.apps.registry import Apps
+from typing import Any
+
 from django.db import migrations
 
 
-def hand_questions_to_jobs(apps: Apps, editor: object) -> None:
+def hand_questions_to_jobs(apps: Any, editor: object) -> None:
     evaluations = apps.get_model("meta", "Evaluation").objects
     for job in apps.get_model("worker", "Job").objects.filter(kind="meta_evaluation").exclude(state="done"):
         rows = evaluations.filter(pk=job.arguments["evaluation_id"]).values_list("campaign", "criterion")

@@ -3,11 +3,12 @@
 The runs' own scores stay, so a table is quick to compute again. Unfinished jobs get their question.
 """
 
-from django.apps.registry import Apps
+from typing import Any
+
 from django.db import migrations
 
 
-def hand_questions_to_jobs(apps: Apps, editor: object) -> None:
+def hand_questions_to_jobs(apps: Any, editor: object) -> None:
     reports = apps.get_model("scoring", "Report").objects
     jobs = apps.get_model("worker", "Job").objects.filter(kind__in=["score_table", "invented_words"])
     for job in jobs.exclude(state="done"):
