@@ -8,12 +8,14 @@ from urllib.parse import urlsplit
 
 from django.urls import reverse
 
+from analytics.planning.looks import queue_due_looks
 from campaigns.annotators import add_annotators, exclude
 from campaigns.drafts import create_campaign
 from campaigns.lifecycle import close_campaign, open_campaign
 from campaigns.simulation import simulate
 from tests import make
 from tests.scoring.helpers import settled
+from worker.embedded import run_queued
 
 WORDS = ["roter", "Stuhl", "aus", "massivem", "Holz", "größer", "стул", "椅子", "100%", '13.3"', "a_b\x02"]
 THREE = ["Production", "Яндекс $x_1$ & 椅子\x01", "Fine-tuned on listings, with pictures (März 2026)"]
@@ -67,7 +69,11 @@ def sample(project, lead, systems, task, *, listings=10, annotators=4, metrics=T
         simulate(annotator, lambda s: [1 - t.count("falsch") / 10 + rng.gauss(0, 0.1) for t in s.texts])
         if number == 0:
             exclude(lead, annotator, "Careless")
-    close_campaign(None, campaign)
+    queue_due_looks()
+    run_queued()
+    campaign.refresh_from_db()
+    if campaign.is_running:
+        close_campaign(None, campaign)
 
     browser, results = make.browser_of(lead), reverse("analytics:results", args=[campaign.pk])
     pages = [results, results + "slices/?by=annotator", reverse("scoring:scores", args=[titles.pk])]

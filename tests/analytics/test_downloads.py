@@ -1,6 +1,8 @@
 """What leaves the site: every chart and LaTeX table that its pages offer, and the printed report."""
 
 import re
+from collections import Counter
+from dataclasses import replace
 from html import unescape
 from pathlib import PurePath
 from urllib.parse import urlsplit
@@ -8,11 +10,15 @@ from xml.etree import ElementTree
 
 import pytest
 from django.core.management import call_command
+from django.template.loader import render_to_string
 
+from analytics.stats.agreement import MATRIX_ANNOTATORS
 from tests import make, study
 from tests.analytics.papers import COLUMNS, compiled
+from tests.analytics.printing import printed
 from tests.analytics.reading import results_url
 from tests.analytics.sample_site import THREE, TWELVE, sample
+from tests.analytics.test_latex import matrix, pairs, scores
 
 pytestmark = pytest.mark.django_db
 
@@ -72,7 +78,24 @@ def test_a_page_shows_a_chart_without_the_caption_that_its_download_has(project,
 @pytest.mark.parametrize("columns", COLUMNS)
 def test_every_latex_table_fits_a_paper_and_stays_readable(samples, columns, tmp_path):
     tables = {url: latex for one in samples for url, latex in one.ending(".tex").items()}
-    assert {name_of(url) for url in tables} >= {"systems", "scores", "slices", "pearson", "underrated"}
+    assert {name_of(url) for url in tables} >= {"systems", "scores", "slices", "pearson", "looks"}
     paper = compiled(tables, tmp_path, columns)
     assert paper.faults == []
     assert paper.shrunk_below(0.75 if columns == "onecolumn" else 0.95) == {}
+
+
+def test_the_printed_report_loses_no_column(samples, chromium, tmp_path):
+    """One report also gets tables that only larger campaigns have."""
+    larger = [matrix(TWELVE), pairs(TWELVE[:7]), scores(["W" * 200, "short"])]
+    # The most columns that each size of type has to hold.
+    larger += [
+        matrix([f"Verständlichkeit-{n}" for n in range(count)]) for count in (6, 8, 10, 15, 20, 26, 32)
+    ]
+    larger.append(replace(matrix([f"Annotator {n}" for n in range(MATRIX_ANNOTATORS)]), name="a-kappas"))
+    more = "".join(render_to_string("analytics/table.html", {"table": one.shortened(3)}) for one in larger)
+    reports = [samples[1].report, samples[2].report.replace("</main>", f"{more}</main>")]
+    for number, html in enumerate(reports):
+        report = printed(chromium, html, tmp_path / f"{number}.pdf")
+        assert report.faults == []
+        assert report.figures.total() > 100
+        assert not report.figures - Counter(re.findall(r"\d+\.\d+", report.text))
