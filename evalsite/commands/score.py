@@ -1,4 +1,4 @@
-"""`evalsite score`: automatic metrics, their tests and intervals, on line-aligned files."""
+"""`evalsite score`: automatic metrics, their tests and intervals, on plain files."""
 
 import argparse
 import atexit
@@ -8,9 +8,7 @@ import os
 import re
 import sys
 import unicodedata
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 # Set before NumPy loads. The products here are small, and idle BLAS threads would spin between them.
@@ -18,6 +16,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from core.errors import Refusal
 from core.wording import counted
+from evalsite.commands._score_files import Run, read_inputs
 from exchange.formats.lines import read_lines
 from translation.metrics import DEFAULT, METRICS, Metric, Settings, load
 from translation.metrics.base import given
@@ -29,12 +28,6 @@ from translation.metrics.tokenisers import CHINESE, JAPANESE
 DEFAULT_LANGUAGE = "de"
 MAX_TRIALS = 1_000_000
 HAN_OR_KANA = re.compile("[\u3040-\u30ff\u4e00-\u9fff]")
-
-
-@dataclass(frozen=True)
-class Run:
-    path: Path
-    outputs: list[str]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -85,7 +78,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--invented-words",
         "list the words that are in no reference and in none of these sources and training texts",
     )
-    parser.add_argument("--encoding", metavar="NAME", help="of all files (default: detected)")
+    parser.add_argument(
+        "--encoding", metavar="NAME", help="of files that are not Unicode (default: detected)"
+    )
     switch("--json", "print JSON")
 
 
@@ -111,7 +106,8 @@ def _report(arguments: argparse.Namespace) -> Report:
     if not names:
         raise Refusal(f"--metrics is empty. Choose from {', '.join(METRICS)}.")
     metrics = {metric.name: metric for metric in (load(name, settings) for name in names)}
-    references, systems = _read_texts(arguments)
+    inputs = read_inputs(arguments)
+    references, systems = inputs.references, inputs.systems
     for metric in metrics.values():
         metric.signature(references)  # finds a missing stemmer or WordNet before any long work
 
@@ -124,7 +120,15 @@ def _report(arguments: argparse.Namespace) -> Report:
         statistics = {system: [run.statistics for run in results[system][name].runs] for system in systems}
         comparisons[name] = compare(metric, statistics, trials=arguments.trials, seed=arguments.seed)
     notes = [
+        *inputs.notes,
         *_notes_on_texts(references, systems, settings),
+        *(
+            note
+            for name, metric in metrics.items()
+            for note in metric.notes_on(
+                [run.statistics for each in results.values() for run in each[name].runs]
+            )
+        ),
         *(n for m in metrics.values() for n in m.notes()),
     ]
     if not arguments.language and any(metric.depends_on_language for metric in metrics.values()):
@@ -156,43 +160,6 @@ def _settings(arguments: argparse.Namespace) -> Settings:
         wordnet=arguments.wordnet,
         corpus=filled(arguments.corpus) if arguments.corpus else None,
     )
-
-
-def _system_files(arguments: argparse.Namespace) -> dict[str, list[Path]]:
-    """A system is named after its file, with the folder if two files share a name."""
-    paths: list[Path] = arguments.hyp or []
-    namesakes = Counter(path.name for path in set(paths))
-    named = [(path.name if namesakes[path.name] == 1 else str(path), [path]) for path in paths]
-    for name, *files in arguments.system or []:
-        if not files:
-            raise Refusal(f"--system {name} has no file. Give a name, then a file for each run.")
-        named.append((name, [Path(file) for file in files]))
-    if not named:
-        raise Refusal("There is nothing to score. Give the systems' outputs with --hyp.")
-    systems: dict[str, list[Path]] = {}
-    for position, (name, files) in enumerate(named, 1):
-        systems[f"{name} ({position})" if name in systems else name] = files
-    return systems
-
-
-def _read_texts(arguments: argparse.Namespace) -> tuple[list[tuple[str, ...]], dict[str, list[Run]]]:
-    systems = _system_files(arguments)
-    paths = dict.fromkeys([*arguments.ref, *(path for files in systems.values() for path in files)])
-    texts = {path: read_lines(path, arguments.encoding) for path in paths}
-    # Editors leave blank lines at the end. Those past the end of another file belong to no listing.
-    shortest = min(texts, key=lambda path: len(texts[path]))
-    count = len(texts[shortest])
-    for path, lines in texts.items():
-        if given(lines[count:]):
-            raise Refusal(
-                f"{shortest} has {counted(count, 'line')} but {path} has {len(lines)}. "
-                "Every file needs one line per listing, an empty one where there is no text."
-            )
-        del lines[count:]
-    references = list(zip(*(texts[path] for path in arguments.ref), strict=True))
-    if not any(map(given, references)):
-        raise Refusal(f"{arguments.ref[0]} holds no reference. Give a file with one reference per line.")
-    return references, {name: [Run(path, texts[path]) for path in files] for name, files in systems.items()}
 
 
 def _result(

@@ -6,8 +6,10 @@ from core.errors import Refusal
 from tests import make
 from translation.metrics.chrf import Chrf3
 from translation.runs import add_outputs, publish_run, start_run
+from translation.scoring.forms import SetupForm
 from translation.scoring.models import RunScores
 from translation.scoring.recipes import Recipe
+from translation.scoring.setups import setup_of
 from translation.scoring.storing import store_uploaded
 from translation.scoring.tables import NO_OUTPUTS, NO_REFERENCES, metric_table, score_table
 from worker.embedded import run_queued
@@ -166,3 +168,20 @@ def test_bad_scores_are_refused_and_the_earlier_ones_kept(runs, name, scores, hi
     with pytest.raises(Refusal, match=message):
         store_uploaded(runs[0], name, scores, higher_is_better=higher)
     assert runs[0].scores.get().score == 0.5
+
+
+def test_a_bleu_of_zero_for_want_of_four_words_says_so(project, runs):
+    short = make.listing_set(project, ["Red scarf", "Table lamp"], references=["Roter Schal", "Tischlampe"])
+    table = finished(metric_table, [make.run(short, "Good", ["Roter Schal", "Tischlampe"])])
+    assert table.rows[0].cells[0].score == 0
+    assert "no output has four words" in table.notes[-1]
+    assert not finished(score_table, [runs], BLEU).notes
+
+
+def test_no_screen_claims_sacrebleus_defaults_for_chinese(project):
+    made = make.listing_set(project, ["Red wool scarf"], references=["红色羊毛围巾"], target="zh")
+    table = finished(score_table, [[make.run(made, "A", ["红色围巾"])]], Recipe(metrics=("ter",)))
+    assert table.rows[0].cells[0].score != sacrebleu.corpus_ter(["红色围巾"], [["红色羊毛围巾"]]).score
+    assert "sacreBLEU's default TER splits only at spaces" in table.notes[0]
+    for listing_set, claims in [(made, False), (make.listing_set(project), True)]:
+        assert ("sacreBLEU" in SetupForm(None, setup_of(listing_set)).fields["paper"].help_text) == claims

@@ -86,6 +86,10 @@ class Formula(ABC):
             raise ValueError(f"{self.label} has rows of {width} statistics, not the shape {rows.shape}")
         return rows.reshape(-1, width)
 
+    def notes_on(self, runs: Sequence[Array]) -> list[str]:
+        """What a reader should be told about the corpus scores of these runs' statistics."""
+        return []
+
     def scores(self, signature: str, statistics: ArrayLike) -> Scores:
         rows = self.rows(statistics)
         return Scores(signature, rows, self.sentence_scores(rows), self.corpus_score(rows))

@@ -45,6 +45,17 @@ class Bleu(Metric):
     def compute(self, listings: Array, totals: Array) -> Array:
         return np.where(totals[-1] > 0, self.compute_sentences(totals), 0.0)
 
+    def notes_on(self, runs: Sequence[Array]) -> list[str]:
+        column = 1 + self.columns.index(f"total_{ORDERS}")
+        short = [run for run in runs if run[:, 0].any() and not run[:, column].any()]
+        if not short:
+            return []
+        cause = "because no output has" if len(short) == len(runs) else "where a system has no output of"
+        return [
+            f"BLEU is 0 {cause} four words or more: it needs sequences of four, even for a perfect "
+            "translation. For such short titles, go by chrF."
+        ]
+
     def compute_sentences(self, totals: Array) -> Array:
         """A sentence of fewer than four words is judged on the orders that it has."""
         length, reference_length = totals[:2]

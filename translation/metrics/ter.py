@@ -25,6 +25,14 @@ class Ter(Metric):
     def parameters(self) -> Mapping[str, object]:
         return {"search": "sacrebleu"}
 
+    def notes(self) -> list[str]:
+        if self.settings.paper or self.tokeniser.name == "none":
+            return []
+        return [
+            "TER splits this language into words as BLEU does. sacreBLEU's default TER splits only at "
+            "spaces, and gives other scores."
+        ]
+
     def measure(self, listings: Sequence[Listing], progress: Progress) -> Iterator[Sequence[float]]:
         from translation.metrics.compiled.ter import count_edits
 

@@ -41,7 +41,7 @@ def table_job(attempt: Attempt, set_id: int, question: dict[str, Any]) -> None:
         "empty": [
             sum(int(np.isin(list(empty[pk]), listing_ids[wanted]).sum()) for pk in row) for row in rows
         ],
-        "notes": scoring.refusals + scoring.notes,
+        "notes": scoring.refusals + scoring.notes + [note for column in columns for note in column["notes"]],
     }
     table_report(listing_set, question).answer(
         attempt, result, reverse("scoring:scores", args=[listing_set.pk])
@@ -74,4 +74,5 @@ def _column(
         "listings": int(common.sum()) if systems else 0,
         "summaries": summaries,
         "tests": [asdict(test) for test in tests],
+        "notes": metric.formula.notes_on([run for runs in systems.values() for run in runs]),
     }

@@ -3,8 +3,10 @@ from typing import Any
 from django import forms
 from django.utils.html import format_html
 
+from core.languages import base_language
 from listings.access import sets_of
 from translation.access import runs_of
+from translation.metrics.tokenisers import CHINESE, JAPANESE, KOREAN
 from translation.scoring.models import Setup
 from translation.scoring.recipes import Recipe
 from translation.scoring.setups import change_setup, corpora_for, metric_choices, shown_runs
@@ -25,7 +27,7 @@ class SetupForm(forms.Form):
     )
     paper = forms.BooleanField(
         label="Lower-case and tokenise for BLEU, chrF and TER too",
-        help_text="As research papers often do. Without it, these three equal sacreBLEU's defaults.",
+        help_text="As research papers often do. Without it, case and words are as in sacreBLEU's defaults.",
         required=False,
     )
     tokenized = forms.BooleanField(
@@ -65,6 +67,9 @@ class SetupForm(forms.Form):
             "runs": [(run.pk, run.name) for run in self.all_runs],
             "corpus_id": [("", "None"), *((one.pk, one.name) for one in corpora_for(setup.listing_set))],
         }
+        # Their TER is tokenised in any case, or their tokeniser depends on what is installed.
+        if base_language(setup.listing_set.target_language) in CHINESE | JAPANESE | KOREAN:
+            self.fields["paper"].help_text = "As research papers often do."
         for name, options in choices.items():
             self.fields[name].choices = options  # type: ignore[attr-defined]
         self.fields["metrics"].required = not (data and data.get("variants"))

@@ -138,7 +138,7 @@ class MetricTable:
 def metric_table(
     runs: Sequence[Run], listing_ids: Collection[int] | None = None, *, user: User | None = None
 ) -> MetricTable:
-    """BLEU, Meteor, TER and chrF3 at sacreBLEU's defaults: a row for each run of one set, in their order."""
+    """BLEU, Meteor, TER and chrF3 at their defaults: a row for each run of one set, in their order."""
     return score_table(
         [[run] for run in runs], Recipe(), listing_ids=listing_ids, with_uploads=False, user=user
     )

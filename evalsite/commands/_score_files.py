@@ -1,0 +1,85 @@
+"""The references and systems that the files of `evalsite score` hold."""
+
+import argparse
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from core.errors import Refusal
+from core.wording import counted
+from exchange.formats.listings import Role
+from exchange.formats.scored_texts import Texts, in_order_of, read_texts
+from translation.metrics.base import given
+
+
+@dataclass(frozen=True)
+class Run:
+    path: Path
+    outputs: list[str]
+
+
+@dataclass(frozen=True)
+class Inputs:
+    references: list[tuple[str, ...]]  # for each listing
+    systems: dict[str, list[Run]]
+    notes: list[str]  # on how the files were read
+
+
+def read_inputs(arguments: argparse.Namespace) -> Inputs:
+    system_files = _system_files(arguments)
+    wanted = [(path, Role.REFERENCE) for path in arguments.ref]
+    wanted += [(path, Role.OUTPUT) for paths in system_files.values() for path in paths]
+    read = {key: read_texts(*key, arguments.encoding) for key in dict.fromkeys(wanted)}
+    first = read[wanted[0]]
+    files = {key: texts if texts is first else in_order_of(first, texts) for key, texts in read.items()}
+    count = _count_listings(files)
+    columns = [
+        cells[:count] for path in arguments.ref for cells in files[path, Role.REFERENCE].columns.values()
+    ]
+    references = list(zip(*columns, strict=True))
+    if not any(map(given, references)):
+        raise Refusal(f"{arguments.ref[0]} holds no reference. Give a file with one reference per line.")
+    systems = {}
+    for name, paths in system_files.items():
+        runs = {
+            (position, column): Run(path, cells[:count])
+            for position, path in enumerate(paths)
+            for column, cells in files[path, Role.OUTPUT].columns.items()
+        }
+        if len(runs) == len(paths):
+            systems[name] = list(runs.values())
+        elif len(paths) == 1:
+            systems |= {f"{name}: {column}": [run] for (_, column), run in runs.items()}
+        else:
+            raise Refusal(f"A file of --system {name} holds several systems. Give it with --hyp instead.")
+    return Inputs(references, systems, [note for texts in files.values() for note in texts.notes])
+
+
+def _count_listings(files: dict[tuple[Path, Role], Texts]) -> int:
+    """Editors leave blank lines at the end. Those past the end of another file belong to no listing."""
+    columns = [(path, cells) for (path, _), texts in files.items() for cells in texts.columns.values()]
+    shortest, count = min(((path, len(cells)) for path, cells in columns), key=lambda each: each[1])
+    for path, cells in columns:
+        if given(cells[count:]):
+            raise Refusal(
+                f"{shortest} has {counted(count, 'line')} but {path} has {len(cells)}. "
+                "Every file needs one line per listing, an empty one where there is no text."
+            )
+    return count
+
+
+def _system_files(arguments: argparse.Namespace) -> dict[str, list[Path]]:
+    """A system is named after its file, with the folder if two files share a name."""
+    paths: list[Path] = arguments.hyp or []
+    namesakes = Counter(path.name for path in set(paths))
+    named = [(path.name if namesakes[path.name] == 1 else str(path), [path]) for path in paths]
+    for name, *files in arguments.system or []:
+        if not files:
+            raise Refusal(f"--system {name} has no file. Give a name, then a file for each run.")
+        named.append((name, [Path(file) for file in files]))
+    if not named:
+        raise Refusal("There is nothing to score. Give the systems' outputs with --hyp.")
+    systems: dict[str, list[Path]] = {}
+    for position, (name, files) in enumerate(named, 1):
+        systems[f"{name} ({position})" if name in systems else name] = files
+    return systems
