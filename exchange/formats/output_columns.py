@@ -1,6 +1,5 @@
 """Guessing what each column holds in a table of outputs."""
 
-import re
 from dataclasses import dataclass
 from itertools import islice
 from statistics import median
@@ -8,27 +7,19 @@ from statistics import median
 from core.languages import base_language
 from exchange.formats.keys import SAMPLE_ROWS, find_title_column
 from exchange.formats.listings import vocabulary
+from exchange.formats.listings.columns import Column
 from exchange.formats.listings.languages import CODES
 from exchange.formats.listings.vocabulary import ColumnName
-from exchange.formats.pictures import SUFFIXES
 from exchange.formats.set_index import SetIndex
 from exchange.formats.table import Table, column_key
 
-_WORD = re.compile(r"[^\W\d_]{2}")
-_CODE = re.compile(r"https?://\S*|[a-zA-Z]*[\d_-][!-~]*")
 _TITLES = {"", *vocabulary.SOURCES, *vocabulary.TITLES}
 _NO_TEXTS = {*vocabulary.PICTURES, *vocabulary.DOCUMENTS, *vocabulary.IDS}
 
 
-@dataclass(frozen=True)
-class TextColumn:
+@dataclass(eq=False, kw_only=True)
+class TextColumn(Column):
     position: int
-    header: str
-    cells: list[str]  # of the sampled rows
-
-    @property
-    def name(self) -> ColumnName:
-        return ColumnName.parse(self.header, CODES)
 
     @property
     def stated_role(self) -> str:
@@ -54,31 +45,32 @@ class TextColumn:
 def text_columns(table: Table, index: SetIndex) -> list[TextColumn]:
     """Those that hold words, and are not named as something other than titles or their translations."""
     rows = list(islice(table.rows(), SAMPLE_ROWS))
-    columns = [TextColumn(at, name, [row.cells[at] for row in rows]) for at, name in enumerate(table.columns)]
+    columns = [
+        TextColumn(
+            name,
+            column_key(name),
+            ColumnName.parse(name, CODES),
+            [row.cells[at] for row in rows],
+            position=at,
+        )
+        for at, name in enumerate(table.columns)
+    ]
     return [column for column in columns if _holds_texts(column, index)]
 
 
 def _holds_texts(column: TextColumn, index: SetIndex) -> bool:
-    name, filled = column.name, [cell for cell in column.cells if cell]
     if column.stated_role:
         return column.stated_role == "output"
-    words = [
-        cell
-        for cell in filled
-        if _WORD.search(cell) and not _CODE.fullmatch(cell) and not cell.lower().endswith(SUFFIXES)
-    ]
-    if len(words) * 2 <= len(filled):
-        return False
-    is_field = name.names_a_field or column.header in index.field_names
-    return column.is_called_output or not (is_field or column_key(column.header) in _NO_TEXTS)
+    is_field = column.name.names_a_field or column.header in index.field_names or column.key in _NO_TEXTS
+    return column.is_text and (column.is_called_output or not is_field)
 
 
 def is_like_titles(column: TextColumn, index: SetIndex) -> bool:
     """Whether a column of texts varies as the titles do and is about as long, or its name vouches for it."""
     if column.stated_role or column.is_called_output:
         return True
-    filled, titles = [cell for cell in column.cells if cell], index.sources[:SAMPLE_ROWS]
-    is_varied = len(set(filled)) / len(filled) >= 0.75 * len(set(titles)) / len(titles)
+    filled, titles = column.filled, index.sources[:SAMPLE_ROWS]
+    is_varied = column.variety >= 0.75 * len(set(titles)) / len(titles)
     # In bytes, because Chinese or Japanese needs a third of the characters for the same content.
     ratio = median(len(cell.encode()) for cell in filled) / median(len(title.encode()) for title in titles)
     return is_varied and (0.8 if column.name.may_name_a_field else 0.3) <= ratio <= 3.5

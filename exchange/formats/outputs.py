@@ -29,7 +29,7 @@ from exchange.formats.output_columns import (
 )
 from exchange.formats.set_index import SetIndex, StoredColumn
 from exchange.formats.set_tables import open_for_set
-from exchange.formats.table import NO_HEADER, column_key
+from exchange.formats.table import NO_HEADER, Row, column_key
 from exchange.formats.xml import is_xml
 
 ROLES = [Role.OUTPUT, Role.ID, Role.SOURCE, Role.IGNORE]
@@ -101,15 +101,15 @@ class OutputsFile:
             free = [each for each in free if each in texts]
         if system_column is None and (len(free) > 1 or any(each.stated_role for each in texts)):
             free = self._without_stored(texts, free)
-        for each in self._outputs_among(free):
+        for each in self._outputs_among(free, any(each.is_called_reference for each in texts)):
             self.roles[each.position] = Role.OUTPUT
 
-    def _outputs_among(self, free: list[TextColumn]) -> list[TextColumn]:
+    def _outputs_among(self, free: list[TextColumn], has_reference: bool) -> list[TextColumn]:
         """Beside systems, a lone "target" is a reference. Without any, it is what a vendor sends back."""
         references = [each for each in free if each.is_called_reference]
         outputs = [each for each in free if each not in references]
         targets = [each for each in outputs if each.is_called_translation(self.index)]
-        if len(targets) == 1 < len(outputs) and not references:
+        if len(targets) == 1 < len(outputs) and not has_reference:
             message = f"“{targets[0].header}” is left out, as a reference. If a system wrote it, say so."
             self._notes.append(Problem(None, message))
             outputs.remove(targets[0])
@@ -174,7 +174,7 @@ class OutputsFile:
             for row in filter(None, placed):
                 check_texts(table, row, columns, matcher.problems)
             for column in columns:
-                outputs = [row.cells[column] if row else None for row in placed]
+                outputs = self._outputs_in(column, placed)
                 systems.append(self._named(system, table.columns[column], len(columns) == 1, outputs))
         for each in systems:
             if not any(each.outputs):
@@ -187,6 +187,14 @@ class OutputsFile:
         return Outputs(
             systems, matcher.method, in_order(matcher.problems + self._notes + unread_sheets(table))
         )
+
+    def _outputs_in(self, column: int, placed: list[Row | None]) -> list[str | None]:
+        """Our own export marks the empty cells that stand for no output."""
+        marks = f"missing: {vocabulary.without_role(self.table.columns[column])}"
+        if marks in self.table.columns:
+            at = self.table.columns.index(marks)
+            placed = [None if row and row.cells[at] and not row.cells[column] else row for row in placed]
+        return [row.cells[column] if row else None for row in placed]
 
     def _doubts(self, system: SystemOutputs, method: str) -> Iterator[Problem]:
         """Signs of the wrong file, or of lines that are all one place too low."""

@@ -265,6 +265,11 @@ def test_the_sets_own_columns_are_not_imported_again(tmp_path, column):
     assert texts(read(tmp_path, rows, index))["Alpha"] == ["Nachbearbeitet", *second[1:]]
 
 
+def test_an_edited_run_from_our_export_keeps_its_gaps(tmp_path):
+    rows = [["id", "output: Alpha", "missing: Alpha"], ["L0", "", "x"], ["L1", "", ""], ["L2", "Lampe", "x"]]
+    assert texts(read(tmp_path, rows, FEW)) == {"Alpha": [None, "", "Lampe"]}
+
+
 def test_a_nameless_file_is_called_after_its_folder(tmp_path):
     file = replace(save(tmp_path, "x", "\n".join(GERMAN)), name="run/deepl/output.txt")
     assert texts(OutputsFile(file, CODED).read()) == {"deepl": GERMAN}
