@@ -11,6 +11,7 @@ from pathlib import Path
 from core.errors import Refusal
 from core.wording import listed
 from exchange.formats.files import InputFile
+from exchange.formats.grids import delimited
 from exchange.formats.lines import read_lines
 from exchange.formats.listings import Choices, Role, read_listings, vocabulary, wmt_json
 from exchange.formats.listings.base import Source
@@ -99,6 +100,8 @@ def _of_lines(name: str, lines: list[str], role: Role) -> Texts:
     rows = [line.split("\t") for line in lines]
     if not "".join(lines).strip() or any(len(row) == 1 and row[0].strip() for row in rows):
         return Texts(name, {"": lines})
+    if delimited.is_quoted(text := "".join(f"{line}\n" for line in lines), "\t", 1):
+        rows = [row.cells for row in delimited.read_rows(text, "\t", True, name)]
     columns = [
         _column(f"column {at + 1}", [row[at].strip() if at < len(row) else "" for row in rows])
         for at in range(max(map(len, rows)))

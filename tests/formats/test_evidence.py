@@ -106,3 +106,15 @@ def test_a_system_without_a_row_for_a_listing_has_no_output_there(tmp_path):
 def test_sentences_that_start_with_a_known_word_and_a_comma_stay_lines(tmp_path):
     lines = ["No, not in oak", "Only in ash", "Yes, in red"]
     assert [each.source for each in read(save(tmp_path, "t.en", "\n".join(lines)))[1]] == lines
+
+
+@pytest.mark.parametrize("stray", ["橡木餐椅两件套", "Дубовый стул для кухни", "Écharpe à frange côtelée"])
+def test_one_text_in_another_language_changes_neither_languages_nor_roles(tmp_path, stray):
+    rows = [
+        ["Title", "Anna"],
+        *zip(TEXTS["en"], TEXTS["de"], strict=True),
+        [stray, "Ein Stuhl"],
+        ["Mug", stray],
+    ]
+    reading, _ = read(save(tmp_path, "t.csv", as_csv(rows)))
+    assert (reading.source_language, reading.target_language, reading.systems) == ("en", "de", ["Anna"])

@@ -66,6 +66,7 @@ def test_a_bleu_of_zero_for_want_of_four_words_says_so(score):
         ("t.csv", as_csv([[text] for text in GERMAN], quoting=1)),
         ("t.txt", as_csv(table(["Translation"], GERMAN)).encode("utf-16")),
         ("t.de", "".join(f"{n}\t{text}\n" for n, text in enumerate(GERMAN))),
+        ("t.tsv", as_csv(enumerate(GERMAN), delimiter="\t", quoting=1)),
         ("t.xlsx", as_xlsx(S=table(["id", "Deutsch"], IDS, GERMAN))),
         ("t.xlf", xliff(IDS, TITLES, GERMAN)),
     ],
