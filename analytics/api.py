@@ -9,10 +9,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.endpoints import A_FILE, Endpoint
-from analytics.behind import JudgedListing, Selection, judged_listings
+from analytics.behind import Selection
 from analytics.dashboard import dashboard_of
 from analytics.downloads import exhibit_response
 from analytics.exploring import explore
+from analytics.judged_listings import JudgedListing, judged_listings
 from analytics.methods import methods_of
 from analytics.overview import AllFigures
 from analytics.report import ALL_TABLES, REPORT, file_response
@@ -106,7 +107,8 @@ class Results(Endpoint):
 class ResultFile(Endpoint):
     @extend_schema(
         description="A table's name with .csv, .xlsx, .md or .tex, a chart's with .svg, .pdf or .png, "
-        f"{REPORT} or {ALL_TABLES}.",
+        f"{REPORT} or {ALL_TABLES}. The report names annotators only with `names=true`.",
+        parameters=_query("names"),
         responses=A_FILE,
     )
     def get(self, request: Request, campaign_id: int, name: str) -> HttpResponse:
@@ -120,7 +122,7 @@ class Slices(Endpoint):
     def get(self, request: Request, campaign_id: int) -> Response:
         """The comparison again for each slice, as an exploration. `by` is one of the `ways_to_slice`."""
         campaign = access_campaign(self.user, campaign_id)
-        shown = explore(campaign, request.query_params)
+        shown = explore(campaign, request.query_params, every_pair=True)
         if shown.found.value is None:
             return _not_yet(campaign, shown.found)
         asked = {"criterion": shown.topic.criterion.name, "by": shown.by}

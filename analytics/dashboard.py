@@ -5,19 +5,17 @@ from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
 from accounts.models import User
-from analytics.figures import Finding, agreement, pairs, people, summary, systems, topics_of
+from analytics.figures import Finding, agreement, leaderboard, pairs, people, summary, systems, topics_of
 from analytics.overview import Overview
 from analytics.planning.summary import SequentialSummary, sequential_summary
+from analytics.stats.anova_wording import about_anova
 from analytics.stats.results import Pair
-from analytics.stats.verdict import about_anova
 from analytics.tables import Table
 from campaigns.models import Campaign
 from core.charts import Chart
 from core.wording import counted
 from translation.scoring.tables import MetricTable
 from worker.models import Job
-
-MOST_PAIRS_UNFOLDED = 15
 
 T = TypeVar("T")
 
@@ -43,6 +41,7 @@ class Verdict:
     chart: Chart | None
     links: Sequence[Link]
     looks: SequentialSummary | None = None
+    tables: Sequence[Table] = ()
 
 
 @dataclass(frozen=True)
@@ -53,6 +52,7 @@ class Part:
     warning: str = ""
     # A chart with the table of its figures.
     beside: tuple[Chart, Table] | None = None
+    chart: Chart | None = None
     tables: Sequence[Table] = ()
     notes: Sequence[str] = ()
     folds: Sequence[Fold] = ()
@@ -69,6 +69,8 @@ class Dashboard:
     parts: Sequence[Part]
     metrics: MetricTable
     sequential: SequentialSummary | None
+    # Whether it may name annotators, and say why any were excluded.
+    names: bool
 
     @property
     def is_empty(self) -> bool:
@@ -77,11 +79,11 @@ class Dashboard:
     @property
     def charts(self) -> list[Chart]:
         beside = [part.beside[0] for part in self.parts if part.beside]
-        return [verdict.chart for verdict in self.verdicts if verdict.chart] + beside
+        return _present(*(one.chart for one in self.verdicts), *beside, *(part.chart for part in self.parts))
 
     @property
     def tables(self) -> list[Table]:
-        found = [self.sequential.table] if self.sequential and self.sequential.table.rows else []
+        found = [table for verdict in self.verdicts for table in verdict.tables]
         for part in self.parts:
             found += [part.beside[1]] if part.beside else []
             found += [*part.tables, *(table for fold in part.folds for table in fold.tables)]
@@ -89,15 +91,13 @@ class Dashboard:
 
 
 def dashboard_of(
-    user: User, campaign: Campaign, overview: Overview, criteria: Sequence[str] = ()
+    user: User, campaign: Campaign, overview: Overview, criteria: Sequence[str] = (), *, names: bool = True
 ) -> Dashboard:
     """Of the named criteria, or of all."""
-    topics, sequential = topics_of(campaign), sequential_summary(campaign)
-    planned = sequential.criterion if sequential else None
+    topics, rules = topics_of(campaign), overview.analysis.rules
+    sequential = sequential_summary(campaign, overview.analysis.criteria[0])
     findings = [
-        Finding(
-            **vars(topics[result.criterion.name]), result=result, by_looks=result.criterion.name == planned
-        )
+        Finding(**vars(topics[result.criterion.name]), result=result, rules=rules)
         for result in overview.analysis.criteria
         if not criteria or result.criterion.name in criteria
     ]
@@ -105,15 +105,16 @@ def dashboard_of(
     compared = any(finding.result.systems for finding in judged)
     metrics = summary.metrics_of(campaign, user) if compared else MetricTable()
     parts = _present(
-        _systems(judged, metrics),
-        _groups(judged, final=overview.analysis.planned_listings is None),
-        *map(_details, judged),
-        _exclusions(campaign, [f for f in findings if not f.by_looks], overview),
-        _agreement(judged),
-        _annotators(campaign, judged),
+        _systems(campaign, judged, metrics),
+        _groups(judged, final=rules.final),
+        *(_details(finding, names=names) for finding in judged),
+        Part("Looks", tables=[sequential.table]) if sequential and sequential.table.rows else None,
+        _exclusions(campaign, findings, overview),
+        _agreement(judged, names=names),
+        _annotators(campaign, judged, names=names),
     )
-    verdicts = [_verdict(f, sequential if f.by_looks else None) for f in findings]
-    return Dashboard(campaign, overview, findings, verdicts, parts, metrics, sequential)
+    verdicts = [_verdict(f, sequential if rules.looks_at(f.criterion.name) else None) for f in findings]
+    return Dashboard(campaign, overview, findings, verdicts, parts, metrics, sequential, names)
 
 
 def _present(*things: T | None) -> list[T]:
@@ -126,11 +127,14 @@ def _verdict(finding: Finding, looks: SequentialSummary | None) -> Verdict:
     if result.groups and not result.pairs:
         sentences[:0] = result.groups.verdict
     links = [Link("Slice the result", finding.sliced())]
-    if result.pairs:
-        worse, better = result.pairs[0].b, result.pairs[0].a
+    first = next((pair for pair in finding.pairs if pair.wins + pair.losses), None)
+    if first and first.wins >= first.losses:
         links.insert(
-            0, Link(f"Where {worse} loses to {better}", finding.behind(system=worse, against=better))
+            0, Link(f"Where {first.a} beats {first.b}", pairs.behind_pair(finding, first, outcome="wins"))
         )
+    elif first:
+        url = pairs.behind_pair(finding, first, outcome="losses")
+        links.insert(0, Link(f"Where {first.a} loses to {first.b}", url))
     else:
         links.insert(0, Link("See the judgments", finding.behind()))
     told = (
@@ -139,15 +143,17 @@ def _verdict(finding: Finding, looks: SequentialSummary | None) -> Verdict:
     )
     if not result.overall.n:
         return Verdict(finding, sentences, (), "", None, ())
-    if looks:
-        # Their table stands in for the chart, whose intervals follow another rule.
-        caveat = "The verdict comes from the planned looks, so it holds however early the campaign stops."
-        return Verdict(finding, looks.sentences, [caveat], told, None, links, looks)
-    return Verdict(finding, sentences, result.caveats, told, pairs.pairs_chart(finding), links)
+    chart, tables = pairs.pairs_chart(finding), []
+    if finding.has_leaderboard:
+        tables.append(leaderboard.leaderboard_table(finding))
+    if finding.has_leaderboard and not result.baseline:
+        chart = leaderboard.leaderboard_chart(finding)
+        tables.append(leaderboard.matrix_table(finding))
+    return Verdict(finding, sentences, result.caveats, told, chart, links, looks, tables)
 
 
-def _systems(findings: Sequence[Finding], metrics: MetricTable) -> Part | None:
-    table = summary.summary_table(findings, metrics)
+def _systems(campaign: Campaign, findings: Sequence[Finding], metrics: MetricTable) -> Part | None:
+    table = summary.summary_table(findings, metrics, sampled=bool(campaign.sample_size))
     return Part("Systems", tables=[table], job=metrics.job) if table else None
 
 
@@ -165,7 +171,7 @@ def _groups(findings: Sequence[Finding], *, final: bool) -> Part | None:
     return Part("Groups of annotators", sentences, tables=tables, folds=folds)
 
 
-def _details(finding: Finding) -> Part:
+def _details(finding: Finding, *, names: bool) -> Part:
     result, notes = finding.result, []
     if finding.ranking:
         chart, table = systems.places_chart(finding), systems.places_table(finding)
@@ -175,19 +181,19 @@ def _details(finding: Finding) -> Part:
             notes.append(f"Ties include {counted(identical, 'ranking')} in which all outputs were identical.")
     else:
         chart, table = systems.answers_chart(finding), systems.answers_table(finding)
-        more = _present(systems.scores_table(finding), systems.standardised_table(finding))
-        label = f"Rank ranges{', z-scores' * bool(result.standardised)} and adjusted means"
+        more = _present(systems.scores_table(finding), systems.standardised_table(finding, names=names))
+        label = f"Rank ranges{', z-scores' if result.standardised else ''} and adjusted means"
         notes += [about_anova(result.anova)] if result.pairs else []
-    tables, folds = (
-        _present(pairs.pairs_table(finding)),
-        [Fold(label, more)] * bool(result.systems),
-    )
-    if len(result.pairs) > MOST_PAIRS_UNFOLDED:
-        tables, folds = more, [Fold(f"All {len(result.pairs):,} pairs of systems", tables)]
+    tables, folds = _present(pairs.pairs_table(finding)), [Fold(label, more)] if result.systems else []
+    # The leaderboard and its matrix stand in for the pairs at the top of the page.
+    folded = finding.has_leaderboard and not result.baseline
+    if folded:
+        tables, folds = [], [Fold(f"All {len(result.pairs):,} pairs of systems", tables), *folds]
     return Part(
         f"{finding.label} in detail",
         about=finding.label,
         beside=(chart, table) if chart and table else None,
+        chart=pairs.pairs_chart(finding) if folded else None,
         tables=tables,
         notes=notes,
         folds=folds,
@@ -208,15 +214,15 @@ def _exclusions(campaign: Campaign, findings: Sequence[Finding], overview: Overv
             sentences.append(f"{finding.label}, with them: {' '.join(told)}")
     tables = _present(*(pairs.exclusions_table(finding, other) for finding in findings))
     return Part(
-        "Exclusions", sentences, folds=[Fold("The figures with and without them", tables)] * bool(tables)
+        "Exclusions", sentences, folds=[Fold("The figures with and without them", tables)] if tables else []
     )
 
 
-def _decisions(found: Sequence[Pair]) -> set[tuple[frozenset[str], str | None]]:
-    return {(frozenset((pair.a, pair.b)), pair.better) for pair in found}
+def _decisions(found: Sequence[Pair]) -> set[tuple[frozenset[str], str | None, str | None]]:
+    return {(frozenset((pair.a, pair.b)), pair.better, pair.favoured) for pair in found}
 
 
-def _agreement(findings: Sequence[Finding]) -> Part | None:
+def _agreement(findings: Sequence[Finding], *, names: bool) -> Part | None:
     if not findings:
         return None
     overlapping = [finding for finding in findings if finding.result.agreement.annotator_pairs]
@@ -225,24 +231,25 @@ def _agreement(findings: Sequence[Finding]) -> Part | None:
         [agreement.agreement_sentence(finding) for finding in findings],
         tables=_present(agreement.agreement_table(findings)),
         folds=[
-            Fold(f"{f.label}: each annotator with the others", agreement.kappa_tables(f)) for f in overlapping
+            Fold(f"{f.label}: each annotator with the others", agreement.kappa_tables(f, names=names))
+            for f in overlapping
         ],
         links=[Link(f"{f.label}: where annotators disagree most", f.behind()) for f in overlapping],
     )
 
 
-def _annotators(campaign: Campaign, findings: Sequence[Finding]) -> Part | None:
-    progress, questionnaire = people.progress_table(campaign), people.questionnaire_table(campaign)
-    if not progress:
-        return None
-    folds = [] if campaign.is_running else [Fold("Progress by annotator", [progress])]
-    folds += [Fold("Answers to the questionnaire", [questionnaire])] if questionnaire else []
-    return Part(
+def _annotators(campaign: Campaign, findings: Sequence[Finding], *, names: bool) -> Part | None:
+    progress = _present(people.progress_table(campaign)) if names else []
+    folds = [Fold("Progress by annotator", progress)] if progress and not campaign.is_running else []
+    if questionnaire := people.questionnaire_table(campaign, names=names):
+        folds.append(Fold("Answers to the questionnaire", [questionnaire]))
+    part = Part(
         "Annotators",
         warning=" ".join(_uneven(findings)),
-        tables=[progress] * campaign.is_running,
+        tables=progress if campaign.is_running else [],
         folds=folds,
     )
+    return part if part.warning or part.tables or part.folds else None
 
 
 def _uneven(findings: Sequence[Finding]) -> Iterator[str]:

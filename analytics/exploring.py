@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from analytics.figures import Topic, pairs, topics_of
+from analytics.figures import Topic, slices, topics_of
 from analytics.overview import AllFigures
-from analytics.slicing import Sliced, criterion_named, require_way, ways_to_slice
-from analytics.stats.why import Slices
+from analytics.slicing import Sliced, criterion_named, first_way, require_way, ways_to_slice
+from analytics.stats.pairs import MOST_SYSTEMS_SPELLED_OUT
+from analytics.stats.slices import Slices
 from analytics.stored import Answer, answer
 from analytics.tables import Table
 from campaigns.models import Campaign
@@ -30,24 +31,26 @@ class Exploration:
         return [exhibit for exhibit in (self.table, self.chart, self.pair_table) if exhibit]
 
 
-def explore(campaign: Campaign, query: Mapping[str, object]) -> Exploration:
+def explore(campaign: Campaign, query: Mapping[str, object], *, every_pair: bool = False) -> Exploration:
     """The query has `criterion`, `by`, and the systems to draw, `first` and `second`. All are optional."""
     given = {name: str(query.get(name, "")) for name in ("criterion", "by", "first", "second", "v")}
     topic, ways = (
         topics_of(campaign)[criterion_named(campaign, given["criterion"]).name],
         ways_to_slice(campaign),
     )
-    by = given["by"] or next(iter(ways))
+    by = given["by"] or first_way(campaign)
     require_way(campaign, by)
-    found = answer(campaign, Sliced(topic.criterion.name, by), version=given["v"])
     overview = answer(campaign, AllFigures(), version=given["v"]).value
-    systems = (
-        [s.name for s in overview.analysis[topic.criterion.name].systems] if overview else list(topic.colours)
-    )
-    first = given["first"] if given["first"] in systems else next(iter(systems), "")
-    others = [name for name in systems if name != first]
+    result = overview and overview.analysis[topic.criterion.name]
+    systems = [system.name for system in result.systems] if result else list(topic.colours)
+    baseline = result.baseline if result else None
+    first = given["first"] if given["first"] in systems else next((s for s in systems if s != baseline), "")
+    others = sorted((name for name in systems if name != first), key=lambda name: name != baseline)
     second = given["second"] if given["second"] in others else next(iter(others), "")
-    if not (slices := found.value) or not slices.slices:
+    # Every pair of many systems, in every slice, would take long to store and to load.
+    pair = () if every_pair or len(systems) <= MOST_SYSTEMS_SPELLED_OUT else sorted((first, second))
+    found = answer(campaign, Sliced(topic.criterion.name, by, *pair), version=given["v"])
+    if not (parts := found.value) or not parts.slices:
         return Exploration(topic, by, found, systems, first, second)
     way = ways[by] if ":" in by else ways[by].lower()
     return Exploration(
@@ -57,7 +60,7 @@ def explore(campaign: Campaign, query: Mapping[str, object]) -> Exploration:
         systems,
         first,
         second,
-        table=pairs.slices_table(topic, slices, systems, way),
-        chart=pairs.slices_chart(topic, slices, first, second, way),
-        pair_table=pairs.slices_pairs_table(topic, slices, first, second, way),
+        table=slices.slices_table(topic, parts, systems, way),
+        chart=slices.slices_chart(topic, parts, first, second, way),
+        pair_table=slices.slices_pairs_table(topic, parts, first, second, way),
     )

@@ -43,12 +43,23 @@ def _material(campaign: Campaign) -> Iterator[str]:
     ]
     name = f"“{listing_set.name}”" + (f" ({' to '.join(languages)})" if languages else "")
     listings = f"the {counted(listing_set.listing_count, 'listing')} of {name}"
-    if not campaign.imported and 0 < campaign.planned_listings < listing_set.listing_count:
+    available = campaign.differing_listings or listing_set.listing_count
+    if campaign.identical_listings and not campaign.imported:
+        whole = campaign.identical_listings + campaign.differing_listings
+        listings = (
+            f"the {available:,} of the {whole:,} listings of {name} on which the systems' outputs differ"
+        )
+    if not campaign.imported and 0 < campaign.planned_listings < available:
         listings = f"a random sample (seed {campaign.seed}) of {campaign.planned_listings:,} from {listings}"
     if systems:
         yield f"We evaluated {counted(len(systems), 'system')} ({listed(systems)}) on {listings}."
     else:
         yield f"We studied {listings}."
+    if baseline := next((run for run in pinned_runs(campaign) if run.pk == campaign.baseline_id), None):
+        late = ", named after judging had begun" if campaign.baseline_named_late else ""
+        yield f"The baseline was {baseline.name}{late}."
+    if campaign.these_annotators:
+        yield "The annotators themselves were chosen as the audience before judging began."
 
 
 def _design(campaign: Campaign) -> Iterator[str]:
@@ -56,10 +67,9 @@ def _design(campaign: Campaign) -> Iterator[str]:
         yield "The judgments were collected elsewhere and imported."
         return
     per_listing = counted(campaign.annotators_per_listing, "annotator")
-    arms = " in each arm" * campaign.picture_arms
-    second = ", and every seventh to a second one" * (
-        campaign.overlap and campaign.annotators_per_listing == 1
-    )
+    arms = " in each arm" if campaign.picture_arms else ""
+    doubled = campaign.overlap and campaign.annotators_per_listing == 1
+    second = ", and every seventh to a second one" if doubled else ""
     yield f"Each listing was assigned to {per_listing}{arms}{second}."
     if campaign.pins.exists():
         yield "Annotators saw the outputs in random order and without the systems' names."
@@ -92,7 +102,8 @@ def _work(dashboard: Dashboard) -> Iterator[str]:
         campaign.annotators.exclude(excluded_at=None).values_list("exclusion_reason", flat=True)
     ):
         reasons = "; ".join(dict.fromkeys(reason.rstrip(". ") for reason in excluded if reason))
-        yield f"We excluded {counted(len(excluded), 'annotator')}{f' ({reasons})' * bool(reasons)}."
+        why = f" ({reasons})" if reasons and dashboard.names else ""
+        yield f"We excluded {counted(len(excluded), 'annotator')}{why}."
     if left := [
         f"{overview.screens[status]:,} {why}"
         for status, why in LEFT_OUT.items()
@@ -110,19 +121,19 @@ def _work(dashboard: Dashboard) -> Iterator[str]:
 def _analysis(dashboard: Dashboard) -> Iterator[str]:
     judged = [finding for finding in dashboard.findings if finding.result.overall.n]
     by_method: dict[str, list[Finding]] = {}
-    looks = dashboard.sequential
+    if dashboard.sequential:
+        yield dashboard.sequential.methods
     for finding in judged:
-        by_method.setdefault(
-            looks.methods if looks and finding.by_looks else finding.result.method, []
-        ).append(finding)
+        by_method.setdefault(finding.result.method, []).append(finding)
     for method, findings in by_method.items():
         yield f"{listed([finding.label for finding in findings])}: {method}"
     if any(finding.result.groups and len(finding.result.groups.arms) > 1 for finding in judged):
         yield "Groups of annotators are compared by a one-way ANOVA on the annotators' own means."
     agreements = [finding.result.agreement for finding in judged]
     if any(found.alpha.value is not None for found in agreements):
-        seed = dashboard.overview.analysis.seed
-        yield f"Agreement is Krippendorff's alpha, with an interval from resampling listings (seed {seed})."
+        analysis = dashboard.overview.analysis
+        drawn = f"{'documents' if analysis.by_document else 'listings'} (seed {analysis.seed})"
+        yield f"Agreement is Krippendorff's alpha, with an interval from resampling {drawn}."
     if any(found.cohen_kappa.value is not None for found in agreements):
         yield "Cohen's kappa is averaged over pairs of annotators, weighted by their overlap."
     yield f"The analysis was made with Evalsite {version('evalsite')}."

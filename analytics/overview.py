@@ -7,7 +7,7 @@ from analytics.stats.rows import number
 from analytics.stored import Question
 from campaigns.access import pinned_runs
 from campaigns.models import Campaign, Screen
-from campaigns.records import COUNTED, STATUSES, criteria_of, observations_of, planned_listings_of
+from campaigns.records import COUNTED, STATUSES, criteria_of, observations_of, rules_of
 
 
 @dataclass(frozen=True)
@@ -30,12 +30,12 @@ class AllFigures(Question[Overview]):
         frame, criteria = observations_of(campaign, STATUSES), criteria_of(campaign)
         # Of an imported campaign's systems, each criterion may know only some.
         systems = [] if campaign.imported else [run.name for run in pinned_runs(campaign)]
-        planned, closed = planned_listings_of(campaign), campaign.state == Campaign.State.CLOSED
+        rules = rules_of(campaign)
 
         def analysis_of(*statuses: str) -> Analysis:
             chosen = frame["status"].isin(statuses)
             rows = frame if chosen.all() else frame[chosen]
-            return analyze(rows, criteria, planned_listings=planned, closed=closed, systems=systems)
+            return analyze(rows, criteria, rules, systems=systems)
 
         answers = frame[["screen", "status", "seconds", "annotator_id"]].drop_duplicates(["screen", "status"])
         screens = {str(status): int(n) for status, n in answers["status"].value_counts().items() if n}

@@ -20,6 +20,7 @@ from core.charts.drawing import chart_file
 from exchange.formats.spreadsheet import XLSX_TYPE
 
 REPORT, ALL_TABLES = "report.html", "tables.xlsx"
+MOST_VERDICTS_ON_A_SHEET = 2
 STYLES = ("site/base.css", "site/site.css", "analytics/results.css", "analytics/report.css")
 
 
@@ -28,7 +29,9 @@ def file_response(request: HttpRequest, user: User, campaign: Campaign, file: st
     if campaign.state == Campaign.State.DRAFT:
         raise Http404
     found = answer(campaign, AllFigures(), version=request.GET.get("v", ""))
-    dashboard = dashboard_of(user, campaign, ready(found))
+    # The report is made to be sent on.
+    names = file != REPORT or request.GET.get("names") in ("1", "true")
+    dashboard = dashboard_of(user, campaign, ready(found), names=names)
     if file == REPORT:
         content = report_html(dashboard, found).encode()
         response = attachment(campaign, "report", "html", content, "text/html; charset=utf-8")
@@ -51,6 +54,7 @@ def report_html(dashboard: Dashboard, found: Answer[Overview]) -> str:
         "found": found,
         "methods": methods_of(dashboard),
         "standalone": True,
+        "answer_fits": len(dashboard.verdicts) <= MOST_VERDICTS_ON_A_SHEET,
         "drawn": {name: b64encode(svg).decode() for name, svg in drawn.items()},
         "styles": "\n".join(Path(settings.ASSETS, "static", name).read_text("utf-8") for name in STYLES),
     }

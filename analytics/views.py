@@ -7,11 +7,12 @@ from django.urls import reverse
 
 from accounts.access import signed_in
 from accounts.pages import page_of
-from analytics.behind import Selection, judged_listings
+from analytics.behind import Selection
 from analytics.dashboard import dashboard_of
 from analytics.downloads import exhibit_response
 from analytics.exploring import explore
 from analytics.figures import topics_of
+from analytics.judged_listings import judged_listings
 from analytics.methods import methods_of
 from analytics.overview import AllFigures
 from analytics.report import file_response
@@ -19,7 +20,7 @@ from analytics.slicing import criterion_named, ways_to_slice
 from analytics.stored import Answer, answer, ready
 from campaigns.access import access_campaign
 from campaigns.models import Campaign
-from campaigns.progress import progress_of
+from campaigns.progress import ending_of, progress_of
 from exchange.judgments.exporting import format_for
 
 MOST_CRITERIA_ON_A_PAGE = 4
@@ -44,7 +45,7 @@ def results(request: HttpRequest, campaign_id: int) -> HttpResponse:
     if len(topics) > MOST_CRITERIA_ON_A_PAGE:
         shown = [criterion_named(campaign, request.GET.get("criterion", "")).name]
     found = answer(campaign, AllFigures())
-    state = f"{_state_of(campaign, found)}-{campaign.looks.count()}"
+    state = f"{_state_of(campaign, found)}-{campaign.looks_taken}"
     if request.headers.get("X-Seen") == state:
         return HttpResponse(status=204)
     dashboard = found.value and dashboard_of(signed_in(request), campaign, found.value, shown)
@@ -61,7 +62,7 @@ def results(request: HttpRequest, campaign_id: int) -> HttpResponse:
         choices=topics.values() if len(shown) < len(topics) else (),
         shown=shown,
         progress=progress,
-        all_done=progress and is_fixed and all(one.finished >= one.task.place_count for one in progress),
+        ending=ending_of(campaign) if campaign.is_running and is_fixed else None,
         files=f"{request.path}files/",
         file_query=f"?v={found.version}",
     )

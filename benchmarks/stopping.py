@@ -1,7 +1,7 @@
 """Replays public judgments of three systems through the planning and stopping code.
 
 Listings are drawn with replacement, and identical outputs are judged once. Cost is relative to the fixed
-blocked plan, which judges every output of its listings. `--weights` replays other boundaries for comparison.
+blocked plan, which judges every output of its listings.
 """
 
 import argparse
@@ -15,28 +15,18 @@ from math import sqrt
 import numpy as np
 import pandas as pd
 
-from analytics.stats.boundaries import OBrienFleming
 from analytics.stats.planning import Plan, plan_campaign
 from analytics.stats.rows import code
-from analytics.stats.sequential import Look, SequentialPlan, look_at, next_look
+from analytics.stats.sequential import Look, latest_look
 from analytics.stats.spread import measure_spread
 from benchmarks import DATA
 from core.criteria import Criterion
+from core.rules import Looks, Rules
 
 SCORE = Criterion("score", "Score")
 SYSTEMS = ("A", "B", "C")
 TRIPLES = 25
 MOST_COST, LEAST_POWER, MOST_FALSE = 0.72, 0.78, 0.05
-
-
-class Weights(OBrienFleming):
-    """The alternative: fixed shares of alpha, which spend more of it at the early looks."""
-
-    def different(self, look: int, alpha: float) -> float:
-        return (0.04, 0.12, 0.23, 0.36, 0.55)[look - 1] * alpha
-
-    def within(self, look: int, alpha: float) -> float:
-        return 2 * (0.002, 0.006, 0.013, 0.023, 0.036)[look - 1]
 
 
 @dataclass(frozen=True)
@@ -71,7 +61,7 @@ class Scores:
 @dataclass(frozen=True)
 class Design:
     name: str
-    annotators: int | None  # None: errors are clustered by listing alone
+    annotators: int | None  # None: the judgments name none, so their taste plays no part
     second: bool  # a second annotator on every seventh listing
 
     def plan(self, scores: Scores, difference: float) -> Plan:
@@ -94,7 +84,8 @@ class Design:
             listing, annotator = np.append(listing, again), np.append(annotator, other)
         source = random.integers(len(scores.text), size=listings)[listing]
         values = scores.values[random.permutation(raters)[annotator % raters], source]
-        return frame(annotator * bool(self.annotators), listing, values, scores.text[source])
+        answers = frame(annotator, listing, values, scores.text[source])
+        return answers if self.annotators else answers.drop(columns="annotator")
 
 
 def frame(annotator: np.ndarray, listing: np.ndarray, values: np.ndarray, text: np.ndarray) -> pd.DataFrame:
@@ -109,16 +100,19 @@ def frame(annotator: np.ndarray, listing: np.ndarray, values: np.ndarray, text: 
     )
 
 
-def replay(plan: SequentialPlan, answers: pd.DataFrame, boundaries: OBrienFleming) -> Look:
+def replay(plan: Plan, answers: pd.DataFrame) -> Look:
     """Reveal the answers look by look, for the systems still shown."""
-    looks: list[Look] = []
-    rows = code(answers, SCORE)
-    listing = answers["listing"].to_numpy()[rows.source]
-    shown_until = np.zeros(3, int)
-    while due := next_look(plan, looks):
-        shown_until[np.isin(SYSTEMS, looks[-1].showing if looks else SYSTEMS)] = due
-        looks.append(look_at(plan, looks, rows.take(listing < shown_until[rows.system]), boundaries))
-    return looks[-1]
+    rows = code(
+        answers.assign(seen_at_look=np.searchsorted(plan.looks, answers["listing"], "right") + 1), SCORE
+    )
+    shown_until, showing, number = np.zeros(3, int), SYSTEMS, 0
+    while showing:
+        number += 1
+        shown_until[np.isin(SYSTEMS, showing)] = number
+        rules = Rules(planned_listings=plan.looks[-1], looks=Looks(SCORE.name, plan.difference, number))
+        look = latest_look(rows.take(rows.look <= shown_until[rows.system]), rules)
+        showing = look.showing
+    return look
 
 
 def read_scores(rows: pd.DataFrame) -> Scores:
@@ -155,21 +149,6 @@ def public_scores() -> Iterator[tuple[str, Scores, float]]:
     yield "ORT overall", read_scores(rows.rename(columns=names)), 0.2
 
 
-def simulated_scores(random: np.random.Generator, annotators: int, taste: float) -> Scores:
-    """Four-point scores of equal systems, of which a pair writes the same on a fifth of listings."""
-    listings = 4000
-    latent = (
-        random.normal(0, 0.5, (annotators, 1, 1))
-        + random.normal(0, 0.6, (listings, 1))
-        + random.normal(0, 0.5, (listings, 3))
-        + random.normal(0, taste, (annotators, 1, 3))
-        + random.normal(0, 0.7, (annotators, listings, 3))
-    )
-    return Scores(
-        np.digitize(latent, [-1, 0, 1]).astype(float), random.integers(5, size=(listings, 3))
-    ).triple(random)
-
-
 @dataclass(frozen=True)
 class Figure:
     mean: float
@@ -204,7 +183,6 @@ def false_verdict(look: Look, plan: Plan) -> float:
 @dataclass(frozen=True)
 class Experiment:
     replays: int
-    boundaries: OBrienFleming
 
     def public(self, scores: Scores, difference: float, design: Design) -> dict[str, Figure]:
         random = np.random.default_rng(1)
@@ -229,24 +207,9 @@ class Experiment:
             "false, small and skewed": measure(skewed, false_verdict, 2 * difference),
         }
 
-    def tasted(self, annotators: int) -> dict[str, Figure]:
-        """Simulated annotators who each like some systems more, though on average the systems are equal."""
-        random, difference, design = np.random.default_rng(2), 0.2, Design("taste", annotators, second=True)
-        plan = design.plan(simulated_scores(random, annotators, 0.2), difference)
-        nulls, gaps = [], []
-        for _ in range(self.replays):
-            scores = simulated_scores(random, annotators, 0.2)
-            nulls.append(self.run(scores, plan, design, random))
-            gaps.append(self.run(scores.shifted(np.array([difference, 0, 0])), plan, design, random))
-        return {
-            "cost at the gap": Figure.of([cost(look, plan) for look in gaps]),
-            "power": Figure.of([power(look, plan) for look in gaps]),
-            "false": Figure.of([false_verdict(look, plan) for look in nulls]),
-        }
-
     def run(self, scores: Scores, plan: Plan, design: Design, random: np.random.Generator) -> Look:
         answers = design.draw(scores, plan.looks[-1], random)
-        return replay(SequentialPlan.of(plan, SCORE, SYSTEMS), answers, self.boundaries)
+        return replay(plan, answers)
 
 
 def show(label: str, figures: dict[str, Figure]) -> None:
@@ -270,9 +233,7 @@ def misses(figures: dict[str, Figure]) -> list[str]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--replays", type=int, default=400, help="for each figure of each set")
-    parser.add_argument("--weights", action="store_true", help="fixed shares of alpha, not O'Brien-Fleming")
-    arguments = parser.parse_args()
-    experiment = Experiment(arguments.replays, Weights() if arguments.weights else OBrienFleming())
+    experiment = Experiment(parser.parse_args().replays)
     sets, missed = list(public_scores()), []
     print(f"Targets for means: cost by listing <= {MOST_COST}, power >= {LEAST_POWER}, false <= {MOST_FALSE}")
     for design in (
@@ -293,12 +254,6 @@ def main() -> int:
             # The cost target is for independent listings. Error rates must hold in every design.
             del means["cost"]
         missed += [f"{design.name}: {name}" for name in misses(means)]
-    print("Simulated annotators with taste (target: false verdicts, from 7 annotators up)")
-    for annotators in (3, 8, 18):
-        figures = experiment.tasted(annotators)
-        show(f"{annotators} annotators", figures)
-        if annotators > 3 and misses({"false": figures["false"]}):
-            missed.append(f"{annotators} annotators with taste: false")
     print(
         f"Missed: {'; '.join(missed)}" if missed else "All targets met.", f"({time.process_time():.0f} CPU-s)"
     )

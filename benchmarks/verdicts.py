@@ -1,81 +1,46 @@
-"""How often `analyze` declares a difference that is not there, and finds one that is.
+"""How often a verdict declares a difference that is not there, and finds one that is.
 
-Three systems, 18 annotators and three judgments per output, on a four-point scale. Annotators differ in
-strictness and, with "taste", in how much they like each system. All judgments are simulated.
+Simulated campaigns are analysed as a completed fixed plan, as a sequential plan, and as a dashboard that is
+watched live. Then public judgments by real annotators are replayed, with their systems made equal.
 """
 
 import argparse
 import sys
-from collections.abc import Callable
-from dataclasses import dataclass
-from math import sqrt
+from collections.abc import Iterator
+from itertools import combinations, product
 
 import numpy as np
 import pandas as pd
 
 from analytics.stats.analysis import compare_systems
 from analytics.stats.decisions import ALPHA
+from analytics.stats.results import Pair
 from analytics.stats.rows import Rows, code
 from analytics.stats.scales import one_way_anova, scale_of
+from benchmarks import DATA
+from benchmarks.reporting import report
+from benchmarks.simulated_judgments import KINDS, LISTINGS, Design, shared_out
 from core.criteria import Criterion
+from core.plans import LOOKS
+from core.rules import Looks, Rules
 
-SYSTEMS, ANNOTATORS, PER_OUTPUT = 3, 18, 3
-LISTINGS, WATCHED_LISTINGS, LOOK_EVERY = 100, 200, 10
-TASTE, SHIFT, LEAST_POWER = 0.2, 0.3, 0.7
-CRITERION = Criterion("adequacy", "Adequacy", minimum=1, maximum=4)
-
-
-@dataclass(frozen=True)
-class Design:
-    name: str
-    blocked: bool = False  # the same annotators see all outputs of a listing
-    uneven: bool = False  # the nth annotator does 1/n of the first one's work
-    batched: bool = False  # each annotator is ten times as likely to get one particular system
+ANNOTATORS = (2, 3, 6, 8, 18)
+MEDIAN_TASTE, HIGH_TASTE, GAP = 0.07, 0.15, 0.3
+LIVE_LOOKS = 10
+CLOSE = 0.2  # S: a real pair that stands for equal systems differs by less
+DESIGNS = [
+    *(Design(*case) for case in product(list(KINDS)[:4], ANNOTATORS, (False, True))),
+    *(Design(kind, annotators) for kind in list(KINDS)[4:] for annotators in (6, 18)),
+]
 
 
-BLOCKED = Design("blocked", blocked=True)
-DESIGNS = (
-    BLOCKED,
-    Design("blocked, uneven", blocked=True, uneven=True),
-    Design("scattered"),
-    Design("scattered, uneven", uneven=True),
-    Design("batched", batched=True),
-)
-
-
-def simulate(
-    rng: np.random.Generator,
-    design: Design,
-    listings: int,
-    *,
-    taste: float = 0,
-    shift: float = 0,
-) -> pd.DataFrame:
-    weights = np.ones((SYSTEMS, ANNOTATORS))
-    if design.uneven:
-        weights /= np.arange(1, ANNOTATORS + 1)
-    if design.batched:
-        weights[np.arange(ANNOTATORS) % SYSTEMS, np.arange(ANNOTATORS)] = 10
-    # The first of a race of exponentials are a weighted sample without replacement.
-    race = rng.exponential(size=(listings, 1 if design.blocked else SYSTEMS, ANNOTATORS)) / weights
-    annotator = race.argsort(axis=2)[:, :, :PER_OUTPUT].ravel()
-    listing, system, _ = np.indices((listings, SYSTEMS, PER_OUTPUT)).reshape(3, -1)
-    latent = (
-        rng.normal(0, 0.5, ANNOTATORS)[annotator]
-        + rng.normal(0, 0.6, listings)[listing]
-        + rng.normal(0, 0.5, (listings, SYSTEMS))[listing, system]
-        + rng.normal(0, taste, (ANNOTATORS, SYSTEMS))[annotator, system]
-        + rng.normal(0, 0.7, len(listing))
-        + shift * (system == 0)
-    )
-    value = 1 + np.digitize(latent, [-1, 0, 1])
-    return pd.DataFrame({"annotator": annotator, "listing": listing, "system": system, "value": value})
-
-
-def differs(rows: Rows, planned_listings: int | None = None) -> bool:
+def pairs_of(rows: Rows, rules: Rules) -> tuple[Pair, ...]:
     """The dashboard's verdict, without the figures that play no part in it."""
-    _, pairs = compare_systems(rows, scale_of(CRITERION, rows.value), planned_listings)
-    return any(pair.better for pair in pairs)
+    return compare_systems(rows, scale_of(rows.criterion, rows.value), rules, in_full=False)[1]
+
+
+def differs(rows: Rows, rules: Rules) -> bool:
+    return any(pair.better for pair in pairs_of(rows, rules))
 
 
 def anova_differs(rows: Rows) -> bool:
@@ -83,60 +48,83 @@ def anova_differs(rows: Rows) -> bool:
     return p is not None and p < ALPHA
 
 
-def one_look(rows: Rows) -> tuple[bool, ...]:
-    return differs(rows), anova_differs(rows)
+def watched(rows: Rows) -> Iterator[Rows]:
+    step = LISTINGS // LIVE_LOOKS
+    judged = np.array(rows.listings, int)[rows.listing]
+    return (rows.take(judged < listings) for listings in range(step, LISTINGS + 1, step))
 
 
-def many_looks(rows: Rows) -> tuple[bool, ...]:
-    looks = [rows.take(rows.listing < n) for n in range(LOOK_EVERY, WATCHED_LISTINGS + 1, LOOK_EVERY)]
-    return (
-        any(differs(look, WATCHED_LISTINGS) for look in looks),
-        any(map(anova_differs, looks)),
-        any(map(differs, looks)),
-    )
+def shares(design: Design, taste: float, gap: float, runs: int, slow_runs: int) -> pd.Series:
+    """The percentage of campaigns in which each way of deciding names a winner."""
+    rng = np.random.default_rng([DESIGNS.index(design), round(100 * taste), round(100 * gap)])
+    # A margin of nothing never ends a pair early, which gives a false verdict the most chances.
+    sequential = Rules(planned_listings=LISTINGS, looks=Looks(design.criterion.name, 0, LOOKS))
+    found = []
+    for run in range(runs):
+        rows = code(design.simulate(rng, taste, gap), design.criterion)
+        pairs = pairs_of(rows, Rules())
+        winners = [pair.better for pair in pairs if pair.better and (pair.better == "0" or not gap)]
+        found.append({"fixed": bool(winners), "these annotators": any(pair.favoured for pair in pairs)})
+        found[-1]["ANOVA"] = anova_differs(rows)
+        if run < slow_runs:
+            found[-1]["sequential"] = differs(rows, sequential)
+            found[-1]["live"] = any(differs(look, Rules(planned_listings=LISTINGS)) for look in watched(rows))
+            found[-1]["live ANOVA"] = any(map(anova_differs, watched(rows)))
+    return 100 * pd.DataFrame(found).astype(float).mean()
 
 
-def rates(judge: Callable[[Rows], tuple[bool, ...]], design: Design, listings: int, runs: int) -> np.ndarray:
-    """(rules, 3): false verdicts without taste, false verdicts with it, and power."""
-    rng = np.random.default_rng([DESIGNS.index(design), listings])
-    settings = ((runs, 0, 0), (runs, TASTE, 0), (runs // 2, 0, SHIFT))
-    found = [
-        [
-            judge(code(simulate(rng, design, listings, taste=taste, shift=shift), CRITERION))
-            for _ in range(count)
-        ]
-        for count, taste, shift in settings
-    ]
-    return np.array([np.mean(verdicts, axis=0) for verdicts in found]).T
+def simulated(design: Design, runs: int) -> bool:
+    usual, high = (shares(design, taste, 0, runs, runs // 2) for taste in (MEDIAN_TASTE, HIGH_TASTE))
+    power = shares(design, MEDIAN_TASTE, GAP, runs // 2, 0)["fixed"]
+    plans = ["fixed", "sequential", "live"]
+    met = usual[plans].max() <= 5 and high[plans].max() <= (9 if design.annotators == 2 else 7)
+    met &= power >= 78 or design != Design("scale", 3)
+    cells = "".join(f"{usual[name]:9.1f} /{high[name]:5.1f}" for name in usual.index)
+    print(f"{design!s:<28}{cells}{power:8.0f}{'' if met else '   MISSED'}", flush=True)
+    return bool(met)
 
 
-def show(label: str, figures: np.ndarray, runs: int | None = None, least_power: float = 0) -> bool:
-    """Print a line. With `runs` it has a target, and the result says whether that was met."""
-    line = f"{label:<50}{figures[0]:>9.1%}{figures[1]:>12.1%}{figures[2]:>8.0%}"
-    if runs is None:
-        print(line, flush=True)
-        return True
-    most = ALPHA + 2 * sqrt(ALPHA * (1 - ALPHA) / runs)
-    met = bool(figures[:2].max() <= most and figures[2] >= least_power)
-    power = f", power at least {least_power:.0%}" if least_power else ""
-    print(f"{line}   target: at most {most:.1%}{power}: {'met' if met else 'MISSED'}", flush=True)
-    return met
+def replayed(runs: int) -> bool:
+    """Three of eleven annotators share the segments. Flipping each one's sign at random keeps their taste."""
+    ratings = pd.read_csv(DATA / "judgments/ort-likert/segments.csv.gz")
+    document = ratings.groupby("item")["doc"].first().to_numpy()
+    rng, criterion, differences = np.random.default_rng(0), Criterion("score", "Score"), []
+    for name in ("meaning", "overall"):
+        scores = ratings.pivot(index=["rater", "item"], columns="system", values=name)
+        differences += [(scores[a] - scores[b]).unstack().to_numpy() for a, b in combinations(scores, 2)]
+    close = [gaps for gaps in differences if abs(np.nanmean(gaps)) < CLOSE * np.nanstd(gaps)]
+
+    def false_verdict(gaps: np.ndarray) -> bool:
+        gaps = (gaps - np.nanmean(gaps))[rng.choice(len(gaps), 3, replace=False)] * rng.choice(
+            [-1, 1], (3, 1)
+        )
+        listing, annotator = shared_out(rng, gaps.shape[1], np.ones(3))
+        keys = pd.DataFrame({"annotator": annotator, "listing": listing, "document": document[listing]})
+        both = [keys.assign(system="A", value=gaps[annotator, listing]), keys.assign(system="B", value=0.0)]
+        return differs(code(pd.concat(both), criterion), Rules())
+
+    def percent(pairs: list[np.ndarray]) -> float:
+        return 100 * float(np.mean([false_verdict(pairs[run % len(pairs)]) for run in range(runs)]))
+
+    name = "False verdicts with three real annotators of ort-likert"
+    # Centring a wide gap leaves the annotators' disagreement about its size, which equal systems do not have.
+    report(f"{name}, all {len(differences)} pairs", percent(differences), "%")
+    return report(f"{name}, the {len(close)} close pairs", percent(close), "%", at_most=8)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=1000, help="per case without a difference")
-    runs = parser.parse_args().runs
-    print(f"{'':<50}{'no taste':>9}{'with taste':>12}{'power':>8}")
-    met = []
-    for design in DESIGNS:
-        verdict, anova = rates(one_look, design, LISTINGS, runs)
-        met.append(show(f"{design.name}: verdict", verdict, runs, LEAST_POWER if design is BLOCKED else 0))
-        show(f"{design.name}: ANOVA", anova)
-    sequence, anova, fixed = rates(many_looks, BLOCKED, WATCHED_LISTINGS, runs // 2)
-    met.append(show("20 looks: confidence sequence", sequence, runs // 2))
-    show("20 looks: ANOVA at every look", anova)
-    show("20 looks: fixed-sample verdict at every look", fixed)
+    parser.add_argument("--runs", type=int, default=1000, help="of a fixed plan; the other cells get half")
+    parser.add_argument("--kind", choices=[*KINDS, "real"], action="append", help="by default, all")
+    arguments = parser.parse_args()
+    kinds = arguments.kind or [*KINDS, "real"]
+    print(f"False verdicts in %, at taste {MEDIAN_TASTE} / {HIGH_TASTE}. Power is for a gap of {GAP} S.")
+    print("Targets for the three plans: at most 5 / 7, or 5 / 9 with two annotators. Power of scale, 3: 78.")
+    columns = ("fixed", "these annotators", "ANOVA", "sequential", "live", "live ANOVA")
+    print(f"{'kind, annotators':<28}{''.join(f'{name:>16}' for name in columns)}{'power':>8}")
+    met = [simulated(design, arguments.runs) for design in DESIGNS if design.kind in kinds]
+    if "real" in kinds:
+        met.append(replayed(3 * arguments.runs))
     return 0 if all(met) else 1
 
 

@@ -34,6 +34,11 @@ def _arguments(values: dict[str, Any], listing_set: ListingSet) -> dict[str, Any
         if len(tasks) < len(values["tasks"]):
             raise Refusal("A campaign has at most one task of each protocol.")
         values["tasks"] = tasks
+    if "baseline_id" in values:
+        wanted = values.pop("baseline_id")
+        values["baseline"] = wanted and runs_of(listing_set).filter(pk=wanted).first()
+        if wanted and not values["baseline"]:
+            raise Refusal(f"{listing_set} has no run {wanted}.")
     if values.get("spread_from_id") and not campaigns_of(listing_set.project).filter(
         pk=values["spread_from_id"]
     ):

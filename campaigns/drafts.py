@@ -11,14 +11,16 @@ from campaigns.models import Campaign, Candidate, Need, Pin, Task
 from campaigns.protocols import PROTOCOLS, configure
 from campaigns.protocols.base import Protocol
 from core.errors import Refusal
+from core.plans import require_possible
 from listings.models import ListingSet
 from translation.models import Run
 
 # What is judged, and by how many, is fixed at opening. These settings may change until the campaign closes.
-OPEN_SETTINGS = ("name", "instructions", "language", "check_rate")
+OPEN_SETTINGS = ("name", "baseline", "instructions", "language", "check_rate")
 DRAFT_SETTINGS = (
     "sample_size", "seed", "annotators_per_listing", "overlap", "picture_arms", "show_context", "stopping",
-    "difference", "spread_from", "consent", "questionnaire", "pass_mark",
+    "difference", "spread_from", "these_annotators", "judge_identical", "consent", "questionnaire",
+    "pass_mark",
 )  # fmt: skip
 
 # Protocol name to options, in the order that annotators meet them.
@@ -48,8 +50,16 @@ def edit_campaign(
     is_draft = campaign.state == Campaign.State.DRAFT
     if not is_draft and (runs is not None or tasks is not None or set(changed) - set(OPEN_SETTINGS)):
         raise Refusal(
-            "Once a campaign has opened, only its name, instructions, language and check rate can change."
+            "Once a campaign has opened, only its name, baseline, instructions, language and check rate can "
+            "change."
         )
+    if not is_draft and "baseline" in changed:
+        if campaign.stopping != Campaign.Stopping.FIXED:
+            raise Refusal(
+                "A sequential plan decides only the pairs that it began with, so its baseline is fixed."
+            )
+        _check_baseline(changed["baseline"], [pin.run for pin in campaign.pins.all()])
+        changed |= {"baseline_named_late": True, "revision": campaign.revision + 1}
     for name, value in changed.items():
         setattr(campaign, name, value)
     if not is_draft:
@@ -110,10 +120,19 @@ def _check(campaign: Campaign, runs: Sequence[Run], protocols: Sequence[Protocol
         raise Refusal(f"{listing_set} has no pictures, so their effect cannot be studied.")
     if campaign.difference is not None and not 0 < campaign.difference < 1e6:
         raise Refusal("The difference that matters must be above 0.")
+    first = protocols[0].criteria()[0]
+    if campaign.difference is not None:
+        require_possible(campaign.difference, ranked=first.kind == "rank", scale=first.span)
+    _check_baseline(campaign.baseline, runs)
     if campaign.spread_from and campaign.spread_from.project_id != campaign.project_id:
         raise Refusal("Take the spread from a campaign of this project.")
     if campaign.stopping != Campaign.Stopping.FIXED:
         _check_stopping(campaign, runs, protocols)
+
+
+def _check_baseline(baseline: Run | None, runs: Sequence[Run]) -> None:
+    if baseline and (baseline not in runs or len(runs) < 2):
+        raise Refusal("The baseline must be one of two or more systems that the campaign judges.")
 
 
 def _check_stopping(campaign: Campaign, runs: Sequence[Run], protocols: Sequence[Protocol]) -> None:
@@ -121,8 +140,8 @@ def _check_stopping(campaign: Campaign, runs: Sequence[Run], protocols: Sequence
         raise Refusal("To stop early, choose one task: the campaign closes as soon as that task is decided.")
     if campaign.difference is None or len(runs) < 2:
         raise Refusal("To stop early, compare two or more systems and say what difference would matter.")
-    if protocols[0].screen_size > 1 and campaign.difference >= 0.5:
-        raise Refusal("For a comparison, the difference is the lead over an even split: 0.1 means 60%.")
+    if campaign.baseline and campaign.stopping == Campaign.Stopping.WINNER:
+        raise Refusal("Finding the winner takes every pair of systems. Name no baseline, or stop otherwise.")
     size = campaign.listing_set.listing_count
     require_listings_for_looks(min(campaign.sample_size or size, size))
 

@@ -8,7 +8,8 @@ from campaigns.access import examples_of
 from campaigns.drafts import protocol_of
 from campaigns.models import Campaign, Example, Task
 from campaigns.protocols.base import Shown
-from campaigns.workload import as_shown, entries, sample
+from campaigns.sample import as_shown, sampled_listings
+from campaigns.workload import entries
 from core.errors import Refusal
 
 
@@ -63,7 +64,7 @@ def add_example(
 
 def _draw(campaign: Campaign, listing_ids: list[int]) -> list[int]:
     """Some listings at random. Those outside the sample come first, since practice reveals an answer."""
-    judged = set(sample(campaign))
+    judged = set(sampled_listings(campaign))
     used = set(examples_of(campaign).values_list("listing", flat=True))
     random.shuffle(listing_ids)
     return sorted(listing_ids, key=lambda pk: (pk in used, pk in judged))[:100]

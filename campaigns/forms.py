@@ -21,6 +21,8 @@ LABELS = {
     "stopping": "Stop",
     "difference": "Smallest difference that matters",
     "spread_from": "Expect scores to vary as in",
+    "these_annotators": "These annotators are the audience",
+    "judge_identical": "Also judge listings for which all systems wrote the same",
     "language": "Language of the annotator's page",
     "consent": "Consent",
     "check_rate": "Hidden checks per 100 screens",
@@ -33,6 +35,10 @@ HELP = {
     "seed": "The same seed gives the same sample and order.",
     "picture_arms": "To measure whether pictures change the verdict. Each half judges every listing.",
     "difference": "In points of the first task's scale. For a comparison, 0.1 means winning 60%.",
+    "baseline": "Usually production. Only its pairs are tested, and the verdict is about it.",
+    "these_annotators": "The verdict then need not hold for other people, so it takes fewer listings. "
+    "The report says so.",
+    "judge_identical": "They cannot tell systems apart, but means then cover the whole set.",
     "instructions": "Shown before the first screen, and under Help. You can use Markdown.",
     "consent": "Annotators must agree to this text before they start. You can use Markdown.",
     "questionnaire": "One question a line, with any choices after | signs: Native speaker? | Yes | No",
@@ -56,9 +62,15 @@ class RunningCampaignForm(forms.ModelForm):
             *Campaign._meta.get_field("language").flatchoices,
         ]
         self.fields["language"].widget.choices = choices
+        baseline: Any = self.fields["baseline"]
+        baseline.empty_label = "None: compare every pair"
+        if campaign.state != Campaign.State.DRAFT:
+            baseline.queryset = runs_of(campaign.listing_set).filter(pk__in=campaign.pins.values("run"))
+            if campaign.stopping != Campaign.Stopping.FIXED or campaign.pins.count() < 2:
+                del self.fields["baseline"]
 
     def settings(self) -> dict[str, Any]:
-        return {name: self.cleaned_data[name] for name in self.Meta.fields}
+        return {name: self.cleaned_data[name] for name in self.Meta.fields if name in self.fields}
 
 
 def _free_name(listing_set: ListingSet) -> str:
@@ -92,6 +104,7 @@ class DraftForm(RunningCampaignForm):
         runs = runs_of(listing_set)
         earlier = listing_set.project.campaigns.filter(published=True).exclude(state=Campaign.State.DRAFT)
         self.fields["runs"].queryset = runs  # type: ignore[attr-defined]
+        self.fields["baseline"].queryset = runs  # type: ignore[attr-defined]
         self.fields["spread_from"].queryset = earlier  # type: ignore[attr-defined]
         self.fields["spread_from"].empty_label = "A typical campaign"  # type: ignore[attr-defined]
         self.fields["sample_size"].widget.attrs["placeholder"] = f"all {listing_set.listing_count:,}"

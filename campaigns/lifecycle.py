@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection
+from itertools import product
 
 from django.db import transaction
 from django.db.models import F, QuerySet
@@ -14,7 +15,8 @@ from campaigns import places
 from campaigns.drafts import protocol_of, require_listings_for_looks
 from campaigns.models import Campaign, Candidate, Need, Screen, Task
 from campaigns.prepared import renew_plans
-from campaigns.workload import entries, needs_for, sample, screens_for
+from campaigns.sample import Sample, draw_sample
+from campaigns.workload import entries, needs_for, screens_for
 from core.errors import Refusal
 from listings.models import Listing, ListingSet
 from listings.turns import delete_in_turns
@@ -37,7 +39,8 @@ def open_campaign(user: User | None, campaign: Campaign) -> None:
         examples__use="practice", examples__answer__isnull=False
     ):
         raise Refusal("The qualifying test has no practice screens. Add some, or set the pass mark to 0.")
-    listing_count = _plan_work(campaign)
+    sample = draw_sample(campaign)
+    listing_count = _plan_work(campaign, sample)
     renew_plans(Need, Candidate, Listing)
     with transaction.atomic():
         _lock_draft(campaign)
@@ -51,34 +54,38 @@ def open_campaign(user: User | None, campaign: Campaign) -> None:
             "opened",
             opened_at=timezone.now(),
             planned_listings=listing_count,
+            identical_listings=sample.identical,
+            differing_listings=sample.differing if sample.identical else 0,
         )
 
 
-def _plan_work(campaign: Campaign) -> int:
+def _plan_work(campaign: Campaign, sample: Sample) -> int:
     """Write the candidates and needs in short transactions. Doing it again changes nothing."""
-    ids = sample(campaign)
     protocols = {task: protocol_of(task) for task in campaign.tasks.all()}
+    by_sample: dict[tuple[int, ...], list[Task]] = {}
+    for task, protocol in protocols.items():
+        by_sample.setdefault(tuple(sample.of(protocol)), []).append(task)
     place_counts: Counter[Task] = Counter()
     screen_counts: Counter[Task] = Counter()
-    for chunk in entries(campaign, ids):
-        needs = []
-        for entry in chunk:
-            for task, protocol in protocols.items():
-                if (screens := screens_for(protocol, entry)) is not None:
+    for ids, tasks in by_sample.items():
+        for chunk in entries(campaign, ids):
+            needs = []
+            for entry, task in product(chunk, tasks):
+                if (screens := screens_for(protocols[task], entry)) is not None:
                     for need in needs_for(campaign, task, entry, len(ids)):
                         needs.append(need)
                         place_counts[task] += need.quota
                         screen_counts[task] += need.quota * screens
-        with transaction.atomic():
-            _lock_draft(campaign)
-            Candidate.objects.bulk_create(
-                [c for entry in chunk for c in entry.candidates], ignore_conflicts=True
-            )
-            Need.objects.bulk_create(needs, ignore_conflicts=True)
+            with transaction.atomic():
+                _lock_draft(campaign)
+                Candidate.objects.bulk_create(
+                    [c for entry in chunk for c in entry.candidates], ignore_conflicts=True
+                )
+                Need.objects.bulk_create(needs, ignore_conflicts=True)
     if not screen_counts.total():
         why = (
             "the systems wrote the same for every listing"
-            if place_counts
+            if place_counts or not sample.differing
             else "no listing has what its tasks show"
         )
         raise Refusal(
@@ -93,7 +100,7 @@ def _plan_work(campaign: Campaign) -> int:
         Task.objects.filter(pk=task.pk).update(
             place_count=place_counts[task], screen_count=screen_counts[task]
         )
-    return len(ids)
+    return max(map(len, by_sample))
 
 
 def _lock_draft(campaign: Campaign) -> None:
@@ -115,9 +122,10 @@ def close_campaign(user: User | None, campaign: Campaign) -> None:
     campaign.refresh_from_db()
 
 
-def retire_runs(campaign: Campaign, run_ids: Collection[int]) -> None:
-    """Leave these runs out of new blocks. Screens that are already out stay as they are."""
-    campaign.pins.filter(run__in=run_ids, retired_at=None).update(retired_at=timezone.now())
+def show_only(campaign: Campaign, run_ids: Collection[int]) -> None:
+    """Leave the other runs out of new blocks. Screens that are already out stay as they are."""
+    campaign.pins.filter(retired_at=None).exclude(run__in=run_ids).update(retired_at=timezone.now())
+    campaign.pins.filter(run__in=run_ids).update(retired_at=None)
 
 
 def note_change(campaign: Campaign) -> None:
@@ -135,9 +143,8 @@ def _move(
     moved = _row(campaign).filter(state__in=sources).update(state=state, revision=F("revision") + 1, **values)
     campaign.refresh_from_db()
     if not moved:
-        raise Refusal(
-            f"{campaign} is {'a ' * (campaign.state == State.DRAFT)}{campaign.state}, so it cannot be {deed}."
-        )
+        now = "a draft" if campaign.state == State.DRAFT else campaign.state
+        raise Refusal(f"{campaign} is {now}, so it cannot be {deed}.")
     record(user, campaign.project, deed, f"campaign {campaign}")
 
 

@@ -137,7 +137,7 @@ def settle_at_close(campaign: Campaign) -> bool:
     for annotator in campaign.annotators.exclude(lease_expires_at=None):
         release_unfinished(annotator)
     needs = Need.objects.filter(task__campaign=campaign)
-    completed = not needs.filter(taken__lt=campaign.annotators_per_listing - F("skips")).exists()
+    completed = not needs.filter(taken__lt=campaign.annotators_per_listing).exists()
     partial = Assignment.objects.filter(
         task__campaign=campaign, state=State.RELEASED, screens__answer_key__gt="", annotator__excluded_at=None
     )

@@ -21,14 +21,36 @@ def progress_of(campaign: Campaign) -> list[TaskProgress]:
     return [TaskProgress(task, counts.get(task.pk, 0)) for task in tasks]
 
 
-def all_judged(campaign: Campaign) -> bool:
-    """Whether closing now would complete the plan. The second annotators for agreement are not waited for."""
+@dataclass(frozen=True)
+class Ending:
+    """The state of a campaign in which nothing is out and only skipped listings, if any, lack judgments."""
+
+    # Skipped, and waiting for somebody who has not seen them.
+    waiting: int
+    # Skipped by so many that they are no longer offered.
+    given_up: int
+
+    @property
+    def complete(self) -> bool:
+        """Whether closing now would complete the plan."""
+        return not self.waiting
+
+
+def ending_of(campaign: Campaign) -> Ending | None:
+    """None while there is other work. The second annotators for agreement are not waited for."""
     if campaign.state == Campaign.State.DRAFT:
-        return False
-    tasks = list(campaign.tasks.all())
-    free = Need.objects.filter(task__in=tasks, taken__lt=F("quota"))
-    if free.filter(taken__lt=campaign.annotators_per_listing - F("skips")).exists():
-        return False
-    return not Assignment.objects.filter(
-        task__in=tasks, state=Assignment.State.HELD, unanswered__gt=0
-    ).exists()
+        return None
+    tasks, wanted = list(campaign.tasks.all()), campaign.annotators_per_listing
+    short = Need.objects.filter(task__in=tasks, taken__lt=F("quota")).filter(taken__lt=wanted)
+    held = Assignment.objects.filter(task__in=tasks, state=Assignment.State.HELD)
+    if short.filter(taken__lt=wanted - F("skips")).exists() or held.filter(unanswered__gt=0).exists():
+        return None
+    given_up = held.filter(need__skips__gt=0).exclude(screens__skipped=False)
+    return Ending(
+        short.values("listing").distinct().count(), given_up.values("need__listing").distinct().count()
+    )
+
+
+def all_judged(campaign: Campaign) -> bool:
+    ending = ending_of(campaign)
+    return ending is not None and ending.complete

@@ -11,6 +11,7 @@ from django.db.models.functions import Cast
 from campaigns.access import pinned_runs
 from campaigns.models import Annotator, Assignment, Campaign, Judgment, Mark, Screen
 from core.criteria import Criterion
+from core.rules import Looks, Rules
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -83,6 +84,24 @@ def planned_listings_of(campaign: Campaign) -> int | None:
     return None if fixed else max(1, campaign.planned_listings)
 
 
+def rules_of(campaign: Campaign) -> Rules:
+    looks = None
+    if campaign.stopping != Campaign.Stopping.FIXED:
+        winner_only = campaign.stopping == Campaign.Stopping.WINNER
+        looks = Looks(
+            criteria_of(campaign)[0].name, campaign.difference or 0, campaign.looks_taken, winner_only
+        )
+    return Rules(
+        baseline=next((run.name for run in pinned_runs(campaign) if run.pk == campaign.baseline_id), ""),
+        these_annotators=campaign.these_annotators,
+        planned_listings=planned_listings_of(campaign),
+        closed=campaign.state == Campaign.State.CLOSED,
+        looks=looks,
+        identical_listings=campaign.identical_listings,
+        differing_listings=campaign.differing_listings,
+    )
+
+
 def group_of(annotator: Annotator) -> str:
     """The group that results compare: a study's arm comes before the lead's own label."""
     return annotator.arm or annotator.group
@@ -93,6 +112,7 @@ def marks_of(campaign: Campaign) -> "pd.DataFrame":
 
     `annotator`, `listing`, `screen`, `candidate` and `run` are ids; `system` is the run's name. A candidate
     that several systems wrote has a row for each. A mark without a candidate has no run and no system.
+    Under a sequential plan, `seen_at_look` is the first look that saw it.
     """
     import numpy as np
     import pandas as pd
@@ -109,6 +129,8 @@ def marks_of(campaign: Campaign) -> "pd.DataFrame":
         "seconds": "judgment__seconds",
         "status": "status_code",
     }
+    if campaign.stopping != Campaign.Stopping.FIXED:
+        columns["seen_at_look"] = "judgment__screen__look"
     marks = Mark.objects.filter(judgment__screen__task__in=list(campaign.tasks.all())).annotate(
         status_code=status_of("judgment__", STATUSES.index),
         criterion_code=Case(*(When(criterion=n, then=code) for code, n in enumerate(names)), default=-1),

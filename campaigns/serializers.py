@@ -40,12 +40,13 @@ class CampaignSerializer(serializers.ModelSerializer):
     runs = PinnedRuns(required=False, help_text="The ids of the runs to judge.")
     tasks = TaskSerializer(many=True)
     spread_from = id_field(source="spread_from_id", required=False, allow_null=True)
+    baseline = id_field(source="baseline_id", required=False, allow_null=True, help_text="One of the runs.")
 
     class Meta:
         model = Campaign
         read_only_fields = [
             "id", "project", "listing_set", "state", "imported", "simulated", "note", "planned_listings",
-            "completed", "created_at", "opened_at", "closed_at",
+            "identical_listings", "completed", "created_at", "opened_at", "closed_at",
         ]  # fmt: skip
         fields = [*read_only_fields, "runs", "tasks", *OPEN_SETTINGS, *DRAFT_SETTINGS]
 

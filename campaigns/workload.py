@@ -1,9 +1,6 @@
 """What a campaign asks for: its listings in seeded order, their candidates, and the needs of each task."""
 
 import math
-import random
-import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -11,6 +8,7 @@ from campaigns.arms import arms_of
 from campaigns.drafts import protocol_of
 from campaigns.models import Campaign, Candidate, Need, Task
 from campaigns.protocols.base import Protocol
+from campaigns.sample import as_shown, draw_sample
 from core.plans import LOOKS, OVERLAP_EVERY
 from listings.models import Listing
 from listings.sets import CHUNK
@@ -30,6 +28,8 @@ class Entry:
 @dataclass(frozen=True)
 class TaskLoad:
     task: Task
+    sampled: int
+    # Those of the sample that have what the task shows.
     listings: int
     # Listings, counted once for each of their annotators.
     places: int
@@ -42,6 +42,8 @@ class Workload:
     tasks: list[TaskLoad]
     # Listings on which two or more systems wrote the same.
     merged: int
+    # The set's listings that are left out because all systems wrote the same.
+    identical: int
     estimated: bool
     # It takes this many to fill every place, since nobody judges a listing twice.
     fewest_annotators: int
@@ -49,18 +51,6 @@ class Workload:
     @property
     def screens(self) -> int:
         return sum(load.screens for load in self.tasks)
-
-
-def sample(campaign: Campaign) -> list[int]:
-    """The campaign's listing ids, in the order they are handed out."""
-    ids = list(campaign.listing_set.listings.values_list("id", flat=True))
-    random.Random(campaign.seed).shuffle(ids)
-    return ids[: campaign.sample_size]
-
-
-def as_shown(text: str) -> str:
-    """Outputs that would look the same are the same; and stray spaces must not give a system away."""
-    return re.sub(r"[ \t]+", " ", unicodedata.normalize("NFC", text)).strip()
 
 
 def entries(campaign: Campaign, ids: Sequence[int]) -> Iterator[list[Entry]]:
@@ -115,19 +105,24 @@ def needs_for(campaign: Campaign, task: Task, entry: Entry, listing_count: int) 
 
 
 def workload_of(campaign: Campaign) -> Workload:
-    ids = sample(campaign)
-    measured = [entry for chunk in entries(campaign, ids[:MEASURED]) for entry in chunk]
-    scale = len(ids) / max(1, len(measured))
-    loads = []
-    for task in campaign.tasks.all():
-        protocol = protocol_of(task)
+    sample, loads, merged = draw_sample(campaign), [], 0
+    protocols = {task: protocol_of(task) for task in campaign.tasks.all()}
+    measured: dict[bool, list[Entry]] = {}
+    for task, protocol in protocols.items():
+        ids, compares = sample.of(protocol), bool(protocol.screen_size)
+        if compares not in measured:
+            measured[compares] = [entry for chunk in entries(campaign, ids[:MEASURED]) for entry in chunk]
+        some = measured[compares]
+        scale = len(ids) / max(1, len(some))
         asked = [
-            (count, sum(need.quota for need in needs_for(campaign, task, entry, len(measured))))
-            for entry in measured
+            (count, sum(need.quota for need in needs_for(campaign, task, entry, len(some))))
+            for entry in some
             if (count := screens_for(protocol, entry)) is not None
         ]
         totals = len(asked), sum(quota for _, quota in asked), sum(count * quota for count, quota in asked)
-        loads.append(TaskLoad(task, *(round(total * scale) for total in totals)))
-    merged = sum(any(len(candidate.run_ids) > 1 for candidate in entry.candidates) for entry in measured)
+        loads.append(TaskLoad(task, len(ids), *(round(total * scale) for total in totals)))
+        if compares:
+            merged = round(scale * sum(any(len(c.run_ids) > 1 for c in entry.candidates) for entry in some))
+    listings = max(load.sampled for load in loads)
     fewest = campaign.annotators_per_listing * len(arms_of(campaign))
-    return Workload(len(ids), loads, round(merged * scale), scale > 1, fewest)
+    return Workload(listings, loads, merged, sample.identical, listings > MEASURED, fewest)

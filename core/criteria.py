@@ -27,6 +27,11 @@ class Criterion:
     standardise: bool = False  # also report z-scores, as WMT's direct assessment does
     about_listing: bool = False  # asked of the listing itself, so its answers have no system
 
+    @property
+    def span(self) -> float | None:
+        """The distance between the scale's ends."""
+        return None if self.minimum is None or self.maximum is None else self.maximum - self.minimum
+
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> Self:
         """The inverse of `dataclasses.asdict`, also after a trip through JSON."""

@@ -7,12 +7,14 @@ from urllib.parse import urlencode
 from django.urls import reverse
 from django.utils.text import slugify
 
-from analytics.stats.results import CriterionResult
+from analytics.stats.pairs import MOST_SYSTEMS_SPELLED_OUT
+from analytics.stats.results import CriterionResult, Pair
 from analytics.tables import Cell
 from campaigns.access import pinned_runs
 from campaigns.models import Campaign
 from campaigns.records import criteria_of
 from core.criteria import Criterion
+from core.rules import Rules
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,8 @@ class Topic:
 
     def behind(self, **selection: object) -> str:
         """The address of the listings behind a figure."""
-        return f"{self.results_url}listings/?{urlencode({'criterion': self.criterion.name, **selection})}"
+        given = {name: value for name, value in selection.items() if value is not None}
+        return f"{self.results_url}listings/?{urlencode({'criterion': self.criterion.name, **given})}"
 
     def sliced(self) -> str:
         return f"{self.results_url}slices/?{urlencode({'criterion': self.criterion.name})}"
@@ -71,8 +74,32 @@ class Topic:
 @dataclass(frozen=True)
 class Finding(Topic):
     result: CriterionResult
-    # A sequential plan decides, so the tables must not give the verdicts of another rule.
-    by_looks: bool
+    rules: Rules
+
+    @property
+    def pairs(self) -> list[Pair]:
+        """As every table and chart has them: the higher system first, or else the baseline second."""
+        return [pair.against(self.result.baseline) for pair in self.result.pairs]
+
+    @property
+    def has_leaderboard(self) -> bool:
+        return len(self.result.systems) > MOST_SYSTEMS_SPELLED_OUT
+
+    @property
+    def order(self) -> str:
+        """The note under a table of systems."""
+        return f"Sorted by {self.result.sorted_by}, best first."
+
+    @property
+    def pair_order(self) -> str:
+        return f"Sorted by the systems' {self.result.sorted_by}, best first."
+
+    @property
+    def coverage(self) -> list[str]:
+        """The note under figures that leave out the listings for which all systems wrote the same."""
+        if not self.rules.identical_listings or not self.result.systems:
+            return []
+        return [f"{self.label} covers only the listings on which the systems' outputs differ."]
 
 
 def topics_of(campaign: Campaign) -> dict[str, Topic]:

@@ -7,9 +7,10 @@ from analytics.stats.results import Figure
 from analytics.tables import MISSING, Cell, Column, Table, count, interval, number, words, written
 from core.wording import counted
 
+BY_NAME = "Sorted by name."
+
 
 def agreement_sentence(finding: Finding) -> str:
-    """Alpha leads. A ranking's Cohen's kappa depends on the systems' names, so it is left to the table."""
     found = finding.result.agreement
     alpha, observed = found.alpha, found.observed.value
     if alpha.value is None:
@@ -21,7 +22,7 @@ def agreement_sentence(finding: Finding) -> str:
     if observed is None:
         return sentence
     sentence += f" Two annotators give the same answer {observed:.0%} of the time"
-    if not finding.ranking and found.cohen_kappa.value is not None:
+    if found.cohen_kappa.value is not None:
         sentence += f", for a Cohen's kappa of {written(found.cohen_kappa.value)} ({found.band})"
     return f"{sentence}."
 
@@ -37,7 +38,7 @@ def agreement_table(findings: Sequence[Finding]) -> Table | None:
     ]
     columns += [Column("Cohen's κ"), words("Band"), Column("Weighted κ"), Column("WMT's κ")]
     columns += map(Column, ("Same answer", "Same on a repeat", "WMT's κ on repeats", "Judged by several"))
-    rows, notes = [], ["Weighted κ is quadratic."]
+    rows, notes = [], ["In the order of the tasks.", "Weighted κ is quadratic."]
     if any(finding.result.agreement.band for finding in findings):
         notes.append("Cohen's κ is the mean over pairs of annotators, weighted by their overlap.")
         notes.append("Its band (Landis and Koch) is a convention, not a test.")
@@ -55,7 +56,7 @@ def agreement_table(findings: Sequence[Finding]) -> Table | None:
                 number(found.observed.value, ".1%"),
                 number(found.self_agreement.value, ".1%"),
                 number(found.wmt_self.kappa if found.wmt_self else None, ".3f"),
-                count(found.units, url=finding.behind()),
+                count(found.units, url=finding.behind(overlap=1)),
             ]
         )
         notes += [f"α is {found.alpha_distance} for {finding.label}.", *found.notes, *_reasons(found.alpha)]
@@ -67,16 +68,16 @@ def _reasons(*figures: Figure) -> list[str]:
     return [figure.reason for figure in figures if figure.reason]
 
 
-def kappa_tables(finding: Finding) -> list[Table]:
+def kappa_tables(finding: Finding, *, names: bool) -> list[Table]:
     """Each pair of annotators, each annotator against the rest, and the answers that agreement is about."""
     found = finding.result.agreement
     if not found.annotator_pairs:
         return []
     matrix = found.matrix
     columns = [words("Annotator"), *map(Column, matrix.annotators)]
-    cut = [f"Only the busiest are shown; {counted(matrix.omitted, 'annotator')} left out."] * bool(
-        matrix.omitted
-    )
+    notes = [BY_NAME]
+    if matrix.omitted:
+        notes.append(f"Only the busiest are shown; {counted(matrix.omitted, 'annotator')} left out.")
     kappas = [
         [Cell(name), *map(_shaded, row)] for name, row in zip(matrix.annotators, matrix.kappas, strict=True)
     ]
@@ -90,17 +91,23 @@ def kappa_tables(finding: Finding) -> list[Table]:
         [Cell(one.label), count(one.count), number(one.count / total, ".1%")] for one in found.labels if total
     ]
     slug, label = finding.slug, finding.label
-    pairwise = Table(f"{slug}-kappas", f"{label}: Cohen's κ for each pair", columns, kappas, [empty, *cut])
-    return [
-        *[pairwise] * (found.cohen_kappa.value is not None),
-        Table(f"{slug}-overlaps", f"{label}: {found.unit} that both judged", columns, overlaps, cut),
+    pairwise = Table(f"{slug}-kappas", f"{label}: Cohen's κ for each pair", columns, kappas, [*notes, empty])
+    named = [
+        *([] if found.cohen_kappa.value is None else [pairwise]),
+        Table(f"{slug}-overlaps", f"{label}: {found.unit} that both judged", columns, overlaps, notes),
         _against_the_rest(finding),
+    ]
+    return [
+        *(named if names else []),
         Table(
             f"{slug}-labels",
             f"{label}: the answers that agreement is measured on",
             [words("Answer"), Column("Number"), Column("Share")],
             labels,
-            ["The more one answer prevails, the lower κ is for the same observed agreement."],
+            [
+                "In the order of the answers.",
+                "The more one answer prevails, the lower κ is for the same observed agreement.",
+            ],
         ),
     ]
 
@@ -124,6 +131,8 @@ def _against_the_rest(finding: Finding) -> Table:
         ]
         for one in finding.result.agreement.annotators
     ]
-    notes = [] if finding.ranking else ["The offset is their answer minus the others' on the same outputs."]
+    notes = [BY_NAME]
+    if not finding.ranking:
+        notes.append("The offset is their answer minus the others' on the same outputs.")
     title = f"{finding.label}: each annotator against the rest"
     return Table(f"{finding.slug}-annotators", title, columns, rows, notes).without_empty_columns()

@@ -11,7 +11,7 @@ from analytics.stats.results import Anova
 from analytics.stats.scales import NOT_FINAL
 from analytics.tables import MISSING, Cell, Column, Table, count, mean_and_sd, number, probability, words
 from campaigns.models import Annotator, Campaign
-from campaigns.questionnaire import tally_questionnaire
+from campaigns.questionnaire import parse_questionnaire, tally_questionnaire
 from campaigns.records import group_of
 
 
@@ -35,7 +35,8 @@ def progress_table(campaign: Campaign) -> Table | None:
         *map(Column, ("Screens", "Minutes", "Last seen")),
         words("Note"),
     ]
-    return Table("progress", "Progress by annotator", columns, rows).without_empty_columns() if rows else None
+    table = Table("progress", "Progress by annotator", columns, rows, ["Sorted by screens, most first."])
+    return table.without_empty_columns() if rows else None
 
 
 def _state(campaign: Campaign, annotator: Annotator) -> str:
@@ -48,14 +49,17 @@ def _state(campaign: Campaign, annotator: Annotator) -> str:
     return "link revoked" if annotator.revoked else MISSING if annotator.started_at else "not started"
 
 
-def questionnaire_table(campaign: Campaign) -> Table | None:
+def questionnaire_table(campaign: Campaign, *, names: bool) -> Table | None:
+    """Without `names`, it leaves out what annotators typed, which may say who they are."""
+    choices = parse_questionnaire(campaign.questionnaire)
     rows = [
         [Cell(tally.question), Cell(answer), count(n), number(n / tally.answered, ".0%")]
         for tally in (tally_questionnaire(campaign) if campaign.questionnaire else ())
+        if names or choices[tally.question]
         for answer, n in tally.counts
     ]
     columns = [words("Question"), words("Answer"), Column("Annotators"), Column("Share")]
-    notes = ["Of the annotators whose judgments count, and who answered the question."]
+    notes = ["Sorted by how often an answer was given, by those whose judgments count and who answered."]
     return Table("questionnaire", "Answers to the questionnaire", columns, rows, notes) if rows else None
 
 
@@ -79,7 +83,8 @@ def _tested(table: Table, *, final: bool) -> Table | None:
 
 def groups_table(findings: Sequence[Finding], *, final: bool) -> Table | None:
     """For the picture study, Table 2 of Calixto et al. (2017)."""
-    rows, notes = [], ["Mean ± SD over the annotators' own means, with a between-groups ANOVA on those."]
+    rows, notes = [], ["In the order of the tasks, then of the groups' names."]
+    notes.append("Mean ± SD over the annotators' own means, with a between-groups ANOVA on those.")
     for finding in findings:
         if not (groups := finding.result.groups):
             continue
@@ -128,6 +133,10 @@ def group_effects_table(finding: Finding, *, final: bool) -> Table | None:
         *_TEST,
         Column("Holm p"),
     ]
-    notes = ["The test asks whether the groups differ in this gap, over the annotators' own gaps."]
+    notes = [
+        finding.pair_order,
+        "The test asks whether the groups differ in this gap, over the annotators' own gaps.",
+    ]
+    notes += finding.coverage
     title = f"{finding.label}: each pair of systems, by group"
     return _tested(Table(f"{finding.slug}-groups", title, columns, rows, notes), final=final)

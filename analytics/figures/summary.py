@@ -9,16 +9,17 @@ from analytics.figures.systems import human_columns
 from analytics.tables import MISSING, Cell, Column, Table, number, words
 from campaigns.access import pinned_runs
 from campaigns.models import Campaign
-from campaigns.workload import sample
+from campaigns.sample import sampled_listings
 from translation.scoring.tables import NO_OUTPUTS, MetricTable, metric_table
 
 
 def metrics_of(campaign: Campaign, user: User) -> MetricTable:
     """On the campaign's whole sample, judged yet or not. The first call queues the job, in `user`'s name."""
-    return metric_table(pinned_runs(campaign), sample(campaign) if campaign.sample_size else None, user=user)
+    listing_ids = sampled_listings(campaign) if campaign.sample_size else None
+    return metric_table(pinned_runs(campaign), listing_ids, user=user)
 
 
-def summary_table(findings: Sequence[Finding], metrics: MetricTable) -> Table | None:
+def summary_table(findings: Sequence[Finding], metrics: MetricTable, *, sampled: bool) -> Table | None:
     judged = [finding for finding in findings if finding.result.systems]
     if not judged:
         return None
@@ -27,9 +28,16 @@ def summary_table(findings: Sequence[Finding], metrics: MetricTable) -> Table | 
     rows = [
         [judged[0].system(name), *(cells.get(name, Cell(MISSING)) for _, cells in columns)] for name in names
     ]
-    notes = [f"{f.label} is mean ± SD, {f.direction}." for f in judged if not f.ranking]
+    notes = [f"Sorted by {judged[0].result.sorted_by} for {judged[0].label}, best first."]
+    notes += [f"{f.label} is mean ± SD, {f.direction}." for f in judged if not f.ranking]
+    if judged[0].rules.identical_listings:
+        notes.append("People judged only listings on which the systems' outputs differ.")
+        if metrics.ready:
+            notes.append(f"The metrics cover {'the same sample' if sampled else 'the whole set'}.")
     notes.append("Arrows point to the better end. Bold marks the best figure, which is not a verdict.")
-    notes += filter(None, (metrics.legend, *metrics.notes, metrics.reason * (metrics.reason != NO_OUTPUTS)))
+    notes += filter(
+        None, (metrics.legend, *metrics.notes, "" if metrics.reason == NO_OUTPUTS else metrics.reason)
+    )
     title = "People and metrics" if metrics.ready else "All systems"
     return Table("systems", title, [words("System"), *(column for column, _ in columns)], rows, notes)
 

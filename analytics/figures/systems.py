@@ -7,6 +7,7 @@ from analytics.figures import Finding
 from analytics.stats.results import Figure, Summary, SystemResult
 from analytics.tables import MISSING, Cell, Column, Table, count, mean_and_sd, number, words
 from core.charts import Chart
+from core.wording import counted
 
 MOST_SYSTEMS_DRAWN = 30
 RANK_NOTE = "The rank is the range that the significant differences leave open."
@@ -21,7 +22,14 @@ def rank_range(ranks: tuple[int, int] | None) -> Cell:
 
 
 def _standing(finding: Finding, system: SystemResult) -> list[Cell]:
-    return [Cell(MISSING)] * 2 if finding.by_looks else [rank_range(system.rank_range), count(system.cluster)]
+    """A baseline's pairs alone say little about ranks."""
+    if finding.result.baseline:
+        return [Cell(MISSING)] * 2
+    return [rank_range(system.rank_range), count(system.cluster)]
+
+
+def _about_systems(finding: Finding) -> list[str]:
+    return [finding.order, *([] if finding.result.baseline else [RANK_NOTE]), *finding.coverage]
 
 
 def _value(figure: Figure | None) -> float | None:
@@ -65,8 +73,8 @@ def scores_table(finding: Finding) -> Table:
         for system in finding.result.systems
     ]
     notes = [
+        *_about_systems(finding),
         f"Mean ± SD is over judgments, {finding.direction}.",
-        *[RANK_NOTE] * (not finding.by_looks),
         "“Adjusted” allows for which listings and annotators a system met.",
     ]
     if any(system.z is not None for system in finding.result.systems):
@@ -102,7 +110,7 @@ def strengths_table(finding: Finding) -> Table:
         for system in systems
     ]
     notes = [
-        *[RANK_NOTE] * (not finding.by_looks),
+        *_about_systems(finding),
         "Expected Wins is the mean share of decided comparisons won against each opponent.",
         "Bradley-Terry strengths are centred logarithms.",
         *dict.fromkeys(s.bradley_terry.reason for s in systems if s.bradley_terry and s.bradley_terry.reason),
@@ -111,7 +119,7 @@ def strengths_table(finding: Finding) -> Table:
     return table.without_empty_columns()
 
 
-def standardised_table(finding: Finding) -> Table | None:
+def standardised_table(finding: Finding, *, names: bool) -> Table | None:
     found = finding.result.standardised
     if not found or not found.systems:
         return None
@@ -121,10 +129,12 @@ def standardised_table(finding: Finding) -> Table | None:
         for s in found.systems
     ]
     notes = [
-        "As WMT reports direct assessment: one-sided rank-sum tests, uncorrected. They decide no verdict."
+        "Sorted by z, best first.",
+        "As WMT reports direct assessment: one-sided rank-sum tests, uncorrected. They decide no verdict.",
     ]
-    if found.excluded_annotators:
-        notes.append(f"Left out, as their scores do not vary: {', '.join(found.excluded_annotators)}.")
+    if left_out := found.excluded_annotators:
+        who = ", ".join(left_out) if names else counted(len(left_out), "annotator")
+        notes.append(f"Left out, as their scores do not vary: {who}.")
     title = f"{finding.label}: standardised scores"
     return Table(f"{finding.slug}-z-scores", title, columns, rows, notes).without_empty_columns()
 
@@ -167,7 +177,8 @@ def answers_table(finding: Finding) -> Table:
         *map(Column, _answer_names(finding)),
     ]
     columns.append(MEAN_AND_SD)
-    return Table(f"{finding.slug}-answers", f"{finding.label}: number of each answer", columns, rows)
+    notes = [finding.order, *finding.coverage] if finding.result.systems else []
+    return Table(f"{finding.slug}-answers", f"{finding.label}: number of each answer", columns, rows, notes)
 
 
 def _placed(finding: Finding) -> Sequence[SystemResult]:
@@ -196,12 +207,15 @@ def places_chart(finding: Finding) -> Chart | None:
 
 
 def places_table(finding: Finding) -> Table | None:
+    def share(system: SystemResult, value: float, **chosen: int) -> Cell:
+        return number(value, ".1%", url=finding.behind(system=system.name, **chosen) if value else "")
+
     rows = [
         [
             finding.system(system.name),
-            *(number(share, ".1%", url=finding.behind(system=system.name)) for share in places.shares),
-            number(places.sole_first, ".1%"),
-            number(places.sole_or_shared_first, ".1%"),
+            *(share(system, value, place=place) for place, value in enumerate(places.shares, 1)),
+            share(system, places.sole_first, place=1, alone=1),
+            share(system, places.sole_or_shared_first, place=1),
         ]
         for system in _placed(finding)
         if (places := system.places)
@@ -209,5 +223,5 @@ def places_table(finding: Finding) -> Table | None:
     if not rows:
         return None
     columns = [words("System"), *map(Column, (*_place_names(finding), "First alone", "First or tied"))]
-    notes = ["Systems that tie share the places that they span equally."]
+    notes = [finding.order, "Systems that tie share the places that they span equally.", *finding.coverage]
     return Table(f"{finding.slug}-places", f"{finding.label}: places", columns, rows, notes)

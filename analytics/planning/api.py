@@ -25,9 +25,12 @@ class PairSerializer(serializers.Serializer):
 class LooksSerializer(serializers.Serializer):
     criterion = serializers.CharField()
     sentences = serializers.ListField(child=serializers.CharField())
+    departures = serializers.ListField(
+        child=serializers.CharField(), help_text="Where the verdict is not what a look found at the time."
+    )
     status = serializers.ListField(child=serializers.CharField())
     methods = serializers.CharField()
-    pairs = PairSerializer(many=True)
+    pairs = PairSerializer(many=True, help_text="As the last look found them at the time.")
     looks = serializers.ListField(
         child=serializers.IntegerField(), help_text="The listings at which each falls due."
     )

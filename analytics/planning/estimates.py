@@ -1,6 +1,7 @@
 """From a campaign's design, saved or not, to its plan."""
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +16,7 @@ from campaigns.models import Campaign, Judgment
 from campaigns.pool import team_by_arm
 from campaigns.protocols.base import Protocol
 from campaigns.records import COUNTED, marks_of, results_version
+from campaigns.sample import identical_listings
 from core.criteria import Criterion
 from core.errors import Refusal
 from core.plans import LOOKS
@@ -42,20 +44,22 @@ def looks_at(listings: int) -> tuple[int, ...]:
 
 
 def default_difference(criterion: Criterion) -> float:
-    """60% of the decided comparisons, or a fifteenth of a scale: 0.2 on four points."""
-    if criterion.kind == "rank":
-        return 0.1
-    return float(f"{((criterion.maximum or 15) - (criterion.minimum or 0)) / 15:.1g}")
+    """What three annotators can show: 65% of the decided comparisons, or a tenth of a scale."""
+    return 0.15 if criterion.kind == "rank" else float(f"{(criterion.span or 10) / 10:.1g}")
 
 
-def estimate(campaign: Campaign, protocol: Protocol, systems: int, annotators: int) -> Estimate:
+def estimate(campaign: Campaign, protocol: Protocol, run_ids: Collection[int], annotators: int) -> Estimate:
     """The plan for the protocol's first criterion. The campaign need not be saved."""
-    criterion = protocol.criteria()[0]
+    criterion, systems, listings = protocol.criteria()[0], len(run_ids), campaign.listing_set.listing_count
     if criterion.about_listing or systems < 2:
         raise Refusal("A plan says how much work it takes to tell systems apart, so it needs two or more.")
-    spread, seconds = (
-        _learn(campaign.spread_from, criterion) if campaign.spread_from else (default_spread(criterion), None)
-    )
+    identical = _identical(campaign, run_ids)
+    if not (available := listings - identical):
+        raise Refusal("These systems wrote the same for every listing, so nothing can tell them apart.")
+    if campaign.spread_from:
+        spread, seconds = _learn(campaign.spread_from, criterion, differing_only=bool(identical))
+    else:
+        spread, seconds = default_spread(criterion), None
     per_arm = max(campaign.annotators_per_listing, ONE_AND_A_SEVENTH if campaign.overlap else 1)
     inputs = {
         "systems": systems,
@@ -66,10 +70,14 @@ def estimate(campaign: Campaign, protocol: Protocol, systems: int, annotators: i
         "annotators": annotators or None,
         "per_listing": per_arm * len(arms_of(campaign)),
         "seconds": seconds,
-        "available": campaign.listing_set.listing_count,
+        "available": available,
+        "baseline": campaign.baseline_id is not None,
+        "these_annotators": campaign.these_annotators,
+        "differing": available / listings,
+        "scale": criterion.span,
     }
     plan = plan_for(inputs)
-    size = min(campaign.sample_size or campaign.listing_set.listing_count, campaign.listing_set.listing_count)
+    size = min(campaign.sample_size or available, available)
     return Estimate(
         plan,
         inputs,
@@ -83,6 +91,13 @@ def estimate(campaign: Campaign, protocol: Protocol, systems: int, annotators: i
     )
 
 
+def _identical(campaign: Campaign, run_ids: Collection[int]) -> int:
+    """How many of the set's listings are left out, as all systems wrote the same."""
+    if campaign.state != Campaign.State.DRAFT:
+        return campaign.identical_listings
+    return 0 if campaign.judge_identical else len(identical_listings(run_ids))
+
+
 def plan_for(inputs: dict[str, Any]) -> Plan:
     return plan_campaign(**{name: value for name, value in inputs.items() if value is not None})
 
@@ -92,10 +107,11 @@ def estimate_saved(campaign: Campaign) -> Estimate:
         raise Refusal("Imported judgments have no plan.")
     team = sum(size for _, size in team_by_arm(campaign.pk))
     annotators = max(team, campaign.crowd_size if campaign.crowd_secret else 0)
-    return estimate(campaign, protocol_of(campaign.tasks.all()[0]), campaign.pins.count(), annotators)
+    run_ids = list(campaign.pins.values_list("run_id", flat=True))
+    return estimate(campaign, protocol_of(campaign.tasks.all()[0]), run_ids, annotators)
 
 
-def _learn(earlier: Campaign, criterion: Criterion) -> tuple[Spread, float | None]:
+def _learn(earlier: Campaign, criterion: Criterion, *, differing_only: bool) -> tuple[Spread, float | None]:
     """The spread in an earlier campaign, and the seconds that one of its screens took."""
     asked = [
         (task, other) for task in earlier.tasks.all() for other in task.criteria if _alike(other, criterion)
@@ -108,12 +124,14 @@ def _learn(earlier: Campaign, criterion: Criterion) -> tuple[Spread, float | Non
     revision, judgments = results_version(earlier)
     # The form asks again whenever one of its fields changes.
     key = f"spread-{task.pk}-{task.criteria.index(theirs)}-{earlier.seed}-{revision}-{judgments}"
+    key += f"-{differing_only}"
     if (learnt := cache.get(key)) is None:
         marks = marks_of(earlier)
         seconds = Judgment.objects.filter(screen__task=task, seconds__range=(0.1, 300)).aggregate(
             mean=Avg("seconds")
         )["mean"]
-        learnt = measure_spread(marks[marks["status"] == COUNTED], theirs), seconds and round(seconds, 1)
+        spread = measure_spread(marks[marks["status"] == COUNTED], theirs, differing_only=differing_only)
+        learnt = spread, seconds and round(seconds, 1)
         cache.set(key, learnt)
     return learnt
 

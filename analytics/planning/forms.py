@@ -12,4 +12,8 @@ class PlanInputsForm(forms.Form):
     annotators = forms.IntegerField(required=False, max_value=10**9)
     per_listing = forms.FloatField(required=False)
     seconds = forms.FloatField(required=False)
+    baseline = forms.BooleanField(required=False)
+    these_annotators = forms.BooleanField(required=False)
+    differing = forms.FloatField(required=False, max_value=1)
+    scale = forms.FloatField(required=False)
     available = forms.IntegerField(required=False, max_value=10**9)

@@ -1,22 +1,25 @@
 """Taking a sequential campaign's looks as they fall due, and acting on them."""
 
-from dataclasses import asdict
+from dataclasses import asdict, dataclass, replace
 from datetime import timedelta
 
-import pandas as pd
 from django.db import IntegrityError
-from django.db.models import Count, Max, Min, Q
+from django.db.models import Count, Min, Q
 from django.utils import timezone
 
 from analytics.planning.estimates import estimate_saved, looks_at
 from analytics.planning.models import StoredLook
-from analytics.stats.sequential import Look, SequentialPlan, next_look, take_look
+from analytics.restoring import restore
+from analytics.stats.rows import code
+from analytics.stats.sequential import Look, latest_look
 from campaigns.arms import arms_of
-from campaigns.lifecycle import close_campaign, note_change, retire_runs
-from campaigns.models import Assignment, Campaign
-from campaigns.progress import all_judged
-from campaigns.records import COUNTED, marks_of
+from campaigns.lifecycle import close_campaign, note_change, show_only
+from campaigns.models import Assignment, Campaign, Screen
+from campaigns.progress import ending_of
+from campaigns.records import COUNTED, STATUSES, criteria_of, observations_of, rules_of
+from core.batches import batched
 from core.errors import Refusal
+from listings.sets import CHUNK
 from worker.attempts import Attempt
 from worker.jobs import enqueue
 from worker.models import Job
@@ -25,18 +28,20 @@ from worker.models import Job
 OVERRUN = 1.1
 
 
-def plan_of(campaign: Campaign) -> SequentialPlan:
-    task = campaign.tasks.get()
-    listings = task.needs.count() // len(arms_of(campaign))
-    return SequentialPlan(
-        task.criteria[0],
-        systems=tuple(str(run_id) for run_id in campaign.pins.values_list("run_id", flat=True)),
-        difference=campaign.difference or 0,
-        looks=looks_at(listings),
-        fixed_listings=campaign.looks.values_list("fixed_listings", flat=True).first()
-        or _fixed_listings(campaign, listings),
-        winner_only=campaign.stopping == Campaign.Stopping.WINNER,
-    )
+@dataclass(frozen=True)
+class Schedule:
+    looks: tuple[int, ...]  # the judged listings at which each falls due
+    fixed_listings: int
+
+    def next_look(self, earlier: list[Look]) -> int | None:
+        """The number of judged listings at which the next look falls due, or None after the last."""
+        return None if earlier and earlier[-1].close else self.looks[len(earlier)]
+
+
+def schedule_of(campaign: Campaign) -> Schedule:
+    listings = campaign.tasks.get().needs.count() // len(arms_of(campaign))
+    fixed = campaign.looks.values_list("fixed_listings", flat=True).first()
+    return Schedule(looks_at(listings), fixed or _fixed_listings(campaign, listings))
 
 
 def _fixed_listings(campaign: Campaign, listings: int) -> int:
@@ -48,7 +53,7 @@ def _fixed_listings(campaign: Campaign, listings: int) -> int:
 
 
 def looks_of(campaign: Campaign) -> list[Look]:
-    return [Look.from_dict(result) for result in campaign.looks.values_list("result", flat=True)]
+    return [restore(Look, result) for result in campaign.looks.values_list("result", flat=True)]
 
 
 def finished_listings(campaign: Campaign) -> list[int]:
@@ -61,18 +66,18 @@ def finished_listings(campaign: Campaign) -> list[int]:
     return list(finished.order_by("first").values_list("need__listing", flat=True))
 
 
-def _listings_due(campaign: Campaign, plan: SequentialPlan, earlier: list[Look]) -> list[int]:
+def _listings_due(campaign: Campaign, schedule: Schedule, earlier: list[Look]) -> list[int]:
     """The listings for the next look, if it is due. A look that comes late sees no more than planned."""
-    size = next_look(plan, earlier)
+    size = schedule.next_look(earlier)
     finished = finished_listings(campaign) if size else []
     # Skipped listings can leave the last look short for good.
-    return finished[:size] if size and (len(finished) >= size or all_judged(campaign)) else []
+    return finished[:size] if size and (len(finished) >= size or ending_of(campaign)) else []
 
 
 def queue_due_looks() -> None:
     # A lead may close a campaign in the seconds before its last look.
     watched = Q(state__in=["open", "paused"]) | Q(closed_at__gt=timezone.now() - timedelta(minutes=10))
-    for campaign in Campaign.objects.filter(watched, published=True).exclude(
+    for campaign in Campaign.objects.filter(watched, published=True, imported=False).exclude(
         stopping=Campaign.Stopping.FIXED
     ):
         earlier, key = looks_of(campaign), f"looks {campaign.pk}"
@@ -80,7 +85,7 @@ def queue_due_looks() -> None:
         just_failed = Job.objects.filter(
             key=key, state=Job.State.FAILED, ended_at__gt=timezone.now() - timedelta(minutes=10)
         )
-        if (unclosed or _listings_due(campaign, plan_of(campaign), earlier)) and not just_failed.exists():
+        if (unclosed or _listings_due(campaign, schedule_of(campaign), earlier)) and not just_failed.exists():
             enqueue(
                 "take_looks", campaign.project, f"Look at {campaign}", {"campaign_id": campaign.pk}, key=key
             )
@@ -88,42 +93,49 @@ def queue_due_looks() -> None:
 
 def take_looks(attempt: Attempt, campaign_id: int) -> None:
     campaign = Campaign.objects.get(pk=campaign_id)
-    plan = plan_of(campaign)
-    while listing_ids := _listings_due(campaign, plan, earlier := looks_of(campaign)):
-        stored = StoredLook(
-            campaign=campaign,
-            number=len(earlier) + 1,
-            fixed_listings=plan.fixed_listings,
-            listing_ids=listing_ids,
-            last_screen_id=campaign.tasks.aggregate(last=Max("screens"))["last"],
-            excluded_ids=excluded_ids(campaign),
-        )
-        look = take_look(plan, earlier, seen_by(stored, marks_of(campaign)))
-        stored.result = asdict(look)
+    schedule = schedule_of(campaign)
+    while listing_ids := _listings_due(campaign, schedule, earlier := looks_of(campaign)):
+        number = len(earlier) + 1
+        look, screen_ids = _look_at(campaign, number, listing_ids)
         try:
             with attempt.writing():
-                stored.save()
-                retire_runs(
-                    campaign,
-                    [int(system) for system in plan.systems if system not in look.showing and not look.close],
+                StoredLook.objects.create(
+                    campaign=campaign,
+                    number=number,
+                    result=asdict(look),
+                    fixed_listings=schedule.fixed_listings,
+                    listing_ids=listing_ids,
+                    last_screen_id=max(screen_ids, default=0),
+                    excluded_ids=excluded_ids(campaign),
                 )
+                for chunk in batched(screen_ids, CHUNK):
+                    Screen.objects.filter(pk__in=chunk).update(look=number)
+                Campaign.objects.filter(pk=campaign.pk).update(looks_taken=number)
+                if not look.close:
+                    show_only(campaign, [int(run_id) for run_id in look.showing])
                 note_change(campaign)
         except IntegrityError:
-            attempt.log(f"Another worker has taken look {stored.number}.")
+            attempt.log(f"Another worker has taken look {number}.")
     campaign.refresh_from_db()
     if earlier and earlier[-1].close and campaign.is_running:
         close_campaign(None, campaign)
 
 
+def _look_at(campaign: Campaign, number: int, listing_ids: list[int]) -> tuple[Look, list[int]]:
+    """The look, which knows systems by their runs' ids, and the screens that it is the first to see.
+
+    Those include screens that do not count now, such as an excluded annotator's, since they may count later.
+    """
+    frame = observations_of(campaign, STATUSES)
+    new = frame["seen_at_look"].isna() & frame["listing_id"].isin(listing_ids)
+    frame = frame.assign(seen_at_look=frame["seen_at_look"].mask(new, number), system=frame["run"])
+    rules = rules_of(campaign)
+    assert rules.looks
+    rules = replace(rules, baseline=str(campaign.baseline_id or ""), looks=replace(rules.looks, taken=number))
+    run_ids = [str(run_id) for run_id in campaign.pins.values_list("run_id", flat=True)]
+    rows = code(frame[frame["status"] == COUNTED], criteria_of(campaign)[0], systems=run_ids)
+    return latest_look(rows, rules), frame.loc[new, "screen"].unique().tolist()
+
+
 def excluded_ids(campaign: Campaign) -> list[int]:
     return list(campaign.annotators.exclude(excluded_at=None).values_list("id", flat=True))
-
-
-def seen_by(stored: StoredLook, marks: pd.DataFrame) -> pd.DataFrame:
-    """The observations of a look's listings and time that count now."""
-    seen = marks[
-        (marks["status"] == COUNTED)
-        & marks["listing"].isin(stored.listing_ids)
-        & (marks["screen"] <= stored.last_screen_id)
-    ]
-    return seen.assign(system=seen["run"].astype(str))

@@ -12,7 +12,7 @@ class StoredLook(models.Model):
     result = models.JSONField()
     # The size of the fixed plan that savings are counted against.
     fixed_listings = models.PositiveIntegerField()
-    # What it saw, so that the effect of a later exclusion can be shown beside it.
+    # The record of what it saw. Verdicts go by `Screen.look`, which exports can carry.
     listing_ids = models.JSONField()
     last_screen_id = models.BigIntegerField()
     excluded_ids = models.JSONField()

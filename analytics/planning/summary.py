@@ -1,33 +1,44 @@
-"""What a sequential campaign's looks have found, for the dashboard and the report."""
+"""Where a sequential plan stands, and what its looks found at the time, for the dashboard and the report."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from analytics.planning.looks import excluded_ids, finished_listings, looks_of, plan_of, seen_by
-from analytics.stats.sequential import Look, PairState, Saving, SequentialPlan, next_look, saving, take_look
-from analytics.tables import MISSING, Cell, Column, Table, count, interval, number, probability, words
+from analytics.overview import AllFigures
+from analytics.planning.looks import Schedule, excluded_ids, finished_listings, looks_of, schedule_of
+from analytics.stats import sequential
+from analytics.stats.results import CriterionResult, Pair
+from analytics.stats.sequential import Look, PairState
+from analytics.stored import answer
+from analytics.tables import Cell, Column, Table, count, interval, number, probability, words
 from campaigns.access import pinned_runs
 from campaigns.models import Campaign
-from campaigns.records import marks_of
+from campaigns.records import criteria_of
+from core.criteria import Criterion
 from core.plans import LOOKS
+from core.wording import counted, listed
 from translation.models import Run
+
+MOST_DEPARTURES_SPELLED_OUT = 3
 
 
 @dataclass(frozen=True)
 class PairSummary:
+    """As the last look found it at the time."""
+
     a: str
     b: str
     state: str
     better: str | None
     look: int
-    # As it would have been with today's exclusions. Null if they are those of the time.
+    # As it is with today's exclusions. Null if they are those of the time.
     state_with_exclusions: str | None
 
 
 @dataclass(frozen=True)
 class SequentialSummary:
     criterion: str
-    sentences: list[str]
+    sentences: list[str]  # the verdict
+    departures: list[str]  # where the verdict is not what a look found at the time, and why
     pairs: list[PairSummary]
     table: Table
     # Where the plan stands, and what it has saved.
@@ -37,31 +48,42 @@ class SequentialSummary:
     taken: int
     next_look: int | None
     finished_listings: int
-    saving: Saving | None
 
 
-def sequential_summary(campaign: Campaign) -> SequentialSummary | None:
-    if campaign.stopping == Campaign.Stopping.FIXED or campaign.state == Campaign.State.DRAFT:
+def sequential_summary(campaign: Campaign, result: CriterionResult | None = None) -> SequentialSummary | None:
+    """`result` is that of the criterion which the plan decides, if it is at hand."""
+    if (
+        campaign.stopping == Campaign.Stopping.FIXED
+        or campaign.state == Campaign.State.DRAFT
+        or campaign.imported
+    ):
         return None
-    plan, looks = plan_of(campaign), looks_of(campaign)
+    if result is None and (overview := answer(campaign, AllFigures()).value):
+        result = overview.analysis.criteria[0]
+    schedule, looks, criterion = schedule_of(campaign), looks_of(campaign), criteria_of(campaign)[0]
     runs = {str(run.pk): run for run in pinned_runs(campaign)}
-    pairs = looks[-1].pairs if looks else ()
-    revised = _with_todays_exclusions(campaign, plan, looks)
-    due = next_look(plan, looks) if campaign.is_running else None
-    finished, saved = len(finished_listings(campaign)), saving(plan, looks)
-    sentences = [
-        _sentence(pair, plan, runs, campaign.is_running)
-        for pair in sorted(pairs, key=lambda pair: pair.state != "different")
+    by_names = {frozenset((pair.a, pair.b)): pair for pair in result.pairs} if result else {}
+    # A large campaign's verdict follows a look by some seconds, and is not held against it meanwhile.
+    current = {
+        pair: now
+        for look in looks
+        for pair in look.pairs
+        if (now := by_names.get(frozenset((runs[pair.a].name, runs[pair.b].name))))
+        and (now.state != "open" or (now.look or 0) >= looks[-1].number)
+    }
+    latest = looks[-1].pairs if looks else ()
+    records = [
+        p for p in dict.fromkeys(p for look in looks for p in look.pairs) if p in latest or p.state != "open"
     ]
-    if looks and plan.winner_only and len(looks[-1].unbeaten) == 1:
-        sentences.insert(0, f"{runs[looks[-1].unbeaten[0]]} is the winner.")
-    if any(pair.few_annotators and pair.state in ("different", "within") for pair in pairs):
-        sentences.append("With so few annotators, this holds for these annotators only.")
-    if any((pair.state, pair.better) != (other.state, other.better) for pair, other in revised.items()):
-        sentences.append("With today's exclusions, a look would have found otherwise: see the table.")
+    excluded = excluded_ids(campaign)
+    changed = {n for n, ids in campaign.looks.values_list("number", "excluded_ids") if ids != excluded}
+    departed = [pair for pair in records if pair in current and _departs(pair, current[pair], runs)]
+    due = schedule.next_look(looks) if campaign.is_running else None
+    finished = len(finished_listings(campaign))
     return SequentialSummary(
-        criterion=plan.criterion.name,
-        sentences=sentences or [f"There is no verdict before the first look, at {plan.looks[0]:,} listings."],
+        criterion=criterion.name,
+        sentences=list(result.verdict) if result else ["The verdict is being computed."],
+        departures=list(_departures(departed, looks, changed, runs)),
         pairs=[
             PairSummary(
                 runs[pair.a].name,
@@ -69,138 +91,130 @@ def sequential_summary(campaign: Campaign) -> SequentialSummary | None:
                 pair.state,
                 runs[pair.better].name if pair.better else None,
                 pair.look,
-                revised[pair].state if pair in revised else None,
+                current[pair].state if pair.look in changed and pair in current else None,
             )
-            for pair in pairs
+            for pair in latest
         ],
-        table=_table(plan, pairs, revised, runs),
-        status=_status(campaign, looks, runs, due, finished, saved),
-        methods=plan.describe() + f" It had {len(looks)} of its {LOOKS} looks.",
-        looks=plan.looks,
+        table=_table(criterion, records, result, runs),
+        status=list(_status(campaign, schedule, looks, runs, due, finished)),
+        methods=_methods(campaign, schedule, len(looks)),
+        looks=schedule.looks,
         taken=len(looks),
         next_look=due,
         finished_listings=finished,
-        saving=saved,
     )
 
 
-def _with_todays_exclusions(
-    campaign: Campaign, plan: SequentialPlan, looks: list[Look]
-) -> dict[PairState, PairState]:
-    """Each pair as its last look would have found it. The looks themselves stand."""
-    excluded = excluded_ids(campaign)
-    changed = [stored for stored in campaign.looks.all()[: len(looks)] if stored.excluded_ids != excluded]
-    if not changed:
-        return {}
-    marks = marks_of(campaign)
-    again = {
-        stored.number: take_look(plan, looks[: stored.number - 1], seen_by(stored, marks))
-        for stored in changed
-    }
-    return {
-        pair: again[pair.look].pairs[index]
-        for index, pair in enumerate(looks[-1].pairs)
-        if pair.look in again
-    }
+def _departs(then: PairState, now: Pair, runs: Mapping[str, Run]) -> bool:
+    better = runs[then.better].name if then.better else None
+    return (better, then.state == "within") != (now.better, now.state == "within")
 
 
-def _sentence(pair: PairState, plan: SequentialPlan, runs: Mapping[str, Run], running: bool) -> str:
-    both, ranked = f"{runs[pair.a]} and {runs[pair.b]}", plan.criterion.kind == "rank"
-    found = f"(found at look {pair.look})."
+def _departures(
+    departed: Sequence[PairState], looks: Sequence[Look], changed: set[int], runs: Mapping[str, Run]
+) -> Iterator[str]:
+    if not departed:
+        return
+    if len(departed) > MOST_DEPARTURES_SPELLED_OUT:
+        yield f"For {counted(len(departed), 'pair')}, this verdict differs from the stored looks."
+    else:
+        found = [f"look {pair.look} {_found(pair, runs)}" for pair in departed]
+        yield f"This verdict differs from the stored looks: {listed(found)}."
+    if any(looks[pair.look - 1].version < sequential.VERSION for pair in departed):
+        yield "Evalsite then allowed less for annotators' taste, and not for listings that share a document."
+    elif any(pair.look in changed for pair in departed):
+        yield "Annotators have been excluded or restored since."
+    else:
+        yield "Answers have been corrected or withdrawn since."
+
+
+def _found(pair: PairState, runs: Mapping[str, Run]) -> str:
     if pair.better:
-        better, worse = runs[pair.better], runs[pair.b if pair.better == pair.a else pair.a]
-        gap = abs(pair.difference or 0)
-        if ranked:
-            return f"Annotators prefer {better} to {worse} in {0.5 + gap:.0%} of decided comparisons {found}"
-        return f"Annotators rate {better} better than {worse}, by {gap:.2f} points {found}"
-    if pair.state == "within":
-        margin = (
-            f"{100 * plan.difference:.3g} percentage points from an even split"
-            if ranked
-            else f"{plan.difference:g} points"
-        )
-        return f"{both} differ by less than the {margin} that would matter {found}"
-    if pair.state == "dropped":
-        return f"{both} were not compared to the end, since one of them cannot be the winner."
-    return (
-        f"{both} cannot be told apart yet."
-        if running and pair.state == "open"
-        else f"{both} could not be told apart, which does not make them equal."
-    )
-
-
-def _state(pair: PairState, runs: Mapping[str, Run]) -> str:
-    return (
-        f"{runs[pair.better]} is better"
-        if pair.better
-        else {"within": "within the margin"}.get(pair.state, pair.state)
-    )
+        return f"found {runs[pair.better]} better than {runs[pair.b if pair.better == pair.a else pair.a]}"
+    both = f"{runs[pair.a]} and {runs[pair.b]}"
+    return f"found {both} too close to matter" if pair.state == "within" else f"did not tell {both} apart"
 
 
 def _table(
-    plan: SequentialPlan,
-    pairs: tuple[PairState, ...],
-    revised: Mapping[PairState, PairState],
+    criterion: Criterion,
+    records: Sequence[PairState],
+    result: CriterionResult | None,
     runs: Mapping[str, Run],
 ) -> Table:
-    ranked = plan.criterion.kind == "rank"
-    columns = [
-        words("System"),
-        words("Against"),
-        words("State"),
-        Column("At look"),
-        Column("Lead over 50%" if ranked else "Difference"),
-        Column("Interval", parts=("low", "high")),
-        Column("p"),
-        Column("Boundary"),
-        words("With today's exclusions"),
-    ]
-    form = "+.0%" if ranked else "+.2f"
-    rows = [
-        [
-            *(Cell(runs[system].name, colour=runs[system].system.colour) for system in (pair.a, pair.b)),
-            Cell(_state(pair, runs), strong=pair.state == "different"),
+    ranked = criterion.kind == "rank"
+    form, centre = (".1%", 0.5) if ranked else (".2f", 0)
+    # Each pair runs the same way as in the other tables.
+    order = [pair.against(result.baseline) for pair in result.pairs] if result else []
+    places = {(pair.a, pair.b): place for place, pair in enumerate(order)}
+    rows = []
+    for pair in records:
+        first, second = runs[pair.a], runs[pair.b]
+        sign = -1 if criterion.lower_is_better and not ranked else 1
+        if (second.name, first.name) in places:
+            first, second, sign = second, first, -sign
+        lead = None if pair.difference is None else centre + sign * pair.difference
+        ends = sorted(centre + sign * end for end in (pair.low, pair.high) if end is not None)
+        state = {"within": "too close to matter"}.get(pair.state, pair.state)
+        cells = [
+            *(Cell(run.name, colour=run.system.colour) for run in (first, second)),
+            Cell(f"{runs[pair.better]} is better" if pair.better else state),
             count(pair.look),
-            number(pair.difference, form),
-            interval(pair.low, pair.high, form),
+            number(lead, form),
+            interval(ends[0], ends[1], form) if ends else interval(None, None),
             probability(pair.p),
             number(pair.threshold, ".2g"),
-            Cell(_state(revised[pair], runs) if pair in revised else MISSING),
         ]
-        for pair in pairs
+        rows.append((places.get((first.name, second.name), 0), cells))
+    columns = [*map(words, ("First", "Second", "Found")), Column("At look")]
+    columns += [
+        Column("First wins" if ranked else "First better by"),
+        Column("Interval", parts=("low", "high")),
     ]
-    note = "A pair is different when p is below its boundary. Gaps at an early stop run about 10% high."
-    return Table("looks", "Each pair at its last look", columns, rows, [note]).without_empty_columns()
+    columns += [Column("p"), Column("Boundary")]
+    notes = [
+        "Sorted as the table of pairs is.",
+        "A pair was found different when p was below its boundary, and too close to matter when this "
+        "interval lay inside the margin.",
+    ]
+    ordered = [cells for _, cells in sorted(rows, key=lambda row: row[0])]
+    return Table("looks", "What the looks found at the time", columns, ordered, notes).without_empty_columns()
+
+
+def _methods(campaign: Campaign, schedule: Schedule, taken: int) -> str:
+    dropping = "once another had beaten it, or " if campaign.stopping == Campaign.Stopping.WINNER else ""
+    looks = listed([f"{listings:,}" for listings in schedule.looks])
+    return (
+        f"The campaign followed a sequential plan with looks after {looks} listings, in place of a fixed "
+        f"{schedule.fixed_listings:,}. A system was no longer shown {dropping}once all its pairs were "
+        f"decided. It had {taken} of its {LOOKS} looks."
+    )
 
 
 def _status(
     campaign: Campaign,
-    looks: list[Look],
+    schedule: Schedule,
+    looks: Sequence[Look],
     runs: Mapping[str, Run],
     due: int | None,
     finished: int,
-    saved: Saving | None,
-) -> list[str]:
-    status = []
+) -> Iterator[str]:
     if due:
-        status.append(f"Look {len(looks) + 1} of {LOOKS} comes at {due:,} listings; {finished:,} are judged.")
+        yield f"Look {len(looks) + 1} of {LOOKS} comes at {due:,} listings; {finished:,} are judged."
         if retired := [run.name for key, run in runs.items() if looks and key not in looks[-1].showing]:
-            status.append(f"No longer shown: {', '.join(retired)}.")
+            yield f"No longer shown: {', '.join(retired)}."
     elif looks and looks[-1].close:
-        status.append(f"The plan ended at look {len(looks)} of {LOOKS}.")
+        yield f"The plan ended at look {len(looks)} of {LOOKS}."
     else:
-        status.append("The campaign was closed before its plan ended.")
-    fixed = saved.fixed_judgments if saved else 0
-    if saved and looks[-1].close:
+        yield "The campaign was closed before its plan ended."
+    if not looks or not looks[0].listings:
+        return
+    # Every system was shown until the first look, so its judgments per listing are a fixed plan's.
+    fixed = round(schedule.fixed_listings * looks[0].judgments / looks[0].listings)
+    if not looks[-1].close:
+        yield f"{looks[-1].judgments:,} judgments used; a fixed plan of the same design takes {fixed:,}."
+    elif fixed:
         # Judgments that arrived after the last look were paid for too.
-        made = max(
-            saved.judgments,
-            campaign.tasks.get().screens.filter(kind="work", sequence__gt=0, skipped=False).count(),
-        )
+        answered = campaign.tasks.get().screens.filter(kind="work", sequence__gt=0, skipped=False)
+        made = max(looks[-1].judgments, answered.count())
         change = f"{abs(1 - made / fixed):.0%} {'fewer' if made <= fixed else 'more'}"
-        status.append(
-            f"It took {made:,} judgments, {change} than a fixed plan of the same design ({fixed:,})."
-        )
-    elif saved:
-        status.append(f"{saved.judgments:,} judgments used; a fixed plan of the same design takes {fixed:,}.")
-    return status
+        yield f"It took {made:,} judgments, {change} than a fixed plan of the same design ({fixed:,})."

@@ -60,9 +60,8 @@ def form_answer(request: HttpRequest, set_id: int) -> HttpResponse:
             raise Refusal(f"{faulty[0].label}: {faulty[0].errors[0]}")
         form.instance.listing_set = listing_set
         protocol = configure(*next(iter(form.chosen_tasks().items())))
-        return estimate(
-            form.instance, protocol, len(form.cleaned_data["runs"]), form.cleaned_data["annotators"] or 0
-        )
+        run_ids = [run.pk for run in form.cleaned_data["runs"]]
+        return estimate(form.instance, protocol, run_ids, form.cleaned_data["annotators"] or 0)
 
     context = {"in_form": True, "task_count": len(request.POST.getlist("tasks"))}
     return render(request, "planning/answer.html", context | _answer(listing_set.project_id, estimating))

@@ -17,11 +17,7 @@ PAIRED_ANNOTATORS = 2000
 BUSIEST = f"Figures for pairs of annotators cover the {PAIRED_ANNOTATORS:,} busiest. Alpha covers all."
 FINE_SCALE = "On a fine scale two answers are hardly ever identical. Read alpha or the weighted kappa."
 ROUNDED = "Answers between scale points were rounded to the nearest point, halves upwards."
-PAIR_ORDER = (
-    "In a ranking, annotators agree on each two distinct outputs. Cohen's kappa takes these in the "
-    "alphabetical order of their systems, so it and its band can change when systems are renamed. No other "
-    "figure does."
-)
+PAIR_ORDER = "In a ranking, annotators agree on each two distinct outputs, which enter in both orders."
 
 
 def agreement(rows: Rows, scale: Scale, judgments: Codes) -> Agreement:

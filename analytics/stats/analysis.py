@@ -2,32 +2,27 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import pandas as pd
 
-from analytics.stats import rankings, scores, verdict
+from analytics.stats import method, rankings, scores, sequential, verdict
 from analytics.stats.agreement import agreement
-from analytics.stats.compare import effective_count
+from analytics.stats.counts import count, workload_of
 from analytics.stats.decisions import ALPHA
-from analytics.stats.effects import Codes
 from analytics.stats.groups import compare_groups
+from analytics.stats.pairs import decide, pairs_of, to_test, with_ranks
 from analytics.stats.resampling import SEED
-from analytics.stats.results import Analysis, Anova, Counts, CriterionResult, Pair, SystemResult, Workload
-from analytics.stats.rows import Rows, code, per_group
+from analytics.stats.results import Analysis, Anova, CriterionResult, Pair, SystemResult
+from analytics.stats.rows import Rows, code
 from analytics.stats.scales import Scale, one_way_anova, scale_of, summarise
 from core.criteria import Criterion
-
-# Workloads are even while the effective number of annotators is at least this share of the real one.
-EVEN = 0.75
+from core.rules import Rules
 
 
 def analyze(
     observations: pd.DataFrame,
     criteria: Sequence[Criterion],
+    rules: Rules | None = None,
     *,
-    planned_listings: int | None = None,
-    closed: bool = False,
-    by_document: bool = False,
     systems: Sequence[str] = (),
 ) -> Analysis:
     """`observations` has one row per judgment, criterion and system. Keys are strings, ints or categoricals.
@@ -36,54 +31,51 @@ def analyze(
     system      missing for a question about the listing
     candidate   optional; rows of one screen that share it are one text, which several systems wrote
     screen      optional; groups the rows of one ranking
-    document    optional; with `by_document`, errors are clustered by it
+    document    optional; where listings share one, errors are clustered by it
     group       optional; the annotator's group or study arm
     repeat      optional; true for a deliberate repeat, which enters self-agreement only
     position    optional; the order in which a file wrote a ranking, for WMT's published kappa
+    seen_at_look  optional; the first look of a sequential plan that saw the judgment
 
-    Give `planned_listings` unless the planned work was completed: verdicts then stay valid under repeated
-    looks, and `closed` says that no more judgments will come. `systems` are listed even before they have any.
+    Without `rules`, the judgments are those of a completed, fixed plan. `systems` are listed even before
+    they have any.
     """
+    rules = rules or Rules()
     results = tuple(
-        _criterion_result(
-            code(observations, criterion, by_document=by_document, systems=systems), planned_listings, closed
-        )
-        for criterion in criteria
+        _criterion_result(code(observations, criterion, systems=systems), rules) for criterion in criteria
     )
-    return Analysis(results, planned_listings, by_document, ALPHA, SEED)
+    by_document = any(result.by_document for result in results)
+    return Analysis(results, rules, rules.planned_listings, by_document, ALPHA, SEED)
 
 
 def compare_systems(
-    rows: Rows, scale: Scale, planned_listings: int | None = None
+    rows: Rows, scale: Scale, rules: Rules, *, in_full: bool = True
 ) -> tuple[tuple[SystemResult, ...], tuple[Pair, ...]]:
+    """Unless `in_full`, the systems lack the figures that are slow to compute and that no verdict needs."""
     if not rows.systems:
         return (), ()
     kind = rankings if rows.criterion.kind == "rank" else scores
-    return kind.compare_systems(rows, scale, planned_listings)
+    systems, contrasts = kind.compare_systems(rows, scale, rules, in_full=in_full)
+    if rules.looks_at(rows.criterion.name):
+        decisions = sequential.replay(rows, rules)
+    else:
+        decisions = decide(to_test(contrasts, rows, rules), rows, rules)
+    pairs = pairs_of(decisions, systems, rows, rules)
+    return with_ranks(systems, pairs), pairs
 
 
-def count(rows: Rows) -> tuple[Counts, Codes]:
-    """The counts, and the judgments of each annotator."""
-    annotator, identical = rows.texts.annotator, 0
-    if rows.criterion.kind == "rank":
-        texts = np.bincount(rows.texts.screen)
-        annotator = per_group(annotator, rows.texts.screen)[texts > 1]
-        identical = int(((texts == 1) & (np.bincount(rows.screen) > 1)).sum())
-    judgments = np.bincount(annotator, minlength=len(rows.annotators))
-    listings, annotators = np.count_nonzero(np.bincount(rows.listing)), np.count_nonzero(judgments)
-    return Counts(len(annotator), int(listings), int(annotators), rows.documents, identical), judgments
-
-
-def _criterion_result(with_repeats: Rows, planned_listings: int | None, closed: bool) -> CriterionResult:
-    rows, criterion, final = with_repeats.counted, with_repeats.criterion, planned_listings is None
+def _criterion_result(with_repeats: Rows, rules: Rules) -> CriterionResult:
+    rows, criterion, final = with_repeats.counted, with_repeats.criterion, rules.final
     scale = scale_of(criterion, rows.value)
     counts, judgments = count(rows)
-    workload, overall = _workload(judgments), summarise(rows.texts.value, scale)
-    systems, pairs = compare_systems(rows, scale, planned_listings)
+    workload, overall = workload_of(judgments), summarise(rows.texts.value, scale)
+    systems, pairs = compare_systems(rows, scale, rules)
     if not len(rows):
-        sentences: tuple[str, ...] = ("No judgment counts." if closed else "There are no judgments yet.",)
+        sentences: tuple[str, ...] = (
+            "No judgment counts." if rules.closed else "There are no judgments yet.",
+        )
     elif pairs:
-        sentences = verdict.about_systems(criterion, systems, pairs, ended=final or closed)
+        sentences = verdict.about_systems(rows, rules, systems, pairs)
     else:
         sentences = verdict.without_pairs(criterion, systems, overall)
     scored = criterion.kind == "score"
@@ -91,8 +83,8 @@ def _criterion_result(with_repeats: Rows, planned_listings: int | None, closed: 
     return CriterionResult(
         criterion=criterion,
         verdict=sentences,
-        caveats=verdict.caveats(pairs, counts, workload, final=final),
-        method=verdict.method(criterion, pairs, by_document=rows.by_document, final=final),
+        caveats=tuple(method.caveats(rows, rules, pairs, counts, workload)),
+        method=method.method(rows, rules, pairs),
         counts=counts,
         workload=workload,
         bins=scale.bins,
@@ -104,14 +96,7 @@ def _criterion_result(with_repeats: Rows, planned_listings: int | None, closed: 
         else Anova(reason="The ranks of one screen fix each other, so an ANOVA does not apply."),
         standardised=scores.standardised(rows, tested=final) if standardise else None,
         agreement=agreement(with_repeats, scale, judgments),
-        groups=compare_groups(rows, pairs, final=final),
+        groups=compare_groups(rows, [pair.against(rules.baseline) for pair in pairs], final=final),
+        by_document=rows.by_document,
+        baseline=rules.baseline if rules.baseline in rows.systems else None,
     )
-
-
-def _workload(judgments: Codes) -> Workload | None:
-    judgments = judgments[judgments > 0]
-    if not len(judgments):
-        return None
-    effective = effective_count(judgments)
-    least, median, most = int(judgments.min()), float(np.median(judgments)), int(judgments.max())
-    return Workload(least, median, most, effective, effective >= EVEN * len(judgments))

@@ -10,16 +10,17 @@ from scipy import special
 from core.plans import LOOKS
 
 
-class OBrienFleming:
-    """Strict at first, and nearly the fixed test at the end."""
+def different(look: int, alpha: float) -> float:
+    """The two-sided p below which a pair differs, if all looks together may err with chance `alpha`.
 
-    def different(self, look: int, alpha: float) -> float:
-        """The two-sided p below which a pair differs, if all looks together may err with chance `alpha`."""
-        return 2 * float(special.ndtr(-constant(alpha) * sqrt(LOOKS / look)))
+    It is strict at first, and nearly the fixed test at the end.
+    """
+    return 2 * float(special.ndtr(-constant(alpha) * sqrt(LOOKS / look)))
 
-    def within(self, look: int, alpha: float) -> float:
-        """The level of the interval that must lie inside the margin. Only one of its ends can be wrong."""
-        return self.different(look, 2 * alpha)
+
+def within(look: int, alpha: float) -> float:
+    """The level of the interval that must lie inside the margin. Only one of its ends can be wrong."""
+    return different(look, 2 * alpha)
 
 
 @cache

@@ -7,13 +7,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from analytics.stats.anova_wording import about_groups
 from analytics.stats.decisions import ALPHA, holm
 from analytics.stats.effects import Codes, Floats, crossed
 from analytics.stats.rankings import comparisons
 from analytics.stats.results import Anova, Arm, ArmEffect, Groups, Pair
 from analytics.stats.rows import Rows, all_neighbours, means, per_group
 from analytics.stats.scales import one_way_anova
-from analytics.stats.verdict import about_groups
 
 MOST_GROUPS = 20
 

@@ -36,7 +36,7 @@ def band(kappa: float) -> str:
 def annotator_pairs(answers: Answers, annotators: int, *, unordered_pairs: bool = False) -> AnnotatorPairs:
     """Sums over two annotators' common units are products of (units, annotators) tables.
 
-    With `unordered_pairs`, weighted kappa counts each answer mirrored too, so their order does not matter.
+    With `unordered_pairs`, each answer counts mirrored too, so the order within a pair does not matter.
     """
 
     def table(values: np.ndarray, unit: Codes = answers.unit) -> sparse.csr_array:
@@ -74,6 +74,9 @@ def annotator_pairs(answers: Answers, annotators: int, *, unordered_pairs: bool 
             one, other = each_mean(answers.label == label)
             chance, x, y = chance + one * other, x + one * point, y + other * point
             squares = squares + (one + other) * point**2
+        if unordered_pairs:
+            one, other = each_mean(answers.label == TIE)
+            chance = one * other + (1 - one) * (1 - other) / 2
     xy = mean_product(table(value))
     by_chance = 0 if unordered_pairs else x * y
     return AnnotatorPairs(

@@ -1,4 +1,4 @@
-"""From tested contrasts to the table of pairs, under a fixed-sample rule or the confidence sequence."""
+"""From contrasts to the table of pairs, under fixed-sample tests or the confidence sequence."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -6,11 +6,17 @@ from math import sqrt
 
 import numpy as np
 
-from analytics.stats.compare import Contrast, sign_test
+from analytics.stats.compare import Contrast
 from analytics.stats.decisions import ALPHA, clusters, holm, rank_range, sequence_level
 from analytics.stats.effects import Codes
-from analytics.stats.results import Pair, SystemResult
+from analytics.stats.power import Trial
+from analytics.stats.results import Pair, Settling, State, SystemResult
 from analytics.stats.rows import Rows
+from analytics.stats.variance import Significance, Uncertainty, sign_test
+from core.rules import Rules
+
+# With more systems than this, results lead with a leaderboard and not with a sentence for each pair.
+MOST_SYSTEMS_SPELLED_OUT = 4
 
 
 @dataclass(frozen=True)
@@ -20,6 +26,27 @@ class Tally:
     wins: Codes
     ties: Codes
 
+    def added_to(self, contrasts: Sequence[Contrast]) -> list[Contrast]:
+        wins, ties = self.wins.tolist(), self.ties.tolist()
+        return [
+            replace(c, wins=wins[c.a][c.b], ties=ties[c.a][c.b], losses=wins[c.b][c.a]) for c in contrasts
+        ]
+
+
+@dataclass(frozen=True)
+class Decision:
+    contrast: Contrast
+    level: float = ALPHA  # of its intervals
+    passed: bool = False  # the test that decides: the general one, unless these annotators are the audience
+    passed_for_these: bool = False
+    # Fixed-sample tests only.
+    p_holm: float | None = None
+    p_holm_for_these: float | None = None
+    # Sequential plans only.
+    state: State | None = None
+    look: int | None = None
+    threshold: float | None = None
+
 
 def tally(first: Codes, second: Codes, outcome: Codes, systems: int) -> Tally:
     """`outcome` is 1 where the first system won, 0 for a tie and -1 where it lost."""
@@ -28,59 +55,141 @@ def tally(first: Codes, second: Codes, outcome: Codes, systems: int) -> Tally:
     return Tally(won + lost.T, tied + tied.T)
 
 
-def decide(
-    rows: Rows,
-    contrasts: Sequence[Contrast],
-    counts: Tally,
-    order: Sequence[int],
-    planned_listings: int | None,
-) -> tuple[Pair, ...]:
-    """`order` lists the systems' codes, best first."""
-    place = {system: index for index, system in enumerate(order)}
-    contrasts = [c if place[c.a] < place[c.b] else _reversed(c) for c in contrasts]
-    contrasts = sorted(contrasts, key=lambda c: (place[c.a], place[c.b]))
-    fixed = planned_listings is None
-    level = ALPHA
-    if planned_listings is not None:
-        listings = int(np.count_nonzero(np.bincount(rows.listing)))
-        level = sequence_level(listings, planned_listings, len(contrasts))
-    ranking = rows.criterion.kind == "rank"
-    pairs = []
-    for contrast, p_holm in zip(contrasts, holm([c.p for c in contrasts]), strict=True):
-        a, b = contrast.a, contrast.b
-        deciding = p_holm if fixed else contrast.p
-        better = None
-        if deciding is not None and deciding < level and contrast.difference:
-            better = rows.systems[a if contrast.difference * (1 if ranking else rows.sign) > 0 else b]
-        low, high = contrast.interval(level) or (None, None)
-        if ranking and low is not None and high is not None:
-            low, high = max(low, -0.5), min(high, 0.5)
-        wins, losses = int(counts.wins[a, b]), int(counts.wins[b, a])
-        pairs.append(
-            Pair(
-                a=rows.systems[a],
-                b=rows.systems[b],
-                difference=contrast.difference,
-                low=low,
-                high=high,
-                standard_error=None if contrast.variance is None else sqrt(contrast.variance),
-                df=contrast.df,
-                p=contrast.p if fixed else None,
-                p_holm=p_holm if fixed else None,
-                better=better,
-                wins=wins,
-                ties=int(counts.ties[a, b]),
-                losses=losses,
-                rate=wins / (wins + losses) if wins + losses else None,
-                rate_low=low + 0.5 if ranking and low is not None else None,
-                rate_high=high + 0.5 if ranking and high is not None else None,
-                sign_test_p=sign_test(wins, losses) if fixed and wins + losses else None,
-                paired=contrast.paired,
-                few_annotators=contrast.few_annotators,
-                reason=contrast.reason,
-            )
+def for_these_annotators(rows: Rows, rules: Rules) -> bool:
+    """Whether the verdict makes no claim about other annotators."""
+    return rules.these_annotators or rows.unnamed
+
+
+def deciding(uncertainty: Uncertainty, rows: Rows, rules: Rules) -> Significance:
+    return uncertainty.these if for_these_annotators(rows, rules) else uncertainty.general
+
+
+def speaks_for_one(contrast: Contrast, rows: Rows, rules: Rules) -> bool:
+    """One person cannot show that others agree, however large the lead."""
+    return contrast.uncertainty.one_annotator and not for_these_annotators(rows, rules)
+
+
+def ahead(contrast: Contrast, rows: Rows) -> str:
+    sign = 1 if rows.criterion.kind == "rank" else rows.sign
+    return rows.systems[contrast.a if (contrast.difference or 0) * sign >= 0 else contrast.b]
+
+
+def to_test(contrasts: Sequence[Contrast], rows: Rows, rules: Rules) -> list[Contrast]:
+    """The baseline's pairs, or all. Differences in points become those over the whole set."""
+    if rules.baseline in rows.systems:
+        contrasts = [c for c in contrasts if rows.systems.index(rules.baseline) in (c.a, c.b)]
+    share = 1 if rows.criterion.kind == "rank" else rules.differing_share
+    return [contrast.scaled(share) for contrast in contrasts] if share < 1 else list(contrasts)
+
+
+def level_for(rows: Rows, rules: Rules, tests: int) -> float:
+    """The level of intervals that hold however often anyone has looked, if that is needed."""
+    if rules.planned_listings is None:
+        return ALPHA
+    return sequence_level(int(np.count_nonzero(np.bincount(rows.listing))), rules.planned_listings, tests)
+
+
+def decide(contrasts: Sequence[Contrast], rows: Rows, rules: Rules) -> list[Decision]:
+    ps = [deciding(c.uncertainty, rows, rules).p(c.difference) for c in contrasts]
+    these_ps = [c.uncertainty.these.p(c.difference) for c in contrasts]
+    judged = np.bincount(rows.system, minlength=len(rows.systems)) > 0
+    level = level_for(rows, rules, sum(bool(judged[c.a] and judged[c.b]) for c in contrasts))
+    if rules.final:
+        ps, these_ps = holm(ps), holm(these_ps)
+    return [
+        Decision(
+            contrast,
+            level,
+            passed=p is not None and p < level,
+            passed_for_these=these_p is not None and these_p < level,
+            p_holm=p if rules.final else None,
+            p_holm_for_these=these_p if rules.final else None,
         )
-    return tuple(pairs)
+        for contrast, p, these_p in zip(contrasts, ps, these_ps, strict=True)
+    ]
+
+
+def pairs_of(
+    decisions: Sequence[Decision], systems: Sequence[SystemResult], rows: Rows, rules: Rules
+) -> tuple[Pair, ...]:
+    """In the order of `systems`, which is best first."""
+    place = {rows.systems.index(system.name): index for index, system in enumerate(systems)}
+    turned = [
+        one
+        if place[one.contrast.a] < place[one.contrast.b]
+        else replace(one, contrast=one.contrast.reversed())
+        for one in decisions
+    ]
+    turned.sort(key=lambda one: (place[one.contrast.a], place[one.contrast.b]))
+    return tuple(_pair(one, rows, rules, len(decisions)) for one in turned)
+
+
+def _pair(decision: Decision, rows: Rows, rules: Rules, pairs: int) -> Pair:
+    contrast, ranking = decision.contrast, rows.criterion.kind == "rank"
+    difference, uncertainty = contrast.difference, contrast.uncertainty
+    test, leader = deciding(uncertainty, rows, rules), ahead(contrast, rows)
+
+    def interval(of: Significance) -> tuple[float | None, float | None]:
+        ends = of.interval(difference, decision.level)
+        if ends is None:
+            return None, None
+        return (max(ends[0], -0.5), min(ends[1], 0.5)) if ranking else ends
+
+    (low, high), (these_low, these_high) = interval(test), interval(uncertainty.these)
+    alone, decided = speaks_for_one(contrast, rows, rules), contrast.wins + contrast.losses
+    only_for_these = decision.passed_for_these and not decision.passed and not alone
+    return Pair(
+        a=rows.systems[contrast.a],
+        b=rows.systems[contrast.b],
+        difference=difference,
+        low=low,
+        high=high,
+        standard_error=None if test.variance is None else sqrt(test.variance),
+        df=test.df,
+        p=test.p(difference) if rules.final else None,
+        p_holm=decision.p_holm,
+        better=leader if decision.passed and not alone else None,
+        wins=contrast.wins,
+        ties=contrast.ties,
+        losses=contrast.losses,
+        rate=contrast.wins / decided if decided else None,
+        rate_low=low + 0.5 if ranking and low is not None else None,
+        rate_high=high + 0.5 if ranking and high is not None else None,
+        sign_test_p=sign_test(contrast.wins, contrast.losses) if rules.final and decided else None,
+        paired=contrast.paired,
+        few_annotators=alone,
+        reason=uncertainty.reason,
+        p_these_annotators=uncertainty.these.p(difference) if rules.final else None,
+        p_holm_these_annotators=decision.p_holm_for_these,
+        low_these_annotators=these_low,
+        high_these_annotators=these_high,
+        favoured=leader if decision.passed_for_these else None,
+        beyond_taste=decision.passed and not for_these_annotators(rows, rules),
+        annotators=uncertainty.annotators,
+        leaning=uncertainty.above if (difference or 0) > 0 else uncertainty.below,
+        settling=_settling(contrast, rows, pairs) if only_for_these else None,
+        state=decision.state,
+        look=decision.look,
+    )
+
+
+def _settling(contrast: Contrast, rows: Rows, pairs: int) -> Settling | None:
+    """What a new campaign needs to show the gap that was seen, with the spread and taste that were seen."""
+    uncertainty, units = contrast.uncertainty, rows.cluster_count
+    if not contrast.difference or uncertainty.these.variance is None:
+        return None
+    trial = Trial(
+        abs(contrast.difference), sqrt(uncertainty.these.variance * units), uncertainty.taste, pairs
+    )
+    if (annotators := trial.comfortable_annotators()) is None:
+        return None
+    annotators = max(annotators, uncertainty.annotators + 1)
+    return Settling(
+        annotators,
+        listings=max(units, trial.listings(annotators) or 0),
+        listings_for_these=trial.listings(max(2, round(uncertainty.effective_annotators))),
+        unit="document" if rows.by_document else "listing",
+    )
 
 
 def with_ranks(systems: Sequence[SystemResult], pairs: Sequence[Pair]) -> tuple[SystemResult, ...]:
@@ -95,13 +204,3 @@ def with_ranks(systems: Sequence[SystemResult], pairs: Sequence[Pair]) -> tuple[
 def best_first(merit: np.ndarray) -> list[int]:
     """Systems without a figure come last, and rounding noise does not break ties."""
     return np.argsort(-np.round(merit, 10), kind="stable").tolist()
-
-
-def _reversed(contrast: Contrast) -> Contrast:
-    return replace(
-        contrast,
-        a=contrast.b,
-        b=contrast.a,
-        difference=contrast.difference and -contrast.difference,
-        sign_test=contrast.sign_test and (contrast.sign_test[1], contrast.sign_test[0]),
-    )

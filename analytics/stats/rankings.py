@@ -10,10 +10,12 @@ from scipy.sparse.csgraph import connected_components
 from analytics.stats import resampling
 from analytics.stats.compare import Contrast, compare_preference
 from analytics.stats.effects import Codes, Floats
-from analytics.stats.pairs import Tally, best_first, decide, tally, with_ranks
-from analytics.stats.results import Figure, Pair, Places, SystemResult
+from analytics.stats.pairs import MOST_SYSTEMS_SPELLED_OUT, Tally, best_first, deciding, level_for, tally
+from analytics.stats.results import Figure, Places, SystemResult
 from analytics.stats.rows import Rows, all_neighbours, number, ratio
 from analytics.stats.scales import Scale, summarise
+from analytics.stats.variance import Residuals
+from core.rules import Rules
 
 NOT_DECIDED = "None of this system's comparisons was decided."
 NOT_CONNECTED = (
@@ -40,23 +42,33 @@ def comparisons(rows: Rows) -> Comparisons:
     return Comparisons(first, second, outcome)
 
 
+def contrasts(rows: Rows) -> list[Contrast]:
+    compared = comparisons(rows)
+    return _tally(rows, compared).added_to(_preferences(rows, compared))
+
+
 def compare_systems(
-    rows: Rows, scale: Scale, planned_listings: int | None
-) -> tuple[tuple[SystemResult, ...], tuple[Pair, ...]]:
+    rows: Rows, scale: Scale, rules: Rules, *, in_full: bool
+) -> tuple[list[SystemResult], list[Contrast]]:
+    """The systems come best first."""
     count, compared = len(rows.systems), comparisons(rows)
-    counts = tally(rows.system[compared.first], rows.system[compared.second], compared.outcome, count)
+    counts = _tally(rows, compared)
     expected = expected_wins(counts.wins)
     order = best_first(expected)
-    pairs = decide(rows, _preferences(rows, compared), counts, order, planned_listings)
-    places, strengths = _places(rows, compared), bradley_terry(counts)
-    ranges = _resampled_ranges(rows, compared) if planned_listings is None else {}
+    places, strengths = _places(rows, compared), bradley_terry(counts) if in_full else [None] * count
+    ranges = _resampled_ranges(rows, compared) if in_full and rules.final else {}
     numbers = _overlapping([ranges[system] for system in order]) if ranges else [None] * count
+    intervals = (
+        _intervals(rows, rules, compared, counts) if in_full and count > MOST_SYSTEMS_SPELLED_OUT else {}
+    )
     systems = [
         SystemResult(
             name=rows.systems[system],
             summary=summarise(rows.value[rows.system == system], scale),
             rank_range=(1, count),
             cluster=1,
+            low=intervals[system][0] if system in intervals else None,
+            high=intervals[system][1] if system in intervals else None,
             places=places[system],
             expected_wins=Figure(reason=NOT_DECIDED)
             if np.isnan(expected[system])
@@ -67,7 +79,12 @@ def compare_systems(
         )
         for system, cluster in zip(order, numbers, strict=True)
     ]
-    return with_ranks(systems, pairs), pairs
+    return systems, counts.added_to(_preferences(rows, compared))
+
+
+def _tally(rows: Rows, compared: Comparisons) -> Tally:
+    first, second = rows.system[compared.first], rows.system[compared.second]
+    return tally(first, second, compared.outcome, len(rows.systems))
 
 
 def expected_wins(wins: np.ndarray) -> Floats:
@@ -112,20 +129,54 @@ def _preferences(rows: Rows, compared: Comparisons) -> list[Contrast]:
     pair = rows.system[first] * count + rows.system[compared.second[decided]]
     order = np.argsort(pair, kind="stable")
     starts = np.searchsorted(pair[order], np.arange(count * count + 1))
-    contrasts = []
+    found = []
     for a, b in combinations(range(count), 2):
         chosen = order[starts[a * count + b] : starts[a * count + b + 1]]
         row = first[chosen]
-        contrasts.append(compare_preference(won[chosen], rows.cluster[row], rows.annotator[row], a=a, b=b))
-    return contrasts
+        listing, annotator, cluster = _shared_by(rows, row)
+        found.append(compare_preference(won[chosen], listing, annotator, cluster=cluster, a=a, b=b))
+    return found
 
 
-def _places(rows: Rows, compared: Comparisons) -> list[Places | None]:
+def _shared_by(rows: Rows, row: Codes) -> tuple[Codes, Codes, Codes | None]:
+    return rows.listing[row], rows.annotator[row], None if rows.documents is None else rows.documents[row]
+
+
+def _intervals(
+    rows: Rows, rules: Rules, compared: Comparisons, counts: Tally
+) -> dict[int, tuple[float, float]]:
+    """Of Expected Wins, which is a weighted share of a system's decided comparisons."""
+    decided = compared.outcome != 0
+    row, won = compared.first[decided], compared.outcome[decided] > 0
+    first, second = rows.system[row], rows.system[compared.second[decided]]
+    met, expected = counts.wins + counts.wins.T, expected_wins(counts.wins)
+    rates, level, found = ratio(counts.wins, met), level_for(rows, rules, int(met.any(axis=1).sum())), {}
+    for system in np.flatnonzero(met.any(axis=1)).tolist():
+        own = np.flatnonzero((first == system) | (second == system))
+        is_first, opponents = first[own] == system, np.count_nonzero(met[system])
+        opponent = np.where(is_first, second[own], first[own])
+        weights = 1 / (met[system, opponent] * opponents)
+        influence = weights * ((won[own] == is_first) - rates[system, opponent])
+        uncertainty = Residuals(influence[None], opponents, *_shared_by(rows, row[own])).uncertainty(
+            expected[system] - 0.5, np.ones(1), weights, per_listing=1, size=(1 + 1 / opponents) / 2
+        )
+        if ends := deciding(uncertainty, rows, rules).interval(expected[system], level):
+            found[system] = max(ends[0], 0), min(ends[1], 1)
+    return found
+
+
+def spans(rows: Rows, compared: Comparisons) -> tuple[Codes, Codes]:
+    """For each row, the first place that its system takes in its ranking, from 0, and how many it shares."""
+
     def count_rows(as_first: int) -> Codes:
         as_one = np.bincount(compared.first[compared.outcome == as_first], minlength=len(rows))
         return as_one + np.bincount(compared.second[compared.outcome == -as_first], minlength=len(rows))
 
-    above, tied, sizes = count_rows(-1), count_rows(0) + 1, np.bincount(rows.screen)
+    return count_rows(-1), count_rows(0) + 1
+
+
+def _places(rows: Rows, compared: Comparisons) -> list[Places | None]:
+    (above, tied), sizes = spans(rows, compared), np.bincount(rows.screen)
     ranked = sizes[rows.screen] > 1
     places: list[Places | None] = []
     for system in range(len(rows.systems)):

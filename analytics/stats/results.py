@@ -1,12 +1,16 @@
 """What `analyze` returns. `dataclasses.asdict` turns it into strict JSON, from which pages are drawn."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from core.criteria import Criterion
+from core.rules import Rules
 
 # Raise this when a field changes its name or meaning, so that stored results are computed again.
-VERSION = 1
+VERSION = 2
+
+# Of a pair under a sequential plan. "dropped": only the winner is sought, and a third has beaten one of them.
+State = Literal["open", "different", "within", "inconclusive", "dropped"]
 
 
 @dataclass(frozen=True)
@@ -75,6 +79,10 @@ class SystemResult:
     summary: Summary
     rank_range: tuple[int, int]  # what the significant differences leave open
     cluster: int  # from 1; every system of a cluster beats every system of the later ones
+    # With more than four systems: the 95% interval of `adjusted` or of Expected Wins, as a place among these
+    # systems. It is for a leaderboard; the pairs decide.
+    low: float | None = None
+    high: float | None = None
     # Scores only.
     score: float | None = None  # the mean over outputs of each output's mean
     adjusted: float | None = None  # the score once listing and annotator effects are allowed for
@@ -88,8 +96,22 @@ class SystemResult:
 
 
 @dataclass(frozen=True)
+class Settling:
+    """What could show a gap that only these annotators are shown to find."""
+
+    annotators: int
+    listings: int
+    listings_for_these: int | None  # None: no number is enough with the present annotators
+    unit: str  # "listing" or "document": what those two count
+
+
+@dataclass(frozen=True)
 class Pair:
-    """System `a`, which stands higher in the table, against `b`."""
+    """System `a`, which stands higher in the table, against `b`.
+
+    The interval, `p` and `better` are those of the general test, which speaks for annotators like these.
+    Where these annotators are the audience, or have no names, they are those of the test for these.
+    """
 
     a: str
     b: str
@@ -109,8 +131,56 @@ class Pair:
     rate_high: float | None
     sign_test_p: float | None  # takes the wins to be independent; for comparing with papers only
     paired: bool
-    few_annotators: bool  # the result holds for these annotators only
+    few_annotators: bool  # nearly all the work is one annotator's, so no system is named better
     reason: str | None  # why there is no difference or no interval
+    # The test for these annotators, which says nothing of others.
+    p_these_annotators: float | None
+    p_holm_these_annotators: float | None
+    low_these_annotators: float | None
+    high_these_annotators: float | None
+    favoured: str | None  # the system that this test finds better
+    beyond_taste: bool  # the general test passes, even if one annotator cannot name a winner
+    annotators: int
+    leaning: int  # how many of them have the same system ahead as all together
+    settling: Settling | None
+    # Under a sequential plan. The other figures are then those of this look.
+    state: State | None
+    look: int | None
+
+    def lead(self, criterion: Criterion) -> tuple[float | None, float | None, float | None]:
+        """How far `a` is ahead, with the interval: its share of the wins, or its lead in points."""
+        if criterion.kind == "rank":
+            return self.rate, self.rate_low, self.rate_high
+        turned = self.seen_from(self.b) if criterion.lower_is_better else self
+        return turned.difference, turned.low, turned.high
+
+    def seen_from(self, system: str) -> "Pair":
+        """The same pair, with `system` as `a`."""
+        if system == self.a:
+            return self
+
+        def minus(whole: float, value: float | None) -> float | None:
+            return None if value is None else whole - value
+
+        return replace(
+            self,
+            a=self.b,
+            b=self.a,
+            difference=minus(0, self.difference),
+            low=minus(0, self.high),
+            high=minus(0, self.low),
+            low_these_annotators=minus(0, self.high_these_annotators),
+            high_these_annotators=minus(0, self.low_these_annotators),
+            wins=self.losses,
+            losses=self.wins,
+            rate=minus(1, self.rate),
+            rate_low=minus(1, self.rate_high),
+            rate_high=minus(1, self.rate_low),
+        )
+
+    def against(self, baseline: str | None) -> "Pair":
+        """The same pair, with the baseline as `b` if it is one of the two."""
+        return self.seen_from(self.b) if baseline == self.a else self
 
 
 @dataclass(frozen=True)
@@ -262,12 +332,22 @@ class CriterionResult:
     standardised: Standardised | None
     agreement: Agreement
     groups: Groups | None
+    by_document: bool  # errors are clustered by document, not by listing
+    baseline: str | None  # `pairs` then holds only its pairs
+
+    @property
+    def sorted_by(self) -> str:
+        """The figure by which `systems` are in order."""
+        if self.criterion.kind == "rank":
+            return "Expected Wins"
+        return "adjusted mean" if any(one.adjusted is not None for one in self.systems) else "mean of outputs"
 
 
 @dataclass(frozen=True)
 class Analysis:
     criteria: tuple[CriterionResult, ...]
-    planned_listings: int | None  # set when the verdicts come from the confidence sequence
+    rules: Rules
+    planned_listings: int | None  # set unless fixed-sample tests decide
     by_document: bool
     alpha: float
     seed: int

@@ -10,8 +10,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from analytics.stats.effects import Codes, Floats, crossed, dense
+from analytics.stats.variance import SEVERAL, effective_count
 from core.criteria import Criterion
 from core.errors import Refusal
+from core.rules import UNNAMED_ANNOTATOR
 
 Mask = NDArray[np.bool_]
 
@@ -31,18 +33,17 @@ class Rows:
     annotators: list[str]
     listings: list[str]
     groups: list[str]
-    documents: int
-    by_document: bool
     value: Floats
     system: Codes
     annotator: Codes
     listing: Codes
-    cluster: Codes  # the listing, or its document
+    document: Codes  # -1: none
     candidate: Codes  # one code for each distinct text of each listing
     screen: Codes
     group: Codes  # -1: none
     position: Floats  # NaN: unknown
     repeat: Mask
+    look: NDArray[np.float32]  # the first look of a sequential plan that saw it. NaN: none has
     source: Codes  # the row's number in the frame that it came from
 
     def __len__(self) -> int:
@@ -56,6 +57,37 @@ class Rows:
     def sign(self) -> int:
         """Multiply by this, and more is better."""
         return -1 if self.criterion.lower_is_better else 1
+
+    @property
+    def unnamed(self) -> bool:
+        """Whether nothing says who made the judgments."""
+        return self.annotators in ([""], [UNNAMED_ANNOTATOR])
+
+    @cached_property
+    def documents(self) -> Codes | None:
+        """What errors are clustered by where listings share documents. None: by listing.
+
+        Listings that nearly all belong to one document are a sample of that document.
+        """
+        if not len(self) or self.document.max() < 0:
+            return None
+        # A listing outside any document is a document of its own.
+        codes = dense(np.where(self.document < 0, self.document.max() + 1 + self.listing, self.document))
+        sizes = np.bincount(codes)
+        shared = len(sizes) < np.count_nonzero(np.bincount(self.listing))
+        return codes if shared and effective_count(sizes) >= SEVERAL else None
+
+    @property
+    def by_document(self) -> bool:
+        return self.documents is not None
+
+    @property
+    def cluster(self) -> Codes:
+        return self.listing if self.documents is None else self.documents
+
+    @cached_property
+    def cluster_count(self) -> int:
+        return int(np.count_nonzero(np.bincount(self.cluster)))
 
     @cached_property
     def counted(self) -> Self:
@@ -75,18 +107,12 @@ class Rows:
 
 
 _ARRAYS = (
-    *("value", "system", "annotator", "listing", "cluster", "candidate"),
-    *("screen", "group", "position", "repeat", "source"),
+    *("value", "system", "annotator", "listing", "document", "candidate"),
+    *("screen", "group", "position", "repeat", "look", "source"),
 )
 
 
-def code(
-    observations: pd.DataFrame,
-    criterion: Criterion,
-    *,
-    by_document: bool = False,
-    systems: Sequence[str] = (),
-) -> Rows:
+def code(observations: pd.DataFrame, criterion: Criterion, *, systems: Sequence[str] = ()) -> Rows:
     """`systems` are listed even if they have no judgments yet."""
     source = _chosen(observations, criterion)
     frame = observations if len(source) == len(observations) else observations.iloc[source]
@@ -98,34 +124,30 @@ def code(
     )
     annotator, annotators = _named(frame, "annotator", missing="")
     listing, listings = _named(frame, "listing", missing="")
-    document, documents = _named(frame, "document")
+    document, _ = _named(frame, "document")
     group, groups = _named(frame, "group")
     repeat = _numbers(frame, "repeat") > 0
 
     candidate = _keys(frame, "candidate")
     candidate = np.where(candidate < 0, system + 1, candidate + len(system_names) + 1)
     screen = crossed(crossed(listing, annotator), 2 * (_keys(frame, "screen") + 1) + repeat)
-    by_document = by_document and bool(documents)
-    # A listing outside any document is a document of its own.
-    cluster = dense(np.where(document < 0, len(documents) + listing, document)) if by_document else listing
     rows = Rows(
         criterion=criterion,
         systems=system_names,
         annotators=annotators,
         listings=listings,
         groups=groups,
-        documents=len(documents),
-        by_document=by_document,
         value=value,
         system=np.maximum(system, 0),
         annotator=annotator,
         listing=listing,
-        cluster=cluster,
+        document=document.astype(np.int32),
         candidate=crossed(listing, candidate),
         screen=screen,
         group=group,
         position=_numbers(frame, "position"),
         repeat=repeat,
+        look=_numbers(frame, "seen_at_look").astype(np.float32),
         source=source,
     )
     order = np.argsort(screen * (len(system_names) + 1) + rows.system, kind="stable")

@@ -5,13 +5,14 @@ from itertools import combinations
 
 import numpy as np
 
-from analytics.stats.compare import Contrast, compare_scores
+from analytics.stats.compare import Contrast, ScoreComparison, compare_scores
 from analytics.stats.decisions import ALPHA
 from analytics.stats.effects import Codes, Floats, crossed
-from analytics.stats.pairs import Tally, best_first, decide, tally, with_ranks
-from analytics.stats.results import Pair, RankSum, Standardised, StandardisedSystem, SystemResult
+from analytics.stats.pairs import MOST_SYSTEMS_SPELLED_OUT, Tally, best_first, deciding, level_for, tally
+from analytics.stats.results import RankSum, Standardised, StandardisedSystem, SystemResult
 from analytics.stats.rows import Rows, means, neighbours, number, per_group, ratio
 from analytics.stats.scales import Scale, summarise
+from core.rules import Rules
 
 
 @dataclass(frozen=True)
@@ -30,35 +31,47 @@ def outputs(rows: Rows, values: Floats) -> Outputs:
     return Outputs(per_group(listing, output), per_group(system, output), means(values[known], output))
 
 
+def contrasts(rows: Rows) -> list[Contrast]:
+    return _listings_won(outputs(rows, rows.value), rows).added_to(_compare(rows).contrasts)
+
+
 def compare_systems(
-    rows: Rows, scale: Scale, planned_listings: int | None
-) -> tuple[tuple[SystemResult, ...], tuple[Pair, ...]]:
+    rows: Rows, scale: Scale, rules: Rules, *, in_full: bool
+) -> tuple[list[SystemResult], list[Contrast]]:
+    """The systems come best first."""
     count = len(rows.systems)
-    contrasts = compare_scores(
-        rows.value, rows.system, rows.listing, rows.annotator, systems=count, cluster=rows.cluster
-    )
+    compared = _compare(rows, standings=in_full and count > MOST_SYSTEMS_SPELLED_OUT)
     judged = outputs(rows, rows.value)
     scores = means(judged.mean, judged.system, count)
-    adjusted = _adjusted(scores, contrasts)
-    order = best_first(rows.sign * (scores if np.isnan(adjusted).all() else adjusted))
-    pairs = decide(rows, contrasts, _listings_won(judged, rows.sign, count), order, planned_listings)
+    adjusted = _adjusted(scores, compared.contrasts)
     z = np.full(count, np.nan)
     if rows.criterion.standardise:
         standard = outputs(rows, z_scores(rows))
         z = means(standard.mean, standard.system, count)
+    level = level_for(rows, rules, len(compared.standings))
+    intervals = {
+        system: deciding(uncertainty, rows, rules).interval(number(adjusted[system]), level)
+        for system, uncertainty in compared.standings.items()
+    }
     systems = [
         SystemResult(
-            name=rows.systems[system],
-            summary=summarise(rows.value[rows.system == system], scale),
-            rank_range=(1, count),
-            cluster=1,
+            rows.systems[system],
+            summarise(rows.value[rows.system == system], scale),
+            (1, count),
+            1,
+            *(intervals.get(system) or (None, None)),
             score=number(scores[system]),
             adjusted=number(adjusted[system]),
             z=number(z[system]),
         )
-        for system in order
+        for system in best_first(rows.sign * (scores if np.isnan(adjusted).all() else adjusted))
     ]
-    return with_ranks(systems, pairs), pairs
+    return systems, _listings_won(judged, rows).added_to(compared.contrasts)
+
+
+def _compare(rows: Rows, *, standings: bool = False) -> ScoreComparison:
+    columns = rows.value, rows.system, rows.listing, rows.annotator
+    return compare_scores(*columns, systems=len(rows.systems), cluster=rows.documents, standings=standings)
 
 
 def z_scores(rows: Rows) -> Floats:
@@ -114,7 +127,8 @@ def _adjusted(scores: Floats, contrasts: list[Contrast]) -> Floats:
     return np.where(judged, scores[judged].mean() + (gaps - gaps.T).sum(axis=1) / judged.sum(), np.nan)
 
 
-def _listings_won(judged: Outputs, sign: int, systems: int) -> Tally:
+def _listings_won(judged: Outputs, rows: Rows) -> Tally:
+    sign, systems = rows.sign, len(rows.systems)
     wins, ties = np.zeros((2, systems, systems), np.intp)
     for first, second in neighbours(judged.listing):
         outcome = sign * np.sign(np.round(judged.mean[first] - judged.mean[second], 10)).astype(np.intp)

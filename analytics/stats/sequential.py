@@ -1,72 +1,23 @@
-"""Stopping when the answer is known: five planned looks, each a pure function of what came before."""
+"""Stopping when the answer is known: five planned looks, each a function of the judgments that it saw."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
-from typing import Any, Literal, Self
 
-import numpy as np
-import pandas as pd
-
-from analytics.stats.analysis import count
-from analytics.stats.boundaries import OBrienFleming
-from analytics.stats.compare import NO_VARIATION, Contrast, compare_preference, compare_scores, sign_test
+from analytics.stats import boundaries, rankings, scores
+from analytics.stats.compare import Contrast
+from analytics.stats.counts import count
 from analytics.stats.decisions import ALPHA
-from analytics.stats.planning import Plan
-from analytics.stats.rankings import comparisons
-from analytics.stats.rows import Rows, code
-from core.criteria import Criterion
-from core.errors import Refusal
+from analytics.stats.pairs import Decision, ahead, deciding, speaks_for_one, to_test
+from analytics.stats.results import State
+from analytics.stats.rows import Rows
+from analytics.stats.variance import NO_VARIATION, sign_test
 from core.plans import LOOKS
+from core.rules import Rules
 
-# "dropped": only the winner is sought, and one of the two has been beaten by a third.
-State = Literal["open", "different", "within", "inconclusive", "dropped"]
-
-
-@dataclass(frozen=True)
-class SequentialPlan:
-    """What is fixed before a campaign opens."""
-
-    criterion: Criterion
-    systems: tuple[str, ...]
-    difference: float
-    looks: tuple[int, ...]  # judged listings at which each look falls due
-    fixed_listings: int
-    winner_only: bool = False
-    version: int = 1
-
-    @classmethod
-    def of(
-        cls, plan: Plan, criterion: Criterion, systems: Sequence[str], *, winner_only: bool = False
-    ) -> Self:
-        if len(systems) != plan.systems or len(set(systems)) != plan.systems:
-            raise Refusal(f"The plan is for {plan.systems} different systems. Plan again for those chosen.")
-        if plan.ranked != (criterion.kind == "rank") or criterion.about_listing:
-            raise Refusal(
-                f"The plan does not fit the kind of question that “{criterion.label}” asks. Plan again."
-            )
-        if plan.looks[0] < 2:
-            raise Refusal("The set has too few listings for five looks. Add listings, or use a fixed plan.")
-        return cls(criterion, tuple(systems), plan.difference, plan.looks, plan.listings, winner_only)
-
-    def describe(self) -> str:
-        """For a report's methods paragraph."""
-        ranked = self.criterion.kind == "rank"
-        margin = (
-            f"{100 * self.difference:.3g} percentage points of an even split"
-            if ranked
-            else f"{self.difference:g}"
-        )
-        dropping = "once another had beaten it, or " if self.winner_only else ""
-        *early, last = self.looks
-        return (
-            f"The campaign followed a sequential plan with looks after {', '.join(map(str, early))} and "
-            f"{last} listings, in place of a fixed {self.fixed_listings}. At each look a pair of systems was "
-            f"found different (O'Brien-Fleming boundaries, two-sided {ALPHA:.0%} over all pairs by Holm's "
-            f"method), or within {margin} ({ALPHA:.0%} per pair), or stayed open. Verdicts were final, and a "
-            f"system was no longer shown {dropping}once all its pairs had one. Gaps estimated at an early "
-            "stop run about 10% too large."
-        )
+NO_LOOK = "There is no verdict before the first look."
+# Looks of version 1 were taken by release 1.0.0, which did not allow for the taste of a few annotators.
+VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -79,153 +30,131 @@ class PairState:
 
     a: str
     b: str
-    state: State = "open"
-    look: int = 0
-    better: str | None = None
-    difference: float | None = None
-    low: float | None = None
-    high: float | None = None
-    p: float | None = None
-    threshold: float | None = None  # what p had to be below
-    few_annotators: bool = False  # the verdict holds for these annotators only
-    reason: str | None = None
+    state: State
+    look: int
+    better: str | None
+    difference: float | None
+    low: float | None
+    high: float | None
+    p: float | None
+    threshold: float | None  # what p had to be below
 
 
 @dataclass(frozen=True)
 class Look:
+    """The record of a look, as the campaign acted on it."""
+
     number: int
     listings: int
     judgments: int
     annotators: int
     pairs: tuple[PairState, ...]
     showing: tuple[str, ...]  # the systems still to show
-    unbeaten: tuple[str, ...]
     close: bool
-    version: int = 1
-
-    @classmethod
-    def from_dict(cls, stored: Mapping[str, Any]) -> Self:
-        """The inverse of `dataclasses.asdict`, also after a trip through JSON."""
-        nested = {"showing": tuple(stored["showing"]), "unbeaten": tuple(stored["unbeaten"])}
-        return cls(**{**stored, **nested, "pairs": tuple(PairState(**pair) for pair in stored["pairs"])})
+    version: int = VERSION
 
 
-@dataclass(frozen=True)
-class Saving:
-    judgments: int
-    fixed_judgments: int
-    share: float  # negative when the campaign ran past the fixed plan
+def replay(rows: Rows, rules: Rules) -> list[Decision]:
+    """Where each pair stands after the looks taken so far."""
+    assert rules.looks
+    pairs = [Contrast.missing(a, b, NO_LOOK) for a, b in combinations(range(len(rows.systems)), 2)]
+    decisions = [Decision(contrast, state="open") for contrast in to_test(pairs, rows, rules)]
+    for number in range(1, rules.looks.taken + 1):
+        if any(decision.state == "open" for decision in decisions):
+            decisions = _look(decisions, number, rows.take(rows.look <= number), rules)
+    return decisions
 
 
-def next_look(plan: SequentialPlan, earlier: Sequence[Look]) -> int | None:
-    """The number of judged listings at which the next look falls due, or None after the last."""
-    return None if earlier and earlier[-1].close else plan.looks[len(earlier)]
-
-
-def take_look(plan: SequentialPlan, earlier: Sequence[Look], observations: pd.DataFrame) -> Look:
-    """The next look, from all observations so far, retired systems' included. Earlier verdicts stand."""
-    return look_at(plan, earlier, code(observations, plan.criterion, systems=plan.systems), OBrienFleming())
-
-
-def look_at(plan: SequentialPlan, earlier: Sequence[Look], coded: Rows, boundaries: OBrienFleming) -> Look:
-    """The same, from observations that are coded already."""
-    if next_look(plan, earlier) is None:
-        raise Refusal("The plan has had its last look, and looks are never taken again.")
-    number, ranked = len(earlier) + 1, plan.criterion.kind == "rank"
-    rows = coded.counted
-    if strangers := set(rows.systems) - set(plan.systems):
-        raise Refusal(f"The plan does not include {', '.join(sorted(strangers))}. Its systems cannot change.")
-    counts, _ = count(rows)
-    before = earlier[-1].pairs if earlier else [PairState(a, b) for a, b in combinations(rows.systems, 2)]
-    contrasts = _preferences(rows) if ranked else _differences(rows)
-    level = boundaries.within(number, ALPHA)
-    pairs = [
-        _measured(pair, contrast, number, level) if pair.state == "open" else pair
-        for pair, contrast in zip(before, contrasts, strict=True)
-    ]
-    pairs = _find_differences(pairs, number, boundaries, a_wins_if_positive=ranked or rows.sign > 0)
-    beaten = {pair.b if pair.better == pair.a else pair.a for pair in pairs if pair.better}
-    pairs = [_settle(pair, plan, beaten, last=number == LOOKS) for pair in pairs]
-    needed = {system for pair in pairs if pair.state == "open" for system in (pair.a, pair.b)}
+def latest_look(rows: Rows, rules: Rules) -> Look:
+    assert rules.looks
+    rows, number = rows.counted, rules.looks.taken
+    decisions, (counts, _) = replay(rows, rules), count(rows.take(rows.look <= number))
+    needed = {code for one in decisions if one.state == "open" for code in (one.contrast.a, one.contrast.b)}
     return Look(
         number=number,
         listings=counts.listings,
         judgments=counts.judgments,
         annotators=counts.annotators,
-        pairs=tuple(pairs),
-        showing=tuple(system for system in plan.systems if system in needed),
-        unbeaten=tuple(system for system in plan.systems if system not in beaten),
+        pairs=tuple(_record(decision, rows, rules) for decision in decisions),
+        showing=tuple(rows.systems[code] for code in sorted(needed)),
         close=not needed,
     )
 
 
-def saving(plan: SequentialPlan, looks: Sequence[Look]) -> Saving | None:
-    """Judgments so far against the fixed plan of the same design, costed at the first look's rate.
-
-    Every system was shown until then, so merged outputs and second annotators count on both sides.
-    """
-    if not looks or not looks[0].listings:
-        return None
-    fixed = round(plan.fixed_listings * looks[0].judgments / looks[0].listings)
-    return Saving(looks[-1].judgments, fixed, 1 - looks[-1].judgments / fixed)
-
-
-def _differences(rows: Rows) -> list[Contrast]:
-    system, listing = rows.system, rows.listing
-    contrasts = compare_scores(rows.value, system, listing, rows.annotator, systems=len(rows.systems))
-    for index, contrast in enumerate(contrasts):
-        # The same gap on every listing has no variance to test it by, yet is as clear as a gap can be.
-        if contrast.reason == NO_VARIATION and contrast.difference:
-            shared = np.intersect1d(listing[system == contrast.a], listing[system == contrast.b])
-            contrasts[index] = replace(contrast, p=sign_test(len(shared), 0))
-    return contrasts
-
-
-def _preferences(rows: Rows) -> list[Contrast]:
-    compared, contrasts = comparisons(rows), []
-    for a, b in combinations(range(len(rows.systems)), 2):
-        chosen = (
-            (rows.system[compared.first] == a) & (rows.system[compared.second] == b) & (compared.outcome != 0)
+def _look(before: Sequence[Decision], number: int, rows: Rows, rules: Rules) -> list[Decision]:
+    """Pairs that are no longer open stay as they are."""
+    assert rules.looks
+    kind = rankings if rows.criterion.kind == "rank" else scores
+    contrasts = to_test(kind.contrasts(rows), rows, rules)
+    still_open = {index: contrasts[index] for index, one in enumerate(before) if one.state == "open"}
+    undecided = sum(decision.state != "different" for decision in before)
+    ps = {i: _p(c, deciding(c.uncertainty, rows, rules).p(c.difference)) for i, c in still_open.items()}
+    these_ps = {i: _p(c, c.uncertainty.these.p(c.difference)) for i, c in still_open.items()}
+    thresholds, these_thresholds = (_thresholds(found, number, undecided) for found in (ps, these_ps))
+    decisions = list(before)
+    for index, contrast in still_open.items():
+        passed = ps[index] < thresholds[index]
+        decision = Decision(
+            contrast,
+            level=thresholds[index],
+            passed=passed,
+            passed_for_these=these_ps[index] < these_thresholds[index],
+            state="open",
+            look=number,
+            threshold=thresholds[index],
         )
-        won, row = compared.outcome[chosen] > 0, compared.first[chosen]
-        contrasts.append(compare_preference(won, rows.listing[row], rows.annotator[row], a=a, b=b))
-    return contrasts
+        level = boundaries.within(number, ALPHA)
+        ends = deciding(contrast.uncertainty, rows, rules).interval(contrast.difference, level)
+        # The first to start may have done all of an early look's work. The others must have their say.
+        if not speaks_for_one(contrast, rows, rules):
+            if passed:
+                decision = replace(decision, state="different")
+            elif ends and max(-ends[0], ends[1]) < rules.looks.margin:
+                decision = replace(decision, state="within", level=level)
+        decisions[index] = decision
+    beaten = {_behind(one.contrast, rows) for one in decisions if one.state == "different"}
+    for index, one in enumerate(decisions):
+        if one.state == "open" and rules.looks.winner_only and {one.contrast.a, one.contrast.b} & beaten:
+            decisions[index] = replace(one, state="dropped")
+        elif one.state == "open" and number == LOOKS:
+            decisions[index] = replace(one, state="inconclusive")
+    return decisions
 
 
-def _measured(pair: PairState, contrast: Contrast, look: int, level: float) -> PairState:
-    low, high = contrast.interval(level) or (None, None)
-    return replace(
-        pair,
-        look=look,
+def _p(contrast: Contrast, p: float | None) -> float:
+    # The same gap from everyone on every listing has no variance to test it by, yet is as clear as can be.
+    if contrast.uncertainty.reason == NO_VARIATION and contrast.difference and not contrast.uncertainty.taste:
+        return sign_test(contrast.wins, contrast.losses)
+    return 1.0 if p is None else p
+
+
+def _thresholds(ps: dict[int, float], look: int, undecided: int) -> dict[int, float]:
+    """Holm's steps: each pair found different, now or earlier, hands its share of alpha to the rest."""
+    thresholds = {}
+    for index in sorted(ps, key=ps.__getitem__):
+        thresholds[index] = boundaries.different(look, ALPHA / undecided)
+        undecided -= ps[index] < thresholds[index]
+    return thresholds
+
+
+def _behind(contrast: Contrast, rows: Rows) -> int:
+    return contrast.b if ahead(contrast, rows) == rows.systems[contrast.a] else contrast.a
+
+
+def _record(decision: Decision, rows: Rows, rules: Rules) -> PairState:
+    contrast = decision.contrast
+    assert decision.state and decision.look
+    test = deciding(contrast.uncertainty, rows, rules)
+    low, high = test.interval(contrast.difference, boundaries.within(decision.look, ALPHA)) or (None, None)
+    return PairState(
+        a=rows.systems[contrast.a],
+        b=rows.systems[contrast.b],
+        state=decision.state,
+        look=decision.look,
+        better=ahead(contrast, rows) if decision.state == "different" else None,
         difference=contrast.difference,
         low=low,
         high=high,
-        p=contrast.p,
-        few_annotators=contrast.few_annotators,
-        reason=contrast.reason,
+        p=None if contrast.difference is None else _p(contrast, test.p(contrast.difference)),
+        threshold=decision.threshold,
     )
-
-
-def _find_differences(
-    pairs: list[PairState], look: int, boundaries: OBrienFleming, a_wins_if_positive: bool
-) -> list[PairState]:
-    """Holm's steps: each pair found different, now or earlier, hands its share of alpha to the rest."""
-    pairs = list(pairs)
-    tested = [index for index, pair in enumerate(pairs) if pair.state == "open"]
-    for index in sorted(tested, key=lambda index: (pairs[index].p is None, pairs[index].p)):
-        remaining = sum(pair.state != "different" for pair in pairs)
-        pair = pairs[index] = replace(pairs[index], threshold=boundaries.different(look, ALPHA / remaining))
-        if pair.p is not None and pair.threshold and pair.difference and pair.p < pair.threshold:
-            better = pair.a if (pair.difference > 0) == a_wins_if_positive else pair.b
-            pairs[index] = replace(pair, state="different", better=better)
-    return pairs
-
-
-def _settle(pair: PairState, plan: SequentialPlan, beaten: set[str], last: bool) -> PairState:
-    if pair.state != "open":
-        return pair
-    if pair.low is not None and pair.high is not None and max(-pair.low, pair.high) < plan.difference:
-        return replace(pair, state="within")
-    if plan.winner_only and {pair.a, pair.b} & beaten:
-        return replace(pair, state="dropped")
-    return replace(pair, state="inconclusive") if last else pair

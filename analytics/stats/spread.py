@@ -6,8 +6,8 @@ from math import sqrt
 import numpy as np
 import pandas as pd
 
-from analytics.stats.effects import crossed
-from analytics.stats.rows import all_neighbours, code
+from analytics.stats.effects import crossed, dense
+from analytics.stats.rows import all_neighbours, code, per_group
 from core.criteria import Criterion
 from core.errors import Refusal
 
@@ -27,11 +27,11 @@ def default_spread(criterion: Criterion) -> Spread:
         return Spread(
             preference_sd(DEFAULT_TIES), f"By default, {DEFAULT_TIES:.0%} of comparisons are taken to tie."
         )
-    if criterion.minimum is None or criterion.maximum is None:
+    if criterion.span is None:
         raise Refusal(
             f"“{criterion.label}” has no fixed range and so no default spread. Run a pilot, or give an SD."
         )
-    sd = (criterion.maximum - criterion.minimum) / 3
+    sd = criterion.span / 3
     return Spread(
         sd, f"By default, the SD of a listing's difference is taken as a third of the scale: {sd:.3g}."
     )
@@ -42,9 +42,17 @@ def preference_sd(ties: float) -> float:
     return 0.5 / sqrt(1 - ties)
 
 
-def measure_spread(observations: pd.DataFrame, criterion: Criterion) -> Spread:
-    """The root mean square, over pairs of systems, of the SD of one annotator's difference on one listing."""
+def measure_spread(
+    observations: pd.DataFrame, criterion: Criterion, *, differing_only: bool = False
+) -> Spread:
+    """The root mean square, over pairs of systems, of the SD of one annotator's difference on one listing.
+
+    With `differing_only`, listings on which all systems wrote the same are left out.
+    """
     rows, ranked = code(observations, criterion).counted, criterion.kind == "rank"
+    if differing_only:
+        texts = np.bincount(per_group(rows.listing, dense(rows.candidate)))
+        rows = rows.take(texts[rows.listing] > 1)
     sitting = rows.screen if ranked else crossed(rows.listing, rows.annotator)  # sorted, as screens are
     first, second = all_neighbours(sitting)
     swap = rows.system[first] > rows.system[second]

@@ -3,9 +3,11 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 
+from analytics.stats.anova_wording import about_anova
 from analytics.stats.results import Agreement, CriterionResult, Figure, Groups, Pair, SystemResult
-from analytics.stats.verdict import about_anova
-from analytics.stats.why import Slices
+from analytics.stats.slices import Slices
+from analytics.stats.verdict import OUTCOME_NOTES, outcome
+from core.criteria import Criterion
 from core.wording import counted
 
 WIDTH = 100
@@ -27,7 +29,12 @@ def report(result: CriterionResult) -> Iterator[str]:
         f"by {counted(counts.annotators, 'annotator')}."
     )
     yield from _table([(_ranked if ranking else _scored)(system) for system in result.systems])
-    yield from _table([_pair(pair, ranking) for pair in result.pairs])
+    if result.systems:
+        yield f"Sorted by {result.sorted_by}, best first."
+    pairs = [pair.against(result.baseline) for pair in result.pairs]
+    yield from _table([_pair(pair, criterion) | {"Verdict": outcome(pair, "A", "B")} for pair in pairs])
+    verdicts = {outcome(pair, "A", "B") for pair in pairs}
+    yield from paragraphs(*(note for verdict, note in OUTCOME_NOTES.items() if verdict in verdicts))
     yield from paragraphs(*dict.fromkeys(_reasons(result)))
     if result.groups:
         yield from _groups(result.groups)
@@ -38,9 +45,16 @@ def report(result: CriterionResult) -> Iterator[str]:
     yield from paragraphs(f"Method: {result.method}")
 
 
-def sliced(found: Slices, ranking: bool) -> Iterator[str]:
+def sliced(found: Slices, result: CriterionResult) -> Iterator[str]:
     if any(part.pairs for part in found.slices):
-        rows = [{found.column: s.label} | _pair(pair, ranking) for s in found.slices for pair in s.pairs]
+        # Each pair runs the same way in every slice.
+        firsts = {frozenset((p.a, p.b)): p.against(result.baseline).a for p in result.pairs}
+        rows = [
+            {found.column: part.label} | _pair(pair.seen_from(first), result.criterion)
+            for part in found.slices
+            for pair in part.pairs
+            if (first := firsts.get(frozenset((pair.a, pair.b))))
+        ]
     else:
         rows = [
             {found.column: part.label, "Mean": _number(part.mean), "n": f"{part.counts.judgments:,}"}
@@ -48,8 +62,6 @@ def sliced(found: Slices, ranking: bool) -> Iterator[str]:
         ]
     yield from _table(rows)
     yield from paragraphs(found.note)
-    if found.omitted:
-        yield f"The smallest slices are not shown: {found.omitted:,}."
 
 
 def paragraphs(*texts: str) -> Iterator[str]:
@@ -59,14 +71,15 @@ def paragraphs(*texts: str) -> Iterator[str]:
 
 def _scored(system: SystemResult) -> dict[str, str]:
     summary = system.summary
-    adjusted = _number(system.adjusted)
     return {
         "System": system.name,
         "Rank": _range(*system.rank_range),
         "Mean": _number(summary.mean),
         "SD": _number(summary.sd),
         "n": f"{summary.n:,}",
-        "Adjusted": adjusted,
+        "Adjusted": _number(system.adjusted),
+        "95% interval": _interval(system.low, system.high, ".2f"),
+        "Cluster": NONE if system.low is None else str(system.cluster),
         "z": _number(system.z, ".3f"),
     }
 
@@ -76,28 +89,31 @@ def _ranked(system: SystemResult) -> dict[str, str]:
         "System": system.name,
         "Rank": _range(*system.rank_range),
         "Expected Wins": _number(system.expected_wins and system.expected_wins.value, ".3f"),
+        "95% interval": _interval(system.low, system.high, ".3f"),
+        "Cluster": NONE if system.low is None else str(system.cluster),
         "Bradley-Terry": _number(system.bradley_terry and system.bradley_terry.value, ".3f"),
         "Ranked best": _number(system.places and system.places.shares[0], ".1%"),
         "n": f"{system.summary.n:,}",
     }
 
 
-def _pair(pair: Pair, ranking: bool) -> dict[str, str]:
-    value, low, high = (
-        (pair.rate, pair.rate_low, pair.rate_high) if ranking else (pair.difference, pair.low, pair.high)
-    )
+def _pair(pair: Pair, criterion: Criterion) -> dict[str, str]:
+    ranking, (value, low, high) = criterion.kind == "rank", pair.lead(criterion)
     form = ".1%" if ranking else ".2f"
     return {
         "A": pair.a,
         "B": pair.b,
-        "A wins" if ranking else "A - B": _number(value, form),
-        "95% interval": NONE if low is None else f"{low:{form}} to {high:{form}}",
+        "A wins" if ranking else "A better by": _number(value, form),
+        "95% interval": _interval(low, high, form),
         "Won/tied/lost": f"{pair.wins}/{pair.ties}/{pair.losses}",
         "Holm p": "<0.001"
         if pair.p_holm is not None and pair.p_holm < 0.001
         else _number(pair.p_holm, ".3f"),
-        "Better": NONE if pair.better is None else "A" if pair.better == pair.a else "B",
     }
+
+
+def _interval(low: float | None, high: float | None, form: str) -> str:
+    return NONE if low is None else f"{low:{form}} to {high:{form}}"
 
 
 def _reasons(result: CriterionResult) -> Iterator[str]:
@@ -159,7 +175,7 @@ def _table(rows: Sequence[dict[str, str]]) -> Iterator[str]:
     if not rows:
         return
     headings = [heading for heading in rows[0] if any(row[heading] != NONE for row in rows)]
-    names = {headings[0], "A", "B"}
+    names = {headings[0], "A", "B", "Verdict"}
     widths = {heading: max(len(heading), *(len(row[heading]) for row in rows)) for heading in headings}
     yield ""
     for row in (dict(zip(headings, headings, strict=True)), *rows):

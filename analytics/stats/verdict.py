@@ -1,86 +1,230 @@
 """Results as plain sentences. Failing to show a difference is never worded as showing that there is none."""
 
-from collections.abc import Sequence
-from itertools import groupby
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from math import comb
 
 from analytics.stats import compare
-from analytics.stats.decisions import ALPHA
-from analytics.stats.results import Anova, Arm, ArmEffect, Counts, Pair, Summary, SystemResult, Workload
+from analytics.stats.method import margin_of
+from analytics.stats.pairs import MOST_SYSTEMS_SPELLED_OUT, for_these_annotators
+from analytics.stats.results import Pair, Summary, SystemResult
+from analytics.stats.rows import Rows
+from analytics.stats.sequential import NO_LOOK
 from core.criteria import Criterion
+from core.rules import Rules
 from core.wording import counted, listed
 
-MOST_PAIRS_SPELLED_OUT = 6
+MOST_NAMES = 3  # in one sentence
 MAY_DIFFER = "They may still differ: the intervals say by how much."
+OTHERS_AGREE = "Expect similar annotators to agree."
+OTHERS_MAY_NOT = "It is not shown that others would."
+ONE_PERSON = "One person cannot show that others agree."
+
+CANNOT_TELL, TOO_MANY_PAIRS = "cannot tell", "not after correction"
+OUTCOME_NOTES = {
+    CANNOT_TELL: "“Cannot tell” does not mean that there is no difference: see the interval.",
+    TOO_MANY_PAIRS: "An interval by itself can exclude a draw, yet not after correction for the number of "
+    "pairs: among many, some do that by chance.",
+}
+
+
+def outcome(pair: Pair, a: str, b: str) -> str:
+    """A pair's verdict in a few words, for a table that calls its systems `a` and `b`."""
+    if pair.better:
+        return f"{a if pair.better == pair.a else b} is better"
+    if pair.state == "within":
+        return "too close to matter"
+    if pair.favoured:
+        who = "one annotator favours" if pair.few_annotators else "only these annotators favour"
+        return f"{who} {a if pair.favoured == pair.a else b}"
+    if pair.state == "dropped":
+        return "not compared to the end"
+    if pair.low is None or pair.high is None:
+        return "not tested"
+    return TOO_MANY_PAIRS if pair.low * pair.high > 0 else CANNOT_TELL
 
 
 def about_systems(
-    criterion: Criterion, systems: Sequence[SystemResult], pairs: Sequence[Pair], *, ended: bool
+    rows: Rows, rules: Rules, systems: Sequence[SystemResult], pairs: Sequence[Pair]
 ) -> tuple[str, ...]:
-    if len(pairs) <= MOST_PAIRS_SPELLED_OUT:
-        ordered = sorted(pairs, key=lambda pair: pair.better is None)
-        sentences = [about_pair(criterion, pair, ended=ended) for pair in ordered]
-        if len(pairs) > 1 and systems[0].rank_range == (1, 1):
-            sentences.insert(0, f"{systems[0].name} is the best of the {len(systems)} systems.")
-        return tuple(sentences)
-    yet, decided = "" if ended else " yet", sum(pair.better is not None for pair in pairs)
-    if not decided:
-        untested = dict.fromkeys(pair.reason for pair in pairs if pair.reason)
-        reasons = untested if all(pair.reason for pair in pairs) else (MAY_DIFFER,)
-        return (f"No two of the {len(systems)} systems can be told apart{yet}.", *reasons)
-    contenders = [system.name for system in systems if system.rank_range[0] == 1]
-    if systems[0].rank_range == (1, 1):
-        sentences = [f"{systems[0].name} is the best of the {len(systems)} systems."]
-    elif contenders:
-        sentences = [
-            f"No system is shown to be the best{yet}. None is shown to beat {listed(contenders, 'or')}."
-        ]
-    else:
-        sentences = ["Every system is beaten by another, so none is the best."]
-    sentences += [
-        about_pair(criterion, pairs[0], ended=ended),
-        f"Of the {len(pairs)} pairs of systems, {decided} can be told apart.",
-    ]
-    tiers = [listed([s.name for s in tier]) for _, tier in groupby(systems, lambda system: system.cluster)]
-    if len(tiers) > 1:
-        sentences.append(f"They fall into {len(tiers)} clusters, best first: {'; '.join(tiers)}.")
-    return tuple(sentences)
+    if all(pair.reason == NO_LOOK for pair in pairs):
+        return (
+            "The campaign was closed before its first look, so it has no verdict."
+            if rules.closed
+            else NO_LOOK,
+        )
+    ended = rules.final or rules.closed or all(pair.state not in (None, "open") for pair in pairs)
+    wording = _Wording(rows, rules, "" if ended else " yet")
+    if len(pairs) == 1:
+        return tuple(wording.each(pairs))
+    if rules.baseline in rows.systems:
+        detail = wording.each(pairs) if len(pairs) <= MOST_SYSTEMS_SPELLED_OUT else wording.in_short(pairs)
+        return (wording.baseline(pairs), *detail)
+    best = _best(systems, pairs)
+    if len(pairs) <= comb(MOST_SYSTEMS_SPELLED_OUT, 2):
+        return (*filter(None, [best]), *wording.each(pairs))
+    return tuple(wording.many(systems, pairs, best))
 
 
-def about_pair(criterion: Criterion, pair: Pair, *, ended: bool) -> str:
-    both, yet = f"{pair.a} and {pair.b}", "" if ended else " yet"
-    if pair.difference is None:
-        if pair.reason == compare.NO_DECISION and pair.ties:
-            return f"{both} cannot be told apart{yet}: every comparison of the two was a tie."
-        return f"{both} cannot be compared{yet}. {pair.reason}"
-    ranking = criterion.kind == "rank"
-    # From here on, the figures are those of the system that is ahead.
-    sign = -1 if criterion.lower_is_better and not ranking else 1
-    ahead, behind = (pair.a, pair.b) if pair.difference * sign >= 0 else (pair.b, pair.a)
-    sign *= 1 if ahead == pair.a else -1
-    lead = abs(pair.difference)
-    if pair.low is None or pair.high is None:
-        if ranking:
-            seen = f"{ahead} won {max(pair.wins, pair.losses)} and lost {min(pair.wins, pair.losses)}"
+def _best(systems: Sequence[SystemResult], pairs: Sequence[Pair]) -> str | None:
+    for system in systems:
+        if system.rank_range == (1, 1):
+            return f"{system.name} is the best of the {len(systems)} systems."
+    unbeaten = [system.name for system in systems if system.rank_range[0] == 1]
+    if len(unbeaten) == 1 and any(pair.state == "dropped" for pair in pairs):
+        return f"{unbeaten[0]} is the winner: every other system has been beaten."
+    return None
+
+
+class _Wording:
+    def __init__(self, rows: Rows, rules: Rules, yet: str) -> None:
+        self.rows, self.rules, self.yet = rows, rules, yet
+        self.ranking = rows.criterion.kind == "rank"
+        # Multiply a difference by this, and more is better.
+        self.sign = 1 if self.ranking else rows.sign
+
+    def baseline(self, pairs: Sequence[Pair]) -> str:
+        name = self.rules.baseline
+        pairs = [pair.against(name) for pair in pairs]
+        better = [pair.a for pair in pairs if pair.better == pair.a]
+        worse = [pair.a for pair in pairs if pair.better == name]
+
+        def subject(names: Sequence[str]) -> str:
+            if len(names) == len(pairs):
+                return "Both other systems are" if len(names) == 2 else f"All {len(names)} other systems are"
+            if len(names) > MOST_NAMES:
+                return f"{len(names)} of the {len(pairs)} other systems are"
+            return f"{listed(names)} {'is' if len(names) == 1 else 'are'}"
+
+        if not better and not worse:
+            return (
+                f"No system is shown to be better or worse than the baseline, {name}{self.yet and ', yet'}."
+            )
+        if len(worse) == len(pairs):
+            return f"{subject(worse)} worse than the baseline, {name}."
+        opening = f"{subject(better)} better" if better else f"No system is{self.yet} shown to be better"
+        rest = f"; {subject(worse)} worse" if worse else ""
+        return f"{opening} than the baseline, {name}{rest}."
+
+    def many(self, systems: Sequence[SystemResult], pairs: Sequence[Pair], best: str | None) -> Iterator[str]:
+        decided = sum(pair.better is not None for pair in pairs)
+        contenders = [system.name for system in systems if system.rank_range[0] == 1]
+        if not decided:
+            yield f"No two of the {len(systems)} systems can be told apart{self.yet}."
+            reasons = dict.fromkeys(pair.reason for pair in pairs)
+            yield from (MAY_DIFFER,) if None in reasons else filter(None, reasons)
+        elif best:
+            yield best
+        elif not contenders:
+            yield "Every system is beaten by another, so none is the best."
+        elif len(contenders) <= MOST_NAMES:
+            yield f"No system is shown to be the best{self.yet}, and none to beat {listed(contenders, 'or')}."
         else:
-            seen = f"{ahead} is ahead by {_points(lead)} points" if lead else "neither is ahead"
-        return f"{both} cannot be tested{yet}: {seen}. {pair.reason}"
-    low, high = sorted((sign * pair.low, sign * pair.high))
-    if ranking:
-        share = f"{0.5 + lead:.0%} of decided comparisons"
-        interval = f"(95% interval {100 * (0.5 + low):.0f} to {100 * (0.5 + high):.0f})"
-        won, seen = f"Annotators prefer {ahead} to {behind} in {share}", f"{ahead} wins {share}"
-    else:
-        interval = f"(95% interval {_points(low)} to {_points(high)})"
-        won = f"Annotators rate {ahead} better than {behind} by {_points(lead)} points"
-        seen = f"{ahead} is ahead by {_points(lead)} points" if lead else "neither is ahead"
-    if pair.better:
-        return f"{won} {interval}."
-    if low > 0:
-        return f"{both} cannot be told apart{yet}, given how many pairs are tested: {seen} {interval}."
-    if not ended:
-        # Early in a campaign the interval is wider than the scale, and would only distract.
-        return f"{both} cannot be told apart yet."
-    return f"{both} cannot be told apart: {seen} {interval}, which leaves room for either to be better."
+            yield f"No system is shown to be the best{self.yet}: {len(contenders)} of them could be."
+        if decided:
+            yield self.pair(pairs[0])
+            yield f"Of the {len(pairs):,} pairs of systems, {decided:,} can be told apart."
+        yield from self.in_short(pairs)
+        sizes = Counter(system.cluster for system in systems)
+        if len(sizes) > 1:
+            yield f"The systems fall into {len(sizes)} clusters, of which the best has {sizes[1]}."
+
+    def in_short(self, pairs: Sequence[Pair]) -> Iterator[str]:
+        """Whom the verdicts speak for, without a sentence for each pair."""
+        decided = any(pair.better for pair in pairs)
+        if decided and not for_these_annotators(self.rows, self.rules):
+            yield OTHERS_AGREE
+        if favoured := [pair for pair in pairs if pair.favoured and not pair.better]:
+            which = counted(len(favoured), "more pair" if decided else "pair")
+            if all(pair.few_annotators for pair in favoured):
+                yield f"One annotator favours a system in {which}. {ONE_PERSON}"
+            else:
+                yield f"Your annotators favour a system in {which}. {OTHERS_MAY_NOT}"
+
+    def each(self, pairs: Sequence[Pair]) -> Iterator[str]:
+        decided = [pair for pair in pairs if pair.better]
+        favoured = [pair for pair in pairs if self._only_favoured(pair)]
+        yield from map(self.pair, decided)
+        if decided and not for_these_annotators(self.rows, self.rules):
+            yield OTHERS_AGREE
+        yield from map(self.pair, favoured)
+        if favoured:
+            yield self._about_others(favoured)
+        yield from (self.pair(pair) for pair in pairs if not pair.better and not self._only_favoured(pair))
+
+    def _only_favoured(self, pair: Pair) -> bool:
+        return bool(pair.favoured) and not pair.better and pair.state != "within"
+
+    def _about_others(self, favoured: Sequence[Pair]) -> str:
+        if all(pair.few_annotators for pair in favoured):
+            large = [pair for pair in favoured if pair.beyond_taste]
+            if not large:
+                return ONE_PERSON
+            leads = "The lead is" if len(favoured) == 1 else "The leads are"
+            if len(large) < len(favoured):
+                names = listed([f"{p.favoured} over {p.b if p.favoured == p.a else p.a}" for p in large])
+                leads = f"The lead of {names} is"
+            return f"{ONE_PERSON} {leads} larger than taste usually explains."
+        pair = next((pair for pair in favoured if pair.settling), None)
+        if pair is None or (settling := pair.settling) is None:
+            return OTHERS_MAY_NOT
+        what = "it" if len(favoured) == 1 else f"{pair.a} against {pair.b}"
+        advice = f"About {settling.annotators:,} annotators could settle {what}"
+        advice += f", on {counted(settling.listings, settling.unit)}"
+        if settling.listings_for_these and settling.listings_for_these > settling.listings:
+            advice += f"; these {pair.annotators:,} would need {settling.listings_for_these:,}"
+        return f"{OTHERS_MAY_NOT} {advice}."
+
+    def pair(self, pair: Pair) -> str:
+        both = f"{pair.a} and {pair.b}"
+        if pair.difference is None:
+            if pair.reason == compare.NO_DECISION and pair.ties:
+                return f"{both} cannot be told apart{self.yet}: every comparison of the two was a tie."
+            return f"{both} cannot be compared{self.yet}. {pair.reason}"
+        if pair.state == "dropped" and not pair.favoured:
+            return f"{both} were not compared to the end, since one of them cannot be the winner."
+        # From here on, `a` is the system that is ahead.
+        pair = pair.seen_from(pair.a if pair.difference * self.sign >= 0 else pair.b)
+        lead = abs(pair.difference or 0)
+        share, points = f"{0.5 + lead:.0%} of decided comparisons", f"{_points(lead)} points"
+        interval = self._interval(pair.low, pair.high)
+        if pair.better:
+            by = f", winning {share}" if self.ranking else f" by {points}"
+            return f"{pair.a} is better than {pair.b}{by}{interval}."
+        if pair.state == "within" and self.rules.looks:
+            margin = margin_of(self.rows, self.rules.looks.margin)
+            return f"{both} are within {margin}, so any difference is too small to matter{interval}."
+        if pair.favoured:
+            by = f"in {share}" if self.ranking else f"by {points}"
+            by += self._interval(pair.low_these_annotators, pair.high_these_annotators)
+            if pair.few_annotators:
+                who = "This annotator" if pair.annotators == 1 else "The annotator who did most of the work"
+                return f"{who} favours {pair.a} over {pair.b} {by}."
+            return (
+                f"Your {pair.annotators:,} annotators favour {pair.a} over {pair.b} on average, {by}; "
+                f"{pair.leaning:,} of {pair.annotators:,} lean{'s' if pair.leaning == 1 else ''} that way."
+            )
+        seen = f"{pair.a} wins {share}" if self.ranking else f"{pair.a} is ahead by {points}"
+        seen = seen if lead else "neither is ahead"
+        if pair.low is None or pair.high is None:
+            seen = f"{pair.a} won {pair.wins} and lost {pair.losses}" if self.ranking else seen
+            return f"{both} cannot be tested{self.yet}: {seen}. {pair.reason}"
+        if pair.low * pair.high > 0:
+            return (
+                f"{both} cannot be told apart{self.yet}, given how many pairs are tested: {seen}{interval}."
+            )
+        if self.yet:
+            # Early in a campaign the interval is wider than the scale, and would only distract.
+            return f"{both} cannot be told apart yet."
+        return f"{both} cannot be told apart: {seen}{interval}, which leaves room for either to be better."
+
+    def _interval(self, low: float | None, high: float | None) -> str:
+        if low is None or high is None:
+            return ""
+        low, high = sorted((self.sign * low, self.sign * high))
+        if self.ranking:
+            return f" (95% interval {100 * (0.5 + low):.0f} to {100 * (0.5 + high):.0f})"
+        return f" (95% interval {_points(low)} to {_points(high)})"
 
 
 def without_pairs(criterion: Criterion, systems: Sequence[SystemResult], overall: Summary) -> tuple[str, ...]:
@@ -91,119 +235,5 @@ def without_pairs(criterion: Criterion, systems: Sequence[SystemResult], overall
     return (f"The mean answer is {overall.mean:.2f}{spread}, from {counted(overall.n, 'judgment')}.", *alone)
 
 
-def caveats(
-    pairs: Sequence[Pair], counts: Counts, workload: Workload | None, *, final: bool
-) -> tuple[str, ...]:
-    tested = [pair for pair in pairs if pair.low is not None]
-    if not tested or workload is None:
-        return ()
-    sentences = []
-    if not final:
-        sentences.append(
-            "This verdict stays valid however often you look, so it is more cautious than that of a "
-            "campaign completed as planned."
-        )
-    if any(pair.few_annotators for pair in tested):
-        who = "this annotator" if counts.annotators == 1 else f"these {counts.annotators:,} annotators"
-        what = "The result" if all(pair.few_annotators for pair in tested) else "For some pairs, the result"
-        sentences.append(
-            f"{what} holds for {who} only. To speak for annotators in general, it takes "
-            f"{compare.FEW_ANNOTATORS} or more with even shares of the work."
-        )
-    if not all(pair.paired for pair in tested):
-        sentences.append(
-            "Some systems were judged on different listings, so the comparison is unpaired: easier listings "
-            "could pass for a better system."
-        )
-    if not workload.even:
-        sentences.append(
-            f"Workloads are uneven, from {workload.least:,} to {workload.most:,} judgments, so the taste of "
-            "the busiest annotators weighs most."
-        )
-    return tuple(sentences)
-
-
-def method(criterion: Criterion, pairs: Sequence[Pair], *, by_document: bool, final: bool) -> str:
-    if not pairs:
-        return "Means and sample standard deviations over judgments."
-    unit = "document" if by_document else "listing"
-    tested = [pair for pair in pairs if pair.low is not None]
-    if not tested:
-        return "No pair of systems could be tested."
-    wording: dict[tuple[bool, ...], str] = {
-        (False,): f"{unit} and by annotator",
-        (True,): f"{unit} only, as there are few annotators",
-    }
-    few = tuple({pair.few_annotators for pair in tested})
-    clustering = wording.get(few, f"{unit} and, given enough of them, by annotator")
-    if criterion.kind == "rank":
-        model = "Each pair's share of decided comparisons is tested against one half"
-    elif not any(pair.paired for pair in tested):
-        model = "Differences come from a linear model with annotator effects (unpaired)"
-    else:
-        model = "Differences come from a linear model with listing and annotator effects"
-    family = counted(len(tested if final else pairs), "pair")
-    rule = (
-        f"Tests are two-sided at the {ALPHA:.0%} level with Holm's correction over {family}; intervals are "
-        "not adjusted."
-        if final
-        else f"Verdicts and intervals come from a {1 - ALPHA:.0%} confidence sequence over {family}, which "
-        "allows for repeated looks."
-    )
-    return f"{model}, with errors clustered by {clustering}. {rule}"
-
-
-def about_groups(
-    criterion: Criterion, arms: Sequence[Arm], anova: Anova, effects: Sequence[ArmEffect], *, final: bool
-) -> tuple[str, ...]:
-    sentences = []
-    if sum(arm.mean is not None for arm in arms) > 1:
-        figures = _by_arm(arms, "{:.2f}")
-        if anova.f is None:
-            sentences.append(f"The groups' mean answers are {figures}. {anova.reason}")
-        elif anova.p is not None:
-            finding = "differ" if anova.p < ALPHA else "cannot be told apart"
-            sentences.append(f"The groups' mean answers {finding}: {figures} ({_f_test(anova)}).")
-        else:
-            sentences.append(f"The groups' mean answers are {figures}.")
-    for effect in effects:
-        if effect.differs and criterion.kind == "rank":
-            figures = _by_arm(effect.arms, "{:.0%}")
-            sentences.append(f"The groups differ on how often {effect.a} beats {effect.b}: {figures}.")
-        elif effect.differs:
-            figures = _by_arm(effect.arms, "{:.2f}")
-            sentences.append(f"The groups differ on the score of {effect.a} minus {effect.b}: {figures}.")
-    if not final and (sentences or effects):
-        sentences.append("A verdict on the groups needs a campaign that was completed with a fixed plan.")
-    elif any(effect.anova.p is not None for effect in effects) and not any(e.differs for e in effects):
-        sentences.append("The group is not shown to change the gap between any two systems.")
-    return tuple(sentences)
-
-
-def about_anova(anova: Anova) -> str:
-    """Of the ANOVA on judgments."""
-    if anova.f is None:
-        return f"One-way ANOVA: not defined. {anova.reason}"
-    caution = (
-        "It takes judgments to be independent, which they are not, so it is here to compare with papers and "
-        "decides nothing."
-    )
-    return " ".join(filter(None, (f"One-way ANOVA: {_f_test(anova)}.", caution, anova.reason)))
-
-
-def _f_test(anova: Anova) -> str:
-    assert anova.df
-    statistic = f"F({anova.df[0]}, {anova.df[1]}) = {anova.f:.2f}"
-    return statistic if anova.p is None else f"{statistic}, {p_value(anova.p)}"
-
-
-def p_value(p: float) -> str:
-    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
-
-
-def _by_arm(arms: Sequence[Arm], pattern: str) -> str:
-    return listed([f"{pattern.format(arm.mean)} for “{arm.name}”" for arm in arms if arm.mean is not None])
-
-
 def _points(value: float) -> str:
-    return f"{value:.2f}" if abs(value) >= 0.005 else f"{value:.1g}"
+    return f"{value:.2f}" if abs(value) >= 0.005 else f"{value + 0.0:.1g}"

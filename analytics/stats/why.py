@@ -1,33 +1,17 @@
 """From a figure to the listings behind it. The frames are those that `analyze` takes."""
 
-import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from analytics.stats.analysis import compare_systems, count
 from analytics.stats.answers import answers
 from analytics.stats.effects import Codes, crossed
-from analytics.stats.rankings import comparisons
-from analytics.stats.results import Counts, Pair, SystemResult
-from analytics.stats.rows import Rows, code, means, name_of, per_group, ratio
+from analytics.stats.rankings import comparisons, spans
+from analytics.stats.rows import code, means, per_group, ratio
 from analytics.stats.scales import scale_of
 from analytics.stats.scores import z_scores
 from core.criteria import Criterion
-from core.differences import WORD
-from core.errors import Refusal
-from exchange.formats.numbers import parse_number
-
-MOST_SLICES = 12
-QUARTERS_FROM = 9  # distinct numbers
-NOT_GIVEN = "(not given)"
-# Shops number their categories, and such numbers have no order.
-_CODE = re.compile(r"(?i:[ck]ategor|(^|[\W_])(id|code)$)|[a-z]I[Dd]$")
-EXPLORATORY = (
-    "Exploratory: the intervals allow neither for the number of slices nor for repeated looks, so some will "
-    "stand out by chance. Confirm a finding in a new campaign."
-)
 
 
 @dataclass(frozen=True)
@@ -38,29 +22,18 @@ class ListingGap:
     lead: float  # negative where `a` is worse: in scale points, or wins minus losses per comparison
     judgments: int
 
+    @property
+    def outcome(self) -> int:
+        """1 if `a` wins the listing, 0 for a tie and -1 if it loses."""
+        return int(np.sign(round(self.lead, 10)))
+
 
 @dataclass(frozen=True)
 class ListingDisagreement:
     listing: str
     disagreement: float  # the root mean square gap between two answers; in a ranking, opposites are 2 apart
     annotators: int
-
-
-@dataclass(frozen=True)
-class Slice:
-    label: str
-    counts: Counts
-    mean: float | None
-    systems: tuple[SystemResult, ...]
-    pairs: tuple[Pair, ...]  # with intervals, but no p-values and no winner
-
-
-@dataclass(frozen=True)
-class Slices:
-    column: str
-    slices: tuple[Slice, ...]
-    omitted: int  # the smallest slices, beyond `MOST_SLICES`
-    note: str = EXPLORATORY
+    units: int  # outputs, or pairs of them, that several judged
 
 
 def listing_gaps(
@@ -90,6 +63,28 @@ def listing_gaps(
     )
 
 
+def with_outcome(observations: pd.DataFrame, criterion: Criterion, a: str, b: str, outcome: int) -> Codes:
+    """A row for each comparison in a ranking that `a` won (1), tied (0) or lost (-1) against `b`."""
+    rows = code(observations, criterion).counted
+    if not {a, b} <= set(rows.systems):
+        return np.zeros(0, np.intp)
+    code_a, code_b = rows.systems.index(a), rows.systems.index(b)
+    rows = rows.take((rows.system == code_a) | (rows.system == code_b))
+    compared = comparisons(rows)
+    return rows.source[compared.first[compared.outcome == (outcome if code_a < code_b else -outcome)]]
+
+
+def in_place(observations: pd.DataFrame, criterion: Criterion, system: str, place: int, alone: bool) -> Codes:
+    """The system's rows in the rankings in which it took a place, from 1, or shared it unless `alone`."""
+    rows = code(observations, criterion).counted
+    if system not in rows.systems:
+        return np.zeros(0, np.intp)
+    above, tied = spans(rows, comparisons(rows))
+    chosen = (rows.system == rows.systems.index(system)) & (np.bincount(rows.screen)[rows.screen] > 1)
+    chosen &= (above < place) & (place <= above + tied)
+    return rows.source[chosen & (tied == 1) if alone else chosen]
+
+
 def disagreements(observations: pd.DataFrame, criterion: Criterion) -> tuple[ListingDisagreement, ...]:
     """The listings on which annotators judged the same thing, starting where they disagree most."""
     rows = code(observations, criterion).counted
@@ -107,9 +102,10 @@ def disagreements(observations: pd.DataFrame, criterion: Criterion) -> tuple[Lis
     annotators = np.bincount(
         per_group(given.listing, crossed(given.listing, given.annotator)), minlength=size
     )
+    units = np.bincount(per_group(listing, unit), np.bincount(unit) > 1, size)
     order = np.lexsort((-annotators, -gap.round(10)))
     return tuple(
-        ListingDisagreement(rows.listings[i], float(gap[i]), int(annotators[i]))
+        ListingDisagreement(rows.listings[i], float(gap[i]), int(annotators[i]), int(units[i]))
         for i in order[~np.isnan(gap[order])]
     )
 
@@ -127,67 +123,3 @@ def output_scores(observations: pd.DataFrame, criterion: Criterion) -> pd.DataFr
     )
     figures = {"judgments": ("value", "size"), "mean": ("value", "mean"), "median": ("value", "median")}
     return frame.groupby(["listing", "system"], observed=True).agg(**figures, z=("z", "mean")).reset_index()
-
-
-def slices(
-    observations: pd.DataFrame, criterion: Criterion, column: str, *, by_document: bool = False
-) -> Slices:
-    """The comparison again for each value of a column, or each quarter of a numeric one such as length."""
-    if column not in observations:
-        raise Refusal(f"There is no column “{column}” to slice by.")
-    rows = code(observations, criterion, by_document=by_document).counted
-    member, labels = members(observations[column].iloc[rows.source])
-    sizes = np.bincount(member, minlength=len(labels))
-    shown = np.sort(np.argsort(-sizes, kind="stable")[: min(MOST_SLICES, np.count_nonzero(sizes))])
-    found = tuple(_slice(labels[index], rows, member == index) for index in shown)
-    return Slices(column, found, int(np.count_nonzero(sizes)) - len(shown))
-
-
-def field_values(name: str, texts: pd.Series) -> pd.Series:
-    """A field of amounts, such as a price, becomes numbers, so that it is cut into quarters."""
-    texts = texts.astype(object)
-    if _CODE.search(name):
-        return texts
-    try:
-        return texts.map({text: parse_number(text) for text in texts.unique()}).astype(float)
-    except ValueError:
-        return texts
-
-
-def length_of(text: str) -> int | None:
-    """In words. None where a listing came without its text."""
-    return sum(not token.isspace() for token in WORD.findall(text)) or None
-
-
-def members(values: pd.Series) -> tuple[Codes, list[str]]:
-    """The slice of each value, and the labels of the slices."""
-    if pd.api.types.is_numeric_dtype(values) and values.nunique() >= QUARTERS_FROM:
-        quarter = pd.qcut(values, 4, labels=False, duplicates="drop")
-        codes, _ = pd.factorize(quarter, sort=True)
-        ends = values.groupby(quarter.to_numpy()).agg(["min", "max"]).to_numpy()
-        labels = [" to ".join(dict.fromkeys(f"{end:.15g}" for end in both)) for both in ends]
-    else:
-        codes, keys = pd.factorize(values.mask(values == ""), sort=True)
-        labels = [name_of(key) for key in keys]
-    return np.where(codes < 0, len(labels), codes), [*labels, NOT_GIVEN]
-
-
-def _slice(label: str, everything: Rows, chosen: np.ndarray) -> Slice:
-    rows = everything.take(chosen)
-    systems, pairs = compare_systems(rows, scale_of(rows.criterion, everything.value))
-    return Slice(
-        label,
-        replace(count(rows)[0], documents=0),
-        float(rows.texts.value.mean()) if rows.criterion.kind == "score" else None,
-        tuple(
-            replace(
-                system,
-                rank_range=(1, len(systems)),
-                cluster=1,
-                resampled_rank_range=None,
-                resampled_cluster=None,
-            )
-            for system in systems
-        ),
-        tuple(replace(pair, p=None, p_holm=None, sign_test_p=None, better=None) for pair in pairs),
-    )

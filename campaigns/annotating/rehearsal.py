@@ -19,7 +19,8 @@ from campaigns.checks import example_screen
 from campaigns.drafts import protocol_of
 from campaigns.examples import answer_example
 from campaigns.models import Campaign, Need, Screen
-from campaigns.workload import entries, sample, screens_for
+from campaigns.sample import draw_sample
+from campaigns.workload import entries, screens_for
 from core.errors import Refusal
 from listings.models import Listing
 
@@ -59,7 +60,8 @@ def try_out(request: HttpRequest, campaign_id: int) -> HttpResponse:
 @require_POST
 def try_screens(request: HttpRequest, campaign_id: int) -> HttpResponse:
     campaign = _with_screens(access_campaign(request.user, campaign_id))
-    listed = next(entries(campaign, sample(campaign)), [])
+    sample = draw_sample(campaign)
+    listed = next(entries(campaign, sample.compared or sample.of_all), [])
     candidates = {entry.listing.pk: entry.candidates for entry in listed}
     run_ids = list(campaign.pins.values_list("run_id", flat=True))
     screens = []

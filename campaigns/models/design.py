@@ -58,6 +58,14 @@ class Campaign(models.Model):
     difference = models.FloatField(null=True, blank=True)
     spread_from = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
 
+    # Only this run's pairs are tested. Reports say so if it was named when there were results to see.
+    baseline = models.ForeignKey(Run, models.SET_NULL, null=True, blank=True, related_name="+")
+    baseline_named_late = models.BooleanField(default=False)
+    # The verdict need not hold for other annotators.
+    these_annotators = models.BooleanField(default=False)
+    # Listings for which all systems wrote the same say nothing about which is better.
+    judge_identical = models.BooleanField(default=False)
+
     # Blank: each annotator's browser chooses.
     language = models.CharField(max_length=10, choices=settings.LANGUAGES, blank=True)
     instructions = models.TextField(blank=True, max_length=20_000)
@@ -80,6 +88,11 @@ class Campaign(models.Model):
 
     # The size of the sample, fixed at opening.
     planned_listings = models.PositiveIntegerField(default=0)
+    # Fixed at opening, if any of the set's listings are left out because all systems wrote the same.
+    identical_listings = models.PositiveIntegerField(default=0)
+    differing_listings = models.PositiveIntegerField(default=0)
+    # Of a sequential plan, also one that was imported.
+    looks_taken = models.PositiveSmallIntegerField(default=0)
     # Set at closing: whether all the work planned at opening was done. Only then do fixed-sample tests hold.
     completed = models.BooleanField(default=False)
     # Rises whenever something other than a new judgment changes the results.

@@ -160,6 +160,8 @@ class Screen(models.Model):
     answer_key = models.CharField(max_length=64, blank=True)
     sequence = models.BigIntegerField(default=0)
     skipped = models.BooleanField(default=False)
+    # The first look of a sequential plan that saw its answer.
+    look = models.PositiveSmallIntegerField(null=True)
 
     class Meta:
         indexes = [

@@ -14,7 +14,7 @@ from campaigns.access import access_campaign, campaigns_of, pinned_runs
 from campaigns.annotators import add_annotators
 from campaigns.forms import AnnotatorsForm, DraftForm, RunningCampaignForm
 from campaigns.models import Campaign
-from campaigns.progress import all_judged, progress_of
+from campaigns.progress import ending_of, progress_of
 from campaigns.workload import workload_of
 from listings.access import access_set, sets_of
 
@@ -66,7 +66,7 @@ def overview(request: HttpRequest, campaign_id: int) -> HttpResponse:
     else:
         context |= {
             "progress": progress_of(campaign),
-            "all_judged": campaign.is_running and all_judged(campaign),
+            "ending": ending_of(campaign) if campaign.is_running else None,
         }
     return render(request, "campaigns/overview.html", context)
 

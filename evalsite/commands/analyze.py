@@ -5,15 +5,18 @@ import re
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import pandas as pd
 
-from analytics.stats import terminal, why
+from analytics.stats import terminal
 from analytics.stats.analysis import analyze
 from analytics.stats.results import Analysis, CriterionResult
+from analytics.stats.slices import Slices, field_values, length_of
+from analytics.stats.slices import slices as slices_of
 from core.errors import Refusal
+from core.rules import Rules
 from exchange.formats.judgments import FORMATS, read_judgments
 from exchange.formats.judgments.base import JudgmentFile
 from exchange.formats.table import column_key
@@ -31,7 +34,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--lower-is-better", action="store_true", help="the lowest score is the best, as with 1 = all of it")
     add("--json", action="store_true", help="print JSON instead of a report")
     add("--by", metavar="COLUMN", help="also slice the results by a column, such as category, or by length")
-    add("--by-document", action="store_true", help="cluster errors by document, if whole ones were sampled")
+    add("--baseline", metavar="SYSTEM", help="test only this system's pairs, and give the verdict about it")
+    add("--these-annotators", action="store_true", help="the verdict need not hold for other annotators")
+    add("--by-document", action="store_true", help="refuse a file without documents to cluster errors by")
     add(
         "--planned-listings",
         type=int,
@@ -60,15 +65,11 @@ def run(arguments: Namespace) -> None:
     if arguments.by_document and "document" not in _filled_columns(found):
         raise Refusal(f"{arguments.file} names no documents. Add a column “document”, or drop --by-document.")
     column = arguments.by and _column(found, arguments.by, arguments.file)
-    analysis = analyze(
-        found.observations,
-        found.criteria,
-        planned_listings=arguments.planned_listings or found.planned_listings,
-        by_document=arguments.by_document,
-    )
+    rules = _rules(found, arguments)
+    analysis = analyze(found.observations, found.criteria, rules)
     rows = found.observations.assign(**{column: _values(found, column)}) if column else found.observations
     slices = {
-        criterion.name: why.slices(rows, criterion, column, by_document=arguments.by_document)
+        criterion.name: slices_of(rows, criterion, column, rules)
         for criterion in (found.criteria if column else ())
     }
     if arguments.json:
@@ -77,6 +78,24 @@ def run(arguments: Namespace) -> None:
     text = "\n".join(_CONTROL.sub(" ", line) for line in _as_text(found, analysis, slices))
     encoding = sys.stdout.encoding or "utf-8"
     print(text.encode(encoding, "replace").decode(encoding))
+
+
+def _rules(found: JudgmentFile, arguments: Namespace) -> Rules:
+    """Those of the file, as far as no flag says otherwise."""
+    rules, baseline = found.rules, arguments.baseline
+    systems = sorted(filter(None, found.observations["system"].unique()))
+    if baseline is not None and baseline not in systems:
+        raise Refusal(f"{arguments.file} has no system “{baseline}”. Choose one of: {', '.join(systems)}.")
+    if baseline and rules.looks and rules.looks.winner_only:
+        raise Refusal(
+            f"{arguments.file} is of a campaign that sought only the winner, so it has no baseline."
+        )
+    return replace(
+        rules,
+        baseline=baseline or rules.baseline,
+        these_annotators=arguments.these_annotators or rules.these_annotators,
+        planned_listings=arguments.planned_listings or rules.planned_listings,
+    )
 
 
 def _filled_columns(found: JudgmentFile) -> list[str]:
@@ -96,18 +115,18 @@ def _column(found: JudgmentFile, wanted: str, file: str) -> str:
 def _values(found: JudgmentFile, column: str) -> pd.Series:
     rows = found.observations
     if column not in rows:
-        lengths = found.listings.set_index("listing")["source"].map(why.length_of)
+        lengths = found.listings.set_index("listing")["source"].map(length_of)
         return rows["listing"].map(lengths).astype(float)
-    return why.field_values(column, rows[column]) if column in found.fields else rows[column]
+    return field_values(column, rows[column]) if column in found.fields else rows[column]
 
 
-def _as_text(found: JudgmentFile, analysis: Analysis, slices: dict[str, why.Slices]) -> Iterator[str]:
+def _as_text(found: JudgmentFile, analysis: Analysis, slices: dict[str, Slices]) -> Iterator[str]:
     if found.simulated:
         yield from (SIMULATED, "")
     for result in analysis.criteria:
         yield from terminal.report(result)
         if result.criterion.name in slices:
-            yield from terminal.sliced(slices[result.criterion.name], result.criterion.kind == "rank")
+            yield from terminal.sliced(slices[result.criterion.name], result)
         yield ""
     format = FORMATS[found.format]
     yield f"Format: {format.label}."
@@ -122,7 +141,7 @@ def _as_text(found: JudgmentFile, analysis: Analysis, slices: dict[str, why.Slic
         yield from terminal.paragraphs(problem.message + (f" See row {problem.row}." if problem.row else ""))
 
 
-def _as_json(found: JudgmentFile, analysis: Analysis, slices: dict[str, why.Slices]) -> dict[str, Any]:
+def _as_json(found: JudgmentFile, analysis: Analysis, slices: dict[str, Slices]) -> dict[str, Any]:
     criteria = {result.criterion.name: _criterion_json(result) for result in analysis.criteria}
     for name, found_slices in slices.items():
         criteria[name]["slices"] = asdict(found_slices)

@@ -27,6 +27,11 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="for rankings: D is the lead over an even split (0.1 for 60%%), and S is 0.6 at 30%% ties",
     )
     parser.add_argument("--annotators", type=int, metavar="N", help="size the plan for this many annotators")
+    parser.add_argument("--baseline", action="store_true", help="test only the pairs of one baseline system")
+    parser.add_argument(
+        "--these-annotators", action="store_true", help="the verdict need not hold for other annotators"
+    )
+    parser.add_argument("--scale", type=float, metavar="R", help="the distance between the scale's ends")
     parser.add_argument(
         "--seconds", type=float, metavar="T", help="the time of one judgment (default: 15 per output)"
     )
@@ -41,6 +46,9 @@ def run(arguments: Namespace) -> None:
         ranked=arguments.preference,
         annotators=arguments.annotators,
         seconds=arguments.seconds,
+        baseline=arguments.baseline,
+        these_annotators=arguments.these_annotators,
+        scale=arguments.scale,
     )
     if arguments.json:
         print(json.dumps(asdict(plan), indent=2, allow_nan=False))

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from itertools import chain
+from typing import Any
 
 from django.db.models import F
 from django.http import StreamingHttpResponse
@@ -17,7 +18,7 @@ from core.batches import batched
 from core.criteria import Criterion
 from core.errors import Refusal
 from exchange.formats.spreadsheet import CSV_TYPE, csv_chunks
-from exchange.judgments.rows import Row, rows_of
+from exchange.judgments.rows import Row, columns_of, rows_of
 
 FORMATS = ("csv", "jsonl", "wmt-ranking", "appraise-scores")
 
@@ -30,7 +31,7 @@ def export_response(
         raise Refusal(f"Judgments export as {', '.join(FORMATS)}.")
     name, suffix, content_type = "judgments", "csv", CSV_TYPE
     if format == "csv":
-        chunks = csv_chunks(chain([Row._fields], map(_as_cells, rows_of(campaign))))
+        chunks = csv_chunks(chain([columns_of(campaign)], map(_as_cells, rows_of(campaign))))
     elif format == "jsonl":
         chunks, suffix, content_type = _json_lines(campaign), "jsonl", "application/jsonl; charset=utf-8"
     else:
@@ -54,14 +55,15 @@ def format_for(criterion: Criterion) -> str | None:
     return "appraise-scores" if bounded and not criterion.about_listing else None
 
 
-def _as_cells(row: Row) -> Row:
+def _as_cells(row: Row) -> tuple[Any, ...]:
     details = json.dumps(row.details, ensure_ascii=False) if row.details is not None else None
-    return row._replace(details=details, simulated="true" if row.simulated else "false")
+    return row._replace(details=details, simulated="true" if row.simulated else "false").cells
 
 
 def _json_lines(campaign: Campaign) -> Iterator[bytes]:
+    columns = columns_of(campaign)
     for rows in batched(rows_of(campaign), 200):
-        yield "".join(json.dumps(row._asdict()) + "\n" for row in rows).encode()
+        yield "".join(json.dumps(dict(zip(columns, row.cells, strict=True))) + "\n" for row in rows).encode()
 
 
 def _criterion_for(campaign: Campaign, format: str, name: str) -> Criterion:

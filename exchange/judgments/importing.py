@@ -14,6 +14,7 @@ from campaigns.lifecycle import purge_campaign
 from campaigns.models import Annotator, Campaign, Candidate, Judgment, Mark, Pin, Screen, Task
 from core.batches import batched
 from core.errors import Refusal
+from core.rules import Rules
 from exchange.formats.judgments import FORMATS
 from exchange.formats.judgments.base import JudgmentFile
 from exchange.judgments.files import file_name
@@ -88,8 +89,7 @@ def _start(attempt: Attempt, upload: Upload, found: JudgmentFile) -> tuple[Campa
             imported=True,
             simulated=found.simulated,
             overlap=False,
-            completed=found.planned_listings is None,
-            planned_listings=min(max(1, found.planned_listings or 0), 10**9) if found.planned_listings else 0,
+            **_ruled_by(found.rules),
             opened_at=now,
             closed_at=now,
         )
@@ -101,9 +101,25 @@ def _start(attempt: Attempt, upload: Upload, found: JudgmentFile) -> tuple[Campa
         names = filter(None, found.observations["system"].unique())
         runs = {name: start_run(listing_set, name, note=note) for name in names}
         Pin.objects.bulk_create(Pin(campaign=campaign, run=run) for run in runs.values())
+        Campaign.objects.filter(pk=campaign.pk).update(baseline=runs.get(found.rules.baseline))
         new = [run.system_id for run in runs.values() if run.system_id not in known]
         attempt.save(campaign_id=campaign.pk, set_id=listing_set.pk, new_system_ids=new)
     return campaign, runs
+
+
+def _ruled_by(rules: Rules) -> dict[str, Any]:
+    """The fields from which `campaigns.records.rules_of` makes these rules again."""
+    fields: dict[str, Any] = {
+        "completed": rules.final,
+        "planned_listings": rules.planned_listings or 0,
+        "these_annotators": rules.these_annotators,
+        "identical_listings": rules.identical_listings,
+        "differing_listings": rules.differing_listings,
+    }
+    if looks := rules.looks:
+        stopping = Campaign.Stopping.WINNER if looks.winner_only else Campaign.Stopping.SEQUENTIAL
+        fields |= {"stopping": stopping, "difference": looks.margin, "looks_taken": looks.taken}
+    return fields
 
 
 @dataclass
@@ -194,6 +210,7 @@ class Writer:
                         dict.fromkeys(m.candidate_id for m in given[row.Index] if m.candidate_id)
                     ),
                     answer_key=KEY,
+                    look=None if math.isnan(row.seen_at_look) else row.seen_at_look,
                 )
                 for row in chunk
             ]

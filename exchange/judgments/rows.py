@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 from campaigns.access import pinned_runs
 from campaigns.models import Campaign, Candidate, Mark
-from campaigns.records import criteria_of, group_of, judgments_of, planned_listings_of
+from campaigns.records import criteria_of, group_of, judgments_of, rules_of
 from core.batches import batched
+from core.rules import Rules
 from listings.models import Listing
 from listings.sets import CHUNK
 
@@ -41,30 +42,55 @@ class Row(NamedTuple):
     details: Any  # the answer as the browser sent it
     planned_listings: int | None
     simulated: bool | str
+    campaign_state: str
+    baseline: str
+    audience: str
+    identical_listings: int | None
+    differing_listings: int | None
+    stopping: str
+    margin: float | None
+    looks_taken: int | None
+    seen_at_look: int | None
+    # Last, as each gets a column: the listing's, in the order of `columns_of`.
+    fields: Sequence[str]
+
+    @property
+    def cells(self) -> tuple[Any, ...]:
+        return (*self[:-1], *self.fields)
+
+
+def columns_of(campaign: Campaign) -> list[str]:
+    from exchange.formats.judgments.own_export import FIELD
+
+    return [*Row._fields[:-1], *(FIELD + name for name in campaign.listing_set.field_names)]
 
 
 _JUDGMENT = (
     *("id", "status", "answer", "skip_reason", "comment", "seconds", "answered_at", "screen_id"),
     *("screen__task_id", "screen__annotator_id", "screen__listing_id", "screen__kind"),
-    *("screen__candidate_ids", "screen__texts"),
+    *("screen__candidate_ids", "screen__texts", "screen__look"),
 )
 
 
 def rows_of(campaign: Campaign) -> Iterator[Row]:
     """In the order in which the answers arrived, holding a few hundred judgments in memory at a time."""
     judgments = judgments_of(campaign).order_by("id").values_list(*_JUDGMENT, named=True).iterator(CHUNK)
+    rules = rules_of(campaign)
     for chunk in batched(judgments, CHUNK):
-        yield from _rows(campaign, chunk)
+        yield from _rows(campaign, rules, chunk)
 
 
-def _rows(campaign: Campaign, judgments: Sequence[Any]) -> Iterator[Row]:
-    tasks, planned = campaign.tasks.in_bulk(), planned_listings_of(campaign)
+def _rows(campaign: Campaign, rules: Rules, judgments: Sequence[Any]) -> Iterator[Row]:
+    from exchange.formats.judgments.own_rules import cells_of
+
+    tasks, field_names = campaign.tasks.in_bulk(), campaign.listing_set.field_names
     criteria = {criterion.name: criterion for criterion in criteria_of(campaign)}
+    ruled = {name: cells_of(rules, name) for name in ("", *criteria)}
     systems = {run.pk: run.name for run in pinned_runs(campaign)}
     annotators = campaign.annotators.only("name", "group", "arm", "campaign").in_bulk(
         {judgment.screen__annotator_id for judgment in judgments}
     )
-    listings = Listing.objects.only("key", "document", "source").in_bulk(
+    listings = Listing.objects.only("key", "document", "source", "fields").in_bulk(
         {judgment.screen__listing_id for judgment in judgments}
     )
     marks = _marks(judgments)
@@ -72,6 +98,7 @@ def _rows(campaign: Campaign, judgments: Sequence[Any]) -> Iterator[Row]:
     for judgment in judgments:
         task, listing = tasks[judgment.screen__task_id], listings[judgment.screen__listing_id]
         annotator, texts = annotators[judgment.screen__annotator_id], judgment.screen__texts
+        fields = [str(listing.fields.get(name, "")) for name in field_names]
         for name, candidate_id, position, value in marks[judgment.id]:
             criterion, candidate = criteria.get(name), candidates.get(candidate_id)
             # A hidden check shows a text that no system wrote.
@@ -104,8 +131,10 @@ def _rows(campaign: Campaign, judgments: Sequence[Any]) -> Iterator[Row]:
                     skip_reason=judgment.skip_reason,
                     comment=judgment.comment,
                     details=judgment.answer,
-                    planned_listings=planned,
                     simulated=campaign.simulated,
+                    seen_at_look=judgment.screen__look,
+                    fields=fields,
+                    **ruled.get(name, ruled[""]),
                 )
 
 

@@ -25,7 +25,7 @@ def varied(annotator, listing, system):
 
 
 FILES = {
-    "one annotator": (grid(varied, varied, annotators="a"), "holds for this annotator only"),
+    "one annotator": (grid(varied, varied, annotators="a"), "Nothing was judged by two annotators"),
     "one listing": (grid(varied, varied, listings="1"), "cannot be tested"),
     "all answers equal": (grid(lambda *_: 3, lambda *_: 1), "every comparison of the two was a tie"),
     "an unbeaten system": (

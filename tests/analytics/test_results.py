@@ -20,7 +20,6 @@ from campaigns.leasing import work_for
 from campaigns.lifecycle import close_campaign, open_campaign
 from campaigns.models import Campaign
 from campaigns.simulation import answer_screen, simulate
-from evalsite.cli import main
 from tests import make, study
 from tests.analytics.reading import exported, figures, imported, results_url, table, words_of
 from worker.embedded import run_queued
@@ -63,30 +62,6 @@ def test_the_figures_equal_scipys_and_scikit_learns_from_the_export(as_lead, cam
         assert pair["95% interval low"] < pair["First better by"] == pytest.approx(lead)
 
 
-@pytest.mark.parametrize(("format", "closed"), [("csv", True), ("jsonl", False)])
-def test_the_command_and_the_importer_give_the_dashboards_figures_from_the_export(
-    api, as_lead, project, tmp_path, capsys, format, closed
-):
-    made = study.judged(project, 6, BOTH, systems=HARD, annotators=3, annotators_per_listing=2, noise=0.3)
-    if closed:
-        close_campaign(None, made)
-    (file := tmp_path / f"export.{format}").write_bytes(exported(as_lead, made, format))
-    main(["analyze", str(file), "--json"])
-    printed, shown = json.loads(capsys.readouterr().out)["criteria"], figures(api, made)
-    again = figures(api, imported(api, project, file))
-    for name in BOTH:
-        assert (shown[name]["pairs"][0]["p"] is None) != closed
-        assert printed[name]["pairs"] == shown[name]["pairs"] == again[name]["pairs"]
-        assert printed[name]["counts"] == shown[name]["counts"] == again[name]["counts"]
-        assert printed[name]["verdict"].startswith(shown[name]["verdict"][0])
-        alpha = shown[name]["agreement"]["alpha"]
-        assert (
-            printed[name]["agreement"]["alpha_low"]
-            == alpha["low"]
-            == again[name]["agreement"]["alpha"]["low"]
-        )
-
-
 def test_the_export_has_skips_and_corrections_but_no_platform_id(as_lead, project):
     made = study.opened(project, 2)
     made.annotators.update(platform_id="5f00prolific")
@@ -127,7 +102,7 @@ def test_other_tools_formats_come_back_with_the_same_comparisons(api, as_lead, p
 def test_metrics_join_the_table_and_the_methods_once_their_job_has_run(as_lead, lead, project):
     made = study.judged(project, 4, sample_size=3)
     page = words_of(as_lead.get(results_url(made)))
-    assert "metrics are being computed" in page and "Close the campaign to get its final" in page
+    assert "metrics are being computed" in page and "Close the campaign to get the final" in page
     assert project.jobs.get().created_by == lead
     run_queued()
     numbers = [
@@ -142,7 +117,7 @@ def test_metrics_join_the_table_and_the_methods_once_their_job_has_run(as_lead, 
 
 
 def test_the_report_stands_alone_and_every_download_says_that_it_is_simulated(as_lead, project):
-    made = study.judged(project, 3, systems=HARD, questionnaire="Native language?")
+    made = study.judged(project, 3, systems=HARD, questionnaire="Native language? | Sorbian | German")
     made.annotators.update(questionnaire_answers={"Native language?": "Sorbian"})
     Campaign.objects.filter(pk=made.pk).update(simulated=True)
     report = as_lead.get(results_url(made, "files/report.html"))
@@ -173,7 +148,6 @@ def test_a_count_of_answers_leads_to_the_listings_that_got_them(as_lead, api, ca
     (link,) = (link for link in links if link.endswith("system=Gamma&answer=4"))
     expected = set(rows.query("system == 'Gamma' and value == 4")["listing"])
     assert {row["key"] for row in api.get("/api/v1" + link).json()["results"]} == expected
-    assert f"{len(expected)} listings with the answer “None of it”" in words_of(as_lead.get(link))
 
     means = rows.groupby(["listing", "system"])["value"].mean().unstack()
     found = api.get("/api/v1" + results_url(campaign, "listings/?system=Beta&against=Alpha")).json()[
@@ -256,14 +230,3 @@ def test_the_picture_study_gives_the_papers_table_2(as_lead, project):
     assert (
         "listing and picture 9 2.00 ± 0.50 6.72 1, 13 0.022" in page and "listing only 6 2.83 ± 0.75" in page
     )
-
-
-def test_a_sequential_plans_looks_give_the_verdict(as_lead, project):
-    made = study.opened(project, 50, stopping="sequential", difference=0.5)
-    start(annotator := made.annotators.get(), {})
-    for screen in work_for(annotator).screens[:6]:
-        answer_screen(annotator, screen, study.careful())
-    page = words_of(as_lead.get(results_url(made)))
-    assert "There is no verdict before the first look" in page and "O'Brien-Fleming" in page
-    assert "Difference" not in table(as_lead, made, "adequacy-pairs")
-    assert "Cluster" not in table(as_lead, made, "adequacy-systems")

@@ -92,6 +92,6 @@ def test_the_page_follows_the_answers_and_keeps_what_was_unfolded(open_page, lea
         == 330
     )
     assert accessibility_faults(page) == []
-    page.click("text=Where Beta loses to Alpha")
+    page.click("text=Where Alpha beats Beta")
     page.wait_for_selector(".thumbnail img")
     assert fits_its_width(page) and accessibility_faults(page) == []

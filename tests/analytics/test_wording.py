@@ -23,7 +23,7 @@ def test_an_unfinished_campaign_has_no_p_value_and_says_yet_only_while_it_is_ope
             p for key, p in leaves(figures(api, made)).items() if re.search("/(p|p_holm|sign_test_p)$", key)
         ]
         assert len(ps) > 10 and set(ps) == {None}
-    assert set(table(as_lead, made, "adequacy-pairs")["Difference"]) == {"cannot tell"}
+    assert set(table(as_lead, made, "adequacy-pairs")["Verdict"]) == {"cannot tell"}
     assert list(table(as_lead, made, "adequacy-answers"))[-2:] == ["Mean", "SD"]
 
 
@@ -35,14 +35,14 @@ def test_agreement_on_a_fine_scale_is_told_by_alpha(as_lead, api, project):
     assert "cannot be measured" not in page and "Cohen's" not in page
 
 
-def test_the_sentence_on_a_rankings_agreement_does_not_depend_on_names(as_lead, api, project):
+def test_a_rankings_agreement_does_not_depend_on_names(as_lead, api, project):
     rows, sentences, kappas = judgments(RANKING, listings=12), set(), set()
     for names in ({}, {"A": "Z"}):
         made = imported(api, project, rows.replace({"system": names}).to_csv(index=False))
         page = words_of(as_lead.get(results_url(made)))
         sentences.add(re.search("Ranking: Krippendorff.*?Agreement between", page)[0])
-        kappas.add(figures(api, made)["ranking"]["agreement"]["cohen_kappa"]["value"])
-    assert (len(sentences), len(kappas)) == (1, 2)
+        kappas.add(round(figures(api, made)["ranking"]["agreement"]["cohen_kappa"]["value"], 9))
+    assert (len(sentences), len(kappas)) == (1, 1)
 
 
 def test_a_preview_names_no_best_system_when_all_means_are_the_same(api, project):

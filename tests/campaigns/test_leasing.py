@@ -11,7 +11,7 @@ from campaigns.access import annotator_of_link
 from campaigns.answering import Answer, save_answer
 from campaigns.drafts import create_campaign
 from campaigns.leasing import Outlook, work_for
-from campaigns.lifecycle import close_campaign, open_campaign, pause_campaign, retire_runs
+from campaigns.lifecycle import close_campaign, open_campaign, pause_campaign, show_only
 from campaigns.models import Annotator, Need, Screen
 from campaigns.progress import all_judged
 from campaigns.records import judgments_of, marks_of
@@ -93,7 +93,7 @@ def test_a_listing_on_which_all_systems_agree_is_a_tie_without_a_screen(project)
         make.run(listing_set, "A", lambda n: "same"),
         make.run(listing_set, "B", lambda n: "same" if n else "gut"),
     ]
-    campaign = create_campaign(listing_set, runs, {"ranking": {}}, overlap=False)
+    campaign = create_campaign(listing_set, runs, {"ranking": {}}, overlap=False, judge_identical=True)
     open_campaign(None, campaign)
     (annotator,) = annotators.add_annotators(campaign, 1)
     simulate(annotator, study.careful(noise=0))
@@ -247,7 +247,7 @@ def test_a_retired_system_is_left_out_of_new_blocks(project):
     campaign = study.opened(project, 20)
     annotator = campaign.annotators.get()
     simulate_block(annotator, study.careful())
-    retire_runs(campaign, [campaign.pins.get(run__system__name="Gamma").run_id])
+    show_only(campaign, [pin.run_id for pin in campaign.pins.exclude(run__system__name="Gamma")])
     simulate(annotator, study.careful())
     assert counted(campaign).system.value_counts().to_dict() == {"Alpha": 20, "Beta": 20, "Gamma": 10}
 

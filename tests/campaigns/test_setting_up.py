@@ -6,7 +6,7 @@ from django.urls import reverse
 from campaigns.drafts import create_campaign
 from campaigns.examples import add_example
 from campaigns.lifecycle import close_campaign, open_campaign
-from campaigns.workload import sample
+from campaigns.sample import sampled_listings
 from core.errors import Refusal
 from tests import make, study
 
@@ -23,7 +23,7 @@ def test_examples_come_from_outside_the_sample_and_each_has_a_listing_of_its_own
     campaign = study.draft(project, 12, sample_size=8)
     drawn = {add_example(campaign.tasks.get()).listing_id for _ in range(4)}
     assert len(drawn) == 4
-    assert drawn.isdisjoint(sample(campaign))
+    assert drawn.isdisjoint(sampled_listings(campaign))
 
 
 def test_an_example_has_the_reference_that_its_task_shows(project):

@@ -86,22 +86,32 @@ def run_to_the_end(campaign, judge):
 
 def test_seeking_only_the_winner_of_a_ranking_stops_at_the_winner(project):
     systems = {"Best": "gut", "Twin": "a schlecht", "Other": "b schlecht"}
-    campaign = study.opened(project, 200, ["ranking"], systems=systems, stopping="winner", difference=0.05)
+    plan = {"stopping": "winner", "difference": 0.05, "these_annotators": True}
+    campaign = study.opened(project, 200, ["ranking"], systems=systems, **plan)
     run_to_the_end(campaign, study.careful())
     summary = sequential_summary(campaign)
-    assert (campaign.state, summary.sentences[0]) == ("closed", "Best is the winner.")
+    assert (campaign.state, summary.sentences[0]) == ("closed", "Best is the best of the 3 systems.")
     assert sorted(pair.state for pair in summary.pairs) == ["different", "different", "dropped"]
 
 
 def test_a_later_exclusion_stands_beside_the_looks_and_renaming_changes_nothing(project, lead, api):
     campaign = study.opened(
-        project, 50, ["direct_assessment"], **SEQUENTIAL | {"systems": {"A": "best", "B": "bad"}}
+        project,
+        50,
+        ["direct_assessment"],
+        **SEQUENTIAL | {"systems": {"A": "best", "B": "bad"}, "these_annotators": True},
     )
     run_to_the_end(campaign, opinion(2))
     stored = list(campaign.looks.values())
     project.systems.filter(name="A").update(name="Z")
     exclude(lead, campaign.annotators.get(), "a test")
-    (pair,) = api.get(reverse("api:looks", args=[campaign.pk])).json()["pairs"]
+    looks = api.get(reverse("api:looks", args=[campaign.pk])).json()
+    (pair,) = looks["pairs"]
+    assert looks["sentences"] == ["No judgment counts."]
+    assert looks["departures"] == [
+        "This verdict differs from the stored looks: look 1 found Z better than B.",
+        "Annotators have been excluded or restored since.",
+    ]
     assert (pair["state"], pair["better"], pair["state_with_exclusions"]) == ("different", "Z", "open")
     assert list(campaign.looks.values()) == stored
 
@@ -112,6 +122,7 @@ def test_a_later_exclusion_stands_beside_the_looks_and_renaming_changes_nothing(
         (20, ["adequacy", "ranking"], {}, "choose one task"),
         (20, ["adequacy"], {"difference": None}, "what difference would matter"),
         (20, ["ranking"], {}, "lead over an even split"),
+        (20, ["direct_assessment"], {"difference": 101}, "no two systems can differ by 101"),
         (5, ["adequacy"], {}, "at least ten listings"),
     ],
 )
@@ -160,8 +171,10 @@ def test_the_form_says_when_a_sequential_plan_would_look_too_late_or_has_two_tas
 
 
 def test_a_sample_larger_than_the_plan_does_not_swell_the_saving(project, api):
-    campaign = study.opened(project, 100, ["direct_assessment"], **SEQUENTIAL | {"difference": 20})
+    campaign = study.opened(
+        project, 100, ["direct_assessment"], **SEQUENTIAL | {"difference": 20, "these_annotators": True}
+    )
     run_to_the_end(campaign, opinion(3))
     planned = api.get(reverse("api:plan", args=[campaign.pk])).json()["listings"]
     assert planned < 40
-    assert sequential_summary(campaign).saving.fixed_judgments == 3 * planned
+    assert f"a fixed plan of the same design ({3 * planned})" in sequential_summary(campaign).status[-1]

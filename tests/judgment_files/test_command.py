@@ -29,11 +29,11 @@ def test_json_has_the_promised_keys(analyze):
     agreement = found["agreement"]
     assert agreement["cohen_kappa"] == pytest.approx(0.5) and 0.5 < agreement["alpha"] < 1
     assert agreement["wmt_kappa"] is None and "rankings" in agreement["wmt_kappa_reason"]
-    assert found["verdict"].startswith("Annotators rate A better than C")
+    assert found["verdict"].startswith("A is better than C")
 
 
 def test_lower_is_better_turns_the_verdict_round(analyze):
-    assert "Annotators rate C better than A" in analyze(SAMPLES["table"], "--lower-is-better")
+    assert "C is better than A" in analyze(SAMPLES["table"], "--lower-is-better")
     assert "add --lower-is-better" in analyze(SAMPLES["table"])
 
 

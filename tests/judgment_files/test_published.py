@@ -3,7 +3,10 @@
 import json
 from itertools import combinations
 
+import numpy as np
+import pandas as pd
 import pytest
+from sklearn.metrics import cohen_kappa_score
 
 from analytics.stats import why
 from analytics.stats.analysis import analyze
@@ -54,15 +57,15 @@ def comparisons(result):
     return sum(pair.wins + pair.ties + pair.losses for pair in result.pairs)
 
 
-def check_comparison(result, expected):
+def check_differences(result, expected):
     pairs = {frozenset((pair.a, pair.b)): pair for pair in result.pairs}
     assert len(pairs) == len(expected["pairs"])
     for row in expected["pairs"]:
-        pair = pairs[frozenset((row["a"], row["b"]))]
-        difference = pair.difference if pair.a == row["a"] else -pair.difference
-        found = difference, pair.standard_error, pair.df, pair.p, pair.p_holm
-        assert found == pytest.approx([row[key] for key in ("diff", "se", "df", "p", "p_holm")], rel=1e-6)
-        assert pair.few_annotators == (expected["clusters"] == "item")
+        pair = pairs[frozenset((row["a"], row["b"]))].seen_from(row["a"])
+        assert pair.difference == pytest.approx(row["diff"], rel=1e-6)
+        if expected["clusters"] == "item":
+            found = pair.p_these_annotators, pair.p_holm_these_annotators
+            assert found == pytest.approx((row["p"], row["p_holm"]), rel=1e-6)
 
 
 @pytest.mark.parametrize("pair", ["fin-eng", "fre-eng"])
@@ -116,9 +119,15 @@ def test_the_parity_sets_places_cohens_kappas_and_texts(public):
         assert places.sole_first * places.rankings == pytest.approx(best["sole"][name])
         assert places.sole_or_shared_first * places.rankings == pytest.approx(best["sole_or_shared"][name])
     matrix = result.agreement.matrix
+    ranks = found.observations.pivot(index=["listing", "annotator"], columns="system", values="value")
+    signs = pd.concat({a + b: np.sign(ranks[a] - ranks[b]) for a, b in combinations(ranks, 2)}).unstack()
     kappas = expected.computed["Cohen's kappa per rater pair, all documents, pairs in alphabetical order"]
     for (i, a), (j, b) in combinations(enumerate(matrix.annotators), 2):
-        assert {"n": matrix.overlaps[i][j], "kappa": matrix.kappas[i][j]} == pytest.approx(kappas[f"{a}|{b}"])
+        both = signs[[a, b]].dropna()
+        assert matrix.overlaps[i][j] == kappas[f"{a}|{b}"]["n"] == len(both)
+        assert cohen_kappa_score(both[a], both[b]) == pytest.approx(kappas[f"{a}|{b}"]["kappa"])
+        mirrored = pd.concat([both, -both])
+        assert matrix.kappas[i][j] == pytest.approx(cohen_kappa_score(mirrored[a], mirrored[b]))
 
 
 def test_conll14_expected_wins_and_head_to_head_rates(public):
@@ -173,7 +182,10 @@ def test_mqm_scores(public):
     expected = public("mqm-ted-ende")
     result = result_of(expected.read("errors.csv.gz"))
     expected.check("mean MQM penalty", {system.name: system.score for system in result.systems})
-    check_comparison(result, expected.computed["default comparison"])
+    assert result.by_document
+    found = expected.read("errors.csv.gz")
+    by_segment = result_of(found, rows=found.observations.drop(columns="document"))
+    check_differences(by_segment, expected.computed["default comparison"])
 
 
 def test_ort_means_anova_alpha_and_comparison(public):
@@ -190,7 +202,7 @@ def test_ort_means_anova_alpha_and_comparison(public):
     anova = computed["segment meaning: one-way ANOVA on all judgments"]
     found_anova = result.anova.f, *result.anova.df, result.anova.p
     assert found_anova == pytest.approx((anova["F"], *anova["df"], anova["p"]), rel=1e-6, abs=0)
-    check_comparison(result, computed["segment meaning: default comparison, item = segment"])
+    check_differences(result, computed["segment meaning: default comparison, item = segment"])
     agreed, agreement = computed["segment meaning rounded half up to 0..6: agreement"], result.agreement
     assert agreement.alpha.value == pytest.approx(agreed["alpha_ordinal"])
     assert agreement.cohen_kappa.value == pytest.approx(agreed["cohen_kappa_weighted_by_overlap"])

@@ -208,3 +208,23 @@ def test_the_closed_campaigns_annotators_differ_in_taste():
     leads = (scores["Alpha"] - scores["Beta"]).groupby("annotator").mean()
     assert sorted(leads > 0) == [False, True, True]
     assert ttest_1samp(leads, 0).pvalue > 0.2
+
+
+def test_the_closed_campaign_keeps_its_look_gets_the_new_verdict_and_says_so(site):
+    campaign = site.facts["campaigns"]["taste"]
+    (result,) = site.api(f"campaigns/{campaign}/results/")["analysis"]["criteria"]
+    (pair,), looks = result["pairs"], site.api(f"campaigns/{campaign}/looks/")
+    stored = site.facts["looks"]["taste"][-1]["result"]
+    # From the very judgments that the look saw.
+    assert (pair["look"], pair["difference"]) == (
+        stored["number"],
+        pytest.approx(abs(stored["pairs"][0]["difference"])),
+    )
+    assert (pair["better"], looks["pairs"][0]["better"]) == (None, "Alpha")
+    assert looks["sentences"] == result["verdict"]
+    assert looks["departures"][0].endswith(f"look {stored['number']} found Alpha better than Beta.")
+    assert "taste" in looks["departures"][1]
+    assert (
+        looks["departures"][0]
+        in site.do("visit", path=f"/campaigns/{campaign}/results/", user="admin")["text"]
+    )

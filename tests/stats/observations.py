@@ -8,6 +8,7 @@ import pandas as pd
 
 from analytics.stats.analysis import analyze
 from core.criteria import Criterion, Point
+from core.rules import Rules
 
 ADEQUACY = Criterion(
     "adequacy",
@@ -48,9 +49,9 @@ def table(rows, columns="annotator listing system value"):
     return pd.DataFrame(rows, columns=columns.split())
 
 
-def result(observations, criterion=ADEQUACY, **options):
+def result(observations, criterion=ADEQUACY, systems=(), **rules):
     """Every result that a test looks at is also checked to be strict JSON."""
-    analysis = analyze(observations, [criterion], **options)
+    analysis = analyze(observations, [criterion], Rules(**rules), systems=systems)
     json.dumps(asdict(analysis), allow_nan=False)
     return analysis[criterion.name]
 

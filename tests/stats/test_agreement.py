@@ -33,12 +33,11 @@ def test_kappas_match_scikit_learn(criterion, labels, annotators):
         both = units[[a, b]].dropna()
         assert found.matrix.overlaps[i][j] == found.matrix.overlaps[j][i] == len(both)
         if len(both):
+            # Two ranked outputs enter in both orders.
+            rated = pd.concat([both, -both]) if criterion is RANKING else both
             kappas = [
-                cohen_kappa_score(both[a], both[b], labels=labels, weights=w) for w in (None, "quadratic")
+                cohen_kappa_score(rated[a], rated[b], labels=labels, weights=w) for w in (None, "quadratic")
             ]
-            if criterion is RANKING:
-                mirrored = pd.concat([both, -both])
-                kappas[1] = cohen_kappa_score(mirrored[a], mirrored[b], labels=labels, weights="quadratic")
             assert found.matrix.kappas[j][i] == pytest.approx(kappas[0])
             rows.append((i, len(both), *kappas, (both[a] == both[b]).mean(), (both[a] - both[b]).mean()))
     rows = np.array(rows)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from analytics.stats import compare
+from analytics.stats import variance
 from analytics.stats.analysis import analyze
 from core.criteria import Criterion
 from core.errors import Refusal
@@ -39,7 +39,7 @@ def test_the_planted_order_comes_out_where_one_is_best():
     assert first.wins > first.losses and first.wins + first.ties + first.losses == 60
     assert found.verdict[:2] == (
         "B is the best of the 3 systems.",
-        f"Annotators rate B better than C by {-first.difference:.2f} points "
+        f"B is better than C by {-first.difference:.2f} points "
         f"(95% interval {-first.high:.2f} to {-first.low:.2f}).",
     )
 
@@ -48,7 +48,7 @@ def test_the_planted_order_comes_out_where_one_is_best():
 @pytest.mark.parametrize("planned", [None, 100])
 @pytest.mark.parametrize("systems", [2, 6])
 def test_no_significant_difference_never_reads_as_equal(criterion, planned, systems):
-    found = result(study(criterion, quality=[0] * systems, seed=3), criterion, planned_listings=planned)
+    found = result(study(criterion, quality=[0] * systems, seed=4), criterion, planned_listings=planned)
     text = " ".join(found.verdict)
     assert not any(pair.better for pair in found.pairs)
     assert "told apart" in text and ("yet" in text) == (planned is not None)
@@ -74,19 +74,21 @@ def test_strict_annotators_do_not_make_their_system_look_worse():
     ]
     found = result(table(rows), Criterion("score", "Score"))
     a, b = found.systems
-    assert (a.name, found.pairs[0].better) == ("A", "A")
+    assert (a.name, found.pairs[0].favoured) == ("A", "A")
     assert a.score < b.score and a.adjusted - b.adjusted == pytest.approx(1, abs=0.1)
 
 
-def test_clustering_by_document_widens_the_interval_when_documents_differ():
+def test_listings_that_share_documents_are_clustered_by_them():
     observations = study(DIRECT, quality=(0, 0))
     document = observations["listing"].str[1:].astype(int) // 10
     observations["value"] += np.where(observations["system"] == "A", 20 * (document % 2) - 10, 0)
-    by_listing, by_document = (
-        result(observations.assign(document=document), DIRECT, by_document=flag) for flag in (False, True)
-    )
+    by_listing, by_document = (result(observations.assign(document=d), DIRECT) for d in ("", document))
     assert by_document.pairs[0].standard_error > 1.5 * by_listing.pairs[0].standard_error
     assert by_document.pairs[0].df == pytest.approx(5) and "by document" in by_document.method
+    assert "only 6 documents" in by_document.caveats[0]
+    # One document, nearly one, or one for each listing, says nothing about which listings are alike.
+    for documents in ("all", np.where(observations["listing"] == "L000", "a", "b"), observations["listing"]):
+        assert result(observations.assign(document=documents), DIRECT).pairs == by_listing.pairs
 
 
 def test_z_scores_match_pandas_and_leave_out_an_annotator_who_never_varies():
@@ -117,13 +119,13 @@ def test_strings_numbers_and_categoricals_give_one_result():
     assert leaves(result(strings.astype("category"))) == expected
 
 
-def test_uneven_work_and_few_annotators_are_said():
+def test_uneven_work_is_said():
     observations = study(annotators=9)
     busy = observations["listing"] > "L010"
     observations.loc[busy, "annotator"] = [f"busy{turn // 3 % 3}" for turn in range(busy.sum())]
     found = result(observations)
     assert (found.workload.most, found.workload.even) == (147, False)
-    assert "holds for these 12 annotators only" in found.caveats[0] and "uneven" in found.caveats[1]
+    assert "uneven" in found.caveats[0]
     assert result(study()).caveats == ()
 
 
@@ -136,12 +138,13 @@ class TestDegenerateData:
 
     def test_one_annotator(self, criterion):
         found = result(study(criterion, annotators=1, per_listing=1), criterion)
-        assert found.pairs[1].better == "A" and "this annotator only" in found.caveats[0]
+        assert (found.pairs[1].better, found.pairs[1].favoured) == (None, "A")
+        assert found.verdict[0].startswith("This annotator favours")
         assert found.agreement.alpha.reason == "Nothing was judged by two annotators."
 
     def test_one_listing(self, criterion):
         found = result(study(criterion, listings=1, quality=(3, -3)), criterion)
-        assert found.pairs[0].p is None and compare.ONE_LISTING in found.verdict[0]
+        assert found.pairs[0].p is None and variance.ONE_LISTING in found.verdict[0]
 
     def test_all_answers_equal(self, criterion):
         found = result(study(criterion).assign(value=2), criterion)

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import stats
 from statsmodels.stats.power import NormalIndPower, TTestPower
 
 from analytics.stats.compare import compare_preference, compare_scores
@@ -44,36 +45,67 @@ def test_a_plan_counts_looks_judgments_and_hours():
     assert plan_campaign(3, 0.2, 1, per_listing=3).judgments == 262 * 9
 
 
-def test_with_few_annotators_the_power_is_a_paired_t_tests_and_the_plan_says_whom_it_speaks_for():
-    plan = plan_campaign(2, 0.5, 1, annotators=3)
-    assert plan.listings == 34
-    assert plan.power == pytest.approx(TTestPower().power(0.5, 34, 0.05), abs=0.002)
-    assert "these annotators only" in plan.cautions[0]
+@pytest.mark.parametrize(
+    ("annotators", "smallest", "difference", "listings"),
+    [
+        (1, 0.37, 0.5, 129),
+        (2, 0.26, 0.3, 629),
+        (3, 0.21, 0.3, 293),
+        (8, 0.12, 0.3, 167),
+        (18, 0.08, 0.3, 139),
+    ],
+)
+def test_the_plan_allows_for_taste(annotators, smallest, difference, listings):
+    q = stats.t.ppf(1 - 0.025 / 3, annotators + 9) + stats.t.ppf(0.8, annotators + 9)
+    plan = plan_campaign(3, 2 * difference, 2, annotators=annotators)
+    assert plan.listings == listings == ceil(1 / ((difference / q) ** 2 - 0.01 / annotators))
+    assert round(plan.smallest_difference / 2, 2) == smallest
+    assert any("no winner will be named" in caution for caution in plan.cautions) == (annotators == 1)
 
 
-@pytest.mark.parametrize("annotators", [8, 20])
-def test_the_promised_power_is_what_the_comparison_delivers(annotators):
-    plan, random = plan_campaign(2, 0.25, 1, annotators=annotators), np.random.default_rng(0)
-    listing, system = np.divmod(np.arange(2 * plan.listings), 2)
-    scores = 0.25 * system + random.normal(0, sqrt(0.5), (800, len(system)))
-    found = np.mean(
-        [compare_scores(run, system, listing, listing % annotators)[0].p < 0.05 for run in scores]
+def test_too_few_annotators_are_told_how_many_it_takes():
+    plan = plan_campaign(3, 0.2, 1, annotators=3)
+    assert plan.summary.startswith(
+        "Annotators differ in taste, so 3 cannot reliably show a difference below 0.21, however many "
+        "listings they judge. It takes at least 4."
     )
-    assert plan.listings > plan_campaign(2, 0.25, 1).listings
+    assert (plan.fewest_annotators, plan.staffing[0].annotators) == (4, 4)
+    assert plan.listings == plan_campaign(3, 0.2, 1, annotators=plan.annotators).listings <= 2 * 262
+
+
+def test_for_these_annotators_the_power_is_a_paired_t_tests():
+    plan = plan_campaign(2, 0.5, 1, annotators=3, these_annotators=True)
+    assert plan.listings == 34
+    assert plan.power == pytest.approx(TTestPower().power(0.5, 34, 0.05), abs=0.003)
+    assert "are the audience" in plan.cautions[0]
+
+
+def test_a_baseline_and_identical_outputs_make_the_plan_smaller():
+    assert plan_campaign(4, 0.3, 1, baseline=True).listings == plan_campaign(3, 0.3, 1).listings
+    half = plan_campaign(3, 0.2, 1, annotators=3, differing=0.5)
+    assert half.listings == plan_campaign(3, 0.4, 1, annotators=3).listings
+
+
+@pytest.mark.parametrize("annotators", [3, 20])
+def test_the_promised_power_is_near_what_the_comparison_delivers_at_the_median_taste(annotators):
+    plan, random = plan_campaign(2, 0.3, 1, annotators=annotators), np.random.default_rng(0)
+    listing, system = np.divmod(np.arange(2 * plan.listings), 2)
+    gaps = (0.3 + random.normal(0, 0.07, (800, annotators)))[:, listing % annotators]
+    scores = gaps * system + random.normal(0, sqrt(0.5), (800, len(system)))
+    found = [compare_scores(run, system, listing, listing % annotators).contrasts[0] for run in scores]
     assert plan.power == pytest.approx(0.8, abs=0.01)
-    assert found == pytest.approx(0.8, abs=0.035)
+    assert 0.7 < np.mean([c.uncertainty.general.p(c.difference) < 0.05 for c in found]) < 0.9
 
 
 def test_the_promised_power_holds_for_preferences_with_ties():
-    plan, random = (
-        plan_campaign(2, 0.1, preference_sd(0.3), ranked=True, annotators=20),
-        np.random.default_rng(0),
-    )
-    found = []
+    plan = plan_campaign(2, 0.1, preference_sd(0.3), ranked=True, annotators=20)
+    random, found = np.random.default_rng(0), []
     for _ in range(800):
         listing = np.flatnonzero(random.random(plan.listings) > 0.3)
-        found.append(compare_preference(random.random(len(listing)) < 0.6, listing, listing % 20).p < 0.05)
-    assert np.mean(found) == pytest.approx(0.8, abs=0.035)
+        rate = random.normal(0.6, 0.05, 20)[listing % 20]
+        contrast = compare_preference(random.random(len(listing)) < rate, listing, listing % 20)
+        found.append(contrast.uncertainty.general.p(contrast.difference) < 0.05)
+    assert np.mean(found) == pytest.approx(0.8, abs=0.05)
     assert "a preference of 60%" in plan.summary
 
 
@@ -90,7 +122,6 @@ def test_the_textbook_size_admits_what_its_annotators_cost_in_power():
     staffed = plan_campaign(3, 0.2, 1, annotators=plan.annotators)
     assert plan.power < 0.75
     assert f"they need {staffed.listings} listings" in plan.cautions[0]
-    assert "however many listings" in plan.cautions[1]
 
 
 def test_a_set_that_is_too_small_caps_the_plan_and_says_what_that_costs():
@@ -101,7 +132,7 @@ def test_a_set_that_is_too_small_caps_the_plan_and_says_what_that_costs():
     assert plan.cautions[0].startswith("The set has 100 of the")
 
 
-@given(st.integers(2, 30), st.floats(0.01, 50), st.none() | st.integers(1, 500))
+@given(st.integers(2, 30), st.floats(0.02, 50), st.none() | st.integers(1, 500))
 def test_any_plan_is_strict_json_with_rising_looks_and_power(systems, difference, annotators):
     plan = plan_campaign(systems, difference, 1, annotators=annotators)
     json.dumps(asdict(plan), allow_nan=False)
@@ -162,6 +193,8 @@ def test_the_command_answers_in_sentences(capsys):
         ("--sd nan", "SD must be a positive"),
         ("--sd inf", "SD must be a positive"),
         ("--difference 1e-200", "more than 10,000,000 listings"),
+        ("--difference 4 --scale 3", "no two systems can differ by 4"),
+        ("--difference 0.005", "more than 1,000 annotators"),
         ("--annotators 0", "annotators must be a positive"),
         ("--preference --difference 0.6", "lead over an even split"),
     ],

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from analytics.stats import terminal, why
+from analytics.stats.slices import slices
 from tests.stats.observations import ADEQUACY, DIRECT, RANKING, leaves, result, study, table
 
 criteria = st.sampled_from([ADEQUACY, RANKING, DIRECT])
@@ -37,12 +38,9 @@ def words(sentences, names):
 
 
 def agreed(found, names):
-    """By its definition, Cohen's kappa of rankings depends on which output of a pair comes first."""
     agreement = found.agreement
     annotators = {names(one.name): replace(one, name="") for one in agreement.annotators}
-    figures = leaves(replace(agreement, matrix=None, annotators=annotators))
-    moving = re.compile("/cohen_kappa|/band|/annotators/.*/(kappa|reason)")
-    return {key: v for key, v in figures.items() if found.criterion != RANKING or not moving.match(key)}
+    return leaves(replace(agreement, matrix=None, annotators=annotators))
 
 
 @settings(max_examples=15)
@@ -98,6 +96,6 @@ def test_any_scraps_of_judgments_give_a_result_that_explains_itself(criterion, p
         why.disagreements(observations, criterion),
         why.listing_gaps(observations, criterion, "A", "B"),
     ]
-    figures = leaves([*explained, why.slices(observations, criterion, "group")]).values()
+    figures = leaves([*explained, slices(observations, criterion, "group")]).values()
     assert not any(isinstance(figure, float) and not np.isfinite(figure) for figure in figures)
     assert not {"nan", "inf"} & set(" ".join(terminal.report(found)).split())

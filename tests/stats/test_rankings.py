@@ -60,7 +60,7 @@ def test_identical_outputs_tie_and_an_all_identical_listing_is_nobodys_judgment(
 
 def test_an_unbeaten_system_wins_by_a_sign_test_and_has_no_strength():
     found = result(study(RANKING, quality=(50, 0, 0)), RANKING)
-    assert found.verdict[1].startswith("Annotators prefer A to ") and "in 100% of decided" in found.verdict[1]
+    assert found.verdict[1].startswith("A is better than ") and "winning 100% of decided" in found.verdict[1]
     assert found.pairs[0].p == pytest.approx(2 * 0.5**60, abs=0) and found.pairs[0].rate_high == 1
     assert {system.bradley_terry.reason for system in found.systems} == {rankings.NOT_CONNECTED}
     assert [(s.resampled_rank_range, s.resampled_cluster) for s in found.systems] == [

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from analytics.stats import why
+from analytics.stats import slices, why
 from core.errors import Refusal
 from tests.stats.observations import ADEQUACY, DIRECT, RANKING, result, study, table
 
@@ -42,10 +42,10 @@ def test_an_output_has_its_mean_and_median():
 def test_a_slice_is_the_comparison_on_its_rows_without_a_verdict(criterion):
     observations = study(criterion).sample(frac=1, random_state=0)
     observations["category"] = np.where(observations["listing"] < "L020", "shoes", "")
-    found = why.slices(observations, criterion, "category")
+    found = slices.slices(observations, criterion, "category")
     assert [(part.label, part.counts.listings) for part in found.slices] == [
         ("shoes", 20),
-        (why.NOT_GIVEN, 40),
+        (slices.NOT_GIVEN, 40),
     ]
     expected = result(observations[observations["category"] == "shoes"], criterion).pairs
     assert [pair.low for pair in found.slices[0].pairs] == pytest.approx([pair.low for pair in expected])
@@ -53,10 +53,16 @@ def test_a_slice_is_the_comparison_on_its_rows_without_a_verdict(criterion):
     assert found.note.startswith("Exploratory")
 
 
-def test_numbers_are_sliced_into_quarters_and_many_values_are_cut_short():
+def test_numbers_are_sliced_into_quarters_and_every_value_is_in_a_slice(monkeypatch):
     observations = study().assign(length=lambda rows: rows["listing"].str[1:].astype(int) + 1)
-    labels = [part.label for part in why.slices(observations, ADEQUACY, "length").slices]
+    labels = [part.label for part in slices.slices(observations, ADEQUACY, "length").slices]
     assert labels == ["1 to 15", "16 to 30", "31 to 45", "46 to 60"]
-    assert why.slices(observations, ADEQUACY, "listing").omitted == 48
+    assert len(slices.slices(observations, ADEQUACY, "listing").slices) == 60
+    monkeypatch.setattr(slices, "MOST_SLICES", 12)
+    found = slices.slices(observations, ADEQUACY, "listing")
+    assert [part.counts.listings for part in found.slices] == [1] * 11 + [49]
+    assert (
+        found.omitted == 49 and "The 49 values with the fewest judgments share the last slice" in found.note
+    )
     with pytest.raises(Refusal, match="colour"):
-        why.slices(observations, ADEQUACY, "colour")
+        slices.slices(observations, ADEQUACY, "colour")

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import scipy  # loads its slow parts on first use
 
-from analytics.stats.analysis import count
+from analytics.stats.counts import count
 from analytics.stats.meta import significance
 from analytics.stats.meta.accuracy import decided_credit, sentence_accuracy, tie_credit
 from analytics.stats.meta.advice import advise

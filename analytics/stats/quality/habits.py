@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from analytics.stats.compare import sign_test
 from analytics.stats.effects import Floats
+from analytics.stats.variance import sign_test
 from core.criteria import Criterion
 
 SCREEN = ["annotator", "listing", "screen"]

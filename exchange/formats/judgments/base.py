@@ -10,13 +10,14 @@ import pandas as pd
 
 from core.criteria import Criterion
 from core.errors import Refusal
+from core.rules import UNNAMED_ANNOTATOR, Rules
 from core.wording import counted
 from exchange.formats import limits
 from exchange.formats.files import InputFile, Problem
 from exchange.formats.judgments import names
 from exchange.formats.table import Table, is_workbook, read_table
 
-ONE_ANNOTATOR = "annotator"
+ONE_ANNOTATOR = UNNAMED_ANNOTATOR
 ONE_SYSTEM = "system"
 
 MOST_CRITERIA = 100
@@ -24,7 +25,7 @@ MOST_COMPARISONS = 10_000_000  # pairs of systems within rankings
 
 REQUIRED = ("annotator", "listing", "criterion", "system", "candidate", "screen", "value")
 TEXTS = ("source", "reference", "translation")
-OPTIONAL = ("document", "group", "repeat", "position", "seconds")
+OPTIONAL = ("document", "group", "repeat", "position", "seconds", "seen_at_look")
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ class JudgmentFile:
     source_language: str = ""  # as the file writes it
     target_language: str = ""
     simulated: bool = False
-    planned_listings: int | None = None  # set when only the confidence sequence may decide
+    rules: Rules = field(default_factory=Rules)  # of the campaign, if the file is our own export
 
 
 def observations(frame: pd.DataFrame, fields: Sequence[str] = ()) -> pd.DataFrame:

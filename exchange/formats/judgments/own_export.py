@@ -4,12 +4,15 @@ import pandas as pd
 
 from core.criteria import Criterion
 from core.errors import Refusal
+from core.plans import LOOKS
 from exchange.formats.files import Problem
 from exchange.formats.judgments import base
 from exchange.formats.judgments.base import JudgmentFile, Source, left_out
 from exchange.formats.judgments.cells import Cells, joined
+from exchange.formats.judgments.own_rules import read_rules
 
 KEYS = ("annotator", "listing", "system", "screen", "candidate", "group", "document")
+FIELD = "field:"  # before the name of a listing's field
 IMPORTED = ("", "imported")  # as a protocol: `position` is then the order in a file, not on a screen
 
 
@@ -32,7 +35,6 @@ def read(source: Source) -> JudgmentFile:
     for word, rows in status[~kept].groupby(status[~kept]):
         problems += left_out(rows.index, "without a value" if word == "counted" else f"marked “{word[:40]}”")
     simulated = cells.text(cells.take("simulated")).str.lower().isin(["true", "wahr", "1"]).any()
-    planned = numbers("planned_listings").max()
     cells.keep(kept)
 
     frame = pd.DataFrame({name: cells.text(cells.take(name)) for name in KEYS}).assign(
@@ -46,18 +48,35 @@ def read(source: Source) -> JudgmentFile:
         value=value[kept],
         repeat=status[kept] == "repeat",
         seconds=numbers("seconds"),
+        seen_at_look=numbers("seen_at_look").clip(1, LOOKS + 1),
     )
     frame["position"] = numbers("position").where(cells.text(cells.take("protocol")).isin(IMPORTED))
     frame["candidate"] = frame["candidate"].mask(frame["candidate"] == "", frame["system"])
+    rules, mixed = read_rules(cells, frame["criterion"])
+    criteria = [_criterion(name, part, cells) for name, part in frame.groupby("criterion", sort=False)]
+    # A sequential plan decides its campaign's first criterion.
+    criteria.sort(key=lambda criterion: not rules.looks_at(criterion.name))
+    fields = _fields(cells, reserved=[*frame, *base.REQUIRED, *base.OPTIONAL, *base.TEXTS])
     return JudgmentFile(
-        base.observations(frame),
-        tuple(_criterion(name, part, cells) for name, part in frame.groupby("criterion", sort=False)),
+        base.observations(frame.assign(**fields), list(fields)),
+        tuple(criteria),
+        fields=tuple(fields),
         listings=base.listing_texts(frame),
         outputs=base.output_texts(frame),
-        problems=tuple(problems),
+        problems=(*problems, *mixed),
         simulated=bool(simulated),
-        planned_listings=None if pd.isna(planned) else int(planned),
+        rules=rules,
     )
+
+
+def _fields(cells: Cells, reserved: list[str]) -> dict[str, pd.Series]:
+    """One that is called as a column of observations is, such as "group", keeps its prefix."""
+    named = {}
+    for column, heading in enumerate(cells.table.columns):
+        if heading.lower().startswith(FIELD):
+            name = heading[len(FIELD) :]
+            named[heading if name in reserved else name] = cells.verbatim(column)
+    return named
 
 
 def _one_of(cells: Cells, name: str, *words: str) -> pd.Series:

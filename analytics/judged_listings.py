@@ -1,0 +1,113 @@
+"""Listings with their texts and what each annotator answered, for a page of the drill-down."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from analytics.behind import Entry, Selection
+from analytics.slicing import criterion_named
+from campaigns.access import pinned_runs
+from campaigns.models import Campaign, Mark
+from campaigns.records import COUNTED, status_of
+from core.criteria import Criterion
+from core.differences import Piece, mark_differences
+from listings.models import Listing
+from translation.models import Run
+
+# Marking differences compares every two texts.
+MOST_MARKED_TEXTS = 5
+
+
+class Given(NamedTuple):
+    annotator: str
+    value: float
+    label: str  # of the scale's point
+    status: str
+
+
+@dataclass(frozen=True)
+class JudgedText:
+    """A candidate, or without `runs` the listing itself."""
+
+    runs: Sequence[Run]
+    text: str
+    pieces: Sequence[Piece]
+    answers: Sequence[Given]
+
+
+@dataclass(frozen=True)
+class JudgedListing:
+    listing: Listing
+    entry: Entry
+    texts: Sequence[JudgedText]
+
+
+def judged_listings(
+    campaign: Campaign, selection: Selection, entries: Sequence[Entry]
+) -> list[JudgedListing]:
+    """For a page of entries. The answers are today's, whenever the order was computed."""
+    criterion = criterion_named(campaign, selection.criterion)
+    found = campaign.listing_set.listings.filter(key__in=[entry.listing for entry in entries])
+    listings = {listing.key: listing for listing in found}
+    candidates = defaultdict(list)
+    for candidate in campaign.candidates.filter(listing__in=listings.values()).order_by("number"):
+        candidates[candidate.listing_id].append(candidate)
+    runs = {run.pk: run for run in pinned_runs(campaign)}
+    candidate_ids = [candidate.pk for of_listing in candidates.values() for candidate in of_listing]
+    screen_ids = {screen for entry in entries for screen in entry.screens}
+    answers = _answers(campaign, criterion, list(listings.values()), candidate_ids, screen_ids)
+
+    def texts_of(listing: Listing) -> list[JudgedText]:
+        if criterion.about_listing:
+            return [JudgedText([], "", [], answers[listing.pk, None])]
+        shown = [
+            ([runs[pk] for pk in candidate.run_ids], candidate.text, answers[listing.pk, candidate.pk])
+            for candidate in candidates[listing.pk]
+            if answers[listing.pk, candidate.pk]
+        ]
+        # The systems asked about come first.
+        shown.sort(
+            key=lambda one: [name not in map(str, one[0]) for name in (selection.system, selection.against)]
+        )
+        marked = mark_differences(
+            [text for _, text, _ in shown[: 2 if selection.against else MOST_MARKED_TEXTS]]
+        )
+        if len(shown) > MOST_MARKED_TEXTS and not selection.against:
+            marked = []
+        marked += [[Piece(text, False)] for _, text, _ in shown[len(marked) :]]
+        return [
+            JudgedText(by, text, pieces, given)
+            for (by, text, given), pieces in zip(shown, marked, strict=True)
+        ]
+
+    return [
+        JudgedListing(listings[entry.listing], entry, texts_of(listings[entry.listing])) for entry in entries
+    ]
+
+
+def _answers(
+    campaign: Campaign,
+    criterion: Criterion,
+    listings: Sequence[Listing],
+    candidate_ids: Sequence[int],
+    screen_ids: set[int],
+) -> dict[tuple[int, int | None], list[Given]]:
+    """By listing and candidate. If there are `screen_ids`, only the answers to those screens."""
+    marks = Mark.objects.filter(criterion=criterion.name).annotate(status=status_of("judgment__"))
+    if criterion.about_listing:
+        marks = marks.filter(
+            judgment__screen__listing__in=listings, judgment__screen__task__campaign=campaign
+        )
+    else:
+        marks = marks.filter(candidate__in=candidate_ids)
+    rows = marks.filter(status__in=[COUNTED, "excluded"]).values_list(
+        *("judgment__screen", "judgment__screen__listing", "candidate"),
+        *("judgment__screen__annotator__name", "value", "status"),
+    )
+    labels = {point.value: point.label for point in criterion.points}
+    answers: dict[tuple[int, int | None], list[Given]] = defaultdict(list)
+    for screen, listing, candidate, name, value, status in rows.order_by("judgment__screen__annotator", "id"):
+        if not screen_ids or screen in screen_ids:
+            answers[listing, candidate].append(Given(name, value, labels.get(value, ""), status))
+    return answers

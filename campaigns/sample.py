@@ -1,0 +1,64 @@
+"""Which of a set's listings a campaign judges."""
+
+import random
+import re
+import unicodedata
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from campaigns.models import Campaign, Need
+from campaigns.protocols.base import Protocol
+from translation.models import Output
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Listing ids, in the order they are handed out."""
+
+    of_all: list[int]  # for questions about the listing itself
+    compared: list[int]  # for questions about translations
+    # How many of the set's listings `compared` could not take, and how many it could.
+    identical: int
+    differing: int
+
+    def of(self, protocol: Protocol) -> list[int]:
+        return self.compared if protocol.screen_size else self.of_all
+
+
+def draw_sample(campaign: Campaign) -> Sample:
+    ids = list(campaign.listing_set.listings.values_list("id", flat=True))
+    random.Random(campaign.seed).shuffle(ids)
+    run_ids = list(campaign.pins.values_list("run_id", flat=True))
+    identical = set() if campaign.judge_identical else identical_listings(run_ids)
+    differing = [pk for pk in ids if pk not in identical]
+    size = campaign.sample_size
+    return Sample(ids[:size], differing[:size], len(identical), len(differing))
+
+
+def sampled_listings(campaign: Campaign) -> list[int]:
+    """The ids of those whose translations are judged. Once a campaign has opened, its quotas say which."""
+    if campaign.state == Campaign.State.DRAFT:
+        return draw_sample(campaign).compared
+    tasks = [task for task in campaign.tasks.all() if not task.criteria[0].about_listing]
+    needs = Need.objects.filter(task__in=tasks).order_by("order", "listing")
+    return list(dict.fromkeys(needs.values_list("listing", flat=True)))
+
+
+def identical_listings(run_ids: Collection[int]) -> set[int]:
+    """The ids of the listings for which two or more runs all wrote the same."""
+    if len(run_ids) < 2:
+        return set()
+    first, *others = (
+        Output.objects.filter(run=pk).order_by().values_list("listing", "text") for pk in run_ids
+    )
+    shared = {pk: as_shown(text) for pk, text in first.iterator()}
+    for outputs in others:
+        shared = {
+            pk: shared[pk] for pk, text in outputs.iterator() if pk in shared and shared[pk] == as_shown(text)
+        }
+    return set(shared)
+
+
+def as_shown(text: str) -> str:
+    """Outputs that would look the same are the same; and stray spaces must not give a system away."""
+    return re.sub(r"[ \t]+", " ", unicodedata.normalize("NFC", text)).strip()

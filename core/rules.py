@@ -1,0 +1,50 @@
+"""What is settled about a campaign, apart from its judgments, that its verdicts depend on.
+
+A campaign, its export and `evalsite analyze` reach the same verdicts because they have the same rules.
+"""
+
+from dataclasses import dataclass
+
+# Who made all the judgments of a file that names no annotators.
+UNNAMED_ANNOTATOR = "annotator"
+
+
+@dataclass(frozen=True)
+class Looks:
+    """A sequential plan, which decides one criterion at its planned looks."""
+
+    criterion: str
+    margin: float  # the smallest difference that matters
+    taken: int
+    winner_only: bool = False
+
+
+@dataclass(frozen=True)
+class Rules:
+    # Only this system's pairs are tested.
+    baseline: str = ""
+    # The verdict is to hold for these annotators, and need not hold for others like them.
+    these_annotators: bool = False
+    # Set unless a fixed plan was completed. Verdicts then stay valid however often anyone looks.
+    planned_listings: int | None = None
+    # No more judgments will come.
+    closed: bool = False
+    looks: Looks | None = None
+    # The set's listings that nobody was asked about because all systems wrote the same, and its others.
+    identical_listings: int = 0
+    differing_listings: int = 0
+
+    @property
+    def final(self) -> bool:
+        """Whether fixed-sample tests hold."""
+        return self.planned_listings is None
+
+    @property
+    def differing_share(self) -> float:
+        """Multiply a difference on the judged listings by this, and it holds for the whole set."""
+        if not self.identical_listings:
+            return 1.0
+        return self.differing_listings / (self.differing_listings + self.identical_listings)
+
+    def looks_at(self, criterion: str) -> Looks | None:
+        return self.looks if self.looks and self.looks.criterion == criterion else None

@@ -1,0 +1,87 @@
+"""The columns in which Evalsite's own export carries the rules of its campaign's verdicts."""
+
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from core.errors import Refusal
+from core.plans import LOOKS
+from core.rules import Looks, Rules
+from exchange.formats.files import Problem
+from exchange.formats.judgments.cells import Cells
+
+THESE_ANNOTATORS = "these annotators"
+SEQUENTIAL, WINNER = "sequential", "winner"
+MIXED = (
+    "The file joins campaigns with different rules, so it is analysed without their baselines, audiences "
+    "and looks, and its differences cover only the judged listings. Analyse each export by itself for those."
+)
+
+
+def cells_of(rules: Rules, criterion: str) -> dict[str, Any]:
+    """For the rows of one criterion."""
+    looks = rules.looks_at(criterion)
+    return {
+        "planned_listings": rules.planned_listings,
+        "campaign_state": "closed" if rules.closed else "open",
+        "baseline": rules.baseline,
+        "audience": THESE_ANNOTATORS if rules.these_annotators else "",
+        "identical_listings": rules.identical_listings or None,
+        "differing_listings": rules.differing_listings or None,
+        "stopping": (WINNER if looks.winner_only else SEQUENTIAL) if looks else "",
+        "margin": looks and looks.margin,
+        "looks_taken": looks and looks.taken,
+    }
+
+
+def read_rules(cells: Cells, criterion: pd.Series) -> tuple[Rules, list[Problem]]:
+    """`criterion` has each row's. Exports of 1.0.0 have only `planned_listings`."""
+
+    def numbers(name: str, most: float = 1e9) -> pd.Series:
+        if (column := cells.take(name)) is None:
+            return pd.Series(0.0, cells.frame.index)
+        found = cells.numbers(column).fillna(0)
+        if (outside := ~found.between(0, most)).any():
+            raise Refusal(
+                f"{cells.place(outside.idxmax(), column)} must be from 0 to {most:,.0f}. Export it again."
+            )
+        return found
+
+    def words(name: str, *known: str) -> pd.Series:
+        found = cells.text(column := cells.take(name)).str.lower()
+        if (strange := ~found.isin(["", *known])).any():
+            place = cells.place(strange.idxmax(), column)
+            raise Refusal(f"{place} must be empty, or {' or '.join(known)}. Export it again.")
+        return found
+
+    planned = numbers("planned_listings")
+    stated = pd.DataFrame(
+        {
+            "baseline": cells.text(cells.take("baseline")),
+            "these_annotators": words("audience", THESE_ANNOTATORS) != "",
+            "identical_listings": numbers("identical_listings").astype(int),
+            "differing_listings": numbers("differing_listings").astype(int),
+        }
+    ).drop_duplicates()
+    plans = pd.DataFrame(
+        {
+            "criterion": criterion,
+            "margin": numbers("margin"),
+            "taken": numbers("looks_taken", LOOKS).astype(int),
+            "stopping": words("stopping", SEQUENTIAL, WINNER),
+        }
+    )
+    plans = plans[plans["stopping"] != ""].drop_duplicates()
+    closed = bool(words("campaign_state", "open", "closed").eq("closed").all())
+    rules = Rules(planned_listings=max(1, int(planned.max())) if planned.any() else None, closed=closed)
+    if len(stated) > 1 or len(plans) > 1:
+        return rules, [Problem(None, MIXED)]
+    for values in stated.to_dict("records"):
+        rules = replace(rules, **{str(name): value for name, value in values.items()})
+    if rules.identical_listings and not rules.differing_listings:
+        raise Refusal(f"{cells.place(stated.index[0])} lacks differing_listings. Export it again.")
+    for name, margin, taken, stopping in plans.itertuples(index=False):
+        looks = Looks(name, margin, taken, winner_only=stopping == WINNER)
+        rules = replace(rules, looks=looks, planned_listings=rules.planned_listings or 1)
+    return rules, []
