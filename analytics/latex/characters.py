@@ -49,7 +49,7 @@ def command_for(character: str) -> str | None:
         return known
     if character.isascii():
         return character if character.isprintable() else None
-    base, *marks = unicodedata.normalize("NFD", character)
+    base, *marks = list(unicodedata.normalize("NFD", character))
     if character > _LAST_ACCENTED or not base.isascii() or len(marks) != 1:
         return None
     if accent := _ABOVE.get(marks[0]):

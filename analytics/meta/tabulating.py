@@ -276,7 +276,10 @@ def _with_best(grid: Mapping[str, Sequence[Estimate]], incomparable: set[str]) -
     return [
         [
             Cell(label),
-            *(number(one.value, ".3f", strong=one.value == top) for one, top in zip(row, best, strict=True)),
+            *(
+                number(one.value, ".3f", strong=one.value == top and label not in incomparable)
+                for one, top in zip(row, best, strict=True)
+            ),
         ]
         for label, row in grid.items()
     ]

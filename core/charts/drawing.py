@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 
 from core.charts import NARROW, WIDE, Chart, Theme
 from core.charts.caption import add_caption
+from core.charts.glyphs import romanise_missing
 
 SVG = "http://www.w3.org/2000/svg"
 PIXELS_PER_INCH = 96
@@ -43,6 +44,8 @@ def chart_file(
             figure.suptitle("Simulated judgments", x=0.995, ha="right", size=7, color=theme.muted)
         if captioned:
             add_caption(figure, chart, theme, source)
+        if format != "svg":
+            romanise_missing(figure, matplotlib.rcParams["font.family"])
         paper = "none" if format == "svg" and not captioned else theme.paper
         figure.savefig(
             file, format=format, dpi=300, facecolor=paper, bbox_inches="tight" if captioned else None

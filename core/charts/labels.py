@@ -44,7 +44,7 @@ def _shortened(lines: Sequence[str], most: int, cut: Callable[[str, int], str]) 
     alike = defaultdict(list)
     for line in lines:
         alike[cut(cores[line], most)].append(line)
-    found = {}
+    found: dict[str, str] = {}
     for text, group in alike.items():
         start = text[: most // 3].rstrip("…")
         if 1 < len(group) < len(lines) and most - len(start) >= SHORTEST:

@@ -1,5 +1,6 @@
 import csv
 import io
+from collections import Counter
 from xml.etree import ElementTree
 
 import pytest
@@ -14,9 +15,10 @@ from analytics.charts.bars import Series, share_chart
 from analytics.charts.intervals import Estimate, interval_chart
 from analytics.tables import Cell, Column, Table, mean_and_sd, number, words, written
 from analytics.tables_out import table_file
-from core.charts import Theme
+from core.charts import Theme, drawing
 from core.charts.drawing import chart_file
 from core.charts.labels import labels
+from tests.analytics.papers import text_of
 from tests.analytics.sample_site import TWELVE
 
 HARD = ['<NEW> 13.3" & <b>', "=1+1", "$x$", "_a_b_", "a|b\\", "[1] 5%"]
@@ -143,3 +145,12 @@ def test_a_caption_is_never_cut_off():
     left, top, right, bottom = ImageOps.invert(picture).getbbox()
     assert min(left, top, picture.width - right, picture.height - bottom) > 10
     assert picture.height > 2 * Image.open(io.BytesIO(chart_file(chart, "png"))).height
+
+
+def test_a_pdf_spells_out_names_for_which_the_server_has_no_font(monkeypatch, tmp_path):
+    monkeypatch.setattr(drawing, "MORE_FONTS", ())
+    estimates = [Estimate(name, "", 0.1, 0.0, 0.2, "0.10", 0, False) for name in ("椅子", "以子", "Яндекс")]
+    chart = interval_chart("c", "百度", estimates, axis="Points", legend={"椅子": 0})
+    (tmp_path / "c.pdf").write_bytes(chart_file(chart, "pdf", captioned=True))
+    printed = Counter(text_of(tmp_path / "c.pdf").split())
+    assert [printed[word] for word in ("BaiDu", "YiZi#1", "YiZi#2", "Яндекс")] == [1, 1, 2, 1]

@@ -101,7 +101,7 @@ def test_tied_metrics_are_named_together_whatever_the_advice(human):
 @pytest.mark.parametrize("final", [True, False])
 def test_a_large_tie_is_counted_in_the_headline_and_named_below_it(human, final):
     advice = evaluate(human, *(metric(f"m{n}", noisy(human)) for n in range(7)), final=final).advice
-    assert "m0, m1, m2" in advice.headline and "4 more that tie" in advice.headline
+    assert "m0, m1, m2" in advice.headline and "4 other tied" in advice.headline
     assert "m3, m4, m5" in advice.explanation and len(advice.metrics) == 7
 
 

@@ -124,8 +124,8 @@ def _labels(metrics: Sequence[MetricResult]) -> list[str]:
 def _in_headline(tied: Sequence[MetricResult], word: str) -> str:
     labels = _labels(tied)
     if len(tied) > MOST_IN_A_HEADLINE:
-        rest = f"{len(tied) - MOST_IN_A_HEADLINE + 1} more that tie with them"
-        labels = [*labels[: MOST_IN_A_HEADLINE - 1], f"one of {rest}" if word == "or" else rest]
+        rest = f"{len(tied) - MOST_IN_A_HEADLINE + 1} other tied metrics"
+        labels = [*labels[: MOST_IN_A_HEADLINE - 1], f"any of {rest}" if word == "or" else rest]
     return listed(labels, word)
 
 
