@@ -54,7 +54,7 @@ def watched(rows: Rows) -> Iterator[Rows]:
     return (rows.take(judged < listings) for listings in range(step, LISTINGS + 1, step))
 
 
-def shares(design: Design, taste: float, gap: float, runs: int, slow_runs: int) -> pd.Series:
+def shares(design: Design, taste: float, gap: float, runs: int, *, fixed_only: bool = False) -> pd.Series:
     """The percentage of campaigns in which each way of deciding names a winner."""
     rng = np.random.default_rng([DESIGNS.index(design), round(100 * taste), round(100 * gap)])
     # A margin of nothing never ends a pair early, which gives a false verdict the most chances.
@@ -66,16 +66,17 @@ def shares(design: Design, taste: float, gap: float, runs: int, slow_runs: int) 
         winners = [pair.better for pair in pairs if pair.better and (pair.better == "0" or not gap)]
         found.append({"fixed": bool(winners), "these annotators": any(pair.favoured for pair in pairs)})
         found[-1]["ANOVA"] = anova_differs(rows)
-        if run < slow_runs:
+        if run < runs // 2 and not fixed_only:
             found[-1]["sequential"] = differs(rows, sequential)
+        if run < runs // 8 and not fixed_only:
             found[-1]["live"] = any(differs(look, Rules(planned_listings=LISTINGS)) for look in watched(rows))
             found[-1]["live ANOVA"] = any(map(anova_differs, watched(rows)))
     return 100 * pd.DataFrame(found).astype(float).mean()
 
 
 def simulated(design: Design, runs: int) -> bool:
-    usual, high = (shares(design, taste, 0, runs, runs // 2) for taste in (MEDIAN_TASTE, HIGH_TASTE))
-    power = shares(design, MEDIAN_TASTE, GAP, runs // 2, 0)["fixed"]
+    usual, high = (shares(design, taste, 0, runs) for taste in (MEDIAN_TASTE, HIGH_TASTE))
+    power = shares(design, MEDIAN_TASTE, GAP, runs // 2, fixed_only=True)["fixed"]
     plans = ["fixed", "sequential", "live"]
     met = usual[plans].max() <= 5 and high[plans].max() <= (9 if design.annotators == 2 else 7)
     met &= power >= 78 or design != Design("scale", 3)
@@ -114,7 +115,9 @@ def replayed(runs: int) -> bool:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=1000, help="of a fixed plan; the other cells get half")
+    parser.add_argument(
+        "--runs", type=int, default=1000, help="of a fixed plan. Sequential gets half, and live an eighth"
+    )
     parser.add_argument("--kind", choices=[*KINDS, "real"], action="append", help="by default, all")
     arguments = parser.parse_args()
     kinds = arguments.kind or [*KINDS, "real"]

@@ -101,6 +101,13 @@ class Finding(Topic):
             return []
         return [f"{self.label} covers only the listings on which the systems' outputs differ."]
 
+    @property
+    def whole_set(self) -> list[str]:
+        """The note under differences, which are then smaller than those between the means."""
+        if not self.rules.identical_listings or self.ranking:
+            return []
+        return ["Differences hold for the whole set, in which listings with identical outputs count as 0."]
+
 
 def topics_of(campaign: Campaign) -> dict[str, Topic]:
     """By the criterion's name."""

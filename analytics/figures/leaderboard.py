@@ -12,7 +12,8 @@ from core.charts import Chart
 
 MOST_SYSTEMS_DRAWN = 30
 OVERLAP = (
-    "An interval is that of a system's place among these systems. Two can overlap and still be told apart."
+    "An interval says how sure a system's distance from the average system is. Two can overlap and still be "
+    "told apart."
 )
 
 
@@ -58,7 +59,7 @@ def leaderboard_table(finding: Finding) -> Table:
         rows.append(cells)
     notes = [finding.order, OVERLAP, *finding.coverage]
     if result.baseline:
-        notes += verdict_notes(finding.pairs)
+        notes += [*finding.whole_set, *verdict_notes(finding.pairs)]
     else:
         notes += [RANK_NOTE, "Every system of a cluster beats every system of the later ones."]
     title = f"{finding.label}: leaderboard"
@@ -108,6 +109,7 @@ def matrix_table(finding: Finding) -> Table:
     notes = [
         finding.order,
         f"A cell has the row's {lead} the system with the column's number.",
+        *finding.whole_set,
         "* They can be told apart.",
     ]
     if any(pair.favoured and not pair.better for pair in finding.result.pairs):

@@ -148,6 +148,7 @@ def pairs_table(finding: Finding) -> Table | None:
     ]
     counted = "comparisons; the share leaves out ties" if finding.ranking else "judged listings"
     notes = [finding.pair_order, f"Wins, ties and losses are those of the first system and count {counted}."]
+    notes += finding.whole_set
     if any(pair.look for pair in pairs):
         notes.append("A pair's figures are those of the look that last tested it.")
     notes += [*verdict_notes(pairs), *dict.fromkeys(pair.reason for pair in pairs if pair.reason)]

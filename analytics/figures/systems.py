@@ -1,6 +1,7 @@
 """Each system on its own: means, places, strengths, and how its answers were distributed."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from analytics.charts.bars import Series, share_chart
 from analytics.figures import Finding
@@ -155,9 +156,16 @@ def answers_chart(finding: Finding) -> Chart:
         for name, summary in _answered(finding)[:MOST_SYSTEMS_DRAWN]
     ]
     title = f"{finding.label}: distribution of answers"
-    return share_chart(
+    chart = share_chart(
         f"{finding.slug}-answers", title, _answer_names(finding), series, axis="Share of answers"
     )
+    return _with_notes(finding, chart)
+
+
+def _with_notes(finding: Finding, chart: Chart) -> Chart:
+    cut = len(finding.result.systems) > MOST_SYSTEMS_DRAWN
+    note = f"{chart.note} These are the best {MOST_SYSTEMS_DRAWN} systems." if cut else chart.note
+    return replace(chart, note=note.strip(), details=[*chart.details, *finding.coverage])
 
 
 def answers_table(finding: Finding) -> Table:
@@ -201,9 +209,10 @@ def places_chart(finding: Finding) -> Chart | None:
     if not series:
         return None
     title = f"{finding.label}: how often each system took each place"
-    return share_chart(
+    chart = share_chart(
         f"{finding.slug}-places", title, _place_names(finding), series, axis="Share of rankings"
     )
+    return _with_notes(finding, chart)
 
 
 def places_table(finding: Finding) -> Table | None:
