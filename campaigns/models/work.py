@@ -15,6 +15,11 @@ class Arm(models.TextChoices):
 
 
 class Annotator(models.Model):
+    class Stop(models.TextChoices):
+        FINISHED = "finished"
+        NO_WORK = "no work"  # there was nothing more for them, and they had judged nothing
+        PAUSED = "paused"
+
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="annotators")
     name = models.CharField(max_length=200)
     group = models.CharField(max_length=200, blank=True)
@@ -22,8 +27,12 @@ class Annotator(models.Model):
     arm = models.CharField(max_length=20, choices=Arm, blank=True)
     secret = models.CharField(max_length=32, unique=True, default=new_secret)
     revoked = models.BooleanField(default=False)
+    # The lead replaced their link, so nothing that they came with leads to the new one.
+    link_renewed = models.BooleanField(default=False)
     from_crowd = models.BooleanField(default=False)
     failed_test = models.BooleanField(default=False)
+    # Why their page last had no screens. Blank while it has some.
+    stop = models.CharField(max_length=10, choices=Stop, blank=True)
     # They chose to go on after their even share.
     beyond_share = models.BooleanField(default=False)
     excluded_at = models.DateTimeField(null=True)
@@ -45,6 +54,8 @@ class Annotator(models.Model):
     # Counts corrections too, so the sum over a campaign tells whether stored results are fresh.
     judgment_count = models.PositiveIntegerField(default=0)
     seconds = models.FloatField(default=0)
+    # Their reading before the start, less their breaks. `seconds` never passes this plus the time since.
+    clock_offset = models.FloatField(default=0)
 
     class Meta:
         ordering = ["id"]
