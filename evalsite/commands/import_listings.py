@@ -61,6 +61,8 @@ def run(arguments: argparse.Namespace) -> None:
     del reading  # it holds the file's text, and the import reads it again
     with open_pictures([InputFile.at(arguments.images)] if arguments.images else []) as index:
         plan = plan_pictures(wanted, index, _fetcher() if arguments.fetch_images else None)
+        count = len(wanted)
+        del wanted
         if arguments.dry_run:
             for _ in prepare_pictures(plan):
                 pass
@@ -71,7 +73,7 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.json:
         _print_json(about, systems, texts, plan, problems)
     else:
-        _print_summary(len(wanted), " to ".join(filter(None, about.values())), systems, problems, outcome)
+        _print_summary(count, " to ".join(filter(None, about.values())), systems, problems, outcome)
 
 
 def _fetcher() -> Fetcher:
@@ -109,6 +111,8 @@ def _store(arguments: argparse.Namespace, files: list[InputFile], choices: Choic
         job = uploads.confirm(
             None, upload, name=files[0].stem[:200], listings=len(plan.wanted), addresses=plan.addresses
         )
+    if not arguments.json:
+        plan.wanted = []  # the job reads the file again, and needs the memory
     try:
         while job.is_live:
             run_job(job.pk)  # it returns at once if a runner of the site was quicker

@@ -25,10 +25,10 @@ def without_lone_returns(text: str) -> str:
 
 def without_backslash_quotes(text: str, separator: str) -> str:
     """PHP and MySQL write a quotation mark inside a cell as `\\"`, where CSV has `""`."""
-    if '\\"' not in text:
+    if '\\"' not in text or _is_regular(text, separator):
         return text
     doubled = text.replace('\\"', '""')
-    return doubled if _is_regular(doubled, separator) and not _is_regular(text, separator) else text
+    return doubled if _is_regular(doubled, separator) else text
 
 
 def _is_regular(text: str, separator: str) -> bool:

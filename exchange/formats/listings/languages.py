@@ -144,7 +144,9 @@ def pairs_read(counts: Counter[Pair], choices: Choices) -> tuple[Pair, set[Pair]
         for pair, count in counts.items()
         if pair not in kept
     ]:
-        message = f"Other languages are left out: {', '.join(others)}. Choose a pair's languages to read it."
+        message = (
+            f"Other languages are left out: {', '.join(others)}. To read one of them, choose it instead."
+        )
         problems.append(Problem(None, message))
     languages = declared_pair(choices, *best, problems)
     return languages, kept, problems
