@@ -65,6 +65,10 @@ def _material(campaign: Campaign) -> Iterator[str]:
 def _design(campaign: Campaign) -> Iterator[str]:
     if campaign.imported:
         yield "The judgments were collected elsewhere and imported."
+        weights = [weight for task in campaign.tasks.all() for weight in task.options.get("weights", [])]
+        if weights:
+            named = listed([f"{weight['name']} {weight['weight']:g}" for weight in weights])
+            yield f"An output's MQM penalty is the sum of its errors' weights: {named}."
         return
     per_listing = counted(campaign.annotators_per_listing, "annotator")
     arms = " in each arm" if campaign.picture_arms else ""

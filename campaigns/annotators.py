@@ -121,6 +121,8 @@ def erase(user: User, annotator: Annotator) -> None:
             update_fields=["name", "platform_id", "feedback", "platform_details", "questionnaire_answers"]
         )
         Judgment.objects.filter(screen__annotator=annotator).exclude(comment="").update(comment="")
+        # An imported campaign's file holds the name too. Without its campaign, the sweeper deletes it.
+        annotator.campaign.uploads.update(campaign=None, imported=True)
     revoke(user, annotator)
     _note(user, annotator, "erased the personal data of")
     # Stored results may hold the name.

@@ -4,7 +4,7 @@ import json
 import re
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -17,7 +17,8 @@ from analytics.stats.slices import Slices, field_values, length_of
 from analytics.stats.slices import slices as slices_of
 from core.errors import Refusal
 from core.rules import Rules
-from exchange.formats.judgments import FORMATS, read_judgments
+from evalsite.commands import judgment_file
+from exchange.formats.judgments import FORMATS
 from exchange.formats.judgments.base import JudgmentFile
 from exchange.formats.table import column_key
 
@@ -31,7 +32,6 @@ _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("file", metavar="JUDGMENTS_FILE", help=", ".join(format.label for format in FORMATS.values()))
-    add("--lower-is-better", action="store_true", help="the lowest score is the best, as with 1 = all of it")
     add("--json", action="store_true", help="print JSON instead of a report")
     add("--by", metavar="COLUMN", help="also slice the results by a column, such as category, or by length")
     add("--baseline", metavar="SYSTEM", help="test only this system's pairs, and give the verdict about it")
@@ -43,25 +43,13 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="N",
         help="judging towards N listings is still going on, so allow for repeated looks",
     )
-    add("--texts", metavar="FILE", help="a second file with texts and fields, joined by listing")
-    add("--format", choices=list(FORMATS), help="by default it is recognised")
-    add("--score-column", action="append", default=[], metavar="NAME", help="a table's column of judgments")
-    add("--sheet", metavar="NAME", help="a workbook's sheet")
-    add("--encoding", metavar="NAME", help="by default UTF-8, UTF-16 or Windows-1252")
+    judgment_file.add_arguments(parser)
 
 
 def run(arguments: Namespace) -> None:
     if arguments.planned_listings is not None and not 0 < arguments.planned_listings <= 10**9:
         raise Refusal("--planned-listings must be from 1 to 1,000,000,000.")
-    found = read_judgments(
-        arguments.file,
-        format=arguments.format,
-        texts=arguments.texts,
-        lower_is_better=arguments.lower_is_better,
-        score_columns=arguments.score_column,
-        encoding=arguments.encoding,
-        sheet=arguments.sheet,
-    )
+    found = judgment_file.read(arguments)
     if arguments.by_document and "document" not in _filled_columns(found):
         raise Refusal(f"{arguments.file} names no documents. Add a column “document”, or drop --by-document.")
     column = arguments.by and _column(found, arguments.by, arguments.file)
@@ -75,7 +63,8 @@ def run(arguments: Namespace) -> None:
     if arguments.json:
         print(json.dumps(_as_json(found, analysis, slices), indent=1, allow_nan=False))
         return
-    text = "\n".join(_CONTROL.sub(" ", line) for line in _as_text(found, analysis, slices))
+    lines = _as_text(found, analysis, slices, judgment_file.how_it_was_read(found, arguments))
+    text = "\n".join(_CONTROL.sub(" ", line) for line in lines)
     encoding = sys.stdout.encoding or "utf-8"
     print(text.encode(encoding, "replace").decode(encoding))
 
@@ -120,7 +109,9 @@ def _values(found: JudgmentFile, column: str) -> pd.Series:
     return field_values(column, rows[column]) if column in found.fields else rows[column]
 
 
-def _as_text(found: JudgmentFile, analysis: Analysis, slices: dict[str, Slices]) -> Iterator[str]:
+def _as_text(
+    found: JudgmentFile, analysis: Analysis, slices: dict[str, Slices], notes: Iterable[str]
+) -> Iterator[str]:
     if found.simulated:
         yield from (SIMULATED, "")
     for result in analysis.criteria:
@@ -128,15 +119,8 @@ def _as_text(found: JudgmentFile, analysis: Analysis, slices: dict[str, Slices])
         if result.criterion.name in slices:
             yield from terminal.sliced(slices[result.criterion.name], result)
         yield ""
-    format = FORMATS[found.format]
-    yield f"Format: {format.label}."
-    if not format.declares_direction and any(not criterion.lower_is_better for criterion in found.criteria):
-        yield "Higher scores were taken to be better. If they are worse, add --lower-is-better."
-    if len(found.metrics):
-        metrics = ", ".join(found.metrics.columns[2:])
-        yield from terminal.paragraphs(
-            f"Taken for metric scores, not judgments (see --score-column): {metrics}."
-        )
+    for paragraph in notes:
+        yield from terminal.paragraphs(paragraph)
     for problem in found.problems:
         yield from terminal.paragraphs(problem.message + (f" See row {problem.row}." if problem.row else ""))
 
@@ -148,6 +132,8 @@ def _as_json(found: JudgmentFile, analysis: Analysis, slices: dict[str, Slices])
     return asdict(analysis) | {
         "criteria": criteria,
         "format": found.format,
+        "columns": {column.name: column.role for column in found.columns},
+        "weights": {weight.name: weight.weight for weight in found.weights},
         "simulated": found.simulated,
         "problems": [asdict(problem) for problem in found.problems],
     }

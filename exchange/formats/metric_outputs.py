@@ -15,7 +15,7 @@ from exchange.formats.set_index import SetIndex
 _COMET_LINE = re.compile(r"(.+?)[\t ,;]+Segment (\d{1,9})[\t ,;]+\"?score: *([^\s;\"]+)", re.IGNORECASE)
 _COMET_MEAN = re.compile(r"[^\t]+\tscore: *\S+", re.IGNORECASE)
 _COMET_JSON = re.compile(r'\s*\{\s*"(?:[^"\\]|\\.)*"\s*:\s*\[\s*\{\s*"(src|mt|ref|COMET)"')
-_SYSTEM_LINE = re.compile(r"(\S*[^\W\d_][^\t]*?)\s+(\S+)")
+_SYSTEM_LINE = re.compile(r'"?([^\t,;"]+?)"?(?: *[\t,;] *| +)"?([^\s;"]+)"?')
 _LEVEL = re.compile(r"(.*)\.(seg|sys|doc|domain)\.score", re.IGNORECASE)
 
 
@@ -101,7 +101,8 @@ def _system_blocks(file: InputFile, lines: list[tuple[int, str]], index: SetInde
         except ValueError:
             return None
     # Without the name's ending, only a name that recurs shows that it is a system's.
-    if not systems or (not level and len(systems) * 2 > len(lines)):
+    are_names = all(any(map(str.isalpha, name)) for name in systems) and len(systems) * 2 <= len(lines)
+    if not systems or not (level or are_names):
         return None
     return MetricOutput(level[1] if level else file.stem, systems)
 

@@ -14,9 +14,16 @@ from exchange import uploads
 from exchange.judgments import exporting
 from exchange.judgments.access import access_upload, uploads_of
 from exchange.judgments.choices import choose
+from exchange.judgments.corrections import correct, interpretation_of
 from exchange.judgments.files import start_upload
 from exchange.judgments.previews import preview_upload
-from exchange.judgments.serializers import JudgmentFilesSerializer, JudgmentUploadSerializer
+from exchange.judgments.replacement import read_again
+from exchange.judgments.serializers import (
+    CorrectionSerializer,
+    InterpretationSerializer,
+    JudgmentFilesSerializer,
+    JudgmentUploadSerializer,
+)
 
 
 class JudgmentUploads(Endpoint):
@@ -47,7 +54,7 @@ class OneJudgmentUpload(Endpoint):
         return self.one(upload)
 
     def delete(self, request: Request, upload_id: int) -> Response:
-        """Discard the upload. A campaign that it became stays."""
+        """Discard the upload and its files. A campaign that it became stays."""
         uploads.discard(access_upload(self.user, upload_id))
         return Response(status=204)
 
@@ -55,7 +62,7 @@ class OneJudgmentUpload(Endpoint):
 class JudgmentUploadPreview(Endpoint):
     @extend_schema(responses={200: dict})
     def get(self, request: Request, upload_id: int) -> Response:
-        """How the file is understood: counts, `criteria`, `metrics`, `sample`, `problems`, or an `error`."""
+        """How the file is understood: `columns`, `criteria`, `weights`, `problems`, or an `error`."""
         upload = access_upload(self.user, upload_id)
         uploads.require_waiting(upload)
         return Response(asdict(preview_upload(upload)))
@@ -70,6 +77,30 @@ class ConfirmJudgmentUpload(Endpoint):
         upload = access_upload(self.user, upload_id)
         uploads.confirm(self.user, upload)
         return self.one(upload, 202)
+
+
+class CampaignImport(Endpoint):
+    serializer_class = InterpretationSerializer
+
+    def get(self, request: Request, campaign_id: int) -> Response:
+        """How an imported campaign's numbers are understood."""
+        return self.one(interpretation_of(access_campaign(self.user, campaign_id)))
+
+    @extend_schema(request=CorrectionSerializer)
+    def patch(self, request: Request, campaign_id: int) -> Response:
+        """Change criteria's directions, or errors' weights."""
+        campaign = access_campaign(self.user, campaign_id)
+        correct(self.user, campaign, **self.valid(CorrectionSerializer))
+        return self.one(interpretation_of(campaign))
+
+
+class ReadAgain(Endpoint):
+    serializer_class = JudgmentUploadSerializer
+
+    @extend_schema(request=None, responses={201: JudgmentUploadSerializer})
+    def post(self, request: Request, campaign_id: int) -> Response:
+        """Make a waiting upload of the campaign's file. Once it is imported, it replaces the campaign."""
+        return self.one(read_again(self.user, access_campaign(self.user, campaign_id)), 201)
 
 
 class ExportJudgments(Endpoint):
@@ -91,6 +122,8 @@ class ExportJudgments(Endpoint):
 _UPLOAD = "judgment-uploads/<id:upload_id>/"
 urlpatterns = [
     path("campaigns/<id:campaign_id>/judgments/", ExportJudgments.as_view(), name="export_judgments"),
+    path("campaigns/<id:campaign_id>/import/", CampaignImport.as_view(), name="campaign_import"),
+    path("campaigns/<id:campaign_id>/import/again/", ReadAgain.as_view(), name="read_judgments_again"),
     path("projects/<id:project_id>/judgment-uploads/", JudgmentUploads.as_view(), name="judgment_uploads"),
     path(_UPLOAD, OneJudgmentUpload.as_view(), name="judgment_upload"),
     path(_UPLOAD + "preview/", JudgmentUploadPreview.as_view(), name="judgment_upload_preview"),

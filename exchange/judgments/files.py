@@ -3,8 +3,10 @@
 from pathlib import Path, PurePosixPath
 
 from django.core.files import File
+from django.core.files.storage import default_storage
 
 from accounts.models import Project, User
+from campaigns.models import Campaign
 from core.errors import Refusal
 from exchange import uploads
 from exchange.formats.files import InputFile
@@ -37,3 +39,10 @@ def file_of(upload: Upload, *, texts: bool = False) -> UploadFile | None:
 def file_name(upload: Upload, *, texts: bool = False) -> str:
     file = file_of(upload, texts=texts)
     return file.name.removeprefix(TEXTS) if file else ""
+
+
+def kept_upload(campaign: Campaign) -> Upload | None:
+    """The one that the campaign was made of, if its file is still stored. Release 1.0.0 kept none."""
+    upload = campaign.uploads.filter(imported=True).first()
+    file = upload and file_of(upload)
+    return upload if file and file.file and default_storage.exists(str(file.file)) else None

@@ -1,9 +1,14 @@
+from collections.abc import Collection
 from typing import Any
 
 from django import forms
+from django.http import QueryDict
 
-from core.text import lines_of
+from accounts.pages import cleaned
+from core.errors import Refusal
 from exchange.formats.judgments import FORMATS
+from exchange.formats.judgments.roles import Role
+from exchange.formats.judgments.weights import HEAVIEST
 from exchange.forms import ENCODINGS
 
 AS_RECOGNISED = {"": "As it is recognised"}
@@ -18,16 +23,10 @@ class FilesForm(forms.Form):
     )
 
 
-class Names(forms.MultipleChoiceField):
-    """Any names: which there are depends on how the file is read."""
-
-    def valid_value(self, value: str) -> bool:
-        return "\0" not in value
-
-
 class ChoicesForm(forms.Form):
+    """Roles, directions and weights depend on the file, so the template draws their fields itself."""
+
     name = forms.CharField(label="Name of the campaign", max_length=200)
-    lower_is_better = Names(required=False)
     source_language = forms.CharField(max_length=35, required=False, help_text="A code, such as en.")
     target_language = forms.CharField(max_length=35, required=False, help_text="A code, such as de.")
     format = forms.ChoiceField(
@@ -35,19 +34,37 @@ class ChoicesForm(forms.Form):
     )
     encoding = forms.ChoiceField(choices=AS_RECOGNISED | ENCODINGS, required=False)
     sheet = forms.CharField(max_length=100, required=False, help_text="Of a workbook.")
-    score_columns = forms.CharField(
-        label="Columns of judgments",
-        widget=forms.Textarea({"rows": 2}),
-        required=False,
-        help_text="Of a long table, one on each line. Other columns of numbers are then metric scores.",
+
+
+def posted_roles(data: QueryDict) -> dict[str, str]:
+    """The option that a list shows has an empty value, so a guess stays a guess until it is changed."""
+    roles = _keyed(data, "role:")
+    if not set(roles.values()) <= set(Role):
+        raise Refusal("Choose what a column holds from its list.")
+    return roles
+
+
+def posted_directions(data: QueryDict, chosen: Collection[str] = ()) -> dict[str, str]:
+    """Of the boxes that were ticked or unticked. A browser sends only ticks, so the page lists its own.
+
+    What was `chosen` before is sent again, since that choice may have come after this page was drawn.
+    """
+    ticked, lower, higher = (
+        {name for name in data.getlist(key) if "\0" not in name}
+        for key in ("lower_is_better", "was_lower", "was_higher")
     )
+    names = (ticked ^ lower) | (lower | higher).intersection(chosen)
+    return {name: "lower" if name in ticked else "higher" for name in sorted(names)}
 
-    def clean_score_columns(self) -> list[str]:
-        return lines_of(self.cleaned_data["score_columns"])
 
-    def choices(self) -> dict[str, Any]:
-        """A page that could not read the file offered no directions, so it changes none."""
-        chosen = dict(self.cleaned_data)
-        if "directions" not in self.data:
-            del chosen["lower_is_better"]
-        return chosen
+def posted_weights(data: QueryDict) -> dict[str, Any]:
+    given = _keyed(data, "weight:")
+    form = forms.Form(given)
+    for name in given:
+        form.fields[name] = forms.FloatField(label=name, min_value=0, max_value=HEAVIEST)
+    return cleaned(form)
+
+
+def _keyed(data: QueryDict, prefix: str) -> dict[str, str]:
+    pairs = ((key.removeprefix(prefix), str(value)) for key, value in data.items() if key.startswith(prefix))
+    return {key: value for key, value in pairs if value and "\0" not in key + value}

@@ -16,7 +16,7 @@ LAST_POSITION = 32_767
 class Layout:
     """`screen` and `candidate` count from 0, and are the index of their frames."""
 
-    screens: pd.DataFrame  # annotator, listing, repeat, seconds, seen_at_look
+    screens: pd.DataFrame  # annotator, listing, details, repeat, seconds, seen_at_look
     candidates: pd.DataFrame  # listing, number, systems
     marks: pd.DataFrame  # screen, criterion, candidate (-1: none), position (-1: none), value; by screen
 
@@ -31,13 +31,16 @@ def lay_out(found: JudgmentFile) -> Layout:
     rows = rows.assign(
         annotator=rows["annotator"].replace("", NOBODY),
         candidate=rows["candidate"].mask(rows["candidate"] == "", "system " + rows["system"].astype(str)),
+        details=found.observations.get("details", ""),
         repeat=optional["repeat"] > 0,
         seconds=optional["seconds"].where(optional["seconds"].between(0, 1e9)),
         seen_at_look=optional["seen_at_look"],
         position=optional["position"].clip(0, LAST_POSITION).fillna(-1).astype(int),
     )
     rows["screen"] = rows.groupby(["annotator", "listing", "screen", "repeat"], sort=False).ngroup()
-    screens = rows.groupby("screen")[["annotator", "listing", "repeat", "seconds", "seen_at_look"]].first()
+    screens = rows.groupby("screen")[
+        ["annotator", "listing", "details", "repeat", "seconds", "seen_at_look"]
+    ].first()
 
     # Rows of one screen that share a candidate are one text, which several systems wrote.
     rows["mark"] = rows.groupby(["screen", "criterion", "candidate", "value"], sort=False).ngroup()

@@ -1,13 +1,17 @@
 """What was understood of a file of judgments, before anything is stored."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from core.criteria import Criterion
 from core.errors import Refusal
 from exchange.formats.files import Problem, in_order
-from exchange.formats.judgments import FORMATS
+from exchange.formats.judgments import FORMATS, Unsettled
+from exchange.formats.judgments.roles import Column
+from exchange.formats.judgments.weights import Weight, unknown_weights
+from exchange.formats.text import reporting_encodings
+from exchange.judgments.choices import choices_of
 from exchange.models import Upload
 
 if TYPE_CHECKING:
@@ -19,6 +23,7 @@ SAMPLE_ROWS = 5
 @dataclass(frozen=True)
 class CriterionPreview:
     name: str
+    label: str
     kind: str
     lower_is_better: bool
     direction_is_fixed: bool
@@ -54,9 +59,12 @@ class JudgmentPreview:
     systems: int = 0
     sources: int = 0
     translations: int = 0
+    error_spans: int = 0
     source_language: str = ""
     target_language: str = ""
     simulated: bool = False
+    columns: Sequence[Column] = ()
+    weights: Sequence[Weight] = ()
     criteria: Sequence[CriterionPreview] = ()
     metrics: Sequence[MetricPreview] = ()
     listing_fields: Sequence[str] = ()
@@ -65,12 +73,24 @@ class JudgmentPreview:
 
 
 def preview_upload(upload: Upload) -> JudgmentPreview:
+    notes: list[str] = []
+    with reporting_encodings(notes.append):
+        try:
+            shown = _preview(upload)
+        except Unsettled as refusal:
+            shown = JudgmentPreview(error=str(refusal), columns=refusal.columns, weights=refusal.weights)
+        except Refusal as refusal:
+            shown = JudgmentPreview(error=str(refusal))
+    return replace(shown, problems=in_order([*shown.problems, *(Problem(None, note) for note in notes)]))
+
+
+def _preview(upload: Upload) -> JudgmentPreview:
+    from exchange.formats.judgments.directions import is_fixed, unknown_directions
+    from exchange.formats.judgments.spans import count_spans
     from exchange.judgments.reading import metric_directions, read_upload
 
-    try:
-        found = read_upload(upload)
-    except Refusal as refusal:
-        return JudgmentPreview(error=str(refusal))
+    found, choices = read_upload(upload), choices_of(upload)
+    unused = unknown_directions(found, choices.directions) + unknown_weights(found.weights, choices.weights)
     rows, format = found.observations, FORMATS[found.format]
     sample: list[Any] = rows.head(SAMPLE_ROWS)[list(SampleRow.__annotations__)].to_numpy().tolist()
     return JudgmentPreview(
@@ -81,26 +101,30 @@ def preview_upload(upload: Upload) -> JudgmentPreview:
         systems=len({*rows["system"].unique()} - {""}),
         sources=int(found.listings["source"].ne("").sum()),
         translations=len(found.outputs),
+        error_spans=count_spans(rows),
+        columns=found.columns,
+        weights=found.weights,
         source_language=found.source_language,
         target_language=found.target_language,
         simulated=found.simulated,
-        criteria=[_criterion(criterion, rows, format.declares_direction) for criterion in found.criteria],
+        criteria=[_criterion(criterion, rows, is_fixed(found, criterion)) for criterion in found.criteria],
         metrics=[MetricPreview(*metric) for metric in metric_directions(upload, found).items()],
         listing_fields=found.fields,
         sample=[SampleRow(*row) for row in sample],
-        problems=in_order(found.problems),
+        problems=[*found.problems, *(Problem(None, message) for message in unused)],
     )
 
 
-def _criterion(criterion: Criterion, observations: "pd.DataFrame", declared: bool) -> CriterionPreview:
+def _criterion(criterion: Criterion, observations: "pd.DataFrame", is_fixed: bool) -> CriterionPreview:
     rows = observations[observations["criterion"] == criterion.name]
     means = rows[rows["system"] != ""].groupby("system")["value"].mean()
     means = means if means.nunique() > 1 else means[:0]
     return CriterionPreview(
         name=criterion.name,
+        label=criterion.label,
         kind=criterion.kind,
         lower_is_better=criterion.lower_is_better,
-        direction_is_fixed=declared or criterion.kind == "rank",
+        direction_is_fixed=is_fixed,
         lowest=float(rows["value"].min()),
         highest=float(rows["value"].max()),
         answers=len(rows),

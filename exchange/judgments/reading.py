@@ -9,7 +9,7 @@ from core.errors import Refusal
 from core.text import UNSTORABLE
 from exchange.formats import limits
 from exchange.formats.files import Problem
-from exchange.formats.judgments import read_judgments
+from exchange.formats.judgments import Unsettled, read_judgments
 from exchange.formats.judgments.base import JudgmentFile
 from exchange.formats.listings.languages import CODES, normalised
 from exchange.judgments.choices import choices_of
@@ -36,12 +36,18 @@ def read_upload(upload: Upload) -> JudgmentFile:
             format=choices.format or None,
             texts=local_path(texts.file, texts_name, Path(folder, "texts")) if texts else None,
             texts_name=texts_name,
-            lower_is_better=choices.lower_is_better or False,
+            lower_is_better=choices.lower_is_better,
+            directions=choices.directions,
+            roles=choices.roles,
+            weights=choices.weights,
             score_columns=choices.score_columns,
             encoding=choices.encoding or None,
             sheet=choices.sheet or None,
         )
-    _check(found, file.name)
+    try:
+        _check(found, file.name)
+    except Refusal as refusal:
+        raise Unsettled(str(refusal), found.columns, found.weights) from None
     rows, problems = found.observations, list(found.problems)
     varying = [name for name in found.fields if (rows.groupby("listing")[name].nunique() > 1).any()]
     if varying:
@@ -60,11 +66,15 @@ def read_upload(upload: Upload) -> JudgmentFile:
 
 def metric_directions(upload: Upload, found: JudgmentFile) -> dict[str, bool]:
     """For each column of metric scores, whether lower is better."""
-    chosen = choices_of(upload).lower_is_better
-    return {
-        name: bool(_ERROR_RATE.search(name)) if chosen is None else name in chosen
-        for name in found.metrics.columns[2:]
-    }
+    choices, lower = choices_of(upload), {}
+    for name in found.metrics.columns[2:]:
+        if name in choices.directions:
+            lower[name] = choices.directions[name] == "lower"
+        elif choices.lower_is_better is not None:
+            lower[name] = name in choices.lower_is_better
+        else:
+            lower[name] = bool(_ERROR_RATE.search(name))
+    return lower
 
 
 def _language(text: str) -> str:

@@ -4,6 +4,8 @@ from typing import Any
 from rest_framework import serializers
 
 from exchange.formats.judgments import FORMATS
+from exchange.formats.judgments.roles import Role
+from exchange.formats.judgments.weights import HEAVIEST
 from exchange.judgments.choices import choices_of
 from exchange.judgments.files import file_name
 from exchange.models import Upload
@@ -18,7 +20,27 @@ def _choice(longest: int) -> serializers.CharField:
     return serializers.CharField(max_length=longest, required=False, allow_blank=True)
 
 
+class ByName(serializers.DictField):
+    def __init__(self, child: serializers.Field, help_text: str) -> None:
+        super().__init__(child=child, required=False, help_text=help_text)
+
+    def to_internal_value(self, data: Any) -> dict[str, Any]:
+        values = super().to_internal_value(data)
+        serializers.CharField(allow_blank=True).run_validation("".join(values))  # no database stores NUL
+        return values
+
+
+def _directions(**options: Any) -> ByName:
+    return ByName(serializers.ChoiceField(["lower", "higher"], **options), "The better end, by criterion.")
+
+
+def _weights(**options: Any) -> ByName:
+    return ByName(serializers.FloatField(min_value=0, max_value=HEAVIEST, **options), "By kind of MQM error.")
+
+
 class JudgmentUploadSerializer(serializers.Serializer):
+    """Roles, directions and weights add to the earlier ones, and null takes one back."""
+
     id = serializers.IntegerField(read_only=True)
     project = serializers.IntegerField(read_only=True)
     file_name = serializers.CharField(read_only=True)
@@ -38,12 +60,15 @@ class JudgmentUploadSerializer(serializers.Serializer):
     sheet = _choice(100)
     source_language = _choice(35)
     target_language = _choice(35)
+    roles = ByName(serializers.ChoiceField([role.value for role in Role], allow_null=True), "By column.")
+    directions = _directions(allow_null=True)
+    weights = _weights(allow_null=True)
     score_columns = serializers.ListField(child=serializers.CharField(), required=False)
     lower_is_better = serializers.ListField(
         child=serializers.CharField(),
         required=False,
         allow_null=True,
-        help_text="Names of criteria and metrics.",
+        help_text="All the scores and metrics for which lower is better. It replaces `directions`.",
     )
 
     def to_representation(self, instance: Upload) -> dict[str, Any]:
@@ -61,3 +86,27 @@ class JudgmentUploadSerializer(serializers.Serializer):
                 **asdict(choices_of(instance)),
             }
         )
+
+
+class CorrectionSerializer(serializers.Serializer):
+    directions = _directions()
+    weights = _weights()
+
+
+class ImportedCriterionSerializer(serializers.Serializer):
+    name = serializers.CharField()
+    lower_is_better = serializers.BooleanField()
+    direction_is_fixed = serializers.BooleanField()
+
+
+class WeightSerializer(serializers.Serializer):
+    name = serializers.CharField()
+    weight = serializers.FloatField()
+    errors = serializers.IntegerField(help_text="How many there are of this kind.")  # type: ignore[assignment]
+
+
+class InterpretationSerializer(serializers.Serializer):
+    criteria = ImportedCriterionSerializer(many=True)
+    weights = WeightSerializer(many=True)
+    upload = serializers.IntegerField(allow_null=True, help_text="The upload that still has the file.")
+    file_name = serializers.CharField()

@@ -1,5 +1,6 @@
 from dataclasses import asdict
 
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
@@ -7,12 +8,16 @@ from django.views.decorators.http import require_POST
 from accounts.access import access_project, signed_in
 from accounts.pages import posted, refusals_into
 from campaigns.access import access_campaign
+from core.errors import Refusal
 from exchange import uploads
+from exchange.formats.judgments.roles import Role
+from exchange.judgments import replacement
 from exchange.judgments.access import access_upload, uploads_of
 from exchange.judgments.choices import choices_of, choose
+from exchange.judgments.corrections import correct, interpretation_of
 from exchange.judgments.exporting import export_response
 from exchange.judgments.files import file_name, start_upload
-from exchange.judgments.forms import ChoicesForm, FilesForm
+from exchange.judgments.forms import ChoicesForm, FilesForm, posted_directions, posted_roles, posted_weights
 from exchange.judgments.previews import preview_upload
 
 WAITING_SHOWN = 10
@@ -37,27 +42,65 @@ def upload(request: HttpRequest, project_id: int) -> HttpResponse:
 def preview(request: HttpRequest, upload_id: int) -> HttpResponse:
     upload = access_upload(request.user, upload_id)
     context = {"project": upload.project, "upload": upload, "job": upload.job}
+    if upload.state != "waiting" and "HX-Request" in request.headers:  # a change just before Import
+        return HttpResponse(status=204)
     if upload.imported:
         return redirect("analytics:results", upload.campaign_id)
     if upload.state == "importing":
         return render(request, "judgments/importing.html", context)
-    context |= {"file_name": file_name(upload), "texts_name": file_name(upload, texts=True)}
-    choices = choices_of(upload)
-    initial = asdict(choices) | {"name": upload.name, "score_columns": "\n".join(choices.score_columns)}
-    form = ChoicesForm(posted(request), initial=initial)
+    form = ChoicesForm(posted(request), initial=asdict(choices_of(upload)) | {"name": upload.name})
+    mistake, data = "", request.POST
     if form.is_valid():
-        choose(upload, form.choices())
-        if "confirm" in request.POST:
-            uploads.confirm(signed_in(request), upload)
-        return redirect(upload)
+        try:
+            by_name = {
+                "roles": posted_roles(data),
+                "directions": posted_directions(data, choices_of(upload).directions),
+                "weights": posted_weights(data),
+            }
+            choose(upload, form.cleaned_data | by_name)
+        except Refusal as refusal:
+            mistake = str(refusal)
     shown = preview_upload(upload)
+    if "confirm" in data and form.is_valid() and not (mistake or shown.error):
+        uploads.confirm(signed_in(request), upload)
+        return redirect(upload)
     for name in ("source_language", "target_language"):
         form.fields[name].widget.attrs["placeholder"] = getattr(shown, name)
-    return render(request, "judgments/preview.html", context | {"form": form, "preview": shown})
+    for name in ("format", "encoding", "sheet"):
+        form.fields[name].widget.attrs["data-reread"] = True
+    context |= {
+        "form": form,
+        "preview": shown,
+        "error": mistake or shown.error,
+        "roles": [(role.value, role.label) for role in Role],
+        "file_name": file_name(upload),
+        "texts_name": file_name(upload, texts=True),
+        "replaced": upload.campaign if upload.campaign and upload.campaign.published else None,
+    }
+    return render(request, "judgments/preview.html", context)
 
 
 @require_POST
 def discard(request: HttpRequest, upload_id: int) -> HttpResponse:
     upload = access_upload(request.user, upload_id)
     uploads.discard(upload)
+    if upload.campaign and upload.campaign.published:
+        return redirect("judgments:interpretation", upload.campaign_id)
     return redirect("judgments:upload", upload.project_id)
+
+
+def interpretation(request: HttpRequest, campaign_id: int) -> HttpResponse:
+    campaign = access_campaign(request.user, campaign_id)
+    if request.method == "POST":
+        correct(signed_in(request), campaign, posted_directions(request.POST), posted_weights(request.POST))
+        messages.success(request, "Saved. The results follow these directions and weights.")
+        return redirect("analytics:results", campaign.pk)
+    found = interpretation_of(campaign)
+    can_change = found.weights or not all(criterion.direction_is_fixed for criterion in found.criteria)
+    context = {"project": campaign.project, "campaign": campaign, "found": found, "can_change": can_change}
+    return render(request, "judgments/interpretation.html", context)
+
+
+@require_POST
+def read_again(request: HttpRequest, campaign_id: int) -> HttpResponse:
+    return redirect(replacement.read_again(signed_in(request), access_campaign(request.user, campaign_id)))

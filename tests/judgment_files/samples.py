@@ -96,6 +96,27 @@ def _pearmut():
     return json.dumps({"campaign": entries}, ensure_ascii=False)
 
 
+def wmt_segment(doc_id, scores, **more):
+    return {"scores": scores, "src_text": "red shoe", "tgt_text": {}, "doc_id": doc_id, **more}
+
+
+def _wmt_segments():
+    segments = {}
+    for who, listing, system, place in PLACES:
+        annotation = {"score": 100 - 20 * place, "annotator": who, "errors": [], "times": [1, 3]}
+        segments.setdefault(listing, {}).setdefault(system, []).append(annotation)
+    return "".join(json.dumps(wmt_segment(*item), ensure_ascii=False) + "\n" for item in segments.items())
+
+
+def _winners():
+    rows = [
+        (who, listing, SYSTEMS[a], SYSTEMS[b], "tie" if p[a] == p[b] else SYSTEMS[a if p[a] < p[b] else b])
+        for who, listing, p in RANKINGS
+        for a, b in ((0, 1), (0, 2), (1, 2))
+    ]
+    return as_csv([("rater", "item", "system A", "system B", "winner"), *rows])
+
+
 SAMPLES = {
     "table": as_csv([("rater", "item", "system", "score"), *((*row[:3], 5.5 - row[3]) for row in PLACES)]),
     "wmt-ranking": _wmt(),
@@ -106,5 +127,7 @@ SAMPLES = {
     ),
     "mqm": _mqm(),
     "pearmut": _pearmut(),
+    "wmt-jsonl": _wmt_segments(),
+    "winners": _winners(),
     "evalsite": export(export_rows()),
 }

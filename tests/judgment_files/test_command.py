@@ -37,6 +37,37 @@ def test_lower_is_better_turns_the_verdict_round(analyze):
     assert "add --lower-is-better" in analyze(SAMPLES["table"])
 
 
+def test_the_report_says_how_the_file_was_read_and_options_change_it(analyze):
+    file = "Who,ASIN,Vendor,MQM score\n" + "".join(
+        f"{w},B{n},A,{n}\n{w},B{n},B,9\n" for w in "xy" for n in range(3)
+    )
+    report = " ".join(analyze(file).split())
+    assert "Who (field), ASIN (listing), Vendor (system)" in report and "add --higher-is-better" in report
+    assert list(analyze(file, "--json")["criteria"]["MQM score"]["systems"]) == ["A", "B"]
+    for options in (["--higher-is-better"], ["--direction", "MQM score=higher"]):
+        found = analyze(file, "--json", "--role", "who=annotator", *options)
+        result = found["criteria"]["MQM score"]
+        assert (list(result["systems"]), result["counts"]["annotators"]) == (["B", "A"], 2)
+        assert found["columns"]["Who"] == "annotator"
+
+
+def test_a_ranking_can_be_turned_round(analyze):
+    file = "item,system,rank\n1,A,1\n1,B,2\n2,A,1\n2,B,2\n"
+    (pair,) = analyze(file, "--json", "--direction", "rank=higher")["criteria"]["rank"]["pairs"]
+    assert (pair["a"], pair["wins"]) == ("B", 2)
+
+
+def test_weights_are_shown_and_an_unknown_severity_gets_no_verdict(analyze):
+    file = SAMPLES["mqm"].replace("Minor", "Blocker", 1)
+    assert '--weight "Blocker=5"' in analyze(file)
+    assert "Minor 1 (28 errors), Blocker 0.5 (1 error)" in analyze(file, "--weight", "blocker=0,5")
+    found = analyze(file, "--weight", "Blocker=11", "--weight", "Minor=2", "--json")
+    assert found["weights"] == {"Minor": 2, "Blocker": 11}
+    assert found["criteria"]["mqm"]["systems"]["A"]["mean"] == pytest.approx((11 + 4 * 2) / 5)
+    assert "no weight “Mnior”" in analyze(SAMPLES["mqm"], "--weight", "Mnior=2")
+    assert "Lower stays better for mqm" in analyze(SAMPLES["mqm"], "--higher-is-better")
+
+
 def test_the_report_opens_with_the_verdict_and_holds_the_tables(analyze):
     lines = analyze(SAMPLES["wmt-ranking"]).splitlines()
     assert lines[0] == "ranking" and "cannot be told apart" in lines[2]
@@ -86,6 +117,8 @@ def test_a_table_with_a_column_for_each_system_is_told_what_to_change(analyze):
     ("options", "message"),
     [
         (["--by", "colour"], "no column “colour”"),
+        (["--direction", "style=lower"], "no criterion “style”"),
+        (["--weight", "Major=3"], "No criterion is a sum of errors"),
         (["--by-document"], "names no documents"),
         (["--planned-listings", "0"], "must be from 1"),
         (["--texts", "nowhere.csv"], "nowhere.csv"),

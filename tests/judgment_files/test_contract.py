@@ -21,7 +21,9 @@ def test_it_is_recognised_and_gives_the_study(format, read):
     assert (found.format, found.problems) == (format, ())
     assert set(base.REQUIRED) <= set(found.observations) <= {*base.REQUIRED, *base.OPTIONAL, *found.fields}
     keys = found.observations[["annotator", "listing", "system"]]
-    assert sorted(keys.itertuples(index=False, name=None)) == [row[:3] for row in PLACES]
+    # A table of winners has each system once for every opponent.
+    times = 2 if format == "winners" else 1
+    assert sorted(keys.itertuples(index=False, name=None)) == sorted([row[:3] for row in PLACES] * times)
     (result,) = analyze(found.observations, found.criteria).criteria
     assert [system.name for system in result.systems] == ["A", "Bé", "C"]
     assert (result.counts.listings, result.counts.annotators, result.pairs[0].ties) == (3, 2, 1)

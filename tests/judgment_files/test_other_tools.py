@@ -6,8 +6,8 @@ import pytest
 from analytics.stats.analysis import analyze
 from core.criteria import Criterion
 from core.errors import Refusal
-from exchange.formats.judgments import appraise_scores, mqm, wmt_ranking
-from tests.judgment_files.samples import SAMPLES, as_csv, pearmut_entry
+from exchange.formats.judgments import appraise_scores, wmt_ranking
+from tests.judgment_files.samples import SAMPLES, as_csv, pearmut_entry, wmt_segment
 
 PAIRS = "srcIndex,judgeId,system1Id,system1rank,system2Id,system2rank\n"
 
@@ -90,6 +90,26 @@ class TestAppraise:
             ("document score", "x (whole document)", 2),
         ]
 
+    def test_places_in_a_batch_become_segments_of_a_document(self, read):
+        lines = [
+            *(("u", "wmt.A", n, "shop#A") for n in (9, 8, 7)),
+            *(("u", "wmt.B", n, "shop#B") for n in (41, 43)),
+            *(("v", "wmt.A", n, "shop#A") for n in (1, 2)),
+            ("v", "wmt.A", 3, "shop#A#duplicate1"),
+            ("v", "wmt.B", 4, "Shop#B#incomplete"),
+        ]
+        found = read(
+            as_csv((who, by, n, "TGT", "en", "de", 50, doc, False, "[]", 1, 2) for who, by, n, doc in lines)
+        )
+        assert found.observations["listing"].tolist() == ["3", "2", "1", "1", "3", "1", "2"]
+        assert set(found.observations["document"]) == {"shop"}
+
+    def test_documents_that_differ_in_case_and_were_both_judged_stay_apart(self, read):
+        found = read(
+            as_csv(("u", "A", 1, "TGT", "en", "de", 50, doc, False, "[]", 1, 2) for doc in ("aB", "Ab"))
+        )
+        assert rows(found, "listing") == [("aB#1",), ("Ab#1",)] and "separately" in found.problems[0].message
+
     def test_a_mistyped_first_row_is_not_taken_for_a_header(self, read):
         with pytest.raises(Refusal, match=r"row 1.*must be TGT"):
             read(SAMPLES["appraise-scores"].replace("TGT", "TGT.", 1))
@@ -126,19 +146,39 @@ class TestAppraise:
             read(SAMPLES["appraise-xml"].replace('rank="1"', 'rank="best"'))
 
 
-class TestMqm:
-    def test_errors_have_their_weights(self):
-        errors = [("Fluency/Punctuation", "minor"), ("Fluency/Punctuation", "Major"), ("Style", "Minor")]
-        errors += [("Non-translation!", "Major"), ("No-error", "No-error"), ("Style", "Neutral")]
-        assert [mqm.weight(*error) for error in errors] == [0.1, 5, 1, 25, 0, 0]
+class TestWmtSegments:
+    def test_the_id_gives_languages_domain_and_document_and_a_second_annotation_is_a_repeat(self, read):
+        twice = [{"score": score, "annotator": "u"} for score in ("80", 60)]
+        segments = [
+            wmt_segment("cs-de_DE_#_news_#_blesk_#_0", {}),
+            wmt_segment("cs-de_DE_#_news_#_blesk_#_1", {"A": twice}),
+        ]
+        found = read("\n".join(map(json.dumps, segments)))
+        assert rows(found, "domain", "document", "value", "repeat") == [
+            ("news", "news#blesk", 80, False),
+            ("news", "news#blesk", 60, True),
+        ]
+        assert (found.source_language, found.target_language, found.problems[0].row) == ("cs", "de_DE", 2)
 
-    def test_texts_lose_their_marks_and_an_unknown_severity_is_reported(self, read):
-        found = read(SAMPLES["mqm"].replace("Minor", "Critical", 1))
-        assert (found.listings["source"][0], found.outputs["translation"][0]) == ('13" case', "Fall 13")
-        assert "“Critical” has no weight" in found.problems[0].message
+    def test_language_pairs_are_kept_apart(self, read):
+        scores = {"A": [{"score": 80, "annotator": "u"}]}
+        found = read(
+            json.dumps(
+                [wmt_segment(f"en-{to}_#_news_#_d_#_0", scores) for to in ("cs_CZ", "ja_JP")], indent=1
+            )
+        )
+        assert rows(found, "criterion", "repeat") == [("score en-cs_CZ", False), ("score en-ja_JP", False)]
 
 
 class TestPearmut:
+    def test_its_log_gives_what_its_export_gives(self, read):
+        export = read(SAMPLES["pearmut"])
+        log = "".join(json.dumps(entry) + "\n" for entry in json.loads(SAMPLES["pearmut"])["campaign"])
+        pd.testing.assert_frame_equal(read(log).observations, export.observations)
+
+    def test_rows_of_a_long_table_under_one_key_are_not_taken_for_it(self, read):
+        assert read(json.dumps({"rows": [{"user_id": "u", "item": 1, "score": 3}]})).format == "table"
+
     def test_the_last_entry_counts_and_a_reset_voids_the_earlier_ones(self, read):
         log = [
             pearmut_entry("ann", 0, {"A": 10}),

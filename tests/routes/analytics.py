@@ -1,9 +1,12 @@
 from django.core.files.base import ContentFile
 
+from exchange.judgments.access import access_upload
 from exchange.judgments.files import start_upload
+from exchange.uploads import confirm
 from tests.routes import LEAD, Route
 from tests.routes.campaigns import campaign, draft, judged
 from tests.routes.spine import project
+from worker.embedded import run_queued
 
 
 def file(name):
@@ -18,6 +21,12 @@ def upload(world):
     ]
 
 
+def imported(world):
+    confirm(None, access_upload(world.admin, *upload(world)))
+    run_queued()
+    return [world.project.campaigns.get(imported=True).pk]
+
+
 ROUTES = {
     "analytics:results": Route(LEAD, draft),
     "analytics:listings": Route(LEAD, draft),
@@ -29,6 +38,10 @@ ROUTES = {
     "judgments:upload": Route(LEAD, project, "get post"),
     "judgments:preview": Route(LEAD, upload, "get post"),
     "judgments:discard": Route(LEAD, upload, "post"),
+    "judgments:interpretation": Route(LEAD, imported, "get post"),
+    "judgments:read_again": Route(LEAD, imported, "post"),
+    "api:campaign_import": Route(LEAD, imported, "get patch"),
+    "api:read_judgments_again": Route(LEAD, imported, "post"),
     "api:results": Route(LEAD, judged),
     "api:result_file": Route(LEAD, file("systems.csv")),
     "api:judged_listings": Route(LEAD, campaign),

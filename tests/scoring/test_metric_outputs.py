@@ -76,9 +76,19 @@ def test_mt_metrics_evals_blocks_go_to_their_systems(upload):
         ("log.txt", "".join(reversed(COMET.splitlines(keepends=True)))),
         ("out.json", comet_json(TITLES)),
         ("COMET.seg.score", BLOCKS.replace("\t", " ")),
+        ("COMET.csv", BLOCKS.replace("\t", ";").replace(".", ",")),
         ("COMET.txt", BLOCKS.lower()),
     ],
-    ids=["with its log", "from PowerShell", "commas", "reversed", "to_json", "spaces", "renamed"],
+    ids=[
+        "with its log",
+        "from PowerShell",
+        "commas",
+        "reversed",
+        "to_json",
+        "spaces",
+        "semicolons",
+        "renamed",
+    ],
 )
 def test_several_systems_are_known_by_their_files_names(upload, name, content):
     assert upload(name, content).status_code == 201

@@ -1,5 +1,6 @@
 """Appraise's score CSV, which has no header: user, system, item, type, two languages, score, and more."""
 
+import json
 from collections.abc import Iterator
 from itertools import islice
 
@@ -7,26 +8,32 @@ import pandas as pd
 
 from core.criteria import Criterion
 from core.errors import Refusal
+from exchange.formats.files import Problem
 from exchange.formats.judgments import base, names
-from exchange.formats.judgments.base import JudgmentFile, Source, left_out
+from exchange.formats.judgments.appraise_documents import is_filler, segment_numbers, without_systems
+from exchange.formats.judgments.base import JudgmentFile, left_out
 from exchange.formats.judgments.cells import (
     ITEM_TYPES,
     REPEATS,
     Cells,
     by_language_pair,
+    in_one_case,
     joined,
     latest,
     within_documents,
     without_controls,
 )
+from exchange.formats.judgments.row_keys import same_documents
+from exchange.formats.judgments.source import Source
+from exchange.formats.judgments.spans import Span, penalty_criterion, read_spans, with_penalties
 from exchange.formats.judgments.writing import counted_rows, plain_csv
 from exchange.formats.spreadsheet import Cell
 from exchange.formats.table import NO_HEADER, read_table
 
-USER, SYSTEM, ITEM, TYPE, SOURCE_LANGUAGE, TARGET_LANGUAGE, SCORE, DOCUMENT, WHOLE_DOCUMENT = range(9)
+USER, SYSTEM, ITEM, TYPE, SOURCE_LANGUAGE, TARGET_LANGUAGE, SCORE, DOCUMENT, WHOLE_DOCUMENT, SPANS = range(10)
 
 # Python's spelling, and that of spreadsheets which saved the file again.
-_TRUE, _FALSE = {"true", "wahr"}, {"false", "falsch"}
+_TRUE, _FALSE = {"true", "wahr", "vrai", "verdadero", "vero"}, {"false", "falsch", "faux", "falso"}
 
 
 def recognises(source: Source) -> bool:
@@ -43,49 +50,94 @@ def read(source: Source) -> JudgmentFile:
     practice = cells.frame[SYSTEM].str.contains("tutorial", case=False).astype(bool)
     problems += left_out(practice.index[practice], "of a tutorial")
     cells.keep(~practice)
-    value = cells.numbers(SCORE)
-    if (outside := (value < 0) | (value > 100)).any():
-        raise Refusal(f"{cells.place(outside.idxmax(), SCORE)}: a score must be from 0 to 100. Correct it.")
-    problems += left_out(value.index[value.isna()], "without a score")
-    cells.keep(value.notna())
-
-    flag = cells.text(WHOLE_DOCUMENT if WHOLE_DOCUMENT in cells.frame else None).str.lower()
-    in_document, whole, pairwise = flag.isin(_TRUE | _FALSE), flag.isin(_TRUE), flag == "none"
-    document = cells.text(DOCUMENT if in_document.any() else None).where(in_document, "")
-    start, end = _times(cells, WHOLE_DOCUMENT + 1 if (in_document | pairwise).any() else DOCUMENT)
-    segment = within_documents(cells.key(ITEM), document.mask(whole, ""))
-    frame = pd.DataFrame(
-        {
-            "annotator": cells.key(USER),
-            "listing": segment.mask(whole, joined(document, cells.text(None, "(whole document)"))),
-            "system": cells.key(SYSTEM),
-            "criterion": whole.map({False: "score", True: "document score"}),
-            "value": value[cells.frame.index],
-            "repeat": cells.frame[TYPE].str.upper().isin(REPEATS),
-            "seconds": (end - start).clip(lower=0),
-            "end": end,
-            "beside": "",
-        }
+    filler = is_filler(cells.text(DOCUMENT if DOCUMENT in cells.frame else None))
+    problems += left_out(
+        filler.index[filler], "of documents that only fill up a batch (#dup and #incomplete)"
     )
-    if in_document.any():
-        frame["document"] = document
-    pair = by_language_pair(frame, cells.frame[SOURCE_LANGUAGE], cells.frame[TARGET_LANGUAGE])
-    if pairwise.any():
-        # An output scored beside another opponent is a new judgment, not a correction.
-        shown = frame[pairwise].groupby(["annotator", "listing", "end"], dropna=False)["system"]
-        frame.loc[pairwise, "beside"] = shown.transform(lambda systems: "\n".join(sorted(systems)))
+    cells.keep(~filler)
+
+    frame = _answers(cells, problems)
+    scores = frame["value"].notna()
+    # A file without any score may still have error spans.
+    if scores.any() or not frame["errors"].map(bool).any():
+        problems += left_out(frame.index[~scores], "without a score")
+        frame = frame[scores].copy()
+    languages = (in_one_case(cells.text(column)) for column in (SOURCE_LANGUAGE, TARGET_LANGUAGE))
+    pair = by_language_pair(frame, *languages)
+    # An output scored beside another opponent is a new judgment, not a correction.
+    frame["beside"] = ""
+    if frame["pairwise"].any():
+        shown = frame[frame["pairwise"]].groupby(["annotator", "listing", "end"], dropna=False)["system"]
+        frame.loc[frame["pairwise"], "beside"] = shown.transform(lambda systems: "\n".join(sorted(systems)))
     frame, replaced = latest(frame.sort_values("end", kind="stable", na_position="first"), ["beside"])
-    frame = frame.sort_index()
+    frame = frame.sort_index().assign(screen=range(len(frame)))
+    frame, penalties = with_penalties(frame, set(frame["criterion"]), source.weigher)
+    if len(frame) and not penalties and frame["value"].eq(0).all():
+        problems.append(Problem(None, "Every score is 0, as in an MQM campaign, but no errors are marked."))
     return JudgmentFile(
         base.observations(frame),
         tuple(
-            Criterion(name, name, minimum=0, maximum=100, standardise=True)
+            penalty_criterion(name)
+            if name in penalties
+            else Criterion(name, name, minimum=0, maximum=100, standardise=True)
             for name in frame["criterion"].unique()
         ),
         problems=(*problems, *replaced),
         source_language=pair[0],
         target_language=pair[1],
+        penalties=penalties,
     )
+
+
+def _answers(cells: Cells, problems: list[Problem]) -> pd.DataFrame:
+    value = cells.numbers(SCORE)
+    if (outside := (value < 0) | (value > 100)).any():
+        raise Refusal(f"{cells.place(outside.idxmax(), SCORE)}: a score must be from 0 to 100. Correct it.")
+    flag = cells.text(WHOLE_DOCUMENT if WHOLE_DOCUMENT in cells.frame else None).str.lower()
+    in_document, whole, pairwise = flag.isin(_TRUE | _FALSE), flag.isin(_TRUE), flag == "none"
+    start, end = _times(cells, WHOLE_DOCUMENT + 1 if (in_document | pairwise).any() else DOCUMENT)
+    frame = pd.DataFrame(
+        {
+            "annotator": cells.key(USER),
+            "system": cells.key(SYSTEM),
+            "item": cells.key(ITEM),
+            "criterion": whole.map({False: "score", True: "document score"}),
+            "value": value,
+            "repeat": cells.frame[TYPE].str.upper().isin(REPEATS),
+            "seconds": (end - start).clip(lower=0),
+            "end": end,
+            "pairwise": pairwise,
+            "errors": _errors(cells),
+        }
+    )
+    if not in_document.any():
+        return frame.assign(listing=frame["item"])
+    written = cells.text(DOCUMENT).where(in_document, "")
+    document = without_systems(written, frame["system"])
+    in_batch = (document != written) & ~whole
+    outputs = [frame["annotator"], frame["system"], frame["item"]]
+    frame["document"] = document = same_documents(document, outputs, problems)
+    if in_batch.any():
+        if (strange := in_batch & ~frame["item"].str.fullmatch("[0-9]{1,9}").astype(bool)).any():
+            raise Refusal(f"{cells.place(strange.idxmax(), ITEM)} must be the item's number. Correct it.")
+        frame.loc[in_batch, "item"] = segment_numbers(frame[in_batch])
+    segment = within_documents(frame["item"], document.mask(whole, ""))
+    return frame.assign(listing=segment.mask(whole, joined(document, cells.text(None, "(whole document)"))))
+
+
+def _errors(cells: Cells) -> pd.Series:
+    """Campaigns without error spans have a time in their place."""
+    written = cells.verbatim(SPANS if SPANS in cells.frame else None)
+    spans: dict[str, list[Span]] = {}
+    has_spans = written.str.startswith("[").any()
+    for row, text in written.drop_duplicates().items():
+        try:
+            spans[text] = read_spans(json.loads(text)) if has_spans and text not in ("", "None") else []
+        except (ValueError, RecursionError):
+            raise Refusal(
+                f"{cells.place(row, SPANS)} is not a list of error spans in JSON. Export it again."
+            ) from None
+    return written.map(spans.get).astype(object)
 
 
 def _cells(source: Source) -> Cells:

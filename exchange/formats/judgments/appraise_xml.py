@@ -8,8 +8,9 @@ import pandas as pd
 from core.errors import Refusal
 from exchange.formats.files import Problem
 from exchange.formats.judgments import base
-from exchange.formats.judgments.base import JudgmentFile, Source
+from exchange.formats.judgments.base import JudgmentFile
 from exchange.formats.judgments.cells import by_language_pair
+from exchange.formats.judgments.source import Source
 from exchange.formats.xml import is_xml, read_xml
 
 COLUMNS = ["annotator", "listing", "screen", "seconds", "from", "to", "candidate", "system", "value"]

@@ -1,9 +1,7 @@
-"""What every format reads from and what it returns."""
+"""What every format returns."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
-from pathlib import Path
 from unicodedata import normalize
 
 import pandas as pd
@@ -13,9 +11,9 @@ from core.errors import Refusal
 from core.rules import UNNAMED_ANNOTATOR, Rules
 from core.wording import counted
 from exchange.formats import limits
-from exchange.formats.files import InputFile, Problem
-from exchange.formats.judgments import names
-from exchange.formats.table import Table, is_workbook, read_table
+from exchange.formats.files import Problem
+from exchange.formats.judgments.roles import Column
+from exchange.formats.judgments.weights import Weight
 
 ONE_ANNOTATOR = UNNAMED_ANNOTATOR
 ONE_SYSTEM = "system"
@@ -25,27 +23,7 @@ MOST_COMPARISONS = 10_000_000  # pairs of systems within rankings
 
 REQUIRED = ("annotator", "listing", "criterion", "system", "candidate", "screen", "value")
 TEXTS = ("source", "reference", "translation")
-OPTIONAL = ("document", "group", "repeat", "position", "seconds", "seen_at_look")
-
-
-@dataclass(frozen=True)
-class Source:
-    path: Path
-    name: str
-    encoding: str | None = None
-    sheet: str | None = None
-    score_columns: tuple[str, ...] = ()
-
-    @cached_property
-    def start(self) -> bytes:
-        """Enough to recognise a format by. Without zero bytes, UTF-16 looks like the other encodings."""
-        start = InputFile(self.path, self.name).start(4000)
-        return b"" if is_workbook(start) else start.replace(b"\0", b"")
-
-    @cached_property
-    def table(self) -> Table:
-        known = (*names.KNOWN, *self.score_columns)
-        return read_table(self.path, name=self.name, known=known, encoding=self.encoding, sheet=self.sheet)
+OPTIONAL = ("document", "group", "repeat", "position", "seconds", "details", "seen_at_look")
 
 
 def _empty(*columns: str) -> pd.DataFrame:
@@ -57,7 +35,7 @@ class JudgmentFile:
     """Keys and texts are strings, and empty where there is none.
 
     `observations` is what `analytics.stats.analysis.analyze` takes: the `REQUIRED` columns, some of the
-    `OPTIONAL` ones, and the `fields`.
+    `OPTIONAL` ones, and the `fields`. `details` is the JSON that is kept with a screen's judgment.
     """
 
     observations: pd.DataFrame
@@ -70,6 +48,9 @@ class JudgmentFile:
     problems: tuple[Problem, ...] = ()
     source_language: str = ""  # as the file writes it
     target_language: str = ""
+    columns: tuple[Column, ...] = ()  # those whose roles can be chosen
+    penalties: tuple[str, ...] = ()  # the criteria that are sums of the errors in `details`
+    weights: tuple[Weight, ...] = ()  # of those errors
     simulated: bool = False
     rules: Rules = field(default_factory=Rules)  # of the campaign, if the file is our own export
 
@@ -120,7 +101,7 @@ def left_out(rows: pd.Index, what: str, noun: str = "row") -> list[Problem]:
 
 def lookalikes(found: JudgmentFile) -> Iterator[Problem]:
     """Names that may be slips of the hand. They stay apart, since `nmt` and `NMT` can be two systems."""
-    for column in ("criterion", "system", "annotator", "group"):
+    for column in ("criterion", "system", "annotator", "group", "document", "listing"):
         seen: dict[str, str] = {}
         for name in found.observations[column].unique() if column in found.observations else ():
             first = seen.setdefault(normalize("NFKC", name).casefold().strip(". "), name)

@@ -1,7 +1,7 @@
 """A table's cells as columns, and the steps that several tabular formats share."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from unicodedata import normalize
 
 import numpy as np
@@ -11,21 +11,27 @@ from core.errors import Refusal
 from exchange.formats.files import Problem
 from exchange.formats.judgments import names
 from exchange.formats.judgments.base import ONE_ANNOTATOR, left_out
+from exchange.formats.judgments.roles import Column, Role
 from exchange.formats.table import Row, Table, parse_number
 
 # Appraise's item types, and WMT's words for them.
 OUTPUTS, REPEATS, CONTROLS = {"TGT", "SYSTEM"}, {"CHK", "REPEAT"}, {"BAD", "BAD_REF", "REF"}
 ITEM_TYPES = OUTPUTS | REPEATS | CONTROLS
 
+_FAILED_FORMULAS = {"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NV", "#BEZUG!", "#WERT!"}
 _WHOLE_NUMBER = re.compile(r"(\d+\.0)?")  # as pandas writes ids when some are missing
 
 
 class Cells:
     """Columns are Series of strings, indexed by the row numbers that a user sees."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: Table, roles: Mapping[str, Role] | None = None) -> None:
+        """`roles` are those that the user chose, by the columns' names."""
         self.table = table
-        self.taken: set[int] = set()
+        self.roles = _chosen(table, roles or {})
+        self.chosen = set(self.roles)
+        self.taken = set(self.roles)
+        self.asked = {Role.IGNORE}  # the roles that the format has a use for
         pool: dict[str, str] = {}  # most cells repeat, and one copy of each is enough
         numbers, rows = [], []
         for number, cells in table.rows():
@@ -33,14 +39,56 @@ class Cells:
             rows.append(tuple(map(pool.setdefault, cells, cells)))
         self.frame = pd.DataFrame(rows, pd.Index(numbers, dtype=int), range(len(table.columns)), dtype=object)
 
+    def free(self, *names: str) -> int | None:
+        """The first column of these names that has no use yet."""
+        found = (self.table.find(name) for name in names)
+        return next((column for column in found if column is not None and column not in self.taken), None)
+
     def take(self, *names: str) -> int | None:
-        """The first column of these names that has no other use yet."""
-        for name in names:
-            column = self.table.find(name)
-            if column is not None and column not in self.taken:
-                self.taken.add(column)
-                return column
-        return None
+        if (column := self.free(*names)) is not None:
+            self.taken.add(column)
+        return column
+
+    def give(self, column: int, role: Role) -> None:
+        self.roles[column] = role
+        self.taken.add(column)
+
+    def all_having(self, *roles: Role) -> list[int]:
+        self.asked.update(roles)
+        return [column for role in roles for column, given in self.roles.items() if given == role]
+
+    def having(self, role: Role) -> int | None:
+        return next(iter(self.all_having(role)), None)
+
+    def column(self, role: Role, *spellings: str) -> int | None:
+        """The column that has the role. If none has, it goes to the first free one of its usual names."""
+        if self.having(role) is None and (column := self.free(*spellings or names.BY_ROLE[role])) is not None:
+            self.give(column, role)
+        return self.having(role)
+
+    def required(self, role: Role, *spellings: str) -> int:
+        column = self.column(role, *spellings)
+        if column is None:
+            found = ", ".join(name[:40] for name in self.table.columns[:12]) or "none"
+            raise Refusal(
+                f"{self.table.name} needs a column for the {role.label}. Name one “{role}”, or give it that "
+                f"role (--role COLUMN={role}). Its columns are: {found}."
+            )
+        return column
+
+    def described(self) -> tuple[Column, ...]:
+        """Without the columns that the format reads in a way of its own."""
+        return tuple(
+            Column(name, self.roles.get(column, Role.IGNORE), self._examples(column))
+            for column, name in enumerate(self.table.columns)
+            if column in self.roles or column not in self.taken
+        )
+
+    def _examples(self, column: int) -> tuple[str, ...]:
+        return tuple(text[:80] for text in self.frame[column].head(200).unique() if text)[:3]
+
+    def varies(self, column: int, within: int) -> bool:
+        return bool((self.frame.groupby(within)[column].nunique() > 1).any())
 
     def require(self, *names: str) -> int:
         column = self.take(*names)
@@ -71,6 +119,9 @@ class Cells:
         cells = self.text(column, default)
         if column is not None and (empty := cells == "").any():
             raise Refusal(f"{self.place(empty.idxmax(), column)} is empty. Fill it in, or delete the row.")
+        if lost := _FAILED_FORMULAS.intersection(cells.unique()):
+            row = cells.isin(lost).idxmax()
+            raise Refusal(f"{self.place(row, column)} is “{cells[row]}”, which a formula left. Correct it.")
         return cells
 
     def numbers(self, column: int) -> pd.Series:
@@ -96,21 +147,51 @@ class Cells:
         return self.table.place(Row(row, []), column)
 
     def annotators(self) -> pd.Series:
-        return self.key(self.take(*names.ANNOTATOR), ONE_ANNOTATOR)
+        return self.key(self.column(Role.ANNOTATOR), ONE_ANNOTATOR)
 
     def languages(self) -> tuple[pd.Series, pd.Series]:
-        source, target = self.take(*names.SOURCE_LANGUAGE), self.take(*names.TARGET_LANGUAGE)
-        if (pair := self.take(*names.LANGUAGE_PAIR)) is None:
-            return self.text(source), self.text(target)
-        halves = {text: text.partition("-") for text in self.frame[pair].unique()}
-        return self.frame[pair].map(lambda text: halves[text][0]), self.frame[pair].map(
-            lambda text: halves[text][2]
-        )
+        source, target = self.column(Role.SOURCE_LANGUAGE), self.column(Role.TARGET_LANGUAGE)
+        if (pair := self.column(Role.LANGUAGE_PAIR)) is not None:
+            pairs = in_one_case(self.text(pair))
+            halves = {text: text.partition("-") for text in pairs.unique()}
+            return pairs.map(lambda text: halves[text][0]), pairs.map(lambda text: halves[text][2])
+        # A listing in several languages has several outputs of one system, which must not be pooled.
+        plain, listing = self.free(*names.LANGUAGE), self.having(Role.LISTING)
+        if (
+            target is None
+            and plain is not None
+            and listing is not None
+            and self.varies(plain, within=listing)
+        ):
+            target = self.column(Role.TARGET_LANGUAGE, *names.LANGUAGE)
+        return in_one_case(self.text(source)), in_one_case(self.text(target))
 
     def fields(self, columns: Sequence[int], reserved: Sequence[str]) -> dict[str, pd.Series]:
-        """The filled columns, under names that mean nothing else."""
-        named = {self.table.columns[column]: self.text(column) for column in columns}
-        return {name: cells for name, cells in named.items() if name not in reserved and (cells != "").any()}
+        """These columns and those chosen as fields, if filled, under names that mean nothing else."""
+        fields = {}
+        for column in sorted({*columns, *self.all_having(Role.FIELD)}):
+            name, cells = self.table.columns[column], self.text(column)
+            if (name not in reserved or column in self.chosen) and (cells != "").any():
+                fields[f"{name} (field)" if name in reserved else name] = cells
+                self.give(column, Role.FIELD)
+        return fields
+
+
+def _chosen(table: Table, roles: Mapping[str, Role]) -> dict[int, Role]:
+    chosen: dict[int, Role] = {}
+    for name, role in roles.items():
+        if role.is_single and role in chosen.values():
+            raise Refusal(f"Only one column of {table.name} can hold the {role.label}. Choose one.")
+        chosen[table.columns.index(name) if name in table.columns else table.require(name)] = role
+    return chosen
+
+
+def in_one_case(codes: pd.Series) -> pd.Series:
+    """Each as it was first written."""
+    first: dict[str, str] = {}
+    return codes.map({code: first.setdefault(code.casefold(), code) for code in codes.unique()}).astype(
+        object
+    )
 
 
 def joined(*parts: pd.Series, separator: str = " ") -> pd.Series:

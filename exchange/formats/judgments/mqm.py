@@ -1,71 +1,137 @@
-"""MQM annotations, one row for each marked error, weighted as by Freitag et al. (2021)."""
+"""MQM annotations, one row for each marked error."""
+
+import re
 
 import pandas as pd
 
-from core.criteria import Criterion
+from core.wording import counted
 from exchange.formats.files import Problem
 from exchange.formats.judgments import base, names
-from exchange.formats.judgments.base import JudgmentFile, Source
-from exchange.formats.judgments.cells import Cells, by_language_pair, within_documents
+from exchange.formats.judgments.base import JudgmentFile, left_out
+from exchange.formats.judgments.cells import Cells, by_language_pair, joined, within_documents
+from exchange.formats.judgments.roles import Role
+from exchange.formats.judgments.row_keys import find_product, lacking, same_documents
+from exchange.formats.judgments.source import Source
+from exchange.formats.judgments.spans import (
+    PENALTY,
+    RATER_TEST,
+    SourceSpan,
+    Span,
+    as_details,
+    penalty_criterion,
+)
+from exchange.formats.judgments.weights import kind_of
 from exchange.formats.table import column_key
 
-SEVERITIES = {"major": 5.0, "minor": 1.0, "neutral": 0.0, "noerror": 0.0}
-NON_TRANSLATION = 25.0
-MINOR_PUNCTUATION = 0.1
+_MARK = re.compile("</?v>", re.IGNORECASE)
+_OUTPUT = ["criterion", "annotator", "listing", "system"]
 
 
 def recognises(source: Source) -> bool:
-    return source.table.find("severity") is not None and source.table.find(*names.SCORE) is None
-
-
-def weight(category: str, severity: str) -> float:
-    category, severity = column_key(category), column_key(severity)
-    if "nontranslation" in (category, severity):
-        return NON_TRANSLATION
-    if (category, severity) == ("fluencypunctuation", "minor"):
-        return MINOR_PUNCTUATION
-    return SEVERITIES.get(severity, 0.0)
+    if Role.SEVERITY in source.roles.values():
+        return True
+    cells = source.cells
+    has_scores = cells.free(*names.SCORE) is not None or cells.all_having(Role.SCORE, Role.RANK)
+    return cells.free(*names.BY_ROLE[Role.SEVERITY]) is not None and not has_scores
 
 
 def read(source: Source) -> JudgmentFile:
-    cells = Cells(source.table)
-    category, severity = cells.text(cells.require("category")), cells.text(cells.require("severity"))
-    # Here `doc_id` is not a document but the segment's number within one.
-    segment = cells.key(cells.require("seg id", *names.LISTING, "doc id"))
-    document = cells.text(cells.take("doc", "document", "doc name"))
-    errors = pd.DataFrame(
+    cells = source.cells
+    _find_columns(cells)
+    severity = cells.text(cells.required(Role.SEVERITY))
+    is_test = severity.map(column_key) == RATER_TEST
+    problems = left_out(is_test.index[is_test], "that record tests of the rater (HOTW-test)")
+    problems += [lacking(role) for role in (Role.ANNOTATOR, Role.SYSTEM) if cells.having(role) is None]
+    cells.keep(~is_test)
+
+    annotator, system = cells.annotators(), cells.key(cells.having(Role.SYSTEM), base.ONE_SYSTEM)
+    segment = cells.key(cells.required(Role.LISTING))
+    document = same_documents(cells.text(cells.having(Role.DOCUMENT)), [annotator, system, segment], problems)
+    sources, translations = (cells.verbatim(cells.having(role)) for role in (Role.SOURCE, Role.TRANSLATION))
+    parts = cells.having(Role.CATEGORY), cells.take("subcategory", "error subcategory")
+    category = joined(*map(cells.text, parts), separator="/")
+    fields = cells.fields([], (*base.REQUIRED, *base.OPTIONAL, *base.TEXTS, "error"))
+    rows = pd.DataFrame(
         {
-            "criterion": "mqm",
-            "annotator": cells.annotators(),
+            "criterion": PENALTY,
+            "annotator": annotator,
             "listing": within_documents(segment, document),
-            "system": cells.key(cells.take(*names.SYSTEM), base.ONE_SYSTEM),
+            "system": system,
             "document": document,
-            "source": _unmarked(cells.verbatim(cells.take(*names.SOURCE))),
-            "translation": _unmarked(cells.verbatim(cells.take(*names.TRANSLATION))),
-            "value": [weight(*error) for error in zip(category, severity, strict=True)],
+            "group": cells.text(cells.having(Role.GROUP)),
+            "source": sources.str.replace(_MARK, "", regex=True),
+            "reference": cells.verbatim(cells.having(Role.REFERENCE)),
+            "translation": translations.str.replace(_MARK, "", regex=True),
+            "error": list(map(_error, category, severity[~is_test], sources, translations)),
+            **fields,
         }
     )
-    pair = by_language_pair(errors, *cells.languages())
-    judgments = errors.groupby(["criterion", "annotator", "listing", "system"], sort=False, as_index=False)
-    frame = judgments.agg(document=("document", "first"), value=("value", "sum")).round({"value": 6})
-    problems = tuple(
-        Problem(row, f"The severity “{text[:40]}” has no weight in MQM's standard scheme, so it counts 0.")
-        for row, text in severity[errors["value"] == 0].drop_duplicates().head(20).items()
-        if text and column_key(text) not in SEVERITIES
+    pair = by_language_pair(rows, *cells.languages())
+    frame = rows.drop_duplicates(_OUTPUT)
+    errors: list[list[Span]] = [[] for _ in range(len(frame))]
+    for output, error in zip(rows.groupby(_OUTPUT, sort=False).ngroup(), rows["error"], strict=True):
+        errors[output] += [error] if error else []
+    frame = frame.assign(
+        value=list(map(source.weigher.penalty, errors)), details=list(map(as_details, errors))
     )
+    if all(errors):
+        problems += _unlisted(frame)
+    penalties = tuple(frame["criterion"].unique())
     return JudgmentFile(
-        base.observations(frame),
-        tuple(
-            Criterion(name, name.replace("mqm", "MQM penalty", 1), lower_is_better=True, minimum=0)
-            for name in frame["criterion"].unique()
-        ),
-        listings=base.listing_texts(errors),
-        outputs=base.output_texts(errors),
-        problems=problems,
+        base.observations(frame, list(fields)),
+        tuple(map(penalty_criterion, penalties)),
+        fields=tuple(fields),
+        listings=base.listing_texts(rows),
+        outputs=base.output_texts(rows),
+        problems=tuple(problems),
         source_language=pair[0],
         target_language=pair[1],
+        penalties=penalties,
     )
 
 
-def _unmarked(texts: pd.Series) -> pd.Series:
-    return texts.str.replace("</?v>", "", regex=True)
+def _find_columns(cells: Cells) -> None:
+    for role in (
+        Role.SEVERITY,
+        Role.CATEGORY,
+        Role.ANNOTATOR,
+        Role.SYSTEM,
+        Role.GROUP,
+        *map(Role, base.TEXTS),
+    ):
+        cells.column(role)
+    # In Google's files, `doc_id` is not a document but the segment's number within one.
+    listing = cells.column(Role.LISTING, "seg id", *names.LISTING, "doc id")
+    named = [name for name in names.BY_ROLE[Role.DOCUMENT] if name != "doc id"]
+    if cells.column(Role.DOCUMENT, *named) is None and listing is not None:
+        other = cells.free("doc id")
+        if other is not None and (not cells.is_numeric(other) or cells.varies(other, within=listing)):
+            cells.give(other, Role.DOCUMENT)
+        else:
+            find_product(cells, listing)
+    cells.languages()
+
+
+def _error(category: str, severity: str, source: str, translation: str) -> Span | None:
+    if kind_of(category, severity) is None:
+        return None
+    error = Span(start=None, end=None, severity=severity, category=category)
+    for text, in_source in ((translation, False), (source, True)):
+        before, *marked = _MARK.split(text)
+        if marked:
+            error["start"], error["end"] = len(before), len(before) + len(marked[0])
+            return SourceSpan(**error, in_source=True) if in_source else error
+    return error
+
+
+def _unlisted(frame: pd.DataFrame) -> list[Problem]:
+    """A log of errors alone cannot tell a faultless output from one that nobody looked at."""
+    by_criterion = frame.groupby("criterion")
+    possible = (by_criterion["listing"].nunique() * by_criterion["system"].nunique()).sum()
+    if missing := possible - len(frame.drop_duplicates(["criterion", "listing", "system"])):
+        message = (
+            f"No row says “No-error”, and {counted(int(missing), 'output')} of the listings have no row. "
+            "They count as not judged. If they are faultless, give each a row with the severity “No-error”."
+        )
+        return [Problem(None, message)]
+    return []

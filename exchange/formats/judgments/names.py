@@ -1,36 +1,86 @@
 """The names under which tables hold each thing, the likeliest first. Case and punctuation do not matter."""
 
+from exchange.formats.judgments.roles import Role
+
 
 def _with_ids(*names: str) -> tuple[str, ...]:
     return tuple(f"{name}{suffix}" for suffix in (" id", "", " name") for name in names)
 
 
+def _of_systems(*sides: str) -> tuple[str, ...]:
+    nouns = ("system", "sys", "model", "engine", "vendor", "candidate", "option")
+    return _with_ids(*(name for side in sides for noun in nouns for name in (noun + side, side + noun)))
+
+
 ANNOTATOR = (
     "annotator",
     *_with_ids("annotator", "rater", "judge", "evaluator", "worker", "user", "participant", "reviewer"),
+    *_with_ids("linguist", "assessor", "grader", "labeller", "labeler", "proofreader", "post editor"),
+    *("rated by", "reviewed by", "evaluated by", "annotated by", "prolific pid", "bewerter", "prüfer"),
+)
+PRODUCT = (
+    *("sku", "product id", "asin", "seller sku", "item sku", "sku id", "product code", "product number"),
+    *("product no", "article number", "article no", "article id", "artikelnummer", "ean", "gtin", "upc"),
+    "handle",
 )
 LISTING = (
     "listing",
     "global seg id",
     *_with_ids("listing", "item", "segment", "seg", "sentence", "sent"),
-    *("srcIndex", "src id", "source id", "doc seg id", "item number", "sku", "line", "id"),
+    *("srcIndex", "src id", "source id", "doc seg id", "item number", "item no", "listing no"),
+    *("segment number", "segment no", "line id", "string id", "unit id", "sid", *PRODUCT, "line", "id"),
 )
-SYSTEM = ("system", *_with_ids("system", "sys", "mt system", "model", "engine"))
-DOCUMENT = ("document", "doc", "document id", "doc id", "doc name")
-CRITERION = ("criterion", "criteria", "question", "dimension", "aspect")
-SCORE = ("score", "rating", "value", "raw score", "human score", "human", "judgment", "judgement", "answer")
+# Which of a product's texts a row is about.
+PART = ("part", "field", "content type")
+SYSTEM = (
+    "system",
+    *_with_ids("system", "sys", "mt system", "model", "engine", "mt engine", "mt model"),
+    *_with_ids("translation engine", "translation system", "mt provider", "mt vendor", "provider", "vendor"),
+)
+SCORE = (
+    *("score", "rating", "value", "raw score", "human score", "human", "judgment", "judgement", "answer"),
+    *("raw scr", "bewertung"),
+)
 RANK = ("rank", "ranking")
-GROUP = ("group", "annotator group", "rater group", "arm", "condition", "expertise")
-SCREEN = ("screen", "screen id", "ranking id")
-ITEM_TYPE = ("type", "item type")
-LANGUAGE_PAIR = ("language pair", "lang pair", "lp")
-SOURCE_LANGUAGE = ("source language", "src lang", "source lang")
-TARGET_LANGUAGE = ("target language", "trg lang", "tgt lang", "target lang")
-SOURCE = ("source", "src", "source text", "title")
-REFERENCE = ("reference", "ref", "refA", "reference text")
-TRANSLATION = ("translation", "target", "output", "hypothesis", "hyp", "mt", "tgt", "target text")
+# Without "target", these may as well be the language of the source, or the annotator's.
+LANGUAGE = ("language", "locale", "lang")
 
+BY_ROLE = {
+    Role.ANNOTATOR: ANNOTATOR,
+    Role.LISTING: LISTING,
+    Role.SYSTEM: SYSTEM,
+    Role.SCORE: SCORE,
+    Role.RANK: RANK,
+    Role.WINNER: (
+        *("winner", "preferred", "preference", "preferred system", "preferred translation", "better"),
+        *("better system", "better translation", "best", "best system", "choice", "chosen", "vote"),
+    ),
+    Role.FIRST_SYSTEM: (*_of_systems("a", "1", "left", "first"), "left", "a"),
+    Role.SECOND_SYSTEM: (*_of_systems("b", "2", "right", "second"), "right", "b"),
+    Role.SEVERITY: ("severity", "error severity", "issue severity", "severity level"),
+    Role.CATEGORY: ("error category", "error type", "issue category", "issue type", "category"),
+    Role.CRITERION: ("criterion", "criteria", "question", "dimension", "aspect"),
+    Role.DOCUMENT: ("document", "doc", "document id", "doc id", "doc name", "document name"),
+    Role.GROUP: ("group", "annotator group", "rater group", "arm", "condition", "expertise"),
+    Role.SCREEN: ("screen", "screen id", "ranking id"),
+    Role.ITEM_TYPE: ("type", "item type"),
+    Role.SOURCE: ("source", "src", "source text", "src text", "title", "source title", "product title"),
+    Role.REFERENCE: ("reference", "ref", "refA", "reference text"),
+    Role.TRANSLATION: (
+        *("translation", "target", "output", "hypothesis", "hyp", "mt", "tgt", "target text", "tgt text"),
+        *("mt output", "translated title"),
+    ),
+    Role.LANGUAGE_PAIR: ("language pair", "lang pair", "lp", "langs"),
+    Role.SOURCE_LANGUAGE: ("source language", "src lang", "source lang", "source locale"),
+    Role.TARGET_LANGUAGE: ("target language", "trg lang", "tgt lang", "target lang", "target locale"),
+}
+
+# The evidence for which row is the header. Names that cells hold too, such as "A" or "left", are none.
+_TELLING = (
+    *(Role.ANNOTATOR, Role.LISTING, Role.SYSTEM, Role.DOCUMENT, Role.CRITERION, Role.SCORE, Role.RANK),
+    *(Role.SOURCE, Role.REFERENCE, Role.TRANSLATION, Role.SEVERITY, Role.CATEGORY),
+)
 KNOWN = (
-    *(*ANNOTATOR, *LISTING, *SYSTEM, *DOCUMENT, *CRITERION, *SCORE, *RANK, *SOURCE, *REFERENCE, *TRANSLATION),
-    *("system1Id", "system1rank", "system2Id", "system2rank", "category", "severity"),
+    *(name for role in _TELLING for name in BY_ROLE[role]),
+    *("system1Id", "system1rank", "system2Id", "system2rank", "winner"),
 )

@@ -7,9 +7,11 @@ from core.errors import Refusal
 from core.plans import LOOKS
 from exchange.formats.files import Problem
 from exchange.formats.judgments import base
-from exchange.formats.judgments.base import JudgmentFile, Source, left_out
+from exchange.formats.judgments.base import JudgmentFile, left_out
 from exchange.formats.judgments.cells import Cells, joined
 from exchange.formats.judgments.own_rules import read_rules
+from exchange.formats.judgments.source import Source
+from exchange.formats.judgments.spans import kept_errors
 
 KEYS = ("annotator", "listing", "system", "screen", "candidate", "group", "document")
 FIELD = "field:"  # before the name of a listing's field
@@ -48,6 +50,7 @@ def read(source: Source) -> JudgmentFile:
         value=value[kept],
         repeat=status[kept] == "repeat",
         seconds=numbers("seconds"),
+        details=kept_errors(cells),
         seen_at_look=numbers("seen_at_look").clip(1, LOOKS + 1),
     )
     frame["position"] = numbers("position").where(cells.text(cells.take("protocol")).isin(IMPORTED))

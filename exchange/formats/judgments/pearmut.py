@@ -1,6 +1,5 @@
-"""Pearmut's export: for each campaign, the log of everything that its users submitted."""
+"""Pearmut's log of everything that a campaign's users submitted, or its export, which has each campaign's."""
 
-import json
 import math
 import re
 from collections import Counter
@@ -9,13 +8,14 @@ from typing import Any
 
 import pandas as pd
 
+from core.criteria import Criterion
 from core.errors import Refusal
-from core.text import storable
 from exchange.formats.files import Problem
 from exchange.formats.judgments import base, names
-from exchange.formats.judgments.base import JudgmentFile, Source
+from exchange.formats.judgments.base import JudgmentFile
+from exchange.formats.judgments.source import Source, json_name, json_text
+from exchange.formats.judgments.spans import penalty_criterion, read_spans, with_penalties
 from exchange.formats.table import column_key
-from exchange.formats.text import decode, read_bytes
 
 RESET = "__RESET__"
 COLUMNS = [
@@ -28,14 +28,16 @@ COLUMNS = [
     "translation",
     "question",
     "value",
+    "errors",
 ]
 
-_START = re.compile(rb'[^{"\[,]{0,20}\{\s*"(?:[^"\\]|\\.)*"\s*:\s*\[\s*[{\]]')
+_OUTPUT = ["campaign", "annotator", "listing", "system"]
 _PICTURE = re.compile(r"<img\b[^<>]*>\s*(?:<br\s*/?>)?", re.IGNORECASE)
 
 
 def recognises(source: Source) -> bool:
-    return bool(_START.match(source.start))
+    has_answers = source.is_json_with(rb'"annotation"\s*:\s*(\[\s*\{|"__RESET__")')
+    return has_answers and source.is_json_with(rb'"(user_id|item_i|actions)"\s*:')
 
 
 def read(source: Source) -> JudgmentFile:
@@ -45,30 +47,39 @@ def read(source: Source) -> JudgmentFile:
         try:
             current: dict[tuple[str, str], tuple[int, dict[str, Any]]] = {}
             for number, entry in enumerate(log, 1):
-                user = _text(entry["user_id"])
+                user = json_name(entry["user_id"])
                 if entry["annotation"] == RESET:
                     current = {key: kept for key, kept in current.items() if key[0] != user}
                 else:
                     current[user, str(entry["item_i"])] = number, entry
             skipped["entries that were answered again or reset"] += len(log) - len(current)
             for (user, _), (number, entry) in current.items():
-                rows += [(_text(campaign), user, *row) for row in _answers(entry, number, skipped)]
+                rows += [(json_name(campaign), user, *row) for row in _answers(entry, number, skipped)]
         except (KeyError, TypeError, ValueError, AttributeError, OverflowError):
+            named = f"campaign “{json_name(campaign)}”, " if campaign else ""
             raise Refusal(
-                f"{source.name}, campaign “{_text(campaign)}”, entry {number} is not Pearmut's: "
+                f"{source.name}, {named}entry {number} is not Pearmut's: "
                 "it needs a user_id, an item_i, and an item with a matching annotation of numbers. "
                 "Export it again."
             ) from None
-    frame = pd.DataFrame(rows, columns=COLUMNS)
+    frame = pd.DataFrame(rows, columns=COLUMNS).astype({"value": float})
     frame["listing"] = _listing_ids(frame)
-    frame["screen"] = frame.groupby(["campaign", "screen"], sort=False).ngroup()
-    shared = frame.groupby("question")["campaign"].transform("nunique") > 1
-    frame["criterion"] = frame["question"].mask(shared, frame["campaign"] + " " + frame["question"])
+    outputs = len(frame.drop_duplicates(_OUTPUT))
+    is_rank = frame["question"].map(column_key).isin(names.RANK)
+    # Errors belong to one output, and are kept with its screen.
+    frame["output"] = frame["system"].where(~is_rank & frame["errors"].map(bool).any(), "")
+    frame["screen"] = frame.groupby(["campaign", "screen", "output"], sort=False).ngroup()
+    frame["errors"] = frame["errors"].where(~is_rank, pd.Series([[]] * len(frame), dtype=object))
+    is_given = frame["value"].notna() | frame["errors"].map(bool)
+    asked = frame["campaign"].where(is_given).groupby(frame["question"]).transform("nunique")
+    frame["criterion"] = frame["question"].mask(asked > 1, frame["campaign"] + " " + frame["question"])
+    # A campaign that asks for neither a score nor errors must not count as faultless in another's.
+    frame = frame[is_given.groupby([frame["campaign"], frame["question"]]).transform("any").astype(bool)]
+    scores = set(frame["criterion"][frame["question"] == "score"])
+    frame, penalties = with_penalties(frame, scores, source.weigher)
+    skipped["outputs without a score"] = outputs - len(frame.drop_duplicates(_OUTPUT))
     criteria = tuple(
-        base.rank_criterion(name)
-        if column_key(part["question"].iloc[0]) in names.RANK
-        else base.score_criterion(name, part["value"])
-        for name, part in frame.groupby("criterion", sort=False)
+        _criterion(str(name), part, penalties) for name, part in frame.groupby("criterion", sort=False)
     )
     return JudgmentFile(
         base.observations(frame),
@@ -78,18 +89,22 @@ def read(source: Source) -> JudgmentFile:
         problems=tuple(
             Problem(None, f"Left out {what}: {count:,}.") for what, count in skipped.items() if count
         ),
+        penalties=penalties,
     )
 
 
+def _criterion(name: str, part: pd.DataFrame, penalties: tuple[str, ...]) -> Criterion:
+    if name in penalties:
+        return penalty_criterion(name)
+    is_rank = column_key(part["question"].iloc[0]) in names.RANK
+    return base.rank_criterion(name) if is_rank else base.score_criterion(name, part["value"])
+
+
 def _campaigns(source: Source) -> dict[str, Any]:
-    text = decode(read_bytes(source.path, source.name), source.name, source.encoding).text
-    try:
-        campaigns = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise Refusal(f"{source.name} is not valid JSON: {error}. Export it from Pearmut again.") from None
-    if not isinstance(campaigns, dict):
-        raise Refusal(f"{source.name} is not a Pearmut export, which lists the entries of each campaign.")
-    return campaigns
+    """A log names no campaign."""
+    records = list(source.records())
+    is_export = len(records) == 1 and isinstance(records[0], dict) and "user_id" not in records[0]
+    return records[0] if is_export else {"": records}
 
 
 def _answers(entry: dict[str, Any], number: int, skipped: Counter[str]) -> Iterator[tuple[Any, ...]]:
@@ -97,27 +112,32 @@ def _answers(entry: dict[str, Any], number: int, skipped: Counter[str]) -> Itera
         if item.get("validation"):
             skipped["tutorial items and attention checks"] += 1
             continue
-        source = _PICTURE.sub("", _text(item.get("src"))).strip()
-        listing = _text(item.get("item_id")) or ("" if source else f"{entry['item_i']}.{index}")
+        source = _PICTURE.sub("", json_text(item.get("src"))).strip()
+        listing = json_name(item.get("item_id")) or ("" if source else f"{entry['item_i']}.{index}")
         for system, answer in annotation.items():
-            output = f"{number}.{index}", listing, source, _text(system), _text(item["tgt"].get(system))
+            output = (
+                f"{number}.{index}",
+                listing,
+                source,
+                json_name(system),
+                json_text(item["tgt"].get(system)),
+            )
             given = {"score": answer.get("score"), **(answer.get("sliders") or {})}
-            values = {_text(question): float(value) for question, value in given.items() if value is not None}
+            values = {
+                json_name(question): float(value) for question, value in given.items() if value is not None
+            }
             if not all(map(math.isfinite, values.values())):
                 raise ValueError("not a number")
-            skipped["outputs without a score"] += not values
-            yield from ((*output, question, value) for question, value in values.items())
+            errors = read_spans(answer.get("error_spans"))
+            for question, value in ({"score": math.nan} | values).items():
+                yield *output, question, value, errors
 
 
 def _listing_ids(frame: pd.DataFrame) -> list[str]:
     """A listing is an item id with its source text: the id may be missing, or name a whole document."""
-    keys = list(zip(frame["listing"], frame["source"], strict=True))
+    keys = list(zip(frame["listing"], map(json_name, frame["source"]), strict=True))
     sources, seen, ids = Counter(id for id, _ in set(keys)), Counter[str](), {}
     for id, source in sorted(set(keys)):
         seen[id] += 1
         ids[id, source] = id if id and sources[id] == 1 else f"{id}#{seen[id]}"
     return [ids[key] for key in keys]
-
-
-def _text(value: object) -> str:
-    return "" if value is None else storable(str(value))

@@ -9,8 +9,11 @@ from core.criteria import Criterion
 from core.errors import Refusal
 from exchange.formats.files import Problem
 from exchange.formats.judgments import base, names
-from exchange.formats.judgments.base import JudgmentFile, Source, left_out
+from exchange.formats.judgments.base import JudgmentFile, left_out
 from exchange.formats.judgments.cells import Cells, by_language_pair, within_documents
+from exchange.formats.judgments.roles import Role
+from exchange.formats.judgments.row_keys import lacking
+from exchange.formats.judgments.source import Source
 from exchange.formats.judgments.writing import counted_rows, plain_csv
 from exchange.formats.spreadsheet import Cell
 
@@ -28,15 +31,16 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> JudgmentFile:
-    cells = Cells(source.table)
+    cells = source.cells
     more = takewhile(lambda n: source.table.find(f"system{n}Id") is not None, count(3))  # until WMT14, five
     slots = [(cells.require(f"system{n}Id"), cells.require(f"system{n}rank")) for n in (1, 2, *more)]
-    languages, document = cells.languages(), cells.text(cells.take(*names.DOCUMENT)).replace("-1", "")
+    listing = cells.required(Role.LISTING, "srcIndex", *names.LISTING)
+    languages, document = cells.languages(), cells.text(cells.column(Role.DOCUMENT)).replace("-1", "")
     rows = pd.DataFrame(
         {
             "annotator": cells.annotators(),
-            "listing": within_documents(cells.key(cells.require("srcIndex", *names.LISTING)), document),
-            "screen": cells.text(cells.take(*names.SCREEN)),
+            "listing": within_documents(cells.key(listing), document),
+            "screen": cells.text(cells.column(Role.SCREEN)),
             "criterion": "ranking",
         }
     )
@@ -63,6 +67,8 @@ def read(source: Source) -> JudgmentFile:
     else:
         problems = left_out(entries.index[~(entries["value"] >= 0)], "without a rank", "output")
         entries = entries.assign(screen=entries.index, position=entries["slot"])[entries["value"] >= 0]
+    if cells.having(Role.ANNOTATOR) is None:
+        problems.append(lacking(Role.ANNOTATOR))
     frame = _one_row_per_system(entries, cells)
     return JudgmentFile(
         base.observations(frame, list(fields)),

@@ -1,0 +1,106 @@
+"""Who judged which listing, in a table with a header."""
+
+import pandas as pd
+
+from exchange.formats.files import Problem
+from exchange.formats.judgments import base, names
+from exchange.formats.judgments.cells import Cells, within_documents
+from exchange.formats.judgments.roles import Role
+
+_TEXTS = (Role.SOURCE, Role.REFERENCE, Role.TRANSLATION)
+_NAMES = (Role.DOCUMENT, Role.GROUP, Role.SCREEN)
+
+
+def find_keys(cells: Cells) -> None:
+    """Give out the roles that `row_keys` reads, before other columns are sorted by what they hold."""
+    for role in (Role.ANNOTATOR, Role.LISTING, *_NAMES, Role.CRITERION, *_TEXTS):
+        cells.column(role)
+    listing = cells.column(Role.LISTING)
+    if listing is not None and cells.column(Role.DOCUMENT) is None:
+        find_product(cells, listing)
+    _drop_row_numbers(cells)
+    cells.languages()
+
+
+def find_product(cells: Cells, listing: int) -> None:
+    """Where a product has several texts, each is a listing, and the product is their document."""
+    product, part = cells.free(*names.PRODUCT), cells.free(*names.PART)
+    if product is not None and cells.varies(product, within=listing):
+        cells.give(product, Role.DOCUMENT)
+    elif part is not None and listing not in cells.chosen and cells.varies(part, within=listing):
+        cells.give(listing, Role.DOCUMENT)
+        cells.give(part, Role.LISTING)
+
+
+def _drop_row_numbers(cells: Cells) -> None:
+    """An "id" that no two rows share numbers the rows, if the source texts show that listings recur."""
+    listing, source = cells.column(Role.LISTING), cells.column(Role.SOURCE)
+    if listing is None or source is None or listing in cells.chosen or listing != cells.table.find("id"):
+        return
+    if cells.frame[listing].is_unique and cells.frame[source].nunique() * 2 <= len(cells.frame):
+        cells.give(listing, Role.IGNORE)
+
+
+def row_keys(cells: Cells, problems: list[Problem]) -> pd.DataFrame:
+    """`annotator`, `listing` and `screen`, and the `document`, `group` and texts if the table has them."""
+    columns = {role: column for role in (*_NAMES, *_TEXTS) if (column := cells.column(role)) is not None}
+    rows = pd.DataFrame(
+        {
+            role.value: cells.verbatim(column) if role in _TEXTS else cells.text(column)
+            for role, column in columns.items()
+        },
+        cells.frame.index,
+    ).assign(annotator=cells.annotators(), screen=cells.text(columns.get(Role.SCREEN)))
+    if cells.column(Role.ANNOTATOR) is None:
+        problems.append(lacking(Role.ANNOTATOR))
+    if Role.DOCUMENT in columns:
+        outputs = [
+            rows["annotator"],
+            *(cells.text(cells.having(role)) for role in (Role.SYSTEM, Role.LISTING)),
+        ]
+        rows["document"] = same_documents(rows["document"], outputs, problems)
+    if (listing := cells.column(Role.LISTING)) is not None:
+        rows["listing"] = within_documents(cells.key(listing), rows.get("document", cells.text(None)))
+        problems += _several_sources(rows)
+    elif Role.SOURCE in columns:
+        rows["listing"] = (pd.factorize(cells.key(columns[Role.SOURCE]), sort=True)[0] + 1).astype(str)
+    elif Role.DOCUMENT in columns:
+        cells.key(columns[Role.DOCUMENT])
+        rows["listing"] = rows["document"]
+    else:
+        problems.append(lacking(Role.LISTING))
+        rows["listing"] = "row " + cells.frame.index.astype(str)
+    return rows
+
+
+def lacking(role: Role) -> Problem:
+    so = "each row is a listing of its own" if role == Role.LISTING else f"all rows count as one {role}'s"
+    remedy = f"If one does, give it that role (--role COLUMN={role})."
+    return Problem(None, f"No column names the {role}, so {so}. {remedy}")
+
+
+def same_documents(document: pd.Series, outputs: list[pd.Series], problems: list[Problem]) -> pd.Series:
+    """Spellings that differ only in case are one document, unless someone judged an output under both."""
+    folded = document.map({name: name.casefold() for name in document.unique()})
+    if folded.nunique() == document.nunique():
+        return document
+    is_twice = document.groupby([folded, *outputs]).transform("nunique") > 1
+    same = document.where(folded.isin(folded[is_twice]), document.groupby(folded).transform("first"))
+    if (changed := same != document).any():
+        row = changed.idxmax()
+        problems.append(Problem(int(row), f"“{document[row]}” is taken for the document “{same[row]}”."))
+    return same
+
+
+def _several_sources(rows: pd.DataFrame) -> list[Problem]:
+    if "source" not in rows:
+        return []
+    firsts = base.listing_texts(rows).set_index("listing")["source"]
+    other = rows["source"].ne("") & rows["source"].ne(rows["listing"].map(firsts))
+    if not other.any():
+        return []
+    message = (
+        f"The listing “{rows['listing'][other.idxmax()]}” has several source texts, and keeps the first. "
+        "If they are different listings, give the role of the listing or the document to another column."
+    )
+    return [Problem(int(other.idxmax()), message)]

@@ -1,0 +1,119 @@
+"""A file of judgments with the user's choices, in the shapes in which formats read it."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+from unicodedata import normalize
+
+from core.errors import Refusal
+from core.text import storable
+from exchange.formats import limits
+from exchange.formats.files import InputFile
+from exchange.formats.judgments import names
+from exchange.formats.judgments.cells import Cells
+from exchange.formats.judgments.roles import Column, Role
+from exchange.formats.judgments.weights import Weigher
+from exchange.formats.table import Row, Table, column_key, is_workbook, read_table
+from exchange.formats.text import decode, read_bytes
+
+# The first record of a JSON file may hold a document's texts before the keys that tell its format.
+_START_BYTES = 500_000
+_JSON_START = re.compile(rb'[\x80-\xff]{0,3}\s*(\[\s*)?\{\s*"')
+_VALUE_START = re.compile(r"\S")
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    name: str
+    encoding: str | None = None
+    sheet: str | None = None
+    score_columns: tuple[str, ...] = ()
+    roles: Mapping[str, Role] = field(default_factory=dict)
+    weigher: Weigher = field(default_factory=lambda: Weigher({}))
+
+    @cached_property
+    def start(self) -> bytes:
+        """Enough to recognise a format by. Without zero bytes, UTF-16 looks like the other encodings."""
+        start = InputFile(self.path, self.name).start(_START_BYTES)
+        return b"" if is_workbook(start) else start.replace(b"\0", b"")
+
+    @cached_property
+    def table(self) -> Table:
+        known = (*names.KNOWN, *self.score_columns, *self.roles)
+        table = read_table(self.path, name=self.name, known=known, encoding=self.encoding, sheet=self.sheet)
+        keys = set(map(column_key, known))
+        if table.separator and sum(column_key(column) in keys for column in table.columns) < 2:
+            return _spaced_table(self.text(), self.name, keys) or table
+        return table
+
+    @cached_property
+    def cells(self) -> Cells:
+        return Cells(self.table, self.roles)
+
+    def columns(self) -> tuple[Column, ...]:
+        """With the roles that they have been given so far. Empty if no format has asked for the cells."""
+        return self.cells.described() if "cells" in vars(self) else ()
+
+    def text(self) -> str:
+        return decode(read_bytes(self.path, self.name), self.name, self.encoding).text
+
+    def is_json_with(self, pattern: bytes) -> bool:
+        return bool(_JSON_START.match(self.start) and re.search(pattern, self.start))
+
+    def records(self) -> Iterator[Any]:
+        """The values of JSON Lines, the items of an array, or a file's one object."""
+        text, decoder, end = self.text(), json.JSONDecoder(), 0
+        while start := _VALUE_START.search(text, end):
+            try:
+                value, end = decoder.raw_decode(text, start.start())
+            except (ValueError, RecursionError) as error:
+                raise Refusal(f"{self.name} is not valid JSON: {error}. Export it again.") from None
+            yield from value if isinstance(value, list) else [value]
+
+
+def json_text(value: object) -> str:
+    return "" if value is None else storable(str(value))
+
+
+def json_name(value: object) -> str:
+    """Without the differences in spelling that programs introduce, as in a table's cell."""
+    return " ".join(normalize("NFC", json_text(value)).split())
+
+
+def _is_spaced(line: str) -> bool:
+    return bool(line.strip()) and not re.search(r'[;|"]|,(?!\d)', line)
+
+
+def _spaced_table(text: str, name: str, known: set[str]) -> Table | None:
+    """WMT's files of segment scores part their columns by spaces, or by tabs and spaces mixed."""
+    lines = text.splitlines()
+    top = [(number, line.split()) for number, line in enumerate(lines[:20], 1) if _is_spaced(line)]
+    headers = (
+        (number, words)
+        for (number, words), (_, below) in pairwise(top)
+        if sum(column_key(word) in known for word in words) > 1 and len(words) == len(below) <= limits.COLUMNS
+    )
+    header_row, header = next(headers, (0, []))
+    if not header:
+        return None
+    if len(lines) > limits.ROWS:
+        raise Refusal(f"{name} has more than {limits.ROWS:,} rows. Split it into parts.")
+
+    def rows() -> Iterator[Row]:
+        for number, cells in enumerate(map(str.split, lines[header_row:]), header_row + 1):
+            if cells and len(cells) != len(header):
+                raise Refusal(
+                    f"{name} parts its columns by spaces, and row {number} has {len(cells)} cells where the "
+                    f"header has {len(header)}. Save it with tabs or commas between the columns."
+                )
+            if cells and cells != header:
+                yield Row(number, cells)
+
+    columns = [word if word not in header[:at] else f"{word} ({at + 1})" for at, word in enumerate(header)]
+    return Table(name, columns, header_row, rows, separator=" ")

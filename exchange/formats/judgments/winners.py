@@ -1,0 +1,165 @@
+"""A table with a row for each comparison of two systems, and a column that names the winner."""
+
+import numpy as np
+import pandas as pd
+
+from core.errors import Refusal
+from exchange.formats.files import Problem
+from exchange.formats.judgments import base, names
+from exchange.formats.judgments.base import JudgmentFile, left_out
+from exchange.formats.judgments.cells import Cells, by_language_pair
+from exchange.formats.judgments.roles import Role
+from exchange.formats.judgments.row_keys import find_keys, row_keys
+from exchange.formats.judgments.source import Source
+from exchange.formats.numbers import MISSING
+from exchange.formats.table import column_key
+
+# These are column keys. "=" has none.
+_TIES = {
+    *("", "tie", "tied", "draw", "equal", "same", "both", "neither", "none", "nopreference", "nodifference"),
+    *("tiebothbad", "bothbad", "bothgood", "equallygood", "equallybad", "gleich", "unentschieden"),
+}
+_SIDES = ({"a", "1", "left", "first"}, {"b", "2", "right", "second"})
+_NOUNS = ("system", "model", "option", "translation")
+_UNANSWERED = {*MISSING, "skip", "skipped"} - {"none"}
+# A column of these rates one translation in words, and names no winner.
+_RATINGS = {
+    *("good", "bad", "ok", "okay", "poor", "fair", "excellent", "perfect", "acceptable", "unacceptable"),
+    *("yes", "no", "y", "n", "true", "false", "pass", "fail", "correct", "incorrect", "wrong", "better"),
+    *("worse", "high", "medium", "low", "accept", "reject", "accepted", "rejected", "approved", "gut"),
+}
+
+
+def recognises(source: Source) -> bool:
+    cells = source.cells
+    if cells.having(Role.WINNER) is not None:
+        return True
+    has_scores = source.score_columns or cells.all_having(
+        Role.SCORE, Role.RANK, Role.SYSTEM_SCORE, Role.SYSTEM
+    )
+    return not has_scores and _winner_column(cells) is not None
+
+
+def _winner_column(cells: Cells) -> int | None:
+    """A row with one system rates it, whatever its columns are called."""
+    has_pair = all(
+        cells.free(*names.BY_ROLE[role]) is not None for role in (Role.FIRST_SYSTEM, Role.SECOND_SYSTEM)
+    )
+    named, score = cells.free(*names.BY_ROLE[Role.WINNER]), cells.free(*names.SCORE)
+    if has_pair and named is not None:
+        return named
+    if cells.free(*names.SYSTEM) is not None or (score is not None and cells.is_numeric(score)):
+        return None
+    column = score if named is None else named
+    if column is None or cells.is_numeric(column):
+        return None
+    words = {column_key(text) for text in cells.frame[column].unique() if text.casefold() not in _UNANSWERED}
+    if named is None:
+        return column if (has_pair or len(words - _TIES) == 2) and words.isdisjoint(_RATINGS) else None
+    # Beside other answers, such as adequacy, a column of many choices is a field.
+    keys = [cells.table.find(name) for name in (*names.LISTING, *names.ANNOTATOR)]
+    has_numbers = any(cells.is_numeric(other) for other in cells.rest() if other not in keys)
+    return None if words <= _RATINGS or (has_numbers and len(words - _TIES) != 2) else column
+
+
+def read(source: Source) -> JudgmentFile:
+    cells = source.cells
+    if cells.having(Role.WINNER) is None and (found := _winner_column(cells)) is not None:
+        cells.give(found, Role.WINNER)
+    sides = [cells.column(role) for role in (Role.FIRST_SYSTEM, Role.SECOND_SYSTEM)]
+    find_keys(cells)
+    winner = cells.required(Role.WINNER)
+    unanswered = cells.frame[winner].str.casefold().isin(_UNANSWERED)
+    problems = left_out(unanswered.index[unanswered], "without a winner")
+    cells.keep(~unanswered)
+
+    rows = row_keys(cells, problems).assign(screen=cells.frame.index.astype(str))
+    first, second = _pair(cells, winner, *sides, problems=problems)
+    won = _winning_side(cells, winner, first["system"], second["system"], sides)
+    fields = cells.fields(cells.rest(), (*base.REQUIRED, *base.OPTIONAL, *base.TEXTS))
+    asked = cells.key(cells.having(Role.CRITERION), cells.table.columns[winner])
+    rows = rows.drop(columns="translation", errors="ignore").assign(criterion=asked, **fields)
+    pair = by_language_pair(rows, *cells.languages())
+    frame = pd.concat(
+        rows.join(side).assign(value=np.where(won == 1 - number, 2, 1))
+        for number, side in enumerate((first, second))
+    ).sort_index(kind="stable")
+    return JudgmentFile(
+        base.observations(frame, list(fields)),
+        tuple(map(base.rank_criterion, frame["criterion"].unique())),
+        fields=tuple(fields),
+        listings=base.listing_texts(frame),
+        outputs=base.output_texts(frame),
+        problems=tuple(problems),
+        source_language=pair[0],
+        target_language=pair[1],
+    )
+
+
+def _pair(
+    cells: Cells, winner: int, first: int | None, second: int | None, problems: list[Problem]
+) -> list[pd.DataFrame]:
+    """For each side, every row's `system`, and its `translation` if the table has it."""
+    if first is not None and second is not None:
+        given = pd.concat([cells.frame[first], cells.frame[second]])
+        # Columns "System A" and "System B" may hold those systems' translations, which hardly recur.
+        listing = cells.text(cells.having(Role.LISTING))
+        is_named = cells.frame[winner].isin(given).any()
+        distinct = len(set(zip(pd.concat([listing, listing]), given, strict=True)))
+        if not is_named and given.nunique() > max(2, 0.8 * distinct):
+            return [_side(cells, cells.table.columns[column], column) for column in (first, second)]
+        return [pd.DataFrame({"system": cells.key(column)}) for column in (first, second)]
+    written = cells.text(winner)
+    if (loser := cells.take("loser")) is not None:
+        return [pd.DataFrame({"system": side}) for side in (written, cells.key(loser))]
+    systems: dict[str, str] = {}
+    for name in written.unique():
+        if column_key(name) not in _TIES:
+            systems.setdefault(name.casefold(), name)
+    if len(systems) != 2:
+        named = ", ".join(f"“{name[:40]}”" for name in list(systems.values())[:6]) or "no system"
+        raise Refusal(
+            f"{cells.table.name}: the column “{cells.table.columns[winner]}” names {named}, so it is unknown "
+            "which two systems each row compares. Add the columns “system A” and “system B”."
+        )
+    one, other = systems.values()
+    problems.append(Problem(None, f"Each row is taken to compare “{one}” with “{other}”, the only winners."))
+    return [_side(cells, name, cells.take(name)) for name in (one, other)]
+
+
+def _side(cells: Cells, system: str, texts: int | None) -> pd.DataFrame:
+    return pd.DataFrame({"system": system, "translation": cells.verbatim(texts)})
+
+
+def _winning_side(
+    cells: Cells, winner: int, first: pd.Series, second: pd.Series, columns: list[int | None]
+) -> pd.Series:
+    """0 or 1, and -1 for a tie. The whole column names systems, or else the whole column names sides."""
+    if (twice := first == second).any():
+        raise Refusal(
+            f"{cells.place(twice.idxmax())} compares “{first[twice.idxmax()]}” with itself. Delete it."
+        )
+    written = cells.text(winner)
+    key = written.map({text: column_key(text) for text in written.unique()})
+    won = pd.Series(np.where(key.isin(_TIES), -1, np.nan), written.index)
+    by_name, by_side = won.copy(), won.copy()
+    for spelled in (lambda names: names.str.casefold(), lambda names: names):
+        for number, systems in enumerate((first, second)):
+            by_name[spelled(written) == spelled(systems)] = number
+    for number, (words, column) in enumerate(zip(_SIDES, columns, strict=True)):
+        if column is not None:
+            heading = column_key(cells.table.columns[column])
+            by_side[key.isin([*words, heading, *(f"{noun}{word}" for word in words for noun in _NOUNS)])] = (
+                number
+            )
+    # Beside 1 and 2, a 0 is a tie. Beside 1 alone it might be the first system, and is refused.
+    if key.eq("2").any():
+        by_side[key == "0"] = -1
+    won = by_name if by_name.count() >= by_side.count() else by_side
+    if won.isna().any():
+        row = won.isna().idxmax()
+        raise Refusal(
+            f"{cells.place(row, winner)}: “{written[row][:40]}” is neither “{first[row]}”, “{second[row]}” "
+            "nor “tie”. Write one of those."
+        )
+    return won

@@ -1,0 +1,167 @@
+"""Stores a file's listings, outputs, scores and judgments in a hidden campaign, a chunk at a time."""
+
+import json
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from django.db.models import Model
+
+from campaigns.models import Annotator, Campaign, Candidate, Judgment, Mark, Screen
+from core.batches import batched
+from exchange.formats.judgments.base import JudgmentFile
+from exchange.judgments.layout import Layout
+from listings.models import Listing
+from listings.sets import CHUNK
+from translation.models import Output, Run
+from translation.scoring.storing import LONGEST_NAME, store_uploaded
+from worker.attempts import Attempt
+
+KEY = "imported"
+M = TypeVar("M", bound=Model)
+
+
+@dataclass
+class Writer:
+    attempt: Attempt
+    found: JudgmentFile
+    layout: Layout
+    campaign: Campaign
+    runs: dict[str, Run]
+    listing_ids: dict[str, int] = field(default_factory=dict)
+
+    def create(self, model: type[M], objects: Iterable[M], message: str) -> list[int]:
+        ids: list[int] = []
+        for chunk in batched(objects, CHUNK):
+            with self.attempt.writing():
+                ids += [made.pk for made in model._default_manager.bulk_create(chunk)]
+            self.attempt.progress(0, 1, message)
+        return ids
+
+    def write_listings(self) -> None:
+        rows, fields = self.found.observations, list(self.found.fields)
+        firsts = rows.reindex(columns=["listing", "document", *fields], fill_value="").drop_duplicates(
+            "listing"
+        )
+        texts = self.found.listings.set_index("listing").reindex(firsts["listing"], fill_value="")
+        listings = (
+            Listing(
+                listing_set=self.campaign.listing_set,
+                position=position,
+                key=key,
+                source=source,
+                references=[reference] if reference else [],
+                document=document,
+                fields={name: value for name, value in zip(fields, values, strict=True) if value},
+            )
+            for position, ((key, document, *values), source, reference) in enumerate(
+                zip(firsts.to_numpy(), texts["source"], texts["reference"], strict=True)
+            )
+        )
+        ids = self.create(Listing, listings, "Storing the listings")
+        self.listing_ids = dict(zip(firsts["listing"], ids, strict=True))
+
+    def write_outputs(self) -> None:
+        outputs = (
+            Output(run=self.runs[system], listing_id=self.listing_ids[key], text=text)
+            for key, system, text in self.found.outputs[["listing", "system", "translation"]].to_numpy()
+            if system in self.runs and key in self.listing_ids
+        )
+        self.create(Output, outputs, "Storing the translations")
+
+    def write_metrics(self, lower_is_better: dict[str, bool]) -> None:
+        for system, part in self.found.metrics.groupby("system") if lower_is_better else ():
+            scores = part.set_index("listing").reindex(list(self.listing_ids))
+            for name, lower in lower_is_better.items():
+                if system in self.runs and scores[name].notna().any():
+                    sentences = [None if math.isnan(score) else score for score in scores[name]]
+                    with self.attempt.writing():
+                        store_uploaded(
+                            self.runs[system], name[:LONGEST_NAME], sentences, higher_is_better=not lower
+                        )
+
+    def write_judgments(self) -> None:
+        task, annotator_ids, candidate_ids = self.campaign.tasks.get(), self._annotators(), self._candidates()
+        screens, marks = self.layout.screens, self.layout.marks
+        for start in range(0, len(screens), CHUNK):
+            self.attempt.progress(start, len(screens), "Storing the judgments")
+            first, last = marks["screen"].searchsorted([start, start + CHUNK])
+            given: dict[int, list[Mark]] = defaultdict(list)
+            for screen, criterion, candidate, position, value in marks.iloc[first:last].itertuples(
+                index=False
+            ):
+                given[screen].append(
+                    Mark(
+                        criterion=criterion,
+                        candidate_id=candidate_ids[candidate] if candidate >= 0 else None,
+                        position=position if position >= 0 else None,
+                        value=value,
+                    )
+                )
+            chunk: list[Any] = list(screens.iloc[start : start + CHUNK].itertuples())
+            shown = [
+                Screen(
+                    task=task,
+                    annotator_id=annotator_ids[row.annotator],
+                    listing_id=self.listing_ids[row.listing],
+                    kind=Screen.Kind.REPEAT if row.repeat else Screen.Kind.WORK,
+                    candidate_ids=list(
+                        dict.fromkeys(m.candidate_id for m in given[row.Index] if m.candidate_id)
+                    ),
+                    answer_key=KEY,
+                    look=None if math.isnan(row.seen_at_look) else row.seen_at_look,
+                )
+                for row in chunk
+            ]
+            with self.attempt.writing():
+                Screen.objects.bulk_create(shown)
+                judgments = Judgment.objects.bulk_create(
+                    Judgment(
+                        screen=screen,
+                        key=KEY,
+                        answer=json.loads(row.details) if row.details else None,
+                        seconds=None if math.isnan(row.seconds) else row.seconds,
+                    )
+                    for screen, row in zip(shown, chunk, strict=True)
+                )
+                for judgment, row in zip(judgments, chunk, strict=True):
+                    for mark in given[row.Index]:
+                        mark.judgment_id = judgment.pk
+                Mark.objects.bulk_create(mark for of_screen in given.values() for mark in of_screen)
+
+    def _annotators(self) -> dict[str, int]:
+        work = self.layout.screens.groupby("annotator", sort=False)["seconds"].agg(["size", "sum"])
+        rows = self.found.observations.reindex(columns=["annotator", "group"], fill_value="")
+        groups = dict(rows[rows["group"] != ""].drop_duplicates("annotator").to_numpy())
+        annotators = (
+            Annotator(
+                campaign=self.campaign,
+                name=name,
+                group=groups.get(name, ""),
+                revoked=True,
+                answer_count=screens,
+                judgment_count=screens,
+                seconds=seconds,
+            )
+            for name, screens, seconds in work.itertuples()
+        )
+        return dict(
+            zip(work.index, self.create(Annotator, annotators, "Storing the annotators"), strict=True)
+        )
+
+    def _candidates(self) -> list[int]:
+        outputs = self.found.outputs[["listing", "system", "translation"]].to_numpy()
+        texts = {(key, system): text for key, system, text in outputs}
+        candidates = (
+            Candidate(
+                campaign=self.campaign,
+                listing_id=self.listing_ids[key],
+                number=number,
+                text=next(filter(None, (texts.get((key, system)) for system in systems)), ""),
+                run_ids=[self.runs[system].pk for system in systems],
+            )
+            for key, systems, number in self.layout.candidates.itertuples(index=False)
+        )
+        return self.create(Candidate, candidates, "Storing the translations")
