@@ -24,7 +24,7 @@ def judged_campaign(
         for task in campaign.tasks.all():
             for statement in _statements(task, annotators, per_listing):
                 cursor.execute(statement)
-        Need.objects.filter(task__campaign=campaign).update(taken=per_listing, round=per_listing)
+        Need.objects.filter(task__campaign=campaign).update(taken=per_listing, turn=per_listing)
         own = Screen.objects.filter(annotator=OuterRef("pk")).values("annotator")
         done = Subquery(own.annotate(count=Count("id")).values("count"))
         campaign.annotators.update(answer_count=done, judgment_count=done)
@@ -42,8 +42,8 @@ def _statements(task: Task, team: int, per_listing: int) -> list[str]:
     else:
         value = f"1 + ({NOISE} + 10 * c.number + s.annotator_id % 20) / 35"
     return [
-        f"""INSERT INTO campaigns_assignment (need_id, task_id, annotator_id, state, unanswered)
-            SELECT n.id, n.task_id, a.id, 'held', 0 FROM campaigns_need n CROSS JOIN campaigns_annotator a
+        f"""INSERT INTO campaigns_assignment (need_id, task_id, annotator_id, state, unanswered, round)
+            SELECT n.id, n.task_id, a.id, 'held', 0, 1 FROM campaigns_need n CROSS JOIN campaigns_annotator a
             WHERE n.task_id = {task.pk} AND a.campaign_id = {task.campaign_id}
                 AND (a.id + 37 * n."order") % {team} < {per_listing} ORDER BY n.id""",
         f"""INSERT INTO campaigns_screen (annotator_id, task_id, listing_id, assignment_id, kind, block,

@@ -14,8 +14,9 @@ def add_judgments(per_listing: int) -> int:
     """Have so many of the site's annotators, who have judged nothing yet, rank each listing."""
     team = Annotator.objects.count()
     statements = [
-        f"""INSERT INTO campaigns_assignment (need_id, task_id, annotator_id, state, unanswered)
-            SELECT n.id, n.task_id, a.id, 'held', 0 FROM campaigns_need n CROSS JOIN campaigns_annotator a
+        f"""INSERT INTO campaigns_assignment (need_id, task_id, annotator_id, state, unanswered, round)
+            SELECT n.id, n.task_id, a.id, 'held', 0, 1
+            FROM campaigns_need n CROSS JOIN campaigns_annotator a
             WHERE (a.id + 37 * n."order") % {team} < {per_listing} ORDER BY n.id""",
         f"""INSERT INTO campaigns_screen (annotator_id, task_id, listing_id, assignment_id, kind, block,
                 token, candidate_ids, texts, answer_key, sequence, skipped)
@@ -38,7 +39,7 @@ def add_judgments(per_listing: int) -> int:
         with transaction.atomic():
             for statement in statements:
                 cursor.execute(statement)
-            Need.objects.update(taken=per_listing, round=per_listing)
+            Need.objects.update(taken=per_listing, turn=per_listing)
             own = Assignment.objects.filter(annotator=OuterRef("pk")).values("annotator")
             done = Subquery(own.annotate(count=Count("id")).values("count"))
             Annotator.objects.update(answer_count=done, judgment_count=done)

@@ -72,7 +72,9 @@ def _step(annotator: Annotator, tasks: list[Task], team: int) -> tuple[bool, Wor
     had = dict(pool.listings_had(annotator.pk))
     allowed = {task: max(0, _share(annotator, task, team) - had.get(task.pk, 0)) for task in tasks}
     free = {
-        task: pool.count_free_needs(annotator.pk, task.pk, annotator.arm, most=BLOCK_LISTINGS * team)
+        task: pool.count_free_needs(
+            annotator.pk, task.pk, task.round, annotator.arm, most=BLOCK_LISTINGS * team
+        )
         for task in tasks
     }
     # For these tasks `free` is exact, being under the cap of its query.
@@ -89,7 +91,7 @@ def _step(annotator: Annotator, tasks: list[Task], team: int) -> tuple[bool, Wor
         new, leased = _practice(annotator, task), 0
         if not new:
             # Needs that others are leasing this instant are passed over, and the browser asks again.
-            needs = pool.lock_free_needs(annotator.pk, task.pk, annotator.arm, size=size)
+            needs = pool.lock_free_needs(annotator.pk, task.pk, task.round, annotator.arm, size=size)
             new, leased = _lease(annotator, task, needs), len(needs)
         if leased and not new:
             return True, Work(screens, Outlook.MORE)

@@ -54,10 +54,8 @@ def _locked(annotator_id: int) -> QuerySet[Annotator, tuple]:
 
 def shift(campaign: Campaign, need_ids: Iterable[int], by: int) -> None:
     """Take (1) or free (-1) a place of each of these needs, which the caller has locked."""
-    last_round = campaign.annotators_per_listing - 1
-    Need.objects.filter(pk__in=need_ids).update(
-        taken=F("taken") + by, round=Least(F("taken") + by, last_round)
-    )
+    last_turn = campaign.annotators_per_listing - 1
+    Need.objects.filter(pk__in=need_ids).update(taken=F("taken") + by, turn=Least(F("taken") + by, last_turn))
 
 
 def _lock_need(assignment: Assignment) -> Need:

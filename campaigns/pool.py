@@ -63,21 +63,22 @@ def listings_had(annotator_id: int) -> QuerySet[Assignment, tuple[int, int]]:
     return had.values_list("task").annotate(count=Count("*")).order_by()
 
 
-def _free_needs(annotator_id: int, task_id: int, arm: str) -> QuerySet[Need]:
+def _free_needs(annotator_id: int, task_id: int, round: int, arm: str) -> QuerySet[Need]:
     # PostgreSQL hashes a NOT IN. For NOT EXISTS, in a young campaign, it compares every pair of rows.
     seen = Assignment.objects.filter(annotator=annotator_id, task=task_id).values("need")
-    free = Need.objects.filter(task=task_id, arm=arm, taken__lt=F("quota")).exclude(pk__in=seen)
-    return free.order_by("wave", "round", "order")
+    free = Need.objects.filter(task=task_id, round=round, arm=arm, taken__lt=F("quota"))
+    return free.exclude(pk__in=seen).order_by("wave", "turn", "order")
 
 
 @prepared
-def lock_free_needs(annotator_id: int, task_id: int, arm: str, *, size: int) -> QuerySet[Need]:
-    return _free_needs(annotator_id, task_id, arm).select_for_update(skip_locked=True, no_key=True)[:size]
+def lock_free_needs(annotator_id: int, task_id: int, round: int, arm: str, *, size: int) -> QuerySet[Need]:
+    free = _free_needs(annotator_id, task_id, round, arm)
+    return free.select_for_update(skip_locked=True, no_key=True)[:size]
 
 
 @prepared_count
-def count_free_needs(annotator_id: int, task_id: int, arm: str, *, most: int) -> QuerySet:
-    return _free_needs(annotator_id, task_id, arm).values("pk")[:most]
+def count_free_needs(annotator_id: int, task_id: int, round: int, arm: str, *, most: int) -> QuerySet:
+    return _free_needs(annotator_id, task_id, round, arm).values("pk")[:most]
 
 
 def lock_stranded_needs(annotator: Annotator, task: Task, share: int, size: int) -> list[Need]:
@@ -89,7 +90,7 @@ def lock_stranded_needs(annotator: Annotator, task: Task, share: int, size: int)
     had = Q(assignments__task=task, assignments__state__in=[State.HELD, State.SKIPPED])
     others = team.exclude(pk=annotator.pk).annotate(had=Count("assignments", filter=had))
     with_room = list(others.filter(had__lt=share).values_list("pk", flat=True))
-    free = _free_needs(annotator.pk, task.pk, annotator.arm)
+    free = _free_needs(annotator.pk, task.pk, task.round, annotator.arm)
     have_had_it = (
         Count("assignments", filter=Q(assignments__annotator__in=with_room)) if with_room else Value(0)
     )

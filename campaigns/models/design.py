@@ -54,7 +54,9 @@ class Campaign(models.Model):
     show_context = models.BooleanField(default=False)
 
     stopping = models.CharField(max_length=10, choices=Stopping, default=Stopping.FIXED)
-    # The smallest difference that matters, on the first task's first criterion.
+    # The protocol of the task that plans are made for. Blank: the first that judges translations.
+    deciding_task = models.CharField(max_length=50, blank=True)
+    # The smallest difference that matters, on that task's first criterion.
     difference = models.FloatField(null=True, blank=True)
     spread_from = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
 
@@ -88,12 +90,19 @@ class Campaign(models.Model):
 
     # The size of the sample, fixed at opening.
     planned_listings = models.PositiveIntegerField(default=0)
-    # Fixed at opening, if any of the set's listings are left out because all systems wrote the same.
+    # When it last grew, and by how many listings in all. Fixed-sample tests no longer hold then.
+    extended_at = models.DateTimeField(null=True)
+    added_listings = models.PositiveIntegerField(default=0)
+    # A new system begins a new round. For each round before this one, the share of listings that differed.
+    earlier_shares = models.JSONField(default=list)
+    # Some of its quotas have yet to be written.
+    preparing = models.BooleanField(default=False)
+    # Fixed for a round, if any of the set's listings are left out because all systems wrote the same.
     identical_listings = models.PositiveIntegerField(default=0)
     differing_listings = models.PositiveIntegerField(default=0)
     # Of a sequential plan, also one that was imported.
     looks_taken = models.PositiveSmallIntegerField(default=0)
-    # Set at closing: whether all the work planned at opening was done. Only then do fixed-sample tests hold.
+    # Set at closing: whether all the work was done. If not, fixed-sample tests do not hold.
     completed = models.BooleanField(default=False)
     # Rises whenever something other than a new judgment changes the results.
     revision = models.PositiveIntegerField(default=0)
@@ -114,12 +123,23 @@ class Campaign(models.Model):
     def is_running(self) -> bool:
         return self.state in (Campaign.State.OPEN, Campaign.State.PAUSED)
 
+    @property
+    def listing_count(self) -> int:
+        """The size of the sample today."""
+        return self.planned_listings + self.added_listings
+
+    @property
+    def round(self) -> int:
+        return len(self.earlier_shares) + 1
+
 
 class Pin(models.Model):
     """A run that a campaign judges."""
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="pins")
     run = models.ForeignKey(Run, models.PROTECT, related_name="+")
+    # The first in which it was shown.
+    round = models.PositiveSmallIntegerField(default=1)
     # When a sequential plan stopped showing it.
     retired_at = models.DateTimeField(null=True)
 
@@ -140,7 +160,9 @@ class Task(models.Model):
     # Kept here so that analytics needs no protocol: imported judgments have none.
     label = models.CharField(max_length=200)
     stored_criteria = models.JSONField(default=list)
-    # Fixed at opening: the sum of its needs' quotas, and the screens that they take.
+    # The round whose needs are handed out. A question about the listing stays in the first.
+    round = models.PositiveSmallIntegerField(default=1)
+    # The sum of that round's quotas, and the screens that they take.
     place_count = models.PositiveIntegerField(default=0)
     screen_count = models.PositiveIntegerField(default=0)
 
@@ -160,13 +182,17 @@ class Candidate(models.Model):
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="candidates", db_index=False)
     listing = models.ForeignKey(Listing, models.PROTECT, related_name="+")
+    # Each round has its own, so an earlier judgment never counts for a system that came later.
+    round = models.PositiveSmallIntegerField(default=1)
     # Counts a listing's candidates from 0.
     number = models.PositiveIntegerField()
     text = models.TextField(blank=True)
     run_ids = models.JSONField()
 
     class Meta:
-        constraints = [models.UniqueConstraint("campaign", "listing", "number", name="candidate_made_once")]
+        constraints = [
+            models.UniqueConstraint("campaign", "listing", "round", "number", name="candidate_made_once")
+        ]
 
     def __str__(self) -> str:
         return self.text

@@ -88,25 +88,26 @@ class Need(models.Model):
     task = models.ForeignKey(Task, models.CASCADE, related_name="needs", db_index=False)
     listing = models.ForeignKey(Listing, models.PROTECT, related_name="+")
     arm = models.CharField(max_length=20, choices=Arm, blank=True)
+    round = models.PositiveSmallIntegerField(default=1)
     quota = models.PositiveSmallIntegerField()
     taken = models.PositiveSmallIntegerField(default=0)
     skips = models.PositiveSmallIntegerField(default=0)
-    # Needs are handed out by wave (a sequential plan has one for each look), round and seeded order. Every
-    # listing gets its first annotator before any gets the next round's, so that even shares add up.
+    # Needs are handed out by wave (a sequential plan has one for each look), turn and seeded order. Every
+    # listing gets its first annotator before any gets its next, so that even shares add up.
     wave = models.PositiveSmallIntegerField(default=0)
-    round = models.PositiveSmallIntegerField(default=0)
+    turn = models.PositiveSmallIntegerField(default=0)
     order = models.PositiveIntegerField()
 
     class Meta:
         indexes = [
             models.Index(
-                fields=["task", "arm", "wave", "round", "order"],
+                fields=["task", "round", "arm", "wave", "turn", "order"],
                 condition=Q(taken__lt=F("quota")),
                 name="free_needs",
             )
         ]
         constraints = [
-            models.UniqueConstraint("task", "listing", "arm", name="need_made_once"),
+            models.UniqueConstraint("task", "listing", "round", "arm", name="need_made_once"),
             models.CheckConstraint(condition=Q(taken__lte=F("quota")), name="never_over_quota"),
         ]
 
@@ -128,11 +129,13 @@ class Assignment(models.Model):
     annotator = models.ForeignKey(Annotator, models.CASCADE, related_name="assignments", db_index=False)
     state = models.CharField(max_length=10, choices=State, default=State.HELD)
     unanswered = models.PositiveSmallIntegerField()
+    # Its need's, so that shares are counted without a join.
+    round = models.PositiveSmallIntegerField(default=1)
 
     class Meta:
         indexes = [
             # Each lease reads an annotator's whole past. With `need` here, it never visits the table for it.
-            models.Index(fields=["annotator", "task", "state", "need"], name="annotators_past"),
+            models.Index(fields=["annotator", "task", "state", "round", "need"], name="annotators_past"),
             models.Index(fields=["task", "state", "unanswered"]),
         ]
         constraints = [models.UniqueConstraint("need", "annotator", name="listing_judged_once_by_each")]
