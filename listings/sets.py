@@ -64,7 +64,7 @@ def remove_picture(user: User, listing: Listing) -> None:
 
 
 @transaction.atomic
-def delete_set(user: User, listing_set: ListingSet) -> None:
+def delete_set(user: User | None, listing_set: ListingSet) -> None:
     ListingSet.objects.filter(pk=listing_set.pk).update(published=False)
     require_unused(listing_set)
     record(user, listing_set.project, "deleted", f"set {listing_set}")

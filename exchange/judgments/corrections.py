@@ -109,6 +109,6 @@ def _reweighed(task: Task, penalties: Collection[str], weigher: Weigher) -> dict
     changed = defaultdict(list)
     marks = Mark.objects.filter(judgment__screen__task=task, criterion__in=penalties)
     for pk, value, answer in marks.values_list("id", "value", "judgment__answer").iterator(CHUNK):
-        if (penalty := weigher.penalty(answer["errors"])) != value:
+        if (penalty := weigher.penalty(answer["errors"] if answer else ())) != value:
             changed[penalty].append(pk)
     return changed

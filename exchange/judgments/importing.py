@@ -48,7 +48,7 @@ def import_judgments(attempt: Attempt, upload_id: int) -> None:
         publish_set(campaign.listing_set, counts)
         Campaign.objects.filter(pk=campaign.pk).update(published=True)
         Upload.objects.filter(pk=upload.pk).update(campaign=campaign, imported=True)
-        if replaced := Campaign.objects.filter(pk=upload.campaign_id).first():
+        if upload.campaign_id and (replaced := Campaign.objects.filter(pk=upload.campaign_id).first()):
             replace_campaign(attempt.job.created_by, replaced, campaign, [c.name for c in found.columns])
         attempt.finish({"url": reverse("analytics:results", args=[campaign.pk]), "campaign": campaign.pk})
 

@@ -63,6 +63,6 @@ def replace_campaign(user: User | None, old: Campaign, new: Campaign, columns: C
 
 def purge_import(attempt: Attempt, campaign_id: int, set_id: int | None) -> None:
     purge_campaign(campaign_id)
-    if listing_set := ListingSet.objects.filter(pk=set_id, published=True).first():
+    if set_id and (listing_set := ListingSet.objects.filter(pk=set_id, published=True).first()):
         with suppress(Refusal):  # another campaign or a model uses it
             delete_set(attempt.job.created_by, listing_set)

@@ -41,7 +41,7 @@ def upload(request: HttpRequest, project_id: int) -> HttpResponse:
 
 def preview(request: HttpRequest, upload_id: int) -> HttpResponse:
     upload = access_upload(request.user, upload_id)
-    context = {"project": upload.project, "upload": upload, "job": upload.job}
+    context: dict[str, object] = {"project": upload.project, "upload": upload, "job": upload.job}
     if upload.state != "waiting" and "HX-Request" in request.headers:  # a change just before Import
         return HttpResponse(status=204)
     if upload.imported:

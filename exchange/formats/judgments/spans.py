@@ -38,18 +38,22 @@ def read_spans(given: Any) -> list[Span]:
     spans = []
     for span in given:
         span = {key.lower(): value for key, value in span.items()}
-        start, end = span.get("start_i"), span.get("end_i")
-        is_placed = isinstance(start, int) and isinstance(end, int)
+        start, end = _place(span.get("start_i")), _place(span.get("end_i"))
         category = span.get("error_type") or span.get("category") or ""
         spans.append(
             Span(
-                start=start if is_placed else None,
-                end=end + 1 if is_placed else None,
+                start=start,
+                end=None if end is None else end + 1,
                 severity=storable(str(span.get("severity") or "")),
                 category=storable("/".join(map(str, category if isinstance(category, list) else [category]))),
             )
         )
     return [span for span in spans if column_key(span["severity"]) != RATER_TEST]
+
+
+def _place(given: object) -> int | None:
+    """Appraise writes "missing" for an omission."""
+    return int(str(given)) if str(given).isdecimal() else None
 
 
 def as_details(errors: Collection[Span]) -> str:
@@ -113,10 +117,9 @@ def kept_errors(cells: Cells) -> pd.Series:
 
 
 def _own_span(start: Any, end: Any, severity: Any, category: Any, in_source: Any = False) -> Span:
-    is_placed = isinstance(start, int) and isinstance(end, int)
     span = Span(
-        start=start if is_placed else None,
-        end=end if is_placed else None,
+        start=_place(start),
+        end=_place(end),
         severity=storable(str(severity)),
         category=storable(str(category)),
     )

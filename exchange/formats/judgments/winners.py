@@ -74,7 +74,7 @@ def read(source: Source) -> JudgmentFile:
     cells.keep(~unanswered)
 
     rows = row_keys(cells, problems).assign(screen=cells.frame.index.astype(str))
-    first, second = _pair(cells, winner, *sides, problems=problems)
+    first, second = _pair(cells, winner, sides[0], sides[1], problems)
     won = _winning_side(cells, winner, first["system"], second["system"], sides)
     fields = cells.fields(cells.rest(), (*base.REQUIRED, *base.OPTIONAL, *base.TEXTS))
     asked = cells.key(cells.having(Role.CRITERION), cells.table.columns[winner])
