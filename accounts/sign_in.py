@@ -5,7 +5,7 @@ from urllib.parse import urlsplit, urlunsplit
 
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.contrib.auth.views import redirect_to_login
-from django.http import HttpRequest, HttpResponseBase
+from django.http import HttpRequest, HttpResponseBase, JsonResponse
 from django.utils.cache import add_never_cache_headers
 from django.utils.http import url_has_allowed_host_and_scheme
 from django_htmx.http import HttpResponseClientRedirect
@@ -20,6 +20,10 @@ class SignInMiddleware(LoginRequiredMiddleware):
             # htmx would follow a plain redirect, and put the sign-in page in the place of a fragment.
             response = HttpResponseClientRedirect(response["Location"])
             add_never_cache_headers(response)
+        elif "application/json" in (request.content_type, request.headers.get("Accept")):
+            # Our own scripts would not see a redirect, only the sign-in page in the place of their reply.
+            headers = {"Location": response["Location"]}
+            response = JsonResponse({"detail": "Sign in again."}, status=401, headers=headers)
         return response
 
 

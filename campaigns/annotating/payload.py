@@ -88,7 +88,7 @@ def describe_receipt(judgment: Judgment) -> dict[str, Any]:
     return {"stored": True, "feedback": feedback}
 
 
-def page_settings(campaign: Campaign, **urls: str) -> dict[str, Any]:
+def page_settings(campaign: Campaign, sees_pictures: bool = True, /, **urls: str) -> dict[str, Any]:
     """What the page's script starts from."""
     listing_set = campaign.listing_set
     return {
@@ -102,7 +102,11 @@ def page_settings(campaign: Campaign, **urls: str) -> dict[str, Any]:
             "dir": writing_direction(listing_set.target_language),
         },
         "widgets": sorted({protocol_of(task).widget for task in campaign.tasks.all()}),
-        "skipReasons": {reason: str(label) for reason, label in SKIP_REASONS.items()},
+        "skipReasons": {
+            reason: str(label)
+            for reason, label in SKIP_REASONS.items()
+            if sees_pictures or reason != "picture"
+        },
         "words": _words(campaign),
     }
 
@@ -121,6 +125,7 @@ def _words(campaign: Campaign) -> dict[str, Any]:
         "offline": _("No connection. Your answers are kept in this browser and are sent when it is back."),
         "loading": _("Loading…"),
         "correcting": _("An earlier screen. Answer again to correct it."),
+        "unconfirmed": _("Your earlier answer stands until you confirm this change."),
         "skipped": _("You skipped this screen. You can still answer it."),
         "newTask": _("A new task"),
         "practice": _("Qualifying test") if campaign.pass_mark else _("Practice"),

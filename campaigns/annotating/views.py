@@ -55,9 +55,8 @@ def page(request: HttpRequest, secret: str) -> HttpResponse:
     if request.method == "POST":
         return redirect(annotator.path)
     urls = {name: reverse(f"annotate:{name}", args=[secret]) for name in ("screens", "answers", "feedback")}
-    return render(
-        request, "annotate/page.html", {"campaign": campaign, "settings": page_settings(campaign, **urls)}
-    )
+    settings = page_settings(campaign, annotator.sees_pictures, **urls)
+    return render(request, "annotate/page.html", {"campaign": campaign, "settings": settings})
 
 
 @by_link

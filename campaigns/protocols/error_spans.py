@@ -99,7 +99,9 @@ class ErrorSpans(Protocol):
             "category": _("Category"),
             "minor": _("Minor"),
             "major": _("Major"),
-            "omission": _("[something is missing]"),
+            "addOmission": _("Mark an omission"),
+            "howBad": _("Is the omission minor or major?"),
+            "omission": _("Something is missing"),
             "byCharacter": _("Select single characters"),
             "remove": _("Remove"),
         }

@@ -1,6 +1,14 @@
 export const settings = JSON.parse(document.getElementById("settings").textContent);
 export const words = settings.words;
 
+export function storage(use) {
+  try {
+    return use(localStorage);
+  } catch {
+    // Storage is off or full. What it would keep is still held in memory.
+  }
+}
+
 /** An element. Children are nodes or strings, so a user's text can never become markup. */
 export function h(tag, attributes = {}, ...children) {
   const element = document.createElement(tag);

@@ -1,5 +1,6 @@
 // Ties the session to the page: what to show, the keys, and the time spent.
 import { digitOf, fill, settings, words } from "./dom.js";
+import { signingIn } from "./outbox.js";
 import { Session } from "./session.js";
 import { endView, screenView, taskView, waitingView } from "./views.js";
 
@@ -108,7 +109,8 @@ document.addEventListener("keydown", (event) => {
   if (event.target.matches("button, a") && (key === "enter" || key === " ")) return;
   if (view.key?.(event)) return event.preventDefault();
   if (event.target.matches("select")) return;
-  if (key === "backspace" && event.target.matches("input[type=number]") && event.target.value) return;
+  // One Backspace too many in the score must not leave the screen.
+  if (key === "backspace" && event.target.matches("input[type=number]")) return;
   const action = { backspace: back, enter: !$("forward").hidden && forward, s: !$("skip").hidden && skip, z: zoom, "?": $("help-button").onclick }[key];
   if (action) {
     event.preventDefault();
@@ -116,6 +118,8 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
-addEventListener("beforeunload", (event) => session.outbox.waiting.length && event.preventDefault());
-draw();
-session.outbox.send();
+addEventListener("beforeunload", (event) => session.outbox.waiting.length && !signingIn && event.preventDefault());
+if (!document.body.matches(".outdated")) {
+  draw();
+  session.outbox.send();
+}

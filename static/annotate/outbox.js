@@ -1,24 +1,27 @@
 // Answers wait here, and in localStorage, until the server has acknowledged them.
-import { settings } from "./dom.js";
+import { settings, storage } from "./dom.js";
 
-export function post(url, body) {
+export let signingIn = false;
+
+export async function post(url, body) {
   const headers = { "Content-Type": "application/json" };
   if (settings.csrf) headers["X-CSRFToken"] = settings.csrf;
-  return fetch(url, { method: "POST", headers, body: JSON.stringify(body), signal: AbortSignal.timeout(20000) });
+  // Safari 15 has no AbortSignal.timeout.
+  const patience = new AbortController();
+  setTimeout(() => patience.abort(), 20000);
+  const response = await fetch(url, { method: "POST", headers, body: JSON.stringify(body), signal: patience.signal });
+  // Only a lead has a sign-in that can end. Their answer is sent when they are back.
+  if (response.status === 401 && response.headers.has("Location")) {
+    signingIn = true;
+    location.assign(response.headers.get("Location"));
+  }
+  return response;
 }
 
 // crypto.randomUUID exists only in a secure context.
 const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 // One item for each answer, under its link, so that tabs neither mix nor overwrite each other's.
 const prefix = `evalsite ${settings.urls.answers} `;
-
-function storage(use) {
-  try {
-    return use(localStorage);
-  } catch {
-    // Storage is off or full. The answers are still held in memory.
-  }
-}
 
 export class Outbox {
   /** `listener` has changed(), stored(entry, reply), refused(entry, status, message) and gone(). */

@@ -22,6 +22,8 @@ export class Session {
       stored: (entry, reply) => {
         const screen = this.find(entry.screen);
         if (screen?.practice) screen.feedback = reply.feedback ?? false;
+        // A lead's example is done, also if its answer waited through a sign-in.
+        if (settings.urls.then) this.end("tried");
       },
       refused: (entry, status, message) => {
         this.refusal = message;

@@ -1,5 +1,6 @@
 // What stands on the stage. Each view is { element, focus, key(event) }; key returns true if it used the key.
 import { button, h, labelled, settings, words } from "./dom.js";
+import { draftOf, keepDraft } from "./drafts.js";
 import { post } from "./outbox.js";
 
 function listing(screen, zoom) {
@@ -16,13 +17,27 @@ function listing(screen, zoom) {
 export function screenView(screen, prompt, widget, { submit, next, zoom }) {
   const { feedback, given } = screen;
   const reviewing = screen.practice && given;
-  const asked = widget({ prompt, screen, given: (feedback?.expected ?? given?.answer) || null, submit });
+  const element = h("div", {});
+  const unconfirmed = h("p", { class: "notice warning", hidden: "" }, words.unconfirmed);
+  function keep(draft) {
+    keepDraft(screen, draft);
+    unconfirmed.hidden = !(given && draft);
+    if (given) element.className = draft ? "changed" : "unchanged";
+  }
+  const draft = draftOf(screen);
+  keep(draft);
+  const send = (answer) => (keepDraft(screen, null), submit(answer));
+  const asked = widget({ prompt, screen, given: (feedback?.expected ?? given?.answer) || null, draft, keep, submit: send });
   const [picture, texts] = listing(screen, zoom);
   const note = screen.practice
     ? h("p", { class: "label" }, words.practice)
     : given && h("p", { class: "notice" }, given.skip ? words.skipped : words.correcting);
   const card = h("div", { class: `card screen ${picture ? "illustrated" : ""}` }, picture, h("div", { class: "work" }, texts, asked.element));
-  if (!reviewing) return { element: h("div", {}, note, card), key: asked.key };
+  if (!reviewing) {
+    element.append(note || "", card, unconfirmed);
+    // While the answer stands as it was given, Enter is Forward.
+    return { element, key: (event) => !(event.key === "Enter" && given && !draftOf(screen)) && asked.key(event) };
+  }
 
   for (const control of asked.element.querySelectorAll("button, input, select")) control.disabled = true;
   asked.element.classList.add("settled");

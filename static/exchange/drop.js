@@ -34,6 +34,8 @@ function post(url, batch, onProgress) {
     request.upload.onprogress = (event) => onProgress(event.loaded / event.total);
     request.onerror = () => reject(new Error("The upload broke off. Check the connection, and drop the files again."));
     request.onload = () => {
+      const signIn = request.status === 401 && request.getResponseHeader("Location");
+      if (signIn) return location.assign(signIn);
       if (request.response?.url) return resolve(request.response);
       const cause = request.status === 413 ? "The files are too large for this server." : "The upload failed. Reload the page and try again.";
       reject(new Error(request.response?.error ?? cause));

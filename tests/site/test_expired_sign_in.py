@@ -4,6 +4,7 @@ from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
 
+from campaigns.examples import add_example
 from tests import make, study
 from worker.jobs import enqueue
 
@@ -54,3 +55,23 @@ def test_someone_who_is_signed_in_still_needs_the_forms_token(project, admin):
     browser = Client(enforce_csrf_checks=True)
     browser.cookies = make.browser_of(admin).cookies
     assert browser.post(reverse("accounts:members", args=[project.pk]), {"role": "admin"}).status_code == 403
+
+
+def test_the_file_drop_leads_to_the_sign_in_page_and_back(open_page, project, admin):
+    page = open_page(reverse("exchange:upload", args=[project.pk]), user=admin)
+    address = page.url
+    Session.objects.update(expire_date=timezone.now())
+    page.set_input_files("[name=files]", {"name": "a.txt", "mimeType": "text/plain", "buffer": b"red chair"})
+    signs_in_and_is_back(page, address)
+
+
+def test_a_leads_answer_to_an_example_waits_through_the_sign_in(open_page, project, admin):
+    campaign = study.draft(project)
+    example = add_example(campaign.tasks.get())
+    page = open_page(reverse("annotate:example", args=[example.pk]), user=admin)
+    page.wait_for_selector(".screen")
+    Session.objects.update(expire_date=timezone.now())
+    page.get_by_role("button", name="Most of it").click()
+    signs_in_and_is_back(page, "**" + reverse("campaigns:examples", args=[campaign.pk]))
+    example.refresh_from_db()
+    assert example.answer == {"adequacy": 2}

@@ -1,8 +1,8 @@
 // Choose from best to worst, or drag into order. `groups` holds the positions chosen so far, ties together.
 import { button, digitOf, h, translation } from "../dom.js";
 
-export default function ranking({ prompt, screen, given, submit }) {
-  let groups = [], tying = false, dragged = false, moved = false;
+export default function ranking({ prompt, screen, given, draft, keep, submit }) {
+  let { groups = [], dragged = false } = draft ?? {}, tying = false, moved = false;
   const positions = screen.texts.map((_, position) => position);
   const ranksOf = (chosen) => positions.map((position) => chosen.findIndex((group) => group.includes(position)) + 1);
   const send = () => submit({ ranks: ranksOf(groups) });
@@ -14,7 +14,7 @@ export default function ranking({ prompt, screen, given, submit }) {
     card.onkeydown = () => { moved = false; };
     return card;
   });
-  const list = h("div", { class: "candidates" }, cards);
+  const list = h("div", { class: "candidates" }, dragged ? groups.flat().map((position) => cards[position]) : cards);
   const hint = h("span", { class: "muted", role: "status" });
   const tie = button({}, toggleTie, h("kbd", {}, "="), " ", prompt.tie);
   const allEqual = button({}, () => submit({ ranks: positions.map(() => 1) }), h("kbd", {}, "0"), " ", prompt.allEqual);
@@ -22,6 +22,7 @@ export default function ranking({ prompt, screen, given, submit }) {
   const confirm = button({ class: "primary" }, send, prompt.confirm, " ", h("kbd", { "aria-hidden": "true" }, "↵"));
 
   function show() {
+    keep(groups.length ? { groups, dragged } : null);
     const ranks = groups.length || !given ? ranksOf(groups) : given.ranks;
     cards.forEach((card, position) => {
       card.querySelector(".place").textContent = prompt.places[ranks[position] - 1] ?? "";

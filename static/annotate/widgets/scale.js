@@ -1,9 +1,9 @@
 // Labelled points. A digit answers the first open question, and the last answer sends them all.
 import { button, digitOf, h, labelled, translation, words } from "../dom.js";
 
-export default function scale({ prompt: { questions }, screen, given, submit }) {
+export default function scale({ prompt: { questions }, screen, given, draft, keep, submit }) {
   // The names are the lead's, so none may be found on a prototype.
-  const answer = Object.create(null);
+  const answer = Object.assign(Object.create(null), draft);
   const open = () => questions.find((question) => !(question.name in answer));
   const groups = questions.map((question, index) =>
     h("div", { class: "asked", role: "group", "aria-labelledby": `question-${index}` },
@@ -12,6 +12,7 @@ export default function scale({ prompt: { questions }, screen, given, submit }) 
         button({}, () => choose(question, place + 1), h("kbd", {}, place + 1), " ", h("span", { dir: "auto" }, label))))));
 
   function show() {
+    keep(Object.keys(answer).length ? answer : null);
     questions.forEach((question, index) => {
       groups[index].classList.toggle("active", questions.length > 1 && question === open());
       const chosen = answer[question.name] ?? given?.[question.name];

@@ -1,114 +1,146 @@
-// Mark errors in a translation, then score it. Offsets count code points, as the server does.
+// Mark errors in a translation, then score it.
 import { button, h, labelled, plain, settings, words } from "../dom.js";
+import { cut, nearest, swept } from "./pieces.js";
 import { scoreInput } from "./slider.js";
 
-/** Words or graphemes, so that no selection splits an emoji or a letter from its marks. */
-function cut(text, granularity) {
-  let start = 0;
-  return [...new Intl.Segmenter(undefined, { granularity }).segment(text)].map(({ segment }) => {
-    const piece = { text: segment, start, end: start + [...segment].length };
-    start = piece.end;
-    return piece;
-  });
-}
+const OMISSION = { start: null, end: null };
+const covers = (span, piece) => span.start !== null && span.start < piece.end && piece.start < span.end;
 
-const covers = (span, piece) => (span.start === null || piece.start === null ? span.start === piece.start : span.start < piece.end && piece.start < span.end);
-
-export default function spans({ prompt, screen, given, submit }) {
+export default function spans({ prompt, screen, given, draft, keep, submit }) {
   const text = plain(screen.texts[0]);
-  const errors = [...(given?.errors ?? [])];
-  // `units` are the `pieces` that can be selected; the last stands for an omission. `anchor` and `caret` are the
-  // selection's ends. Without a selection, the arrow keys go on from `lastMarked`.
-  let pieces, units, anchor = null, caret = null, lastMarked = null, extending = false;
+  const quote = ({ start, end }) => [...text].slice(start, end).join("");
+  let errors = (draft ?? given)?.errors ?? [];
+  // The errors before each change, for Backspace.
+  const earlier = [];
+  // `units` are the `pieces` that can be selected. `anchor` and `caret` are the selection's ends, and `chosen` is
+  // what would be marked. Without a selection, the arrow keys go on from `lastMarked`.
+  let pieces, units, anchor, caret, chosen, lastMarked, extending, dragged;
   const box = h("div", { class: "text translation markable", role: "listbox", "aria-multiselectable": "true", "aria-orientation": "horizontal", "aria-label": words.translation, tabindex: 0, ...settings.target });
+  const settled = () => box.closest(".settled");
   const category = prompt.categories.length && h("select", { "aria-label": prompt.category }, prompt.categories.map((name) => h("option", { value: name }, name)));
   const severities = [["minor", "N"], ["major", "M"]].map(([severity, letter]) =>
     button({ class: severity }, () => mark(severity), h("kbd", {}, letter), " ", prompt[severity]));
+  const omission = button({ class: "omission" }, toggleOmission, h("kbd", {}, "O"), " ", prompt.addOmission);
+  const hint = h("span", { class: "small", role: "status" });
   const marked = h("ul", { class: "errors", "aria-live": "polite" });
   const fine = h("input", { type: "checkbox", onchange: () => build() });
-  const score = scoreInput(prompt, given?.score, (value) => submit({ errors, score: value }));
+  const answer = () => ({ errors, score: score.value() });
+  const untouched = JSON.stringify({ errors: given?.errors ?? [], score: given?.score ?? null });
+  const changed = () => keep(JSON.stringify(answer()) === untouched ? null : answer());
+  const score = scoreInput(prompt, (draft ?? given)?.score, changed, () => submit(answer()));
 
   function build() {
-    const omission = { text: prompt.omission, start: null, end: null };
-    pieces = [...cut(text, fine.checked ? "grapheme" : "word"), { text: " " }, omission];
+    pieces = cut(text, fine.checked ? "grapheme" : "word");
     units = pieces.filter((piece) => piece.text.trim());
-    units.forEach((unit, index) => (unit.node = h("span", { role: "option", id: `unit-${index}`, onclick: (event) => tap(index, event.detail) }, unit.text)));
+    units.forEach((unit, index) => (unit.node = h("span", { role: "option", id: `unit-${index}` }, unit.text)));
     for (const piece of pieces) piece.node ??= h("span", {}, piece.text);
-    Object.assign(omission.node, { className: "omission", lang: document.documentElement.lang, dir: "ltr" });
     box.replaceChildren(...pieces.map((piece) => piece.node));
-    [lastMarked, extending] = [null, false];
+    lastMarked = null;
     select(null, null);
   }
 
-  function select(from, to) {
-    const omission = units.length - 1;
-    [anchor, caret] = from === omission || to === omission ? [to, to] : [from, to];
-    const [low, high] = [Math.min(anchor, caret), Math.max(anchor, caret)];
-    units.forEach((unit, index) => unit.node.setAttribute("aria-selected", caret !== null && index >= low && index <= high));
+  function select(from, to, otherwise = null) {
+    [anchor, caret, extending] = [from, to, false];
+    chosen = to === null ? otherwise : { start: units[Math.min(from, to)].start, end: units[Math.max(from, to)].end };
     // The spaces are painted too, so that a span looks like one.
     for (const piece of pieces) {
-      piece.node.classList.toggle("selected", caret !== null && covers({ start: units[low].start, end: units[high].end }, piece));
+      const selected = piece.node.classList.toggle("selected", Boolean(chosen) && covers(chosen, piece));
+      if (piece.node.id) piece.node.setAttribute("aria-selected", selected);
       const over = errors.filter((error) => covers(error, piece));
       piece.node.dataset.severity = over.some((error) => error.severity === "major") ? "major" : over.length ? "minor" : "";
     }
     if (caret === null) box.removeAttribute("aria-activedescendant");
     else box.setAttribute("aria-activedescendant", `unit-${caret}`);
-    severities.forEach((control) => (control.disabled = caret === null));
-    marked.replaceChildren(...errors.map(describe));
+    omission.setAttribute("aria-pressed", chosen === OMISSION);
+    hint.textContent = chosen === OMISSION ? prompt.howBad : "";
+    severities.forEach((control) => (control.disabled = !chosen));
+  }
+
+  function toggleOmission() {
+    select(null, null, chosen === OMISSION ? null : OMISSION);
   }
 
   function describe(error) {
-    const quoted = error.start === null ? h("span", {}, prompt.omission) : h("bdi", { class: "text", ...settings.target }, [...text].slice(error.start, error.end).join(""));
-    const remove = button({ class: "link" }, () => (errors.splice(errors.indexOf(error), 1), (extending = false), select(null, null), box.focus()), prompt.remove);
+    const quoted = error.start === null ? h("i", {}, prompt.omission) : h("bdi", { class: "text", ...settings.target }, quote(error));
+    const remove = button({ class: "link" }, () => change(errors.filter((other) => other !== error)), prompt.remove);
     return h("li", {}, h("span", { "data-severity": error.severity }, prompt[error.severity]), " ", quoted, " ", h("span", { class: "muted" }, error.category), " ", remove);
   }
 
-  function tap(index, clicks) {
-    // A double click selects its word, as it does everywhere else.
-    if (box.closest(".settled") || (clicks > 1 && index === caret)) return getSelection().removeAllRanges();
-    if (extending && index === caret) select(null, null);
-    else select(extending ? anchor : index, index);
-    extending = caret !== null && anchor === caret;
-  }
-
-  // Dragging the mouse over words selects them too.
-  box.onmouseup = () => {
-    const selection = getSelection();
-    const covered = units.flatMap((unit, index) => (unit.start !== null && selection.containsNode(unit.node.firstChild, true) ? [index] : []));
-    if (selection.isCollapsed || covered.length < 2 || box.closest(".settled")) return;
-    select(covered[0], covered.at(-1));
-    extending = false;
-    selection.removeAllRanges();
-  };
-
-  function mark(severity) {
-    if (caret === null) return;
-    const [first, last] = [units[Math.min(anchor, caret)], units[Math.max(anchor, caret)]];
-    const error = { start: first.start, end: last.end, severity, category: category ? category.value : "" };
-    // Marking the same words again changes the severity. Several things can be missing, though.
-    const same = errors.findIndex((other) => other.start !== null && ["start", "end", "category"].every((name) => other[name] === error[name]));
-    errors[same < 0 ? errors.length : same] = error;
-    [lastMarked, extending] = [caret, false];
+  function show(next) {
+    errors = next;
+    marked.replaceChildren(...errors.map(describe));
     box.focus({ preventScroll: true });
     select(null, null);
+    changed();
   }
+
+  function change(next) {
+    earlier.push(errors);
+    show(next);
+  }
+
+  function mark(severity) {
+    if (!chosen) return;
+    // Marking the same words again changes their mark. Several things can be missing, though.
+    const same = errors.find(({ start, end }) => start !== null && start === chosen.start && end === chosen.end);
+    const error = { ...same, ...chosen, severity, category: category ? category.value : "" };
+    lastMarked = caret;
+    change(same ? errors.map((other) => (other === same ? error : other)) : [...errors, error]);
+  }
+
+  box.onclick = (event) => {
+    if (settled() || dragged || !units.length) return;
+    const hit = units.findIndex((unit) => unit.node === event.target);
+    const { index, across } = hit < 0 ? nearest(units, event) : { index: hit, across: 0 };
+    // A double click selects its word, as it does everywhere else.
+    if (event.detail > 1 && index === caret) return;
+    if (across > 8 || (extending && index === caret)) return select(null, null);
+    select(extending ? anchor : index, index);
+    extending = anchor === caret;
+  };
+
+  // The mouse can also drag over words, and may leave the box on its way. A finger scrolls the page.
+  box.onpointerdown = (down) => {
+    if (settled() || down.button || down.pointerType === "touch" || !units.length) return;
+    const from = nearest(units, down);
+    document.onpointermove = (move) => {
+      dragged ||= Math.hypot(move.clientX - down.clientX, move.clientY - down.clientY) > 4;
+      if (dragged) select(...swept(units, from, nearest(units, move)));
+    };
+    document.onpointerup = document.onpointercancel = () => {
+      document.onpointermove = document.onpointerup = document.onpointercancel = null;
+      // The click that ends a drag comes first.
+      setTimeout(() => (dragged = false));
+    };
+  };
+
+  // The selection is not the browser's own, but people copy words to look them up.
+  document.oncopy = (event) => {
+    if (document.activeElement !== box || caret === null) return;
+    event.clipboardData.setData("text/plain", quote(chosen));
+    event.preventDefault();
+  };
 
   function key(event) {
     const step = { ArrowRight: 1, ArrowLeft: -1 }[event.key] * (getComputedStyle(box).direction === "rtl" ? -1 : 1);
-    const severity = { n: "minor", m: "major" }[event.key.toLowerCase()];
+    const letter = event.key.toLowerCase();
+    const severity = { n: "minor", m: "major" }[letter];
     const typing = event.target.matches("select, input:not([type=checkbox])");
-    if (step && !typing) {
+    if (step && !typing && units.length) {
       const from = caret ?? lastMarked ?? (step > 0 ? -1 : units.length);
       const to = Math.min(units.length - 1, Math.max(0, from + step));
       box.focus({ preventScroll: true });
       select(event.shiftKey && anchor !== null ? anchor : to, to);
     } else if (severity) mark(severity);
-    else if (event.key === "Backspace" && errors.length && !(typing && event.target.value) && !given) errors.pop(), select(anchor, caret);
+    else if (letter === "o" && event.target !== category) toggleOmission();
+    else if (event.key === "Backspace" && earlier.length && !typing) show(earlier.pop());
     else return score.key(event);
     return true;
   }
 
   build();
-  const controls = h("div", { class: "row controls" }, category || null, severities, h("label", { class: "muted small" }, fine, prompt.byCharacter));
-  return { element: h("div", {}, labelled(`${words.translation} · ${prompt.instruction}`, box), controls, marked, score.element), key };
+  marked.append(...errors.map(describe));
+  const ways = h("div", { class: "row controls" }, omission, h("label", { class: "muted small" }, fine, prompt.byCharacter));
+  const controls = h("div", { class: "row controls" }, category || null, severities, hint);
+  return { element: h("div", {}, labelled(`${words.translation} · ${prompt.instruction}`, box), ways, controls, marked, score.element), key };
 }
