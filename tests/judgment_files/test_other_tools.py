@@ -1,7 +1,10 @@
 import json
+from itertools import count, product
 
 import pandas as pd
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from analytics.stats.analysis import analyze
 from core.criteria import Criterion
@@ -198,3 +201,20 @@ class TestPearmut:
         log = [pearmut_entry("ann", 0, {"A": 70}), pearmut_entry("ann", 1, {"A": "good"})]
         with pytest.raises(Refusal, match="campaign “c”, entry 2"):
             read(json.dumps({"c": log}))
+
+
+@settings(max_examples=15, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(st.integers(1, 4), min_size=2, max_size=4), st.randoms())
+def test_appraises_batches_pair_the_same_segments_in_whatever_order_they_come(read, lengths, random):
+    lines = []
+    for who in ("u", "v"):
+        place, batch = count(1), list(product(enumerate(lengths), "AB"))
+        random.shuffle(batch)
+        for (doc, length), by in batch:
+            for n in range(length):
+                lines.append(
+                    (who, by, next(place), "TGT", "en", "de", 10 * doc + n + 1, f"d{doc}#{by}", False, "[]")
+                )
+    random.shuffle(lines)
+    scores = read(as_csv(lines)).observations.groupby("listing")["value"]
+    assert (scores.size().tolist(), scores.nunique().max()) == ([4] * sum(lengths), 1)

@@ -164,6 +164,24 @@ def test_uploads_that_waited_are_imported_as_their_owner_chose(site):
     assert [row["best"] for row in rows] == ["low"] * 8
 
 
+def test_an_imported_campaign_keeps_its_upload_and_can_be_turned_round(site):
+    campaign = site.facts["campaigns"]["imported"]
+    upload = site.api("judgment-uploads/1/")
+    assert (upload["campaign"], upload["state"], upload["file_name"]) == (campaign, "imported", "scores.csv")
+    was = site.api(f"campaigns/{campaign}/import/")
+    (criterion,) = was["criteria"]
+    end = "higher" if criterion["lower_is_better"] else "lower"
+    now = site.api(f"campaigns/{campaign}/import/", "patch", {"directions": {criterion["name"]: end}})
+    assert (now["upload"], now["criteria"][0]["lower_is_better"]) == (None, end == "lower")
+
+
+def test_a_new_upload_of_judgments_gets_no_former_ones_number(site):
+    campaign = site.api(site.facts["uploads"]["confirmed"]["judgments"])["campaign"]
+    made = site.api(f"campaigns/{campaign}/import/again/", "post")
+    listed = site.api(f"projects/{site.facts['project']}/judgment-uploads/")["results"]
+    assert made["id"] > 3 and [upload["id"] for upload in listed] == [made["id"], 3, 2, 1]
+
+
 def test_invitations_and_tokens_work_unless_their_maker_was_removed(site):
     statuses = {
         name: site.do("visit", path=path)["status"] for name, path in site.facts["invitations"].items()
