@@ -15,12 +15,15 @@ from campaigns.access import access_annotator, access_campaign
 from campaigns.answering import SKIP_REASONS
 from campaigns.models import Judgment
 from campaigns.questionnaire import parse_questionnaire, tally_questionnaire
+from campaigns.views.team import nobody_joined
 
 REMARK = ~Q(comment="") | ~Q(skip_reason="")
 
 
 def annotator_list(request: HttpRequest, campaign_id: int) -> HttpResponse:
     campaign = access_campaign(request.user, campaign_id)
+    if nobody_joined(request, campaign):
+        return HttpResponse(status=204)
     found = answer(campaign, Assessment())
     people = by_annotator(found.value)
     commented = Judgment.objects.filter(screen__task__campaign=campaign).exclude(comment="")

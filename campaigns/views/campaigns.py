@@ -12,9 +12,11 @@ from accounts.pages import page_of, posted, refusals_into
 from campaigns import crowd, drafts, lifecycle
 from campaigns.access import access_campaign, campaigns_of, pinned_runs
 from campaigns.annotators import add_annotators
+from campaigns.expected_answers import unanswered_examples
 from campaigns.forms import AnnotatorsForm, DraftForm, RunningCampaignForm
 from campaigns.models import Campaign
 from campaigns.progress import ending_of, progress_of
+from campaigns.views.team import nobody_joined
 from campaigns.workload import workload_of
 from listings.access import access_set, sets_of
 
@@ -42,6 +44,8 @@ def new_campaign(request: HttpRequest, set_id: int) -> HttpResponse:
 
 def overview(request: HttpRequest, campaign_id: int) -> HttpResponse:
     campaign = access_campaign(request.user, campaign_id)
+    if nobody_joined(request, campaign):
+        return HttpResponse(status=204)
     if "HX-Request" in request.headers and campaign.state != Campaign.State.OPEN:
         # The page is following a campaign that has stopped, perhaps by its own plan.
         return HttpResponse(headers={"HX-Refresh": "true"})
@@ -54,6 +58,7 @@ def overview(request: HttpRequest, campaign_id: int) -> HttpResponse:
         "links": [(annotator, absolute_url(request, annotator.path)) for annotator in page],
         "open_link": crowd.open_link_of(request, campaign),
         "form": AnnotatorsForm(),
+        "unanswered_examples": campaign.state != Campaign.State.CLOSED and unanswered_examples(campaign),
     }
     if campaign.state == Campaign.State.DRAFT:
         workload = workload_of(campaign)

@@ -10,7 +10,14 @@ from accounts.pages import cleaned, posted, refusals_into
 from campaigns import annotators, crowd
 from campaigns.access import access_annotator, access_campaign
 from campaigns.forms import AnnotatorForm, AnnotatorsForm, OpenLinkForm
+from campaigns.models import Campaign
+from campaigns.standing import holding_places
 from core.text import lines_of
+
+
+def nobody_joined(request: HttpRequest, campaign: Campaign) -> bool:
+    """Whether a page asks for newcomers, and has them all. See campaigns/team_polling.html."""
+    return "Team-Size" in request.headers and request.headers["Team-Size"] == str(campaign.annotators.count())
 
 
 @require_POST
@@ -43,6 +50,8 @@ def renew_link(request: HttpRequest, annotator_id: int) -> HttpResponse:
     annotator = access_annotator(request.user, annotator_id)
     annotators.renew_link(signed_in(request), annotator)
     messages.success(request, f"{annotator} has a new link.")
+    if annotator.from_crowd:
+        return redirect("quality:annotator", annotator.pk)
     return redirect(annotator.campaign)
 
 
@@ -54,7 +63,13 @@ def open_link(request: HttpRequest, campaign_id: int) -> HttpResponse:
             crowd.set_open_link(campaign, **form.cleaned_data)
             return redirect("campaigns:open_link", campaign.pk)
     link = crowd.open_link_of(request, campaign)
-    context = {"project": campaign.project, "campaign": campaign, "form": form, "open_link": link}
+    context = {
+        "project": campaign.project,
+        "campaign": campaign,
+        "form": form,
+        "open_link": link,
+        "places_held": holding_places(campaign).count(),
+    }
     return render(request, "campaigns/open_link.html", context)
 
 
