@@ -2,6 +2,7 @@
 import { digitOf, fill, settings, words } from "./dom.js";
 import { signingIn } from "./outbox.js";
 import { Session } from "./session.js";
+import { Timesheet } from "./timesheet.js";
 import { endView, screenView, taskView, waitingView } from "./views.js";
 
 const $ = (id) => document.getElementById(id);
@@ -12,16 +13,10 @@ const session = new Session(draw);
 const preloaded = new Map();
 let view, drawn, introduced, lastTask;
 
-// Seconds on the current screen, without those for which the page was hidden.
-const clock = { seconds: 0, since: 0 };
-const elapsed = () => clock.seconds + (performance.now() - clock.since) / 1000;
-document.addEventListener("visibilitychange", () => {
-  if (document.hidden) clock.seconds = elapsed();
-  else session.catchUp();
-  clock.since = performance.now();
-});
+const timesheet = new Timesheet(session.outbox);
+document.addEventListener("visibilitychange", () => document.hidden || session.catchUp());
 
-const give = (given) => session.answer({ ...given, seconds: Math.round(elapsed() * 1000) / 1000 });
+const give = (given) => session.answer({ ...given, seconds: timesheet.take(session.current) });
 const forward = () => session.moveTo(session.position + 1);
 const back = () => session.previous >= 0 && session.moveTo(session.previous);
 
@@ -37,7 +32,7 @@ function wanted() {
   if (!screen) {
     const waiting = session.outlook === "more" || (session.outbox.waiting.length && session.outlook !== "gone");
     if (!waiting && settings.urls.then) location.href = settings.urls.then;
-    return waiting || settings.urls.then ? ["waiting", waitingView] : [`${session.outlook} ${Boolean(session.completion)}`, () => endView(session)];
+    return waiting || settings.urls.then ? ["waiting", waitingView] : [`${session.outlook} ${Boolean(session.completion || session.advice)}`, () => endView(session)];
   }
   const prompt = session.prompts[screen.prompt];
   $("guide").textContent = prompt.guide;
@@ -58,8 +53,9 @@ function draw() {
     (view.focus ?? $("stage")).focus({ preventScroll: true });
     scrollTo(0, 0);
     view.focus?.scrollIntoView({ block: "nearest" });
-    Object.assign(clock, { seconds: 0, since: performance.now() });
+    timesheet.turnTo(name.startsWith("screen") && session.current, Boolean(session.current) || name === "waiting");
   }
+  timesheet.report();
   const screen = drawn.startsWith("screen") && session.current;
   $("back").hidden = session.previous < 0;
   $("forward").hidden = !screen?.given || screen.practice;

@@ -127,7 +127,7 @@ export class Session {
     const listed = new Set(reply.screens.map((screen) => screen.token));
     this.screens = this.screens.filter((screen, index) => screen.given || index <= this.position || listed.has(screen.token));
     this.screens.push(...reply.screens.filter((screen) => !this.find(screen.token)));
-    Object.assign(this, { outlook: reply.outlook, later: reply.later, completion: reply.completion });
+    Object.assign(this, { outlook: reply.outlook, later: reply.later, completion: reply.completion, advice: reply.advice });
     this.done = reply.done + unknownToReply;
     if (opening) this.position = this.screens.length - this.unanswered;
     if (["paused", "closed", "failed"].includes(reply.outlook) && !this.current?.feedback) this.end(reply.outlook);

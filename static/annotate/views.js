@@ -66,13 +66,15 @@ export function taskView(prompt, next) {
 export const waitingView = () => ({ element: h("p", { class: "end muted" }, words.loading) });
 
 export function endView(session) {
-  const tooLate = session.outlook === "done" && !session.done;
+  const tooLate = session.outlook === "done" && (!session.done || session.advice);
   const [title, text] = words.ends[tooLate ? "too_late" : session.outlook];
   const { code, url } = session.completion ?? {};
   const finished = ["done", "share_done"].includes(session.outlook);
   const element = h(
     "div", { class: "card end" },
-    h("h2", {}, title), h("p", {}, finished && session.completion ? words.lastStep : text),
+    h("h2", {}, title),
+    !(finished && session.advice) && h("p", {}, finished && session.completion ? words.lastStep : text),
+    session.advice && h("p", {}, session.advice),
     code && labelled(words.code, h("p", { class: "code" }, code)),
     url && h("p", {}, h("a", { class: "button primary", href: url, rel: "noreferrer" }, words.returnToPlatform)),
     session.outlook === "share_done" && h("p", {}, button({ class: "primary" }, () => session.goOn(), words.goOn)),
