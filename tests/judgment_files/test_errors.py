@@ -146,3 +146,23 @@ class TestSpans:
     def test_broken_ones_are_refused(self, read, write):
         with pytest.raises(Refusal, match=r"(row|entry|segment) 1"):
             read(write(70, ["major"]))
+
+
+def test_a_log_that_gives_each_error_its_points_is_still_one_of_errors(read):
+    header = "system,source,item,category,severity,score\n"
+    assert values(read(header + "A,hat,1,Style,Minor,1\nA,hat,1,Accuracy,Major,5\n")) == [6]
+    assert values(read(header + "A,hat,1,Style,Minor,80\nB,hat,1,Style,Major,50\n"), "score") == [80, 50]
+
+
+def test_without_ids_the_source_text_is_the_listing(read):
+    found = read("system,source,severity\nA,<v>red</v> hat,Minor\nA,red hat,Major\nA,cap,No-error\n")
+    assert values(found) == [6, 0]
+
+
+def test_wmt24s_flat_json_lines_keep_their_spans(read):
+    row = {"langs": "en-de", "line_id": 1, "src": "hat", "tgt": "Hut", "doc_id": "d", "domain": "news"}
+    row |= {"esa_spans": [], "esa_score": "80", "system": "A", "annotator": "u"}
+    spans = [{"start_i": 0, "end_i": 2, "severity": "minor"}]
+    found = read(json.dumps(row | {"esa_spans": spans}) + "\n" + json.dumps(row | {"system": "B"}))
+    assert values(found, "esa_score") == [80, 80]
+    assert errors_of(found) == [[{"start": 0, "end": 3, "severity": "minor", "category": ""}], []]

@@ -100,7 +100,15 @@ def test_a_role_that_the_format_has_no_use_for_is_reported(read):
 
 
 @pytest.mark.parametrize(
-    ("scores", "is_penalty"), [((0, 5, 26), True), ((98, 80, 45), False), ((0, -5, -1), False)]
+    ("scores", "is_penalty"),
+    [
+        ((0, 5, 26), True),
+        ((98, 80, 45), False),
+        ((0, -5, -1), False),
+        ((0.98, 0.7, 1), False),
+        ((1, 1, 0), True),
+        (("98%", "80 %", ""), False),
+    ],
 )
 def test_an_mqm_score_is_a_penalty_or_a_quality_by_its_values_unless_the_user_says(read, scores, is_penalty):
     file = "item,system,MQM score\n" + "".join(f"{n},A,{score}\n" for n, score in enumerate(scores))
@@ -119,3 +127,20 @@ def test_one_criterions_direction_goes_before_that_of_all(read):
 def test_a_row_that_spaces_cannot_part_is_refused(read):
     with pytest.raises(Refusal, match="by spaces, and row 3 has 4 cells"):
         read("system score seg_id\nA 1 1\nOur engine 2 1\n")
+
+
+def test_counts_of_errors_are_better_when_lower(read):
+    assert lower(read("sku,system,Critical,Minor issues\n1,A,0,2\n1,B,1,0\n")) == {
+        "Critical": True,
+        "Minor issues": True,
+    }
+
+
+def test_a_products_vendor_is_no_system(read):
+    found = read("rater,ASIN,Vendor,DeepL,Google\nann,B1,Acme,3,4\nann,B2,Zed,2,5\n")
+    assert roles(found)["Vendor"] == "field" and "If they are systems" in found.problems[-1].message
+
+
+def test_percentages_beside_plain_numbers_are_refused(read):
+    with pytest.raises(Refusal, match="“98%” is not a number"):
+        read("item,system,score\n1,A,98%\n1,B,0.7\n")

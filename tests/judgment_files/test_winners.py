@@ -60,3 +60,7 @@ def test_a_loser_names_the_other_system(read):
 def test_what_is_unclear_is_refused(read, file, message):
     with pytest.raises(Refusal, match=message):
         read(file)
+
+
+def test_a_few_rows_of_different_systems_are_not_taken_for_translations(read):
+    assert firsts(read(table("system_a,system_b,winner", "AB", ["PQ", "RS"]))) == ["P", "S"]

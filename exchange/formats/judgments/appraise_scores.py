@@ -1,6 +1,5 @@
 """Appraise's score CSV, which has no header: user, system, item, type, two languages, score, and more."""
 
-import json
 from collections.abc import Iterator
 from itertools import islice
 
@@ -25,7 +24,7 @@ from exchange.formats.judgments.cells import (
 )
 from exchange.formats.judgments.row_keys import same_documents
 from exchange.formats.judgments.source import Source
-from exchange.formats.judgments.spans import Span, penalty_criterion, read_spans, with_penalties
+from exchange.formats.judgments.spans import penalty_criterion, spans_in, with_penalties
 from exchange.formats.judgments.writing import counted_rows, plain_csv
 from exchange.formats.spreadsheet import Cell
 from exchange.formats.table import NO_HEADER, read_table
@@ -40,7 +39,10 @@ def recognises(source: Source) -> bool:
     table = source.table
     if len(table.columns) <= SCORE or table.find(*names.SCORE) is not None:
         return False
-    first = [table.columns, *(row.cells for row in islice(table.rows(), 3))]
+    first = [row.cells for row in islice(table.rows(), 3)]
+    # The first row may have been taken for a header. A real one may have "tgt" or "ref" in the type's place.
+    if len({table.find(name) for name in names.KNOWN} - {None}) < 4:
+        first.append(table.columns)
     return any(cells[TYPE].upper() in ("TGT", "REF", "BAD", "CHK") for cells in first)
 
 
@@ -107,7 +109,7 @@ def _answers(cells: Cells, problems: list[Problem]) -> pd.DataFrame:
             "seconds": (end - start).clip(lower=0),
             "end": end,
             "pairwise": pairwise,
-            "errors": _errors(cells),
+            "errors": spans_in(cells, SPANS if SPANS in cells.frame else None),
         }
     )
     if not in_document.any():
@@ -123,21 +125,6 @@ def _answers(cells: Cells, problems: list[Problem]) -> pd.DataFrame:
         frame.loc[in_batch, "item"] = segment_numbers(frame[in_batch])
     segment = within_documents(frame["item"], document.mask(whole, ""))
     return frame.assign(listing=segment.mask(whole, joined(document, cells.text(None, "(whole document)"))))
-
-
-def _errors(cells: Cells) -> pd.Series:
-    """Campaigns without error spans have a time in their place."""
-    written = cells.verbatim(SPANS if SPANS in cells.frame else None)
-    spans: dict[str, list[Span]] = {}
-    has_spans = written.str.startswith("[").any()
-    for row, text in written.drop_duplicates().items():
-        try:
-            spans[text] = read_spans(json.loads(text)) if has_spans and text not in ("", "None") else []
-        except (ValueError, RecursionError):
-            raise Refusal(
-                f"{cells.place(row, SPANS)} is not a list of error spans in JSON. Export it again."
-            ) from None
-    return written.map(spans.get).astype(object)
 
 
 def _cells(source: Source) -> Cells:

@@ -127,6 +127,9 @@ class Cells:
     def numbers(self, column: int) -> pd.Series:
         """NaN for an empty cell. A cell that is no number is refused."""
         cells, width = self.frame[column], len(self.table.columns)
+        # Beside a plain 0.9, "98%" might mean 0.98, and is refused.
+        if all(text.endswith("%") for text in cells.unique() if any(map(str.isdigit, text))):
+            cells = cells.map({text: text.removesuffix("%") for text in cells.unique()})
         parsed = {
             text: self.table.number(Row(number, [text] * width), column)
             for number, text in cells.drop_duplicates().items()
@@ -138,7 +141,7 @@ class Cells:
         numbers = words = 0
         for text, count in self.frame[column].value_counts().head(200).items():
             try:
-                numbers += count * (parse_number(text) is not None)
+                numbers += count * (parse_number(text.removesuffix("%")) is not None)
             except ValueError:
                 words += count
         return numbers > words

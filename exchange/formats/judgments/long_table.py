@@ -22,6 +22,7 @@ from exchange.formats.judgments.cells import (
 from exchange.formats.judgments.roles import Role
 from exchange.formats.judgments.row_keys import find_keys, lacking, row_keys
 from exchange.formats.judgments.source import Source
+from exchange.formats.judgments.spans import as_details, spans_in
 from exchange.formats.table import column_key
 
 # These match column keys: lower case, without spaces or punctuation.
@@ -31,7 +32,7 @@ _BOOKKEEPING = re.compile(
     r".*(seconds|duration|time|timestamp|date|length|index|number|(?<!com)position)|.*(batch|hit|task|row|doc|seg)id"
     r"|id|no|nr|n|row|order|batch|block|year|age|words|price|z|zscore|zscr|unnamed\d+|column[a-z]{1,2}"
 )
-_PENALTY = re.compile(r".*(penalty|penalties|errors|errorcount|errorpoints)")
+_PENALTY = re.compile(r".*(penalty|penalties|errors|errorcount|errorpoints|issues)|critical|major|minor")
 _MQM = re.compile(r"mqm(avg)?(score)?")
 _WIDE = (
     "Each column of numbers is read as a criterion. If they are systems, give one of them the role "
@@ -91,6 +92,13 @@ def read(source: Source) -> JudgmentFile:
         parts.append(part)
     frame = pd.concat(parts) if parts else frame
     frame["screen"] = frame["screen"].mask(frame["screen"] == "", "row " + frame.index.astype(str))
+    if (errors := spans_in(cells, cells.having(Role.SPANS))).map(bool).any():
+        # Errors belong to one output, and are kept with its screen.
+        scored = frame["criterion"].isin(
+            [criterion.name for criterion in criteria if criterion.kind == "score"]
+        )
+        frame["screen"] = frame["screen"].mask(scored, "row " + frame.index.astype(str))
+        frame["details"] = errors.map(as_details)[frame.index].where(scored.to_numpy(), "").to_numpy()
     return JudgmentFile(
         base.observations(frame, list(fields)),
         tuple(criteria),
@@ -112,6 +120,8 @@ def _find_columns(cells: Cells, source: Source) -> list[int]:
     if not cells.all_having(Role.SYSTEM_SCORE):
         cells.column(Role.SYSTEM)
     find_keys(cells)
+    _drop_makers(cells)
+    cells.column(Role.SPANS)
     # Another kind of type, such as a product's, is left as a field.
     kinds = cells.free(*names.BY_ROLE[Role.ITEM_TYPE])
     if kinds is not None and {text.upper() for text in cells.frame[kinds].unique()} <= ITEM_TYPES | {""}:
@@ -128,6 +138,22 @@ def _find_columns(cells: Cells, source: Source) -> list[int]:
     if not cells.all_having(*keys):
         cells.table.require("listing")
     return answers
+
+
+def _drop_makers(cells: Cells) -> None:
+    """A vendor that never changes within a listing made the product, unless it has one score to itself."""
+    system, listing = cells.having(Role.SYSTEM), cells.having(Role.LISTING)
+    if (
+        system is None
+        or listing is None
+        or system in cells.chosen
+        or system != cells.table.find(*names.SUPPLIER)
+    ):
+        return
+    if not cells.varies(system, within=listing) and sum(map(cells.is_numeric, cells.rest())) > 1:
+        keys = [column_key(cells.table.columns[column]) for column in cells.rest()]
+        if cells.free(*names.SCORE) is None and not any(map(_HUMAN.fullmatch, keys)):
+            cells.give(system, Role.FIELD)
 
 
 def _sort_numbers(cells: Cells, only_chosen: bool) -> None:
@@ -172,8 +198,9 @@ def _criterion(name: str, cells: Cells, part: pd.DataFrame) -> Criterion:
     if cells.roles[column] == Role.RANK or is_asked_rank:
         return base.rank_criterion(name)
     keys = [column_key(text) for text in (cells.table.columns[column], name)]
-    # "MQM score" names a penalty in research, and among translation buyers a quality of up to 100.
-    is_quality = values.max() <= 100 and values.median() > 50
+    # "MQM score" names a penalty in research, and among translation buyers a quality of up to 1 or 100.
+    top = 1 if values.max() <= 1 and not values.isin([0, 1]).all() else 100
+    is_quality = values.max() <= top and values.median() > top / 2
     is_penalty = any(_PENALTY.fullmatch(key) or (_MQM.fullmatch(key) and not is_quality) for key in keys)
     if is_penalty and values.min() >= 0:
         return Criterion(name, name, lower_is_better=True)

@@ -31,8 +31,17 @@ def recognises(source: Source) -> bool:
     if Role.SEVERITY in source.roles.values():
         return True
     cells = source.cells
-    has_scores = cells.free(*names.SCORE) is not None or cells.all_having(Role.SCORE, Role.RANK)
-    return cells.free(*names.BY_ROLE[Role.SEVERITY]) is not None and not has_scores
+    severity, score = cells.free(*names.BY_ROLE[Role.SEVERITY]), cells.free(*names.SCORE)
+    if severity is None or source.score_columns or cells.all_having(Role.SCORE, Role.RANK):
+        return False
+    category = cells.free(*names.BY_ROLE[Role.CATEGORY])
+    if score is None or category is None:
+        return score is None
+    # A log of errors may have each one's points, or its output's total. A long table has each output once.
+    roles = (Role.LISTING, Role.SYSTEM, Role.ANNOTATOR, Role.DOCUMENT, Role.CRITERION, Role.LANGUAGE_PAIR)
+    keys = [cells.free(*names.BY_ROLE[role]) for role in (*roles, Role.TARGET_LANGUAGE)]
+    keys.append(cells.free(*names.LANGUAGE))
+    return keys[0] is not None and bool(cells.frame.duplicated([k for k in keys if k is not None]).any())
 
 
 def read(source: Source) -> JudgmentFile:
@@ -45,7 +54,7 @@ def read(source: Source) -> JudgmentFile:
     cells.keep(~is_test)
 
     annotator, system = cells.annotators(), cells.key(cells.having(Role.SYSTEM), base.ONE_SYSTEM)
-    segment = cells.key(cells.required(Role.LISTING))
+    segment = _segments(cells)
     document = same_documents(cells.text(cells.having(Role.DOCUMENT)), [annotator, system, segment], problems)
     sources, translations = (cells.verbatim(cells.having(role)) for role in (Role.SOURCE, Role.TRANSLATION))
     parts = cells.having(Role.CATEGORY), cells.take("subcategory", "error subcategory")
@@ -110,6 +119,14 @@ def _find_columns(cells: Cells) -> None:
         else:
             find_product(cells, listing)
     cells.languages()
+
+
+def _segments(cells: Cells) -> pd.Series:
+    source = cells.having(Role.SOURCE)
+    if cells.having(Role.LISTING) is not None or source is None:
+        return cells.key(cells.required(Role.LISTING))
+    numbers = pd.factorize(cells.key(source).str.replace(_MARK, "", regex=True), sort=True)[0] + 1
+    return pd.Series(numbers.astype(str), cells.frame.index, dtype=object)
 
 
 def _error(category: str, severity: str, source: str, translation: str) -> Span | None:

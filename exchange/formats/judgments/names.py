@@ -32,10 +32,13 @@ LISTING = (
 )
 # Which of a product's texts a row is about.
 PART = ("part", "field", "content type")
+# In a shop's export, these may name the maker of the product instead.
+SUPPLIER = _with_ids("provider", "vendor")
 SYSTEM = (
     "system",
     *_with_ids("system", "sys", "mt system", "model", "engine", "mt engine", "mt model"),
-    *_with_ids("translation engine", "translation system", "mt provider", "mt vendor", "provider", "vendor"),
+    *_with_ids("translation engine", "translation system", "mt provider", "mt vendor"),
+    *SUPPLIER,
 )
 SCORE = (
     *("score", "rating", "value", "raw score", "human score", "human", "judgment", "judgement", "answer"),
@@ -59,6 +62,7 @@ BY_ROLE = {
     Role.SECOND_SYSTEM: (*_of_systems("b", "2", "right", "second"), "right", "b"),
     Role.SEVERITY: ("severity", "error severity", "issue severity", "severity level"),
     Role.CATEGORY: ("error category", "error type", "issue category", "issue type", "category"),
+    Role.SPANS: ("esa spans", "error spans"),
     Role.CRITERION: ("criterion", "criteria", "question", "dimension", "aspect"),
     Role.DOCUMENT: ("document", "doc", "document id", "doc id", "doc name", "document name"),
     Role.GROUP: ("group", "annotator group", "rater group", "arm", "condition", "expertise"),

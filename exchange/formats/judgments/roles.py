@@ -16,6 +16,7 @@ class Role(StrEnum):
     SECOND_SYSTEM = "second-system"
     SEVERITY = "severity"
     CATEGORY = "category"
+    SPANS = "spans"
     CRITERION = "criterion"
     DOCUMENT = "document"
     GROUP = "group"
@@ -49,6 +50,7 @@ _LABELS = {
     Role.SECOND_SYSTEM: "second system of a pair",
     Role.SEVERITY: "error's severity",
     Role.CATEGORY: "error's category",
+    Role.SPANS: "error spans (JSON)",
     Role.GROUP: "annotator's group",
     Role.SCREEN: "ranking's id",
     Role.ITEM_TYPE: "type of item (TGT, BAD)",

@@ -51,6 +51,21 @@ def read_spans(given: Any) -> list[Span]:
     return [span for span in spans if column_key(span["severity"]) != RATER_TEST]
 
 
+def spans_in(cells: Cells, column: int | None) -> pd.Series:
+    """A column of lists in JSON. One without any list, such as a column of times, holds no spans."""
+    written = cells.verbatim(column)
+    has_spans = written.str.startswith("[").any()
+    spans: dict[str, list[Span]] = {}
+    for row, text in written.drop_duplicates().items():
+        try:
+            spans[text] = read_spans(json.loads(text)) if has_spans and text not in ("", "None") else []
+        except (ValueError, RecursionError):
+            raise Refusal(
+                f"{cells.place(row, column)} is not a list of error spans in JSON. Export it again."
+            ) from None
+    return written.map(spans.get).astype(object)
+
+
 def _place(given: object) -> int | None:
     """Appraise writes "missing" for an omission."""
     return int(str(given)) if str(given).isdecimal() else None

@@ -106,7 +106,8 @@ def _pair(
         listing = cells.text(cells.having(Role.LISTING))
         is_named = cells.frame[winner].isin(given).any()
         distinct = len(set(zip(pd.concat([listing, listing]), given, strict=True)))
-        if not is_named and given.nunique() > max(2, 0.8 * distinct):
+        is_telling = distinct > 12 or given.str.contains(" ").mean() > 0.5
+        if is_telling and not is_named and given.nunique() > max(2, 0.8 * distinct):
             return [_side(cells, cells.table.columns[column], column) for column in (first, second)]
         return [pd.DataFrame({"system": cells.key(column)}) for column in (first, second)]
     written = cells.text(winner)
@@ -124,7 +125,9 @@ def _pair(
         )
     one, other = systems.values()
     problems.append(Problem(None, f"Each row is taken to compare “{one}” with “{other}”, the only winners."))
-    return [_side(cells, name, cells.take(name)) for name in (one, other)]
+    return [
+        _side(cells, name, cells.take(name, f"translation {name}", f"output {name}")) for name in (one, other)
+    ]
 
 
 def _side(cells: Cells, system: str, texts: int | None) -> pd.DataFrame:
