@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from typing import TYPE_CHECKING, Self
 
+import numpy as np
 from django.contrib.humanize.templatetags.humanize import ordinal
 
 from analytics.slicing import criterion_named, require_way, slice_column
@@ -118,6 +119,11 @@ class Selection(Question[Entries]):
         frame = observations_of(campaign, [COUNTED])
         frame = frame[frame["criterion"] == criterion.name]
         scale, ranking = scale_of(criterion, frame["value"].to_numpy()), criterion.kind == "rank"
+        if self.system and "judged_in_round" in frame:
+            # As the figures do: a pair from the round that first showed both, a system alone on the latest.
+            rounds = frame["judged_in_round"]
+            firsts = [rounds[frame["system"] == name].min() for name in (self.system, self.against)]
+            frame = frame[rounds >= (np.max(firsts) if self.against else rounds.max())]
         if self.by:
             member, labels, _ = slices.members(slice_column(campaign, frame, self.by))
             frame = frame[member == (labels.index(self.slice) if self.slice in labels else -1)]

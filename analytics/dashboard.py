@@ -95,7 +95,7 @@ def dashboard_of(
 ) -> Dashboard:
     """Of the named criteria, or of all."""
     topics, rules = topics_of(campaign), overview.analysis.rules
-    sequential = sequential_summary(campaign, overview.analysis.criteria[0])
+    sequential = sequential_summary(campaign, overview.analysis.criteria)
     findings = [
         Finding(**vars(topics[result.criterion.name]), result=result, rules=rules)
         for result in overview.analysis.criteria

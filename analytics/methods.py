@@ -49,8 +49,8 @@ def _material(campaign: Campaign) -> Iterator[str]:
         listings = (
             f"the {available:,} of the {whole:,} listings of {name} on which the systems' outputs differ"
         )
-    if not campaign.imported and 0 < campaign.planned_listings < available:
-        listings = f"a random sample (seed {campaign.seed}) of {campaign.planned_listings:,} from {listings}"
+    if not campaign.imported and 0 < campaign.listing_count < available:
+        listings = f"a random sample (seed {campaign.seed}) of {campaign.listing_count:,} from {listings}"
     if systems:
         yield f"We evaluated {counted(len(systems), 'system')} ({listed(systems)}) on {listings}."
     else:
@@ -75,6 +75,10 @@ def _design(campaign: Campaign) -> Iterator[str]:
     doubled = campaign.overlap and campaign.annotators_per_listing == 1
     second = ", and every seventh to a second one" if doubled else ""
     yield f"Each listing was assigned to {per_listing}{arms}{second}."
+    if campaign.extended_at:
+        yield f"The campaign was extended after opening on {counted(campaign.planned_listings, 'listing')}."
+    for pin in campaign.pins.filter(round__gt=1).select_related("run__system"):
+        yield f"{pin.run.name} was added in round {pin.round}, in which all systems were judged side by side."
     if campaign.pins.exists():
         yield "Annotators saw the outputs in random order and without the systems' names."
         yield "Identical outputs were judged once and count for each of their systems."
@@ -119,7 +123,8 @@ def _work(dashboard: Dashboard) -> Iterator[str]:
     if campaign.is_running:
         yield "The campaign had not ended when these results were computed."
     elif not campaign.imported and campaign.stopping == Campaign.Stopping.FIXED:
-        yield f"The campaign was {'completed as planned' if campaign.completed else 'closed early'}."
+        completed = "completed as extended" if campaign.extended_at else "completed as planned"
+        yield f"The campaign was {completed if campaign.completed else 'closed early'}."
 
 
 def _analysis(dashboard: Dashboard) -> Iterator[str]:

@@ -69,7 +69,7 @@ def start(annotator: Annotator, questionnaire_answers: Mapping[str, str]) -> Non
     places.lock(annotator)
     if annotator.started_at:
         return
-    if campaign.picture_arms:
+    if campaign.picture_arms and not annotator.arm:
         annotator.arm = draw_arm(campaign)
     annotator.started_at = annotator.last_seen_at = timezone.now()
     annotator.questionnaire_answers = dict(questionnaire_answers)

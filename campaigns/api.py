@@ -1,21 +1,20 @@
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from django.urls import path
-from drf_spectacular.utils import extend_schema, inline_serializer
+from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.access import access_project
 from accounts.endpoints import Endpoint
 from accounts.models import User
-from campaigns import annotators, crowd, drafts, lifecycle
+from campaigns import annotators, crowd, drafts, lifecycle, steering_api
 from campaigns import serializers as shapes
 from campaigns.access import access_annotator, access_campaign, access_example, campaigns_of, examples_of
 from campaigns.examples import add_example
 from campaigns.models import Annotator, Campaign
-from campaigns.progress import progress_of
-from campaigns.workload import workload_of
 from core.errors import Refusal
 from listings.access import access_set
 from listings.models import ListingSet
@@ -94,29 +93,6 @@ class MoveCampaign(Endpoint):
         campaign = access_campaign(self.user, campaign_id)
         move(self.user, campaign)
         return self.one(campaign)
-
-
-class Progress(Endpoint):
-    @extend_schema(
-        responses=inline_serializer("Progress", {"tasks": shapes.TaskProgressSerializer(many=True)})
-    )
-    def get(self, request: Request, campaign_id: int) -> Response:
-        """The workload of each task, and how much of it is finished."""
-        campaign = access_campaign(self.user, campaign_id)
-        if campaign.state == Campaign.State.DRAFT:
-            rows = [(load.task.pk, load.places, 0, load.screens) for load in workload_of(campaign).tasks]
-        else:
-            rows = [
-                (p.task.pk, p.task.place_count, p.finished, p.task.screen_count)
-                for p in progress_of(campaign)
-            ]
-        return Response(
-            {
-                "tasks": [
-                    dict(zip(("task", "listings", "finished", "screens"), row, strict=True)) for row in rows
-                ]
-            }
-        )
 
 
 class Annotators(Endpoint):
@@ -207,10 +183,15 @@ urlpatterns = [
     path("projects/<id:project_id>/campaigns/", Campaigns.as_view(), name="campaigns"),
     path("sets/<id:set_id>/campaigns/", NewCampaign.as_view(), name="new_campaign"),
     path(CAMPAIGN, OneCampaign.as_view(), name="campaign"),
-    path(f"{CAMPAIGN}open/", MoveCampaign.as_view(), {"move": lifecycle.open_campaign}, "open_campaign"),
+    path(
+        f"{CAMPAIGN}open/",
+        MoveCampaign.as_view(),
+        {"move": partial(lifecycle.open_campaign, wait=False)},
+        "open_campaign",
+    ),
     path(f"{CAMPAIGN}pause/", MoveCampaign.as_view(), {"move": lifecycle.pause_campaign}, "pause_campaign"),
     path(f"{CAMPAIGN}close/", MoveCampaign.as_view(), {"move": lifecycle.close_campaign}, "close_campaign"),
-    path(f"{CAMPAIGN}progress/", Progress.as_view(), name="progress"),
+    *steering_api.urlpatterns,
     path(f"{CAMPAIGN}annotators/", Annotators.as_view(), name="annotators"),
     path(f"{CAMPAIGN}open-link/", OpenLink.as_view(), name="open_link"),
     path(f"{CAMPAIGN}examples/", Examples.as_view(), name="examples"),

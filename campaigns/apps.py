@@ -8,3 +8,4 @@ class CampaignsConfig(AppConfig):
 
     def ready(self) -> None:
         register_job("purge_campaign", "campaigns.lifecycle.purge_job")
+        register_job("prepare_campaign", "campaigns.quotas.prepare_job", shared=True)

@@ -13,8 +13,8 @@ from django.utils.translation import gettext as _
 
 from accounts.links import absolute_url, new_secret
 from campaigns.annotators import lock_campaign, pseudonyms, start
-from campaigns.models import Annotator, Campaign, Need
-from campaigns.places import expire_leases
+from campaigns.models import Annotator, Campaign
+from campaigns.places import current_needs, expire_leases
 from core.errors import Refusal
 
 SETTINGS = (
@@ -93,7 +93,7 @@ def _check_room(campaign: Campaign) -> None:
         raise Refusal(_("This study is not taking participants at the moment."))
     # Someone who was excluded or failed the test leaves their place to another.
     joined = campaign.annotators.filter(from_crowd=True, excluded_at=None, failed_test=False).count()
-    work_left = Need.objects.filter(task__campaign=campaign, taken__lt=F("quota")).exists()
+    work_left = current_needs(campaign).filter(taken__lt=F("quota")).exists()
     if joined >= campaign.crowd_size or not work_left:
         raise Refusal(_("This study has all the participants it needs. Thank you for your interest."))
 

@@ -19,9 +19,11 @@ from translation.models import Run
 OPEN_SETTINGS = ("name", "baseline", "instructions", "language", "check_rate")
 DRAFT_SETTINGS = (
     "sample_size", "seed", "annotators_per_listing", "overlap", "picture_arms", "show_context", "stopping",
-    "difference", "spread_from", "these_annotators", "judge_identical", "consent", "questionnaire",
-    "pass_mark",
+    "deciding_task", "difference", "spread_from", "these_annotators", "judge_identical", "consent",
+    "questionnaire", "pass_mark",
 )  # fmt: skip
+FEWEST_FOR_LOOKS = 10
+TOO_FEW_FOR_LOOKS = "Stopping early takes five looks, so it needs at least ten listings."
 
 # Protocol name to options, in the order that annotators meet them.
 Tasks = Mapping[str, Mapping[str, Any]]
@@ -29,6 +31,18 @@ Tasks = Mapping[str, Mapping[str, Any]]
 
 def protocol_of(task: Task) -> Protocol:
     return PROTOCOLS[task.protocol](task.options)
+
+
+def deciding_protocol(campaign: Campaign, names: Sequence[str]) -> str:
+    """Of the protocols of a campaign's tasks, the one that it is planned for and, if it stops early, by."""
+    if campaign.deciding_task in names:
+        return campaign.deciding_task
+    return next((name for name in names if name in PROTOCOLS and PROTOCOLS[name].screen_size), names[0])
+
+
+def deciding_task_of(campaign: Campaign) -> Task:
+    tasks = {task.protocol: task for task in campaign.tasks.all()}
+    return tasks[deciding_protocol(campaign, list(tasks))]
 
 
 @transaction.atomic
@@ -51,7 +65,7 @@ def edit_campaign(
     if not is_draft and (runs is not None or tasks is not None or set(changed) - set(OPEN_SETTINGS)):
         raise Refusal(
             "Once a campaign has opened, only its name, baseline, instructions, language and check rate can "
-            "change."
+            "change. Extend it for more listings, more annotators on each, or another system."
         )
     if not is_draft and "baseline" in changed:
         if campaign.stopping != Campaign.Stopping.FIXED:
@@ -81,6 +95,7 @@ def _save_draft(campaign: Campaign, runs: Sequence[Run], tasks: Tasks) -> None:
     runs = list(set(runs)) if any(protocol.screen_size for protocol in protocols.values()) else []
     campaign.picture_arms |= any(protocol.studies_pictures for protocol in protocols.values())
     _check(campaign, runs, list(protocols.values()))
+    _check_plan(campaign, runs, protocols)
     campaign.save()
     campaign.pins.all().delete()
     Pin.objects.bulk_create(Pin(campaign=campaign, run=run) for run in runs)
@@ -118,16 +133,22 @@ def _check(campaign: Campaign, runs: Sequence[Run], protocols: Sequence[Protocol
         raise Refusal(f"Two tasks have a question called {twice[0]}. Give your own question another name.")
     if campaign.picture_arms and not listing_set.picture_count:
         raise Refusal(f"{listing_set} has no pictures, so their effect cannot be studied.")
+
+
+def _check_plan(campaign: Campaign, runs: Sequence[Run], protocols: Mapping[str, Protocol]) -> None:
+    deciding = protocols[name := deciding_protocol(campaign, list(protocols))]
+    if campaign.deciding_task and (campaign.deciding_task != name or not deciding.screen_size):
+        raise Refusal("The task that decides must be one of the campaign's, and must show translations.")
     if campaign.difference is not None and not 0 < campaign.difference < 1e6:
         raise Refusal("The difference that matters must be above 0.")
-    first = protocols[0].criteria()[0]
+    first = deciding.criteria()[0]
     if campaign.difference is not None:
         require_possible(campaign.difference, ranked=first.kind == "rank", scale=first.span)
     _check_baseline(campaign.baseline, runs)
     if campaign.spread_from and campaign.spread_from.project_id != campaign.project_id:
         raise Refusal("Take the spread from a campaign of this project.")
     if campaign.stopping != Campaign.Stopping.FIXED:
-        _check_stopping(campaign, runs, protocols)
+        _check_stopping(campaign, runs)
 
 
 def _check_baseline(baseline: Run | None, runs: Sequence[Run]) -> None:
@@ -135,17 +156,11 @@ def _check_baseline(baseline: Run | None, runs: Sequence[Run]) -> None:
         raise Refusal("The baseline must be one of two or more systems that the campaign judges.")
 
 
-def _check_stopping(campaign: Campaign, runs: Sequence[Run], protocols: Sequence[Protocol]) -> None:
-    if len(protocols) > 1:
-        raise Refusal("To stop early, choose one task: the campaign closes as soon as that task is decided.")
+def _check_stopping(campaign: Campaign, runs: Sequence[Run]) -> None:
     if campaign.difference is None or len(runs) < 2:
         raise Refusal("To stop early, compare two or more systems and say what difference would matter.")
     if campaign.baseline and campaign.stopping == Campaign.Stopping.WINNER:
         raise Refusal("Finding the winner takes every pair of systems. Name no baseline, or stop otherwise.")
     size = campaign.listing_set.listing_count
-    require_listings_for_looks(min(campaign.sample_size or size, size))
-
-
-def require_listings_for_looks(count: int) -> None:
-    if count < 10:
-        raise Refusal("Stopping early takes five looks, so it needs at least ten listings.")
+    if min(campaign.sample_size or size, size) < FEWEST_FOR_LOOKS:
+        raise Refusal(TOO_FEW_FOR_LOOKS)

@@ -1,10 +1,10 @@
-from itertools import count
 from typing import Any
 
 from django import forms
 
 from campaigns import crowd
 from campaigns.annotators import MOST_AT_ONCE
+from campaigns.copies import free_name
 from campaigns.drafts import DRAFT_SETTINGS, OPEN_SETTINGS
 from campaigns.models import Campaign, Example, Task
 from campaigns.protocols import PROTOCOLS
@@ -34,7 +34,7 @@ HELP = {
     "overlap": "This shows how far annotators agree, for little extra work.",
     "seed": "The same seed gives the same sample and order.",
     "picture_arms": "To measure whether pictures change the verdict. Each half judges every listing.",
-    "difference": "In points of the first task's scale. For a comparison, 0.1 means winning 60%.",
+    "difference": "In points of that task's scale. For a comparison, 0.1 means winning 60%.",
     "baseline": "Usually production. Only its pairs are tested, and the verdict is about it.",
     "these_annotators": "The verdict then need not hold for other people, so it takes fewer listings. "
     "The report says so.",
@@ -73,13 +73,6 @@ class RunningCampaignForm(forms.ModelForm):
         return {name: self.cleaned_data[name] for name in self.Meta.fields if name in self.fields}
 
 
-def _free_name(listing_set: ListingSet) -> str:
-    """The set's name, numbered if a campaign has it already."""
-    taken = set(listing_set.project.campaigns.values_list("name", flat=True))
-    numbered = (listing_set.name if n == 1 else f"{listing_set.name[:190]} {n}" for n in count(1))
-    return next(name for name in numbered if name not in taken)
-
-
 class DraftForm(RunningCampaignForm):
     runs = forms.ModelMultipleChoiceField(
         Run.objects.none(), label="Systems", required=False, widget=forms.CheckboxSelectMultiple
@@ -87,6 +80,15 @@ class DraftForm(RunningCampaignForm):
     tasks = forms.MultipleChoiceField(
         choices=lambda: [(name, kind.label) for name, kind in PROTOCOLS.items()],
         error_messages={"required": "Choose at least one task."},
+    )
+    deciding_task = forms.ChoiceField(
+        label="Task to plan for",
+        choices=lambda: [
+            ("", "The first that shows translations"),
+            *((name, kind.label) for name, kind in PROTOCOLS.items() if kind.screen_size),
+        ],
+        required=False,
+        help_text="If the campaign stops early, this task decides when.",
     )
     annotators = forms.IntegerField(
         initial=3,
@@ -100,7 +102,7 @@ class DraftForm(RunningCampaignForm):
         fields = OPEN_SETTINGS + DRAFT_SETTINGS  # type: ignore[assignment]
 
     def __init__(self, data: Any, listing_set: ListingSet, campaign: Campaign | None = None) -> None:
-        super().__init__(data, campaign or Campaign(name=_free_name(listing_set)))
+        super().__init__(data, campaign or Campaign(name=free_name(listing_set.project, listing_set.name)))
         runs = runs_of(listing_set)
         earlier = listing_set.project.campaigns.filter(published=True).exclude(state=Campaign.State.DRAFT)
         self.fields["runs"].queryset = runs  # type: ignore[attr-defined]

@@ -9,12 +9,13 @@ from enum import StrEnum
 from django.utils import timezone
 
 from campaigns import places, pool
-from campaigns.arms import arms_of, team_of
 from campaigns.blocks import lay_out
 from campaigns.checks import example_screen, with_checks
 from campaigns.drafts import protocol_of
 from campaigns.models import Annotator, Assignment, Campaign, Example, Judgment, Mark, Need, Screen, Task
 from campaigns.prepared import insert, update
+from campaigns.shares import Team, even_share, has_seat, listings_had, share_of, team_of
+from core.plans import LOOKS
 
 BLOCK_LISTINGS = 10
 SMALLEST_BLOCK = 3
@@ -64,34 +65,31 @@ def work_for(annotator: Annotator) -> Work:
     return work
 
 
-def _step(annotator: Annotator, tasks: list[Task], team: int) -> tuple[bool, Work]:
+def _step(annotator: Annotator, tasks: list[Task], team: Team) -> tuple[bool, Work]:
     """Lease one block, if it is time. Says whether to go again: a block may hold nothing but ties."""
     if not annotator.may_work:
         return False, Work([], Outlook.FAILED if annotator.failed_test else Outlook.DONE)
     screens = pool.pending_screens(annotator.pk)
-    had = dict(pool.listings_had(annotator.pk))
-    allowed = {task: max(0, _share(annotator, task, team) - had.get(task.pk, 0)) for task in tasks}
+    had, most = listings_had(annotator, tasks), BLOCK_LISTINGS * team.size
+    allowed = {task: max(0, share_of(annotator, task, team.size) - had[task]) for task in tasks}
     free = {
-        task: pool.count_free_needs(
-            annotator.pk, task.pk, task.round, annotator.arm, most=BLOCK_LISTINGS * team
-        )
+        task: pool.count_free_needs(annotator.pk, task.pk, task.round, annotator.arm, most=most)
         for task in tasks
     }
     # For these tasks `free` is exact, being under the cap of its query.
-    ending = [task for task in tasks if free[task] < BLOCK_LISTINGS * team]
-    task = next((task for task in tasks if allowed[task] and free[task]), None)
-    if task is None and _lease_stranded(annotator, [task for task in ending if free[task]], team):
+    ending = [task for task in tasks if free[task] < most]
+    task = _next_task(annotator, [task for task in tasks if allowed[task] and free[task]], had, team.size)
+    if task is None and _lease_stranded(annotator, [task for task in ending if free[task]], team.size):
         return True, Work(screens, Outlook.MORE)
     if task is None:
         can_go_on = any(free.values()) and not annotator.from_crowd
         return False, Work(screens, Outlook.SHARE_DONE if can_go_on else Outlook.DONE)
     if len(screens) <= AHEAD and not any(screen.kind == Screen.Kind.PRACTICE for screen in screens):
         # Smaller blocks when work is scarce, so that the last listings do not wait on one person.
-        size = min(allowed[task], BLOCK_LISTINGS, max(SMALLEST_BLOCK, math.ceil(free[task] / team)))
+        size = min(allowed[task], BLOCK_LISTINGS, max(SMALLEST_BLOCK, math.ceil(free[task] / team.size)))
         new, leased = _practice(annotator, task), 0
         if not new:
-            # Needs that others are leasing this instant are passed over, and the browser asks again.
-            needs = pool.lock_free_needs(annotator.pk, task.pk, task.round, annotator.arm, size=size)
+            needs = _lock_needs(annotator, task, team, size)
             new, leased = _lease(annotator, task, needs), len(needs)
         if leased and not new:
             return True, Work(screens, Outlook.MORE)
@@ -107,23 +105,34 @@ def _step(annotator: Annotator, tasks: list[Task], team: int) -> tuple[bool, Wor
 def _lease_stranded(annotator: Annotator, tasks: list[Task], team: int) -> bool:
     """Someone who has done their share also gets the listings that the others could not complete."""
     for task in [] if annotator.from_crowd else tasks:
-        share = _even_share(annotator.campaign, task, team)
+        share = even_share(annotator.campaign, task, team)
         if needs := pool.lock_stranded_needs(annotator, task, share, BLOCK_LISTINGS):
             _lease(annotator, task, needs)
             return True
     return False
 
 
-def _share(annotator: Annotator, task: Task, team: int) -> int:
-    """The listings of a task that one annotator gets. Uneven workloads make a verdict less safe."""
+def _next_task(annotator: Annotator, tasks: list[Task], had: Counter[Task], team: int) -> Task | None:
+    """The first. A sequential plan may stop at any look, so its tasks take turns, a look's worth each."""
     campaign = annotator.campaign
-    if annotator.from_crowd:
-        return min(campaign.crowd_listings, campaign.planned_listings)
-    return campaign.planned_listings if annotator.beyond_share else _even_share(campaign, task, team)
+    if len(tasks) < 2 or campaign.stopping == Campaign.Stopping.FIXED or tasks[0].criteria[0].about_listing:
+        return next(iter(tasks), None)
+
+    def looks_done(task: Task) -> int:
+        share = campaign.crowd_listings if annotator.from_crowd else even_share(campaign, task, team)
+        return had[task] * LOOKS // max(1, share)
+
+    return min(tasks, key=looks_done)
 
 
-def _even_share(campaign: Campaign, task: Task, team: int) -> int:
-    return min(math.ceil(task.place_count / len(arms_of(campaign)) / team), campaign.planned_listings)
+def _lock_needs(annotator: Annotator, task: Task, team: Team, size: int) -> list[Need]:
+    """Needs that others are leasing this instant are passed over, and the browser asks again."""
+    wanted = annotator.pk, task.pk, task.round, annotator.arm
+    if has_seat(annotator, team):
+        quota = annotator.campaign.annotators_per_listing
+        if dealt := pool.lock_dealt_needs(*wanted, quota, *team, size=size):
+            return dealt
+    return pool.lock_free_needs(*wanted, size=size)
 
 
 def _unseen_examples(annotator: Annotator, task: Task, use: str) -> list[Example]:
@@ -147,7 +156,7 @@ def _lease(annotator: Annotator, task: Task, needs: list[Need]) -> list[Screen]:
     campaign, protocol = annotator.campaign, protocol_of(task)
     places.shift(campaign, [need.pk for need in needs], 1)
     candidates = defaultdict(list)
-    for candidate in pool.candidates(campaign.pk, [need.listing_id for need in needs]):
+    for candidate in pool.candidates(campaign.pk, task.round, [need.listing_id for need in needs]):
         candidates[candidate.listing_id].append(candidate)
     run_ids = [run_id for (run_id,) in pool.shown_runs(campaign.pk)]
     rng = random.Random(f"{campaign.seed} {annotator.name} {annotator.block_count}")
@@ -156,7 +165,7 @@ def _lease(annotator: Annotator, task: Task, needs: list[Need]) -> list[Screen]:
     counts = Counter(screen.listing_id for screen in screens if screen.kind == Screen.Kind.WORK)
     assignments = {
         need.listing_id: Assignment(
-            need=need, task=task, annotator=annotator, unanswered=counts[need.listing_id]
+            need=need, task=task, round=task.round, annotator=annotator, unanswered=counts[need.listing_id]
         )
         for need in needs
     }

@@ -1,8 +1,6 @@
 """Draft, open, paused, closed, deleted."""
 
-from collections import Counter
 from collections.abc import Collection
-from itertools import product
 
 from django.db import transaction
 from django.db.models import F, QuerySet
@@ -11,12 +9,11 @@ from django.utils import timezone
 from accounts.access import require_admin
 from accounts.log import record
 from accounts.models import User
-from campaigns import places
-from campaigns.drafts import protocol_of, require_listings_for_looks
-from campaigns.models import Campaign, Candidate, Need, Screen, Task
+from campaigns import places, quotas
+from campaigns.drafts import FEWEST_FOR_LOOKS, TOO_FEW_FOR_LOOKS, deciding_task_of
+from campaigns.models import Campaign, Candidate, Need, Screen
 from campaigns.prepared import renew_plans
 from campaigns.sample import Sample, draw_sample
-from campaigns.workload import entries, needs_for, screens_for
 from core.errors import Refusal
 from listings.models import Listing, ListingSet
 from listings.turns import delete_in_turns
@@ -26,8 +23,11 @@ from worker.jobs import enqueue
 State = Campaign.State
 
 
-def open_campaign(user: User | None, campaign: Campaign) -> None:
-    """Open a draft, or let a paused campaign go on."""
+def open_campaign(user: User | None, campaign: Campaign, *, wait: bool = True) -> None:
+    """Open a draft, or let a paused campaign go on.
+
+    Unless `wait`, a large one opens on its first listings, and a job prepares the rest.
+    """
     if campaign.state == State.PAUSED:
         with transaction.atomic():
             _move(user, campaign, [State.PAUSED], State.OPEN, "resumed")
@@ -40,12 +40,17 @@ def open_campaign(user: User | None, campaign: Campaign) -> None:
     ):
         raise Refusal("The qualifying test has no practice screens. Add some, or set the pass mark to 0.")
     sample = draw_sample(campaign)
-    listing_count = _plan_work(campaign, sample)
+    for tally in quotas.write_quotas(campaign, sample, lambda: _lock_draft(campaign)):
+        if not wait and tally.done >= quotas.IN_A_REQUEST and not _lack(campaign, sample, tally):
+            break
+    if lack := _lack(campaign, sample, tally):
+        raise Refusal(lack)
     renew_plans(Need, Candidate, Listing)
     with transaction.atomic():
         _lock_draft(campaign)
         if not ListingSet.objects.filter(pk=campaign.listing_set_id, published=True).update(frozen=True):
             raise Refusal(f"The columns of {campaign.listing_set} are being changed. Try again in a moment.")
+        quotas.save_counts(campaign, sample, tally)
         _move(
             user,
             campaign,
@@ -53,54 +58,31 @@ def open_campaign(user: User | None, campaign: Campaign) -> None:
             State.OPEN,
             "opened",
             opened_at=timezone.now(),
-            planned_listings=listing_count,
+            planned_listings=tally.total,
+            preparing=not tally.complete,
             identical_listings=sample.identical,
             differing_listings=sample.differing if sample.identical else 0,
         )
+        if campaign.preparing:
+            quotas.queue_preparation(campaign)
 
 
-def _plan_work(campaign: Campaign, sample: Sample) -> int:
-    """Write the candidates and needs in short transactions. Doing it again changes nothing."""
-    protocols = {task: protocol_of(task) for task in campaign.tasks.all()}
-    by_sample: dict[tuple[int, ...], list[Task]] = {}
-    for task, protocol in protocols.items():
-        by_sample.setdefault(tuple(sample.of(protocol)), []).append(task)
-    place_counts: Counter[Task] = Counter()
-    screen_counts: Counter[Task] = Counter()
-    for ids, tasks in by_sample.items():
-        for chunk in entries(campaign, ids):
-            needs = []
-            for entry, task in product(chunk, tasks):
-                if (screens := screens_for(protocols[task], entry)) is not None:
-                    for need in needs_for(campaign, task, entry, len(ids)):
-                        needs.append(need)
-                        place_counts[task] += need.quota
-                        screen_counts[task] += need.quota * screens
-            with transaction.atomic():
-                _lock_draft(campaign)
-                Candidate.objects.bulk_create(
-                    [c for entry in chunk for c in entry.candidates], ignore_conflicts=True
-                )
-                Need.objects.bulk_create(needs, ignore_conflicts=True)
-    if not screen_counts.total():
+def _lack(campaign: Campaign, sample: Sample, tally: quotas.Tally) -> str:
+    """Why the listings prepared so far are too few to open on. Empty if they are enough."""
+    if not tally.screens.total():
         why = (
             "the systems wrote the same for every listing"
-            if place_counts or not sample.differing
+            if tally.places.total() or not sample.differing
             else "no listing has what its tasks show"
         )
-        raise Refusal(
-            f"This campaign would hand out nothing: {why}. Choose other systems, listings or tasks."
-        )
-    if campaign.stopping != Campaign.Stopping.FIXED:
-        # The task may have passed over listings, such as those without a reference.
-        require_listings_for_looks(
-            Need.objects.filter(task__campaign=campaign).values("listing").distinct().count()
-        )
-    for task in protocols:
-        Task.objects.filter(pk=task.pk).update(
-            place_count=place_counts[task], screen_count=screen_counts[task]
-        )
-    return max(map(len, by_sample))
+        return f"This campaign would hand out nothing: {why}. Choose other systems, listings or tasks."
+    # The task may have passed over listings, such as those without a reference.
+    sequential = campaign.stopping != Campaign.Stopping.FIXED
+    return (
+        TOO_FEW_FOR_LOOKS
+        if sequential and tally.listings[deciding_task_of(campaign)] < FEWEST_FOR_LOOKS
+        else ""
+    )
 
 
 def _lock_draft(campaign: Campaign) -> None:

@@ -4,7 +4,7 @@ Locks are taken in one order: the annotator, then needs by id, then assignments.
 """
 
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from datetime import datetime, timedelta
 
@@ -84,6 +84,33 @@ def release(campaign: Campaign, assignment: Assignment, state: State) -> None:
         shift(campaign, [need.pk], -1)
 
 
+def raise_quotas(campaign: Campaign, quotas: Mapping[int, int]) -> None:
+    """`quotas` is by need id. Finished work that had come too late gets the new places first."""
+    locked = Need.objects.filter(pk__in=quotas).order_by("id").select_for_update(no_key=True)
+    ids = list(locked.values_list("pk", flat=True))
+    for quota in set(quotas.values()):
+        Need.objects.filter(pk__in=[pk for pk in ids if quotas[pk] == quota]).update(
+            quota=quota, turn=Least("taken", campaign.annotators_per_listing - 1)
+        )
+    surplus = Assignment.objects.filter(
+        need__in=ids, state=State.RELEASED, unanswered=0, annotator__excluded_at=None
+    )
+    for assignment in surplus.order_by("id"):
+        retake(campaign, assignment)
+
+
+def current_needs(campaign: Campaign) -> QuerySet[Need]:
+    """Those of earlier rounds keep their judgments, but are no longer handed out."""
+    return Need.objects.filter(task__campaign=campaign, round=F("task__round"))
+
+
+def short_needs(campaign: Campaign) -> QuerySet[Need]:
+    """Those that the plan waits for. It does not wait for the second annotators that measure agreement."""
+    return (
+        current_needs(campaign).filter(taken__lt=F("quota")).filter(taken__lt=campaign.annotators_per_listing)
+    )
+
+
 def pass_on_skipped(campaign: Campaign, assignment: Assignment) -> None:
     """Offer a skipped listing to someone else, but not to annotator after annotator for ever."""
     if Need.objects.filter(pk=assignment.need_id, skips__lt=F("quota")).update(skips=F("skips") + 1):
@@ -134,8 +161,7 @@ def settle_at_close(campaign: Campaign) -> bool:
     """Give free places to partly finished work. Returns whether the planned work had all been done."""
     for annotator in campaign.annotators.exclude(lease_expires_at=None):
         release_unfinished(annotator)
-    needs = Need.objects.filter(task__campaign=campaign)
-    completed = not needs.filter(taken__lt=campaign.annotators_per_listing).exists()
+    completed = not campaign.preparing and not short_needs(campaign).exists()
     partial = Assignment.objects.filter(
         task__campaign=campaign, state=State.RELEASED, screens__answer_key__gt="", annotator__excluded_at=None
     )

@@ -1,6 +1,8 @@
 """What leasing reads. Until a task ends, no query goes beyond one annotator's work and the pool's head."""
 
-from django.db.models import Count, F, Q, QuerySet, Value
+from datetime import datetime
+
+from django.db.models import Count, ExpressionWrapper, F, IntegerField, Q, QuerySet, Value
 
 from campaigns.models import Annotator, Assignment, Candidate, Example, Need, Pin, Screen, Task
 from campaigns.prepared import prepared, prepared_count
@@ -25,6 +27,13 @@ def team_by_arm(campaign_id: int) -> QuerySet[Annotator, tuple[str, int]]:
 
 
 @prepared
+def team_before(campaign_id: int, started_at: datetime) -> QuerySet[Annotator, tuple[str, int, int]]:
+    """As `team_by_arm`, and how many of each started before this time."""
+    earlier = Count("pk", filter=Q(started_at__lt=started_at))
+    return _team(campaign_id).values_list("arm").annotate(count=Count("*"), earlier=earlier).order_by()
+
+
+@prepared
 def shown_runs(campaign_id: int) -> QuerySet[Pin, tuple[int]]:
     return Pin.objects.filter(campaign=campaign_id, retired_at=None).values_list("run_id")
 
@@ -35,8 +44,9 @@ def listings(listing_ids: list[int]) -> QuerySet[Listing]:
 
 
 @prepared
-def candidates(campaign_id: int, listing_ids: list[int]) -> QuerySet[Candidate]:
-    return Candidate.objects.filter(campaign=campaign_id, listing__id__in=listing_ids).order_by("number")
+def candidates(campaign_id: int, round: int, listing_ids: list[int]) -> QuerySet[Candidate]:
+    found = Candidate.objects.filter(campaign=campaign_id, round=round, listing__id__in=listing_ids)
+    return found.order_by("number")
 
 
 @prepared
@@ -57,10 +67,10 @@ def expired_assignments(annotator_id: int) -> QuerySet[Assignment]:
 
 
 @prepared
-def listings_had(annotator_id: int) -> QuerySet[Assignment, tuple[int, int]]:
-    """For each task, the listings that count towards an annotator's share."""
+def listings_had(annotator_id: int) -> QuerySet[Assignment, tuple[int, int, int]]:
+    """For each task and round, the listings that count towards an annotator's share."""
     had = Assignment.objects.filter(annotator=annotator_id, state__in=[State.HELD, State.SKIPPED])
-    return had.values_list("task").annotate(count=Count("*")).order_by()
+    return had.values_list("task", "round").annotate(count=Count("*")).order_by()
 
 
 def _free_needs(annotator_id: int, task_id: int, round: int, arm: str) -> QuerySet[Need]:
@@ -76,6 +86,21 @@ def lock_free_needs(annotator_id: int, task_id: int, round: int, arm: str, *, si
     return free.select_for_update(skip_locked=True, no_key=True)[:size]
 
 
+@prepared
+def lock_dealt_needs(
+    annotator_id: int, task_id: int, round: int, arm: str, quota: int, seats: int, seat: int, *, size: int
+) -> QuerySet[Need]:
+    """The free needs that fall to one seat when their places are dealt round a table, like cards.
+
+    The deal moves on by one after each `seats` listings, so that it is not always the same who meet.
+    """
+    each, table, own = (ExpressionWrapper(value, IntegerField()) for value in (quota, seats, seat))  # type: ignore[type-var]
+    card = F("order") * each + F("order") / table + own
+    # The remainder, without a percent sign in the SQL.
+    free = _free_needs(annotator_id, task_id, round, arm).alias(at=card - card / table * table)
+    return free.filter(at__lt=quota).select_for_update(skip_locked=True, no_key=True)[:size]
+
+
 @prepared_count
 def count_free_needs(annotator_id: int, task_id: int, round: int, arm: str, *, most: int) -> QuerySet:
     return _free_needs(annotator_id, task_id, round, arm).values("pk")[:most]
@@ -87,7 +112,11 @@ def lock_stranded_needs(annotator: Annotator, task: Task, share: int, size: int)
     This one counts everybody's work, so it is only for the end of a task.
     """
     team = _team(annotator.campaign_id).filter(arm__in=[annotator.arm, ""])
-    had = Q(assignments__task=task, assignments__state__in=[State.HELD, State.SKIPPED])
+    had = Q(
+        assignments__task=task,
+        assignments__round=task.round,
+        assignments__state__in=[State.HELD, State.SKIPPED],
+    )
     others = team.exclude(pk=annotator.pk).annotate(had=Count("assignments", filter=had))
     with_room = list(others.filter(had__lt=share).values_list("pk", flat=True))
     free = _free_needs(annotator.pk, task.pk, task.round, annotator.arm)

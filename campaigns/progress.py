@@ -4,7 +4,15 @@ from dataclasses import dataclass
 
 from django.db.models import Count, F
 
-from campaigns.models import Assignment, Campaign, Need, Task
+from campaigns.models import Arm, Assignment, Campaign, Task
+from campaigns.places import short_needs
+
+
+@dataclass(frozen=True)
+class ArmProgress:
+    arm: str
+    finished: int
+    places: int
 
 
 @dataclass(frozen=True)
@@ -12,13 +20,23 @@ class TaskProgress:
     task: Task
     # Places in the listings' quotas that hold finished work, of `task.place_count`.
     finished: int
+    # Empty unless the campaign has picture arms.
+    arms: list[ArmProgress]
 
 
 def progress_of(campaign: Campaign) -> list[TaskProgress]:
-    tasks = list(campaign.tasks.all())
-    done = Assignment.objects.filter(task__in=tasks, state=Assignment.State.HELD, unanswered=0)
-    counts = dict(done.values_list("task").annotate(Count("id")).order_by())
-    return [TaskProgress(task, counts.get(task.pk, 0)) for task in tasks]
+    """Of each task's latest round."""
+    found = []
+    for task in campaign.tasks.all():
+        done = task.assignments.filter(state=Assignment.State.HELD, unanswered=0)
+        done = done.filter(round=task.round) if task.round > 1 else done
+        if not campaign.picture_arms:
+            found.append(TaskProgress(task, done.count(), []))
+            continue
+        counts = dict(done.values_list("need__arm").annotate(Count("id")).order_by())
+        arms = [ArmProgress(arm, counts.get(arm, 0), task.place_count // len(Arm)) for arm in Arm.values]
+        found.append(TaskProgress(task, sum(counts.values()), arms))
+    return found
 
 
 @dataclass(frozen=True)
@@ -38,11 +56,12 @@ class Ending:
 
 def ending_of(campaign: Campaign) -> Ending | None:
     """None while there is other work. The second annotators for agreement are not waited for."""
-    if campaign.state == Campaign.State.DRAFT:
+    if campaign.state == Campaign.State.DRAFT or campaign.preparing:
         return None
-    tasks, wanted = list(campaign.tasks.all()), campaign.annotators_per_listing
-    short = Need.objects.filter(task__in=tasks, taken__lt=F("quota")).filter(taken__lt=wanted)
-    held = Assignment.objects.filter(task__in=tasks, state=Assignment.State.HELD)
+    short, wanted = short_needs(campaign), campaign.annotators_per_listing
+    held = Assignment.objects.filter(
+        task__campaign=campaign, round=F("task__round"), state=Assignment.State.HELD
+    )
     if short.filter(taken__lt=wanted - F("skips")).exists() or held.filter(unanswered__gt=0).exists():
         return None
     given_up = held.filter(need__skips__gt=0).exclude(screens__skipped=False)

@@ -9,6 +9,7 @@ from django.db.models import Case, F, Q, QuerySet, Sum, TextField, Value, When
 from django.db.models.functions import Cast
 
 from campaigns.access import pinned_runs
+from campaigns.drafts import deciding_task_of
 from campaigns.models import Annotator, Assignment, Campaign, Judgment, Mark, Screen
 from core.criteria import Criterion
 from core.rules import Looks, Rules
@@ -75,13 +76,21 @@ def criteria_of(campaign: Campaign) -> list[Criterion]:
     return [criterion for task in campaign.tasks.all() for criterion in task.criteria]
 
 
+def deciding_criterion_of(campaign: Campaign) -> Criterion:
+    return deciding_task_of(campaign).criteria[0]
+
+
 def planned_listings_of(campaign: Campaign) -> int | None:
     """What a verdict that allows for repeated looks needs to know. None where fixed-sample tests hold."""
     if campaign.imported:
         # An export of an unfinished campaign stays unfinished.
         return None if campaign.completed else campaign.planned_listings or None
-    fixed = campaign.completed and campaign.stopping == Campaign.Stopping.FIXED
-    return None if fixed else max(1, campaign.planned_listings)
+    as_planned = campaign.completed and not campaign.extended_at
+    return (
+        None
+        if as_planned and campaign.stopping == Campaign.Stopping.FIXED
+        else max(1, campaign.planned_listings)
+    )
 
 
 def rules_of(campaign: Campaign) -> Rules:
@@ -89,7 +98,7 @@ def rules_of(campaign: Campaign) -> Rules:
     if campaign.stopping != Campaign.Stopping.FIXED:
         winner_only = campaign.stopping == Campaign.Stopping.WINNER
         looks = Looks(
-            criteria_of(campaign)[0].name, campaign.difference or 0, campaign.looks_taken, winner_only
+            deciding_criterion_of(campaign).name, campaign.difference or 0, campaign.looks_taken, winner_only
         )
     return Rules(
         baseline=next((run.name for run in pinned_runs(campaign) if run.pk == campaign.baseline_id), ""),
@@ -99,6 +108,7 @@ def rules_of(campaign: Campaign) -> Rules:
         looks=looks,
         identical_listings=campaign.identical_listings,
         differing_listings=campaign.differing_listings,
+        earlier_shares=tuple(campaign.earlier_shares),
     )
 
 
@@ -112,7 +122,8 @@ def marks_of(campaign: Campaign) -> "pd.DataFrame":
 
     `annotator`, `listing`, `screen`, `candidate` and `run` are ids; `system` is the run's name. A candidate
     that several systems wrote has a row for each. A mark without a candidate has no run and no system.
-    Under a sequential plan, `seen_at_look` is the first look that saw it.
+    Under a sequential plan, `seen_at_look` is the first look that saw it. Once a system has been added,
+    `judged_in_round` is the candidate's.
     """
     import numpy as np
     import pandas as pd
@@ -159,6 +170,10 @@ def _writers(campaign: Campaign) -> "pd.DataFrame":
     pairs = [(pk, run) for pk, text in rows for run in runs[text]]
     writers = pd.DataFrame(pairs, columns=["candidate", "run"], dtype=int).astype("Int64")
     writers["system"] = labelled(writers["run"], {run.pk: run.name for run in pinned_runs(campaign)})
+    if campaign.earlier_shares:
+        writers["judged_in_round"] = writers["candidate"].map(
+            dict(campaign.candidates.values_list("id", "round"))
+        )
     return writers
 
 

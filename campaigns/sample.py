@@ -4,7 +4,9 @@ import random
 import re
 import unicodedata
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+from django.db.models import F
 
 from campaigns.models import Campaign, Need
 from campaigns.protocols.base import Protocol
@@ -25,14 +27,35 @@ class Sample:
         return self.compared if protocol.screen_size else self.of_all
 
 
-def draw_sample(campaign: Campaign) -> Sample:
+def draw_sample(campaign: Campaign, run_ids: Collection[int] | None = None) -> Sample:
+    """For these runs, or else the campaign's own."""
     ids = list(campaign.listing_set.listings.values_list("id", flat=True))
     random.Random(campaign.seed).shuffle(ids)
-    run_ids = list(campaign.pins.values_list("run_id", flat=True))
+    if run_ids is None:
+        run_ids = list(campaign.pins.values_list("run_id", flat=True))
     identical = set() if campaign.judge_identical else identical_listings(run_ids)
     differing = [pk for pk in ids if pk not in identical]
     size = campaign.sample_size
     return Sample(ids[:size], differing[:size], len(identical), len(differing))
+
+
+def current_sample(campaign: Campaign) -> Sample:
+    """Of a campaign that has opened. Listings with a quota keep their places, and the draw fills the rest."""
+    drawn, tasks = draw_sample(campaign), list(campaign.tasks.all())
+
+    def around_stored(ids: list[int], *, about_listing: bool) -> list[int]:
+        alike = [task for task in tasks if task.criteria[0].about_listing == about_listing]
+        needs = Need.objects.filter(task__in=alike, round=F("task__round"))
+        stored = dict(needs.values_list("order", "listing"))
+        kept = set(stored.values())
+        rest = (pk for pk in ids if pk not in kept)
+        return [stored.get(order) or next(rest) for order in range(len(ids))]
+
+    return replace(
+        drawn,
+        of_all=around_stored(drawn.of_all, about_listing=True),
+        compared=around_stored(drawn.compared, about_listing=False),
+    )
 
 
 def sampled_listings(campaign: Campaign) -> list[int]:

@@ -12,6 +12,7 @@ from campaigns import crowd
 from campaigns.annotators import MOST_AT_ONCE
 from campaigns.drafts import DRAFT_SETTINGS, OPEN_SETTINGS
 from campaigns.models import Annotator, Campaign, Example, Task
+from campaigns.quotas import preparation_of
 
 
 class TaskSerializer(serializers.ModelSerializer):
@@ -42,13 +43,28 @@ class CampaignSerializer(serializers.ModelSerializer):
     spread_from = id_field(source="spread_from_id", required=False, allow_null=True)
     baseline = id_field(source="baseline_id", required=False, allow_null=True, help_text="One of the runs.")
 
+    listing_count = serializers.IntegerField(read_only=True, help_text="The size of the sample today.")
+    round = serializers.IntegerField(read_only=True, help_text="Adding a system begins the next.")
+    job = serializers.SerializerMethodField(help_text="While `preparing`, the job that does it.")
+
     class Meta:
         model = Campaign
         read_only_fields = [
             "id", "project", "listing_set", "state", "imported", "simulated", "note", "planned_listings",
-            "identical_listings", "completed", "created_at", "opened_at", "closed_at",
+            "identical_listings", "completed", "created_at", "opened_at", "closed_at", "extended_at",
+            "listing_count", "round", "preparing", "job",
         ]  # fmt: skip
         fields = [*read_only_fields, "runs", "tasks", *OPEN_SETTINGS, *DRAFT_SETTINGS]
+
+    def get_job(self, campaign: Campaign) -> int | None:
+        job = preparation_of(campaign)
+        return job.pk if job else None
+
+
+class ArmProgressSerializer(serializers.Serializer):
+    arm = serializers.CharField()
+    listings = serializers.IntegerField()
+    finished = serializers.IntegerField()
 
 
 class TaskProgressSerializer(serializers.Serializer):
@@ -58,6 +74,7 @@ class TaskProgressSerializer(serializers.Serializer):
     )
     finished = serializers.IntegerField()
     screens = serializers.IntegerField(help_text="The screens that all of them take.")
+    arms = ArmProgressSerializer(many=True)
 
 
 class AnnotatorSerializer(serializers.ModelSerializer):

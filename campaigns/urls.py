@@ -1,6 +1,6 @@
 from django.urls import path
 
-from campaigns.views import campaigns, examples, team
+from campaigns.views import campaigns, examples, steering, team
 
 app_name = "campaigns"
 urlpatterns = [
@@ -11,6 +11,10 @@ urlpatterns = [
     path("campaigns/<id:campaign_id>/open/", campaigns.open_campaign, name="open"),
     path("campaigns/<id:campaign_id>/pause/", campaigns.pause_campaign, name="pause"),
     path("campaigns/<id:campaign_id>/close/", campaigns.close_campaign, name="close"),
+    path("campaigns/<id:campaign_id>/extend/", steering.extend, name="extend"),
+    path("campaigns/<id:campaign_id>/cure/", steering.cure, name="cure"),
+    path("campaigns/<id:campaign_id>/copy/", steering.copy, name="copy"),
+    path("campaigns/<id:campaign_id>/move-task/", steering.move_task, name="move_task"),
     path("campaigns/<id:campaign_id>/delete/", campaigns.delete_campaign, name="delete"),
     path("campaigns/<id:campaign_id>/add-annotators/", team.add_annotators, name="add_annotators"),
     path("campaigns/<id:campaign_id>/open-link/", team.open_link, name="open_link"),

@@ -8,7 +8,7 @@ from campaigns.arms import arms_of
 from campaigns.drafts import protocol_of
 from campaigns.models import Campaign, Candidate, Need, Task
 from campaigns.protocols.base import Protocol
-from campaigns.sample import as_shown, draw_sample
+from campaigns.sample import Sample, as_shown, draw_sample
 from core.plans import LOOKS, OVERLAP_EVERY
 from listings.models import Listing
 from listings.sets import CHUNK
@@ -47,16 +47,33 @@ class Workload:
     estimated: bool
     # It takes this many to fill every place, since nobody judges a listing twice.
     fewest_annotators: int
+    arms: int
 
     @property
     def screens(self) -> int:
         return sum(load.screens for load in self.tasks)
 
+    def screens_each(self, team: int) -> list[int]:
+        """One figure, or two where an odd team makes one arm smaller. Nobody judges a listing twice."""
+        sizes = {max(1, team // self.arms), max(1, math.ceil(team / self.arms))}
+        shares = (
+            sum(
+                load.screens * min(1 / (self.arms * size), load.listings / load.places)
+                for load in self.tasks
+                if load.places
+            )
+            for size in sizes
+        )
+        return sorted(set(map(round, shares)))
 
-def entries(campaign: Campaign, ids: Sequence[int]) -> Iterator[list[Entry]]:
-    """The listings with their candidates, which are not saved, a chunk at a time."""
-    run_ids = list(campaign.pins.values_list("run_id", flat=True))
-    for start in range(0, len(ids), CHUNK):
+
+def entries(
+    campaign: Campaign, ids: Sequence[int], first: int = 0, run_ids: Sequence[int] | None = None
+) -> Iterator[list[Entry]]:
+    """The listings from `first` on, with their candidates, which are not saved, a chunk at a time."""
+    if run_ids is None:
+        run_ids = list(campaign.pins.values_list("run_id", flat=True))
+    for start in range(first, len(ids), CHUNK):
         chunk = ids[start : start + CHUNK]
         listings = Listing.objects.in_bulk(chunk)
         writers: dict[int, dict[str, list[int]]] = {listing_id: {} for listing_id in chunk}
@@ -69,7 +86,12 @@ def entries(campaign: Campaign, ids: Sequence[int]) -> Iterator[list[Entry]]:
                 listings[listing_id],
                 [
                     Candidate(
-                        campaign=campaign, listing_id=listing_id, number=number, text=text, run_ids=runs
+                        campaign=campaign,
+                        listing_id=listing_id,
+                        round=campaign.round,
+                        number=number,
+                        text=text,
+                        run_ids=runs,
                     )
                     for number, (text, runs) in enumerate(writers[listing_id].items())
                 ],
@@ -99,19 +121,31 @@ def needs_for(campaign: Campaign, task: Task, entry: Entry, listing_count: int) 
     doubled = place % 3 == 0 and place // 3 < wave_size / OVERLAP_EVERY
     quota = max(campaign.annotators_per_listing, 2 if campaign.overlap and doubled else 1)
     return [
-        Need(task=task, listing=entry.listing, arm=arm, quota=quota, wave=wave, order=entry.order)
+        Need(
+            task=task,
+            listing=entry.listing,
+            round=task.round,
+            arm=arm,
+            quota=quota,
+            wave=wave,
+            order=entry.order,
+        )
         for arm in arms_of(campaign)
     ]
 
 
-def workload_of(campaign: Campaign) -> Workload:
-    sample, loads, merged = draw_sample(campaign), [], 0
+def workload_of(
+    campaign: Campaign, sample: Sample | None = None, run_ids: Sequence[int] | None = None
+) -> Workload:
+    """By default of the campaign's own sample and runs."""
+    sample, loads, merged = sample or draw_sample(campaign), [], 0
     protocols = {task: protocol_of(task) for task in campaign.tasks.all()}
     measured: dict[bool, list[Entry]] = {}
     for task, protocol in protocols.items():
         ids, compares = sample.of(protocol), bool(protocol.screen_size)
         if compares not in measured:
-            measured[compares] = [entry for chunk in entries(campaign, ids[:MEASURED]) for entry in chunk]
+            chunks = entries(campaign, ids[:MEASURED], run_ids=run_ids)
+            measured[compares] = [entry for chunk in chunks for entry in chunk]
         some = measured[compares]
         scale = len(ids) / max(1, len(some))
         asked = [
@@ -125,4 +159,6 @@ def workload_of(campaign: Campaign) -> Workload:
             merged = round(scale * sum(any(len(c.run_ids) > 1 for c in entry.candidates) for entry in some))
     listings = max(load.sampled for load in loads)
     fewest = campaign.annotators_per_listing * len(arms_of(campaign))
-    return Workload(listings, loads, merged, sample.identical, listings > MEASURED, fewest)
+    return Workload(
+        listings, loads, merged, sample.identical, listings > MEASURED, fewest, len(arms_of(campaign))
+    )

@@ -33,6 +33,8 @@ class Rules:
     # The set's listings that nobody was asked about because all systems wrote the same, and its others.
     identical_listings: int = 0
     differing_listings: int = 0
+    # A system that is added begins a new round. For each round before the last, its `differing_share`.
+    earlier_shares: tuple[float, ...] = ()
 
     @property
     def final(self) -> bool:
@@ -45,6 +47,10 @@ class Rules:
         if not self.identical_listings:
             return 1.0
         return self.differing_listings / (self.differing_listings + self.identical_listings)
+
+    def share_in(self, round: int) -> float:
+        """The `differing_share` of one round, counted from 1."""
+        return self.earlier_shares[round - 1] if round <= len(self.earlier_shares) else self.differing_share
 
     def looks_at(self, criterion: str) -> Looks | None:
         return self.looks if self.looks and self.looks.criterion == criterion else None

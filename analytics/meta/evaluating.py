@@ -30,7 +30,7 @@ def evaluation_job(attempt: Attempt, campaign_id: int, criterion_name: str) -> N
     version, runs = version_of(campaign), pinned_runs(campaign)
     campaign.refresh_from_db()
     # A sequential plan stops on the systems' differences, not on how the metrics compare.
-    final = campaign.completed or planned_listings_of(campaign) is None
+    final = (campaign.completed and not campaign.extended_at) or planned_listings_of(campaign) is None
     criterion = criteria_for_metrics(campaign)[criterion_name]
     scoring = score_runs(attempt, runs, recipe_for(campaign), part_of(attempt.progress, 0, 2))
     scored = scoring.metrics + uploaded_metrics(runs)
@@ -41,6 +41,9 @@ def evaluation_job(attempt: Attempt, campaign_id: int, criterion_name: str) -> N
     observations = observations[
         (observations["criterion"] == criterion.name) & observations["system"].notna()
     ]
+    if "judged_in_round" in observations:
+        # Scores drift, and only the latest round has all the systems.
+        observations = observations[observations["judged_in_round"] == observations["judged_in_round"].max()]
     positions = dict(campaign.listing_set.listings.values_list("key", "position"))
     judged = {key: positions[key] for key in observations["listing"].unique()}
     metrics, notes = _well_covered([_on_judged(metric, runs, judged) for metric in scored], observations)

@@ -11,7 +11,7 @@ from django.db.models import Avg
 from analytics.stats.planning import ONE_AND_A_SEVENTH, Plan, plan_campaign
 from analytics.stats.spread import Spread, default_spread, measure_spread
 from campaigns.arms import arms_of
-from campaigns.drafts import protocol_of
+from campaigns.drafts import deciding_task_of, protocol_of
 from campaigns.models import Campaign, Judgment
 from campaigns.pool import team_by_arm
 from campaigns.protocols.base import Protocol
@@ -108,7 +108,7 @@ def estimate_saved(campaign: Campaign) -> Estimate:
     team = sum(size for _, size in team_by_arm(campaign.pk))
     annotators = max(team, campaign.crowd_size if campaign.crowd_secret else 0)
     run_ids = list(campaign.pins.values_list("run_id", flat=True))
-    return estimate(campaign, protocol_of(campaign.tasks.all()[0]), run_ids, annotators)
+    return estimate(campaign, protocol_of(deciding_task_of(campaign)), run_ids, annotators)
 
 
 def _learn(earlier: Campaign, criterion: Criterion, *, differing_only: bool) -> tuple[Spread, float | None]:

@@ -13,10 +13,11 @@ from analytics.restoring import restore
 from analytics.stats.rows import code
 from analytics.stats.sequential import Look, latest_look
 from campaigns.arms import arms_of
+from campaigns.drafts import deciding_task_of
 from campaigns.lifecycle import close_campaign, note_change, show_only
-from campaigns.models import Assignment, Campaign, Screen
+from campaigns.models import Assignment, Campaign, Screen, Task
 from campaigns.progress import ending_of
-from campaigns.records import COUNTED, STATUSES, criteria_of, observations_of, rules_of
+from campaigns.records import COUNTED, STATUSES, deciding_criterion_of, observations_of, rules_of
 from core.batches import batched
 from core.errors import Refusal
 from listings.sets import CHUNK
@@ -39,7 +40,7 @@ class Schedule:
 
 
 def schedule_of(campaign: Campaign) -> Schedule:
-    listings = campaign.tasks.get().needs.count() // len(arms_of(campaign))
+    listings = deciding_task_of(campaign).needs.count() // len(arms_of(campaign))
     fixed = campaign.looks.values_list("fixed_listings", flat=True).first()
     return Schedule(looks_at(listings), fixed or _fixed_listings(campaign, listings))
 
@@ -56,9 +57,12 @@ def looks_of(campaign: Campaign) -> list[Look]:
     return [restore(Look, result) for result in campaign.looks.values_list("result", flat=True)]
 
 
-def finished_listings(campaign: Campaign) -> list[int]:
-    """Those that all their annotators have judged, in the order they were handed out."""
-    done = Assignment.objects.filter(task__campaign=campaign, state=Assignment.State.HELD, unanswered=0)
+def finished_listings(campaign: Campaign, task: Task | None = None) -> list[int]:
+    """Those that all their annotators have judged, in the order they were handed out.
+
+    By default in the task that decides.
+    """
+    done = (task or deciding_task_of(campaign)).assignments.filter(state=Assignment.State.HELD, unanswered=0)
     # For each arm by itself: a second annotator in one does not stand in for the other.
     in_arms = {f"arm_{n}": Count("id", filter=Q(need__arm=arm)) for n, arm in enumerate(arms_of(campaign))}
     counts = done.values("need__listing").annotate(first=Min("id"), **in_arms)
@@ -70,14 +74,25 @@ def _listings_due(campaign: Campaign, schedule: Schedule, earlier: list[Look]) -
     """The listings for the next look, if it is due. A look that comes late sees no more than planned."""
     size = schedule.next_look(earlier)
     finished = finished_listings(campaign) if size else []
+    due = size and len(finished) >= size and _others_keep_up(campaign, len(earlier))
     # Skipped listings can leave the last look short for good.
-    return finished[:size] if size and (len(finished) >= size or ending_of(campaign)) else []
+    return finished[:size] if size and (due or ending_of(campaign)) else []
+
+
+def _others_keep_up(campaign: Campaign, looks_taken: int) -> bool:
+    """A look may close the campaign, so it waits until the other tasks have come as far."""
+    others = campaign.tasks.exclude(pk=deciding_task_of(campaign).pk)
+    return all(
+        len(finished_listings(campaign, task))
+        >= looks_at(task.needs.count() // len(arms_of(campaign)))[looks_taken]
+        for task in others
+    )
 
 
 def queue_due_looks() -> None:
     # A lead may close a campaign in the seconds before its last look.
     watched = Q(state__in=["open", "paused"]) | Q(closed_at__gt=timezone.now() - timedelta(minutes=10))
-    for campaign in Campaign.objects.filter(watched, published=True, imported=False).exclude(
+    for campaign in Campaign.objects.filter(watched, published=True, imported=False, preparing=False).exclude(
         stopping=Campaign.Stopping.FIXED
     ):
         earlier, key = looks_of(campaign), f"looks {campaign.pk}"
@@ -127,13 +142,14 @@ def _look_at(campaign: Campaign, number: int, listing_ids: list[int]) -> tuple[L
     Those include screens that do not count now, such as an excluded annotator's, since they may count later.
     """
     frame = observations_of(campaign, STATUSES)
+    frame = frame[frame["criterion"].isin([one.name for one in deciding_task_of(campaign).criteria])]
     new = frame["seen_at_look"].isna() & frame["listing_id"].isin(listing_ids)
     frame = frame.assign(seen_at_look=frame["seen_at_look"].mask(new, number), system=frame["run"])
     rules = rules_of(campaign)
     assert rules.looks
     rules = replace(rules, baseline=str(campaign.baseline_id or ""), looks=replace(rules.looks, taken=number))
     run_ids = [str(run_id) for run_id in campaign.pins.values_list("run_id", flat=True)]
-    rows = code(frame[frame["status"] == COUNTED], criteria_of(campaign)[0], systems=run_ids)
+    rows = code(frame[frame["status"] == COUNTED], deciding_criterion_of(campaign), systems=run_ids)
     return latest_look(rows, rules), frame.loc[new, "screen"].unique().tolist()
 
 

@@ -11,8 +11,9 @@ from analytics.stats.sequential import Look, PairState
 from analytics.stored import answer
 from analytics.tables import Cell, Column, Table, count, interval, number, probability, words
 from campaigns.access import pinned_runs
+from campaigns.drafts import deciding_task_of
 from campaigns.models import Campaign
-from campaigns.records import criteria_of
+from campaigns.records import deciding_criterion_of
 from core.criteria import Criterion
 from core.plans import LOOKS
 from core.wording import counted, listed
@@ -50,17 +51,20 @@ class SequentialSummary:
     finished_listings: int
 
 
-def sequential_summary(campaign: Campaign, result: CriterionResult | None = None) -> SequentialSummary | None:
-    """`result` is that of the criterion which the plan decides, if it is at hand."""
+def sequential_summary(
+    campaign: Campaign, results: Sequence[CriterionResult] = ()
+) -> SequentialSummary | None:
+    """`results` are those of the campaign's criteria, if they are at hand."""
     if (
         campaign.stopping == Campaign.Stopping.FIXED
         or campaign.state == Campaign.State.DRAFT
         or campaign.imported
     ):
         return None
-    if result is None and (overview := answer(campaign, AllFigures()).value):
-        result = overview.analysis.criteria[0]
-    schedule, looks, criterion = schedule_of(campaign), looks_of(campaign), criteria_of(campaign)[0]
+    schedule, looks, criterion = schedule_of(campaign), looks_of(campaign), deciding_criterion_of(campaign)
+    if not results and (overview := answer(campaign, AllFigures()).value):
+        results = overview.analysis.criteria
+    result = next((one for one in results if one.criterion.name == criterion.name), None)
     runs = {str(run.pk): run for run in pinned_runs(campaign)}
     by_names = {frozenset((pair.a, pair.b)): pair for pair in result.pairs} if result else {}
     # A large campaign's verdict follows a look by some seconds, and is not held against it meanwhile.
@@ -214,7 +218,7 @@ def _status(
         yield f"{looks[-1].judgments:,} judgments used; a fixed plan of the same design takes {fixed:,}."
     elif fixed:
         # Judgments that arrived after the last look were paid for too.
-        answered = campaign.tasks.get().screens.filter(kind="work", sequence__gt=0, skipped=False)
+        answered = deciding_task_of(campaign).screens.filter(kind="work", sequence__gt=0, skipped=False)
         made = max(looks[-1].judgments, answered.count())
         change = f"{abs(1 - made / fixed):.0%} {'fewer' if made <= fixed else 'more'}"
         yield f"It took {made:,} judgments, {change} than a fixed plan of the same design ({fixed:,})."

@@ -15,6 +15,7 @@ from analytics.planning.estimates import Estimate, estimate, estimate_saved, pla
 from analytics.planning.forms import PlanInputsForm
 from analytics.planning.summary import sequential_summary
 from campaigns.access import access_campaign
+from campaigns.drafts import deciding_protocol
 from campaigns.forms import DraftForm
 from campaigns.models import Campaign
 from campaigns.protocols import configure
@@ -59,7 +60,8 @@ def form_answer(request: HttpRequest, set_id: int) -> HttpResponse:
         if faulty := [form[name] for name in needed if name in form.errors]:
             raise Refusal(f"{faulty[0].label}: {faulty[0].errors[0]}")
         form.instance.listing_set = listing_set
-        protocol = configure(*next(iter(form.chosen_tasks().items())))
+        tasks = form.chosen_tasks()
+        protocol = configure(name := deciding_protocol(form.instance, list(tasks)), tasks[name])
         run_ids = [run.pk for run in form.cleaned_data["runs"]]
         return estimate(form.instance, protocol, run_ids, form.cleaned_data["annotators"] or 0)
 

@@ -36,6 +36,7 @@ def analyze(
     repeat      optional; true for a deliberate repeat, which enters self-agreement only
     position    optional; the order in which a file wrote a ranking, for WMT's published kappa
     seen_at_look  optional; the first look of a sequential plan that saw the judgment
+    judged_in_round  optional; from 1. Systems are compared only within a round
 
     Without `rules`, the judgments are those of a completed, fixed plan. `systems` are listed even before
     they have any.
@@ -91,10 +92,10 @@ def _criterion_result(with_repeats: Rows, rules: Rules) -> CriterionResult:
         overall=overall,
         systems=systems,
         pairs=pairs,
-        anova=one_way_anova(rows.value, rows.system, final=final)
+        anova=one_way_anova(rows.latest.value, rows.latest.system, final=final)
         if scored
         else Anova(reason="The ranks of one screen fix each other, so an ANOVA does not apply."),
-        standardised=scores.standardised(rows, tested=final) if standardise else None,
+        standardised=scores.standardised(rows.latest, tested=final) if standardise else None,
         agreement=agreement(with_repeats, scale, judgments),
         groups=compare_groups(rows, [pair.against(rules.baseline) for pair in pairs], final=final),
         by_document=rows.by_document,

@@ -67,7 +67,7 @@ def _by_annotator(rows: Rows, member: Codes, pairs: Sequence[Pair]) -> list[Floa
         first, second, gap = compared.first[decided], compared.second[decided], compared.outcome[decided] / 2
         system = rows.system
     else:
-        visit = crossed(member, rows.listing)
+        visit = crossed(member, rows.listing_in_round)
         output = crossed(visit, rows.system)
         first, second = all_neighbours(per_group(visit, output))
         score = means(rows.value, output)

@@ -20,6 +20,8 @@ def caveats(
 ) -> Iterator[str]:
     if rules.identical_listings and rows.systems and workload:
         yield _about_identical_listings(rows, rules)
+    if rows.last_round > 1:
+        yield _about_rounds(rows)
     tested = [pair for pair in pairs if pair.low is not None or pair.better]
     if not tested or workload is None:
         return
@@ -54,6 +56,14 @@ def caveats(
         )
 
 
+def _about_rounds(rows: Rows) -> str:
+    own = "places" if rows.criterion.kind == "rank" else "means"
+    return (
+        "A system was added after judging had begun. Scores drift, so each pair is compared only on the "
+        f"rounds that showed both, and the systems' own {own} are those of round {rows.last_round}."
+    )
+
+
 def _about_identical_listings(rows: Rows, rules: Rules) -> str:
     identical, differing = rules.identical_listings, rules.differing_listings
     left_out = (
@@ -80,6 +90,8 @@ def method(rows: Rows, rules: Rules, pairs: Sequence[Pair]) -> str:
     sentences = [f"{model}, with errors clustered by {'document' if rows.by_document else 'listing'}."]
     if rows.criterion.kind == "rank":
         sentences.append("An exact sign test must pass too.")
+    elif any(share < 1 for share in rules.earlier_shares):
+        sentences.append("In each round they are multiplied by its share of listings whose outputs differ.")
     elif rules.identical_listings:
         sentences.append(
             f"They are multiplied by {rules.differing_share:.3f}, the share of listings whose outputs differ."

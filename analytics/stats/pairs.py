@@ -86,14 +86,20 @@ def level_for(rows: Rows, rules: Rules, tests: int) -> float:
     """The level of intervals that hold however often anyone has looked, if that is needed."""
     if rules.planned_listings is None:
         return ALPHA
-    return sequence_level(int(np.count_nonzero(np.bincount(rows.listing))), rules.planned_listings, tests)
+    return sequence_level(
+        int(np.count_nonzero(np.bincount(rows.listing_in_round))), rules.planned_listings, tests
+    )
 
 
 def decide(contrasts: Sequence[Contrast], rows: Rows, rules: Rules) -> list[Decision]:
     ps = [deciding(c.uncertainty, rows, rules).p(c.difference) for c in contrasts]
     these_ps = [c.uncertainty.these.p(c.difference) for c in contrasts]
     judged = np.bincount(rows.system, minlength=len(rows.systems)) > 0
-    level = level_for(rows, rules, sum(bool(judged[c.a] and judged[c.b]) for c in contrasts))
+    tests = sum(bool(judged[c.a] and judged[c.b]) for c in contrasts)
+    # A pair with a new system begins its own sequence.
+    starts = [rows.first_shared_round(c.a, c.b) for c in contrasts]
+    by_start = {start: level_for(rows.since(start), rules, tests) for start in set(starts)}
+    levels = [by_start[start] for start in starts]
     if rules.final:
         ps, these_ps = holm(ps), holm(these_ps)
     return [
@@ -105,7 +111,7 @@ def decide(contrasts: Sequence[Contrast], rows: Rows, rules: Rules) -> list[Deci
             p_holm=p if rules.final else None,
             p_holm_for_these=these_p if rules.final else None,
         )
-        for contrast, p, these_p in zip(contrasts, ps, these_ps, strict=True)
+        for contrast, level, p, these_p in zip(contrasts, levels, ps, these_ps, strict=True)
     ]
 
 

@@ -55,7 +55,10 @@ def compare_systems(
     counts = _tally(rows, compared)
     expected = expected_wins(counts.wins)
     order = best_first(expected)
-    places, strengths = _places(rows, compared), bradley_terry(counts) if in_full else [None] * count
+    # A place among two is not one among three, so places are those of the round that showed all systems.
+    latest = rows.latest
+    places = _places(latest, compared if latest is rows else comparisons(latest))
+    strengths = bradley_terry(counts) if in_full else [None] * count
     ranges = _resampled_ranges(rows, compared) if in_full and rules.final else {}
     numbers = _overlapping([ranges[system] for system in order]) if ranges else [None] * count
     intervals = (
@@ -64,7 +67,7 @@ def compare_systems(
     systems = [
         SystemResult(
             name=rows.systems[system],
-            summary=summarise(rows.value[rows.system == system], scale),
+            summary=summarise(latest.value[latest.system == system], scale),
             rank_range=(1, count),
             cluster=1,
             low=intervals[system][0] if system in intervals else None,
@@ -150,7 +153,11 @@ def _intervals(
     row, won = compared.first[decided], compared.outcome[decided] > 0
     first, second = rows.system[row], rows.system[compared.second[decided]]
     met, expected = counts.wins + counts.wins.T, expected_wins(counts.wins)
-    rates, level, found = ratio(counts.wins, met), level_for(rows, rules, int(met.any(axis=1).sum())), {}
+    rates, level, found = (
+        ratio(counts.wins, met),
+        level_for(rows.latest, rules, int(met.any(axis=1).sum())),
+        {},
+    )
     for system in np.flatnonzero(met.any(axis=1)).tolist():
         own = np.flatnonzero((first == system) | (second == system))
         is_first, opponents = first[own] == system, np.count_nonzero(met[system])

@@ -44,6 +44,7 @@ class Rows:
     position: Floats  # NaN: unknown
     repeat: Mask
     look: NDArray[np.float32]  # the first look of a sequential plan that saw it. NaN: none has
+    round: NDArray[np.int16]  # from 1; adding a system begins the next
     source: Codes  # the row's number in the frame that it came from
 
     def __len__(self) -> int:
@@ -94,6 +95,34 @@ class Rows:
         return self.take(~self.repeat) if self.repeat.any() else self
 
     @cached_property
+    def last_round(self) -> int:
+        return int(self.round.max(initial=1))
+
+    @cached_property
+    def first_rounds(self) -> Codes:
+        """For each system, the first round in which it was judged."""
+        first = np.full(len(self.systems), self.last_round)
+        for round in range(self.last_round - 1, 0, -1):
+            first[np.unique(self.system[self.round == round])] = round
+        return first
+
+    def first_shared_round(self, a: int, b: int) -> int:
+        """Scores drift, so two systems are compared only from this round on."""
+        return int(max(self.first_rounds[a], self.first_rounds[b]))
+
+    def since(self, round: int) -> Self:
+        return self.take(self.round >= round) if round > 1 else self
+
+    @cached_property
+    def latest(self) -> Self:
+        """The round in which all systems stand side by side."""
+        return self.since(self.last_round)
+
+    @property
+    def listing_in_round(self) -> Codes:
+        return self.listing if self.last_round == 1 else crossed(self.listing, self.round.astype(np.intp))
+
+    @cached_property
     def first_of_text(self) -> Mask:
         """True once for each text on each screen, however many systems wrote it."""
         text = crossed(self.screen, self.candidate)
@@ -108,7 +137,7 @@ class Rows:
 
 _ARRAYS = (
     *("value", "system", "annotator", "listing", "document", "candidate"),
-    *("screen", "group", "position", "repeat", "look", "source"),
+    *("screen", "group", "position", "repeat", "look", "round", "source"),
 )
 
 
@@ -148,6 +177,7 @@ def code(observations: pd.DataFrame, criterion: Criterion, *, systems: Sequence[
         position=_numbers(frame, "position"),
         repeat=repeat,
         look=_numbers(frame, "seen_at_look").astype(np.float32),
+        round=np.nan_to_num(_numbers(frame, "judged_in_round"), nan=1).astype(np.int16),
         source=source,
     )
     order = np.argsort(screen * (len(system_names) + 1) + rows.system, kind="stable")

@@ -32,15 +32,16 @@ def outputs(rows: Rows, values: Floats) -> Outputs:
 
 
 def contrasts(rows: Rows) -> list[Contrast]:
-    return _listings_won(outputs(rows, rows.value), rows).added_to(_compare(rows).contrasts)
+    return _compare(rows, Rules()).contrasts
 
 
 def compare_systems(
     rows: Rows, scale: Scale, rules: Rules, *, in_full: bool
 ) -> tuple[list[SystemResult], list[Contrast]]:
-    """The systems come best first."""
+    """The systems come best first. Their own figures are those of the latest round."""
     count = len(rows.systems)
-    compared = _compare(rows, standings=in_full and count > MOST_SYSTEMS_SPELLED_OUT)
+    compared = _compare(rows, rules, standings=in_full and count > MOST_SYSTEMS_SPELLED_OUT)
+    rows = rows.latest
     judged = outputs(rows, rows.value)
     scores = means(judged.mean, judged.system, count)
     adjusted = _adjusted(scores, compared.contrasts)
@@ -66,12 +67,34 @@ def compare_systems(
         )
         for system in best_first(rows.sign * (scores if np.isnan(adjusted).all() else adjusted))
     ]
-    return systems, _listings_won(judged, rows).added_to(compared.contrasts)
+    return systems, compared.contrasts
 
 
-def _compare(rows: Rows, *, standings: bool = False) -> ScoreComparison:
-    columns = rows.value, rows.system, rows.listing, rows.annotator
-    return compare_scores(*columns, systems=len(rows.systems), cluster=rows.documents, standings=standings)
+def _compare(rows: Rows, rules: Rules, *, standings: bool = False) -> ScoreComparison:
+    """Each pair on the rounds that showed both. The standings are those of the rounds that showed all."""
+    starts = sorted(set(rows.first_rounds.tolist())) or [1]
+    by_start = {
+        start: _compare_rounds(rows.since(start), rules, standings=standings and start == starts[-1])
+        for start in starts
+    }
+    last = by_start[starts[-1]]
+    found = [by_start[rows.first_shared_round(c.a, c.b)].contrasts[n] for n, c in enumerate(last.contrasts)]
+    return ScoreComparison(found, last.standings)
+
+
+def _compare_rounds(rows: Rows, rules: Rules, *, standings: bool) -> ScoreComparison:
+    """A listing has an effect of its own in each round, which takes up any drift between the rounds."""
+    value, cluster = rows.value, rows.documents
+    if rules.earlier_shares:
+        # A new system makes more listings differ, which dilutes the others' differences on those sampled.
+        shares = np.array([rules.share_in(round) for round in range(1, rows.last_round + 1)])
+        value = value * shares[rows.round - 1] / rules.differing_share
+    if rows.last_round > 1:
+        cluster = rows.cluster
+    columns = value, rows.system, rows.listing_in_round, rows.annotator
+    found = compare_scores(*columns, systems=len(rows.systems), cluster=cluster, standings=standings)
+    counted = _listings_won(outputs(rows, rows.value), rows).added_to(found.contrasts)
+    return ScoreComparison(counted, found.standings)
 
 
 def z_scores(rows: Rows) -> Floats:

@@ -14,8 +14,12 @@ from campaigns.access import access_campaign, campaigns_of, pinned_runs
 from campaigns.annotators import add_annotators
 from campaigns.expected_answers import unanswered_examples
 from campaigns.forms import AnnotatorsForm, DraftForm, RunningCampaignForm
+from campaigns.growth import why_it_cannot_grow
 from campaigns.models import Campaign
+from campaigns.obstacles import obstacles_of
 from campaigns.progress import ending_of, progress_of
+from campaigns.quotas import preparation_of
+from campaigns.task_order import can_precede
 from campaigns.views.team import nobody_joined
 from campaigns.workload import workload_of
 from listings.access import access_set, sets_of
@@ -66,12 +70,15 @@ def overview(request: HttpRequest, campaign_id: int) -> HttpResponse:
         context |= {
             "workload": workload,
             "team": team,
-            "screens_each": round(workload.screens / max(1, team)),
+            "screens_each": workload.screens_each(team),
         }
     else:
         context |= {
             "progress": progress_of(campaign),
+            "obstacles": obstacles_of(campaign),
             "ending": ending_of(campaign) if campaign.is_running else None,
+            "job": preparation_of(campaign),
+            "can_grow": not why_it_cannot_grow(campaign),
         }
     return render(request, "campaigns/overview.html", context)
 
@@ -94,7 +101,14 @@ def settings(request: HttpRequest, campaign_id: int) -> HttpResponse:
                 drafts.edit_campaign(campaign, **form.settings())
             messages.success(request, "Saved.")
             return redirect(campaign)
-    context = {"project": campaign.project, "campaign": campaign, "set": campaign.listing_set, "form": form}
+    context: dict[str, object] = {
+        "project": campaign.project,
+        "campaign": campaign,
+        "set": campaign.listing_set,
+        "form": form,
+    }
+    tasks = list(campaign.tasks.all()) if campaign.state != Campaign.State.CLOSED else []
+    context["task_rows"] = [(task, n > 0 and can_precede(task, tasks[n - 1])) for n, task in enumerate(tasks)]
     return render(request, "campaigns/settings.html", context)
 
 
@@ -102,7 +116,7 @@ def settings(request: HttpRequest, campaign_id: int) -> HttpResponse:
 def open_campaign(request: HttpRequest, campaign_id: int) -> HttpResponse:
     campaign = access_campaign(request.user, campaign_id)
     next_step = "The links work again." if campaign.opened_at else "Send each annotator their link."
-    lifecycle.open_campaign(signed_in(request), campaign)
+    lifecycle.open_campaign(signed_in(request), campaign, wait=False)
     messages.success(request, f"The campaign is open. {next_step}")
     return redirect(campaign)
 

@@ -123,6 +123,7 @@ def _ruled_by(rules: Rules) -> dict[str, Any]:
         "these_annotators": rules.these_annotators,
         "identical_listings": rules.identical_listings,
         "differing_listings": rules.differing_listings,
+        "earlier_shares": list(rules.earlier_shares),
     }
     if looks := rules.looks:
         stopping = Campaign.Stopping.WINNER if looks.winner_only else Campaign.Stopping.SEQUENTIAL

@@ -17,7 +17,7 @@ class Layout:
     """`screen` and `candidate` count from 0, and are the index of their frames."""
 
     screens: pd.DataFrame  # annotator, listing, details, repeat, seconds, seen_at_look
-    candidates: pd.DataFrame  # listing, number, systems
+    candidates: pd.DataFrame  # listing, systems, round, number
     marks: pd.DataFrame  # screen, criterion, candidate (-1: none), position (-1: none), value; by screen
 
 
@@ -31,6 +31,7 @@ def lay_out(found: JudgmentFile) -> Layout:
     rows = rows.assign(
         annotator=rows["annotator"].replace("", NOBODY),
         candidate=rows["candidate"].mask(rows["candidate"] == "", "system " + rows["system"].astype(str)),
+        round=found.observations.get("judged_in_round", 1),
         details=found.observations.get("details", ""),
         repeat=optional["repeat"] > 0,
         seconds=optional["seconds"].where(optional["seconds"].between(0, 1e9)),
@@ -55,9 +56,9 @@ def lay_out(found: JudgmentFile) -> Layout:
     ]
     written = marks[marks["systems"].map(bool)]
     codes = written.groupby(
-        ["listing", "candidate", pd.factorize(written["systems"])[0]], sort=False
+        ["listing", "round", "candidate", pd.factorize(written["systems"])[0]], sort=False
     ).ngroup()
-    candidates = written.loc[~codes.duplicated(), ["listing", "systems"]].reset_index(drop=True)
+    candidates = written.loc[~codes.duplicated(), ["listing", "systems", "round"]].reset_index(drop=True)
     candidates["number"] = candidates.groupby("listing").cumcount()
     marks["candidate"] = codes.reindex(marks.index, fill_value=-1).astype(np.int64)
     marks = marks.sort_values("screen", kind="stable")[

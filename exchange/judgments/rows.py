@@ -51,6 +51,8 @@ class Row(NamedTuple):
     margin: float | None
     looks_taken: int | None
     seen_at_look: int | None
+    judged_in_round: int | None
+    round_share: float | None
     # Last, as each gets a column: the listing's, in the order of `columns_of`.
     fields: Sequence[str]
 
@@ -81,7 +83,7 @@ def rows_of(campaign: Campaign) -> Iterator[Row]:
 
 
 def _rows(campaign: Campaign, rules: Rules, judgments: Sequence[Any]) -> Iterator[Row]:
-    from exchange.formats.judgments.own_rules import cells_of
+    from exchange.formats.judgments.own_rules import cells_of, round_cells
 
     tasks, field_names = campaign.tasks.in_bulk(), campaign.listing_set.field_names
     criteria = {criterion.name: criterion for criterion in criteria_of(campaign)}
@@ -134,6 +136,7 @@ def _rows(campaign: Campaign, rules: Rules, judgments: Sequence[Any]) -> Iterato
                     simulated=campaign.simulated,
                     seen_at_look=judgment.screen__look,
                     fields=fields,
+                    **round_cells(rules, candidate.round if candidate else None),
                     **ruled.get(name, ruled[""]),
                 )
 

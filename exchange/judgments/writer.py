@@ -158,10 +158,11 @@ class Writer:
             Candidate(
                 campaign=self.campaign,
                 listing_id=self.listing_ids[key],
+                round=int(round),
                 number=number,
                 text=next(filter(None, (texts.get((key, system)) for system in systems)), ""),
                 run_ids=[self.runs[system].pk for system in systems],
             )
-            for key, systems, number in self.layout.candidates.itertuples(index=False)
+            for key, systems, round, number in self.layout.candidates.itertuples(index=False)
         )
         return self.create(Candidate, candidates, "Storing the translations")

@@ -119,7 +119,8 @@ def test_a_later_exclusion_stands_beside_the_looks_and_renaming_changes_nothing(
 @pytest.mark.parametrize(
     ("listings", "tasks", "settings", "message"),
     [
-        (20, ["adequacy", "ranking"], {}, "choose one task"),
+        (20, ["adequacy"], {"deciding_task": "ranking"}, "task that decides must be one of"),
+        (20, ["adequacy", "ranking"], {"deciding_task": "ranking"}, "lead over an even split"),
         (20, ["adequacy"], {"difference": None}, "what difference would matter"),
         (20, ["ranking"], {}, "lead over an even split"),
         (20, ["direct_assessment"], {"difference": 101}, "no two systems can differ by 101"),
@@ -167,7 +168,9 @@ def test_the_form_says_when_a_sequential_plan_would_look_too_late_or_has_two_tas
     form |= {"tasks": ["adequacy"], "stopping": "sequential", "difference": 1}
     assert "40, 80, 120, 160, 200 listings. That is later than needed" in as_lead.post(url, form).text
     assert "2, 4, 6, 8, 10 listings, and" in as_lead.post(url, form | {"sample_size": 10}).text
-    assert "choose one task" in as_lead.post(url, form | {"tasks": ["adequacy", "preference"]}).text
+    form |= {"tasks": ["adequacy", "preference"], "deciding_task": "preference", "difference": 0.2}
+    answer = as_lead.post(url, form).text
+    assert "<p>Preference: " in answer and "stop when this one is decided" in answer
 
 
 def test_a_sample_larger_than_the_plan_does_not_swell_the_saving(project, api):

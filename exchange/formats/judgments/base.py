@@ -23,7 +23,16 @@ MOST_COMPARISONS = 10_000_000  # pairs of systems within rankings
 
 REQUIRED = ("annotator", "listing", "criterion", "system", "candidate", "screen", "value")
 TEXTS = ("source", "reference", "translation")
-OPTIONAL = ("document", "group", "repeat", "position", "seconds", "details", "seen_at_look")
+OPTIONAL = (
+    "document",
+    "group",
+    "repeat",
+    "position",
+    "seconds",
+    "details",
+    "seen_at_look",
+    "judged_in_round",
+)
 
 
 def _empty(*columns: str) -> pd.DataFrame:

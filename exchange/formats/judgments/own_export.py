@@ -1,5 +1,7 @@
 """Evalsite's own export, as CSV or JSON Lines: one row per judgment, criterion and system."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from core.criteria import Criterion
@@ -9,7 +11,7 @@ from exchange.formats.files import Problem
 from exchange.formats.judgments import base
 from exchange.formats.judgments.base import JudgmentFile, left_out
 from exchange.formats.judgments.cells import Cells, joined
-from exchange.formats.judgments.own_rules import read_rules
+from exchange.formats.judgments.own_rules import read_rounds, read_rules
 from exchange.formats.judgments.source import Source
 from exchange.formats.judgments.spans import kept_errors
 
@@ -56,6 +58,11 @@ def read(source: Source) -> JudgmentFile:
     frame["position"] = numbers("position").where(cells.text(cells.take("protocol")).isin(IMPORTED))
     frame["candidate"] = frame["candidate"].mask(frame["candidate"] == "", frame["system"])
     rules, mixed = read_rules(cells, frame["criterion"])
+    rounds, shares = read_rounds(cells)
+    if rounds is not None:
+        frame["judged_in_round"] = rounds
+        # Joined campaigns have shares of their own, which one set of rules cannot hold.
+        rules = replace(rules, earlier_shares=(1.0,) * len(shares) if mixed else shares)
     criteria = [_criterion(name, part, cells) for name, part in frame.groupby("criterion", sort=False)]
     # A sequential plan decides its campaign's first criterion.
     criteria.sort(key=lambda criterion: not rules.looks_at(criterion.name))

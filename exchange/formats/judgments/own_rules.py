@@ -8,6 +8,7 @@ import pandas as pd
 from core.errors import Refusal
 from core.plans import LOOKS
 from core.rules import Looks, Rules
+from exchange.formats import limits
 from exchange.formats.files import Problem
 from exchange.formats.judgments.cells import Cells
 
@@ -33,6 +34,29 @@ def cells_of(rules: Rules, criterion: str) -> dict[str, Any]:
         "margin": looks and looks.margin,
         "looks_taken": looks and looks.taken,
     }
+
+
+def round_cells(rules: Rules, round: int | None) -> dict[str, Any]:
+    """Empty unless a system was added. The last round's share follows from `differing_listings`."""
+    earlier = dict(enumerate(rules.earlier_shares, 1))
+    return {"judged_in_round": round if earlier else None, "round_share": earlier.get(round or 0)}
+
+
+def read_rounds(cells: Cells) -> tuple[pd.Series | None, tuple[float, ...]]:
+    """Each row's round, if there are rounds, and `Rules.earlier_shares`."""
+    rounds, shares = cells.take("judged_in_round"), cells.take("round_share")
+    if rounds is None or shares is None or (number := cells.numbers(rounds)).isna().all():
+        return None, ()
+    share = cells.numbers(shares)
+    if (wrong := number.notna() & ~number.isin(range(1, limits.SYSTEMS + 1))).any():
+        raise Refusal(f"{cells.place(wrong.idxmax(), rounds)} is no round's number. Export it again.")
+    if (wrong := share.notna() & ~share.between(0, 1, inclusive="right")).any():
+        raise Refusal(
+            f"{cells.place(wrong.idxmax(), shares)} must be above 0 and at most 1. Export it again."
+        )
+    stated = share.groupby(number).first().dropna()
+    earlier = int(max([number.max() - 1, *stated.index]))
+    return number.fillna(1), tuple(float(stated.get(round, 1)) for round in range(1, earlier + 1))
 
 
 def read_rules(cells: Cells, criterion: pd.Series) -> tuple[Rules, list[Problem]]:

@@ -1,0 +1,165 @@
+"""Extending an open campaign: a larger sample, a higher quota, another system. Nothing shown changes."""
+
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+
+from accounts.log import record
+from accounts.models import User
+from campaigns import quotas
+from campaigns.access import pinned_runs
+from campaigns.drafts import protocol_of
+from campaigns.models import Campaign, Pin, Task
+from campaigns.records import rules_of
+from campaigns.sample import Sample, current_sample, draw_sample
+from campaigns.workload import workload_of
+from core.errors import Refusal
+from core.wording import counted, listed
+from translation.models import Run
+
+# The fields of a campaign that growing changes.
+CHANGED = (
+    "sample_size", "annotators_per_listing", "extended_at", "added_listings", "earlier_shares",
+    "identical_listings", "differing_listings",
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Growth:
+    before: Campaign
+    after: Campaign  # not saved
+    runs: list[Run]  # the new ones
+    sample: Sample
+
+    @property
+    def changes(self) -> list[str]:
+        before, after, found = self.before, self.after, []
+        if self.runs:
+            found.append(f"adds {listed([run.name for run in self.runs])} in round {after.round}")
+        if after.listing_count != before.listing_count:
+            found.append(f"judges {after.listing_count:,} listings instead of {before.listing_count:,}")
+        if (quota := after.annotators_per_listing) != before.annotators_per_listing:
+            found.append(f"gives each listing {quota} annotators instead of {before.annotators_per_listing}")
+        return found
+
+    @property
+    def added_screens(self) -> int:
+        """An estimate. A new round counts whole, though it takes the place of what is left of the last."""
+        run_ids = [run.pk for run in (*pinned_runs(self.before), *self.runs)]
+        loads = workload_of(self.after, self.sample, run_ids).tasks
+        return sum(
+            load.screens if self.runs and _compares(load.task) else load.screens - load.task.screen_count
+            for load in loads
+        )
+
+    @property
+    def consequences(self) -> list[str]:
+        """What the lead must know before confirming."""
+        planned = counted(self.before.planned_listings, "listing")
+        found = [
+            f"From now on, and after closing too, the verdict comes from a confidence sequence tuned to the "
+            f"{planned} planned at opening. It stays valid although you have seen results, but it is more "
+            "cautious than a completed plan's and has no p-values. This cannot be undone."
+        ]
+        if self.runs:
+            found.append(
+                "Scores drift from week to week, so a new system is never compared with scores given before "
+                "it came. The whole sample is judged again with all systems side by side, and what is left "
+                "of the last round is no longer handed out. Earlier judgments still count for the earlier "
+                "systems' pairs."
+            )
+        return found
+
+
+def why_it_cannot_grow(campaign: Campaign) -> str:
+    """Empty if it can."""
+    if campaign.state == Campaign.State.DRAFT:
+        return "This campaign is a draft, so change its settings instead."
+    if not campaign.is_running:
+        return "A closed campaign cannot grow. Copy it to start another with the same settings."
+    if campaign.stopping != Campaign.Stopping.FIXED:
+        return "A sequential plan's looks are fixed at opening, so it cannot grow. Copy it to start another."
+    if campaign.preparing:
+        return "This campaign's listings are still being prepared. It can grow once they are."
+    return ""
+
+
+def plan_growth(
+    campaign: Campaign,
+    sample_size: int | None = None,
+    annotators_per_listing: int | None = None,
+    runs: Sequence[Run] = (),
+) -> Growth:
+    """What is not given stays. A sample larger than the set takes all of it."""
+    if reason := why_it_cannot_grow(campaign):
+        raise Refusal(reason)
+    after, pinned = copy(campaign), pinned_runs(campaign)
+    new = sorted(set(runs) - set(pinned), key=lambda run: run.pk)
+    if any(run.listing_set_id != campaign.listing_set_id or not run.published for run in new):
+        raise Refusal(f"Choose only systems that have translated {campaign.listing_set}.")
+    if new and not pinned:
+        raise Refusal("None of this campaign's tasks shows translations, so it takes no system.")
+    if sample_size is not None and sample_size < campaign.listing_count:
+        raise Refusal(f"The sample can only grow, and it has {counted(campaign.listing_count, 'listing')}.")
+    if annotators_per_listing is not None and annotators_per_listing < campaign.annotators_per_listing:
+        raise Refusal(f"Annotators per listing can only rise, from {campaign.annotators_per_listing}.")
+    if campaign.sample_size and sample_size:
+        after.sample_size = max(sample_size, campaign.sample_size)
+    after.annotators_per_listing = annotators_per_listing or campaign.annotators_per_listing
+    after.extended_at = timezone.now()
+    if new:
+        sample = draw_sample(after, [run.pk for run in (*pinned, *new)])
+        after.earlier_shares = [*campaign.earlier_shares, rules_of(campaign).differing_share]
+        after.identical_listings = sample.identical
+        after.differing_listings = sample.differing if sample.identical else 0
+    else:
+        sample = current_sample(after)
+    size = max(len(sample.of(protocol_of(task))) for task in campaign.tasks.all())
+    after.added_listings = max(0, size - campaign.planned_listings)
+    growth = Growth(campaign, after, new, sample)
+    if not growth.changes:
+        whole = (
+            "It already has every listing that it can judge. " if sample_size and sample_size > size else ""
+        )
+        raise Refusal(f"Nothing would grow. {whole}Raise a number, or add a system.")
+    return growth
+
+
+def grow(user: User | None, growth: Growth, *, wait: bool = True) -> None:
+    """Unless `wait`, a job prepares all but the first listings of a large sample."""
+    campaign, after, sample = growth.before, growth.after, growth.sample
+    changes = listed(growth.changes)
+    # With the first listings in the same transaction, no annotator finds the new round empty.
+    with transaction.atomic():
+        unchanged = Campaign.objects.filter(
+            pk=campaign.pk,
+            state__in=[Campaign.State.OPEN, Campaign.State.PAUSED],
+            extended_at=campaign.extended_at,
+            preparing=False,
+        )
+        values = {name: getattr(after, name) for name in CHANGED}
+        if not unchanged.update(**values, preparing=True, revision=F("revision") + 1):
+            raise Refusal(f"{campaign} was changed just now. Look at it again.")
+        campaign.refresh_from_db()
+        if growth.runs:
+            Pin.objects.bulk_create(Pin(campaign=campaign, run=run, round=after.round) for run in growth.runs)
+            compared = [task.pk for task in campaign.tasks.all() if _compares(task)]
+            Task.objects.filter(pk__in=compared).update(round=after.round)
+        steps = quotas.write_quotas(campaign, sample, lambda: quotas.lock_preparing(campaign))
+        tally = next(steps)
+        quotas.save_counts(campaign, sample, tally)
+        record(user, campaign.project, "extended", f"campaign {campaign}, which now {changes}")
+        if not wait and tally.total > quotas.IN_A_REQUEST:
+            quotas.queue_preparation(campaign)
+            return
+    while not tally.complete:
+        tally = next(steps)
+    quotas.finish_preparing(campaign, sample, tally)
+
+
+def _compares(task: Task) -> bool:
+    return bool(protocol_of(task).screen_size)

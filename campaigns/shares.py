@@ -1,0 +1,64 @@
+"""How a task's listings are divided among annotators. Uneven workloads make a verdict less safe."""
+
+import math
+from collections import Counter
+from typing import NamedTuple
+
+from django.utils import timezone
+
+from campaigns import pool
+from campaigns.arms import arms_of, team_size
+from campaigns.models import Annotator, Campaign, Task
+
+# To find an annotator's own listings, a lease passes over those of the others. In a larger team that costs
+# more than it gives, as few of the last listings are then ones that the last annotator has had.
+MOST_SEATS = 20
+
+
+class Team(NamedTuple):
+    """Those who share an annotator's work."""
+
+    size: int
+    seat: int  # how many of them started earlier
+
+
+def team_of(annotator: Annotator) -> Team:
+    rows = pool.team_before(annotator.campaign_id, annotator.started_at or timezone.now())
+    size = team_size(annotator.campaign, Counter({arm: count for arm, count, _ in rows}), annotator.arm)
+    return Team(size, sum(earlier for arm, _, earlier in rows if arm == annotator.arm))
+
+
+def share_of(annotator: Annotator, task: Task, team: int) -> int:
+    """The listings of a task that one annotator gets."""
+    campaign = annotator.campaign
+    if annotator.from_crowd:
+        return min(campaign.crowd_listings, campaign.listing_count)
+    return campaign.listing_count if annotator.beyond_share else even_share(campaign, task, team)
+
+
+def even_share(campaign: Campaign, task: Task, team: int) -> int:
+    return min(math.ceil(task.place_count / len(arms_of(campaign)) / team), campaign.listing_count)
+
+
+def listings_had(annotator: Annotator, tasks: list[Task]) -> Counter[Task]:
+    """Those that count towards their share. A new round is shared anew, but a crowd's limit is for good."""
+    by_id, had = {task.pk: task for task in tasks}, Counter[Task]()
+    for task_id, number, count in pool.listings_had(annotator.pk):
+        if annotator.from_crowd or number == by_id[task_id].round:
+            had[by_id[task_id]] += count
+    return had
+
+
+def has_seat(annotator: Annotator, team: Team) -> bool:
+    """Whether listings are dealt round the team, so that each annotator has their own to take first.
+
+    Where a listing takes several annotators and each takes whichever come next, the slowest finds that they
+    have had all those that are left, and the others must make up for it. A sequential plan does not deal:
+    its looks would wait for the slowest.
+    """
+    campaign = annotator.campaign
+    return (
+        1 < campaign.annotators_per_listing < team.size <= MOST_SEATS
+        and campaign.stopping == Campaign.Stopping.FIXED
+        and not (campaign.crowd_secret or annotator.from_crowd or annotator.beyond_share)
+    )

@@ -1,0 +1,106 @@
+"""Extending a campaign, curing what holds it up, ordering its tasks and copying it."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from accounts.access import signed_in
+from accounts.pages import cleaned, posted, refusals_into
+from campaigns import growth, obstacles, task_order
+from campaigns.access import access_campaign
+from campaigns.copies import copy_campaign
+from campaigns.models import Campaign, Task
+from core.wording import listed
+from translation.access import runs_of
+from translation.models import Run
+
+
+class GrowthForm(forms.Form):
+    sample_size = forms.IntegerField(label="Listings to judge", max_value=10**9, required=False)
+    annotators_per_listing = forms.IntegerField(
+        max_value=100, required=False, help_text="More listings tell you more than more annotators on each."
+    )
+    runs = forms.ModelMultipleChoiceField(
+        Run.objects.none(), label="Systems to add", required=False, widget=forms.CheckboxSelectMultiple
+    )
+
+    def __init__(self, data: Any, campaign: Campaign) -> None:
+        initial = {
+            "sample_size": campaign.listing_count,
+            "annotators_per_listing": campaign.annotators_per_listing,
+        }
+        super().__init__(data, initial=initial)
+        others = runs_of(campaign.listing_set).exclude(pk__in=campaign.pins.values("run"))
+        self.fields["runs"].queryset = others  # type: ignore[attr-defined]
+        whole = campaign.listing_set.listing_count
+        self.fields["sample_size"].help_text = f"The set has {whole:,}." + (
+            f" All systems wrote the same for {campaign.identical_listings:,}, which are left out."
+            if campaign.identical_listings
+            else ""
+        )
+
+
+class TaskForm(forms.Form):
+    task = forms.ModelChoiceField(Task.objects.none())
+
+    def __init__(self, data: Any, campaign: Campaign) -> None:
+        super().__init__(data)
+        self.fields["task"].queryset = campaign.tasks.all()  # type: ignore[attr-defined]
+
+
+def extend(request: HttpRequest, campaign_id: int) -> HttpResponse:
+    """The form, then what it would do, and only then the deed."""
+    campaign = access_campaign(request.user, campaign_id)
+    form, planned = GrowthForm(posted(request), campaign), None
+    if form.is_valid() and "change" not in request.POST:
+        with refusals_into(form):
+            planned = growth.plan_growth(campaign, **form.cleaned_data)
+            if "confirm" in request.POST:
+                planned, confirmed = None, planned
+                growth.grow(signed_in(request), confirmed, wait=False)
+                messages.success(
+                    request, "Extended. Ask annotators who had finished to open their links again."
+                )
+                return redirect(campaign)
+    context = {
+        "project": campaign.project,
+        "campaign": campaign,
+        "form": form,
+        "growth": planned,
+        "changes": planned and listed(planned.changes),
+        "refusal": growth.why_it_cannot_grow(campaign),
+    }
+    return render(request, "campaigns/extend.html", context)
+
+
+@require_POST
+def cure(request: HttpRequest, campaign_id: int) -> HttpResponse:
+    campaign, data = access_campaign(request.user, campaign_id), request.POST
+    if added := obstacles.cure(signed_in(request), campaign, data.get("kind", ""), data.get("arm", "")):
+        links = "their link" if len(added) == 1 else "their links"
+        messages.success(request, f"Added {listed([one.name for one in added])}. Send them {links}, below.")
+    else:
+        messages.success(request, "Done. The work can go on.")
+    return redirect(campaign)
+
+
+@require_POST
+def move_task(request: HttpRequest, campaign_id: int) -> HttpResponse:
+    campaign = access_campaign(request.user, campaign_id)
+    task_order.move_up(cleaned(TaskForm(request.POST, campaign))["task"])
+    return redirect(reverse("campaigns:settings", args=[campaign.pk]) + "#order")
+
+
+@require_POST
+def copy(request: HttpRequest, campaign_id: int) -> HttpResponse:
+    campaign = access_campaign(request.user, campaign_id)
+    made = copy_campaign(campaign)
+    messages.success(
+        request, f"This draft is a copy of {campaign}. It draws the same sample unless you change its seed."
+    )
+    return redirect(made)
