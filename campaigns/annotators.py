@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from itertools import count
 
 from django.db import IntegrityError, transaction
@@ -13,7 +14,8 @@ from accounts.models import User
 from campaigns import places
 from campaigns.arms import draw_arm
 from campaigns.lifecycle import note_change
-from campaigns.models import Annotator, Assignment, Campaign, Judgment
+from campaigns.models import Annotator, Assignment, Campaign, Judgment, Screen
+from campaigns.records import COUNTED, judgments_of
 from core.errors import Refusal
 from worker.results import forget
 
@@ -62,7 +64,7 @@ def edit_annotator(annotator: Annotator, name: str, group: str) -> None:
 
 
 @transaction.atomic
-def start(annotator: Annotator, questionnaire_answers: Mapping[str, str]) -> None:
+def start(annotator: Annotator, questionnaire_answers: Mapping[str, str], reading_seconds: float = 0) -> None:
     """Note that they began. The arm is drawn now, as links that nobody uses would unbalance the arms."""
     campaign = annotator.campaign
     lock_campaign(campaign)
@@ -73,7 +75,10 @@ def start(annotator: Annotator, questionnaire_answers: Mapping[str, str]) -> Non
         annotator.arm = draw_arm(campaign)
     annotator.started_at = annotator.last_seen_at = timezone.now()
     annotator.questionnaire_answers = dict(questionnaire_answers)
-    annotator.save(update_fields=["arm", "started_at", "last_seen_at", "questionnaire_answers"])
+    annotator.seconds = annotator.clock_offset = reading_seconds
+    # Under a crowd's cap, the lease holds their place from now on.
+    annotator.lease_expires_at = places.lease_end()
+    annotator.save()
 
 
 def revoke(user: User, annotator: Annotator) -> None:
@@ -86,8 +91,8 @@ def revoke(user: User, annotator: Annotator) -> None:
 
 
 def renew_link(user: User, annotator: Annotator) -> None:
-    annotator.revoked, annotator.secret = False, new_secret()
-    annotator.save(update_fields=["revoked", "secret"])
+    annotator.revoked, annotator.secret, annotator.link_renewed = False, new_secret(), True
+    annotator.save(update_fields=["revoked", "secret", "link_renewed"])
     _note(user, annotator, "made a new link for")
 
 
@@ -101,12 +106,25 @@ def exclude(user: User, annotator: Annotator, reason: str) -> None:
     _note(user, annotator, "excluded", reason)
 
 
-def restore(user: User, annotator: Annotator, reason: str = "") -> None:
+@dataclass(frozen=True)
+class Restored:
+    """Of an annotator's judgments, those that count again and those whose listing others have taken."""
+
+    counted: int
+    surplus: int
+
+
+def restore(user: User, annotator: Annotator, reason: str = "") -> Restored:
     """Count their judgments again, except where others have filled a listing's quota since."""
     annotator.excluded_at, annotator.exclusion_reason = None, ""
     annotator.save(update_fields=["excluded_at", "exclusion_reason"])
     places.retake_all(annotator, annotator.assignments.filter(state=Assignment.State.EXCLUDED))
     _note(user, annotator, "restored", reason)
+    theirs = judgments_of(annotator.campaign).filter(
+        screen__annotator=annotator, screen__kind=Screen.Kind.WORK
+    )
+    counts = Counter(theirs.values_list("status", flat=True))  # type: ignore[misc]
+    return Restored(counts[COUNTED], counts["surplus"] + counts["unfinished"])
 
 
 def erase(user: User, annotator: Annotator) -> None:

@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-from django.db.models import Avg, F, IntegerField, QuerySet
-from django.db.models.functions import Cast
+from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -15,6 +14,8 @@ from campaigns.drafts import protocol_of
 from campaigns.models import Annotator, Assignment, Campaign, Judgment, Mark, Screen
 from campaigns.prepared import insert, prepared, update
 from campaigns.protocols.base import Protocol, Reading, Shown, whole_number
+from campaigns.qualification import mark_test
+from campaigns.timesheet import payable, require_seconds
 from core.errors import Refusal
 from core.text import UNSTORABLE
 
@@ -25,8 +26,6 @@ SKIP_REASONS = {
     "other": gettext_lazy("Another reason"),
 }
 LONGEST_COMMENT = 2000
-# Time on one screen beyond this is a break, not work.
-LONGEST_SCREEN_SECONDS = 600
 
 
 class Closed(Refusal):
@@ -69,10 +68,8 @@ class Answer:
                 f"Screen, key, skip and comment are texts, a comment of up to {LONGEST_COMMENT} characters."
             )
         whole_number(answer.sequence, 1, 2**53, "The sequence")
-        if answer.seconds is not None and not (
-            type(answer.seconds) in (int, float) and 0 <= answer.seconds < 1e9
-        ):
-            raise Refusal("The seconds must be a number, 0 or more.")
+        if answer.seconds is not None:
+            require_seconds(answer.seconds)
         if (answer.answer is None) != (answer.skip in SKIP_REASONS) or (
             answer.answer is not None and answer.skip
         ):
@@ -102,12 +99,15 @@ def _store(annotator: Annotator, answer: Answer) -> Judgment:
     if screen is None:
         raise NotYours(_("This screen was not given to you."))
     first = not screen.answer_key
+    before = None
     if not first:
         earlier = screen.judgments.select_related("screen__example")
         # Practice reveals the expected answer, so the first one stands.
         key = screen.answer_key if screen.kind == Screen.Kind.PRACTICE else answer.key
-        if stored := earlier.filter(key=key).first():
-            return stored
+        stored = {judgment.key: judgment for judgment in earlier.filter(key__in=[key, screen.answer_key])}
+        if key in stored:
+            return stored[key]
+        before = stored[screen.answer_key].seconds
     if screen.campaign_state == Campaign.State.CLOSED:
         raise Closed(_("This campaign has closed, so the answer was not stored."))
 
@@ -115,6 +115,7 @@ def _store(annotator: Annotator, answer: Answer) -> Judgment:
     shown = Shown(screen.texts, picture=bool(screen.picture_id) and annotator.sees_pictures)
     readings = [] if answer.answer is None else protocol.reduce(answer.answer, shown)
     now = timezone.now()
+    worked = payable(annotator, answer.seconds or 0, before or 0)
     judgment = Judgment(
         screen=screen,
         key=answer.key,
@@ -122,8 +123,9 @@ def _store(annotator: Annotator, answer: Answer) -> Judgment:
         answer=answer.answer,
         skip_reason=answer.skip,
         comment=answer.comment,
-        seconds=answer.seconds,
-        passed=_passed(screen, protocol, readings, bool(screen.picture_id)),
+        # A correction adds to its screen's time: alone, it would make a careful annotator look hasty.
+        seconds=answer.seconds if before is None else before + worked,
+        passed=passed(screen, protocol, readings, bool(screen.picture_id)),
         answered_at=now,
     )
     insert([judgment])
@@ -144,7 +146,7 @@ def _store(annotator: Annotator, answer: Answer) -> Judgment:
         annotator,
         answer_count=annotator.answer_count + first,
         judgment_count=annotator.judgment_count + 1,
-        seconds=annotator.seconds + min(answer.seconds or 0, LONGEST_SCREEN_SECONDS),
+        seconds=annotator.seconds + worked,
         last_seen_at=now,
         lease_expires_at=places.lease_end(),
     )
@@ -153,7 +155,7 @@ def _store(annotator: Annotator, answer: Answer) -> Judgment:
         if screen.assignment:
             _keep_place(annotator, screen.assignment, first, bool(answer.skip))
         elif screen.kind == Screen.Kind.PRACTICE and campaign.pass_mark:
-            _mark_test(annotator, screen)
+            mark_test(annotator)
     return judgment
 
 
@@ -170,9 +172,7 @@ def _keep_place(annotator: Annotator, assignment: Assignment, first: bool, skipp
         update(assignment, unanswered=assignment.unanswered - 1)
 
 
-def _passed(
-    screen: Screen, protocol: Protocol, readings: Sequence[Reading], has_picture: bool
-) -> bool | None:
+def passed(screen: Screen, protocol: Protocol, readings: Sequence[Reading], has_picture: bool) -> bool | None:
     if not readings:
         return False if screen.kind == Screen.Kind.PRACTICE else None
     if (example := screen.example) and example.answer is not None:
@@ -190,12 +190,3 @@ def _passed(
         expected = [reading._replace(value=2 if reading.position == damaged else 1) for reading in copies]
         return protocol.agrees(expected, readings, 0)
     return None
-
-
-def _mark_test(annotator: Annotator, screen: Screen) -> None:
-    test = annotator.screens.filter(task=screen.task_id, kind=Screen.Kind.PRACTICE)
-    if test.filter(answer_key="").exists():
-        return
-    share = test.aggregate(share=Avg(Cast("judgments__passed", IntegerField())))["share"]
-    if share is not None and round(100 * share, 6) < annotator.campaign.pass_mark:
-        Annotator.objects.filter(pk=annotator.pk).update(failed_test=True)

@@ -13,7 +13,7 @@ from accounts.models import User
 from campaigns import annotators, crowd, drafts, lifecycle, steering_api
 from campaigns import serializers as shapes
 from campaigns.access import access_annotator, access_campaign, access_example, campaigns_of, examples_of
-from campaigns.examples import add_example
+from campaigns.examples import add_example, answer_example
 from campaigns.models import Annotator, Campaign
 from core.errors import Refusal
 from listings.access import access_set
@@ -73,10 +73,11 @@ class OneCampaign(Endpoint):
     def get(self, request: Request, campaign_id: int) -> Response:
         return self.one(access_campaign(self.user, campaign_id))
 
+    @extend_schema(responses=shapes.EditedCampaignSerializer)
     def patch(self, request: Request, campaign_id: int) -> Response:
         campaign = access_campaign(self.user, campaign_id)
         drafts.edit_campaign(campaign, **_arguments(self.valid(partial=True), campaign.listing_set))
-        return self.one(campaign)
+        return Response(shapes.EditedCampaignSerializer(campaign).data)
 
     def delete(self, request: Request, campaign_id: int) -> Response:
         """Leads can delete drafts; admins also closed campaigns, with their judgments."""
@@ -172,6 +173,18 @@ class Examples(Endpoint):
 
 class OneExample(Endpoint):
     serializer_class = shapes.ExampleSerializer
+
+    @extend_schema(request=shapes.ExampleAnswerSerializer)
+    def patch(self, request: Request, example_id: int) -> Response:
+        """Change your answer or its explanation. A new answer marks everyone again."""
+        example = access_example(self.user, example_id)
+        values = self.valid(shapes.ExampleAnswerSerializer)
+        example.explanation = values.get("explanation", example.explanation)
+        if "answer" in values:
+            answer_example(example, values["answer"])
+        else:
+            example.save(update_fields=["explanation"])
+        return self.one(example)
 
     def delete(self, request: Request, example_id: int) -> Response:
         access_example(self.user, example_id).delete()

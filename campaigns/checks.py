@@ -35,7 +35,13 @@ def with_checks(
 
 
 def example_screen(example: Example, kind: str) -> Screen:
-    return Screen(listing_id=example.listing_id, kind=kind, example=example, texts=example.texts)
+    return Screen(
+        task_id=example.task_id,
+        listing_id=example.listing_id,
+        kind=kind,
+        example=example,
+        texts=example.texts,
+    )
 
 
 def _copy(original: Screen, kind: str, rng: random.Random) -> Screen:

@@ -1,20 +1,22 @@
 """One open link for many annotators, as crowd platforms want it."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+import re
+from collections.abc import Mapping, Sequence
 from typing import Any
-from urllib.parse import quote
 
 from django.db import transaction
 from django.db.models import F
 from django.http import HttpRequest
 from django.urls import reverse
+from django.utils.crypto import constant_time_compare, salted_hmac
 from django.utils.translation import gettext as _
 
 from accounts.links import absolute_url, new_secret
 from campaigns.annotators import lock_campaign, pseudonyms, start
+from campaigns.completion import PROLIFIC_PARAMETER, advice_without_code
 from campaigns.models import Annotator, Campaign
 from campaigns.places import current_needs, expire_leases
+from campaigns.standing import has_finished, holding_places
 from core.errors import Refusal
 
 SETTINGS = (
@@ -25,16 +27,31 @@ SETTINGS = (
     "screened_out_code",
     "completion_url",
 )
-PROLIFIC_PARAMETER = "PROLIFIC_PID"
-PROLIFIC_COMPLETION = "https://app.prolific.com/submissions/complete?cc={code}"
-# What Prolific and Mechanical Turk send beside the participant's id. It is kept for settling payments.
+# What Prolific and Mechanical Turk send beside the participant's id.
 DETAILS = ("STUDY_ID", "SESSION_ID", "assignmentId", "hitId")
+# A worker's id goes to every study that they join. These are made for one go at this one.
+SUBMISSION_IDS = ("SESSION_ID", "assignmentId")
+SHORTEST_SUBMISSION_ID = 10
+MOST_PARAMETERS = 20
+LONGEST_VALUE = 200
+PARAMETER_NAME = re.compile(r"[\w.-]{1,50}")
 
 
-@dataclass(frozen=True)
-class Completion:
-    code: str
-    url: str
+class TurnedAway(Refusal):
+    """`advice` says what to do next."""
+
+    def __init__(self, message: str, advice: str) -> None:
+        super().__init__(message)
+        self.advice = advice
+
+
+class Revoked(TurnedAway):
+    def __init__(self, annotator: Annotator) -> None:
+        # Someone who has finished is owed their pay, and must not give the task back.
+        advice = "" if has_finished(annotator) else advice_without_code(annotator.campaign)
+        super().__init__(
+            _("This link does not work."), advice or _("Ask the person who sent it for a new one.")
+        )
 
 
 def set_open_link(campaign: Campaign, **settings: Any) -> None:
@@ -68,64 +85,113 @@ def is_preview(parameters: Mapping[str, Any]) -> bool:
     return parameters.get("assignmentId") == "ASSIGNMENT_ID_NOT_AVAILABLE"
 
 
+def is_usable(value: str) -> bool:
+    """A placeholder that the platform did not fill in is no value."""
+    return bool(value) and value.isprintable() and "{{" not in value and "${" not in value
+
+
 def participant_id(campaign: Campaign, parameters: Mapping[str, Any]) -> str:
-    """Empty if the campaign expects none."""
-    if not campaign.crowd_parameter:
-        return ""
-    given = parameters.get(campaign.crowd_parameter, "").strip()
-    if not given or "{{" in given or len(given) > 200 or not given.isprintable():
-        raise Refusal(
-            _("This link lacks your participant id. Please open the study from the platform's own page.")
+    """Empty if the campaign expects none or the link lacks it."""
+    given = parameters.get(campaign.crowd_parameter, "").strip() if campaign.crowd_parameter else ""
+    return given if is_usable(given) and len(given) <= LONGEST_VALUE else ""
+
+
+def _details(campaign: Campaign, parameters: Mapping[str, Any]) -> dict[str, str]:
+    kept = [
+        name
+        for name in sorted(parameters, key=lambda name: name not in DETAILS)
+        if name != campaign.crowd_parameter and PARAMETER_NAME.fullmatch(name) and is_usable(parameters[name])
+    ]
+    return {name: parameters[name][:LONGEST_VALUE] for name in kept[:MOST_PARAMETERS]}
+
+
+def returning(campaign: Campaign, parameters: Mapping[str, Any], secrets: Sequence[str]) -> Annotator | None:
+    """Who comes back, if anyone. `secrets` are those of the personal links that their browser holds.
+
+    An id alone opens nothing, since others know it.
+    """
+    if platform_id := participant_id(campaign, parameters):
+        known = campaign.annotators.filter(platform_id__iexact=platform_id).first()
+    else:
+        known = campaign.annotators.filter(secret__in=secrets).first()
+    if known is None:
+        return None
+    holds_link = any(constant_time_compare(known.secret, secret) for secret in secrets)
+    if not holds_link and not _same_submission(known, parameters):
+        raise TurnedAway(
+            _("This id has already started, in another browser."),
+            _(
+                "Go on in that browser, or open your personal link here: it stands under Help there. If you "
+                "have neither, ask the researcher for it through your platform. Your answers are saved."
+            ),
         )
-    return given
+    if known.revoked:
+        raise Revoked(known)
+    return known
 
 
-def require_room(campaign: Campaign) -> None:
+def _same_submission(annotator: Annotator, parameters: Mapping[str, Any]) -> bool:
+    return not annotator.link_renewed and any(
+        len(stored := annotator.platform_details.get(name, "")) >= SHORTEST_SUBMISSION_ID
+        and constant_time_compare(stored, parameters.get(name, ""))
+        for name in SUBMISSION_IDS
+    )
+
+
+def require_room(campaign: Campaign, parameters: Mapping[str, Any]) -> None:
     """Refuse a newcomer who would get no place or no work."""
+    _free_abandoned_work(campaign)
+    _check_room(campaign, parameters)
+
+
+def _free_abandoned_work(campaign: Campaign) -> None:
+    # If those who gave up hold all the work, only a newcomer is there to notice.
     if campaign.state == Campaign.State.OPEN:
-        # If those who gave up hold all the work, only a newcomer is there to notice.
         expire_leases(campaign)
-    _check_room(campaign)
 
 
-def _check_room(campaign: Campaign) -> None:
+def _check_room(campaign: Campaign, parameters: Mapping[str, Any]) -> None:
+    advice = advice_without_code(campaign)
+    if advice and not participant_id(campaign, parameters):
+        # Without an id, this may be someone who is half done and has changed device.
+        advice += " " + _("If you have started already, go on in that browser or ask for your personal link.")
     if campaign.state != Campaign.State.OPEN:
-        raise Refusal(_("This study is not taking participants at the moment."))
-    # Someone who was excluded or failed the test leaves their place to another.
-    joined = campaign.annotators.filter(from_crowd=True, excluded_at=None, failed_test=False).count()
+        raise TurnedAway(_("This study is not taking participants at the moment."), advice)
     work_left = current_needs(campaign).filter(taken__lt=F("quota")).exists()
-    if joined >= campaign.crowd_size or not work_left:
-        raise Refusal(_("This study has all the participants it needs. Thank you for your interest."))
+    if holding_places(campaign).count() >= campaign.crowd_size or not work_left:
+        raise TurnedAway(
+            _("This study has all the participants it needs. Thank you for your interest."), advice
+        )
+
+
+def secret_for(campaign: Campaign, parameters: Mapping[str, Any], nonce: str) -> str:
+    """The link that one showing of the welcome page leads to, however often its Start is pressed."""
+    joiner = f"{campaign.pk} {nonce} {participant_id(campaign, parameters)}"
+    return salted_hmac("crowd link", joiner, algorithm="sha256").hexdigest()[:32]
 
 
 def join(
-    campaign: Campaign, parameters: Mapping[str, Any], questionnaire_answers: Mapping[str, str]
+    campaign: Campaign,
+    parameters: Mapping[str, Any],
+    questionnaire_answers: Mapping[str, str],
+    secret: str = "",
+    cookie: str = "",
+    reading_seconds: float = 0,
 ) -> Annotator:
-    platform_id = participant_id(campaign, parameters)
+    """A newcomer gets the link with this `secret`. `cookie` is that of a link which their browser holds."""
+    secret = secret or new_secret()
+    _free_abandoned_work(campaign)
     with transaction.atomic():
         lock_campaign(campaign)
-        if platform_id and (known := campaign.annotators.filter(platform_id=platform_id).first()):
+        if known := returning(campaign, parameters, [secret, cookie]) or returning(campaign, {}, [secret]):
             return known
-        _check_room(campaign)
+        _check_room(campaign, parameters)
         annotator = campaign.annotators.create(
             name=pseudonyms(campaign, 1)[0],
+            secret=secret,
             from_crowd=True,
-            platform_id=platform_id,
-            platform_details={
-                name: parameters[name][:200] for name in DETAILS if parameters.get(name, "\0").isprintable()
-            },
+            platform_id=participant_id(campaign, parameters),
+            platform_details=_details(campaign, parameters),
         )
-        start(annotator, questionnaire_answers)
+        start(annotator, questionnaire_answers, reading_seconds)
     return annotator
-
-
-def completion_for(annotator: Annotator) -> Completion | None:
-    campaign = annotator.campaign
-    code = campaign.screened_out_code if annotator.failed_test else campaign.completion_code
-    url = campaign.completion_url or (
-        PROLIFIC_COMPLETION if campaign.crowd_parameter == PROLIFIC_PARAMETER else ""
-    )
-    # An address without the placeholder may hold the code for finishing, which those who failed must not get.
-    usable = bool(code) if "{code}" in url else not annotator.failed_test
-    url = url.replace("{code}", quote(code, safe="")) if usable else ""
-    return Completion(code, url) if annotator.from_crowd and (code or url) else None

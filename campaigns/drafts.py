@@ -7,6 +7,7 @@ from typing import Any
 
 from django.db import transaction
 
+from campaigns.expected_answers import keep_answers_that_fit
 from campaigns.models import Campaign, Candidate, Need, Pin, Task
 from campaigns.protocols import PROTOCOLS, configure
 from campaigns.protocols.base import Protocol
@@ -107,10 +108,9 @@ def _save_draft(campaign: Campaign, runs: Sequence[Run], tasks: Tasks) -> None:
             "label": protocol.label,
             "stored_criteria": [asdict(criterion) for criterion in protocol.criteria()],
         }
-        # The lead answered the examples under other options, so they are asked to answer again.
         for task in campaign.tasks.filter(protocol=name):
             if task.options != protocol.options:
-                task.examples.update(answer=None)
+                keep_answers_that_fit(task, protocol)
         campaign.tasks.update_or_create(protocol=name, defaults=values)
 
 

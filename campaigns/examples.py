@@ -2,12 +2,18 @@
 
 import random
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
+from campaigns import places
 from campaigns.access import examples_of
+from campaigns.answering import passed
 from campaigns.drafts import protocol_of
-from campaigns.models import Campaign, Example, Task
-from campaigns.protocols.base import Shown
+from campaigns.lifecycle import note_change
+from campaigns.models import Annotator, Campaign, Example, Judgment, Task
+from campaigns.prepared import update
+from campaigns.protocols.base import Reading, Shown
+from campaigns.qualification import mark_test
 from campaigns.sample import as_shown, sampled_listings
 from campaigns.workload import entries
 from core.errors import Refusal
@@ -70,12 +76,56 @@ def _draw(campaign: Campaign, listing_ids: list[int]) -> list[int]:
     return sorted(listing_ids, key=lambda pk: (pk in used, pk in judged))[:100]
 
 
-def answer_example(example: Example, answer: Mapping[str, Any] | None) -> None:
+@dataclass(frozen=True)
+class Remarked:
+    """What a new answer to an example changed."""
+
+    answers: int
+    now_passing: list[Annotator]
+    now_failing: list[Annotator]
+
+
+def answer_example(example: Example, answer: Mapping[str, Any] | None) -> Remarked:
+    """Store the lead's answer, and mark everyone who has had the example by it."""
     if answer is None:
         raise Refusal("An example needs an answer.")
     protocol_of(example.task).reduce(answer, Shown(example.texts, picture=bool(example.listing.picture_id)))
     example.answer = answer
     example.save()
+    campaign = example.task.campaign
+    changed, passing, failing = 0, [], []
+    # Those who have not answered yet too: their answer may be on its way, marked by the old one.
+    for annotator in campaign.annotators.filter(screens__example=example).distinct():
+        with places.turn_of(annotator):
+            failed_before = annotator.failed_test
+            changed += _mark_again(annotator, example)
+            if campaign.pass_mark and example.use == Example.Use.PRACTICE:
+                mark_test(annotator)
+            if failed_before and not annotator.failed_test:
+                passing.append(annotator)
+                # They were sent away, which is not dropping out.
+                update(annotator, stop=annotator.stop or Annotator.Stop.NO_WORK)
+        if annotator.failed_test and not failed_before:
+            failing.append(annotator)
+            if campaign.is_running:
+                places.release_unfinished(annotator)
+    if changed or passing or failing:
+        note_change(campaign)
+    return Remarked(changed, passing, failing)
+
+
+def _mark_again(annotator: Annotator, example: Example) -> int:
+    """Returns how many marks changed."""
+    protocol, changed = protocol_of(example.task), 0
+    for judgment in Judgment.objects.filter(screen__annotator=annotator, screen__example=example):
+        screen = judgment.screen
+        screen.example = example
+        readings = [Reading(m.criterion, m.position, m.value) for m in judgment.marks.order_by("id")]
+        right = passed(screen, protocol, readings, bool(example.listing.picture_id))
+        if right != judgment.passed:
+            update(judgment, passed=right)
+            changed += 1
+    return changed
 
 
 def answer_in_words(example: Example) -> str:

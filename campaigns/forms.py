@@ -43,7 +43,7 @@ HELP = {
     "consent": "Annotators must agree to this text before they start. You can use Markdown.",
     "questionnaire": "One question a line, with any choices after | signs: Native speaker? | Yes | No",
     "check_rate": "Damaged translations, repeats and screens with your own answer. 10 is usual for a crowd.",
-    "pass_mark": "Above 0, the practice screens become a qualifying test that annotators must pass.",
+    "pass_mark": "Above 0, the practice screens of all tasks become one qualifying test at the start.",
 }
 
 
@@ -192,10 +192,12 @@ class OpenLinkForm(forms.ModelForm):
             "completion_url": "Return address",
         }
         help_texts = {
-            "crowd_size": "Those who give up keep their place, so allow more than the platform will pay.",
-            "crowd_parameter": "PROLIFIC_PID for Prolific, workerId for Mechanical Turk, or else empty.",
+            "crowd_size": "Those who are at work or have finished. Whoever drops out frees their place.",
+            "crowd_parameter": "PROLIFIC_PID for Prolific, workerId for Mechanical Turk, or else empty. "
+            "If the link comes without it, the annotator is asked.",
             "completion_code": "Shown to an annotator who has finished.",
-            "completion_url": "Where annotators go at the end; {code} is their code. Prolific needs none.",
+            "completion_url": "Where annotators go at the end. {code} is their code, and {NAME} any "
+            "parameter of their link. Prolific needs none.",
         }
         widgets = {"crowd_parameter": forms.TextInput({"list": "parameters"})}
 

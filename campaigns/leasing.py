@@ -15,6 +15,7 @@ from campaigns.drafts import protocol_of
 from campaigns.models import Annotator, Assignment, Campaign, Example, Judgment, Mark, Need, Screen, Task
 from campaigns.prepared import insert, update
 from campaigns.shares import Team, even_share, has_seat, listings_had, share_of, team_of
+from campaigns.standing import has_finished, note_stop
 from core.plans import LOOKS
 
 BLOCK_LISTINGS = 10
@@ -45,9 +46,19 @@ class Work:
 
 def work_for(annotator: Annotator) -> Work:
     """An annotator's next screens. It leases a block when they run low."""
+    work = _next_work(annotator)
+    if work.screens or work.outlook != Outlook.MORE:
+        note_stop(annotator, has_screens=bool(work.screens))
+    return work
+
+
+def _next_work(annotator: Annotator) -> Work:
     campaign = annotator.campaign
+    # A crowd worker is paid once, so work that turns up after they have their code goes to others.
+    if annotator.from_crowd and annotator.stop == Annotator.Stop.FINISHED:
+        return Work([], Outlook.CLOSED if campaign.state == Campaign.State.CLOSED else Outlook.DONE)
     if annotator.failed_test:
-        return Work([], Outlook.FAILED)
+        return Work([], Outlook.DONE if has_finished(annotator) else Outlook.FAILED)
     if campaign.state != Campaign.State.OPEN:
         return Work(
             [], Outlook.NOT_OPEN if campaign.state == Campaign.State.DRAFT else Outlook(campaign.state)
@@ -144,7 +155,12 @@ def _unseen_examples(annotator: Annotator, task: Task, use: str) -> list[Example
 
 
 def _practice(annotator: Annotator, task: Task) -> list[Screen]:
-    """A task's practice screens, for someone who has not begun its work."""
+    """A task's practice screens, for someone who has not begun its work. A test has every task's, once."""
+    if annotator.campaign.pass_mark:
+        tasks = [] if annotator.block_count else pool.tasks(annotator.campaign_id)
+        test = [example for one in tasks for example in pool.examples(one.pk, Example.Use.PRACTICE)]
+        screens = [example_screen(example, Screen.Kind.PRACTICE) for example in test]
+        return _save(annotator, task, screens) if screens else []
     examples = _unseen_examples(annotator, task, Example.Use.PRACTICE)
     if not examples or annotator.assignments.filter(task=task).exists():
         return []
@@ -183,7 +199,8 @@ def _save(annotator: Annotator, task: Task, screens: list[Screen]) -> list[Scree
     block = annotator.block_count + 1
     ties = [screen for screen in screens if screen.kind == Screen.Kind.TIE]
     for screen in screens:
-        screen.annotator, screen.task, screen.block = annotator, task, block
+        screen.annotator, screen.block = annotator, block
+        screen.task_id = screen.task_id or task.pk
         screen.answer_key = "tie" if screen.kind == Screen.Kind.TIE else ""
     insert(screens)
     judgments = [Judgment(screen=screen, key="tie", answered_at=timezone.now()) for screen in ties]

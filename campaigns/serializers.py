@@ -8,7 +8,7 @@ from rest_framework.validators import ProhibitSurrogateCharactersValidator
 
 from accounts.endpoints import id_field
 from accounts.links import absolute_url
-from campaigns import crowd
+from campaigns import crowd, expected_answers
 from campaigns.annotators import MOST_AT_ONCE
 from campaigns.drafts import DRAFT_SETTINGS, OPEN_SETTINGS
 from campaigns.models import Annotator, Campaign, Example, Task
@@ -114,6 +114,23 @@ class OpenLinkSerializer(serializers.ModelSerializer):
 
     def get_link(self, campaign: Campaign) -> str | None:
         return crowd.open_link_of(self.context["request"], campaign) or None
+
+
+class EditedCampaignSerializer(CampaignSerializer):
+    unanswered_examples = serializers.SerializerMethodField(
+        help_text="Examples that lack your answer. New options remove the answers that no longer fit."
+    )
+
+    class Meta(CampaignSerializer.Meta):
+        fields = [*CampaignSerializer.Meta.fields, "unanswered_examples"]
+
+    def get_unanswered_examples(self, campaign: Campaign) -> int:
+        return expected_answers.unanswered_examples(campaign)
+
+
+class ExampleAnswerSerializer(serializers.Serializer):
+    answer = serializers.DictField(required=False)
+    explanation = serializers.CharField(max_length=5000, required=False, allow_blank=True)
 
 
 class ExampleSerializer(serializers.ModelSerializer):

@@ -1,6 +1,7 @@
 """Simulated annotators, who go through the same leasing and answering as people. For demos and tests."""
 
 from collections.abc import Callable, Sequence
+from datetime import timedelta
 from typing import Any
 
 from accounts.links import new_secret
@@ -9,6 +10,7 @@ from campaigns.answering import Answer, save_answer
 from campaigns.drafts import protocol_of
 from campaigns.leasing import Outlook, work_for
 from campaigns.models import Annotator, Screen
+from campaigns.prepared import update
 from campaigns.protocols.base import Shown
 
 # How good an annotator finds each text on a screen (or its listing, if it has none), from 0 to 1.
@@ -21,6 +23,9 @@ def answer_screen(
     shown = Shown(screen.texts, bool(screen.listing.picture_id) and annotator.sees_pictures)
     qualities = [min(1, max(0, quality)) for quality in opinion(screen)]
     answer = protocol_of(screen.task).answer_for(qualities, shown)
+    if annotator.started_at:
+        # Simulated time does not pass on the server's clock, which limits the time worked.
+        update(annotator, started_at=annotator.started_at - timedelta(seconds=seconds))
     save_answer(annotator, Answer(screen.token, new_secret(), screen.sequence + 1, answer, seconds=seconds))
     return answer
 

@@ -1,4 +1,3 @@
-from collections.abc import Callable
 from dataclasses import asdict
 
 from django.http import HttpResponse
@@ -9,13 +8,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.endpoints import Endpoint
-from accounts.models import User
 from analytics.quality import lists
 from analytics.quality.assessing import Assessment
 from analytics.stored import answer
 from campaigns import annotators
 from campaigns.access import access_annotator, access_campaign
-from campaigns.models import Annotator
 from campaigns.serializers import AnnotatorSerializer
 
 
@@ -52,12 +49,28 @@ class Exclusion(Endpoint):
     serializer_class = AnnotatorSerializer
 
     @extend_schema(request=ReasonSerializer)
-    def post(
-        self, request: Request, annotator_id: int, act: Callable[[User, Annotator, str], None]
-    ) -> Response:
+    def post(self, request: Request, annotator_id: int) -> Response:
         annotator = access_annotator(self.user, annotator_id)
-        act(self.user, annotator, self.valid(ReasonSerializer)["reason"])
+        annotators.exclude(self.user, annotator, self.valid(ReasonSerializer)["reason"])
         return self.one(annotator)
+
+
+class RestoredSerializer(AnnotatorSerializer):
+    counted = serializers.IntegerField(read_only=True, help_text="Their judgments that count again.")
+    surplus = serializers.IntegerField(read_only=True, help_text="Those whose listings have gone to others.")
+
+    class Meta(AnnotatorSerializer.Meta):
+        fields = [*AnnotatorSerializer.Meta.fields, "counted", "surplus"]
+
+
+class Restoration(Endpoint):
+    serializer_class = AnnotatorSerializer
+
+    @extend_schema(request=ReasonSerializer, responses=RestoredSerializer)
+    def post(self, request: Request, annotator_id: int) -> Response:
+        annotator = access_annotator(self.user, annotator_id)
+        restored = annotators.restore(self.user, annotator, self.valid(ReasonSerializer)["reason"])
+        return Response({**self.get_serializer(annotator).data, **asdict(restored)})
 
 
 class Erasure(Endpoint):
@@ -74,11 +87,7 @@ class Erasure(Endpoint):
 urlpatterns = [
     path("campaigns/<id:campaign_id>/quality/", Quality.as_view(), name="quality"),
     path("campaigns/<id:campaign_id>/time-worked/", TimeWorked.as_view(), name="time_worked"),
-    path(
-        "annotators/<id:annotator_id>/exclude/", Exclusion.as_view(), {"act": annotators.exclude}, "exclude"
-    ),
-    path(
-        "annotators/<id:annotator_id>/restore/", Exclusion.as_view(), {"act": annotators.restore}, "restore"
-    ),
+    path("annotators/<id:annotator_id>/exclude/", Exclusion.as_view(), name="exclude"),
+    path("annotators/<id:annotator_id>/restore/", Restoration.as_view(), name="restore"),
     path("annotators/<id:annotator_id>/erase/", Erasure.as_view(), name="erase"),
 ]

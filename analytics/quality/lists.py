@@ -1,7 +1,5 @@
 """The annotators as spreadsheets: their links, and the time they worked."""
 
-from collections.abc import Iterator
-
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
@@ -9,9 +7,16 @@ from accounts.access import signed_in
 from accounts.links import absolute_url
 from accounts.log import record
 from analytics.downloads import attachment
+from campaigns.completion import completion_for
 from campaigns.crowd import DETAILS
-from campaigns.models import Campaign
+from campaigns.models import Annotator, Campaign
+from campaigns.standing import status_of
 from exchange.formats.spreadsheet import csv_chunks
+
+TIME_COLUMNS = (
+    "annotator", "platform_id", *DETAILS, "screens", "minutes", "started_at", "last_seen_at", "status",
+    "simulated", "code",
+)  # fmt: skip
 
 
 def links_file(request: HttpRequest, campaign: Campaign) -> HttpResponse:
@@ -23,36 +28,28 @@ def links_file(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 
 def time_file(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     """For paying people, so this is the one export that has the platform's ids."""
-    header = [
-        "annotator",
-        "platform_id",
-        *DETAILS,
-        "screens",
-        "minutes",
-        "started_at",
-        "last_seen_at",
-        "status",
-        "simulated",
+    annotators = list(campaign.annotators.all())
+    others = sorted({name for one in annotators for name in one.platform_details} - set(DETAILS))
+    # Whoever opens the link chooses its parameters, so none may pass for one of our columns.
+    header = [*TIME_COLUMNS, *(f"link: {name}" if name.lower() in TIME_COLUMNS else name for name in others)]
+    rows = [[*_time_row(one), *(one.platform_details.get(name, "") for name in others)] for one in annotators]
+    return _file(request, campaign, "time-worked", [header, *rows])
+
+
+def _time_row(annotator: Annotator) -> list:
+    moments = (annotator.started_at, annotator.last_seen_at)
+    completion = completion_for(annotator)
+    return [
+        annotator.name,
+        annotator.platform_id,
+        *(annotator.platform_details.get(name, "") for name in DETAILS),
+        annotator.answer_count,
+        round(annotator.seconds / 60, 1),
+        *(timezone.localtime(moment).isoformat(timespec="seconds") if moment else "" for moment in moments),
+        "" if annotator.campaign.imported else status_of(annotator).value,
+        "true" if annotator.campaign.simulated else "false",
+        completion.code if completion else "",
     ]
-    return _file(request, campaign, "time-worked", [header, *_time_rows(campaign)])
-
-
-def _time_rows(campaign: Campaign) -> Iterator[list]:
-    for annotator in campaign.annotators.all():
-        moments = (annotator.started_at, annotator.last_seen_at)
-        yield [
-            annotator.name,
-            annotator.platform_id,
-            *(annotator.platform_details.get(name, "") for name in DETAILS),
-            annotator.answer_count,
-            round(annotator.seconds / 60, 1),
-            *(
-                timezone.localtime(moment).isoformat(timespec="seconds") if moment else ""
-                for moment in moments
-            ),
-            "excluded" if annotator.excluded_at else "failed the test" if annotator.failed_test else "",
-            "true" if campaign.simulated else "false",
-        ]
 
 
 def _file(request: HttpRequest, campaign: Campaign, name: str, rows: list[list]) -> HttpResponse:

@@ -5,6 +5,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from accounts.access import signed_in
+from accounts.links import absolute_url
 from accounts.pages import cleaned, page_of
 from analytics.quality import lists
 from analytics.quality.assessing import Assessment, by_annotator
@@ -15,7 +16,9 @@ from campaigns.access import access_annotator, access_campaign
 from campaigns.answering import SKIP_REASONS
 from campaigns.models import Judgment
 from campaigns.questionnaire import parse_questionnaire, tally_questionnaire
+from campaigns.standing import status_of
 from campaigns.views.team import nobody_joined
+from core.wording import counted
 
 REMARK = ~Q(comment="") | ~Q(skip_reason="")
 
@@ -62,6 +65,9 @@ def annotator_page(request: HttpRequest, annotator_id: int) -> HttpResponse:
         "project": campaign.project,
         "campaign": campaign,
         "annotator": annotator,
+        "status": status_of(annotator),
+        "details": sorted(annotator.platform_details.items()),
+        "link": absolute_url(request, annotator.path),
         "quality": by_annotator(answer(campaign, Assessment()).value).get(annotator.pk),
         "practice": practice.aggregate(total=Count("id"), right=Count("id", filter=Q(passed=True))),
         # In the order asked: PostgreSQL does not keep the order of an object's keys.
@@ -87,8 +93,12 @@ def exclude(request: HttpRequest, annotator_id: int) -> HttpResponse:
 @require_POST
 def restore(request: HttpRequest, annotator_id: int) -> HttpResponse:
     annotator = access_annotator(request.user, annotator_id)
-    annotators.restore(signed_in(request), annotator, cleaned(ReasonForm(request.POST))["reason"])
-    messages.success(request, f"The judgments of {annotator} count again.")
+    restored = annotators.restore(signed_in(request), annotator, cleaned(ReasonForm(request.POST))["reason"])
+    total = counted(restored.counted + restored.surplus, "judgment")
+    message = f"{annotator} is restored. Counting again: {restored.counted:,} of their {total}."
+    if restored.surplus:
+        message += f" For the other {restored.surplus:,}, the listings have gone to other annotators."
+    messages.success(request, message)
     return redirect("quality:annotators", annotator.campaign_id)
 
 

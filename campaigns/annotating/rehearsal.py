@@ -3,6 +3,7 @@
 import random
 from typing import Any
 
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.middleware.csrf import get_token
 from django.shortcuts import render
@@ -17,11 +18,12 @@ from campaigns.answering import Answer
 from campaigns.blocks import lay_out
 from campaigns.checks import example_screen
 from campaigns.drafts import protocol_of
-from campaigns.examples import answer_example
+from campaigns.examples import Remarked, answer_example
 from campaigns.models import Campaign, Need, Screen
 from campaigns.sample import draw_sample
 from campaigns.workload import entries, screens_for
 from core.errors import Refusal
+from core.wording import counted
 from listings.models import Listing
 
 TRIED_LISTINGS = 2
@@ -106,5 +108,23 @@ def example_screens(request: HttpRequest, example_id: int) -> HttpResponse:
 @require_POST
 def example_answers(request: HttpRequest, example_id: int) -> HttpResponse:
     example = access_example(request.user, example_id)
-    answer_example(example, Answer.from_json(json_body(request)).answer)
+    remarked = answer_example(example, Answer.from_json(json_body(request)).answer)
+    if remarked.answers:
+        messages.success(request, _in_words(remarked))
     return JsonResponse({"stored": True})
+
+
+def _in_words(remarked: Remarked) -> str:
+    sentences = [
+        f"Everyone was marked again, which changed the mark of {counted(remarked.answers, 'answer')}."
+    ]
+    if names := ", ".join(map(str, remarked.now_passing)):
+        sentences.append(
+            f"Now passing the test: {names}. They can go on if you tell them to open their link."
+        )
+    if names := ", ".join(map(str, remarked.now_failing)):
+        sentences.append(
+            f"Now failing the test: {names}. They get no more work. What they have judged counts unless you "
+            "exclude them."
+        )
+    return " ".join(sentences)

@@ -13,10 +13,12 @@ from django.utils.translation import gettext as _
 from django.views.decorators.csrf import csrf_exempt
 
 from campaigns.answering import Closed, NotYours
+from campaigns.crowd import Revoked, TurnedAway
 from campaigns.models import Campaign
 from core.errors import Refusal
 
 View = Callable[..., HttpResponseBase]
+STATUSES: dict[type[Refusal], int] = {NotYours: 403, Revoked: 404, Closed: 409}
 
 
 def speak(request: HttpRequest, campaign: Campaign | None) -> None:
@@ -39,8 +41,9 @@ def annotator_view(view: View) -> View:
         try:
             response = view(request, **arguments)
         except Refusal as refusal:
-            status = 409 if isinstance(refusal, Closed) else 403 if isinstance(refusal, NotYours) else 400
-            response = _refuse(request, str(refusal), status)
+            status = STATUSES.get(type(refusal), 400)
+            advice = refusal.advice if isinstance(refusal, TurnedAway) else ""
+            response = _refuse(request, str(refusal), status, advice)
         except Http404:
             speak(request, None)
             response = _refuse(
@@ -69,7 +72,7 @@ def by_link(view: View) -> View:
     return login_not_required(csrf_exempt(wrapped))
 
 
-def _refuse(request: HttpRequest, message: str, status: int) -> HttpResponseBase:
+def _refuse(request: HttpRequest, message: str, status: int, advice: str = "") -> HttpResponseBase:
     if request.content_type == "application/json":
         return JsonResponse({"detail": message}, status=status)
-    return render(request, "annotate/notice.html", {"message": message}, status=status)
+    return render(request, "annotate/notice.html", {"message": message, "more": advice}, status=status)

@@ -7,6 +7,7 @@ urlpatterns = [
     path("a/<slug:secret>/", views.page, name="page"),
     path("a/<slug:secret>/screens/", views.screens, name="screens"),
     path("a/<slug:secret>/answers/", views.answers, name="answers"),
+    path("a/<slug:secret>/time/", views.time, name="time"),
     path("a/<slug:secret>/feedback/", views.feedback, name="feedback"),
     path("a/<slug:secret>/pictures/<id:listing_id>/", views.picture, name="picture"),
     path("c/<slug:secret>/", views.open_link, name="open_link"),

@@ -3,17 +3,18 @@ from dataclasses import asdict
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.utils.translation import gettext as _
 from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_GET, require_POST
 
+from accounts.links import absolute_url
 from accounts.pages import cleaned, posted
-from campaigns import annotators, crowd
+from campaigns import annotators, crowd, timesheet
 from campaigns.access import annotator_of_link, campaign_of_open_link, picture_of_link
 from campaigns.annotating.forms import FeedbackForm, WelcomeForm
 from campaigns.annotating.payload import describe_receipt, describe_screens, page_settings
 from campaigns.annotating.replies import by_link, json_body, speak
 from campaigns.answering import Answer, save_answer
+from campaigns.completion import advice_without_code, completion_for
 from campaigns.drafts import protocol_of
 from campaigns.leasing import Outlook, work_for
 from campaigns.models import Annotator, Campaign, Judgment, Screen
@@ -32,16 +33,22 @@ def _annotator(request: HttpRequest, secret: str) -> Annotator:
     return annotator
 
 
-def welcome(request: HttpRequest, campaign: Campaign, form: WelcomeForm | None) -> HttpResponse:
+def welcome(
+    request: HttpRequest, campaign: Campaign, form: WelcomeForm | None, shared_link: bool = False
+) -> HttpResponse:
     """Without a form, it only shows what the work is."""
     first_task = campaign.tasks.first()
     guide = protocol_of(first_task).prompt(False)["guide"] if first_task else ""
-    return render(request, "annotate/welcome.html", {"campaign": campaign, "form": form, "guide": guide})
+    context = {"campaign": campaign, "form": form, "guide": guide, "shared_link": shared_link}
+    return render(request, "annotate/welcome.html", context)
 
 
 @by_link
 def page(request: HttpRequest, secret: str) -> HttpResponse:
     """Nothing happens on a GET, since mail and chat programs fetch links to preview them."""
+    if revoked := Annotator.objects.filter(secret=secret, revoked=True, from_crowd=True).first():
+        speak(request, revoked.campaign)
+        raise crowd.Revoked(revoked)
     annotator = _annotator(request, secret)
     campaign = annotator.campaign
     if not annotator.started_at:
@@ -51,12 +58,17 @@ def page(request: HttpRequest, secret: str) -> HttpResponse:
         form = WelcomeForm(campaign, posted(request))
         if not form.is_valid():
             return welcome(request, campaign, form)
-        annotators.start(annotator, form.answers())
+        annotators.start(annotator, form.answers(), form.reading_seconds())
     if request.method == "POST":
         return redirect(annotator.path)
-    urls = {name: reverse(f"annotate:{name}", args=[secret]) for name in ("screens", "answers", "feedback")}
-    settings = page_settings(campaign, annotator.sees_pictures, **urls)
-    return render(request, "annotate/page.html", {"campaign": campaign, "settings": settings})
+    routes = ("screens", "answers", "time", "feedback")
+    urls = {name: reverse(f"annotate:{name}", args=[secret]) for name in routes}
+    context = {
+        "campaign": campaign,
+        "settings": page_settings(campaign, annotator.sees_pictures, **urls),
+        "own_link": absolute_url(request, annotator.path) if annotator.from_crowd else "",
+    }
+    return render(request, "annotate/page.html", context)
 
 
 @by_link
@@ -69,6 +81,7 @@ def screens(request: HttpRequest, secret: str) -> HttpResponse:
         raise Refusal("Open the link and press Start first.")
     if wishes.get("beyond_share"):
         Annotator.objects.filter(pk=annotator.pk).update(beyond_share=True)
+    timesheet.write_off_breaks(annotator)
     work = work_for(annotator)
     history = _history(annotator) if wishes.get("history") and campaign.state == Campaign.State.OPEN else []
 
@@ -81,8 +94,11 @@ def screens(request: HttpRequest, secret: str) -> HttpResponse:
     reply = describe_screens(campaign, shown, picture_url if annotator.sees_pictures else None)
     for described, judgment in zip(reply["screens"], history, strict=False):
         described["given"] = {"answer": judgment.answer, "skip": judgment.skip_reason}
-    finished = not work.screens and work.outlook in (Outlook.DONE, Outlook.FAILED, Outlook.CLOSED)
-    completion = crowd.completion_for(annotator) if finished else None
+    over = not work.screens and work.outlook in (Outlook.DONE, Outlook.FAILED, Outlook.CLOSED)
+    completion = completion_for(annotator) if over else None
+    turned_away = (
+        over and annotator.from_crowd and not completion and annotator.stop != Annotator.Stop.FINISHED
+    )
     return JsonResponse(
         reply
         | {
@@ -90,6 +106,7 @@ def screens(request: HttpRequest, secret: str) -> HttpResponse:
             "done": annotator.answer_count,
             "later": work.later,
             "completion": asdict(completion) if completion else None,
+            "advice": advice_without_code(campaign) if turned_away else "",
         }
     )
 
@@ -106,6 +123,15 @@ def _history(annotator: Annotator) -> list[Judgment]:
 def answers(request: HttpRequest, secret: str) -> HttpResponse:
     annotator = _annotator(request, secret)
     return JsonResponse(describe_receipt(save_answer(annotator, Answer.from_json(json_body(request)))))
+
+
+@by_link
+@require_POST
+def time(request: HttpRequest, secret: str) -> HttpResponse:
+    annotator, body = _annotator(request, secret), json_body(request)
+    seconds = body.get("seconds") if isinstance(body, dict) else None
+    timesheet.add_time(annotator, timesheet.require_seconds(seconds))
+    return JsonResponse({"stored": True})
 
 
 @by_link
@@ -129,37 +155,31 @@ def picture(request: HttpRequest, secret: str, listing_id: int) -> HttpResponseB
 def open_link(request: HttpRequest, secret: str) -> HttpResponse:
     campaign = campaign_of_open_link(secret)
     speak(request, campaign)
-    if crowd.is_preview(request.GET):
-        return welcome(request, campaign, None)
-    # Without a platform's id, a cookie recognises a participant who comes back.
-    platform_id = crowd.participant_id(campaign, request.GET)
-    known_by = (
-        {"platform_id": platform_id}
-        if platform_id
-        else {"secret": request.COOKIES.get("annotator", "").replace("\0", "")}
+    parameters = request.GET.dict()
+    if crowd.is_preview(parameters):
+        return welcome(request, campaign, None, shared_link=True)
+    # A survey link on Mechanical Turk, for one, carries no id.
+    asks_id = bool(campaign.crowd_parameter) and not crowd.participant_id(campaign, parameters)
+    form = WelcomeForm(campaign, posted(request), asks_id)
+    cookie = request.COOKIES.get("annotator", "").replace("\0", "")
+    if form.is_valid():
+        if asks_id:
+            parameters[campaign.crowd_parameter] = form.cleaned_data["platform_id"]
+        own = crowd.secret_for(campaign, parameters, form.nonce)
+        annotator = crowd.join(campaign, parameters, form.answers(), own, cookie, form.reading_seconds())
+    elif known := crowd.returning(campaign, parameters, [cookie]):
+        annotator = known
+    else:
+        crowd.require_room(campaign, parameters)
+        return welcome(request, campaign, form, shared_link=True)
+    response = redirect(annotator.path)
+    response.set_cookie(
+        "annotator",
+        annotator.secret,
+        max_age=90 * 86400,
+        path=request.path,
+        httponly=True,
+        samesite="Lax",
+        secure=request.is_secure(),
     )
-    if known := campaign.annotators.filter(**known_by).first():
-        return redirect(_own_link(known))
-    crowd.require_room(campaign)
-    form = WelcomeForm(campaign, posted(request))
-    if not form.is_valid():
-        return welcome(request, campaign, form)
-    annotator = crowd.join(campaign, request.GET, form.answers())
-    response = redirect(_own_link(annotator))
-    if not platform_id:
-        response.set_cookie(
-            "annotator",
-            annotator.secret,
-            max_age=90 * 86400,
-            path=request.path,
-            httponly=True,
-            samesite="Lax",
-            secure=request.is_secure(),
-        )
     return response
-
-
-def _own_link(annotator: Annotator) -> str:
-    if annotator.revoked:
-        raise Refusal(_("This link does not work."))
-    return annotator.path

@@ -3,6 +3,7 @@ from django.test import Client
 from django.urls import reverse
 
 from campaigns import annotators, crowd
+from campaigns.completion import Completion, completion_for
 from campaigns.examples import add_example
 from campaigns.lifecycle import open_campaign
 from campaigns.models import Judgment
@@ -91,8 +92,9 @@ def open_path(project, **settings):
 def test_a_prolific_participant_joins_resumes_and_gets_the_code_after_their_listings(project):
     campaign, path = open_path(project, crowd_size=2, crowd_listings=2, **PROLIFIC)
     link = f"{path}?PROLIFIC_PID=p1&STUDY_ID=s&SESSION_ID=x"
-    own = Client().post(link)["Location"]
-    assert Client().get(link)["Location"] == Client().post(link)["Location"] == own
+    browser = Client()
+    own = browser.post(link)["Location"]
+    assert browser.get(link)["Location"] == browser.post(link)["Location"] == own
     annotator = campaign.annotators.get()
     assert (annotator.platform_id, annotator.platform_details) == ("p1", {"STUDY_ID": "s", "SESSION_ID": "x"})
     visit = Visit(annotator)
@@ -112,7 +114,7 @@ def test_previews_use_no_place_and_the_cap_holds(project):
     campaign, path = open_path(project, crowd_size=1, crowd_parameter="workerId")
     assert Client().get(f"{path}?workerId=w0").status_code == 200
     assert "This is a preview" in Client().post(f"{path}?assignmentId=ASSIGNMENT_ID_NOT_AVAILABLE").text
-    assert "lacks your participant id" in Client().post(path).text
+    assert "Your Worker ID" in Client().post(path).text
     assert not campaign.annotators.exists()
     assert Client().post(f"{path}?workerId=w1").status_code == 302
     assert "has all the participants" in Client().post(f"{path}?workerId=w2").text
@@ -163,8 +165,9 @@ def test_the_return_address_needs_no_code_and_never_passes_someone_who_failed(
     project, link, failed, expected
 ):
     campaign, _ = open_path(project, **link)
-    annotator = campaign.annotators.create(name="A", from_crowd=True, failed_test=failed)
-    assert crowd.completion_for(annotator) == (expected and crowd.Completion(*expected))
+    stop = "" if failed else "finished"
+    annotator = campaign.annotators.create(name="A", from_crowd=True, failed_test=failed, stop=stop)
+    assert completion_for(annotator) == (expected and Completion(*expected))
 
 
 def test_half_an_emoji_as_a_last_word_is_refused(project):

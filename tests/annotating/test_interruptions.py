@@ -23,6 +23,8 @@ def test_a_participant_gets_their_code_when_the_campaign_closes_under_them(proje
     annotator = participant(project, 3)
     page = open_page(annotator.path)
     expect(page.locator(".screen")).to_be_visible()
+    with page.expect_response("**/answers/"):
+        press(page, "1")
     close_campaign(None, annotator.campaign)
     press(page, "1")
     expect(page.locator(".code")).to_have_text("C0DE")

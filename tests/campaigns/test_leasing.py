@@ -267,6 +267,7 @@ def test_twenty_annotators_at_once_never_exceed_a_quota_while_leases_expire(proj
 @pytest.mark.django_db(transaction=True)
 def test_the_same_answer_sent_many_times_at_once_is_stored_once(project):
     campaign = study.opened(project, 2)
+    campaign.annotators.update(started_at=timezone.now() - timedelta(minutes=1))
     secret = campaign.annotators.get().secret
     answer = Answer(
         work_for(annotator_of_link(secret)).screens[0].token, "key", 1, {"adequacy": 2}, seconds=3

@@ -3,6 +3,7 @@ import io
 import random
 from dataclasses import asdict
 
+import pytest
 from django.urls import reverse
 
 from analytics import stored
@@ -108,3 +109,25 @@ def test_questionnaire_answers_stand_in_the_order_asked(project, as_lead):
     start(annotator, {"Age?": "30", "Native language?": "German"})
     page = as_lead.get(reverse("quality:annotator", args=[annotator.pk])).text
     assert page.index("Native language?") < page.index("Age?")
+
+
+@pytest.mark.parametrize(("redone", "counted"), [(0, 12), (1, 9), (4, 0)])
+def test_restoring_says_how_many_judgments_count_again(project, lead, as_lead, api, redone, counted):
+    campaign = study.judged(project, 4)
+    annotator = campaign.annotators.get()
+    exclude(lead, annotator, "guessed")
+    if redone:
+        crowd.set_open_link(campaign, crowd_listings=redone)
+        simulate(crowd.join(campaign, {}, {}), study.careful())
+    page = as_lead.post(reverse("quality:restore", args=[annotator.pk]), follow=True)
+    assert f"Counting again: {counted} of their 12 judgments." in page.text
+    reply = api.post(reverse("api:restore", args=[annotator.pk])).json()
+    assert (reply["counted"], reply["surplus"]) == (counted, 12 - counted)
+
+
+def test_a_flag_does_not_hide_a_failed_test(project, as_lead):
+    campaign = study.opened(project, 4)
+    simulate(campaign.annotators.get(), study.careful(), lambda: 0.2)
+    campaign.annotators.update(failed_test=True)
+    page = as_lead.get(reverse("quality:annotators", args=[campaign.pk])).text
+    assert ">flagged<" in page and ">failed the test<" in page

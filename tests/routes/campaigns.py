@@ -89,6 +89,7 @@ ROUTES = {
     "annotate:page": [Route(PUBLIC, link, "get post"), Route((), lambda w: ["wrong"], "get post")],
     "annotate:screens": [Route(PUBLIC, link, "post"), Route((), lambda w: ["wrong"], "post")],
     "annotate:answers": [Route(PUBLIC, link, "post"), Route((), lambda w: ["wrong"], "post")],
+    "annotate:time": [Route(PUBLIC, link, "post"), Route((), lambda w: ["wrong"], "post")],
     "annotate:feedback": [Route(PUBLIC, link, "post"), Route((), lambda w: ["wrong"], "post")],
     "annotate:picture": [Route(PUBLIC, picture), Route((), lambda w: [*link(w), w.set.listings.first().pk])],
     "annotate:open_link": [Route(PUBLIC, open_link, "get post"), Route((), lambda w: ["wrong"], "get post")],
@@ -109,5 +110,5 @@ ROUTES = {
     "api:annotator": Route(LEAD, annotator, "get patch"),
     "api:revoke": Route(LEAD, annotator, "post"),
     "api:renew_link": Route(LEAD, annotator, "post"),
-    "api:example": Route(LEAD, example, "delete"),
+    "api:example": Route(LEAD, example, "patch delete"),
 }

@@ -1,0 +1,54 @@
+"""What a crowd worker takes back to their platform: a code and an address, or else what to do there."""
+
+import re
+from dataclasses import dataclass
+from urllib.parse import quote
+
+from django.utils.translation import gettext as _
+
+from campaigns.models import Annotator, Campaign
+from campaigns.standing import has_finished
+
+PROLIFIC_PARAMETER = "PROLIFIC_PID"
+TURK_PARAMETER = "workerId"
+PROLIFIC_COMPLETION = "https://app.prolific.com/submissions/complete?cc={code}"
+PLACEHOLDER = re.compile(r"\{([\w.-]+)\}")
+
+
+@dataclass(frozen=True)
+class Completion:
+    code: str
+    url: str
+
+
+def completion_for(annotator: Annotator) -> Completion | None:
+    campaign = annotator.campaign
+    if not annotator.from_crowd:
+        return None
+    finished = has_finished(annotator)
+    if not finished and not annotator.failed_test:
+        return None
+    code = campaign.completion_code if finished else campaign.screened_out_code
+    url = campaign.completion_url or (
+        PROLIFIC_COMPLETION if campaign.crowd_parameter == PROLIFIC_PARAMETER else ""
+    )
+    # An address without the placeholder may hold the code for finishing, which those who failed must not get.
+    usable = bool(code) if "{code}" in url else finished
+    values = {**annotator.platform_details, campaign.crowd_parameter: annotator.platform_id, "code": code}
+    url = PLACEHOLDER.sub(lambda found: quote(values.get(found[1], ""), safe=""), url) if usable else ""
+    return Completion(code, url) if code or url else None
+
+
+def advice_without_code(campaign: Campaign) -> str:
+    """For whoever is turned away. Empty if no platform waits for them."""
+    if campaign.crowd_parameter == PROLIFIC_PARAMETER:
+        step = _("Please go back to Prolific and return your submission.")
+    elif campaign.crowd_parameter == TURK_PARAMETER:
+        step = _("Please go back to Mechanical Turk and return the HIT.")
+    elif campaign.crowd_parameter or campaign.completion_code or campaign.completion_url:
+        step = _("Please go back to the platform that sent you here and return the task.")
+    else:
+        return ""
+    return (
+        step + " " + _("You need no code for that. If you have spent time here, tell the researcher there.")
+    )
