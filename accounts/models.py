@@ -94,3 +94,18 @@ class LogEntry(models.Model):
 
     def __str__(self) -> str:
         return f"{self.actor} {self.action} {self.subject}"
+
+
+class Submission(models.Model):
+    """A form that is being carried out or, for some seconds, the reply that it got."""
+
+    fingerprint = models.CharField(max_length=64, primary_key=True)
+    # Null until there is a reply.
+    status = models.PositiveSmallIntegerField(null=True)
+    headers = models.JSONField(default=dict)
+    cookies = models.JSONField(default=dict)
+    body = models.BinaryField(default=b"")
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.fingerprint

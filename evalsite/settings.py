@@ -64,12 +64,14 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "evalsite.compression.StaticGZipMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "evalsite.policy.ContentPolicyMiddleware",
     "accounts.guessing.SecretLinkMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django.middleware.common.CommonMiddleware",
     "campaigns.annotating.shortcut.ShortcutMiddleware",
+    "accounts.submissions.ReplyMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "accounts.outages.OutageMiddleware",
@@ -77,6 +79,7 @@ MIDDLEWARE = [
     # After the sign-in check, so that someone whose cookies are gone is asked to sign in, and not refused.
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "accounts.submissions.SubmissionMiddleware",
     "accounts.pages.RefusalMiddleware",
     "axes.middleware.AxesMiddleware",
 ]

@@ -39,6 +39,12 @@ def lang(code: str) -> str:
     return format_html('lang="{}" dir="{}"', code, writing_direction(code))
 
 
+@register.simple_tag
+def showing_field() -> str:
+    """Guards a form that has no CSRF token against a double click."""
+    return format_html('<input type="hidden" name="showing" value="{}">', links.new_secret())
+
+
 @register.filter
 def language_name(code: str) -> str:
     try:

@@ -6,7 +6,7 @@ from functools import wraps
 from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
-from django.http import Http404, HttpRequest, HttpResponseBase, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponseBase, JsonResponse, RawPostDataException
 from django.shortcuts import render
 from django.utils import translation
 from django.utils.translation import gettext as _
@@ -29,7 +29,7 @@ def speak(request: HttpRequest, campaign: Campaign | None) -> None:
 def json_body(request: HttpRequest) -> Any:
     try:
         return json.loads(request.body or "{}")
-    except (ValueError, RecursionError):
+    except (ValueError, RecursionError, RawPostDataException):
         raise Refusal("The request's body is not JSON.") from None
 
 

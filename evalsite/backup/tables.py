@@ -14,7 +14,7 @@ from core.batches import batched
 
 BATCH = 2000
 # A restored site has a secret key of its own, under which these would be void.
-LEFT_OUT = ("django_session",)
+LEFT_OUT = ("django_session", "accounts_submission")
 
 Table = type[models.Model]
 

@@ -19,8 +19,8 @@ async function filesUnder(entry) {
 }
 
 function post(url, batch, onProgress) {
-  const body = new FormData();
-  body.append("csrfmiddlewaretoken", zone.elements.csrfmiddlewaretoken.value);
+  const body = new FormData(zone);
+  body.delete("files");
   for (const { file, path } of batch) {
     body.append("files", file);
     body.append("paths", path);

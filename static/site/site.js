@@ -1,4 +1,6 @@
 // Behaviour that pages ask for with attributes, since the content security policy allows no inline script.
+import "./forms.js";
+import "./polling.js";
 
 document.addEventListener("click", (event) => {
   const button = event.target.closest("[data-copy]");
@@ -8,11 +10,6 @@ document.addEventListener("click", (event) => {
   const label = (button.dataset.label ??= button.textContent);
   button.textContent = document.execCommand("copy") ? "Copied" : "Press Ctrl+C";
   setTimeout(() => (button.textContent = label), 1500);
-});
-
-document.addEventListener("submit", (event) => {
-  const question = event.target.dataset.confirm;
-  if (question && !confirm(question)) event.preventDefault();
 });
 
 // A browser cannot point at a missing value that is folded away.

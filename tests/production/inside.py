@@ -113,7 +113,7 @@ def contents():
     """A digest of each table and of each stored file."""
     found = {}
     for model in apps.get_models(include_auto_created=True):
-        if model._meta.label not in ("sessions.Session", "worker.Worker"):
+        if model._meta.label not in ("sessions.Session", "accounts.Submission", "worker.Worker"):
             rows = list(model._base_manager.order_by("pk").values_list())
             text = json.dumps(rows, default=str, sort_keys=True)
             found[model._meta.label] = [len(rows), hashlib.sha256(text.encode()).hexdigest()]
