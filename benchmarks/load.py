@@ -7,6 +7,7 @@ simulated; every listing has a picture.
 """
 
 import argparse
+import gzip
 import html
 import json
 import os
@@ -195,21 +196,26 @@ def crowd(database: str) -> list[bool]:
 
 def page(database: str) -> list[bool]:
     """Every byte until the first screen is there, with headers, under the heaviest of the widgets."""
-    with served(database, task="ranking") as one:
+    with served(database, task="error_spans") as one:
         link = one.site.url + one.study["links"][0]
-        waiting, sizes = [Request(link), Request(f"{link}screens/", b'{"history": true}', HEADERS)], {}
+        waiting, sizes = (
+            [Request(link, None, HEADERS), Request(f"{link}screens/", b'{"history": true}', HEADERS)],
+            {},
+        )
         while waiting:
             request = waiting.pop()
             if request.full_url not in sizes:
                 with urlopen(request) as response:
                     body = response.read()
                 sizes[request.full_url] = len(body) + len(bytes(response.headers))
+                if response.headers["Content-Encoding"] == "gzip":
+                    body = gzip.decompress(body)
                 text = body.decode(errors="ignore").replace(
-                    "`./widgets/${name}.js`", 'from "./widgets/ranking.js"'
+                    "`./widgets/${name}.js`", 'from "./widgets/spans.js"'
                 )
                 found = re.findall(r'(?:href=|src=|from )"([^"]+\.(?:css|js|svg))"', text)
-                waiting += [Request(urljoin(request.full_url, path)) for path in found]
-    assert any(url.endswith("ranking.js") for url in sizes)
+                waiting += [Request(urljoin(request.full_url, path), None, HEADERS) for path in found]
+    assert any(url.endswith("spans.js") for url in sizes)
     return [
         report(
             f"An annotator's first page, in {len(sizes)} requests",

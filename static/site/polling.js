@@ -47,6 +47,7 @@ function isInUse(part) {
 let pending = [];
 
 document.addEventListener("htmx:beforeSwap", ({ target, detail }) => {
+  pending = [];
   if (!polls(detail.requestConfig.elt) || !detail.shouldSwap) return;
   if (isInUse(target)) return void (detail.shouldSwap = false);
   // The whole page, since a reply can also replace parts elsewhere in it.

@@ -151,7 +151,7 @@ def test_an_annotators_answer_takes_no_part_in_this(project):
     screen = visit.work()["screens"][0]
     with CaptureQueriesContext(connection) as queries:
         assert visit.answer(screen, {"adequacy": 1}).json() == {"stored": True}
-    assert not any("accounts_submission" in query["sql"] for query in queries)
+    assert "accounts_submission" not in str(queries.captured_queries)
 
 
 @pytest.mark.django_db(transaction=True)
@@ -169,9 +169,13 @@ def test_in_a_browser_a_double_click_adds_one_annotator_and_back_lets_it_add_ano
     page.mouse.up(click_count=2)
     page.wait_for_load_state("networkidle")
     assert campaign.annotators.count() == 1
+    page.go_back()
+    with page.expect_navigation():
+        add.click()
+    assert campaign.annotators.count() == 2
     # The page stays, as it does for Back when the browser has kept it.
     page.route("**/add-annotators/", lambda route: (route.fetch(max_redirects=0), route.fulfill(status=204)))
-    for shown_again, total in [(True, 2), (False, 2), (True, 3)]:
+    for shown_again, total in [(True, 3), (False, 3), (True, 4)]:
         if shown_again:
             page.evaluate("dispatchEvent(new PageTransitionEvent('pageshow', {persisted: true}))")
         with page.expect_response("**/add-annotators/"):

@@ -7,6 +7,8 @@ import pytest
 from django.urls import reverse
 from playwright.sync_api import expect
 
+from campaigns import crowd
+from campaigns.annotators import add_annotators
 from campaigns.simulation import simulate_block
 from evalsite.study.running import start_demo
 from tests import study
@@ -82,3 +84,18 @@ def test_a_campaign_a_study_and_results_keep_focus_and_scroll(project, admin, op
         poll(page, part)
         expect(link).to_be_focused()
         assert page.evaluate("scrollY") == 120
+
+
+@in_a_browser
+def test_the_same_annotators_button_has_the_focus_when_a_newcomer_appears(project, admin, open_page):
+    campaign = study.opened(project, 2, annotators=2)
+    crowd.set_open_link(campaign)
+    page = watch(open_page, campaign.get_absolute_url(), admin)
+    page.get_by_label("How many annotators to add").fill("17")
+    revoke = page.get_by_role("button", name="Revoke")
+    revoke.nth(1).focus()
+    add_annotators(campaign, 1)
+    poll(page, "#team")
+    expect(revoke).to_have_count(3)
+    expect(revoke.nth(1)).to_be_focused()
+    expect(page.get_by_label("How many annotators to add")).to_have_value("17")
