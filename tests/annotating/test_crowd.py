@@ -1,8 +1,10 @@
 import csv
 import io
 from datetime import timedelta
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
@@ -11,6 +13,7 @@ from playwright.sync_api import expect
 from campaigns import annotators, crowd
 from campaigns.examples import add_example
 from campaigns.lifecycle import close_campaign, open_campaign, pause_campaign
+from campaigns.places import expire_leases
 from tests import study
 from tests.annotating.driving import Visit, press
 
@@ -120,6 +123,18 @@ def test_a_code_outlasts_a_pause_an_exclusion_and_more_work(project, lead):
     ):
         change()
         assert ending(annotator) == "C0DE"
+
+
+def test_the_upgrade_finds_those_who_had_finished_and_they_keep_their_code(project):
+    campaign, _ = crowded(project)
+    team = [worker(campaign, *how) for how in [("done", 3), ("gone", 1), ("busy", 2), ("idle", 0)]]
+    go_quiet(team[1])
+    expire_leases(campaign)
+    campaign.annotators.update(stop="")
+    import_module("campaigns.migrations.0005_finished_annotators").note_who_finished(apps, None)
+    assert list(campaign.annotators.values_list("stop", flat=True)) == ["finished", "", "", ""]
+    crowd.set_open_link(campaign, crowd_listings=5)
+    assert ending(team[0]) == "C0DE"
 
 
 @pytest.mark.parametrize(
