@@ -1,8 +1,10 @@
+from typing import Any
+
 from django.db import migrations
 from django.db.models import Q
 
 
-def note_who_finished(apps, schema_editor):
+def note_who_finished(apps: Any, editor: object) -> None:
     """A page fetches ahead, so only someone who was given nothing more has answered their last screen."""
     annotators = apps.get_model("campaigns", "Annotator").objects
     for annotator in annotators.filter(started_at__isnull=False, failed_test=False):
