@@ -69,14 +69,26 @@ def annotator_pairs(answers: Answers, annotators: int, *, unordered_pairs: bool 
         (x, y), squares = each_mean(value), sum(each_mean(value**2))
     else:
         observed = mean_product(table(ones, answers.unit * answers.labels + answers.label))
-        chance, x, y, squares = np.zeros((4, len(overlap)))
-        for label, point in enumerate(per_group(value, answers.label)):
-            one, other = each_mean(answers.label == label)
-            chance, x, y = chance + one * other, x + one * point, y + other * point
-            squares = squares + (one + other) * point**2
+        chance, squares = np.zeros((2, len(overlap)))
+        means, ties, rest = (
+            np.zeros((2, len(overlap))),
+            np.zeros((2, len(overlap))),
+            np.ones((2, len(overlap))),
+        )
+        points = per_group(value, answers.label)
+        for label, point in enumerate(points):
+            # Each annotator's share of this label. The last has what the others leave.
+            shares = (
+                np.round(rest, 14)
+                if label == len(points) - 1
+                else np.array(each_mean(answers.label == label))
+            )
+            rest, means = rest - shares, means + shares * point
+            chance, squares = chance + shares.prod(axis=0), squares + shares.sum(axis=0) * point**2
+            ties = shares if label == TIE else ties
+        x, y = means
         if unordered_pairs:
-            one, other = each_mean(answers.label == TIE)
-            chance = one * other + (1 - one) * (1 - other) / 2
+            chance = ties.prod(axis=0) + (1 - ties).prod(axis=0) / 2
     xy = mean_product(table(value))
     by_chance = 0 if unordered_pairs else x * y
     return AnnotatorPairs(
