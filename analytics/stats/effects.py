@@ -18,7 +18,10 @@ def dense(codes: Codes) -> Codes:
     if not len(codes):
         return codes.astype(np.intp)
     if codes.min() < 0 or codes.max() > 8 * len(codes) + 10_000:
-        return np.unique(codes, return_inverse=True)[1]
+        # Rows come by listing, so most codes are nearly in order already, where the stable sort is quickest.
+        order, numbers = np.argsort(codes, kind="stable"), np.zeros(len(codes), np.intp)
+        numbers[order[1:]] = np.cumsum(np.diff(codes[order]) != 0)
+        return numbers
     return (np.cumsum(np.bincount(codes) > 0) - 1)[codes]
 
 
