@@ -160,7 +160,7 @@ def _intervals(
     )
     for system in np.flatnonzero(met.any(axis=1)).tolist():
         own = np.flatnonzero((first == system) | (second == system))
-        is_first, opponents = first[own] == system, np.count_nonzero(met[system])
+        is_first, opponents = first[own] == system, int(np.count_nonzero(met[system]))
         opponent = np.where(is_first, second[own], first[own])
         weights = 1 / (met[system, opponent] * opponents)
         influence = weights * ((won[own] == is_first) - rates[system, opponent])

@@ -51,16 +51,18 @@ def compare_systems(
         z = means(standard.mean, standard.system, count)
     level = level_for(rows, rules, len(compared.standings))
     intervals = {
-        system: deciding(uncertainty, rows, rules).interval(number(adjusted[system]), level)
+        system: ends
         for system, uncertainty in compared.standings.items()
+        if (ends := deciding(uncertainty, rows, rules).interval(number(adjusted[system]), level))
     }
     systems = [
         SystemResult(
-            rows.systems[system],
-            summarise(rows.value[rows.system == system], scale),
-            (1, count),
-            1,
-            *(intervals.get(system) or (None, None)),
+            name=rows.systems[system],
+            summary=summarise(rows.value[rows.system == system], scale),
+            rank_range=(1, count),
+            cluster=1,
+            low=intervals[system][0] if system in intervals else None,
+            high=intervals[system][1] if system in intervals else None,
             score=number(scores[system]),
             adjusted=number(adjusted[system]),
             z=number(z[system]),

@@ -1,7 +1,9 @@
+from typing import Any
+
 from django.db import migrations
 
 
-def keep_their_samples(apps, schema_editor):
+def keep_their_samples(apps: Any, schema_editor: Any) -> None:
     apps.get_model("campaigns", "Campaign").objects.exclude(state="draft").update(judge_identical=True)
 
 

@@ -1,11 +1,13 @@
 """Give each screen the number of the first look that saw it."""
 
+from typing import Any
+
 from django.db import migrations
 
 AT_ONCE = 500
 
 
-def number_the_screens(apps, schema_editor):
+def number_the_screens(apps: Any, schema_editor: Any) -> None:
     screens = apps.get_model("campaigns", "Screen").objects
     for look in apps.get_model("planning", "StoredLook").objects.order_by("number"):
         seen = screens.filter(
