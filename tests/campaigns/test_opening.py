@@ -1,0 +1,88 @@
+"""A large campaign opens on its first listings, and a job prepares the rest."""
+
+import pytest
+from django.urls import reverse
+
+from campaigns import quotas, workload
+from campaigns.annotators import add_annotators
+from campaigns.leasing import work_for
+from campaigns.lifecycle import close_campaign, open_campaign
+from campaigns.models import Need
+from campaigns.progress import all_judged
+from campaigns.simulation import simulate
+from tests import study
+from tests.campaigns.test_obstacles import cure, progress
+from worker.embedded import run_queued
+
+
+@pytest.fixture(autouse=True)
+def ten_is_large(monkeypatch):
+    monkeypatch.setattr(quotas, "IN_A_REQUEST", 8)
+    for module in (quotas, workload):
+        monkeypatch.setattr(module, "CHUNK", 4)
+
+
+def opened_by(api, campaign):
+    add_annotators(campaign, 1)
+    reply = api.post(reverse("api:open_campaign", args=[campaign.pk]))
+    campaign.refresh_from_db()
+    assert (reply.status_code, reply.json()["state"]) == (200, "open")
+    return reply.json()
+
+
+def work_of(campaign):
+    needs = Need.objects.filter(task__campaign=campaign).order_by("task", "order")
+    return (
+        list(needs.values_list("listing__position", "order", "quota", "wave")),
+        list(campaign.tasks.values_list("place_count", "screen_count")),
+        campaign.candidates.count(),
+    )
+
+
+def test_a_small_campaign_opens_at_once(api, project):
+    reply = opened_by(api, study.draft(project, 8))
+    assert (reply["preparing"], reply["job"], project.jobs.count()) == (False, None, 0)
+
+
+def test_the_links_work_at_once_and_the_job_ends_in_the_same_work(api, project):
+    campaign, whole = (study.draft(project, 18, ["adequacy", "ranking"], overlap=True) for _ in range(2))
+    open_campaign(None, whole)
+    reply = opened_by(api, campaign)
+    assert reply["preparing"] and reply["planned_listings"] == 18 and len(work_of(campaign)[0]) == 2 * 8
+    assert work_for(campaign.annotators.get()).screens and progress(api, campaign)["obstacles"] == []
+    run_queued()
+    assert api.get(reverse("api:job", args=[reply["job"]])).json()["state"] == "done"
+    campaign.refresh_from_db()
+    assert not campaign.preparing and work_of(campaign) == work_of(whole)
+
+
+def test_a_cancelled_job_is_an_obstacle_with_a_cure(api, project):
+    campaign = study.draft(project, 10, ["ranking"])
+    api.post(reverse("api:cancel_job", args=[opened_by(api, campaign)["job"]]))
+    cure(api, campaign, "unprepared", "[Prepare the rest]")
+    run_queued()
+    simulate(campaign.annotators.get(), study.careful())
+    campaign.refresh_from_db()
+    assert all_judged(campaign) and campaign.annotators.get().answer_count == 10
+
+
+def test_judging_only_the_first_listings_does_not_complete_the_plan(api, project):
+    campaign = study.draft(project, 10, ["ranking"])
+    opened_by(api, campaign)
+    simulate(campaign.annotators.get(), study.careful())
+    assert not all_judged(campaign)
+    close_campaign(None, campaign)
+    run_queued()
+    assert not campaign.completed and project.jobs.get().state == "done"
+
+
+def test_a_large_extension_is_a_job_too(api, project):
+    campaign = study.opened(project, 18, sample_size=10)
+    url, wish = (
+        reverse("api:extend_campaign", args=[campaign.pk]),
+        {"sample_size": 18, "annotators_per_listing": 2},
+    )
+    assert api.post(url, wish).json()["campaign"]["job"]
+    assert "still being prepared" in api.post(url, {"annotators_per_listing": 3}).text
+    run_queued()
+    assert work_of(campaign) == work_of(study.opened(project, 18, annotators_per_listing=2))
