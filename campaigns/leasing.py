@@ -14,7 +14,7 @@ from campaigns.checks import example_screen, with_checks
 from campaigns.drafts import protocol_of
 from campaigns.models import Annotator, Assignment, Campaign, Example, Judgment, Mark, Need, Screen, Task
 from campaigns.prepared import insert, update
-from campaigns.shares import Team, even_share, has_seat, listings_had, share_of, team_of
+from campaigns.shares import Team, deal_offset, even_share, has_seat, listings_had, seated, share_of, team_of
 from campaigns.standing import has_finished, note_stop
 from core.plans import LOOKS
 
@@ -82,15 +82,15 @@ def _step(annotator: Annotator, tasks: list[Task], team: Team) -> tuple[bool, Wo
         return False, Work([], Outlook.FAILED if annotator.failed_test else Outlook.DONE)
     screens = pool.pending_screens(annotator.pk)
     had, most = listings_had(annotator, tasks), BLOCK_LISTINGS * team.size
-    allowed = {task: max(0, share_of(annotator, task, team.size) - had[task]) for task in tasks}
+    allowed = {task: max(0, share_of(annotator, task, team) - had[task]) for task in tasks}
     free = {
         task: pool.count_free_needs(annotator.pk, task.pk, task.round, annotator.arm, most=most)
         for task in tasks
     }
     # For these tasks `free` is exact, being under the cap of its query.
     ending = [task for task in tasks if free[task] < most]
-    task = _next_task(annotator, [task for task in tasks if allowed[task] and free[task]], had, team.size)
-    if task is None and _lease_stranded(annotator, [task for task in ending if free[task]], team.size):
+    task = _next_task(annotator, [task for task in tasks if allowed[task] and free[task]], had, team)
+    if task is None and _lease_stranded(annotator, [task for task in ending if free[task]], team):
         return True, Work(screens, Outlook.MORE)
     if task is None:
         can_go_on = any(free.values()) and not annotator.from_crowd
@@ -113,17 +113,21 @@ def _step(annotator: Annotator, tasks: list[Task], team: Team) -> tuple[bool, Wo
     return False, Work(screens, Outlook.MORE, round(later * (1 + annotator.campaign.check_rate / 100)))
 
 
-def _lease_stranded(annotator: Annotator, tasks: list[Task], team: int) -> bool:
+def _lease_stranded(annotator: Annotator, tasks: list[Task], team: Team) -> bool:
     """Someone who has done their share also gets the listings that the others could not complete."""
     for task in [] if annotator.from_crowd else tasks:
-        share = even_share(annotator.campaign, task, team)
-        if needs := pool.lock_stranded_needs(annotator, task, share, BLOCK_LISTINGS):
+        with_room = [
+            other.pk
+            for other, theirs in seated(pool.team_with_work(annotator, task), team.size).items()
+            if other != annotator and other.had < even_share(annotator.campaign, task, theirs)  # type: ignore[attr-defined]
+        ]
+        if needs := pool.lock_stranded_needs(annotator, task, with_room, BLOCK_LISTINGS):
             _lease(annotator, task, needs)
             return True
     return False
 
 
-def _next_task(annotator: Annotator, tasks: list[Task], had: Counter[Task], team: int) -> Task | None:
+def _next_task(annotator: Annotator, tasks: list[Task], had: Counter[Task], team: Team) -> Task | None:
     """The first. A sequential plan may stop at any look, so its tasks take turns, a look's worth each."""
     campaign = annotator.campaign
     if len(tasks) < 2 or campaign.stopping == Campaign.Stopping.FIXED or tasks[0].criteria[0].about_listing:
@@ -140,8 +144,8 @@ def _lock_needs(annotator: Annotator, task: Task, team: Team, size: int) -> list
     """Needs that others are leasing this instant are passed over, and the browser asks again."""
     wanted = annotator.pk, task.pk, task.round, annotator.arm
     if has_seat(annotator, team):
-        quota = annotator.campaign.annotators_per_listing
-        if dealt := pool.lock_dealt_needs(*wanted, quota, *team, size=size):
+        quota, offset = annotator.campaign.annotators_per_listing, deal_offset(annotator.campaign, task, team)
+        if dealt := pool.lock_dealt_needs(*wanted, quota, team.size, offset, size=size):
             return dealt
     return pool.lock_free_needs(*wanted, size=size)
 

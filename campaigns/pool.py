@@ -1,7 +1,5 @@
 """What leasing reads. Until a task ends, no query goes beyond one annotator's work and the pool's head."""
 
-from datetime import datetime
-
 from django.db.models import Count, ExpressionWrapper, F, IntegerField, Q, QuerySet, Value
 
 from campaigns.models import Annotator, Assignment, Candidate, Example, Need, Pin, Screen, Task
@@ -27,9 +25,9 @@ def team_by_arm(campaign_id: int) -> QuerySet[Annotator, tuple[str, int]]:
 
 
 @prepared
-def team_before(campaign_id: int, started_at: datetime) -> QuerySet[Annotator, tuple[str, int, int]]:
-    """As `team_by_arm`, and how many of each started before this time."""
-    earlier = Count("pk", filter=Q(started_at__lt=started_at))
+def team_before(campaign_id: int, annotator_id: int) -> QuerySet[Annotator, tuple[str, int, int]]:
+    """As `team_by_arm`, and how many of each were added before this annotator."""
+    earlier = Count("pk", filter=Q(pk__lt=annotator_id))
     return _team(campaign_id).values_list("arm").annotate(count=Count("*"), earlier=earlier).order_by()
 
 
@@ -88,13 +86,13 @@ def lock_free_needs(annotator_id: int, task_id: int, round: int, arm: str, *, si
 
 @prepared
 def lock_dealt_needs(
-    annotator_id: int, task_id: int, round: int, arm: str, quota: int, seats: int, seat: int, *, size: int
+    annotator_id: int, task_id: int, round: int, arm: str, quota: int, seats: int, offset: int, *, size: int
 ) -> QuerySet[Need]:
     """The free needs that fall to one seat when their places are dealt round a table, like cards.
 
     The deal moves on by one after each `seats` listings, so that it is not always the same who meet.
     """
-    each, table, own = (ExpressionWrapper(value, IntegerField()) for value in (quota, seats, seat))  # type: ignore[type-var]
+    each, table, own = (ExpressionWrapper(value, IntegerField()) for value in (quota, seats, offset))  # type: ignore[type-var]
     card = F("order") * each + F("order") / table + own
     # The remainder, without a percent sign in the SQL.
     free = _free_needs(annotator_id, task_id, round, arm).alias(at=card - card / table * table)
@@ -106,19 +104,22 @@ def count_free_needs(annotator_id: int, task_id: int, round: int, arm: str, *, m
     return _free_needs(annotator_id, task_id, round, arm).values("pk")[:most]
 
 
-def lock_stranded_needs(annotator: Annotator, task: Task, share: int, size: int) -> list[Need]:
-    """Needs with more free places than there are annotators who could still fill them within their share.
+def team_with_work(annotator: Annotator, task: Task) -> QuerySet[Annotator]:
+    """Those who share this annotator's work, and how many listings each has `had`.
 
     This one counts everybody's work, so it is only for the end of a task.
     """
-    team = _team(annotator.campaign_id).filter(arm__in=[annotator.arm, ""])
     had = Q(
         assignments__task=task,
         assignments__round=task.round,
         assignments__state__in=[State.HELD, State.SKIPPED],
     )
-    others = team.exclude(pk=annotator.pk).annotate(had=Count("assignments", filter=had))
-    with_room = list(others.filter(had__lt=share).values_list("pk", flat=True))
+    team = _team(annotator.campaign_id).filter(arm__in=[annotator.arm, ""]).only("arm")
+    return team.annotate(had=Count("assignments", filter=had))
+
+
+def lock_stranded_needs(annotator: Annotator, task: Task, with_room: list[int], size: int) -> list[Need]:
+    """Needs with more free places than the annotators `with_room` in their shares could still fill."""
     free = _free_needs(annotator.pk, task.pk, task.round, annotator.arm)
     have_had_it = (
         Count("assignments", filter=Q(assignments__annotator__in=with_room)) if with_room else Value(0)

@@ -1,10 +1,8 @@
 """How a task's listings are divided among annotators. Uneven workloads make a verdict less safe."""
 
-import math
 from collections import Counter
+from collections.abc import Iterable
 from typing import NamedTuple
-
-from django.utils import timezone
 
 from campaigns import pool
 from campaigns.arms import arms_of, team_size
@@ -19,16 +17,16 @@ class Team(NamedTuple):
     """Those who share an annotator's work."""
 
     size: int
-    seat: int  # how many of them started earlier
+    seat: int  # how many of them were added earlier
 
 
 def team_of(annotator: Annotator) -> Team:
-    rows = pool.team_before(annotator.campaign_id, annotator.started_at or timezone.now())
+    rows = pool.team_before(annotator.campaign_id, annotator.pk)
     size = team_size(annotator.campaign, Counter({arm: count for arm, count, _ in rows}), annotator.arm)
     return Team(size, sum(earlier for arm, _, earlier in rows if arm == annotator.arm))
 
 
-def share_of(annotator: Annotator, task: Task, team: int) -> int:
+def share_of(annotator: Annotator, task: Task, team: Team) -> int:
     """The listings of a task that one annotator gets."""
     campaign = annotator.campaign
     if annotator.from_crowd:
@@ -36,8 +34,20 @@ def share_of(annotator: Annotator, task: Task, team: int) -> int:
     return campaign.listing_count if annotator.beyond_share else even_share(campaign, task, team)
 
 
-def even_share(campaign: Campaign, task: Task, team: int) -> int:
-    return min(math.ceil(task.place_count / len(arms_of(campaign)) / team), campaign.listing_count)
+def even_share(campaign: Campaign, task: Task, team: Team) -> int:
+    """The first seats get the remainder. Were all shares rounded up, the last would go short."""
+    each, remainder = divmod(_places(campaign, task), team.size)
+    return min(max(1, each + 1 if team.seat < remainder else each), campaign.listing_count)
+
+
+def _places(campaign: Campaign, task: Task) -> int:
+    return task.place_count // len(arms_of(campaign))
+
+
+def seated(annotators: Iterable[Annotator], size: int) -> dict[Annotator, Team]:
+    """What `team_of` gives, or will give, for each annotator of one arm. The undrawn come last."""
+    in_order = sorted(annotators, key=lambda one: (not one.arm, one.pk))
+    return {one: Team(size, seat) for seat, one in enumerate(in_order)}
 
 
 def listings_had(annotator: Annotator, tasks: list[Task]) -> Counter[Task]:
@@ -62,3 +72,9 @@ def has_seat(annotator: Annotator, team: Team) -> bool:
         and campaign.stopping == Campaign.Stopping.FIXED
         and not (campaign.crowd_secret or annotator.from_crowd or annotator.beyond_share)
     )
+
+
+def deal_offset(campaign: Campaign, task: Task, team: Team) -> int:
+    """Turns the deal so that its last, incomplete circle falls to the seats whose shares are larger."""
+    quota = campaign.annotators_per_listing
+    return (quota - 1 - team.seat - _places(campaign, task) // quota // team.size) % team.size

@@ -9,7 +9,7 @@ from django.db.models import Count, F, Max, Min, Q, QuerySet, Sum, Value
 from campaigns import places
 from campaigns.arms import arms_of, team_size
 from campaigns.models import Annotator, Assignment, Campaign, Screen
-from campaigns.shares import even_share
+from campaigns.shares import even_share, seated
 
 State = Assignment.State
 
@@ -66,12 +66,13 @@ def staffing_of(campaign: Campaign) -> list[Staffing]:
             ]
             for one in drawn + undrawn
         }
-        had, team = _had(campaign, drawn), team_size(campaign, sizes, arm)
+        had = _had(campaign, drawn)
+        teams = seated((one for one in members if one.arm in (arm, "")), team_size(campaign, sizes, arm))
         able = [one for one, its_tasks in open_to.items() if its_tasks and not one.from_crowd]
         owing = [
             one
             for one in able
-            if any(had[one.pk, task.pk] < even_share(campaign, task, team) for task in open_to[one])
+            if any(had[one.pk, task.pk] < even_share(campaign, task, teams[one]) for task in open_to[one])
         ]
         crowd = [_more_workers(campaign, drawn, had, pk, row["places"]) for pk, row in rows.items()]
         found.append(

@@ -12,7 +12,7 @@ from campaigns.workload import workload_of
 from tests import study
 
 
-@pytest.mark.parametrize(("listings", "team", "quota"), [(60, 9, 3), (25, 4, 3), (31, 5, 2)])
+@pytest.mark.parametrize(("listings", "team", "quota"), [(60, 9, 3), (25, 4, 3), (31, 5, 2), (21, 10, 1)])
 @pytest.mark.parametrize("seed", range(3))
 def test_annotators_at_any_pace_fill_every_quota_without_being_asked_for_more(
     project, seed, listings, team, quota
@@ -27,7 +27,7 @@ def test_annotators_at_any_pace_fill_every_quota_without_being_asked_for_more(
     assert {work_for(annotator).outlook for annotator in campaign.annotators.all()} == {Outlook.DONE}
     share = listings * quota / team
     loads = [Assignment.objects.filter(annotator=one).count() for one in campaign.annotators.all()]
-    assert all(abs(load - share) < 2 for load in loads), loads
+    assert all(abs(load - share) < 1 for load in loads), loads
 
 
 @pytest.mark.parametrize("turns", ["012012", "0120000", "0011", "2101"])
