@@ -122,10 +122,9 @@ def _shortage(campaign: Campaign, arm: Staffing) -> Obstacle:
         kind, why = Kind.RETURNED, f"{lack}, though everyone who can judge has done their share.{ask}"
     else:
         kind = Kind.ARM if arm.arm else Kind.QUOTA
-        why = (
-            f"{lack}, and too few annotators are left{' in it' if arm.arm else ''}: each listing takes "
-            f"{campaign.annotators_per_listing}, and nobody judges one twice."
-        )
+        quota = campaign.annotators_per_listing
+        why = f"{lack}, and too few annotators are left"
+        why += f": each listing takes {quota}, and nobody judges one twice." if quota > 1 else "."
     cure = f"Add {counted(number, 'annotator')}" + (" to this arm" if arm.arm else "")
     return Obstacle(kind, why, cure, arm.arm, add=number, take_all=not arm.owing)
 

@@ -136,6 +136,8 @@ def test_a_new_system_makes_identical_listings_differ_and_differences_still_cove
     assert (campaign.listing_count, campaign.identical_listings) == (12, 0)
     (a_b, *_) = figures(api, campaign)["direct_assessment"]["pairs"]
     assert a_b["difference"] == pytest.approx(40 * 4 / 12)
+    behind = api.get(reverse("api:judged_listings", args=[campaign.pk]), {"system": "A", "against": "New"})
+    assert behind.json()["count"] == 0
     everyone_works(campaign, scoring(drift=0.05))
     pairs = pairs_of(figures(api, campaign)["direct_assessment"])
     assert pairs["A", "B"]["difference"] == pytest.approx(40 * 4 / 12)
