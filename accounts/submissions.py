@@ -10,6 +10,7 @@ import logging
 import time
 from datetime import timedelta
 from typing import Any
+from weakref import WeakValueDictionary
 
 from django.conf import settings
 from django.db import DatabaseError
@@ -31,6 +32,8 @@ PATIENCE_SECONDS = 60
 BUSY = "This form was sent already, and is still being carried out. Go back and reload in a moment."
 # Where a request holds the fingerprint that it has claimed.
 CLAIM = "evalsite.submission"
+# A browser listens only for its last request. If all waited, a few clicks would take every thread.
+_newest_repeat: WeakValueDictionary[str, HttpRequest] = WeakValueDictionary()
 
 
 class SubmissionMiddleware(MiddlewareMixin):
@@ -87,7 +90,8 @@ def _is_done(request: HttpRequest, response: HttpResponse) -> bool:
 def _claim_or_repeat(request: HttpRequest) -> HttpResponseBase | None:
     fingerprint, deadline = _fingerprint(request), time.monotonic() + PATIENCE_SECONDS
     Submission.objects.filter(expires_at__lt=timezone.now()).delete()
-    while time.monotonic() < deadline:
+    waiting = False
+    while not waiting or (time.monotonic() < deadline and _newest_repeat.get(fingerprint) is request):
         first, claimed = Submission.objects.get_or_create(
             pk=fingerprint, defaults={"expires_at": timezone.now() + GIVEN_UP}
         )
@@ -100,6 +104,8 @@ def _claim_or_repeat(request: HttpRequest) -> HttpResponseBase | None:
                 response.cookies[name] = value
                 response.cookies[name].update(attributes)
             return response
+        if not waiting:
+            _newest_repeat[fingerprint], waiting = request, True
         time.sleep(0.05)
     return render(request, "site/refused.html", {"message": BUSY}, status=409)
 

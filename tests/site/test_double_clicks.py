@@ -136,6 +136,34 @@ def test_a_repeat_gives_up_on_a_first_that_never_replies(project, as_admin, monk
     assert campaign.annotators.count() == 1
 
 
+@pytest.mark.django_db(transaction=True)
+def test_of_many_repeats_only_the_newest_waits(project, as_admin):
+    campaign = study.draft(project)
+    send = (reverse("campaigns:add_annotators", args=[campaign.pk]), {"showing": "1", "number": 1})
+    as_admin.post(*send)
+    Submission.objects.update(status=None, expires_at=timezone.now() + submissions.GIVEN_UP)
+    statuses = []
+
+    def repeat():
+        twin = Client()
+        twin.cookies["sessionid"] = as_admin.cookies["sessionid"].value
+        statuses.append(twin.post(*send).status_code)
+        # The first replies only when the two older repeats have let their threads go.
+        if len(statuses) >= 2:
+            Submission.objects.update(status=302)
+
+    in_threads(repeat, repeat, repeat)
+    assert (statuses, campaign.annotators.count()) == ([409, 409, 302], 1)
+
+
+def test_a_kept_reply_holds_no_token_and_goes_to_no_other_session(admin, as_admin):
+    send = (reverse("accounts:account"), {"showing": "1", "name": "script"})
+    as_admin.post(*send)
+    assert as_admin.session[f"once {send[0]}"]["secret"] not in str(Submission.objects.values().get())
+    make.browser_of(admin).post(*send)
+    assert admin.tokens.count() == 2
+
+
 def test_the_file_drop_takes_the_same_files_once(project, as_admin):
     path = reverse("exchange:upload", args=[project.pk])
     token, replies = hidden_fields(as_admin, path), []
