@@ -91,8 +91,9 @@ def revoke(user: User, annotator: Annotator) -> None:
 
 
 def renew_link(user: User, annotator: Annotator) -> None:
-    annotator.revoked, annotator.secret, annotator.link_renewed = False, new_secret(), True
-    annotator.save(update_fields=["revoked", "secret", "link_renewed"])
+    # Nothing that they came with may lead to the new link.
+    annotator.revoked, annotator.secret, annotator.guesses_left = False, new_secret(), 0
+    annotator.save(update_fields=["revoked", "secret", "guesses_left"])
     _note(user, annotator, "made a new link for")
 
 

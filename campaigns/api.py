@@ -13,7 +13,7 @@ from accounts.models import User
 from campaigns import annotators, crowd, drafts, lifecycle, steering_api
 from campaigns import serializers as shapes
 from campaigns.access import access_annotator, access_campaign, access_example, campaigns_of, examples_of
-from campaigns.examples import add_example, answer_example
+from campaigns.examples import add_example, answer_example, delete_example
 from campaigns.models import Annotator, Campaign
 from core.errors import Refusal
 from listings.access import access_set
@@ -187,7 +187,8 @@ class OneExample(Endpoint):
         return self.one(example)
 
     def delete(self, request: Request, example_id: int) -> Response:
-        access_example(self.user, example_id).delete()
+        """Wrong answers to it no longer count against anyone."""
+        delete_example(access_example(self.user, example_id))
         return Response(status=204)
 
 

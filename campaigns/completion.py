@@ -1,9 +1,12 @@
 """What a crowd worker takes back to their platform: a code and an address, or else what to do there."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 from urllib.parse import quote
 
+from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from campaigns.models import Annotator, Campaign
@@ -26,9 +29,12 @@ def completion_for(annotator: Annotator) -> Completion | None:
     if not annotator.from_crowd:
         return None
     finished = has_finished(annotator)
-    if not finished and not annotator.failed_test:
+    if finished:
+        code = annotator.completion_code or campaign.completion_code
+    elif annotator.failed_test or annotator.screened_out_code:
+        code = annotator.screened_out_code or campaign.screened_out_code
+    else:
         return None
-    code = campaign.completion_code if finished else campaign.screened_out_code
     url = campaign.completion_url or (
         PROLIFIC_COMPLETION if campaign.crowd_parameter == PROLIFIC_PARAMETER else ""
     )
@@ -37,6 +43,15 @@ def completion_for(annotator: Annotator) -> Completion | None:
     values = {**annotator.platform_details, campaign.crowd_parameter: annotator.platform_id, "code": code}
     url = PLACEHOLDER.sub(lambda found: quote(values.get(found[1], ""), safe=""), url) if usable else ""
     return Completion(code, url) if code or url else None
+
+
+def keep_earned_codes(campaign: Campaign, new_settings: Mapping[str, Any]) -> None:
+    """Call it before the codes change. The pay file must give the code that a worker handed in."""
+    earners = {"completion_code": Q(stop=Annotator.Stop.FINISHED), "screened_out_code": Q(failed_test=True)}
+    for name, earned in earners.items():
+        old = getattr(campaign, name)
+        if new_settings.get(name, old) != old:
+            campaign.annotators.filter(earned, from_crowd=True, **{name: ""}).update(**{name: old})
 
 
 def advice_without_code(campaign: Campaign) -> str:

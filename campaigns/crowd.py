@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 
 from accounts.links import absolute_url, new_secret
 from campaigns.annotators import lock_campaign, pseudonyms, start
-from campaigns.completion import PROLIFIC_PARAMETER, advice_without_code
+from campaigns.completion import PROLIFIC_PARAMETER, advice_without_code, keep_earned_codes
 from campaigns.models import Annotator, Campaign
 from campaigns.places import current_needs, expire_leases
 from campaigns.standing import has_finished, holding_places
@@ -31,7 +31,8 @@ SETTINGS = (
 DETAILS = ("STUDY_ID", "SESSION_ID", "assignmentId", "hitId")
 # A worker's id goes to every study that they join. These are made for one go at this one.
 SUBMISSION_IDS = ("SESSION_ID", "assignmentId")
-SHORTEST_SUBMISSION_ID = 10
+# No placeholder that a platform left unfilled looks like this.
+SUBMISSION_ID = re.compile(r"(?=.*\d)[\w-]{10,}")
 MOST_PARAMETERS = 20
 LONGEST_VALUE = 200
 PARAMETER_NAME = re.compile(r"[\w.-]{1,50}")
@@ -54,11 +55,13 @@ class Revoked(TurnedAway):
         )
 
 
+@transaction.atomic
 def set_open_link(campaign: Campaign, **settings: Any) -> None:
     """Make the open link, or change its settings."""
     url = settings.get("completion_url", "")
     if url and not url.startswith(("https://", "http://")):
         raise Refusal("The return address must start with https:// or http://.")
+    keep_earned_codes(campaign, settings)
     for name, value in settings.items():
         setattr(campaign, name, value)
     campaign.crowd_secret = campaign.crowd_secret or new_secret()
@@ -131,11 +134,28 @@ def returning(campaign: Campaign, parameters: Mapping[str, Any], secrets: Sequen
 
 
 def _same_submission(annotator: Annotator, parameters: Mapping[str, Any]) -> bool:
-    return not annotator.link_renewed and any(
-        len(stored := annotator.platform_details.get(name, "")) >= SHORTEST_SUBMISSION_ID
-        and constant_time_compare(stored, parameters.get(name, ""))
-        for name in SUBMISSION_IDS
-    )
+    """A wrong submission id uses up a guess, since a platform's ids need not be random."""
+    offered = {name: parameters[name] for name in SUBMISSION_IDS if parameters.get(name)}
+    if not offered or not annotator.guesses_left:
+        return False
+    if any(
+        constant_time_compare(annotator.platform_details.get(name, ""), value)
+        and _is_theirs_alone(annotator, name)
+        for name, value in offered.items()
+    ):
+        return True
+    Annotator.objects.filter(pk=annotator.pk, guesses_left__gt=0).update(guesses_left=F("guesses_left") - 1)
+    return False
+
+
+def _is_theirs_alone(annotator: Annotator, name: str) -> bool:
+    """A link that was set up wrongly sends everyone the same value, or a copy of one that others know."""
+    details = annotator.platform_details
+    value = details[name]
+    known = {annotator.platform_id, *(details[other] for other in details.keys() - SUBMISSION_IDS)}
+    everyones = annotator.campaign.annotators.values_list("platform_details", flat=True)
+    senders = sum(theirs.get(name) == value for theirs in everyones)
+    return bool(SUBMISSION_ID.fullmatch(value)) and value not in known and senders == 1
 
 
 def require_room(campaign: Campaign, parameters: Mapping[str, Any]) -> None:
@@ -177,9 +197,13 @@ def join(
     secret: str = "",
     cookie: str = "",
     reading_seconds: float = 0,
+    typed_id: bool = False,
 ) -> Annotator:
     """A newcomer gets the link with this `secret`. `cookie` is that of a link which their browser holds."""
     secret = secret or new_secret()
+    # Before the transaction too, whose rollback would give back a wrong guess.
+    if known := returning(campaign, parameters, [secret, cookie]):
+        return known
     _free_abandoned_work(campaign)
     with transaction.atomic():
         lock_campaign(campaign)
@@ -193,5 +217,9 @@ def join(
             platform_id=participant_id(campaign, parameters),
             platform_details=_details(campaign, parameters),
         )
+        if typed_id:
+            # A link without their id is the same for everyone, and so is any submission id in it.
+            annotator.guesses_left = 0
+            annotator.save(update_fields=["guesses_left"])
         start(annotator, questionnaire_answers, reading_seconds)
     return annotator

@@ -1,7 +1,7 @@
 """Screens that the lead answers first: for practice, or as hidden checks."""
 
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,8 +15,10 @@ from campaigns.prepared import update
 from campaigns.protocols.base import Reading, Shown
 from campaigns.qualification import mark_test
 from campaigns.sample import as_shown, sampled_listings
+from campaigns.standing import has_finished
 from campaigns.workload import entries
 from core.errors import Refusal
+from core.wording import counted
 
 
 def add_example(
@@ -78,11 +80,26 @@ def _draw(campaign: Campaign, listing_ids: list[int]) -> list[int]:
 
 @dataclass(frozen=True)
 class Remarked:
-    """What a new answer to an example changed."""
+    """What correcting or deleting an example changed."""
 
     answers: int
     now_passing: list[Annotator]
     now_failing: list[Annotator]
+
+    def in_words(self) -> str:
+        sentences = [
+            f"Everyone was marked again, which changed the mark of {counted(self.answers, 'answer')}."
+        ]
+        if names := ", ".join(map(str, self.now_passing)):
+            sentences.append(
+                f"Now passing the test: {names}. They can go on if you tell them to open their link."
+            )
+        if names := ", ".join(map(str, self.now_failing)):
+            sentences.append(
+                f"Now failing the test: {names}. They get no more work. What they have judged counts unless "
+                "you exclude them."
+            )
+        return " ".join(sentences)
 
 
 def answer_example(example: Example, answer: Mapping[str, Any] | None) -> Remarked:
@@ -92,19 +109,42 @@ def answer_example(example: Example, answer: Mapping[str, Any] | None) -> Remark
     protocol_of(example.task).reduce(answer, Shown(example.texts, picture=bool(example.listing.picture_id)))
     example.answer = answer
     example.save()
+    return _mark_everyone(example, _mark_again)
+
+
+def delete_example(example: Example) -> Remarked:
+    """Wrong answers to it count no more. Right ones still do, so that nobody fails by its going."""
+    # Answers that are on their way then get no mark.
+    example.answer = None
+    example.save(update_fields=["answer"])
+    remarked = _mark_everyone(example, _forgive)
+    example.delete()
+    return remarked
+
+
+def _mark_everyone(example: Example, mark: Callable[[Annotator, Example], int]) -> Remarked:
+    """`mark` changes one annotator's marks for the example, and returns how many."""
     campaign = example.task.campaign
     changed, passing, failing = 0, [], []
     # Those who have not answered yet too: their answer may be on its way, marked by the old one.
     for annotator in campaign.annotators.filter(screens__example=example).distinct():
         with places.turn_of(annotator):
             failed_before = annotator.failed_test
-            changed += _mark_again(annotator, example)
-            if campaign.pass_mark and example.use == Example.Use.PRACTICE:
+            screened_out_code = (
+                campaign.screened_out_code if failed_before and not has_finished(annotator) else ""
+            )
+            theirs = mark(annotator, example)
+            changed += theirs
+            if theirs and campaign.pass_mark and example.use == Example.Use.PRACTICE:
                 mark_test(annotator)
             if failed_before and not annotator.failed_test:
                 passing.append(annotator)
-                # They were sent away, which is not dropping out.
-                update(annotator, stop=annotator.stop or Annotator.Stop.NO_WORK)
+                # They were sent away, which is not dropping out, and may have handed in the code for that.
+                update(
+                    annotator,
+                    stop=annotator.stop or Annotator.Stop.NO_WORK,
+                    screened_out_code=annotator.screened_out_code or screened_out_code,
+                )
         if annotator.failed_test and not failed_before:
             failing.append(annotator)
             if campaign.is_running:
@@ -115,7 +155,6 @@ def answer_example(example: Example, answer: Mapping[str, Any] | None) -> Remark
 
 
 def _mark_again(annotator: Annotator, example: Example) -> int:
-    """Returns how many marks changed."""
     protocol, changed = protocol_of(example.task), 0
     for judgment in Judgment.objects.filter(screen__annotator=annotator, screen__example=example):
         screen = judgment.screen
@@ -126,6 +165,11 @@ def _mark_again(annotator: Annotator, example: Example) -> int:
             update(judgment, passed=right)
             changed += 1
     return changed
+
+
+def _forgive(annotator: Annotator, example: Example) -> int:
+    theirs = Judgment.objects.filter(screen__annotator=annotator, screen__example=example)
+    return theirs.filter(passed=False).update(passed=None)
 
 
 def answer_in_words(example: Example) -> str:

@@ -24,5 +24,5 @@ urlpatterns = [
     path("annotators/<id:annotator_id>/revoke/", team.revoke, name="revoke"),
     path("annotators/<id:annotator_id>/new-link/", team.renew_link, name="renew_link"),
     path("examples/<id:example_id>/explain/", examples.explain_example, name="explain_example"),
-    path("examples/<id:example_id>/delete/", examples.delete_example, name="delete_example"),
+    path("examples/<id:example_id>/delete/", examples.remove_example, name="delete_example"),
 ]

@@ -69,7 +69,7 @@ def annotator_page(request: HttpRequest, annotator_id: int) -> HttpResponse:
         "details": sorted(annotator.platform_details.items()),
         "link": absolute_url(request, annotator.path),
         "quality": by_annotator(answer(campaign, Assessment()).value).get(annotator.pk),
-        "practice": practice.aggregate(total=Count("id"), right=Count("id", filter=Q(passed=True))),
+        "practice": practice.aggregate(total=Count("passed"), right=Count("id", filter=Q(passed=True))),
         # In the order asked: PostgreSQL does not keep the order of an object's keys.
         "replies": [
             (question, annotator.questionnaire_answers[question])

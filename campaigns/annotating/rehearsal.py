@@ -18,12 +18,11 @@ from campaigns.answering import Answer
 from campaigns.blocks import lay_out
 from campaigns.checks import example_screen
 from campaigns.drafts import protocol_of
-from campaigns.examples import Remarked, answer_example
+from campaigns.examples import answer_example
 from campaigns.models import Campaign, Need, Screen
 from campaigns.sample import draw_sample
 from campaigns.workload import entries, screens_for
 from core.errors import Refusal
-from core.wording import counted
 from listings.models import Listing
 
 TRIED_LISTINGS = 2
@@ -110,21 +109,5 @@ def example_answers(request: HttpRequest, example_id: int) -> HttpResponse:
     example = access_example(request.user, example_id)
     remarked = answer_example(example, Answer.from_json(json_body(request)).answer)
     if remarked.answers:
-        messages.success(request, _in_words(remarked))
+        messages.success(request, remarked.in_words())
     return JsonResponse({"stored": True})
-
-
-def _in_words(remarked: Remarked) -> str:
-    sentences = [
-        f"Everyone was marked again, which changed the mark of {counted(remarked.answers, 'answer')}."
-    ]
-    if names := ", ".join(map(str, remarked.now_passing)):
-        sentences.append(
-            f"Now passing the test: {names}. They can go on if you tell them to open their link."
-        )
-    if names := ", ".join(map(str, remarked.now_failing)):
-        sentences.append(
-            f"Now failing the test: {names}. They get no more work. What they have judged counts unless you "
-            "exclude them."
-        )
-    return " ".join(sentences)

@@ -166,7 +166,9 @@ def open_link(request: HttpRequest, secret: str) -> HttpResponse:
         if asks_id:
             parameters[campaign.crowd_parameter] = form.cleaned_data["platform_id"]
         own = crowd.secret_for(campaign, parameters, form.nonce)
-        annotator = crowd.join(campaign, parameters, form.answers(), own, cookie, form.reading_seconds())
+        annotator = crowd.join(
+            campaign, parameters, form.answers(), own, cookie, form.reading_seconds(), typed_id=asks_id
+        )
     elif known := crowd.returning(campaign, parameters, [cookie]):
         annotator = known
     else:

@@ -27,12 +27,15 @@ class Annotator(models.Model):
     arm = models.CharField(max_length=20, choices=Arm, blank=True)
     secret = models.CharField(max_length=32, unique=True, default=new_secret)
     revoked = models.BooleanField(default=False)
-    # The lead replaced their link, so nothing that they came with leads to the new one.
-    link_renewed = models.BooleanField(default=False)
+    # How many more wrong guesses at their submission id are borne. At 0 the right one opens nothing either.
+    guesses_left = models.PositiveSmallIntegerField(default=10)
     from_crowd = models.BooleanField(default=False)
     failed_test = models.BooleanField(default=False)
     # Why their page last had no screens. Blank while it has some.
     stop = models.CharField(max_length=10, choices=Stop, blank=True)
+    # A code that they earned, kept here once the campaign's settings would no longer give it.
+    completion_code = models.CharField(max_length=100, blank=True)
+    screened_out_code = models.CharField(max_length=100, blank=True)
     # They chose to go on after their even share.
     beyond_share = models.BooleanField(default=False)
     excluded_at = models.DateTimeField(null=True)

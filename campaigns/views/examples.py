@@ -1,10 +1,11 @@
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from accounts.pages import cleaned, posted, refusals_into
 from campaigns.access import access_campaign, access_example, examples_of
-from campaigns.examples import add_example, answer_in_words
+from campaigns.examples import add_example, answer_in_words, delete_example
 from campaigns.forms import ExampleForm, ExplanationForm
 
 
@@ -29,7 +30,9 @@ def explain_example(request: HttpRequest, example_id: int) -> HttpResponse:
 
 
 @require_POST
-def delete_example(request: HttpRequest, example_id: int) -> HttpResponse:
+def remove_example(request: HttpRequest, example_id: int) -> HttpResponse:
     example = access_example(request.user, example_id)
-    example.delete()
+    remarked = delete_example(example)
+    if remarked.answers:
+        messages.success(request, remarked.in_words())
     return redirect("campaigns:examples", example.task.campaign_id)

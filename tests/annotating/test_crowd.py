@@ -125,6 +125,17 @@ def test_a_code_outlasts_a_pause_an_exclusion_and_more_work(project, lead):
         assert ending(annotator) == "C0DE"
 
 
+def test_a_new_code_is_for_those_who_finish_from_then_on(project, as_lead):
+    campaign, _ = crowded(project, completion_code="")
+    team = [worker(campaign, "before any code", 3)]
+    for code in ("FIRST", "SECOND", "THIRD"):
+        crowd.set_open_link(campaign, completion_code=code)
+        team.append(worker(campaign, code, 3))
+    crowd.set_open_link(campaign, completion_code="")
+    codes = ["FIRST", "FIRST", "SECOND", "THIRD"]
+    assert list(map(ending, team)) == [row["code"] for row in pay_file(as_lead, campaign).values()] == codes
+
+
 def test_the_upgrade_finds_those_who_had_finished_and_they_keep_their_code(project):
     campaign, _ = crowded(project)
     team = [worker(campaign, *how) for how in [("done", 3), ("gone", 1), ("busy", 2), ("idle", 0)]]

@@ -3,7 +3,7 @@ from django.urls import reverse
 
 from campaigns import crowd
 from campaigns.examples import add_example, answer_example
-from campaigns.lifecycle import open_campaign
+from campaigns.lifecycle import close_campaign, open_campaign
 from campaigns.models import Example, Judgment, Need
 from tests import study
 from tests.annotating.driving import Visit
@@ -94,6 +94,24 @@ def test_a_mistaken_correction_can_be_taken_back(campaign):
     assert finish(visit) == (7, "C0DE")
 
 
+def test_deleting_an_example_forgives_wrong_answers_and_fails_nobody(campaign, as_lead):
+    wronged, passed, hopeless = sit(campaign, 1), sit(campaign, 0, 1), sit(campaign)
+    url = reverse("campaigns:delete_example", args=[Example.objects.first().pk])
+    assert "Now passing" not in as_lead.post(url, follow=True).text
+    url = reverse("campaigns:delete_example", args=[Example.objects.last().pk])
+    assert "Now passing the test: Annotator 1." in as_lead.post(url, follow=True).text
+    assert [finish(visit) for visit in (wronged, passed, hopeless)] == [(7, "C0DE"), (7, "C0DE"), (3, "0UT")]
+
+
+def test_the_code_for_failing_outlasts_a_new_code_and_a_late_pass(campaign):
+    first = sit(campaign)
+    crowd.set_open_link(campaign, screened_out_code="NEW")
+    wronged = sit(campaign, 1)
+    answer_example(Example.objects.first(), WRONG[0])
+    close_campaign(None, campaign)
+    assert [finish(visit) for visit in (first, wronged)] == [(3, "0UT"), (3, "NEW")]
+
+
 def test_correcting_a_hidden_check_marks_it_again(project, api):
     campaign = study.draft(project, 4, check_rate=50)
     example = add_example(campaign.tasks.get(), "check", texts=["Unsinn"], answer={"adequacy": 1})
@@ -110,3 +128,6 @@ def test_correcting_a_hidden_check_marks_it_again(project, api):
     api.patch(reverse("api:example", args=[example.pk]), {"answer": {"adequacy": 4}}, format="json")
     assert Judgment.objects.get(screen__kind="known").passed
     assert known_answers() == {"passed": 1, "total": 1}
+    api.patch(reverse("api:example", args=[example.pk]), {"answer": {"adequacy": 2}}, format="json")
+    api.delete(reverse("api:example", args=[example.pk]))
+    assert known_answers() == {"passed": 0, "total": 0}
