@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from core.errors import Refusal
 from core.wording import counted, listed
-from exchange.formats.judgments import FORMATS, read_judgments
+from exchange.formats.judgments import FORMATS, MissingRows, read_judgments
 from exchange.formats.judgments.base import JudgmentFile
 from exchange.formats.judgments.directions import is_declared, unknown_directions
 from exchange.formats.judgments.roles import Role
@@ -27,6 +27,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     ):
         group.add_argument(flag, action="append", default=[], metavar=metavar, type=parse, help=text)
     add = group.add_argument
+    add(
+        "--missing-rows",
+        choices=[meaning.value for meaning in MissingRows],
+        default="",
+        help="what an output without a row is, in a table of MQM errors",
+    )
     add("--texts", metavar="FILE", help="a second file with texts and fields, joined by listing")
     add("--format", choices=list(FORMATS), help="by default it is recognised")
     add("--sheet", metavar="NAME", help="a workbook's sheet")
@@ -73,6 +79,7 @@ def read(arguments: Namespace) -> JudgmentFile:
         directions=directions,
         roles=dict(arguments.role),
         weights=weights,
+        missing_rows=arguments.missing_rows,
         score_columns=arguments.score_column,
         encoding=arguments.encoding,
         sheet=arguments.sheet,

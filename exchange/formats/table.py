@@ -95,8 +95,9 @@ def read_table(
     encoding: str | None = None,
     sheet: str | None = None,
     header_row: int | None = None,
+    separator: str = "",
 ) -> Table:
-    """Read a table, guessing the encoding, sheet and header row unless they are given.
+    """Read a table, guessing the encoding, sheet, header row and separator unless they are given.
 
     `known` holds column names that the caller would understand. They are the best evidence for the sheet,
     the header row and the separator. `name` is what messages call the file.
@@ -114,16 +115,19 @@ def read_table(
         names = json_lines.read_keys(decoded.text, name)
         table = _table(name, partial(json_lines.read_rows, decoded.text, names, name), NO_HEADER, names)
     else:
-        table = _read_delimited(delimited.without_lone_returns(decoded.text), name, keys, header_row)
+        text = delimited.without_lone_returns(decoded.text)
+        table = _read_delimited(text, name, keys, header_row, separator or delimited.SEPARATORS)
     table.encoding = decoded.encoding
     return table
 
 
-def _read_delimited(text: str, name: str, known: Collection[str], header_row: int | None) -> Table:
+def _read_delimited(
+    text: str, name: str, known: Collection[str], header_row: int | None, separators: str
+) -> Table:
     count = SAMPLE_ROWS + (header_row or 0)
     headers = {
         separator: _header(delimited.sample_rows(text, separator, count), known, header_row)
-        for separator in delimited.SEPARATORS
+        for separator in separators
     }
     # For a single column the tab wins, which leaves the commas in its cells alone.
     separator = max(headers, key=lambda each: (headers[each].known, headers[each].fitting))

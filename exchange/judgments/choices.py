@@ -26,6 +26,7 @@ class JudgmentChoices:
     directions: dict[str, str] = field(default_factory=dict)
     lower_is_better: list[str] | None = None
     weights: dict[str, float] = field(default_factory=dict)
+    missing_rows: str = ""
 
     def changed(self, changes: Mapping[str, Any]) -> "JudgmentChoices":
         """Roles, directions and weights add to the earlier ones, and None takes one back."""

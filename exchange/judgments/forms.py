@@ -6,7 +6,7 @@ from django.http import QueryDict
 
 from accounts.pages import cleaned
 from core.errors import Refusal
-from exchange.formats.judgments import FORMATS
+from exchange.formats.judgments import FORMATS, MissingRows
 from exchange.formats.judgments.roles import Role
 from exchange.formats.judgments.weights import HEAVIEST
 from exchange.forms import ENCODINGS
@@ -34,6 +34,13 @@ class ChoicesForm(forms.Form):
     )
     encoding = forms.ChoiceField(choices=AS_RECOGNISED | ENCODINGS, required=False)
     sheet = forms.CharField(max_length=100, required=False, help_text="Of a workbook.")
+    missing_rows = forms.ChoiceField(
+        label="An output without a row",
+        choices=AS_RECOGNISED
+        | {MissingRows.FAULTLESS: "Is faultless", MissingRows.UNJUDGED: "Was not judged"},
+        required=False,
+        help_text="In a table of MQM errors.",
+    )
 
 
 def posted_roles(data: QueryDict) -> dict[str, str]:

@@ -40,6 +40,7 @@ def read_upload(upload: Upload) -> JudgmentFile:
             directions=choices.directions,
             roles=choices.roles,
             weights=choices.weights,
+            missing_rows=choices.missing_rows,
             score_columns=choices.score_columns,
             encoding=choices.encoding or None,
             sheet=choices.sheet or None,

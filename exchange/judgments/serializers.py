@@ -3,7 +3,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from exchange.formats.judgments import FORMATS
+from exchange.formats.judgments import FORMATS, MissingRows
 from exchange.formats.judgments.roles import Role
 from exchange.formats.judgments.weights import HEAVIEST
 from exchange.judgments.choices import choices_of
@@ -63,12 +63,18 @@ class JudgmentUploadSerializer(serializers.Serializer):
     roles = ByName(serializers.ChoiceField([role.value for role in Role], allow_null=True), "By column.")
     directions = _directions(allow_null=True)
     weights = _weights(allow_null=True)
+    missing_rows = serializers.ChoiceField(
+        list(MissingRows),
+        required=False,
+        allow_blank=True,
+        help_text="Outputs without a row in an MQM table.",
+    )
     score_columns = serializers.ListField(child=serializers.CharField(), required=False)
     lower_is_better = serializers.ListField(
         child=serializers.CharField(),
         required=False,
         allow_null=True,
-        help_text="All the scores and metrics for which lower is better. It replaces `directions`.",
+        help_text="Names of criteria and metrics. A penalty need not be named. It replaces `directions`.",
     )
 
     def to_representation(self, instance: Upload) -> dict[str, Any]:

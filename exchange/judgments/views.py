@@ -66,7 +66,7 @@ def preview(request: HttpRequest, upload_id: int) -> HttpResponse:
         return redirect(upload)
     for name in ("source_language", "target_language"):
         form.fields[name].widget.attrs["placeholder"] = getattr(shown, name)
-    for name in ("format", "encoding", "sheet"):
+    for name in ("format", "encoding", "sheet", "missing_rows"):
         form.fields[name].widget.attrs["data-reread"] = True
     context |= {
         "form": form,

@@ -104,6 +104,23 @@ def test_spans_come_out_in_the_export_and_survive_its_import(as_lead, api, proje
     assert errors(imported(api, project, exported(as_lead, campaign, format))) == errors(campaign)
 
 
+def test_an_exports_weights_can_change_if_they_were_the_standard_ones(as_lead, api, project):
+    standard = exported(as_lead, imported(api, project, ERRORS.replace("Blocker", "Critical")))
+    campaign = imported(api, project, standard, weights={"Critical": 5})
+    assert means(api, campaign) == [("A", 3), ("B", 5)]
+    api.patch(import_url(campaign), {"weights": {"Major": 2}}, format="json")
+    assert means(api, campaign) == [("B", 2), ("A", 3)]
+    other = imported(api, project, exported(as_lead, campaign))
+    assert means(api, other) == [("B", 2), ("A", 3)] and not api.get(import_url(other)).json()["weights"]
+
+
+def test_the_meaning_of_a_missing_row_can_be_chosen(api, project):
+    log = "item,system,severity\n1,A,Major\n1,B,Minor\n2,B,Major\n"
+    campaign = imported(api, project, log)
+    assert means(api, campaign) == [("A", 2.5), ("B", 3)]
+    assert dict(means(api, read_again(api, campaign, missing_rows="unjudged"))) == {"A": 5, "B": 3}
+
+
 def test_weights_change_after_the_import(as_lead, api, project):
     campaign = imported(api, project, ERRORS, weights={"Blocker": 2})
     assert means(api, campaign) == [("A", 1.5), ("B", 5)]

@@ -118,7 +118,7 @@ def test_a_table_with_a_column_for_each_system_is_told_what_to_change(analyze):
     [
         (["--by", "colour"], "no column “colour”"),
         (["--direction", "style=lower"], "no criterion “style”"),
-        (["--weight", "Major=3"], "No criterion is a sum of errors"),
+        (["--weight", "Major=3"], "No criterion has weights"),
         (["--by-document"], "names no documents"),
         (["--planned-listings", "0"], "must be from 1"),
         (["--texts", "nowhere.csv"], "nowhere.csv"),

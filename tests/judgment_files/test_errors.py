@@ -89,12 +89,44 @@ def test_marks_become_spans_and_leave_the_texts(read):
     ]
 
 
-def test_a_vendors_log_of_errors_is_understood_and_its_gaps_are_named(read):
+def test_a_vendors_log_of_errors_is_understood(read):
     found = read(
         "ASIN;Linguist;MT engine;Category;Error type;Error severity\n"
         "B1;ann;A;Shoes;Punctuation;Minor\nB1;ann;B;Shoes;Style;Major\nB2;ann;B;Hats;Style;Major\n"
     )
-    assert values(found) == [0.1, 5, 5] and "1 output of the listings" in found.problems[0].message
+    assert values(found) == [0.1, 5, 5, 0] and "faultless: 1 output " in found.problems[0].message
+
+
+LOG = "rater,item,system,severity\nann,1,A,Major\n" + "".join(f"ann,{n},B,Minor\n" * 2 for n in range(1, 6))
+
+
+@pytest.mark.parametrize(
+    ("file", "missing_rows", "means"),
+    [
+        (LOG, "", {"A": 1, "B": 2}),
+        (LOG, "unjudged", {"A": 5, "B": 2}),
+        (LOG + "ann,2,A,No-error\n", "", {"A": 2.5, "B": 2}),
+        (LOG + "ann,2,A,No-error\n", "faultless", {"A": 1, "B": 2}),
+        # The systems share no listing.
+        (LOG.replace("1,A", "6,A"), "", {"A": 5, "B": 2}),
+        # Each system has an annotator of its own.
+        (LOG.replace("ann,1,A", "bo,1,A"), "", {"A": 1, "B": 2}),
+        # A second annotator of the first listing finds B faultless.
+        (LOG + "bo,1,A,Minor\n", "", {"A": 1, "B": 10 / 6}),
+    ],
+    ids=range(7),
+)
+def test_an_output_without_a_row_in_a_log_of_errors_is_faultless(read, file, missing_rows, means):
+    found = read(file, missing_rows=missing_rows)
+    assert found.observations.groupby("system")["value"].mean().to_dict() == pytest.approx(means)
+
+
+def test_a_row_may_stand_for_several_errors(read):
+    file = "item,system,severity,Error count\n1,A,Minor,6\n1,B,Major,\n2,A,Major,0\n2,B,Minor,1\n"
+    assert values(read(file)) == [6, 5, 0, 1]
+    assert values(read("item,system,severity,Error count\n1,A,Minor,2\n1,A,Major,2\n1,B,Minor,1\n")) == [6, 1]
+    with pytest.raises(Refusal, match=r"row 2, .* from 0 to 100"):
+        read(file.replace("6", "1.5"))
 
 
 def test_segments_that_restart_under_each_doc_id_stay_apart(read):

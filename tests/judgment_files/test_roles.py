@@ -3,6 +3,7 @@
 import pytest
 
 from core.errors import Refusal
+from exchange.formats.judgments import read_judgments
 from tests.judgment_files.samples import SAMPLES
 
 
@@ -144,3 +145,56 @@ def test_a_products_vendor_is_no_system(read):
 def test_percentages_beside_plain_numbers_are_refused(read):
     with pytest.raises(Refusal, match="“98%” is not a number"):
         read("item,system,score\n1,A,98%\n1,B,0.7\n")
+
+
+def test_what_is_free_of_errors_is_better_when_higher(read):
+    found = read(
+        "item,system,Free of errors,Absence of issues,Error rate,Time (s)\n1,A,5,4,0.1,9\n1,B,1,2,0.3,7\n"
+    )
+    assert lower(found) == {"Free of errors": False, "Absence of issues": False, "Error rate": True}
+
+
+@pytest.mark.parametrize(("column", "others"), [("mqm", ["TER"]), ("errors", ["TER"]), ("penalty", [])])
+def test_a_list_that_does_not_name_a_penalty_leaves_it_one(read, column, others):
+    found = read(f"item,system,{column},TER\n1,A,1,20\n1,B,5,60\n", lower_is_better=others)
+    assert lower(found) == {column: True}
+
+
+def test_an_annotators_field_of_work_does_not_split_the_listings(read):
+    found = read("rater,item,field,system,score\nann,1,law,A,3\nbo,1,IT,A,2\n")
+    assert rows(found, "listing") == [("1",), ("1",)]
+
+
+def test_mt_metrics_evals_lines_are_segments_in_order(saved):
+    lines = "A\t-1.0\nA\tNone\nOur MT\t-5.0\nOur MT\t-0.1\n"
+    found = read_judgments(saved(lines, "en-de.mqm.seg.score"))
+    assert rows(found, "listing", "system", "value") == [
+        ("1", "A", -1),
+        ("1", "Our MT", -5),
+        ("2", "Our MT", -0.1),
+    ]
+    assert lower(found) == {"score": False}
+    with pytest.raises(Refusal, match="3 lines for A and 2 for Our MT"):
+        read_judgments(saved(lines + "A\t0\n", "en-de.mqm.seg.score"))
+
+
+@pytest.mark.parametrize(
+    ("above", "separator"), [("sep=,\n", ","), ("sep=;\n", ";"), ("Scores of May\n\n", ",")]
+)
+def test_lines_above_appraises_scores_are_passed_over(read, above, separator):
+    lines = "u,A,1,TGT,eng,deu,80\nu,B,1,TGT,eng,deu,60\n".replace(",", separator)
+    assert rows(read(above + lines), "system", "value") == [("A", 80), ("B", 60)]
+
+
+def test_a_question_mark_is_no_tie(read):
+    found = read("item,system A,system B,winner\n1,X,Y,X\n2,X,Y,?\n3,X,Y,=\n")
+    assert set(found.observations["listing"]) == {"1", "3"}
+
+
+def test_a_second_campaigns_name_in_an_export_is_reported_with_its_row(read):
+    header = "campaign,annotator,listing,system,criterion,kind,best,status,value\n"
+    lines = [
+        f"{name},ann,{n},A,meaning,score,high,counted,3\n" for n, name in enumerate(["May", "Mai", "May"])
+    ]
+    (problem,) = read(header + "".join(lines)).problems
+    assert problem.row == 3 and "“May” (2 rows) and “Mai” (1 row)" in problem.message

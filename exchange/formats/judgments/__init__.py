@@ -5,6 +5,7 @@ A format is a module with `recognises(source)` and `read(source)`, and a line in
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from enum import StrEnum
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -48,6 +49,13 @@ FORMATS = {
 }
 
 
+class MissingRows(StrEnum):
+    """What it means that an output has no row in a table of MQM errors."""
+
+    FAULTLESS = "faultless"
+    UNJUDGED = "unjudged"
+
+
 class Unsettled(Refusal):
     """The file cannot be read as it is. Another role for a column, or a weight, may be all that it needs."""
 
@@ -67,6 +75,7 @@ def read_judgments(
     directions: Mapping[str, str] | None = None,
     roles: Mapping[str, str] | None = None,
     weights: Mapping[str, float] | None = None,
+    missing_rows: str = "",
     score_columns: Sequence[str] = (),
     encoding: str | None = None,
     sheet: str | None = None,
@@ -76,8 +85,9 @@ def read_judgments(
     `name` is what messages call the file. `texts` is a second file, joined by listing.
 
     `lower_is_better` holds for all scores whose direction the file does not declare, or lists those for which
-    it does. `directions` says "lower" or "higher" for single criteria. `roles` says what columns hold, and
-    `score_columns` that only these hold judgments. `weights` are those of MQM errors. All are by name.
+    it does, besides penalties. `directions` says "lower" or "higher" for single criteria. `roles` says what
+    columns hold, and `score_columns` that only these hold judgments. `weights` are those of MQM errors. All
+    are by name. `missing_rows` is one of `MissingRows`.
     """
     from exchange.formats.judgments.directions import directed
     from exchange.formats.judgments.source import Source
@@ -89,7 +99,8 @@ def read_judgments(
         raise Refusal(f"“{min(strange)}” is not a role of a column. Choose one of: {', '.join(Role)}.")
     chosen = {column: Role(role) for column, role in (roles or {}).items()}
     name = name or Path(path).name
-    source = Source(Path(path), name, encoding, sheet, tuple(score_columns), chosen, Weigher(weights or {}))
+    weigher = Weigher(weights or {})
+    source = Source(Path(path), name, encoding, sheet, tuple(score_columns), chosen, weigher, missing_rows)
     try:
         found = directed(_read(source, format), lower_is_better, directions or {})
         if texts:

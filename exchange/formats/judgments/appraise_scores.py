@@ -130,11 +130,16 @@ def _answers(cells: Cells, problems: list[Problem]) -> pd.DataFrame:
 def _cells(source: Source) -> Cells:
     """From the first row of scores on: somebody may have put a title or a header above it."""
     table = read_table(
-        source.path, name=source.name, encoding=source.encoding, sheet=source.sheet, header_row=NO_HEADER
+        source.path,
+        name=source.name,
+        encoding=source.encoding,
+        sheet=source.sheet,
+        header_row=NO_HEADER,
+        separator=source.table.separator.strip(" "),
     )
     if len(table.columns) <= SCORE:
         raise Refusal(
-            f"{source.name} does not start with Appraise's seven columns. Delete any lines above them."
+            f"{source.name} does not have Appraise's seven columns. Check its format, or export it again."
         )
     cells = Cells(table)
     typed = cells.frame[TYPE].str.upper().isin(ITEM_TYPES)

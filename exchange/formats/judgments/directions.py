@@ -4,8 +4,9 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from core.criteria import Criterion
-from exchange.formats.judgments import FORMATS
+from exchange.formats.judgments import FORMATS, names
 from exchange.formats.judgments.base import JudgmentFile
+from exchange.formats.table import column_key
 
 
 def is_declared(found: JudgmentFile, criterion: Criterion) -> bool:
@@ -29,15 +30,22 @@ def directed(
             lower = directions[criterion.name] == "lower"
         elif lower_is_better is not None and not is_declared(found, criterion):
             lower = (
-                lower_is_better if isinstance(lower_is_better, bool) else criterion.name in lower_is_better
+                lower_is_better if isinstance(lower_is_better, bool) else _listed(criterion, lower_is_better)
             )
         criteria.append(replace(criterion, lower_is_better=lower))
     return replace(found, criteria=tuple(criteria))
 
 
+def _listed(criterion: Criterion, lower: Collection[str]) -> bool:
+    """A list that names other columns leaves a penalty one. An empty list settles what "MQM score" is."""
+    if not lower and names.MQM_SCORE.match(column_key(criterion.name)):
+        return False
+    return criterion.lower_is_better or criterion.name in lower
+
+
 def unknown_directions(found: JudgmentFile, directions: Collection[str]) -> list[str]:
     """A sentence for each chosen direction that turns nothing."""
-    names = [c.name for c in found.criteria if not is_fixed(found, c)] + list(found.metrics.columns[2:])
-    remedy = f" Choose one of: {', '.join(names)}." if names else ""
-    unknown = [name for name in directions if name not in names]
+    free = [c.name for c in found.criteria if not is_fixed(found, c)] + list(found.metrics.columns[2:])
+    remedy = f" Choose one of: {', '.join(free)}." if free else ""
+    unknown = [name for name in directions if name not in free]
     return [f"There is no criterion “{name}” whose direction can change.{remedy}" for name in unknown]

@@ -31,9 +31,12 @@ _METRIC = re.compile(r".*(bleu|chrf|comet|meteor|metric|gemba|bertscore|rouge|yi
 _BOOKKEEPING = re.compile(
     r".*(seconds|duration|time|timestamp|date|length|index|number|(?<!com)position)|.*(batch|hit|task|row|doc|seg)id"
     r"|id|no|nr|n|row|order|batch|block|year|age|words|price|z|zscore|zscr|unnamed\d+|column[a-z]{1,2}"
+    r"|time(s|secs?|ms|min|minutes|spent|taken)"
 )
-_PENALTY = re.compile(r".*(penalty|penalties|errors|errorcount|errorpoints|issues)|critical|major|minor")
-_MQM = re.compile(r"mqm(avg)?(score)?")
+_PENALTY = re.compile(
+    r"(?!.*(without|freeof|freefrom|absenceof|lackof))"
+    r".*(penalty|penalties|errors|errorcount|errorpoints|errorrate|issues)|critical|major|minor"
+)
 _WIDE = (
     "Each column of numbers is read as a criterion. If they are systems, give one of them the role "
     f"“{Role.SYSTEM_SCORE.label}” (--role COLUMN={Role.SYSTEM_SCORE})."
@@ -136,7 +139,7 @@ def _find_columns(cells: Cells, source: Source) -> list[int]:
         )
     keys = (Role.LISTING, Role.SOURCE, Role.DOCUMENT, Role.SYSTEM, Role.SYSTEM_SCORE, Role.ANNOTATOR)
     if not cells.all_having(*keys):
-        cells.table.require("listing")
+        cells.required(Role.LISTING)
     return answers
 
 
@@ -198,10 +201,12 @@ def _criterion(name: str, cells: Cells, part: pd.DataFrame) -> Criterion:
     if cells.roles[column] == Role.RANK or is_asked_rank:
         return base.rank_criterion(name)
     keys = [column_key(text) for text in (cells.table.columns[column], name)]
-    # "MQM score" names a penalty in research, and among translation buyers a quality of up to 1 or 100.
+    # As a quality, an "MQM score" goes up to 1 or 100.
     top = 1 if values.max() <= 1 and not values.isin([0, 1]).all() else 100
     is_quality = values.max() <= top and values.median() > top / 2
-    is_penalty = any(_PENALTY.fullmatch(key) or (_MQM.fullmatch(key) and not is_quality) for key in keys)
+    is_penalty = any(
+        _PENALTY.fullmatch(key) or (names.MQM_SCORE.fullmatch(key) and not is_quality) for key in keys
+    )
     if is_penalty and values.min() >= 0:
         return Criterion(name, name, lower_is_better=True)
     return replace(base.score_criterion(name, values), about_listing=bool(part["system"].eq("").all()))

@@ -4,11 +4,11 @@ import re
 
 import pandas as pd
 
-from core.wording import counted
-from exchange.formats.files import Problem
+from core.errors import Refusal
 from exchange.formats.judgments import base, names
 from exchange.formats.judgments.base import JudgmentFile, left_out
 from exchange.formats.judgments.cells import Cells, by_language_pair, joined, within_documents
+from exchange.formats.judgments.error_logs import with_missing_rows
 from exchange.formats.judgments.roles import Role
 from exchange.formats.judgments.row_keys import find_product, lacking, same_documents
 from exchange.formats.judgments.source import Source
@@ -22,6 +22,8 @@ from exchange.formats.judgments.spans import (
 )
 from exchange.formats.judgments.weights import kind_of
 from exchange.formats.table import column_key
+
+MOST_IN_A_ROW = 100
 
 _MARK = re.compile("</?v>", re.IGNORECASE)
 _OUTPUT = ["criterion", "annotator", "listing", "system"]
@@ -78,13 +80,13 @@ def read(source: Source) -> JudgmentFile:
     pair = by_language_pair(rows, *cells.languages())
     frame = rows.drop_duplicates(_OUTPUT)
     errors: list[list[Span]] = [[] for _ in range(len(frame))]
-    for output, error in zip(rows.groupby(_OUTPUT, sort=False).ngroup(), rows["error"], strict=True):
-        errors[output] += [error] if error else []
+    outputs = rows.groupby(_OUTPUT, sort=False).ngroup()
+    for output, error, count in zip(outputs, rows["error"], _counts(cells, outputs), strict=True):
+        errors[output] += [error] * count if error else []
     frame = frame.assign(
         value=list(map(source.weigher.penalty, errors)), details=list(map(as_details, errors))
     )
-    if all(errors):
-        problems += _unlisted(frame)
+    frame = with_missing_rows(frame, source, problems, lists_only_errors=all(errors))
     penalties = tuple(frame["criterion"].unique())
     return JudgmentFile(
         base.observations(frame, list(fields)),
@@ -103,6 +105,7 @@ def _find_columns(cells: Cells) -> None:
     for role in (
         Role.SEVERITY,
         Role.CATEGORY,
+        Role.ERROR_COUNT,
         Role.ANNOTATOR,
         Role.SYSTEM,
         Role.GROUP,
@@ -141,14 +144,17 @@ def _error(category: str, severity: str, source: str, translation: str) -> Span 
     return error
 
 
-def _unlisted(frame: pd.DataFrame) -> list[Problem]:
-    """A log of errors alone cannot tell a faultless output from one that nobody looked at."""
-    by_criterion = frame.groupby("criterion")
-    possible = (by_criterion["listing"].nunique() * by_criterion["system"].nunique()).sum()
-    if missing := possible - len(frame.drop_duplicates(["criterion", "listing", "system"])):
-        message = (
-            f"No row says “No-error”, and {counted(int(missing), 'output')} of the listings have no row. "
-            "They count as not judged. If they are faultless, give each a row with the severity “No-error”."
+def _counts(cells: Cells, outputs: pd.Series) -> list[int]:
+    """How many errors each row stands for."""
+    if (column := cells.having(Role.ERROR_COUNT)) is None:
+        return [1] * len(cells.frame)
+    counts = cells.numbers(column).fillna(1)
+    # An output's total, repeated in each of its rows, says nothing that the rows do not.
+    if (counts.eq(outputs.map(outputs.value_counts())) | counts.eq(0)).all():
+        return counts.clip(upper=1).astype(int).tolist()
+    if (wrong := ~counts.isin(range(MOST_IN_A_ROW + 1))).any():
+        raise Refusal(
+            f"{cells.place(wrong.idxmax(), column)} must be a number of errors, from 0 to {MOST_IN_A_ROW}. "
+            "Correct it, or leave the column out (--role COLUMN=ignore)."
         )
-        return [Problem(None, message)]
-    return []
+    return counts.astype(int).tolist()

@@ -1,5 +1,7 @@
 """The names under which tables hold each thing, the likeliest first. Case and punctuation do not matter."""
 
+import re
+
 from exchange.formats.judgments.roles import Role
 
 
@@ -38,6 +40,7 @@ SYSTEM = (
     "system",
     *_with_ids("system", "sys", "mt system", "model", "engine", "mt engine", "mt model"),
     *_with_ids("translation engine", "translation system", "mt provider", "mt vendor"),
+    *_with_ids("translation provider", "translation vendor"),
     *SUPPLIER,
 )
 SCORE = (
@@ -45,6 +48,8 @@ SCORE = (
     *("raw scr", "bewertung"),
 )
 RANK = ("rank", "ranking")
+# It matches column keys. In research this is a penalty, and among translation buyers a quality.
+MQM_SCORE = re.compile(r"mqm(avg)?(score)?")
 # Without "target", these may as well be the language of the source, or the annotator's.
 LANGUAGE = ("language", "locale", "lang")
 
@@ -62,6 +67,7 @@ BY_ROLE = {
     Role.SECOND_SYSTEM: (*_of_systems("b", "2", "right", "second"), "right", "b"),
     Role.SEVERITY: ("severity", "error severity", "issue severity", "severity level"),
     Role.CATEGORY: ("error category", "error type", "issue category", "issue type", "category"),
+    Role.ERROR_COUNT: ("error count", "number of errors", "occurrences", "count"),
     Role.SPANS: ("esa spans", "error spans"),
     Role.CRITERION: ("criterion", "criteria", "question", "dimension", "aspect"),
     Role.DOCUMENT: ("document", "doc", "document id", "doc id", "doc name", "document name"),

@@ -1,12 +1,15 @@
 """Evalsite's own export, as CSV or JSON Lines: one row per judgment, criterion and system."""
 
+import json
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from core.criteria import Criterion
 from core.errors import Refusal
 from core.plans import LOOKS
+from core.wording import counted, listed
 from exchange.formats.files import Problem
 from exchange.formats.judgments import base
 from exchange.formats.judgments.base import JudgmentFile, left_out
@@ -14,6 +17,7 @@ from exchange.formats.judgments.cells import Cells, joined
 from exchange.formats.judgments.own_rules import read_rounds, read_rules
 from exchange.formats.judgments.source import Source
 from exchange.formats.judgments.spans import kept_errors
+from exchange.formats.judgments.weights import Weigher
 
 KEYS = ("annotator", "listing", "system", "screen", "candidate", "group", "document")
 FIELD = "field:"  # before the name of a listing's field
@@ -41,6 +45,7 @@ def read(source: Source) -> JudgmentFile:
     simulated = cells.text(cells.take("simulated")).str.lower().isin(["true", "wahr", "1"]).any()
     cells.keep(kept)
 
+    problems += _joined_campaigns(cells)
     frame = pd.DataFrame({name: cells.text(cells.take(name)) for name in KEYS}).assign(
         source=cells.verbatim(cells.take("source")),
         translation=cells.verbatim(cells.take("translation")),
@@ -66,6 +71,7 @@ def read(source: Source) -> JudgmentFile:
     criteria = [_criterion(name, part, cells) for name, part in frame.groupby("criterion", sort=False)]
     # A sequential plan decides its campaign's first criterion.
     criteria.sort(key=lambda criterion: not rules.looks_at(criterion.name))
+    penalties = _reweigh(frame, criteria, source.weigher)
     fields = _fields(cells, reserved=[*frame, *base.REQUIRED, *base.OPTIONAL, *base.TEXTS])
     return JudgmentFile(
         base.observations(frame.assign(**fields), list(fields)),
@@ -74,9 +80,42 @@ def read(source: Source) -> JudgmentFile:
         listings=base.listing_texts(frame),
         outputs=base.output_texts(frame),
         problems=(*problems, *mixed),
+        penalties=penalties,
         simulated=bool(simulated),
         rules=rules,
     )
+
+
+def _joined_campaigns(cells: Cells) -> list[Problem]:
+    """One changed cell looks the same as a second campaign, so the rarest name's row is given."""
+    campaign = cells.text(cells.table.find("campaign"))
+    if len(sizes := campaign.value_counts()) < 2:
+        return []
+    named = listed([f"“{str(name)[:40]}” ({counted(size, 'row')})" for name, size in sizes.tail(5).items()])
+    message = (
+        f"The file joins {len(sizes):,} campaigns, whose criteria are kept apart: {named}. To pool them, "
+        "write one name throughout the column “campaign”."
+    )
+    return [Problem(int((campaign == sizes.index[-1]).idxmax()), message)]
+
+
+def _reweigh(frame: pd.DataFrame, criteria: list[Criterion], weigher: Weigher) -> tuple[str, ...]:
+    """Find the penalties that the standard weights add up to, and give them the chosen weights, in place.
+
+    An export does not state its weights, so any other penalty stays as it is.
+    """
+    penalties = []
+    for criterion in criteria:
+        part = frame[frame["criterion"] == criterion.name]
+        is_open_ended = criterion.kind == "score" and criterion.maximum is None
+        if not (criterion.lower_is_better and is_open_ended) or part["details"].eq("").any():
+            continue
+        errors, standard = [json.loads(text)["errors"] for text in part["details"]], Weigher({})
+        is_sum = np.allclose(list(map(standard.penalty, errors)), part["value"])
+        if is_sum and any(errors) and all(each.weight is not None for each in standard.used()):
+            penalties.append(criterion.name)
+            frame.loc[part.index, "value"] = list(map(weigher.penalty, errors))
+    return tuple(penalties)
 
 
 def _fields(cells: Cells, reserved: list[str]) -> dict[str, pd.Series]:

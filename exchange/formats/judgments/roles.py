@@ -16,6 +16,7 @@ class Role(StrEnum):
     SECOND_SYSTEM = "second-system"
     SEVERITY = "severity"
     CATEGORY = "category"
+    ERROR_COUNT = "count"
     SPANS = "spans"
     CRITERION = "criterion"
     DOCUMENT = "document"
@@ -50,6 +51,7 @@ _LABELS = {
     Role.SECOND_SYSTEM: "second system of a pair",
     Role.SEVERITY: "error's severity",
     Role.CATEGORY: "error's category",
+    Role.ERROR_COUNT: "number of such errors",
     Role.SPANS: "error spans (JSON)",
     Role.GROUP: "annotator's group",
     Role.SCREEN: "ranking's id",

@@ -27,9 +27,15 @@ def find_product(cells: Cells, listing: int) -> None:
     product, part = cells.free(*names.PRODUCT), cells.free(*names.PART)
     if product is not None and cells.varies(product, within=listing):
         cells.give(product, Role.DOCUMENT)
-    elif part is not None and listing not in cells.chosen and cells.varies(part, within=listing):
+    elif part is not None and listing not in cells.chosen and _names_parts(cells, part, listing):
         cells.give(listing, Role.DOCUMENT)
         cells.give(part, Role.LISTING)
+
+
+def _names_parts(cells: Cells, column: int, listing: int) -> bool:
+    """A "field" that changes only with the annotator is their field of work."""
+    annotator = cells.having(Role.ANNOTATOR)
+    return cells.varies(column, within=listing) and (annotator is None or cells.varies(column, annotator))
 
 
 def _drop_row_numbers(cells: Cells) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -18,13 +19,15 @@ from exchange.formats.judgments import names
 from exchange.formats.judgments.cells import Cells
 from exchange.formats.judgments.roles import Column, Role
 from exchange.formats.judgments.weights import Weigher
-from exchange.formats.table import Row, Table, column_key, is_workbook, read_table
+from exchange.formats.table import NO_HEADER, Row, Table, column_key, is_workbook, read_table
 from exchange.formats.text import decode, read_bytes
 
 # The first record of a JSON file may hold a document's texts before the keys that tell its format.
 _START_BYTES = 500_000
 _JSON_START = re.compile(rb'[\x80-\xff]{0,3}\s*(\[\s*)?\{\s*"')
 _VALUE_START = re.compile(r"\S")
+_SEGMENT_SCORES = re.compile(r"\.seg\.score(\.gz)?$", re.IGNORECASE)
+_SYSTEM_SCORE = re.compile(r"([^\t]{1,200}?)[\t ]+(None|[-+.\d][^\s]*)")
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,7 @@ class Source:
     score_columns: tuple[str, ...] = ()
     roles: Mapping[str, Role] = field(default_factory=dict)
     weigher: Weigher = field(default_factory=lambda: Weigher({}))
+    missing_rows: str = ""
 
     @cached_property
     def start(self) -> bytes:
@@ -45,6 +49,8 @@ class Source:
 
     @cached_property
     def table(self) -> Table:
+        if _SEGMENT_SCORES.search(self.name) and (blocks := _system_blocks(self.text(), self.name)):
+            return blocks
         known = (*names.KNOWN, *self.score_columns, *self.roles)
         table = read_table(self.path, name=self.name, known=known, encoding=self.encoding, sheet=self.sheet)
         keys = set(map(column_key, known))
@@ -84,6 +90,26 @@ def json_text(value: object) -> str:
 def json_name(value: object) -> str:
     """Without the differences in spelling that programs introduce, as in a table's cell."""
     return " ".join(normalize("NFC", json_text(value)).split())
+
+
+def _system_blocks(text: str, name: str) -> Table | None:
+    """mt-metrics-eval's scores have no header and no ids: a system's nth line is about the nth segment."""
+    rows, counts = [], Counter[str]()
+    for number, line in enumerate(map(str.strip, text.splitlines()), 1):
+        if number > limits.ROWS:
+            raise Refusal(f"{name} has more than {limits.ROWS:,} rows. Split it into parts.")
+        if parts := _SYSTEM_SCORE.fullmatch(line[:300]):
+            counts[parts[1]] += 1
+            rows.append(Row(number, [parts[1], parts[2], str(counts[parts[1]])]))
+        elif line:
+            return None
+    if len(set(counts.values())) > 1:
+        (most, longest), *_, (fewest, shortest) = counts.most_common()
+        raise Refusal(
+            f"{name} has {longest:,} lines for {most} and {shortest:,} for {fewest}, so its segments cannot "
+            "be matched. Give each system a line for every segment, with None where it has no score."
+        )
+    return Table(name, ["system", "score", "segment"], NO_HEADER, rows.__iter__) if rows else None
 
 
 def _is_spaced(line: str) -> bool:

@@ -105,5 +105,5 @@ def unknown_weights(used: Sequence[Weight], chosen: Iterable[str]) -> list[str]:
     """A sentence for each chosen weight that may be misspelt, since it weighs nothing that is there."""
     names = [weight.name for weight in used]
     known = set(map(weight_key, [*names, *STANDARD])) if names else set()
-    remedy = f"The weights are: {', '.join(names)}." if names else "No criterion is a sum of errors."
+    remedy = f"The weights are: {', '.join(names)}." if names else "No criterion has weights that can change."
     return [f"There is no weight “{name}”. {remedy}" for name in chosen if weight_key(name) not in known]

@@ -21,7 +21,7 @@ _TIES = {
 }
 _SIDES = ({"a", "1", "left", "first"}, {"b", "2", "right", "second"})
 _NOUNS = ("system", "model", "option", "translation")
-_UNANSWERED = {*MISSING, "skip", "skipped"} - {"none"}
+_UNANSWERED = {*MISSING, "skip", "skipped", "?", "??", "???", "--", "—"} - {"none"}
 # A column of these rates one translation in words, and names no winner.
 _RATINGS = {
     *("good", "bad", "ok", "okay", "poor", "fair", "excellent", "perfect", "acceptable", "unacceptable"),

@@ -1,0 +1,56 @@
+"""A log that lists only errors has no row for a faultless output.
+
+Left out, such outputs would take the better system's zeros with them, and the worse one could win.
+"""
+
+import pandas as pd
+
+from core.errors import Refusal
+from core.wording import counted
+from exchange.formats import limits
+from exchange.formats.files import Problem
+from exchange.formats.judgments import MissingRows
+from exchange.formats.judgments.source import Source
+from exchange.formats.judgments.spans import as_details
+
+_OUTPUT = ["criterion", "listing", "system"]
+
+
+def with_missing_rows(
+    frame: pd.DataFrame, source: Source, problems: list[Problem], *, lists_only_errors: bool
+) -> pd.DataFrame:
+    """`frame` has a row for each annotator and output. A penalty of 0 is added for faultless ones."""
+    if source.missing_rows == MissingRows.UNJUDGED or not (source.missing_rows or lists_only_errors):
+        return frame
+    missing = _missing(frame, source.name)
+    if missing.empty:
+        return frame
+    outputs = counted(len(missing.drop_duplicates(_OUTPUT)), "output")
+    # Systems that share no listing may each have had listings of their own.
+    if not source.missing_rows and frame.groupby(["criterion", "listing"])["system"].nunique().max() == 1:
+        message = (
+            f"No row says “No-error”, and no listing has rows for two systems. Taken as not judged: "
+            f"{outputs} without a row. If no row means no error, say so (--missing-rows faultless)."
+        )
+        problems.append(Problem(None, message))
+        return frame
+    message = (
+        f"The file is read as a log of errors. Taken as faultless: {outputs} without a row from an annotator "
+        "of the listing. If no row means not judged, say so (--missing-rows unjudged). Listings without any "
+        "row are unknown, so the mean penalties may be too high."
+    )
+    problems.append(Problem(None, message))
+    return pd.concat([frame, missing.assign(value=0.0, details=as_details([]), translation="")])
+
+
+def _missing(frame: pd.DataFrame, name: str) -> pd.DataFrame:
+    """Whoever marked an error in a listing is taken to have seen all its outputs."""
+    seen = frame.drop_duplicates(["criterion", "annotator", "listing"]).drop(columns="system")
+    systems = frame[["criterion", "system"]].drop_duplicates()
+    if seen["criterion"].map(systems["criterion"].value_counts()).sum() > limits.ROWS:
+        raise Refusal(f"{name} implies more than {limits.ROWS:,} outputs. Check the column of systems.")
+    # Where no output has two annotators, they shared out the work, and one's row is the output's judgment.
+    keys = [*_OUTPUT, "annotator"] if frame.duplicated(_OUTPUT).any() else _OUTPUT
+    possible = seen.merge(systems, on="criterion").drop_duplicates(keys)
+    is_listed = pd.MultiIndex.from_frame(possible[keys]).isin(pd.MultiIndex.from_frame(frame[keys]))
+    return possible[~is_listed]
