@@ -33,6 +33,12 @@ def empty_cache():
     cache.clear()
 
 
+@pytest.fixture(autouse=True)
+def no_heartbeat(settings):
+    """For jobs in this process: its thread would wait for the lock of the test's own transaction."""
+    settings.JOB_HEARTBEAT_SECONDS = 3600
+
+
 @pytest.fixture
 def project(db):
     return make.project()

@@ -16,12 +16,6 @@ from worker import jobs
 from worker.embedded import run_queued
 
 
-@pytest.fixture(autouse=True)
-def no_heartbeat(settings):
-    """Its thread would wait for the lock that the test's own transaction holds."""
-    settings.JOB_HEARTBEAT_SECONDS = 3600
-
-
 def test_the_overview_suggests_a_set_with_translations_and_leads_to_all_sets(project, as_lead):
     oldest = make.listing_set(project, name="To judge")
     page = as_lead.get(project.get_absolute_url()).text

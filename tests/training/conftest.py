@@ -18,9 +18,3 @@ def pbsmt(sets):
 def quick_resnet(picture_options, monkeypatch):  # noqa: F811
     monkeypatch.setenv("EVALSITE_RESNET", picture_options["resnet"])
     monkeypatch.setenv("EVALSITE_FEATURE_CACHE", picture_options["feature_cache"])
-
-
-@pytest.fixture(autouse=True)
-def no_heartbeat(settings):
-    """Its thread would wait for the lock that the test's own transaction holds."""
-    settings.JOB_HEARTBEAT_SECONDS = 3600
