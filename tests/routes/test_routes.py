@@ -97,3 +97,21 @@ def test_a_route_lets_in_only_those_it_is_for(world, name):
                 assert response.status_code != 405, (visitor, method)
                 assert turned_away == (visitor not in route.who), (visitor, method, response.status_code)
                 assert "'unsafe-" not in response["Content-Security-Policy"]
+
+
+def test_no_page_takes_a_post_without_its_csrf_token(world):
+    """Only the API and annotators' links are exempt, and there a session gives no access."""
+    signed_in, anonymous = Client(enforce_csrf_checks=True), Client(enforce_csrf_checks=True)
+    signed_in.force_login(world.users["site admin"], "django.contrib.auth.backends.ModelBackend")
+    assert signed_in.post(reverse("api:projects"), {"name": "Forged"}).status_code == 401
+    for name, view in site_routes():
+        if getattr(view, "csrf_exempt", False) and not name.startswith("accounts:"):
+            assert not view.login_required, name
+            continue
+        with transaction.atomic():
+            url = reverse(name, args=TABLE[name][0].arguments(world))
+            for browser in [signed_in] if getattr(view, "login_required", True) else [signed_in, anonymous]:
+                response = browser.post(url)
+                assert response.status_code == 403 and response.wsgi_request.resolver_match.func is view, name
+                assert not getattr(response.wsgi_request, "csrf_processing_done", False), name
+            transaction.set_rollback(True)
