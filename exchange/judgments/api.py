@@ -99,7 +99,10 @@ class ReadAgain(Endpoint):
 
     @extend_schema(request=None, responses={201: JudgmentUploadSerializer})
     def post(self, request: Request, campaign_id: int) -> Response:
-        """Make a waiting upload of the campaign's file. Once it is imported, it replaces the campaign."""
+        """Make a waiting upload of the campaign's file. Its import is a new campaign, with a new id.
+
+        If an admin confirms it, or whoever imported the earlier campaign, that one is deleted.
+        """
         return self.one(read_again(self.user, access_campaign(self.user, campaign_id)), 201)
 
 

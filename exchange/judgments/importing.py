@@ -26,11 +26,14 @@ from translation.runs import start_run
 from worker.attempts import Attempt
 from worker.models import Job
 
+GONE = "The upload has been discarded. Upload the file again."
+
 
 def import_judgments(attempt: Attempt, upload_id: int) -> None:
-    upload = Upload.objects.filter(job=attempt.job).first()
-    if upload is None:
-        raise Refusal("The upload has been discarded. Upload the file again.")
+    # Erasing an annotator withdraws the campaign's uploads, also one that is being read again.
+    waiting = Upload.objects.filter(job=attempt.job, imported=False)
+    if (upload := waiting.first()) is None:
+        raise Refusal(GONE)
     undo(attempt.job)  # what an interrupted attempt left
     attempt.progress(0, 1, f"Reading {file_name(upload)}")
     found = read_upload(upload)
@@ -47,7 +50,8 @@ def import_judgments(attempt: Attempt, upload_id: int) -> None:
             Run.objects.filter(pk=run.pk).update(published=True, output_count=count)
         publish_set(campaign.listing_set, counts)
         Campaign.objects.filter(pk=campaign.pk).update(published=True)
-        Upload.objects.filter(pk=upload.pk).update(campaign=campaign, imported=True)
+        if not waiting.update(campaign=campaign, imported=True):
+            raise Refusal(GONE)
         if upload.campaign_id and (replaced := Campaign.objects.filter(pk=upload.campaign_id).first()):
             replace_campaign(attempt.job.created_by, replaced, campaign, [c.name for c in found.columns])
         attempt.finish({"url": reverse("analytics:results", args=[campaign.pk]), "campaign": campaign.pk})

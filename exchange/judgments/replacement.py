@@ -5,6 +5,7 @@ from contextlib import ExitStack, suppress
 
 from django.core.files.storage import default_storage
 
+from accounts.access import is_admin
 from accounts.log import record
 from accounts.models import User
 from campaigns.lifecycle import purge_campaign
@@ -36,10 +37,19 @@ def read_again(user: User, campaign: Campaign) -> Upload:
     return upload
 
 
+def may_replace(user: User | None, campaign: Campaign) -> bool:
+    """Replacing deletes a closed campaign, which is for admins. A lead may only correct their own import."""
+    if user is None:
+        return False
+    is_theirs = campaign.uploads.filter(imported=True, created_by=user).exists()
+    return is_theirs or is_admin(user, campaign.project)
+
+
 def replace_campaign(user: User | None, old: Campaign, new: Campaign, columns: Collection[str]) -> None:
-    """Call it in the transaction that publishes the new one. `columns` are the names in the file."""
-    if not Campaign.objects.filter(pk=old.pk, published=True).update(published=False):
-        return
+    """Call it in the transaction that publishes the new one. `columns` are the names in the file.
+
+    If the user may not replace the old campaign, both stay.
+    """
     for annotator in old.annotators.exclude(excluded_at=None):
         new.annotators.filter(name=annotator.name).update(
             excluded_at=annotator.excluded_at, exclusion_reason=annotator.exclusion_reason
@@ -50,6 +60,10 @@ def replace_campaign(user: User | None, old: Campaign, new: Campaign, columns: C
         Campaign.objects.filter(pk=new.pk).update(
             baseline=baseline.run_id, baseline_named_late=old.baseline_named_late
         )
+    if not may_replace(user, old):
+        return
+    if not Campaign.objects.filter(pk=old.pk, published=True).update(published=False):
+        return
     # The set goes too, unless somebody has added to it what the file cannot bring back.
     labels = [name[:LONGEST_NAME] for name in columns]
     has_more = (

@@ -68,6 +68,7 @@ def preview(request: HttpRequest, upload_id: int) -> HttpResponse:
         form.fields[name].widget.attrs["placeholder"] = getattr(shown, name)
     for name in ("format", "encoding", "sheet", "missing_rows"):
         form.fields[name].widget.attrs["data-reread"] = True
+    earlier = upload.campaign if upload.campaign and upload.campaign.published else None
     context |= {
         "form": form,
         "preview": shown,
@@ -75,7 +76,8 @@ def preview(request: HttpRequest, upload_id: int) -> HttpResponse:
         "roles": [(role.value, role.label) for role in Role],
         "file_name": file_name(upload),
         "texts_name": file_name(upload, texts=True),
-        "replaced": upload.campaign if upload.campaign and upload.campaign.published else None,
+        "earlier": earlier,
+        "replaces": earlier and replacement.may_replace(signed_in(request), earlier),
     }
     return render(request, "judgments/preview.html", context)
 

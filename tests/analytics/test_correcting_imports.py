@@ -7,6 +7,8 @@ from django.core.files.storage import default_storage
 from django.urls import reverse
 
 from campaigns import annotators
+from campaigns.models import Annotator
+from exchange.judgments.writer import Writer
 from exchange.uploads import expire_uploads
 from tests import make, study
 from tests.analytics.reading import as_file, exported, figures, imported, results_url, uploaded, words_of
@@ -166,13 +168,42 @@ def test_a_campaign_that_was_judged_here_keeps_its_directions(api, project):
 
 
 def test_reading_the_file_again_replaces_the_campaign_and_its_set(api, admin, lead, project):
-    wrong = imported(api, project, PENALTIES, roles={"Who": "annotator", "Vendor": "field"})
+    wrong = imported(make.api_of(lead), project, PENALTIES, roles={"Who": "annotator", "Vendor": "field"})
     annotators.exclude(admin, wrong.annotators.get(name="bo"), "guessed")
     right = read_again(make.api_of(lead), wrong, roles={"Vendor": "system"})
     expire_uploads()
     assert (project.campaigns.get(), project.sets.get()) == (right, right.listing_set)
     assert means(api, right) == [("A", 2), ("B", 5)] and project.uploads.get().campaign == right
     assert right.annotators.exclude(excluded_at=None).get().exclusion_reason == "guessed"
+
+
+def test_a_lead_cannot_delete_anothers_campaign_by_reading_it_again(api, lead, as_lead, project):
+    theirs = imported(api, project, PENALTIES)
+    page = as_lead.post(reverse("judgments:read_again", args=[theirs.pk]), follow=True)
+    assert "will stand beside the campaign" in words_of(page)
+    second = read_again(make.api_of(lead), theirs, roles={"Vendor": "ignore"})
+    expire_uploads()
+    assert set(project.campaigns.filter(published=True)) == {theirs, second}
+    assert means(api, theirs) == [("A", 2), ("B", 5)] and api.get(import_url(theirs)).json()["upload"]
+
+
+@pytest.mark.parametrize("is_under_way", [False, True])
+def test_reading_again_does_not_bring_back_an_erased_name(api, admin, project, monkeypatch, is_under_way):
+    campaign = imported(api, project, PENALTIES, roles={"Who": "annotator"})
+    upload = api.post(import_url(campaign) + "again/").json()["id"]
+    api.post(reverse("api:confirm_judgment_upload", args=[upload]))
+
+    def erase(*_):
+        annotators.erase(admin, campaign.annotators.get(name="bo"))
+
+    if is_under_way:
+        monkeypatch.setattr(Writer, "write_metrics", erase)
+    else:
+        erase()
+    run_queued()
+    expire_uploads()
+    assert project.campaigns.get() == campaign and not project.uploads.exists()
+    assert not Annotator.objects.filter(name="bo").exists()
 
 
 def test_the_baseline_carries_over_and_a_set_that_scores_were_added_to_stays(api, project):
