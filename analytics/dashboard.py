@@ -10,6 +10,7 @@ from analytics.overview import Overview
 from analytics.planning.summary import SequentialSummary, sequential_summary
 from analytics.stats.anova_wording import about_anova
 from analytics.stats.results import Pair
+from analytics.stats.verdict import doubt
 from analytics.tables import Table
 from campaigns.models import Campaign
 from core.charts import Chart
@@ -42,6 +43,16 @@ class Verdict:
     links: Sequence[Link]
     looks: SequentialSummary | None = None
     tables: Sequence[Table] = ()
+
+    @property
+    def in_brief(self) -> str:
+        """The headline, with what keeps it from claiming more than the whole verdict does."""
+        result = self.finding.result
+        is_about_a_favourite = not any(pair.better for pair in result.pairs) and (
+            not result.baseline or len(result.pairs) == 1
+        )
+        limit = doubt(result.pairs) if is_about_a_favourite else ""
+        return " ".join(filter(None, (self.sentences[0], limit, result.audience)))
 
 
 @dataclass(frozen=True)
@@ -122,7 +133,7 @@ def _present(*things: T | None) -> list[T]:
 
 
 def _verdict(finding: Finding, looks: SequentialSummary | None) -> Verdict:
-    result, counts = finding.result, finding.result.counts
+    result = finding.result
     sentences = list(result.verdict)
     if result.groups and not result.pairs:
         sentences[:0] = result.groups.verdict
@@ -137,10 +148,7 @@ def _verdict(finding: Finding, looks: SequentialSummary | None) -> Verdict:
         links.insert(0, Link(f"Where {first.a} loses to {first.b}", url))
     else:
         links.insert(0, Link("See the judgments", finding.behind()))
-    told = (
-        f"{counted(counts.judgments, 'ranking' if finding.ranking else 'judgment')} of "
-        f"{counted(counts.listings, 'listing')} by {counted(counts.annotators, 'annotator')}"
-    )
+    told = result.counts.told(finding.criterion)
     if not result.overall.n:
         return Verdict(finding, sentences, (), "", None, ())
     chart, tables = pairs.pairs_chart(finding), []

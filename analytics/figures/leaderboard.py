@@ -4,17 +4,14 @@ from dataclasses import replace
 
 from analytics.charts.intervals import Estimate, interval_chart
 from analytics.figures import Finding
-from analytics.figures.pairs import behind_pair, verdict_cell, verdict_notes
+from analytics.figures.pairs import behind_pair, verdict_cell
 from analytics.figures.systems import RANK_NOTE, RANK_RANGE, rank_range
+from analytics.stats.outcomes import STANDINGS, outcome_notes
 from analytics.stats.results import Pair, SystemResult
 from analytics.tables import INTERVAL, MISSING, Cell, Column, Table, count, interval, number, words, written
 from core.charts import Chart
 
 MOST_SYSTEMS_DRAWN = 30
-OVERLAP = (
-    "An interval says how sure a system's distance from the average system is. Two can overlap and still be "
-    "told apart."
-)
 
 
 def _score(finding: Finding, system: SystemResult) -> float | None:
@@ -57,9 +54,9 @@ def leaderboard_table(finding: Finding) -> Table:
         else:
             cells += [rank_range(system.rank_range), count(system.cluster)]
         rows.append(cells)
-    notes = [finding.order, OVERLAP, *finding.coverage]
+    notes = [finding.order, STANDINGS, *finding.coverage]
     if result.baseline:
-        notes += [*finding.whole_set, *verdict_notes(finding.pairs)]
+        notes += [*finding.whole_set, *outcome_notes(finding.pairs)]
     else:
         notes += [RANK_NOTE, "Every system of a cluster beats every system of the later ones."]
     title = f"{finding.label}: leaderboard"
@@ -74,7 +71,7 @@ def leaderboard_chart(finding: Finding) -> Chart | None:
     ]
     if not estimates:
         return None
-    note = f"Bars are 95% intervals. {OVERLAP}"
+    note = f"Bars are 95% intervals. {STANDINGS}"
     if len(finding.result.systems) > MOST_SYSTEMS_DRAWN:
         note += f" These are the best {MOST_SYSTEMS_DRAWN}."
     return interval_chart(

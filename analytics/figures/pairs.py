@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from analytics.charts.intervals import Estimate, interval_chart
 from analytics.figures import Finding, Topic
+from analytics.stats.outcomes import NOTES, TOO_CLOSE, outcome, outcome_notes
 from analytics.stats.results import Analysis, Pair
-from analytics.stats.verdict import OUTCOME_NOTES, TOO_MANY_PAIRS, outcome
 from analytics.tables import (
     INTERVAL,
     Cell,
@@ -62,6 +62,8 @@ def pairs_chart(finding: Finding) -> Chart | None:
         pairs = pairs[:MOST_RIVALS_DRAWN]
         notes.append(f"These are the best {MOST_RIVALS_DRAWN}.")
     notes += _clear_of_a_draw([pair for pair in pairs if not pair.better])
+    if any(pair.state == "within" for pair in pairs):
+        notes.append(NOTES[TOO_CLOSE])
     what = "preferences" if finding.ranking else "differences"
     return lead_chart(
         finding,
@@ -75,7 +77,7 @@ def pairs_chart(finding: Finding) -> Chart | None:
 
 def _clear_of_a_draw(undecided: Sequence[Pair]) -> list[str]:
     """Why a bar can miss the line although its dot is hollow."""
-    clear = [pair for pair in undecided if pair.low is not None and pair.low * (pair.high or 0) > 0]
+    clear = [pair for pair in undecided if pair.excludes_a_draw]
     reasons = (
         "the difference is too small to matter"
         if pair.state == "within"
@@ -115,16 +117,6 @@ def verdict_cell(pair: Pair) -> Cell:
     return Cell(outcome(pair, pair.a, pair.b))
 
 
-def verdict_notes(pairs: Sequence[Pair]) -> list[str]:
-    outcomes = {outcome(pair, "", "") for pair in pairs}
-    notes = [note for told, note in OUTCOME_NOTES.items() if told in outcomes]
-    if favoured := [pair for pair in pairs if pair.favoured and not pair.better and pair.state != "within"]:
-        notes.append("Where only these annotators favour a system, it is not shown that others would.")
-        if any(not p.few_annotators and (p.low or 0) * (p.high or 0) > 0 for p in favoured):
-            notes.append(OUTCOME_NOTES[TOO_MANY_PAIRS])
-    return list(dict.fromkeys(notes))
-
-
 def pairs_table(finding: Finding) -> Table | None:
     if not (pairs := finding.pairs):
         return None
@@ -151,7 +143,7 @@ def pairs_table(finding: Finding) -> Table | None:
     notes += finding.whole_set
     if any(pair.look for pair in pairs):
         notes.append("A pair's figures are those of the look that last tested it.")
-    notes += [*verdict_notes(pairs), *dict.fromkeys(pair.reason for pair in pairs if pair.reason)]
+    notes += [*outcome_notes(pairs), *dict.fromkeys(pair.reason for pair in pairs if pair.reason)]
     which = "each system against the baseline" if finding.result.baseline else "each pair of systems"
     return Table(
         f"{finding.slug}-pairs", f"{finding.label}: {which}", columns, rows, notes
@@ -184,5 +176,5 @@ def exclusions_table(finding: Finding, with_excluded: Analysis) -> Table | None:
         words("Verdict"),
     ]
     title = f"{finding.label}: with and without the excluded annotators"
-    notes = [finding.pair_order, *verdict_notes([pair for _, pair in versions])]
+    notes = [finding.pair_order, *outcome_notes([pair for _, pair in versions])]
     return Table(f"{finding.slug}-exclusions", title, columns, rows, notes) if rows else None

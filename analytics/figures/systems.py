@@ -116,6 +116,8 @@ def strengths_table(finding: Finding) -> Table:
         "Bradley-Terry strengths are centred logarithms.",
         *dict.fromkeys(s.bradley_terry.reason for s in systems if s.bradley_terry and s.bradley_terry.reason),
     ]
+    if any(system.resampled_rank_range for system in systems):
+        notes.append("Resampled ranks are as in WMT's tables. They ignore taste, and decide no verdict.")
     table = Table(f"{finding.slug}-systems", f"{finding.label}: each system", columns, rows, notes)
     return table.without_empty_columns()
 

@@ -1,15 +1,16 @@
 """From a campaign's design, saved or not, to its plan."""
 
 import math
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
 from typing import Any
 
 from django.core.cache import cache
-from django.db.models import Avg
+from django.db.models import Avg, Count
 
 from analytics.stats.planning import ONE_AND_A_SEVENTH, Plan, plan_campaign
 from analytics.stats.spread import Spread, default_spread, measure_spread
+from analytics.stats.variance import SEVERAL, effective_count
 from campaigns.arms import arms_of
 from campaigns.drafts import deciding_task_of, protocol_of
 from campaigns.models import Campaign, Judgment
@@ -20,6 +21,7 @@ from campaigns.sample import identical_listings
 from core.criteria import Criterion
 from core.errors import Refusal
 from core.plans import LOOKS
+from listings.models import ListingSet
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,7 @@ def estimate(campaign: Campaign, protocol: Protocol, run_ids: Collection[int], a
         "scale": criterion.span,
     }
     plan = plan_for(inputs)
+    plan = replace(plan, cautions=(*plan.cautions, *_about_documents(campaign.listing_set)))
     size = min(campaign.sample_size or available, available)
     return Estimate(
         plan,
@@ -89,6 +92,19 @@ def estimate(campaign: Campaign, protocol: Protocol, run_ids: Collection[int], a
         power_at_size=plan_for(inputs | {"available": size}).power if size < plan.listings else None,
         looks=() if campaign.stopping == Campaign.Stopping.FIXED else looks_at(size),
     )
+
+
+def _about_documents(listing_set: ListingSet) -> Iterator[str]:
+    """Before any judgment, nothing says how alike the listings of one document are."""
+    named = listing_set.listings.exclude(document="").order_by().values("document")
+    sizes = list(named.annotate(size=Count("id")).values_list("size", flat=True))
+    sizes += [1] * (listing_set.listing_count - sum(sizes))
+    if len(sizes) < listing_set.listing_count and effective_count(sizes) >= SEVERAL:
+        yield (
+            f"The listings come from {len(sizes):,} documents, and a verdict must hold for other documents "
+            "too. This plan takes listings to be independent, so the real chance is lower: at worst, a "
+            "document counts as one listing."
+        )
 
 
 def _identical(campaign: Campaign, run_ids: Collection[int]) -> int:

@@ -84,9 +84,10 @@ def sequential_summary(
     departed = [pair for pair in records if pair in current and _departs(pair, current[pair], runs)]
     due = schedule.next_look(looks) if campaign.is_running else None
     finished = len(finished_listings(campaign))
+    verdict = (*result.verdict, result.audience) if result else ("The verdict is being computed.",)
     return SequentialSummary(
         criterion=criterion.name,
-        sentences=list(result.verdict) if result else ["The verdict is being computed."],
+        sentences=[sentence for sentence in verdict if sentence],
         departures=list(_departures(departed, looks, changed, runs)),
         pairs=[
             PairSummary(

@@ -85,6 +85,7 @@ def _criterion_result(with_repeats: Rows, rules: Rules) -> CriterionResult:
         criterion=criterion,
         verdict=sentences,
         caveats=tuple(method.caveats(rows, rules, pairs, counts, workload)),
+        audience=method.audience(rows, rules, pairs, counts),
         method=method.method(rows, rules, pairs),
         counts=counts,
         workload=workload,

@@ -21,7 +21,8 @@ def count(rows: Rows) -> tuple[Counts, Codes]:
     judgments = np.bincount(annotator, minlength=len(rows.annotators))
     listings, annotators = np.count_nonzero(np.bincount(rows.listing)), np.count_nonzero(judgments)
     documents = np.count_nonzero(np.bincount(rows.document + 1)[1:])
-    return Counts(len(annotator), int(listings), int(annotators), int(documents), identical), judgments
+    counts = Counts(len(annotator), int(listings), int(annotators), int(documents), identical, rows.unnamed)
+    return counts, judgments
 
 
 def workload_of(judgments: Codes) -> Workload | None:

@@ -22,7 +22,7 @@ def caveats(
         yield _about_identical_listings(rows, rules)
     if rows.last_round > 1:
         yield _about_rounds(rows)
-    tested = [pair for pair in pairs if pair.low is not None or pair.better]
+    tested = _tested(pairs)
     if not tested or workload is None:
         return
     if rules.looks_at(rows.criterion.name):
@@ -32,13 +32,7 @@ def caveats(
             "This verdict stays valid however often you look, so it is more cautious than that of a "
             "campaign completed as planned."
         )
-    if rows.unnamed:
-        yield "The judgments name no annotators, so the verdict could not allow for their taste."
-    elif rules.these_annotators:
-        who = (
-            "This annotator was" if counts.annotators == 1 else f"These {counts.annotators:,} annotators were"
-        )
-        yield f"{who} chosen as the audience, so the verdict says nothing of what others would find."
+    yield from filter(None, [audience(rows, rules, pairs, counts)])
     if rows.by_document and rows.cluster_count < FEW_DOCUMENTS:
         yield (
             f"The listings come from only {rows.cluster_count} documents, and a verdict must hold for other "
@@ -54,6 +48,19 @@ def caveats(
             f"Workloads are uneven, from {workload.least:,} to {workload.most:,} judgments, so the taste of "
             "the busiest annotators weighs most."
         )
+
+
+def audience(rows: Rows, rules: Rules, pairs: Sequence[Pair], counts: Counts) -> str:
+    if not _tested(pairs) or not for_these_annotators(rows, rules):
+        return ""
+    if rows.unnamed:
+        return "The judgments name no annotators, so the verdict could not allow for their taste."
+    who = "This annotator was" if counts.annotators == 1 else f"These {counts.annotators:,} annotators were"
+    return f"{who} chosen as the audience, so the verdict says nothing of what others would find."
+
+
+def _tested(pairs: Sequence[Pair]) -> list[Pair]:
+    return [pair for pair in pairs if pair.low is not None or pair.better]
 
 
 def _about_rounds(rows: Rows) -> str:
@@ -78,7 +85,7 @@ def _about_identical_listings(rows: Rows, rules: Rules) -> str:
 def method(rows: Rows, rules: Rules, pairs: Sequence[Pair]) -> str:
     if not pairs:
         return "Means and sample standard deviations over judgments."
-    tested = [pair for pair in pairs if pair.low is not None or pair.better]
+    tested = _tested(pairs)
     if not tested:
         return "No pair of systems could be tested."
     if rows.criterion.kind == "rank":
@@ -116,7 +123,8 @@ def _multiplicity(rows: Rows, rules: Rules, tested: int) -> str:
             "A sequential plan decided. At a look a pair was found different (O'Brien-Fleming boundaries, "
             f"two-sided {ALPHA:.0%} by Holm's method over {family}), or within "
             f"{margin_of(rows, looks.margin)} ({ALPHA:.0%} per pair), or stayed open. A pair's figures are "
-            "those of the look that last tested it. Gaps estimated at an early stop run about 10% too large."
+            "those of the look that last tested it, and its interval is widened to that look's boundary. "
+            "Gaps estimated at an early stop run about 10% too large."
         )
     if rules.final:
         return (

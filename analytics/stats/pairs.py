@@ -9,7 +9,7 @@ import numpy as np
 from analytics.stats.compare import Contrast
 from analytics.stats.decisions import ALPHA, clusters, holm, rank_range, sequence_level
 from analytics.stats.effects import Codes
-from analytics.stats.power import Trial
+from analytics.stats.power import MOST_ANNOTATORS, Trial
 from analytics.stats.results import Pair, Settling, State, SystemResult
 from analytics.stats.rows import Rows
 from analytics.stats.variance import Significance, Uncertainty, sign_test
@@ -173,28 +173,31 @@ def _pair(decision: Decision, rows: Rows, rules: Rules, pairs: int) -> Pair:
         beyond_taste=decision.passed and not for_these_annotators(rows, rules),
         annotators=uncertainty.annotators,
         leaning=uncertainty.above if (difference or 0) > 0 else uncertainty.below,
-        settling=_settling(contrast, rows, pairs) if only_for_these else None,
+        settling=_settling(decision, rows, pairs) if only_for_these else None,
         state=decision.state,
         look=decision.look,
     )
 
 
-def _settling(contrast: Contrast, rows: Rows, pairs: int) -> Settling | None:
+def _settling(decision: Decision, rows: Rows, pairs: int) -> Settling | None:
     """What a new campaign needs to show the gap that was seen, with the spread and taste that were seen."""
-    uncertainty, units = contrast.uncertainty, rows.cluster_count
+    contrast, seen = decision.contrast, rows.take(rows.look <= decision.look) if decision.look else rows
+    uncertainty, units = contrast.uncertainty, seen.cluster_count
     if not contrast.difference or uncertainty.these.variance is None:
         return None
     trial = Trial(
         abs(contrast.difference), sqrt(uncertainty.these.variance * units), uncertainty.taste, pairs
     )
-    if (annotators := trial.comfortable_annotators()) is None:
+    # Large taste takes more annotators than the textbook has listings.
+    annotators = trial.comfortable_annotators() or trial.annotators(max(units, MOST_ANNOTATORS))
+    if annotators is None:
         return None
     annotators = max(annotators, uncertainty.annotators + 1)
     return Settling(
         annotators,
         listings=max(units, trial.listings(annotators) or 0),
         listings_for_these=trial.listings(max(2, round(uncertainty.effective_annotators))),
-        unit="document" if rows.by_document else "listing",
+        unit="document" if seen.by_document else "listing",
     )
 
 

@@ -5,9 +5,10 @@ from typing import Literal
 
 from core.criteria import Criterion
 from core.rules import Rules
+from core.wording import counted
 
 # Raise this when a field changes its name or meaning, so that stored results are computed again.
-VERSION = 2
+VERSION = 3
 
 # Of a pair under a sequential plan. "dropped": only the winner is sought, and a third has beaten one of them.
 State = Literal["open", "different", "within", "inconclusive", "dropped"]
@@ -30,6 +31,12 @@ class Counts:
     annotators: int
     documents: int = 0
     identical_rankings: int = 0  # all outputs were one text: a tie, and nobody's judgment
+    unnamed: bool = False  # nothing says who made the judgments, so they count as one annotator's
+
+    def told(self, criterion: Criterion) -> str:
+        judgments = counted(self.judgments, "ranking" if criterion.kind == "rank" else "judgment")
+        who = "unnamed annotators" if self.unnamed else counted(self.annotators, "annotator")
+        return f"{judgments} of {counted(self.listings, 'listing')} by {who}"
 
 
 @dataclass(frozen=True)
@@ -97,7 +104,7 @@ class SystemResult:
 
 @dataclass(frozen=True)
 class Settling:
-    """What could show a gap that only these annotators are shown to find."""
+    """The fixed plan that could show a gap that only these annotators are shown to find."""
 
     annotators: int
     listings: int
@@ -146,6 +153,15 @@ class Pair:
     # Under a sequential plan. The other figures are then those of this look.
     state: State | None
     look: int | None
+
+    @property
+    def only_favoured(self) -> bool:
+        """Whether these annotators' liking for one system is all that the verdict can say."""
+        return bool(self.favoured) and not self.better and self.state != "within"
+
+    @property
+    def excludes_a_draw(self) -> bool:
+        return (self.low or 0) * (self.high or 0) > 0
 
     def lead(self, criterion: Criterion) -> tuple[float | None, float | None, float | None]:
         """How far `a` is ahead, with the interval: its share of the wins, or its lead in points."""
@@ -321,6 +337,8 @@ class CriterionResult:
     criterion: Criterion
     verdict: tuple[str, ...]  # plain sentences, the most important first
     caveats: tuple[str, ...]
+    # Whom the verdict speaks for, unless that is annotators in general. No excerpt may leave it out.
+    audience: str
     method: str
     counts: Counts
     workload: Workload | None  # None without judgments

@@ -4,18 +4,17 @@ import textwrap
 from collections.abc import Iterator, Sequence
 
 from analytics.stats.anova_wording import about_anova
+from analytics.stats.outcomes import STANDINGS, outcome, outcome_notes
 from analytics.stats.results import Agreement, CriterionResult, Figure, Groups, Pair, SystemResult
 from analytics.stats.slices import Slices
-from analytics.stats.verdict import OUTCOME_NOTES, outcome
 from core.criteria import Criterion
-from core.wording import counted
 
 WIDTH = 100
 NONE = "-"
 
 
 def report(result: CriterionResult) -> Iterator[str]:
-    criterion, counts = result.criterion, result.counts
+    criterion = result.criterion
     ranking = criterion.kind == "rank"
     direction = f" ({'lower' if criterion.lower_is_better else 'higher'} is better)"
     # A ranking's tables hold shares of wins, of which more is better whichever way its ranks run.
@@ -23,18 +22,17 @@ def report(result: CriterionResult) -> Iterator[str]:
     yield from (title, "=" * min(len(title), WIDTH))
     yield from paragraphs(*result.verdict, *result.caveats)
     yield ""
-    noun = "ranking" if ranking else "judgment"
-    yield (
-        f"{counted(counts.judgments, noun)} of {counted(counts.listings, 'listing')} "
-        f"by {counted(counts.annotators, 'annotator')}."
-    )
-    yield from _table([(_ranked if ranking else _scored)(system) for system in result.systems])
+    yield f"{result.counts.told(criterion)}."
+    systems = [(_ranked if ranking else _scored)(system) for system in result.systems]
+    # A baseline's pairs alone say little about ranks.
+    yield from _table([row | {"Rank": NONE, "Cluster": NONE} if result.baseline else row for row in systems])
     if result.systems:
         yield f"Sorted by {result.sorted_by}, best first."
+    if any(system.low is not None for system in result.systems):
+        yield from paragraphs(STANDINGS)
     pairs = [pair.against(result.baseline) for pair in result.pairs]
     yield from _table([_pair(pair, criterion) | {"Verdict": outcome(pair, "A", "B")} for pair in pairs])
-    verdicts = {outcome(pair, "A", "B") for pair in pairs}
-    yield from paragraphs(*(note for verdict, note in OUTCOME_NOTES.items() if verdict in verdicts))
+    yield from paragraphs(*outcome_notes(pairs))
     yield from paragraphs(*dict.fromkeys(_reasons(result)))
     if result.groups:
         yield from _groups(result.groups)
@@ -106,6 +104,7 @@ def _pair(pair: Pair, criterion: Criterion) -> dict[str, str]:
         "A wins" if ranking else "A better by": _number(value, form),
         "95% interval": _interval(low, high, form),
         "Won/tied/lost": f"{pair.wins}/{pair.ties}/{pair.losses}",
+        "At look": _number(pair.look, "d"),
         "Holm p": "<0.001"
         if pair.p_holm is not None and pair.p_holm < 0.001
         else _number(pair.p_holm, ".3f"),

@@ -20,28 +20,13 @@ OTHERS_AGREE = "Expect similar annotators to agree."
 OTHERS_MAY_NOT = "It is not shown that others would."
 ONE_PERSON = "One person cannot show that others agree."
 
-CANNOT_TELL, TOO_MANY_PAIRS = "cannot tell", "not after correction"
-OUTCOME_NOTES = {
-    CANNOT_TELL: "“Cannot tell” does not mean that there is no difference: see the interval.",
-    TOO_MANY_PAIRS: "An interval by itself can exclude a draw, yet not after correction for the number of "
-    "pairs: among many, some do that by chance.",
-}
 
-
-def outcome(pair: Pair, a: str, b: str) -> str:
-    """A pair's verdict in a few words, for a table that calls its systems `a` and `b`."""
-    if pair.better:
-        return f"{a if pair.better == pair.a else b} is better"
-    if pair.state == "within":
-        return "too close to matter"
-    if pair.favoured:
-        who = "one annotator favours" if pair.few_annotators else "only these annotators favour"
-        return f"{who} {a if pair.favoured == pair.a else b}"
-    if pair.state == "dropped":
-        return "not compared to the end"
-    if pair.low is None or pair.high is None:
-        return "not tested"
-    return TOO_MANY_PAIRS if pair.low * pair.high > 0 else CANNOT_TELL
+def doubt(pairs: Sequence[Pair]) -> str:
+    """What must follow any sentence about the systems that these annotators only favour."""
+    favoured = [pair for pair in pairs if pair.only_favoured]
+    if not favoured:
+        return ""
+    return ONE_PERSON if all(pair.few_annotators for pair in favoured) else OTHERS_MAY_NOT
 
 
 def about_systems(
@@ -109,10 +94,19 @@ class _Wording:
     def many(self, systems: Sequence[SystemResult], pairs: Sequence[Pair], best: str | None) -> Iterator[str]:
         decided = sum(pair.better is not None for pair in pairs)
         contenders = [system.name for system in systems if system.rank_range[0] == 1]
+        favoured = [pair for pair in pairs if pair.only_favoured]
+        if favoured and not decided:
+            yield from self.each(favoured[:1])
+            some = f"{len(favoured):,} {'has' if len(favoured) == 1 else 'have'}"
+            yield f"Of the {len(pairs):,} pairs of systems, {some} a favourite, and none a winner."
+            return
         if not decided:
             yield f"No two of the {len(systems)} systems can be told apart{self.yet}."
             reasons = dict.fromkeys(pair.reason for pair in pairs)
-            yield from (MAY_DIFFER,) if None in reasons else filter(None, reasons)
+            if any(pair.ties for pair in pairs) and not any(pair.wins or pair.losses for pair in pairs):
+                yield "Every comparison was a tie."
+            else:
+                yield from (MAY_DIFFER,) if None in reasons else filter(None, reasons)
         elif best:
             yield best
         elif not contenders:
@@ -134,7 +128,7 @@ class _Wording:
         decided = any(pair.better for pair in pairs)
         if decided and not for_these_annotators(self.rows, self.rules):
             yield OTHERS_AGREE
-        if favoured := [pair for pair in pairs if pair.favoured and not pair.better]:
+        if favoured := [pair for pair in pairs if pair.only_favoured]:
             which = counted(len(favoured), "more pair" if decided else "pair")
             if all(pair.few_annotators for pair in favoured):
                 yield f"One annotator favours a system in {which}. {ONE_PERSON}"
@@ -143,17 +137,14 @@ class _Wording:
 
     def each(self, pairs: Sequence[Pair]) -> Iterator[str]:
         decided = [pair for pair in pairs if pair.better]
-        favoured = [pair for pair in pairs if self._only_favoured(pair)]
+        favoured = [pair for pair in pairs if pair.only_favoured]
         yield from map(self.pair, decided)
         if decided and not for_these_annotators(self.rows, self.rules):
             yield OTHERS_AGREE
         yield from map(self.pair, favoured)
         if favoured:
             yield self._about_others(favoured)
-        yield from (self.pair(pair) for pair in pairs if not pair.better and not self._only_favoured(pair))
-
-    def _only_favoured(self, pair: Pair) -> bool:
-        return bool(pair.favoured) and not pair.better and pair.state != "within"
+        yield from (self.pair(pair) for pair in pairs if not pair.better and not pair.only_favoured)
 
     def _about_others(self, favoured: Sequence[Pair]) -> str:
         if all(pair.few_annotators for pair in favoured):
@@ -170,7 +161,7 @@ class _Wording:
             return OTHERS_MAY_NOT
         what = "it" if len(favoured) == 1 else f"{pair.a} against {pair.b}"
         advice = f"About {settling.annotators:,} annotators could settle {what}"
-        advice += f", on {counted(settling.listings, settling.unit)}"
+        advice += f", with a fixed plan of {counted(settling.listings, settling.unit)}"
         if settling.listings_for_these and settling.listings_for_these > settling.listings:
             advice += f"; these {pair.annotators:,} would need {settling.listings_for_these:,}"
         return f"{OTHERS_MAY_NOT} {advice}."
@@ -193,10 +184,11 @@ class _Wording:
             return f"{pair.a} is better than {pair.b}{by}{interval}."
         if pair.state == "within" and self.rules.looks:
             margin = margin_of(self.rows, self.rules.looks.margin)
+            interval = self._interval(pair.low, pair.high, "90% interval")
             return f"{both} are within {margin}, so any difference is too small to matter{interval}."
         if pair.favoured:
             by = f"in {share}" if self.ranking else f"by {points}"
-            by += self._interval(pair.low_these_annotators, pair.high_these_annotators)
+            by += self._interval(pair.low_these_annotators, pair.high_these_annotators, "their 95% interval")
             if pair.few_annotators:
                 who = "This annotator" if pair.annotators == 1 else "The annotator who did most of the work"
                 return f"{who} favours {pair.a} over {pair.b} {by}."
@@ -209,7 +201,7 @@ class _Wording:
         if pair.low is None or pair.high is None:
             seen = f"{pair.a} won {pair.wins} and lost {pair.losses}" if self.ranking else seen
             return f"{both} cannot be tested{self.yet}: {seen}. {pair.reason}"
-        if pair.low * pair.high > 0:
+        if pair.excludes_a_draw:
             return (
                 f"{both} cannot be told apart{self.yet}, given how many pairs are tested: {seen}{interval}."
             )
@@ -218,13 +210,13 @@ class _Wording:
             return f"{both} cannot be told apart yet."
         return f"{both} cannot be told apart: {seen}{interval}, which leaves room for either to be better."
 
-    def _interval(self, low: float | None, high: float | None) -> str:
+    def _interval(self, low: float | None, high: float | None, name: str = "95% interval") -> str:
         if low is None or high is None:
             return ""
         low, high = sorted((self.sign * low, self.sign * high))
         if self.ranking:
-            return f" (95% interval {100 * (0.5 + low):.0f} to {100 * (0.5 + high):.0f})"
-        return f" (95% interval {_points(low)} to {_points(high)})"
+            return f" ({name} {100 * (0.5 + low):.0f} to {100 * (0.5 + high):.0f})"
+        return f" ({name} {_points(low)} to {_points(high)})"
 
 
 def without_pairs(criterion: Criterion, systems: Sequence[SystemResult], overall: Summary) -> tuple[str, ...]:

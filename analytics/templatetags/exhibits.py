@@ -12,6 +12,7 @@ from analytics.tables import Cell, Column, Table
 from core.charts import Chart
 
 MOST_ROWS_ON_A_PAGE = 80
+LONGEST_UNBROKEN_NAME = 20
 
 register = template.Library()
 
@@ -39,6 +40,8 @@ def _cell(column: Column, cell: Cell, *, heading: bool, linked: bool) -> str:
         ["number"] * column.numeric + ["best"] * cell.strong + [f"shade-{cell.shade}"] * bool(cell.shade)
     )
     classes += [f"system sys-{cell.colour}"] * (cell.colour is not None)
+    if cell.colour is not None and len(cell.text) > LONGEST_UNBROKEN_NAME:
+        classes.append("long")
     styled = f' class="{" ".join(classes)}"' if classes else ""
     return f'<th scope="row"{styled}>{content}</th>' if heading else f"<td{styled}>{content}</td>"
 
@@ -58,7 +61,7 @@ def under(exhibit: Table | Chart, heading: str) -> Table | Chart:
 
 @register.filter
 def with_quiet_interval(sentence: str) -> str:
-    found = re.fullmatch(r"(.*) (\(95% interval [^()]*\)\.)", sentence)
+    found = re.fullmatch(r"(.*) (\((?:their )?\d+% interval [^()]*\)\.)", sentence)
     return format_html('{} <span class="interval">{}</span>', *found.groups()) if found else sentence
 
 

@@ -8,8 +8,10 @@ import pandas as pd
 import pytest
 from django.urls import reverse
 
+from analytics.planning.estimates import estimate_saved
 from campaigns.annotators import exclude
 from campaigns.lifecycle import close_campaign
+from campaigns.models import Campaign
 from evalsite.cli import main
 from tests.analytics.opinions import THREE, drafted, judge
 from tests.analytics.reading import exported, figures, imported, results_url, table, words_of
@@ -161,3 +163,21 @@ def test_the_report_opens_with_the_answer_and_names_nobody_unless_asked(as_lead,
     assert "We excluded 1 annotator." in text and "Native speaker?" in text
     assert text.index(next(iter(THREE))) < text.index("Appendix") < text.index("Agreement")
     assert "<table" not in plain.text[: plain.text.index(">Appendix<")]
+
+
+@pytest.mark.parametrize(
+    ("audience", "limit"), [(False, "One person cannot show"), (True, "chosen as the audience")]
+)
+def test_a_reports_bare_headlines_say_whom_they_speak_for(as_lead, api, project, audience, limit):
+    rows = "".join(f"ann,L{n},A,{4 + n % 2},5,{4 + n % 2}\nann,L{n},B,1,{1 + n % 2},2\n" for n in range(9))
+    campaign = imported(api, project, "annotator,listing,system,adequacy,fluency,style\n" + rows)
+    Campaign.objects.filter(pk=campaign.pk).update(these_annotators=audience)
+    report = words_of(as_lead.get(results_url(campaign, "files/report.html")))
+    assert report[: report.index("Appendix")].count(limit) == 3
+
+
+@pytest.mark.parametrize(("per_document", "told"), [(0, False), (1, False), (4, True), (12, False)])
+def test_the_plan_says_when_documents_lower_its_chance(project, per_document, told):
+    plan = estimate_saved(drafted(project, 12, ["ranking"], per_document=per_document)).plan
+    assert any("come from 3 documents" in caution for caution in plan.cautions) == told
+    assert any("documents" in caution for caution in plan.cautions) == told

@@ -151,6 +151,26 @@ def test_the_first_annotator_to_start_cannot_end_the_campaign_alone():
     assert len(run(table, annotators=in_turn, these_annotators=True)) == 1
 
 
+def after_one_look(table, annotators=20, **rules):
+    return analyze(observations(table, annotators), [SCALE], rules_after(1, **rules))["q"]
+
+
+def test_a_pair_within_the_margin_has_a_90_percent_interval():
+    found = after_one_look(scores(np.zeros(2), sd=0.1))
+    (pair,) = found.pairs
+    # O'Brien and Fleming's constant for five looks at two-sided 10% is 1.751.
+    reach = stats.t.isf(stats.norm.sf(1.751 * np.sqrt(5)), pair.df) * pair.standard_error
+    assert pair.high - pair.difference == pytest.approx(reach, rel=0.002)
+    assert "too small to matter (90% interval" in found.verdict[0]
+
+
+def test_what_could_settle_a_pair_is_worked_out_from_the_look_that_tested_it():
+    table = scores(np.zeros(2), sd=0.3)
+    table[::2, 0] += 3
+    seen, with_more = (after_one_look(part, 2).pairs[0].settling for part in (table[:STEP], table))
+    assert seen and seen == with_more
+
+
 def test_a_look_without_judgments_leaves_everything_open():
     look = take_look(1, np.zeros((0, 3)))
     assert (look.showing, {pair.p for pair in look.pairs}) == (("A", "B", "C"), {None})

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from analytics.stats import terminal
 from analytics.stats.planning import plan_campaign
 from core.criteria import Criterion
 from tests.stats.observations import ADEQUACY, DIRECT, RANKING, result, study, table
@@ -40,15 +41,21 @@ def test_when_only_these_annotators_favour_one_it_says_how_many_could_settle_it(
     assert (pair.better, pair.favoured, found.systems[0].rank_range) == (None, "A", (1, 2))
     assert pair.p_these_annotators < 0.001 < 0.05 < pair.p
     assert found.verdict == (
-        "Your 3 annotators favour A over B on average, by 0.25 points (95% interval 0.13 to 0.37); "
+        "Your 3 annotators favour A over B on average, by 0.25 points (their 95% interval 0.13 to 0.37); "
         "2 of 3 lean that way.",
         f"It is not shown that others would. About {pair.settling.annotators} annotators could settle it, "
-        f"on {pair.settling.listings} listings.",
+        f"with a fixed plan of {pair.settling.listings} listings.",
     )
     # So many, with the spread and the taste that were seen, find the gap four times in five.
     taste, (k, n) = np.std([0.5, 0.3, -0.05], ddof=1), (pair.settling.annotators, pair.settling.listings)
     power = stats.t.cdf(0.25 / np.sqrt(1.05 / n + taste**2 / k) - stats.t.ppf(0.975, k + 9), k + 9)
     assert power == pytest.approx(0.8, abs=0.03)
+
+
+def test_annotators_who_disagree_widely_are_told_how_many_it_takes_too():
+    settling = result(tastes(6, 0), SCORE).pairs[0].settling
+    # Their taste, an SD of 4.2, alone takes (2.9 × 4.2 / 3)² = 17 of them.
+    assert 17 <= settling.annotators <= 25 and settling.listings >= 200
 
 
 def test_annotators_who_agree_on_a_small_gap_are_offered_more_listings_too():
@@ -72,11 +79,29 @@ def test_neither_test_passing_gives_the_general_interval():
 )
 def test_one_annotator_names_no_winner(lead, more):
     found = result(tastes(lead), SCORE)
-    assert found.verdict[0].startswith(f"This annotator favours A over B by {lead:.2f} points (95% interval")
+    assert found.verdict[0].startswith(f"This annotator favours A over B by {lead:.2f} points (their 95%")
     assert (found.verdict[1], found.pairs[0].better) == (
         f"One person cannot show that others agree.{more}",
         None,
     )
+
+
+def test_one_annotator_of_many_systems_gets_their_headline_too():
+    found = result(study(DIRECT, quality=(6, 3, 0, 0, 0), annotators=1, per_listing=1), DIRECT)
+    favoured = sum(pair.favoured is not None for pair in found.pairs)
+    assert found.verdict[0].startswith("This annotator favours A over B")
+    assert found.verdict[1].startswith("One person cannot show") and favoured >= 7
+    assert found.verdict[2] == f"Of the 10 pairs of systems, {favoured} have a favourite, and none a winner."
+
+
+def test_many_systems_that_always_tie_are_said_to():
+    rows = table([("ann", listing, system, 1) for listing in "xyz" for system in "ABCDE"])
+    assert result(rows, RANKING).verdict[1:] == ("Every comparison was a tie.",)
+
+
+def test_the_terminal_has_the_pages_notes_and_no_ranks_beside_a_baseline():
+    printed = " ".join(terminal.report(result(tastes(0.5, 0.3, -0.05), SCORE, baseline="B")))
+    assert "wider than their own" in " ".join(printed.split()) and "Rank" not in printed
 
 
 def test_these_annotators_can_be_the_audience():
@@ -93,6 +118,7 @@ def test_these_annotators_can_be_the_audience():
 def test_judgments_without_annotators_get_the_second_test_and_say_so(named):
     found = result(named(tastes(0.25)), SCORE)
     assert found.pairs[0].better == "A" and "could not allow for their taste" in found.caveats[0]
+    assert found.counts.told(SCORE) == "200 judgments of 100 listings by unnamed annotators"
 
 
 def test_the_rule_does_not_jump_with_the_number_of_annotators():
