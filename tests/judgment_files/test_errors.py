@@ -121,6 +121,11 @@ def test_an_output_without_a_row_in_a_log_of_errors_is_faultless(read, file, mis
     assert found.observations.groupby("system")["value"].mean().to_dict() == pytest.approx(means)
 
 
+def test_a_misspelt_system_in_a_log_of_errors_does_not_win(read):
+    with pytest.raises(Refusal, match="“B” and “b”"):
+        read(LOG + "ann,1,b,Minor\n")
+
+
 def test_a_row_may_stand_for_several_errors(read):
     file = "item,system,severity,Error count\n1,A,Minor,6\n1,B,Major,\n2,A,Major,0\n2,B,Minor,1\n"
     assert values(read(file)) == [6, 5, 0, 1]

@@ -111,12 +111,16 @@ def left_out(rows: pd.Index, what: str, noun: str = "row") -> list[Problem]:
 def lookalikes(found: JudgmentFile) -> Iterator[Problem]:
     """Names that may be slips of the hand. They stay apart, since `nmt` and `NMT` can be two systems."""
     for column in ("criterion", "system", "annotator", "group", "document", "listing"):
-        seen: dict[str, str] = {}
-        for name in found.observations[column].unique() if column in found.observations else ():
-            first = seen.setdefault(normalize("NFKC", name).casefold().strip(". "), name)
-            if first != name:
-                yield Problem(None, f"In “{column}”, “{first}” and “{name}” are counted separately.")
-                break
+        if column in found.observations and (pair := first_alike(found.observations[column])):
+            yield Problem(None, f"In “{column}”, “{pair[0]}” and “{pair[1]}” are counted separately.")
+
+
+def first_alike(names: pd.Series) -> tuple[str, str] | None:
+    seen: dict[str, str] = {}
+    for name in names.unique():
+        if (first := seen.setdefault(normalize("NFKC", name).casefold().strip(". "), name)) != name:
+            return first, name
+    return None
 
 
 def check(found: JudgmentFile, name: str) -> None:

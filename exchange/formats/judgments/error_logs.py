@@ -10,6 +10,7 @@ from core.wording import counted
 from exchange.formats import limits
 from exchange.formats.files import Problem
 from exchange.formats.judgments import MissingRows
+from exchange.formats.judgments.base import first_alike
 from exchange.formats.judgments.source import Source
 from exchange.formats.judgments.spans import as_details
 
@@ -34,6 +35,12 @@ def with_missing_rows(
         )
         problems.append(Problem(None, message))
         return frame
+    # A misspelt system would be faultless everywhere but in that row, and win.
+    if not source.missing_rows and (pair := first_alike(frame["system"])):
+        raise Refusal(
+            f"{source.name} lists only errors, of the systems “{pair[0]}” and “{pair[1]}”. If they are one, "
+            "spell them alike. If not, say what an output without a row is (--missing-rows)."
+        )
     message = (
         f"The file is read as a log of errors. Taken as faultless: {outputs} without a row from an annotator "
         "of the listing. If no row means not judged, say so (--missing-rows unjudged). Listings without any "

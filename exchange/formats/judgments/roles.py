@@ -51,7 +51,7 @@ _LABELS = {
     Role.SECOND_SYSTEM: "second system of a pair",
     Role.SEVERITY: "error's severity",
     Role.CATEGORY: "error's category",
-    Role.ERROR_COUNT: "number of such errors",
+    Role.ERROR_COUNT: "number of errors",
     Role.SPANS: "error spans (JSON)",
     Role.GROUP: "annotator's group",
     Role.SCREEN: "ranking's id",
