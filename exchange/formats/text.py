@@ -18,6 +18,8 @@ CHOOSE_ENCODING = "Save it as UTF-8, or choose its encoding (--encoding NAME)."
 
 # A file proves these by its bytes. The encoding chosen for the files beside it does not apply to it.
 _EVIDENT = {"utf-8", "utf-8-sig", "utf-16", "utf-32"}
+# Written in ASCII's bytes, so a file in one is also valid UTF-8. `+AOQ-` must not become ä unasked.
+_SEVEN_BIT = ["utf-7", "hz", "iso2022_jp_2", "iso2022_jp_2004", "iso2022_jp_ext", "iso2022_kr"]
 # UTF-8 read as Windows-1252 or Mac Roman always leaves such a pair, so ftfy need see no other text.
 _SUSPECT = re.compile("[\xc2-\xf4√¬‚][^\x00-\x7f]")
 _NON_ASCII_WORD = re.compile(r"[A-Za-z]{0,20}[^\x00-\x9f][^\x00-@\x7f-\x9f]{0,20}")
@@ -78,7 +80,8 @@ def decode(data: bytes, name: str, encoding: str | None = None) -> Decoded:
     """Bytes that do not fit the chosen `encoding` become U+FFFD, which `is_garbled` finds."""
     import chardet  # commands that read no text start without it
 
-    found = chardet.detect(data, max_bytes=len(data) or 1)["encoding"] or "utf-8"
+    detected = chardet.detect(data, max_bytes=len(data) or 1, exclude_encodings=_SEVEN_BIT)
+    found = detected["encoding"] or encoding or "utf-8"
     try:
         "".encode(encoding or found)  # codecs such as rot13 and zip are no encodings
         codec = codecs.lookup(encoding if encoding and found.lower() not in _EVIDENT else found).name

@@ -97,3 +97,13 @@ def test_valid_utf_8_is_never_refused_or_reread(start, text):
 def test_a_late_umlaut_is_not_missed():
     text = "Oak chair\n" * 30_000 + GERMAN
     assert decode(text.encode(), "a").text == text
+
+
+@pytest.mark.parametrize("text", ["Salt +AOQ- mill", "+/v8 cable", "Mug ~{<:Ky~}", "A\x1b$B12\x1b(B"])
+def test_ascii_that_could_be_a_seven_bit_encoding_is_not_reread(text):
+    assert decode(text.encode(), "a").text == text
+
+
+@pytest.mark.parametrize(("text", "chosen"), [("樫の椅子", "iso2022_jp"), ("Tür\x1fgriff", "cp1252")])
+def test_the_chosen_encoding_holds_where_none_is_detected(text, chosen):
+    assert decode(text.encode(chosen), "a", chosen).text == text
