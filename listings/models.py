@@ -23,6 +23,8 @@ class ListingSet(models.Model):
     # The number of listings that have a reference.
     reference_count = models.PositiveIntegerField(default=0)
     field_names = models.JSONField(default=list)
+    # Counts its corrections, so that a job that has read the set before one leaves no result that holds.
+    revision = models.PositiveIntegerField(default=0, db_default=0)
 
     class Meta:
         ordering = ["-id"]

@@ -1,6 +1,7 @@
 """A set's name and languages."""
 
 from django.db import transaction
+from django.db.models import F
 
 from accounts.log import record
 from accounts.models import User
@@ -44,4 +45,5 @@ def _pair(source: str, target: str) -> str:
 def forget_scores(listing_set: ListingSet) -> None:
     """What was computed from the set is computed again when it is next asked for. Uploaded scores stay."""
     RunScores.objects.filter(run__listing_set=listing_set, uploaded=False).only("id").delete()
+    ListingSet.objects.filter(pk=listing_set.pk).update(revision=F("revision") + 1)
     forget(listing_set)

@@ -11,8 +11,10 @@ from listings.models import ListingSet, Picture
 from tests import make
 from tests.exchange.helpers import outputs_of, stored_files
 from translation.models import Run
+from translation.scoring import comparing
+from translation.scoring.recipes import Recipe
 from translation.scoring.storing import store_uploaded
-from translation.scoring.tables import metric_table
+from translation.scoring.tables import metric_table, score_table
 from translation.training.models import Origin
 from worker import jobs
 from worker.embedded import run_queued
@@ -249,3 +251,24 @@ def test_once_a_campaign_has_opened_only_the_name_changes(api, as_admin, project
         api.patch(f"/api/v1/sets/{made.pk}/", {"name": "New", "target_language": "de"}).json()["name"]
         == "New"
     )
+
+
+def test_a_job_keeps_nothing_that_it_read_from_a_set_that_has_changed_since(api, project, monkeypatch):
+    made = make.listing_set(project, TITLES, references=HUMAN)
+    corpus = make.listing_set(project, TITLES, references=VENDOR, name="Corpus")
+    rows, recipe = [[make.run(made, "Alpha", ALPHA)]], Recipe(("nmg_wn",), corpus_id=corpus.pk)
+    score_runs = comparing.score_runs
+
+    def score_while_the_corpus_changes(*arguments):
+        scoring = score_runs(*arguments)
+        swapped = {"source_language": "de", "target_language": "en"}
+        assert api.patch(f"/api/v1/sets/{corpus.pk}/", swapped).status_code == 200
+        return scoring
+
+    score_table(rows, recipe)
+    with monkeypatch.context() as patch:
+        patch.setattr(comparing, "score_runs", score_while_the_corpus_changes)
+        run_queued()
+    assert score_table(rows, recipe).job.is_live
+    run_queued()
+    assert score_table(rows, recipe).job is None

@@ -19,6 +19,7 @@ from worker.attempts import Attempt
 
 def table_job(attempt: Attempt, set_id: int, question: dict[str, Any]) -> None:
     listing_set = set_named(set_id)
+    report = table_report(listing_set, question)
     rows: list[list[int]] = question["rows"]
     runs = runs_named(listing_set, [run_id for row in rows for run_id in row])
     scoring = score_runs(attempt, runs, Recipe.from_dict(question["recipe"]), part_of(attempt.progress, 0, 2))
@@ -43,9 +44,7 @@ def table_job(attempt: Attempt, set_id: int, question: dict[str, Any]) -> None:
         ],
         "notes": scoring.refusals + scoring.notes + [note for column in columns for note in column["notes"]],
     }
-    table_report(listing_set, question).answer(
-        attempt, result, reverse("scoring:scores", args=[listing_set.pk])
-    )
+    report.answer(attempt, result, reverse("scoring:scores", args=[listing_set.pk]))
 
 
 def _column(

@@ -105,6 +105,7 @@ def _marked(text: str, word: str) -> list[Piece]:
 
 def inventions_job(attempt: Attempt, set_id: int, question: dict[str, Any]) -> None:
     listing_set = set_named(set_id)
+    report = _report(listing_set, question)
     settings = Settings(language=listing_set.target_language)
     runs = runs_named(listing_set, question["runs"])
     results: list[dict[str, object]] = []
@@ -129,7 +130,7 @@ def inventions_job(attempt: Attempt, set_id: int, question: dict[str, Any]) -> N
             }
         )
     url = reverse("scoring:invented", args=[listing_set.pk])
-    _report(listing_set, question).answer(attempt, {"runs": results}, url)
+    report.answer(attempt, {"runs": results}, url)
 
 
 def _texts(set_id: int) -> Iterator[str]:

@@ -25,7 +25,10 @@ def queue_for(texts: int) -> str:
 
 
 class Report:
-    """`kind` names a job that takes `set_id` and `question`. The ids are of the rows that the answer uses."""
+    """`kind` names a job that takes `set_id` and `question`. The ids are of the rows that the answer uses.
+
+    A job makes its report before it reads any text: a set that is corrected meanwhile leaves it stale.
+    """
 
     def __init__(
         self,
@@ -41,7 +44,9 @@ class Report:
         used: dict[type[Model], Sequence[int]] = {ListingSet: set_ids, Run: run_ids, RunScores: upload_ids}
         arguments = {"set_id": listing_set.pk, "question": question}
         self.computation = Computation(kind, arguments, listing_set, used, shape=FORMAT)
-        self.version = Version(digest([listing_set.target_language, listing_set.reference_count]))
+        revisions = list(ListingSet.objects.filter(pk__in=set_ids).values_list("revision", flat=True))
+        own = listing_set.revision, listing_set.target_language, listing_set.reference_count
+        self.version = Version(digest([own, revisions]))
 
     def ask(self, label: str, texts: int, user: User | None) -> Result:
         """It has a value, or else a job. Only the first asking queues that; if it fails it awaits a retry."""
