@@ -21,6 +21,7 @@ from analytics.stored import Answer, answer, ready
 from campaigns.access import access_campaign
 from campaigns.models import Campaign
 from campaigns.progress import ending_of, progress_of
+from campaigns.records import judgments_of
 from exchange.judgments.exporting import format_for
 
 MOST_CRITERIA_ON_A_PAGE = 4
@@ -129,6 +130,7 @@ def export(request: HttpRequest, campaign_id: int) -> HttpResponse:
         campaign,
         found=found,
         dashboard=found.value and dashboard_of(signed_in(request), campaign, found.value),
+        has_judgments=judgments_of(campaign).exists(),
         for_other_tools=[
             (t, format) for t in topics_of(campaign).values() if (format := format_for(t.criterion))
         ],

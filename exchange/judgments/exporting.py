@@ -42,6 +42,12 @@ def export_response(
     return StreamingHttpResponse(chunks, content_type, headers={"Content-Disposition": disposition})
 
 
+def require_judgments(campaign: Campaign) -> None:
+    """For people. To a program that collects every campaign's judgments, no rows are an answer."""
+    if not judgments_of(campaign).exists():
+        raise Refusal(f"{campaign} has no judgments yet, so there is nothing to export.")
+
+
 def file_name(campaign: Campaign, name: str, suffix: str) -> str:
     parts = [slugify(campaign.name)[:60], "simulated" * campaign.simulated, name]
     return f"{'-'.join(filter(None, parts))}.{suffix}"

@@ -15,7 +15,7 @@ from exchange.judgments import replacement
 from exchange.judgments.access import access_upload, uploads_of
 from exchange.judgments.choices import choices_of, choose
 from exchange.judgments.corrections import correct, interpretation_of
-from exchange.judgments.exporting import export_response
+from exchange.judgments.exporting import export_response, require_judgments
 from exchange.judgments.files import file_name, start_upload
 from exchange.judgments.forms import ChoicesForm, FilesForm, posted_directions, posted_roles, posted_weights
 from exchange.judgments.previews import preview_upload
@@ -26,6 +26,7 @@ WAITING_SHOWN = 10
 def export(request: HttpRequest, campaign_id: int) -> HttpResponseBase:
     campaign = access_campaign(request.user, campaign_id)
     format, criterion = request.GET.get("as", "csv"), request.GET.get("criterion", "")
+    require_judgments(campaign)
     return export_response(signed_in(request), campaign, format, criterion)
 
 

@@ -3,8 +3,12 @@ import random
 import zipfile
 
 import pytest
+from django.urls import reverse
 from django.utils.http import parse_header_parameters
 
+from campaigns.drafts import create_campaign
+from campaigns.lifecycle import open_campaign
+from exchange.judgments.exporting import FORMATS
 from listings.models import Listing, ListingSet
 from listings.sets import publish_set
 from tests import make
@@ -178,3 +182,14 @@ def test_a_formula_is_text_in_the_csv_and_the_export_is_logged(as_lead, project,
 
 def test_a_title_stays_on_one_line_in_text(as_lead, project):
     assert download(as_lead, make.listing_set(project, ["oak\nchair", "=1+1"]), "txt") == b"oak chair\n=1+1\n"
+
+
+def test_a_campaign_without_judgments_says_so_and_offers_no_file(as_admin, admin, project):
+    made = make.listing_set(project, 3)
+    campaign = create_campaign(made, [make.run(made, "Alpha", ["a", "b", "c"])], {"adequacy": {}})
+    open_campaign(admin, campaign)
+    for format in FORMATS:
+        response = as_admin.get(reverse("judgments:export", args=[campaign.pk]), {"as": format})
+        assert (response.status_code, "there is nothing to export" in response.text) == (400, True)
+    page = as_admin.get(reverse("analytics:export", args=[campaign.pk])).text
+    assert ("nothing to export" in page, "as=csv" in page) == (True, False)
