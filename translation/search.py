@@ -4,6 +4,7 @@ It is done here and not in SQL: SQLite knows the case of ASCII letters only, Pos
 depends on how its database was made, and references are stored as JSON.
 """
 
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
@@ -12,23 +13,25 @@ from translation.access import runs_of
 from translation.models import Output
 
 # What case folding leaves apart: Turkish has two kinds of i, and Greek drops its accents in capitals.
-_SAME_IN_CAPITALS = str.maketrans("ıάέήίόύώ", "iαεηιουω")
+_SAME_IN_CAPITALS = dict(zip("ıάέήίόύώ", "iαεηιουω", strict=True)) | {"i\N{COMBINING DOT ABOVE}": "i"}
+_DIFFERING = re.compile("[ıάέήίόύώ\N{COMBINING DOT ABOVE}]")
 
 
 def find_listings(listing_set: ListingSet, query: str) -> Sequence[int]:
     """The positions of those with this id, or with this text in their title, a reference or an output."""
-    if not (wanted := _folded(query)):
+    if not (words := _folded(query).split()):
         return range(listing_set.listing_count)
+    wanted = re.compile(r"\s+".join(map(re.escape, words)))
     listings = listing_set.listings.values_list("position", "key", "source", "references")
     found = {
         position
         for position, key, source, references in listings.iterator()
-        if any(wanted in _folded(text) for text in [source, *references]) or wanted == _folded(key)
+        if any(map(wanted.search, map(_folded, [source, *references]))) or wanted.fullmatch(_folded(key))
     }
     outputs = Output.objects.filter(run__in=list(runs_of(listing_set))).values_list(
         "listing__position", "text"
     )
-    found.update(position for position, text in outputs.iterator() if wanted in _folded(text))
+    found.update(position for position, text in outputs.iterator() if wanted.search(_folded(text)))
     return sorted(found)
 
 
@@ -37,7 +40,10 @@ def listings_at(listing_set: ListingSet, positions: Iterable[int]) -> list[Listi
 
 
 def _folded(text: str) -> str:
-    if not text.isascii():
-        text = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold())
-        text = text.replace("i\N{COMBINING DOT ABOVE}", "i").translate(_SAME_IN_CAPITALS)
-    return " ".join(text.lower().split())
+    if text.isascii():
+        return text.lower()
+    text = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold())
+    if _DIFFERING.search(text):
+        for own, plain in _SAME_IN_CAPITALS.items():
+            text = text.replace(own, plain)
+    return text
