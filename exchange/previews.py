@@ -105,6 +105,7 @@ class Preview:
     pictures: int = 0  # listings that a picture was found for
     pictures_named: int = 0  # listings that name a picture's file
     addresses: int = 0
+    offered: list[str] = field(default_factory=list)  # fields that may be systems' outputs
     samples: list[Sample] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
 
@@ -144,7 +145,7 @@ def _listings(preview: Preview, opened: OpenUpload) -> None:
     file.systems = [
         NewSystem(c.name, reading.system_name(c.name)) for c in file.columns if c.role == Role.OUTPUT
     ]
-    preview.name = opened.set_name(reading)
+    preview.name, preview.offered = opened.set_name(reading), reading.layout.offered
     preview.source_language, preview.target_language = reading.source_language, reading.target_language
     wanted = []
     for listing in reading.listings():

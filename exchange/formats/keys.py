@@ -8,11 +8,10 @@ from itertools import islice
 from core.wording import listed
 from exchange.formats.ambiguity import Alternative, Ambiguity
 from exchange.formats.listings import Role, vocabulary
+from exchange.formats.listings.columns import SAMPLE_ROWS
 from exchange.formats.listings.vocabulary import ColumnName
 from exchange.formats.set_index import SetIndex, may_be_a_count, whole_number
 from exchange.formats.table import Row, Table, column_key
-
-SAMPLE_ROWS = 300
 
 _LABEL = re.compile(r"\S*?(\d+)[^\s\d]*")  # with a number in it: 12, #12 or seg-12
 _COUNTER_WORDS = {"no", "nr", "num", "number", "nummer", "row", "line", "zeile", "index", "idx", "lfd"}
@@ -57,7 +56,7 @@ class _Candidate:
 
     @property
     def words(self) -> set[str]:
-        return {*ColumnName.parse(self.name, {}).words, column_key(self.name)}
+        return _words(self.name)
 
     @property
     def is_named(self) -> bool:
@@ -70,16 +69,29 @@ class _Candidate:
 
     @property
     def is_shuffled(self) -> bool:
-        """Whether it holds the lines' numbers in another order."""
-        if self.words & _MEASURE_WORDS or not all(map(_LABEL.fullmatch, self.cells)):
-            return False
-        numbers = [int(_LABEL.sub(r"\1", cell)[-9:]) for cell in self.cells]
-        return numbers != sorted(numbers) and first_number(list(map(str, numbers))) in (0, 1)
+        return is_shuffled(self.name, self.cells)
 
     @property
     def counts_rows(self) -> bool:
-        numbers = list(map(whole_number, self.cells))
-        return numbers[0] is not None and numbers == list(range(numbers[0], numbers[0] + len(numbers)))
+        return counts_rows(self.cells)
+
+
+def _words(name: str) -> set[str]:
+    return {*ColumnName.parse(name, {}).words, column_key(name)}
+
+
+def is_shuffled(name: str, cells: Sequence[str]) -> bool:
+    """Whether a column holds the lines' numbers in another order. A spreadsheet's rows start at 2."""
+    if _words(name) & _MEASURE_WORDS or not all(map(_LABEL.fullmatch, cells)):
+        return False
+    numbers = [int(_LABEL.sub(r"\1", cell)[-9:]) for cell in cells]
+    firsts = (0, 1, 2) if _words(name) & _COUNTER_WORDS else (0, 1)
+    return numbers != sorted(numbers) and first_number(list(map(str, numbers))) in firsts
+
+
+def counts_rows(cells: Sequence[str]) -> bool:
+    first = whole_number(cells[0])
+    return first is not None and all(whole_number(cell) == at for at, cell in enumerate(cells, first))
 
 
 def find_id_column(
@@ -117,9 +129,10 @@ def find_id_column(
         for each in columns:
             if each.is_shuffled and each not in fitting:
                 return each.column  # the rows were sorted, and then numbered afresh
-    firsts = {first_number(best.cells), first_number(index.ids)}
-    if not rivals and None not in firsts and len(firsts) > 1:
-        return best.column  # another numbering, which matching refuses with the remedy
+    if not rivals and None in best.positions:
+        firsts = {first_number(best.cells), first_number(index.ids)}
+        if None not in firsts and len(firsts) > 1:
+            return best.column  # another numbering, which matching refuses with the remedy
     could_be_lines = len(rows) == len(index.ids) and best.positions != list(range(len(rows)))
     if rivals or (could_be_lines and _is_doubtful(best)):
         raise _question(table, index, rows, [best, *rivals], [each.name for each in fitting])

@@ -5,11 +5,10 @@ from itertools import islice
 from statistics import median
 
 from core.languages import base_language
-from exchange.formats.keys import SAMPLE_ROWS, find_title_column
+from exchange.formats.keys import find_title_column
 from exchange.formats.listings import vocabulary
-from exchange.formats.listings.columns import Column
+from exchange.formats.listings.columns import SAMPLE_ROWS, Column
 from exchange.formats.listings.languages import CODES
-from exchange.formats.listings.vocabulary import ColumnName
 from exchange.formats.set_index import SetIndex
 from exchange.formats.table import Table, column_key
 
@@ -46,13 +45,7 @@ def text_columns(table: Table, index: SetIndex) -> list[TextColumn]:
     """Those that hold words, and are not named as something other than titles or their translations."""
     rows = list(islice(table.rows(), SAMPLE_ROWS))
     columns = [
-        TextColumn(
-            name,
-            column_key(name),
-            ColumnName.parse(name, CODES),
-            [row.cells[at] for row in rows],
-            position=at,
-        )
+        TextColumn.of(name, [row.cells[at] for row in rows], position=at)
         for at, name in enumerate(table.columns)
     ]
     return [column for column in columns if _holds_texts(column, index)]

@@ -3,10 +3,9 @@
 A file holds one output on each line, or a column for each system, or a row for each listing and system.
 """
 
-import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import PurePosixPath
 
 from core.errors import Refusal
@@ -36,7 +35,7 @@ ROLES = [Role.OUTPUT, Role.ID, Role.SOURCE, Role.IGNORE]
 
 _NAMELESS = {*vocabulary.OUTPUTS, *vocabulary.TRANSLATIONS, *vocabulary.TITLES, *vocabulary.REFERENCES}
 _NAMELESS.add(column_key(EVERY_TARGET))
-_NUMBER = re.compile(r"\d+")
+_COMPARED = 5_000  # outputs, spread over the set, whose numbers are compared with their titles'
 
 
 @dataclass(frozen=True)
@@ -67,6 +66,7 @@ class OutputsFile:
             self.roles = chosen_roles(self.table.columns, _targets_as_outputs(layout), self.choices)
         else:
             self.table = open_for_set(file, index, self.choices)
+            self.table.rows = _kept(self.table.rows)
             self._guess_roles()
 
     def _guess_roles(self) -> None:
@@ -199,11 +199,11 @@ class OutputsFile:
     def _doubts(self, system: SystemOutputs, method: str) -> Iterator[Problem]:
         """Signs of the wrong file, or of lines that are all one place too low."""
         for what, texts in [("titles", self.index.sources), ("ids", self.index.ids)]:
-            if set(system.outputs) == set(texts):
+            if system.outputs[0] in texts and set(system.outputs) == set(texts):
                 yield Problem(
                     None, f"“{system.name}” only repeats the {what}. Check that it is the right file."
                 )
-        if (stray := _out_of_place(system.outputs, self.index.sources)) is not None:
+        if (stray := _out_of_place(system.outputs, self.index)) is not None:
             yield Problem(
                 None,
                 f"“{system.name}” seems out of order: many outputs have the numbers of other titles, as "
@@ -228,16 +228,20 @@ class OutputsFile:
         return SystemOutputs(key, " ".join(self.choices.systems.get(key, "").split()) or name, outputs)
 
 
-def _out_of_place(outputs: Sequence[str | None], titles: Sequence[str]) -> int | None:
+def _kept(read: Callable[[], Iterator[Row]]) -> Callable[[], Iterator[Row]]:
+    """Finding the ids needs every row, and so does matching. The file is parsed for the first of them."""
+    rows = cache(lambda: list(read()))
+    return lambda: iter(rows())
+
+
+def _out_of_place(outputs: Sequence[str | None], index: SetIndex) -> int | None:
     """The first output with another title's numbers, if there are many. Numbers survive translation."""
-    numbers = [frozenset(_NUMBER.findall(title)) for title in titles]
-    telling = {own for own, uses in Counter(numbers).items() if own and uses == 1}
     found = {
-        at: own
-        for at, text in enumerate(outputs)
-        if (own := frozenset(_NUMBER.findall(text or ""))) in telling
+        at: position
+        for at in range(0, len(outputs), len(outputs) // _COMPARED + 1)
+        if (position := index.position_by_numbers(outputs[at] or "")) is not None
     }
-    strays = [at for at, own in found.items() if own != numbers[at]]
+    strays = [at for at, position in found.items() if position != at]
     return strays[0] if len(strays) >= max(4, 0.2 * len(found)) else None
 
 

@@ -12,6 +12,7 @@ from core.errors import Refusal
 from core.wording import listed
 from exchange.formats.files import InputFile
 from exchange.formats.grids import delimited
+from exchange.formats.keys import counts_rows, is_shuffled
 from exchange.formats.lines import read_lines
 from exchange.formats.listings import Choices, Role, read_listings, vocabulary, wmt_json
 from exchange.formats.listings.base import Source
@@ -103,7 +104,7 @@ def _of_lines(name: str, lines: list[str], role: Role) -> Texts:
     if delimited.is_quoted(text := "".join(f"{line}\n" for line in lines), "\t", 1):
         rows = [row.cells for row in delimited.read_rows(text, "\t", True, name)]
     columns = [
-        _column(f"column {at + 1}", [row[at].strip() if at < len(row) else "" for row in rows])
+        Column.of(f"column {at + 1}", [row[at].strip() if at < len(row) else "" for row in rows])
         for at in range(max(map(len, rows)))
     ]
     ids = [] if columns[0].is_text else columns.pop(0).cells
@@ -139,7 +140,7 @@ def _of_table(table: Table, role: Role) -> Texts:
         raise Refusal(f"{table.name} needs a column named “{role}”. Its columns are: {found}.")
     distinct = next((column.cells for column in ids if len(set(column.cells)) == len(column.cells)), [])
     named = {vocabulary.without_role(column.header): column.cells for column in chosen}
-    texts_read = _noted(Texts(table.name, named, distinct), role)
+    texts_read = _noted(Texts(table.name, named, _ids(table.name, distinct, columns)), role)
     if unread := [f"“{each.header}”" for each in texts if each not in chosen and each.variety > 0.5]:
         texts_read.notes.append(f"{table.name}: left out are {listed(unread)}.")
     return texts_read
@@ -167,8 +168,23 @@ def _of_listings(source: Source, role: Role) -> Texts:
     if not columns:
         raise Refusal(f"{name} has no {_NOUNS[role]}. In a table, name their column “{role}”.")
     ids = [listing.id for listing in listings] if Role.ID in reading.roles else []
+    if len(listings) == sum(1 for _ in reading.table.rows()):
+        ids = _ids(name, ids, _columns(reading.table))
     notes = [f"{name}{f', row {each.row}' if each.row else ''}: {each.message}" for each in reading.problems]
     return _noted(Texts(name, columns, ids, [listing.source for listing in listings], notes[:5]), role)
+
+
+def _ids(name: str, named: list[str], columns: list[Column]) -> list[str]:
+    """Line numbers that are out of order are ids, whatever their column is called."""
+    shuffled = [column for column in columns if is_shuffled(column.header, column.cells)]
+    if not shuffled or (named and not counts_rows(named)):
+        return named
+    if named or shuffled[1:]:
+        raise Refusal(
+            f"{name} numbers its rows in two ways, one of them in “{shuffled[0].header}”. "
+            "Delete the column that holds no ids."
+        )
+    return shuffled[0].cells
 
 
 def _noted(texts: Texts, role: Role) -> Texts:
@@ -181,8 +197,4 @@ def _columns(table: Table) -> list[Column]:
     if len(table.columns) == 1:  # an empty cell is an empty text, and keeps its place
         numbers = range(table.header_row + 1, max(rows, default=0) + 1)
         rows = {number: rows.get(number, [""]) for number in numbers}
-    return [_column(name, [cells[at] for cells in rows.values()]) for at, name in enumerate(table.columns)]
-
-
-def _column(header: str, cells: list[str]) -> Column:
-    return Column(header, column_key(header), ColumnName.parse(header, CODES), cells)
+    return [Column.of(name, [cells[at] for cells in rows.values()]) for at, name in enumerate(table.columns)]

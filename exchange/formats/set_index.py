@@ -11,8 +11,10 @@ from itertools import pairwise
 _PLAIN_NUMBER = re.compile(r"(0|[1-9]\d{0,8})(?:[.,]00?)?")
 # As spreadsheets and pandas write the id 007: 7, 7.0 or 7,00.
 _WHOLE_NUMBER = re.compile(r"0*(\d+)(?:[.,]00?)?")
-_PUNCTUATION = re.compile(r"(?<!\d)[\W_]+|[\W_]+(?!\d)")
-_BETWEEN_DIGITS = re.compile(r"[\W_]+")
+# As programs keep a spreadsheet from doing that: '007 or ="007".
+_AS_TEXT = re.compile(r"'(.+)|=\"(.+)\"")
+_NUMBER = re.compile(r"\d+")
+_WORD = re.compile(r"[^\W_]+")
 
 
 @dataclass(frozen=True)
@@ -36,11 +38,18 @@ class SetIndex:
 
     def position_of(self, cell: str) -> int | None:
         """Of the listing with this id, even if a spreadsheet has taken it for a number."""
-        position = self._by_id.get(cell)
-        return self._by_bare_id.get(_bare(cell)) if position is None else position
+        if (position := self._by_id.get(cell)) is not None:
+            return position
+        if marked := _AS_TEXT.fullmatch(cell):
+            return self._by_id.get(marked[1] or marked[2])
+        return self._by_bare_id.get(_bare(cell))
 
     def has_title(self, cell: str) -> bool:
         return loosely(cell) in self._loose_titles
+
+    def position_by_numbers(self, text: str) -> int | None:
+        """Of the one listing whose title holds just the numbers that this text does."""
+        return self._by_numbers.get(_numbers(text))
 
     def contradicts(self, title: str, position: int) -> bool:
         """Whether a row's title is another listing's, or nothing like that of the listing at `position`."""
@@ -55,14 +64,29 @@ class SetIndex:
 
     @cached_property
     def _by_bare_id(self) -> dict[str, int]:
-        uses = Counter(map(_bare, self.ids))
-        # 1.0 stands for 1, but 1 not for the id 1.0.
-        plain = ((_bare(id), at) for at, id in enumerate(self.ids) if id.isdigit() or not _bare(id).isdigit())
-        return {bare: position for bare, position in plain if uses[bare] == 1}
+        bare_ids = list(map(_bare, self.ids))
+        uses = Counter(bare_ids)
+        return {
+            bare: position
+            for position, (id, bare) in enumerate(zip(self.ids, bare_ids, strict=True))
+            # 1.0 stands for 1, but 1 not for the id 1.0.
+            if uses[bare] == 1 and (id.isdigit() or not bare.isdigit())
+        }
+
+    @cached_property
+    def _by_numbers(self) -> dict[str, int | None]:
+        positions: dict[str, int | None] = {"": None}
+        for position, numbers in enumerate(map(_numbers, self.sources)):
+            positions[numbers] = None if numbers in positions else position
+        return positions
 
     @cached_property
     def _loose_titles(self) -> set[str]:
         return set(map(loosely, self.sources))
+
+
+def _numbers(text: str) -> str:
+    return " ".join(sorted(set(_NUMBER.findall(text))))
 
 
 def _bare(id: str) -> str:
@@ -82,8 +106,11 @@ def whole_number(text: str) -> int | None:
 
 def loosely(title: str) -> str:
     """A title that comes back from a vendor may have lost its case, spacing or quotation marks."""
-    letters = _PUNCTUATION.sub("", unicodedata.normalize("NFKC", title))
-    return _BETWEEN_DIGITS.sub(".", letters).casefold() or title  # 1/2 inch is not 12 inch
+    letters = ""
+    for word in _WORD.findall(unicodedata.normalize("NFKC", title)):
+        # 1/2 inch is not 12 inch.
+        letters += f".{word}" if word[0].isdecimal() and letters[-1:].isdecimal() else word
+    return letters.casefold() or title
 
 
 def resembles(a: str, b: str) -> bool:

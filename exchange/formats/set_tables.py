@@ -9,17 +9,20 @@ from itertools import islice
 from core.errors import Refusal
 from exchange.formats.ambiguity import Alternative, Ambiguity
 from exchange.formats.files import InputFile
-from exchange.formats.keys import SAMPLE_ROWS, find_title_column
+from exchange.formats.keys import find_title_column
 from exchange.formats.listings import Choices, vocabulary
 from exchange.formats.listings.aligned import lines_table
+from exchange.formats.listings.columns import SAMPLE_ROWS
 from exchange.formats.listings.tables import is_table, open_table
 from exchange.formats.set_index import SetIndex
 from exchange.formats.spreadsheet import unescape
 from exchange.formats.table import NO_HEADER, Row, Table, column_key
 
 _KNOWN = {*vocabulary.KNOWN, *vocabulary.SYSTEMS, "score"}
-# "L7 roter Stuhl", "L7: roter Stuhl" and "7. roter Stuhl", but not "7 Stühle".
-_LABELLED_LINE = re.compile(r"(?!\d{1,4} )(\S+?)[.):]?(?: +(.*))?")
+# "L7 roter Stuhl", "L7: roter Stuhl", "7. roter Stuhl", "[7] roter Stuhl" and "7 - roter Stuhl".
+_LABELLED_LINE = re.compile(r"[\[(#]?(\S+?)[\])]?[.:]?(?: +[-\u2013](?= |$))?(?: +(.*))?")
+_LEADING_COUNT = re.compile(r"(\d{1,4}) +(?![-\u2013] )")  # "7 Stühle"
+_FEWEST_NUMBERED_LINES = 8
 _OUTER_CELLS = re.compile(r"^[^;,|\t]+(?=[;,|\t])"), re.compile(r"(?<=[;,|\t])(?!(?<=,) )[^;,|\t]+$")
 _LEADING_TITLE = re.compile(r"[^;|]+(?=[;|].*\w)")
 _WORD = re.compile(r"[^\W\d_]{2}")
@@ -45,7 +48,17 @@ def open_for_set(file: InputFile, index: SetIndex, choices: Choices) -> Table:
         if not _has_a_line_each(table, index) or not _is_prose(table, ",;"):
             raise
         return table
-    return table if is_whole else _as_lines(file, table, index, choices)
+    return _turned(table, index) if is_whole else _as_lines(file, table, index, choices)
+
+
+def _turned(table: Table, index: SetIndex) -> Table:
+    """The JSON object `{"7": "roter Stuhl", …}` is read as one row, with a column for each listing."""
+    ids = table.columns
+    if table.separator or table.sheet or sum(index.position_of(id) is not None for id in ids) * 2 <= len(ids):
+        return table
+    cells = [[id, text] for row in table.rows() for id, text in zip(ids, row.cells, strict=True) if text]
+    rows = [Row(number, pair) for number, pair in enumerate(cells, 1)]
+    return replace(table, columns=["id", "output"], rows=lambda: iter(rows))
 
 
 def _with_right_header(file: InputFile, index: SetIndex, choices: Choices) -> Table:
@@ -172,10 +185,17 @@ def _has_key_cells(lines: Table, index: SetIndex) -> bool:
 def _split_at_labels(lines: Table, index: SetIndex) -> Table | None:
     """Lines that each start with an id, as chat programs and speech toolkits write them."""
 
+    # A bare number counts chairs, unless nearly every line starts with another.
+    texts = [text for _, [text] in islice(lines.rows(), SAMPLE_ROWS) if text]
+    counts = {count[1] for count in map(_LEADING_COUNT.match, texts) if count}
+    counts -= {title.partition(" ")[0] for title in index.sources[:SAMPLE_ROWS]}
+    is_numbered = len(counts) >= max(_FEWEST_NUMBERED_LINES, 0.7 * len(texts))
+
     def rows() -> Iterator[Row]:
         for number, [text] in lines.rows():
             if text:
-                parts = _LABELLED_LINE.fullmatch(text)
+                may_be_labelled = is_numbered or not _LEADING_COUNT.match(text)
+                parts = _LABELLED_LINE.fullmatch(text) if may_be_labelled else None
                 yield Row(number, [parts[1], parts[2] or ""] if parts else ["", text])
 
     sample = [row.cells for row in islice(rows(), SAMPLE_ROWS)]

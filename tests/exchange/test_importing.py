@@ -1,5 +1,6 @@
 """Uploads through the pages' own requests, and their jobs."""
 
+import re
 from datetime import timedelta
 
 import pytest
@@ -7,6 +8,7 @@ from django.utils import timezone
 from django.utils.html import escape
 
 from exchange import importing
+from exchange.choosing import ALL_FILES
 from exchange.models import Upload
 from exchange.uploads import expire_uploads
 from listings.models import Listing, ListingSet, Picture
@@ -234,3 +236,13 @@ def test_files_may_live_in_a_storage_without_paths(as_admin, project, settings):
     }
     made = confirm(as_admin, upload_listings(as_admin, project, {"t.csv": TABLE, "p.zip": PICTURES}))
     assert (made.picture_count, stored_files()) == (3, [])
+
+
+def test_a_column_in_doubt_becomes_a_system_with_one_button(as_admin, project):
+    table = "Title,A&B\nOak dining chair,Solid and oiled wood\nRed wool scarf,Soft and washable\n"
+    upload = upload_listings(as_admin, project, {"t.csv": table})
+    address = upload.get_absolute_url()
+    [button] = re.findall(r'name="alternative" value="(.*?)"', as_admin.get(address).text)
+    page = as_admin.post(address, {"f0-file": ALL_FILES, "alternative": button}, follow=True)
+    assert 'name="alternative"' not in page.text
+    assert list(outputs_of(confirm(as_admin, upload))) == ["A&B"]

@@ -124,3 +124,21 @@ def test_a_pipe_is_read(score, tmp_path):
 def test_what_is_in_doubt_is_refused(capsys, tmp_path, name, content, message):
     assert main(["score", "--ref", str(PLAIN), "--hyp", str(save(tmp_path, name, content).path)]) == 1
     assert message in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("titles", [False, True])
+def test_shuffled_line_numbers_are_never_passed_over(score, capsys, tmp_path, titles):
+    def saved(name, header, *columns):
+        extra = [TITLES[at - 1] for at in columns[-1]]
+        rows = table([*header, "title"], *columns, extra) if titles else table(header, *columns)
+        return save(tmp_path, name, as_csv(rows)).path
+
+    order = [3, 1, 2]
+    texts = [GERMAN[at - 1] for at in order]
+    shuffled = saved("a.csv", ["Translation", "Listing No."], texts, order)
+    references = save(tmp_path, "r.csv", as_csv(table(["id", "reference"], [1, 2, 3], GERMAN))).path
+    assert score(references, shuffled)[0] == {"a.csv": PERFECT}
+    renumbered = saved("b.csv", ["No", "Translation", "Your ID"], [1, 2, 3], texts, order)
+    for outputs, cause in [(shuffled, "out of order"), (renumbered, "numbers its rows in two ways")]:
+        assert main(["score", "--ref", str(PLAIN), "--hyp", str(outputs)]) != 0
+        assert cause in capsys.readouterr().err

@@ -22,8 +22,8 @@ from exchange.formats.listings import (
     xliff,
 )
 from exchange.formats.listings.base import Choices, Layout, ListingFormat, Role, Source
-from exchange.formats.listings.columns import holds_pictures
-from exchange.formats.listings.identification import SAMPLE_ROWS, identified_pair
+from exchange.formats.listings.columns import SAMPLE_ROWS, holds_pictures
+from exchange.formats.listings.identification import identified_pair
 from exchange.formats.listings.languages import DEFAULT_SOURCE
 from exchange.formats.listings.reading import Reading, ReadListing, chosen_roles
 from exchange.formats.xml import is_xml

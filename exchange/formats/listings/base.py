@@ -61,6 +61,7 @@ class Layout:
     problems: list[Problem] = field(default_factory=list)
     # For a column of outputs, the rows that its system was not given. Other empty cells are empty outputs.
     missing: dict[str, set[int]] = field(default_factory=dict)
+    offered: list[str] = field(default_factory=list)  # fields that may be systems' outputs
 
 
 class Source:

@@ -2,9 +2,14 @@
 
 import re
 from dataclasses import dataclass
+from typing import Any, Self
 
 from exchange.formats.listings.base import Role
+from exchange.formats.listings.languages import CODES
 from exchange.formats.listings.vocabulary import ColumnName
+from exchange.formats.table import column_key
+
+SAMPLE_ROWS = 300
 
 _PICTURE = re.compile(r"\.(jpe?g|png|webp|gif|avif|hei[cf]|tiff?|bmp)($|[?#|,;])", re.IGNORECASE)
 _WORD = re.compile(r"[^\W\d_]{2}")
@@ -19,6 +24,10 @@ class Column:
     name: ColumnName
     cells: list[str]  # of the sampled rows
     role: Role | None = None
+
+    @classmethod
+    def of(cls, header: str, cells: list[str], **more: Any) -> Self:
+        return cls(header, column_key(header), ColumnName.parse(header, CODES), cells, **more)
 
     @property
     def filled(self) -> list[str]:

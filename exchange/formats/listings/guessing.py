@@ -12,10 +12,9 @@ from core.languages import base_language
 from exchange.formats.files import Problem
 from exchange.formats.listings import vocabulary
 from exchange.formats.listings.base import Layout, Role
-from exchange.formats.listings.columns import Column, holds_pictures
+from exchange.formats.listings.columns import SAMPLE_ROWS, Column, holds_pictures
 from exchange.formats.listings.draft import Draft
 from exchange.formats.listings.identification import (
-    SAMPLE_ROWS,
     identified_pair,
     is_in_target_language,
     shares_words,
@@ -47,6 +46,7 @@ def guess_layout(draft: Draft) -> Layout:
         advice = "If that is itself a title, the table has no header: set the header row to 0."
         problems.append(Problem(None, f"No column is named “Title”, so “{source.header}” is taken. {advice}"))
     free = [c for c in columns if c.role is None and not (shop and c.name.may_name_a_field)]
+    offered: list[str] = []
     if source and (alike := [column for column in free if _is_like(column, source, target_language)]):
         cells = [column.cells for column in _translations(columns) or alike]
         languages = identified_pair(source_language, target_language, source.cells, cells)
@@ -55,7 +55,9 @@ def guess_layout(draft: Draft) -> Layout:
             source_language, target_language = languages
         for column in [] if shop else [column for column in alike if column.role is None]:
             column.role = Role.FIELD
-            problems += [] if column.header in draft.choices.roles else [_offer(column, languages[1])]
+            if column.header not in draft.choices.roles:
+                offered.append(column.header)
+                problems.append(_offer(column, languages[1]))
     _name_the_rest(columns, shop)
     return Layout(
         draft.label or (shop.label if shop else "Table"),
@@ -67,6 +69,7 @@ def guess_layout(draft: Draft) -> Layout:
         escapes_html=shop is not None and shop.escapes_html,
         problems=problems,
         missing=draft.missing,
+        offered=offered,
     )
 
 
@@ -160,7 +163,9 @@ def _name_translations(columns: list[Column], source: Column | None, target_lang
             column.role = Role.REFERENCE
         elif name.base in vocabulary.OUTPUTS and column.variety > 0.5:
             column.role = Role.OUTPUT
-    translations = [column for column in free if column.name.base in vocabulary.TRANSLATIONS]
+    # In a shop, "target" is who a product is for.
+    least_variety = source.variety * 0.5 if source else 0
+    translations = [c for c in free if c.name.base in vocabulary.TRANSLATIONS and c.variety > least_variety]
     alone = len(translations) == 1 and not any(column.role == Role.REFERENCE for column in columns)
     for column in translations:
         column.role = Role.REFERENCE if alone and not column.name.numbered else Role.OUTPUT

@@ -9,8 +9,6 @@ from itertools import chain, zip_longest
 from core.languages import base_language
 from exchange.formats.listings.languages import CODES, DEFAULT_SOURCE, DEFAULT_TARGET, Pair
 
-SAMPLE_ROWS = 300
-
 # By how much one language's log-likelihood must exceed another's.
 _LIKELIER = 5  # to tell the target language from the source language
 _CLEARLY_LIKELIER = 30  # to overrule a default

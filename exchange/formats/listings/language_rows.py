@@ -9,9 +9,9 @@ from core.wording import counted
 from exchange.formats.files import Problem
 from exchange.formats.listings import vocabulary
 from exchange.formats.listings.base import Role
+from exchange.formats.listings.columns import SAMPLE_ROWS
 from exchange.formats.listings.draft import Draft
 from exchange.formats.listings.identification import (
-    SAMPLE_ROWS,
     could_be_in,
     identified_pair,
     language_of_translations,

@@ -39,9 +39,12 @@ OUTPUTS = _names(
 ENGINE_WORDS = set(
     _names(
         "mt nmt smt llm hyp hypothesis translation übersetzung baseline deepl gpt chatgpt openai claude "
-        "gemini gemma llama mistral qwen nllb marian moses systran modernmt translate translator"
+        "gemini gemma llama mistral qwen nllb marian moses systran modernmt translate translator "
+        "pbsmt nmtt nmtm"
     )
 )
+# These only as the whole name: "Google title" is a shop's.
+ENGINE_MAKERS = set(_names("google microsoft bing azure yandex engine"))
 LANGUAGES = _names("language lang locale languagecode langcode sprache")
 SOURCE_LANGUAGES = _names("srclang sourcelang sourcelanguage sourcelocale quellsprache ausgangssprache")
 TARGET_LANGUAGES = _names("tgtlang trglang targetlang targetlanguage targetlocale zielsprache")
@@ -133,7 +136,7 @@ class ColumnName:
 
     @property
     def names_an_engine(self) -> bool:
-        return not ENGINE_WORDS.isdisjoint([*self.words, self.base])
+        return self.base in ENGINE_MAKERS or not ENGINE_WORDS.isdisjoint([*self.words, self.base])
 
     @property
     def names_a_field(self) -> bool:
