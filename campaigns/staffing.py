@@ -32,11 +32,13 @@ class Staffing:
 
 
 def staffing_of(campaign: Campaign) -> list[Staffing]:
-    """For each arm that lacks judgments. The caller has let leases expire."""
+    """For each arm that lacks judgments, unless all is plainly well. The caller has let leases expire."""
     members = list(campaign.annotators.filter(revoked=False, failed_test=False, excluded_at=None))
     sizes, working = Counter(one.arm for one in members), _working(campaign)
     # A crowd worker who has left does not come back. Beside an open link, unused personal links stay unused.
     present = [one for one in members if one.pk in working or not (one.from_crowd or campaign.crowd_secret)]
+    if not campaign.crowd_secret and _in_good_hands(campaign, present, working):
+        return []
     undrawn = [one for one in present if not one.arm] if campaign.picture_arms else []
     tasks, spare, found = list(campaign.tasks.all()), len(undrawn), []
     for arm in arms_of(campaign):
@@ -89,6 +91,20 @@ def staffing_of(campaign: Campaign) -> list[Staffing]:
             )
         )
     return found
+
+
+def _in_good_hands(campaign: Campaign, present: list[Annotator], working: set[int]) -> bool:
+    """The usual case, which an overview asks about every few seconds. It counts nobody's past work."""
+    quota = campaign.annotators_per_listing
+    teams = [{one.pk for one in present if one.arm == arm} for arm in arms_of(campaign)]
+    # Only someone who has had a listing without holding a place of it can leave a full team short.
+    passed_by = Assignment.objects.filter(
+        task__campaign=campaign,
+        state__in=[State.SKIPPED, State.RELEASED],
+        unanswered=0,
+        need__taken__lt=quota,
+    )
+    return all(len(team) >= quota and team & working for team in teams) and not passed_by.exists()
 
 
 def _working(campaign: Campaign) -> set[int]:
