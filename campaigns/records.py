@@ -171,9 +171,8 @@ def _writers(campaign: Campaign) -> "pd.DataFrame":
     writers = pd.DataFrame(pairs, columns=["candidate", "run"], dtype=int).astype("Int64")
     writers["system"] = labelled(writers["run"], {run.pk: run.name for run in pinned_runs(campaign)})
     if campaign.earlier_shares:
-        writers["judged_in_round"] = writers["candidate"].map(
-            dict(campaign.candidates.values_list("id", "round"))
-        )
+        rounds = dict(campaign.candidates.values_list("id", "round"))
+        writers["judged_in_round"] = writers["candidate"].map(rounds).astype(float)
     return writers
 
 
