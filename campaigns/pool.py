@@ -65,10 +65,11 @@ def expired_assignments(annotator_id: int) -> QuerySet[Assignment]:
 
 
 @prepared
-def listings_had(annotator_id: int) -> QuerySet[Assignment, tuple[int, int, int]]:
-    """For each task and round, the listings that count towards an annotator's share."""
+def listings_had(annotator_id: int) -> QuerySet[Assignment, tuple[int, str, int, int]]:
+    """For each task, state and round, the listings that count towards an annotator's share."""
     had = Assignment.objects.filter(annotator=annotator_id, state__in=[State.HELD, State.SKIPPED])
-    return had.values_list("task", "round").annotate(count=Count("*")).order_by()
+    # Grouped in the order of the index, or PostgreSQL may choose another.
+    return had.values_list("task", "state", "round").annotate(count=Count("*")).order_by()
 
 
 def _free_needs(annotator_id: int, task_id: int, round: int, arm: str) -> QuerySet[Need]:

@@ -68,16 +68,18 @@ def write_quotas(campaign: Campaign, sample: Sample, lock: Callable[[], object])
 
 
 def _raise_quotas(campaign: Campaign, needs: list[Need]) -> None:
-    wanted = {(need.task_id, need.listing_id, need.round, need.arm): need.quota for need in needs}
+    wanted = {_identity(need): need.quota for need in needs}
     stored = Need.objects.filter(
         task__in={need.task_id for need in needs}, listing__in={need.listing_id for need in needs}
     )
     higher = {
-        pk: wanted[tuple(key)]
-        for pk, quota, *key in stored.values_list("pk", "quota", "task", "listing", "round", "arm")
-        if wanted.get(tuple(key), 0) > quota
+        need.pk: wanted[_identity(need)] for need in stored if wanted.get(_identity(need), 0) > need.quota
     }
     places.raise_quotas(campaign, higher)
+
+
+def _identity(need: Need) -> tuple[int, int, int, str]:
+    return need.task_id, need.listing_id, need.round, need.arm
 
 
 def save_counts(campaign: Campaign, sample: Sample, tally: Tally) -> None:

@@ -53,7 +53,7 @@ def seated(annotators: Iterable[Annotator], size: int) -> dict[Annotator, Team]:
 def listings_had(annotator: Annotator, tasks: list[Task]) -> Counter[Task]:
     """Those that count towards their share. A new round is shared anew, but a crowd's limit is for good."""
     by_id, had = {task.pk: task for task in tasks}, Counter[Task]()
-    for task_id, number, count in pool.listings_had(annotator.pk):
+    for task_id, _, number, count in pool.listings_had(annotator.pk):
         if annotator.from_crowd or number == by_id[task_id].round:
             had[by_id[task_id]] += count
     return had

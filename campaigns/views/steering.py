@@ -59,14 +59,14 @@ def extend(request: HttpRequest, campaign_id: int) -> HttpResponse:
     form, planned = GrowthForm(posted(request), campaign), None
     if form.is_valid() and "change" not in request.POST:
         with refusals_into(form):
-            planned = growth.plan_growth(campaign, **form.cleaned_data)
+            wanted = growth.plan_growth(campaign, **form.cleaned_data)
             if "confirm" in request.POST:
-                planned, confirmed = None, planned
-                growth.grow(signed_in(request), confirmed, wait=False)
+                growth.grow(signed_in(request), wanted, wait=False)
                 messages.success(
                     request, "Extended. Ask annotators who had finished to open their links again."
                 )
                 return redirect(campaign)
+            planned = wanted
     context = {
         "project": campaign.project,
         "campaign": campaign,
