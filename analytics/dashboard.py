@@ -9,7 +9,7 @@ from analytics.figures import Finding, agreement, leaderboard, pairs, people, su
 from analytics.overview import Overview
 from analytics.planning.summary import SequentialSummary, sequential_summary
 from analytics.stats.anova_wording import about_anova
-from analytics.stats.results import Pair
+from analytics.stats.pair_result import Pair
 from analytics.stats.verdict import doubt
 from analytics.tables import Table
 from campaigns.models import Campaign

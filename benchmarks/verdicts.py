@@ -14,7 +14,7 @@ import pandas as pd
 
 from analytics.stats.analysis import compare_systems
 from analytics.stats.decisions import ALPHA
-from analytics.stats.results import Pair
+from analytics.stats.pair_result import Pair
 from analytics.stats.rows import Rows, code
 from analytics.stats.scales import one_way_anova, scale_of
 from benchmarks import DATA

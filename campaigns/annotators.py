@@ -17,6 +17,7 @@ from campaigns.lifecycle import note_change
 from campaigns.models import Annotator, Assignment, Campaign, Judgment, Screen
 from campaigns.records import COUNTED, judgments_of
 from core.errors import Refusal
+from core.rules import UNNAMED_ANNOTATOR
 from worker.results import forget
 
 MOST_AT_ONCE = 1000
@@ -45,6 +46,7 @@ def add_annotators(
         raise Refusal(f"Add from 1 to {MOST_AT_ONCE} annotators at a time.")
     if any(len(name) > 200 for name in names):
         raise Refusal("A name has 200 characters at most.")
+    _refuse_nobodys_name(*names)
     uses = Counter([*names, *campaign.annotators.values_list("name", flat=True)])
     if twice := [name for name in names if uses[name] > 1]:
         raise Refusal(f"Two annotators would be called {twice[0]}. Give each a name of their own.")
@@ -53,7 +55,15 @@ def add_annotators(
     )
 
 
+def _refuse_nobodys_name(*names: str) -> None:
+    """Judgments under this name could be anybody's, so one person's would name a winner."""
+    if UNNAMED_ANNOTATOR in names:
+        raise Refusal(f"“{UNNAMED_ANNOTATOR}” stands for unnamed annotators. Choose another name.")
+
+
 def edit_annotator(annotator: Annotator, name: str, group: str) -> None:
+    if not annotator.campaign.imported:
+        _refuse_nobodys_name(name)
     annotator.name, annotator.group = name, group
     try:
         with transaction.atomic():

@@ -7,8 +7,9 @@ from urllib.parse import urlencode
 from django.urls import reverse
 from django.utils.text import slugify
 
+from analytics.stats.pair_result import Pair
 from analytics.stats.pairs import MOST_SYSTEMS_SPELLED_OUT
-from analytics.stats.results import CriterionResult, Pair
+from analytics.stats.results import CriterionResult
 from analytics.tables import Cell
 from campaigns.access import pinned_runs
 from campaigns.models import Campaign

@@ -7,7 +7,8 @@ from analytics.figures import Finding
 from analytics.figures.pairs import behind_pair, verdict_cell
 from analytics.figures.systems import RANK_NOTE, RANK_RANGE, rank_range
 from analytics.stats.outcomes import STANDINGS, outcome_notes
-from analytics.stats.results import Pair, SystemResult
+from analytics.stats.pair_result import Pair
+from analytics.stats.results import SystemResult
 from analytics.tables import INTERVAL, MISSING, Cell, Column, Table, count, interval, number, words, written
 from core.charts import Chart
 

@@ -6,7 +6,8 @@ from dataclasses import replace
 from analytics.charts.intervals import Estimate, interval_chart
 from analytics.figures import Finding, Topic
 from analytics.stats.outcomes import NOTES, TOO_CLOSE, outcome, outcome_notes
-from analytics.stats.results import Analysis, Pair
+from analytics.stats.pair_result import Pair
+from analytics.stats.results import Analysis
 from analytics.tables import (
     INTERVAL,
     Cell,

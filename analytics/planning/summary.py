@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from analytics.overview import AllFigures
 from analytics.planning.looks import Schedule, excluded_ids, finished_listings, looks_of, schedule_of
 from analytics.stats import sequential
-from analytics.stats.results import CriterionResult, Pair
+from analytics.stats.pair_result import Pair
+from analytics.stats.results import CriterionResult
 from analytics.stats.sequential import Look, PairState
 from analytics.stored import answer
 from analytics.tables import Cell, Column, Table, count, interval, number, probability, words

@@ -9,9 +9,10 @@ from analytics.stats.agreement import agreement
 from analytics.stats.counts import count, workload_of
 from analytics.stats.decisions import ALPHA
 from analytics.stats.groups import compare_groups
+from analytics.stats.pair_result import Pair
 from analytics.stats.pairs import decide, pairs_of, to_test, with_ranks
 from analytics.stats.resampling import SEED
-from analytics.stats.results import Analysis, Anova, CriterionResult, Pair, SystemResult
+from analytics.stats.results import Analysis, Anova, CriterionResult, SystemResult
 from analytics.stats.rows import Rows, code
 from analytics.stats.scales import Scale, one_way_anova, scale_of, summarise
 from core.criteria import Criterion

@@ -10,8 +10,9 @@ import numpy as np
 from analytics.stats.anova_wording import about_groups
 from analytics.stats.decisions import ALPHA, holm
 from analytics.stats.effects import Codes, Floats, crossed
+from analytics.stats.pair_result import Pair
 from analytics.stats.rankings import comparisons
-from analytics.stats.results import Anova, Arm, ArmEffect, Groups, Pair
+from analytics.stats.results import Anova, Arm, ArmEffect, Groups
 from analytics.stats.rows import Rows, all_neighbours, means, per_group
 from analytics.stats.scales import one_way_anova
 

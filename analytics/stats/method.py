@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from analytics.stats.decisions import ALPHA
+from analytics.stats.pair_result import Pair
 from analytics.stats.pairs import for_these_annotators
 from analytics.stats.power import USUAL_TASTE
-from analytics.stats.results import Counts, Pair, Workload
+from analytics.stats.results import Counts, Workload
 from analytics.stats.rows import Rows
 from core.rules import Rules
 from core.wording import counted

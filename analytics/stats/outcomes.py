@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from analytics.stats.results import Pair
+from analytics.stats.pair_result import Pair
 
 CANNOT_TELL, TOO_MANY_PAIRS, TOO_CLOSE = "cannot tell", "not after correction", "too close to matter"
 NOTES = {

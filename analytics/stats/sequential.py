@@ -8,8 +8,8 @@ from analytics.stats import boundaries, rankings, scores
 from analytics.stats.compare import Contrast
 from analytics.stats.counts import count
 from analytics.stats.decisions import ALPHA
+from analytics.stats.pair_result import State
 from analytics.stats.pairs import Decision, ahead, deciding, speaks_for_one, to_test
-from analytics.stats.results import State
 from analytics.stats.rows import Rows
 from analytics.stats.variance import NO_VARIATION, sign_test
 from core.plans import LOOKS

@@ -10,7 +10,8 @@ import pandas as pd
 from analytics.stats.analysis import compare_systems
 from analytics.stats.counts import count
 from analytics.stats.effects import Codes
-from analytics.stats.results import Counts, Pair, SystemResult
+from analytics.stats.pair_result import Pair
+from analytics.stats.results import Counts, SystemResult
 from analytics.stats.rows import Rows, code, name_of
 from analytics.stats.scales import Scale, scale_of
 from core.criteria import Criterion

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from analytics.stats.anova_wording import about_anova
 from analytics.stats.outcomes import STANDINGS, outcome, outcome_notes
-from analytics.stats.results import Agreement, CriterionResult, Figure, Groups, Pair, SystemResult
+from analytics.stats.pair_result import Pair
+from analytics.stats.results import Agreement, CriterionResult, Figure, Groups, SystemResult
 from analytics.stats.slices import Slices
 from core.criteria import Criterion
 

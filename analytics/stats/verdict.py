@@ -6,8 +6,9 @@ from math import comb
 
 from analytics.stats import compare
 from analytics.stats.method import margin_of
+from analytics.stats.pair_result import Pair
 from analytics.stats.pairs import MOST_SYSTEMS_SPELLED_OUT, for_these_annotators
-from analytics.stats.results import Pair, Summary, SystemResult
+from analytics.stats.results import Summary, SystemResult
 from analytics.stats.rows import Rows
 from analytics.stats.sequential import NO_LOOK
 from core.criteria import Criterion

@@ -9,9 +9,10 @@ import pytest
 from django.urls import reverse
 
 from analytics.planning.estimates import estimate_saved
-from campaigns.annotators import exclude
+from campaigns.annotators import add_annotators, edit_annotator, exclude
 from campaigns.lifecycle import close_campaign
 from campaigns.models import Campaign
+from core.errors import Refusal
 from evalsite.cli import main
 from tests.analytics.opinions import THREE, drafted, judge
 from tests.analytics.reading import exported, figures, imported, results_url, table, words_of
@@ -135,6 +136,14 @@ def test_a_baseline_can_be_named_on_the_site_and_in_analyze(api, as_lead, projec
     assert api.patch(one, {"baseline": 10**6}, format="json").status_code == 400
     assert api.patch(one, {"baseline": None}, format="json").json()["baseline"] is None
     assert headline not in words_of(as_lead.get(results_url(campaign)))
+
+
+def test_one_person_cannot_pass_for_unnamed_annotators(project):
+    campaign = drafted(project, 2, ["ranking"])
+    with pytest.raises(Refusal, match="stands for unnamed annotators"):
+        add_annotators(campaign, names=["annotator"])
+    with pytest.raises(Refusal, match="stands for unnamed annotators"):
+        edit_annotator(*add_annotators(campaign, 1), "annotator", "")
 
 
 def test_the_report_says_when_these_annotators_are_the_audience(as_lead, project):
