@@ -17,7 +17,7 @@ from campaigns.answering import SKIP_REASONS
 from campaigns.models import Judgment
 from campaigns.questionnaire import parse_questionnaire, tally_questionnaire
 from campaigns.standing import status_of
-from campaigns.views.team import nobody_joined
+from campaigns.views.team import team_is_as_seen, team_state
 from core.wording import counted
 
 REMARK = ~Q(comment="") | ~Q(skip_reason="")
@@ -25,8 +25,10 @@ REMARK = ~Q(comment="") | ~Q(skip_reason="")
 
 def annotator_list(request: HttpRequest, campaign_id: int) -> HttpResponse:
     campaign = access_campaign(request.user, campaign_id)
-    if nobody_joined(request, campaign):
+    if team_is_as_seen(request, campaign):
         return HttpResponse(status=204)
+    # Read first, so that whoever comes meanwhile is news to the next poll.
+    seen = team_state(campaign)
     found = answer(campaign, Assessment())
     people = by_annotator(found.value)
     commented = Judgment.objects.filter(screen__task__campaign=campaign).exclude(comment="")
@@ -43,6 +45,7 @@ def annotator_list(request: HttpRequest, campaign_id: int) -> HttpResponse:
     context = {
         "project": campaign.project,
         "campaign": campaign,
+        "team_state": seen,
         "found": found,
         "flagged": sum(bool(quality and quality.flags and not one.excluded_at) for one, quality, _ in rows),
         "checked": any(

@@ -20,7 +20,7 @@ from campaigns.obstacles import obstacles_of
 from campaigns.progress import ending_of, progress_of
 from campaigns.quotas import preparation_of
 from campaigns.task_order import can_precede
-from campaigns.views.team import nobody_joined
+from campaigns.views.team import team_is_as_seen, team_state
 from campaigns.workload import workload_of
 from listings.access import access_set, sets_of
 
@@ -48,7 +48,7 @@ def new_campaign(request: HttpRequest, set_id: int) -> HttpResponse:
 
 def overview(request: HttpRequest, campaign_id: int) -> HttpResponse:
     campaign = access_campaign(request.user, campaign_id)
-    if nobody_joined(request, campaign):
+    if team_is_as_seen(request, campaign):
         return HttpResponse(status=204)
     if "HX-Request" in request.headers and campaign.state != Campaign.State.OPEN:
         # The page is following a campaign that has stopped, perhaps by its own plan.
@@ -57,6 +57,7 @@ def overview(request: HttpRequest, campaign_id: int) -> HttpResponse:
     context = {
         "project": campaign.project,
         "campaign": campaign,
+        "team_state": team_state(campaign),
         "runs": pinned_runs(campaign),
         "page": page,
         "links": [(annotator, absolute_url(request, annotator.path)) for annotator in page],

@@ -1,6 +1,7 @@
 from copy import copy
 
 from django.contrib import messages
+from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
@@ -10,14 +11,24 @@ from accounts.pages import cleaned, posted, refusals_into
 from campaigns import annotators, crowd
 from campaigns.access import access_annotator, access_campaign
 from campaigns.forms import AnnotatorForm, AnnotatorsForm, OpenLinkForm
-from campaigns.models import Campaign
+from campaigns.models import Annotator, Campaign
 from campaigns.standing import holding_places
 from core.text import lines_of
 
 
-def nobody_joined(request: HttpRequest, campaign: Campaign) -> bool:
-    """Whether a page asks for newcomers, and has them all. See campaigns/team_polling.html."""
-    return "Team-Size" in request.headers and request.headers["Team-Size"] == str(campaign.annotators.count())
+def team_state(campaign: Campaign) -> str:
+    """Changes when someone joins, fails the test or finishes."""
+    counts = campaign.annotators.aggregate(
+        joined=Count("id"),
+        failed=Count("id", filter=Q(failed_test=True)),
+        finished=Count("id", filter=Q(stop=Annotator.Stop.FINISHED)),
+    )
+    return "{joined} {failed} {finished}".format_map(counts)
+
+
+def team_is_as_seen(request: HttpRequest, campaign: Campaign) -> bool:
+    """Whether a page polls for news of the team, and there is none. See campaigns/team_polling.html."""
+    return "Team-State" in request.headers and request.headers["Team-State"] == team_state(campaign)
 
 
 @require_POST

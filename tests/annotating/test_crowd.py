@@ -16,6 +16,7 @@ from campaigns.lifecycle import close_campaign, open_campaign, pause_campaign
 from campaigns.places import expire_leases
 from tests import study
 from tests.annotating.driving import Visit, press
+from tests.site.test_polling import poll, watch
 
 SESSION = "5f3c9d1e8a7b6c5d4e3f2a1b"
 
@@ -281,8 +282,12 @@ def test_the_page_tells_a_worker_without_a_code_what_to_do(project, open_page):
 @pytest.mark.django_db(transaction=True)
 def test_a_new_worker_appears_to_the_lead_without_a_reload(project, lead, open_page):
     campaign, _ = crowded(project)
-    pages = [open_page(campaign.get_absolute_url(), lead)]
-    pages.append(open_page(reverse("quality:annotators", args=[campaign.pk]), lead))
+    paths = [campaign.get_absolute_url(), reverse("quality:annotators", args=[campaign.pk])]
+    pages = [watch(open_page, path, lead) for path in paths]
     worker(campaign, "p1", 1)
     for page in pages:
+        poll(page, "#team")
         expect(page.get_by_role("link", name="Annotator 1", exact=True)).to_be_visible()
+    campaign.annotators.update(failed_test=True)
+    poll(page, "#team")
+    expect(page.locator("#team")).to_contain_text("failed the test")

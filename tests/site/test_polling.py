@@ -1,6 +1,7 @@
 """Pages that replace a part of themselves every few seconds."""
 
 import re
+import time
 from pathlib import Path
 
 import pytest
@@ -27,9 +28,12 @@ def watch(open_page, path, user):
 
 
 def poll(page, part):
-    old = page.locator(part).element_handle()
+    """Until it is replaced. The clock jumps only when no reply is due, or requests would pile up."""
+    old, deadline = page.locator(part).element_handle(), time.monotonic() + 60
     while old.evaluate("(part) => part.isConnected"):
-        page.clock.fast_forward(5000)
+        assert time.monotonic() < deadline, f"{part} was never replaced"
+        if not page.locator(".htmx-request").count():
+            page.clock.fast_forward(5000)
         page.wait_for_timeout(50)
 
 
@@ -66,7 +70,7 @@ def test_the_jobs_keep_focus_scroll_and_a_selection_while_new_ones_come(project,
 
 @in_a_browser
 def test_a_campaign_a_study_and_results_keep_focus_and_scroll(project, admin, open_page):
-    campaign = study.opened(project, 30)
+    campaign = study.opened(project, 20, ["preference"], systems={"Alpha": "gut", "Beta": "mittel"})
     simulate_block(campaign.annotators.get(), study.careful())
     made = start_demo(admin, project)
     results = reverse("analytics:results", args=[campaign.pk])
@@ -84,6 +88,7 @@ def test_a_campaign_a_study_and_results_keep_focus_and_scroll(project, admin, op
         poll(page, part)
         expect(link).to_be_focused()
         assert page.evaluate("scrollY") == 120
+        page.close()
 
 
 @in_a_browser
