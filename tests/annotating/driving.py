@@ -35,8 +35,9 @@ def texts_of(screen):
 
 
 def begin(open_page, annotator, **options):
+    """The first screen. Start is pressed without the browser, which spares it a page."""
+    Visit(annotator)
     page = open_page(annotator.path, **options)
-    page.get_by_role("button", name="Start").press("Enter")
     expect(page.locator(".screen")).to_be_visible()
     return page
 

@@ -55,7 +55,7 @@ def test_the_other_pages_and_dialogs_pass_axe(project, open_page, colours):
     page = open_page(campaign.annotators.get().path, color_scheme=colours)
     faults = accessibility_faults(page)
     page.get_by_label("agree to take part").check()
-    page.get_by_role("button", name="Start").click()
+    page.get_by_role("button", name="Start").press("Enter")
     expect(page.locator(".screen")).to_be_visible()
     for key in ("z", "?", "s"):
         press(page, key)

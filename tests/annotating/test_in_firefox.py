@@ -8,7 +8,7 @@ import pytest
 from campaigns.models import Screen
 from campaigns.protocols import PROTOCOLS
 from tests import study
-from tests.annotating.driving import answers, with_texts
+from tests.annotating.driving import Visit, answers, with_texts
 from tests.annotating.firefox import running
 from tests.annotating.test_in_a_browser import KEYS
 
@@ -28,9 +28,11 @@ def firefox(tmp_path_factory):
 
 @pytest.fixture
 def begin(firefox, live_server):
-    def open_link(annotator):
+    def open_link(annotator, welcome=False):
+        Visit(annotator, start=not welcome)
         firefox.call("Navigate", url=live_server.url.replace("localhost", "127.0.0.1") + annotator.path)
-        firefox.drag(middle(firefox, "button.primary"))
+        if welcome:
+            firefox.call("ElementClick", id=next(iter(firefox.find("button.primary").values())))
         firefox.find(".screen")
 
     yield open_link
@@ -82,7 +84,7 @@ def test_a_dragged_span_and_a_clicked_score_outlast_a_reload(project, firefox, b
 
 
 def test_a_ranking_is_dragged_and_then_skipped_after_going_back(project, firefox, begin):
-    begin(study.opened(project, 1, ["ranking"]).annotators.get())
+    begin(study.opened(project, 1, ["ranking"]).annotators.get(), welcome=True)
     x, y = middle(firefox, ".candidate:last-child")
     firefox.drag(middle(firefox, ".candidate"), (x, y), (x, y + 25))
     firefox.press("Enter")

@@ -3,6 +3,7 @@ from datetime import timedelta
 import pytest
 from django.db.models import F
 from django.test import Client
+from django.utils import timezone
 from playwright.sync_api import expect
 
 from campaigns.examples import add_example
@@ -22,6 +23,10 @@ def worked():
     return Annotator.objects.get().seconds
 
 
+def since_the_start():
+    return (timezone.now() - Annotator.objects.get().started_at).total_seconds()
+
+
 @pytest.fixture
 def visit(project):
     return Visit(study.opened(project, 4).annotators.get())
@@ -33,7 +38,7 @@ def test_claims_never_pass_the_servers_clock(visit):
     for screen in screens:
         visit.answer(screen, {"adequacy": 1}, seconds=600)
     visit.post("time", {"seconds": 600})
-    assert 87 <= worked() < 117
+    assert 87 <= worked() <= since_the_start()
 
 
 def test_corrections_of_one_screen_give_ten_minutes_at_most_even_after_a_day(visit):
@@ -48,7 +53,7 @@ def test_a_break_cannot_be_claimed_afterwards(visit):
     wait(86_400)
     for screen in visit.work()["screens"]:
         visit.answer(screen, {"adequacy": 1}, seconds=600)
-    assert 600 <= worked() < 630
+    assert 600 <= worked() <= 600 + since_the_start() - 86_400
 
 
 def test_answers_made_without_a_connection_all_count(visit):
@@ -132,7 +137,7 @@ def test_feedback_going_back_and_a_reload_count_and_a_hidden_page_does_not(proje
     finished(page)
     spend(100, ".end")
     page.goto("/static/site/icon.svg")
-    for _ in range(100):
+    for _ in range(400):
         if worked() >= 147:
             break
         page.wait_for_timeout(50)

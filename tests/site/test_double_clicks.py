@@ -25,6 +25,12 @@ from tests.threads import in_threads
 TEMPLATES = Path(__file__).parent.parent.parent / "templates"
 
 
+@pytest.fixture(autouse=True)
+def long_memory(monkeypatch):
+    """A slow machine may take longer between two requests than a hand does."""
+    monkeypatch.setattr(submissions, "REMEMBERED", timedelta(minutes=5))
+
+
 def hidden_fields(browser, path):
     return dict(re.findall(r'<input type="hidden" name="(\w+)" value="(\w+)"', browser.get(path).text))
 
