@@ -15,6 +15,7 @@ from campaigns.access import access_campaign
 from campaigns.copies import copy_campaign
 from campaigns.models import Arm, Campaign
 from campaigns.progress import TaskProgress, progress_of
+from campaigns.quotas import preparation_of
 from campaigns.task_order import order_tasks
 from campaigns.workload import workload_of
 from core.errors import Refusal
@@ -47,7 +48,8 @@ class GrownSerializer(serializers.Serializer):
     changes = serializers.ListField(child=serializers.CharField())
     consequences = serializers.ListField(child=serializers.CharField())
     added_screens = serializers.IntegerField(help_text="An estimate.")
-    campaign = shapes.CampaignSerializer()
+    campaign = serializers.IntegerField()
+    job = serializers.IntegerField(allow_null=True, help_text="It prepares the rest of a large sample.")
 
 
 class TaskOrderSerializer(serializers.Serializer):
@@ -104,7 +106,8 @@ class Extend(Endpoint):
         said = {name: getattr(planned, name) for name in ("changes", "consequences", "added_screens")}
         if not dry_run:
             growth.grow(self.user, planned, wait=False)
-        return self.one(said | {"campaign": campaign})
+        job = preparation_of(campaign)
+        return self.one(said | {"campaign": campaign.pk, "job": job and job.pk})
 
 
 class TaskOrder(Endpoint):

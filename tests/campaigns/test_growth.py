@@ -60,8 +60,9 @@ def test_a_larger_sample_and_a_higher_quota_add_to_what_was_judged(api, project)
     (screens, candidates), url = shown(), reverse("api:extend_campaign", args=[campaign.pk])
     wish = {"sample_size": 9, "annotators_per_listing": 2}
     said = api.post(url, wish | {"dry_run": True}, format="json").json()
-    assert (said["added_screens"], said["campaign"]["listing_count"]) == ((18 - 5) * 3, 5)
-    grown = api.post(url, wish, format="json").json()["campaign"]
+    assert (said["added_screens"], project.campaigns.get().listing_count) == ((18 - 5) * 3, 5)
+    assert api.post(url, wish, format="json").json()["job"] is None
+    grown = api.get(reverse("api:campaign", args=[campaign.pk])).json()
     assert (grown["planned_listings"], grown["listing_count"], grown["preparing"]) == (5, 9, False)
     campaign.refresh_from_db()
     assert not all_judged(campaign)

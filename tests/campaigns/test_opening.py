@@ -82,7 +82,7 @@ def test_a_large_extension_is_a_job_too(api, project):
         reverse("api:extend_campaign", args=[campaign.pk]),
         {"sample_size": 18, "annotators_per_listing": 2},
     )
-    assert api.post(url, wish).json()["campaign"]["job"]
+    assert api.post(url, wish).json()["job"]
     assert "still being prepared" in api.post(url, {"annotators_per_listing": 3}).text
     run_queued()
     assert work_of(campaign) == work_of(study.opened(project, 18, annotators_per_listing=2))
