@@ -206,3 +206,18 @@ def test_wmt24_plus_plus_is_read_without_its_bad_sources(tmp_path):
         [],
     )
     assert "marks the source as bad: 1 line" in reading.problems[0].message
+
+
+@pytest.mark.parametrize(
+    ("markup", "source", "title"),
+    [
+        ("&lt;br/>", 'Oak chair,<ph dataRef="d"/>(red)', "Oak chair, (red)"),
+        ("&lt;wbr>", 'Arm<ph dataRef="d"/>chair', "Armchair"),
+        ("&lt;li>", '<pc dataRefStart="d">Oak</pc><pc dataRefStart="d">chair</pc>', "Oak chair"),
+        ("&lt;b>", '<pc dataRefStart="d">Arm</pc>chair', "Armchair"),
+    ],
+)
+def test_a_code_of_xliff_2_is_known_by_its_original_data(tmp_path, markup, source, title):
+    data = f'<originalData><data id="d">{markup}</data></originalData>'
+    content = f"<xliff><file><unit>{data}<segment><source>{source}</source></segment></unit></file></xliff>"
+    assert read(save(tmp_path, "a.xlf", content))[1][0].source == title

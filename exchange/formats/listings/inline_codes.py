@@ -43,6 +43,15 @@ def text_of(element: Element | None) -> str:
     return _INDENTATION.sub(" ", "".join(parts)).strip()
 
 
+def resolve_codes(unit: Element) -> None:
+    """XLIFF 2 keeps a code's markup apart from it, in `originalData`. Put it where `text_of` looks."""
+    markup = {data.get("id"): data.text for data in unit.findall("originalData/data")}
+    for code in unit.iter() if markup else ():
+        for reference, shown in [("dataRef", "equiv-text"), ("dataRefStart", "dispStart")]:
+            if text := markup.get(code.get(reference, "")):
+                code.set(shown, text)
+
+
 def _joined(before: str, gaps: set[_Gap], text: str) -> str:
     if before.isspace():
         return text.lstrip(" ")
@@ -61,7 +70,7 @@ def _contents(element: Element) -> list[Element | _Gap | str]:
     inner: list[Element | _Gap | str] = [element.text or ""]
     for child in element:
         inner += [child, child.tail or ""]
-    if _has_break_type(element):
+    if _has_break_type(element) or _BREAK_MARKUP.search(element.get("dispStart", "")):
         return [_Gap.BREAK, *inner, _Gap.BREAK]
     is_sentence = element.get("mtype") == "seg"
     is_empty_pair = element.tag in ("g", "pc") and inner == [""]

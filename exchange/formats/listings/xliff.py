@@ -7,7 +7,7 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from exchange.formats.listings.base import XML_LANG, Layout, ListingFormat, Role, Source
-from exchange.formats.listings.inline_codes import text_of
+from exchange.formats.listings.inline_codes import resolve_codes, text_of
 from exchange.formats.listings.languages import Pair, normalised, pairs_read
 from exchange.formats.listings.suggestions import EVERY_TARGET, translations_layout
 
@@ -53,6 +53,7 @@ def read(source: Source) -> Layout:
 def _segments(root: Element, file: Element) -> Iterator[_Segment]:
     """Those with text to translate. Units without any only hold the document's structure."""
     for number, unit in enumerate(_translatable_units(file), 1):
+        resolve_codes(unit)
         elements = unit.findall("segment") if unit.tag == "unit" else [unit]
         for position, element in enumerate(elements, 1):
             if text := text_of(element.find("source")):
