@@ -117,7 +117,7 @@ def test_a_later_exclusion_stands_beside_the_looks_and_renaming_changes_nothing(
 
 
 @pytest.mark.parametrize(
-    ("listings", "tasks", "settings", "message"),
+    ("listings", "tasks", "plan", "message"),
     [
         (20, ["adequacy"], {"deciding_task": "ranking"}, "task that decides must be one of"),
         (20, ["adequacy", "ranking"], {"deciding_task": "ranking"}, "lead over an even split"),
@@ -127,9 +127,9 @@ def test_a_later_exclusion_stands_beside_the_looks_and_renaming_changes_nothing(
         (5, ["adequacy"], {}, "at least ten listings"),
     ],
 )
-def test_a_sequential_plan_that_cannot_work_is_refused(project, listings, tasks, settings, message):
+def test_a_sequential_plan_that_cannot_work_is_refused(project, listings, tasks, plan, message):
     with pytest.raises(Refusal, match=message):
-        study.draft(project, listings, tasks, **SEQUENTIAL | settings)
+        study.draft(project, listings, tasks, **SEQUENTIAL | plan)
 
 
 def test_the_plan_takes_its_spread_and_pace_from_a_pilot(project, api):
