@@ -200,6 +200,13 @@ def observations_of(campaign: Campaign, statuses: Collection[str] = (COUNTED, "r
     )
 
 
+def latest_round(observations: "pd.DataFrame") -> "pd.DataFrame":
+    """For whatever sets the systems' scores side by side: they drift, and only this round has them all."""
+    if "judged_in_round" not in observations:
+        return observations
+    return observations[observations["judged_in_round"] == observations["judged_in_round"].max()]
+
+
 def labelled(ids: "pd.Series", labels: dict[int, Any]) -> "pd.Categorical":
     """Each id's label, without a string for every row."""
     import pandas as pd

@@ -13,7 +13,7 @@ from analytics.meta.findings import Findings, Source
 from analytics.stats.meta import MetricScores, meta_evaluate
 from campaigns.access import pinned_runs
 from campaigns.models import Campaign
-from campaigns.records import COUNTED, observations_of, planned_listings_of
+from campaigns.records import COUNTED, latest_round, observations_of, planned_listings_of
 from core.errors import Refusal
 from core.progress import part_of
 from translation.metrics import Uploaded
@@ -38,12 +38,9 @@ def evaluation_job(attempt: Attempt, campaign_id: int, criterion_name: str) -> N
         raise Refusal(" ".join(scoring.refusals) or "The uploaded scores have been deleted meanwhile.")
 
     observations = observations_of(campaign, [COUNTED])
-    observations = observations[
-        (observations["criterion"] == criterion.name) & observations["system"].notna()
-    ]
-    if "judged_in_round" in observations:
-        # Scores drift, and only the latest round has all the systems.
-        observations = observations[observations["judged_in_round"] == observations["judged_in_round"].max()]
+    observations = latest_round(
+        observations[(observations["criterion"] == criterion.name) & observations["system"].notna()]
+    )
     positions = dict(campaign.listing_set.listings.values_list("key", "position"))
     judged = {key: positions[key] for key in observations["listing"].unique()}
     metrics, notes = _well_covered([_on_judged(metric, runs, judged) for metric in scored], observations)

@@ -51,10 +51,12 @@ def measure_spread(
     """
     rows, ranked = code(observations, criterion).counted, criterion.kind == "rank"
     if differing_only:
-        texts = np.bincount(per_group(rows.listing, dense(rows.candidate)))
-        rows = rows.take(texts[rows.listing] > 1)
-    sitting = rows.screen if ranked else crossed(rows.listing, rows.annotator)  # sorted, as screens are
-    first, second = all_neighbours(sitting)
+        texts = np.bincount(per_group(rows.listing_in_round, dense(rows.candidate)))
+        rows = rows.take(texts[rows.listing_in_round] > 1)
+    # Within one round, or the drift between rounds would pass for spread.
+    sitting = rows.screen if ranked else crossed(rows.listing_in_round, rows.annotator)
+    order = np.argsort(sitting, kind="stable")
+    first, second = (order[index] for index in all_neighbours(sitting[order]))
     swap = rows.system[first] > rows.system[second]
     first, second = np.where(swap, second, first), np.where(swap, first, second)
     gap = rows.value[first] - rows.value[second]

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.db.models import F
 from django.http import StreamingHttpResponse
@@ -13,12 +13,15 @@ from django.utils.text import slugify
 from accounts.log import record
 from accounts.models import User
 from campaigns.models import Campaign
-from campaigns.records import criteria_of, judgments_of, observations_of
+from campaigns.records import criteria_of, judgments_of, latest_round, observations_of
 from core.batches import batched
 from core.criteria import Criterion
 from core.errors import Refusal
 from exchange.formats.spreadsheet import CSV_TYPE, csv_chunks
 from exchange.judgments.rows import Row, columns_of, rows_of
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 FORMATS = ("csv", "jsonl", "wmt-ranking", "appraise-scores")
 
@@ -36,7 +39,12 @@ def export_response(
         chunks, suffix, content_type = _json_lines(campaign), "jsonl", "application/jsonl; charset=utf-8"
     else:
         chosen = _criterion_for(campaign, format, criterion)
-        chunks, name = _for_other_tools(campaign, format, chosen), f"{slugify(chosen.name)}-{format}"
+        observations, name = observations_of(campaign), f"{slugify(chosen.name)}-{format}"
+        # A ranking compares within its screen. Scores would be pooled, as the format has no rounds.
+        if format == "appraise-scores" and campaign.earlier_shares:
+            observations = latest_round(observations[observations["criterion"] == chosen.name])
+            name += f"-round-{max(observations['judged_in_round'], default=1):.0f}"
+        chunks = _for_other_tools(campaign, format, chosen, observations)
     record(user, campaign.project, "exported", f"the judgments of campaign {campaign} ({format})")
     disposition = content_disposition_header(True, file_name(campaign, name, suffix))
     return StreamingHttpResponse(chunks, content_type, headers={"Content-Disposition": disposition})
@@ -84,10 +92,11 @@ def _criterion_for(campaign: Campaign, format: str, name: str) -> Criterion:
     )
 
 
-def _for_other_tools(campaign: Campaign, format: str, criterion: Criterion) -> Iterator[bytes]:
+def _for_other_tools(
+    campaign: Campaign, format: str, criterion: Criterion, observations: "pd.DataFrame"
+) -> Iterator[bytes]:
     from exchange.formats.judgments import appraise_scores, wmt_ranking
 
-    observations = observations_of(campaign)
     if campaign.simulated:
         # These formats have no other place to say so.
         observations["annotator"] = observations["annotator"].cat.rename_categories("simulated {}".format)

@@ -2,12 +2,14 @@
 
 import io
 import random
+from itertools import combinations
 
 import pandas as pd
 import pytest
 from django.urls import reverse
 
 from analytics.stats.decisions import sequence_level
+from analytics.stats.spread import measure_spread
 from campaigns.annotators import add_annotators
 from campaigns.growth import grow, plan_growth
 from campaigns.leasing import work_for
@@ -128,6 +130,22 @@ def test_a_drift_in_scores_does_not_pass_for_a_better_system(api, as_lead, proje
     behind = api.get(reverse("api:judged_listings", args=[campaign.pk]), wins).json()
     assert behind["count"] == (side_by_side["New"] > side_by_side["Old"]).sum()
     assert "compared only on the rounds that showed both" in words_of(as_lead.get(results_url(campaign)))
+
+
+def test_a_drift_reaches_neither_a_later_plan_nor_another_tool(as_lead, project):
+    campaign = begun(project, 12, {"Old": 0.5, "Weak": 0.3}, annotators_per_listing=3)
+    everyone_works(campaign, scoring(noise=0.02))
+    add_system(campaign, "New", 0.5)
+    everyone_works(campaign, scoring(drift=0.25, noise=0.02, seed=1))
+    marks = counted(campaign)
+    scores = marks.pivot(index=["judged_in_round", "annotator", "listing"], columns="system").value
+    variances = [(scores[a] - scores[b]).var() for a, b in combinations(scores, 2)]
+    spread = measure_spread(marks, campaign.tasks.get().criteria[0])
+    assert spread.sd == pytest.approx((sum(variances) / 3) ** 0.5)
+    reply = as_lead.get(reverse("judgments:export", args=[campaign.pk]), {"as": "appraise-scores"})
+    file = pd.read_csv(io.BytesIO(b"".join(reply.streaming_content)), header=None)
+    assert file.groupby(1)[6].mean().to_dict() == pytest.approx(scores.loc[2].mean().to_dict())
+    assert "appraise-scores-round-2.csv" in reply["Content-Disposition"]
 
 
 def test_a_new_system_makes_identical_listings_differ_and_differences_still_cover_the_set(api, project):
