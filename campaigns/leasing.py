@@ -15,7 +15,7 @@ from campaigns.drafts import protocol_of
 from campaigns.models import Annotator, Assignment, Campaign, Example, Judgment, Mark, Need, Screen, Task
 from campaigns.prepared import insert, update
 from campaigns.shares import Team, deal_offset, even_share, has_seat, listings_had, seated, share_of, team_of
-from campaigns.standing import has_finished, note_stop
+from campaigns.standing import has_finished, note_stop, waits_for_listings
 from core.plans import LOOKS
 
 BLOCK_LISTINGS = 10
@@ -92,6 +92,8 @@ def _step(annotator: Annotator, tasks: list[Task], team: Team) -> tuple[bool, Wo
     task = _next_task(annotator, [task for task in tasks if allowed[task] and free[task]], had, team)
     if task is None and _lease_stranded(annotator, [task for task in ending if free[task]], team):
         return True, Work(screens, Outlook.MORE)
+    if task is None and not screens and waits_for_listings(annotator):
+        return False, Work([], Outlook.PAUSED)
     if task is None:
         can_go_on = any(free.values()) and not annotator.from_crowd
         return False, Work(screens, Outlook.SHARE_DONE if can_go_on else Outlook.DONE)

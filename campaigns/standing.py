@@ -38,7 +38,8 @@ def status_of(annotator: Annotator) -> Status:
         return Status.NO_WORK
     if annotator.campaign.state == Campaign.State.CLOSED:
         return Status.NO_WORK if _there_at_the_close(annotator) else Status.DROPPED_OUT
-    waits = annotator.stop == Stop.PAUSED and annotator.campaign.state == Campaign.State.PAUSED
+    held_up = annotator.campaign.state == Campaign.State.PAUSED or waits_for_listings(annotator)
+    waits = annotator.stop == Stop.PAUSED and held_up
     leased = annotator.lease_expires_at and annotator.lease_expires_at > timezone.now()
     return Status.WORKING if waits or leased else Status.DROPPED_OUT
 
@@ -51,6 +52,11 @@ def has_finished(annotator: Annotator) -> bool:
         return False
     # Only someone who passed gets work, so with judgments a failure comes of the lead's correcting the test.
     return (annotator.failed_test or _there_at_the_close(annotator)) and _has_judged(annotator)
+
+
+def waits_for_listings(annotator: Annotator) -> bool:
+    """Whether more of their share may yet be prepared. A crowd worker gets their code, and does not wait."""
+    return annotator.campaign.preparing and not annotator.from_crowd
 
 
 def _there_at_the_close(annotator: Annotator) -> bool:
@@ -74,7 +80,7 @@ def note_stop(annotator: Annotator, *, has_screens: bool) -> None:
         stop = Stop.FINISHED
     elif not annotator.may_work or state not in (Campaign.State.OPEN, Campaign.State.PAUSED):
         return
-    elif state == Campaign.State.PAUSED:
+    elif state == Campaign.State.PAUSED or waits_for_listings(annotator):
         stop = annotator.stop or Stop.PAUSED
     else:
         stop = Stop.FINISHED if _has_judged(annotator) else Stop.NO_WORK

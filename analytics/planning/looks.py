@@ -40,7 +40,8 @@ class Schedule:
 
 
 def schedule_of(campaign: Campaign) -> Schedule:
-    listings = deciding_task_of(campaign).needs.count() // len(arms_of(campaign))
+    prepared = deciding_task_of(campaign).needs.count() // len(arms_of(campaign))
+    listings = campaign.planned_listings if campaign.preparing else prepared
     fixed = campaign.looks.values_list("fixed_listings", flat=True).first()
     return Schedule(looks_at(listings), fixed or _fixed_listings(campaign, listings))
 

@@ -3,13 +3,15 @@
 import pytest
 from django.urls import reverse
 
+from analytics.planning.looks import queue_due_looks, schedule_of
 from campaigns import quotas, workload
 from campaigns.annotators import add_annotators
-from campaigns.leasing import work_for
+from campaigns.leasing import Outlook, work_for
 from campaigns.lifecycle import close_campaign, open_campaign
 from campaigns.models import Need
 from campaigns.progress import all_judged
 from campaigns.simulation import simulate
+from campaigns.standing import Status, status_of
 from tests import study
 from tests.campaigns.test_obstacles import cure, progress
 from worker.embedded import run_queued
@@ -74,6 +76,29 @@ def test_judging_only_the_first_listings_does_not_complete_the_plan(api, project
     close_campaign(None, campaign)
     run_queued()
     assert not campaign.completed and project.jobs.get().state == "done"
+
+
+def test_whoever_runs_out_of_prepared_listings_waits_and_is_not_thanked(api, project):
+    campaign = study.draft(project, 10, ["ranking"])
+    opened_by(api, campaign)
+    simulate(annotator := campaign.annotators.get(), study.careful())
+    assert (work_for(annotator).outlook, status_of(annotator)) == (Outlook.PAUSED, Status.WORKING)
+    run_queued()
+    simulate(annotator, study.careful())
+    assert (work_for(annotator).outlook, status_of(annotator)) == (Outlook.DONE, Status.FINISHED)
+    assert annotator.answer_count == 10
+
+
+def test_looks_wait_for_the_job_and_are_those_of_the_whole_plan(api, project):
+    campaign = study.draft(project, 30, ["ranking"], stopping="sequential", difference=0.2)
+    opened_by(api, campaign)
+    simulate(campaign.annotators.get(), study.careful())
+    queue_due_looks()
+    assert schedule_of(campaign).looks == (6, 12, 18, 24, 30) and project.jobs.count() == 1
+    run_queued()
+    queue_due_looks()
+    run_queued()
+    assert [len(look.listing_ids) for look in campaign.looks.order_by("number")] == [6, 12]
 
 
 def test_a_large_extension_is_a_job_too(api, project):
