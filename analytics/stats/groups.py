@@ -37,7 +37,9 @@ def compare_groups(rows: Rows, pairs: Sequence[Pair], *, final: bool) -> Groups 
         return arms, one_way_anova(values[known], group[known], "groups", "annotators", final=final)
 
     if rows.criterion.kind == "score":
-        arms, anova = between(means(rows.value[rows.first_of_text], member[rows.first_of_text]))
+        # Rounds differ in their systems and drift, which would set apart a group that joined later.
+        latest = rows.first_of_text & (rows.round == rows.last_round)
+        arms, anova = between(means(rows.value[latest], member[latest], len(group)))
     else:
         arms, anova = (), Anova(reason="Rankings have no mean to compare between groups.")
     pairs = pairs if len(rows.groups) > 1 else ()

@@ -38,6 +38,21 @@ def test_a_question_put_to_one_arm_has_its_mean_and_no_test():
     assert groups.arms[0].mean == pytest.approx(17 / 6) and "two groups" in groups.anova.reason
 
 
+def test_a_group_that_joined_in_a_later_round_is_not_set_apart_by_the_drift():
+    visits = [
+        ("ann", "staff", 1, 40),
+        ("bo", "staff", 1, 44),
+        ("ann", "staff", 2, 70),
+        ("cy", "agency", 2, 70),
+    ]
+    rows = [(who, 1, system, score, group, round) for who, group, round, score in visits for system in "AB"]
+    groups = result(table(rows, "annotator listing system value group judged_in_round"), DIRECT).groups
+    assert [(arm.name, arm.annotators, arm.mean) for arm in groups.arms] == [
+        ("agency", 1, 70),
+        ("staff", 1, 70),
+    ]
+
+
 def test_an_annotator_in_both_groups_rules_the_anova_out():
     groups = result(picture_study().assign(annotator="ann"), DIFFICULTY).groups
     assert groups.anova.f is None and "several groups" in groups.anova.reason
