@@ -59,7 +59,7 @@ def the_listing_study(project, browser) -> list[bool]:
         f"{name}: computed and shown", cpu_seconds(lambda: page_of(browser, campaign)), "s", at_most=1
     )
     page = page_of(browser, campaign)
-    assert "Annotators rate Alpha better than Gamma" in page
+    assert "Alpha is better than Gamma" in page
     report(f"{name}: its four charts", cpu_seconds(lambda: draw_charts(browser, page)), "s")
     return [met]
 

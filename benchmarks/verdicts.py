@@ -19,7 +19,7 @@ from analytics.stats.rows import Rows, code
 from analytics.stats.scales import one_way_anova, scale_of
 from benchmarks import DATA
 from benchmarks.reporting import report
-from benchmarks.simulated_judgments import KINDS, LISTINGS, Design, shared_out
+from benchmarks.simulated_judgments import KINDS, LISTINGS, SYSTEMS, Design, shared_out
 from core.criteria import Criterion
 from core.plans import LOOKS
 from core.rules import Looks, Rules
@@ -54,29 +54,41 @@ def watched(rows: Rows) -> Iterator[Rows]:
     return (rows.take(judged < listings) for listings in range(step, LISTINGS + 1, step))
 
 
-def shares(design: Design, taste: float, gap: float, runs: int, *, fixed_only: bool = False) -> pd.Series:
-    """The percentage of campaigns in which each way of deciding names a winner."""
+def campaigns(design: Design, taste: float, gap: float, runs: int) -> Iterator[Rows]:
     rng = np.random.default_rng([DESIGNS.index(design), round(100 * taste), round(100 * gap)])
+    return (code(design.simulate(rng, taste, gap), design.criterion) for _ in range(runs))
+
+
+def false_verdicts(design: Design, taste: float, runs: int) -> pd.Series:
+    """The percentage of campaigns of equal systems in which each way of deciding finds a difference."""
     # A margin of nothing never ends a pair early, which gives a false verdict the most chances.
     sequential = Rules(planned_listings=LISTINGS, looks=Looks(design.criterion.name, 0, LOOKS))
     found = []
-    for run in range(runs):
-        rows = code(design.simulate(rng, taste, gap), design.criterion)
+    for run, rows in enumerate(campaigns(design, taste, 0, runs)):
         pairs = pairs_of(rows, Rules())
-        winners = [pair.better for pair in pairs if pair.better and (pair.better == "0" or not gap)]
-        found.append({"fixed": bool(winners), "these annotators": any(pair.favoured for pair in pairs)})
-        found[-1]["ANOVA"] = anova_differs(rows)
-        if run < runs // 2 and not fixed_only:
-            found[-1]["sequential"] = differs(rows, sequential)
-        if run < runs // 8 and not fixed_only:
-            found[-1]["live"] = any(differs(look, Rules(planned_listings=LISTINGS)) for look in watched(rows))
-            found[-1]["live ANOVA"] = any(map(anova_differs, watched(rows)))
+        told = {
+            "fixed": any(pair.better for pair in pairs),
+            "these annotators": any(pair.favoured for pair in pairs),
+            "ANOVA": anova_differs(rows),
+        }
+        if run < runs // 2:
+            told["sequential"] = differs(rows, sequential)
+        if run < runs // 8:
+            told["live"] = any(differs(look, Rules(planned_listings=LISTINGS)) for look in watched(rows))
+            told["live ANOVA"] = any(map(anova_differs, watched(rows)))
+        found.append(told)
     return 100 * pd.DataFrame(found).astype(float).mean()
 
 
+def power_of(design: Design, runs: int) -> float:
+    """The percentage of the better system's pairs that a fixed plan finds."""
+    found = [pairs_of(rows, Rules()) for rows in campaigns(design, MEDIAN_TASTE, GAP, runs)]
+    return 100 * sum(pair.better == "0" for pairs in found for pair in pairs) / (runs * (SYSTEMS - 1))
+
+
 def simulated(design: Design, runs: int) -> bool:
-    usual, high = (shares(design, taste, 0, runs) for taste in (MEDIAN_TASTE, HIGH_TASTE))
-    power = shares(design, MEDIAN_TASTE, GAP, runs // 2, fixed_only=True)["fixed"]
+    usual, high = (false_verdicts(design, taste, runs) for taste in (MEDIAN_TASTE, HIGH_TASTE))
+    power = power_of(design, runs // 2)
     plans = ["fixed", "sequential", "live"]
     met = usual[plans].max() <= 5 and high[plans].max() <= (9 if design.annotators == 2 else 7)
     met &= power >= 78 or design != Design("scale", 3)
