@@ -42,15 +42,16 @@ def _material(campaign: Campaign) -> Iterator[str]:
         if code not in ("", "und")
     ]
     name = f"“{listing_set.name}”" + (f" ({' to '.join(languages)})" if languages else "")
-    listings = f"the {counted(listing_set.listing_count, 'listing')} of {name}"
-    available = campaign.differing_listings or listing_set.listing_count
+    listings = f"the {counted(campaign.set_size, 'listing')} of {name}"
+    available = campaign.differing_listings or campaign.set_size
     if campaign.identical_listings and not campaign.imported:
         whole = campaign.identical_listings + campaign.differing_listings
         listings = (
             f"the {available:,} of the {whole:,} listings of {name} on which the systems' outputs differ"
         )
     if not campaign.imported and 0 < campaign.listing_count < available:
-        listings = f"a random sample (seed {campaign.seed}) of {campaign.listing_count:,} from {listings}"
+        sample = "a sample" if campaign.uneven else f"a random sample (seed {campaign.seed})"
+        listings = f"{sample} of {campaign.listing_count:,} from {listings}"
     if systems:
         yield f"We evaluated {counted(len(systems), 'system')} ({listed(systems)}) on {listings}."
     else:
@@ -77,6 +78,13 @@ def _design(campaign: Campaign) -> Iterator[str]:
     yield f"Each listing was assigned to {per_listing}{arms}{second}."
     if campaign.extended_at:
         yield f"The campaign was extended after opening on {counted(campaign.planned_listings, 'listing')}."
+    if len(sizes := campaign.set_sizes) > 1:
+        yield (
+            f"The set had {counted(sizes[0], 'listing')} at opening and grew to {sizes[-1]:,}. Further "
+            f"listings were drawn at random (seed {campaign.seed}) from those not yet in the sample."
+        )
+    if campaign.uneven:
+        yield "The earlier and the added listings were therefore not judged at the same rate."
     for pin in campaign.pins.filter(round__gt=1).select_related("run__system"):
         yield f"{pin.run.name} was added in round {pin.round}, in which all systems were judged side by side."
     if campaign.pins.exists():
@@ -84,7 +92,7 @@ def _design(campaign: Campaign) -> Iterator[str]:
         yield "Identical outputs were judged once and count for each of their systems."
     if campaign.picture_arms:
         yield "Each annotator was assigned at random to see all listings with or without their pictures."
-    elif campaign.listing_set.picture_count:
+    elif campaign.listings.exclude(picture=None).exists():
         yield "A listing that has a picture was shown with it."
     for task in campaign.tasks.all():
         if "ties" in task.options:

@@ -20,14 +20,14 @@ PROBED = 500
 
 def ways_to_slice(campaign: Campaign) -> dict[str, str]:
     """Names and labels."""
-    listings, annotators = campaign.listing_set.listings, campaign.annotators
+    listings, annotators = campaign.listings, campaign.annotators
     ways = {FIELD + name: name for name in campaign.listing_set.field_names}
     offered = (
         ("length", "Length in words", listings.exclude(source="").exists()),
         (
             "picture",
             "Picture or none",
-            0 < campaign.listing_set.picture_count < campaign.listing_set.listing_count,
+            0 < listings.exclude(picture=None).count() < campaign.set_size,
         ),
         ("document", "Document", listings.exclude(document="").exists()),
         ("arm", "Study arm", campaign.picture_arms),

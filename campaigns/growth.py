@@ -1,4 +1,7 @@
-"""Extending an open campaign: a larger sample, a higher quota, another system. Nothing shown changes."""
+"""Extending an open campaign: a larger sample, a higher quota, another system. Nothing shown changes.
+
+Listings that were added to its set come in with a larger sample, and in no other way.
+"""
 
 from collections.abc import Sequence
 from copy import copy
@@ -24,7 +27,7 @@ from translation.models import Run
 # The fields of a campaign that growing changes.
 CHANGED = (
     "sample_size", "annotators_per_listing", "extended_at", "added_listings", "earlier_shares",
-    "identical_listings", "differing_listings",
+    "identical_listings", "differing_listings", "set_sizes", "uneven",
 )  # fmt: skip
 
 
@@ -72,6 +75,11 @@ class Growth:
                 "of the last round is no longer handed out. Earlier judgments still count for the earlier "
                 "systems' pairs."
             )
+        if self.after.uneven:
+            found.append(
+                "The set's earlier and added listings will have been judged at different rates. Differences "
+                "are then those on the judged listings, and are no longer given for the whole set."
+            )
         return found
 
 
@@ -107,17 +115,25 @@ def plan_growth(
         raise Refusal(f"The sample can only grow, and it has {counted(campaign.listing_count, 'listing')}.")
     if annotators_per_listing is not None and annotators_per_listing < campaign.annotators_per_listing:
         raise Refusal(f"Annotators per listing can only rise, from {campaign.annotators_per_listing}.")
-    if campaign.sample_size and sample_size:
+    takes_added = bool(campaign.first_listings and (sample_size or 0) > campaign.listing_count)
+    if takes_added:
+        after.sample_size = sample_size
+        after.set_sizes = [*campaign.set_sizes, campaign.listing_set.listing_count]
+    elif campaign.sample_size and sample_size:
         after.sample_size = max(sample_size, campaign.sample_size)
     after.annotators_per_listing = annotators_per_listing or campaign.annotators_per_listing
     after.extended_at = timezone.now()
     if new:
         sample = draw_sample(after, [run.pk for run in (*pinned, *new)])
         after.earlier_shares = [*campaign.earlier_shares, rules_of(campaign).differing_share]
-        after.identical_listings = sample.identical
-        after.differing_listings = sample.differing if sample.identical else 0
     else:
         sample = current_sample(after)
+    if new or takes_added:
+        after.identical_listings = sample.identical
+        after.differing_listings = sample.differing if sample.identical else 0
+    if takes_added or campaign.uneven:
+        # Earlier rounds never showed the added listings.
+        after.uneven = len(sample.compared) < sample.differing or after.round > 1
     size = max(len(sample.of(protocol_of(task))) for task in campaign.tasks.all())
     after.added_listings = max(0, size - campaign.planned_listings)
     growth = Growth(campaign, after, new, sample)
@@ -139,6 +155,7 @@ def grow(user: User | None, growth: Growth, *, wait: bool = True) -> None:
             pk=campaign.pk,
             state__in=[Campaign.State.OPEN, Campaign.State.PAUSED],
             extended_at=campaign.extended_at,
+            set_sizes=campaign.set_sizes,
             preparing=False,
         )
         values = {name: getattr(after, name) for name in CHANGED}

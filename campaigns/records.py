@@ -109,6 +109,7 @@ def rules_of(campaign: Campaign) -> Rules:
         identical_listings=campaign.identical_listings,
         differing_listings=campaign.differing_listings,
         earlier_shares=tuple(campaign.earlier_shares),
+        uneven=campaign.uneven,
     )
 
 

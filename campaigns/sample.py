@@ -6,10 +6,11 @@ import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
-from django.db.models import F
+from django.db.models import Count, F
 
-from campaigns.models import Campaign, Need
+from campaigns.models import Campaign, Candidate, Need
 from campaigns.protocols.base import Protocol
+from listings.models import ListingSet
 from translation.models import Output
 
 
@@ -29,14 +30,38 @@ class Sample:
 
 def draw_sample(campaign: Campaign, run_ids: Collection[int] | None = None) -> Sample:
     """For these runs, or else the campaign's own."""
-    ids = list(campaign.listing_set.listings.values_list("id", flat=True))
-    random.Random(campaign.seed).shuffle(ids)
+    ids, sizes = list(campaign.listings.values_list("id", flat=True)), campaign.set_sizes
+    added = ids[sizes[0] :] if sizes else []
+    # A longer list under the same seed would not be shuffled independently of the first.
+    random.Random(f"{campaign.seed} {len(ids)}" if added else campaign.seed).shuffle(ids)
     if run_ids is None:
         run_ids = list(campaign.pins.values_list("run_id", flat=True))
-    identical = set() if campaign.judge_identical else identical_listings(run_ids)
+    identical = set() if campaign.judge_identical else identical_listings(run_ids).intersection(ids)
     differing = [pk for pk in ids if pk not in identical]
     size = campaign.sample_size
-    return Sample(ids[:size], differing[:size], len(identical), len(differing))
+    lacking = _lacking_outputs(added, run_ids)
+    compared = [pk for pk in differing if pk not in lacking]
+    return Sample(ids[:size], compared[:size], len(identical), len(differing))
+
+
+def _lacking_outputs(listing_ids: list[int], run_ids: Collection[int]) -> set[int]:
+    """Those of these listings that one of the runs was not given."""
+    if not listing_ids or not run_ids:
+        return set()
+    outputs = Output.objects.filter(run__in=run_ids, listing__gte=min(listing_ids)).values("listing")
+    complete = outputs.annotate(count=Count("*")).filter(count=len(run_ids))
+    return set(listing_ids).difference(complete.values_list("listing", flat=True))
+
+
+def hold_samples(listing_set: ListingSet) -> None:
+    """Call in the transaction that adds listings to the set, before it does. Only drafts draw on them."""
+    drafts = listing_set.campaigns.filter(state=Campaign.State.DRAFT)
+    # This stops an opening that is under way, whose quotas are for another draw.
+    drafts.update(revision=F("revision") + 1)
+    Need.objects.filter(task__campaign__in=drafts).delete()
+    Candidate.objects.filter(campaign__in=drafts).delete()
+    begun = listing_set.campaigns.exclude(state=Campaign.State.DRAFT)
+    begun.filter(set_sizes__0__isnull=True).update(set_sizes=[listing_set.listing_count])
 
 
 def current_sample(campaign: Campaign) -> Sample:

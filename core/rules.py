@@ -35,6 +35,8 @@ class Rules:
     differing_listings: int = 0
     # A system that is added begins a new round. For each round before the last, its `differing_share`.
     earlier_shares: tuple[float, ...] = ()
+    # The set gained listings and its parts were judged at different rates, so the sample does not mirror it.
+    uneven: bool = False
 
     @property
     def final(self) -> bool:
@@ -43,14 +45,19 @@ class Rules:
 
     @property
     def differing_share(self) -> float:
-        """Multiply a difference on the judged listings by this, and it holds for the whole set."""
-        if not self.identical_listings:
+        """Multiply a difference on the judged listings by this, and it holds for the whole set.
+
+        No factor does that for an uneven sample, whose differences stay those on the judged listings.
+        """
+        if self.uneven or not self.identical_listings:
             return 1.0
         return self.differing_listings / (self.differing_listings + self.identical_listings)
 
     def share_in(self, round: int) -> float:
         """The `differing_share` of one round, counted from 1."""
-        return self.earlier_shares[round - 1] if round <= len(self.earlier_shares) else self.differing_share
+        if self.uneven or round > len(self.earlier_shares):
+            return self.differing_share
+        return self.earlier_shares[round - 1]
 
     def looks_at(self, criterion: str) -> Looks | None:
         return self.looks if self.looks and self.looks.criterion == criterion else None

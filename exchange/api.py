@@ -48,6 +48,13 @@ class Uploads(Receiving):
         return self.one(uploads.start_upload(self.user, project, Upload.Kind.LISTINGS, self.files()), 201)
 
 
+class ListingUploads(Receiving):
+    @takes_files
+    def post(self, request: Request, set_id: int) -> Response:
+        """Upload further listings for the set, with their outputs and pictures. Then confirm the upload."""
+        return self.start_for_set(set_id, Upload.Kind.LISTINGS)
+
+
 class OutputUploads(Receiving):
     @takes_files
     def post(self, request: Request, set_id: int) -> Response:
@@ -162,6 +169,7 @@ class ExportSet(Endpoint):
 urlpatterns = [
     *corrections.urlpatterns,
     path("projects/<id:project_id>/uploads/", Uploads.as_view(), name="uploads"),
+    path("sets/<id:set_id>/listing-uploads/", ListingUploads.as_view(), name="add_listings"),
     path("sets/<id:set_id>/output-uploads/", OutputUploads.as_view(), name="upload_outputs"),
     path("sets/<id:set_id>/picture-uploads/", PictureUploads.as_view(), name="upload_pictures"),
     path("sets/<id:set_id>/fetch-pictures/", FetchPictures.as_view(), name="fetch_pictures"),

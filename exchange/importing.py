@@ -11,7 +11,9 @@ from django.urls import reverse
 
 from core.batches import batched
 from core.errors import Refusal
+from exchange.additions import Addition
 from exchange.choosing import choices_of
+from exchange.corrections.roles import require_idle
 from exchange.formats.addresses import Fetcher
 from exchange.formats.files import Problem, in_order
 from exchange.formats.listings import ReadListing
@@ -32,11 +34,17 @@ from worker.models import Job
 MOST_PROBLEMS_KEPT = 20_000
 
 
-def import_listings(attempt: Attempt, upload_id: int, listings: int) -> None:
-    """`listings` is the preview's count, for the progress bar: the file is stored as it is read."""
+def import_listings(attempt: Attempt, upload_id: int, listings: int, set_id: int | None = None) -> None:
+    """`listings` is the preview's count, for the progress bar: the file is stored as it is read.
+
+    Further listings for the set `set_id` are written as a hidden set too, and then moved.
+    """
     upload = _begin(attempt, upload_id)
+    if set_id:
+        require_idle(set_of(upload), attempt.job)
     with open_upload(upload) as opened:
         reading, pictures = opened.listings(), opened.pictures()
+        addition = Addition(opened, reading) if set_id else None
         with attempt.writing():
             listing_set = ListingSet.objects.create(
                 project=upload.project,
@@ -45,25 +53,30 @@ def import_listings(attempt: Attempt, upload_id: int, listings: int) -> None:
                 target_language=reading.target_language,
             )
             attempt.save(set_id=listing_set.pk)
-        runs = [_start_run(attempt, listing_set, run.system, reading.table.name) for run in reading.runs]
+        systems = addition.systems if addition else [run.system for run in reading.runs]
+        runs = [_start_run(attempt, listing_set, system, reading.table.name) for system in systems]
         wanted: list[Wanted] = []
         field_names: dict[str, object] = {}
-        for chunk in batched(reading.listings(), ROWS_PER_WRITE):
+        for chunk in batched((addition or reading).listings(), ROWS_PER_WRITE):
             _write_listings(attempt, listing_set, runs, chunk, start=len(wanted))
             for listing in chunk:
                 wanted.append(Wanted(listing.row, listing.id, listing.picture))
                 field_names.update(listing.fields)
             attempt.progress(len(wanted), listings, f"Storing listing {len(wanted):,} of {listings:,}")
-        for run, name in zip(runs, reading.runs, strict=True):
-            with attempt.writing():
-                publish_run(run)  # still hidden with its set
-                Run.objects.filter(pk=run.pk).update(number=name.number)
+        if not addition:
+            for run, name in zip(runs, reading.runs, strict=True):
+                with attempt.writing():
+                    publish_run(run)  # still hidden with its set
+                    Run.objects.filter(pk=run.pk).update(number=name.number)
         plan = plan_pictures(wanted, pictures, _fetcher(upload))
         news = _write_pictures(attempt, listing_set, plan)
     counts = count_listings(listing_set)
     with attempt.writing():
-        ListingSet.objects.filter(pk=listing_set.pk).update(field_names=list(field_names))
-        publish_set(listing_set, counts)
+        if addition:
+            listing_set = addition.move_in(attempt.job, listing_set, runs, counts, list(field_names))
+        else:
+            ListingSet.objects.filter(pk=listing_set.pk).update(field_names=list(field_names))
+            publish_set(listing_set, counts)
         _finish(attempt, upload, listing_set, reading.problems + plan.problems, news)
     remove_files(upload.files.all())
 

@@ -22,7 +22,7 @@ class Upload(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="uploads")
     created_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     kind = models.CharField(max_length=10, choices=Kind)
-    # The set that outputs or pictures are for, or the one that the listings became. Deleting it
+    # The set that the files are for, or the one that the listings became. Deleting it
     # leaves the upload to `expire_uploads`, which also removes the files.
     listing_set = models.ForeignKey(ListingSet, models.SET_NULL, null=True, related_name="uploads")
     # The campaign that judgments became or, until they are imported, the one that they are to replace.
@@ -58,6 +58,11 @@ class Upload(models.Model):
     def number(self) -> int:
         """The id by which users and jobs know it."""
         return self.former_id or self.pk
+
+    @property
+    def adds_listings(self) -> bool:
+        """Whether it holds further listings, not yet imported, for an existing set."""
+        return self.kind == Upload.Kind.LISTINGS and self.listing_set_id is not None and not self.imported
 
     @property
     def state(self) -> str:

@@ -4,7 +4,7 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import zip_longest
 from pathlib import Path
@@ -16,6 +16,7 @@ from core.errors import Refusal
 from exchange.choosing import choices_of
 from exchange.formats.files import TEXT_SUFFIXES, InputFile
 from exchange.formats.listings import Reading, main_file_first, read_listings
+from exchange.formats.listings.languages import NO_LANGUAGE
 from exchange.formats.pictures import PictureIndex, open_pictures
 from exchange.formats.set_index import SetIndex, StoredColumn
 from exchange.models import Upload
@@ -31,13 +32,20 @@ class OpenUpload:
     picture_files: list[InputFile]
     stack: ExitStack
 
-    def listings(self) -> Reading:
+    def listings(self, *, in_sets_languages: bool = True) -> Reading:
         if not self.texts:
             for entry in self.pictures().pictures:
                 if entry.name.lower().endswith(TEXT_SUFFIXES):
                     raise Refusal(f"Only pictures are read from a zip. Unpack {entry.name}, and add it here.")
             raise Refusal("Add the file with the titles: there is none here yet.")
         choices = choices_of(self.upload)
+        if in_sets_languages and self.upload.adds_listings:
+            listing_set = set_of(self.upload)
+            choices = replace(
+                choices,
+                source_language=choices.source_language or listing_set.source_language,
+                target_language=choices.target_language or listing_set.target_language or NO_LANGUAGE,
+            )
         return read_listings(main_file_first(self.texts, choices), choices)
 
     def pictures(self) -> PictureIndex:

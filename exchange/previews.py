@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from core.errors import Refusal
+from exchange.additions import Addition
 from exchange.choosing import ALL_FILES, choices_of
 from exchange.formats.ambiguity import Alternative, Ambiguity
 from exchange.formats.files import Problem, in_order
@@ -33,6 +34,7 @@ class NewSystem:
     key: str  # its column, or its name in a column of systems
     name: str
     has_run: bool = False  # on this set already
+    extends: str = ""  # the run that further listings' outputs go into
 
 
 @dataclass
@@ -106,6 +108,7 @@ class Preview:
     pictures_named: int = 0  # listings that name a picture's file
     addresses: int = 0
     offered: list[str] = field(default_factory=list)  # fields that may be systems' outputs
+    lacking: list[str] = field(default_factory=list)  # the set's runs without outputs for further listings
     samples: list[Sample] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
 
@@ -147,8 +150,13 @@ def _listings(preview: Preview, opened: OpenUpload) -> None:
     ]
     preview.name, preview.offered = opened.set_name(reading), reading.layout.offered
     preview.source_language, preview.target_language = reading.source_language, reading.target_language
+    addition = Addition(opened, reading) if opened.upload.adds_listings else None
+    if addition:
+        preview.source_language, preview.target_language = addition.languages
+        for system, run in zip(file.systems, addition.runs, strict=True):
+            system.extends = run.name if run else ""
     wanted = []
-    for listing in reading.listings():
+    for listing in (addition or reading).listings():
         wanted.append(Wanted(listing.row, listing.id, listing.picture))
         preview.references += bool(listing.references)
         if len(preview.samples) < SAMPLES:
@@ -159,6 +167,7 @@ def _listings(preview: Preview, opened: OpenUpload) -> None:
         sample.thumbnail = _thumbnail(plan.matches.get(position))
     _count(preview, plan)
     preview.problems = in_order(reading.problems + plan.problems)
+    preview.lacking = addition.lacking if addition else []
 
 
 def _outputs(preview: Preview, opened: OpenUpload) -> None:

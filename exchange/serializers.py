@@ -65,6 +65,7 @@ class ChoicesSerializer(serializers.Serializer):
 class NewSystemSerializer(serializers.Serializer):
     key = serializers.CharField()
     name = serializers.CharField()
+    extends = serializers.CharField(help_text="For further listings, the set's run that gets these outputs.")
 
 
 class ColumnSerializer(serializers.Serializer):
@@ -113,5 +114,8 @@ class PreviewSerializer(serializers.Serializer):
     references = serializers.IntegerField(help_text="Listings with a reference.")
     pictures = serializers.IntegerField(help_text="Listings that a picture was found for.")
     addresses = serializers.IntegerField(help_text="Listings whose picture could be fetched.")
+    lacking = serializers.ListField(
+        child=serializers.CharField(), help_text="The set's runs that lack outputs for further listings."
+    )
     samples = SampleSerializer(many=True)
     problems = ProblemSerializer(many=True)

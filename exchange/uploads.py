@@ -144,7 +144,8 @@ def confirm(
             upload.project,
             f"Import {upload}",
             {"upload_id": upload.number}
-            | ({"listings": listings} if upload.kind == Upload.Kind.LISTINGS else {}),
+            | ({"listings": listings} if upload.kind == Upload.Kind.LISTINGS else {})
+            | ({"set_id": upload.listing_set_id} if upload.adds_listings else {}),
             user=user,
             queue=Queue.LONG if slow else Queue.SHORT,
         )

@@ -19,6 +19,7 @@ from exchange.models import Upload
 from exchange.previews import preview_upload
 from listings.access import access_set
 from listings.models import ListingSet
+from translation.access import runs_of
 
 _WAITING_SHOWN = 10
 _NOTES_SHOWN = 3
@@ -27,6 +28,12 @@ _NOTES_SHOWN = 3
 def upload(request: HttpRequest, project_id: int) -> HttpResponse:
     project = access_project(request.user, project_id, admin=True)
     return _drop_page(request, "exchange/upload.html", project, Upload.Kind.LISTINGS, None)
+
+
+def add_listings(request: HttpRequest, set_id: int) -> HttpResponse:
+    listing_set = access_set(request.user, set_id, admin=True)
+    template, runs = "exchange/add_listings.html", runs_of(listing_set)
+    return _drop_page(request, template, listing_set.project, Upload.Kind.LISTINGS, listing_set, runs=runs)
 
 
 def upload_outputs(request: HttpRequest, set_id: int) -> HttpResponse:

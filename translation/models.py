@@ -21,7 +21,7 @@ class System(models.Model):
 
 
 class Run(models.Model):
-    """A system's outputs for one set. Once published they never change."""
+    """A system's outputs for one set. Once published they never change, but grow with the set."""
 
     system = models.ForeignKey(System, models.CASCADE, related_name="runs")
     listing_set = models.ForeignKey(ListingSet, models.CASCADE, related_name="runs")

@@ -105,7 +105,7 @@ class Finding(Topic):
     @property
     def whole_set(self) -> list[str]:
         """The note under differences, which are then smaller than those between the means."""
-        if not self.rules.identical_listings or self.ranking:
+        if not self.rules.identical_listings or self.ranking or self.rules.uneven:
             return []
         return ["Differences hold for the whole set, in which listings with identical outputs count as 0."]
 

@@ -16,7 +16,7 @@ from translation.scoring.tables import NO_OUTPUTS, MetricTable, metric_table
 def metrics_of(campaign: Campaign, user: User) -> MetricTable:
     """On the campaign's whole sample, judged yet or not. The first call queues the job, in `user`'s name."""
     listing_ids = sampled_listings(campaign) if campaign.sample_size else None
-    return metric_table(pinned_runs(campaign), listing_ids, user=user)
+    return metric_table(pinned_runs(campaign), listing_ids, first=campaign.first_listings, user=user)
 
 
 def summary_table(findings: Sequence[Finding], metrics: MetricTable, *, sampled: bool) -> Table | None:

@@ -56,7 +56,7 @@ def criteria_for_metrics(campaign: Campaign) -> dict[str, Criterion]:
 
 def recipe_for(campaign: Campaign) -> Recipe:
     """With the settings of the set's own page, and any further metrics chosen there."""
-    if why_unscorable(pinned_runs(campaign)):
+    if why_unscorable(pinned_runs(campaign), campaign.first_listings):
         return Recipe(metrics=())
     return Recipe.of(setup_of(campaign.listing_set)).with_metrics(METRICS)
 
@@ -88,9 +88,9 @@ def standing_of(campaign: Campaign, name: str, user: User | None = None, *, upda
     if criterion is None:
         raise Refusal(f"This campaign has no such criterion. Choose from {', '.join(criteria)}.")
     runs, current = pinned_runs(campaign), version_of(campaign)
-    if (reason := why_unscorable(runs)) and not uploads_of(campaign.listing_set).filter(
-        run__in=runs
-    ).exists():
+    if (reason := why_unscorable(runs, campaign.first_listings)) and not uploads_of(
+        campaign.listing_set
+    ).filter(run__in=runs).exists():
         return Standing(criterion, reason=reason)
     if not current.judgments:
         return Standing(criterion, reason=NO_JUDGMENTS)

@@ -32,7 +32,8 @@ def evaluation_job(attempt: Attempt, campaign_id: int, criterion_name: str) -> N
     # A sequential plan stops on the systems' differences, not on how the metrics compare.
     final = (campaign.completed and not campaign.extended_at) or planned_listings_of(campaign) is None
     criterion = criteria_for_metrics(campaign)[criterion_name]
-    scoring = score_runs(attempt, runs, recipe_for(campaign), part_of(attempt.progress, 0, 2))
+    progress = part_of(attempt.progress, 0, 2)
+    scoring = score_runs(attempt, runs, recipe_for(campaign), progress, campaign.first_listings)
     scored = scoring.metrics + uploaded_metrics(runs)
     if not scored:
         raise Refusal(" ".join(scoring.refusals) or "The uploaded scores have been deleted meanwhile.")

@@ -21,7 +21,6 @@ from campaigns.sample import identical_listings
 from core.criteria import Criterion
 from core.errors import Refusal
 from core.plans import LOOKS
-from listings.models import ListingSet
 
 
 @dataclass(frozen=True)
@@ -52,7 +51,7 @@ def default_difference(criterion: Criterion) -> float:
 
 def estimate(campaign: Campaign, protocol: Protocol, run_ids: Collection[int], annotators: int) -> Estimate:
     """The plan for the protocol's first criterion. The campaign need not be saved."""
-    criterion, systems, listings = protocol.criteria()[0], len(run_ids), campaign.listing_set.listing_count
+    criterion, systems, listings = protocol.criteria()[0], len(run_ids), campaign.set_size
     if criterion.about_listing or systems < 2:
         raise Refusal("A plan says how much work it takes to tell systems apart, so it needs two or more.")
     identical = _identical(campaign, run_ids)
@@ -79,7 +78,7 @@ def estimate(campaign: Campaign, protocol: Protocol, run_ids: Collection[int], a
         "scale": criterion.span,
     }
     plan = plan_for(inputs)
-    plan = replace(plan, cautions=(*plan.cautions, *_about_documents(campaign.listing_set)))
+    plan = replace(plan, cautions=(*plan.cautions, *_about_documents(campaign)))
     size = min(campaign.sample_size or available, available)
     return Estimate(
         plan,
@@ -94,12 +93,12 @@ def estimate(campaign: Campaign, protocol: Protocol, run_ids: Collection[int], a
     )
 
 
-def _about_documents(listing_set: ListingSet) -> Iterator[str]:
+def _about_documents(campaign: Campaign) -> Iterator[str]:
     """Before any judgment, nothing says how alike the listings of one document are."""
-    named = listing_set.listings.exclude(document="").order_by().values("document")
+    named = campaign.listings.exclude(document="").order_by().values("document")
     sizes = list(named.annotate(size=Count("id")).values_list("size", flat=True))
-    sizes += [1] * (listing_set.listing_count - sum(sizes))
-    if len(sizes) < listing_set.listing_count and effective_count(sizes) >= SEVERAL:
+    sizes += [1] * (campaign.set_size - sum(sizes))
+    if len(sizes) < campaign.set_size and effective_count(sizes) >= SEVERAL:
         yield (
             f"The listings come from {len(sizes):,} documents, and a verdict must hold for other documents "
             "too. This plan takes listings to be independent, so the real chance is lower: at worst, a "

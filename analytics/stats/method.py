@@ -21,6 +21,11 @@ def caveats(
 ) -> Iterator[str]:
     if rules.identical_listings and rows.systems and workload:
         yield _about_identical_listings(rows, rules)
+    if rules.uneven and rows.systems and workload:
+        yield (
+            "The set gained listings, and its parts were judged at different rates. Differences are those on "
+            "the judged listings, and need not hold for the whole set."
+        )
     if rows.last_round > 1:
         yield _about_rounds(rows)
     tested = _tested(pairs)
@@ -78,7 +83,7 @@ def _about_identical_listings(rows: Rows, rules: Rules) -> str:
         f"All systems wrote the same for {identical:,} of the set's {identical + differing:,} listings, "
         "and those were not judged."
     )
-    if rows.criterion.kind == "rank":
+    if rows.criterion.kind == "rank" or rules.uneven:
         return f"{left_out} The figures cover the others."
     return f"{left_out} Means cover only the others; differences hold for the whole set."
 
@@ -98,6 +103,8 @@ def method(rows: Rows, rules: Rules, pairs: Sequence[Pair]) -> str:
     sentences = [f"{model}, with errors clustered by {'document' if rows.by_document else 'listing'}."]
     if rows.criterion.kind == "rank":
         sentences.append("An exact sign test must pass too.")
+    elif rules.uneven:
+        sentences.append("They are those on the judged listings, and are not weighted to the whole set.")
     elif any(share < 1 for share in rules.earlier_shares):
         sentences.append("In each round they are multiplied by its share of listings whose outputs differ.")
     elif rules.identical_listings:

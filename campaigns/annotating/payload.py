@@ -24,7 +24,7 @@ def describe_screens(
     listings = {one.pk: one for one in pool.listings(list({screen.listing_id for screen in screens}))}
     protocols = {task.pk: protocol_of(task) for task in pool.tasks(campaign.pk)} if screens else {}
     context = {
-        pk: _context(listing)
+        pk: _context(listing, campaign.set_sizes)
         for pk, listing in listings.items()
         if campaign.show_context and listing.document
     }
@@ -61,12 +61,14 @@ def _pieces(protocol: Protocol, texts: Sequence[str]) -> list[list[Piece]]:
     return mark_differences(texts) if protocol.highlights else [[Piece(text, False)] for text in texts]
 
 
-def _context(listing: Listing) -> dict[str, list[str]]:
+def _context(listing: Listing, set_sizes: list[int]) -> dict[str, list[str]]:
     """The neighbours' sources only: a system's translations of them would show whose style this is."""
+    # Listings that were added later would change what an earlier one is shown with.
+    last = min([listing.position + NEIGHBOURS, *(size - 1 for size in set_sizes if size > listing.position)])
     near = Listing.objects.filter(
         listing_set=listing.listing_set_id,
         document=listing.document,
-        position__range=(listing.position - NEIGHBOURS, listing.position + NEIGHBOURS),
+        position__range=(listing.position - NEIGHBOURS, last),
     )
     return {
         "before": [other.source for other in near if other.position < listing.position],

@@ -95,6 +95,10 @@ class Campaign(models.Model):
     added_listings = models.PositiveIntegerField(default=0)
     # A new system begins a new round. For each round before this one, the share of listings that differed.
     earlier_shares = models.JSONField(default=list)
+    # Empty until its set gains listings. Then the set's size at opening, and each size that it has taken up.
+    set_sizes = models.JSONField(default=list, db_default=[])
+    # See `Rules.uneven`.
+    uneven = models.BooleanField(default=False, db_default=False)
     # Some of its quotas have yet to be written.
     preparing = models.BooleanField(default=False)
     # Fixed for a round, if any of the set's listings are left out because all systems wrote the same.
@@ -127,6 +131,22 @@ class Campaign(models.Model):
     def listing_count(self) -> int:
         """The size of the sample today."""
         return self.planned_listings + self.added_listings
+
+    @property
+    def first_listings(self) -> int | None:
+        """It draws on only so many of its set's listings, if the set has gained others since."""
+        is_behind = self.set_sizes and self.set_sizes[-1] < self.listing_set.listing_count
+        return self.set_sizes[-1] if is_behind else None
+
+    @property
+    def set_size(self) -> int:
+        return self.set_sizes[-1] if self.set_sizes else self.listing_set.listing_count
+
+    @property
+    def listings(self) -> models.QuerySet[Listing]:
+        """Its set, without the listings that were added and that it has not taken up."""
+        listings = self.listing_set.listings.all()
+        return listings.filter(position__lt=self.set_size) if self.set_sizes else listings
 
     @property
     def round(self) -> int:

@@ -38,7 +38,9 @@ class GrowthForm(forms.Form):
         others = runs_of(campaign.listing_set).exclude(pk__in=campaign.pins.values("run"))
         self.fields["runs"].queryset = others  # type: ignore[attr-defined]
         whole = campaign.listing_set.listing_count
-        self.fields["sample_size"].help_text = f"The set has {whole:,}." + (
+        added = whole - campaign.set_size
+        offer = f", with {added:,} added that a larger sample draws on too" if added else ""
+        self.fields["sample_size"].help_text = f"The set has {whole:,}{offer}." + (
             f" All systems wrote the same for {campaign.identical_listings:,}, which are left out."
             if campaign.identical_listings
             else ""
@@ -100,7 +102,8 @@ def move_task(request: HttpRequest, campaign_id: int) -> HttpResponse:
 def copy(request: HttpRequest, campaign_id: int) -> HttpResponse:
     campaign = access_campaign(request.user, campaign_id)
     made = copy_campaign(campaign)
-    messages.success(
-        request, f"This draft is a copy of {campaign}. It draws the same sample unless you change its seed."
-    )
+    drawn = "the same sample unless you change its seed"
+    if campaign.set_sizes:
+        drawn = "a new sample, since the set has gained listings"
+    messages.success(request, f"This draft is a copy of {campaign}. It draws {drawn}.")
     return redirect(made)

@@ -49,13 +49,13 @@ def change_roles(
             if earlier.arguments == arguments:  # a second click
                 return earlier
             raise Refusal(f"The columns of {listing_set} are being changed already. Wait until that is done.")
-        _require_idle(listing_set)
+        require_idle(listing_set)
         return enqueue(
             KIND, listing_set.project, f"Change the columns of {listing_set}", arguments, user=user
         )
 
 
-def _require_idle(listing_set: ListingSet, own: Job | None = None) -> None:
+def require_idle(listing_set: ListingSet, own: Job | None = None) -> None:
     """A job that is reading the set would mix old texts with new."""
     trainings = SetUse.objects.filter(listing_set=listing_set).values("model__job")
     uses_it = (
@@ -113,7 +113,7 @@ def _prepare(attempt: Attempt, set_id: int, roles: dict[str, str], names: dict[s
         lock_unfrozen(listing_set)
         if not ListingSet.objects.filter(pk=set_id, published=True).exists():
             raise Refusal("The set has been deleted.")
-        _require_idle(listing_set, attempt.job)
+        require_idle(listing_set, attempt.job)
         leaving = [each.place for each in columns if each.role == Role.OUTPUT and each.new_role]
         if len(runs_leaving := list(listing_set.runs.filter(pk__in=leaving, published=True))) < len(leaving):
             raise Refusal("One of the runs has been deleted meanwhile.")

@@ -11,6 +11,7 @@ TEXT_CHARACTERS = 10_000  # a title, reference or output
 ID_CHARACTERS = 200
 NAME_CHARACTERS = 100  # of a system
 SYSTEMS = 100  # in one file
+ADDED_ROWS = 50_000  # further listings and their outputs, which one transaction moves into their set
 
 PICTURE_BYTES = 60 * MEGABYTE
 ZIP_BYTES = 20_000 * MEGABYTE  # unpacked

@@ -128,6 +128,7 @@ def _ruled_by(rules: Rules) -> dict[str, Any]:
         "identical_listings": rules.identical_listings,
         "differing_listings": rules.differing_listings,
         "earlier_shares": list(rules.earlier_shares),
+        "uneven": rules.uneven,
     }
     if looks := rules.looks:
         stopping = Campaign.Stopping.WINNER if looks.winner_only else Campaign.Stopping.SEQUENTIAL

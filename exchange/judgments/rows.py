@@ -53,6 +53,7 @@ class Row(NamedTuple):
     seen_at_look: int | None
     judged_in_round: int | None
     round_share: float | None
+    sampling: str
     # Last, as each gets a column: the listing's, in the order of `columns_of`.
     fields: Sequence[str]
 

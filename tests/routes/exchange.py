@@ -12,6 +12,7 @@ def upload(world):
 
 ROUTES = {
     "exchange:upload": Route(ADMIN, project, "get post"),
+    "exchange:add_listings": Route(ADMIN, listing_set, "get post"),
     "exchange:upload_outputs": Route(ADMIN, listing_set, "get post"),
     "exchange:pictures": Route(ADMIN, listing_set, "get post"),
     "exchange:fetch_pictures": Route(ADMIN, listing_set, "post"),
@@ -22,6 +23,7 @@ ROUTES = {
     "exchange:add_files": Route(ADMIN, upload, "post"),
     "exchange:discard": Route(ADMIN, upload, "post"),
     "api:uploads": Route(ADMIN, project, "get post"),
+    "api:add_listings": Route(ADMIN, listing_set, "post"),
     "api:upload_outputs": Route(ADMIN, listing_set, "post"),
     "api:upload_pictures": Route(ADMIN, listing_set, "post"),
     "api:fetch_pictures": Route(ADMIN, listing_set, "post"),

@@ -22,12 +22,13 @@ def table_job(attempt: Attempt, set_id: int, question: dict[str, Any]) -> None:
     report = table_report(listing_set, question)
     rows: list[list[int]] = question["rows"]
     runs = runs_named(listing_set, [run_id for row in rows for run_id in row])
-    scoring = score_runs(attempt, runs, Recipe.from_dict(question["recipe"]), part_of(attempt.progress, 0, 2))
+    recipe, first = Recipe.from_dict(question["recipe"]), question.get("first")
+    scoring = score_runs(attempt, runs, recipe, part_of(attempt.progress, 0, 2), first)
     metrics = scoring.metrics + (uploaded_metrics(runs) if question["uploads"] else [])
     if not metrics:
         raise Refusal(" ".join(scoring.refusals) or "The uploaded scores have been deleted meanwhile.")
 
-    listing_ids = np.array(listing_set.listings.values_list("id", flat=True))
+    listing_ids = np.array(listing_set.listings.values_list("id", flat=True)[:first])
     wanted = np.isin(listing_ids, listing_ids if question["listings"] is None else question["listings"])
     columns = [
         _column(metric, rows, wanted, part_of(attempt.progress, len(metrics) + index, 2 * len(metrics)))
@@ -51,7 +52,7 @@ def _column(
     metric: Scored, rows: list[list[int]], wanted: NDArray[np.bool_], progress: Progress
 ) -> dict[str, Any]:
     """All rows are scored on the same listings, or their scores could not be compared."""
-    statistics = {run_id: stored.statistics[wanted] for run_id, stored in metric.runs.items()}
+    statistics = {run_id: stored.statistics[: len(wanted)][wanted] for run_id, stored in metric.runs.items()}
     statistics = {run_id: found for run_id, found in statistics.items() if found[:, 0].any()}
     common = np.all([found[:, 0] > 0 for found in statistics.values()], axis=0)
     systems = {

@@ -41,13 +41,19 @@ class Scoring:
     refusals: list[str] = field(default_factory=list)
 
 
-def score_runs(attempt: Attempt, runs: Sequence[Run], recipe: Recipe, progress: Progress) -> Scoring:
-    """Score what is not stored yet. Each run and metric commits by itself, so a later attempt resumes."""
+def score_runs(
+    attempt: Attempt, runs: Sequence[Run], recipe: Recipe, progress: Progress, first: int | None = None
+) -> Scoring:
+    """Score what is not stored yet. Each run and metric commits by itself, so a later attempt resumes.
+
+    With `first`, the set counts as ending after so many listings, since NIST's weights and the signatures
+    depend on all the references. Such scores are not stored.
+    """
     scoring, listing_set = Scoring(), runs[0].listing_set
     if not recipe.metrics:
         return scoring
     settings = recipe.settings(listing_set)
-    references = list(listing_set.listings.values_list("references", flat=True))
+    references = list(listing_set.listings.values_list("references", flat=True)[:first])
     for number, name in enumerate(recipe.metrics):
         metric, stored = load(name, settings), {}
         try:
@@ -66,7 +72,8 @@ def score_runs(attempt: Attempt, runs: Sequence[Run], recipe: Recipe, progress: 
 def _stored_scores(
     attempt: Attempt, run: Run, metric: Metric, references: list[list[str]], signature: str, step: Progress
 ) -> RunScores:
-    if stored := run.scores.filter(signature=signature).first():
+    whole = ListingSet.objects.filter(pk=run.listing_set_id, listing_count__lte=len(references))
+    if whole.exists() and (stored := run.scores.filter(signature=signature).first()):
         return stored
     texts = dict(run.outputs.values_list("listing__position", "text"))
     positions = range(len(references))
@@ -80,6 +87,8 @@ def _stored_scores(
     with attempt.writing():
         if not Run.objects.filter(pk=run.pk).exists():
             raise Refusal(f"{run} has been deleted.")
+        if not whole.select_for_update().exists():
+            return RunScores(run=run, signature=signature, **values)
         return RunScores.objects.get_or_create(run=run, signature=signature, defaults=values)[0]
 
 
@@ -98,6 +107,15 @@ def _values(formula: Formula, scores: Scores) -> dict[str, object]:
 def uploads_of(listing_set: ListingSet) -> QuerySet[RunScores]:
     uploads = RunScores.objects.filter(run__listing_set=listing_set, uploaded=True)
     return uploads.defer("arrays")
+
+
+def lengthen_uploads(listing_set: ListingSet, added: int) -> None:
+    """Uploaded scores get a gap for each listing that is added to their set."""
+    for stored in uploads_of(listing_set):
+        formula = Uploaded(stored.label, higher_is_better=stored.higher_is_better)
+        statistics = np.pad(stored.statistics, ((0, added), (0, 0)))
+        values = _values(formula, formula.scores(stored.signature, statistics))
+        RunScores.objects.filter(pk=stored.pk).update(arrays=values["arrays"])
 
 
 def uploaded_metrics(runs: Sequence[Run]) -> list[Scored]:

@@ -136,11 +136,15 @@ class MetricTable:
 
 
 def metric_table(
-    runs: Sequence[Run], listing_ids: Collection[int] | None = None, *, user: User | None = None
+    runs: Sequence[Run],
+    listing_ids: Collection[int] | None = None,
+    *,
+    first: int | None = None,
+    user: User | None = None,
 ) -> MetricTable:
     """BLEU, Meteor, TER and chrF3 at their defaults: a row for each run of one set, in their order."""
     return score_table(
-        [[run] for run in runs], Recipe(), listing_ids=listing_ids, with_uploads=False, user=user
+        [[run] for run in runs], Recipe(), listing_ids=listing_ids, first=first, with_uploads=False, user=user
     )
 
 
@@ -149,16 +153,20 @@ def score_table(
     recipe: Recipe,
     *,
     listing_ids: Collection[int] | None = None,
+    first: int | None = None,
     with_uploads: bool = True,
     user: User | None = None,
 ) -> MetricTable:
-    """Each of `rows` holds the runs whose mean it shows. The first call queues the job, in `user`'s name."""
+    """Each of `rows` holds the runs whose mean it shows. The first call queues the job, in `user`'s name.
+
+    With `first`, the set counts as ending after so many listings.
+    """
     runs = [run for row in rows for run in row]
     if not runs:
         return MetricTable(reason=NO_OUTPUTS)
     listing_set = runs[0].listing_set
     uploads = list(uploads_of(listing_set).filter(run__in=runs).values_list("id", flat=True)) * with_uploads
-    reason = why_unscorable(runs)
+    reason = why_unscorable(runs, first)
     if reason and not uploads:
         return MetricTable(reason=reason)
     recipe = replace(recipe, metrics=()) if reason else recipe
@@ -169,12 +177,12 @@ def score_table(
         "recipe": recipe.as_dict(),
         "versions": [*recipe.versions, synonyms_for(listing_set)],
         "uploads": uploads,
-    }
+    } | ({"first": first} if first else {})
     label = f"Score the outputs for {listing_set}"
     result = table_report(listing_set, question).ask(label, texts_in(runs, recipe), user)
     if result.value is None:
         return MetricTable(job=result.job)
-    table = _table(result.value, [MetricRow(row) for row in rows], listing_set)
+    table = _table(result.value, [MetricRow(row) for row in rows], listing_set, first)
     return replace(table, notes=[reason] * bool(reason) + list(table.notes))
 
 
@@ -190,11 +198,17 @@ def table_report(listing_set: ListingSet, question: dict[str, Any]) -> Report:
     )
 
 
-def why_unscorable(runs: Sequence[Run]) -> str:
+def why_unscorable(runs: Sequence[Run], first: int | None = None) -> str:
     """Empty if the built-in metrics can score these runs."""
     if not any(run.output_count for run in runs):
         return NO_OUTPUTS
-    return "" if runs[0].listing_set.reference_count else NO_REFERENCES
+    return "" if _referenced(runs[0].listing_set, first) else NO_REFERENCES
+
+
+def _referenced(listing_set: ListingSet, first: int | None) -> int:
+    if first is None:
+        return listing_set.reference_count
+    return listing_set.listings.filter(position__lt=first, references__0__isnull=False).count()
 
 
 def texts_in(runs: Sequence[Run], recipe: Recipe) -> int:
@@ -202,7 +216,9 @@ def texts_in(runs: Sequence[Run], recipe: Recipe) -> int:
     return runs[0].listing_set.listing_count * len(runs) + (corpus.listing_count if corpus else 0)
 
 
-def _table(result: dict[str, Any], rows: list[MetricRow], listing_set: ListingSet) -> MetricTable:
+def _table(
+    result: dict[str, Any], rows: list[MetricRow], listing_set: ListingSet, first: int | None
+) -> MetricTable:
     stored = [column for column in result["columns"] if column["summaries"]]
     if not stored:
         return MetricTable(reason="No listing has both a reference and an output of every system.")
@@ -241,7 +257,7 @@ def _table(result: dict[str, Any], rows: list[MetricRow], listing_set: ListingSe
         )
         for at, row in enumerate(rows)
     ]
-    notes = [*_coverage(result, rows, listing_set), *result["notes"]]
+    notes = [*_coverage(result, rows, listing_set, first), *result["notes"]]
     return MetricTable(columns, filled, tests, _legend(marks) if tests else "", notes)
 
 
@@ -252,7 +268,9 @@ def _legend(marks: list[tuple[MetricRow, str]]) -> str:
     return f"Significantly better than {beaten}, with p < {ALPHA}."
 
 
-def _coverage(result: dict[str, Any], rows: list[MetricRow], listing_set: ListingSet) -> Iterator[str]:
+def _coverage(
+    result: dict[str, Any], rows: list[MetricRow], listing_set: ListingSet, first: int | None
+) -> Iterator[str]:
     """What was left out, and why."""
     total = result["listings"]
     short: dict[int, list[str]] = {}
@@ -262,12 +280,13 @@ def _coverage(result: dict[str, Any], rows: list[MetricRow], listing_set: Listin
     for listings, labels in short.items():
         which = "All scores are" if len(labels) == len(result["columns"]) else f"{', '.join(labels)}:"
         yield f"{which} on {listings:,} of {total:,} listings, those that could be scored for every system."
-    unreferenced = listing_set.listing_count - listing_set.reference_count
-    if short and unreferenced and listing_set.reference_count:
-        yield f"Listings of the set without a reference: {unreferenced:,}."
+    size = first or listing_set.listing_count
+    if short and 0 < (referenced := _referenced(listing_set, first)) < size:
+        yield f"Listings of the set without a reference: {size - referenced:,}."
     for row, empty in zip(rows, result["empty"], strict=True):
         for run in row.runs:
-            if short and 0 < run.output_count < listing_set.listing_count:
-                yield f"{run} has outputs for {run.output_count:,} of {listing_set.listing_count:,} listings."
+            later = run.outputs.filter(listing__position__gte=first).count() if short and first else 0
+            if short and 0 < (given := run.output_count - later) < size:
+                yield f"{run} has outputs for {given:,} of {size:,} listings."
         if empty:
             yield f"Empty outputs of {row.name}, scored as bad translations: {empty:,}."

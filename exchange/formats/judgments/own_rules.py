@@ -13,6 +13,7 @@ from exchange.formats.files import Problem
 from exchange.formats.judgments.cells import Cells
 
 THESE_ANNOTATORS = "these annotators"
+UNEVEN = "uneven"
 SEQUENTIAL, WINNER = "sequential", "winner"
 MIXED = (
     "The file joins campaigns with different rules, so it is analysed without their baselines, audiences "
@@ -33,6 +34,7 @@ def cells_of(rules: Rules, criterion: str) -> dict[str, Any]:
         "stopping": (WINNER if looks.winner_only else SEQUENTIAL) if looks else "",
         "margin": looks and looks.margin,
         "looks_taken": looks and looks.taken,
+        "sampling": UNEVEN if rules.uneven else "",
     }
 
 
@@ -86,6 +88,7 @@ def read_rules(cells: Cells, criterion: pd.Series) -> tuple[Rules, list[Problem]
             "these_annotators": words("audience", THESE_ANNOTATORS) != "",
             "identical_listings": numbers("identical_listings").astype(int),
             "differing_listings": numbers("differing_listings").astype(int),
+            "uneven": words("sampling", UNEVEN) != "",
         }
     ).drop_duplicates()
     plans = pd.DataFrame(

@@ -55,6 +55,7 @@ def read_listings(files: Sequence[InputFile], choices: Choices | None = None) ->
         listing_format = _format(source)
         name, layout, others = listing_format.name, listing_format.read(source), list(files[1:])
     layout = aligned.add_files(layout, source, others)
+    layout.stated_languages = layout.source_language, layout.target_language
     _identify_languages(layout, source.choices)
     return Reading(name, layout, source.choices)
 

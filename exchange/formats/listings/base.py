@@ -56,6 +56,7 @@ class Layout:
     roles: list[Role]  # one for each column
     source_language: str = ""  # a format leaves empty what neither the file nor the admin states
     target_language: str = ""
+    stated_languages: tuple[str, str] = ("", "")  # the two as the format left them
     has_variant_rows: bool = False  # rows without a title are then expected
     escapes_html: bool = False  # the file has `&amp;` for `&`
     problems: list[Problem] = field(default_factory=list)

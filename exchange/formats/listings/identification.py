@@ -89,6 +89,12 @@ def could_be_in(texts: Sequence[str], language: str, rival: str) -> bool:
     return not _Sample(texts).leans_to(rival, language)
 
 
+def other_language(texts: Sequence[str], language: str, beside: Sequence[str] = ()) -> str:
+    """The language that the texts are clearly in instead of this one, if any."""
+    sample, own = _Sample(texts, beside), base_language(language)
+    return sample.clear_language(own) if own in sample.likelihoods else ""
+
+
 def language_of_translations(cells: Sequence[str], titles: Sequence[str], source: str) -> str:
     """Empty if they are not clearly in another language than the titles."""
     pair = identified_pair(source, "", titles, [cells])

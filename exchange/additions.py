@@ -1,0 +1,172 @@
+"""Further listings for an existing set: which of a file's are new, and moving them into the set."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+
+from django.db.models import F
+
+from accounts.log import record
+from accounts.templatetags.pages import language_name
+from campaigns.models import Campaign, Pin
+from campaigns.sample import as_shown, hold_samples
+from core.errors import Refusal
+from core.languages import same_language
+from core.wording import counted
+from exchange.choosing import choices_of
+from exchange.corrections.details import forget_scores
+from exchange.corrections.roles import require_idle
+from exchange.formats import limits
+from exchange.formats.files import Problem
+from exchange.formats.listings import Reading, ReadListing, Role
+from exchange.formats.listings.columns import SAMPLE_ROWS
+from exchange.formats.listings.identification import other_language
+from exchange.formats.listings.languages import NO_LANGUAGE
+from exchange.opening import OpenUpload, set_of
+from listings.models import ListingSet
+from translation.access import latest_runs, runs_of
+from translation.models import Run
+from translation.runs import publish_run
+from translation.scoring.storing import lengthen_uploads
+from worker.models import Job
+
+
+class Addition:
+    """A reading, as far as it is new to the upload's set. `lacking` is known once `listings()` has ended."""
+
+    def __init__(self, opened: OpenUpload, reading: Reading) -> None:
+        self.listing_set, self.reading = set_of(opened.upload), reading
+        # For each column of outputs, the run that it extends, if any, and its system's name.
+        self.runs = _runs_extended(self.listing_set, reading)
+        self.systems = [
+            run.system.name if run else name.system for run, name in zip(self.runs, reading.runs, strict=True)
+        ]
+        self.languages = _languages(opened, reading)
+        self.lacking: list[str] = []
+
+    def listings(self) -> Iterator[ReadListing]:
+        self._check_languages()
+        listing_set, reading = self.listing_set, self.reading
+        rows = list(listing_set.listings.values_list("key", "source"))
+        keys, titles = {key for key, _ in rows}, {as_shown(source): key for key, source in rows}
+        most = min(limits.ADDED_ROWS // (1 + len(self.runs)), limits.LISTINGS - len(rows))
+        left_out, count, number = [], 0, len(rows)
+        given: Counter[Run | None] = Counter()
+        for listing in reading.listings():
+            if (twin := titles.get(as_shown(listing.source))) is not None:
+                left_out.append(Problem(listing.row, f"Listing “{twin}” has this title, so it is left out."))
+                continue
+            if Role.ID not in reading.roles:  # its rows' numbers go on from the set's
+                while str(number := number + 1) in keys:
+                    pass
+                listing = replace(listing, id=str(number))
+            elif listing.id in keys:
+                left_out.append(
+                    Problem(listing.row, f"The set has the id “{listing.id}”, so it is left out.")
+                )
+                continue
+            if (count := count + 1) > most:
+                raise Refusal(f"{listing_set} can take {most:,} such listings at a time. Split the file.")
+            given.update(
+                run for run, text in zip(self.runs, listing.outputs, strict=True) if text is not None
+            )
+            yield listing
+        if not count:
+            raise Refusal(
+                f"{listing_set} has the id or the title of each of these listings already. If only the ids "
+                "are the same, leave out their column."
+            )
+        reading.problems += left_out
+        self.lacking = [run.name for run in runs_of(listing_set) if given[run] < count]
+
+    def _check_languages(self) -> None:
+        own = self.listing_set.source_language, self.listing_set.target_language
+        for texts, found, wanted in zip(("titles", "translations"), self.languages, own, strict=True):
+            if not same_language(found, wanted):
+                raise Refusal(
+                    f"These {texts} are in {language_name(found)}, and those of {self.listing_set} in "
+                    f"{language_name(wanted)}. Upload them as a set of their own, or correct the language."
+                )
+
+    def move_in(
+        self, job: Job, hidden: ListingSet, runs: Sequence[Run], counts: dict[str, int], fields: list[str]
+    ) -> ListingSet:
+        """Call in a transaction. It empties and deletes the `hidden` set, which has a run for each column."""
+        before, added = self.listing_set, counts["listing_count"]
+        hold_samples(before)
+        unchanged = ListingSet.objects.filter(pk=before.pk, published=True, revision=before.revision)
+        if not unchanged.update(
+            field_names=list(dict.fromkeys([*before.field_names, *fields])),
+            **{name: F(name) + count for name, count in counts.items()},
+        ):
+            raise Refusal(f"{before} was changed or deleted meanwhile. Look at it, and try again.")
+        require_idle(before, job)
+        hidden.listings.update(listing_set=before, position=F("position") + before.listing_count)
+        for run, extended in zip(runs, self.runs, strict=True):
+            if extended is None:
+                run.listing_set = before
+                run.save(update_fields=["listing_set"])
+                publish_run(run)
+                continue
+            moved = run.outputs.update(run=extended)
+            if not runs_of(before).filter(pk=extended.pk).update(output_count=F("output_count") + moved):
+                raise Refusal(f"The outputs of {extended} were deleted meanwhile. Try again.")
+        ListingSet.objects.filter(pk=hidden.pk).delete()
+        lengthen_uploads(before, added)
+        forget_scores(before)
+        record(job.created_by, before.project, "added", f"{counted(added, 'listing')} to set {before}")
+        return before
+
+
+def _runs_extended(listing_set: ListingSet, reading: Reading) -> list[Run | None]:
+    """A system's only column goes to the run that a running campaign judges, or else to its latest.
+
+    A column can also name its run, as the set's export does.
+    """
+    running = [Campaign.State.OPEN, Campaign.State.PAUSED]
+    pins = Pin.objects.filter(campaign__listing_set=listing_set, campaign__state__in=running)
+    runs = runs_of(listing_set)
+    usual = {
+        run.system.name.casefold(): run
+        for run in (*latest_runs(listing_set), *runs.filter(pk__in=pins.values("run")))
+    }
+    named = {run.name.casefold(): run for run in runs}
+    columns = [
+        name for name, role in zip(reading.table.columns, reading.roles, strict=True) if role == Role.OUTPUT
+    ]
+    uses = Counter(name.system.casefold() for name in reading.runs)
+    found = []
+    for column, name in zip(columns, reading.runs, strict=True):
+        typed, is_alone = reading.system_name(column).casefold(), uses[name.system.casefold()] == 1
+        found.append(usual[typed] if is_alone and typed in usual else named.get(typed))
+    return found
+
+
+def _languages(opened: OpenUpload, reading: Reading) -> tuple[str, str]:
+    """The file is read in the set's languages. Unless the admin chose them, it may state or show others."""
+    titles, translations = texts = _texts(reading)
+    source = target = ""
+    # A file of many languages needs the set's to be read at all, or gives other texts without them.
+    with suppress(Refusal):
+        if _texts(plain := opened.listings(in_sets_languages=False)) == texts:
+            source, target = (tag if tag != NO_LANGUAGE else "" for tag in plain.layout.stated_languages)
+    source = source or other_language(titles, reading.source_language) or reading.source_language
+    shown = [other_language(cells, reading.target_language, titles) for cells in translations]
+    target = target or (shown[0] if shown and all(shown) else reading.target_language)
+    choices = choices_of(opened.upload)
+    return (
+        reading.source_language if choices.source_language else source,
+        reading.target_language if choices.target_language else target,
+    )
+
+
+def _texts(reading: Reading) -> tuple[list[str], list[list[str]]]:
+    """The first titles, and the columns of their references or else of their outputs."""
+    rows = list(islice(reading.table.rows(), SAMPLE_ROWS))
+
+    def cells(wanted: Role) -> list[list[str]]:
+        return [[row.cells[at] for row in rows] for at, role in enumerate(reading.roles) if role == wanted]
+
+    return next(iter(cells(Role.SOURCE)), []), cells(Role.REFERENCE) or cells(Role.OUTPUT)
