@@ -3,8 +3,11 @@
 import pytest
 from playwright.sync_api import expect
 
+from campaigns.annotating.payload import describe_screens
+from campaigns.copies import copy_campaign
 from campaigns.growth import grow, plan_growth
-from campaigns.lifecycle import close_campaign
+from campaigns.leasing import work_for
+from campaigns.lifecycle import close_campaign, open_campaign
 from campaigns.models import Campaign, Need
 from campaigns.progress import all_judged
 from core.errors import Refusal
@@ -13,7 +16,9 @@ from tests.analytics.reading import exported, figures, imported, results_url, wo
 from tests.campaigns.test_growth import begun, everyone_works, pairs_of, scoring, shown
 from tests.exchange.helpers import confirm, send
 from tests.formats.samples import as_csv, save
+from translation.scoring.models import Setup
 from worker.embedded import run_queued
+from worker.results import forget
 
 
 def further(count, identical=0, systems="AB"):
@@ -107,6 +112,37 @@ def test_a_growth_that_was_planned_before_the_upload_is_refused(as_admin, projec
     add(as_admin, campaign, further(2))
     with pytest.raises(Refusal, match="changed just now"):
         grow(None, planned)
+
+
+def test_the_plan_and_the_metrics_tab_stay_and_a_draft_draws_on_the_whole_set(as_lead, as_admin, project):
+    campaign = begun(project, 8, {"A": 0.6, "B": 0.4})
+    everyone_works(campaign, scoring(noise=0.05))
+    Setup.objects.create(listing_set=campaign.listing_set, metrics=["nist"])
+    draft = copy_campaign(campaign)
+
+    def pages():
+        urls = [f"/campaigns/{campaign.pk}/{tab}/" for tab in ("plan", "metrics")]
+        as_lead.get(urls[1]), run_queued()
+        return [words_of(as_lead.get(url)) for url in urls]
+
+    before = pages()
+    assert "NIST" in before[1]
+    add(as_admin, campaign, further(5, identical=2))
+    forget(campaign)
+    assert pages() == before
+    draft = Campaign.objects.get(pk=draft.pk)
+    open_campaign(None, draft)
+    assert sorted(positions(draft)) == [*range(8), 10, 11, 12]
+
+
+def test_an_added_listing_is_no_neighbour_of_an_earlier_one(as_admin, project):
+    campaign = begun(project, 2, {"A": 0.6, "B": 0.4}, show_context=True)
+    campaign.listing_set.listings.update(document="d")
+    screens = work_for(campaign.annotators.first()).screens
+    before = describe_screens(campaign, screens, None)
+    campaign = add(as_admin, campaign, "title,document\nGreen lamp,d\n")
+    assert campaign.listing_set.listings.last().document == "d"
+    assert before["screens"][0]["context"] and describe_screens(campaign, screens, None) == before
 
 
 def test_another_system_is_judged_on_the_set_as_it_was(as_admin, project):
