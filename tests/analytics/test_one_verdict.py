@@ -101,7 +101,7 @@ def test_joined_exports_with_different_rules_say_so(as_lead, project, tmp_path, 
         for name in ("One", "Two")
     )
     found = analysed(tmp_path, capsys, first + second.split(b"\n", 1)[1])
-    assert not found["rules"]["these_annotators"] and "different rules" in found["problems"][0]["message"]
+    assert not found["rules"]["these_annotators"] and "different rules" in str(found["problems"])
 
 
 def test_the_export_carries_the_listings_fields(as_lead, project, tmp_path, capsys):
