@@ -22,6 +22,7 @@ from campaigns.sample import Sample, current_sample, draw_sample
 from campaigns.workload import workload_of
 from core.errors import Refusal
 from core.wording import counted, listed
+from listings.models import ListingSet
 from translation.models import Run
 
 # The fields of a campaign that growing changes.
@@ -161,6 +162,10 @@ def grow(user: User | None, growth: Growth, *, wait: bool = True) -> None:
         values = {name: getattr(after, name) for name in CHANGED}
         if not unchanged.update(**values, preparing=True, revision=F("revision") + 1):
             raise Refusal(f"{campaign} was changed just now. Look at it again.")
+        if after.set_sizes and not ListingSet.objects.filter(
+            pk=campaign.listing_set_id, listing_count__gte=after.set_size
+        ):
+            raise Refusal("The added listings were taken back just now. Look at the campaign again.")
         campaign.refresh_from_db()
         if growth.runs:
             Pin.objects.bulk_create(Pin(campaign=campaign, run=run, round=after.round) for run in growth.runs)

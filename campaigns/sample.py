@@ -10,6 +10,7 @@ from django.db.models import Count, F
 
 from campaigns.models import Campaign, Candidate, Need
 from campaigns.protocols.base import Protocol
+from core.errors import Refusal
 from listings.models import ListingSet
 from translation.models import Output
 
@@ -55,13 +56,27 @@ def _lacking_outputs(listing_ids: list[int], run_ids: Collection[int]) -> set[in
 
 def hold_samples(listing_set: ListingSet) -> None:
     """Call in the transaction that adds listings to the set, before it does. Only drafts draw on them."""
+    _stop_openings(listing_set)
+    begun = listing_set.campaigns.exclude(state=Campaign.State.DRAFT)
+    begun.filter(set_sizes__0__isnull=True).update(set_sizes=[listing_set.listing_count])
+
+
+def release_samples(listing_set: ListingSet, size: int) -> None:
+    """Call in the transaction that cuts the set back to this size, before it does."""
+    _stop_openings(listing_set)
+    for campaign in listing_set.campaigns.exclude(state=Campaign.State.DRAFT).select_for_update():
+        if campaign.set_size > size:
+            raise Refusal(f"The added listings cannot be taken back: the campaign {campaign} draws on them.")
+        if campaign.set_sizes == [size]:
+            Campaign.objects.filter(pk=campaign.pk).update(set_sizes=[])
+
+
+def _stop_openings(listing_set: ListingSet) -> None:
+    """The quotas of an opening that is under way are for another draw."""
     drafts = listing_set.campaigns.filter(state=Campaign.State.DRAFT)
-    # This stops an opening that is under way, whose quotas are for another draw.
     drafts.update(revision=F("revision") + 1)
     Need.objects.filter(task__campaign__in=drafts).delete()
     Candidate.objects.filter(campaign__in=drafts).delete()
-    begun = listing_set.campaigns.exclude(state=Campaign.State.DRAFT)
-    begun.filter(set_sizes__0__isnull=True).update(set_sizes=[listing_set.listing_count])
 
 
 def current_sample(campaign: Campaign) -> Sample:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import islice
 
 from django.db.models import F
+from django.utils import timezone
 
 from accounts.log import record
 from accounts.templatetags.pages import language_name
@@ -29,7 +30,7 @@ from listings.models import ListingSet
 from translation.access import latest_runs, runs_of
 from translation.models import Run
 from translation.runs import publish_run
-from translation.scoring.storing import lengthen_uploads
+from translation.scoring.storing import resize_uploads
 from worker.models import Job
 
 
@@ -97,7 +98,9 @@ class Addition:
         before, added = self.listing_set, counts["listing_count"]
         hold_samples(before)
         unchanged = ListingSet.objects.filter(pk=before.pk, published=True, revision=before.revision)
+        addition = {"after": before.listing_count, "added_at": timezone.now().isoformat()}
         if not unchanged.update(
+            additions=[*before.additions, addition],
             field_names=list(dict.fromkeys([*before.field_names, *fields])),
             **{name: F(name) + count for name, count in counts.items()},
         ):
@@ -114,7 +117,7 @@ class Addition:
             if not runs_of(before).filter(pk=extended.pk).update(output_count=F("output_count") + moved):
                 raise Refusal(f"The outputs of {extended} were deleted meanwhile. Try again.")
         ListingSet.objects.filter(pk=hidden.pk).delete()
-        lengthen_uploads(before, added)
+        resize_uploads(before, before.listing_count + added)
         forget_scores(before)
         record(job.created_by, before.project, "added", f"{counted(added, 'listing')} to set {before}")
         return before

@@ -1,12 +1,13 @@
 from django.urls import path
 
 from exchange import views
-from exchange.corrections.views import set_settings
+from exchange.corrections.views import set_settings, take_back_addition
 
 app_name = "exchange"
 urlpatterns = [
     path("projects/<id:project_id>/uploads/", views.upload, name="upload"),
     path("sets/<id:set_id>/listing-uploads/", views.add_listings, name="add_listings"),
+    path("sets/<id:set_id>/additions/<id:after>/take-back/", take_back_addition, name="take_back"),
     path("sets/<id:set_id>/output-uploads/", views.upload_outputs, name="upload_outputs"),
     path("sets/<id:set_id>/pictures/", views.pictures, name="pictures"),
     path("sets/<id:set_id>/fetch-pictures/", views.fetch_pictures, name="fetch_pictures"),

@@ -32,8 +32,12 @@ def upload(request: HttpRequest, project_id: int) -> HttpResponse:
 
 def add_listings(request: HttpRequest, set_id: int) -> HttpResponse:
     listing_set = access_set(request.user, set_id, admin=True)
-    template, runs = "exchange/add_listings.html", runs_of(listing_set)
-    return _drop_page(request, template, listing_set.project, Upload.Kind.LISTINGS, listing_set, runs=runs)
+    context: dict[str, object] = {"runs": runs_of(listing_set)}
+    if listing_set.additions:
+        after = listing_set.additions[-1]["after"]
+        context |= {"after": after, "added": listing_set.listing_count - after}
+    template = "exchange/add_listings.html"
+    return _drop_page(request, template, listing_set.project, Upload.Kind.LISTINGS, listing_set, **context)
 
 
 def upload_outputs(request: HttpRequest, set_id: int) -> HttpResponse:

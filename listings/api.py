@@ -18,7 +18,7 @@ class SetSerializer(serializers.ModelSerializer):
         model = ListingSet
         fields = [
             "id", "project", "name", "source_language", "target_language", "frozen", "synthetic", "note",
-            "listing_count", "picture_count", "reference_count", "field_names", "created_at",
+            "listing_count", "picture_count", "reference_count", "field_names", "additions", "created_at",
         ]  # fmt: skip
         read_only_fields = [
             name for name in fields if name not in ("name", "source_language", "target_language")

@@ -25,6 +25,8 @@ class ListingSet(models.Model):
     field_names = models.JSONField(default=list)
     # Counts its corrections, so that a job that has read the set before one leaves no result that holds.
     revision = models.PositiveIntegerField(default=0, db_default=0)
+    # For each time that it gained listings: `after`, how many it had, and `added_at`.
+    additions = models.JSONField(default=list, db_default=[])
 
     class Meta:
         ordering = ["-id"]

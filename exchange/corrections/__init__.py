@@ -1,1 +1,1 @@
-"""Putting a stored set right, until a campaign opens on it: its languages, and what its columns hold."""
+"""Putting a stored set right: its languages, what its columns hold, and listings added by mistake."""

@@ -5,6 +5,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.endpoints import Endpoint
+from exchange.corrections.additions import take_back
 from exchange.corrections.columns import shown_columns
 from exchange.corrections.details import edit_set
 from exchange.corrections.roles import change_roles
@@ -72,7 +73,17 @@ class SetColumns(Endpoint):
         return Response(JobSerializer(job).data, status=202)
 
 
+class OneAddition(Endpoint):
+    serializer_class = SetSerializer
+
+    def delete(self, request: Request, set_id: int, after: int) -> Response:
+        """Take back the last of the set's `additions`, named by its `after`, with its outputs."""
+        take_back(self.user, access_set(self.user, set_id, admin=True), after)
+        return Response(status=204)
+
+
 urlpatterns = [
+    path("sets/<id:set_id>/additions/<id:after>/", OneAddition.as_view(), name="addition"),
     path("sets/<id:set_id>/", OneSet.as_view(), name="set"),
     path("sets/<id:set_id>/columns/", SetColumns.as_view(), name="set_columns"),
 ]

@@ -69,6 +69,14 @@ def require_idle(listing_set: ListingSet, own: Job | None = None) -> None:
         .first()
     ):
         raise Refusal(f"The job “{job}” is working with {listing_set}. Try again when it has ended.")
+    learning = SetUse.objects.filter(listing_set=listing_set, model__archive="", model__job__isnull=False)
+    for use in learning.exclude(role=SetUse.Role.TEST).select_related("model__job"):
+        # One that stopped before its first checkpoint starts afresh, perhaps for want of listings.
+        if (job := use.model.job) and (job.is_live or job.saved.get("checkpoint")):
+            raise Refusal(
+                f"The training of {use} has not finished, and would go on with other listings than it "
+                "was started on. Let it finish, or delete the model."
+            )
 
 
 def roles_job(attempt: Attempt, set_id: int, roles: dict[str, str], names: dict[str, str]) -> dict[str, Any]:

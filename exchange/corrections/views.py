@@ -2,10 +2,13 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
 
 from accounts.access import signed_in
 from accounts.pages import cleaned
 from core.errors import Refusal
+from core.wording import counted
+from exchange.corrections.additions import take_back
 from exchange.corrections.columns import shown_columns
 from exchange.corrections.details import edit_set
 from exchange.corrections.roles import change_roles
@@ -54,3 +57,15 @@ def set_settings(request: HttpRequest, set_id: int) -> HttpResponse:
         "languages": LANGUAGES,
     }
     return render(request, "exchange/set_settings.html", context)
+
+
+@require_POST
+def take_back_addition(request: HttpRequest, set_id: int, after: int) -> HttpResponse:
+    listing_set = access_set(request.user, set_id, admin=True)
+    try:
+        count = take_back(signed_in(request), listing_set, after)
+    except Refusal as refusal:
+        messages.error(request, str(refusal))
+    else:
+        messages.success(request, f"Took back {counted(count, 'listing')}.")
+    return redirect("exchange:add_listings", set_id)

@@ -13,6 +13,8 @@ def upload(world):
 ROUTES = {
     "exchange:upload": Route(ADMIN, project, "get post"),
     "exchange:add_listings": Route(ADMIN, listing_set, "get post"),
+    "exchange:take_back": Route(ADMIN, lambda world: [*listing_set(world), 1], "post"),
+    "api:addition": Route(ADMIN, lambda world: [*listing_set(world), 1], "delete"),
     "exchange:upload_outputs": Route(ADMIN, listing_set, "get post"),
     "exchange:pictures": Route(ADMIN, listing_set, "get post"),
     "exchange:fetch_pictures": Route(ADMIN, listing_set, "post"),

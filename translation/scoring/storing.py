@@ -109,13 +109,18 @@ def uploads_of(listing_set: ListingSet) -> QuerySet[RunScores]:
     return uploads.defer("arrays")
 
 
-def lengthen_uploads(listing_set: ListingSet, added: int) -> None:
-    """Uploaded scores get a gap for each listing that is added to their set."""
+def resize_uploads(listing_set: ListingSet, size: int) -> None:
+    """Uploaded scores follow their set to this size. A listing that is added gets a gap."""
     for stored in uploads_of(listing_set):
         formula = Uploaded(stored.label, higher_is_better=stored.higher_is_better)
-        statistics = np.pad(stored.statistics, ((0, added), (0, 0)))
+        kept = stored.statistics[:size]
+        statistics = np.pad(kept, ((0, size - len(kept)), (0, 0)))
         values = _values(formula, formula.scores(stored.signature, statistics))
-        RunScores.objects.filter(pk=stored.pk).update(arrays=values["arrays"])
+        row = RunScores.objects.filter(pk=stored.pk)
+        if values["listing_count"]:
+            row.update(**values)
+        else:
+            row.delete()
 
 
 def uploaded_metrics(runs: Sequence[Run]) -> list[Scored]:

@@ -1,0 +1,88 @@
+"""Taking back the listings that were last added to a set."""
+
+from datetime import datetime
+
+from django.db import transaction
+from django.db.models import Count, F, Q
+
+from accounts.log import record
+from accounts.models import User
+from campaigns.models import Example
+from campaigns.sample import release_samples
+from core.errors import Refusal
+from core.wording import counted
+from exchange.corrections.details import forget_scores
+from exchange.corrections.roles import require_idle
+from listings.models import ListingSet
+from listings.sets import count_listings
+from translation.access import runs_of
+from translation.models import Output
+from translation.runs import hide_run, purge_later
+from translation.scoring.storing import resize_uploads
+from translation.training.models import SetUse, Trial
+from worker.jobs import enqueue
+
+
+def take_back(user: User, listing_set: ListingSet, after: int) -> int:
+    """Returns how many listings went. `after` names the addition, so that a second click takes no other."""
+    if not listing_set.additions or listing_set.additions[-1]["after"] != after:
+        raise Refusal(f"Only the latest addition to {listing_set} can be taken back, and only once.")
+    *earlier, latest = listing_set.additions
+    added = listing_set.listings.filter(position__gte=after)
+    kept_fields = listing_set.listings.filter(position__lt=after).values_list("fields", flat=True)
+    used = {name for fields in kept_fields.iterator() for name in fields}
+    with transaction.atomic():
+        release_samples(listing_set, after)
+        unchanged = ListingSet.objects.filter(
+            pk=listing_set.pk, published=True, revision=listing_set.revision
+        )
+        if not unchanged.update(
+            additions=earlier, field_names=[name for name in listing_set.field_names if name in used]
+        ):
+            raise Refusal(f"{listing_set} was changed or deleted meanwhile. Look at it, and try again.")
+        _require_unused(listing_set, after, datetime.fromisoformat(latest["added_at"]))
+        require_idle(listing_set)
+        _remove_outputs(user, listing_set, after)
+        Trial.objects.filter(listing__in=added).delete()
+        # Deleting listings and pictures is slow, so a job does it, from a hidden set.
+        hidden = ListingSet.objects.create(project=listing_set.project, name=listing_set.name)
+        added.update(listing_set=hidden)
+        counts = count_listings(hidden)
+        unchanged.update(**{name: F(name) - count for name, count in counts.items()})
+        resize_uploads(listing_set, after)
+        forget_scores(listing_set)
+        what = f"{counted(counts['listing_count'], 'listing')} last added to set {listing_set}"
+        record(user, listing_set.project, "deleted", f"the {what}")
+        enqueue("purge_set", listing_set.project, f"Delete the {what}", {"set_id": hidden.pk}, user=user)
+    return counts["listing_count"]
+
+
+def _require_unused(listing_set: ListingSet, after: int, added_at: datetime) -> None:
+    stay = "The added listings cannot be taken back"
+    examples = Example.objects.filter(listing__listing_set=listing_set, listing__position__gte=after)
+    if example := examples.first():
+        raise Refusal(
+            f"{stay}: listing {example.listing} is an example in the campaign {example.task.campaign}. "
+            "Delete that example first."
+        )
+    since = Q(model__created_at__gt=added_at) | Q(model__job__ended_at__gt=added_at)
+    if use := SetUse.objects.filter(since, listing_set=listing_set).exclude(role=SetUse.Role.TEST).first():
+        raise Refusal(f"{stay}: the training of the model {use} uses them. Delete that model first.")
+    # Only the number is stored, so it cannot be corrected.
+    if run := runs_of(listing_set).filter(origin__seen_count__gt=0, created_at__gt=added_at).first():
+        raise Refusal(
+            f"{stay}: they count in how many listings {run} had seen in training. Delete its outputs first."
+        )
+
+
+def _remove_outputs(user: User, listing_set: ListingSet, after: int) -> None:
+    """A run that has no others goes with them."""
+    outputs = Output.objects.filter(listing__listing_set=listing_set, listing__position__gte=after)
+    counts = dict(outputs.values_list("run").annotate(Count("id")))
+    for run in runs_of(listing_set).filter(pk__in=counts):
+        run.output_count -= counts[run.pk]
+        run.save(update_fields=["output_count"])
+        if not run.output_count:
+            hide_run(run)
+            purge_later(user, run)
+    outputs.delete()
