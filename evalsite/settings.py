@@ -199,6 +199,7 @@ REST_FRAMEWORK = {
     "EXCEPTION_HANDLER": "accounts.rest.handle_exception",
 }
 SPECTACULAR_SETTINGS = {
+    "ENUM_NAME_OVERRIDES": {"CampaignStateEnum": "campaigns.models.Campaign.State"},
     "TITLE": "Evalsite API",
     "DESCRIPTION": "Make a token on your account page and send it as `Authorization: Bearer TOKEN`.",
     "VERSION": "1",
