@@ -155,8 +155,9 @@ def test_three_annotators_find_the_planted_order_and_the_figures_follow_from_the
     )
     pairs = places.merge(places, on=["listing", "annotator"]).query("system_x < system_y")
     pairs = pairs.assign(label=np.sign(pairs.value_x - pairs.value_y))
+    signs = pairs.pivot(index=["listing", "system_x", "system_y"], columns="annotator", values="label")
     labels = [
         scores.pivot(index=["listing", "system"], columns="annotator", values="value"),
-        pairs.pivot(index=["listing", "system_x", "system_y"], columns="annotator", values="label"),
+        pd.concat([signs, -signs], ignore_index=True),  # each pair in both orders
     ]
     assert shown_table(page, "agreement")["Cohen's κ"].tolist() == [f"{kappa(one):.2f}" for one in labels]
