@@ -1,4 +1,3 @@
-import gc
 import os
 from pathlib import Path
 
@@ -15,9 +14,6 @@ os.environ.pop("DJANGO_SETTINGS_MODULE", None)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
-
-# With torch, pandas and Django loaded, each full collection is slow, and by default they are frequent.
-gc.set_threshold(50_000, 20, 20)
 
 ROOT = Path(__file__).parent.parent
 
