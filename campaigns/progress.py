@@ -48,11 +48,6 @@ class Ending:
     # Skipped by so many that they are no longer offered.
     given_up: int
 
-    @property
-    def complete(self) -> bool:
-        """Whether closing now would complete the plan."""
-        return not self.waiting
-
 
 def ending_of(campaign: Campaign) -> Ending | None:
     """None while there is other work. The second annotators for agreement are not waited for."""
@@ -68,8 +63,3 @@ def ending_of(campaign: Campaign) -> Ending | None:
     return Ending(
         short.values("listing").distinct().count(), given_up.values("need__listing").distinct().count()
     )
-
-
-def all_judged(campaign: Campaign) -> bool:
-    ending = ending_of(campaign)
-    return ending is not None and ending.complete

@@ -5,6 +5,7 @@ import random
 from campaigns.annotators import add_annotators
 from campaigns.drafts import create_campaign
 from campaigns.lifecycle import open_campaign
+from campaigns.progress import ending_of
 from campaigns.simulation import simulate
 from tests import make
 
@@ -56,3 +57,9 @@ def judged(project, *arguments, noise=0.1, **options):
     for number, annotator in enumerate(campaign.annotators.all()):
         simulate(annotator, careful(number, noise))
     return campaign
+
+
+def all_judged(campaign):
+    """Whether closing now would complete the plan."""
+    ending = ending_of(campaign)
+    return ending is not None and not ending.waiting

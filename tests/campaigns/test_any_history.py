@@ -25,10 +25,10 @@ from campaigns.leasing import work_for
 from campaigns.lifecycle import close_campaign
 from campaigns.models import Campaign, Need, Screen
 from campaigns.places import current_needs
-from campaigns.progress import all_judged
 from campaigns.simulation import answer_screen, simulate
 from core.errors import Refusal
 from tests import make, study
+from tests.study import all_judged
 
 SOMEONE = st.integers(0, 11)
 TWO = {"Alpha": "gut", "Beta": "mittel"}

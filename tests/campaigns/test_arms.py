@@ -5,9 +5,9 @@ from collections import Counter, defaultdict
 import pytest
 
 from campaigns.annotators import add_annotators, revoke, start
-from campaigns.progress import all_judged
 from campaigns.simulation import simulate
 from tests import study
+from tests.study import all_judged
 
 
 @pytest.mark.parametrize("seed", [1, 2, 3])

@@ -15,7 +15,6 @@ from campaigns.growth import grow, plan_growth
 from campaigns.leasing import work_for
 from campaigns.lifecycle import close_campaign, open_campaign
 from campaigns.models import Candidate, Need, Screen
-from campaigns.progress import all_judged
 from campaigns.simulation import answer_screen, simulate
 from core.errors import Refusal
 from tests import make, study
@@ -24,6 +23,7 @@ from tests.analytics.reading import exported, figures, imported, results_url, wo
 from tests.analytics.test_one_verdict import analysed
 from tests.campaigns.test_leasing import counted, expire, judges_per_output, statuses
 from tests.stats.observations import leaves
+from tests.study import all_judged
 
 
 def everyone_works(campaign, opinion=None):

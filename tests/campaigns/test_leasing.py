@@ -13,12 +13,12 @@ from campaigns.drafts import create_campaign
 from campaigns.leasing import Outlook, work_for
 from campaigns.lifecycle import close_campaign, open_campaign, pause_campaign, show_only
 from campaigns.models import Annotator, Need, Screen
-from campaigns.progress import all_judged
 from campaigns.records import judgments_of, marks_of
 from campaigns.simulation import answer_screen, simulate, simulate_block
 from campaigns.subsets import subset_plan
 from core.errors import Refusal
 from tests import make, study
+from tests.study import all_judged
 from tests.threads import in_threads
 
 

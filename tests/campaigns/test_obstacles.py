@@ -7,11 +7,11 @@ from campaigns import crowd
 from campaigns.annotators import add_annotators, revoke, start
 from campaigns.leasing import work_for
 from campaigns.lifecycle import pause_campaign
-from campaigns.progress import all_judged
 from campaigns.simulation import answer_screen, simulate
 from tests import study
 from tests.campaigns.test_leasing import expire
 from tests.campaigns.test_sample import skip_two
+from tests.study import all_judged
 
 
 def progress(api, campaign):

@@ -9,11 +9,11 @@ from campaigns.annotators import add_annotators
 from campaigns.leasing import Outlook, work_for
 from campaigns.lifecycle import close_campaign, open_campaign
 from campaigns.models import Need
-from campaigns.progress import all_judged
 from campaigns.simulation import simulate
 from campaigns.standing import Status, status_of
 from tests import study
 from tests.campaigns.test_obstacles import cure, progress
+from tests.study import all_judged
 from worker.embedded import run_queued
 
 

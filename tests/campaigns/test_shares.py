@@ -6,10 +6,10 @@ from campaigns.annotators import add_annotators
 from campaigns.leasing import Outlook, work_for
 from campaigns.lifecycle import open_campaign
 from campaigns.models import Assignment
-from campaigns.progress import all_judged
 from campaigns.simulation import simulate, simulate_block
 from campaigns.workload import workload_of
 from tests import study
+from tests.study import all_judged
 
 
 @pytest.mark.parametrize(("listings", "team", "quota"), [(60, 9, 3), (25, 4, 3), (31, 5, 2), (21, 10, 1)])

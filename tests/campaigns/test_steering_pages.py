@@ -6,11 +6,11 @@ from playwright.sync_api import expect
 
 from campaigns import quotas, workload
 from campaigns.annotators import revoke
-from campaigns.progress import all_judged
 from campaigns.simulation import simulate
 from tests import make, study
 from tests.browsers import accessibility_faults, fits_its_width
 from tests.campaigns.test_obstacles import with_a_drop_out
+from tests.study import all_judged
 from worker.embedded import run_queued
 
 pytestmark = pytest.mark.django_db(transaction=True)
