@@ -28,6 +28,14 @@ class Criterion:
     about_listing: bool = False  # asked of the listing itself, so its answers have no system
 
     @property
+    def lead_sign(self) -> int:
+        """Multiply a difference between two systems by this, and more is better.
+
+        A ranking's differences are shares of wins, whichever way its ranks run.
+        """
+        return -1 if self.lower_is_better and self.kind != "rank" else 1
+
+    @property
     def span(self) -> float | None:
         """The distance between the scale's ends."""
         return None if self.minimum is None or self.maximum is None else self.maximum - self.minimum

@@ -39,8 +39,7 @@ class Topic:
 
     @property
     def sign(self) -> int:
-        """Multiply a difference by this, and more is better."""
-        return -1 if self.criterion.lower_is_better and not self.ranking else 1
+        return self.criterion.lead_sign
 
     @property
     def direction(self) -> str:

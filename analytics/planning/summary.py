@@ -155,7 +155,7 @@ def _table(
     rows = []
     for pair in records:
         first, second = runs[pair.a], runs[pair.b]
-        sign = -1 if criterion.lower_is_better and not ranked else 1
+        sign = criterion.lead_sign
         if (second.name, first.name) in places:
             first, second, sign = second, first, -sign
         lead = None if pair.difference is None else centre + sign * pair.difference

@@ -26,7 +26,7 @@ def about_groups(
             figures = _by_arm(effect.arms, "{:.0%}")
             sentences.append(f"The groups differ on how often {effect.a} beats {effect.b}: {figures}.")
         elif effect.differs:
-            figures = _by_arm(effect.arms, "{:.2f}", -1 if criterion.lower_is_better else 1)
+            figures = _by_arm(effect.arms, "{:.2f}", criterion.lead_sign)
             sentences.append(
                 f"The groups differ on how much better {effect.a} is than {effect.b}: {figures}."
             )

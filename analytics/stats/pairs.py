@@ -71,8 +71,8 @@ def speaks_for_one(contrast: Contrast, rows: Rows, rules: Rules) -> bool:
 
 
 def ahead(contrast: Contrast, rows: Rows) -> str:
-    sign = 1 if rows.criterion.kind == "rank" else rows.sign
-    return rows.systems[contrast.a if (contrast.difference or 0) * sign >= 0 else contrast.b]
+    lead = (contrast.difference or 0) * rows.criterion.lead_sign
+    return rows.systems[contrast.a if lead >= 0 else contrast.b]
 
 
 def to_test(contrasts: Sequence[Contrast], rows: Rows, rules: Rules) -> list[Contrast]:

@@ -66,8 +66,7 @@ class _Wording:
     def __init__(self, rows: Rows, rules: Rules, yet: str) -> None:
         self.rows, self.rules, self.yet = rows, rules, yet
         self.ranking = rows.criterion.kind == "rank"
-        # Multiply a difference by this, and more is better.
-        self.sign = 1 if self.ranking else rows.sign
+        self.sign = rows.criterion.lead_sign
 
     def baseline(self, pairs: Sequence[Pair]) -> str:
         name = self.rules.baseline
