@@ -15,18 +15,13 @@ def data_folder() -> Path:
 
 def stored_secret_key(folder: Path) -> str:
     path = folder / "secret_key"
-    if not path.exists():
-        # Written aside and linked into place, so that processes starting together agree on one whole key.
-        draft = folder / f"secret_key.{os.getpid()}"
-        draft.touch(mode=0o600)
-        draft.write_text(secrets.token_urlsafe(50))
-        try:
-            os.link(draft, path)
-        except FileExistsError:
-            pass
-        finally:
-            draft.unlink()
-    return path.read_text().strip()
+    if not (path.exists() and path.read_text().strip()):
+        # Processes that start together each append a key, and all take the first. That needs no hard link,
+        # which exFAT and many shared folders lack.
+        path.touch(mode=0o600)
+        with path.open("a") as file:
+            file.write(f"{secrets.token_urlsafe(50)}\n")
+    return path.read_text().strip().splitlines()[0]
 
 
 def start_django() -> None:
