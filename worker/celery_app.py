@@ -1,6 +1,7 @@
 """Celery carries a job's id to `run_job`, and nothing else."""
 
 import logging
+import ssl
 from collections.abc import Sequence
 
 from celery import Celery
@@ -28,6 +29,9 @@ app.conf.update(
     broker_connection_max_retries=None,
     broker_transport_options={"socket_connect_timeout": 2, "socket_timeout": 5, "socket_keepalive": True},
 )
+if settings.REDIS_URL.startswith("rediss:"):
+    # Celery would accept any certificate. The URL's own ssl_ options replace this, and redis-py then checks.
+    app.conf.broker_use_ssl = {"ssl_cert_reqs": ssl.CERT_REQUIRED}
 
 
 @app.task(name="evalsite.run_job")
@@ -48,6 +52,16 @@ def publish(job: Job) -> bool:
         return False
     Job.objects.filter(pk=job.pk, attempt=job.attempt, state=Job.State.QUEUED).update(sent_at=timezone.now())
     return True
+
+
+def messages_in(queue: str) -> int | None:
+    """How many messages the broker holds for a queue, or None if it does not answer."""
+    with app.connection_for_write(transport_options={"max_retries": 0}) as broker:
+        try:
+            return broker.default_channel.queue_declare(queue).message_count
+        except (BrokerError, *broker.connection_errors, *broker.channel_errors) as error:
+            logger.warning("The broker does not answer: %s", error)
+            return None
 
 
 def broker_answers() -> bool:
