@@ -1,7 +1,10 @@
 # cp .env.example .env, fill it in, then: docker compose up --build --detach && docker compose logs setup
 
 x-evalsite: &evalsite
-  build: .
+  build:
+    context: .
+    args:
+      EXTRAS: ${EXTRAS:-production,neural}
   init: true
   restart: unless-stopped
   env_file: .env
@@ -34,7 +37,16 @@ services:
     ports:
       - ${EVALSITE_LISTEN:-127.0.0.1:8000}:8000
     healthcheck:
-      test: [CMD, python, -c, "import urllib.request; urllib.request.urlopen('http://127.0.0.1:8000/healthz')"]
+      # Not through urllib, which would send the request to the machine's http_proxy.
+      test:
+        - CMD
+        - python
+        - -c
+        - |
+          import http.client, sys
+          site = http.client.HTTPConnection("127.0.0.1", 8000)
+          site.request("GET", "/healthz")
+          sys.exit(site.getresponse().status != 200)
       interval: 10s
       timeout: 8s
       start_period: 30s
