@@ -1,6 +1,8 @@
 from django.apps import AppConfig, apps
+from django.db.backends.signals import connection_created
 from django.db.models.signals import post_migrate, pre_migrate
 
+from evalsite.postgresql import start_session
 from evalsite.sequences import SequenceKeeper
 from worker.kinds import register_job
 
@@ -10,6 +12,7 @@ class EvalsiteConfig(AppConfig):
 
     def ready(self) -> None:
         register_job("demo", "evalsite.demo.building.demo_job")
+        connection_created.connect(start_session)
         # These signals come once for each app that has models, and once is enough.
         keeper, sender = SequenceKeeper(), apps.get_app_config("accounts")
         pre_migrate.connect(keeper.before_migrating, sender, weak=False)

@@ -31,7 +31,9 @@ if PUBLIC_URL.startswith("https://"):
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_REDIRECT_EXEMPT = ["^healthz$"]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
-    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = True
+    # It asks for HSTS's `preload`, which lets anyone put the domain on browsers' lists, for months.
+    SILENCED_SYSTEM_CHECKS = ["security.W021"]
 # The site speaks no TLS itself, so an https address means at least one proxy.
 PROXIES = variables.count("EVALSITE_PROXIES", int(PUBLIC_URL.startswith("https://")), least=0)
 
@@ -128,10 +130,12 @@ else:
         "connect_timeout": 5,
         # Only campaigns.prepared sends queries whose plans can be kept.
         "prepare_threshold": 1,
-        # A worker that freezes in a transaction must let go of its job's row, or nobody could retake the job.
-        "options": f"-c idle_in_transaction_session_timeout={JOB_SILENCE_SECONDS * 1000:.0f}",
         **database.get("OPTIONS", {}),
     }
+    # A worker that freezes in a transaction must let go of its job's row, or nobody could retake the job.
+    database["SESSION"] = {"idle_in_transaction_session_timeout": f"{JOB_SILENCE_SECONDS * 1000:.0f}"}
+    # Until evalsite.postgresql has seen that no pooler is in between.
+    database["DISABLE_SERVER_SIDE_CURSORS"] = True
 DATABASES = {"default": {**database, "CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
@@ -142,6 +146,10 @@ STORAGES: dict[str, dict[str, Any]] = {
 }
 if variables.text("EVALSITE_S3_BUCKET"):
     variables.require_production("EVALSITE_S3_BUCKET", "storages")
+    if variables.text("EVALSITE_S3_ENDPOINT"):
+        # Several services other than Amazon's refuse the checksums that botocore sends by default.
+        for name in ("AWS_REQUEST_CHECKSUM_CALCULATION", "AWS_RESPONSE_CHECKSUM_VALIDATION"):
+            os.environ[name] = variables.text(name) or "when_required"
     STORAGES["default"] = {
         "BACKEND": "storages.backends.s3.S3Storage",
         "OPTIONS": {

@@ -31,6 +31,11 @@ def listens(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
+def program(name):
+    found = shutil.which(name, path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin")
+    return found or pytest.skip(f"no {name}: install it")
+
+
 def postgresql_programs():
     # Debian keeps them off the path.
     debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
@@ -85,13 +90,14 @@ class PostgreSQL:
 
 
 class Redis:
-    def __init__(self):
-        self.port = free_port()
+    def __init__(self, *options):
+        self.port, self._options = free_port(), options
         self.url = f"redis://127.0.0.1:{self.port}/0"
         self.start()
 
     def start(self):
         command = ["redis-server", "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
+        command += self._options
         self._process = subprocess.Popen(command, stdout=subprocess.DEVNULL, cwd=tempfile.gettempdir())
         wait_for(lambda: listens(self.port))
 

@@ -1,8 +1,11 @@
 """docker-compose.yml, without Docker's engine: its own commands and settings, as processes."""
 
 import re
+import shlex
 import shutil
 import subprocess
+import sys
+import tomllib
 from http.client import HTTPConnection
 from urllib.parse import urlencode
 
@@ -12,7 +15,7 @@ import yaml
 from tests.production.crowd import Browser
 from tests.production.processes import ROOT
 from tests.production.site import Site
-from tests.services import wait_for
+from tests.services import free_port, wait_for
 
 HOST = "evalsite.example.org"
 FILLED = {
@@ -46,6 +49,31 @@ def test_no_secret_has_a_default(tmp_path, secret):
     assert secret in done.stderr
 
 
+def test_every_build_takes_its_extras_from_the_env_file(tmp_path):
+    services = yaml.safe_load(compose_config(tmp_path, **FILLED, EXTRAS="production").stdout)["services"]
+    assert {each["build"]["args"]["EXTRAS"] for each in services.values() if "build" in each} == {
+        "production"
+    }
+
+
+@pytest.mark.parametrize("extras", [["production"], ["production", "neural"]])
+def test_the_image_installs_its_dependencies_before_it_sees_the_source(tmp_path, extras):
+    steps = (ROOT / "Dockerfile").read_text().replace("\\\n", "").splitlines()
+    before, after = steps[: steps.index("COPY . .")], steps[steps.index("COPY . .") :]
+    assert all("--no-deps" in step for step in after if "pip install" in step)
+    [copied] = [step.split()[1:-1] for step in before if step.startswith("COPY")]
+    for name in copied:
+        shutil.copy(ROOT / name, tmp_path)
+    [install] = [step.removeprefix("RUN ") for step in before if "pip install" in step]
+    stand_ins = f'python() {{ {shlex.quote(sys.executable)} "$@"; }}; pip() {{ cat "$6"; }}; '
+    asked = subprocess.check_output(
+        f"EXTRAS={','.join(extras)}; {stand_ins}{install}", shell=True, cwd=tmp_path, text=True
+    )
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    optional = [each for extra in extras for each in project["optional-dependencies"][extra]]
+    assert asked.splitlines() == project["dependencies"] + optional
+
+
 def through_proxy(site, method, path, form=None, **headers):
     """As a proxy that ends HTTPS passes a request on."""
     connection = HTTPConnection("127.0.0.1", site.port)
@@ -65,6 +93,7 @@ def test_the_files_commands_make_a_working_site_behind_an_https_proxy(tmp_path, 
     services = yaml.safe_load(config.stdout)["services"]
     ours = {name: service for name, service in services.items() if "build" in service}
     assert set(ours) == {"setup", "web", "short", "long", "gpu", "sweeper"}
+    assert ours["web"]["build"]["args"] == {"EXTRAS": "production,neural"}
     assert all(service["environment"] == ours["web"]["environment"] for service in ours.values())
     # The addresses of the other containers are all that is changed.
     addresses = {"DATABASE_URL": postgresql.new_database(), "REDIS_URL": redis.url}
@@ -75,10 +104,12 @@ def test_the_files_commands_make_a_working_site_behind_an_https_proxy(tmp_path, 
         _, *health_check = (
             word.replace("8000", str(site.port)) for word in ours["web"]["healthcheck"]["test"]
         )
-        wait_for(lambda: site.run(*health_check, check=False).returncode == 0)
+        # Docker hands a machine's proxy on to its containers. Nothing listens at this one.
+        proxy = {"http_proxy": f"http://127.0.0.1:{free_port()}", "no_proxy": "", "NO_PROXY": ""}
+        wait_for(lambda: site.run(*health_check, check=False, **proxy).returncode == 0)
 
         page = through_proxy(site, "GET", link)
-        assert "max-age=31536000" in page.getheader("Strict-Transport-Security")
+        assert page.getheader("Strict-Transport-Security") == "max-age=31536000; includeSubDomains"
         form = {"username": "first", "password1": "a long pass phrase", "password2": "a long pass phrase"}
         form["csrfmiddlewaretoken"] = re.search(r'csrfmiddlewaretoken" value="(\w+)', page.text)[1]
         joined = through_proxy(site, "POST", link, form, Cookie=page.getheader("Set-Cookie").split(";")[0])
@@ -101,3 +132,4 @@ def test_the_files_commands_make_a_working_site_behind_an_https_proxy(tmp_path, 
             process.terminate()
         assert [process.wait(30) for process in running] == [0] * 5
         assert "Traceback" not in site.logs()
+        assert site.run(*health_check, check=False).returncode == 1
