@@ -10,7 +10,7 @@ from waitress.channel import HTTPChannel
 from waitress.server import BaseWSGIServer
 
 from core.errors import Refusal
-from evalsite import variables
+from evalsite import connections, variables
 from evalsite.site import empty_sqlite_log, open_site
 from evalsite.supervisor import runners
 
@@ -49,20 +49,22 @@ def run(arguments: argparse.Namespace) -> None:
 
     from accounts.invitations import invite_first_admin
     from evalsite.wsgi import application
+    from worker.running import repeating
 
     settings.ALLOWED_HOSTS.append(name)
     BaseWSGIServer.channel_class = Channel
+    sockets: dict[int, object] = {}
     try:
         server = create_server(
             application,
+            sockets,
             host=host,
             port=port,
             threads=THREADS,
-            connection_limit=1000,
-            asyncore_use_poll=True,
             max_request_body_size=LARGEST_REQUEST,
             # Django decides whether to trust X-Forwarded-Proto, from the public URL.
             clear_untrusted_proxy_headers=False,
+            **connections.server_options(),
         )
     except (OSError, ValueError, OverflowError) as error:
         raise Refusal(f"Cannot listen on {host}:{port} ({error}). Choose another --port or --host.") from None
@@ -72,6 +74,9 @@ def run(arguments: argparse.Namespace) -> None:
         print(f"Make the first account with this one-use link:\n  {address}{path}")
     print("Ctrl-C stops it.", flush=True)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    with nullcontext() if settings.REDIS_URL else runners():
+    with (
+        nullcontext() if settings.REDIS_URL else runners(),
+        repeating(lambda: connections.make_room(server, sockets), 0.5),
+    ):
         server.run()
     empty_sqlite_log()
