@@ -11,6 +11,9 @@ from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import translation  # noqa: F401 (it sets a switch that torch reads when it is imported)
+
+# isort: split
 import torch
 
 from benchmarks import DATA
@@ -22,7 +25,7 @@ from translation.engines.base import Corpus, Pair, TrainingData
 from translation.engines.description import Settings
 from translation.engines.neural.backend import make_trainer
 from translation.engines.neural.decoder import NeuralDecoder
-from translation.engines.neural.devices import choose_device
+from translation.engines.neural.devices import choose_device, find_gpu
 from translation.engines.neural.features import Features
 from translation.engines.text import prepare
 
@@ -70,8 +73,9 @@ def main() -> int:
     parser.add_argument("--steps", type=int, default=500, help="of training, with twice as many sentences")
     parser.add_argument("--device", default="cuda", choices=["cuda", "cpu"])
     arguments = parser.parse_args()
-    if arguments.device == "cuda" and not torch.cuda.is_available():
-        sys.exit("There is no GPU. To try the benchmark itself, use --device cpu --steps 2.")
+    if arguments.device == "cuda" and not find_gpu().name:
+        problem = find_gpu().problem or "none was found"
+        sys.exit(f"No GPU can be used: {problem}. To try the benchmark itself, use --device cpu --steps 2.")
     options = {"preset": "paper", "device": arguments.device}
     device = torch.device(arguments.device)
     print(torch.cuda.get_device_name() if device.type == "cuda" else "CPU", f"torch {torch.__version__}")

@@ -1,10 +1,12 @@
 """Which workers are there, which queues have none, and whether a sweeper runs."""
 
-import os
 import shutil
 import subprocess
+import sys
 from collections.abc import Sequence
 from datetime import timedelta
+from importlib.util import find_spec
+from textwrap import shorten
 
 from django.conf import settings
 from django.db.models import QuerySet
@@ -15,14 +17,14 @@ from worker.running import worker_name
 
 
 def device_for(queues: Sequence[str]) -> str:
-    """What a worker of these queues computes on. The driver is asked, as importing torch takes seconds."""
-    first_gpu = os.environ.get("CUDA_VISIBLE_DEVICES", "0").split(",")[0]
-    if set(queues) != {Queue.SHORT} and first_gpu and shutil.which("nvidia-smi"):
-        command = ["nvidia-smi", f"--id={first_gpu}", "--query-gpu=name", "--format=csv,noheader"]
-        reply = subprocess.run(command, capture_output=True, text=True)
-        if reply.returncode == 0:
-            return reply.stdout.strip()[:100]
-    return "CPU"
+    """What a worker of these queues computes on, or nothing if that cannot be found out.
+
+    Only torch knows whether it can use a card. It is asked in a process that ends, and so frees the GPU.
+    """
+    if set(queues) == {Queue.SHORT} or not (shutil.which("nvidia-smi") and find_spec("torch")):
+        return "CPU"
+    command = [sys.executable, "-P", "-m", "translation.engines.neural.devices"]
+    return shorten(subprocess.run(command, stdout=subprocess.PIPE, text=True).stdout, 100, placeholder="…")
 
 
 def report_presence(queues: Sequence[str], device: str = "CPU") -> None:
