@@ -11,12 +11,10 @@ from evalsite.commands._engines import (
     read_beside,
     read_pictures,
     say,
-    warn_of_overlap,
 )
 from exchange.formats.lines import read_lines
 from translation.engines import ENGINES, get_engine
 from translation.engines.base import MAX_TOKENS, CurvePoint, Monitor, Pair, TrainingData
-from translation.engines.overlap import in_training_data
 from translation.metrics.settings import Settings
 
 
@@ -32,7 +30,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     file("--images", LIST_HELP, metavar="LIST")
     file("--dev-images", "the same for the dev set", metavar="LIST")
     file("--monolingual", "more text in the target language, for PBSMT's language model")
-    file("--test-source", "test sources, only to warn if they occur in the training data")
+    for flag, lines in {"--test-source": "test sources", "--test-target": "their references"}.items():
+        summary = f"{lines}, to leave out of all training text; may be given more than once"
+        parser.add_argument(flag, type=Path, metavar="FILE", action="append", default=[], help=summary)
     file("--out", "the model's folder; the same command resumes there", required=True, metavar="MODEL")
     parser.add_argument("--tokenized", action="store_true", help="the text is tokenised: leave it as it is")
     parser.add_argument("--source-language", default="en", metavar="TAG", help="default: %(default)s")
@@ -43,7 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from translation.engines.training import train
+    from translation.engines.training import data_for, train
 
     engine, options = get_engine(arguments.engine), chosen_options(arguments)
     settings = engine.settings(options)
@@ -57,10 +57,13 @@ def run(arguments: argparse.Namespace) -> None:
         say("Without --dev-images, the best checkpoint is chosen by how it translates without pictures.")
     if data.monolingual and not engine.uses_monolingual:
         say(f"{engine.label} ignores --monolingual. Back-translate that text and add it to the pairs.")
-    if about_dev := engine.dev_warning(settings, len(data.dev)):
+    used, left_out = data_for(engine, data)
+    for sentence in left_out.sentences:
+        say(sentence)
+    if used.monolingual and not arguments.test_target:
+        say("Warning: the monolingual text may hold your test references. --test-target leaves them out.")
+    if about_dev := engine.dev_warning(settings, len(used.dev)):
         say(f"Warning: {about_dev}")
-    for path in filter(None, [arguments.dev_source, arguments.test_source]):
-        warn_of_overlap(path, in_training_data(data, read_lines(path, arguments.encoding)))
 
     with progress_bars() as progress:
         record = train(engine.name, data, arguments.out, options, monitor=Monitor(progress, _say_dev_bleu))
@@ -77,6 +80,7 @@ def _read_data(arguments: argparse.Namespace) -> TrainingData:
         pictures = read_pictures(images, source, sources, arguments.encoding)
         return [Pair(*row) for row in zip(sources, targets, pictures, strict=True)]
 
+    tests = [*arguments.test_source, *arguments.test_target]
     return TrainingData(
         pairs(arguments.source, arguments.target, arguments.images),
         pairs(arguments.dev_source, arguments.dev_target, arguments.dev_images),
@@ -86,6 +90,7 @@ def _read_data(arguments: argparse.Namespace) -> TrainingData:
         tokenized=arguments.tokenized,
         seed=arguments.seed,
         description=f"{arguments.source.name} and {arguments.target.name}",
+        test=[line for path in tests for line in read_lines(path, arguments.encoding)],
     )
 
 

@@ -21,6 +21,9 @@ from translation.engines.overlap import seen_by_model
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", type=Path, metavar="MODEL", help="the folder that training wrote")
     parser.add_argument("--source", type=Path, metavar="FILE", required=True, help="one source per line")
+    parser.add_argument(
+        "--reference", type=Path, metavar="FILE", help="only to warn if the model was trained on these lines"
+    )
     parser.add_argument("--images", type=Path, metavar="LIST", help=LIST_HELP)
     parser.add_argument(
         "--shuffle-images",
@@ -50,6 +53,9 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.shuffle_images:
         pictures = shuffle_pictures(pictures, arguments.seed)
     warn_of_overlap(arguments.source, seen_by_model(arguments.model, sources))
+    if arguments.reference:
+        references = read_lines(arguments.reference, arguments.encoding)
+        warn_of_overlap(arguments.reference, seen_by_model(arguments.model, references))
 
     with progress_bars() as progress:
         outputs = model.translate(sources, pictures, progress)

@@ -41,7 +41,7 @@ class Design:
             engine,
             [*self.training_sets, *synthetic],
             dev_set=self.dev_set,
-            test_set=None if backwards else self.test_set,
+            test_set=self.test_set,
             options=self.options.get(engine, {}),
             seed=self.seed,
             tokenized=self.tokenized,

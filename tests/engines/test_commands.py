@@ -50,11 +50,11 @@ def test_a_model_remembers_that_its_text_is_tokenised_and_warns_of_lines_it_has_
     (files / "train.en").write_text("A man &apos;s hat .\n" * 20)
     (files / "train.de").write_text("der HUT &quot; , ja .\n" * 20)
     (files / "test.en").write_text("\nA man &apos;s hat .\n\n")
-    flags = ["--tokenized", "--test-source", "test.en", "--epochs", "15", "--out", "model"]
+    flags = ["--tokenized", "--epochs", "15", "--out", "model"]
     same_dev = ["--dev-source", "train.en", "--dev-target", "train.de"]
     assert main(["train", "nmt_t", *FILES, *same_dev, *FLAGS, *flags]) == 0
+    assert "dev BLEU flatters the model" in capsys.readouterr().err
     warning = "has 1 of the lines of test.en (the first is line 2)"
-    assert warning in capsys.readouterr().err
     assert main(["translate", "model", "--source", "test.en"]) == 0
     printed = capsys.readouterr()
     assert printed.out == "\nder HUT &quot; , ja .\n\n"

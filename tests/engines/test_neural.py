@@ -123,7 +123,7 @@ def test_each_epoch_has_every_pair_once_and_a_resumed_schedule_goes_on_alike():
 
 def test_training_stops_early_once_dev_bleu_stops_rising(tmp_path):
     points = []
-    data = TrainingData([Pair("chair", "Stuhl")], dev=[Pair("chair", "Tisch")])  # no output can score
+    data = TrainingData([Pair("chair", "Stuhl")], dev=[Pair("table", "Tisch")])  # no output can score
     options = {**TINY, "epochs": 1000, "patience": 1}
     train("nmt_t", data, tmp_path, options, monitor=Monitor(point=points.append))
     assert [point.step for point in points if point.dev_bleu is not None] == [100, 200]

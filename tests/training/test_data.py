@@ -1,5 +1,7 @@
 """Choosing, splitting and comparing the sets that models learn from."""
 
+from itertools import combinations
+
 import pytest
 from django.urls import reverse
 from hypothesis import given
@@ -9,9 +11,10 @@ from core.errors import Refusal
 from listings.models import ListingSet
 from tests import make
 from tests.training.helpers import ask_for, finished, monolingual_set, references_of, trained
-from translation.engines.base import Pair
+from translation.engines.base import Pair, TrainingData
+from translation.engines.overlap import in_training_data
 from translation.training.back_translation import start_back_translation
-from translation.training.corpora import hold_out, sources_of
+from translation.training.corpora import sources_of
 from translation.training.splitting import at_random, start_split
 from worker.embedded import run_queued
 from worker.models import Job
@@ -54,21 +57,19 @@ def test_models_get_names_that_no_model_or_system_has(sets):
         ask_for(sets, name="PBSMT 2")
 
 
-@given(TITLES, st.integers(0, 99))
-def test_held_out_pairs_are_real_and_their_titles_are_not_trained_on(titles, seed):
-    pairs = [Pair(title, str(n), synthetic=n % 3 == 0) for n, title in enumerate([*titles, "a", "b", "c"])]
-    train, dev = hold_out(pairs, seed)
-    assert dev and not any(pair.synthetic for pair in dev)
-    assert train == [pair for pair in pairs if pair.source not in {held.source for held in dev}]
-
-
-@given(TITLES, st.integers(0, 99))
-def test_a_random_split_gives_each_listing_one_part_and_keeps_equal_titles_together(titles, seed):
-    titles = [*titles, *"abcdefg"]
-    parts = at_random(titles, {"test": 3, "dev": 2}, seed)
-    assert sorted(n for positions in parts.values() for n in positions) == list(range(len(titles)))
-    assert sum(len({titles[n] for n in positions}) for positions in parts.values()) == len(set(titles))
+@given(TITLES, TITLES, st.integers(0, 99))
+def test_a_random_split_gives_each_listing_one_part_and_no_two_parts_share_a_line(titles, references, seed):
+    listings = [
+        (title.upper() + "!" * (n % 2), reference.replace("title ", "Titel-") if n % 3 else f"own {n}")
+        for n, (title, reference) in enumerate(zip(titles[:20], references, strict=False))
+    ]
+    listings += [(f"other {n}", "") for n in range(30)]
+    parts = at_random(listings, {"test": 3, "dev": 2}, seed)
+    assert sorted(n for positions in parts.values() for n in positions) == list(range(len(listings)))
     assert len(parts["test"]) >= 3 and len(parts["dev"]) >= 2
+    for a, b in combinations(parts.values(), 2):
+        data = TrainingData([Pair(*listings[n]) for n in a], dev=[])
+        assert not in_training_data(data, [line for n in b for line in listings[n]])
 
 
 def test_the_seed_decides_a_split(sets):
@@ -140,7 +141,7 @@ def test_back_translation_makes_a_synthetic_set_with_the_real_text_and_pictures(
     ]
     assert sum(a == b for a, b in zip(sources_of(made), sources_of(sets.test), strict=True)) >= 15
 
-    model = trained(sets, training_sets=[sets.train, made], monolingual_sets=[german])
+    model = trained(sets, training_sets=[sets.train, made], monolingual_sets=[german], allow_overlap=True)
     assert [model.record[count] for count in ("pairs", "synthetic_pairs", "monolingual_lines")] == [
         170,
         20,

@@ -80,15 +80,6 @@ def test_a_model_is_trained_and_translates_its_test_set(sets):
     assert training_set_ids(make.run(sets.test, "Uploaded", lambda n: "x")) == []
 
 
-def test_test_listings_in_the_training_data_are_warned_of(sets, project):
-    known = [text.upper() for text in sets.train.listings.values_list("source", flat=True)[:3]]
-    leaky = make.listing_set(project, [*known, "Something else"], name="Leaky")
-    model = trained(sets, test_set=leaky)
-    assert model.warnings[0].startswith("3 of the 4 listings of Leaky occur in the training data")
-    assert Job.objects.get(kind="translate_set").result["warning"] == model.warnings[0]
-    assert leaky.runs.get().origin.seen_count == 3
-
-
 @pytest.mark.parametrize(
     ("engine", "mishap"),
     [("pbsmt", "kill"), ("pbsmt", "cancel"), pytest.param("nmt_t", "kill", marks=needs_neural)],

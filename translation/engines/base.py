@@ -37,6 +37,7 @@ class TrainingData:
     tokenized: bool = False  # the text is split at spaces and otherwise left as it is
     seed: int = 1
     description: str = ""  # where the data came from, for the model's record
+    test: Sequence[str] = ()  # test sources and references, which the model must not learn from
 
 
 @dataclass(frozen=True)

@@ -54,6 +54,10 @@ class Record:
     monolingual_lines: int
     dev_bleu: float
     files: dict[str, str]  # name to SHA-256
+    # For having a line of the dev or test data. Models of release 1.0.0 lack these, and left nothing out.
+    left_out_pairs: int = 0
+    left_out_monolingual_lines: int = 0
+    left_out_dev_pairs: int = 0
 
 
 def checksum(path: Path) -> str:
@@ -190,7 +194,7 @@ def _parse_record(file: IO[bytes]) -> Record:
         )
     for field in fields(Record):
         kind: Any = int | float if field.type is float else get_origin(field.type) or field.type
-        if not isinstance(stored.get(field.name), kind):
+        if not isinstance(stored.setdefault(field.name, field.default), kind):
             raise damaged(f"{RECORD} has no valid {field.name}")
     record = Record(**{field.name: stored[field.name] for field in fields(Record)})
     get_engine(record.engine).settings(record.settings)

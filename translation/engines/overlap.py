@@ -1,45 +1,81 @@
-"""Finding test listings in training data, where they would flatter a system."""
+"""When two lines are the same, and finding test listings in training data, where they flatter a system."""
 
 import hashlib
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from translation.engines.base import TrainingData
+from translation.engines.base import Pair, TrainingData
 from translation.engines.files import read_arrays, write_arrays
 from translation.engines.folder import SEEN, damaged
+
+# More translations of one source than a listing has references.
+STOCK_TRANSLATIONS = 10
+_NOT_A_LETTER = re.compile(r"\W+")
+
+
+def line_key(text: str) -> str:
+    """Two lines are the same if their keys are equal and not empty: case, spaces and punctuation aside.
+
+    Stored models hold digests of these keys, so a change here needs a new model format.
+    """
+    return _NOT_A_LETTER.sub("", unicodedata.normalize("NFKC", text).casefold())
+
+
+def line_keys(texts: Iterable[str]) -> set[str]:
+    return set(map(line_key, texts)) - {""}
+
+
+def lines_of_pairs(pairs: Iterable[Pair]) -> list[str]:
+    return [text for pair in pairs for text in (pair.source, pair.target)]
+
+
+def stock_titles(pairs: Iterable[Pair]) -> set[str]:
+    """The keys of sources such as "Item, as pictured", which stand for many products and give none away."""
+    translations = defaultdict(set)
+    for pair in pairs:
+        translations[line_key(pair.source)].add(line_key(pair.target))
+    return {key for key, found in translations.items() if len(found) >= STOCK_TRANSLATIONS}
 
 
 def in_training_data(data: TrainingData, texts: Sequence[str]) -> list[int]:
     """The positions of the texts that either side of the data has, whatever their case and punctuation."""
-    return _positions(texts, _training_digests(data))
+    return among(digests_of([*lines_of_pairs(data.pairs), *data.monolingual]), texts)
 
 
 def seen_by_model(folder: Path, texts: Sequence[str]) -> list[int]:
-    """The same for a trained model, which keeps digests of its training texts. No engine is loaded."""
+    """The same for a trained model, which keeps digests of its training and dev text. No engine is loaded."""
+    return among(read_seen(folder), texts)
+
+
+def read_seen(folder: Path) -> np.ndarray:
     arrays = read_arrays(folder / SEEN)
     if "digests" not in arrays:
         raise damaged(f"{SEEN} has no digests")
-    return _positions(texts, arrays["digests"])
+    return arrays["digests"]
 
 
-def write_seen(folder: Path, data: TrainingData) -> None:
-    write_arrays(folder / SEEN, {"digests": _training_digests(data)})
+def write_seen(folder: Path, data: TrainingData, stock: Collection[str] = ()) -> None:
+    """A model is tuned on its dev pairs, so they count too. Sources with a key in `stock` do not."""
+    pairs = [*data.pairs, *data.dev]
+    sources = [pair.source for pair in pairs if line_key(pair.source) not in stock]
+    texts = [*sources, *(pair.target for pair in pairs), *data.monolingual]
+    write_arrays(folder / SEEN, {"digests": digests_of(texts)})
 
 
-def _training_digests(data: TrainingData) -> np.ndarray:
-    texts = [text for pair in data.pairs for text in (pair.source, pair.target)]
-    return np.setdiff1d(_digests([*texts, *data.monolingual]), _digests([""]))
+def digests_of(texts: Iterable[str]) -> np.ndarray:
+    return np.unique(_digests(line_keys(texts)))
 
 
-def _positions(texts: Sequence[str], digests: np.ndarray) -> list[int]:
-    return np.flatnonzero(np.isin(_digests(texts), digests)).tolist()
+def among(digests: np.ndarray, texts: Iterable[str]) -> list[int]:
+    """The positions of the texts that have one of these digests."""
+    return np.flatnonzero(np.isin(_digests(map(line_key, texts)), digests)).tolist()
 
 
-def _digests(texts: Iterable[str]) -> np.ndarray:
-    letters = (re.sub(r"\W", "", unicodedata.normalize("NFKC", text).casefold()) for text in texts)
-    digests = b"".join(hashlib.blake2b(text.encode(), digest_size=8).digest() for text in letters)
+def _digests(keys: Iterable[str]) -> np.ndarray:
+    digests = b"".join(hashlib.blake2b(key.encode(), digest_size=8).digest() for key in keys)
     return np.frombuffer(digests, dtype="<i8")

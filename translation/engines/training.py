@@ -17,7 +17,8 @@ from translation.engines.base import MAX_SEED, Backend, Monitor, TrainingData
 from translation.engines.description import Engine
 from translation.engines.files import write_json
 from translation.engines.folder import CHECKPOINTS, FORMAT, TEXT, Record, check_replaceable, checksum, publish
-from translation.engines.overlap import write_seen
+from translation.engines.held_out import LeftOut, without_test_lines
+from translation.engines.overlap import stock_titles, write_seen
 from translation.engines.text import prepare
 
 
@@ -32,6 +33,8 @@ def train(
 ) -> Record:
     """Train a model into `folder`, which is new, empty or holds a model to replace.
 
+    The lines of `data.dev` and `data.test` are left out of what it learns from, and the record counts them.
+
     Checkpoints go under `work`, by default inside `folder`, and are removed at the end. After a kill or a
     cancel, the same call resumes from them. Checkpoints of other data or settings are not used.
     """
@@ -39,7 +42,8 @@ def train(
     settings = engine.settings(options or {})
     recorded = {option.name: settings[option.name] for option in engine.options if not option.local}
     engine.check_installed()
-    data = _for_engine(engine, data)
+    stock = stock_titles(data.pairs)
+    data, left_out = data_for(engine, data)
     monitor = monitor or Monitor()
     work = work or folder / CHECKPOINTS
     check_replaceable(folder, ignoring=work)
@@ -55,7 +59,7 @@ def train(
 
     dev_bleu = backend_of(engine).train(corpus, settings, staging, checkpoints, monitor)
     write_json(staging / TEXT, pipeline.to_json())
-    write_seen(staging, data)
+    write_seen(staging, data, stock)
     record = Record(
         format=FORMAT,
         engine=engine.name,
@@ -75,6 +79,9 @@ def train(
         monolingual_lines=len(corpus.monolingual),
         dev_bleu=float(dev_bleu),
         files={path.name: checksum(path) for path in sorted(staging.iterdir())},
+        left_out_pairs=left_out.pairs,
+        left_out_monolingual_lines=left_out.monolingual_lines,
+        left_out_dev_pairs=left_out.dev_pairs,
     )
     publish(record, staging, folder)
     shutil.rmtree(run)
@@ -86,6 +93,11 @@ def train(
 def backend_of(engine: Engine) -> Backend:
     engine.check_installed()
     return cast(Backend, import_module(engine.backend))
+
+
+def data_for(engine: Engine, data: TrainingData) -> tuple[TrainingData, LeftOut]:
+    """What `train` learns from, and what it leaves out for having a line of the dev or test data."""
+    return without_test_lines(_for_engine(engine, data))
 
 
 def _for_engine(engine: Engine, data: TrainingData) -> TrainingData:

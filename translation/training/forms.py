@@ -144,7 +144,7 @@ class TrainingForm(DataForm):
     test_set = SetField(
         required=False,
         empty_label="None for now",
-        help_text="It is checked for listings that the training data has too, and translated at the end.",
+        help_text="Its lines are left out of all training text, and it is translated at the end.",
     )
     monolingual_sets = SetsField(
         required=False,
@@ -155,6 +155,12 @@ class TrainingForm(DataForm):
         required=False,
         label="Translate backwards",
         help_text="From the references to the sources. Such a model can back-translate a monolingual set.",
+    )
+    allow_overlap = forms.BooleanField(
+        required=False,
+        label="Keep lines that the project's other sets have too",
+        help_text="Usually they are left out, since you may test on those sets later. "
+        "The lines of the dev and test sets are always left out.",
     )
 
     def clean(self) -> None:

@@ -4,13 +4,16 @@ import time
 from dataclasses import asdict, replace
 from typing import Any
 
+from core.wording import listed
+from listings.access import sets_of
+from listings.models import ListingSet
 from translation.engines.base import CurvePoint, Monitor, TrainingData
 from translation.engines.folder import pack
-from translation.engines.overlap import in_training_data
-from translation.engines.training import train
+from translation.engines.training import data_for, train
 from translation.training.access import model_for_job
 from translation.training.checkpoints import Checkpoints
-from translation.training.corpora import overlap_warning, sources_of, training_data
+from translation.training.corpora import likely_test_sets, training_data
+from translation.training.languages import fits
 from translation.training.models import SetUse, TrainedModel
 from translation.training.storage import discarded_if_stopped, remove_folder, scratch_folder, store
 from translation.training.translating import record_device, start_translation
@@ -21,8 +24,9 @@ def training_job(attempt: Attempt, model_id: int) -> None:
     model = model_for_job(model_id)
     record_device(attempt, model)
     with scratch_folder(attempt) as scratch:
-        data = training_data(model, scratch, attempt.progress)
-        _write(attempt, model, warnings=_warnings(model, data))
+        others = _other_test_sets(attempt, model)
+        data = training_data(model, others, scratch, attempt.progress)
+        _write(attempt, model, warnings=_warnings(model, data, others))
         checkpoints, curve = Checkpoints(attempt, model.folder, scratch / "work"), Curve(attempt, model)
         checkpoints.restore()
         monitor = Monitor(curve.progress, curve.add, checkpoints.save)
@@ -36,7 +40,9 @@ def training_job(attempt: Attempt, model_id: int) -> None:
         model.refresh_from_db()
         result = {"url": model.get_absolute_url(), "model": model.pk}
         for test_set in model.sets(SetUse.Role.TEST):
-            result["translation_job"] = start_translation(attempt.job.created_by, model, test_set).pk
+            # A model that translates backwards is given the forward models' test set only to keep it out.
+            if not (model.backwards and fits(test_set, model.target_language, model.source_language)):
+                result["translation_job"] = start_translation(attempt.job.created_by, model, test_set).pk
         attempt.save(checkpoint={})
         attempt.finish(result)
     # The language model may have been exported already.
@@ -70,12 +76,23 @@ class Curve:
         return (time.monotonic() - started) / (self.fraction - fraction) * (1 - self.fraction)
 
 
-def _warnings(model: TrainedModel, data: TrainingData) -> list[str]:
-    sets = model.sets(SetUse.Role.TEST, SetUse.Role.DEV)
-    seen = {each: len(in_training_data(data, sources_of(each))) for each in sets}
-    warnings = [overlap_warning(count, each) for each, count in seen.items() if count]
+def _other_test_sets(attempt: Attempt, model: TrainedModel) -> list[ListingSet]:
+    """A checkpoint fits only the data that it was made from, so sets that came after it are passed over."""
+    if not attempt.saved.get("checkpoint"):
+        attempt.save(other_test_sets=[each.pk for each in likely_test_sets(model, attempt.progress)])
+    return list(sets_of(model.project).filter(pk__in=attempt.saved.get("other_test_sets", [])))
+
+
+def _warnings(model: TrainedModel, data: TrainingData, others: list[ListingSet]) -> list[str]:
     engine = model.description
-    if about_dev := engine.dev_warning(engine.settings(model.options), len(data.dev)):
+    used, left_out = data_for(engine, data)
+    warnings = left_out.sentences
+    if others and (left_out.pairs or left_out.monolingual_lines):
+        warnings[-1] += (
+            f" That includes the lines of {listed([each.name for each in others])}, which you may test on "
+            "later. To learn from them, train again with “Keep lines that the project's other sets have too”."
+        )
+    if about_dev := engine.dev_warning(engine.settings(model.options), len(used.dev)):
         warnings.append(about_dev)
     return warnings
 

@@ -35,6 +35,7 @@ def start_training(user: User | None, project: Project, plan: Plan) -> TrainedMo
         backwards=plan.backwards,
         tokenized=plan.tokenized,
         seed=plan.seed,
+        allow_overlap=plan.allow_overlap,
     )
     roles = {
         SetUse.Role.TRAINING: plan.training_sets,

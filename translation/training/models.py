@@ -30,6 +30,8 @@ class TrainedModel(models.Model):
     tokenized = models.BooleanField(default=False)
     seed = models.PositiveIntegerField(default=1)
     uploaded = models.BooleanField(default=False)
+    # Only its own dev and test sets are kept out of its training text, and not `corpora.likely_test_sets`.
+    allow_overlap = models.BooleanField(default=False, db_default=False)
 
     # The job that trains it, or reads its upload.
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
@@ -104,8 +106,11 @@ class Origin(models.Model):
     run = models.OneToOneField(Run, models.CASCADE, related_name="origin")
     model = models.ForeignKey(TrainedModel, models.SET_NULL, null=True, related_name="origins")
     training_set_ids = models.JSONField(default=list)
-    # How many of the run's listings occur in the model's training data.
+    # The run's listings that occur in the model's training data. Read them with `provenance.seen_by`.
+    seen_listing_ids = models.JSONField(default=list, db_default=[])
     seen_count = models.PositiveIntegerField(default=0)
+    # The set's revision when they were looked for. Null for a run of release 1.0.0, which only counted them.
+    checked_revision = models.PositiveIntegerField(null=True)
 
     def __str__(self) -> str:
         return str(self.run)

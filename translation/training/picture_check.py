@@ -12,11 +12,13 @@ from listings.models import ListingSet
 from translation import metrics
 from translation.engines.experiments import shuffle_pictures
 from translation.engines.models import load
+from translation.engines.overlap import read_seen
 from translation.metrics.significance import compare
 from translation.training.access import model_for_job, set_by_id
 from translation.training.languages import require_fit
 from translation.training.lifecycle import require_usable
 from translation.training.models import TrainedModel
+from translation.training.provenance import seen_listings
 from translation.training.storage import picture_paths, scratch_folder, unpacked
 from translation.training.translating import enqueue_on_set, record_device
 from worker.attempts import Attempt
@@ -65,14 +67,20 @@ def picture_check_job(attempt: Attempt, model_id: int, set_id: int) -> dict[str,
     model, listing_set = model_for_job(model_id), set_by_id(attempt.job.project, set_id)
     record_device(attempt, model)
     usable = listing_set.listings.filter(picture__isnull=False, references__0__isnull=False)
-    rows = list(usable.values_list("source", "references", "picture__file"))
-    rows = Random(model.seed).sample(rows, min(len(rows), MOST_LISTINGS))
-    sources, references, names = ([row[column] for row in rows] for column in range(3))
     with scratch_folder(attempt) as scratch:
+        folder = unpacked(model, scratch)
+        # A model may know these by heart, pictures and all.
+        seen = set(seen_listings(listing_set, read_seen(folder)))
+        everything = list(usable.values_list("id", "source", "references", "picture__file"))
+        unseen = [row for row in everything if row[0] not in seen]
+        if everything and not unseen:
+            raise Refusal(f"{model} has seen all of {listing_set} in training. Choose another set.")
+        rows = Random(model.seed).sample(unseen, min(len(unseen), MOST_LISTINGS))
+        sources, references, names = ([row[column] for row in rows] for column in (1, 2, 3))
         paths = picture_paths(names, scratch, attempt.progress)
         pictures = [paths[name] for name in names]
         others = shuffle_pictures(pictures, model.seed)
-        both = load(unpacked(model, scratch)).translate(sources * 2, [*pictures, *others], attempt.progress)
+        both = load(folder).translate(sources * 2, [*pictures, *others], attempt.progress)
     own, shuffled = both[: len(rows)], both[len(rows) :]
     settings = metrics.Settings(language=listing_set.target_language, tokenized=model.tokenized)
     contrasts = [
@@ -89,6 +97,7 @@ def picture_check_job(attempt: Attempt, model_id: int, set_id: int) -> dict[str,
         "listing_set": listing_set.pk,
         "set_name": listing_set.name,
         "listings": len(rows),
+        "seen_listings": len(everything) - len(unseen),
         "changed": len(changed),
         "uses_picture": contrasts[0].own_is_better,
         "contrasts": [asdict(each) for each in contrasts],

@@ -10,7 +10,7 @@ from listings.models import ListingSet
 from translation.engines import get_engine
 from translation.engines.base import MAX_SEED
 from translation.engines.description import Engine, Option
-from translation.training.languages import languages_of, require_fit
+from translation.training.languages import fits, languages_of, require_fit
 
 
 @dataclass(frozen=True)
@@ -18,13 +18,14 @@ class Plan:
     engine: str
     training_sets: Sequence[ListingSet]
     dev_set: ListingSet | None = None  # None: some training listings are held out
-    test_set: ListingSet | None = None  # checked for overlap, and translated after training
+    test_set: ListingSet | None = None  # kept out of the training text, and translated after training
     monolingual_sets: Sequence[ListingSet] = ()
     options: Mapping[str, object] = field(default_factory=dict)
     name: str = ""
     seed: int = 1
     tokenized: bool = False
     backwards: bool = False
+    allow_overlap: bool = False  # with the project's sets that are neither the dev nor the test set
 
     @property
     def languages(self) -> tuple[str, str]:
@@ -90,7 +91,7 @@ def _check_sets(plan: Plan) -> None:
 
 def _check_languages(plan: Plan) -> None:
     source, target = plan.languages
-    if plan.test_set:
+    if plan.test_set and not (plan.backwards and fits(plan.test_set, target, source)):
         require_fit(plan.test_set, source, target)
     for each in plan.monolingual_sets:
         require_fit(each, target, "")

@@ -63,10 +63,13 @@ class TrainingDataSerializer(serializers.Serializer):
 
 class NewModelSerializer(TrainingDataSerializer):
     engine = serializers.ChoiceField(list(ENGINES))
-    test_set = id_field(required=False, allow_null=True, help_text="Checked for overlap, and translated.")
+    test_set = id_field(required=False, allow_null=True, help_text="Kept out of training, and translated.")
     monolingual_sets = ids_field(required=False)
     options = serializers.DictField(required=False, help_text="As /engines/ lists them.")
     backwards = serializers.BooleanField(default=False, help_text="From references to sources.")
+    allow_overlap = serializers.BooleanField(
+        default=False, help_text="Keep lines that the project's sets other than these have too."
+    )
 
 
 class SetUseSerializer(serializers.ModelSerializer):
@@ -94,6 +97,7 @@ class TrainedModelSerializer(serializers.ModelSerializer):
         fields = [
             "id", "project", "name", "engine", "state", "job", "source_language", "target_language", "sets",
             "system", "options", "uploaded", "warnings", "curve", "seconds_left", "record", "created_at",
+            "allow_overlap",
         ]  # fmt: skip
 
     def get_seconds_left(self, model: TrainedModel) -> float | None:

@@ -11,6 +11,7 @@ from accounts.models import User
 from core.errors import Refusal
 from listings.models import Listing, ListingSet
 from listings.sets import CHUNK, count_listings, publish_set
+from translation.engines.overlap import line_keys
 from translation.training.access import set_by_id
 from translation.training.new_sets import copy_of, derived_name, discard_sets
 from worker.attempts import Attempt
@@ -62,9 +63,9 @@ def split_job(attempt: Attempt, set_id: int, field: str, seed: int, test: int = 
             [str(row.get(field, "")) for row in original.listings.values_list("fields", flat=True)]
         )
     else:
-        parts = at_random(
-            list(original.listings.values_list("source", flat=True)), {"test": test, "dev": dev}, seed
-        )
+        rows = original.listings.values_list("source", "references")
+        listings = [(source, *references) for source, references in rows]
+        parts = at_random(listings, {"test": test, "dev": dev}, seed)
     how = f"by {field}" if field else f"at random, with seed {seed}"
     with attempt.writing():
         made = {name: _hidden_part(original, name, how) for name in parts}
@@ -73,8 +74,8 @@ def split_job(attempt: Attempt, set_id: int, field: str, seed: int, test: int = 
     for name, positions in parts.items():
         for start in range(0, len(positions), CHUNK):
             attempt.progress(done, original.listing_count, "Copying the listings")
-            listings = original.listings.filter(position__in=positions[start : start + CHUNK])
-            copies = [copy_of(each, made[name], position=n) for n, each in enumerate(listings, start)]
+            chunk = original.listings.filter(position__in=positions[start : start + CHUNK])
+            copies = [copy_of(each, made[name], position=n) for n, each in enumerate(chunk, start)]
             with attempt.writing():
                 set_by_id(original.project, set_id)  # it may have been deleted meanwhile
                 done += len(Listing.objects.bulk_create(copies))
@@ -98,12 +99,18 @@ def by_value(values: Sequence[str]) -> Parts:
     return parts
 
 
-def at_random(titles: Sequence[str], sizes: dict[str, int], seed: int) -> Parts:
-    """Listings with the same title stay together, so a part may get a few more than its size."""
-    alike = defaultdict(list)
-    for position, title in enumerate(titles):
-        alike[" ".join(title.casefold().split())].append(position)
-    groups = list(alike.values())
+def at_random(listings: Sequence[Sequence[str]], sizes: dict[str, int], seed: int) -> Parts:
+    """Each listing is its source and references. Those that share a line stay together.
+
+    So a part may get a few more than its size.
+    """
+    from scipy.cluster.hierarchy import DisjointSet  # slow to import, and pages need none of it
+
+    alike, first_with = DisjointSet(range(len(listings))), dict[str, int]()
+    for position, lines in enumerate(listings):
+        for key in line_keys(lines):
+            alike.merge(first_with.setdefault(key, position), position)
+    groups = sorted(sorted(group) for group in alike.subsets())
     Random(seed).shuffle(groups)
     parts: Parts = {name: [] for name in ["train", *sizes]}
     for group in groups:

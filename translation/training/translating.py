@@ -10,15 +10,15 @@ from accounts.models import User
 from core.errors import Refusal
 from listings.models import Listing, ListingSet
 from translation.engines.models import Model, load
-from translation.engines.overlap import seen_by_model
+from translation.engines.overlap import read_seen
 from translation.models import Run, System
 from translation.runs import add_outputs, publish_run, purge_run
 from translation.systems import new_system
 from translation.training.access import model_for_job, set_by_id
-from translation.training.corpora import overlap_warning, sources_of
 from translation.training.languages import require_fit
 from translation.training.lifecycle import require_usable
 from translation.training.models import Origin, SetUse, TrainedModel
+from translation.training.provenance import as_seen, seen_listings, seen_sentence
 from translation.training.storage import picture_paths, scratch_folder, unpacked
 from worker.attempts import Attempt
 from worker.jobs import enqueue
@@ -58,15 +58,16 @@ def translation_job(attempt: Attempt, model_id: int, set_id: int) -> None:
     record_device(attempt, model)
     with scratch_folder(attempt) as scratch:
         folder = unpacked(model, scratch)
-        loaded, seen = load(folder), len(seen_by_model(folder, sources_of(listing_set)))
+        loaded, seen = load(folder), seen_listings(listing_set, read_seen(folder))
         run = _hidden_run(attempt, model, listing_set, seen)
         for chunk in translated_chunks(attempt, loaded, listing_set, run.outputs.count(), scratch):
             with attempt.writing():
                 add_outputs(run, {listing.pk: text for listing, text in chunk.items()})
-    result = {"url": reverse("translation:set", args=[set_id]), "run": run.pk, "seen_count": seen}
+    result = {"url": reverse("translation:set", args=[set_id]), "run": run.pk, "seen_count": len(seen)}
+    warning = seen_sentence([model.name], len(seen), listing_set.listing_count) if seen else ""
     with attempt.writing():
         publish_run(run)
-        attempt.finish({**result, "warning": overlap_warning(seen, listing_set) if seen else ""})
+        attempt.finish({**result, "warning": warning})
 
 
 def translated_chunks(
@@ -99,7 +100,7 @@ def discard_run(job: Job) -> None:
         purge_run(run_id)
 
 
-def _hidden_run(attempt: Attempt, model: TrainedModel, listing_set: ListingSet, seen: int) -> Run:
+def _hidden_run(attempt: Attempt, model: TrainedModel, listing_set: ListingSet, seen: list[int]) -> Run:
     if earlier := listing_set.runs.filter(pk=attempt.saved.get("run", 0)).first():
         if is_unbroken(earlier.outputs.all(), "listing__position"):
             return earlier
@@ -109,7 +110,10 @@ def _hidden_run(attempt: Attempt, model: TrainedModel, listing_set: ListingSet, 
         engine = model.description
         run = listing_set.runs.create(system=_system_of(model), note=f"written by {engine.label}")
         Origin.objects.create(
-            run=run, model=model, training_set_ids=[each.pk for each in learned_from], seen_count=seen
+            run=run,
+            model=model,
+            training_set_ids=[each.pk for each in learned_from],
+            **as_seen(listing_set, seen),
         )
         attempt.save(run=run.pk)
     return run

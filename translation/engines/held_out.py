@@ -1,0 +1,104 @@
+"""Keeping the lines of the dev and test data out of everything that a model learns from."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from random import Random
+
+from core.errors import Refusal
+from core.wording import counted, listed
+from translation.engines.base import Pair, TrainingData
+from translation.engines.overlap import line_key, line_keys, lines_of_pairs, stock_titles
+
+HELD_OUT_SHARE = 0.1
+MOST_HELD_OUT = 1000
+
+
+class PairIndex:
+    """Finds the pairs that have a line on either side. A stock title does not count as a pair's source."""
+
+    def __init__(self, pairs: Sequence[Pair], stock: set[str] | None = None) -> None:
+        self.pairs = pairs
+        self.stock = stock_titles(pairs) if stock is None else stock
+        self.positions: dict[str, list[int]] = defaultdict(list)
+        for position, pair in enumerate(pairs):
+            for key in {line_key(pair.source)} - self.stock | {line_key(pair.target)}:
+                self.positions[key].append(position)
+
+    def having(self, keys: Iterable[str]) -> set[int]:
+        return {position for key in keys for position in self.positions.get(key, ())}
+
+    def without(self, keys: Iterable[str]) -> list[Pair]:
+        found = self.having(keys)
+        return [pair for position, pair in enumerate(self.pairs) if position not in found]
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    pairs: int
+    monolingual_lines: int
+    dev_pairs: int
+    # The dev data was the training data over again, so some training pairs have taken its place.
+    dev_replaced: bool
+    dev_is_learned: bool  # the same, but there were too few to take its place
+
+    @property
+    def sentences(self) -> list[str]:
+        """For whoever trains. There are none if nothing was left out."""
+        counts = {
+            "training pair": self.pairs,
+            "monolingual line": self.monolingual_lines,
+            "dev pair": self.dev_pairs,
+        }
+        found = []
+        if self.dev_replaced:
+            found.append("The dev data has all the training pairs, so a tenth of them is held out instead.")
+        if self.dev_is_learned:
+            found.append("The dev data has all of the few training pairs, so dev BLEU flatters the model.")
+        if what := listed([counted(count, noun) for noun, count in counts.items() if count]):
+            found.append(f"Left out, so that dev and test lines cannot help the model: {what}.")
+        return found
+
+
+def without_test_lines(data: TrainingData) -> tuple[TrainingData, LeftOut]:
+    """No training text keeps a line of the dev or test data, and no dev pair a line of the test data."""
+    index, test = PairIndex(data.pairs), line_keys(data.test)
+    if not (untested := index.without(test)) and data.pairs:
+        raise Refusal(
+            "The test data has a line of every training pair, so nothing is left to learn from. "
+            "Split the data into parts with different lines."
+        )
+    if not (dev := PairIndex(data.dev, index.stock).without(test)) and data.dev:
+        raise Refusal("The test data has a line of every dev pair. Choose dev data with other lines.")
+    left_out_dev = len(data.dev) - len(dev)
+    unwanted = test | line_keys(lines_of_pairs(data.dev))
+    is_copy = bool(untested) and not index.without(unwanted)
+    titles = {pair.source for pair in untested if not pair.synthetic}
+    if dev_replaced := is_copy and len(titles) * HELD_OUT_SHARE >= 1:
+        dev = held_out_pairs(untested, data.seed)
+        unwanted = test | line_keys(lines_of_pairs(dev))
+    elif is_copy:
+        # A handful of lines, with which somebody tries an engine out, has no tenth to hold out.
+        unwanted = test
+    pairs = index.without(unwanted)
+    monolingual = [line for line in data.monolingual if line_key(line) not in unwanted]
+    left_out = LeftOut(
+        pairs=len(data.pairs) - len(pairs),
+        monolingual_lines=len(data.monolingual) - len(monolingual),
+        dev_pairs=left_out_dev,
+        dev_replaced=dev_replaced,
+        dev_is_learned=is_copy and not dev_replaced,
+    )
+    return replace(data, pairs=pairs, dev=dev, monolingual=monolingual), left_out
+
+
+def held_out_pairs(pairs: Sequence[Pair], seed: int) -> list[Pair]:
+    """Dev pairs: one for each of a tenth of the real titles."""
+    real = {pair.source: pair for pair in reversed(pairs) if not pair.synthetic}
+    if len(real) < 2:
+        raise Refusal(
+            "There are too few different listings to hold any out. Add more, or give dev data of its own."
+        )
+    size = max(1, min(MOST_HELD_OUT, int(len(real) * HELD_OUT_SHARE)))
+    held = set(Random(seed).sample(sorted(real), size))
+    return [pair for title, pair in real.items() if title in held]
