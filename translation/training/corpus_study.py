@@ -12,6 +12,7 @@ from core.errors import Refusal
 from core.languages import base_language
 from listings.models import ListingSet
 from translation.engines.base import Tokens
+from translation.engines.overlap import line_key
 from translation.engines.text import tokenize
 from translation.scoring.reports import queue_for
 from translation.training.access import sets_by_id
@@ -66,23 +67,32 @@ def corpus_study_job(
 
     project = attempt.job.project
     lines = {each: lines_of(each) for each in sets_by_id(project, [*training, *test])}
-    sources = sets_by_id(project, training)
+    keys = {each: [line_key("".join(line)) for line in lines[each]] for each in lines}
+    vocabulary = dict.fromkeys(word for each in lines for line in lines[each] for word in line)
+    sources, tests = sets_by_id(project, training), sets_by_id(project, test)
     # A model of each set, and one of them all.
     groups = [[each] for each in sources] + ([sources] if len(sources) > 1 else [])
     rows: list[dict[str, Any]] = []
     for group in groups:
-        attempt.progress(len(rows), len(groups), "Training the language models")
-        model = TextModel.train([line for each in group for line in lines[each]], order)
-        found = {each: model.perplexity(lines[each]) for each in sets_by_id(project, test)}
+        text = [line for each in group for line in lines[each]]
+        learned = {key for each in group for key in keys[each] if key}
+        found = []
+        # Over the words of all the sets, and as KenLM has it, over the model's own.
+        for words in (vocabulary, {}):
+            attempt.progress(2 * len(rows) + len(found), 2 * len(groups), "Training the language models")
+            model = TextModel.train(text, order, words)
+            found.append([model.perplexity(lines[each]) for each in tests])
         cells = [
             {
                 "listing_set": each.pk,
                 "set_name": each.name,
+                "perplexity": shared.with_unknown,
                 "learned": each in group,
-                "unknown_percent": 100 * cell.unknown_share,
-                **asdict(cell),
+                "learned_lines": sum(key in learned for key in keys[each]),
+                "unknown_percent": 100 * own.unknown_share,
+                **asdict(own),
             }
-            for each, cell in found.items()
+            for each, shared, own in zip(tests, *found, strict=True)
         ]
         rows.append(
             {
@@ -95,6 +105,7 @@ def corpus_study_job(
         "url": reverse("training:corpora", args=[project.pk]),
         "language": language,
         "order": order,
+        "vocabulary": len(vocabulary),
         "rows": rows,
     }
 

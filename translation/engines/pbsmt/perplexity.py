@@ -12,7 +12,7 @@ from translation.engines.pbsmt.vocabulary import UNKNOWN, Vocabulary
 
 @dataclass(frozen=True)
 class Perplexity:
-    """Lower is more alike. An unknown word's cost depends on the vocabulary, so read it with their share."""
+    """Lower is more alike. Two models' figures can be compared only if they have the same vocabulary."""
 
     with_unknown: float
     without_unknown: float
@@ -33,10 +33,16 @@ class TextModel:
     language_model: LanguageModel
 
     @classmethod
-    def train(cls, lines: Iterable[Sequence[str]], order: int = 5) -> "TextModel":
+    def train(
+        cls, lines: Iterable[Sequence[str]], order: int = 5, vocabulary: Iterable[str] = ()
+    ) -> "TextModel":
+        """To compare models, give each the words of all the texts as its `vocabulary`.
+
+        Otherwise all unknown words together count as one word, which a model of little text predicts well.
+        """
         sentences = _with_words(lines, "train the language model on")
-        vocabulary = Vocabulary(chain(*sentences))
-        return cls(vocabulary, train_language_model(vocabulary.encode(sentences), len(vocabulary), order))
+        words = Vocabulary(chain(chain.from_iterable(sentences), vocabulary))
+        return cls(words, train_language_model(words.encode(sentences), len(words), order))
 
     def perplexity(self, lines: Iterable[Sequence[str]]) -> Perplexity:
         """As KenLM reports it: each line's end is predicted too."""
