@@ -27,7 +27,7 @@ def choose(upload: Upload, file_name: str, changes: dict[str, Any]) -> None:
     for side in {"source_language", "target_language"} & changes.keys():
         changes[side] = chosen_language(changes[side])
     if any(changes.get(name, getattr(old, name)) != getattr(old, name) for name in _STRUCTURE):
-        old = replace(old, roles={})  # they were chosen for other columns
+        old = replace(old, roles={}, trust_order=False)  # they were chosen for other columns
     roles = changes.pop("roles", {})
     # A column that is made the title takes that role from the one that had it.
     taken = {role for role in roles.values() if Role(role).is_single}

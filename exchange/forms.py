@@ -74,6 +74,8 @@ def apply_form(upload: Upload, data: QueryDict) -> None:
         roles = _keyed(data, f"{prefix}-role:")
         if not set(roles.values()) <= set(Role):
             raise Refusal("Choose what a column holds from its list.")
+        if data.get(f"{prefix}-trust_order"):
+            changes["trust_order"] = True
         systems = _keyed(data, f"{prefix}-system:")
         choose(upload, changes.pop("file"), {**changes, **languages, "roles": roles, "systems": systems})
 

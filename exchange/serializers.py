@@ -55,6 +55,9 @@ class ChoicesSerializer(serializers.Serializer):
     systems = serializers.DictField(
         child=serializers.CharField(allow_blank=True), required=False, help_text="Names, by a system's key."
     )
+    trust_order = serializers.BooleanField(
+        required=False, help_text="Take outputs as they are matched, though they seem out of order."
+    )
 
     def validate(self, attrs: dict) -> dict:
         keys = "".join([*attrs.get("roles", []), *attrs.get("systems", [])])
@@ -79,6 +82,7 @@ class AlternativeSerializer(serializers.Serializer):
     example = serializers.CharField()
     roles = serializers.DictField(child=serializers.CharField())
     format = serializers.CharField()
+    trust_order = serializers.BooleanField()
 
 
 class FilePreviewSerializer(serializers.Serializer):
@@ -93,7 +97,7 @@ class FilePreviewSerializer(serializers.Serializer):
     systems = NewSystemSerializer(many=True)
     alternatives = AlternativeSerializer(
         many=True,
-        help_text="If the file can be read in several ways. To choose one, send its roles or format.",
+        help_text="If the file leaves a question. To choose one, send its roles, format or trust_order.",
     )
 
 

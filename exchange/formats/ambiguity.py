@@ -15,6 +15,7 @@ class Alternative:
     roles: Mapping[str, Role] = field(default_factory=dict)
     format: str = ""
     example: str = ""
+    trust_order: bool = False
 
     @property
     def chosen_roles(self) -> list[tuple[str, Role]]:

@@ -55,17 +55,12 @@ class _Candidate:
     repeats: bool  # more than a slip would explain, within the rows of one system
 
     @property
-    def words(self) -> set[str]:
-        return _words(self.name)
-
-    @property
     def is_named(self) -> bool:
-        """As a column of ids, and not just as a counter of rows."""
-        return bool(self.words & _ID_WORDS)
+        return names_ids(self.name)
 
     @property
     def is_prominent(self) -> bool:
-        return self.column == 0 or self.is_named or bool(self.words & _COUNTER_WORDS)
+        return self.column == 0 or self.is_named or bool(_words(self.name) & _COUNTER_WORDS)
 
     @property
     def is_shuffled(self) -> bool:
@@ -80,9 +75,18 @@ def _words(name: str) -> set[str]:
     return {*ColumnName.parse(name, {}).words, column_key(name)}
 
 
+def names_a_measure(name: str) -> bool:
+    return bool(_words(name) & _MEASURE_WORDS)
+
+
+def names_ids(name: str) -> bool:
+    """And not just a counter of rows."""
+    return bool(_words(name) & _ID_WORDS)
+
+
 def is_shuffled(name: str, cells: Sequence[str]) -> bool:
     """Whether a column holds the lines' numbers in another order. A spreadsheet's rows start at 2."""
-    if _words(name) & _MEASURE_WORDS or not all(map(_LABEL.fullmatch, cells)):
+    if names_a_measure(name) or not all(map(_LABEL.fullmatch, cells)):
         return False
     numbers = [int(_LABEL.sub(r"\1", cell)[-9:]) for cell in cells]
     firsts = (0, 1, 2) if _words(name) & _COUNTER_WORDS else (0, 1)
@@ -150,6 +154,8 @@ def _candidate(table: Table, index: SetIndex, rows: list[Row], systems: list[str
 
 
 def _fits(candidate: _Candidate, systems: list[str], index: SetIndex) -> bool:
+    if candidate.positions.count(None) == len(systems):
+        return False
     known = len({pair for pair in zip(systems, candidate.positions, strict=True) if pair[1] is not None})
     # A file may cover a part of the set, or a larger set that this one was split from.
     most = min(len(systems), len(index.ids) * len(set(systems)))
@@ -157,7 +163,7 @@ def _fits(candidate: _Candidate, systems: list[str], index: SetIndex) -> bool:
         return False
     if candidate.is_strong:
         return True
-    if candidate.words & _MEASURE_WORDS:
+    if names_a_measure(candidate.name):
         return False
     # Scores and lengths are among the ids of a numbered set too, but ids hardly repeat.
     filled = sum(map(bool, candidate.cells))

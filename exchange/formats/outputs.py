@@ -3,13 +3,14 @@
 A file holds one output on each line, or a column for each system, or a row for each listing and system.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import PurePosixPath
 
 from core.errors import Refusal
 from exchange.formats import limits
+from exchange.formats.alignment import Aligner
 from exchange.formats.ambiguity import Ambiguity
 from exchange.formats.files import InputFile, Problem, in_order
 from exchange.formats.keys import find_id_column, find_system_column
@@ -26,6 +27,7 @@ from exchange.formats.output_columns import (
     text_columns,
     title_column,
 )
+from exchange.formats.row_order import report_disorder, require_evidence
 from exchange.formats.set_index import SetIndex, StoredColumn
 from exchange.formats.set_tables import open_for_set
 from exchange.formats.table import NO_HEADER, Row, column_key
@@ -35,7 +37,6 @@ ROLES = [Role.OUTPUT, Role.ID, Role.SOURCE, Role.IGNORE]
 
 _NAMELESS = {*vocabulary.OUTPUTS, *vocabulary.TRANSLATIONS, *vocabulary.TITLES, *vocabulary.REFERENCES}
 _NAMELESS.add(column_key(EVERY_TARGET))
-_COMPARED = 5_000  # outputs, spread over the set, whose numbers are compared with their titles'
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,8 @@ class OutputsFile:
         self.file, self.index, self.choices = file, index, choices or Choices()
         self._question: Ambiguity | None = None
         self._notes: list[Problem] = []
+        self._aligner = Aligner(index)
+        self._spare: list[int] = []  # columns that were given no role, and the id's if it is a guess
         self._systems: dict[str, str] = {}  # of the columns that our own export named after a run
         if is_xml(file.start()):
             layout = read_listings([file], Choices(encoding=self.choices.encoding)).layout
@@ -68,6 +71,12 @@ class OutputsFile:
             self.table = open_for_set(file, index, self.choices)
             self.table.rows = _kept(self.table.rows)
             self._guess_roles()
+            self._settle_by_texts()
+            self._spare = [
+                at
+                for at, (name, role) in enumerate(zip(self.table.columns, self.roles, strict=True))
+                if role in (Role.ID, Role.IGNORE) and name not in self.choices.roles
+            ]
 
     def _guess_roles(self) -> None:
         table, index = self.table, self.index
@@ -104,6 +113,41 @@ class OutputsFile:
         for each in self._outputs_among(free, any(each.is_called_reference for each in texts)):
             self.roles[each.position] = Role.OUTPUT
 
+    def _settle_by_texts(self) -> None:
+        """Where the ids leave a question or are not the set's, the outputs may bear out one reading alone."""
+        columns, guessed = self.table.columns, self.roles
+        if self._question:
+            ways = [each.roles for each in self._question.alternatives]
+        elif Role.ID in guessed and Role.ID not in self.choices.roles.values() and not self._ids_fit():
+            ways = [{columns[guessed.index(Role.ID)]: Role.IGNORE}]
+        else:
+            return
+        readings = (
+            [way.get(name, role) for name, role in zip(columns, guessed, strict=True)] for way in ways
+        )
+        if len(confirmed := list(filter(self._is_confirmed, readings))) == 1:
+            self.roles, self._question = confirmed[0], None
+
+    def _ids_fit(self) -> bool:
+        rows, column = list(self.table.rows()), self.roles.index(Role.ID)
+        ids = (row.cells[column] for row in rows)
+        if len(rows) == len(self.index.ids) and None in map(self.index.position_of, ids):
+            try:
+                self._matcher(self.roles).match(rows)
+            except Refusal:
+                return Role.SOURCE in self.roles  # the titles may be another set's
+        return True
+
+    def _is_confirmed(self, roles: list[Role]) -> bool:
+        if Role.OUTPUT not in roles:
+            return False
+        try:
+            placed = self._matcher(roles).match(list(self.table.rows()))
+        except Refusal:
+            return False
+        alignment = self._aligner.judge(self._outputs_in(roles.index(Role.OUTPUT), placed))
+        return alignment.is_confirmed and alignment.ends_well
+
     def _outputs_among(self, free: list[TextColumn], has_reference: bool) -> list[TextColumn]:
         """Beside systems, a lone "target" is a reference. Without any, it is what a vendor sends back."""
         references = [each for each in free if each.is_called_reference]
@@ -118,7 +162,7 @@ class OutputsFile:
     def _without_stored(self, texts: list[TextColumn], free: list[TextColumn]) -> list[TextColumn]:
         """A table that was exported from the set comes back with the set's own columns beside the new."""
         try:
-            placed = self._matcher().match(list(self.table.rows()))
+            placed = self._matcher(self.roles).match(list(self.table.rows()))
         except Refusal:
             return free  # reading says why
         rows = [(position, row.cells) for position, row in enumerate(placed) if row]
@@ -144,10 +188,8 @@ class OutputsFile:
                 self._notes.append(Problem(None, message))
         return [each for each in free if each.position not in same]
 
-    def _matcher(self) -> Matcher:
-        id, source = (
-            self.roles.index(role) if role in self.roles else None for role in (Role.ID, Role.SOURCE)
-        )
+    def _matcher(self, roles: list[Role]) -> Matcher:
+        id, source = (roles.index(role) if role in roles else None for role in (Role.ID, Role.SOURCE))
         return Matcher(self.table, self.index, id, source)
 
     def read(self) -> Outputs:
@@ -167,8 +209,8 @@ class OutputsFile:
         groups = rows_by_system(table, None if system_column in columns else system_column)
         if len(groups) * len(columns) > limits.SYSTEMS:
             raise Refusal(f"{table.name} holds more than {limits.SYSTEMS} systems. Leave some out.")
-        matcher = self._matcher()
-        systems = []
+        matcher = self._matcher(self.roles)
+        systems: list[SystemOutputs] = []
         for system, rows in groups.items():
             placed = matcher.match(rows)
             for row in filter(None, placed):
@@ -176,6 +218,7 @@ class OutputsFile:
             for column in columns:
                 outputs = self._outputs_in(column, placed)
                 systems.append(self._named(system, table.columns[column], len(columns) == 1, outputs))
+            self._check_order(matcher, rows, systems[-len(columns) :])
         for each in systems:
             if not any(each.outputs):
                 raise Refusal(f"{table.name} holds no output of “{each.name}”. Leave that column out.")
@@ -187,6 +230,14 @@ class OutputsFile:
         return Outputs(
             systems, matcher.method, in_order(matcher.problems + self._notes + unread_sheets(table))
         )
+
+    def _check_order(self, matcher: Matcher, rows: list[Row], systems: list[SystemOutputs]) -> None:
+        alignments = [self._aligner.judge(system.outputs) for system in systems]
+        for system, alignment in zip(systems, alignments, strict=True):
+            if alignment.stray is not None:
+                report_disorder(matcher, system.name, system.outputs, alignment.stray, self.choices)
+        if not self.choices.trust_order:
+            require_evidence(matcher, rows, systems[0].outputs, alignments, self._spare)
 
     def _outputs_in(self, column: int, placed: list[Row | None]) -> list[str | None]:
         """Our own export marks the empty cells that stand for no output."""
@@ -203,12 +254,6 @@ class OutputsFile:
                 yield Problem(
                     None, f"“{system.name}” only repeats the {what}. Check that it is the right file."
                 )
-        if (stray := _out_of_place(system.outputs, self.index)) is not None:
-            yield Problem(
-                None,
-                f"“{system.name}” seems out of order: many outputs have the numbers of other titles, as "
-                f"“{(system.outputs[stray] or '')[:80]}” has beside “{self.index.sources[stray][:80]}”.",
-            )
         first = system.outputs[0] or ""
         has_no_header = method == "line by line" and self.table.header_row == NO_HEADER
         if has_no_header and 0 < len(first.encode()) * 3 < len(self.index.sources[0].encode()):
@@ -232,17 +277,6 @@ def _kept(read: Callable[[], Iterator[Row]]) -> Callable[[], Iterator[Row]]:
     """Finding the ids needs every row, and so does matching. The file is parsed for the first of them."""
     rows = cache(lambda: list(read()))
     return lambda: iter(rows())
-
-
-def _out_of_place(outputs: Sequence[str | None], index: SetIndex) -> int | None:
-    """The first output with another title's numbers, if there are many. Numbers survive translation."""
-    found = {
-        at: position
-        for at in range(0, len(outputs), len(outputs) // _COMPARED + 1)
-        if (position := index.position_by_numbers(outputs[at] or "")) is not None
-    }
-    strays = [at for at, position in found.items() if position != at]
-    return strays[0] if len(strays) >= max(4, 0.2 * len(found)) else None
 
 
 def _targets_as_outputs(layout: Layout) -> list[Role]:

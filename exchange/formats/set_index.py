@@ -13,7 +13,8 @@ _PLAIN_NUMBER = re.compile(r"(0|[1-9]\d{0,8})(?:[.,]00?)?")
 _WHOLE_NUMBER = re.compile(r"0*(\d+)(?:[.,]00?)?")
 # As programs keep a spreadsheet from doing that: '007 or ="007".
 _AS_TEXT = re.compile(r"'(.+)|=\"(.+)\"")
-_NUMBER = re.compile(r"\d+")
+_SCORE = re.compile(r"[-+]\d+|[-+]?\d*[.,]\d+")
+_PUNCTUATION = bytes(code for code in range(128) if not chr(code).isalnum())
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -37,19 +38,19 @@ class SetIndex:
     stored: Callable[[], Iterable[StoredColumn]] = tuple  # called only when needed: it reads every output
 
     def position_of(self, cell: str) -> int | None:
-        """Of the listing with this id, even if a spreadsheet has taken it for a number."""
+        """Of the listing with this id, even if it has lost its punctuation or was taken for a number."""
         if (position := self._by_id.get(cell)) is not None:
             return position
+        if len(cell) > self._longest_spelling:
+            return None
         if marked := _AS_TEXT.fullmatch(cell):
             return self._by_id.get(marked[1] or marked[2])
-        return self._by_bare_id.get(_bare(cell))
+        if (position := self._by_bare_id.get(_bare(cell))) is not None or _SCORE.fullmatch(cell):
+            return position
+        return self._by_loose_id.get(loosely(cell))
 
     def has_title(self, cell: str) -> bool:
-        return loosely(cell) in self._loose_titles
-
-    def position_by_numbers(self, text: str) -> int | None:
-        """Of the one listing whose title holds just the numbers that this text does."""
-        return self._by_numbers.get(_numbers(text))
+        return _squeezed(cell) in self._squeezed_titles and loosely(cell) in self._loose_titles
 
     def contradicts(self, title: str, position: int) -> bool:
         """Whether a row's title is another listing's, or nothing like that of the listing at `position`."""
@@ -74,19 +75,31 @@ class SetIndex:
         }
 
     @cached_property
-    def _by_numbers(self) -> dict[str, int | None]:
-        positions: dict[str, int | None] = {"": None}
-        for position, numbers in enumerate(map(_numbers, self.sources)):
-            positions[numbers] = None if numbers in positions else position
+    def _by_loose_id(self) -> dict[str, int | None]:
+        """CH-1-2 is found as "ch 1 2" and as CH12, unless another id could be meant."""
+        positions: dict[str, int | None] = {}
+        for position, id in enumerate(self.ids):
+            for spelling in {(loose := loosely(id)), loose.replace(".", "")}:
+                # #12 may be a line's number, so it does not stand for the id 12.
+                positions[spelling] = None if spelling in positions or id.isdigit() else position
         return positions
+
+    @cached_property
+    def _longest_spelling(self) -> int:
+        return max(map(len, self.ids), default=0) + 12  # with leading zeros, decimals or quotation marks
+
+    @cached_property
+    def _squeezed_titles(self) -> set[bytes]:
+        return set(map(_squeezed, self.sources))
 
     @cached_property
     def _loose_titles(self) -> set[str]:
         return set(map(loosely, self.sources))
 
 
-def _numbers(text: str) -> str:
-    return " ".join(sorted(set(_NUMBER.findall(text))))
+def _squeezed(text: str) -> bytes:
+    """The same for texts that are loosely the same, and much quicker: most cells are no titles."""
+    return (text if text.isascii() else loosely(text)).encode().translate(None, _PUNCTUATION).lower()
 
 
 def _bare(id: str) -> str:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from core.errors import Refusal
-from tests.formats.test_matching import CODED, GERMAN, NUMBERED, SHUFFLED, read, texts
+from tests.formats.test_matching import CODED, GERMAN, NUMBERED, OPAQUE, SHUFFLED, read, texts
 
 
 @pytest.mark.parametrize("line", ["[{}] {}", "({}) {}", "#{} {}", "{} - {}", "{} {}"])
@@ -25,6 +25,21 @@ def test_a_count_that_the_titles_start_with_too_is_no_id(tmp_path):
 def test_ids_may_be_marked_as_text_for_a_spreadsheet(tmp_path, marked):
     rows = [["Translation", "Code"], *([GERMAN[at], marked.format(CODED.ids[at])] for at in SHUFFLED)]
     assert texts(read(tmp_path, rows, CODED)) == {"t": GERMAN}
+
+
+@pytest.mark.parametrize("spelling", ["CH{:03}", "ch {:03}", "ch_{:03}", "CH\u2013{:03}", "[CH-{:03}]"])
+def test_ids_may_have_lost_their_punctuation(tmp_path, spelling):
+    index = replace(OPAQUE, ids=[f"CH-{at:03}" for at in range(52)])
+    rows = [["Code", "Translation"], *([spelling.format(at), GERMAN[at]] for at in SHUFFLED)]
+    found = read(tmp_path, rows, index)
+    assert (texts(found), found.method, found.problems) == ({"t": GERMAN}, "by id", [])
+
+
+@pytest.mark.parametrize(
+    ("ids", "cell"), [(["A-1", "A_1"], "a1"), (["M-15"], "M-1.5"), (["1-2"], "1.2"), (["1"], "-1")]
+)
+def test_a_spelling_that_may_mean_something_else_is_no_id(ids, cell):
+    assert replace(CODED, ids=ids).position_of(cell) is None
 
 
 def test_a_json_object_may_hold_the_outputs_by_their_ids(tmp_path):

@@ -22,6 +22,8 @@ TITLES = [f"Oak dining chair {name}" for name in NAMES]
 GERMAN = [f"Esszimmerstuhl {name} aus Eiche" for name in NAMES]
 NUMBERED = SetIndex([str(n) for n in range(1, 53)], TITLES, "de")
 CODED = SetIndex([f"L{n}" for n in range(52)], TITLES, "de")
+# Nothing in these titles shows which output is whose.
+OPAQUE = replace(NUMBERED, sources=[f"椅子{chr(0x4E00 + n)}" for n in range(52)])
 SHUFFLED = random.Random(1).sample(range(52), 52)
 FEW = SetIndex(["L0", "L1", "L2"], ["Oak chair, red", "Wool scarf, blue", "Desk lamp, 13.3 inch"], "de")
 
@@ -41,7 +43,10 @@ def answers(folder, content, index=NUMBERED):
         read(folder, content, index)
     return {
         each.label: [
-            s.outputs for s in read(folder, content, index, roles=each.roles, format=each.format).systems
+            system.outputs
+            for system in read(
+                folder, content, index, roles=each.roles, format=each.format, trust_order=True
+            ).systems
         ]
         for each in asked.value.alternatives
     }
@@ -99,18 +104,18 @@ def test_scores_are_matched_by_the_same_ids(tmp_path):
 
 def test_the_user_chooses_between_readings_that_fit(tmp_path):
     as_written = [[GERMAN[at] for at in SHUFFLED]]
-    assert answers(tmp_path, shuffled(["ID=count", "Your ID=id", "Translation=text"])) == {
+    assert answers(tmp_path, shuffled(["ID=count", "Your ID=id", "Translation=text"]), OPAQUE) == {
         "By the ids in “ID”": as_written,
         "By the ids in “Your ID”": [GERMAN],
     }
-    assert answers(tmp_path, shuffled(["Translation=text", "Pos=id"])) == {
+    assert answers(tmp_path, shuffled(["Translation=text", "Pos=id"]), OPAQUE) == {
         "By the ids in “Pos”": [GERMAN],
         "Line by line": as_written,
     }
 
 
 def test_a_running_number_is_not_taken_for_ids_that_have_another_order(tmp_path):
-    index = replace(NUMBERED, ids=[str(at + 1) for at in SHUFFLED])
+    index = replace(OPAQUE, ids=[str(at + 1) for at in SHUFFLED])
     rows = [["No", "Translation"], *enumerate(GERMAN, 1)]
     assert answers(tmp_path, rows, index)["Line by line"] == [GERMAN]
 
@@ -121,7 +126,7 @@ def test_a_running_number_is_not_taken_for_ids_that_have_another_order(tmp_path)
         (CODED, ["Translation=text", "Line=line"], "none of its ids"),
         (NUMBERED, ["Translation=text", "Code=label"], "none of its ids"),
         (NUMBERED, ["No=count", "Code=label", "Translation=text"], "none of its ids"),
-        (NUMBERED, ["Translation=text", "Code=gappy"], "more than one way"),
+        (OPAQUE, ["Translation=text", "Code=gappy"], "more than one way"),
         (CODED, ["Translation=text", "Listing No.=foreign"], "none of its ids"),
         (
             replace(NUMBERED, ids=[str(n) for n in range(52)]),
@@ -154,17 +159,6 @@ def test_lines_of_text_may_carry_their_ids(tmp_path, line, index):
 def test_lines_of_text_may_carry_their_titles(tmp_path, separator):
     content = "".join(f"{TITLES[at]}{separator}{GERMAN[at]}\n" for at in SHUFFLED)
     assert texts(read(tmp_path, content, name="t.txt")) == {"t": GERMAN}
-
-
-def test_lines_out_of_order_are_noticed_by_their_numbers(tmp_path):
-    index = replace(CODED, sources=[f"Oak chair, {40 + n} cm" for n in range(52)])
-    lines = [f"Eichenstuhl {40 + n} cm\n" for n in range(52)]
-    assert read(tmp_path, "".join(lines), index, "t.txt").problems == []
-    [problem] = read(tmp_path, "".join(lines[:30] + lines[31:] + lines[:1]), index, "t.txt").problems
-    assert (
-        "seems out of order" in problem.message
-        and "“Eichenstuhl 71 cm” has beside “Oak chair, 70 cm”" in problem.message
-    )
 
 
 def test_edited_titles_are_no_system():

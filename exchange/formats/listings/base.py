@@ -45,6 +45,7 @@ class Choices:
     header_row: int | None = None
     roles: Mapping[str, Role] = field(default_factory=dict)  # by column name
     systems: Mapping[str, str] = field(default_factory=dict)  # a system's name, by the name of its column
+    trust_order: bool = False  # of outputs that do not seem to fit their titles
 
 
 @dataclass

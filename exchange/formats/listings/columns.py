@@ -13,7 +13,7 @@ SAMPLE_ROWS = 300
 
 _PICTURE = re.compile(r"\.(jpe?g|png|webp|gif|avif|hei[cf]|tiff?|bmp)($|[?#|,;])", re.IGNORECASE)
 _WORD = re.compile(r"[^\W\d_]{2}")
-_CODE = re.compile(r"https?://\S*|[a-zA-Z]*[\d_-][!-~]*")
+_CODE = re.compile(r"https?://\S*|[a-zA-Z./#:]*[\d_-][!-~]*|[!-~]+/[!-~]+\.\w+")
 _ARTICLE_NUMBER = re.compile(r"[A-Z #./_-]*\d[A-Z\d #./_-]*")
 
 

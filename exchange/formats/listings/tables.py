@@ -74,6 +74,8 @@ def open_table(
     table = read(header_row)
     if header_row is None and table.header_row == 1 and _starts_with_data(table, known):
         return read(NO_HEADER)
+    if header_row is None and len(table.columns) == 1 and table.columns[0].rstrip(",;") != table.columns[0]:
+        return read(table.header_row)  # "Title," names the first of two columns
     return table
 
 

@@ -1,0 +1,127 @@
+"""Rows that are placed by their order or by a running number, which prove nothing.
+
+The texts must then bear the placing out, or the user is asked.
+"""
+
+from collections.abc import Collection, Sequence
+
+from exchange.formats.alignment import Alignment
+from exchange.formats.ambiguity import Alternative, Ambiguity
+from exchange.formats.files import Problem
+from exchange.formats.keys import counts_rows, first_number, names_a_measure
+from exchange.formats.listings import Choices, Role, vocabulary
+from exchange.formats.listings.columns import SAMPLE_ROWS, Column
+from exchange.formats.matching import Matcher
+from exchange.formats.numbers import parse_number
+from exchange.formats.set_index import SetIndex, may_be_a_count
+from exchange.formats.table import Row
+
+_TRANSLATIONS = {*vocabulary.REFERENCES, *vocabulary.TRANSLATIONS, *vocabulary.OUTPUTS}
+
+
+def unexplained_keys(matcher: Matcher, rows: list[Row], spare: Collection[int]) -> list[Column]:
+    """Those of the `spare` columns that could tell the listings apart, where only the order does."""
+    if matcher.method == "by title" or (matcher.method == "by id" and not is_running_number(matcher, rows)):
+        return []
+    sample = rows[:SAMPLE_ROWS]
+    columns = (Column.of(matcher.table.columns[at], [row.cells[at] for row in sample]) for at in spare)
+    return [
+        column
+        for column in columns
+        if len(set(column.filled)) > max(1, 0.7 * len(sample)) and not _is_explained(column)
+    ]
+
+
+def _is_explained(column: Column) -> bool:
+    if column.is_text and (column.name.language or column.name.base in _TRANSLATIONS):
+        return True
+    is_measure = names_a_measure(column.header) or any(map(_is_fraction, column.filled))
+    return is_measure or column.name.names_a_field or counts_rows(column.cells)
+
+
+def _is_fraction(cell: str) -> bool:
+    try:
+        return not (parse_number(cell) or 0.0).is_integer()
+    except ValueError:
+        return False
+
+
+def is_running_number(matcher: Matcher, rows: list[Row]) -> bool:
+    """Whether the ids are what numbering the rows afresh would give, and no titles confirm them."""
+    if matcher.id is None or matcher.source is not None:
+        return False
+    listings = len(matcher.index.ids)
+    if not may_be_a_count(rows[0].cells[matcher.id].lstrip("0") or "0", listings):
+        return False
+    cells = [row.cells[matcher.id].lstrip("0") or "0" for row in rows]
+    # A part of the set may have been sorted again after it was numbered.
+    return counts_rows(cells) or (len(rows) < listings and first_number(cells) is not None)
+
+
+def may_be_renumbered(matcher: Matcher, rows: list[Row]) -> bool:
+    """Whether following a running number is anything other than going line by line."""
+    if matcher.id is None or not is_running_number(matcher, rows):
+        return False
+    positions = [matcher.index.position_of(row.cells[matcher.id]) for row in rows]
+    return positions != list(range(len(matcher.index.ids)))
+
+
+def renumbering_doubt(matcher: Matcher, rows: list[Row]) -> str:
+    table, column = matcher.table, matcher.id or 0
+    return (
+        f"{table.name} has {len(rows):,} rows for {len(matcher.index.ids):,} listings, and "
+        f"“{table.columns[column]}” may only count them. Its numbers need not be the set's ids."
+    )
+
+
+def key_doubt(matcher: Matcher, key: Column) -> str:
+    return (
+        f"{matcher.table.name} may be sorted differently from the set. “{key.header}” could tell, but it "
+        f"holds “{key.filled[0][:40]}” where the set has ids such as “{matcher.index.ids[0]}”."
+    )
+
+
+def require_evidence(
+    matcher: Matcher,
+    rows: list[Row],
+    outputs: Sequence[str | None],
+    alignments: list[Alignment],
+    unchosen: Collection[int],
+) -> None:
+    """`unchosen` are the id's column and the unused ones, as far as the user has not said what they hold."""
+    if not any(outputs):
+        return
+    example = _beside(outputs, max(at for at, text in enumerate(outputs) if text), matcher.index)
+    remedy = "Add a column with the set's ids or titles, or confirm the matching."
+    if (
+        matcher.id in unchosen
+        and not any(each.is_confirmed and each.ends_well for each in alignments)
+        and may_be_renumbered(matcher, rows)
+    ):
+        name = matcher.table.columns[matcher.id or 0]
+        answer = Alternative(f"By the ids in “{name}”", {name: Role.ID}, example=example)
+        raise Ambiguity(f"{renumbering_doubt(matcher, rows)} {remedy}", [answer])
+    if any(each.is_confirmed for each in alignments):
+        return
+    if keys := unexplained_keys(matcher, rows, [at for at in unchosen if at != matcher.id]):
+        answer = Alternative("Line by line", {key.header: Role.IGNORE for key in keys}, example=example)
+        raise Ambiguity(f"{key_doubt(matcher, keys[0])} {remedy}", [answer])
+
+
+def report_disorder(
+    matcher: Matcher, system: str, outputs: Sequence[str | None], stray: int, choices: Choices
+) -> None:
+    """A question, and once that is answered a problem."""
+    example = _beside(outputs, stray, matcher.index)
+    doubt = f"“{system}” seems out of order: matched {matcher.method}, many outputs do not fit their titles."
+    if not choices.trust_order:
+        raise Ambiguity(
+            f"{matcher.table.name}: {doubt} Check that the file is for this set, lacks no line and was "
+            "sorted as a whole, or give each row its listing's id or title.",
+            [Alternative("Take it as it is", example=example, trust_order=True)],
+        )
+    matcher.problems.append(Problem(None, f"{doubt} {example}"))
+
+
+def _beside(outputs: Sequence[str | None], position: int, index: SetIndex) -> str:
+    return f"“{(outputs[position] or '')[:80]}” goes to “{index.sources[position][:80]}”."
