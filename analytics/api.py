@@ -37,6 +37,7 @@ class ResultsSerializer(FreshnessSerializer):
     with_excluded = serializers.DictField(allow_null=True, help_text="The analysis had nobody been excluded.")
     screens = serializers.DictField(child=serializers.IntegerField(), help_text="Answered screens by status.")
     methods = serializers.CharField()
+    seen_note = serializers.CharField(help_text="On listings that a system had seen in training, if any.")
     tables = serializers.DictField(child=serializers.CharField(), help_text="Names and titles.")
     charts = serializers.DictField(child=serializers.CharField(), help_text="Names and titles.")
     ways_to_slice = serializers.DictField(child=serializers.CharField(), help_text="Names and labels.")
@@ -97,6 +98,7 @@ class Results(Endpoint):
                 v.finding.criterion.name: " ".join((*v.sentences, *v.caveats)) for v in dashboard.verdicts
             },
             "methods": "\n\n".join(methods_of(dashboard)),
+            "seen_note": dashboard.seen_note,
             "tables": {table.name: table.title for table in dashboard.tables},
             "charts": {chart.name: chart.title for chart in dashboard.charts},
             "ways_to_slice": ways_to_slice(campaign),

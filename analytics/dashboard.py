@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from accounts.models import User
@@ -13,6 +14,7 @@ from analytics.stats.pair_result import Pair
 from analytics.stats.verdict import doubt
 from analytics.tables import Table
 from campaigns.models import Campaign
+from campaigns.sample import seen_note
 from core.charts import Chart
 from core.wording import counted
 from translation.scoring.tables import MetricTable
@@ -86,6 +88,10 @@ class Dashboard:
     @property
     def is_empty(self) -> bool:
         return not any(finding.result.overall.n for finding in self.findings)
+
+    @cached_property
+    def seen_note(self) -> str:
+        return seen_note(self.campaign)
 
     @property
     def charts(self) -> list[Chart]:

@@ -8,6 +8,7 @@ from analytics.dashboard import Dashboard
 from analytics.figures import Finding
 from campaigns.access import pinned_runs
 from campaigns.models import Campaign
+from campaigns.sample import seen_note
 from core.wording import counted, listed
 
 LEFT_OUT = {
@@ -43,12 +44,14 @@ def _material(campaign: Campaign) -> Iterator[str]:
     ]
     name = f"“{listing_set.name}”" + (f" ({' to '.join(languages)})" if languages else "")
     listings = f"the {counted(campaign.set_size, 'listing')} of {name}"
-    available = campaign.differing_listings or campaign.set_size
+    unseen = campaign.set_size - campaign.seen_listings
+    if campaign.seen_listings:
+        listings = f"the {counted(unseen, 'unseen listing')} of {name}"
+    available = campaign.differing_listings or unseen
     if campaign.identical_listings and not campaign.imported:
         whole = campaign.identical_listings + campaign.differing_listings
-        listings = (
-            f"the {available:,} of the {whole:,} listings of {name} on which the systems' outputs differ"
-        )
+        kind = "unseen listings" if campaign.seen_listings else "listings"
+        listings = f"the {available:,} of the {whole:,} {kind} of {name} on which the systems' outputs differ"
     if not campaign.imported and 0 < campaign.listing_count < available:
         sample = "a sample" if campaign.uneven else f"a random sample (seed {campaign.seed})"
         listings = f"{sample} of {campaign.listing_count:,} from {listings}"
@@ -56,6 +59,8 @@ def _material(campaign: Campaign) -> Iterator[str]:
         yield f"We evaluated {counted(len(systems), 'system')} ({listed(systems)}) on {listings}."
     else:
         yield f"We studied {listings}."
+    if note := seen_note(campaign):
+        yield note
     if baseline := next((run for run in pinned_runs(campaign) if run.pk == campaign.baseline_id), None):
         late = ", named after judging had begun" if campaign.baseline_named_late else ""
         yield f"The baseline was {baseline.name}{late}."

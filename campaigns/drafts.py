@@ -21,7 +21,7 @@ OPEN_SETTINGS = ("name", "baseline", "instructions", "language", "check_rate")
 DRAFT_SETTINGS = (
     "sample_size", "seed", "annotators_per_listing", "overlap", "picture_arms", "show_context", "stopping",
     "deciding_task", "difference", "spread_from", "these_annotators", "judge_identical", "consent",
-    "questionnaire", "pass_mark",
+    "questionnaire", "pass_mark", "judge_seen",
 )  # fmt: skip
 FEWEST_FOR_LOOKS = 10
 TOO_FEW_FOR_LOOKS = "Stopping early takes five looks, so it needs at least ten listings."

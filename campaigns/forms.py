@@ -23,6 +23,7 @@ LABELS = {
     "spread_from": "Expect scores to vary as in",
     "these_annotators": "These annotators are the audience",
     "judge_identical": "Also judge listings for which all systems wrote the same",
+    "judge_seen": "Also judge listings that a system had seen in training",
     "language": "Language of the annotator's page",
     "consent": "Consent",
     "check_rate": "Hidden checks per 100 screens",
@@ -39,6 +40,7 @@ HELP = {
     "these_annotators": "The verdict then need not hold for other people, so it takes fewer listings. "
     "The report says so.",
     "judge_identical": "They cannot tell systems apart, but means then cover the whole set.",
+    "judge_seen": "They flatter that system. The results then say so.",
     "instructions": "Shown before the first screen, and under Help. You can use Markdown.",
     "consent": "Annotators must agree to this text before they start. You can use Markdown.",
     "questionnaire": "One question a line, with any choices after | signs: Native speaker? | Yes | No",

@@ -18,7 +18,7 @@ from campaigns.access import pinned_runs
 from campaigns.drafts import protocol_of
 from campaigns.models import Campaign, Pin, Task
 from campaigns.records import rules_of
-from campaigns.sample import Sample, current_sample, draw_sample
+from campaigns.sample import ALL_SEEN, Sample, current_sample, draw_sample
 from campaigns.workload import workload_of
 from core.errors import Refusal
 from core.wording import counted, listed
@@ -28,7 +28,7 @@ from translation.models import Run
 # The fields of a campaign that growing changes.
 CHANGED = (
     "sample_size", "annotators_per_listing", "extended_at", "added_listings", "earlier_shares",
-    "identical_listings", "differing_listings", "set_sizes", "uneven",
+    "identical_listings", "differing_listings", "set_sizes", "uneven", "seen_listings",
 )  # fmt: skip
 
 
@@ -76,6 +76,8 @@ class Growth:
                 "of the last round is no longer handed out. Earlier judgments still count for the earlier "
                 "systems' pairs."
             )
+        if self.runs and (more := self.after.seen_listings - self.before.seen_listings):
+            found.append(f"The new round leaves out {counted(more, 'more listing')} as seen in training.")
         if self.after.uneven:
             found.append(
                 "The set's earlier and added listings will have been judged at different rates. Differences "
@@ -129,7 +131,10 @@ def plan_growth(
         after.earlier_shares = [*campaign.earlier_shares, rules_of(campaign).differing_share]
     else:
         sample = current_sample(after)
+    if sample.all_seen:
+        raise Refusal(ALL_SEEN)
     if new or takes_added:
+        after.seen_listings = sample.seen
         after.identical_listings = sample.identical
         after.differing_listings = sample.differing if sample.identical else 0
     if takes_added or campaign.uneven:

@@ -13,7 +13,7 @@ from campaigns import places, quotas
 from campaigns.drafts import FEWEST_FOR_LOOKS, TOO_FEW_FOR_LOOKS, deciding_task_of
 from campaigns.models import Campaign, Candidate, Need, Screen
 from campaigns.prepared import renew_plans
-from campaigns.sample import Sample, draw_sample
+from campaigns.sample import ALL_SEEN, Sample, draw_sample
 from core.errors import Refusal
 from listings.models import Listing, ListingSet
 from listings.turns import delete_in_turns
@@ -39,7 +39,8 @@ def open_campaign(user: User | None, campaign: Campaign, *, wait: bool = True) -
         examples__use="practice", examples__answer__isnull=False
     ):
         raise Refusal("The qualifying test has no practice screens. Add some, or set the pass mark to 0.")
-    sample = draw_sample(campaign)
+    if (sample := draw_sample(campaign)).all_seen:
+        raise Refusal(f"{ALL_SEEN} Or tick “Also judge listings that a system had seen in training”.")
     for tally in quotas.write_quotas(campaign, sample, lambda: _lock_draft(campaign)):
         if not wait and tally.done >= quotas.IN_A_REQUEST and not _lack(campaign, sample, tally):
             break
@@ -60,6 +61,7 @@ def open_campaign(user: User | None, campaign: Campaign, *, wait: bool = True) -
             opened_at=timezone.now(),
             planned_listings=tally.total,
             preparing=not tally.complete,
+            seen_listings=sample.seen,
             identical_listings=sample.identical,
             differing_listings=sample.differing if sample.identical else 0,
         )

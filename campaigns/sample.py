@@ -3,16 +3,23 @@
 import random
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 
 from django.db.models import Count, F
 
+from campaigns.access import pinned_runs
 from campaigns.models import Campaign, Candidate, Need
 from campaigns.protocols.base import Protocol
 from core.errors import Refusal
 from listings.models import ListingSet
 from translation.models import Output
+from translation.training.provenance import seen_by, seen_sentence
+
+ALL_SEEN = (
+    "Every listing occurs in the training data of one of these systems, so none can compare them fairly. "
+    "Choose another set or other systems."
+)
 
 
 @dataclass(frozen=True)
@@ -21,9 +28,14 @@ class Sample:
 
     of_all: list[int]  # for questions about the listing itself
     compared: list[int]  # for questions about translations
-    # How many of the set's listings `compared` could not take, and how many it could.
+    # How many of the set's listings `compared` could not take, for either reason, and how many it could.
+    seen: int
     identical: int
     differing: int
+
+    @property
+    def all_seen(self) -> bool:
+        return bool(self.seen) and not self.identical and not self.differing
 
     def of(self, protocol: Protocol) -> list[int]:
         return self.compared if protocol.screen_size else self.of_all
@@ -37,12 +49,36 @@ def draw_sample(campaign: Campaign, run_ids: Collection[int] | None = None) -> S
     random.Random(f"{campaign.seed} {len(ids)}" if added else campaign.seed).shuffle(ids)
     if run_ids is None:
         run_ids = list(campaign.pins.values_list("run_id", flat=True))
-    identical = set() if campaign.judge_identical else identical_listings(run_ids).intersection(ids)
-    differing = [pk for pk in ids if pk not in identical]
+    seen, identical = left_out(campaign, run_ids, ids)
+    differing = [pk for pk in ids if pk not in seen and pk not in identical]
     size = campaign.sample_size
     lacking = _lacking_outputs(added, run_ids)
     compared = [pk for pk in differing if pk not in lacking]
-    return Sample(ids[:size], compared[:size], len(identical), len(differing))
+    return Sample(ids[:size], compared[:size], len(seen), len(identical), len(differing))
+
+
+def left_out(campaign: Campaign, run_ids: Collection[int], ids: Iterable[int]) -> tuple[set[int], set[int]]:
+    """Of these listings, those that a system had seen in training, and others where all wrote the same."""
+    listings = set(ids)
+    seen = set() if campaign.judge_seen else seen_by(run_ids).listing_ids & listings
+    return seen, set() if campaign.judge_identical else identical_listings(run_ids) & (listings - seen)
+
+
+def seen_note(campaign: Campaign) -> str:
+    """What became of the listings that its systems had seen in training. Empty if there are none."""
+    runs = {run.pk: run for run in pinned_runs(campaign)}
+    if not (seen := seen_by(runs)).by_run:
+        return ""
+    is_judged = campaign.judge_seen or campaign.imported
+    is_sample = campaign.judge_seen and campaign.sample_size
+    ids = sampled_listings(campaign) if is_sample else list(campaign.listings.values_list("id", flat=True))
+    if not (seen := seen.within(ids)).by_run:
+        return ""
+    names = [runs[run_id].name for run_id in seen.by_run]
+    found = seen_sentence(names, len(seen.listing_ids), len(ids), untraced=seen.untraced)
+    if is_judged:
+        return f"{found} Such listings flatter a system, and this campaign does not leave them out."
+    return f"{found} Such listings flatter a system, so no system is judged on them."
 
 
 def _lacking_outputs(listing_ids: list[int], run_ids: Collection[int]) -> set[int]:

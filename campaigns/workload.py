@@ -8,7 +8,7 @@ from campaigns.arms import arms_of
 from campaigns.drafts import protocol_of
 from campaigns.models import Campaign, Candidate, Need, Task
 from campaigns.protocols.base import Protocol
-from campaigns.sample import Sample, as_shown, draw_sample
+from campaigns.sample import Sample, as_shown, draw_sample, seen_note
 from core.plans import LOOKS, OVERLAP_EVERY
 from listings.models import Listing
 from listings.sets import CHUNK
@@ -48,6 +48,7 @@ class Workload:
     # It takes this many to fill every place, since nobody judges a listing twice.
     fewest_annotators: int
     arms: int
+    seen_note: str
 
     @property
     def screens(self) -> int:
@@ -159,6 +160,5 @@ def workload_of(
             merged = round(scale * sum(any(len(c.run_ids) > 1 for c in entry.candidates) for entry in some))
     listings = max(load.sampled for load in loads)
     fewest = campaign.annotators_per_listing * len(arms_of(campaign))
-    return Workload(
-        listings, loads, merged, sample.identical, listings > MEASURED, fewest, len(arms_of(campaign))
-    )
+    arms, note = len(arms_of(campaign)), seen_note(campaign)
+    return Workload(listings, loads, merged, sample.identical, listings > MEASURED, fewest, arms, note)

@@ -17,7 +17,7 @@ from campaigns.models import Campaign, Judgment
 from campaigns.pool import team_by_arm
 from campaigns.protocols.base import Protocol
 from campaigns.records import COUNTED, marks_of, results_version
-from campaigns.sample import identical_listings
+from campaigns.sample import ALL_SEEN, left_out
 from core.criteria import Criterion
 from core.errors import Refusal
 from core.plans import LOOKS
@@ -54,7 +54,9 @@ def estimate(campaign: Campaign, protocol: Protocol, run_ids: Collection[int], a
     criterion, systems, listings = protocol.criteria()[0], len(run_ids), campaign.set_size
     if criterion.about_listing or systems < 2:
         raise Refusal("A plan says how much work it takes to tell systems apart, so it needs two or more.")
-    identical = _identical(campaign, run_ids)
+    seen, identical = _left_out(campaign, run_ids)
+    if not (listings := listings - seen):
+        raise Refusal(ALL_SEEN)
     if not (available := listings - identical):
         raise Refusal("These systems wrote the same for every listing, so nothing can tell them apart.")
     if campaign.spread_from:
@@ -106,11 +108,12 @@ def _about_documents(campaign: Campaign) -> Iterator[str]:
         )
 
 
-def _identical(campaign: Campaign, run_ids: Collection[int]) -> int:
-    """How many of the set's listings are left out, as all systems wrote the same."""
+def _left_out(campaign: Campaign, run_ids: Collection[int]) -> tuple[int, int]:
+    """How many of the set's listings, as seen in training and as all systems wrote the same."""
     if campaign.state != Campaign.State.DRAFT:
-        return campaign.identical_listings
-    return 0 if campaign.judge_identical else len(identical_listings(run_ids))
+        return campaign.seen_listings, campaign.identical_listings
+    seen, identical = left_out(campaign, run_ids, campaign.listings.values_list("id", flat=True))
+    return len(seen), len(identical)
 
 
 def plan_for(inputs: dict[str, Any]) -> Plan:

@@ -67,6 +67,8 @@ class Campaign(models.Model):
     these_annotators = models.BooleanField(default=False)
     # Listings for which all systems wrote the same say nothing about which is better.
     judge_identical = models.BooleanField(default=False)
+    # Listings that one of the systems had seen in training would flatter it.
+    judge_seen = models.BooleanField(default=False, db_default=False)
 
     # Blank: each annotator's browser chooses.
     language = models.CharField(max_length=10, choices=settings.LANGUAGES, blank=True)
@@ -104,6 +106,8 @@ class Campaign(models.Model):
     # Fixed for a round, if any of the set's listings are left out because all systems wrote the same.
     identical_listings = models.PositiveIntegerField(default=0)
     differing_listings = models.PositiveIntegerField(default=0)
+    # Fixed likewise: those left out as seen in training. Neither of the counts above includes them.
+    seen_listings = models.PositiveIntegerField(default=0, db_default=0)
     # Of a sequential plan, also one that was imported.
     looks_taken = models.PositiveSmallIntegerField(default=0)
     # Set at closing: whether all the work was done. If not, fixed-sample tests do not hold.
