@@ -1,11 +1,15 @@
+from collections.abc import Sequence
 from typing import Any
 
 from rest_framework.generics import GenericAPIView
+from rest_framework.parsers import BaseParser, FormParser, JSONParser, MultiPartParser
 from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer, IntegerField
 
 from accounts.access import signed_in
+from accounts.json_bodies import TOO_DEEP, require_shallow
 from accounts.models import User
+from core.errors import Refusal
 
 # For the schema's `responses`.
 A_FILE = {(200, "application/octet-stream"): bytes}
@@ -16,11 +20,21 @@ def id_field(**options: Any) -> IntegerField:
     return IntegerField(min_value=1, max_value=2**63 - 1, **options)
 
 
+class ShallowJSONParser(JSONParser):
+    def parse(self, *arguments: Any, **options: Any) -> Any:
+        try:
+            return require_shallow(super().parse(*arguments, **options))
+        except RecursionError:
+            raise Refusal(TOO_DEEP) from None
+
+
 class Endpoint(GenericAPIView):
     """A view of the API. Its methods call the same functions as the pages do.
 
     A GET that answers with `page` says so to the schema: `@extend_schema(responses=Serializer(many=True))`.
     """
+
+    parser_classes: Sequence[type[BaseParser]] = [ShallowJSONParser, FormParser, MultiPartParser]
 
     @property
     def user(self) -> User:

@@ -2,11 +2,13 @@
 
 from typing import Any
 
+from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework import authentication, exceptions
 from rest_framework.response import Response
 
 from accounts.credentials import user_of_token
+from accounts.json_bodies import TooLarge
 from accounts.models import User
 from core.errors import Refusal
 
@@ -34,6 +36,10 @@ def handle_exception(exception: Exception, context: dict[str, Any]) -> Response 
     # DRF's views import this module through the settings.
     from rest_framework.views import exception_handler
 
+    if isinstance(exception, RequestDataTooBig):
+        return Response({"detail": str(TooLarge())}, status=413)
+    if isinstance(exception, TooManyFieldsSent | TooManyFilesSent):
+        return Response({"detail": "The request has too many fields or files. Send fewer."}, status=400)
     if isinstance(exception, Refusal):
         return Response({"detail": str(exception)}, status=400)
     return exception_handler(exception, context)

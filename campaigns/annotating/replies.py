@@ -6,19 +6,21 @@ from functools import wraps
 from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
+from django.core.exceptions import RequestDataTooBig
 from django.http import Http404, HttpRequest, HttpResponseBase, JsonResponse, RawPostDataException
 from django.shortcuts import render
 from django.utils import translation
 from django.utils.translation import gettext as _
 from django.views.decorators.csrf import csrf_exempt
 
+from accounts.json_bodies import TOO_DEEP, TooLarge, require_shallow
 from campaigns.answering import Closed, NotYours
 from campaigns.crowd import Revoked, TurnedAway
 from campaigns.models import Campaign
 from core.errors import Refusal
 
 View = Callable[..., HttpResponseBase]
-STATUSES: dict[type[Refusal], int] = {NotYours: 403, Revoked: 404, Closed: 409}
+STATUSES: dict[type[Refusal], int] = {NotYours: 403, Revoked: 404, Closed: 409, TooLarge: 413}
 
 
 def speak(request: HttpRequest, campaign: Campaign | None) -> None:
@@ -28,8 +30,12 @@ def speak(request: HttpRequest, campaign: Campaign | None) -> None:
 
 def json_body(request: HttpRequest) -> Any:
     try:
-        return json.loads(request.body or "{}")
-    except (ValueError, RecursionError, RawPostDataException):
+        return require_shallow(json.loads(request.body or "{}"))
+    except RequestDataTooBig:
+        raise TooLarge from None
+    except RecursionError:
+        raise Refusal(TOO_DEEP) from None
+    except (ValueError, RawPostDataException):
         raise Refusal("The request's body is not JSON.") from None
 
 
