@@ -3,9 +3,11 @@
 import errno
 import logging
 import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
-from django.db import InterfaceError, OperationalError
+from django.db import InterfaceError, OperationalError, connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
@@ -19,9 +21,17 @@ LIMIT_EXCEEDED = "54"
 # What a process learns when it wakes in a transaction that PostgreSQL has given up on.
 IDLE_TOO_LONG = "25P03"
 MESSAGE = "The site cannot reach its database, or its disk is full. Please try again in a moment."
+BUSY = "The site's database is busy with something else. Please try again in a moment."
+NO_BUCKET = "The site cannot reach the storage that holds its files. Please try again in a moment."
+
+
+class BucketOutage(Exception):
+    """S3 is silent or away."""
 
 
 def is_outage(error: BaseException) -> bool:
+    if _is_bucket_outage(error):
+        return True
     if isinstance(error, OSError):
         return error.errno in NO_ROOM
     # Libraries written in Rust, such as safetensors, give the number only in their message.
@@ -32,19 +42,48 @@ def is_outage(error: BaseException) -> bool:
     if not isinstance(error, OperationalError | InterfaceError):
         return state == IDLE_TOO_LONG
     if isinstance(cause, sqlite3.Error):
-        # The low byte of an extended code is its primary code.
-        return getattr(cause, "sqlite_errorcode", 0) & 0xFF in SQLITE_OUTAGES
+        return sqlite_code(error) in SQLITE_OUTAGES
     return not state.startswith(LIMIT_EXCEEDED)
+
+
+@contextmanager
+def skipped_in_outage() -> Iterator[None]:
+    """Around a write that a reading page can do without."""
+    try:
+        yield
+    except OperationalError as error:
+        if connection.in_atomic_block or not is_outage(error):
+            raise
+        logger.warning("Outage: %s", error)
+
+
+def sqlite_code(error: BaseException) -> int:
+    # The low byte of an extended code is its primary code.
+    return getattr(error.__cause__, "sqlite_errorcode", 0) & 0xFF
+
+
+def _is_bucket_outage(error: BaseException) -> bool:
+    # boto3 is an extra, so its error for a download that keeps breaking off is known by name.
+    return isinstance(error, BucketOutage) or type(error).__name__ == "RetriesExceededError"
 
 
 def outage_response(request: HttpRequest, exception: Exception) -> HttpResponse:
     logger.warning("Outage: %s", exception)
+    message = MESSAGE
+    if _is_bucket_outage(exception):
+        message = NO_BUCKET
+    elif sqlite_code(exception) == sqlite3.SQLITE_BUSY:
+        message = BUSY
     response: HttpResponse
-    if request.content_type == "application/json" or request.path.startswith("/api/"):
-        response = JsonResponse({"detail": MESSAGE}, status=503)
+    is_json = "application/json" in (request.content_type, request.headers.get("Accept"))
+    if is_json or request.path.startswith("/api/"):
+        response = JsonResponse({"detail": message}, status=503)
+    elif "HX-Request" in request.headers:
+        # htmx leaves the page as it is, and static/site/site.js shows this above it.
+        response = HttpResponse(message, content_type="text/plain; charset=utf-8", status=503)
     else:
         # Without the request, as its user and messages come from the database.
-        response = render(None, "site/refused.html", {"message": MESSAGE}, status=503)
+        response = render(None, "site/refused.html", {"message": message}, status=503)
     response["Retry-After"] = "5"
     return response
 

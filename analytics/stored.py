@@ -2,6 +2,7 @@
 
 import time
 from abc import ABC, abstractmethod
+from contextlib import nullcontext
 from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
 from typing import Any, ClassVar, Generic, TypeVar
@@ -9,6 +10,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
+from accounts.outages import skipped_in_outage
 from analytics.restoring import restore
 from analytics.stats import results
 from campaigns.access import pinned_runs
@@ -58,7 +60,9 @@ def answer(campaign: Campaign, question: Question[T], *, version: str = "") -> A
         if current.judgments * max(3, campaign.pins.count()) <= MOST_IN_A_REQUEST:
             stored = computation.store(*_compute(campaign, question))
         elif _is_due(stored, current):
-            stored = computation.queue(current, campaign.project, f"Compute results of {campaign}")
+            # An older answer can be shown without the job.
+            with skipped_in_outage() if stored.computed_at else nullcontext():
+                stored = computation.queue(current, campaign.project, f"Compute results of {campaign}")
     if stored.computed_at is None:
         return Answer(None, "", None, False, current.judgments, stored.job)
     newer = max(0, current.judgments - stored.judgments)

@@ -3,24 +3,23 @@
 Locks are taken in one order: the annotator, then needs by id, then assignments.
 """
 
-import threading
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from datetime import datetime, timedelta
 
 from django.conf import settings
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import F, QuerySet
 from django.db.models.functions import Least
 from django.utils import timezone
 
+from accounts.write_lock import in_line
 from campaigns.models import Annotator, Assignment, Campaign, Need
 from campaigns.prepared import prepared
 
 State = Assignment.State
 # Assignments that change in one transaction.
 BATCH = 25
-_SQLITE_WRITER = threading.Lock()
 
 
 def lease_end() -> datetime:
@@ -30,10 +29,7 @@ def lease_end() -> datetime:
 @contextmanager
 def turn_of(annotator: Annotator) -> Iterator[None]:
     """A transaction that holds this annotator's lock."""
-    # SQLite's own waiters sleep for up to 100 ms between tries, and newcomers overtake them. A thread that is
-    # in a transaction has SQLite's lock already, and would wait here for one that waits for it.
-    queues = connection.vendor == "sqlite" and not connection.in_atomic_block
-    with _SQLITE_WRITER if queues else nullcontext(), transaction.atomic():
+    with in_line(), transaction.atomic():
         lock(annotator)
         yield
 

@@ -151,7 +151,7 @@ if variables.text("EVALSITE_S3_BUCKET"):
         for name in ("AWS_REQUEST_CHECKSUM_CALCULATION", "AWS_RESPONSE_CHECKSUM_VALIDATION"):
             os.environ[name] = variables.text(name) or "when_required"
     STORAGES["default"] = {
-        "BACKEND": "storages.backends.s3.S3Storage",
+        "BACKEND": "evalsite.bucket.Bucket",
         "OPTIONS": {
             "bucket_name": variables.text("EVALSITE_S3_BUCKET"),
             "location": variables.text("EVALSITE_S3_PREFIX").strip("/"),

@@ -5,10 +5,17 @@ from importlib import import_module
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 
+from accounts.write_lock import limit_waiting
 from evalsite.environment import start_django
 
 start_django()
 application = get_wsgi_application()
+
+limit_waiting()
+if settings.STORAGES["default"]["BACKEND"] == "evalsite.bucket.Bucket":
+    from evalsite.bucket import Bucket, CircuitBreaker
+
+    Bucket.breaker = CircuitBreaker()
 
 # The views are imported now, so that no request waits for them, and the collector need not walk them again.
 import_module(settings.ROOT_URLCONF)

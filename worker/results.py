@@ -14,6 +14,7 @@ from django.db.models.signals import post_delete
 from django.utils import timezone
 
 from accounts.models import Project, User
+from accounts.outages import skipped_in_outage
 from core.errors import Refusal
 from worker.jobs import enqueue
 from worker.models import Job, Result, ResultSubject
@@ -113,11 +114,16 @@ class Computation:
         job = enqueue(self.kind, project, label, self.arguments, user=user, key=self.key, queue=queue)
         return self._save(job=job, job_basis=version.basis)
 
-    @transaction.atomic
     def store(self, value: object, version: Version, seconds: float = 0) -> Result:
         """Keep a JSON value, unless what it describes has been deleted while it was computed."""
         text = json.dumps(value, allow_nan=False)
         fields = {"text": text, "computed_at": timezone.now(), "seconds": seconds, **version._asdict()}
+        with skipped_in_outage():
+            return self._keep(fields)
+        return Result(**fields)
+
+    @transaction.atomic
+    def _keep(self, fields: dict[str, Any]) -> Result:
         if not self._hold_subjects():
             return Result(**fields)
         result = self._save(**fields)

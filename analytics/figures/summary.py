@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from accounts.models import User
+from accounts.outages import skipped_in_outage
 from analytics.figures import Finding
 from analytics.figures.systems import human_columns
 from analytics.tables import MISSING, Cell, Column, Table, number, words
@@ -16,7 +17,9 @@ from translation.scoring.tables import NO_OUTPUTS, MetricTable, metric_table
 def metrics_of(campaign: Campaign, user: User) -> MetricTable:
     """On the campaign's whole sample, judged yet or not. The first call queues the job, in `user`'s name."""
     listing_ids = sampled_listings(campaign) if campaign.sample_size else None
-    return metric_table(pinned_runs(campaign), listing_ids, first=campaign.first_listings, user=user)
+    with skipped_in_outage():
+        return metric_table(pinned_runs(campaign), listing_ids, first=campaign.first_listings, user=user)
+    return MetricTable(reason="The automatic scores cannot be computed just now.")
 
 
 def summary_table(findings: Sequence[Finding], metrics: MetricTable, *, sampled: bool) -> Table | None:

@@ -22,3 +22,15 @@ document.addEventListener("click", (event) => {
   field.value = button.value;
   field.dispatchEvent(new Event("change", { bubbles: true }));
 });
+
+// htmx shows nothing of a failed request, so an outage would look like a button that does nothing.
+let outage;
+document.addEventListener("htmx:afterRequest", ({ detail: { xhr, requestConfig } }) => {
+  const isOurs = xhr.status === 503 && xhr.getResponseHeader("Content-Type")?.startsWith("text/plain");
+  // A part that polls may be served while a change is still refused.
+  if (isOurs || requestConfig.verb !== "get" || outage?.dataset.verb === "get") outage?.remove();
+  if (!isOurs) return;
+  outage = Object.assign(document.createElement("p"), { className: "notice error outage", role: "alert", textContent: xhr.responseText });
+  outage.dataset.verb = requestConfig.verb;
+  document.querySelector("main").prepend(outage);
+});

@@ -1,8 +1,10 @@
 """Pages that replace a part of themselves every few seconds."""
 
+import errno
 import re
 import time
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from django.urls import reverse
@@ -104,3 +106,16 @@ def test_the_same_annotators_button_has_the_focus_when_a_newcomer_appears(projec
     expect(revoke).to_have_count(3)
     expect(revoke.nth(1)).to_be_focused()
     expect(page.get_by_label("How many annotators to add")).to_have_value("17")
+
+
+@in_a_browser
+def test_a_page_that_polls_says_when_the_site_is_in_trouble_and_until_when(
+    project, admin, open_page, monkeypatch
+):
+    page = watch(open_page, reverse("worker:jobs", args=[project.pk]), admin)
+    with monkeypatch.context() as patch:
+        patch.setattr("worker.views.has_sweeper", Mock(side_effect=OSError(errno.ENOSPC, "No space")))
+        page.clock.fast_forward(3000)
+        expect(page.get_by_role("alert")).to_contain_text("its disk is full")
+    poll(page, "#jobs")
+    expect(page.get_by_role("alert")).to_have_count(0)
