@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import zip_longest
 from pathlib import Path
+from typing import IO
 
 from django.core.files.storage import FileSystemStorage, default_storage
 from django.db.models.fields.files import FieldFile
@@ -17,9 +18,9 @@ from exchange.choosing import choices_of
 from exchange.formats.files import TEXT_SUFFIXES, InputFile
 from exchange.formats.listings import Reading, main_file_first, read_listings
 from exchange.formats.listings.languages import NO_LANGUAGE
-from exchange.formats.pictures import PictureIndex, open_pictures
+from exchange.formats.pictures import PictureIndex, RemoteFile, open_pictures
 from exchange.formats.set_index import SetIndex, StoredColumn
-from exchange.models import Upload
+from exchange.models import Upload, UploadFile
 from exchange.picturing import Wanted
 from listings.models import ListingSet
 from translation.access import runs_of
@@ -29,7 +30,7 @@ from translation.access import runs_of
 class OpenUpload:
     upload: Upload
     texts: list[InputFile]
-    picture_files: list[InputFile]
+    picture_files: list[InputFile | RemoteFile]
     stack: ExitStack
 
     def listings(self, *, in_sets_languages: bool = True) -> Reading:
@@ -56,20 +57,36 @@ class OpenUpload:
 
 
 @contextmanager
-def open_upload(upload: Upload) -> Iterator[OpenUpload]:
+def open_upload(upload: Upload, *, sampling: bool = False) -> Iterator[OpenUpload]:
+    """With `sampling`, only what is read of the pictures is fetched from a bucket, such as a zip's index."""
+    in_parts = sampling and hasattr(default_storage, "open_in_parts")
     with ExitStack() as stack:
         opened = OpenUpload(upload, [], [], stack)
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         for file in upload.files.all():
-            kind = opened.picture_files if file.holds_pictures else opened.texts
-            kind.append(InputFile(local_path(file.file, file.name, folder / str(file.pk)), file.name))
+            if file.holds_pictures and in_parts:
+                opened.picture_files.append(RemoteFile(file.name, file.size, partial(_open_in_parts, file)))
+            else:
+                kind = opened.picture_files if file.holds_pictures else opened.texts
+                kind.append(InputFile(local_path(file.file, file.name, folder / str(file.pk)), file.name))
         yield opened
+
+
+def _open_in_parts(file: UploadFile) -> IO[bytes]:
+    try:
+        return default_storage.open_in_parts(str(file.file))  # type: ignore[attr-defined]
+    except FileNotFoundError:
+        raise _gone(file.name) from None
+
+
+def _gone(name: str) -> Refusal:
+    return Refusal(f"{name} is no longer stored. Upload it again.")
 
 
 def local_path(stored: FieldFile, name: str, spare: Path) -> Path:
     """An uploaded file as a path to read from: itself if the storage is a disk, or else a copy at `spare`."""
     if not stored or not default_storage.exists(str(stored)):
-        raise Refusal(f"{name} is no longer stored. Upload it again.")
+        raise _gone(name)
     if isinstance(default_storage, FileSystemStorage):
         return Path(stored.path)
     with default_storage.open(str(stored)) as source, spare.open("wb") as copy:

@@ -123,7 +123,7 @@ def preview_upload(upload: Upload) -> Preview:
     fill = {"listings": _listings, "outputs": _outputs, "pictures": _pictures}[upload.kind]
     notes: list[str] = []
     try:
-        with open_upload(upload) as opened, reporting_encodings(notes.append):
+        with open_upload(upload, sampling=True) as opened, reporting_encodings(notes.append):
             fill(preview, opened)
     except Refusal as refusal:
         preview.error = _FLAG.sub("", str(refusal))

@@ -42,6 +42,15 @@ class PictureFile:
     read: Callable[[], bytes]  # may raise a Refusal; threads may call it at once
 
 
+@dataclass(frozen=True)
+class RemoteFile:
+    """A picture or a zip that is not on this machine."""
+
+    name: str
+    size: int
+    open: Callable[[], IO[bytes]]
+
+
 def is_address(name: str) -> bool:
     return name.lower().startswith(("http://", "https://"))
 
@@ -75,12 +84,14 @@ def is_clutter(name: str) -> bool:
 
 
 @contextmanager
-def open_pictures(files: Iterable[InputFile]) -> Iterator["PictureIndex"]:
+def open_pictures(files: Iterable[InputFile | RemoteFile]) -> Iterator["PictureIndex"]:
     """Index zips, folders and single pictures. Nothing is unpacked to disk."""
     with ExitStack() as stack:
         pictures: list[PictureFile] = []
         for file in files:
-            if file.path.is_dir():
+            if isinstance(file, RemoteFile):
+                pictures += _in_remote(file, stack)
+            elif file.path.is_dir():
                 pictures += _in_folder(file.path)
             elif file.name.lower().endswith(SUFFIXES):
                 pictures.append(PictureFile(file.name, partial(_read_file, file.path, file.name)))
@@ -171,6 +182,17 @@ def _read_file(path: Path, name: str) -> bytes:
         return path.read_bytes()
     except OSError as error:
         raise Refusal(f"{name} cannot be read: {error.strerror}.") from None
+
+
+def _in_remote(file: RemoteFile, stack: ExitStack) -> Iterable[PictureFile]:
+    def read() -> bytes:
+        _check_size(file.size, file.name)
+        with file.open() as picture:
+            return picture.read()
+
+    if file.name.lower().endswith(SUFFIXES):
+        return [PictureFile(file.name, read)]
+    return _in_zip(stack.enter_context(_open_zip(stack.enter_context(file.open()), file.name)), file.name)
 
 
 def _open_zip(file: Path | IO[bytes], name: str) -> zipfile.ZipFile:
