@@ -29,11 +29,16 @@ class RefusalMiddleware(MiddlewareMixin):
         if not isinstance(exception, Refusal):
             return None
         release(request)
-        came_from = request.headers.get("Referer", "")
-        if request.method == "POST" and url_has_allowed_host_and_scheme(came_from, {request.get_host()}):
+        if request.method == "POST" and (page := came_from(request)):
             messages.error(request, str(exception))
-            return redirect(came_from)
+            return redirect(page)
         return render(request, "site/refused.html", {"message": str(exception)}, status=400)
+
+
+def came_from(request: HttpRequest) -> str:
+    """The page whose button sent this request. Empty if the browser names none of this site."""
+    page = request.headers.get("Referer", "")
+    return page if url_has_allowed_host_and_scheme(page, {request.get_host()}) else ""
 
 
 @contextmanager

@@ -5,7 +5,9 @@ from accounts.access import Visitor, access_owned
 from accounts.models import Project
 from campaigns.models import Annotator, Arm, Campaign, Example, Screen
 from campaigns.prepared import prepared
+from core.errors import Refusal
 from translation.models import Run
+from worker.models import Job
 
 
 def campaigns_of(project: Project) -> QuerySet[Campaign]:
@@ -70,3 +72,9 @@ def campaign_of_open_link(secret: str) -> Campaign:
         return Campaign.objects.get(crowd_secret=secret, published=True)
     except Campaign.DoesNotExist:
         raise Http404 from None
+
+
+def job_inputs(job: Job) -> None:
+    """For `worker.retries`."""
+    if not Campaign.objects.filter(pk=job.arguments["campaign_id"], published=True).exists():
+        raise Refusal("The campaign has been deleted.")

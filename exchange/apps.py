@@ -1,6 +1,7 @@
 from django.apps import AppConfig
 
 from worker.kinds import register_chore, register_job
+from worker.retries import register_inputs
 
 
 class ExchangeConfig(AppConfig):
@@ -17,3 +18,7 @@ class ExchangeConfig(AppConfig):
         register_job("change_roles", f"{roles}.roles_job", cleanup=f"{roles}.finish_or_undo")
         register_job("purge_import", "exchange.judgments.replacement.purge_import")
         register_chore("exchange.uploads.expire_uploads")
+
+        imports = ["import_listings", "import_outputs", "import_pictures", "import_judgments"]
+        register_inputs("exchange.job_inputs.import_inputs", *imports)
+        register_inputs("exchange.job_inputs.roles_inputs", "change_roles")

@@ -61,6 +61,9 @@ def cancel(job: Job) -> None:
 
 def retry(job: Job) -> None:
     """Queue a failed or cancelled job again. It goes on from what it had saved."""
+    job.refresh_from_db()
+    if job.can_retry and (obstacle := job.retry_obstacle):
+        raise Refusal(obstacle)
     ended = Job.objects.filter(pk=job.pk, state__in=[Job.State.FAILED, Job.State.CANCELLED])
     try:
         with transaction.atomic():

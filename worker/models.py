@@ -7,6 +7,7 @@ from django.urls import reverse
 
 from accounts.models import Project, User
 from worker.kinds import KINDS
+from worker.retries import obstacle_to
 
 
 class Queue(models.TextChoices):
@@ -78,6 +79,13 @@ class Job(models.Model):
     @property
     def can_retry(self) -> bool:
         return self.state in (Job.State.FAILED, Job.State.CANCELLED)
+
+    @property
+    def retry_obstacle(self) -> str:
+        """Why a retry could only fail. Empty if it may work."""
+        if self.key and Job.objects.filter(key=self.key, state__in=LIVE).exists():
+            return "Another job is already doing this work."
+        return obstacle_to(self)
 
     @property
     def is_shared(self) -> bool:

@@ -16,11 +16,12 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from accounts.outages import is_outage
-from core.errors import Refusal
+from core.errors import FinalRefusal, Refusal
 from worker.attempts import Attempt, Stopped, with_line
 from worker.jobs import clean_up
 from worker.kinds import KINDS
 from worker.models import Job
+from worker.retries import inputs_of
 
 logger = logging.getLogger(__name__)
 
@@ -61,6 +62,8 @@ def run_job(job_id: int) -> None:
             # Also the way out of a job that called `finish` itself; then nothing is left to end.
             end(attempt, Job.State.CANCELLED)
         except Refusal as refusal:
+            if isinstance(refusal, FinalRefusal):
+                _remember_refused_inputs(attempt)
             end(attempt, Job.State.FAILED, str(refusal))
         except Exception as error:
             if is_outage(error):
@@ -73,6 +76,14 @@ def run_job(job_id: int) -> None:
             logger.exception("Job %s failed", job_id)
             attempt.row.update(log=with_line(traceback.format_exc()))
             end(attempt, Job.State.FAILED, f"{type(error).__name__}: {error}")
+
+
+def _remember_refused_inputs(attempt: Attempt) -> None:
+    """No Retry is offered until they have changed."""
+    with suppress(Refusal, Stopped):
+        # A save of the job's may have been rolled back.
+        attempt.job.refresh_from_db(fields=["saved"])
+        attempt.save(refused_inputs=inputs_of(attempt.job))
 
 
 def end(attempt: Attempt, state: str, error: str = "") -> None:

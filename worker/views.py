@@ -1,10 +1,10 @@
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.shortcuts import render
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
 from accounts.access import access_project
-from accounts.pages import page_of
+from accounts.pages import came_from, page_of
 from worker import jobs
 from worker.access import access_job
 from worker.models import Job
@@ -44,11 +44,11 @@ def job_progress(request: HttpRequest, job_id: int) -> HttpResponse:
 def cancel(request: HttpRequest, job_id: int) -> HttpResponse:
     job = access_job(request.user, job_id, control=True)
     jobs.cancel(job)
-    return redirect(job)
+    return HttpResponseRedirect(came_from(request) or job.get_absolute_url())
 
 
 @require_POST
 def retry(request: HttpRequest, job_id: int) -> HttpResponse:
     job = access_job(request.user, job_id, control=True)
     jobs.retry(job)
-    return redirect(job)
+    return HttpResponseRedirect(came_from(request) or job.get_absolute_url())

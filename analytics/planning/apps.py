@@ -1,6 +1,7 @@
 from django.apps import AppConfig
 
 from worker.kinds import register_chore, register_job
+from worker.retries import register_inputs
 
 
 class PlanningConfig(AppConfig):
@@ -9,3 +10,5 @@ class PlanningConfig(AppConfig):
     def ready(self) -> None:
         register_job("take_looks", "analytics.planning.looks.take_looks")
         register_chore("analytics.planning.looks.queue_due_looks")
+
+        register_inputs("campaigns.access.job_inputs", "take_looks")

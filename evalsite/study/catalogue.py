@@ -6,8 +6,8 @@ from itertools import islice
 from typing import Any
 
 from accounts.models import Project
-from core.errors import Refusal
 from evalsite.demo.drawing import draw_product
+from evalsite.study.access import job_inputs
 from evalsite.study.design import Design
 from evalsite.study.models import Study
 from evalsite.study.titles import PRODUCTS, Title, write_titles
@@ -16,7 +16,7 @@ from listings.models import Listing, ListingSet, Picture
 from listings.pictures import store_picture
 from listings.sets import CHUNK, count_listings, publish_set
 from translation.models import Run
-from translation.training.new_sets import discard_sets
+from translation.training.new_sets import derived_names, discard_sets
 from worker.attempts import Attempt
 
 SIZES = {"test": 150, "dev": 100, "train": 1200, "German only": 400}
@@ -38,11 +38,11 @@ OPTIONS: dict[str, dict[str, Any]] = {
 
 def catalogue_job(attempt: Attempt, study_id: int) -> None:
     project, study = attempt.job.project, Study.objects.filter(pk=study_id)
-    if not study.exists():
-        raise Refusal("The study has been deleted.")
+    job_inputs(attempt.job)
     discard_sets(attempt.job)
     with attempt.writing():
-        sets = {part: _hidden_set(project, part) for part in SIZES}
+        names = derived_names(project, "Generated catalogue", SIZES)
+        sets = {part: _hidden_set(project, part, names[part]) for part in SIZES}
         attempt.save(sets=[each.pk for each in sets.values()])
 
     @cache
@@ -79,10 +79,10 @@ def products_named(run: Run) -> Sequence[bool]:
     ]
 
 
-def _hidden_set(project: Project, part: str) -> ListingSet:
+def _hidden_set(project: Project, part: str, name: str) -> ListingSet:
     source, target = ("de", "") if part == "German only" else ("en", "de")
     return project.sets.create(
-        name=f"Generated catalogue ({part})",
+        name=name,
         source_language=source,
         target_language=target,
         field_names=["category", "ambiguous"] if target else ["category"],

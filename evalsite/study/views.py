@@ -17,6 +17,7 @@ from evalsite.study.forms import StudyForm
 from evalsite.study.models import Study
 from evalsite.study.stages import runs_of
 from translation.scoring.tables import metric_table
+from translation.training.forms import chosen_in
 from worker.presence import has_sweeper, unserved_queues
 
 
@@ -24,7 +25,7 @@ def studies(request: HttpRequest, project_id: int) -> HttpResponse:
     project = access_project(request.user, project_id)
     if request.method == "POST":
         require_admin(request.user, project)
-    form = StudyForm(project, posted(request))
+    form = StudyForm(project, posted(request), initial=chosen_in(request.GET))
     if form.is_valid():
         with refusals_into(form):
             return redirect(

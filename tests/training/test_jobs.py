@@ -104,9 +104,20 @@ def test_interrupted_training_resumes_and_ends_with_the_same_model(sets, monkeyp
     finished(model.job)
     model.refresh_from_db()
     assert len(saves) - before == needed - 2
+    assert model.job.log.count("Resuming from") == 1 and "started again" not in model.job.log
     assert model.record["files"] == unbroken.record["files"]
     assert [point["step"] for point in model.curve] == [point["step"] for point in unbroken.curve]
     assert stored_files(model) == {model.archive.name}
+
+
+def test_the_log_claims_no_resume_from_a_checkpoint_that_no_longer_fits(sets, monkeypatch):
+    model = ask_for(sets, options={"tuning_rounds": 0})
+    after_call(monkeypatch, Checkpoints, "save", 1, lambda: jobs.cancel(model.job))
+    run_queued()
+    sets.train.listings.filter(position=0).update(references=["Ein ganz anderer Titel"])
+    jobs.retry(model.job)
+    finished(model.job)
+    assert "Resuming" not in model.job.log and model.job.log.count("training has started again") == 1
 
 
 def test_a_stale_attempt_cannot_touch_a_newer_attempts_checkpoint(sets, tmp_path, monkeypatch):
@@ -192,10 +203,8 @@ def test_deleting_a_model_stops_its_training(sets, admin, monkeypatch):
     job.refresh_from_db()
     assert job.state == "cancelled"
     assert not default_storage.exists(folder)
-    jobs.retry(job)
-    run_queued()
-    job.refresh_from_db()
-    assert job.error == "The model has been deleted."
+    with pytest.raises(Refusal, match="The model has been deleted"):
+        jobs.retry(job)
 
 
 def test_sets_that_state_no_language_can_be_trained_on(sets):

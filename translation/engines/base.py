@@ -58,6 +58,8 @@ class Monitor:
     point: Callable[[CurvePoint], None] = lambda point: None
     # The work folder is complete and stays unchanged until this returns, so it can be copied elsewhere.
     checkpoint: Callable[[], None] = lambda: None
+    # Training goes on from a checkpoint. One of other data or settings is passed over.
+    resumed: Callable[[], None] = lambda: None
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,9 +144,10 @@ class Backend(Protocol):
     def train(self, corpus: Corpus, settings: Settings, folder: Path, work: Path, monitor: Monitor) -> float:
         """Write the model into `folder` as *.json and *.safetensors files, and return its dev BLEU.
 
-        `work` is empty, or as an earlier call with the same corpus and settings left it: resume from there.
-        Write to it with `files.write_json` and `files.write_arrays`, which a kill cannot leave half done, and
-        then call `monitor.checkpoint`. The names model.json, text.json and seen.safetensors are taken.
+        `work` is empty, or as an earlier call with the same corpus and settings left it: resume from there,
+        and call `monitor.resumed`. Write to it with `files.write_json` and `files.write_arrays`, which a kill
+        cannot leave half done, and then call `monitor.checkpoint`.
+        The names model.json, text.json and seen.safetensors are taken.
         """
 
     def load(self, folder: Path, settings: Settings) -> Decoder:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from random import Random
 
-from core.errors import Refusal
+from core.errors import FinalRefusal
 from translation.engines.base import Pair, TrainingData
 
 
@@ -29,7 +29,7 @@ def shuffle_pictures(pictures: Sequence[Path | None], seed: int = 1) -> list[Pat
     """Give every listing that has a picture a different one (Elliott 2018). The others stay without."""
     distinct = list(dict.fromkeys(picture for picture in pictures if picture))
     if len(distinct) < 2:
-        raise Refusal("Pictures cannot be shuffled: the listings have fewer than two different ones.")
+        raise FinalRefusal("Pictures cannot be shuffled: the listings have fewer than two different ones.")
     Random(seed).shuffle(distinct)
     following = dict(zip(distinct, [*distinct[1:], distinct[0]], strict=True))
     return [picture and following[picture] for picture in pictures]

@@ -14,7 +14,7 @@ from typing import IO, Any, get_origin
 
 from safetensors import SafetensorError, safe_open
 
-from core.errors import Refusal
+from core.errors import FinalRefusal, Refusal
 from translation.engines import get_engine
 from translation.engines.files import write_json
 
@@ -132,7 +132,7 @@ def unpack(archive: Path | IO[bytes], folder: Path) -> Record:
 
 
 def damaged(reason: str) -> Refusal:
-    return Refusal(f"The model is damaged: {reason}. Copy or download it again, or train it anew.")
+    return FinalRefusal(f"The model is damaged: {reason}. Copy or download it again, or train it anew.")
 
 
 def _why_no_record(folder: Path) -> str:
@@ -152,12 +152,12 @@ def _extract(archive: Path | IO[bytes], folder: Path) -> None:
             }
             records = [path for path in members if path.name == RECORD]
             if not records:
-                raise Refusal(
+                raise FinalRefusal(
                     f"The zip file holds no Evalsite model: it has no {RECORD}. Zip the folder that evalsite "
                     "train wrote. For another tool's model, upload its outputs instead."
                 )
             if len(records) > 1:
-                raise Refusal(
+                raise FinalRefusal(
                     f"The zip file must hold one model, but it has {len(records)} files named {RECORD}."
                 )
             beside = {
@@ -174,7 +174,9 @@ def _extract(archive: Path | IO[bytes], folder: Path) -> None:
         # Damaged bzip2 data gives no errno, and a damaged offset EINVAL. Any other is the disk's fault.
         if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
             raise
-        raise Refusal(f"The model cannot be read as a zip file ({error}). Zip its folder again.") from error
+        raise FinalRefusal(
+            f"The model cannot be read as a zip file ({error}). Zip its folder again."
+        ) from error
 
 
 def _parse_record(file: IO[bytes]) -> Record:
@@ -186,7 +188,7 @@ def _parse_record(file: IO[bytes]) -> Record:
     except (ValueError, RecursionError) as error:
         raise damaged(f"{RECORD} is not JSON") from error
     if not isinstance(stored, dict) or type(stored.get("format")) is not int:
-        raise Refusal(f"This {RECORD} does not describe an Evalsite model: it has no format version.")
+        raise FinalRefusal(f"This {RECORD} does not describe an Evalsite model: it has no format version.")
     if stored["format"] != FORMAT:
         raise Refusal(
             f"The model has format {stored['format']}, and this Evalsite reads format {FORMAT}. "
@@ -202,7 +204,7 @@ def _parse_record(file: IO[bytes]) -> Record:
         raise damaged(f"{RECORD} must list {TEXT}, {SEEN} and at most {MAX_FILES} files in all")
     for name in record.files:
         if not FILE_NAME.fullmatch(name) or name == RECORD:
-            raise Refusal(f"The model lists {name!r}. A model holds only .json and .safetensors files.")
+            raise FinalRefusal(f"The model lists {name!r}. A model holds only .json and .safetensors files.")
     return record
 
 
@@ -211,6 +213,8 @@ def _check_sizes(record: Record, sizes: dict[str, int]) -> None:
         if name not in sizes:
             raise damaged(f"{name} is missing")
         if name.endswith(".json") and sizes[name] > MAX_JSON_BYTES:
-            raise Refusal(f"The model's {name} is larger than the limit of {MAX_JSON_BYTES // 2**20} MB.")
+            raise FinalRefusal(
+                f"The model's {name} is larger than the limit of {MAX_JSON_BYTES // 2**20} MB."
+            )
     if sum(sizes.values()) > MAX_BYTES:
-        raise Refusal(f"The model is larger than the limit of {MAX_BYTES // 2**30} GB.")
+        raise FinalRefusal(f"The model is larger than the limit of {MAX_BYTES // 2**30} GB.")

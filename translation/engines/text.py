@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from core.errors import Refusal
+from core.errors import FinalRefusal
 from core.languages import base_language
 from core.progress import Progress, silent
 from translation.engines.base import MAX_TOKENS, Corpus, Example, Pair, Sentence, Tokens, TrainingData
@@ -89,7 +89,7 @@ def prepare(data: TrainingData, progress: Progress = silent) -> tuple[TextPipeli
             if 0 < len(source) <= MAX_TOKENS and 0 < len(target) <= MAX_TOKENS:
                 rows.append((source, target, pair))
         if not rows:
-            raise Refusal(
+            raise FinalRefusal(
                 f"The {name} data has no usable pair. A pair needs a source and a translation, "
                 f"each of 1 to {MAX_TOKENS} words."
             )

@@ -11,7 +11,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import cast
 
-from core.errors import Refusal
+from core.errors import FinalRefusal, Refusal
 from translation.engines import get_engine
 from translation.engines.base import MAX_SEED, Backend, Monitor, TrainingData
 from translation.engines.description import Engine
@@ -112,7 +112,7 @@ def _for_engine(engine: Engine, data: TrainingData) -> TrainingData:
         pairs, dev = ([replace(pair, picture=None) for pair in part] for part in (data.pairs, data.dev))
         return replace(data, pairs=pairs, dev=dev)
     if not any(pair.picture for pair in data.pairs):
-        raise Refusal(
+        raise FinalRefusal(
             f"{engine.label} learns from pictures, and the training data has none. Add them, or use NMT_t."
         )
     return data

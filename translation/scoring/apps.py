@@ -1,6 +1,7 @@
 from django.apps import AppConfig, apps
 
 from worker.kinds import register_job
+from worker.retries import register_inputs
 
 
 class ScoringConfig(AppConfig):
@@ -14,3 +15,5 @@ class ScoringConfig(AppConfig):
             register_subject(apps.get_model(model))
         register_job("score_table", "translation.scoring.comparing.table_job", shared=True)
         register_job("invented_words", "translation.scoring.inventions.inventions_job", shared=True)
+
+        register_inputs("translation.scoring.reports.report_inputs", "score_table", "invented_words")

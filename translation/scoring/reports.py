@@ -11,7 +11,7 @@ from listings.models import ListingSet
 from translation.models import Run
 from translation.scoring.models import RunScores
 from worker.attempts import Attempt
-from worker.models import Queue, Result
+from worker.models import Job, Queue, Result
 from worker.results import Computation, Version, digest, is_due, is_fresh
 
 # Raise it when a stored result changes its shape.
@@ -74,3 +74,10 @@ def runs_named(listing_set: ListingSet, run_ids: Sequence[int]) -> list[Run]:
     if len(runs) < len(set(run_ids)):
         raise Refusal("One of the runs has been deleted meanwhile.")
     return [runs[run_id] for run_id in run_ids]
+
+
+def report_inputs(job: Job) -> None:
+    """For `worker.retries`. A table names its runs in rows, and a search for invented words in one list."""
+    question = job.arguments.get("question", {})
+    run_ids = [run_id for row in question.get("rows", [question.get("runs", [])]) for run_id in row]
+    runs_named(set_named(job.arguments["set_id"]), run_ids)

@@ -45,6 +45,27 @@ def set_by_id(project: Project, set_id: int) -> ListingSet:
     return sets_by_id(project, [set_id])[0]
 
 
+def job_inputs(job: Job) -> list[list[object]]:
+    """For `worker.retries`: the state of the sets that one of this app's jobs reads."""
+    asked = job.arguments
+    set_ids = [asked["set_id"]] if "set_id" in asked else []
+    if "model_id" in asked:
+        model = model_for_job(asked["model_id"])
+        if "trial_id" in asked and not model.trials.filter(pk=asked["trial_id"]).exists():
+            raise Refusal("The output has been deleted.")
+        if job.kind == "train_model":
+            set_ids += model.uses.values_list("listing_set", flat=True)
+    if job.kind == "study_corpora":
+        set_ids += [*asked["training"], *asked["test"]]
+    sets = sets_of(job.project).filter(pk__in=set_ids)
+    if len(sets) < len(set(set_ids)):
+        raise Refusal("A set that this job needs has been deleted.")
+    return [
+        [each.revision, each.listing_count, each.picture_count, each.source_language, each.target_language]
+        for each in sets
+    ]
+
+
 def with_sets(project: Project, values: dict[str, Any]) -> dict[str, Any]:
     """The values, with the project's sets for the ids in fields named *_set and *_sets."""
     one = {name: set_by_id(project, pk) for name, pk in values.items() if name.endswith("_set") and pk}

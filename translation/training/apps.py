@@ -1,6 +1,7 @@
 from django.apps import AppConfig
 
 from worker.kinds import register_job
+from worker.retries import register_inputs
 
 
 class TrainingConfig(AppConfig):
@@ -23,3 +24,7 @@ class TrainingConfig(AppConfig):
         register_job("read_model", f"{here}.transfer.reading_job")
         register_job("export_arpa", f"{here}.transfer.arpa_job")
         register_job("purge_model", f"{here}.lifecycle.purge_job")
+
+        on_models = ["train_model", "translate_set", "back_translate", "check_pictures", "try_title"]
+        others = ["split_set", "study_corpora", "read_model", "export_arpa"]
+        register_inputs(f"{here}.access.job_inputs", *on_models, *others)

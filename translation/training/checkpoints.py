@@ -17,6 +17,7 @@ class Checkpoints:
         self.attempt, self.folder, self.work = attempt, folder, work
         self.stored: dict[str, str] = attempt.saved.get("checkpoint", {})  # by path within `work`
         self.stamps: dict[str, tuple[int, ...]] = {}
+        self.unused = False  # a checkpoint has been fetched, and the engine has not taken it up
 
     def restore(self) -> None:
         if not all(default_storage.exists(name) for name in self.stored.values()):
@@ -25,11 +26,17 @@ class Checkpoints:
         for relative, name in self.stored.items():
             fetch(name, self.work / relative)
         self.stamps = self._stamps()
-        if self.stored:
-            self.attempt.log("Resuming from the last checkpoint.")
+        self.unused = bool(self.stored)
+
+    def resumed(self) -> None:
+        self.unused = False
+        self.attempt.log("Resuming from the last checkpoint.")
 
     def save(self) -> None:
         self.attempt.update()
+        if self.unused:
+            self.unused = False
+            self.attempt.log("The last checkpoint no longer fits, so training has started again.")
         stamps = self._stamps()
         changed = [relative for relative, stamp in stamps.items() if stamp != self.stamps.get(relative)]
         fresh = {relative: store(self.folder, self.work / relative) for relative in changed}

@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from django.urls import reverse
 
 from accounts.models import Project, User
-from core.errors import Refusal
+from core.errors import FinalRefusal, Refusal
 from core.languages import base_language
 from listings.models import ListingSet
 from translation.engines.base import Tokens
@@ -115,7 +115,7 @@ def _column(listing_set: ListingSet, language: str) -> str:
         return "source"
     if base_language(listing_set.target_language) == base_language(language) and listing_set.reference_count:
         return "references"
-    raise Refusal(f"{listing_set} has no text in {language}. Choose other sets, or another language.")
+    raise FinalRefusal(f"{listing_set} has no text in {language}. Choose other sets, or another language.")
 
 
 def _texts(listing_set: ListingSet, language: str) -> list[str]:

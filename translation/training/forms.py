@@ -2,6 +2,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from django import forms
+from django.http import QueryDict
 
 from accounts.models import Project
 from accounts.templatetags.pages import language_name
@@ -59,6 +60,11 @@ def tokenized_field() -> forms.BooleanField:
 def given(values: dict[str, Any]) -> dict[str, Any]:
     """Without the fields that were left empty, so that those take their defaults."""
     return {name: value for name, value in values.items() if value not in (None, "")}
+
+
+def chosen_in(query: QueryDict) -> dict[str, Any]:
+    """The first values of a form, from a link to it."""
+    return {**query.dict(), "training_sets": query.getlist("training_sets")}
 
 
 class ProjectForm(forms.Form):

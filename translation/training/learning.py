@@ -29,7 +29,7 @@ def training_job(attempt: Attempt, model_id: int) -> None:
         _write(attempt, model, warnings=_warnings(model, data, others))
         checkpoints, curve = Checkpoints(attempt, model.folder, scratch / "work"), Curve(attempt, model)
         checkpoints.restore()
-        monitor = Monitor(curve.progress, curve.add, checkpoints.save)
+        monitor = Monitor(curve.progress, curve.add, checkpoints.save, checkpoints.resumed)
         record = train(
             model.engine, data, scratch / "model", model.options, work=checkpoints.work, monitor=monitor
         )

@@ -6,7 +6,7 @@ from random import Random
 from typing import Any
 
 from accounts.models import User
-from core.errors import Refusal
+from core.errors import FinalRefusal, Refusal
 from core.progress import Progress
 from listings.models import ListingSet
 from translation import metrics
@@ -115,5 +115,5 @@ def contrast(
     a, b = metric.score(own, references), metric.score(shuffled, references)
     [test] = compare(metric, {"own": [a.statistics], "shuffled": [b.statistics]}, progress=progress)
     if a.corpus is None or b.corpus is None or test.p is None:
-        raise Refusal("No listing has both a picture and a reference. Choose another set.")
+        raise FinalRefusal("No listing has both a picture and a reference. Choose another set.")
     return Contrast(metric.label, a.signature, a.corpus, b.corpus, test.p, test.trials)

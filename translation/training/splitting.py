@@ -8,12 +8,12 @@ from django.urls import reverse
 from django.utils.http import urlencode
 
 from accounts.models import User
-from core.errors import Refusal
+from core.errors import FinalRefusal, Refusal
 from listings.models import Listing, ListingSet
 from listings.sets import CHUNK, count_listings, publish_set
 from translation.engines.overlap import line_keys
 from translation.training.access import set_by_id
-from translation.training.new_sets import copy_of, derived_name, discard_sets
+from translation.training.new_sets import copy_of, derived_names, discard_sets
 from worker.attempts import Attempt
 from worker.jobs import enqueue
 from worker.models import Job
@@ -34,8 +34,12 @@ def start_split(
     dev_size: int | None = None,
     test_size: int | None = None,
     seed: int = 1,
+    form: str = "",
 ) -> Job:
-    """By the values of a field, or else at random. A size is by default a tenth, up to 1,000."""
+    """By the values of a field, or else at random. A size is by default a tenth, up to 1,000.
+
+    The job leads to the path `form`, by default that of the training form, with the new sets chosen.
+    """
     if listing_set.synthetic:
         raise Refusal(f"{listing_set} is synthetic, so it is for training only. Split a real set.")
     usual = max(1, min(MOST_BY_DEFAULT, listing_set.listing_count // 10))
@@ -51,11 +55,19 @@ def start_split(
             f"The dev and test sets must take some of the {listing_set.listing_count:,} listings of "
             f"{listing_set}, and leave some for training. Change their sizes."
         )
-    arguments = {"set_id": listing_set.pk, "field": field, "seed": seed, **({} if field else sizes)}
+    arguments = {
+        "set_id": listing_set.pk,
+        "field": field,
+        "seed": seed,
+        "form": form,
+        **({} if field else sizes),
+    }
     return enqueue("split_set", listing_set.project, f"Split {listing_set}", arguments, user=user)
 
 
-def split_job(attempt: Attempt, set_id: int, field: str, seed: int, test: int = 0, dev: int = 0) -> None:
+def split_job(
+    attempt: Attempt, set_id: int, field: str, seed: int, test: int = 0, dev: int = 0, form: str = ""
+) -> None:
     original = set_by_id(attempt.job.project, set_id)
     discard_sets(attempt.job)
     if field:
@@ -68,7 +80,8 @@ def split_job(attempt: Attempt, set_id: int, field: str, seed: int, test: int = 
         parts = at_random(listings, {"test": test, "dev": dev}, seed)
     how = f"by {field}" if field else f"at random, with seed {seed}"
     with attempt.writing():
-        made = {name: _hidden_part(original, name, how) for name in parts}
+        names = derived_names(original.project, original.name, parts)
+        made = {name: _hidden_part(original, names[name], how) for name in parts}
         attempt.save(sets=[part.pk for part in made.values()])
     done = 0
     for name, positions in parts.items():
@@ -84,7 +97,8 @@ def split_job(attempt: Attempt, set_id: int, field: str, seed: int, test: int = 
         for part, counted in counts.items():
             publish_set(part, counted)
         ids = {name: part.pk for name, part in made.items()}
-        attempt.finish({"url": _training_form(original, ids), "sets": ids})
+        form = form or reverse("training:new", args=[original.project_id])
+        attempt.finish({"url": _with_parts(form, ids), "sets": ids})
 
 
 def by_value(values: Sequence[str]) -> Parts:
@@ -92,7 +106,7 @@ def by_value(values: Sequence[str]) -> Parts:
     for position, value in enumerate(values):
         parts[value.strip() or "other"].append(position)
     if not 2 <= len(parts) <= MOST_PARTS:
-        raise Refusal(
+        raise FinalRefusal(
             f"A field to split by has 2 to {MOST_PARTS} different values, and this one has {len(parts):,}. "
             "Choose another, or split at random."
         )
@@ -116,13 +130,15 @@ def at_random(listings: Sequence[Sequence[str]], sizes: dict[str, int], seed: in
     for group in groups:
         parts[next((name for name, size in sizes.items() if len(parts[name]) < size), "train")] += group
     if not parts["train"]:
-        raise Refusal("So many titles are the same that none is left for training. Choose smaller sizes.")
+        raise FinalRefusal(
+            "So many titles are the same that none is left for training. Choose smaller sizes."
+        )
     return {name: sorted(positions) for name, positions in parts.items() if positions}
 
 
 def _hidden_part(original: ListingSet, name: str, how: str) -> ListingSet:
     return original.project.sets.create(
-        name=derived_name(original, name),
+        name=name,
         source_language=original.source_language,
         target_language=original.target_language,
         field_names=original.field_names,
@@ -130,11 +146,11 @@ def _hidden_part(original: ListingSet, name: str, how: str) -> ListingSet:
     )
 
 
-def _training_form(original: ListingSet, ids: dict[str, int]) -> str:
+def _with_parts(form: str, ids: dict[str, int]) -> str:
     chosen = [
         (role, pk)
         for name, pk in ids.items()
         for start, role in ROLES.items()
         if name.lower().startswith(start)
     ]
-    return f"{reverse('training:new', args=[original.project_id])}?{urlencode(chosen)}"
+    return f"{form}?{urlencode(chosen)}"

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import torch
 
-from core.errors import Refusal
+from core.errors import FinalRefusal
 from core.progress import Progress
 from translation.engines.base import Corpus, Monitor
 from translation.engines.description import Settings
@@ -65,7 +65,7 @@ def make_trainer(
     if network.picture:
         in_training = dict.fromkeys(files[picture] for picture in pictures[: len(corpus.train)] if picture)
         if not in_training:
-            raise Refusal("No usable training pair has a picture. Add pictures, or use NMT_t.")
+            raise FinalRefusal("No usable training pair has a picture. Add pictures, or use NMT_t.")
         network.picture.mean, network.picture.deviation = channel_statistics(list(in_training))
 
     lengths = [subwords.target_length(example.target) for example in corpus.train]

@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from sacrebleu.metrics import BLEU
 
-from core.errors import Refusal
+from core.errors import FinalRefusal
 from translation.engines.base import Corpus, CurvePoint, Example, Monitor
 from translation.engines.files import read_arrays, write_arrays
 from translation.engines.neural.decoder import NeuralDecoder, make_sources, pad
@@ -55,6 +55,7 @@ class Trainer:
         """Train until the schedule ends or dev BLEU stops rising. `best` then has the best weights."""
         if checkpoint.exists():
             self._resume(checkpoint)
+            monitor.resumed()
         standing, steps = self.standing, self.schedule.steps
         first, started, saved = standing.step, time.monotonic(), time.monotonic()
         losses = []
@@ -162,5 +163,5 @@ def tensors_of(arrays: Mapping[str, np.ndarray]) -> dict[str, torch.Tensor]:
 def _mean_loss(losses: Sequence[torch.Tensor]) -> float:
     loss = torch.stack(list(losses)).mean().item()
     if not isfinite(loss):
-        raise Refusal("Training diverged: the loss is no longer a number. Lower the learning rate.")
+        raise FinalRefusal("Training diverged: the loss is no longer a number. Lower the learning rate.")
     return loss

@@ -52,6 +52,8 @@ class Stages:
 
 
 def train(corpus: Corpus, settings: Settings, folder: Path, work: Path, monitor: Monitor) -> float:
+    if any(work.glob("*.safetensors")):
+        monitor.resumed()
     stages = Stages(work, monitor)
     model = estimate(corpus, settings, stages)
     tuning = tune(_decoder(model, settings), corpus.dev, settings["tuning_rounds"], corpus.seed, stages)

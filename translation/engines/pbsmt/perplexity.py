@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
-from core.errors import Refusal
+from core.errors import FinalRefusal
 from translation.engines.pbsmt.language_model import LanguageModel, score_words, train_language_model
 from translation.engines.pbsmt.vocabulary import UNKNOWN, Vocabulary
 
@@ -61,5 +61,5 @@ class TextModel:
 def _with_words(lines: Iterable[Sequence[str]], purpose: str) -> list[Sequence[str]]:
     sentences = [line for line in lines if line]
     if not sentences:
-        raise Refusal(f"There is no text to {purpose}. Choose a set that has text in this language.")
+        raise FinalRefusal(f"There is no text to {purpose}. Choose a set that has text in this language.")
     return sentences

@@ -1,9 +1,8 @@
 """The project's models, and the forms that add to them."""
 
-from typing import Any
-
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from accounts.access import access_project, require_admin, signed_in
@@ -11,7 +10,7 @@ from accounts.pages import cleaned, page_of, posted, refusals_into
 from listings.access import sets_of
 from translation.training.access import models_of
 from translation.training.corpus_study import corpus_studies_of, start_corpus_study
-from translation.training.forms import CorpusStudyForm, SplitForm, TrainingForm, UploadForm, given
+from translation.training.forms import CorpusStudyForm, SplitForm, TrainingForm, UploadForm, chosen_in, given
 from translation.training.lifecycle import start_training
 from translation.training.splitting import start_split
 from translation.training.transfer import upload_model
@@ -30,8 +29,7 @@ def model_list(request: HttpRequest, project_id: int) -> HttpResponse:
 
 def new_model(request: HttpRequest, project_id: int) -> HttpResponse:
     project = access_project(request.user, project_id, admin=True)
-    initial: dict[str, Any] = {**request.GET.dict(), "training_sets": request.GET.getlist("training_sets")}
-    form = TrainingForm(project, posted(request), initial=initial)
+    form = TrainingForm(project, posted(request), initial=chosen_in(request.GET))
     if form.is_valid():
         with refusals_into(form):
             return redirect(start_training(signed_in(request), project, form.plan()))
@@ -48,10 +46,14 @@ def upload(request: HttpRequest, project_id: int) -> HttpResponse:
 def split(request: HttpRequest, project_id: int) -> HttpResponse:
     project = access_project(request.user, project_id, admin=True)
     form = SplitForm(project, posted(request))
+    # The address says only which of the two forms sent the admin here, so it cannot lead off the site.
+    for_study = request.GET.get("for") == "study"
+    back = reverse("study:studies" if for_study else "training:new", args=[project.pk])
     if form.is_valid():
         with refusals_into(form):
-            return redirect(start_split(signed_in(request), **given(form.cleaned_data)))
-    return render(request, "training/split.html", {"project": project, "form": form})
+            return redirect(start_split(signed_in(request), **given(form.cleaned_data), form=back))
+    context = {"project": project, "form": form, "back": back, "for_study": for_study}
+    return render(request, "training/split.html", context)
 
 
 def corpora(request: HttpRequest, project_id: int) -> HttpResponse:
