@@ -7,7 +7,7 @@ Callers deal in text (`TrainingData`, `Explanation`). Backends deal in tokens (`
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from core.progress import Progress, silent
 from translation.engines.description import Settings
@@ -136,6 +136,12 @@ class Explanation:
 class Decoder(Protocol):
     def decode(self, sentences: Sequence[Sentence], *, gazes: bool = False) -> list[Hypothesis]:
         """One hypothesis for each sentence, in order, whatever else is in the batch."""
+
+
+@runtime_checkable
+class PictureDecoder(Decoder, Protocol):
+    def fetch(self, progress: Progress) -> None:
+        """Download what reading pictures needs, if this machine lacks it."""
 
 
 class Backend(Protocol):

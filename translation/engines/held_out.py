@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from random import Random
 
-from core.errors import Refusal
+from core.errors import FinalRefusal
 from core.wording import counted, listed
 from translation.engines.base import Pair, TrainingData
 from translation.engines.overlap import line_key, line_keys, lines_of_pairs, stock_titles
@@ -64,12 +64,12 @@ def without_test_lines(data: TrainingData) -> tuple[TrainingData, LeftOut]:
     """No training text keeps a line of the dev or test data, and no dev pair a line of the test data."""
     index, test = PairIndex(data.pairs), line_keys(data.test)
     if not (untested := index.without(test)) and data.pairs:
-        raise Refusal(
+        raise FinalRefusal(
             "The test data has a line of every training pair, so nothing is left to learn from. "
             "Split the data into parts with different lines."
         )
     if not (dev := PairIndex(data.dev, index.stock).without(test)) and data.dev:
-        raise Refusal("The test data has a line of every dev pair. Choose dev data with other lines.")
+        raise FinalRefusal("The test data has a line of every dev pair. Choose dev data with other lines.")
     left_out_dev = len(data.dev) - len(dev)
     unwanted = test | line_keys(lines_of_pairs(data.dev))
     is_copy = bool(untested) and not index.without(unwanted)
@@ -96,7 +96,7 @@ def held_out_pairs(pairs: Sequence[Pair], seed: int) -> list[Pair]:
     """Dev pairs: one for each of a tenth of the real titles."""
     real = {pair.source: pair for pair in reversed(pairs) if not pair.synthetic}
     if len(real) < 2:
-        raise Refusal(
+        raise FinalRefusal(
             "There are too few different listings to hold any out. Add more, or give dev data of its own."
         )
     size = max(1, min(MOST_HELD_OUT, int(len(real) * HELD_OUT_SHARE)))

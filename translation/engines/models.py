@@ -1,6 +1,6 @@
 """Translating with a trained model of any engine."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
@@ -8,7 +8,7 @@ from pathlib import Path
 from core.errors import Refusal
 from core.progress import Progress, silent
 from translation.engines import get_engine
-from translation.engines.base import Decoder, ExplainedWord, Explanation, Link, PhrasePair
+from translation.engines.base import Decoder, ExplainedWord, Explanation, Link, PhrasePair, PictureDecoder
 from translation.engines.carrying import Placed, carry_over
 from translation.engines.description import Engine
 from translation.engines.files import read_json
@@ -36,6 +36,11 @@ class Model:
     record: Record
     pipeline: TextPipeline
     decoder: Decoder
+
+    def fetch(self, pictures: Iterable[Path | None], progress: Progress) -> None:
+        """Download what reading these pictures needs, if this machine lacks it."""
+        if any(pictures) and isinstance(self.decoder, PictureDecoder):
+            self.decoder.fetch(progress)
 
     def translate(
         self,
@@ -81,6 +86,7 @@ class Model:
             )
         if pictures is None or not self.engine.uses_pictures:
             pictures = [None] * len(sources)
+        self.fetch(pictures, progress)
         lines: list[list[Part]] = [[] for _ in sources]
         for first in range(0, len(sources), CHUNK):
             numbers = range(first, min(first + CHUNK, len(sources)))

@@ -85,6 +85,7 @@ def translated_chunks(
             for each in listings
         ]
         paths = picture_paths(names, scratch)
+        loaded.fetch(paths.values(), attempt.progress)
         texts = loaded.translate([each.source for each in listings], [paths.get(name) for name in names])
         # An uploaded model can write any character, and PostgreSQL cannot store this one.
         yield {each: text.replace("\0", "") for each, text in zip(listings, texts, strict=True)}

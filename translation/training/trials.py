@@ -65,7 +65,9 @@ def trial_job(attempt: Attempt, model_id: int, trial_id: int) -> None:
     attempt.update(device="CPU", message=f"Loading {model}")
     with scratch_folder(attempt) as scratch:
         picture = readable(str(trial.picture.file), scratch) if trial.picture else None
-        explanation = _load(model, scratch).explain(trial.source, picture)
+        loaded = _load(model, scratch)
+        loaded.fetch([picture], attempt.progress)
+        explanation = loaded.explain(trial.source, picture)
     with attempt.writing():
         model.trials.filter(pk=trial_id).update(explanation=as_json(explanation))
         attempt.finish({"url": trial.get_absolute_url(), "trial": trial.pk})

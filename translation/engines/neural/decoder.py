@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from core.progress import Progress
 from translation.engines.base import Gaze, Hypothesis, Link, Sentence
 from translation.engines.neural.devices import explaining_memory
 from translation.engines.neural.features import Features, read_features
@@ -34,6 +35,10 @@ class NeuralDecoder:
     subwords: Subwords
     features: Features | None
     beam: int
+
+    def fetch(self, progress: Progress) -> None:
+        if self.features:
+            self.features.fetch(progress)
 
     def decode(self, sentences: Sequence[Sentence], *, gazes: bool = False) -> list[Hypothesis]:
         with explaining_memory("Lower the beam, or translate on a machine with more memory."):

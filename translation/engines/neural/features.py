@@ -15,6 +15,7 @@ from core.errors import Refusal
 from core.progress import Progress, silent
 from translation.engines.files import replacing
 from translation.engines.folder import checksum
+from translation.engines.neural.downloads import download
 from translation.engines.neural.options import RESNET
 from translation.engines.neural.pictures import CHANNELS, REGIONS, pixels
 
@@ -36,15 +37,21 @@ class Features:
         self._cache = Path(cache or default_cache)
         self._device = device
         self._expected = expected
+        self._folder: Path | None = None
+
+    def fetch(self, progress: Progress = silent) -> Path:
+        """The ResNet's folder. The first call on a machine downloads it."""
+        self._folder = self._folder or self._find(progress)
+        return self._folder
 
     @cached_property
     def fingerprint(self) -> str:
         """Stands for the weights, whatever their names, so that different ResNets' features never mix."""
         try:
-            with safe_open(self._folder / "model.safetensors", framework="pt") as weights:
+            with safe_open(self.fetch() / "model.safetensors", framework="pt") as weights:
                 tensors = [weights.get_tensor(name) for name in weights.keys() if "classifier" not in name]  # noqa: SIM118
         except SafetensorError as error:
-            raise Refusal(f"The weights in {self._folder} cannot be read. {NAME_A_FOLDER}") from error
+            raise Refusal(f"The weights in {self.fetch()} cannot be read. {NAME_A_FOLDER}") from error
         digests = sorted(
             hashlib.sha256(tensor.float().numpy()).digest() for tensor in tensors if tensor.dim()
         )
@@ -59,6 +66,8 @@ class Features:
     def files(self, pictures: Iterable[Path | None], progress: Progress = silent) -> dict[Path, Path]:
         """The cache file of each picture, computing those that are missing."""
         distinct = list(dict.fromkeys(picture for picture in pictures if picture))
+        if distinct:
+            self.fetch(progress)
         files = {}
         batch = 32 if self._device.type == "cuda" else 1  # batches gain nothing on a CPU
         for start in range(0, len(distinct), batch):
@@ -85,10 +94,12 @@ class Features:
             with replacing(file, shared=True) as partial, partial.open("wb") as stream:
                 np.save(stream, rows)
 
-    @cached_property
-    def _folder(self) -> Path:
+    def _find(self, progress: Progress) -> Path:
         if self.name == RESNET:
-            return _download()
+            try:
+                return download(RESNET, RESNET_FILES, progress)
+            except Refusal as refusal:
+                raise Refusal(f"{refusal} {NAME_A_FOLDER}") from refusal
         if not all((Path(self.name) / name).is_file() for name in RESNET_FILES):
             raise Refusal(f"There is no ResNet in {self.name}. {NAME_A_FOLDER}")
         return Path(self.name)
@@ -102,7 +113,7 @@ class Features:
         logging.set_verbosity_error()
         logging.disable_progress_bar()
         model, report = ResNetModel.from_pretrained(
-            self._folder, use_safetensors=True, output_loading_info=True
+            self.fetch(), use_safetensors=True, output_loading_info=True
         )
         if report["missing_keys"]:
             raise Refusal(f"{self.name} is not a whole ResNet. {NAME_A_FOLDER}")
@@ -128,18 +139,3 @@ def channel_statistics(files: Sequence[Path]) -> tuple[torch.Tensor, torch.Tenso
         square += rows.square().mean(0) / len(sample)
     # The floor keeps a channel that is silent in training from shouting later.
     return mean, (square - mean.square()).clamp_min(1e-5).sqrt()
-
-
-def _download() -> Path:
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
-
-    paths = []
-    for name in RESNET_FILES:
-        cached = try_to_load_from_cache(RESNET, name)
-        try:
-            paths.append(cached if isinstance(cached, str) else hf_hub_download(RESNET, name))
-        except Exception as error:  # the hub passes on its HTTP client's errors, which share no base
-            raise Refusal(
-                f"{RESNET} could not be downloaded ({type(error).__name__}). {NAME_A_FOLDER}"
-            ) from error
-    return Path(paths[-1]).parent
