@@ -10,6 +10,7 @@ from evalsite.study import running
 from evalsite.study.access import access_study, studies_of
 from evalsite.study.design import Design
 from evalsite.study.models import Study
+from evalsite.study.standings import standings_of, state_of
 from translation.training.access import with_sets
 from translation.training.serializers import TrainingDataSerializer
 
@@ -17,6 +18,9 @@ from translation.training.serializers import TrainingDataSerializer
 class NewStudySerializer(TrainingDataSerializer):
     test_set = id_field()
     monolingual_set = id_field(required=False, allow_null=True, help_text="It is back-translated.")
+    without_pictures = serializers.BooleanField(
+        default=False, help_text="Judge NMT_m even if most of the test set's listings have no picture."
+    )
     options = serializers.DictField(child=serializers.DictField(), required=False, help_text="By engine.")
 
 
@@ -37,11 +41,11 @@ class StudySerializer(serializers.ModelSerializer):
         fields = ["id", "project", "name", "state", "sets", "steps", "campaign", "created_at", "finished_at"]
 
     def get_state(self, study: Study) -> str:
-        return running.state_of(study)
+        return state_of(study)
 
     @extend_schema_field(StudyStepSerializer(many=True))
     def get_steps(self, study: Study) -> object:
-        return StudyStepSerializer(running.standings_of(study), many=True).data
+        return StudyStepSerializer(standings_of(study), many=True).data
 
 
 class Studies(Endpoint):
@@ -56,8 +60,9 @@ class Studies(Endpoint):
         """Train PBSMT, NMT_t and NMT_m, translate and score the test set, and draft a campaign."""
         project = access_project(self.user, project_id, admin=True)
         values = with_sets(project, self.valid(NewStudySerializer))
-        name = values.pop("name", "")
-        return self.one(running.start_study(self.user, project, Design(**values), name), 202)
+        name, asked = values.pop("name", ""), values.pop("without_pictures")
+        study = running.start_study(self.user, project, Design(**values), name, without_pictures=asked)
+        return self.one(study, 202)
 
 
 class DemoStudy(Endpoint):
@@ -86,7 +91,7 @@ class Resume(Endpoint):
 
     @extend_schema(request=None)
     def post(self, request: Request, study_id: int) -> Response:
-        """Try the failed and cancelled steps again."""
+        """Try the failed and cancelled steps again, and redo those whose work has been deleted."""
         study = access_study(self.user, study_id, admin=True)
         running.resume(study)
         return self.one(study)

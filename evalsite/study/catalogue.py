@@ -37,7 +37,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
 
 
 def catalogue_job(attempt: Attempt, study_id: int) -> None:
-    project, study = attempt.job.project, Study.objects.filter(pk=study_id)
+    project = attempt.job.project
     job_inputs(attempt.job)
     discard_sets(attempt.job)
     with attempt.writing():
@@ -66,7 +66,8 @@ def catalogue_job(attempt: Attempt, study_id: int) -> None:
     with attempt.writing():
         for each, counted in counts.items():
             publish_set(each, counted)
-        study.update(sets=Design([sets["train"]], sets["test"], sets["dev"], sets["German only"]).set_ids)
+        if study := Study.objects.filter(pk=study_id).first():
+            Design([sets["train"]], sets["test"], sets["dev"], sets["German only"]).assign_to(study)
         attempt.finish({"url": sets["test"].get_absolute_url()})
 
 

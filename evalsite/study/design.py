@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from core.errors import Refusal
+from core.wording import counted
 from evalsite.study.models import Study
 from listings.models import ListingSet
 from translation.engines import get_engine
-from translation.training.access import with_sets
+from translation.training.access import sets_by_id, with_sets
 from translation.training.back_translation import check_monolingual
 from translation.training.plans import Plan, check_plan, is_available
 
@@ -36,6 +37,14 @@ class Design:
         ids = {name: each.pk for name, each in single.items() if each}
         return {"training_sets": [each.pk for each in self.training_sets], **ids}
 
+    def assign_to(self, study: Study) -> None:
+        """Give the study its sets, which then cannot be deleted until it has finished."""
+        study.sets = self.set_ids
+        study.save(update_fields=["sets"])
+        wanted = filter(None, [*self.training_sets, self.test_set, self.dev_set, self.monolingual_set])
+        for each in sets_by_id(study.project, [each.pk for each in wanted]):
+            study.held_sets.create(listing_set=each)
+
     def plan(self, engine: str, synthetic: Sequence[ListingSet] = (), *, backwards: bool = False) -> Plan:
         return Plan(
             engine,
@@ -58,6 +67,29 @@ class Design:
             backwards = self.plan("nmt_t", backwards=True)
             check_plan(backwards)
             check_monolingual(self.monolingual_set, backwards.languages[0])
+
+
+def picture_warning(test_set: ListingSet) -> str:
+    """Empty if every listing has a picture."""
+    if not (lacking := test_set.listing_count - test_set.picture_count):
+        return ""
+    return (
+        f"{lacking:,} of the {counted(test_set.listing_count, 'listing')} of {test_set} "
+        f"{'has' if lacking == 1 else 'have'} no picture, so there NMT_m is judged on the text alone."
+    )
+
+
+def lacks_pictures(test_set: ListingSet) -> bool:
+    """With fewer than half, NMT_m's scores would say more about missing pictures than about using them."""
+    return 2 * test_set.picture_count < test_set.listing_count
+
+
+def require_pictures(test_set: ListingSet) -> None:
+    if lacks_pictures(test_set):
+        raise Refusal(
+            f"{picture_warning(test_set)} Add the pictures, choose another test set, or ask for it with "
+            "“Judge NMT_m without pictures” (without_pictures in the API)."
+        )
 
 
 def what_is_missing() -> str:

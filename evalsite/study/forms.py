@@ -1,9 +1,12 @@
-from evalsite.study.design import SYSTEMS, Design
+from django import forms
+
+from evalsite.study.design import SYSTEMS, Design, lacks_pictures
+from translation.training import pickers
 from translation.training.forms import DataForm, SetField, given
 
 
 class StudyForm(DataForm):
-    offers = {**DataForm.offers, "monolingual_set": {"reference_count": 0}}
+    offers = {**DataForm.offers, "monolingual_set": [pickers.monolingual]}
 
     test_set = SetField(empty_label="Choose…", help_text="It is translated, scored and shown to annotators.")
     monolingual_set = SetField(
@@ -12,8 +15,18 @@ class StudyForm(DataForm):
         help_text="Listings in the target language. All three systems learn from their back-translation.",
     )
 
+    without_pictures = forms.BooleanField(
+        required=False,
+        label="Judge NMT_m without pictures",
+        help_text="Only for a test set in which most listings have none. It shows nothing of what they add.",
+    )
+
+    def may_lack_pictures(self) -> bool:
+        return any(map(lacks_pictures, self.offered["test_set"]))
+
     def clean(self) -> None:
         self.cleaned_data["options"] = {engine: self.options_for(engine) for engine in SYSTEMS}
 
     def design(self) -> Design:
-        return Design(**{name: value for name, value in given(self.cleaned_data).items() if name != "name"})
+        values = given(self.cleaned_data)
+        return Design(**{name: values[name] for name in values.keys() - {"name", "without_pictures"}})

@@ -3,6 +3,7 @@ from django.urls import reverse
 
 from accounts.models import Project, User
 from campaigns.models import Campaign
+from listings.models import ListingSet
 from translation.training.models import TrainedModel
 from worker.models import Job
 
@@ -53,3 +54,17 @@ class Step(models.Model):
         if self.refusal:
             return Job.State.FAILED
         return self.job.state if self.job else Job.State.DONE
+
+
+class HeldSet(models.Model):
+    """Keeps a set from being deleted until the study that was started on it has finished."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="held_sets")
+    listing_set = models.ForeignKey(ListingSet, models.PROTECT, related_name="+")
+
+    class Meta:
+        # The refusal to delete a set names it so.
+        verbose_name = "unfinished study"
+
+    def __str__(self) -> str:
+        return self.study.name

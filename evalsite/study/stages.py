@@ -8,6 +8,7 @@ from campaigns.drafts import create_campaign
 from core.errors import Refusal
 from evalsite.study.design import SYSTEMS, Design
 from evalsite.study.models import Step, Study
+from listings.models import ListingSet
 from translation.engines import get_engine
 from translation.models import Run
 from translation.scoring.tables import metric_table
@@ -15,6 +16,7 @@ from translation.training.access import set_by_id
 from translation.training.back_translation import start_back_translation
 from translation.training.lifecycle import start_training
 from translation.training.models import TrainedModel
+from translation.training.translating import start_translation
 from worker.jobs import enqueue
 from worker.models import Job
 
@@ -28,6 +30,8 @@ class Stage:
     needs: tuple[str, ...]
     # It returns the model or job that it has asked for, or nothing if the work is done already.
     start: Callable[[Study, Steps], TrainedModel | Job | None]
+    # Whether what the step has made, or is making, for later steps has since been deleted.
+    is_lost: Callable[[Step], bool] = lambda step: False
 
 
 def stages_of(study: Study) -> list[Stage]:
@@ -39,15 +43,19 @@ def stages_of(study: Study) -> list[Stage]:
     if study.demo:
         stages.append(Stage("catalogue", "Write the catalogue and draw its pictures", (), _catalogue))
     if study.demo or "monolingual_set" in study.sets:
-        stages.append(Stage("train_backwards", "Train NMT_t backwards", last(), _train_backwards))
-        stages.append(Stage("back_translate", "Back-translate the monolingual set", last(), _back_translate))
+        stages.append(
+            Stage("train_backwards", "Train NMT_t backwards", last(), _train_backwards, _lost_model)
+        )
+        text = "Back-translate the monolingual set"
+        stages.append(Stage("back_translate", text, last(), _back_translate, _lost_set))
     data = last()
     labels = {engine: get_engine(engine).label for engine in SYSTEMS}
     for engine, label in labels.items():
-        stages.append(Stage(f"train_{engine}", f"Train {label}", data, partial(_train, engine)))
+        stages.append(Stage(f"train_{engine}", f"Train {label}", data, partial(_train, engine), _lost_model))
     for engine, label in labels.items():
         text = f"Translate the test set with {label}"
-        stages.append(Stage(f"translate_{engine}", text, (f"train_{engine}",), partial(_translate, engine)))
+        start = partial(_translate, engine)
+        stages.append(Stage(f"translate_{engine}", text, (f"train_{engine}",), start, _lost_run))
     translated = tuple(f"translate_{engine}" for engine in SYSTEMS)
     return [
         *stages,
@@ -67,8 +75,34 @@ def runs_of(steps: Steps) -> list[Run]:
 
 def _result(step: Step, key: str) -> int:
     if step.job is None:
-        raise Refusal("The job of an earlier step has been deleted. Start a new study.")
+        raise Refusal("The job of an earlier step has been deleted.")
     return step.job.result[key]
+
+
+def _lost_model(step: Step) -> bool:
+    return step.model is None or (step.job is None and not step.model.ready)
+
+
+def _lost_set(step: Step) -> bool:
+    return _result_is_gone(step.job, ListingSet, "listing_set")
+
+
+def _lost_run(step: Step) -> bool:
+    return _result_is_gone(step.job, Run, "run")
+
+
+def _result_is_gone(job: Job | None, kind: type[ListingSet | Run], key: str) -> bool:
+    if job is None:
+        return True
+    return (
+        job.state == Job.State.DONE and not kind.objects.filter(pk=job.result[key], published=True).exists()
+    )
+
+
+def _model_of(step: Step) -> TrainedModel:
+    if step.model is None:
+        raise Refusal("The model of an earlier step has been deleted.")
+    return step.model
 
 
 def _catalogue(study: Study, steps: Steps) -> Job:
@@ -81,11 +115,8 @@ def _train_backwards(study: Study, steps: Steps) -> TrainedModel:
 
 
 def _back_translate(study: Study, steps: Steps) -> Job:
-    if (model := steps["train_backwards"].model) is None:
-        raise Refusal("The model that translates backwards has been deleted. Start a new study.")
-    return start_back_translation(
-        study.created_by, model, set_by_id(study.project, study.sets["monolingual_set"])
-    )
+    monolingual = set_by_id(study.project, study.sets["monolingual_set"])
+    return start_back_translation(study.created_by, _model_of(steps["train_backwards"]), monolingual)
 
 
 def _train(engine: str, study: Study, steps: Steps) -> TrainedModel:
@@ -95,8 +126,13 @@ def _train(engine: str, study: Study, steps: Steps) -> TrainedModel:
 
 
 def _translate(engine: str, study: Study, steps: Steps) -> Job:
-    """Training has queued it."""
-    return study.project.jobs.get(pk=_result(steps[f"train_{engine}"], "translation_job"))
+    """Training has queued it. It is asked for anew if that job is of no use any more."""
+    training = steps[f"train_{engine}"]
+    job = training.job and study.project.jobs.filter(pk=training.job.result["translation_job"]).first()
+    if job and not _result_is_gone(job, Run, "run") and not (job.can_retry and job.retry_obstacle):
+        return job
+    test_set = set_by_id(study.project, study.sets["test_set"])
+    return start_translation(study.created_by, _model_of(training), test_set)
 
 
 def _score(study: Study, steps: Steps) -> Job | None:

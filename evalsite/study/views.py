@@ -12,10 +12,12 @@ from core.errors import Refusal
 from evalsite.study import running
 from evalsite.study.access import access_study, studies_of
 from evalsite.study.catalogue import products_named
-from evalsite.study.design import what_is_missing
+from evalsite.study.design import picture_warning, what_is_missing
 from evalsite.study.forms import StudyForm
 from evalsite.study.models import Study
 from evalsite.study.stages import runs_of
+from evalsite.study.standings import obstacle_to, standings_of, state_of, steps_of
+from listings.access import sets_of
 from translation.scoring.tables import metric_table
 from translation.training.forms import chosen_in
 from worker.presence import has_sweeper, unserved_queues
@@ -28,15 +30,14 @@ def studies(request: HttpRequest, project_id: int) -> HttpResponse:
     form = StudyForm(project, posted(request), initial=chosen_in(request.GET))
     if form.is_valid():
         with refusals_into(form):
-            return redirect(
-                running.start_study(signed_in(request), project, form.design(), form.cleaned_data["name"])
-            )
+            choices = {name: form.cleaned_data[name] for name in ("name", "without_pictures")}
+            return redirect(running.start_study(signed_in(request), project, form.design(), **choices))
     context = {
         "project": project,
         "form": form,
         "admin": is_admin(request.user, project),
         "missing": what_is_missing(),
-        "studies": [(study, running.state_of(study)) for study in studies_of(project)[:20]],
+        "studies": [(study, state_of(study)) for study in studies_of(project)[:20]],
     }
     return render(request, "study/studies.html", context)
 
@@ -53,9 +54,13 @@ def demo(request: HttpRequest, project_id: int) -> HttpResponse:
 def study_page(request: HttpRequest, study_id: int) -> HttpResponse:
     study = access_study(request.user, study_id)
     context = _steps(study)
+    if context["state"] == "stopped":
+        context["obstacle"] = obstacle_to(study)
+    if test_set := sets_of(study.project).filter(pk=study.sets.get("test_set", 0)).first():
+        context["picture_warning"] = picture_warning(test_set)
     if study.finished_at:
         with suppress(Refusal):  # its runs have been deleted since
-            runs = runs_of(running.steps_of(study))
+            runs = runs_of(steps_of(study))
             context |= {"test_set": runs[0].listing_set, "table": metric_table(runs)}
             if study.demo:
                 named = {run: products_named(run) for run in runs}
@@ -89,8 +94,8 @@ def _steps(study: Study) -> dict[str, Any]:
     return {
         "project": study.project,
         "study": study,
-        "state": running.state_of(study),
-        "standings": running.standings_of(study),
+        "state": state_of(study),
+        "standings": standings_of(study),
         "unserved": unserved_queues(),
         "has_sweeper": has_sweeper(),
     }

@@ -1,8 +1,12 @@
+from django.urls import reverse
 from playwright.sync_api import expect
 
 from tests.browsers import accessibility_faults, fits_its_width
-from tests.training.helpers import ask_for
+from tests.site.test_polling import in_a_browser, poll, watch
+from tests.training.helpers import ask_for, shop_sets
 from translation.training.models import TrainedModel
+from translation.training.translating import start_translation
+from worker import jobs
 from worker.embedded import run_queued
 from worker.models import Job
 
@@ -46,3 +50,53 @@ def test_the_curves_follow_the_training_without_a_reload(open_page, transactiona
         chart = page.get_by_alt_text(f"Training loss went from 5.00 to {loss:.2f}")
         assert chart.evaluate("picture => picture.naturalWidth") > 0
     expect(page.get_by_text("Time left: 2 minutes")).to_be_visible()
+
+
+@in_a_browser
+def test_a_models_bar_and_curves_keep_focus_and_scroll_and_cancel_returns_there(project, admin, open_page):
+    model = ask_for(shop_sets(project))
+    points = [{"step": step, "loss": 9 / step, "dev_bleu": None, "seconds_left": 60} for step in (1, 2)]
+    TrainedModel.objects.update(curve=points[:1])
+    page = watch(open_page, model.get_absolute_url(), admin)
+    cancel = page.get_by_role("button", name="Cancel")
+    cancel.focus()
+    # The bar is then above the window, and the curves are in it.
+    page.evaluate("scrollTo(0, 600)")
+    TrainedModel.objects.update(curve=points)
+    for part in (".curves", ".job-progress"):
+        poll(page, part)
+        expect(cancel).to_be_focused()
+        assert page.evaluate("scrollY") == 600
+    expect(page.get_by_alt_text("went from 9.00 to 4.50")).to_be_attached()
+
+    cancel.click()
+    expect(page.get_by_role("button", name="Retry")).to_be_visible()
+    assert page.url.endswith(model.get_absolute_url())
+    jobs.retry(model.job)  # from elsewhere
+    with page.expect_navigation():
+        page.clock.fast_forward(5000)
+    expect(cancel).to_be_visible()
+
+
+@in_a_browser
+def test_the_models_and_a_models_translations_show_new_states(project, admin, open_page):
+    sets = shop_sets(project)
+    model = ask_for(sets)
+    page = watch(open_page, reverse("training:models", args=[project.pk]), admin)
+    link = page.get_by_role("link", name="PBSMT")
+    link.focus()
+    expect(page.locator("#models .badge")).to_have_text("queued")
+    TrainedModel.objects.update(archive="a.zip", record={"settings": {}})
+    poll(page, "#models")
+    expect(page.locator("#models .badge")).to_have_text("ready")
+    expect(link).to_be_focused()
+
+    model.refresh_from_db()
+    job = start_translation(admin, model, sets.test)
+    link.click()
+    page.get_by_label("Title").fill("red chair")
+    expect(page.locator("#translations .badge")).to_have_text("queued")
+    jobs.cancel(job)
+    poll(page, "#translations")
+    expect(page.locator("#translations .badge")).to_have_text("cancelled")
+    expect(page.get_by_label("Title")).to_have_value("red chair")

@@ -10,10 +10,9 @@ from django.urls import reverse
 from PIL import Image
 
 from core.progress import silent
-from evalsite.study import catalogue, running
+from evalsite.study import catalogue, running, standings
 from evalsite.study.models import Study
 from evalsite.study.titles import PRODUCTS, write_titles
-from listings.sets import delete_set
 from tests import make
 from tests.engines.shop import titles
 from tests.training.helpers import (
@@ -114,11 +113,11 @@ def test_a_running_study_warns_when_no_sweeper_would_start_its_next_step(start, 
 @needs_neural
 def test_a_stopped_study_goes_on_when_asked_and_starts_no_step_twice(start, api, admin):
     study = Study.objects.get(pk=start().data["id"])
-    steps = running.steps_of(study)
+    steps = standings.steps_of(study)
     jobs.cancel(steps["train_nmt_t"].job)
     delete_model(admin, steps["train_nmt_m"].model)
     running.advance_all()
-    assert running.state_of(study) == "stopped"
+    assert standings.state_of(study) == "stopped"
     assert Counter(states(api, study).values()) == {"queued": 1, "cancelled": 2, "waiting": 5}
 
     assert api.post(reverse("api:resume_study", args=[study.pk])).data["state"] == "running"
@@ -130,13 +129,22 @@ def test_a_stopped_study_goes_on_when_asked_and_starts_no_step_twice(start, api,
 
 
 @needs_neural
-def test_a_step_that_cannot_start_says_why(start, api, admin, as_admin):
-    study = Study.objects.get(pk=start(monolingual_set=start.sets.german.pk).data["id"])
-    delete_set(admin, start.sets.german)
-    Job.objects.update(state="done")
-    running.advance_all()
-    assert states(api, study)["back_translate"] == "failed"
-    assert "may have been deleted" in as_admin.get(study.get_absolute_url()).text
+def test_a_study_judges_nmt_m_without_pictures_only_when_asked(start, project, as_admin):
+    plain = make.listing_set(project, name="Plain")
+    assert "Plain have no picture" in start(test_set=plain.pk).data["detail"]
+    url, form = reverse("study:studies", args=[project.pk]), {"training_sets": [start.sets.train.pk]}
+    form["test_set"] = plain.pk
+    page = as_admin.post(url, form).text
+    assert "Plain have no picture" in page and 'name="without_pictures"' in page
+    assert not Study.objects.exists()
+    assert (
+        "judged on the text alone" in as_admin.post(url, {**form, "without_pictures": "on"}, follow=True).text
+    )
+    assert start(test_set=plain.pk, without_pictures=True).status_code == 202
+    assert Study.objects.count() == 2
+    for pictures, status in [(9, 400), (10, 202)]:
+        project.sets.filter(pk=start.sets.test.pk).update(picture_count=pictures)
+        assert start().status_code == status
 
 
 @needs_neural

@@ -9,10 +9,13 @@ from accounts.templatetags.pages import language_name
 from core.languages import base_language
 from core.wording import counted
 from listings.access import sets_of
+from listings.models import ListingSet
 from translation.engines import all_engines
 from translation.engines.base import MAX_SEED
 from translation.engines.description import Engine, Option
 from translation.engines.pbsmt import SMALL_DEV_ADVICE
+from translation.training import pickers
+from translation.training.pickers import Picker, Rule, pick
 from translation.training.plans import Plan, is_available, site_options
 from translation.training.trials import MAX_CHARACTERS
 
@@ -26,22 +29,25 @@ def set_label(listing_set: Any) -> str:
     return f"{listing_set} · {', '.join(facts)}"
 
 
-class SetField(forms.ModelChoiceField):
-    def __init__(self, empty_label: str | None = None, **options: Any) -> None:
-        super().__init__(None, empty_label=empty_label, **options)
+class PickerField(forms.ModelChoiceField):
+    """It lists, under its choices, the sets that it leaves out."""
 
-    def label_from_instance(self, obj: Any) -> str:
-        return set_label(obj)
-
-
-class SetsField(forms.ModelMultipleChoiceField):
-    widget = forms.CheckboxSelectMultiple
+    picker: Picker
 
     def __init__(self, **options: Any) -> None:
-        super().__init__(None, **options)
+        super().__init__(None, template_name="training/set_field.html", **options)
 
     def label_from_instance(self, obj: Any) -> str:
         return set_label(obj)
+
+
+class SetField(PickerField):
+    def __init__(self, empty_label: str | None = None, **options: Any) -> None:
+        super().__init__(empty_label=empty_label, **options)
+
+
+class SetsField(PickerField, forms.ModelMultipleChoiceField):
+    widget = forms.CheckboxSelectMultiple
 
 
 def seed_field() -> forms.IntegerField:
@@ -70,15 +76,18 @@ def chosen_in(query: QueryDict) -> dict[str, Any]:
 class ProjectForm(forms.Form):
     """A form whose fields offer the project's sets. `offers` narrows them down, by field."""
 
-    offers: dict[str, dict[str, Any]] = {}
+    offers: dict[str, list[Rule]] = {}
 
     def __init__(self, project: Project, data: Any, **options: Any) -> None:
         super().__init__(data, **options)
-        self.offered = {name: sets_of(project).filter(**rule) for name, rule in self.offers.items()}
-        for name, sets in self.offered.items():
+        sets = list(sets_of(project))
+        self.offered: dict[str, list[ListingSet]] = {}
+        for name, rules in self.offers.items():
             field = self.fields[name]
-            assert isinstance(field, forms.ModelChoiceField)
-            field.queryset = sets
+            assert isinstance(field, PickerField)
+            field.picker = pick(sets, *rules)
+            self.offered[name] = field.picker.offered
+            field.queryset = sets_of(project).filter(pk__in=[each.pk for each in field.picker.offered])
 
 
 class OptionsForm(forms.Form):
@@ -115,9 +124,9 @@ class DataForm(ProjectForm):
     """What one model and a whole study both ask for."""
 
     offers = {
-        "training_sets": {"reference_count__gt": 0},
-        "dev_set": {"reference_count__gt": 0, "synthetic": False},
-        "test_set": {"synthetic": False},
+        "training_sets": [pickers.with_references],
+        "dev_set": [pickers.with_references, pickers.real],
+        "test_set": [pickers.real],
     }
 
     training_sets = SetsField(error_messages={"required": "Choose at least one training set."})
@@ -142,7 +151,7 @@ class DataForm(ProjectForm):
 
 
 class TrainingForm(DataForm):
-    offers = {**DataForm.offers, "monolingual_sets": {"reference_count": 0}}
+    offers = {**DataForm.offers, "monolingual_sets": [pickers.monolingual]}
 
     engine = forms.ChoiceField(
         choices=lambda: [(each.name, each.label) for each in all_engines()], initial="pbsmt"
@@ -178,7 +187,7 @@ class TrainingForm(DataForm):
 
 
 class SplitForm(ProjectForm):
-    offers = {"listing_set": {"synthetic": False, "reference_count__gt": 0}}
+    offers = {"listing_set": [pickers.with_references, pickers.real]}
 
     listing_set = SetField(label="Set")
     field = forms.ChoiceField(
@@ -199,7 +208,7 @@ class SplitForm(ProjectForm):
 
 
 class CorpusStudyForm(ProjectForm):
-    offers = {"training_sets": {}, "test_sets": {}}
+    offers = {"training_sets": [pickers.with_language], "test_sets": [pickers.with_language]}
 
     training_sets = SetsField(
         label="Learn from", help_text="Each gets a language model, and all together another."
@@ -211,8 +220,11 @@ class CorpusStudyForm(ProjectForm):
 
     def __init__(self, project: Project, data: Any) -> None:
         super().__init__(project, data)
-        stated = sets_of(project).values_list("target_language", "source_language")
-        codes = dict.fromkeys(base_language(code) for pair in stated for code in pair if code)
+        sets = self.offered["training_sets"]
+        # A set without references has no text in its target language.
+        stated = [each.target_language for each in sets if each.reference_count]
+        stated += [each.source_language for each in sets]
+        codes = dict.fromkeys(base_language(code) for code in stated if code)
         _offer(self.fields["language"], [(code, language_name(code)) for code in codes])
 
 

@@ -14,6 +14,7 @@ from translation.engines.experiments import shuffle_pictures
 from translation.engines.models import load
 from translation.engines.overlap import read_seen
 from translation.metrics.significance import compare
+from translation.training import pickers
 from translation.training.access import model_for_job, set_by_id
 from translation.training.languages import require_fit
 from translation.training.lifecycle import require_usable
@@ -29,6 +30,7 @@ METRICS = ("chrf3", "bleu")
 LEVEL = 0.05
 MOST_LISTINGS = 3000
 EXAMPLES = 5
+CHECKABLE = (pickers.real, pickers.with_references, pickers.with_pictures)
 
 
 @dataclass(frozen=True)
@@ -45,19 +47,13 @@ class Contrast:
         return self.own > self.shuffled and self.p < LEVEL
 
 
-def can_check(listing_set: ListingSet) -> bool:
-    return not listing_set.synthetic and listing_set.reference_count > 0 and listing_set.picture_count > 1
-
-
 def start_picture_check(user: User | None, model: TrainedModel, listing_set: ListingSet) -> Job:
     require_usable(model)
     if not model.description.uses_pictures:
         raise Refusal(f"{model} reads the text only. Ask this of an NMT_m model.")
     require_fit(listing_set, model.source_language, model.target_language)
-    if not can_check(listing_set):
-        raise Refusal(
-            f"Choose a real set with references and at least two pictures. {listing_set} is not one."
-        )
+    for _, reason in pickers.pick([listing_set], *CHECKABLE).left_out:
+        raise Refusal(f"{listing_set} {reason}. Choose a real set with references and at least two pictures.")
     return enqueue_on_set(
         "check_pictures", f"Shuffle the pictures of {listing_set} for {model}", user, model, listing_set
     )
@@ -74,7 +70,7 @@ def picture_check_job(attempt: Attempt, model_id: int, set_id: int) -> dict[str,
         everything = list(usable.values_list("id", "source", "references", "picture__file"))
         unseen = [row for row in everything if row[0] not in seen]
         if everything and not unseen:
-            raise Refusal(f"{model} has seen all of {listing_set} in training. Choose another set.")
+            raise FinalRefusal(f"{model} has seen all of {listing_set} in training. Choose another set.")
         rows = Random(model.seed).sample(unseen, min(len(unseen), MOST_LISTINGS))
         sources, references, names = ([row[column] for row in rows] for column in (1, 2, 3))
         paths = picture_paths(names, scratch, attempt.progress)

@@ -20,7 +20,7 @@ def model_list(request: HttpRequest, project_id: int) -> HttpResponse:
     project = access_project(request.user, project_id)
     context = {
         "project": project,
-        "page": page_of(request, models_of(project).defer("curve")),
+        "page": page_of(request, models_of(project).defer("curve", "job__log")),
         "can_train": sets_of(project).filter(reference_count__gt=0).exists(),
         "upload_form": UploadForm(),
     }

@@ -6,13 +6,14 @@ from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
 
 from accounts.access import signed_in
 from accounts.pages import cleaned
 from core.charts import CHART_TYPES, Theme
 from core.charts.drawing import chart_file
 from listings.access import access_set, sets_of
-from translation.training import transfer
+from translation.training import pickers, transfer
 from translation.training.access import access_model, jobs_of, models_of, set_by_id
 from translation.training.back_translation import start_back_translation
 from translation.training.curves import charts_of, time_left
@@ -20,7 +21,8 @@ from translation.training.forms import IdForm, TrialForm
 from translation.training.languages import fits
 from translation.training.lifecycle import delete_model
 from translation.training.models import SetUse, TrainedModel
-from translation.training.picture_check import can_check, start_picture_check
+from translation.training.pickers import pick
+from translation.training.picture_check import CHECKABLE, start_picture_check
 from translation.training.plans import is_available, site_options
 from translation.training.translating import start_translation
 
@@ -42,7 +44,10 @@ def model_page(request: HttpRequest, model_id: int) -> HttpResponse:
 
 def curves(request: HttpRequest, model_id: int) -> HttpResponse:
     """What the page polls. Nothing is sent while the curves are as it has them."""
-    context = _curves(access_model(request.user, model_id))
+    model = access_model(request.user, model_id)
+    if "stopped" in request.GET and (model.ready or (model.job and model.job.is_live)):
+        return HttpResponseClientRefresh()  # it was retried from another page
+    context = _curves(model)
     if request.GET.get("version") == context["version"]:
         return HttpResponse(status=204)
     return render(request, "training/curves.html", context)
@@ -67,7 +72,8 @@ def choose_model(request: HttpRequest, set_id: int) -> HttpResponse:
     listing_set = access_set(request.user, set_id, admin=True)
     ready = models_of(listing_set.project).exclude(archive="").defer("curve")
     fitting = [model for model in ready if fits(listing_set, model.source_language, model.target_language)]
-    context = {"project": listing_set.project, "set": listing_set, "models": fitting}
+    others = [model for model in ready if model not in fitting]
+    context = {"project": listing_set.project, "set": listing_set, "models": fitting, "others": others}
     return render(request, "training/choose_model.html", context)
 
 
@@ -103,23 +109,22 @@ def _curves(model: TrainedModel) -> dict[str, Any]:
 def _uses_of(model: TrainedModel) -> dict[str, Any]:
     learned_from = model.sets(SetUse.Role.TRAINING, SetUse.Role.DEV)
     tested_on = model.sets(SetUse.Role.TEST)
-    sets = [
-        each for each in sets_of(model.project) if fits(each, model.source_language, model.target_language)
-    ]
     # The likeliest choice comes first.
-    sets.sort(key=lambda each: (each not in tested_on, each in learned_from, each.synthetic))
+    sets = sorted(
+        sets_of(model.project), key=lambda each: (each not in tested_on, each in learned_from, each.synthetic)
+    )
+    readable, writable = (
+        pickers.written_in(model.source_language),
+        pickers.translated_into(model.target_language),
+    )
     jobs, settings = jobs_of(model).defer("log"), model.record["settings"]
     return {
         "available": is_available(model.description),
         "trial_form": TrialForm(),
-        "sets": sets,
-        # An import guesses a target language even for a file of plain titles.
-        "monolingual_sets": [
-            each
-            for each in sets
-            if not each.reference_count and (model.backwards or not each.target_language)
-        ],
-        "picture_sets": [each for each in sets if can_check(each)],
+        "to_translate": pick(sets, readable, writable),
+        # Whatever target language it states: an import guesses one even for a file of plain titles.
+        "to_back_translate": pick(sets, readable, pickers.monolingual),
+        "to_shuffle": pick(sets, readable, writable, *CHECKABLE),
         "checks": jobs.filter(kind="check_pictures")[:SHOWN_JOBS],
         "jobs": jobs.filter(kind__in=["translate_set", "back_translate"])[:SHOWN_JOBS],
         "settings": {

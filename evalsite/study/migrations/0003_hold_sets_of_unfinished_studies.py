@@ -1,0 +1,15 @@
+from django.db import migrations
+
+
+def hold_sets(apps, schema_editor):
+    for study in apps.get_model("study", "Study").objects.filter(finished_at=None):
+        single = [study.sets.get(role) for role in ("test_set", "dev_set", "monolingual_set")]
+        set_ids = [*study.sets.get("training_sets", []), *filter(None, single)]
+        for each in apps.get_model("listings", "ListingSet").objects.filter(pk__in=set_ids, published=True):
+            study.held_sets.create(listing_set=each)
+
+
+class Migration(migrations.Migration):
+    dependencies = [("study", "0002_held_sets")]
+
+    operations = [migrations.RunPython(hold_sets, migrations.RunPython.noop)]
