@@ -115,7 +115,7 @@ class ExportJudgments(Endpoint):
         responses=A_FILE,
     )
     def get(self, request: Request, campaign_id: int) -> HttpResponseBase:
-        """Every judgment of the campaign, as a file."""
+        """Every judgment of the campaign, as a file. If it has none, the header `Evalsite-Notice` says so."""
         campaign, query = access_campaign(self.user, campaign_id), request.query_params
         return exporting.export_response(
             self.user, campaign, query.get("as", "csv"), query.get("criterion", "")

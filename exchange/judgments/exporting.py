@@ -33,6 +33,7 @@ def export_response(
     if format not in FORMATS:
         raise Refusal(f"Judgments export as {', '.join(FORMATS)}.")
     name, suffix, content_type = "judgments", "csv", CSV_TYPE
+    notice = "" if judgments_of(campaign).exists() else "This campaign has no judgments yet."
     if format == "csv":
         chunks = csv_chunks(chain([columns_of(campaign)], map(_as_cells, rows_of(campaign))))
     elif format == "jsonl":
@@ -40,14 +41,19 @@ def export_response(
     else:
         chosen = _criterion_for(campaign, format, criterion)
         observations, name = observations_of(campaign), f"{slugify(chosen.name)}-{format}"
+        if not notice and not (observations["criterion"] == chosen.name).any():
+            notice = "This criterion has no judgments that count yet."
         # A ranking compares within its screen. Scores would be pooled, as the format has no rounds.
         if format == "appraise-scores" and campaign.earlier_shares:
             observations = latest_round(observations[observations["criterion"] == chosen.name])
             name += f"-round-{max(observations['judged_in_round'], default=1):.0f}"
         chunks = _for_other_tools(campaign, format, chosen, observations)
     record(user, campaign.project, "exported", f"the judgments of campaign {campaign} ({format})")
-    disposition = content_disposition_header(True, file_name(campaign, name, suffix))
-    return StreamingHttpResponse(chunks, content_type, headers={"Content-Disposition": disposition})
+    headers = {}
+    if notice:
+        name, headers["Evalsite-Notice"] = f"{name}-empty", f"{notice} There is nothing to export."
+    headers["Content-Disposition"] = content_disposition_header(True, file_name(campaign, name, suffix))
+    return StreamingHttpResponse(chunks, content_type, headers=headers)
 
 
 def require_judgments(campaign: Campaign) -> None:

@@ -184,12 +184,16 @@ def test_a_title_stays_on_one_line_in_text(as_lead, project):
     assert download(as_lead, make.listing_set(project, ["oak\nchair", "=1+1"]), "txt") == b"oak chair\n=1+1\n"
 
 
-def test_a_campaign_without_judgments_says_so_and_offers_no_file(as_admin, admin, project):
+def test_a_campaign_without_judgments_says_so_and_offers_no_file(api, as_admin, admin, project):
     made = make.listing_set(project, 3)
     campaign = create_campaign(made, [make.run(made, "Alpha", ["a", "b", "c"])], {"adequacy": {}})
     open_campaign(admin, campaign)
     for format in FORMATS:
         response = as_admin.get(reverse("judgments:export", args=[campaign.pk]), {"as": format})
         assert (response.status_code, "there is nothing to export" in response.text) == (400, True)
+    for format in ("csv", "jsonl", "appraise-scores"):
+        response = api.get(f"/api/v1/campaigns/{campaign.pk}/judgments/", {"as": format})
+        assert (response.status_code, "no judgments yet" in response["Evalsite-Notice"]) == (200, True)
+        assert "-empty." in response["Content-Disposition"]
     page = as_admin.get(reverse("analytics:export", args=[campaign.pk])).text
     assert ("nothing to export" in page, "as=csv" in page) == (True, False)
