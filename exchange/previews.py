@@ -101,6 +101,7 @@ class Preview:
     name: str = ""
     source_language: str = ""
     target_language: str = ""
+    guessed_languages: list[str] = field(default_factory=list)  # as in `Layout`
     files: list[FilePreview] = field(default_factory=list)
     listings: int = 0
     references: int = 0
@@ -155,6 +156,8 @@ def _listings(preview: Preview, opened: OpenUpload) -> None:
         preview.source_language, preview.target_language = addition.languages
         for system, run in zip(file.systems, addition.runs, strict=True):
             system.extends = run.name if run else ""
+    else:
+        preview.guessed_languages = reading.layout.guessed_languages
     wanted = []
     for listing in (addition or reading).listings():
         wanted.append(Wanted(listing.row, listing.id, listing.picture))

@@ -113,6 +113,9 @@ class PreviewSerializer(serializers.Serializer):
     name = serializers.CharField()
     source_language = serializers.CharField()
     target_language = serializers.CharField()
+    guessed_languages = serializers.ListField(
+        child=serializers.CharField(), help_text="`source`, `target`: those that the file does not show."
+    )
     files = FilePreviewSerializer(many=True)
     listings = serializers.IntegerField()
     references = serializers.IntegerField(help_text="Listings with a reference.")

@@ -31,9 +31,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--source-language",
         default="",
         metavar="TAG",
-        help="by default the file's own, or else en",
+        help="by default the file's own, or else a guess",
     )
-    add("--target-language", default="", metavar="TAG", help="by default the file's own, or else de")
+    add("--target-language", default="", metavar="TAG", help="likewise; none for a monolingual set")
     add("--encoding", default="", metavar="NAME", help="of files that are not Unicode (default: detected)")
     add("--fetch-images", action="store_true", help="fetch the pictures that the file gives as addresses")
     add("--dry-run", action="store_true", help="read and check everything, but store nothing")
@@ -58,6 +58,7 @@ def run(arguments: argparse.Namespace) -> None:
             texts.append(listing)
     systems, problems = reading.systems, reading.problems
     about = {"source_language": reading.source_language, "target_language": reading.target_language}
+    guessed = reading.layout.guessed_languages
     del reading  # it holds the file's text, and the import reads it again
     with open_pictures([InputFile.at(arguments.images)] if arguments.images else []) as index:
         plan = plan_pictures(wanted, index, _fetcher() if arguments.fetch_images else None)
@@ -71,9 +72,14 @@ def run(arguments: argparse.Namespace) -> None:
             outcome = _store(arguments, files, choices, plan)
     problems = in_order(problems + plan.problems)
     if arguments.json:
-        _print_json(about, systems, texts, plan, problems)
+        _print_json({**about, "guessed_languages": guessed}, systems, texts, plan, problems)
     else:
         _print_summary(count, " to ".join(filter(None, about.values())), systems, problems, outcome)
+        for side in guessed:
+            print(
+                f"The {side} language ({about[f'{side}_language'] or 'none'}) is a guess: the file does not "
+                f"show it clearly. --{side}-language TAG states it."
+            )
 
 
 def _fetcher() -> Fetcher:
@@ -145,7 +151,7 @@ def _pack(plan: PicturePlan, file: IO[bytes]) -> IO[bytes]:
 
 
 def _print_json(
-    about: dict[str, str],
+    about: dict[str, object],
     systems: list[str],
     listings: list[ReadListing],
     plan: PicturePlan,

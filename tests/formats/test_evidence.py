@@ -26,7 +26,7 @@ def table(folder, header, kinds, name="t.csv"):
     ("header", "kinds", "roles", "languages"),
     [
         ("Title|Teaser|Anna", "en more de", "source field output", "en de"),
-        ("Titel|Anreißer", "de mehr", "source field", "de en"),
+        ("Titel|Anreißer", "de mehr", "source field", "de "),
         ("Title|Anna|Bert", "en de fr", "source output field", "en de"),
         ("Title|Anna|Bert", "en few same", "source output output", "en de"),
         ("Title|Anna", "en fr", "source output", "en fr"),

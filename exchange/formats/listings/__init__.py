@@ -23,7 +23,7 @@ from exchange.formats.listings import (
 )
 from exchange.formats.listings.base import Choices, Layout, ListingFormat, Role, Source
 from exchange.formats.listings.columns import SAMPLE_ROWS, holds_pictures
-from exchange.formats.listings.identification import identified_pair
+from exchange.formats.listings.identification import languages_of_set
 from exchange.formats.listings.languages import DEFAULT_SOURCE
 from exchange.formats.listings.reading import Reading, ReadListing, chosen_roles
 from exchange.formats.xml import is_xml
@@ -69,9 +69,9 @@ def _identify_languages(layout: Layout, choices: Choices) -> None:
         return [[row.cells[at] for row in rows] for at, role in enumerate(roles) if role in wanted]
 
     titles = next(iter(cells(Role.SOURCE)), [""] * len(rows))
-    layout.source_language, layout.target_language = identified_pair(
-        layout.source_language, layout.target_language, titles, cells(Role.REFERENCE) or cells(Role.OUTPUT)
-    )
+    translations = list(filter(any, cells(Role.REFERENCE))) or cells(Role.OUTPUT)
+    pair, layout.guessed_languages = languages_of_set(layout.stated_languages, titles, translations)
+    layout.source_language, layout.target_language = pair
 
 
 def main_file_first(files: Sequence[InputFile], choices: Choices) -> list[InputFile]:

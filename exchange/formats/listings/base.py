@@ -58,6 +58,7 @@ class Layout:
     source_language: str = ""  # a format leaves empty what neither the file nor the admin states
     target_language: str = ""
     stated_languages: tuple[str, str] = ("", "")  # the two as the format left them
+    guessed_languages: list[str] = field(default_factory=list)  # "source", "target": too little shows them
     has_variant_rows: bool = False  # rows without a title are then expected
     escapes_html: bool = False  # the file has `&amp;` for `&`
     problems: list[Problem] = field(default_factory=list)

@@ -51,8 +51,6 @@ def guess_layout(draft: Draft) -> Layout:
         cells = [column.cells for column in _translations(columns) or alike]
         languages = identified_pair(source_language, target_language, source.cells, cells)
         _find_outputs(alike, columns, source, languages, draft.choices.systems)
-        if _translations(alike):
-            source_language, target_language = languages
         for column in [] if shop else [column for column in alike if column.role is None]:
             column.role = Role.FIELD
             if column.header not in draft.choices.roles:

@@ -7,11 +7,12 @@ from functools import cached_property
 from itertools import chain, zip_longest
 
 from core.languages import base_language
-from exchange.formats.listings.languages import CODES, DEFAULT_SOURCE, DEFAULT_TARGET, Pair
+from exchange.formats.listings.languages import CODES, DEFAULT_SOURCE, DEFAULT_TARGET, NO_LANGUAGE, Pair
 
 # By how much one language's log-likelihood must exceed another's.
 _LIKELIER = 5  # to tell the target language from the source language
-_CLEARLY_LIKELIER = 30  # to overrule a default
+_FAIRLY_LIKELIER = 10  # to name a set's languages
+_CLEARLY_LIKELIER = 30  # to overrule a default where columns' roles depend on it
 _VOTERS = 25
 
 _WORD = re.compile(r"[^\W\d_]+")
@@ -43,29 +44,59 @@ class _Sample:
         votes = [_lead(_likelihoods(row), language, rival) > 0 for row in self.rows[:_VOTERS]]
         return self.leans_to(language, rival) and sum(votes) * 2 > len(votes)
 
-    def clear_language(self, *rivals: str) -> str:
+    @property
+    def usual(self) -> list[str]:
+        """The usual languages, the likeliest first."""
+        return sorted(
+            {*CODES.values()} & {*self.likelihoods}, key=lambda code: (-self.likelihoods[code], code)
+        )
+
+    def is_surely_in(self, language: str) -> bool:
+        rival = next((code for code in self.usual if code != language), "")
+        return _lead(self.likelihoods, language, rival) > _FAIRLY_LIKELIER
+
+    def clear_language(self, *rivals: str, lead: float = _CLEARLY_LIKELIER) -> str:
         """The likeliest of the usual languages, if none of the `rivals` comes near it."""
-        usual = [code for code in CODES.values() if code in self.likelihoods]
-        best = max(usual, key=self.likelihoods.__getitem__, default="")
-        is_clear = all(_lead(self.likelihoods, best, rival) > _CLEARLY_LIKELIER for rival in rivals)
+        best = next(iter(self.usual), "")
+        is_clear = all(_lead(self.likelihoods, best, rival) > lead for rival in rivals)
         return best if is_clear and all(self.mostly_in(best, rival) for rival in rivals) else ""
 
 
-def identified_pair(source: str, target: str, titles: Sequence[str], others: Iterable[Sequence[str]]) -> Pair:
+def identified_pair(
+    source: str,
+    target: str,
+    titles: Sequence[str],
+    others: Iterable[Sequence[str]],
+    lead: float = _CLEARLY_LIKELIER,
+) -> Pair:
     """Fill in the languages that are empty. `others` are columns that may be the titles' translations."""
     if not source:
         default = DEFAULT_TARGET if base_language(target) == DEFAULT_SOURCE else DEFAULT_SOURCE
-        source = _Sample(titles).clear_language(default) or default
+        source = _Sample(titles).clear_language(default, lead=lead) or default
     if target:
         return source, target
     own = base_language(source)
     default = DEFAULT_SOURCE if own == DEFAULT_TARGET else DEFAULT_TARGET
     samples = [_Sample(cells, titles) for cells in others]
     found = [
-        each.clear_language(default, own) or (default if each.leans_to(default, own) else "")
+        each.clear_language(default, own, lead=lead) or (default if each.leans_to(default, own) else "")
         for each in samples
     ]
     return source, default if default in found else next(filter(None, found), default)
+
+
+def languages_of_set(
+    stated: Pair, titles: Sequence[str], translations: Sequence[Sequence[str]]
+) -> tuple[Pair, list[str]]:
+    """The pair, and which of "source" and "target" is neither stated nor recognised with confidence."""
+    source, target = identified_pair(*stated, titles, translations, _FAIRLY_LIKELIER)
+    if source == DEFAULT_TARGET and not (any(stated) or translations):
+        target = NO_LANGUAGE  # German alone is text to train on
+    is_known = {
+        "source": stated[0] or _Sample(titles).is_surely_in(source),
+        "target": stated[1] or any(_Sample(cells, titles).is_surely_in(target) for cells in translations),
+    }
+    return (source, target), [side for side, known in is_known.items() if not known]
 
 
 def is_in_target_language(cells: Sequence[str], titles: Sequence[str], languages: Pair) -> bool:
