@@ -9,7 +9,11 @@ from django.urls import reverse
 
 from core.errors import Refusal
 from tests.production.processes import ROOT
+from translation.training.models import TrainedModel
+from translation.training.translating import record_device
+from worker.models import Job
 from worker.presence import device_for, report_presence
+from worker.running import claim
 
 torch = pytest.importorskip("torch")
 
@@ -62,6 +66,18 @@ def test_an_old_card_or_driver_falls_back_to_the_cpu_and_says_why(card, caplog, 
     with pytest.raises(Refusal, match="the GPU cannot be used") as refusal:
         device("cuda")
     assert reason in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("engine", "error", "shown"),
+    [("nmt_t", None, "Stand-in 9000"), ("nmt_t", RuntimeError(OLD_CARD), "CPU"), ("pbsmt", None, "CPU")],
+)
+def test_the_jobs_page_names_the_device_in_use(card, project, as_admin, engine, error, shown):
+    card(error)
+    job = Job.objects.create(project=project, kind="demo", label="Train", queue="gpu")
+    record_device(claim(job.pk), TrainedModel(engine=engine))
+    assert f"<td>{shown}</td>" in as_admin.get(reverse("worker:jobs", args=[project.pk])).text
+    assert (OLD_CARD in as_admin.get(job.get_absolute_url()).text) == bool(error)
 
 
 def test_a_card_that_works_is_used(card):

@@ -44,13 +44,15 @@ def enqueue_on_set(
 
 def record_device(attempt: Attempt, model: TrainedModel) -> None:
     model.description.check_installed()
-    device = "CPU"
-    if model.description.queue == Queue.GPU:
-        # Torch is asked, since its CPU build ignores a GPU that the driver reports.
-        import torch
+    if model.description.queue != Queue.GPU:
+        attempt.update(device="CPU")
+        return
+    from translation.engines.neural.devices import find_gpu
 
-        device = torch.cuda.get_device_name()[:100] if torch.cuda.is_available() else device
-    attempt.update(device=device)
+    gpu = find_gpu()
+    attempt.update(device=gpu.device_name[:100])
+    if gpu.problem:
+        attempt.log(gpu.notice)
 
 
 def translation_job(attempt: Attempt, model_id: int, set_id: int) -> None:
