@@ -5,7 +5,7 @@ import re
 import runpy
 import subprocess
 import threading
-from contextlib import closing
+from contextlib import ExitStack, closing
 from unittest import mock
 
 import pytest
@@ -20,11 +20,6 @@ from campaigns.prepared import prepared
 from tests.production.processes import ROOT, Processes
 from tests.services import Redis, free_port, listens, program, wait_for
 from worker.models import Worker
-
-
-def settings_with(**values):
-    with mock.patch.dict(os.environ, values):
-        return runpy.run_path(ROOT / "evalsite/settings.py")
 
 
 @pytest.fixture(scope="module")
@@ -71,10 +66,10 @@ def test_rediss_checks_the_certificate_and_its_name(
 
 @pytest.fixture(params=["direct", "session", "transaction"])
 def database(request, postgresql, tmp_path, django_db_blocker):
-    """The way to PostgreSQL, and two clients that take it with the site's settings."""
+    """The way to PostgreSQL, and a function that gives a new client with the site's settings."""
     port = postgresql.port if request.param == "direct" else free_port()
     url = postgresql.new_database().replace(f":{postgresql.port}/", f":{port}/")
-    with Processes(tmp_path) as processes, django_db_blocker.unblock():
+    with Processes(tmp_path) as processes, django_db_blocker.unblock(), ExitStack() as clients:
         if request.param != "direct":
             (tmp_path / "pgbouncer.ini").write_text(
                 f"[databases]\n* = host=127.0.0.1 port={postgresql.port} user=evalsite\n"
@@ -84,16 +79,20 @@ def database(request, postgresql, tmp_path, django_db_blocker):
             user = ["--user", "nobody"] if os.geteuid() == 0 else []
             processes.start(program("pgbouncer"), *user, "pgbouncer.ini")
             wait_for(lambda: listens(port))
-        one, other = (ConnectionHandler(settings_with(DATABASE_URL=url)["DATABASES"]) for _ in range(2))
+
+        def new_client():
+            with mock.patch.dict(os.environ, DATABASE_URL=url):
+                databases = runpy.run_path(ROOT / "evalsite/settings.py")["DATABASES"]
+            return clients.enter_context(closing(ConnectionHandler(databases)["default"]))
+
         usual = connections["default"]
-        yield request.param, one["default"], other["default"]
+        yield request.param, new_client
         connections["default"] = usual
-        one.close_all()
-        other.close_all()
 
 
 def test_queries_give_their_own_answers_directly_and_through_pgbouncer(database):
-    way, one, other = database
+    way, new_client = database
+    one, other = new_client(), new_client()
     connections["default"] = one
     with one.schema_editor() as editor:
         editor.create_model(Worker)
@@ -110,18 +109,12 @@ def test_queries_give_their_own_answers_directly_and_through_pgbouncer(database)
     assert other.settings_dict["DISABLE_SERVER_SIDE_CURSORS"] == (way != "direct")
 
     # A process's first query may be one that is read piece by piece, while others use the pool.
-    fresh = connections["default"] = ConnectionHandler(settings_with_url(other))["default"]
-    with closing(fresh):
-        names = Worker.objects.values_list("name", flat=True).iterator(1)
-        assert next(names) == "a"
-        with one.connection.transaction():
-            one.connection.execute("SELECT 1")
-            assert list(names) == ["b", "c"]
-
-
-def settings_with_url(client):
-    url = "postgresql://{USER}@{HOST}:{PORT}/{NAME}".format(**client.settings_dict)
-    return settings_with(DATABASE_URL=url)["DATABASES"]
+    connections["default"] = new_client()
+    names = Worker.objects.values_list("name", flat=True).iterator(1)
+    assert next(names) == "a"
+    with one.connection.transaction():
+        one.connection.execute("SELECT 1")
+        assert list(names) == ["b", "c"]
 
 
 @pytest.fixture
