@@ -5,8 +5,8 @@ Nothing here needs Django, so that a dry run finds the same problems as an impor
 
 import os
 import threading
-from collections import defaultdict, deque
-from collections.abc import Container, Iterator, Sequence
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
@@ -15,7 +15,7 @@ from typing import NamedTuple
 from core.errors import Refusal
 from exchange.formats.addresses import Fetcher
 from exchange.formats.files import Problem
-from exchange.formats.pictures import PictureFile, PictureIndex, closeness, folders_of, is_address, path_of
+from exchange.formats.pictures import NamedPictures, PictureFile, PictureIndex, closeness, is_address, path_of
 from exchange.formats.set_index import may_be_a_count
 from listings.imaging import PreparedPicture, prepare_picture
 
@@ -76,18 +76,23 @@ def _by_name(plan: PicturePlan, index: PictureIndex) -> tuple[dict[int, PictureF
 
     A picture goes to the listings that name it best: 1/main.jpg is no stand-in for 2/main.jpg.
     """
-    wanted = plan.wanted if index.pictures else []
-    folders = folders_of(each.picture for each in wanted)
+    wanted = _with_folders_by_id(plan.wanted, index) if index.pictures else []
+    names = NamedPictures(each.picture for each in wanted)
+    found: dict[str, PictureFile | None] = {}
     claims: dict[PictureFile, dict[int, tuple[int, bool, bool]]] = defaultdict(dict)
     for position, each in enumerate(wanted):
-        if picture := _find(plan, index, each.row, each.picture, folders):
+        if each.picture not in found:
+            found[each.picture] = _find(plan, index, each.row, each.picture, names)
+        if picture := found[each.picture]:
             claims[picture][position] = closeness(picture, each.picture)
     named: dict[int, PictureFile] = {}
     contested = set()
     for picture, fits in claims.items():
         best = max(fits.values())
         positions = [position for position, fit in fits.items() if fit == best]
-        first, *others = {path_of(wanted[at].picture): wanted[at].picture for at in positions}.values()
+        rivals = (wanted[at].picture for at in positions)
+        # image.jpg?id=3 is not image.jpg?id=4.
+        first, *others = {(path_of(name), name.partition("?")[2]): name for name in rivals}.values()
         if others:
             contested.add(picture)
             message = (
@@ -98,6 +103,22 @@ def _by_name(plan: PicturePlan, index: PictureIndex) -> tuple[dict[int, PictureF
         else:
             named |= dict.fromkeys(positions, picture)
     return named, contested
+
+
+def _with_folders_by_id(wanted: Sequence[Wanted], index: PictureIndex) -> list[Wanted]:
+    """Listings may all name main.jpg, and each have its own in a folder that is called after its id."""
+    in_own_folder = {
+        each.picture
+        for each in wanted
+        if len(path_of(each.picture)) == 1
+        and not may_be_a_count(each.id, len(wanted))
+        and index.has(f"{each.id}/{each.picture}")
+    }
+    uses = Counter(each.picture for each in wanted if each.picture in in_own_folder)
+    return [
+        each._replace(picture=f"{each.id}/{each.picture}") if uses[each.picture] > 1 else each
+        for each in wanted
+    ]
 
 
 def _by_id(
@@ -119,10 +140,10 @@ def _by_id(
 
 
 def _find(
-    plan: PicturePlan, index: PictureIndex, row: int | None, name: str, folders: Container[str] = ()
+    plan: PicturePlan, index: PictureIndex, row: int | None, name: str, names: NamedPictures | None = None
 ) -> PictureFile | None:
     try:
-        return index.find(name, folders)
+        return index.find(name, names)
     except Refusal as ambiguous:
         plan.problems.append(Problem(row, str(ambiguous)))
         return None

@@ -212,10 +212,9 @@ def _pictures(preview: Preview, opened: OpenUpload) -> None:
         thumbnail = _thumbnail(plan.matches[listing.position])
         preview.samples.append(Sample(listing.key, listing.source, thumbnail=thumbnail))
     if not plan.matches and not (plan.addresses and opened.upload.fetch_pictures):
-        example = plan.wanted[0]
         raise Refusal(
             "None of these pictures belongs to a listing. Name each as its listing names it, or after its "
-            f"id: “{example.picture.rpartition('/')[2] or example.id + '.jpg'}”, for example."
+            f"id: “{plan.wanted[0].id}.jpg”, for example."
         )
 
 

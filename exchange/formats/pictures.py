@@ -3,10 +3,10 @@
 import re
 import unicodedata
 import zipfile
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import IO
@@ -33,6 +33,7 @@ SUFFIXES = (
 )
 
 _CLUTTER = re.compile(r"(^|/)(__MACOSX/|\.[^./]|Thumbs\.db$|desktop\.ini$)")
+_QUERY = re.compile(r"(\.\w{3,4})\?.*")
 _ESCAPE = re.compile(r"^/|^[A-Za-z]:|(^|/)\.\.(/|$)")
 
 
@@ -87,8 +88,10 @@ def is_clutter(name: str) -> bool:
 def open_pictures(files: Iterable[InputFile | RemoteFile]) -> Iterator["PictureIndex"]:
     """Index zips, folders and single pictures. Nothing is unpacked to disk."""
     with ExitStack() as stack:
-        pictures: list[PictureFile] = []
+        by_file: list[tuple[str, list[PictureFile]]] = []
         for file in files:
+            pictures: list[PictureFile] = []
+            by_file.append((file.name, pictures))
             if isinstance(file, RemoteFile):
                 pictures += _in_remote(file, stack)
             elif file.path.is_dir():
@@ -97,24 +100,56 @@ def open_pictures(files: Iterable[InputFile | RemoteFile]) -> Iterator["PictureI
                 pictures.append(PictureFile(file.name, partial(_read_file, file.path, file.name)))
             else:
                 pictures += _in_zip(stack.enter_context(_open_zip(file.path, file.name)), file.name)
-        yield PictureIndex(pictures)
+        yield PictureIndex(list(_named_apart(by_file)))
+
+
+def _named_apart(by_file: list[tuple[str, list[PictureFile]]]) -> Iterator[PictureFile]:
+    """If chairs.zip and lamps.zip both hold a main.jpg, each zip stands for a folder."""
+    uses = Counter(picture.name for _, pictures in by_file for picture in pictures)
+    for name, pictures in by_file:
+        for picture in pictures:
+            is_shared = uses[picture.name] > 1 and name != picture.name
+            yield (
+                replace(picture, name=f"{name.removesuffix('.zip')}/{picture.name}") if is_shared else picture
+            )
+
+
+class NamedPictures:
+    """The pictures that a set's listings name."""
+
+    def __init__(self, names: Iterable[str] = ()) -> None:
+        paths = set(map(path_of, names))
+        self.folders = {folder for path in paths for folder in path[:-1]}
+        self.uses = Counter(tail for whole in {_tails(path)[-1] for path in paths} for tail in _tails(whole))
 
 
 class PictureIndex:
     def __init__(self, pictures: list[PictureFile]) -> None:
         self.pictures = pictures
-        self._folders = folders_of(picture.name for picture in pictures)
-        self._by_stem = defaultdict(list)
+        self._folders: set[str] = set()
+        # Every product may have a main.jpg, so pictures are looked up with their folders.
+        self._by_tail, self._by_whole = defaultdict(list), defaultdict(list)
         for picture in pictures:
-            self._by_stem[_stem(path_of(picture.name)[-1])].append(picture)
+            tails = _tails(path_of(picture.name))
+            self._folders.update(tails[-1][:-1])
+            self._by_whole[tails[-1]].append(picture)
+            for tail in tails:
+                self._by_tail[tail].append(picture)
 
-    def find(self, wanted: str, named_folders: Container[str] = ()) -> PictureFile | None:
-        """The picture of this name, address or id, whatever its ending. Two that fit equally are refused.
+    def has(self, name: str) -> bool:
+        """With all the folders of this name."""
+        return _tails(path_of(name))[-1] in self._by_tail
 
-        `named_folders` are those that any listing's picture is said to be in.
-        """
-        namesakes = self._by_stem.get(_stem(path_of(wanted)[-1]), []) if wanted else []
-        candidates = [each for each in namesakes if not self._is_elsewhere(each, wanted, named_folders)]
+    def find(self, wanted: str, named: NamedPictures | None = None) -> PictureFile | None:
+        """The picture of this name, address or id, whatever its ending. Two that fit equally are refused."""
+        named, tails = named or NamedPictures(), _tails(path_of(wanted))
+        tail = next((tail for tail in reversed(tails) if tail in self._by_tail), None)
+        if not wanted or tail is None:
+            return None
+        # Where only their folders tell two names apart, tables/main.jpg is not beds/main.jpg.
+        needs_its_folder = tail != tails[-1] and named.uses[tail] > 1
+        namesakes = self._by_whole.get(tail, []) if needs_its_folder else self._by_tail[tail]
+        candidates = [each for each in namesakes if not self._is_elsewhere(each, wanted, named.folders)]
         if not candidates:
             return None
         spelled = wanted.replace("\\", "/").rpartition("/")[2]
@@ -135,6 +170,11 @@ class PictureIndex:
         return False
 
 
+def _tails(path: tuple[str, ...]) -> list[tuple[str, ...]]:
+    """The file without its ending: alone, with its folder, with the one above that, and so on."""
+    return [(*path[start:-1], _stem(path[-1])) for start in reversed(range(len(path)))]
+
+
 def closeness(picture: PictureFile, wanted: str) -> tuple[int, bool, bool]:
     """How many folders above the file agree, whether its ending does, and whether all of `wanted` does."""
     own, parts = path_of(picture.name), path_of(wanted)
@@ -143,14 +183,10 @@ def closeness(picture: PictureFile, wanted: str) -> tuple[int, bool, bool]:
     return depth, own[-1] == parts[-1], depth == len(parts) - 1
 
 
-def folders_of(names: Iterable[str]) -> set[str]:
-    return {folder for name in names for folder in path_of(name)[:-1]}
-
-
 def path_of(name: str) -> tuple[str, ...]:
     """The folders and the file in a name or an address, spelled so that they can be compared."""
-    if is_address(name):
-        name = re.split("[?#]", name)[0]
+    name = name.strip('"')  # as Windows copies a path
+    name = re.split("[?#]", name)[0] if is_address(name) else _QUERY.sub(r"\1", name)
     # Escapes such as %20 also come in file:// names, in links copied from a page and in downloads.
     parts = _folded(unquote(name)).replace("\\", "/").split("/")
     return tuple(part for part in parts if part not in ("", ".")) or ("",)

@@ -55,6 +55,8 @@ def pictures_for(index, *listings):
         ("1", "file:///C:/Bilder/IMG%201.heic", b"phone"),
         ("1", "FILE://server/share/Gr%C3%BCn.jpg", b"green"),
         ("1", "img/IMG%201.heic", b"phone"),
+        ("1", '"C:\\Bilder\\IMG 1.heic"', b"phone"),
+        ("1", "/media/grün.jpg?v=12", b"green"),
         ("1", "b.jpg", None),
     ],
 )
@@ -101,6 +103,30 @@ def test_a_row_number_finds_no_picture_where_pictures_go_by_name(second):
     assert (found, "extra/2.jpg is not given to listing 2" in problems) == (["a.jpg", None], True)
     alone = None if second == "lost.jpg" else "2.jpg"
     assert planned(["2.jpg"], ("1", "a.jpg"), ("2", second))[0] == [None, alone]
+
+
+@pytest.mark.parametrize("name", ["{}/main.jpg", "{}/img/main.jpg", "{}/main.png"])
+def test_a_spare_folder_does_not_stand_in_for_a_missing_one(name):
+    files = [f"export/{name.format(folder)}" for folder in ("chairs", "tables")]
+    listings = [(folder, f"C:/shop/{name.format(folder)}") for folder in ("chairs", "beds")]
+    assert planned(files, *listings)[0] == [files[0], None]
+
+
+def test_listings_that_all_name_one_file_find_it_in_the_folder_of_their_id():
+    listings = [(id, "main.jpg") for id in ("S1", "S2", "S3")]
+    assert planned(["S2/main.jpg", "S1/main.jpg"], *listings)[0] == ["S1/main.jpg", "S2/main.jpg", None]
+    assert planned(["S1/main.jpg"], *listings)[0] == ["S1/main.jpg", None, None]
+
+
+def test_addresses_that_differ_in_their_query_do_not_share_a_picture():
+    listings = [(id, f"https://shop.example/image.jpg?id={id}") for id in "ab"]
+    assert planned(["image.jpg"], *listings)[0] == [None, None]
+
+
+def test_zips_with_the_same_names_inside_stand_for_folders(tmp_path):
+    zips = [save(tmp_path, f"{name}.zip", as_zip({"main.jpg": name})) for name in ("chairs", "lamps")]
+    with open_pictures(zips) as index:
+        assert pictures_for(index, ("a", "lamps/main.jpg"), ("b", "chairs/main.jpg")) == [b"lamps", b"chairs"]
 
 
 def test_clutter_is_ignored(index):
