@@ -53,7 +53,7 @@ class OpenUpload:
         return self.stack.enter_context(open_pictures(self.picture_files))
 
     def set_name(self, reading: Reading) -> str:
-        return self.upload.name or InputFile.at(reading.table.name).stem[:200]
+        return self.upload.name or InputFile.at(reading.table.name).stem.removesuffix(".zip")[:200]
 
 
 @contextmanager

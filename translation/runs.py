@@ -43,7 +43,7 @@ def publish_run(run: Run) -> None:
 def reassign_run(user: User | None, run: Run, system_name: str) -> None:
     """Give a run to the named system, new or existing. The runs on other sets stay where they are."""
     former, former_name = run.system, run.name
-    system = system_named(run.listing_set.project, system_name)
+    system = system_named(run.listing_set.project, " ".join(system_name.split()))
     if system == former:
         return
     run.system = System.objects.select_for_update().get(pk=system.pk)

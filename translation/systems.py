@@ -78,7 +78,7 @@ def _start_afresh(project: Project, name: str, system_type: str) -> System:
 
 
 def edit_system(user: User | None, system: System, name: str, system_type: str) -> None:
-    former = system.name
+    former, name = system.name, " ".join(name.split())
     try:
         with transaction.atomic():
             if name != former:

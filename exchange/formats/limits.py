@@ -9,7 +9,7 @@ COLUMNS = 2_000
 SHEET_CELLS = 30_000_000  # from A1 to the last filled row and column of a sheet
 TEXT_CHARACTERS = 10_000  # a title, reference or output
 ID_CHARACTERS = 200
-NAME_CHARACTERS = 100  # of a system
+NAME_CHARACTERS = 200  # of a system
 SYSTEMS = 100  # in one file
 ADDED_ROWS = 50_000  # further listings and their outputs, which one transaction moves into their set
 

@@ -158,6 +158,19 @@ def test_the_zip_also_imports_unpacked_and_with_lines_edited_and_a_system_added(
     assert outputs_of(copy) == {"Notes/2": ["+1", "", "drei"], "source": [*"def"], "New": [*"ghi"]}
 
 
+def test_whatever_systems_were_renamed_to_comes_back(api, as_admin, project):
+    made = make.listing_set(project, 2)
+    for name in ("alpha", " Be\n ta", "x" * 200):
+        run = make.run(made, "Alpha", ["a", "b"])
+        api.patch(f"/api/v1/runs/{run.pk}/", {"system_name": name}, format="json")
+    make.run(made, "Alpha", ["c", "d"])
+    copy = confirm(
+        as_admin, upload_listings(as_admin, project, {"Shop.zip": download(as_admin, made, "zip")})
+    )
+    assert (copy.name, outputs_of(copy)) == ("Shop", outputs_of(made))
+    assert set(outputs_of(copy)) == {"Alpha", "alpha", "Be ta", "x" * 200}
+
+
 def test_the_exports_of_the_first_release_still_import(as_admin, project):
     table = "id,source (en),reference (fr),output: Alpha (run 2)\n7,Oak chair,Chaise,Siège\n"
     lines = {"ids.txt": "7\n", "source.en.txt": "Oak chair\n", "reference.fr.txt": "Chaise\n"}

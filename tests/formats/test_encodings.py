@@ -94,6 +94,13 @@ def test_valid_utf_8_is_never_refused_or_reread(start, text):
         assert (decode((start + text).encode(), "a").text, notes) == (start + text, [])
 
 
+@pytest.mark.parametrize(("text", "saved"), [("樫の椅子", "iso2022_jp"), ("Stuhl für Kinder", "utf-7")])
+def test_a_seven_bit_encoding_is_listed_as_garbled_until_it_is_chosen(tmp_path, text, saved):
+    file = save(tmp_path, "a.csv", f"title\n{text}\n".encode(saved))
+    assert "garbled" in read(file)[0].problems[0].message
+    assert read(file, encoding=saved)[1][0].source == text
+
+
 def test_a_late_umlaut_is_not_missed():
     text = "Oak chair\n" * 30_000 + GERMAN
     assert decode(text.encode(), "a").text == text

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from core.errors import Refusal
@@ -35,6 +35,8 @@ _NEXT_PICTURE = re.compile(
 # What Excel leaves in place of a failed formula or of text that starts with = or +, in English and German.
 _EXCEL_ERRORS = {"#N/A", "#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#ERROR!", "#NV", "#WERT!", "#BEZUG!"}
 _ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d\d", re.IGNORECASE)
+# ISO-2022 and UTF-7 are valid ASCII, and so are never decoded unasked.
+_SEVEN_BIT_CODE = re.compile(r"\x1b\$|\+A[M-P][AEIMQUYcgkosw048]-")
 _ENTITY = re.compile(r"&(#\d{1,7}|#x[\da-fA-F]{1,6}|[a-zA-Z]\w{1,10});")
 
 
@@ -142,7 +144,9 @@ class Reading:
             if role.is_single and len(found := self._columns(role)) > 1:
                 first, second = columns[found[0]], columns[found[1]]
                 raise Refusal(f"“{first}” and “{second}” cannot both be the {ROLE_LABELS[role]}. Choose one.")
-        check_system_names(self.systems, name)
+        # A set may have both "Alpha" and "alpha", and its export must come back.
+        are_stated = all(STATED_ROLE.match(columns[at]) for at in self._columns(Role.OUTPUT))
+        check_system_names(self.systems, name, spelling=str if are_stated else str.casefold)
 
     def _distinct_id(self, row: Row, column: list[int], position: int, ids: dict[str, int]) -> str:
         given = row.cells[column[0]] if column else str(position)
@@ -216,20 +220,22 @@ def check_texts(table: Table, row: Row, columns: list[int], problems: list[Probl
         if text in _EXCEL_ERRORS:
             message = f"“{table.columns[column]}” holds the spreadsheet error {text}, which is taken as text."
             problems.append(Problem(row.number, message))
-        if garbled is None and not text.isascii() and is_garbled(text):
+        if garbled is None and (_SEVEN_BIT_CODE.search(text) if text.isascii() else is_garbled(text)):
             garbled = f"“{table.columns[column]}” has garbled characters, and is taken as it is: {text[:120]}"
     if garbled:
         problems.append(Problem(row.number, garbled))
 
 
-def check_system_names(names: list[str], file_name: str) -> None:
+def check_system_names(
+    names: list[str], file_name: str, spelling: Callable[[str], str] = str.casefold
+) -> None:
     if len(names) > limits.SYSTEMS:
         raise Refusal(f"{file_name} holds more than {limits.SYSTEMS} systems. Leave some out.")
-    folded = [name.casefold() for name in names]
+    folded = list(map(spelling, names))
     for position, name in enumerate(names):
-        if name.casefold() in folded[:position]:
+        if spelling(name) in folded[:position]:
             raise Refusal(f"Two systems are called “{name}”. Give each a name of its own.")
-        if len(name) > limits.NAME_CHARACTERS:
+        if len(run_names([name])[0].system) > limits.NAME_CHARACTERS:
             raise Refusal(
                 f"“{name[:40]}…” is too long for a system's name ({limits.NAME_CHARACTERS} characters)."
             )
