@@ -19,6 +19,7 @@ from exchange.formats.files import Problem, in_order
 from exchange.formats.listings import ReadListing
 from exchange.formats.listings.reading import check_system_names
 from exchange.formats.outputs import OutputsFile
+from exchange.formats.pictures import is_address
 from exchange.models import Upload
 from exchange.opening import index_of, open_upload, pictures_wanted_by, set_of
 from exchange.picturing import PicturePlan, Wanted, plan_pictures, prepare_pictures
@@ -186,9 +187,13 @@ def _write_outputs(attempt: Attempt, run: Run, ids: list[int], texts: Sequence[s
 def _write_pictures(attempt: Attempt, listing_set: ListingSet, plan: PicturePlan) -> bool:
     """Returns whether that found problems which the preview could not show."""
     batch, done, foreseen, total = [], 0, len(plan.problems), len(plan.matches)
+    is_fetching = any(is_address(picture.name) for picture in plan.matches.values())
+    verb = "Downloading" if is_fetching else "Preparing"
+    if is_fetching:
+        attempt.update(fraction=0, message=f"Downloading picture 1 of {total:,}")
     for positions, prepared in prepare_pictures(plan):
         done += len(positions)
-        attempt.progress(done, total, f"Preparing picture {done:,} of {total:,}")
+        attempt.progress(done, total, f"{verb} picture {done:,} of {total:,}")
         if prepared:
             batch.append((positions, prepared))
         if batch and (len(batch) == PICTURES_PER_WRITE or done == total):

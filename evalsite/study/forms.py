@@ -18,7 +18,7 @@ class StudyForm(DataForm):
     without_pictures = forms.BooleanField(
         required=False,
         label="Judge NMT_m without pictures",
-        help_text="Only for a test set in which most listings have none. It shows nothing of what they add.",
+        help_text="For a test set in which most listings have none. It cannot show whether pictures help.",
     )
 
     def may_lack_pictures(self) -> bool:

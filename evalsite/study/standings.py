@@ -10,7 +10,7 @@ from worker.models import Job
 from worker.retries import would_be_refused
 
 WAITING = "waiting"
-LOST = "What this step made has been deleted, and a later step needs it."
+LOST = "What this step made has been deleted. A later step needs it, so it has to be done again."
 
 
 @dataclass(frozen=True)

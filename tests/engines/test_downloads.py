@@ -12,6 +12,8 @@ from django.db import connection
 from core.errors import Refusal
 from core.progress import silent
 from tests.training.helpers import ask_for, needs_neural, shop_sets
+from translation.engines import get_engine
+from translation.engines.models import Model
 from translation.engines.neural.downloads import download
 from worker import jobs
 from worker.embedded import run_queued
@@ -86,6 +88,21 @@ def test_a_download_says_how_far_it_is_and_is_made_once(hub):
 def test_a_download_that_fails_says_so(hub):
     with pytest.raises(Refusal, match=r"shop/resnet could not be downloaded \(\w+Error\)"):
         download("shop/resnet", ["absent.json"], silent)
+
+
+def test_translating_with_pictures_reports_the_download_too(hub, tmp_path, monkeypatch):
+    import torch
+
+    from translation.engines.neural.decoder import NeuralDecoder
+    from translation.engines.neural.features import Features
+
+    def cancel(done, total, message):
+        raise KeyboardInterrupt(message)
+
+    monkeypatch.delenv("EVALSITE_RESNET", raising=False)
+    decoder = NeuralDecoder(None, None, Features(None, str(tmp_path), torch.device("cpu")), beam=1)
+    with pytest.raises(KeyboardInterrupt, match="Downloading microsoft/resnet-50"):
+        Model(get_engine("nmt_m"), None, None, decoder).translate(["chair"], [tmp_path / "a.png"], cancel)
 
 
 def test_a_training_shows_its_download_and_is_cancelled_while_that_stalls(

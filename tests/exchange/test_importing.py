@@ -212,6 +212,20 @@ def test_addresses_are_fetched_only_when_asked_for_and_allowed(as_admin, project
         assert [problem["row"] for problem in upload.problems] == [4]
 
 
+def test_a_job_that_fetches_pictures_says_that_it_downloads(as_admin, project, settings, monkeypatch):
+    settings.FETCH_PRIVATE_ADDRESSES, shown, prepare = True, [], importing.prepare_pictures
+
+    def watched(plan):
+        shown.append(project.jobs.get().message)
+        return prepare(plan)
+
+    monkeypatch.setattr(importing, "prepare_pictures", watched)
+    with running_shop() as shop:
+        rows = [["title", "image"], ["Red chair", f"{shop.url}/picture"]]
+        confirm(as_admin, upload_listings(as_admin, project, {"t.csv": as_csv(rows)}), fetch_pictures="on")
+    assert shown == ["Downloading picture 1 of 1"]
+
+
 def test_more_outputs_come_by_line_and_by_id_and_make_new_runs(as_admin, project):
     made = confirm(as_admin, upload_listings(as_admin, project, {"t.csv": TABLE}))
     contents = {"moses.txt": "eins\n\ndrei\n", "second.csv": "id;Anna 2\n9;neun\n7;sieben\n"}
