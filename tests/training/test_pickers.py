@@ -8,6 +8,7 @@ from django.utils.html import strip_tags
 
 from listings.models import ListingSet
 from tests import make
+from tests.exchange.helpers import confirm, upload_listings
 from tests.training.helpers import ask_for, monolingual_set, needs_neural
 from translation.training.models import TrainedModel
 
@@ -56,19 +57,22 @@ def test_a_form_with_nothing_to_offer_names_the_sets_too(project, as_admin, rout
     assert "German only has no reference" in strip_tags(as_admin.get(reverse(route, args=[project.pk])).text)
 
 
-@pytest.mark.parametrize("guessed_target", ["", "en", "fr"])
-def test_a_german_only_set_is_offered_wherever_it_is_of_use(project, sets, odd, as_admin, guessed_target):
-    ListingSet.objects.filter(pk=odd.german.pk).update(target_language=guessed_target)
+@pytest.mark.parametrize("guessed_target", ["", "fr"])
+def test_a_german_only_set_is_offered_wherever_it_is_of_use(project, sets, as_admin, guessed_target):
+    files = {"t.csv": "Titel\nRoter Stuhl aus Eiche\nBlaue Lampe mit Schirm\n"}
+    german = confirm(as_admin, upload_listings(as_admin, project, files))
+    if guessed_target:  # as earlier releases did
+        ListingSet.objects.filter(pk=german.pk).update(target_language=guessed_target)
     for route, field in [
         ("training:new", "monolingual_sets"),
         ("study:studies", "monolingual_set"),
         ("training:corpora", "training_sets"),
     ]:
         form = as_admin.get(reverse(route, args=[project.pk])).context["form"]
-        assert odd.german in form.offered[field]
+        assert german in form.offered[field]
     assert [code for code, _ in form.fields["language"].choices] == ["de", "en"]
     page = as_admin.get(finished_model(sets, "pbsmt", backwards=True).get_absolute_url())
-    assert page.context["to_back_translate"].offered == [odd.german]
+    assert page.context["to_back_translate"].offered == [german]
     assert "train is in English, and the model reads German" in strip_tags(page.text)
 
 

@@ -4,6 +4,7 @@ from importlib import import_module
 
 import pytest
 from django.apps import apps
+from django.db import connection
 from django.urls import reverse
 
 from core.errors import Refusal
@@ -104,7 +105,8 @@ def test_a_study_that_cannot_go_on_says_why_and_offers_no_retry(study, sets, as_
 
 def test_a_study_from_before_an_upgrade_holds_its_sets_until_it_is_removed(study, sets, admin):
     study.held_sets.all().delete()
-    import_module("evalsite.study.migrations.0003_hold_sets_of_unfinished_studies").hold_sets(apps, None)
+    migration = import_module("evalsite.study.migrations.0003_hold_sets_of_unfinished_studies")
+    migration.hold_sets(apps, connection.schema_editor())
     assert {held.listing_set for held in study.held_sets.all()} == set(vars(sets).values())
     running.delete_study(admin, study)
     delete_set(admin, sets.german)
