@@ -1,8 +1,7 @@
-"""Celery carries a job's id to `run_job`, and nothing else."""
+"""Celery tells a worker that a job is waiting, and carries nothing but the job's id."""
 
 import logging
 import ssl
-from collections.abc import Sequence
 
 from celery import Celery
 from django.conf import settings
@@ -10,8 +9,9 @@ from django.db import close_old_connections
 from django.utils import timezone
 from kombu.exceptions import OperationalError as BrokerError
 
-from worker.models import Job
-from worker.running import carrying_on, run_job, worker_name
+from worker.models import Job, Queue
+from worker.pool import Pool
+from worker.running import carrying_on, worker_name
 
 logger = logging.getLogger(__name__)
 
@@ -34,12 +34,20 @@ if settings.REDIS_URL.startswith("rediss:"):
     app.conf.broker_use_ssl = {"ssl_cert_reqs": ssl.CERT_REQUIRED}
 
 
+_pool: Pool
+
+
 @app.task(name="evalsite.run_job")
 def run_job_task(job_id: int) -> None:
     with carrying_on():
         # The database may have restarted while this worker was idle.
         close_old_connections()
-        run_job(job_id)
+        _pool.fill()
+        # If its lane is full here, the sweeper offers the job to the other workers.
+        Job.objects.filter(pk=job_id, state=Job.State.QUEUED).update(sent_at=None)
+    if Queue.SHORT not in _pool.queues:
+        # With its one place taken, this worker leaves further messages to the others.
+        _pool.wait_until_idle()
 
 
 def publish(job: Job) -> bool:
@@ -73,11 +81,13 @@ def broker_answers() -> bool:
     return True
 
 
-def consume(queues: Sequence[str]) -> None:
-    """Run jobs in this process. CUDA does not survive a fork, and a pool's children can have none."""
+def consume(pool: Pool) -> None:
+    """Jobs run in our own pool: Celery's cannot give each lane its places, nor its children any children."""
+    global _pool
+    _pool = pool
     app.WorkController(
         hostname=worker_name(),
-        queues=queues,
+        queues=pool.queues,
         pool_cls="solo",
         concurrency=1,
         without_gossip=True,

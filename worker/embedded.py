@@ -1,9 +1,10 @@
-"""The runner for one machine: a process that polls the Job table."""
+"""Taking jobs without a broker, from the Job table."""
 
 import time
 from collections.abc import Sequence
 
 from worker.models import Job, Queue
+from worker.pool import Pool
 from worker.running import carrying_on, run_job
 
 POLL_SECONDS = 0.25
@@ -24,9 +25,8 @@ def run_queued() -> None:
         pass
 
 
-def poll(queues: Sequence[str]) -> None:
+def poll(pool: Pool) -> None:
     while True:
         with carrying_on():
-            if run_next(queues):
-                continue
+            pool.fill()
         time.sleep(POLL_SECONDS)

@@ -9,6 +9,7 @@ class Kind:
     queue: str
     cleanup: str
     shared: bool
+    in_turn: bool
 
 
 KINDS: dict[str, Kind] = {}
@@ -16,14 +17,21 @@ CHORES: list[str] = []
 
 
 def register_job(
-    name: str, function: str, *, queue: str = "short", cleanup: str = "", shared: bool = False
+    name: str,
+    function: str,
+    *,
+    queue: str = "short",
+    cleanup: str = "",
+    shared: bool = False,
+    in_turn: bool = False,
 ) -> None:
     """`function(attempt, **arguments)` does the work and may return the job's result.
 
     `cleanup(job)` removes what a failed or cancelled job left behind. The name is stored with each job, so
     it must not change. A `shared` job only computes what a page shows, so any member may cancel or retry it.
+    Jobs run side by side, but those that are `in_turn`, of any kind, run one at a time and in order.
     """
-    KINDS[name] = Kind(function, queue, cleanup, shared)
+    KINDS[name] = Kind(function, queue, cleanup, shared, in_turn)
 
 
 def register_chore(function: str) -> None:

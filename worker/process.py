@@ -1,7 +1,7 @@
 """The life of a process that takes jobs: from Celery if there is a broker, or else from the Job table."""
 
-import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Sequence
 from typing import NoReturn
@@ -10,6 +10,7 @@ from django.conf import settings
 
 from worker.embedded import poll
 from worker.models import Job, Worker
+from worker.pool import Pool
 from worker.presence import device_for, report_presence
 from worker.running import carrying_on, repeating, worker_name
 
@@ -23,8 +24,8 @@ def work(queues: Sequence[str], is_wanted: Callable[[], bool] = lambda: True) ->
         take = poll
     stop = threading.Event()
     signal.signal(signal.SIGTERM, lambda *_: stop.set())
-    # Jobs run in a thread, as a signal handler could not interrupt a compiled loop.
-    jobs = threading.Thread(target=take, args=[queues], daemon=True)
+    pool = Pool(queues)
+    jobs = threading.Thread(target=take, args=[pool], daemon=True)
     jobs.start()
     device = device_for(queues)
 
@@ -39,14 +40,16 @@ def work(queues: Sequence[str], is_wanted: Callable[[], bool] = lambda: True) ->
         with repeating(report, settings.JOB_HEARTBEAT_SECONDS):
             while jobs.is_alive() and is_wanted() and not stop.is_set():
                 jobs.join(0.2)
+                pool.dismiss_idle()
     finally:
+        pool.close()
         with carrying_on():
             sign_off()
-        os._exit(0 if jobs.is_alive() else 1)
+    sys.exit(0 if jobs.is_alive() else 1)
 
 
 def sign_off() -> None:
-    """Hand this process's job back at once, so that the next worker need not wait for its silence."""
+    """Hand this process's jobs back at once, so that the next worker need not wait for its silence."""
     mine = Job.objects.filter(state=Job.State.RUNNING, worker=worker_name(), cancel_requested=False)
     mine.update(state=Job.State.QUEUED, sent_at=None)
     Worker.objects.filter(name=worker_name()).delete()

@@ -1,4 +1,4 @@
-"""Running one job: the same code under the embedded runner and under Celery."""
+"""Running one job: the same code whether a worker polls the table or Celery feeds it."""
 
 import logging
 import os
@@ -6,8 +6,9 @@ import socket
 import threading
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from importlib import import_module
+from typing import NamedTuple
 
 from django.conf import settings
 from django.db import Error as DatabaseError
@@ -48,34 +49,45 @@ def claim(job_id: int) -> Attempt | None:
     return Attempt(job) if taken else None
 
 
+class Ending(NamedTuple):
+    """How a job that did not finish is to end."""
+
+    state: str
+    error: str = ""
+
+
 def run_job(job_id: int) -> None:
-    attempt = claim(job_id)
-    if attempt is None:
-        return
-    with repeating(lambda: attempt.row.update(heartbeat_at=timezone.now()), settings.JOB_HEARTBEAT_SECONDS):
-        try:
-            # Jobs make links in their transactions, where importing every view would hold up other writers.
-            import_module(settings.ROOT_URLCONF)
-            result = import_string(KINDS[attempt.job.kind].function)(attempt, **attempt.job.arguments)
-            attempt.finish(result)
-        except Stopped:
-            # Also the way out of a job that called `finish` itself; then nothing is left to end.
-            end(attempt, Job.State.CANCELLED)
-        except Refusal as refusal:
-            if isinstance(refusal, FinalRefusal):
-                _remember_refused_inputs(attempt)
-            end(attempt, Job.State.FAILED, str(refusal))
-        except Exception as error:
-            if is_outage(error):
-                # The heartbeat stops here, so the sweeper queues the job again.
-                logger.warning("Job %s is interrupted: %s", job_id, error)
-                connection.close()
-                with suppress(DatabaseError):
-                    attempt.row.update(log=with_line(f"Interrupted: {error}"))
-                return
-            logger.exception("Job %s failed", job_id)
+    """In this process, for commands and tests. A worker takes the same steps in a runner."""
+    if attempt := claim(job_id):
+        with beating(attempt):
+            if ending := work(attempt):
+                end(attempt, ending)
+
+
+def beating(attempt: Attempt) -> AbstractContextManager[None]:
+    return repeating(lambda: attempt.row.update(heartbeat_at=timezone.now()), settings.JOB_HEARTBEAT_SECONDS)
+
+
+def work(attempt: Attempt) -> Ending | None:
+    try:
+        # Jobs make links in their transactions, where importing every view would hold up other writers.
+        import_module(settings.ROOT_URLCONF)
+        result = import_string(KINDS[attempt.job.kind].function)(attempt, **attempt.job.arguments)
+        attempt.finish(result)
+    except Stopped:
+        # Also the way out of a job that called `finish` itself; then nothing is left to end.
+        return Ending(Job.State.CANCELLED)
+    except Refusal as refusal:
+        if isinstance(refusal, FinalRefusal):
+            _remember_refused_inputs(attempt)
+        return Ending(Job.State.FAILED, str(refusal))
+    except Exception as error:
+        if not is_outage(error):
+            logger.exception("Job %s failed", attempt.job.pk)
             attempt.row.update(log=with_line(traceback.format_exc()))
-            end(attempt, Job.State.FAILED, f"{type(error).__name__}: {error}")
+            return Ending(Job.State.FAILED, f"{type(error).__name__}: {error}")
+        note_interruption(attempt, error)
+    return None
 
 
 def _remember_refused_inputs(attempt: Attempt) -> None:
@@ -86,11 +98,22 @@ def _remember_refused_inputs(attempt: Attempt) -> None:
         attempt.save(refused_inputs=inputs_of(attempt.job))
 
 
-def end(attempt: Attempt, state: str, error: str = "") -> None:
+def note_interruption(attempt: Attempt, cause: Exception) -> None:
+    """The job's heartbeat stops after this, so the sweeper queues it again."""
+    logger.warning("Job %s is interrupted: %s", attempt.job.pk, cause)
+    connection.close()
+    with suppress(DatabaseError):
+        attempt.row.update(log=with_line(f"Interrupted: {cause}"))
+
+
+def end(attempt: Attempt, ending: Ending) -> None:
     # Cleaning comes first: once the job has ended it can be retried.
     if attempt.row.update(heartbeat_at=timezone.now()):
+        # Another process may have done the work.
+        attempt.job.refresh_from_db(fields=["saved"])
         clean_up(attempt.job)
-        attempt.row.update(state=state, error=error.replace("\0", ""), message="", ended_at=timezone.now())
+        error = ending.error.replace("\0", "")
+        attempt.row.update(state=ending.state, error=error, message="", ended_at=timezone.now())
 
 
 @contextmanager

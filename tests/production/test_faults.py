@@ -5,6 +5,7 @@ acknowledged, and every job must have ended once, with the result of a job that 
 No worker may have written for an attempt that was not its own.
 """
 
+import os
 import random
 import resource
 import signal
@@ -179,9 +180,9 @@ def test_training_and_translating_go_on_after_their_worker_is_killed(site):
 def test_a_frozen_worker_that_wakes_after_its_job_was_retaken_spoils_nothing(site):
     def freeze_in(pk, condition):
         with caught(site, pk, condition):
-            site.long.send_signal(signal.SIGSTOP)
+            os.killpg(site.long.pid, signal.SIGSTOP)
         wait_for(lambda: site.call("job", pk=pk)["worker"].endswith(f":{other.pid}"))
-        site.long.send_signal(signal.SIGCONT)
+        os.killpg(site.long.pid, signal.SIGCONT)
         return site.done(pk)
 
     with site.annotating() as crowd:
@@ -244,16 +245,19 @@ def test_the_site_and_its_jobs_come_back_after_postgresql_crashes(site, postgres
 
 @contextmanager
 def disk_full(process):
-    """The process and its children can write no further than a file's first kilobyte."""
-    children = [
-        int(pid)
-        for path in Path(f"/proc/{process.pid}/task").glob("*/children")
-        for pid in path.read_text().split()
-    ]
+    """The process and its descendants can write no further than a file's first kilobyte."""
+
+    def family(pid):
+        yield pid
+        for path in Path(f"/proc/{pid}/task").glob("*/children"):
+            with suppress(OSError):  # a thread that has ended meanwhile
+                for child in path.read_text().split():
+                    yield from family(int(child))
 
     def limit(size):
-        for pid in (process.pid, *children):
-            resource.prlimit(pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
+        for pid in family(process.pid):
+            with suppress(ProcessLookupError):
+                resource.prlimit(pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
 
     limit(1024)
     try:

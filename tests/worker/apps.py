@@ -6,6 +6,10 @@ from worker.kinds import register_job
 def register():
     register_job("count", "tests.worker.jobs.count", cleanup="tests.worker.jobs.clean_up")
     register_job("spawn", "tests.worker.jobs.spawn")
+    register_job("grind", "tests.worker.jobs.grind", cleanup="tests.worker.jobs.clean_up")
+    register_job(
+        "count in turn", "tests.worker.jobs.count", cleanup="tests.worker.jobs.clean_up", in_turn=True
+    )
     register_job("die", "tests.worker.jobs.die", cleanup="tests.worker.jobs.clean_up")
 
 

@@ -1,9 +1,11 @@
 """Jobs whose work can be watched and held up. What they write is entries of the project's log."""
 
 import errno
+import itertools
 import math
 import multiprocessing
 import os
+import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
@@ -37,6 +39,16 @@ def spawn(attempt):
     context = multiprocessing.get_context("spawn")
     with ThreadPoolExecutor(1) as threads, ProcessPoolExecutor(1, context) as processes:
         return {"roots": [pool.submit(math.isqrt, 49).result() for pool in (threads, processes)]}
+
+
+def grind(attempt, compiled):
+    """One call that never ends and reports nothing. A compiled one holds the interpreter, deaf to signals."""
+    with tempfile.TemporaryDirectory() as folder:
+        attempt.save(pid=os.getpid(), folder=folder, niceness=os.nice(0))
+        try:
+            sum(itertools.repeat(0)) if compiled else time.sleep(3600)
+        finally:
+            record(None, attempt.job.project, "unwound", attempt.job.label)
 
 
 def die(attempt):

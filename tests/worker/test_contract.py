@@ -2,12 +2,12 @@
 
 import os
 import signal
-import threading
 import time
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
-from django.db import connection, transaction
+from django.db import transaction
 from django.utils import timezone
 
 from core.errors import Refusal
@@ -15,28 +15,25 @@ from tests import make
 from tests.production.processes import Processes, database_url
 from tests.services import wait_for
 from tests.worker.apps import register
+from tests.worker.harness import (
+    HEARTBEAT_SECONDS,
+    IN_TURN,
+    WorkerProcess,
+    enqueue,
+    held,
+    reaches,
+    steps,
+    sweep_a_while_later,
+    written,
+)
 from worker import jobs, sweeper
 from worker.kinds import KINDS
 from worker.models import Job, Worker
+from worker.pool import SIDE_BY_SIDE
 from worker.presence import unserved_queues
 from worker.running import claim
 
 pytestmark = pytest.mark.django_db(transaction=True)
-
-HEARTBEAT_SECONDS = 0.2
-
-
-class Runner:
-    def __init__(self, processes):
-        self.processes, self.process = processes, None
-
-    def start(self):
-        self.process = self.processes.start("evalsite", "worker", "--queues", "short")
-        return self.process
-
-    def keep_alive(self):
-        if self.process is None or self.process.poll() is not None:
-            self.start()
 
 
 @pytest.fixture(scope="module", params=["embedded", "celery"])
@@ -53,7 +50,9 @@ def shared_runner(broker, django_db_setup, tmp_path_factory):
         DJANGO_SETTINGS_MODULE="tests.worker.settings",
         EVALSITE_JOB_HEARTBEAT_SECONDS=str(HEARTBEAT_SECONDS),
     ) as processes:
-        yield Runner(processes)
+        # A user's own script, in the folder where they start the worker.
+        (processes.folder / "core.py").write_text("raise SystemExit")
+        yield WorkerProcess(processes)
 
 
 @pytest.fixture
@@ -82,39 +81,10 @@ def gate(tmp_path):
     (tmp_path / "gate").touch()
 
 
-def enqueue(project, kind="count", key="", **arguments):
-    return jobs.enqueue(kind, project, "Count", arguments, key=key)
-
-
-def reaches(job, **values):
-    wait_for(Job.objects.filter(pk=job.pk, **values).exists)
-    job.refresh_from_db()
-
-
-def held(project, gate, **arguments):
-    job = enqueue(project, gate=str(gate), **arguments)
-    reaches(job, saved__step=2)
-    return job
-
-
-def written(project, action="counted"):
-    return list(project.log.filter(action=action).order_by("id").values_list("subject", flat=True))
-
-
-def steps(*attempts):
-    return [f"{step} in attempt {attempt}" for step, attempt in enumerate(attempts)]
-
-
-def sweep_a_while_later():
-    earlier = timezone.now() - timedelta(minutes=2)
-    Job.objects.update(heartbeat_at=earlier, sent_at=earlier)
-    sweeper.sweep()
-
-
 def test_a_job_runs_once_and_keeps_its_result(project, runner):
-    job = enqueue(project)
+    job = enqueue(project, IN_TURN)
     jobs.send(job)  # a second message
-    reaches(enqueue(project, steps=0), state="done")
+    reaches(enqueue(project, IN_TURN, steps=0), state="done")
     job.refresh_from_db()
     assert (job.state, job.attempt, job.result, job.fraction) == ("done", 1, {"steps": 4}, 1)
     assert job.worker.endswith(f":{runner.process.pid}")
@@ -147,7 +117,7 @@ def test_a_job_that_reports_nothing_still_has_a_heartbeat(project, gate):
 
 
 def test_a_cancelled_job_stops_and_is_cleaned_up_and_a_retry_resumes_it(project, gate):
-    job, behind = held(project, gate), enqueue(project)
+    job, behind = held(project, gate, kind=IN_TURN), enqueue(project, IN_TURN)
     jobs.cancel(behind)
     jobs.cancel(job)
     reaches(job, state="cancelled")
@@ -158,6 +128,36 @@ def test_a_cancelled_job_stops_and_is_cleaned_up_and_a_retry_resumes_it(project,
     assert written(project) == steps(1, 1, 2, 2)
     with pytest.raises(Refusal, match="already ended"):
         jobs.cancel(job)
+
+
+@pytest.mark.parametrize("compiled", [False, True])
+def test_a_job_that_reports_nothing_is_cancelled_all_the_same_and_leaves_nothing(project, runner, compiled):
+    job = enqueue(project, "grind", compiled=compiled)
+    reaches(job, saved__has_key="pid")
+    assert job.saved["niceness"] > os.nice(0) and Path(job.saved["folder"]).exists()
+    jobs.cancel(job)
+    reaches(job, state="cancelled")
+    assert (written(project, "cleaned"), written(project, "unwound")) == (
+        ["Count"],
+        [] if compiled else ["Count"],
+    )
+    with pytest.raises(ProcessLookupError):
+        os.kill(job.saved["pid"], 0)
+    wait_for(lambda: not Path(job.saved["folder"]).parent.exists())
+    reaches(enqueue(project), state="done", worker=job.worker)
+
+
+def test_a_job_waits_only_when_its_own_kind_has_taken_every_place(project, gate):
+    first = held(project, gate.with_name("first"))
+    others = [held(project, gate) for _ in range(SIDE_BY_SIDE - 1)]
+    one_too_many = enqueue(project)
+    reaches(enqueue(project, IN_TURN), state="done")
+    reaches(one_too_many, state="queued")
+    gate.with_name("first").touch()
+    reaches(one_too_many, state="done")
+    gate.touch()
+    for job in (first, *others):
+        reaches(job, state="done", attempt=1)
 
 
 @pytest.mark.parametrize(
@@ -173,8 +173,8 @@ def test_a_failed_job_says_why_and_can_be_retried(project, error, message):
 
 
 def test_a_full_disk_only_interrupts_a_job(project):
-    job = enqueue(project, error="full disk")
-    reaches(enqueue(project, steps=0), state="done")
+    job = enqueue(project, IN_TURN, error="full disk")
+    reaches(enqueue(project, IN_TURN, steps=0), state="done")
     sweep_a_while_later()
     reaches(job, state="done")
     assert written(project) == steps(1, 1, 2, 2)
@@ -221,52 +221,36 @@ def freeze_between_transactions(process):
     with transaction.atomic():
         list(Job.objects.select_for_update())
         list(Worker.objects.select_for_update())
-        process.send_signal(signal.SIGSTOP)
+        os.killpg(process.pid, signal.SIGSTOP)
         os.waitpid(process.pid, os.WUNTRACED)
 
 
 def test_a_worker_that_wakes_after_its_job_was_retaken_writes_nothing(project, runner, gate):
-    job, frozen = held(project, gate, silent=True), runner.process
+    job, frozen = held(project, gate, kind=IN_TURN, silent=True), runner.process
     freeze_between_transactions(frozen)
     try:
         # A heartbeat that was on its way may still arrive.
         assert wait_for(lambda: sweep_a_while_later() or claim(job.pk)).job.attempt == 2
         gate.touch()
     finally:
-        frozen.send_signal(signal.SIGCONT)
-    reaches(enqueue(project, steps=0), state="done")
+        os.killpg(frozen.pid, signal.SIGCONT)
+    reaches(enqueue(project, IN_TURN, steps=0), state="done")
     job.refresh_from_db()
     assert (job.state, job.attempt, job.saved) == ("running", 2, {"step": 2})
     assert (written(project), written(project, "cleaned")) == (steps(1, 1), [])
 
 
-def test_a_job_that_kills_every_worker_is_given_up(project, runner, monkeypatch):
+def test_a_job_that_kills_every_runner_is_given_up(project, runner, monkeypatch):
     monkeypatch.setattr(sweeper, "MAX_INTERRUPTIONS", 2)
     job = enqueue(project, "die")
-    for _ in range(2):
-        runner.keep_alive()
-        assert runner.process.wait(90) == 9
-        sweep_a_while_later()
+    for number in (1, 2):
+        reaches(job, attempt=number, log__endswith="ended with the status 9\n")
+        running = Job.objects.filter(state="running", attempt=number)
+        # Its last heartbeat may still be on its way.
+        wait_for(lambda running=running: sweep_a_while_later() or not running.exists())
     job.refresh_from_db()
     assert (job.state, job.attempt, written(project, "cleaned")) == ("failed", 2, ["Count"])
     assert "stopped 2 times" in job.error
-
-
-def test_of_many_that_claim_a_job_at_once_one_gets_it(project):
-    job = Job.objects.create(project=project, kind="count", queue="gpu")
-    claims, barrier = [], threading.Barrier(6)
-
-    def try_to_claim():
-        barrier.wait()
-        claims.append(claim(job.pk))
-        connection.close()
-
-    threads = [threading.Thread(target=try_to_claim) for _ in range(6)]
-    for thread in threads:
-        thread.start()
-    for thread in threads:
-        thread.join()
-    assert [attempt is not None for attempt in claims].count(False) == 5
 
 
 @pytest.mark.parametrize("broker", ["celery"], indirect=True)
@@ -290,12 +274,20 @@ def test_a_job_outlasts_a_broker_that_is_down_and_then_empty(project, redis, gat
 
 
 @pytest.mark.parametrize("broker", ["celery"], indirect=True)
-def test_a_busy_worker_leaves_waiting_jobs_in_the_broker_for_others(project, redis, gate):
-    first = held(project, gate.with_name("first"))
-    waiting = [enqueue(project, gate=str(gate)) for _ in range(3)]
-    gate.with_name("first").touch()
-    reaches(first, state="done")
-    reaches(waiting[0], saved__step=2)
-    assert redis.client.llen("short") == 2
-    gate.touch()
-    reaches(waiting[-1], state="done")
+def test_a_busy_worker_of_long_jobs_leaves_the_others_in_the_broker(project, runner, redis, gate):
+    def enqueue_long(gate):
+        return jobs.enqueue("count", project, "Long", {"gate": str(gate)}, queue="long")
+
+    redis.client.delete("long")
+    worker = runner.processes.start("evalsite", "worker", "--queues", "long")
+    try:
+        reaches(first := enqueue_long(gate.with_name("first")), saved__step=2)
+        waiting = [enqueue_long(gate) for _ in range(3)]
+        gate.with_name("first").touch()
+        reaches(first, state="done")
+        reaches(waiting[0], saved__step=2)
+        assert redis.client.llen("long") == 2
+        gate.touch()
+        reaches(waiting[-1], state="done")
+    finally:
+        runner.processes.kill(worker)

@@ -1,0 +1,157 @@
+"""Which jobs a worker runs side by side, and how it watches over each."""
+
+import tempfile
+import threading
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from django.db import Error as DatabaseError
+from django.db import connection
+
+from worker.attempts import Attempt
+from worker.kinds import KINDS
+from worker.models import Job, Queue
+from worker.runner import Died, Runner
+from worker.running import Ending, beating, carrying_on, claim, end, note_interruption, work
+from worker.scratch import remove_abandoned, scratch_folder
+
+# Of one kind, from the short queue. Memory sets the limit: a large import takes some hundred MB.
+SIDE_BY_SIDE = 4
+WATCH_SECONDS = 0.25
+# For a cancelled job to stop by itself, at its next report of progress.
+GRACE_SECONDS = 1.0
+# A runner keeps what it has imported, compiled or loaded for the next job of its lane, for so long.
+IDLE_SECONDS = 300
+
+
+class Lane(NamedTuple):
+    """Jobs wait only for others of their own lane."""
+
+    name: str
+    places: int
+
+
+def lane_of(kind: str, queue: str) -> Lane:
+    if queue != Queue.SHORT:
+        return Lane("long", 1)  # a training uses every core, or the whole GPU
+    if kind in KINDS and KINDS[kind].in_turn:
+        return Lane("in turn", 1)
+    return Lane(kind, SIDE_BY_SIDE)
+
+
+class Pool:
+    def __init__(self, queues: Sequence[str]) -> None:
+        self.queues = queues
+        self._lock = threading.Condition()
+        self._busy: dict[Runner, Lane] = {}
+        self._idle: dict[Lane, tuple[Runner, float]] = {}
+        # Where there is no fork, a runner takes seconds to start.
+        self._spare = Runner()
+        self._has_passed_over = self._is_closed = False
+
+    def fill(self) -> None:
+        """Start every waiting job whose lane has a place, the oldest first."""
+        waiting = Job.objects.filter(state=Job.State.QUEUED, queue__in=self.queues).order_by("id")
+        with self._lock:
+            self._has_passed_over = False
+            for job_id, kind, queue in list(waiting.values_list("id", "kind", "queue")):
+                lane = lane_of(kind, queue)
+                if list(self._busy.values()).count(lane) >= lane.places:
+                    self._has_passed_over = True
+                elif not self._is_closed and (attempt := claim(job_id)):
+                    runner = self._take_runner(lane)
+                    threading.Thread(target=self._see_through, args=[attempt, runner], daemon=True).start()
+
+    def wait_until_idle(self) -> None:
+        with self._lock:
+            self._lock.wait_for(lambda: not self._busy)
+
+    def dismiss_idle(self) -> None:
+        """Give back the memory of runners that have had no work for a while."""
+        with self._lock:
+            for lane, (runner, since) in list(self._idle.items()):
+                if time.monotonic() - since > IDLE_SECONDS:
+                    del self._idle[lane]
+                    runner.stop()
+
+    def close(self) -> None:
+        """Stop every runner. Their jobs are left as they are."""
+        self._is_closed = True
+        with self._lock:
+            runners = [*self._busy, *(runner for runner, _ in self._idle.values()), self._spare]
+        stopping = [threading.Thread(target=runner.stop) for runner in runners]
+        for thread in stopping:
+            thread.start()
+        for thread in stopping:
+            thread.join()
+
+    def _take_runner(self, lane: Lane) -> Runner:
+        runner = self._idle.pop(lane)[0] if lane in self._idle else None
+        while not (runner and runner.is_alive):
+            runner, self._spare = self._spare, Runner()
+        self._busy[runner] = lane
+        return runner
+
+    def _see_through(self, attempt: Attempt, runner: Runner) -> None:
+        with carrying_on(), beating(attempt):
+            if ending := self._watch(attempt, runner):
+                if not runner.is_alive:
+                    with self._lock:
+                        dead, runner = runner, self._take_runner(self._busy[runner])
+                        del self._busy[dead]
+                # Cleaning up is never cut short.
+                runner.begin(_end_in_runner, attempt, ending)
+                runner.answer()
+        with carrying_on(), self._lock:
+            lane = self._busy.pop(runner)
+            self._lock.notify_all()
+            if lane in self._idle:
+                runner.stop()
+            else:
+                self._idle[lane] = runner, time.monotonic()
+            # The broker has delivered their messages already.
+            if self._has_passed_over:
+                self.fill()
+        connection.close()
+
+    def _watch(self, attempt: Attempt, runner: Runner) -> Ending | None:
+        runner.begin(_work_in_runner, attempt)
+        while not runner.has_ended(WATCH_SECONDS):
+            if not _is_wanted(attempt) and not runner.has_ended(GRACE_SECONDS):
+                runner.stop()
+        try:
+            return runner.answer()
+        except Died as death:
+            if self._is_closed:
+                return None
+            if not _is_wanted(attempt):
+                return Ending(Job.State.CANCELLED)
+            note_interruption(attempt, death)
+            return None
+
+
+def _is_wanted(attempt: Attempt) -> bool:
+    """Not once it is cancelled or retaken. A job that has ended itself may still be tidying up."""
+    states = [Job.State.RUNNING, Job.State.DONE]
+    own = Job.objects.filter(pk=attempt.job.pk, attempt=attempt.job.attempt, state__in=states)
+    with suppress(DatabaseError):
+        return own.filter(cancel_requested=False).exists()
+    connection.close()
+    return True
+
+
+def _work_in_runner(attempt: Attempt) -> Ending | None:
+    """Every temporary file goes into the attempt's folder, since a runner that is killed removes none."""
+    with scratch_folder(attempt) as folder:
+        usual, tempfile.tempdir = tempfile.tempdir, str(folder)
+        try:
+            return work(attempt)
+        finally:
+            tempfile.tempdir = usual
+
+
+def _end_in_runner(attempt: Attempt, ending: Ending) -> None:
+    end(attempt, ending)
+    remove_abandoned()

@@ -1,0 +1,12 @@
+"""Importing this module makes a process ready for any job."""
+
+import gc
+from importlib import import_module
+
+import django
+from django.conf import settings
+
+django.setup()
+import_module(settings.ROOT_URLCONF)
+# The collector would otherwise touch, and so copy, all the memory that forked runners share.
+gc.freeze()
