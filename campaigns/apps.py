@@ -7,5 +7,5 @@ class CampaignsConfig(AppConfig):
     name = "campaigns"
 
     def ready(self) -> None:
-        register_job("purge_campaign", "campaigns.lifecycle.purge_job")
+        register_job("purge_campaign", "campaigns.lifecycle.purge_job", in_turn=True)
         register_job("prepare_campaign", "campaigns.quotas.prepare_job", shared=True)

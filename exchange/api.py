@@ -140,9 +140,7 @@ class ConfirmUpload(Endpoint):
             preview = preview_upload(upload)
             if preview.error:
                 raise Refusal(preview.error)
-            uploads.confirm(
-                self.user, upload, name=preview.name, listings=preview.listings, addresses=preview.addresses
-            )
+            uploads.confirm(self.user, upload, name=preview.name, listings=preview.listings)
         return self.one(upload, 202)
 
 

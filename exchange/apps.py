@@ -16,7 +16,7 @@ class ExchangeConfig(AppConfig):
         register_job("import_judgments", f"{judgments}.import_judgments", cleanup=f"{judgments}.undo")
         roles = "exchange.corrections.roles"
         register_job("change_roles", f"{roles}.roles_job", cleanup=f"{roles}.finish_or_undo")
-        register_job("purge_import", "exchange.judgments.replacement.purge_import")
+        register_job("purge_import", "exchange.judgments.replacement.purge_import", in_turn=True)
         register_chore("exchange.uploads.expire_uploads")
 
         imports = ["import_listings", "import_outputs", "import_pictures", "import_judgments"]

@@ -22,14 +22,10 @@ from exchange.namesakes import name_apart
 from listings.models import ListingSet
 from listings.sets import lock_unfrozen
 from worker import jobs
-from worker.models import LIVE, Job, Queue
+from worker.models import LIVE, Job
 
 KEPT_DAYS = 7
 MOST_TEXT_FILES = limits.SYSTEMS + 20
-# Fetching more than this would hold up the short queue for too long.
-MOST_QUICK_ADDRESSES = 2_000
-# And so would a larger file of judgments.
-MOST_QUICK_JUDGMENT_BYTES = 5_000_000
 
 # Each with its name, which may include folders.
 NamedFiles = Sequence[tuple[str, File]]
@@ -127,18 +123,13 @@ def save_choices(upload: Upload) -> None:
 
 
 @transaction.atomic
-def confirm(
-    user: User | None, upload: Upload, *, name: str = "", listings: int = 0, addresses: int = 0
-) -> Job:
+def confirm(user: User | None, upload: Upload, *, name: str = "", listings: int = 0) -> Job:
     """Queue the import, given what its preview found. A second click finds the same job."""
     upload.name = upload.name or name
     locked = Upload.objects.select_for_update().get(pk=upload.pk)
     job = locked.job
     if job is None:
         require_waiting(locked)
-        slow = upload.fetch_pictures and addresses > MOST_QUICK_ADDRESSES
-        if upload.kind == Upload.Kind.JUDGMENTS:
-            slow = upload.files.filter(size__gt=MOST_QUICK_JUDGMENT_BYTES).exists()
         job = jobs.enqueue(
             f"import_{upload.kind}",
             upload.project,
@@ -147,7 +138,6 @@ def confirm(
             | ({"listings": listings} if upload.kind == Upload.Kind.LISTINGS else {})
             | ({"set_id": upload.listing_set_id} if upload.adds_listings else {}),
             user=user,
-            queue=Queue.LONG if slow else Queue.SHORT,
         )
         record(user, upload.project, "uploaded", str(upload))
     elif job.can_retry:
@@ -164,7 +154,7 @@ def count_addresses(listing_set: ListingSet) -> int:
 
 
 def fetch_pictures(user: User, listing_set: ListingSet) -> Upload:
-    if not (addresses := count_addresses(listing_set)):
+    if not count_addresses(listing_set):
         raise Refusal(f"No listing of {listing_set} waits for a picture from an address.")
     with transaction.atomic():
         lock_unfrozen(listing_set)
@@ -177,7 +167,7 @@ def fetch_pictures(user: User, listing_set: ListingSet) -> Upload:
             listing_set=listing_set,
             fetch_pictures=True,
         )
-        confirm(user, upload, addresses=addresses)
+        confirm(user, upload)
     return upload
 
 

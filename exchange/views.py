@@ -122,9 +122,7 @@ def preview(request: HttpRequest, upload_id: int) -> HttpResponse:
     shown = preview_upload(upload)
     shown.error = mistake or shown.error
     if "confirm" in request.POST and not shown.error:
-        uploads.confirm(
-            signed_in(request), upload, name=shown.name, listings=shown.listings, addresses=shown.addresses
-        )
+        uploads.confirm(signed_in(request), upload, name=shown.name, listings=shown.listings)
         return redirect(upload)
     is_listings = upload.kind == Upload.Kind.LISTINGS
     context |= {

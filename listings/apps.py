@@ -7,4 +7,4 @@ class ListingsConfig(AppConfig):
     name = "listings"
 
     def ready(self) -> None:
-        register_job("purge_set", "listings.sets.purge_job")
+        register_job("purge_set", "listings.sets.purge_job", in_turn=True)

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import transaction
+from django.db.models import QuerySet
 from django.http import HttpResponse
 
 from accounts.models import Project
@@ -32,22 +33,29 @@ def storing_pictures(
     stored = project.pictures.filter(digest__in=digests)
     known = set(stored.values_list("digest", flat=True))
     new: list[Picture] = []
+    by_digest = dict(zip(digests, pictures, strict=True))
 
+    def save(digest: str) -> None:
+        prepared = by_digest[digest]
+        picture = Picture(project=project, digest=digest, width=prepared.width, height=prepared.height)
+        new.append(picture)
+        stem = f"projects/{project.pk}/pictures/{digest[:2]}/{digest}"
+        picture.file = default_storage.save(f"{stem}.jpg", ContentFile(prepared.screen))
+        picture.thumbnail = default_storage.save(f"{stem}-small.jpg", ContentFile(prepared.thumbnail))
+
+    @transaction.atomic
     def record() -> list[Picture]:
+        # A set that is being deleted may have taken some with it meanwhile. The lock keeps the others.
+        for digest in known - set(_locked(stored).values_list("digest", flat=True)):
+            save(digest)
         Picture.objects.bulk_create(new, ignore_conflicts=True)
-        by_digest = {picture.digest: picture for picture in stored.all()}
-        return [by_digest[digest] for digest in digests]
+        rows = {picture.digest: picture for picture in stored.all()}
+        return [rows[digest] for digest in digests]
 
     try:
-        for digest, prepared in dict(zip(digests, pictures, strict=True)).items():
+        for digest in by_digest:
             if digest not in known:
-                picture = Picture(
-                    project=project, digest=digest, width=prepared.width, height=prepared.height
-                )
-                new.append(picture)
-                stem = f"projects/{project.pk}/pictures/{digest[:2]}/{digest}"
-                picture.file = default_storage.save(f"{stem}.jpg", ContentFile(prepared.screen))
-                picture.thumbnail = default_storage.save(f"{stem}-small.jpg", ContentFile(prepared.thumbnail))
+                save(digest)
         yield record
     finally:
         kept = set(stored.values_list("file", flat=True))
@@ -58,9 +66,15 @@ def discard_unused(picture_ids: Collection[int]) -> None:
     if not picture_ids:
         return
     with transaction.atomic():
-        unused = list(Picture.objects.filter(pk__in=picture_ids, listings=None))
+        # After the lock, an import that is giving one of them to a listing has committed.
+        held = list(_locked(Picture.objects.filter(pk__in=picture_ids)).values_list("pk", flat=True))
+        unused = list(Picture.objects.filter(pk__in=held, listings=None))
         Picture.objects.filter(pk__in=[picture.pk for picture in unused]).delete()
     _delete_files(unused)
+
+
+def _locked(pictures: QuerySet[Picture]) -> QuerySet[Picture]:
+    return pictures.select_for_update(no_key=True).order_by("pk")
 
 
 def _delete_files(pictures: list[Picture]) -> None:

@@ -7,4 +7,4 @@ class TranslationConfig(AppConfig):
     name = "translation"
 
     def ready(self) -> None:
-        register_job("purge_run", "translation.runs.purge_job")
+        register_job("purge_run", "translation.runs.purge_job", in_turn=True)

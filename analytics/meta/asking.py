@@ -13,10 +13,9 @@ from campaigns.records import criteria_of, results_version
 from core.criteria import Criterion
 from core.errors import Refusal
 from translation.scoring.recipes import DEFAULT_METRICS, Recipe
-from translation.scoring.reports import queue_for
 from translation.scoring.setups import setup_of
 from translation.scoring.storing import uploads_of
-from translation.scoring.tables import texts_in, why_unscorable
+from translation.scoring.tables import why_unscorable
 from worker.models import Job
 from worker.results import Computation, Version, digest, is_due, is_fresh, pending_job
 
@@ -100,8 +99,7 @@ def standing_of(campaign: Campaign, name: str, user: User | None = None, *, upda
     rest = REST if campaign.is_running else timedelta()
     if is_due(stored, current, rest) or (update and not is_fresh(stored, current)):
         label = f"Compare the metrics with the judgments of {campaign}"
-        queue = queue_for(texts_in(runs, recipe_for(campaign)))
-        stored = computation.queue(current, campaign.project, label, user, queue)
+        stored = computation.queue(current, campaign.project, label, user)
     return Standing(
         criterion,
         # What was found on another basis, such as before an exclusion, would mislead.

@@ -114,9 +114,7 @@ def _store(arguments: argparse.Namespace, files: list[InputFile], choices: Choic
     upload.fetch_pictures = arguments.fetch_images
     with transaction.atomic():
         uploads.save_choices(upload)
-        job = uploads.confirm(
-            None, upload, name=files[0].stem[:200], listings=len(plan.wanted), addresses=plan.addresses
-        )
+        job = uploads.confirm(None, upload, name=files[0].stem[:200], listings=len(plan.wanted))
     if not arguments.json:
         plan.wanted = []  # the job reads the file again, and needs the memory
     try:

@@ -8,7 +8,7 @@ from exchange.previews import preview_upload
 from listings import turns
 from listings.imaging import prepare_picture
 from listings.models import Listing, ListingSet, Picture
-from listings.pictures import store_picture, storing_pictures
+from listings.pictures import discard_unused, store_picture, storing_pictures
 from listings.sets import purge_set
 from tests import make
 from tests.exchange.helpers import PICTURES, TABLE, confirm, files, stored_files, upload_listings
@@ -70,3 +70,12 @@ def test_an_archive_that_cannot_be_used_is_refused_before_it_is_stored(
     response = as_admin.post(url, {"files": files({"t.csv": TABLE, name: content})}, follow=True)
     assert message in response.text
     assert not Upload.objects.exists() and not stored_files()
+
+
+def test_a_picture_that_is_deleted_while_an_import_counts_on_it_is_stored_again(project):
+    prepared = prepare_picture(make.png(), "p")
+    old = store_picture(project, prepared)
+    with storing_pictures(project, [prepared]) as record:
+        discard_unused([old.pk])
+        (new,) = record()
+    assert new.pk != old.pk and new.file.read() == prepared.screen

@@ -26,13 +26,14 @@ from translation.training import translating
 from translation.training.checkpoints import Checkpoints
 from translation.training.lifecycle import delete_model
 from translation.training.provenance import training_set_ids
-from translation.training.storage import picture_paths, scratch_folder
+from translation.training.storage import picture_paths
 from translation.training.translating import start_translation
 from worker import jobs
 from worker.attempts import Stopped
 from worker.embedded import run_queued
 from worker.models import Job
 from worker.running import claim, run_job
+from worker.scratch import scratch_folder
 
 
 class Killed(BaseException):

@@ -23,7 +23,7 @@ class TrainingConfig(AppConfig):
         register_job("study_corpora", f"{here}.corpus_study.corpus_study_job")
         register_job("read_model", f"{here}.transfer.reading_job")
         register_job("export_arpa", f"{here}.transfer.arpa_job")
-        register_job("purge_model", f"{here}.lifecycle.purge_job")
+        register_job("purge_model", f"{here}.lifecycle.purge_job", in_turn=True)
 
         on_models = ["train_model", "translate_set", "back_translate", "check_pictures", "try_title"]
         others = ["split_set", "study_corpora", "read_model", "export_arpa"]

@@ -10,10 +10,11 @@ from translation.training.languages import require_fit
 from translation.training.lifecycle import require_usable
 from translation.training.models import TrainedModel
 from translation.training.new_sets import copy_of, derived_name
-from translation.training.storage import scratch_folder, unpacked
+from translation.training.storage import unpacked
 from translation.training.translating import enqueue_on_set, is_unbroken, record_device, translated_chunks
 from worker.attempts import Attempt
 from worker.models import Job
+from worker.scratch import scratch_folder
 
 
 def check_monolingual(listing_set: ListingSet, language: str) -> None:

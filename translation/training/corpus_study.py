@@ -14,7 +14,6 @@ from listings.models import ListingSet
 from translation.engines.base import Tokens
 from translation.engines.overlap import line_key
 from translation.engines.text import tokenize
-from translation.scoring.reports import queue_for
 from translation.training.access import sets_by_id
 from worker.attempts import Attempt
 from worker.jobs import enqueue
@@ -48,8 +47,7 @@ def start_corpus_study(
         "order": order,
         "tokenized": tokenized,
     }
-    queue = queue_for(sum(each.listing_count for each in {*training_sets, *test_sets}))
-    return enqueue(KIND, project, f"Measure perplexities in {language}", arguments, user=user, queue=queue)
+    return enqueue(KIND, project, f"Measure perplexities in {language}", arguments, user=user)
 
 
 def corpus_study_job(

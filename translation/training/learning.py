@@ -15,9 +15,10 @@ from translation.training.checkpoints import Checkpoints
 from translation.training.corpora import likely_test_sets, training_data
 from translation.training.languages import fits
 from translation.training.models import SetUse, TrainedModel
-from translation.training.storage import discarded_if_stopped, remove_folder, scratch_folder, store
+from translation.training.storage import discarded_if_stopped, remove_folder, store
 from translation.training.translating import record_device, start_translation
 from worker.attempts import Attempt
+from worker.scratch import scratch_folder
 
 
 def training_job(attempt: Attempt, model_id: int) -> None:

@@ -20,10 +20,11 @@ from translation.training.languages import require_fit
 from translation.training.lifecycle import require_usable
 from translation.training.models import TrainedModel
 from translation.training.provenance import seen_listings
-from translation.training.storage import picture_paths, scratch_folder, unpacked
+from translation.training.storage import picture_paths, unpacked
 from translation.training.translating import enqueue_on_set, record_device
 from worker.attempts import Attempt
 from worker.models import Job
+from worker.scratch import scratch_folder
 
 # The first decides: it gives credit in short titles, where BLEU's 4-grams are scarce.
 METRICS = ("chrf3", "bleu")

@@ -5,36 +5,17 @@ from collections.abc import Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory, gettempdir
 from uuid import uuid4
 
 from django.core.files import File
 from django.core.files.storage import default_storage
-from django.utils.crypto import salted_hmac
 
 from core.progress import Progress, silent
 from translation.engines.folder import unpack
 from translation.training.models import TrainedModel
-from worker.attempts import Attempt, Stopped
-from worker.models import Job
+from worker.attempts import Stopped
 
 DOWNLOAD_THREADS = 8
-
-
-@contextmanager
-def scratch_folder(attempt: Attempt) -> Iterator[Path]:
-    """A folder on this machine for one attempt. Those that killed attempts left behind are removed."""
-    site = f"evalsite-{salted_hmac('scratch', '').hexdigest()[:8]}"
-    # Listed before the jobs are, or a folder made in between would be taken for a dead one.
-    found = list(Path(gettempdir()).glob(f"{site}-*"))
-    running = Job.objects.filter(state=Job.State.RUNNING).values_list("id", "attempt")
-    in_use = tuple(f"{site}-{job}-{number}-" for job, number in running)
-    for folder in found:
-        if not folder.name.startswith(in_use):
-            shutil.rmtree(folder, ignore_errors=True)
-    prefix = f"{site}-{attempt.job.pk}-{attempt.job.attempt}-"
-    with TemporaryDirectory(prefix=prefix, ignore_cleanup_errors=True) as scratch:
-        yield Path(scratch)
 
 
 def store(folder: str, path: Path) -> str:

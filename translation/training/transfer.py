@@ -24,10 +24,11 @@ from translation.metrics import Settings
 from translation.training.access import model_for_job
 from translation.training.lifecycle import create_model, free_name, require_ready
 from translation.training.models import TrainedModel
-from translation.training.storage import discarded_if_stopped, readable, scratch_folder, store, unpacked
+from translation.training.storage import discarded_if_stopped, readable, store, unpacked
 from worker.attempts import Attempt
 from worker.jobs import enqueue
 from worker.models import Job
+from worker.scratch import scratch_folder
 
 
 def upload_model(user: User, project: Project, upload: File, name: str = "") -> TrainedModel:

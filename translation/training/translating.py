@@ -19,10 +19,11 @@ from translation.training.languages import require_fit
 from translation.training.lifecycle import require_usable
 from translation.training.models import Origin, SetUse, TrainedModel
 from translation.training.provenance import as_seen, seen_listings, seen_sentence
-from translation.training.storage import picture_paths, scratch_folder, unpacked
+from translation.training.storage import picture_paths, unpacked
 from worker.attempts import Attempt
 from worker.jobs import enqueue
 from worker.models import Job, Queue
+from worker.scratch import scratch_folder
 
 CHUNK = 256
 

@@ -17,9 +17,10 @@ from translation.models import Run
 from translation.training.access import model_for_job
 from translation.training.lifecycle import require_usable
 from translation.training.models import TrainedModel, Trial
-from translation.training.storage import readable, scratch_folder, unpacked
+from translation.training.storage import readable, unpacked
 from worker.attempts import Attempt
 from worker.jobs import enqueue
+from worker.scratch import scratch_folder
 
 MAX_CHARACTERS = 2000
 MAX_PICTURE_BYTES = 50 * 2**20
