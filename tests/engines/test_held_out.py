@@ -1,6 +1,7 @@
 """No model learns from a line of its dev or test data."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -11,7 +12,7 @@ from evalsite.cli import main
 from tests.engines.shop import shop, titles
 from translation.engines.base import Pair, TrainingData
 from translation.engines.experiments import reverse
-from translation.engines.folder import read_record
+from translation.engines.folder import read_record, unpack
 from translation.engines.held_out import held_out_pairs, without_test_lines
 from translation.engines.overlap import seen_by_model
 from translation.engines.training import train
@@ -80,6 +81,13 @@ def test_test_data_that_leaves_nothing_is_refused(part, message):
     data, _ = shop()
     with pytest.raises(Refusal, match=message):
         without_test_lines(replace(data, test=[pair.target for pair in getattr(data, part)]))
+
+
+def test_a_model_of_release_1_knows_the_lines_that_it_has_seen(tmp_path):
+    record = unpack(Path(__file__).parents[1] / "production/released/1.0.0/pbsmt.zip", tmp_path / "model")
+    pair = titles()[60]
+    assert seen_by_model(tmp_path / "model", ["Unheard of", pair.source.upper(), f"{pair.target}!"]) == [1, 2]
+    assert record.left_out_pairs == 0
 
 
 def test_the_command_trains_the_same_model_whether_or_not_the_test_has_leaked(tmp_path, monkeypatch, capsys):

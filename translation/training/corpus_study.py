@@ -53,7 +53,7 @@ def start_corpus_study(
 def corpus_study_job(
     attempt: Attempt, language: str, training: list[int], test: list[int], order: int, tokenized: bool
 ) -> dict[str, Any]:
-    from translation.engines.pbsmt.perplexity import TextModel  # imports numba
+    from translation.engines.pbsmt.perplexity import Perplexity, TextModel  # imports numba
 
     def lines_of(listing_set: ListingSet) -> list[Tokens]:
         texts = _texts(listing_set, language)
@@ -74,7 +74,7 @@ def corpus_study_job(
     for group in groups:
         text = [line for each in group for line in lines[each]]
         learned = {key for each in group for key in keys[each] if key}
-        found = []
+        found: list[list[Perplexity]] = []
         # Over the words of all the sets, and as KenLM has it, over the model's own.
         for words in (vocabulary, {}):
             attempt.progress(2 * len(rows) + len(found), 2 * len(groups), "Training the language models")

@@ -68,7 +68,7 @@ def picture_check_job(attempt: Attempt, model_id: int, set_id: int) -> dict[str,
         folder = unpacked(model, scratch)
         # A model may know these by heart, pictures and all.
         seen = set(seen_listings(listing_set, read_seen(folder)))
-        everything = list(usable.values_list("id", "source", "references", "picture__file"))
+        everything: list[Any] = list(usable.values_list("id", "source", "references", "picture__file"))
         unseen = [row for row in everything if row[0] not in seen]
         if everything and not unseen:
             raise FinalRefusal(f"{model} has seen all of {listing_set} in training. Choose another set.")
