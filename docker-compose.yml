@@ -51,20 +51,22 @@ services:
       timeout: 8s
       start_period: 30s
 
-  # Each worker runs one job at a time. For more: docker compose up --scale long=3
+  # Small shares of the CPU, so that annotators come first. For more trainings at once:
+  # docker compose up --scale long=3
   short:
     <<: *evalsite
     command: [evalsite, worker, --queues, short]
-    cpu_shares: 512
+    cpu_shares: 128
 
   long:
     <<: *evalsite
     command: [evalsite, worker, --queues, long]
-    cpu_shares: 256
+    cpu_shares: 64
 
   gpu:
     <<: *evalsite
     command: [evalsite, worker, --queues, gpu]
+    cpu_shares: 64
     profiles: [gpu]
     deploy:
       resources:

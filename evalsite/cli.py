@@ -11,7 +11,7 @@ from exchange.formats.text import reporting_encodings
 
 # Only the chosen module is imported, so that the commands for plain files start without Django.
 COMMANDS = {
-    "serve": "Serve the site on this machine, with its background runners.",
+    "serve": "Serve the site on this machine, with a worker for its background jobs.",
     "demo": "Add the demo project and print an annotator's link.",
     "import_listings": "Import a file of listings, with their pictures.",
     "score": "Score translations against references.",
@@ -22,7 +22,7 @@ COMMANDS = {
     "backup": "Write the database and all files to one archive.",
     "restore": "Fill an empty site from a backup.",
     "setup": "Bring the database up to date, and print the link that makes the first account.",
-    "worker": "Run background jobs, one at a time.",
+    "worker": "Run background jobs.",
     "sweeper": "Queue again the jobs that a worker or the broker dropped.",
     "manage": "Run one of Django's management commands.",
 }

@@ -32,18 +32,20 @@ def evaluation_job(attempt: Attempt, campaign_id: int, criterion_name: str) -> N
     # A sequential plan stops on the systems' differences, not on how the metrics compare.
     final = (campaign.completed and not campaign.extended_at) or planned_listings_of(campaign) is None
     criterion = criteria_for_metrics(campaign)[criterion_name]
-    progress = part_of(attempt.progress, 0, 2)
-    scoring = score_runs(attempt, runs, recipe_for(campaign), progress, campaign.first_listings)
-    scored = scoring.metrics + uploaded_metrics(runs)
-    if not scored:
-        raise Refusal(" ".join(scoring.refusals) or "The uploaded scores have been deleted meanwhile.")
-
     observations = observations_of(campaign, [COUNTED])
     observations = latest_round(
         observations[(observations["criterion"] == criterion.name) & observations["system"].notna()]
     )
     positions = dict(campaign.listing_set.listings.values_list("key", "position"))
     judged = {key: positions[key] for key in observations["listing"].unique()}
+
+    progress = part_of(attempt.progress, 0, 2)
+    scoring = score_runs(
+        attempt, runs, recipe_for(campaign), progress, campaign.first_listings, shown=judged.values()
+    )
+    scored = scoring.metrics + uploaded_metrics(runs)
+    if not scored:
+        raise Refusal(" ".join(scoring.refusals) or "The uploaded scores have been deleted meanwhile.")
     metrics, notes = _well_covered([_on_judged(metric, runs, judged) for metric in scored], observations)
     evaluation = meta_evaluate(
         observations,

@@ -118,6 +118,8 @@ class Metric(Formula):
     version: ClassVar[int] = 1
     """Raise it when statistics or scores change, so that stored ones are not mixed with new ones."""
     needs_reference: ClassVar[bool] = True
+    weighs_by_set: ClassVar[bool] = False
+    """Whether a listing's statistics depend on the other listings' references."""
     max_words: ClassVar[int | None] = None
     """For metrics whose work grows much faster than the text."""
 

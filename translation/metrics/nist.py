@@ -17,6 +17,7 @@ class Nist(Metric):
     kind = "nist"
     label = "NIST"
     summary = "Word n-grams up to five, each weighted by how rare it is in the set's references. 0 and up."
+    weighs_by_set = True
     decimals = 2
     columns = (
         "reference_length",

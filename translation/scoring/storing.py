@@ -1,7 +1,7 @@
 """Scoring runs and keeping their scores, whether computed here or elsewhere."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -42,25 +42,33 @@ class Scoring:
 
 
 def score_runs(
-    attempt: Attempt, runs: Sequence[Run], recipe: Recipe, progress: Progress, first: int | None = None
+    attempt: Attempt,
+    runs: Sequence[Run],
+    recipe: Recipe,
+    progress: Progress,
+    first: int | None = None,
+    *,
+    shown: Collection[int] | None = None,
 ) -> Scoring:
     """Score what is not stored yet. Each run and metric commits by itself, so a later attempt resumes.
 
     With `first`, the set counts as ending after so many listings, since NIST's weights and the signatures
-    depend on all the references. Such scores are not stored.
+    depend on all the references. Such scores are not stored. Nor are those of the positions `shown`, which
+    are all that is scored if they are a small part of the set.
     """
     scoring, listing_set = Scoring(), runs[0].listing_set
     if not recipe.metrics:
         return scoring
     settings = recipe.settings(listing_set)
     references = list(listing_set.listings.values_list("references", flat=True)[:first])
+    only = set(shown) if shown is not None and 2 * len(shown) < len(references) else None
     for number, name in enumerate(recipe.metrics):
         metric, stored = load(name, settings), {}
         try:
             signature = metric.signature(references)
             for index, run in enumerate(runs, number * len(runs)):
                 step = part_of(progress, index, len(recipe.metrics) * len(runs))
-                stored[run.pk] = _stored_scores(attempt, run, metric, references, signature, step)
+                stored[run.pk] = _stored_scores(attempt, run, metric, references, signature, only, step)
         except Refusal as refusal:
             scoring.refusals.append(f"{metric.label} is left out. {refusal}")
         else:
@@ -70,13 +78,23 @@ def score_runs(
 
 
 def _stored_scores(
-    attempt: Attempt, run: Run, metric: Metric, references: list[list[str]], signature: str, step: Progress
+    attempt: Attempt,
+    run: Run,
+    metric: Metric,
+    references: list[list[str]],
+    signature: str,
+    only: set[int] | None,
+    step: Progress,
 ) -> RunScores:
     whole = ListingSet.objects.filter(pk=run.listing_set_id, listing_count__lte=len(references))
     if whole.exists() and (stored := run.scores.filter(signature=signature).first()):
         return stored
     texts = dict(run.outputs.values_list("listing__position", "text"))
     positions = range(len(references))
+    if only is not None:
+        texts = {at: texts[at] for at in only & texts.keys()}
+        if not metric.weighs_by_set:
+            references = [references[at] if at in only else [] for at in positions]
     try:
         # Scored whole and blanked afterwards, so that NIST weighs words alike for a partial run.
         statistics = metric.score([texts.get(at, "") for at in positions], references, step).statistics
@@ -87,7 +105,7 @@ def _stored_scores(
     with attempt.writing():
         if not Run.objects.filter(pk=run.pk).exists():
             raise Refusal(f"{run} has been deleted.")
-        if not whole.select_for_update().exists():
+        if only is not None or not whole.select_for_update().exists():
             return RunScores(run=run, signature=signature, **values)
         return RunScores.objects.get_or_create(run=run, signature=signature, defaults=values)[0]
 
