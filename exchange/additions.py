@@ -25,6 +25,7 @@ from exchange.formats.listings import Reading, ReadListing, Role
 from exchange.formats.listings.columns import SAMPLE_ROWS
 from exchange.formats.listings.identification import other_language
 from exchange.formats.listings.languages import NO_LANGUAGE
+from exchange.formats.listings.reading import check_system_names
 from exchange.opening import OpenUpload, set_of
 from listings.models import ListingSet
 from translation.access import latest_runs, runs_of
@@ -139,6 +140,7 @@ def _runs_extended(listing_set: ListingSet, reading: Reading) -> list[Run | None
     columns = [
         name for name, role in zip(reading.table.columns, reading.roles, strict=True) if role == Role.OUTPUT
     ]
+    check_system_names(reading.systems, reading.table.name)  # runs are found in any case
     uses = Counter(name.system.casefold() for name in reading.runs)
     found = []
     for column, name in zip(columns, reading.runs, strict=True):

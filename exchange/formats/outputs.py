@@ -236,8 +236,7 @@ class OutputsFile:
         for system, alignment in zip(systems, alignments, strict=True):
             if alignment.stray is not None:
                 report_disorder(matcher, system.name, system.outputs, alignment.stray, self.choices)
-        if not self.choices.trust_order:
-            require_evidence(matcher, rows, systems[0].outputs, alignments, self._spare)
+        require_evidence(matcher, rows, systems[0].outputs, alignments, self._spare)
 
     def _outputs_in(self, column: int, placed: list[Row | None]) -> list[str | None]:
         """Our own export marks the empty cells that stand for no output."""

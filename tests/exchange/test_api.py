@@ -3,6 +3,7 @@ import pytest
 from listings.models import ListingSet
 from tests import make
 from tests.exchange.helpers import PICTURES, TABLE, files, outputs_of
+from tests.formats.test_row_order import OUTPUTS, TITLES
 from worker.embedded import run_queued
 
 
@@ -78,3 +79,13 @@ def test_choices_that_do_not_fit_the_file_keep_it_from_being_confirmed(api, proj
 
 def test_a_set_without_addresses_has_nothing_to_fetch(api, project):
     assert api.post(f"/api/v1/sets/{make.listing_set(project).pk}/fetch-pictures/").status_code == 400
+
+
+def test_outputs_that_seem_out_of_order_wait_for_an_answer(api, project):
+    made = make.listing_set(project, TITLES)
+    upload = post(api, f"sets/{made.pk}/output-uploads/", {"v.txt": "\n".join(sorted(OUTPUTS))})
+    [answer] = api.get(f"{upload}preview/").json()["files"][0]["alternatives"]
+    assert (answer["trust_order"], api.post(f"{upload}confirm/").status_code) == (True, 400)
+    api.patch(f"{upload}preview/", {"trust_order": True}, format="json")
+    assert "seems out of order" in confirm(api, upload)["problems"][0]["message"]
+    assert outputs_of(made) == {"v": sorted(OUTPUTS)}

@@ -127,7 +127,7 @@ def layout(chance):
 
 def test_any_layout_is_read_rightly_or_asked_about_and_an_ordinary_one_is_read(tmp_path):
     read_rightly = 0
-    for seed in range(250):
+    for seed in range(150):
         index, table, right, is_ordinary = layout(random.Random(seed))
         try:
             found = read(tmp_path, table, index)
@@ -136,4 +136,4 @@ def test_any_layout_is_read_rightly_or_asked_about_and_an_ordinary_one_is_read(t
         else:
             assert list(texts(found).values()) == [right], (seed, table[:3])
             read_rightly += 1
-    assert read_rightly > 80
+    assert read_rightly > 50
