@@ -44,9 +44,9 @@ def postgresql_programs():
 
 
 class PostgreSQL:
-    def __init__(self, durable=False):
+    def __init__(self, durable=False, inside=None):
         self.port, self.durable, self._numbers = free_port(), durable, count()
-        self.folder = Path(tempfile.mkdtemp(prefix="evalsite-postgresql-"))
+        self.folder = Path(tempfile.mkdtemp(prefix="evalsite-postgresql-", dir=inside))
         # PostgreSQL refuses to run as root.
         self._user = "postgres" if os.geteuid() == 0 else None
         if self._user:
