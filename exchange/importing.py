@@ -30,6 +30,8 @@ from listings.sets import count_listings, publish_set, purge_set
 from translation.models import Output, Run, System
 from translation.runs import publish_run, purge_run, start_run
 from worker.attempts import Attempt
+from worker.jobs import start_over
+from worker.kinds import KINDS
 from worker.models import Job
 
 MOST_PROBLEMS_KEPT = 20_000
@@ -42,7 +44,9 @@ def import_listings(attempt: Attempt, upload_id: int, listings: int, set_id: int
     """
     upload = _begin(attempt, upload_id)
     if set_id:
-        require_idle(set_of(upload), attempt.job)
+        with attempt.writing():
+            _interrupt_reports(set_of(upload))
+            require_idle(set_of(upload), attempt.job)
     with open_upload(upload) as opened:
         reading, pictures = opened.listings(), opened.pictures()
         addition = Addition(opened, reading) if set_id else None
@@ -74,6 +78,7 @@ def import_listings(attempt: Attempt, upload_id: int, listings: int, set_id: int
     counts = count_listings(listing_set)
     with attempt.writing():
         if addition:
+            _interrupt_reports(addition.listing_set)
             listing_set = addition.move_in(attempt.job, listing_set, runs, counts, list(field_names))
         else:
             ListingSet.objects.filter(pk=listing_set.pk).update(field_names=list(field_names))
@@ -139,6 +144,12 @@ def _begin(attempt: Attempt, upload_id: int) -> Upload:
         raise Refusal("The files of this import were discarded or have expired. Upload them again.")
     undo(attempt.job)
     return upload
+
+
+def _interrupt_reports(listing_set: ListingSet) -> None:
+    """Scores are no reason to refuse more listings: they go on with the set as it then is."""
+    shared = [name for name, kind in KINDS.items() if kind.shared]
+    start_over(listing_set.project.jobs.filter(kind__in=shared, arguments__set_id=listing_set.pk))
 
 
 def _fetcher(upload: Upload) -> Fetcher | None:

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
@@ -50,7 +51,7 @@ def send(job: Job) -> None:
 
 
 def cancel(job: Job) -> None:
-    """A running job stops at its next report of progress."""
+    """A running job stops at its next report of progress, or else its worker stops it."""
     row = Job.objects.filter(pk=job.pk)
     if row.filter(state=Job.State.QUEUED).update(state=Job.State.CANCELLED, ended_at=timezone.now()):
         clean_up(job)
@@ -81,6 +82,13 @@ def retry(job: Job) -> None:
         raise Refusal("Only a failed or cancelled job can be retried.")
     job.refresh_from_db()
     send(job)
+
+
+def start_over(running: QuerySet[Job]) -> None:
+    """Queue these running jobs again. Their attempts can write nothing more, and their workers stop them."""
+    for job in running.filter(state=Job.State.RUNNING, cancel_requested=False):
+        if running.filter(pk=job.pk, state=Job.State.RUNNING).update(state=Job.State.QUEUED, sent_at=None):
+            send(job)
 
 
 def clean_up(job: Job) -> None:

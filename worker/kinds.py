@@ -14,6 +14,7 @@ class Kind:
 
 KINDS: dict[str, Kind] = {}
 CHORES: list[str] = []
+CLEAN_UP = "clean_up"
 
 
 def register_job(
@@ -27,8 +28,10 @@ def register_job(
 ) -> None:
     """`function(attempt, **arguments)` does the work and may return the job's result.
 
-    `cleanup(job)` removes what a failed or cancelled job left behind. The name is stored with each job, so
-    it must not change. A `shared` job only computes what a page shows, so any member may cancel or retry it.
+    `cleanup(job)` removes what a failed or cancelled job left behind, and may be cut short and called
+    again. The name is stored with each job, so it must not change.
+
+    A `shared` job only computes what a page shows, so any member may cancel or retry it.
     Jobs run side by side, but those that are `in_turn`, of any kind, run one at a time and in order.
     """
     KINDS[name] = Kind(function, queue, cleanup, shared, in_turn)
@@ -38,3 +41,6 @@ def register_chore(function: str) -> None:
     """The sweeper calls `function()` every few seconds. It should be quick, and queue a job for real work."""
     if function not in CHORES:
         CHORES.append(function)
+
+
+register_job(CLEAN_UP, "worker.leftovers.clean_up_job")

@@ -85,7 +85,14 @@ class Job(models.Model):
         """Why a retry could only fail. Empty if it may work."""
         if self.key and Job.objects.filter(key=self.key, state__in=LIVE).exists():
             return "Another job is already doing this work."
+        if Job.objects.filter(key=self.cleaning_key, state__in=LIVE).exists():
+            return "What this job had written is still being removed. It can be retried after that."
         return obstacle_to(self)
+
+    @property
+    def cleaning_key(self) -> str:
+        """The key of the job that cleans up after this one."""
+        return f"clean up {self.pk}"
 
     @property
     def is_shared(self) -> bool:

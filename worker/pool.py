@@ -12,6 +12,7 @@ from django.db import connection
 
 from worker.attempts import Attempt
 from worker.kinds import KINDS
+from worker.leftovers import cancel_and_clean_later
 from worker.models import Job, Queue
 from worker.runner import Died, Runner
 from worker.running import Ending, beating, carrying_on, claim, end, note_interruption, work
@@ -22,6 +23,8 @@ SIDE_BY_SIDE = 4
 WATCH_SECONDS = 0.25
 # For a cancelled job to stop by itself, at its next report of progress.
 GRACE_SECONDS = 1.0
+# For removing what it wrote, before that is left to another job.
+CLEANING_SECONDS = 1.0
 # A runner keeps what it has imported, compiled or loaded for the next job of its lane, for so long.
 IDLE_SECONDS = 300
 
@@ -101,9 +104,7 @@ class Pool:
                     with self._lock:
                         dead, runner = runner, self._take_runner(self._busy[runner])
                         del self._busy[dead]
-                # Cleaning up is never cut short.
-                runner.begin(_end_in_runner, attempt, ending)
-                runner.answer()
+                _end(attempt, ending, runner)
         with carrying_on(), self._lock:
             lane = self._busy.pop(runner)
             self._lock.notify_all()
@@ -130,6 +131,16 @@ class Pool:
                 return Ending(Job.State.CANCELLED)
             note_interruption(attempt, death)
             return None
+
+
+def _end(attempt: Attempt, ending: Ending, runner: Runner) -> None:
+    runner.begin(_end_in_runner, attempt, ending)
+    is_slow = ending.state == Job.State.CANCELLED and not runner.has_ended(CLEANING_SECONDS)
+    if is_slow and attempt.row.exists():
+        runner.stop()
+        cancel_and_clean_later(attempt)
+    else:
+        runner.answer()
 
 
 def _is_wanted(attempt: Attempt) -> bool:

@@ -13,6 +13,7 @@ from translation.models import Output, Run, System
 from translation.scoring.storing import store_uploaded
 from translation.scoring.tables import metric_table
 from worker.embedded import run_queued
+from worker.running import claim
 
 HEADER = ["id", "title", "reference", "output: A", "picture", "field: brand"]
 ROWS = [
@@ -162,3 +163,13 @@ def test_a_failure_at_the_last_step_leaves_nothing_and_can_be_retried(as_admin, 
         confirm(as_admin, upload)
     assert stored() == before and stored_files() == ["uploads"] * 2
     assert confirm(as_admin, upload).listing_count == 4
+
+
+def test_scores_that_are_being_computed_start_over_and_keep_no_listing_out(as_admin, chairs):
+    runs = list(chairs.runs.all())
+    scoring = claim(metric_table(runs).job.pk)
+    confirm(as_admin, send(as_admin, f"/sets/{chairs.pk}/listing-uploads/", {"m.csv": as_csv(ROWS)}))
+    chairs.refresh_from_db()
+    assert chairs.listing_count == 4 and not scoring.row.exists()
+    metric_table(runs := list(Run.objects.filter(pk=runs[0].pk))), run_queued()
+    assert metric_table(runs).columns[0].listings == 4

@@ -34,6 +34,12 @@ def reaches(job, **values):
     job.refresh_from_db()
 
 
+def is_cancelled_and_cleaned(job):
+    reaches(job, state="cancelled")
+    # On a slow machine, even a short clean-up is left to another job.
+    wait_for(lambda: not Job.objects.filter(kind="clean_up").exclude(state="done").exists())
+
+
 def held(project, gate, **arguments):
     job = enqueue(project, gate=str(gate), **arguments)
     reaches(job, saved__step=2)

@@ -56,4 +56,6 @@ def die(attempt):
 
 
 def clean_up(job):
+    while job.label.startswith("/") and not Path(job.label).exists():  # a gate
+        time.sleep(0.02)
     record(None, job.project, "cleaned", job.label)

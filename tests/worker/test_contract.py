@@ -21,6 +21,7 @@ from tests.worker.harness import (
     WorkerProcess,
     enqueue,
     held,
+    is_cancelled_and_cleaned,
     reaches,
     steps,
     sweep_a_while_later,
@@ -100,12 +101,6 @@ def test_a_worker_reports_itself_and_leaves_other_queues_alone(project):
     reaches(waiting, state="queued", attempt=0)
 
 
-def test_a_job_that_waits_for_a_gpu_worker_is_warned_of_after_the_setting_has_changed(project):
-    assert "gpu" not in unserved_queues()
-    Job.objects.create(project=project, kind="count", queue="gpu")
-    assert "gpu" in unserved_queues()
-
-
 def test_a_job_that_reports_nothing_still_has_a_heartbeat(project, gate):
     job = held(project, gate, silent=True)
     Job.objects.update(heartbeat_at=timezone.now() - timedelta(minutes=2))
@@ -120,7 +115,7 @@ def test_a_cancelled_job_stops_and_is_cleaned_up_and_a_retry_resumes_it(project,
     job, behind = held(project, gate, kind=IN_TURN), enqueue(project, IN_TURN)
     jobs.cancel(behind)
     jobs.cancel(job)
-    reaches(job, state="cancelled")
+    is_cancelled_and_cleaned(job)
     assert written(project, "cleaned") == ["Count", "Count"]
     gate.touch()
     jobs.retry(job)
@@ -136,7 +131,7 @@ def test_a_job_that_reports_nothing_is_cancelled_all_the_same_and_leaves_nothing
     reaches(job, saved__has_key="pid")
     assert job.saved["niceness"] > os.nice(0) and Path(job.saved["folder"]).exists()
     jobs.cancel(job)
-    reaches(job, state="cancelled")
+    is_cancelled_and_cleaned(job)
     assert (written(project, "cleaned"), written(project, "unwound")) == (
         ["Count"],
         [] if compiled else ["Count"],
@@ -145,6 +140,20 @@ def test_a_job_that_reports_nothing_is_cancelled_all_the_same_and_leaves_nothing
         os.kill(job.saved["pid"], 0)
     wait_for(lambda: not Path(job.saved["folder"]).parent.exists())
     reaches(enqueue(project), state="done", worker=job.worker)
+
+
+def test_a_cancelled_job_does_not_wait_for_a_long_clean_up_but_its_retry_does(project, gate):
+    job = jobs.enqueue("count", project, str(gate), {"gate": str(gate)})
+    reaches(job, saved__step=2)
+    jobs.cancel(job)
+    reaches(job, state="cancelled")
+    with pytest.raises(Refusal, match="still being removed"):
+        jobs.retry(job)
+    gate.touch()
+    reaches(Job.objects.get(kind="clean_up"), state="done")
+    assert written(project, "cleaned") == [str(gate)]
+    jobs.retry(job)
+    reaches(job, state="done")
 
 
 def test_a_job_waits_only_when_its_own_kind_has_taken_every_place(project, gate):

@@ -5,8 +5,8 @@ from datetime import timedelta
 from django.urls import reverse
 from django.utils import timezone
 
-from worker.models import Worker
-from worker.presence import report_presence
+from worker.models import Job, Worker
+from worker.presence import report_presence, unserved_queues
 from worker.sweeper import sweep
 
 
@@ -25,3 +25,9 @@ def test_a_sweeper_serves_no_queue_and_is_missed_when_it_falls_silent(project, a
     assert warnings_of(as_admin, project) == (2, 0)
     Worker.objects.update(seen_at=timezone.now() - timedelta(minutes=2))
     assert warnings_of(as_admin, project) == (2, 1)
+
+
+def test_a_job_that_waits_for_a_gpu_worker_is_warned_of_after_the_setting_has_changed(project):
+    assert "gpu" not in unserved_queues()
+    Job.objects.create(project=project, kind="count", queue="gpu")
+    assert "gpu" in unserved_queues()

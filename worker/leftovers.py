@@ -1,0 +1,25 @@
+"""Removing much that a cancelled job wrote is a job of its own, so that Cancel takes effect at once."""
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.module_loading import import_string
+
+from worker.attempts import Attempt
+from worker.jobs import enqueue
+from worker.kinds import CLEAN_UP, KINDS
+from worker.models import Job
+
+
+@transaction.atomic
+def cancel_and_clean_later(attempt: Attempt) -> None:
+    job = attempt.job
+    if attempt.row.update(state=Job.State.CANCELLED, message="", ended_at=timezone.now()):
+        label = f"Clean up after “{job}”"
+        enqueue(CLEAN_UP, job.project, label, {"job_id": job.pk}, user=job.created_by, key=job.cleaning_key)
+
+
+def clean_up_job(attempt: Attempt, job_id: int) -> None:
+    # The other job cannot be retried while this one is live, but it may have been before this one was.
+    job = Job.objects.filter(pk=job_id, state=Job.State.CANCELLED).first()
+    if job and job.kind in KINDS and KINDS[job.kind].cleanup:
+        import_string(KINDS[job.kind].cleanup)(job)
