@@ -18,14 +18,15 @@ def runners() -> Iterator[None]:
     from worker.running import carrying_on, repeating
     from worker.sweeper import sweep
 
+    with carrying_on():
+        report_sweeper()
+    worker = _start_worker()
+
     def tend() -> None:
         nonlocal worker
         if not worker.is_alive():
             worker = _start_worker()
 
-    with carrying_on():
-        report_sweeper()
-    worker = _start_worker()
     try:
         with repeating(tend, 1), repeating(sweep, settings.JOB_HEARTBEAT_SECONDS):
             yield
