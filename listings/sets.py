@@ -1,6 +1,8 @@
 """A set's life: written while hidden, published by one update, frozen by a campaign, deleted if unused."""
 
-from django.db import models, transaction
+from typing import Any
+
+from django.db import connection, models, transaction
 from django.db.models import Count, F, Q, QuerySet
 
 from accounts.log import record
@@ -41,12 +43,19 @@ def lock_unfrozen(listing_set: ListingSet) -> None:
 
 
 def require_unused(thing: models.Model) -> None:
-    """Refuse if any row protects `thing`. Those rows belong to apps above this one, hence the reflection."""
-    for relation in thing._meta.get_fields(include_hidden=True):
-        if isinstance(relation, models.ManyToOneRel) and relation.on_delete is models.PROTECT:
-            holders = relation.field.model._default_manager.filter(**{relation.field.name: thing})
-            if holder := holders.first():
-                raise Refusal(f"{thing} cannot be deleted: the {holder._meta.verbose_name} {holder} uses it.")
+    """Refuse if any row protects `thing`."""
+    for field in _referring_fields(type(thing), models.PROTECT):
+        if holder := field.model._default_manager.filter(**{field.name: thing}).first():
+            raise Refusal(f"{thing} cannot be deleted: the {holder._meta.verbose_name} {holder} uses it.")
+
+
+def _referring_fields(model: type[models.Model], on_delete: object) -> list["models.ForeignKey[Any, Any]"]:
+    """They belong to apps above this one, hence the reflection."""
+    return [
+        relation.field
+        for relation in model._meta.get_fields(include_hidden=True)
+        if isinstance(relation, models.ManyToOneRel) and relation.on_delete is on_delete
+    ]
 
 
 def remove_picture(user: User, listing: Listing) -> None:
@@ -81,7 +90,14 @@ def purge_set(set_id: int) -> None:
 
 def _delete_listings(listings: QuerySet[Listing]) -> None:
     pictures = set(listings.filter(picture__isnull=False).values_list("picture_id", flat=True))
-    listings.delete()
+    chosen = listings.order_by().values("pk")
+    # `delete()` would make an object of each listing, and look for it in every table that may refer to it.
+    # The database's foreign keys still refuse to delete a listing that a campaign uses.
+    with transaction.atomic(), connection.cursor() as cursor:
+        for field in _referring_fields(Listing, models.CASCADE):
+            field.model._default_manager.filter(**{f"{field.name}__in": chosen}).delete()
+        query, parameters = chosen.query.sql_with_params()
+        cursor.execute(f"DELETE FROM {Listing._meta.db_table} WHERE id IN ({query})", parameters)
     discard_unused(pictures)
 
 

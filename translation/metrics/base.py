@@ -206,7 +206,8 @@ class Metric(Formula):
         statistics = np.zeros((len(outputs), 1 + len(self.columns)))
         if listings:
             statistics[list(listings), 0] = 1
-            statistics[list(listings), 1:] = list(self._measure_reporting(list(listings.values()), progress))
+            rows = self._measure_reporting(list(listings.values()), progress)
+            statistics[list(listings), 1:] = np.fromiter(rows, np.dtype((np.float64, (len(self.columns),))))
         return self.scores(self.signature(references), statistics)
 
     def _measure_reporting(self, listings: list[Listing], progress: Progress) -> Iterator[Sequence[float]]:

@@ -1,7 +1,10 @@
 """Meteor 1.5 (Denkowski and Lavie 2014) with its exact, stem and synonym modules, and no paraphrases."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from array import array
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache, cached_property
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +12,7 @@ import numpy as np
 from core.progress import Progress
 from translation.metrics.base import Array, Listing, fingerprint, ratio
 from translation.metrics.function_words import FUNCTION_WORDS
-from translation.metrics.matching import MatchingMetric, count_chunks, partners
+from translation.metrics.matching import MatchingMetric
 from translation.metrics.stemmers import Stemmer, meteor_stemmer
 
 
@@ -80,35 +83,34 @@ class Meteor(MatchingMetric):
         return notes + super().notes()
 
     def measure(self, listings: Sequence[Listing], progress: Progress) -> Iterator[Sequence[float]]:
+        from translation.metrics.compiled.meteor import statistics
+
         for listing in listings:
-            output, *references = self.words(listing)
-            yield self.best([self._statistics(output, reference) for reference in references])
+            output, *references = (b"".join(map(self._entry, words)) for words in self.words(listing))
+            rows = []
+            for reference in references:
+                modules = 1 if output == reference else len(self.modules)
+                texts = np.frombuffer(output, np.int64), np.frombuffer(reference, np.int64)
+                rows.append(statistics(*texts, modules).tolist())
+            yield self.best(rows)
 
-    def _statistics(self, output: list[str], reference: list[str]) -> list[int]:
-        matches = self._align(output, reference)
-        counts = np.zeros((len(GROUPS), len(SIDES), len(CLASSES)), np.int64)
-        for side, words in enumerate((output, reference)):
-            is_function = [int(word in self.function_words) for word in words]
-            counts[0, side] = len(words) - sum(is_function), sum(is_function)
-            for pair, module in matches.items():
-                counts[1 + module, side, is_function[pair[side]]] += 1
-        chunks = count_chunks(list(matches))
-        perfect = chunks == 1 and len(matches) == len(output) == len(reference)
-        return [*counts.ravel().tolist(), 0 if perfect else chunks]
+    @cached_property
+    def _entry(self) -> Callable[[str], bytes]:
+        """A word as the compiled code reads it. Each distinct word is looked up once, for all runs."""
+        numbers: defaultdict[str, int] = defaultdict(count().__next__)
 
-    def _align(self, output: list[str], reference: list[str]) -> dict[tuple[int, int], int]:
-        """The matched positions, each with the number of its module."""
-        from translation.metrics.compiled.meteor import align
+        def keys(module: str, word: str) -> list[int]:
+            return (
+                sorted(numbers[key] for key in self.modules[module](word)) if module in self.modules else []
+            )
 
-        modules = [self.modules["exact"]] if output == reference else list(self.modules.values())
-        possible = np.zeros((len(reference), len(modules), len(output)), np.bool_)
-        for number, module in enumerate(modules):
-            found = partners(module, set(output), dict(enumerate(reference)))
-            others = {word: [j for j in found[word] if number == 0 or reference[j] != word] for word in found}
-            for i, word in enumerate(output):
-                if others[word]:
-                    possible[others[word], number, i] = True
-        return align(possible)
+        @cache
+        def entry(word: str) -> bytes:
+            stem = keys("stem", word) or [numbers[word]]
+            fields = [word in self.function_words, numbers[word], *stem, *keys("synonym", word)]
+            return array("q", [1 + len(fields), *fields]).tobytes()
+
+        return entry
 
     def compute(self, listings: Array, totals: Array) -> Array:
         alpha, beta, gamma, delta, modules = self.weights

@@ -12,8 +12,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from core.errors import Refusal
-from core.progress import Progress, silent
+from core.progress import Progress, part_of, silent
 from translation.metrics.base import Array, Formula
+from translation.metrics.trials import Sums, batches, bootstrap, coin_flips
 
 Runs = Sequence[ArrayLike]
 
@@ -21,11 +22,9 @@ TRIALS = 10_000
 SAMPLES = 1_000
 # With sacreBLEU's seed the trials are the very same as those of `sacrebleu --paired-ar`.
 SEED = 12345
-# NumPy draws booleans 32 at a time, so batches of a multiple of 32 give the same trials as one draw.
+# Coins are flipped 32 at a time, so batches of a multiple of 32 give the same trials as one draw.
 TRIALS_PER_BATCH = 256
-SAMPLES_PER_BATCH = 32
-# A block's product stays within the processor's cache, so the time grows in step with the listings.
-LISTINGS_PER_BLOCK = 512
+PAIRS_PER_BATCH = 8
 # Sums of fractions round differently in another order, and that must not break a tie.
 TIE = 1e-10
 
@@ -113,7 +112,7 @@ def compare(
             progress(
                 len(results) * trials + len(group) * done, len(pairs) * trials, f"Testing {formula.label}"
             )
-        for pair, difference, extreme in zip(group, test.differences, test.extreme, strict=True):
+        for pair, difference, extreme in zip(group, test.differences, test.extreme.tolist(), strict=True):
             results[pair] = Comparison(
                 *pair, int(common.sum()), trials, difference, (1 + extreme) / (1 + trials)
             )
@@ -132,26 +131,34 @@ class _Randomisation:
         scores = formula.scores_of_sums(self.totals)
         self.differences = [float(scores[a] - scores[b]) for a, b in self.pairs]
         self.tolerance = TIE * np.abs(scores).max()
-        self.extreme = [0] * len(pairs)
+        self.extreme = np.zeros(len(pairs), np.int64)
 
     def run(self, trials: int, seed: int) -> Iterator[int]:
         """Count the trials with a difference as great as the observed one, yielding how many are done."""
         generator, columns = np.random.default_rng(seed), self.units.reshape(len(self.units), -1)
-        done = 0
-        for size in _batches(trials, TRIALS_PER_BATCH):
-            swapped = generator.integers(2, size=(size, len(columns)), dtype=np.bool_)
-            self._count(_product(swapped, columns).reshape(size, *self.totals.shape))
+        sums, done = Sums(columns), 0
+        for size in batches(trials, TRIALS_PER_BATCH):
+            swapped = coin_flips(generator, size, len(columns))
+            self._count(sums.of(swapped).reshape(size, *self.totals.shape))
             done += size
             yield done
 
     def _count(self, swapped: Array) -> None:
-        for index, (a, b) in enumerate(self.pairs):
-            first = self.formula.scores_of_sums(self.totals[a] - swapped[:, a] + swapped[:, b])
-            second = self.formula.scores_of_sums(self.totals[b] - swapped[:, b] + swapped[:, a])
-            excess = np.abs(first - second) - abs(self.differences[index])
-            self.extreme[index] += int(
-                np.sum(excess >= -self.tolerance if self.count_ties else excess > self.tolerance)
-            )
+        # As (statistics, systems, trials), since a formula works on one statistic at a time.
+        given = np.ascontiguousarray(swapped.T)
+        kept = self.totals.T[:, :, None] - given
+        for start in range(0, len(self.pairs), PAIRS_PER_BATCH):
+            part = slice(start, start + PAIRS_PER_BATCH)
+            a, b = np.transpose(self.pairs[part])
+            first = self._scores(kept.take(a, axis=1) + given.take(b, axis=1))
+            second = self._scores(kept.take(b, axis=1) + given.take(a, axis=1))
+            excess = np.abs(first - second) - np.abs(self.differences[part])[:, None]
+            extreme = excess >= -self.tolerance if self.count_ties else excess > self.tolerance
+            self.extreme[part] += extreme.sum(axis=1)
+
+    def _scores(self, sums: Array) -> Array:
+        """From (statistics, pairs, trials) to (pairs, trials)."""
+        return self.formula.scores_of_sums(sums.reshape(len(sums), -1).T).reshape(sums.shape[1:])
 
 
 def summarise(
@@ -164,18 +171,41 @@ def summarise(
     progress: Progress = silent,
 ) -> Summary:
     """A system's score with its interval, which covers the choice of listings and not the luck of runs."""
-    stack = _stacked(formula, {"the system": runs})["the system"]
-    stack = stack[:, _scored(stack)]
-    scores = tuple(formula.corpus_score(run) for run in stack)
-    if not stack.size:
-        return Summary(
-            Estimate(None, 0, samples, confidence, reason="No listing was scored."), scores, None, None
-        )
-    resampled = _bootstrap(formula, stack, samples, seed, progress)
-    observed = formula.scores_of_sums(stack.sum(axis=1))
-    estimate = _estimate(observed.mean(), resampled.mean(axis=1), stack.shape[1], confidence)
-    s_sel = None if estimate.reason else float(resampled.std(axis=0, ddof=1).mean())
-    return Summary(estimate, scores, s_sel, float(observed.std(ddof=1)) if len(stack) > 1 else None)
+    (summary,) = summaries(
+        formula, {"the system": runs}, samples=samples, confidence=confidence, seed=seed, progress=progress
+    ).values()
+    return summary
+
+
+def summaries(
+    formula: Formula,
+    systems: Mapping[str, Runs],
+    *,
+    samples: int = SAMPLES,
+    confidence: float = 0.95,
+    seed: int = SEED,
+    progress: Progress = silent,
+) -> dict[str, Summary]:
+    """What `summarise` gives for each. Systems with equally many listings share the drawing of samples."""
+    stacks = {name: stack[:, _scored(stack)] for name, stack in _stacked(formula, systems).items()}
+    sizes = sorted({stack.shape[1] for stack in stacks.values()} - {0})
+    resampled: dict[str, Array] = {}
+    for done, size in enumerate(sizes):
+        alike = {name: stack for name, stack in stacks.items() if stack.shape[1] == size}
+        step = part_of(progress, done, len(sizes))
+        resampled |= zip(alike, bootstrap(formula, list(alike.values()), samples, seed, step), strict=True)
+
+    def summary(name: str, stack: Array) -> Summary:
+        scores = tuple(formula.corpus_score(run) for run in stack)
+        if not stack.size:
+            estimate = Estimate(None, 0, samples, confidence, reason="No listing was scored.")
+            return Summary(estimate, scores, None, None)
+        observed = formula.scores_of_sums(stack.sum(axis=1))
+        estimate = _estimate(observed.mean(), resampled[name].mean(axis=1), stack.shape[1], confidence)
+        s_sel = None if estimate.reason else float(resampled[name].std(axis=0, ddof=1).mean())
+        return Summary(estimate, scores, s_sel, float(observed.std(ddof=1)) if len(stack) > 1 else None)
+
+    return {name: summary(name, stack) for name, stack in stacks.items()}
 
 
 def difference(
@@ -194,25 +224,10 @@ def difference(
     if not stack.size:
         return Estimate(None, 0, samples, confidence, reason="No listing was scored for both systems.")
     scores = np.vstack(
-        [formula.scores_of_sums(stack.sum(axis=1)), _bootstrap(formula, stack, samples, seed, progress)]
+        [formula.scores_of_sums(stack.sum(axis=1)), *bootstrap(formula, [stack], samples, seed, progress)]
     )
     differences = scores[:, : len(a)].mean(axis=1) - scores[:, len(a) :].mean(axis=1)
     return _estimate(differences[0], differences[1:], stack.shape[1], confidence)
-
-
-def _bootstrap(formula: Formula, stack: Array, samples: int, seed: int, progress: Progress) -> Array:
-    """Each run's score on each sample of the listings: (samples, runs)."""
-    if samples < 2:
-        raise Refusal(f"An interval needs at least two samples, not {samples}.")
-    runs, listings, width = stack.shape
-    generator, columns = np.random.default_rng(seed), np.hstack(list(stack))
-    sums: list[Array] = []
-    for size in _batches(samples, SAMPLES_PER_BATCH):
-        drawn = (generator.integers(listings, size=listings) for _ in range(size))
-        counts = np.array([np.bincount(sample, minlength=listings) for sample in drawn], np.float64)
-        sums.append(counts @ columns)
-        progress(sum(map(len, sums)), samples, f"Resampling {formula.label}")
-    return formula.scores_of_sums(np.concatenate(sums).reshape(-1, width)).reshape(samples, runs)
 
 
 def _estimate(value: float, resampled: Array, listings: int, confidence: float) -> Estimate:
@@ -243,16 +258,3 @@ def _stacked(formula: Formula, systems: Mapping[str, Runs]) -> dict[str, Array]:
 def _scored(stack: Array) -> NDArray[np.bool_]:
     """Which listings every run has a score for."""
     return np.all(stack[:, :, 0] > 0, axis=0)
-
-
-def _product(swapped: NDArray[np.bool_], columns: Array) -> Array:
-    """For each trial, the sum of the swapped listings' statistics."""
-    sums = np.zeros((len(swapped), columns.shape[1]))
-    for start in range(0, len(columns), LISTINGS_PER_BLOCK):
-        block = slice(start, start + LISTINGS_PER_BLOCK)
-        sums += swapped[:, block].astype(np.float64) @ columns[block]
-    return sums
-
-
-def _batches(total: int, size: int) -> list[int]:
-    return [min(size, total - start) for start in range(0, total, size)]

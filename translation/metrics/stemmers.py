@@ -62,5 +62,13 @@ def stem_tokeniser(settings: Settings) -> Tokeniser:
 def _snowball(algorithm: str) -> Stemmer:
     # snowballstemmer.stemmer() would hand over to PyStemmer where that is installed, whose stems differ.
     instance = resolve_name(f"snowballstemmer.{algorithm}_stemmer.{algorithm.title()}Stemmer")()
-    # Porter's algorithm leaves nothing of the word "s".
-    return Stemmer(algorithm, cache(lambda word: instance.stemWord(word) or word))
+
+    @cache
+    def stem(word: str) -> str:
+        # Listings are full of sizes and model numbers, and Snowball takes long to leave one as it is.
+        if word.isascii() and word.isdigit():
+            return word
+        # Porter's algorithm leaves nothing of the word "s".
+        return instance.stemWord(word) or word
+
+    return Stemmer(algorithm, stem)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from importlib.util import find_spec
 from pkgutil import resolve_name
 
@@ -55,7 +55,13 @@ def ter_tokeniser(settings: Settings) -> Tokeniser:
 
 def separate_13a(text: str) -> str:
     """mteval-v13a's rules. Importing and running sacreBLEU's would be a fifth of `evalsite score`'s time."""
-    text = text.replace("<skipped>", "").replace("-\n", "")
+    words = text.replace("<skipped>", "").replace("-\n", "").split()
+    return " ".join([word if word.isalnum() else _separate_word(word) for word in words])
+
+
+@lru_cache(maxsize=50_000)
+def _separate_word(text: str) -> str:
+    """No rule looks beyond a space, and most words recur."""
     for entity, character in ENTITIES:
         text = text.replace(entity, character)
     text = " ".join(SYMBOL.split(f" {text} "))

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from core.errors import Refusal
 from core.progress import Progress, part_of
-from translation.metrics.significance import compare, summarise
+from translation.metrics.significance import compare, summaries
 from translation.scoring.recipes import Recipe
 from translation.scoring.reports import runs_named, set_named
 from translation.scoring.storing import Scored, score_runs, uploaded_metrics
@@ -60,10 +60,7 @@ def _column(
         for index, row in enumerate(rows)
         if (runs := [statistics[run_id][common] for run_id in row if run_id in statistics]) and common.any()
     }
-    summaries = {}
-    for done, (index, runs) in enumerate(systems.items()):
-        step = part_of(progress, done, 2 * len(systems))
-        summaries[index] = asdict(summarise(metric.formula, runs, progress=step))
+    intervals = summaries(metric.formula, systems, progress=part_of(progress, 0, 2))
     tests = compare(metric.formula, systems, progress=part_of(progress, 1, 2))
     return {
         "name": metric.name,
@@ -72,7 +69,7 @@ def _column(
         "higher_is_better": metric.formula.higher_is_better,
         "decimals": metric.formula.decimals,
         "listings": int(common.sum()) if systems else 0,
-        "summaries": summaries,
-        "tests": [asdict(test) for test in tests],
+        "summaries": {index: asdict(summary) for index, summary in intervals.items()},
+        "tests": [vars(test) for test in tests],
         "notes": metric.formula.notes_on([run for runs in systems.values() for run in runs]),
     }

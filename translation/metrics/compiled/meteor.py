@@ -2,7 +2,6 @@
 
 import numpy as np
 from numba import njit
-from numpy.typing import NDArray
 
 from translation.metrics.tokenisers import Ids
 
@@ -11,15 +10,74 @@ BEAM = 40
 EXACT, CHUNK = -(1 << 50), 1 << 36
 RANK, PARENT, TAKEN, NEXT = range(4)
 NONE = -1
+# A text is its words' entries, end to end. An entry has these numbers, and its synsets in rising order.
+SIZE, IS_FUNCTION, WORD, STEM, SYNSETS = range(5)
 
 
-def align(possible: NDArray[np.bool_]) -> dict[tuple[int, int], int]:
-    """`possible[j, module, i]` says that the module matches output word i with reference word j."""
-    m, _, n = possible.shape
-    reference, module, output = map(np.ascontiguousarray, np.nonzero(possible))
-    starts = np.searchsorted(reference, np.arange(m + 1))
-    taken = _search(starts, output, module, np.bincount(output, minlength=n))
-    return {(int(output[k]), j): int(module[k]) for j, k in enumerate(taken.tolist()) if k != NONE}
+@njit(nogil=True, cache=True)
+def statistics(output: Ids, reference: Ids, modules: int) -> Ids:
+    """The row of `Meteor.columns`, from the two texts' entries and the first so many modules."""
+    ours, theirs = _entry_starts(output), _entry_starts(reference)
+    n, m = len(ours), len(theirs)
+    starts, uses = np.zeros(m + 1, np.int64), np.zeros(n, np.int64)
+    # Room for a match of every pair by two modules. Only the pages that are written take memory.
+    position, module = np.empty(2 * n * m, np.int64), np.empty(2 * n * m, np.int64)
+    count = 0
+    for j in range(m):
+        for number in range(modules):
+            for i in range(n):
+                a, b = ours[i], theirs[j]
+                if output[a + WORD] == reference[b + WORD]:
+                    is_match = number == 0
+                elif number == 1:
+                    is_match = output[a + STEM] == reference[b + STEM]
+                else:
+                    is_match = number == 2 and _share_synset(output, a, reference, b)
+                if is_match:
+                    position[count], module[count] = i, number
+                    uses[i] += 1
+                    count += 1
+        starts[j + 1] = count
+
+    row = np.zeros(17, np.int64)  # four for all words, four for each module's matches, and the chunks
+    for i in range(n):
+        row[output[ours[i] + IS_FUNCTION]] += 1
+    taken = _search(starts, position, module, uses)
+    matches = chunks = 0
+    for j in range(m):
+        is_function, k = reference[theirs[j] + IS_FUNCTION], taken[j]
+        row[2 + is_function] += 1
+        if k != NONE:
+            row[4 + 4 * module[k] + output[ours[position[k]] + IS_FUNCTION]] += 1
+            row[6 + 4 * module[k] + is_function] += 1
+            matches += 1
+            if j == 0 or taken[j - 1] == NONE or position[taken[j - 1]] + 1 != position[k]:
+                chunks += 1
+    row[-1] = 0 if chunks == 1 and matches == n == m else chunks
+    return row
+
+
+@njit(nogil=True, cache=True)
+def _entry_starts(text: Ids) -> Ids:
+    starts, count, at = np.empty(len(text), np.int64), 0, 0
+    while at < len(text):
+        starts[count] = at
+        count += 1
+        at += text[at + SIZE]
+    return starts[:count]
+
+
+@njit(nogil=True, cache=True)
+def _share_synset(output: Ids, a: int, reference: Ids, b: int) -> bool:
+    i, j = a + SYNSETS, b + SYNSETS
+    while i < a + output[a + SIZE] and j < b + reference[b + SIZE]:
+        if output[i] == reference[j]:
+            return True
+        if output[i] < reference[j]:
+            i += 1
+        else:
+            j += 1
+    return False
 
 
 @njit(nogil=True, cache=True)

@@ -1,0 +1,66 @@
+"""Every page of a set with as many systems as it may have, and of its campaigns."""
+
+import re
+from html import unescape
+
+from accounts.models import Project, User
+from benchmarks.growth.site import cpu_seconds, run_jobs, translated_set
+from benchmarks.reporting import report
+from campaigns.annotators import add_annotators
+from campaigns.drafts import create_campaign
+from campaigns.lifecycle import close_campaign, open_campaign
+from campaigns.simulation import simulate
+from campaigns.subsets import subset_plan
+from tests import make
+from translation.access import runs_of
+
+SYSTEMS = 100
+SET_PAGES = ["", "?q=L7", "systems/", "settings/", "scores/", "scores/differences/", "scores/invented-words/"]
+CAMPAIGN_PAGES = [
+    *("", "settings/", "examples/", "extend/", "annotators/"),
+    *("results/", "results/listings/", "results/slices/", "metrics/", "export/"),
+]
+
+
+def visit(browser, name: str, address: str) -> list[bool]:
+    """The slower of two visits: one asks for the page's jobs, and the next shows their result."""
+    replies = []
+
+    def get(address: str) -> float:
+        seconds = cpu_seconds(lambda: replies.append(browser.get(address, SERVER_NAME="localhost")))
+        assert replies[-1].status_code == 200, (address, replies[-1].status_code)
+        return seconds
+
+    first, jobs, second = get(address), cpu_seconds(run_jobs), get(address)
+    page = replies[-1].content.decode()
+    note = f"{len(page) / 1e6:.2f} MB" + (f", after jobs of {jobs:.1f} s" if jobs > 0.1 else "")
+    met = [report(f"{name} {address}", max(first, second), "s", at_most=1, note=note) and len(page) < 2e6]
+    if charts := re.findall(r'<img src="([^"]+/files/[^"]+)"', page):
+        met.append(report("  its slowest chart", max(get(unescape(one)) for one in charts), "s", at_most=1))
+    return met
+
+
+def judged(listing_set, protocol: str):
+    """By three simulated annotators, who prefer longer outputs."""
+    runs = list(runs_of(listing_set))
+    campaign = create_campaign(listing_set, runs, {protocol: {}}, seed=1, annotators_per_listing=2)
+    annotators = add_annotators(campaign, 3)
+    open_campaign(None, campaign)
+    for annotator in annotators:
+        simulate(annotator, lambda screen: [hash((len(text), 1)) % 100 / 100 for text in screen.texts])
+    close_campaign(None, campaign)
+    return campaign
+
+
+def measure(project: Project, admin: User, share: float) -> list[bool]:
+    browser, met = make.browser_of(admin), []
+    met.append(report("The plan of which systems meet", cpu_seconds(lambda: subset_plan(SYSTEMS, 5, 0)), "s"))
+    for name, length in (("titles", 1), ("paragraphs", 25)):
+        listing_set = translated_set(project, 30, SYSTEMS, length)
+        for page in [*SET_PAGES, "campaigns/new/"]:
+            met += visit(browser, f"{SYSTEMS} systems' {name}:", f"/sets/{listing_set.pk}/{page}")
+        for protocol in ("direct_assessment", "ranking"):
+            campaign = judged(listing_set, protocol)
+            for page in CAMPAIGN_PAGES:
+                met += visit(browser, f"  {protocol}:", f"/campaigns/{campaign.pk}/{page}")
+    return met
