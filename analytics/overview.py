@@ -23,6 +23,7 @@ class Overview:
 @dataclass(frozen=True)
 class AllFigures(Question[Overview]):
     gives = Overview
+    comparisons = 1
 
     def compute(self, campaign: Campaign) -> Overview:
         from analytics.stats.analysis import analyze

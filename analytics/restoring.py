@@ -1,25 +1,36 @@
 """The inverse of `dataclasses.asdict`, also after a trip through JSON."""
 
+from collections.abc import Callable
 from dataclasses import is_dataclass
 from functools import cache
 from types import UnionType
 from typing import Any, get_args, get_origin, get_type_hints
 
-_hints = cache(get_type_hints)
+_NESTED = (dict, list, tuple)
 
 
 def restore(kind: Any, stored: Any) -> Any:
     """Knows dataclasses, tuples of one type, dictionaries, and `X | None`."""
-    if not isinstance(stored, dict | list | tuple):
-        return stored
-    if get_origin(kind) is UnionType:
-        return restore(get_args(kind)[0], stored)
-    if get_origin(kind) is tuple:
-        return tuple(restore(get_args(kind)[0], item) for item in stored)
-    if get_origin(kind) is dict and isinstance(stored, dict):
-        return {key: restore(get_args(kind)[1], item) for key, item in stored.items()}
-    if isinstance(kind, type) and is_dataclass(kind) and isinstance(stored, dict):
-        return kind(
-            **{name: restore(hint, stored[name]) for name, hint in _hints(kind).items() if name in stored}
-        )
-    return stored
+    return _restorer(kind)(stored) if isinstance(stored, _NESTED) else stored
+
+
+@cache
+def _restorer(kind: Any) -> Callable[[Any], Any]:
+    """A type is looked into once, since a hundred systems have five thousand pairs."""
+    origin, arguments = get_origin(kind), get_args(kind)
+    if origin is UnionType:
+        return _restorer(arguments[0])
+    if origin is tuple:
+        return lambda stored: tuple(restore(arguments[0], item) for item in stored)
+    if origin is dict:
+        return lambda stored: {key: restore(arguments[1], item) for key, item in stored.items()}
+    if not (isinstance(kind, type) and is_dataclass(kind)):
+        return lambda stored: stored
+    hints = get_type_hints(kind)
+    return lambda stored: kind(
+        **{
+            name: restore(hints[name], value) if isinstance(value, _NESTED) else value
+            for name, value in stored.items()
+            if name in hints
+        }
+    )

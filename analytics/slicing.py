@@ -97,6 +97,7 @@ def slice_column(campaign: Campaign, frame: "pd.DataFrame", by: str) -> "pd.Seri
 @dataclass(frozen=True)
 class Sliced(Question[slices.Slices]):
     gives = slices.Slices
+    comparisons = 4  # once in each slice
 
     criterion: str
     by: str

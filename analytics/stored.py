@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from contextlib import nullcontext
 from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
+from math import comb
 from typing import Any, ClassVar, Generic, TypeVar
 
 from django.utils import timezone
@@ -25,6 +26,8 @@ from worker.results import Computation, Version, digest, is_due, is_fresh, pendi
 VERSION = 1
 # Judgments times systems that a request may work through: about a second.
 MOST_IN_A_REQUEST = 60_000
+# A test of two systems takes as long as this many of those, however few their judgments.
+WORK_OF_A_PAIR = 100
 # While judgments arrive, a job rests this many times as long as it worked, and at least so long.
 REST, LEAST_REST = 10, timedelta(seconds=30)
 REST_AFTER_FAILURE = timedelta(minutes=10)
@@ -37,6 +40,8 @@ class Question(ABC, Generic[T]):
     """Its fields are JSON values. Its answer is a dataclass of the type `gives`."""
 
     gives: ClassVar[type]
+    # About how often it compares every two systems.
+    comparisons: ClassVar[int] = 0
 
     @abstractmethod
     def compute(self, campaign: Campaign) -> T: ...
@@ -57,7 +62,7 @@ def answer(campaign: Campaign, question: Question[T], *, version: str = "") -> A
     current, computation = _current_version(campaign), _computation(campaign, question)
     stored = computation.find()
     if not is_fresh(stored, current) and not (stored.computed_at and _name_of(stored) == version):
-        if current.judgments * max(3, campaign.pins.count()) <= MOST_IN_A_REQUEST:
+        if _work(campaign, question, current.judgments) <= MOST_IN_A_REQUEST:
             stored = computation.store(*_compute(campaign, question))
         elif _is_due(stored, current):
             # An older answer can be shown without the job.
@@ -99,6 +104,11 @@ def _computation(campaign: Campaign, question: Question[Any]) -> Computation:
     kind = f"{type(question).__module__}.{type(question).__name__}"
     arguments = {"campaign_id": campaign.pk, "kind": kind, "question": asdict(question)}
     return Computation("results", arguments, campaign, shape=[VERSION, results.VERSION])
+
+
+def _work(campaign: Campaign, question: Question[Any], judgments: int) -> int:
+    systems = campaign.pins.count()
+    return judgments * max(3, systems) + question.comparisons * comb(systems, 2) * WORK_OF_A_PAIR
 
 
 def _current_version(campaign: Campaign) -> Version:

@@ -1,12 +1,17 @@
 """A table, described once. `analytics/table.html` shows it, and `analytics.tables_out` writes it to files."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Generic, TypeVar
+
+from core.limits import MOST_RUNS
 
 MISSING = "–"
 MINUS = "\N{MINUS SIGN}"
 
 Value = str | int | float | None
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,23 @@ class Cell:
     url: str = ""
 
 
+class LazyRows(Sequence[Sequence[Cell]], Generic[T]):
+    """A row for each item, made when it is read. A page reads only the first rows, and a chart none."""
+
+    def __init__(self, items: Sequence[T], row_of: Callable[[T], Sequence[Cell]]) -> None:
+        self._items, self._row_of = items, row_of
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    def __getitem__(self, index: Any) -> Any:
+        return list(map(self._row_of, self._items[index])) if isinstance(index, slice) else self._all[index]
+
+    @cached_property
+    def _all(self) -> list[Sequence[Cell]]:
+        return self[:]
+
+
 @dataclass(frozen=True)
 class Table:
     name: str  # in addresses and file names
@@ -36,6 +58,7 @@ class Table:
     columns: Sequence[Column]
     rows: Sequence[Sequence[Cell]]  # a row's first cell is its heading
     notes: Sequence[str] = ()
+    rows_on_a_page: int = MOST_RUNS
 
     @property
     def lines(self) -> list[list[tuple[Column, Cell]]]:

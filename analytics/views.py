@@ -18,11 +18,12 @@ from analytics.overview import AllFigures
 from analytics.report import file_response
 from analytics.slicing import criterion_named, ways_to_slice
 from analytics.stored import Answer, answer, ready
-from campaigns.access import access_campaign
+from campaigns.access import access_campaign, pinned_runs
 from campaigns.models import Campaign
 from campaigns.progress import ending_of, progress_of
 from campaigns.records import judgments_of
 from exchange.judgments.exporting import format_for
+from translation.runs import listings_on_a_page
 
 MOST_CRITERIA_ON_A_PAGE = 4
 LISTINGS_ON_A_PAGE = 20
@@ -77,7 +78,8 @@ def listings(request: HttpRequest, campaign_id: int) -> HttpResponse:
     campaign = access_campaign(request.user, campaign_id)
     selection = Selection.checked(campaign, request.GET)
     found, topics = answer(campaign, selection), topics_of(campaign)
-    page = page_of(request, found.value.entries if found.value else (), LISTINGS_ON_A_PAGE)
+    size = listings_on_a_page(campaign.listing_set, pinned_runs(campaign), LISTINGS_ON_A_PAGE)
+    page = page_of(request, found.value.entries if found.value else (), size)
     return _page(
         request,
         "listings",

@@ -12,6 +12,7 @@ from campaigns.models import Campaign, Candidate, Need, Pin, Task
 from campaigns.protocols import PROTOCOLS, configure
 from campaigns.protocols.base import Protocol
 from core.errors import Refusal
+from core.limits import MOST_RUNS
 from core.plans import require_possible
 from listings.models import ListingSet
 from translation.models import Run
@@ -120,6 +121,7 @@ def _check(campaign: Campaign, runs: Sequence[Run], protocols: Sequence[Protocol
         raise Refusal("Choose at least one task.")
     if any(run.listing_set_id != listing_set.pk or not run.published for run in runs):
         raise Refusal(f"Choose only systems that have translated {listing_set}.")
+    require_few_enough(len(runs))
     for protocol in protocols:
         if len(runs) < min(2, protocol.screen_size):
             wanted = "two systems" if protocol.screen_size > 1 else "one system"
@@ -133,6 +135,12 @@ def _check(campaign: Campaign, runs: Sequence[Run], protocols: Sequence[Protocol
         raise Refusal(f"Two tasks have a question called {twice[0]}. Give your own question another name.")
     if campaign.picture_arms and not listing_set.picture_count:
         raise Refusal(f"{listing_set} has no pictures, so their effect cannot be studied.")
+
+
+def require_few_enough(runs: int) -> None:
+    """A set of release 1.0.0, or of imported judgments, may have more."""
+    if runs > MOST_RUNS:
+        raise Refusal(f"A campaign judges at most {MOST_RUNS} systems, not {runs:,}. Choose fewer.")
 
 
 def _check_plan(campaign: Campaign, runs: Sequence[Run], protocols: Mapping[str, Protocol]) -> None:

@@ -15,7 +15,7 @@ from accounts.log import record
 from accounts.models import User
 from campaigns import quotas
 from campaigns.access import pinned_runs
-from campaigns.drafts import protocol_of
+from campaigns.drafts import protocol_of, require_few_enough
 from campaigns.models import Campaign, Pin, Task
 from campaigns.records import rules_of
 from campaigns.sample import ALL_SEEN, Sample, current_sample, draw_sample
@@ -112,6 +112,8 @@ def plan_growth(
     new = sorted(set(runs) - set(pinned), key=lambda run: run.pk)
     if any(run.listing_set_id != campaign.listing_set_id or not run.published for run in new):
         raise Refusal(f"Choose only systems that have translated {campaign.listing_set}.")
+    if new:
+        require_few_enough(len(pinned) + len(new))
     if new and not pinned:
         raise Refusal("None of this campaign's tasks shows translations, so it takes no system.")
     if sample_size is not None and sample_size < campaign.listing_count:

@@ -16,6 +16,7 @@ from campaigns.models import Annotator, Assignment, Campaign, Example, Judgment,
 from campaigns.prepared import insert, update
 from campaigns.shares import Team, deal_offset, even_share, has_seat, listings_had, seated, share_of, team_of
 from campaigns.standing import has_finished, note_stop, waits_for_listings
+from campaigns.subsets import subset_plan
 from core.plans import LOOKS
 
 BLOCK_LISTINGS = 10
@@ -69,11 +70,21 @@ def _next_work(annotator: Annotator) -> Work:
     places.retake_all(annotator, pool.expired_assignments(annotator.pk))
     tasks = pool.tasks(campaign.pk)
     team = team_of(annotator)
+    _prepare_subsets(campaign, tasks)
     again = True
     while again:
         with places.turn_of(annotator):
             again, work = _step(annotator, tasks, team)
     return work
+
+
+def _prepare_subsets(campaign: Campaign, tasks: list[Task]) -> None:
+    """A process keeps the plan. It is computed here, because a lease holds SQLite's write lock."""
+    if sizes := [size for task in tasks if (size := protocol_of(task).screen_size) > 1]:
+        systems = len(pool.shown_runs(campaign.pk))
+        for size in sizes:
+            if systems > size:
+                subset_plan(systems, size, campaign.seed)
 
 
 def _step(annotator: Annotator, tasks: list[Task], team: Team) -> tuple[bool, Work]:

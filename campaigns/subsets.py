@@ -4,6 +4,7 @@ import random
 from collections import Counter
 from functools import lru_cache
 from itertools import combinations
+from math import comb
 
 # The plan repeats after this many listings.
 LENGTH = 420
@@ -17,15 +18,21 @@ def subset_plan(systems: int, size: int, seed: int) -> list[list[int]]:
     every beginning of the plan is balanced too, which matters if the campaign stops early.
     """
     rng = random.Random(seed)
-    met: Counter[frozenset[int]] = Counter()
+    met = [[0] * systems for _ in range(systems)]
+    # How many pairs have met how often, so that the search can end at the first that has met least.
+    pairs_that_met = Counter({0: comb(systems, 2)})
     plan = []
     for _ in range(LENGTH):
-        shuffled = rng.sample(range(systems), systems)
-        chosen = list(min(combinations(shuffled, 2), key=lambda pair: met[frozenset(pair)]))
+        shuffled, least = rng.sample(range(systems), systems), min(+pairs_that_met)
+        chosen = next([a, b] for a, b in combinations(shuffled, 2) if met[a][b] == least)
         rest = [system for system in shuffled if system not in chosen]
         while len(chosen) < size:
-            rest.sort(key=lambda system: sum(met[frozenset((system, other))] for other in chosen))
+            meetings = list(map(sum, zip(*(met[system] for system in chosen), strict=True)))
+            rest.sort(key=meetings.__getitem__)
             chosen.append(rest.pop(0))
-        met.update(frozenset(pair) for pair in combinations(chosen, 2))
+        for a, b in combinations(chosen, 2):
+            pairs_that_met[met[a][b]] -= 1
+            met[a][b] = met[b][a] = met[a][b] + 1
+            pairs_that_met[met[a][b]] += 1
         plan.append(chosen + rest)
     return plan

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import reduce
 from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
@@ -11,6 +12,10 @@ from rapidfuzz.distance import LCSseq
 # Scripts that are written without spaces are compared by character.
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 WORD = re.compile(rf"\s+|[{UNSPACED}]|[^\s{UNSPACED}]+")
+# More distinct texts are compared with the words that all have in common, and not each with each.
+MOST_PAIRED = 5
+
+Words = tuple[str, ...]
 
 
 class Piece(NamedTuple):
@@ -22,14 +27,19 @@ def mark_differences(texts: Sequence[str]) -> list[list[Piece]]:
     """Cut each text into pieces that join to it again. A piece differs unless every other text has it."""
     split = [WORD.findall(text) for text in texts]
     words = [[token for token in tokens if not token.isspace()] for tokens in split]
-    marked = []
-    for index, tokens in enumerate(split):
-        shared = set(range(len(words[index])))
-        for other in words[:index] + words[index + 1 :]:
-            matches = LCSseq.editops(words[index], other).as_matching_blocks()
-            shared &= {start + step for start, _, size in matches for step in range(size)}
-        marked.append(_pieces(tokens, shared))
-    return marked
+    distinct = list(dict.fromkeys(map(tuple, words)))
+    others = distinct if len(distinct) <= MOST_PAIRED else [reduce(_in_common, distinct)]
+    shared = {own: set.intersection(*(_matched(own, other) for other in others)) for own in distinct}
+    return [_pieces(tokens, shared[tuple(own)]) for tokens, own in zip(split, words, strict=True)]
+
+
+def _matched(words: Words, other: Words) -> set[int]:
+    matches = LCSseq.editops(words, other).as_matching_blocks()
+    return {start + step for start, _, size in matches for step in range(size)}
+
+
+def _in_common(words: Words, other: Words) -> Words:
+    return tuple(words[position] for position in sorted(_matched(words, other)))
 
 
 def _pieces(tokens: list[str], shared: set[int]) -> list[Piece]:

@@ -3,9 +3,14 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from django.db import transaction
+from django.db.models import Count, Sum
+from django.db.models.functions import Length
 
 from accounts.log import record
 from accounts.models import User
+from core.errors import Refusal
+from core.limits import MOST_RUNS
+from core.wording import counted
 from listings.models import Listing, ListingSet
 from listings.sets import require_unused
 from listings.turns import delete_in_turns
@@ -14,6 +19,17 @@ from translation.models import Output, Run, System
 from translation.systems import next_number, require_distinct_names, system_named
 from worker.attempts import Attempt
 from worker.jobs import enqueue
+
+OUTPUTS_ON_A_PAGE, CHARACTERS_ON_A_PAGE = 500, 100_000
+
+
+def require_room(listing_set: ListingSet, more: int = 1, *, leaving: int = 0) -> None:
+    """Release 1.0.0 had no limit. A set that it left with more runs keeps them, and takes no others."""
+    if more > 0 and (present := runs_of(listing_set).count() - leaving) + more > MOST_RUNS:
+        raise Refusal(
+            f"{listing_set} has {counted(present, 'run')} of systems, and {more:,} more would pass the limit "
+            f"of {MOST_RUNS}. Delete some on its Systems tab, or upload the listings again as another set."
+        )
 
 
 def start_run(listing_set: ListingSet, system_name: str, *, system_type: str = "", note: str = "") -> Run:
@@ -30,6 +46,8 @@ def add_outputs(run: Run, texts: Mapping[int, str]) -> None:
 
 @transaction.atomic
 def publish_run(run: Run) -> None:
+    # Locked, so that two jobs cannot both take the last place.
+    require_room(ListingSet.objects.select_for_update(no_key=True).get(pk=run.listing_set_id))
     # While it was hidden, a rename may have handed its name to another system.
     run.system = System.objects.select_for_update().get(pk=Run.objects.get(pk=run.pk).system_id)
     run.number = next_number(run.system, run)
@@ -59,6 +77,15 @@ def _unnumber_lone_run(system: System, listing_set: ListingSet) -> None:
     remaining = system.runs.filter(listing_set=listing_set, published=True)
     if remaining.count() == 1 and system.name not in [run.name for run in runs_of(listing_set)]:
         remaining.update(number=1)
+
+
+def listings_on_a_page(listing_set: ListingSet, runs: Sequence[Run], most: int) -> int:
+    """Fewer than `most` where each has many outputs or long ones, going by the set's first listings."""
+    first = Output.objects.filter(run__in=runs, listing__in=listing_set.listings.filter(position__lt=most))
+    sizes = first.aggregate(outputs=Count("id"), characters=Sum(Length("text"), default=0))
+    listings = min(most, listing_set.listing_count)
+    pages = max(sizes["outputs"] / OUTPUTS_ON_A_PAGE, sizes["characters"] / CHARACTERS_ON_A_PAGE)
+    return most if pages <= 1 else max(1, int(listings / pages))
 
 
 def outputs_by_listing(runs: Sequence[Run], listings: Iterable[Listing]) -> dict[int, dict[int, str]]:

@@ -15,9 +15,11 @@ from translation.search import find_listings, listings_at
 
 def browse_set(request: HttpRequest, set_id: int) -> HttpResponse:
     listing_set = access_set(request.user, set_id)
-    shown_runs = list(runs_of(listing_set))
+    shown_runs = list(runs_of(listing_set).select_related("origin"))
     query = request.GET.get("q", "").replace("\0", "").strip()
-    page = page_of(request, find_listings(listing_set, query), 25)
+    page = page_of(
+        request, find_listings(listing_set, query), runs.listings_on_a_page(listing_set, shown_runs, 25)
+    )
     listings = listings_at(listing_set, page)
     texts = runs.outputs_by_listing(shown_runs, listings)
     rows = []
@@ -32,7 +34,8 @@ def browse_set(request: HttpRequest, set_id: int) -> HttpResponse:
 
 def set_systems(request: HttpRequest, set_id: int) -> HttpResponse:
     listing_set = access_set(request.user, set_id)
-    context = {"project": listing_set.project, "set": listing_set, "runs": runs_of(listing_set)}
+    shown_runs = runs_of(listing_set).select_related("origin")
+    context = {"project": listing_set.project, "set": listing_set, "runs": shown_runs}
     return render(request, "translation/systems.html", context)
 
 

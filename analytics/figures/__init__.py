@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from urllib.parse import urlencode
 
 from django.urls import reverse
@@ -76,7 +77,7 @@ class Finding(Topic):
     result: CriterionResult
     rules: Rules
 
-    @property
+    @cached_property
     def pairs(self) -> list[Pair]:
         """As every table and chart has them: the higher system first, or else the baseline second."""
         return [pair.against(self.result.baseline) for pair in self.result.pairs]

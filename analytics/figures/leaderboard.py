@@ -9,10 +9,23 @@ from analytics.figures.systems import RANK_NOTE, RANK_RANGE, rank_range
 from analytics.stats.outcomes import STANDINGS, outcome_notes
 from analytics.stats.pair_result import Pair
 from analytics.stats.results import SystemResult
-from analytics.tables import INTERVAL, MISSING, Cell, Column, Table, count, interval, number, words, written
+from analytics.tables import (
+    INTERVAL,
+    MISSING,
+    Cell,
+    Column,
+    LazyRows,
+    Table,
+    count,
+    interval,
+    number,
+    words,
+    written,
+)
 from core.charts import Chart
 
 MOST_SYSTEMS_DRAWN = 30
+MOST_CELLS_ON_A_PAGE = 2_000
 
 
 def _score(finding: Finding, system: SystemResult) -> float | None:
@@ -89,19 +102,14 @@ def leaderboard_chart(finding: Finding) -> Chart | None:
 def matrix_table(finding: Finding) -> Table:
     names = [system.name for system in finding.result.systems]
     pairs = {frozenset((pair.a, pair.b)): pair for pair in finding.result.pairs}
-    rows = [
-        [
-            finding.system(name),
-            count(place),
-            *(
-                Cell("")
-                if other == name
-                else _marked(finding, pairs[frozenset((name, other))].seen_from(name))
-                for other in names
-            ),
-        ]
-        for place, name in enumerate(names, 1)
-    ]
+
+    def row_of(name: str) -> list[Cell]:
+        cells = (
+            Cell("") if other == name else _marked(finding, pairs[frozenset((name, other))].seen_from(name))
+            for other in names
+        )
+        return [finding.system(name), count(names.index(name) + 1), *cells]
+
     columns = [words("System"), Column("No."), *(Column(str(place)) for place in range(1, len(names) + 1))]
     lead = "share of decided comparisons against" if finding.ranking else "lead in points over"
     notes = [
@@ -112,7 +120,8 @@ def matrix_table(finding: Finding) -> Table:
     ]
     if any(pair.favoured and not pair.better for pair in finding.result.pairs):
         notes.append("† Only these annotators are shown to favour one.")
-    return Table(f"{finding.slug}-matrix", f"{finding.label}: each system against each", columns, rows, notes)
+    title, shown = f"{finding.label}: each system against each", MOST_CELLS_ON_A_PAGE // len(names)
+    return Table(f"{finding.slug}-matrix", title, columns, LazyRows(names, row_of), notes, max(1, shown))
 
 
 def _lead(finding: Finding, pair: Pair) -> Cell:

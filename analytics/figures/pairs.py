@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 from analytics.charts.intervals import Estimate, interval_chart
 from analytics.figures import Finding, Topic
@@ -12,6 +13,7 @@ from analytics.tables import (
     INTERVAL,
     Cell,
     Column,
+    LazyRows,
     Table,
     count,
     interval,
@@ -121,24 +123,37 @@ def verdict_cell(pair: Pair) -> Cell:
 def pairs_table(finding: Finding) -> Table | None:
     if not (pairs := finding.pairs):
         return None
-    columns = [words("First"), words("Second"), *lead_columns(finding), *TALLY]
-    columns += [*map(Column, ("At look", "p", "Holm p", "Holm p, these annotators")), words("Verdict")]
     # Where these annotators are the audience, the two tests are one.
     two_tests = any(pair.p_holm != pair.p_holm_these_annotators for pair in pairs)
-    rows = [
-        [
+    leads = [pair.lead(finding.criterion) for pair in pairs]
+    lead, spread = lead_columns(finding)
+    filled = {
+        words("First"): True,
+        words("Second"): True,
+        lead: any(value is not None for value, _, _ in leads),
+        spread: any(low is not None for _, low, _ in leads),
+        **dict.fromkeys(TALLY, True),
+        Column("At look"): any(pair.look is not None for pair in pairs),
+        Column("p"): any(pair.p is not None for pair in pairs),
+        Column("Holm p"): any(pair.p_holm is not None for pair in pairs),
+        Column("Holm p, these annotators"): two_tests
+        and any(pair.p_holm_these_annotators is not None for pair in pairs),
+        words("Verdict"): True,
+    }
+
+    def row_of(pair: Pair) -> list[Cell]:
+        cells = [
             finding.system(pair.a),
             finding.system(pair.b),
             *lead_cells(finding, pair),
             *tally_cells(finding, pair),
             count(pair.look),
-            probability(pair.p),
-            probability(pair.p_holm),
-            probability(pair.p_holm_these_annotators if two_tests else None),
+            *map(probability, (pair.p, pair.p_holm, pair.p_holm_these_annotators)),
             verdict_cell(pair),
         ]
-        for pair in pairs
-    ]
+        return list(compress(cells, filled.values()))
+
+    columns, rows = list(compress(filled, filled.values())), LazyRows(pairs, row_of)
     counted = "comparisons; the share leaves out ties" if finding.ranking else "judged listings"
     notes = [finding.pair_order, f"Wins, ties and losses are those of the first system and count {counted}."]
     notes += finding.whole_set
@@ -146,9 +161,7 @@ def pairs_table(finding: Finding) -> Table | None:
         notes.append("A pair's figures are those of the look that last tested it.")
     notes += [*outcome_notes(pairs), *dict.fromkeys(pair.reason for pair in pairs if pair.reason)]
     which = "each system against the baseline" if finding.result.baseline else "each pair of systems"
-    return Table(
-        f"{finding.slug}-pairs", f"{finding.label}: {which}", columns, rows, notes
-    ).without_empty_columns()
+    return Table(f"{finding.slug}-pairs", f"{finding.label}: {which}", columns, rows, notes)
 
 
 def exclusions_table(finding: Finding, with_excluded: Analysis) -> Table | None:
@@ -161,16 +174,13 @@ def exclusions_table(finding: Finding, with_excluded: Analysis) -> Table | None:
             ("included", others[frozenset((pair.a, pair.b))].seen_from(pair.a)),
         )
     ]
-    rows = [
-        [
-            finding.system(pair.a),
-            finding.system(pair.b),
-            Cell(who),
-            *(replace(cell, url="") for cell in lead_cells(finding, pair)),
-            verdict_cell(pair),
-        ]
-        for who, pair in versions
-    ]
+
+    def row_of(version: tuple[str, Pair]) -> list[Cell]:
+        who, pair = version
+        leads = (replace(cell, url="") for cell in lead_cells(finding, pair))
+        return [finding.system(pair.a), finding.system(pair.b), Cell(who), *leads, verdict_cell(pair)]
+
+    rows = LazyRows(versions, row_of)
     columns = [
         *map(words, ("First", "Second", "Excluded annotators")),
         *lead_columns(finding),

@@ -11,7 +11,6 @@ from django.utils.text import capfirst
 from analytics.tables import Cell, Column, Table
 from core.charts import Chart
 
-MOST_ROWS_ON_A_PAGE = 80
 LONGEST_UNBROKEN_NAME = 20
 
 register = template.Library()
@@ -49,7 +48,7 @@ def _cell(column: Column, cell: Cell, *, heading: bool, linked: bool) -> str:
 @register.filter
 def for_page(table: Table, standalone: bool) -> Table:
     """A report has every row, since it has no downloads."""
-    return table if standalone else table.shortened(MOST_ROWS_ON_A_PAGE)
+    return table if standalone else table.shortened(table.rows_on_a_page)
 
 
 @register.filter

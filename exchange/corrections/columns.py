@@ -11,7 +11,7 @@ from exchange.formats.listings.reading import ROLE_LABELS, check_system_names
 from listings.models import Listing, ListingSet
 from listings.sets import CHUNK, require_unused
 from translation.access import runs_of
-from translation.runs import outputs_by_listing
+from translation.runs import outputs_by_listing, require_room
 
 _ATTRIBUTES = {Role.ID: "key", Role.SOURCE: "source", Role.PICTURE: "picture_name", Role.DOCUMENT: "document"}
 
@@ -139,6 +139,7 @@ def _check_runs(listing_set: ListingSet, columns: list[SetColumn]) -> None:
     leaving = [each.place for each in columns if each.role == Role.OUTPUT and each.new_role]
     for run in runs_of(listing_set).filter(pk__in=leaving):
         require_unused(run)
+    require_room(listing_set, sum(each.new_role == Role.OUTPUT for each in columns), leaving=len(leaving))
     if any(each.new_role == Role.SOURCE for each in columns):
         for run in runs_of(listing_set).filter(origin__isnull=False).exclude(pk__in=leaving):
             raise Refusal(f"{run} holds a model's translations of the present titles. Leave it out too.")

@@ -1,16 +1,21 @@
 """How much one file may hold. Each limit lies well above real use; docs/importing.md lists them."""
 
+from core.limits import MOST_RUNS
+
 MEGABYTE = 1_000_000
 
 FILE_BYTES = 500 * MEGABYTE  # a table, text or XML file, after unpacking
 ROWS = 5_000_000  # a million rankings of three systems export as three million rows
 LISTINGS = 1_000_000  # in a set
 COLUMNS = 2_000
+COLUMN_CHARACTERS = 1_000  # of its name, which every listing stores with the field
+CELL_BYTES = 10 * MEGABYTE  # even in a column that is left out
 SHEET_CELLS = 30_000_000  # from A1 to the last filled row and column of a sheet
 TEXT_CHARACTERS = 10_000  # a title, reference or output
 ID_CHARACTERS = 200
 NAME_CHARACTERS = 200  # of a system
-SYSTEMS = 100  # in one file
+SYSTEMS = MOST_RUNS  # in one file, or under one criterion of a file of judgments
+JUDGED_SYSTEMS = 300  # under all its criteria: WMT's files have other systems for each pair of languages
 ADDED_ROWS = 50_000  # further listings and their outputs, which one transaction moves into their set
 
 PICTURE_BYTES = 60 * MEGABYTE

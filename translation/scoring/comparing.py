@@ -8,6 +8,7 @@ from django.urls import reverse
 from numpy.typing import NDArray
 
 from core.errors import Refusal
+from core.limits import MOST_RUNS
 from core.progress import Progress, part_of
 from translation.metrics.significance import compare, summaries
 from translation.scoring.recipes import Recipe
@@ -15,6 +16,8 @@ from translation.scoring.reports import runs_named, set_named
 from translation.scoring.storing import Scored, score_runs, uploaded_metrics
 from translation.scoring.tables import table_report
 from worker.attempts import Attempt
+
+UNTESTED = f"Pairs are tested for up to {MOST_RUNS} systems. Choose fewer under “Metrics and settings”."
 
 
 def table_job(attempt: Attempt, set_id: int, question: dict[str, Any]) -> None:
@@ -43,7 +46,9 @@ def table_job(attempt: Attempt, set_id: int, question: dict[str, Any]) -> None:
         "empty": [
             sum(int(np.isin(list(empty[pk]), listing_ids[wanted]).sum()) for pk in row) for row in rows
         ],
-        "notes": scoring.refusals + scoring.notes + [note for column in columns for note in column["notes"]],
+        "notes": scoring.refusals
+        + scoring.notes
+        + list(dict.fromkeys(note for column in columns for note in column["notes"])),
     }
     report.answer(attempt, result, reverse("scoring:scores", args=[listing_set.pk]))
 
@@ -61,7 +66,10 @@ def _column(
         if (runs := [statistics[run_id][common] for run_id in row if run_id in statistics]) and common.any()
     }
     intervals = summaries(metric.formula, systems, progress=part_of(progress, 0, 2))
-    tests = compare(metric.formula, systems, progress=part_of(progress, 1, 2))
+    # Only a set of release 1.0.0, or of imported judgments, has more.
+    tested = len(systems) <= MOST_RUNS
+    tests = compare(metric.formula, systems, progress=part_of(progress, 1, 2)) if tested else []
+    notes = metric.formula.notes_on([run for runs in systems.values() for run in runs])
     return {
         "name": metric.name,
         "label": metric.formula.label,
@@ -71,5 +79,5 @@ def _column(
         "listings": int(common.sum()) if systems else 0,
         "summaries": {index: asdict(summary) for index, summary in intervals.items()},
         "tests": [vars(test) for test in tests],
-        "notes": metric.formula.notes_on([run for runs in systems.values() for run in runs]),
+        "notes": notes if tested else [*notes, UNTESTED],
     }

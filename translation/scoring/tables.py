@@ -3,22 +3,18 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
-from string import ascii_lowercase
 from typing import Any
 
 from accounts.models import User
-from core.wording import listed
 from listings.models import ListingSet
 from translation.metrics.significance import SAMPLES, TRIALS
 from translation.models import Run
+from translation.scoring.marks import ALPHA, marks_for
 from translation.scoring.recipes import Recipe, synonyms_for
 from translation.scoring.reports import Report
 from translation.scoring.storing import uploads_of
 from worker.models import Job
 
-# The level and the first two marks are those of Table 3 in Calixto et al. 2017.
-ALPHA = 0.01
-MARKS = ("†", "‡", "§", "¶", *ascii_lowercase)
 NO_OUTPUTS = "There are no outputs to score."
 NO_REFERENCES = "The listings have no references, so automatic metrics cannot be computed."
 METHOD = (
@@ -125,13 +121,15 @@ class MetricTable:
     def lacks_outputs(self) -> bool:
         return self.reason == NO_OUTPUTS
 
-    @property
-    def pairs(self) -> list[tuple[MetricRow, MetricRow, list[PairTest | None]]]:
-        """Each pair of rows, with its test for each column."""
-        tests = {(test.a.run, test.b.run, test.metric.name): test for test in self.tests}
+    def pairs(
+        self, only: MetricRow | None = None
+    ) -> list[tuple[MetricRow, MetricRow, list[PairTest | None]]]:
+        """Each pair of rows, or those that `only` is in, with its test for each column."""
+        tests = {(test.a.run.pk, test.b.run.pk, test.metric.name): test for test in self.tests}
         return [
-            (a, b, [tests.get((a.run, b.run, column.name)) for column in self.columns])
+            (a, b, [tests.get((a.run.pk, b.run.pk, column.name)) for column in self.columns])
             for a, b in combinations(self.rows, 2)
+            if only is None or only is a or only is b
         ]
 
 
@@ -228,12 +226,13 @@ def _table(
         for column, one in zip(columns, stored, strict=True)
         for test in one["tests"]
     ]
-    wins = {
-        (test.metric.name, test.winner.run, test.loser.run) for test in tests if test.winner and test.loser
-    }
-    losers = {loser for _, _, loser in wins}
-    beaten = [row for row in rows if row.run in losers]
-    marks = [(row, MARKS[at] if at < len(MARKS) else f"[{at + 1}]") for at, row in enumerate(beaten)]
+    place = {row.run.pk: at for at, row in enumerate(rows)}
+    wins = [
+        (test.metric.name, place[winner.run.pk], place[loser.run.pk])
+        for test in tests
+        if (winner := test.winner) and (loser := test.loser)
+    ]
+    marks, legend = marks_for([row.name for row in rows], wins)
 
     def cell(column: MetricColumn, summaries: dict[str, Any], index: int) -> MetricCell:
         if (summary := summaries.get(str(index))) is None:
@@ -244,7 +243,7 @@ def _table(
             score["value"],
             score["low"],
             score["high"],
-            marks="".join(mark for row, mark in marks if (column.name, rows[index].run, row.run) in wins),
+            marks=marks.get((column.name, index), ""),
             best=len(set(scores)) > 1 and score["value"] == (max if column.higher_is_better else min)(scores),
             run_scores=summary["runs"],
             s_opt=summary["s_opt"],
@@ -258,14 +257,7 @@ def _table(
         for at, row in enumerate(rows)
     ]
     notes = [*_coverage(result, rows, listing_set, first), *result["notes"]]
-    return MetricTable(columns, filled, tests, _legend(marks) if tests else "", notes)
-
-
-def _legend(marks: list[tuple[MetricRow, str]]) -> str:
-    if not marks:
-        return f"No difference is significant at p < {ALPHA}."
-    beaten = listed([f"{row.name} ({mark})" for row, mark in marks], "or")
-    return f"Significantly better than {beaten}, with p < {ALPHA}."
+    return MetricTable(columns, filled, tests, legend if tests else "", notes)
 
 
 def _coverage(

@@ -13,6 +13,9 @@ from translation.scoring.forms import SetupForm, TrainingSetsForm
 from translation.scoring.inventions import examples, inventions_of
 from translation.scoring.setups import change_setup, setup_of, table_of
 
+# With more rows, the page lists the pairs of one at a time.
+MOST_ROWS_PAIRED = 20
+
 
 def _page(request: HttpRequest, template: str, listing_set: ListingSet, **context: Any) -> HttpResponse:
     return render(
@@ -28,7 +31,12 @@ def scores(request: HttpRequest, set_id: int) -> HttpResponse:
             form.save()
             return redirect("scoring:scores", set_id)
     table = table_of(setup, signed_in(request))
-    return _page(request, "scores", setup.listing_set, setup=setup, form=form, table=table)
+    paired = None
+    if len(table.rows) > MOST_ROWS_PAIRED:
+        asked = (row for row in table.rows if str(row.run.pk) == request.GET.get("pairs_of"))
+        paired = next(asked, table.rows[0])
+    context = {"setup": setup, "form": form, "table": table, "paired": paired, "pairs": table.pairs(paired)}
+    return _page(request, "scores", setup.listing_set, **context)
 
 
 def differences(request: HttpRequest, set_id: int) -> HttpResponse:

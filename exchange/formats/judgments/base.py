@@ -134,6 +134,8 @@ def check(found: JudgmentFile, name: str) -> None:
         raise Refusal(
             f"{name} has more than {limits.SYSTEMS} systems. Check that the system column holds their names."
         )
+    if rows["system"].nunique() > limits.JUDGED_SYSTEMS:
+        raise Refusal(f"{name} has more than {limits.JUDGED_SYSTEMS} systems in all. Split it into parts.")
     ranked = rows[rows["criterion"].isin([c.name for c in found.criteria if c.kind == "rank"])]
     sizes = ranked.groupby(["criterion", "annotator", "listing", "screen"], sort=False).size()
     if (sizes * (sizes - 1) // 2).sum() > MOST_COMPARISONS:

@@ -1,0 +1,30 @@
+"""The marks, such as †, that say which systems a score is significantly better than."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from string import ascii_lowercase
+
+from core.wording import listed
+
+# The level and the first two marks are those of Table 3 in Calixto et al. 2017.
+ALPHA = 0.01
+MARKS = ("†", "‡", "§", "¶", *ascii_lowercase)
+
+
+def marks_for(
+    names: Sequence[str], wins: Collection[tuple[str, int, int]]
+) -> tuple[dict[tuple[str, int], str], str]:
+    """The marks by metric and row, and their legend. A win is a metric, the winner's row and the loser's."""
+    if not wins:
+        return {}, f"No difference is significant at p < {ALPHA}."
+    beaten: dict[tuple[str, int], list[int]] = defaultdict(list)
+    for metric, winner, loser in sorted(wins):
+        beaten[metric, winner].append(loser)
+    losers = sorted({loser for _, _, loser in wins})
+    if len(losers) > len(MARKS):
+        legend = f"(n): significantly better than n of the other systems, with p < {ALPHA}."
+        return {cell: f"({len(rows)})" for cell, rows in beaten.items()}, legend
+    marks = dict(zip(losers, MARKS, strict=False))
+    named = listed([f"{names[row]} ({mark})" for row, mark in marks.items()], "or")
+    legend = f"Significantly better than {named}, with p < {ALPHA}."
+    return {cell: "".join(marks[row] for row in rows) for cell, rows in beaten.items()}, legend
