@@ -71,6 +71,7 @@ MIDDLEWARE = [
     "evalsite.policy.ContentPolicyMiddleware",
     "accounts.guessing.SecretLinkMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "evalsite.bodies.BodyLimitMiddleware",
     "django.middleware.common.CommonMiddleware",
     "campaigns.annotating.shortcut.ShortcutMiddleware",
     "accounts.submissions.ReplyMiddleware",

@@ -16,7 +16,16 @@ from evalsite.supervisor import runners
 
 # On SQLite, more threads only lengthen the tail.
 THREADS = 4
-LARGEST_REQUEST = 16 * 2**30
+
+
+def largest_request(host: str, public_url: str) -> int:
+    """Waitress writes a whole body to disk before the site can ask who sent it, and has only this one limit.
+
+    So where other machines can reach it, that is just enough for the largest table.
+    """
+    is_local = not public_url and host.strip("[]") in ("127.0.0.1", "::1", "localhost")
+    megabytes = variables.count("EVALSITE_LARGEST_UPLOAD_MB", 0 if is_local else 520, least=1)
+    return megabytes * 1_000_000 or 16 * 2**30
 
 
 class Channel(HTTPChannel):
@@ -61,7 +70,7 @@ def run(arguments: argparse.Namespace) -> None:
             host=host,
             port=port,
             threads=THREADS,
-            max_request_body_size=LARGEST_REQUEST,
+            max_request_body_size=largest_request(host, public_url),
             # Django decides whether to trust X-Forwarded-Proto, from the public URL.
             clear_untrusted_proxy_headers=False,
             **connections.server_options(),

@@ -2,6 +2,7 @@
 
 // Django takes at most 1,000 files in a request.
 const BATCH = 250;
+const BATCH_BYTES = 200_000_000;
 const zone = document.querySelector("[data-drop]");
 
 async function filesUnder(entry) {
@@ -37,11 +38,26 @@ function post(url, batch, onProgress) {
       const signIn = request.status === 401 && request.getResponseHeader("Location");
       if (signIn) return location.assign(signIn);
       if (request.response?.url) return resolve(request.response);
-      const cause = request.status === 413 ? "The files are too large for this server." : "The upload failed. Reload the page and try again.";
+      const cause = request.status === 413 ? "A file is too large for this server. Drop a zip's pictures as a folder, or split it." : "The upload failed. Reload the page and try again.";
       reject(new Error(request.response?.error ?? cause));
     };
     request.send(body);
   });
+}
+
+function batchesOf(files) {
+  const batches = [[]];
+  let bytes = 0;
+  for (const entry of files) {
+    const { length } = batches.at(-1);
+    if (length === BATCH || (length && bytes + entry.file.size > BATCH_BYTES)) {
+      batches.push([]);
+      bytes = 0;
+    }
+    batches.at(-1).push(entry);
+    bytes += entry.file.size;
+  }
+  return batches;
 }
 
 async function upload(finding) {
@@ -53,9 +69,10 @@ async function upload(finding) {
   try {
     const files = await finding;
     let answer = { more: zone.action };
-    for (let start = 0; start < Math.max(files.length, 1); start += BATCH) {
-      const batch = files.slice(start, start + BATCH);
+    let start = 0;
+    for (const batch of batchesOf(files)) {
       answer = await post(answer.more, batch, (share) => (bar.value = (start + share * batch.length) / (files.length || 1)));
+      start += batch.length;
     }
     bar.removeAttribute("value");
     // On the preview, sending its form keeps the names that were typed.
