@@ -30,7 +30,7 @@ from exchange.opening import OpenUpload, set_of
 from listings.models import ListingSet
 from translation.access import latest_runs, runs_of
 from translation.models import Run
-from translation.runs import publish_run
+from translation.runs import publish_run, require_room
 from translation.scoring.storing import resize_uploads
 from worker.models import Job
 
@@ -50,6 +50,7 @@ class Addition:
 
     def listings(self) -> Iterator[ReadListing]:
         self._check_languages()
+        require_room(self.listing_set, self.runs.count(None))
         listing_set, reading = self.listing_set, self.reading
         rows = list(listing_set.listings.values_list("key", "source"))
         keys, titles = {key for key, _ in rows}, {as_shown(source): key for key, source in rows}

@@ -22,6 +22,7 @@ from exchange.opening import OpenUpload, index_of, open_upload, pictures_wanted_
 from exchange.picturing import PicturePlan, Wanted, plan_pictures
 from listings.imaging import make_thumbnail
 from translation.access import runs_of
+from translation.runs import require_room
 
 SAMPLES = 6
 
@@ -199,6 +200,7 @@ def _outputs(preview: Preview, opened: OpenUpload) -> None:
         prefix = f"{text.name}: " if len(opened.texts) > 1 else ""
         preview.problems += [Problem(problem.row, prefix + problem.message) for problem in outputs.problems]
     check_system_names([system.name for system in preview.systems], "This upload")
+    require_room(listing_set, len(preview.systems))
 
 
 def _pictures(preview: Preview, opened: OpenUpload) -> None:

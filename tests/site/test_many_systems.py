@@ -17,7 +17,7 @@ from core.differences import Piece, mark_differences
 from core.errors import Refusal
 from core.limits import MOST_RUNS
 from tests import make, study
-from tests.exchange.helpers import confirm, outputs_of, upload_listings
+from tests.exchange.helpers import confirm, outputs_of, send, upload_listings
 from translation.models import Output, Run, System
 from translation.scoring.marks import marks_for
 from worker.embedded import run_queued
@@ -143,7 +143,10 @@ def test_the_plan_is_not_computed_while_a_lease_holds_the_lock(project, monkeypa
 
 @pytest.mark.parametrize(
     ("route", "content"),
-    [("output", "id,output: New\nL0,Stuhl\nL1,Tisch\n"), ("listing", "id,title,output: New\nL9,desk,Tisch\n")],
+    [
+        ("output", "id,output: New\nL0,Stuhl\nL1,Tisch\n"),
+        ("listing", "id,title,output: New\nL9,desk,Tisch\n"),
+    ],
     ids=["outputs", "further listings"],
 )
 def test_the_preview_says_that_a_set_is_full(as_admin, project, route, content):

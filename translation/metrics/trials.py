@@ -28,14 +28,14 @@ class Sums:
 
     def __init__(self, rows: Array) -> None:
         is_exact = np.abs(rows).max() * LISTINGS_PER_BLOCK < EXACT_IN_SINGLE and (rows == rows.round()).all()
-        self.rows = rows.astype(np.float32) if is_exact else rows
+        self.rows: NDArray[np.floating] = rows.astype(np.float32) if is_exact else rows
 
     def of(self, chosen: NDArray[np.uint8]) -> Array:
         """`chosen` is (trials, rows), with 1 for a row that counts."""
         sums = np.zeros((len(chosen), self.rows.shape[1]))
         for start in range(0, len(self.rows), LISTINGS_PER_BLOCK):
             block = slice(start, start + LISTINGS_PER_BLOCK)
-            sums += chosen[:, block].astype(self.rows.dtype) @ self.rows[block]
+            sums += np.matmul(chosen[:, block].astype(self.rows.dtype), self.rows[block])
         return sums
 
 

@@ -12,7 +12,7 @@ from listings.models import Listing, ListingSet
 from translation.engines.models import Model, load
 from translation.engines.overlap import read_seen
 from translation.models import Run, System
-from translation.runs import add_outputs, publish_run, purge_run
+from translation.runs import add_outputs, publish_run, purge_run, require_room
 from translation.systems import new_system
 from translation.training.access import model_for_job, set_by_id
 from translation.training.languages import require_fit
@@ -31,6 +31,7 @@ CHUNK = 256
 def start_translation(user: User | None, model: TrainedModel, listing_set: ListingSet) -> Job:
     require_usable(model)
     require_fit(listing_set, model.source_language, model.target_language)
+    require_room(listing_set)
     return enqueue_on_set("translate_set", f"Translate {listing_set} with {model}", user, model, listing_set)
 
 
