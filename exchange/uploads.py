@@ -14,9 +14,9 @@ from accounts.log import record
 from accounts.models import Project, User
 from core.errors import Refusal
 from exchange.formats import limits
+from exchange.formats.extent import check_size
 from exchange.formats.files import check_kind
 from exchange.formats.pictures import check_zip, holds_pictures, is_clutter
-from exchange.formats.text import check_size
 from exchange.models import Upload, UploadFile
 from exchange.namesakes import name_apart
 from listings.models import ListingSet

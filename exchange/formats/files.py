@@ -1,9 +1,12 @@
 """A file that a user gave, and what is said about it."""
 
 import gzip
+import re
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from io import BufferedIOBase
 from pathlib import Path, PurePosixPath
 
 from core.errors import Refusal
@@ -21,6 +24,21 @@ _UNREAD_KINDS = {
     (".numbers",): "is in the format of Apple Numbers. Export it from there as XLSX or CSV.",
     (".7z", ".rar", ".tar", ".tar.gz", ".tgz"): "is an archive, but not a zip. Unpack it first.",
 }
+
+
+_XML_START = re.compile(
+    rb"(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*<(\?xml|!--|!DOCTYPE|[\w:.-]+(\s+[\w:.-]+\s*=|\s*>\s*<))"
+)
+
+
+def is_xml(start: bytes) -> bool:
+    """Whether a file that starts with these bytes is XML. A title such as `<NEW> shoes` is not."""
+    return bool(_XML_START.match(start.replace(b"\0", b"")))
+
+
+def is_workbook(start: bytes) -> bool:
+    """Whether a file starts as XLSX and ODS (which are zips) or XLS do."""
+    return start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
 
 
 def check_kind(name: str) -> None:
@@ -50,6 +68,18 @@ class InputFile:
         """The name without an ending that only tells the type of file, as the name of what it holds."""
         name = self.plain_name
         return name.stem if name.suffix.lower() in TEXT_SUFFIXES else name.name
+
+    @contextmanager
+    def opened(self) -> Iterator[BufferedIOBase]:
+        """Its bytes, unpacked if the file is gzipped."""
+        with self.path.open("rb") as file:
+            if not file.peek(2).startswith(b"\x1f\x8b"):
+                yield file
+                return
+            try:
+                yield gzip.GzipFile(fileobj=file)
+            except (gzip.BadGzipFile, EOFError, zlib.error):
+                raise Refusal(f"{self.name} is a damaged or incomplete gzip file. Pack it again.") from None
 
     def start(self, size: int = 2048) -> bytes:
         """The first bytes, unpacked if the file is gzipped."""

@@ -16,6 +16,7 @@ from pathlib import Path
 
 from core.errors import Refusal
 from exchange.formats import limits
+from exchange.formats.files import is_workbook
 from exchange.formats.grids import Row, delimited, json_lines
 from exchange.formats.grids.header import SAMPLE_ROWS, Header, column_key, find_header, header_at
 from exchange.formats.numbers import may_group_thousands, parse_number
@@ -39,7 +40,15 @@ class Table:
     similar_sheets: list[str] = field(default_factory=list)  # unread, with rows under the same header
     oversized_sheets: list[str] = field(default_factory=list)  # visible, but too large to look into
     preamble: str = ""  # the rows above the header
+    most_rows: int = 0  # where that is known without reading them
     _decimal_commas: dict[int, bool] = field(default_factory=dict, repr=False)
+
+    def __post_init__(self) -> None:
+        if len(longest := max(self.columns, key=len, default="")) > limits.COLUMN_CHARACTERS:
+            raise Refusal(
+                f"{self.name}: the name of the column “{longest[:40]}…” has {len(longest):,} characters; "
+                f"the limit is {limits.COLUMN_CHARACTERS:,}. Shorten it, or choose another row as the header."
+            )
 
     def find(self, *names: str) -> int | None:
         """The column with the first of these names that the table has, whatever its case and punctuation."""
@@ -82,11 +91,6 @@ class Table:
         return self._decimal_commas[column]
 
 
-def is_workbook(start: bytes) -> bool:
-    """Whether a file starts as XLSX and ODS (which are zips) or XLS do."""
-    return start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
-
-
 def read_table(
     path: Path | str,
     *,
@@ -118,6 +122,7 @@ def read_table(
         text = delimited.without_lone_returns(decoded.text)
         table = _read_delimited(text, name, keys, header_row, separator or delimited.SEPARATORS)
     table.encoding = decoded.encoding
+    table.most_rows = decoded.text.count("\n" if table.separator else "{") + 1
     return table
 
 
@@ -134,8 +139,7 @@ def _read_delimited(
     text = delimited.without_backslash_quotes(text, separator)
     quoted = delimited.is_quoted(text, separator, headers[separator].row.number)
     grid = partial(delimited.read_rows, text, separator, quoted, name)
-    number = headers[separator].row.number if header_row is None else header_row
-    table = _table(name, grid, number)
+    table = _table(name, grid, _row_of(headers[separator]) if header_row is None else header_row)
     table.separator = separator
     return table
 
@@ -152,7 +156,7 @@ def _read_workbook(
         if title in book.hidden and best and best[0][0]:
             break
         try:
-            grid = partial(workbook.read_rows, book.load(title))
+            grid = partial(workbook.read_rows, loaded := book.load(title))
         except workbook.OversizedSheet as refusal:
             oversized[title] = refusal
             continue
@@ -162,14 +166,15 @@ def _read_workbook(
         if evidence[1]:
             names[title] = list(filter(None, header.row.cells))
         if best is None or evidence > best[0]:
-            best = evidence, title, grid, header
+            best = evidence, title, grid, header, loaded.height
     visible = [title for title in oversized if title not in book.hidden]
     if oversized and (best is None or (visible and not all(best[0]))):
         raise next(iter(oversized.values()))
     if best is None:
         raise Refusal(f"{name} has no sheet with cells.")
-    _, title, grid, header = best
-    table = _table(name, grid, header.row.number if header_row is None else header_row)
+    _, title, grid, header, height = best
+    table = _table(name, grid, _row_of(header) if header_row is None else header_row)
+    table.most_rows = height
     table.oversized_sheets = visible
     table.sheet, table.sheets = title, book.sheets
     table.similar_sheets = [other for other in names if other != title and names[other] == names.get(title)]
@@ -178,6 +183,12 @@ def _read_workbook(
 
 def _header(sample: list[Row], known: Collection[str], chosen: int | None) -> Header:
     return find_header(sample, known) if chosen is None else header_at(sample, chosen, known)
+
+
+def _row_of(header: Header) -> int:
+    """A first row without a familiar name, and with a cell too long for a name, is no header."""
+    is_text = not header.known and max(map(len, header.row.cells), default=0) > limits.COLUMN_CHARACTERS
+    return NO_HEADER if is_text and header.row.number == 1 else header.row.number
 
 
 def _table(

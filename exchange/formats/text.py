@@ -1,9 +1,7 @@
 """A file's bytes as text. Every reader of text comes through here."""
 
 import codecs
-import gzip
 import re
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -12,7 +10,8 @@ from pathlib import Path
 
 from core.errors import Refusal
 from exchange.formats import limits
-from exchange.formats.files import check_kind
+from exchange.formats.extent import check_extent, check_size
+from exchange.formats.files import InputFile, check_kind
 
 CHOOSE_ENCODING = "Save it as UTF-8, or choose its encoding (--encoding NAME)."
 
@@ -58,22 +57,14 @@ def read_bytes(path: Path | str, name: str | None = None) -> bytes:
     path = Path(path)
     name = name or path.name
     check_kind(name)
-    with path.open("rb") as file:
-        if file.peek(2).startswith(b"\x1f\x8b"):
-            try:
-                data = gzip.GzipFile(fileobj=file).read(limits.FILE_BYTES + 1)
-            except (OSError, EOFError, zlib.error):
-                raise Refusal(f"{name} is a damaged or incomplete gzip file. Pack it again.") from None
-        else:
-            check_size(path.stat().st_size, name)
-            data = file.read()
+    check_size(path.stat().st_size, name)
+    with InputFile(path, name).opened() as stream:
+        if path.is_file():  # a pipe can be read only once
+            check_extent(stream, name)
+            stream.seek(0)
+        data = stream.read(limits.FILE_BYTES + 1)
     check_size(len(data), name)
     return data
-
-
-def check_size(size: int, name: str) -> None:
-    if size > limits.FILE_BYTES:
-        raise Refusal(f"{name} holds more than {limits.megabytes(limits.FILE_BYTES)}. Split it into parts.")
 
 
 def decode(data: bytes, name: str, encoding: str | None = None) -> Decoded:

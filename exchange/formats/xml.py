@@ -1,6 +1,5 @@
 """XML from users: no entities, nothing fetched, and errors that name the line."""
 
-import re
 from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError
 
@@ -8,16 +7,10 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
 from core.errors import Refusal
+from exchange.formats.files import is_xml
 from exchange.formats.text import decode, read_bytes
 
-_START = re.compile(
-    rb"(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*<(\?xml|!--|!DOCTYPE|[\w:.-]+(\s+[\w:.-]+\s*=|\s*>\s*<))"
-)
-
-
-def is_xml(start: bytes) -> bool:
-    """Whether a file that starts with these bytes is XML. A title such as `<NEW> shoes` is not."""
-    return bool(_START.match(start.replace(b"\0", b"")))
+__all__ = ["is_xml", "read_xml"]
 
 
 def read_xml(path: Path | str, *, name: str | None = None, encoding: str | None = None) -> Element:

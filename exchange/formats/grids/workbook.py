@@ -11,11 +11,12 @@ from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, Shee
 
 from core.errors import Refusal
 from exchange.formats import limits
+from exchange.formats.extent import blocks_of, check_size, check_stretches
 from exchange.formats.files import WORKBOOK_PARTS
 from exchange.formats.grids import Row
-from exchange.formats.text import check_size
 
-_FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>')
+# It starts with plain letters, which are searched for much faster than `<c ` or `<x:c ` would be.
+_FILLED_CELL = re.compile(rb'c (?<=[<:]c )[^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>')
 
 
 class OversizedSheet(Refusal):
@@ -46,6 +47,12 @@ class Workbook:
         if WORKBOOK_PARTS.isdisjoint(archive.namelist()):
             raise Refusal(f"{self.name} is a zip, not a table. Unpack it, and give the file in it.")
         check_size(sum(entry.file_size for entry in archive.infolist()), self.name)
+        for entry in archive.infolist():
+            if entry.file_size > limits.CELL_BYTES and entry.filename.endswith(".xml"):
+                # In OpenDocument, each line of a cell has a tag of its own.
+                ends = (b"<table:", b"<style:") if entry.filename == "content.xml" else (b"<",)
+                with archive.open(entry) as part:
+                    check_stretches(blocks_of(part, self.name), self.name, *ends)
         return archive
 
     def _check_size(self, archive: zipfile.ZipFile, sheet: str) -> None:

@@ -22,6 +22,7 @@ from exchange.formats.listings import (
     xliff,
 )
 from exchange.formats.listings.base import Choices, Layout, ListingFormat, Role, Source
+from exchange.formats.listings.census import check_count
 from exchange.formats.listings.columns import SAMPLE_ROWS, holds_pictures
 from exchange.formats.listings.identification import languages_of_set
 from exchange.formats.listings.languages import DEFAULT_SOURCE
@@ -47,7 +48,13 @@ FORMATS = {
 
 def read_listings(files: Sequence[InputFile], choices: Choices | None = None) -> Reading:
     """Read the first file as listings, and others as line-aligned references, outputs or picture names."""
-    source = Source(files[0], choices or Choices())
+    choices = choices or Choices()
+    check_count(files[0], choices, lambda head, own: _read([head], own))
+    return _read(files, choices)
+
+
+def _read(files: Sequence[InputFile], choices: Choices) -> Reading:
+    source = Source(files[0], choices)
     if exported := set_zip.read_set_files(files, source.choices.encoding):
         table, others = exported
         name, layout = tables.FORMAT.name, tables.layout_of(tables.draft_of(table, source.choices), files[0])

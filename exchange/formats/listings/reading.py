@@ -85,6 +85,8 @@ class Reading:
         [source], references, outputs, fields = map(
             self._columns, [Role.SOURCE, Role.REFERENCE, Role.OUTPUT, Role.FIELD]
         )
+        if self.table.most_rows > limits.LISTINGS:
+            require_few_enough(sum(1 for row in self.table.rows() if row.cells[source]), self.table.name)
         id, picture, document = (self._columns(role) for role in [Role.ID, Role.PICTURE, Role.DOCUMENT])
         texts = [source, *references, *outputs, *fields, *id, *document]
         names = [without_role(name) for name in self.table.columns]
@@ -102,8 +104,7 @@ class Reading:
             if not cells[source]:
                 untitled += [row.number] if any(cells) else []
                 continue
-            if len(ids) == limits.LISTINGS:
-                raise Refusal(f"{self.table.name} holds more than {limits.LISTINGS:,} listings. Split it.")
+            require_few_enough(len(ids) + 1, self.table.name)
             check_texts(self.table, row, texts, self.problems)
             for system, column in enumerate(outputs):
                 gaps[system] += not cells[column]
@@ -224,6 +225,11 @@ def check_texts(table: Table, row: Row, columns: list[int], problems: list[Probl
             garbled = f"“{table.columns[column]}” has garbled characters, and is taken as it is: {text[:120]}"
     if garbled:
         problems.append(Problem(row.number, garbled))
+
+
+def require_few_enough(listings: int, file_name: str) -> None:
+    if listings > limits.LISTINGS:
+        raise Refusal(f"{file_name} holds more than {limits.LISTINGS:,} listings. Split it.")
 
 
 def check_system_names(

@@ -13,10 +13,12 @@ from typing import IO
 
 from core.errors import Refusal
 from core.text import storable
+from exchange.formats.extent import check_extent, check_size
 from exchange.formats.files import InputFile
 from exchange.formats.lines import split_lines
+from exchange.formats.listings.reading import require_few_enough
 from exchange.formats.table import NO_HEADER, Row, Table
-from exchange.formats.text import check_size, decode, read_bytes
+from exchange.formats.text import decode, read_bytes
 
 MANIFEST = "set.json"
 _IDS = "ids.txt"
@@ -62,6 +64,12 @@ def _unzipped(stream: IO[bytes], name: str) -> dict[str, bytes]:
                 if not entry.is_dir() and not re.search(r"(^|/)(\.|__MACOSX/)", entry.filename)
             ]
             check_size(sum(entry.file_size for entry in entries), name)
+            for entry in entries:
+                with archive.open(entry) as part:
+                    check_extent(part, entry.filename)
+                if PurePosixPath(entry.filename).name == _IDS:
+                    with archive.open(entry) as part:
+                        require_few_enough(sum(1 for line in part if line.strip()), name)
             return {entry.filename: archive.read(entry) for entry in entries}
     except (zipfile.BadZipFile, RuntimeError, OSError, EOFError, zlib.error):
         raise Refusal(f"{name} is damaged or has a password. Export the set again.") from None

@@ -1,0 +1,162 @@
+"""Files that pass a limit, by their names. Each is a function of the size, and comes in pieces."""
+
+import gzip
+import zipfile
+from itertools import chain
+
+_SHEETS = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
+_OFFICE = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+_LINKS = (
+    '<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">{}</Relationships>'
+)
+_ODF = "urn:oasis:names:tc:opendocument:xmlns"
+
+
+def write(path, content):
+    """`content` is pieces of text, or for a zip those of each entry."""
+    if isinstance(content, dict):
+        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            for name, pieces in content.items():
+                with archive.open(name, "w") as entry:
+                    entry.writelines(piece.encode() for piece in pieces)
+    else:
+        encoding = "utf-16" if "utf-16" in path.name else "utf-8"
+        options = {"encoding": encoding, "newline": ""}
+        with (
+            gzip.open(path, "wt", 1, **options) if path.suffix == ".gz" else path.open("w", **options) as file
+        ):
+            file.writelines(piece if isinstance(piece, str) else piece.decode() for piece in content)
+    return path
+
+
+def _long(before, unit, after):
+    def pieces(size):
+        many, rest = divmod(size // len(unit), 10_000)
+        return chain([before], (unit * 10_000 for _ in range(many)), [unit * rest, after])
+
+    return pieces
+
+
+def _many(before, row, after=""):
+    def pieces(count):
+        starts = range(2, count + 2, 10_000)
+        rows = (
+            "".join(row.replace("#", str(n)) for n in range(at, min(at + 10_000, count + 2))) for at in starts
+        )
+        return chain([before], rows, [after])
+
+    return pieces
+
+
+def _xlsx(rows):
+    return lambda size: {
+        "[Content_Types].xml": [
+            '<Types xmlns="http://schemas.openxmlformats.org/package/2006/content-types"/>'
+        ],
+        "_rels/.rels": [
+            _LINKS.format(f'<Relationship Id="w" Type="{_OFFICE}/officeDocument" Target="xl/workbook.xml"/>')
+        ],
+        "xl/workbook.xml": [
+            f'<workbook {_SHEETS} xmlns:r="{_OFFICE}"><sheets><sheet name="S" sheetId="1" r:id="s"/>',
+            "</sheets></workbook>",
+        ],
+        "xl/_rels/workbook.xml.rels": [
+            _LINKS.format(f'<Relationship Id="s" Type="{_OFFICE}/worksheet" Target="worksheets/sheet1.xml"/>')
+        ],
+        "xl/worksheets/sheet1.xml": chain(
+            [f"<worksheet {_SHEETS}><sheetData>"], rows(size), ["</sheetData></worksheet>"]
+        ),
+    }
+
+
+def _row(number, *texts):
+    cells = (
+        f'<c r="{at}{number}" t="inlineStr"><is><t>{text}</t></is></c>'
+        for at, text in zip("AB", texts, strict=True)
+    )
+    return f'<row r="{number}">{"".join(cells)}</row>'
+
+
+def _ods(size):
+    spaces = " ".join(f'xmlns:{name}="{_ODF}:{name}:1.0"' for name in ("office", "table", "text"))
+    row, end = (
+        '<table:table-row><table:table-cell office:value-type="string">',
+        "</table:table-cell></table:table-row>",
+    )
+    start = f'<office:document-content {spaces}><office:body><office:spreadsheet><table:table table:name="S">'
+    close = "</table:table></office:spreadsheet></office:body></office:document-content>"
+    lines = _long(
+        f"{start}{row}<text:p>title</text:p>{end}{row}", f"<text:p>{_WORDS * 4}</text:p>", end + close
+    )
+    return {
+        "mimetype": ["application/vnd.oasis.opendocument.spreadsheet"],
+        "META-INF/manifest.xml": [f'<manifest:manifest xmlns:manifest="{_ODF}:manifest:1.0"/>'],
+        "content.xml": lines(size),
+    }
+
+
+def _around(template, unit):
+    before, after = template.split("@")
+    return _long(before, unit, after)
+
+
+_WORDS, _TITLE = "grüner chair ", "Oak dining chair with a green seat and four legs no. #"
+_FEED, _FEED_END = '<?xml version="1.0"?><rss><channel>', "</channel></rss>"
+_ITEM = _FEED + "<item><id>1</id><title>@</title></item>" + _FEED_END
+_XML = '<?xml version="1.0"?>'
+
+LONG_CELL = {
+    "line.csv": _around("id,title\n1,@\n", _WORDS),
+    "lines.csv": _around('id,title\n1,"@"\n2,table\n', 'a ""b"" c, grün\r\n'),
+    "lines.tsv.gz": _around('id\ttitle\n1\t"@"\n2\ttable\n', 'a ""b"" c, grün\n'),
+    "line.txt": _around("@\ntable\n", _WORDS),
+    "string.jsonl": _around('{"id": 1, "title": "@"}\n', 'a \\"b\\" grün \\\\'),
+    "text.xml": _around(_ITEM, _WORDS),
+    "cdata.xml": _around(_ITEM.replace("@", "<![CDATA[@]]>"), f"{_WORDS}<br>\n"),
+    "cell.xlsx": _xlsx(_around(_row(1, "id", "title") + _row(2, "1", "@"), _WORDS)),
+    "lines.ods": _ods,
+    "set.zip": lambda size: {"ids.txt": ["1\n"], "source.en.txt": _around("@\n", _WORDS)(size)},
+}
+MANY_LISTINGS = {
+    "table.csv": _many("id,title\n", f"#,{_TITLE}\n"),
+    "quoted.csv.gz": _many('\ufeff"title";"id"\r\n', f'"{_TITLE}";#\r\n'),
+    "utf-16.txt": _many("id\ttitle\r\n", f"#\t{_TITLE}\r\n"),
+    "lines.txt": _many("", f"{_TITLE}\n"),
+    "rows.jsonl": _many("", f'{{"id": #, "title": "{_TITLE}"}}\n'),
+    "feed.xml": _many(_FEED, f"<item><id>#</id><title>{_TITLE}</title></item>", _FEED_END),
+    "memory.tmx": _many(
+        f'{_XML}<tmx><header srclang="en"/><body>',
+        f'<tu><tuv xml:lang="en"><seg>{_TITLE}</seg></tuv></tu>\n',
+        "</body></tmx>",
+    ),
+    "units.xlf": _many(
+        f'{_XML}<xliff version="1.2"><file source-language="en"><body>',
+        f'<trans-unit id="#"><source>{_TITLE}</source></trans-unit>\n',
+        "</body></file></xliff>",
+    ),
+    "wmt.xml": _many(
+        f"{_XML}<dataset>",
+        f'<doc id="#"><src lang="en"><seg>{_TITLE}</seg></src><ref lang="de"><seg>Stuhl</seg></ref></doc>\n',
+        "</dataset>",
+    ),
+    "sheet.xlsx": _xlsx(_many(_row(1, "id", "title"), _row("#", "#", _TITLE))),
+    "set.zip": lambda count: {
+        "ids.txt": _many("", "#\n")(count),
+        "source.en.txt": _many("", f"{_TITLE}\n")(count),
+    },
+}
+LONG_NAME = {
+    "name.csv": _around("title,@\nchair,7\ntable,8\n", "x"),
+    "name.csv.gz": _around("title,@\nchair,7\ntable,8\n", "x"),
+    "name.jsonl": _around('{"title": "chair", "@": 7}\n', "x"),
+    "name.xlsx": _xlsx(_around(_row(1, "title", "@") + _row(2, "chair", "7"), "x")),
+    "name.xml": _around(
+        f'{_XML}<dataset><doc id="1"><src lang="en"><seg id="1">chair</seg></src>'
+        '<hyp system="@" lang="de"><seg id="1">Stuhl</seg></hyp></doc></dataset>',
+        "x",
+    ),
+    "name.zip": lambda size: (
+        {"ids.txt": ["1\n"], "source.en.txt": ["chair\n"], "a.txt": ["7\n"]}
+        | {"set.json": _around('{"files": [{"file": "a.txt", "column": "field: @"}]}', "x")(size)}
+    ),
+}
