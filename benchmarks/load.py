@@ -1,6 +1,6 @@
 """What annotators cost the server, and how long they wait, over HTTP on loopback. It needs Linux's /proc.
 
-python -m benchmarks.load [cost] [million] [crowd] [page] [--database sqlite|postgresql]
+python -m benchmarks.load [cost] [million] [crowd] [busy] [page] [--database sqlite|postgresql] [--small]
 
 SQLite is served by `evalsite serve`, and PostgreSQL by gunicorn as in docker-compose.yml. The annotators are
 simulated; every listing has a picture.
@@ -8,108 +8,25 @@ simulated; every listing has a picture.
 
 import argparse
 import gzip
-import html
-import json
-import os
 import re
-import secrets
 import signal
 import statistics
 import sys
-import tempfile
 import threading
 import time
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
-from itertools import cycle, islice
-from pathlib import Path
+from collections.abc import Callable
+from functools import partial
 from urllib.parse import urljoin
 from urllib.request import Request, urlopen
 
+from benchmarks.load_busy import busy
+from benchmarks.load_site import ARRIVING_SECONDS, TEAM, Bare, Served, served, watch_dashboard
 from benchmarks.reporting import report
-from tests.production.crowd import HEADERS, Browser, Crowd, Stop
-from tests.production.site import Site
-from tests.services import PostgreSQL, free_port, listens, wait_for
+from tests.production.crowd import HEADERS, Browser, Crowd
 
-TEAM = 200
 ROUNDS = 11
-# Whole blocks for each of ten annotators, whichever the protocol.
-ROUND_JUDGMENTS = 300
 CROWD_SECONDS = 70
-# The time that a block takes, so that not everybody asks for the next one at once.
-ARRIVING_SECONDS = 30
-DASHBOARD_SECONDS = 5
-
-
-@dataclass
-class Served:
-    site: Site
-    study: dict
-    # The web server and, if it is a process, the database.
-    pids: list[int]
-
-    def __post_init__(self) -> None:
-        self.browsers = [Browser(self.site.port, link) for link in self.study["links"][:10]]
-
-    def judge_one(self, browser: Browser) -> None:
-        browser.judge_one()
-
-    def cost(self) -> list[float]:
-        """CPU milliseconds of each process for a judgment, with its share of leasing and pictures."""
-        before = [cpu_seconds(pid) for pid in self.pids]
-        for browser in islice(cycle(self.browsers), ROUND_JUDGMENTS):
-            self.judge_one(browser)
-        assert not any(browser.errors for browser in self.browsers)
-        return [
-            (cpu_seconds(pid) - was) * 1000 / ROUND_JUDGMENTS
-            for pid, was in zip(self.pids, before, strict=True)
-        ]
-
-
-class Bare(Served):
-    """The yardstick, on a site's database. It leases nothing and shows no picture."""
-
-    def __post_init__(self) -> None:
-        link, port = self.study["links"][-1], free_port()
-        self.screen = json.loads(Browser(self.site.port, link).request(f"{link}screens/", {}))["screens"][0]
-        self.pids = [self.site.start(sys.executable, "-m", "benchmarks.load_bare", port).pid, *self.pids[1:]]
-        wait_for(lambda: listens(port))
-        self.browsers = [Browser(port, link)]
-
-    def judge_one(self, browser: Browser) -> None:
-        entry = {"screen": self.screen["token"], "key": secrets.token_hex(20), "answer": {"adequacy": 2}}
-        browser.request(f"{browser.link}answers/", entry)
-
-
-def cpu_seconds(pid: int) -> float:
-    """Of a process and its children."""
-    ticks = 0
-    for path in Path("/proc").glob("[0-9]*/stat"):
-        with suppress(OSError):
-            values = path.read_text().rpartition(")")[2].split()
-            if pid in (int(path.parent.name), int(values[1])):
-                ticks += sum(map(int, values[11:15]))
-    return ticks / os.sysconf("SC_CLK_TCK")
-
-
-@contextmanager
-def served(database: str, past: int = 0, **design: object) -> Iterator[Served]:
-    with ExitStack() as stack:
-        environment, pids = {}, []
-        if database == "postgresql":
-            server = PostgreSQL(durable=True)
-            stack.callback(server.remove)
-            environment, pids = {"DATABASE_URL": server.new_database()}, [server.pid]
-        site = stack.enter_context(
-            Site(Path(stack.enter_context(tempfile.TemporaryDirectory())), **environment)
-        )
-        study = site.call("open_study", team=TEAM, **design)
-        if past:
-            study["judgments"] = site.call("benchmarks.load_history.add_judgments", per_listing=past)
-        web = site.gunicorn() if database == "postgresql" else site.serve()
-        yield Served(site, study, [web.pid, *pids])
 
 
 def median_costs(*sites: Served) -> list[list[float]]:
@@ -151,17 +68,6 @@ def million(database: str) -> list[bool]:
             at_most=1.2,
         )
     ]
-
-
-def watch_dashboard(lead: Browser, campaign: int) -> None:
-    """As the page does: it loads itself again at intervals, and then the charts that have changed."""
-    with suppress(Stop):
-        while not lead.stop.is_set():
-            page = lead.request(f"/campaigns/{campaign}/results/").decode()
-            for chart in set(re.findall(r'<img src="(/campaigns/[^"]+)"', page)) - lead.seen:
-                lead.request(html.unescape(chart))
-                lead.seen.add(chart)
-            lead.stop.wait(DASHBOARD_SECONDS)
 
 
 def crowd(database: str) -> list[bool]:
@@ -226,13 +132,23 @@ def page(database: str) -> list[bool]:
     ]
 
 
-PARTS = {"cost": cost, "million": million, "crowd": crowd, "page": page}
+PARTS: dict[str, Callable[[str], list[bool]]] = {
+    "cost": cost,
+    "million": million,
+    "crowd": crowd,
+    "busy": busy,
+    "page": page,
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("parts", nargs="*", default=PARTS, help=", ".join(PARTS))
     parser.add_argument("--database", choices=["sqlite", "postgresql"])
+    parser.add_argument(
+        "--small", action="store_true", help="only check that `busy` works, at a tenth of the size"
+    )
     arguments = parser.parse_args()
+    PARTS["busy"] = partial(busy, share=0.1 if arguments.small else 1)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # so that the servers are stopped
     databases = [arguments.database] if arguments.database else ["sqlite", "postgresql"]
     met = [
