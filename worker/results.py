@@ -106,12 +106,10 @@ class Computation:
         return entries.filter(key=self.key).first() or Result()
 
     @transaction.atomic
-    def queue(
-        self, version: Version, project: Project, label: str, user: User | None = None, queue: str = ""
-    ) -> Result:
+    def queue(self, version: Version, project: Project, label: str, user: User | None = None) -> Result:
         if not self._hold_subjects():
             raise Refusal("Some of what this is about has been deleted just now. Look again.")
-        job = enqueue(self.kind, project, label, self.arguments, user=user, key=self.key, queue=queue)
+        job = enqueue(self.kind, project, label, self.arguments, user=user, key=self.key)
         return self._save(job=job, job_basis=version.basis)
 
     def store(self, value: object, version: Version, seconds: float = 0) -> Result:

@@ -3,9 +3,12 @@
 import random
 
 import numpy as np
+from django.urls import reverse
 
+from analytics.figures.summary import metrics_of
 from analytics.meta.asking import METRICS, standing_of
 from tests import make, study
+from tests.scoring.helpers import settled
 from translation.scoring.models import RunScores
 from translation.scoring.recipes import Recipe
 from translation.scoring.storing import score_runs
@@ -37,3 +40,21 @@ def test_the_metrics_tab_scores_only_the_judged_listings(project, monkeypatch):
     standing_of(campaign, "")
     run_queued()
     assert standing_of(campaign, "").findings and not RunScores.objects.exists()
+
+
+def test_the_results_tab_scores_only_the_campaigns_sample(project, lead):
+    campaign = study.judged(project, 12, sample_size=4)
+    metrics_of(campaign, lead), run_queued()
+    assert {column.listings for column in metrics_of(campaign, lead).columns} == {4}
+    assert not RunScores.objects.exists()
+
+
+def test_the_differences_tab_scores_two_runs_by_one_metric(project, as_lead):
+    titles = make.listing_set(project, 3)
+    a, b, c = (make.run(titles, name, lambda n, name=name: f"roter Stuhl {name}") for name in "ABC")
+    url = reverse("scoring:differences", args=[titles.pk])
+    page = settled(as_lead, url)
+    assert set(RunScores.objects.values_list("run", "label")) == {(a.pk, "chrF3"), (b.pk, "chrF3")}
+    assert (len(page.context["runs"]), len(page.context["table"].columns)) == (3, 4)
+    found = settled(as_lead, url, b=c.pk, metric="bleu").context["found"]
+    assert (found.a, found.b, found.metric.label, RunScores.objects.count()) == (a, c, "BLEU", 4)

@@ -26,13 +26,14 @@ def table_job(attempt: Attempt, set_id: int, question: dict[str, Any]) -> None:
     rows: list[list[int]] = question["rows"]
     runs = runs_named(listing_set, [run_id for row in rows for run_id in row])
     recipe, first = Recipe.from_dict(question["recipe"]), question.get("first")
-    scoring = score_runs(attempt, runs, recipe, part_of(attempt.progress, 0, 2), first)
+    listing_ids = np.array(listing_set.listings.values_list("id", flat=True)[:first])
+    wanted = np.isin(listing_ids, listing_ids if question["listings"] is None else question["listings"])
+    shown = np.flatnonzero(wanted).tolist() if question.get("sampled") else None
+    scoring = score_runs(attempt, runs, recipe, part_of(attempt.progress, 0, 2), first, shown=shown)
     metrics = scoring.metrics + (uploaded_metrics(runs) if question["uploads"] else [])
     if not metrics:
         raise Refusal(" ".join(scoring.refusals) or "The uploaded scores have been deleted meanwhile.")
 
-    listing_ids = np.array(listing_set.listings.values_list("id", flat=True)[:first])
-    wanted = np.isin(listing_ids, listing_ids if question["listings"] is None else question["listings"])
     columns = [
         _column(metric, rows, wanted, part_of(attempt.progress, len(metrics) + index, 2 * len(metrics)))
         for index, metric in enumerate(metrics)

@@ -1,18 +1,23 @@
 """Two runs side by side, sorted by how far their sentence scores lie apart."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from django.db.models import Exists, OuterRef
 
+from accounts.models import User
 from core.differences import Piece, mark_differences
 from core.errors import Refusal
 from listings.models import Listing
+from translation.metrics import load
 from translation.metrics.base import Array
 from translation.models import Run
 from translation.runs import outputs_by_listing
-from translation.scoring.tables import MetricColumn, MetricTable
+from translation.scoring.models import Setup
+from translation.scoring.recipes import Recipe
+from translation.scoring.setups import shown_runs, table_of
+from translation.scoring.tables import MetricColumn, MetricTable, score_table, why_unscorable
 
 ORDERS = ("either", "a", "b")
 # Of the default metrics, chrF says most about a single title: BLEU is 0 or near it for many.
@@ -89,6 +94,26 @@ class Differences:
             )
             found.append(Difference(listings[position], a, b, float(self.leads[position])))
         return found
+
+
+def table_for(setup: Setup, user: User, a: str, b: str, metric: str) -> MetricTable:
+    """The set's table if it has been computed, or else one of these two runs by this one metric."""
+    table = table_of(setup, queueing=False)
+    runs, recipe = {str(run.pk): run for run in shown_runs(setup)}, Recipe.of(setup)
+    if table.ready or table.reason or len(runs) < 2:
+        return table
+    pair = list(dict.fromkeys(pk for pk in (a, b, *runs) if pk in runs))[:2]
+    name = next(one for one in (metric, PREFERRED_METRIC, *recipe.metrics) if one in recipe.metrics)
+    table = score_table([[runs[pk]] for pk in pair], replace(recipe, metrics=(name,)), user=user)
+    if not table.ready or why_unscorable(list(runs.values())):
+        return table
+    # The others are on offer, and are computed when they are chosen.
+    computed = {column.name: column for column in table.columns}
+    offered = {
+        one.name: MetricColumn(one.name, one.label, "", one.higher_is_better, one.decimals, 0)
+        for one in map(load, recipe.metrics)
+    }
+    return replace(table, columns=list((offered | computed).values()))
 
 
 def differences_in(

@@ -70,10 +70,7 @@ def inventions_of(setup: Setup, user: User | None = None) -> Inventions:
     named = sorted(set(setup.training_set_ids) & sets.keys())
     trained_on = [[pk for pk in training_set_ids(run) if pk in sets] or named for run in runs]
     question = {"runs": [run.pk for run in runs], "training_sets": trained_on}
-    texts = listing_set.listing_count * len(runs) + sum(
-        sets[pk].listing_count for pk in set().union(*trained_on)
-    )
-    result = _report(listing_set, question).ask(f"Find invented words in {listing_set}", texts, user)
+    result = _report(listing_set, question).ask(f"Find invented words in {listing_set}", user)
     if result.value is None:
         return Inventions(job=result.job)
     return Inventions(

@@ -11,17 +11,11 @@ from listings.models import ListingSet
 from translation.models import Run
 from translation.scoring.models import RunScores
 from worker.attempts import Attempt
-from worker.models import Job, Queue, Result
+from worker.models import Job, Result
 from worker.results import Computation, Version, digest, is_due, is_fresh
 
 # Raise it when a stored result changes its shape.
 FORMAT = 1
-# With more texts than this, a job would hold up imports on the short queue.
-MOST_SHORT_TEXTS = 50_000
-
-
-def queue_for(texts: int) -> str:
-    return Queue.LONG if texts > MOST_SHORT_TEXTS else Queue.SHORT
 
 
 class Report:
@@ -48,12 +42,12 @@ class Report:
         own = listing_set.revision, listing_set.target_language, listing_set.reference_count
         self.version = Version(digest([own, revisions]))
 
-    def ask(self, label: str, texts: int, user: User | None) -> Result:
+    def ask(self, label: str, user: User | None, *, queueing: bool = True) -> Result:
         """It has a value, or else a job. Only the first asking queues that; if it fails it awaits a retry."""
         result = self.computation.find()
-        if is_due(result, self.version):
+        if queueing and is_due(result, self.version):
             project = self.listing_set.project
-            result = self.computation.queue(self.version, project, label, user, queue_for(texts))
+            result = self.computation.queue(self.version, project, label, user)
         return result if is_fresh(result, self.version) else Result(job=result.job)
 
     def answer(self, attempt: Attempt, value: dict[str, Any], url: str) -> None:

@@ -54,11 +54,11 @@ def shown_runs(setup: Setup) -> list[Run]:
     return [run for run in runs if run.pk not in setup.hidden_run_ids] or runs
 
 
-def table_of(setup: Setup, user: User | None = None) -> MetricTable:
+def table_of(setup: Setup, user: User | None = None, *, queueing: bool = True) -> MetricTable:
     rows: dict[int, list[Run]] = {}
     for run in shown_runs(setup):
         rows.setdefault(run.system_id if setup.pool_runs else run.pk, []).append(run)
-    return score_table(list(rows.values()), Recipe.of(setup), user=user)
+    return score_table(list(rows.values()), Recipe.of(setup), user=user, queueing=queueing)
 
 
 def corpora_for(listing_set: ListingSet) -> list[ListingSet]:

@@ -142,7 +142,13 @@ def metric_table(
 ) -> MetricTable:
     """BLEU, Meteor, TER and chrF3 at their defaults: a row for each run of one set, in their order."""
     return score_table(
-        [[run] for run in runs], Recipe(), listing_ids=listing_ids, first=first, with_uploads=False, user=user
+        [[run] for run in runs],
+        Recipe(),
+        listing_ids=listing_ids,
+        first=first,
+        with_uploads=False,
+        sampled=True,
+        user=user,
     )
 
 
@@ -153,11 +159,14 @@ def score_table(
     listing_ids: Collection[int] | None = None,
     first: int | None = None,
     with_uploads: bool = True,
+    sampled: bool = False,
+    queueing: bool = True,
     user: User | None = None,
 ) -> MetricTable:
     """Each of `rows` holds the runs whose mean it shows. The first call queues the job, in `user`'s name.
 
-    With `first`, the set counts as ending after so many listings.
+    With `first`, the set counts as ending after so many listings. If `sampled`, nothing needs the scores of
+    other listings than `listing_ids`. Without `queueing`, a table that is not there yet stays so.
     """
     runs = [run for row in rows for run in row]
     if not runs:
@@ -176,8 +185,10 @@ def score_table(
         "versions": [*recipe.versions, synonyms_for(listing_set)],
         "uploads": uploads,
     } | ({"first": first} if first else {})
+    if sampled and not is_whole:
+        question["sampled"] = True
     label = f"Score the outputs for {listing_set}"
-    result = table_report(listing_set, question).ask(label, texts_in(runs, recipe), user)
+    result = table_report(listing_set, question).ask(label, user, queueing=queueing)
     if result.value is None:
         return MetricTable(job=result.job)
     table = _table(result.value, [MetricRow(row) for row in rows], listing_set, first)
@@ -207,11 +218,6 @@ def _referenced(listing_set: ListingSet, first: int | None) -> int:
     if first is None:
         return listing_set.reference_count
     return listing_set.listings.filter(position__lt=first, references__0__isnull=False).count()
-
-
-def texts_in(runs: Sequence[Run], recipe: Recipe) -> int:
-    corpus = ListingSet.objects.filter(pk=recipe.corpus_id).first() if recipe.corpus_id else None
-    return runs[0].listing_set.listing_count * len(runs) + (corpus.listing_count if corpus else 0)
 
 
 def _table(

@@ -8,10 +8,10 @@ from accounts.pages import page_of, posted, refusals_into
 from core.errors import Refusal
 from listings.access import access_set
 from listings.models import ListingSet
-from translation.scoring.differences import differences_in
+from translation.scoring.differences import differences_in, table_for
 from translation.scoring.forms import SetupForm, TrainingSetsForm
 from translation.scoring.inventions import examples, inventions_of
-from translation.scoring.setups import change_setup, setup_of, table_of
+from translation.scoring.setups import change_setup, setup_of, shown_runs, table_of
 
 # With more rows, the page lists the pairs of one at a time.
 MOST_ROWS_PAIRED = 20
@@ -41,14 +41,12 @@ def scores(request: HttpRequest, set_id: int) -> HttpResponse:
 
 def differences(request: HttpRequest, set_id: int) -> HttpResponse:
     listing_set = access_set(request.user, set_id)
-    table = table_of(setup_of(listing_set), signed_in(request))
+    setup = setup_of(listing_set)
     query = {name: request.GET.get(name, "") for name in ("a", "b", "metric", "order")}
-    context: dict[str, Any] = {
-        "table": table,
-        "runs": [run for row in table.rows for run in row.runs],
-        **query,
-    }
-    if len(context["runs"]) > 1:
+    table = table_for(setup, signed_in(request), query["a"], query["b"], query["metric"])
+    runs = shown_runs(setup)
+    context: dict[str, Any] = {"table": table, "runs": runs, **query}
+    if table.ready and len(runs) > 1:
         try:
             found = differences_in(table, **query)
         except Refusal as refusal:
