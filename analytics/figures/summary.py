@@ -17,8 +17,9 @@ from translation.scoring.tables import NO_OUTPUTS, MetricTable, metric_table
 def metrics_of(campaign: Campaign, user: User) -> MetricTable:
     """On the campaign's whole sample, judged yet or not. The first call queues the job, in `user`'s name."""
     listing_ids = sampled_listings(campaign) if campaign.sample_size else None
+    runs, with_seen = pinned_runs(campaign), campaign.judge_seen or campaign.imported
     with skipped_in_outage():
-        return metric_table(pinned_runs(campaign), listing_ids, first=campaign.first_listings, user=user)
+        return metric_table(runs, listing_ids, first=campaign.first_listings, with_seen=with_seen, user=user)
     return MetricTable(reason="The automatic scores cannot be computed just now.")
 
 
@@ -36,10 +37,11 @@ def summary_table(findings: Sequence[Finding], metrics: MetricTable, *, sampled:
     if judged[0].rules.identical_listings:
         notes.append("People judged only listings on which the systems' outputs differ.")
         if metrics.ready:
-            notes.append(f"The metrics cover {'the same sample' if sampled else 'the whole set'}.")
+            whole = "all unseen listings" if metrics.seen and not metrics.seen.included else "the whole set"
+            notes.append(f"The metrics cover {'the same sample' if sampled else whole}.")
     notes.append("Arrows point to the better end. Bold marks the best figure, which is not a verdict.")
     notes += filter(
-        None, (metrics.legend, *metrics.notes, "" if metrics.reason == NO_OUTPUTS else metrics.reason)
+        None, (metrics.legend, *metrics.all_notes, "" if metrics.reason == NO_OUTPUTS else metrics.reason)
     )
     title = "People and metrics" if metrics.ready else "All systems"
     return Table("systems", title, [words("System"), *(column for column, _ in columns)], rows, notes)

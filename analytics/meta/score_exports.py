@@ -41,7 +41,7 @@ def _exhibit(table: MetricTable, listing_set: ListingSet) -> Table:
         [Cell(row.name), *(Cell(c.text, (c.score, c.low, c.high), c.marks, c.best) for c in row.cells)]
         for row in table.rows
     ]
-    notes = [*filter(None, [table.legend]), *table.notes, *(column.signature for column in table.columns)]
+    notes = [*filter(None, [table.legend]), *table.all_notes, *(column.signature for column in table.columns)]
     return Table("scores", f"Automatic scores on {listing_set}", [words("System"), *columns], rows, notes)
 
 

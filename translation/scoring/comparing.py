@@ -15,6 +15,7 @@ from translation.scoring.recipes import Recipe
 from translation.scoring.reports import runs_named, set_named
 from translation.scoring.storing import Scored, score_runs, uploaded_metrics
 from translation.scoring.tables import table_report
+from translation.training.provenance import seen_by
 from worker.attempts import Attempt
 
 UNTESTED = f"Pairs are tested for up to {MOST_RUNS} systems. Choose fewer under “Metrics and settings”."
@@ -34,6 +35,9 @@ def table_job(attempt: Attempt, set_id: int, question: dict[str, Any]) -> None:
     if not metrics:
         raise Refusal(" ".join(scoring.refusals) or "The uploaded scores have been deleted meanwhile.")
 
+    seen = seen_by([run.pk for run in runs]).within(listing_ids[wanted].tolist())
+    if not question.get("with_seen"):
+        wanted &= ~np.isin(listing_ids, list(seen.listing_ids))
     columns = [
         _column(metric, rows, wanted, part_of(attempt.progress, len(metrics) + index, 2 * len(metrics)))
         for index, metric in enumerate(metrics)
@@ -44,6 +48,7 @@ def table_job(attempt: Attempt, set_id: int, question: dict[str, Any]) -> None:
     result = {
         "columns": columns,
         "listings": int(wanted.sum()),
+        "seen": {"runs": list(seen.by_run), "listings": len(seen.listing_ids), "untraced": seen.untraced},
         "empty": [
             sum(int(np.isin(list(empty[pk]), listing_ids[wanted]).sum()) for pk in row) for row in rows
         ],

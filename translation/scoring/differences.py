@@ -1,6 +1,6 @@
 """Two runs side by side, sorted by how far their sentence scores lie apart."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -18,6 +18,7 @@ from translation.scoring.models import Setup
 from translation.scoring.recipes import Recipe
 from translation.scoring.setups import shown_runs, table_of
 from translation.scoring.tables import MetricColumn, MetricTable, score_table, why_unscorable
+from translation.training.provenance import seen_by
 
 ORDERS = ("either", "a", "b")
 # Of the default metrics, chrF says most about a single title: BLEU is 0 or near it for many.
@@ -55,17 +56,17 @@ class Difference:
 class Differences:
     """`order` is "a" or "b" for the listings where that run leads most, or "either".
 
-    Listings with identical outputs are counted and left out.
+    Listings with identical outputs are counted and left out. So are those at `seen`, without being counted.
     """
 
-    def __init__(self, a: Run, b: Run, metric: MetricColumn, order: str) -> None:
+    def __init__(self, a: Run, b: Run, metric: MetricColumn, order: str, seen: Collection[int] = ()) -> None:
         self.a, self.b, self.metric, self.order = a, b, metric, order
         self.scores = [self._sentences(run) for run in (a, b)]
         self.leads = (self.scores[0] - self.scores[1]) * (1 if metric.higher_is_better else -1)
         twins = b.outputs.filter(listing=OuterRef("listing"), text=OuterRef("text"))
         identical = list(a.outputs.filter(Exists(twins)).values_list("listing__position", flat=True))
-        self.identical = len(identical)
-        self.leads[identical] = np.nan
+        self.identical = len(set(identical).difference(seen))
+        self.leads[[*identical, *seen]] = np.nan
         scored = np.flatnonzero(~np.isnan(self.leads))
         leads = self.leads[scored]
         self.a_better, self.b_better, self.tied = (int(np.sum(np.sign(leads) == s)) for s in (1, -1, 0))
@@ -104,7 +105,8 @@ def table_for(setup: Setup, user: User, a: str, b: str, metric: str) -> MetricTa
         return table
     pair = list(dict.fromkeys(pk for pk in (a, b, *runs) if pk in runs))[:2]
     name = next(one for one in (metric, PREFERRED_METRIC, *recipe.metrics) if one in recipe.metrics)
-    table = score_table([[runs[pk]] for pk in pair], replace(recipe, metrics=(name,)), user=user)
+    rows = [[runs[pk]] for pk in pair]
+    table = score_table(rows, replace(recipe, metrics=(name,)), with_seen=setup.with_seen, user=user)
     if not table.ready or why_unscorable(list(runs.values())):
         return table
     # The others are on offer, and are computed when they are chosen.
@@ -133,4 +135,13 @@ def differences_in(
         raise Refusal(f"Choose one of the table's metrics: {', '.join(columns)}.")
     if order and order not in ORDERS:
         raise Refusal(f"The order is one of {', '.join(ORDERS)}.")
-    return Differences(runs[a], runs[b], columns[metric], order or ORDERS[0])
+    return Differences(runs[a], runs[b], columns[metric], order or ORDERS[0], _left_out(table))
+
+
+def _left_out(table: MetricTable) -> list[int]:
+    """The positions of the listings that the table leaves out as seen in training."""
+    if not table.seen or table.seen.included:
+        return []
+    ids = seen_by([run.pk for run in table.seen.runs]).listing_ids
+    listings = table.rows[0].run.listing_set.listings.values_list("id", "position")
+    return [position for pk, position in listings if pk in ids]

@@ -51,6 +51,8 @@ class Setup(models.Model):
     corpus = models.ForeignKey(ListingSet, models.SET_NULL, null=True, related_name="+")
     # One row for each system, with the mean over its runs, rather than one for each run.
     pool_runs = models.BooleanField(default=False)
+    # Also on the listings that one of the shown systems had seen in training.
+    with_seen = models.BooleanField(default=False, db_default=False)
     # Stored this way round so that a new run shows by itself.
     hidden_run_ids = models.JSONField(default=list)
     # What runs without a record of their training learned from. Words of these sets are not invented.

@@ -11,6 +11,7 @@ from rest_framework.serializers import (
 )
 
 from translation.scoring.models import RunScores, Setup
+from translation.training.provenance import seen_by
 
 
 class IdField(IntegerField):
@@ -57,6 +58,13 @@ class ScoreTestSerializer(Serializer):
     p = FloatField()
 
 
+class SeenListingsSerializer(Serializer):
+    runs = ListField(child=IdField(), help_text="Those that had seen any.")
+    listings = IntegerField(help_text="How many occur in the training data of one of those runs.")
+    unseen = IntegerField()
+    included = BooleanField(help_text="Whether the scores include them: the settings' `with_seen`.")
+
+
 class ScoreTableSerializer(Serializer):
     ready = BooleanField()
     job = IdField(allow_null=True)
@@ -65,7 +73,8 @@ class ScoreTableSerializer(Serializer):
     systems = MetricRowSerializer(many=True, source="rows")
     comparisons = ScoreTestSerializer(many=True, source="tests")
     legend = CharField()
-    notes = ListField(child=CharField())
+    notes = ListField(child=CharField(), source="all_notes")
+    seen = SeenListingsSerializer(allow_null=True, help_text="Null if no system had seen a listing.")
     method = CharField()
 
 
@@ -86,7 +95,7 @@ class ScoreSettingsSerializer(serializers.ModelSerializer):
         model = Setup
         fields = [
             "metrics", "paper", "tokenized", "function_words", "corpus", "pool_runs", "hidden_runs",
-            "training_sets",
+            "training_sets", "with_seen",
         ]  # fmt: skip
 
 
@@ -126,9 +135,19 @@ class InventionsSerializer(Serializer):
 
 
 class RunScoresSerializer(serializers.ModelSerializer):
+    seen_listings = serializers.SerializerMethodField(
+        help_text="How many the run's model had seen in training. `score` includes them, which flatters it."
+    )
+
     class Meta:
         model = RunScores
-        fields = ["id", "run", "label", "signature", "higher_is_better", "uploaded", "score", "listing_count"]
+        fields = [
+            "id", "run", "label", "signature", "higher_is_better", "uploaded", "score", "listing_count",
+            "seen_listings",
+        ]  # fmt: skip
+
+    def get_seen_listings(self, scores: RunScores) -> int:
+        return len(seen_by([scores.run_id]).listing_ids)
 
 
 class GivenScoresSerializer(Serializer):

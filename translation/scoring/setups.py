@@ -58,7 +58,9 @@ def table_of(setup: Setup, user: User | None = None, *, queueing: bool = True) -
     rows: dict[int, list[Run]] = {}
     for run in shown_runs(setup):
         rows.setdefault(run.system_id if setup.pool_runs else run.pk, []).append(run)
-    return score_table(list(rows.values()), Recipe.of(setup), user=user, queueing=queueing)
+    return score_table(
+        list(rows.values()), Recipe.of(setup), with_seen=setup.with_seen, user=user, queueing=queueing
+    )
 
 
 def corpora_for(listing_set: ListingSet) -> list[ListingSet]:

@@ -1,6 +1,6 @@
 """Tables of automatic scores, for pages. A job computes them, and its result is kept."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any
@@ -9,9 +9,11 @@ from accounts.models import User
 from listings.models import ListingSet
 from translation.metrics.significance import SAMPLES, TRIALS
 from translation.models import Run
+from translation.scoring.coverage import coverage_notes, referenced_count
 from translation.scoring.marks import ALPHA, marks_for
 from translation.scoring.recipes import Recipe, synonyms_for
 from translation.scoring.reports import Report
+from translation.scoring.seen import SeenListings
 from translation.scoring.storing import uploads_of
 from worker.models import Job
 
@@ -110,12 +112,18 @@ class MetricTable:
     legend: str = ""  # what the marks mean
     notes: Sequence[str] = ()
     method: str = METHOD
+    seen: SeenListings | None = None
     job: Job | None = None
     reason: str = ""
 
     @property
     def ready(self) -> bool:
         return bool(self.rows)
+
+    @property
+    def all_notes(self) -> list[str]:
+        """For files and reports. The set's pages show the first, on seen listings, as a notice."""
+        return [self.seen.note, *self.notes] if self.seen and self.ready else list(self.notes)
 
     @property
     def lacks_outputs(self) -> bool:
@@ -138,6 +146,7 @@ def metric_table(
     listing_ids: Collection[int] | None = None,
     *,
     first: int | None = None,
+    with_seen: bool = False,
     user: User | None = None,
 ) -> MetricTable:
     """BLEU, Meteor, TER and chrF3 at their defaults: a row for each run of one set, in their order."""
@@ -147,6 +156,7 @@ def metric_table(
         listing_ids=listing_ids,
         first=first,
         with_uploads=False,
+        with_seen=with_seen,
         sampled=True,
         user=user,
     )
@@ -159,6 +169,7 @@ def score_table(
     listing_ids: Collection[int] | None = None,
     first: int | None = None,
     with_uploads: bool = True,
+    with_seen: bool = False,
     sampled: bool = False,
     queueing: bool = True,
     user: User | None = None,
@@ -167,6 +178,7 @@ def score_table(
 
     With `first`, the set counts as ending after so many listings. If `sampled`, nothing needs the scores of
     other listings than `listing_ids`. Without `queueing`, a table that is not there yet stays so.
+    Unless `with_seen`, a listing that any of the systems had seen in training is left out for all of them.
     """
     runs = [run for row in rows for run in row]
     if not runs:
@@ -184,6 +196,7 @@ def score_table(
         "recipe": recipe.as_dict(),
         "versions": [*recipe.versions, synonyms_for(listing_set)],
         "uploads": uploads,
+        "with_seen": with_seen,
     } | ({"first": first} if first else {})
     if sampled and not is_whole:
         question["sampled"] = True
@@ -191,8 +204,11 @@ def score_table(
     result = table_report(listing_set, question).ask(label, user, queueing=queueing)
     if result.value is None:
         return MetricTable(job=result.job)
+    seen = SeenListings.of(result.value, runs, included=with_seen)
+    if seen and seen.leaves_nothing:
+        return MetricTable(seen=seen, reason=seen.note)
     table = _table(result.value, [MetricRow(row) for row in rows], listing_set, first)
-    return replace(table, notes=[reason] * bool(reason) + list(table.notes))
+    return replace(table, seen=seen, notes=[reason] * bool(reason) + list(table.notes))
 
 
 def table_report(listing_set: ListingSet, question: dict[str, Any]) -> Report:
@@ -211,13 +227,7 @@ def why_unscorable(runs: Sequence[Run], first: int | None = None) -> str:
     """Empty if the built-in metrics can score these runs."""
     if not any(run.output_count for run in runs):
         return NO_OUTPUTS
-    return "" if _referenced(runs[0].listing_set, first) else NO_REFERENCES
-
-
-def _referenced(listing_set: ListingSet, first: int | None) -> int:
-    if first is None:
-        return listing_set.reference_count
-    return listing_set.listings.filter(position__lt=first, references__0__isnull=False).count()
+    return "" if referenced_count(runs[0].listing_set, first) else NO_REFERENCES
 
 
 def _table(
@@ -262,29 +272,8 @@ def _table(
         )
         for at, row in enumerate(rows)
     ]
-    notes = [*_coverage(result, rows, listing_set, first), *result["notes"]]
+    notes = [
+        *coverage_notes(result, [(row.name, row.runs) for row in rows], listing_set, first),
+        *result["notes"],
+    ]
     return MetricTable(columns, filled, tests, legend if tests else "", notes)
-
-
-def _coverage(
-    result: dict[str, Any], rows: list[MetricRow], listing_set: ListingSet, first: int | None
-) -> Iterator[str]:
-    """What was left out, and why."""
-    total = result["listings"]
-    short: dict[int, list[str]] = {}
-    for column in result["columns"]:
-        if column["listings"] < total:
-            short.setdefault(column["listings"], []).append(column["label"])
-    for listings, labels in short.items():
-        which = "All scores are" if len(labels) == len(result["columns"]) else f"{', '.join(labels)}:"
-        yield f"{which} on {listings:,} of {total:,} listings, those that could be scored for every system."
-    size = first or listing_set.listing_count
-    if short and 0 < (referenced := _referenced(listing_set, first)) < size:
-        yield f"Listings of the set without a reference: {size - referenced:,}."
-    for row, empty in zip(rows, result["empty"], strict=True):
-        for run in row.runs:
-            later = run.outputs.filter(listing__position__gte=first).count() if short and first else 0
-            if short and 0 < (given := run.output_count - later) < size:
-                yield f"{run} has outputs for {given:,} of {size:,} listings."
-        if empty:
-            yield f"Empty outputs of {row.name}, scored as bad translations: {empty:,}."

@@ -25,6 +25,9 @@ def _page(request: HttpRequest, template: str, listing_set: ListingSet, **contex
 
 def scores(request: HttpRequest, set_id: int) -> HttpResponse:
     setup = setup_of(access_set(request.user, set_id))
+    if "with_seen" in request.POST:
+        change_setup(setup.listing_set, with_seen=request.POST["with_seen"] == "true")
+        return redirect("scoring:scores", set_id)
     form = SetupForm(posted(request), setup)
     if form.is_valid():
         with refusals_into(form):

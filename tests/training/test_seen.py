@@ -1,0 +1,215 @@
+"""Test data never helps a model: it is kept out of training, or else out of the comparison."""
+
+import pytest
+import sacrebleu
+from django.urls import reverse
+
+from campaigns.annotators import add_annotators
+from campaigns.drafts import create_campaign, edit_campaign
+from campaigns.growth import grow, plan_growth
+from campaigns.lifecycle import open_campaign
+from campaigns.sample import sampled_listings
+from campaigns.simulation import simulate
+from core.errors import Refusal
+from evalsite.study.design import Design
+from exchange.corrections.details import forget_scores
+from listings.sets import delete_set
+from tests import make, study
+from tests.engines.shop import titles
+from tests.training.helpers import (
+    ask_for,
+    finished,
+    monolingual_set,
+    outputs_of,
+    references_of,
+    shop_set,
+    trained,
+)
+from translation.scoring.setups import change_setup
+from translation.training.corpora import likely_test_sets, sources_of, training_data
+from translation.training.lifecycle import delete_model, start_training
+from translation.training.models import Origin
+from translation.training.provenance import seen_by
+from translation.training.translating import start_translation
+from worker.embedded import run_queued
+
+UNTUNED = {"tuning_rounds": 0}
+
+
+def unreported(*arguments):
+    pass
+
+
+@pytest.mark.parametrize("named", [True, False])
+def test_a_catalogue_that_holds_the_test_references_gives_the_clean_model(sets, project, as_lead, named):
+    other = ["Ein Stuhl in gelb", "Ein Tisch"]
+    catalogue = [text.upper() for text in references_of(sets.test) + references_of(sets.dev)]
+    repeats = shop_set(project, "repeats", titles()[:2])
+    leaked = trained(
+        sets,
+        training_sets=[sets.train, repeats],
+        monolingual_sets=[monolingual_set(project, [*catalogue, *other])],
+        test_set=sets.test if named else None,
+        options=UNTUNED,
+    )
+    clean = trained(sets, monolingual_sets=[monolingual_set(project, other)], options=UNTUNED)
+    assert leaked.record["files"] == clean.record["files"]
+    assert (leaked.record["left_out_pairs"], leaked.record["left_out_monolingual_lines"]) == (2, 30)
+    page = as_lead.get(leaked.get_absolute_url()).text
+    assert "2 training pairs and 30 monolingual lines." in page
+    assert ("That includes the lines of test," in page) != named
+    assert not clean.warnings
+    assert finished(start_translation(None, leaked, sets.test))["seen_count"] == 0
+
+
+def test_other_sets_are_kept_out_unless_they_are_training_data_under_another_name(sets, project):
+    pairs = titles()
+    shop_set(project, "the whole", pairs)
+    french = shop_set(project, "French", pairs[30:35])
+    french.target_language = "fr"
+    french.save()
+    ask_for(sets, training_sets=[shop_set(project, "a small training set", pairs[40:60])])
+    make.listing_set(project, [pairs[61].source], references=False, name="only titles")
+    judged = make.listing_set(project, [pairs[62].source], references=False, name="judged")
+    make.run(judged, "Production", lambda n: "x")
+    shop_set(project, "sample", pairs[70:80])
+    assert [each.name for each in likely_test_sets(ask_for(sets), unreported)] == ["judged", "sample"]
+    assert likely_test_sets(ask_for(sets, allow_overlap=True), unreported) == []
+
+
+def test_a_held_out_dev_set_has_no_test_line_and_all_references_are_kept_out(sets, project, tmp_path):
+    test = shop_set(project, "large", titles()[30:130])
+    test.listings.filter(position=0).update(references=["first", "second"])
+    data = training_data(ask_for(sets, dev_set=None, test_set=test), [], tmp_path, unreported)
+    assert len(data.dev) == 5 and set(data.dev) <= set(titles()[130:])
+    assert not set(data.dev) & set(data.pairs) and {"first", "second"} <= set(data.test)
+
+
+def test_the_studys_backward_model_keeps_the_test_set_out_and_does_not_translate_it(sets, project):
+    design = Design(
+        [sets.train, shop_set(project, "repeats", titles()[:3])],
+        sets.test,
+        sets.dev,
+        options={"pbsmt": UNTUNED},
+    )
+    model = start_training(None, project, design.plan("pbsmt", backwards=True))
+    assert "translation_job" not in finished(model.job)
+    model.refresh_from_db()
+    assert (model.record["pairs"], model.record["left_out_pairs"]) == (150, 3)
+
+
+@pytest.fixture
+def later(sets, pbsmt, project):
+    """A set that came after the model, which has seen two of its sources, one reference and a dev listing."""
+    known, new = titles()[30:33], titles()[:12]
+    sources = [known[0].source.upper(), known[1].source, "Other words", sources_of(sets.dev)[0]]
+    references = ["Anders", known[1].target, f"{known[2].target}!", "Noch anders"]
+    made = make.listing_set(
+        project,
+        [*sources, *(pair.source for pair in new)],
+        references=[*references, *(pair.target for pair in new)],
+        name="Later",
+    )
+    made.result = finished(start_translation(None, pbsmt, made))
+    made.model_run = made.runs.get()
+    made.rival = make.run(made, "Rival", lambda n: "Neu: Stuhl in rot, mit Karton")
+    made.ids = list(made.listings.values_list("id", flat=True))
+    change_setup(made, metrics=["bleu"])
+    return made
+
+
+def scores(api, listing_set):
+    url = reverse("api:score_table", args=[listing_set.pk])
+    api.get(url), run_queued()
+    return api.get(url).json()
+
+
+def test_all_systems_are_scored_on_the_unseen_listings_until_one_asks_for_all(later, api, as_lead):
+    def assert_scored_from(first, table):
+        for row, run in zip(table["systems"], [later.model_run, later.rival], strict=True):
+            expected = sacrebleu.corpus_bleu(outputs_of(run)[first:], [references_of(later)[first:]])
+            assert row["scores"][0]["score"] == pytest.approx(expected.score)
+
+    said = "4 of the 16 listings occur in the training data of PBSMT."
+    assert later.result["warning"] == said
+    assert_scored_from(4, table := scores(api, later))
+    assert table["seen"] == {"runs": [later.model_run.pk], "listings": 4, "unseen": 12, "included": False}
+    assert table["notes"][0] == f"{said} All systems are scored on the 12 other listings."
+    url = reverse("scoring:scores", args=[later.pk])
+    assert table["notes"][0] in as_lead.get(url).text
+    assert said in as_lead.get(reverse("meta:scores_file", args=[later.pk, "scores.md"])).getvalue().decode()
+    differences = api.get(reverse("api:score_differences", args=[later.pk])).data["results"]
+    assert {row["listing"] for row in differences} == set(later.ids[4:])
+    assert (
+        api.get(reverse("api:run_scores", args=[later.model_run.pk])).data["results"][0]["seen_listings"] == 4
+    )
+
+    as_lead.post(url, {"with_seen": "true"})
+    assert_scored_from(0, table := scores(api, later))
+    assert table["seen"]["included"] and "flatter a system" in as_lead.get(url).text
+
+    change_setup(later, with_seen=False, hidden_run_ids=[later.model_run.pk])
+    assert (table := scores(api, later))["seen"] is None and table["metrics"][0]["listings"] == 16
+
+
+def test_a_set_that_was_seen_whole_gets_no_score_and_no_campaign(sets, pbsmt, api, as_lead):
+    finished(start_translation(None, pbsmt, sets.dev))
+    change_setup(sets.dev, metrics=["bleu"])
+    table = scores(api, sets.dev)
+    assert (table["systems"], table["seen"]["unseen"]) == ([], 0) and "None is left" in table["reason"]
+    page = as_lead.get(reverse("scoring:scores", args=[sets.dev.pk])).text
+    assert "None is left" in page and "Score all listings" in page and 'id="scores"' not in page
+    with pytest.raises(Refusal, match="Every listing occurs in the training data"):
+        open_campaign(None, create_campaign(sets.dev, list(sets.dev.runs.all()), {"adequacy": {}}))
+
+
+def test_a_campaign_judges_the_unseen_listings_until_one_asks_for_all(later, api, as_lead):
+    campaign = create_campaign(later, [later.model_run, later.rival], {"adequacy": {}}, overlap=False)
+    assert sorted(sampled_listings(campaign)) == later.ids[4:]
+    assert "no system is judged on them" in as_lead.get(campaign.get_absolute_url()).text
+    edit_campaign(campaign, judge_seen=True)
+    assert sorted(sampled_listings(campaign)) == later.ids
+    assert "does not leave them out" in as_lead.get(campaign.get_absolute_url()).text
+
+    edit_campaign(campaign, judge_seen=False)
+    [annotator] = add_annotators(campaign, 1)
+    open_campaign(None, campaign)
+    assert (campaign.seen_listings, sorted(sampled_listings(campaign))) == (4, later.ids[4:])
+    simulate(annotator, study.careful())
+    results = api.get(reverse("api:results", args=[campaign.pk])).data
+    assert results["seen_note"].startswith("4 of the 16") and "the 12 unseen listings" in results["methods"]
+
+
+def test_the_round_of_an_added_model_leaves_out_what_it_had_seen(later):
+    campaign = create_campaign(later, [later.rival], {"adequacy": {}}, overlap=False)
+    [annotator] = add_annotators(campaign, 1)
+    open_campaign(None, campaign)
+    growth = plan_growth(campaign, runs=[later.model_run])
+    assert "leaves out 4 more listings" in growth.consequences[-1]
+    grow(None, growth)
+    simulate(annotator, study.careful())
+    needs = campaign.tasks.get().needs.filter(round=2)
+    assert sorted(needs.values_list("listing", flat=True)) == later.ids[4:] and study.all_judged(campaign)
+
+
+def test_seen_listings_follow_corrections_and_are_found_for_runs_of_release_1(later, sets, pbsmt, admin):
+    def seen():
+        return sorted(seen_by([later.model_run.pk]).listing_ids)
+
+    def as_release_1_stored_it():
+        Origin.objects.update(seen_listing_ids=[], seen_count=2, checked_revision=None)
+
+    as_release_1_stored_it()
+    assert seen() == later.ids[:4] and Origin.objects.get().seen_count == 4
+    later.listings.filter(position=4).update(references=["x", references_of(sets.train)[9]])
+    forget_scores(later)
+    assert seen() == later.ids[:5]
+
+    delete_model(admin, pbsmt)
+    forget_scores(later)
+    assert seen() == later.ids[:5]
+    as_release_1_stored_it()
+    assert seen() == [*later.ids[:3], later.ids[4]]
+    as_release_1_stored_it()
+    delete_set(admin, sets.train)
+    assert seen() == later.ids and seen_by([later.model_run.pk]).untraced
