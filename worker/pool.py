@@ -14,7 +14,7 @@ from worker.attempts import Attempt
 from worker.kinds import KINDS
 from worker.leftovers import cancel_and_clean_later
 from worker.models import Job, Queue
-from worker.runner import Died, Runner
+from worker.runner import Died, Runner, give_way
 from worker.running import Ending, beating, carrying_on, claim, end, note_interruption, work
 from worker.scratch import remove_abandoned, scratch_folder
 
@@ -155,6 +155,9 @@ def _is_wanted(attempt: Attempt) -> bool:
 
 def _work_in_runner(attempt: Attempt) -> Ending | None:
     """Every temporary file goes into the attempt's folder, since a runner that is killed removes none."""
+    # Imports and deletions keep annotators waiting while they hold SQLite's lock, so they must not starve.
+    if attempt.job.queue != Queue.SHORT or attempt.job.is_shared:
+        give_way()
     with scratch_folder(attempt) as folder:
         usual, tempfile.tempdir = tempfile.tempdir, str(folder)
         try:

@@ -10,13 +10,14 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from importlib import import_module
 from multiprocessing.connection import Connection
 from typing import Any
 
 PRELOAD = "worker.preload"
 # So that the web server, and with it the annotators, gets the CPU first.
-NICENESS = 10
+NICENESS = 5
 # Between asking a runner to leave through its `finally` blocks and killing it.
 UNWINDING_SECONDS = 1.0
 
@@ -73,14 +74,24 @@ class Runner:
         self._process.join()
 
 
+@cache
+def give_way() -> None:
+    """In a runner: from now on, let the other runners go first too."""
+    _be_nicer()
+
+
+def _be_nicer() -> None:
+    if hasattr(os, "nice"):
+        os.nice(NICENESS)
+
+
 def _serve(pipe: Connection) -> None:
     # Ctrl-C reaches the whole process group, and the worker then stops its runners itself.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     threading.Thread(target=_end_with_worker, daemon=True).start()
     import_module(PRELOAD)
-    if hasattr(os, "nice"):
-        os.nice(NICENESS)
+    _be_nicer()
     from django.db import connection
 
     from worker.running import carrying_on

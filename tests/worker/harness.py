@@ -1,12 +1,15 @@
 """Real worker processes, and what tests ask of them."""
 
+import os
+import signal
 from datetime import timedelta
 
+from django.db import transaction
 from django.utils import timezone
 
 from tests.services import wait_for
 from worker import jobs, sweeper
-from worker.models import Job
+from worker.models import Job, Worker
 
 HEARTBEAT_SECONDS = 0.2
 IN_TURN = "count in turn"
@@ -58,3 +61,12 @@ def sweep_a_while_later():
     earlier = timezone.now() - timedelta(minutes=2)
     Job.objects.update(heartbeat_at=earlier, sent_at=earlier)
     sweeper.sweep()
+
+
+def freeze_between_transactions(process):
+    """On SQLite, a process that is frozen while it writes would hold up this one."""
+    with transaction.atomic():
+        list(Job.objects.select_for_update())
+        list(Worker.objects.select_for_update())
+        os.killpg(process.pid, signal.SIGSTOP)
+        os.waitpid(process.pid, os.WUNTRACED)

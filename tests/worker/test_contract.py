@@ -7,7 +7,6 @@ from datetime import timedelta
 from pathlib import Path
 
 import pytest
-from django.db import transaction
 from django.utils import timezone
 
 from core.errors import Refusal
@@ -20,6 +19,7 @@ from tests.worker.harness import (
     IN_TURN,
     WorkerProcess,
     enqueue,
+    freeze_between_transactions,
     held,
     is_cancelled_and_cleaned,
     reaches,
@@ -132,10 +132,8 @@ def test_a_job_that_reports_nothing_is_cancelled_all_the_same_and_leaves_nothing
     assert job.saved["niceness"] > os.nice(0) and Path(job.saved["folder"]).exists()
     jobs.cancel(job)
     is_cancelled_and_cleaned(job)
-    assert (written(project, "cleaned"), written(project, "unwound")) == (
-        ["Count"],
-        [] if compiled else ["Count"],
-    )
+    assert written(project, "cleaned") == ["Count"]
+    assert written(project, "unwound") == ([] if compiled else ["Count"])
     with pytest.raises(ProcessLookupError):
         os.kill(job.saved["pid"], 0)
     wait_for(lambda: not Path(job.saved["folder"]).parent.exists())
@@ -223,15 +221,6 @@ def test_a_stopped_worker_hands_its_job_back_at_once(project, runner, gate):
     job.refresh_from_db()
     assert (job.state, job.interruptions, Worker.objects.count()) == ("queued", 0, 0)
     jobs.cancel(job)
-
-
-def freeze_between_transactions(process):
-    """On SQLite, a process that is frozen while it writes would hold up this one."""
-    with transaction.atomic():
-        list(Job.objects.select_for_update())
-        list(Worker.objects.select_for_update())
-        os.killpg(process.pid, signal.SIGSTOP)
-        os.waitpid(process.pid, os.WUNTRACED)
 
 
 def test_a_worker_that_wakes_after_its_job_was_retaken_writes_nothing(project, runner, gate):
