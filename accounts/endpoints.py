@@ -7,9 +7,9 @@ from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer, IntegerField
 
 from accounts.access import signed_in
-from accounts.json_bodies import TOO_DEEP, require_shallow
 from accounts.models import User
 from core.errors import Refusal
+from web.json_bodies import TOO_DEEP, require_shallow
 
 # For the schema's `responses`.
 A_FILE = {(200, "application/octet-stream"): bytes}

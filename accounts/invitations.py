@@ -8,8 +8,8 @@ from django.utils import timezone
 from django.utils.formats import date_format
 
 from accounts.access import is_admin
+from accounts.audit import record
 from accounts.links import digest_of, new_secret
-from accounts.log import record
 from accounts.models import Invitation, Membership, Project, Role, User
 from accounts.projects import FIRST_PROJECT
 from core.errors import Refusal

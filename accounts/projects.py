@@ -3,8 +3,8 @@
 from django.db import transaction
 
 from accounts.access import require_site_admin
+from accounts.audit import record
 from accounts.credentials import shut_tokens_out
-from accounts.log import record
 from accounts.models import Membership, Project, Role, User
 from core.errors import Refusal
 

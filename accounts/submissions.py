@@ -21,7 +21,7 @@ from django.utils.crypto import salted_hmac
 from django.utils.deprecation import MiddlewareMixin
 
 from accounts.models import Submission
-from accounts.outages import is_outage, outage_response
+from web.outages import is_outage, outage_response
 
 logger = logging.getLogger(__name__)
 

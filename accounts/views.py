@@ -17,12 +17,12 @@ from accounts.access import (
     require_site_admin,
     signed_in,
 )
+from accounts.audit import record
 from accounts.forms import JoinForm, NameForm, RoleForm
 from accounts.links import absolute_url
-from accounts.log import record
 from accounts.models import Role, User
-from accounts.pages import cleaned, page_of, posted
 from core.errors import Refusal
+from web.pages import cleaned, page_of, posted
 
 
 @login_not_required

@@ -1,6 +1,6 @@
 from django.apps import AppConfig, apps
 
-from worker.kinds import register_job
+from worker.registry import register_job
 
 
 class AnalyticsConfig(AppConfig):
@@ -10,4 +10,4 @@ class AnalyticsConfig(AppConfig):
         from worker.results import register_subject
 
         register_subject(apps.get_model("campaigns.Campaign"))
-        register_job("results", "analytics.stored.compute_job", shared=True)
+        register_job("results", "analytics.stored_results.compute_job", shared=True)

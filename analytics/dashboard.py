@@ -9,15 +9,15 @@ from accounts.models import User
 from analytics.figures import Finding, agreement, leaderboard, pairs, people, summary, systems, topics_of
 from analytics.overview import Overview
 from analytics.planning.summary import SequentialSummary, sequential_summary
-from analytics.stats.anova_wording import about_anova
 from analytics.stats.pair_result import Pair
-from analytics.stats.verdict import doubt
+from analytics.stats.sentences.anova import about_anova
+from analytics.stats.sentences.verdict import doubt
 from analytics.tables import Table
+from campaigns.design.sample import seen_note
 from campaigns.models import Campaign
-from campaigns.sample import seen_note
 from core.charts import Chart
 from core.wording import counted
-from translation.scoring.tables import MetricTable
+from scoring.tables import MetricTable
 from worker.models import Job
 
 T = TypeVar("T")

@@ -10,8 +10,8 @@ from analytics.tables import Table
 from analytics.tables_out import TABLE_TYPES, table_file
 from campaigns.models import Campaign
 from core.charts import CHART_TYPES, Chart, Theme
-from core.charts.drawing import chart_file
-from exchange.judgments.exporting import file_name
+from core.charts.rendering import chart_file
+from exchange.judgments.exports import file_name
 
 Exhibit = Table | Chart
 

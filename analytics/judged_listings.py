@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from analytics.behind import Entry, Selection
-from analytics.slicing import criterion_named
+from analytics.drilldown import Entry, Selection
+from analytics.slices import criterion_named
 from campaigns.access import pinned_runs
 from campaigns.models import Campaign, Mark
 from campaigns.records import COUNTED, status_of

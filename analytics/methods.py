@@ -7,8 +7,8 @@ from accounts.templatetags.pages import language_name
 from analytics.dashboard import Dashboard
 from analytics.figures import Finding
 from campaigns.access import pinned_runs
+from campaigns.design.sample import seen_note
 from campaigns.models import Campaign
-from campaigns.sample import seen_note
 from core.wording import counted, listed
 
 LEFT_OUT = {

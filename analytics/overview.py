@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from analytics.stats.results import Analysis
 from analytics.stats.rows import number
-from analytics.stored import Question
+from analytics.stored_results import Question
 from campaigns.access import pinned_runs
 from campaigns.models import Campaign, Screen
 from campaigns.records import COUNTED, STATUSES, criteria_of, observations_of, rules_of

@@ -7,16 +7,16 @@ from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 
-from accounts.log import record
+from accounts.audit import record
 from accounts.models import User
 from analytics.dashboard import Dashboard, dashboard_of
 from analytics.downloads import attachment, exhibit_response
 from analytics.methods import methods_of
 from analytics.overview import AllFigures, Overview
-from analytics.stored import Answer, answer, ready
+from analytics.stored_results import Answer, answer, ready
 from analytics.tables_out import workbook
 from campaigns.models import Campaign
-from core.charts.drawing import chart_file
+from core.charts.rendering import chart_file
 from exchange.formats.spreadsheet import XLSX_TYPE
 
 REPORT, ALL_TABLES = "report.html", "tables.xlsx"

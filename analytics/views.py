@@ -6,24 +6,24 @@ from django.shortcuts import render
 from django.urls import reverse
 
 from accounts.access import signed_in
-from accounts.pages import page_of
-from analytics.behind import Selection
 from analytics.dashboard import dashboard_of
 from analytics.downloads import exhibit_response
-from analytics.exploring import explore
+from analytics.drilldown import Selection
 from analytics.figures import topics_of
+from analytics.figures.slice_requests import explore
 from analytics.judged_listings import judged_listings
 from analytics.methods import methods_of
 from analytics.overview import AllFigures
 from analytics.report import file_response
-from analytics.slicing import criterion_named, ways_to_slice
-from analytics.stored import Answer, answer, ready
+from analytics.slices import criterion_named, ways_to_slice
+from analytics.stored_results import Answer, answer, ready
 from campaigns.access import access_campaign, pinned_runs
 from campaigns.models import Campaign
 from campaigns.progress import ending_of, progress_of
 from campaigns.records import judgments_of
-from exchange.judgments.exporting import format_for
+from exchange.judgments.exports import format_for
 from translation.runs import listings_on_a_page
+from web.pages import page_of
 
 MOST_CRITERIA_ON_A_PAGE = 4
 LISTINGS_ON_A_PAGE = 20

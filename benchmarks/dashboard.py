@@ -29,7 +29,7 @@ def cpu_seconds(work: Callable[[], object]) -> float:
 def run_results_job(job_id: int) -> tuple[float, float]:
     """In a process of its own, as a worker: its CPU seconds, imports included, and its peak in GB."""
     start_django()
-    from worker.running import run_job
+    from worker.execution import run_job
 
     seconds = cpu_seconds(lambda: run_job(job_id))
     # getrusage would count the parent's peak too.
@@ -66,9 +66,9 @@ def the_listing_study(project, browser) -> list[bool]:
 
 def a_million_judgments(project, browser) -> list[bool]:
     from benchmarks.judged_campaign import judged_campaign
-    from campaigns.annotators import add_annotators, start
-    from campaigns.leasing import work_for
+    from campaigns.assignment.leasing import work_for
     from campaigns.simulation import answer_screen
+    from campaigns.team.annotators import add_annotators, start
     from tests.study import careful
 
     campaign = judged_campaign(project, 33_334, 500, 10)

@@ -81,9 +81,9 @@ def run_import(
 def annotator_at_work(waits: list[float]) -> Callable[[], None]:
     """Each call answers one screen of a real campaign, and notes how long the answer took to commit."""
     from accounts.projects import project_for_command
-    from campaigns.annotators import start
-    from campaigns.leasing import work_for
+    from campaigns.assignment.leasing import work_for
     from campaigns.simulation import answer_screen
+    from campaigns.team.annotators import start
     from tests import study
 
     annotator = study.opened(project_for_command(None), 2_000, annotators_per_listing=1).annotators.get()

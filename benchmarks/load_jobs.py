@@ -7,16 +7,16 @@ from itertools import accumulate
 from django.core.files.base import ContentFile
 
 from accounts.models import Project
-from analytics.meta.asking import METRICS
+from analytics.meta.status import METRICS
 from campaigns.models import Campaign
 from exchange.models import Upload
 from exchange.uploads import confirm, start_upload
 from listings.models import ListingSet
+from scoring.models import RunScores
+from scoring.setups import change_setup, table_of
 from tests import make, study
-from translation.scoring.models import RunScores
-from translation.scoring.setups import change_setup, table_of
-from translation.training.lifecycle import start_training
-from translation.training.plans import Plan
+from training.lifecycle import start_training
+from training.plans import Plan
 from worker import jobs
 from worker.models import LIVE, Job, Result
 

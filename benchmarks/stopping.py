@@ -15,10 +15,10 @@ from math import sqrt
 import numpy as np
 import pandas as pd
 
-from analytics.stats.planning import Plan, plan_campaign
 from analytics.stats.rows import code
-from analytics.stats.sequential import Look, latest_look
-from analytics.stats.spread import measure_spread
+from analytics.stats.sample_size.plan import Plan, plan_campaign
+from analytics.stats.sample_size.spread import measure_spread
+from analytics.stats.sequential.looks import Look, latest_look
 from benchmarks import DATA
 from core.criteria import Criterion
 from core.rules import Looks, Rules

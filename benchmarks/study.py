@@ -36,23 +36,23 @@ def measure() -> bool:
     from django.conf import settings
 
     from evalsite.demo import demo_project
-    from evalsite.study import running, standings
-    from evalsite.study.catalogue import products_named
-    from evalsite.study.stages import runs_of
-    from translation.scoring.tables import metric_table
-    from translation.training.picture_check import start_picture_check
+    from scoring.tables import metric_table
+    from studies import scheduler, standings
+    from studies.catalogue import products_named
+    from studies.stages import runs_of
+    from training.experiments.picture_check import start_picture_check
     from worker.embedded import run_next
     from worker.models import Job
 
     wall, cpu = time.monotonic(), time.process_time()
-    study = running.start_demo(None, demo_project())
+    study = scheduler.start_demo(None, demo_project())
     while standings.state_of(study) == "running":
         job, before = Job.objects.filter(state=Job.State.QUEUED).last(), time.process_time()
         if run_next():
             print(f"{time.process_time() - before:7.1f} CPU s  {job}", flush=True)
         else:
             time.sleep(settings.JOB_HEARTBEAT_SECONDS)  # the longest wait for the sweeper
-            running.advance(study)
+            scheduler.advance(study)
     wall, cpu = time.monotonic() - wall, time.process_time() - cpu
     if not study.finished_at:
         sys.exit(" ".join(standing.error for standing in standings.standings_of(study)).strip())

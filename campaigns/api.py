@@ -10,11 +10,13 @@ from rest_framework.response import Response
 from accounts.access import access_project
 from accounts.endpoints import Endpoint
 from accounts.models import User
-from campaigns import annotators, crowd, drafts, lifecycle, steering_api
+from campaigns import lifecycle, steering_api
 from campaigns import serializers as shapes
 from campaigns.access import access_annotator, access_campaign, access_example, campaigns_of, examples_of
-from campaigns.examples import add_example, answer_example, delete_example
+from campaigns.design import drafts
+from campaigns.design.examples import add_example, answer_example, delete_example
 from campaigns.models import Annotator, Campaign
+from campaigns.team import annotators, crowd
 from core.errors import Refusal
 from listings.access import access_set
 from listings.models import ListingSet

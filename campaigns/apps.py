@@ -1,6 +1,6 @@
 from django.apps import AppConfig
 
-from worker.kinds import register_job
+from worker.registry import register_job
 
 
 class CampaignsConfig(AppConfig):
@@ -8,4 +8,4 @@ class CampaignsConfig(AppConfig):
 
     def ready(self) -> None:
         register_job("purge_campaign", "campaigns.lifecycle.purge_job", in_turn=True)
-        register_job("prepare_campaign", "campaigns.quotas.prepare_job", shared=True)
+        register_job("prepare_campaign", "campaigns.assignment.preparation.prepare_job", shared=True)

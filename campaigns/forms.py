@@ -2,12 +2,12 @@ from typing import Any
 
 from django import forms
 
-from campaigns import crowd
-from campaigns.annotators import MOST_AT_ONCE
-from campaigns.copies import free_name
-from campaigns.drafts import DRAFT_SETTINGS, OPEN_SETTINGS
+from campaigns.design.copies import free_name
+from campaigns.design.drafts import DRAFT_SETTINGS, OPEN_SETTINGS
 from campaigns.models import Campaign, Example, Task
 from campaigns.protocols import PROTOCOLS
+from campaigns.team import crowd
+from campaigns.team.annotators import MOST_AT_ONCE
 from core.text import lines_of
 from listings.models import ListingSet
 from translation.access import latest_runs, runs_of

@@ -11,15 +11,15 @@ from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
-from accounts.log import record
+from accounts.audit import record
 from accounts.models import User
-from campaigns import quotas
 from campaigns.access import pinned_runs
-from campaigns.drafts import protocol_of, require_few_enough
+from campaigns.assignment import preparation
+from campaigns.design.drafts import protocol_of, require_few_enough
+from campaigns.design.sample import ALL_SEEN, Sample, current_sample, draw_sample
+from campaigns.design.workload import workload_of
 from campaigns.models import Campaign, Pin, Task
 from campaigns.records import rules_of
-from campaigns.sample import ALL_SEEN, Sample, current_sample, draw_sample
-from campaigns.workload import workload_of
 from core.errors import Refusal
 from core.wording import counted, listed
 from listings.models import ListingSet
@@ -178,16 +178,16 @@ def grow(user: User | None, growth: Growth, *, wait: bool = True) -> None:
             Pin.objects.bulk_create(Pin(campaign=campaign, run=run, round=after.round) for run in growth.runs)
             compared = [task.pk for task in campaign.tasks.all() if _compares(task)]
             Task.objects.filter(pk__in=compared).update(round=after.round)
-        steps = quotas.write_quotas(campaign, sample, lambda: quotas.lock_preparing(campaign))
+        steps = preparation.write_quotas(campaign, sample, lambda: preparation.lock_preparing(campaign))
         tally = next(steps)
-        quotas.save_counts(campaign, sample, tally)
+        preparation.save_counts(campaign, sample, tally)
         record(user, campaign.project, "extended", f"campaign {campaign}, which now {changes}")
-        if not wait and tally.total > quotas.IN_A_REQUEST:
-            quotas.queue_preparation(campaign)
+        if not wait and tally.total > preparation.IN_A_REQUEST:
+            preparation.queue_preparation(campaign)
             return
     while not tally.complete:
         tally = next(steps)
-    quotas.finish_preparing(campaign, sample, tally)
+    preparation.finish_preparing(campaign, sample, tally)
 
 
 def _compares(task: Task) -> bool:

@@ -7,17 +7,17 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from accounts.access import require_admin
-from accounts.log import record
+from accounts.audit import record
 from accounts.models import User
-from campaigns import places, quotas
-from campaigns.drafts import FEWEST_FOR_LOOKS, TOO_FEW_FOR_LOOKS, deciding_task_of
+from campaigns.assignment import preparation, quotas
+from campaigns.design.drafts import FEWEST_FOR_LOOKS, TOO_FEW_FOR_LOOKS, deciding_task_of
+from campaigns.design.sample import ALL_SEEN, Sample, draw_sample
 from campaigns.models import Campaign, Candidate, Need, Screen
 from campaigns.prepared import renew_plans
-from campaigns.sample import ALL_SEEN, Sample, draw_sample
 from core.errors import Refusal
 from listings.models import Listing, ListingSet
-from listings.turns import delete_in_turns
 from worker.attempts import Attempt
+from worker.bulk import delete_in_turns
 from worker.jobs import enqueue
 
 State = Campaign.State
@@ -31,7 +31,7 @@ def open_campaign(user: User | None, campaign: Campaign, *, wait: bool = True) -
     if campaign.state == State.PAUSED:
         with transaction.atomic():
             _move(user, campaign, [State.PAUSED], State.OPEN, "resumed")
-            campaign.annotators.exclude(lease_expires_at=None).update(lease_expires_at=places.lease_end())
+            campaign.annotators.exclude(lease_expires_at=None).update(lease_expires_at=quotas.lease_end())
         return
     if campaign.state != State.DRAFT:
         raise Refusal(f"{campaign} is {campaign.state}, so it cannot be opened.")
@@ -41,8 +41,8 @@ def open_campaign(user: User | None, campaign: Campaign, *, wait: bool = True) -
         raise Refusal("The qualifying test has no practice screens. Add some, or set the pass mark to 0.")
     if (sample := draw_sample(campaign)).all_seen:
         raise Refusal(f"{ALL_SEEN} Or tick “Also judge listings that a system had seen in training”.")
-    for tally in quotas.write_quotas(campaign, sample, lambda: _lock_draft(campaign)):
-        if not wait and tally.done >= quotas.IN_A_REQUEST and not _lack(campaign, sample, tally):
+    for tally in preparation.write_quotas(campaign, sample, lambda: _lock_draft(campaign)):
+        if not wait and tally.done >= preparation.IN_A_REQUEST and not _lack(campaign, sample, tally):
             break
     if lack := _lack(campaign, sample, tally):
         raise Refusal(lack)
@@ -51,7 +51,7 @@ def open_campaign(user: User | None, campaign: Campaign, *, wait: bool = True) -
         _lock_draft(campaign)
         if not ListingSet.objects.filter(pk=campaign.listing_set_id, published=True).update(frozen=True):
             raise Refusal(f"The columns of {campaign.listing_set} are being changed. Try again in a moment.")
-        quotas.save_counts(campaign, sample, tally)
+        preparation.save_counts(campaign, sample, tally)
         _move(
             user,
             campaign,
@@ -66,10 +66,10 @@ def open_campaign(user: User | None, campaign: Campaign, *, wait: bool = True) -
             differing_listings=sample.differing if sample.identical else 0,
         )
         if campaign.preparing:
-            quotas.queue_preparation(campaign)
+            preparation.queue_preparation(campaign)
 
 
-def _lack(campaign: Campaign, sample: Sample, tally: quotas.Tally) -> str:
+def _lack(campaign: Campaign, sample: Sample, tally: preparation.Tally) -> str:
     """Why the listings prepared so far are too few to open on. Empty if they are enough."""
     if not tally.screens.total():
         why = (
@@ -101,7 +101,7 @@ def close_campaign(user: User | None, campaign: Campaign) -> None:
     """Take no more answers, for good: reopening after a look at the results would void their p-values."""
     with transaction.atomic():
         _move(user, campaign, [State.OPEN, State.PAUSED], State.CLOSED, "closed", closed_at=timezone.now())
-    completed = places.settle_at_close(campaign)
+    completed = quotas.settle_at_close(campaign)
     _row(campaign).update(completed=completed, revision=F("revision") + 1)
     campaign.refresh_from_db()
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from django.db.models import Count, F
 
+from campaigns.assignment.quotas import short_needs
 from campaigns.models import Arm, Assignment, Campaign, Task
-from campaigns.places import short_needs
 
 
 @dataclass(frozen=True)

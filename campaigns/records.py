@@ -9,7 +9,7 @@ from django.db.models import Case, F, Q, QuerySet, Sum, TextField, Value, When
 from django.db.models.functions import Cast
 
 from campaigns.access import pinned_runs
-from campaigns.drafts import deciding_task_of
+from campaigns.design.drafts import deciding_task_of
 from campaigns.models import Annotator, Assignment, Campaign, Judgment, Mark, Screen
 from core.criteria import Criterion
 from core.rules import Looks, Rules

@@ -8,11 +8,12 @@ from rest_framework.validators import ProhibitSurrogateCharactersValidator
 
 from accounts.endpoints import id_field
 from accounts.links import absolute_url
-from campaigns import crowd, expected_answers
-from campaigns.annotators import MOST_AT_ONCE
-from campaigns.drafts import DRAFT_SETTINGS, OPEN_SETTINGS
+from campaigns.assignment.preparation import preparation_of
+from campaigns.design import expected_answers
+from campaigns.design.drafts import DRAFT_SETTINGS, OPEN_SETTINGS
 from campaigns.models import Annotator, Campaign, Example, Task
-from campaigns.quotas import preparation_of
+from campaigns.team import crowd
+from campaigns.team.annotators import MOST_AT_ONCE
 
 
 class TaskSerializer(serializers.ModelSerializer):

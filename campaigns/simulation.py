@@ -5,13 +5,13 @@ from datetime import timedelta
 from typing import Any
 
 from accounts.links import new_secret
-from campaigns.annotators import start
-from campaigns.answering import Answer, save_answer
-from campaigns.drafts import protocol_of
-from campaigns.leasing import Outlook, work_for
+from campaigns.answers import Answer, save_answer
+from campaigns.assignment.leasing import Outlook, work_for
+from campaigns.design.drafts import protocol_of
 from campaigns.models import Annotator, Screen
 from campaigns.prepared import update
 from campaigns.protocols.base import Shown
+from campaigns.team.annotators import start
 
 # How good an annotator finds each text on a screen (or its listing, if it has none), from 0 to 1.
 Opinion = Callable[[Screen], Sequence[float]]

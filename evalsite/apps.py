@@ -4,14 +4,14 @@ from django.db.models.signals import post_migrate, pre_migrate
 
 from evalsite.postgresql import start_session
 from evalsite.sequences import SequenceKeeper
-from worker.kinds import register_job
+from worker.registry import register_job
 
 
 class EvalsiteConfig(AppConfig):
     name = "evalsite"
 
     def ready(self) -> None:
-        register_job("demo", "evalsite.demo.building.demo_job")
+        register_job("demo", "evalsite.demo.project.demo_job")
         connection_created.connect(start_session)
         # These signals come once for each app that has models, and once is enough.
         keeper, sender = SequenceKeeper(), apps.get_app_config("accounts")

@@ -8,8 +8,8 @@ from django.shortcuts import render
 from django.urls import Resolver404, resolve
 
 from exchange.formats import limits
+from training.experiments.trials import MAX_PICTURE_BYTES
 from translation.engines.folder import MAX_BYTES
-from translation.training.trials import MAX_PICTURE_BYTES
 
 _PICTURES = limits.ZIP_BYTES
 _OUTPUTS = limits.ZIP_BYTES  # a file for each system

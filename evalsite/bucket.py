@@ -9,7 +9,7 @@ from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ConnectTimeoutError, ReadTimeoutError
 from storages.backends.s3 import S3Storage
 
-from accounts.outages import BucketOutage
+from web.outages import BucketOutage
 
 SILENCE_SECONDS = 3
 # A connection that the service has closed, or a 503 under load, is cured by trying again.

@@ -54,22 +54,22 @@ INSTALLED_APPS = [
     "worker",
     "listings",
     "translation",
-    "translation.scoring",
-    "translation.training",
+    "scoring",
+    "training",
     "campaigns",
     "exchange",
     "analytics",
     "analytics.meta",
     "analytics.planning",
     "evalsite",
-    "evalsite.study",
+    "studies",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "evalsite.compression.StaticGZipMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "evalsite.policy.ContentPolicyMiddleware",
-    "accounts.guessing.SecretLinkMiddleware",
+    "accounts.throttling.SecretLinkMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "evalsite.bodies.BodyLimitMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -77,17 +77,17 @@ MIDDLEWARE = [
     "accounts.submissions.ReplyMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "accounts.outages.OutageMiddleware",
+    "web.outages.OutageMiddleware",
     "accounts.sign_in.SignInMiddleware",
     # After the sign-in check, so that someone whose cookies are gone is asked to sign in, and not refused.
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "accounts.submissions.SubmissionMiddleware",
-    "accounts.pages.RefusalMiddleware",
+    "accounts.refusals.RefusalMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "evalsite.urls"
-FORM_RENDERER = "accounts.pages.FormRenderer"
+FORM_RENDERER = "web.pages.FormRenderer"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
@@ -178,7 +178,7 @@ LOGIN_URL = LOGOUT_REDIRECT_URL = "accounts:sign_in"
 LOGIN_REDIRECT_URL = "home"
 # Locking out an address alone would lock out a whole classroom.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
-AXES_CLIENT_IP_CALLABLE = "accounts.guessing.client_address"
+AXES_CLIENT_IP_CALLABLE = "accounts.throttling.client_address"
 AXES_FAILURE_LIMIT = 8
 AXES_COOLOFF_TIME = timedelta(minutes=10)
 AXES_RESET_ON_SUCCESS = True
@@ -200,12 +200,12 @@ LANGUAGES = [("en", "English"), ("de", "Deutsch")]
 TIME_ZONE = variables.time_zone("EVALSITE_TIME_ZONE")
 
 REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": ["accounts.rest.TokenAuthentication"],
+    "DEFAULT_AUTHENTICATION_CLASSES": ["accounts.authentication.TokenAuthentication"],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_PAGINATION_CLASS": "accounts.paging.Paging",
+    "DEFAULT_PAGINATION_CLASS": "web.paging.Paging",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
-    "EXCEPTION_HANDLER": "accounts.rest.handle_exception",
+    "EXCEPTION_HANDLER": "accounts.authentication.handle_exception",
 }
 SPECTACULAR_SETTINGS = {
     "ENUM_NAME_OVERRIDES": {"CampaignStateEnum": "campaigns.models.Campaign.State"},

@@ -14,8 +14,8 @@ def runners() -> Iterator[None]:
     """Keep a worker of all queues alive, and sweep."""
     from django.conf import settings
 
+    from worker.execution import carrying_on, repeating
     from worker.presence import report_sweeper
-    from worker.running import carrying_on, repeating
     from worker.sweeper import sweep
 
     with carrying_on():

@@ -10,8 +10,8 @@ APPS = [
     "worker",
     "listings",
     "translation",
-    "translation.scoring",
-    "translation.training",
+    "scoring",
+    "training",
     "campaigns",
     "exchange",
     "exchange.judgments",
@@ -19,7 +19,7 @@ APPS = [
     "analytics.meta",
     "analytics.planning",
     "analytics.quality",
-    "evalsite.study",
+    "studies",
 ]
 
 api: list[URLPattern | URLResolver] = [

@@ -5,8 +5,8 @@ from importlib import import_module
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 
-from accounts.write_lock import limit_waiting
 from evalsite.environment import start_django
+from web.write_lock import limit_waiting
 
 start_django()
 application = get_wsgi_application()

@@ -9,29 +9,29 @@ from itertools import islice
 from django.db.models import F
 from django.utils import timezone
 
-from accounts.log import record
+from accounts.audit import record
 from accounts.templatetags.pages import language_name
+from campaigns.design.sample import as_shown, hold_samples
 from campaigns.models import Campaign, Pin
-from campaigns.sample import as_shown, hold_samples
 from core.errors import Refusal
 from core.languages import same_language
 from core.wording import counted
-from exchange.choosing import choices_of
+from exchange.choices import choices_of
 from exchange.corrections.details import forget_scores
 from exchange.corrections.roles import require_idle
 from exchange.formats import limits
 from exchange.formats.files import Problem
 from exchange.formats.listings import Reading, ReadListing, Role
 from exchange.formats.listings.columns import SAMPLE_ROWS
-from exchange.formats.listings.identification import other_language
+from exchange.formats.listings.language_detection import other_language
 from exchange.formats.listings.languages import NO_LANGUAGE
-from exchange.formats.listings.reading import check_system_names
-from exchange.opening import OpenUpload, set_of
+from exchange.formats.listings.rows import check_system_names
+from exchange.upload_files import OpenUpload, set_of
 from listings.models import ListingSet
+from scoring.run_scores import resize_uploads
 from translation.access import latest_runs, runs_of
 from translation.models import Run
 from translation.runs import publish_run, require_room
-from translation.scoring.storing import resize_uploads
 from worker.models import Job
 
 

@@ -8,9 +8,9 @@ from rest_framework.response import Response
 from accounts.access import access_project
 from accounts.endpoints import Endpoint
 from core.errors import Refusal
-from exchange import exporting, uploads
+from exchange import set_exports, uploads
 from exchange.access import access_upload, uploads_of
-from exchange.choosing import ALL_FILES, choose
+from exchange.choices import ALL_FILES, choose
 from exchange.corrections import api as corrections
 from exchange.models import Upload
 from exchange.previews import preview_upload
@@ -155,13 +155,13 @@ class FetchPictures(Endpoint):
 
 class ExportSet(Endpoint):
     @extend_schema(
-        parameters=[OpenApiParameter("as", enum=exporting.FORMATS, default="csv")],
+        parameters=[OpenApiParameter("as", enum=set_exports.FORMATS, default="csv")],
         responses={(200, "*/*"): bytes},
     )
     def get(self, request: Request, set_id: int) -> HttpResponseBase:
         """The set as a table, as its titles (`txt`), or as line-aligned files (`zip`)."""
         listing_set = access_set(self.user, set_id)
-        return exporting.export_response(self.user, listing_set, request.query_params.get("as", "csv"))
+        return set_exports.export_response(self.user, listing_set, request.query_params.get("as", "csv"))
 
 
 urlpatterns = [

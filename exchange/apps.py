@@ -1,6 +1,6 @@
 from django.apps import AppConfig
 
-from worker.kinds import register_chore, register_job
+from worker.registry import register_chore, register_job
 from worker.retries import register_inputs
 
 
@@ -8,14 +8,20 @@ class ExchangeConfig(AppConfig):
     name = "exchange"
 
     def ready(self) -> None:
-        undo = "exchange.importing.undo"
-        register_job("import_listings", "exchange.importing.import_listings", cleanup=undo)
-        register_job("import_outputs", "exchange.importing.import_outputs", cleanup=undo)
-        register_job("import_pictures", "exchange.importing.import_pictures", cleanup=undo)
-        judgments = "exchange.judgments.importing"
-        register_job("import_judgments", f"{judgments}.import_judgments", cleanup=f"{judgments}.undo")
-        roles = "exchange.corrections.roles"
-        register_job("change_roles", f"{roles}.roles_job", cleanup=f"{roles}.finish_or_undo")
+        undo = "exchange.import_jobs.undo"
+        register_job("import_listings", "exchange.import_jobs.import_listings", cleanup=undo)
+        register_job("import_outputs", "exchange.import_jobs.import_outputs", cleanup=undo)
+        register_job("import_pictures", "exchange.import_jobs.import_pictures", cleanup=undo)
+        register_job(
+            "import_judgments",
+            "exchange.judgments.import_job.import_judgments",
+            cleanup="exchange.judgments.import_job.undo",
+        )
+        register_job(
+            "change_roles",
+            "exchange.corrections.roles.roles_job",
+            cleanup="exchange.corrections.roles.finish_or_undo",
+        )
         register_job("purge_import", "exchange.judgments.replacement.purge_import", in_turn=True)
         register_chore("exchange.uploads.expire_uploads")
 

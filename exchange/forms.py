@@ -6,13 +6,13 @@ from django import forms
 from django.conf.locale import LANG_INFO
 from django.http import HttpRequest, QueryDict
 
-from accounts.pages import cleaned
 from core.errors import Refusal
-from exchange.choosing import choose
+from exchange.choices import choose
 from exchange.formats import limits
 from exchange.formats.listings import FORMATS, Role
 from exchange.models import Upload
 from exchange.uploads import NamedFiles
+from web.pages import cleaned
 
 ENCODINGS = {
     "utf_8": "UTF-8",

@@ -31,7 +31,7 @@ class Upload(models.Model):
     former_id = models.PositiveBigIntegerField(null=True)
     # For the new set or campaign.
     name = models.CharField(max_length=200, blank=True)
-    # Read and written by exchange.choosing, or for judgments by exchange.judgments.choices.
+    # Read and written by exchange.choices, or for judgments by exchange.judgments.choices.
     choices = models.JSONField(default=dict)
     fetch_pictures = models.BooleanField(default=False)
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")

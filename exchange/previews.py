@@ -8,19 +8,19 @@ from itertools import islice
 
 from core.errors import Refusal
 from exchange.additions import Addition
-from exchange.choosing import ALL_FILES, choices_of
+from exchange.choices import ALL_FILES, choices_of
 from exchange.formats.ambiguity import Alternative, Ambiguity
 from exchange.formats.files import Problem, in_order
 from exchange.formats.listings import Choices, Role
-from exchange.formats.listings.reading import check_system_names
+from exchange.formats.listings.rows import check_system_names
 from exchange.formats.outputs import OutputsFile
 from exchange.formats.pictures import PictureFile, is_address
 from exchange.formats.table import Table
 from exchange.formats.text import reporting_encodings
 from exchange.models import Upload
-from exchange.opening import OpenUpload, index_of, open_upload, pictures_wanted_by, set_of
-from exchange.picturing import PicturePlan, Wanted, plan_pictures
-from listings.imaging import make_thumbnail
+from exchange.picture_matching import PicturePlan, Wanted, plan_pictures
+from exchange.upload_files import OpenUpload, index_of, open_upload, pictures_wanted_by, set_of
+from listings.picture_files import make_thumbnail
 from translation.access import runs_of
 from translation.runs import require_room
 

@@ -10,7 +10,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from accounts.log import record
+from accounts.audit import record
 from accounts.models import Project, User
 from core.errors import Refusal
 from exchange.formats import limits

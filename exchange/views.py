@@ -6,20 +6,20 @@ from django.views.decorators.http import require_POST
 
 from accounts.access import access_project, signed_in
 from accounts.models import Project
-from accounts.pages import page_of
 from core.errors import Refusal
 from exchange import uploads
 from exchange.access import access_upload, uploads_of
-from exchange.exporting import export_response
 from exchange.formats import outputs
 from exchange.formats.listings import FORMATS
-from exchange.formats.listings.reading import ROLE_LABELS
+from exchange.formats.listings.rows import ROLE_LABELS
 from exchange.forms import ENCODINGS, LANGUAGES, apply_form, posted_files
 from exchange.models import Upload
 from exchange.previews import preview_upload
+from exchange.set_exports import export_response
 from listings.access import access_set
 from listings.models import ListingSet
 from translation.access import runs_of
+from web.pages import page_of
 
 _WAITING_SHOWN = 10
 _NOTES_SHOWN = 3

@@ -6,12 +6,12 @@ from typing import Any
 from django.db import connection, models
 
 from core.batches import batched
-from listings.imaging import PreparedPicture
 from listings.models import Listing, ListingSet
+from listings.picture_files import PreparedPicture
 from listings.pictures import discard_unused, storing_pictures
 from listings.sets import lock_unfrozen
-from listings.turns import taking_turns
 from worker.attempts import Attempt
+from worker.bulk import taking_turns
 
 ROWS_PER_WRITE = 1_000
 PICTURES_PER_WRITE = 40

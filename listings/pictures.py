@@ -11,8 +11,8 @@ from django.db.models import QuerySet
 from django.http import HttpResponse
 
 from accounts.models import Project
-from listings.imaging import PreparedPicture
 from listings.models import Picture
+from listings.picture_files import PreparedPicture
 
 
 def store_picture(project: Project, prepared: PreparedPicture) -> Picture:

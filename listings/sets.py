@@ -5,13 +5,13 @@ from typing import Any
 from django.db import connection, models, transaction
 from django.db.models import Count, F, Q, QuerySet
 
-from accounts.log import record
+from accounts.audit import record
 from accounts.models import User
 from core.errors import Refusal
 from listings.models import Listing, ListingSet
 from listings.pictures import discard_unused
-from listings.turns import delete_in_turns
 from worker.attempts import Attempt
+from worker.bulk import delete_in_turns
 from worker.jobs import enqueue
 
 CHUNK = 500

@@ -2,11 +2,11 @@
 
 import os
 import shutil
-from pathlib import Path
 
 import pytest
 
 from tests import make
+from tests.paths import ROOT
 
 DESKTOP = {"width": 1280, "height": 800}
 PHONE = {"width": 390, "height": 844}
@@ -69,7 +69,7 @@ def fits_its_width(page):
 
 def accessibility_faults(page):
     """What axe-core finds on the page as it stands."""
-    script = Path(__file__).parent.parent / "node_modules" / "axe-core" / "axe.min.js"
+    script = ROOT / "node_modules" / "axe-core" / "axe.min.js"
     if not script.exists():
         pytest.skip("no axe-core: run npm install")
     if not page.evaluate("'axe' in window"):

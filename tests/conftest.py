@@ -6,6 +6,7 @@ from django.core.cache import cache
 from hypothesis import settings
 
 from tests import make
+from tests.paths import ROOT
 
 pytest_plugins = ["tests.browsers", "tests.services", "tests.skips"]
 
@@ -14,8 +15,6 @@ os.environ.pop("DJANGO_SETTINGS_MODULE", None)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
-
-ROOT = Path(__file__).parent.parent
 
 
 @pytest.fixture(scope="session")

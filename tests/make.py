@@ -8,8 +8,8 @@ from rest_framework.test import APIClient
 
 from accounts.credentials import create_token
 from accounts.models import Membership, Project, User
-from listings.imaging import prepare_picture
 from listings.models import Listing, ListingSet
+from listings.picture_files import prepare_picture
 from listings.pictures import store_picture
 from listings.sets import publish_set
 from translation.runs import add_outputs, publish_run, start_run

@@ -2,11 +2,11 @@
 
 import random
 
-from campaigns.annotators import add_annotators
-from campaigns.drafts import create_campaign
+from campaigns.design.drafts import create_campaign
 from campaigns.lifecycle import open_campaign
 from campaigns.progress import ending_of
 from campaigns.simulation import simulate
+from campaigns.team.annotators import add_annotators
 from tests import make
 
 # Each output ends in a word that says how good it is, so simulated annotators judge by what they see.

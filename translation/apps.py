@@ -1,6 +1,6 @@
 from django.apps import AppConfig
 
-from worker.kinds import register_job
+from worker.registry import register_job
 
 
 class TranslationConfig(AppConfig):

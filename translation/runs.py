@@ -6,18 +6,18 @@ from django.db import transaction
 from django.db.models import Count, Sum
 from django.db.models.functions import Length
 
-from accounts.log import record
+from accounts.audit import record
 from accounts.models import User
 from core.errors import Refusal
 from core.limits import MOST_RUNS
 from core.wording import counted
 from listings.models import Listing, ListingSet
 from listings.sets import require_unused
-from listings.turns import delete_in_turns
 from translation.access import runs_of
 from translation.models import Output, Run, System
 from translation.systems import next_number, require_distinct_names, system_named
 from worker.attempts import Attempt
+from worker.bulk import delete_in_turns
 from worker.jobs import enqueue
 
 OUTPUTS_ON_A_PAGE, CHARACTERS_ON_A_PAGE = 500, 100_000

@@ -8,7 +8,7 @@ from typing import Any
 from django.db import IntegrityError, transaction
 from django.db.models import Max, Q, QuerySet
 
-from accounts.log import record
+from accounts.audit import record
 from accounts.models import Project, User
 from core.colours import SYSTEM_COLOURS
 from core.errors import Refusal

@@ -4,13 +4,13 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from accounts.access import is_admin, signed_in
-from accounts.pages import cleaned, page_of
 from core.differences import mark_differences
 from listings.access import access_set
 from translation import runs, systems
 from translation.access import access_run, runs_of, systems_of
 from translation.forms import ReassignForm, SystemForm
 from translation.search import find_listings, listings_at
+from web.pages import cleaned, page_of
 
 
 def browse_set(request: HttpRequest, set_id: int) -> HttpResponse:

@@ -9,9 +9,9 @@ from django.db import close_old_connections
 from django.utils import timezone
 from kombu.exceptions import OperationalError as BrokerError
 
+from worker.execution import carrying_on, worker_name
 from worker.models import Job, Queue
 from worker.pool import Pool
-from worker.running import carrying_on, worker_name
 
 logger = logging.getLogger(__name__)
 

@@ -3,9 +3,9 @@
 import time
 from collections.abc import Sequence
 
+from worker.execution import carrying_on, run_job
 from worker.models import Job, Queue
 from worker.pool import Pool
-from worker.running import carrying_on, run_job
 
 POLL_SECONDS = 0.25
 

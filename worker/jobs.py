@@ -11,8 +11,8 @@ from django.utils.module_loading import import_string
 
 from accounts.models import Project, User
 from core.errors import Refusal
-from worker.kinds import KINDS
 from worker.models import LIVE, Job, Queue
+from worker.registry import KINDS
 
 logger = logging.getLogger(__name__)
 

@@ -6,8 +6,8 @@ from django.utils.module_loading import import_string
 
 from worker.attempts import Attempt
 from worker.jobs import enqueue
-from worker.kinds import CLEAN_UP, KINDS
 from worker.models import Job
+from worker.registry import CLEAN_UP, KINDS
 
 
 @transaction.atomic

@@ -6,7 +6,7 @@ from django.db import models
 from django.urls import reverse
 
 from accounts.models import Project, User
-from worker.kinds import KINDS
+from worker.registry import KINDS
 from worker.retries import obstacle_to
 
 

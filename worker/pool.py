@@ -11,11 +11,11 @@ from django.db import Error as DatabaseError
 from django.db import connection
 
 from worker.attempts import Attempt
-from worker.kinds import KINDS
+from worker.execution import Ending, beating, carrying_on, claim, end, note_interruption, work
 from worker.leftovers import cancel_and_clean_later
 from worker.models import Job, Queue
+from worker.registry import KINDS
 from worker.runner import Died, Runner, give_way
-from worker.running import Ending, beating, carrying_on, claim, end, note_interruption, work
 from worker.scratch import remove_abandoned, scratch_folder
 
 # Of one kind, from the short queue. Memory sets the limit: a large import takes some hundred MB.

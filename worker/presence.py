@@ -12,8 +12,8 @@ from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from worker.execution import worker_name
 from worker.models import Job, Queue, Worker
-from worker.running import worker_name
 
 
 def device_for(queues: Sequence[str]) -> str:

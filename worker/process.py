@@ -9,10 +9,10 @@ from typing import NoReturn
 from django.conf import settings
 
 from worker.embedded import poll
+from worker.execution import carrying_on, repeating, worker_name
 from worker.models import Job, Worker
 from worker.pool import Pool
 from worker.presence import device_for, report_presence
-from worker.running import carrying_on, repeating, worker_name
 
 
 def work(queues: Sequence[str], is_wanted: Callable[[], bool] = lambda: True) -> NoReturn:

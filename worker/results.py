@@ -14,8 +14,8 @@ from django.db.models.signals import post_delete
 from django.utils import timezone
 
 from accounts.models import Project, User
-from accounts.outages import skipped_in_outage
 from core.errors import Refusal
+from web.outages import skipped_in_outage
 from worker.jobs import enqueue
 from worker.models import Job, Result, ResultSubject
 

@@ -94,7 +94,7 @@ def _serve(pipe: Connection) -> None:
     _be_nicer()
     from django.db import connection
 
-    from worker.running import carrying_on
+    from worker.execution import carrying_on
 
     with suppress(EOFError, ConnectionError):
         while True:

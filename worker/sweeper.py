@@ -9,11 +9,11 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from worker.attempts import with_line
+from worker.execution import carrying_on
 from worker.jobs import clean_up
-from worker.kinds import CHORES
 from worker.models import Job, Queue, Worker
 from worker.presence import report_sweeper
-from worker.running import carrying_on
+from worker.registry import CHORES
 
 MAX_INTERRUPTIONS = 5
 

@@ -4,7 +4,7 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
 from accounts.access import access_project
-from accounts.pages import came_from, page_of
+from web.pages import came_from, page_of
 from worker import jobs
 from worker.access import access_job
 from worker.models import Job

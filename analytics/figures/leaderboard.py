@@ -6,9 +6,9 @@ from analytics.charts.intervals import Estimate, interval_chart
 from analytics.figures import Finding
 from analytics.figures.pairs import behind_pair, verdict_cell
 from analytics.figures.systems import RANK_NOTE, RANK_RANGE, rank_range
-from analytics.stats.outcomes import STANDINGS, outcome_notes
 from analytics.stats.pair_result import Pair
 from analytics.stats.results import SystemResult
+from analytics.stats.sentences.outcomes import STANDINGS, outcome_notes
 from analytics.tables import (
     INTERVAL,
     MISSING,

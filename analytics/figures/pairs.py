@@ -6,9 +6,9 @@ from itertools import compress
 
 from analytics.charts.intervals import Estimate, interval_chart
 from analytics.figures import Finding, Topic
-from analytics.stats.outcomes import NOTES, TOO_CLOSE, outcome, outcome_notes
 from analytics.stats.pair_result import Pair
 from analytics.stats.results import Analysis
+from analytics.stats.sentences.outcomes import NOTES, TOO_CLOSE, outcome, outcome_notes
 from analytics.tables import (
     INTERVAL,
     Cell,

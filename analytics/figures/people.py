@@ -10,8 +10,8 @@ from analytics.figures.systems import MEAN_AND_SD
 from analytics.stats.results import Anova
 from analytics.stats.scales import NOT_FINAL
 from analytics.tables import MISSING, Cell, Column, Table, count, mean_and_sd, number, probability, words
+from campaigns.design.questionnaire import parse_questionnaire, tally_questionnaire
 from campaigns.models import Annotator, Campaign
-from campaigns.questionnaire import parse_questionnaire, tally_questionnaire
 from campaigns.records import group_of
 
 

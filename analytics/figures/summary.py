@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from accounts.models import User
-from accounts.outages import skipped_in_outage
 from analytics.figures import Finding
 from analytics.figures.systems import human_columns
 from analytics.tables import MISSING, Cell, Column, Table, number, words
 from campaigns.access import pinned_runs
+from campaigns.design.sample import sampled_listings
 from campaigns.models import Campaign
-from campaigns.sample import sampled_listings
-from translation.scoring.tables import NO_OUTPUTS, MetricTable, metric_table
+from scoring.tables import NO_OUTPUTS, MetricTable, metric_table
+from web.outages import skipped_in_outage
 
 
 def metrics_of(campaign: Campaign, user: User) -> MetricTable:

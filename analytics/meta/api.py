@@ -10,16 +10,16 @@ from rest_framework.response import Response
 
 from accounts.endpoints import A_FILE, Endpoint
 from accounts.forms import NameForm
-from accounts.pages import cleaned
 from analytics.meta import score_exports, score_uploads
-from analytics.meta.asking import criteria_for_metrics, standing_of
 from analytics.meta.exhibits import exhibit_file
+from analytics.meta.status import criteria_for_metrics, standing_of
 from campaigns.access import access_campaign
 from core.errors import Refusal
 from listings.access import access_set
+from scoring.api import status_while
+from scoring.serializers import RunScoresSerializer
 from translation.access import runs_of
-from translation.scoring.api import status_while
-from translation.scoring.serializers import RunScoresSerializer
+from web.pages import cleaned
 
 CRITERION = OpenApiParameter("criterion", description="By default the campaign's first.")
 

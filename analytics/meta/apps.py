@@ -1,6 +1,6 @@
 from django.apps import AppConfig
 
-from worker.kinds import register_job
+from worker.registry import register_job
 
 
 class MetaConfig(AppConfig):
@@ -8,4 +8,4 @@ class MetaConfig(AppConfig):
     label = "meta"
 
     def ready(self) -> None:
-        register_job("meta_evaluation", "analytics.meta.evaluating.evaluation_job", shared=True)
+        register_job("meta_evaluation", "analytics.meta.job.evaluation_job", shared=True)

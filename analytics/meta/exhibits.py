@@ -10,10 +10,10 @@ from django.utils.text import Truncator
 
 from accounts.models import User
 from analytics.downloads import Exhibit, exhibit_response
-from analytics.meta.asking import standing_of
-from analytics.meta.charting import agreement_chart, scatter_chart
+from analytics.meta.charts import agreement_chart, scatter_chart
 from analytics.meta.findings import Findings
-from analytics.meta.tabulating import COEFFICIENTS, Tables
+from analytics.meta.status import standing_of
+from analytics.meta.tables import COEFFICIENTS, Tables
 from analytics.stats.meta.results import Disagreement, MetricResult
 from analytics.tables import MISSING, Cell, Column, Table, number, words
 from campaigns.access import pinned_runs

@@ -3,8 +3,8 @@ from typing import Any
 from django import forms
 
 from listings.models import ListingSet
+from scoring.run_scores import LONGEST_NAME
 from translation.access import runs_of
-from translation.scoring.storing import LONGEST_NAME
 
 
 class ScoresForm(forms.Form):

@@ -7,15 +7,15 @@ from django.http import Http404, HttpResponseBase, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
-from accounts.log import record
+from accounts.audit import record
 from accounts.models import User
 from analytics.tables import Cell, Column, Table, Value, words
 from analytics.tables_out import TABLE_TYPES, table_file
 from core.errors import Refusal
 from exchange.formats.spreadsheet import csv_chunks
 from listings.models import ListingSet
-from translation.scoring.setups import setup_of, table_of
-from translation.scoring.tables import MetricTable
+from scoring.setups import setup_of, table_of
+from scoring.tables import MetricTable
 
 
 def scores_response(user: User, listing_set: ListingSet, file: str) -> HttpResponseBase:

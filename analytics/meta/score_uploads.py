@@ -10,19 +10,19 @@ from pathlib import Path
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
-from accounts.log import record
+from accounts.audit import record
 from accounts.models import User
 from core.errors import Refusal
 from exchange.formats.files import InputFile
 from exchange.formats.metric_outputs import names_in_path
 from exchange.formats.scores import ScoreColumn, read_scores
 from exchange.formats.text import reporting_encodings
-from exchange.opening import index_of
+from exchange.upload_files import index_of
 from listings.models import ListingSet
+from scoring.models import RunScores
+from scoring.run_scores import store_uploaded, uploads_of
 from translation.access import runs_of
 from translation.models import Run
-from translation.scoring.models import RunScores
-from translation.scoring.storing import store_uploaded, uploads_of
 
 # The file is read and stored within the request.
 MOST_BYTES = 20_000_000

@@ -7,14 +7,14 @@ from django.views.decorators.http import require_POST
 
 from accounts.access import signed_in
 from accounts.forms import NameForm
-from accounts.pages import cleaned, posted, refusals_into
 from analytics.meta import score_exports, score_uploads
-from analytics.meta.asking import criteria_for_metrics, standing_of
 from analytics.meta.exhibits import Exhibits, exhibit_file
 from analytics.meta.forms import ScoresForm
+from analytics.meta.status import criteria_for_metrics, standing_of
 from campaigns.access import access_campaign
 from listings.access import access_set
-from translation.scoring.storing import uploads_of
+from scoring.run_scores import uploads_of
+from web.pages import cleaned, posted, refusals_into
 
 PROBLEMS_SHOWN = 5
 

@@ -8,16 +8,16 @@ from typing import Any
 from django.core.cache import cache
 from django.db.models import Avg, Count
 
-from analytics.stats.planning import ONE_AND_A_SEVENTH, Plan, plan_campaign
-from analytics.stats.spread import Spread, default_spread, measure_spread
+from analytics.stats.sample_size.plan import ONE_AND_A_SEVENTH, Plan, plan_campaign
+from analytics.stats.sample_size.spread import Spread, default_spread, measure_spread
 from analytics.stats.variance import SEVERAL, effective_count
-from campaigns.arms import arms_of
-from campaigns.drafts import deciding_task_of, protocol_of
+from campaigns.assignment.arms import arms_of
+from campaigns.assignment.queries import team_by_arm
+from campaigns.design.drafts import deciding_task_of, protocol_of
+from campaigns.design.sample import ALL_SEEN, left_out
 from campaigns.models import Campaign, Judgment
-from campaigns.pool import team_by_arm
 from campaigns.protocols.base import Protocol
 from campaigns.records import COUNTED, marks_of, results_version
-from campaigns.sample import ALL_SEEN, left_out
 from core.criteria import Criterion
 from core.errors import Refusal
 from core.plans import LOOKS

@@ -9,17 +9,17 @@ from django.utils import timezone
 
 from analytics.planning.estimates import estimate_saved, looks_at
 from analytics.planning.models import StoredLook
-from analytics.restoring import restore
 from analytics.stats.rows import code
-from analytics.stats.sequential import Look, latest_look
-from campaigns.arms import arms_of
-from campaigns.drafts import deciding_task_of
+from analytics.stats.sequential.looks import Look, latest_look
+from campaigns.assignment.arms import arms_of
+from campaigns.design.drafts import deciding_task_of
 from campaigns.lifecycle import close_campaign, note_change, show_only
 from campaigns.models import Assignment, Campaign, Screen, Task
 from campaigns.progress import ending_of
 from campaigns.records import COUNTED, STATUSES, deciding_criterion_of, observations_of, rules_of
 from core.batches import batched
 from core.errors import Refusal
+from core.serialization import restore
 from listings.sets import CHUNK
 from worker.attempts import Attempt
 from worker.jobs import enqueue

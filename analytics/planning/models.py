@@ -8,7 +8,7 @@ class StoredLook(models.Model):
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="looks")
     number = models.PositiveSmallIntegerField()
-    # An analytics.stats.sequential.Look. It knows systems by their runs' ids, since names can change.
+    # An analytics.stats.sequential.looks.Look. It knows systems by their runs' ids, since names can change.
     result = models.JSONField()
     # The size of the fixed plan that savings are counted against.
     fixed_listings = models.PositiveIntegerField()

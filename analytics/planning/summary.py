@@ -5,14 +5,13 @@ from dataclasses import dataclass
 
 from analytics.overview import AllFigures
 from analytics.planning.looks import Schedule, excluded_ids, finished_listings, looks_of, schedule_of
-from analytics.stats import sequential
 from analytics.stats.pair_result import Pair
 from analytics.stats.results import CriterionResult
-from analytics.stats.sequential import Look, PairState
-from analytics.stored import answer
+from analytics.stats.sequential.looks import VERSION, Look, PairState
+from analytics.stored_results import answer
 from analytics.tables import Cell, Column, Table, count, interval, number, probability, words
 from campaigns.access import pinned_runs
-from campaigns.drafts import deciding_task_of
+from campaigns.design.drafts import deciding_task_of
 from campaigns.models import Campaign
 from campaigns.records import deciding_criterion_of
 from core.criteria import Criterion
@@ -126,7 +125,7 @@ def _departures(
     else:
         found = [f"look {pair.look} {_found(pair, runs)}" for pair in departed]
         yield f"This verdict differs from the stored looks: {listed(found)}."
-    if any(looks[pair.look - 1].version < sequential.VERSION for pair in departed):
+    if any(looks[pair.look - 1].version < VERSION for pair in departed):
         yield "Evalsite then allowed less for annotators' taste, and not for listings that share a document."
     elif any(pair.look in changed for pair in departed):
         yield "Annotators have been excluded or restored since."

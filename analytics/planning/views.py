@@ -8,20 +8,20 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from accounts.access import access_project
-from accounts.pages import cleaned
 from analytics.downloads import exhibit_response
 from analytics.planning.charts import power_chart
 from analytics.planning.estimates import Estimate, estimate, estimate_saved, plan_for
 from analytics.planning.forms import PlanInputsForm
 from analytics.planning.summary import sequential_summary
 from campaigns.access import access_campaign
-from campaigns.drafts import deciding_protocol
+from campaigns.design.drafts import deciding_protocol
 from campaigns.forms import DraftForm
 from campaigns.models import Campaign
 from campaigns.protocols import configure
 from core.charts.labels import label
 from core.errors import Refusal
 from listings.access import access_set
+from web.pages import cleaned
 
 
 def _answer(project_id: int, estimating: Callable[[], Estimate]) -> dict[str, Any]:

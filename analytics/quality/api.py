@@ -9,11 +9,11 @@ from rest_framework.response import Response
 
 from accounts.endpoints import Endpoint
 from analytics.quality import lists
-from analytics.quality.assessing import Assessment
-from analytics.stored import answer
-from campaigns import annotators
+from analytics.quality.assessment import Assessment
+from analytics.stored_results import answer
 from campaigns.access import access_annotator, access_campaign
 from campaigns.serializers import AnnotatorSerializer
+from campaigns.team import annotators
 
 
 class ReasonSerializer(serializers.Serializer):

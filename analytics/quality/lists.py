@@ -4,13 +4,13 @@ from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
 from accounts.access import signed_in
+from accounts.audit import record
 from accounts.links import absolute_url
-from accounts.log import record
 from analytics.downloads import attachment
-from campaigns.completion import completion_for
-from campaigns.crowd import DETAILS
 from campaigns.models import Annotator, Campaign
-from campaigns.standing import status_of
+from campaigns.team.completion import completion_for
+from campaigns.team.crowd import DETAILS
+from campaigns.team.status import status_of
 from exchange.formats.spreadsheet import csv_chunks
 
 TIME_COLUMNS = (

@@ -6,19 +6,19 @@ from django.views.decorators.http import require_POST
 
 from accounts.access import signed_in
 from accounts.links import absolute_url
-from accounts.pages import cleaned, page_of
 from analytics.quality import lists
-from analytics.quality.assessing import Assessment, by_annotator
+from analytics.quality.assessment import Assessment, by_annotator
 from analytics.quality.forms import ReasonForm
-from analytics.stored import answer
-from campaigns import annotators
+from analytics.stored_results import answer
 from campaigns.access import access_annotator, access_campaign
-from campaigns.answering import SKIP_REASONS
+from campaigns.answers import SKIP_REASONS
+from campaigns.design.questionnaire import parse_questionnaire, tally_questionnaire
 from campaigns.models import Judgment
-from campaigns.questionnaire import parse_questionnaire, tally_questionnaire
-from campaigns.standing import status_of
+from campaigns.team import annotators
+from campaigns.team.status import status_of
 from campaigns.views.team import team_is_as_seen, team_state
 from core.wording import counted
+from web.pages import cleaned, page_of
 
 REMARK = ~Q(comment="") | ~Q(skip_reason="")
 

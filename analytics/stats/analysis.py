@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from analytics.stats import method, rankings, scores, sequential, verdict
-from analytics.stats.agreement import agreement
+from analytics.stats import rankings, scores
+from analytics.stats.agreement.summary import agreement
 from analytics.stats.counts import count, workload_of
 from analytics.stats.decisions import ALPHA
 from analytics.stats.groups import compare_groups
@@ -15,6 +15,8 @@ from analytics.stats.resampling import SEED
 from analytics.stats.results import Analysis, Anova, CriterionResult, SystemResult
 from analytics.stats.rows import Rows, code
 from analytics.stats.scales import Scale, one_way_anova, scale_of, summarise
+from analytics.stats.sentences import method, verdict
+from analytics.stats.sequential import looks
 from core.criteria import Criterion
 from core.rules import Rules
 
@@ -59,7 +61,7 @@ def compare_systems(
     kind = rankings if rows.criterion.kind == "rank" else scores
     systems, contrasts = kind.compare_systems(rows, scale, rules, in_full=in_full)
     if rules.looks_at(rows.criterion.name):
-        decisions = sequential.replay(rows, rules)
+        decisions = looks.replay(rows, rules)
     else:
         decisions = decide(to_test(contrasts, rows, rules), rows, rules)
     pairs = pairs_of(decisions, systems, rows, rules)

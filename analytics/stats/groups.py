@@ -7,7 +7,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from analytics.stats.anova_wording import about_groups
 from analytics.stats.decisions import ALPHA, holm
 from analytics.stats.effects import Codes, Floats, crossed
 from analytics.stats.pair_result import Pair
@@ -15,6 +14,7 @@ from analytics.stats.rankings import comparisons
 from analytics.stats.results import Anova, Arm, ArmEffect, Groups
 from analytics.stats.rows import Rows, all_neighbours, means, per_group
 from analytics.stats.scales import one_way_anova
+from analytics.stats.sentences.anova import about_groups
 
 MOST_GROUPS = 20
 

@@ -5,8 +5,8 @@ from benchmarks.growth.site import cpu_seconds, run_jobs, translated_set
 from benchmarks.reporting import report
 from listings.models import Listing
 from listings.sets import delete_set
-from translation.scoring.models import RunScores
-from translation.scoring.setups import setup_of, table_of
+from scoring.models import RunScores
+from scoring.setups import setup_of, table_of
 from worker.results import digest
 
 

@@ -15,7 +15,7 @@ from exchange.formats.listings import Choices, read_listings
 from exchange.formats.outputs import OutputsFile
 from exchange.formats.scores import read_scores
 from exchange.formats.set_index import SetIndex
-from tests.formats.oversized import LONG_CELL, LONG_NAME, MANY_LISTINGS, write
+from tests.exchange.formats.oversized import LONG_CELL, LONG_NAME, MANY_LISTINGS, write
 
 OTHER_READERS = ("outputs", "scores", "judgments")
 # Only listings come as XML or in a zip. Judgments in XML pass through the same check.

@@ -11,8 +11,8 @@ from accounts.models import Project
 from benchmarks import DATA
 from listings.models import ListingSet
 from tests import make
+from worker.execution import run_job
 from worker.models import Job
-from worker.running import run_job
 
 
 def cpu_seconds(work: Callable[[], object]) -> float:

@@ -6,11 +6,11 @@ from html import unescape
 from accounts.models import Project, User
 from benchmarks.growth.site import cpu_seconds, run_jobs, translated_set
 from benchmarks.reporting import report
-from campaigns.annotators import add_annotators
-from campaigns.drafts import create_campaign
+from campaigns.assignment.subsets import subset_plan
+from campaigns.design.drafts import create_campaign
 from campaigns.lifecycle import close_campaign, open_campaign
 from campaigns.simulation import simulate
-from campaigns.subsets import subset_plan
+from campaigns.team.annotators import add_annotators
 from tests import make
 from translation.access import runs_of
 

@@ -7,11 +7,11 @@ from django.core.validators import RegexValidator
 from django.utils.translation import gettext as _
 
 from accounts.links import new_secret
-from campaigns import crowd
-from campaigns.completion import PROLIFIC_PARAMETER, TURK_PARAMETER
+from campaigns.design.questionnaire import parse_questionnaire
 from campaigns.models import Campaign
-from campaigns.questionnaire import parse_questionnaire
-from campaigns.timesheet import LONGEST_SCREEN_SECONDS
+from campaigns.team import crowd
+from campaigns.team.completion import PROLIFIC_PARAMETER, TURK_PARAMETER
+from campaigns.team.timesheet import LONGEST_SCREEN_SECONDS
 from core.text import UNSTORABLE
 
 TICKET_SALT = "welcome page"

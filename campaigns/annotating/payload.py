@@ -5,9 +5,9 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from campaigns import pool
-from campaigns.answering import SKIP_REASONS
-from campaigns.drafts import protocol_of
+from campaigns.answers import SKIP_REASONS
+from campaigns.assignment import queries
+from campaigns.design.drafts import protocol_of
 from campaigns.models import Campaign, Judgment, Screen
 from campaigns.protocols.base import Protocol
 from core.differences import Piece, mark_differences
@@ -21,8 +21,8 @@ def describe_screens(
     campaign: Campaign, screens: Sequence[Screen], picture_url: Callable[[Listing], str] | None
 ) -> dict[str, Any]:
     """The screens and their prompts. Without `picture_url` they have no pictures."""
-    listings = {one.pk: one for one in pool.listings(list({screen.listing_id for screen in screens}))}
-    protocols = {task.pk: protocol_of(task) for task in pool.tasks(campaign.pk)} if screens else {}
+    listings = {one.pk: one for one in queries.listings(list({screen.listing_id for screen in screens}))}
+    protocols = {task.pk: protocol_of(task) for task in queries.tasks(campaign.pk)} if screens else {}
     context = {
         pk: _context(listing, campaign.set_sizes)
         for pk, listing in listings.items()

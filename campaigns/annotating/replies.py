@@ -13,11 +13,11 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 from django.views.decorators.csrf import csrf_exempt
 
-from accounts.json_bodies import TOO_DEEP, TooLarge, require_shallow
-from campaigns.answering import Closed, NotYours
-from campaigns.crowd import Revoked, TurnedAway
+from campaigns.answers import Closed, NotYours
 from campaigns.models import Campaign
+from campaigns.team.crowd import Revoked, TurnedAway
 from core.errors import Refusal
+from web.json_bodies import TOO_DEEP, TooLarge, require_shallow
 
 View = Callable[..., HttpResponseBase]
 STATUSES: dict[type[Refusal], int] = {NotYours: 403, Revoked: 404, Closed: 409, TooLarge: 413}

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from django.http import HttpRequest, HttpResponseBase
 from django.urls import resolve
 
-from accounts.outages import is_outage, outage_response
+from web.outages import is_outage, outage_response
 
 SCRIPT_PATH = re.compile(r"/a/[^/]+/(answers|screens|pictures/\d+)/")
 

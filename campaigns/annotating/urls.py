@@ -1,6 +1,6 @@
 from django.urls import path
 
-from campaigns.annotating import rehearsal, views
+from campaigns.annotating import preview, views
 
 app_name = "annotate"
 urlpatterns = [
@@ -11,9 +11,9 @@ urlpatterns = [
     path("a/<slug:secret>/feedback/", views.feedback, name="feedback"),
     path("a/<slug:secret>/pictures/<id:listing_id>/", views.picture, name="picture"),
     path("c/<slug:secret>/", views.open_link, name="open_link"),
-    path("campaigns/<id:campaign_id>/try/", rehearsal.try_out, name="try"),
-    path("campaigns/<id:campaign_id>/try/screens/", rehearsal.try_screens, name="try_screens"),
-    path("examples/<id:example_id>/", rehearsal.example_page, name="example"),
-    path("examples/<id:example_id>/screens/", rehearsal.example_screens, name="example_screens"),
-    path("examples/<id:example_id>/answers/", rehearsal.example_answers, name="example_answers"),
+    path("campaigns/<id:campaign_id>/try/", preview.try_out, name="try"),
+    path("campaigns/<id:campaign_id>/try/screens/", preview.try_screens, name="try_screens"),
+    path("examples/<id:example_id>/", preview.example_page, name="example"),
+    path("examples/<id:example_id>/screens/", preview.example_screens, name="example_screens"),
+    path("examples/<id:example_id>/answers/", preview.example_answers, name="example_answers"),
 ]

@@ -7,20 +7,20 @@ from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_GET, require_POST
 
 from accounts.links import absolute_url
-from accounts.pages import cleaned, posted
-from campaigns import annotators, crowd, timesheet
 from campaigns.access import annotator_of_link, campaign_of_open_link, picture_of_link
 from campaigns.annotating.forms import FeedbackForm, WelcomeForm
 from campaigns.annotating.payload import describe_receipt, describe_screens, page_settings
 from campaigns.annotating.replies import by_link, json_body, speak
-from campaigns.answering import Answer, save_answer
-from campaigns.completion import advice_without_code, completion_for
-from campaigns.drafts import protocol_of
-from campaigns.leasing import Outlook, work_for
+from campaigns.answers import Answer, save_answer
+from campaigns.assignment.leasing import Outlook, work_for
+from campaigns.design.drafts import protocol_of
 from campaigns.models import Annotator, Campaign, Judgment, Screen
+from campaigns.team import annotators, crowd, timesheet
+from campaigns.team.completion import advice_without_code, completion_for
 from core.errors import Refusal
 from listings.models import Listing
 from listings.pictures import picture_response
+from web.pages import cleaned, posted
 
 # How far Back reaches after a reload.
 HISTORY = 10

@@ -74,7 +74,7 @@ class Campaign(models.Model):
     language = models.CharField(max_length=10, choices=settings.LANGUAGES, blank=True)
     instructions = models.TextField(blank=True, max_length=20_000)
     consent = models.TextField(blank=True, max_length=20_000)
-    # One question a line; see campaigns.questionnaire.
+    # One question a line; see campaigns.design.questionnaire.
     questionnaire = models.TextField(blank=True, max_length=20_000)
     # Percentages: hidden checks per screen of work, and practice screens to get right (0: no test).
     check_rate = models.PositiveSmallIntegerField(default=0, validators=[MaxValueValidator(50)])

@@ -8,21 +8,23 @@ from django.views.decorators.http import require_POST
 
 from accounts.access import access_project, signed_in
 from accounts.links import absolute_url
-from accounts.pages import page_of, posted, refusals_into
-from campaigns import crowd, drafts, lifecycle
+from campaigns import lifecycle
 from campaigns.access import access_campaign, campaigns_of, pinned_runs
-from campaigns.annotators import add_annotators
-from campaigns.expected_answers import unanswered_examples
+from campaigns.assignment.obstacles import obstacles_of
+from campaigns.assignment.preparation import preparation_of
+from campaigns.design import drafts
+from campaigns.design.expected_answers import unanswered_examples
+from campaigns.design.task_order import can_precede
+from campaigns.design.workload import workload_of
 from campaigns.forms import AnnotatorsForm, DraftForm, RunningCampaignForm
 from campaigns.growth import why_it_cannot_grow
 from campaigns.models import Campaign
-from campaigns.obstacles import obstacles_of
 from campaigns.progress import ending_of, progress_of
-from campaigns.quotas import preparation_of
-from campaigns.task_order import can_precede
+from campaigns.team import crowd
+from campaigns.team.annotators import add_annotators
 from campaigns.views.team import team_is_as_seen, team_state
-from campaigns.workload import workload_of
 from listings.access import access_set, sets_of
+from web.pages import page_of, posted, refusals_into
 
 
 def campaign_list(request: HttpRequest, project_id: int) -> HttpResponse:

@@ -3,10 +3,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from accounts.pages import cleaned, posted, refusals_into
 from campaigns.access import access_campaign, access_example, examples_of
-from campaigns.examples import add_example, answer_in_words, delete_example
+from campaigns.design.examples import add_example, answer_in_words, delete_example
 from campaigns.forms import ExampleForm, ExplanationForm
+from web.pages import cleaned, posted, refusals_into
 
 
 def examples(request: HttpRequest, campaign_id: int) -> HttpResponse:

@@ -10,14 +10,16 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from accounts.access import signed_in
-from accounts.pages import cleaned, posted, refusals_into
-from campaigns import growth, obstacles, task_order
+from campaigns import growth
 from campaigns.access import access_campaign
-from campaigns.copies import copy_campaign
+from campaigns.assignment import obstacles
+from campaigns.design import task_order
+from campaigns.design.copies import copy_campaign
 from campaigns.models import Campaign, Task
 from core.wording import listed
 from translation.access import runs_of
 from translation.models import Run
+from web.pages import cleaned, posted, refusals_into
 
 
 class GrowthForm(forms.Form):

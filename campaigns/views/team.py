@@ -7,13 +7,13 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from accounts.access import signed_in
-from accounts.pages import cleaned, posted, refusals_into
-from campaigns import annotators, crowd
 from campaigns.access import access_annotator, access_campaign
 from campaigns.forms import AnnotatorForm, AnnotatorsForm, OpenLinkForm
 from campaigns.models import Annotator, Campaign
-from campaigns.standing import holding_places
+from campaigns.team import annotators, crowd
+from campaigns.team.status import holding_places
 from core.text import lines_of
+from web.pages import cleaned, posted, refusals_into
 
 
 def team_state(campaign: Campaign) -> str:

@@ -10,14 +10,13 @@ from typing import Any
 
 import pandas as pd
 
-from analytics.stats import terminal
 from analytics.stats.analysis import analyze
 from analytics.stats.results import Analysis, CriterionResult
 from analytics.stats.slices import Slices, field_values, length_of
 from analytics.stats.slices import slices as slices_of
 from core.errors import Refusal
 from core.rules import Rules
-from evalsite.commands import judgment_file
+from evalsite.commands import _analysis_text, judgment_file
 from exchange.formats.judgments import FORMATS
 from exchange.formats.judgments.base import JudgmentFile
 from exchange.formats.table import column_key
@@ -115,14 +114,16 @@ def _as_text(
     if found.simulated:
         yield from (SIMULATED, "")
     for result in analysis.criteria:
-        yield from terminal.report(result)
+        yield from _analysis_text.report(result)
         if result.criterion.name in slices:
-            yield from terminal.sliced(slices[result.criterion.name], result)
+            yield from _analysis_text.sliced(slices[result.criterion.name], result)
         yield ""
     for paragraph in notes:
-        yield from terminal.paragraphs(paragraph)
+        yield from _analysis_text.paragraphs(paragraph)
     for problem in found.problems:
-        yield from terminal.paragraphs(problem.message + (f" See row {problem.row}." if problem.row else ""))
+        yield from _analysis_text.paragraphs(
+            problem.message + (f" See row {problem.row}." if problem.row else "")
+        )
 
 
 def _as_json(found: JudgmentFile, analysis: Analysis, slices: dict[str, Slices]) -> dict[str, Any]:

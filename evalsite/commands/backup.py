@@ -14,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     # Without migrating: a backup is what one makes before an upgrade.
     start_django()
-    from evalsite.backup.writing import write_backup
+    from evalsite.backup.archive import write_backup
 
     with explaining_the_database(), explaining_the_bucket():
         manifest, lacking = write_backup(arguments.file)

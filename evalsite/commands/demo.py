@@ -13,7 +13,7 @@ def run(arguments: argparse.Namespace) -> None:
     from django.conf import settings
 
     from evalsite.demo import demo_annotator, demo_project
-    from evalsite.demo.building import build_demo
+    from evalsite.demo.project import build_demo
 
     project = demo_project()
     build_demo(project, silent)

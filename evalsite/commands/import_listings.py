@@ -17,7 +17,7 @@ from exchange.formats.listings import Choices, ReadListing, Role, read_listings
 from exchange.formats.listings.aligned import column_names
 from exchange.formats.listings.languages import chosen_language
 from exchange.formats.pictures import is_address, open_pictures
-from exchange.picturing import PicturePlan, Wanted, plan_pictures, prepare_pictures
+from exchange.picture_matching import PicturePlan, Wanted, plan_pictures, prepare_pictures
 
 PROBLEMS_SHOWN = 100
 
@@ -96,10 +96,10 @@ def _store(arguments: argparse.Namespace, files: list[InputFile], choices: Choic
 
     from accounts.projects import project_for_command
     from exchange import uploads
-    from exchange.choosing import ALL_FILES, choose
+    from exchange.choices import ALL_FILES, choose
     from exchange.models import Upload
     from worker import jobs
-    from worker.running import run_job
+    from worker.execution import run_job
 
     project = project_for_command(arguments.project)
     with ExitStack() as stack:

@@ -2,7 +2,7 @@ import json
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
-from analytics.stats.planning import plan_campaign
+from analytics.stats.sample_size.plan import plan_campaign
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -11,7 +11,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     start_django()
-    from evalsite.backup.restoring import restore_backup
+    from evalsite.backup.restore import restore_backup
 
     with explaining_the_database(), explaining_the_bucket():
         manifest = restore_backup(arguments.file)

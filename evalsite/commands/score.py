@@ -23,7 +23,7 @@ from translation.metrics.base import given
 from translation.metrics.invented import InventedWord, invented_words, vocabulary
 from translation.metrics.report import Report, Result, as_json, as_text
 from translation.metrics.significance import SEED, TRIALS, compare, summarise
-from translation.metrics.tokenisers import CHINESE, JAPANESE
+from translation.metrics.text.tokenisers import CHINESE, JAPANESE
 
 DEFAULT_LANGUAGE = "de"
 MAX_TRIALS = 1_000_000

@@ -58,7 +58,7 @@ def run(arguments: argparse.Namespace) -> None:
 
     from accounts.invitations import invite_first_admin
     from evalsite.wsgi import application
-    from worker.running import repeating
+    from worker.execution import repeating
 
     settings.ALLOWED_HOSTS.append(name)
     BaseWSGIServer.channel_class = Channel

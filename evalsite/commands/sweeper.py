@@ -15,7 +15,7 @@ def run(arguments: argparse.Namespace) -> None:
     join_site()
     from django.conf import settings
 
-    from worker.running import carrying_on
+    from worker.execution import carrying_on
     from worker.sweeper import sweep
 
     print("Sweeping.", flush=True)

@@ -5,21 +5,21 @@ from datetime import datetime
 from django.db import transaction
 from django.db.models import Count, F, Q
 
-from accounts.log import record
+from accounts.audit import record
 from accounts.models import User
+from campaigns.design.sample import release_samples
 from campaigns.models import Example
-from campaigns.sample import release_samples
 from core.errors import Refusal
 from core.wording import counted
 from exchange.corrections.details import forget_scores
 from exchange.corrections.roles import require_idle
 from listings.models import ListingSet
 from listings.sets import count_listings
+from scoring.run_scores import resize_uploads
+from training.models import SetUse, Trial
 from translation.access import runs_of
 from translation.models import Output
 from translation.runs import hide_run, purge_later
-from translation.scoring.storing import resize_uploads
-from translation.training.models import SetUse, Trial
 from worker.jobs import enqueue
 
 

@@ -3,13 +3,13 @@
 from django.db import transaction
 from django.db.models import F
 
-from accounts.log import record
+from accounts.audit import record
 from accounts.models import User
 from core.errors import Refusal
 from exchange.formats.listings.languages import NO_LANGUAGE, chosen_language
 from listings.models import ListingSet
 from listings.sets import lock_unfrozen
-from translation.scoring.models import RunScores
+from scoring.models import RunScores
 from worker.results import forget
 
 

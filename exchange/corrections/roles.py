@@ -14,7 +14,7 @@ from django.db import transaction
 from django.db.models import Q
 from django.db.models.functions import Substr
 
-from accounts.log import record
+from accounts.audit import record
 from accounts.models import User
 from core.errors import Refusal
 from core.wording import listed
@@ -22,13 +22,13 @@ from exchange.corrections.columns import Cells, SetColumn, chunk_at, plan_roles
 from exchange.corrections.details import forget_scores
 from exchange.formats import limits
 from exchange.formats.listings import Role
-from exchange.formats.listings.reading import ROLE_LABELS
+from exchange.formats.listings.rows import ROLE_LABELS
 from listings.models import Listing, ListingSet
 from listings.sets import CHUNK, count_listings, lock_unfrozen, publish_set
-from listings.turns import taking_turns
+from training.models import SetUse, Trial
 from translation.runs import add_outputs, hide_run, publish_run, purge_later, purge_run, start_run
-from translation.training.models import SetUse, Trial
 from worker.attempts import Attempt
+from worker.bulk import taking_turns
 from worker.jobs import enqueue
 from worker.models import LIVE, Job
 

@@ -5,7 +5,6 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from accounts.access import signed_in
-from accounts.pages import cleaned
 from core.errors import Refusal
 from core.wording import counted
 from exchange.corrections.additions import take_back
@@ -13,9 +12,10 @@ from exchange.corrections.columns import shown_columns
 from exchange.corrections.details import edit_set
 from exchange.corrections.roles import change_roles
 from exchange.formats.listings import Role
-from exchange.formats.listings.reading import ROLE_LABELS
+from exchange.formats.listings.rows import ROLE_LABELS
 from exchange.forms import LANGUAGES
 from listings.access import access_set
+from web.pages import cleaned
 
 
 class SetForm(forms.Form):

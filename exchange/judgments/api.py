@@ -11,7 +11,7 @@ from accounts.access import access_project
 from accounts.endpoints import A_FILE, Endpoint
 from campaigns.access import access_campaign
 from exchange import uploads
-from exchange.judgments import exporting
+from exchange.judgments import exports
 from exchange.judgments.access import access_upload, uploads_of
 from exchange.judgments.choices import choose
 from exchange.judgments.corrections import correct, interpretation_of
@@ -109,7 +109,7 @@ class ReadAgain(Endpoint):
 class ExportJudgments(Endpoint):
     @extend_schema(
         parameters=[
-            OpenApiParameter("as", enum=exporting.FORMATS, default="csv"),
+            OpenApiParameter("as", enum=exports.FORMATS, default="csv"),
             OpenApiParameter("criterion", description="For the formats of other tools, which hold only one."),
         ],
         responses=A_FILE,
@@ -117,7 +117,7 @@ class ExportJudgments(Endpoint):
     def get(self, request: Request, campaign_id: int) -> HttpResponseBase:
         """Every judgment of the campaign, as a file. If it has none, the header `Evalsite-Notice` says so."""
         campaign, query = access_campaign(self.user, campaign_id), request.query_params
-        return exporting.export_response(
+        return exports.export_response(
             self.user, campaign, query.get("as", "csv"), query.get("criterion", "")
         )
 

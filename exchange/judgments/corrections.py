@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, replace
 
 from django.db import transaction
 
-from accounts.log import record
+from accounts.audit import record
 from accounts.models import User
 from campaigns.lifecycle import note_change
 from campaigns.models import Campaign, Mark, Task

@@ -4,12 +4,12 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
-from accounts.pages import cleaned
 from core.errors import Refusal
 from exchange.formats.judgments import FORMATS, MissingRows
 from exchange.formats.judgments.roles import Role
 from exchange.formats.judgments.weights import HEAVIEST
 from exchange.forms import ENCODINGS
+from web.pages import cleaned
 
 AS_RECOGNISED = {"": "As it is recognised"}
 

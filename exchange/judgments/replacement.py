@@ -6,7 +6,7 @@ from contextlib import ExitStack, suppress
 from django.core.files.storage import default_storage
 
 from accounts.access import is_admin
-from accounts.log import record
+from accounts.audit import record
 from accounts.models import User
 from campaigns.lifecycle import purge_campaign
 from campaigns.models import Campaign
@@ -16,7 +16,7 @@ from exchange.judgments.files import kept_upload
 from exchange.models import Upload
 from listings.models import ListingSet
 from listings.sets import delete_set
-from translation.scoring.storing import LONGEST_NAME, uploads_of
+from scoring.run_scores import LONGEST_NAME, uploads_of
 from worker.attempts import Attempt
 from worker.jobs import enqueue
 

@@ -6,7 +6,6 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from accounts.access import access_project, signed_in
-from accounts.pages import posted, refusals_into
 from campaigns.access import access_campaign
 from core.errors import Refusal
 from exchange import uploads
@@ -15,10 +14,11 @@ from exchange.judgments import replacement
 from exchange.judgments.access import access_upload, uploads_of
 from exchange.judgments.choices import choices_of, choose
 from exchange.judgments.corrections import correct, interpretation_of
-from exchange.judgments.exporting import export_response, require_judgments
+from exchange.judgments.exports import export_response, require_judgments
 from exchange.judgments.files import file_name, start_upload
 from exchange.judgments.forms import ChoicesForm, FilesForm, posted_directions, posted_roles, posted_weights
 from exchange.judgments.previews import preview_upload
+from web.pages import posted, refusals_into
 
 WAITING_SHOWN = 10
 

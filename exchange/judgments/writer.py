@@ -15,8 +15,8 @@ from exchange.formats.judgments.base import JudgmentFile
 from exchange.judgments.layout import Layout
 from listings.models import Listing
 from listings.sets import CHUNK
+from scoring.run_scores import LONGEST_NAME, store_uploaded
 from translation.models import Output, Run
-from translation.scoring.storing import LONGEST_NAME, store_uploaded
 from worker.attempts import Attempt
 
 KEY = "imported"

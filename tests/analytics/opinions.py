@@ -3,10 +3,10 @@
 import random
 
 from analytics.planning.looks import queue_due_looks
-from campaigns.annotators import add_annotators
-from campaigns.drafts import create_campaign
+from campaigns.design.drafts import create_campaign
 from campaigns.lifecycle import open_campaign
 from campaigns.simulation import simulate_block
+from campaigns.team.annotators import add_annotators
 from tests import make
 from worker.embedded import run_queued
 

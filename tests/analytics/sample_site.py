@@ -9,10 +9,10 @@ from urllib.parse import urlsplit
 from django.urls import reverse
 
 from analytics.planning.looks import queue_due_looks
-from campaigns.annotators import add_annotators, exclude
-from campaigns.drafts import create_campaign
+from campaigns.design.drafts import create_campaign
 from campaigns.lifecycle import close_campaign, open_campaign
 from campaigns.simulation import simulate
+from campaigns.team.annotators import add_annotators, exclude
 from tests import make
 from tests.scoring.helpers import settled
 from worker.embedded import run_queued

@@ -6,13 +6,13 @@ import pytest
 from django.core.files.storage import default_storage
 from django.urls import reverse
 
-from campaigns import annotators
 from campaigns.models import Annotator
+from campaigns.team import annotators
 from exchange.judgments.writer import Writer
 from exchange.uploads import expire_uploads
+from scoring.run_scores import store_uploaded
 from tests import make, study
 from tests.analytics.reading import as_file, exported, figures, imported, results_url, uploaded, words_of
-from translation.scoring.storing import store_uploaded
 from worker.embedded import run_queued
 
 PENALTIES = "Who,ASIN,Vendor,MQM score\n" + "".join(

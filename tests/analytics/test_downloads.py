@@ -12,7 +12,7 @@ import pytest
 from django.core.management import call_command
 from django.template.loader import render_to_string
 
-from analytics.stats.agreement import MATRIX_ANNOTATORS
+from analytics.stats.agreement.summary import MATRIX_ANNOTATORS
 from tests import make, study
 from tests.analytics.papers import COLUMNS, compiled
 from tests.analytics.printing import printed

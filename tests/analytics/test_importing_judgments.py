@@ -7,7 +7,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from campaigns.models import Campaign, Mark
-from exchange.judgments import importing
+from exchange.judgments import import_job
 from exchange.uploads import expire_uploads
 from tests import make
 from tests.analytics.reading import as_file, figures, imported, results_url, uploaded, words_of
@@ -71,7 +71,7 @@ def test_a_bad_file_is_refused_by_name_and_stores_nothing(api, project, content,
 @pytest.mark.parametrize("fault", [RuntimeError, KeyboardInterrupt])
 def test_an_import_that_breaks_off_shows_nothing_and_can_be_done_again(api, project, monkeypatch, fault):
     make.run(make.listing_set(project, 1), "A", ["Stuhl"])
-    url, write = uploaded(api, project, SCORES, TEXTS), importing.Writer.write_judgments
+    url, write = uploaded(api, project, SCORES, TEXTS), import_job.Writer.write_judgments
 
     def write_and_fail(writer):
         write(writer)
@@ -79,7 +79,7 @@ def test_an_import_that_breaks_off_shows_nothing_and_can_be_done_again(api, proj
 
     api.post(url + "confirm/")
     with monkeypatch.context() as patch:
-        patch.setattr(importing.Writer, "write_judgments", write_and_fail)
+        patch.setattr(import_job.Writer, "write_judgments", write_and_fail)
         if fault is RuntimeError:
             run_queued()
             assert (project.sets.count(), project.systems.count(), Mark.objects.count()) == (1, 1, 0)

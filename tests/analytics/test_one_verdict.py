@@ -9,14 +9,14 @@ import pytest
 from django.urls import reverse
 
 from analytics.planning.estimates import estimate_saved
-from campaigns.annotators import add_annotators, edit_annotator, exclude
 from campaigns.lifecycle import close_campaign
 from campaigns.models import Campaign
+from campaigns.team.annotators import add_annotators, edit_annotator, exclude
 from core.errors import Refusal
 from evalsite.cli import main
 from tests.analytics.opinions import THREE, drafted, judge
 from tests.analytics.reading import exported, figures, imported, results_url, table, words_of
-from tests.stats.observations import leaves
+from tests.analytics.stats.observations import leaves
 
 
 def analysed(tmp_path, capsys, content, *flags, suffix="csv"):

@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 
 from analytics.dashboard import dashboard_of
-from analytics.exploring import explore
+from analytics.figures.slice_requests import explore
 from analytics.overview import AllFigures
-from analytics.stored import answer
+from analytics.stored_results import answer
 from campaigns.lifecycle import close_campaign
 from tests.analytics.opinions import drafted, judge
 from tests.analytics.reading import exported, results_url, table, words_of

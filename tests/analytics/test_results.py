@@ -13,13 +13,13 @@ from python_calamine import CalamineWorkbook
 from scipy.stats import f_oneway
 from sklearn.metrics import cohen_kappa_score
 
-from campaigns.annotators import add_annotators, exclude, start
-from campaigns.answering import Answer, save_answer
-from campaigns.drafts import create_campaign
-from campaigns.leasing import work_for
+from campaigns.answers import Answer, save_answer
+from campaigns.assignment.leasing import work_for
+from campaigns.design.drafts import create_campaign
 from campaigns.lifecycle import close_campaign, open_campaign
 from campaigns.models import Campaign
 from campaigns.simulation import answer_screen, simulate
+from campaigns.team.annotators import add_annotators, exclude, start
 from tests import make, study
 from tests.analytics.reading import exported, figures, imported, results_url, table, words_of
 from worker.embedded import run_queued

@@ -3,19 +3,19 @@ from datetime import timedelta
 import pytest
 from django.db.models import F
 
-from analytics import stored
+from analytics import stored_results
 from analytics.overview import AllFigures
-from campaigns.annotators import start
-from campaigns.leasing import work_for
+from campaigns.assignment.leasing import work_for
 from campaigns.lifecycle import close_campaign
 from campaigns.simulation import answer_screen
+from campaigns.team.annotators import start
 from tests import study
 from tests.analytics.reading import results_url, words_of
 from tests.browsers import accessibility_faults, fits_its_width
 from translation.systems import edit_system
 from worker import jobs
+from worker.execution import run_job
 from worker.models import Result
-from worker.running import run_job
 
 
 @pytest.fixture
@@ -32,7 +32,7 @@ def answer(campaign):
 
 @pytest.fixture
 def large(monkeypatch):
-    monkeypatch.setattr(stored, "MOST_IN_A_REQUEST", 0)
+    monkeypatch.setattr(stored_results, "MOST_IN_A_REQUEST", 0)
 
 
 def waiting(project):
@@ -41,8 +41,8 @@ def waiting(project):
 
 def test_a_small_campaign_is_computed_once_for_each_change(as_lead, project, campaign, answer):
     answer()
-    first = stored.answer(campaign, AllFigures())
-    assert stored.answer(campaign, AllFigures()) == first
+    first = stored_results.answer(campaign, AllFigures())
+    assert stored_results.answer(campaign, AllFigures()) == first
     assert first.value == AllFigures().compute(campaign)
     seen = as_lead.get(results_url(campaign)).context["state"]
     assert as_lead.get(results_url(campaign), headers={"X-Seen": seen}).status_code == 204

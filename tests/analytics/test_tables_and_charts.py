@@ -15,9 +15,9 @@ from analytics.charts.bars import Series, share_chart
 from analytics.charts.intervals import Estimate, interval_chart
 from analytics.tables import Cell, Column, Table, mean_and_sd, number, words, written
 from analytics.tables_out import table_file
-from core.charts import Theme, drawing
-from core.charts.drawing import chart_file
+from core.charts import Theme, rendering
 from core.charts.labels import labels
+from core.charts.rendering import chart_file
 from tests.analytics.papers import text_of
 from tests.analytics.sample_site import TWELVE
 
@@ -148,7 +148,7 @@ def test_a_caption_is_never_cut_off():
 
 
 def test_a_pdf_spells_out_names_for_which_the_server_has_no_font(monkeypatch, tmp_path):
-    monkeypatch.setattr(drawing, "MORE_FONTS", ())
+    monkeypatch.setattr(rendering, "MORE_FONTS", ())
     estimates = [Estimate(name, "", 0.1, 0.0, 0.2, "0.10", 0, False) for name in ("椅子", "以子", "Яндекс")]
     chart = interval_chart("c", "百度", estimates, axis="Points", legend={"椅子": 0})
     (tmp_path / "c.pdf").write_bytes(chart_file(chart, "pdf", captioned=True))

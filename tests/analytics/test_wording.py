@@ -4,8 +4,8 @@ from campaigns.lifecycle import close_campaign
 from campaigns.simulation import simulate
 from tests import study
 from tests.analytics.reading import figures, imported, results_url, table, uploaded, words_of
-from tests.stats.observations import DIRECT, RANKING, leaves
-from tests.stats.observations import study as judgments
+from tests.analytics.stats.observations import DIRECT, RANKING, leaves
+from tests.analytics.stats.observations import study as judgments
 
 
 def test_an_unfinished_campaign_has_no_p_value_and_says_yet_only_while_it_is_open(as_lead, api, project):

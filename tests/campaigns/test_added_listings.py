@@ -4,19 +4,19 @@ import pytest
 from playwright.sync_api import expect
 
 from campaigns.annotating.payload import describe_screens
-from campaigns.copies import copy_campaign
+from campaigns.assignment.leasing import work_for
+from campaigns.design.copies import copy_campaign
 from campaigns.growth import grow, plan_growth
-from campaigns.leasing import work_for
 from campaigns.lifecycle import close_campaign, open_campaign
 from campaigns.models import Campaign, Need
 from core.errors import Refusal
+from scoring.models import Setup
 from tests import make
 from tests.analytics.reading import exported, figures, imported, results_url, words_of
 from tests.campaigns.test_growth import begun, everyone_works, pairs_of, scoring, shown
+from tests.exchange.formats.samples import as_csv, save
 from tests.exchange.helpers import confirm, send
-from tests.formats.samples import as_csv, save
 from tests.study import all_judged
-from translation.scoring.models import Setup
 from worker.embedded import run_queued
 from worker.results import forget
 

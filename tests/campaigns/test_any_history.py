@@ -18,14 +18,15 @@ from hypothesis.stateful import (
 )
 
 from accounts.links import new_secret
-from campaigns import annotators, crowd, obstacles
-from campaigns.answering import Answer, save_answer
+from campaigns.answers import Answer, save_answer
+from campaigns.assignment import obstacles
+from campaigns.assignment.leasing import work_for
+from campaigns.assignment.quotas import current_needs
 from campaigns.growth import grow, plan_growth
-from campaigns.leasing import work_for
 from campaigns.lifecycle import close_campaign
 from campaigns.models import Campaign, Need, Screen
-from campaigns.places import current_needs
 from campaigns.simulation import answer_screen, simulate
+from campaigns.team import annotators, crowd
 from core.errors import Refusal
 from tests import make, study
 from tests.study import all_judged

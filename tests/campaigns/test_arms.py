@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 
 import pytest
 
-from campaigns.annotators import add_annotators, revoke, start
 from campaigns.simulation import simulate
+from campaigns.team.annotators import add_annotators, revoke, start
 from tests import study
 from tests.study import all_judged
 

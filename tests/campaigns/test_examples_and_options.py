@@ -1,8 +1,8 @@
 import pytest
 from django.urls import reverse
 
-from campaigns.drafts import edit_campaign
-from campaigns.examples import add_example
+from campaigns.design.drafts import edit_campaign
+from campaigns.design.examples import add_example
 from tests import study
 
 SCALE = "Appeal: Would you click? | No | Mabye | Yes"

@@ -9,20 +9,20 @@ import pytest
 from django.urls import reverse
 
 from analytics.stats.decisions import sequence_level
-from analytics.stats.spread import measure_spread
-from campaigns.annotators import add_annotators
+from analytics.stats.sample_size.spread import measure_spread
+from campaigns.assignment.leasing import work_for
 from campaigns.growth import grow, plan_growth
-from campaigns.leasing import work_for
 from campaigns.lifecycle import close_campaign, open_campaign
 from campaigns.models import Candidate, Need, Screen
 from campaigns.simulation import answer_screen, simulate
+from campaigns.team.annotators import add_annotators
 from core.errors import Refusal
 from tests import make, study
 from tests.analytics.opinions import drafted
 from tests.analytics.reading import exported, figures, imported, results_url, words_of
+from tests.analytics.stats.observations import leaves
 from tests.analytics.test_one_verdict import analysed
 from tests.campaigns.test_leasing import counted, expire, judges_per_output, statuses
-from tests.stats.observations import leaves
 from tests.study import all_judged
 
 

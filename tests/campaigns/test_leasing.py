@@ -6,16 +6,16 @@ from itertools import combinations
 import pytest
 from django.utils import timezone
 
-from campaigns import annotators
 from campaigns.access import annotator_of_link
-from campaigns.answering import Answer, save_answer
-from campaigns.drafts import create_campaign
-from campaigns.leasing import Outlook, work_for
+from campaigns.answers import Answer, save_answer
+from campaigns.assignment.leasing import Outlook, work_for
+from campaigns.assignment.subsets import subset_plan
+from campaigns.design.drafts import create_campaign
 from campaigns.lifecycle import close_campaign, open_campaign, pause_campaign, show_only
 from campaigns.models import Annotator, Need, Screen
 from campaigns.records import judgments_of, marks_of
 from campaigns.simulation import answer_screen, simulate, simulate_block
-from campaigns.subsets import subset_plan
+from campaigns.team import annotators
 from core.errors import Refusal
 from tests import make, study
 from tests.study import all_judged

@@ -3,11 +3,11 @@
 import pytest
 from django.urls import reverse
 
-from campaigns import crowd
-from campaigns.annotators import add_annotators, revoke, start
-from campaigns.leasing import work_for
+from campaigns.assignment.leasing import work_for
 from campaigns.lifecycle import pause_campaign
 from campaigns.simulation import answer_screen, simulate
+from campaigns.team import crowd
+from campaigns.team.annotators import add_annotators, revoke, start
 from tests import study
 from tests.campaigns.test_leasing import expire
 from tests.campaigns.test_sample import skip_two

@@ -4,13 +4,14 @@ import pytest
 from django.urls import reverse
 
 from analytics.planning.looks import queue_due_looks, schedule_of
-from campaigns import quotas, workload
-from campaigns.annotators import add_annotators
-from campaigns.leasing import Outlook, work_for
+from campaigns.assignment import preparation
+from campaigns.assignment.leasing import Outlook, work_for
+from campaigns.design import workload
 from campaigns.lifecycle import close_campaign, open_campaign
 from campaigns.models import Need
 from campaigns.simulation import simulate
-from campaigns.standing import Status, status_of
+from campaigns.team.annotators import add_annotators
+from campaigns.team.status import Status, status_of
 from tests import study
 from tests.campaigns.test_obstacles import cure, progress
 from tests.study import all_judged
@@ -19,8 +20,8 @@ from worker.embedded import run_queued
 
 @pytest.fixture(autouse=True)
 def ten_is_large(monkeypatch):
-    monkeypatch.setattr(quotas, "IN_A_REQUEST", 8)
-    for module in (quotas, workload):
+    monkeypatch.setattr(preparation, "IN_A_REQUEST", 8)
+    for module in (preparation, workload):
         monkeypatch.setattr(module, "CHUNK", 4)
 
 

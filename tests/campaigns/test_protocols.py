@@ -2,7 +2,6 @@
 
 import json
 import re
-from pathlib import Path
 
 import pytest
 from django.conf import settings
@@ -14,8 +13,9 @@ from campaigns.protocols.base import Shown
 from campaigns.records import marks_of
 from core.errors import Refusal
 from tests import study
+from tests.paths import ROOT
 
-MANUAL = Path(__file__).parent.parent.parent / "docs" / "protocols.md"
+MANUAL = ROOT / "docs" / "protocols.md"
 example = {}
 exec(re.search(r"```python\n(.*?)```", MANUAL.read_text("utf-8"), re.DOTALL)[1], example)
 KINDS = {**PROTOCOLS, "publishable": example["Publishable"]}

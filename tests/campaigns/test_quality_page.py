@@ -6,13 +6,13 @@ from dataclasses import asdict
 import pytest
 from django.urls import reverse
 
-from analytics import stored
-from campaigns import crowd
-from campaigns.annotators import add_annotators, exclude, start
-from campaigns.examples import add_example
+from analytics import stored_results
+from campaigns.design.examples import add_example
 from campaigns.lifecycle import open_campaign
 from campaigns.models import Screen
 from campaigns.simulation import simulate
+from campaigns.team import crowd
+from campaigns.team.annotators import add_annotators, exclude, start
 from tests import study
 from worker.embedded import run_queued
 
@@ -64,7 +64,7 @@ def test_the_page_flags_the_careless_from_what_they_did_on_real_screens(project,
 
 
 def test_a_large_campaign_is_assessed_in_a_job(project, api, monkeypatch):
-    monkeypatch.setattr(stored, "MOST_IN_A_REQUEST", 5)
+    monkeypatch.setattr(stored_results, "MOST_IN_A_REQUEST", 5)
     url = reverse("api:quality", args=[study.judged(project, 4).pk])
     assert api.get(url).status_code == 202
     assert api.get(url).json()["job"] == api.get(url).json()["job"] is not None

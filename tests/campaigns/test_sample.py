@@ -3,13 +3,13 @@
 import pytest
 from django.urls import reverse
 
-from campaigns.annotators import add_annotators
-from campaigns.answering import Answer, save_answer
-from campaigns.drafts import create_campaign
-from campaigns.leasing import work_for
+from campaigns.answers import Answer, save_answer
+from campaigns.assignment.leasing import work_for
+from campaigns.design.drafts import create_campaign
 from campaigns.lifecycle import close_campaign, open_campaign
 from campaigns.models import Need, Screen
 from campaigns.simulation import answer_screen, simulate
+from campaigns.team.annotators import add_annotators
 from core.errors import Refusal
 from tests import make, study
 from tests.analytics.opinions import drafted, judge

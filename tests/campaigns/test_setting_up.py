@@ -3,10 +3,10 @@ import json
 import pytest
 from django.urls import reverse
 
-from campaigns.drafts import create_campaign
-from campaigns.examples import add_example
+from campaigns.design.drafts import create_campaign
+from campaigns.design.examples import add_example
+from campaigns.design.sample import sampled_listings
 from campaigns.lifecycle import close_campaign, open_campaign
-from campaigns.sample import sampled_listings
 from core.errors import Refusal
 from tests import make, study
 

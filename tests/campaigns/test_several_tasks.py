@@ -4,16 +4,16 @@ import pytest
 from django.urls import reverse
 
 from analytics.planning.summary import sequential_summary
-from campaigns import crowd
-from campaigns.examples import add_example
-from campaigns.leasing import work_for
+from campaigns.assignment.leasing import work_for
+from campaigns.design.examples import add_example
 from campaigns.lifecycle import close_campaign
 from campaigns.progress import progress_of
+from campaigns.team import crowd
 from tests import study
 from tests.analytics.opinions import drafted, judge
 from tests.analytics.reading import exported, figures, results_url, words_of
+from tests.analytics.stats.observations import leaves
 from tests.analytics.test_one_verdict import analysed
-from tests.stats.observations import leaves
 
 
 def reorder(api, campaign, *protocols):

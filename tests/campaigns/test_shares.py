@@ -2,12 +2,12 @@ import random
 
 import pytest
 
-from campaigns.annotators import add_annotators
-from campaigns.leasing import Outlook, work_for
+from campaigns.assignment.leasing import Outlook, work_for
+from campaigns.design.workload import workload_of
 from campaigns.lifecycle import open_campaign
 from campaigns.models import Assignment
 from campaigns.simulation import simulate, simulate_block
-from campaigns.workload import workload_of
+from campaigns.team.annotators import add_annotators
 from tests import study
 from tests.study import all_judged
 

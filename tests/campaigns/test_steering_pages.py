@@ -4,9 +4,10 @@ import pytest
 from django.urls import reverse
 from playwright.sync_api import expect
 
-from campaigns import quotas, workload
-from campaigns.annotators import revoke
+from campaigns.assignment import preparation
+from campaigns.design import workload
 from campaigns.simulation import simulate
+from campaigns.team.annotators import revoke
 from tests import make, study
 from tests.browsers import accessibility_faults, fits_its_width
 from tests.campaigns.test_obstacles import with_a_drop_out
@@ -55,8 +56,8 @@ def test_each_arm_shows_its_progress_and_a_button_cures_the_short_one(open_page,
 
 
 def test_tasks_are_reordered_and_a_large_copy_opens_with_progress(open_page, project, lead, monkeypatch):
-    monkeypatch.setattr(quotas, "IN_A_REQUEST", 4)
-    for module in (quotas, workload):
+    monkeypatch.setattr(preparation, "IN_A_REQUEST", 4)
+    for module in (preparation, workload):
         monkeypatch.setattr(module, "CHUNK", 4)
     campaign = study.opened(project, 6, ["adequacy", "ranking"])
     page = open_page(reverse("campaigns:settings", args=[campaign.pk]), lead)

@@ -7,18 +7,18 @@ from scipy.stats import norm
 
 from analytics.planning.looks import finished_listings, queue_due_looks
 from analytics.planning.summary import sequential_summary
-from campaigns.annotators import exclude
-from campaigns.leasing import work_for
+from campaigns.assignment.leasing import work_for
 from campaigns.models import Screen
 from campaigns.records import marks_of
 from campaigns.simulation import answer_screen, simulate, simulate_block
+from campaigns.team.annotators import exclude
 from core.errors import Refusal
 from tests import study
 from tests.threads import in_threads
 from worker.embedded import run_queued
+from worker.execution import run_job
 from worker.jobs import enqueue
 from worker.models import Job
-from worker.running import run_job
 
 QUALITY = {"best": 0.7, "good": 0.62, "bad": 0.2}
 SEQUENTIAL = {"systems": {name.title(): name for name in QUALITY}, "stopping": "sequential", "difference": 3}

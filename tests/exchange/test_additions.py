@@ -6,14 +6,14 @@ import pytest
 from exchange import additions
 from exchange.formats import limits
 from listings.models import Listing, ListingSet
+from scoring.run_scores import store_uploaded
+from scoring.tables import metric_table
 from tests import make, study
+from tests.exchange.formats.samples import as_csv
 from tests.exchange.helpers import confirm, files, outputs_of, send, stored_files
-from tests.formats.samples import as_csv
 from translation.models import Output, Run, System
-from translation.scoring.storing import store_uploaded
-from translation.scoring.tables import metric_table
 from worker.embedded import run_queued
-from worker.running import claim
+from worker.execution import claim
 
 HEADER = ["id", "title", "reference", "output: A", "picture", "field: brand"]
 ROWS = [

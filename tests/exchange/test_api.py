@@ -2,8 +2,8 @@ import pytest
 
 from listings.models import ListingSet
 from tests import make
+from tests.exchange.formats.test_row_order import OUTPUTS, TITLES
 from tests.exchange.helpers import PICTURES, TABLE, files, outputs_of
-from tests.formats.test_row_order import OUTPUTS, TITLES
 from worker.embedded import run_queued
 
 

@@ -9,9 +9,9 @@ from django.core.files.storage import default_storage
 from exchange.models import Upload
 from exchange.previews import preview_upload
 from tests import make
+from tests.exchange.formats.samples import as_zip
 from tests.exchange.helpers import TABLE
 from tests.exchange.test_api import confirm, post
-from tests.formats.samples import as_zip
 
 
 @pytest.fixture

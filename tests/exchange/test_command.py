@@ -9,8 +9,8 @@ from evalsite.cli import main
 from evalsite.commands import import_listings
 from listings.models import ListingSet
 from tests import make
+from tests.exchange.formats.samples import save
 from tests.exchange.helpers import ROWS, TABLE, TRICKY, outputs_of, stored_files
-from tests.formats.samples import save
 
 
 @pytest.fixture

@@ -3,19 +3,19 @@
 import pytest
 import sacrebleu
 
-from campaigns.drafts import create_campaign
+from campaigns.design.drafts import create_campaign
 from campaigns.lifecycle import open_campaign
 from core.errors import Refusal
 from exchange.corrections import columns, roles
 from listings.models import ListingSet, Picture
+from scoring import table_job
+from scoring.recipes import Recipe
+from scoring.run_scores import store_uploaded
+from scoring.tables import metric_table, score_table
 from tests import make
 from tests.exchange.helpers import outputs_of, stored_files
+from training.models import Origin
 from translation.models import Run
-from translation.scoring import comparing
-from translation.scoring.recipes import Recipe
-from translation.scoring.storing import store_uploaded
-from translation.scoring.tables import metric_table, score_table
-from translation.training.models import Origin
 from worker import jobs
 from worker.embedded import run_queued
 from worker.models import Job
@@ -257,7 +257,7 @@ def test_a_job_keeps_nothing_that_it_read_from_a_set_that_has_changed_since(api,
     made = make.listing_set(project, TITLES, references=HUMAN)
     corpus = make.listing_set(project, TITLES, references=VENDOR, name="Corpus")
     rows, recipe = [[make.run(made, "Alpha", ALPHA)]], Recipe(("nmg_wn",), corpus_id=corpus.pk)
-    score_runs = comparing.score_runs
+    score_runs = table_job.score_runs
 
     def score_while_the_corpus_changes(*arguments):
         scoring = score_runs(*arguments)
@@ -267,7 +267,7 @@ def test_a_job_keeps_nothing_that_it_read_from_a_set_that_has_changed_since(api,
 
     score_table(rows, recipe)
     with monkeypatch.context() as patch:
-        patch.setattr(comparing, "score_runs", score_while_the_corpus_changes)
+        patch.setattr(table_job, "score_runs", score_while_the_corpus_changes)
         run_queued()
     assert score_table(rows, recipe).job.is_live
     run_queued()

@@ -2,8 +2,8 @@ from playwright.sync_api import expect
 
 from tests import make
 from tests.browsers import fits_its_width
+from tests.exchange.formats.samples import save
 from tests.exchange.helpers import outputs_of
-from tests.formats.samples import save
 from worker.embedded import run_queued
 
 

@@ -6,14 +6,14 @@ import pytest
 from django.urls import reverse
 from django.utils.http import parse_header_parameters
 
-from campaigns.drafts import create_campaign
+from campaigns.design.drafts import create_campaign
 from campaigns.lifecycle import open_campaign
-from exchange.judgments.exporting import FORMATS
+from exchange.judgments.exports import FORMATS
 from listings.models import Listing, ListingSet
 from listings.sets import publish_set
 from tests import make
+from tests.exchange.formats.samples import as_zip
 from tests.exchange.helpers import TRICKY, confirm, outputs_of, upload_listings
-from tests.formats.samples import as_zip
 from translation.runs import add_outputs, publish_run, start_run
 
 

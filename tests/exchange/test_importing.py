@@ -7,12 +7,14 @@ import pytest
 from django.utils import timezone
 from django.utils.html import escape
 
-from exchange import importing
-from exchange.choosing import ALL_FILES
+from exchange import import_jobs
+from exchange.choices import ALL_FILES
 from exchange.models import Upload
 from exchange.uploads import expire_uploads
 from listings.models import Listing, ListingSet, Picture
 from tests import make
+from tests.exchange.formats.samples import as_csv, as_xlsx
+from tests.exchange.formats.shop_server import running_shop
 from tests.exchange.helpers import (
     PICTURES,
     ROWS,
@@ -25,8 +27,6 @@ from tests.exchange.helpers import (
     stored_files,
     upload_listings,
 )
-from tests.formats.samples import as_csv, as_xlsx
-from tests.formats.shop_server import running_shop
 from translation.models import Output, Run, System
 from worker import jobs
 from worker.embedded import run_queued
@@ -110,7 +110,7 @@ def leftovers():
 @pytest.mark.parametrize("ending", ["failed", "cancelled"])
 def test_an_import_that_ends_early_leaves_nothing_and_can_be_retried(as_admin, project, monkeypatch, ending):
     upload = upload_listings(as_admin, project, {"t.csv": TABLE, "p.zip": PICTURES})
-    attach = importing.attach_pictures
+    attach = import_jobs.attach_pictures
 
     def stop_after_one(attempt, listing_set, batch):
         attach(attempt, listing_set, batch[:1])
@@ -122,7 +122,7 @@ def test_an_import_that_ends_early_leaves_nothing_and_can_be_retried(as_admin, p
         attach(attempt, listing_set, batch[1:])
 
     with monkeypatch.context() as patch:
-        patch.setattr(importing, "attach_pictures", stop_after_one)
+        patch.setattr(import_jobs, "attach_pictures", stop_after_one)
         confirm(as_admin, upload)
     assert (upload.job.state, "AssertionError" in upload.job.error) == (ending, False)
     assert (leftovers(), stored_files()) == ([0] * 6, ["uploads"] * 2)
@@ -137,7 +137,7 @@ def test_after_its_worker_died_an_import_is_made_once(as_admin, project, monkeyp
         raise SystemExit
 
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
-        patch.setattr(importing, "count_listings", die)
+        patch.setattr(import_jobs, "count_listings", die)
         confirm(as_admin, upload)
     Job.objects.update(state="queued")  # as the sweeper does
     run_queued()
@@ -213,13 +213,13 @@ def test_addresses_are_fetched_only_when_asked_for_and_allowed(as_admin, project
 
 
 def test_a_job_that_fetches_pictures_says_that_it_downloads(as_admin, project, settings, monkeypatch):
-    settings.FETCH_PRIVATE_ADDRESSES, shown, prepare = True, [], importing.prepare_pictures
+    settings.FETCH_PRIVATE_ADDRESSES, shown, prepare = True, [], import_jobs.prepare_pictures
 
     def watched(plan):
         shown.append(project.jobs.get().message)
         return prepare(plan)
 
-    monkeypatch.setattr(importing, "prepare_pictures", watched)
+    monkeypatch.setattr(import_jobs, "prepare_pictures", watched)
     with running_shop() as shop:
         rows = [["title", "image"], ["Red chair", f"{shop.url}/picture"]]
         confirm(as_admin, upload_listings(as_admin, project, {"t.csv": as_csv(rows)}), fetch_pictures="on")

@@ -5,8 +5,8 @@ from django.core.files.base import ContentFile
 
 from exchange.models import Upload
 from tests import make
+from tests.exchange.formats.samples import as_zip
 from tests.exchange.helpers import TABLE, confirm, files, outputs_of, send, upload_listings
-from tests.formats.samples import as_zip
 
 BOTH = {"output": ["eins", "zwei"], "output (2)": ["uno", "dos"]}
 

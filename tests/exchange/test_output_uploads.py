@@ -4,13 +4,13 @@ import csv
 import html
 import io
 import re
-from pathlib import Path
 
 import pytest
 
 from tests import make
+from tests.exchange.formats.samples import as_csv
 from tests.exchange.helpers import confirm, outputs_of, send, upload_listings
-from tests.formats.samples import as_csv
+from tests.paths import FAULTS
 
 TWO_NUMBERS = "ID,Your ID & more,Delta\n1,3,Tischlampe\n2,1,Eichenstuhl\n3,2,Wollschal\n"
 RIGHT = {"Delta": ["Eichenstuhl", "Wollschal", "Tischlampe"]}
@@ -49,7 +49,7 @@ def test_so_does_the_api(api, as_admin, numbered):
 
 def test_a_table_with_an_edited_title_brings_one_system(as_admin, project):
     made = make.listing_set(project, [f"Oak chair model {n}" for n in range(3)])
-    content = (Path(__file__).parent.parent / "faults" / "outputs-with-edited-titles.csv").read_bytes()
+    content = (FAULTS / "outputs-with-edited-titles.csv").read_bytes()
     upload = upload_outputs(as_admin, made, content)
     assert outputs_of(confirm(as_admin, upload)) == {"Delta": [f"Delta Stuhl {n}" for n in range(3)]}
     assert [(each["row"], "title of L1" in each["message"]) for each in upload.problems] == [(3, True)]

@@ -5,16 +5,16 @@ from django.db import connection
 
 from exchange.models import Upload
 from exchange.previews import preview_upload
-from listings import turns
-from listings.imaging import prepare_picture
 from listings.models import Listing, ListingSet, Picture
+from listings.picture_files import prepare_picture
 from listings.pictures import discard_unused, store_picture, storing_pictures
 from listings.sets import purge_set
 from tests import make
+from tests.exchange.formats.samples import as_zip
 from tests.exchange.helpers import PICTURES, TABLE, confirm, files, stored_files, upload_listings
-from tests.formats.samples import as_zip
 from translation.models import Output, Run
 from translation.runs import purge_run
+from worker import bulk
 
 
 @pytest.mark.django_db(transaction=True)
@@ -32,7 +32,7 @@ def test_purging_pauses_outside_its_transactions_and_keeps_slow_chunks_small(as_
         monotonic = staticmethod(lambda: next(clock))
         sleep = staticmethod(lambda _: pauses.append((Output.objects.count(), connection.in_atomic_block)))
 
-    monkeypatch.setattr(turns, "time", SlowTime)
+    monkeypatch.setattr(bulk, "time", SlowTime)
     purge_run(listing_set.runs.first().pk)
     purge_set(listing_set.pk)
     assert pauses == [(left, False) for left in range(180, -1, -20) if connection.vendor == "sqlite"]

@@ -9,13 +9,13 @@ from campaigns.models import Campaign
 from core.errors import Refusal
 from exchange.corrections.additions import take_back
 from listings.models import Listing, ListingSet, Picture
+from scoring.run_scores import store_uploaded
+from scoring.tables import metric_table
 from tests import make, study
 from tests.campaigns.test_added_listings import further
 from tests.campaigns.test_growth import begun
 from tests.exchange.helpers import confirm, send, stored_files
 from translation.models import Output, Run
-from translation.scoring.storing import store_uploaded
-from translation.scoring.tables import metric_table
 from worker.embedded import run_queued
 from worker.models import Job
 

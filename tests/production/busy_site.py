@@ -11,22 +11,22 @@ from django.utils import timezone
 from accounts.credentials import create_token
 from accounts.models import User
 from analytics.planning.looks import queue_due_looks
-from campaigns import annotators, crowd
-from campaigns.answering import Answer, save_answer
-from campaigns.drafts import create_campaign
-from campaigns.examples import add_example
-from campaigns.leasing import work_for
+from campaigns.answers import Answer, save_answer
+from campaigns.assignment.leasing import work_for
+from campaigns.design.drafts import create_campaign
+from campaigns.design.examples import add_example
 from campaigns.lifecycle import open_campaign
 from campaigns.simulation import answer_screen, simulate_block
+from campaigns.team import annotators, crowd
 from listings.models import ListingSet
+from scoring.run_scores import store_uploaded
 from tests import make, study
 from tests.exchange.helpers import PICTURES, TABLE, files
 from tests.production.training import add_trained_model
 from tests.production.visits import Caller
-from translation.scoring.storing import store_uploaded
 from worker.embedded import run_queued
+from worker.execution import claim
 from worker.presence import report_sweeper
-from worker.running import claim
 
 # How many points of 100 each annotator of the closed campaign gives Alpha over Beta.
 TASTES = (24, 14, -6)
@@ -251,7 +251,7 @@ def queue_jobs(project, api, campaigns, uploads):
     api.get(f"sets/{titles}/scores/invented-words/")
     api.get(f"campaigns/{sequential.pk}/metrics/")
     # As if the campaign were too large to work through in a request.
-    with patch("analytics.stored.MOST_IN_A_REQUEST", 0):
+    with patch("analytics.stored_results.MOST_IN_A_REQUEST", 0):
         for path in ("results/", "results/listings/", "results/slices/?by=document", "quality/"):
             api.get(f"campaigns/{campaigns['fixed'].pk}/{path}")
     for upload in uploads.values():

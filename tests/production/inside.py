@@ -14,15 +14,15 @@ from django.urls import reverse
 from accounts.credentials import create_token
 from accounts.models import Project, User
 from analytics.overview import AllFigures
-from analytics.stored import answer
-from campaigns import annotators
-from campaigns.drafts import create_campaign
+from analytics.stored_results import answer
+from campaigns.design.drafts import create_campaign
 from campaigns.lifecycle import open_campaign
 from campaigns.models import Annotator, Assignment, Campaign, Judgment, Need, Screen
 from campaigns.records import marks_of
 from campaigns.simulation import simulate
-from evalsite.backup.writing import stored_names
-from listings.imaging import prepare_picture
+from campaigns.team import annotators
+from evalsite.backup.archive import stored_names
+from listings.picture_files import prepare_picture
 from listings.pictures import store_picture
 from tests import make, study
 from worker.models import Job, Result

@@ -11,8 +11,8 @@ import tempfile
 from pathlib import Path
 
 from evalsite import __version__
-from tests.engines import shop
 from tests.production.site import Site
+from tests.translation.engines import shop
 from translation.engines.folder import pack
 from translation.engines.models import load
 from translation.engines.training import train

@@ -12,8 +12,8 @@ from urllib.parse import urlencode
 import pytest
 import yaml
 
+from tests.paths import ROOT
 from tests.production.crowd import Browser
-from tests.production.processes import ROOT
 from tests.production.site import Site
 from tests.services import free_port, wait_for
 

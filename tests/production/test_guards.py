@@ -12,13 +12,13 @@ from django.urls import reverse
 from safetensors import SafetensorError
 
 from accounts.credentials import create_token, password_reset_path
-from accounts.guessing import WRONG_LINKS, client_address
 from accounts.invitations import invite
 from accounts.links import new_secret
-from accounts.outages import is_outage
-from campaigns import crowd
+from accounts.throttling import WRONG_LINKS, client_address
+from campaigns.team import crowd
 from evalsite.logs import WithoutSecrets
 from tests import make, study
+from web.outages import is_outage
 
 
 @pytest.fixture

@@ -7,7 +7,8 @@ from http.client import HTTPConnection, parse_headers
 
 import pytest
 
-from tests.production.processes import ROOT, Processes
+from tests.paths import ROOT
+from tests.production.processes import Processes
 from tests.services import free_port, listens, program, wait_for
 
 RECIPE = re.search(r"```nginx\n(.*?)```", (ROOT / "docs/deployment.md").read_text(), re.DOTALL)[1]

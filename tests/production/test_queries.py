@@ -7,10 +7,10 @@ from django.db import connection
 from django.db.models import F
 from django.utils import timezone
 
-from campaigns import annotators
-from campaigns.leasing import work_for
+from campaigns.assignment.leasing import work_for
 from campaigns.models import Annotator, Judgment, Screen
 from campaigns.prepared import insert, prepared, prepared_count, update
+from campaigns.team import annotators
 from tests import study
 
 ANSWERS = {"adequacy": {"adequacy": 2}, "ranking": {"ranks": [1, 2, 3]}}

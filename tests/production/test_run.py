@@ -8,7 +8,7 @@ import venv
 
 import pytest
 
-from tests.production.processes import ROOT
+from tests.paths import ROOT
 
 LINUX = {"version": [3, 14], "system": "linux", "machine": "x86_64", "macos": "", "home": "/other"}
 MAC = {"system": "darwin", "machine": "arm64", "macos": "14.0"}

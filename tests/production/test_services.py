@@ -17,7 +17,8 @@ from moto.server import DomainDispatcherApplication, create_backend_app
 from werkzeug.serving import make_server
 
 from campaigns.prepared import prepared
-from tests.production.processes import ROOT, Processes
+from tests.paths import ROOT
+from tests.production.processes import Processes
 from tests.services import Redis, free_port, listens, program, wait_for
 from worker.models import Worker
 

@@ -6,7 +6,8 @@ import pytest
 
 from core.errors import Refusal
 from evalsite import variables
-from tests.production.processes import ROOT, Processes
+from tests.paths import ROOT
+from tests.production.processes import Processes
 
 
 @pytest.fixture

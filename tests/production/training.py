@@ -5,12 +5,12 @@ from django.core.files.storage import default_storage
 from accounts.models import Project
 from listings.models import ListingSet
 from tests import make
-from tests.engines.shop import titles
+from tests.translation.engines.shop import titles
+from training.lifecycle import start_training
+from training.models import TrainedModel
+from training.plans import Plan
+from training.translate_job import start_translation
 from translation.models import Run
-from translation.training.lifecycle import start_training
-from translation.training.models import TrainedModel
-from translation.training.plans import Plan
-from translation.training.translating import start_translation
 from worker.embedded import run_queued
 
 # Translating saves its work every 256 listings.

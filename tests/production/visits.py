@@ -21,7 +21,7 @@ from campaigns.simulation import simulate
 from listings.models import ListingSet
 from tests import make, study
 from worker.embedded import run_queued
-from worker.running import run_job
+from worker.execution import run_job
 from worker.sweeper import sweep
 
 

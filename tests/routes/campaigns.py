@@ -1,10 +1,10 @@
-from campaigns import crowd
-from campaigns.annotators import add_annotators, start
-from campaigns.drafts import create_campaign
-from campaigns.examples import add_example
-from campaigns.leasing import work_for
+from campaigns.assignment.leasing import work_for
+from campaigns.design.drafts import create_campaign
+from campaigns.design.examples import add_example
 from campaigns.lifecycle import close_campaign, open_campaign
 from campaigns.simulation import simulate
+from campaigns.team import crowd
+from campaigns.team.annotators import add_annotators, start
 from tests import study
 from tests.routes import LEAD, PUBLIC, Route
 

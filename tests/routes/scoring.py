@@ -1,7 +1,7 @@
+from scoring.run_scores import store_uploaded
 from tests.routes import ADMIN, LEAD, SIGNED_IN, Route
 from tests.routes.campaigns import draft, judged
 from tests.routes.spine import listing_set, run
-from translation.scoring.storing import store_uploaded
 
 
 def scores(world):

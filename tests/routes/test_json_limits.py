@@ -4,10 +4,10 @@ import pytest
 from django.db import transaction
 from django.urls import reverse
 
-from accounts.json_bodies import DEEPEST, require_shallow
 from core.errors import Refusal
 from tests import make
 from tests.routes.test_routes import TABLE, world  # noqa: F401
+from web.json_bodies import DEEPEST, require_shallow
 
 BODIES = {
     "nested more than": ["[" * 100_000, '{"options":' * 900 + "1" + "}" * 900],

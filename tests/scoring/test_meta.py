@@ -6,15 +6,15 @@ import pytest
 import sacrebleu
 from scipy import stats
 
-from analytics.meta import asking, evaluating
-from campaigns.annotators import add_annotators, exclude
-from campaigns.drafts import create_campaign
+from analytics.meta import job, status
+from campaigns.design.drafts import create_campaign
 from campaigns.lifecycle import close_campaign, open_campaign
 from campaigns.records import observations_of
 from campaigns.simulation import simulate
+from campaigns.team.annotators import add_annotators, exclude
+from scoring.run_scores import store_uploaded
 from tests import make, study
 from tests.scoring.helpers import settled, words_of
-from translation.scoring.storing import store_uploaded
 from worker.embedded import run_queued
 from worker.models import Job
 
@@ -54,8 +54,8 @@ def url_of(campaign):
 
 @pytest.fixture
 def bleu_only(monkeypatch):
-    monkeypatch.setattr(asking, "recipe_for", lambda campaign: asking.Recipe(metrics=("bleu",)))
-    monkeypatch.setattr(evaluating, "recipe_for", asking.recipe_for)
+    monkeypatch.setattr(status, "recipe_for", lambda campaign: status.Recipe(metrics=("bleu",)))
+    monkeypatch.setattr(job, "recipe_for", status.recipe_for)
 
 
 def test_adequacy_and_fluency_lead_to_the_papers_tables(project, as_lead, api):
@@ -77,7 +77,7 @@ def test_adequacy_and_fluency_lead_to_the_papers_tables(project, as_lead, api):
         expected = correlate(medians, [ter[key] for key in medians.index]).statistic
         column = [column.label for column in table.columns].index("Phrases")
         assert {row[0].text: row[column].values[0] for row in table.rows}["TER"] == pytest.approx(expected)
-        assert len(table.rows) == len(asking.METRICS)
+        assert len(table.rows) == len(status.METRICS)
 
     for name in ("pearson-by-type", "underrated", "overrated", "accuracies", "system-accuracies", "ranks"):
         assert f'id="table-{name}"' in page.text
@@ -128,7 +128,7 @@ def test_new_judgments_wait_for_an_update_but_an_exclusion_does_not(project, lea
 def test_a_failed_job_shows_its_error_until_someone_tries_again(project, as_lead, bleu_only, monkeypatch):
     campaign = study.judged(project, 2)
     with monkeypatch.context() as patched:
-        patched.setattr(evaluating, "meta_evaluate", lambda *_, **__: 1 / 0)
+        patched.setattr(job, "meta_evaluate", lambda *_, **__: 1 / 0)
         settled(as_lead, url_of(campaign))
     assert "ZeroDivisionError" in words_of(settled(as_lead, url_of(campaign)))
     assert Job.objects.count() == 1

@@ -2,15 +2,14 @@
 
 import json
 import math
-from pathlib import Path
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from scoring.models import RunScores
 from tests import make
-from translation.scoring.models import RunScores
+from tests.paths import FAULTS
 
-FAULTS = Path(__file__).parents[1] / "faults"
 TITLES = ["Oak chair", "Wool scarf", "Table lamp"]
 BOTH = {"Alpha": [0.81, 0.72, 0.93], "Beta": [0.5, 0.6, 0.7]}
 COMET = "".join(

@@ -7,12 +7,12 @@ import sacrebleu
 from django.core.files.base import ContentFile
 from django.urls import reverse
 
+from scoring.models import RunScores
+from scoring.setups import change_setup
 from tests import make
 from tests.exchange.helpers import confirm, send, upload_listings
 from tests.scoring.helpers import settled, words_of
-from translation.scoring.models import RunScores
-from translation.scoring.setups import change_setup
-from translation.training.models import Origin
+from training.models import Origin
 
 ODD = '<script>"=1+1"</script> & {{ x }}'
 REFERENCES = ["Roter Stuhl aus Holz, neu", "Blaue Tasche aus Leder", "Tisch aus Eiche", f"Lampe {ODD}"]

@@ -6,15 +6,15 @@ import numpy as np
 from django.urls import reverse
 
 from analytics.figures.summary import metrics_of
-from analytics.meta.asking import METRICS, standing_of
+from analytics.meta.status import METRICS, standing_of
+from scoring.models import RunScores
+from scoring.recipes import Recipe
+from scoring.run_scores import score_runs
 from tests import make, study
 from tests.scoring.helpers import settled
-from translation.scoring.models import RunScores
-from translation.scoring.recipes import Recipe
-from translation.scoring.storing import score_runs
 from worker.embedded import run_queued
+from worker.execution import claim
 from worker.jobs import enqueue
-from worker.running import claim
 
 WORDS = ["roter", "alter", "Stuhl", "aus", "massivem", "Holz", "mit", "hoher", "Lehne"]
 
@@ -35,7 +35,7 @@ def test_the_listings_that_are_shown_score_as_they_do_in_the_whole_set(project):
 
 
 def test_the_metrics_tab_scores_only_the_judged_listings(project, monkeypatch):
-    monkeypatch.setattr("analytics.meta.asking.METRICS", ("bleu",))
+    monkeypatch.setattr("analytics.meta.status.METRICS", ("bleu",))
     campaign = study.judged(project, 12, sample_size=4)
     standing_of(campaign, "")
     run_queued()

@@ -3,15 +3,15 @@ import pytest
 import sacrebleu
 
 from core.errors import Refusal
+from scoring.forms import SetupForm
+from scoring.models import RunScores
+from scoring.recipes import Recipe
+from scoring.run_scores import store_uploaded
+from scoring.setups import setup_of
+from scoring.tables import NO_OUTPUTS, NO_REFERENCES, metric_table, score_table
 from tests import make
 from translation.metrics.chrf import Chrf3
 from translation.runs import add_outputs, publish_run, start_run
-from translation.scoring.forms import SetupForm
-from translation.scoring.models import RunScores
-from translation.scoring.recipes import Recipe
-from translation.scoring.setups import setup_of
-from translation.scoring.storing import store_uploaded
-from translation.scoring.tables import NO_OUTPUTS, NO_REFERENCES, metric_table, score_table
 from worker.embedded import run_queued
 from worker.jobs import retry
 from worker.models import Job

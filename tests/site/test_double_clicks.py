@@ -2,7 +2,6 @@
 
 import re
 from datetime import timedelta
-from pathlib import Path
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -14,15 +13,16 @@ from django.utils import timezone
 
 from accounts import submissions
 from accounts.models import Submission
-from campaigns import crowd
 from campaigns.lifecycle import open_campaign
+from campaigns.team import crowd
 from exchange.models import Upload
 from tests import make, study
-from tests.annotating.driving import Visit
+from tests.campaigns.annotating.driving import Visit
+from tests.paths import ROOT
 from tests.routes.test_routes import TABLE, world  # noqa: F401
 from tests.threads import in_threads
 
-TEMPLATES = Path(__file__).parent.parent.parent / "templates"
+TEMPLATES = ROOT / "templates"
 
 
 @pytest.fixture(autouse=True)

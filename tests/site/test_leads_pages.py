@@ -2,18 +2,18 @@ import pytest
 from django.core.files.storage import default_storage
 from django.urls import reverse
 
-from campaigns import crowd
+from campaigns.design.workload import workload_of
 from campaigns.forms import DraftForm
 from campaigns.lifecycle import close_campaign
 from campaigns.models import Campaign, Judgment
 from campaigns.records import marks_of
-from campaigns.workload import workload_of
+from campaigns.team import crowd
 from core.progress import silent
 from evalsite.demo import demo_annotator, demo_project, simulated_campaign
-from evalsite.demo.building import build_demo
+from evalsite.demo.project import build_demo
 from listings.models import Listing, Picture
 from tests import make, study
-from tests.annotating.driving import Visit
+from tests.campaigns.annotating.driving import Visit
 from translation.engines import ENGINES
 from worker.embedded import run_queued
 

@@ -7,19 +7,19 @@ from itertools import combinations
 
 import pytest
 
-from campaigns import places
-from campaigns.annotators import start
-from campaigns.drafts import create_campaign
+from campaigns.assignment import quotas
+from campaigns.assignment.leasing import work_for
+from campaigns.assignment.subsets import LENGTH, subset_plan
+from campaigns.design.drafts import create_campaign
 from campaigns.growth import plan_growth
-from campaigns.leasing import work_for
-from campaigns.subsets import LENGTH, subset_plan
+from campaigns.team.annotators import start
 from core.differences import Piece, mark_differences
 from core.errors import Refusal
 from core.limits import MOST_RUNS
+from scoring.marks import marks_for
 from tests import make, study
 from tests.exchange.helpers import confirm, outputs_of, send, upload_listings
 from translation.models import Output, Run, System
-from translation.scoring.marks import marks_for
 from worker.embedded import run_queued
 
 
@@ -126,7 +126,7 @@ def test_the_plan_of_subsets_is_what_its_rule_says(systems, size):
 def test_the_plan_is_not_computed_while_a_lease_holds_the_lock(project, monkeypatch):
     annotator = study.opened(project, 4, ["preference"]).annotators.get()
     start(annotator, {})
-    turn_of, computed = places.turn_of, []
+    turn_of, computed = quotas.turn_of, []
 
     @contextmanager
     def watched(annotator):
@@ -135,7 +135,7 @@ def test_the_plan_is_not_computed_while_a_lease_holds_the_lock(project, monkeypa
             yield
         computed.append(subset_plan.cache_info().misses - before)
 
-    monkeypatch.setattr(places, "turn_of", watched)
+    monkeypatch.setattr(quotas, "turn_of", watched)
     subset_plan.cache_clear()
     assert work_for(annotator).screens
     assert (computed, subset_plan.cache_info().misses) == ([0], 1)

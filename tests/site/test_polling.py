@@ -3,21 +3,21 @@
 import errno
 import re
 import time
-from pathlib import Path
 from unittest.mock import Mock
 
 import pytest
 from django.urls import reverse
 from playwright.sync_api import expect
 
-from campaigns import crowd
-from campaigns.annotators import add_annotators
 from campaigns.simulation import simulate_block
-from evalsite.study.running import start_demo
+from campaigns.team import crowd
+from campaigns.team.annotators import add_annotators
+from studies.scheduler import start_demo
 from tests import study
+from tests.paths import ROOT
 from worker.jobs import enqueue
 
-TEMPLATES = Path(__file__).parent.parent.parent / "templates"
+TEMPLATES = ROOT / "templates"
 in_a_browser = pytest.mark.django_db(transaction=True)
 
 

@@ -16,8 +16,8 @@ from sklearn.metrics import cohen_kappa_score
 
 from accounts.invitations import invite_first_admin
 from tests import make
-from tests.annotating.driving import finished
 from tests.browsers import accessibility_faults
+from tests.campaigns.annotating.driving import finished
 from worker.embedded import run_queued
 
 # The share of a reference's words that each system gets wrong. The names say nothing of the order.

@@ -4,14 +4,14 @@ import pytest
 from django.core.files.base import ContentFile
 from django.urls import reverse
 
-from campaigns.annotators import add_annotators
 from campaigns.lifecycle import close_campaign
-from evalsite.study.forms import StudyForm
+from campaigns.team.annotators import add_annotators
+from studies.forms import StudyForm
 from tests import make, study
+from tests.exchange.formats.samples import as_csv
 from tests.exchange.helpers import confirm, upload_listings
-from tests.formats.samples import as_csv
 from tests.training.helpers import shop_sets, trained
-from translation.training.models import TrainedModel
+from training.models import TrainedModel
 from worker import jobs
 from worker.embedded import run_queued
 

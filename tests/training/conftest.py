@@ -1,7 +1,7 @@
 import pytest
 
-from tests.engines.conftest import picture_options, small_resnet  # noqa: F401
 from tests.training.helpers import shop_sets, trained
+from tests.translation.engines.conftest import picture_options, small_resnet  # noqa: F401
 
 
 @pytest.fixture

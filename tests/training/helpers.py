@@ -6,14 +6,14 @@ from types import SimpleNamespace
 import pytest
 from PIL import Image
 
-from listings.imaging import prepare_picture
+from listings.picture_files import prepare_picture
 from listings.pictures import store_picture
 from listings.sets import publish_set
 from tests import make
-from tests.engines.shop import COLOURS, PAINTS, TINY, titles
+from tests.translation.engines.shop import COLOURS, PAINTS, TINY, titles
+from training.lifecycle import start_training
+from training.plans import Plan
 from translation.engines import get_engine
-from translation.training.lifecycle import start_training
-from translation.training.plans import Plan
 from worker.embedded import run_queued
 
 QUICK = {"pbsmt": {"tuning_rounds": 1}, "nmt_t": {**TINY, "epochs": 8}}

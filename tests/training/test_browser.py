@@ -4,8 +4,8 @@ from playwright.sync_api import expect
 from tests.browsers import accessibility_faults, fits_its_width
 from tests.site.test_polling import in_a_browser, poll, watch
 from tests.training.helpers import ask_for, shop_sets
-from translation.training.models import TrainedModel
-from translation.training.translating import start_translation
+from training.models import TrainedModel
+from training.translate_job import start_translation
 from worker import jobs
 from worker.embedded import run_queued
 from worker.models import Job

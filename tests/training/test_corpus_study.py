@@ -8,7 +8,7 @@ import pytest
 from django.urls import reverse
 
 from tests.training.helpers import finished, monolingual_set
-from translation.training.corpus_study import start_corpus_study
+from training.experiments.corpus_comparison import start_corpus_study
 
 
 def kneser_ney_perplexity(training, test, order, words):

@@ -11,11 +11,11 @@ from core.errors import Refusal
 from listings.models import ListingSet
 from tests import make
 from tests.training.helpers import ask_for, finished, monolingual_set, references_of, trained
+from training.corpora import sources_of
+from training.experiments.back_translation import start_back_translation
+from training.split_job import at_random, start_split
 from translation.engines.base import Pair, TrainingData
 from translation.engines.overlap import in_training_data
-from translation.training.back_translation import start_back_translation
-from translation.training.corpora import sources_of
-from translation.training.splitting import at_random, start_split
 from worker.embedded import run_queued
 from worker.models import Job
 

@@ -20,19 +20,19 @@ from tests.training.helpers import (
     shop_sets,
     trained,
 )
+from training import translate_job
+from training.checkpoints import Checkpoints
+from training.lifecycle import delete_model
+from training.provenance import training_set_ids
+from training.storage import picture_paths
+from training.translate_job import start_translation
 from translation.engines.folder import checksum
 from translation.models import Run
-from translation.training import translating
-from translation.training.checkpoints import Checkpoints
-from translation.training.lifecycle import delete_model
-from translation.training.provenance import training_set_ids
-from translation.training.storage import picture_paths
-from translation.training.translating import start_translation
 from worker import jobs
 from worker.attempts import Stopped
 from worker.embedded import run_queued
+from worker.execution import claim, run_job
 from worker.models import Job
-from worker.running import claim, run_job
 from worker.scratch import scratch_folder
 
 
@@ -158,10 +158,10 @@ def test_a_killed_attempts_scratch_folder_is_removed_by_the_next(sets, monkeypat
 
 def test_a_killed_translation_goes_on_where_it_was_and_is_published_once(sets, pbsmt, monkeypatch):
     finished(start_translation(None, pbsmt, sets.test))
-    monkeypatch.setattr(translating, "CHUNK", 8)
+    monkeypatch.setattr(translate_job, "CHUNK", 8)
     job = start_translation(None, pbsmt, sets.test)
     assert start_translation(None, pbsmt, sets.test) == job
-    chunks = after_call(monkeypatch, translating, "add_outputs", 2, kill)
+    chunks = after_call(monkeypatch, translate_job, "add_outputs", 2, kill)
     with pytest.raises(Killed):
         run_queued()
     assert sets.test.runs.filter(published=True).count() == 1
@@ -174,9 +174,9 @@ def test_a_killed_translation_goes_on_where_it_was_and_is_published_once(sets, p
 
 
 def test_a_cancelled_translation_leaves_nothing_and_can_be_retried(sets, pbsmt, monkeypatch):
-    monkeypatch.setattr(translating, "CHUNK", 8)
+    monkeypatch.setattr(translate_job, "CHUNK", 8)
     job = start_translation(None, pbsmt, sets.test)
-    after_call(monkeypatch, translating, "add_outputs", 1, lambda: jobs.cancel(job))
+    after_call(monkeypatch, translate_job, "add_outputs", 1, lambda: jobs.cancel(job))
     run_queued()
     assert not Run.objects.exists()
     jobs.retry(job)

@@ -10,7 +10,7 @@ from listings.models import ListingSet
 from tests import make
 from tests.exchange.helpers import confirm, upload_listings
 from tests.training.helpers import ask_for, monolingual_set, needs_neural
-from translation.training.models import TrainedModel
+from training.models import TrainedModel
 
 
 @pytest.fixture

@@ -8,15 +8,15 @@ from campaigns.lifecycle import delete_campaign
 from exchange import uploads
 from listings.models import ListingSet
 from listings.sets import delete_set, publish_set
+from scoring.tables import metric_table
 from tests import make, study
 from tests.training.helpers import ask_for, finished
+from training.archives import upload_model
+from training.experiments.corpus_comparison import start_corpus_study
+from training.lifecycle import delete_model
+from training.new_sets import derived_names
+from training.split_job import start_split
 from translation.runs import delete_run
-from translation.scoring.tables import metric_table
-from translation.training.corpus_study import start_corpus_study
-from translation.training.lifecycle import delete_model
-from translation.training.new_sets import derived_names
-from translation.training.splitting import start_split
-from translation.training.transfer import upload_model
 from worker import jobs
 from worker.embedded import run_queued
 

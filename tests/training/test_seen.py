@@ -4,18 +4,18 @@ import pytest
 import sacrebleu
 from django.urls import reverse
 
-from campaigns.annotators import add_annotators
-from campaigns.drafts import create_campaign, edit_campaign
+from campaigns.design.drafts import create_campaign, edit_campaign
+from campaigns.design.sample import sampled_listings
 from campaigns.growth import grow, plan_growth
 from campaigns.lifecycle import open_campaign
-from campaigns.sample import sampled_listings
 from campaigns.simulation import simulate
+from campaigns.team.annotators import add_annotators
 from core.errors import Refusal
-from evalsite.study.design import Design
 from exchange.corrections.details import forget_scores
 from listings.sets import delete_set
+from scoring.setups import change_setup
+from studies.design import Design
 from tests import make, study
-from tests.engines.shop import titles
 from tests.training.helpers import (
     ask_for,
     finished,
@@ -25,12 +25,12 @@ from tests.training.helpers import (
     shop_set,
     trained,
 )
-from translation.scoring.setups import change_setup
-from translation.training.corpora import likely_test_sets, sources_of, training_data
-from translation.training.lifecycle import delete_model, start_training
-from translation.training.models import Origin
-from translation.training.provenance import seen_by
-from translation.training.translating import start_translation
+from tests.translation.engines.shop import titles
+from training.corpora import likely_test_sets, sources_of, training_data
+from training.lifecycle import delete_model, start_training
+from training.models import Origin
+from training.provenance import seen_by
+from training.translate_job import start_translation
 from worker.embedded import run_queued
 
 UNTUNED = {"tuning_rounds": 0}

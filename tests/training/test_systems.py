@@ -8,12 +8,12 @@ from django.db import connection
 
 from tests import make
 from tests.training.helpers import finished
+from training.lifecycle import free_name
+from training.models import TrainedModel
+from training.translate_job import start_translation
 from translation.models import Run
 from translation.runs import delete_run
 from translation.systems import edit_system
-from translation.training.lifecycle import free_name
-from translation.training.models import TrainedModel
-from translation.training.translating import start_translation
 
 
 def translated(model, listing_set):
@@ -29,7 +29,7 @@ def test_a_model_keeps_its_system_and_joins_no_other(pbsmt, sets, admin, project
     assert translated(pbsmt, sets.dev).name == "Ours (run 2)"
 
     TrainedModel.objects.update(system=None)  # as 1.0.0 stored it
-    migration = import_module("translation.training.migrations.0003_find_model_systems")
+    migration = import_module("training.migrations.0003_find_model_systems")
     migration.find_systems(apps, SimpleNamespace(connection=connection))
     assert TrainedModel.objects.get().system == first.system
 

@@ -10,7 +10,7 @@ import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
 
-from accounts.log import record
+from accounts.audit import record
 from core.errors import Refusal
 
 ERRORS = {

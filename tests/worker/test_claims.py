@@ -3,8 +3,8 @@ import threading
 import pytest
 from django.db import connection
 
+from worker.execution import claim
 from worker.models import Job
-from worker.running import claim
 
 
 @pytest.mark.django_db(transaction=True)

@@ -28,11 +28,11 @@ from tests.worker.harness import (
     written,
 )
 from worker import jobs, sweeper
-from worker.kinds import KINDS
+from worker.execution import claim
 from worker.models import Job, Worker
 from worker.pool import SIDE_BY_SIDE
 from worker.presence import unserved_queues
-from worker.running import claim
+from worker.registry import KINDS
 
 pytestmark = pytest.mark.django_db(transaction=True)
 

@@ -3,23 +3,23 @@
 import pytest
 from django.db import transaction
 
-from analytics import stored
-from analytics.meta import asking
+from analytics import stored_results
+from analytics.meta import status
 from analytics.overview import AllFigures
-from analytics.slicing import Sliced
-from campaigns.annotators import edit_annotator, erase
+from analytics.slices import Sliced
 from campaigns.lifecycle import close_campaign, delete_campaign
+from campaigns.team.annotators import edit_annotator, erase
 from core.errors import Refusal
 from listings.models import ListingSet
 from listings.sets import delete_set
+from scoring import table_job
+from scoring.invented_words import inventions_of
+from scoring.run_scores import store_uploaded
+from scoring.setups import change_setup, setup_of, table_of
 from tests import make, study
 from tests.threads import in_threads
 from translation.models import Run
 from translation.runs import add_outputs, delete_run, publish_run
-from translation.scoring import comparing
-from translation.scoring.inventions import inventions_of
-from translation.scoring.setups import change_setup, setup_of, table_of
-from translation.scoring.storing import store_uploaded
 from worker import results
 from worker.embedded import run_queued
 from worker.jobs import enqueue
@@ -86,9 +86,9 @@ def test_a_report_goes_with_anything_that_it_describes(project, admin, titles, d
 
 
 def test_results_and_evaluations_go_with_their_campaign(project, admin, monkeypatch):
-    monkeypatch.setattr(asking, "recipe_for", lambda campaign: asking.Recipe(metrics=("bleu",)))
+    monkeypatch.setattr(status, "recipe_for", lambda campaign: status.Recipe(metrics=("bleu",)))
     campaign = study.judged(project, 2)
-    stored.answer(campaign, AllFigures()), asking.standing_of(campaign, "")
+    stored_results.answer(campaign, AllFigures()), status.standing_of(campaign, "")
     assert kinds_kept() == ["meta_evaluation", "results"]
     Job.objects.all().delete()
     close_campaign(admin, campaign)
@@ -100,7 +100,7 @@ def test_results_and_evaluations_go_with_their_campaign(project, admin, monkeypa
 def test_an_erased_annotators_name_leaves_the_cache(project, admin):
     campaign = study.judged(project, 4, annotators=2)
     edit_annotator(annotator := campaign.annotators.first(), "Real Name", "")
-    stored.answer(campaign, Sliced("adequacy", "annotator"))
+    stored_results.answer(campaign, Sliced("adequacy", "annotator"))
     assert Result.objects.filter(text__contains="Real Name").exists()
     erase(admin, annotator)
     assert not Result.objects.filter(text__contains="Real Name").exists()
@@ -108,7 +108,7 @@ def test_an_erased_annotators_name_leaves_the_cache(project, admin):
 
 def test_nothing_is_kept_about_a_run_that_was_deleted_while_its_job_worked(titles, monkeypatch):
     run = make.run(titles, "A", lambda n: "roter Stuhl")
-    monkeypatch.setattr(comparing, "compare", lambda *_, **__: Run.objects.filter(pk=run.pk).delete() and [])
+    monkeypatch.setattr(table_job, "compare", lambda *_, **__: Run.objects.filter(pk=run.pk).delete() and [])
     table_of(setup_of(titles))
     run_queued()
     assert (Job.objects.get().state, kinds_kept()) == ("done", [])

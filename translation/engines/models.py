@@ -9,13 +9,13 @@ from core.errors import Refusal
 from core.progress import Progress, silent
 from translation.engines import get_engine
 from translation.engines.base import Decoder, ExplainedWord, Explanation, Link, PhrasePair, PictureDecoder
-from translation.engines.carrying import Placed, carry_over
+from translation.engines.copy_through import Placed, carry_over
 from translation.engines.description import Engine
 from translation.engines.files import read_json
 from translation.engines.folder import TEXT, Record, check_folder, damaged
 from translation.engines.text import TextPipeline, parts
+from translation.engines.tokenise import Word
 from translation.engines.training import backend_of
-from translation.engines.words import Word
 
 CHUNK = 256  # sentences handed to a decoder between two reports of progress
 

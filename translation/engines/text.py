@@ -9,9 +9,9 @@ from core.errors import FinalRefusal
 from core.languages import base_language
 from core.progress import Progress, silent
 from translation.engines.base import MAX_TOKENS, Corpus, Example, Pair, Sentence, Tokens, TrainingData
-from translation.engines.carrying import Lexicon, Placed
-from translation.engines.words import Word, split_raw, split_tokenized
-from translation.engines.writing import SENTENCE_ENDS, Casing, Spacing
+from translation.engines.copy_through import Lexicon, Placed
+from translation.engines.detokenise import SENTENCE_ENDS, Casing, Spacing
+from translation.engines.tokenise import Word, split_raw, split_tokenized
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from core.errors import Refusal
 from core.progress import Progress, silent
 from translation.metrics.settings import Settings
-from translation.metrics.tokenisers import Tokeniser, word_tokeniser
+from translation.metrics.text.tokenisers import Tokeniser, word_tokeniser
 
 Array = NDArray[np.float64]
 

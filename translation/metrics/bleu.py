@@ -7,7 +7,7 @@ import numpy as np
 
 from core.progress import Progress
 from translation.metrics.base import Array, Listing, Metric, ratio
-from translation.metrics.tokenisers import Tokeniser, numbered, word_tokeniser
+from translation.metrics.text.tokenisers import Tokeniser, numbered, word_tokeniser
 
 ORDERS = 4
 

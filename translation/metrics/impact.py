@@ -6,8 +6,8 @@ from functools import cached_property
 from core.progress import Progress
 from translation.metrics.base import Averaged, Listing, Metric
 from translation.metrics.rouge_l import f_score
-from translation.metrics.stemmers import stem_tokeniser
-from translation.metrics.tokenisers import Ids, Tokeniser, numbered, word_tokeniser
+from translation.metrics.text.stemmers import stem_tokeniser
+from translation.metrics.text.tokenisers import Ids, Tokeniser, numbered, word_tokeniser
 
 ALPHA, BETA = 0.1, 1.1
 # Each pass counts a tenth of the one before, so later ones could not change a float.

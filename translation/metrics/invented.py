@@ -12,7 +12,7 @@ from itertools import groupby
 
 from core.progress import Progress, silent
 from translation.metrics.settings import Settings
-from translation.metrics.tokenisers import CHINESE, JAPANESE, word_tokeniser
+from translation.metrics.text.tokenisers import CHINESE, JAPANESE, word_tokeniser
 
 TEXTS_PER_REPORT = 2_000
 

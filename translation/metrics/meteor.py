@@ -11,9 +11,9 @@ import numpy as np
 
 from core.progress import Progress
 from translation.metrics.base import Array, Listing, fingerprint, ratio
-from translation.metrics.function_words import FUNCTION_WORDS
-from translation.metrics.matching import MatchingMetric
-from translation.metrics.stemmers import Stemmer, meteor_stemmer
+from translation.metrics.text.function_words import FUNCTION_WORDS
+from translation.metrics.text.matching import MatchingMetric
+from translation.metrics.text.stemmers import Stemmer, meteor_stemmer
 
 
 class Weights(NamedTuple):

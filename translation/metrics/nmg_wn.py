@@ -13,8 +13,8 @@ import numpy as np
 from core.progress import Progress
 from translation.metrics.base import Averaged, Formula, Listing, Metric, fingerprint
 from translation.metrics.settings import Settings
-from translation.metrics.stemmers import stem_tokeniser
-from translation.metrics.tokenisers import Ids, Tokeniser, numbered, word_tokeniser
+from translation.metrics.text.stemmers import stem_tokeniser
+from translation.metrics.text.tokenisers import Ids, Tokeniser, numbered, word_tokeniser
 
 WORD_COST = 0.05
 # Without a match the logarithm is undefined. Leaving such outputs out would reward them, hence a floor.

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from core.progress import Progress
 from translation.metrics.base import Averaged, Listing, Metric
-from translation.metrics.tokenisers import numbered
+from translation.metrics.text.tokenisers import numbered
 
 
 class RougeL(Averaged, Metric):

@@ -6,7 +6,7 @@ import numpy as np
 
 from core.progress import Progress
 from translation.metrics.base import Array, Listing, Metric
-from translation.metrics.tokenisers import numbered
+from translation.metrics.text.tokenisers import numbered
 
 
 class Wer(Metric):

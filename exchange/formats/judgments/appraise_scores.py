@@ -22,10 +22,10 @@ from exchange.formats.judgments.cells import (
     within_documents,
     without_controls,
 )
+from exchange.formats.judgments.export_frames import counted_rows, plain_csv
 from exchange.formats.judgments.row_keys import same_documents
 from exchange.formats.judgments.source import Source
 from exchange.formats.judgments.spans import penalty_criterion, spans_in, with_penalties
-from exchange.formats.judgments.writing import counted_rows, plain_csv
 from exchange.formats.spreadsheet import Cell
 from exchange.formats.table import NO_HEADER, read_table
 

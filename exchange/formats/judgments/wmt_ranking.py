@@ -11,10 +11,10 @@ from exchange.formats.files import Problem
 from exchange.formats.judgments import base, names
 from exchange.formats.judgments.base import JudgmentFile, left_out
 from exchange.formats.judgments.cells import Cells, by_language_pair, within_documents
+from exchange.formats.judgments.export_frames import counted_rows, plain_csv
 from exchange.formats.judgments.roles import Role
 from exchange.formats.judgments.row_keys import lacking
 from exchange.formats.judgments.source import Source
-from exchange.formats.judgments.writing import counted_rows, plain_csv
 from exchange.formats.spreadsheet import Cell
 
 HEADER = (

@@ -1,7 +1,7 @@
 """Files of listings.
 
 A new format is a module with a `FORMAT`, a line in `FORMATS`, and a sample in
-tests/formats/test_listing_contract.py. A new shop is only an entry in `shops.py`.
+tests/exchange/formats/test_listing_contract.py. A new shop is only an entry in `shops.py`.
 """
 
 from collections.abc import Sequence
@@ -24,9 +24,9 @@ from exchange.formats.listings import (
 from exchange.formats.listings.base import Choices, Layout, ListingFormat, Role, Source
 from exchange.formats.listings.census import check_count
 from exchange.formats.listings.columns import SAMPLE_ROWS, holds_pictures
-from exchange.formats.listings.identification import languages_of_set
+from exchange.formats.listings.language_detection import languages_of_set
 from exchange.formats.listings.languages import DEFAULT_SOURCE
-from exchange.formats.listings.reading import Reading, ReadListing, chosen_roles
+from exchange.formats.listings.rows import Reading, ReadListing, chosen_roles
 from exchange.formats.xml import is_xml
 
 __all__ = ["FORMATS", "Choices", "ReadListing", "Reading", "Role", "main_file_first", "read_listings"]

@@ -18,7 +18,7 @@ from exchange.formats.extent import Stream, blocks_of, check_extent
 from exchange.formats.files import InputFile, is_workbook, is_xml
 from exchange.formats.listings import aligned, tables, vocabulary
 from exchange.formats.listings.base import Choices, Role
-from exchange.formats.listings.reading import Reading, require_few_enough
+from exchange.formats.listings.rows import Reading, require_few_enough
 from exchange.formats.table import Table
 from exchange.formats.text import decode, reporting_encodings
 

@@ -11,7 +11,7 @@ from exchange.formats.listings import vocabulary
 from exchange.formats.listings.base import Role
 from exchange.formats.listings.columns import SAMPLE_ROWS
 from exchange.formats.listings.draft import Draft
-from exchange.formats.listings.identification import (
+from exchange.formats.listings.language_detection import (
     could_be_in,
     identified_pair,
     language_of_translations,

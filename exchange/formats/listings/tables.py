@@ -8,11 +8,11 @@ from exchange.formats.files import InputFile, Problem
 from exchange.formats.grids.json_lines import is_json
 from exchange.formats.listings import amazon, language_rows, own_export, shopify, vocabulary
 from exchange.formats.listings.base import Choices, Layout, ListingFormat, Source
+from exchange.formats.listings.column_roles import guess_layout
 from exchange.formats.listings.columns import holds_pictures
 from exchange.formats.listings.draft import Draft
-from exchange.formats.listings.guessing import guess_layout
 from exchange.formats.listings.languages import pair_in_name
-from exchange.formats.listings.widening import widen
+from exchange.formats.listings.pivot import widen
 from exchange.formats.table import NO_HEADER, Table, column_key, is_workbook, read_table
 
 SUFFIXES = {".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".ods", ".jsonl", ".ndjson", ".json"}

@@ -12,16 +12,16 @@ from translation.engines import models
 from translation.engines.base import Corpus, CurvePoint, Example, Monitor
 from translation.engines.description import Settings
 from translation.engines.files import replacing
-from translation.engines.pbsmt.alignment import align
+from translation.engines.pbsmt.align.alignment import align
+from translation.engines.pbsmt.align.symmetrisation import Links, symmetrise
 from translation.engines.pbsmt.decoder import Decoder
 from translation.engines.pbsmt.features import DEFAULT_WEIGHTS
 from translation.engines.pbsmt.fluency import Fluency, train_fluency
 from translation.engines.pbsmt.language_model import arpa_lines
 from translation.engines.pbsmt.model import Model, load_model, read_tuple, save_model, write_tuple
-from translation.engines.pbsmt.phrase_table import PhraseTable, build_phrase_table
-from translation.engines.pbsmt.scoring import AlignedText
-from translation.engines.pbsmt.symmetrisation import Links, symmetrise
-from translation.engines.pbsmt.tuning import Tuning, first_round, next_round
+from translation.engines.pbsmt.phrases.phrase_table import PhraseTable, build_phrase_table
+from translation.engines.pbsmt.phrases.scoring import AlignedText
+from translation.engines.pbsmt.tune.tuning import Tuning, first_round, next_round
 from translation.engines.pbsmt.vocabulary import Vocabulary
 
 T = TypeVar("T")

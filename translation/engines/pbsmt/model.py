@@ -11,7 +11,7 @@ from translation.engines.files import read_arrays, read_json, write_arrays, writ
 from translation.engines.pbsmt.features import FEATURES, LANGUAGE_MODEL, MAX_PHRASE
 from translation.engines.pbsmt.fluency import Fluency
 from translation.engines.pbsmt.language_model import LanguageModel
-from translation.engines.pbsmt.phrase_table import NO_WORD, PhraseTable
+from translation.engines.pbsmt.phrases.phrase_table import NO_WORD, PhraseTable
 from translation.engines.pbsmt.trie import Trie
 from translation.engines.pbsmt.vocabulary import MARKERS, Vocabulary
 

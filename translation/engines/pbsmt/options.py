@@ -19,7 +19,7 @@ from translation.engines.pbsmt.features import (
     WORD_PENALTY,
 )
 from translation.engines.pbsmt.fluency import Fluency, word_class
-from translation.engines.pbsmt.phrase_table import NO_WORD, PhraseTable
+from translation.engines.pbsmt.phrases.phrase_table import NO_WORD, PhraseTable
 from translation.engines.pbsmt.trie import MISSING, ROOT, child
 from translation.engines.pbsmt.vocabulary import UNKNOWN
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit
 
-from translation.metrics.tokenisers import Ids
+from translation.metrics.text.tokenisers import Ids
 
 BEAM = 40
 # A state's rank is one number, lower being better: more exact matches, then fewer chunks, then less distance.

@@ -1,7 +1,7 @@
 import numpy as np
 from numba import njit
 
-from translation.metrics.tokenisers import Ids
+from translation.metrics.text.tokenisers import Ids
 
 
 def clipped_matches(output: Ids, references: list[Ids], orders: int) -> list[int]:

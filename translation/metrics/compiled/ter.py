@@ -6,7 +6,7 @@ from typing import cast
 import numpy as np
 from numba import njit
 
-from translation.metrics.tokenisers import Ids
+from translation.metrics.text.tokenisers import Ids
 
 BEAM = 25
 MAX_SHIFT_DISTANCE = 50

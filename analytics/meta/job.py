@@ -1,0 +1,103 @@
+"""The job: score a campaign's runs, and compare each metric with the judgments of one criterion."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from urllib.parse import urlencode
+
+import numpy as np
+import pandas as pd
+from django.urls import reverse
+
+from analytics.meta.findings import Findings, Source
+from analytics.meta.status import computation_of, criteria_for_metrics, recipe_for, version_of
+from analytics.stats.meta import MetricScores, meta_evaluate
+from campaigns.access import pinned_runs
+from campaigns.models import Campaign
+from campaigns.records import COUNTED, latest_round, observations_of, planned_listings_of
+from core.errors import Refusal
+from core.progress import part_of
+from scoring.run_scores import Scored, score_runs, uploaded_metrics
+from translation.metrics import Uploaded
+from translation.models import Run
+from worker.attempts import Attempt
+
+
+def evaluation_job(attempt: Attempt, campaign_id: int, criterion_name: str) -> None:
+    campaign = Campaign.objects.filter(pk=campaign_id, published=True).first()
+    if campaign is None:
+        return
+    # Read before what it describes, so that a change meanwhile leaves this result stale.
+    version, runs = version_of(campaign), pinned_runs(campaign)
+    campaign.refresh_from_db()
+    # A sequential plan stops on the systems' differences, not on how the metrics compare.
+    final = (campaign.completed and not campaign.extended_at) or planned_listings_of(campaign) is None
+    criterion = criteria_for_metrics(campaign)[criterion_name]
+    observations = observations_of(campaign, [COUNTED])
+    observations = latest_round(
+        observations[(observations["criterion"] == criterion.name) & observations["system"].notna()]
+    )
+    positions = dict(campaign.listing_set.listings.values_list("key", "position"))
+    judged = {key: positions[key] for key in observations["listing"].unique()}
+
+    progress = part_of(attempt.progress, 0, 2)
+    scoring = score_runs(
+        attempt, runs, recipe_for(campaign), progress, campaign.first_listings, shown=judged.values()
+    )
+    scored = scoring.metrics + uploaded_metrics(runs)
+    if not scored:
+        raise Refusal(" ".join(scoring.refusals) or "The uploaded scores have been deleted meanwhile.")
+    metrics, notes = _well_covered([_on_judged(metric, runs, judged) for metric in scored], observations)
+    evaluation = meta_evaluate(
+        observations,
+        criterion,
+        metrics,
+        system_types={run.name: run.system.type for run in runs if run.system.type},
+        final=final,
+        progress=part_of(attempt.progress, 1, 2),
+    )
+    sources = tuple(Source(metric.name, metric.signature, metric.formula.decimals) for metric in scored)
+    findings = Findings(
+        evaluation, sources, (*scoring.refusals, *notes, *evaluation.notes), tuple(scoring.notes)
+    )
+    url = f"{reverse('meta:metrics', args=[campaign.pk])}?{urlencode({'criterion': criterion.name})}"
+    with attempt.writing():
+        computation_of(campaign, criterion_name).store(asdict(findings), version)
+        attempt.finish({"url": url})
+
+
+def _on_judged(metric: Scored, runs: Sequence[Run], judged: dict[str, int]) -> MetricScores:
+    """Corpus scores cover the judged listings that the metric scored for every run."""
+    positions = list(judged.values())
+    statistics = {
+        run.name: metric.runs[run.pk].statistics[positions] for run in runs if run.pk in metric.runs
+    }
+    common = np.all([rows[:, 0] > 0 for rows in statistics.values()], axis=0)
+    formula = metric.formula
+    return MetricScores(
+        metric.name,
+        {
+            name: dict(zip(judged, formula.sentence_scores(rows).tolist(), strict=True))
+            for name, rows in statistics.items()
+        },
+        {name: formula.corpus_score(rows[common]) for name, rows in statistics.items()},
+        lower_is_better=not formula.higher_is_better,
+        label=formula.label,
+        direction_is_known=not isinstance(formula, Uploaded),
+    )
+
+
+def _well_covered(
+    metrics: list[MetricScores], observations: pd.DataFrame
+) -> tuple[list[MetricScores], list[str]]:
+    """All metrics meet the same outputs, so one with few scores would take most judgments from the rest."""
+    outputs = list(observations[["system", "listing"]].drop_duplicates().itertuples(index=False, name=None))
+    covered = {metric.name: int(np.isfinite(metric.of(outputs)).sum()) for metric in metrics}
+    usual = float(np.median(list(covered.values())))
+    kept, notes = [], []
+    for metric in metrics:
+        share = f"has scores for only {covered[metric.name]:,} of {len(outputs):,} judged outputs"
+        if covered[metric.name] < usual / 2:
+            notes.append(f"{metric.label} is left out: it {share}.")
+        else:
+            kept.append(metric)
+    return kept, notes

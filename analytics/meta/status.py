@@ -1,0 +1,111 @@
+"""A campaign's meta-evaluation as it stands, and when a job brings it up to date."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from accounts.models import User
+from analytics.meta.findings import VERSION, Findings
+from analytics.stats.meta import MetaEvaluation
+from campaigns.access import pinned_runs
+from campaigns.models import Campaign
+from campaigns.records import criteria_of, results_version
+from core.criteria import Criterion
+from core.errors import Refusal
+from core.serialization import restore
+from scoring.recipes import DEFAULT_METRICS, Recipe
+from scoring.run_scores import uploads_of
+from scoring.setups import setup_of
+from scoring.tables import why_unscorable
+from worker.models import Job
+from worker.results import Computation, Version, digest, is_due, is_fresh, pending_job
+
+# The default table's, and the seven of Echizen-ya et al. 2009.
+METRICS = (*DEFAULT_METRICS, "impact", "rouge_l", "bleu_maxn", "nist", "nmg_wn", "meteor2005", "wer")
+# While judgments arrive, a page that reloads at the end of each job must not start the next.
+REST = timedelta(minutes=10)
+NO_CRITERIA = "This campaign asks nothing about translations, so there is nothing to compare metrics with."
+NO_JUDGMENTS = "There are no judgments yet. Once there are, this page says which metric agrees with them."
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Findings, perhaps with a job that updates them; or only a job; or the reason why there are none."""
+
+    criterion: Criterion | None = None
+    findings: Findings | None = None
+    computed_at: datetime | None = None
+    fresh: bool = False
+    newer_judgments: int = 0
+    job: Job | None = None  # at work, or failed
+    reason: str = ""
+
+    @property
+    def lacks_scores(self) -> bool:
+        return self.reason not in ("", NO_CRITERIA, NO_JUDGMENTS)
+
+    @property
+    def version(self) -> str:
+        return f"{self.computed_at:%Y%m%d%H%M%S%f}" if self.computed_at else ""
+
+
+def criteria_for_metrics(campaign: Campaign) -> dict[str, Criterion]:
+    criteria = criteria_of(campaign) if campaign.pins.exists() else []
+    return {criterion.name: criterion for criterion in criteria if not criterion.about_listing}
+
+
+def recipe_for(campaign: Campaign) -> Recipe:
+    """With the settings of the set's own page, and any further metrics chosen there."""
+    if why_unscorable(pinned_runs(campaign), campaign.first_listings):
+        return Recipe(metrics=())
+    return Recipe.of(setup_of(campaign.listing_set)).with_metrics(METRICS)
+
+
+def version_of(campaign: Campaign) -> Version:
+    """Pages and workers must agree on it, so it holds nothing about the machine."""
+    revision, judgments = results_version(campaign)
+    runs, recipe = pinned_runs(campaign), recipe_for(campaign)
+    basis = [
+        [VERSION, MetaEvaluation.version, revision],
+        [(run.name, run.system.type) for run in runs],
+        [recipe.as_dict(), recipe.versions],
+        list(uploads_of(campaign.listing_set).filter(run__in=runs).values_list("id", flat=True)),
+    ]
+    return Version(digest(basis), judgments)
+
+
+def computation_of(campaign: Campaign, criterion_name: str) -> Computation:
+    arguments = {"campaign_id": campaign.pk, "criterion_name": criterion_name}
+    return Computation("meta_evaluation", arguments, campaign)
+
+
+def standing_of(campaign: Campaign, name: str, user: User | None = None, *, update: bool = False) -> Standing:
+    """Of the named criterion, by default the first. With `update`, a stale result or failed job is redone."""
+    criteria = criteria_for_metrics(campaign)
+    if not criteria:
+        return Standing(reason=NO_CRITERIA)
+    criterion = criteria.get(name or next(iter(criteria)))
+    if criterion is None:
+        raise Refusal(f"This campaign has no such criterion. Choose from {', '.join(criteria)}.")
+    runs, current = pinned_runs(campaign), version_of(campaign)
+    if (reason := why_unscorable(runs, campaign.first_listings)) and not uploads_of(
+        campaign.listing_set
+    ).filter(run__in=runs).exists():
+        return Standing(criterion, reason=reason)
+    if not current.judgments:
+        return Standing(criterion, reason=NO_JUDGMENTS)
+
+    computation = computation_of(campaign, criterion.name)
+    stored = computation.find()
+    rest = REST if campaign.is_running else timedelta()
+    if is_due(stored, current, rest) or (update and not is_fresh(stored, current)):
+        label = f"Compare the metrics with the judgments of {campaign}"
+        stored = computation.queue(current, campaign.project, label, user)
+    return Standing(
+        criterion,
+        # What was found on another basis, such as before an exclusion, would mislead.
+        restore(Findings, stored.value) if stored.basis == current.basis else None,
+        stored.computed_at,
+        is_fresh(stored, current),
+        max(0, current.judgments - stored.judgments),
+        pending_job(stored, current),
+    )

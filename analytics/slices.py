@@ -1,0 +1,112 @@
+"""The comparison again for parts of a campaign: by a listing's field or length, or by annotator group."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from analytics.stats import slices
+from analytics.stored_results import Question
+from campaigns.models import Campaign, Screen
+from campaigns.records import criteria_of, labelled, observations_of, rules_of
+from core.criteria import Criterion
+from core.errors import Refusal
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+FIELD = "field:"
+# So many listings are enough to tell whether a field has a value for each.
+PROBED = 500
+
+
+def ways_to_slice(campaign: Campaign) -> dict[str, str]:
+    """Names and labels."""
+    listings, annotators = campaign.listings, campaign.annotators
+    ways = {FIELD + name: name for name in campaign.listing_set.field_names}
+    offered = (
+        ("length", "Length in words", listings.exclude(source="").exists()),
+        (
+            "picture",
+            "Picture or none",
+            0 < listings.exclude(picture=None).count() < campaign.set_size,
+        ),
+        ("document", "Document", listings.exclude(document="").exists()),
+        ("arm", "Study arm", campaign.picture_arms),
+        ("group", "Annotator group", annotators.exclude(group="").exists()),
+        ("annotator", "Annotator", True),
+    )
+    return ways | {name: label for name, label, possible in offered if possible}
+
+
+def first_way(campaign: Campaign) -> str:
+    """The first that puts several of the judged listings into each of several slices."""
+    import pandas as pd
+
+    judged = Screen.objects.filter(task__campaign=campaign).values("listing")
+    probed = list(
+        campaign.listing_set.listings.filter(pk__in=judged).values_list("fields", "document")[:PROBED]
+    )
+    for way in ways_to_slice(campaign):
+        if way.startswith(FIELD):
+            name = way.removeprefix(FIELD)
+            values = slices.field_values(name, pd.Series([str(fields.get(name, "")) for fields, _ in probed]))
+        elif way == "document":
+            values = pd.Series([document for _, document in probed])
+        else:
+            return way
+        if 2 <= len(set(slices.members(values)[0])) <= len(probed) / 2:
+            return way
+    raise AssertionError("Every campaign can be sliced by annotator.")
+
+
+def criterion_named(campaign: Campaign, name: str) -> Criterion:
+    """Without a name, the first."""
+    criteria = criteria_of(campaign)
+    for criterion in criteria:
+        if name in ("", criterion.name):
+            return criterion
+    raise Refusal(
+        f"{campaign} has no criterion “{name}”. Choose one of: {', '.join(c.name for c in criteria)}."
+    )
+
+
+def require_way(campaign: Campaign, by: str) -> None:
+    if by not in (ways := ways_to_slice(campaign)):
+        raise Refusal(f"The results cannot be sliced by “{by}”. Choose one of: {', '.join(ways)}.")
+
+
+def slice_column(campaign: Campaign, frame: "pd.DataFrame", by: str) -> "pd.Series":
+    import pandas as pd
+
+    if by in ("annotator", "document"):
+        return frame[by].astype(object)
+    if by in ("arm", "group"):
+        values = labelled(frame["annotator_id"], dict(campaign.annotators.values_list("id", by)))
+        return pd.Series(values, frame.index).astype(object)
+    listings = campaign.listing_set.listings.order_by()
+    if by == "length":
+        sources = listings.values_list("id", "source").iterator()
+        return frame["listing_id"].map({pk: slices.length_of(source) for pk, source in sources}).astype(float)
+    if by == "picture":
+        pictures = listings.values_list("id", "picture_id").iterator()
+        return frame["listing_id"].map({pk: "with a picture" if has else "without" for pk, has in pictures})
+    name = by.removeprefix(FIELD)
+    texts = {pk: str(fields.get(name, "")) for pk, fields in listings.values_list("id", "fields").iterator()}
+    return slices.field_values(name, frame["listing_id"].map(texts))
+
+
+@dataclass(frozen=True)
+class Sliced(Question[slices.Slices]):
+    gives = slices.Slices
+    comparisons = 4  # once in each slice
+
+    criterion: str
+    by: str
+    # The only two systems to compare, if any.
+    first: str = ""
+    second: str = ""
+
+    def compute(self, campaign: Campaign) -> slices.Slices:
+        frame = observations_of(campaign)
+        frame[self.by] = slice_column(campaign, frame, self.by)
+        criterion, pair = criterion_named(campaign, self.criterion), filter(None, (self.first, self.second))
+        return slices.slices(frame, criterion, self.by, rules_of(campaign), pair=list(pair))

@@ -1,0 +1,1 @@
+"""How far annotators agree. Start at `summary`."""

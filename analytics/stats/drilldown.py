@@ -1,0 +1,125 @@
+"""From a figure to the listings behind it. The frames are those that `analyze` takes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from analytics.stats.agreement.answers import answers
+from analytics.stats.effects import Codes, crossed
+from analytics.stats.rankings import comparisons, spans
+from analytics.stats.rows import code, means, per_group, ratio
+from analytics.stats.scales import scale_of
+from analytics.stats.scores import z_scores
+from core.criteria import Criterion
+
+
+@dataclass(frozen=True)
+class ListingGap:
+    listing: str
+    a: float  # the mean score or rank of each system on this listing
+    b: float
+    lead: float  # negative where `a` is worse: in scale points, or wins minus losses per comparison
+    judgments: int
+
+    @property
+    def outcome(self) -> int:
+        """1 if `a` wins the listing, 0 for a tie and -1 if it loses."""
+        return int(np.sign(round(self.lead, 10)))
+
+
+@dataclass(frozen=True)
+class ListingDisagreement:
+    listing: str
+    disagreement: float  # the root mean square gap between two answers; in a ranking, opposites are 2 apart
+    annotators: int
+    units: int  # outputs, or pairs of them, that several judged
+
+
+def listing_gaps(
+    observations: pd.DataFrame, criterion: Criterion, a: str, b: str, *, limit: int | None = None
+) -> tuple[ListingGap, ...]:
+    """The listings on which both systems were judged, starting where `a` loses worst to `b`."""
+    rows = code(observations, criterion).counted
+    if a == b or not {a, b} <= set(rows.systems):
+        return ()
+    code_a, code_b, size = rows.systems.index(a), rows.systems.index(b), len(rows.listings)
+    rows = rows.take((rows.system == code_a) | (rows.system == code_b))
+    of_a, of_b = rows.system == code_a, rows.system == code_b
+    mean_a, mean_b = (means(rows.value[own], rows.listing[own], size) for own in (of_a, of_b))
+    lead = gap = rows.sign * (mean_a - mean_b)
+    judged = rows.texts.listing
+    if criterion.kind == "rank":
+        compared = comparisons(rows)
+        judged = rows.listing[compared.first]
+        lead = means(compared.outcome.astype(float) * (1 if code_a < code_b else -1), judged, size)
+    judgments = np.bincount(judged, minlength=size)
+    order = np.lexsort((-judgments, gap.round(10), lead.round(10)))
+    return tuple(
+        ListingGap(
+            rows.listings[i], float(mean_a[i]), float(mean_b[i]), float(lead[i]) + 0.0, int(judgments[i])
+        )
+        for i in order[~np.isnan(lead[order])][:limit]
+    )
+
+
+def with_outcome(observations: pd.DataFrame, criterion: Criterion, a: str, b: str, outcome: int) -> Codes:
+    """A row for each comparison in a ranking that `a` won (1), tied (0) or lost (-1) against `b`."""
+    rows = code(observations, criterion).counted
+    if not {a, b} <= set(rows.systems):
+        return np.zeros(0, np.intp)
+    code_a, code_b = rows.systems.index(a), rows.systems.index(b)
+    rows = rows.take((rows.system == code_a) | (rows.system == code_b))
+    compared = comparisons(rows)
+    return rows.source[compared.first[compared.outcome == (outcome if code_a < code_b else -outcome)]]
+
+
+def in_place(observations: pd.DataFrame, criterion: Criterion, system: str, place: int, alone: bool) -> Codes:
+    """The system's rows in the rankings in which it took a place, from 1, or shared it unless `alone`."""
+    rows = code(observations, criterion).counted
+    if system not in rows.systems:
+        return np.zeros(0, np.intp)
+    above, tied = spans(rows, comparisons(rows))
+    chosen = (rows.system == rows.systems.index(system)) & (np.bincount(rows.screen)[rows.screen] > 1)
+    chosen &= (above < place) & (place <= above + tied)
+    return rows.source[chosen & (tied == 1) if alone else chosen]
+
+
+def disagreements(observations: pd.DataFrame, criterion: Criterion) -> tuple[ListingDisagreement, ...]:
+    """The listings on which annotators judged the same thing, starting where they disagree most."""
+    rows = code(observations, criterion).counted
+    given, size = answers(rows, scale_of(criterion, rows.value)), len(rows.listings)
+    cell = crossed(given.unit, given.annotator)
+    value, unit, listing = (
+        means(given.value, cell),
+        per_group(given.unit, cell),
+        per_group(given.listing, cell),
+    )
+    peers = np.bincount(unit)[unit]
+    # The squared gaps among m answers sum to m times their squared deviations.
+    squares = np.bincount(listing, peers * (value - means(value, unit)[unit]) ** 2, size)
+    gap = np.sqrt(ratio(squares, np.bincount(listing, (peers - 1) / 2, size)))
+    annotators = np.bincount(
+        per_group(given.listing, crossed(given.listing, given.annotator)), minlength=size
+    )
+    units = np.bincount(per_group(listing, unit), np.bincount(unit) > 1, size)
+    order = np.lexsort((-annotators, -gap.round(10)))
+    return tuple(
+        ListingDisagreement(rows.listings[i], float(gap[i]), int(annotators[i]), int(units[i]))
+        for i in order[~np.isnan(gap[order])]
+    )
+
+
+def output_scores(observations: pd.DataFrame, criterion: Criterion) -> pd.DataFrame:
+    """One row per judged output: listing, system, judgments, mean, median and z (NaN where undefined)."""
+    rows = code(observations, criterion).counted
+    frame = pd.DataFrame(
+        {
+            "listing": pd.Categorical.from_codes(rows.listing, rows.listings),
+            "system": pd.Categorical.from_codes(rows.system, rows.systems or [""]),
+            "value": rows.value,
+            "z": z_scores(rows),
+        }
+    )
+    figures = {"judgments": ("value", "size"), "mean": ("value", "mean"), "median": ("value", "median")}
+    return frame.groupby(["listing", "system"], observed=True).agg(**figures, z=("z", "mean")).reset_index()

@@ -1,0 +1,1 @@
+"""How large a campaign must be."""

@@ -1,0 +1,224 @@
+"""How large a campaign must be to find the smallest difference that matters."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import ceil, comb, inf, sqrt
+
+from analytics.stats.sample_size.power import MOST_ANNOTATORS, MOST_LISTINGS, POWER, USUAL_TASTE, Trial
+from core.errors import Refusal
+from core.plans import LOOKS, OVERLAP_EVERY, require_possible
+from core.wording import counted
+
+# One annotator per listing, and a second on every seventh.
+ONE_AND_A_SEVENTH = (OVERLAP_EVERY + 1) / OVERLAP_EVERY
+MOST_SYSTEMS = 100
+
+# Assumptions that the plan states, for a lead who has no better figure.
+SECONDS_PER_OUTPUT = 15.0
+HOURS_PER_ANNOTATOR = 1.0
+SUGGESTED_ANNOTATORS = 20
+STAFFS = (2, 3, 4, 6, 8, 12, 20, 30, 50)
+
+
+@dataclass(frozen=True)
+class PowerPoint:
+    listings: int
+    power: float
+
+
+@dataclass(frozen=True)
+class Staffing:
+    annotators: int
+    listings: int  # what they need for 80% power
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The fixed plan. A sequential one judges at most `looks[-1]` listings."""
+
+    listings: int
+    looks: tuple[int, ...]
+    annotators: int
+    judgments: int  # at most: identical outputs are judged once
+    hours: float
+    power: float  # for one pair, with these annotators
+    systems: int
+    difference: float
+    sd: float
+    ranked: bool
+    judgments_per_listing: float
+    curve: tuple[PowerPoint, ...]
+    staffing: tuple[Staffing, ...]
+    summary: str
+    cautions: tuple[str, ...]
+    # For a verdict that holds for other annotators too, however many listings they judge.
+    fewest_annotators: int
+    smallest_difference: float  # that the annotators asked for can show
+    version: int = 1
+
+
+def plan_campaign(
+    systems: int,
+    difference: float,
+    sd: float,
+    *,
+    ranked: bool = False,
+    per_screen: int | None = None,
+    annotators: int | None = None,
+    per_listing: float = ONE_AND_A_SEVENTH,
+    seconds: float | None = None,
+    available: int | None = None,
+    baseline: bool = False,
+    these_annotators: bool = False,
+    differing: float = 1,
+    scale: float | None = None,
+) -> Plan:
+    """Size a campaign in which one annotator judges all outputs of a listing.
+
+    On a scale, `difference` is in points. For preferences (`ranked`) it is the lead over an even split: 0.1
+    for winning 60% of decided comparisons. The module `spread` gives `sd` for either. `per_screen` is
+    how many systems a ranking shows, `per_listing` the mean number of annotators on a listing, `seconds` the
+    time of one judgment, and `available` the number of listings that can be judged. With a `baseline`, only
+    its pairs are tested. `differing` is the share of listings whose outputs differ, if only those are judged.
+    `scale` is the distance between the scale's ends.
+
+    With `annotators`, the plan grows to make up for their taste; if they are too few, it is for as many as
+    it takes. Without, it is the textbook size.
+    """
+    _check(systems, difference, sd, ranked, per_screen, scale)
+    _check_positive(
+        annotators=annotators,
+        seconds=seconds,
+        listings=available,
+        annotators_per_listing=per_listing,
+        share_of_listings=differing,
+    )
+    shown = min(per_screen or systems, systems) if ranked else systems
+    # A preference is a share of decided comparisons, which listings that tie do not change.
+    differing = 1 if ranked else differing
+    trial = Trial(
+        difference,
+        sd=sd * differing * sqrt(comb(systems, 2) / comb(shown, 2)),
+        taste=None if these_annotators else USUAL_TASTE * (0.5 if ranked else sd * differing),
+        pairs=systems - 1 if baseline else comb(systems, 2),
+    )
+    fewest = _fewest_annotators(trial)
+    too_few = annotators is not None and trial.listings(annotators) is None
+    staff = (trial.comfortable_annotators() or fewest) if too_few else annotators
+    needed = (trial.listings(staff) if staff else None) or int(trial.textbook_listings())
+    listings = min(needed, available or needed)
+    judgments_per_listing = min(per_listing, staff or per_listing) * (1 if ranked else systems)
+    judgments = ceil(listings * judgments_per_listing - 1e-9)
+    seconds = seconds or SECONDS_PER_OUTPUT * (shown if ranked else 1)
+    hours = judgments * seconds / 3600
+    staff = staff or min(listings, max(SUGGESTED_ANNOTATORS, fewest, ceil(hours / HOURS_PER_ANNOTATOR)))
+    sizes = sorted({max(2, ceil(needed * step / 10)) for step in range(1, 21)} | {listings})
+    advice = "plan for" if listings == needed else "this set is too small. Judging all of it takes"
+    summary = (
+        f"To find {_size(difference, ranked, 'of')} among {systems} systems, {advice} {listings:,} listings "
+        f"and {counted(staff, 'annotator')}: {judgments:,} judgments, about {hours:,.1f} hours in all at "
+        f"{seconds:g} seconds each."
+    )
+    smallest = trial.smallest_difference(annotators or staff)
+    if annotators and too_few:
+        summary = (
+            f"Annotators differ in taste, so {annotators:,} cannot reliably show "
+            f"{_size(float(f'{smallest:.2g}'), ranked, 'below')}, however many listings they judge. "
+            f"It takes at least {fewest:,}. {summary}"
+        )
+    return Plan(
+        listings=listings,
+        looks=planned_looks(listings, available),
+        annotators=staff,
+        judgments=judgments,
+        hours=hours,
+        power=trial.power(listings, staff),
+        systems=systems,
+        difference=difference,
+        sd=sd,
+        ranked=ranked,
+        judgments_per_listing=judgments_per_listing,
+        curve=tuple(PowerPoint(size, trial.power(size, staff)) for size in sizes),
+        staffing=tuple(
+            Staffing(count, size)
+            for count in sorted({fewest, *STAFFS})
+            if (size := trial.listings(count)) is not None
+        ),
+        summary=summary,
+        cautions=tuple(_cautions(trial, listings, needed, staff)),
+        fewest_annotators=fewest,
+        smallest_difference=smallest,
+    )
+
+
+def planned_looks(listings: int, available: int | None = None) -> tuple[int, ...]:
+    """Five even steps up to a tenth more than the fixed plan, which wins back the power that looks cost."""
+    tenths = max(11 * listings, 10 * 2 * LOOKS)  # a test needs two listings
+    tenths = min(tenths, 10 * available) if available else tenths
+    return tuple(-(-tenths * look // (10 * LOOKS)) for look in range(1, LOOKS + 1))
+
+
+def _fewest_annotators(trial: Trial) -> int:
+    remedy = "Check that the difference and the SD are in the same unit, or choose a larger difference."
+    if trial.textbook_listings() == inf:
+        raise Refusal(
+            f"Finding so small a difference would take more than {MOST_LISTINGS:,} listings. {remedy}"
+        )
+    if (fewest := trial.annotators()) is None:
+        raise Refusal(
+            f"Finding so small a difference would take more than {MOST_ANNOTATORS:,} annotators. {remedy}"
+        )
+    return fewest
+
+
+def _cautions(trial: Trial, listings: int, needed: int, annotators: int) -> Iterator[str]:
+    power, comfortable = trial.power(listings, annotators), trial.comfortable_annotators()
+    if listings < needed:
+        enough = trial.annotators(listings)
+        yield (
+            f"The set has {listings:,} of the {needed:,} listings needed, so the chance of finding that "
+            f"difference is {power:.0%}." + (f" {enough:,} annotators could do with these." if enough else "")
+        )
+    elif power < POWER - 0.005:
+        more = trial.listings(annotators)
+        yield (
+            f"With {annotators:,} annotators the chance of finding that difference is {power:.0%}."
+            + (f" For {POWER:.0%} they need {more:,} listings; more annotators need fewer." if more else "")
+        )
+    elif trial.taste is not None and comfortable and annotators < comfortable:
+        yield (
+            f"Annotators differ in taste, so few of them need many listings. {comfortable:,} annotators "
+            f"would need only {trial.listings(comfortable):,}."
+        )
+    if trial.taste is None:
+        yield "These annotators are the audience, so the verdict will say nothing of what others would find."
+    elif annotators == 1:
+        yield (
+            "One person cannot show that others agree, so no winner will be named. Add an annotator, or "
+            "choose “These annotators are the audience”."
+        )
+
+
+def _check(
+    systems: int, difference: float, sd: float, ranked: bool, per_screen: int | None, scale: float | None
+) -> None:
+    if not 2 <= systems <= MOST_SYSTEMS:
+        raise Refusal(f"A plan compares 2 to {MOST_SYSTEMS} systems, not {systems}.")
+    _check_positive(difference=difference, SD=sd, scale=scale)
+    require_possible(difference, ranked=ranked, scale=scale)
+    if per_screen is not None and per_screen < 2:
+        raise Refusal("A ranking shows at least two systems on a screen.")
+
+
+def _check_positive(**numbers: float | None) -> None:
+    for name, number in numbers.items():
+        if number is not None and not 0 < number < 1e12:
+            raise Refusal(
+                f"The {name.replace('_', ' ')} must be a positive number below 10^12, not {number}."
+            )
+
+
+def _size(difference: float, ranked: bool, word: str) -> str:
+    if ranked:
+        return f"a preference {word} {100 * min(1, 0.5 + difference):.3g}%"
+    return f"a difference {word} {difference:g}"

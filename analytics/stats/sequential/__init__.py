@@ -1,0 +1,1 @@
+"""Stopping when the answer is known."""

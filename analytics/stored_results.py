@@ -1,0 +1,136 @@
+"""Results are stored with what they were computed from. Large campaigns compute theirs in a job."""
+
+import time
+from abc import ABC, abstractmethod
+from contextlib import nullcontext
+from dataclasses import asdict, dataclass
+from datetime import datetime, timedelta
+from math import comb
+from typing import Any, ClassVar, Generic, TypeVar
+
+from django.utils import timezone
+from django.utils.module_loading import import_string
+
+from analytics.stats import results
+from campaigns.access import pinned_runs
+from campaigns.models import Campaign
+from campaigns.records import results_version
+from core.errors import Refusal
+from core.serialization import restore
+from web.outages import skipped_in_outage
+from worker.attempts import Attempt
+from worker.models import Job, Result
+from worker.results import Computation, Version, digest, is_due, is_fresh, pending_job
+
+# Raise this when an answer's fields change, so that stored ones are computed again.
+VERSION = 1
+# Judgments times systems that a request may work through: about a second.
+MOST_IN_A_REQUEST = 60_000
+# A test of two systems takes as long as this many of those, however few their judgments.
+WORK_OF_A_PAIR = 100
+# While judgments arrive, a job rests this many times as long as it worked, and at least so long.
+REST, LEAST_REST = 10, timedelta(seconds=30)
+REST_AFTER_FAILURE = timedelta(minutes=10)
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Question(ABC, Generic[T]):
+    """Its fields are JSON values. Its answer is a dataclass of the type `gives`."""
+
+    gives: ClassVar[type]
+    # About how often it compares every two systems.
+    comparisons: ClassVar[int] = 0
+
+    @abstractmethod
+    def compute(self, campaign: Campaign) -> T: ...
+
+
+@dataclass(frozen=True)
+class Answer(Generic[T]):
+    value: T | None  # None until the first job has ended
+    version: str
+    computed_at: datetime | None
+    fresh: bool
+    newer_judgments: int
+    job: Job | None  # the one that is bringing it up to date, or has just failed to
+
+
+def answer(campaign: Campaign, question: Question[T], *, version: str = "") -> Answer[T]:
+    """The freshest answer to be had without a wait. The stored one will do if it has the given `version`."""
+    current, computation = _current_version(campaign), _computation(campaign, question)
+    stored = computation.find()
+    if not is_fresh(stored, current) and not (stored.computed_at and _name_of(stored) == version):
+        if _work(campaign, question, current.judgments) <= MOST_IN_A_REQUEST:
+            stored = computation.store(*_compute(campaign, question))
+        elif _is_due(stored, current):
+            # An older answer can be shown without the job.
+            with skipped_in_outage() if stored.computed_at else nullcontext():
+                stored = computation.queue(current, campaign.project, f"Compute results of {campaign}")
+    if stored.computed_at is None:
+        return Answer(None, "", None, False, current.judgments, stored.job)
+    newer = max(0, current.judgments - stored.judgments)
+    fresh = not newer and stored.basis == current.basis
+    job = None if fresh else pending_job(stored, current)
+    return Answer(
+        restore(question.gives, stored.value), _name_of(stored), stored.computed_at, fresh, newer, job
+    )
+
+
+def ready(found: Answer[T]) -> T:
+    if found.value is None:
+        raise Refusal("The results of this large campaign are being computed. Try again in a moment.")
+    return found.value
+
+
+def compute_job(attempt: Attempt, campaign_id: int, kind: str, question: dict[str, Any]) -> None:
+    campaign = Campaign.objects.filter(pk=campaign_id, published=True).first()
+    if campaign is None:
+        return
+    try:
+        asked = import_string(kind)(**question)
+    except (ImportError, TypeError):
+        attempt.log("An earlier release asked for this. The page will ask for what it shows now.")
+        return
+    attempt.progress(0, 1, "Reading the judgments")
+    computed = _compute(campaign, asked)
+    with attempt.writing():
+        _computation(campaign, asked).store(*computed)
+        attempt.finish()
+
+
+def _computation(campaign: Campaign, question: Question[Any]) -> Computation:
+    kind = f"{type(question).__module__}.{type(question).__name__}"
+    arguments = {"campaign_id": campaign.pk, "kind": kind, "question": asdict(question)}
+    return Computation("results", arguments, campaign, shape=[VERSION, results.VERSION])
+
+
+def _work(campaign: Campaign, question: Question[Any], judgments: int) -> int:
+    systems = campaign.pins.count()
+    return judgments * max(3, systems) + question.comparisons * comb(systems, 2) * WORK_OF_A_PAIR
+
+
+def _current_version(campaign: Campaign) -> Version:
+    revision, judgments = results_version(campaign)
+    # Renaming a system changes the sentences.
+    return Version(digest([revision, [run.name for run in pinned_runs(campaign)]]), judgments)
+
+
+def _name_of(stored: Result) -> str:
+    return f"{stored.basis[:8]}.{stored.judgments}"
+
+
+def _is_due(stored: Result, current: Version) -> bool:
+    job = stored.job
+    if job and job.can_retry and job.ended_at and timezone.now() >= job.ended_at + REST_AFTER_FAILURE:
+        return True
+    return is_due(stored, current, max(LEAST_REST, timedelta(seconds=REST * stored.seconds)))
+
+
+def _compute(campaign: Campaign, question: Question[Any]) -> tuple[dict[str, Any], Version, float]:
+    """The answer, what it was computed from, and the seconds that it took."""
+    started, version = time.monotonic(), _current_version(campaign)
+    # After the version is read, so that a campaign that closes meanwhile leaves this result stale.
+    value = question.compute(Campaign.objects.select_related("listing_set").get(pk=campaign.pk))
+    return asdict(value), version, time.monotonic() - started

@@ -1,0 +1,113 @@
+"""The annotator's page in a lead's hands: trying a campaign out, and answering an example."""
+
+import random
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.middleware.csrf import get_token
+from django.shortcuts import render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from campaigns.access import access_campaign, access_example
+from campaigns.annotating.forms import WelcomeForm
+from campaigns.annotating.payload import describe_screens, page_settings
+from campaigns.annotating.replies import annotator_view, json_body, speak
+from campaigns.answers import Answer
+from campaigns.assignment.attention_checks import example_screen
+from campaigns.assignment.blocks import lay_out
+from campaigns.design.drafts import protocol_of
+from campaigns.design.examples import answer_example
+from campaigns.design.sample import draw_sample
+from campaigns.design.workload import entries, screens_for
+from campaigns.models import Campaign, Need, Screen
+from core.errors import Refusal
+from listings.models import Listing
+
+TRIED_LISTINGS = 2
+
+
+def _page(request: HttpRequest, campaign: Campaign, banner: str, back: str, **urls: str) -> HttpResponse:
+    speak(request, campaign)
+    settings = page_settings(campaign, **urls) | {"csrf": get_token(request)}
+    context = {"campaign": campaign, "settings": settings, "banner": banner, "back": back}
+    return render(request, "annotate/page.html", context)
+
+
+def _reply(request: HttpRequest, campaign: Campaign, screens: list[Screen]) -> JsonResponse:
+    def picture_url(listing: Listing) -> str:
+        return reverse("listings:picture", args=[listing.picture_id])
+
+    speak(request, campaign)
+    ending: dict[str, Any] = {"outlook": "tried", "done": 0, "later": 0, "completion": None}
+    return JsonResponse(describe_screens(campaign, screens, picture_url) | ending)
+
+
+@annotator_view
+def try_out(request: HttpRequest, campaign_id: int) -> HttpResponse:
+    campaign = _with_screens(access_campaign(request.user, campaign_id))
+    if "welcome" in request.GET:
+        speak(request, campaign)
+        guide = protocol_of(campaign.tasks.all()[0]).prompt(False)["guide"]
+        context = {"campaign": campaign, "form": WelcomeForm(campaign), "guide": guide, "trying": True}
+        return render(request, "annotate/welcome.html", context)
+    screens_url = reverse("annotate:try_screens", args=[campaign.pk])
+    banner = "You are trying the annotator's screens. Nothing is recorded."
+    return _page(request, campaign, banner, campaign.get_absolute_url(), screens=screens_url)
+
+
+@annotator_view
+@require_POST
+def try_screens(request: HttpRequest, campaign_id: int) -> HttpResponse:
+    campaign = _with_screens(access_campaign(request.user, campaign_id))
+    sample = draw_sample(campaign)
+    listed = next(entries(campaign, sample.compared or sample.of_all), [])
+    candidates = {entry.listing.pk: entry.candidates for entry in listed}
+    run_ids = list(campaign.pins.values_list("run_id", flat=True))
+    screens = []
+    for task in campaign.tasks.all():
+        protocol = protocol_of(task)
+        needs = [
+            Need(listing=entry.listing, order=entry.order) for entry in listed if screens_for(protocol, entry)
+        ]
+        for screen in lay_out(
+            protocol, needs[:TRIED_LISTINGS], candidates, run_ids, campaign.seed, random.Random()
+        ):
+            screen.task = task
+            screens.append(screen)
+    return _reply(request, campaign, screens)
+
+
+def _with_screens(campaign: Campaign) -> Campaign:
+    if campaign.imported:
+        raise Refusal("These judgments were imported, so the campaign has no screens.")
+    return campaign
+
+
+@annotator_view
+def example_page(request: HttpRequest, example_id: int) -> HttpResponse:
+    example = access_example(request.user, example_id)
+    campaign = example.task.campaign
+    back = reverse("campaigns:examples", args=[campaign.pk])
+    urls = {name: reverse(f"annotate:example_{name}", args=[example.pk]) for name in ("screens", "answers")}
+    return _page(request, campaign, "Give the answer that you expect of annotators.", back, then=back, **urls)
+
+
+@annotator_view
+@require_POST
+def example_screens(request: HttpRequest, example_id: int) -> HttpResponse:
+    example = access_example(request.user, example_id)
+    screen = example_screen(example, Screen.Kind.KNOWN)
+    screen.task = example.task
+    return _reply(request, example.task.campaign, [screen])
+
+
+@annotator_view
+@require_POST
+def example_answers(request: HttpRequest, example_id: int) -> HttpResponse:
+    example = access_example(request.user, example_id)
+    remarked = answer_example(example, Answer.from_json(json_body(request)).answer)
+    if remarked.answers:
+        messages.success(request, remarked.in_words())
+    return JsonResponse({"stored": True})

@@ -1,0 +1,1 @@
+"""Who gets which listings, and on which screens."""

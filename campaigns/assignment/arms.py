@@ -1,0 +1,53 @@
+"""Who sees the pictures, in a campaign that hides them from half its annotators."""
+
+import random
+from collections import Counter
+
+from django.db.models import F
+from django.utils import timezone
+
+from campaigns.assignment import queries, quotas
+from campaigns.models import Arm, Assignment, Campaign
+
+
+def arms_of(campaign: Campaign) -> list[str]:
+    return Arm.values if campaign.picture_arms else [""]
+
+
+def draw_arm(campaign: Campaign) -> str:
+    """The smaller arm, of those that have work for a newcomer. The caller has locked the campaign."""
+    sizes = Counter(dict(queries.team_by_arm(campaign.pk)))
+    arms = _tossed(campaign, sizes.total() - sizes[""])
+    return min(arms, key=lambda arm: (-_call_for_help(campaign, arm), sizes[arm]))
+
+
+def _call_for_help(campaign: Campaign, arm: str) -> int:
+    """3: the plan lacks judgments; 2: only second opinions are free; 1: all the work is out; 0: done."""
+    out = Assignment.objects.filter(
+        task__campaign=campaign,
+        round=F("task__round"),
+        need__arm=arm,
+        state=Assignment.State.HELD,
+        unanswered__gt=0,
+    )
+    abandoned = out.filter(annotator__lease_expires_at__lt=timezone.now())
+    if quotas.short_needs(campaign).filter(arm=arm).exists() or abandoned.exists():
+        return 3
+    if quotas.current_needs(campaign).filter(arm=arm, taken__lt=F("quota")).exists():
+        return 2
+    return 1 if out.exists() else 0
+
+
+def team_size(campaign: Campaign, sizes: Counter[str], arm: str) -> int:
+    """How many share the work of someone in this arm, once everyone has been drawn. `sizes` is by arm."""
+    if not arm:
+        return max(1, sizes.total())
+    half, odd = divmod(sizes.total(), 2)
+    if odd and _tossed(campaign, 2 * half)[0] == arm:
+        half += 1
+    return max(1, sizes[arm], min(half, sizes[arm] + sizes[""]))
+
+
+def _tossed(campaign: Campaign, drawn: int) -> list[str]:
+    """The arms in the order that settles a tie after this many draws. Seeded, so shares can foresee it."""
+    return random.Random(f"{campaign.seed} arm {drawn}").sample(Arm.values, 2)

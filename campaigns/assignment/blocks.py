@@ -1,0 +1,70 @@
+"""The screens of a block, in the order shown. Nothing here is saved."""
+
+import random
+from collections.abc import Mapping, Sequence
+
+from campaigns.assignment.subsets import LENGTH, subset_plan
+from campaigns.models import Candidate, Need, Screen
+from campaigns.protocols.base import Protocol
+
+
+def lay_out(
+    protocol: Protocol,
+    needs: Sequence[Need],
+    candidates: Mapping[int, Sequence[Candidate]],
+    run_ids: Sequence[int],
+    seed: int,
+    rng: random.Random,
+) -> list[Screen]:
+    """`candidates` is by listing id, and `run_ids` are the runs that are still shown.
+
+    The block passes through its listings once for each candidate, so that translations of one listing lie
+    about a block's width apart.
+    """
+    per_listing = []
+    for need in rng.sample(needs, len(needs)):
+        shown = [
+            candidate
+            for candidate in candidates.get(need.listing_id, [])
+            if set(candidate.run_ids) & set(run_ids)
+        ]
+        if protocol.screen_size > 1:
+            shown = _to_compare(shown, protocol.screen_size, run_ids, need.order, seed)
+        rng.shuffle(shown)
+        if protocol.screen_size == 0:
+            per_listing.append([_screen(need, [])])
+        elif protocol.screen_size == 1:
+            per_listing.append([_screen(need, [candidate]) for candidate in shown])
+        elif len(shown) > 1:
+            per_listing.append([_screen(need, shown)])
+        elif shown and len(shown[0].run_ids) > 1:
+            per_listing.append([_screen(need, shown, Screen.Kind.TIE)])
+    passes: list[list[Screen]] = [[] for _ in range(max(map(len, per_listing), default=0))]
+    for screens in per_listing:
+        for number, screen in zip(sorted(rng.sample(range(len(passes)), len(screens))), screens, strict=True):
+            passes[number].append(screen)
+    return [screen for one_pass in passes for screen in one_pass]
+
+
+def _to_compare(
+    shown: list[Candidate], size: int, run_ids: Sequence[int], order: int, seed: int
+) -> list[Candidate]:
+    """The same for every annotator of a listing, so that their agreement can be measured."""
+    if len(shown) <= size:
+        return shown
+    turn = {
+        run_ids[index]: place
+        for place, index in enumerate(subset_plan(len(run_ids), size, seed)[order % LENGTH])
+    }
+    return sorted(shown, key=lambda candidate: min(turn.get(run, len(turn)) for run in candidate.run_ids))[
+        :size
+    ]
+
+
+def _screen(need: Need, shown: Sequence[Candidate], kind: str = Screen.Kind.WORK) -> Screen:
+    return Screen(
+        listing_id=need.listing_id,
+        kind=kind,
+        candidate_ids=[candidate.pk for candidate in shown],
+        texts=[candidate.text for candidate in shown],
+    )

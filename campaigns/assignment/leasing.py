@@ -1,0 +1,251 @@
+"""Handing out work."""
+
+import math
+import random
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from enum import StrEnum
+
+from django.utils import timezone
+
+from campaigns.assignment import queries, quotas
+from campaigns.assignment.attention_checks import example_screen, with_checks
+from campaigns.assignment.blocks import lay_out
+from campaigns.assignment.shares import (
+    Team,
+    deal_offset,
+    even_share,
+    has_seat,
+    listings_had,
+    seated,
+    share_of,
+    team_of,
+)
+from campaigns.assignment.subsets import subset_plan
+from campaigns.design.drafts import protocol_of
+from campaigns.models import Annotator, Assignment, Campaign, Example, Judgment, Mark, Need, Screen, Task
+from campaigns.prepared import insert, update
+from campaigns.team.status import has_finished, note_stop, waits_for_listings
+from core.plans import LOOKS
+
+BLOCK_LISTINGS = 10
+SMALLEST_BLOCK = 3
+# The next block is leased while this many screens remain, so that the annotator never waits for it.
+AHEAD = 3
+
+
+class Outlook(StrEnum):
+    """What follows the screens that an annotator has."""
+
+    MORE = "more"
+    SHARE_DONE = "share_done"  # nothing, unless they choose to go beyond their share
+    DONE = "done"
+    NOT_OPEN = "not_open"
+    PAUSED = "paused"
+    CLOSED = "closed"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True)
+class Work:
+    screens: list[Screen]
+    outlook: Outlook
+    # An estimate of the screens that follow these.
+    later: int = 0
+
+
+def work_for(annotator: Annotator) -> Work:
+    """An annotator's next screens. It leases a block when they run low."""
+    work = _next_work(annotator)
+    if work.screens or work.outlook != Outlook.MORE:
+        note_stop(annotator, has_screens=bool(work.screens))
+    return work
+
+
+def _next_work(annotator: Annotator) -> Work:
+    campaign = annotator.campaign
+    # A crowd worker is paid once, so work that turns up after they have their code goes to others.
+    if annotator.from_crowd and annotator.stop == Annotator.Stop.FINISHED:
+        return Work([], Outlook.CLOSED if campaign.state == Campaign.State.CLOSED else Outlook.DONE)
+    if annotator.failed_test:
+        return Work([], Outlook.DONE if has_finished(annotator) else Outlook.FAILED)
+    if campaign.state != Campaign.State.OPEN:
+        return Work(
+            [], Outlook.NOT_OPEN if campaign.state == Campaign.State.DRAFT else Outlook(campaign.state)
+        )
+    if not annotator.may_work:
+        return Work([], Outlook.DONE)
+    quotas.expire_leases(campaign)
+    quotas.retake_all(annotator, queries.expired_assignments(annotator.pk))
+    tasks = queries.tasks(campaign.pk)
+    team = team_of(annotator)
+    _prepare_subsets(campaign, tasks)
+    again = True
+    while again:
+        with quotas.turn_of(annotator):
+            again, work = _step(annotator, tasks, team)
+    return work
+
+
+def _prepare_subsets(campaign: Campaign, tasks: list[Task]) -> None:
+    """A process keeps the plan. It is computed here, because a lease holds SQLite's write lock."""
+    if sizes := [size for task in tasks if (size := protocol_of(task).screen_size) > 1]:
+        systems = len(queries.shown_runs(campaign.pk))
+        for size in sizes:
+            if systems > size:
+                subset_plan(systems, size, campaign.seed)
+
+
+def _step(annotator: Annotator, tasks: list[Task], team: Team) -> tuple[bool, Work]:
+    """Lease one block, if it is time. Says whether to go again: a block may hold nothing but ties."""
+    if not annotator.may_work:
+        return False, Work([], Outlook.FAILED if annotator.failed_test else Outlook.DONE)
+    screens = queries.pending_screens(annotator.pk)
+    had, most = listings_had(annotator, tasks), BLOCK_LISTINGS * team.size
+    allowed = {task: max(0, share_of(annotator, task, team) - had[task]) for task in tasks}
+    free = {
+        task: queries.count_free_needs(annotator.pk, task.pk, task.round, annotator.arm, most=most)
+        for task in tasks
+    }
+    # For these tasks `free` is exact, being under the cap of its query.
+    ending = [task for task in tasks if free[task] < most]
+    task = _next_task(annotator, [task for task in tasks if allowed[task] and free[task]], had, team)
+    if task is None and _lease_stranded(annotator, [task for task in ending if free[task]], team):
+        return True, Work(screens, Outlook.MORE)
+    if task is None and not screens and waits_for_listings(annotator):
+        return False, Work([], Outlook.PAUSED)
+    if task is None:
+        can_go_on = any(free.values()) and not annotator.from_crowd
+        return False, Work(screens, Outlook.SHARE_DONE if can_go_on else Outlook.DONE)
+    if len(screens) <= AHEAD and not any(screen.kind == Screen.Kind.PRACTICE for screen in screens):
+        # Smaller blocks when work is scarce, so that the last listings do not wait on one person.
+        size = min(allowed[task], BLOCK_LISTINGS, max(SMALLEST_BLOCK, math.ceil(free[task] / team.size)))
+        new, leased = _practice(annotator, task), 0
+        if not new:
+            needs = _lock_needs(annotator, task, team, size)
+            new, leased = _lease(annotator, task, needs), len(needs)
+        if leased and not new:
+            return True, Work(screens, Outlook.MORE)
+        screens += new
+        allowed[task], free[task] = allowed[task] - leased, free[task] - leased
+    later = 0.0
+    for task in tasks:
+        listings = min(allowed[task], free[task]) if task in ending else allowed[task]
+        later += listings * task.screen_count / max(1, task.place_count)
+    return False, Work(screens, Outlook.MORE, round(later * (1 + annotator.campaign.check_rate / 100)))
+
+
+def _lease_stranded(annotator: Annotator, tasks: list[Task], team: Team) -> bool:
+    """Someone who has done their share also gets the listings that the others could not complete."""
+    for task in [] if annotator.from_crowd else tasks:
+        with_room = [
+            other.pk
+            for other, theirs in seated(queries.team_with_work(annotator, task), team.size).items()
+            if other != annotator and other.had < even_share(annotator.campaign, task, theirs)  # type: ignore[attr-defined]
+        ]
+        if needs := queries.lock_stranded_needs(annotator, task, with_room, BLOCK_LISTINGS):
+            _lease(annotator, task, needs)
+            return True
+    return False
+
+
+def _next_task(annotator: Annotator, tasks: list[Task], had: Counter[Task], team: Team) -> Task | None:
+    """The first. A sequential plan may stop at any look, so its tasks take turns, a look's worth each."""
+    campaign = annotator.campaign
+    if len(tasks) < 2 or campaign.stopping == Campaign.Stopping.FIXED or tasks[0].criteria[0].about_listing:
+        return next(iter(tasks), None)
+
+    def looks_done(task: Task) -> int:
+        share = campaign.crowd_listings if annotator.from_crowd else even_share(campaign, task, team)
+        return had[task] * LOOKS // max(1, share)
+
+    return min(tasks, key=looks_done)
+
+
+def _lock_needs(annotator: Annotator, task: Task, team: Team, size: int) -> list[Need]:
+    """Needs that others are leasing this instant are passed over, and the browser asks again."""
+    wanted = annotator.pk, task.pk, task.round, annotator.arm
+    if has_seat(annotator, team):
+        quota, offset = annotator.campaign.annotators_per_listing, deal_offset(annotator.campaign, task, team)
+        if dealt := queries.lock_dealt_needs(*wanted, quota, team.size, offset, size=size):
+            return dealt
+    return queries.lock_free_needs(*wanted, size=size)
+
+
+def _unseen_examples(annotator: Annotator, task: Task, use: str) -> list[Example]:
+    examples = queries.examples(task.pk, use)
+    if not examples:
+        return []
+    seen = set(annotator.screens.filter(example__in=examples).values_list("example_id", flat=True))
+    return [example for example in examples if example.pk not in seen]
+
+
+def _practice(annotator: Annotator, task: Task) -> list[Screen]:
+    """A task's practice screens, for someone who has not begun its work. A test has every task's, once."""
+    if annotator.campaign.pass_mark:
+        tasks = [] if annotator.block_count else queries.tasks(annotator.campaign_id)
+        test = [example for one in tasks for example in queries.examples(one.pk, Example.Use.PRACTICE)]
+        screens = [example_screen(example, Screen.Kind.PRACTICE) for example in test]
+        return _save(annotator, task, screens) if screens else []
+    examples = _unseen_examples(annotator, task, Example.Use.PRACTICE)
+    if not examples or annotator.assignments.filter(task=task).exists():
+        return []
+    return _save(annotator, task, [example_screen(example, Screen.Kind.PRACTICE) for example in examples])
+
+
+def _lease(annotator: Annotator, task: Task, needs: list[Need]) -> list[Screen]:
+    """Take a place of each of these needs, which the caller has locked. Returns the screens to show."""
+    campaign, protocol = annotator.campaign, protocol_of(task)
+    quotas.shift(campaign, [need.pk for need in needs], 1)
+    candidates = defaultdict(list)
+    for candidate in queries.candidates(campaign.pk, task.round, [need.listing_id for need in needs]):
+        candidates[candidate.listing_id].append(candidate)
+    run_ids = [run_id for (run_id,) in queries.shown_runs(campaign.pk)]
+    rng = random.Random(f"{campaign.seed} {annotator.name} {annotator.block_count}")
+    screens = lay_out(protocol, needs, candidates, run_ids, campaign.seed, rng)
+
+    counts = Counter(screen.listing_id for screen in screens if screen.kind == Screen.Kind.WORK)
+    assignments = {
+        need.listing_id: Assignment(
+            need=need, task=task, round=task.round, annotator=annotator, unanswered=counts[need.listing_id]
+        )
+        for need in needs
+    }
+    insert(list(assignments.values()))
+    for screen in screens:
+        screen.assignment = assignments[screen.listing_id]
+    if campaign.check_rate:
+        examples = _unseen_examples(annotator, task, Example.Use.CHECK)
+        screens = with_checks(screens, campaign.check_rate / 100, examples, rng)
+    return _save(annotator, task, screens)
+
+
+def _save(annotator: Annotator, task: Task, screens: list[Screen]) -> list[Screen]:
+    """Store a block, count its ties, and return the screens to show."""
+    block = annotator.block_count + 1
+    ties = [screen for screen in screens if screen.kind == Screen.Kind.TIE]
+    for screen in screens:
+        screen.annotator, screen.block = annotator, block
+        screen.task_id = screen.task_id or task.pk
+        screen.answer_key = "tie" if screen.kind == Screen.Kind.TIE else ""
+    insert(screens)
+    judgments = [Judgment(screen=screen, key="tie", answered_at=timezone.now()) for screen in ties]
+    marks = [
+        Mark(
+            judgment=judgment,
+            criterion=criterion.name,
+            candidate_id=judgment.screen.candidate_ids[0],
+            position=0,
+            value=1,
+        )
+        for judgment in insert(judgments)
+        for criterion in task.criteria
+    ]
+    insert(marks)
+    update(
+        annotator,
+        block_count=block,
+        judgment_count=annotator.judgment_count + len(ties),
+        lease_expires_at=quotas.lease_end(),
+    )
+    return [screen for screen in screens if not screen.answer_key]

@@ -1,0 +1,139 @@
+"""Writing a campaign's candidates and quotas, in short transactions. Writing them again changes nothing."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from django.db import transaction
+from django.db.models import F, Sum
+
+from campaigns.assignment import quotas
+from campaigns.design.drafts import protocol_of
+from campaigns.design.sample import Sample, current_sample
+from campaigns.design.workload import entries, needs_for, screens_for
+from campaigns.models import Campaign, Candidate, Need, Task
+from campaigns.prepared import renew_plans
+from core.errors import Refusal
+from listings.models import Listing
+from listings.sets import CHUNK
+from worker.attempts import Attempt
+from worker.jobs import enqueue
+from worker.models import LIVE, Job
+
+# A request prepares this many listings, which annotators can begin on. A job prepares the rest.
+IN_A_REQUEST = 2000
+
+
+@dataclass
+class Tally:
+    """What has been written so far."""
+
+    total: int
+    done: int = 0
+    listings: Counter[Task] = field(default_factory=Counter)
+    quotas: Counter[Task] = field(default_factory=Counter)
+    screens: Counter[Task] = field(default_factory=Counter)
+
+    @property
+    def complete(self) -> bool:
+        return self.done >= self.total
+
+
+def write_quotas(campaign: Campaign, sample: Sample, lock: Callable[[], object]) -> Iterator[Tally]:
+    """Yields after each transaction. `lock` begins it, and raises if the campaign has changed meanwhile."""
+    protocols = {task: protocol_of(task) for task in campaign.tasks.all()}
+    by_sample: dict[tuple[int, ...], list[Task]] = defaultdict(list)
+    for task, protocol in protocols.items():
+        by_sample[tuple(sample.of(protocol))].append(task)
+    tally = Tally(max(map(len, by_sample)))
+    for start in range(0, max(1, tally.total), CHUNK):
+        candidates, needs = [], []
+        for ids, tasks in by_sample.items():
+            for entry in next(entries(campaign, ids, start), []):
+                candidates += entry.candidates
+                for task in tasks:
+                    if (screens := screens_for(protocols[task], entry)) is not None:
+                        needs += (wanted := needs_for(campaign, task, entry, len(ids)))
+                        tally.listings[task] += 1
+                        tally.places[task] += (count := sum(need.quota for need in wanted))
+                        tally.screens[task] += count * screens
+        with transaction.atomic():
+            lock()
+            if campaign.extended_at:
+                _raise_quotas(campaign, needs)
+            Candidate.objects.bulk_create(candidates, ignore_conflicts=True)
+            Need.objects.bulk_create(needs, ignore_conflicts=True)
+        tally.done = min(start + CHUNK, tally.total)
+        yield tally
+
+
+def _raise_quotas(campaign: Campaign, needs: list[Need]) -> None:
+    wanted = {_identity(need): need.quota for need in needs}
+    stored = Need.objects.filter(
+        task__in={need.task_id for need in needs}, listing__in={need.listing_id for need in needs}
+    )
+    higher = {
+        need.pk: wanted[_identity(need)] for need in stored if wanted.get(_identity(need), 0) > need.quota
+    }
+    quotas.raise_quotas(campaign, higher)
+
+
+def _identity(need: Need) -> tuple[int, int, int, str]:
+    return need.task_id, need.listing_id, need.round, need.arm
+
+
+def save_counts(campaign: Campaign, sample: Sample, tally: Tally) -> None:
+    """The tasks' totals, which shares follow from. They are estimates until all is written."""
+    for task in campaign.tasks.all():
+        scale = max(1.0, len(sample.of(protocol_of(task))) / max(1, tally.done))
+        place_count = round(tally.places[task] * scale)
+        if tally.complete and campaign.extended_at:
+            # A quota is never lowered, so a listing may have kept a second place that today's plan lacks.
+            place_count = task.needs.filter(round=F("task__round")).aggregate(sum=Sum("quota"))["sum"] or 0
+        Task.objects.filter(pk=task.pk).update(
+            place_count=place_count, screen_count=round(tally.screens[task] * scale)
+        )
+
+
+def lock_preparing(campaign: Campaign) -> None:
+    running = [Campaign.State.OPEN, Campaign.State.PAUSED]
+    unchanged = Campaign.objects.filter(pk=campaign.pk, state__in=running, extended_at=campaign.extended_at)
+    if not unchanged.filter(preparing=True).update(preparing=True):
+        raise Refusal(f"{campaign} has been closed or changed meanwhile. Look at it again.")
+
+
+def finish_preparing(campaign: Campaign, sample: Sample, tally: Tally) -> None:
+    renew_plans(Need, Candidate, Listing)
+    with transaction.atomic():
+        lock_preparing(campaign)
+        save_counts(campaign, sample, tally)
+        Campaign.objects.filter(pk=campaign.pk).update(preparing=False, revision=F("revision") + 1)
+    campaign.refresh_from_db()
+
+
+def queue_preparation(campaign: Campaign) -> Job:
+    label, arguments = f"Prepare {campaign}", {"campaign_id": campaign.pk}
+    return enqueue("prepare_campaign", campaign.project, label, arguments, key=_key(campaign))
+
+
+def preparation_of(campaign: Campaign) -> Job | None:
+    """The job that is writing the rest of its quotas, if one is."""
+    return Job.objects.filter(key=_key(campaign), state__in=LIVE).first() if campaign.preparing else None
+
+
+def _key(campaign: Campaign) -> str:
+    return f"prepare campaign {campaign.pk}"
+
+
+def prepare_job(attempt: Attempt, campaign_id: int) -> dict[str, str] | None:
+    campaign = Campaign.objects.filter(pk=campaign_id, published=True).first()
+    if campaign is None:
+        return None
+    result = {"url": campaign.get_absolute_url()}
+    if not (campaign.preparing and campaign.is_running):
+        return result
+    sample = current_sample(campaign)
+    for tally in write_quotas(campaign, sample, lambda: lock_preparing(campaign)):
+        attempt.progress(tally.done, tally.total, f"Preparing listing {tally.done:,} of {tally.total:,}")
+    finish_preparing(campaign, sample, tally)
+    return result

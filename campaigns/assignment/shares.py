@@ -1,0 +1,80 @@
+"""How a task's listings are divided among annotators. Uneven workloads make a verdict less safe."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from campaigns.assignment import queries
+from campaigns.assignment.arms import arms_of, team_size
+from campaigns.models import Annotator, Campaign, Task
+
+# To find an annotator's own listings, a lease passes over those of the others. In a larger team that costs
+# more than it gives, as few of the last listings are then ones that the last annotator has had.
+MOST_SEATS = 20
+
+
+class Team(NamedTuple):
+    """Those who share an annotator's work."""
+
+    size: int
+    seat: int  # how many of them were added earlier
+
+
+def team_of(annotator: Annotator) -> Team:
+    rows = queries.team_before(annotator.campaign_id, annotator.pk)
+    size = team_size(annotator.campaign, Counter({arm: count for arm, count, _ in rows}), annotator.arm)
+    return Team(size, sum(earlier for arm, _, earlier in rows if arm == annotator.arm))
+
+
+def share_of(annotator: Annotator, task: Task, team: Team) -> int:
+    """The listings of a task that one annotator gets."""
+    campaign = annotator.campaign
+    if annotator.from_crowd:
+        return min(campaign.crowd_listings, campaign.listing_count)
+    return campaign.listing_count if annotator.beyond_share else even_share(campaign, task, team)
+
+
+def even_share(campaign: Campaign, task: Task, team: Team) -> int:
+    """The first seats get the remainder. Were all shares rounded up, the last would go short."""
+    each, remainder = divmod(_places(campaign, task), team.size)
+    return min(max(1, each + 1 if team.seat < remainder else each), campaign.listing_count)
+
+
+def _places(campaign: Campaign, task: Task) -> int:
+    return task.place_count // len(arms_of(campaign))
+
+
+def seated(annotators: Iterable[Annotator], size: int) -> dict[Annotator, Team]:
+    """What `team_of` gives, or will give, for each annotator of one arm. The undrawn come last."""
+    in_order = sorted(annotators, key=lambda one: (not one.arm, one.pk))
+    return {one: Team(size, seat) for seat, one in enumerate(in_order)}
+
+
+def listings_had(annotator: Annotator, tasks: list[Task]) -> Counter[Task]:
+    """Those that count towards their share. A new round is shared anew, but a crowd's limit is for good."""
+    by_id, had = {task.pk: task for task in tasks}, Counter[Task]()
+    for task_id, _, number, count in queries.listings_had(annotator.pk):
+        if annotator.from_crowd or number == by_id[task_id].round:
+            had[by_id[task_id]] += count
+    return had
+
+
+def has_seat(annotator: Annotator, team: Team) -> bool:
+    """Whether listings are dealt round the team, so that each annotator has their own to take first.
+
+    Where a listing takes several annotators and each takes whichever come next, the slowest finds that they
+    have had all those that are left, and the others must make up for it. A sequential plan does not deal:
+    its looks would wait for the slowest.
+    """
+    campaign = annotator.campaign
+    return (
+        1 < campaign.annotators_per_listing < team.size <= MOST_SEATS
+        and campaign.stopping == Campaign.Stopping.FIXED
+        and not (campaign.crowd_secret or annotator.from_crowd or annotator.beyond_share)
+    )
+
+
+def deal_offset(campaign: Campaign, task: Task, team: Team) -> int:
+    """Turns the deal so that its last, incomplete circle falls to the seats whose shares are larger."""
+    quota = campaign.annotators_per_listing
+    return (quota - 1 - team.seat - _places(campaign, task) // quota // team.size) % team.size

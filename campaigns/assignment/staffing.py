@@ -1,0 +1,140 @@
+"""Who could still judge the listings that an arm's plan waits for, and how many more it would take."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+
+from django.db.models import Count, F, Max, Min, Q, QuerySet, Sum, Value
+
+from campaigns.assignment import quotas
+from campaigns.assignment.arms import arms_of, team_size
+from campaigns.assignment.shares import even_share, seated
+from campaigns.models import Annotator, Assignment, Campaign, Screen
+
+State = Assignment.State
+
+
+@dataclass(frozen=True)
+class Staffing:
+    """Of one arm, or of a campaign without arms."""
+
+    arm: str
+    listings: int  # that lack judgments
+    all_skipped: bool
+    most_missing: int  # on one listing
+    # Those who may work and have not had one of the listings, and which of them have not done their share.
+    able: list[Annotator]
+    owing: list[Annotator]
+    at_work: bool
+    # How many more it takes, since nobody judges a listing twice; and if they must come from the crowd.
+    lacking: int
+    lacking_in_crowd: int
+
+
+def staffing_of(campaign: Campaign) -> list[Staffing]:
+    """For each arm that lacks judgments, unless all is plainly well. The caller has let leases expire."""
+    members = list(campaign.annotators.filter(revoked=False, failed_test=False, excluded_at=None))
+    sizes, working = Counter(one.arm for one in members), _working(campaign)
+    # A crowd worker who has left does not come back. Beside an open link, unused personal links stay unused.
+    present = [one for one in members if one.pk in working or not (one.from_crowd or campaign.crowd_secret)]
+    if not campaign.crowd_secret and _in_good_hands(campaign, present, working):
+        return []
+    undrawn = [one for one in present if not one.arm] if campaign.picture_arms else []
+    tasks, spare, found = list(campaign.tasks.all()), len(undrawn), []
+    for arm in arms_of(campaign):
+        short = quotas.short_needs(campaign).filter(arm=arm)
+        missing = campaign.annotators_per_listing - F("taken")
+        by_task = short.values("task").annotate(
+            needs=Count("pk"), places=Sum(missing), most=Max(missing), skips=Min("skips")
+        )
+        if not (rows := {row["task"]: row for row in by_task.order_by()}):
+            continue
+        drawn = [one for one in present if one.arm == arm]
+        # Whoever let a listing expire gets it back on returning, so it is not closed to them.
+        closed_to = Assignment.objects.filter(annotator__in=drawn).exclude(
+            state=State.RELEASED, unanswered__gt=0
+        )
+        closed_to = closed_to.filter(need__in=short)
+        most = max(row["most"] for row in rows.values())
+        hardest = closed_to.values("need").annotate(
+            takes=Count("pk") + Value(campaign.annotators_per_listing) - Max("need__taken")
+        )
+        lacking = max(0, max(most, hardest.aggregate(most=Max("takes"))["most"] or 0) - len(drawn))
+        lacking, spare = max(0, lacking - spare), max(0, spare - lacking)
+        closed = _counts(closed_to)
+        open_to = {
+            one: [
+                task for task in tasks if task.pk in rows and closed[one.pk, task.pk] < rows[task.pk]["needs"]
+            ]
+            for one in drawn + undrawn
+        }
+        had = _had(campaign, drawn)
+        teams = seated((one for one in members if one.arm in (arm, "")), team_size(campaign, sizes, arm))
+        able = [one for one, its_tasks in open_to.items() if its_tasks and not one.from_crowd]
+        owing = [
+            one
+            for one in able
+            if any(had[one.pk, task.pk] < even_share(campaign, task, teams[one]) for task in open_to[one])
+        ]
+        crowd = [_more_workers(campaign, drawn, had, pk, row["places"]) for pk, row in rows.items()]
+        found.append(
+            Staffing(
+                arm,
+                listings=short.values("listing").distinct().count(),
+                all_skipped=all(row["skips"] for row in rows.values()),
+                most_missing=most,
+                able=able,
+                owing=owing,
+                at_work=any(one.pk in working for one in drawn),
+                lacking=lacking,
+                lacking_in_crowd=max(lacking, *crowd),
+            )
+        )
+    return found
+
+
+def _in_good_hands(campaign: Campaign, present: list[Annotator], working: set[int]) -> bool:
+    """The usual case, which an overview asks about every few seconds. It counts nobody's past work."""
+    quota = campaign.annotators_per_listing
+    teams = [{one.pk for one in present if one.arm == arm} for arm in arms_of(campaign)]
+    # Only someone who has had a listing without holding a place of it can leave a full team short.
+    passed_by = Assignment.objects.filter(
+        task__campaign=campaign,
+        state__in=[State.SKIPPED, State.RELEASED],
+        unanswered=0,
+        need__taken__lt=quota,
+    )
+    return all(len(team) >= quota and team & working for team in teams) and not passed_by.exists()
+
+
+def _working(campaign: Campaign) -> set[int]:
+    """The ids of those who have screens before them."""
+    out = Screen.objects.filter(
+        Q(assignment=None) | Q(assignment__state=State.HELD),
+        annotator__in=campaign.annotators.exclude(lease_expires_at=None),
+        answer_key="",
+    )
+    return set(out.values_list("annotator", flat=True).distinct())
+
+
+def _counts(assignments: QuerySet[Assignment]) -> Counter[tuple[int, int]]:
+    rows = assignments.values_list("annotator", "task").annotate(Count("pk")).order_by()
+    return Counter({(annotator, task): count for annotator, task, count in rows})
+
+
+def _had(campaign: Campaign, annotators: list[Annotator]) -> Counter[tuple[int, int]]:
+    """By annotator and task, as `shares.listings_had` counts them."""
+    had = Assignment.objects.filter(annotator__in=annotators, state__in=[State.HELD, State.SKIPPED])
+    if campaign.earlier_shares:
+        had = had.filter(Q(round=F("task__round")) | Q(annotator__from_crowd=True))
+    return _counts(had)
+
+
+def _more_workers(
+    campaign: Campaign, team: list[Annotator], had: Counter[tuple[int, int]], task_id: int, missing: int
+) -> int:
+    """How many newcomers from the crowd it takes to fill a task's places."""
+    if any(not one.from_crowd for one in team):
+        return 0
+    in_hand = sum(max(0, campaign.crowd_listings - had[one.pk, task_id]) for one in team)
+    return math.ceil(max(0, missing - in_hand) / campaign.crowd_listings)

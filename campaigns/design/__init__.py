@@ -1,0 +1,1 @@
+"""What a lead sets up before a campaign opens."""

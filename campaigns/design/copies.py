@@ -1,0 +1,35 @@
+"""A new draft with another campaign's settings."""
+
+from itertools import count
+
+from django.db import transaction
+
+from accounts.models import Project
+from campaigns.access import examples_of, pinned_runs
+from campaigns.design.drafts import DRAFT_SETTINGS, OPEN_SETTINGS, create_campaign
+from campaigns.models import Campaign
+from campaigns.team import crowd
+from core.errors import Refusal
+
+
+def free_name(project: Project, name: str) -> str:
+    """The name, numbered if a campaign has it already."""
+    taken = set(project.campaigns.values_list("name", flat=True))
+    numbered = (name if n == 1 else f"{name[:190]} {n}" for n in count(1))
+    return next(one for one in numbered if one not in taken)
+
+
+@transaction.atomic
+def copy_campaign(campaign: Campaign) -> Campaign:
+    """With its systems, tasks and examples, but no annotator, link or judgment."""
+    if campaign.imported:
+        raise Refusal("Imported judgments have no settings to copy. Start a new campaign on their set.")
+    settings = {name: getattr(campaign, name) for name in (*OPEN_SETTINGS, *DRAFT_SETTINGS, *crowd.SETTINGS)}
+    settings["name"] = free_name(campaign.project, campaign.name)
+    tasks = {task.protocol: task.options for task in campaign.tasks.all()}
+    made = create_campaign(campaign.listing_set, pinned_runs(campaign), tasks, **settings)
+    new_tasks = {task.protocol: task for task in made.tasks.all()}
+    for example in examples_of(campaign):
+        example.pk, example.task = None, new_tasks[example.task.protocol]
+        example.save(force_insert=True)
+    return made

@@ -1,0 +1,1 @@
+"""A campaign's annotators: their links, crowds, status and time worked."""

@@ -1,0 +1,245 @@
+"""Guessing what each column of a table holds, from its name and then from its first cells.
+
+A column is a reference or a system's only on evidence: its name, or that it is in the target language.
+Shops have many other columns that vary as the titles do.
+"""
+
+from collections.abc import Container
+from itertools import islice
+from statistics import median
+
+from core.languages import base_language
+from exchange.formats.files import Problem
+from exchange.formats.listings import vocabulary
+from exchange.formats.listings.base import Layout, Role
+from exchange.formats.listings.columns import SAMPLE_ROWS, Column, holds_pictures
+from exchange.formats.listings.draft import Draft
+from exchange.formats.listings.language_detection import identified_pair, is_in_target_language, shares_words
+from exchange.formats.listings.languages import CODES, DEFAULT_SOURCE, DEFAULT_TARGET, NO_LANGUAGE, Pair, fits
+from exchange.formats.listings.shops import Shop, shop_of
+from exchange.formats.listings.vocabulary import ColumnName
+from exchange.formats.table import column_key
+
+MOST_FIELDS = 12  # a table with more spare columns is a database dump, and they are left out
+
+_STATED = {"output": Role.OUTPUT, "field": Role.FIELD, "missing": Role.IGNORE}
+
+
+def guess_layout(draft: Draft) -> Layout:
+    table, problems = draft.table, draft.problems
+    columns, shop = _columns(draft), shop_of(table)
+    source_language, target_language = _named_languages(columns, draft)
+    # The admin's choice of title decides which other columns look like its translations.
+    picked = [column for column in columns if draft.choices.roles.get(column.header) == Role.SOURCE]
+    stated = [column for column in columns if column.role == Role.SOURCE]
+    for column in stated if picked else []:
+        column.role = Role.IGNORE
+    source = next(iter(picked + stated), None) or _named_source(columns, shop, source_language)
+    _give(source, Role.SOURCE)
+    _name_keys(columns, shop)
+    _name_translations(columns, source, target_language)
+    if source is None and (source := _give(_likeliest_text(columns), Role.SOURCE)) and len(columns) > 1:
+        advice = "If that is itself a title, the table has no header: set the header row to 0."
+        problems.append(Problem(None, f"No column is named “Title”, so “{source.header}” is taken. {advice}"))
+    free = [c for c in columns if c.role is None and not (shop and c.name.may_name_a_field)]
+    offered: list[str] = []
+    if source and (alike := [column for column in free if _is_like(column, source, target_language)]):
+        cells = [column.cells for column in _translations(columns) or alike]
+        languages = identified_pair(source_language, target_language, source.cells, cells)
+        _find_outputs(alike, columns, source, languages, draft.choices.systems)
+        for column in [] if shop else [column for column in alike if column.role is None]:
+            column.role = Role.FIELD
+            if column.header not in draft.choices.roles:
+                offered.append(column.header)
+                problems.append(_offer(column, languages[1]))
+    _name_the_rest(columns, shop)
+    return Layout(
+        draft.label or (shop.label if shop else "Table"),
+        table,
+        [column.role or Role.IGNORE for column in columns],
+        source_language,
+        target_language,
+        has_variant_rows=shop is not None,
+        escapes_html=shop is not None and shop.escapes_html,
+        problems=problems,
+        missing=draft.missing,
+        offered=offered,
+    )
+
+
+def _columns(draft: Draft) -> list[Column]:
+    chosen = {code: code for code in map(base_language, (draft.source_language, draft.target_language))}
+    codes = CODES | {word: code for word, code in chosen.items() if word not in ("", "id", "no", NO_LANGUAGE)}
+    rows = list(islice(draft.table.rows(), SAMPLE_ROWS))
+    columns = []
+    for position, header in enumerate(draft.table.columns):
+        stated = vocabulary.STATED_ROLE.match(header)
+        role = _STATED[stated[1].lower()] if stated else draft.roles.get(header)
+        name = ColumnName((), "stated", "", False) if role else ColumnName.parse(header, codes)
+        columns.append(Column(header, column_key(header), name, [row.cells[position] for row in rows], role))
+    return columns
+
+
+def _named_languages(columns: list[Column], draft: Draft) -> Pair:
+    """As they were chosen or stated, or else as the columns' names have them."""
+    plain = ["", *vocabulary.TITLES]
+    bases = [*plain, *vocabulary.SOURCES, *vocabulary.REFERENCES, *vocabulary.TRANSLATIONS]
+    names = [column.name for column in columns if column.name.base in bases and column.is_text]
+    as_source = [name.tag for name in names if name.base in vocabulary.SOURCES]
+    as_title = [name.tag for name in names if name.base in plain and (name.base or name.tag)]
+    source, target = draft.source_language or next(filter(None, as_source), ""), draft.target_language
+    others = [tag for tag in as_title if not (tag and target and fits(tag, target))]
+    if not source and not as_source and "" not in others:
+        source = min(others, key=lambda tag: base_language(tag) != DEFAULT_SOURCE, default="")
+    names += [column.name for column in columns if column.name.base in vocabulary.OUTPUTS]
+    own = source or DEFAULT_SOURCE
+    targets = [name.tag for name in names if name.tag and not fits(name.tag, own)]
+    if not source and not targets:  # "Titel" beside "reference_en"
+        targets = [name.tag for name in names if name.tag and name.base not in plain]
+    default = DEFAULT_SOURCE if base_language(own) == DEFAULT_TARGET else DEFAULT_TARGET
+    first = min(
+        targets, key=lambda tag: (base_language(tag) != default, fits(base_language(tag), own)), default=""
+    )
+    return source, target or first
+
+
+def _named_source(columns: list[Column], shop: Shop | None, language: str) -> Column | None:
+    if shop and shop.title:
+        return _first(columns, shop.title)
+    bases = [*vocabulary.SOURCES, *vocabulary.TITLES, ""]
+    language = language or DEFAULT_SOURCE
+    named = [
+        column
+        for wanted in (base_language(language), "")
+        for base in bases
+        for column in sorted(columns, key=lambda column: not fits(column.name.tag, language))
+        if (column.name.language, column.name.base) == (wanted, base) and (wanted or base)
+    ]
+    # "Source" may also say where a listing comes from, and "segment" may be its number.
+    plausible = [column for column in named if column.is_text and column.variety > 0.5]
+    return next(iter(plausible or [column for column in named if column.key != "segment"]), None)
+
+
+def _name_keys(columns: list[Column], shop: Shop | None) -> None:
+    stated = {column.role for column in columns}
+    if shop:
+        found = {Role.ID: _first(columns, shop.id), Role.PICTURE: _first(columns, shop.picture)}
+    else:
+        codes = [column for column in columns if column.key not in ("item", "listing") or not column.is_text]
+        by_content = (column for column in columns if column.role is None and holds_pictures(column.filled))
+        found = {
+            Role.ID: _first(codes, vocabulary.IDS),
+            Role.PICTURE: _first(columns, vocabulary.PICTURES) or next(by_content, None),
+            Role.DOCUMENT: _first(columns, vocabulary.DOCUMENTS),
+        }
+    for role, column in found.items():
+        _give(None if role in stated else column, role)
+    fields = set(map(column_key, shop.fields if shop else ()))
+    for column in columns:  # PrestaShop's "Reference" is one
+        if column.role is None and column.key in fields and column.is_short:
+            column.role = Role.FIELD
+
+
+def _name_translations(columns: list[Column], source: Column | None, target_language: str) -> None:
+    free = [
+        column
+        for column in columns
+        if column.role is None
+        and column.is_text
+        and (not column.name.tag or (target_language and fits(column.name.tag, target_language)))
+        # In a shop, a "reference" is an article number.
+        and not (column.holds_article_numbers and not (source and source.holds_article_numbers))
+    ]
+    for column in free:
+        name = column.name
+        is_target_title = name.language and name.base in ["", *vocabulary.TITLES] and not name.numbered
+        if (name.base in vocabulary.REFERENCES and "#" not in column.header) or is_target_title:
+            column.role = Role.REFERENCE
+        elif name.base in vocabulary.OUTPUTS and column.variety > 0.5:
+            column.role = Role.OUTPUT
+    # In a shop, "target" is who a product is for.
+    least_variety = source.variety * 0.5 if source else 0
+    translations = [c for c in free if c.name.base in vocabulary.TRANSLATIONS and c.variety > least_variety]
+    alone = len(translations) == 1 and not any(column.role == Role.REFERENCE for column in columns)
+    for column in translations:
+        column.role = Role.REFERENCE if alone and not column.name.numbered else Role.OUTPUT
+
+
+def _translations(columns: list[Column]) -> list[Column]:
+    return [column for column in columns if column.role in (Role.REFERENCE, Role.OUTPUT)]
+
+
+def _find_outputs(
+    alike: list[Column], columns: list[Column], source: Column, languages: Pair, named: Container[str]
+) -> None:
+    """`named` are the columns that the admin has given a system's name."""
+    for column in alike:
+        if column.header in named or column.name.names_an_engine:
+            column.role = Role.OUTPUT
+        elif is_in_target_language(column.cells, source.cells, languages):
+            is_title = column.name.base in vocabulary.TITLES and not column.name.numbered
+            column.role = Role.REFERENCE if is_title else Role.OUTPUT
+    known = _translations(columns)
+    for column in alike:
+        if column.role is None and any(
+            shares_words(column.cells, each.cells, source.cells) for each in known
+        ):
+            column.role = Role.OUTPUT
+
+
+def _offer(column: Column, language: str) -> Problem:
+    doubt = "" if language == NO_LANGUAGE else f", as it is not clearly in the target language ({language})"
+    return Problem(
+        None,
+        f"“{column.header}” is taken as a field{doubt}. If a system wrote it, make it a system's output, "
+        f"or name it “output: {column.header}”.",
+    )
+
+
+def _likeliest_text(columns: list[Column]) -> Column | None:
+    """The leftmost column of varied text that is not much shorter than the others."""
+    texts = [column for column in columns if column.role is None and column.is_text]
+    texts = [column for column in texts if not column.name.names_a_field] or texts
+    weights = [column.variety * median(map(len, column.filled)) for column in texts]
+    return next((c for c, weight in zip(texts, weights, strict=True) if weight * 2 > max(weights)), None)
+
+
+def _is_like(column: Column, source: Column, target_language: str) -> bool:
+    """Whether a column is filled where the title is, varies as it does, and is about as long."""
+    is_foreign = target_language and _in_another_language(column.name, base_language(target_language))
+    if column.name.names_a_field or is_foreign or not column.is_text:
+        return False
+    pairs = [(title, cell) for title, cell in zip(source.cells, column.cells, strict=True) if title and cell]
+    if not pairs or len(pairs) * 2 < len(source.filled):
+        return False
+    titles, cells = zip(*pairs, strict=True)
+    # In bytes, because Chinese or Japanese needs a third of the characters for the same content.
+    ratio = median(len(cell.encode()) / len(title.encode()) for title, cell in pairs)
+    shortest = 0.8 if column.name.may_name_a_field else 0.45
+    return shortest <= ratio <= 3.5 and len(set(cells)) >= 0.75 * len(set(titles))
+
+
+def _in_another_language(name: ColumnName, target_language: str) -> bool:
+    """`title_fr` is, but models' names hold such codes too: `opus-mt-en-de`, `gemma-2-9b-it`."""
+    names_target = any(CODES.get(word) == target_language for word in name.words)
+    has_version = any(word.isdigit() for word in name.words[:-2])  # but not `bullet_1_en`
+    return name.language not in ("", target_language) and not names_target and not has_version
+
+
+def _name_the_rest(columns: list[Column], shop: Shop | None) -> None:
+    spare = [column for column in columns if column.role is None and column.filled]
+    for column in [] if shop or len(spare) > MOST_FIELDS else spare:
+        if column.is_short:
+            column.role = Role.FIELD
+
+
+def _first(columns: list[Column], names: tuple[str, ...] | list[str]) -> Column | None:
+    """The column with the earliest of these names, where an empty column comes last."""
+    named = [c for key in map(column_key, names) for c in columns if c.role is None and c.key == key]
+    return min(named, key=lambda column: not column.filled, default=None)
+
+
+def _give(column: Column | None, role: Role) -> Column | None:
+    if column:
+        column.role = role
+    return column

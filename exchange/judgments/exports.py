@@ -1,0 +1,115 @@
+"""A campaign's judgments as files."""
+
+import json
+from collections.abc import Iterator
+from itertools import chain
+from typing import TYPE_CHECKING, Any
+
+from django.db.models import F
+from django.http import StreamingHttpResponse
+from django.utils.http import content_disposition_header
+from django.utils.text import slugify
+
+from accounts.audit import record
+from accounts.models import User
+from campaigns.models import Campaign
+from campaigns.records import criteria_of, judgments_of, latest_round, observations_of
+from core.batches import batched
+from core.criteria import Criterion
+from core.errors import Refusal
+from exchange.formats.spreadsheet import CSV_TYPE, csv_chunks
+from exchange.judgments.rows import Row, columns_of, rows_of
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+FORMATS = ("csv", "jsonl", "wmt-ranking", "appraise-scores")
+
+
+def export_response(
+    user: User, campaign: Campaign, format: str, criterion: str = ""
+) -> StreamingHttpResponse:
+    """Other tools' formats hold one criterion: the named one, or the first that fits."""
+    if format not in FORMATS:
+        raise Refusal(f"Judgments export as {', '.join(FORMATS)}.")
+    name, suffix, content_type = "judgments", "csv", CSV_TYPE
+    notice = "" if judgments_of(campaign).exists() else "This campaign has no judgments yet."
+    if format == "csv":
+        chunks = csv_chunks(chain([columns_of(campaign)], map(_as_cells, rows_of(campaign))))
+    elif format == "jsonl":
+        chunks, suffix, content_type = _json_lines(campaign), "jsonl", "application/jsonl; charset=utf-8"
+    else:
+        chosen = _criterion_for(campaign, format, criterion)
+        observations, name = observations_of(campaign), f"{slugify(chosen.name)}-{format}"
+        if not notice and not (observations["criterion"] == chosen.name).any():
+            notice = "This criterion has no judgments that count yet."
+        # A ranking compares within its screen. Scores would be pooled, as the format has no rounds.
+        if format == "appraise-scores" and campaign.earlier_shares:
+            observations = latest_round(observations[observations["criterion"] == chosen.name])
+            name += f"-round-{max(observations['judged_in_round'], default=1):.0f}"
+        chunks = _for_other_tools(campaign, format, chosen, observations)
+    record(user, campaign.project, "exported", f"the judgments of campaign {campaign} ({format})")
+    headers = {}
+    if notice:
+        name, headers["Evalsite-Notice"] = f"{name}-empty", f"{notice} There is nothing to export."
+    headers["Content-Disposition"] = content_disposition_header(True, file_name(campaign, name, suffix))
+    return StreamingHttpResponse(chunks, content_type, headers=headers)
+
+
+def require_judgments(campaign: Campaign) -> None:
+    """For people. To a program that collects every campaign's judgments, no rows are an answer."""
+    if not judgments_of(campaign).exists():
+        raise Refusal(f"{campaign} has no judgments yet, so there is nothing to export.")
+
+
+def file_name(campaign: Campaign, name: str, suffix: str) -> str:
+    parts = [slugify(campaign.name)[:60], "simulated" * campaign.simulated, name]
+    return f"{'-'.join(filter(None, parts))}.{suffix}"
+
+
+def format_for(criterion: Criterion) -> str | None:
+    """The format of another tool that can hold this criterion."""
+    if criterion.kind == "rank":
+        return "wmt-ranking"
+    bounded = None not in (criterion.minimum, criterion.maximum) and criterion.minimum != criterion.maximum
+    return "appraise-scores" if bounded and not criterion.about_listing else None
+
+
+def _as_cells(row: Row) -> tuple[Any, ...]:
+    details = json.dumps(row.details, ensure_ascii=False) if row.details is not None else None
+    return row._replace(details=details, simulated="true" if row.simulated else "false").cells
+
+
+def _json_lines(campaign: Campaign) -> Iterator[bytes]:
+    columns = columns_of(campaign)
+    for rows in batched(rows_of(campaign), 200):
+        yield "".join(json.dumps(dict(zip(columns, row.cells, strict=True))) + "\n" for row in rows).encode()
+
+
+def _criterion_for(campaign: Campaign, format: str, name: str) -> Criterion:
+    fitting = [criterion for criterion in criteria_of(campaign) if format_for(criterion) == format]
+    for criterion in fitting:
+        if name in ("", criterion.name):
+            return criterion
+    held = "rankings" if format == "wmt-ranking" else "scores for translations on a fixed scale"
+    remedy = f"Choose one of: {', '.join(c.name for c in fitting)}." if fitting else "Export CSV instead."
+    raise Refusal(
+        f"{format} holds {held}, and {f'“{name}” is' if name else 'this campaign has'} none. {remedy}"
+    )
+
+
+def _for_other_tools(
+    campaign: Campaign, format: str, criterion: Criterion, observations: "pd.DataFrame"
+) -> Iterator[bytes]:
+    from exchange.formats.judgments import appraise_scores, wmt_ranking
+
+    if campaign.simulated:
+        # These formats have no other place to say so.
+        observations["annotator"] = observations["annotator"].cat.rename_categories("simulated {}".format)
+    if format == "appraise-scores":
+        standing = judgments_of(campaign).filter(key=F("screen__answer_key"))
+        times = dict(standing.values_list("screen_id", "answered_at").iterator())
+        observations["answered_at"] = observations["screen"].map(times)
+    write = wmt_ranking.write if format == "wmt-ranking" else appraise_scores.write
+    listing_set = campaign.listing_set
+    return write(observations, criterion, listing_set.source_language, listing_set.target_language)

@@ -1,0 +1,136 @@
+"""The job that makes a closed campaign of a file. It writes while hidden, and one transaction publishes."""
+
+from dataclasses import asdict
+from typing import Any
+
+from django.urls import reverse
+from django.utils import timezone
+
+from campaigns.lifecycle import purge_campaign
+from campaigns.models import Campaign, Pin, Task
+from core.errors import Refusal
+from core.rules import Rules
+from exchange.formats.judgments import FORMATS
+from exchange.formats.judgments.base import JudgmentFile
+from exchange.formats.judgments.directions import is_fixed
+from exchange.judgments.files import file_name
+from exchange.judgments.layout import lay_out
+from exchange.judgments.replacement import replace_campaign
+from exchange.judgments.upload_files import metric_directions, read_upload
+from exchange.judgments.writer import Writer
+from exchange.models import Upload
+from listings.models import ListingSet
+from listings.sets import count_listings, publish_set, purge_set
+from translation.models import Run, System
+from translation.runs import start_run
+from worker.attempts import Attempt
+from worker.models import Job
+
+GONE = "The upload has been discarded. Upload the file again."
+
+
+def import_judgments(attempt: Attempt, upload_id: int) -> None:
+    # Erasing an annotator withdraws the campaign's uploads, also one that is being read again.
+    waiting = Upload.objects.filter(job=attempt.job, imported=False)
+    if (upload := waiting.first()) is None:
+        raise Refusal(GONE)
+    undo(attempt.job)  # what an interrupted attempt left
+    attempt.progress(0, 1, f"Reading {file_name(upload)}")
+    found = read_upload(upload)
+    layout = lay_out(found)
+    writer = Writer(attempt, found, layout, *_start(attempt, upload, found))
+    writer.write_listings()
+    writer.write_outputs()
+    writer.write_metrics(metric_directions(upload, found))
+    writer.write_judgments()
+    campaign, counts = writer.campaign, count_listings(writer.campaign.listing_set)
+    outputs = {run: run.outputs.count() for run in writer.runs.values()}
+    with attempt.writing():
+        for run, count in outputs.items():
+            Run.objects.filter(pk=run.pk).update(published=True, output_count=count)
+        publish_set(campaign.listing_set, counts)
+        Campaign.objects.filter(pk=campaign.pk).update(published=True)
+        if not waiting.update(campaign=campaign, imported=True):
+            raise Refusal(GONE)
+        if upload.campaign_id and (replaced := Campaign.objects.filter(pk=upload.campaign_id).first()):
+            replace_campaign(attempt.job.created_by, replaced, campaign, [c.name for c in found.columns])
+        attempt.finish({"url": reverse("analytics:results", args=[campaign.pk]), "campaign": campaign.pk})
+
+
+def undo(job: Job) -> None:
+    """Remove whatever is still hidden, and the systems that only it brought."""
+    if "campaign_id" in job.saved:
+        purge_campaign(job.saved["campaign_id"])
+        purge_set(job.saved["set_id"])
+        System.objects.filter(pk__in=job.saved["new_system_ids"], runs=None).delete()
+
+
+def _start(attempt: Attempt, upload: Upload, found: JudgmentFile) -> tuple[Campaign, dict[str, Run]]:
+    project, now = upload.project, timezone.now()
+    note = f"Imported from {file_name(upload)} ({FORMATS[found.format].label})."
+    with attempt.writing():
+        listing_set = ListingSet.objects.create(
+            project=project,
+            name=upload.name,
+            source_language=found.source_language,
+            # A blank one would make the set monolingual.
+            target_language=found.target_language or "und",
+            frozen=True,
+            note=note,
+            field_names=list(found.fields),
+        )
+        campaign = Campaign.objects.create(
+            project=project,
+            listing_set=listing_set,
+            name=upload.name,
+            note=note,
+            state=Campaign.State.CLOSED,
+            published=False,
+            imported=True,
+            simulated=found.simulated,
+            overlap=False,
+            **_ruled_by(found.rules),
+            opened_at=now,
+            closed_at=now,
+        )
+        criteria = [asdict(criterion) for criterion in found.criteria]
+        options = {
+            "fixed_directions": [
+                criterion.name for criterion in found.criteria if is_fixed(found, criterion)
+            ],
+            "penalties": list(found.penalties),
+            "weights": [asdict(weight) for weight in found.weights],
+        }
+        Task.objects.create(
+            campaign=campaign,
+            position=0,
+            protocol="imported",
+            label="Imported",
+            options=options,
+            stored_criteria=criteria,
+        )
+        known = set(project.systems.values_list("id", flat=True))
+        names = filter(None, found.observations["system"].unique())
+        runs = {name: start_run(listing_set, name, note=note) for name in names}
+        Pin.objects.bulk_create(Pin(campaign=campaign, run=run) for run in runs.values())
+        Campaign.objects.filter(pk=campaign.pk).update(baseline=runs.get(found.rules.baseline))
+        new = [run.system_id for run in runs.values() if run.system_id not in known]
+        attempt.save(campaign_id=campaign.pk, set_id=listing_set.pk, new_system_ids=new)
+    return campaign, runs
+
+
+def _ruled_by(rules: Rules) -> dict[str, Any]:
+    """The fields from which `campaigns.records.rules_of` makes these rules again."""
+    fields: dict[str, Any] = {
+        "completed": rules.final,
+        "planned_listings": rules.planned_listings or 0,
+        "these_annotators": rules.these_annotators,
+        "identical_listings": rules.identical_listings,
+        "differing_listings": rules.differing_listings,
+        "earlier_shares": list(rules.earlier_shares),
+        "uneven": rules.uneven,
+    }
+    if looks := rules.looks:
+        stopping = Campaign.Stopping.WINNER if looks.winner_only else Campaign.Stopping.SEQUENTIAL
+        fields |= {"stopping": stopping, "difference": looks.margin, "looks_taken": looks.taken}
+    return fields

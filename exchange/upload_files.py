@@ -1,0 +1,125 @@
+"""Reading an upload's files with its choices. The preview and the import both do it this way."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import zip_longest
+from pathlib import Path
+from typing import IO
+
+from django.core.files.storage import FileSystemStorage, default_storage
+from django.db.models.fields.files import FieldFile
+
+from core.errors import Refusal
+from exchange.choices import choices_of
+from exchange.formats.files import TEXT_SUFFIXES, InputFile
+from exchange.formats.listings import Reading, main_file_first, read_listings
+from exchange.formats.listings.languages import NO_LANGUAGE
+from exchange.formats.pictures import PictureIndex, RemoteFile, open_pictures
+from exchange.formats.set_index import SetIndex, StoredColumn
+from exchange.models import Upload, UploadFile
+from exchange.picture_matching import Wanted
+from listings.models import ListingSet
+from translation.access import runs_of
+
+
+@dataclass
+class OpenUpload:
+    upload: Upload
+    texts: list[InputFile]
+    picture_files: list[InputFile | RemoteFile]
+    stack: ExitStack
+
+    def listings(self, *, in_sets_languages: bool = True) -> Reading:
+        if not self.texts:
+            for entry in self.pictures().pictures:
+                if entry.name.lower().endswith(TEXT_SUFFIXES):
+                    raise Refusal(f"Only pictures are read from a zip. Unpack {entry.name}, and add it here.")
+            raise Refusal("Add the file with the titles: there is none here yet.")
+        choices = choices_of(self.upload)
+        if in_sets_languages and self.upload.adds_listings:
+            listing_set = set_of(self.upload)
+            choices = replace(
+                choices,
+                source_language=choices.source_language or listing_set.source_language,
+                target_language=choices.target_language or listing_set.target_language or NO_LANGUAGE,
+            )
+        return read_listings(main_file_first(self.texts, choices), choices)
+
+    def pictures(self) -> PictureIndex:
+        return self.stack.enter_context(open_pictures(self.picture_files))
+
+    def set_name(self, reading: Reading) -> str:
+        return self.upload.name or InputFile.at(reading.table.name).stem.removesuffix(".zip")[:200]
+
+
+@contextmanager
+def open_upload(upload: Upload, *, sampling: bool = False) -> Iterator[OpenUpload]:
+    """With `sampling`, only what is read of the pictures is fetched from a bucket, such as a zip's index."""
+    in_parts = sampling and hasattr(default_storage, "open_in_parts")
+    with ExitStack() as stack:
+        opened = OpenUpload(upload, [], [], stack)
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        for file in upload.files.all():
+            if file.holds_pictures and in_parts:
+                opened.picture_files.append(RemoteFile(file.name, file.size, partial(_open_in_parts, file)))
+            else:
+                kind = opened.picture_files if file.holds_pictures else opened.texts
+                kind.append(InputFile(local_path(file.file, file.name, folder / str(file.pk)), file.name))
+        yield opened
+
+
+def _open_in_parts(file: UploadFile) -> IO[bytes]:
+    try:
+        return default_storage.open_in_parts(str(file.file))  # type: ignore[attr-defined]
+    except FileNotFoundError:
+        raise _gone(file.name) from None
+
+
+def _gone(name: str) -> Refusal:
+    return Refusal(f"{name} is no longer stored. Upload it again.")
+
+
+def local_path(stored: FieldFile, name: str, spare: Path) -> Path:
+    """An uploaded file as a path to read from: itself if the storage is a disk, or else a copy at `spare`."""
+    if not stored or not default_storage.exists(str(stored)):
+        raise _gone(name)
+    if isinstance(default_storage, FileSystemStorage):
+        return Path(stored.path)
+    with default_storage.open(str(stored)) as source, spare.open("wb") as copy:
+        shutil.copyfileobj(source, copy)
+    return spare
+
+
+def set_of(upload: Upload) -> ListingSet:
+    if upload.listing_set is None or not upload.listing_set.published:
+        raise Refusal("The set that these files are for has been deleted.")
+    return upload.listing_set
+
+
+def index_of(listing_set: ListingSet) -> SetIndex:
+    rows = list(listing_set.listings.values_list("key", "source"))
+    return SetIndex(
+        [key for key, _ in rows],
+        [source for _, source in rows],
+        listing_set.target_language,
+        listing_set.field_names,
+        partial(_stored_columns, listing_set),
+    )
+
+
+def _stored_columns(listing_set: ListingSet) -> Iterator[StoredColumn]:
+    references = listing_set.listings.values_list("references", flat=True)
+    for texts in zip_longest(*references):
+        yield StoredColumn("", "", texts)
+    for run in runs_of(listing_set):
+        outputs = dict(run.outputs.values_list("listing__position", "text"))
+        yield StoredColumn(run.name, run.system.name, list(map(outputs.get, range(len(references)))))
+
+
+def pictures_wanted_by(listing_set: ListingSet) -> list[Wanted]:
+    rows = listing_set.listings.values_list("key", "picture_name", "picture_id")
+    return [Wanted(None, key, name, picture is not None) for key, name, picture in rows]

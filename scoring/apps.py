@@ -1,0 +1,18 @@
+from django.apps import AppConfig, apps
+
+from worker.registry import register_job
+from worker.retries import register_inputs
+
+
+class ScoringConfig(AppConfig):
+    name = "scoring"
+
+    def ready(self) -> None:
+        from worker.results import register_subject
+
+        for model in ("listings.ListingSet", "translation.Run", "scoring.RunScores"):
+            register_subject(apps.get_model(model))
+        register_job("score_table", "scoring.table_job.table_job", shared=True)
+        register_job("invented_words", "scoring.invented_words.inventions_job", shared=True)
+
+        register_inputs("scoring.reports.report_inputs", "score_table", "invented_words")

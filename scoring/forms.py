@@ -1,0 +1,102 @@
+from typing import Any
+
+from django import forms
+from django.utils.html import format_html
+
+from core.languages import base_language
+from listings.access import sets_of
+from scoring.models import Setup
+from scoring.recipes import Recipe
+from scoring.setups import change_setup, corpora_for, metric_choices, shown_runs
+from translation.access import runs_of
+from translation.metrics.text.tokenisers import CHINESE, JAPANESE, KOREAN
+
+
+def ticks(label: str, **options: Any) -> forms.TypedMultipleChoiceField:
+    return forms.TypedMultipleChoiceField(label=label, widget=forms.CheckboxSelectMultiple, **options)
+
+
+class SetupForm(forms.Form):
+    metrics = ticks("Metrics", error_messages={"required": "Choose at least one metric."})
+    variants = ticks("Variants", required=False)
+    runs = ticks("Systems", coerce=int, error_messages={"required": "Choose at least one system."})
+    pool_runs = forms.BooleanField(
+        label="One row for each system, with the mean of its runs",
+        help_text="Training varies from run to run. The tests then allow for that, as MultEval's do.",
+        required=False,
+    )
+    paper = forms.BooleanField(
+        label="Lower-case and tokenise for BLEU, chrF and TER too",
+        help_text="As research papers often do. Without it, case and words are as in sacreBLEU's defaults.",
+        required=False,
+    )
+    tokenized = forms.BooleanField(
+        label="The texts are tokenised already", help_text="They are split at spaces only.", required=False
+    )
+    corpus_id = forms.TypedChoiceField(
+        label="Corpus for NMG_WN",
+        help_text="Any set with text in the target language, such as the training data.",
+        coerce=int,
+        empty_value=None,
+        required=False,
+    )
+    function_words = forms.CharField(
+        label="Meteor's function words",
+        help_text="For English and German, with spaces or lines between them. Empty: the built-in list.",
+        widget=forms.Textarea({"rows": 3}),
+        required=False,
+    )
+
+    def __init__(self, data: Any, setup: Setup) -> None:
+        recipe, self.setup = Recipe.of(setup), setup
+        self.all_runs = list(runs_of(setup.listing_set))
+        initial = recipe.as_dict() | {
+            "variants": recipe.metrics,
+            "function_words": " ".join(recipe.function_words),
+            "pool_runs": setup.pool_runs,
+            "runs": [run.pk for run in shown_runs(setup)],
+        }
+        super().__init__(data, initial=initial)
+        described = [
+            (one.is_variant, one.name, format_html('{} <span class="help">{}</span>', one.label, one.summary))
+            for one in metric_choices()
+        ]
+        choices = {
+            "metrics": [(name, label) for is_variant, name, label in described if not is_variant],
+            "variants": [(name, label) for is_variant, name, label in described if is_variant],
+            "runs": [(run.pk, run.name) for run in self.all_runs],
+            "corpus_id": [("", "None"), *((one.pk, one.name) for one in corpora_for(setup.listing_set))],
+        }
+        # Their TER is tokenised in any case, or their tokeniser depends on what is installed.
+        if base_language(setup.listing_set.target_language) in CHINESE | JAPANESE | KOREAN:
+            self.fields["paper"].help_text = "As research papers often do."
+        for name, options in choices.items():
+            self.fields[name].choices = options  # type: ignore[attr-defined]
+        self.fields["metrics"].required = not (data and data.get("variants"))
+
+    @property
+    def has_repeated_systems(self) -> bool:
+        return len({run.system_id for run in self.all_runs}) < len(self.all_runs)
+
+    def save(self) -> None:
+        values = dict(self.cleaned_data)
+        chosen, runs = values["metrics"] + values.pop("variants"), values.pop("runs")
+        # The columns that were there keep their places.
+        values["metrics"] = [name for name in Recipe.of(self.setup).metrics if name in chosen] + chosen
+        values["function_words"] = [values["function_words"]]
+        hidden = [run.pk for run in self.all_runs if run.pk not in runs]
+        change_setup(self.setup.listing_set, hidden_run_ids=hidden, **values)
+
+
+class TrainingSetsForm(forms.Form):
+    training_set_ids = ticks(
+        "Sets that uploaded systems were trained on",
+        help_text="A model that was trained here knows its own.",
+        coerce=int,
+        required=False,
+    )
+
+    def __init__(self, data: Any, setup: Setup) -> None:
+        super().__init__(data, initial={"training_set_ids": setup.training_set_ids})
+        self.others = sets_of(setup.listing_set.project).exclude(pk=setup.listing_set.pk)
+        self.fields["training_set_ids"].choices = [(one.pk, one.name) for one in self.others]  # type: ignore[attr-defined]

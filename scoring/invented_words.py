@@ -1,0 +1,137 @@
+"""Each run's invented words: those in no source, reference or training text."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from functools import cache
+from typing import Any
+
+from django.urls import reverse
+
+from accounts.models import User
+from core.differences import Piece
+from core.progress import part_of
+from listings.access import sets_of
+from listings.models import Listing, ListingSet
+from scoring.models import Setup
+from scoring.reports import Report, runs_named, set_named
+from scoring.setups import shown_runs
+from training.provenance import training_set_ids
+from translation.metrics import Settings
+from translation.metrics.invented import invented_words, vocabulary
+from translation.models import Run
+from worker.attempts import Attempt
+from worker.models import Job
+
+MOST_WORDS = 1_000
+
+
+@dataclass(frozen=True)
+class Word:
+    word: str
+    count: int
+    position: int  # of the first listing whose output has it
+
+
+@dataclass(frozen=True)
+class RunInventions:
+    run: Run
+    training_sets: Sequence[ListingSet]
+    distinct: int
+    occurrences: int
+    outputs: int  # that hold at least one
+    words: Sequence[Word]  # the most frequent, up to MOST_WORDS
+
+    @property
+    def percent(self) -> float:
+        return 100 * self.outputs / max(1, self.run.output_count)
+
+
+@dataclass(frozen=True)
+class Inventions:
+    runs: Sequence[RunInventions] = ()
+    job: Job | None = None  # at work, or failed
+
+
+@dataclass(frozen=True)
+class Example:
+    word: Word
+    listing: Listing
+    pieces: list[Piece]
+
+
+def inventions_of(setup: Setup, user: User | None = None) -> Inventions:
+    """A model trained here knows its training sets. Other runs get those that the setup names."""
+    listing_set = setup.listing_set
+    runs = [run for run in shown_runs(setup) if run.output_count]
+    if not runs:
+        return Inventions()
+    sets = sets_of(listing_set.project).in_bulk()
+    named = sorted(set(setup.training_set_ids) & sets.keys())
+    trained_on = [[pk for pk in training_set_ids(run) if pk in sets] or named for run in runs]
+    question = {"runs": [run.pk for run in runs], "training_sets": trained_on}
+    result = _report(listing_set, question).ask(f"Find invented words in {listing_set}", user)
+    if result.value is None:
+        return Inventions(job=result.job)
+    return Inventions(
+        [
+            RunInventions(
+                run, [sets[pk] for pk in ids], **found | {"words": [Word(**w) for w in found["words"]]}
+            )
+            for run, ids, found in zip(runs, trained_on, result.value["runs"], strict=True)
+        ]
+    )
+
+
+def _report(listing_set: ListingSet, question: dict[str, Any]) -> Report:
+    set_ids = [pk for ids in question["training_sets"] for pk in ids]
+    return Report("invented_words", listing_set, question, run_ids=question["runs"], set_ids=set_ids)
+
+
+def examples(run: Run, words: Sequence[Word]) -> list[Example]:
+    """Each word in the first output that has it."""
+    outputs = run.outputs.filter(listing__position__in={word.position for word in words})
+    at = {output.listing.position: output for output in outputs.select_related("listing")}
+    return [Example(w, at[w.position].listing, _marked(at[w.position].text, w.word)) for w in words]
+
+
+def _marked(text: str, word: str) -> list[Piece]:
+    parts = re.split(rf"(?<![^\W_])({re.escape(word)})(?![^\W_])", text)
+    return [Piece(part, bool(index % 2)) for index, part in enumerate(parts)]
+
+
+def inventions_job(attempt: Attempt, set_id: int, question: dict[str, Any]) -> None:
+    listing_set = set_named(set_id)
+    report = _report(listing_set, question)
+    settings = Settings(language=listing_set.target_language)
+    runs = runs_named(listing_set, question["runs"])
+    results: list[dict[str, object]] = []
+
+    @cache
+    def words_of(set_id: int) -> set[str]:
+        return vocabulary(list(_texts(set_id)), settings, part_of(attempt.progress, len(results), len(runs)))
+
+    for run, set_ids in zip(runs, question["training_sets"], strict=True):
+        known = set().union(*map(words_of, [listing_set.pk, *set_ids]))
+        attempt.progress(len(results) + 1, len(runs), run.name)
+        outputs = list(run.outputs.order_by("listing__position").values_list("listing__position", "text"))
+        found = invented_words([text for _, text in outputs], known, settings)
+        results.append(
+            {
+                "distinct": len(found),
+                "occurrences": sum(word.count for word in found),
+                "outputs": len({index for word in found for index in word.listings}),
+                "words": [
+                    asdict(Word(w.word, w.count, outputs[w.listings[0]][0])) for w in found[:MOST_WORDS]
+                ],
+            }
+        )
+    url = reverse("scoring:invented", args=[listing_set.pk])
+    report.answer(attempt, {"runs": results}, url)
+
+
+def _texts(set_id: int) -> Iterator[str]:
+    rows = Listing.objects.filter(listing_set=set_id).values_list("source", "references")
+    for source, references in rows.iterator():
+        yield source
+        yield from references

@@ -1,0 +1,77 @@
+"""Questions about a set's runs, which a job answers once."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.db.models import Model
+
+from accounts.models import User
+from core.errors import Refusal
+from listings.models import ListingSet
+from scoring.models import RunScores
+from translation.models import Run
+from worker.attempts import Attempt
+from worker.models import Job, Result
+from worker.results import Computation, Version, digest, is_due, is_fresh
+
+# Raise it when a stored result changes its shape.
+FORMAT = 1
+
+
+class Report:
+    """`kind` names a job that takes `set_id` and `question`. The ids are of the rows that the answer uses.
+
+    A job makes its report before it reads any text: a set that is corrected meanwhile leaves it stale.
+    """
+
+    def __init__(
+        self,
+        kind: str,
+        listing_set: ListingSet,
+        question: dict[str, Any],
+        *,
+        run_ids: Sequence[int],
+        set_ids: Sequence[int] = (),
+        upload_ids: Sequence[int] = (),
+    ) -> None:
+        self.listing_set = listing_set
+        used: dict[type[Model], Sequence[int]] = {ListingSet: set_ids, Run: run_ids, RunScores: upload_ids}
+        arguments = {"set_id": listing_set.pk, "question": question}
+        self.computation = Computation(kind, arguments, listing_set, used, shape=FORMAT)
+        revisions = list(ListingSet.objects.filter(pk__in=set_ids).values_list("revision", flat=True))
+        own = listing_set.revision, listing_set.target_language, listing_set.reference_count
+        self.version = Version(digest([own, revisions]))
+
+    def ask(self, label: str, user: User | None, *, queueing: bool = True) -> Result:
+        """It has a value, or else a job. Only the first asking queues that; if it fails it awaits a retry."""
+        result = self.computation.find()
+        if queueing and is_due(result, self.version):
+            project = self.listing_set.project
+            result = self.computation.queue(self.version, project, label, user)
+        return result if is_fresh(result, self.version) else Result(job=result.job)
+
+    def answer(self, attempt: Attempt, value: dict[str, Any], url: str) -> None:
+        with attempt.writing():
+            self.computation.store(value, self.version)
+            attempt.finish({"url": url})
+
+
+def set_named(set_id: int) -> ListingSet:
+    listing_set = ListingSet.objects.filter(pk=set_id, published=True).first()
+    if listing_set is None:
+        raise Refusal("These scores are no longer wanted, or their set has been deleted.")
+    return listing_set
+
+
+def runs_named(listing_set: ListingSet, run_ids: Sequence[int]) -> list[Run]:
+    runs = listing_set.runs.filter(published=True).select_related("system").in_bulk(run_ids)
+    if len(runs) < len(set(run_ids)):
+        raise Refusal("One of the runs has been deleted meanwhile.")
+    return [runs[run_id] for run_id in run_ids]
+
+
+def report_inputs(job: Job) -> None:
+    """For `worker.retries`. A table names its runs in rows, and a search for invented words in one list."""
+    question = job.arguments.get("question", {})
+    run_ids = [run_id for row in question.get("rows", [question.get("runs", [])]) for run_id in row]
+    runs_named(set_named(job.arguments["set_id"]), run_ids)

@@ -1,0 +1,191 @@
+"""Scoring runs and keeping their scores, whether computed here or elsewhere."""
+
+import io
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from django.db import transaction
+from django.db.models import QuerySet
+
+from core.errors import Refusal
+from core.progress import Progress, part_of
+from listings.models import ListingSet
+from scoring.models import RunScores
+from scoring.recipes import Recipe
+from translation.metrics import Formula, Metric, Scores, Uploaded, kinds, load
+from translation.models import Run
+from worker.attempts import Attempt
+
+LONGEST_NAME = 100
+# Squares and sums of larger numbers overflow, and no metric has them.
+LARGEST_SCORE = 1e15
+UPLOADED = "uploaded:"
+
+
+@dataclass(frozen=True)
+class Scored:
+    """One metric's stored scores of some runs."""
+
+    name: str
+    signature: str
+    formula: Formula
+    runs: dict[int, RunScores]
+
+
+@dataclass
+class Scoring:
+    metrics: list[Scored] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    # Why a metric is missing. One overlong title should not cost the other metrics their scores.
+    refusals: list[str] = field(default_factory=list)
+
+
+def score_runs(
+    attempt: Attempt,
+    runs: Sequence[Run],
+    recipe: Recipe,
+    progress: Progress,
+    first: int | None = None,
+    *,
+    shown: Collection[int] | None = None,
+) -> Scoring:
+    """Score what is not stored yet. Each run and metric commits by itself, so a later attempt resumes.
+
+    With `first`, the set counts as ending after so many listings, since NIST's weights and the signatures
+    depend on all the references. Such scores are not stored. Nor are those of the positions `shown`, which
+    are all that is scored if they are a small part of the set.
+    """
+    scoring, listing_set = Scoring(), runs[0].listing_set
+    if not recipe.metrics:
+        return scoring
+    settings = recipe.settings(listing_set)
+    references = list(listing_set.listings.values_list("references", flat=True)[:first])
+    only = set(shown) if shown is not None and 2 * len(shown) < len(references) else None
+    for number, name in enumerate(recipe.metrics):
+        metric, stored = load(name, settings), {}
+        try:
+            signature = metric.signature(references)
+            for index, run in enumerate(runs, number * len(runs)):
+                step = part_of(progress, index, len(recipe.metrics) * len(runs))
+                stored[run.pk] = _stored_scores(attempt, run, metric, references, signature, only, step)
+        except Refusal as refusal:
+            scoring.refusals.append(f"{metric.label} is left out. {refusal}")
+        else:
+            scoring.metrics.append(Scored(metric.name, signature, metric, stored))
+            scoring.notes += [note for note in metric.notes() if note not in scoring.notes]
+    return scoring
+
+
+def _stored_scores(
+    attempt: Attempt,
+    run: Run,
+    metric: Metric,
+    references: list[list[str]],
+    signature: str,
+    only: set[int] | None,
+    step: Progress,
+) -> RunScores:
+    whole = ListingSet.objects.filter(pk=run.listing_set_id, listing_count__lte=len(references))
+    if whole.exists() and (stored := run.scores.filter(signature=signature).first()):
+        return stored
+    texts = dict(run.outputs.values_list("listing__position", "text"))
+    positions = range(len(references))
+    if only is not None:
+        texts = {at: texts[at] for at in only & texts.keys()}
+        if not metric.weighs_by_set:
+            references = [references[at] if at in only else [] for at in positions]
+    try:
+        # Scored whole and blanked afterwards, so that NIST weighs words alike for a partial run.
+        statistics = metric.score([texts.get(at, "") for at in positions], references, step).statistics
+    except Refusal as refusal:
+        raise Refusal(f"{run}: {refusal}") from None
+    statistics[[at for at in positions if at not in texts]] = 0
+    values = _values(metric, metric.scores(signature, statistics))
+    with attempt.writing():
+        if not Run.objects.filter(pk=run.pk).exists():
+            raise Refusal(f"{run} has been deleted.")
+        if only is not None or not whole.select_for_update().exists():
+            return RunScores(run=run, signature=signature, **values)
+        return RunScores.objects.get_or_create(run=run, signature=signature, defaults=values)[0]
+
+
+def _values(formula: Formula, scores: Scores) -> dict[str, object]:
+    file = io.BytesIO()
+    np.savez_compressed(file, statistics=scores.statistics, sentences=scores.sentences)
+    return {
+        "label": formula.label,
+        "higher_is_better": formula.higher_is_better,
+        "score": scores.corpus,
+        "listing_count": scores.scored,
+        "arrays": file.getvalue(),
+    }
+
+
+def uploads_of(listing_set: ListingSet) -> QuerySet[RunScores]:
+    uploads = RunScores.objects.filter(run__listing_set=listing_set, uploaded=True)
+    return uploads.defer("arrays")
+
+
+def resize_uploads(listing_set: ListingSet, size: int) -> None:
+    """Uploaded scores follow their set to this size. A listing that is added gets a gap."""
+    for stored in uploads_of(listing_set):
+        formula = Uploaded(stored.label, higher_is_better=stored.higher_is_better)
+        kept = stored.statistics[:size]
+        statistics = np.pad(kept, ((0, size - len(kept)), (0, 0)))
+        values = _values(formula, formula.scores(stored.signature, statistics))
+        row = RunScores.objects.filter(pk=stored.pk)
+        if values["listing_count"]:
+            row.update(**values)
+        else:
+            row.delete()
+
+
+def uploaded_metrics(runs: Sequence[Run]) -> list[Scored]:
+    """The scores from elsewhere that any of these runs has."""
+    found: dict[str, Scored] = {}
+    ours = {kind.label.casefold() for kind in kinds().values()}
+    for stored in RunScores.objects.filter(run__in=runs, uploaded=True).order_by("label"):
+        label = f"{stored.label} (uploaded)" if stored.label.casefold() in ours else stored.label
+        formula = Uploaded(label, higher_is_better=stored.higher_is_better)
+        metric = Scored(UPLOADED + stored.label, stored.signature, formula, {})
+        found.setdefault(stored.label, metric).runs[stored.run_id] = stored
+    return list(found.values())
+
+
+def store_uploaded(
+    run: Run, name: str, sentences: Sequence[float | None], *, higher_is_better: bool
+) -> RunScores:
+    """Keep scores computed elsewhere: one for each listing of the set, in order, and None for a gap.
+
+    They replace the run's earlier scores of that name. The run may still be hidden.
+    """
+    name = " ".join(name.replace("\0", "").split())
+    if not 0 < len(name) <= LONGEST_NAME:
+        raise Refusal(f"Give the scores a name of 1 to {LONGEST_NAME} characters, such as COMET.")
+    if len(sentences) != (expected := run.listing_set.listings.count()):
+        raise Refusal(
+            f"There are {len(sentences):,} {name} scores for {expected:,} listings. "
+            "Give one for each listing, an empty one where there is none."
+        )
+    formula = Uploaded(name, higher_is_better=higher_is_better)
+    scores = formula.score(sentences)
+    if not scores.scored:
+        raise Refusal(f"There is no {name} score for {run}. Check that these are the right scores.")
+    if (huge := np.abs(scores.sentences) > LARGEST_SCORE).any():
+        raise Refusal(
+            f"The {name} score of listing {huge.argmax() + 1} is too large. Correct it or leave it empty."
+        )
+    values = _values(formula, scores)
+    with transaction.atomic():
+        # Locks the set, so that two uploads cannot give one name two directions.
+        ListingSet.objects.select_for_update().get(pk=run.listing_set_id)
+        namesakes = uploads_of(run.listing_set).filter(label=name)
+        namesakes.filter(run=run).delete()
+        if namesakes.exclude(higher_is_better=higher_is_better).exists():
+            theirs = "lower" if higher_is_better else "higher"
+            raise Refusal(
+                f"Other systems have {name} scores where {theirs} is better. "
+                "Choose the same direction, or delete those scores first."
+            )
+        return RunScores.objects.create(run=run, signature=scores.signature, uploaded=True, **values)

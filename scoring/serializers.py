@@ -1,0 +1,164 @@
+from typing import Any
+
+from rest_framework import serializers
+from rest_framework.serializers import (
+    BooleanField,
+    CharField,
+    FloatField,
+    IntegerField,
+    ListField,
+    Serializer,
+)
+
+from scoring.models import RunScores, Setup
+from training.provenance import seen_by
+
+
+class IdField(IntegerField):
+    def to_representation(self, value: Any) -> int:
+        return value.pk
+
+
+class DescribedSerializer(Serializer):
+    name = CharField()
+    label = CharField()  # type: ignore[assignment]
+    higher_is_better = BooleanField()
+
+
+class MetricChoiceSerializer(DescribedSerializer):
+    summary = CharField()
+
+
+class MetricColumnSerializer(DescribedSerializer):
+    signature = CharField()
+    listings = IntegerField()
+
+
+class MetricCellSerializer(Serializer):
+    metric = CharField(source="metric.name")
+    score = FloatField(allow_null=True)
+    low = FloatField(allow_null=True)
+    high = FloatField(allow_null=True)
+    marks = CharField()
+    run_scores = ListField(child=FloatField())
+    s_opt = FloatField(allow_null=True, help_text="The standard deviation between runs.")
+
+
+class MetricRowSerializer(Serializer):
+    name = CharField()
+    runs = ListField(child=IdField())
+    scores = MetricCellSerializer(many=True, source="cells")
+
+
+class ScoreTestSerializer(Serializer):
+    metric = CharField(source="metric.name")
+    a = CharField(source="a.name")
+    b = CharField(source="b.name")
+    difference = FloatField(help_text="a's score less b's.")
+    p = FloatField()
+
+
+class SeenListingsSerializer(Serializer):
+    runs = ListField(child=IdField(), help_text="Those that had seen any.")
+    listings = IntegerField(help_text="How many occur in the training data of one of those runs.")
+    unseen = IntegerField()
+    included = BooleanField(help_text="Whether the scores include them: the settings' `with_seen`.")
+
+
+class ScoreTableSerializer(Serializer):
+    ready = BooleanField()
+    job = IdField(allow_null=True)
+    reason = CharField(help_text="Why there can be no scores.")
+    metrics = MetricColumnSerializer(many=True, source="columns")
+    systems = MetricRowSerializer(many=True, source="rows")
+    comparisons = ScoreTestSerializer(many=True, source="tests")
+    legend = CharField()
+    notes = ListField(child=CharField(), source="all_notes")
+    seen = SeenListingsSerializer(allow_null=True, help_text="Null if no system had seen a listing.")
+    method = CharField()
+
+
+class ScoreSettingsSerializer(serializers.ModelSerializer):
+    metrics = ListField(child=CharField(), help_text="Empty: bleu, meteor, ter and chrf3.")
+    function_words = ListField(child=CharField(), help_text="Meteor's. Empty: the built-in list.")
+    corpus = IntegerField(
+        source="corpus_id", allow_null=True, help_text="The set that NMG_WN matches against."
+    )
+    hidden_runs = ListField(source="hidden_run_ids", child=IntegerField())
+    training_sets = ListField(
+        source="training_set_ids",
+        child=IntegerField(),
+        help_text="For the invented words of uploaded systems.",
+    )
+
+    class Meta:
+        model = Setup
+        fields = [
+            "metrics", "paper", "tokenized", "function_words", "corpus", "pool_runs", "hidden_runs",
+            "training_sets", "with_seen",
+        ]  # fmt: skip
+
+
+class ScoredOutputSerializer(Serializer):
+    run = IntegerField(source="run.pk")
+    text = CharField(allow_null=True)
+    score = FloatField()
+
+
+class ScoreDifferenceSerializer(Serializer):
+    listing = IntegerField(source="listing.pk")
+    key = CharField(source="listing.key")
+    a = ScoredOutputSerializer()
+    b = ScoredOutputSerializer()
+    lead = FloatField(help_text="How much better a's score is; negative where b's is better.")
+
+
+class InventedWordSerializer(Serializer):
+    word = CharField()
+    count = IntegerField()
+    position = IntegerField(help_text="Of the first listing whose output has it, from 0.")
+
+
+class RunInventionsSerializer(Serializer):
+    run = IntegerField(source="run.pk")
+    name = CharField(source="run.name")
+    training_sets = ListField(child=IdField())
+    distinct = IntegerField()
+    occurrences = IntegerField()
+    outputs = IntegerField(help_text="How many hold an invented word.")
+    words = InventedWordSerializer(many=True, help_text="The 1,000 most frequent.")
+
+
+class InventionsSerializer(Serializer):
+    job = IdField(allow_null=True)
+    runs = RunInventionsSerializer(many=True)
+
+
+class RunScoresSerializer(serializers.ModelSerializer):
+    seen_listings = serializers.SerializerMethodField(
+        help_text="How many the run's model had seen in training. `score` includes them, which flatters it."
+    )
+
+    class Meta:
+        model = RunScores
+        fields = [
+            "id", "run", "label", "signature", "higher_is_better", "uploaded", "score", "listing_count",
+            "seen_listings",
+        ]  # fmt: skip
+
+    def get_seen_listings(self, scores: RunScores) -> int:
+        return len(seen_by([scores.run_id]).listing_ids)
+
+
+class GivenScoresSerializer(Serializer):
+    name = CharField()
+    higher_is_better = BooleanField()
+    sentences = ListField(
+        child=FloatField(allow_null=True), help_text="One for each listing of the set, in order."
+    )
+
+
+class SentenceScoreSerializer(Serializer):
+    listing = IntegerField()
+    key = CharField()
+    score = FloatField(allow_null=True)

@@ -1,0 +1,89 @@
+"""The job behind a table of scores: it scores the runs, then gives intervals and tests each pair."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+from django.urls import reverse
+from numpy.typing import NDArray
+
+from core.errors import Refusal
+from core.limits import MOST_RUNS
+from core.progress import Progress, part_of
+from scoring.recipes import Recipe
+from scoring.reports import runs_named, set_named
+from scoring.run_scores import Scored, score_runs, uploaded_metrics
+from scoring.tables import table_report
+from training.provenance import seen_by
+from translation.metrics.significance import compare, summaries
+from worker.attempts import Attempt
+
+UNTESTED = f"Pairs are tested for up to {MOST_RUNS} systems. Choose fewer under “Metrics and settings”."
+
+
+def table_job(attempt: Attempt, set_id: int, question: dict[str, Any]) -> None:
+    listing_set = set_named(set_id)
+    report = table_report(listing_set, question)
+    rows: list[list[int]] = question["rows"]
+    runs = runs_named(listing_set, [run_id for row in rows for run_id in row])
+    recipe, first = Recipe.from_dict(question["recipe"]), question.get("first")
+    listing_ids = np.array(listing_set.listings.values_list("id", flat=True)[:first])
+    wanted = np.isin(listing_ids, listing_ids if question["listings"] is None else question["listings"])
+    shown = np.flatnonzero(wanted).tolist() if question.get("sampled") else None
+    scoring = score_runs(attempt, runs, recipe, part_of(attempt.progress, 0, 2), first, shown=shown)
+    metrics = scoring.metrics + (uploaded_metrics(runs) if question["uploads"] else [])
+    if not metrics:
+        raise Refusal(" ".join(scoring.refusals) or "The uploaded scores have been deleted meanwhile.")
+
+    seen = seen_by([run.pk for run in runs]).within(listing_ids[wanted].tolist())
+    if not question.get("with_seen"):
+        wanted &= ~np.isin(listing_ids, list(seen.listing_ids))
+    columns = [
+        _column(metric, rows, wanted, part_of(attempt.progress, len(metrics) + index, 2 * len(metrics)))
+        for index, metric in enumerate(metrics)
+    ]
+    empty = {
+        run.pk: run.outputs.filter(text__regex=r"^\s*$").values_list("listing_id", flat=True) for run in runs
+    }
+    result = {
+        "columns": columns,
+        "listings": int(wanted.sum()),
+        "seen": {"runs": list(seen.by_run), "listings": len(seen.listing_ids), "untraced": seen.untraced},
+        "empty": [
+            sum(int(np.isin(list(empty[pk]), listing_ids[wanted]).sum()) for pk in row) for row in rows
+        ],
+        "notes": scoring.refusals
+        + scoring.notes
+        + list(dict.fromkeys(note for column in columns for note in column["notes"])),
+    }
+    report.answer(attempt, result, reverse("scoring:scores", args=[listing_set.pk]))
+
+
+def _column(
+    metric: Scored, rows: list[list[int]], wanted: NDArray[np.bool_], progress: Progress
+) -> dict[str, Any]:
+    """All rows are scored on the same listings, or their scores could not be compared."""
+    statistics = {run_id: stored.statistics[: len(wanted)][wanted] for run_id, stored in metric.runs.items()}
+    statistics = {run_id: found for run_id, found in statistics.items() if found[:, 0].any()}
+    common = np.all([found[:, 0] > 0 for found in statistics.values()], axis=0)
+    systems = {
+        str(index): runs
+        for index, row in enumerate(rows)
+        if (runs := [statistics[run_id][common] for run_id in row if run_id in statistics]) and common.any()
+    }
+    intervals = summaries(metric.formula, systems, progress=part_of(progress, 0, 2))
+    # Only a set of release 1.0.0, or of imported judgments, has more.
+    tested = len(systems) <= MOST_RUNS
+    tests = compare(metric.formula, systems, progress=part_of(progress, 1, 2)) if tested else []
+    notes = metric.formula.notes_on([run for runs in systems.values() for run in runs])
+    return {
+        "name": metric.name,
+        "label": metric.formula.label,
+        "signature": metric.signature,
+        "higher_is_better": metric.formula.higher_is_better,
+        "decimals": metric.formula.decimals,
+        "listings": int(common.sum()) if systems else 0,
+        "summaries": {index: asdict(summary) for index, summary in intervals.items()},
+        "tests": [vars(test) for test in tests],
+        "notes": notes if tested else [*notes, UNTESTED],
+    }

@@ -1,0 +1,279 @@
+"""Tables of automatic scores, for pages. A job computes them, and its result is kept."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import Any
+
+from accounts.models import User
+from listings.models import ListingSet
+from scoring.coverage import coverage_notes, referenced_count
+from scoring.marks import ALPHA, marks_for
+from scoring.recipes import Recipe, synonyms_for
+from scoring.reports import Report
+from scoring.run_scores import uploads_of
+from scoring.seen import SeenListings
+from translation.metrics.significance import SAMPLES, TRIALS
+from translation.models import Run
+from worker.models import Job
+
+NO_OUTPUTS = "There are no outputs to score."
+NO_REFERENCES = "The listings have no references, so automatic metrics cannot be computed."
+METHOD = (
+    f"Intervals are 95% intervals from {SAMPLES:,} resamples of the listings. Tests are by approximate "
+    f"randomisation with {TRIALS:,} trials, two-sided, and not corrected for testing several pairs."
+)
+
+
+@dataclass(frozen=True)
+class MetricColumn:
+    name: str
+    label: str
+    signature: str
+    higher_is_better: bool
+    decimals: int
+    listings: int
+
+    @property
+    def heading(self) -> str:
+        return f"{self.label} {'↑' if self.higher_is_better else '↓'}"
+
+    @property
+    def form(self) -> str:
+        """The format of its scores, such as ".2f"."""
+        return f".{self.decimals}f"
+
+
+@dataclass(frozen=True)
+class MetricCell:
+    metric: MetricColumn
+    score: float | None = None
+    low: float | None = None
+    high: float | None = None
+    marks: str = ""
+    best: bool = False
+    run_scores: Sequence[float] = ()
+    s_opt: float | None = None  # the standard deviation between runs
+
+    @property
+    def text(self) -> str:
+        return "–" if self.score is None else format(self.score, self.metric.form)
+
+    @property
+    def interval(self) -> str:
+        form = self.metric.form
+        return "" if self.low is None or self.high is None else f"{self.low:{form}} to {self.high:{form}}"
+
+
+@dataclass(frozen=True)
+class MetricRow:
+    runs: Sequence[Run]  # one, unless a system's runs are pooled
+    cells: Sequence[MetricCell] = ()  # one for each column
+
+    @property
+    def run(self) -> Run:
+        return self.runs[0]
+
+    @property
+    def name(self) -> str:
+        return self.run.name if len(self.runs) == 1 else f"{self.run.system.name} ({len(self.runs)} runs)"
+
+
+@dataclass(frozen=True)
+class PairTest:
+    metric: MetricColumn
+    a: MetricRow
+    b: MetricRow
+    difference: float  # a's score less b's
+    p: float
+
+    @property
+    def winner(self) -> MetricRow | None:
+        if self.p >= ALPHA:
+            return None
+        return self.a if (self.difference > 0) == self.metric.higher_is_better else self.b
+
+    @property
+    def loser(self) -> MetricRow | None:
+        return self.winner and (self.b if self.winner is self.a else self.a)
+
+    @property
+    def text(self) -> str:
+        return format(self.difference, f"+{self.metric.form}").replace("-", "\N{MINUS SIGN}")
+
+
+@dataclass(frozen=True)
+class MetricTable:
+    """It has rows, or a `job` that is at work or has failed, or a `reason` why there can be none."""
+
+    columns: Sequence[MetricColumn] = ()
+    rows: Sequence[MetricRow] = ()
+    tests: Sequence[PairTest] = ()
+    legend: str = ""  # what the marks mean
+    notes: Sequence[str] = ()
+    method: str = METHOD
+    seen: SeenListings | None = None
+    job: Job | None = None
+    reason: str = ""
+
+    @property
+    def ready(self) -> bool:
+        return bool(self.rows)
+
+    @property
+    def all_notes(self) -> list[str]:
+        """For files and reports. The set's pages show the first, on seen listings, as a notice."""
+        return [self.seen.note, *self.notes] if self.seen and self.ready else list(self.notes)
+
+    @property
+    def lacks_outputs(self) -> bool:
+        return self.reason == NO_OUTPUTS
+
+    def pairs(
+        self, only: MetricRow | None = None
+    ) -> list[tuple[MetricRow, MetricRow, list[PairTest | None]]]:
+        """Each pair of rows, or those that `only` is in, with its test for each column."""
+        tests = {(test.a.run.pk, test.b.run.pk, test.metric.name): test for test in self.tests}
+        return [
+            (a, b, [tests.get((a.run.pk, b.run.pk, column.name)) for column in self.columns])
+            for a, b in combinations(self.rows, 2)
+            if only is None or only is a or only is b
+        ]
+
+
+def metric_table(
+    runs: Sequence[Run],
+    listing_ids: Collection[int] | None = None,
+    *,
+    first: int | None = None,
+    with_seen: bool = False,
+    user: User | None = None,
+) -> MetricTable:
+    """BLEU, Meteor, TER and chrF3 at their defaults: a row for each run of one set, in their order."""
+    return score_table(
+        [[run] for run in runs],
+        Recipe(),
+        listing_ids=listing_ids,
+        first=first,
+        with_uploads=False,
+        with_seen=with_seen,
+        sampled=True,
+        user=user,
+    )
+
+
+def score_table(
+    rows: Sequence[Sequence[Run]],
+    recipe: Recipe,
+    *,
+    listing_ids: Collection[int] | None = None,
+    first: int | None = None,
+    with_uploads: bool = True,
+    with_seen: bool = False,
+    sampled: bool = False,
+    queueing: bool = True,
+    user: User | None = None,
+) -> MetricTable:
+    """Each of `rows` holds the runs whose mean it shows. The first call queues the job, in `user`'s name.
+
+    With `first`, the set counts as ending after so many listings. If `sampled`, nothing needs the scores of
+    other listings than `listing_ids`. Without `queueing`, a table that is not there yet stays so.
+    Unless `with_seen`, a listing that any of the systems had seen in training is left out for all of them.
+    """
+    runs = [run for row in rows for run in row]
+    if not runs:
+        return MetricTable(reason=NO_OUTPUTS)
+    listing_set = runs[0].listing_set
+    uploads = list(uploads_of(listing_set).filter(run__in=runs).values_list("id", flat=True)) * with_uploads
+    reason = why_unscorable(runs, first)
+    if reason and not uploads:
+        return MetricTable(reason=reason)
+    recipe = replace(recipe, metrics=()) if reason else recipe
+    is_whole = listing_ids is None or len(set(listing_ids)) == listing_set.listing_count
+    question = {
+        "rows": [[run.pk for run in row] for row in rows],
+        "listings": None if is_whole else sorted({int(pk) for pk in listing_ids or ()}),
+        "recipe": recipe.as_dict(),
+        "versions": [*recipe.versions, synonyms_for(listing_set)],
+        "uploads": uploads,
+        "with_seen": with_seen,
+    } | ({"first": first} if first else {})
+    if sampled and not is_whole:
+        question["sampled"] = True
+    label = f"Score the outputs for {listing_set}"
+    result = table_report(listing_set, question).ask(label, user, queueing=queueing)
+    if result.value is None:
+        return MetricTable(job=result.job)
+    seen = SeenListings.of(result.value, runs, included=with_seen)
+    if seen and seen.leaves_nothing:
+        return MetricTable(seen=seen, reason=seen.note)
+    table = _table(result.value, [MetricRow(row) for row in rows], listing_set, first)
+    return replace(table, seen=seen, notes=[reason] * bool(reason) + list(table.notes))
+
+
+def table_report(listing_set: ListingSet, question: dict[str, Any]) -> Report:
+    corpus_id = question["recipe"]["corpus_id"]
+    return Report(
+        "score_table",
+        listing_set,
+        question,
+        run_ids=[run_id for row in question["rows"] for run_id in row],
+        set_ids=[corpus_id] if corpus_id else [],
+        upload_ids=question["uploads"],
+    )
+
+
+def why_unscorable(runs: Sequence[Run], first: int | None = None) -> str:
+    """Empty if the built-in metrics can score these runs."""
+    if not any(run.output_count for run in runs):
+        return NO_OUTPUTS
+    return "" if referenced_count(runs[0].listing_set, first) else NO_REFERENCES
+
+
+def _table(
+    result: dict[str, Any], rows: list[MetricRow], listing_set: ListingSet, first: int | None
+) -> MetricTable:
+    stored = [column for column in result["columns"] if column["summaries"]]
+    if not stored:
+        return MetricTable(reason="No listing has both a reference and an output of every system.")
+    columns = [MetricColumn(**{name: one[name] for name in MetricColumn.__annotations__}) for one in stored]
+    tests = [
+        PairTest(column, rows[int(test["a"])], rows[int(test["b"])], test["difference"], test["p"])
+        for column, one in zip(columns, stored, strict=True)
+        for test in one["tests"]
+    ]
+    place = {row.run.pk: at for at, row in enumerate(rows)}
+    wins = [
+        (test.metric.name, place[winner.run.pk], place[loser.run.pk])
+        for test in tests
+        if (winner := test.winner) and (loser := test.loser)
+    ]
+    marks, legend = marks_for([row.name for row in rows], wins)
+
+    def cell(column: MetricColumn, summaries: dict[str, Any], index: int) -> MetricCell:
+        if (summary := summaries.get(str(index))) is None:
+            return MetricCell(column)
+        score, scores = summary["score"], [other["score"]["value"] for other in summaries.values()]
+        return MetricCell(
+            column,
+            score["value"],
+            score["low"],
+            score["high"],
+            marks=marks.get((column.name, index), ""),
+            best=len(set(scores)) > 1 and score["value"] == (max if column.higher_is_better else min)(scores),
+            run_scores=summary["runs"],
+            s_opt=summary["s_opt"],
+        )
+
+    filled = [
+        replace(
+            row,
+            cells=[cell(column, one["summaries"], at) for column, one in zip(columns, stored, strict=True)],
+        )
+        for at, row in enumerate(rows)
+    ]
+    notes = [
+        *coverage_notes(result, [(row.name, row.runs) for row in rows], listing_set, first),
+        *result["notes"],
+    ]
+    return MetricTable(columns, filled, tests, legend if tests else "", notes)

@@ -1,0 +1,21 @@
+from django.db.models import QuerySet
+
+from accounts.access import Visitor, access_owned
+from accounts.models import Project
+from core.errors import Refusal
+from studies.models import Study
+from worker.models import Job
+
+
+def studies_of(project: Project) -> QuerySet[Study]:
+    return project.studies.all()
+
+
+def access_study(user: Visitor, study_id: int, *, admin: bool = False) -> Study:
+    return access_owned(user, Study.objects.all(), study_id, admin=admin)
+
+
+def job_inputs(job: Job) -> None:
+    """For `worker.retries`."""
+    if not Study.objects.filter(pk=job.arguments["study_id"]).exists():
+        raise Refusal("The study has been deleted.")

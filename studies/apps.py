@@ -1,0 +1,16 @@
+from django.apps import AppConfig
+
+from worker.registry import register_chore, register_job
+from worker.retries import register_inputs
+
+
+class StudyConfig(AppConfig):
+    name = "studies"
+    label = "study"
+
+    def ready(self) -> None:
+        cleanup = "training.new_sets.discard_sets"
+        register_job("write_catalogue", "studies.catalogue.catalogue_job", cleanup=cleanup)
+        register_chore("studies.scheduler.advance_all")
+
+        register_inputs("studies.access.job_inputs", "write_catalogue")

@@ -1,0 +1,106 @@
+"""What a study is made from, checked before its first step."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from core.errors import Refusal
+from core.wording import counted
+from listings.models import ListingSet
+from studies.models import Study
+from training.access import sets_by_id, with_sets
+from training.experiments.back_translation import check_monolingual
+from training.plans import Plan, check_plan, is_available
+from translation.engines import get_engine
+
+SYSTEMS = ("pbsmt", "nmt_t", "nmt_m")
+
+
+@dataclass(frozen=True)
+class Design:
+    training_sets: Sequence[ListingSet]
+    test_set: ListingSet
+    dev_set: ListingSet | None = None
+    monolingual_set: ListingSet | None = None
+    options: Mapping[str, Mapping[str, object]] = field(default_factory=dict)  # by engine
+    seed: int = 1
+    tokenized: bool = False
+
+    @classmethod
+    def of(cls, study: Study) -> "Design":
+        sets = with_sets(study.project, study.sets)
+        return cls(**sets, options=study.options, seed=study.seed, tokenized=study.tokenized)
+
+    @property
+    def set_ids(self) -> dict[str, Any]:
+        single = {"test_set": self.test_set, "dev_set": self.dev_set, "monolingual_set": self.monolingual_set}
+        ids = {name: each.pk for name, each in single.items() if each}
+        return {"training_sets": [each.pk for each in self.training_sets], **ids}
+
+    def assign_to(self, study: Study) -> None:
+        """Give the study its sets, which then cannot be deleted until it has finished."""
+        study.sets = self.set_ids
+        study.save(update_fields=["sets"])
+        wanted = filter(None, [*self.training_sets, self.test_set, self.dev_set, self.monolingual_set])
+        for each in sets_by_id(study.project, [each.pk for each in wanted]):
+            study.held_sets.create(listing_set=each)
+
+    def plan(self, engine: str, synthetic: Sequence[ListingSet] = (), *, backwards: bool = False) -> Plan:
+        return Plan(
+            engine,
+            [*self.training_sets, *synthetic],
+            dev_set=self.dev_set,
+            test_set=self.test_set,
+            options=self.options.get(engine, {}),
+            seed=self.seed,
+            tokenized=self.tokenized,
+            backwards=backwards,
+        )
+
+    def check(self) -> None:
+        require_engines()
+        if unknown := [name for name in self.options if name not in SYSTEMS]:
+            raise Refusal(f"Options go under {', '.join(SYSTEMS)}, and not under {unknown[0]!r}.")
+        for engine in SYSTEMS:
+            check_plan(self.plan(engine))
+        if self.monolingual_set:
+            backwards = self.plan("nmt_t", backwards=True)
+            check_plan(backwards)
+            check_monolingual(self.monolingual_set, backwards.languages[0])
+
+
+def picture_warning(test_set: ListingSet) -> str:
+    """Empty if every listing has a picture."""
+    if not (lacking := test_set.listing_count - test_set.picture_count):
+        return ""
+    return (
+        f"{lacking:,} of the {counted(test_set.listing_count, 'listing')} of {test_set} "
+        f"{'has' if lacking == 1 else 'have'} no picture, so there NMT_m is judged on the text alone."
+    )
+
+
+def lacks_pictures(test_set: ListingSet) -> bool:
+    """With fewer than half, NMT_m's scores would say more about missing pictures than about using them."""
+    return 2 * test_set.picture_count < test_set.listing_count
+
+
+def require_pictures(test_set: ListingSet) -> None:
+    if lacks_pictures(test_set):
+        raise Refusal(
+            f"{picture_warning(test_set)} Add the pictures, choose another test set, or ask for it with "
+            "“Judge NMT_m without pictures” (without_pictures in the API)."
+        )
+
+
+def what_is_missing() -> str:
+    """Empty if all three systems can be trained."""
+    missing = [engine for engine in map(get_engine, SYSTEMS) if not is_available(engine)]
+    if not missing:
+        return ""
+    labels = " and ".join(engine.label for engine in missing)
+    return f"The study needs the neural extra, for {labels}. {missing[0].install_hint}"
+
+
+def require_engines() -> None:
+    if missing := what_is_missing():
+        raise Refusal(missing)

@@ -1,0 +1,32 @@
+from django import forms
+
+from studies.design import SYSTEMS, Design, lacks_pictures
+from training import pickers
+from training.forms import DataForm, SetField, given
+
+
+class StudyForm(DataForm):
+    offers = {**DataForm.offers, "monolingual_set": [pickers.monolingual]}
+
+    test_set = SetField(empty_label="Choose…", help_text="It is translated, scored and shown to annotators.")
+    monolingual_set = SetField(
+        required=False,
+        empty_label="None",
+        help_text="Listings in the target language. All three systems learn from their back-translation.",
+    )
+
+    without_pictures = forms.BooleanField(
+        required=False,
+        label="Judge NMT_m without pictures",
+        help_text="For a test set in which most listings have none. It cannot show whether pictures help.",
+    )
+
+    def may_lack_pictures(self) -> bool:
+        return any(map(lacks_pictures, self.offered["test_set"]))
+
+    def clean(self) -> None:
+        self.cleaned_data["options"] = {engine: self.options_for(engine) for engine in SYSTEMS}
+
+    def design(self) -> Design:
+        values = given(self.cleaned_data)
+        return Design(**{name: values[name] for name in values.keys() - {"name", "without_pictures"}})

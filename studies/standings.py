@@ -1,0 +1,85 @@
+"""How far a study and each of its stages have come."""
+
+from dataclasses import dataclass
+
+from core.errors import Refusal
+from studies.design import Design, require_engines
+from studies.models import Step, Study
+from studies.stages import Stage, stages_of
+from worker.models import Job
+from worker.retries import would_be_refused
+
+WAITING = "waiting"
+LOST = "What this step made has been deleted. A later step needs it, so it has to be done again."
+
+
+@dataclass(frozen=True)
+class Standing:
+    stage: Stage
+    step: Step | None
+    # Its work has been deleted, and is still needed.
+    lost: bool = False
+
+    @property
+    def state(self) -> str:
+        if self.step is None:
+            return WAITING
+        if self.lost and self.step.state != Job.State.CANCELLED:
+            return Job.State.FAILED
+        return self.step.state
+
+    @property
+    def is_done(self) -> bool:
+        return self.state == Job.State.DONE
+
+    @property
+    def is_stopped(self) -> bool:
+        return self.state in (Job.State.FAILED, Job.State.CANCELLED)
+
+    @property
+    def error(self) -> str:
+        if self.step is None:
+            return ""
+        if self.lost:
+            return LOST
+        return self.step.refusal or (self.step.job.error if self.step.job else "")
+
+
+def steps_of(study: Study) -> dict[str, Step]:
+    steps = study.steps.select_related("job", "model").defer("job__log", "job__saved", "model__curve")
+    return {step.name: step for step in steps}
+
+
+def standings_of(study: Study) -> list[Standing]:
+    steps, needed = steps_of(study), set[str]()
+    standings = []
+    # From the end, since a stage that must be redone needs those before it again.
+    for stage in reversed(stages_of(study)):
+        step = steps.get(stage.name)
+        lost = step is not None and not step.refusal and stage.name in needed and stage.is_lost(step)
+        standings.append(standing := Standing(stage, step, lost))
+        if not standing.is_done:
+            needed.update(stage.needs)
+    return standings[::-1]
+
+
+def state_of(study: Study) -> str:
+    """`done`, `running`, or `stopped` if a step waits to be tried again."""
+    if study.finished_at:
+        return "done"
+    return "stopped" if any(standing.is_stopped for standing in standings_of(study)) else "running"
+
+
+def obstacle_to(study: Study) -> str:
+    """Why trying a stopped study again could only fail. Empty if it may work."""
+    try:
+        require_engines()
+        if study.sets:
+            Design.of(study).check()
+    except Refusal as refusal:
+        return f"It cannot go on as things are: {refusal}"
+    for standing in standings_of(study):
+        job = standing.step and standing.step.job
+        if job and job.can_retry and not standing.lost and would_be_refused(job):
+            return f"“{standing.stage.label}” would end the same way again. Start a new study."
+    return ""

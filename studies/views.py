@@ -1,0 +1,101 @@
+from contextlib import suppress
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
+
+from accounts.access import access_project, is_admin, require_admin, signed_in
+from core.errors import Refusal
+from listings.access import sets_of
+from scoring.tables import metric_table
+from studies import scheduler
+from studies.access import access_study, studies_of
+from studies.catalogue import products_named
+from studies.design import picture_warning, what_is_missing
+from studies.forms import StudyForm
+from studies.models import Study
+from studies.stages import runs_of
+from studies.standings import obstacle_to, standings_of, state_of, steps_of
+from training.forms import chosen_in
+from web.pages import posted, refusals_into
+from worker.presence import has_sweeper, unserved_queues
+
+
+def studies(request: HttpRequest, project_id: int) -> HttpResponse:
+    project = access_project(request.user, project_id)
+    if request.method == "POST":
+        require_admin(request.user, project)
+    form = StudyForm(project, posted(request), initial=chosen_in(request.GET))
+    if form.is_valid():
+        with refusals_into(form):
+            choices = {name: form.cleaned_data[name] for name in ("name", "without_pictures")}
+            return redirect(scheduler.start_study(signed_in(request), project, form.design(), **choices))
+    context = {
+        "project": project,
+        "form": form,
+        "admin": is_admin(request.user, project),
+        "missing": what_is_missing(),
+        "studies": [(study, state_of(study)) for study in studies_of(project)[:20]],
+    }
+    return render(request, "study/studies.html", context)
+
+
+def demo(request: HttpRequest, project_id: int) -> HttpResponse:
+    project = access_project(request.user, project_id, admin=True)
+    if request.method == "POST":
+        return redirect(scheduler.start_demo(signed_in(request), project))
+    if started := studies_of(project).filter(demo=True).first():
+        return redirect(started)
+    return render(request, "study/demo.html", {"project": project, "missing": what_is_missing()})
+
+
+def study_page(request: HttpRequest, study_id: int) -> HttpResponse:
+    study = access_study(request.user, study_id)
+    context = _steps(study)
+    if context["state"] == "stopped":
+        context["obstacle"] = obstacle_to(study)
+    if test_set := sets_of(study.project).filter(pk=study.sets.get("test_set", 0)).first():
+        context["picture_warning"] = picture_warning(test_set)
+    if study.finished_at:
+        with suppress(Refusal):  # its runs have been deleted since
+            runs = runs_of(steps_of(study))
+            context |= {"test_set": runs[0].listing_set, "table": metric_table(runs)}
+            if study.demo:
+                named = {run: products_named(run) for run in runs}
+                context["named"] = [(run, sum(right), len(right)) for run, right in named.items()]
+    return render(request, "study/study.html", context)
+
+
+def steps(request: HttpRequest, study_id: int) -> HttpResponse:
+    """What the page polls. It reloads when the study's state is no longer the one that it shows."""
+    context = _steps(access_study(request.user, study_id))
+    if request.GET.get("state") != context["state"]:
+        return HttpResponseClientRefresh()
+    return render(request, "study/steps.html", context)
+
+
+@require_POST
+def resume(request: HttpRequest, study_id: int) -> HttpResponse:
+    study = access_study(request.user, study_id, admin=True)
+    scheduler.resume(study)
+    return redirect(study)
+
+
+@require_POST
+def delete(request: HttpRequest, study_id: int) -> HttpResponse:
+    study = access_study(request.user, study_id, admin=True)
+    scheduler.delete_study(signed_in(request), study)
+    return redirect("study:studies", study.project_id)
+
+
+def _steps(study: Study) -> dict[str, Any]:
+    return {
+        "project": study.project,
+        "study": study,
+        "state": state_of(study),
+        "standings": standings_of(study),
+        "unserved": unserved_queues(),
+        "has_sweeper": has_sweeper(),
+    }

@@ -1,8 +1,0 @@
-import pytest
-
-from tests.engines.pbsmt.toy import toy_examples, untuned
-
-
-@pytest.fixture(scope="session")
-def toy_model(tmp_path_factory):
-    return untuned(toy_examples(300), tmp_path_factory.mktemp("toy"))

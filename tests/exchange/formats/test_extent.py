@@ -1,0 +1,93 @@
+"""Enormous cells, columns' names and numbers of listings are refused before the file is in memory."""
+
+import io
+import json
+
+import pytest
+
+from core.errors import Refusal
+from exchange.formats import limits
+from exchange.formats.extent import check_extent
+from exchange.formats.files import InputFile
+from exchange.formats.listings import census, read_listings
+from exchange.formats.table import NO_HEADER, read_table
+from tests.exchange.formats.oversized import LONG_CELL, LONG_NAME, MANY_LISTINGS, write
+from tests.exchange.formats.samples import as_csv
+
+
+@pytest.fixture(autouse=True)
+def small_limits(monkeypatch):
+    monkeypatch.setattr(limits, "CELL_BYTES", 5_000)
+    monkeypatch.setattr(limits, "LISTINGS", 300)
+    monkeypatch.setattr(census, "_HEAD_BYTES", 1_000)
+
+
+def read(path):
+    return list(read_listings([InputFile.at(path)]).listings())
+
+
+@pytest.mark.parametrize("name", LONG_CELL)
+def test_a_long_cell_is_refused_before_anything_is_decoded(tmp_path, monkeypatch, name):
+    monkeypatch.setattr("chardet.detect", None)
+    monkeypatch.setattr("exchange.formats.grids.workbook.CalamineWorkbook", None)
+    with pytest.raises(Refusal, match="has a cell or line of more than"):
+        read(write(tmp_path / name, LONG_CELL[name](20_000)))
+
+
+@pytest.mark.parametrize("name", LONG_CELL)
+def test_a_cell_within_the_limit_is_read(tmp_path, name):
+    assert len(read(write(tmp_path / name, LONG_CELL[name](3_500)))[0].source) > 1_500
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("inches.csv", 'id,title\n1,TV 32"\n' + "2,chair\n" * 2_000 + '3,TV 40"\n'),
+        ("commas.csv", 'id,title,size\n1,"chair,",2\n' + "2,chair,3\n" * 2_000 + '3,"table",4\n'),
+        ("unclosed.tsv", 'id\ttitle\n1\t"Best chair\n' + "2\tchair\n" * 2_000),
+        ("quote.txt", '"Best chair\n' + "chair\n" * 2_000),
+        ("sale.txt", "<NEW> shoes\n" + "chair\n" * 2_000),
+        ("numbers.json", json.dumps({"name": 'a\\"b\\', "scores": [0.5] * 5_000})),
+        ("one-line.xml", "<?xml version='1.0'?><a>" + "<b><![CDATA[<p>chair]]></b>" * 2_000 + "</a>"),
+    ],
+)
+def test_a_long_file_of_short_cells_passes(name, content):
+    for encoding in ("utf-8", "utf-16"):
+        stream = io.BytesIO(content.encode(encoding))
+        check_extent(stream, name)
+        assert not stream.read()
+
+
+@pytest.mark.parametrize("name", MANY_LISTINGS)
+def test_listings_are_counted_exactly_and_before_they_are_read(tmp_path, name):
+    assert len(read(write(tmp_path / name, MANY_LISTINGS[name](300)))) == 300
+    too_many = InputFile.at(write(tmp_path / name, MANY_LISTINGS[name](301)))
+    with pytest.raises(Refusal, match="more than 300 listings"):
+        reading = read_listings([too_many])
+        assert name.endswith(".xlsx")  # which Calamine reads as a whole
+        next(reading.listings())
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["id", "title"], *([n, f"chair {n}"] for n in range(300)), *[["", ""]] * 50, *[["7", ""]] * 50],
+        [["id", "title", "note"], *([n, f"chair {n}", "a\nb,c"] for n in range(300))],
+        [["id", "title", "system", "output"], *([n, f"chair {n}", s, s] for s in "AB" for n in range(300))],
+        [["id", "title", "lp"], *([n, f"chair {n}", lp] for lp in ("en-de", "en-fr") for n in range(300))],
+    ],
+    ids=["untitled", "line breaks", "a row for each system", "two language pairs"],
+)
+def test_rows_that_are_no_listings_do_not_count(tmp_path, rows):
+    assert len(read(write(tmp_path / "t.csv", [as_csv(rows)]))) == 300
+
+
+@pytest.mark.parametrize("name", LONG_NAME)
+def test_a_long_name_of_a_column_is_refused(tmp_path, name):
+    with pytest.raises(Refusal, match="characters; the limit is 1,000"):
+        read(write(tmp_path / name, LONG_NAME[name](1_100)))
+
+
+def test_a_first_row_of_long_texts_is_no_header(tmp_path):
+    table = read_table(write(tmp_path / "t.csv", [as_csv([["7", "oak " * 300], ["8", "chair"]])]))
+    assert (table.header_row, len(list(table.rows()))) == (NO_HEADER, 2)

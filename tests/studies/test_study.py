@@ -1,0 +1,196 @@
+"""The study in one step."""
+
+import base64
+import io
+from collections import Counter
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
+from PIL import Image
+
+from core.progress import silent
+from studies import catalogue, scheduler, standings
+from studies.models import Study
+from studies.titles import PRODUCTS, write_titles
+from tests import make
+from tests.training.helpers import (
+    QUICK,
+    finished,
+    monolingual_set,
+    needs_neural,
+    outputs_of,
+    painted,
+    references_of,
+    shop_sets,
+)
+from tests.translation.engines.shop import titles
+from training.attention_maps import veil
+from training.experiments.picture_check import contrast
+from training.lifecycle import delete_model
+from translation import metrics
+from worker import jobs
+from worker.embedded import run_next, run_queued
+from worker.models import Job
+from worker.sweeper import sweep
+
+
+@pytest.fixture
+def start(project, api):
+    sets = shop_sets(project, colourless=True)
+    sets.german = monolingual_set(project, [pair.target for pair in titles()[30:36]])
+    body = {
+        "training_sets": [sets.train.pk],
+        "dev_set": sets.dev.pk,
+        "test_set": sets.test.pk,
+        "options": QUICK,
+    }
+
+    def post(**changes):
+        return api.post(reverse("api:studies", args=[project.pk]), body | changes, format="json")
+
+    post.sets = sets
+    return post
+
+
+def states(api, study):
+    return {
+        step["name"]: step["state"] for step in api.get(reverse("api:study", args=[study.pk])).data["steps"]
+    }
+
+
+@needs_neural
+def test_one_call_trains_translates_scores_and_drafts_and_only_nmt_m_sees_the_colours(
+    start, api, as_lead, quick_resnet
+):
+    sets = start.sets
+    study = Study.objects.get(pk=start(monolingual_set=sets.german.pk).data["id"])
+    while run_next():
+        sweep()
+    study.refresh_from_db()
+    assert set(states(api, study).values()) == {"done"} and study.finished_at
+    assert Job.objects.filter(kind="train_model").count() == 4
+
+    campaign = study.campaign
+    assert (campaign.state, [task.protocol for task in campaign.tasks.all()]) == (
+        "draft",
+        ["adequacy", "ranking"],
+    )
+    runs = {pin.run.name: pin.run for pin in campaign.pins.all()}
+    right = {
+        name: sum(a == b for a, b in zip(outputs_of(run), references_of(sets.test), strict=True))
+        for name, run in runs.items()
+    }
+    assert right["NMT_m"] >= 16 and max(right["PBSMT"], right["NMT_t"]) <= 9
+    assert [run.origin.model.record["synthetic_pairs"] for run in runs.values()] == [6, 6, 6]
+    assert "Significantly better than" in as_lead.get(study.get_absolute_url()).text
+
+    nmt_m = runs["NMT_m"].origin.model
+    asked = api.post(reverse("api:check_pictures", args=[nmt_m.pk]), {"listing_set": sets.test.pk})
+    found = finished(Job.objects.get(pk=asked.data["id"]))
+    assert (found["uses_picture"], found["listings"]) == (True, 20)
+    assert "Yes. On test it translates worse" in as_lead.get(nmt_m.get_absolute_url()).text
+
+    form = {"source": "Used: chair", "picture": SimpleUploadedFile("mine.png", painted("green"))}
+    trial = as_lead.post(reverse("training:try", args=[nmt_m.pk]), form).url
+    run_queued()
+    page = as_lead.get(trial).text
+    assert "Gebraucht: Stuhl in grün" in page and page.count("Where the model looked for") == 5
+    again = {"source": "New: lamp", "after": trial.split("/")[-2]}
+    trial = as_lead.post(reverse("training:try", args=[nmt_m.pk]), again).url
+    run_queued()
+    assert "Neu: Lampe in grün" in as_lead.get(trial).text
+
+
+@needs_neural
+def test_a_running_study_warns_when_no_sweeper_would_start_its_next_step(start, as_lead):
+    url = Study.objects.get(pk=start().data["id"]).get_absolute_url()
+    assert "No sweeper is running" in as_lead.get(url).text
+    sweep()
+    assert "No sweeper is running" not in as_lead.get(url).text
+
+
+@needs_neural
+def test_a_stopped_study_goes_on_when_asked_and_starts_no_step_twice(start, api, admin):
+    study = Study.objects.get(pk=start().data["id"])
+    steps = standings.steps_of(study)
+    jobs.cancel(steps["train_nmt_t"].job)
+    delete_model(admin, steps["train_nmt_m"].model)
+    scheduler.advance_all()
+    assert standings.state_of(study) == "stopped"
+    assert Counter(states(api, study).values()) == {"queued": 1, "cancelled": 2, "waiting": 5}
+
+    assert api.post(reverse("api:resume_study", args=[study.pk])).data["state"] == "running"
+    scheduler.advance_all()
+    assert Job.objects.filter(kind="train_model", state="queued").count() == 3
+    assert study.project.trained_models.count() == 3
+    api.delete(reverse("api:study", args=[study.pk]))
+    assert not Job.objects.filter(kind="train_model", state="queued").exists()
+
+
+@needs_neural
+def test_a_study_judges_nmt_m_without_pictures_only_when_asked(start, project, as_admin):
+    plain = make.listing_set(project, name="Plain")
+    assert "Plain have no picture" in start(test_set=plain.pk).data["detail"]
+    url, form = reverse("study:studies", args=[project.pk]), {"training_sets": [start.sets.train.pk]}
+    form["test_set"] = plain.pk
+    page = as_admin.post(url, form).text
+    assert "Plain have no picture" in page and 'name="without_pictures"' in page
+    assert not Study.objects.exists()
+    assert (
+        "judged on the text alone" in as_admin.post(url, {**form, "without_pictures": "on"}, follow=True).text
+    )
+    assert start(test_set=plain.pk, without_pictures=True).status_code == 202
+    assert Study.objects.count() == 2
+    for pictures, status in [(9, 400), (10, 202)]:
+        project.sets.filter(pk=start.sets.test.pk).update(picture_count=pictures)
+        assert start().status_code == status
+
+
+@needs_neural
+def test_a_study_that_cannot_work_is_refused_before_any_job(start, project):
+    plain = make.listing_set(project)
+    for changes, message in [
+        ({"training_sets": [plain.pk]}, "NMT_m learns from pictures"),
+        ({"test_set": start.sets.dev.pk}, "both the dev set and the test set"),
+        ({"monolingual_set": plain.pk}, "has translations already"),
+        ({"options": {"moses": {}}}, "not under 'moses'"),
+        ({"options": {"nmt_m": {"feature_cache": "here"}}}, "no option 'feature_cache'"),
+    ]:
+        assert message in start(**changes).data["detail"]
+    assert not Job.objects.exists() and not Study.objects.exists()
+
+
+@needs_neural
+def test_the_demo_writes_its_catalogue_once_and_goes_on_to_training(project, as_admin, monkeypatch):
+    monkeypatch.setattr(catalogue, "SIZES", dict.fromkeys(catalogue.SIZES, 3))
+    url = reverse("study:demo", args=[project.pk])
+    assert as_admin.post(url).url == as_admin.post(url).url == as_admin.get(url).url
+    run_queued()
+    scheduler.advance_all()
+    assert [each.picture_count for each in project.sets.filter(published=True)] == [3, 3, 3, 3]
+    assert project.trained_models.get().name == "NMT_t backwards"
+
+
+def test_nothing_but_the_picture_tells_the_catalogues_ambiguous_products_apart():
+    written = write_titles(2000)
+    assert len({title.english for title in written}) == len({title.german for title in written}) == 2000
+    for name in ("pot", "shade", "tumbler"):
+        alike = [
+            title for title in written if title.ambiguous and PRODUCTS[title.product].ambiguous_name == name
+        ]
+        (_, many), (_, fewer) = Counter(title.product for title in alike).most_common()
+        assert many < 1.4 * fewer
+        assert all(PRODUCTS[title.product].english not in title.english for title in alike)
+        assert all(PRODUCTS[title.product].german in title.german for title in alike)
+
+
+def test_outputs_that_do_not_change_with_the_picture_show_no_use_of_it():
+    outputs, references = ["roter Stuhl", "blaue Lampe"], [["roter Stuhl"], ["grüne Lampe"]]
+    found = contrast(metrics.load("chrf3"), outputs, outputs, references, silent)
+    assert (found.p, found.own_is_better) == (1, False)
+
+
+def test_the_veil_is_clear_where_the_model_looked():
+    image = Image.open(io.BytesIO(base64.b64decode(veil([[0, 1], [0, 0]]).split(",")[1])))
+    assert image.getpixel((1, 0))[1] == 0 < image.getpixel((0, 1))[1]

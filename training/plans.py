@@ -1,0 +1,97 @@
+"""What to train, checked before any job starts."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from django.conf import settings
+
+from core.errors import Refusal
+from listings.models import ListingSet
+from training.languages import fits, languages_of, require_fit
+from translation.engines import get_engine
+from translation.engines.base import MAX_SEED
+from translation.engines.description import Engine, Option
+
+
+@dataclass(frozen=True)
+class Plan:
+    engine: str
+    training_sets: Sequence[ListingSet]
+    dev_set: ListingSet | None = None  # None: some training listings are held out
+    test_set: ListingSet | None = None  # kept out of the training text, and translated after training
+    monolingual_sets: Sequence[ListingSet] = ()
+    options: Mapping[str, object] = field(default_factory=dict)
+    name: str = ""
+    seed: int = 1
+    tokenized: bool = False
+    backwards: bool = False
+    allow_overlap: bool = False  # with the project's sets that are neither the dev nor the test set
+
+    @property
+    def languages(self) -> tuple[str, str]:
+        """Those of the model: from and to."""
+        source, target = languages_of([*self.training_sets, *filter(None, [self.dev_set])])
+        return (target, source) if self.backwards else (source, target)
+
+
+def is_available(engine: Engine) -> bool:
+    # A GPU worker has the neural extra even if the web server does not.
+    return engine.installed or (settings.GPU_WORKER and engine.queue == "gpu")
+
+
+def require_available(engine: Engine) -> None:
+    if not is_available(engine):
+        engine.check_installed()
+
+
+def site_options(engine: Engine) -> list[Option]:
+    """Paths and devices are the worker's own business."""
+    return [option for option in engine.options if not option.local]
+
+
+def check_plan(plan: Plan) -> None:
+    engine = get_engine(plan.engine)
+    require_available(engine)
+    names = [option.name for option in site_options(engine)]
+    if unknown := [name for name in plan.options if name not in names]:
+        raise Refusal(f"{engine.label} has no option {unknown[0]!r}. Its options are {', '.join(names)}.")
+    engine.settings(plan.options)
+    if not 0 <= plan.seed <= MAX_SEED:
+        raise Refusal(f"The seed must be between 0 and {MAX_SEED}.")
+    _check_sets(plan)
+    _check_languages(plan)
+    if plan.monolingual_sets and not engine.uses_monolingual:
+        raise Refusal(f"{engine.label} cannot learn from monolingual text. Back-translate it first.")
+    if engine.uses_pictures and plan.backwards:
+        raise Refusal("A model that translates back sees no pictures. Choose NMT_t.")
+    if engine.uses_pictures and not any(each.picture_count for each in plan.training_sets):
+        raise Refusal(
+            f"{engine.label} learns from pictures, and the training sets have none. Add them first."
+        )
+
+
+def _check_sets(plan: Plan) -> None:
+    if not plan.training_sets:
+        raise Refusal("Choose at least one training set.")
+    for each in [*plan.training_sets, *filter(None, [plan.dev_set])]:
+        if not each.reference_count:
+            raise Refusal(f"{each} has no reference translations to learn from. Choose another set.")
+    for role, chosen in (("dev", plan.dev_set), ("test", plan.test_set)):
+        if chosen and not chosen.listing_count:
+            raise Refusal(f"{chosen} has no listings. Choose another {role} set.")
+        if chosen and chosen.synthetic:
+            raise Refusal(f"{chosen} is synthetic, so it cannot be the {role} set. Choose a real one.")
+        if chosen and chosen in plan.training_sets:
+            raise Refusal(f"{chosen} cannot be both a training set and the {role} set. Split it first.")
+    if plan.test_set and plan.test_set == plan.dev_set:
+        raise Refusal(f"{plan.test_set} cannot be both the dev set and the test set. Choose another.")
+    if all(each.synthetic for each in plan.training_sets) and (plan.backwards or not plan.dev_set):
+        raise Refusal("All these training sets are synthetic. Add a real one.")
+
+
+def _check_languages(plan: Plan) -> None:
+    source, target = plan.languages
+    if plan.test_set and not (plan.backwards and fits(plan.test_set, target, source)):
+        require_fit(plan.test_set, source, target)
+    for each in plan.monolingual_sets:
+        require_fit(each, target, "")

@@ -1,0 +1,108 @@
+"""What the model behind a run learned from, and which of the run's listings it had seen."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from zipfile import ZipFile
+
+import numpy as np
+
+from core.wording import counted, listed
+from listings.models import ListingSet
+from training.corpora import lines_of
+from training.models import Origin, TrainedModel
+from training.storage import readable
+from translation.engines.folder import SEEN
+from translation.engines.overlap import among, digests_of, read_seen
+from translation.models import Run
+
+MOST_NAMED = 5
+
+
+def training_set_ids(run: Run) -> list[int]:
+    """The sets that the run's model learned from, monolingual ones included.
+
+    There are none for uploaded outputs and uploaded models. Sets that have been deleted are left out.
+    """
+    recorded = Origin.objects.filter(run=run).values_list("training_set_ids", flat=True).first() or []
+    remaining = ListingSet.objects.filter(pk__in=recorded, published=True)
+    return list(remaining.order_by("id").values_list("id", flat=True))
+
+
+@dataclass(frozen=True)
+class Seen:
+    """The listings whose source or reference the models behind some runs were trained or tuned on."""
+
+    by_run: dict[int, set[int]] = field(default_factory=dict)  # the listings' ids, for runs that have any
+    # For one of the runs nothing tells any more which they were, so all count.
+    untraced: bool = False
+
+    @property
+    def listing_ids(self) -> set[int]:
+        return set().union(*self.by_run.values())
+
+    def within(self, listing_ids: Collection[int]) -> "Seen":
+        wanted = set(listing_ids)
+        found = {run_id: ids & wanted for run_id, ids in self.by_run.items()}
+        return replace(self, by_run={run_id: ids for run_id, ids in found.items() if ids})
+
+
+def seen_by(run_ids: Collection[int]) -> Seen:
+    """Of runs on one set. Nothing is known of uploaded outputs, so they count as having seen none."""
+    origins = Origin.objects.filter(run__in=run_ids).select_related("run__listing_set")
+    found = {origin.run: _seen_ids(origin) for origin in origins}
+    for run in (untraced := [run for run, ids in found.items() if ids is None]):
+        found[run] = list(run.listing_set.listings.values_list("id", flat=True))
+    return Seen({run.pk: set(ids) for run, ids in found.items() if ids}, bool(untraced))
+
+
+def seen_listings(listing_set: ListingSet, digests: np.ndarray) -> list[int]:
+    """The ids of those whose source, or one of whose references, has one of these digests."""
+    rows = listing_set.listings.values_list("id", "source", "references").iterator()
+    lines = [(pk, line) for pk, source, references in rows for line in (source, *references)]
+    return sorted({lines[at][0] for at in among(digests, (line for _, line in lines))})
+
+
+def as_seen(listing_set: ListingSet, listing_ids: list[int]) -> dict[str, object]:
+    """The values of an `Origin`. Load the set before its listings, so that a correction leaves them stale."""
+    return {
+        "seen_listing_ids": listing_ids,
+        "seen_count": len(listing_ids),
+        "checked_revision": listing_set.revision,
+    }
+
+
+def seen_sentence(names: list[str], seen: int, total: int, *, untraced: bool = False) -> str:
+    if len(names) > MOST_NAMED:
+        names = [*names[: MOST_NAMED - 1], f"{len(names) - MOST_NAMED + 1:,} other systems"]
+    verb = "may occur" if untraced else "occurs" if seen == 1 else "occur"
+    return (
+        f"{seen:,} of the {counted(total, 'listing')} {verb} in the training data of {listed(names, 'or')}."
+    )
+
+
+def _seen_ids(origin: Origin) -> list[int] | None:
+    """They are looked for again after the set has been corrected, and once for a run of release 1.0.0."""
+    listing_set = origin.run.listing_set
+    if origin.checked_revision == listing_set.revision:
+        return origin.seen_listing_ids
+    if origin.model:
+        found = seen_listings(listing_set, _digests_of_model(origin.model))
+    elif origin.checked_revision is None:
+        # Release 1.0.0 left nothing out, so the deleted model had seen all of its sets.
+        sets = ListingSet.objects.filter(pk__in=training_set_ids(origin.run))
+        found = seen_listings(listing_set, digests_of(lines_of(list(sets))))
+        if len(found) < origin.seen_count:
+            return None  # its sets are gone too
+    else:
+        found = sorted(set(origin.seen_listing_ids) & set(listing_set.listings.values_list("id", flat=True)))
+    Origin.objects.filter(pk=origin.pk).update(**as_seen(listing_set, found))
+    return found
+
+
+def _digests_of_model(model: TrainedModel) -> np.ndarray:
+    with TemporaryDirectory() as scratch:
+        with ZipFile(readable(str(model.archive), Path(scratch))) as archive:
+            archive.extract(SEEN, scratch)
+        return read_seen(Path(scratch))

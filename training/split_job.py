@@ -1,0 +1,156 @@
+"""Splitting one set into new ones for training, tuning and testing."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from random import Random
+
+from django.urls import reverse
+from django.utils.http import urlencode
+
+from accounts.models import User
+from core.errors import FinalRefusal, Refusal
+from listings.models import Listing, ListingSet
+from listings.sets import CHUNK, count_listings, publish_set
+from training.access import set_by_id
+from training.new_sets import copy_of, derived_names, discard_sets
+from translation.engines.overlap import line_keys
+from worker.attempts import Attempt
+from worker.jobs import enqueue
+from worker.models import Job
+
+MOST_PARTS = 10
+MOST_BY_DEFAULT = 1000
+# How corpora name their parts, and the field of the training form that each goes into.
+ROLES = {"train": "training_sets", "dev": "dev_set", "val": "dev_set", "test": "test_set"}
+
+Parts = dict[str, list[int]]  # a part's name to its listings' positions
+
+
+def start_split(
+    user: User | None,
+    listing_set: ListingSet,
+    *,
+    field: str = "",
+    dev_size: int | None = None,
+    test_size: int | None = None,
+    seed: int = 1,
+    form: str = "",
+) -> Job:
+    """By the values of a field, or else at random. A size is by default a tenth, up to 1,000.
+
+    The job leads to the path `form`, by default that of the training form, with the new sets chosen.
+    """
+    if listing_set.synthetic:
+        raise Refusal(f"{listing_set} is synthetic, so it is for training only. Split a real set.")
+    usual = max(1, min(MOST_BY_DEFAULT, listing_set.listing_count // 10))
+    sizes = {
+        "test": usual if test_size is None else test_size,
+        "dev": usual if dev_size is None else dev_size,
+    }
+    if field and field not in listing_set.field_names:
+        has = ", ".join(listing_set.field_names) or "none"
+        raise Refusal(f"{listing_set} has no field called {field}. Its fields are: {has}.")
+    if not field and not 0 < sum(sizes.values()) < listing_set.listing_count:
+        raise Refusal(
+            f"The dev and test sets must take some of the {listing_set.listing_count:,} listings of "
+            f"{listing_set}, and leave some for training. Change their sizes."
+        )
+    arguments = {
+        "set_id": listing_set.pk,
+        "field": field,
+        "seed": seed,
+        "form": form,
+        **({} if field else sizes),
+    }
+    return enqueue("split_set", listing_set.project, f"Split {listing_set}", arguments, user=user)
+
+
+def split_job(
+    attempt: Attempt, set_id: int, field: str, seed: int, test: int = 0, dev: int = 0, form: str = ""
+) -> None:
+    original = set_by_id(attempt.job.project, set_id)
+    discard_sets(attempt.job)
+    if field:
+        parts = by_value(
+            [str(row.get(field, "")) for row in original.listings.values_list("fields", flat=True)]
+        )
+    else:
+        rows = original.listings.values_list("source", "references")
+        listings = [(source, *references) for source, references in rows]
+        parts = at_random(listings, {"test": test, "dev": dev}, seed)
+    how = f"by {field}" if field else f"at random, with seed {seed}"
+    with attempt.writing():
+        names = derived_names(original.project, original.name, parts)
+        made = {name: _hidden_part(original, names[name], how) for name in parts}
+        attempt.save(sets=[part.pk for part in made.values()])
+    done = 0
+    for name, positions in parts.items():
+        for start in range(0, len(positions), CHUNK):
+            attempt.progress(done, original.listing_count, "Copying the listings")
+            chunk = original.listings.filter(position__in=positions[start : start + CHUNK])
+            copies = [copy_of(each, made[name], position=n) for n, each in enumerate(chunk, start)]
+            with attempt.writing():
+                set_by_id(original.project, set_id)  # it may have been deleted meanwhile
+                done += len(Listing.objects.bulk_create(copies))
+    counts = {part: count_listings(part) for part in made.values()}
+    with attempt.writing():
+        for part, counted in counts.items():
+            publish_set(part, counted)
+        ids = {name: part.pk for name, part in made.items()}
+        form = form or reverse("training:new", args=[original.project_id])
+        attempt.finish({"url": _with_parts(form, ids), "sets": ids})
+
+
+def by_value(values: Sequence[str]) -> Parts:
+    parts: Parts = defaultdict(list)
+    for position, value in enumerate(values):
+        parts[value.strip() or "other"].append(position)
+    if not 2 <= len(parts) <= MOST_PARTS:
+        raise FinalRefusal(
+            f"A field to split by has 2 to {MOST_PARTS} different values, and this one has {len(parts):,}. "
+            "Choose another, or split at random."
+        )
+    return parts
+
+
+def at_random(listings: Sequence[Sequence[str]], sizes: dict[str, int], seed: int) -> Parts:
+    """Each listing is its source and references. Those that share a line stay together.
+
+    So a part may get a few more than its size.
+    """
+    from scipy.cluster.hierarchy import DisjointSet  # slow to import, and pages need none of it
+
+    alike, first_with = DisjointSet(range(len(listings))), dict[str, int]()
+    for position, lines in enumerate(listings):
+        for key in line_keys(lines):
+            alike.merge(first_with.setdefault(key, position), position)
+    groups = sorted(sorted(group) for group in alike.subsets())
+    Random(seed).shuffle(groups)
+    parts: Parts = {name: [] for name in ["train", *sizes]}
+    for group in groups:
+        parts[next((name for name, size in sizes.items() if len(parts[name]) < size), "train")] += group
+    if not parts["train"]:
+        raise FinalRefusal(
+            "So many titles are the same that none is left for training. Choose smaller sizes."
+        )
+    return {name: sorted(positions) for name, positions in parts.items() if positions}
+
+
+def _hidden_part(original: ListingSet, name: str, how: str) -> ListingSet:
+    return original.project.sets.create(
+        name=name,
+        source_language=original.source_language,
+        target_language=original.target_language,
+        field_names=original.field_names,
+        note=f"Split from {original} {how}. {original.note}".strip(),
+    )
+
+
+def _with_parts(form: str, ids: dict[str, int]) -> str:
+    chosen = [
+        (role, pk)
+        for name, pk in ids.items()
+        for start, role in ROLES.items()
+        if name.lower().startswith(start)
+    ]
+    return f"{form}?{urlencode(chosen)}"

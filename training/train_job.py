@@ -1,0 +1,103 @@
+"""The job that trains a model."""
+
+import time
+from dataclasses import asdict, replace
+from typing import Any
+
+from core.wording import listed
+from listings.access import sets_of
+from listings.models import ListingSet
+from training.access import model_for_job
+from training.checkpoints import Checkpoints
+from training.corpora import likely_test_sets, training_data
+from training.languages import fits
+from training.models import SetUse, TrainedModel
+from training.storage import discarded_if_stopped, remove_folder, store
+from training.translate_job import record_device, start_translation
+from translation.engines.base import CurvePoint, Monitor, TrainingData
+from translation.engines.folder import pack
+from translation.engines.training import data_for, train
+from worker.attempts import Attempt
+from worker.scratch import scratch_folder
+
+
+def training_job(attempt: Attempt, model_id: int) -> None:
+    model = model_for_job(model_id)
+    record_device(attempt, model)
+    with scratch_folder(attempt) as scratch:
+        others = _other_test_sets(attempt, model)
+        data = training_data(model, others, scratch, attempt.progress)
+        _write(attempt, model, warnings=_warnings(model, data, others))
+        checkpoints, curve = Checkpoints(attempt, model.folder, scratch / "work"), Curve(attempt, model)
+        checkpoints.restore()
+        monitor = Monitor(curve.progress, curve.add, checkpoints.save, checkpoints.resumed)
+        record = train(
+            model.engine, data, scratch / "model", model.options, work=checkpoints.work, monitor=monitor
+        )
+        pack(scratch / "model", scratch / "model.zip")
+        archive = store(model.folder, scratch / "model.zip")
+    with discarded_if_stopped([archive]), attempt.writing():
+        _write(attempt, model, archive=archive, record=asdict(record))
+        model.refresh_from_db()
+        result = {"url": model.get_absolute_url(), "model": model.pk}
+        for test_set in model.sets(SetUse.Role.TEST):
+            # A model that translates backwards is given the forward models' test set only to keep it out.
+            if not (model.backwards and fits(test_set, model.target_language, model.source_language)):
+                result["translation_job"] = start_translation(attempt.job.created_by, model, test_set).pk
+        attempt.save(checkpoint={})
+        attempt.finish(result)
+    # The language model may have been exported already.
+    remove_folder(model.folder, keeping=(archive, ".gz"))
+
+
+class Curve:
+    """Keeps the model's curve up to date while it trains."""
+
+    def __init__(self, attempt: Attempt, model: TrainedModel) -> None:
+        self.attempt, self.model = attempt, model
+        self.points: list[dict[str, Any]] = model.curve
+        self.fraction = 0.0
+        self.first: tuple[float, float] | None = None  # the time and fraction of this attempt's first point
+
+    def progress(self, done: float, total: float, message: str = "") -> None:
+        self.fraction = done / total if total else 0
+        self.attempt.progress(done, total, message)
+
+    def add(self, point: CurvePoint) -> None:
+        if point.seconds_left is None:
+            point = replace(point, seconds_left=self._seconds_left())
+        # A resumed attempt goes over the steps after its checkpoint again.
+        self.points = [*(old for old in self.points if old["step"] < point.step), asdict(point)]
+        _write(self.attempt, self.model, curve=self.points)
+
+    def _seconds_left(self) -> float | None:
+        started, fraction = self.first = self.first or (time.monotonic(), self.fraction)
+        if self.fraction <= fraction:
+            return None
+        return (time.monotonic() - started) / (self.fraction - fraction) * (1 - self.fraction)
+
+
+def _other_test_sets(attempt: Attempt, model: TrainedModel) -> list[ListingSet]:
+    """A checkpoint fits only the data that it was made from, so sets that came after it are passed over."""
+    if not attempt.saved.get("checkpoint"):
+        attempt.save(other_test_sets=[each.pk for each in likely_test_sets(model, attempt.progress)])
+    return list(sets_of(model.project).filter(pk__in=attempt.saved.get("other_test_sets", [])))
+
+
+def _warnings(model: TrainedModel, data: TrainingData, others: list[ListingSet]) -> list[str]:
+    engine = model.description
+    used, left_out = data_for(engine, data)
+    warnings = left_out.sentences
+    if others and (left_out.pairs or left_out.monolingual_lines):
+        warnings[-1] += (
+            f" That includes the lines of {listed([each.name for each in others])}, which you may test on "
+            "later. To learn from them, train again with “Keep lines that the project's other sets have too”."
+        )
+    if about_dev := engine.dev_warning(engine.settings(model.options), len(used.dev)):
+        warnings.append(about_dev)
+    return warnings
+
+
+def _write(attempt: Attempt, model: TrainedModel, **values: Any) -> None:
+    with attempt.writing():
+        TrainedModel.objects.filter(pk=model.pk).update(**values)

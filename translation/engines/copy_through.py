@@ -1,0 +1,132 @@
+"""Which source words are carried over unchanged, and putting back those that an engine left out."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import count
+
+from translation.engines.base import Gaze, Hypothesis, Sentence
+from translation.engines.tokenise import DIGIT, Word
+
+# After a number these are part of a measure, and the same in every language. "Inch" and "feet" are not.
+UNITS = frozenset(
+    "mm cm m km ml cl l mg g kg oz fl lb lbs ft qt v w kw mah hz khz mhz ghz kb mb gb tb mp ct x ×".split()  # noqa: SIM905
+)
+# Languages that write compounds as one word. In others, a new word made of known ones is usually a brand.
+COMPOUNDING = frozenset({"af", "da", "de", "et", "fi", "hu", "is", "nb", "nl", "nn", "no", "sv"})
+RARE = 20  # engines learn by themselves to copy a name that is in more pairs than this
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    """What the training pairs say about source words."""
+
+    known: frozenset[str]
+    names: frozenset[str]  # rare words that the translators copied
+    rewritten: frozenset[str]  # words with digits that they changed: 3.5 to 3,5, or 2-pack to 2er-Pack
+    endings: frozenset[str]  # the commonest inflections
+
+    @classmethod
+    def learn(cls, pairs: Sequence[tuple[Sequence[Word], Sequence[Word]]]) -> "Lexicon":
+        seen: Counter[str] = Counter()
+        copied: Counter[str] = Counter()
+        for source, target in pairs:
+            tokens = {word.token for word in source}
+            seen.update(tokens)
+            copied.update(tokens.intersection(word.token for word in target))
+        endings = Counter(
+            token[-size:]
+            for token in sorted(seen)
+            for size in (1, 2, 3)
+            if len(token) - size >= 4 and token.isalpha() and token[:-size] in seen
+        )
+        return cls(
+            known=frozenset(seen),
+            names=frozenset(t for t, n in seen.items() if n <= RARE and copied[t] >= 0.9 * n and len(t) > 2),
+            rewritten=frozenset(
+                token
+                for token, n in seen.items()
+                if n >= 3 and copied[token] < n / 2 and DIGIT.search(token) and not token.isdigit()
+            ),
+            endings=frozenset(ending for ending, n in endings.most_common(6) if n >= 20),
+        )
+
+    def kept(self, words: Sequence[Word], language: str) -> frozenset[int]:
+        shouting = all(word.text == word.text.upper() for word in words)
+        kept: set[int] = set()
+        for position, word in enumerate(words):
+            if DIGIT.search(word.token):
+                keep = word.token not in self.rewritten
+            elif word.token.lower() in UNITS and position - 1 in kept:
+                keep = True
+            elif word.token in self.known:
+                keep = word.token in self.names
+            else:
+                branded = not shouting and word.text not in (word.text.lower(), word.text.title())
+                keep = branded or not self._is_derived(word.token, language)
+            if keep:
+                kept.add(position)
+        return frozenset(kept)
+
+    def _is_derived(self, token: str, language: str) -> bool:
+        """Whether an unseen word is built from known ones, so that subwords can translate it."""
+        if "-" in token:
+            return all(len(part) > 1 and part in self.known for part in token.split("-"))
+        for cut in range(4, min(len(token), 30)):
+            head, tail = token[:cut], token[cut:]
+            if head in self.known and tail in self.endings:
+                return True
+            compound = language in COMPOUNDING and len(tail) >= 4 and tail in self.known
+            if compound and (head in self.known or head[:-1] in self.known):
+                return True
+        return False
+
+
+@dataclass(frozen=True, slots=True)
+class Placed:
+    """A token of the output."""
+
+    token: str
+    source: range
+    phrase: int  # the same for the tokens of one link
+    gaze: Gaze | None = None
+    copy_of: int | None = None  # the kept source position that it carries over
+
+
+def carry_over(sentence: Sentence, hypothesis: Hypothesis) -> list[Placed]:
+    """The hypothesis, with every kept token of the sentence in it."""
+    output = [
+        Placed(hypothesis.tokens[i], link.source, phrase, hypothesis.gazes[i] if hypothesis.gazes else None)
+        for phrase, link in enumerate(hypothesis.links)
+        for i in link.target
+    ]
+    kept = sorted(sentence.kept)
+    # Linked copies are claimed first, so that one token cannot stand for two equal ones.
+    unlinked = [p for p in kept if not _claim(output, sentence.tokens[p], p, linked=True)]
+    missing = [p for p in unlinked if not _claim(output, sentence.tokens[p], p, linked=False)]
+    for phrase, position in zip(count(len(hypothesis.links)), missing):
+        source = range(position, position + 1)
+        output[_place_for(output, source)] = [
+            Placed(sentence.tokens[position], source, phrase, None, position)
+        ]
+    return output
+
+
+def _claim(output: list[Placed], token: str, position: int, *, linked: bool) -> bool:
+    for i, placed in enumerate(output):
+        if placed.token == token and placed.copy_of is None and (position in placed.source or not linked):
+            output[i] = Placed(token, placed.source, placed.phrase, placed.gaze, position)
+            return True
+    return False
+
+
+def _place_for(output: list[Placed], source: range) -> slice:
+    """In place of a word written for this source alone, or else after the nearest earlier word's phrase."""
+    for i, placed in enumerate(output):
+        if placed.source == source and placed.copy_of is None:
+            return slice(i, i + 1)
+    earlier = [
+        (placed.source.start, i) for i, placed in enumerate(output) if placed.source.start <= source.start
+    ]
+    after = max(earlier)[1] + 1 if earlier else 0
+    return slice(after, after)

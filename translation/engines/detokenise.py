@@ -1,0 +1,165 @@
+"""Restoring case and spacing, as the target side of the training text has them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from translation.engines.copy_through import Placed
+from translation.engines.tokenise import Word
+
+SENTENCE_ENDS = frozenset(".!?")
+# How these are spaced unless the training text does otherwise.
+CLOSING = frozenset(".,:;!?)]}…") | {"..."}
+OPENING = frozenset("([{¿¡")
+QUOTES = frozenset('"„“”')
+CURLY_PAIRS = (("„", "“"), ("„", "”"), ("“", "”"))
+
+
+@dataclass(frozen=True)
+class Casing:
+    forms: dict[str, str]  # each token's commonest spelling inside a sentence
+    after: dict[str, str]  # where that differs after some token, by "previous token"
+    capitalized: bool  # sentences begin with a capital
+
+    @classmethod
+    def learn(cls, lines: Sequence[Sequence[Word]]) -> "Casing":
+        votes: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        for words in lines:
+            for word, first in zip(words, _first_words([word.token for word in words]), strict=True):
+                # A sentence's first word counts only where the word never stands anywhere else.
+                votes[word.token][word.text] += 1 if first else 10_000
+        forms = {token: spellings.most_common(1)[0][0] for token, spellings in votes.items()}
+        in_context: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+        for words in lines:
+            for previous, word in pairwise(words):
+                if len(votes[word.token]) > 1 and previous.token[-1].isalnum():
+                    in_context[previous.token, word.token][word.text] += 1
+        after = {
+            f"{previous} {token}": form
+            for (previous, token), spellings in in_context.items()
+            for form, times in spellings.most_common(1)
+            if times > spellings[forms[token]]
+        }
+        capitals = sum(words[0].text[0].isupper() - words[0].text[0].islower() for words in lines if words)
+        return cls(forms, after, capitalized=capitals > 0)
+
+    def restore(self, output: Sequence[Placed], source: Sequence[Word]) -> list[str]:
+        tokens = [placed.token for placed in output]
+        spelled = self._source_spellings(source)
+        texts = []
+        for placed, previous, first in zip(output, ["", *tokens], _first_words(tokens), strict=False):
+            if placed.copy_of is not None:
+                texts.append(source[placed.copy_of].text)
+                continue
+            token = placed.token
+            text = spelled.get(token) or self.after.get(f"{previous} {token}") or self._form(token)
+            plain = text[1:] == text[1:].lower() or "-" in text  # unlike iPhone
+            texts.append(_capitalize(text) if first and self.capitalized and plain else text)
+        return texts
+
+    def _source_spellings(self, source: Sequence[Word]) -> dict[str, str]:
+        """Capitals in the source are followed, unless they only start a sentence or style the whole line."""
+        shouting = all(word.text == word.text.upper() for word in source)
+        spelled = {}
+        for word, first in zip(source, _first_words([word.token for word in source]), strict=True):
+            inner_capital = word.text[1:] != word.text[1:].lower()
+            name = word.text[0].isupper() and not first and len(word.text) > 3
+            if word.token not in self.forms or (not shouting and (inner_capital or name)):
+                spelled[word.token] = word.text
+        return spelled
+
+    def _form(self, token: str) -> str:
+        if token in self.forms:
+            return self.forms[token]
+        # A word that subwords made up is cased like its head: hundespielzeug like Spielzeug.
+        heads = (self.forms[token[cut:]] for cut in range(1, len(token) - 2) if token[cut:] in self.forms)
+        noun = next(heads, token)[0].isupper()
+        return "-".join(_capitalize(part) for part in token.split("-")) if noun else token
+
+
+@dataclass(frozen=True)
+class Spacing:
+    closing: frozenset[str]  # tokens with no space before them
+    opening: frozenset[str]  # tokens with no space after them
+
+    @classmethod
+    def learn(cls, lines: Sequence[Sequence[Word]]) -> "Spacing":
+        before: Counter[str] = Counter(CLOSING)
+        after: Counter[str] = Counter(OPENING)
+        for words in lines:
+            for left, right in pairwise(words):
+                if not right.token[0].isalnum() and left.token[-1].isalnum():
+                    before[right.token] += 1 if right.glued else -1
+                if not left.token[-1].isalnum() and right.token[0].isalnum():
+                    after[left.token] += 1 if right.glued else -1
+        return cls(closing=frozenset(+before) - {'"'}, opening=frozenset(+after) - {'"'})
+
+    def pair_quotes(self, texts: Sequence[str], output: Sequence[Placed]) -> list[str]:
+        """An engine picks each mark by itself, so it may open a quotation with a closing one."""
+        paired = list(texts)
+        marks = [i for i, placed in enumerate(output) if placed.token in QUOTES and placed.copy_of is None]
+        if len(marks) % 2:
+            return paired
+        usual = [(a, b) for a, b in CURLY_PAIRS if a in self.opening and b in self.closing] + [('"', '"')]
+        for first, last in zip(marks[::2], marks[1::2], strict=True):
+            if (texts[first], texts[last]) not in usual:
+                paired[first], paired[last] = usual[0]
+        return paired
+
+    def join(self, texts: Sequence[str], output: Sequence[Placed], source: Sequence[Word]) -> str:
+        line, quoted, space_after = "", False, False
+        for i, (text, placed) in enumerate(zip(texts, output, strict=True)):
+            token = text if text in QUOTES else placed.token
+            closes, opens = token in self.closing, token in self.opening
+            position = _origin(placed, source)
+            if token == '"':
+                closes, opens, quoted = quoted, not quoted, not quoted
+            elif position is not None and _is_symbol(token):
+                closes = source[position].glued
+                opens = position + 1 < len(source) and source[position + 1].glued
+            elif position is not None and token[0] == "'" and token[1:].isalpha():  # as in Levi's
+                closes = closes or source[position].glued
+            space = space_after and not closes
+            if (
+                i
+                and position
+                and _origin(output[i - 1], source) == position - 1
+                and _carried(output[i - 1 : i + 1])
+            ):
+                space = not source[position].glued
+            line += f" {text}" if space else text
+            space_after = not opens
+        return line
+
+
+def _carried(neighbours: Sequence[Placed]) -> bool:
+    return all(placed.copy_of is not None for placed in neighbours)
+
+
+def _origin(placed: Placed, source: Sequence[Word]) -> int | None:
+    """The position of the same token in the source, if it is there."""
+    if placed.copy_of is not None:
+        return placed.copy_of
+    same = [position for position, word in enumerate(source) if word.token == placed.token]
+    return min(same, key=lambda position: abs(position - placed.source.start), default=None)
+
+
+def _is_symbol(token: str) -> bool:
+    """Marks such as / & + ® are spaced as the source has them; punctuation follows the target language."""
+    return not any(character.isalnum() or character in "'„“”«»" for character in token) and (
+        token not in CLOSING | OPENING
+    )
+
+
+def _first_words(tokens: Sequence[str]) -> Iterator[bool]:
+    """For each token, whether it is the first word of a sentence."""
+    waiting = True
+    for token in tokens:
+        is_word = token[0].isalnum()
+        yield waiting and is_word
+        waiting = token in SENTENCE_ENDS or (waiting and not is_word)
+
+
+def _capitalize(text: str) -> str:
+    return text[0].upper() + text[1:] if text else text

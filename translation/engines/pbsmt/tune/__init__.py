@@ -1,0 +1,1 @@
+"""Tuning the weights on the dev set."""

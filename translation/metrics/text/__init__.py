@@ -1,0 +1,1 @@
+"""What metrics know of words: tokens, stems, synonyms and their matching."""

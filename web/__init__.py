@@ -1,0 +1,1 @@
+"""What all requests share, whoever makes them: forms, paging, limits and outages."""
