@@ -31,7 +31,7 @@ class Tally:
     total: int
     done: int = 0
     listings: Counter[Task] = field(default_factory=Counter)
-    quotas: Counter[Task] = field(default_factory=Counter)
+    places: Counter[Task] = field(default_factory=Counter)
     screens: Counter[Task] = field(default_factory=Counter)
 
     @property
