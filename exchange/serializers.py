@@ -1,13 +1,14 @@
 from rest_framework import serializers
 
 from exchange.formats import limits
+from exchange.formats.ambiguity import Alternative
+from exchange.formats.files import Problem
 from exchange.formats.listings import FORMATS, Role
 from exchange.models import Upload, UploadFile
+from exchange.previews import Column, FilePreview, NewSystem, Preview, Sample
+from web.serializers import serializer_for
 
-
-class ProblemSerializer(serializers.Serializer):
-    row = serializers.IntegerField(allow_null=True)
-    message = serializers.CharField()
+ProblemSerializer = serializer_for(Problem)
 
 
 class UploadFileSerializer(serializers.ModelSerializer):
@@ -65,64 +66,36 @@ class ChoicesSerializer(serializers.Serializer):
         return attrs
 
 
-class NewSystemSerializer(serializers.Serializer):
-    key = serializers.CharField()
-    name = serializers.CharField()
-    extends = serializers.CharField(help_text="For further listings, the set's run that gets these outputs.")
-
-
-class ColumnSerializer(serializers.Serializer):
-    name = serializers.CharField()
-    role = serializers.CharField()
-    examples = serializers.ListField(child=serializers.CharField())
-
-
-class AlternativeSerializer(serializers.Serializer):
-    label = serializers.CharField()  # type: ignore[assignment]
-    example = serializers.CharField()
-    roles = serializers.DictField(child=serializers.CharField())
-    format = serializers.CharField()
-    trust_order = serializers.BooleanField()
-
-
-class FilePreviewSerializer(serializers.Serializer):
-    file = serializers.CharField(help_text="Empty for listings, whose files are read together.")
-    format = serializers.CharField()
-    encoding = serializers.CharField()
-    sheet = serializers.CharField()
-    sheets = serializers.ListField(child=serializers.CharField())
-    header_row = serializers.IntegerField(allow_null=True)
-    matched = serializers.CharField(help_text="How outputs are matched to listings.")
-    columns = ColumnSerializer(many=True)
-    systems = NewSystemSerializer(many=True)
-    alternatives = AlternativeSerializer(
+NewSystemSerializer = serializer_for(
+    NewSystem, without=["has_run"], extends="For further listings, the set's run that gets these outputs."
+)
+ColumnSerializer = serializer_for(Column, without=["system"], role=serializers.CharField())
+AlternativeSerializer = serializer_for(
+    Alternative, roles=serializers.DictField(child=serializers.CharField())
+)
+FilePreviewSerializer = serializer_for(
+    FilePreview,
+    without=["choices", "label", "unreadable"],
+    file="Empty for listings, whose files are read together.",
+    matched="How outputs are matched to listings.",
+    columns=ColumnSerializer(many=True),
+    systems=NewSystemSerializer(many=True),
+    alternatives=AlternativeSerializer(
         many=True,
         help_text="If the file leaves a question. To choose one, send its roles, format or trust_order.",
-    )
-
-
-class SampleSerializer(serializers.Serializer):
-    id = serializers.CharField()
-    source = serializers.CharField()  # type: ignore[assignment]
-    references = serializers.ListField(child=serializers.CharField())
-    outputs = serializers.DictField(child=serializers.CharField(allow_null=True))
-
-
-class PreviewSerializer(serializers.Serializer):
-    error = serializers.CharField(help_text="Why the upload cannot be confirmed yet. Empty if it can.")
-    name = serializers.CharField()
-    source_language = serializers.CharField()
-    target_language = serializers.CharField()
-    guessed_languages = serializers.ListField(
-        child=serializers.CharField(), help_text="`source`, `target`: those that the file does not show."
-    )
-    files = FilePreviewSerializer(many=True)
-    listings = serializers.IntegerField()
-    references = serializers.IntegerField(help_text="Listings with a reference.")
-    pictures = serializers.IntegerField(help_text="Listings that a picture was found for.")
-    addresses = serializers.IntegerField(help_text="Listings whose picture could be fetched.")
-    lacking = serializers.ListField(
-        child=serializers.CharField(), help_text="The set's runs that lack outputs for further listings."
-    )
-    samples = SampleSerializer(many=True)
-    problems = ProblemSerializer(many=True)
+    ),
+)
+SampleSerializer = serializer_for(Sample, without=["thumbnail"])
+PreviewSerializer = serializer_for(
+    Preview,
+    without=["pictures_named", "offered"],
+    error="Why the upload cannot be confirmed yet. Empty if it can.",
+    guessed_languages="`source`, `target`: those that the file does not show.",
+    files=FilePreviewSerializer(many=True),
+    references="Listings with a reference.",
+    pictures="Listings that a picture was found for.",
+    addresses="Listings whose picture could be fetched.",
+    lacking="The set's runs that lack outputs for further listings.",
+    samples=SampleSerializer(many=True),
+    problems=ProblemSerializer(many=True),
+)

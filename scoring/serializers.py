@@ -10,8 +10,11 @@ from rest_framework.serializers import (
     Serializer,
 )
 
+from scoring.invented_words import MOST_WORDS, RunInventions, Word
 from scoring.models import RunScores, Setup
+from scoring.tables import MetricCell, MetricColumn
 from training.provenance import seen_by
+from web.serializers import serializer_for
 
 
 class IdField(IntegerField):
@@ -19,29 +22,20 @@ class IdField(IntegerField):
         return value.pk
 
 
-class DescribedSerializer(Serializer):
+class MetricChoiceSerializer(Serializer):
     name = CharField()
     label = CharField()  # type: ignore[assignment]
     higher_is_better = BooleanField()
-
-
-class MetricChoiceSerializer(DescribedSerializer):
     summary = CharField()
 
 
-class MetricColumnSerializer(DescribedSerializer):
-    signature = CharField()
-    listings = IntegerField()
-
-
-class MetricCellSerializer(Serializer):
-    metric = CharField(source="metric.name")
-    score = FloatField(allow_null=True)
-    low = FloatField(allow_null=True)
-    high = FloatField(allow_null=True)
-    marks = CharField()
-    run_scores = ListField(child=FloatField())
-    s_opt = FloatField(allow_null=True, help_text="The standard deviation between runs.")
+MetricColumnSerializer = serializer_for(MetricColumn, without=["decimals"])
+MetricCellSerializer = serializer_for(
+    MetricCell,
+    without=["best"],
+    metric=CharField(source="metric.name"),
+    s_opt="The standard deviation between runs.",
+)
 
 
 class MetricRowSerializer(Serializer):
@@ -113,20 +107,17 @@ class ScoreDifferenceSerializer(Serializer):
     lead = FloatField(help_text="How much better a's score is; negative where b's is better.")
 
 
-class InventedWordSerializer(Serializer):
-    word = CharField()
-    count = IntegerField()
-    position = IntegerField(help_text="Of the first listing whose output has it, from 0.")
-
-
-class RunInventionsSerializer(Serializer):
-    run = IntegerField(source="run.pk")
-    name = CharField(source="run.name")
-    training_sets = ListField(child=IdField())
-    distinct = IntegerField()
-    occurrences = IntegerField()
-    outputs = IntegerField(help_text="How many hold an invented word.")
-    words = InventedWordSerializer(many=True, help_text="The 1,000 most frequent.")
+InventedWordSerializer = serializer_for(
+    Word, "InventedWord", position="Of the first listing whose output has it, from 0."
+)
+RunInventionsSerializer = serializer_for(
+    RunInventions,
+    run=IntegerField(source="run.pk"),
+    name=CharField(source="run.name"),
+    training_sets=ListField(child=IdField()),
+    outputs="How many hold an invented word.",
+    words=InventedWordSerializer(many=True, help_text=f"The {MOST_WORDS:,} most frequent."),
+)
 
 
 class InventionsSerializer(Serializer):

@@ -20,6 +20,7 @@ from scoring.api import status_while
 from scoring.serializers import RunScoresSerializer
 from translation.access import runs_of
 from web.pages import cleaned
+from web.serializers import serializer_for
 
 CRITERION = OpenApiParameter("criterion", description="By default the campaign's first.")
 
@@ -48,10 +49,9 @@ class ScoreFileSerializer(serializers.Serializer):
     higher_is_better = StatedBoolean()
 
 
-class ScoreReceiptSerializer(serializers.Serializer):
-    stored = RunScoresSerializer(many=True)
-    method = serializers.CharField()
-    problems = serializers.ListField(child=serializers.CharField())
+ScoreReceiptSerializer = serializer_for(
+    score_uploads.Receipt, "ScoreReceipt", stored=RunScoresSerializer(many=True)
+)
 
 
 class MetaEvaluation(Endpoint):

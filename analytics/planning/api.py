@@ -2,41 +2,25 @@ from dataclasses import asdict
 
 from django.urls import path
 from drf_spectacular.utils import extend_schema
-from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.endpoints import Endpoint
 from analytics.planning.estimates import estimate_saved
-from analytics.planning.summary import sequential_summary
+from analytics.planning.summary import PairSummary, SequentialSummary, sequential_summary
 from campaigns.access import access_campaign
 from core.errors import Refusal
+from web.serializers import serializer_for
 
-
-class PairSerializer(serializers.Serializer):
-    a = serializers.CharField()
-    b = serializers.CharField()
-    state = serializers.CharField(help_text="open, different, within, dropped or inconclusive")
-    better = serializers.CharField(allow_null=True)
-    look = serializers.IntegerField()
-    state_with_exclusions = serializers.CharField(allow_null=True)
-
-
-class LooksSerializer(serializers.Serializer):
-    criterion = serializers.CharField()
-    sentences = serializers.ListField(child=serializers.CharField())
-    departures = serializers.ListField(
-        child=serializers.CharField(), help_text="Where the verdict is not what a look found at the time."
-    )
-    status = serializers.ListField(child=serializers.CharField())
-    methods = serializers.CharField()
-    pairs = PairSerializer(many=True, help_text="As the last look found them at the time.")
-    looks = serializers.ListField(
-        child=serializers.IntegerField(), help_text="The listings at which each falls due."
-    )
-    taken = serializers.IntegerField()
-    next_look = serializers.IntegerField(allow_null=True)
-    finished_listings = serializers.IntegerField()
+PairSerializer = serializer_for(PairSummary, "Pair", state="open, different, within, dropped or inconclusive")
+LooksSerializer = serializer_for(
+    SequentialSummary,
+    "Looks",
+    without=["table"],
+    departures="Where the verdict is not what a look found at the time.",
+    pairs=PairSerializer(many=True, help_text="As the last look found them at the time."),
+    looks="The listings at which each falls due.",
+)
 
 
 class CampaignPlan(Endpoint):

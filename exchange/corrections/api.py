@@ -6,20 +6,17 @@ from rest_framework.response import Response
 
 from accounts.endpoints import Endpoint
 from exchange.corrections.additions import take_back
-from exchange.corrections.columns import shown_columns
+from exchange.corrections.columns import ShownColumn, shown_columns
 from exchange.corrections.details import edit_set
 from exchange.corrections.roles import change_roles
 from exchange.formats.listings import Role
 from listings.access import access_set
 from listings.api import SetSerializer
 from listings.sets import delete_set
+from web.serializers import serializer_for
 from worker.api import JobSerializer
 
-
-class SetColumnSerializer(serializers.Serializer):
-    key = serializers.CharField()
-    role = serializers.CharField()
-    examples = serializers.ListField(child=serializers.CharField())
+SetColumnSerializer = serializer_for(ShownColumn, "SetColumn", without=["name"])
 
 
 class NewRolesSerializer(serializers.Serializer):

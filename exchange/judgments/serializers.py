@@ -5,10 +5,12 @@ from rest_framework import serializers
 
 from exchange.formats.judgments import FORMATS, MissingRows
 from exchange.formats.judgments.roles import Role
-from exchange.formats.judgments.weights import HEAVIEST
+from exchange.formats.judgments.weights import HEAVIEST, Weight
 from exchange.judgments.choices import choices_of
+from exchange.judgments.corrections import Direction, Interpretation
 from exchange.judgments.files import file_name
 from exchange.models import Upload
+from web.serializers import serializer_for
 
 
 class JudgmentFilesSerializer(serializers.Serializer):
@@ -99,20 +101,13 @@ class CorrectionSerializer(serializers.Serializer):
     weights = _weights()
 
 
-class ImportedCriterionSerializer(serializers.Serializer):
-    name = serializers.CharField()
-    lower_is_better = serializers.BooleanField()
-    direction_is_fixed = serializers.BooleanField()
-
-
-class WeightSerializer(serializers.Serializer):
-    name = serializers.CharField()
-    weight = serializers.FloatField()
-    errors = serializers.IntegerField(help_text="How many there are of this kind.")  # type: ignore[assignment]
-
-
-class InterpretationSerializer(serializers.Serializer):
-    criteria = ImportedCriterionSerializer(many=True)
-    weights = WeightSerializer(many=True)
-    upload = serializers.IntegerField(allow_null=True, help_text="The upload that still has the file.")
-    file_name = serializers.CharField()
+ImportedCriterionSerializer = serializer_for(Direction, "ImportedCriterion", without=["label"])
+WeightSerializer = serializer_for(
+    Weight, weight=serializers.FloatField(), errors="How many there are of this kind."
+)
+InterpretationSerializer = serializer_for(
+    Interpretation,
+    criteria=ImportedCriterionSerializer(many=True),
+    weights=WeightSerializer(many=True),
+    upload="The upload that still has the file.",
+)
