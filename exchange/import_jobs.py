@@ -26,9 +26,10 @@ from exchange.upload_files import index_of, open_upload, pictures_wanted_by, set
 from exchange.uploads import remove_files
 from exchange.writing import PICTURES_PER_WRITE, ROWS_PER_WRITE, attach_pictures, insert
 from listings.models import Listing, ListingSet
-from listings.sets import count_listings, publish_set, purge_set
-from translation.models import Output, Run, System
-from translation.runs import publish_run, purge_run, start_run
+from listings.sets import count_listings, publish_set
+from translation import hidden
+from translation.models import Output, Run
+from translation.runs import publish_run
 from worker.attempts import Attempt
 from worker.jobs import start_over
 from worker.models import Job
@@ -50,16 +51,14 @@ def import_listings(attempt: Attempt, upload_id: int, listings: int, set_id: int
     with open_upload(upload) as opened:
         reading, pictures = opened.listings(), opened.pictures()
         addition = Addition(opened, reading) if set_id else None
-        with attempt.writing():
-            listing_set = ListingSet.objects.create(
-                project=upload.project,
-                name=opened.set_name(reading),
-                source_language=reading.source_language,
-                target_language=reading.target_language,
-            )
-            attempt.save(set_id=listing_set.pk)
+        listing_set = hidden.start_set(
+            attempt,
+            name=opened.set_name(reading),
+            source_language=reading.source_language,
+            target_language=reading.target_language,
+        )
         systems = addition.systems if addition else [run.system for run in reading.runs]
-        runs = [_start_run(attempt, listing_set, system, reading.table.name) for system in systems]
+        runs = [hidden.start_run(attempt, listing_set, system, reading.table.name) for system in systems]
         wanted: list[Wanted] = []
         field_names: dict[str, object] = {}
         for chunk in batched((addition or reading).listings(), ROWS_PER_WRITE):
@@ -97,7 +96,7 @@ def import_outputs(attempt: Attempt, upload_id: int) -> None:
         }
     systems = [(name, system) for name, outputs in files.items() for system in outputs.systems]
     check_system_names([system.name for _, system in systems], "This upload")
-    runs = [_start_run(attempt, listing_set, system.name, name) for name, system in systems]
+    runs = [hidden.start_run(attempt, listing_set, system.name, name) for name, system in systems]
     for start in range(0, len(ids), ROWS_PER_WRITE):
         part = slice(start, start + ROWS_PER_WRITE)
         for run, (_, system) in zip(runs, systems, strict=True):
@@ -127,13 +126,8 @@ def import_pictures(attempt: Attempt, upload_id: int) -> None:
 
 
 def undo(job: Job) -> None:
-    """Remove what an attempt wrote. It is read from the database, since a save may have been rolled back."""
-    saved = Job.objects.get(pk=job.pk).saved
-    for run_id in saved.get("run_ids", []):
-        purge_run(run_id)
-    if "set_id" in saved:
-        purge_set(saved["set_id"])
-    System.objects.filter(pk__in=saved.get("new_system_ids", []), runs=None).delete()
+    """Pictures that were added stay, so their set is counted again."""
+    hidden.discard(job)
     for listing_set in ListingSet.objects.filter(uploads__job=job, uploads__kind=Upload.Kind.PICTURES):
         ListingSet.objects.filter(pk=listing_set.pk).update(**count_listings(listing_set))
 
@@ -154,17 +148,6 @@ def _interrupt_reports(listing_set: ListingSet) -> None:
 
 def _fetcher(upload: Upload) -> Fetcher | None:
     return Fetcher(allow_private=settings.FETCH_PRIVATE_ADDRESSES) if upload.fetch_pictures else None
-
-
-def _start_run(attempt: Attempt, listing_set: ListingSet, system: str, file_name: str) -> Run:
-    with attempt.writing():
-        is_new = not listing_set.project.systems.filter(name=system).exists()
-        run = start_run(listing_set, system, note=file_name)
-        attempt.save(
-            run_ids=[*attempt.saved.get("run_ids", []), run.pk],
-            new_system_ids=attempt.saved.get("new_system_ids", []) + ([run.system_id] if is_new else []),
-        )
-    return run
 
 
 def _write_listings(

@@ -9,8 +9,9 @@ class StudyConfig(AppConfig):
     label = "study"
 
     def ready(self) -> None:
-        cleanup = "training.new_sets.discard_sets"
-        register_job("write_catalogue", "studies.catalogue.catalogue_job", cleanup=cleanup)
+        register_job(
+            "write_catalogue", "studies.catalogue.catalogue_job", cleanup="translation.hidden.discard"
+        )
         register_chore("studies.scheduler.advance_all")
 
         register_inputs("studies.access.job_inputs", "write_catalogue")

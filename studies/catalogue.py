@@ -5,19 +5,19 @@ from functools import cache
 from itertools import islice
 from typing import Any
 
-from accounts.models import Project
 from listings.models import Listing, ListingSet, Picture
 from listings.picture_files import prepare_picture
 from listings.pictures import store_picture
-from listings.sets import CHUNK, count_listings, publish_set
 from studies.access import job_inputs
 from studies.design import Design
 from studies.models import Study
 from studies.product_drawings import draw_product
 from studies.titles import PRODUCTS, Title, write_titles
-from training.new_sets import derived_names, discard_sets
+from training.new_sets import start_sets
+from translation import hidden
 from translation.models import Run
 from worker.attempts import Attempt
+from worker.bulk import create_in_chunks
 
 SIZES = {"test": 150, "dev": 100, "train": 1200, "German only": 400}
 NEURAL = {
@@ -39,11 +39,8 @@ OPTIONS: dict[str, dict[str, Any]] = {
 def catalogue_job(attempt: Attempt, study_id: int) -> None:
     project = attempt.job.project
     job_inputs(attempt.job)
-    discard_sets(attempt.job)
-    with attempt.writing():
-        names = derived_names(project, "Generated catalogue", SIZES)
-        sets = {part: _hidden_set(project, part, names[part]) for part in SIZES}
-        attempt.save(sets=[each.pk for each in sets.values()])
+    hidden.discard(attempt.job)
+    sets = start_sets(attempt, "Generated catalogue", {part: _set_fields(part) for part in SIZES})
 
     @cache
     def picture_of(product: str, colour: str, variant: int) -> Picture:
@@ -59,13 +56,8 @@ def catalogue_job(attempt: Attempt, study_id: int) -> None:
             # No picture of the test set is seen in training.
             picture = picture_of(title.product, title.colour, 2 if part == "test" else position % 2)
             listings.append(_listing(sets[part], position, title, picture))
-        for start in range(0, size, CHUNK):
-            with attempt.writing():
-                Listing.objects.bulk_create(listings[start : start + CHUNK])
-    counts = {each: count_listings(each) for each in sets.values()}
-    with attempt.writing():
-        for each, counted in counts.items():
-            publish_set(each, counted)
+        create_in_chunks(attempt, listings)
+    with hidden.publishing(attempt, sets.values()):
         if study := Study.objects.filter(pk=study_id).first():
             Design([sets["train"]], sets["test"], sets["dev"], sets["German only"]).assign_to(study)
         attempt.finish({"url": sets["test"].get_absolute_url()})
@@ -80,15 +72,14 @@ def products_named(run: Run) -> Sequence[bool]:
     ]
 
 
-def _hidden_set(project: Project, part: str, name: str) -> ListingSet:
+def _set_fields(part: str) -> dict[str, Any]:
     source, target = ("de", "") if part == "German only" else ("en", "de")
-    return project.sets.create(
-        name=name,
-        source_language=source,
-        target_language=target,
-        field_names=["category", "ambiguous"] if target else ["category"],
-        note="Its titles are generated from model-written patterns.",
-    )
+    return {
+        "source_language": source,
+        "target_language": target,
+        "field_names": ["category", "ambiguous"] if target else ["category"],
+        "note": "Its titles are generated from model-written patterns.",
+    }
 
 
 def _listing(listing_set: ListingSet, position: int, title: Title, picture: Picture) -> Listing:

@@ -8,22 +8,16 @@ class TrainingConfig(AppConfig):
     name = "training"
 
     def ready(self) -> None:
-        discard_sets = "training.new_sets.discard_sets"
+        discard = "translation.hidden.discard"
         # These four go to the queue that their model's engine names.
         register_job("train_model", "training.train_job.training_job")
+        register_job("translate_set", "training.translate_job.translation_job", cleanup=discard)
         register_job(
-            "translate_set",
-            "training.translate_job.translation_job",
-            cleanup="training.translate_job.discard_run",
-        )
-        register_job(
-            "back_translate",
-            "training.experiments.back_translation.back_translation_job",
-            cleanup=discard_sets,
+            "back_translate", "training.experiments.back_translation.back_translation_job", cleanup=discard
         )
         register_job("check_pictures", "training.experiments.picture_check.picture_check_job")
 
-        register_job("split_set", "training.split_job.split_job", cleanup=discard_sets)
+        register_job("split_set", "training.split_job.split_job", cleanup=discard)
         register_job("try_title", "training.experiments.trials.trial_job")
         register_job("study_corpora", "training.experiments.corpus_comparison.corpus_study_job")
         register_job("read_model", "training.archives.reading_job")

@@ -1,13 +1,13 @@
-"""What the jobs that make one set from another share. They save their hidden sets' ids as `sets`."""
+"""What the jobs that make one set from another share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import chain, count
 from typing import Any
 
 from accounts.models import Project
 from listings.models import Listing, ListingSet
-from listings.sets import purge_set
-from worker.models import Job
+from translation import hidden
+from worker.attempts import Attempt
 
 COPIED = ("position", "key", "source", "references", "picture_id", "picture_name", "document", "fields")
 
@@ -27,14 +27,12 @@ def derived_names(project: Project, stem: str, additions: Iterable[str]) -> dict
     return next(names for names in tried if taken.isdisjoint(names.values()))
 
 
-def derived_name(original: ListingSet, addition: str) -> str:
-    return derived_names(original.project, original.name, [addition])[addition]
+def start_sets(attempt: Attempt, stem: str, parts: Mapping[str, dict[str, Any]]) -> dict[str, ListingSet]:
+    """A hidden set for each part, with these fields, named after the stem and the part."""
+    with attempt.writing():
+        names = derived_names(attempt.job.project, stem, parts)
+        return {part: hidden.start_set(attempt, name=names[part], **parts[part]) for part in parts}
 
 
 def copy_of(listing: Listing, into: ListingSet, **changes: Any) -> Listing:
     return Listing(listing_set=into, **{name: getattr(listing, name) for name in COPIED} | changes)
-
-
-def discard_sets(job: Job) -> None:
-    for set_id in job.saved.get("sets", []):
-        purge_set(set_id)

@@ -10,9 +10,10 @@ from django.utils.http import urlencode
 from accounts.models import User
 from core.errors import FinalRefusal, Refusal
 from listings.models import Listing, ListingSet
-from listings.sets import CHUNK, count_listings, publish_set
+from listings.sets import CHUNK
 from training.access import set_by_id
-from training.new_sets import copy_of, derived_names, discard_sets
+from training.new_sets import copy_of, start_sets
+from translation import hidden
 from translation.engines.overlap import line_keys
 from worker.attempts import Attempt
 from worker.jobs import enqueue
@@ -69,7 +70,7 @@ def split_job(
     attempt: Attempt, set_id: int, field: str, seed: int, test: int = 0, dev: int = 0, form: str = ""
 ) -> None:
     original = set_by_id(attempt.job.project, set_id)
-    discard_sets(attempt.job)
+    hidden.discard(attempt.job)
     if field:
         parts = by_value(
             [str(row.get(field, "")) for row in original.listings.values_list("fields", flat=True)]
@@ -79,10 +80,13 @@ def split_job(
         listings = [(source, *references) for source, references in rows]
         parts = at_random(listings, {"test": test, "dev": dev}, seed)
     how = f"by {field}" if field else f"at random, with seed {seed}"
-    with attempt.writing():
-        names = derived_names(original.project, original.name, parts)
-        made = {name: _hidden_part(original, names[name], how) for name in parts}
-        attempt.save(sets=[part.pk for part in made.values()])
+    fields = {
+        "source_language": original.source_language,
+        "target_language": original.target_language,
+        "field_names": original.field_names,
+        "note": f"Split from {original} {how}. {original.note}".strip(),
+    }
+    made = start_sets(attempt, original.name, dict.fromkeys(parts, fields))
     done = 0
     for name, positions in parts.items():
         for start in range(0, len(positions), CHUNK):
@@ -92,10 +96,7 @@ def split_job(
             with attempt.writing():
                 set_by_id(original.project, set_id)  # it may have been deleted meanwhile
                 done += len(Listing.objects.bulk_create(copies))
-    counts = {part: count_listings(part) for part in made.values()}
-    with attempt.writing():
-        for part, counted in counts.items():
-            publish_set(part, counted)
+    with hidden.publishing(attempt, made.values()):
         ids = {name: part.pk for name, part in made.items()}
         form = form or reverse("training:new", args=[original.project_id])
         attempt.finish({"url": _with_parts(form, ids), "sets": ids})
@@ -134,16 +135,6 @@ def at_random(listings: Sequence[Sequence[str]], sizes: dict[str, int], seed: in
             "So many titles are the same that none is left for training. Choose smaller sizes."
         )
     return {name: sorted(positions) for name, positions in parts.items() if positions}
-
-
-def _hidden_part(original: ListingSet, name: str, how: str) -> ListingSet:
-    return original.project.sets.create(
-        name=name,
-        source_language=original.source_language,
-        target_language=original.target_language,
-        field_names=original.field_names,
-        note=f"Split from {original} {how}. {original.note}".strip(),
-    )
 
 
 def _with_parts(form: str, ids: dict[str, int]) -> str:

@@ -15,10 +15,11 @@ from training.lifecycle import require_usable
 from training.models import Origin, SetUse, TrainedModel
 from training.provenance import as_seen, seen_listings, seen_sentence
 from training.storage import picture_paths, unpacked
+from translation import hidden
 from translation.engines.models import Model, load
 from translation.engines.overlap import read_seen
 from translation.models import Run, System
-from translation.runs import add_outputs, publish_run, purge_run, require_room
+from translation.runs import add_outputs, publish_run, require_room
 from translation.systems import new_system
 from worker.attempts import Attempt
 from worker.jobs import enqueue
@@ -100,16 +101,11 @@ def is_unbroken(written: QuerySet, position: str) -> bool:
     return not written.filter(**{f"{position}__gte": written.count()}).exists()
 
 
-def discard_run(job: Job) -> None:
-    if run_id := job.saved.get("run"):
-        purge_run(run_id)
-
-
 def _hidden_run(attempt: Attempt, model: TrainedModel, listing_set: ListingSet, seen: list[int]) -> Run:
-    if earlier := listing_set.runs.filter(pk=attempt.saved.get("run", 0)).first():
-        if is_unbroken(earlier.outputs.all(), "listing__position"):
-            return earlier
-        purge_run(earlier.pk)
+    earlier = listing_set.runs.filter(pk=attempt.saved.get("run", 0)).first()
+    if earlier and is_unbroken(earlier.outputs.all(), "listing__position"):
+        return earlier
+    hidden.discard(attempt.job)
     learned_from = model.sets(SetUse.Role.TRAINING, SetUse.Role.MONOLINGUAL)
     with attempt.writing():
         engine = model.description

@@ -109,8 +109,6 @@ def note_interruption(attempt: Attempt, cause: Exception) -> None:
 def end(attempt: Attempt, ending: Ending) -> None:
     # Cleaning comes first: once the job has ended it can be retried.
     if attempt.row.update(heartbeat_at=timezone.now()):
-        # Another process may have done the work.
-        attempt.job.refresh_from_db(fields=["saved"])
         clean_up(attempt.job)
         error = ending.error.replace("\0", "")
         attempt.row.update(state=ending.state, error=error, message="", ended_at=timezone.now())

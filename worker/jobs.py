@@ -95,6 +95,8 @@ def clean_up(job: Job) -> None:
     kind = KINDS.get(job.kind)
     if kind and kind.cleanup:
         try:
+            # Another process may have done the work, and a save of this one's may have been rolled back.
+            job.refresh_from_db(fields=["saved"])
             import_string(kind.cleanup)(job)
         except Exception:
             # The job must still end, with its own error.

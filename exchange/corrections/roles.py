@@ -26,7 +26,8 @@ from exchange.formats.listings.rows import ROLE_LABELS
 from listings.models import Listing, ListingSet
 from listings.sets import CHUNK, count_listings, lock_unfrozen, publish_set
 from training.models import SetUse, Trial
-from translation.runs import add_outputs, hide_run, publish_run, purge_later, purge_run, start_run
+from translation import hidden
+from translation.runs import add_outputs, hide_run, publish_run, purge_later
 from worker.attempts import Attempt
 from worker.bulk import taking_turns
 from worker.jobs import enqueue
@@ -88,29 +89,24 @@ def roles_job(attempt: Attempt, set_id: int, roles: dict[str, str], names: dict[
 
 
 def finish_or_undo(job: Job) -> None:
-    """The job's state is read from the database, since a save may have been rolled back."""
-    saved = Job.objects.get(pk=job.pk).saved
-    if "columns" in saved:
+    if "columns" in job.saved:
         while _advance(job) is not None:
             pass
     else:
-        for run_id in saved.get("run_ids", []):
-            purge_run(run_id)
+        hidden.discard(job)
 
 
 def _prepare(attempt: Attempt, set_id: int, roles: dict[str, str], names: dict[str, str]) -> None:
-    finish_or_undo(attempt.job)
+    hidden.discard(attempt.job)
     listing_set = ListingSet.objects.filter(pk=set_id, published=True).first()
     if listing_set is None:
         raise Refusal("The set has been deleted.")
     columns = plan_roles(listing_set, roles, names)
-    with attempt.writing():
-        runs = {
-            each.key: start_run(listing_set, each.final_name, note=f"the column “{each.key}”")
-            for each in columns
-            if each.new_role == Role.OUTPUT
-        }
-        attempt.save(run_ids=[run.pk for run in runs.values()])
+    runs = {
+        each.key: hidden.start_run(attempt, listing_set, each.final_name, f"the column “{each.key}”")
+        for each in columns
+        if each.new_role == Role.OUTPUT
+    }
     for start in range(0, listing_set.listing_count if runs else 0, CHUNK):
         attempt.progress(start, listing_set.listing_count, "Storing the outputs")
         chunk = chunk_at(listing_set, columns, start)

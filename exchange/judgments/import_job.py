@@ -19,10 +19,8 @@ from exchange.judgments.replacement import replace_campaign
 from exchange.judgments.upload_files import metric_directions, read_upload
 from exchange.judgments.writer import Writer
 from exchange.models import Upload
-from listings.models import ListingSet
-from listings.sets import count_listings, publish_set, purge_set
-from translation.models import Run, System
-from translation.runs import start_run
+from translation import hidden
+from translation.models import Run
 from worker.attempts import Attempt
 from worker.models import Job
 
@@ -43,12 +41,11 @@ def import_judgments(attempt: Attempt, upload_id: int) -> None:
     writer.write_outputs()
     writer.write_metrics(metric_directions(upload, found))
     writer.write_judgments()
-    campaign, counts = writer.campaign, count_listings(writer.campaign.listing_set)
+    campaign = writer.campaign
     outputs = {run: run.outputs.count() for run in writer.runs.values()}
-    with attempt.writing():
+    with hidden.publishing(attempt, [campaign.listing_set]):
         for run, count in outputs.items():
             Run.objects.filter(pk=run.pk).update(published=True, output_count=count)
-        publish_set(campaign.listing_set, counts)
         Campaign.objects.filter(pk=campaign.pk).update(published=True)
         if not waiting.update(campaign=campaign, imported=True):
             raise Refusal(GONE)
@@ -58,19 +55,17 @@ def import_judgments(attempt: Attempt, upload_id: int) -> None:
 
 
 def undo(job: Job) -> None:
-    """Remove whatever is still hidden, and the systems that only it brought."""
     if "campaign_id" in job.saved:
         purge_campaign(job.saved["campaign_id"])
-        purge_set(job.saved["set_id"])
-        System.objects.filter(pk__in=job.saved["new_system_ids"], runs=None).delete()
+    hidden.discard(job)
 
 
 def _start(attempt: Attempt, upload: Upload, found: JudgmentFile) -> tuple[Campaign, dict[str, Run]]:
     project, now = upload.project, timezone.now()
     note = f"Imported from {file_name(upload)} ({FORMATS[found.format].label})."
     with attempt.writing():
-        listing_set = ListingSet.objects.create(
-            project=project,
+        listing_set = hidden.start_set(
+            attempt,
             name=upload.name,
             source_language=found.source_language,
             # A blank one would make the set monolingual.
@@ -109,13 +104,11 @@ def _start(attempt: Attempt, upload: Upload, found: JudgmentFile) -> tuple[Campa
             options=options,
             stored_criteria=criteria,
         )
-        known = set(project.systems.values_list("id", flat=True))
         names = filter(None, found.observations["system"].unique())
-        runs = {name: start_run(listing_set, name, note=note) for name in names}
+        runs = {name: hidden.start_run(attempt, listing_set, name, note) for name in names}
         Pin.objects.bulk_create(Pin(campaign=campaign, run=run) for run in runs.values())
         Campaign.objects.filter(pk=campaign.pk).update(baseline=runs.get(found.rules.baseline))
-        new = [run.system_id for run in runs.values() if run.system_id not in known]
-        attempt.save(campaign_id=campaign.pk, set_id=listing_set.pk, new_system_ids=new)
+        attempt.save(campaign_id=campaign.pk)
     return campaign, runs
 
 

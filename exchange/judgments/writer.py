@@ -3,14 +3,10 @@
 import json
 import math
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
-
-from django.db.models import Model
+from typing import Any
 
 from campaigns.models import Annotator, Campaign, Candidate, Judgment, Mark, Screen
-from core.batches import batched
 from exchange.formats.judgments.base import JudgmentFile
 from exchange.judgments.layout import Layout
 from listings.models import Listing
@@ -18,9 +14,9 @@ from listings.sets import CHUNK
 from scoring.run_scores import LONGEST_NAME, store_uploaded
 from translation.models import Output, Run
 from worker.attempts import Attempt
+from worker.bulk import create_in_chunks
 
 KEY = "imported"
-M = TypeVar("M", bound=Model)
 
 
 @dataclass
@@ -31,14 +27,6 @@ class Writer:
     campaign: Campaign
     runs: dict[str, Run]
     listing_ids: dict[str, int] = field(default_factory=dict)
-
-    def create(self, model: type[M], objects: Iterable[M], message: str) -> list[int]:
-        ids: list[int] = []
-        for chunk in batched(objects, CHUNK):
-            with self.attempt.writing():
-                ids += [made.pk for made in model._default_manager.bulk_create(chunk)]
-            self.attempt.progress(0, 1, message)
-        return ids
 
     def write_listings(self) -> None:
         rows, fields = self.found.observations, list(self.found.fields)
@@ -60,7 +48,7 @@ class Writer:
                 zip(firsts.to_numpy(), texts["source"], texts["reference"], strict=True)
             )
         )
-        ids = self.create(Listing, listings, "Storing the listings")
+        ids = create_in_chunks(self.attempt, listings, "Storing the listings")
         self.listing_ids = dict(zip(firsts["listing"], ids, strict=True))
 
     def write_outputs(self) -> None:
@@ -69,7 +57,7 @@ class Writer:
             for key, system, text in self.found.outputs[["listing", "system", "translation"]].to_numpy()
             if system in self.runs and key in self.listing_ids
         )
-        self.create(Output, outputs, "Storing the translations")
+        create_in_chunks(self.attempt, outputs, "Storing the translations")
 
     def write_metrics(self, lower_is_better: dict[str, bool]) -> None:
         for system, part in self.found.metrics.groupby("system") if lower_is_better else ():
@@ -147,9 +135,8 @@ class Writer:
             )
             for name, screens, seconds in work.itertuples()
         )
-        return dict(
-            zip(work.index, self.create(Annotator, annotators, "Storing the annotators"), strict=True)
-        )
+        ids = create_in_chunks(self.attempt, annotators, "Storing the annotators")
+        return dict(zip(work.index, ids, strict=True))
 
     def _candidates(self) -> list[int]:
         outputs = self.found.outputs[["listing", "system", "translation"]].to_numpy()
@@ -165,4 +152,4 @@ class Writer:
             )
             for key, systems, round, number in self.layout.candidates.itertuples(index=False)
         )
-        return self.create(Candidate, candidates, "Storing the translations")
+        return create_in_chunks(self.attempt, candidates, "Storing the translations")

@@ -2,17 +2,18 @@
 
 from accounts.models import User
 from core.errors import Refusal
-from listings.models import Listing, ListingSet
-from listings.sets import count_listings, publish_set, purge_set
+from listings.models import ListingSet
 from training.access import model_for_job, set_by_id
 from training.languages import require_fit
 from training.lifecycle import require_usable
 from training.models import TrainedModel
-from training.new_sets import copy_of, derived_name
+from training.new_sets import copy_of, start_sets
 from training.storage import unpacked
 from training.translate_job import enqueue_on_set, is_unbroken, record_device, translated_chunks
+from translation import hidden
 from translation.engines.models import load
 from worker.attempts import Attempt
+from worker.bulk import create_in_chunks
 from worker.models import Job
 from worker.scratch import scratch_folder
 
@@ -41,27 +42,21 @@ def back_translation_job(attempt: Attempt, model_id: int, set_id: int) -> None:
             copies = [
                 copy_of(each, made, source=text, references=[each.source]) for each, text in chunk.items()
             ]
-            with attempt.writing():
-                Listing.objects.bulk_create(copies)
-    counts = count_listings(made)
-    with attempt.writing():
-        publish_set(made, counts)
+            create_in_chunks(attempt, copies)
+    with hidden.publishing(attempt, [made]):
         attempt.finish({"url": made.get_absolute_url(), "listing_set": made.pk})
 
 
 def _hidden_set(attempt: Attempt, model: TrainedModel, original: ListingSet) -> ListingSet:
-    for earlier in ListingSet.objects.filter(pk__in=attempt.saved.get("sets", [])):
-        if is_unbroken(earlier.listings.all(), "position"):
-            return earlier
-        purge_set(earlier.pk)
-    with attempt.writing():
-        made = model.project.sets.create(
-            name=derived_name(original, "back-translated"),
-            source_language=model.target_language,
-            target_language=original.source_language or model.source_language,
-            synthetic=True,
-            field_names=original.field_names,
-            note=f"Its sources were written by {model}.",
-        )
-        attempt.save(sets=[made.pk])
-    return made
+    earlier = ListingSet.objects.filter(pk__in=attempt.saved.get("sets", [])).first()
+    if earlier and is_unbroken(earlier.listings.all(), "position"):
+        return earlier
+    hidden.discard(attempt.job)
+    fields = {
+        "source_language": model.target_language,
+        "target_language": original.source_language or model.source_language,
+        "synthetic": True,
+        "field_names": original.field_names,
+        "note": f"Its sources were written by {model}.",
+    }
+    return start_sets(attempt, original.name, {"back-translated": fields})["back-translated"]
