@@ -14,7 +14,9 @@ PHONE = {"width": 390, "height": 844}
 
 @pytest.fixture(scope="module")
 def chromium():
-    path = os.environ.get("EVALSITE_TEST_CHROMIUM") or shutil.which("chromium")
+    # The headless shell is the same engine without the browser's own windows, which cost most of the CPU.
+    found = shutil.which("chromium-headless-shell") or shutil.which("chromium")
+    path = os.environ.get("EVALSITE_TEST_CHROMIUM") or found
     if not path:
         pytest.skip("no Chromium: install it, or set EVALSITE_TEST_CHROMIUM to its path")
     from playwright.sync_api import expect, sync_playwright
@@ -26,7 +28,7 @@ def chromium():
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
         # A name other than localhost gives a page that is not a secure context, as on a LAN.
         browser = playwright.chromium.launch(
-            executable_path=path, args=["--host-resolver-rules=MAP lan.test 127.0.0.1"]
+            executable_path=path, args=["--host-resolver-rules=MAP lan.test 127.0.0.1", "--disable-gpu"]
         )
         yield browser
         browser.close()

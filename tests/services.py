@@ -11,6 +11,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.migrated import copy_migrated_database
+
 
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
@@ -19,10 +21,12 @@ def free_port():
 
 def wait_for(condition, seconds=90):
     """The first true value of `condition()`."""
-    deadline = time.monotonic() + seconds
+    began = time.monotonic()
     while not (value := condition()):
-        assert time.monotonic() < deadline, f"waited {seconds} s in vain"
-        time.sleep(0.05)
+        waited = time.monotonic() - began
+        assert waited < seconds, f"waited {seconds} s in vain"
+        # Asking takes CPU from what is awaited.
+        time.sleep(min(0.03 + waited / 20, 0.25))
     return value
 
 
@@ -175,3 +179,11 @@ def django_db_modify_db_settings(request, django_db_modify_db_settings_parallel_
         server = PostgreSQL()
         request.addfinalizer(server.remove)
         database["PORT"] = server.port
+    else:
+        copy_migrated_database(Path(database["TEST"]["NAME"]))
+
+
+@pytest.fixture(scope="session")
+def django_db_keepdb():
+    """Django is to take the database that it finds. It goes with its folder or its server."""
+    return True

@@ -10,6 +10,9 @@ os.environ["EVALSITE_DATA_DIR"] = tempfile.mkdtemp(prefix="evalsite-test-")
 atexit.register(shutil.rmtree, os.environ["EVALSITE_DATA_DIR"], ignore_errors=True)
 for name in ("DATABASE_URL", "REDIS_URL", "EVALSITE_PUBLIC_URL", "EVALSITE_S3_BUCKET"):
     os.environ.pop(name, None)
+# Every core has a worker of pytest's already, and idle threads of NumPy and PyTorch spin.
+for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+    os.environ.setdefault(name, "1")
 if "--postgresql" in sys.argv:
     os.environ["EVALSITE_TEST_POSTGRESQL"] = "1"  # for xdist's workers
 

@@ -1,15 +1,20 @@
-"""`--no-skips` turns a skip into a failure, so that CI notices a missing install. A GPU is excepted."""
+"""`--no-skips` turns a skip into a failure, so that CI notices a missing install."""
 
 import pytest
 
+# What no install can give a machine.
+EXCUSES = ("GPU", "no public test data", "cannot mount a tmpfs")
+
 
 def pytest_addoption(parser):
-    parser.addoption("--no-skips", action="store_true", help="fail tests that skip, unless they need a GPU")
+    parser.addoption("--no-skips", action="store_true", help="fail tests that skip for want of an install")
 
 
 def forbid(report, config):
-    if report.skipped and config.getoption("--no-skips") and "GPU" not in str(report.longrepr):
-        report.outcome, report.longrepr = "failed", str(report.longrepr)
+    if report.skipped and config.getoption("--no-skips"):
+        reason = str(report.longrepr)
+        if not any(excuse in reason for excuse in EXCUSES):
+            report.outcome, report.longrepr = "failed", reason
     return report
 
 

@@ -3,9 +3,11 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 from urllib.request import urlopen
 from uuid import uuid4
 
+from tests.migrated import copy_migrated_database
 from tests.production.processes import Processes
 from tests.services import free_port, wait_for
 
@@ -24,7 +26,15 @@ class Site(Processes):
 
     def call(self, function, **arguments):
         """Call a function of tests/production/inside.py, or a dotted one, with this site's settings."""
-        self._inside = self._inside or subprocess.Popen(
+        self._inside = self._inside or self._start_inside()
+        print(json.dumps([function, arguments]), file=self._inside.stdin, flush=True)
+        return json.loads(self._inside.stdout.readline())
+
+    def _start_inside(self):
+        database = Path(self.environment["EVALSITE_DATA_DIR"], "evalsite.sqlite3")
+        if not (self.environment.get("DATABASE_URL") or database.exists()):
+            copy_migrated_database(database)
+        return subprocess.Popen(
             [sys.executable, "-m", "tests.production.calls"],
             env=self.environment,
             cwd=self.folder,
@@ -32,8 +42,6 @@ class Site(Processes):
             stdout=subprocess.PIPE,
             text=True,
         )
-        print(json.dumps([function, arguments]), file=self._inside.stdin, flush=True)
-        return json.loads(self._inside.stdout.readline())
 
     def serve(self):
         """The server for one machine, with its runners."""

@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 
 from accounts.credentials import create_token
 from tests.production.schema import current_schema
-from tests.routes.test_routes import TABLE, world  # noqa: F401
+from tests.routes.test_routes import TABLE, shared_world, world  # noqa: F401
 
 EXAMPLES = int(os.environ.get("EVALSITE_TEST_EXAMPLES", 6))
 ROUTES = sorted(name for name in TABLE if name.startswith("api:") and name not in ("api:docs", "api:schema"))

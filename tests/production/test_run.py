@@ -118,3 +118,10 @@ def test_an_environment_that_works_is_kept_when_the_machines_own_python_is_too_n
     checkout.started_by(version=[3, 15])
     checkout.install("test")
     assert (checkout.pip_runs, (checkout.environment / "downloaded").exists()) == (2, True)
+
+
+def test_only_a_run_without_arguments_leaves_the_slow_tests_out(checkout):
+    arguments, in_parallel = checkout.script["pytest_arguments"], checkout.script["IN_PARALLEL"]
+    assert arguments([]) == [*in_parallel, "-m", "not slow"]
+    assert arguments(["--all", "--postgresql"]) == [*in_parallel, "--postgresql"]
+    assert arguments(["tests/training"]) == ["tests/training"]

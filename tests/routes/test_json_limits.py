@@ -6,7 +6,7 @@ from django.urls import reverse
 
 from core.errors import Refusal
 from tests import make
-from tests.routes.test_routes import TABLE, world  # noqa: F401
+from tests.routes.test_routes import TABLE, shared_world, world  # noqa: F401
 from web.json_bodies import DEEPEST, require_shallow
 
 BODIES = {

@@ -1,6 +1,7 @@
 """Every route, as every kind of visitor."""
 
 import pkgutil
+from copy import deepcopy
 from importlib import import_module
 from types import SimpleNamespace
 
@@ -42,8 +43,9 @@ def test_every_method_of_the_api_has_an_entry():
             assert {method for route in TABLE[name] for method in route.methods.split()} == answered, name
 
 
-@pytest.fixture
-def world(project, admin, lead):
+def make_world():
+    project = make.project()
+    admin, lead = (make.member(project, role) for role in ("admin", "lead"))
     listing_set = make.listing_set(project, 3, pictures=True)
     runs = [
         make.run(listing_set, name, lambda n, name=name: f"Stuhl {n} {len(name)}") for name in ("A", "BB")
@@ -54,18 +56,28 @@ def world(project, admin, lead):
         "admin": admin,
         "site admin": User.objects.create_superuser("root"),
     }
-    tokens = {visitor: make.api_of(user) for visitor, user in users.items()}
     annotator = study.opened(project, 1).annotators.get()
     return SimpleNamespace(
-        annotator=annotator,
-        project=project,
-        admin=admin,
-        lead=lead,
-        set=listing_set,
-        runs=runs,
-        users=users,
-        tokens=tokens,
+        annotator=annotator, project=project, admin=admin, lead=lead, set=listing_set, runs=runs, users=users
     )
+
+
+@pytest.fixture(scope="module")
+def shared_world(django_db_setup, django_db_blocker):
+    """Made once, in a transaction around those of the file's tests. So none of them can commit."""
+    with django_db_blocker.unblock(), transaction.atomic():
+        yield make_world()
+        transaction.set_rollback(True)
+
+
+@pytest.fixture
+def world(shared_world, db):
+    return with_tokens(deepcopy(shared_world))
+
+
+def with_tokens(world):
+    world.tokens = {visitor: make.api_of(user) for visitor, user in world.users.items()}
+    return world
 
 
 def client_of(world, visitor, for_api):

@@ -19,7 +19,7 @@ from exchange.models import Upload
 from tests import make, study
 from tests.campaigns.annotating.driving import Visit
 from tests.paths import ROOT
-from tests.routes.test_routes import TABLE, world  # noqa: F401
+from tests.routes.test_routes import TABLE, make_world, with_tokens
 from tests.threads import in_threads
 
 TEMPLATES = ROOT / "templates"
@@ -56,8 +56,8 @@ def test_every_form_that_posts_has_what_tells_its_showings_apart():
     assert [name for name, form in forms if not re.search("{% (csrf_token|showing_field) %}", form)] == []
 
 
-def test_no_route_of_the_site_is_carried_out_twice(world):  # noqa: F811
-    repeated = []
+def test_no_route_of_the_site_is_carried_out_twice(db):
+    world, repeated = with_tokens(make_world()), []
     for name, routes in TABLE.items():
         for route in routes:
             if name.startswith(("api:", "accounts:sign_out")) or "post" not in route.methods:

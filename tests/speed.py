@@ -1,0 +1,52 @@
+"""Which tests are slow, and what keeps a run short."""
+
+import gc
+
+import pytest
+
+SLOW_FIXTURES = {"chromium", "firefox", "live_server", "postgresql", "redis", "s3_server", "data"}
+# Tests that start processes, train models or run LaTeX. The longest files come first.
+SLOW_PATHS = (
+    "tests/production/test_faults.py",
+    "tests/production/test_backup.py",
+    "tests/production/",
+    "tests/worker/test_contract.py",
+    "tests/translation/engines/",
+    "tests/training/",
+    "tests/studies/",
+    "tests/analytics/test_downloads.py",
+    "tests/analytics/test_latex.py",
+)
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: left out by ./run test without arguments")
+
+
+def pytest_itemcollected(item):
+    if item.nodeid.startswith(SLOW_PATHS) or SLOW_FIXTURES.intersection(item.fixturenames):
+        item.add_marker("slow")
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """File by file, so that fixtures are built once. Slow files first, so that workers end together."""
+    with_slow_tests = {item.path for item in items if item.get_closest_marker("slow")}
+
+    def place(item):
+        listed = [at for at, path in enumerate(SLOW_PATHS) if item.nodeid.startswith(path)]
+        return min(listed, default=len(SLOW_PATHS)), item.path not in with_slow_tests, item.path
+
+    items.sort(key=place)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """Collecting imports every library, whose objects the garbage collector need never look through."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.set_threshold(20_000)
+        gc.enable()
