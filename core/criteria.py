@@ -1,8 +1,7 @@
 """What a judgment's numbers mean. Protocols and judgment files declare criteria; the statistics read them."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, Self
+from typing import Literal
 
 
 @dataclass(frozen=True)
@@ -39,8 +38,3 @@ class Criterion:
     def span(self) -> float | None:
         """The distance between the scale's ends."""
         return None if self.minimum is None or self.maximum is None else self.maximum - self.minimum
-
-    @classmethod
-    def from_dict(cls, stored: Mapping[str, Any]) -> Self:
-        """The inverse of `dataclasses.asdict`, also after a trip through JSON."""
-        return cls(**{**stored, "points": tuple(Point(**point) for point in stored.get("points", ()))})

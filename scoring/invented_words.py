@@ -11,6 +11,7 @@ from django.urls import reverse
 from accounts.models import User
 from core.differences import Piece
 from core.progress import part_of
+from core.serialization import restore
 from listings.access import sets_of
 from listings.models import Listing, ListingSet
 from scoring.models import Setup
@@ -40,7 +41,7 @@ class RunInventions:
     distinct: int
     occurrences: int
     outputs: int  # that hold at least one
-    words: Sequence[Word]  # the most frequent, up to MOST_WORDS
+    words: tuple[Word, ...]  # the most frequent, up to MOST_WORDS
 
     @property
     def percent(self) -> float:
@@ -75,9 +76,7 @@ def inventions_of(setup: Setup, user: User | None = None) -> Inventions:
         return Inventions(job=result.job)
     return Inventions(
         [
-            RunInventions(
-                run, [sets[pk] for pk in ids], **found | {"words": [Word(**w) for w in found["words"]]}
-            )
+            restore(RunInventions, found | {"run": run, "training_sets": [sets[pk] for pk in ids]})
             for run, ids, found in zip(runs, trained_on, result.value["runs"], strict=True)
         ]
     )

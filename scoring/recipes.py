@@ -28,11 +28,6 @@ class Recipe:
         metrics = tuple(setup.metrics) or DEFAULT_METRICS
         return cls(metrics, setup.paper, setup.tokenized, tuple(setup.function_words), corpus_id)
 
-    @classmethod
-    def from_dict(cls, stored: dict[str, Any]) -> Self:
-        recipe = cls(**stored)
-        return replace(recipe, metrics=tuple(recipe.metrics), function_words=tuple(recipe.function_words))
-
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)
 

@@ -6,6 +6,7 @@ from itertools import combinations
 from typing import Any
 
 from accounts.models import User
+from core.serialization import restore
 from listings.models import ListingSet
 from scoring.coverage import coverage_notes, referenced_count
 from scoring.marks import ALPHA, marks_for
@@ -236,7 +237,7 @@ def _table(
     stored = [column for column in result["columns"] if column["summaries"]]
     if not stored:
         return MetricTable(reason="No listing has both a reference and an output of every system.")
-    columns = [MetricColumn(**{name: one[name] for name in MetricColumn.__annotations__}) for one in stored]
+    columns = [restore(MetricColumn, one) for one in stored]
     tests = [
         PairTest(column, rows[int(test["a"])], rows[int(test["b"])], test["difference"], test["p"])
         for column, one in zip(columns, stored, strict=True)

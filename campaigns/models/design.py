@@ -9,6 +9,7 @@ from django.urls import reverse
 
 from accounts.models import Project
 from core.criteria import Criterion
+from core.serialization import restore
 from listings.models import Listing, ListingSet
 from translation.models import Run
 
@@ -198,7 +199,7 @@ class Task(models.Model):
 
     @property
     def criteria(self) -> list[Criterion]:
-        return [Criterion.from_dict(stored) for stored in self.stored_criteria]
+        return [restore(Criterion, stored) for stored in self.stored_criteria]
 
 
 class Candidate(models.Model):

@@ -1,3 +1,4 @@
+import json
 import re
 from dataclasses import asdict, replace
 
@@ -9,6 +10,7 @@ from analytics.stats import variance
 from analytics.stats.analysis import analyze
 from core.criteria import Criterion
 from core.errors import Refusal
+from core.serialization import restore
 from tests.analytics.stats.observations import ADEQUACY, DIRECT, RANKING, leaves, result, study, table
 
 
@@ -170,7 +172,7 @@ def test_each_criterion_gets_only_its_own_rows():
 
 
 def test_a_criterion_survives_json():
-    assert Criterion.from_dict(asdict(ADEQUACY)) == ADEQUACY
+    assert restore(Criterion, json.loads(json.dumps(asdict(ADEQUACY)))) == ADEQUACY
 
 
 def test_a_score_too_large_to_square_is_refused():
