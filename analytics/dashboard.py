@@ -12,10 +12,10 @@ from analytics.planning.summary import SequentialSummary, sequential_summary
 from analytics.stats.pair_result import Pair
 from analytics.stats.sentences.anova import about_anova
 from analytics.stats.sentences.verdict import doubt
-from analytics.tables import Table
 from campaigns.design.sample import seen_note
 from campaigns.models import Campaign
 from core.charts import Chart
+from core.tables import Table
 from core.wording import counted
 from scoring.tables import MetricTable
 from worker.models import Job

@@ -6,11 +6,11 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
-from analytics.tables import Table
-from analytics.tables_out import TABLE_TYPES, table_file
 from campaigns.models import Campaign
 from core.charts import CHART_TYPES, Chart, Theme
 from core.charts.rendering import chart_file
+from core.tables import Table
+from core.tables.files import TABLE_TYPES, table_file
 from exchange.judgments.exports import file_name
 
 Exhibit = Table | Chart

@@ -13,12 +13,12 @@ from analytics.stats.counts import count
 from analytics.stats.rows import code
 from analytics.stats.scales import scale_of
 from analytics.stored_results import Question
-from analytics.tables import written
 from campaigns.access import pinned_runs
 from campaigns.models import Campaign
 from campaigns.records import COUNTED, observations_of
 from core.criteria import Criterion
 from core.errors import Refusal
+from core.tables import written
 from core.wording import counted
 
 if TYPE_CHECKING:

@@ -14,10 +14,10 @@ from analytics.downloads import attachment, exhibit_response
 from analytics.methods import methods_of
 from analytics.overview import AllFigures, Overview
 from analytics.stored_results import Answer, answer, ready
-from analytics.tables_out import workbook
 from campaigns.models import Campaign
 from core.charts.rendering import chart_file
-from exchange.formats.spreadsheet import XLSX_TYPE
+from core.tables.files import workbook
+from core.tables.spreadsheet import XLSX_TYPE
 
 REPORT, ALL_TABLES = "report.html", "tables.xlsx"
 MOST_VERDICTS_ON_A_SHEET = 2

@@ -17,9 +17,9 @@ from django.utils.http import content_disposition_header
 from accounts.audit import record
 from accounts.models import User
 from core.errors import Refusal
+from core.tables.spreadsheet import CSV_TYPE, XLSX_TYPE, csv_chunks, write_xlsx
 from exchange.formats.listings.own_export import MISSING, RunName, exported_tag
 from exchange.formats.listings.set_zip import MANIFEST, one_line
-from exchange.formats.spreadsheet import CSV_TYPE, XLSX_TYPE, csv_chunks, write_xlsx
 from listings.models import ListingSet
 from listings.sets import CHUNK
 from translation.access import runs_of

@@ -11,12 +11,12 @@ from django.utils.text import slugify
 from analytics.stats.pair_result import Pair
 from analytics.stats.pairs import MOST_SYSTEMS_SPELLED_OUT
 from analytics.stats.results import CriterionResult
-from analytics.tables import Cell
 from campaigns.access import pinned_runs
 from campaigns.models import Campaign
 from campaigns.records import criteria_of
 from core.criteria import Criterion
 from core.rules import Rules
+from core.tables import Cell
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from analytics.figures import Finding
 from analytics.stats.results import Figure
-from analytics.tables import MISSING, Cell, Column, Table, count, interval, number, words, written
+from core.tables import MISSING, Cell, Column, Table, count, interval, number, words, written
 from core.wording import counted
 
 BY_NAME = "Sorted by name."

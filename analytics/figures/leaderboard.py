@@ -9,7 +9,8 @@ from analytics.figures.systems import RANK_NOTE, RANK_RANGE, rank_range
 from analytics.stats.pair_result import Pair
 from analytics.stats.results import SystemResult
 from analytics.stats.sentences.outcomes import STANDINGS, outcome_notes
-from analytics.tables import (
+from core.charts import Chart
+from core.tables import (
     INTERVAL,
     MISSING,
     Cell,
@@ -22,7 +23,6 @@ from analytics.tables import (
     words,
     written,
 )
-from core.charts import Chart
 
 MOST_SYSTEMS_DRAWN = 30
 MOST_CELLS_ON_A_PAGE = 2_000

@@ -9,7 +9,8 @@ from analytics.figures import Finding, Topic
 from analytics.stats.pair_result import Pair
 from analytics.stats.results import Analysis
 from analytics.stats.sentences.outcomes import NOTES, TOO_CLOSE, outcome, outcome_notes
-from analytics.tables import (
+from core.charts import Chart
+from core.tables import (
     INTERVAL,
     Cell,
     Column,
@@ -22,7 +23,6 @@ from analytics.tables import (
     words,
     written,
 )
-from core.charts import Chart
 
 MOST_PAIRS_DRAWN = 10
 MOST_RIVALS_DRAWN = 30

@@ -9,10 +9,10 @@ from analytics.figures import Finding
 from analytics.figures.systems import MEAN_AND_SD
 from analytics.stats.results import Anova
 from analytics.stats.scales import NOT_FINAL
-from analytics.tables import MISSING, Cell, Column, Table, count, mean_and_sd, number, probability, words
 from campaigns.design.questionnaire import parse_questionnaire, tally_questionnaire
 from campaigns.models import Annotator, Campaign
 from campaigns.records import group_of
+from core.tables import MISSING, Cell, Column, Table, count, mean_and_sd, number, probability, words
 
 
 def progress_table(campaign: Campaign) -> Table | None:

@@ -9,9 +9,9 @@ from analytics.slices import Sliced, criterion_named, first_way, require_way, wa
 from analytics.stats.pairs import MOST_SYSTEMS_SPELLED_OUT
 from analytics.stats.slices import Slices
 from analytics.stored_results import Answer, answer
-from analytics.tables import Table
 from campaigns.models import Campaign
 from core.charts import Chart
+from core.tables import Table
 
 
 @dataclass(frozen=True)

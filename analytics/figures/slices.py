@@ -7,8 +7,8 @@ from analytics.figures import Topic
 from analytics.figures.pairs import TALLY, estimate_of, lead_cells, lead_chart, lead_columns, tally_cells
 from analytics.stats.pair_result import Pair
 from analytics.stats.slices import Slices
-from analytics.tables import MISSING, Cell, Column, Table, count, number, words
 from core.charts import Chart
+from core.tables import MISSING, Cell, Column, Table, count, number, words
 
 MOST_SLICES_DRAWN = 30
 ORDER = "Sorted by the slices' values."

@@ -6,10 +6,10 @@ from dataclasses import replace
 from accounts.models import User
 from analytics.figures import Finding
 from analytics.figures.systems import human_columns
-from analytics.tables import MISSING, Cell, Column, Table, number, words
 from campaigns.access import pinned_runs
 from campaigns.design.sample import sampled_listings
 from campaigns.models import Campaign
+from core.tables import MISSING, Cell, Column, Table, number, words
 from scoring.tables import NO_OUTPUTS, MetricTable, metric_table
 from web.outages import skipped_in_outage
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 from analytics.charts.bars import Series, share_chart
 from analytics.figures import Finding
 from analytics.stats.results import Figure, Summary, SystemResult
-from analytics.tables import MISSING, Cell, Column, Table, count, mean_and_sd, number, words
 from core.charts import Chart
+from core.tables import MISSING, Cell, Column, Table, count, mean_and_sd, number, words
 from core.wording import counted
 
 MOST_SYSTEMS_DRAWN = 30

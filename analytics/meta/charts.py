@@ -7,9 +7,9 @@ import numpy as np
 from analytics.charts.intervals import Estimate, interval_chart
 from analytics.meta.tables import Tables
 from analytics.stats.meta.results import MetricResult
-from analytics.tables import written
 from core.charts import Chart, Theme, colour_of
 from core.charts.labels import label, labels
+from core.tables import written
 from core.wording import listed
 
 if TYPE_CHECKING:

@@ -15,12 +15,12 @@ from analytics.meta.findings import Findings
 from analytics.meta.status import standing_of
 from analytics.meta.tables import COEFFICIENTS, Tables
 from analytics.stats.meta.results import Disagreement, MetricResult
-from analytics.tables import MISSING, Cell, Column, Table, number, words
 from campaigns.access import pinned_runs
 from campaigns.models import Campaign
 from core.charts import Chart
 from core.criteria import Criterion
 from core.errors import Refusal
+from core.tables import MISSING, Cell, Column, Table, number, words
 from translation.runs import outputs_by_listing
 
 LONGEST_TEXT = 300

@@ -9,10 +9,10 @@ from django.utils.text import slugify
 
 from accounts.audit import record
 from accounts.models import User
-from analytics.tables import Cell, Column, Table, Value, words
-from analytics.tables_out import TABLE_TYPES, table_file
 from core.errors import Refusal
-from exchange.formats.spreadsheet import csv_chunks
+from core.tables import Cell, Column, Table, Value, words
+from core.tables.files import TABLE_TYPES, table_file
+from core.tables.spreadsheet import csv_chunks
 from listings.models import ListingSet
 from scoring.setups import setup_of, table_of
 from scoring.tables import MetricTable

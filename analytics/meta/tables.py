@@ -7,7 +7,8 @@ from functools import cached_property
 from analytics.meta.findings import Findings
 from analytics.stats.decisions import ALPHA
 from analytics.stats.meta.results import Correlation, Correlations, Estimate, MetricResult
-from analytics.tables import (
+from core.criteria import Criterion
+from core.tables import (
     INTERVAL,
     MISSING,
     Cell,
@@ -20,7 +21,6 @@ from analytics.tables import (
     words,
     written,
 )
-from core.criteria import Criterion
 from core.wording import counted
 
 COEFFICIENTS = ("pearson", "spearman")

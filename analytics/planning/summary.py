@@ -9,13 +9,13 @@ from analytics.stats.pair_result import Pair
 from analytics.stats.results import CriterionResult
 from analytics.stats.sequential.looks import VERSION, Look, PairState
 from analytics.stored_results import answer
-from analytics.tables import Cell, Column, Table, count, interval, number, probability, words
 from campaigns.access import pinned_runs
 from campaigns.design.drafts import deciding_task_of
 from campaigns.models import Campaign
 from campaigns.records import deciding_criterion_of
 from core.criteria import Criterion
 from core.plans import LOOKS
+from core.tables import Cell, Column, Table, count, interval, number, probability, words
 from core.wording import counted, listed
 from translation.models import Run
 

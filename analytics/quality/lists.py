@@ -11,7 +11,7 @@ from campaigns.models import Annotator, Campaign
 from campaigns.team.completion import completion_for
 from campaigns.team.crowd import DETAILS
 from campaigns.team.status import status_of
-from exchange.formats.spreadsheet import csv_chunks
+from core.tables.spreadsheet import csv_chunks
 
 TIME_COLUMNS = (
     "annotator", "platform_id", *DETAILS, "screens", "minutes", "started_at", "last_seen_at", "status",

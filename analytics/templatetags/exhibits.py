@@ -8,8 +8,8 @@ from django.utils.html import format_html
 from django.utils.safestring import mark_safe
 from django.utils.text import capfirst
 
-from analytics.tables import Cell, Column, Table
 from core.charts import Chart
+from core.tables import Cell, Column, Table
 
 LONGEST_UNBROKEN_NAME = 20
 

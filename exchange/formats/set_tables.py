@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import islice
 
 from core.errors import Refusal
+from core.tables.spreadsheet import unescape
 from exchange.formats.ambiguity import Alternative, Ambiguity
 from exchange.formats.files import InputFile
 from exchange.formats.keys import find_title_column
@@ -15,7 +16,6 @@ from exchange.formats.listings.aligned import lines_table
 from exchange.formats.listings.columns import SAMPLE_ROWS
 from exchange.formats.listings.tables import is_table, open_table
 from exchange.formats.set_index import SetIndex
-from exchange.formats.spreadsheet import unescape
 from exchange.formats.table import NO_HEADER, Row, Table, column_key
 
 _KNOWN = {*vocabulary.KNOWN, *vocabulary.SYSTEMS, "score"}

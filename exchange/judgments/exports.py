@@ -17,7 +17,7 @@ from campaigns.records import criteria_of, judgments_of, latest_round, observati
 from core.batches import batched
 from core.criteria import Criterion
 from core.errors import Refusal
-from exchange.formats.spreadsheet import CSV_TYPE, csv_chunks
+from core.tables.spreadsheet import CSV_TYPE, csv_chunks
 from exchange.judgments.rows import Row, columns_of, rows_of
 
 if TYPE_CHECKING:

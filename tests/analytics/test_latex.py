@@ -5,9 +5,9 @@ import re
 
 import pytest
 
-from analytics.latex.characters import SYMBOLS
-from analytics.tables import INTERVAL, Cell, Column, Table, count, interval, number, probability, words
-from analytics.tables_out import table_file
+from core.tables import INTERVAL, Cell, Column, Table, count, interval, number, probability, words
+from core.tables.files import table_file
+from core.tables.latex.characters import SYMBOLS
 from tests.analytics.papers import COLUMNS, compiled, text_of
 from tests.analytics.sample_site import TWELVE
 

@@ -13,11 +13,11 @@ from python_calamine import CalamineWorkbook
 
 from analytics.charts.bars import Series, share_chart
 from analytics.charts.intervals import Estimate, interval_chart
-from analytics.tables import Cell, Column, Table, mean_and_sd, number, words, written
-from analytics.tables_out import table_file
 from core.charts import Theme, rendering
 from core.charts.labels import labels
 from core.charts.rendering import chart_file
+from core.tables import Cell, Column, Table, mean_and_sd, number, words, written
+from core.tables.files import table_file
 from tests.analytics.papers import text_of
 from tests.analytics.sample_site import TWELVE
 

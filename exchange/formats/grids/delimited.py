@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from itertools import islice
 
 from core.errors import Refusal
+from core.tables.spreadsheet import unescape
 from exchange.formats import limits
 from exchange.formats.grids import Row
-from exchange.formats.spreadsheet import unescape
 
 SEPARATORS = "\t;,|"  # on equal evidence, the one that is rarest in titles wins
 

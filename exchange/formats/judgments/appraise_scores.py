@@ -7,6 +7,7 @@ import pandas as pd
 
 from core.criteria import Criterion
 from core.errors import Refusal
+from core.tables.spreadsheet import Cell
 from exchange.formats.files import Problem
 from exchange.formats.judgments import base, names
 from exchange.formats.judgments.appraise_documents import is_filler, segment_numbers, without_systems
@@ -26,7 +27,6 @@ from exchange.formats.judgments.export_frames import counted_rows, plain_csv
 from exchange.formats.judgments.row_keys import same_documents
 from exchange.formats.judgments.source import Source
 from exchange.formats.judgments.spans import penalty_criterion, spans_in, with_penalties
-from exchange.formats.spreadsheet import Cell
 from exchange.formats.table import NO_HEADER, read_table
 
 USER, SYSTEM, ITEM, TYPE, SOURCE_LANGUAGE, TARGET_LANGUAGE, SCORE, DOCUMENT, WHOLE_DOCUMENT, SPANS = range(10)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from core.criteria import Criterion
-from exchange.formats.spreadsheet import Rows, csv_chunks
+from core.tables.spreadsheet import Rows, csv_chunks
 
 
 def counted_rows(observations: pd.DataFrame, criterion: Criterion, *, repeats: bool = False) -> pd.DataFrame:

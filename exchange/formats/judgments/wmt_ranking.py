@@ -7,6 +7,7 @@ import pandas as pd
 
 from core.criteria import Criterion
 from core.errors import Refusal
+from core.tables.spreadsheet import Cell
 from exchange.formats.files import Problem
 from exchange.formats.judgments import base, names
 from exchange.formats.judgments.base import JudgmentFile, left_out
@@ -15,7 +16,6 @@ from exchange.formats.judgments.export_frames import counted_rows, plain_csv
 from exchange.formats.judgments.roles import Role
 from exchange.formats.judgments.row_keys import lacking
 from exchange.formats.judgments.source import Source
-from exchange.formats.spreadsheet import Cell
 
 HEADER = (
     *("srclang", "trglang", "srcIndex", "segmentId", "judgeID"),

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.errors import Refusal
+from core.tables.spreadsheet import csv_chunks, escape, unescape, write_xlsx
 from exchange.formats import limits
-from exchange.formats.spreadsheet import csv_chunks, escape, unescape, write_xlsx
 from exchange.formats.table import NO_HEADER, parse_number, read_table
 from tests.exchange.formats.samples import as_csv, as_json_lines, as_xlsx, save
 

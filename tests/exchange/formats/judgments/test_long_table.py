@@ -1,7 +1,7 @@
 import pytest
 
 from core.errors import Refusal
-from exchange.formats.spreadsheet import write_xlsx
+from core.tables.spreadsheet import write_xlsx
 
 
 def rows(found, *columns):

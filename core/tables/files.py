@@ -4,9 +4,9 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 
-from analytics.latex import latex_table
-from analytics.tables import MISSING, Cell, Column, Table, Value
-from exchange.formats.spreadsheet import CSV_TYPE, XLSX_TYPE, csv_chunks, write_xlsx
+from core.tables import MISSING, Cell, Column, Table, Value
+from core.tables.latex import latex_table
+from core.tables.spreadsheet import CSV_TYPE, XLSX_TYPE, csv_chunks, write_xlsx
 
 SIMULATED = "Simulated judgments: no person made them."
 TABLE_TYPES = {

@@ -3,7 +3,7 @@
 import unicodedata
 from functools import cache
 
-from analytics.tables import MINUS, MISSING
+from core.tables import MINUS, MISSING
 
 _GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon"
 

@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
 
-from analytics.latex.characters import width_of
-from analytics.latex.text import Piece, Speller, together, wrapped
-from analytics.tables import Cell, Table
+from core.tables import Cell, Table
+from core.tables.latex.characters import width_of
+from core.tables.latex.text import Piece, Speller, together, wrapped
 
 ONE_COLUMN = 21.5  # of a paper with two
 ROOMY_PAGE, PAGE = 36, 40  # the 345 pt of LaTeX's article class, in \small and in \footnotesize

@@ -1,4 +1,4 @@
-"""A table, described once. `analytics/table.html` shows it, and `analytics.tables_out` writes it to files."""
+"""A table, described once. `analytics/table.html` shows it, and `core.tables.files` writes it to files."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace

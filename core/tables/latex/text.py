@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, groupby
 
-from analytics.latex.characters import SYMBOLS, command_for, width_of
 from core.romanisation import romanised, tags_of
+from core.tables.latex.characters import SYMBOLS, command_for, width_of
 
 WIDEST_PIECE = 10  # ems
 ROMANISED = (

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from math import ceil
 
-from analytics.latex.layout import GAP, ONE_COLUMN, ROOMY_PAGE, Panel, lay_out
-from analytics.latex.text import ROMANISED, ROMANISED_NOTE, Speller, together, wrapped
-from analytics.tables import Table
+from core.tables import Table
+from core.tables.latex.layout import GAP, ONE_COLUMN, ROOMY_PAGE, Panel, lay_out
+from core.tables.latex.text import ROMANISED, ROMANISED_NOTE, Speller, together, wrapped
 
 LINES_ON_A_PAGE = {r"\small": 38, r"\footnotesize": 43}  # of a 12 pt article
 RULES, ROW_GAP = 2, 0.25  # in lines
