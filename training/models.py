@@ -30,7 +30,7 @@ class TrainedModel(models.Model):
     tokenized = models.BooleanField(default=False)
     seed = models.PositiveIntegerField(default=1)
     uploaded = models.BooleanField(default=False)
-    # Only its own dev and test sets are kept out of its training text, and not `corpora.likely_test_sets`.
+    # Only its own dev and test sets are kept out of its training text, and not those of `other_test_sets`.
     allow_overlap = models.BooleanField(default=False, db_default=False)
 
     # The job that trains it, or reads its upload.

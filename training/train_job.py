@@ -2,16 +2,17 @@
 
 import time
 from dataclasses import asdict, replace
+from pathlib import Path
 from typing import Any
 
 from core.wording import listed
 from listings.access import sets_of
-from listings.models import ListingSet
 from training.access import model_for_job
 from training.checkpoints import Checkpoints
-from training.corpora import likely_test_sets, training_data
+from training.corpora import training_data
 from training.languages import fits
 from training.models import SetUse, TrainedModel
+from training.other_test_sets import OtherTestSets
 from training.storage import discarded_if_stopped, remove_folder, store
 from training.translate_job import record_device, start_translation
 from translation.engines.base import CurvePoint, Monitor, TrainingData
@@ -25,9 +26,7 @@ def training_job(attempt: Attempt, model_id: int) -> None:
     model = model_for_job(model_id)
     record_device(attempt, model)
     with scratch_folder(attempt) as scratch:
-        others = _other_test_sets(attempt, model)
-        data = training_data(model, others, scratch, attempt.progress)
-        _write(attempt, model, warnings=_warnings(model, data, others))
+        data = _data_with_warnings(attempt, model, scratch)
         checkpoints, curve = Checkpoints(attempt, model.folder, scratch / "work"), Curve(attempt, model)
         checkpoints.restore()
         monitor = Monitor(curve.progress, curve.add, checkpoints.save, checkpoints.resumed)
@@ -77,25 +76,25 @@ class Curve:
         return (time.monotonic() - started) / (self.fraction - fraction) * (1 - self.fraction)
 
 
-def _other_test_sets(attempt: Attempt, model: TrainedModel) -> list[ListingSet]:
-    """A checkpoint fits only the data that it was made from, so sets that came after it are passed over."""
+def _data_with_warnings(attempt: Attempt, model: TrainedModel, scratch: Path) -> TrainingData:
+    """The warnings are stored at once, so that the model's page shows them while it trains."""
+    engine, others = model.description, OtherTestSets(model)
+    # A checkpoint fits only the data that it was made from, so sets that came after it are passed over.
     if not attempt.saved.get("checkpoint"):
-        attempt.save(other_test_sets=[each.pk for each in likely_test_sets(model, attempt.progress)])
-    return list(sets_of(model.project).filter(pk__in=attempt.saved.get("other_test_sets", [])))
-
-
-def _warnings(model: TrainedModel, data: TrainingData, others: list[ListingSet]) -> list[str]:
-    engine = model.description
+        attempt.save(other_test_sets=[each.pk for each in others.likely(attempt.progress)])
+    sets = list(sets_of(model.project).filter(pk__in=attempt.saved.get("other_test_sets", [])))
+    data = training_data(model, others.lines(sets), scratch, attempt.progress)
     used, left_out = data_for(engine, data)
     warnings = left_out.sentences
-    if others and (left_out.pairs or left_out.monolingual_lines):
-        warnings[-1] += (
-            f" That includes the lines of {listed([each.name for each in others])}, which you may test on "
-            "later. To learn from them, train again with “Keep lines that the project's other sets have too”."
-        )
+    if sets and (left_out.pairs or left_out.monolingual_lines):
+        names = listed([each.name for each in sets])
+        reason = f"That includes the lines of {names}, which you may test on later."
+        remedy = "To learn from them, train again with “Keep lines that the project's other sets have too”."
+        warnings[-1] = " ".join([warnings[-1], reason, *others.losses(sets), remedy])
     if about_dev := engine.dev_warning(engine.settings(model.options), len(used.dev)):
         warnings.append(about_dev)
-    return warnings
+    _write(attempt, model, warnings=warnings)
+    return data
 
 
 def _write(attempt: Attempt, model: TrainedModel, **values: Any) -> None:

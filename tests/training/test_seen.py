@@ -26,9 +26,10 @@ from tests.training.helpers import (
     trained,
 )
 from tests.translation.engines.shop import titles
-from training.corpora import likely_test_sets, sources_of, training_data
+from training.corpora import sources_of, training_data
 from training.lifecycle import delete_model, start_training
 from training.models import Origin
+from training.other_test_sets import OtherTestSets
 from training.provenance import seen_by
 from training.translate_job import start_translation
 from worker.embedded import run_queued
@@ -40,11 +41,15 @@ def unreported(*arguments):
     pass
 
 
+def likely_test_sets(sets, **choices):
+    return [each.name for each in OtherTestSets(ask_for(sets, **choices)).likely(unreported)]
+
+
 @pytest.mark.parametrize("named", [True, False])
 def test_a_catalogue_that_holds_the_test_references_gives_the_clean_model(sets, project, as_lead, named):
     other = ["Ein Stuhl in gelb", "Ein Tisch"]
     catalogue = [text.upper() for text in references_of(sets.test) + references_of(sets.dev)]
-    repeats = shop_set(project, "repeats", titles()[:2])
+    repeats = shop_set(project, "repeats", titles()[:2] + titles()[30:32])
     leaked = trained(
         sets,
         training_sets=[sets.train, repeats],
@@ -52,12 +57,18 @@ def test_a_catalogue_that_holds_the_test_references_gives_the_clean_model(sets, 
         test_set=sets.test if named else None,
         options=UNTUNED,
     )
-    clean = trained(sets, monolingual_sets=[monolingual_set(project, other)], options=UNTUNED)
+    clean = trained(
+        sets,
+        training_sets=[sets.train, shop_set(project, "no repeats", titles()[30:32])],
+        monolingual_sets=[monolingual_set(project, other)],
+        options=UNTUNED,
+    )
     assert leaked.record["files"] == clean.record["files"]
     assert (leaked.record["left_out_pairs"], leaked.record["left_out_monolingual_lines"]) == (2, 30)
     page = as_lead.get(leaked.get_absolute_url()).text
     assert "2 training pairs and 30 monolingual lines." in page
     assert ("That includes the lines of test," in page) != named
+    assert ("test takes 20 of the 32 listings of German only." in page) != named
     assert not clean.warnings
     assert finished(start_translation(None, leaked, sets.test))["seen_count"] == 0
 
@@ -73,8 +84,27 @@ def test_other_sets_are_kept_out_unless_they_are_training_data_under_another_nam
     judged = make.listing_set(project, [pairs[62].source], references=False, name="judged")
     make.run(judged, "Production", lambda n: "x")
     shop_set(project, "sample", pairs[70:80])
-    assert [each.name for each in likely_test_sets(ask_for(sets), unreported)] == ["judged", "sample"]
-    assert likely_test_sets(ask_for(sets, allow_overlap=True), unreported) == []
+    assert likely_test_sets(sets) == ["judged", "sample"]
+    assert likely_test_sets(sets, allow_overlap=True) == []
+
+
+def test_a_set_whose_lines_only_a_catalogue_has_is_kept_out(sets, project):
+    catalogue = monolingual_set(project, references_of(sets.test))
+    assert likely_test_sets(sets) == []
+    assert likely_test_sets(sets, monolingual_sets=[catalogue]) == ["test"]
+
+
+def test_a_small_training_set_beside_a_large_one_is_not_lost_to_the_set_it_was_split_from(sets, project):
+    pairs = titles()
+    shop_set(project, "Shop", pairs[:20] + pairs[30:60])
+    own, large = shop_set(project, "Shop (train)", pairs[30:60]), shop_set(project, "large", pairs[60:])
+    catalogue = monolingual_set(project, [pair.target for pair in pairs[:20]] + ["Ein Tisch"])
+    model = trained(sets, training_sets=[own, large], monolingual_sets=[catalogue], options=UNTUNED)
+    assert (model.record["left_out_pairs"], model.record["left_out_monolingual_lines"]) == (0, 20)
+
+    for number in range(3):
+        shop_set(project, f"third {number}", pairs[30 + number : 60 : 3])
+    assert len(likely_test_sets(sets, training_sets=[own, large])) == 1
 
 
 def test_a_held_out_dev_set_has_no_test_line_and_all_references_are_kept_out(sets, project, tmp_path):

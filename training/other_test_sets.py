@@ -1,0 +1,96 @@
+"""A project's sets that a model was not given, but may be tested on later, and so must not learn from."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from core.progress import Progress
+from core.wording import counted
+from listings.access import sets_of
+from listings.models import ListingSet
+from training.corpora import lines_of
+from training.languages import fits
+from training.models import SetUse, TrainedModel
+from translation.engines.base import Pair
+from translation.engines.held_out import PairIndex
+from translation.engines.overlap import line_key, line_keys, lines_of_pairs
+
+Role = SetUse.Role
+
+NOTABLE_LOSS = 0.1  # the share of a set's listings
+
+
+class OtherTestSets:
+    def __init__(self, model: TrainedModel) -> None:
+        self.model = model
+
+    def likely(self, progress: Progress) -> list[ListingSet]:
+        """Those that share lines with what the model learns, as far as they leave half of each real set."""
+        if self.model.allow_overlap or not (candidates := _testable_sets(self.model)):
+            return []
+        learned = line_keys(lines_of(self.model.sets(Role.TRAINING, Role.MONOLINGUAL)))
+        costs = {}
+        for done, each in enumerate(candidates):
+            progress(done, len(candidates), "Looking for test listings")
+            if shared := line_keys(self.lines([each])) & learned:
+                costs[each] = [index.having(shared) for index in self._training]
+        found: list[ListingSet] = []
+        lost: list[set[int]] = [set() for _ in self._training]
+        for each in sorted(costs, key=lambda each: sum(map(len, costs[each]))):
+            total = [before | more for before, more in zip(lost, costs[each], strict=True)]
+            if not any(map(_is_most_of, total, self._training)):
+                found.append(each)
+                lost = total
+        return found
+
+    def lines(self, sets: Sequence[ListingSet]) -> list[str]:
+        """Where one has most of a training set, such as its own part after a split, it is that data again."""
+        found = []
+        for each in sets:
+            lines = lines_of([each])
+            keys = line_keys(lines)
+            copied = [index for index in self._training if _is_most_of(index.having(keys), index)]
+            kept = line_keys(line for index in copied for line in lines_of_pairs(index.pairs))
+            found += [line for line in lines if line_key(line) not in kept]
+        return found
+
+    def losses(self, sets: Sequence[ListingSet]) -> Iterator[str]:
+        """A sentence for each of the model's sets of which one of these takes a notable share."""
+        own = line_keys(lines_of(self.model.sets(Role.DEV, Role.TEST)))
+        taken = {each: line_keys(self.lines([each])) - own for each in sets}
+        for learned in self.model.sets(Role.TRAINING, Role.MONOLINGUAL):
+            rows = learned.listings.values_list("source", "references").iterator()
+            listings = [line_keys([source, *references]) for source, references in rows]
+            for each, keys in taken.items():
+                count = sum(not keys.isdisjoint(listing) for listing in listings)
+                if count > NOTABLE_LOSS * len(listings):
+                    yield f"{each} takes {count:,} of the {counted(len(listings), 'listing')} of {learned}."
+
+    @cached_property
+    def _training(self) -> list[PairIndex]:
+        """One for each real training set."""
+        training = self.model.sets(Role.TRAINING)
+        return [_index_of(each) for each in [each for each in training if not each.synthetic] or training]
+
+
+def _index_of(listing_set: ListingSet) -> PairIndex:
+    rows = listing_set.listings.values_list("source", "references")
+    return PairIndex([Pair(source, reference) for source, references in rows for reference in references])
+
+
+def _is_most_of(positions: set[int], index: PairIndex) -> bool:
+    return len(positions) * 2 > len(index.pairs)
+
+
+def _testable_sets(model: TrainedModel) -> list[ListingSet]:
+    """Real sets in its languages with references or outputs, but for those that models only learn from."""
+    uses = SetUse.objects.filter(model__project=model.project)
+    tested_on = uses.filter(role__in=[Role.DEV, Role.TEST]).values("listing_set")
+    only_learned_from = uses.exclude(listing_set__in=tested_on).values("listing_set")
+    others = sets_of(model.project).filter(synthetic=False).exclude(pk__in=model.uses.values("listing_set"))
+    source, target = model.source_language, model.target_language
+    return [
+        each
+        for each in others.exclude(pk__in=only_learned_from)
+        if (fits(each, source, target) or (each.target_language and fits(each, target, source)))
+        and (each.reference_count or each.runs.filter(published=True).exists())
+    ]
