@@ -127,6 +127,7 @@ def preview(request: HttpRequest, upload_id: int) -> HttpResponse:
     is_listings = upload.kind == Upload.Kind.LISTINGS
     context |= {
         "preview": shown,
+        "obstacle": upload.job.retry_obstacle if upload.job else "",
         "texts": upload.files.filter(holds_pictures=False),
         "picture_files": upload.files.filter(holds_pictures=True),
         "roles": {role: label for role, label in ROLE_LABELS.items() if is_listings or role in outputs.ROLES},

@@ -1,6 +1,7 @@
 from django.apps import AppConfig
 
 from worker.registry import register_job
+from worker.retries import register_inputs
 
 
 class MetaConfig(AppConfig):
@@ -9,3 +10,4 @@ class MetaConfig(AppConfig):
 
     def ready(self) -> None:
         register_job("meta_evaluation", "analytics.meta.job.evaluation_job", shared=True)
+        register_inputs("analytics.meta.job.job_inputs", "meta_evaluation")

@@ -14,12 +14,13 @@ from analytics.stats.meta import MetricScores, meta_evaluate
 from campaigns.access import pinned_runs
 from campaigns.models import Campaign
 from campaigns.records import COUNTED, latest_round, observations_of, planned_listings_of
-from core.errors import Refusal
+from core.errors import FinalRefusal, Refusal
 from core.progress import part_of
 from scoring.run_scores import Scored, score_runs, uploaded_metrics
 from translation.metrics import Uploaded
 from translation.models import Run
 from worker.attempts import Attempt
+from worker.models import Job
 
 
 def evaluation_job(attempt: Attempt, campaign_id: int, criterion_name: str) -> None:
@@ -45,7 +46,7 @@ def evaluation_job(attempt: Attempt, campaign_id: int, criterion_name: str) -> N
     )
     scored = scoring.metrics + uploaded_metrics(runs)
     if not scored:
-        raise Refusal(" ".join(scoring.refusals) or "The uploaded scores have been deleted meanwhile.")
+        raise FinalRefusal(" ".join(scoring.refusals) or "The uploaded scores have been deleted meanwhile.")
     metrics, notes = _well_covered([_on_judged(metric, runs, judged) for metric in scored], observations)
     evaluation = meta_evaluate(
         observations,
@@ -63,6 +64,14 @@ def evaluation_job(attempt: Attempt, campaign_id: int, criterion_name: str) -> N
     with attempt.writing():
         computation_of(campaign, criterion_name).store(asdict(findings), version)
         attempt.finish({"url": url})
+
+
+def job_inputs(job: Job) -> str:
+    """For `worker.retries`. More judgments do not help where no metric can score the outputs."""
+    campaign = Campaign.objects.filter(pk=job.arguments["campaign_id"], published=True).first()
+    if campaign is None:
+        raise Refusal("The campaign has been deleted.")
+    return version_of(campaign).basis
 
 
 def _on_judged(metric: Scored, runs: Sequence[Run], judged: dict[str, int]) -> MetricScores:

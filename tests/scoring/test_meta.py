@@ -15,6 +15,7 @@ from campaigns.team.annotators import add_annotators, exclude
 from scoring.run_scores import store_uploaded
 from tests import make, study
 from tests.scoring.helpers import settled, words_of
+from translation.models import Output
 from worker.embedded import run_queued
 from worker.models import Job
 
@@ -130,11 +131,19 @@ def test_a_failed_job_shows_its_error_until_someone_tries_again(project, as_lead
     with monkeypatch.context() as patched:
         patched.setattr(job, "meta_evaluate", lambda *_, **__: 1 / 0)
         settled(as_lead, url_of(campaign))
-    assert "ZeroDivisionError" in words_of(settled(as_lead, url_of(campaign)))
+    page = words_of(settled(as_lead, url_of(campaign)))
+    assert "ZeroDivisionError" in page and "Retry" in page
     assert Job.objects.count() == 1
     as_lead.post(url_of(campaign))
     run_queued()
     assert "needs at least 10 judged listings" in words_of(as_lead.get(url_of(campaign)))
+
+
+def test_no_retry_is_offered_where_no_metric_can_score_the_outputs(project, as_lead, bleu_only):
+    campaign = study.judged(project, 2)
+    Output.objects.update(text="Stuhl " * 20_000)
+    page = words_of(settled(as_lead, url_of(campaign)))
+    assert "BLEU is left out." in page and "Retry" not in page
 
 
 def test_without_references_only_uploaded_scores_are_compared(project, as_admin):

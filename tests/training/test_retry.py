@@ -110,6 +110,17 @@ def test_refused_data_is_not_offered_again_until_it_has_changed(project, sets, a
     assert offers_retry(as_admin, small.job)
 
 
+def test_a_preview_offers_no_retry_once_a_campaign_has_frozen_the_pictures(project, admin, as_admin):
+    listing_set = make.listing_set(project, 2)
+    files = [("L0.png", SimpleUploadedFile("L0.png", make.png()))]
+    upload = uploads.start_upload(admin, project, "pictures", files, listing_set)
+    jobs.cancel(uploads.confirm(admin, upload))
+    assert ">Retry<" in as_admin.get(upload.get_absolute_url()).text
+    ListingSet.objects.filter(pk=listing_set.pk).update(frozen=True)
+    page = as_admin.get(upload.get_absolute_url()).text
+    assert "A campaign has opened" in page and 'name="confirm"' not in page
+
+
 def test_no_retry_is_offered_while_another_job_does_the_work(project, as_admin):
     first = jobs.enqueue("purge_set", project, "Delete", {"set_id": 0}, key="same")
     jobs.cancel(first)
