@@ -7,12 +7,12 @@ from tempfile import TemporaryDirectory
 from zipfile import ZipFile
 
 import numpy as np
+from django.core.files.storage import default_storage
 
 from core.wording import counted, listed
 from listings.models import ListingSet
 from training.corpora import lines_of
 from training.models import Origin, TrainedModel
-from training.storage import readable
 from translation.engines.folder import SEEN
 from translation.engines.overlap import among, digests_of, read_seen
 from translation.models import Run
@@ -102,7 +102,9 @@ def _seen_ids(origin: Origin) -> list[int] | None:
 
 
 def _digests_of_model(model: TrainedModel) -> np.ndarray:
+    """A page may be waiting, so of a model in a bucket only this one file is fetched."""
+    open_archive = getattr(default_storage, "open_in_parts", default_storage.open)
     with TemporaryDirectory() as scratch:
-        with ZipFile(readable(str(model.archive), Path(scratch))) as archive:
+        with open_archive(str(model.archive)) as file, ZipFile(file) as archive:
             archive.extract(SEEN, scratch)
         return read_seen(Path(scratch))

@@ -12,6 +12,12 @@ from tests import make
 from tests.exchange.formats.samples import as_zip
 from tests.exchange.helpers import TABLE
 from tests.exchange.test_api import confirm, post
+from training.lifecycle import create_model
+from training.models import Origin
+from training.provenance import seen_by
+from translation.engines.base import Pair, TrainingData
+from translation.engines.folder import SEEN
+from translation.engines.overlap import write_seen
 
 
 @pytest.fixture
@@ -39,6 +45,18 @@ def test_a_preview_fetches_a_zips_index_and_the_pictures_that_it_shows(api, proj
     shown = preview_upload(Upload.objects.get())
     assert len({sample.thumbnail for sample in shown.samples} - {""}) == 3
     assert api.get(f"/api/v1/sets/{confirm(api, upload)['listing_set']}/").json()["picture_count"] == 3
+
+
+def test_only_a_models_digests_are_fetched_to_find_the_listings_that_it_has_seen(project, fetched, tmp_path):
+    listing_set = make.listing_set(project, ["Oak chair", "Wool scarf"])
+    write_seen(tmp_path, TrainingData([Pair("wool scarf", "Wollschal")], dev=[]))
+    weights = random.Random(0).randbytes(3_000_000)
+    archive = ContentFile(as_zip({"weights": weights, SEEN: (tmp_path / SEEN).read_bytes()}))
+    model = create_model(project, "Large", archive=default_storage.save("model.zip", archive))
+    run = make.run(listing_set, "Large", lambda n: "Stuhl")
+    Origin.objects.create(run=run, model=model)
+    assert seen_by([run.pk]).listing_ids == {listing_set.listings.get(position=1).pk}
+    assert 0 < sum(fetched) < 300_000
 
 
 def test_a_preview_names_a_zip_that_is_damaged_or_gone(api, project, fetched):
