@@ -7,6 +7,8 @@ from typing import Any
 
 from accounts.models import User
 from core.serialization import restore
+from core.tables import MINUS, MISSING
+from core.wording import with_arrow
 from listings.models import ListingSet
 from scoring.coverage import coverage_notes, referenced_count
 from scoring.marks import ALPHA, marks_for
@@ -37,7 +39,7 @@ class MetricColumn:
 
     @property
     def heading(self) -> str:
-        return f"{self.label} {'↑' if self.higher_is_better else '↓'}"
+        return with_arrow(self.label, not self.higher_is_better)
 
     @property
     def form(self) -> str:
@@ -58,7 +60,7 @@ class MetricCell:
 
     @property
     def text(self) -> str:
-        return "–" if self.score is None else format(self.score, self.metric.form)
+        return MISSING if self.score is None else format(self.score, self.metric.form)
 
     @property
     def interval(self) -> str:
@@ -100,7 +102,7 @@ class PairTest:
 
     @property
     def text(self) -> str:
-        return format(self.difference, f"+{self.metric.form}").replace("-", "\N{MINUS SIGN}")
+        return format(self.difference, f"+{self.metric.form}").replace("-", MINUS)
 
 
 @dataclass(frozen=True)
@@ -185,7 +187,8 @@ def score_table(
     if not runs:
         return MetricTable(reason=NO_OUTPUTS)
     listing_set = runs[0].listing_set
-    uploads = list(uploads_of(listing_set).filter(run__in=runs).values_list("id", flat=True)) * with_uploads
+    uploaded = uploads_of(listing_set).filter(run__in=runs)
+    uploads = list(uploaded.values_list("id", flat=True)) if with_uploads else []
     reason = why_unscorable(runs, first)
     if reason and not uploads:
         return MetricTable(reason=reason)
@@ -209,7 +212,7 @@ def score_table(
     if seen and seen.leaves_nothing:
         return MetricTable(seen=seen, reason=seen.note)
     table = _table(result.value, [MetricRow(row) for row in rows], listing_set, first)
-    return replace(table, seen=seen, notes=[reason] * bool(reason) + list(table.notes))
+    return replace(table, seen=seen, notes=[reason, *table.notes] if reason else table.notes)
 
 
 def table_report(listing_set: ListingSet, question: dict[str, Any]) -> Report:

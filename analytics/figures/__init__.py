@@ -1,7 +1,7 @@
 """A campaign's results as tables and charts."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from urllib.parse import urlencode
 
@@ -16,7 +16,8 @@ from campaigns.models import Campaign
 from campaigns.records import criteria_of
 from core.criteria import Criterion
 from core.rules import Rules
-from core.tables import Cell
+from core.tables import Cell, Table
+from core.wording import better_end
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class Topic:
         if criterion.points:
             first, last = criterion.points[0], criterion.points[-1]
             return f"from {first.value:g} ({first.label}) to {last.value:g} ({last.label})"
-        better = f"{'lower' if criterion.lower_is_better else 'higher'} is better"
+        better = better_end(criterion.lower_is_better)
         if criterion.minimum is None or criterion.maximum is None:
             return better
         return f"from {criterion.minimum:g} to {criterion.maximum:g}; {better}"
@@ -58,7 +59,13 @@ class Topic:
     @property
     def scale(self) -> str:
         """The words after “on a scale”."""
-        return self.direction if self.direction.startswith("from") else f"where {self.direction}"
+        has_ends = self.criterion.points or self.criterion.span is not None
+        return self.direction if has_ends else f"where {self.direction}"
+
+    def titled(self, table: Table) -> Table:
+        """With the criterion in its name and title."""
+        name, title = f"{self.slug}-{table.name}", f"{self.label}: {table.title}"
+        return replace(table, name=name, title=title, short_title=table.title)
 
     def system(self, name: str, url: str = "") -> Cell:
         return Cell(name, colour=self.colours.get(name), url=url)

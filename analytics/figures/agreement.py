@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from analytics.figures import Finding
-from analytics.stats.results import Figure
-from core.tables import MISSING, Cell, Column, Table, count, interval, number, words, written
+from core.tables import MISSING, Cell, Column, Row, Table, count, interval, number, words, written
 from core.wording import counted
 
 BY_NAME = "Sorted by name."
@@ -31,41 +30,30 @@ def agreement_table(findings: Sequence[Finding]) -> Table | None:
     findings = [f for f in findings if f.result.agreement.units or f.result.agreement.repeats]
     if not findings:
         return None
-    columns = [
-        words("Criterion"),
-        Column("Krippendorff's α"),
-        Column("95% interval of α", parts=("low", "high")),
-    ]
-    columns += [Column("Cohen's κ"), words("Band"), Column("Weighted κ"), Column("WMT's κ")]
-    columns += map(Column, ("Same answer", "Same on a repeat", "WMT's κ on repeats", "Judged by several"))
-    rows, notes = [], ["In the order of the tasks.", "Weighted κ is quadratic."]
+    rows: list[Row] = []
+    notes = ["In the order of the tasks.", "Weighted κ is quadratic."]
     if any(finding.result.agreement.band for finding in findings):
         notes.append("Cohen's κ is the mean over pairs of annotators, weighted by their overlap.")
         notes.append("Its band (Landis and Koch) is a convention, not a test.")
     for finding in findings:
-        found = finding.result.agreement
+        found, alpha = finding.result.agreement, finding.result.agreement.alpha
         rows.append(
-            [
-                Cell(finding.label),
-                number(found.alpha.value),
-                interval(found.alpha.low, found.alpha.high),
-                number(found.cohen_kappa.value),
-                Cell(found.band or MISSING),
-                number(found.weighted_kappa.value),
-                number(found.wmt_kappa.value, ".3f"),
-                number(found.observed.value, ".1%"),
-                number(found.self_agreement.value, ".1%"),
-                number(found.wmt_self.kappa if found.wmt_self else None, ".3f"),
-                count(found.units, url=finding.behind(overlap=1)),
-            ]
+            {
+                words("Criterion"): Cell(finding.label),
+                "Krippendorff's α": number(alpha.value),
+                Column("95% interval of α", parts=("low", "high")): interval(alpha.low, alpha.high),
+                "Cohen's κ": number(found.cohen_kappa.value),
+                words("Band"): Cell(found.band or MISSING),
+                "Weighted κ": number(found.weighted_kappa.value),
+                "WMT's κ": number(found.wmt_kappa.value, ".3f"),
+                "Same answer": number(found.observed.value, ".1%"),
+                "Same on a repeat": number(found.self_agreement.value, ".1%"),
+                "WMT's κ on repeats": number(found.wmt_self.kappa if found.wmt_self else None, ".3f"),
+                "Judged by several": count(found.units, url=finding.behind(overlap=1)),
+            }
         )
-        notes += [f"α is {found.alpha_distance} for {finding.label}.", *found.notes, *_reasons(found.alpha)]
-    notes = list(dict.fromkeys(notes))
-    return Table("agreement", "Agreement between annotators", columns, rows, notes).without_empty_columns()
-
-
-def _reasons(*figures: Figure) -> list[str]:
-    return [figure.reason for figure in figures if figure.reason]
+        notes += [f"α is {found.alpha_distance} for {finding.label}.", *found.notes, alpha.reason or ""]
+    return Table.of("agreement", "Agreement between annotators", rows, [*filter(None, dict.fromkeys(notes))])
 
 
 def kappa_tables(finding: Finding, *, names: bool) -> list[Table]:
@@ -90,26 +78,17 @@ def kappa_tables(finding: Finding, *, names: bool) -> list[Table]:
     labels = [
         [Cell(one.label), count(one.count), number(one.count / total, ".1%")] for one in found.labels if total
     ]
-    slug, label = finding.slug, finding.label
-    pairwise = Table(f"{slug}-kappas", f"{label}: Cohen's κ for each pair", columns, kappas, [*notes, empty])
+    pairwise = Table("kappas", "Cohen's κ for each pair", columns, kappas, [*notes, empty])
     named = [
         *([] if found.cohen_kappa.value is None else [pairwise]),
-        Table(f"{slug}-overlaps", f"{label}: {found.unit} that both judged", columns, overlaps, notes),
+        Table("overlaps", f"{found.unit} that both judged", columns, overlaps, notes),
         _against_the_rest(finding),
     ]
-    return [
-        *(named if names else []),
-        Table(
-            f"{slug}-labels",
-            f"{label}: the answers that agreement is measured on",
-            [words("Answer"), Column("Number"), Column("Share")],
-            labels,
-            [
-                "In the order of the answers.",
-                "The more one answer prevails, the lower κ is for the same observed agreement.",
-            ],
-        ),
-    ]
+    prevalence = "The more one answer prevails, the lower κ is for the same observed agreement."
+    columns = [words("Answer"), Column("Number"), Column("Share")]
+    notes = ["In the order of the answers.", prevalence]
+    answers = Table("labels", "the answers that agreement is measured on", columns, labels, notes)
+    return [finding.titled(table) for table in (*(named if names else []), answers)]
 
 
 def _shaded(kappa: float | None) -> Cell:
@@ -117,22 +96,19 @@ def _shaded(kappa: float | None) -> Cell:
 
 
 def _against_the_rest(finding: Finding) -> Table:
-    columns = [words("Annotator")]
-    columns += map(Column, ("Judgments", "Overlap", "Cohen's κ", "Weighted κ", "Same answer", "Offset"))
-    rows = [
-        [
-            Cell(one.name),
-            count(one.judgments, url=finding.behind(annotator=one.name)),
-            count(one.overlap),
-            number(one.kappa),
-            number(one.weighted_kappa),
-            number(one.observed, ".1%"),
-            number(one.offset, "+.2f"),
-        ]
+    rows: list[Row] = [
+        {
+            words("Annotator"): Cell(one.name),
+            "Judgments": count(one.judgments, url=finding.behind(annotator=one.name)),
+            "Overlap": count(one.overlap),
+            "Cohen's κ": number(one.kappa),
+            "Weighted κ": number(one.weighted_kappa),
+            "Same answer": number(one.observed, ".1%"),
+            "Offset": number(one.offset, "+.2f"),
+        }
         for one in finding.result.agreement.annotators
     ]
     notes = [BY_NAME]
     if not finding.ranking:
         notes.append("The offset is their answer minus the others' on the same outputs.")
-    title = f"{finding.label}: each annotator against the rest"
-    return Table(f"{finding.slug}-annotators", title, columns, rows, notes).without_empty_columns()
+    return Table.of("annotators", "each annotator against the rest", rows, notes)

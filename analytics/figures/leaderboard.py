@@ -2,10 +2,12 @@
 
 from dataclasses import replace
 
+from django.utils.text import capfirst
+
 from analytics.charts.intervals import Estimate, interval_chart
 from analytics.figures import Finding
 from analytics.figures.pairs import behind_pair, verdict_cell
-from analytics.figures.systems import RANK_NOTE, RANK_RANGE, rank_range
+from analytics.figures.systems import MOST_SYSTEMS_DRAWN, RANK_NOTE, standing
 from analytics.stats.pair_result import Pair
 from analytics.stats.results import SystemResult
 from analytics.stats.sentences.outcomes import STANDINGS, outcome_notes
@@ -16,6 +18,7 @@ from core.tables import (
     Cell,
     Column,
     LazyRows,
+    Row,
     Table,
     count,
     interval,
@@ -23,8 +26,8 @@ from core.tables import (
     words,
     written,
 )
+from core.wording import better_end, with_arrow
 
-MOST_SYSTEMS_DRAWN = 30
 MOST_CELLS_ON_A_PAGE = 2_000
 
 
@@ -35,46 +38,30 @@ def _score(finding: Finding, system: SystemResult) -> float | None:
     return system.adjusted if any(s.adjusted is not None for s in finding.result.systems) else system.score
 
 
-def _score_name(finding: Finding) -> str:
-    name = finding.result.sorted_by
-    return name[0].upper() + name[1:]
-
-
 def leaderboard_table(finding: Finding) -> Table:
     result, form = finding.result, ".3f" if finding.ranking else ".2f"
     against = {pair.a: pair for pair in finding.pairs} if result.baseline else {}
-    columns = [
-        words("System"),
-        Column(f"{_score_name(finding)} {'↑' if finding.sign > 0 else '↓'}"),
-        INTERVAL,
-    ]
-    if result.baseline:
-        columns += [Column("Wins against the baseline" if finding.ranking else "Better than the baseline by")]
-        columns += [words("Verdict")]
-    else:
-        columns += [RANK_RANGE, Column("Cluster")]
-    rows = []
-    for system in result.systems:
-        score = _score(finding, system)
-        cells = [
-            finding.system(system.name),
-            number(score, form, url="" if score is None else finding.behind(system=system.name)),
-            interval(system.low, system.high, form),
-        ]
-        if pair := against.get(system.name):
-            cells += [_lead(finding, pair), verdict_cell(pair)]
-        elif result.baseline:
-            cells += [Cell(MISSING), Cell("the baseline")]
-        else:
-            cells += [rank_range(system.rank_range), count(system.cluster)]
-        rows.append(cells)
+    heading = with_arrow(capfirst(result.sorted_by), finding.sign < 0)
+    lead = "Wins against the baseline" if finding.ranking else "Better than the baseline by"
+
+    def row_of(system: SystemResult) -> Row:
+        score, pair = _score(finding, system), against.get(system.name)
+        no_verdict = Cell("the baseline" if result.baseline else MISSING)
+        return {
+            words("System"): finding.system(system.name),
+            heading: number(score, form, url="" if score is None else finding.behind(system=system.name)),
+            INTERVAL: interval(system.low, system.high, form),
+            lead: _lead(finding, pair) if pair else Cell(MISSING),
+            words("Verdict"): verdict_cell(pair) if pair else no_verdict,
+            **standing(finding, system),
+        }
+
     notes = [finding.order, STANDINGS, *finding.coverage]
     if result.baseline:
         notes += [*finding.whole_set, *outcome_notes(finding.pairs)]
     else:
         notes += [RANK_NOTE, "Every system of a cluster beats every system of the later ones."]
-    title = f"{finding.label}: leaderboard"
-    return Table(f"{finding.slug}-leaderboard", title, columns, rows, notes).without_empty_columns()
+    return finding.titled(Table.of("leaderboard", "leaderboard", [*map(row_of, result.systems)], notes))
 
 
 def leaderboard_chart(finding: Finding) -> Chart | None:
@@ -88,15 +75,17 @@ def leaderboard_chart(finding: Finding) -> Chart | None:
     note = f"Bars are 95% intervals. {STANDINGS}"
     if len(finding.result.systems) > MOST_SYSTEMS_DRAWN:
         note += f" These are the best {MOST_SYSTEMS_DRAWN}."
-    return interval_chart(
+    title = "the systems, best first"
+    chart = interval_chart(
         f"{finding.slug}-leaderboard",
-        f"{finding.label}: the systems, best first",
+        f"{finding.label}: {title}",
         estimates,
-        axis=f"{_score_name(finding)} ({'higher' if finding.sign > 0 else 'lower'} is better)",
+        axis=f"{capfirst(finding.result.sorted_by)} ({better_end(finding.sign < 0)})",
         note=note,
         line="",
         details=[*([] if finding.ranking else [f"Judged on a scale {finding.scale}."]), *finding.coverage],
     )
+    return replace(chart, short_title=title)
 
 
 def matrix_table(finding: Finding) -> Table:
@@ -120,8 +109,8 @@ def matrix_table(finding: Finding) -> Table:
     ]
     if any(pair.favoured and not pair.better for pair in finding.result.pairs):
         notes.append("† Only these annotators are shown to favour one.")
-    title, shown = f"{finding.label}: each system against each", MOST_CELLS_ON_A_PAGE // len(names)
-    return Table(f"{finding.slug}-matrix", title, columns, LazyRows(names, row_of), notes, max(1, shown))
+    rows, shown = LazyRows(names, row_of), max(1, MOST_CELLS_ON_A_PAGE // len(names))
+    return finding.titled(Table("matrix", "each system against each", columns, rows, notes, shown))
 
 
 def _lead(finding: Finding, pair: Pair) -> Cell:

@@ -26,6 +26,7 @@ from core.tables import (
 
 MOST_PAIRS_DRAWN = 10
 MOST_RIVALS_DRAWN = 30
+VERDICT = words("Verdict")
 TALLY = [Column("Wins"), Column("Ties"), Column("Losses")]
 
 
@@ -68,14 +69,16 @@ def pairs_chart(finding: Finding) -> Chart | None:
     if any(pair.state == "within" for pair in pairs):
         notes.append(NOTES[TOO_CLOSE])
     what = "preferences" if finding.ranking else "differences"
-    return lead_chart(
+    title = f"{what} {'against the baseline' if baseline else 'between systems'}"
+    chart = lead_chart(
         finding,
         f"{finding.slug}-intervals",
-        f"{finding.label}: {what} {'against the baseline' if baseline else 'between systems'}",
+        f"{finding.label}: {title}",
         [estimate for pair in pairs if (estimate := estimate_of(finding, pair))],
         " ".join(notes),
         [name for pair in pairs for name in (pair.a, pair.b)],
     )
+    return replace(chart, short_title=title) if chart else None
 
 
 def _clear_of_a_draw(undecided: Sequence[Pair]) -> list[str]:
@@ -138,7 +141,7 @@ def pairs_table(finding: Finding) -> Table | None:
         Column("Holm p"): any(pair.p_holm is not None for pair in pairs),
         Column("Holm p, these annotators"): two_tests
         and any(pair.p_holm_these_annotators is not None for pair in pairs),
-        words("Verdict"): True,
+        VERDICT: True,
     }
 
     def row_of(pair: Pair) -> list[Cell]:
@@ -161,7 +164,7 @@ def pairs_table(finding: Finding) -> Table | None:
         notes.append("A pair's figures are those of the look that last tested it.")
     notes += [*outcome_notes(pairs), *dict.fromkeys(pair.reason for pair in pairs if pair.reason)]
     which = "each system against the baseline" if finding.result.baseline else "each pair of systems"
-    return Table(f"{finding.slug}-pairs", f"{finding.label}: {which}", columns, rows, notes)
+    return finding.titled(Table("pairs", which, columns, rows, notes))
 
 
 def exclusions_table(finding: Finding, with_excluded: Analysis) -> Table | None:
@@ -181,11 +184,7 @@ def exclusions_table(finding: Finding, with_excluded: Analysis) -> Table | None:
         return [finding.system(pair.a), finding.system(pair.b), Cell(who), *leads, verdict_cell(pair)]
 
     rows = LazyRows(versions, row_of)
-    columns = [
-        *map(words, ("First", "Second", "Excluded annotators")),
-        *lead_columns(finding),
-        words("Verdict"),
-    ]
-    title = f"{finding.label}: with and without the excluded annotators"
+    columns = [*map(words, ("First", "Second", "Excluded annotators")), *lead_columns(finding), VERDICT]
+    title = "with and without the excluded annotators"
     notes = [finding.pair_order, *outcome_notes([pair for _, pair in versions])]
-    return Table(f"{finding.slug}-exclusions", title, columns, rows, notes) if rows else None
+    return finding.titled(Table("exclusions", title, columns, rows, notes)) if rows else None

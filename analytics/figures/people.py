@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from django.utils import timezone
+from django.utils.timezone import localtime
 
 from analytics.figures import Finding
 from analytics.figures.systems import MEAN_AND_SD
@@ -12,31 +12,23 @@ from analytics.stats.scales import NOT_FINAL
 from campaigns.design.questionnaire import parse_questionnaire, tally_questionnaire
 from campaigns.models import Annotator, Campaign
 from campaigns.records import group_of
-from core.tables import MISSING, Cell, Column, Table, count, mean_and_sd, number, probability, words
+from core.tables import MISSING, Cell, Column, Row, Table, count, mean_and_sd, number, probability, words
 
 
 def progress_table(campaign: Campaign) -> Table | None:
-    rows = [
-        [
-            Cell(annotator.name),
-            Cell(group_of(annotator) or MISSING),
-            count(annotator.answer_count),
-            number(annotator.seconds / 60 or None, ",.1f"),
-            Cell(
-                f"{timezone.localtime(seen):%Y-%m-%d %H:%M}" if (seen := annotator.last_seen_at) else MISSING
-            ),
-            Cell(_state(campaign, annotator)),
-        ]
-        for annotator in campaign.annotators.order_by("-answer_count", "id")
+    rows: list[Row] = [
+        {
+            words("Annotator"): Cell(one.name),
+            words("Group"): Cell(group_of(one) or MISSING),
+            "Screens": count(one.answer_count),
+            "Minutes": number(one.seconds / 60 or None, ",.1f"),
+            "Last seen": Cell(f"{localtime(at):%Y-%m-%d %H:%M}" if (at := one.last_seen_at) else MISSING),
+            words("Note"): Cell(_state(campaign, one)),
+        }
+        for one in campaign.annotators.order_by("-answer_count", "id")
     ]
-    columns = [
-        words("Annotator"),
-        words("Group"),
-        *map(Column, ("Screens", "Minutes", "Last seen")),
-        words("Note"),
-    ]
-    table = Table("progress", "Progress by annotator", columns, rows, ["Sorted by screens, most first."])
-    return table.without_empty_columns() if rows else None
+    notes = ["Sorted by screens, most first."]
+    return Table.of("progress", "Progress by annotator", rows, notes) if rows else None
 
 
 def _state(campaign: Campaign, annotator: Annotator) -> str:
@@ -100,13 +92,7 @@ def groups_table(findings: Sequence[Finding], *, final: bool) -> Table | None:
             notes.append(f"{finding.label}: {finding.direction}.")
         if len(groups.arms) > 1 and groups.anova.f is None:
             notes.append(f"Its ANOVA is not defined. {groups.anova.reason}")
-    columns = [
-        words("Criterion"),
-        words("Group"),
-        Column("Annotators"),
-        MEAN_AND_SD,
-        *_TEST,
-    ]
+    columns = [words("Criterion"), words("Group"), Column("Annotators"), MEAN_AND_SD, *_TEST]
     return _tested(Table("groups", "Answers by group of annotators", columns, rows, notes), final=final)
 
 
@@ -138,5 +124,5 @@ def group_effects_table(finding: Finding, *, final: bool) -> Table | None:
         "The test asks whether the groups differ in this gap, over the annotators' own gaps.",
     ]
     notes += finding.coverage
-    title = f"{finding.label}: each pair of systems, by group"
-    return _tested(Table(f"{finding.slug}-groups", title, columns, rows, notes), final=final)
+    table = Table("groups", "each pair of systems, by group", columns, rows, notes)
+    return _tested(finding.titled(table), final=final)

@@ -10,7 +10,7 @@ from campaigns.access import pinned_runs
 from campaigns.design.sample import sampled_listings
 from campaigns.models import Campaign
 from core.tables import MISSING, Cell, Column, Table, number, words
-from scoring.tables import NO_OUTPUTS, MetricTable, metric_table
+from scoring.tables import NO_OUTPUTS, MetricCell, MetricTable, metric_table
 from web.outages import skipped_in_outage
 
 
@@ -48,12 +48,10 @@ def summary_table(findings: Sequence[Finding], metrics: MetricTable, *, sampled:
 
 
 def _metric_columns(metrics: MetricTable) -> list[tuple[Column, dict[str, Cell]]]:
-    columns: list[tuple[Column, dict[str, Cell]]] = [
-        (Column(metric.heading), {}) for metric in metrics.columns
+    def shown(cell: MetricCell) -> Cell:
+        return replace(number(cell.score, cell.metric.form, strong=cell.best), marks=cell.marks)
+
+    return [
+        (Column(metric.heading), {row.name: shown(row.cells[at]) for row in metrics.rows})
+        for at, metric in enumerate(metrics.columns)
     ]
-    for row in metrics.rows:
-        for (_, cells), cell in zip(columns, row.cells, strict=True):
-            cells[row.name] = replace(
-                number(cell.score, cell.metric.form, strong=cell.best), marks=cell.marks
-            )
-    return columns

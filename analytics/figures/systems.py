@@ -7,13 +7,13 @@ from analytics.charts.bars import Series, share_chart
 from analytics.figures import Finding
 from analytics.stats.results import Figure, Summary, SystemResult
 from core.charts import Chart
-from core.tables import MISSING, Cell, Column, Table, count, mean_and_sd, number, words
-from core.wording import counted
+from core.tables import MISSING, Cell, Column, Row, Table, count, mean_and_sd, number, words
+from core.wording import counted, with_arrow
 
 MOST_SYSTEMS_DRAWN = 30
 RANK_NOTE = "The rank is the range that the significant differences leave open."
 MEAN_AND_SD = Column("Mean ± SD", parts=("mean", "SD"))
-RANK_RANGE = Column("Rank", parts=("from", "to"))
+RANGE = ("from", "to")
 
 
 def rank_range(ranks: tuple[int, int] | None) -> Cell:
@@ -22,11 +22,11 @@ def rank_range(ranks: tuple[int, int] | None) -> Cell:
     return Cell(str(ranks[0]) if ranks[0] == ranks[1] else f"{ranks[0]} to {ranks[1]}", ranks)
 
 
-def _standing(finding: Finding, system: SystemResult) -> list[Cell]:
+def standing(finding: Finding, system: SystemResult) -> Row:
     """A baseline's pairs alone say little about ranks."""
     if finding.result.baseline:
-        return [Cell(MISSING)] * 2
-    return [rank_range(system.rank_range), count(system.cluster)]
+        return {}
+    return {Column("Rank", parts=RANGE): rank_range(system.rank_range), "Cluster": count(system.cluster)}
 
 
 def _about_systems(finding: Finding) -> list[str]:
@@ -55,23 +55,21 @@ def human_columns(finding: Finding) -> list[tuple[Column, dict[str, Cell]]]:
         )
         for s in systems
     }
-    return [(Column(f"{finding.label} {'↑' if finding.sign > 0 else '↓'}", parts=MEAN_AND_SD.parts), cells)]
+    return [(Column(with_arrow(finding.label, finding.sign < 0), parts=MEAN_AND_SD.parts), cells)]
 
 
 def scores_table(finding: Finding) -> Table:
-    columns = [words("System"), RANK_RANGE, Column("Cluster"), MEAN_AND_SD]
-    columns += map(Column, ("Mean of outputs", "Adjusted", "z", "Judgments"))
-    rows = [
-        [
-            finding.system(system.name),
-            *_standing(finding, system),
-            mean_and_sd(system.summary.mean, system.summary.sd, url=finding.behind(system=system.name)),
-            number(system.score),
-            number(system.adjusted),
-            number(system.z, ".3f"),
-            count(system.summary.n),
-        ]
-        for system in finding.result.systems
+    rows: list[Row] = [
+        {
+            words("System"): finding.system(one.name),
+            **standing(finding, one),
+            MEAN_AND_SD: mean_and_sd(one.summary.mean, one.summary.sd, url=finding.behind(system=one.name)),
+            "Mean of outputs": number(one.score),
+            "Adjusted": number(one.adjusted),
+            "z": number(one.z, ".3f"),
+            "Judgments": count(one.summary.n),
+        }
+        for one in finding.result.systems
     ]
     notes = [
         *_about_systems(finding),
@@ -80,35 +78,22 @@ def scores_table(finding: Finding) -> Table:
     ]
     if any(system.z is not None for system in finding.result.systems):
         notes.append("z is in each annotator's own standard deviations.")
-    table = Table(f"{finding.slug}-systems", f"{finding.label}: each system", columns, rows, notes)
-    return table.without_empty_columns()
+    return finding.titled(Table.of("systems", "each system", rows, notes))
 
 
 def strengths_table(finding: Finding) -> Table:
-    columns = [
-        words("System"),
-        RANK_RANGE,
-        Column("Cluster"),
-        Column("Expected Wins"),
-        Column("Bradley-Terry"),
-    ]
-    columns += [
-        Column("Resampled rank", parts=("from", "to")),
-        Column("Resampled cluster"),
-        Column("Rankings"),
-    ]
     systems = finding.result.systems
-    rows = [
-        [
-            finding.system(system.name),
-            *_standing(finding, system),
-            number(_value(system.expected_wins), ".3f", url=finding.behind(system=system.name)),
-            number(_value(system.bradley_terry), ".3f"),
-            rank_range(system.resampled_rank_range),
-            count(system.resampled_cluster),
-            count(system.places.rankings if system.places else 0),
-        ]
-        for system in systems
+    rows: list[Row] = [
+        {
+            words("System"): finding.system(one.name),
+            **standing(finding, one),
+            "Expected Wins": number(_value(one.expected_wins), ".3f", url=finding.behind(system=one.name)),
+            "Bradley-Terry": number(_value(one.bradley_terry), ".3f"),
+            Column("Resampled rank", parts=RANGE): rank_range(one.resampled_rank_range),
+            "Resampled cluster": count(one.resampled_cluster),
+            "Rankings": count(one.places.rankings if one.places else 0),
+        }
+        for one in systems
     ]
     notes = [
         *_about_systems(finding),
@@ -118,17 +103,21 @@ def strengths_table(finding: Finding) -> Table:
     ]
     if any(system.resampled_rank_range for system in systems):
         notes.append("Resampled ranks are as in WMT's tables. They ignore taste, and decide no verdict.")
-    table = Table(f"{finding.slug}-systems", f"{finding.label}: each system", columns, rows, notes)
-    return table.without_empty_columns()
+    return finding.titled(Table.of("systems", "each system", rows, notes))
 
 
 def standardised_table(finding: Finding, *, names: bool) -> Table | None:
     found = finding.result.standardised
     if not found or not found.systems:
         return None
-    columns = [words("System"), *map(Column, ("z", "Outputs", "Significant wins", "Cluster"))]
-    rows = [
-        [finding.system(s.name), number(s.z, ".3f"), *map(count, (s.outputs, s.significant_wins, s.cluster))]
+    rows: list[Row] = [
+        {
+            words("System"): finding.system(s.name),
+            "z": number(s.z, ".3f"),
+            "Outputs": count(s.outputs),
+            "Significant wins": count(s.significant_wins),
+            "Cluster": count(s.cluster),
+        }
         for s in found.systems
     ]
     notes = [
@@ -138,8 +127,7 @@ def standardised_table(finding: Finding, *, names: bool) -> Table | None:
     if left_out := found.excluded_annotators:
         who = ", ".join(left_out) if names else counted(len(left_out), "annotator")
         notes.append(f"Left out, as their scores do not vary: {who}.")
-    title = f"{finding.label}: standardised scores"
-    return Table(f"{finding.slug}-z-scores", title, columns, rows, notes).without_empty_columns()
+    return finding.titled(Table.of("z-scores", "standardised scores", rows, notes))
 
 
 def _answered(finding: Finding) -> list[tuple[str, Summary]]:
@@ -157,17 +145,17 @@ def answers_chart(finding: Finding) -> Chart:
         Series(name, finding.colours.get(name, 0), [n / summary.n for n in summary.distribution])
         for name, summary in _answered(finding)[:MOST_SYSTEMS_DRAWN]
     ]
-    title = f"{finding.label}: distribution of answers"
-    chart = share_chart(
-        f"{finding.slug}-answers", title, _answer_names(finding), series, axis="Share of answers"
-    )
-    return _with_notes(finding, chart)
+    names = _answer_names(finding)
+    return _shares_chart(finding, "answers", "distribution of answers", names, series, "Share of answers")
 
 
-def _with_notes(finding: Finding, chart: Chart) -> Chart:
+def _shares_chart(
+    finding: Finding, name: str, title: str, categories: list[str], series: list[Series], axis: str
+) -> Chart:
+    chart = share_chart(f"{finding.slug}-{name}", f"{finding.label}: {title}", categories, series, axis=axis)
     cut = len(finding.result.systems) > MOST_SYSTEMS_DRAWN
-    note = f"{chart.note} These are the best {MOST_SYSTEMS_DRAWN} systems." if cut else chart.note
-    return replace(chart, note=note.strip(), details=[*chart.details, *finding.coverage])
+    note = f"These are the best {MOST_SYSTEMS_DRAWN} systems." if cut else ""
+    return replace(chart, note=note, details=[*chart.details, *finding.coverage], short_title=title)
 
 
 def answers_table(finding: Finding) -> Table:
@@ -182,13 +170,10 @@ def answers_table(finding: Finding) -> Table:
         ]
         for name, summary in _answered(finding)
     ]
-    columns = [
-        words("System" if finding.result.systems else "Listings"),
-        *map(Column, _answer_names(finding)),
-    ]
-    columns.append(MEAN_AND_SD)
+    heading = words("System" if finding.result.systems else "Listings")
+    columns = [heading, *map(Column, _answer_names(finding)), MEAN_AND_SD]
     notes = [finding.order, *finding.coverage] if finding.result.systems else []
-    return Table(f"{finding.slug}-answers", f"{finding.label}: number of each answer", columns, rows, notes)
+    return finding.titled(Table("answers", "number of each answer", columns, rows, notes))
 
 
 def _placed(finding: Finding) -> Sequence[SystemResult]:
@@ -210,11 +195,8 @@ def places_chart(finding: Finding) -> Chart | None:
     ]
     if not series:
         return None
-    title = f"{finding.label}: how often each system took each place"
-    chart = share_chart(
-        f"{finding.slug}-places", title, _place_names(finding), series, axis="Share of rankings"
-    )
-    return _with_notes(finding, chart)
+    title = "how often each system took each place"
+    return _shares_chart(finding, "places", title, _place_names(finding), series, "Share of rankings")
 
 
 def places_table(finding: Finding) -> Table | None:
@@ -235,4 +217,4 @@ def places_table(finding: Finding) -> Table | None:
         return None
     columns = [words("System"), *map(Column, (*_place_names(finding), "First alone", "First or tied"))]
     notes = [finding.order, "Systems that tie share the places that they span equally.", *finding.coverage]
-    return Table(f"{finding.slug}-places", f"{finding.label}: places", columns, rows, notes)
+    return finding.titled(Table("places", "places", columns, rows, notes))

@@ -10,7 +10,7 @@ from analytics.stats.meta.results import MetricResult
 from core.charts import Chart, Theme, colour_of
 from core.charts.labels import label, labels
 from core.tables import written
-from core.wording import listed
+from core.wording import better_end, listed
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -76,8 +76,8 @@ def scatter_chart(tables: Tables, metric: MetricResult) -> Chart | None:
             axes.plot(levels, medians, "-o", color=theme.ink, linewidth=1.2, markersize=3.5)
         if 1 < len(criterion.points) <= MOST_COLUMNS:
             axes.set_xticks([point.value for point in criterion.points])
-        axes.set_xlabel(f"Median judgment ({_direction(criterion.lower_is_better)})")
-        axes.set_ylabel(f"{label(metric.label)} ({_direction(metric.lower_is_better)})")
+        axes.set_xlabel(f"Median judgment ({better_end(criterion.lower_is_better)})")
+        axes.set_ylabel(f"{label(metric.label)} ({better_end(metric.lower_is_better)})")
         axes.grid(axis="y")
         if len(systems) <= MOST_IN_A_LEGEND:
             dots = [
@@ -102,7 +102,3 @@ def scatter_chart(tables: Tables, metric: MetricResult) -> Chart | None:
         if len(systems) > MOST_IN_A_LEGEND or len(system) > LONGEST_LABEL
     }
     return Chart("scatter", title, described, draw, 340, note, legend=legend)
-
-
-def _direction(lower_is_better: bool) -> str:
-    return f"{'lower' if lower_is_better else 'higher'} is better"

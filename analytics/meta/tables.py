@@ -6,13 +6,14 @@ from functools import cached_property
 
 from analytics.meta.findings import Findings
 from analytics.stats.decisions import ALPHA
-from analytics.stats.meta.results import Correlation, Correlations, Estimate, MetricResult
+from analytics.stats.meta.results import Correlation, Correlations, Estimate, MetricResult, SystemAgreement
 from core.criteria import Criterion
 from core.tables import (
     INTERVAL,
     MISSING,
     Cell,
     Column,
+    Row,
     Table,
     count,
     interval,
@@ -21,7 +22,7 @@ from core.tables import (
     words,
     written,
 )
-from core.wording import counted
+from core.wording import counted, with_arrow
 
 COEFFICIENTS = ("pearson", "spearman")
 RANKINGS = {
@@ -30,6 +31,7 @@ RANKINGS = {
     "pearson": "Pearson, PERM-BOTH",
     "williams": "Pearson, Williams",
 }
+METRIC = words("Metric")
 UNDEFINED = Estimate(None)
 
 
@@ -77,25 +79,22 @@ class Tables:
         return next(f".{one.decimals}f" for one in self.findings.sources if one.name == metric.name)
 
     def summary(self) -> Table:
-        columns = [Column(label) for label in ("Rank", "Agrees", "Pearson", "Systems in order")]
-        rows = [
-            [
-                Cell(metric.label, strong=metric.name in self.findings.evaluation.advice.metrics),
-                count(self.ranks.get(metric.name)),
-                number(metric.sentences.decided.value if metric.sentences else None, ".1%"),
-                number(metric.correlations.pooled.pearson.value if metric.correlations else None, ".3f"),
-                Cell(f"{s.agreeing_pairs} of {s.pairs}" if (s := metric.systems).pairs else MISSING),
-            ]
-            for metric in self.metrics
+        rows: list[Row] = [
+            {
+                METRIC: Cell(one.label, strong=one.name in self.findings.evaluation.advice.metrics),
+                "Rank": count(self.ranks.get(one.name)),
+                "Agrees": number(one.sentences.decided.value if one.sentences else None, ".1%"),
+                "Pearson": number(one.correlations.pooled.pearson.value if one.correlations else None, ".3f"),
+                "Systems in order": Cell(_in_order(one.systems)),
+            }
+            for one in self.metrics
         ]
         notes = [
             *(["Metrics that cannot be told apart share a rank."] if self.ranks else []),
             "Agrees: how often the metric prefers what the annotators preferred; its own tie counts half.",
             "Systems in order: the pairs of systems that it orders as they do.",
         ]
-        return Table(
-            "summary", "All metrics", [words("Metric"), *columns], rows, notes
-        ).without_empty_columns()
+        return Table.of("summary", "All metrics", rows, notes)
 
     def by_system(self, coefficient: str) -> Table:
         """Tables 2 to 5 of Echizen-ya et al."""
@@ -110,7 +109,7 @@ class Tables:
         return Table(
             coefficient,
             f"{coefficient.title()}'s correlation, by system",
-            [words("Metric"), *map(Column, [*systems, "Average", "All pooled"])],
+            [METRIC, *map(Column, [*systems, "Average", "All pooled"])],
             _with_best(grid, self._incomparable),
             ["Bold: the highest in its column.", *_reasons([one for row in grid.values() for one in row])],
         )
@@ -137,7 +136,7 @@ class Tables:
             "Within is the mean of its systems' own correlations.",
             *(f"{kind}: {', '.join(one.systems)}." for kind, one in members.items()),
         ]
-        columns = [words("Metric"), *(Column(f"{kind}, {way}") for kind, way in ways)]
+        columns = [METRIC, *(Column(f"{kind}, {way}") for kind, way in ways)]
         return Table(
             f"{coefficient}-by-type", f"{coefficient.title()}'s correlation, by type", columns, rows, notes
         )
@@ -156,68 +155,48 @@ class Tables:
                 ("Average over listings", found.per_listing),
                 ("All pooled", found.pooled),
             ]
-            rows += [
-                [
-                    Cell(self.label(metric)),
-                    Cell(part),
-                    count(one.points),
-                    *_told(one.pearson),
-                    *_told(one.spearman),
-                ]
-                for part, one in parts
-            ]
-        columns = [words("Metric"), words("Outputs of"), Column("Outputs")]
+            for part, one in parts:
+                figures = [*_told(one.pearson), *_told(one.spearman)]
+                rows.append([Cell(self.label(metric)), Cell(part), count(one.points), *figures])
+        columns = [METRIC, words("Outputs of"), Column("Outputs")]
         for coefficient in map(str.title, COEFFICIENTS):
-            columns += [Column(coefficient), replace(INTERVAL, label=f"{coefficient}, 95%")]
+            columns += [Column(coefficient), _interval_of(coefficient)]
         return Table("intervals", "Correlations with their intervals", columns, rows)
 
     def accuracies(self) -> Table:
-        rows = [
-            [
-                Cell(metric.label),
-                *_told(metric.sentences.decided if metric.sentences else UNDEFINED, ".1%"),
-                *_told(metric.sentences.tie_calibrated if metric.sentences else UNDEFINED, ".1%"),
-                number(metric.sentences.epsilon if metric.sentences else None, self.form(metric)),
-                number(metric.correlations.kendall.value if metric.correlations else None, ".3f"),
-            ]
-            for metric in self.metrics
+        rows: list[Row] = [
+            {
+                METRIC: Cell(one.label),
+                **_share("Decided pairs", one.sentences.decided if one.sentences else UNDEFINED),
+                **_share("Tie-calibrated", one.sentences.tie_calibrated if one.sentences else UNDEFINED),
+                "Ties up to": number(one.sentences.epsilon if one.sentences else None, self.form(one)),
+                "Kendall's τ": number(one.correlations.kendall.value if one.correlations else None, ".3f"),
+            }
+            for one in self.metrics
         ]
-        columns = [words("Metric")]
-        for label in ("Decided pairs", "Tie-calibrated"):
-            columns += [Column(label), replace(INTERVAL, label=f"{label}, 95%")]
-        columns += [Column("Ties up to"), Column("Kendall's τ")]
         notes = ["On decided pairs a coin gets 50%."]
         if (ties := self.findings.evaluation.tie_rate.value) is not None:
             notes.append(f"Tie-calibrated, a metric that ties every pair gets {written(ties, '.1%')}.")
-        return Table(
-            "accuracies", "Ordering two outputs of a listing", columns, rows, notes
-        ).without_empty_columns()
+        return Table.of("accuracies", "Ordering two outputs of a listing", rows, notes)
 
     def system_accuracies(self) -> Table:
-        rows = [
-            [
-                Cell(metric.label),
-                *_told(metric.systems.pairwise_accuracy, ".1%"),
-                number(metric.systems.soft_pairwise_accuracy.value, ".1%"),
-                number(metric.systems.correlation.pearson.value, ".3f"),
-                number(metric.systems.correlation.spearman.value, ".3f"),
-            ]
-            for metric in self.metrics
+        rows: list[Row] = [
+            {
+                METRIC: Cell(one.label),
+                **_share("Pairwise accuracy", one.systems.pairwise_accuracy, INTERVAL),
+                "Soft pairwise accuracy": number(one.systems.soft_pairwise_accuracy.value, ".1%"),
+                "Pearson": number(one.systems.correlation.pearson.value, ".3f"),
+                "Spearman": number(one.systems.correlation.spearman.value, ".3f"),
+            }
+            for one in self.metrics
         ]
-        labels = ("Soft pairwise accuracy", "Pearson", "Spearman")
-        columns = [words("Metric"), Column("Pairwise accuracy"), INTERVAL, *map(Column, labels)]
         notes = _reasons(
             [e for m in self.metrics for e in (m.systems.pairwise_accuracy, m.systems.correlation.pearson)]
         )
-        return Table(
-            "system-accuracies", "Ordering whole systems", columns, rows, notes
-        ).without_empty_columns()
+        return Table.of("system-accuracies", "Ordering whole systems", rows, notes)
 
     def system_scores(self) -> Table:
-        is_rank = self.criterion.kind == "rank"
-        human = _heading(
-            "Expected Wins" if is_rank else "Annotators", self.criterion.lower_is_better and not is_rank
-        )
+        human = "Expected Wins" if self.criterion.kind == "rank" else "Annotators"
         rows = [
             [
                 Cell(system, colour=self.colours.get(system)),
@@ -226,7 +205,8 @@ class Tables:
             ]
             for system, score in self.findings.evaluation.human_scores.items()
         ]
-        headings = [human, *(_heading(metric.label, metric.lower_is_better) for metric in self.metrics)]
+        headings = [with_arrow(human, self.criterion.lead_sign < 0)]
+        headings += [with_arrow(metric.label, metric.lower_is_better) for metric in self.metrics]
         columns = [words("System"), *map(Column, headings)]
         return Table("system-scores", "The systems' scores on the judged listings", columns, rows)
 
@@ -237,10 +217,11 @@ class Tables:
             for m in self.metrics
         ]
         notes = [
-            "A rank ends before the first metric that one of its own beats (one-sided, 5%, unadjusted).",
+            "A rank ends before the first metric that one of its own beats "
+            f"(one-sided, {ALPHA:.0%}, unadjusted).",
             *(f"{RANKINGS[name]}: {one.method}." for name, one in rankings.items()),
         ]
-        columns = [words("Metric"), *(Column(RANKINGS[name]) for name in rankings)]
+        columns = [METRIC, *(Column(RANKINGS[name]) for name in rankings)]
         return Table("ranks", "Ranks under each test", columns, rows, notes)
 
     def tests(self, name: str) -> Table:
@@ -258,12 +239,21 @@ class Tables:
         return Table(f"tests-{name.replace('_', '-')}", title, columns, rows, [f"{ranking.method}."])
 
 
-def _heading(label: str, lower_is_better: bool) -> str:
-    return f"{label} {'↓' if lower_is_better else '↑'}"
+def _in_order(systems: SystemAgreement) -> str:
+    return f"{systems.agreeing_pairs} of {systems.pairs}" if systems.pairs else MISSING
+
+
+def _interval_of(label: str) -> Column:
+    return replace(INTERVAL, label=f"{label}, 95%")
 
 
 def _told(estimate: Estimate, form: str = ".3f") -> tuple[Cell, Cell]:
     return number(estimate.value, form), interval(estimate.low, estimate.high, form)
+
+
+def _share(label: str, estimate: Estimate, spread: Column | None = None) -> Row:
+    value, ends = _told(estimate, ".1%")
+    return {label: value, spread or _interval_of(label): ends}
 
 
 def _reasons(estimates: Sequence[Estimate]) -> list[str]:

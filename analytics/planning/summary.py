@@ -15,7 +15,7 @@ from campaigns.models import Campaign
 from campaigns.records import deciding_criterion_of
 from core.criteria import Criterion
 from core.plans import LOOKS
-from core.tables import Cell, Column, Table, count, interval, number, probability, words
+from core.tables import Cell, Column, Row, Table, count, interval, number, probability, words
 from core.wording import counted, listed
 from translation.models import Run
 
@@ -159,30 +159,26 @@ def _table(
             first, second, sign = second, first, -sign
         lead = None if pair.difference is None else centre + sign * pair.difference
         ends = sorted(centre + sign * end for end in (pair.low, pair.high) if end is not None)
+        low, high = ends or (None, None)
         state = {"within": "too close to matter"}.get(pair.state, pair.state)
-        cells = [
-            *(Cell(run.name, colour=run.system.colour) for run in (first, second)),
-            Cell(f"{runs[pair.better]} is better" if pair.better else state),
-            count(pair.look),
-            number(lead, form),
-            interval(ends[0], ends[1], form) if ends else interval(None, None),
-            probability(pair.p),
-            number(pair.threshold, ".2g"),
-        ]
+        cells: Row = {
+            words("First"): Cell(first.name, colour=first.system.colour),
+            words("Second"): Cell(second.name, colour=second.system.colour),
+            words("Found"): Cell(f"{runs[pair.better]} is better" if pair.better else state),
+            "At look": count(pair.look),
+            "First wins" if ranked else "First better by": number(lead, form),
+            Column("Interval", parts=("low", "high")): interval(low, high, form),
+            "p": probability(pair.p),
+            "Boundary": number(pair.threshold, ".2g"),
+        }
         rows.append((places.get((first.name, second.name), 0), cells))
-    columns = [*map(words, ("First", "Second", "Found")), Column("At look")]
-    columns += [
-        Column("First wins" if ranked else "First better by"),
-        Column("Interval", parts=("low", "high")),
-    ]
-    columns += [Column("p"), Column("Boundary")]
     notes = [
         "Sorted as the table of pairs is.",
         "A pair was found different when p was below its boundary, and too close to matter when this "
         "interval lay inside the margin.",
     ]
     ordered = [cells for _, cells in sorted(rows, key=lambda row: row[0])]
-    return Table("looks", "What the looks found at the time", columns, ordered, notes).without_empty_columns()
+    return Table.of("looks", "What the looks found at the time", ordered, notes)
 
 
 def _methods(campaign: Campaign, schedule: Schedule, taken: int) -> str:

@@ -35,12 +35,15 @@ def _cell(column: Column, cell: Cell, *, heading: bool, linked: bool) -> str:
         content = f'<a href="{escape(cell.url)}">{content}</a>'
     if cell.marks:
         content += f"<sup>{escape(cell.marks)}</sup>"
-    classes = (
-        ["number"] * column.numeric + ["best"] * cell.strong + [f"shade-{cell.shade}"] * bool(cell.shade)
-    )
-    classes += [f"system sys-{cell.colour}"] * (cell.colour is not None)
-    if cell.colour is not None and len(cell.text) > LONGEST_UNBROKEN_NAME:
-        classes.append("long")
+    is_system = cell.colour is not None
+    applies = {
+        "number": column.numeric,
+        "best": cell.strong,
+        f"shade-{cell.shade}": cell.shade,
+        f"system sys-{cell.colour}": is_system,
+        "long": is_system and len(cell.text) > LONGEST_UNBROKEN_NAME,
+    }
+    classes = [name for name in applies if applies[name]]
     styled = f' class="{" ".join(classes)}"' if classes else ""
     return f'<th scope="row"{styled}>{content}</th>' if heading else f"<td{styled}>{content}</td>"
 
@@ -54,8 +57,8 @@ def for_page(table: Table, standalone: bool) -> Table:
 @register.filter
 def under(exhibit: Table | Chart, heading: str) -> Table | Chart:
     """Under the heading "Adequacy", a title need not start with "Adequacy: "."""
-    rest = exhibit.title.removeprefix(f"{heading}: ")
-    return exhibit if rest == exhibit.title else replace(exhibit, title=capfirst(rest))
+    short = exhibit.short_title
+    return replace(exhibit, title=capfirst(short)) if heading and short else exhibit
 
 
 @register.filter

@@ -52,6 +52,7 @@ class Chart:
     details: Sequence[str] = ()  # sentences
     legend: Mapping[str, int | None] = field(default_factory=dict)  # systems, with their colours
     shortened: Sequence[str] = ()  # the names that its labels cut
+    short_title: str = ""  # on a page whose heading already names the criterion
 
 
 def colour_of(index: int | None) -> str:

@@ -1,6 +1,6 @@
-"""A table, described once. `analytics/table.html` shows it, and `core.tables.files` writes it to files."""
+"""A table, described once. `analytics/table.html` shows it, and the modules here write it out."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Generic, TypeVar
@@ -34,6 +34,10 @@ class Cell:
     url: str = ""
 
 
+# A row's cells by their columns. A plain label stands for a column of numbers.
+Row = Mapping[Column | str, Cell]
+
+
 class LazyRows(Sequence[Sequence[Cell]], Generic[T]):
     """A row for each item, made when it is read. A page reads only the first rows, and a chart none."""
 
@@ -59,6 +63,14 @@ class Table:
     rows: Sequence[Sequence[Cell]]  # a row's first cell is its heading
     notes: Sequence[str] = ()
     rows_on_a_page: int = MOST_RUNS
+    short_title: str = ""  # for where a heading already names the criterion
+
+    @classmethod
+    def of(cls, name: str, title: str, rows: Sequence[Row], notes: Sequence[str] = ()) -> "Table":
+        """The first row says which columns there are. Those in which every cell is missing are left out."""
+        keys = [key for key in (rows[0] if rows else ()) if any(row[key].text != MISSING for row in rows)]
+        columns = [Column(key) if isinstance(key, str) else key for key in keys]
+        return cls(name, title, columns, [[row[key] for key in keys] for row in rows], notes)
 
     @property
     def lines(self) -> list[list[tuple[Column, Cell]]]:
@@ -70,11 +82,6 @@ class Table:
             return self
         note = f"These are the first {most:,} of {len(self.rows):,} rows. The downloads have them all."
         return replace(self, rows=self.rows[:most], notes=[note, *self.notes])
-
-    def without_empty_columns(self) -> "Table":
-        kept = [at for at in range(len(self.columns)) if any(row[at].text != MISSING for row in self.rows)]
-        rows = [[row[at] for at in kept] for row in self.rows]
-        return replace(self, columns=[self.columns[at] for at in kept], rows=rows) if rows else self
 
 
 INTERVAL = Column("95% interval", parts=("low", "high"))

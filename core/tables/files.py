@@ -49,15 +49,15 @@ def _grid(table: Table, simulated: bool) -> Iterator[Sequence[Value]]:
     marked = [any(row[at].marks for row in table.rows) for at in range(len(table.columns))]
     header: list[Value] = []
     for column, has_marks in zip(table.columns, marked, strict=True):
-        header += _headings(column)
-        header += [f"{column.label} marks"] * has_marks
-    yield header + ["simulated"] * simulated
+        header += [*_headings(column), f"{column.label} marks"] if has_marks else _headings(column)
+    yield [*header, "simulated"] if simulated else header
     for line in table.lines:
         row: list[Value] = []
         for (column, cell), has_marks in zip(line, marked, strict=True):
             values = cell.values or (None if cell.text == MISSING else cell.text,)
-            row += [*values, *[None] * (len(column.parts) - len(values)), *[cell.marks] * has_marks]
-        yield row + ["true"] * simulated
+            row += [*values, *[None] * (len(column.parts) - len(values))]
+            row += [cell.marks] if has_marks else []
+        yield [*row, "true"] if simulated else row
 
 
 def _headings(column: Column) -> list[str]:

@@ -7,6 +7,8 @@ from statistics import fmean
 
 import numpy as np
 
+from core.tables import Cell, Table, words
+from core.tables.text import text_lines
 from core.wording import counted
 from translation.metrics.base import Metric, Scores
 from translation.metrics.invented import InventedWord
@@ -70,9 +72,9 @@ def as_json(report: Report, sentences: bool) -> dict[str, object]:
         "invented_words": {
             system: [
                 {"word": found.word, "count": found.count, "lines": [i + 1 for i in found.listings]}
-                for found in words
+                for found in invented
             ]
-            for system, words in report.invented.items()
+            for system, invented in report.invented.items()
         },
         "notes": report.notes,
     }
@@ -104,10 +106,10 @@ def as_text(report: Report, sentences: bool) -> Iterator[str]:
             f"Brackets hold 95% bootstrap intervals. p is two-sided, from {tests[0][1].trials:,} trials\n"
             "of approximate randomisation, and not corrected for testing several pairs."
         )
-    for system, words in report.invented.items():
-        shown = ", ".join(f"{found.word} ({found.count})" for found in words[:INVENTED_WORDS_SHOWN])
-        more = "; --json lists all" if len(words) > INVENTED_WORDS_SHOWN else ""
-        yield f"{system} has {counted(len(words), 'invented word')}{': ' if words else ''}{shown}{more}."
+    for system, invented in report.invented.items():
+        shown = ", ".join(f"{found.word} ({found.count})" for found in invented[:INVENTED_WORDS_SHOWN])
+        more = "; --json lists all" if len(invented) > INVENTED_WORDS_SHOWN else ""
+        yield f"{system} has {counted(len(invented), 'invented word')}{': ' if shown else ''}{shown}{more}."
     yield "\n".join(result.runs[0].signature for result in next(iter(report.systems.values())).values())
 
 
@@ -123,5 +125,6 @@ def _figure(metric: Metric, value: float | None) -> str:
 
 
 def _table(rows: list[list[str]]) -> str:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    heading, *body = rows
+    table = Table("", "", [*map(words, heading)], [[*map(Cell, row)] for row in body])
+    return "\n".join(text_lines(table))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from analytics.stats.meta.outputs import MetricScores
 from analytics.stats.meta.results import MetricResult
 from core.criteria import Criterion
-from core.wording import listed
+from core.wording import better_end, listed
 
 
 @dataclass(frozen=True)
@@ -30,14 +30,14 @@ def direction_hints(
         who = "Every metric agrees" if all_clearly else f"{listed([one.label for one in suspects])} {verb}"
         hints.append(
             f"{who} with the annotators less than chance. Check the direction of “{criterion.label}”, "
-            f"which is read as {_direction(criterion.lower_is_better)}."
+            f"which is read as “{better_end(criterion.lower_is_better)}”."
         )
     for result, found in below:
         if result.name not in known:
             hints.append(
                 f"{result.label} agrees with the annotators less than chance ({found.figure})"
                 f"{'' if found.clear else ', though that may be luck'}. Check its direction: it is read as "
-                f"{_direction(result.lower_is_better)}. As {_direction(not result.lower_is_better)}, it "
+                f"“{better_end(result.lower_is_better)}”. As “{better_end(not result.lower_is_better)}”, it "
                 f"would get {found.turned}."
             )
     return tuple(hints)
@@ -63,7 +63,3 @@ def _shortfall(result: MetricResult) -> _Shortfall | None:
         clear=False,
     )
     return found if 2 * systems.agreeing_pairs < systems.pairs else None
-
-
-def _direction(lower_is_better: bool) -> str:
-    return f"“{'lower' if lower_is_better else 'higher'} is better”"
