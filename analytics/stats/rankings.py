@@ -211,7 +211,9 @@ def _resampled_ranges(rows: Rows, compared: Comparisons) -> dict[int, tuple[int,
     wins = sparse.csr_array(
         (np.ones(len(bundle)), (bundle, winner * count + loser)), (bundle.max() + 1, count**2)
     )
-    merit = expected_wins((resampling.draws(wins.shape[0]) @ wins).reshape(-1, count, count)).round(10)
+    merit = expected_wins(resampling.Resampler(wins.shape[0]).totals(wins).reshape(-1, count, count)).round(
+        10
+    )
     # A system without a figure, or level with another, could have any of the ranks in question.
     best = 1 + (merit[:, None, :] > merit[:, :, None]).sum(axis=2)
     worst = count - (merit[:, None, :] < merit[:, :, None]).sum(axis=2)

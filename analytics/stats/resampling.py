@@ -1,24 +1,53 @@
-"""Seeded bootstrap draws of whole listings or documents, at a cost that does not grow with the campaign."""
+"""Seeded resampling of whole listings or documents, in batches, so that memory does not grow with draws."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
 from analytics.stats.effects import Codes, Floats, dense
 
 SEED = 2017
 DRAWS = 1000
 MOST_BUNDLES = 2000
+BATCH_CELLS = 250_000
+
+
+@dataclass(frozen=True)
+class Resampler:
+    """Every call repeats the same draws, so all metrics meet the same resamples."""
+
+    listings: int  # or whatever is drawn in their place, such as `bundles`
+    draws: int = DRAWS
+    seed: int = SEED
+
+    def weights(self, rows: int = 0) -> Iterator[Floats]:
+        """Batches (listings, draws) of how often each listing is drawn; the caller makes `rows` of each."""
+        random = np.random.default_rng(self.seed)
+        for size in self._batches(max(rows, self.listings)):
+            drawn = random.integers(self.listings, size=(size, self.listings))
+            cells = drawn * size + np.arange(size)[:, None]
+            yield np.bincount(cells.ravel(), minlength=drawn.size).reshape(-1, size).astype(float)
+
+    def totals(self, per_listing: Floats | sparse.csr_array) -> Floats:
+        """(listings, columns) -> (draws, columns): each column's total in each resample."""
+        return np.concatenate([weights.T @ per_listing for weights in self.weights()])
+
+    def half_totals(self, values: Floats) -> Floats:
+        """(rows, columns) -> (draws, columns): totals over the rows for which a coin came up heads."""
+        random = np.random.default_rng(self.seed)
+        heads = (random.random((size, len(values))) < 0.5 for size in self._batches(len(values)))
+        return np.concatenate([coins.astype(float) @ values for coins in heads])
+
+    def _batches(self, rows: int) -> list[int]:
+        size = max(8, BATCH_CELLS // max(rows, 1))
+        return [min(size, self.draws - start) for start in range(0, self.draws, size)]
 
 
 def bundles(cluster: Codes) -> Codes:
     """What is drawn: each cluster, or in a large campaign bundles of them, which are as independent."""
     return dense(cluster) % MOST_BUNDLES
-
-
-def draws(size: int) -> Floats:
-    """(DRAWS, size): how often each of `size` bundles is in each resample."""
-    chosen = np.random.default_rng(SEED).integers(size, size=(DRAWS, size))
-    chosen += size * np.arange(DRAWS)[:, None]
-    return np.bincount(chosen.ravel(), minlength=DRAWS * size).reshape(DRAWS, size).astype(float)
 
 
 def middle(samples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -43,7 +43,8 @@ def krippendorff_alpha(answers: Answers, *, unordered_pairs: bool = False) -> Fi
         return Figure(reason=NO_VARIATION)
     if len(totals) < FEWEST_FOR_INTERVAL:
         return Figure(alpha, f"An interval needs {FEWEST_FOR_INTERVAL} listings with two annotators.")
-    samples = formula(np.tensordot(resampling.draws(len(totals)), totals, axes=1))
+    drawn = resampling.Resampler(len(totals)).totals(totals.reshape(len(totals), -1))
+    samples = formula(drawn.reshape(-1, *totals.shape[1:]))
     low, high = resampling.middle(samples[~np.isnan(samples)])
     return Figure(alpha, None, float(low), float(high))
 

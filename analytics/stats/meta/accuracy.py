@@ -6,8 +6,8 @@ import numpy as np
 
 from analytics.stats.effects import Floats
 from analytics.stats.meta.outputs import Pairs
-from analytics.stats.meta.resampling import Resampler
 from analytics.stats.meta.results import Estimate, SentenceAccuracy
+from analytics.stats.resampling import Resampler
 from analytics.stats.rows import ratio
 
 NO_PAIRS = "No listing has two judged outputs."

@@ -10,8 +10,8 @@ from scipy import sparse
 
 from analytics.stats.effects import Codes, Floats
 from analytics.stats.meta.outputs import Outputs
-from analytics.stats.meta.resampling import Resampler
 from analytics.stats.meta.results import Correlation, Correlations, Estimate, TypeCorrelation
+from analytics.stats.resampling import Resampler
 from analytics.stats.rows import ratio
 
 NO_INTERVAL = "No interval is computed for this figure."

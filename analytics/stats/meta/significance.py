@@ -13,8 +13,8 @@ from analytics.stats.effects import Floats
 from analytics.stats.meta.accuracy import calibrate, decided_credit, tie_credit
 from analytics.stats.meta.correlation import obstacle
 from analytics.stats.meta.outputs import Outputs, Pairs
-from analytics.stats.meta.resampling import Resampler
 from analytics.stats.meta.results import MetricRanking, MetricTest
+from analytics.stats.resampling import Resampler
 from analytics.stats.rows import ratio
 
 

@@ -15,7 +15,6 @@ from analytics.stats.meta.advice import advise
 from analytics.stats.meta.correlation import correlations, mean_of
 from analytics.stats.meta.hints import direction_hints
 from analytics.stats.meta.outputs import MetricScores, Outputs, Pairs, line_up, pair_up
-from analytics.stats.meta.resampling import Resampler
 from analytics.stats.meta.results import (
     Advice,
     Counts,
@@ -27,6 +26,7 @@ from analytics.stats.meta.results import (
     TypeAverage,
 )
 from analytics.stats.meta.systems import SystemLevel
+from analytics.stats.resampling import DRAWS, Resampler
 from core.criteria import Criterion
 from core.errors import Refusal
 from core.progress import Progress, silent
@@ -47,7 +47,7 @@ def meta_evaluate(
     *,
     system_types: Mapping[str, str] | None = None,
     final: bool = True,
-    draws: int = 1000,
+    draws: int = DRAWS,
     seed: int = 0,
     progress: Progress = silent,
 ) -> MetaEvaluation:

@@ -9,9 +9,9 @@ import numpy as np
 from analytics.stats.effects import Floats
 from analytics.stats.meta.correlation import NO_INTERVAL, correlate, undefined
 from analytics.stats.meta.outputs import MetricScores, Outputs, Pairs
-from analytics.stats.meta.resampling import Resampler
 from analytics.stats.meta.results import Estimate, SystemAgreement
 from analytics.stats.rankings import expected_wins
+from analytics.stats.resampling import Resampler
 from analytics.stats.rows import means
 
 FEWEST_TO_CORRELATE = 4
