@@ -22,6 +22,15 @@ LARGEST_VALUE = 1e30
 
 
 @dataclass(frozen=True)
+class OutputMeans:
+    """The mean of each judged output, sorted by listing and then system."""
+
+    listing: Codes
+    system: Codes
+    mean: Floats
+
+
+@dataclass(frozen=True)
 class Rows:
     """One entry per judgment and system, sorted by screen and then system.
 
@@ -133,6 +142,18 @@ class Rows:
     @cached_property
     def texts(self) -> Self:
         return self if self.first_of_text.all() else self.take(self.first_of_text)
+
+    @cached_property
+    def outputs(self) -> OutputMeans:
+        return self.outputs_of(self.value)
+
+    def outputs_of(self, values: Floats) -> OutputMeans:
+        known = ~np.isnan(values)
+        listing, system = self.listing[known], self.system[known]
+        output = crossed(listing, system)
+        return OutputMeans(
+            per_group(listing, output), per_group(system, output), means(values[known], output)
+        )
 
 
 _ARRAYS = (

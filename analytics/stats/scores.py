@@ -1,34 +1,17 @@
 """Systems judged on a scale: their scores, their comparison, and WMT's z-scores."""
 
-from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
 
 from analytics.stats.compare import Contrast, ScoreComparison, compare_scores
 from analytics.stats.decisions import ALPHA
-from analytics.stats.effects import Codes, Floats, crossed
+from analytics.stats.effects import Floats
 from analytics.stats.pairs import MOST_SYSTEMS_SPELLED_OUT, Tally, best_first, deciding, level_for, tally
 from analytics.stats.results import RankSum, Standardised, StandardisedSystem, SystemResult
-from analytics.stats.rows import Rows, means, neighbours, number, per_group, ratio
+from analytics.stats.rows import Rows, means, neighbours, number, ratio
 from analytics.stats.scales import Scale, summarise
 from core.rules import Rules
-
-
-@dataclass(frozen=True)
-class Outputs:
-    """The mean of each judged output, sorted by listing and then system."""
-
-    listing: Codes
-    system: Codes
-    mean: Floats
-
-
-def outputs(rows: Rows, values: Floats) -> Outputs:
-    known = ~np.isnan(values)
-    listing, system = rows.listing[known], rows.system[known]
-    output = crossed(listing, system)
-    return Outputs(per_group(listing, output), per_group(system, output), means(values[known], output))
 
 
 def contrasts(rows: Rows) -> list[Contrast]:
@@ -42,12 +25,11 @@ def compare_systems(
     count = len(rows.systems)
     compared = _compare(rows, rules, standings=in_full and count > MOST_SYSTEMS_SPELLED_OUT)
     rows = rows.latest
-    judged = outputs(rows, rows.value)
-    scores = means(judged.mean, judged.system, count)
+    scores = means(rows.outputs.mean, rows.outputs.system, count)
     adjusted = _adjusted(scores, compared.contrasts)
     z = np.full(count, np.nan)
     if rows.criterion.standardise:
-        standard = outputs(rows, z_scores(rows))
+        standard = rows.outputs_of(z_scores(rows))
         z = means(standard.mean, standard.system, count)
     level = level_for(rows, rules, len(compared.standings))
     intervals = {
@@ -95,7 +77,7 @@ def _compare_rounds(rows: Rows, rules: Rules, *, standings: bool) -> ScoreCompar
         cluster = rows.cluster
     columns = value, rows.system, rows.listing_in_round, rows.annotator
     found = compare_scores(*columns, systems=len(rows.systems), cluster=cluster, standings=standings)
-    counted = _listings_won(outputs(rows, rows.value), rows).added_to(found.contrasts)
+    counted = _listings_won(rows).added_to(found.contrasts)
     return ScoreComparison(counted, found.standings)
 
 
@@ -112,7 +94,7 @@ def z_scores(rows: Rows) -> Floats:
 def standardised(rows: Rows, *, tested: bool) -> Standardised:
     """As in the findings of WMT21 (Akhbardeh et al. 2021)."""
     z = z_scores(rows)
-    judged = outputs(rows, z)
+    judged = rows.outputs_of(z)
     mean = means(judged.mean, judged.system, len(rows.systems))
     order = [system for system in best_first(rows.sign * mean) if not np.isnan(mean[system])]
     samples = {rows.systems[system]: rows.sign * judged.mean[judged.system == system] for system in order}
@@ -152,8 +134,8 @@ def _adjusted(scores: Floats, contrasts: list[Contrast]) -> Floats:
     return np.where(judged, scores[judged].mean() + (gaps - gaps.T).sum(axis=1) / judged.sum(), np.nan)
 
 
-def _listings_won(judged: Outputs, rows: Rows) -> Tally:
-    sign, systems = rows.sign, len(rows.systems)
+def _listings_won(rows: Rows) -> Tally:
+    judged, sign, systems = rows.outputs, rows.sign, len(rows.systems)
     wins, ties = np.zeros((2, systems, systems), np.intp)
     for first, second in neighbours(judged.listing):
         outcome = sign * np.sign(np.round(judged.mean[first] - judged.mean[second], 10)).astype(np.intp)
