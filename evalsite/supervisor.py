@@ -12,14 +12,9 @@ from evalsite.environment import start_django
 @contextmanager
 def runners() -> Iterator[None]:
     """Keep a worker of all queues alive, and sweep."""
-    from django.conf import settings
+    from worker.execution import repeating
+    from worker.sweeper import sweeping
 
-    from worker.execution import carrying_on, repeating
-    from worker.presence import report_sweeper
-    from worker.sweeper import sweep
-
-    with carrying_on():
-        report_sweeper()
     worker = _start_worker()
 
     def tend() -> None:
@@ -28,7 +23,7 @@ def runners() -> Iterator[None]:
             worker = _start_worker()
 
     try:
-        with repeating(tend, 1), repeating(sweep, settings.JOB_HEARTBEAT_SECONDS):
+        with repeating(tend, 1), sweeping():
             yield
     finally:
         worker.terminate()

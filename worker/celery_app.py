@@ -39,12 +39,11 @@ _pool: Pool
 
 @app.task(name="evalsite.run_job")
 def run_job_task(job_id: int) -> None:
+    """Any message makes the worker start all the waiting jobs that it has a place for."""
     with carrying_on():
         # The database may have restarted while this worker was idle.
         close_old_connections()
         _pool.fill()
-        # If its lane is full here, the sweeper offers the job to the other workers.
-        Job.objects.filter(pk=job_id, state=Job.State.QUEUED).update(sent_at=None)
     if Queue.SHORT not in _pool.queues:
         # With its one place taken, this worker leaves further messages to the others.
         _pool.wait_until_idle()

@@ -10,10 +10,12 @@ class Kind:
     cleanup: str
     shared: bool
     in_turn: bool
+    urgent: bool
 
 
 KINDS: dict[str, Kind] = {}
 CHORES: list[str] = []
+URGENT_CHORES: list[str] = []
 CLEAN_UP = "clean_up"
 
 
@@ -25,22 +27,29 @@ def register_job(
     cleanup: str = "",
     shared: bool = False,
     in_turn: bool = False,
+    urgent: bool = False,
 ) -> None:
     """`function(attempt, **arguments)` does the work and may return the job's result.
 
     `cleanup(job)` removes what a failed or cancelled job left behind, and may be cut short and called
     again. The name is stored with each job, so it must not change.
 
-    A `shared` job only computes what a page shows, so any member may cancel or retry it.
+    A `shared` job only computes what a page shows, so any member may cancel or retry it. It gets
+    the CPU after other jobs, unless it is `urgent`.
     Jobs run side by side, but those that are `in_turn`, of any kind, run one at a time and in order.
     """
-    KINDS[name] = Kind(function, queue, cleanup, shared, in_turn)
+    KINDS[name] = Kind(function, queue, cleanup, shared, in_turn, urgent)
 
 
-def register_chore(function: str) -> None:
-    """The sweeper calls `function()` every few seconds. It should be quick, and queue a job for real work."""
+def register_chore(function: str, *, urgent: bool = False) -> None:
+    """Each sweep calls `function()`. It should be quick, and queue a job for real work.
+
+    An `urgent` chore is also done between sweeps, so it may run in two threads at once.
+    """
     if function not in CHORES:
         CHORES.append(function)
+        if urgent:
+            URGENT_CHORES.append(function)
 
 
 register_job(CLEAN_UP, "worker.leftovers.clean_up_job")

@@ -1,21 +1,34 @@
 """Finds the jobs that a dead worker or a forgetful broker dropped, and runs the apps' chores."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime, timedelta
 
 from django.conf import settings
-from django.db.models import F, QuerySet
+from django.db.models import F
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from worker.attempts import with_line
-from worker.execution import carrying_on
+from worker.execution import carrying_on, repeating
 from worker.jobs import clean_up
 from worker.models import Job, Queue, Worker
 from worker.presence import report_sweeper
-from worker.registry import CHORES
+from worker.registry import CHORES, URGENT_CHORES
 
 MAX_INTERRUPTIONS = 5
+URGENT_SECONDS = 2
+
+
+@contextmanager
+def sweeping() -> Iterator[None]:
+    with carrying_on():
+        report_sweeper()
+    with (
+        repeating(sweep, settings.JOB_HEARTBEAT_SECONDS),
+        repeating(lambda: _do(URGENT_CHORES), URGENT_SECONDS),
+    ):
+        yield
 
 
 def sweep() -> None:
@@ -23,11 +36,15 @@ def sweep() -> None:
     long_ago = timezone.now() - timedelta(seconds=settings.JOB_SILENCE_SECONDS)
     _take_back_silent(long_ago)
     if settings.REDIS_URL:
-        _send_missing(long_ago)
+        _send_missing()
     gone = Worker.objects.filter(seen_at__lt=timezone.now() - timedelta(hours=1))
     if gone.exists():
         gone.delete()
-    for chore in CHORES:
+    _do(CHORES)
+
+
+def _do(chores: list[str]) -> None:
+    for chore in chores:
         with carrying_on():
             import_string(chore)()
 
@@ -46,29 +63,19 @@ def _take_back_silent(long_ago: datetime) -> None:
             row.update(state=Job.State.QUEUED, interruptions=F("interruptions") + 1, sent_at=None, log=log)
 
 
-def _send_missing(long_ago: datetime) -> None:
-    """Send the jobs that never reached the broker, and as many again as it has lost."""
-    from worker.celery_app import publish
+def _send_missing() -> None:
+    """Send the jobs that never reached the broker, and one job of each queue that it has no message for.
 
-    waiting = Job.objects.filter(state=Job.State.QUEUED).only("queue", "attempt", "sent_at")
-    for job in [*_lost(waiting, long_ago), *waiting.filter(sent_at=None).order_by("id")]:
-        if not publish(job):
-            break
-
-
-def _lost(waiting: QuerySet[Job], long_ago: datetime) -> Iterator[Job]:
-    """A broker with fewer messages than jobs has lost those that were sent first.
-
-    A wrong guess is harmless, since only one claim of a job succeeds. A cancelled job's message can hide a
-    loss, but only until a worker has taken that message.
+    It may have lost the messages, or a worker with no free place took them. One is enough, since a worker
+    looks at all the waiting jobs whichever it is told of.
     """
-    from worker.celery_app import messages_in
+    from worker.celery_app import messages_in, publish
 
+    waiting = Job.objects.filter(state=Job.State.QUEUED).only("queue", "attempt").order_by("id")
+    for job in waiting.filter(sent_at=None):
+        if not publish(job):
+            return
+    overdue = waiting.filter(sent_at__lt=timezone.now() - timedelta(seconds=settings.JOB_HEARTBEAT_SECONDS))
     for queue in Queue.values:
-        sent = waiting.filter(queue=queue, sent_at__isnull=False)
-        overdue = sent.filter(sent_at__lt=long_ago).order_by("sent_at", "id")
-        if overdue.exists():
-            expected, held = sent.count(), messages_in(queue)
-            if held is None:
-                return
-            yield from overdue[: max(0, expected - held)]
+        if (oldest := overdue.filter(queue=queue).first()) and messages_in(queue) == 0:
+            publish(oldest)

@@ -9,6 +9,6 @@ class PlanningConfig(AppConfig):
 
     def ready(self) -> None:
         register_job("take_looks", "analytics.planning.looks.take_looks")
-        register_chore("analytics.planning.looks.queue_due_looks")
+        register_chore("analytics.planning.looks.queue_due_looks", urgent=True)
 
         register_inputs("campaigns.access.job_inputs", "take_looks")

@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, replace
 from datetime import timedelta
 
 from django.db import IntegrityError
-from django.db.models import Count, Min, Q
+from django.db.models import Count, Min, Q, QuerySet
 from django.utils import timezone
 
 from analytics.planning.estimates import estimate_saved, looks_at
@@ -40,10 +40,15 @@ class Schedule:
 
 
 def schedule_of(campaign: Campaign) -> Schedule:
-    prepared = deciding_task_of(campaign).needs.count() // len(arms_of(campaign))
-    listings = campaign.planned_listings if campaign.preparing else prepared
+    listings = _planned_listings(campaign)
     fixed = campaign.looks.values_list("fixed_listings", flat=True).first()
     return Schedule(looks_at(listings), fixed or _fixed_listings(campaign, listings))
+
+
+def _planned_listings(campaign: Campaign) -> int:
+    if campaign.preparing:
+        return campaign.planned_listings
+    return deciding_task_of(campaign).needs.count() // len(arms_of(campaign))
 
 
 def _fixed_listings(campaign: Campaign, listings: int) -> int:
@@ -63,7 +68,7 @@ def finished_listings(campaign: Campaign, task: Task | None = None) -> list[int]
 
     By default in the task that decides.
     """
-    done = (task or deciding_task_of(campaign)).assignments.filter(state=Assignment.State.HELD, unanswered=0)
+    done = _finished_assignments(task or deciding_task_of(campaign))
     # For each arm by itself: a second annotator in one does not stand in for the other.
     in_arms = {f"arm_{n}": Count("id", filter=Q(need__arm=arm)) for n, arm in enumerate(arms_of(campaign))}
     counts = done.values("need__listing").annotate(first=Min("id"), **in_arms)
@@ -71,13 +76,24 @@ def finished_listings(campaign: Campaign, task: Task | None = None) -> list[int]
     return list(finished.order_by("first").values_list("need__listing", flat=True))
 
 
-def _listings_due(campaign: Campaign, schedule: Schedule, earlier: list[Look]) -> list[int]:
+def _finished_assignments(task: Task) -> QuerySet[Assignment]:
+    return task.assignments.filter(state=Assignment.State.HELD, unanswered=0)
+
+
+def _listings_due(campaign: Campaign, looks: tuple[int, ...], earlier: list[Look]) -> list[int]:
     """The listings for the next look, if it is due. A look that comes late sees no more than planned."""
-    size = schedule.next_look(earlier)
-    finished = finished_listings(campaign) if size else []
-    due = size and len(finished) >= size and _others_keep_up(campaign, len(earlier))
+    if earlier and earlier[-1].close:
+        return []
+    size = looks[len(earlier)]
     # Skipped listings can leave the last look short for good.
-    return finished[:size] if size and (due or ending_of(campaign)) else []
+    if ending_of(campaign):
+        return finished_listings(campaign)[:size]
+    # The sweeper asks every other second, and mostly this count from an index settles it.
+    fewest = size * campaign.annotators_per_listing * len(arms_of(campaign))
+    if _finished_assignments(deciding_task_of(campaign)).count() < fewest:
+        return []
+    finished = finished_listings(campaign)
+    return finished[:size] if len(finished) >= size and _others_keep_up(campaign, len(earlier)) else []
 
 
 def _others_keep_up(campaign: Campaign, looks_taken: int) -> bool:
@@ -101,7 +117,8 @@ def queue_due_looks() -> None:
         just_failed = Job.objects.filter(
             key=key, state=Job.State.FAILED, ended_at__gt=timezone.now() - timedelta(minutes=10)
         )
-        if (unclosed or _listings_due(campaign, schedule_of(campaign), earlier)) and not just_failed.exists():
+        is_due = unclosed or _listings_due(campaign, looks_at(_planned_listings(campaign)), earlier)
+        if is_due and not just_failed.exists():
             enqueue(
                 "take_looks", campaign.project, f"Look at {campaign}", {"campaign_id": campaign.pk}, key=key
             )
@@ -110,7 +127,7 @@ def queue_due_looks() -> None:
 def take_looks(attempt: Attempt, campaign_id: int) -> None:
     campaign = Campaign.objects.get(pk=campaign_id)
     schedule = schedule_of(campaign)
-    while listing_ids := _listings_due(campaign, schedule, earlier := looks_of(campaign)):
+    while listing_ids := _listings_due(campaign, schedule.looks, earlier := looks_of(campaign)):
         number = len(earlier) + 1
         look, screen_ids = _look_at(campaign, number, listing_ids)
         try:

@@ -13,13 +13,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     join_site()
-    from django.conf import settings
-
     from worker.execution import carrying_on
-    from worker.sweeper import sweep
+    from worker.sweeper import sweep, sweeping
 
     print("Sweeping.", flush=True)
-    while True:
-        with carrying_on():
-            sweep()
-        time.sleep(settings.JOB_HEARTBEAT_SECONDS)
+    with carrying_on():
+        sweep()
+    with sweeping():
+        while True:
+            time.sleep(3600)

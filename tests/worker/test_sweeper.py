@@ -1,20 +1,24 @@
 """What the sweeper tells a real Redis, with no worker to take the messages."""
 
+import threading
 from datetime import timedelta
+from unittest.mock import Mock
 
 import pytest
 from django.utils import timezone
 
 from tests.services import free_port
+from worker import celery_app
 from worker.celery_app import app, publish
 from worker.models import Job
-from worker.sweeper import sweep
+from worker.sweeper import sweep, sweeping
 
 
 @pytest.fixture
 def broker(redis, settings, monkeypatch):
     # A database of its own, as other tests' workers listen on the first.
     settings.REDIS_URL = redis.url.removesuffix("0") + "1"
+    settings.JOB_HEARTBEAT_SECONDS = 60
     monkeypatch.setitem(app.conf, "broker_write_url", settings.REDIS_URL)
     with redis.client.from_url(settings.REDIS_URL) as client:
         yield client
@@ -47,25 +51,25 @@ def test_jobs_that_only_wait_are_not_sent_again(project, broker):
     assert list(iter(take, None)) == [job.pk for job in jobs]
 
 
-def test_what_a_flush_lost_is_sent_once_although_newer_jobs_wait(project, broker):
-    lost, other = sent(project, 3), sent(project, 1, "short")
+def test_whatever_became_of_the_messages_one_for_each_queue_is_enough(project, broker):
+    long, short = sent(project, 3), sent(project, 30, "short")
     broker.flushdb()
-    newer = sent(project, 2)
+    sweep()
+    assert (take(), take("short")) == (None, None), "a worker may be claiming them"
     for _ in range(3):
         sweep_minutes_later()
-    assert list(iter(take, None)) == [job.pk for job in newer + lost]
-    assert (take("short"), take("short")) == (other[0].pk, None)
+    assert (list(iter(take, None)), list(iter(lambda: take("short"), None))) == ([long[0].pk], [short[0].pk])
 
 
-def test_a_message_that_died_with_its_worker_is_replaced_but_not_while_the_worker_may_be_claiming_it(
-    project, broker
-):
-    first, second = sent(project, 2)
-    assert take() == first.pk
-    sweep()
-    assert broker.llen("long") == 1
-    sweep_minutes_later()
-    assert list(iter(take, None)) == [second.pk, first.pk]
+def test_a_worker_with_no_place_for_them_does_not_make_every_job_be_sent_again(project, broker, monkeypatch):
+    monkeypatch.setattr(celery_app, "_pool", Mock(queues=["short"]), raising=False)
+    monkeypatch.setattr(celery_app, "close_old_connections", Mock())  # the test's transaction must last
+    sent(project, 30, "short")
+    for expected in (30, 1, 1):
+        assert broker.llen("short") == expected
+        for job_id in iter(lambda: take("short"), None):
+            celery_app.run_job_task(job_id)
+        sweep_minutes_later()
 
 
 def test_a_cancelled_jobs_message_hides_a_loss_only_until_it_is_taken(project, broker):
@@ -85,3 +89,12 @@ def test_the_sweep_goes_on_without_a_broker(project, broker, monkeypatch, caplog
     job.refresh_from_db()
     assert job.sent_at < timezone.now() - timedelta(minutes=1)
     assert "The broker does not answer" in caplog.text
+
+
+def test_looks_do_not_wait_for_the_next_sweep(db, settings, monkeypatch):
+    settings.JOB_HEARTBEAT_SECONDS = 3600
+    asked = threading.Event()
+    monkeypatch.setattr("worker.sweeper.URGENT_SECONDS", 0.01)
+    monkeypatch.setattr("analytics.planning.looks.queue_due_looks", asked.set)
+    with sweeping():
+        assert asked.wait(30)
