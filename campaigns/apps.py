@@ -8,6 +8,5 @@ class CampaignsConfig(AppConfig):
 
     def ready(self) -> None:
         register_job("purge_campaign", "campaigns.lifecycle.purge_job", in_turn=True)
-        # Annotators wait for its quotas, and for the database while it writes them.
         prepare = "campaigns.assignment.preparation.prepare_job"
-        register_job("prepare_campaign", prepare, shared=True, urgent=True)
+        register_job("prepare_campaign", prepare, shared=True, bulk=True)

@@ -11,7 +11,7 @@ class EvalsiteConfig(AppConfig):
     name = "evalsite"
 
     def ready(self) -> None:
-        register_job("demo", "evalsite.demo.project.demo_job")
+        register_job("demo", "evalsite.demo.project.demo_job", bulk=True)
         connection_created.connect(start_session)
         # These signals come once for each app that has models, and once is enough.
         keeper, sender = SequenceKeeper(), apps.get_app_config("accounts")

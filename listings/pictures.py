@@ -13,6 +13,7 @@ from django.http import HttpResponse
 from accounts.models import Project
 from listings.models import Picture
 from listings.picture_files import PreparedPicture
+from worker.termination import uninterrupted
 
 
 def store_picture(project: Project, prepared: PreparedPicture) -> Picture:
@@ -35,6 +36,7 @@ def storing_pictures(
     new: list[Picture] = []
     by_digest = dict(zip(digests, pictures, strict=True))
 
+    @uninterrupted()  # a file that is saved but not noted would stay for ever
     def save(digest: str) -> None:
         prepared = by_digest[digest]
         picture = Picture(project=project, digest=digest, width=prepared.width, height=prepared.height)
@@ -62,6 +64,7 @@ def storing_pictures(
         _delete_files([picture for picture in new if picture.file.name not in kept])
 
 
+@uninterrupted()
 def discard_unused(picture_ids: Collection[int]) -> None:
     if not picture_ids:
         return

@@ -13,6 +13,7 @@ from listings.pictures import discard_unused
 from worker.attempts import Attempt
 from worker.bulk import delete_in_turns
 from worker.jobs import enqueue
+from worker.termination import uninterrupted
 
 CHUNK = 500
 
@@ -88,6 +89,7 @@ def purge_set(set_id: int) -> None:
     ListingSet.objects.filter(pk=set_id, published=False).delete()
 
 
+@uninterrupted()  # once the listings are gone, nothing leads to their pictures
 def _delete_listings(listings: QuerySet[Listing]) -> None:
     pictures = set(listings.filter(picture__isnull=False).values_list("picture_id", flat=True))
     chosen = listings.order_by().values("pk")

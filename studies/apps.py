@@ -10,7 +10,10 @@ class StudyConfig(AppConfig):
 
     def ready(self) -> None:
         register_job(
-            "write_catalogue", "studies.catalogue.catalogue_job", cleanup="translation.hidden.discard"
+            "write_catalogue",
+            "studies.catalogue.catalogue_job",
+            cleanup="translation.hidden.discard",
+            bulk=True,
         )
         register_chore("studies.scheduler.advance_all")
 

@@ -17,7 +17,7 @@ class TrainingConfig(AppConfig):
         )
         register_job("check_pictures", "training.experiments.picture_check.picture_check_job")
 
-        register_job("split_set", "training.split_job.split_job", cleanup=discard)
+        register_job("split_set", "training.split_job.split_job", cleanup=discard, bulk=True)
         register_job("try_title", "training.experiments.trials.trial_job")
         register_job("study_corpora", "training.experiments.corpus_comparison.corpus_study_job")
         register_job("read_model", "training.archives.reading_job")

@@ -5,21 +5,19 @@ import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import NamedTuple
 
 from django.db import Error as DatabaseError
 from django.db import connection
 
 from worker.attempts import Attempt
 from worker.execution import Ending, beating, carrying_on, claim, end, note_interruption, work
+from worker.lanes import Lane, Place, place_of
 from worker.leftovers import cancel_and_clean_later
 from worker.models import Job, Queue
 from worker.registry import KINDS
 from worker.runner import Died, Runner, give_way
 from worker.scratch import remove_abandoned, scratch_folder
 
-# Of one kind, from the short queue. Memory sets the limit: a large import takes some hundred MB.
-SIDE_BY_SIDE = 4
 WATCH_SECONDS = 0.25
 # For a cancelled job to stop by itself, at its next report of progress.
 GRACE_SECONDS = 1.0
@@ -27,44 +25,38 @@ GRACE_SECONDS = 1.0
 CLEANING_SECONDS = 1.0
 # A runner keeps what it has imported, compiled or loaded for the next job of its lane, for so long.
 IDLE_SECONDS = 300
-
-
-class Lane(NamedTuple):
-    """Jobs wait only for others of their own lane."""
-
-    name: str
-    places: int
-
-
-def lane_of(kind: str, queue: str) -> Lane:
-    if queue != Queue.SHORT:
-        return Lane("long", 1)  # a training uses every core, or the whole GPU
-    if kind in KINDS and KINDS[kind].in_turn:
-        return Lane("in turn", 1)
-    return Lane(kind, SIDE_BY_SIDE)
+# Steps of `nice` below the web server, so that annotators get the CPU first.
+NICENESS, HEAVY_NICENESS = 5, 10
 
 
 class Pool:
     def __init__(self, queues: Sequence[str]) -> None:
         self.queues = queues
         self._lock = threading.Condition()
-        self._busy: dict[Runner, Lane] = {}
+        self._busy: dict[Runner, Place] = {}
+        self._places_wanted: dict[int, Place] = {}
         self._idle: dict[Lane, tuple[Runner, float]] = {}
         # Where there is no fork, a runner takes seconds to start.
         self._spare = Runner()
-        self._has_passed_over = self._is_closed = False
+        self._is_closed = False
 
     def fill(self) -> None:
-        """Start every waiting job whose lane has a place, the oldest first."""
+        """Start every waiting job that has a place, the oldest first."""
         waiting = Job.objects.filter(state=Job.State.QUEUED, queue__in=self.queues).order_by("id")
         with self._lock:
-            self._has_passed_over = False
-            for job_id, kind, queue in list(waiting.values_list("id", "kind", "queue")):
-                lane = lane_of(kind, queue)
-                if list(self._busy.values()).count(lane) >= lane.places:
-                    self._has_passed_over = True
-                elif not self._is_closed and (attempt := claim(job_id)):
-                    runner = self._take_runner(lane)
+            wanted = {
+                job_id: self._places_wanted.get(job_id) or place_of(Job.objects.get(pk=job_id))
+                for job_id in waiting.values_list("id", flat=True)
+            }
+            self._places_wanted = dict(wanted)
+            changing = {place.changes for place in self._busy.values()}
+            for job_id, place in wanted.items():
+                is_full = [busy.lane for busy in self._busy.values()].count(place.lane) >= place.lane.places
+                must_wait = is_full or (place.changes and place.changes in changing)
+                changing.add(place.changes)
+                if not (must_wait or self._is_closed) and (attempt := claim(job_id)):
+                    del self._places_wanted[job_id]
+                    runner = self._take_runner(place)
                     threading.Thread(target=self._see_through, args=[attempt, runner], daemon=True).start()
 
     def wait_until_idle(self) -> None:
@@ -90,11 +82,11 @@ class Pool:
         for thread in stopping:
             thread.join()
 
-    def _take_runner(self, lane: Lane) -> Runner:
-        runner = self._idle.pop(lane)[0] if lane in self._idle else None
+    def _take_runner(self, place: Place) -> Runner:
+        runner = self._idle.pop(place.lane)[0] if place.lane in self._idle else None
         while not (runner and runner.is_alive):
             runner, self._spare = self._spare, Runner()
-        self._busy[runner] = lane
+        self._busy[runner] = place
         return runner
 
     def _see_through(self, attempt: Attempt, runner: Runner) -> None:
@@ -106,14 +98,14 @@ class Pool:
                         del self._busy[dead]
                 _end(attempt, ending, runner)
         with carrying_on(), self._lock:
-            lane = self._busy.pop(runner)
+            lane = self._busy.pop(runner).lane
             self._lock.notify_all()
             if lane in self._idle:
                 runner.stop()
             else:
                 self._idle[lane] = runner, time.monotonic()
             # The broker has delivered their messages already.
-            if self._has_passed_over:
+            if self._places_wanted:
                 self.fill()
         connection.close()
 
@@ -153,11 +145,17 @@ def _is_wanted(attempt: Attempt) -> bool:
     return True
 
 
+def niceness_of(job: Job) -> int:
+    kind = KINDS.get(job.kind)
+    if kind and (kind.bulk or kind.in_turn) and job.queue == Queue.SHORT:
+        # Annotators wait while it holds SQLite's write lock, and would wait longer if it lacked the CPU.
+        return 0 if connection.vendor == "sqlite" else NICENESS
+    return HEAVY_NICENESS if job.queue != Queue.SHORT or job.is_shared else NICENESS
+
+
 def _work_in_runner(attempt: Attempt) -> Ending | None:
     """Every temporary file goes into the attempt's folder, since a runner that is killed removes none."""
-    # Imports and deletions keep annotators waiting while they hold SQLite's lock, so they must not starve.
-    if attempt.job.queue != Queue.SHORT or attempt.job.is_shared:
-        give_way()
+    give_way(niceness_of(attempt.job))
     with scratch_folder(attempt) as folder:
         usual, tempfile.tempdir = tempfile.tempdir, str(folder)
         try:

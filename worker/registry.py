@@ -10,10 +10,11 @@ class Kind:
     cleanup: str
     shared: bool
     in_turn: bool
-    urgent: bool
+    bulk: bool
 
 
 KINDS: dict[str, Kind] = {}
+FOOTPRINTS: dict[str, str] = {}
 CHORES: list[str] = []
 URGENT_CHORES: list[str] = []
 CLEAN_UP = "clean_up"
@@ -27,18 +28,23 @@ def register_job(
     cleanup: str = "",
     shared: bool = False,
     in_turn: bool = False,
-    urgent: bool = False,
+    bulk: bool = False,
 ) -> None:
     """`function(attempt, **arguments)` does the work and may return the job's result.
 
     `cleanup(job)` removes what a failed or cancelled job left behind, and may be cut short and called
     again. The name is stored with each job, so it must not change.
 
-    A `shared` job only computes what a page shows, so any member may cancel or retry it. It gets
-    the CPU after other jobs, unless it is `urgent`.
+    A `shared` job only computes what a page shows, so any member may cancel or retry it.
+    A `bulk` job writes many rows, and so often holds SQLite's write lock.
     Jobs run side by side, but those that are `in_turn`, of any kind, run one at a time and in order.
     """
-    KINDS[name] = Kind(function, queue, cleanup, shared, in_turn, urgent)
+    KINDS[name] = Kind(function, queue, cleanup, shared, in_turn, bulk)
+
+
+def register_footprint(function: str, *kinds: str) -> None:
+    """`function(job)` gives a waiting job's `worker.lanes.Footprint`. It must be quick, and cannot fail."""
+    FOOTPRINTS.update(dict.fromkeys(kinds, function))
 
 
 def register_chore(function: str, *, urgent: bool = False) -> None:
@@ -52,4 +58,4 @@ def register_chore(function: str, *, urgent: bool = False) -> None:
             URGENT_CHORES.append(function)
 
 
-register_job(CLEAN_UP, "worker.leftovers.clean_up_job")
+register_job(CLEAN_UP, "worker.leftovers.clean_up_job", bulk=True)

@@ -15,9 +15,9 @@ from importlib import import_module
 from multiprocessing.connection import Connection
 from typing import Any
 
+from worker.termination import exit_on_sigterm
+
 PRELOAD = "worker.preload"
-# So that the web server, and with it the annotators, gets the CPU first.
-NICENESS = 5
 # Between asking a runner to leave through its `finally` blocks and killing it.
 UNWINDING_SECONDS = 1.0
 
@@ -75,23 +75,18 @@ class Runner:
 
 
 @cache
-def give_way() -> None:
-    """In a runner: from now on, let the other runners go first too."""
-    _be_nicer()
-
-
-def _be_nicer() -> None:
+def give_way(niceness: int) -> None:
+    """In a runner. It cannot be undone, which does no harm since all the jobs of a lane ask for the same."""
     if hasattr(os, "nice"):
-        os.nice(NICENESS)
+        os.nice(niceness)
 
 
 def _serve(pipe: Connection) -> None:
     # Ctrl-C reaches the whole process group, and the worker then stops its runners itself.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+    exit_on_sigterm()
     threading.Thread(target=_end_with_worker, daemon=True).start()
     import_module(PRELOAD)
-    _be_nicer()
     from django.db import connection
 
     from worker.execution import carrying_on

@@ -8,7 +8,7 @@ class PlanningConfig(AppConfig):
     name = "analytics.planning"
 
     def ready(self) -> None:
-        register_job("take_looks", "analytics.planning.looks.take_looks")
+        register_job("take_looks", "analytics.planning.looks.take_looks", bulk=True)
         register_chore("analytics.planning.looks.queue_due_looks", urgent=True)
 
         register_inputs("campaigns.access.job_inputs", "take_looks")

@@ -1,10 +1,11 @@
 from django.apps import AppConfig
 
-from worker.registry import register_job
+from worker.registry import register_footprint, register_job
 
 
 def register():
     register_job("count", "tests.worker.jobs.count", cleanup="tests.worker.jobs.clean_up")
+    register_footprint("tests.worker.jobs.footprint", "count")
     register_job("spawn", "tests.worker.jobs.spawn")
     register_job("grind", "tests.worker.jobs.grind", cleanup="tests.worker.jobs.clean_up")
     register_job(

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from accounts.audit import record
 from core.errors import Refusal
+from worker.lanes import Footprint
 
 ERRORS = {
     "refusal": Refusal("Line 3 is empty."),
@@ -33,6 +34,10 @@ def count(attempt, steps=4, gate="", silent=False, error=""):
             record(None, attempt.job.project, "counted", f"{step} in attempt {attempt.job.attempt}")
             attempt.save(step=step + 1)
     return {"steps": steps}
+
+
+def footprint(job):
+    return Footprint(is_small="small" in job.label, changes="the set" if "set" in job.label else "")
 
 
 def spawn(attempt):

@@ -29,8 +29,8 @@ from tests.worker.harness import (
 )
 from worker import jobs, sweeper
 from worker.execution import claim
+from worker.lanes import SIDE_BY_SIDE
 from worker.models import Job, Worker
-from worker.pool import SIDE_BY_SIDE
 from worker.presence import unserved_queues
 from worker.registry import KINDS
 
@@ -154,14 +154,17 @@ def test_a_cancelled_job_does_not_wait_for_a_long_clean_up_but_its_retry_does(pr
     reaches(job, state="done")
 
 
-def test_a_job_waits_only_when_its_own_kind_has_taken_every_place(project, gate):
+def test_a_job_waits_only_for_a_place_in_its_lane_and_for_earlier_changes_to_the_same_thing(project, gate):
     first = held(project, gate.with_name("first"))
     others = [held(project, gate) for _ in range(SIDE_BY_SIDE - 1)]
-    one_too_many = enqueue(project)
+    one_too_many = jobs.enqueue("count", project, "A large change to the set", {})
+    behind_it = jobs.enqueue("count", project, "A small change to the set", {})
+    reaches(jobs.enqueue("count", project, "A small job", {}), state="done")
     reaches(enqueue(project, IN_TURN), state="done")
-    reaches(one_too_many, state="queued")
+    assert Job.objects.filter(state="queued").count() == 2
     gate.with_name("first").touch()
-    reaches(one_too_many, state="done")
+    reaches(behind_it, state="done")
+    reaches(one_too_many, state="done", ended_at__lte=behind_it.started_at)
     gate.touch()
     for job in (first, *others):
         reaches(job, state="done", attempt=1)

@@ -1,0 +1,41 @@
+"""Which jobs wait for which."""
+
+from typing import NamedTuple
+
+from django.utils.module_loading import import_string
+
+from worker.models import Job, Queue
+from worker.registry import FOOTPRINTS, KINDS
+
+# Of one kind, from the short queue. Memory sets the limit: a large import takes some hundred MB.
+SIDE_BY_SIDE = 4
+
+
+class Footprint(NamedTuple):
+    """What one job, unlike others of its kind, needs of a worker."""
+
+    # It takes seconds and little memory, and so need not wait for the large ones.
+    is_small: bool = False
+    # Jobs that change the same thing, such as "set 12", run one at a time and in order.
+    changes: str = ""
+
+
+class Lane(NamedTuple):
+    name: str
+    places: int
+
+
+class Place(NamedTuple):
+    """A job waits while its lane is full, and for earlier jobs that change the same thing."""
+
+    lane: Lane
+    changes: str = ""
+
+
+def place_of(job: Job) -> Place:
+    if job.queue != Queue.SHORT:
+        return Place(Lane("long", 1))  # a training uses every core, or the whole GPU
+    if job.kind in KINDS and KINDS[job.kind].in_turn:
+        return Place(Lane("in turn", 1))
+    footprint = import_string(FOOTPRINTS[job.kind])(job) if job.kind in FOOTPRINTS else Footprint()
+    return Place(Lane("small" if footprint.is_small else job.kind, SIDE_BY_SIDE), footprint.changes)
