@@ -69,11 +69,12 @@ def _is_bucket_outage(error: BaseException) -> bool:
 
 def outage_response(request: HttpRequest, exception: Exception) -> HttpResponse:
     logger.warning("Outage: %s", exception)
-    message = MESSAGE
+    message, seconds = MESSAGE, 5
     if _is_bucket_outage(exception):
         message = NO_BUCKET
     elif sqlite_code(exception) == sqlite3.SQLITE_BUSY:
-        message = BUSY
+        # The annotator's page waits so short a time without a word.
+        message, seconds = BUSY, 1
     response: HttpResponse
     is_json = "application/json" in (request.content_type, request.headers.get("Accept"))
     if is_json or request.path.startswith("/api/"):
@@ -84,7 +85,7 @@ def outage_response(request: HttpRequest, exception: Exception) -> HttpResponse:
     else:
         # Without the request, as its user and messages come from the database.
         response = render(None, "site/refused.html", {"message": message}, status=503)
-    response["Retry-After"] = "5"
+    response["Retry-After"] = str(seconds)
     return response
 
 

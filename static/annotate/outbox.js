@@ -3,7 +3,20 @@ import { settings, storage } from "./dom.js";
 
 export let signingIn = false;
 
+const QUIET_MILLISECONDS = 15000;
+
+/** A site that is only busy for a moment, as with an import, is asked again before the annotator is told. */
 export async function post(url, body) {
+  const began = performance.now();
+  for (;;) {
+    const response = await postOnce(url, body);
+    const isBusy = response.status === 503 && response.headers.get("Retry-After") === "1";
+    if (!isBusy || performance.now() - began > QUIET_MILLISECONDS) return response;
+    await new Promise((resume) => setTimeout(resume, 1000));
+  }
+}
+
+async function postOnce(url, body) {
   const headers = { "Content-Type": "application/json" };
   if (settings.csrf) headers["X-CSRFToken"] = settings.csrf;
   // Safari 15 has no AbortSignal.timeout.

@@ -76,7 +76,7 @@ def ask(site, path, body=None, **headers):
     with closing(HTTPConnection("127.0.0.1", site.port, timeout=HANGING_SECONDS)) as connection:
         connection.request("GET" if body is None else "POST", path, body, headers)
         reply = connection.getresponse()
-        assert (reply.getheader("Retry-After") == "5") == (reply.status == 503)
+        assert (reply.getheader("Retry-After") in ("1", "5")) == (reply.status == 503)
         return reply.status, reply.getheader("Content-Type").split(";")[0], reply.read().decode("latin-1")
 
 

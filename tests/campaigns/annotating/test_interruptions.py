@@ -73,6 +73,25 @@ def test_a_lost_connection_does_not_move_the_answers(project, open_page):
     assert page.locator(".screen").bounding_box()["y"] == top
 
 
+def test_a_busy_database_is_no_lost_connection_until_it_stays_busy(project, open_page):
+    page = open_page(study.opened(project, 1).annotators.get().path)
+    page.clock.install()
+    page.get_by_role("button", name="Start").click()
+    expect(page.locator(".screen")).to_be_visible()
+    page.route("**/answers/", lambda route: route.fulfill(status=503, headers={"Retry-After": "1"}, json={}))
+    with page.expect_response("**/answers/"):
+        press(page, "1")
+    with page.expect_response("**/answers/"):
+        pass  # the next try
+    expect(page.get_by_text("No connection")).to_have_count(0, timeout=1)
+    page.clock.fast_forward(15_000)
+    expect(page.get_by_role("alert")).to_contain_text("No connection")
+    page.unroute("**/answers/")
+    press(page, "1 1")
+    finished(page)
+    assert len(answers()) == 3
+
+
 def test_work_goes_on_by_itself_after_a_pause(project, open_page):
     campaign = study.opened(project, 1)
     page = open_page(campaign.annotators.get().path)
