@@ -32,6 +32,7 @@ urlpatterns = [
     path("", include("campaigns.annotating.urls")),
     path("", views.home, name="home"),
     path("healthz", views.health, name="health"),
+    path("signed-in", views.sign_in_check, name="sign_in_check"),
     path("demo/", views.add_demo, name="add_demo"),
     path("projects/<id:project_id>/", views.project_page, name="project"),
     path("api/v1/", include((api, "api"))),

@@ -7,6 +7,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from accounts.access import access_project, projects_of, require_site_admin, signed_in
+from accounts.credentials import user_of_token
 from accounts.models import Project, User
 from campaigns.access import campaigns_of
 from evalsite.demo import DEMO_PROJECT, demo_annotator, demo_project, simulated_campaign
@@ -52,6 +53,14 @@ def add_demo(request: HttpRequest) -> HttpResponse:
     if simulated_campaign(project):
         return redirect(project)
     return redirect(enqueue("demo", project, "Make the demo", {}, user=signed_in(request), key="demo"))
+
+
+@login_not_required
+def sign_in_check(request: HttpRequest) -> HttpResponse:
+    """A proxy asks this before it takes a large body, with the cookies or the token of that request."""
+    token = request.headers.get("Authorization", "").partition(" ")[2].strip()
+    is_known = request.user.is_authenticated or (token and user_of_token(token))
+    return HttpResponse(status=204 if is_known else 401)
 
 
 @login_not_required

@@ -2,11 +2,15 @@
 
 import re
 import socket
+import threading
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection, parse_headers
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from django.urls import reverse
 
+from evalsite.bodies import FILE_BYTES
 from tests.paths import ROOT
 from tests.production.processes import Processes
 from tests.services import free_port, listens, program, wait_for
@@ -57,3 +61,37 @@ def test_the_site_gets_its_headers_and_the_recipe_decides_how_long_it_may_take(t
             headers = parse_headers(request)
     names = ("Host", "X-Forwarded-Proto", "X-Forwarded-For")
     assert [headers[name] for name in names] == ["example.org:8443", "http", "127.0.0.1"]
+
+
+class StandIn(BaseHTTPRequestHandler):
+    """Knows one token, and answers without reading a body."""
+
+    def do_GET(self):
+        self.server.asked.append((self.path, self.headers["Content-Length"]))
+        is_known = self.headers["Authorization"] == "Bearer good"
+        self.send_response(204 if is_known or self.path != reverse("sign_in_check") else 401)
+        self.end_headers()
+
+    do_POST = do_GET
+
+
+def test_only_a_signed_in_upload_may_be_large(tmp_path):
+    def ask(path, **headers):
+        browser.request("POST", path, headers={"Content-Length": 2**33} | headers)
+        reply = browser.getresponse()
+        browser.close()
+        return reply.status, reply.getheader("Location", "").removeprefix(f"http://127.0.0.1:{browser.port}")
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), StandIn) as site:
+        site.asked = []
+        threading.Thread(target=site.serve_forever, args=[0.01], daemon=True).start()
+        with nginx(tmp_path, RECIPE, site.server_port) as browser:
+            for path in (reverse(name, args=[1]) for name in FILE_BYTES):
+                site.asked.clear()
+                assert ask(path, Authorization="Bearer bad") == (401, "/sign-in/")
+                assert ask(path, Accept="text/html") == (303, f"/sign-in/?next={path}")
+                assert ask(path, Authorization="Bearer good") == (204, "")
+                assert site.asked == [("/signed-in", "0")] * 3 + [(path, str(2**33))]
+            for path in ("/sign-in/", f"/a/{SECRET}/answers/", "/api/v1/projects/"):
+                assert ask(path, Authorization="Bearer good") == (413, "")
+        site.shutdown()

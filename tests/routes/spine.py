@@ -44,6 +44,7 @@ def invitation(world):
 ROUTES = {
     "home": Route(PUBLIC),
     "health": Route(PUBLIC),
+    "sign_in_check": Route(SIGNED_IN),
     "add_demo": Route(SITE_ADMIN, methods="post"),
     "project": Route(LEAD, project),
     "api:docs": Route(PUBLIC),
