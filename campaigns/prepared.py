@@ -20,6 +20,8 @@ Row = TypeVar("Row")
 M = TypeVar("M", bound=Model)
 
 ROWS_AT_ONCE = 500
+# Each prepared query, with the function that builds it in the plain ORM. A test compares the two.
+QUERIES: dict[Callable[..., Any], Callable[..., QuerySet]] = {}
 
 
 def prepared(build: Callable[P, "QuerySet[Any, Row]"]) -> Callable[P, list[Row]]:
@@ -28,13 +30,20 @@ def prepared(build: Callable[P, "QuerySet[Any, Row]"]) -> Callable[P, list[Row]]
     Positional arguments are values to compare with (ids, texts, times, or lists of them), and the function
     sees only placeholders for them. Keyword arguments may shape the query, and each choice is compiled anew.
     """
-    return _prepare(build, "{}")
+    run = _prepare(build, "{}")
+    QUERIES[run] = build
+    return run
 
 
 def prepared_count(build: Callable[P, QuerySet]) -> Callable[P, int]:
     """As `prepared`, for the number of rows of a `values` queryset."""
     run = _prepare(build, "SELECT count(*) FROM ({}) AS counted")
-    return lambda *arguments, **shape: sum(count for (count,) in run(*arguments, **shape))
+
+    def count(*arguments: Any, **shape: Any) -> int:
+        return sum(number for (number,) in run(*arguments, **shape))
+
+    QUERIES[count] = build
+    return count
 
 
 def _prepare(build: Callable[..., QuerySet], template: str) -> Callable[..., list[Any]]:

@@ -6,6 +6,7 @@ import pytest
 from django.urls import reverse
 
 from campaigns.lifecycle import close_campaign
+from campaigns.protocols import PROTOCOLS
 from tests import study
 from tests.analytics.reading import imported, results_url, words_of
 
@@ -62,8 +63,11 @@ def test_a_campaign_without_judgments_says_what_to_do(as_lead, project):
     assert "closed before any answer counted" in every_page(as_lead, campaign)
 
 
-@pytest.mark.parametrize("protocol", ["direct_assessment", "error_spans", "preference", "adequacy_fluency"])
+@pytest.mark.parametrize("protocol", PROTOCOLS)
 def test_every_protocol_gets_a_verdict(as_lead, project, protocol):
-    campaign = study.judged(project, 2, [protocol], annotators=2, annotators_per_listing=2)
-    assert "Alpha and Gamma" in (page := words_of(as_lead.get(results_url(campaign))))
+    pictures = PROTOCOLS[protocol].studies_pictures
+    campaign = study.judged(project, 2, [protocol], pictures=pictures, annotators=2, annotators_per_listing=2)
+    page = words_of(as_lead.get(results_url(campaign)))
+    # A protocol that shows no translations judges the listings.
+    assert ("Alpha and Gamma" if PROTOCOLS[protocol].screen_size else "Difficulty") in page
     assert ("Standardised scores" in page) == (protocol in ("direct_assessment", "error_spans"))
