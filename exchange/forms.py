@@ -1,6 +1,6 @@
 """The preview's form. Its fields depend on the file's columns, so the template draws them itself."""
 
-from typing import Any
+from collections.abc import Iterable
 
 from django import forms
 from django.conf.locale import LANG_INFO
@@ -71,16 +71,22 @@ def apply_form(upload: Upload, data: QueryDict) -> None:
     }
     for prefix in [key.removesuffix("-file") for key in data if key.endswith("-file") and ":" not in key]:
         changes = cleaned(FileForm(data, prefix=prefix))
-        roles = _keyed(data, f"{prefix}-role:")
-        if not set(roles.values()) <= set(Role):
-            raise Refusal("Choose what a column holds from its list.")
+        roles = posted_roles(data, f"{prefix}-role:", Role)
         if data.get(f"{prefix}-trust_order"):
             changes["trust_order"] = True
-        systems = _keyed(data, f"{prefix}-system:")
+        systems = keyed(data, f"{prefix}-system:")
         choose(upload, changes.pop("file"), {**changes, **languages, "roles": roles, "systems": systems})
 
 
-def _keyed(data: QueryDict, prefix: str) -> dict[str, Any]:
+def posted_roles(data: QueryDict, prefix: str, known: Iterable[str]) -> dict[str, str]:
+    """The option that a list shows has an empty value, so a guess stays a guess until it is changed."""
+    roles = keyed(data, prefix)
+    if not set(roles.values()) <= set(known):
+        raise Refusal("Choose what a column holds from its list.")
+    return roles
+
+
+def keyed(data: QueryDict, prefix: str) -> dict[str, str]:
     pairs = ((key.removeprefix(prefix), str(value)) for key, value in data.items() if key.startswith(prefix))
     return {key: value for key, value in pairs if value and "\0" not in key + value}
 

@@ -10,7 +10,6 @@ from analytics.stats.effects import Codes, crossed
 from analytics.stats.rankings import comparisons, spans
 from analytics.stats.rows import code, means, per_group, ratio
 from analytics.stats.scales import scale_of
-from analytics.stats.scores import z_scores
 from core.criteria import Criterion
 
 
@@ -108,18 +107,3 @@ def disagreements(observations: pd.DataFrame, criterion: Criterion) -> tuple[Lis
         ListingDisagreement(rows.listings[i], float(gap[i]), int(annotators[i]), int(units[i]))
         for i in order[~np.isnan(gap[order])]
     )
-
-
-def output_scores(observations: pd.DataFrame, criterion: Criterion) -> pd.DataFrame:
-    """One row per judged output: listing, system, judgments, mean, median and z (NaN where undefined)."""
-    rows = code(observations, criterion).counted
-    frame = pd.DataFrame(
-        {
-            "listing": pd.Categorical.from_codes(rows.listing, rows.listings),
-            "system": pd.Categorical.from_codes(rows.system, rows.systems or [""]),
-            "value": rows.value,
-            "z": z_scores(rows),
-        }
-    )
-    figures = {"judgments": ("value", "size"), "mean": ("value", "mean"), "median": ("value", "median")}
-    return frame.groupby(["listing", "system"], observed=True).agg(**figures, z=("z", "mean")).reset_index()

@@ -2,12 +2,14 @@
 
 import gzip
 import re
+import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from io import BufferedIOBase
 from pathlib import Path, PurePosixPath
+from typing import IO
 
 from core.errors import Refusal
 
@@ -39,6 +41,17 @@ def is_xml(start: bytes) -> bool:
 def is_workbook(start: bytes) -> bool:
     """Whether a file starts as XLSX and ODS (which are zips) or XLS do."""
     return start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+
+
+def names_in_zip(file: IO[bytes]) -> list[str] | None:
+    """None if it is no zip. The file is left at its start."""
+    try:
+        with zipfile.ZipFile(file) as archive:
+            return archive.namelist()
+    except (zipfile.BadZipFile, ValueError, NotImplementedError, OSError):
+        return None
+    finally:
+        file.seek(0)
 
 
 def check_kind(name: str) -> None:

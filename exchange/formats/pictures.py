@@ -14,7 +14,7 @@ from urllib.parse import unquote
 
 from core.errors import Refusal
 from exchange.formats import limits
-from exchange.formats.files import WORKBOOK_PARTS, InputFile
+from exchange.formats.files import WORKBOOK_PARTS, InputFile, names_in_zip
 from exchange.formats.listings.set_zip import is_set_zip
 
 SUFFIXES = (
@@ -62,13 +62,8 @@ def holds_pictures(name: str, file: IO[bytes]) -> bool:
         return False
     if name.lower().endswith((*SUFFIXES, ".zip")):
         return True
-    try:
-        with zipfile.ZipFile(file) as archive:
-            return WORKBOOK_PARTS.isdisjoint(archive.namelist())
-    except (zipfile.BadZipFile, ValueError, NotImplementedError, OSError):
-        return False
-    finally:
-        file.seek(0)
+    names = names_in_zip(file)
+    return names is not None and WORKBOOK_PARTS.isdisjoint(names)
 
 
 def check_zip(name: str, file: IO[bytes]) -> None:

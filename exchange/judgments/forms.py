@@ -4,11 +4,9 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
-from core.errors import Refusal
 from exchange.formats.judgments import FORMATS, MissingRows
-from exchange.formats.judgments.roles import Role
 from exchange.formats.judgments.weights import HEAVIEST
-from exchange.forms import ENCODINGS
+from exchange.forms import ENCODINGS, keyed
 from web.pages import cleaned
 
 AS_RECOGNISED = {"": "As it is recognised"}
@@ -43,14 +41,6 @@ class ChoicesForm(forms.Form):
     )
 
 
-def posted_roles(data: QueryDict) -> dict[str, str]:
-    """The option that a list shows has an empty value, so a guess stays a guess until it is changed."""
-    roles = _keyed(data, "role:")
-    if not set(roles.values()) <= set(Role):
-        raise Refusal("Choose what a column holds from its list.")
-    return roles
-
-
 def posted_directions(data: QueryDict, chosen: Collection[str] = ()) -> dict[str, str]:
     """Of the boxes that were ticked or unticked. A browser sends only ticks, so the page lists its own.
 
@@ -65,13 +55,8 @@ def posted_directions(data: QueryDict, chosen: Collection[str] = ()) -> dict[str
 
 
 def posted_weights(data: QueryDict) -> dict[str, Any]:
-    given = _keyed(data, "weight:")
+    given = keyed(data, "weight:")
     form = forms.Form(given)
     for name in given:
         form.fields[name] = forms.FloatField(label=name, min_value=0, max_value=HEAVIEST)
     return cleaned(form)
-
-
-def _keyed(data: QueryDict, prefix: str) -> dict[str, str]:
-    pairs = ((key.removeprefix(prefix), str(value)) for key, value in data.items() if key.startswith(prefix))
-    return {key: value for key, value in pairs if value and "\0" not in key + value}

@@ -10,13 +10,14 @@ from campaigns.access import access_campaign
 from core.errors import Refusal
 from exchange import uploads
 from exchange.formats.judgments.roles import Role
+from exchange.forms import posted_roles
 from exchange.judgments import replacement
 from exchange.judgments.access import access_upload, uploads_of
 from exchange.judgments.choices import choices_of, choose
 from exchange.judgments.corrections import correct, interpretation_of
 from exchange.judgments.exports import export_response, require_judgments
 from exchange.judgments.files import file_name, start_upload
-from exchange.judgments.forms import ChoicesForm, FilesForm, posted_directions, posted_roles, posted_weights
+from exchange.judgments.forms import ChoicesForm, FilesForm, posted_directions, posted_weights
 from exchange.judgments.previews import preview_upload
 from web.pages import posted, refusals_into
 
@@ -54,7 +55,7 @@ def preview(request: HttpRequest, upload_id: int) -> HttpResponse:
     if form.is_valid():
         try:
             by_name = {
-                "roles": posted_roles(data),
+                "roles": posted_roles(data, "role:", Role),
                 "directions": posted_directions(data, choices_of(upload).directions),
                 "weights": posted_weights(data),
             }

@@ -76,19 +76,13 @@ def read(source: Source) -> JudgmentFile:
     frame, penalties = with_penalties(frame, set(frame["criterion"]), source.weigher)
     if len(frame) and not penalties and frame["value"].eq(0).all():
         problems.append(Problem(None, "Every score is 0, as in an MQM campaign, but no errors are marked."))
-    return JudgmentFile(
-        base.observations(frame),
-        tuple(
-            penalty_criterion(name)
-            if name in penalties
-            else Criterion(name, name, minimum=0, maximum=100, standardise=True)
-            for name in frame["criterion"].unique()
-        ),
-        problems=(*problems, *replaced),
-        source_language=pair[0],
-        target_language=pair[1],
-        penalties=penalties,
-    )
+    criteria = [
+        penalty_criterion(name)
+        if name in penalties
+        else Criterion(name, name, minimum=0, maximum=100, standardise=True)
+        for name in frame["criterion"].unique()
+    ]
+    return base.judgment_file(frame, criteria, [*problems, *replaced], pair, penalties=penalties)
 
 
 def _answers(cells: Cells, problems: list[Problem]) -> pd.DataFrame:

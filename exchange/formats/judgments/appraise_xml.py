@@ -39,13 +39,8 @@ def read(source: Source) -> JudgmentFile:
     frame = pd.DataFrame(rows, columns=COLUMNS).assign(criterion="ranking")
     pair = by_language_pair(frame, frame["from"], frame["to"])
     message = f"Left out {skipped:,} of {len(items):,} rankings, which were skipped or are empty."
-    return JudgmentFile(
-        base.observations(frame),
-        tuple(map(base.rank_criterion, frame["criterion"].unique())),
-        problems=(Problem(None, message),) if skipped else (),
-        source_language=pair[0],
-        target_language=pair[1],
-    )
+    criteria = map(base.rank_criterion, frame["criterion"].unique())
+    return base.judgment_file(frame, criteria, [Problem(None, message)] if skipped else [], pair)
 
 
 def _ranks(item: Element, place: str) -> list[tuple[str, str, int]]:

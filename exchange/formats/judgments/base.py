@@ -1,7 +1,8 @@
 """What every format returns."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import Any
 from unicodedata import normalize
 
 import pandas as pd
@@ -64,14 +65,35 @@ class JudgmentFile:
     rules: Rules = field(default_factory=Rules)  # of the campaign, if the file is our own export
 
 
-def observations(frame: pd.DataFrame, fields: Sequence[str] = ()) -> pd.DataFrame:
-    """Keep the columns that `JudgmentFile` promises. By default each row is its own text and screen."""
+def judgment_file(
+    frame: pd.DataFrame,
+    criteria: Iterable[Criterion],
+    problems: Iterable[Problem],
+    languages: tuple[str, str] = ("", ""),
+    fields: Collection[str] = (),
+    texts: pd.DataFrame | None = None,
+    **others: Any,
+) -> JudgmentFile:
+    """Keep the columns that `JudgmentFile` promises. By default each row is its own text and screen.
+
+    `texts` are the rows that hold the listings' and outputs' texts, if the format has any.
+    """
     frame = frame.reset_index(drop=True)
     if "candidate" not in frame:
         frame["candidate"] = frame["system"]
     frame["screen"] = frame.get("screen", frame.index).astype(str)
     frame["value"] = frame["value"].astype(float)
-    return frame[[*REQUIRED, *(column for column in OPTIONAL if column in frame), *fields]]
+    if texts is not None:
+        others |= {"listings": listing_texts(texts), "outputs": output_texts(texts)}
+    return JudgmentFile(
+        frame[[*REQUIRED, *(column for column in OPTIONAL if column in frame), *fields]],
+        tuple(criteria),
+        fields=tuple(fields),
+        problems=tuple(problems),
+        source_language=languages[0],
+        target_language=languages[1],
+        **others,
+    )
 
 
 def listing_texts(frame: pd.DataFrame) -> pd.DataFrame:

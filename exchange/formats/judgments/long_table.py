@@ -102,17 +102,8 @@ def read(source: Source) -> JudgmentFile:
         )
         frame["screen"] = frame["screen"].mask(scored, "row " + frame.index.astype(str))
         frame["details"] = errors.map(as_details)[frame.index].where(scored.to_numpy(), "").to_numpy()
-    return JudgmentFile(
-        base.observations(frame, list(fields)),
-        tuple(criteria),
-        fields=tuple(fields),
-        listings=base.listing_texts(frame),
-        outputs=base.output_texts(frame),
-        metrics=_metrics(cells, frame),
-        problems=tuple(problems),
-        source_language=pair[0],
-        target_language=pair[1],
-    )
+    metrics = _metrics(cells, frame)
+    return base.judgment_file(frame, criteria, problems, pair, fields, texts=frame, metrics=metrics)
 
 
 def _find_columns(cells: Cells, source: Source) -> list[int]:

@@ -88,17 +88,8 @@ def read(source: Source) -> JudgmentFile:
     )
     frame = with_missing_rows(frame, source, problems, lists_only_errors=all(errors))
     penalties = tuple(frame["criterion"].unique())
-    return JudgmentFile(
-        base.observations(frame, list(fields)),
-        tuple(map(penalty_criterion, penalties)),
-        fields=tuple(fields),
-        listings=base.listing_texts(rows),
-        outputs=base.output_texts(rows),
-        problems=tuple(problems),
-        source_language=pair[0],
-        target_language=pair[1],
-        penalties=penalties,
-    )
+    criteria = map(penalty_criterion, penalties)
+    return base.judgment_file(frame, criteria, problems, pair, fields, texts=rows, penalties=penalties)
 
 
 def _find_columns(cells: Cells) -> None:

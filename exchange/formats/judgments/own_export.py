@@ -73,13 +73,12 @@ def read(source: Source) -> JudgmentFile:
     criteria.sort(key=lambda criterion: not rules.looks_at(criterion.name))
     penalties = _reweigh(frame, criteria, source.weigher)
     fields = _fields(cells, reserved=[*frame, *base.REQUIRED, *base.OPTIONAL, *base.TEXTS])
-    return JudgmentFile(
-        base.observations(frame.assign(**fields), list(fields)),
-        tuple(criteria),
-        fields=tuple(fields),
-        listings=base.listing_texts(frame),
-        outputs=base.output_texts(frame),
-        problems=(*problems, *mixed),
+    return base.judgment_file(
+        frame.assign(**fields),
+        criteria,
+        [*problems, *mixed],
+        fields=fields,
+        texts=frame,
         penalties=penalties,
         simulated=bool(simulated),
         rules=rules,

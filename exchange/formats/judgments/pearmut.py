@@ -81,16 +81,8 @@ def read(source: Source) -> JudgmentFile:
     criteria = tuple(
         _criterion(str(name), part, penalties) for name, part in frame.groupby("criterion", sort=False)
     )
-    return JudgmentFile(
-        base.observations(frame),
-        criteria,
-        listings=base.listing_texts(frame),
-        outputs=base.output_texts(frame),
-        problems=tuple(
-            Problem(None, f"Left out {what}: {count:,}.") for what, count in skipped.items() if count
-        ),
-        penalties=penalties,
-    )
+    problems = [Problem(None, f"Left out {what}: {count:,}.") for what, count in skipped.items() if count]
+    return base.judgment_file(frame, criteria, problems, texts=frame, penalties=penalties)
 
 
 def _criterion(name: str, part: pd.DataFrame, penalties: tuple[str, ...]) -> Criterion:

@@ -84,16 +84,8 @@ def read(source: Source) -> JudgmentFile:
         rows.join(side).assign(value=np.where(won == 1 - number, 2, 1))
         for number, side in enumerate((first, second))
     ).sort_index(kind="stable")
-    return JudgmentFile(
-        base.observations(frame, list(fields)),
-        tuple(map(base.rank_criterion, frame["criterion"].unique())),
-        fields=tuple(fields),
-        listings=base.listing_texts(frame),
-        outputs=base.output_texts(frame),
-        problems=tuple(problems),
-        source_language=pair[0],
-        target_language=pair[1],
-    )
+    criteria = map(base.rank_criterion, frame["criterion"].unique())
+    return base.judgment_file(frame, criteria, problems, pair, fields, texts=frame)
 
 
 def _pair(

@@ -70,14 +70,8 @@ def read(source: Source) -> JudgmentFile:
     if cells.having(Role.ANNOTATOR) is None:
         problems.append(lacking(Role.ANNOTATOR))
     frame = _one_row_per_system(entries, cells)
-    return JudgmentFile(
-        base.observations(frame, list(fields)),
-        tuple(map(base.rank_criterion, frame["criterion"].unique())),
-        fields=tuple(fields),
-        problems=tuple(problems),
-        source_language=pair[0],
-        target_language=pair[1],
-    )
+    criteria = map(base.rank_criterion, frame["criterion"].unique())
+    return base.judgment_file(frame, criteria, problems, pair, fields)
 
 
 def _screens(entries: pd.DataFrame, problems: list[Problem]) -> pd.DataFrame:

@@ -53,20 +53,11 @@ def read(source: Source) -> JudgmentFile:
         )
         problems.append(Problem(int(given["line"][given["repeat"]].min()), message))
     fields = ["domain"] if frame["domain"].ne("").any() else []
-    return JudgmentFile(
-        base.observations(frame, fields),
-        tuple(
-            penalty_criterion(name) if name in penalties else base.score_criterion(name, part["value"])
-            for name, part in frame.groupby("criterion", sort=False)
-        ),
-        fields=tuple(fields),
-        listings=base.listing_texts(frame),
-        outputs=base.output_texts(frame),
-        problems=tuple(problems),
-        source_language=pair[0],
-        target_language=pair[1],
-        penalties=penalties,
-    )
+    criteria = [
+        penalty_criterion(name) if name in penalties else base.score_criterion(name, part["value"])
+        for name, part in frame.groupby("criterion", sort=False)
+    ]
+    return base.judgment_file(frame, criteria, problems, pair, fields, texts=frame, penalties=penalties)
 
 
 def _answers(segment: dict[str, Any]) -> Iterator[tuple[Any, ...]]:

@@ -14,7 +14,7 @@ from typing import IO
 from core.errors import Refusal
 from core.text import storable
 from exchange.formats.extent import check_extent, check_size
-from exchange.formats.files import InputFile
+from exchange.formats.files import InputFile, names_in_zip
 from exchange.formats.lines import split_lines
 from exchange.formats.listings.rows import require_few_enough
 from exchange.formats.table import NO_HEADER, Row, Table
@@ -32,13 +32,7 @@ def one_line(text: str) -> str:
 
 
 def is_set_zip(file: IO[bytes]) -> bool:
-    try:
-        with zipfile.ZipFile(file) as archive:
-            names = {PurePosixPath(name).name for name in archive.namelist()}
-    except (zipfile.BadZipFile, ValueError, NotImplementedError, OSError):
-        return False
-    finally:
-        file.seek(0)
+    names = {PurePosixPath(name).name for name in names_in_zip(file) or []}
     return _IDS in names and any(map(_IN_LANGUAGE.fullmatch, names))
 
 

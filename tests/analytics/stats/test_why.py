@@ -32,12 +32,6 @@ def test_listings_start_where_annotators_disagree_most(criterion, expected):
     assert [listing.disagreement for listing in found] == pytest.approx(expected)
 
 
-def test_an_output_has_its_mean_and_median():
-    scores = drilldown.output_scores(study(), ADEQUACY)
-    expected = study().groupby(["listing", "system"])["value"].agg(["mean", "median"])
-    assert scores[["mean", "median"]].to_numpy() == pytest.approx(expected.to_numpy())
-
-
 @pytest.mark.parametrize("criterion", [DIRECT, RANKING])
 def test_a_slice_is_the_comparison_on_its_rows_without_a_verdict(criterion):
     observations = study(criterion).sample(frac=1, random_state=0)

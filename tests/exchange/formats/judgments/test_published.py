@@ -8,8 +8,9 @@ import pandas as pd
 import pytest
 from sklearn.metrics import cohen_kappa_score
 
-from analytics.stats import drilldown
 from analytics.stats.analysis import analyze
+from analytics.stats.rows import code
+from analytics.stats.scores import z_scores
 from exchange.formats.judgments import read_judgments
 
 
@@ -172,8 +173,9 @@ def test_fa_en_z_scores(public):
     found = expected.read("ratings.csv.gz", texts=expected.folder / "texts.csv.gz")
     assert len(found.criteria) == 2 and len(found.outputs) == found.observations["listing"].nunique()
     for criterion in found.criteria:
-        scores = drilldown.output_scores(found.observations, criterion)
-        expected.check(criterion.name, dict(zip(scores["listing"], scores["z"], strict=True)))
+        rows = code(found.observations, criterion).counted
+        scores = pd.Series(z_scores(rows)).groupby(np.array(rows.listings)[rows.listing]).mean()
+        expected.check(criterion.name, scores.to_dict())
         alpha = result_of(found, criterion.name).agreement.alpha.value
         assert alpha == pytest.approx(expected.computed[f"{criterion.name} interval alpha on raw scores"])
 
