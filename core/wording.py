@@ -1,10 +1,16 @@
 """Numbers and names within a sentence."""
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Container, Sequence
 
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def numbered_if_taken(name: str, taken: Container[str]) -> str:
+    numbered = (name if n == 1 else f"{name[:190]} {n}" for n in itertools.count(1))
+    return next(one for one in numbered if one not in taken)
 
 
 def better_end(lower_is_better: bool) -> str:

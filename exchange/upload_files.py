@@ -1,6 +1,5 @@
 """Reading an upload's files with its choices. The preview and the import both do it this way."""
 
-import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -10,8 +9,7 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import IO
 
-from django.core.files.storage import FileSystemStorage, default_storage
-from django.db.models.fields.files import FieldFile
+from django.core.files.storage import default_storage
 
 from core.errors import Refusal
 from exchange.choices import choices_of
@@ -24,6 +22,7 @@ from exchange.models import Upload, UploadFile
 from exchange.picture_matching import Wanted
 from listings.models import ListingSet
 from translation.access import runs_of
+from worker.storage import readable
 
 
 @dataclass
@@ -68,7 +67,7 @@ def open_upload(upload: Upload, *, sampling: bool = False) -> Iterator[OpenUploa
                 opened.picture_files.append(RemoteFile(file.name, file.size, partial(_open_in_parts, file)))
             else:
                 kind = opened.picture_files if file.holds_pictures else opened.texts
-                kind.append(InputFile(local_path(file.file, file.name, folder / str(file.pk)), file.name))
+                kind.append(InputFile(local_path(file, folder), file.name))
         yield opened
 
 
@@ -83,15 +82,11 @@ def _gone(name: str) -> Refusal:
     return Refusal(f"{name} is no longer stored. Upload it again.")
 
 
-def local_path(stored: FieldFile, name: str, spare: Path) -> Path:
-    """An uploaded file as a path to read from: itself if the storage is a disk, or else a copy at `spare`."""
-    if not stored or not default_storage.exists(str(stored)):
-        raise _gone(name)
-    if isinstance(default_storage, FileSystemStorage):
-        return Path(stored.path)
-    with default_storage.open(str(stored)) as source, spare.open("wb") as copy:
-        shutil.copyfileobj(source, copy)
-    return spare
+def local_path(file: UploadFile, scratch: Path, name: str = "") -> Path:
+    """`name` is for the refusal, if the user knows the file by another than its own."""
+    if not file.file or not default_storage.exists(str(file.file)):
+        raise _gone(name or file.name)
+    return readable(str(file.file), scratch)
 
 
 def set_of(upload: Upload) -> ListingSet:

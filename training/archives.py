@@ -4,7 +4,7 @@ import gzip
 import json
 import shutil
 from dataclasses import asdict
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from uuid import uuid4
 
 from django.core.files import File
@@ -20,7 +20,6 @@ from core.errors import Refusal
 from training.access import model_for_job
 from training.lifecycle import create_model, free_name, require_ready
 from training.models import TrainedModel
-from training.storage import discarded_if_stopped, readable, store, unpacked
 from translation.engines import get_engine
 from translation.engines.folder import MAX_BYTES, RECORD, Record, damaged, pack, unpack
 from translation.engines.models import load
@@ -29,6 +28,7 @@ from worker.attempts import Attempt
 from worker.jobs import enqueue
 from worker.models import Job
 from worker.scratch import scratch_folder
+from worker.storage import discarded_if_stopped, readable, store
 
 
 def upload_model(user: User, project: Project, upload: File, name: str = "") -> TrainedModel:
@@ -66,6 +66,11 @@ def reading_job(attempt: Attempt, model_id: int, stored: str) -> None:
         TrainedModel.objects.filter(pk=model_id).update(archive=archive, record=asdict(found), **same)
         attempt.finish({"url": model.get_absolute_url(), "model": model.pk})
     default_storage.delete(stored)
+
+
+def unpacked(model: TrainedModel, scratch: Path) -> Path:
+    unpack(readable(str(model.archive), scratch), scratch / "model")
+    return scratch / "model"
 
 
 def download_model(user: User, model: TrainedModel) -> FileResponse:

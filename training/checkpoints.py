@@ -8,8 +8,8 @@ from pathlib import Path
 
 from django.core.files.storage import default_storage
 
-from training.storage import discarded_if_stopped, fetch, store
 from worker.attempts import Attempt
+from worker.storage import discarded_if_stopped, fetch, store
 
 
 class Checkpoints:

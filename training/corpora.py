@@ -7,11 +7,11 @@ from pathlib import Path
 from core.progress import Progress
 from listings.models import ListingSet
 from training.models import SetUse, TrainedModel
-from training.storage import picture_paths
 from translation.engines.base import Pair, TrainingData
 from translation.engines.experiments import reverse
 from translation.engines.held_out import PairIndex, held_out_pairs
 from translation.engines.overlap import line_key, line_keys, lines_of_pairs
+from worker.storage import picture_paths
 
 Role = SetUse.Role
 

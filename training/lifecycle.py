@@ -1,7 +1,6 @@
 """A model's life: asked for, made by a job, deleted with its files."""
 
 from contextlib import suppress
-from itertools import count
 from typing import Any
 
 from django.db import IntegrityError, transaction
@@ -9,16 +8,17 @@ from django.db import IntegrityError, transaction
 from accounts.audit import record
 from accounts.models import Project, User
 from core.errors import Refusal
+from core.wording import numbered_if_taken
 from listings.pictures import discard_unused
 from training.access import jobs_of, sets_by_id
 from training.models import SetUse, TrainedModel, Trial
 from training.plans import Plan, check_plan, require_available
-from training.storage import remove_folder
 from translation.engines import get_engine
 from translation.systems import systems_in_use
 from worker.attempts import Attempt
 from worker.jobs import cancel, enqueue
 from worker.models import LIVE
+from worker.storage import remove_folder
 
 
 @transaction.atomic
@@ -66,7 +66,7 @@ def free_name(project: Project, stem: str) -> str:
         *project.trained_models.values_list("name", flat=True),
         *systems_in_use(project).values_list("name", flat=True),
     }
-    return next(name for n in count(1) if (name := stem if n == 1 else f"{stem} {n}") not in taken)
+    return numbered_if_taken(stem, taken)
 
 
 def require_ready(model: TrainedModel) -> None:

@@ -13,13 +13,13 @@ from training.corpora import training_data
 from training.languages import fits
 from training.models import SetUse, TrainedModel
 from training.other_test_sets import OtherTestSets
-from training.storage import discarded_if_stopped, remove_folder, store
 from training.translate_job import record_device, start_translation
 from translation.engines.base import CurvePoint, Monitor, TrainingData
 from translation.engines.folder import pack
 from translation.engines.training import data_for, train
 from worker.attempts import Attempt
 from worker.scratch import scratch_folder
+from worker.storage import discarded_if_stopped, remove_folder, store
 
 
 def training_job(attempt: Attempt, model_id: int) -> None:

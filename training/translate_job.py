@@ -10,11 +10,11 @@ from accounts.models import User
 from core.errors import Refusal
 from listings.models import Listing, ListingSet
 from training.access import model_for_job, set_by_id
+from training.archives import unpacked
 from training.languages import require_fit
 from training.lifecycle import require_usable
 from training.models import Origin, SetUse, TrainedModel
 from training.provenance import as_seen, seen_listings, seen_sentence
-from training.storage import picture_paths, unpacked
 from translation import hidden
 from translation.engines.models import Model, load
 from translation.engines.overlap import read_seen
@@ -25,6 +25,7 @@ from worker.attempts import Attempt
 from worker.jobs import enqueue
 from worker.models import Job, Queue
 from worker.scratch import scratch_folder
+from worker.storage import picture_paths
 
 CHUNK = 256
 

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from itertools import count
 from typing import Any
 
 from django.db import IntegrityError, transaction
@@ -12,7 +11,7 @@ from accounts.audit import record
 from accounts.models import Project, User
 from core.colours import SYSTEM_COLOURS
 from core.errors import Refusal
-from core.wording import counted, listed
+from core.wording import counted, listed, numbered_if_taken
 from listings.models import ListingSet
 from translation.models import Run, System
 
@@ -62,8 +61,7 @@ def system_named(project: Project, name: str, system_type: str = "") -> System:
 def new_system(project: Project, stem: str, system_type: str) -> System:
     """A system that has no other outputs, with a number after its name if that is taken."""
     taken = set(project.systems.filter(runs__isnull=False).values_list("name", flat=True))
-    name = next(name for n in count(1) if (name := stem if n == 1 else f"{stem[:190]} {n}") not in taken)
-    return _start_afresh(project, name, system_type)
+    return _start_afresh(project, numbered_if_taken(stem, taken), system_type)
 
 
 def _start_afresh(project: Project, name: str, system_type: str) -> System:

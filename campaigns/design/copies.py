@@ -1,7 +1,5 @@
 """A new draft with another campaign's settings."""
 
-from itertools import count
-
 from django.db import transaction
 
 from accounts.models import Project
@@ -10,13 +8,12 @@ from campaigns.design.drafts import DRAFT_SETTINGS, OPEN_SETTINGS, create_campai
 from campaigns.models import Campaign
 from campaigns.team import crowd
 from core.errors import Refusal
+from core.wording import numbered_if_taken
 
 
 def free_name(project: Project, name: str) -> str:
     """The name, numbered if a campaign has it already."""
-    taken = set(project.campaigns.values_list("name", flat=True))
-    numbered = (name if n == 1 else f"{name[:190]} {n}" for n in count(1))
-    return next(one for one in numbered if one not in taken)
+    return numbered_if_taken(name, set(project.campaigns.values_list("name", flat=True)))
 
 
 @transaction.atomic

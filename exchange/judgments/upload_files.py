@@ -31,10 +31,10 @@ def read_upload(upload: Upload) -> JudgmentFile:
     with tempfile.TemporaryDirectory() as folder:
         texts_name = file_name(upload, texts=True)
         found = read_judgments(
-            local_path(file.file, file.name, Path(folder, "judgments")),
+            local_path(file, Path(folder)),
             name=file.name,
             format=choices.format or None,
-            texts=local_path(texts.file, texts_name, Path(folder, "texts")) if texts else None,
+            texts=local_path(texts, Path(folder), texts_name) if texts else None,
             texts_name=texts_name,
             lower_is_better=choices.lower_is_better,
             directions=choices.directions,

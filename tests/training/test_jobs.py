@@ -24,7 +24,6 @@ from training import translate_job
 from training.checkpoints import Checkpoints
 from training.lifecycle import delete_model
 from training.provenance import training_set_ids
-from training.storage import picture_paths
 from training.translate_job import start_translation
 from translation.engines.folder import checksum
 from translation.models import Run
@@ -34,6 +33,7 @@ from worker.embedded import run_queued
 from worker.execution import claim, run_job
 from worker.models import Job
 from worker.scratch import scratch_folder
+from worker.storage import picture_paths
 
 
 class Killed(BaseException):

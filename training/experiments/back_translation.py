@@ -4,11 +4,11 @@ from accounts.models import User
 from core.errors import Refusal
 from listings.models import ListingSet
 from training.access import model_for_job, set_by_id
+from training.archives import unpacked
 from training.languages import require_fit
 from training.lifecycle import require_usable
 from training.models import TrainedModel
 from training.new_sets import copy_of, start_sets
-from training.storage import unpacked
 from training.translate_job import enqueue_on_set, is_unbroken, record_device, translated_chunks
 from translation import hidden
 from translation.engines.models import load

@@ -11,11 +11,11 @@ from core.progress import Progress
 from listings.models import ListingSet
 from training import pickers
 from training.access import model_for_job, set_by_id
+from training.archives import unpacked
 from training.languages import require_fit
 from training.lifecycle import require_usable
 from training.models import TrainedModel
 from training.provenance import seen_listings
-from training.storage import picture_paths, unpacked
 from training.translate_job import enqueue_on_set, record_device
 from translation import metrics
 from translation.engines.experiments import shuffle_pictures
@@ -25,6 +25,7 @@ from translation.metrics.significance import compare
 from worker.attempts import Attempt
 from worker.models import Job
 from worker.scratch import scratch_folder
+from worker.storage import picture_paths
 
 # The first decides: it gives credit in short titles, where BLEU's 4-grams are scarce.
 METRICS = ("chrf3", "bleu")

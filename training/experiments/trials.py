@@ -12,15 +12,16 @@ from listings.models import Listing
 from listings.picture_files import prepare_picture
 from listings.pictures import store_picture
 from training.access import model_for_job
+from training.archives import unpacked
 from training.lifecycle import require_usable
 from training.models import TrainedModel, Trial
-from training.storage import readable, unpacked
 from translation.engines.base import Explanation, Gaze
 from translation.engines.models import Model, load
 from translation.models import Run
 from worker.attempts import Attempt
 from worker.jobs import enqueue
 from worker.scratch import scratch_folder
+from worker.storage import readable
 
 MAX_CHARACTERS = 2000
 MAX_PICTURE_BYTES = 50 * 2**20

@@ -8,7 +8,6 @@ from exchange.formats.listings.base import Role
 from exchange.formats.listings.draft import Draft
 from exchange.formats.table import Row
 
-NAMES = ("Type", "Identification", "Field", "Locale", "Market", "Status")
 TEXTS = ("Default content", "Translated content")
 _KINDS_NAMED = 8
 

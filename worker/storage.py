@@ -8,11 +8,9 @@ from pathlib import Path
 from uuid import uuid4
 
 from django.core.files import File
-from django.core.files.storage import default_storage
+from django.core.files.storage import FileSystemStorage, default_storage
 
 from core.progress import Progress, silent
-from training.models import TrainedModel
-from translation.engines.folder import unpack
 from worker.attempts import Stopped
 
 DOWNLOAD_THREADS = 8
@@ -44,11 +42,10 @@ def fetch(name: str, path: Path) -> Path:
 
 def readable(name: str, scratch: Path) -> Path:
     """A stored file as a path to read from: itself if the storage is a disk, or else a copy."""
-    try:
+    if isinstance(default_storage, FileSystemStorage):
         return Path(default_storage.path(name))
-    except NotImplementedError:
-        path = scratch / "copies" / name
-        return path if path.exists() else fetch(name, path)
+    path = scratch / "copies" / name
+    return path if path.exists() else fetch(name, path)
 
 
 def picture_paths(
@@ -66,11 +63,6 @@ def picture_paths(
     finally:
         pool.shutdown(cancel_futures=True)
     return paths
-
-
-def unpacked(model: TrainedModel, scratch: Path) -> Path:
-    unpack(readable(str(model.archive), scratch), scratch / "model")
-    return scratch / "model"
 
 
 def remove_folder(folder: str, *, keeping: tuple[str, ...] = ()) -> None:
