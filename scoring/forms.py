@@ -1,3 +1,4 @@
+from dataclasses import asdict
 from typing import Any
 
 from django import forms
@@ -50,7 +51,7 @@ class SetupForm(forms.Form):
     def __init__(self, data: Any, setup: Setup) -> None:
         recipe, self.setup = Recipe.of(setup), setup
         self.all_runs = list(runs_of(setup.listing_set))
-        initial = recipe.as_dict() | {
+        initial = asdict(recipe) | {
             "variants": recipe.metrics,
             "function_words": " ".join(recipe.function_words),
             "pool_runs": setup.pool_runs,

@@ -1,7 +1,7 @@
 """Which metrics to compute, and how. A recipe is plain values, so that a job can be given it."""
 
-from dataclasses import asdict, dataclass, replace
-from typing import Any, Self
+from dataclasses import dataclass, replace
+from typing import Self
 
 from core.errors import Refusal
 from core.languages import base_language, same_language
@@ -27,9 +27,6 @@ class Recipe:
         corpus_id = setup.corpus.pk if setup.corpus and setup.corpus.published else None
         metrics = tuple(setup.metrics) or DEFAULT_METRICS
         return cls(metrics, setup.paper, setup.tokenized, tuple(setup.function_words), corpus_id)
-
-    def as_dict(self) -> dict[str, Any]:
-        return asdict(self)
 
     def with_metrics(self, names: tuple[str, ...]) -> Self:
         """With these first, and its own others after them."""

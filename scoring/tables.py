@@ -1,7 +1,7 @@
 """Tables of automatic scores, for pages. A job computes them, and its result is kept."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from itertools import combinations
 from typing import Any
 
@@ -16,15 +16,16 @@ from scoring.recipes import Recipe, synonyms_for
 from scoring.reports import Report
 from scoring.run_scores import uploads_of
 from scoring.seen import SeenListings
-from translation.metrics.significance import SAMPLES, TRIALS
+from translation.metrics.significance import CONFIDENCE, SAMPLES, TRIALS
 from translation.models import Run
 from worker.models import Job
 
 NO_OUTPUTS = "There are no outputs to score."
 NO_REFERENCES = "The listings have no references, so automatic metrics cannot be computed."
 METHOD = (
-    f"Intervals are 95% intervals from {SAMPLES:,} resamples of the listings. Tests are by approximate "
-    f"randomisation with {TRIALS:,} trials, two-sided, and not corrected for testing several pairs."
+    f"Intervals are {CONFIDENCE:.0%} intervals from {SAMPLES:,} resamples of the listings. Tests are by "
+    f"approximate randomisation with {TRIALS:,} trials, two-sided, and not corrected for testing several "
+    "pairs."
 )
 
 
@@ -115,6 +116,7 @@ class MetricTable:
     legend: str = ""  # what the marks mean
     notes: Sequence[str] = ()
     method: str = METHOD
+    confidence: str = f"{CONFIDENCE:.0%}"  # of the intervals
     seen: SeenListings | None = None
     job: Job | None = None
     reason: str = ""
@@ -197,7 +199,7 @@ def score_table(
     question = {
         "rows": [[run.pk for run in row] for row in rows],
         "listings": None if is_whole else sorted({int(pk) for pk in listing_ids or ()}),
-        "recipe": recipe.as_dict(),
+        "recipe": asdict(recipe),
         "versions": [*recipe.versions, synonyms_for(listing_set)],
         "uploads": uploads,
         "with_seen": with_seen,

@@ -8,6 +8,7 @@ from urllib.parse import urlencode
 from django.urls import reverse
 from django.utils.text import slugify
 
+from analytics.stats.decisions import CONFIDENCE
 from analytics.stats.pair_result import Pair
 from analytics.stats.pairs import MOST_SYSTEMS_SPELLED_OUT
 from analytics.stats.results import CriterionResult
@@ -16,8 +17,11 @@ from campaigns.models import Campaign
 from campaigns.records import criteria_of
 from core.criteria import Criterion
 from core.rules import Rules
-from core.tables import Cell, Table
+from core.tables import Cell, Column, Table
 from core.wording import better_end
+
+INTERVAL = Column(f"{CONFIDENCE} interval", parts=("low", "high"))
+BARS = f"Bars are {CONFIDENCE} intervals"
 
 
 @dataclass(frozen=True)

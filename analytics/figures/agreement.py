@@ -1,8 +1,9 @@
 """How far annotators agree with each other and with themselves."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from analytics.figures import Finding
+from analytics.figures import INTERVAL, Finding
 from core.tables import MISSING, Cell, Column, Row, Table, count, interval, number, words, written
 from core.wording import counted
 
@@ -15,7 +16,7 @@ def agreement_sentence(finding: Finding) -> str:
     if alpha.value is None:
         opening = "agreement cannot be measured" if observed is None else f"{observed:.0%} of answers agree"
         return f"{finding.label}: {opening}. {alpha.reason}"
-    spread = "" if alpha.low is None else f" (95% interval {interval(alpha.low, alpha.high).text})"
+    spread = "" if alpha.low is None else f" ({INTERVAL.label} {interval(alpha.low, alpha.high).text})"
     sentence = f"{finding.label}: Krippendorff's alpha is {written(alpha.value)}{spread}"
     sentence += ", where 0 is chance and 1 is full agreement."
     if observed is None:
@@ -41,7 +42,7 @@ def agreement_table(findings: Sequence[Finding]) -> Table | None:
             {
                 words("Criterion"): Cell(finding.label),
                 "Krippendorff's α": number(alpha.value),
-                Column("95% interval of α", parts=("low", "high")): interval(alpha.low, alpha.high),
+                replace(INTERVAL, label=f"{INTERVAL.label} of α"): interval(alpha.low, alpha.high),
                 "Cohen's κ": number(found.cohen_kappa.value),
                 words("Band"): Cell(found.band or MISSING),
                 "Weighted κ": number(found.weighted_kappa.value),

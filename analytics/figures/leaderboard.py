@@ -5,27 +5,14 @@ from dataclasses import replace
 from django.utils.text import capfirst
 
 from analytics.charts.intervals import Estimate, interval_chart
-from analytics.figures import Finding
+from analytics.figures import BARS, INTERVAL, Finding
 from analytics.figures.pairs import behind_pair, verdict_cell
 from analytics.figures.systems import MOST_SYSTEMS_DRAWN, RANK_NOTE, standing
 from analytics.stats.pair_result import Pair
 from analytics.stats.results import SystemResult
 from analytics.stats.sentences.outcomes import STANDINGS, outcome_notes
 from core.charts import Chart
-from core.tables import (
-    INTERVAL,
-    MISSING,
-    Cell,
-    Column,
-    LazyRows,
-    Row,
-    Table,
-    count,
-    interval,
-    number,
-    words,
-    written,
-)
+from core.tables import MISSING, Cell, Column, LazyRows, Row, Table, count, interval, number, words, written
 from core.wording import better_end, with_arrow
 
 MOST_CELLS_ON_A_PAGE = 2_000
@@ -72,7 +59,7 @@ def leaderboard_chart(finding: Finding) -> Chart | None:
     ]
     if not estimates:
         return None
-    note = f"Bars are 95% intervals. {STANDINGS}"
+    note = f"{BARS}. {STANDINGS}"
     if len(finding.result.systems) > MOST_SYSTEMS_DRAWN:
         note += f" These are the best {MOST_SYSTEMS_DRAWN}."
     title = "the systems, best first"

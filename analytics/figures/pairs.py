@@ -5,24 +5,12 @@ from dataclasses import replace
 from itertools import compress
 
 from analytics.charts.intervals import Estimate, interval_chart
-from analytics.figures import Finding, Topic
+from analytics.figures import BARS, INTERVAL, Finding, Topic
 from analytics.stats.pair_result import Pair
 from analytics.stats.results import Analysis
 from analytics.stats.sentences.outcomes import NOTES, TOO_CLOSE, outcome, outcome_notes
 from core.charts import Chart
-from core.tables import (
-    INTERVAL,
-    Cell,
-    Column,
-    LazyRows,
-    Table,
-    count,
-    interval,
-    number,
-    probability,
-    words,
-    written,
-)
+from core.tables import Cell, Column, LazyRows, Table, count, interval, number, probability, words, written
 
 MOST_PAIRS_DRAWN = 10
 MOST_RIVALS_DRAWN = 30
@@ -56,7 +44,7 @@ def lead_chart(
 def pairs_chart(finding: Finding) -> Chart | None:
     pairs, baseline = finding.pairs, finding.result.baseline
     notes = [
-        "Bars are 95% intervals, in the colour of the system ahead.",
+        f"{BARS}, in the colour of the system ahead.",
         "A filled dot marks two systems that can be told apart.",
     ]
     if not baseline and len(pairs) > MOST_PAIRS_DRAWN:

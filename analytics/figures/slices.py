@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from analytics.figures import Topic
+from analytics.figures import BARS, Topic
 from analytics.figures.pairs import TALLY, estimate_of, lead_cells, lead_chart, lead_columns, tally_cells
 from analytics.stats.pair_result import Pair
 from analytics.stats.slices import Slices
@@ -30,9 +30,7 @@ def slices_chart(topic: Topic, slices: Slices, a: str, b: str, way: str) -> Char
         for label, pair in _pairs(slices, a, b).items()
         if (estimate := estimate_of(topic, pair))
     ]
-    note = (
-        "Exploratory, so no slice has a verdict. Bars are 95% intervals, in the colour of the system ahead."
-    )
+    note = f"Exploratory, so no slice has a verdict. {BARS}, in the colour of the system ahead."
     if len(estimates) > MOST_SLICES_DRAWN:
         sizes = {part.label: part.counts.judgments for part in slices.slices}
         largest = sorted(estimates, key=lambda estimate: -sizes[estimate.right])[:MOST_SLICES_DRAWN]

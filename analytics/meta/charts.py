@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from analytics.charts.intervals import Estimate, interval_chart
+from analytics.figures import BARS
 from analytics.meta.tables import Tables
 from analytics.stats.meta.results import MetricResult
 from core.charts import Chart, Theme, colour_of
@@ -46,7 +47,7 @@ def agreement_chart(tables: Tables) -> Chart | None:
         estimates,
         axis="Decided pairs ordered alike" if paired else "Pearson's correlation",
         shares=paired,
-        note="Bars are 95% intervals." + (" A filled dot shares the first rank." if tables.ranks else ""),
+        note=f"{BARS}." + (" A filled dot shares the first rank." if tables.ranks else ""),
         details=[f"On the outputs of {listed(list(tables.findings.evaluation.human_scores))}."],
         line="chance",
     )

@@ -1,6 +1,6 @@
 """A campaign's meta-evaluation as it stands, and when a job brings it up to date."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
 
 from accounts.models import User
@@ -67,7 +67,7 @@ def version_of(campaign: Campaign) -> Version:
     basis = [
         [VERSION, MetaEvaluation.version, revision],
         [(run.name, run.system.type) for run in runs],
-        [recipe.as_dict(), recipe.versions],
+        [asdict(recipe), recipe.versions],
         list(uploads_of(campaign.listing_set).filter(run__in=runs).values_list("id", flat=True)),
     ]
     return Version(digest(basis), judgments)

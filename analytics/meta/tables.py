@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from analytics.figures import INTERVAL
 from analytics.meta.findings import Findings
-from analytics.stats.decisions import ALPHA
+from analytics.stats.decisions import ALPHA, CONFIDENCE
 from analytics.stats.meta.results import Correlation, Correlations, Estimate, MetricResult, SystemAgreement
 from core.criteria import Criterion
 from core.tables import (
-    INTERVAL,
     MISSING,
     Cell,
     Column,
@@ -244,7 +244,7 @@ def _in_order(systems: SystemAgreement) -> str:
 
 
 def _interval_of(label: str) -> Column:
-    return replace(INTERVAL, label=f"{label}, 95%")
+    return replace(INTERVAL, label=f"{label}, {CONFIDENCE}")
 
 
 def _told(estimate: Estimate, form: str = ".3f") -> tuple[Cell, Cell]:

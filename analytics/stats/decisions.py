@@ -6,6 +6,8 @@ from math import log, sqrt
 from scipy import special
 
 ALPHA = 0.05
+# As sentences name an interval's level. Showing that a gap lies within a margin takes two one-sided tests.
+CONFIDENCE, MARGIN_CONFIDENCE = f"{1 - ALPHA:.0%}", f"{1 - 2 * ALPHA:.0%}"
 
 
 def holm(ps: Sequence[float | None]) -> list[float | None]:

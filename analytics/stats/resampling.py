@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from analytics.stats.decisions import ALPHA
 from analytics.stats.effects import Codes, Floats, dense
 
 SEED = 2017
@@ -51,6 +52,6 @@ def bundles(cluster: Codes) -> Codes:
 
 
 def middle(samples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The ends of what is left along the first axis without the lowest and the highest 2.5%."""
-    ordered, dropped = np.sort(samples, axis=0), len(samples) // 40
+    """The ends of what is left along the first axis without half of `ALPHA` on either side."""
+    ordered, dropped = np.sort(samples, axis=0), len(samples) // round(2 / ALPHA)
     return ordered[dropped], ordered[-1 - dropped]

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
+from analytics.stats.decisions import ALPHA
 from analytics.stats.effects import Codes, Floats, crossed, dense, sums
 from analytics.stats.sample_size.power import EXTRA_DF, USUAL_TASTE
 
@@ -37,7 +38,7 @@ class Significance:
             ps.append(2 * float(special.stdtr(self.df, -abs(estimate) / sqrt(self.variance))))
         return max(ps, default=None)
 
-    def interval(self, estimate: float | None, alpha: float = 0.05) -> tuple[float, float] | None:
+    def interval(self, estimate: float | None, alpha: float = ALPHA) -> tuple[float, float] | None:
         """The values that are not rejected at level `alpha`."""
         ends = []
         for won, lost in self.signs:  # Clopper and Pearson's interval, around an even split

@@ -84,9 +84,6 @@ class Table:
         return replace(self, rows=self.rows[:most], notes=[note, *self.notes])
 
 
-INTERVAL = Column("95% interval", parts=("low", "high"))
-
-
 def words(label: str) -> Column:
     return Column(label, numeric=False)
 
@@ -113,7 +110,7 @@ def probability(p: float | None) -> Cell:
 
 
 def interval(low: float | None, high: float | None, form: str = ".2f") -> Cell:
-    """For a column with the parts of `INTERVAL`."""
+    """For a column with the parts ("low", "high")."""
     return Cell(MISSING if low is None else f"{written(low, form)} to {written(high, form)}", (low, high))
 
 

@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 
+from analytics.stats.decisions import CONFIDENCE
 from analytics.stats.pair_result import Pair
 from analytics.stats.results import Agreement, CriterionResult, Figure, Groups, SystemResult
 from analytics.stats.sentences.anova import about_anova
@@ -14,6 +15,7 @@ from core.tables.text import text_lines
 from core.wording import better_end
 
 WIDTH = 100
+INTERVAL = f"{CONFIDENCE} interval"
 
 
 def report(result: CriterionResult) -> Iterator[str]:
@@ -80,7 +82,7 @@ def _scored(system: SystemResult) -> Row:
         "SD": _number(summary.sd),
         "n": count(summary.n),
         "Adjusted": _number(system.adjusted),
-        "95% interval": _interval(system.low, system.high, ".2f"),
+        INTERVAL: _interval(system.low, system.high, ".2f"),
         "Cluster": count(None if system.low is None else system.cluster),
         "z": _number(system.z, ".3f"),
     }
@@ -91,7 +93,7 @@ def _ranked(system: SystemResult) -> Row:
         words("System"): Cell(system.name),
         "Rank": _range(*system.rank_range),
         "Expected Wins": _number(system.expected_wins and system.expected_wins.value, ".3f"),
-        "95% interval": _interval(system.low, system.high, ".3f"),
+        INTERVAL: _interval(system.low, system.high, ".3f"),
         "Cluster": count(None if system.low is None else system.cluster),
         "Bradley-Terry": _number(system.bradley_terry and system.bradley_terry.value, ".3f"),
         "Ranked best": _number(system.places and system.places.shares[0], ".1%"),
@@ -106,7 +108,7 @@ def _pair(pair: Pair, criterion: Criterion) -> Row:
         words("A"): Cell(pair.a),
         words("B"): Cell(pair.b),
         "A wins" if ranking else "A better by": _number(value, form),
-        "95% interval": _interval(low, high, form),
+        INTERVAL: _interval(low, high, form),
         "Won/tied/lost": Cell(f"{pair.wins}/{pair.ties}/{pair.losses}"),
         "At look": count(pair.look),
         "Holm p": Cell("<0.001") if p is not None and p < 0.001 else _number(p, ".3f"),
@@ -158,7 +160,7 @@ def _agreement(agreement: Agreement) -> Iterator[str]:
 
 
 def _figure(figure: Figure) -> str:
-    interval = "" if figure.low is None else f" (95% interval {figure.low:.2f} to {figure.high:.2f})"
+    interval = "" if figure.low is None else f" ({INTERVAL} {figure.low:.2f} to {figure.high:.2f})"
     return f"{figure.value:.2f}{interval}"
 
 

@@ -5,7 +5,8 @@ import re
 
 import pytest
 
-from core.tables import INTERVAL, Cell, Column, Table, count, interval, number, probability, words
+from analytics.figures import INTERVAL
+from core.tables import Cell, Column, Table, count, interval, number, probability, words
 from core.tables.files import table_file
 from core.tables.latex.characters import SYMBOLS
 from tests.analytics.papers import COLUMNS, compiled, text_of

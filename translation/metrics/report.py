@@ -12,7 +12,7 @@ from core.tables.text import text_lines
 from core.wording import counted
 from translation.metrics.base import Metric, Scores
 from translation.metrics.invented import InventedWord
-from translation.metrics.significance import Comparison, Summary
+from translation.metrics.significance import CONFIDENCE, Comparison, Summary
 
 INVENTED_WORDS_SHOWN = 20
 
@@ -102,8 +102,9 @@ def as_text(report: Report, sentences: bool) -> Iterator[str]:
     if tests:
         rows = [[metric.label, t.a, t.b, _figure(metric, t.difference), f"{t.p:.3g}"] for metric, t in tests]
         yield _table([["Metric", "A", "B", "A - B", "p"], *rows])
+        trials = tests[0][1].trials
         yield (
-            f"Brackets hold 95% bootstrap intervals. p is two-sided, from {tests[0][1].trials:,} trials\n"
+            f"Brackets hold {CONFIDENCE:.0%} bootstrap intervals. p is two-sided, from {trials:,} trials\n"
             "of approximate randomisation, and not corrected for testing several pairs."
         )
     for system, invented in report.invented.items():

@@ -19,6 +19,7 @@ from translation.metrics.trials import Sums, batches, bootstrap, coin_flips
 Runs = Sequence[ArrayLike]
 
 TRIALS = 10_000
+CONFIDENCE = 0.95
 SAMPLES = 1_000
 # With sacreBLEU's seed the trials are the very same as those of `sacrebleu --paired-ar`.
 SEED = 12345
@@ -166,7 +167,7 @@ def summarise(
     runs: Runs,
     *,
     samples: int = SAMPLES,
-    confidence: float = 0.95,
+    confidence: float = CONFIDENCE,
     seed: int = SEED,
     progress: Progress = silent,
 ) -> Summary:
@@ -182,7 +183,7 @@ def summaries(
     systems: Mapping[str, Runs],
     *,
     samples: int = SAMPLES,
-    confidence: float = 0.95,
+    confidence: float = CONFIDENCE,
     seed: int = SEED,
     progress: Progress = silent,
 ) -> dict[str, Summary]:
@@ -214,7 +215,7 @@ def difference(
     b: Runs,
     *,
     samples: int = SAMPLES,
-    confidence: float = 0.95,
+    confidence: float = CONFIDENCE,
     seed: int = SEED,
     progress: Progress = silent,
 ) -> Estimate:

@@ -7,7 +7,7 @@ from typing import Literal
 
 from scipy import special
 
-from analytics.stats.decisions import ALPHA
+from analytics.stats.decisions import ALPHA, CONFIDENCE
 from analytics.stats.meta.results import Advice, Estimate, MetricRanking, MetricResult
 from core.wording import counted, listed
 
@@ -164,4 +164,5 @@ def _system_pairs(metric: MetricResult) -> str:
 
 
 def _interval(figure: Estimate, style: str) -> str:
-    return "" if figure.low is None else f"95% interval {figure.low:{style}} to {figure.high:{style}}; "
+    low, high = figure.low, figure.high
+    return "" if low is None else f"{CONFIDENCE} interval {low:{style}} to {high:{style}}; "

@@ -11,6 +11,8 @@ from typing import Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from analytics.stats.decisions import ALPHA
+
 Trust = Literal["none", "weak", "moderate", "strong"]
 
 
@@ -29,7 +31,7 @@ class Estimate:
         # Resamples of a handful of listings are often undefined, or all alike; neither makes an interval.
         if not len(defined) or len(defined) < 0.9 * len(draws) or np.ptp(defined) < 1e-12:
             return cls(float(value), reason="Too few or too uniform listings for an interval.")
-        low, high = np.quantile(defined, [0.025, 0.975])
+        low, high = np.quantile(defined, [ALPHA / 2, 1 - ALPHA / 2])
         return cls(float(value), float(low), float(high))
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 import scipy  # loads its slow parts on first use
 
 from analytics.stats.counts import count
+from analytics.stats.decisions import CONFIDENCE
 from analytics.stats.meta import significance
 from analytics.stats.meta.accuracy import decided_credit, sentence_accuracy, tie_credit
 from analytics.stats.meta.advice import advise
@@ -243,7 +244,8 @@ def _method(ranked: bool, draws: int, seed: int) -> str:
         else "Correlations use each output's median judgment, and accuracies its mean."
     )
     return (
-        f"{human} Every figure is oriented so that higher means closer to the annotators. Intervals are 95% "
-        f"percentile intervals from {draws:,} resamples of listings, and tests use as many permutations "
-        f"(seed {seed}). Tie-calibrated accuracy is calibrated on these same judgments, which flatters it."
+        f"{human} Every figure is oriented so that higher means closer to the annotators. Intervals are "
+        f"{CONFIDENCE} percentile intervals from {draws:,} resamples of listings, and tests use as many "
+        f"permutations (seed {seed}). Tie-calibrated accuracy is calibrated on these same judgments, which "
+        "flatters it."
     )

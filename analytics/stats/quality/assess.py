@@ -18,6 +18,7 @@ from analytics.stats.rows import code, name_of
 from core.criteria import Criterion
 
 ODDS = 7  # in simulations, this flags under 1% of careful annotators
+FEW_CHECKS = 10
 KINDS = (KnownAnswer, Degraded, Repeat)
 METHOD = (
     "Speed, uniform answers and a preference for one position are each compared with the other annotators or "
@@ -241,7 +242,7 @@ def _unreliable(person: AnnotatorQuality, typical: float | None) -> str:
 
 def _notes(people: Sequence[AnnotatorQuality], typical: float | None) -> tuple[str, ...]:
     unseen = sum(
-        person.known_answers.total + person.degraded.total + person.consistency.repeats < 10
+        person.known_answers.total + person.degraded.total + person.consistency.repeats < FEW_CHECKS
         and (typical is None or person.agreement.shared < 50)
         for person in people
     )
@@ -249,5 +250,5 @@ def _notes(people: Sequence[AnnotatorQuality], typical: float | None) -> tuple[s
         return ()
     return (
         f"Guessing at an ordinary pace may go unnoticed for {unseen} of {len(people)} annotators, who have "
-        "fewer than 10 hidden checks and little work in common with others.",
+        f"fewer than {FEW_CHECKS} hidden checks and little work in common with others.",
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from analytics.stats.decisions import MARGIN_CONFIDENCE
 from analytics.stats.pair_result import Pair
 
 CANNOT_TELL, TOO_MANY_PAIRS, TOO_CLOSE = "cannot tell", "not after correction", "too close to matter"
@@ -9,7 +10,8 @@ NOTES = {
     CANNOT_TELL: "“Cannot tell” does not mean that there is no difference: see the interval.",
     TOO_MANY_PAIRS: "An interval by itself can exclude a draw, yet not after correction for the number of "
     "pairs: among many, some do that by chance.",
-    TOO_CLOSE: "A pair that is too close to matter has its 90% interval, which had to lie inside the margin.",
+    TOO_CLOSE: f"A pair that is too close to matter has its {MARGIN_CONFIDENCE} interval, which had to lie "
+    "inside the margin.",
 }
 STANDINGS = (
     "An interval says how sure a system's distance from the average system is. It decides nothing: two "

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from math import comb
 
 from analytics.stats import compare
+from analytics.stats.decisions import CONFIDENCE, MARGIN_CONFIDENCE
 from analytics.stats.pair_result import Pair
 from analytics.stats.pairs import MOST_SYSTEMS_SPELLED_OUT, for_these_annotators
 from analytics.stats.results import Summary, SystemResult
@@ -184,11 +185,11 @@ class _Wording:
             return f"{pair.a} is better than {pair.b}{by}{interval}."
         if pair.state == "within" and self.rules.looks:
             margin = margin_of(self.rows, self.rules.looks.margin)
-            interval = self._interval(pair.low, pair.high, "90% interval")
+            interval = self._interval(pair.low, pair.high, MARGIN_CONFIDENCE)
             return f"{both} are within {margin}, so any difference is too small to matter{interval}."
         if pair.favoured:
             by = f"in {share}" if self.ranking else f"by {points}"
-            by += self._interval(pair.low_these_annotators, pair.high_these_annotators, "their 95% interval")
+            by += self._interval(pair.low_these_annotators, pair.high_these_annotators, f"their {CONFIDENCE}")
             if pair.few_annotators:
                 who = "This annotator" if pair.annotators == 1 else "The annotator who did most of the work"
                 return f"{who} favours {pair.a} over {pair.b} {by}."
@@ -210,13 +211,13 @@ class _Wording:
             return f"{both} cannot be told apart yet."
         return f"{both} cannot be told apart: {seen}{interval}, which leaves room for either to be better."
 
-    def _interval(self, low: float | None, high: float | None, name: str = "95% interval") -> str:
+    def _interval(self, low: float | None, high: float | None, level: str = CONFIDENCE) -> str:
         if low is None or high is None:
             return ""
         low, high = sorted((self.sign * low, self.sign * high))
         if self.ranking:
-            return f" ({name} {100 * (0.5 + low):.0f} to {100 * (0.5 + high):.0f})"
-        return f" ({name} {_points(low)} to {_points(high)})"
+            return f" ({level} interval {100 * (0.5 + low):.0f} to {100 * (0.5 + high):.0f})"
+        return f" ({level} interval {_points(low)} to {_points(high)})"
 
 
 def without_pairs(criterion: Criterion, systems: Sequence[SystemResult], overall: Summary) -> tuple[str, ...]:
