@@ -18,6 +18,7 @@ from core.charts.labels import labels
 from core.charts.rendering import chart_file
 from core.tables import Cell, Column, Table, mean_and_sd, number, words, written
 from core.tables.files import table_file
+from core.tables.text import text_lines
 from tests.analytics.papers import text_of
 from tests.analytics.sample_site import TWELVE
 
@@ -154,3 +155,15 @@ def test_a_pdf_spells_out_names_for_which_the_server_has_no_font(monkeypatch, tm
     (tmp_path / "c.pdf").write_bytes(chart_file(chart, "pdf", captioned=True))
     printed = Counter(text_of(tmp_path / "c.pdf").split())
     assert [printed[word] for word in ("BaiDu", "YiZi#1", "YiZi#2", "Яндекс")] == [1, 1, 2, 1]
+
+
+def test_a_terminal_gets_aligned_columns_and_none_that_is_empty():
+    rows = [
+        {words("System"): Cell("Long name"), "z": number(None), "Mean": number(12.5)},
+        {words("System"): Cell("B"), "z": number(None), "Mean": number(None)},
+    ]
+    assert text_lines(Table.of("t", "T", rows)) == [
+        "System      Mean",
+        "Long name  12.50",
+        "B              -",
+    ]
