@@ -1,5 +1,6 @@
 """The recipe in docs/deployment.md, in a real nginx."""
 
+import json
 import re
 import socket
 import threading
@@ -79,6 +80,7 @@ def test_only_a_signed_in_upload_may_be_large(tmp_path):
     def ask(path, **headers):
         browser.request("POST", path, headers={"Content-Length": 2**33} | headers)
         reply = browser.getresponse()
+        assert reply.status < 400 or json.load(reply)["detail"]
         browser.close()
         return reply.status, reply.getheader("Location", "").removeprefix(f"http://127.0.0.1:{browser.port}")
 
