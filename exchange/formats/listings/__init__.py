@@ -27,6 +27,7 @@ from exchange.formats.listings.columns import SAMPLE_ROWS, holds_pictures
 from exchange.formats.listings.language_detection import languages_of_set
 from exchange.formats.listings.languages import DEFAULT_SOURCE
 from exchange.formats.listings.rows import Reading, ReadListing, chosen_roles
+from exchange.formats.table import column_key
 from exchange.formats.xml import is_xml
 
 __all__ = ["FORMATS", "Choices", "ReadListing", "Reading", "Role", "main_file_first", "read_listings"]
@@ -77,7 +78,11 @@ def _identify_languages(layout: Layout, choices: Choices) -> None:
 
     titles = next(iter(cells(Role.SOURCE)), [""] * len(rows))
     translations = list(filter(any, cells(Role.REFERENCE))) or cells(Role.OUTPUT)
-    pair, layout.guessed_languages = languages_of_set(layout.stated_languages, titles, translations)
+    header = layout.table.columns[roles.index(Role.SOURCE)] if Role.SOURCE in roles else ""
+    is_german = column_key(header) in vocabulary.GERMAN_TITLES
+    pair, layout.guessed_languages = languages_of_set(
+        layout.stated_languages, titles, translations, has_german_header=is_german
+    )
     layout.source_language, layout.target_language = pair
 
 

@@ -14,6 +14,7 @@ _LIKELIER = 5  # to tell the target language from the source language
 _FAIRLY_LIKELIER = 10  # to name a set's languages
 _CLEARLY_LIKELIER = 30  # to overrule a default where columns' roles depend on it
 _VOTERS = 25
+_SOME = 0.05  # of the rows
 
 _WORD = re.compile(r"[^\W\d_]+")
 
@@ -43,6 +44,10 @@ class _Sample:
         """One Chinese title outweighs twenty English ones, so the rows must agree."""
         votes = [_lead(_likelihoods(row), language, rival) > 0 for row in self.rows[:_VOTERS]]
         return self.leans_to(language, rival) and sum(votes) * 2 > len(votes)
+
+    def partly_in(self, language: str, rival: str) -> bool:
+        votes = [_lead(_likelihoods(row), language, rival) > _LIKELIER for row in self.rows[: 4 * _VOTERS]]
+        return sum(votes) > _SOME * len(votes)
 
     @property
     def usual(self) -> list[str]:
@@ -86,12 +91,16 @@ def identified_pair(
 
 
 def languages_of_set(
-    stated: Pair, titles: Sequence[str], translations: Sequence[Sequence[str]]
+    stated: Pair, titles: Sequence[str], translations: Sequence[Sequence[str]], *, has_german_header: bool
 ) -> tuple[Pair, list[str]]:
     """The pair, and which of "source" and "target" is neither stated nor recognised with confidence."""
     source, target = identified_pair(*stated, titles, translations, _FAIRLY_LIKELIER)
-    if source == DEFAULT_TARGET and not (any(stated) or translations):
-        target = NO_LANGUAGE  # German alone is text to train on
+    if not (any(stated) or translations):
+        # A German shop's titles may be mostly English names, but an English shop's are never German.
+        if source == DEFAULT_SOURCE and has_german_header and _Sample(titles).partly_in("de", source):
+            source = "de"
+        if source == DEFAULT_TARGET:
+            target = NO_LANGUAGE  # German alone is text to train on
     is_known = {
         "source": stated[0] or _Sample(titles).is_surely_in(source),
         "target": stated[1] or any(_Sample(cells, titles).is_surely_in(target) for cells in translations),

@@ -24,6 +24,9 @@ TITLES = _names(
     "productname itemname produktname artikelname artikelbezeichnung bezeichnung text sentence satz segment "
     "query caption"
 )
+GERMAN_TITLES = _names(
+    "titel produkttitel artikeltitel angebotstitel produktname artikelname artikelbezeichnung bezeichnung"
+)
 REFERENCES = _names(
     "reference ref references refs referenz referenzen referencetranslation referencetitle "
     "referenzübersetzung gold human humantranslation"

@@ -9,6 +9,14 @@ from tests.exchange.formats.samples import as_csv, read, save
 
 ENGLISH = ["Oak dining chair with cushion", "Red wool scarf for women"]
 GERMAN = ["Esszimmerstuhl aus Eiche", "Roter Wollschal"]
+NAMES = [
+    "Kite SPLEENE Blue Edition",
+    "Board LIQUID FORCE Shane",
+    "Wakeboard Groove White Water",
+    "Smart Loop Freestyle Light",
+    "Jeans The Weekend Look",
+    "Flying Shadow Three",
+]
 DUTCH = ["Eiken eetkamerstoel", "Rode wollen sjaal"]
 SPANISH = ["Silla de comedor de roble", "Bufanda de lana roja"]
 
@@ -26,6 +34,8 @@ SPANISH = ["Silla de comedor de roble", "Bufanda de lana roja"]
         ({"title_es": ["Mesa", "Sofa"], "title_nl": ["Tafel", "Bank"]}, ("es", "nl", [])),
         ({"Titel": GERMAN}, ("de", "", ["target"])),
         ({"Titel": ["Eichenstuhl", "Wollschal"]}, ("de", "", ["target"])),
+        ({"Titel": [*NAMES, GERMAN[0]]}, ("de", "", ["source", "target"])),
+        ({"Titel": [*NAMES, *ENGLISH]}, ("en", "de", ["target"])),
         ({"Titel": GERMAN, "Referenz": ENGLISH}, ("de", "en", [])),
     ],
 )
