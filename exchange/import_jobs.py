@@ -20,6 +20,7 @@ from exchange.formats.listings import ReadListing
 from exchange.formats.listings.rows import check_system_names
 from exchange.formats.outputs import OutputsFile
 from exchange.formats.pictures import is_address
+from exchange.formats.row_order import check_files_beside
 from exchange.models import Upload
 from exchange.picture_matching import PicturePlan, Wanted, plan_pictures, prepare_pictures
 from exchange.upload_files import index_of, open_upload, pictures_wanted_by, set_of
@@ -50,6 +51,7 @@ def import_listings(attempt: Attempt, upload_id: int, listings: int, set_id: int
             require_idle(set_of(upload), attempt.job)
     with open_upload(upload) as opened:
         reading, pictures = opened.listings(), opened.pictures()
+        check_files_beside(reading, choices_of(upload))
         addition = Addition(opened, reading) if set_id else None
         listing_set = hidden.start_set(
             attempt,

@@ -15,6 +15,7 @@ from exchange.formats.listings import Choices, Role
 from exchange.formats.listings.rows import check_system_names
 from exchange.formats.outputs import OutputsFile
 from exchange.formats.pictures import PictureFile, is_address
+from exchange.formats.row_order import check_files_beside
 from exchange.formats.table import Table
 from exchange.formats.text import reporting_encodings
 from exchange.models import Upload
@@ -152,6 +153,7 @@ def _listings(preview: Preview, opened: OpenUpload) -> None:
     ]
     preview.name, preview.offered = opened.set_name(reading), reading.layout.offered
     preview.source_language, preview.target_language = reading.source_language, reading.target_language
+    check_files_beside(reading, choices)
     addition = Addition(opened, reading) if opened.upload.adds_listings else None
     if addition:
         preview.source_language, preview.target_language = addition.languages

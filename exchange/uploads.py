@@ -13,6 +13,7 @@ from django.utils import timezone
 from accounts.audit import record
 from accounts.models import Project, User
 from core.errors import Refusal
+from exchange.choices import ALL_FILES, choices_of, choose
 from exchange.formats import limits
 from exchange.formats.extent import check_size
 from exchange.formats.files import check_kind
@@ -73,7 +74,17 @@ def add_files(upload: Upload, files: NamedFiles) -> list[str]:
         for row in rows:
             row.file.delete(save=False)
         raise
+    if upload.kind != Upload.Kind.JUDGMENTS:
+        _ask_again(upload, [row.name for row in rows if not row.holds_pictures])
     return notes
+
+
+def _ask_again(upload: Upload, new_files: list[str]) -> None:
+    """Whoever vouched for the order of earlier files has not seen these."""
+    for name in [ALL_FILES, *new_files] if new_files else []:
+        if choices_of(upload, name).trust_order:
+            choose(upload, name, {"trust_order": False})
+            upload.save(update_fields=["choices"])
 
 
 def _tidy(name: str) -> str:

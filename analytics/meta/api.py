@@ -47,6 +47,7 @@ class ScoreFileSerializer(serializers.Serializer):
     name = serializers.CharField(default="", allow_blank=True, help_text="By default the file's columns'.")
     run = serializers.IntegerField(default=None, allow_null=True, help_text="Unless the file names systems.")
     higher_is_better = StatedBoolean()
+    trust_order = serializers.BooleanField(default=False, help_text="Confirms a matching that is in doubt.")
 
 
 ScoreReceiptSerializer = serializer_for(
@@ -110,6 +111,7 @@ class ScoreUploads(Endpoint):
             higher_is_better=values["higher_is_better"],
             name=values["name"],
             run=run,
+            trust_order=values["trust_order"],
         )
         return self.one(receipt, 201)
 

@@ -43,6 +43,7 @@ def upload_scores(
     higher_is_better: bool,
     name: str = "",
     run: Run | None = None,
+    trust_order: bool = False,
 ) -> Receipt:
     """Store all of a file's scores or none. `name` and `run` say what the file itself does not."""
     if (file.size or 0) > MOST_BYTES:
@@ -54,7 +55,9 @@ def upload_scores(
         path = Path(folder) / "scores"
         with path.open("wb") as copy:
             shutil.copyfileobj(file, copy)
-        read = read_scores(InputFile(path, file.name or "scores"), index_of(listing_set))
+        read = read_scores(
+            InputFile(path, file.name or "scores"), index_of(listing_set), trust_order=trust_order
+        )
     if len(read.columns) > MOST_COLUMNS:
         raise Refusal(
             f"{file.name} has over {MOST_COLUMNS} pairs of system and metric. Upload fewer at once."

@@ -12,6 +12,7 @@ from analytics.meta.exhibits import Exhibits, exhibit_file
 from analytics.meta.forms import ScoresForm
 from analytics.meta.status import criteria_for_metrics, standing_of
 from campaigns.access import access_campaign
+from exchange.formats.ambiguity import Ambiguity
 from listings.access import access_set
 from scoring.run_scores import uploads_of
 from web.pages import cleaned, posted, refusals_into
@@ -48,10 +49,17 @@ def file(request: HttpRequest, campaign_id: int, name: str) -> HttpResponse:
 def upload(request: HttpRequest, set_id: int) -> HttpResponse:
     listing_set = access_set(request.user, set_id, admin=True)
     form = ScoresForm(posted(request), request.FILES or None, listing_set)
+    is_asked = False
     if form.is_valid():
         with refusals_into(form):
-            _tell(request, score_uploads.upload_scores(listing_set, **form.cleaned_data))
+            try:
+                _tell(request, score_uploads.upload_scores(listing_set, **form.cleaned_data))
+            except Ambiguity as question:
+                is_asked = any(each.trust_order for each in question.alternatives)
+                raise
             return redirect("scoring:scores", set_id)
+    if not is_asked:
+        del form.fields["trust_order"]
     uploads = uploads_of(listing_set).filter(run__published=True).select_related("run__system")
     context = {"project": listing_set.project, "set": listing_set, "form": form}
     return render(request, "meta/upload.html", context | {"uploads": uploads.order_by("label", "run_id")})

@@ -12,11 +12,13 @@ from core.errors import Refusal
 from core.wording import counted
 from evalsite.site import add_project_argument, open_site
 from exchange.formats.addresses import Fetcher
+from exchange.formats.ambiguity import Ambiguity
 from exchange.formats.files import InputFile, Problem, in_order
 from exchange.formats.listings import Choices, ReadListing, Role, read_listings
 from exchange.formats.listings.aligned import column_names
 from exchange.formats.listings.languages import chosen_language
 from exchange.formats.pictures import is_address, open_pictures
+from exchange.formats.row_order import check_files_beside
 from exchange.picture_matching import PicturePlan, Wanted, plan_pictures, prepare_pictures
 
 PROBLEMS_SHOWN = 100
@@ -35,6 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--target-language", default="", metavar="TAG", help="likewise; none for a monolingual set")
     add("--encoding", default="", metavar="NAME", help="of files that are not Unicode (default: detected)")
+    add("--trust-order", action="store_true", help="take references that do not seem to fit their titles")
     add("--fetch-images", action="store_true", help="fetch the pictures that the file gives as addresses")
     add("--dry-run", action="store_true", help="read and check everything, but store nothing")
     add("--json", action="store_true", help="print the listings and problems as JSON")
@@ -49,8 +52,14 @@ def run(arguments: argparse.Namespace) -> None:
         target_language=chosen_language(arguments.target_language),
         encoding=arguments.encoding,
         roles=dict.fromkeys(references, Role.REFERENCE),
+        trust_order=arguments.trust_order,
     )
     reading = read_listings(files, choices)
+    try:
+        check_files_beside(reading, choices)
+    except Ambiguity as question:
+        example = question.alternatives[0].example
+        raise Refusal(f"{question} {example} --trust-order takes them as they are.") from None
     wanted, texts = [], []
     for listing in reading.listings():
         wanted.append(Wanted(listing.row, listing.id, listing.picture))

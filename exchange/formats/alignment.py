@@ -29,6 +29,7 @@ _ODD = 0.05  # the share of outputs that fit their own title no better than any 
 _CONFIRMING = 6
 _ALLOWANCE = 0.3  # for each output, so that slight misfits do not add up over a long file
 _FEWEST_MISPLACED = 4
+_MISFIT = -3  # of the last outputs together, where a blank line may stand in for a lost one
 
 _TOKEN = re.compile(r"\d+|[^\W\d_]+")
 
@@ -53,11 +54,13 @@ class Aligner:
         if not sample:
             return Alignment()
         listings = len(outputs)
-        found = _verdict(sample, self._weights(sample, texts, self.index.sources), listings)
+        is_padded = outputs[-1] == "" and filled[-1] == len(filled) - 1 >= listings - 3
+        found = _verdict(sample, self._weights(sample, texts, self.index.sources), listings, is_padded)
         is_open = found.stray is None and not (found.is_confirmed and (found.ends_well or outputs[-1]))
         if is_open and self._translations:
-            second = _verdict(sample, self._weights(sample, texts, self._translations), listings)
-            return second if second.is_confirmed or not found.is_confirmed else found
+            second = _verdict(sample, self._weights(sample, texts, self._translations), listings, is_padded)
+            is_telling = second.is_confirmed or (is_padded and second.stray is not None)
+            return second if is_telling or not found.is_confirmed else found
         return found
 
     @cached_property
@@ -125,7 +128,7 @@ def _length_fits(outputs: list[str], rivals: list[str]) -> "np.ndarray | float":
     return (1 + gaps**2 / 4) ** -2.5  # Student's t, as some translations leave much out
 
 
-def _verdict(sample: list[int], weights: list[float], listings: int) -> Alignment:
+def _verdict(sample: list[int], weights: list[float], listings: int, is_padded: bool) -> Alignment:
     worst, stretch, total, start = 0.0, range(0), 0.0, 0
     for at, weight in enumerate(weights):
         if total >= 0:
@@ -136,4 +139,8 @@ def _verdict(sample: list[int], weights: list[float], listings: int) -> Alignmen
     if worst < -4 - math.log(len(weights)):  # a longer file has more stretches to be unlucky in
         return Alignment(stray=sample[min(stretch, key=lambda at: round(weights[at]))])
     attainable = len(weights) * math.log(listings)  # if no output fitted any other listing
-    return Alignment(sum(weights) > min(_CONFIRMING, 0.85 * attainable), min(accumulate(weights[::-1])) > 0)
+    is_confirmed = sum(weights) > min(_CONFIRMING, 0.85 * attainable)
+    ending = min(accumulate(weights[::-1]))
+    if is_padded and is_confirmed and ending < _MISFIT:
+        return Alignment(stray=sample[-1])
+    return Alignment(is_confirmed, ending > 0)

@@ -5,11 +5,12 @@ The texts must then bear the placing out, or the user is asked.
 
 from collections.abc import Collection, Sequence
 
-from exchange.formats.alignment import Alignment
+from core.wording import listed
+from exchange.formats.alignment import Aligner, Alignment
 from exchange.formats.ambiguity import Alternative, Ambiguity
 from exchange.formats.files import Problem
 from exchange.formats.keys import counts_rows, first_number, names_a_measure
-from exchange.formats.listings import Choices, Role, vocabulary
+from exchange.formats.listings import Choices, Reading, Role, vocabulary
 from exchange.formats.listings.columns import SAMPLE_ROWS, Column
 from exchange.formats.matching import Matcher
 from exchange.formats.numbers import parse_number
@@ -121,6 +122,40 @@ def report_disorder(
             [Alternative("Take it as it is", example=example, trust_order=True)],
         )
     matcher.problems.append(Problem(None, f"{doubt} {example}"))
+
+
+def check_files_beside(reading: Reading, choices: Choices) -> None:
+    """Line-aligned files that came with the titles: a question, and once that is answered a problem."""
+    table, roles = reading.table, reading.roles
+    columns = [
+        at
+        for at, name in enumerate(table.columns)
+        if name in reading.layout.beside and roles[at] in (Role.REFERENCE, Role.OUTPUT)
+    ]
+    if not columns or Role.SOURCE not in roles:
+        return
+    title = roles.index(Role.SOURCE)
+    rows = [[row.cells[at] for at in (title, *columns)] for row in table.rows() if row.cells[title]]
+    if not rows:
+        return
+    titles, *files = zip(*rows, strict=True)
+    index = SetIndex([], titles)
+    aligner = Aligner(index)
+    examples = {
+        table.columns[at]: _beside(lines, stray, index)
+        for at, lines in zip(columns, files, strict=True)
+        if (stray := aligner.judge(lines).stray) is not None
+    }
+    if not examples:
+        return
+    doubt = f"Many lines of {listed(list(examples))} do not fit the titles beside them."
+    example = next(iter(examples.values()))
+    if not choices.trust_order:
+        raise Ambiguity(
+            f"{doubt} Check that the files belong together, lack no line and are in the same order.",
+            [Alternative("Take it as it is", example=example, trust_order=True)],
+        )
+    reading.layout.problems.append(Problem(None, f"{doubt} {example}"))
 
 
 def _beside(outputs: Sequence[str | None], position: int, index: SetIndex) -> str:

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 
 from core.errors import Refusal
 from exchange.formats.files import InputFile, Problem
-from exchange.formats.keys import names_ids
 from exchange.formats.listings import Choices, vocabulary
 from exchange.formats.listings.aligned import lines_table
 from exchange.formats.matching import (
@@ -21,8 +20,8 @@ from exchange.formats.matching import (
     rows_by_system,
 )
 from exchange.formats.metric_outputs import read_metric_output
-from exchange.formats.row_order import key_doubt, may_be_renumbered, renumbering_doubt, unexplained_keys
-from exchange.formats.table import Row, Table, is_workbook, parse_number
+from exchange.formats.score_order import ScoreOrder
+from exchange.formats.table import Table, is_workbook, parse_number
 from exchange.formats.text import decode, read_bytes
 
 
@@ -40,7 +39,7 @@ class Scores:
     problems: list[Problem]
 
 
-def read_scores(file: InputFile, index: SetIndex) -> Scores:
+def read_scores(file: InputFile, index: SetIndex, *, trust_order: bool = False) -> Scores:
     text = "" if is_workbook(file.start()) else decode(read_bytes(file.path, file.name), file.name).text
     if found := read_metric_output(file, text, index):
         columns = [ScoreColumn(found.metric, system, scores) for system, scores in found.systems.items()]
@@ -57,10 +56,12 @@ def read_scores(file: InputFile, index: SetIndex) -> Scores:
             f"{file.name} has no column of numbers. Give one score on each line, or a table of scores."
         )
     matcher = Matcher(table, index, id, source)
+    order = ScoreOrder(matcher, sorted(others - set(metrics)))
     columns = []
     for system, rows in rows_by_system(table, system_column).items():
         placed = matcher.match(rows)
-        _check_order(matcher, rows, others - set(metrics))
+        if not trust_order:
+            order.check(rows, placed)
         for column in metrics:
             name = table.columns[column]
             is_nameless = len(metrics) == 1 and name.startswith(("Column ", file.plain_name.name))
@@ -69,17 +70,6 @@ def read_scores(file: InputFile, index: SetIndex) -> Scores:
     if all(score is None for column in columns for score in column.scores):
         raise Refusal(f"{file.name} holds no scores. Check that it is the right file.")
     return Scores(columns, matcher.method, matcher.problems)
-
-
-def _check_order(matcher: Matcher, rows: list[Row], spare: set[int]) -> None:
-    """Unlike outputs, scores cannot show whether they stand beside the right titles."""
-    is_named = matcher.id is not None and names_ids(matcher.table.columns[matcher.id])
-    if not is_named and may_be_renumbered(matcher, rows):
-        raise Refusal(f"{renumbering_doubt(matcher, rows)} If they are, name that column “id”.")
-    for key in unexplained_keys(matcher, rows, sorted(spare)):
-        if not key.is_text:
-            remedy = "Put the set's ids there, or delete that column if the rows are in the set's order."
-            raise Refusal(f"{key_doubt(matcher, key)} {remedy}")
 
 
 def _open(file: InputFile, index: SetIndex) -> Table:

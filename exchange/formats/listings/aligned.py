@@ -83,6 +83,7 @@ def add_files(layout: Layout, source: Source, files: Sequence[InputFile]) -> Lay
             layout,
             table=replace(layout.table, columns=[*layout.table.columns, name], rows=rows),
             roles=[*layout.roles, role],
+            beside=[*layout.beside, name],
         )
         is_other = base_language(language) not in ("", base_language(layout.source_language))
         if is_other and not layout.target_language and role in (Role.REFERENCE, Role.OUTPUT):

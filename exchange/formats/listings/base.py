@@ -65,6 +65,7 @@ class Layout:
     # For a column of outputs, the rows that its system was not given. Other empty cells are empty outputs.
     missing: dict[str, set[int]] = field(default_factory=dict)
     offered: list[str] = field(default_factory=list)  # fields that may be systems' outputs
+    beside: list[str] = field(default_factory=list)  # columns that came as line-aligned files of their own
 
 
 class Source:

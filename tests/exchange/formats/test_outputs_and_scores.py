@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from core.errors import Refusal
@@ -5,10 +7,13 @@ from exchange.formats.listings import Choices, Role
 from exchange.formats.matching import SetIndex
 from exchange.formats.outputs import OutputsFile
 from exchange.formats.scores import read_scores
+from exchange.formats.set_index import StoredColumn
 from tests.exchange.formats.samples import as_xlsx, save
 
 SET = SetIndex(["007", "008", "009"], ["red chair", "oak table", "desk lamp"])
 NUMBERED = SetIndex(["1", "2", "3"], SET.sources)
+# With a run that has just the first two listings, scores for those two need no question.
+SHORT_RUN = replace(NUMBERED, stored=lambda: [StoredColumn("A", "A", ["Stuhl", "Tisch", None])])
 GERMAN = ["roter Stuhl", "Eichentisch", "Tischlampe"]
 XLIFF = "<xliff><file>{}</file></xliff>".format(
     "".join(
@@ -100,7 +105,7 @@ def test_foreign_ids_can_be_left_out_to_match_by_line(tmp_path):
     assert found.systems[0].outputs == ["eins", "zwei", "drei"]
 
 
-@pytest.mark.parametrize("index", [SET, NUMBERED])
+@pytest.mark.parametrize("index", [SET, SHORT_RUN])
 @pytest.mark.parametrize(
     ("name", "content"),
     [
@@ -132,7 +137,7 @@ def test_decimal_commas_are_not_taken_for_ids_and_scores(tmp_path):
 
 def test_scores_may_have_a_row_for_each_listing_and_system(tmp_path):
     content = "item,system,BLEU,mqm\n1,A,10,-1\n1,B,20,-2\n2,A,30,-3\n2,B,40,-4\n"
-    columns = read_scores(save(tmp_path, "s.csv", content), NUMBERED).columns
+    columns = read_scores(save(tmp_path, "s.csv", content), SHORT_RUN).columns
     assert [(each.system, each.metric, each.scores[:2]) for each in columns] == [
         ("A", "BLEU", [10, 30]), ("A", "mqm", [-1, -3]), ("B", "BLEU", [20, 40]), ("B", "mqm", [-2, -4]),
     ]  # fmt: skip

@@ -73,20 +73,49 @@ def test_lines_out_of_order_are_asked_about_and_can_be_taken_all_the_same(tmp_pa
     assert (texts(found), "seems out of order" in found.problems[0].message) == ({"t": outputs}, True)
 
 
+def test_a_blank_last_line_does_not_hide_a_line_lost_shortly_before(tmp_path):
+    with pytest.raises(Ambiguity, match="seems out of order"):
+        read(tmp_path, "\n".join(OUTPUTS[:35] + OUTPUTS[36:]) + "\n\n", PLAIN, "t.txt")
+    assert texts(read(tmp_path, "\n".join(OUTPUTS[:39]) + "\n\n", PLAIN, "t.txt")) == {
+        "t": [*OUTPUTS[:39], ""]
+    }
+
+
 def test_a_column_that_was_sorted_without_its_ids_is_asked_about(tmp_path):
     with pytest.raises(Ambiguity, match="matched by id"):
         read(tmp_path, [["id", "title", "mt"], *zip(PLAIN.ids, TITLES, sorted(OUTPUTS), strict=True)], PLAIN)
 
 
-def test_scores_are_refused_where_outputs_would_need_their_texts(tmp_path):
-    def scores(rows):
-        return read_scores(save(tmp_path, "s.csv", as_csv(rows)), PLAIN).columns[0].scores
+def scores(tmp_path, rows, outputs=OUTPUTS, **options):
+    index = replace(PLAIN, stored=lambda: [StoredColumn("A", "A", outputs)])
+    return read_scores(save(tmp_path, "s.csv", as_csv(rows)), index, **options).columns[0].scores
 
-    with pytest.raises(Refusal, match="name that column “id”"):
-        scores([["No", "comet"], [1, 0.5], [2, 0.7]])
-    assert scores([["id", "comet"], [1, 0.5], [2, 0.7]])[:3] == [0.5, 0.7, None]
-    with pytest.raises(Refusal, match="“Code” could tell"):
-        scores([["Code", "comet"], *([f"a{at * 7}-{at}", at / 50] for at in range(40))])
+
+@pytest.mark.parametrize("name", ["No", "id"])
+def test_scores_of_a_part_that_may_be_numbered_afresh_need_evidence(tmp_path, name):
+    rows, first = [[name, "comet"], [1, 0.5], [2, 0.7]], [0.5, 0.7, *[None] * 38]
+    with pytest.raises(Ambiguity, match="may only count them"):
+        scores(tmp_path, rows)
+    with pytest.raises(Ambiguity, match="may only count them"):
+        scores(tmp_path, rows, [None, *OUTPUTS[1:3], *[None] * 37])
+    assert scores(tmp_path, rows, trust_order=True) == first
+    assert scores(tmp_path, rows, OUTPUTS[:2] + [None] * 38) == first
+    with_outputs = [[*row, text] for row, text in zip(rows, ["mt", *OUTPUTS], strict=False)]
+    assert scores(tmp_path, with_outputs) == first
+
+
+def test_scores_by_ids_that_no_new_numbering_gives_need_none(tmp_path):
+    assert scores(tmp_path, [["id", "comet"], [3, 0.5], [4, 0.7]])[:5] == [None, None, 0.5, 0.7, None]
+    assert scores(tmp_path, [["id", "comet"], [1, 0.5], [3, 0.7]])[:3] == [0.5, None, 0.7]
+
+
+def test_scores_that_were_sorted_are_noticed_by_their_outputs_or_codes(tmp_path):
+    rows = [[text, at / 50, "Reads well"] for at, text in enumerate(OUTPUTS)]
+    assert scores(tmp_path, [["mt", "comet", "note"], *rows]) == [at / 50 for at in range(40)]
+    with pytest.raises(Ambiguity, match="another listing's translation"):
+        scores(tmp_path, [["mt", "comet", "note"], *reversed(rows)])
+    with pytest.raises(Ambiguity, match="“Code” could tell"):
+        scores(tmp_path, [["Code", "comet"], *([f"a{at * 7}-{at}", at / 50] for at in range(40))])
 
 
 SET_IDS = ["{}", "{:03}", "CH-{:03}", "doc.a#{}", "4006381{:06}"]
