@@ -12,7 +12,7 @@ DESKTOP = {"width": 1280, "height": 800}
 PHONE = {"width": 390, "height": 844}
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def chromium():
     # The headless shell is the same engine without the browser's own windows, which cost most of the CPU.
     found = shutil.which("chromium-headless-shell") or shutil.which("chromium")

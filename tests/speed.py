@@ -3,6 +3,8 @@
 import gc
 
 import pytest
+from django.contrib.contenttypes.management import create_contenttypes
+from django.db.models.signals import post_migrate
 
 SLOW_FIXTURES = {"chromium", "firefox", "live_server", "postgresql", "redis", "s3_server", "data"}
 # Tests that start processes, train models or run LaTeX. The longest files come first.
@@ -21,6 +23,13 @@ SLOW_PATHS = (
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "slow: left out by ./run test without arguments")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_permission_rows():
+    """Django would write them all anew after each test that commits, and the site reads none."""
+    post_migrate.disconnect(dispatch_uid="django.contrib.auth.management.create_permissions")
+    post_migrate.disconnect(create_contenttypes)
 
 
 def pytest_itemcollected(item):
