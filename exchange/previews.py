@@ -1,7 +1,6 @@
 """What an upload would become, for the admin to check. Nothing is stored."""
 
 import base64
-import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
@@ -17,7 +16,7 @@ from exchange.formats.outputs import OutputsFile
 from exchange.formats.pictures import PictureFile, is_address
 from exchange.formats.row_order import check_files_beside
 from exchange.formats.table import Table
-from exchange.formats.text import reporting_encodings
+from exchange.formats.text import ENCODING_FLAG, reporting_encodings
 from exchange.models import Upload
 from exchange.picture_matching import PicturePlan, Wanted, plan_pictures
 from exchange.upload_files import OpenUpload, index_of, open_upload, pictures_wanted_by, set_of
@@ -26,9 +25,6 @@ from translation.access import runs_of
 from translation.runs import require_room
 
 SAMPLES = 6
-
-# Messages name the flag that helps on the command line; the preview has a control for it.
-_FLAG = re.compile(r" \(--[a-z]+ [\w-]+\)")
 
 
 @dataclass
@@ -129,10 +125,10 @@ def preview_upload(upload: Upload) -> Preview:
         with open_upload(upload, sampling=True) as opened, reporting_encodings(notes.append):
             fill(preview, opened)
     except Refusal as refusal:
-        preview.error = _FLAG.sub("", str(refusal))
+        preview.error = str(refusal).replace(ENCODING_FLAG, "")
         if isinstance(refusal, Ambiguity):
             preview.files[-1].alternatives = refusal.alternatives
-    preview.problems[:0] = [Problem(None, _FLAG.sub("", note)) for note in notes]
+    preview.problems[:0] = [Problem(None, note.replace(ENCODING_FLAG, "")) for note in notes]
     for file in preview.files:
         systems = {system.key: system for system in file.systems}
         for column in file.columns:

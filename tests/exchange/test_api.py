@@ -89,3 +89,9 @@ def test_outputs_that_seem_out_of_order_wait_for_an_answer(api, project):
     api.patch(f"{upload}preview/", {"trust_order": True}, format="json")
     assert "seems out of order" in confirm(api, upload)["problems"][0]["message"]
     assert outputs_of(made) == {"v": sorted(OUTPUTS)}
+
+
+def test_a_preview_names_no_flag_of_the_command_line(api, project):
+    content = "id,title\n1,Größe für Mädchen\n2,Schöne grüne Tür\n".encode("cp1252")
+    upload = post(api, f"projects/{project.pk}/uploads/", {"t.csv": content})
+    assert "choose its encoding: UTF-8" in api.get(f"{upload}preview/").json()["problems"][0]["message"]
