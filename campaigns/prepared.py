@@ -15,6 +15,9 @@ from django.db.backends.sqlite3.base import SQLiteCursorWrapper
 from django.db.models import Expression, Field, Model, QuerySet
 from django.db.models.query import ModelIterable, get_related_populators
 
+from core.batches import batched
+from worker.bulk import insert_statement
+
 P = ParamSpec("P")
 Row = TypeVar("Row")
 M = TypeVar("M", bound=Model)
@@ -140,14 +143,11 @@ class _Compiled:
 def insert(rows: list[M]) -> list[M]:
     """As `bulk_create`, for new rows of one model whose related rows are saved."""
     connection = connections[DEFAULT_DB_ALIAS]
-    for start in range(0, len(rows), ROWS_AT_ONCE):
-        batch = rows[start : start + ROWS_AT_ONCE]
-        meta = batch[0]._meta
-        fields = [field for field in meta.concrete_fields if not field.primary_key]
-        columns = ", ".join(f'"{field.column}"' for field in fields)
-        blanks = ", ".join([f"({', '.join(['%s'] * len(fields))})"] * len(batch))
+    for batch in batched(rows, ROWS_AT_ONCE):
+        model = type(batch[0])
+        fields = [field for field in model._meta.concrete_fields if not field.primary_key]
         values = [f.get_db_prep_save(f.pre_save(row, True), connection) for row in batch for f in fields]
-        sql = f'INSERT INTO "{meta.db_table}" ({columns}) VALUES {blanks} RETURNING id'
+        sql = f"{insert_statement(model, fields, len(batch))} RETURNING id"
         for row, (pk,) in zip(batch, sorted(_execute(connection, sql, values)), strict=True):
             row.pk, row._state.adding, row._state.db = pk, False, DEFAULT_DB_ALIAS
     return rows

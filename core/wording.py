@@ -8,6 +8,10 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def megabytes(size: int) -> str:
+    return f"{size / 1_000_000:,.0f} MB"
+
+
 def numbered_if_taken(name: str, taken: Container[str]) -> str:
     numbered = (name if n == 1 else f"{name[:190]} {n}" for n in itertools.count(1))
     return next(one for one in numbered if one not in taken)

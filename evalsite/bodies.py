@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponseBase, JsonResponse
 from django.shortcuts import render
 from django.urls import Resolver404, resolve
 
+from core.wording import megabytes
 from exchange.formats import limits
 from training.experiments.trials import MAX_PICTURE_BYTES
 from translation.engines.folder import MAX_BYTES
@@ -67,7 +68,7 @@ def _file_bytes(request: HttpRequest) -> int:
 
 
 def _refusal(request: HttpRequest, limit: int) -> HttpResponseBase:
-    message = f"This address takes up to {limits.megabytes(limit)} at a time. Send fewer or smaller files."
+    message = f"This address takes up to {megabytes(limit)} at a time. Send fewer or smaller files."
     if request.path.startswith("/api/") or request.headers.get("Accept") == "application/json":
         return JsonResponse({"detail": message}, status=413)
     # Without the request, whose user is not known yet.

@@ -7,14 +7,15 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from django.conf import settings
+from django.db import connection
 from django.urls import reverse
 
 from core.batches import batched
 from core.errors import Refusal
+from core.http import Fetcher
 from exchange.additions import Addition
 from exchange.choices import choices_of
 from exchange.corrections.roles import require_idle
-from exchange.formats.addresses import Fetcher
 from exchange.formats.files import Problem, in_order
 from exchange.formats.listings import ReadListing
 from exchange.formats.listings.rows import check_system_names
@@ -25,17 +26,21 @@ from exchange.models import Upload
 from exchange.picture_matching import PicturePlan, Wanted, plan_pictures, prepare_pictures
 from exchange.upload_files import index_of, open_upload, pictures_wanted_by, set_of
 from exchange.uploads import remove_files
-from exchange.writing import PICTURES_PER_WRITE, ROWS_PER_WRITE, attach_pictures, insert
 from listings.models import Listing, ListingSet
-from listings.sets import count_listings, publish_set
+from listings.picture_files import PreparedPicture
+from listings.pictures import discard_unused, storing_pictures
+from listings.sets import count_listings, lock_unfrozen, publish_set
 from translation import hidden
 from translation.models import Output, Run
 from translation.runs import publish_run
 from worker.attempts import Attempt
+from worker.bulk import insert, taking_turns
 from worker.jobs import start_over
 from worker.models import Job
 from worker.registry import KINDS
 
+ROWS_PER_WRITE = 1_000
+PICTURES_PER_WRITE = 40
 MOST_PROBLEMS_KEPT = 20_000
 
 
@@ -155,29 +160,26 @@ def _fetcher(upload: Upload) -> Fetcher | None:
 def _write_listings(
     attempt: Attempt, listing_set: ListingSet, runs: list[Run], chunk: list[ReadListing], start: int
 ) -> None:
-    rows = [
-        {
-            "listing_set_id": listing_set.pk,
-            "position": position,
-            "key": listing.id,
-            "source": listing.source,
-            "references": listing.references,
-            "picture_name": listing.picture,
-            "document": listing.document,
-            "fields": listing.fields,
-        }
-        for position, listing in enumerate(chunk, start)
-    ]
-    insert(attempt, Listing, rows)
+    columns: dict[str, Sequence[object]] = {
+        "listing_set_id": [listing_set.pk] * len(chunk),
+        "position": range(start, start + len(chunk)),
+        "key": [listing.id for listing in chunk],
+        "source": [listing.source for listing in chunk],
+        "references": [listing.references for listing in chunk],
+        "picture_name": [listing.picture for listing in chunk],
+        "document": [listing.document for listing in chunk],
+        "fields": [listing.fields for listing in chunk],
+    }
+    insert(attempt, Listing, columns)
     ids = list(listing_set.listings.filter(position__gte=start).values_list("id", flat=True))
     for column, run in enumerate(runs):
         _write_outputs(attempt, run, ids, [listing.outputs[column] for listing in chunk])
 
 
 def _write_outputs(attempt: Attempt, run: Run, ids: list[int], texts: Sequence[str | None]) -> None:
-    pairs = zip(ids, texts, strict=True)
-    if rows := [{"run_id": run.pk, "listing_id": id, "text": text} for id, text in pairs if text is not None]:
-        insert(attempt, Output, rows)
+    if given := {id: text for id, text in zip(ids, texts, strict=True) if text is not None}:
+        run_ids = [run.pk] * len(given)
+        insert(attempt, Output, {"run_id": run_ids, "listing_id": list(given), "text": list(given.values())})
 
 
 def _write_pictures(attempt: Attempt, listing_set: ListingSet, plan: PicturePlan) -> bool:
@@ -196,6 +198,35 @@ def _write_pictures(attempt: Attempt, listing_set: ListingSet, plan: PicturePlan
             attach_pictures(attempt, listing_set, batch)
             batch = []
     return len(plan.problems) > foreseen
+
+
+def attach_pictures(
+    attempt: Attempt, listing_set: ListingSet, batch: Sequence[tuple[list[int], PreparedPicture]]
+) -> None:
+    """Store pictures and give them to the listings at these positions, or leave no trace of them."""
+    positions = [position for own, _ in batch for position in own]
+    had_one = listing_set.listings.filter(
+        position__range=(min(positions), max(positions)), picture__isnull=False
+    )
+    replaced = set(had_one.values_list("picture_id", flat=True))
+    with (
+        storing_pictures(listing_set.project, [prepared for _, prepared in batch]) as record,
+        taking_turns(),
+        attempt.writing(),
+        connection.cursor() as cursor,
+    ):
+        lock_unfrozen(listing_set)
+        cursor.executemany(
+            f"UPDATE {Listing._meta.db_table} SET picture_id = %s "
+            "WHERE listing_set_id = %s AND position = %s",
+            [
+                (picture.pk, listing_set.pk, position)
+                for picture, (own, _) in zip(record(), batch, strict=True)
+                for position in own
+            ],
+        )
+    for chunk in batched(replaced, 500):
+        discard_unused(chunk)
 
 
 def _finish(

@@ -13,8 +13,9 @@ from functools import partial
 from typing import NamedTuple
 
 from core.errors import Refusal
-from exchange.formats.addresses import Fetcher
+from core.http import Fetcher
 from exchange.formats.files import Problem
+from exchange.formats.limits import PICTURE_BYTES
 from exchange.formats.pictures import NamedPictures, PictureFile, PictureIndex, closeness, is_address, path_of
 from exchange.formats.set_index import may_be_a_count
 from listings.picture_files import PreparedPicture, prepare_picture
@@ -58,7 +59,9 @@ def plan_pictures(
         if not found and not has_picture and is_address(name):
             plan.addresses += 1
             if fetcher:
-                found = fetched.setdefault(name, PictureFile(name, partial(fetcher.fetch, name)))
+                found = fetched.setdefault(
+                    name, PictureFile(name, partial(fetcher.fetch, name, PICTURE_BYTES))
+                )
         if found:
             plan.matches[position] = found
         elif index.pictures and row:  # for a stored set, its own page lists what is still missing

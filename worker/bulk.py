@@ -1,11 +1,11 @@
 """Long work that lets annotators in between its transactions: SQLite has one writer at a time."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from django.db import connection
+from django.db import DEFAULT_DB_ALIAS, connection, connections, models
 from django.db.models import Model, QuerySet
 
 from core.batches import batched
@@ -14,6 +14,8 @@ from worker.attempts import Attempt
 TURN_SECONDS = 0.05
 FEWEST_ROWS, MOST_ROWS = 20, 640
 ROWS_PER_CREATE = 500
+# The database takes the values of these fields as they are.
+_PLAIN = (models.IntegerField, models.FloatField, models.CharField, models.TextField, models.ForeignKey)
 
 
 @contextmanager
@@ -24,6 +26,36 @@ def taking_turns() -> Iterator[None]:
     # Inside an outer transaction, a pause would only hold the lock for longer.
     if connection.vendor == "sqlite" and not connection.in_atomic_block:
         time.sleep(min(time.monotonic() - start, 0.25))
+
+
+def insert(attempt: Attempt, model: type[Model], columns: Mapping[str, Sequence[Any]]) -> None:
+    """Like `bulk_create`, which would hold the lock ten times as long, while it builds its SQL."""
+    statement, rows = insertion(model, columns)
+    with taking_turns(), attempt.writing(), connection.cursor() as cursor:
+        cursor.executemany(statement, rows)
+
+
+def insertion(model: type[Model], columns: Mapping[str, Sequence[Any]]) -> tuple[str, list[tuple[Any, ...]]]:
+    """The arguments of `executemany`, from each field's values. No default is filled in."""
+    by_name = {field.attname: field for field in model._meta.concrete_fields}
+    fields = [by_name[name] for name in columns]
+    stored = map(_as_stored, fields, columns.values())
+    return insert_statement(model, fields), list(zip(*stored, strict=True))
+
+
+def insert_statement(model: type[Model], fields: Sequence[models.Field], rows: int = 1) -> str:
+    columns = ", ".join(f'"{field.column}"' for field in fields)
+    blanks = ", ".join([f"({', '.join(['%s'] * len(fields))})"] * rows)
+    return f'INSERT INTO "{model._meta.db_table}" ({columns}) VALUES {blanks}'
+
+
+def _as_stored(field: models.Field, values: Sequence[Any]) -> Sequence[Any]:
+    if isinstance(field, _PLAIN):
+        return values
+    database = connections[DEFAULT_DB_ALIAS]
+    if isinstance(field, models.JSONField) and not field.null:
+        return [field.get_db_prep_value(value, database) for value in values]  # None is JSON's null here
+    return [field.get_db_prep_save(field.to_python(value), database) for value in values]
 
 
 def create_in_chunks(attempt: Attempt, rows: Iterable[Model], message: str = "") -> list[int]:

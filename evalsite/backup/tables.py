@@ -2,15 +2,16 @@
 
 import base64
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date, time, timedelta
-from typing import IO, Any
+from typing import IO
 
-from django.db import DEFAULT_DB_ALIAS, connections, models
+from django.db import connection, models
 from django.db.migrations.loader import MigrationLoader
 from django.utils.duration import duration_iso_string
 
 from core.batches import batched
+from worker.bulk import insertion
 
 BATCH = 2000
 # A restored site has a secret key of its own, under which these would be void.
@@ -46,26 +47,10 @@ def dump(table: Table, file: IO[bytes]) -> int:
 
 def load(table: Table, columns: Sequence[str], lines: Iterable[bytes]) -> None:
     """Plain INSERTs, since saving a model would give `created_at` today's date."""
-    connection = connections[DEFAULT_DB_ALIAS]
-    by_name = {field.attname: field for field in table._meta.local_concrete_fields}
-    fields = [by_name[column] for column in columns]
-    quote = connection.ops.quote_name
-    names = ", ".join(quote(str(field.column)) for field in fields)
-    insert = f"INSERT INTO {quote(table._meta.db_table)} ({names}) VALUES ({', '.join(['%s'] * len(fields))})"
-    converters = [_converter(field) for field in fields]
     with connection.cursor() as cursor:
         for batch in batched(lines, BATCH):
-            rows = [zip(converters, json.loads(line), strict=True) for line in batch]
-            cursor.executemany(insert, [[convert(value) for convert, value in row] for row in rows])
-
-
-def _converter(field: models.Field) -> Callable[[Any], Any]:
-    connection = connections[DEFAULT_DB_ALIAS]
-    if isinstance(field, models.JSONField) and not field.null:
-        return lambda value: field.get_db_prep_value(value, connection)  # None is JSON's null here
-    if isinstance(field, models.IntegerField | models.FloatField | models.CharField | models.TextField):
-        return lambda value: value
-    return lambda value: field.get_db_prep_save(field.to_python(value), connection)
+            values = zip(*map(json.loads, batch), strict=True)
+            cursor.executemany(*insertion(table, dict(zip(columns, values, strict=True))))
 
 
 def _as_text(value: object) -> str:

@@ -9,9 +9,9 @@ from dataclasses import asdict
 from typing import IO
 
 from core.errors import Refusal
+from core.http import Fetcher
 from core.wording import counted
 from evalsite.site import add_project_argument, open_site
-from exchange.formats.addresses import Fetcher
 from exchange.formats.ambiguity import Ambiguity
 from exchange.formats.files import InputFile, Problem, in_order
 from exchange.formats.listings import Choices, ReadListing, Role, read_listings

@@ -10,6 +10,7 @@ from itertools import chain
 from typing import IO
 
 from core.errors import Refusal
+from core.wording import megabytes
 from exchange.formats import limits
 from exchange.formats.files import is_workbook, is_xml
 from exchange.formats.grids.json_lines import is_json
@@ -23,7 +24,7 @@ _CELL_EDGES = b",;|\t\r\n"
 
 def check_size(size: int, name: str) -> None:
     if size > limits.FILE_BYTES:
-        raise Refusal(f"{name} holds more than {limits.megabytes(limits.FILE_BYTES)}. Split it into parts.")
+        raise Refusal(f"{name} holds more than {megabytes(limits.FILE_BYTES)}. Split it into parts.")
 
 
 def blocks_of(stream: Stream, name: str) -> Iterator[bytes]:
@@ -62,7 +63,7 @@ def check_stretches(blocks: Iterable[bytes], name: str, *ends: bytes) -> None:
 def _check_cell(blocks: int, name: str) -> None:
     if blocks > _BLOCKS_IN_A_CELL:
         raise Refusal(
-            f"{name} has a cell or line of more than {limits.megabytes(limits.CELL_BYTES)}. "
+            f"{name} has a cell or line of more than {megabytes(limits.CELL_BYTES)}. "
             "Shorten it, or look for a quotation mark that is not closed."
         )
 

@@ -21,7 +21,3 @@ ADDED_ROWS = 50_000  # further listings and their outputs, which one transaction
 PICTURE_BYTES = 60 * MEGABYTE
 ZIP_BYTES = 20_000 * MEGABYTE  # unpacked
 ZIP_ENTRIES = 200_000
-
-
-def megabytes(size: int) -> str:
-    return f"{size / MEGABYTE:,.0f} MB"

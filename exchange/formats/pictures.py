@@ -13,6 +13,7 @@ from typing import IO
 from urllib.parse import unquote
 
 from core.errors import Refusal
+from core.wording import megabytes
 from exchange.formats import limits
 from exchange.formats.files import WORKBOOK_PARTS, InputFile, names_in_zip
 from exchange.formats.listings.set_zip import is_set_zip
@@ -242,9 +243,7 @@ def _in_zip(archive: zipfile.ZipFile, zip_name: str) -> Iterator[PictureFile]:
     if len(entries) > limits.ZIP_ENTRIES:
         raise Refusal(f"{zip_name} holds more than {limits.ZIP_ENTRIES:,} files. Split it into parts.")
     if sum(entry.file_size for entry in entries) > limits.ZIP_BYTES:
-        raise Refusal(
-            f"{zip_name} unpacks to more than {limits.megabytes(limits.ZIP_BYTES)}. Split it into parts."
-        )
+        raise Refusal(f"{zip_name} unpacks to more than {megabytes(limits.ZIP_BYTES)}. Split it into parts.")
     for entry in entries:
         name = entry.filename.replace("\\", "/")
         if _ESCAPE.search(name):
@@ -268,4 +267,4 @@ def _read_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, name: str) -> 
 
 def _check_size(size: int, name: str) -> None:
     if size > limits.PICTURE_BYTES:
-        raise Refusal(f"{name} is larger than {limits.megabytes(limits.PICTURE_BYTES)}. Scale it down.")
+        raise Refusal(f"{name} is larger than {megabytes(limits.PICTURE_BYTES)}. Scale it down.")

@@ -1,4 +1,4 @@
-"""The one door for fetching pictures from their addresses."""
+"""The one door for fetching from an address that a user gave. It keeps out of private networks."""
 
 import threading
 import time
@@ -11,7 +11,7 @@ from requests_hardened import Config, Manager
 from requests_hardened.ip_filter import InvalidIPAddress
 
 from core.errors import Refusal
-from exchange.formats import limits
+from core.wording import megabytes
 
 PER_HOST = 4
 ATTEMPTS = 3
@@ -48,7 +48,7 @@ class Fetcher:
             )
         )
 
-    def fetch(self, address: str) -> bytes:
+    def fetch(self, address: str, most_bytes: int) -> bytes:
         try:
             name = urlsplit(address).netloc.lower()
         except ValueError:
@@ -62,7 +62,7 @@ class Fetcher:
             for attempt in range(ATTEMPTS):
                 time.sleep(self._pause * attempt**2)
                 try:
-                    data = self._follow(address)
+                    data = self._follow(address, most_bytes)
                 except _Temporary as failure:
                     cause = str(failure)
                 else:
@@ -71,7 +71,7 @@ class Fetcher:
             host.failures += 1
         raise Refusal(f"{address} could not be fetched in {ATTEMPTS} tries: {cause}. Fetch again later.")
 
-    def _follow(self, address: str) -> bytes:
+    def _follow(self, address: str, most_bytes: int) -> bytes:
         """Redirects are followed here, since requests would read each one's body without a limit."""
         deadline = time.monotonic() + self._seconds
         location = address
@@ -87,7 +87,7 @@ class Fetcher:
                         request, stream=True, timeout=timeout
                     ) as response:
                         if not response.is_redirect:
-                            return _body(response, address, deadline)
+                            return _body(response, address, deadline, most_bytes)
                         location = urljoin(location, response.headers["Location"])
         except InvalidIPAddress:
             raise Refusal(
@@ -105,7 +105,7 @@ class Fetcher:
         raise Refusal(f"{address} is redirected more than {REDIRECTS} times.")
 
 
-def _body(response: requests.Response, address: str, deadline: float) -> bytes:
+def _body(response: requests.Response, address: str, deadline: float, most_bytes: int) -> bytes:
     if response.status_code in _WORTH_RETRYING:
         raise _Temporary(f"the server answered {response.status_code}")
     if response.status_code != 200:
@@ -114,8 +114,8 @@ def _body(response: requests.Response, address: str, deadline: float) -> bytes:
     # read1 returns whatever has arrived, so a server that trickles cannot outlast the deadline.
     while chunk := response.raw.read1(1 << 16, decode_content=True):
         body += chunk
-        if len(body) > limits.PICTURE_BYTES:
-            raise Refusal(f"{address} is larger than {limits.megabytes(limits.PICTURE_BYTES)}.")
+        if len(body) > most_bytes:
+            raise Refusal(f"{address} is larger than {megabytes(most_bytes)}.")
         if time.monotonic() > deadline:
             raise _Temporary("the server took too long")
     return bytes(body)
