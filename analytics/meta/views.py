@@ -49,7 +49,7 @@ def file(request: HttpRequest, campaign_id: int, name: str) -> HttpResponse:
 def upload(request: HttpRequest, set_id: int) -> HttpResponse:
     listing_set = access_set(request.user, set_id, admin=True)
     form = ScoresForm(posted(request), request.FILES or None, listing_set)
-    is_asked = False
+    is_asked = "trust_order" in request.POST
     if form.is_valid():
         with refusals_into(form):
             try:

@@ -31,7 +31,7 @@ from training.lifecycle import delete_model, start_training
 from training.models import Origin
 from training.other_test_sets import OtherTestSets
 from training.provenance import seen_by
-from training.translate_job import start_translation
+from training.translate_job import enqueue_on_set, start_translation
 from worker.embedded import run_queued
 
 UNTUNED = {"tuning_rounds": 0}
@@ -191,6 +191,22 @@ def test_a_set_that_was_seen_whole_gets_no_score_and_no_campaign(sets, pbsmt, ap
     assert "None is left" in page and "Score all listings" in page and 'id="scores"' not in page
     with pytest.raises(Refusal, match="Every listing occurs in the training data"):
         open_campaign(None, create_campaign(sets.dev, list(sets.dev.runs.all()), {"adequacy": {}}))
+
+
+def test_the_picture_check_leaves_out_seen_listings(sets, pbsmt, project):
+    def check(name, pairs):
+        """The job takes any engine, and PBSMT is the quickest to train."""
+        pictured = make.listing_set(
+            project, [p.source for p in pairs], references=[p.target for p in pairs], pictures=True, name=name
+        )
+        return enqueue_on_set("check_pictures", "Shuffle", None, pbsmt, pictured)
+
+    found = finished(check("Mixed", titles()[:6] + titles()[30:34]))
+    assert (found["listings"], found["seen_listings"]) == (6, 4)
+    known = check("Known", titles()[30:34])
+    run_queued()
+    known.refresh_from_db()
+    assert "has seen all of Known" in known.error and known.retry_obstacle
 
 
 def test_a_campaign_judges_the_unseen_listings_until_one_asks_for_all(later, api, as_lead):
