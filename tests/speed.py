@@ -6,7 +6,8 @@ import pytest
 from django.contrib.contenttypes.management import create_contenttypes
 from django.db.models.signals import post_migrate
 
-SLOW_FIXTURES = {"chromium", "firefox", "live_server", "postgresql", "redis", "s3_server", "data"}
+# Browsers, servers, public data, and the site that the walks through every route need.
+SLOW_FIXTURES = {"chromium", "firefox", "live_server", "postgresql", "redis", "s3_server", "data", "world"}
 # Tests that start processes, train models or run LaTeX. The longest files come first.
 SLOW_PATHS = (
     "tests/production/test_faults.py",
