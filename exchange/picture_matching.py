@@ -110,12 +110,17 @@ def _by_name(plan: PicturePlan, index: PictureIndex) -> tuple[dict[int, PictureF
 
 def _with_folders_by_id(wanted: Sequence[Wanted], index: PictureIndex) -> list[Wanted]:
     """Listings may all name main.jpg, and each have its own in a folder that is called after its id."""
+    housed = [
+        each
+        for each in wanted
+        if len(path_of(each.picture)) == 1 and index.count(f"{each.id}/{each.picture}")
+    ]
+    folders = Counter(each.picture for each in housed)
+    # A folder may have a row's number by chance, but hardly all that hold such a file.
     in_own_folder = {
         each.picture
-        for each in wanted
-        if len(path_of(each.picture)) == 1
-        and not may_be_a_count(each.id, len(wanted))
-        and index.has(f"{each.id}/{each.picture}")
+        for each in housed
+        if not may_be_a_count(each.id, len(wanted)) or folders[each.picture] >= index.count(each.picture)
     }
     uses = Counter(each.picture for each in wanted if each.picture in in_own_folder)
     return [

@@ -132,9 +132,9 @@ class PictureIndex:
             for tail in tails:
                 self._by_tail[tail].append(picture)
 
-    def has(self, name: str) -> bool:
-        """With all the folders of this name."""
-        return _tails(path_of(name))[-1] in self._by_tail
+    def count(self, name: str) -> int:
+        """The pictures that have this name, with all its folders."""
+        return len(self._by_tail.get(_tails(path_of(name))[-1], ()))
 
     def find(self, wanted: str, named: NamedPictures | None = None) -> PictureFile | None:
         """The picture of this name, address or id, whatever its ending. Two that fit equally are refused."""

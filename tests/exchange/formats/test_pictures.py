@@ -118,6 +118,13 @@ def test_listings_that_all_name_one_file_find_it_in_the_folder_of_their_id():
     assert planned(["S1/main.jpg"], *listings)[0] == ["S1/main.jpg", None, None]
 
 
+def test_numbered_folders_go_to_numbered_listings_if_each_has_its_listing():
+    listings = [(id, "main.jpg") for id in "123"]
+    assert planned(["2/main.jpg", "1/main.jpg"], *listings)[0] == ["1/main.jpg", "2/main.jpg", None]
+    assert planned(["1/main.jpg"], *listings)[0] == ["1/main.jpg", None, None]
+    assert planned(["2/main.jpg", "17/main.jpg"], *listings)[0] == [None] * 3
+
+
 def test_addresses_that_differ_in_their_query_do_not_share_a_picture():
     listings = [(id, f"https://shop.example/image.jpg?id={id}") for id in "ab"]
     assert planned(["image.jpg"], *listings)[0] == [None, None]
