@@ -44,9 +44,7 @@ def measure(label: str, corpus: Corpus, settings: Settings, features: Features |
     started = now(device)
     losses = [trainer.update(batch) for batch in batches]
     seconds = now(device) - started
-    subwords = sum(
-        trainer.subwords.target_length(example.target) + 1 for batch in batches for example in batch
-    )
+    subwords = sum(trainer.subwords.length(example.target) + 1 for batch in batches for example in batch)
     report(f"{label}: million weights", sum(weight.numel() for weight in trainer.network.parameters()) / 1e6)
     report(f"{label}: target subwords a second in training, {trainer.precision}", subwords / seconds)
 

@@ -34,11 +34,13 @@ def measure_translation(folder: Path) -> bool:
     differing = sum(
         model.translate([source]) != [output] for source, output in zip(sources, outputs, strict=True)
     )
+    bleu = corpus_bleu(outputs, references, tokenize="none", force=True)
+    report("Length, as a share of the references'", bleu.ratio)
     report("TER", corpus_ter(outputs, references).score)
     report("chrF3", corpus_chrf(outputs, references, beta=3).score)
     return all(
         [
-            report("BLEU", corpus_bleu(outputs, references, tokenize="none", force=True).score, at_least=36),
+            report("BLEU", bleu.score, at_least=38.5),
             report("Sentences a CPU-second, beam 5", speed, at_least=65),
             report("Sentences that translate otherwise alone", differing, at_most=0),
         ]

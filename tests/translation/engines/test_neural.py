@@ -11,6 +11,8 @@ import pytest
 
 torch = pytest.importorskip("torch", reason="the neural extra is not installed")
 
+from torch.nn.functional import cross_entropy, linear
+
 from core.errors import Refusal
 from tests.paths import ROOT
 from tests.translation.engines.shop import TINY, shop
@@ -20,7 +22,7 @@ from translation.engines.files import read_json
 from translation.engines.folder import read_record
 from translation.engines.models import load
 from translation.engines.neural.devices import explaining_memory
-from translation.engines.neural.loss import LABEL_SMOOTHING, SmoothedLoss
+from translation.engines.neural.loss import CPU_ROWS, LABEL_SMOOTHING, SmoothedLoss
 from translation.engines.neural.network import Attention, Memory, Network, Shape, Sources, _gru
 from translation.engines.neural.options import PRESETS
 from translation.engines.neural.schedule import Schedule
@@ -43,11 +45,13 @@ def right(model, pairs):
 
 def test_the_loss_and_its_gradient_equal_torchs_cross_entropy():
     torch.manual_seed(0)
-    logits, expected = torch.randn(37, 11, requires_grad=True), torch.randint(11, (37,))
-    ours = SmoothedLoss.apply(logits, expected)
-    theirs = torch.nn.functional.cross_entropy(logits, expected, label_smoothing=LABEL_SMOOTHING)
+    rows = CPU_ROWS + 37
+    inputs = [torch.randn(shape, requires_grad=True) for shape in ((rows, 5), (11, 5), 11)]
+    expected = torch.randint(11, (rows,))
+    ours = SmoothedLoss.apply(*inputs, expected)
+    theirs = cross_entropy(linear(*inputs), expected, label_smoothing=LABEL_SMOOTHING)
     torch.testing.assert_close(ours, theirs)
-    torch.testing.assert_close(torch.autograd.grad(3 * ours, logits), torch.autograd.grad(3 * theirs, logits))
+    torch.testing.assert_close(torch.autograd.grad(3 * ours, inputs), torch.autograd.grad(3 * theirs, inputs))
 
 
 def test_the_gru_cell_equals_torchs():
@@ -80,8 +84,8 @@ def test_padding_and_a_neighbours_picture_do_not_change_a_sentence():
 def test_every_weight_of_nmt_m_gets_a_gradient():
     net = network(picture_size=4)
     sources = Sources(torch.tensor([[5, 6, END]]), torch.randn(1, 196, 1024), torch.tensor([True]))
-    logits = net(sources, torch.tensor([[START, 6]]), torch.ones(1, 2, dtype=bool))
-    SmoothedLoss.apply(logits, torch.tensor([6, END])).backward()
+    read_out = net(sources, torch.tensor([[START, 6]]), torch.ones(1, 2, dtype=bool))
+    net.loss(read_out, torch.tensor([6, END])).backward()
     assert [name for name, weight in net.named_parameters() if not weight.grad.any()] == []
 
 
@@ -93,7 +97,7 @@ def test_a_beam_wide_enough_finds_what_exhaustive_search_finds(seed):
     targets = torch.tensor([[START, *words, END] + [PAD] * (6 - len(words)) for words in candidates])
     with torch.no_grad():
         net.target_embedding.weight *= 6  # so that the choices depend on the history
-        logits = net(Sources(ids.expand(len(targets), 1)), targets[:, :-1], targets[:, 1:] >= 0)
+        logits = net.logits(net(Sources(ids.expand(len(targets), 1)), targets[:, :-1], targets[:, 1:] >= 0))
     real = targets[:, 1:] != PAD
     scores = logits.log_softmax(-1).gather(1, targets[:, 1:].reshape(-1, 1)).view(real.shape)
     assert beam_search(net, Sources(ids), beam=130) == [
@@ -113,12 +117,12 @@ def test_neighbouring_kept_words_are_one_symbol_on_both_sides():
 
 def test_each_epoch_has_every_pair_once_and_a_resumed_schedule_goes_on_alike():
     recipe = replace(PRESETS["cpu"], batch_size=4, epochs=3)
-    schedule = Schedule.plan([i % 7 for i in range(150)], recipe, seed=3, exact_epochs=True)
+    schedule = Schedule.plan([(i % 5, i % 7) for i in range(150)], recipe, seed=3, exact_epochs=True)
     batches = list(schedule.batches(0))
     assert sorted(i for batch in batches[38:76] for i in batch) == list(range(150))
     assert batches[:38] != batches[38:76]
     assert list(schedule.batches(50)) == batches[50:]
-    assert Schedule.plan([1] * 20, PRESETS["cpu"], seed=3, exact_epochs=False).steps == 1200
+    assert Schedule.plan([(1, 1)] * 20, PRESETS["cpu"], seed=3, exact_epochs=False).steps == 1200
 
 
 def test_training_stops_early_once_dev_bleu_stops_rising(tmp_path):
@@ -154,6 +158,20 @@ train("nmt_t", shop()[0], Path(sys.argv[1]), {options}, monitor=Monitor(kill))
 
     unbroken = train("nmt_t", shop()[0], tmp_path / "unbroken", options)
     assert read_record(tmp_path / "killed").files == unbroken.files
+
+
+def test_a_checkpoint_of_another_preset_is_not_resumed(tmp_path, monkeypatch):
+    def cancel():
+        raise InterruptedError
+
+    data, points = shop()[0], []
+    options = {**TINY, "epochs": 1, "embedding_size": None}
+    with pytest.raises(InterruptedError):
+        train("nmt_t", data, tmp_path, options, monitor=Monitor(checkpoint=cancel))
+    monkeypatch.setitem(PRESETS, "cpu", replace(PRESETS["cpu"], embedding_size=16))
+    train("nmt_t", data, tmp_path, options, monitor=Monitor(point=points.append))
+    assert points[0].step == 3
+    assert read_json(tmp_path / "network.json")["shape"]["embedding_size"] == 16
 
 
 def test_another_seed_neither_resumes_a_checkpoint_nor_gives_the_same_weights(tmp_path):

@@ -1,6 +1,7 @@
 """Training and loading NMT_t and NMT_m. They differ only in whether the network has a picture reader."""
 
-from dataclasses import asdict
+from dataclasses import asdict, astuple
+from hashlib import sha256
 from pathlib import Path
 
 import torch
@@ -30,8 +31,9 @@ def train(corpus: Corpus, settings: Settings, folder: Path, work: Path, monitor:
     remedy = f"Lower the batch size (now {recipe.batch_size}) or the hidden size (now {recipe.hidden_size})."
     with explaining_memory(remedy):
         trainer = make_trainer(corpus, settings, device, features, monitor.progress)
-        checkpoint = work / (f"state-{features.fingerprint}.safetensors" if features else "state.safetensors")
-        trainer.run(recipe.patience, checkpoint, monitor)
+        # A checkpoint is of no use with another ResNet, or once an upgrade has changed the preset.
+        origin = sha256(repr((astuple(recipe), features and features.fingerprint)).encode()).hexdigest()
+        trainer.run(recipe.patience, work / f"state-{origin[:16]}.safetensors", monitor)
     write_arrays(folder / WEIGHTS, trainer.best)
     write_arrays(folder / SUBWORDS, trainer.subwords.arrays)
     description = {
@@ -62,13 +64,15 @@ def make_trainer(
         subwords.source_size, subwords.target_size, recipe.embedding_size, recipe.hidden_size, picture_size
     )
     network = Network(shape, recipe.dropout)
+    with torch.no_grad():
+        network.output_bias.copy_(torch.tensor(subwords.log_frequencies(corpus.train)))
     if network.picture:
         in_training = dict.fromkeys(files[picture] for picture in pictures[: len(corpus.train)] if picture)
         if not in_training:
             raise FinalRefusal("No usable training pair has a picture. Add pictures, or use NMT_t.")
         network.picture.mean, network.picture.deviation = channel_statistics(list(in_training))
 
-    lengths = [subwords.target_length(example.target) for example in corpus.train]
+    lengths = [(subwords.length(e.source.tokens), subwords.length(e.target)) for e in corpus.train]
     schedule = Schedule.plan(lengths, recipe, corpus.seed, exact_epochs=settings["epochs"] is not None)
     precision = training_precision(device, settings["precision"])
     return Trainer(network.to(device), subwords, corpus, files, schedule, precision)

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from translation.engines.neural.loss import SmoothedLoss
 from translation.engines.neural.pictures import CHANNELS
 from translation.engines.neural.subwords import PAD
 
@@ -174,9 +175,15 @@ class Network(nn.Module):
         state = _gru(self.update_input(context), self.update_state(proposal), proposal)
         return Step(state, context, text_weights, picture_weights, gate)
 
-    def logits(self, state: Tensor, embedded: Tensor, context: Tensor) -> Tensor:
-        hidden = self.readout(torch.cat([state, embedded.to(state.dtype), context], -1)).tanh()
-        return functional.linear(self.dropout(hidden), self.target_embedding.weight, self.output_bias)
+    def read_out(self, state: Tensor, embedded: Tensor, context: Tensor) -> Tensor:
+        """What the output layer reads."""
+        return self.dropout(self.readout(torch.cat([state, embedded.to(state.dtype), context], -1)).tanh())
+
+    def logits(self, read_out: Tensor) -> Tensor:
+        return functional.linear(read_out, self.target_embedding.weight, self.output_bias)
+
+    def loss(self, read_out: Tensor, expected: Tensor) -> Tensor:
+        return SmoothedLoss.apply(read_out, self.target_embedding.weight, self.output_bias, expected)
 
     def follow(self, sources: Sources, embedded: Tensor) -> list[Step]:
         """The decoder's steps along given targets (B × T × embedding, each shifted by one)."""
@@ -188,12 +195,12 @@ class Network(nn.Module):
         return steps
 
     def forward(self, sources: Sources, previous: Tensor, real: Tensor) -> Tensor:
-        """Logits for the target positions that `real` (B × T) marks, leaving out the padding."""
+        """The read-out for the target positions that `real` (B × T) marks, leaving out the padding."""
         embedded = self.embed(previous)
         steps = self.follow(sources, embedded)
         states = torch.cat([step.state for step in steps], 1)
         contexts = torch.cat([step.context for step in steps], 1)
-        return self.logits(states[real], embedded[real], contexts[real])
+        return self.read_out(states[real], embedded[real], contexts[real])
 
 
 def _gru(from_input: Tensor, from_state: Tensor, state: Tensor) -> Tensor:

@@ -24,14 +24,14 @@ class Recipe:
 
 PRESETS = {
     "cpu": Recipe(
-        embedding_size=256,
+        embedding_size=128,
         hidden_size=256,
         picture_size=64,
         subwords=6000,
         dropout=0.2,
         batch_size=64,
         learning_rate=0.002,
-        epochs=7,
+        epochs=9,
         patience=4,
     ),
     "paper": Recipe(

@@ -15,7 +15,7 @@ POOL = 50  # batches sorted by length together; larger pools pad less but mix le
 
 @dataclass(frozen=True)
 class Schedule:
-    lengths: Sequence[int]  # of each pair
+    lengths: Sequence[tuple[int, int]]  # of each pair's source and target
     batch_size: int
     steps: int
     check_every: int  # steps between two measurements of dev BLEU
@@ -23,11 +23,17 @@ class Schedule:
     seed: int
 
     @classmethod
-    def plan(cls, lengths: Sequence[int], recipe: Recipe, seed: int, *, exact_epochs: bool) -> "Schedule":
+    def plan(
+        cls, lengths: Sequence[tuple[int, int]], recipe: Recipe, seed: int, *, exact_epochs: bool
+    ) -> "Schedule":
         per_epoch = ceil(len(lengths) / recipe.batch_size)
         steps = max(per_epoch * recipe.epochs, 0 if exact_epochs else MIN_STEPS)
         check_every = min(max(per_epoch, 100), 1000, ceil(steps / 4))
         return cls(lengths, recipe.batch_size, steps, check_every, recipe.learning_rate, seed)
+
+    @property
+    def steps_an_epoch(self) -> int:
+        return ceil(len(self.lengths) / self.batch_size)
 
     def rate(self, step: int) -> float:
         """It rises during the warm-up, holds, and falls to nothing over the second half."""
@@ -36,7 +42,7 @@ class Schedule:
 
     def batches(self, first: int) -> Iterator[list[int]]:
         """The positions of the pairs for each step from `first` on."""
-        per_epoch = ceil(len(self.lengths) / self.batch_size)
+        per_epoch = self.steps_an_epoch
         for epoch in range(first // per_epoch, ceil(self.steps / per_epoch)):
             done = epoch * per_epoch
             yield from self._epoch(epoch)[max(0, first - done) : self.steps - done]
@@ -48,6 +54,11 @@ class Schedule:
         # In a small corpus, sorting everything would put the same pairs together in every epoch.
         pool_size = size * max(1, min(POOL, len(order) // size // 8))
         for start in range(0, len(order), pool_size):
-            pool = sorted(order[start : start + pool_size], key=self.lengths.__getitem__)
+            pool = sorted(order[start : start + pool_size], key=self._size)
             batches += [pool[i : i + size] for i in range(0, len(pool), size)]
         return [batches[i] for i in chance.permutation(len(batches))]
+
+    def _size(self, pair: int) -> tuple[int, int]:
+        """Sorted by this, the pairs of a batch need little padding on either side."""
+        source, target = self.lengths[pair]
+        return max(source, target), source - target

@@ -84,8 +84,14 @@ class Subwords:
             target_ids.insert(place, KEEP)
         return source_ids, target_ids
 
-    def target_length(self, tokens: Tokens) -> int:
+    def length(self, tokens: Tokens) -> int:
         return sum(len(self._pieces(token)) for token in tokens)
+
+    def log_frequencies(self, examples: Sequence[Example]) -> np.ndarray:
+        """Of each target id: an output layer that starts from them need not learn them first."""
+        ids = [i for example in examples for token in example.target for i in self._target_word(token)]
+        counts = 1 + np.bincount(ids + [END, KEEP] * len(examples), minlength=self.target_size)
+        return np.log(counts / counts.sum())
 
     def words(self, ids: Sequence[int]) -> list[tuple[str | None, range]]:
         """Target ids joined into words, each with the positions of its pieces. KEEP gives None."""

@@ -15,12 +15,14 @@ from core.errors import FinalRefusal
 from translation.engines.base import Corpus, CurvePoint, Example, Monitor
 from translation.engines.files import read_arrays, write_arrays
 from translation.engines.neural.decoder import NeuralDecoder, make_sources, pad
-from translation.engines.neural.loss import SmoothedLoss
 from translation.engines.neural.network import Network
 from translation.engines.neural.schedule import Schedule
 from translation.engines.neural.subwords import PAD, START, Subwords
 
 NO_PICTURE_RATE = 0.03  # so that a model whose training pairs all have pictures can do without one
+# Most subwords are in few batches and must learn more from each, so embeddings get a higher learning rate.
+EMBEDDING_BOOST, MOST_BOOSTED_RATE = 8, 0.016
+WEIGHT_DECAY = 0.1
 CHECKPOINT_SECONDS = 120
 POINTS = 200  # on the loss curve
 MAX_DEV = 2000
@@ -46,8 +48,10 @@ class Trainer:
         self.network, self.subwords, self.corpus = network, subwords, corpus
         self.feature_files, self.schedule, self.precision = feature_files, schedule, precision
         self.device = network.output_bias.device
-        self.optimizer = torch.optim.Adam(network.parameters(), betas=(0.9, 0.98), fused=True)
+        groups = _weight_groups(network, schedule.peak_rate)
+        self.optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
         self.scaler = torch.amp.GradScaler(self.device.type, enabled=precision == torch.float16)
+        self.subwords_a_batch = sum(target + 1 for _, target in schedule.lengths) / schedule.steps_an_epoch
         self.standing = Standing()
         self.best = weights_of(network)
 
@@ -90,13 +94,15 @@ class Trainer:
 
         self.network.train()
         with torch.autocast(self.device.type, self.precision, enabled=self.precision != torch.float32):
-            logits = self.network(sources, previous, real)
-        loss = SmoothedLoss.apply(logits, expected[real])
+            read_out = self.network(sources, previous, real)
+        loss = self.network.loss(read_out, expected[real])
         self.optimizer.zero_grad()
-        self.scaler.scale(loss).backward()
+        # Batches are sorted by length. Weighed alike, they would favour the subwords of short translations.
+        self.scaler.scale(loss * real.sum() / self.subwords_a_batch).backward()
         self.scaler.unscale_(self.optimizer)
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1.0)
-        self.optimizer.param_groups[0]["lr"] = self.schedule.rate(self.standing.step)
+        for group in self.optimizer.param_groups:
+            group["lr"] = group["times"] * self.schedule.rate(self.standing.step)
         self.scaler.step(self.optimizer)
         self.scaler.update()
         self.standing.step += 1
@@ -146,10 +152,25 @@ class Trainer:
         self.best = under("best/")
         self.network.load_state_dict(tensors_of(under("weights/")))
         adam = self.optimizer.state_dict()
-        moments = {
-            number: tensors_of(under(f"adam/{number}/")) for number in adam["param_groups"][0]["params"]
-        }
+        numbers = [number for group in adam["param_groups"] for number in group["params"]]
+        moments = {number: tensors_of(under(f"adam/{number}/")) for number in numbers}
         self.optimizer.load_state_dict({**adam, "state": {n: found for n, found in moments.items() if found}})
+
+
+def _weight_groups(network: Network, rate: float) -> list[dict[str, object]]:
+    """Embeddings, other matrices and biases, each with its multiple of the learning rate and its decay."""
+    boost = min(EMBEDDING_BOOST, max(1, MOST_BOOSTED_RATE / rate))
+    embeddings = [network.source_embedding.weight, network.target_embedding.weight]
+    others = [weight for weight in network.parameters() if all(weight is not table for table in embeddings)]
+    return [
+        {"params": embeddings, "times": boost, "weight_decay": WEIGHT_DECAY / boost},
+        {
+            "params": [weight for weight in others if weight.dim() > 1],
+            "times": 1,
+            "weight_decay": WEIGHT_DECAY,
+        },
+        {"params": [weight for weight in others if weight.dim() == 1], "times": 1, "weight_decay": 0},
+    ]
 
 
 def weights_of(network: Network) -> dict[str, np.ndarray]:
