@@ -51,7 +51,7 @@ def _statements(task: Task, team: int, per_listing: int) -> list[str]:
             SELECT s.annotator_id, s.task_id, n.listing_id, s.id, 'work', c.number,
                 'past-' || s.id || '-' || c.number, '[]', '[]', 'past', 1, FALSE
             FROM campaigns_assignment s JOIN campaigns_need n ON n.id = s.need_id
-            JOIN {candidates} = n.listing_id {"AND c.number = 0" * ranking}
+            JOIN {candidates} = n.listing_id {"AND c.number = 0" if ranking else ""}
             WHERE s.task_id = {task.pk} ORDER BY s.id""",
         f"""INSERT INTO campaigns_judgment (screen_id, key, sequence, skip_reason, comment, seconds)
             SELECT id, 'past', 1, '', '', 5 FROM campaigns_screen WHERE task_id = {task.pk}""",

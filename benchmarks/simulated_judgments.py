@@ -57,7 +57,7 @@ class Design:
             + output[listing, system]
             + rng.normal(0, taste * unit / sqrt(2), (self.annotators, SYSTEMS))[annotator, system]
             + rng.normal(0, NOISE, len(listing))
-            + gap * unit * (system == 0)
+            + np.where(system == 0, gap * unit, 0)
         )
         frame = pd.DataFrame({"annotator": annotator, "listing": listing, "system": system})
         frame["value"] = _answer(latent, self.criterion.kind)

@@ -123,7 +123,7 @@ class DraftForm(RunningCampaignForm):
             # Each system's latest run, and the first paper's tasks as far as the systems allow.
             self.initial["runs"] = [run.pk for run in latest_runs(listing_set)]
             names = [
-                ["picture_study"] * bool(listing_set.picture_count),
+                ["picture_study"] if listing_set.picture_count else [],
                 ["adequacy"],
                 ["adequacy", "ranking"],
             ]

@@ -136,7 +136,7 @@ def draw_product(product: str, colour: str, seed: int = 0) -> bytes:
     zoom, shift = rng.uniform(0.88, 1), rng.uniform(-3, 3)
     for shape, paint, coordinates, *more in [("oval", "shadow", (20, 82, 80, 91)), *PRODUCTS[product]]:
         points = [
-            ((value - 50) * zoom + 50 + shift * (axis % 2 == 0)) * SCALE
+            ((value - 50) * zoom + 50 + (shift if axis % 2 == 0 else 0)) * SCALE
             for axis, value in enumerate(coordinates)
         ]
         fill, size = paints[paint], round(more[-1] * zoom * SCALE) if more else 0

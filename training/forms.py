@@ -25,7 +25,10 @@ MOST_LISTINGS = 10**9
 
 def set_label(listing_set: Any) -> str:
     facts = [counted(listing_set.listing_count, "listing")]
-    facts += ["pictures"] * bool(listing_set.picture_count) + ["synthetic"] * listing_set.synthetic
+    if listing_set.picture_count:
+        facts.append("pictures")
+    if listing_set.synthetic:
+        facts.append("synthetic")
     return f"{listing_set} · {', '.join(facts)}"
 
 

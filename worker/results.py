@@ -66,7 +66,11 @@ def is_fresh(result: Result, current: Version) -> bool:
 
 
 def is_due(result: Result, current: Version, rest: timedelta = timedelta()) -> bool:
-    """Whether a job should bring it up to date. New judgments wait for a rest; any other change does not."""
+    """Whether a job should compute this result again.
+
+    Judgments arrive all the time, so they cause that only once `rest` has passed since it was last computed.
+    Any other change causes it at once.
+    """
     if is_fresh(result, current) or (result.job and result.job.is_live):
         return False
     if result.job and result.job.can_retry:

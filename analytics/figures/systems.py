@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from django.contrib.humanize.templatetags.humanize import ordinal
+
 from analytics.charts.bars import Series, share_chart
 from analytics.figures import Finding
 from analytics.stats.results import Figure, Summary, SystemResult
@@ -182,8 +184,7 @@ def _placed(finding: Finding) -> Sequence[SystemResult]:
 
 def _place_names(finding: Finding) -> list[str]:
     places = max(len(system.places.shares) for system in _placed(finding) if system.places)
-    suffixes = {1: "st", 2: "nd", 3: "rd"}
-    names = [f"{n}{suffixes.get(n % 10 * (n // 10 != 1), 'th')}" for n in range(1, places + 1)]
+    names = [f"{ordinal(place)}" for place in range(1, places + 1)]
     return ["Best", *names[1:-1], "Worst"] if 1 < places == len(finding.result.systems) else names
 
 

@@ -1,4 +1,8 @@
-"""What leasing reads. Until a task ends, no query goes beyond one annotator's work and the pool's head."""
+"""The queries that leasing makes.
+
+A lease must stay quick however large the campaign is, so they read only one annotator's own assignments and
+the first few listings with a free place. The last two read everybody's work, and run only as a task ends.
+"""
 
 from django.db.models import Count, ExpressionWrapper, F, IntegerField, Q, QuerySet, Value
 

@@ -93,7 +93,8 @@ def _filled_columns(found: JudgmentFile) -> list[str]:
 
 def _column(found: JudgmentFile, wanted: str, file: str) -> str:
     columns = _filled_columns(found)
-    columns += [LENGTH] * (LENGTH not in columns and bool(found.listings["source"].ne("").any()))
+    if LENGTH not in columns and found.listings["source"].ne("").any():
+        columns.append(LENGTH)
     for column in columns:
         if column_key(column) == column_key(wanted):
             return column

@@ -63,7 +63,7 @@ def require_judgments(campaign: Campaign) -> None:
 
 
 def file_name(campaign: Campaign, name: str, suffix: str) -> str:
-    parts = [slugify(campaign.name)[:60], "simulated" * campaign.simulated, name]
+    parts = [slugify(campaign.name)[:60], "simulated" if campaign.simulated else "", name]
     return f"{'-'.join(filter(None, parts))}.{suffix}"
 
 

@@ -182,7 +182,8 @@ class _Results:
         for kind, counts in self.counts.items():
             trusted = sum((own for name, own in counts.items() if name not in distrusted), np.zeros(3))
             for name, own in counts.items():
-                found[name].append(checks.evidence(kind, own, trusted - own * (name not in distrusted)))
+                others = trusted if name in distrusted else trusted - own
+                found[name].append(checks.evidence(kind, own, others))
         return found
 
 

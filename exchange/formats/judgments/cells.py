@@ -141,7 +141,8 @@ class Cells:
         numbers = words = 0
         for text, count in self.frame[column].value_counts().head(200).items():
             try:
-                numbers += count * (parse_number(text.removesuffix("%")) is not None)
+                if parse_number(text.removesuffix("%")) is not None:
+                    numbers += count
             except ValueError:
                 words += count
         return numbers > words

@@ -63,6 +63,8 @@ def _forbid(
 ) -> None:
     """No empty output, no more KEEPs than the source has, and nothing but END at the length limit."""
     log_probabilities[..., KEEP].masked_fill_((history == KEEP).sum(-1) >= keeps[:, None], -torch.inf)
-    log_probabilities[..., [PAD, UNKNOWN, START] + [END] * (history.shape[-1] == 1)] = -torch.inf
+    log_probabilities[..., [PAD, UNKNOWN, START]] = -torch.inf
+    if history.shape[-1] == 1:
+        log_probabilities[..., END] = -torch.inf
     if at_limit.any():
         log_probabilities[at_limit, :, END + 1 :] = -torch.inf

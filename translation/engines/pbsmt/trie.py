@@ -51,7 +51,7 @@ def find(words: np.ndarray, low: int, high: int, word: int) -> int:
         return MISSING
     while size > 1:
         half = size >> 1
-        index += half * (words[index + half] <= word)
+        index += half if words[index + half] <= word else 0
         size -= half
     return index if words[index] == word else MISSING
 

@@ -96,16 +96,20 @@ def _search(starts: Ids, output: Ids, module: Ids, uses: Ids) -> Ids:
                 i = output[k]
                 if used[j % 2, parent, i]:
                     continue
-                child = rank + EXACT * (module[k] == 0) + CHUNK * (expected != NONE and expected != i)
-                child += fixed * abs(i - j)
+                child = rank
+                if module[k] == 0:
+                    child += EXACT
+                if expected != NONE and expected != i:
+                    child += CHUNK
+                if fixed:
+                    child += abs(i - j)
                 if count < BEAM or child < children[BEAM - 1, RANK]:
                     count = _insert(children, count, child, parent, k, i + 1)
                 # The program charges the distance to the parent, and so to the later children only.
                 rank += abs(i - j)
             if not fixed:
-                count = _insert(
-                    children, count, rank + CHUNK * (expected != NONE), parent, np.int64(NONE), np.int64(NONE)
-                )
+                unmatched = rank if expected == NONE else rank + CHUNK
+                count = _insert(children, count, unmatched, parent, np.int64(NONE), np.int64(NONE))
         size = count
         for state in range(size):
             for i in range(n):
@@ -115,7 +119,8 @@ def _search(starts: Ids, output: Ids, module: Ids, uses: Ids) -> Ids:
 
     best = 0
     for state in range(size):
-        beams[m, state, RANK] += CHUNK * (beams[m, state, NEXT] != NONE)
+        if beams[m, state, NEXT] != NONE:
+            beams[m, state, RANK] += CHUNK
         if beams[m, state, RANK] < beams[m, best, RANK]:
             best = state
     taken = np.zeros(m, np.int64)

@@ -51,8 +51,8 @@ class Group:
         output, reference = np.array(sorted(self.partners)), np.array(sorted(self.reference))
         fixed_output, fixed_reference = np.array(fixed).reshape(-1, 2).T
         after_i, after_j = (
-            1.0 * (output[:, None] > fixed_output),
-            1.0 * (reference[:, None] > fixed_reference),
+            (output[:, None] > fixed_output).astype(float),
+            (reference[:, None] > fixed_reference).astype(float),
         )
         distance = (output[:, None] - reference) ** 2
         cost = (
@@ -146,4 +146,4 @@ def _crossings_of_ways(ways: list[list[Pair]], fixed: list[Pair]) -> tuple[Array
 
 def _crossing(some: list[Pair], others: list[Pair]) -> Array:
     (i, j), (other_i, other_j) = np.array(some).T, np.array(others).reshape(-1, 2).T
-    return 1.0 * ((i[:, None] - other_i) * (j[:, None] - other_j) < 0)
+    return ((i[:, None] - other_i) * (j[:, None] - other_j) < 0).astype(float)
