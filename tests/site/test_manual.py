@@ -5,13 +5,17 @@ import sys
 import textwrap
 import time
 
+import pandas as pd
 import pytest
 
 from accounts.credentials import create_token
 from tests.paths import ROOT
+from translation.engines.folder import unpack
 from worker.embedded import run_queued
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# For each page, something that its example prints or works out.
+EXAMPLES = {"meta-evaluation.md": "Use ter", "metrics.md": "low=", "pbsmt.md": "→", "statistics.md": "NMT"}
 
 
 def block(page, language):
@@ -28,6 +32,35 @@ def test_every_link_leads_somewhere_and_the_readme_lists_every_page(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings]
+
+
+def test_every_python_example_is_run_by_a_test():
+    """Those of api.md and protocols.md are run below and in tests/campaigns/test_protocols.py."""
+    counts = {page.name: page.read_text("utf-8").count("```python") for page in PAGES}
+    assert {name: n for name, n in counts.items() if n} == dict.fromkeys(
+        ["api.md", "protocols.md", *EXAMPLES], 1
+    )
+
+
+@pytest.mark.parametrize("page", EXAMPLES)
+def test_a_python_example_runs_as_written(page, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    scores = {"PBSMT": [4, 2, 3, 3] * 3, "NMT": [5, 1, 4, 4] * 3}
+    wide = pd.DataFrame(scores).rename_axis("listing")
+    (100 - 20 * wide).to_csv("ter.csv")
+    long = wide.reset_index().melt("listing", var_name="system", value_name="score")
+    pd.concat([long.assign(annotator=name) for name in "AB"]).to_csv("ratings.csv", index=False)
+    unpack(ROOT / "tests/production/released/1.0.0/pbsmt.zip", tmp_path / "my-model")
+    names = {}
+    exec(block(page, "python"), names)
+    assert EXAMPLES[page] in capsys.readouterr().out + repr(names.get("interval"))
+
+
+def test_the_architecture_names_only_files_that_exist():
+    text = (ROOT / "docs" / "architecture.md").read_text("utf-8")
+    paths = re.findall(r"`([a-z_]+/[\w/.]*)`", text)
+    assert len(paths) > 30
+    assert [path for path in paths if not (ROOT / path).exists()] == []
 
 
 def test_the_study_by_script_runs_as_written(admin, project, live_server, tmp_path):

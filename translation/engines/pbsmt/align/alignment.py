@@ -81,7 +81,10 @@ def _cooccurrences(source: Text, target: Text) -> Cooccurrences:
 def _maximise(table: Cooccurrences, counts: np.ndarray) -> np.ndarray:
     f, e = np.repeat(np.arange(len(table.first) - 1), np.diff(table.first)), table.target
     return np.stack(
-        [counts / np.bincount(given, np.where(word == NULL, 0, counts))[given] for given, word in ((f, e), (e, f))]
+        [
+            counts / np.bincount(given, np.where(word == NULL, 0, counts))[given]
+            for given, word in ((f, e), (e, f))
+        ]
     )
 
 
