@@ -7,15 +7,19 @@ import csv
 import io
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import IO
 
 from core.errors import Refusal
 from exchange.formats import limits
 from exchange.formats.extent import Stream, blocks_of, check_extent
 from exchange.formats.files import InputFile, is_workbook, is_xml
+from exchange.formats.grids.json_lines import is_json
 from exchange.formats.listings import aligned, tables, vocabulary
 from exchange.formats.listings.base import Choices, Role
 from exchange.formats.listings.rows import Reading, require_few_enough
@@ -25,6 +29,9 @@ from exchange.formats.text import decode, reporting_encodings
 Reader = Callable[[InputFile, Choices], Reading]
 
 _HEAD_BYTES = 200_000
+_HEAD_OBJECTS = 200
+_BEFORE_OBJECTS = re.compile(r'\ufeff?\s*(\{\s*"[^"]*"\s*:\s*(?=\[\s*\{))?\[?')
+_BETWEEN_OBJECTS = re.compile(r"[\s,]*")
 _ROOT = re.compile(rb"<(?:[\w.-]+:)?(\w[\w.-]*)[\s>]")
 # By the root's name, the elements that each hold a listing.
 _UNITS = {
@@ -51,14 +58,15 @@ def check_count(file: InputFile, choices: Choices, read: Reader) -> None:
         if is_xml(head):
             require_few_enough(_units(blocks_of(stream, file.name), head.replace(b"\0", b"")), file.name)
             return
-        if sum(block.count(b"\n") for block in blocks_of(stream, file.name)) < limits.LISTINGS:
+        most = sum(max(block.count(b"\n"), block.count(b"{")) for block in blocks_of(stream, file.name))
+        if most < limits.LISTINGS:
             return
         stream.seek(0)
         check_extent(stream, file.name)
         stream.seek(0)
         try:
-            count = sum(1 for title in _titles(file, choices, read, stream) if title.strip())
-        except (Refusal, csv.Error):
+            count = _least_listings(file, choices, read, stream)
+        except (Refusal, csv.Error, RecursionError):
             return
     require_few_enough(count, file.name)
 
@@ -96,39 +104,75 @@ def _wmt_sources(blocks: Iterator[bytes]) -> Iterator[bytes]:
         yield b"".join(sources)
 
 
-def _titles(file: InputFile, choices: Choices, read: Reader, stream: Stream) -> Iterator[str]:
-    """One for each row. None unless the head shows that each row with a title is a listing."""
+def _least_listings(file: InputFile, choices: Choices, read: Reader, stream: Stream) -> int:
+    """The file has at least so many. 0 unless its head shows how rows become listings."""
     with reporting_encodings(lambda _: None):  # the whole file may prove another
         head = decode(file.start(_HEAD_BYTES), file.name, choices.encoding)
-    text = head.text.rpartition("\n")[0]
     lines = io.TextIOWrapper(stream, head.encoding, "replace", newline="\n")  # type: ignore[type-var]
+    text = head.text.rpartition("\n")[0]
+    if is_json(head.text):
+        text = "\n".join(map(json.dumps, islice(_objects(io.StringIO(head.text)), _HEAD_OBJECTS)))
     with TemporaryDirectory() as folder:
         sample = InputFile(Path(folder, "head"), file.name)
         sample.path.write_bytes(text.encode())
         reading = read(sample, replace(choices, encoding="utf-8"))
         if reading.format == aligned.FORMAT.name:
-            return lines
+            return sum(1 for line in lines if line.strip())
         table = tables.open_table(sample, "utf-8", "", choices.header_row)
-    is_plain = table.header_row <= 1 and len(table.columns) == len(reading.roles)
-    if (
-        reading.format != tables.FORMAT.name
-        or not is_plain
-        or _may_group(table)
-        or Role.SOURCE not in reading.roles
-    ):
-        return iter(())
-    column = reading.roles.index(Role.SOURCE)
+    title = next(
+        (
+            name
+            for name, role in zip(reading.table.columns, reading.roles, strict=True)
+            if role == Role.SOURCE
+        ),
+        None,
+    )
+    # Shopify has a row for each of a product's texts, and names which in "Field".
+    if reading.format != tables.FORMAT.name or title not in table.columns or table.find("field") is not None:
+        return 0
+    column = table.columns.index(title)
+    languages = sorted({at for name in _LANGUAGES if (at := table.find(name)) is not None})
+    if not languages and None in (table.find(*vocabulary.SYSTEMS), table.find(*_OUTPUTS)):
+        return sum(1 for (cell,) in _cells(lines, table, [column]) if cell.strip())
+    # Rows with one id and title may make one listing, and only one of the languages is read.
+    id = table.find(*vocabulary.IDS)
+    listings = defaultdict(set)
+    for cell, key, *language in _cells(lines, table, [column, column if id is None else id, *languages]):
+        if cell := cell.strip():
+            listings[tuple(language)].add(hash((cell, key.strip())))
+    return min(map(len, listings.values()), default=0)
+
+
+def _cells(lines: IO[str], table: Table, columns: list[int]) -> Iterable[list[str]]:
+    """These columns of each row."""
     if not table.separator:
-        key = re.escape(json.dumps(table.columns[column].rpartition(".")[2], ensure_ascii=False))
-        # A head that is valid JSON without the rest has an object on each line.
-        return filter(re.compile(rf'{key}\s*:\s*"[^"]').search, lines)
+        paths = [table.columns[column].split(".") for column in columns]
+        return ([_value_at(each, path) for path in paths] for each in _objects(lines))
     # Where quotation marks are text, this joins some rows, and so counts too few.
     rows = csv.reader(lines, delimiter=table.separator, skipinitialspace=True)
-    header = next(rows) if table.header_row else None
-    return (cells[column] for cells in rows if len(cells) > column and cells != header)
+    header = next(islice(rows, table.header_row - 1, None), None) if table.header_row else None
+    last = max(columns)
+    return ([cells[at] for at in columns] for cells in rows if len(cells) > last and cells != header)
 
 
-def _may_group(table: Table) -> bool:
-    """Whether several rows may make one listing, or only some rows be read."""
-    is_long = None not in (table.find(*vocabulary.SYSTEMS), table.find(*_OUTPUTS))
-    return is_long or table.find(*_LANGUAGES) is not None
+def _objects(text: IO[str]) -> Iterator[object]:
+    """Those of JSON Lines or of an array, as far as they are whole and valid."""
+    decoder, held = json.JSONDecoder(parse_int=str, parse_float=str), text.read(_HEAD_BYTES)
+    position = _BEFORE_OBJECTS.match(held).end()  # type: ignore[union-attr]
+    while True:
+        position = _BETWEEN_OBJECTS.match(held, position).end()  # type: ignore[union-attr]
+        try:
+            found, position = decoder.raw_decode(held, position)
+        except json.JSONDecodeError:
+            more = text.read(_HEAD_BYTES)
+            if not more or len(held) - position > _HEAD_BYTES:
+                return
+            held, position = held[position:] + more, 0
+        else:
+            yield found
+
+
+def _value_at(value: object, path: list[str]) -> str:
+    for key in path:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value if isinstance(value, str) else ""

@@ -123,6 +123,11 @@ MANY_LISTINGS = {
     "utf-16.txt": _many("id\ttitle\r\n", f"#\t{_TITLE}\r\n"),
     "lines.txt": _many("", f"{_TITLE}\n"),
     "rows.jsonl": _many("", f'{{"id": #, "title": "{_TITLE}"}}\n'),
+    "array.json": _many("[", f'{{"id": #, "name": {{"en": "{_TITLE}"}}}},', '{"id": "last"}]'),
+    "wrapped.json": _many('{"products": [\n', f'{{\n  "title": "{_TITLE}"\n}},\n', "{}]}"),
+    "headed.csv": _many("Spring catalogue\nid,title\n", f"#,{_TITLE}\n"),
+    "systems.csv": _many("id,title,system,output\n", f"#,{_TITLE},A,Stuhl\n#,{_TITLE},B,Sessel\n"),
+    "languages.csv": _many("id,title,lp\n", f"#,{_TITLE},en-de\n#,{_TITLE},en-fr\n"),
     "feed.xml": _many(_FEED, f"<item><id>#</id><title>{_TITLE}</title></item>", _FEED_END),
     "memory.tmx": _many(
         f'{_XML}<tmx><header srclang="en"/><body>',
