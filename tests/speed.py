@@ -8,7 +8,7 @@ from django.db.models.signals import post_migrate
 
 # Browsers, servers, public data, and the site that the walks through every route need.
 SLOW_FIXTURES = {"chromium", "firefox", "live_server", "postgresql", "redis", "s3_server", "data", "world"}
-# Tests that start processes, train models or run LaTeX. The longest files come first.
+# Tests that start processes, train models, run LaTeX or simulate many campaigns. Longest first.
 SLOW_PATHS = (
     "tests/production/test_faults.py",
     "tests/production/test_backup.py",
@@ -19,6 +19,9 @@ SLOW_PATHS = (
     "tests/studies/",
     "tests/analytics/test_downloads.py",
     "tests/analytics/test_latex.py",
+    "tests/analytics/test_one_verdict.py",
+    "tests/analytics/test_reading_results.py",
+    "tests/campaigns/test_any_history.py",
 )
 
 

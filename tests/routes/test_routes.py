@@ -1,13 +1,14 @@
 """Every route, as every kind of visitor."""
 
 import pkgutil
+import shutil
 from copy import deepcopy
 from importlib import import_module
 from types import SimpleNamespace
 
 import pytest
 from django.db import transaction
-from django.test import Client
+from django.test import Client, override_settings
 from django.urls import URLResolver, get_resolver, reverse
 
 from accounts.models import User
@@ -63,16 +64,22 @@ def make_world():
 
 
 @pytest.fixture(scope="module")
-def shared_world(django_db_setup, django_db_blocker):
+def shared_world(django_db_setup, django_db_blocker, tmp_path_factory):
     """Made once, in a transaction around those of the file's tests. So none of them can commit."""
+    files = tmp_path_factory.mktemp("world")
     with django_db_blocker.unblock(), transaction.atomic():
-        yield make_world()
+        with override_settings(MEDIA_ROOT=files):
+            made = make_world()
+        yield made, files
         transaction.set_rollback(True)
 
 
 @pytest.fixture
-def world(shared_world, db):
-    return with_tokens(deepcopy(shared_world))
+def world(shared_world, db, settings, tmp_path):
+    made, files = shared_world
+    # No rollback brings back a file that a route has deleted.
+    settings.MEDIA_ROOT = shutil.copytree(files, tmp_path / "files")
+    return with_tokens(deepcopy(made))
 
 
 def with_tokens(world):
