@@ -259,8 +259,8 @@ def test_a_job_keeps_nothing_that_it_read_from_a_set_that_has_changed_since(api,
     rows, recipe = [[make.run(made, "Alpha", ALPHA)]], Recipe(("nmg_wn",), corpus_id=corpus.pk)
     score_runs = table_job.score_runs
 
-    def score_while_the_corpus_changes(*arguments):
-        scoring = score_runs(*arguments)
+    def score_while_the_corpus_changes(*arguments, **options):
+        scoring = score_runs(*arguments, **options)
         swapped = {"source_language": "de", "target_language": "en"}
         assert api.patch(f"/api/v1/sets/{corpus.pk}/", swapped).status_code == 200
         return scoring

@@ -59,12 +59,13 @@ def test_a_refused_model_can_be_discarded_where_the_refusal_stands(project, as_a
     assert "cannot be read as a zip file" in page and "Discard this upload" in page
 
 
+@pytest.mark.slow
 def test_plain_titles_can_be_back_translated_whatever_target_language_was_guessed(project, as_admin):
     german = confirm(as_admin, upload_listings(as_admin, project, {"shop.de": "Roter Stuhl\nBlaue Lampe\n"}))
     assert (german.source_language, german.target_language) == ("de", "en")
     assert german in StudyForm(project, None).offered["monolingual_set"]
     model = trained(shop_sets(project), options={"tuning_rounds": 0}, backwards=True)
-    assert as_admin.get(model.get_absolute_url()).context["monolingual_sets"] == [german]
+    assert as_admin.get(model.get_absolute_url()).context["to_back_translate"].offered == [german]
 
 
 @pytest.mark.parametrize(("name", "hinted"), [("Translation", True), ("Old translation", False)])
