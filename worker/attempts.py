@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import QuerySet, TextField, Value
 from django.db.models.functions import Concat, Right
 from django.utils import timezone
@@ -14,6 +14,7 @@ from worker.models import Job
 
 PROGRESS_INTERVAL = 0.5
 LOG_CHARACTERS = 50_000
+SYNC_NORMAL = 1  # with a write-ahead log, SQLite then syncs only at checkpoints, and is still never corrupted
 
 
 class Stopped(BaseException):
@@ -42,7 +43,8 @@ class Attempt:
     def progress(self, done: float, total: float, message: str = "") -> None:
         """A `core.progress.Progress`. It writes twice a second at most."""
         if time.monotonic() - self._reported_at >= PROGRESS_INTERVAL:
-            self.update(fraction=min(1, done / total) if total else 0, message=message)
+            with _without_syncing():
+                self.update(fraction=min(1, done / total) if total else 0, message=message)
             self._reported_at = time.monotonic()
 
     def log(self, line: str) -> None:
@@ -69,6 +71,24 @@ class Attempt:
         self.update(
             state=Job.State.DONE, result=result or {}, fraction=1, message="", ended_at=timezone.now()
         )
+
+
+@contextmanager
+def _without_syncing() -> Iterator[None]:
+    """For a write that a power cut may lose.
+
+    A job of low priority that waits for the disk then waits for the CPU, all with SQLite's write lock.
+    """
+    if connection.vendor != "sqlite" or connection.in_atomic_block:
+        yield
+        return
+    with connection.cursor() as cursor:
+        (usual,) = cursor.execute("PRAGMA synchronous").fetchone()
+        cursor.execute(f"PRAGMA synchronous = {min(usual, SYNC_NORMAL)}")
+        try:
+            yield
+        finally:
+            cursor.execute(f"PRAGMA synchronous = {usual}")
 
 
 def with_line(line: str) -> Right:

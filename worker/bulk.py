@@ -12,6 +12,7 @@ from core.batches import batched
 from worker.attempts import Attempt
 
 TURN_SECONDS = 0.05
+LONGER_PAUSE = 6  # times the transaction
 FEWEST_ROWS, MOST_ROWS = 20, 640
 ROWS_PER_CREATE = 500
 # The database takes the values of these fields as they are.
@@ -20,12 +21,24 @@ _PLAIN = (models.IntegerField, models.FloatField, models.CharField, models.TextF
 
 @contextmanager
 def taking_turns() -> Iterator[None]:
-    """Put this around a transaction, for a pause as long after it. A waiting writer only polls for a gap."""
+    """Put this around a transaction, for a pause as long after it. A waiting writer only polls for a gap.
+
+    If somebody does write in that gap, annotators are probably at work, and the pause is made longer.
+    """
     start = time.monotonic()
     yield
     # Inside an outer transaction, a pause would only hold the lock for longer.
     if connection.vendor == "sqlite" and not connection.in_atomic_block:
-        time.sleep(min(time.monotonic() - start, 0.25))
+        pause, before = min(time.monotonic() - start, 0.25), _commits_of_others()
+        time.sleep(pause)
+        if _commits_of_others() != before:
+            time.sleep(min(LONGER_PAUSE * pause, 0.5))
+
+
+def _commits_of_others() -> int:
+    """A number that changes whenever another connection commits."""
+    with connection.cursor() as cursor:
+        return cursor.execute("PRAGMA data_version").fetchone()[0]
 
 
 def insert(attempt: Attempt, model: type[Model], columns: Mapping[str, Sequence[Any]]) -> None:
