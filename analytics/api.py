@@ -18,7 +18,7 @@ from analytics.methods import methods_of
 from analytics.overview import AllFigures
 from analytics.report import ALL_TABLES, REPORT, file_response
 from analytics.slices import ways_to_slice
-from analytics.stored_results import Answer, answer, ready
+from analytics.stored_results import StoredAnswer, answer, ready
 from campaigns.access import access_campaign
 from campaigns.models import Campaign
 
@@ -61,7 +61,7 @@ class JudgedListingSerializer(serializers.Serializer):
     candidates = serializers.ListField(child=serializers.DictField(), help_text="systems, text and answers.")
 
 
-def _freshness(campaign: Campaign, found: Answer[Any]) -> dict[str, Any]:
+def _freshness(campaign: Campaign, found: StoredAnswer[Any]) -> dict[str, Any]:
     return {
         "simulated": campaign.simulated,
         "computed_at": found.computed_at,
@@ -71,7 +71,7 @@ def _freshness(campaign: Campaign, found: Answer[Any]) -> dict[str, Any]:
     }
 
 
-def _not_yet(campaign: Campaign, found: Answer[Any]) -> Response:
+def _not_yet(campaign: Campaign, found: StoredAnswer[Any]) -> Response:
     return Response(FreshnessSerializer(_freshness(campaign, found)).data, status=202)
 
 
@@ -117,7 +117,7 @@ class ResultFile(Endpoint):
         return file_response(request, self.user, access_campaign(self.user, campaign_id), name)
 
 
-class Slices(Endpoint):
+class CampaignSlices(Endpoint):
     serializer_class = SlicesSerializer
 
     @extend_schema(parameters=_SLICING[:2], responses={200: SlicesSerializer, 202: FreshnessSerializer})
@@ -183,6 +183,6 @@ urlpatterns = [
     path(_RESULTS, Results.as_view(), name="results"),
     path(_RESULTS + "files/<str:name>", ResultFile.as_view(), name="result_file"),
     path(_RESULTS + "listings/", JudgedListings.as_view(), name="judged_listings"),
-    path(_RESULTS + "slices/", Slices.as_view(), name="slices"),
+    path(_RESULTS + "slices/", CampaignSlices.as_view(), name="slices"),
     path(_RESULTS + "slices/files/<str:name>", SlicesFile.as_view(), name="slices_file"),
 ]

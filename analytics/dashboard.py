@@ -9,7 +9,7 @@ from accounts.models import User
 from analytics.figures import Finding, agreement, leaderboard, pairs, people, summary, systems, topics_of
 from analytics.overview import Overview
 from analytics.planning.summary import SequentialSummary, sequential_summary
-from analytics.stats.pair_result import Pair
+from analytics.stats.pair_result import PairResult
 from analytics.stats.sentences.anova import about_anova
 from analytics.stats.sentences.verdict import doubt
 from campaigns.design.sample import seen_note
@@ -23,7 +23,7 @@ from worker.models import Job
 T = TypeVar("T")
 
 
-class Link(NamedTuple):
+class PageLink(NamedTuple):
     label: str
     url: str
 
@@ -42,7 +42,7 @@ class Verdict:
     caveats: Sequence[str]
     counts: str
     chart: Chart | None
-    links: Sequence[Link]
+    links: Sequence[PageLink]
     looks: SequentialSummary | None = None
     tables: Sequence[Table] = ()
 
@@ -58,7 +58,7 @@ class Verdict:
 
 
 @dataclass(frozen=True)
-class Part:
+class Panel:
     title: str
     sentences: Sequence[str] = ()
     about: str = ""  # a criterion's label, which the titles within need not repeat
@@ -69,7 +69,7 @@ class Part:
     tables: Sequence[Table] = ()
     notes: Sequence[str] = ()
     folds: Sequence[Fold] = ()
-    links: Sequence[Link] = ()
+    links: Sequence[PageLink] = ()
     job: Job | None = None  # which a table is waiting for
 
 
@@ -79,7 +79,7 @@ class Dashboard:
     overview: Overview
     findings: Sequence[Finding]
     verdicts: Sequence[Verdict]
-    parts: Sequence[Part]
+    parts: Sequence[Panel]
     metrics: MetricTable
     sequential: SequentialSummary | None
     # Whether it may name annotators, and say why any were excluded.
@@ -125,7 +125,7 @@ def dashboard_of(
         _systems(campaign, judged, metrics),
         _groups(judged, final=rules.final),
         *(_details(finding, names=names) for finding in judged),
-        Part("Looks", tables=[sequential.table]) if sequential and sequential.table.rows else None,
+        Panel("Looks", tables=[sequential.table]) if sequential and sequential.table.rows else None,
         _exclusions(campaign, findings, overview),
         _agreement(judged, names=names),
         _annotators(campaign, judged, names=names),
@@ -143,17 +143,17 @@ def _verdict(finding: Finding, looks: SequentialSummary | None) -> Verdict:
     sentences = list(result.verdict)
     if result.groups and not result.pairs:
         sentences[:0] = result.groups.verdict
-    links = [Link("Slice the result", finding.sliced())]
+    links = [PageLink("Slice the result", finding.sliced())]
     first = next((pair for pair in finding.pairs if pair.wins + pair.losses), None)
     if first and first.wins >= first.losses:
         links.insert(
-            0, Link(f"Where {first.a} beats {first.b}", pairs.behind_pair(finding, first, outcome="wins"))
+            0, PageLink(f"Where {first.a} beats {first.b}", pairs.behind_pair(finding, first, outcome="wins"))
         )
     elif first:
         url = pairs.behind_pair(finding, first, outcome="losses")
-        links.insert(0, Link(f"Where {first.a} loses to {first.b}", url))
+        links.insert(0, PageLink(f"Where {first.a} loses to {first.b}", url))
     else:
-        links.insert(0, Link("See the judgments", finding.behind()))
+        links.insert(0, PageLink("See the judgments", finding.behind()))
     told = result.counts.told(finding.criterion)
     if not result.overall.n:
         return Verdict(finding, sentences, (), "", None, ())
@@ -166,12 +166,12 @@ def _verdict(finding: Finding, looks: SequentialSummary | None) -> Verdict:
     return Verdict(finding, sentences, result.caveats, told, chart, links, looks, tables)
 
 
-def _systems(campaign: Campaign, findings: Sequence[Finding], metrics: MetricTable) -> Part | None:
+def _systems(campaign: Campaign, findings: Sequence[Finding], metrics: MetricTable) -> Panel | None:
     table = summary.summary_table(findings, metrics, sampled=bool(campaign.sample_size))
-    return Part("Systems", tables=[table], job=metrics.job) if table else None
+    return Panel("Systems", tables=[table], job=metrics.job) if table else None
 
 
-def _groups(findings: Sequence[Finding], *, final: bool) -> Part | None:
+def _groups(findings: Sequence[Finding], *, final: bool) -> Panel | None:
     effects = _present(*(people.group_effects_table(finding, final=final) for finding in findings))
     tables = _present(people.groups_table(findings, final=final))
     if not tables and not effects:
@@ -182,10 +182,10 @@ def _groups(findings: Sequence[Finding], *, final: bool) -> Part | None:
         if (groups := finding.result.groups) and groups.verdict and finding.result.pairs
     ]
     folds = [Fold("Each pair of systems, by group", effects)] if effects else []
-    return Part("Groups of annotators", sentences, tables=tables, folds=folds)
+    return Panel("Groups of annotators", sentences, tables=tables, folds=folds)
 
 
-def _details(finding: Finding, *, names: bool) -> Part:
+def _details(finding: Finding, *, names: bool) -> Panel:
     result, notes = finding.result, []
     if finding.ranking:
         chart, table = systems.places_chart(finding), systems.places_table(finding)
@@ -203,7 +203,7 @@ def _details(finding: Finding, *, names: bool) -> Part:
     folded = finding.has_leaderboard and not result.baseline
     if folded:
         tables, folds = [], [Fold(f"All {len(result.pairs):,} pairs of systems", tables), *folds]
-    return Part(
+    return Panel(
         f"{finding.label} in detail",
         about=finding.label,
         beside=(chart, table) if chart and table else None,
@@ -214,7 +214,7 @@ def _details(finding: Finding, *, names: bool) -> Part:
     )
 
 
-def _exclusions(campaign: Campaign, findings: Sequence[Finding], overview: Overview) -> Part | None:
+def _exclusions(campaign: Campaign, findings: Sequence[Finding], overview: Overview) -> Panel | None:
     if not (other := overview.with_excluded):
         return None
     excluded = campaign.annotators.exclude(excluded_at=None).count()
@@ -227,20 +227,20 @@ def _exclusions(campaign: Campaign, findings: Sequence[Finding], overview: Overv
             told = (*result.verdict, *(result.groups.verdict if result.groups and not result.pairs else ()))
             sentences.append(f"{finding.label}, with them: {' '.join(told)}")
     tables = _present(*(pairs.exclusions_table(finding, other) for finding in findings))
-    return Part(
+    return Panel(
         "Exclusions", sentences, folds=[Fold("The figures with and without them", tables)] if tables else []
     )
 
 
-def _decisions(found: Sequence[Pair]) -> set[tuple[frozenset[str], str | None, str | None]]:
+def _decisions(found: Sequence[PairResult]) -> set[tuple[frozenset[str], str | None, str | None]]:
     return {(frozenset((pair.a, pair.b)), pair.better, pair.favoured) for pair in found}
 
 
-def _agreement(findings: Sequence[Finding], *, names: bool) -> Part | None:
+def _agreement(findings: Sequence[Finding], *, names: bool) -> Panel | None:
     if not findings:
         return None
     overlapping = [finding for finding in findings if finding.result.agreement.annotator_pairs]
-    return Part(
+    return Panel(
         "Agreement",
         [agreement.agreement_sentence(finding) for finding in findings],
         tables=_present(agreement.agreement_table(findings)),
@@ -248,16 +248,16 @@ def _agreement(findings: Sequence[Finding], *, names: bool) -> Part | None:
             Fold(f"{f.label}: each annotator with the others", agreement.kappa_tables(f, names=names))
             for f in overlapping
         ],
-        links=[Link(f"{f.label}: where annotators disagree most", f.behind()) for f in overlapping],
+        links=[PageLink(f"{f.label}: where annotators disagree most", f.behind()) for f in overlapping],
     )
 
 
-def _annotators(campaign: Campaign, findings: Sequence[Finding], *, names: bool) -> Part | None:
+def _annotators(campaign: Campaign, findings: Sequence[Finding], *, names: bool) -> Panel | None:
     progress = _present(people.progress_table(campaign)) if names else []
     folds = [Fold("Progress by annotator", progress)] if progress and not campaign.is_running else []
     if questionnaire := people.questionnaire_table(campaign, names=names):
         folds.append(Fold("Answers to the questionnaire", [questionnaire]))
-    part = Part(
+    part = Panel(
         "Annotators",
         warning=" ".join(_uneven(findings)),
         tables=progress if campaign.is_running else [],

@@ -12,7 +12,7 @@ from analytics.stats import drilldown, slices
 from analytics.stats.counts import count
 from analytics.stats.rows import code
 from analytics.stats.scales import scale_of
-from analytics.stored_results import Question
+from analytics.stored_results import CampaignQuestion
 from campaigns.access import pinned_runs
 from campaigns.models import Campaign
 from campaigns.records import COUNTED, observations_of
@@ -29,7 +29,7 @@ OUTCOMES = {"wins": 1, "ties": 0, "losses": -1}
 
 
 @dataclass(frozen=True)
-class Entry:
+class DrilldownEntry:
     listing: str
     figure: float | None  # what the list is ordered by
     summary: str
@@ -38,14 +38,14 @@ class Entry:
 
 @dataclass(frozen=True)
 class Entries:
-    entries: tuple[Entry, ...]  # the first `MOST_LISTINGS`
+    entries: tuple[DrilldownEntry, ...]  # the first `MOST_LISTINGS`
     total: int
     answer: str  # the label of the chosen answer
     counted: str  # what the figure counts, such as "65 comparisons", unless that is the listings
 
 
 @dataclass(frozen=True)
-class Selection(Question[Entries]):
+class Selection(CampaignQuestion[Entries]):
     """With `system`, its worst listings come first, compared with `against` if that is given.
 
     Without, those come first on which annotators disagree most. The other fields narrow the list.
@@ -166,7 +166,7 @@ class Selection(Question[Entries]):
             what = counted(len(chosen) if self.system else count(code(chosen, criterion))[0].judgments, noun)
         return Entries(tuple(shown), len(entries), answer, what)
 
-    def _ordered(self, frame: "pd.DataFrame", criterion: Criterion) -> tuple[list[Entry], int]:
+    def _ordered(self, frame: "pd.DataFrame", criterion: Criterion) -> tuple[list[DrilldownEntry], int]:
         """The entries, and for `overlap` how many things several annotators judged."""
         mean = "Mean rank" if criterion.kind == "rank" else "Mean"
         if self.against:
@@ -175,7 +175,7 @@ class Selection(Question[Entries]):
                 wanted = OUTCOMES[self.outcome]
                 gaps = tuple(gap for gap in gaps if gap.outcome == wanted)
             return [
-                Entry(
+                DrilldownEntry(
                     gap.listing,
                     gap.lead,
                     f"{mean} {written(gap.a)} for {self.system}, {written(gap.b)} for {self.against}",
@@ -186,12 +186,12 @@ class Selection(Question[Entries]):
             means = frame[frame["system"] == self.system].groupby("listing", observed=True)["value"].mean()
             worst_first = means.sort_values(ascending=not criterion.lower_is_better, kind="stable")
             return [
-                Entry(str(key), float(value), f"{mean} {written(value)} for {self.system}")
+                DrilldownEntry(str(key), float(value), f"{mean} {written(value)} for {self.system}")
                 for key, value in worst_first.items()
             ], 0
         overlapping = drilldown.disagreements(frame, criterion)
         entries = {
-            one.listing: Entry(
+            one.listing: DrilldownEntry(
                 one.listing,
                 one.disagreement,
                 f"{counted(one.annotators, 'annotator')}, "
@@ -201,5 +201,5 @@ class Selection(Question[Entries]):
         }
         if not self.overlap:
             alone = [key for key in frame["listing"].unique() if key not in entries]
-            entries |= {key: Entry(key, None, "No two annotators judged the same") for key in alone}
+            entries |= {key: DrilldownEntry(key, None, "No two annotators judged the same") for key in alone}
         return list(entries.values()), sum(one.units for one in overlapping)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from analytics.drilldown import Entry, Selection
+from analytics.drilldown import DrilldownEntry, Selection
 from analytics.slices import criterion_named
 from campaigns.access import pinned_runs
 from campaigns.models import Campaign, Mark
@@ -39,12 +39,12 @@ class JudgedText:
 @dataclass(frozen=True)
 class JudgedListing:
     listing: Listing
-    entry: Entry
+    entry: DrilldownEntry
     texts: Sequence[JudgedText]
 
 
 def judged_listings(
-    campaign: Campaign, selection: Selection, entries: Sequence[Entry]
+    campaign: Campaign, selection: Selection, entries: Sequence[DrilldownEntry]
 ) -> list[JudgedListing]:
     """For a page of entries. The answers are today's, whenever the order was computed."""
     criterion = criterion_named(campaign, selection.criterion)

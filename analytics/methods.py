@@ -90,9 +90,9 @@ def _design(campaign: Campaign) -> Iterator[str]:
         )
     if campaign.uneven:
         yield "The earlier and the added listings were therefore not judged at the same rate."
-    for pin in campaign.pins.filter(round__gt=1).select_related("run__system"):
-        yield f"{pin.run.name} was added in round {pin.round}, in which all systems were judged side by side."
-    if campaign.pins.exists():
+    for late in campaign.campaign_runs.filter(round__gt=1).select_related("run__system"):
+        yield f"{late.run} was added in round {late.round}, in which all systems were judged side by side."
+    if campaign.campaign_runs.exists():
         yield "Annotators saw the outputs in random order and without the systems' names."
         yield "Identical outputs were judged once and count for each of their systems."
     if campaign.picture_arms:

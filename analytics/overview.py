@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from analytics.stats.results import Analysis
 from analytics.stats.rows import number
-from analytics.stored_results import Question
+from analytics.stored_results import CampaignQuestion
 from campaigns.access import pinned_runs
 from campaigns.models import Campaign, Screen
 from campaigns.records import COUNTED, STATUSES, criteria_of, observations_of, rules_of
@@ -21,7 +21,7 @@ class Overview:
 
 
 @dataclass(frozen=True)
-class AllFigures(Question[Overview]):
+class AllFigures(CampaignQuestion[Overview]):
     gives = Overview
     comparisons = 1
 

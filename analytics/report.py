@@ -13,7 +13,7 @@ from analytics.dashboard import Dashboard, dashboard_of
 from analytics.downloads import attachment, exhibit_response
 from analytics.methods import methods_of
 from analytics.overview import AllFigures, Overview
-from analytics.stored_results import Answer, answer, ready
+from analytics.stored_results import StoredAnswer, answer, ready
 from campaigns.models import Campaign
 from core.charts.rendering import chart_file
 from core.tables.files import workbook
@@ -44,7 +44,7 @@ def file_response(request: HttpRequest, user: User, campaign: Campaign, file: st
     return response
 
 
-def report_html(dashboard: Dashboard, found: Answer[Overview]) -> str:
+def report_html(dashboard: Dashboard, found: StoredAnswer[Overview]) -> str:
     """It needs no other file and no network."""
     campaign = dashboard.campaign
     drawn = {chart.name: chart_file(chart, "svg", simulated=campaign.simulated) for chart in dashboard.charts}

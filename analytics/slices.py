@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from analytics.stats import slices
-from analytics.stored_results import Question
+from analytics.stored_results import CampaignQuestion
 from campaigns.models import Campaign, Screen
 from campaigns.records import criteria_of, labelled, observations_of, rules_of
 from core.criteria import Criterion
@@ -95,7 +95,7 @@ def slice_column(campaign: Campaign, frame: "pd.DataFrame", by: str) -> "pd.Seri
 
 
 @dataclass(frozen=True)
-class Sliced(Question[slices.Slices]):
+class Sliced(CampaignQuestion[slices.Slices]):
     gives = slices.Slices
     comparisons = 4  # once in each slice
 

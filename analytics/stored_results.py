@@ -36,7 +36,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Question(ABC, Generic[T]):
+class CampaignQuestion(ABC, Generic[T]):
     """Its fields are JSON values. Its answer is a dataclass of the type `gives`."""
 
     gives: ClassVar[type]
@@ -48,7 +48,7 @@ class Question(ABC, Generic[T]):
 
 
 @dataclass(frozen=True)
-class Answer(Generic[T]):
+class StoredAnswer(Generic[T]):
     value: T | None  # None until the first job has ended
     version: str
     computed_at: datetime | None
@@ -57,7 +57,7 @@ class Answer(Generic[T]):
     job: Job | None  # the one that is bringing it up to date, or has just failed to
 
 
-def answer(campaign: Campaign, question: Question[T], *, version: str = "") -> Answer[T]:
+def answer(campaign: Campaign, question: CampaignQuestion[T], *, version: str = "") -> StoredAnswer[T]:
     """The freshest answer to be had without a wait. The stored one will do if it has the given `version`."""
     current, computation = _current_version(campaign), _computation(campaign, question)
     stored = computation.find()
@@ -69,16 +69,16 @@ def answer(campaign: Campaign, question: Question[T], *, version: str = "") -> A
             with skipped_in_outage() if stored.computed_at else nullcontext():
                 stored = computation.queue(current, campaign.project, f"Compute results of {campaign}")
     if stored.computed_at is None:
-        return Answer(None, "", None, False, current.judgments, stored.job)
+        return StoredAnswer(None, "", None, False, current.judgments, stored.job)
     newer = max(0, current.judgments - stored.judgments)
     fresh = not newer and stored.basis == current.basis
     job = None if fresh else pending_job(stored, current)
-    return Answer(
+    return StoredAnswer(
         restore(question.gives, stored.value), _name_of(stored), stored.computed_at, fresh, newer, job
     )
 
 
-def ready(found: Answer[T]) -> T:
+def ready(found: StoredAnswer[T]) -> T:
     if found.value is None:
         raise Refusal("The results of this large campaign are being computed. Try again in a moment.")
     return found.value
@@ -100,14 +100,14 @@ def compute_job(attempt: Attempt, campaign_id: int, kind: str, question: dict[st
         attempt.finish()
 
 
-def _computation(campaign: Campaign, question: Question[Any]) -> Computation:
+def _computation(campaign: Campaign, question: CampaignQuestion[Any]) -> Computation:
     kind = f"{type(question).__module__}.{type(question).__name__}"
     arguments = {"campaign_id": campaign.pk, "kind": kind, "question": asdict(question)}
     return Computation("results", arguments, campaign, shape=[VERSION, results.VERSION])
 
 
-def _work(campaign: Campaign, question: Question[Any], judgments: int) -> int:
-    systems = campaign.pins.count()
+def _work(campaign: Campaign, question: CampaignQuestion[Any], judgments: int) -> int:
+    systems = campaign.campaign_runs.count()
     return judgments * max(3, systems) + question.comparisons * comb(systems, 2) * WORK_OF_A_PAIR
 
 
@@ -128,7 +128,7 @@ def _is_due(stored: Result, current: Version) -> bool:
     return is_due(stored, current, max(LEAST_REST, timedelta(seconds=REST * stored.seconds)))
 
 
-def _compute(campaign: Campaign, question: Question[Any]) -> tuple[dict[str, Any], Version, float]:
+def _compute(campaign: Campaign, question: CampaignQuestion[Any]) -> tuple[dict[str, Any], Version, float]:
     """The answer, what it was computed from, and the seconds that it took."""
     started, version = time.monotonic(), _current_version(campaign)
     # After the version is read, so that a campaign that closes meanwhile leaves this result stale.

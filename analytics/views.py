@@ -16,7 +16,7 @@ from analytics.methods import methods_of
 from analytics.overview import AllFigures
 from analytics.report import file_response
 from analytics.slices import criterion_named, ways_to_slice
-from analytics.stored_results import Answer, answer, ready
+from analytics.stored_results import StoredAnswer, answer, ready
 from campaigns.access import access_campaign, pinned_runs
 from campaigns.models import Campaign
 from campaigns.progress import ending_of, progress_of
@@ -35,7 +35,7 @@ def _page(request: HttpRequest, template: str, campaign: Campaign, **context: An
     )
 
 
-def _state_of(campaign: Campaign, found: Answer[Any]) -> str:
+def _state_of(campaign: Campaign, found: StoredAnswer[Any]) -> str:
     """Changes whenever the page would."""
     return f"{campaign.state}-{found.version}-{found.newer_judgments}-{found.job and found.job.state}"
 

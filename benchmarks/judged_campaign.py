@@ -6,7 +6,7 @@ from django.db import connection, transaction
 from django.db.models import Count, OuterRef, Subquery
 
 from accounts.models import Project
-from campaigns.models import Campaign, Need, Screen, Task
+from campaigns.models import Campaign, Quota, Screen, Task
 from tests import study
 
 # From 0 to 99, and unrelated to the order of the rows.
@@ -24,7 +24,7 @@ def judged_campaign(
         for task in campaign.tasks.all():
             for statement in _statements(task, annotators, per_listing):
                 cursor.execute(statement)
-        Need.objects.filter(task__campaign=campaign).update(taken=per_listing, turn=per_listing)
+        Quota.objects.filter(task__campaign=campaign).update(taken=per_listing, turn=per_listing)
         own = Screen.objects.filter(annotator=OuterRef("pk")).values("annotator")
         done = Subquery(own.annotate(count=Count("id")).values("count"))
         campaign.annotators.update(answer_count=done, judgment_count=done)
@@ -42,15 +42,15 @@ def _statements(task: Task, team: int, per_listing: int) -> list[str]:
     else:
         value = f"1 + ({NOISE} + 10 * c.number + s.annotator_id % 20) / 35"
     return [
-        f"""INSERT INTO campaigns_assignment (need_id, task_id, annotator_id, state, unanswered, round)
-            SELECT n.id, n.task_id, a.id, 'held', 0, 1 FROM campaigns_need n CROSS JOIN campaigns_annotator a
+        f"""INSERT INTO campaigns_assignment (quota_id, task_id, annotator_id, state, unanswered, round)
+            SELECT n.id, n.task_id, a.id, 'held', 0, 1 FROM campaigns_quota n CROSS JOIN campaigns_annotator a
             WHERE n.task_id = {task.pk} AND a.campaign_id = {task.campaign_id}
                 AND (a.id + 37 * n."order") % {team} < {per_listing} ORDER BY n.id""",
         f"""INSERT INTO campaigns_screen (annotator_id, task_id, listing_id, assignment_id, kind, block,
                 token, candidate_ids, texts, answer_key, sequence, skipped)
             SELECT s.annotator_id, s.task_id, n.listing_id, s.id, 'work', c.number,
                 'past-' || s.id || '-' || c.number, '[]', '[]', 'past', 1, FALSE
-            FROM campaigns_assignment s JOIN campaigns_need n ON n.id = s.need_id
+            FROM campaigns_assignment s JOIN campaigns_quota n ON n.id = s.quota_id
             JOIN {candidates} = n.listing_id {"AND c.number = 0" if ranking else ""}
             WHERE s.task_id = {task.pk} ORDER BY s.id""",
         f"""INSERT INTO campaigns_judgment (screen_id, key, sequence, skip_reason, comment, seconds)

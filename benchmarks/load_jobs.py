@@ -16,7 +16,7 @@ from scoring.models import RunScores
 from scoring.setups import change_setup, table_of
 from tests import make, study
 from training.lifecycle import start_training
-from training.plans import Plan
+from training.plans import TrainingPlan
 from worker import jobs
 from worker.models import LIVE, Job, Result
 
@@ -48,7 +48,7 @@ def prepare(listings: int) -> None:
 
 
 def training() -> int:
-    plan = Plan("nmt_t", [ListingSet.objects.get(name="Training")])
+    plan = TrainingPlan("nmt_t", [ListingSet.objects.get(name="Training")])
     return start_training(None, Project.objects.get(), plan).job.pk
 
 

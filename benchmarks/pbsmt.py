@@ -21,7 +21,7 @@ from exchange.formats.lines import read_lines
 from translation.engines.base import Monitor, Pair, TrainingData
 from translation.engines.models import Model, load
 from translation.engines.pbsmt.backend import Stages, tune
-from translation.engines.pbsmt.decoder import Decoder
+from translation.engines.pbsmt.decoder import PhraseDecoder
 from translation.engines.text import prepare
 from translation.engines.training import train
 
@@ -112,7 +112,7 @@ def measure_translation(folder: Path, test: Sequence[Pair]) -> bool:
 
 def measure_recovery(model: Model, data: TrainingData, test: Sequence[Pair]) -> bool:
     decoder = model.decoder
-    assert isinstance(decoder, Decoder)
+    assert isinstance(decoder, PhraseDecoder)
 
     def test_bleu(weights: np.ndarray) -> float:
         weighted = replace(model, decoder=decoder.with_weights(weights))

@@ -14,7 +14,7 @@ import pandas as pd
 
 from analytics.stats.analysis import compare_systems
 from analytics.stats.decisions import ALPHA
-from analytics.stats.pair_result import Pair
+from analytics.stats.pair_result import PairResult
 from analytics.stats.rows import Rows, code
 from analytics.stats.scales import one_way_anova, scale_of
 from benchmarks import DATA
@@ -34,7 +34,7 @@ DESIGNS = [
 ]
 
 
-def pairs_of(rows: Rows, rules: Rules) -> tuple[Pair, ...]:
+def pairs_of(rows: Rows, rules: Rules) -> tuple[PairResult, ...]:
     """The dashboard's verdict, without the figures that play no part in it."""
     return compare_systems(rows, scale_of(rows.criterion, rows.value), rules, in_full=False)[1]
 

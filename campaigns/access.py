@@ -15,7 +15,7 @@ def campaigns_of(project: Project) -> QuerySet[Campaign]:
 
 
 def pinned_runs(campaign: Campaign) -> list[Run]:
-    return [pin.run for pin in campaign.pins.select_related("run__system")]
+    return [entry.run for entry in campaign.campaign_runs.select_related("run__system")]
 
 
 def examples_of(campaign: Campaign) -> QuerySet[Example]:

@@ -67,8 +67,10 @@ class RunningCampaignForm(forms.ModelForm):
         baseline: Any = self.fields["baseline"]
         baseline.empty_label = "None: compare every pair"
         if campaign.state != Campaign.State.DRAFT:
-            baseline.queryset = runs_of(campaign.listing_set).filter(pk__in=campaign.pins.values("run"))
-            if campaign.stopping != Campaign.Stopping.FIXED or campaign.pins.count() < 2:
+            baseline.queryset = runs_of(campaign.listing_set).filter(
+                pk__in=campaign.campaign_runs.values("run")
+            )
+            if campaign.stopping != Campaign.Stopping.FIXED or campaign.campaign_runs.count() < 2:
                 del self.fields["baseline"]
 
     def settings(self) -> dict[str, Any]:
@@ -115,7 +117,7 @@ class DraftForm(RunningCampaignForm):
         if campaign:
             del self.fields["annotators"]
             options = {task.protocol: task.options for task in campaign.tasks.all()}
-            self.initial["runs"] = list(campaign.pins.values_list("run_id", flat=True))
+            self.initial["runs"] = list(campaign.campaign_runs.values_list("run_id", flat=True))
             if any(PROTOCOLS[name].studies_pictures for name in options):
                 # The task switched the arms on, so they go when it goes.
                 self.initial["picture_arms"] = False

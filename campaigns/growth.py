@@ -18,7 +18,7 @@ from campaigns.assignment import preparation
 from campaigns.design.drafts import protocol_of, require_few_enough
 from campaigns.design.sample import ALL_SEEN, Sample, current_sample, draw_sample
 from campaigns.design.workload import workload_of
-from campaigns.models import Campaign, Pin, Task
+from campaigns.models import Campaign, CampaignRun, Task
 from campaigns.records import rules_of
 from core.errors import Refusal
 from core.wording import counted, listed
@@ -175,7 +175,9 @@ def grow(user: User | None, growth: Growth, *, wait: bool = True) -> None:
             raise Refusal("The added listings were taken back just now. Look at the campaign again.")
         campaign.refresh_from_db()
         if growth.runs:
-            Pin.objects.bulk_create(Pin(campaign=campaign, run=run, round=after.round) for run in growth.runs)
+            CampaignRun.objects.bulk_create(
+                CampaignRun(campaign=campaign, run=run, round=after.round) for run in growth.runs
+            )
             compared = [task.pk for task in campaign.tasks.all() if _compares(task)]
             Task.objects.filter(pk__in=compared).update(round=after.round)
         steps = preparation.write_quotas(campaign, sample, lambda: preparation.lock_preparing(campaign))

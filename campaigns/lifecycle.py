@@ -12,7 +12,7 @@ from accounts.models import User
 from campaigns.assignment import preparation, quotas
 from campaigns.design.drafts import FEWEST_FOR_LOOKS, TOO_FEW_FOR_LOOKS, deciding_task_of
 from campaigns.design.sample import ALL_SEEN, Sample, draw_sample
-from campaigns.models import Campaign, Candidate, Need, Screen
+from campaigns.models import Campaign, Candidate, Quota, Screen
 from campaigns.prepared import renew_plans
 from core.errors import Refusal
 from listings.models import Listing, ListingSet
@@ -46,7 +46,7 @@ def open_campaign(user: User | None, campaign: Campaign, *, wait: bool = True) -
             break
     if lack := _lack(campaign, sample, tally):
         raise Refusal(lack)
-    renew_plans(Need, Candidate, Listing)
+    renew_plans(Quota, Candidate, Listing)
     with transaction.atomic():
         _lock_draft(campaign)
         if not ListingSet.objects.filter(pk=campaign.listing_set_id, published=True).update(frozen=True):
@@ -69,7 +69,7 @@ def open_campaign(user: User | None, campaign: Campaign, *, wait: bool = True) -
             preparation.queue_preparation(campaign)
 
 
-def _lack(campaign: Campaign, sample: Sample, tally: preparation.Tally) -> str:
+def _lack(campaign: Campaign, sample: Sample, tally: preparation.QuotaTally) -> str:
     """Why the listings prepared so far are too few to open on. Empty if they are enough."""
     if not tally.screens.total():
         why = (
@@ -108,8 +108,8 @@ def close_campaign(user: User | None, campaign: Campaign) -> None:
 
 def show_only(campaign: Campaign, run_ids: Collection[int]) -> None:
     """Leave the other runs out of new blocks. Screens that are already out stay as they are."""
-    campaign.pins.filter(retired_at=None).exclude(run__in=run_ids).update(retired_at=timezone.now())
-    campaign.pins.filter(run__in=run_ids).update(retired_at=None)
+    campaign.campaign_runs.filter(retired_at=None).exclude(run__in=run_ids).update(retired_at=timezone.now())
+    campaign.campaign_runs.filter(run__in=run_ids).update(retired_at=None)
 
 
 def note_change(campaign: Campaign) -> None:
@@ -147,7 +147,7 @@ def purge_campaign(campaign_id: int) -> None:
     hidden = Campaign.objects.filter(pk=campaign_id, published=False)
     for rows in (
         Screen.objects.filter(task__campaign__in=hidden),
-        Need.objects.filter(task__campaign__in=hidden),
+        Quota.objects.filter(task__campaign__in=hidden),
         Candidate.objects.filter(campaign__in=hidden),
     ):
         delete_in_turns(rows)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from django.db.models import Count, F
 
-from campaigns.assignment.quotas import short_needs
+from campaigns.assignment.quotas import short_quotas
 from campaigns.models import Arm, Assignment, Campaign, Task
 
 
@@ -33,14 +33,14 @@ def progress_of(campaign: Campaign) -> list[TaskProgress]:
         if not campaign.picture_arms:
             found.append(TaskProgress(task, done.count(), []))
             continue
-        counts = dict(done.values_list("need__arm").annotate(Count("id")).order_by())
+        counts = dict(done.values_list("quota__arm").annotate(Count("id")).order_by())
         arms = [ArmProgress(arm, counts.get(arm, 0), task.place_count // len(Arm)) for arm in Arm.values]
         found.append(TaskProgress(task, sum(counts.values()), arms))
     return found
 
 
 @dataclass(frozen=True)
-class Ending:
+class CampaignEnding:
     """The state of a campaign in which nothing is out and only skipped listings, if any, lack judgments."""
 
     # Skipped, and waiting for somebody who has not seen them.
@@ -49,17 +49,17 @@ class Ending:
     given_up: int
 
 
-def ending_of(campaign: Campaign) -> Ending | None:
+def ending_of(campaign: Campaign) -> CampaignEnding | None:
     """None while there is other work. The second annotators for agreement are not waited for."""
     if campaign.state == Campaign.State.DRAFT or campaign.preparing:
         return None
-    short, wanted = short_needs(campaign), campaign.annotators_per_listing
+    short, wanted = short_quotas(campaign), campaign.annotators_per_listing
     held = Assignment.objects.filter(
         task__campaign=campaign, round=F("task__round"), state=Assignment.State.HELD
     )
     if short.filter(taken__lt=wanted - F("skips")).exists() or held.filter(unanswered__gt=0).exists():
         return None
-    given_up = held.filter(need__skips__gt=0).exclude(screens__skipped=False)
-    return Ending(
-        short.values("listing").distinct().count(), given_up.values("need__listing").distinct().count()
+    given_up = held.filter(quota__skips__gt=0).exclude(screens__skipped=False)
+    return CampaignEnding(
+        short.values("listing").distinct().count(), given_up.values("quota__listing").distinct().count()
     )

@@ -35,7 +35,7 @@ class PinnedRuns(serializers.ListField):
     child = id_field()
 
     def get_attribute(self, campaign: Campaign) -> list[int]:
-        return [pin.run_id for pin in campaign.pins.all()]
+        return [entry.run_id for entry in campaign.campaign_runs.all()]
 
 
 class CampaignSerializer(serializers.ModelSerializer):

@@ -24,7 +24,7 @@ from translation.access import runs_of
 
 
 class CureSerializer(serializers.Serializer):
-    kind = serializers.CharField(help_text=f"One of: {', '.join(obstacles.Kind)}.")
+    kind = serializers.CharField(help_text=f"One of: {', '.join(obstacles.ObstacleKind)}.")
     arm = serializers.CharField(default="", allow_blank=True, help_text=f"Empty, {' or '.join(Arm.values)}.")
 
 
@@ -57,7 +57,7 @@ class TaskOrderSerializer(serializers.Serializer):
     tasks = serializers.ListField(child=id_field(), help_text="The ids of all the tasks, in order.")
 
 
-class Progress(Endpoint):
+class CampaignProgress(Endpoint):
     serializer_class = ProgressSerializer
 
     def get(self, request: Request, campaign_id: int) -> Response:
@@ -132,7 +132,7 @@ class Copy(Endpoint):
 
 CAMPAIGN = "campaigns/<id:campaign_id>/"
 urlpatterns = [
-    path(f"{CAMPAIGN}progress/", Progress.as_view(), name="progress"),
+    path(f"{CAMPAIGN}progress/", CampaignProgress.as_view(), name="progress"),
     path(f"{CAMPAIGN}cure/", Cure.as_view(), name="cure_campaign"),
     path(f"{CAMPAIGN}extend/", Extend.as_view(), name="extend_campaign"),
     path(f"{CAMPAIGN}task-order/", TaskOrder.as_view(), name="task_order"),

@@ -12,7 +12,7 @@ from django.utils import timezone
 from accounts.audit import record
 from accounts.templatetags.pages import language_name
 from campaigns.design.sample import as_shown, hold_samples
-from campaigns.models import Campaign, Pin
+from campaigns.models import Campaign, CampaignRun
 from core.errors import Refusal
 from core.languages import same_language
 from core.wording import counted
@@ -21,7 +21,7 @@ from exchange.corrections.details import forget_scores
 from exchange.corrections.roles import require_idle
 from exchange.formats import limits
 from exchange.formats.files import Problem
-from exchange.formats.listings import Reading, ReadListing, Role
+from exchange.formats.listings import ColumnRole, ListingReader, ReadListing
 from exchange.formats.listings.columns import SAMPLE_ROWS
 from exchange.formats.listings.language_detection import other_language
 from exchange.formats.listings.languages import NO_LANGUAGE
@@ -38,7 +38,7 @@ from worker.models import Job
 class Addition:
     """A reading, as far as it is new to the upload's set. `lacking` is known once `listings()` has ended."""
 
-    def __init__(self, opened: OpenUpload, reading: Reading) -> None:
+    def __init__(self, opened: OpenUpload, reading: ListingReader) -> None:
         self.listing_set, self.reading = set_of(opened.upload), reading
         # For each column of outputs, the run that it extends, if any, and its system's name.
         self.runs = _runs_extended(self.listing_set, reading)
@@ -61,7 +61,7 @@ class Addition:
             if (twin := titles.get(as_shown(listing.source))) is not None:
                 left_out.append(Problem(listing.row, f"Listing “{twin}” has this title, so it is left out."))
                 continue
-            if Role.ID not in reading.roles:  # its rows' numbers go on from the set's
+            if ColumnRole.ID not in reading.roles:  # its rows' numbers go on from the set's
                 while str(number := number + 1) in keys:
                     pass
                 listing = replace(listing, id=str(number))
@@ -125,21 +125,23 @@ class Addition:
         return before
 
 
-def _runs_extended(listing_set: ListingSet, reading: Reading) -> list[Run | None]:
+def _runs_extended(listing_set: ListingSet, reading: ListingReader) -> list[Run | None]:
     """A system's only column goes to the run that a running campaign judges, or else to its latest.
 
     A column can also name its run, as the set's export does.
     """
     running = [Campaign.State.OPEN, Campaign.State.PAUSED]
-    pins = Pin.objects.filter(campaign__listing_set=listing_set, campaign__state__in=running)
+    judged = CampaignRun.objects.filter(campaign__listing_set=listing_set, campaign__state__in=running)
     runs = runs_of(listing_set)
     usual = {
         run.system.name.casefold(): run
-        for run in (*latest_runs(listing_set), *runs.filter(pk__in=pins.values("run")))
+        for run in (*latest_runs(listing_set), *runs.filter(pk__in=judged.values("run")))
     }
     named = {run.name.casefold(): run for run in runs}
     columns = [
-        name for name, role in zip(reading.table.columns, reading.roles, strict=True) if role == Role.OUTPUT
+        name
+        for name, role in zip(reading.table.columns, reading.roles, strict=True)
+        if role == ColumnRole.OUTPUT
     ]
     check_system_names(reading.systems, reading.table.name)  # runs are found in any case
     uses = Counter(name.system.casefold() for name in reading.runs)
@@ -150,7 +152,7 @@ def _runs_extended(listing_set: ListingSet, reading: Reading) -> list[Run | None
     return found
 
 
-def _languages(opened: OpenUpload, reading: Reading) -> tuple[str, str]:
+def _languages(opened: OpenUpload, reading: ListingReader) -> tuple[str, str]:
     """The file is read in the set's languages. Unless the admin chose them, it may state or show others."""
     titles, translations = texts = _texts(reading)
     source = target = ""
@@ -168,11 +170,11 @@ def _languages(opened: OpenUpload, reading: Reading) -> tuple[str, str]:
     )
 
 
-def _texts(reading: Reading) -> tuple[list[str], list[list[str]]]:
+def _texts(reading: ListingReader) -> tuple[list[str], list[list[str]]]:
     """The first titles, and the columns of their references or else of their outputs."""
     rows = list(islice(reading.table.rows(), SAMPLE_ROWS))
 
-    def cells(wanted: Role) -> list[list[str]]:
+    def cells(wanted: ColumnRole) -> list[list[str]]:
         return [[row.cells[at] for row in rows] for at, role in enumerate(reading.roles) if role == wanted]
 
-    return next(iter(cells(Role.SOURCE)), []), cells(Role.REFERENCE) or cells(Role.OUTPUT)
+    return next(iter(cells(ColumnRole.SOURCE)), []), cells(ColumnRole.REFERENCE) or cells(ColumnRole.OUTPUT)

@@ -3,7 +3,7 @@
 from dataclasses import asdict, replace
 from typing import Any
 
-from exchange.formats.listings import Choices, Role
+from exchange.formats.listings import Choices, ColumnRole
 from exchange.formats.listings.languages import chosen_language
 from exchange.models import Upload
 
@@ -16,7 +16,7 @@ _STRUCTURE = ["format", "encoding", "sheet", "header_row"]
 
 def choices_of(upload: Upload, file_name: str = ALL_FILES) -> Choices:
     stored = upload.choices.get("files", {}).get(file_name, {})
-    roles = {column: Role(role) for column, role in stored.get("roles", {}).items()}
+    roles = {column: ColumnRole(role) for column, role in stored.get("roles", {}).items()}
     return Choices(**{**stored, "roles": roles})
 
 
@@ -30,7 +30,7 @@ def choose(upload: Upload, file_name: str, changes: dict[str, Any]) -> None:
         old = replace(old, roles={}, trust_order=False)  # they were chosen for other columns
     roles = changes.pop("roles", {})
     # A column that is made the title takes that role from the one that had it.
-    taken = {role for role in roles.values() if Role(role).is_single}
+    taken = {role for role in roles.values() if ColumnRole(role).is_single}
     changes["roles"] = {column: role for column, role in old.roles.items() if role not in taken} | roles
     changes["systems"] = {**old.systems, **changes.get("systems", {})}
     files = upload.choices.get("files", {}) | {file_name: asdict(replace(old, **changes))}

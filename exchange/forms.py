@@ -9,7 +9,7 @@ from django.http import HttpRequest, QueryDict
 from core.errors import Refusal
 from exchange.choices import choose
 from exchange.formats import limits
-from exchange.formats.listings import FORMATS, Role
+from exchange.formats.listings import FORMATS, ColumnRole
 from exchange.models import Upload
 from exchange.uploads import NamedFiles
 from web.pages import cleaned
@@ -71,7 +71,7 @@ def apply_form(upload: Upload, data: QueryDict) -> None:
     }
     for prefix in [key.removesuffix("-file") for key in data if key.endswith("-file") and ":" not in key]:
         changes = cleaned(FileForm(data, prefix=prefix))
-        roles = posted_roles(data, f"{prefix}-role:", Role)
+        roles = posted_roles(data, f"{prefix}-role:", ColumnRole)
         if data.get(f"{prefix}-trust_order"):
             changes["trust_order"] = True
         systems = keyed(data, f"{prefix}-system:")

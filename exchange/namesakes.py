@@ -10,7 +10,7 @@ from django.core.files.storage import default_storage
 
 from core.errors import Refusal
 from exchange.formats.files import InputFile
-from exchange.formats.listings import Role
+from exchange.formats.listings import ColumnRole
 from exchange.formats.listings.aligned import role_by_name
 from exchange.formats.pictures import SUFFIXES
 from exchange.models import Upload
@@ -51,7 +51,7 @@ def _is_correction(upload: Upload, name: str) -> bool:
     if name.lower().endswith((*SUFFIXES, ".zip")):
         return not name.lower().endswith(".zip")
     if upload.kind == Upload.Kind.LISTINGS:
-        return role_by_name(InputFile.at(name)) != Role.OUTPUT
+        return role_by_name(InputFile.at(name)) != ColumnRole.OUTPUT
     return upload.kind != Upload.Kind.OUTPUTS
 
 

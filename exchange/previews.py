@@ -10,12 +10,12 @@ from exchange.additions import Addition
 from exchange.choices import ALL_FILES, choices_of
 from exchange.formats.ambiguity import Alternative, Ambiguity
 from exchange.formats.files import Problem, in_order
-from exchange.formats.listings import Choices, Role
+from exchange.formats.listings import Choices, ColumnRole
 from exchange.formats.listings.rows import check_system_names
 from exchange.formats.outputs import OutputsFile
 from exchange.formats.pictures import PictureFile, is_address
 from exchange.formats.row_order import check_files_beside
-from exchange.formats.table import Table
+from exchange.formats.table import FileTable
 from exchange.formats.text import ENCODING_FLAG, reporting_encodings
 from exchange.models import Upload
 from exchange.picture_matching import PicturePlan, Wanted, plan_pictures
@@ -36,9 +36,9 @@ class NewSystem:
 
 
 @dataclass
-class Column:
+class PreviewColumn:
     name: str
-    role: Role
+    role: ColumnRole
     examples: list[str]
     system: NewSystem | None = None
 
@@ -56,20 +56,24 @@ class FilePreview:
     sheets: list[str] = field(default_factory=list)
     header_row: int | None = None  # None for a format without rows to choose from
     matched: str = ""
-    columns: list[Column] = field(default_factory=list)
+    columns: list[PreviewColumn] = field(default_factory=list)
     systems: list[NewSystem] = field(default_factory=list)
     # The file could not even be opened as a table, so how it is read is the thing to change.
     unreadable: bool = False
     alternatives: list[Alternative] = field(default_factory=list)  # where it can be read in several ways
 
     @property
-    def used(self) -> list[Column]:
+    def used(self) -> list[PreviewColumn]:
         """With the columns left out, if those are few."""
-        return [column for column in self.columns if column.role != Role.IGNORE or len(self.columns) <= 10]
+        return [
+            column for column in self.columns if column.role != ColumnRole.IGNORE or len(self.columns) <= 10
+        ]
 
     @property
-    def unused(self) -> list[Column]:
-        return [column for column in self.columns if column.role == Role.IGNORE and len(self.columns) > 10]
+    def unused(self) -> list[PreviewColumn]:
+        return [
+            column for column in self.columns if column.role == ColumnRole.IGNORE and len(self.columns) > 10
+        ]
 
     @property
     def systems_in_rows(self) -> list[NewSystem]:
@@ -80,7 +84,7 @@ class FilePreview:
 
 
 @dataclass
-class Sample:
+class PreviewListing:
     id: str
     source: str
     references: list[str] = field(default_factory=list)
@@ -108,7 +112,7 @@ class Preview:
     addresses: int = 0
     offered: list[str] = field(default_factory=list)  # fields that may be systems' outputs
     lacking: list[str] = field(default_factory=list)  # the set's runs without outputs for further listings
-    samples: list[Sample] = field(default_factory=list)
+    samples: list[PreviewListing] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
 
     @property
@@ -145,7 +149,7 @@ def _listings(preview: Preview, opened: OpenUpload) -> None:
     _describe(file, reading.table, reading.roles)
     file.label, file.format = reading.layout.label, reading.format
     file.systems = [
-        NewSystem(c.name, reading.system_name(c.name)) for c in file.columns if c.role == Role.OUTPUT
+        NewSystem(c.name, reading.system_name(c.name)) for c in file.columns if c.role == ColumnRole.OUTPUT
     ]
     preview.name, preview.offered = opened.set_name(reading), reading.layout.offered
     preview.source_language, preview.target_language = reading.source_language, reading.target_language
@@ -163,7 +167,7 @@ def _listings(preview: Preview, opened: OpenUpload) -> None:
         preview.references += bool(listing.references)
         if len(preview.samples) < SAMPLES:
             outputs: dict[str, str | None] = dict(zip(reading.systems, listing.outputs, strict=True))
-            preview.samples.append(Sample(listing.id, listing.source, listing.references, outputs))
+            preview.samples.append(PreviewListing(listing.id, listing.source, listing.references, outputs))
     plan = plan_pictures(wanted, opened.pictures())
     for position, sample in enumerate(preview.samples):
         sample.thumbnail = _thumbnail(plan.matches.get(position))
@@ -183,7 +187,9 @@ def _outputs(preview: Preview, opened: OpenUpload) -> None:
     index = index_of(listing_set)
     present = {run.system.name for run in runs_of(listing_set)}
     preview.listings = len(index.ids)
-    preview.samples = [Sample(*pair) for pair in zip(index.ids[:SAMPLES], index.sources, strict=False)]
+    preview.samples = [
+        PreviewListing(*pair) for pair in zip(index.ids[:SAMPLES], index.sources, strict=False)
+    ]
     for text in opened.texts:
         file = FilePreview(text.name, choices_of(opened.upload, text.name), unreadable=True)
         preview.files.append(file)
@@ -210,7 +216,7 @@ def _pictures(preview: Preview, opened: OpenUpload) -> None:
     preview.problems += plan.problems
     for listing in listing_set.listings.filter(position__in=list(islice(plan.matches, SAMPLES))):
         thumbnail = _thumbnail(plan.matches[listing.position])
-        preview.samples.append(Sample(listing.key, listing.source, thumbnail=thumbnail))
+        preview.samples.append(PreviewListing(listing.key, listing.source, thumbnail=thumbnail))
     if not plan.matches and not (plan.addresses and opened.upload.fetch_pictures):
         raise Refusal(
             "None of these pictures belongs to a listing. Name each as its listing names it, or after its "
@@ -218,10 +224,10 @@ def _pictures(preview: Preview, opened: OpenUpload) -> None:
         )
 
 
-def _describe(file: FilePreview, table: Table, roles: list[Role]) -> None:
+def _describe(file: FilePreview, table: FileTable, roles: list[ColumnRole]) -> None:
     rows = list(islice(table.rows(), 20))
     file.columns = [
-        Column(name, role, [row.cells[position][:120] for row in rows if row.cells[position]][:2])
+        PreviewColumn(name, role, [row.cells[position][:120] for row in rows if row.cells[position]][:2])
         for position, (name, role) in enumerate(zip(table.columns, roles, strict=True))
     ]
     file.encoding, file.sheet, file.sheets = table.encoding, table.sheet, table.sheets

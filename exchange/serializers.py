@@ -3,9 +3,9 @@ from rest_framework import serializers
 from exchange.formats import limits
 from exchange.formats.ambiguity import Alternative
 from exchange.formats.files import Problem
-from exchange.formats.listings import FORMATS, Role
+from exchange.formats.listings import FORMATS, ColumnRole
 from exchange.models import Upload, UploadFile
-from exchange.previews import Column, FilePreview, NewSystem, Preview, Sample
+from exchange.previews import FilePreview, NewSystem, Preview, PreviewColumn, PreviewListing
 from web.serializers import serializer_for
 
 ProblemSerializer = serializer_for(Problem)
@@ -51,7 +51,9 @@ class ChoicesSerializer(serializers.Serializer):
         min_value=0, max_value=limits.ROWS, required=False, allow_null=True, help_text="0 for no header."
     )
     roles = serializers.DictField(
-        child=serializers.ChoiceField([role.value for role in Role]), required=False, help_text="By column."
+        child=serializers.ChoiceField([role.value for role in ColumnRole]),
+        required=False,
+        help_text="By column.",
     )
     systems = serializers.DictField(
         child=serializers.CharField(allow_blank=True), required=False, help_text="Names, by a system's key."
@@ -69,7 +71,7 @@ class ChoicesSerializer(serializers.Serializer):
 NewSystemSerializer = serializer_for(
     NewSystem, without=["has_run"], extends="For further listings, the set's run that gets these outputs."
 )
-ColumnSerializer = serializer_for(Column, without=["system"], role=serializers.CharField())
+ColumnSerializer = serializer_for(PreviewColumn, without=["system"], role=serializers.CharField())
 AlternativeSerializer = serializer_for(
     Alternative, roles=serializers.DictField(child=serializers.CharField())
 )
@@ -85,7 +87,7 @@ FilePreviewSerializer = serializer_for(
         help_text="If the file leaves a question. To choose one, send its roles, format or trust_order.",
     ),
 )
-SampleSerializer = serializer_for(Sample, without=["thumbnail"])
+SampleSerializer = serializer_for(PreviewListing, without=["thumbnail"])
 PreviewSerializer = serializer_for(
     Preview,
     without=["pictures_named", "offered"],

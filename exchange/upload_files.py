@@ -14,7 +14,7 @@ from django.core.files.storage import default_storage
 from core.errors import Refusal
 from exchange.choices import choices_of
 from exchange.formats.files import TEXT_SUFFIXES, InputFile
-from exchange.formats.listings import Reading, main_file_first, read_listings
+from exchange.formats.listings import ListingReader, main_file_first, read_listings
 from exchange.formats.listings.languages import NO_LANGUAGE
 from exchange.formats.pictures import PictureIndex, RemoteFile, open_pictures
 from exchange.formats.set_index import SetIndex, StoredColumn
@@ -32,7 +32,7 @@ class OpenUpload:
     picture_files: list[InputFile | RemoteFile]
     stack: ExitStack
 
-    def listings(self, *, in_sets_languages: bool = True) -> Reading:
+    def listings(self, *, in_sets_languages: bool = True) -> ListingReader:
         if not self.texts:
             for entry in self.pictures().pictures:
                 if entry.name.lower().endswith(TEXT_SUFFIXES):
@@ -51,7 +51,7 @@ class OpenUpload:
     def pictures(self) -> PictureIndex:
         return self.stack.enter_context(open_pictures(self.picture_files))
 
-    def set_name(self, reading: Reading) -> str:
+    def set_name(self, reading: ListingReader) -> str:
         return self.upload.name or InputFile.at(reading.table.name).stem.removesuffix(".zip")[:200]
 
 

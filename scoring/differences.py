@@ -11,7 +11,7 @@ from core.differences import Piece, mark_differences
 from core.errors import Refusal
 from listings.models import Listing
 from scoring.models import Setup
-from scoring.recipes import Recipe
+from scoring.recipes import ScoringRecipe
 from scoring.setups import shown_runs, table_of
 from scoring.tables import MetricColumn, MetricTable, score_table, why_unscorable
 from training.provenance import seen_by
@@ -100,7 +100,7 @@ class Differences:
 def table_for(setup: Setup, user: User, a: str, b: str, metric: str) -> MetricTable:
     """The set's table if it has been computed, or else one of these two runs by this one metric."""
     table = table_of(setup, queueing=False)
-    runs, recipe = {str(run.pk): run for run in shown_runs(setup)}, Recipe.of(setup)
+    runs, recipe = {str(run.pk): run for run in shown_runs(setup)}, ScoringRecipe.of(setup)
     if table.ready or table.reason or len(runs) < 2:
         return table
     pair = list(dict.fromkeys(pk for pk in (a, b, *runs) if pk in runs))[:2]

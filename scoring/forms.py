@@ -7,7 +7,7 @@ from django.utils.html import format_html
 from core.languages import base_language
 from listings.access import sets_of
 from scoring.models import Setup
-from scoring.recipes import Recipe
+from scoring.recipes import ScoringRecipe
 from scoring.setups import change_setup, corpora_for, metric_choices, shown_runs
 from translation.access import runs_of
 from translation.metrics.text.tokenisers import CHINESE, JAPANESE, KOREAN
@@ -49,7 +49,7 @@ class SetupForm(forms.Form):
     )
 
     def __init__(self, data: Any, setup: Setup) -> None:
-        recipe, self.setup = Recipe.of(setup), setup
+        recipe, self.setup = ScoringRecipe.of(setup), setup
         self.all_runs = list(runs_of(setup.listing_set))
         initial = asdict(recipe) | {
             "variants": recipe.metrics,
@@ -83,7 +83,7 @@ class SetupForm(forms.Form):
         values = dict(self.cleaned_data)
         chosen, runs = values["metrics"] + values.pop("variants"), values.pop("runs")
         # The columns that were there keep their places.
-        values["metrics"] = [name for name in Recipe.of(self.setup).metrics if name in chosen] + chosen
+        values["metrics"] = [name for name in ScoringRecipe.of(self.setup).metrics if name in chosen] + chosen
         values["function_words"] = [values["function_words"]]
         hidden = [run.pk for run in self.all_runs if run.pk not in runs]
         change_setup(self.setup.listing_set, hidden_run_ids=hidden, **values)

@@ -15,7 +15,7 @@ from core.serialization import restore
 from listings.access import sets_of
 from listings.models import Listing, ListingSet
 from scoring.models import Setup
-from scoring.reports import Report, runs_named, set_named
+from scoring.reports import SetReport, runs_named, set_named
 from scoring.setups import shown_runs
 from training.provenance import training_set_ids
 from translation.metrics import Settings
@@ -28,7 +28,7 @@ MOST_WORDS = 1_000
 
 
 @dataclass(frozen=True)
-class Word:
+class InventedWordCount:
     word: str
     count: int
     position: int  # of the first listing whose output has it
@@ -41,7 +41,7 @@ class RunInventions:
     distinct: int
     occurrences: int
     outputs: int  # that hold at least one
-    words: tuple[Word, ...]  # the most frequent, up to MOST_WORDS
+    words: tuple[InventedWordCount, ...]  # the most frequent, up to MOST_WORDS
 
     @property
     def percent(self) -> float:
@@ -55,8 +55,8 @@ class Inventions:
 
 
 @dataclass(frozen=True)
-class Example:
-    word: Word
+class InventedExample:
+    word: InventedWordCount
     listing: Listing
     pieces: list[Piece]
 
@@ -82,16 +82,16 @@ def inventions_of(setup: Setup, user: User | None = None) -> Inventions:
     )
 
 
-def _report(listing_set: ListingSet, question: dict[str, Any]) -> Report:
+def _report(listing_set: ListingSet, question: dict[str, Any]) -> SetReport:
     set_ids = [pk for ids in question["training_sets"] for pk in ids]
-    return Report("invented_words", listing_set, question, run_ids=question["runs"], set_ids=set_ids)
+    return SetReport("invented_words", listing_set, question, run_ids=question["runs"], set_ids=set_ids)
 
 
-def examples(run: Run, words: Sequence[Word]) -> list[Example]:
+def examples(run: Run, words: Sequence[InventedWordCount]) -> list[InventedExample]:
     """Each word in the first output that has it."""
     outputs = run.outputs.filter(listing__position__in={word.position for word in words})
     at = {output.listing.position: output for output in outputs.select_related("listing")}
-    return [Example(w, at[w.position].listing, _marked(at[w.position].text, w.word)) for w in words]
+    return [InventedExample(w, at[w.position].listing, _marked(at[w.position].text, w.word)) for w in words]
 
 
 def _marked(text: str, word: str) -> list[Piece]:
@@ -121,7 +121,8 @@ def inventions_job(attempt: Attempt, set_id: int, question: dict[str, Any]) -> N
                 "occurrences": sum(word.count for word in found),
                 "outputs": len({index for word in found for index in word.listings}),
                 "words": [
-                    asdict(Word(w.word, w.count, outputs[w.listings[0]][0])) for w in found[:MOST_WORDS]
+                    asdict(InventedWordCount(w.word, w.count, outputs[w.listings[0]][0]))
+                    for w in found[:MOST_WORDS]
                 ],
             }
         )

@@ -15,7 +15,7 @@ DEFAULT_METRICS = ("bleu", "meteor", "ter", "chrf3")
 
 
 @dataclass(frozen=True)
-class Recipe:
+class ScoringRecipe:
     metrics: tuple[str, ...] = DEFAULT_METRICS
     paper: bool = False
     tokenized: bool = False

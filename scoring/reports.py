@@ -18,7 +18,7 @@ from worker.results import Computation, Version, digest, is_due, is_fresh
 FORMAT = 1
 
 
-class Report:
+class SetReport:
     """`kind` names a job that takes `set_id` and `question`. The ids are of the rows that the answer uses.
 
     A job makes its report before it reads any text: a set that is corrected meanwhile leaves it stale.

@@ -12,7 +12,7 @@ from core.errors import Refusal
 from core.progress import Progress, part_of
 from listings.models import ListingSet
 from scoring.models import RunScores
-from scoring.recipes import Recipe
+from scoring.recipes import ScoringRecipe
 from translation.metrics import Formula, Metric, Scores, Uploaded, kinds, load
 from translation.models import Run
 from worker.attempts import Attempt
@@ -44,7 +44,7 @@ class Scoring:
 def score_runs(
     attempt: Attempt,
     runs: Sequence[Run],
-    recipe: Recipe,
+    recipe: ScoringRecipe,
     progress: Progress,
     first: int | None = None,
     *,

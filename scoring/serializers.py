@@ -10,7 +10,7 @@ from rest_framework.serializers import (
     Serializer,
 )
 
-from scoring.invented_words import MOST_WORDS, RunInventions, Word
+from scoring.invented_words import MOST_WORDS, InventedWordCount, RunInventions
 from scoring.models import RunScores, Setup
 from scoring.tables import MetricCell, MetricColumn
 from training.provenance import seen_by
@@ -108,7 +108,7 @@ class ScoreDifferenceSerializer(Serializer):
 
 
 InventedWordSerializer = serializer_for(
-    Word, "InventedWord", position="Of the first listing whose output has it, from 0."
+    InventedWordCount, "InventedWord", position="Of the first listing whose output has it, from 0."
 )
 RunInventionsSerializer = serializer_for(
     RunInventions,

@@ -9,7 +9,7 @@ from core.errors import Refusal
 from listings.access import sets_of
 from listings.models import ListingSet
 from scoring.models import Setup
-from scoring.recipes import Recipe, corpus_side
+from scoring.recipes import ScoringRecipe, corpus_side
 from scoring.tables import MetricTable, score_table
 from translation.access import runs_of
 from translation.metrics import kinds, load
@@ -59,7 +59,7 @@ def table_of(setup: Setup, user: User | None = None, *, queueing: bool = True) -
     for run in shown_runs(setup):
         rows.setdefault(run.system_id if setup.pool_runs else run.pk, []).append(run)
     return score_table(
-        list(rows.values()), Recipe.of(setup), with_seen=setup.with_seen, user=user, queueing=queueing
+        list(rows.values()), ScoringRecipe.of(setup), with_seen=setup.with_seen, user=user, queueing=queueing
     )
 
 

@@ -11,7 +11,7 @@ from core.errors import Refusal
 from core.limits import MOST_RUNS
 from core.progress import Progress, part_of
 from core.serialization import restore
-from scoring.recipes import Recipe
+from scoring.recipes import ScoringRecipe
 from scoring.reports import runs_named, set_named
 from scoring.run_scores import Scored, score_runs, uploaded_metrics
 from scoring.tables import table_report
@@ -27,7 +27,7 @@ def table_job(attempt: Attempt, set_id: int, question: dict[str, Any]) -> None:
     report = table_report(listing_set, question)
     rows: list[list[int]] = question["rows"]
     runs = runs_named(listing_set, [run_id for row in rows for run_id in row])
-    recipe, first = restore(Recipe, question["recipe"]), question.get("first")
+    recipe, first = restore(ScoringRecipe, question["recipe"]), question.get("first")
     listing_ids = np.array(listing_set.listings.values_list("id", flat=True)[:first])
     wanted = np.isin(listing_ids, listing_ids if question["listings"] is None else question["listings"])
     shown = np.flatnonzero(wanted).tolist() if question.get("sampled") else None

@@ -12,8 +12,8 @@ from core.wording import with_arrow
 from listings.models import ListingSet
 from scoring.coverage import coverage_notes, referenced_count
 from scoring.marks import ALPHA, marks_for
-from scoring.recipes import Recipe, synonyms_for
-from scoring.reports import Report
+from scoring.recipes import ScoringRecipe, synonyms_for
+from scoring.reports import SetReport
 from scoring.run_scores import uploads_of
 from scoring.seen import SeenListings
 from translation.metrics.significance import CONFIDENCE, SAMPLES, TRIALS
@@ -157,7 +157,7 @@ def metric_table(
     """BLEU, Meteor, TER and chrF3 at their defaults: a row for each run of one set, in their order."""
     return score_table(
         [[run] for run in runs],
-        Recipe(),
+        ScoringRecipe(),
         listing_ids=listing_ids,
         first=first,
         with_uploads=False,
@@ -169,7 +169,7 @@ def metric_table(
 
 def score_table(
     rows: Sequence[Sequence[Run]],
-    recipe: Recipe,
+    recipe: ScoringRecipe,
     *,
     listing_ids: Collection[int] | None = None,
     first: int | None = None,
@@ -217,9 +217,9 @@ def score_table(
     return replace(table, seen=seen, notes=[reason, *table.notes] if reason else table.notes)
 
 
-def table_report(listing_set: ListingSet, question: dict[str, Any]) -> Report:
+def table_report(listing_set: ListingSet, question: dict[str, Any]) -> SetReport:
     corpus_id = question["recipe"]["corpus_id"]
-    return Report(
+    return SetReport(
         "score_table",
         listing_set,
         question,

@@ -10,7 +10,7 @@ from listings.models import ListingSet
 from studies.models import Study
 from training.access import sets_by_id, with_sets
 from training.experiments.back_translation import check_monolingual
-from training.plans import Plan, check_plan, is_available
+from training.plans import TrainingPlan, check_plan, is_available
 from translation.engines import get_engine
 
 SYSTEMS = ("pbsmt", "nmt_t", "nmt_m")
@@ -45,8 +45,10 @@ class Design:
         for each in sets_by_id(study.project, [each.pk for each in wanted]):
             study.held_sets.create(listing_set=each)
 
-    def plan(self, engine: str, synthetic: Sequence[ListingSet] = (), *, backwards: bool = False) -> Plan:
-        return Plan(
+    def plan(
+        self, engine: str, synthetic: Sequence[ListingSet] = (), *, backwards: bool = False
+    ) -> TrainingPlan:
+        return TrainingPlan(
             engine,
             [*self.training_sets, *synthetic],
             dev_set=self.dev_set,

@@ -13,7 +13,7 @@ from studies.catalogue import OPTIONS
 from studies.design import Design, require_engines, require_pictures
 from studies.models import Step, Study
 from studies.stages import Stage, Steps
-from studies.standings import Standing, obstacle_to, standings_of, steps_of
+from studies.standings import StageStatus, obstacle_to, standings_of, steps_of
 from training.models import TrainedModel
 from worker import jobs
 from worker.execution import carrying_on
@@ -109,7 +109,7 @@ def _stop(step: Step) -> None:
             jobs.cancel(step.job)
 
 
-def _due(standings: Sequence[Standing]) -> list[Stage]:
+def _due(standings: Sequence[StageStatus]) -> list[Stage]:
     done = {standing.stage.name for standing in standings if standing.is_done}
     return [each.stage for each in standings if each.step is None and done.issuperset(each.stage.needs)]
 

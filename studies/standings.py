@@ -14,7 +14,7 @@ LOST = "What this step made has been deleted. A later step needs it, so it has t
 
 
 @dataclass(frozen=True)
-class Standing:
+class StageStatus:
     stage: Stage
     step: Step | None
     # Its work has been deleted, and is still needed.
@@ -50,14 +50,14 @@ def steps_of(study: Study) -> dict[str, Step]:
     return {step.name: step for step in steps}
 
 
-def standings_of(study: Study) -> list[Standing]:
+def standings_of(study: Study) -> list[StageStatus]:
     steps, needed = steps_of(study), set[str]()
     standings = []
     # From the end, since a stage that must be redone needs those before it again.
     for stage in reversed(stages_of(study)):
         step = steps.get(stage.name)
         lost = step is not None and not step.refusal and stage.name in needed and stage.is_lost(step)
-        standings.append(standing := Standing(stage, step, lost))
+        standings.append(standing := StageStatus(stage, step, lost))
         if not standing.is_done:
             needed.update(stage.needs)
     return standings[::-1]

@@ -21,7 +21,7 @@ from training.experiments.corpus_comparison import corpus_studies_of, start_corp
 from training.experiments.picture_check import start_picture_check
 from training.lifecycle import delete_model, start_training
 from training.models import TrainedModel
-from training.plans import Plan
+from training.plans import TrainingPlan
 from training.serializers import TrainedModelSerializer, TrialSerializer
 from training.split_job import start_split
 from training.translate_job import start_translation
@@ -52,7 +52,7 @@ class Models(Endpoint):
     def post(self, request: Request, project_id: int) -> Response:
         """Train a model."""
         project = access_project(self.user, project_id, admin=True)
-        plan = Plan(**with_sets(project, self.valid(serializers.NewModelSerializer)))
+        plan = TrainingPlan(**with_sets(project, self.valid(serializers.NewModelSerializer)))
         return self.one(start_training(self.user, project, plan), 202)
 
 

@@ -22,7 +22,7 @@ class VeiledWord:
 
 
 @dataclass(frozen=True)
-class Gazes:
+class AttentionMaps:
     picture: Picture
     box: Box
     words: list[VeiledWord]
@@ -34,13 +34,15 @@ class Gazes:
         return [f"{value:.1f}" for value in (box.left, box.top, box.right - box.left, box.bottom - box.top)]
 
 
-def gazes_of(explanation: dict[str, Any], picture: Picture | None) -> Gazes | None:
+def attention_maps_of(explanation: dict[str, Any], picture: Picture | None) -> AttentionMaps | None:
     words = [
         VeiledWord(word["text"], word["gaze"]["gate"], veil(word["gaze"]["weights"]))
         for word in explanation["words"]
         if word["gaze"]
     ]
-    return Gazes(picture, seen_box(picture.width, picture.height), words) if picture and words else None
+    return (
+        AttentionMaps(picture, seen_box(picture.width, picture.height), words) if picture and words else None
+    )
 
 
 def veil(weights: list[list[float]]) -> str:

@@ -13,7 +13,7 @@ from listings.models import ListingSet
 from training import pickers
 from training.experiments.trials import MAX_CHARACTERS
 from training.pickers import Picker, Rule, pick
-from training.plans import Plan, is_available, site_options
+from training.plans import TrainingPlan, is_available, site_options
 from translation.engines import all_engines
 from translation.engines.base import MAX_SEED
 from translation.engines.description import Engine, Option
@@ -185,8 +185,8 @@ class TrainingForm(DataForm):
         if engine := self.cleaned_data.get("engine"):
             self.cleaned_data["options"] = self.options_for(engine)
 
-    def plan(self) -> Plan:
-        return Plan(**given(self.cleaned_data))
+    def plan(self) -> TrainingPlan:
+        return TrainingPlan(**given(self.cleaned_data))
 
 
 class SplitForm(ProjectForm):
@@ -237,7 +237,7 @@ class TrialForm(forms.Form):
     after = forms.IntegerField(required=False, widget=forms.HiddenInput)
 
 
-class UploadForm(forms.Form):
+class ModelUploadForm(forms.Form):
     file = forms.FileField(
         label="The model's folder, as a zip file",
         help_text="Downloaded from Evalsite, or written by evalsite train and zipped.",

@@ -12,7 +12,7 @@ from core.wording import numbered_if_taken
 from listings.pictures import discard_unused
 from training.access import jobs_of, sets_by_id
 from training.models import SetUse, TrainedModel, Trial
-from training.plans import Plan, check_plan, require_available
+from training.plans import TrainingPlan, check_plan, require_available
 from translation.engines import get_engine
 from translation.systems import systems_in_use
 from worker.attempts import Attempt
@@ -22,7 +22,7 @@ from worker.storage import remove_folder
 
 
 @transaction.atomic
-def start_training(user: User | None, project: Project, plan: Plan) -> TrainedModel:
+def start_training(user: User | None, project: Project, plan: TrainingPlan) -> TrainedModel:
     check_plan(plan)
     engine, (source, target) = get_engine(plan.engine), plan.languages
     model = create_model(

@@ -14,7 +14,7 @@ from translation.engines.description import Engine, Option
 
 
 @dataclass(frozen=True)
-class Plan:
+class TrainingPlan:
     engine: str
     training_sets: Sequence[ListingSet]
     dev_set: ListingSet | None = None  # None: some training listings are held out
@@ -49,7 +49,7 @@ def site_options(engine: Engine) -> list[Option]:
     return [option for option in engine.options if not option.local]
 
 
-def check_plan(plan: Plan) -> None:
+def check_plan(plan: TrainingPlan) -> None:
     engine = get_engine(plan.engine)
     require_available(engine)
     names = [option.name for option in site_options(engine)]
@@ -70,7 +70,7 @@ def check_plan(plan: Plan) -> None:
         )
 
 
-def _check_sets(plan: Plan) -> None:
+def _check_sets(plan: TrainingPlan) -> None:
     if not plan.training_sets:
         raise Refusal("Choose at least one training set.")
     for each in [*plan.training_sets, *filter(None, [plan.dev_set])]:
@@ -89,7 +89,7 @@ def _check_sets(plan: Plan) -> None:
         raise Refusal("All these training sets are synthetic. Add a real one.")
 
 
-def _check_languages(plan: Plan) -> None:
+def _check_languages(plan: TrainingPlan) -> None:
     source, target = plan.languages
     if plan.test_set and not (plan.backwards and fits(plan.test_set, target, source)):
         require_fit(plan.test_set, source, target)

@@ -129,7 +129,7 @@ class OneRun(Endpoint):
         return Response(status=204)
 
 
-class Outputs(Endpoint):
+class RunOutputs(Endpoint):
     serializer_class = OutputSerializer
 
     @extend_schema(responses=OutputSerializer(many=True))
@@ -144,5 +144,5 @@ urlpatterns = [
     path("sets/<id:set_id>/listings/", Listings.as_view(), name="listings"),
     path("sets/<id:set_id>/runs/", Runs.as_view(), name="runs"),
     path("runs/<id:run_id>/", OneRun.as_view(), name="run"),
-    path("runs/<id:run_id>/outputs/", Outputs.as_view(), name="outputs"),
+    path("runs/<id:run_id>/outputs/", RunOutputs.as_view(), name="outputs"),
 ]

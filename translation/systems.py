@@ -38,7 +38,7 @@ def _named(noun: str, things: list[Any]) -> str:
 
 def reach_of(system: System) -> Reach:
     sets = system.project.sets.filter(published=True, runs__system=system, runs__published=True)
-    campaigns = system.project.campaigns.filter(published=True, pins__run__system=system)
+    campaigns = system.project.campaigns.filter(published=True, campaign_runs__run__system=system)
     return Reach(list(sets.distinct()), list(campaigns.distinct()))
 
 

@@ -51,7 +51,7 @@ def edit_run(request: HttpRequest, run_id: int) -> HttpResponse:
         "set": listing_set,
         "run": run,
         "others": systems_of(listing_set.project).exclude(pk=run.system_id),
-        "campaigns": listing_set.campaigns.filter(published=True, pins__run=run),
+        "campaigns": listing_set.campaigns.filter(published=True, campaign_runs__run=run),
         "reach": systems.reach_of(run.system),
     }
     return render(request, "translation/run.html", context)

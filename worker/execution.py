@@ -49,7 +49,7 @@ def claim(job_id: int) -> Attempt | None:
     return Attempt(job) if taken else None
 
 
-class Ending(NamedTuple):
+class JobEnding(NamedTuple):
     """How a job that did not finish is to end."""
 
     state: str
@@ -68,7 +68,7 @@ def beating(attempt: Attempt) -> AbstractContextManager[None]:
     return repeating(lambda: attempt.row.update(heartbeat_at=timezone.now()), settings.JOB_HEARTBEAT_SECONDS)
 
 
-def work(attempt: Attempt) -> Ending | None:
+def work(attempt: Attempt) -> JobEnding | None:
     try:
         # Jobs make links in their transactions, where importing every view would hold up other writers.
         import_module(settings.ROOT_URLCONF)
@@ -76,16 +76,16 @@ def work(attempt: Attempt) -> Ending | None:
         attempt.finish(result)
     except Stopped:
         # Also the way out of a job that called `finish` itself; then nothing is left to end.
-        return Ending(Job.State.CANCELLED)
+        return JobEnding(Job.State.CANCELLED)
     except Refusal as refusal:
         if isinstance(refusal, FinalRefusal):
             _remember_refused_inputs(attempt)
-        return Ending(Job.State.FAILED, str(refusal))
+        return JobEnding(Job.State.FAILED, str(refusal))
     except Exception as error:
         if not is_outage(error):
             logger.exception("Job %s failed", attempt.job.pk)
             attempt.row.update(log=with_line(traceback.format_exc()))
-            return Ending(Job.State.FAILED, f"{type(error).__name__}: {error}")
+            return JobEnding(Job.State.FAILED, f"{type(error).__name__}: {error}")
         note_interruption(attempt, error)
     return None
 
@@ -106,7 +106,7 @@ def note_interruption(attempt: Attempt, cause: Exception) -> None:
         attempt.row.update(log=with_line(f"Interrupted: {cause}"))
 
 
-def end(attempt: Attempt, ending: Ending) -> None:
+def end(attempt: Attempt, ending: JobEnding) -> None:
     # Cleaning comes first: once the job has ended it can be retried.
     if attempt.row.update(heartbeat_at=timezone.now()):
         clean_up(attempt.job)

@@ -10,7 +10,7 @@ from django.db import Error as DatabaseError
 from django.db import connection
 
 from worker.attempts import Attempt
-from worker.execution import Ending, beating, carrying_on, claim, end, note_interruption, work
+from worker.execution import JobEnding, beating, carrying_on, claim, end, note_interruption, work
 from worker.lanes import Lane, Place, place_of
 from worker.leftovers import cancel_and_clean_later
 from worker.models import Job, Queue
@@ -109,7 +109,7 @@ class Pool:
                 self.fill()
         connection.close()
 
-    def _watch(self, attempt: Attempt, runner: Runner) -> Ending | None:
+    def _watch(self, attempt: Attempt, runner: Runner) -> JobEnding | None:
         runner.begin(_work_in_runner, attempt)
         while not runner.has_ended(WATCH_SECONDS):
             if not _is_wanted(attempt) and not runner.has_ended(GRACE_SECONDS):
@@ -120,12 +120,12 @@ class Pool:
             if self._is_closed:
                 return None
             if not _is_wanted(attempt):
-                return Ending(Job.State.CANCELLED)
+                return JobEnding(Job.State.CANCELLED)
             note_interruption(attempt, death)
             return None
 
 
-def _end(attempt: Attempt, ending: Ending, runner: Runner) -> None:
+def _end(attempt: Attempt, ending: JobEnding, runner: Runner) -> None:
     runner.begin(_end_in_runner, attempt, ending)
     is_slow = ending.state == Job.State.CANCELLED and not runner.has_ended(CLEANING_SECONDS)
     if is_slow and attempt.row.exists():
@@ -153,7 +153,7 @@ def niceness_of(job: Job) -> int:
     return HEAVY_NICENESS if job.queue != Queue.SHORT or job.is_shared else NICENESS
 
 
-def _work_in_runner(attempt: Attempt) -> Ending | None:
+def _work_in_runner(attempt: Attempt) -> JobEnding | None:
     """Every temporary file goes into the attempt's folder, since a runner that is killed removes none."""
     give_way(niceness_of(attempt.job))
     with scratch_folder(attempt) as folder:
@@ -164,6 +164,6 @@ def _work_in_runner(attempt: Attempt) -> Ending | None:
             tempfile.tempdir = usual
 
 
-def _end_in_runner(attempt: Attempt, ending: Ending) -> None:
+def _end_in_runner(attempt: Attempt, ending: JobEnding) -> None:
     end(attempt, ending)
     remove_abandoned()

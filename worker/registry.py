@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Kind:
+class JobKind:
     function: str
     queue: str
     cleanup: str
@@ -13,7 +13,7 @@ class Kind:
     bulk: bool
 
 
-KINDS: dict[str, Kind] = {}
+KINDS: dict[str, JobKind] = {}
 FOOTPRINTS: dict[str, str] = {}
 CHORES: list[str] = []
 URGENT_CHORES: list[str] = []
@@ -39,7 +39,7 @@ def register_job(
     A `bulk` job writes many rows, and so often holds SQLite's write lock.
     Jobs run side by side, but those that are `in_turn`, of any kind, run one at a time and in order.
     """
-    KINDS[name] = Kind(function, queue, cleanup, shared, in_turn, bulk)
+    KINDS[name] = JobKind(function, queue, cleanup, shared, in_turn, bulk)
 
 
 def register_footprint(function: str, *kinds: str) -> None:

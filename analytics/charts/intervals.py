@@ -14,7 +14,7 @@ LONGEST_LABEL = 24
 
 
 @dataclass(frozen=True)
-class Estimate:
+class IntervalRow:
     """To the right of the line `right` is ahead, and to the left `left`, which may have no name."""
 
     right: str
@@ -30,7 +30,7 @@ class Estimate:
 def interval_chart(
     name: str,
     title: str,
-    estimates: Sequence[Estimate],
+    estimates: Sequence[IntervalRow],
     *,
     axis: str,
     shares: bool = False,

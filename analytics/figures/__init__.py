@@ -9,7 +9,7 @@ from django.urls import reverse
 from django.utils.text import slugify
 
 from analytics.stats.decisions import CONFIDENCE
-from analytics.stats.pair_result import Pair
+from analytics.stats.pair_result import PairResult
 from analytics.stats.pairs import MOST_SYSTEMS_SPELLED_OUT
 from analytics.stats.results import CriterionResult
 from campaigns.access import pinned_runs
@@ -89,7 +89,7 @@ class Finding(Topic):
     rules: Rules
 
     @cached_property
-    def pairs(self) -> list[Pair]:
+    def pairs(self) -> list[PairResult]:
         """As every table and chart has them: the higher system first, or else the baseline second."""
         return [pair.against(self.result.baseline) for pair in self.result.pairs]
 

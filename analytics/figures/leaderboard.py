@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from django.utils.text import capfirst
 
-from analytics.charts.intervals import Estimate, interval_chart
+from analytics.charts.intervals import IntervalRow, interval_chart
 from analytics.figures import BARS, INTERVAL, Finding
 from analytics.figures.pairs import behind_pair, verdict_cell
 from analytics.figures.systems import MOST_SYSTEMS_DRAWN, RANK_NOTE, standing
-from analytics.stats.pair_result import Pair
+from analytics.stats.pair_result import PairResult
 from analytics.stats.results import SystemResult
 from analytics.stats.sentences.outcomes import STANDINGS, outcome_notes
 from core.charts import Chart
@@ -53,7 +53,9 @@ def leaderboard_table(finding: Finding) -> Table:
 
 def leaderboard_chart(finding: Finding) -> Chart | None:
     estimates = [
-        Estimate(s.name, "", score, s.low, s.high, written(score), finding.colours.get(s.name), decided=True)
+        IntervalRow(
+            s.name, "", score, s.low, s.high, written(score), finding.colours.get(s.name), decided=True
+        )
         for s in finding.result.systems[:MOST_SYSTEMS_DRAWN]
         if (score := _score(finding, s)) is not None
     ]
@@ -100,11 +102,11 @@ def matrix_table(finding: Finding) -> Table:
     return finding.titled(Table("matrix", "each system against each", columns, rows, notes, shown))
 
 
-def _lead(finding: Finding, pair: Pair) -> Cell:
+def _lead(finding: Finding, pair: PairResult) -> Cell:
     value, form = pair.lead(finding.criterion)[0], ".0%" if finding.ranking else "+.2f"
     return number(value, form, strong=pair.better is not None, url=behind_pair(finding, pair))
 
 
-def _marked(finding: Finding, pair: Pair) -> Cell:
+def _marked(finding: Finding, pair: PairResult) -> Cell:
     marks = "*" if pair.better else "†" if pair.favoured else ""
     return replace(_lead(finding, pair), marks=marks, shade=3 if pair.better == pair.a else 0)

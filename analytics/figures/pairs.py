@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import compress
 
-from analytics.charts.intervals import Estimate, interval_chart
+from analytics.charts.intervals import IntervalRow, interval_chart
 from analytics.figures import BARS, INTERVAL, Finding, Topic
-from analytics.stats.pair_result import Pair
+from analytics.stats.pair_result import PairResult
 from analytics.stats.results import Analysis
 from analytics.stats.sentences.outcomes import NOTES, TOO_CLOSE, outcome, outcome_notes
 from core.charts import Chart
@@ -18,17 +18,17 @@ VERDICT = words("Verdict")
 TALLY = [Column("Wins"), Column("Ties"), Column("Losses")]
 
 
-def estimate_of(topic: Topic, pair: Pair) -> Estimate | None:
+def estimate_of(topic: Topic, pair: PairResult) -> IntervalRow | None:
     value, low, high = pair.lead(topic.criterion)
     if value is None:
         return None
     text = written(value, ".0%" if topic.ranking else "+.2f")
     colour = topic.colours.get(pair.a if value >= (0.5 if topic.ranking else 0) else pair.b)
-    return Estimate(pair.a, pair.b, value, low, high, text, colour, pair.better is not None)
+    return IntervalRow(pair.a, pair.b, value, low, high, text, colour, pair.better is not None)
 
 
 def lead_chart(
-    topic: Topic, name: str, title: str, estimates: Sequence[Estimate], note: str, systems: Sequence[str]
+    topic: Topic, name: str, title: str, estimates: Sequence[IntervalRow], note: str, systems: Sequence[str]
 ) -> Chart | None:
     if not estimates:
         return None
@@ -69,7 +69,7 @@ def pairs_chart(finding: Finding) -> Chart | None:
     return replace(chart, short_title=title) if chart else None
 
 
-def _clear_of_a_draw(undecided: Sequence[Pair]) -> list[str]:
+def _clear_of_a_draw(undecided: Sequence[PairResult]) -> list[str]:
     """Why a bar can miss the line although its dot is hollow."""
     clear = [pair for pair in undecided if pair.excludes_a_draw]
     reasons = (
@@ -83,7 +83,7 @@ def _clear_of_a_draw(undecided: Sequence[Pair]) -> list[str]:
     return [f"A bar can miss the line and have a hollow dot: {reason}." for reason in dict.fromkeys(reasons)]
 
 
-def lead_cells(topic: Topic, pair: Pair, **within: object) -> list[Cell]:
+def lead_cells(topic: Topic, pair: PairResult, **within: object) -> list[Cell]:
     value, low, high = pair.lead(topic.criterion)
     form, url = ".1%" if topic.ranking else ".2f", behind_pair(topic, pair, **within)
     return [number(value, form, strong=pair.better is not None, url=url), interval(low, high, form)]
@@ -93,7 +93,7 @@ def lead_columns(topic: Topic) -> list[Column]:
     return [Column("First wins" if topic.ranking else "First better by"), INTERVAL]
 
 
-def tally_cells(topic: Topic, pair: Pair, **within: object) -> list[Cell]:
+def tally_cells(topic: Topic, pair: PairResult, **within: object) -> list[Cell]:
     tally = {"wins": pair.wins, "ties": pair.ties, "losses": pair.losses}
     return [
         count(n, url=behind_pair(topic, pair, outcome=name, **within) if n else "")
@@ -101,13 +101,13 @@ def tally_cells(topic: Topic, pair: Pair, **within: object) -> list[Cell]:
     ]
 
 
-def behind_pair(topic: Topic, pair: Pair, **within: object) -> str:
+def behind_pair(topic: Topic, pair: PairResult, **within: object) -> str:
     if pair.difference is None and not pair.ties:
         return ""
     return topic.behind(system=pair.a, against=pair.b, look=pair.look, **within)
 
 
-def verdict_cell(pair: Pair) -> Cell:
+def verdict_cell(pair: PairResult) -> Cell:
     return Cell(outcome(pair, pair.a, pair.b))
 
 
@@ -132,7 +132,7 @@ def pairs_table(finding: Finding) -> Table | None:
         VERDICT: True,
     }
 
-    def row_of(pair: Pair) -> list[Cell]:
+    def row_of(pair: PairResult) -> list[Cell]:
         cells = [
             finding.system(pair.a),
             finding.system(pair.b),
@@ -166,7 +166,7 @@ def exclusions_table(finding: Finding, with_excluded: Analysis) -> Table | None:
         )
     ]
 
-    def row_of(version: tuple[str, Pair]) -> list[Cell]:
+    def row_of(version: tuple[str, PairResult]) -> list[Cell]:
         who, pair = version
         leads = (replace(cell, url="") for cell in lead_cells(finding, pair))
         return [finding.system(pair.a), finding.system(pair.b), Cell(who), *leads, verdict_cell(pair)]

@@ -8,7 +8,7 @@ from analytics.overview import AllFigures
 from analytics.slices import Sliced, criterion_named, first_way, require_way, ways_to_slice
 from analytics.stats.pairs import MOST_SYSTEMS_SPELLED_OUT
 from analytics.stats.slices import Slices
-from analytics.stored_results import Answer, answer
+from analytics.stored_results import StoredAnswer, answer
 from campaigns.models import Campaign
 from core.charts import Chart
 from core.tables import Table
@@ -18,7 +18,7 @@ from core.tables import Table
 class Exploration:
     topic: Topic
     by: str
-    found: Answer[Slices]
+    found: StoredAnswer[Slices]
     systems: list[str]
     first: str
     second: str

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from analytics.figures import BARS, Topic
 from analytics.figures.pairs import TALLY, estimate_of, lead_cells, lead_chart, lead_columns, tally_cells
-from analytics.stats.pair_result import Pair
+from analytics.stats.pair_result import PairResult
 from analytics.stats.slices import Slices
 from core.charts import Chart
 from core.tables import MISSING, Cell, Column, Table, count, number, words
@@ -14,7 +14,7 @@ MOST_SLICES_DRAWN = 30
 ORDER = "Sorted by the slices' values."
 
 
-def _pairs(slices: Slices, a: str, b: str) -> dict[str, Pair]:
+def _pairs(slices: Slices, a: str, b: str) -> dict[str, PairResult]:
     """`a` against `b`, by the slice's label."""
     return {
         part.label: pair.seen_from(a)

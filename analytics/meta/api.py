@@ -55,7 +55,7 @@ ScoreReceiptSerializer = serializer_for(
 )
 
 
-class MetaEvaluation(Endpoint):
+class CampaignMetaEvaluation(Endpoint):
     serializer_class = MetaEvaluationSerializer
 
     @extend_schema(parameters=[CRITERION])
@@ -131,7 +131,7 @@ class ScoresFile(Endpoint):
 
 
 urlpatterns = [
-    path("campaigns/<id:campaign_id>/metrics/", MetaEvaluation.as_view(), name="meta_evaluation"),
+    path("campaigns/<id:campaign_id>/metrics/", CampaignMetaEvaluation.as_view(), name="meta_evaluation"),
     path(
         "campaigns/<id:campaign_id>/metrics/files/<str:name>", MetaEvaluationFile.as_view(), name="meta_file"
     ),

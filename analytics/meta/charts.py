@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from analytics.charts.intervals import Estimate, interval_chart
+from analytics.charts.intervals import IntervalRow, interval_chart
 from analytics.figures import BARS
 from analytics.meta.tables import Tables
 from analytics.stats.meta.results import MetricResult
@@ -37,7 +37,7 @@ def agreement_chart(tables: Tables) -> Chart | None:
                 tables.ranks.get(metric.name) == 1,
             )
             estimates.append(
-                Estimate(metric.label, "", figure.value, figure.low, figure.high, text, None, leads)
+                IntervalRow(metric.label, "", figure.value, figure.low, figure.high, text, None, leads)
             )
     if not estimates:
         return None

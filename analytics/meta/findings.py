@@ -9,7 +9,7 @@ VERSION = 2
 
 
 @dataclass(frozen=True)
-class Source:
+class ScoreOrigin:
     """Where a metric's scores came from."""
 
     name: str
@@ -20,6 +20,6 @@ class Source:
 @dataclass(frozen=True)
 class Findings:
     evaluation: results.MetaEvaluation
-    sources: tuple[Source, ...]
+    sources: tuple[ScoreOrigin, ...]
     notes: tuple[str, ...]  # on what was left out
     cautions: tuple[str, ...]  # on the metrics themselves

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from django.urls import reverse
 
-from analytics.meta.findings import Findings, Source
+from analytics.meta.findings import Findings, ScoreOrigin
 from analytics.meta.status import computation_of, criteria_for_metrics, recipe_for, version_of
 from analytics.stats.meta import MetricScores, meta_evaluate
 from campaigns.access import pinned_runs
@@ -56,7 +56,7 @@ def evaluation_job(attempt: Attempt, campaign_id: int, criterion_name: str) -> N
         final=final,
         progress=part_of(attempt.progress, 1, 2),
     )
-    sources = tuple(Source(metric.name, metric.signature, metric.formula.decimals) for metric in scored)
+    sources = tuple(ScoreOrigin(metric.name, metric.signature, metric.formula.decimals) for metric in scored)
     findings = Findings(
         evaluation, sources, (*scoring.refusals, *notes, *evaluation.notes), tuple(scoring.notes)
     )

@@ -12,7 +12,7 @@ from campaigns.records import criteria_of, results_version
 from core.criteria import Criterion
 from core.errors import Refusal
 from core.serialization import restore
-from scoring.recipes import DEFAULT_METRICS, Recipe
+from scoring.recipes import DEFAULT_METRICS, ScoringRecipe
 from scoring.run_scores import uploads_of
 from scoring.setups import setup_of
 from scoring.tables import why_unscorable
@@ -28,7 +28,7 @@ NO_JUDGMENTS = "There are no judgments yet. Once there are, this page says which
 
 
 @dataclass(frozen=True)
-class Standing:
+class MetaStatus:
     """Findings, perhaps with a job that updates them; or only a job; or the reason why there are none."""
 
     criterion: Criterion | None = None
@@ -49,15 +49,15 @@ class Standing:
 
 
 def criteria_for_metrics(campaign: Campaign) -> dict[str, Criterion]:
-    criteria = criteria_of(campaign) if campaign.pins.exists() else []
+    criteria = criteria_of(campaign) if campaign.campaign_runs.exists() else []
     return {criterion.name: criterion for criterion in criteria if not criterion.about_listing}
 
 
-def recipe_for(campaign: Campaign) -> Recipe:
+def recipe_for(campaign: Campaign) -> ScoringRecipe:
     """With the settings of the set's own page, and any further metrics chosen there."""
     if why_unscorable(pinned_runs(campaign), campaign.first_listings):
-        return Recipe(metrics=())
-    return Recipe.of(setup_of(campaign.listing_set)).with_metrics(METRICS)
+        return ScoringRecipe(metrics=())
+    return ScoringRecipe.of(setup_of(campaign.listing_set)).with_metrics(METRICS)
 
 
 def version_of(campaign: Campaign) -> Version:
@@ -78,11 +78,13 @@ def computation_of(campaign: Campaign, criterion_name: str) -> Computation:
     return Computation("meta_evaluation", arguments, campaign)
 
 
-def standing_of(campaign: Campaign, name: str, user: User | None = None, *, update: bool = False) -> Standing:
+def standing_of(
+    campaign: Campaign, name: str, user: User | None = None, *, update: bool = False
+) -> MetaStatus:
     """Of the named criterion, by default the first. With `update`, a stale result or failed job is redone."""
     criteria = criteria_for_metrics(campaign)
     if not criteria:
-        return Standing(reason=NO_CRITERIA)
+        return MetaStatus(reason=NO_CRITERIA)
     criterion = criteria.get(name or next(iter(criteria)))
     if criterion is None:
         raise Refusal(f"This campaign has no such criterion. Choose from {', '.join(criteria)}.")
@@ -90,9 +92,9 @@ def standing_of(campaign: Campaign, name: str, user: User | None = None, *, upda
     if (reason := why_unscorable(runs, campaign.first_listings)) and not uploads_of(
         campaign.listing_set
     ).filter(run__in=runs).exists():
-        return Standing(criterion, reason=reason)
+        return MetaStatus(criterion, reason=reason)
     if not current.judgments:
-        return Standing(criterion, reason=NO_JUDGMENTS)
+        return MetaStatus(criterion, reason=NO_JUDGMENTS)
 
     computation = computation_of(campaign, criterion.name)
     stored = computation.find()
@@ -100,7 +102,7 @@ def standing_of(campaign: Campaign, name: str, user: User | None = None, *, upda
     if is_due(stored, current, rest) or (update and not is_fresh(stored, current)):
         label = f"Compare the metrics with the judgments of {campaign}"
         stored = computation.queue(current, campaign.project, label, user)
-    return Standing(
+    return MetaStatus(
         criterion,
         # What was found on another basis, such as before an exclusion, would mislead.
         restore(Findings, stored.value) if stored.basis == current.basis else None,

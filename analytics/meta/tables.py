@@ -7,7 +7,13 @@ from functools import cached_property
 from analytics.figures import INTERVAL
 from analytics.meta.findings import Findings
 from analytics.stats.decisions import ALPHA, CONFIDENCE
-from analytics.stats.meta.results import Correlation, Correlations, Estimate, MetricResult, SystemAgreement
+from analytics.stats.meta.results import (
+    Correlation,
+    Correlations,
+    MetaEstimate,
+    MetricResult,
+    SystemAgreement,
+)
 from core.criteria import Criterion
 from core.tables import (
     MISSING,
@@ -32,7 +38,7 @@ RANKINGS = {
     "williams": "Pearson, Williams",
 }
 METRIC = words("Metric")
-UNDEFINED = Estimate(None)
+UNDEFINED = MetaEstimate(None)
 
 
 @dataclass(frozen=True)
@@ -121,7 +127,7 @@ class Tables:
             return None
         ways = [(kind, way) for kind in averages for way in ("pooled", "within")]
 
-        def line(by_type: Mapping[str, object]) -> list[Estimate]:
+        def line(by_type: Mapping[str, object]) -> list[MetaEstimate]:
             return [
                 getattr(getattr(by_type[kind], way), coefficient) if kind in by_type else UNDEFINED
                 for kind, way in ways
@@ -247,20 +253,20 @@ def _interval_of(label: str) -> Column:
     return replace(INTERVAL, label=f"{label}, {CONFIDENCE}")
 
 
-def _told(estimate: Estimate, form: str = ".3f") -> tuple[Cell, Cell]:
+def _told(estimate: MetaEstimate, form: str = ".3f") -> tuple[Cell, Cell]:
     return number(estimate.value, form), interval(estimate.low, estimate.high, form)
 
 
-def _share(label: str, estimate: Estimate, spread: Column | None = None) -> Row:
+def _share(label: str, estimate: MetaEstimate, spread: Column | None = None) -> Row:
     value, ends = _told(estimate, ".1%")
     return {label: value, spread or _interval_of(label): ends}
 
 
-def _reasons(estimates: Sequence[Estimate]) -> list[str]:
+def _reasons(estimates: Sequence[MetaEstimate]) -> list[str]:
     return list(dict.fromkeys(one.reason for one in estimates if one.value is None and one.reason))
 
 
-def _with_best(grid: Mapping[str, Sequence[Estimate]], incomparable: set[str]) -> list[list[Cell]]:
+def _with_best(grid: Mapping[str, Sequence[MetaEstimate]], incomparable: set[str]) -> list[list[Cell]]:
     columns = zip(*(row for label, row in grid.items() if label not in incomparable), strict=True)
     best = [max((one.value for one in column if one.value is not None), default=None) for column in columns]
     return [

@@ -33,7 +33,7 @@ class CampaignPlan(Endpoint):
         )
 
 
-class Looks(Endpoint):
+class CampaignLooks(Endpoint):
     serializer_class = LooksSerializer
 
     def get(self, request: Request, campaign_id: int) -> Response:
@@ -45,5 +45,5 @@ class Looks(Endpoint):
 
 urlpatterns = [
     path("campaigns/<id:campaign_id>/plan/", CampaignPlan.as_view(), name="plan"),
-    path("campaigns/<id:campaign_id>/looks/", Looks.as_view(), name="looks"),
+    path("campaigns/<id:campaign_id>/looks/", CampaignLooks.as_view(), name="looks"),
 ]

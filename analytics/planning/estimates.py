@@ -24,7 +24,7 @@ from core.plans import LOOKS
 
 
 @dataclass(frozen=True)
-class Estimate:
+class SizeEstimate:
     plan: Plan
     # The arguments of `plan_campaign` that gave it.
     inputs: dict[str, Any]
@@ -49,7 +49,9 @@ def default_difference(criterion: Criterion) -> float:
     return 0.15 if criterion.kind == "rank" else float(f"{(criterion.span or 10) / 10:.1g}")
 
 
-def estimate(campaign: Campaign, protocol: Protocol, run_ids: Collection[int], annotators: int) -> Estimate:
+def estimate(
+    campaign: Campaign, protocol: Protocol, run_ids: Collection[int], annotators: int
+) -> SizeEstimate:
     """The plan for the protocol's first criterion. The campaign need not be saved."""
     criterion, systems, listings = protocol.criteria()[0], len(run_ids), campaign.set_size
     if criterion.about_listing or systems < 2:
@@ -82,7 +84,7 @@ def estimate(campaign: Campaign, protocol: Protocol, run_ids: Collection[int], a
     plan = plan_for(inputs)
     plan = replace(plan, cautions=(*plan.cautions, *_about_documents(campaign)))
     size = min(campaign.sample_size or available, available)
-    return Estimate(
+    return SizeEstimate(
         plan,
         inputs,
         criterion,
@@ -120,12 +122,12 @@ def plan_for(inputs: dict[str, Any]) -> Plan:
     return plan_campaign(**{name: value for name, value in inputs.items() if value is not None})
 
 
-def estimate_saved(campaign: Campaign) -> Estimate:
+def estimate_saved(campaign: Campaign) -> SizeEstimate:
     if campaign.imported:
         raise Refusal("Imported judgments have no plan.")
     team = sum(size for _, size in team_by_arm(campaign.pk))
     annotators = max(team, campaign.crowd_size if campaign.crowd_secret else 0)
-    run_ids = list(campaign.pins.values_list("run_id", flat=True))
+    run_ids = list(campaign.campaign_runs.values_list("run_id", flat=True))
     return estimate(campaign, protocol_of(deciding_task_of(campaign)), run_ids, annotators)
 
 

@@ -30,7 +30,7 @@ OVERRUN = 1.1
 
 
 @dataclass(frozen=True)
-class Schedule:
+class LookSchedule:
     looks: tuple[int, ...]  # the judged listings at which each falls due
     fixed_listings: int
 
@@ -39,16 +39,16 @@ class Schedule:
         return None if earlier and earlier[-1].close else self.looks[len(earlier)]
 
 
-def schedule_of(campaign: Campaign) -> Schedule:
+def schedule_of(campaign: Campaign) -> LookSchedule:
     listings = _planned_listings(campaign)
     fixed = campaign.looks.values_list("fixed_listings", flat=True).first()
-    return Schedule(looks_at(listings), fixed or _fixed_listings(campaign, listings))
+    return LookSchedule(looks_at(listings), fixed or _fixed_listings(campaign, listings))
 
 
 def _planned_listings(campaign: Campaign) -> int:
     if campaign.preparing:
         return campaign.planned_listings
-    return deciding_task_of(campaign).needs.count() // len(arms_of(campaign))
+    return deciding_task_of(campaign).quotas.count() // len(arms_of(campaign))
 
 
 def _fixed_listings(campaign: Campaign, listings: int) -> int:
@@ -70,10 +70,10 @@ def finished_listings(campaign: Campaign, task: Task | None = None) -> list[int]
     """
     done = _finished_assignments(task or deciding_task_of(campaign))
     # For each arm by itself: a second annotator in one does not stand in for the other.
-    in_arms = {f"arm_{n}": Count("id", filter=Q(need__arm=arm)) for n, arm in enumerate(arms_of(campaign))}
-    counts = done.values("need__listing").annotate(first=Min("id"), **in_arms)
+    in_arms = {f"arm_{n}": Count("id", filter=Q(quota__arm=arm)) for n, arm in enumerate(arms_of(campaign))}
+    counts = done.values("quota__listing").annotate(first=Min("id"), **in_arms)
     finished = counts.filter(**{f"{arm}__gte": campaign.annotators_per_listing for arm in in_arms})
-    return list(finished.order_by("first").values_list("need__listing", flat=True))
+    return list(finished.order_by("first").values_list("quota__listing", flat=True))
 
 
 def _finished_assignments(task: Task) -> QuerySet[Assignment]:
@@ -101,7 +101,7 @@ def _others_keep_up(campaign: Campaign, looks_taken: int) -> bool:
     others = campaign.tasks.exclude(pk=deciding_task_of(campaign).pk)
     return all(
         len(finished_listings(campaign, task))
-        >= looks_at(task.needs.count() // len(arms_of(campaign)))[looks_taken]
+        >= looks_at(task.quotas.count() // len(arms_of(campaign)))[looks_taken]
         for task in others
     )
 
@@ -166,7 +166,7 @@ def _look_at(campaign: Campaign, number: int, listing_ids: list[int]) -> tuple[L
     rules = rules_of(campaign)
     assert rules.looks
     rules = replace(rules, baseline=str(campaign.baseline_id or ""), looks=replace(rules.looks, taken=number))
-    run_ids = [str(run_id) for run_id in campaign.pins.values_list("run_id", flat=True)]
+    run_ids = [str(run_id) for run_id in campaign.campaign_runs.values_list("run_id", flat=True)]
     rows = code(frame[frame["status"] == COUNTED], deciding_criterion_of(campaign), systems=run_ids)
     return latest_look(rows, rules), frame.loc[new, "screen"].unique().tolist()
 

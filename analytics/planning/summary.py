@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from analytics.overview import AllFigures
-from analytics.planning.looks import Schedule, excluded_ids, finished_listings, looks_of, schedule_of
-from analytics.stats.pair_result import Pair
+from analytics.planning.looks import LookSchedule, excluded_ids, finished_listings, looks_of, schedule_of
+from analytics.stats.pair_result import PairResult
 from analytics.stats.results import CriterionResult
 from analytics.stats.sequential.looks import VERSION, Look, PairState
 from analytics.stored_results import answer
@@ -110,7 +110,7 @@ def sequential_summary(
     )
 
 
-def _departs(then: PairState, now: Pair, runs: Mapping[str, Run]) -> bool:
+def _departs(then: PairState, now: PairResult, runs: Mapping[str, Run]) -> bool:
     better = runs[then.better].name if then.better else None
     return (better, then.state == "within") != (now.better, now.state == "within")
 
@@ -181,7 +181,7 @@ def _table(
     return Table.of("looks", "What the looks found at the time", ordered, notes)
 
 
-def _methods(campaign: Campaign, schedule: Schedule, taken: int) -> str:
+def _methods(campaign: Campaign, schedule: LookSchedule, taken: int) -> str:
     dropping = "once another had beaten it, or " if campaign.stopping == Campaign.Stopping.WINNER else ""
     looks = listed([f"{listings:,}" for listings in schedule.looks])
     return (
@@ -193,7 +193,7 @@ def _methods(campaign: Campaign, schedule: Schedule, taken: int) -> str:
 
 def _status(
     campaign: Campaign,
-    schedule: Schedule,
+    schedule: LookSchedule,
     looks: Sequence[Look],
     runs: Mapping[str, Run],
     due: int | None,

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 from accounts.access import access_project
 from analytics.downloads import exhibit_response
 from analytics.planning.charts import power_chart
-from analytics.planning.estimates import Estimate, estimate, estimate_saved, plan_for
+from analytics.planning.estimates import SizeEstimate, estimate, estimate_saved, plan_for
 from analytics.planning.forms import PlanInputsForm
 from analytics.planning.summary import sequential_summary
 from campaigns.access import access_campaign
@@ -24,7 +24,7 @@ from listings.access import access_set
 from web.pages import cleaned
 
 
-def _answer(project_id: int, estimating: Callable[[], Estimate]) -> dict[str, Any]:
+def _answer(project_id: int, estimating: Callable[[], SizeEstimate]) -> dict[str, Any]:
     try:
         found = estimating()
     except Refusal as refusal:
@@ -46,7 +46,7 @@ def form_answer(request: HttpRequest, set_id: int) -> HttpResponse:
     listing_set = access_set(request.user, set_id)
     form = DraftForm(request.POST, listing_set)
 
-    def estimating() -> Estimate:
+    def estimating() -> SizeEstimate:
         needed = [
             "runs",
             "tasks",

@@ -15,7 +15,7 @@ from analytics.stats.quality import (
     Repeat,
     assess_annotators,
 )
-from analytics.stored_results import Question
+from analytics.stored_results import CampaignQuestion
 from campaigns.models import Campaign, Screen
 from campaigns.records import criteria_of, judgments_of, marks_of
 
@@ -24,7 +24,7 @@ WORK = ["counted", "surplus", "unfinished", "excluded"]
 
 
 @dataclass(frozen=True)
-class Assessment(Question[QualityReport]):
+class Assessment(CampaignQuestion[QualityReport]):
     """The report knows annotators by id, so that what is stored holds no names."""
 
     gives = QualityReport

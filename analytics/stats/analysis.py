@@ -9,12 +9,12 @@ from analytics.stats.agreement.summary import agreement
 from analytics.stats.counts import count, workload_of
 from analytics.stats.decisions import ALPHA
 from analytics.stats.groups import compare_groups
-from analytics.stats.pair_result import Pair
+from analytics.stats.pair_result import PairResult
 from analytics.stats.pairs import decide, pairs_of, to_test, with_ranks
 from analytics.stats.resampling import SEED
 from analytics.stats.results import Analysis, Anova, CriterionResult, SystemResult
 from analytics.stats.rows import Rows, code
-from analytics.stats.scales import Scale, one_way_anova, scale_of, summarise
+from analytics.stats.scales import Binning, one_way_anova, scale_of, summarise
 from analytics.stats.sentences import method, verdict
 from analytics.stats.sequential import looks
 from core.criteria import Criterion
@@ -53,8 +53,8 @@ def analyze(
 
 
 def compare_systems(
-    rows: Rows, scale: Scale, rules: Rules, *, in_full: bool = True
-) -> tuple[tuple[SystemResult, ...], tuple[Pair, ...]]:
+    rows: Rows, scale: Binning, rules: Rules, *, in_full: bool = True
+) -> tuple[tuple[SystemResult, ...], tuple[PairResult, ...]]:
     """Unless `in_full`, the systems lack the figures that are slow to compute and that no verdict needs."""
     if not rows.systems:
         return (), ()

@@ -3,7 +3,7 @@
 import numpy as np
 
 from analytics.stats.effects import Codes
-from analytics.stats.results import Counts, Workload
+from analytics.stats.results import AnnotatorLoad, Counts
 from analytics.stats.rows import Rows, per_group
 from analytics.stats.variance import effective_count
 
@@ -25,10 +25,10 @@ def count(rows: Rows) -> tuple[Counts, Codes]:
     return counts, judgments
 
 
-def workload_of(judgments: Codes) -> Workload | None:
+def workload_of(judgments: Codes) -> AnnotatorLoad | None:
     judgments = judgments[judgments > 0]
     if not len(judgments):
         return None
     effective = effective_count(judgments)
     least, median, most = int(judgments.min()), float(np.median(judgments)), int(judgments.max())
-    return Workload(least, median, most, effective, effective >= EVEN * len(judgments))
+    return AnnotatorLoad(least, median, most, effective, effective >= EVEN * len(judgments))

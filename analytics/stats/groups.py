@@ -9,9 +9,9 @@ import numpy as np
 
 from analytics.stats.decisions import ALPHA, holm
 from analytics.stats.effects import Codes, Floats, crossed
-from analytics.stats.pair_result import Pair
+from analytics.stats.pair_result import PairResult
 from analytics.stats.rankings import comparisons
-from analytics.stats.results import Anova, Arm, ArmEffect, Groups
+from analytics.stats.results import Anova, ArmEffect, Groups, GroupSummary
 from analytics.stats.rows import Rows, all_neighbours, means, per_group
 from analytics.stats.scales import one_way_anova
 from analytics.stats.sentences.anova import about_groups
@@ -19,7 +19,7 @@ from analytics.stats.sentences.anova import about_groups
 MOST_GROUPS = 20
 
 
-def compare_groups(rows: Rows, pairs: Sequence[Pair], *, final: bool) -> Groups | None:
+def compare_groups(rows: Rows, pairs: Sequence[PairResult], *, final: bool) -> Groups | None:
     """Unless the result is `final`, it has no p-values: these tests allow for one look only."""
     if not 0 < len(rows.groups) <= MOST_GROUPS:
         return None
@@ -29,7 +29,7 @@ def compare_groups(rows: Rows, pairs: Sequence[Pair], *, final: bool) -> Groups 
     group = per_group(rows.group, member)
     separate = len(group) == np.count_nonzero(np.bincount(rows.annotator))
 
-    def between(values: Floats) -> tuple[tuple[Arm, ...], Anova]:
+    def between(values: Floats) -> tuple[tuple[GroupSummary, ...], Anova]:
         known = ~np.isnan(values)
         arms = tuple(_arm(name, values[known & (group == index)]) for index, name in enumerate(rows.groups))
         if not separate:
@@ -51,15 +51,15 @@ def compare_groups(rows: Rows, pairs: Sequence[Pair], *, final: bool) -> Groups 
     return Groups(arms, anova, effects, about_groups(rows.criterion, arms, anova, effects, final=final))
 
 
-def _arm(name: str, values: Floats) -> Arm:
+def _arm(name: str, values: Floats) -> GroupSummary:
     if not len(values):
-        return Arm(name, 0, None, None, "Nobody in this group has answered.")
+        return GroupSummary(name, 0, None, None, "Nobody in this group has answered.")
     if len(values) == 1:
-        return Arm(name, 1, float(values[0]), None, "An SD needs two annotators.")
-    return Arm(name, len(values), float(values.mean()), float(values.std(ddof=1)))
+        return GroupSummary(name, 1, float(values[0]), None, "An SD needs two annotators.")
+    return GroupSummary(name, len(values), float(values.mean()), float(values.std(ddof=1)))
 
 
-def _by_annotator(rows: Rows, member: Codes, pairs: Sequence[Pair]) -> list[Floats]:
+def _by_annotator(rows: Rows, member: Codes, pairs: Sequence[PairResult]) -> list[Floats]:
     """For each pair, each annotator's win rate, or their mean difference where they judged both."""
     if not pairs:
         return []

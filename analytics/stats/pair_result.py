@@ -20,7 +20,7 @@ class Settling:
 
 
 @dataclass(frozen=True)
-class Pair:
+class PairResult:
     """System `a`, which stands higher in the table, against `b`.
 
     The interval, `p` and `better` are those of the general test, which speaks for annotators like these.
@@ -77,7 +77,7 @@ class Pair:
         turned = self.seen_from(self.b) if criterion.lower_is_better else self
         return turned.difference, turned.low, turned.high
 
-    def seen_from(self, system: str) -> "Pair":
+    def seen_from(self, system: str) -> "PairResult":
         """The same pair, with `system` as `a`."""
         if system == self.a:
             return self
@@ -101,6 +101,6 @@ class Pair:
             rate_high=minus(1, self.rate_low),
         )
 
-    def against(self, baseline: str | None) -> "Pair":
+    def against(self, baseline: str | None) -> "PairResult":
         """The same pair, with the baseline as `b` if it is one of the two."""
         return self.seen_from(self.b) if baseline == self.a else self

@@ -9,10 +9,10 @@ import numpy as np
 from analytics.stats.compare import Contrast
 from analytics.stats.decisions import ALPHA, clusters, holm, rank_range, sequence_level
 from analytics.stats.effects import Codes
-from analytics.stats.pair_result import Pair, Settling, State
+from analytics.stats.pair_result import PairResult, Settling, State
 from analytics.stats.results import SystemResult
 from analytics.stats.rows import Rows
-from analytics.stats.sample_size.power import MOST_ANNOTATORS, Trial
+from analytics.stats.sample_size.power import MOST_ANNOTATORS, PlannedTest
 from analytics.stats.variance import Significance, Uncertainty, sign_test
 from core.rules import Rules
 
@@ -21,7 +21,7 @@ MOST_SYSTEMS_SPELLED_OUT = 4
 
 
 @dataclass(frozen=True)
-class Tally:
+class WinCounts:
     """(systems, systems) counts. `wins[a, b]` is how often a beat b, and `ties` is symmetric."""
 
     wins: Codes
@@ -49,11 +49,11 @@ class Decision:
     threshold: float | None = None
 
 
-def tally(first: Codes, second: Codes, outcome: Codes, systems: int) -> Tally:
+def tally(first: Codes, second: Codes, outcome: Codes, systems: int) -> WinCounts:
     """`outcome` is 1 where the first system won, 0 for a tie and -1 where it lost."""
     cells = np.bincount((first * systems + second) * 3 + outcome + 1, minlength=3 * systems**2)
     lost, tied, won = cells.reshape(systems, systems, 3).transpose(2, 0, 1)
-    return Tally(won + lost.T, tied + tied.T)
+    return WinCounts(won + lost.T, tied + tied.T)
 
 
 def for_these_annotators(rows: Rows, rules: Rules) -> bool:
@@ -118,7 +118,7 @@ def decide(contrasts: Sequence[Contrast], rows: Rows, rules: Rules) -> list[Deci
 
 def pairs_of(
     decisions: Sequence[Decision], systems: Sequence[SystemResult], rows: Rows, rules: Rules
-) -> tuple[Pair, ...]:
+) -> tuple[PairResult, ...]:
     """In the order of `systems`, which is best first."""
     place = {rows.systems.index(system.name): index for index, system in enumerate(systems)}
     turned = [
@@ -131,7 +131,7 @@ def pairs_of(
     return tuple(_pair(one, rows, rules, len(decisions)) for one in turned)
 
 
-def _pair(decision: Decision, rows: Rows, rules: Rules, pairs: int) -> Pair:
+def _pair(decision: Decision, rows: Rows, rules: Rules, pairs: int) -> PairResult:
     contrast, ranking = decision.contrast, rows.criterion.kind == "rank"
     difference, uncertainty = contrast.difference, contrast.uncertainty
     test, leader = deciding(uncertainty, rows, rules), ahead(contrast, rows)
@@ -145,7 +145,7 @@ def _pair(decision: Decision, rows: Rows, rules: Rules, pairs: int) -> Pair:
     (low, high), (these_low, these_high) = interval(test), interval(uncertainty.these)
     alone, decided = speaks_for_one(contrast, rows, rules), contrast.wins + contrast.losses
     only_for_these = decision.passed_for_these and not decision.passed and not alone
-    return Pair(
+    return PairResult(
         a=rows.systems[contrast.a],
         b=rows.systems[contrast.b],
         difference=difference,
@@ -186,7 +186,7 @@ def _settling(decision: Decision, rows: Rows, pairs: int) -> Settling | None:
     uncertainty, units = contrast.uncertainty, seen.cluster_count
     if not contrast.difference or uncertainty.these.variance is None:
         return None
-    trial = Trial(
+    trial = PlannedTest(
         abs(contrast.difference), sqrt(uncertainty.these.variance * units), uncertainty.taste, pairs
     )
     # Large taste takes more annotators than the textbook has listings.
@@ -202,7 +202,7 @@ def _settling(decision: Decision, rows: Rows, pairs: int) -> Settling | None:
     )
 
 
-def with_ranks(systems: Sequence[SystemResult], pairs: Sequence[Pair]) -> tuple[SystemResult, ...]:
+def with_ranks(systems: Sequence[SystemResult], pairs: Sequence[PairResult]) -> tuple[SystemResult, ...]:
     beats = {(pair.a, pair.b) if pair.better == pair.a else (pair.b, pair.a) for pair in pairs if pair.better}
     numbers = clusters([system.name for system in systems], beats)
     return tuple(

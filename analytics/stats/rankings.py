@@ -10,10 +10,10 @@ from scipy.sparse.csgraph import connected_components
 from analytics.stats import resampling
 from analytics.stats.compare import Contrast, compare_preference
 from analytics.stats.effects import Codes, Floats
-from analytics.stats.pairs import MOST_SYSTEMS_SPELLED_OUT, Tally, best_first, deciding, level_for, tally
+from analytics.stats.pairs import MOST_SYSTEMS_SPELLED_OUT, WinCounts, best_first, deciding, level_for, tally
 from analytics.stats.results import Figure, Places, SystemResult
 from analytics.stats.rows import Rows, all_neighbours, number, ratio
-from analytics.stats.scales import Scale, summarise
+from analytics.stats.scales import Binning, summarise
 from analytics.stats.variance import Residuals
 from core.rules import Rules
 
@@ -48,7 +48,7 @@ def contrasts(rows: Rows) -> list[Contrast]:
 
 
 def compare_systems(
-    rows: Rows, scale: Scale, rules: Rules, *, in_full: bool
+    rows: Rows, scale: Binning, rules: Rules, *, in_full: bool
 ) -> tuple[list[SystemResult], list[Contrast]]:
     """The systems come best first."""
     count, compared = len(rows.systems), comparisons(rows)
@@ -85,7 +85,7 @@ def compare_systems(
     return systems, counts.added_to(_preferences(rows, compared))
 
 
-def _tally(rows: Rows, compared: Comparisons) -> Tally:
+def _tally(rows: Rows, compared: Comparisons) -> WinCounts:
     first, second = rows.system[compared.first], rows.system[compared.second]
     return tally(first, second, compared.outcome, len(rows.systems))
 
@@ -99,7 +99,7 @@ def expected_wins(wins: np.ndarray) -> Floats:
     return ratio(np.nansum(rates, axis=-1), (~np.isnan(rates)).sum(axis=-1))
 
 
-def bradley_terry(counts: Tally) -> list[Figure]:
+def bradley_terry(counts: WinCounts) -> list[Figure]:
     """Centred log strengths. A tie is half a win for each."""
     import evalica  # slow to import, and only rankings need it
 
@@ -146,7 +146,7 @@ def _shared_by(rows: Rows, row: Codes) -> tuple[Codes, Codes, Codes | None]:
 
 
 def _intervals(
-    rows: Rows, rules: Rules, compared: Comparisons, counts: Tally
+    rows: Rows, rules: Rules, compared: Comparisons, counts: WinCounts
 ) -> dict[int, tuple[float, float]]:
     """Of Expected Wins, which is a weighted share of a system's decided comparisons."""
     decided = compared.outcome != 0

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from analytics.stats.pair_result import Pair
+from analytics.stats.pair_result import PairResult
 from core.criteria import Criterion
 from core.rules import Rules
 from core.wording import counted
@@ -38,7 +38,7 @@ class Counts:
 
 
 @dataclass(frozen=True)
-class Workload:
+class AnnotatorLoad:
     """Judgments per annotator."""
 
     least: int
@@ -203,7 +203,7 @@ class Agreement:
 
 
 @dataclass(frozen=True)
-class Arm:
+class GroupSummary:
     """Mean and SD over the means of a group's annotators."""
 
     name: str
@@ -219,7 +219,7 @@ class ArmEffect:
 
     a: str
     b: str
-    arms: tuple[Arm, ...]
+    arms: tuple[GroupSummary, ...]
     anova: Anova
     p_holm: float | None
     differs: bool
@@ -227,7 +227,7 @@ class ArmEffect:
 
 @dataclass(frozen=True)
 class Groups:
-    arms: tuple[Arm, ...]  # empty for rankings, where every annotator's mean rank says nothing
+    arms: tuple[GroupSummary, ...]  # empty for rankings, where every annotator's mean rank says nothing
     anova: Anova  # between groups, on annotator means
     pairs: tuple[ArmEffect, ...]
     verdict: tuple[str, ...]
@@ -242,11 +242,11 @@ class CriterionResult:
     audience: str
     method: str
     counts: Counts
-    workload: Workload | None  # None without judgments
+    workload: AnnotatorLoad | None  # None without judgments
     bins: tuple[Bin, ...]
     overall: Summary
     systems: tuple[SystemResult, ...]  # best first
-    pairs: tuple[Pair, ...]
+    pairs: tuple[PairResult, ...]
     anova: Anova
     standardised: Standardised | None
     agreement: Agreement

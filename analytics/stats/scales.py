@@ -18,7 +18,7 @@ NOT_FINAL = "A p-value needs a campaign that was completed with a fixed plan."
 
 
 @dataclass(frozen=True)
-class Scale:
+class Binning:
     """Either a few points, to which answers between them are rounded, or a fine scale cut into bins."""
 
     bins: tuple[Bin, ...]
@@ -33,12 +33,12 @@ class Scale:
         return np.searchsorted(edges, values, side="right")
 
 
-def scale_of(criterion: Criterion, values: Floats) -> Scale:
+def scale_of(criterion: Criterion, values: Floats) -> Binning:
     labels = {float(point.value): point.label for point in criterion.points}
     ends = [end for end in (criterion.minimum, criterion.maximum, *labels) if end is not None]
     ends += [values.min(), values.max()] if len(values) else []
     if not ends:
-        return Scale((), fine=False)
+        return Binning((), fine=False)
     low, high = float(min(ends)), float(max(ends))
     longest = LARGEST_RANKING if criterion.kind == "rank" else LONGEST_POINT_SCALE
     mostly_whole = 2 * np.count_nonzero(values == np.round(values)) >= len(values)
@@ -54,15 +54,15 @@ def scale_of(criterion: Criterion, values: Floats) -> Scale:
     else:
         edges = np.linspace(low, high, FINE_BINS + 1).tolist()
         spans = pairwise(edges)
-        return Scale(tuple(Bin(start, end, f"{start:.3g} to {end:.3g}") for start, end in spans), fine=True)
-    return Scale(tuple(Bin(point, point, labels.get(point, f"{point:g}")) for point in points), fine=False)
+        return Binning(tuple(Bin(start, end, f"{start:.3g} to {end:.3g}") for start, end in spans), fine=True)
+    return Binning(tuple(Bin(point, point, labels.get(point, f"{point:g}")) for point in points), fine=False)
 
 
 def _whole(values: Floats) -> bool:
     return bool((values == np.round(values)).all())
 
 
-def summarise(values: Floats, scale: Scale) -> Summary:
+def summarise(values: Floats, scale: Binning) -> Summary:
     distribution = tuple(np.bincount(scale.bin_of(values), minlength=len(scale.bins)).tolist())
     if not len(values):
         return Summary(0, None, None, distribution, "There are no judgments.")

@@ -7,10 +7,10 @@ import numpy as np
 from analytics.stats.compare import Contrast, ScoreComparison, compare_scores
 from analytics.stats.decisions import ALPHA
 from analytics.stats.effects import Floats
-from analytics.stats.pairs import MOST_SYSTEMS_SPELLED_OUT, Tally, best_first, deciding, level_for, tally
+from analytics.stats.pairs import MOST_SYSTEMS_SPELLED_OUT, WinCounts, best_first, deciding, level_for, tally
 from analytics.stats.results import RankSum, Standardised, StandardisedSystem, SystemResult
 from analytics.stats.rows import Rows, means, neighbours, number, ratio
-from analytics.stats.scales import Scale, summarise
+from analytics.stats.scales import Binning, summarise
 from core.rules import Rules
 
 
@@ -19,7 +19,7 @@ def contrasts(rows: Rows) -> list[Contrast]:
 
 
 def compare_systems(
-    rows: Rows, scale: Scale, rules: Rules, *, in_full: bool
+    rows: Rows, scale: Binning, rules: Rules, *, in_full: bool
 ) -> tuple[list[SystemResult], list[Contrast]]:
     """The systems come best first. Their own figures are those of the latest round."""
     count = len(rows.systems)
@@ -134,7 +134,7 @@ def _adjusted(scores: Floats, contrasts: list[Contrast]) -> Floats:
     return np.where(judged, scores[judged].mean() + (gaps - gaps.T).sum(axis=1) / judged.sum(), np.nan)
 
 
-def _listings_won(rows: Rows) -> Tally:
+def _listings_won(rows: Rows) -> WinCounts:
     judged, sign, systems = rows.outputs, rows.sign, len(rows.systems)
     wins, ties = np.zeros((2, systems, systems), np.intp)
     for first, second in neighbours(judged.listing):
@@ -142,4 +142,4 @@ def _listings_won(rows: Rows) -> Tally:
         batch = tally(judged.system[first], judged.system[second], outcome, systems)
         wins += batch.wins
         ties += batch.ties
-    return Tally(wins, ties)
+    return WinCounts(wins, ties)

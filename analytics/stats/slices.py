@@ -10,10 +10,10 @@ import pandas as pd
 from analytics.stats.analysis import compare_systems
 from analytics.stats.counts import count
 from analytics.stats.effects import Codes
-from analytics.stats.pair_result import Pair
+from analytics.stats.pair_result import PairResult
 from analytics.stats.results import Counts, SystemResult
 from analytics.stats.rows import Rows, code, name_of
-from analytics.stats.scales import Scale, scale_of
+from analytics.stats.scales import Binning, scale_of
 from core.criteria import Criterion
 from core.differences import WORD
 from core.errors import Refusal
@@ -38,7 +38,7 @@ class Slice:
     counts: Counts
     mean: float | None
     systems: tuple[SystemResult, ...]
-    pairs: tuple[Pair, ...]  # with intervals, but no p-values and no winner
+    pairs: tuple[PairResult, ...]  # with intervals, but no p-values and no winner
 
 
 @dataclass(frozen=True)
@@ -116,7 +116,7 @@ def members(values: pd.Series) -> tuple[Codes, list[str], int]:
     return renumbered[codes], [*(labels[index] for index in kept), ALL_OTHERS], pooled
 
 
-def _slice(label: str, rows: Rows, scale: Scale, rules: Rules, pair: Collection[str]) -> Slice:
+def _slice(label: str, rows: Rows, scale: Binning, rules: Rules, pair: Collection[str]) -> Slice:
     # Fixed-sample intervals, on the judged listings. The slice of one annotator is about them.
     one_look = Rules(these_annotators=rules.these_annotators or len(np.unique(rows.annotator)) == 1)
     systems, pairs = compare_systems(rows, scale, one_look, in_full=False)

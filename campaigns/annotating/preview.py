@@ -21,7 +21,7 @@ from campaigns.design.drafts import protocol_of
 from campaigns.design.examples import answer_example
 from campaigns.design.sample import draw_sample
 from campaigns.design.workload import entries, screens_for
-from campaigns.models import Campaign, Need, Screen
+from campaigns.models import Campaign, Quota, Screen
 from core.errors import Refusal
 from listings.models import Listing
 
@@ -64,15 +64,17 @@ def try_screens(request: HttpRequest, campaign_id: int) -> HttpResponse:
     sample = draw_sample(campaign)
     listed = next(entries(campaign, sample.compared or sample.of_all), [])
     candidates = {entry.listing.pk: entry.candidates for entry in listed}
-    run_ids = list(campaign.pins.values_list("run_id", flat=True))
+    run_ids = list(campaign.campaign_runs.values_list("run_id", flat=True))
     screens = []
     for task in campaign.tasks.all():
         protocol = protocol_of(task)
-        needs = [
-            Need(listing=entry.listing, order=entry.order) for entry in listed if screens_for(protocol, entry)
+        quotas = [
+            Quota(listing=entry.listing, order=entry.order)
+            for entry in listed
+            if screens_for(protocol, entry)
         ]
         for screen in lay_out(
-            protocol, needs[:TRIED_LISTINGS], candidates, run_ids, campaign.seed, random.Random()
+            protocol, quotas[:TRIED_LISTINGS], candidates, run_ids, campaign.seed, random.Random()
         ):
             screen.task = task
             screens.append(screen)

@@ -26,14 +26,14 @@ def _call_for_help(campaign: Campaign, arm: str) -> int:
     out = Assignment.objects.filter(
         task__campaign=campaign,
         round=F("task__round"),
-        need__arm=arm,
+        quota__arm=arm,
         state=Assignment.State.HELD,
         unanswered__gt=0,
     )
     abandoned = out.filter(annotator__lease_expires_at__lt=timezone.now())
-    if quotas.short_needs(campaign).filter(arm=arm).exists() or abandoned.exists():
+    if quotas.short_quotas(campaign).filter(arm=arm).exists() or abandoned.exists():
         return 3
-    if quotas.current_needs(campaign).filter(arm=arm, taken__lt=F("quota")).exists():
+    if quotas.current_quotas(campaign).filter(arm=arm, taken__lt=F("places")).exists():
         return 2
     return 1 if out.exists() else 0
 

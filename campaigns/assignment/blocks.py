@@ -4,13 +4,13 @@ import random
 from collections.abc import Mapping, Sequence
 
 from campaigns.assignment.subsets import LENGTH, subset_plan
-from campaigns.models import Candidate, Need, Screen
+from campaigns.models import Candidate, Quota, Screen
 from campaigns.protocols.base import Protocol
 
 
 def lay_out(
     protocol: Protocol,
-    needs: Sequence[Need],
+    quotas: Sequence[Quota],
     candidates: Mapping[int, Sequence[Candidate]],
     run_ids: Sequence[int],
     seed: int,
@@ -22,23 +22,23 @@ def lay_out(
     about a block's width apart.
     """
     per_listing = []
-    for need in rng.sample(needs, len(needs)):
+    for quota in rng.sample(quotas, len(quotas)):
         shown = [
             candidate
-            for candidate in candidates.get(need.listing_id, [])
+            for candidate in candidates.get(quota.listing_id, [])
             if set(candidate.run_ids) & set(run_ids)
         ]
         if protocol.screen_size > 1:
-            shown = _to_compare(shown, protocol.screen_size, run_ids, need.order, seed)
+            shown = _to_compare(shown, protocol.screen_size, run_ids, quota.order, seed)
         rng.shuffle(shown)
         if protocol.screen_size == 0:
-            per_listing.append([_screen(need, [])])
+            per_listing.append([_screen(quota, [])])
         elif protocol.screen_size == 1:
-            per_listing.append([_screen(need, [candidate]) for candidate in shown])
+            per_listing.append([_screen(quota, [candidate]) for candidate in shown])
         elif len(shown) > 1:
-            per_listing.append([_screen(need, shown)])
+            per_listing.append([_screen(quota, shown)])
         elif shown and len(shown[0].run_ids) > 1:
-            per_listing.append([_screen(need, shown, Screen.Kind.TIE)])
+            per_listing.append([_screen(quota, shown, Screen.Kind.TIE)])
     passes: list[list[Screen]] = [[] for _ in range(max(map(len, per_listing), default=0))]
     for screens in per_listing:
         for number, screen in zip(sorted(rng.sample(range(len(passes)), len(screens))), screens, strict=True):
@@ -61,9 +61,9 @@ def _to_compare(
     ]
 
 
-def _screen(need: Need, shown: Sequence[Candidate], kind: str = Screen.Kind.WORK) -> Screen:
+def _screen(quota: Quota, shown: Sequence[Candidate], kind: str = Screen.Kind.WORK) -> Screen:
     return Screen(
-        listing_id=need.listing_id,
+        listing_id=quota.listing_id,
         kind=kind,
         candidate_ids=[candidate.pk for candidate in shown],
         texts=[candidate.text for candidate in shown],

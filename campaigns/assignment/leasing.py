@@ -8,9 +8,10 @@ from enum import StrEnum
 
 from django.utils import timezone
 
-from campaigns.assignment import queries, quotas
+from campaigns.assignment import queries
 from campaigns.assignment.attention_checks import example_screen, with_checks
 from campaigns.assignment.blocks import lay_out
+from campaigns.assignment.quotas import expire_leases, lease_end, retake_all, shift, turn_of
 from campaigns.assignment.shares import (
     Team,
     deal_offset,
@@ -23,7 +24,7 @@ from campaigns.assignment.shares import (
 )
 from campaigns.assignment.subsets import subset_plan
 from campaigns.design.drafts import protocol_of
-from campaigns.models import Annotator, Assignment, Campaign, Example, Judgment, Mark, Need, Screen, Task
+from campaigns.models import Annotator, Assignment, Campaign, Example, Judgment, Mark, Quota, Screen, Task
 from campaigns.prepared import insert, update
 from campaigns.team.status import has_finished, note_stop, waits_for_listings
 from core.plans import LOOKS
@@ -75,14 +76,14 @@ def _next_work(annotator: Annotator) -> Work:
         )
     if not annotator.may_work:
         return Work([], Outlook.DONE)
-    quotas.expire_leases(campaign)
-    quotas.retake_all(annotator, queries.expired_assignments(annotator.pk))
+    expire_leases(campaign)
+    retake_all(annotator, queries.expired_assignments(annotator.pk))
     tasks = queries.tasks(campaign.pk)
     team = team_of(annotator)
     _prepare_subsets(campaign, tasks)
     again = True
     while again:
-        with quotas.turn_of(annotator):
+        with turn_of(annotator):
             again, work = _step(annotator, tasks, team)
     return work
 
@@ -104,7 +105,7 @@ def _step(annotator: Annotator, tasks: list[Task], team: Team) -> tuple[bool, Wo
     had, most = listings_had(annotator, tasks), BLOCK_LISTINGS * team.size
     allowed = {task: max(0, share_of(annotator, task, team) - had[task]) for task in tasks}
     free = {
-        task: queries.count_free_needs(annotator.pk, task.pk, task.round, annotator.arm, most=most)
+        task: queries.count_free_quotas(annotator.pk, task.pk, task.round, annotator.arm, most=most)
         for task in tasks
     }
     # For these tasks `free` is exact, being under the cap of its query.
@@ -122,8 +123,8 @@ def _step(annotator: Annotator, tasks: list[Task], team: Team) -> tuple[bool, Wo
         size = min(allowed[task], BLOCK_LISTINGS, max(SMALLEST_BLOCK, math.ceil(free[task] / team.size)))
         new, leased = _practice(annotator, task), 0
         if not new:
-            needs = _lock_needs(annotator, task, team, size)
-            new, leased = _lease(annotator, task, needs), len(needs)
+            quotas = _lock_quotas(annotator, task, team, size)
+            new, leased = _lease(annotator, task, quotas), len(quotas)
         if leased and not new:
             return True, Work(screens, Outlook.MORE)
         screens += new
@@ -143,8 +144,8 @@ def _lease_stranded(annotator: Annotator, tasks: list[Task], team: Team) -> bool
             for other, theirs in seated(queries.team_with_work(annotator, task), team.size).items()
             if other != annotator and other.had < even_share(annotator.campaign, task, theirs)  # type: ignore[attr-defined]
         ]
-        if needs := queries.lock_stranded_needs(annotator, task, with_room, BLOCK_LISTINGS):
-            _lease(annotator, task, needs)
+        if quotas := queries.lock_stranded_quotas(annotator, task, with_room, BLOCK_LISTINGS):
+            _lease(annotator, task, quotas)
             return True
     return False
 
@@ -162,14 +163,14 @@ def _next_task(annotator: Annotator, tasks: list[Task], had: Counter[Task], team
     return min(tasks, key=looks_done)
 
 
-def _lock_needs(annotator: Annotator, task: Task, team: Team, size: int) -> list[Need]:
-    """Needs that others are leasing this instant are passed over, and the browser asks again."""
+def _lock_quotas(annotator: Annotator, task: Task, team: Team, size: int) -> list[Quota]:
+    """Quotas that others are leasing this instant are passed over, and the browser asks again."""
     wanted = annotator.pk, task.pk, task.round, annotator.arm
     if has_seat(annotator, team):
         quota, offset = annotator.campaign.annotators_per_listing, deal_offset(annotator.campaign, task, team)
-        if dealt := queries.lock_dealt_needs(*wanted, quota, team.size, offset, size=size):
+        if dealt := queries.lock_dealt_quotas(*wanted, quota, team.size, offset, size=size):
             return dealt
-    return queries.lock_free_needs(*wanted, size=size)
+    return queries.lock_free_quotas(*wanted, size=size)
 
 
 def _unseen_examples(annotator: Annotator, task: Task, use: str) -> list[Example]:
@@ -193,23 +194,23 @@ def _practice(annotator: Annotator, task: Task) -> list[Screen]:
     return _save(annotator, task, [example_screen(example, Screen.Kind.PRACTICE) for example in examples])
 
 
-def _lease(annotator: Annotator, task: Task, needs: list[Need]) -> list[Screen]:
-    """Take a place of each of these needs, which the caller has locked. Returns the screens to show."""
+def _lease(annotator: Annotator, task: Task, quotas: list[Quota]) -> list[Screen]:
+    """Take a place of each of these quotas, which the caller has locked. Returns the screens to show."""
     campaign, protocol = annotator.campaign, protocol_of(task)
-    quotas.shift(campaign, [need.pk for need in needs], 1)
+    shift(campaign, [quota.pk for quota in quotas], 1)
     candidates = defaultdict(list)
-    for candidate in queries.candidates(campaign.pk, task.round, [need.listing_id for need in needs]):
+    for candidate in queries.candidates(campaign.pk, task.round, [quota.listing_id for quota in quotas]):
         candidates[candidate.listing_id].append(candidate)
     run_ids = [run_id for (run_id,) in queries.shown_runs(campaign.pk)]
     rng = random.Random(f"{campaign.seed} {annotator.name} {annotator.block_count}")
-    screens = lay_out(protocol, needs, candidates, run_ids, campaign.seed, rng)
+    screens = lay_out(protocol, quotas, candidates, run_ids, campaign.seed, rng)
 
     counts = Counter(screen.listing_id for screen in screens if screen.kind == Screen.Kind.WORK)
     assignments = {
-        need.listing_id: Assignment(
-            need=need, task=task, round=task.round, annotator=annotator, unanswered=counts[need.listing_id]
+        quota.listing_id: Assignment(
+            quota=quota, task=task, round=task.round, annotator=annotator, unanswered=counts[quota.listing_id]
         )
-        for need in needs
+        for quota in quotas
     }
     insert(list(assignments.values()))
     for screen in screens:
@@ -246,6 +247,6 @@ def _save(annotator: Annotator, task: Task, screens: list[Screen]) -> list[Scree
         annotator,
         block_count=block,
         judgment_count=annotator.judgment_count + len(ties),
-        lease_expires_at=quotas.lease_end(),
+        lease_expires_at=lease_end(),
     )
     return [screen for screen in screens if not screen.answer_key]

@@ -22,7 +22,7 @@ from core.wording import counted
 MOST_NAMES = 5
 
 
-class Kind(StrEnum):
+class ObstacleKind(StrEnum):
     PAUSED = "paused"
     UNPREPARED = "unprepared"  # the job that prepares its listings failed or was cancelled
     CAP = "cap"  # the open link lets in too few
@@ -36,7 +36,7 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True)
 class Obstacle:
-    kind: Kind
+    kind: ObstacleKind
     why: str
     # What `cure` would do. Empty if the site can do nothing.
     cure: str = ""
@@ -57,12 +57,14 @@ def obstacles_of(campaign: Campaign) -> list[Obstacle]:
         return (
             []
             if preparation.preparation_of(campaign)
-            else [Obstacle(Kind.UNPREPARED, why, "Prepare the rest")]
+            else [Obstacle(ObstacleKind.UNPREPARED, why, "Prepare the rest")]
         )
     if campaign.state == Campaign.State.PAUSED:
         why = "The campaign is paused, so it hands out no work."
         return (
-            [Obstacle(Kind.PAUSED, why, "Resume the work")] if quotas.short_needs(campaign).exists() else []
+            [Obstacle(ObstacleKind.PAUSED, why, "Resume the work")]
+            if quotas.short_quotas(campaign).exists()
+            else []
         )
     # Otherwise only an annotator's request would notice those who have left, and none may come.
     quotas.expire_leases(campaign)
@@ -83,10 +85,10 @@ def _of_crowd(campaign: Campaign, arms: list[Staffing]) -> Iterator[Obstacle]:
         )
         size = joined + wanted
         why = f"{cap}, and the rest of the work takes {takes}."
-        yield Obstacle(Kind.CAP, why, f"Raise the cap to {size:,}", crowd_size=size)
+        yield Obstacle(ObstacleKind.CAP, why, f"Raise the cap to {size:,}", crowd_size=size)
     elif not any(arm.at_work for arm in arms):
         why = f"Nobody is working, and the rest takes {takes}. The open link has room for them: pass it on."
-        yield Obstacle(Kind.CROWD, why)
+        yield Obstacle(ObstacleKind.CROWD, why)
 
 
 def _of_team(campaign: Campaign, arms: list[Staffing]) -> Iterator[Obstacle]:
@@ -104,7 +106,7 @@ def _of_team(campaign: Campaign, arms: list[Staffing]) -> Iterator[Obstacle]:
             f"link{'s' if len(owing) > 1 else ''}, or replace them if they will not come."
         )
         who = owing[0].name if len(owing) == 1 else f"these {len(owing):,} annotators"
-        yield Obstacle(Kind.ABSENT, why, f"Replace {who}", replace=owing)
+        yield Obstacle(ObstacleKind.ABSENT, why, f"Replace {who}", replace=owing)
 
 
 def _overdue(campaign: Campaign, arms: list[Staffing]) -> bool:
@@ -120,14 +122,14 @@ def _shortage(campaign: Campaign, arm: Staffing) -> Obstacle:
     ask = "" if arm.lacking else f" Ask {_names(arm.able, 'or')} to open their link again, or add someone."
     lack = f"{counted(arm.listings, 'listing')}{where} {'lacks' if one else 'lack'} judgments"
     if arm.all_skipped:
-        kind = Kind.SKIPPED
+        kind = ObstacleKind.SKIPPED
         skipped, waits = counted(arm.listings, "skipped listing"), "waits" if one else "wait"
         nobody = f" Too few are left who have not seen {'it' if one else 'them'}."
         why = f"{skipped}{where} {waits} for another annotator.{ask or nobody}"
     elif not arm.lacking:
-        kind, why = Kind.RETURNED, f"{lack}, though everyone who can judge has done their share.{ask}"
+        kind, why = ObstacleKind.RETURNED, f"{lack}, though everyone who can judge has done their share.{ask}"
     else:
-        kind = Kind.ARM if arm.arm else Kind.QUOTA
+        kind = ObstacleKind.ARM if arm.arm else ObstacleKind.QUOTA
         quota = campaign.annotators_per_listing
         why = f"{lack}, and too few annotators are left"
         why += f": each listing takes {quota}, and nobody judges one twice." if quota > 1 else "."
@@ -151,11 +153,11 @@ def cure(user: User, campaign: Campaign, kind: str, arm: str = "") -> list[Annot
     obstacle = next((one for one in obstacles_of(campaign) if (one.kind, one.arm) == (kind, arm)), None)
     if obstacle is None or not obstacle.cure:
         raise Refusal("That is not what holds the campaign up now. Look at it again.")
-    if obstacle.kind == Kind.PAUSED:
+    if obstacle.kind == ObstacleKind.PAUSED:
         lifecycle.open_campaign(user, campaign)
-    elif obstacle.kind == Kind.UNPREPARED:
+    elif obstacle.kind == ObstacleKind.UNPREPARED:
         preparation.queue_preparation(campaign)
-    elif obstacle.kind == Kind.CAP:
+    elif obstacle.kind == ObstacleKind.CAP:
         campaign.crowd_size = obstacle.crowd_size
         campaign.save(update_fields=["crowd_size"])
     elif obstacle.add:

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from django.db import transaction
 from django.db.models import F, Sum
 
-from campaigns.assignment import quotas
+from campaigns.assignment.quotas import raise_quotas
 from campaigns.design.drafts import protocol_of
 from campaigns.design.sample import Sample, current_sample
-from campaigns.design.workload import entries, needs_for, screens_for
-from campaigns.models import Campaign, Candidate, Need, Task
+from campaigns.design.workload import entries, quotas_for, screens_for
+from campaigns.models import Campaign, Candidate, Quota, Task
 from campaigns.prepared import renew_plans
 from core.errors import Refusal
 from listings.models import Listing
@@ -25,7 +25,7 @@ IN_A_REQUEST = 2000
 
 
 @dataclass
-class Tally:
+class QuotaTally:
     """What has been written so far."""
 
     total: int
@@ -39,57 +39,59 @@ class Tally:
         return self.done >= self.total
 
 
-def write_quotas(campaign: Campaign, sample: Sample, lock: Callable[[], object]) -> Iterator[Tally]:
+def write_quotas(campaign: Campaign, sample: Sample, lock: Callable[[], object]) -> Iterator[QuotaTally]:
     """Yields after each transaction. `lock` begins it, and raises if the campaign has changed meanwhile."""
     protocols = {task: protocol_of(task) for task in campaign.tasks.all()}
     by_sample: dict[tuple[int, ...], list[Task]] = defaultdict(list)
     for task, protocol in protocols.items():
         by_sample[tuple(sample.of(protocol))].append(task)
-    tally = Tally(max(map(len, by_sample)))
+    tally = QuotaTally(max(map(len, by_sample)))
     for start in range(0, max(1, tally.total), CHUNK):
-        candidates, needs = [], []
+        candidates, quotas = [], []
         for ids, tasks in by_sample.items():
             for entry in next(entries(campaign, ids, start), []):
                 candidates += entry.candidates
                 for task in tasks:
                     if (screens := screens_for(protocols[task], entry)) is not None:
-                        needs += (wanted := needs_for(campaign, task, entry, len(ids)))
+                        quotas += (wanted := quotas_for(campaign, task, entry, len(ids)))
                         tally.listings[task] += 1
-                        tally.places[task] += (count := sum(need.quota for need in wanted))
+                        tally.places[task] += (count := sum(quota.places for quota in wanted))
                         tally.screens[task] += count * screens
         with transaction.atomic():
             lock()
             if campaign.extended_at:
-                _raise_quotas(campaign, needs)
+                _raise_quotas(campaign, quotas)
             Candidate.objects.bulk_create(candidates, ignore_conflicts=True)
-            Need.objects.bulk_create(needs, ignore_conflicts=True)
+            Quota.objects.bulk_create(quotas, ignore_conflicts=True)
         tally.done = min(start + CHUNK, tally.total)
         yield tally
 
 
-def _raise_quotas(campaign: Campaign, needs: list[Need]) -> None:
-    wanted = {_identity(need): need.quota for need in needs}
-    stored = Need.objects.filter(
-        task__in={need.task_id for need in needs}, listing__in={need.listing_id for need in needs}
+def _raise_quotas(campaign: Campaign, quotas: list[Quota]) -> None:
+    wanted = {_identity(quota): quota.places for quota in quotas}
+    stored = Quota.objects.filter(
+        task__in={quota.task_id for quota in quotas}, listing__in={quota.listing_id for quota in quotas}
     )
     higher = {
-        need.pk: wanted[_identity(need)] for need in stored if wanted.get(_identity(need), 0) > need.quota
+        quota.pk: wanted[_identity(quota)]
+        for quota in stored
+        if wanted.get(_identity(quota), 0) > quota.places
     }
-    quotas.raise_quotas(campaign, higher)
+    raise_quotas(campaign, higher)
 
 
-def _identity(need: Need) -> tuple[int, int, int, str]:
-    return need.task_id, need.listing_id, need.round, need.arm
+def _identity(quota: Quota) -> tuple[int, int, int, str]:
+    return quota.task_id, quota.listing_id, quota.round, quota.arm
 
 
-def save_counts(campaign: Campaign, sample: Sample, tally: Tally) -> None:
+def save_counts(campaign: Campaign, sample: Sample, tally: QuotaTally) -> None:
     """The tasks' totals, which shares follow from. They are estimates until all is written."""
     for task in campaign.tasks.all():
         scale = max(1.0, len(sample.of(protocol_of(task))) / max(1, tally.done))
         place_count = round(tally.places[task] * scale)
         if tally.complete and campaign.extended_at:
             # A quota is never lowered, so a listing may have kept a second place that today's plan lacks.
-            place_count = task.needs.filter(round=F("task__round")).aggregate(sum=Sum("quota"))["sum"] or 0
+            place_count = task.quotas.filter(round=F("task__round")).aggregate(sum=Sum("places"))["sum"] or 0
         Task.objects.filter(pk=task.pk).update(
             place_count=place_count, screen_count=round(tally.screens[task] * scale)
         )
@@ -102,8 +104,8 @@ def lock_preparing(campaign: Campaign) -> None:
         raise Refusal(f"{campaign} has been closed or changed meanwhile. Look at it again.")
 
 
-def finish_preparing(campaign: Campaign, sample: Sample, tally: Tally) -> None:
-    renew_plans(Need, Candidate, Listing)
+def finish_preparing(campaign: Campaign, sample: Sample, tally: QuotaTally) -> None:
+    renew_plans(Quota, Candidate, Listing)
     with transaction.atomic():
         lock_preparing(campaign)
         save_counts(campaign, sample, tally)

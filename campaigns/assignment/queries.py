@@ -6,7 +6,7 @@ the first few listings with a free place. The last two read everybody's work, an
 
 from django.db.models import Count, ExpressionWrapper, F, IntegerField, Q, QuerySet, Value
 
-from campaigns.models import Annotator, Assignment, Candidate, Example, Need, Pin, Screen, Task
+from campaigns.models import Annotator, Assignment, CampaignRun, Candidate, Example, Quota, Screen, Task
 from campaigns.prepared import prepared, prepared_count
 from listings.models import Listing
 
@@ -36,8 +36,8 @@ def team_before(campaign_id: int, annotator_id: int) -> QuerySet[Annotator, tupl
 
 
 @prepared
-def shown_runs(campaign_id: int) -> QuerySet[Pin, tuple[int]]:
-    return Pin.objects.filter(campaign=campaign_id, retired_at=None).values_list("run_id")
+def shown_runs(campaign_id: int) -> QuerySet[CampaignRun, tuple[int]]:
+    return CampaignRun.objects.filter(campaign=campaign_id, retired_at=None).values_list("run_id")
 
 
 @prepared
@@ -76,37 +76,37 @@ def listings_had(annotator_id: int) -> QuerySet[Assignment, tuple[int, str, int,
     return had.values_list("task", "state", "round").annotate(count=Count("*")).order_by()
 
 
-def _free_needs(annotator_id: int, task_id: int, round: int, arm: str) -> QuerySet[Need]:
+def _free_quotas(annotator_id: int, task_id: int, round: int, arm: str) -> QuerySet[Quota]:
     # PostgreSQL hashes a NOT IN. For NOT EXISTS, in a young campaign, it compares every pair of rows.
-    seen = Assignment.objects.filter(annotator=annotator_id, task=task_id).values("need")
-    free = Need.objects.filter(task=task_id, round=round, arm=arm, taken__lt=F("quota"))
+    seen = Assignment.objects.filter(annotator=annotator_id, task=task_id).values("quota")
+    free = Quota.objects.filter(task=task_id, round=round, arm=arm, taken__lt=F("places"))
     return free.exclude(pk__in=seen).order_by("wave", "turn", "order")
 
 
 @prepared
-def lock_free_needs(annotator_id: int, task_id: int, round: int, arm: str, *, size: int) -> QuerySet[Need]:
-    free = _free_needs(annotator_id, task_id, round, arm)
+def lock_free_quotas(annotator_id: int, task_id: int, round: int, arm: str, *, size: int) -> QuerySet[Quota]:
+    free = _free_quotas(annotator_id, task_id, round, arm)
     return free.select_for_update(skip_locked=True, no_key=True)[:size]
 
 
 @prepared
-def lock_dealt_needs(
-    annotator_id: int, task_id: int, round: int, arm: str, quota: int, seats: int, offset: int, *, size: int
-) -> QuerySet[Need]:
-    """The free needs that fall to one seat when their places are dealt round a table, like cards.
+def lock_dealt_quotas(
+    annotator_id: int, task_id: int, round: int, arm: str, places: int, seats: int, offset: int, *, size: int
+) -> QuerySet[Quota]:
+    """The free quotas that fall to one seat when their places are dealt round a table, like cards.
 
     The deal moves on by one after each `seats` listings, so that it is not always the same who meet.
     """
-    each, table, own = (ExpressionWrapper(value, IntegerField()) for value in (quota, seats, offset))  # type: ignore[type-var]
+    each, table, own = (ExpressionWrapper(value, IntegerField()) for value in (places, seats, offset))  # type: ignore[type-var]
     card = F("order") * each + F("order") / table + own
     # The remainder, without a percent sign in the SQL.
-    free = _free_needs(annotator_id, task_id, round, arm).alias(at=card - card / table * table)
-    return free.filter(at__lt=quota).select_for_update(skip_locked=True, no_key=True)[:size]
+    free = _free_quotas(annotator_id, task_id, round, arm).alias(at=card - card / table * table)
+    return free.filter(at__lt=places).select_for_update(skip_locked=True, no_key=True)[:size]
 
 
 @prepared_count
-def count_free_needs(annotator_id: int, task_id: int, round: int, arm: str, *, most: int) -> QuerySet:
-    return _free_needs(annotator_id, task_id, round, arm).values("pk")[:most]
+def count_free_quotas(annotator_id: int, task_id: int, round: int, arm: str, *, most: int) -> QuerySet:
+    return _free_quotas(annotator_id, task_id, round, arm).values("pk")[:most]
 
 
 def team_with_work(annotator: Annotator, task: Task) -> QuerySet[Annotator]:
@@ -123,12 +123,12 @@ def team_with_work(annotator: Annotator, task: Task) -> QuerySet[Annotator]:
     return team.annotate(had=Count("assignments", filter=had))
 
 
-def lock_stranded_needs(annotator: Annotator, task: Task, with_room: list[int], size: int) -> list[Need]:
-    """Needs with more free places than the annotators `with_room` in their shares could still fill."""
-    free = _free_needs(annotator.pk, task.pk, task.round, annotator.arm)
+def lock_stranded_quotas(annotator: Annotator, task: Task, with_room: list[int], size: int) -> list[Quota]:
+    """Quotas with more free places than the annotators `with_room` in their shares could still fill."""
+    free = _free_quotas(annotator.pk, task.pk, task.round, annotator.arm)
     have_had_it = (
         Count("assignments", filter=Q(assignments__annotator__in=with_room)) if with_room else Value(0)
     )
-    stranded = free.annotate(out=have_had_it).filter(quota__gt=F("taken") + len(with_room) - F("out"))
+    stranded = free.annotate(out=have_had_it).filter(places__gt=F("taken") + len(with_room) - F("out"))
     ids = list(stranded.values_list("pk", flat=True)[:size])
     return list(free.filter(pk__in=ids).select_for_update(skip_locked=True, no_key=True))

@@ -1,6 +1,6 @@
 """Places in a listing's quota. Judgments count only while their assignment holds one.
 
-Locks are taken in one order: the annotator, then needs by id, then assignments.
+Locks are taken in one order: the annotator, then quotas by id, then assignments.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
@@ -13,7 +13,7 @@ from django.db.models import F, QuerySet
 from django.db.models.functions import Least
 from django.utils import timezone
 
-from campaigns.models import Annotator, Assignment, Campaign, Need
+from campaigns.models import Annotator, Assignment, Campaign, Quota
 from campaigns.prepared import prepared
 from web.write_lock import in_line
 
@@ -48,73 +48,77 @@ def _locked(annotator_id: int) -> QuerySet[Annotator, tuple]:
     return Annotator.objects.select_for_update(no_key=True).filter(pk=annotator_id).values_list(*_COLUMNS)
 
 
-def shift(campaign: Campaign, need_ids: Iterable[int], by: int) -> None:
-    """Take (1) or free (-1) a place of each of these needs, which the caller has locked."""
+def shift(campaign: Campaign, quota_ids: Iterable[int], by: int) -> None:
+    """Take (1) or free (-1) a place of each of these quotas, which the caller has locked."""
     last_turn = campaign.annotators_per_listing - 1
-    Need.objects.filter(pk__in=need_ids).update(taken=F("taken") + by, turn=Least(F("taken") + by, last_turn))
+    Quota.objects.filter(pk__in=quota_ids).update(
+        taken=F("taken") + by, turn=Least(F("taken") + by, last_turn)
+    )
 
 
-def _lock_need(assignment: Assignment) -> Need:
-    return Need.objects.select_for_update(no_key=True).get(pk=assignment.need_id)
+def _lock_quota(assignment: Assignment) -> Quota:
+    return Quota.objects.select_for_update(no_key=True).get(pk=assignment.quota_id)
 
 
 def retake(campaign: Campaign, assignment: Assignment) -> None:
     """Give an assignment its place back, if one is free."""
-    need = _lock_need(assignment)
+    quota = _lock_quota(assignment)
     unheld = Assignment.objects.filter(pk=assignment.pk).exclude(state=State.HELD)
-    if need.taken >= need.quota:
+    if quota.taken >= quota.places:
         unheld.update(state=State.RELEASED)
     elif unheld.update(state=State.HELD):
-        shift(campaign, [need.pk], 1)
+        shift(campaign, [quota.pk], 1)
 
 
 def release(campaign: Campaign, assignment: Assignment, state: State) -> None:
     """Free a place. Finished work that had come too late gets it; failing that, the pool does."""
-    need = _lock_need(assignment)
+    quota = _lock_quota(assignment)
     if not Assignment.objects.filter(pk=assignment.pk, state=State.HELD).update(state=state):
         return
-    surplus = need.assignments.filter(state=State.RELEASED, unanswered=0, annotator__excluded_at=None)
+    surplus = quota.assignments.filter(state=State.RELEASED, unanswered=0, annotator__excluded_at=None)
     if heir := surplus.exclude(pk=assignment.pk).order_by("id").first():
-        need.assignments.filter(pk=heir.pk).update(state=State.HELD)
+        quota.assignments.filter(pk=heir.pk).update(state=State.HELD)
     else:
-        shift(campaign, [need.pk], -1)
+        shift(campaign, [quota.pk], -1)
 
 
-def raise_quotas(campaign: Campaign, quotas: Mapping[int, int]) -> None:
-    """`quotas` is by need id. Finished work that had come too late gets the new places first."""
-    locked = Need.objects.filter(pk__in=quotas).order_by("id").select_for_update(no_key=True)
+def raise_quotas(campaign: Campaign, places: Mapping[int, int]) -> None:
+    """`places` is by quota id. Finished work that had come too late gets the new places first."""
+    locked = Quota.objects.filter(pk__in=places).order_by("id").select_for_update(no_key=True)
     ids = list(locked.values_list("pk", flat=True))
-    for quota in set(quotas.values()):
-        Need.objects.filter(pk__in=[pk for pk in ids if quotas[pk] == quota]).update(
-            quota=quota, turn=Least("taken", campaign.annotators_per_listing - 1)
+    for count in set(places.values()):
+        Quota.objects.filter(pk__in=[pk for pk in ids if places[pk] == count]).update(
+            places=count, turn=Least("taken", campaign.annotators_per_listing - 1)
         )
     surplus = Assignment.objects.filter(
-        need__in=ids, state=State.RELEASED, unanswered=0, annotator__excluded_at=None
+        quota__in=ids, state=State.RELEASED, unanswered=0, annotator__excluded_at=None
     )
     for assignment in surplus.order_by("id"):
         retake(campaign, assignment)
 
 
-def current_needs(campaign: Campaign) -> QuerySet[Need]:
+def current_quotas(campaign: Campaign) -> QuerySet[Quota]:
     """Those of earlier rounds keep their judgments, but are no longer handed out."""
-    return Need.objects.filter(task__campaign=campaign, round=F("task__round"))
+    return Quota.objects.filter(task__campaign=campaign, round=F("task__round"))
 
 
-def short_needs(campaign: Campaign) -> QuerySet[Need]:
+def short_quotas(campaign: Campaign) -> QuerySet[Quota]:
     """Those that the plan waits for. It does not wait for the second annotators that measure agreement."""
     return (
-        current_needs(campaign).filter(taken__lt=F("quota")).filter(taken__lt=campaign.annotators_per_listing)
+        current_quotas(campaign)
+        .filter(taken__lt=F("places"))
+        .filter(taken__lt=campaign.annotators_per_listing)
     )
 
 
 def pass_on_skipped(campaign: Campaign, assignment: Assignment) -> None:
     """Offer a skipped listing to someone else, but not to annotator after annotator for ever."""
-    if Need.objects.filter(pk=assignment.need_id, skips__lt=F("quota")).update(skips=F("skips") + 1):
+    if Quota.objects.filter(pk=assignment.quota_id, skips__lt=F("places")).update(skips=F("skips") + 1):
         release(campaign, assignment, State.SKIPPED)
 
 
 def release_all(annotator: Annotator, assignments: QuerySet[Assignment], state: State) -> None:
-    held = assignments.filter(state=State.HELD).order_by("need_id")
+    held = assignments.filter(state=State.HELD).order_by("quota_id")
     while held.exists():
         with turn_of(annotator):
             for assignment in held[:BATCH]:
@@ -122,7 +126,7 @@ def release_all(annotator: Annotator, assignments: QuerySet[Assignment], state: 
 
 
 def retake_all(annotator: Annotator, assignments: Iterable[Assignment]) -> None:
-    wanted = sorted(assignments, key=lambda assignment: assignment.need_id)
+    wanted = sorted(assignments, key=lambda assignment: assignment.quota_id)
     for start in range(0, len(wanted), BATCH):
         with turn_of(annotator):
             for assignment in wanted[start : start + BATCH]:
@@ -157,7 +161,7 @@ def settle_at_close(campaign: Campaign) -> bool:
     """Give free places to partly finished work. Returns whether the planned work had all been done."""
     for annotator in campaign.annotators.exclude(lease_expires_at=None):
         release_unfinished(annotator)
-    completed = not campaign.preparing and not short_needs(campaign).exists()
+    completed = not campaign.preparing and not short_quotas(campaign).exists()
     partial = Assignment.objects.filter(
         task__campaign=campaign, state=State.RELEASED, screens__answer_key__gt="", annotator__excluded_at=None
     )

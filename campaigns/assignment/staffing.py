@@ -42,10 +42,10 @@ def staffing_of(campaign: Campaign) -> list[Staffing]:
     undrawn = [one for one in present if not one.arm] if campaign.picture_arms else []
     tasks, spare, found = list(campaign.tasks.all()), len(undrawn), []
     for arm in arms_of(campaign):
-        short = quotas.short_needs(campaign).filter(arm=arm)
+        short = quotas.short_quotas(campaign).filter(arm=arm)
         missing = campaign.annotators_per_listing - F("taken")
         by_task = short.values("task").annotate(
-            needs=Count("pk"), places=Sum(missing), most=Max(missing), skips=Min("skips")
+            quotas=Count("pk"), missing=Sum(missing), most=Max(missing), skips=Min("skips")
         )
         if not (rows := {row["task"]: row for row in by_task.order_by()}):
             continue
@@ -54,17 +54,19 @@ def staffing_of(campaign: Campaign) -> list[Staffing]:
         closed_to = Assignment.objects.filter(annotator__in=drawn).exclude(
             state=State.RELEASED, unanswered__gt=0
         )
-        closed_to = closed_to.filter(need__in=short)
+        closed_to = closed_to.filter(quota__in=short)
         most = max(row["most"] for row in rows.values())
-        hardest = closed_to.values("need").annotate(
-            takes=Count("pk") + Value(campaign.annotators_per_listing) - Max("need__taken")
+        hardest = closed_to.values("quota").annotate(
+            takes=Count("pk") + Value(campaign.annotators_per_listing) - Max("quota__taken")
         )
         lacking = max(0, max(most, hardest.aggregate(most=Max("takes"))["most"] or 0) - len(drawn))
         lacking, spare = max(0, lacking - spare), max(0, spare - lacking)
         closed = _counts(closed_to)
         open_to = {
             one: [
-                task for task in tasks if task.pk in rows and closed[one.pk, task.pk] < rows[task.pk]["needs"]
+                task
+                for task in tasks
+                if task.pk in rows and closed[one.pk, task.pk] < rows[task.pk]["quotas"]
             ]
             for one in drawn + undrawn
         }
@@ -76,7 +78,7 @@ def staffing_of(campaign: Campaign) -> list[Staffing]:
             for one in able
             if any(had[one.pk, task.pk] < even_share(campaign, task, teams[one]) for task in open_to[one])
         ]
-        crowd = [_more_workers(campaign, drawn, had, pk, row["places"]) for pk, row in rows.items()]
+        crowd = [_more_workers(campaign, drawn, had, pk, row["missing"]) for pk, row in rows.items()]
         found.append(
             Staffing(
                 arm,
@@ -102,7 +104,7 @@ def _in_good_hands(campaign: Campaign, present: list[Annotator], working: set[in
         task__campaign=campaign,
         state__in=[State.SKIPPED, State.RELEASED],
         unanswered=0,
-        need__taken__lt=quota,
+        quota__taken__lt=quota,
     )
     return all(len(team) >= quota and team & working for team in teams) and not passed_by.exists()
 

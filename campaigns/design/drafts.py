@@ -8,7 +8,7 @@ from typing import Any
 from django.db import transaction
 
 from campaigns.design.expected_answers import keep_answers_that_fit
-from campaigns.models import Campaign, Candidate, Need, Pin, Task
+from campaigns.models import Campaign, CampaignRun, Candidate, Quota, Task
 from campaigns.protocols import PROTOCOLS, configure
 from campaigns.protocols.base import Protocol
 from core.errors import Refusal
@@ -74,7 +74,7 @@ def edit_campaign(
             raise Refusal(
                 "A sequential plan decides only the pairs that it began with, so its baseline is fixed."
             )
-        _check_baseline(changed["baseline"], [pin.run for pin in campaign.pins.all()])
+        _check_baseline(changed["baseline"], [entry.run for entry in campaign.campaign_runs.all()])
         changed |= {"baseline_named_late": True, "revision": campaign.revision + 1}
     for name, value in changed.items():
         setattr(campaign, name, value)
@@ -82,12 +82,12 @@ def edit_campaign(
         campaign.save(update_fields=list(changed))
         return
     # An opening that was interrupted may have left work that was planned for the old settings.
-    Need.objects.filter(task__campaign=campaign).delete()
+    Quota.objects.filter(task__campaign=campaign).delete()
     Candidate.objects.filter(campaign=campaign).delete()
     campaign.revision += 1
     _save_draft(
         campaign,
-        [pin.run for pin in campaign.pins.all()] if runs is None else runs,
+        [entry.run for entry in campaign.campaign_runs.all()] if runs is None else runs,
         {task.protocol: task.options for task in campaign.tasks.all()} if tasks is None else tasks,
     )
 
@@ -99,8 +99,8 @@ def _save_draft(campaign: Campaign, runs: Sequence[Run], tasks: Tasks) -> None:
     _check(campaign, runs, list(protocols.values()))
     _check_plan(campaign, runs, protocols)
     campaign.save()
-    campaign.pins.all().delete()
-    Pin.objects.bulk_create(Pin(campaign=campaign, run=run) for run in runs)
+    campaign.campaign_runs.all().delete()
+    CampaignRun.objects.bulk_create(CampaignRun(campaign=campaign, run=run) for run in runs)
     campaign.tasks.exclude(protocol__in=protocols).delete()
     for position, (name, protocol) in enumerate(protocols.items()):
         values = {

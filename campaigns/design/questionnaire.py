@@ -13,14 +13,14 @@ def parse_questionnaire(text: str) -> dict[str, list[str]]:
 
 
 @dataclass(frozen=True)
-class Tally:
+class AnswerCounts:
     question: str
     # The commonest answer first.
     counts: list[tuple[str, int]]
     answered: int
 
 
-def tally_questionnaire(campaign: Campaign) -> list[Tally]:
+def tally_questionnaire(campaign: Campaign) -> list[AnswerCounts]:
     """What the annotators whose judgments count said."""
     annotators = campaign.annotators.filter(excluded_at=None, failed_test=False, answer_count__gt=0)
     replies = list(annotators.values_list("questionnaire_answers", flat=True))
@@ -30,5 +30,5 @@ def tally_questionnaire(campaign: Campaign) -> list[Tally]:
         spellings: dict[str, str] = {}
         answers = [reply[question] for reply in replies if reply.get(question)]
         counts = Counter(spellings.setdefault(answer.casefold(), answer) for answer in answers)
-        tallies.append(Tally(question, counts.most_common(), len(answers)))
+        tallies.append(AnswerCounts(question, counts.most_common(), len(answers)))
     return tallies

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from django.db.models import Count, F
 
 from campaigns.access import pinned_runs
-from campaigns.models import Campaign, Candidate, Need
+from campaigns.models import Campaign, Candidate, Quota
 from campaigns.protocols.base import Protocol
 from core.errors import Refusal
 from listings.models import ListingSet
@@ -48,7 +48,7 @@ def draw_sample(campaign: Campaign, run_ids: Collection[int] | None = None) -> S
     # A longer list under the same seed would not be shuffled independently of the first.
     random.Random(f"{campaign.seed} {len(ids)}" if added else campaign.seed).shuffle(ids)
     if run_ids is None:
-        run_ids = list(campaign.pins.values_list("run_id", flat=True))
+        run_ids = list(campaign.campaign_runs.values_list("run_id", flat=True))
     seen, identical = left_out(campaign, run_ids, ids)
     differing = [pk for pk in ids if pk not in seen and pk not in identical]
     size = campaign.sample_size
@@ -111,7 +111,7 @@ def _stop_openings(listing_set: ListingSet) -> None:
     """The quotas of an opening that is under way are for another draw."""
     drafts = listing_set.campaigns.filter(state=Campaign.State.DRAFT)
     drafts.update(revision=F("revision") + 1)
-    Need.objects.filter(task__campaign__in=drafts).delete()
+    Quota.objects.filter(task__campaign__in=drafts).delete()
     Candidate.objects.filter(campaign__in=drafts).delete()
 
 
@@ -121,8 +121,8 @@ def current_sample(campaign: Campaign) -> Sample:
 
     def around_stored(ids: list[int], *, about_listing: bool) -> list[int]:
         alike = [task for task in tasks if task.criteria[0].about_listing == about_listing]
-        needs = Need.objects.filter(task__in=alike, round=F("task__round"))
-        stored = dict(needs.values_list("order", "listing"))
+        quotas = Quota.objects.filter(task__in=alike, round=F("task__round"))
+        stored = dict(quotas.values_list("order", "listing"))
         kept = set(stored.values())
         rest = (pk for pk in ids if pk not in kept)
         return [stored.get(order) or next(rest) for order in range(len(ids))]
@@ -139,8 +139,8 @@ def sampled_listings(campaign: Campaign) -> list[int]:
     if campaign.state == Campaign.State.DRAFT:
         return draw_sample(campaign).compared
     tasks = [task for task in campaign.tasks.all() if not task.criteria[0].about_listing]
-    needs = Need.objects.filter(task__in=tasks).order_by("order", "listing")
-    return list(dict.fromkeys(needs.values_list("listing", flat=True)))
+    quotas = Quota.objects.filter(task__in=tasks).order_by("order", "listing")
+    return list(dict.fromkeys(quotas.values_list("listing", flat=True)))
 
 
 def identical_listings(run_ids: Collection[int]) -> set[int]:

@@ -1,4 +1,4 @@
-"""What a campaign asks for: its listings in seeded order, their candidates, and the needs of each task."""
+"""What a campaign asks for: its listings in seeded order, their candidates, and the quotas of each task."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from campaigns.assignment.arms import arms_of
 from campaigns.design.drafts import protocol_of
 from campaigns.design.sample import Sample, as_shown, draw_sample, seen_note
-from campaigns.models import Campaign, Candidate, Need, Task
+from campaigns.models import Campaign, Candidate, Quota, Task
 from campaigns.protocols.base import Protocol
 from core.plans import LOOKS, OVERLAP_EVERY
 from listings.models import Listing
@@ -19,7 +19,7 @@ MEASURED = 2000
 
 
 @dataclass(frozen=True)
-class Entry:
+class SampledListing:
     order: int
     listing: Listing
     candidates: list[Candidate]
@@ -70,10 +70,10 @@ class Workload:
 
 def entries(
     campaign: Campaign, ids: Sequence[int], first: int = 0, run_ids: Sequence[int] | None = None
-) -> Iterator[list[Entry]]:
+) -> Iterator[list[SampledListing]]:
     """The listings from `first` on, with their candidates, which are not saved, a chunk at a time."""
     if run_ids is None:
-        run_ids = list(campaign.pins.values_list("run_id", flat=True))
+        run_ids = list(campaign.campaign_runs.values_list("run_id", flat=True))
     for start in range(first, len(ids), CHUNK):
         chunk = ids[start : start + CHUNK]
         listings = Listing.objects.in_bulk(chunk)
@@ -82,7 +82,7 @@ def entries(
         for listing_id, run_id, text in outputs.values_list("listing_id", "run_id", "text"):
             writers[listing_id].setdefault(as_shown(text), []).append(run_id)
         yield [
-            Entry(
+            SampledListing(
                 order,
                 listings[listing_id],
                 [
@@ -101,7 +101,7 @@ def entries(
         ]
 
 
-def screens_for(protocol: Protocol, entry: Entry) -> int | None:
+def screens_for(protocol: Protocol, entry: SampledListing) -> int | None:
     """How many screens one annotator gets for a listing. None if the task passes it over; 0 for a tie."""
     if protocol.studies_pictures and not entry.listing.picture_id:
         return None
@@ -114,20 +114,20 @@ def screens_for(protocol: Protocol, entry: Entry) -> int | None:
     return 0 if protocol.screen_size > 1 and len(entry.candidates) == 1 else 1
 
 
-def needs_for(campaign: Campaign, task: Task, entry: Entry, listing_count: int) -> list[Need]:
+def quotas_for(campaign: Campaign, task: Task, entry: SampledListing, listing_count: int) -> list[Quota]:
     wave_size = math.ceil(listing_count / (1 if campaign.stopping == Campaign.Stopping.FIXED else LOOKS))
     wave, place = divmod(entry.order, wave_size)
     # The listings that get a second annotator come early, every third one until there are enough: the
     # annotator who starts last could not be the second on their own listings.
     doubled = place % 3 == 0 and place // 3 < wave_size / OVERLAP_EVERY
-    quota = max(campaign.annotators_per_listing, 2 if campaign.overlap and doubled else 1)
+    places = max(campaign.annotators_per_listing, 2 if campaign.overlap and doubled else 1)
     return [
-        Need(
+        Quota(
             task=task,
             listing=entry.listing,
             round=task.round,
             arm=arm,
-            quota=quota,
+            places=places,
             wave=wave,
             order=entry.order,
         )
@@ -141,7 +141,7 @@ def workload_of(
     """By default of the campaign's own sample and runs."""
     sample, loads, merged = sample or draw_sample(campaign), [], 0
     protocols = {task: protocol_of(task) for task in campaign.tasks.all()}
-    measured: dict[bool, list[Entry]] = {}
+    measured: dict[bool, list[SampledListing]] = {}
     for task, protocol in protocols.items():
         ids, compares = sample.of(protocol), bool(protocol.screen_size)
         if compares not in measured:
@@ -150,7 +150,7 @@ def workload_of(
         some = measured[compares]
         scale = len(ids) / max(1, len(some))
         asked = [
-            (count, sum(need.quota for need in needs_for(campaign, task, entry, len(some))))
+            (count, sum(quota.places for quota in quotas_for(campaign, task, entry, len(some))))
             for entry in some
             if (count := screens_for(protocol, entry)) is not None
         ]

@@ -1,7 +1,17 @@
-from campaigns.models.design import Campaign, Candidate, Example, Pin, Task
-from campaigns.models.work import Annotator, Arm, Assignment, Judgment, Mark, Need, Screen
+from campaigns.models.design import Campaign, CampaignRun, Candidate, Example, Task
+from campaigns.models.work import Annotator, Arm, Assignment, Judgment, Mark, Quota, Screen
 
 __all__ = [
-    "Annotator", "Arm", "Assignment", "Campaign", "Candidate", "Example", "Judgment", "Mark", "Need", "Pin",
-    "Screen", "Task",
+    "Annotator",
+    "Arm",
+    "Assignment",
+    "Campaign",
+    "CampaignRun",
+    "Candidate",
+    "Example",
+    "Judgment",
+    "Mark",
+    "Quota",
+    "Screen",
+    "Task",
 ]  # fmt: skip

@@ -158,10 +158,10 @@ class Campaign(models.Model):
         return len(self.earlier_shares) + 1
 
 
-class Pin(models.Model):
+class CampaignRun(models.Model):
     """A run that a campaign judges."""
 
-    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="pins")
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="campaign_runs")
     run = models.ForeignKey(Run, models.PROTECT, related_name="+")
     # The first in which it was shown.
     round = models.PositiveSmallIntegerField(default=1)
@@ -185,7 +185,7 @@ class Task(models.Model):
     # Kept here so that analytics needs no protocol: imported judgments have none.
     label = models.CharField(max_length=200)
     stored_criteria = models.JSONField(default=list)
-    # The round whose needs are handed out. A question about the listing stays in the first.
+    # The round whose quotas are handed out. A question about the listing stays in the first.
     round = models.PositiveSmallIntegerField(default=1)
     # The sum of that round's quotas, and the screens that they take.
     place_count = models.PositiveIntegerField(default=0)

@@ -85,17 +85,17 @@ class Annotator(models.Model):
         return not (self.revoked or self.failed_test or self.excluded_at)
 
 
-class Need(models.Model):
-    """A listing that a task wants judged: `quota` places, each for another annotator."""
+class Quota(models.Model):
+    """A listing that a task wants judged: so many `places`, each for another annotator."""
 
-    task = models.ForeignKey(Task, models.CASCADE, related_name="needs", db_index=False)
+    task = models.ForeignKey(Task, models.CASCADE, related_name="quotas", db_index=False)
     listing = models.ForeignKey(Listing, models.PROTECT, related_name="+")
     arm = models.CharField(max_length=20, choices=Arm, blank=True)
     round = models.PositiveSmallIntegerField(default=1)
-    quota = models.PositiveSmallIntegerField()
+    places = models.PositiveSmallIntegerField()
     taken = models.PositiveSmallIntegerField(default=0)
     skips = models.PositiveSmallIntegerField(default=0)
-    # Needs are handed out by wave (a sequential plan has one for each look), turn and seeded order. Every
+    # Quotas are handed out by wave (a sequential plan has one for each look), turn and seeded order. Every
     # listing gets its first annotator before any gets its next, so that even shares add up.
     wave = models.PositiveSmallIntegerField(default=0)
     turn = models.PositiveSmallIntegerField(default=0)
@@ -105,21 +105,21 @@ class Need(models.Model):
         indexes = [
             models.Index(
                 fields=["task", "round", "arm", "wave", "turn", "order"],
-                condition=Q(taken__lt=F("quota")),
-                name="free_needs",
+                condition=Q(taken__lt=F("places")),
+                name="free_quotas",
             )
         ]
         constraints = [
-            models.UniqueConstraint("task", "listing", "round", "arm", name="need_made_once"),
-            models.CheckConstraint(condition=Q(taken__lte=F("quota")), name="never_over_quota"),
+            models.UniqueConstraint("task", "listing", "round", "arm", name="quota_made_once"),
+            models.CheckConstraint(condition=Q(taken__lte=F("places")), name="never_over_quota"),
         ]
 
     def __str__(self) -> str:
-        return f"{self.taken} of {self.quota} places"
+        return f"{self.taken} of {self.places} places"
 
 
 class Assignment(models.Model):
-    """One annotator's screens for one need. Their judgments count only while it holds a place."""
+    """One annotator's screens for one quota. Their judgments count only while it holds a place."""
 
     class State(models.TextChoices):
         HELD = "held"
@@ -127,21 +127,21 @@ class Assignment(models.Model):
         SKIPPED = "skipped"
         EXCLUDED = "excluded"
 
-    need = models.ForeignKey(Need, models.CASCADE, related_name="assignments", db_index=False)
+    quota = models.ForeignKey(Quota, models.CASCADE, related_name="assignments", db_index=False)
     task = models.ForeignKey(Task, models.CASCADE, related_name="assignments", db_index=False)
     annotator = models.ForeignKey(Annotator, models.CASCADE, related_name="assignments", db_index=False)
     state = models.CharField(max_length=10, choices=State, default=State.HELD)
     unanswered = models.PositiveSmallIntegerField()
-    # Its need's, so that shares are counted without a join.
+    # Its quota's, so that shares are counted without a join.
     round = models.PositiveSmallIntegerField(default=1)
 
     class Meta:
         indexes = [
-            # Each lease reads an annotator's whole past. With `need` here, it never visits the table for it.
-            models.Index(fields=["annotator", "task", "state", "round", "need"], name="annotators_past"),
+            # Each lease reads an annotator's whole past. With `quota` here, it never visits the table for it.
+            models.Index(fields=["annotator", "task", "state", "round", "quota"], name="annotators_past"),
             models.Index(fields=["task", "state", "unanswered"]),
         ]
-        constraints = [models.UniqueConstraint("need", "annotator", name="listing_judged_once_by_each")]
+        constraints = [models.UniqueConstraint("quota", "annotator", name="listing_judged_once_by_each")]
 
     def __str__(self) -> str:
         return self.state

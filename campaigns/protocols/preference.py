@@ -2,11 +2,11 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from campaigns.protocols.ranking import Comparison
+from campaigns.protocols.ranking import SideBySide
 from core.criteria import Criterion
 
 
-class Preference(Comparison):
+class Preference(SideBySide):
     label = "Pairwise preference"
     summary = "Which of two translations is better? The quickest way to compare two systems."
     widget = "preference"

@@ -9,7 +9,7 @@ from core.criteria import Criterion
 from core.errors import Refusal
 
 
-class Comparison(Protocol):
+class SideBySide(Protocol):
     """Answered as `{"ranks": [2, 1, 3]}`: the place of each translation in the order shown, 1 being best."""
 
     class Options(Protocol.Options):
@@ -47,7 +47,7 @@ class Comparison(Protocol):
         return {"ranks": [1 + sum(other > key for other in keys) for key in keys]}
 
 
-class Ranking(Comparison):
+class Ranking(SideBySide):
     """Calixto et al. (2017), section 4.2."""
 
     label = "Ranking"
@@ -55,7 +55,7 @@ class Ranking(Comparison):
     widget = "ranking"
     criterion = Criterion("ranking", "Ranking", kind="rank", lower_is_better=True)
 
-    class Options(Comparison.Options):
+    class Options(SideBySide.Options):
         size = forms.IntegerField(
             label="Translations on a screen, at most",
             initial=3,

@@ -12,7 +12,7 @@ from django.utils.crypto import constant_time_compare, salted_hmac
 from django.utils.translation import gettext as _
 
 from accounts.links import absolute_url, new_secret
-from campaigns.assignment.quotas import current_needs, expire_leases
+from campaigns.assignment.quotas import current_quotas, expire_leases
 from campaigns.models import Annotator, Campaign
 from campaigns.team.annotators import lock_campaign, pseudonyms, start
 from campaigns.team.completion import PROLIFIC_PARAMETER, advice_without_code, keep_earned_codes
@@ -177,7 +177,7 @@ def _check_room(campaign: Campaign, parameters: Mapping[str, Any]) -> None:
         advice += " " + _("If you have started already, go on in that browser or ask for your personal link.")
     if campaign.state != Campaign.State.OPEN:
         raise TurnedAway(_("This study is not taking participants at the moment."), advice)
-    work_left = current_needs(campaign).filter(taken__lt=F("quota")).exists()
+    work_left = current_quotas(campaign).filter(taken__lt=F("places")).exists()
     if holding_places(campaign).count() >= campaign.crowd_size or not work_left:
         raise TurnedAway(
             _("This study has all the participants it needs. Thank you for your interest."), advice

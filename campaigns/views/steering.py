@@ -37,7 +37,7 @@ class GrowthForm(forms.Form):
             "annotators_per_listing": campaign.annotators_per_listing,
         }
         super().__init__(data, initial=initial)
-        others = runs_of(campaign.listing_set).exclude(pk__in=campaign.pins.values("run"))
+        others = runs_of(campaign.listing_set).exclude(pk__in=campaign.campaign_runs.values("run"))
         self.fields["runs"].queryset = others  # type: ignore[attr-defined]
         whole = campaign.listing_set.listing_count
         added = whole - campaign.set_size

@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 
 from analytics.stats.decisions import CONFIDENCE
-from analytics.stats.pair_result import Pair
+from analytics.stats.pair_result import PairResult
 from analytics.stats.results import Agreement, CriterionResult, Figure, Groups, SystemResult
 from analytics.stats.sentences.anova import about_anova
 from analytics.stats.sentences.outcomes import STANDINGS, outcome, outcome_notes
@@ -101,7 +101,7 @@ def _ranked(system: SystemResult) -> Row:
     }
 
 
-def _pair(pair: Pair, criterion: Criterion) -> Row:
+def _pair(pair: PairResult, criterion: Criterion) -> Row:
     ranking, (value, low, high) = criterion.kind == "rank", pair.lead(criterion)
     form, p = ".1%" if ranking else ".2f", pair.p_holm
     return {

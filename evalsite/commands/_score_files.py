@@ -7,13 +7,13 @@ from pathlib import Path
 
 from core.errors import Refusal
 from core.wording import counted
-from exchange.formats.listings import Role
+from exchange.formats.listings import ColumnRole
 from exchange.formats.scored_texts import Texts, in_order_of, read_texts
 from translation.metrics.base import given
 
 
 @dataclass(frozen=True)
-class Run:
+class OutputFile:
     path: Path
     outputs: list[str]
 
@@ -21,20 +21,22 @@ class Run:
 @dataclass(frozen=True)
 class Inputs:
     references: list[tuple[str, ...]]  # for each listing
-    systems: dict[str, list[Run]]
+    systems: dict[str, list[OutputFile]]
     notes: list[str]  # on how the files were read
 
 
 def read_inputs(arguments: argparse.Namespace) -> Inputs:
     system_files = _system_files(arguments)
-    wanted = [(path, Role.REFERENCE) for path in arguments.ref]
-    wanted += [(path, Role.OUTPUT) for paths in system_files.values() for path in paths]
+    wanted = [(path, ColumnRole.REFERENCE) for path in arguments.ref]
+    wanted += [(path, ColumnRole.OUTPUT) for paths in system_files.values() for path in paths]
     read = {key: read_texts(*key, arguments.encoding) for key in dict.fromkeys(wanted)}
     first = read[wanted[0]]
     files = {key: texts if texts is first else in_order_of(first, texts) for key, texts in read.items()}
     count = _count_listings(files)
     columns = [
-        cells[:count] for path in arguments.ref for cells in files[path, Role.REFERENCE].columns.values()
+        cells[:count]
+        for path in arguments.ref
+        for cells in files[path, ColumnRole.REFERENCE].columns.values()
     ]
     references = list(zip(*columns, strict=True))
     if not any(map(given, references)):
@@ -42,9 +44,9 @@ def read_inputs(arguments: argparse.Namespace) -> Inputs:
     systems = {}
     for name, paths in system_files.items():
         runs = {
-            (position, column): Run(path, cells[:count])
+            (position, column): OutputFile(path, cells[:count])
             for position, path in enumerate(paths)
-            for column, cells in files[path, Role.OUTPUT].columns.items()
+            for column, cells in files[path, ColumnRole.OUTPUT].columns.items()
         }
         if len(runs) == len(paths):
             systems[name] = list(runs.values())
@@ -55,7 +57,7 @@ def read_inputs(arguments: argparse.Namespace) -> Inputs:
     return Inputs(references, systems, [note for texts in files.values() for note in texts.notes])
 
 
-def _count_listings(files: dict[tuple[Path, Role], Texts]) -> int:
+def _count_listings(files: dict[tuple[Path, ColumnRole], Texts]) -> int:
     """Editors leave blank lines at the end. Those past the end of another file belong to no listing."""
     columns = [(path, cells) for (path, _), texts in files.items() for cells in texts.columns.values()]
     shortest, count = min(((path, len(cells)) for path, cells in columns), key=lambda each: each[1])

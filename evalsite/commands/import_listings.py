@@ -14,7 +14,7 @@ from core.wording import counted
 from evalsite.site import add_project_argument, open_site
 from exchange.formats.ambiguity import Ambiguity
 from exchange.formats.files import InputFile, Problem, in_order
-from exchange.formats.listings import Choices, ReadListing, Role, read_listings
+from exchange.formats.listings import Choices, ColumnRole, ReadListing, read_listings
 from exchange.formats.listings.aligned import column_names
 from exchange.formats.listings.languages import chosen_language
 from exchange.formats.pictures import is_address, open_pictures
@@ -51,7 +51,7 @@ def run(arguments: argparse.Namespace) -> None:
         source_language=chosen_language(arguments.source_language),
         target_language=chosen_language(arguments.target_language),
         encoding=arguments.encoding,
-        roles=dict.fromkeys(references, Role.REFERENCE),
+        roles=dict.fromkeys(references, ColumnRole.REFERENCE),
         trust_order=arguments.trust_order,
     )
     reading = read_listings(files, choices)

@@ -8,7 +8,7 @@ from core.wording import counted, listed
 from exchange.formats.judgments import FORMATS, MissingRows, read_judgments
 from exchange.formats.judgments.base import JudgmentFile
 from exchange.formats.judgments.directions import is_declared, unknown_directions
-from exchange.formats.judgments.roles import Role
+from exchange.formats.judgments.roles import JudgmentRole
 from exchange.formats.judgments.spans import count_spans
 from exchange.formats.judgments.weights import unknown_weights
 from exchange.formats.numbers import parse_number
@@ -21,7 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     ends("--higher-is-better", action="store_true", help="the highest is, even in a column such as “MQM”")
     for flag, metavar, parse, text in (
         ("--direction", "CRITERION=lower|higher", _direction, "the better end of one criterion"),
-        ("--role", "COLUMN=ROLE", _role, f"what a column holds: {', '.join(Role)}"),
+        ("--role", "COLUMN=ROLE", _role, f"what a column holds: {', '.join(JudgmentRole)}"),
         ("--weight", "SEVERITY=N", _weight, "what an MQM error weighs, such as Critical=10"),
         ("--score-column", "NAME", str, "a table's column of judgments; other numbers are then metrics"),
     ):

@@ -16,12 +16,12 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from core.errors import Refusal
 from core.wording import counted
-from evalsite.commands._score_files import Run, read_inputs
+from evalsite.commands._score_files import OutputFile, read_inputs
 from exchange.formats.lines import read_lines
 from translation.metrics import DEFAULT, METRICS, Metric, Settings, load
 from translation.metrics.base import given
 from translation.metrics.invented import InventedWord, invented_words, vocabulary
-from translation.metrics.report import Report, Result, as_json, as_text
+from translation.metrics.report import Report, SystemScore, as_json, as_text
 from translation.metrics.significance import SEED, TRIALS, compare, summarise
 from translation.metrics.text.tokenisers import CHINESE, JAPANESE
 
@@ -163,8 +163,8 @@ def _settings(arguments: argparse.Namespace) -> Settings:
 
 
 def _result(
-    metric: Metric, runs: list[Run], references: list[tuple[str, ...]], arguments: argparse.Namespace
-) -> Result:
+    metric: Metric, runs: list[OutputFile], references: list[tuple[str, ...]], arguments: argparse.Namespace
+) -> SystemScore:
     scores = []
     for run in runs:
         try:
@@ -172,7 +172,7 @@ def _result(
         except Refusal as refusal:
             raise Refusal(f"Cannot score {run.path}. {refusal}") from None
     statistics = [run.statistics for run in scores]
-    return Result(
+    return SystemScore(
         scores, summarise(metric, statistics, seed=arguments.seed) if arguments.significance else None
     )
 
@@ -180,7 +180,7 @@ def _result(
 def _invented(
     arguments: argparse.Namespace,
     references: list[tuple[str, ...]],
-    systems: dict[str, list[Run]],
+    systems: dict[str, list[OutputFile]],
     settings: Settings,
 ) -> dict[str, list[InventedWord]]:
     if not arguments.invented_words:
@@ -197,7 +197,7 @@ def _invented(
 
 
 def _notes_on_texts(
-    references: list[tuple[str, ...]], systems: dict[str, list[Run]], settings: Settings
+    references: list[tuple[str, ...]], systems: dict[str, list[OutputFile]], settings: Settings
 ) -> Iterator[str]:
     if missing := [number for number, texts in enumerate(references, 1) if not given(texts)]:
         listings = counted(len(missing), "listing")

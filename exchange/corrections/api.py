@@ -9,7 +9,7 @@ from exchange.corrections.additions import take_back
 from exchange.corrections.columns import ShownColumn, shown_columns
 from exchange.corrections.details import edit_set
 from exchange.corrections.roles import change_roles
-from exchange.formats.listings import Role
+from exchange.formats.listings import ColumnRole
 from listings.access import access_set
 from listings.api import SetSerializer
 from listings.sets import delete_set
@@ -21,7 +21,7 @@ SetColumnSerializer = serializer_for(ShownColumn, "SetColumn", without=["name"])
 
 class NewRolesSerializer(serializers.Serializer):
     roles = serializers.DictField(
-        child=serializers.ChoiceField([role.value for role in Role]), help_text="By a column's key."
+        child=serializers.ChoiceField([role.value for role in ColumnRole]), help_text="By a column's key."
     )
     names = serializers.DictField(
         child=serializers.CharField(max_length=200, allow_blank=True),

@@ -21,7 +21,7 @@ from core.wording import listed
 from exchange.corrections.columns import Cells, SetColumn, chunk_at, plan_roles
 from exchange.corrections.details import forget_scores
 from exchange.formats import limits
-from exchange.formats.listings import Role
+from exchange.formats.listings import ColumnRole
 from exchange.formats.listings.rows import ROLE_LABELS
 from listings.models import Listing, ListingSet
 from listings.sets import CHUNK, count_listings, lock_unfrozen, publish_set
@@ -105,7 +105,7 @@ def _prepare(attempt: Attempt, set_id: int, roles: dict[str, str], names: dict[s
     runs = {
         each.key: hidden.start_run(attempt, listing_set, each.final_name, f"the column “{each.key}”")
         for each in columns
-        if each.new_role == Role.OUTPUT
+        if each.new_role == ColumnRole.OUTPUT
     }
     for start in range(0, listing_set.listing_count if runs else 0, CHUNK):
         attempt.progress(start, listing_set.listing_count, "Storing the outputs")
@@ -118,7 +118,7 @@ def _prepare(attempt: Attempt, set_id: int, roles: dict[str, str], names: dict[s
         if not ListingSet.objects.filter(pk=set_id, published=True).exists():
             raise Refusal("The set has been deleted.")
         require_idle(listing_set, attempt.job)
-        leaving = [each.place for each in columns if each.role == Role.OUTPUT and each.new_role]
+        leaving = [each.place for each in columns if each.role == ColumnRole.OUTPUT and each.new_role]
         if len(runs_leaving := list(listing_set.runs.filter(pk__in=leaving, published=True))) < len(leaving):
             raise Refusal("One of the runs has been deleted meanwhile.")
         for run in runs_leaving:
@@ -129,7 +129,7 @@ def _prepare(attempt: Attempt, set_id: int, roles: dict[str, str], names: dict[s
         # New ids are written behind this prefix at first, since one may be another listing's old id.
         prefix = (
             secrets.token_hex(8)
-            if any(Role.ID in (c.role, c.new_role) and c.new_role for c in columns)
+            if any(ColumnRole.ID in (c.role, c.new_role) and c.new_role for c in columns)
             else ""
         )
         attempt.save(columns=list(map(asdict, columns)), prefix=prefix, rewritten=0, unprefixed=0)
@@ -170,17 +170,20 @@ def _advance(job: Job) -> float | None:
 
 
 def _recast(listing: Listing, cells: Cells, columns: list[SetColumn], prefix: str) -> Listing:
-    def texts(role: Role) -> list[str]:
+    def texts(role: ColumnRole) -> list[str]:
         return [cells[each.key] for each in columns if each.final_role == role and cells[each.key]]
 
-    listing.key = prefix + "".join(texts(Role.ID) or [str(listing.position + 1)])
-    listing.source, listing.picture_name = "".join(texts(Role.SOURCE)), "".join(texts(Role.PICTURE))
-    listing.references = texts(Role.REFERENCE)
-    listing.document = "".join(texts(Role.DOCUMENT))[: limits.ID_CHARACTERS]
+    listing.key = prefix + "".join(texts(ColumnRole.ID) or [str(listing.position + 1)])
+    listing.source, listing.picture_name = (
+        "".join(texts(ColumnRole.SOURCE)),
+        "".join(texts(ColumnRole.PICTURE)),
+    )
+    listing.references = texts(ColumnRole.REFERENCE)
+    listing.document = "".join(texts(ColumnRole.DOCUMENT))[: limits.ID_CHARACTERS]
     listing.fields = {
         each.final_name: cells[each.key]
         for each in columns
-        if each.final_role == Role.FIELD and cells[each.key]
+        if each.final_role == ColumnRole.FIELD and cells[each.key]
     }
     return listing
 
@@ -189,12 +192,14 @@ def _publish(
     user: User | None, listing_set: ListingSet, columns: list[SetColumn], counts: dict[str, int]
 ) -> None:
     changed = [each for each in columns if each.new_role]
-    for run in listing_set.runs.filter(pk__in=[each.place for each in changed if each.role == Role.OUTPUT]):
+    for run in listing_set.runs.filter(
+        pk__in=[each.place for each in changed if each.role == ColumnRole.OUTPUT]
+    ):
         purge_later(user, run)
-    if any(each.new_role == Role.SOURCE for each in changed):
+    if any(each.new_role == ColumnRole.SOURCE for each in changed):
         Trial.objects.filter(listing__listing_set=listing_set).delete()
     forget_scores(listing_set)
-    fields = [each.final_name for each in columns if each.final_role == Role.FIELD]
+    fields = [each.final_name for each in columns if each.final_role == ColumnRole.FIELD]
     ListingSet.objects.filter(pk=listing_set.pk).update(field_names=fields)
     publish_set(listing_set, counts)
     changes = listed([f"“{each.key}” to “{ROLE_LABELS[each.final_role]}”" for each in changed])

@@ -11,7 +11,7 @@ from exchange.corrections.additions import take_back
 from exchange.corrections.columns import shown_columns
 from exchange.corrections.details import edit_set
 from exchange.corrections.roles import change_roles
-from exchange.formats.listings import Role
+from exchange.formats.listings import ColumnRole
 from exchange.formats.listings.rows import ROLE_LABELS
 from exchange.forms import LANGUAGES
 from listings.access import access_set
@@ -26,7 +26,7 @@ class SetForm(forms.Form):
 
 class ColumnForm(forms.Form):
     key = forms.CharField(strip=False)
-    role = forms.ChoiceField(choices=[(role.value, role.value) for role in Role])
+    role = forms.ChoiceField(choices=[(role.value, role.value) for role in ColumnRole])
     name = forms.CharField(max_length=200, required=False)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from core.errors import Refusal
-from exchange.formats.listings import Role
+from exchange.formats.listings import ColumnRole
 
 
 @dataclass(frozen=True)
@@ -12,13 +12,13 @@ class Alternative:
     """One way to read the file, with the choices that lead to it."""
 
     label: str
-    roles: Mapping[str, Role] = field(default_factory=dict)
+    roles: Mapping[str, ColumnRole] = field(default_factory=dict)
     format: str = ""
     example: str = ""
     trust_order: bool = False
 
     @property
-    def chosen_roles(self) -> list[tuple[str, Role]]:
+    def chosen_roles(self) -> list[tuple[str, ColumnRole]]:
         """In a template, `roles.items` would find a column that is called "items"."""
         return list(self.roles.items())
 

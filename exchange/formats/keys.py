@@ -7,11 +7,11 @@ from itertools import islice
 
 from core.wording import listed
 from exchange.formats.ambiguity import Alternative, Ambiguity
-from exchange.formats.listings import Role, vocabulary
+from exchange.formats.listings import ColumnRole, vocabulary
 from exchange.formats.listings.columns import SAMPLE_ROWS
 from exchange.formats.listings.vocabulary import ColumnName
 from exchange.formats.set_index import SetIndex, may_be_a_count, whole_number
-from exchange.formats.table import Row, Table, column_key
+from exchange.formats.table import FileTable, Row, column_key
 
 _LABEL = re.compile(r"\S*?(\d+)[^\s\d]*")  # with a number in it: 12, #12 or seg-12
 _COUNTER_WORDS = {"no", "nr", "num", "number", "nummer", "row", "line", "zeile", "index", "idx", "lfd"}
@@ -22,7 +22,7 @@ _MEASURE_WORDS = {
 }
 
 
-def find_system_column(table: Table) -> int | None:
+def find_system_column(table: FileTable) -> int | None:
     """The column that names each row's system, if the table has a row for each listing and system."""
     column = table.find(*vocabulary.SYSTEMS)
     if column is None:
@@ -32,7 +32,7 @@ def find_system_column(table: Table) -> int | None:
     return column if len(set(cells)) * 2 <= len(cells) or (is_name and len(table.columns) > 2) else None
 
 
-def find_title_column(table: Table, index: SetIndex) -> int | None:
+def find_title_column(table: FileTable, index: SetIndex) -> int | None:
     """By its cells, since a column called "title" may well hold translations."""
     rows = list(islice(table.rows(), SAMPLE_ROWS))
     titles = set(index.sources)
@@ -99,7 +99,7 @@ def counts_rows(cells: Sequence[str]) -> bool:
 
 
 def find_id_column(
-    table: Table,
+    table: FileTable,
     index: SetIndex,
     source: int | None,
     ignored: Collection[int] = (),
@@ -143,7 +143,9 @@ def find_id_column(
     return best.column
 
 
-def _candidate(table: Table, index: SetIndex, rows: list[Row], systems: list[str], column: int) -> _Candidate:
+def _candidate(
+    table: FileTable, index: SetIndex, rows: list[Row], systems: list[str], column: int
+) -> _Candidate:
     cells = [row.cells[column] for row in rows]
     positions = list(map(index.position_of, cells))
     known = [cell for cell, position in zip(cells, positions, strict=True) if position is not None]
@@ -170,7 +172,7 @@ def _fits(candidate: _Candidate, systems: list[str], index: SetIndex) -> bool:
     return candidate.is_named or (known > 0.8 * min(most, filled) and not candidate.repeats)
 
 
-def _foreign_ids(table: Table, columns: list[_Candidate]) -> int | None:
+def _foreign_ids(table: FileTable, columns: list[_Candidate]) -> int | None:
     """Ids that are not the set's, or line numbers out of order. The rows may then be in any order."""
     if (named := table.find(*vocabulary.IDS)) in [each.column for each in columns]:
         return named
@@ -226,11 +228,12 @@ def _is_doubtful(candidate: _Candidate) -> bool:
 
 
 def _question(
-    table: Table, index: SetIndex, rows: list[Row], rivals: list[_Candidate], names: list[str]
+    table: FileTable, index: SetIndex, rows: list[Row], rivals: list[_Candidate], names: list[str]
 ) -> Ambiguity:
-    unused = dict.fromkeys(names, Role.IGNORE)
+    unused = dict.fromkeys(names, ColumnRole.IGNORE)
     ways = [
-        (f"By the ids in “{each.name}”", unused | {each.name: Role.ID}, each.positions) for each in rivals
+        (f"By the ids in “{each.name}”", unused | {each.name: ColumnRole.ID}, each.positions)
+        for each in rivals
     ]
     in_order: list[int | None] = list(range(len(rows)))
     if len(rows) == len(index.ids) and all(each.positions != in_order for each in rivals):

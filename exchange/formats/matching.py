@@ -6,21 +6,21 @@ from core.errors import Refusal
 from exchange.formats.ambiguity import Alternative, Ambiguity
 from exchange.formats.files import Problem
 from exchange.formats.keys import find_id_column, find_system_column, find_title_column, first_number, placing
-from exchange.formats.listings import Role
+from exchange.formats.listings import ColumnRole
 from exchange.formats.set_index import SetIndex, loosely, may_be_a_count
 from exchange.formats.set_tables import open_for_set
-from exchange.formats.table import Row, Table
+from exchange.formats.table import FileTable, Row
 
 __all__ = ["Matcher", "SetIndex", "find_keys", "find_system_column", "open_for_set", "rows_by_system"]
 
 
-def find_keys(table: Table, index: SetIndex) -> tuple[int | None, int | None]:
+def find_keys(table: FileTable, index: SetIndex) -> tuple[int | None, int | None]:
     """The column of ids and the column of titles in a table of scores."""
     source = find_title_column(table, index)
     return find_id_column(table, index, source, holds_numbers=True), source
 
 
-def rows_by_system(table: Table, column: int | None) -> dict[str, list[Row]]:
+def rows_by_system(table: FileTable, column: int | None) -> dict[str, list[Row]]:
     if column is None:
         return {"": list(table.rows())}
     groups = defaultdict(list)
@@ -30,7 +30,7 @@ def rows_by_system(table: Table, column: int | None) -> dict[str, list[Row]]:
 
 
 class Matcher:
-    def __init__(self, table: Table, index: SetIndex, id: int | None, source: int | None) -> None:
+    def __init__(self, table: FileTable, index: SetIndex, id: int | None, source: int | None) -> None:
         self.table, self.index, self.id, self.source = table, index, id, source
         self.method = ""  # as the preview says it
         self.problems: list[Problem] = []
@@ -114,19 +114,20 @@ class Matcher:
         alternatives = [
             Alternative(
                 f"By id, without “{titles}”",
-                {ids: Role.ID, titles: Role.IGNORE},
+                {ids: ColumnRole.ID, titles: ColumnRole.IGNORE},
                 example=placing(row, position, index),
             )
         ]
         if by_title:
             example = placing(row, self._title_positions([row], source)[0], index)
             alternatives.append(
-                Alternative("By title", {ids: Role.IGNORE, titles: Role.SOURCE}, example=example)
+                Alternative("By title", {ids: ColumnRole.IGNORE, titles: ColumnRole.SOURCE}, example=example)
             )
         else:
             alternatives.append(
                 Alternative(
-                    f"By id, with “{titles}” as a system's outputs", {ids: Role.ID, titles: Role.OUTPUT}
+                    f"By id, with “{titles}” as a system's outputs",
+                    {ids: ColumnRole.ID, titles: ColumnRole.OUTPUT},
                 )
             )
         return Ambiguity(
@@ -143,8 +144,8 @@ class Matcher:
             f"{self.table.name}: most texts in “{titles}”, such as “{row.cells[source][:80]}”, are not "
             "titles of this set. Check that the file is for this set.",
             [
-                Alternative(f"Without “{titles}”", {titles: Role.IGNORE}),
-                Alternative(f"With “{titles}” as a system's outputs", {titles: Role.OUTPUT}),
+                Alternative(f"Without “{titles}”", {titles: ColumnRole.IGNORE}),
+                Alternative(f"With “{titles}” as a system's outputs", {titles: ColumnRole.OUTPUT}),
             ],
         )
 

@@ -7,17 +7,17 @@ from statistics import median
 from core.languages import base_language
 from exchange.formats.keys import find_title_column
 from exchange.formats.listings import vocabulary
-from exchange.formats.listings.columns import SAMPLE_ROWS, Column
+from exchange.formats.listings.columns import SAMPLE_ROWS, ColumnProfile
 from exchange.formats.listings.languages import CODES
 from exchange.formats.set_index import SetIndex
-from exchange.formats.table import Table, column_key
+from exchange.formats.table import FileTable, column_key
 
 _TITLES = {"", *vocabulary.SOURCES, *vocabulary.TITLES}
 _NO_TEXTS = {*vocabulary.PICTURES, *vocabulary.DOCUMENTS, *vocabulary.IDS}
 
 
 @dataclass(eq=False, kw_only=True)
-class TextColumn(Column):
+class TextColumn(ColumnProfile):
     position: int
 
     @property
@@ -41,7 +41,7 @@ class TextColumn(Column):
         return not self.stated_role and is_named and not self.name.numbered
 
 
-def text_columns(table: Table, index: SetIndex) -> list[TextColumn]:
+def text_columns(table: FileTable, index: SetIndex) -> list[TextColumn]:
     """Those that hold words, and are not named as something other than titles or their translations."""
     rows = list(islice(table.rows(), SAMPLE_ROWS))
     columns = [
@@ -69,7 +69,7 @@ def is_like_titles(column: TextColumn, index: SetIndex) -> bool:
     return is_varied and (0.8 if column.name.may_name_a_field else 0.3) <= ratio <= 3.5
 
 
-def title_column(table: Table, index: SetIndex, texts: list[TextColumn]) -> int | None:
+def title_column(table: FileTable, index: SetIndex, texts: list[TextColumn]) -> int | None:
     """The set's titles, even if they were edited on the way, or a column that is named so beside outputs."""
     if (found := find_title_column(table, index)) is not None or len(texts) < 2:
         return found

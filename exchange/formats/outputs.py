@@ -14,7 +14,7 @@ from exchange.formats.alignment import Aligner
 from exchange.formats.ambiguity import Ambiguity
 from exchange.formats.files import InputFile, Problem, in_order
 from exchange.formats.keys import find_id_column, find_system_column
-from exchange.formats.listings import Choices, Role, read_listings, vocabulary
+from exchange.formats.listings import Choices, ColumnRole, read_listings, vocabulary
 from exchange.formats.listings.base import Layout
 from exchange.formats.listings.rows import check_system_names, check_texts, chosen_roles
 from exchange.formats.listings.suggestions import EVERY_TARGET
@@ -33,7 +33,7 @@ from exchange.formats.set_tables import open_for_set
 from exchange.formats.table import NO_HEADER, Row, column_key
 from exchange.formats.xml import is_xml
 
-ROLES = [Role.OUTPUT, Role.ID, Role.SOURCE, Role.IGNORE]
+ROLES = [ColumnRole.OUTPUT, ColumnRole.ID, ColumnRole.SOURCE, ColumnRole.IGNORE]
 
 _NAMELESS = {*vocabulary.OUTPUTS, *vocabulary.TRANSLATIONS, *vocabulary.TITLES, *vocabulary.REFERENCES}
 _NAMELESS.add(column_key(EVERY_TARGET))
@@ -47,7 +47,7 @@ class SystemOutputs:
 
 
 @dataclass(frozen=True)
-class Outputs:
+class MatchedOutputs:
     systems: list[SystemOutputs]
     method: str  # "by id", "by title" or "line by line"
     problems: list[Problem]
@@ -75,7 +75,7 @@ class OutputsFile:
             self._spare = [
                 at
                 for at, (name, role) in enumerate(zip(self.table.columns, self.roles, strict=True))
-                if role in (Role.ID, Role.IGNORE) and name not in self.choices.roles
+                if role in (ColumnRole.ID, ColumnRole.IGNORE) and name not in self.choices.roles
             ]
 
     def _guess_roles(self) -> None:
@@ -85,41 +85,47 @@ class OutputsFile:
             for at, name in enumerate(table.columns)
             if name in self.choices.roles
         }
-        guessed = [Role.IGNORE] * len(table.columns)
+        guessed = [ColumnRole.IGNORE] * len(table.columns)
         if len(table.columns) == 1:
-            guessed = [Role.OUTPUT if table.find(*vocabulary.IDS) is None else Role.ID]
+            guessed = [ColumnRole.OUTPUT if table.find(*vocabulary.IDS) is None else ColumnRole.ID]
         system_column = find_system_column(table)
         wordy = [each for each in text_columns(table, index) if each.position != system_column]
         texts = [each for each in wordy if is_like_titles(each, index)]
-        source = next((at for at, role in chosen.items() if role == Role.SOURCE), None)
+        source = next((at for at, role in chosen.items() if role == ColumnRole.SOURCE), None)
         if source is None and (found := title_column(table, index, texts)) not in chosen:
             source = found
         try:
-            id = None if Role.ID in chosen.values() else find_id_column(table, index, source, chosen)
+            id = None if ColumnRole.ID in chosen.values() else find_id_column(table, index, source, chosen)
         except Ambiguity as question:
             id, self._question = None, question
-        for column, role in [(id, Role.ID), (source, Role.SOURCE)]:
+        for column, role in [(id, ColumnRole.ID), (source, ColumnRole.SOURCE)]:
             if column is not None:
                 guessed[column] = role
         self.roles = chosen_roles(table.columns, guessed, self.choices)
         free = [
-            each for each in wordy if guessed[each.position] == Role.IGNORE and each.position not in chosen
+            each
+            for each in wordy
+            if guessed[each.position] == ColumnRole.IGNORE and each.position not in chosen
         ]
         free = [each for each in free if not in_another_language(each, index)]
-        if Role.OUTPUT in chosen.values() or any(each in texts for each in free):
+        if ColumnRole.OUTPUT in chosen.values() or any(each in texts for each in free):
             free = [each for each in free if each in texts]
         if system_column is None and (len(free) > 1 or any(each.stated_role for each in texts)):
             free = self._without_stored(texts, free)
         for each in self._outputs_among(free, any(each.is_called_reference for each in texts)):
-            self.roles[each.position] = Role.OUTPUT
+            self.roles[each.position] = ColumnRole.OUTPUT
 
     def _settle_by_texts(self) -> None:
         """Where the ids leave a question or are not the set's, the outputs may bear out one reading alone."""
         columns, guessed = self.table.columns, self.roles
         if self._question:
             ways = [each.roles for each in self._question.alternatives]
-        elif Role.ID in guessed and Role.ID not in self.choices.roles.values() and not self._ids_fit():
-            ways = [{columns[guessed.index(Role.ID)]: Role.IGNORE}]
+        elif (
+            ColumnRole.ID in guessed
+            and ColumnRole.ID not in self.choices.roles.values()
+            and not self._ids_fit()
+        ):
+            ways = [{columns[guessed.index(ColumnRole.ID)]: ColumnRole.IGNORE}]
         else:
             return
         readings = (
@@ -129,23 +135,23 @@ class OutputsFile:
             self.roles, self._question = confirmed[0], None
 
     def _ids_fit(self) -> bool:
-        rows, column = list(self.table.rows()), self.roles.index(Role.ID)
+        rows, column = list(self.table.rows()), self.roles.index(ColumnRole.ID)
         ids = (row.cells[column] for row in rows)
         if len(rows) == len(self.index.ids) and None in map(self.index.position_of, ids):
             try:
                 self._matcher(self.roles).match(rows)
             except Refusal:
-                return Role.SOURCE in self.roles  # the titles may be another set's
+                return ColumnRole.SOURCE in self.roles  # the titles may be another set's
         return True
 
-    def _is_confirmed(self, roles: list[Role]) -> bool:
-        if Role.OUTPUT not in roles:
+    def _is_confirmed(self, roles: list[ColumnRole]) -> bool:
+        if ColumnRole.OUTPUT not in roles:
             return False
         try:
             placed = self._matcher(roles).match(list(self.table.rows()))
         except Refusal:
             return False
-        alignment = self._aligner.judge(self._outputs_in(roles.index(Role.OUTPUT), placed))
+        alignment = self._aligner.judge(self._outputs_in(roles.index(ColumnRole.OUTPUT), placed))
         return alignment.is_confirmed and alignment.ends_well
 
     def _outputs_among(self, free: list[TextColumn], has_reference: bool) -> list[TextColumn]:
@@ -188,13 +194,15 @@ class OutputsFile:
                 self._notes.append(Problem(None, message))
         return [each for each in free if each.position not in same]
 
-    def _matcher(self, roles: list[Role]) -> Matcher:
-        id, source = (roles.index(role) if role in roles else None for role in (Role.ID, Role.SOURCE))
+    def _matcher(self, roles: list[ColumnRole]) -> Matcher:
+        id, source = (
+            roles.index(role) if role in roles else None for role in (ColumnRole.ID, ColumnRole.SOURCE)
+        )
         return Matcher(self.table, self.index, id, source)
 
-    def read(self) -> Outputs:
+    def read(self) -> MatchedOutputs:
         table = self.table
-        columns = [column for column, role in enumerate(self.roles) if role == Role.OUTPUT]
+        columns = [column for column, role in enumerate(self.roles) if role == ColumnRole.OUTPUT]
         if next(table.rows(), None) is None:
             raise Refusal(f"{table.name} holds no outputs. Check that it is the right file.")
         if self._question:
@@ -227,7 +235,7 @@ class OutputsFile:
                 matcher.problems.append(Problem(None, message))
             matcher.problems += self._doubts(each, matcher.method)
         check_system_names([each.name for each in systems], table.name)
-        return Outputs(
+        return MatchedOutputs(
             systems, matcher.method, in_order(matcher.problems + self._notes + unread_sheets(table))
         )
 
@@ -278,11 +286,11 @@ def _kept(read: Callable[[], Iterator[Row]]) -> Callable[[], Iterator[Row]]:
     return lambda: iter(rows())
 
 
-def _targets_as_outputs(layout: Layout) -> list[Role]:
+def _targets_as_outputs(layout: Layout) -> list[ColumnRole]:
     """In a file without outputs, the target texts are meant, as when a vendor sends a file back."""
     roles = list(layout.roles)
     if EVERY_TARGET in layout.table.columns:
-        roles[layout.table.columns.index(EVERY_TARGET)] = Role.OUTPUT
-    if Role.OUTPUT not in roles:
-        roles = [Role.OUTPUT if role == Role.REFERENCE else role for role in roles]
-    return [role if role in ROLES else Role.IGNORE for role in roles]
+        roles[layout.table.columns.index(EVERY_TARGET)] = ColumnRole.OUTPUT
+    if ColumnRole.OUTPUT not in roles:
+        roles = [ColumnRole.OUTPUT if role == ColumnRole.REFERENCE else role for role in roles]
+    return [role if role in ROLES else ColumnRole.IGNORE for role in roles]

@@ -10,8 +10,8 @@ from exchange.formats.alignment import Aligner, Alignment
 from exchange.formats.ambiguity import Alternative, Ambiguity
 from exchange.formats.files import Problem
 from exchange.formats.keys import counts_rows, first_number, names_a_measure
-from exchange.formats.listings import Choices, Reading, Role, vocabulary
-from exchange.formats.listings.columns import SAMPLE_ROWS, Column
+from exchange.formats.listings import Choices, ColumnRole, ListingReader, vocabulary
+from exchange.formats.listings.columns import SAMPLE_ROWS, ColumnProfile
 from exchange.formats.matching import Matcher
 from exchange.formats.numbers import parse_number
 from exchange.formats.set_index import SetIndex, may_be_a_count
@@ -20,12 +20,12 @@ from exchange.formats.table import Row
 _TRANSLATIONS = {*vocabulary.REFERENCES, *vocabulary.TRANSLATIONS, *vocabulary.OUTPUTS}
 
 
-def unexplained_keys(matcher: Matcher, rows: list[Row], spare: Collection[int]) -> list[Column]:
+def unexplained_keys(matcher: Matcher, rows: list[Row], spare: Collection[int]) -> list[ColumnProfile]:
     """Those of the `spare` columns that could tell the listings apart, where only the order does."""
     if matcher.method == "by title" or (matcher.method == "by id" and not is_running_number(matcher, rows)):
         return []
     sample = rows[:SAMPLE_ROWS]
-    columns = (Column.of(matcher.table.columns[at], [row.cells[at] for row in sample]) for at in spare)
+    columns = (ColumnProfile.of(matcher.table.columns[at], [row.cells[at] for row in sample]) for at in spare)
     return [
         column
         for column in columns
@@ -33,7 +33,7 @@ def unexplained_keys(matcher: Matcher, rows: list[Row], spare: Collection[int]) 
     ]
 
 
-def _is_explained(column: Column) -> bool:
+def _is_explained(column: ColumnProfile) -> bool:
     if column.is_text and (column.name.language or column.name.base in _TRANSLATIONS):
         return True
     is_measure = names_a_measure(column.header) or any(map(_is_fraction, column.filled))
@@ -75,7 +75,7 @@ def renumbering_doubt(matcher: Matcher, rows: list[Row]) -> str:
     )
 
 
-def key_doubt(matcher: Matcher, key: Column) -> str:
+def key_doubt(matcher: Matcher, key: ColumnProfile) -> str:
     return (
         f"{matcher.table.name} may be sorted differently from the set. “{key.header}” could tell, but it "
         f"holds “{key.filled[0][:40]}” where the set has ids such as “{matcher.index.ids[0]}”."
@@ -100,12 +100,12 @@ def require_evidence(
         and may_be_renumbered(matcher, rows)
     ):
         name = matcher.table.columns[matcher.id or 0]
-        answer = Alternative(f"By the ids in “{name}”", {name: Role.ID}, example=example)
+        answer = Alternative(f"By the ids in “{name}”", {name: ColumnRole.ID}, example=example)
         raise Ambiguity(f"{renumbering_doubt(matcher, rows)} {remedy}", [answer])
     if any(each.is_confirmed for each in alignments):
         return
     if keys := unexplained_keys(matcher, rows, [at for at in unchosen if at != matcher.id]):
-        answer = Alternative("Line by line", {key.header: Role.IGNORE for key in keys}, example=example)
+        answer = Alternative("Line by line", {key.header: ColumnRole.IGNORE for key in keys}, example=example)
         raise Ambiguity(f"{key_doubt(matcher, keys[0])} {remedy}", [answer])
 
 
@@ -124,17 +124,17 @@ def report_disorder(
     matcher.problems.append(Problem(None, f"{doubt} {example}"))
 
 
-def check_files_beside(reading: Reading, choices: Choices) -> None:
+def check_files_beside(reading: ListingReader, choices: Choices) -> None:
     """Line-aligned files that came with the titles: a question, and once that is answered a problem."""
     table, roles = reading.table, reading.roles
     columns = [
         at
         for at, name in enumerate(table.columns)
-        if name in reading.layout.beside and roles[at] in (Role.REFERENCE, Role.OUTPUT)
+        if name in reading.layout.beside and roles[at] in (ColumnRole.REFERENCE, ColumnRole.OUTPUT)
     ]
-    if not columns or Role.SOURCE not in roles:
+    if not columns or ColumnRole.SOURCE not in roles:
         return
-    title = roles.index(Role.SOURCE)
+    title = roles.index(ColumnRole.SOURCE)
     rows = [[row.cells[at] for at in (title, *columns)] for row in table.rows() if row.cells[title]]
     if not rows:
         return

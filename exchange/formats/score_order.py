@@ -7,7 +7,7 @@ from itertools import islice
 
 from exchange.formats.ambiguity import Alternative, Ambiguity
 from exchange.formats.keys import first_number, names_ids
-from exchange.formats.listings.columns import SAMPLE_ROWS, Column
+from exchange.formats.listings.columns import SAMPLE_ROWS, ColumnProfile
 from exchange.formats.matching import Matcher
 from exchange.formats.row_order import key_doubt, may_be_renumbered, renumbering_doubt, unexplained_keys
 from exchange.formats.table import Row
@@ -63,7 +63,9 @@ class ScoreOrder:
         table = self.matcher.table
         sample = list(islice(table.rows(), SAMPLE_ROWS))
         return [
-            at for at in self.spare if Column.of(table.columns[at], [r.cells[at] for r in sample]).is_text
+            at
+            for at in self.spare
+            if ColumnProfile.of(table.columns[at], [r.cells[at] for r in sample]).is_text
         ]
 
     @cached_property

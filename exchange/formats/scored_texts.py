@@ -14,15 +14,15 @@ from exchange.formats.files import InputFile
 from exchange.formats.grids import delimited
 from exchange.formats.keys import counts_rows, is_shuffled
 from exchange.formats.lines import read_lines
-from exchange.formats.listings import Choices, Role, read_listings, vocabulary, wmt_json
-from exchange.formats.listings.base import Source
-from exchange.formats.listings.columns import Column
+from exchange.formats.listings import Choices, ColumnRole, read_listings, vocabulary, wmt_json
+from exchange.formats.listings.base import ListingSource
+from exchange.formats.listings.columns import ColumnProfile
 from exchange.formats.listings.languages import CODES
 from exchange.formats.listings.tables import is_table, open_table
 from exchange.formats.listings.vocabulary import ColumnName
-from exchange.formats.table import NO_HEADER, Table, column_key
+from exchange.formats.table import NO_HEADER, FileTable, column_key
 
-_NOUNS = {Role.REFERENCE: "references", Role.OUTPUT: "outputs"}
+_NOUNS = {ColumnRole.REFERENCE: "references", ColumnRole.OUTPUT: "outputs"}
 _IDS = [*vocabulary.IDS, *vocabulary.DOCUMENTS, "lineid", "line", "index", "idx"]
 
 
@@ -35,14 +35,14 @@ class Texts:
     notes: list[str] = field(default_factory=list)
 
 
-def read_texts(path: Path, role: Role, encoding: str | None = None) -> Texts:
+def read_texts(path: Path, role: ColumnRole, encoding: str | None = None) -> Texts:
     if path.is_fifo():  # telling what a file is takes more than one look
         with tempfile.TemporaryDirectory() as folder, path.open("rb") as pipe:
             with (copy := Path(folder, path.name)).open("wb") as stream:
                 shutil.copyfileobj(pipe, stream)
             return read_texts(copy, role, encoding)
     file = InputFile.at(path)
-    source = Source(file, Choices(encoding=encoding or ""))
+    source = ListingSource(file, Choices(encoding=encoding or ""))
     if source.is_xml or wmt_json.recognises(source):
         return _of_listings(source, role)
     if not is_table(file, source.choices.encoding):
@@ -96,7 +96,7 @@ def _is_known(header: str) -> bool:
     )
 
 
-def _of_lines(name: str, lines: list[str], role: Role) -> Texts:
+def _of_lines(name: str, lines: list[str], role: ColumnRole) -> Texts:
     """A tab in some lines is text. In all, it parts several references, as sacreBLEU's do, or an id."""
     rows = [line.split("\t") for line in lines]
     if not "".join(lines).strip() or any(len(row) == 1 and row[0].strip() for row in rows):
@@ -104,12 +104,16 @@ def _of_lines(name: str, lines: list[str], role: Role) -> Texts:
     if delimited.is_quoted(text := "".join(f"{line}\n" for line in lines), "\t", 1):
         rows = [row.cells for row in delimited.read_rows(text, "\t", True, name)]
     columns = [
-        Column.of(f"column {at + 1}", [row[at].strip() if at < len(row) else "" for row in rows])
+        ColumnProfile.of(f"column {at + 1}", [row[at].strip() if at < len(row) else "" for row in rows])
         for at in range(max(map(len, rows)))
     ]
     ids = [] if columns[0].is_text else columns.pop(0).cells
     columns = [column for column in columns if column.filled]
-    if not columns or not all(column.is_text for column in columns) or (role == Role.OUTPUT and columns[1:]):
+    if (
+        not columns
+        or not all(column.is_text for column in columns)
+        or (role == ColumnRole.OUTPUT and columns[1:])
+    ):
         raise Refusal(
             f"{name} has a tab in every line, and no header. Give it one that names the column of "
             f"{_NOUNS[role]} “{role}”."
@@ -119,15 +123,15 @@ def _of_lines(name: str, lines: list[str], role: Role) -> Texts:
     )
 
 
-def _of_table(table: Table, role: Role) -> Texts:
+def _of_table(table: FileTable, role: ColumnRole) -> Texts:
     """A table without titles, such as ids and outputs."""
     columns = _columns(table)
     ids = [column for column in columns if column.key in _IDS and len(columns) > 1]
     texts = [column for column in columns if column not in ids and column.is_text]
     texts = [column for column in texts if not column.name.names_a_field] or texts
 
-    def is_named(column: Column) -> bool:
-        if role == Role.REFERENCE:
+    def is_named(column: ColumnProfile) -> bool:
+        if role == ColumnRole.REFERENCE:
             return column.name.base in vocabulary.REFERENCES
         is_about_system = column.key in vocabulary.SYSTEMS and len(texts) > 1
         return (column.name.base in vocabulary.OUTPUTS or column.name.names_an_engine) and not is_about_system
@@ -146,12 +150,12 @@ def _of_table(table: Table, role: Role) -> Texts:
     return texts_read
 
 
-def _of_listings(source: Source, role: Role) -> Texts:
+def _of_listings(source: ListingSource, role: ColumnRole) -> Texts:
     """A file with titles is read as an import would read it."""
     reading = read_listings([source.file], source.choices)
     listings, name = list(reading.listings()), source.file.name
     columns = {}
-    if role == Role.OUTPUT and reading.systems:
+    if role == ColumnRole.OUTPUT and reading.systems:
         for at, system in enumerate(reading.systems):
             if gaps := sum(listing.outputs[at] is None for listing in listings):
                 raise Refusal(
@@ -163,18 +167,18 @@ def _of_listings(source: Source, role: Role) -> Texts:
         rows = {listing.row for listing in listings}
         cells = [row.cells for row in reading.table.rows() if row.number in rows]
         for at, own in enumerate(reading.roles):
-            if own == Role.REFERENCE:
+            if own == ColumnRole.REFERENCE:
                 columns[reading.table.columns[at]] = [row[at] for row in cells]
     if not columns:
         raise Refusal(f"{name} has no {_NOUNS[role]}. In a table, name their column “{role}”.")
-    ids = [listing.id for listing in listings] if Role.ID in reading.roles else []
+    ids = [listing.id for listing in listings] if ColumnRole.ID in reading.roles else []
     if len(listings) == sum(1 for _ in reading.table.rows()):
         ids = _ids(name, ids, _columns(reading.table))
     notes = [f"{name}{f', row {each.row}' if each.row else ''}: {each.message}" for each in reading.problems]
     return _noted(Texts(name, columns, ids, [listing.source for listing in listings], notes[:5]), role)
 
 
-def _ids(name: str, named: list[str], columns: list[Column]) -> list[str]:
+def _ids(name: str, named: list[str], columns: list[ColumnProfile]) -> list[str]:
     """Line numbers that are out of order are ids, whatever their column is called."""
     shuffled = [column for column in columns if is_shuffled(column.header, column.cells)]
     if not shuffled or (named and not counts_rows(named)):
@@ -187,14 +191,17 @@ def _ids(name: str, named: list[str], columns: list[Column]) -> list[str]:
     return shuffled[0].cells
 
 
-def _noted(texts: Texts, role: Role) -> Texts:
+def _noted(texts: Texts, role: ColumnRole) -> Texts:
     names = listed([f"“{name}”" for name in texts.columns])
     return replace(texts, notes=[f"The {_NOUNS[role]} in {texts.name} are read from {names}.", *texts.notes])
 
 
-def _columns(table: Table) -> list[Column]:
+def _columns(table: FileTable) -> list[ColumnProfile]:
     rows = {row.number: row.cells for row in table.rows()}
     if len(table.columns) == 1:  # an empty cell is an empty text, and keeps its place
         numbers = range(table.header_row + 1, max(rows, default=0) + 1)
         rows = {number: rows.get(number, [""]) for number in numbers}
-    return [Column.of(name, [cells[at] for cells in rows.values()]) for at, name in enumerate(table.columns)]
+    return [
+        ColumnProfile.of(name, [cells[at] for cells in rows.values()])
+        for at, name in enumerate(table.columns)
+    ]

@@ -21,7 +21,7 @@ from exchange.formats.matching import (
 )
 from exchange.formats.metric_outputs import read_metric_output
 from exchange.formats.score_order import ScoreOrder
-from exchange.formats.table import Table, is_workbook, parse_number
+from exchange.formats.table import FileTable, is_workbook, parse_number
 from exchange.formats.text import decode, read_bytes
 
 
@@ -33,17 +33,17 @@ class ScoreColumn:
 
 
 @dataclass(frozen=True)
-class Scores:
+class MatchedScores:
     columns: list[ScoreColumn]
     method: str  # "by id", "by title" or "line by line"
     problems: list[Problem]
 
 
-def read_scores(file: InputFile, index: SetIndex, *, trust_order: bool = False) -> Scores:
+def read_scores(file: InputFile, index: SetIndex, *, trust_order: bool = False) -> MatchedScores:
     text = "" if is_workbook(file.start()) else decode(read_bytes(file.path, file.name), file.name).text
     if found := read_metric_output(file, text, index):
         columns = [ScoreColumn(found.metric, system, scores) for system, scores in found.systems.items()]
-        return Scores(columns, "line by line", [])
+        return MatchedScores(columns, "line by line", [])
     table = _open(file, index)
     id, source = find_keys(table, index)
     id = table.find(*vocabulary.IDS) if len(table.columns) == 1 else id
@@ -69,10 +69,10 @@ def read_scores(file: InputFile, index: SetIndex, *, trust_order: bool = False) 
             columns.append(ScoreColumn(file.stem if is_nameless else name, system, scores))
     if all(score is None for column in columns for score in column.scores):
         raise Refusal(f"{file.name} holds no scores. Check that it is the right file.")
-    return Scores(columns, matcher.method, matcher.problems)
+    return MatchedScores(columns, matcher.method, matcher.problems)
 
 
-def _open(file: InputFile, index: SetIndex) -> Table:
+def _open(file: InputFile, index: SetIndex) -> FileTable:
     """A lone column of numbers is read as lines, where a decimal comma cannot be taken for a separator."""
     start = file.start()
     if is_workbook(start) or (b"\r" in start and b"\n" not in start):
@@ -85,10 +85,10 @@ def _open(file: InputFile, index: SetIndex) -> Table:
     has_ids = [text.partition(",")[0] for text in texts if "," in text] == list(index.ids)
     if has_ids or not all(map(_is_number, texts[1:])) or (has_header and re.search(r"[,;\t{]", texts[0])):
         return open_for_set(file, index, Choices())
-    return Table(file.name, texts[:1], 1, lambda: iter(rows[1:]), lines.encoding) if has_header else lines
+    return FileTable(file.name, texts[:1], 1, lambda: iter(rows[1:]), lines.encoding) if has_header else lines
 
 
-def _is_numeric(table: Table, column: int) -> bool:
+def _is_numeric(table: FileTable, column: int) -> bool:
     cells = [row.cells[column] for row in table.rows() if row.cells[column]]
     return sum(map(_is_number, cells)) * 2 > len(cells)
 

@@ -16,7 +16,7 @@ from exchange.formats.listings.aligned import lines_table
 from exchange.formats.listings.columns import SAMPLE_ROWS
 from exchange.formats.listings.tables import is_table, open_table
 from exchange.formats.set_index import SetIndex
-from exchange.formats.table import NO_HEADER, Row, Table, column_key
+from exchange.formats.table import NO_HEADER, FileTable, Row, column_key
 
 _KNOWN = {*vocabulary.KNOWN, *vocabulary.SYSTEMS, "score"}
 # "L7 roter Stuhl", "L7: roter Stuhl", "7. roter Stuhl", "[7] roter Stuhl" and "7 - roter Stuhl".
@@ -28,7 +28,7 @@ _LEADING_TITLE = re.compile(r"[^;|]+(?=[;|].*\w)")
 _WORD = re.compile(r"[^\W\d_]{2}")
 
 
-def open_for_set(file: InputFile, index: SetIndex, choices: Choices) -> Table:
+def open_for_set(file: InputFile, index: SetIndex, choices: Choices) -> FileTable:
     if choices.format == "lines":
         return _one_column(file, index, choices)
     if not choices.format and not is_table(file, choices.encoding, _KNOWN):
@@ -51,7 +51,7 @@ def open_for_set(file: InputFile, index: SetIndex, choices: Choices) -> Table:
     return _turned(table, index) if is_whole else _as_lines(file, table, index, choices)
 
 
-def _turned(table: Table, index: SetIndex) -> Table:
+def _turned(table: FileTable, index: SetIndex) -> FileTable:
     """The JSON object `{"7": "roter Stuhl", …}` is read as one row, with a column for each listing."""
     ids = table.columns
     if table.separator or table.sheet or sum(index.position_of(id) is not None for id in ids) * 2 <= len(ids):
@@ -61,7 +61,7 @@ def _turned(table: Table, index: SetIndex) -> Table:
     return replace(table, columns=["id", "output"], rows=lambda: iter(rows))
 
 
-def _with_right_header(file: InputFile, index: SetIndex, choices: Choices) -> Table:
+def _with_right_header(file: InputFile, index: SetIndex, choices: Choices) -> FileTable:
     table = open_table(file, choices.encoding, choices.sheet, choices.header_row, _KNOWN)
     if choices.header_row is not None or table.header_row == NO_HEADER or table.find(*_KNOWN) is not None:
         return table
@@ -78,7 +78,7 @@ def _with_right_header(file: InputFile, index: SetIndex, choices: Choices) -> Ta
     return open_table(file, choices.encoding, choices.sheet, NO_HEADER, _KNOWN) if is_data else table
 
 
-def _is_table(table: Table, index: SetIndex, choices: Choices) -> bool:
+def _is_table(table: FileTable, index: SetIndex, choices: Choices) -> bool:
     """Whether the separators in a text file are known to part cells, and not words."""
     if len(table.columns) == 1:
         if table.separator != "\t":
@@ -94,14 +94,14 @@ def _is_table(table: Table, index: SetIndex, choices: Choices) -> bool:
     return is_named or not is_text or _has_keys(table, index)
 
 
-def _has_keys(table: Table, index: SetIndex) -> bool:
+def _has_keys(table: FileTable, index: SetIndex) -> bool:
     rows = list(islice(table.rows(), SAMPLE_ROWS))
     columns = zip(*(row.cells for row in rows), strict=True)
     has_ids = any(len({*map(index.position_of, cells)} - {None}) * 2 > len(rows) for cells in columns)
     return len(table.columns) > 1 and (has_ids or find_title_column(table, index) is not None)
 
 
-def _as_lines(file: InputFile, table: Table, index: SetIndex, choices: Choices) -> Table:
+def _as_lines(file: InputFile, table: FileTable, index: SetIndex, choices: Choices) -> FileTable:
     """A text file without ids, titles or known names: whole lines, or cells?"""
     try:
         lines = _one_column(file, index, choices)
@@ -128,11 +128,11 @@ def _as_lines(file: InputFile, table: Table, index: SetIndex, choices: Choices) 
     return table
 
 
-def _has_a_line_each(lines: Table, index: SetIndex) -> bool:
+def _has_a_line_each(lines: FileTable, index: SetIndex) -> bool:
     return sum(1 for _ in lines.rows()) == len(index.ids)
 
 
-def _is_prose(lines: Table, separators: str) -> bool:
+def _is_prose(lines: FileTable, separators: str) -> bool:
     """People put a space after a comma, or a digit on both sides. Programs do neither between cells."""
     if lines.header_row and len(lines.columns[0].split(separators[0])) > 1:
         return False
@@ -146,7 +146,7 @@ def _is_csv(file: InputFile) -> bool:
     return file.plain_name.suffix.lower() in (".csv", ".tsv", ".tab")
 
 
-def _one_column(file: InputFile, index: SetIndex, choices: Choices) -> Table:
+def _one_column(file: InputFile, index: SetIndex, choices: Choices) -> FileTable:
     """Each line as one cell. In a CSV file it may be quoted, and `""` is an empty one."""
     lines = lines_table(file, choices.encoding)
     texts = [row.cells[0] for row in lines.rows()]
@@ -160,7 +160,9 @@ def _one_column(file: InputFile, index: SetIndex, choices: Choices) -> Table:
     has_header = is_name or (bool(texts) and column_key(texts[0]) in _KNOWN)
     rows = [Row(number, [text]) for number, text in enumerate(texts, 1)][has_header:]
     columns = texts[:1] if has_header else lines.columns
-    return Table(file.name, columns, 1 if has_header else NO_HEADER, lambda: iter(rows), lines.encoding, "\t")
+    return FileTable(
+        file.name, columns, 1 if has_header else NO_HEADER, lambda: iter(rows), lines.encoding, "\t"
+    )
 
 
 def _unquoted(lines: list[str]) -> list[str]:
@@ -171,7 +173,7 @@ def _unquoted(lines: list[str]) -> list[str]:
     return ["\t".join(cells) for cells in records]
 
 
-def _has_key_cells(lines: Table, index: SetIndex) -> bool:
+def _has_key_cells(lines: FileTable, index: SetIndex) -> bool:
     """Whether a text file is a table without a header, as `007;roter Stuhl` or `red chair|roter Stuhl`."""
     texts = [row.cells[0] for row in islice(lines.rows(), SAMPLE_ROWS)]
     for pattern in _OUTER_CELLS:
@@ -182,7 +184,7 @@ def _has_key_cells(lines: Table, index: SetIndex) -> bool:
     return len(heads) > 0.7 * len(texts) and sum(map(index.has_title, heads)) > 0.7 * len(texts)
 
 
-def _split_at_labels(lines: Table, index: SetIndex) -> Table | None:
+def _split_at_labels(lines: FileTable, index: SetIndex) -> FileTable | None:
     """Lines that each start with an id, as chat programs and speech toolkits write them."""
 
     # A bare number counts chairs, unless nearly every line starts with another.

@@ -22,13 +22,13 @@ from exchange.formats.grids.header import SAMPLE_ROWS, Header, column_key, find_
 from exchange.formats.numbers import may_group_thousands, parse_number
 from exchange.formats.text import decode, read_bytes
 
-__all__ = ["NO_HEADER", "Row", "Table", "column_key", "is_workbook", "parse_number", "read_table"]
+__all__ = ["NO_HEADER", "FileTable", "Row", "column_key", "is_workbook", "parse_number", "read_table"]
 
 NO_HEADER = 0
 
 
 @dataclass
-class Table:
+class FileTable:
     name: str
     columns: list[str]  # distinct and never empty: a column without a name is "Column C"
     header_row: int  # from 1, or NO_HEADER
@@ -100,7 +100,7 @@ def read_table(
     sheet: str | None = None,
     header_row: int | None = None,
     separator: str = "",
-) -> Table:
+) -> FileTable:
     """Read a table, guessing the encoding, sheet, header row and separator unless they are given.
 
     `known` holds column names that the caller would understand. They are the best evidence for the sheet,
@@ -128,7 +128,7 @@ def read_table(
 
 def _read_delimited(
     text: str, name: str, known: Collection[str], header_row: int | None, separators: str
-) -> Table:
+) -> FileTable:
     count = SAMPLE_ROWS + (header_row or 0)
     headers = {
         separator: _header(delimited.sample_rows(text, separator, count), known, header_row)
@@ -146,7 +146,7 @@ def _read_delimited(
 
 def _read_workbook(
     data: bytes, name: str, known: Collection[str], sheet: str | None, header_row: int | None
-) -> Table:
+) -> FileTable:
     from exchange.formats.grids import workbook  # Calamine is loaded only for workbooks
 
     book = workbook.Workbook(data, name)
@@ -193,7 +193,7 @@ def _row_of(header: Header) -> int:
 
 def _table(
     name: str, grid: Callable[[], Iterator[Row]], header_row: int, names: list[str] | None = None
-) -> Table:
+) -> FileTable:
     if names is None and header_row == NO_HEADER:
         names = [""] * max((len(row.cells) for row in grid() if any(row.cells)), default=0)
     elif names is None:
@@ -227,7 +227,7 @@ def _table(
 
     above = takewhile(lambda row: row.number < header_row, grid())
     preamble = "\n".join("\t".join(row.cells) for row in above)
-    return Table(name, _distinct_names(names, kept), header_row, rows, preamble=preamble)
+    return FileTable(name, _distinct_names(names, kept), header_row, rows, preamble=preamble)
 
 
 def _distinct_names(names: list[str], kept: list[int]) -> list[str]:

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from exchange import uploads
-from exchange.formats.judgments.roles import Role
+from exchange.formats.judgments.roles import JudgmentRole
 from exchange.formats.judgments.weights import weight_key
 from exchange.models import Upload
 
@@ -35,7 +35,7 @@ class JudgmentChoices:
             changes.get(name, getattr(self, name)) != getattr(self, name) for name in _STRUCTURE
         )
         # A column that is made the annotator takes that role from the one that had it.
-        taken = {role for role in roles.values() if role and Role(role).is_single}
+        taken = {role for role in roles.values() if role and JudgmentRole(role).is_single}
         reweighed = set(map(weight_key, weights))
         earlier: dict[str, dict[str, Any]] = {
             "roles": {}

@@ -18,7 +18,7 @@ from core.batches import batched
 from core.criteria import Criterion
 from core.errors import Refusal
 from core.tables.spreadsheet import CSV_TYPE, csv_chunks
-from exchange.judgments.rows import Row, columns_of, rows_of
+from exchange.judgments.rows import ExportRow, columns_of, rows_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -75,7 +75,7 @@ def format_for(criterion: Criterion) -> str | None:
     return "appraise-scores" if bounded and not criterion.about_listing else None
 
 
-def _as_cells(row: Row) -> tuple[Any, ...]:
+def _as_cells(row: ExportRow) -> tuple[Any, ...]:
     details = json.dumps(row.details, ensure_ascii=False) if row.details is not None else None
     return row._replace(details=details, simulated="true" if row.simulated else "false").cells
 

@@ -7,7 +7,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from campaigns.lifecycle import purge_campaign
-from campaigns.models import Campaign, Pin, Task
+from campaigns.models import Campaign, CampaignRun, Task
 from core.errors import Refusal
 from core.rules import Rules
 from exchange.formats.judgments import FORMATS
@@ -106,7 +106,7 @@ def _start(attempt: Attempt, upload: Upload, found: JudgmentFile) -> tuple[Campa
         )
         names = filter(None, found.observations["system"].unique())
         runs = {name: hidden.start_run(attempt, listing_set, name, note) for name in names}
-        Pin.objects.bulk_create(Pin(campaign=campaign, run=run) for run in runs.values())
+        CampaignRun.objects.bulk_create(CampaignRun(campaign=campaign, run=run) for run in runs.values())
         Campaign.objects.filter(pk=campaign.pk).update(baseline=runs.get(found.rules.baseline))
         attempt.save(campaign_id=campaign.pk)
     return campaign, runs

@@ -13,7 +13,7 @@ LAST_POSITION = 32_767
 
 
 @dataclass(frozen=True)
-class Layout:
+class ScreenLayout:
     """`screen` and `candidate` count from 0, and are the index of their frames."""
 
     screens: pd.DataFrame  # annotator, listing, details, repeat, seconds, seen_at_look
@@ -21,7 +21,7 @@ class Layout:
     marks: pd.DataFrame  # screen, criterion, candidate (-1: none), position (-1: none), value; by screen
 
 
-def lay_out(found: JudgmentFile) -> Layout:
+def lay_out(found: JudgmentFile) -> ScreenLayout:
     rows = found.observations.reindex(
         columns=["annotator", "listing", "screen", "criterion", "candidate", "system", "value"]
     )
@@ -64,4 +64,4 @@ def lay_out(found: JudgmentFile) -> Layout:
     marks = marks.sort_values("screen", kind="stable")[
         ["screen", "criterion", "candidate", "position", "value"]
     ]
-    return Layout(screens, candidates, marks)
+    return ScreenLayout(screens, candidates, marks)

@@ -8,7 +8,7 @@ from core.criteria import Criterion
 from core.errors import Refusal
 from exchange.formats.files import Problem, in_order
 from exchange.formats.judgments import FORMATS, Unsettled
-from exchange.formats.judgments.roles import Column
+from exchange.formats.judgments.roles import JudgmentColumn
 from exchange.formats.judgments.weights import Weight, unknown_weights
 from exchange.formats.text import reporting_encodings
 from exchange.judgments.choices import choices_of
@@ -63,7 +63,7 @@ class JudgmentPreview:
     source_language: str = ""
     target_language: str = ""
     simulated: bool = False
-    columns: Sequence[Column] = ()
+    columns: Sequence[JudgmentColumn] = ()
     weights: Sequence[Weight] = ()
     criteria: Sequence[CriterionPreview] = ()
     metrics: Sequence[MetricPreview] = ()

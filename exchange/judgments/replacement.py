@@ -55,7 +55,7 @@ def replace_campaign(user: User | None, old: Campaign, new: Campaign, columns: C
             excluded_at=annotator.excluded_at, exclusion_reason=annotator.exclusion_reason
         )
     # A baseline that was named on the site is not in the file.
-    baseline = old.baseline and new.pins.filter(run__system=old.baseline.system_id).first()
+    baseline = old.baseline and new.campaign_runs.filter(run__system=old.baseline.system_id).first()
     if baseline:
         Campaign.objects.filter(pk=new.pk).update(
             baseline=baseline.run_id, baseline_named_late=old.baseline_named_late
@@ -67,7 +67,7 @@ def replace_campaign(user: User | None, old: Campaign, new: Campaign, columns: C
     # The set goes too, unless somebody has added to it what the file cannot bring back.
     labels = [name[:LONGEST_NAME] for name in columns]
     has_more = (
-        old.listing_set.runs.exclude(pk__in=old.pins.values("run")).exists()
+        old.listing_set.runs.exclude(pk__in=old.campaign_runs.values("run")).exists()
         or uploads_of(old.listing_set).exclude(label__in=labels).exists()
     )
     record(user, old.project, "deleted", f"campaign {old}, whose file was imported again")

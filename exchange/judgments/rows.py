@@ -13,7 +13,7 @@ from listings.models import Listing
 from listings.sets import CHUNK
 
 
-class Row(NamedTuple):
+class ExportRow(NamedTuple):
     campaign: str
     task: str
     protocol: str
@@ -65,7 +65,7 @@ class Row(NamedTuple):
 def columns_of(campaign: Campaign) -> list[str]:
     from exchange.formats.judgments.own_export import FIELD
 
-    return [*Row._fields[:-1], *(FIELD + name for name in campaign.listing_set.field_names)]
+    return [*ExportRow._fields[:-1], *(FIELD + name for name in campaign.listing_set.field_names)]
 
 
 _JUDGMENT = (
@@ -75,7 +75,7 @@ _JUDGMENT = (
 )
 
 
-def rows_of(campaign: Campaign) -> Iterator[Row]:
+def rows_of(campaign: Campaign) -> Iterator[ExportRow]:
     """In the order in which the answers arrived, holding a few hundred judgments in memory at a time."""
     judgments = judgments_of(campaign).order_by("id").values_list(*_JUDGMENT, named=True).iterator(CHUNK)
     rules = rules_of(campaign)
@@ -83,7 +83,7 @@ def rows_of(campaign: Campaign) -> Iterator[Row]:
         yield from _rows(campaign, rules, chunk)
 
 
-def _rows(campaign: Campaign, rules: Rules, judgments: Sequence[Any]) -> Iterator[Row]:
+def _rows(campaign: Campaign, rules: Rules, judgments: Sequence[Any]) -> Iterator[ExportRow]:
     from exchange.formats.judgments.own_rules import cells_of, round_cells
 
     tasks, field_names = campaign.tasks.in_bulk(), campaign.listing_set.field_names
@@ -107,7 +107,7 @@ def _rows(campaign: Campaign, rules: Rules, judgments: Sequence[Any]) -> Iterato
             # A hidden check shows a text that no system wrote.
             shown = texts[position] if position is not None and position < len(texts) else None
             for run_id in candidate.run_ids if candidate else [None]:
-                yield Row(
+                yield ExportRow(
                     campaign=campaign.name,
                     task=task.label,
                     protocol=task.protocol,

@@ -4,7 +4,7 @@ from typing import Any
 from rest_framework import serializers
 
 from exchange.formats.judgments import FORMATS, MissingRows
-from exchange.formats.judgments.roles import Role
+from exchange.formats.judgments.roles import JudgmentRole
 from exchange.formats.judgments.weights import HEAVIEST, Weight
 from exchange.judgments.choices import choices_of
 from exchange.judgments.corrections import Direction, Interpretation
@@ -62,7 +62,9 @@ class JudgmentUploadSerializer(serializers.Serializer):
     sheet = _choice(100)
     source_language = _choice(35)
     target_language = _choice(35)
-    roles = ByName(serializers.ChoiceField([role.value for role in Role], allow_null=True), "By column.")
+    roles = ByName(
+        serializers.ChoiceField([role.value for role in JudgmentRole], allow_null=True), "By column."
+    )
     directions = _directions(allow_null=True)
     weights = _weights(allow_null=True)
     missing_rows = serializers.ChoiceField(

@@ -9,7 +9,7 @@ from accounts.access import access_project, signed_in
 from campaigns.access import access_campaign
 from core.errors import Refusal
 from exchange import uploads
-from exchange.formats.judgments.roles import Role
+from exchange.formats.judgments.roles import JudgmentRole
 from exchange.forms import posted_roles
 from exchange.judgments import replacement
 from exchange.judgments.access import access_upload, uploads_of
@@ -55,7 +55,7 @@ def preview(request: HttpRequest, upload_id: int) -> HttpResponse:
     if form.is_valid():
         try:
             by_name = {
-                "roles": posted_roles(data, "role:", Role),
+                "roles": posted_roles(data, "role:", JudgmentRole),
                 "directions": posted_directions(data, choices_of(upload).directions),
                 "weights": posted_weights(data),
             }
@@ -75,7 +75,7 @@ def preview(request: HttpRequest, upload_id: int) -> HttpResponse:
         "form": form,
         "preview": shown,
         "error": mistake or shown.error,
-        "roles": [(role.value, role.label) for role in Role],
+        "roles": [(role.value, role.label) for role in JudgmentRole],
         "file_name": file_name(upload),
         "texts_name": file_name(upload, texts=True),
         "earlier": earlier,

@@ -211,7 +211,7 @@ def test_the_baseline_carries_over_and_a_set_that_scores_were_added_to_stays(api
     store_uploaded(first.listing_set.runs.first(), "COMET", [0.1, 0.2, 0.3], higher_is_better=True)
     assert (
         api.patch(
-            f"/api/v1/campaigns/{first.pk}/", {"baseline": first.pins.last().run_id}, format="json"
+            f"/api/v1/campaigns/{first.pk}/", {"baseline": first.campaign_runs.last().run_id}, format="json"
         ).status_code
         == 200
     )

@@ -127,7 +127,7 @@ def test_a_baseline_can_be_named_on_the_site_and_in_analyze(api, as_lead, projec
     assert main(["analyze", str(tmp_path / "export.csv"), "--baseline", "Prod"]) == 1
     assert "Choose one of: A, B, C, D, Production" in capsys.readouterr().err
 
-    url, production = reverse("campaigns:settings", args=[campaign.pk]), campaign.pins.first().run_id
+    url, production = reverse("campaigns:settings", args=[campaign.pk]), campaign.campaign_runs.first().run_id
     as_lead.post(url, {"name": "Named", "check_rate": 0, "baseline": production})
     page = words_of(as_lead.get(results_url(campaign)))
     assert headline in page and "Production, named after judging had begun" in page

@@ -12,7 +12,7 @@ from PIL import Image, ImageOps
 from python_calamine import CalamineWorkbook
 
 from analytics.charts.bars import Series, share_chart
-from analytics.charts.intervals import Estimate, interval_chart
+from analytics.charts.intervals import IntervalRow, interval_chart
 from core.charts import Theme, rendering
 from core.charts.labels import labels
 from core.charts.rendering import chart_file
@@ -88,7 +88,7 @@ def test_a_chart_shows_names_as_they_were_written_and_holds_no_style(systems):
 
 
 def test_a_chart_downloads_as_pdf_and_png_and_has_a_dark_look():
-    estimates = [Estimate("$\\frac$", "B", 0.0, None, None, "0.00", None, False)]
+    estimates = [IntervalRow("$\\frac$", "B", 0.0, None, None, "0.00", None, False)]
     chart = interval_chart("c", "C", estimates, axis="Points")
     assert chart_file(chart, "pdf").startswith(b"%PDF")
     light, dark = (Image.open(io.BytesIO(chart_file(chart, "png", Theme(dark)))) for dark in (False, True))
@@ -119,7 +119,7 @@ def test_no_two_names_get_the_same_label(names, most):
 @pytest.mark.parametrize("theme", [Theme(), Theme(narrow=True)])
 @pytest.mark.parametrize("names", [TWELVE[:3], TWELVE])
 def test_the_rows_of_a_chart_differ_though_their_names_differ_only_in_the_middle(names, theme):
-    estimates = [Estimate(name, "", 0.1, 0.0, 0.2, "0.10", 0, False) for name in names]
+    estimates = [IntervalRow(name, "", 0.1, 0.0, 0.2, "0.10", 0, False) for name in names]
     series = [Series(name, 0, [0.25, 0.75]) for name in names]
     for chart in (
         interval_chart("c", "C", estimates, axis="Points"),
@@ -133,14 +133,14 @@ def test_the_rows_of_a_chart_differ_though_their_names_differ_only_in_the_middle
 
 
 def test_a_chart_of_scores_has_no_line_and_need_not_reach_zero():
-    estimates = [Estimate("A", "", 81.0, 80.0, 82.0, "81", 0, True)]
+    estimates = [IntervalRow("A", "", 81.0, 80.0, 82.0, "81", 0, True)]
     svg = chart_file(interval_chart("c", "C", estimates, axis="Mean", line=""), "svg")
     texts = {text.text for text in ElementTree.fromstring(svg).findall(".//{*}text")}
     assert "80.0" in texts and not texts & {"0", "even"}
 
 
 def test_a_caption_is_never_cut_off():
-    estimates = [Estimate("W" * 90, "", 0.1, 0.0, 0.2, "0.10", 0, False)]
+    estimates = [IntervalRow("W" * 90, "", 0.1, 0.0, 0.2, "0.10", 0, False)]
     chart = interval_chart("c", "W" * 200, estimates, axis="Points", note="W " * 99, legend={"M" * 120: 1})
     picture = Image.open(io.BytesIO(chart_file(chart, "png", captioned=True, source="W" * 99))).convert("L")
     left, top, right, bottom = ImageOps.invert(picture).getbbox()
@@ -150,7 +150,9 @@ def test_a_caption_is_never_cut_off():
 
 def test_a_pdf_spells_out_names_for_which_the_server_has_no_font(monkeypatch, tmp_path):
     monkeypatch.setattr(rendering, "MORE_FONTS", ())
-    estimates = [Estimate(name, "", 0.1, 0.0, 0.2, "0.10", 0, False) for name in ("椅子", "以子", "Яндекс")]
+    estimates = [
+        IntervalRow(name, "", 0.1, 0.0, 0.2, "0.10", 0, False) for name in ("椅子", "以子", "Яндекс")
+    ]
     chart = interval_chart("c", "百度", estimates, axis="Points", legend={"椅子": 0})
     (tmp_path / "c.pdf").write_bytes(chart_file(chart, "pdf", captioned=True))
     printed = Counter(text_of(tmp_path / "c.pdf").split())

@@ -8,7 +8,7 @@ from campaigns.assignment.leasing import work_for
 from campaigns.design.copies import copy_campaign
 from campaigns.growth import grow, plan_growth
 from campaigns.lifecycle import close_campaign, open_campaign
-from campaigns.models import Campaign, Need
+from campaigns.models import Campaign, Quota
 from core.errors import Refusal
 from scoring.models import Setup
 from tests import make
@@ -38,8 +38,8 @@ def add(as_admin, campaign, text):
 
 
 def positions(campaign):
-    needs = Need.objects.filter(task__campaign=campaign).order_by("order")
-    return list(needs.values_list("listing__position", flat=True))
+    quotas = Quota.objects.filter(task__campaign=campaign).order_by("order")
+    return list(quotas.values_list("listing__position", flat=True))
 
 
 def results(client, campaign):

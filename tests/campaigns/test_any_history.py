@@ -21,10 +21,10 @@ from accounts.links import new_secret
 from campaigns.answers import Answer, save_answer
 from campaigns.assignment import obstacles
 from campaigns.assignment.leasing import work_for
-from campaigns.assignment.quotas import current_needs
+from campaigns.assignment.quotas import current_quotas
 from campaigns.growth import grow, plan_growth
 from campaigns.lifecycle import close_campaign
-from campaigns.models import Campaign, Need, Screen
+from campaigns.models import Campaign, Quota, Screen
 from campaigns.simulation import answer_screen, simulate
 from campaigns.team import annotators, crowd
 from core.errors import Refusal
@@ -137,7 +137,7 @@ class History(RuleBasedStateMachine):
     @invariant()
     def places_add_up_and_what_was_shown_stays(self):
         held = Count("assignments", filter=Q(assignments__state="held"))
-        assert not Need.objects.annotate(held=held).exclude(held=F("taken")).exists()
+        assert not Quota.objects.annotate(held=held).exclude(held=F("taken")).exists()
         now = {
             pk: rest for pk, *rest in Screen.objects.values_list("pk", "listing", "texts", "candidate_ids")
         }
@@ -181,8 +181,8 @@ class History(RuleBasedStateMachine):
         done = Q(
             assignments__state="held", assignments__unanswered=0, assignments__annotator__excluded_at=None
         )
-        judges = current_needs(campaign).annotate(judges=Count("assignments", filter=done))
-        assert min(need.judges for need in judges) >= campaign.annotators_per_listing
+        judges = current_quotas(campaign).annotate(judges=Count("assignments", filter=done))
+        assert min(quota.judges for quota in judges) >= campaign.annotators_per_listing
         assert len(judges) == campaign.listing_count * (2 if campaign.picture_arms else 1)
 
     def teardown(self):

@@ -13,7 +13,7 @@ from analytics.stats.sample_size.spread import measure_spread
 from campaigns.assignment.leasing import work_for
 from campaigns.growth import grow, plan_growth
 from campaigns.lifecycle import close_campaign, open_campaign
-from campaigns.models import Candidate, Need, Screen
+from campaigns.models import Candidate, Quota, Screen
 from campaigns.simulation import answer_screen, simulate
 from campaigns.team.annotators import add_annotators
 from core.errors import Refusal
@@ -75,7 +75,7 @@ def test_a_larger_sample_and_a_higher_quota_add_to_what_was_judged(api, project)
     assert (task["listings"], task["finished"], task["screens"]) == (18, 18, 54)
     at_once = study.opened(project, 12, sample_size=9)
     grown_sample, drawn_sample = (
-        list(Need.objects.filter(task__campaign=one).order_by("order").values_list("listing__position"))
+        list(Quota.objects.filter(task__campaign=one).order_by("order").values_list("listing__position"))
         for one in (campaign, at_once)
     )
     assert grown_sample == drawn_sample
@@ -211,8 +211,8 @@ def test_what_cannot_grow_says_why(api, project):
     assert "can only grow" in refusal(campaign, sample_size=3)
     assert "can only rise" in refusal(campaign, annotators_per_listing=1)
     assert "already has every listing" in refusal(campaign, sample_size=5)
-    assert "Nothing would grow" in refusal(campaign, runs=[campaign.pins.first().run_id])
-    assert "has no run" in refusal(campaign, runs=[other.pins.first().run_id])
+    assert "Nothing would grow" in refusal(campaign, runs=[campaign.campaign_runs.first().run_id])
+    assert "has no run" in refusal(campaign, runs=[other.campaign_runs.first().run_id])
     assert "looks are fixed" in refusal(other, annotators_per_listing=2)
     assert "is a draft" in refusal(study.draft(project), annotators_per_listing=2)
     twice = [plan_growth(project.campaigns.get(pk=campaign.pk), annotators_per_listing=3) for _ in "12"]

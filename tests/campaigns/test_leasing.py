@@ -12,7 +12,7 @@ from campaigns.assignment.leasing import Outlook, work_for
 from campaigns.assignment.subsets import subset_plan
 from campaigns.design.drafts import create_campaign
 from campaigns.lifecycle import close_campaign, open_campaign, pause_campaign, show_only
-from campaigns.models import Annotator, Need, Screen
+from campaigns.models import Annotator, Quota, Screen
 from campaigns.records import judgments_of, marks_of
 from campaigns.simulation import answer_screen, simulate, simulate_block
 from campaigns.team import annotators
@@ -176,7 +176,7 @@ def test_an_excluded_annotators_work_returns_to_the_pool_and_comes_back_on_resto
     bad, good = campaign.annotators.all()
     before = counted(campaign)
     annotators.exclude(lead, bad, "too fast")
-    assert Need.objects.filter(taken=0).count() == 3
+    assert Quota.objects.filter(taken=0).count() == 3
     assert work_for(bad).outlook == Outlook.DONE
     annotators.restore(lead, bad)
     assert counted(campaign).equals(before)
@@ -247,7 +247,7 @@ def test_a_retired_system_is_left_out_of_new_blocks(project):
     campaign = study.opened(project, 20)
     annotator = campaign.annotators.get()
     simulate_block(annotator, study.careful())
-    show_only(campaign, [pin.run_id for pin in campaign.pins.exclude(run__system__name="Gamma")])
+    show_only(campaign, [entry.run_id for entry in campaign.campaign_runs.exclude(run__system__name="Gamma")])
     simulate(annotator, study.careful())
     assert counted(campaign).system.value_counts().to_dict() == {"Alpha": 20, "Beta": 20, "Gamma": 10}
 
@@ -260,8 +260,8 @@ def test_twenty_annotators_at_once_never_exceed_a_quota_while_leases_expire(proj
     team = [annotator_of_link(secret) for secret in campaign.annotators.values_list("secret", flat=True)]
     in_threads(*(lambda annotator=annotator: simulate(annotator, study.careful()) for annotator in team))
     assert judges_per_output(campaign).tolist() == [3] * 60
-    for need in Need.objects.all():
-        assert need.taken == need.assignments.filter(state="held").count() == 3
+    for quota in Quota.objects.all():
+        assert quota.taken == quota.assignments.filter(state="held").count() == 3
 
 
 @pytest.mark.django_db(transaction=True)

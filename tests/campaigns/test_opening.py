@@ -8,7 +8,7 @@ from campaigns.assignment import preparation
 from campaigns.assignment.leasing import Outlook, work_for
 from campaigns.design import workload
 from campaigns.lifecycle import close_campaign, open_campaign
-from campaigns.models import Need
+from campaigns.models import Quota
 from campaigns.simulation import simulate
 from campaigns.team.annotators import add_annotators
 from campaigns.team.status import Status, status_of
@@ -34,9 +34,9 @@ def opened_by(api, campaign):
 
 
 def work_of(campaign):
-    needs = Need.objects.filter(task__campaign=campaign).order_by("task", "order")
+    quotas = Quota.objects.filter(task__campaign=campaign).order_by("task", "order")
     return (
-        list(needs.values_list("listing__position", "order", "quota", "wave")),
+        list(quotas.values_list("listing__position", "order", "places", "wave")),
         list(campaign.tasks.values_list("place_count", "screen_count")),
         campaign.candidates.count(),
     )

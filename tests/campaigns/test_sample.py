@@ -7,7 +7,7 @@ from campaigns.answers import Answer, save_answer
 from campaigns.assignment.leasing import work_for
 from campaigns.design.drafts import create_campaign
 from campaigns.lifecycle import close_campaign, open_campaign
-from campaigns.models import Need, Screen
+from campaigns.models import Quota, Screen
 from campaigns.simulation import answer_screen, simulate
 from campaigns.team.annotators import add_annotators
 from core.errors import Refusal
@@ -62,7 +62,7 @@ def test_a_question_about_the_listing_and_a_single_system_still_cover_the_whole_
     for chosen, expected in ((runs, {2, 3}), (runs[1:], {0, 1, 2, 3})):
         campaign = create_campaign(titles, chosen, {"picture_study": {}, "adequacy": {}})
         open_campaign(None, campaign)
-        covered = [positions(Need.objects.filter(task=task)) for task in campaign.tasks.all()]
+        covered = [positions(Quota.objects.filter(task=task)) for task in campaign.tasks.all()]
         assert covered == [{0, 1, 2, 3}, expected]
 
 

@@ -164,7 +164,7 @@ def test_a_listing_is_finished_only_when_both_arms_have_judged_it(project):
 def test_the_form_says_when_a_sequential_plan_would_look_too_late_or_has_two_tasks(project, as_lead):
     campaign = study.draft(project, 200)
     url = reverse("planning:form_answer", args=[campaign.listing_set_id])
-    form = {"runs": [pin.run_id for pin in campaign.pins.all()], "annotators_per_listing": 1}
+    form = {"runs": [entry.run_id for entry in campaign.campaign_runs.all()], "annotators_per_listing": 1}
     form |= {"tasks": ["adequacy"], "stopping": "sequential", "difference": 1}
     assert "40, 80, 120, 160, 200 listings. That is later than needed" in as_lead.post(url, form).text
     assert "2, 4, 6, 8, 10 listings, and" in as_lead.post(url, form | {"sample_size": 10}).text

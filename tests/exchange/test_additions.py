@@ -92,7 +92,7 @@ def test_rows_without_ids_are_numbered_on_and_a_new_system_gets_a_run(admin_api,
 
 def test_a_column_extends_the_judged_run_or_the_latest_or_the_one_it_names(admin_api, project):
     campaign = study.opened(project, 2)
-    listing_set, name = campaign.listing_set, campaign.pins.first().run.name
+    listing_set, name = campaign.listing_set, campaign.campaign_runs.first().run.name
     second = make.run(listing_set, name, ["x", "y"]).name
 
     def extended(*columns):

@@ -17,7 +17,7 @@ from analytics.overview import AllFigures
 from analytics.stored_results import answer
 from campaigns.design.drafts import create_campaign
 from campaigns.lifecycle import open_campaign
-from campaigns.models import Annotator, Assignment, Campaign, Judgment, Need, Screen
+from campaigns.models import Annotator, Assignment, Campaign, Judgment, Quota, Screen
 from campaigns.records import marks_of
 from campaigns.simulation import simulate
 from campaigns.team import annotators
@@ -62,7 +62,7 @@ def ledger():
     faults = {
         "judgments without marks": judgments.filter(marks=None).count(),
         "screens answered twice": Screen.objects.annotate(n=Count("judgments")).filter(n__gt=1).count(),
-        "needs miscounted": Need.objects.annotate(n=held).exclude(n=F("taken")).count(),
+        "quotas miscounted": Quota.objects.annotate(n=held).exclude(n=F("taken")).count(),
         "assignments miscounted": Assignment.objects.annotate(n=open_screens)
         .exclude(n=F("unanswered"))
         .count(),

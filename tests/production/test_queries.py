@@ -11,14 +11,14 @@ from django.utils import timezone
 
 from campaigns.assignment.leasing import work_for
 from campaigns.assignment.quotas import release_unfinished
-from campaigns.models import Annotator, Assignment, Example, Judgment, Need, Screen
+from campaigns.models import Annotator, Assignment, Example, Judgment, Quota, Screen
 from campaigns.prepared import QUERIES, insert, prepared, prepared_count, update
 from campaigns.team import annotators
 from tests import study
 
 ANSWERS = {"adequacy": {"adequacy": 2}, "ranking": {"ranks": [1, 2, 3]}}
 # The tables that grow with a campaign.
-LARGE = ("need", "assignment", "screen", "judgment", "mark", "candidate", "listing")
+LARGE = ("quota", "assignment", "screen", "judgment", "mark", "candidate", "listing")
 
 
 def queries_into(found):
@@ -95,7 +95,7 @@ def test_leasing_reads_the_partial_indexes(queries):
     steps = " ".join(
         step for query in queries["screens"] if query[0].startswith("SELECT") for step in plan_of(*query)
     )
-    assert index_of(Need, "task", partial=True) in steps
+    assert index_of(Quota, "task", partial=True) in steps
     assert index_of(Screen, "annotator", partial=True) in steps
 
 
@@ -165,7 +165,7 @@ def arguments_for(annotator):
         "listing_ids": list(annotator.screens.values_list("listing_id", flat=True)),
         "use": Example.Use.PRACTICE.value,
         "now": timezone.now() + timedelta(days=30),
-        **{"quota": 1, "seats": 2, "offset": 1, "size": 3, "most": 5},
+        **{"places": 1, "seats": 2, "offset": 1, "size": 3, "most": 5},
     }
 
 

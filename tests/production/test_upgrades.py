@@ -17,6 +17,7 @@ from translation.engines.models import load
 RELEASES = sorted(schema.parent for schema in RELEASED.glob("*/openapi.json"))
 every_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
 # Django adds rows to these for each new model.
+RENAMED = {"campaigns.Need": "campaigns.Quota", "campaigns.Pin": "campaigns.CampaignRun"}
 GROWING = ("auth.Permission", "contenttypes.ContentType")
 
 
@@ -38,7 +39,7 @@ def test_a_released_site_opens_whole_and_its_work_goes_on(release, kept_as, tmp_
             if isinstance(kept, str):
                 assert contents[name] == kept, name
             elif kept[0] and name not in GROWING:
-                assert contents[name][0] == kept[0], name
+                assert contents[RENAMED.get(name, name)][0] == kept[0], name
         assert site.call("ledger") == {"answers": expected["answers"], "faults": {}}
         assert site.call("means", campaign=expected["study"]["campaign"]) == pytest.approx(expected["means"])
 

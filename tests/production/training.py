@@ -8,7 +8,7 @@ from tests import make
 from tests.translation.engines.shop import titles
 from training.lifecycle import start_training
 from training.models import TrainedModel
-from training.plans import Plan
+from training.plans import TrainingPlan
 from training.translate_job import start_translation
 from translation.models import Run
 from worker.embedded import run_queued
@@ -26,7 +26,7 @@ def add_sets(listings=LISTINGS):
 
 def train():
     sets = {each.name: each for each in ListingSet.objects.all()}
-    plan = Plan("pbsmt", [sets["train"]], dev_set=sets["dev"], options={"tuning_rounds": 2})
+    plan = TrainingPlan("pbsmt", [sets["train"]], dev_set=sets["dev"], options={"tuning_rounds": 2})
     return start_training(None, Project.objects.first(), plan).job.pk
 
 

@@ -55,7 +55,7 @@ def url_of(campaign):
 
 @pytest.fixture
 def bleu_only(monkeypatch):
-    monkeypatch.setattr(status, "recipe_for", lambda campaign: status.Recipe(metrics=("bleu",)))
+    monkeypatch.setattr(status, "recipe_for", lambda campaign: status.ScoringRecipe(metrics=("bleu",)))
     monkeypatch.setattr(job, "recipe_for", status.recipe_for)
 
 

@@ -105,7 +105,7 @@ def test_what_is_in_use_cannot_be_deleted_and_the_rest_goes_whole(project, api):
     set_url = reverse("api:set", args=[campaign.listing_set_id])
     campaign_url = reverse("api:campaign", args=[campaign.pk])
     stored = str(Picture.objects.first().file)
-    for url in (set_url, reverse("api:run", args=[campaign.pins.first().run_id])):
+    for url in (set_url, reverse("api:run", args=[campaign.campaign_runs.first().run_id])):
         assert "the campaign Titles uses it" in api.delete(url).json()["detail"]
         assert api.get(url).status_code == 200
     assert "Close the campaign" in api.delete(campaign_url).json()["detail"]

@@ -76,5 +76,5 @@ def test_the_study_by_script_runs_as_written(admin, project, live_server, tmp_pa
         printed = script.stdout.read()
     assert script.returncode == 0
     campaign = project.campaigns.get()
-    assert [str(pin.run) for pin in campaign.pins.all()] == ["Our engine", "Vendor"]
+    assert [str(entry.run) for entry in campaign.campaign_runs.all()] == ["Our engine", "Vendor"]
     assert [annotator.path in printed for annotator in campaign.annotators.all()] == [True] * 3

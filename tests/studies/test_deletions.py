@@ -15,7 +15,7 @@ from studies.standings import standings_of, state_of, steps_of
 from tests.training.helpers import monolingual_set
 from tests.translation.engines.shop import titles
 from training.lifecycle import delete_model
-from training.plans import Plan
+from training.plans import TrainingPlan
 from translation.models import Run
 from translation.runs import delete_run
 from worker import jobs
@@ -29,7 +29,7 @@ def study(sets, project, monkeypatch):
 
     def quick_plan(design, *arguments, **options):
         values = vars(plan(design, *arguments, **options))
-        return Plan(**values | {"engine": "pbsmt", "options": {"tuning_rounds": 0}})
+        return TrainingPlan(**values | {"engine": "pbsmt", "options": {"tuning_rounds": 0}})
 
     monkeypatch.setattr(Design, "plan", quick_plan)
     monkeypatch.setattr("studies.design.what_is_missing", lambda: "")
@@ -83,7 +83,11 @@ def test_whatever_is_deleted_on_the_way_the_study_ends_whole(study, sets, admin,
     scheduler.advance(study)
     study.refresh_from_db()
     assert state_of(study) == "done" and Job.objects.filter(kind="train_model").count() == 6
-    assert [pin.run.output_count for pin in study.campaign.pins.filter(run__published=True)] == [20, 20, 20]
+    assert [entry.run.output_count for entry in study.campaign.campaign_runs.filter(run__published=True)] == [
+        20,
+        20,
+        20,
+    ]
     delete_set(admin, sets.german)
 
 

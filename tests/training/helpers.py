@@ -12,7 +12,7 @@ from listings.sets import publish_set
 from tests import make
 from tests.translation.engines.shop import COLOURS, PAINTS, TINY, titles
 from training.lifecycle import start_training
-from training.plans import Plan
+from training.plans import TrainingPlan
 from translation.engines import get_engine
 from worker.embedded import run_queued
 
@@ -57,7 +57,7 @@ def monolingual_set(project, texts, **options):
 
 def ask_for(sets, engine="pbsmt", **choices):
     choices = {"training_sets": [sets.train], "dev_set": sets.dev, "options": QUICK[engine], **choices}
-    return start_training(None, sets.train.project, Plan(engine, **choices))
+    return start_training(None, sets.train.project, TrainingPlan(engine, **choices))
 
 
 def trained(sets, engine="pbsmt", **choices):

@@ -234,8 +234,8 @@ def test_the_round_of_an_added_model_leaves_out_what_it_had_seen(later):
     assert "leaves out 4 more listings" in growth.consequences[-1]
     grow(None, growth)
     simulate(annotator, study.careful())
-    needs = campaign.tasks.get().needs.filter(round=2)
-    assert sorted(needs.values_list("listing", flat=True)) == later.ids[4:] and study.all_judged(campaign)
+    quotas = campaign.tasks.get().quotas.filter(round=2)
+    assert sorted(quotas.values_list("listing", flat=True)) == later.ids[4:] and study.all_judged(campaign)
 
 
 def test_seen_listings_follow_corrections_and_are_found_for_runs_of_release_1(later, sets, pbsmt, admin):

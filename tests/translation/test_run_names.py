@@ -68,7 +68,7 @@ def test_a_move_that_would_repeat_a_name_changes_nothing(project):
 def test_judgments_stay_with_the_outputs(api, project):
     campaign = study.judged(project)
     address = f"/api/v1/campaigns/{campaign.pk}/results/"
-    run, before = campaign.pins.first().run, api.get(address).text
+    run, before = campaign.campaign_runs.first().run, api.get(address).text
     api.patch(f"/api/v1/runs/{run.pk}/", {"system_name": "Omega"})
     after = api.get(address).text
     assert '"Omega"' in after
@@ -77,7 +77,7 @@ def test_judgments_stay_with_the_outputs(api, project):
 
 def test_renaming_says_what_it_touches_and_is_logged(api, as_admin, project):
     campaign = study.opened(project)
-    run = campaign.pins.first().run
+    run = campaign.campaign_runs.first().run
     autumn, _ = set_with(project, run.name, name="Autumn")
     set_with(project, "Other", name="Untouched")
     page = as_admin.get(f"/runs/{run.pk}/").text

@@ -36,7 +36,7 @@ CHECKABLE = (pickers.real, pickers.with_references, pickers.with_pictures)
 
 
 @dataclass(frozen=True)
-class Contrast:
+class PictureContrast:
     metric: str
     signature: str
     own: float
@@ -109,9 +109,9 @@ def contrast(
     shuffled: Sequence[str],
     references: Sequence[Sequence[str]],
     progress: Progress,
-) -> Contrast:
+) -> PictureContrast:
     a, b = metric.score(own, references), metric.score(shuffled, references)
     [test] = compare(metric, {"own": [a.statistics], "shuffled": [b.statistics]}, progress=progress)
     if a.corpus is None or b.corpus is None or test.p is None:
         raise FinalRefusal("No listing has both a picture and a reference. Choose another set.")
-    return Contrast(metric.label, a.signature, a.corpus, b.corpus, test.p, test.trials)
+    return PictureContrast(metric.label, a.signature, a.corpus, b.corpus, test.p, test.trials)

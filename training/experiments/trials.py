@@ -15,7 +15,7 @@ from training.access import model_for_job
 from training.archives import unpacked
 from training.lifecycle import require_usable
 from training.models import TrainedModel, Trial
-from translation.engines.base import Explanation, Gaze
+from translation.engines.base import Attention, Explanation
 from translation.engines.models import Model, load
 from translation.models import Run
 from worker.attempts import Attempt
@@ -76,7 +76,7 @@ def trial_job(attempt: Attempt, model_id: int, trial_id: int) -> None:
 
 
 def as_json(explanation: Explanation) -> dict[str, Any]:
-    def gaze(seen: Gaze | None) -> dict[str, Any] | None:
+    def attention(seen: Attention | None) -> dict[str, Any] | None:
         if seen is None:
             return None
         return {"gate": round(seen.gate, 3), "weights": [[round(w, 5) for w in row] for row in seen.weights]}
@@ -84,7 +84,7 @@ def as_json(explanation: Explanation) -> dict[str, Any]:
     return {
         "output": explanation.output,
         "source_words": explanation.source_words,
-        "words": [{"text": word.text, "gaze": gaze(word.gaze)} for word in explanation.words],
+        "words": [{"text": word.text, "gaze": attention(word.attention)} for word in explanation.words],
         "phrases": [
             {
                 "source": pair.source,

@@ -10,7 +10,7 @@ from listings.access import sets_of
 from training.access import models_of
 from training.archives import upload_model
 from training.experiments.corpus_comparison import corpus_studies_of, start_corpus_study
-from training.forms import CorpusStudyForm, SplitForm, TrainingForm, UploadForm, chosen_in, given
+from training.forms import CorpusStudyForm, ModelUploadForm, SplitForm, TrainingForm, chosen_in, given
 from training.lifecycle import start_training
 from training.split_job import start_split
 from web.pages import cleaned, page_of, posted, refusals_into
@@ -22,7 +22,7 @@ def model_list(request: HttpRequest, project_id: int) -> HttpResponse:
         "project": project,
         "page": page_of(request, models_of(project).defer("curve", "job__log")),
         "can_train": sets_of(project).filter(reference_count__gt=0).exists(),
-        "upload_form": UploadForm(),
+        "upload_form": ModelUploadForm(),
     }
     return render(request, "training/models.html", context)
 
@@ -39,7 +39,7 @@ def new_model(request: HttpRequest, project_id: int) -> HttpResponse:
 @require_POST
 def upload(request: HttpRequest, project_id: int) -> HttpResponse:
     project = access_project(request.user, project_id, admin=True)
-    values = cleaned(UploadForm(request.POST, request.FILES))
+    values = cleaned(ModelUploadForm(request.POST, request.FILES))
     return redirect(upload_model(signed_in(request), project, values["file"], values["name"]))
 
 

@@ -74,7 +74,7 @@ class Sentence:
 
 
 @dataclass(frozen=True, slots=True)
-class Example:
+class TrainingExample:
     source: Sentence
     target: Tokens  # between 1 and MAX_TOKENS
 
@@ -83,8 +83,8 @@ class Example:
 class Corpus:
     """Training data as a backend gets it. Neither `train` nor `dev` is empty."""
 
-    train: Sequence[Example]
-    dev: Sequence[Example]
+    train: Sequence[TrainingExample]
+    dev: Sequence[TrainingExample]
     monolingual: Sequence[Tokens]
     seed: int
 
@@ -98,7 +98,7 @@ class Link:
 
 
 @dataclass(frozen=True)
-class Gaze:
+class Attention:
     """Where a model looked in the picture while it wrote one token."""
 
     weights: tuple[tuple[float, ...], ...]  # rows of a square grid, from the top left; they sum to 1
@@ -109,13 +109,13 @@ class Gaze:
 class Hypothesis:
     tokens: Tokens
     links: tuple[Link, ...]  # in target order; every target token is in exactly one
-    gazes: tuple[Gaze, ...] = ()  # one for each token, if asked for and there is a picture
+    attentions: tuple[Attention, ...] = ()  # one for each token, if asked for and there is a picture
 
 
 @dataclass(frozen=True)
 class ExplainedWord:
     text: str
-    gaze: Gaze | None
+    attention: Attention | None
 
 
 @dataclass(frozen=True)
@@ -134,7 +134,7 @@ class Explanation:
 
 
 class Decoder(Protocol):
-    def decode(self, sentences: Sequence[Sentence], *, gazes: bool = False) -> list[Hypothesis]:
+    def decode(self, sentences: Sequence[Sentence], *, explain: bool = False) -> list[Hypothesis]:
         """One hypothesis for each sentence, in order, whatever else is in the batch."""
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
 
-from translation.engines.base import Gaze, Hypothesis, Sentence
+from translation.engines.base import Attention, Hypothesis, Sentence
 from translation.engines.tokenise import DIGIT, Word
 
 # After a number these are part of a measure, and the same in every language. "Inch" and "feet" are not.
@@ -89,14 +89,19 @@ class Placed:
     token: str
     source: range
     phrase: int  # the same for the tokens of one link
-    gaze: Gaze | None = None
+    attention: Attention | None = None
     copy_of: int | None = None  # the kept source position that it carries over
 
 
 def carry_over(sentence: Sentence, hypothesis: Hypothesis) -> list[Placed]:
     """The hypothesis, with every kept token of the sentence in it."""
     output = [
-        Placed(hypothesis.tokens[i], link.source, phrase, hypothesis.gazes[i] if hypothesis.gazes else None)
+        Placed(
+            hypothesis.tokens[i],
+            link.source,
+            phrase,
+            hypothesis.attentions[i] if hypothesis.attentions else None,
+        )
         for phrase, link in enumerate(hypothesis.links)
         for i in link.target
     ]
@@ -115,7 +120,7 @@ def carry_over(sentence: Sentence, hypothesis: Hypothesis) -> list[Placed]:
 def _claim(output: list[Placed], token: str, position: int, *, linked: bool) -> bool:
     for i, placed in enumerate(output):
         if placed.token == token and placed.copy_of is None and (position in placed.source or not linked):
-            output[i] = Placed(token, placed.source, placed.phrase, placed.gaze, position)
+            output[i] = Placed(token, placed.source, placed.phrase, placed.attention, position)
             return True
     return False
 

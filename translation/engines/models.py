@@ -21,7 +21,7 @@ CHUNK = 256  # sentences handed to a decoder between two reports of progress
 
 
 @dataclass(frozen=True)
-class Part:
+class Passage:
     """A line, or a stretch of a long one, with its translation."""
 
     source: Sequence[Word]
@@ -49,11 +49,11 @@ class Model:
         progress: Progress = silent,
     ) -> list[str]:
         """One output for each source, in order. An empty source gives an empty output."""
-        return [_join(line) for line in self._translate(sources, pictures, progress, gazes=False)]
+        return [_join(line) for line in self._translate(sources, pictures, progress, explain=False)]
 
     def explain(self, source: str, picture: Path | None = None) -> Explanation:
         """Translate one source, and say which words became which and where the model looked."""
-        [line] = self._translate([source], [picture], silent, gazes=True)
+        [line] = self._translate([source], [picture], silent, explain=True)
         source_words: list[str] = []
         words: list[ExplainedWord] = []
         phrases = []
@@ -69,7 +69,9 @@ class Model:
                 phrases.append(
                     PhrasePair(" ".join(source_words[span.start : span.stop]), " ".join(texts), link)
                 )
-                words += [ExplainedWord(text, token.gaze) for token, text in zip(placed, texts, strict=True)]
+                words += [
+                    ExplainedWord(text, token.attention) for token, text in zip(placed, texts, strict=True)
+                ]
         return Explanation(_join(line), tuple(source_words), tuple(words), tuple(phrases))
 
     def _translate(
@@ -78,8 +80,8 @@ class Model:
         pictures: Sequence[Path | None] | None,
         progress: Progress,
         *,
-        gazes: bool,
-    ) -> list[list[Part]]:
+        explain: bool,
+    ) -> list[list[Passage]]:
         if pictures is not None and len(pictures) != len(sources):
             raise Refusal(
                 f"There are {len(sources)} sources but {len(pictures)} pictures. Give one for each."
@@ -87,7 +89,7 @@ class Model:
         if pictures is None or not self.engine.uses_pictures:
             pictures = [None] * len(sources)
         self.fetch(pictures, progress)
-        lines: list[list[Part]] = [[] for _ in sources]
+        lines: list[list[Passage]] = [[] for _ in sources]
         for first in range(0, len(sources), CHUNK):
             numbers = range(first, min(first + CHUNK, len(sources)))
             pending = [
@@ -97,11 +99,13 @@ class Model:
                 chunk = pending[start : start + CHUNK]
                 progress(chunk[0][0], len(sources), "Translating")
                 sentences = [self.pipeline.sentence(words, pictures[number]) for number, words in chunk]
-                hypotheses = self.decoder.decode(sentences, gazes=gazes)
+                hypotheses = self.decoder.decode(sentences, explain=explain)
                 for (number, words), sentence, hypothesis in zip(chunk, sentences, hypotheses, strict=True):
                     output = carry_over(sentence, hypothesis)
                     texts = self.pipeline.spell(output, words)
-                    lines[number].append(Part(words, output, texts, self.pipeline.join(texts, output, words)))
+                    lines[number].append(
+                        Passage(words, output, texts, self.pipeline.join(texts, output, words))
+                    )
         progress(len(sources), len(sources), "Translating")
         return lines
 
@@ -131,5 +135,5 @@ def load(folder: Path, options: Mapping[str, object] | None = None) -> Model:
     return Model(engine, record, pipeline, decoder)
 
 
-def _join(line: Sequence[Part]) -> str:
+def _join(line: Sequence[Passage]) -> str:
     return " ".join(part.text for part in line if part.text)

@@ -8,7 +8,7 @@ from typing import Any
 from core.errors import FinalRefusal
 from core.languages import base_language
 from core.progress import Progress, silent
-from translation.engines.base import MAX_TOKENS, Corpus, Example, Pair, Sentence, Tokens, TrainingData
+from translation.engines.base import MAX_TOKENS, Corpus, Pair, Sentence, Tokens, TrainingData, TrainingExample
 from translation.engines.copy_through import Lexicon, Placed
 from translation.engines.detokenise import SENTENCE_ENDS, Casing, Spacing
 from translation.engines.tokenise import Word, split_raw, split_tokenized
@@ -112,7 +112,10 @@ def prepare(data: TrainingData, progress: Progress = silent) -> tuple[TextPipeli
         Spacing.learn(targets),
     )
     train_examples, dev_examples = (
-        [Example(pipeline.sentence(source, pair.picture), _tokens(target)) for source, target, pair in rows]
+        [
+            TrainingExample(pipeline.sentence(source, pair.picture), _tokens(target))
+            for source, target, pair in rows
+        ]
         for rows in (train, dev)
     )
     return pipeline, Corpus(

@@ -22,7 +22,7 @@ MAX_CHARACTERS = 50_000
 CHARACTERS_PER_REPORT = 5_000
 
 
-class Listing(NamedTuple):
+class Segment(NamedTuple):
     """One output with its references, none of them blank."""
 
     output: str
@@ -139,7 +139,7 @@ class Metric(Formula):
         return cls(Settings(language=fields.get("lang", "")), option)
 
     @abstractmethod
-    def measure(self, listings: Sequence[Listing], progress: Progress) -> Iterator[Sequence[float]]:
+    def measure(self, listings: Sequence[Segment], progress: Progress) -> Iterator[Sequence[float]]:
         """Yield each listing's statistics. Call `progress` only during long work before the first."""
 
     def parameters(self) -> Mapping[str, object]:
@@ -159,7 +159,7 @@ class Metric(Formula):
         """What a reader of these scores should be told, such as a resource that was missing."""
         return []
 
-    def words(self, listing: Listing) -> list[list[str]]:
+    def words(self, listing: Segment) -> list[list[str]]:
         """The tokens of the output, then those of each reference."""
         return [self.tokeniser(text) for text in (listing.output, *listing.references)]
 
@@ -199,7 +199,7 @@ class Metric(Formula):
             )
         listings = {}
         for index, (output, texts) in enumerate(zip(outputs, references, strict=True)):
-            listing = Listing(output, given(texts))
+            listing = Segment(output, given(texts))
             if listing.references or not self.needs_reference:
                 self._check_length(listing, index + 1)
                 listings[index] = listing
@@ -210,7 +210,7 @@ class Metric(Formula):
             statistics[list(listings), 1:] = np.fromiter(rows, np.dtype((np.float64, (len(self.columns),))))
         return self.scores(self.signature(references), statistics)
 
-    def _measure_reporting(self, listings: list[Listing], progress: Progress) -> Iterator[Sequence[float]]:
+    def _measure_reporting(self, listings: list[Segment], progress: Progress) -> Iterator[Sequence[float]]:
         def preparing(done: float, total: float, message: str = "") -> None:
             progress(0, len(listings), message or self.label)
 
@@ -223,7 +223,7 @@ class Metric(Formula):
                 progress(done, len(listings), self.label)
                 unreported = 0
 
-    def _check_length(self, listing: Listing, number: int) -> None:
+    def _check_length(self, listing: Segment, number: int) -> None:
         for text in (listing.output, *listing.references):
             if len(text) > MAX_CHARACTERS:
                 limit = f"{MAX_CHARACTERS:,} characters"

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 
 from core.progress import Progress
-from translation.metrics.base import Averaged, Listing, Metric
+from translation.metrics.base import Averaged, Metric, Segment
 from translation.metrics.bleu import closest_length
 from translation.metrics.text.tokenisers import numbered
 
@@ -19,7 +19,7 @@ class BleuMaxN(Averaged, Metric):
     def parameters(self) -> Mapping[str, object]:
         return {"orders": 4 if self.option else "all", "smooth": "none"}
 
-    def measure(self, listings: Sequence[Listing], progress: Progress) -> Iterator[Sequence[float]]:
+    def measure(self, listings: Sequence[Segment], progress: Progress) -> Iterator[Sequence[float]]:
         from translation.metrics.compiled.ngrams import clipped_matches
 
         for listing in listings:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from core.progress import Progress
-from translation.metrics.base import Array, Listing, Metric, ratio
+from translation.metrics.base import Array, Metric, Segment, ratio
 from translation.metrics.text.tokenisers import Ids, Tokeniser, word_tokeniser
 
 ORDERS = 6
@@ -32,7 +32,7 @@ class Chrf(Metric):
     def parameters(self) -> Mapping[str, object]:
         return {"beta": self.beta, "nc": ORDERS, "nw": 0, "space": "yes" if self.option else "no"}
 
-    def measure(self, listings: Sequence[Listing], progress: Progress) -> Iterator[Sequence[float]]:
+    def measure(self, listings: Sequence[Segment], progress: Progress) -> Iterator[Sequence[float]]:
         from translation.metrics.compiled.ngrams import clipped_matches
 
         for listing in listings:

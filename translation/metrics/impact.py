@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 from core.progress import Progress
-from translation.metrics.base import Averaged, Listing, Metric
+from translation.metrics.base import Averaged, Metric, Segment
 from translation.metrics.rouge_l import f_score
 from translation.metrics.text.stemmers import stem_tokeniser
 from translation.metrics.text.tokenisers import Ids, Tokeniser, numbered, word_tokeniser
@@ -28,7 +28,7 @@ class Impact(Averaged, Metric):
     def parameters(self) -> Mapping[str, object]:
         return {"alpha": ALPHA, "beta": BETA}
 
-    def measure(self, listings: Sequence[Listing], progress: Progress) -> Iterator[Sequence[float]]:
+    def measure(self, listings: Sequence[Segment], progress: Progress) -> Iterator[Sequence[float]]:
         for listing in listings:
             output, *references = numbered(self.words(listing))
             common = [(_weighted_length(output, reference), len(reference)) for reference in references]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.progress import Progress
-from translation.metrics.base import Array, Listing, fingerprint, ratio
+from translation.metrics.base import Array, Segment, fingerprint, ratio
 from translation.metrics.text.function_words import FUNCTION_WORDS
 from translation.metrics.text.matching import MatchingMetric
 from translation.metrics.text.stemmers import Stemmer, meteor_stemmer
@@ -82,7 +82,7 @@ class Meteor(MatchingMetric):
             )
         return notes + super().notes()
 
-    def measure(self, listings: Sequence[Listing], progress: Progress) -> Iterator[Sequence[float]]:
+    def measure(self, listings: Sequence[Segment], progress: Progress) -> Iterator[Sequence[float]]:
         from translation.metrics.compiled.meteor import statistics
 
         for listing in listings:

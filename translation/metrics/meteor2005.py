@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from core.progress import Progress
-from translation.metrics.base import Array, Listing, ratio
+from translation.metrics.base import Array, Segment, ratio
 from translation.metrics.text.crossings import extend
 from translation.metrics.text.matching import MatchingMetric, Pair, count_chunks, partners
 
@@ -18,7 +18,7 @@ class Meteor2005(MatchingMetric):
     def parameters(self) -> Mapping[str, object]:
         return {**super().parameters(), "params": "0.9,3.0,0.5"}
 
-    def measure(self, listings: Sequence[Listing], progress: Progress) -> Iterator[Sequence[float]]:
+    def measure(self, listings: Sequence[Segment], progress: Progress) -> Iterator[Sequence[float]]:
         for listing in listings:
             output, *references = self.words(listing)
             yield self.best([self._statistics(output, reference) for reference in references])

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from core.progress import Progress
-from translation.metrics.base import Array, Listing, Metric, ratio
+from translation.metrics.base import Array, Metric, Segment, ratio
 
 ORDERS = 5
 Ngram = tuple[str, ...]
@@ -27,7 +27,7 @@ class Nist(Metric):
     def parameters(self) -> Mapping[str, object]:
         return {"orders": ORDERS}
 
-    def measure(self, listings: Sequence[Listing], progress: Progress) -> Iterator[Sequence[float]]:
+    def measure(self, listings: Sequence[Segment], progress: Progress) -> Iterator[Sequence[float]]:
         counts = self._count_references(listings, progress)
         for listing in listings:
             output, *references = self.words(listing)
@@ -41,7 +41,7 @@ class Nist(Metric):
             totals = (max(0, len(output) - order) for order in range(ORDERS))
             yield sum(map(len, references)) / len(references), *information, *totals
 
-    def _count_references(self, listings: Sequence[Listing], progress: Progress) -> Counter[Ngram]:
+    def _count_references(self, listings: Sequence[Segment], progress: Progress) -> Counter[Ngram]:
         """How often each n-gram occurs in all references. The empty n-gram counts their words."""
         counts: Counter[Ngram] = Counter()
         for done, listing in enumerate(listings):

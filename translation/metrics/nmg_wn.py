@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from core.progress import Progress
-from translation.metrics.base import Averaged, Formula, Listing, Metric, fingerprint
+from translation.metrics.base import Averaged, Formula, Metric, Segment, fingerprint
 from translation.metrics.settings import Settings
 from translation.metrics.text.stemmers import stem_tokeniser
 from translation.metrics.text.tokenisers import Ids, Tokeniser, numbered, word_tokeniser
@@ -62,14 +62,14 @@ class NmgWn(Averaged, Metric):
     def _corpus_name(self) -> str:
         return fingerprint(self.settings.corpus) if self.settings.corpus else "none"
 
-    def measure(self, listings: Sequence[Listing], progress: Progress) -> Iterator[Sequence[float]]:
+    def measure(self, listings: Sequence[Segment], progress: Progress) -> Iterator[Sequence[float]]:
         in_corpus = self._corpus_runs(listings, progress) if self.settings.corpus else None
         for index, listing in enumerate(listings):
             output, *references = numbered(self.words(listing))
             score = _nmg(_reference_runs(output, references), len(output)) - WORD_COST * len(output)
             yield (score if in_corpus is None else score + _nmg(in_corpus[index], len(output)),)
 
-    def _corpus_runs(self, listings: Sequence[Listing], progress: Progress) -> list[int]:
+    def _corpus_runs(self, listings: Sequence[Segment], progress: Progress) -> list[int]:
         """For each output, the summed lengths of its words' longest runs in the corpus."""
         self._number_corpus(progress)
         starts, numbers = [], list[int]()

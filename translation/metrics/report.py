@@ -12,17 +12,17 @@ from core.tables.text import text_lines
 from core.wording import counted
 from translation.metrics.base import Metric, Scores
 from translation.metrics.invented import InventedWord
-from translation.metrics.significance import CONFIDENCE, Comparison, Summary
+from translation.metrics.significance import CONFIDENCE, Comparison, MultEvalRow
 
 INVENTED_WORDS_SHOWN = 20
 
 
 @dataclass(frozen=True)
-class Result:
+class SystemScore:
     """One system under one metric."""
 
     runs: list[Scores]
-    summary: Summary | None
+    summary: MultEvalRow | None
 
     @property
     def score(self) -> float:
@@ -37,14 +37,14 @@ class Result:
 @dataclass(frozen=True)
 class Report:
     metrics: dict[str, Metric]
-    systems: dict[str, dict[str, Result]]
+    systems: dict[str, dict[str, SystemScore]]
     comparisons: dict[str, list[Comparison]]
     invented: dict[str, list[InventedWord]]
     notes: list[str]
 
 
 def as_json(report: Report, sentences: bool) -> dict[str, object]:
-    def entry(metric: Metric, result: Result) -> dict[str, object]:
+    def entry(metric: Metric, result: SystemScore) -> dict[str, object]:
         fields = {
             "score": result.score,
             "signature": result.runs[0].signature,
@@ -114,7 +114,7 @@ def as_text(report: Report, sentences: bool) -> Iterator[str]:
     yield "\n".join(result.runs[0].signature for result in next(iter(report.systems.values())).values())
 
 
-def _cell(metric: Metric, result: Result) -> str:
+def _cell(metric: Metric, result: SystemScore) -> str:
     score = _figure(metric, result.score)
     if result.summary and (estimate := result.summary.score).low is not None:
         return f"{score} [{_figure(metric, estimate.low)}, {_figure(metric, estimate.high)}]"

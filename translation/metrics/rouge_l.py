@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from core.progress import Progress
-from translation.metrics.base import Averaged, Listing, Metric
+from translation.metrics.base import Averaged, Metric, Segment
 from translation.metrics.text.tokenisers import numbered
 
 
@@ -19,7 +19,7 @@ class RougeL(Averaged, Metric):
     def parameters(self) -> Mapping[str, object]:
         return {"beta": {"": "p/r", "coco": 1.2, "f1": 1}[self.option]}
 
-    def measure(self, listings: Sequence[Listing], progress: Progress) -> Iterator[Sequence[float]]:
+    def measure(self, listings: Sequence[Segment], progress: Progress) -> Iterator[Sequence[float]]:
         from rapidfuzz.distance import LCSseq
 
         for listing in listings:

@@ -61,7 +61,7 @@ class Estimate:
 
 
 @dataclass(frozen=True)
-class Summary:
+class MultEvalRow:
     """A row of MultEval's table."""
 
     score: Estimate
@@ -170,7 +170,7 @@ def summarise(
     confidence: float = CONFIDENCE,
     seed: int = SEED,
     progress: Progress = silent,
-) -> Summary:
+) -> MultEvalRow:
     """A system's score with its interval, which covers the choice of listings and not the luck of runs."""
     (summary,) = summaries(
         formula, {"the system": runs}, samples=samples, confidence=confidence, seed=seed, progress=progress
@@ -186,7 +186,7 @@ def summaries(
     confidence: float = CONFIDENCE,
     seed: int = SEED,
     progress: Progress = silent,
-) -> dict[str, Summary]:
+) -> dict[str, MultEvalRow]:
     """What `summarise` gives for each. Systems with equally many listings share the drawing of samples."""
     stacks = {name: stack[:, _scored(stack)] for name, stack in _stacked(formula, systems).items()}
     sizes = sorted({stack.shape[1] for stack in stacks.values()} - {0})
@@ -196,15 +196,15 @@ def summaries(
         step = part_of(progress, done, len(sizes))
         resampled |= zip(alike, bootstrap(formula, list(alike.values()), samples, seed, step), strict=True)
 
-    def summary(name: str, stack: Array) -> Summary:
+    def summary(name: str, stack: Array) -> MultEvalRow:
         scores = tuple(formula.corpus_score(run) for run in stack)
         if not stack.size:
             estimate = Estimate(None, 0, samples, confidence, reason="No listing was scored.")
-            return Summary(estimate, scores, None, None)
+            return MultEvalRow(estimate, scores, None, None)
         observed = formula.scores_of_sums(stack.sum(axis=1))
         estimate = _estimate(observed.mean(), resampled[name].mean(axis=1), stack.shape[1], confidence)
         s_sel = None if estimate.reason else float(resampled[name].std(axis=0, ddof=1).mean())
-        return Summary(estimate, scores, s_sel, float(observed.std(ddof=1)) if len(stack) > 1 else None)
+        return MultEvalRow(estimate, scores, s_sel, float(observed.std(ddof=1)) if len(stack) > 1 else None)
 
     return {name: summary(name, stack) for name, stack in stacks.items()}
 

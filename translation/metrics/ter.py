@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from core.progress import Progress
-from translation.metrics.base import Array, Listing, Metric
+from translation.metrics.base import Array, Metric, Segment
 from translation.metrics.text.tokenisers import Tokeniser, numbered, ter_tokeniser
 
 
@@ -33,7 +33,7 @@ class Ter(Metric):
             "spaces, and gives other scores."
         ]
 
-    def measure(self, listings: Sequence[Listing], progress: Progress) -> Iterator[Sequence[float]]:
+    def measure(self, listings: Sequence[Segment], progress: Progress) -> Iterator[Sequence[float]]:
         from translation.metrics.compiled.ter import count_edits
 
         for listing in listings:

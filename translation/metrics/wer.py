@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from core.progress import Progress
-from translation.metrics.base import Array, Listing, Metric
+from translation.metrics.base import Array, Metric, Segment
 from translation.metrics.text.tokenisers import numbered
 
 
@@ -20,7 +20,7 @@ class Wer(Metric):
     def parameters(self) -> Mapping[str, object]:
         return {"refs": "lowest"}
 
-    def measure(self, listings: Sequence[Listing], progress: Progress) -> Iterator[Sequence[float]]:
+    def measure(self, listings: Sequence[Segment], progress: Progress) -> Iterator[Sequence[float]]:
         from rapidfuzz.distance import Levenshtein
 
         for listing in listings:

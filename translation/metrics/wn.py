@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from core.progress import Progress
-from translation.metrics.base import Averaged, Listing, Metric
+from translation.metrics.base import Averaged, Metric, Segment
 
 
 class Wn(Averaged, Metric):
@@ -14,6 +14,6 @@ class Wn(Averaged, Metric):
     decimals = 1
     needs_reference = False
 
-    def measure(self, listings: Sequence[Listing], progress: Progress) -> Iterator[Sequence[float]]:
+    def measure(self, listings: Sequence[Segment], progress: Progress) -> Iterator[Sequence[float]]:
         for listing in listings:
             yield (len(self.tokeniser(listing.output)),)

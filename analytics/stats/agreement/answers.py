@@ -7,7 +7,7 @@ import numpy as np
 from analytics.stats.effects import Codes, Floats, crossed
 from analytics.stats.rankings import comparisons
 from analytics.stats.rows import Mask, Rows
-from analytics.stats.scales import Scale
+from analytics.stats.scales import Binning
 
 OUTCOMES = 3  # of a ranked pair: <, = and >
 
@@ -28,7 +28,7 @@ class Answers:
         return replace(self, **{name: c[chosen] for name, c in columns.items() if np.ndim(c)})
 
 
-def answers(rows: Rows, scale: Scale) -> Answers:
+def answers(rows: Rows, scale: Binning) -> Answers:
     texts = rows.texts
     if rows.criterion.kind == "score":
         label = None if scale.fine else scale.bin_of(texts.value)

@@ -10,7 +10,7 @@ from analytics.stats.agreement.answers import Answers, answers
 from analytics.stats.effects import Codes, Floats, crossed
 from analytics.stats.results import Agreement, AnnotatorAgreement, Figure, KappaMatrix, Label
 from analytics.stats.rows import Rows, number, per_group, ratio
-from analytics.stats.scales import Scale
+from analytics.stats.scales import Binning
 
 MATRIX_ANNOTATORS = 40
 PAIRED_ANNOTATORS = 2000
@@ -20,7 +20,7 @@ ROUNDED = "Answers between scale points were rounded to the nearest point, halve
 PAIR_ORDER = "In a ranking, annotators agree on each two distinct outputs, which enter in both orders."
 
 
-def agreement(rows: Rows, scale: Scale, judgments: Codes) -> Agreement:
+def agreement(rows: Rows, scale: Binning, judgments: Codes) -> Agreement:
     """`rows` include the repeats. `judgments` holds each annotator's count."""
     ranking = rows.criterion.kind == "rank"
     given = answers(rows.counted, scale)
@@ -59,7 +59,7 @@ def agreement(rows: Rows, scale: Scale, judgments: Codes) -> Agreement:
     )
 
 
-def _labels(given: Answers, scale: Scale, ranking: bool) -> tuple[Label, ...]:
+def _labels(given: Answers, scale: Binning, ranking: bool) -> tuple[Label, ...]:
     if ranking:
         ties = int(np.count_nonzero(given.label == kappa.TIE))
         return Label("One is better", len(given.value) - ties), Label("A tie", ties)

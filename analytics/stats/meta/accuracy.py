@@ -6,7 +6,7 @@ import numpy as np
 
 from analytics.stats.effects import Floats
 from analytics.stats.meta.outputs import Pairs
-from analytics.stats.meta.results import Estimate, SentenceAccuracy
+from analytics.stats.meta.results import MetaEstimate, SentenceAccuracy
 from analytics.stats.resampling import Resampler
 from analytics.stats.rows import ratio
 
@@ -20,11 +20,11 @@ class Credit:
     earned: Floats
     possible: Floats
 
-    def estimate(self, pairs: Pairs, resampler: Resampler) -> Estimate:
+    def estimate(self, pairs: Pairs, resampler: Resampler) -> MetaEstimate:
         if not self.possible.any():
-            return Estimate(None, reason="The annotators tied every pair." if len(pairs) else NO_PAIRS)
+            return MetaEstimate(None, reason="The annotators tied every pair." if len(pairs) else NO_PAIRS)
         earned, possible = resampler.totals(self.by_listing(pairs, resampler.listings)).T
-        return Estimate.resampled(self.earned.sum() / self.possible.sum(), ratio(earned, possible))
+        return MetaEstimate.resampled(self.earned.sum() / self.possible.sum(), ratio(earned, possible))
 
     def by_listing(self, pairs: Pairs, listings: int) -> Floats:
         return np.column_stack(

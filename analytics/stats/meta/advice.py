@@ -8,7 +8,7 @@ from typing import Literal
 from scipy import special
 
 from analytics.stats.decisions import ALPHA, CONFIDENCE
-from analytics.stats.meta.results import Advice, Estimate, MetricRanking, MetricResult
+from analytics.stats.meta.results import Advice, MetaEstimate, MetricRanking, MetricResult
 from core.wording import counted, listed
 
 FEWEST_LISTINGS = 10
@@ -59,7 +59,7 @@ def advise(
     return _by_systems(metrics)
 
 
-def _figure(metric: MetricResult, paired: bool) -> Estimate:
+def _figure(metric: MetricResult, paired: bool) -> MetaEstimate:
     if paired:
         assert metric.sentences
         return metric.sentences.decided
@@ -134,7 +134,7 @@ def _unnamed(tied: Sequence[MetricResult]) -> list[str]:
     return [f"The others are {listed(others)}."] if len(tied) > MOST_IN_A_HEADLINE else []
 
 
-def _lower_bound(figure: Estimate, contenders: int) -> float | None:
+def _lower_bound(figure: MetaEstimate, contenders: int) -> float | None:
     """The interval's lower end, moved out by Bonferroni's rule: the best of many metrics is partly lucky."""
     assert figure.value is not None
     if figure.low is None:
@@ -163,6 +163,6 @@ def _system_pairs(metric: MetricResult) -> str:
     return f"{metric.systems.agreeing_pairs} of {counted(pairs, 'pair')} of systems"
 
 
-def _interval(figure: Estimate, style: str) -> str:
+def _interval(figure: MetaEstimate, style: str) -> str:
     low, high = figure.low, figure.high
     return "" if low is None else f"{CONFIDENCE} interval {low:{style}} to {high:{style}}; "

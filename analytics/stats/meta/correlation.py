@@ -9,8 +9,8 @@ import scipy  # loads its slow parts on first use
 from scipy import sparse
 
 from analytics.stats.effects import Codes, Floats
-from analytics.stats.meta.outputs import Outputs
-from analytics.stats.meta.results import Correlation, Correlations, Estimate, TypeCorrelation
+from analytics.stats.meta.outputs import JudgedOutputs
+from analytics.stats.meta.results import Correlation, Correlations, MetaEstimate, TypeCorrelation
 from analytics.stats.resampling import Resampler
 from analytics.stats.rows import ratio
 
@@ -18,7 +18,9 @@ NO_INTERVAL = "No interval is computed for this figure."
 
 
 def undefined(reason: str, points: int, skipped: int = 0) -> Correlation:
-    return Correlation(Estimate(None, reason=reason), Estimate(None, reason=reason), points, 0, skipped)
+    return Correlation(
+        MetaEstimate(None, reason=reason), MetaEstimate(None, reason=reason), points, 0, skipped
+    )
 
 
 def obstacle(metric: Floats, human: Floats) -> str | None:
@@ -39,7 +41,7 @@ def correlate(metric: Floats, human: Floats) -> Correlation:
     pearson = float(scipy.stats.pearsonr(metric, human).statistic)
     spearman = float(scipy.stats.spearmanr(metric, human).statistic)
     return Correlation(
-        Estimate(pearson, reason=NO_INTERVAL), Estimate(spearman, reason=NO_INTERVAL), len(human)
+        MetaEstimate(pearson, reason=NO_INTERVAL), MetaEstimate(spearman, reason=NO_INTERVAL), len(human)
     )
 
 
@@ -49,13 +51,13 @@ def mean_of(correlations: Sequence[Correlation]) -> Correlation:
     if not defined:
         return undefined("None of the correlations to average is defined.", 0, len(correlations))
     values = np.array([[c.pearson.value, c.spearman.value] for c in defined], float)
-    pearson, spearman = (Estimate(float(mean), reason=NO_INTERVAL) for mean in values.mean(axis=0))
+    pearson, spearman = (MetaEstimate(float(mean), reason=NO_INTERVAL) for mean in values.mean(axis=0))
     points = sum(c.points for c in defined)
     return Correlation(pearson, spearman, points, len(defined), len(correlations) - len(defined))
 
 
 def correlations(
-    outputs: Outputs, metric: Floats, types: Mapping[str, str], resampler: Resampler
+    outputs: JudgedOutputs, metric: Floats, types: Mapping[str, str], resampler: Resampler
 ) -> Correlations:
     members: dict[str, list[int]] = {}
     for index, system in enumerate(outputs.systems):
@@ -85,7 +87,7 @@ def correlations(
             for name, indices in sorted(members.items())
         },
         pooled=_with_intervals([groups[everyone]]),
-        kendall=Estimate(tau, reason=reason or NO_INTERVAL),
+        kendall=MetaEstimate(tau, reason=reason or NO_INTERVAL),
         per_listing=_per_listing(outputs, metric, resampler),
     )
 
@@ -132,7 +134,7 @@ class _Ties:
 class _Group:
     """The pooled outputs of some systems."""
 
-    def __init__(self, outputs: Outputs, metric: Floats, systems: Sequence[int]) -> None:
+    def __init__(self, outputs: JudgedOutputs, metric: Floats, systems: Sequence[int]) -> None:
         rows = np.isin(outputs.system, systems)
         x, y = metric[rows], outputs.median[rows]
         self.correlation = correlate(x, y)
@@ -153,15 +155,15 @@ def _with_intervals(groups: Sequence[_Group], averaged: bool = False) -> Correla
     draws = np.array([np.concatenate(group.draws, axis=1) for group in groups if group.draws])
     pearson, spearman = ratio(np.nansum(draws, axis=0), np.isfinite(draws).sum(axis=0))
     return Correlation(
-        Estimate.resampled(point.pearson.value, pearson),
-        Estimate.resampled(point.spearman.value, spearman),
+        MetaEstimate.resampled(point.pearson.value, pearson),
+        MetaEstimate.resampled(point.spearman.value, spearman),
         point.points,
         point.groups,
         point.skipped,
     )
 
 
-def _per_listing(outputs: Outputs, metric: Floats, resampler: Resampler) -> Correlation:
+def _per_listing(outputs: JudgedOutputs, metric: Floats, resampler: Resampler) -> Correlation:
     """All listings at once, since a call of SciPy for each would take most of the study's time."""
     values = pd.DataFrame({"x": metric, "y": outputs.median})
     grouped = values.groupby(outputs.listing)
@@ -175,7 +177,7 @@ def _per_listing(outputs: Outputs, metric: Floats, resampler: Resampler) -> Corr
         xy, xx, yy = (np.bincount(outputs.listing, term) for term in (x * y, x * x, y * y))
         r = np.where(defined, np.nan_to_num(ratio(xy, np.sqrt(xx * yy))), 0)
         total, count = resampler.totals(np.column_stack([r, defined])).T
-        estimates.append(Estimate.resampled(np.clip(r[defined].mean(), -1, 1), ratio(total, count)))
+        estimates.append(MetaEstimate.resampled(np.clip(r[defined].mean(), -1, 1), ratio(total, count)))
     pearson, spearman = estimates
     return Correlation(
         pearson, spearman, int(sizes[defined].sum()), int(defined.sum()), int((~defined).sum())

@@ -49,7 +49,7 @@ class MetricScores:
 
 
 @dataclass(frozen=True)
-class Outputs:
+class JudgedOutputs:
     """Judged outputs, by listing. Higher is better. Only `scored_by` rids the metrics' scores of gaps."""
 
     listings: list[str]
@@ -62,13 +62,13 @@ class Outputs:
     rows: Rows  # their judgments
     left_out: int = 0
 
-    def scored_by(self, names: Collection[str]) -> "Outputs":
+    def scored_by(self, names: Collection[str]) -> "JudgedOutputs":
         """Those that all of these metrics scored."""
         scores = {name: values for name, values in self.metrics.items() if name in names}
         kept = np.ones(len(self.mean), bool)
         for values in scores.values():
             kept &= np.isfinite(values)
-        return Outputs(
+        return JudgedOutputs(
             listings=[self.listings[index] for index in np.unique(self.listing[kept])],
             systems=[self.systems[index] for index in np.unique(self.system[kept])],
             listing=dense(self.listing[kept]),
@@ -108,7 +108,9 @@ class Pairs:
         return scores[self.first] - scores[self.second]
 
 
-def line_up(observations: pd.DataFrame, criterion: Criterion, metrics: Sequence[MetricScores]) -> Outputs:
+def line_up(
+    observations: pd.DataFrame, criterion: Criterion, metrics: Sequence[MetricScores]
+) -> JudgedOutputs:
     rows = code(observations, criterion).counted
     rows = rows.take(np.full(len(rows), bool(rows.systems)))  # a question about the listing has no outputs
     output = crossed(rows.listing, rows.system)
@@ -118,7 +120,7 @@ def line_up(observations: pd.DataFrame, criterion: Criterion, metrics: Sequence[
     human = pd.Series(rows.sign * rows.value).groupby(output).agg(["median", "mean", "size"])
     # Averaging can leave equal scores unequal in their last bits. A single score is taken as given.
     human = human.mask(human["size"] > 1, human.round(10), axis=0)
-    return Outputs(
+    return JudgedOutputs(
         listings=[rows.listings[index] for index in np.unique(listing)],
         systems=[rows.systems[index] for index in np.unique(system)],
         listing=dense(listing),
@@ -130,7 +132,7 @@ def line_up(observations: pd.DataFrame, criterion: Criterion, metrics: Sequence[
     )
 
 
-def pair_up(outputs: Outputs, ranked: bool) -> Pairs:
+def pair_up(outputs: JudgedOutputs, ranked: bool) -> Pairs:
     """Ranks compare only within one annotator's screen; scores compare within a listing."""
     if ranked:
         compared, output = comparisons(outputs.rows), crossed(outputs.rows.listing, outputs.rows.system)

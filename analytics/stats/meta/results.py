@@ -17,7 +17,7 @@ Trust = Literal["none", "weak", "moderate", "strong"]
 
 
 @dataclass(frozen=True)
-class Estimate:
+class MetaEstimate:
     """A figure and its 95% interval from resampled listings. What is null has its `reason`."""
 
     value: float | None
@@ -37,8 +37,8 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Correlation:
-    pearson: Estimate
-    spearman: Estimate
+    pearson: MetaEstimate
+    spearman: MetaEstimate
     points: int
     groups: int = 1  # of a mean: the correlations in it
     skipped: int = 0  # of a mean: the undefined ones left out
@@ -61,7 +61,7 @@ class Correlations:
     average: Correlation
     by_type: dict[str, TypeCorrelation]
     pooled: Correlation
-    kendall: Estimate  # tau-b, pooled
+    kendall: MetaEstimate  # tau-b, pooled
     per_listing: Correlation  # the mean of the correlations among each listing's outputs
 
 
@@ -69,8 +69,10 @@ class Correlations:
 class SentenceAccuracy:
     """How a metric orders two outputs of one listing."""
 
-    decided: Estimate  # where annotators preferred one; a tie of the metric counts half, so a coin gets 0.5
-    tie_calibrated: Estimate  # acc_eq
+    decided: (
+        MetaEstimate  # where annotators preferred one; a tie of the metric counts half, so a coin gets 0.5
+    )
+    tie_calibrated: MetaEstimate  # acc_eq
     epsilon: float | None = None  # the difference up to which the metric is taken to tie
 
 
@@ -82,8 +84,8 @@ class SystemAgreement:
     scores: dict[str, float]
     agreeing_pairs: int
     pairs: int
-    pairwise_accuracy: Estimate
-    soft_pairwise_accuracy: Estimate
+    pairwise_accuracy: MetaEstimate
+    soft_pairwise_accuracy: MetaEstimate
     correlation: Correlation
 
 
@@ -166,7 +168,7 @@ class Advice:
 
 
 @dataclass(frozen=True)
-class Counts:
+class MetaCounts:
     judgments: int = 0
     listings: int = 0
     annotators: int = 0
@@ -179,11 +181,13 @@ class Counts:
 class MetaEvaluation:
     criterion: str
     advice: Advice
-    counts: Counts
+    counts: MetaCounts
     method: str
     metrics: tuple[MetricResult, ...] = ()
     human_scores: dict[str, float] = field(default_factory=dict)  # means, or Expected Wins for rankings
-    tie_rate: Estimate = Estimate(None, reason="Nothing to compare.")  # the acc_eq of a constant metric
+    tie_rate: MetaEstimate = MetaEstimate(
+        None, reason="Nothing to compare."
+    )  # the acc_eq of a constant metric
     type_averages: dict[str, TypeAverage] = field(default_factory=dict)
     rankings: dict[str, MetricRanking] = field(default_factory=dict)  # decided, acc_eq, pearson, williams
     scatter: tuple[ScatterPoint, ...] = ()  # a seeded sample, if there are many outputs

@@ -12,13 +12,13 @@ from analytics.stats.decisions import ALPHA
 from analytics.stats.effects import Floats
 from analytics.stats.meta.accuracy import calibrate, decided_credit, tie_credit
 from analytics.stats.meta.correlation import obstacle
-from analytics.stats.meta.outputs import Outputs, Pairs
+from analytics.stats.meta.outputs import JudgedOutputs, Pairs
 from analytics.stats.meta.results import MetricRanking, MetricTest
 from analytics.stats.resampling import Resampler
 from analytics.stats.rows import ratio
 
 
-def rank_by_decided_accuracy(outputs: Outputs, pairs: Pairs, resampler: Resampler) -> MetricRanking:
+def rank_by_decided_accuracy(outputs: JudgedOutputs, pairs: Pairs, resampler: Resampler) -> MetricRanking:
     """Pairs of one listing share outputs and annotators, so whole listings are swapped."""
     shares = {}
     for name, scores in outputs.metrics.items():
@@ -30,7 +30,9 @@ def rank_by_decided_accuracy(outputs: Outputs, pairs: Pairs, resampler: Resample
     )
 
 
-def rank_by_tie_calibrated_accuracy(outputs: Outputs, pairs: Pairs, resampler: Resampler) -> MetricRanking:
+def rank_by_tie_calibrated_accuracy(
+    outputs: JudgedOutputs, pairs: Pairs, resampler: Resampler
+) -> MetricRanking:
     shares = {}
     for name, scores in outputs.metrics.items():
         credit = tie_credit(pairs, scores, calibrate(pairs, scores))
@@ -41,7 +43,7 @@ def rank_by_tie_calibrated_accuracy(outputs: Outputs, pairs: Pairs, resampler: R
     )
 
 
-def rank_by_pearson(outputs: Outputs, resampler: Resampler) -> MetricRanking:
+def rank_by_pearson(outputs: JudgedOutputs, resampler: Resampler) -> MetricRanking:
     """PERM-BOTH (Deutsch, Dror and Roth 2021). A correlation needs three sums, and swaps only move terms."""
     method, metrics = "Pooled Pearson correlation; PERM-BOTH on outputs, as at WMT", _standardised(outputs)
     if not metrics:
@@ -59,7 +61,7 @@ def rank_by_pearson(outputs: Outputs, resampler: Resampler) -> MetricRanking:
     return _ranking(method, values, lambda a, b: _p(pearson(a, b) - pearson(b, a), values[a] - values[b]))
 
 
-def rank_by_williams(outputs: Outputs) -> MetricRanking:
+def rank_by_williams(outputs: JudgedOutputs) -> MetricRanking:
     metrics = _standardised(outputs)
     values = {name: float(np.mean(x * scipy.stats.zscore(outputs.median))) for name, x in metrics.items()}
 
@@ -80,7 +82,7 @@ def williams(r1: float, r2: float, r12: float, n: int) -> float | None:
     return float(special.stdtr(n - 3, -(r1 - r2) * sqrt((n - 1) * (1 + r12)) / spread)) if spread else None
 
 
-def _standardised(outputs: Outputs) -> dict[str, Floats]:
+def _standardised(outputs: JudgedOutputs) -> dict[str, Floats]:
     return {
         name: scipy.stats.zscore(x) for name, x in outputs.metrics.items() if not obstacle(x, outputs.median)
     }

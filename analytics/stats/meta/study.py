@@ -15,11 +15,11 @@ from analytics.stats.meta.accuracy import decided_credit, sentence_accuracy, tie
 from analytics.stats.meta.advice import advise
 from analytics.stats.meta.correlation import correlations, mean_of
 from analytics.stats.meta.hints import direction_hints
-from analytics.stats.meta.outputs import MetricScores, Outputs, Pairs, line_up, pair_up
+from analytics.stats.meta.outputs import JudgedOutputs, MetricScores, Pairs, line_up, pair_up
 from analytics.stats.meta.results import (
     Advice,
-    Counts,
     Disagreement,
+    MetaCounts,
     MetaEvaluation,
     MetricRanking,
     MetricResult,
@@ -73,10 +73,10 @@ def meta_evaluate(
     method = _method(ranked, draws, seed)
     if not outputs.systems or not usable:
         advice = Advice.of((), "none", "No output has both a judgment and the metrics' scores yet")
-        counts = Counts(outputs_left_out=outputs.left_out)
+        counts = MetaCounts(outputs_left_out=outputs.left_out)
         return MetaEvaluation(criterion.name, advice, counts, method, notes=tuple(notes))
 
-    def level_of(outputs: Outputs) -> SystemLevel:
+    def level_of(outputs: JudgedOutputs) -> SystemLevel:
         return SystemLevel(
             outputs, pair_up(outputs, ranked), ranked, Resampler(len(outputs.listings), draws, seed)
         )
@@ -116,7 +116,7 @@ def meta_evaluate(
     )
 
 
-def _set_apart(judged: Outputs) -> dict[str, tuple[str, ...]]:
+def _set_apart(judged: JudgedOutputs) -> dict[str, tuple[str, ...]]:
     """The metrics that would take systems from the others, with the systems that they lack."""
     lacking = {name: judged.systems_lacking(name) for name in judged.metrics}
     votes = Counter(lacking.values())
@@ -124,11 +124,13 @@ def _set_apart(judged: Outputs) -> dict[str, tuple[str, ...]]:
     return {name: systems for name, systems in lacking.items() if systems != least}
 
 
-def _has_gaps(judged: Outputs, metric: MetricScores) -> bool:
+def _has_gaps(judged: JudgedOutputs, metric: MetricScores) -> bool:
     return not np.isfinite(judged.metrics[metric.name]).all()
 
 
-def _apart_note(judged: Outputs, metric: MetricScores, leader: MetricScores | None, ranked: bool) -> str:
+def _apart_note(
+    judged: JudgedOutputs, metric: MetricScores, leader: MetricScores | None, ranked: bool
+) -> str:
     note = (
         f"{metric.shown} lacks scores for {listed(judged.systems_lacking(metric.name))}, so its figures come "
         "from the outputs that it scored, and it is not ranked."
@@ -163,7 +165,9 @@ def _result(metric: MetricScores, level: SystemLevel, ranked: bool, types: Mappi
     )
 
 
-def _rankings(outputs: Outputs, pairs: Pairs, ranked: bool, resampler: Resampler) -> dict[str, MetricRanking]:
+def _rankings(
+    outputs: JudgedOutputs, pairs: Pairs, ranked: bool, resampler: Resampler
+) -> dict[str, MetricRanking]:
     rankings = {
         "decided": significance.rank_by_decided_accuracy(outputs, pairs, resampler),
         "acc_eq": significance.rank_by_tie_calibrated_accuracy(outputs, pairs, resampler),
@@ -175,7 +179,7 @@ def _rankings(outputs: Outputs, pairs: Pairs, ranked: bool, resampler: Resampler
 
 
 def _disagreements(
-    outputs: Outputs, metric: MetricScores, sign: int, direction: int
+    outputs: JudgedOutputs, metric: MetricScores, sign: int, direction: int
 ) -> tuple[Disagreement, ...]:
     """Percentiles make the two scales comparable, and keep one wild score from filling the table."""
     scores = outputs.metrics[metric.name]
@@ -198,7 +202,7 @@ def _disagreements(
 
 
 def _scatter(
-    judged: Outputs, metrics: Sequence[MetricScores], compared: Collection[str], seed: int
+    judged: JudgedOutputs, metrics: Sequence[MetricScores], compared: Collection[str], seed: int
 ) -> tuple[ScatterPoint, ...]:
     scores = {m.name: m.sign * judged.metrics[m.name] for m in metrics if m.name in judged.metrics}
     shared = np.flatnonzero(np.all([np.isfinite(scores[name]) for name in compared], axis=0))
@@ -225,9 +229,9 @@ def _type_averages(results: Sequence[MetricResult]) -> dict[str, TypeAverage]:
     }
 
 
-def _counts(outputs: Outputs, pairs: Pairs) -> Counts:
+def _counts(outputs: JudgedOutputs, pairs: Pairs) -> MetaCounts:
     counts, _ = count(outputs.rows)
-    return Counts(
+    return MetaCounts(
         judgments=counts.judgments,
         listings=counts.listings,
         annotators=counts.annotators,

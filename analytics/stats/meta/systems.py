@@ -8,8 +8,8 @@ import numpy as np
 
 from analytics.stats.effects import Floats
 from analytics.stats.meta.correlation import NO_INTERVAL, correlate, undefined
-from analytics.stats.meta.outputs import MetricScores, Outputs, Pairs
-from analytics.stats.meta.results import Estimate, SystemAgreement
+from analytics.stats.meta.outputs import JudgedOutputs, MetricScores, Pairs
+from analytics.stats.meta.results import MetaEstimate, SystemAgreement
 from analytics.stats.rankings import expected_wins
 from analytics.stats.resampling import Resampler
 from analytics.stats.rows import means
@@ -20,7 +20,7 @@ FEWEST_TO_CORRELATE = 4
 class SystemLevel:
     """The people's side of the comparison, which all metrics share."""
 
-    def __init__(self, outputs: Outputs, pairs: Pairs, ranked: bool, resampler: Resampler) -> None:
+    def __init__(self, outputs: JudgedOutputs, pairs: Pairs, ranked: bool, resampler: Resampler) -> None:
         self.outputs, self.pairs, self.resampler = outputs, pairs, resampler
         self.human = expected_wins(self._wins()) if ranked else means(outputs.mean, outputs.system)
         self.leads = self._table(pairs.lead)
@@ -42,9 +42,9 @@ class SystemLevel:
             scores = means(sentences, self.outputs.system)
             signs, resampled = _sign(gaps.sum(axis=0)), _sign(self.resampler.totals(gaps))
         agreeing = signs == _sign(self.leads.sum(axis=0))
-        hard = soft = Estimate(None, reason="No two systems were judged on the same listing.")
+        hard = soft = MetaEstimate(None, reason="No two systems were judged on the same listing.")
         if len(agreeing):
-            hard = Estimate.resampled(agreeing.mean(), (resampled == self.resampled_signs).mean(axis=1))
+            hard = MetaEstimate.resampled(agreeing.mean(), (resampled == self.resampled_signs).mean(axis=1))
             soft = self._soft_accuracy(gaps)
         scored = np.isfinite(self.human)
         correlation = undefined("A correlation over systems needs at least four systems.", int(scored.sum()))
@@ -60,11 +60,11 @@ class SystemLevel:
             correlation=correlation,
         )
 
-    def _soft_accuracy(self, gaps: Floats | None) -> Estimate:
+    def _soft_accuracy(self, gaps: Floats | None) -> MetaEstimate:
         """SPA (Thompson et al. 2024): how close the metric's p-values are to the people's."""
         if gaps is None:
-            return Estimate(None, reason="Soft pairwise accuracy needs sentence scores.")
-        return Estimate(float(1 - np.abs(self.human_p - self._p_values(gaps)).mean()), reason=NO_INTERVAL)
+            return MetaEstimate(None, reason="Soft pairwise accuracy needs sentence scores.")
+        return MetaEstimate(float(1 - np.abs(self.human_p - self._p_values(gaps)).mean()), reason=NO_INTERVAL)
 
     def _p_values(self, table: Floats) -> Floats:
         # Flipping some listings' signs gives at least the observed sum when those listings sum to 0 or less.

@@ -34,7 +34,7 @@ class Flag:
 
 
 @dataclass(frozen=True)
-class Tally:
+class PassCount:
     passed: int
     total: int
 
@@ -51,8 +51,8 @@ class Consistency:
 class AnnotatorQuality:
     annotator: str
     screens: int
-    known_answers: Tally
-    degraded: Tally
+    known_answers: PassCount
+    degraded: PassCount
     consistency: Consistency
     speed: Speed
     straight_lining: StraightLining
@@ -166,8 +166,8 @@ class _Results:
             if outcome is not None:
                 self.counts[type(check)][check.annotator][outcome] += 1
 
-    def tally(self, kind: type[Check], name: str) -> Tally:
-        return Tally(int(self.counts[kind][name][GOOD]), int(self.counts[kind][name].sum()))
+    def tally(self, kind: type[Check], name: str) -> PassCount:
+        return PassCount(int(self.counts[kind][name][GOOD]), int(self.counts[kind][name].sum()))
 
     def consistency(self, name: str) -> Consistency:
         changes = self.changes[name]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from math import ceil, comb, inf, sqrt
 
-from analytics.stats.sample_size.power import MOST_ANNOTATORS, MOST_LISTINGS, POWER, USUAL_TASTE, Trial
+from analytics.stats.sample_size.power import MOST_ANNOTATORS, MOST_LISTINGS, POWER, USUAL_TASTE, PlannedTest
 from core.errors import Refusal
 from core.plans import LOOKS, OVERLAP_EVERY, require_possible
 from core.wording import counted
@@ -27,7 +27,7 @@ class PowerPoint:
 
 
 @dataclass(frozen=True)
-class Staffing:
+class TeamSize:
     annotators: int
     listings: int  # what they need for 80% power
 
@@ -48,7 +48,7 @@ class Plan:
     ranked: bool
     judgments_per_listing: float
     curve: tuple[PowerPoint, ...]
-    staffing: tuple[Staffing, ...]
+    staffing: tuple[TeamSize, ...]
     summary: str
     cautions: tuple[str, ...]
     # For a verdict that holds for other annotators too, however many listings they judge.
@@ -96,7 +96,7 @@ def plan_campaign(
     shown = min(per_screen or systems, systems) if ranked else systems
     # A preference is a share of decided comparisons, which listings that tie do not change.
     differing = 1 if ranked else differing
-    trial = Trial(
+    trial = PlannedTest(
         difference,
         sd=sd * differing * sqrt(comb(systems, 2) / comb(shown, 2)),
         taste=None if these_annotators else USUAL_TASTE * (0.5 if ranked else sd * differing),
@@ -140,7 +140,7 @@ def plan_campaign(
         judgments_per_listing=judgments_per_listing,
         curve=tuple(PowerPoint(size, trial.power(size, staff)) for size in sizes),
         staffing=tuple(
-            Staffing(count, size)
+            TeamSize(count, size)
             for count in sorted({fewest, *STAFFS})
             if (size := trial.listings(count)) is not None
         ),
@@ -158,7 +158,7 @@ def planned_looks(listings: int, available: int | None = None) -> tuple[int, ...
     return tuple(-(-tenths * look // (10 * LOOKS)) for look in range(1, LOOKS + 1))
 
 
-def _fewest_annotators(trial: Trial) -> int:
+def _fewest_annotators(trial: PlannedTest) -> int:
     remedy = "Check that the difference and the SD are in the same unit, or choose a larger difference."
     if trial.textbook_listings() == inf:
         raise Refusal(
@@ -171,7 +171,7 @@ def _fewest_annotators(trial: Trial) -> int:
     return fewest
 
 
-def _cautions(trial: Trial, listings: int, needed: int, annotators: int) -> Iterator[str]:
+def _cautions(trial: PlannedTest, listings: int, needed: int, annotators: int) -> Iterator[str]:
     power, comfortable = trial.power(listings, annotators), trial.comfortable_annotators()
     if listings < needed:
         enough = trial.annotators(listings)

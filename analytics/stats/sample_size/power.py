@@ -20,7 +20,7 @@ MOST_ANNOTATORS = 1_000
 
 
 @dataclass(frozen=True)
-class Trial:
+class PlannedTest:
     """The test of one pair, at the strictest step of Holm's correction over `pairs`."""
 
     difference: float

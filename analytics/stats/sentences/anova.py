@@ -3,13 +3,18 @@
 from collections.abc import Sequence
 
 from analytics.stats.decisions import ALPHA
-from analytics.stats.results import Anova, Arm, ArmEffect
+from analytics.stats.results import Anova, ArmEffect, GroupSummary
 from core.criteria import Criterion
 from core.wording import listed
 
 
 def about_groups(
-    criterion: Criterion, arms: Sequence[Arm], anova: Anova, effects: Sequence[ArmEffect], *, final: bool
+    criterion: Criterion,
+    arms: Sequence[GroupSummary],
+    anova: Anova,
+    effects: Sequence[ArmEffect],
+    *,
+    final: bool,
 ) -> tuple[str, ...]:
     sentences = []
     if sum(arm.mean is not None for arm in arms) > 1:
@@ -58,5 +63,5 @@ def p_value(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
 
 
-def _by_arm(arms: Sequence[Arm], pattern: str, sign: int = 1) -> str:
+def _by_arm(arms: Sequence[GroupSummary], pattern: str, sign: int = 1) -> str:
     return listed([f"{pattern.format(sign * a.mean)} for “{a.name}”" for a in arms if a.mean is not None])

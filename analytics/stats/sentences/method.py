@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from analytics.stats.decisions import ALPHA
-from analytics.stats.pair_result import Pair
+from analytics.stats.pair_result import PairResult
 from analytics.stats.pairs import for_these_annotators
-from analytics.stats.results import Counts, Workload
+from analytics.stats.results import AnnotatorLoad, Counts
 from analytics.stats.rows import Rows
 from analytics.stats.sample_size.power import USUAL_TASTE
 from core.rules import Rules
@@ -17,7 +17,7 @@ FEW_DOCUMENTS = 10
 
 
 def caveats(
-    rows: Rows, rules: Rules, pairs: Sequence[Pair], counts: Counts, workload: Workload | None
+    rows: Rows, rules: Rules, pairs: Sequence[PairResult], counts: Counts, workload: AnnotatorLoad | None
 ) -> Iterator[str]:
     if rules.identical_listings and rows.systems and workload:
         yield _about_identical_listings(rows, rules)
@@ -56,7 +56,7 @@ def caveats(
         )
 
 
-def audience(rows: Rows, rules: Rules, pairs: Sequence[Pair], counts: Counts) -> str:
+def audience(rows: Rows, rules: Rules, pairs: Sequence[PairResult], counts: Counts) -> str:
     if not _tested(pairs) or not for_these_annotators(rows, rules):
         return ""
     if rows.unnamed:
@@ -65,7 +65,7 @@ def audience(rows: Rows, rules: Rules, pairs: Sequence[Pair], counts: Counts) ->
     return f"{who} chosen as the audience, so the verdict says nothing of what others would find."
 
 
-def _tested(pairs: Sequence[Pair]) -> list[Pair]:
+def _tested(pairs: Sequence[PairResult]) -> list[PairResult]:
     return [pair for pair in pairs if pair.low is not None or pair.better]
 
 
@@ -88,7 +88,7 @@ def _about_identical_listings(rows: Rows, rules: Rules) -> str:
     return f"{left_out} Means cover only the others; differences hold for the whole set."
 
 
-def method(rows: Rows, rules: Rules, pairs: Sequence[Pair]) -> str:
+def method(rows: Rows, rules: Rules, pairs: Sequence[PairResult]) -> str:
     if not pairs:
         return "Means and sample standard deviations over judgments."
     tested = _tested(pairs)

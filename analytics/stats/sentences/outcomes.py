@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from analytics.stats.decisions import MARGIN_CONFIDENCE
-from analytics.stats.pair_result import Pair
+from analytics.stats.pair_result import PairResult
 
 CANNOT_TELL, TOO_MANY_PAIRS, TOO_CLOSE = "cannot tell", "not after correction", "too close to matter"
 NOTES = {
@@ -19,7 +19,7 @@ STANDINGS = (
 )
 
 
-def outcome(pair: Pair, a: str, b: str) -> str:
+def outcome(pair: PairResult, a: str, b: str) -> str:
     """For a table that calls the pair's systems `a` and `b`."""
     if pair.better:
         return f"{a if pair.better == pair.a else b} is better"
@@ -35,7 +35,7 @@ def outcome(pair: Pair, a: str, b: str) -> str:
     return TOO_MANY_PAIRS if pair.excludes_a_draw else CANNOT_TELL
 
 
-def outcome_notes(pairs: Sequence[Pair]) -> list[str]:
+def outcome_notes(pairs: Sequence[PairResult]) -> list[str]:
     outcomes = {outcome(pair, "", "") for pair in pairs}
     notes = [note for told, note in NOTES.items() if told in outcomes]
     if favoured := [pair for pair in pairs if pair.only_favoured]:

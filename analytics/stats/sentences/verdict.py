@@ -6,7 +6,7 @@ from math import comb
 
 from analytics.stats import compare
 from analytics.stats.decisions import CONFIDENCE, MARGIN_CONFIDENCE
-from analytics.stats.pair_result import Pair
+from analytics.stats.pair_result import PairResult
 from analytics.stats.pairs import MOST_SYSTEMS_SPELLED_OUT, for_these_annotators
 from analytics.stats.results import Summary, SystemResult
 from analytics.stats.rows import Rows
@@ -23,7 +23,7 @@ OTHERS_MAY_NOT = "It is not shown that others would."
 ONE_PERSON = "One person cannot show that others agree."
 
 
-def doubt(pairs: Sequence[Pair]) -> str:
+def doubt(pairs: Sequence[PairResult]) -> str:
     """What must follow any sentence about the systems that these annotators only favour."""
     favoured = [pair for pair in pairs if pair.only_favoured]
     if not favoured:
@@ -32,7 +32,7 @@ def doubt(pairs: Sequence[Pair]) -> str:
 
 
 def about_systems(
-    rows: Rows, rules: Rules, systems: Sequence[SystemResult], pairs: Sequence[Pair]
+    rows: Rows, rules: Rules, systems: Sequence[SystemResult], pairs: Sequence[PairResult]
 ) -> tuple[str, ...]:
     if all(pair.reason == NO_LOOK for pair in pairs):
         return (
@@ -53,7 +53,7 @@ def about_systems(
     return tuple(wording.many(systems, pairs, best))
 
 
-def _best(systems: Sequence[SystemResult], pairs: Sequence[Pair]) -> str | None:
+def _best(systems: Sequence[SystemResult], pairs: Sequence[PairResult]) -> str | None:
     for system in systems:
         if system.rank_range == (1, 1):
             return f"{system.name} is the best of the {len(systems)} systems."
@@ -69,7 +69,7 @@ class _Wording:
         self.ranking = rows.criterion.kind == "rank"
         self.sign = rows.criterion.lead_sign
 
-    def baseline(self, pairs: Sequence[Pair]) -> str:
+    def baseline(self, pairs: Sequence[PairResult]) -> str:
         name = self.rules.baseline
         pairs = [pair.against(name) for pair in pairs]
         better = [pair.a for pair in pairs if pair.better == pair.a]
@@ -92,7 +92,9 @@ class _Wording:
         rest = f"; {subject(worse)} worse" if worse else ""
         return f"{opening} than the baseline, {name}{rest}."
 
-    def many(self, systems: Sequence[SystemResult], pairs: Sequence[Pair], best: str | None) -> Iterator[str]:
+    def many(
+        self, systems: Sequence[SystemResult], pairs: Sequence[PairResult], best: str | None
+    ) -> Iterator[str]:
         decided = sum(pair.better is not None for pair in pairs)
         contenders = [system.name for system in systems if system.rank_range[0] == 1]
         favoured = [pair for pair in pairs if pair.only_favoured]
@@ -124,7 +126,7 @@ class _Wording:
         if len(sizes) > 1:
             yield f"The systems fall into {len(sizes)} clusters, of which the best has {sizes[1]}."
 
-    def in_short(self, pairs: Sequence[Pair]) -> Iterator[str]:
+    def in_short(self, pairs: Sequence[PairResult]) -> Iterator[str]:
         """Whom the verdicts speak for, without a sentence for each pair."""
         decided = any(pair.better for pair in pairs)
         if decided and not for_these_annotators(self.rows, self.rules):
@@ -136,7 +138,7 @@ class _Wording:
             else:
                 yield f"Your annotators favour a system in {which}. {OTHERS_MAY_NOT}"
 
-    def each(self, pairs: Sequence[Pair]) -> Iterator[str]:
+    def each(self, pairs: Sequence[PairResult]) -> Iterator[str]:
         decided = [pair for pair in pairs if pair.better]
         favoured = [pair for pair in pairs if pair.only_favoured]
         yield from map(self.pair, decided)
@@ -147,7 +149,7 @@ class _Wording:
             yield self._about_others(favoured)
         yield from (self.pair(pair) for pair in pairs if not pair.better and not pair.only_favoured)
 
-    def _about_others(self, favoured: Sequence[Pair]) -> str:
+    def _about_others(self, favoured: Sequence[PairResult]) -> str:
         if all(pair.few_annotators for pair in favoured):
             large = [pair for pair in favoured if pair.beyond_taste]
             if not large:
@@ -167,7 +169,7 @@ class _Wording:
             advice += f"; these {pair.annotators:,} would need {settling.listings_for_these:,}"
         return f"{OTHERS_MAY_NOT} {advice}."
 
-    def pair(self, pair: Pair) -> str:
+    def pair(self, pair: PairResult) -> str:
         both = f"{pair.a} and {pair.b}"
         if pair.difference is None:
             if pair.reason == compare.NO_DECISION and pair.ties:

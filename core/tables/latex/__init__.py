@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from math import ceil
 
 from core.tables import Table
-from core.tables.latex.layout import GAP, ONE_COLUMN, ROOMY_PAGE, Panel, lay_out
+from core.tables.latex.layout import GAP, ONE_COLUMN, ROOMY_PAGE, TableSlice, lay_out
 from core.tables.latex.text import ROMANISED, ROMANISED_NOTE, Speller, together, wrapped
 
 LINES_ON_A_PAGE = {r"\small": 38, r"\footnotesize": 43}  # of a 12 pt article
@@ -71,7 +71,7 @@ def _pages(blocks: Sequence[_Block], room: float) -> list[list[_Block]]:
     return pages
 
 
-def _tabulars(panel: Panel, room: float) -> Iterator[_Block]:
+def _tabulars(panel: TableSlice, room: float) -> Iterator[_Block]:
     """The panel's rows, with the heading again for each page."""
     heading, rows = panel.heading(), panel.rows()
     spaced = any(len(row) > 1 for row in rows)
@@ -101,7 +101,7 @@ def _tabulars(panel: Panel, room: float) -> Iterator[_Block]:
         yield _Block(source, RULES + len(heading) + sum(part.height for part in page))
 
 
-def _spacing(panel: Panel) -> str:
+def _spacing(panel: TableSlice) -> str:
     """Columns stand close only in a paper that has no room for more."""
     usual, tight = (rf"\setlength{{\tabcolsep}}{{{gap / 2}em}}" for gap in (GAP, panel.gap))
     needed = 1.04 * replace(panel, gap=GAP).width

@@ -10,7 +10,7 @@ from itertools import count
 
 from core.tables import Cell, Table
 from core.tables.latex.characters import width_of
-from core.tables.latex.text import Piece, Speller, together, wrapped
+from core.tables.latex.text import Fragment, Speller, together, wrapped
 
 ONE_COLUMN = 21.5  # of a paper with two
 ROOMY_PAGE, PAGE = 36, 40  # the 345 pt of LaTeX's article class, in \small and in \footnotesize
@@ -21,7 +21,7 @@ NARROWEST_NAME, NARROWEST_PROSE = 6, 8
 MARK_SIZE, BOLD = 0.8, 1.15
 
 
-Entry = Sequence[Piece]
+Entry = Sequence[Fragment]
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Stack:
 
 
 @dataclass(frozen=True)
-class Panel:
+class TableSlice:
     """Columns that stand side by side."""
 
     stacks: Sequence[Stack]
@@ -84,7 +84,7 @@ def _lines(entries: Sequence[Entry], widths: Sequence[float], *, at_bottom: bool
     return [list(line) for line in zip(*padded, strict=True)]
 
 
-def lay_out(table: Table, speller: Speller) -> tuple[list[Panel], Sequence[str]]:
+def lay_out(table: Table, speller: Speller) -> tuple[list[TableSlice], Sequence[str]]:
     """The panels, and the table's notes with any key to its headings."""
     stacks = _stacks(table, speller)
     if _least(stacks) > PAGE:
@@ -102,11 +102,13 @@ def _stacks(table: Table, speller: Speller) -> list[Stack]:
         if numeric and together(pieces).width <= 2 * NARROWEST_PROSE:
             pieces = [together(pieces)]
         if cell.strong:
-            pieces = [Piece(rf"\textbf{{{piece.latex}}}", BOLD * piece.width) for piece in pieces]
+            pieces = [Fragment(rf"\textbf{{{piece.latex}}}", BOLD * piece.width) for piece in pieces]
         # Many marks go on in the next line.
         marks = [cell.marks[at : at + 12] for at in range(0, len(cell.marks), 12)]
         raised = [
-            Piece(rf"\textsuperscript{{{together(speller.pieces(part)).latex}}}", MARK_SIZE * width_of(part))
+            Fragment(
+                rf"\textsuperscript{{{together(speller.pieces(part)).latex}}}", MARK_SIZE * width_of(part)
+            )
             for part in marks
         ]
         if raised:
@@ -124,23 +126,23 @@ def _stacks(table: Table, speller: Speller) -> list[Stack]:
 
 
 def _least(stacks: Sequence[Stack]) -> float:
-    return Panel(stacks, [stack.least for stack in stacks], TIGHT_GAP).width
+    return TableSlice(stacks, [stack.least for stack in stacks], TIGHT_GAP).width
 
 
-def _fitted(stacks: Sequence[Stack]) -> Panel:
-    natural = Panel(stacks, [stack.natural for stack in stacks], GAP)
-    comfortable = Panel(stacks, [stack.comfortable for stack in stacks], GAP)
+def _fitted(stacks: Sequence[Stack]) -> TableSlice:
+    natural = TableSlice(stacks, [stack.natural for stack in stacks], GAP)
+    comfortable = TableSlice(stacks, [stack.comfortable for stack in stacks], GAP)
     for room in (ONE_COLUMN, ROOMY_PAGE):
         for panel in (natural, comfortable):
             if panel.width <= room:
                 return panel
     gap = GAP if _least(stacks) < ROOMY_PAGE - len(stacks) * (GAP - TIGHT_GAP) else TIGHT_GAP
     # The widest columns give way first. Names are left whole where the table then still fits two columns.
-    whole = Panel(stacks, [max(stack.least, stack.body_width) for stack in stacks], gap)
+    whole = TableSlice(stacks, [max(stack.least, stack.body_width) for stack in stacks], gap)
     if PAGE < whole.width <= (PAGE + WIDEST) / 2:
         return whole
     for cap in range(2 * PAGE, 0, -1):
-        panel = Panel(stacks, [max(s.least, min(s.comfortable, cap / 2)) for s in stacks], gap)
+        panel = TableSlice(stacks, [max(s.least, min(s.comfortable, cap / 2)) for s in stacks], gap)
         if panel.width <= PAGE:
             break
     return panel

@@ -23,7 +23,7 @@ _BREAK_AFTER = frozenset(" -_./|:+,;\\")
 
 
 @dataclass(frozen=True)
-class Piece:
+class Fragment:
     latex: str  # with the space that follows it, if any
     width: float  # ems
 
@@ -36,8 +36,8 @@ class Speller:
         foreign = {word for word in words if not all(map(command_for, word))}
         self.tags = tags_of(foreign, words - foreign)
 
-    def pieces(self, text: str) -> list[Piece]:
-        found: list[Piece] = []
+    def pieces(self, text: str) -> list[Fragment]:
+        found: list[Fragment] = []
         tokens, joined = _tokens(text), False
         for token, following in zip(tokens, [*tokens[1:], ""], strict=False):
             for piece in self._parts(token):
@@ -61,7 +61,7 @@ class Speller:
             words.append(gap.join(piece.latex for piece in pieces))
         return " ".join(words)
 
-    def _parts(self, token: str) -> Iterator[Piece]:
+    def _parts(self, token: str) -> Iterator[Fragment]:
         """One, unless the word is too long for a column."""
         foreign = token in self.tags
         widths = [width_of(romanised(character) if foreign else character) for character in token]
@@ -69,14 +69,14 @@ class Speller:
         for _, group in groupby(token, lambda _: next(ends) // WIDEST_PIECE):
             part = "".join(group)
             if not foreign:
-                yield Piece(_escaped(part), width_of(part))
+                yield Fragment(_escaped(part), width_of(part))
                 continue
             original = "".join(c for c in part if unicodedata.category(c) not in ("Cc", "Cs"))
-            yield Piece(
+            yield Fragment(
                 rf"\romanised{{{original}}}{{{_escaped(romanised(part))}}}", width_of(romanised(part))
             )
         if tag := self.tags.get(token):
-            yield Piece(_escaped(tag), width_of(tag))
+            yield Fragment(_escaped(tag), width_of(tag))
 
 
 def _tokens(text: str) -> list[str]:
@@ -87,13 +87,13 @@ def _escaped(text: str) -> str:
     return "".join(command_for(character) or "" for character in text)
 
 
-def together(pieces: Sequence[Piece]) -> Piece:
-    return Piece("".join(piece.latex for piece in pieces), sum(piece.width for piece in pieces))
+def together(pieces: Sequence[Fragment]) -> Fragment:
+    return Fragment("".join(piece.latex for piece in pieces), sum(piece.width for piece in pieces))
 
 
-def wrapped(pieces: Sequence[Piece], width: float) -> list[Piece]:
+def wrapped(pieces: Sequence[Fragment], width: float) -> list[Fragment]:
     """Lines of at most that width, as far as the pieces allow."""
-    lines: list[Piece] = []
+    lines: list[Fragment] = []
     for piece in pieces:
         if lines and lines[-1].width + piece.width <= width + 1e-6:
             piece = together([lines.pop(), piece])

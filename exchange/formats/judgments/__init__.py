@@ -13,12 +13,12 @@ from typing import TYPE_CHECKING
 
 from core.errors import Refusal
 from exchange.formats.files import Problem
-from exchange.formats.judgments.roles import Column, Role
+from exchange.formats.judgments.roles import JudgmentColumn, JudgmentRole
 from exchange.formats.judgments.weights import Weigher, Weight
 
 if TYPE_CHECKING:  # pandas is loaded only when a file is read
     from exchange.formats.judgments.base import JudgmentFile
-    from exchange.formats.judgments.source import Source
+    from exchange.formats.judgments.source import JudgmentSource
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class MissingRows(StrEnum):
 class Unsettled(Refusal):
     """The file cannot be read as it is. Another role for a column, or a weight, may be all that it needs."""
 
-    def __init__(self, message: str, columns: Sequence[Column], weights: Sequence[Weight]) -> None:
+    def __init__(self, message: str, columns: Sequence[JudgmentColumn], weights: Sequence[Weight]) -> None:
         super().__init__(message)
         self.columns, self.weights = columns, weights
 
@@ -90,27 +90,31 @@ def read_judgments(
     are by name. `missing_rows` is one of `MissingRows`.
     """
     from exchange.formats.judgments.directions import directed
-    from exchange.formats.judgments.source import Source
+    from exchange.formats.judgments.source import JudgmentSource
     from exchange.formats.judgments.texts import add_texts
 
     if format and format not in FORMATS:
         raise Refusal(f"“{format}” is not a format of judgments. Choose one of: {', '.join(FORMATS)}.")
-    if strange := set((roles or {}).values()) - set(Role):
-        raise Refusal(f"“{min(strange)}” is not a role of a column. Choose one of: {', '.join(Role)}.")
-    chosen = {column: Role(role) for column, role in (roles or {}).items()}
+    if strange := set((roles or {}).values()) - set(JudgmentRole):
+        raise Refusal(
+            f"“{min(strange)}” is not a role of a column. Choose one of: {', '.join(JudgmentRole)}."
+        )
+    chosen = {column: JudgmentRole(role) for column, role in (roles or {}).items()}
     name = name or Path(path).name
     weigher = Weigher(weights or {})
-    source = Source(Path(path), name, encoding, sheet, tuple(score_columns), chosen, weigher, missing_rows)
+    source = JudgmentSource(
+        Path(path), name, encoding, sheet, tuple(score_columns), chosen, weigher, missing_rows
+    )
     try:
         found = directed(_read(source, format), lower_is_better, directions or {})
         if texts:
-            found = add_texts(found, Source(Path(texts), texts_name or Path(texts).name, encoding))
+            found = add_texts(found, JudgmentSource(Path(texts), texts_name or Path(texts).name, encoding))
     except Refusal as refusal:
         raise Unsettled(str(refusal), source.columns(), source.weigher.used()) from None
     return found
 
 
-def _read(source: "Source", format: str | None) -> "JudgmentFile":
+def _read(source: "JudgmentSource", format: str | None) -> "JudgmentFile":
     from exchange.formats.judgments.base import check, lookalikes
 
     chosen = FORMATS[format] if format else next(f for f in FORMATS.values() if f.load().recognises(source))

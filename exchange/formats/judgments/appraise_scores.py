@@ -25,7 +25,7 @@ from exchange.formats.judgments.cells import (
 )
 from exchange.formats.judgments.export_frames import counted_rows, plain_csv
 from exchange.formats.judgments.row_keys import same_documents
-from exchange.formats.judgments.source import Source
+from exchange.formats.judgments.source import JudgmentSource
 from exchange.formats.judgments.spans import penalty_criterion, spans_in, with_penalties
 from exchange.formats.table import NO_HEADER, read_table
 
@@ -35,7 +35,7 @@ USER, SYSTEM, ITEM, TYPE, SOURCE_LANGUAGE, TARGET_LANGUAGE, SCORE, DOCUMENT, WHO
 _TRUE, _FALSE = {"true", "wahr", "vrai", "verdadero", "vero"}, {"false", "falsch", "faux", "falso"}
 
 
-def recognises(source: Source) -> bool:
+def recognises(source: JudgmentSource) -> bool:
     table = source.table
     if len(table.columns) <= SCORE or table.find(*names.SCORE) is not None:
         return False
@@ -46,7 +46,7 @@ def recognises(source: Source) -> bool:
     return any(cells[TYPE].upper() in ("TGT", "REF", "BAD", "CHK") for cells in first)
 
 
-def read(source: Source) -> JudgmentFile:
+def read(source: JudgmentSource) -> JudgmentFile:
     cells = _cells(source)
     problems = without_controls(cells, TYPE)
     practice = cells.frame[SYSTEM].str.contains("tutorial", case=False).astype(bool)
@@ -121,7 +121,7 @@ def _answers(cells: Cells, problems: list[Problem]) -> pd.DataFrame:
     return frame.assign(listing=segment.mask(whole, joined(document, cells.text(None, "(whole document)"))))
 
 
-def _cells(source: Source) -> Cells:
+def _cells(source: JudgmentSource) -> Cells:
     """From the first row of scores on: somebody may have put a title or a header above it."""
     table = read_table(
         source.path,

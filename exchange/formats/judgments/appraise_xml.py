@@ -10,17 +10,17 @@ from exchange.formats.files import Problem
 from exchange.formats.judgments import base
 from exchange.formats.judgments.base import JudgmentFile
 from exchange.formats.judgments.cells import by_language_pair
-from exchange.formats.judgments.source import Source
+from exchange.formats.judgments.source import JudgmentSource
 from exchange.formats.xml import is_xml, read_xml
 
 COLUMNS = ["annotator", "listing", "screen", "seconds", "from", "to", "candidate", "system", "value"]
 
 
-def recognises(source: Source) -> bool:
+def recognises(source: JudgmentSource) -> bool:
     return is_xml(source.start)
 
 
-def read(source: Source) -> JudgmentFile:
+def read(source: JudgmentSource) -> JudgmentFile:
     root = read_xml(source.path, name=source.name, encoding=source.encoding)
     items = [(parent, item) for parent in root.iter() for item in parent.findall("ranking-item")]
     if not items:

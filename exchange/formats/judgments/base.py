@@ -13,7 +13,7 @@ from core.rules import UNNAMED_ANNOTATOR, Rules
 from core.wording import counted
 from exchange.formats import limits
 from exchange.formats.files import Problem
-from exchange.formats.judgments.roles import Column
+from exchange.formats.judgments.roles import JudgmentColumn
 from exchange.formats.judgments.weights import Weight
 
 ONE_ANNOTATOR = UNNAMED_ANNOTATOR
@@ -58,7 +58,7 @@ class JudgmentFile:
     problems: tuple[Problem, ...] = ()
     source_language: str = ""  # as the file writes it
     target_language: str = ""
-    columns: tuple[Column, ...] = ()  # those whose roles can be chosen
+    columns: tuple[JudgmentColumn, ...] = ()  # those whose roles can be chosen
     penalties: tuple[str, ...] = ()  # the criteria that are sums of the errors in `details`
     weights: tuple[Weight, ...] = ()  # of those errors
     simulated: bool = False

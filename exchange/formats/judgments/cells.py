@@ -11,8 +11,8 @@ from core.errors import Refusal
 from exchange.formats.files import Problem
 from exchange.formats.judgments import names
 from exchange.formats.judgments.base import ONE_ANNOTATOR, left_out
-from exchange.formats.judgments.roles import Column, Role
-from exchange.formats.table import Row, Table, parse_number
+from exchange.formats.judgments.roles import JudgmentColumn, JudgmentRole
+from exchange.formats.table import FileTable, Row, parse_number
 
 # Appraise's item types, and WMT's words for them.
 OUTPUTS, REPEATS, CONTROLS = {"TGT", "SYSTEM"}, {"CHK", "REPEAT"}, {"BAD", "BAD_REF", "REF"}
@@ -25,13 +25,13 @@ _WHOLE_NUMBER = re.compile(r"(\d+\.0)?")  # as pandas writes ids when some are m
 class Cells:
     """Columns are Series of strings, indexed by the row numbers that a user sees."""
 
-    def __init__(self, table: Table, roles: Mapping[str, Role] | None = None) -> None:
+    def __init__(self, table: FileTable, roles: Mapping[str, JudgmentRole] | None = None) -> None:
         """`roles` are those that the user chose, by the columns' names."""
         self.table = table
         self.roles = _chosen(table, roles or {})
         self.chosen = set(self.roles)
         self.taken = set(self.roles)
-        self.asked = {Role.IGNORE}  # the roles that the format has a use for
+        self.asked = {JudgmentRole.IGNORE}  # the roles that the format has a use for
         pool: dict[str, str] = {}  # most cells repeat, and one copy of each is enough
         numbers, rows = [], []
         for number, cells in table.rows():
@@ -49,24 +49,24 @@ class Cells:
             self.taken.add(column)
         return column
 
-    def give(self, column: int, role: Role) -> None:
+    def give(self, column: int, role: JudgmentRole) -> None:
         self.roles[column] = role
         self.taken.add(column)
 
-    def all_having(self, *roles: Role) -> list[int]:
+    def all_having(self, *roles: JudgmentRole) -> list[int]:
         self.asked.update(roles)
         return [column for role in roles for column, given in self.roles.items() if given == role]
 
-    def having(self, role: Role) -> int | None:
+    def having(self, role: JudgmentRole) -> int | None:
         return next(iter(self.all_having(role)), None)
 
-    def column(self, role: Role, *spellings: str) -> int | None:
+    def column(self, role: JudgmentRole, *spellings: str) -> int | None:
         """The column that has the role. If none has, it goes to the first free one of its usual names."""
         if self.having(role) is None and (column := self.free(*spellings or names.BY_ROLE[role])) is not None:
             self.give(column, role)
         return self.having(role)
 
-    def required(self, role: Role, *spellings: str) -> int:
+    def required(self, role: JudgmentRole, *spellings: str) -> int:
         column = self.column(role, *spellings)
         if column is None:
             found = ", ".join(name[:40] for name in self.table.columns[:12]) or "none"
@@ -76,10 +76,10 @@ class Cells:
             )
         return column
 
-    def described(self) -> tuple[Column, ...]:
+    def described(self) -> tuple[JudgmentColumn, ...]:
         """Without the columns that the format reads in a way of its own."""
         return tuple(
-            Column(name, self.roles.get(column, Role.IGNORE), self._examples(column))
+            JudgmentColumn(name, self.roles.get(column, JudgmentRole.IGNORE), self._examples(column))
             for column, name in enumerate(self.table.columns)
             if column in self.roles or column not in self.taken
         )
@@ -151,38 +151,38 @@ class Cells:
         return self.table.place(Row(row, []), column)
 
     def annotators(self) -> pd.Series:
-        return self.key(self.column(Role.ANNOTATOR), ONE_ANNOTATOR)
+        return self.key(self.column(JudgmentRole.ANNOTATOR), ONE_ANNOTATOR)
 
     def languages(self) -> tuple[pd.Series, pd.Series]:
-        source, target = self.column(Role.SOURCE_LANGUAGE), self.column(Role.TARGET_LANGUAGE)
-        if (pair := self.column(Role.LANGUAGE_PAIR)) is not None:
+        source, target = self.column(JudgmentRole.SOURCE_LANGUAGE), self.column(JudgmentRole.TARGET_LANGUAGE)
+        if (pair := self.column(JudgmentRole.LANGUAGE_PAIR)) is not None:
             pairs = in_one_case(self.text(pair))
             halves = {text: text.partition("-") for text in pairs.unique()}
             return pairs.map(lambda text: halves[text][0]), pairs.map(lambda text: halves[text][2])
         # A listing in several languages has several outputs of one system, which must not be pooled.
-        plain, listing = self.free(*names.LANGUAGE), self.having(Role.LISTING)
+        plain, listing = self.free(*names.LANGUAGE), self.having(JudgmentRole.LISTING)
         if (
             target is None
             and plain is not None
             and listing is not None
             and self.varies(plain, within=listing)
         ):
-            target = self.column(Role.TARGET_LANGUAGE, *names.LANGUAGE)
+            target = self.column(JudgmentRole.TARGET_LANGUAGE, *names.LANGUAGE)
         return in_one_case(self.text(source)), in_one_case(self.text(target))
 
     def fields(self, columns: Sequence[int], reserved: Sequence[str]) -> dict[str, pd.Series]:
         """These columns and those chosen as fields, if filled, under names that mean nothing else."""
         fields = {}
-        for column in sorted({*columns, *self.all_having(Role.FIELD)}):
+        for column in sorted({*columns, *self.all_having(JudgmentRole.FIELD)}):
             name, cells = self.table.columns[column], self.text(column)
             if (name not in reserved or column in self.chosen) and (cells != "").any():
                 fields[f"{name} (field)" if name in reserved else name] = cells
-                self.give(column, Role.FIELD)
+                self.give(column, JudgmentRole.FIELD)
         return fields
 
 
-def _chosen(table: Table, roles: Mapping[str, Role]) -> dict[int, Role]:
-    chosen: dict[int, Role] = {}
+def _chosen(table: FileTable, roles: Mapping[str, JudgmentRole]) -> dict[int, JudgmentRole]:
+    chosen: dict[int, JudgmentRole] = {}
     for name, role in roles.items():
         if role.is_single and role in chosen.values():
             raise Refusal(f"Only one column of {table.name} can hold the {role.label}. Choose one.")

@@ -11,14 +11,14 @@ from exchange.formats import limits
 from exchange.formats.files import Problem
 from exchange.formats.judgments import MissingRows
 from exchange.formats.judgments.base import first_alike
-from exchange.formats.judgments.source import Source
+from exchange.formats.judgments.source import JudgmentSource
 from exchange.formats.judgments.spans import as_details
 
 _OUTPUT = ["criterion", "listing", "system"]
 
 
 def with_missing_rows(
-    frame: pd.DataFrame, source: Source, problems: list[Problem], *, lists_only_errors: bool
+    frame: pd.DataFrame, source: JudgmentSource, problems: list[Problem], *, lists_only_errors: bool
 ) -> pd.DataFrame:
     """`frame` has a row for each annotator and output. A penalty of 0 is added for faultless ones."""
     if source.missing_rows == MissingRows.UNJUDGED or not (source.missing_rows or lists_only_errors):

@@ -19,9 +19,9 @@ from exchange.formats.judgments.cells import (
     latest,
     without_controls,
 )
-from exchange.formats.judgments.roles import Role
+from exchange.formats.judgments.roles import JudgmentRole
 from exchange.formats.judgments.row_keys import find_keys, lacking, row_keys
-from exchange.formats.judgments.source import Source
+from exchange.formats.judgments.source import JudgmentSource
 from exchange.formats.judgments.spans import as_details, spans_in
 from exchange.formats.table import column_key
 
@@ -39,18 +39,18 @@ _PENALTY = re.compile(
 )
 _WIDE = (
     "Each column of numbers is read as a criterion. If they are systems, give one of them the role "
-    f"“{Role.SYSTEM_SCORE.label}” (--role COLUMN={Role.SYSTEM_SCORE})."
+    f"“{JudgmentRole.SYSTEM_SCORE.label}” (--role COLUMN={JudgmentRole.SYSTEM_SCORE})."
 )
 
 
-def recognises(source: Source) -> bool:
+def recognises(source: JudgmentSource) -> bool:
     return True
 
 
-def read(source: Source) -> JudgmentFile:
+def read(source: JudgmentSource) -> JudgmentFile:
     cells = source.cells
     answers = _find_columns(cells, source)
-    kinds, system = cells.having(Role.ITEM_TYPE), cells.having(Role.SYSTEM)
+    kinds, system = cells.having(JudgmentRole.ITEM_TYPE), cells.having(JudgmentRole.SYSTEM)
     problems = [] if kinds is None else without_controls(cells, kinds)
     values = pd.DataFrame({column: cells.numbers(column) for column in answers})
     answered = values.notna().any(axis=1)
@@ -58,16 +58,16 @@ def read(source: Source) -> JudgmentFile:
     cells.keep(answered)
 
     rows = row_keys(cells, problems).assign(system=cells.text(system, base.ONE_SYSTEM))
-    of_systems = cells.all_having(Role.SYSTEM_SCORE)
+    of_systems = cells.all_having(JudgmentRole.SYSTEM_SCORE)
     if system is None and not of_systems:
-        problems += [lacking(Role.SYSTEM), *([Problem(None, _WIDE)] if len(answers) > 1 else [])]
+        problems += [lacking(JudgmentRole.SYSTEM), *([Problem(None, _WIDE)] if len(answers) > 1 else [])]
     elif len(rows) and rows["system"].eq("").all():
         problems.append(Problem(None, "The column of systems is empty, so the answers are about listings."))
     if kinds is not None:
         rows["repeat"] = cells.text(kinds).str.upper().isin(REPEATS)
     fields = cells.fields(cells.rest(), (*base.REQUIRED, *base.OPTIONAL, *rows, "column"))
     rows = rows.assign(**fields)
-    asked = cells.key(cells.having(Role.CRITERION))
+    asked = cells.key(cells.having(JudgmentRole.CRITERION))
     is_headed = len(answers) - len(of_systems) + bool(of_systems) > 1 or asked.eq("").all()
     parts = []
     for column in answers:
@@ -88,14 +88,14 @@ def read(source: Source) -> JudgmentFile:
             raise Refusal(f"{cells.place(unnamed.idxmax(), system)} is empty. Name the system.")
         if criterion.kind == "rank":
             part = _rankings(part, problems)
-        elif cells.having(Role.ANNOTATOR) is not None:
+        elif cells.having(JudgmentRole.ANNOTATOR) is not None:
             part, replaced = latest(part, ["screen"])
             problems += replaced
         criteria.append(criterion)
         parts.append(part)
     frame = pd.concat(parts) if parts else frame
     frame["screen"] = frame["screen"].mask(frame["screen"] == "", "row " + frame.index.astype(str))
-    if (errors := spans_in(cells, cells.having(Role.SPANS))).map(bool).any():
+    if (errors := spans_in(cells, cells.having(JudgmentRole.SPANS))).map(bool).any():
         # Errors belong to one output, and are kept with its screen.
         scored = frame["criterion"].isin(
             [criterion.name for criterion in criteria if criterion.kind == "score"]
@@ -106,37 +106,44 @@ def read(source: Source) -> JudgmentFile:
     return base.judgment_file(frame, criteria, problems, pair, fields, texts=frame, metrics=metrics)
 
 
-def _find_columns(cells: Cells, source: Source) -> list[int]:
+def _find_columns(cells: Cells, source: JudgmentSource) -> list[int]:
     """Give the columns their roles. Returns those of judgments."""
     for name in source.score_columns:
         if (column := cells.table.require(name)) not in cells.chosen:
-            cells.give(column, Role.SCORE)
-    if not cells.all_having(Role.SYSTEM_SCORE):
-        cells.column(Role.SYSTEM)
+            cells.give(column, JudgmentRole.SCORE)
+    if not cells.all_having(JudgmentRole.SYSTEM_SCORE):
+        cells.column(JudgmentRole.SYSTEM)
     find_keys(cells)
     _drop_makers(cells)
-    cells.column(Role.SPANS)
+    cells.column(JudgmentRole.SPANS)
     # Another kind of type, such as a product's, is left as a field.
-    kinds = cells.free(*names.BY_ROLE[Role.ITEM_TYPE])
+    kinds = cells.free(*names.BY_ROLE[JudgmentRole.ITEM_TYPE])
     if kinds is not None and {text.upper() for text in cells.frame[kinds].unique()} <= ITEM_TYPES | {""}:
-        cells.column(Role.ITEM_TYPE)
+        cells.column(JudgmentRole.ITEM_TYPE)
     _sort_numbers(cells, only_chosen=bool(source.score_columns))
-    answers = cells.all_having(Role.SYSTEM_SCORE, Role.SCORE, Role.RANK)
+    answers = cells.all_having(JudgmentRole.SYSTEM_SCORE, JudgmentRole.SCORE, JudgmentRole.RANK)
     if not answers:
         found = ", ".join(column[:40] for column in cells.table.columns[:12]) or "none"
         raise Refusal(
             f"{source.name} has no column of scores or ranks. Fill one with numbers, and name it “score” or "
             f"“rank” or give it that role (--role COLUMN=score). Its columns are: {found}."
         )
-    keys = (Role.LISTING, Role.SOURCE, Role.DOCUMENT, Role.SYSTEM, Role.SYSTEM_SCORE, Role.ANNOTATOR)
+    keys = (
+        JudgmentRole.LISTING,
+        JudgmentRole.SOURCE,
+        JudgmentRole.DOCUMENT,
+        JudgmentRole.SYSTEM,
+        JudgmentRole.SYSTEM_SCORE,
+        JudgmentRole.ANNOTATOR,
+    )
     if not cells.all_having(*keys):
-        cells.required(Role.LISTING)
+        cells.required(JudgmentRole.LISTING)
     return answers
 
 
 def _drop_makers(cells: Cells) -> None:
     """A vendor that never changes within a listing made the product, unless it has one score to itself."""
-    system, listing = cells.having(Role.SYSTEM), cells.having(Role.LISTING)
+    system, listing = cells.having(JudgmentRole.SYSTEM), cells.having(JudgmentRole.LISTING)
     if (
         system is None
         or listing is None
@@ -147,7 +154,7 @@ def _drop_makers(cells: Cells) -> None:
     if not cells.varies(system, within=listing) and sum(map(cells.is_numeric, cells.rest())) > 1:
         keys = [column_key(cells.table.columns[column]) for column in cells.rest()]
         if cells.free(*names.SCORE) is None and not any(map(_HUMAN.fullmatch, keys)):
-            cells.give(system, Role.FIELD)
+            cells.give(system, JudgmentRole.FIELD)
 
 
 def _sort_numbers(cells: Cells, only_chosen: bool) -> None:
@@ -159,7 +166,12 @@ def _sort_numbers(cells: Cells, only_chosen: bool) -> None:
     unknown = [c for c in numeric if not _HUMAN.fullmatch(keys[c]) and not _METRIC.fullmatch(keys[c])]
     fields = _listing_fields(cells, unknown)
     rest = [column for column in numeric if column not in fields]
-    if rest or score is not None or rank is not None or cells.all_having(Role.SCORE, Role.RANK):
+    if (
+        rest
+        or score is not None
+        or rank is not None
+        or cells.all_having(JudgmentRole.SCORE, JudgmentRole.RANK)
+    ):
         numeric = rest
     human = [] if only_chosen else [column for column in numeric if _HUMAN.fullmatch(keys[column])]
     # Beside a column that is plainly the score, other numbers are metrics; else each is a criterion.
@@ -168,18 +180,21 @@ def _sort_numbers(cells: Cells, only_chosen: bool) -> None:
     else:
         others = [column for column in numeric if not _METRIC.fullmatch(keys[column])]
     # Once one column is known to be a system's, so are those like it.
-    like_it = Role.SYSTEM_SCORE if cells.all_having(Role.SYSTEM_SCORE) else Role.SCORE
+    like_it = JudgmentRole.SYSTEM_SCORE if cells.all_having(JudgmentRole.SYSTEM_SCORE) else JudgmentRole.SCORE
     if score is not None:
-        cells.give(score, Role.SCORE)
+        cells.give(score, JudgmentRole.SCORE)
     for column in numeric:
-        cells.give(column, like_it if column in others else Role.METRIC)
+        cells.give(column, like_it if column in others else JudgmentRole.METRIC)
     if rank is not None:
-        cells.give(rank, Role.RANK)
+        cells.give(rank, JudgmentRole.RANK)
 
 
 def _listing_fields(cells: Cells, columns: list[int]) -> list[int]:
     """The columns that are the same for all systems of a listing, such as a category's number or a weight."""
-    keys, system = cells.all_having(Role.LISTING, Role.SOURCE, Role.DOCUMENT), cells.having(Role.SYSTEM)
+    keys, system = (
+        cells.all_having(JudgmentRole.LISTING, JudgmentRole.SOURCE, JudgmentRole.DOCUMENT),
+        cells.having(JudgmentRole.SYSTEM),
+    )
     if not keys or not columns or system is None:
         return []
     varies = cells.frame.groupby(keys)[[system, *columns]].nunique().max() > 1
@@ -189,7 +204,7 @@ def _listing_fields(cells: Cells, columns: list[int]) -> list[int]:
 def _criterion(name: str, cells: Cells, part: pd.DataFrame) -> Criterion:
     column, values = part["column"].iloc[0], part["value"]
     is_asked_rank = column_key(name) in names.RANK and column not in cells.chosen
-    if cells.roles[column] == Role.RANK or is_asked_rank:
+    if cells.roles[column] == JudgmentRole.RANK or is_asked_rank:
         return base.rank_criterion(name)
     keys = [column_key(text) for text in (cells.table.columns[column], name)]
     # As a quality, an "MQM score" goes up to 1 or 100.
@@ -215,7 +230,9 @@ def _rankings(part: pd.DataFrame, problems: list[Problem]) -> pd.DataFrame:
 
 
 def _metrics(cells: Cells, frame: pd.DataFrame) -> pd.DataFrame:
-    scores = {cells.table.columns[column]: cells.numbers(column) for column in cells.all_having(Role.METRIC)}
+    scores = {
+        cells.table.columns[column]: cells.numbers(column) for column in cells.all_having(JudgmentRole.METRIC)
+    }
     outputs = frame[["listing", "system"]]
     if not scores:
         return outputs[:0]

@@ -9,14 +9,14 @@ from exchange.formats.judgments import base, names
 from exchange.formats.judgments.base import JudgmentFile, left_out
 from exchange.formats.judgments.cells import Cells, by_language_pair, joined, within_documents
 from exchange.formats.judgments.error_logs import with_missing_rows
-from exchange.formats.judgments.roles import Role
+from exchange.formats.judgments.roles import JudgmentRole
 from exchange.formats.judgments.row_keys import find_product, lacking, same_documents
-from exchange.formats.judgments.source import Source
+from exchange.formats.judgments.source import JudgmentSource
 from exchange.formats.judgments.spans import (
     PENALTY,
     RATER_TEST,
+    ErrorSpan,
     SourceSpan,
-    Span,
     as_details,
     penalty_criterion,
 )
@@ -29,37 +29,50 @@ _MARK = re.compile("</?v>", re.IGNORECASE)
 _OUTPUT = ["criterion", "annotator", "listing", "system"]
 
 
-def recognises(source: Source) -> bool:
-    if Role.SEVERITY in source.roles.values():
+def recognises(source: JudgmentSource) -> bool:
+    if JudgmentRole.SEVERITY in source.roles.values():
         return True
     cells = source.cells
-    severity, score = cells.free(*names.BY_ROLE[Role.SEVERITY]), cells.free(*names.SCORE)
-    if severity is None or source.score_columns or cells.all_having(Role.SCORE, Role.RANK):
+    severity, score = cells.free(*names.BY_ROLE[JudgmentRole.SEVERITY]), cells.free(*names.SCORE)
+    if severity is None or source.score_columns or cells.all_having(JudgmentRole.SCORE, JudgmentRole.RANK):
         return False
-    category = cells.free(*names.BY_ROLE[Role.CATEGORY])
+    category = cells.free(*names.BY_ROLE[JudgmentRole.CATEGORY])
     if score is None or category is None:
         return score is None
     # A log of errors may have each one's points, or its output's total. A long table has each output once.
-    roles = (Role.LISTING, Role.SYSTEM, Role.ANNOTATOR, Role.DOCUMENT, Role.CRITERION, Role.LANGUAGE_PAIR)
-    keys = [cells.free(*names.BY_ROLE[role]) for role in (*roles, Role.TARGET_LANGUAGE)]
+    roles = (
+        JudgmentRole.LISTING,
+        JudgmentRole.SYSTEM,
+        JudgmentRole.ANNOTATOR,
+        JudgmentRole.DOCUMENT,
+        JudgmentRole.CRITERION,
+        JudgmentRole.LANGUAGE_PAIR,
+    )
+    keys = [cells.free(*names.BY_ROLE[role]) for role in (*roles, JudgmentRole.TARGET_LANGUAGE)]
     keys.append(cells.free(*names.LANGUAGE))
     return keys[0] is not None and bool(cells.frame.duplicated([k for k in keys if k is not None]).any())
 
 
-def read(source: Source) -> JudgmentFile:
+def read(source: JudgmentSource) -> JudgmentFile:
     cells = source.cells
     _find_columns(cells)
-    severity = cells.text(cells.required(Role.SEVERITY))
+    severity = cells.text(cells.required(JudgmentRole.SEVERITY))
     is_test = severity.map(column_key) == RATER_TEST
     problems = left_out(is_test.index[is_test], "that record tests of the rater (HOTW-test)")
-    problems += [lacking(role) for role in (Role.ANNOTATOR, Role.SYSTEM) if cells.having(role) is None]
+    problems += [
+        lacking(role) for role in (JudgmentRole.ANNOTATOR, JudgmentRole.SYSTEM) if cells.having(role) is None
+    ]
     cells.keep(~is_test)
 
-    annotator, system = cells.annotators(), cells.key(cells.having(Role.SYSTEM), base.ONE_SYSTEM)
+    annotator, system = cells.annotators(), cells.key(cells.having(JudgmentRole.SYSTEM), base.ONE_SYSTEM)
     segment = _segments(cells)
-    document = same_documents(cells.text(cells.having(Role.DOCUMENT)), [annotator, system, segment], problems)
-    sources, translations = (cells.verbatim(cells.having(role)) for role in (Role.SOURCE, Role.TRANSLATION))
-    parts = cells.having(Role.CATEGORY), cells.take("subcategory", "error subcategory")
+    document = same_documents(
+        cells.text(cells.having(JudgmentRole.DOCUMENT)), [annotator, system, segment], problems
+    )
+    sources, translations = (
+        cells.verbatim(cells.having(role)) for role in (JudgmentRole.SOURCE, JudgmentRole.TRANSLATION)
+    )
+    parts = cells.having(JudgmentRole.CATEGORY), cells.take("subcategory", "error subcategory")
     category = joined(*map(cells.text, parts), separator="/")
     fields = cells.fields([], (*base.REQUIRED, *base.OPTIONAL, *base.TEXTS, "error"))
     rows = pd.DataFrame(
@@ -69,9 +82,9 @@ def read(source: Source) -> JudgmentFile:
             "listing": within_documents(segment, document),
             "system": system,
             "document": document,
-            "group": cells.text(cells.having(Role.GROUP)),
+            "group": cells.text(cells.having(JudgmentRole.GROUP)),
             "source": sources.str.replace(_MARK, "", regex=True),
-            "reference": cells.verbatim(cells.having(Role.REFERENCE)),
+            "reference": cells.verbatim(cells.having(JudgmentRole.REFERENCE)),
             "translation": translations.str.replace(_MARK, "", regex=True),
             "error": list(map(_error, category, severity[~is_test], sources, translations)),
             **fields,
@@ -79,7 +92,7 @@ def read(source: Source) -> JudgmentFile:
     )
     pair = by_language_pair(rows, *cells.languages())
     frame = rows.drop_duplicates(_OUTPUT)
-    errors: list[list[Span]] = [[] for _ in range(len(frame))]
+    errors: list[list[ErrorSpan]] = [[] for _ in range(len(frame))]
     outputs = rows.groupby(_OUTPUT, sort=False).ngroup()
     for output, error, count in zip(outputs, rows["error"], _counts(cells, outputs), strict=True):
         errors[output] += [error] * count if error else []
@@ -94,39 +107,39 @@ def read(source: Source) -> JudgmentFile:
 
 def _find_columns(cells: Cells) -> None:
     for role in (
-        Role.SEVERITY,
-        Role.CATEGORY,
-        Role.ERROR_COUNT,
-        Role.ANNOTATOR,
-        Role.SYSTEM,
-        Role.GROUP,
-        *map(Role, base.TEXTS),
+        JudgmentRole.SEVERITY,
+        JudgmentRole.CATEGORY,
+        JudgmentRole.ERROR_COUNT,
+        JudgmentRole.ANNOTATOR,
+        JudgmentRole.SYSTEM,
+        JudgmentRole.GROUP,
+        *map(JudgmentRole, base.TEXTS),
     ):
         cells.column(role)
     # In Google's files, `doc_id` is not a document but the segment's number within one.
-    listing = cells.column(Role.LISTING, "seg id", *names.LISTING, "doc id")
-    named = [name for name in names.BY_ROLE[Role.DOCUMENT] if name != "doc id"]
-    if cells.column(Role.DOCUMENT, *named) is None and listing is not None:
+    listing = cells.column(JudgmentRole.LISTING, "seg id", *names.LISTING, "doc id")
+    named = [name for name in names.BY_ROLE[JudgmentRole.DOCUMENT] if name != "doc id"]
+    if cells.column(JudgmentRole.DOCUMENT, *named) is None and listing is not None:
         other = cells.free("doc id")
         if other is not None and (not cells.is_numeric(other) or cells.varies(other, within=listing)):
-            cells.give(other, Role.DOCUMENT)
+            cells.give(other, JudgmentRole.DOCUMENT)
         else:
             find_product(cells, listing)
     cells.languages()
 
 
 def _segments(cells: Cells) -> pd.Series:
-    source = cells.having(Role.SOURCE)
-    if cells.having(Role.LISTING) is not None or source is None:
-        return cells.key(cells.required(Role.LISTING))
+    source = cells.having(JudgmentRole.SOURCE)
+    if cells.having(JudgmentRole.LISTING) is not None or source is None:
+        return cells.key(cells.required(JudgmentRole.LISTING))
     numbers = pd.factorize(cells.key(source).str.replace(_MARK, "", regex=True), sort=True)[0] + 1
     return pd.Series(numbers.astype(str), cells.frame.index, dtype=object)
 
 
-def _error(category: str, severity: str, source: str, translation: str) -> Span | None:
+def _error(category: str, severity: str, source: str, translation: str) -> ErrorSpan | None:
     if kind_of(category, severity) is None:
         return None
-    error = Span(start=None, end=None, severity=severity, category=category)
+    error = ErrorSpan(start=None, end=None, severity=severity, category=category)
     for text, in_source in ((translation, False), (source, True)):
         before, *marked = _MARK.split(text)
         if marked:
@@ -137,7 +150,7 @@ def _error(category: str, severity: str, source: str, translation: str) -> Span 
 
 def _counts(cells: Cells, outputs: pd.Series) -> list[int]:
     """How many errors each row stands for."""
-    if (column := cells.having(Role.ERROR_COUNT)) is None:
+    if (column := cells.having(JudgmentRole.ERROR_COUNT)) is None:
         return [1] * len(cells.frame)
     counts = cells.numbers(column).fillna(1)
     # An output's total, repeated in each of its rows, says nothing that the rows do not.

@@ -2,7 +2,7 @@
 
 import re
 
-from exchange.formats.judgments.roles import Role
+from exchange.formats.judgments.roles import JudgmentRole
 
 
 def _with_ids(*names: str) -> tuple[str, ...]:
@@ -54,41 +54,63 @@ MQM_SCORE = re.compile(r"mqm(avg)?(score)?")
 LANGUAGE = ("language", "locale", "lang")
 
 BY_ROLE = {
-    Role.ANNOTATOR: ANNOTATOR,
-    Role.LISTING: LISTING,
-    Role.SYSTEM: SYSTEM,
-    Role.SCORE: SCORE,
-    Role.RANK: RANK,
-    Role.WINNER: (
+    JudgmentRole.ANNOTATOR: ANNOTATOR,
+    JudgmentRole.LISTING: LISTING,
+    JudgmentRole.SYSTEM: SYSTEM,
+    JudgmentRole.SCORE: SCORE,
+    JudgmentRole.RANK: RANK,
+    JudgmentRole.WINNER: (
         *("winner", "preferred", "preference", "preferred system", "preferred translation", "better"),
         *("better system", "better translation", "best", "best system", "choice", "chosen", "vote"),
     ),
-    Role.FIRST_SYSTEM: (*_of_systems("a", "1", "left", "first"), "left", "a"),
-    Role.SECOND_SYSTEM: (*_of_systems("b", "2", "right", "second"), "right", "b"),
-    Role.SEVERITY: ("severity", "error severity", "issue severity", "severity level"),
-    Role.CATEGORY: ("error category", "error type", "issue category", "issue type", "category"),
-    Role.ERROR_COUNT: ("error count", "number of errors", "occurrences", "count"),
-    Role.SPANS: ("esa spans", "error spans"),
-    Role.CRITERION: ("criterion", "criteria", "question", "dimension", "aspect"),
-    Role.DOCUMENT: ("document", "doc", "document id", "doc id", "doc name", "document name"),
-    Role.GROUP: ("group", "annotator group", "rater group", "arm", "condition", "expertise"),
-    Role.SCREEN: ("screen", "screen id", "ranking id"),
-    Role.ITEM_TYPE: ("type", "item type"),
-    Role.SOURCE: ("source", "src", "source text", "src text", "title", "source title", "product title"),
-    Role.REFERENCE: ("reference", "ref", "refA", "reference text"),
-    Role.TRANSLATION: (
+    JudgmentRole.FIRST_SYSTEM: (*_of_systems("a", "1", "left", "first"), "left", "a"),
+    JudgmentRole.SECOND_SYSTEM: (*_of_systems("b", "2", "right", "second"), "right", "b"),
+    JudgmentRole.SEVERITY: ("severity", "error severity", "issue severity", "severity level"),
+    JudgmentRole.CATEGORY: ("error category", "error type", "issue category", "issue type", "category"),
+    JudgmentRole.ERROR_COUNT: ("error count", "number of errors", "occurrences", "count"),
+    JudgmentRole.SPANS: ("esa spans", "error spans"),
+    JudgmentRole.CRITERION: ("criterion", "criteria", "question", "dimension", "aspect"),
+    JudgmentRole.DOCUMENT: ("document", "doc", "document id", "doc id", "doc name", "document name"),
+    JudgmentRole.GROUP: ("group", "annotator group", "rater group", "arm", "condition", "expertise"),
+    JudgmentRole.SCREEN: ("screen", "screen id", "ranking id"),
+    JudgmentRole.ITEM_TYPE: ("type", "item type"),
+    JudgmentRole.SOURCE: (
+        "source",
+        "src",
+        "source text",
+        "src text",
+        "title",
+        "source title",
+        "product title",
+    ),
+    JudgmentRole.REFERENCE: ("reference", "ref", "refA", "reference text"),
+    JudgmentRole.TRANSLATION: (
         *("translation", "target", "output", "hypothesis", "hyp", "mt", "tgt", "target text", "tgt text"),
         *("mt output", "translated title"),
     ),
-    Role.LANGUAGE_PAIR: ("language pair", "lang pair", "lp", "langs"),
-    Role.SOURCE_LANGUAGE: ("source language", "src lang", "source lang", "source locale"),
-    Role.TARGET_LANGUAGE: ("target language", "trg lang", "tgt lang", "target lang", "target locale"),
+    JudgmentRole.LANGUAGE_PAIR: ("language pair", "lang pair", "lp", "langs"),
+    JudgmentRole.SOURCE_LANGUAGE: ("source language", "src lang", "source lang", "source locale"),
+    JudgmentRole.TARGET_LANGUAGE: ("target language", "trg lang", "tgt lang", "target lang", "target locale"),
 }
 
 # The evidence for which row is the header. Names that cells hold too, such as "A" or "left", are none.
 _TELLING = (
-    *(Role.ANNOTATOR, Role.LISTING, Role.SYSTEM, Role.DOCUMENT, Role.CRITERION, Role.SCORE, Role.RANK),
-    *(Role.SOURCE, Role.REFERENCE, Role.TRANSLATION, Role.SEVERITY, Role.CATEGORY),
+    *(
+        JudgmentRole.ANNOTATOR,
+        JudgmentRole.LISTING,
+        JudgmentRole.SYSTEM,
+        JudgmentRole.DOCUMENT,
+        JudgmentRole.CRITERION,
+        JudgmentRole.SCORE,
+        JudgmentRole.RANK,
+    ),
+    *(
+        JudgmentRole.SOURCE,
+        JudgmentRole.REFERENCE,
+        JudgmentRole.TRANSLATION,
+        JudgmentRole.SEVERITY,
+        JudgmentRole.CATEGORY,
+    ),
 )
 KNOWN = (
     *(name for role in _TELLING for name in BY_ROLE[role]),

@@ -15,7 +15,7 @@ from exchange.formats.judgments import base
 from exchange.formats.judgments.base import JudgmentFile, left_out
 from exchange.formats.judgments.cells import Cells, joined
 from exchange.formats.judgments.own_rules import read_rounds, read_rules
-from exchange.formats.judgments.source import Source
+from exchange.formats.judgments.source import JudgmentSource
 from exchange.formats.judgments.spans import kept_errors
 from exchange.formats.judgments.weights import Weigher
 
@@ -24,11 +24,11 @@ FIELD = "field:"  # before the name of a listing's field
 IMPORTED = ("", "imported")  # as a protocol: `position` is then the order in a file, not on a screen
 
 
-def recognises(source: Source) -> bool:
+def recognises(source: JudgmentSource) -> bool:
     return all(source.table.find(name) is not None for name in ("criterion", "kind", "best", "status"))
 
 
-def read(source: Source) -> JudgmentFile:
+def read(source: JudgmentSource) -> JudgmentFile:
     cells = Cells(source.table)
 
     def numbers(name: str) -> pd.Series:

@@ -13,7 +13,7 @@ from core.errors import Refusal
 from exchange.formats.files import Problem
 from exchange.formats.judgments import base, names
 from exchange.formats.judgments.base import JudgmentFile
-from exchange.formats.judgments.source import Source, json_name, json_text
+from exchange.formats.judgments.source import JudgmentSource, json_name, json_text
 from exchange.formats.judgments.spans import penalty_criterion, read_spans, with_penalties
 from exchange.formats.table import column_key
 
@@ -35,12 +35,12 @@ _OUTPUT = ["campaign", "annotator", "listing", "system"]
 _PICTURE = re.compile(r"<img\b[^<>]*>\s*(?:<br\s*/?>)?", re.IGNORECASE)
 
 
-def recognises(source: Source) -> bool:
+def recognises(source: JudgmentSource) -> bool:
     has_answers = source.is_json_with(rb'"annotation"\s*:\s*(\[\s*\{|"__RESET__")')
     return has_answers and source.is_json_with(rb'"(user_id|item_i|actions)"\s*:')
 
 
-def read(source: Source) -> JudgmentFile:
+def read(source: JudgmentSource) -> JudgmentFile:
     rows, skipped = [], Counter[str]()
     for campaign, log in _campaigns(source).items():
         number = 0
@@ -92,7 +92,7 @@ def _criterion(name: str, part: pd.DataFrame, penalties: tuple[str, ...]) -> Cri
     return base.rank_criterion(name) if is_rank else base.score_criterion(name, part["value"])
 
 
-def _campaigns(source: Source) -> dict[str, Any]:
+def _campaigns(source: JudgmentSource) -> dict[str, Any]:
     """A log names no campaign."""
     records = list(source.records())
     is_export = len(records) == 1 and isinstance(records[0], dict) and "user_id" not in records[0]

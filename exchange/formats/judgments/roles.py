@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 
-class Role(StrEnum):
+class JudgmentRole(StrEnum):
     ANNOTATOR = "annotator"
     LISTING = "listing"
     SYSTEM = "system"
@@ -36,7 +36,14 @@ class Role(StrEnum):
     @property
     def is_single(self) -> bool:
         """Whether only one column can have this role."""
-        return self not in (Role.SCORE, Role.RANK, Role.SYSTEM_SCORE, Role.METRIC, Role.FIELD, Role.IGNORE)
+        return self not in (
+            JudgmentRole.SCORE,
+            JudgmentRole.RANK,
+            JudgmentRole.SYSTEM_SCORE,
+            JudgmentRole.METRIC,
+            JudgmentRole.FIELD,
+            JudgmentRole.IGNORE,
+        )
 
     @property
     def label(self) -> str:
@@ -44,27 +51,27 @@ class Role(StrEnum):
 
 
 _LABELS = {
-    Role.LISTING: "listing's id",
-    Role.SYSTEM_SCORE: "one system's scores",
-    Role.WINNER: "winner of a pair",
-    Role.FIRST_SYSTEM: "first system of a pair",
-    Role.SECOND_SYSTEM: "second system of a pair",
-    Role.SEVERITY: "error's severity",
-    Role.CATEGORY: "error's category",
-    Role.ERROR_COUNT: "number of errors",
-    Role.SPANS: "error spans (JSON)",
-    Role.GROUP: "annotator's group",
-    Role.SCREEN: "ranking's id",
-    Role.ITEM_TYPE: "type of item (TGT, BAD)",
-    Role.SOURCE: "source text",
-    Role.METRIC: "metric's scores",
-    Role.FIELD: "field to slice by",
-    Role.IGNORE: "left out",
+    JudgmentRole.LISTING: "listing's id",
+    JudgmentRole.SYSTEM_SCORE: "one system's scores",
+    JudgmentRole.WINNER: "winner of a pair",
+    JudgmentRole.FIRST_SYSTEM: "first system of a pair",
+    JudgmentRole.SECOND_SYSTEM: "second system of a pair",
+    JudgmentRole.SEVERITY: "error's severity",
+    JudgmentRole.CATEGORY: "error's category",
+    JudgmentRole.ERROR_COUNT: "number of errors",
+    JudgmentRole.SPANS: "error spans (JSON)",
+    JudgmentRole.GROUP: "annotator's group",
+    JudgmentRole.SCREEN: "ranking's id",
+    JudgmentRole.ITEM_TYPE: "type of item (TGT, BAD)",
+    JudgmentRole.SOURCE: "source text",
+    JudgmentRole.METRIC: "metric's scores",
+    JudgmentRole.FIELD: "field to slice by",
+    JudgmentRole.IGNORE: "left out",
 }
 
 
 @dataclass(frozen=True)
-class Column:
+class JudgmentColumn:
     name: str
-    role: Role
+    role: JudgmentRole
     examples: tuple[str, ...]

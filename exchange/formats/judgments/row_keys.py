@@ -5,18 +5,18 @@ import pandas as pd
 from exchange.formats.files import Problem
 from exchange.formats.judgments import base, names
 from exchange.formats.judgments.cells import Cells, within_documents
-from exchange.formats.judgments.roles import Role
+from exchange.formats.judgments.roles import JudgmentRole
 
-_TEXTS = (Role.SOURCE, Role.REFERENCE, Role.TRANSLATION)
-_NAMES = (Role.DOCUMENT, Role.GROUP, Role.SCREEN)
+_TEXTS = (JudgmentRole.SOURCE, JudgmentRole.REFERENCE, JudgmentRole.TRANSLATION)
+_NAMES = (JudgmentRole.DOCUMENT, JudgmentRole.GROUP, JudgmentRole.SCREEN)
 
 
 def find_keys(cells: Cells) -> None:
     """Give out the roles that `row_keys` reads, before other columns are sorted by what they hold."""
-    for role in (Role.ANNOTATOR, Role.LISTING, *_NAMES, Role.CRITERION, *_TEXTS):
+    for role in (JudgmentRole.ANNOTATOR, JudgmentRole.LISTING, *_NAMES, JudgmentRole.CRITERION, *_TEXTS):
         cells.column(role)
-    listing = cells.column(Role.LISTING)
-    if listing is not None and cells.column(Role.DOCUMENT) is None:
+    listing = cells.column(JudgmentRole.LISTING)
+    if listing is not None and cells.column(JudgmentRole.DOCUMENT) is None:
         find_product(cells, listing)
     _drop_row_numbers(cells)
     cells.languages()
@@ -26,25 +26,25 @@ def find_product(cells: Cells, listing: int) -> None:
     """Where a product has several texts, each is a listing, and the product is their document."""
     product, part = cells.free(*names.PRODUCT), cells.free(*names.PART)
     if product is not None and cells.varies(product, within=listing):
-        cells.give(product, Role.DOCUMENT)
+        cells.give(product, JudgmentRole.DOCUMENT)
     elif part is not None and listing not in cells.chosen and _names_parts(cells, part, listing):
-        cells.give(listing, Role.DOCUMENT)
-        cells.give(part, Role.LISTING)
+        cells.give(listing, JudgmentRole.DOCUMENT)
+        cells.give(part, JudgmentRole.LISTING)
 
 
 def _names_parts(cells: Cells, column: int, listing: int) -> bool:
     """A "field" that changes only with the annotator is their field of work."""
-    annotator = cells.having(Role.ANNOTATOR)
+    annotator = cells.having(JudgmentRole.ANNOTATOR)
     return cells.varies(column, within=listing) and (annotator is None or cells.varies(column, annotator))
 
 
 def _drop_row_numbers(cells: Cells) -> None:
     """An "id" that no two rows share numbers the rows, if the source texts show that listings recur."""
-    listing, source = cells.column(Role.LISTING), cells.column(Role.SOURCE)
+    listing, source = cells.column(JudgmentRole.LISTING), cells.column(JudgmentRole.SOURCE)
     if listing is None or source is None or listing in cells.chosen or listing != cells.table.find("id"):
         return
     if cells.frame[listing].is_unique and cells.frame[source].nunique() * 2 <= len(cells.frame):
-        cells.give(listing, Role.IGNORE)
+        cells.give(listing, JudgmentRole.IGNORE)
 
 
 def row_keys(cells: Cells, problems: list[Problem]) -> pd.DataFrame:
@@ -56,31 +56,37 @@ def row_keys(cells: Cells, problems: list[Problem]) -> pd.DataFrame:
             for role, column in columns.items()
         },
         cells.frame.index,
-    ).assign(annotator=cells.annotators(), screen=cells.text(columns.get(Role.SCREEN)))
-    if cells.column(Role.ANNOTATOR) is None:
-        problems.append(lacking(Role.ANNOTATOR))
-    if Role.DOCUMENT in columns:
+    ).assign(annotator=cells.annotators(), screen=cells.text(columns.get(JudgmentRole.SCREEN)))
+    if cells.column(JudgmentRole.ANNOTATOR) is None:
+        problems.append(lacking(JudgmentRole.ANNOTATOR))
+    if JudgmentRole.DOCUMENT in columns:
         outputs = [
             rows["annotator"],
-            *(cells.text(cells.having(role)) for role in (Role.SYSTEM, Role.LISTING)),
+            *(cells.text(cells.having(role)) for role in (JudgmentRole.SYSTEM, JudgmentRole.LISTING)),
         ]
         rows["document"] = same_documents(rows["document"], outputs, problems)
-    if (listing := cells.column(Role.LISTING)) is not None:
+    if (listing := cells.column(JudgmentRole.LISTING)) is not None:
         rows["listing"] = within_documents(cells.key(listing), rows.get("document", cells.text(None)))
         problems += _several_sources(rows)
-    elif Role.SOURCE in columns:
-        rows["listing"] = (pd.factorize(cells.key(columns[Role.SOURCE]), sort=True)[0] + 1).astype(str)
-    elif Role.DOCUMENT in columns:
-        cells.key(columns[Role.DOCUMENT])
+    elif JudgmentRole.SOURCE in columns:
+        rows["listing"] = (pd.factorize(cells.key(columns[JudgmentRole.SOURCE]), sort=True)[0] + 1).astype(
+            str
+        )
+    elif JudgmentRole.DOCUMENT in columns:
+        cells.key(columns[JudgmentRole.DOCUMENT])
         rows["listing"] = rows["document"]
     else:
-        problems.append(lacking(Role.LISTING))
+        problems.append(lacking(JudgmentRole.LISTING))
         rows["listing"] = "row " + cells.frame.index.astype(str)
     return rows
 
 
-def lacking(role: Role) -> Problem:
-    so = "each row is a listing of its own" if role == Role.LISTING else f"all rows count as one {role}'s"
+def lacking(role: JudgmentRole) -> Problem:
+    so = (
+        "each row is a listing of its own"
+        if role == JudgmentRole.LISTING
+        else f"all rows count as one {role}'s"
+    )
     remedy = f"If one does, give it that role (--role COLUMN={role})."
     return Problem(None, f"No column names the {role}, so {so}. {remedy}")
 

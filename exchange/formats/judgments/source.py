@@ -17,9 +17,9 @@ from exchange.formats import limits
 from exchange.formats.files import InputFile
 from exchange.formats.judgments import names
 from exchange.formats.judgments.cells import Cells
-from exchange.formats.judgments.roles import Column, Role
+from exchange.formats.judgments.roles import JudgmentColumn, JudgmentRole
 from exchange.formats.judgments.weights import Weigher
-from exchange.formats.table import NO_HEADER, Row, Table, column_key, is_workbook, read_table
+from exchange.formats.table import NO_HEADER, FileTable, Row, column_key, is_workbook, read_table
 from exchange.formats.text import decode, read_bytes
 
 # The first record of a JSON file may hold a document's texts before the keys that tell its format.
@@ -31,13 +31,13 @@ _SYSTEM_SCORE = re.compile(r"([^\t]{1,200}?)[\t ]+(None|[-+.\d][^\s]*)")
 
 
 @dataclass(frozen=True)
-class Source:
+class JudgmentSource:
     path: Path
     name: str
     encoding: str | None = None
     sheet: str | None = None
     score_columns: tuple[str, ...] = ()
-    roles: Mapping[str, Role] = field(default_factory=dict)
+    roles: Mapping[str, JudgmentRole] = field(default_factory=dict)
     weigher: Weigher = field(default_factory=lambda: Weigher({}))
     missing_rows: str = ""
 
@@ -48,7 +48,7 @@ class Source:
         return b"" if is_workbook(start) else start.replace(b"\0", b"")
 
     @cached_property
-    def table(self) -> Table:
+    def table(self) -> FileTable:
         if _SEGMENT_SCORES.search(self.name) and (blocks := _system_blocks(self.text(), self.name)):
             return blocks
         known = (*names.KNOWN, *self.score_columns, *self.roles)
@@ -62,7 +62,7 @@ class Source:
     def cells(self) -> Cells:
         return Cells(self.table, self.roles)
 
-    def columns(self) -> tuple[Column, ...]:
+    def columns(self) -> tuple[JudgmentColumn, ...]:
         """With the roles that they have been given so far. Empty if no format has asked for the cells."""
         return self.cells.described() if "cells" in vars(self) else ()
 
@@ -92,7 +92,7 @@ def json_name(value: object) -> str:
     return " ".join(normalize("NFC", json_text(value)).split())
 
 
-def _system_blocks(text: str, name: str) -> Table | None:
+def _system_blocks(text: str, name: str) -> FileTable | None:
     """mt-metrics-eval's scores have no header and no ids: a system's nth line is about the nth segment."""
     rows, counts = [], Counter[str]()
     for number, line in enumerate(map(str.strip, text.splitlines()), 1):
@@ -109,14 +109,14 @@ def _system_blocks(text: str, name: str) -> Table | None:
             f"{name} has {longest:,} lines for {most} and {shortest:,} for {fewest}, so its segments cannot "
             "be matched. Give each system a line for every segment, with None where it has no score."
         )
-    return Table(name, ["system", "score", "segment"], NO_HEADER, rows.__iter__) if rows else None
+    return FileTable(name, ["system", "score", "segment"], NO_HEADER, rows.__iter__) if rows else None
 
 
 def _is_spaced(line: str) -> bool:
     return bool(line.strip()) and not re.search(r'[;|"]|,(?!\d)', line)
 
 
-def _spaced_table(text: str, name: str, known: set[str]) -> Table | None:
+def _spaced_table(text: str, name: str, known: set[str]) -> FileTable | None:
     """WMT's files of segment scores part their columns by spaces, or by tabs and spaces mixed."""
     lines = text.splitlines()
     top = [(number, line.split()) for number, line in enumerate(lines[:20], 1) if _is_spaced(line)]
@@ -142,4 +142,4 @@ def _spaced_table(text: str, name: str, known: set[str]) -> Table | None:
                 yield Row(number, cells)
 
     columns = [word if word not in header[:at] else f"{word} ({at + 1})" for at, word in enumerate(header)]
-    return Table(name, columns, header_row, rows, separator=" ")
+    return FileTable(name, columns, header_row, rows, separator=" ")

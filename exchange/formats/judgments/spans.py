@@ -18,18 +18,18 @@ PENALTY = "mqm"
 RATER_TEST = "hotwtest"
 
 
-class Span(TypedDict):
+class ErrorSpan(TypedDict):
     start: int | None  # in code points; None if the error has no place, as with an omission
     end: int | None  # exclusive
     severity: str
     category: str
 
 
-class SourceSpan(Span):
+class SourceSpan(ErrorSpan):
     in_source: bool
 
 
-def read_spans(given: Any) -> list[Span]:
+def read_spans(given: Any) -> list[ErrorSpan]:
     """From Appraise, Pearmut or WMT, whose ends are inclusive. Raises ValueError for anything else."""
     if given is None:
         return []
@@ -41,7 +41,7 @@ def read_spans(given: Any) -> list[Span]:
         start, end = _place(span.get("start_i")), _place(span.get("end_i"))
         category = span.get("error_type") or span.get("category") or ""
         spans.append(
-            Span(
+            ErrorSpan(
                 start=start,
                 end=None if end is None else end + 1,
                 severity=storable(str(span.get("severity") or "")),
@@ -55,7 +55,7 @@ def spans_in(cells: Cells, column: int | None) -> pd.Series:
     """A column of lists in JSON. One without any list, such as a column of times, holds no spans."""
     written = cells.verbatim(column)
     has_spans = written.str.startswith("[").any()
-    spans: dict[str, list[Span]] = {}
+    spans: dict[str, list[ErrorSpan]] = {}
     for row, text in written.drop_duplicates().items():
         try:
             spans[text] = read_spans(json.loads(text)) if has_spans and text not in ("", "None") else []
@@ -71,7 +71,7 @@ def _place(given: object) -> int | None:
     return int(str(given)) if str(given).isdecimal() else None
 
 
-def as_details(errors: Collection[Span]) -> str:
+def as_details(errors: Collection[ErrorSpan]) -> str:
     return json.dumps({"errors": errors}, ensure_ascii=False)
 
 
@@ -131,8 +131,8 @@ def kept_errors(cells: Cells) -> pd.Series:
     return written.map(kept).astype(object)
 
 
-def _own_span(start: Any, end: Any, severity: Any, category: Any, in_source: Any = False) -> Span:
-    span = Span(
+def _own_span(start: Any, end: Any, severity: Any, category: Any, in_source: Any = False) -> ErrorSpan:
+    span = ErrorSpan(
         start=_place(start),
         end=_place(end),
         severity=storable(str(severity)),

@@ -12,13 +12,13 @@ from exchange.formats.files import Problem
 from exchange.formats.judgments import base, names
 from exchange.formats.judgments.base import JudgmentFile
 from exchange.formats.judgments.cells import Cells, joined
-from exchange.formats.judgments.roles import Role
-from exchange.formats.judgments.source import Source
+from exchange.formats.judgments.roles import JudgmentRole
+from exchange.formats.judgments.source import JudgmentSource
 
 MOST_FIELD_VALUES = 200
 
 
-def add_texts(found: JudgmentFile, source: Source) -> JudgmentFile:
+def add_texts(found: JudgmentFile, source: JudgmentSource) -> JudgmentFile:
     cells, judged = Cells(source.table), found.observations
     systems = [system for system in judged["system"].unique() if system]
     listing = _listings(cells, judged["listing"])
@@ -26,9 +26,9 @@ def add_texts(found: JudgmentFile, source: Source) -> JudgmentFile:
     # An exact name comes first: a system may well be called "ref" or "mt".
     wide = {name: source.table.columns.index(name) for name in systems if name in source.table.columns}
     cells.taken.update(wide.values())
-    rows["source"] = cells.verbatim(cells.take(*names.BY_ROLE[Role.SOURCE]))
-    rows["reference"] = cells.verbatim(cells.take(*names.BY_ROLE[Role.REFERENCE]))
-    system, translation = cells.take(*names.SYSTEM), cells.take(*names.BY_ROLE[Role.TRANSLATION])
+    rows["source"] = cells.verbatim(cells.take(*names.BY_ROLE[JudgmentRole.SOURCE]))
+    rows["reference"] = cells.verbatim(cells.take(*names.BY_ROLE[JudgmentRole.REFERENCE]))
+    system, translation = cells.take(*names.SYSTEM), cells.take(*names.BY_ROLE[JudgmentRole.TRANSLATION])
     wide |= {
         name: column for name in systems if name not in wide and (column := cells.take(name)) is not None
     }
@@ -69,7 +69,7 @@ def add_texts(found: JudgmentFile, source: Source) -> JudgmentFile:
 def _listings(cells: Cells, judged: pd.Series) -> pd.Series:
     """The ids as the judgments have them: alone, or within their documents."""
     plain = cells.key(cells.require(*names.LISTING))
-    qualified = joined(cells.text(cells.take(*names.BY_ROLE[Role.DOCUMENT])), plain, separator="#")
+    qualified = joined(cells.text(cells.take(*names.BY_ROLE[JudgmentRole.DOCUMENT])), plain, separator="#")
     listing = max(plain, qualified, key=lambda ids: ids.isin(judged).sum())
     if len(judged) and not listing.isin(judged).any():
         raise Refusal(

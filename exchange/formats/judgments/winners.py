@@ -8,9 +8,9 @@ from exchange.formats.files import Problem
 from exchange.formats.judgments import base, names
 from exchange.formats.judgments.base import JudgmentFile, left_out
 from exchange.formats.judgments.cells import Cells, by_language_pair
-from exchange.formats.judgments.roles import Role
+from exchange.formats.judgments.roles import JudgmentRole
 from exchange.formats.judgments.row_keys import find_keys, row_keys
-from exchange.formats.judgments.source import Source
+from exchange.formats.judgments.source import JudgmentSource
 from exchange.formats.numbers import MISSING
 from exchange.formats.table import column_key
 
@@ -30,12 +30,12 @@ _RATINGS = {
 }
 
 
-def recognises(source: Source) -> bool:
+def recognises(source: JudgmentSource) -> bool:
     cells = source.cells
-    if cells.having(Role.WINNER) is not None:
+    if cells.having(JudgmentRole.WINNER) is not None:
         return True
     has_scores = source.score_columns or cells.all_having(
-        Role.SCORE, Role.RANK, Role.SYSTEM_SCORE, Role.SYSTEM
+        JudgmentRole.SCORE, JudgmentRole.RANK, JudgmentRole.SYSTEM_SCORE, JudgmentRole.SYSTEM
     )
     return not has_scores and _winner_column(cells) is not None
 
@@ -43,9 +43,10 @@ def recognises(source: Source) -> bool:
 def _winner_column(cells: Cells) -> int | None:
     """A row with one system rates it, whatever its columns are called."""
     has_pair = all(
-        cells.free(*names.BY_ROLE[role]) is not None for role in (Role.FIRST_SYSTEM, Role.SECOND_SYSTEM)
+        cells.free(*names.BY_ROLE[role]) is not None
+        for role in (JudgmentRole.FIRST_SYSTEM, JudgmentRole.SECOND_SYSTEM)
     )
-    named, score = cells.free(*names.BY_ROLE[Role.WINNER]), cells.free(*names.SCORE)
+    named, score = cells.free(*names.BY_ROLE[JudgmentRole.WINNER]), cells.free(*names.SCORE)
     if has_pair and named is not None:
         return named
     if cells.free(*names.SYSTEM) is not None or (score is not None and cells.is_numeric(score)):
@@ -62,13 +63,13 @@ def _winner_column(cells: Cells) -> int | None:
     return None if words <= _RATINGS or (has_numbers and len(words - _TIES) != 2) else column
 
 
-def read(source: Source) -> JudgmentFile:
+def read(source: JudgmentSource) -> JudgmentFile:
     cells = source.cells
-    if cells.having(Role.WINNER) is None and (found := _winner_column(cells)) is not None:
-        cells.give(found, Role.WINNER)
-    sides = [cells.column(role) for role in (Role.FIRST_SYSTEM, Role.SECOND_SYSTEM)]
+    if cells.having(JudgmentRole.WINNER) is None and (found := _winner_column(cells)) is not None:
+        cells.give(found, JudgmentRole.WINNER)
+    sides = [cells.column(role) for role in (JudgmentRole.FIRST_SYSTEM, JudgmentRole.SECOND_SYSTEM)]
     find_keys(cells)
-    winner = cells.required(Role.WINNER)
+    winner = cells.required(JudgmentRole.WINNER)
     unanswered = cells.frame[winner].str.casefold().isin(_UNANSWERED)
     problems = left_out(unanswered.index[unanswered], "without a winner")
     cells.keep(~unanswered)
@@ -77,7 +78,7 @@ def read(source: Source) -> JudgmentFile:
     first, second = _pair(cells, winner, sides[0], sides[1], problems)
     won = _winning_side(cells, winner, first["system"], second["system"], sides)
     fields = cells.fields(cells.rest(), (*base.REQUIRED, *base.OPTIONAL, *base.TEXTS))
-    asked = cells.key(cells.having(Role.CRITERION), cells.table.columns[winner])
+    asked = cells.key(cells.having(JudgmentRole.CRITERION), cells.table.columns[winner])
     rows = rows.drop(columns="translation", errors="ignore").assign(criterion=asked, **fields)
     pair = by_language_pair(rows, *cells.languages())
     frame = pd.concat(
@@ -95,7 +96,7 @@ def _pair(
     if first is not None and second is not None:
         given = pd.concat([cells.frame[first], cells.frame[second]])
         # Columns "System A" and "System B" may hold those systems' translations, which hardly recur.
-        listing = cells.text(cells.having(Role.LISTING))
+        listing = cells.text(cells.having(JudgmentRole.LISTING))
         is_named = cells.frame[winner].isin(given).any()
         distinct = len(set(zip(pd.concat([listing, listing]), given, strict=True)))
         is_telling = distinct > 12 or given.str.contains(" ").mean() > 0.5

@@ -13,9 +13,9 @@ from exchange.formats.judgments import base, names
 from exchange.formats.judgments.base import JudgmentFile, left_out
 from exchange.formats.judgments.cells import Cells, by_language_pair, within_documents
 from exchange.formats.judgments.export_frames import counted_rows, plain_csv
-from exchange.formats.judgments.roles import Role
+from exchange.formats.judgments.roles import JudgmentRole
 from exchange.formats.judgments.row_keys import lacking
-from exchange.formats.judgments.source import Source
+from exchange.formats.judgments.source import JudgmentSource
 
 HEADER = (
     *("srclang", "trglang", "srcIndex", "segmentId", "judgeID"),
@@ -26,21 +26,21 @@ PLUS_IN_NAME = "\N{FULLWIDTH PLUS SIGN}"
 ALL_IDENTICAL = "(identical outputs)"
 
 
-def recognises(source: Source) -> bool:
+def recognises(source: JudgmentSource) -> bool:
     return source.table.find("system1Id", "system1rank") is not None
 
 
-def read(source: Source) -> JudgmentFile:
+def read(source: JudgmentSource) -> JudgmentFile:
     cells = source.cells
     more = takewhile(lambda n: source.table.find(f"system{n}Id") is not None, count(3))  # until WMT14, five
     slots = [(cells.require(f"system{n}Id"), cells.require(f"system{n}rank")) for n in (1, 2, *more)]
-    listing = cells.required(Role.LISTING, "srcIndex", *names.LISTING)
-    languages, document = cells.languages(), cells.text(cells.column(Role.DOCUMENT)).replace("-1", "")
+    listing = cells.required(JudgmentRole.LISTING, "srcIndex", *names.LISTING)
+    languages, document = cells.languages(), cells.text(cells.column(JudgmentRole.DOCUMENT)).replace("-1", "")
     rows = pd.DataFrame(
         {
             "annotator": cells.annotators(),
             "listing": within_documents(cells.key(listing), document),
-            "screen": cells.text(cells.column(Role.SCREEN)),
+            "screen": cells.text(cells.column(JudgmentRole.SCREEN)),
             "criterion": "ranking",
         }
     )
@@ -67,8 +67,8 @@ def read(source: Source) -> JudgmentFile:
     else:
         problems = left_out(entries.index[~(entries["value"] >= 0)], "without a rank", "output")
         entries = entries.assign(screen=entries.index, position=entries["slot"])[entries["value"] >= 0]
-    if cells.having(Role.ANNOTATOR) is None:
-        problems.append(lacking(Role.ANNOTATOR))
+    if cells.having(JudgmentRole.ANNOTATOR) is None:
+        problems.append(lacking(JudgmentRole.ANNOTATOR))
     frame = _one_row_per_system(entries, cells)
     criteria = map(base.rank_criterion, frame["criterion"].unique())
     return base.judgment_file(frame, criteria, problems, pair, fields)

@@ -12,7 +12,7 @@ from exchange.formats.files import Problem
 from exchange.formats.judgments import base
 from exchange.formats.judgments.base import JudgmentFile, left_out
 from exchange.formats.judgments.cells import by_language_pair
-from exchange.formats.judgments.source import Source, json_name, json_text
+from exchange.formats.judgments.source import JudgmentSource, json_name, json_text
 from exchange.formats.judgments.spans import penalty_criterion, read_spans, with_penalties
 
 SEPARATOR = "_#_"  # in a `doc_id`: languages, domain, document and segment, or only the last two
@@ -22,12 +22,12 @@ COLUMNS = [
 ]
 
 
-def recognises(source: Source) -> bool:
+def recognises(source: JudgmentSource) -> bool:
     has_scores = source.is_json_with(rb'"scores"\s*:\s*\{\s*(\}|"[^"]*"\s*:\s*\[\s*[{\]])')
     return has_scores and source.is_json_with(rb'"(doc_id|src_text|tgt_text)"\s*:')
 
 
-def read(source: Source) -> JudgmentFile:
+def read(source: JudgmentSource) -> JudgmentFile:
     rows = []
     for number, segment in enumerate(source.records(), 1):
         try:

@@ -21,16 +21,24 @@ from exchange.formats.listings import (
     wmt_json,
     xliff,
 )
-from exchange.formats.listings.base import Choices, Layout, ListingFormat, Role, Source
+from exchange.formats.listings.base import Choices, ColumnRole, Layout, ListingFormat, ListingSource
 from exchange.formats.listings.census import check_count
 from exchange.formats.listings.columns import SAMPLE_ROWS, holds_pictures
 from exchange.formats.listings.language_detection import languages_of_set
 from exchange.formats.listings.languages import DEFAULT_SOURCE
-from exchange.formats.listings.rows import Reading, ReadListing, chosen_roles
+from exchange.formats.listings.rows import ListingReader, ReadListing, chosen_roles
 from exchange.formats.table import column_key
 from exchange.formats.xml import is_xml
 
-__all__ = ["FORMATS", "Choices", "ReadListing", "Reading", "Role", "main_file_first", "read_listings"]
+__all__ = [
+    "FORMATS",
+    "Choices",
+    "ColumnRole",
+    "ListingReader",
+    "ReadListing",
+    "main_file_first",
+    "read_listings",
+]
 
 # The first that recognises a file reads it.
 FORMATS = {
@@ -47,15 +55,15 @@ FORMATS = {
 }
 
 
-def read_listings(files: Sequence[InputFile], choices: Choices | None = None) -> Reading:
+def read_listings(files: Sequence[InputFile], choices: Choices | None = None) -> ListingReader:
     """Read the first file as listings, and others as line-aligned references, outputs or picture names."""
     choices = choices or Choices()
     check_count(files[0], choices, lambda head, own: _read([head], own))
     return _read(files, choices)
 
 
-def _read(files: Sequence[InputFile], choices: Choices) -> Reading:
-    source = Source(files[0], choices)
+def _read(files: Sequence[InputFile], choices: Choices) -> ListingReader:
+    source = ListingSource(files[0], choices)
     if exported := set_zip.read_set_files(files, source.choices.encoding):
         table, others = exported
         name, layout = tables.FORMAT.name, tables.layout_of(tables.draft_of(table, source.choices), files[0])
@@ -65,7 +73,7 @@ def _read(files: Sequence[InputFile], choices: Choices) -> Reading:
     layout = aligned.add_files(layout, source, others)
     layout.stated_languages = layout.source_language, layout.target_language
     _identify_languages(layout, source.choices)
-    return Reading(name, layout, source.choices)
+    return ListingReader(name, layout, source.choices)
 
 
 def _identify_languages(layout: Layout, choices: Choices) -> None:
@@ -73,12 +81,12 @@ def _identify_languages(layout: Layout, choices: Choices) -> None:
     rows = list(islice(layout.table.rows(), SAMPLE_ROWS))
     roles = chosen_roles(layout.table.columns, layout.roles, choices)
 
-    def cells(*wanted: Role) -> list[list[str]]:
+    def cells(*wanted: ColumnRole) -> list[list[str]]:
         return [[row.cells[at] for row in rows] for at, role in enumerate(roles) if role in wanted]
 
-    titles = next(iter(cells(Role.SOURCE)), [""] * len(rows))
-    translations = list(filter(any, cells(Role.REFERENCE))) or cells(Role.OUTPUT)
-    header = layout.table.columns[roles.index(Role.SOURCE)] if Role.SOURCE in roles else ""
+    titles = next(iter(cells(ColumnRole.SOURCE)), [""] * len(rows))
+    translations = list(filter(any, cells(ColumnRole.REFERENCE))) or cells(ColumnRole.OUTPUT)
+    header = layout.table.columns[roles.index(ColumnRole.SOURCE)] if ColumnRole.SOURCE in roles else ""
     is_german = column_key(header) in vocabulary.GERMAN_TITLES
     pair, layout.guessed_languages = languages_of_set(
         layout.stated_languages, titles, translations, has_german_header=is_german
@@ -104,10 +112,10 @@ def main_file_first(files: Sequence[InputFile], choices: Choices) -> list[InputF
         is_text = not holds_pictures(file.start().decode("latin-1").splitlines())
         chosen = choices.roles.get(str(file.plain_name))
         return (
-            chosen == Role.SOURCE,
+            chosen == ColumnRole.SOURCE,
             chosen is None,
             is_text,
-            role == Role.SOURCE,
+            role == ColumnRole.SOURCE,
             role is None,
             base_language(aligned.language_of(file)) == language,
             file.stem.casefold().removesuffix("s") in [*vocabulary.TITLES, "listing"],
@@ -117,7 +125,7 @@ def main_file_first(files: Sequence[InputFile], choices: Choices) -> list[InputF
     return [main, *(file for file in files if file is not main)]
 
 
-def _format(source: Source) -> ListingFormat:
+def _format(source: ListingSource) -> ListingFormat:
     if name := source.choices.format:
         if name not in FORMATS:
             raise Refusal(f"“{name}” is not a format. Choose from: {', '.join(FORMATS)}.")

@@ -10,15 +10,15 @@ from exchange.formats import limits
 from exchange.formats.files import InputFile, Problem
 from exchange.formats.lines import split_lines
 from exchange.formats.listings import vocabulary
-from exchange.formats.listings.base import Layout, ListingFormat, Role, Source
+from exchange.formats.listings.base import ColumnRole, Layout, ListingFormat, ListingSource
 from exchange.formats.listings.columns import holds_pictures
 from exchange.formats.listings.languages import CODES, NO_LANGUAGE, pair_in_name, stated_language, stated_pair
 from exchange.formats.listings.vocabulary import ColumnName
-from exchange.formats.table import NO_HEADER, Row, Table
+from exchange.formats.table import NO_HEADER, FileTable, Row
 from exchange.formats.text import decode, read_bytes
 
 
-def lines_table(file: InputFile, encoding: str) -> Table:
+def lines_table(file: InputFile, encoding: str) -> FileTable:
     """A file as one column. Empty lines are rows too, since they keep their place."""
     decoded = decode(read_bytes(file.path, file.name), file.name, encoding)
     lines = split_lines(decoded.text, file.name)
@@ -28,7 +28,7 @@ def lines_table(file: InputFile, encoding: str) -> Table:
     def rows() -> Iterator[Row]:
         return (Row(number, [line.strip()]) for number, line in enumerate(lines, 1))
 
-    return Table(file.name, [str(file.plain_name)], NO_HEADER, rows, decoded.encoding)
+    return FileTable(file.name, [str(file.plain_name)], NO_HEADER, rows, decoded.encoding)
 
 
 def language_of(file: InputFile) -> str:
@@ -39,27 +39,29 @@ def language_of(file: InputFile) -> str:
     return next(filter(None, reversed(codes + tags)), "")
 
 
-def role_by_name(file: InputFile) -> Role | None:
+def role_by_name(file: InputFile) -> ColumnRole | None:
     words = set(ColumnName.parse(file.name, {}).words)
     for role, names in [
-        (Role.REFERENCE, vocabulary.REFERENCES),
-        (Role.OUTPUT, vocabulary.OUTPUTS),
-        (Role.REFERENCE, ["target", "tgt", "trg"]),
-        (Role.SOURCE, vocabulary.SOURCES),
-        (Role.ID, ["id", "ids"]),
-        (Role.DOCUMENT, [*vocabulary.DOCUMENTS, "docs", "docids", "documents"]),
+        (ColumnRole.REFERENCE, vocabulary.REFERENCES),
+        (ColumnRole.OUTPUT, vocabulary.OUTPUTS),
+        (ColumnRole.REFERENCE, ["target", "tgt", "trg"]),
+        (ColumnRole.SOURCE, vocabulary.SOURCES),
+        (ColumnRole.ID, ["id", "ids"]),
+        (ColumnRole.DOCUMENT, [*vocabulary.DOCUMENTS, "docs", "docids", "documents"]),
     ]:
         if not words.isdisjoint(names):
             return role
     return None
 
 
-def read(source: Source) -> Layout:
+def read(source: ListingSource) -> Layout:
     choices = source.choices
     named_source, named_target = pair_in_name(source.file) or ("", "")
     language = choices.source_language or named_source or language_of(source.file)
     target = choices.target_language or named_target
-    return Layout(FORMAT.label, lines_table(source.file, choices.encoding), [Role.SOURCE], language, target)
+    return Layout(
+        FORMAT.label, lines_table(source.file, choices.encoding), [ColumnRole.SOURCE], language, target
+    )
 
 
 def column_names(files: Sequence[InputFile]) -> list[str]:
@@ -71,7 +73,7 @@ def column_names(files: Sequence[InputFile]) -> list[str]:
     return names
 
 
-def add_files(layout: Layout, source: Source, files: Sequence[InputFile]) -> Layout:
+def add_files(layout: Layout, source: ListingSource, files: Sequence[InputFile]) -> Layout:
     """Put each file's lines beside the rows of `layout`, as one more column."""
     for file, name in zip(files, column_names([source.file, *files])[1:], strict=True):
         lines = [row.cells[0] for row in lines_table(file, source.choices.encoding).rows()]
@@ -86,35 +88,35 @@ def add_files(layout: Layout, source: Source, files: Sequence[InputFile]) -> Lay
             beside=[*layout.beside, name],
         )
         is_other = base_language(language) not in ("", base_language(layout.source_language))
-        if is_other and not layout.target_language and role in (Role.REFERENCE, Role.OUTPUT):
+        if is_other and not layout.target_language and role in (ColumnRole.REFERENCE, ColumnRole.OUTPUT):
             layout.target_language = language
-        elif is_other and role == Role.REFERENCE and name not in source.choices.roles:
+        elif is_other and role == ColumnRole.REFERENCE and name not in source.choices.roles:
             _leave_out_if_foreign(layout, name, language)
     return layout
 
 
 def _leave_out_if_foreign(layout: Layout, name: str, language: str) -> None:
     if layout.target_language != NO_LANGUAGE and not same_language(language, layout.target_language):
-        layout.roles[-1] = Role.IGNORE
+        layout.roles[-1] = ColumnRole.IGNORE
         message = f"{name} is left out: it is in {language}, and the set in {layout.target_language}."
         layout.problems.append(Problem(None, message))
 
 
-def _role(file: InputFile, lines: list[str], main: InputFile) -> Role:
+def _role(file: InputFile, lines: list[str], main: InputFile) -> ColumnRole:
     if holds_pictures([line for line in lines[:100] if line]):
-        return Role.PICTURE
+        return ColumnRole.PICTURE
     role = role_by_name(file)
-    if role and role != Role.SOURCE:
+    if role and role != ColumnRole.SOURCE:
         return role
     # val.de beside val.en
     own, other = (ColumnName.parse(str(each.plain_name), CODES) for each in (file, main))
     is_twin = own.base == other.base or file.plain_name.stem == main.plain_name.stem
-    return Role.REFERENCE if is_twin and (own.language or language_of(file)) else Role.OUTPUT
+    return ColumnRole.REFERENCE if is_twin and (own.language or language_of(file)) else ColumnRole.OUTPUT
 
 
 def _fitted(lines: list[str], file: InputFile, layout: Layout) -> list[str]:
     """One line for each row. The file may have left out the rows without a title, such as variants."""
-    title = layout.roles.index(Role.SOURCE) if Role.SOURCE in layout.roles else 0
+    title = layout.roles.index(ColumnRole.SOURCE) if ColumnRole.SOURCE in layout.roles else 0
     titled = [bool(row.cells[title]) for row in layout.table.rows()]
     last = max((number for number, has_title in enumerate(titled, 1) if has_title), default=0)
     if len(lines) >= last and not any(lines[len(titled) :]):
@@ -128,7 +130,7 @@ def _fitted(lines: list[str], file: InputFile, layout: Layout) -> list[str]:
     )
 
 
-def _beside(table: Table, lines: list[str]) -> Iterator[Row]:
+def _beside(table: FileTable, lines: list[str]) -> Iterator[Row]:
     return (Row(row.number, [*row.cells, line]) for row, line in zip(table.rows(), lines, strict=True))
 
 

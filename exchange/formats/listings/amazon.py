@@ -6,7 +6,7 @@ from itertools import islice
 
 from exchange.formats.listings.draft import Draft
 from exchange.formats.listings.languages import normalised
-from exchange.formats.table import Row, Table
+from exchange.formats.table import FileTable, Row
 
 # The sheet to fill in. The one beside it has the same columns, with examples.
 _SHEETS = ("Template", "Vorlage", "Modèle", "Modello", "Plantilla", "Sjabloon", "Szablon", "テンプレート")
@@ -17,7 +17,7 @@ _QUALIFIERS = re.compile(r"\[[^\]]*\]|#1\.(value|media_location)$")
 _EXAMPLE_SKU = "ABC123"
 
 
-def read_field_names(draft: Draft, reopen: Callable[[str, int | None], Table]) -> None:
+def read_field_names(draft: Draft, reopen: Callable[[str, int | None], FileTable]) -> None:
     """`reopen` reads the file again, with a sheet and a header row."""
     table, choices = draft.table, draft.choices
     if _names_row(table) is None:
@@ -45,7 +45,7 @@ def read_field_names(draft: Draft, reopen: Callable[[str, int | None], Table]) -
     draft.set_rows(rows, names)
 
 
-def _names_row(table: Table) -> int | None:
+def _names_row(table: FileTable) -> int | None:
     rows = [Row(table.header_row, table.columns), *islice(table.rows(), 6)]
     has_settings = _SETTINGS.match(table.preamble or "".join(table.columns[:1]))
     names = _SKUS | ({"sku"} if has_settings else set())

@@ -9,13 +9,13 @@ from xml.etree.ElementTree import Element
 from core.errors import Refusal
 from exchange.formats import limits
 from exchange.formats.files import InputFile, Problem
-from exchange.formats.table import NO_HEADER, Row, Table
+from exchange.formats.table import NO_HEADER, FileTable, Row
 from exchange.formats.xml import is_xml, read_xml
 
 XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 
 
-class Role(StrEnum):
+class ColumnRole(StrEnum):
     """What a column holds."""
 
     SOURCE = "source"
@@ -30,7 +30,7 @@ class Role(StrEnum):
     @property
     def is_single(self) -> bool:
         """Whether only one column can have this role."""
-        return self in (Role.SOURCE, Role.ID, Role.PICTURE, Role.DOCUMENT)
+        return self in (ColumnRole.SOURCE, ColumnRole.ID, ColumnRole.PICTURE, ColumnRole.DOCUMENT)
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Choices:
     encoding: str = ""
     sheet: str = ""
     header_row: int | None = None
-    roles: Mapping[str, Role] = field(default_factory=dict)  # by column name
+    roles: Mapping[str, ColumnRole] = field(default_factory=dict)  # by column name
     systems: Mapping[str, str] = field(default_factory=dict)  # a system's name, by the name of its column
     trust_order: bool = False  # of outputs that do not seem to fit their titles
 
@@ -53,8 +53,8 @@ class Layout:
     """Every format presents its file as a table, so that one preview and one reading serve them all."""
 
     label: str
-    table: Table
-    roles: list[Role]  # one for each column
+    table: FileTable
+    roles: list[ColumnRole]  # one for each column
     source_language: str = ""  # a format leaves empty what neither the file nor the admin states
     target_language: str = ""
     stated_languages: tuple[str, str] = ("", "")  # the two as the format left them
@@ -68,7 +68,7 @@ class Layout:
     beside: list[str] = field(default_factory=list)  # columns that came as line-aligned files of their own
 
 
-class Source:
+class ListingSource:
     """The file of listings. XML is parsed once, however many formats look at it."""
 
     def __init__(self, file: InputFile, choices: Choices) -> None:
@@ -86,21 +86,23 @@ class Source:
     def has_root(self, *tags: str) -> bool:
         return self.is_xml and self.root.tag in tags
 
-    def table(self, columns: Iterable[str], records: Sequence[Mapping[str, str]]) -> Table:
+    def table(self, columns: Iterable[str], records: Sequence[Mapping[str, str]]) -> FileTable:
         """Records as a table, whose row numbers count the records."""
         if len(records) > limits.ROWS:
             raise Refusal(f"{self.file.name} has more than {limits.ROWS:,} segments. Split it into parts.")
         names = list(columns)
         rows = [Row(n, [record.get(name, "") for name in names]) for n, record in enumerate(records, 1)]
-        return Table(self.file.name, names, NO_HEADER, lambda: iter(rows), self.choices.encoding)
+        return FileTable(self.file.name, names, NO_HEADER, lambda: iter(rows), self.choices.encoding)
 
 
-def missing_outputs(roles: Mapping[str, Role], records: Sequence[Mapping[str, str]]) -> dict[str, set[int]]:
+def missing_outputs(
+    roles: Mapping[str, ColumnRole], records: Sequence[Mapping[str, str]]
+) -> dict[str, set[int]]:
     """`Layout.missing` for records that lack the key of a system which was not given them."""
     return {
         column: {row for row, record in enumerate(records, 1) if column not in record}
         for column, role in roles.items()
-        if role == Role.OUTPUT
+        if role == ColumnRole.OUTPUT
     }
 
 
@@ -108,5 +110,5 @@ def missing_outputs(roles: Mapping[str, Role], records: Sequence[Mapping[str, st
 class ListingFormat:
     name: str
     label: str
-    recognises: Callable[[Source], bool]
-    read: Callable[[Source], Layout]
+    recognises: Callable[[ListingSource], bool]
+    read: Callable[[ListingSource], Layout]

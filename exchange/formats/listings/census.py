@@ -1,6 +1,6 @@
 """Refusing a file of too many listings by counting them, which takes a fraction of reading them.
 
-A count that is not certain is not used. `Reading` then finds the same limit, later.
+A count that is not certain is not used. `ListingReader` then finds the same limit, later.
 """
 
 import csv
@@ -21,12 +21,12 @@ from exchange.formats.extent import Stream, blocks_of, check_extent
 from exchange.formats.files import InputFile, is_workbook, is_xml
 from exchange.formats.grids.json_lines import is_json
 from exchange.formats.listings import aligned, tables, vocabulary
-from exchange.formats.listings.base import Choices, Role
-from exchange.formats.listings.rows import Reading, require_few_enough
-from exchange.formats.table import Table
+from exchange.formats.listings.base import Choices, ColumnRole
+from exchange.formats.listings.rows import ListingReader, require_few_enough
+from exchange.formats.table import FileTable
 from exchange.formats.text import decode, reporting_encodings
 
-Reader = Callable[[InputFile, Choices], Reading]
+Reader = Callable[[InputFile, Choices], ListingReader]
 
 _HEAD_BYTES = 200_000
 _HEAD_OBJECTS = 200
@@ -123,7 +123,7 @@ def _least_listings(file: InputFile, choices: Choices, read: Reader, stream: Str
         (
             name
             for name, role in zip(reading.table.columns, reading.roles, strict=True)
-            if role == Role.SOURCE
+            if role == ColumnRole.SOURCE
         ),
         None,
     )
@@ -143,7 +143,7 @@ def _least_listings(file: InputFile, choices: Choices, read: Reader, stream: Str
     return min(map(len, listings.values()), default=0)
 
 
-def _cells(lines: IO[str], table: Table, columns: list[int]) -> Iterable[list[str]]:
+def _cells(lines: IO[str], table: FileTable, columns: list[int]) -> Iterable[list[str]]:
     """These columns of each row."""
     if not table.separator:
         paths = [table.columns[column].split(".") for column in columns]

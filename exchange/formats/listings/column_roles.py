@@ -11,8 +11,8 @@ from statistics import median
 from core.languages import base_language
 from exchange.formats.files import Problem
 from exchange.formats.listings import vocabulary
-from exchange.formats.listings.base import Layout, Role
-from exchange.formats.listings.columns import SAMPLE_ROWS, Column, holds_pictures
+from exchange.formats.listings.base import ColumnRole, Layout
+from exchange.formats.listings.columns import SAMPLE_ROWS, ColumnProfile, holds_pictures
 from exchange.formats.listings.draft import Draft
 from exchange.formats.listings.language_detection import identified_pair, is_in_target_language, shares_words
 from exchange.formats.listings.languages import CODES, DEFAULT_SOURCE, DEFAULT_TARGET, NO_LANGUAGE, Pair, fits
@@ -22,7 +22,7 @@ from exchange.formats.table import column_key
 
 MOST_FIELDS = 12  # a table with more spare columns is a database dump, and they are left out
 
-_STATED = {"output": Role.OUTPUT, "field": Role.FIELD, "missing": Role.IGNORE}
+_STATED = {"output": ColumnRole.OUTPUT, "field": ColumnRole.FIELD, "missing": ColumnRole.IGNORE}
 
 
 def guess_layout(draft: Draft) -> Layout:
@@ -30,15 +30,15 @@ def guess_layout(draft: Draft) -> Layout:
     columns, shop = _columns(draft), shop_of(table)
     source_language, target_language = _named_languages(columns, draft)
     # The admin's choice of title decides which other columns look like its translations.
-    picked = [column for column in columns if draft.choices.roles.get(column.header) == Role.SOURCE]
-    stated = [column for column in columns if column.role == Role.SOURCE]
+    picked = [column for column in columns if draft.choices.roles.get(column.header) == ColumnRole.SOURCE]
+    stated = [column for column in columns if column.role == ColumnRole.SOURCE]
     for column in stated if picked else []:
-        column.role = Role.IGNORE
+        column.role = ColumnRole.IGNORE
     source = next(iter(picked + stated), None) or _named_source(columns, shop, source_language)
-    _give(source, Role.SOURCE)
+    _give(source, ColumnRole.SOURCE)
     _name_keys(columns, shop)
     _name_translations(columns, source, target_language)
-    if source is None and (source := _give(_likeliest_text(columns), Role.SOURCE)) and len(columns) > 1:
+    if source is None and (source := _give(_likeliest_text(columns), ColumnRole.SOURCE)) and len(columns) > 1:
         advice = "If that is itself a title, the table has no header: set the header row to 0."
         problems.append(Problem(None, f"No column is named “Title”, so “{source.header}” is taken. {advice}"))
     free = [c for c in columns if c.role is None and not (shop and c.name.may_name_a_field)]
@@ -48,7 +48,7 @@ def guess_layout(draft: Draft) -> Layout:
         languages = identified_pair(source_language, target_language, source.cells, cells)
         _find_outputs(alike, columns, source, languages, draft.choices.systems)
         for column in [] if shop else [column for column in alike if column.role is None]:
-            column.role = Role.FIELD
+            column.role = ColumnRole.FIELD
             if column.header not in draft.choices.roles:
                 offered.append(column.header)
                 problems.append(_offer(column, languages[1]))
@@ -56,7 +56,7 @@ def guess_layout(draft: Draft) -> Layout:
     return Layout(
         draft.label or (shop.label if shop else "Table"),
         table,
-        [column.role or Role.IGNORE for column in columns],
+        [column.role or ColumnRole.IGNORE for column in columns],
         source_language,
         target_language,
         has_variant_rows=shop is not None,
@@ -67,7 +67,7 @@ def guess_layout(draft: Draft) -> Layout:
     )
 
 
-def _columns(draft: Draft) -> list[Column]:
+def _columns(draft: Draft) -> list[ColumnProfile]:
     chosen = {code: code for code in map(base_language, (draft.source_language, draft.target_language))}
     codes = CODES | {word: code for word, code in chosen.items() if word not in ("", "id", "no", NO_LANGUAGE)}
     rows = list(islice(draft.table.rows(), SAMPLE_ROWS))
@@ -76,11 +76,13 @@ def _columns(draft: Draft) -> list[Column]:
         stated = vocabulary.STATED_ROLE.match(header)
         role = _STATED[stated[1].lower()] if stated else draft.roles.get(header)
         name = ColumnName((), "stated", "", False) if role else ColumnName.parse(header, codes)
-        columns.append(Column(header, column_key(header), name, [row.cells[position] for row in rows], role))
+        columns.append(
+            ColumnProfile(header, column_key(header), name, [row.cells[position] for row in rows], role)
+        )
     return columns
 
 
-def _named_languages(columns: list[Column], draft: Draft) -> Pair:
+def _named_languages(columns: list[ColumnProfile], draft: Draft) -> Pair:
     """As they were chosen or stated, or else as the columns' names have them."""
     plain = ["", *vocabulary.TITLES]
     bases = [*plain, *vocabulary.SOURCES, *vocabulary.REFERENCES, *vocabulary.TRANSLATIONS]
@@ -103,7 +105,7 @@ def _named_languages(columns: list[Column], draft: Draft) -> Pair:
     return source, target or first
 
 
-def _named_source(columns: list[Column], shop: Shop | None, language: str) -> Column | None:
+def _named_source(columns: list[ColumnProfile], shop: Shop | None, language: str) -> ColumnProfile | None:
     if shop and shop.title:
         return _first(columns, shop.title)
     bases = [*vocabulary.SOURCES, *vocabulary.TITLES, ""]
@@ -120,27 +122,29 @@ def _named_source(columns: list[Column], shop: Shop | None, language: str) -> Co
     return next(iter(plausible or [column for column in named if column.key != "segment"]), None)
 
 
-def _name_keys(columns: list[Column], shop: Shop | None) -> None:
+def _name_keys(columns: list[ColumnProfile], shop: Shop | None) -> None:
     stated = {column.role for column in columns}
     if shop:
-        found = {Role.ID: _first(columns, shop.id), Role.PICTURE: _first(columns, shop.picture)}
+        found = {ColumnRole.ID: _first(columns, shop.id), ColumnRole.PICTURE: _first(columns, shop.picture)}
     else:
         codes = [column for column in columns if column.key not in ("item", "listing") or not column.is_text]
         by_content = (column for column in columns if column.role is None and holds_pictures(column.filled))
         found = {
-            Role.ID: _first(codes, vocabulary.IDS),
-            Role.PICTURE: _first(columns, vocabulary.PICTURES) or next(by_content, None),
-            Role.DOCUMENT: _first(columns, vocabulary.DOCUMENTS),
+            ColumnRole.ID: _first(codes, vocabulary.IDS),
+            ColumnRole.PICTURE: _first(columns, vocabulary.PICTURES) or next(by_content, None),
+            ColumnRole.DOCUMENT: _first(columns, vocabulary.DOCUMENTS),
         }
     for role, column in found.items():
         _give(None if role in stated else column, role)
     fields = set(map(column_key, shop.fields if shop else ()))
     for column in columns:  # PrestaShop's "Reference" is one
         if column.role is None and column.key in fields and column.is_short:
-            column.role = Role.FIELD
+            column.role = ColumnRole.FIELD
 
 
-def _name_translations(columns: list[Column], source: Column | None, target_language: str) -> None:
+def _name_translations(
+    columns: list[ColumnProfile], source: ColumnProfile | None, target_language: str
+) -> None:
     free = [
         column
         for column in columns
@@ -154,40 +158,44 @@ def _name_translations(columns: list[Column], source: Column | None, target_lang
         name = column.name
         is_target_title = name.language and name.base in ["", *vocabulary.TITLES] and not name.numbered
         if (name.base in vocabulary.REFERENCES and "#" not in column.header) or is_target_title:
-            column.role = Role.REFERENCE
+            column.role = ColumnRole.REFERENCE
         elif name.base in vocabulary.OUTPUTS and column.variety > 0.5:
-            column.role = Role.OUTPUT
+            column.role = ColumnRole.OUTPUT
     # In a shop, "target" is who a product is for.
     least_variety = source.variety * 0.5 if source else 0
     translations = [c for c in free if c.name.base in vocabulary.TRANSLATIONS and c.variety > least_variety]
-    alone = len(translations) == 1 and not any(column.role == Role.REFERENCE for column in columns)
+    alone = len(translations) == 1 and not any(column.role == ColumnRole.REFERENCE for column in columns)
     for column in translations:
-        column.role = Role.REFERENCE if alone and not column.name.numbered else Role.OUTPUT
+        column.role = ColumnRole.REFERENCE if alone and not column.name.numbered else ColumnRole.OUTPUT
 
 
-def _translations(columns: list[Column]) -> list[Column]:
-    return [column for column in columns if column.role in (Role.REFERENCE, Role.OUTPUT)]
+def _translations(columns: list[ColumnProfile]) -> list[ColumnProfile]:
+    return [column for column in columns if column.role in (ColumnRole.REFERENCE, ColumnRole.OUTPUT)]
 
 
 def _find_outputs(
-    alike: list[Column], columns: list[Column], source: Column, languages: Pair, named: Container[str]
+    alike: list[ColumnProfile],
+    columns: list[ColumnProfile],
+    source: ColumnProfile,
+    languages: Pair,
+    named: Container[str],
 ) -> None:
     """`named` are the columns that the admin has given a system's name."""
     for column in alike:
         if column.header in named or column.name.names_an_engine:
-            column.role = Role.OUTPUT
+            column.role = ColumnRole.OUTPUT
         elif is_in_target_language(column.cells, source.cells, languages):
             is_title = column.name.base in vocabulary.TITLES and not column.name.numbered
-            column.role = Role.REFERENCE if is_title else Role.OUTPUT
+            column.role = ColumnRole.REFERENCE if is_title else ColumnRole.OUTPUT
     known = _translations(columns)
     for column in alike:
         if column.role is None and any(
             shares_words(column.cells, each.cells, source.cells) for each in known
         ):
-            column.role = Role.OUTPUT
+            column.role = ColumnRole.OUTPUT
 
 
-def _offer(column: Column, language: str) -> Problem:
+def _offer(column: ColumnProfile, language: str) -> Problem:
     doubt = "" if language == NO_LANGUAGE else f", as it is not clearly in the target language ({language})"
     return Problem(
         None,
@@ -196,7 +204,7 @@ def _offer(column: Column, language: str) -> Problem:
     )
 
 
-def _likeliest_text(columns: list[Column]) -> Column | None:
+def _likeliest_text(columns: list[ColumnProfile]) -> ColumnProfile | None:
     """The leftmost column of varied text that is not much shorter than the others."""
     texts = [column for column in columns if column.role is None and column.is_text]
     texts = [column for column in texts if not column.name.names_a_field] or texts
@@ -204,7 +212,7 @@ def _likeliest_text(columns: list[Column]) -> Column | None:
     return next((c for c, weight in zip(texts, weights, strict=True) if weight * 2 > max(weights)), None)
 
 
-def _is_like(column: Column, source: Column, target_language: str) -> bool:
+def _is_like(column: ColumnProfile, source: ColumnProfile, target_language: str) -> bool:
     """Whether a column is filled where the title is, varies as it does, and is about as long."""
     is_foreign = target_language and _in_another_language(column.name, base_language(target_language))
     if column.name.names_a_field or is_foreign or not column.is_text:
@@ -226,20 +234,20 @@ def _in_another_language(name: ColumnName, target_language: str) -> bool:
     return name.language not in ("", target_language) and not names_target and not has_version
 
 
-def _name_the_rest(columns: list[Column], shop: Shop | None) -> None:
+def _name_the_rest(columns: list[ColumnProfile], shop: Shop | None) -> None:
     spare = [column for column in columns if column.role is None and column.filled]
     for column in [] if shop or len(spare) > MOST_FIELDS else spare:
         if column.is_short:
-            column.role = Role.FIELD
+            column.role = ColumnRole.FIELD
 
 
-def _first(columns: list[Column], names: tuple[str, ...] | list[str]) -> Column | None:
+def _first(columns: list[ColumnProfile], names: tuple[str, ...] | list[str]) -> ColumnProfile | None:
     """The column with the earliest of these names, where an empty column comes last."""
     named = [c for key in map(column_key, names) for c in columns if c.role is None and c.key == key]
     return min(named, key=lambda column: not column.filled, default=None)
 
 
-def _give(column: Column | None, role: Role) -> Column | None:
+def _give(column: ColumnProfile | None, role: ColumnRole) -> ColumnProfile | None:
     if column:
         column.role = role
     return column

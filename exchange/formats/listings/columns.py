@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any, Self
 
-from exchange.formats.listings.base import Role
+from exchange.formats.listings.base import ColumnRole
 from exchange.formats.listings.languages import CODES
 from exchange.formats.listings.vocabulary import ColumnName
 from exchange.formats.table import column_key
@@ -18,12 +18,12 @@ _ARTICLE_NUMBER = re.compile(r"[A-Z #./_-]*\d[A-Z\d #./_-]*")
 
 
 @dataclass(eq=False)
-class Column:
+class ColumnProfile:
     header: str
     key: str
     name: ColumnName
     cells: list[str]  # of the sampled rows
-    role: Role | None = None
+    role: ColumnRole | None = None
 
     @classmethod
     def of(cls, header: str, cells: list[str], **more: Any) -> Self:

@@ -4,18 +4,18 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from exchange.formats.files import Problem
-from exchange.formats.listings.base import Choices, Role
-from exchange.formats.table import Row, Table
+from exchange.formats.listings.base import Choices, ColumnRole
+from exchange.formats.table import FileTable, Row
 
 
 @dataclass
 class Draft:
-    table: Table
+    table: FileTable
     choices: Choices
     label: str = ""
     source_language: str = ""  # as chosen or stated
     target_language: str = ""
-    roles: dict[str, Role] = field(default_factory=dict)  # of the columns that need no guess
+    roles: dict[str, ColumnRole] = field(default_factory=dict)  # of the columns that need no guess
     problems: list[Problem] = field(default_factory=list)
     missing: dict[str, set[int]] = field(default_factory=dict)  # as in `Layout`
 

@@ -8,7 +8,7 @@ from core.languages import base_language
 from core.wording import counted
 from exchange.formats.files import Problem
 from exchange.formats.listings import vocabulary
-from exchange.formats.listings.base import Role
+from exchange.formats.listings.base import ColumnRole
 from exchange.formats.listings.columns import SAMPLE_ROWS
 from exchange.formats.listings.draft import Draft
 from exchange.formats.listings.language_detection import (
@@ -27,7 +27,7 @@ from exchange.formats.listings.languages import (
     stated_pair,
 )
 from exchange.formats.listings.vocabulary import ColumnName
-from exchange.formats.table import Row, Table
+from exchange.formats.table import FileTable, Row
 
 
 def keep_one_pair(draft: Draft) -> None:
@@ -50,7 +50,7 @@ def _tag(cell: str) -> str:
     return CODES.get(cell.lower()) or normalised(cell)
 
 
-def _column_of(table: Table, names: list[str], parse: Callable[[str], object]) -> int | None:
+def _column_of(table: FileTable, names: list[str], parse: Callable[[str], object]) -> int | None:
     if (column := table.find(*names)) is None:
         return None
     cells = {row.cells[column] for row in islice(table.rows(), SAMPLE_ROWS)} - {""}
@@ -64,7 +64,7 @@ def _keep(draft: Draft, pair_of: Callable[[Row], Pair], *columns: int | None) ->
         draft.set_rows(row for row in draft.table.rows() if pair_of(row) in kept)
     draft.state_languages(*languages)
     draft.problems += problems
-    draft.roles |= {draft.table.columns[at]: Role.IGNORE for at in columns if at is not None}
+    draft.roles |= {draft.table.columns[at]: ColumnRole.IGNORE for at in columns if at is not None}
 
 
 def _keep_sides(draft: Draft, source: int | None, target: int | None) -> None:
@@ -83,7 +83,7 @@ def _read_language_column(draft: Draft, column: int) -> None:
     tags = {_tag(row.cells[column]) for row in rows} - {""}
     titles = [row.cells[title] for row in rows[:SAMPLE_ROWS]]
     bases = {ColumnName.parse(name, CODES).base for name in table.columns}
-    has_translations = Role.REFERENCE in draft.roles.values() or not bases.isdisjoint(
+    has_translations = ColumnRole.REFERENCE in draft.roles.values() or not bases.isdisjoint(
         vocabulary.REFERENCES + vocabulary.TRANSLATIONS + vocabulary.OUTPUTS
     )
     own = base_language(identified_pair(draft.source_language, "", titles, [])[0])
@@ -107,7 +107,9 @@ def _repeats(rows: list[Row], column: int, language: int) -> int:
 
 
 def _title_column(draft: Draft) -> int | None:
-    stated = [name for name, role in {**draft.roles, **draft.choices.roles}.items() if role == Role.SOURCE]
+    stated = [
+        name for name, role in {**draft.roles, **draft.choices.roles}.items() if role == ColumnRole.SOURCE
+    ]
     return draft.table.find(*stated[::-1], *vocabulary.SOURCES, *vocabulary.TITLES)
 
 
@@ -151,7 +153,7 @@ def _views_as_references(draft: Draft, column: int) -> None:
     if unread:
         message = f"Left out by their “{table.columns[column]}”: {', '.join(unread)}."
         draft.problems.append(Problem(None, f"{message} Choose other languages to read them."))
-    draft.roles[table.columns[column]] = Role.IGNORE
+    draft.roles[table.columns[column]] = ColumnRole.IGNORE
     if read is None:
         draft.set_rows(rows)
         return
@@ -160,7 +162,7 @@ def _views_as_references(draft: Draft, column: int) -> None:
         (Row(number, [*cells, texts[read].get(cells[id], "")]) for number, cells in rows),
         [*table.columns, name],
     )
-    draft.roles[name] = Role.REFERENCE
+    draft.roles[name] = ColumnRole.REFERENCE
     draft.state_languages(source, tags[read])
 
 

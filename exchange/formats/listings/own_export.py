@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from exchange.formats.listings.base import Role
+from exchange.formats.listings.base import ColumnRole
 from exchange.formats.listings.draft import Draft
 from exchange.formats.listings.languages import CODES, NO_LANGUAGE, normalised, stated_language
 from exchange.formats.listings.vocabulary import STATED_ROLE
@@ -13,7 +13,7 @@ from exchange.formats.table import Row
 # A table cannot tell an empty output from none, so `missing: NAME` marks where `output: NAME` has none.
 MISSING = "x"
 
-_PLAIN = {"id": Role.ID, "picture": Role.PICTURE, "document": Role.DOCUMENT}
+_PLAIN = {"id": ColumnRole.ID, "picture": ColumnRole.PICTURE, "document": ColumnRole.DOCUMENT}
 _IN_LANGUAGE = re.compile(r"(source|reference)(?: \d+)? \(([\w-]+)\)")
 _RUN = re.compile(r"(.+) \(run ([1-9]\d{0,3})\)")
 
@@ -53,7 +53,7 @@ def read_stated_names(draft: Draft) -> None:
     targets = {tags[name] for name in texts if name.startswith("reference")}
     if "id" in columns and len(sources) == 1 and len(targets) < 2 and is_stated:
         draft.roles |= {name: _PLAIN[name] for name in columns if name in _PLAIN}
-        draft.roles |= {name: Role(match[1]) for name, match in texts.items()}
+        draft.roles |= {name: ColumnRole(match[1]) for name, match in texts.items()}
         draft.state_languages(exported_tag(sources[0]), *map(exported_tag, targets))
     marks = {
         at: output

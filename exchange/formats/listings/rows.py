@@ -9,22 +9,22 @@ from core.errors import Refusal
 from core.wording import counted
 from exchange.formats import limits
 from exchange.formats.files import Problem, in_order
-from exchange.formats.listings.base import Choices, Layout, Role
+from exchange.formats.listings.base import Choices, ColumnRole, Layout
 from exchange.formats.listings.languages import NO_LANGUAGE
 from exchange.formats.listings.own_export import RunName, run_names
 from exchange.formats.listings.vocabulary import STATED_ROLE, without_role
-from exchange.formats.table import Row, Table
+from exchange.formats.table import FileTable, Row
 from exchange.formats.text import is_garbled
 
 ROLE_LABELS = {
-    Role.SOURCE: "title (source text)",
-    Role.OUTPUT: "a system's output",
-    Role.REFERENCE: "reference translation",
-    Role.ID: "id",
-    Role.PICTURE: "picture",
-    Role.DOCUMENT: "document",
-    Role.FIELD: "other field",
-    Role.IGNORE: "leave out",
+    ColumnRole.SOURCE: "title (source text)",
+    ColumnRole.OUTPUT: "a system's output",
+    ColumnRole.REFERENCE: "reference translation",
+    ColumnRole.ID: "id",
+    ColumnRole.PICTURE: "picture",
+    ColumnRole.DOCUMENT: "document",
+    ColumnRole.FIELD: "other field",
+    ColumnRole.IGNORE: "leave out",
 }
 
 # Shops join several pictures with | or a comma, but a comma may also stand inside one address.
@@ -49,10 +49,10 @@ class ReadListing:
     picture: str  # a file's name or an address, or empty
     document: str
     fields: dict[str, str]
-    outputs: list[str | None]  # in the order of `Reading.systems`; None where a system was not given it
+    outputs: list[str | None]  # in the order of `ListingReader.systems`; None where a system was not given it
 
 
-class Reading:
+class ListingReader:
     """A file of listings as it is understood. `problems` is complete once `listings()` has ended."""
 
     def __init__(self, format: str, layout: Layout, choices: Choices) -> None:
@@ -72,7 +72,9 @@ class Reading:
     @property
     def runs(self) -> list[RunName]:
         """One for each column of outputs."""
-        return run_names([self.system_name(self.table.columns[at]) for at in self._columns(Role.OUTPUT)])
+        return run_names(
+            [self.system_name(self.table.columns[at]) for at in self._columns(ColumnRole.OUTPUT)]
+        )
 
     @property
     def systems(self) -> list[str]:
@@ -83,11 +85,13 @@ class Reading:
         self._check_roles()
         self.problems = list(self.layout.problems)
         [source], references, outputs, fields = map(
-            self._columns, [Role.SOURCE, Role.REFERENCE, Role.OUTPUT, Role.FIELD]
+            self._columns, [ColumnRole.SOURCE, ColumnRole.REFERENCE, ColumnRole.OUTPUT, ColumnRole.FIELD]
         )
         if self.table.most_rows > limits.LISTINGS:
             require_few_enough(sum(1 for row in self.table.rows() if row.cells[source]), self.table.name)
-        id, picture, document = (self._columns(role) for role in [Role.ID, Role.PICTURE, Role.DOCUMENT])
+        id, picture, document = (
+            self._columns(role) for role in [ColumnRole.ID, ColumnRole.PICTURE, ColumnRole.DOCUMENT]
+        )
         texts = [source, *references, *outputs, *fields, *id, *document]
         names = [without_role(name) for name in self.table.columns]
         ids: dict[str, int] = {}
@@ -129,24 +133,24 @@ class Reading:
             self.problems.append(Problem(escaped[0][0], message))
         self._list_gaps(untitled, gaps, len(ids))
 
-    def _columns(self, role: Role) -> list[int]:
+    def _columns(self, role: ColumnRole) -> list[int]:
         return [column for column, own in enumerate(self.roles) if own == role]
 
     def _check_roles(self) -> None:
         name, columns = self.table.name, self.table.columns
-        if Role.SOURCE not in self.roles:
+        if ColumnRole.SOURCE not in self.roles:
             if next(self.table.rows(), None) is None:
                 raise Refusal(self._no_listings(has_rows=False))
             raise Refusal(
                 f"{name} has no column of titles. Choose one, or name it “title”. "
                 f"Its columns are: {', '.join(column[:40] for column in columns[:12])}."
             )
-        for role in Role:
+        for role in ColumnRole:
             if role.is_single and len(found := self._columns(role)) > 1:
                 first, second = columns[found[0]], columns[found[1]]
                 raise Refusal(f"“{first}” and “{second}” cannot both be the {ROLE_LABELS[role]}. Choose one.")
         # A set may have both "Alpha" and "alpha", and its export must come back.
-        are_stated = all(STATED_ROLE.match(columns[at]) for at in self._columns(Role.OUTPUT))
+        are_stated = all(STATED_ROLE.match(columns[at]) for at in self._columns(ColumnRole.OUTPUT))
         check_system_names(self.systems, name, spelling=str if are_stated else str.casefold)
 
     def _distinct_id(self, row: Row, column: list[int], position: int, ids: dict[str, int]) -> str:
@@ -187,7 +191,7 @@ class Reading:
 
     def _no_listings(self, has_rows: bool) -> str:
         if has_rows:
-            column = self.table.columns[self.roles.index(Role.SOURCE)]
+            column = self.table.columns[self.roles.index(ColumnRole.SOURCE)]
             return f"{self.table.name} holds no listings: “{column}” is empty. Choose the column of titles."
         if self.table.header_row:
             return f"{self.table.name} holds no listings, only a header. Add a row for each listing."
@@ -199,16 +203,16 @@ def _unescaped(text: str) -> str:
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
 
 
-def chosen_roles(columns: list[str], guessed: list[Role], choices: Choices) -> list[Role]:
+def chosen_roles(columns: list[str], guessed: list[ColumnRole], choices: Choices) -> list[ColumnRole]:
     """Choosing the title's column is enough: the column that was guessed gives way."""
     chosen = [choices.roles.get(name) for name in columns]
     return [
-        role or (Role.IGNORE if guess.is_single and guess in chosen else guess)
+        role or (ColumnRole.IGNORE if guess.is_single and guess in chosen else guess)
         for role, guess in zip(chosen, guessed, strict=True)
     ]
 
 
-def check_texts(table: Table, row: Row, columns: list[int], problems: list[Problem]) -> None:
+def check_texts(table: FileTable, row: Row, columns: list[int], problems: list[Problem]) -> None:
     """Refuse a text that is too long, and list the row if any is garbled or a spreadsheet's error."""
     garbled = None
     for column in columns:

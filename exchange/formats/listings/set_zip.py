@@ -17,7 +17,7 @@ from exchange.formats.extent import check_extent, check_size
 from exchange.formats.files import InputFile, names_in_zip
 from exchange.formats.lines import split_lines
 from exchange.formats.listings.rows import require_few_enough
-from exchange.formats.table import NO_HEADER, Row, Table
+from exchange.formats.table import NO_HEADER, FileTable, Row
 from exchange.formats.text import decode, read_bytes
 
 MANIFEST = "set.json"
@@ -36,7 +36,7 @@ def is_set_zip(file: IO[bytes]) -> bool:
     return _IDS in names and any(map(_IN_LANGUAGE.fullmatch, names))
 
 
-def read_set_files(files: Sequence[InputFile], encoding: str) -> tuple[Table, list[InputFile]] | None:
+def read_set_files(files: Sequence[InputFile], encoding: str) -> tuple[FileTable, list[InputFile]] | None:
     """The export's table and the files that are no part of it, if these files hold an export."""
     if {MANIFEST, _IDS} <= {file.plain_name.name for file in files}:
         return _table("set", {file.name: read_bytes(file.path, file.name) for file in files}, encoding), []
@@ -69,7 +69,7 @@ def _unzipped(stream: IO[bytes], name: str) -> dict[str, bytes]:
         raise Refusal(f"{name} is damaged or has a password. Export the set again.") from None
 
 
-def _table(name: str, contents: Mapping[str, bytes], encoding: str) -> Table:
+def _table(name: str, contents: Mapping[str, bytes], encoding: str) -> FileTable:
     texts = {PurePosixPath(path).name: decode(data, path, encoding).text for path, data in contents.items()}
     if len(texts) < len(contents):
         raise Refusal(f"{name} has two files of one name in different folders. Rename one.")
@@ -90,7 +90,7 @@ def _table(name: str, contents: Mapping[str, bytes], encoding: str) -> Table:
             raise Refusal(f"{file} and another file both hold “{header}”. Rename one.")
         columns[header] = [line.strip() for line in lines[:count]]
     rows = [Row(number, list(cells)) for number, cells in enumerate(zip(*columns.values(), strict=True), 1)]
-    return Table(name, list(columns), NO_HEADER, lambda: iter(rows))
+    return FileTable(name, list(columns), NO_HEADER, lambda: iter(rows))
 
 
 def _manifest(text: str | None) -> tuple[dict[str, str], dict[str, dict[int, str]]]:

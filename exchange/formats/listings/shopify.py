@@ -4,7 +4,7 @@ from collections import Counter
 
 from core.errors import Refusal
 from exchange.formats.files import Problem
-from exchange.formats.listings.base import Role
+from exchange.formats.listings.base import ColumnRole
 from exchange.formats.listings.draft import Draft
 from exchange.formats.table import Row
 
@@ -42,6 +42,6 @@ def keep_product_titles(draft: Draft) -> None:
         draft.problems.append(Problem(None, f"Only products' titles are read. Left out: {named}."))
     draft.set_rows(sorted(titles.values()))
     draft.label = "Shopify translations"
-    roles = {id: Role.ID, source: Role.SOURCE, target: Role.REFERENCE}
-    roles |= {at: Role.IGNORE for at in (kind, field, market, status) if at is not None}
+    roles = {id: ColumnRole.ID, source: ColumnRole.SOURCE, target: ColumnRole.REFERENCE}
+    roles |= {at: ColumnRole.IGNORE for at in (kind, field, market, status) if at is not None}
     draft.roles |= {table.columns[at]: role for at, role in roles.items()}

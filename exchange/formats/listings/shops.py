@@ -5,7 +5,7 @@ Names are compared without case and punctuation, so `*Title` and `Title` are the
 
 from dataclasses import dataclass
 
-from exchange.formats.table import Table
+from exchange.formats.table import FileTable
 
 
 @dataclass(frozen=True)
@@ -110,7 +110,7 @@ SHOPS = [
 ]
 
 
-def shop_of(table: Table) -> Shop | None:
+def shop_of(table: FileTable) -> Shop | None:
     for shop in SHOPS:
         marks = {table.find(mark) for mark in shop.marks} - {None}
         if len(marks) >= 2 and (not shop.title or table.find(*shop.title) is not None):

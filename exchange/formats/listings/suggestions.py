@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from core.wording import counted
 from exchange.formats.files import Problem
-from exchange.formats.listings.base import Layout, Role, Source
+from exchange.formats.listings.base import ColumnRole, Layout, ListingSource
 from exchange.formats.listings.languages import Pair
 
 EVERY_TARGET = "targets with suggestions"
@@ -12,17 +12,17 @@ EVERY_TARGET = "targets with suggestions"
 
 def translations_layout(
     label: str,
-    source: Source,
-    roles: Mapping[str, Role],
+    source: ListingSource,
+    roles: Mapping[str, ColumnRole],
     records: Sequence[Mapping[str, str]],
     languages: Pair,
     problems: list[Problem],
 ) -> Layout:
     """`EVERY_TARGET` becomes a column only if the records hold more there than as their references."""
-    [reference] = [name for name, role in roles.items() if role == Role.REFERENCE]
+    [reference] = [name for name, role in roles.items() if role == ColumnRole.REFERENCE]
     rows = [row for row, record in enumerate(records, 1) if record[reference] != record[EVERY_TARGET]]
     if rows:
-        roles = {**roles, EVERY_TARGET: Role.IGNORE}
+        roles = {**roles, EVERY_TARGET: ColumnRole.IGNORE}
     if rows and EVERY_TARGET not in source.choices.roles:
         message = (
             f"Machine suggestions are not taken as references: {counted(len(rows), 'target')} from here on. "

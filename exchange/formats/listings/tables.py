@@ -7,13 +7,13 @@ from core.errors import Refusal
 from exchange.formats.files import InputFile, Problem
 from exchange.formats.grids.json_lines import is_json
 from exchange.formats.listings import amazon, language_rows, own_export, shopify, vocabulary
-from exchange.formats.listings.base import Choices, Layout, ListingFormat, Source
+from exchange.formats.listings.base import Choices, Layout, ListingFormat, ListingSource
 from exchange.formats.listings.column_roles import guess_layout
 from exchange.formats.listings.columns import holds_pictures
 from exchange.formats.listings.draft import Draft
 from exchange.formats.listings.languages import pair_in_name
 from exchange.formats.listings.pivot import widen
-from exchange.formats.table import NO_HEADER, Table, column_key, is_workbook, read_table
+from exchange.formats.table import NO_HEADER, FileTable, column_key, is_workbook, read_table
 
 SUFFIXES = {".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".ods", ".jsonl", ".ndjson", ".json"}
 
@@ -51,7 +51,7 @@ def is_table(file: InputFile, encoding: str = "", known: set[str] = _KNOWN) -> b
     return names > 0 and (split == len(rows) or not is_sentence)
 
 
-def unread_sheets(table: Table) -> list[Problem]:
+def unread_sheets(table: FileTable) -> list[Problem]:
     return [
         Problem(None, f"The sheet “{other}” has the same columns, but only “{table.sheet}” is read.")
         for other in table.similar_sheets
@@ -63,10 +63,10 @@ def unread_sheets(table: Table) -> list[Problem]:
 
 def open_table(
     file: InputFile, encoding: str, sheet: str, header_row: int | None, known: set[str] = _KNOWN
-) -> Table:
+) -> FileTable:
     """Read a table, and read it again without a header if its first row looks like all the others."""
 
-    def read(header_row: int | None) -> Table:
+    def read(header_row: int | None) -> FileTable:
         return read_table(
             file.path, name=file.name, known=known, encoding=encoding, sheet=sheet, header_row=header_row
         )
@@ -79,7 +79,7 @@ def open_table(
     return table
 
 
-def _starts_with_data(table: Table, known: set[str]) -> bool:
+def _starts_with_data(table: FileTable, known: set[str]) -> bool:
     if any(column_key(name) in known for name in table.columns):
         return False
     rows = list(islice(table.rows(), 50))
@@ -92,10 +92,10 @@ def _starts_with_data(table: Table, known: set[str]) -> bool:
     )
 
 
-def read(source: Source) -> Layout:
+def read(source: ListingSource) -> Layout:
     choices = source.choices
 
-    def opened(sheet: str, header_row: int | None) -> Table:
+    def opened(sheet: str, header_row: int | None) -> FileTable:
         return open_table(source.file, choices.encoding, sheet, header_row)
 
     draft = draft_of(opened(choices.sheet, choices.header_row), choices)
@@ -109,7 +109,7 @@ def read(source: Source) -> Layout:
     return layout_of(draft, source.file)
 
 
-def draft_of(table: Table, choices: Choices) -> Draft:
+def draft_of(table: FileTable, choices: Choices) -> Draft:
     return Draft(table, choices, "", choices.source_language, choices.target_language)
 
 

@@ -7,16 +7,16 @@ from xml.etree.ElementTree import Element
 from core.errors import Refusal
 from core.languages import base_language
 from exchange.formats.files import Problem
-from exchange.formats.listings.base import XML_LANG, Layout, ListingFormat, Role, Source
+from exchange.formats.listings.base import XML_LANG, ColumnRole, Layout, ListingFormat, ListingSource
 from exchange.formats.listings.inline_codes import text_of
 from exchange.formats.listings.languages import NO_LANGUAGE, fits, normalised
 from exchange.formats.listings.suggestions import EVERY_TARGET, translations_layout
 
-_ROLES = {"id": Role.ID, "source": Role.SOURCE, "reference": Role.REFERENCE}
+_ROLES = {"id": ColumnRole.ID, "source": ColumnRole.SOURCE, "reference": ColumnRole.REFERENCE}
 _MACHINE = re.compile(r"MT!.*|N?MT|machine.?translation", re.IGNORECASE)
 
 
-def read(source: Source) -> Layout:
+def read(source: ListingSource) -> Layout:
     units = list(source.root.iter("tu"))
     variants = [_variants(unit, number, source.file.name) for number, unit in enumerate(units, 1)]
     tags = [tag for tag, _ in Counter(tag for unit in variants for tag in unit).most_common()]

@@ -4,15 +4,15 @@ from collections import Counter
 from xml.etree.ElementTree import Element
 
 from core.languages import base_language
-from exchange.formats.listings.base import Layout, ListingFormat, Role, Source, missing_outputs
+from exchange.formats.listings.base import ColumnRole, Layout, ListingFormat, ListingSource, missing_outputs
 from exchange.formats.listings.inline_codes import text_of
 from exchange.formats.listings.languages import ALL_CODES, Pair, normalised, pairs_read
 
 _FIELDS = ["domain", "origlang", "testsuite"]
 
 
-def read(source: Source) -> Layout:
-    roles = {"id": Role.ID, "document": Role.DOCUMENT, "source": Role.SOURCE}
+def read(source: ListingSource) -> Layout:
+    roles = {"id": ColumnRole.ID, "document": ColumnRole.DOCUMENT, "source": ColumnRole.SOURCE}
     records: list[dict[str, str]] = []
     documents = [(document, _pairs(document)) for document in source.root.iter("doc")]
     counts = Counter(pair for _, pairs in documents for pair in pairs)
@@ -31,9 +31,9 @@ def read(source: Source) -> Layout:
             if (pair := (pairs[0][0], _language(part))) in pairs and pair not in kept:
                 continue
             if part.tag == "ref":
-                column, role = f"reference {part.get('translator', '')}".strip(), Role.REFERENCE
+                column, role = f"reference {part.get('translator', '')}".strip(), ColumnRole.REFERENCE
             elif part.tag == "hyp":
-                column, role = part.get("system") or "output", Role.OUTPUT
+                column, role = part.get("system") or "output", ColumnRole.OUTPUT
             else:
                 continue
             if roles.setdefault(column, role) != role:  # a system that is called "source"
@@ -42,7 +42,7 @@ def read(source: Source) -> Layout:
             for segment, text in _segments(part).items():
                 if segment in segments:
                     segments[segment][column] = text
-        roles |= dict.fromkeys(fields, Role.FIELD)
+        roles |= dict.fromkeys(fields, ColumnRole.FIELD)
         records += segments.values()
     table, missing = source.table(roles, records), missing_outputs(roles, records)
     return Layout(FORMAT.label, table, list(roles.values()), *languages, problems=problems, missing=missing)

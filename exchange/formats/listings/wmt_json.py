@@ -10,7 +10,7 @@ from core.wording import counted
 from exchange.formats import limits
 from exchange.formats.files import Problem
 from exchange.formats.grids import json_lines
-from exchange.formats.listings.base import Layout, ListingFormat, Role, Source, missing_outputs
+from exchange.formats.listings.base import ColumnRole, Layout, ListingFormat, ListingSource, missing_outputs
 from exchange.formats.listings.languages import Pair, normalised, pairs_read, stated_pair
 from exchange.formats.text import decode, read_bytes
 
@@ -21,7 +21,7 @@ _KEYS = [{"src_text", "doc_id"}, {"lp", "source", "segment_id"}, {"langs", "src"
 _HUMAN = re.compile(r"ref[A-Z]?")  # the name of a reference that was judged like a system
 
 
-def recognises(source: Source) -> bool:
+def recognises(source: ListingSource) -> bool:
     start = source.file.start(20_000).replace(b"\0", b"")
     if not re.match(rb'[\xef\xbb\xbf\xff\xfe\s]*(\[\s*)?\{\s*"', start):
         return False
@@ -29,7 +29,7 @@ def recognises(source: Source) -> bool:
     return any(keys <= first.keys() for keys in _KEYS)
 
 
-def read(source: Source) -> Layout:
+def read(source: ListingSource) -> Layout:
     lines = list(_lines(source))
     languages, kept, problems = pairs_read(Counter(map(_pair, lines)), source.choices)
     lines = [line for line in lines if _pair(line) in kept]
@@ -37,7 +37,7 @@ def read(source: Source) -> Layout:
         problems.append(
             Problem(None, f"Left out, since the file marks the source as bad: {counted(bad, 'line')}.")
         )
-    roles = {"id": Role.ID, "document": Role.DOCUMENT, "source": Role.SOURCE}
+    roles = {"id": ColumnRole.ID, "document": ColumnRole.DOCUMENT, "source": ColumnRole.SOURCE}
     listings: dict[tuple[str, str, str], dict[str, str]] = {}
     differing = 0
     for number, line in enumerate(lines, 1):
@@ -50,7 +50,7 @@ def read(source: Source) -> Layout:
         record = listings.setdefault((start["id"], document, text), start)
         for column, role, value in _columns(line):
             roles.setdefault(column, role)
-            differing += record.setdefault(column, value) != value and role == Role.OUTPUT
+            differing += record.setdefault(column, value) != value and role == ColumnRole.OUTPUT
     if differing:
         message = f"Of a system's outputs for one segment, the first is taken ({differing:,} times)."
         problems.append(Problem(None, message))
@@ -59,7 +59,7 @@ def read(source: Source) -> Layout:
     return Layout(FORMAT.label, table, list(roles.values()), *languages, problems=problems, missing=missing)
 
 
-def _lines(source: Source) -> Iterator[Line]:
+def _lines(source: ListingSource) -> Iterator[Line]:
     file = source.file
     text = decode(read_bytes(file.path, file.name), file.name, source.choices.encoding).text
     return (line for _, line in json_lines.read_objects(text, file.name))
@@ -82,9 +82,9 @@ def _id_and_document(line: Line) -> tuple[str, str]:
     return f"{document}#{segment}" if segment else document, _SEPARATOR.join(document.split(_SEPARATOR)[:3])
 
 
-def _columns(line: Line) -> Iterator[tuple[str, Role, str]]:
+def _columns(line: Line) -> Iterator[tuple[str, ColumnRole, str]]:
     for name, text in _named_texts(line.get("refs")):
-        yield f"reference {name}", Role.REFERENCE, text
+        yield f"reference {name}", ColumnRole.REFERENCE, text
     outputs = [each for key in ("tgt_text", "tgts", "hyps") for each in _named_texts(line.get(key))]
     for key in ("target", "tgt", "tgt_text", "hypothesis"):
         if isinstance(line.get(key), str):
@@ -93,13 +93,13 @@ def _columns(line: Line) -> Iterator[tuple[str, Role, str]]:
             )
     for name, text in outputs:
         if _HUMAN.fullmatch(name):
-            yield f"reference {name}", Role.REFERENCE, text
+            yield f"reference {name}", ColumnRole.REFERENCE, text
         else:
-            yield f"output: {name}", Role.OUTPUT, text
+            yield f"output: {name}", ColumnRole.OUTPUT, text
     # WMT24++'s `target` is the corrected `original_target`, and the reference of its published scores.
     for key in ("domain", "collection_id", "original_target"):
         if text := _text(line, key):
-            yield key, Role.FIELD, text
+            yield key, ColumnRole.FIELD, text
 
 
 def _named_texts(value: object) -> Iterator[tuple[str, str]]:
@@ -117,12 +117,12 @@ def _named_texts(value: object) -> Iterator[tuple[str, str]]:
 
 
 def _within_limit(
-    record: dict[str, str], roles: Mapping[str, Role], problems: list[Problem]
+    record: dict[str, str], roles: Mapping[str, ColumnRole], problems: list[Problem]
 ) -> list[dict[str, str]]:
     """A line of 2025 may hold a whole story. Its translations have the same paragraphs."""
     if max(map(len, record.values())) <= limits.TEXT_CHARACTERS or "\n\n" not in record["source"]:
         return [record]
-    texts = (Role.SOURCE, Role.REFERENCE, Role.OUTPUT)
+    texts = (ColumnRole.SOURCE, ColumnRole.REFERENCE, ColumnRole.OUTPUT)
     parts = {name: text.split("\n\n") for name, text in record.items() if roles[name] in texts}
     if len({len(each) for each in parts.values()}) > 1:
         message = f"“{record['id']}” is left out: it is too long, and its texts differ in their paragraphs."

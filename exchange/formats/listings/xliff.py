@@ -6,12 +6,17 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from exchange.formats.listings.base import XML_LANG, Layout, ListingFormat, Role, Source
+from exchange.formats.listings.base import XML_LANG, ColumnRole, Layout, ListingFormat, ListingSource
 from exchange.formats.listings.inline_codes import resolve_codes, text_of
 from exchange.formats.listings.languages import Pair, normalised, pairs_read
 from exchange.formats.listings.suggestions import EVERY_TARGET, translations_layout
 
-_ROLES = {"id": Role.ID, "document": Role.DOCUMENT, "source": Role.SOURCE, "target": Role.REFERENCE}
+_ROLES = {
+    "id": ColumnRole.ID,
+    "document": ColumnRole.DOCUMENT,
+    "source": ColumnRole.SOURCE,
+    "target": ColumnRole.REFERENCE,
+}
 _SUGGESTED = re.compile(r"\b(n?mt|machine.?translat\w*|suggestion|fuzzy|auto-?translat\w*)\b", re.IGNORECASE)
 # Where XLIFF itself, Trados, memoQ and Phrase say how a target came about.
 _ORIGINS = {"state", "state-qualifier", "subState", "origin", "status", "trans-origin"}
@@ -26,7 +31,7 @@ class _Segment(NamedTuple):
     pair: Pair
 
 
-def read(source: Source) -> Layout:
+def read(source: ListingSource) -> Layout:
     segments = [each for file in source.root.findall("file") for each in _segments(source.root, file)]
     languages, kept, problems = pairs_read(Counter(each.pair for each in segments), source.choices)
     # A lone target in another language costs its unit the reference. A file in another language is left out.

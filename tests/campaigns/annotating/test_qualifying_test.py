@@ -3,7 +3,7 @@ from django.urls import reverse
 
 from campaigns.design.examples import add_example, answer_example
 from campaigns.lifecycle import close_campaign, open_campaign
-from campaigns.models import Example, Judgment, Need
+from campaigns.models import Example, Judgment, Quota
 from campaigns.team import crowd
 from tests import study
 from tests.campaigns.annotating.driving import Visit
@@ -77,7 +77,7 @@ def test_correcting_an_example_marks_everyone_again_and_withdraws_no_code(campai
     assert "the mark of 4 answers. Now passing the test: Annotator 1." in page
     assert "Now failing the test: Annotator 2, Annotator 3, Annotator 4." in page
     assert list(campaign.annotators.values_list("failed_test", flat=True)) == [False, True, True, True]
-    assert Need.objects.filter(taken=1).count() == 2
+    assert Quota.objects.filter(taken=1).count() == 2
     assert [finish(visit) for visit in (wronged, done, halfway, beginning)] == [
         (7, "C0DE"),
         (7, "C0DE"),

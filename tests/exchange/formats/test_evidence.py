@@ -2,7 +2,7 @@
 
 import pytest
 
-from exchange.formats.listings import Role
+from exchange.formats.listings import ColumnRole
 from tests.exchange.formats.samples import as_csv, read, save, texts_of
 
 TEXTS = {
@@ -60,7 +60,7 @@ def test_a_column_that_only_looks_like_an_output_is_offered(tmp_path):
     file = table(tmp_path, "Title|Anna", "en more")
     [offer] = read(file)[0].problems
     assert "“Anna” is taken as a field" in offer.message and "make it a system's output" in offer.message
-    for role, systems in [(Role.OUTPUT, ["Anna"]), (Role.FIELD, [])]:
+    for role, systems in [(ColumnRole.OUTPUT, ["Anna"]), (ColumnRole.FIELD, [])]:
         reading, _ = read(file, roles={"Anna": role})
         assert (reading.systems, reading.problems) == (systems, [])
 

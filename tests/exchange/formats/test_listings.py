@@ -6,7 +6,7 @@ import pytest
 import xlsxwriter
 
 from core.errors import Refusal
-from exchange.formats.listings import Choices, Role, main_file_first
+from exchange.formats.listings import Choices, ColumnRole, main_file_first
 from tests.exchange.formats.samples import as_csv, read, save
 
 COLUMNS = {
@@ -86,7 +86,7 @@ def test_the_language_pair_picks_the_columns(tmp_path):
 def test_the_admin_overrules_any_guess(tmp_path):
     file = table(tmp_path, "title|A|B", "en de mt")
     reading, listings = read(
-        file, roles={"A": Role.SOURCE, "title": Role.REFERENCE}, systems={"B": " Moses  4 "}
+        file, roles={"A": ColumnRole.SOURCE, "title": ColumnRole.REFERENCE}, systems={"B": " Moses  4 "}
     )
     assert (reading.systems, listings[0].source, listings[0].references) == (
         ["Moses 4"],

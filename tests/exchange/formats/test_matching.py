@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from core.errors import Refusal
 from exchange.formats.ambiguity import Ambiguity
 from exchange.formats.files import InputFile
-from exchange.formats.listings import Choices, Role
+from exchange.formats.listings import Choices, ColumnRole
 from exchange.formats.outputs import OutputsFile
 from exchange.formats.scores import read_scores
 from exchange.formats.set_index import SetIndex, StoredColumn
@@ -151,7 +151,7 @@ def test_another_numbering_is_refused(tmp_path, index, header, message):
 @pytest.mark.parametrize("index", [NUMBERED, CODED], ids=["numbered", "coded"])
 def test_lines_of_text_may_carry_their_ids(tmp_path, line, index):
     content = "".join(line.format(id=index.ids[at], text=GERMAN[at]) + "\n" for at in SHUFFLED)
-    roles = {"Column B": Role.ID} if index is NUMBERED and line.startswith("{text}") else {}
+    roles = {"Column B": ColumnRole.ID} if index is NUMBERED and line.startswith("{text}") else {}
     assert texts(read(tmp_path, content, index, "t.txt", roles=roles)) == {"t": GERMAN}
 
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from core.errors import Refusal
-from exchange.formats.listings import Choices, Role
+from exchange.formats.listings import Choices, ColumnRole
 from exchange.formats.matching import SetIndex
 from exchange.formats.outputs import OutputsFile
 from exchange.formats.scores import read_scores
@@ -101,7 +101,7 @@ def test_outputs_that_do_not_line_up_are_refused(tmp_path, content, message):
 
 
 def test_foreign_ids_can_be_left_out_to_match_by_line(tmp_path):
-    found = outputs(tmp_path, "t.csv", "id,output\nA,eins\nB,zwei\nC,drei\n", roles={"id": Role.IGNORE})
+    found = outputs(tmp_path, "t.csv", "id,output\nA,eins\nB,zwei\nC,drei\n", roles={"id": ColumnRole.IGNORE})
     assert found.systems[0].outputs == ["eins", "zwei", "drei"]
 
 

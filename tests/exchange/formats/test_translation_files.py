@@ -7,7 +7,7 @@ import pytest
 from core.errors import Refusal
 from exchange.formats import limits
 from exchange.formats.files import InputFile
-from exchange.formats.listings import Role
+from exchange.formats.listings import ColumnRole
 from exchange.formats.listings.suggestions import EVERY_TARGET
 from exchange.formats.outputs import OutputsFile
 from exchange.formats.set_index import SetIndex
@@ -115,7 +115,7 @@ def test_a_machines_suggestion_is_no_reference_but_can_be_an_output(tmp_path, ta
     [system] = OutputsFile(file, SetIndex(["1", "2"], ["Oak", "Ash"])).read().systems
     assert (system.name, system.outputs) == ("t", ["Eiche", "Esche"])
     if not is_reference:
-        assert read(file, roles={EVERY_TARGET: Role.OUTPUT})[1][0].outputs == ["Eiche"]
+        assert read(file, roles={EVERY_TARGET: ColumnRole.OUTPUT})[1][0].outputs == ["Eiche"]
 
 
 def test_tmx_takes_no_reference_from_a_machine_or_another_variant(tmp_path):

@@ -121,7 +121,7 @@ def test_an_explanation_accounts_for_every_word_of_the_output(trained):
         range(len(explanation.words))
     )
     assert all(phrase.source for phrase in explanation.phrases)
-    assert any(word.gaze for word in explanation.words) == trained.model.engine.uses_pictures
+    assert any(word.attention for word in explanation.words) == trained.model.engine.uses_pictures
 
 
 def test_training_reports_progress_and_dev_bleu(trained):

@@ -16,14 +16,14 @@ from torch.nn.functional import cross_entropy, linear
 from core.errors import Refusal
 from tests.paths import ROOT
 from tests.translation.engines.shop import TINY, shop
-from translation.engines.base import Example, Monitor, Pair, Sentence, TrainingData
+from translation.engines.base import Monitor, Pair, Sentence, TrainingData, TrainingExample
 from translation.engines.experiments import reverse
 from translation.engines.files import read_json
 from translation.engines.folder import read_record
 from translation.engines.models import load
 from translation.engines.neural.devices import explaining_memory
 from translation.engines.neural.loss import CPU_ROWS, LABEL_SMOOTHING, SmoothedLoss
-from translation.engines.neural.network import Attention, Memory, Network, Shape, Sources, _gru
+from translation.engines.neural.network import AttentionLayer, Memory, Network, Shape, Sources, _gru
 from translation.engines.neural.options import PRESETS
 from translation.engines.neural.schedule import Schedule
 from translation.engines.neural.search import beam_search
@@ -63,7 +63,7 @@ def test_the_gru_cell_equals_torchs():
 
 def test_attention_follows_bahdanaus_formula():
     torch.manual_seed(0)
-    attention, query, values = Attention(4, 5, 3), torch.randn(1, 1, 4), torch.randn(1, 6, 5)
+    attention, query, values = AttentionLayer(4, 5, 3), torch.randn(1, 1, 4), torch.randn(1, 6, 5)
     context, weights = attention(query, Memory(values, attention.key(values), None))
     expected = attention.energy((attention.query(query) + attention.key(values)).tanh()).flatten().softmax(0)
     torch.testing.assert_close(weights.flatten(), expected)
@@ -106,7 +106,7 @@ def test_a_beam_wide_enough_finds_what_exhaustive_search_finds(seed):
 
 
 def test_neighbouring_kept_words_are_one_symbol_on_both_sides():
-    example = Example(
+    example = TrainingExample(
         Sentence(("drill", "gsr", "12v", "new"), frozenset({1, 2})), ("gsr", "12v", "bohrer", "neu")
     )
     subwords = Subwords.learn([example], 100)

@@ -77,10 +77,10 @@ def test_each_word_has_a_map_of_the_picture_and_a_gate(painted, picture_options,
     words = model.explain("New: chair", pictures["red"]).words
     assert [word.text for word in words] == ["Neu", ":", "Stuhl", "in", "rot"]
     for word in words:
-        assert np.shape(word.gaze.weights) == (14, 14)
-        assert np.sum(word.gaze.weights) == pytest.approx(1, abs=1e-4)
-        assert 0 < word.gaze.gate <= 1
-    assert not any(word.gaze for word in model.explain("New: chair").words)
+        assert np.shape(word.attention.weights) == (14, 14)
+        assert np.sum(word.attention.weights) == pytest.approx(1, abs=1e-4)
+        assert 0 < word.attention.gate <= 1
+    assert not any(word.attention for word in model.explain("New: chair").words)
 
 
 def test_a_model_refuses_the_features_of_another_resnet(painted, picture_options, pictures, tmp_path):

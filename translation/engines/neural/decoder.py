@@ -1,4 +1,4 @@
-"""From sentences to hypotheses: batching, search, and reading links and gazes off the attention."""
+"""From sentences to hypotheses: batching, search, and what the attention tells of each word."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from core.progress import Progress
-from translation.engines.base import Gaze, Hypothesis, Link, Sentence
+from translation.engines.base import Attention, Hypothesis, Link, Sentence
 from translation.engines.neural.devices import explaining_memory
 from translation.engines.neural.features import Features, read_features
 from translation.engines.neural.network import Network, Sources
@@ -40,13 +40,13 @@ class NeuralDecoder:
         if self.features:
             self.features.fetch(progress)
 
-    def decode(self, sentences: Sequence[Sentence], *, gazes: bool = False) -> list[Hypothesis]:
+    def decode(self, sentences: Sequence[Sentence], *, explain: bool = False) -> list[Hypothesis]:
         with explaining_memory("Lower the beam, or translate on a machine with more memory."):
             files = self.features.files(sentence.picture for sentence in sentences) if self.features else {}
-            return self.decode_cached(sentences, files, gazes=gazes)
+            return self.decode_cached(sentences, files, explain=explain)
 
     def decode_cached(
-        self, sentences: Sequence[Sentence], files: Mapping[Path, Path], *, gazes: bool = False
+        self, sentences: Sequence[Sentence], files: Mapping[Path, Path], *, explain: bool = False
     ) -> list[Hypothesis]:
         """`files` has the feature file of every picture."""
         self.network.eval()
@@ -57,8 +57,8 @@ class NeuralDecoder:
             sources = make_sources(self.network, [pieces[i].ids for i in batch], pictures, files)
             outputs = beam_search(self.network, sources, self.beam)
             for i, ids, attended in zip(batch, outputs, self._attend(sources, outputs), strict=True):
-                with_gazes = gazes and sentences[i].picture is not None
-                hypotheses[i] = self._hypothesis(sentences[i], pieces[i], ids, attended, with_gazes)
+                with_attention = explain and sentences[i].picture is not None
+                hypotheses[i] = self._hypothesis(sentences[i], pieces[i], ids, attended, with_attention)
         return [hypotheses[i] for i in range(len(sentences))]
 
     @torch.inference_mode()
@@ -74,11 +74,16 @@ class NeuralDecoder:
         return [Attended(*weights) for weights in zip(text, picture, gate, strict=True)]
 
     def _hypothesis(
-        self, sentence: Sentence, source: SourcePieces, ids: list[int], attended: Attended, with_gazes: bool
+        self,
+        sentence: Sentence,
+        source: SourcePieces,
+        ids: list[int],
+        attended: Attended,
+        with_attention: bool,
     ) -> Hypothesis:
         tokens: list[str] = []
         links: list[Link] = []
-        gazes: list[Gaze] = []
+        attentions: list[Attention] = []
         unused = [position for position, piece in enumerate(source.ids) if piece == KEEP]
         for word, steps in self.subwords.words(ids):
             weights = attended.text[steps, : len(source.spans)].mean(0)
@@ -89,10 +94,12 @@ class NeuralDecoder:
                 span, written = source.spans[weights.argmax()], (word,)
             links.append(Link(span, range(len(tokens), len(tokens) + len(written))))
             tokens += written
-            if with_gazes and attended.picture is not None and attended.gate is not None:
+            if with_attention and attended.picture is not None and attended.gate is not None:
                 grid = attended.picture[steps].mean(0).reshape(GRID, GRID).tolist()
-                gazes += [Gaze(tuple(map(tuple, grid)), float(attended.gate[steps].mean()))] * len(written)
-        return Hypothesis(tuple(tokens), tuple(links), tuple(gazes))
+                attentions += [Attention(tuple(map(tuple, grid)), float(attended.gate[steps].mean()))] * len(
+                    written
+                )
+        return Hypothesis(tuple(tokens), tuple(links), tuple(attentions))
 
 
 def make_sources(

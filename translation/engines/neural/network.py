@@ -59,7 +59,7 @@ class Encoded:
 
 
 @dataclass(frozen=True)
-class Step:
+class DecoderStep:
     state: Tensor  # B × K × hidden
     context: Tensor  # B × K × (text context, then gated picture context)
     text_weights: Tensor  # B × K × S
@@ -67,7 +67,7 @@ class Step:
     gate: Tensor | None  # B × K × 1
 
 
-class Attention(nn.Module):
+class AttentionLayer(nn.Module):
     """Additive attention (Bahdanau et al. 2015)."""
 
     def __init__(self, query_size: int, value_size: int, size: int) -> None:
@@ -90,7 +90,7 @@ class PictureReader(nn.Module):
         self.register_buffer("mean", torch.zeros(CHANNELS))
         self.register_buffer("deviation", torch.ones(CHANNELS))
         self.projection = nn.Linear(CHANNELS, size)
-        self.attention = Attention(hidden_size, size, size)
+        self.attention = AttentionLayer(hidden_size, size, size)
         self.gate = nn.Linear(hidden_size, 1)
 
     def project(self, features: Tensor) -> Tensor:
@@ -115,7 +115,7 @@ class Network(nn.Module):
         self.start = nn.Linear(2 * hidden, hidden)
         self.proposal_input = nn.Linear(embedding, 3 * hidden)
         self.proposal_state = nn.Linear(hidden, 3 * hidden)
-        self.attention = Attention(hidden, 2 * hidden, hidden)
+        self.attention = AttentionLayer(hidden, 2 * hidden, hidden)
         self.picture = PictureReader(hidden, shape.picture_size) if shape.picture_size else None
         self.update_input = nn.Linear(context, 3 * hidden)
         self.update_state = nn.Linear(hidden, 3 * hidden)
@@ -162,7 +162,7 @@ class Network(nn.Module):
     def embed(self, previous: Tensor) -> Tensor:
         return self.dropout(self.target_embedding(previous) * self.scale)
 
-    def step(self, proposal_input: Tensor, state: Tensor, encoded: Encoded) -> Step:
+    def step(self, proposal_input: Tensor, state: Tensor, encoded: Encoded) -> DecoderStep:
         proposal = _gru(proposal_input, self.proposal_state(state), state)
         context, text_weights = self.attention(proposal, encoded.text, encoded.text.mask)
         picture_weights = gate = None
@@ -173,7 +173,7 @@ class Network(nn.Module):
         elif self.picture:
             context = functional.pad(context, (0, self.shape.picture_size))
         state = _gru(self.update_input(context), self.update_state(proposal), proposal)
-        return Step(state, context, text_weights, picture_weights, gate)
+        return DecoderStep(state, context, text_weights, picture_weights, gate)
 
     def read_out(self, state: Tensor, embedded: Tensor, context: Tensor) -> Tensor:
         """What the output layer reads."""
@@ -185,7 +185,7 @@ class Network(nn.Module):
     def loss(self, read_out: Tensor, expected: Tensor) -> Tensor:
         return SmoothedLoss.apply(read_out, self.target_embedding.weight, self.output_bias, expected)
 
-    def follow(self, sources: Sources, embedded: Tensor) -> list[Step]:
+    def follow(self, sources: Sources, embedded: Tensor) -> list[DecoderStep]:
         """The decoder's steps along given targets (B × T × embedding, each shifted by one)."""
         encoded, state = self.encode(sources)
         steps = []

@@ -10,7 +10,7 @@ from random import Random
 import numpy as np
 from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
 
-from translation.engines.base import Example, Sentence, Tokens
+from translation.engines.base import Sentence, Tokens, TrainingExample
 
 PAD, UNKNOWN, START, END, KEEP = SPECIAL = range(5)
 WORD_START = "▁"
@@ -40,7 +40,7 @@ class Subwords:
         self.source_size, self.target_size = len(self._processor), len(self._target_ids)
 
     @classmethod
-    def learn(cls, examples: Sequence[Example], size: int) -> "Subwords":
+    def learn(cls, examples: Sequence[TrainingExample], size: int) -> "Subwords":
         sides = [side for example in examples for side in (example.source.tokens, example.target)]
         lines = [" ".join(token[:LONGEST_WORD] for token in side) for side in sides]
         model = io.BytesIO()
@@ -68,7 +68,7 @@ class Subwords:
     def source(self, sentence: Sentence) -> SourcePieces:
         return self._source(sentence.tokens, _runs(sentence.kept))
 
-    def training_pair(self, example: Example, chance: Random) -> tuple[list[int], list[int]]:
+    def training_pair(self, example: TrainingExample, chance: Random) -> tuple[list[int], list[int]]:
         """Source and target ids, both ending with END, with KEEP for words that the translator copied."""
         source = example.source.tokens
         shared = [i for i, token in enumerate(source) if len(token) > 2 and token in example.target]
@@ -87,7 +87,7 @@ class Subwords:
     def length(self, tokens: Tokens) -> int:
         return sum(len(self._pieces(token)) for token in tokens)
 
-    def log_frequencies(self, examples: Sequence[Example]) -> np.ndarray:
+    def log_frequencies(self, examples: Sequence[TrainingExample]) -> np.ndarray:
         """Of each target id: an output layer that starts from them need not learn them first."""
         ids = [i for example in examples for token in example.target for i in self._target_word(token)]
         counts = 1 + np.bincount(ids + [END, KEEP] * len(examples), minlength=self.target_size)

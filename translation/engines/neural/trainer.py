@@ -12,7 +12,7 @@ import torch
 from sacrebleu.metrics import BLEU
 
 from core.errors import FinalRefusal
-from translation.engines.base import Corpus, CurvePoint, Example, Monitor
+from translation.engines.base import Corpus, CurvePoint, Monitor, TrainingExample
 from translation.engines.files import read_arrays, write_arrays
 from translation.engines.neural.decoder import NeuralDecoder, make_sources, pad
 from translation.engines.neural.network import Network
@@ -29,7 +29,7 @@ MAX_DEV = 2000
 
 
 @dataclass
-class Standing:
+class TrainingState:
     step: int = 0  # those done
     best_bleu: float = -1.0
     checks_without_gain: int = 0
@@ -52,7 +52,7 @@ class Trainer:
         self.optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
         self.scaler = torch.amp.GradScaler(self.device.type, enabled=precision == torch.float16)
         self.subwords_a_batch = sum(target + 1 for _, target in schedule.lengths) / schedule.steps_an_epoch
-        self.standing = Standing()
+        self.standing = TrainingState()
         self.best = weights_of(network)
 
     def run(self, patience: int, checkpoint: Path, monitor: Monitor) -> None:
@@ -80,7 +80,7 @@ class Trainer:
                 saved = time.monotonic()
         monitor.progress(steps, steps, self._message())
 
-    def update(self, examples: Sequence[Example]) -> torch.Tensor:
+    def update(self, examples: Sequence[TrainingExample]) -> torch.Tensor:
         """One step on one batch. Returns its loss for each target subword."""
         # Seeding every step makes a resumed run repeat an unbroken one, with no generator state to save.
         chance = Random(f"{self.corpus.seed} {self.standing.step}")
@@ -148,7 +148,9 @@ class Trainer:
                 name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)
             }
 
-        self.standing = Standing(*(arrays[f"standing/{field.name}"].item() for field in fields(Standing)))
+        self.standing = TrainingState(
+            *(arrays[f"standing/{field.name}"].item() for field in fields(TrainingState))
+        )
         self.best = under("best/")
         self.network.load_state_dict(tensors_of(under("weights/")))
         adam = self.optimizer.state_dict()

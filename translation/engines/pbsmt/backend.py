@@ -9,16 +9,16 @@ from typing import TypeVar
 from core.errors import Refusal
 from core.progress import Progress, share
 from translation.engines import models
-from translation.engines.base import Corpus, CurvePoint, Example, Monitor
+from translation.engines.base import Corpus, CurvePoint, Monitor, TrainingExample
 from translation.engines.description import Settings
 from translation.engines.files import replacing
 from translation.engines.pbsmt.align.alignment import align
 from translation.engines.pbsmt.align.symmetrisation import Links, symmetrise
-from translation.engines.pbsmt.decoder import Decoder
+from translation.engines.pbsmt.decoder import PhraseDecoder
 from translation.engines.pbsmt.features import DEFAULT_WEIGHTS
 from translation.engines.pbsmt.fluency import Fluency, train_fluency
 from translation.engines.pbsmt.language_model import arpa_lines
-from translation.engines.pbsmt.model import Model, load_model, read_tuple, save_model, write_tuple
+from translation.engines.pbsmt.model import PhraseModel, load_model, read_tuple, save_model, write_tuple
 from translation.engines.pbsmt.phrases.phrase_table import PhraseTable, build_phrase_table
 from translation.engines.pbsmt.phrases.scoring import AlignedText
 from translation.engines.pbsmt.tune.tuning import Tuning, first_round, next_round
@@ -62,20 +62,20 @@ def train(corpus: Corpus, settings: Settings, folder: Path, work: Path, monitor:
     return float(tuning.bleus.max())
 
 
-def load(folder: Path, settings: Settings) -> Decoder:
+def load(folder: Path, settings: Settings) -> PhraseDecoder:
     return _decoder(load_model(folder), settings)
 
 
 def export_arpa(folder: Path, file: Path) -> None:
     """Write a model's word language model for other tools."""
     decoder = models.load(folder).decoder
-    if not isinstance(decoder, Decoder):
+    if not isinstance(decoder, PhraseDecoder):
         raise Refusal(f"{folder} is not a PBSMT model, so it has no language model to export.")
     with replacing(file) as partial, partial.open("w", encoding="utf-8", newline="\n") as out:
         out.writelines(arpa_lines(decoder.model.fluency.words, decoder.model.target))
 
 
-def estimate(corpus: Corpus, settings: Settings, stages: Stages) -> Model:
+def estimate(corpus: Corpus, settings: Settings, stages: Stages) -> PhraseModel:
     """The model with its default weights."""
     sources = [example.source.tokens for example in corpus.train]
     targets = [*(example.target for example in corpus.train), *corpus.monolingual]
@@ -92,10 +92,12 @@ def estimate(corpus: Corpus, settings: Settings, stages: Stages) -> Model:
     progress = stages.progress(0.2, TUNING_BEGINS, "Extracting phrases")
     aligned = AlignedText(source, target, links)
     table = stages.result("table", PhraseTable, lambda: build_phrase_table(aligned, fluency, progress))
-    return Model(source_words, target_words, table, fluency, DEFAULT_WEIGHTS)
+    return PhraseModel(source_words, target_words, table, fluency, DEFAULT_WEIGHTS)
 
 
-def tune(decoder: Decoder, dev: Sequence[Example], rounds: int, seed: int, stages: Stages) -> Tuning:
+def tune(
+    decoder: PhraseDecoder, dev: Sequence[TrainingExample], rounds: int, seed: int, stages: Stages
+) -> Tuning:
     def progress(done: int) -> Progress:
         start, end = (TUNING_BEGINS + (1 - TUNING_BEGINS) * n / (rounds + 1) for n in (done, done + 1))
         return stages.progress(start, end, f"Tuning, round {done}" if done else "Translating the dev set")
@@ -109,5 +111,5 @@ def tune(decoder: Decoder, dev: Sequence[Example], rounds: int, seed: int, stage
     return tuning
 
 
-def _decoder(model: Model, settings: Settings) -> Decoder:
-    return Decoder(model, settings["stack_size"], settings["distortion_limit"])
+def _decoder(model: PhraseModel, settings: Settings) -> PhraseDecoder:
+    return PhraseDecoder(model, settings["stack_size"], settings["distortion_limit"])

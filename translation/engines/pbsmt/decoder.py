@@ -10,8 +10,8 @@ import numpy as np
 from translation.engines.base import Hypothesis, Link, Sentence
 from translation.engines.pbsmt.compiled import chunks, in_parallel
 from translation.engines.pbsmt.features import FEATURES, MAX_PHRASE, WORD_PENALTY
-from translation.engines.pbsmt.model import Model
-from translation.engines.pbsmt.options import Source, collect_options
+from translation.engines.pbsmt.model import PhraseModel
+from translation.engines.pbsmt.options import SourceSentence, collect_options
 from translation.engines.pbsmt.search import search
 from translation.engines.pbsmt.tune.nbest import NBest, best_translations
 from translation.engines.pbsmt.vocabulary import UNKNOWN, Text, offsets
@@ -41,15 +41,15 @@ class Found(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Decoder:
-    model: Model
+class PhraseDecoder:
+    model: PhraseModel
     stack_size: int
     distortion_limit: int
 
-    def with_weights(self, weights: np.ndarray) -> "Decoder":
+    def with_weights(self, weights: np.ndarray) -> "PhraseDecoder":
         return replace(self, model=replace(self.model, weights=weights))
 
-    def decode(self, sentences: Sequence[Sentence], *, gazes: bool = False) -> list[Hypothesis]:
+    def decode(self, sentences: Sequence[Sentence], *, explain: bool = False) -> list[Hypothesis]:
         def decode_part(part: range) -> list[Hypothesis]:
             return [self.nbest(sentences[index], 1)[0].hypothesis for index in part]
 
@@ -71,7 +71,7 @@ class Decoder:
 
     def find(self, sentence: Sentence, count: int) -> Found:
         model = self.model
-        source = Source(
+        source = SourceSentence(
             model.source.encode([sentence.tokens]).words,
             self.target_ids(sentence.tokens, sentence),
             np.array([position in sentence.kept for position in range(len(sentence.tokens))]),

@@ -24,7 +24,7 @@ FLUENCY = "language_models.safetensors"
 
 
 @dataclass(frozen=True)
-class Model:
+class PhraseModel:
     source: Vocabulary
     target: Vocabulary
     table: PhraseTable
@@ -32,7 +32,7 @@ class Model:
     weights: np.ndarray
 
 
-def save_model(model: Model, folder: Path) -> None:
+def save_model(model: PhraseModel, folder: Path) -> None:
     write_tuple(folder / TABLE, model.table)
     write_tuple(folder / FLUENCY, model.fluency)
     description = {
@@ -44,11 +44,11 @@ def save_model(model: Model, folder: Path) -> None:
     write_json(folder / DESCRIPTION, description)
 
 
-def load_model(folder: Path) -> Model:
+def load_model(folder: Path) -> PhraseModel:
     """Compiled code checks no index, and a model may have been uploaded, so every index is checked here."""
     description = read_json(folder / DESCRIPTION)
     _require(description["format"] == FORMAT, f"{DESCRIPTION} is not in format {FORMAT}")
-    model = Model(
+    model = PhraseModel(
         Vocabulary(description["source_words"]),
         Vocabulary(description["target_words"]),
         read_tuple(folder / TABLE, PhraseTable),

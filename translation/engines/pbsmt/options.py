@@ -43,7 +43,7 @@ OPTION = np.dtype(
 )
 
 
-class Source(NamedTuple):
+class SourceSentence(NamedTuple):
     words: np.ndarray  # ids in the source vocabulary
     copies: np.ndarray  # the same words' ids in the target vocabulary, or past it
     kept: np.ndarray  # whether a word must appear in the translation as it is
@@ -58,7 +58,9 @@ class Options(NamedTuple):
     next_break: np.ndarray  # the first place, from each place on, that is not between two kept words
 
 
-def collect_options(table: PhraseTable, fluency: Fluency, weights: np.ndarray, source: Source) -> Options:
+def collect_options(
+    table: PhraseTable, fluency: Fluency, weights: np.ndarray, source: SourceSentence
+) -> Options:
     n = len(source.words)
     options = Options(
         np.empty(2 + n * MAX_PHRASE * OPTIONS_PER_SPAN, OPTION),
@@ -81,7 +83,7 @@ def _collect(
     table: PhraseTable,
     fluency: Fluency,
     weights: np.ndarray,
-    source: Source,
+    source: SourceSentence,
     options: Options,
     copy_scores: np.ndarray,
 ) -> None:
@@ -121,7 +123,7 @@ def _estimate_alone(fluency: Fluency, weights: np.ndarray, word: int) -> float:
 
 
 @helper
-def _keeps(source: Source, start: int, end: int, words: np.ndarray) -> bool:
+def _keeps(source: SourceSentence, start: int, end: int, words: np.ndarray) -> bool:
     """Whether the target phrase has every word of the span that must be kept."""
     for position in range(start, end):
         if source.kept[position]:

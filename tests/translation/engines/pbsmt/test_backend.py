@@ -11,11 +11,11 @@ from sacrebleu import corpus_bleu
 from tests.paths import ROOT
 from tests.translation.engines.pbsmt.toy import examples, multi30k, toy_examples, untuned
 from tests.translation.engines.shop import titles
-from translation.engines.base import Corpus, Example, Monitor, Pair, Sentence, TrainingData
+from translation.engines.base import Corpus, Monitor, Pair, Sentence, TrainingData, TrainingExample
 from translation.engines.files import read_arrays, read_json, write_arrays, write_json
 from translation.engines.models import load
 from translation.engines.pbsmt import ENGINE, backend, compiled
-from translation.engines.pbsmt.decoder import Decoder
+from translation.engines.pbsmt.decoder import PhraseDecoder
 from translation.engines.pbsmt.model import DESCRIPTION, FLUENCY, TABLE, load_model, save_model
 from translation.engines.training import train
 
@@ -69,7 +69,7 @@ def test_monolingual_text_settles_what_the_pairs_leave_open(tmp_path_factory):
     pairs = examples(("bag", "tasche"), ("bag", "beutel"), ("new", "neu"))
     for word in ("tasche", "beutel"):
         model = untuned(pairs, tmp_path_factory.mktemp(word), [("neu", word)] * 5)
-        assert Decoder(model, 20, 6).decode([Sentence(("new", "bag"))])[0].tokens == ("neu", word)
+        assert PhraseDecoder(model, 20, 6).decode([Sentence(("new", "bag"))])[0].tokens == ("neu", word)
 
 
 @pytest.mark.parametrize("lines", [1, 2, 20])
@@ -133,8 +133,12 @@ def test_it_is_as_good_as_moses_on_multi30k_even_before_tuning(data, tmp_path):
     train_en, train_de, test_en, test_de = (
         multi30k(data, part, language) for part in ("train", "test_2016_flickr") for language in ("en", "de")
     )
-    model = untuned([Example(Sentence(f), e) for f, e in zip(train_en, train_de, strict=True)], tmp_path)
-    outputs = [" ".join(found.tokens) for found in Decoder(model, 20, 6).decode([*map(Sentence, test_en)])]
+    model = untuned(
+        [TrainingExample(Sentence(f), e) for f, e in zip(train_en, train_de, strict=True)], tmp_path
+    )
+    outputs = [
+        " ".join(found.tokens) for found in PhraseDecoder(model, 20, 6).decode([*map(Sentence, test_en)])
+    ]
     assert corpus_bleu(outputs, [[*map(" ".join, test_de)]], tokenize="none", force=True).score >= 35.2
 
 

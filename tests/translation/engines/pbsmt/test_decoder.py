@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from tests.translation.engines.pbsmt.toy import examples, toy_examples, untuned
 from translation.engines.base import MAX_TOKENS, Sentence
-from translation.engines.pbsmt.decoder import Decoder
+from translation.engines.pbsmt.decoder import PhraseDecoder
 from translation.engines.pbsmt.features import DEFAULT_WEIGHTS, FEATURES
 from translation.engines.pbsmt.language_model import score_words
 from translation.engines.pbsmt.vocabulary import END, UNKNOWN, Text
@@ -76,7 +76,7 @@ def test_without_pruning_it_finds_the_same_best_translations_as_exhaustive_searc
         toy_model, weights=DEFAULT_WEIGHTS * np.random.default_rng(seed).uniform(0, 2, len(FEATURES))
     )
     expected = exhaustive(model, tokens, limit)
-    found = Decoder(model, 5000, limit).nbest(Sentence(tuple(tokens)), 10)
+    found = PhraseDecoder(model, 5000, limit).nbest(Sentence(tuple(tokens)), 10)
     assert [one.score for one in found] == pytest.approx(
         sorted(expected.values(), reverse=True)[:10], abs=1e-5
     )
@@ -90,7 +90,7 @@ def test_without_pruning_it_finds_the_same_best_translations_as_exhaustive_searc
     stack_size=st.sampled_from([1, 5, 50]),
 )
 def test_an_nbest_list_is_distinct_sorted_and_explained_by_its_features(toy_model, tokens, stack_size):
-    found = Decoder(toy_model, stack_size, 6).nbest(Sentence(tuple(tokens)), 30)
+    found = PhraseDecoder(toy_model, stack_size, 6).nbest(Sentence(tuple(tokens)), 30)
     scores = [one.score for one in found]
     assert len({one.hypothesis.tokens for one in found}) == len(found) > 0
     assert (np.diff(scores) < 1e-9).all()
@@ -103,13 +103,13 @@ def test_an_nbest_list_is_distinct_sorted_and_explained_by_its_features(toy_mode
 
 
 def test_it_reorders_and_inflects_unseen_sentences(toy_model):
-    [found] = Decoder(toy_model, 20, 6).decode([Sentence(("the", "a1", "n3", "v0", "the", "a5", "n8"))])
+    [found] = PhraseDecoder(toy_model, 20, 6).decode([Sentence(("the", "a1", "n3", "v0", "the", "a5", "n8"))])
     assert " ".join(found.tokens) == "THE1 N3 A11 V0 UP THE0 N8 A50"
 
 
 def test_unknown_words_pass_through_each_as_its_own_phrase(toy_model):
     tokens = ("the", "n2", "v3", "the", "ß-1", "</s>", "ß-1")
-    [found] = Decoder(toy_model, 20, 0).decode([Sentence(tokens)])
+    [found] = PhraseDecoder(toy_model, 20, 0).decode([Sentence(tokens)])
     assert found.tokens[-3:] == tokens[-3:]
     assert [link.source for link in found.links[-3:]] == [range(4, 5), range(5, 6), range(6, 7)]
     assert toy_model.source.encode([["</s>"]]).words.tolist() == [UNKNOWN]
@@ -119,13 +119,15 @@ def test_a_kept_word_is_copied_although_the_table_would_translate_it(tmp_path):
     model = untuned(
         examples(("2 chairs", "zwei stühle"), ("2 lamps", "zwei lampen"), ("chairs", "stühle")), tmp_path
     )
-    free, kept = Decoder(model, 20, 6).decode([Sentence(("2", "chairs"), frozenset(k)) for k in ([], [0])])
+    free, kept = PhraseDecoder(model, 20, 6).decode(
+        [Sentence(("2", "chairs"), frozenset(k)) for k in ([], [0])]
+    )
     assert (free.tokens, kept.tokens) == (("zwei", "stühle"), ("2", "stühle"))
 
 
 def test_the_longest_sentence_is_translated_whole_under_the_widest_limit(toy_model):
     tokens = tuple(token for example in toy_examples(30, 5) for token in example.source.tokens)[:MAX_TOKENS]
-    [found] = Decoder(toy_model, 3, 30).decode([Sentence(tokens)])
+    [found] = PhraseDecoder(toy_model, 3, 30).decode([Sentence(tokens)])
     assert sorted(i for link in found.links for i in link.source) == list(range(MAX_TOKENS))
 
 
@@ -140,7 +142,9 @@ def test_kept_words_stay_together_even_when_jumping_pays(toy_model, marked, stac
         frozenset(i for i, (_, keep) in enumerate(marked) if keep),
     )
     weights = np.where(np.array(list(FEATURES)) == "distortion", -1, DEFAULT_WEIGHTS)
-    [found] = Decoder(toy_model, stack_size, limit).with_weights(weights).decode([Sentence(tokens, kept)])
+    [found] = (
+        PhraseDecoder(toy_model, stack_size, limit).with_weights(weights).decode([Sentence(tokens, kept)])
+    )
     order = [i for link in found.links for i in link.source]
     assert sorted(order) == list(range(len(tokens)))
     assert all(order.index(i + 1) == order.index(i) + 1 for i in kept if i + 1 in kept)

@@ -10,7 +10,7 @@ from sacrebleu import BLEU
 from tests.translation.engines.pbsmt.toy import toy_examples
 from translation.engines.base import Monitor
 from translation.engines.pbsmt.backend import Stages, tune
-from translation.engines.pbsmt.decoder import Decoder
+from translation.engines.pbsmt.decoder import PhraseDecoder
 from translation.engines.pbsmt.features import DEFAULT_WEIGHTS
 from translation.engines.pbsmt.tune import mert
 from translation.engines.pbsmt.tune.bleu import bleu, bleu_statistics
@@ -71,7 +71,7 @@ def test_mert_recovers_from_bad_weights_without_a_good_place_to_restart_from(
     bad = np.array([0.01] * 4 + [0] * 6 + [0.001, 0, 0, 0.7, -0.2])
     monkeypatch.setattr(mert, "DEFAULT_WEIGHTS", bad)
     dev, test = toy_examples(80, seed=1), toy_examples(200, seed=2)
-    decoder = Decoder(toy_model, 10, 6).with_weights(bad)
+    decoder = PhraseDecoder(toy_model, 10, 6).with_weights(bad)
     tuning = tune(decoder, dev, 12, 1, Stages(tmp_path, Monitor()))
     tuned, good = decoder.with_weights(tuning.best_weights), decoder.with_weights(DEFAULT_WEIGHTS)
     assert score(decoder, test) < score(good, test) - 20

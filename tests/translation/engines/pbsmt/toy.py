@@ -4,7 +4,7 @@ import gzip
 import random
 from itertools import chain
 
-from translation.engines.base import Corpus, Example, Monitor, Sentence
+from translation.engines.base import Corpus, Monitor, Sentence, TrainingExample
 from translation.engines.pbsmt import ENGINE
 from translation.engines.pbsmt.backend import Stages, estimate
 from translation.engines.pbsmt.vocabulary import Vocabulary
@@ -27,13 +27,15 @@ def toy_examples(count, seed=0):
         verb = chance.randrange(5)
         particle = ["UP"] if verb < 2 else []
         target = (*subject_e, f"V{verb}", *particle, *object_e)
-        return Example(Sentence((*subject_f, f"v{verb}", *object_f)), target)
+        return TrainingExample(Sentence((*subject_f, f"v{verb}", *object_f)), target)
 
     return [example() for _ in range(count)]
 
 
 def examples(*pairs):
-    return [Example(Sentence(tuple(source.split())), tuple(target.split())) for source, target in pairs]
+    return [
+        TrainingExample(Sentence(tuple(source.split())), tuple(target.split())) for source, target in pairs
+    ]
 
 
 def untuned(train, work, monolingual=()):

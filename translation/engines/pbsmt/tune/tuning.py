@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from core.progress import Progress, share, silent
-from translation.engines.base import Example
+from translation.engines.base import TrainingExample
 from translation.engines.pbsmt.compiled import chunks, in_parallel
-from translation.engines.pbsmt.decoder import CHUNK, Decoder
+from translation.engines.pbsmt.decoder import CHUNK, PhraseDecoder
 from translation.engines.pbsmt.features import FEATURES
 from translation.engines.pbsmt.tune.bleu import REFERENCE_LENGTH, bleu, bleu_statistics
 from translation.engines.pbsmt.tune.mert import Candidates, optimise
@@ -44,14 +44,20 @@ class Tuning(NamedTuple):
         )
 
 
-def first_round(decoder: Decoder, dev: Sequence[Example], progress: Progress = silent) -> Tuning:
+def first_round(
+    decoder: PhraseDecoder, dev: Sequence[TrainingExample], progress: Progress = silent
+) -> Tuning:
     """Decode with the model's own weights."""
     nothing = Tuning(np.empty((0, len(FEATURES))), np.empty(0), np.empty((0, _WIDTH), np.float32))
     return _decode_round(nothing, decoder, dev, progress)
 
 
 def next_round(
-    tuning: Tuning, decoder: Decoder, dev: Sequence[Example], seed: int, progress: Progress = silent
+    tuning: Tuning,
+    decoder: PhraseDecoder,
+    dev: Sequence[TrainingExample],
+    seed: int,
+    progress: Progress = silent,
 ) -> Tuning:
     """Optimise the weights, and decode with them."""
     rows = tuning.candidates
@@ -65,7 +71,9 @@ def next_round(
     return _decode_round(tuning, decoder.with_weights(weights), dev, share(progress, 0.5, 1))
 
 
-def _decode_round(tuning: Tuning, decoder: Decoder, dev: Sequence[Example], progress: Progress) -> Tuning:
+def _decode_round(
+    tuning: Tuning, decoder: PhraseDecoder, dev: Sequence[TrainingExample], progress: Progress
+) -> Tuning:
     lists: list[np.ndarray] = []
     for part in in_parallel(partial(_nbest_lists, decoder, dev), chunks(len(dev), CHUNK)):
         lists += part
@@ -78,7 +86,7 @@ def _decode_round(tuning: Tuning, decoder: Decoder, dev: Sequence[Example], prog
     )
 
 
-def _nbest_lists(decoder: Decoder, dev: Sequence[Example], part: range) -> list[np.ndarray]:
+def _nbest_lists(decoder: PhraseDecoder, dev: Sequence[TrainingExample], part: range) -> list[np.ndarray]:
     lists = []
     for index in part:
         source = dev[index].source
