@@ -40,8 +40,8 @@ def measure() -> bool:
     from studies import scheduler, standings
     from studies.catalogue import products_named
     from studies.stages import runs_of
+    from tests.jobs import run_next
     from training.experiments.picture_check import start_picture_check
-    from worker.embedded import run_next
     from worker.models import Job
 
     wall, cpu = time.monotonic(), time.process_time()

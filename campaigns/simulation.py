@@ -1,4 +1,4 @@
-"""Simulated annotators, who go through the same leasing and answering as people. For demos and tests."""
+"""Simulated annotators, who go through the same leasing and answering as people. The demo uses them."""
 
 from collections.abc import Callable, Sequence
 from datetime import timedelta
@@ -39,9 +39,3 @@ def simulate_block(annotator: Annotator, opinion: Opinion, seconds: Callable[[],
     for screen in work.screens:
         answer_screen(annotator, screen, opinion, seconds())
     return work.outlook == Outlook.MORE
-
-
-def simulate(annotator: Annotator, opinion: Opinion, seconds: Callable[[], float] = lambda: 5) -> None:
-    """Do the annotator's whole share."""
-    while simulate_block(annotator, opinion, seconds):
-        pass

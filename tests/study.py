@@ -5,13 +5,19 @@ import random
 from campaigns.design.drafts import create_campaign
 from campaigns.lifecycle import open_campaign
 from campaigns.progress import ending_of
-from campaigns.simulation import simulate
+from campaigns.simulation import simulate_block
 from campaigns.team.annotators import add_annotators
 from tests import make
 
 # Each output ends in a word that says how good it is, so simulated annotators judge by what they see.
 QUALITY = {"gut": 0.8, "mittel": 0.5, "schlecht": 0.2}
 SYSTEMS = {"Alpha": "gut", "Beta": "mittel", "Gamma": "schlecht"}
+
+
+def simulate(annotator, opinion, seconds=lambda: 5):
+    """Do the annotator's whole share."""
+    while simulate_block(annotator, opinion, seconds):
+        pass
 
 
 def graded_runs(listing_set, systems=SYSTEMS):

@@ -57,7 +57,7 @@ class JobEnding(NamedTuple):
 
 
 def run_job(job_id: int) -> None:
-    """In this process, for commands and tests. A worker takes the same steps in a runner."""
+    """In this process, for a command. A worker takes the same steps in a runner."""
     if attempt := claim(job_id):
         with beating(attempt):
             if ending := work(attempt):

@@ -44,7 +44,7 @@ def enqueue(
 
 
 def send(job: Job) -> None:
-    """Tell the broker, once the job is committed. Embedded runners need no telling: they poll."""
+    """Tell the broker, once the job is committed. Without a broker, workers poll the table."""
     if settings.REDIS_URL:
         # If the broker is down the request still succeeds, and the sweeper sends the job later.
         transaction.on_commit(lambda: import_string("worker.celery_app.publish")(job), robust=True)

@@ -3,16 +3,18 @@
 import signal
 import sys
 import threading
+import time
 from collections.abc import Callable, Sequence
 from typing import NoReturn
 
 from django.conf import settings
 
-from worker.embedded import poll
 from worker.execution import carrying_on, repeating, worker_name
 from worker.models import Job, Worker
 from worker.pool import Pool
 from worker.presence import device_for, report_presence
+
+POLL_SECONDS = 0.25
 
 
 def work(queues: Sequence[str], is_wanted: Callable[[], bool] = lambda: True) -> NoReturn:
@@ -21,7 +23,7 @@ def work(queues: Sequence[str], is_wanted: Callable[[], bool] = lambda: True) ->
         from worker.celery_app import broker_answers
         from worker.celery_app import consume as take
     else:
-        take = poll
+        take = _poll
     stop = threading.Event()
     signal.signal(signal.SIGTERM, lambda *_: stop.set())
     pool = Pool(queues)
@@ -46,6 +48,13 @@ def work(queues: Sequence[str], is_wanted: Callable[[], bool] = lambda: True) ->
         with carrying_on():
             sign_off()
     sys.exit(0 if jobs.is_alive() else 1)
+
+
+def _poll(pool: Pool) -> NoReturn:
+    while True:
+        with carrying_on():
+            pool.fill()
+        time.sleep(POLL_SECONDS)
 
 
 def sign_off() -> None:

@@ -9,9 +9,9 @@ from benchmarks.reporting import report
 from campaigns.assignment.subsets import subset_plan
 from campaigns.design.drafts import create_campaign
 from campaigns.lifecycle import close_campaign, open_campaign
-from campaigns.simulation import simulate
 from campaigns.team.annotators import add_annotators
 from tests import make
+from tests.study import simulate
 from translation.access import runs_of
 
 SYSTEMS = 100

@@ -8,7 +8,7 @@ from campaigns.lifecycle import open_campaign
 from campaigns.simulation import simulate_block
 from campaigns.team.annotators import add_annotators
 from tests import make
-from worker.embedded import run_queued
+from tests.jobs import run_queued
 
 THREE = {'<NEW> 13.3" & <b>': 0.8, "=1+1": 0.5, "$x$_": 0.45}
 

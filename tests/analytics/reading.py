@@ -9,7 +9,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from campaigns.models import Campaign
-from worker.embedded import run_queued
+from tests.jobs import run_queued
 
 
 def words_of(response):

@@ -11,11 +11,11 @@ from django.urls import reverse
 from analytics.planning.looks import queue_due_looks
 from campaigns.design.drafts import create_campaign
 from campaigns.lifecycle import close_campaign, open_campaign
-from campaigns.simulation import simulate
 from campaigns.team.annotators import add_annotators, exclude
 from tests import make
+from tests.jobs import run_queued
 from tests.scoring.helpers import settled
-from worker.embedded import run_queued
+from tests.study import simulate
 
 WORDS = ["roter", "Stuhl", "aus", "massivem", "Holz", "größer", "стул", "椅子", "100%", '13.3"', "a_b\x02"]
 THREE = ["Production", "Яндекс $x_1$ & 椅子\x01", "Fine-tuned on listings, with pictures (März 2026)"]

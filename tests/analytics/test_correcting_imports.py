@@ -13,7 +13,7 @@ from exchange.uploads import expire_uploads
 from scoring.run_scores import store_uploaded
 from tests import make, study
 from tests.analytics.reading import as_file, exported, figures, imported, results_url, uploaded, words_of
-from worker.embedded import run_queued
+from tests.jobs import run_queued
 
 PENALTIES = "Who,ASIN,Vendor,MQM score\n" + "".join(
     f"{who},B{n},{system},{score + n}\n"

@@ -1,7 +1,7 @@
 from django.urls import reverse
 from playwright.sync_api import expect
 
-from worker.embedded import run_queued
+from tests.jobs import run_queued
 
 FILE = "Who,ASIN,MT engine,MQM score\n" + "".join(
     f"{who},B{n},Ours,{n}\n{who},B{n},Vendor,9\n" for who in ("ann", "bo") for n in range(3)

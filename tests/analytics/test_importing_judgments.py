@@ -11,7 +11,7 @@ from exchange.judgments import import_job
 from exchange.uploads import expire_uploads
 from tests import make
 from tests.analytics.reading import as_file, figures, imported, results_url, uploaded, words_of
-from worker.embedded import run_queued
+from tests.jobs import run_queued
 
 SCORES = "rater,item,system,score,TER,group\n" + "".join(
     f"{rater},{item},{system},{score + item % 2},{10 * score},{rater}s\n"

@@ -18,11 +18,12 @@ from campaigns.assignment.leasing import work_for
 from campaigns.design.drafts import create_campaign
 from campaigns.lifecycle import close_campaign, open_campaign
 from campaigns.models import Campaign
-from campaigns.simulation import answer_screen, simulate
+from campaigns.simulation import answer_screen
 from campaigns.team.annotators import add_annotators, exclude, start
 from tests import make, study
 from tests.analytics.reading import exported, figures, imported, results_url, table, words_of
-from worker.embedded import run_queued
+from tests.jobs import run_queued
+from tests.study import simulate
 
 BOTH = ("adequacy", "ranking")
 HARD = {'<NEW> 13.3" & <b>': "gut", "=1+1": "mittel", "$x$_": "mittel"}

@@ -1,11 +1,11 @@
 import re
 
 from campaigns.lifecycle import close_campaign
-from campaigns.simulation import simulate
 from tests import study
 from tests.analytics.reading import figures, imported, results_url, table, uploaded, words_of
 from tests.analytics.stats.observations import DIRECT, RANKING, leaves
 from tests.analytics.stats.observations import study as judgments
+from tests.study import simulate
 
 
 def test_an_unfinished_campaign_has_no_p_value_and_says_yet_only_while_it_is_open(as_lead, api, project):

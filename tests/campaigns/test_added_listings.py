@@ -16,8 +16,8 @@ from tests.analytics.reading import exported, figures, imported, results_url, wo
 from tests.campaigns.test_growth import begun, everyone_works, pairs_of, scoring, shown
 from tests.exchange.formats.samples import as_csv, save
 from tests.exchange.helpers import confirm, send
+from tests.jobs import run_queued
 from tests.study import all_judged
-from worker.embedded import run_queued
 from worker.results import forget
 
 

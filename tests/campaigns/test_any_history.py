@@ -25,11 +25,11 @@ from campaigns.assignment.quotas import current_quotas
 from campaigns.growth import grow, plan_growth
 from campaigns.lifecycle import close_campaign
 from campaigns.models import Campaign, Quota, Screen
-from campaigns.simulation import answer_screen, simulate
+from campaigns.simulation import answer_screen
 from campaigns.team import annotators, crowd
 from core.errors import Refusal
 from tests import make, study
-from tests.study import all_judged
+from tests.study import all_judged, simulate
 
 SOMEONE = st.integers(0, 11)
 TWO = {"Alpha": "gut", "Beta": "mittel"}

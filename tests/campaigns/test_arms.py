@@ -4,10 +4,9 @@ from collections import Counter, defaultdict
 
 import pytest
 
-from campaigns.simulation import simulate
 from campaigns.team.annotators import add_annotators, revoke, start
 from tests import study
-from tests.study import all_judged
+from tests.study import all_judged, simulate
 
 
 @pytest.mark.parametrize("seed", [1, 2, 3])

@@ -14,7 +14,7 @@ from campaigns.assignment.leasing import work_for
 from campaigns.growth import grow, plan_growth
 from campaigns.lifecycle import close_campaign, open_campaign
 from campaigns.models import Candidate, Quota, Screen
-from campaigns.simulation import answer_screen, simulate
+from campaigns.simulation import answer_screen
 from campaigns.team.annotators import add_annotators
 from core.errors import Refusal
 from tests import make, study
@@ -23,7 +23,7 @@ from tests.analytics.reading import exported, figures, imported, results_url, wo
 from tests.analytics.stats.observations import leaves
 from tests.analytics.test_one_verdict import analysed
 from tests.campaigns.test_leasing import counted, expire, judges_per_output, statuses
-from tests.study import all_judged
+from tests.study import all_judged, simulate
 
 
 def everyone_works(campaign, opinion=None):

@@ -14,11 +14,11 @@ from campaigns.design.drafts import create_campaign
 from campaigns.lifecycle import close_campaign, open_campaign, pause_campaign, show_only
 from campaigns.models import Annotator, Quota, Screen
 from campaigns.records import judgments_of, marks_of
-from campaigns.simulation import answer_screen, simulate, simulate_block
+from campaigns.simulation import answer_screen, simulate_block
 from campaigns.team import annotators
 from core.errors import Refusal
 from tests import make, study
-from tests.study import all_judged
+from tests.study import all_judged, simulate
 from tests.threads import in_threads
 
 

@@ -5,13 +5,13 @@ from django.urls import reverse
 
 from campaigns.assignment.leasing import work_for
 from campaigns.lifecycle import pause_campaign
-from campaigns.simulation import answer_screen, simulate
+from campaigns.simulation import answer_screen
 from campaigns.team import crowd
 from campaigns.team.annotators import add_annotators, revoke, start
 from tests import study
 from tests.campaigns.test_leasing import expire
 from tests.campaigns.test_sample import skip_two
-from tests.study import all_judged
+from tests.study import all_judged, simulate
 
 
 def progress(api, campaign):

@@ -9,13 +9,12 @@ from campaigns.assignment.leasing import Outlook, work_for
 from campaigns.design import workload
 from campaigns.lifecycle import close_campaign, open_campaign
 from campaigns.models import Quota
-from campaigns.simulation import simulate
 from campaigns.team.annotators import add_annotators
 from campaigns.team.status import Status, status_of
 from tests import study
 from tests.campaigns.test_obstacles import cure, progress
-from tests.study import all_judged
-from worker.embedded import run_queued
+from tests.jobs import run_queued
+from tests.study import all_judged, simulate
 
 
 @pytest.fixture(autouse=True)

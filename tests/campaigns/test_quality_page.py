@@ -10,11 +10,11 @@ from analytics import stored_results
 from campaigns.design.examples import add_example
 from campaigns.lifecycle import open_campaign
 from campaigns.models import Screen
-from campaigns.simulation import simulate
 from campaigns.team import crowd
 from campaigns.team.annotators import add_annotators, exclude, start
 from tests import study
-from worker.embedded import run_queued
+from tests.jobs import run_queued
+from tests.study import simulate
 
 
 def test_the_page_flags_the_careless_from_what_they_did_on_real_screens(project, as_lead):

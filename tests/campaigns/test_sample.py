@@ -8,12 +8,13 @@ from campaigns.assignment.leasing import work_for
 from campaigns.design.drafts import create_campaign
 from campaigns.lifecycle import close_campaign, open_campaign
 from campaigns.models import Quota, Screen
-from campaigns.simulation import answer_screen, simulate
+from campaigns.simulation import answer_screen
 from campaigns.team.annotators import add_annotators
 from core.errors import Refusal
 from tests import make, study
 from tests.analytics.opinions import drafted, judge
 from tests.analytics.reading import figures, results_url, words_of
+from tests.study import simulate
 
 SYSTEMS = {"A": 0.8, "B": 0.4}
 

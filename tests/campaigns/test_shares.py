@@ -6,10 +6,10 @@ from campaigns.assignment.leasing import Outlook, work_for
 from campaigns.design.workload import workload_of
 from campaigns.lifecycle import open_campaign
 from campaigns.models import Assignment
-from campaigns.simulation import simulate, simulate_block
+from campaigns.simulation import simulate_block
 from campaigns.team.annotators import add_annotators
 from tests import study
-from tests.study import all_judged
+from tests.study import all_judged, simulate
 
 
 @pytest.mark.parametrize(("listings", "team", "quota"), [(60, 9, 3), (25, 4, 3), (31, 5, 2), (21, 10, 1)])

@@ -6,13 +6,12 @@ from playwright.sync_api import expect
 
 from campaigns.assignment import preparation
 from campaigns.design import workload
-from campaigns.simulation import simulate
 from campaigns.team.annotators import revoke
 from tests import make, study
 from tests.browsers import accessibility_faults, fits_its_width
 from tests.campaigns.test_obstacles import with_a_drop_out
-from tests.study import all_judged
-from worker.embedded import run_queued
+from tests.jobs import run_queued
+from tests.study import all_judged, simulate
 
 pytestmark = pytest.mark.django_db(transaction=True)
 

@@ -10,12 +10,13 @@ from analytics.planning.summary import sequential_summary
 from campaigns.assignment.leasing import work_for
 from campaigns.models import Screen
 from campaigns.records import marks_of
-from campaigns.simulation import answer_screen, simulate, simulate_block
+from campaigns.simulation import answer_screen, simulate_block
 from campaigns.team.annotators import exclude
 from core.errors import Refusal
 from tests import study
+from tests.jobs import run_queued
+from tests.study import simulate
 from tests.threads import in_threads
-from worker.embedded import run_queued
 from worker.execution import run_job
 from worker.jobs import enqueue
 from worker.models import Job

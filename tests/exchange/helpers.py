@@ -6,7 +6,7 @@ from django.core.files.base import ContentFile
 from exchange.models import Upload
 from tests import make
 from tests.exchange.formats.samples import as_csv, as_zip
-from worker.embedded import run_queued
+from tests.jobs import run_queued
 
 TRICKY = '<NEW> 13.3" & <b>'
 ROWS = [

@@ -11,8 +11,8 @@ from scoring.tables import metric_table
 from tests import make, study
 from tests.exchange.formats.samples import as_csv
 from tests.exchange.helpers import confirm, files, outputs_of, send, stored_files
+from tests.jobs import run_queued
 from translation.models import Output, Run, System
-from worker.embedded import run_queued
 from worker.execution import claim
 
 HEADER = ["id", "title", "reference", "output: A", "picture", "field: brand"]

@@ -4,7 +4,7 @@ from listings.models import ListingSet
 from tests import make
 from tests.exchange.formats.test_row_order import OUTPUTS, TITLES
 from tests.exchange.helpers import PICTURES, TABLE, files, outputs_of
-from worker.embedded import run_queued
+from tests.jobs import run_queued
 
 
 def post(api, path, contents):

@@ -4,7 +4,7 @@ from tests import make
 from tests.browsers import fits_its_width
 from tests.exchange.formats.samples import as_csv, as_xlsx, save
 from tests.exchange.helpers import ROWS, TRICKY, outputs_of
-from worker.embedded import run_queued
+from tests.jobs import run_queued
 
 
 def test_a_spreadsheet_becomes_a_set_with_two_systems_in_two_steps(open_page, admin, project, tmp_path):

@@ -14,10 +14,10 @@ from scoring.run_scores import store_uploaded
 from scoring.tables import metric_table, score_table
 from tests import make
 from tests.exchange.helpers import outputs_of, stored_files
+from tests.jobs import run_queued
 from training.models import Origin
 from translation.models import Run
 from worker import jobs
-from worker.embedded import run_queued
 from worker.models import Job
 
 TITLES = [f"red wooden chair model {n}" for n in range(5)]

@@ -4,7 +4,7 @@ from tests import make
 from tests.browsers import fits_its_width
 from tests.exchange.formats.samples import save
 from tests.exchange.helpers import outputs_of
-from worker.embedded import run_queued
+from tests.jobs import run_queued
 
 
 def test_on_a_phone_a_question_is_answered_and_mistakes_are_put_right(open_page, admin, project, tmp_path):

@@ -27,9 +27,9 @@ from tests.exchange.helpers import (
     stored_files,
     upload_listings,
 )
+from tests.jobs import run_queued
 from translation.models import Output, Run, System
 from worker import jobs
-from worker.embedded import run_queued
 from worker.models import Job
 
 OUTPUTS = {name: [row[column] for row in ROWS[1:]] for column, name in [(2, "Anna 2"), (3, "items")]}

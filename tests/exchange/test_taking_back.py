@@ -15,8 +15,8 @@ from tests import make, study
 from tests.campaigns.test_added_listings import further
 from tests.campaigns.test_growth import begun
 from tests.exchange.helpers import confirm, send, stored_files
+from tests.jobs import run_queued
 from translation.models import Output, Run
-from worker.embedded import run_queued
 from worker.models import Job
 
 LAMP = "title,reference,output: A,output: C,picture,field: brand\nLamp,Lampe,Licht,Leuchte,t.png,Acme\n"

@@ -22,9 +22,9 @@ from listings.models import ListingSet
 from scoring.run_scores import store_uploaded
 from tests import make, study
 from tests.exchange.helpers import PICTURES, TABLE, files
+from tests.jobs import run_queued
 from tests.production.training import add_trained_model
 from tests.production.visits import Caller
-from worker.embedded import run_queued
 from worker.execution import claim
 from worker.presence import report_sweeper
 

@@ -19,12 +19,12 @@ from campaigns.design.drafts import create_campaign
 from campaigns.lifecycle import open_campaign
 from campaigns.models import Annotator, Assignment, Campaign, Judgment, Quota, Screen
 from campaigns.records import marks_of
-from campaigns.simulation import simulate
 from campaigns.team import annotators
 from evalsite.backup.archive import stored_names
 from listings.picture_files import prepare_picture
 from listings.pictures import store_picture
 from tests import make, study
+from tests.study import simulate
 from worker.models import Job, Result
 
 

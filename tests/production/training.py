@@ -5,13 +5,13 @@ from django.core.files.storage import default_storage
 from accounts.models import Project
 from listings.models import ListingSet
 from tests import make
+from tests.jobs import run_queued
 from tests.translation.engines.shop import titles
 from training.lifecycle import start_training
 from training.models import TrainedModel
 from training.plans import TrainingPlan
 from training.translate_job import start_translation
 from translation.models import Run
-from worker.embedded import run_queued
 
 # Translating saves its work every 256 listings.
 LISTINGS = 1500

@@ -17,10 +17,10 @@ from rest_framework.test import APIClient
 
 from accounts.models import User
 from campaigns.models import Annotator, Campaign
-from campaigns.simulation import simulate
 from listings.models import ListingSet
 from tests import make, study
-from worker.embedded import run_queued
+from tests.jobs import run_queued
+from tests.study import simulate
 from worker.execution import run_job
 from worker.sweeper import sweep
 

@@ -3,10 +3,10 @@ from django.core.files.base import ContentFile
 from exchange.judgments.access import access_upload
 from exchange.judgments.files import start_upload
 from exchange.uploads import confirm
+from tests.jobs import run_queued
 from tests.routes import LEAD, Route
 from tests.routes.campaigns import campaign, draft, judged
 from tests.routes.spine import project
-from worker.embedded import run_queued
 
 
 def file(name):

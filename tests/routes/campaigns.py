@@ -2,11 +2,11 @@ from campaigns.assignment.leasing import work_for
 from campaigns.design.drafts import create_campaign
 from campaigns.design.examples import add_example
 from campaigns.lifecycle import close_campaign, open_campaign
-from campaigns.simulation import simulate
 from campaigns.team import crowd
 from campaigns.team.annotators import add_annotators, start
 from tests import study
 from tests.routes import LEAD, PUBLIC, Route
+from tests.study import simulate
 
 
 def draft(world):

@@ -1,7 +1,7 @@
 import re
 from html import unescape
 
-from worker.embedded import run_queued
+from tests.jobs import run_queued
 
 
 def settled(client, url, **query):

@@ -10,13 +10,13 @@ from analytics.meta import job, status
 from campaigns.design.drafts import create_campaign
 from campaigns.lifecycle import close_campaign, open_campaign
 from campaigns.records import observations_of
-from campaigns.simulation import simulate
 from campaigns.team.annotators import add_annotators, exclude
 from scoring.run_scores import store_uploaded
 from tests import make, study
+from tests.jobs import run_queued
 from tests.scoring.helpers import settled, words_of
+from tests.study import simulate
 from translation.models import Output
-from worker.embedded import run_queued
 from worker.models import Job
 
 WORDS = ["roter", "alter", "Stuhl", "aus", "massivem", "Holz", "mit", "hoher", "Lehne"]

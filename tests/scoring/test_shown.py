@@ -11,8 +11,8 @@ from scoring.models import RunScores
 from scoring.recipes import ScoringRecipe
 from scoring.run_scores import score_runs
 from tests import make, study
+from tests.jobs import run_queued
 from tests.scoring.helpers import settled
-from worker.embedded import run_queued
 from worker.execution import claim
 from worker.jobs import enqueue
 

@@ -10,9 +10,9 @@ from scoring.run_scores import store_uploaded
 from scoring.setups import setup_of
 from scoring.tables import NO_OUTPUTS, NO_REFERENCES, metric_table, score_table
 from tests import make
+from tests.jobs import run_queued
 from translation.metrics.chrf import Chrf3
 from translation.runs import add_outputs, publish_run, start_run
-from worker.embedded import run_queued
 from worker.jobs import retry
 from worker.models import Job
 

@@ -14,8 +14,8 @@ from evalsite.demo.project import build_demo
 from listings.models import Listing, Picture
 from tests import make, study
 from tests.campaigns.annotating.driving import Visit
+from tests.jobs import run_queued
 from translation.engines import ENGINES
-from worker.embedded import run_queued
 
 
 def as_first_shown(listing_set):

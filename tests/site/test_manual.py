@@ -9,9 +9,9 @@ import pandas as pd
 import pytest
 
 from accounts.credentials import create_token
+from tests.jobs import run_queued
 from tests.paths import ROOT
 from translation.engines.folder import unpack
-from worker.embedded import run_queued
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # For each page, something that its example prints or works out.

@@ -19,8 +19,8 @@ from core.limits import MOST_RUNS
 from scoring.marks import marks_for
 from tests import make, study
 from tests.exchange.helpers import confirm, outputs_of, send, upload_listings
+from tests.jobs import run_queued
 from translation.models import Output, Run, System
-from worker.embedded import run_queued
 
 
 @pytest.fixture(autouse=True)

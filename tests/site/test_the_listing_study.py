@@ -18,7 +18,7 @@ from accounts.invitations import invite_first_admin
 from tests import make
 from tests.browsers import accessibility_faults
 from tests.campaigns.annotating.driving import finished
-from worker.embedded import run_queued
+from tests.jobs import run_queued
 
 # The share of a reference's words that each system gets wrong. The names say nothing of the order.
 DAMAGE = {"North": 0.35, "East": 0.0, "West": 0.8}

@@ -10,10 +10,10 @@ from studies.forms import StudyForm
 from tests import make, study
 from tests.exchange.formats.samples import as_csv
 from tests.exchange.helpers import confirm, upload_listings
+from tests.jobs import run_queued
 from tests.training.helpers import shop_sets, trained
 from training.models import TrainedModel
 from worker import jobs
-from worker.embedded import run_queued
 
 
 def test_the_overview_suggests_a_set_with_translations_and_leads_to_all_sets(project, as_lead):

@@ -12,6 +12,7 @@ from listings.sets import delete_set
 from studies import scheduler
 from studies.design import Design
 from studies.standings import standings_of, state_of, steps_of
+from tests.jobs import run_next, run_queued
 from tests.training.helpers import monolingual_set
 from tests.translation.engines.shop import titles
 from training.lifecycle import delete_model
@@ -19,7 +20,6 @@ from training.plans import TrainingPlan
 from translation.models import Run
 from translation.runs import delete_run
 from worker import jobs
-from worker.embedded import run_next, run_queued
 from worker.models import Job
 
 

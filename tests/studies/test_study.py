@@ -14,6 +14,7 @@ from studies import catalogue, scheduler, standings
 from studies.models import Study
 from studies.titles import PRODUCTS, write_titles
 from tests import make
+from tests.jobs import run_next, run_queued
 from tests.training.helpers import (
     QUICK,
     finished,
@@ -30,7 +31,6 @@ from training.experiments.picture_check import contrast
 from training.lifecycle import delete_model
 from translation import metrics
 from worker import jobs
-from worker.embedded import run_next, run_queued
 from worker.models import Job
 from worker.sweeper import sweep
 

@@ -10,11 +10,11 @@ from listings.picture_files import prepare_picture
 from listings.pictures import store_picture
 from listings.sets import publish_set
 from tests import make
+from tests.jobs import run_queued
 from tests.translation.engines.shop import COLOURS, PAINTS, TINY, titles
 from training.lifecycle import start_training
 from training.plans import TrainingPlan
 from translation.engines import get_engine
-from worker.embedded import run_queued
 
 QUICK = {"pbsmt": {"tuning_rounds": 1}, "nmt_t": {**TINY, "epochs": 8}}
 QUICK["nmt_m"] = {**TINY, "epochs": 12, "picture_size": 8}

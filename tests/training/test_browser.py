@@ -2,12 +2,12 @@ from django.urls import reverse
 from playwright.sync_api import expect
 
 from tests.browsers import accessibility_faults, fits_its_width
+from tests.jobs import run_queued
 from tests.site.test_polling import in_a_browser, poll, watch
 from tests.training.helpers import ask_for, shop_sets
 from training.models import TrainedModel
 from training.translate_job import start_translation
 from worker import jobs
-from worker.embedded import run_queued
 from worker.models import Job
 
 

@@ -10,13 +10,13 @@ from hypothesis import strategies as st
 from core.errors import Refusal
 from listings.models import ListingSet
 from tests import make
+from tests.jobs import run_queued
 from tests.training.helpers import ask_for, finished, monolingual_set, references_of, trained
 from training.corpora import sources_of
 from training.experiments.back_translation import start_back_translation
 from training.split_job import at_random, start_split
 from translation.engines.base import Pair, TrainingData
 from translation.engines.overlap import in_training_data
-from worker.embedded import run_queued
 from worker.models import Job
 
 TITLES = st.lists(st.sampled_from([f"title {n}" for n in range(40)]), min_size=30, max_size=80)

@@ -10,6 +10,7 @@ from core.errors import Refusal
 from listings.models import ListingSet
 from listings.sets import delete_set
 from tests import make
+from tests.jobs import run_queued
 from tests.training.helpers import (
     QUICK,
     ask_for,
@@ -29,7 +30,6 @@ from translation.engines.folder import checksum
 from translation.models import Run
 from worker import jobs
 from worker.attempts import Stopped
-from worker.embedded import run_queued
 from worker.execution import claim, run_job
 from worker.models import Job
 from worker.scratch import scratch_folder

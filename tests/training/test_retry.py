@@ -10,6 +10,7 @@ from listings.models import ListingSet
 from listings.sets import delete_set, publish_set
 from scoring.tables import metric_table
 from tests import make, study
+from tests.jobs import run_queued
 from tests.training.helpers import ask_for, finished
 from training.archives import upload_model
 from training.experiments.corpus_comparison import start_corpus_study
@@ -18,7 +19,6 @@ from training.new_sets import derived_names
 from training.split_job import start_split
 from translation.runs import delete_run
 from worker import jobs
-from worker.embedded import run_queued
 
 
 def offers_retry(client, job, page=None):

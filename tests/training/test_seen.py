@@ -8,7 +8,6 @@ from campaigns.design.drafts import create_campaign, edit_campaign
 from campaigns.design.sample import sampled_listings
 from campaigns.growth import grow, plan_growth
 from campaigns.lifecycle import open_campaign
-from campaigns.simulation import simulate
 from campaigns.team.annotators import add_annotators
 from core.errors import Refusal
 from exchange.corrections.details import forget_scores
@@ -16,6 +15,8 @@ from listings.sets import delete_set
 from scoring.setups import change_setup
 from studies.design import Design
 from tests import make, study
+from tests.jobs import run_queued
+from tests.study import simulate
 from tests.training.helpers import (
     ask_for,
     finished,
@@ -32,7 +33,6 @@ from training.models import Origin
 from training.other_test_sets import OtherTestSets
 from training.provenance import seen_by
 from training.translate_job import enqueue_on_set, start_translation
-from worker.embedded import run_queued
 
 UNTUNED = {"tuning_rounds": 0}
 

@@ -12,12 +12,12 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from tests import make
+from tests.jobs import run_next, run_queued
 from tests.training.helpers import ask_for, finished, outputs_of
 from training.models import TrainedModel, Trial
 from training.translate_job import start_translation
 from translation.engines import nmt_m, nmt_t
 from translation.models import Run
-from worker.embedded import run_next, run_queued
 from worker.models import Job
 
 

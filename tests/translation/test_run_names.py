@@ -8,9 +8,9 @@ from django.db import connection
 from core.errors import Refusal
 from listings.sets import delete_set
 from tests import make, study
+from tests.jobs import run_queued
 from translation.runs import delete_run, publish_run, reassign_run, start_run
 from translation.systems import edit_system
-from worker.embedded import run_queued
 
 
 def names(listing_set):

@@ -17,11 +17,11 @@ from scoring.invented_words import inventions_of
 from scoring.run_scores import store_uploaded
 from scoring.setups import change_setup, setup_of, table_of
 from tests import make, study
+from tests.jobs import run_queued
 from tests.threads import in_threads
 from translation.models import Run
 from translation.runs import add_outputs, delete_run, publish_run
 from worker import results
-from worker.embedded import run_queued
 from worker.jobs import enqueue
 from worker.models import Job, Result, ResultSubject
 from worker.results import Computation, Version

@@ -11,12 +11,12 @@ from django.db import connection
 
 from core.errors import Refusal
 from core.progress import silent
+from tests.jobs import run_queued
 from tests.training.helpers import ask_for, needs_neural, shop_sets
 from translation.engines import get_engine
 from translation.engines.models import Model
 from translation.engines.neural.downloads import download
 from worker import jobs
-from worker.embedded import run_queued
 from worker.models import LIVE, Job
 
 pytestmark = needs_neural
