@@ -22,10 +22,10 @@ from exchange.corrections.roles import require_idle
 from exchange.formats import limits
 from exchange.formats.files import Problem
 from exchange.formats.listings import ColumnRole, ListingReader, ReadListing
-from exchange.formats.listings.columns import SAMPLE_ROWS
+from exchange.formats.listings.column_profile import SAMPLE_ROWS
 from exchange.formats.listings.language_detection import other_language
 from exchange.formats.listings.languages import NO_LANGUAGE
-from exchange.formats.listings.rows import check_system_names
+from exchange.formats.listings.reader import check_system_names
 from exchange.upload_files import OpenUpload, set_of
 from listings.models import ListingSet
 from scoring.run_scores import resize_uploads

@@ -18,7 +18,7 @@ from exchange.choices import choices_of
 from exchange.corrections.roles import require_idle
 from exchange.formats.files import Problem, in_order
 from exchange.formats.listings import ReadListing
-from exchange.formats.listings.rows import check_system_names
+from exchange.formats.listings.reader import check_system_names
 from exchange.formats.outputs import OutputsFile
 from exchange.formats.pictures import is_address
 from exchange.formats.row_order import check_files_beside

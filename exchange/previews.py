@@ -11,7 +11,7 @@ from exchange.choices import ALL_FILES, choices_of
 from exchange.formats.ambiguity import Alternative, Ambiguity
 from exchange.formats.files import Problem, in_order
 from exchange.formats.listings import Choices, ColumnRole
-from exchange.formats.listings.rows import check_system_names
+from exchange.formats.listings.reader import check_system_names
 from exchange.formats.outputs import OutputsFile
 from exchange.formats.pictures import PictureFile, is_address
 from exchange.formats.row_order import check_files_beside

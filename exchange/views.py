@@ -11,7 +11,7 @@ from exchange import uploads
 from exchange.access import access_upload, uploads_of
 from exchange.formats import outputs
 from exchange.formats.listings import FORMATS
-from exchange.formats.listings.rows import ROLE_LABELS
+from exchange.formats.listings.reader import ROLE_LABELS
 from exchange.forms import ENCODINGS, LANGUAGES, apply_form, posted_files
 from exchange.models import Upload
 from exchange.previews import preview_upload

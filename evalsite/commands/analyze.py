@@ -16,7 +16,7 @@ from analytics.stats.slices import Slices, field_values, length_of
 from analytics.stats.slices import slices as slices_of
 from core.errors import Refusal
 from core.rules import Rules
-from evalsite.commands import _analysis_text, judgment_file
+from evalsite.commands import _analysis_text, _judgment_file
 from exchange.formats.judgments import FORMATS
 from exchange.formats.judgments.base import JudgmentFile
 from exchange.formats.table import column_key
@@ -42,13 +42,13 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="N",
         help="judging towards N listings is still going on, so allow for repeated looks",
     )
-    judgment_file.add_arguments(parser)
+    _judgment_file.add_arguments(parser)
 
 
 def run(arguments: Namespace) -> None:
     if arguments.planned_listings is not None and not 0 < arguments.planned_listings <= 10**9:
         raise Refusal("--planned-listings must be from 1 to 1,000,000,000.")
-    found = judgment_file.read(arguments)
+    found = _judgment_file.read(arguments)
     if arguments.by_document and "document" not in _filled_columns(found):
         raise Refusal(f"{arguments.file} names no documents. Add a column “document”, or drop --by-document.")
     column = arguments.by and _column(found, arguments.by, arguments.file)
@@ -62,7 +62,7 @@ def run(arguments: Namespace) -> None:
     if arguments.json:
         print(json.dumps(_as_json(found, analysis, slices), indent=1, allow_nan=False))
         return
-    lines = _as_text(found, analysis, slices, judgment_file.how_it_was_read(found, arguments))
+    lines = _as_text(found, analysis, slices, _judgment_file.how_it_was_read(found, arguments))
     text = "\n".join(_CONTROL.sub(" ", line) for line in lines)
     encoding = sys.stdout.encoding or "utf-8"
     print(text.encode(encoding, "replace").decode(encoding))

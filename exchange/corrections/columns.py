@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from core.errors import Refusal
 from exchange.formats import limits
 from exchange.formats.listings import ColumnRole
-from exchange.formats.listings.rows import ROLE_LABELS, check_system_names
+from exchange.formats.listings.reader import ROLE_LABELS, check_system_names
 from listings.models import Listing, ListingSet
 from listings.sets import CHUNK, require_unused
 from translation.access import runs_of

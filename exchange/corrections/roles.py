@@ -22,7 +22,7 @@ from exchange.corrections.columns import Cells, SetColumn, chunk_at, plan_roles
 from exchange.corrections.details import forget_scores
 from exchange.formats import limits
 from exchange.formats.listings import ColumnRole
-from exchange.formats.listings.rows import ROLE_LABELS
+from exchange.formats.listings.reader import ROLE_LABELS
 from listings.models import Listing, ListingSet
 from listings.sets import CHUNK, count_listings, lock_unfrozen, publish_set
 from training.models import SetUse, Trial

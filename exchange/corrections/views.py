@@ -12,7 +12,7 @@ from exchange.corrections.columns import shown_columns
 from exchange.corrections.details import edit_set
 from exchange.corrections.roles import change_roles
 from exchange.formats.listings import ColumnRole
-from exchange.formats.listings.rows import ROLE_LABELS
+from exchange.formats.listings.reader import ROLE_LABELS
 from exchange.forms import LANGUAGES
 from listings.access import access_set
 from web.pages import cleaned

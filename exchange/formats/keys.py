@@ -8,7 +8,7 @@ from itertools import islice
 from core.wording import listed
 from exchange.formats.ambiguity import Alternative, Ambiguity
 from exchange.formats.listings import ColumnRole, vocabulary
-from exchange.formats.listings.columns import SAMPLE_ROWS
+from exchange.formats.listings.column_profile import SAMPLE_ROWS
 from exchange.formats.listings.vocabulary import ColumnName
 from exchange.formats.set_index import SetIndex, may_be_a_count, whole_number
 from exchange.formats.table import FileTable, Row, column_key

@@ -7,7 +7,7 @@ from statistics import median
 from core.languages import base_language
 from exchange.formats.keys import find_title_column
 from exchange.formats.listings import vocabulary
-from exchange.formats.listings.columns import SAMPLE_ROWS, ColumnProfile
+from exchange.formats.listings.column_profile import SAMPLE_ROWS, ColumnProfile
 from exchange.formats.listings.languages import CODES
 from exchange.formats.set_index import SetIndex
 from exchange.formats.table import FileTable, column_key

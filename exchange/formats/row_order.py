@@ -11,7 +11,7 @@ from exchange.formats.ambiguity import Alternative, Ambiguity
 from exchange.formats.files import Problem
 from exchange.formats.keys import counts_rows, first_number, names_a_measure
 from exchange.formats.listings import Choices, ColumnRole, ListingReader, vocabulary
-from exchange.formats.listings.columns import SAMPLE_ROWS, ColumnProfile
+from exchange.formats.listings.column_profile import SAMPLE_ROWS, ColumnProfile
 from exchange.formats.matching import Matcher
 from exchange.formats.numbers import parse_number
 from exchange.formats.set_index import SetIndex, may_be_a_count

@@ -7,7 +7,7 @@ from itertools import islice
 
 from exchange.formats.ambiguity import Alternative, Ambiguity
 from exchange.formats.keys import first_number, names_ids
-from exchange.formats.listings.columns import SAMPLE_ROWS, ColumnProfile
+from exchange.formats.listings.column_profile import SAMPLE_ROWS, ColumnProfile
 from exchange.formats.matching import Matcher
 from exchange.formats.row_order import key_doubt, may_be_renumbered, renumbering_doubt, unexplained_keys
 from exchange.formats.table import Row

@@ -16,7 +16,7 @@ from exchange.formats.keys import counts_rows, is_shuffled
 from exchange.formats.lines import read_lines
 from exchange.formats.listings import Choices, ColumnRole, read_listings, vocabulary, wmt_json
 from exchange.formats.listings.base import ListingSource
-from exchange.formats.listings.columns import ColumnProfile
+from exchange.formats.listings.column_profile import ColumnProfile
 from exchange.formats.listings.languages import CODES
 from exchange.formats.listings.tables import is_table, open_table
 from exchange.formats.listings.vocabulary import ColumnName

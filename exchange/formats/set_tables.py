@@ -13,7 +13,7 @@ from exchange.formats.files import InputFile
 from exchange.formats.keys import find_title_column
 from exchange.formats.listings import Choices, vocabulary
 from exchange.formats.listings.aligned import lines_table
-from exchange.formats.listings.columns import SAMPLE_ROWS
+from exchange.formats.listings.column_profile import SAMPLE_ROWS
 from exchange.formats.listings.tables import is_table, open_table
 from exchange.formats.set_index import SetIndex
 from exchange.formats.table import NO_HEADER, FileTable, Row, column_key

@@ -18,7 +18,7 @@ from core.batches import batched
 from core.criteria import Criterion
 from core.errors import Refusal
 from core.tables.spreadsheet import CSV_TYPE, csv_chunks
-from exchange.judgments.rows import ExportRow, columns_of, rows_of
+from exchange.judgments.export_rows import ExportRow, columns_of, rows_of
 
 if TYPE_CHECKING:
     import pandas as pd

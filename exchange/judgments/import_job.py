@@ -14,9 +14,9 @@ from exchange.formats.judgments import FORMATS
 from exchange.formats.judgments.base import JudgmentFile
 from exchange.formats.judgments.directions import is_fixed
 from exchange.judgments.files import file_name
-from exchange.judgments.layout import lay_out
+from exchange.judgments.reader import metric_directions, read_upload
 from exchange.judgments.replacement import replace_campaign
-from exchange.judgments.upload_files import metric_directions, read_upload
+from exchange.judgments.screen_layout import lay_out
 from exchange.judgments.writer import Writer
 from exchange.models import Upload
 from translation import hidden

@@ -87,7 +87,7 @@ def preview_upload(upload: Upload) -> JudgmentPreview:
 def _preview(upload: Upload) -> JudgmentPreview:
     from exchange.formats.judgments.directions import is_fixed, unknown_directions
     from exchange.formats.judgments.spans import count_spans
-    from exchange.judgments.upload_files import metric_directions, read_upload
+    from exchange.judgments.reader import metric_directions, read_upload
 
     found, choices = read_upload(upload), choices_of(upload)
     unused = unknown_directions(found, choices.directions) + unknown_weights(found.weights, choices.weights)

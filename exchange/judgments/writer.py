@@ -8,7 +8,7 @@ from typing import Any
 
 from campaigns.models import Annotator, Campaign, Candidate, Judgment, Mark, Screen
 from exchange.formats.judgments.base import JudgmentFile
-from exchange.judgments.layout import ScreenLayout
+from exchange.judgments.screen_layout import ScreenLayout
 from listings.models import Listing
 from listings.sets import CHUNK
 from scoring.run_scores import LONGEST_NAME, store_uploaded

@@ -1,7 +1,7 @@
 """Files of listings.
 
 A new format is a module with a `FORMAT`, a line in `FORMATS`, and a sample in
-tests/exchange/formats/test_listing_contract.py. A new shop is only an entry in `shops.py`.
+tests/exchange/formats/listings/test_contract.py. A new shop is only an entry in `shops.py`.
 """
 
 from collections.abc import Sequence
@@ -22,11 +22,11 @@ from exchange.formats.listings import (
     xliff,
 )
 from exchange.formats.listings.base import Choices, ColumnRole, Layout, ListingFormat, ListingSource
-from exchange.formats.listings.census import check_count
-from exchange.formats.listings.columns import SAMPLE_ROWS, holds_pictures
+from exchange.formats.listings.column_profile import SAMPLE_ROWS, holds_pictures
 from exchange.formats.listings.language_detection import languages_of_set
 from exchange.formats.listings.languages import DEFAULT_SOURCE
-from exchange.formats.listings.rows import ListingReader, ReadListing, chosen_roles
+from exchange.formats.listings.listing_count import check_count
+from exchange.formats.listings.reader import ListingReader, ReadListing, chosen_roles
 from exchange.formats.table import column_key
 from exchange.formats.xml import is_xml
 

@@ -11,7 +11,7 @@ from exchange.formats.files import InputFile, Problem
 from exchange.formats.lines import split_lines
 from exchange.formats.listings import vocabulary
 from exchange.formats.listings.base import ColumnRole, Layout, ListingFormat, ListingSource
-from exchange.formats.listings.columns import holds_pictures
+from exchange.formats.listings.column_profile import holds_pictures
 from exchange.formats.listings.languages import CODES, NO_LANGUAGE, pair_in_name, stated_language, stated_pair
 from exchange.formats.listings.vocabulary import ColumnName
 from exchange.formats.table import NO_HEADER, FileTable, Row

@@ -12,7 +12,7 @@ from core.languages import base_language
 from exchange.formats.files import Problem
 from exchange.formats.listings import vocabulary
 from exchange.formats.listings.base import ColumnRole, Layout
-from exchange.formats.listings.columns import SAMPLE_ROWS, ColumnProfile, holds_pictures
+from exchange.formats.listings.column_profile import SAMPLE_ROWS, ColumnProfile, holds_pictures
 from exchange.formats.listings.draft import Draft
 from exchange.formats.listings.language_detection import identified_pair, is_in_target_language, shares_words
 from exchange.formats.listings.languages import CODES, DEFAULT_SOURCE, DEFAULT_TARGET, NO_LANGUAGE, Pair, fits

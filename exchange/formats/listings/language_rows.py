@@ -9,7 +9,7 @@ from core.wording import counted
 from exchange.formats.files import Problem
 from exchange.formats.listings import vocabulary
 from exchange.formats.listings.base import ColumnRole
-from exchange.formats.listings.columns import SAMPLE_ROWS
+from exchange.formats.listings.column_profile import SAMPLE_ROWS
 from exchange.formats.listings.draft import Draft
 from exchange.formats.listings.language_detection import (
     could_be_in,

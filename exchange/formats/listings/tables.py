@@ -8,8 +8,8 @@ from exchange.formats.files import InputFile, Problem
 from exchange.formats.grids.json_lines import is_json
 from exchange.formats.listings import amazon, language_rows, own_export, shopify, vocabulary
 from exchange.formats.listings.base import Choices, Layout, ListingFormat, ListingSource
+from exchange.formats.listings.column_profile import holds_pictures
 from exchange.formats.listings.column_roles import guess_layout
-from exchange.formats.listings.columns import holds_pictures
 from exchange.formats.listings.draft import Draft
 from exchange.formats.listings.languages import pair_in_name
 from exchange.formats.listings.pivot import widen

@@ -9,7 +9,7 @@ from core.errors import Refusal
 from exchange.formats import limits
 from exchange.formats.extent import check_extent
 from exchange.formats.files import InputFile
-from exchange.formats.listings import census, read_listings
+from exchange.formats.listings import listing_count, read_listings
 from exchange.formats.table import NO_HEADER, read_table
 from tests.exchange.formats.oversized import LONG_CELL, LONG_NAME, MANY_LISTINGS, write
 from tests.exchange.formats.samples import as_csv
@@ -19,7 +19,7 @@ from tests.exchange.formats.samples import as_csv
 def small_limits(monkeypatch):
     monkeypatch.setattr(limits, "CELL_BYTES", 5_000)
     monkeypatch.setattr(limits, "LISTINGS", 300)
-    monkeypatch.setattr(census, "_HEAD_BYTES", 1_000)
+    monkeypatch.setattr(listing_count, "_HEAD_BYTES", 1_000)
 
 
 def read(path):

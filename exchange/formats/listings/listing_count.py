@@ -22,7 +22,7 @@ from exchange.formats.files import InputFile, is_workbook, is_xml
 from exchange.formats.grids.json_lines import is_json
 from exchange.formats.listings import aligned, tables, vocabulary
 from exchange.formats.listings.base import Choices, ColumnRole
-from exchange.formats.listings.rows import ListingReader, require_few_enough
+from exchange.formats.listings.reader import ListingReader, require_few_enough
 from exchange.formats.table import FileTable
 from exchange.formats.text import decode, reporting_encodings
 
