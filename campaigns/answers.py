@@ -14,7 +14,7 @@ from campaigns.design.drafts import protocol_of
 from campaigns.models import Annotator, Assignment, Campaign, Judgment, Mark, Screen
 from campaigns.prepared import insert, prepared, update
 from campaigns.protocols.base import Protocol, Reading, Shown, whole_number
-from campaigns.team.qualification import mark_test
+from campaigns.team.qualification import grade_test
 from campaigns.team.timesheet import payable, require_seconds
 from core.errors import Refusal
 from core.text import UNSTORABLE
@@ -155,7 +155,7 @@ def _store(annotator: Annotator, answer: Answer) -> Judgment:
         if screen.assignment:
             _keep_place(annotator, screen.assignment, first, bool(answer.skip))
         elif screen.kind == Screen.Kind.PRACTICE and campaign.pass_mark:
-            mark_test(annotator)
+            grade_test(annotator)
     return judgment
 
 

@@ -178,7 +178,7 @@ class OneExample(Endpoint):
 
     @extend_schema(request=shapes.ExampleAnswerSerializer)
     def patch(self, request: Request, example_id: int) -> Response:
-        """Change your answer or its explanation. A new answer marks everyone again."""
+        """Change your answer or its explanation. A new answer grades everyone again."""
         example = access_example(self.user, example_id)
         values = self.valid(shapes.ExampleAnswerSerializer)
         example.explanation = values.get("explanation", example.explanation)

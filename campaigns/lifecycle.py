@@ -113,7 +113,7 @@ def show_only(campaign: Campaign, run_ids: Collection[int]) -> None:
 
 
 def note_change(campaign: Campaign) -> None:
-    """Mark stored results as stale."""
+    """Make stored results stale."""
     _row(campaign).update(revision=F("revision") + 1)
 
 

@@ -50,8 +50,8 @@ def main(argv: list[str] | None = None) -> int:
         print(f"evalsite: {refusal}", file=sys.stderr)
         return 1
     except OSError as error:
-        place = f"{error.filename}: " if error.filename else ""
-        print(f"evalsite: {place}{error.strerror or error}", file=sys.stderr)
+        about = f"{error.filename}: " if error.filename else ""
+        print(f"evalsite: {about}{error.strerror or error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130

@@ -39,13 +39,13 @@ _pool: Pool
 
 @app.task(name="evalsite.run_job")
 def run_job_task(job_id: int) -> None:
-    """Any message makes the worker start all the waiting jobs that it has a place for."""
+    """Any message makes the worker start all the waiting jobs that it has room for."""
     with carrying_on():
         # The database may have restarted while this worker was idle.
         close_old_connections()
         _pool.fill()
     if Queue.SHORT not in _pool.queues:
-        # With its one place taken, this worker leaves further messages to the others.
+        # This worker runs one job at a time, so it leaves further messages to other workers.
         _pool.wait_until_idle()
 
 
@@ -81,7 +81,7 @@ def broker_answers() -> bool:
 
 
 def consume(pool: Pool) -> None:
-    """Jobs run in our own pool: Celery's cannot give each lane its places, nor its children any children."""
+    """Jobs run in our own pool: Celery's has no lanes, and its processes cannot start processes."""
     global _pool
     _pool = pool
     app.WorkController(

@@ -22,20 +22,21 @@ class Footprint(NamedTuple):
 
 class Lane(NamedTuple):
     name: str
-    places: int
+    # How many jobs it runs at once.
+    size: int
 
 
-class Place(NamedTuple):
+class JobRoute(NamedTuple):
     """A job waits while its lane is full, and for earlier jobs that change the same thing."""
 
     lane: Lane
     changes: str = ""
 
 
-def place_of(job: Job) -> Place:
+def route_of(job: Job) -> JobRoute:
     if job.queue != Queue.SHORT:
-        return Place(Lane("long", 1))  # a training uses every core, or the whole GPU
+        return JobRoute(Lane("long", 1))  # a training uses every core, or the whole GPU
     if job.kind in KINDS and KINDS[job.kind].in_turn:
-        return Place(Lane("in turn", 1))
+        return JobRoute(Lane("in turn", 1))
     footprint = import_string(FOOTPRINTS[job.kind])(job) if job.kind in FOOTPRINTS else Footprint()
-    return Place(Lane("small" if footprint.is_small else job.kind, SIDE_BY_SIDE), footprint.changes)
+    return JobRoute(Lane("small" if footprint.is_small else job.kind, SIDE_BY_SIDE), footprint.changes)

@@ -11,7 +11,7 @@ from django.db import connection
 
 from worker.attempts import Attempt
 from worker.execution import JobEnding, beating, carrying_on, claim, end, note_interruption, work
-from worker.lanes import Lane, Place, place_of
+from worker.lanes import JobRoute, Lane, route_of
 from worker.leftovers import cancel_and_clean_later
 from worker.models import Job, Queue
 from worker.registry import KINDS
@@ -33,30 +33,30 @@ class Pool:
     def __init__(self, queues: Sequence[str]) -> None:
         self.queues = queues
         self._lock = threading.Condition()
-        self._busy: dict[Runner, Place] = {}
-        self._places_wanted: dict[int, Place] = {}
+        self._busy: dict[Runner, JobRoute] = {}
+        self._waiting: dict[int, JobRoute] = {}
         self._idle: dict[Lane, tuple[Runner, float]] = {}
         # Where there is no fork, a runner takes seconds to start.
         self._spare = Runner()
         self._is_closed = False
 
     def fill(self) -> None:
-        """Start every waiting job that has a place, the oldest first."""
+        """Start every waiting job that has room in its lane, the oldest first."""
         waiting = Job.objects.filter(state=Job.State.QUEUED, queue__in=self.queues).order_by("id")
         with self._lock:
             wanted = {
-                job_id: self._places_wanted.get(job_id) or place_of(Job.objects.get(pk=job_id))
+                job_id: self._waiting.get(job_id) or route_of(Job.objects.get(pk=job_id))
                 for job_id in waiting.values_list("id", flat=True)
             }
-            self._places_wanted = dict(wanted)
-            changing = {place.changes for place in self._busy.values()}
-            for job_id, place in wanted.items():
-                is_full = [busy.lane for busy in self._busy.values()].count(place.lane) >= place.lane.places
-                must_wait = is_full or (place.changes and place.changes in changing)
-                changing.add(place.changes)
+            self._waiting = dict(wanted)
+            changing = {route.changes for route in self._busy.values()}
+            for job_id, route in wanted.items():
+                is_full = [busy.lane for busy in self._busy.values()].count(route.lane) >= route.lane.size
+                must_wait = is_full or (route.changes and route.changes in changing)
+                changing.add(route.changes)
                 if not (must_wait or self._is_closed) and (attempt := claim(job_id)):
-                    del self._places_wanted[job_id]
-                    runner = self._take_runner(place)
+                    del self._waiting[job_id]
+                    runner = self._take_runner(route)
                     threading.Thread(target=self._see_through, args=[attempt, runner], daemon=True).start()
 
     def wait_until_idle(self) -> None:
@@ -82,11 +82,11 @@ class Pool:
         for thread in stopping:
             thread.join()
 
-    def _take_runner(self, place: Place) -> Runner:
-        runner = self._idle.pop(place.lane)[0] if place.lane in self._idle else None
+    def _take_runner(self, route: JobRoute) -> Runner:
+        runner = self._idle.pop(route.lane)[0] if route.lane in self._idle else None
         while not (runner and runner.is_alive):
             runner, self._spare = self._spare, Runner()
-        self._busy[runner] = place
+        self._busy[runner] = route
         return runner
 
     def _see_through(self, attempt: Attempt, runner: Runner) -> None:
@@ -105,7 +105,7 @@ class Pool:
             else:
                 self._idle[lane] = runner, time.monotonic()
             # The broker has delivered their messages already.
-            if self._places_wanted:
+            if self._waiting:
                 self.fill()
         connection.close()
 

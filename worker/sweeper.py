@@ -66,7 +66,7 @@ def _take_back_silent(long_ago: datetime) -> None:
 def _send_missing() -> None:
     """Send the jobs that never reached the broker, and one job of each queue that it has no message for.
 
-    It may have lost the messages, or a worker with no free place took them. One is enough, since a worker
+    It may have lost the messages, or a busy worker took them. One is enough, since a worker
     looks at all the waiting jobs whichever it is told of.
     """
     from worker.celery_app import messages_in, publish

@@ -109,7 +109,7 @@ def example_screens(request: HttpRequest, example_id: int) -> HttpResponse:
 @require_POST
 def example_answers(request: HttpRequest, example_id: int) -> HttpResponse:
     example = access_example(request.user, example_id)
-    remarked = answer_example(example, Answer.from_json(json_body(request)).answer)
-    if remarked.answers:
-        messages.success(request, remarked.in_words())
+    regraded = answer_example(example, Answer.from_json(json_body(request)).answer)
+    if regraded.answers:
+        messages.success(request, regraded.in_words())
     return JsonResponse({"stored": True})

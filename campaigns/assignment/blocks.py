@@ -53,8 +53,8 @@ def _to_compare(
     if len(shown) <= size:
         return shown
     turn = {
-        run_ids[index]: place
-        for place, index in enumerate(subset_plan(len(run_ids), size, seed)[order % LENGTH])
+        run_ids[index]: position
+        for position, index in enumerate(subset_plan(len(run_ids), size, seed)[order % LENGTH])
     }
     return sorted(shown, key=lambda candidate: min(turn.get(run, len(turn)) for run in candidate.run_ids))[
         :size

@@ -15,7 +15,7 @@ from campaigns.assignment import preparation, quotas
 from campaigns.assignment.staffing import Staffing, staffing_of
 from campaigns.models import Annotator, Campaign
 from campaigns.team import annotators
-from campaigns.team.status import holding_places
+from campaigns.team.status import counted_towards_cap
 from core.errors import Refusal
 from core.wording import counted
 
@@ -76,7 +76,7 @@ def obstacles_of(campaign: Campaign) -> list[Obstacle]:
 def _of_crowd(campaign: Campaign, arms: list[Staffing]) -> Iterator[Obstacle]:
     wanted, joined = (
         sum(arm.lacking_in_crowd for arm in arms),
-        holding_places(campaign).count(),
+        counted_towards_cap(campaign).count(),
     )
     room, takes = max(0, campaign.crowd_size - joined), counted(wanted, "more annotator")
     if wanted > room:

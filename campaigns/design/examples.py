@@ -15,7 +15,7 @@ from campaigns.lifecycle import note_change
 from campaigns.models import Annotator, Campaign, Example, Judgment, Task
 from campaigns.prepared import update
 from campaigns.protocols.base import Reading, Shown
-from campaigns.team.qualification import mark_test
+from campaigns.team.qualification import grade_test
 from campaigns.team.status import has_finished
 from core.errors import Refusal
 from core.wording import counted
@@ -79,7 +79,7 @@ def _draw(campaign: Campaign, listing_ids: list[int]) -> list[int]:
 
 
 @dataclass(frozen=True)
-class Remarked:
+class Regraded:
     """What correcting or deleting an example changed."""
 
     answers: int
@@ -88,7 +88,7 @@ class Remarked:
 
     def in_words(self) -> str:
         sentences = [
-            f"Everyone was marked again, which changed the mark of {counted(self.answers, 'answer')}."
+            f"Everyone was graded again, which changed the grade of {counted(self.answers, 'answer')}."
         ]
         if names := ", ".join(map(str, self.now_passing)):
             sentences.append(
@@ -102,41 +102,41 @@ class Remarked:
         return " ".join(sentences)
 
 
-def answer_example(example: Example, answer: Mapping[str, Any] | None) -> Remarked:
-    """Store the lead's answer, and mark everyone who has had the example by it."""
+def answer_example(example: Example, answer: Mapping[str, Any] | None) -> Regraded:
+    """Store the lead's answer, and grade everyone who has had the example by it."""
     if answer is None:
         raise Refusal("An example needs an answer.")
     protocol_of(example.task).reduce(answer, Shown(example.texts, picture=bool(example.listing.picture_id)))
     example.answer = answer
     example.save()
-    return _mark_everyone(example, _mark_again)
+    return _grade_everyone(example, _grade_again)
 
 
-def delete_example(example: Example) -> Remarked:
-    """Wrong answers to it count no more. Right ones still do, so that nobody fails by its going."""
-    # Answers that are on their way then get no mark.
+def delete_example(example: Example) -> Regraded:
+    """Wrong answers to it no longer count. Right ones still do, so that deleting it fails nobody."""
+    # Answers that are on their way then get no grade.
     example.answer = None
     example.save(update_fields=["answer"])
-    remarked = _mark_everyone(example, _forgive)
+    regraded = _grade_everyone(example, _forgive)
     example.delete()
-    return remarked
+    return regraded
 
 
-def _mark_everyone(example: Example, mark: Callable[[Annotator, Example], int]) -> Remarked:
-    """`mark` changes one annotator's marks for the example, and returns how many."""
+def _grade_everyone(example: Example, grade: Callable[[Annotator, Example], int]) -> Regraded:
+    """`grade` grades one annotator's answers to the example, and returns how many grades changed."""
     campaign = example.task.campaign
     changed, passing, failing = 0, [], []
-    # Those who have not answered yet too: their answer may be on its way, marked by the old one.
+    # Those who have not answered yet too: their answer may be on its way, graded by the lead's old one.
     for annotator in campaign.annotators.filter(screens__example=example).distinct():
         with quotas.turn_of(annotator):
             failed_before = annotator.failed_test
             screened_out_code = (
                 campaign.screened_out_code if failed_before and not has_finished(annotator) else ""
             )
-            theirs = mark(annotator, example)
+            theirs = grade(annotator, example)
             changed += theirs
             if theirs and campaign.pass_mark and example.use == Example.Use.PRACTICE:
-                mark_test(annotator)
+                grade_test(annotator)
             if failed_before and not annotator.failed_test:
                 passing.append(annotator)
                 # They were sent away, which is not dropping out, and may have handed in the code for that.
@@ -151,10 +151,10 @@ def _mark_everyone(example: Example, mark: Callable[[Annotator, Example], int]) 
                 quotas.release_unfinished(annotator)
     if changed or passing or failing:
         note_change(campaign)
-    return Remarked(changed, passing, failing)
+    return Regraded(changed, passing, failing)
 
 
-def _mark_again(annotator: Annotator, example: Example) -> int:
+def _grade_again(annotator: Annotator, example: Example) -> int:
     protocol, changed = protocol_of(example.task), 0
     for judgment in Judgment.objects.filter(screen__annotator=annotator, screen__example=example):
         screen = judgment.screen

@@ -116,7 +116,7 @@ def _stop_openings(listing_set: ListingSet) -> None:
 
 
 def current_sample(campaign: Campaign) -> Sample:
-    """Of a campaign that has opened. Listings with a quota keep their places, and the draw fills the rest."""
+    """Of a campaign that has opened. Listings with a quota keep their order, and the draw fills the rest."""
     drawn, tasks = draw_sample(campaign), list(campaign.tasks.all())
 
     def around_stored(ids: list[int], *, about_listing: bool) -> list[int]:

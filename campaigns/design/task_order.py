@@ -42,6 +42,6 @@ def order_tasks(campaign: Campaign, task_ids: Sequence[int]) -> None:
 
 def move_up(task: Task) -> None:
     ids = list(task.campaign.tasks.values_list("pk", flat=True))
-    place = ids.index(task.pk)
-    ids.insert(max(0, place - 1), ids.pop(place))
+    index = ids.index(task.pk)
+    ids.insert(max(0, index - 1), ids.pop(index))
     order_tasks(task.campaign, ids)

@@ -21,7 +21,7 @@ class Shown:
 
 
 class Reading(NamedTuple):
-    """One number out of an answer. `position` is the place on the screen of the text it is about."""
+    """One number out of an answer. `position` is where its text stood on the screen, from 0."""
 
     criterion: str
     position: int | None
@@ -38,7 +38,7 @@ class Protocol(ABC):
     screen_size: int = 1
     shows_source: bool = True
     shows_reference: bool = False
-    # Whether to mark the words in which compared translations differ.
+    # Whether to highlight the words in which compared translations differ.
     highlights: bool = False
     # Whether it takes only listings with a picture, and hides it from half the annotators.
     studies_pictures: ClassVar[bool] = False

@@ -10,7 +10,7 @@ from core.errors import Refusal
 
 
 class SideBySide(Protocol):
-    """Answered as `{"ranks": [2, 1, 3]}`: the place of each translation in the order shown, 1 being best."""
+    """Answered as `{"ranks": [2, 1, 3]}`: the rank of each translation in the order shown, 1 being best."""
 
     class Options(Protocol.Options):
         ties = forms.BooleanField(label="Allow ties", initial=True, required=False)
@@ -33,16 +33,16 @@ class SideBySide(Protocol):
         ranks = [whole_number(rank, 1, count, "A rank") for rank in answer["ranks"]]
         if not self.options["ties"] and len(set(ranks)) < count:
             raise Refusal("This task allows no ties: give each translation a rank of its own.")
-        places = [1 + sum(other < rank for other in ranks) for rank in ranks]
+        standard = [1 + sum(other < rank for other in ranks) for rank in ranks]
         # After a tie for first, both 1, 1, 2 and 1, 1, 3 are customary.
-        if ranks != places and set(ranks) != set(range(1, max(ranks) + 1)):
+        if ranks != standard and set(ranks) != set(range(1, max(ranks) + 1)):
             raise Refusal("Ranks start at 1 and leave no gap.")
-        return [Reading(self.criterion.name, position, place) for position, place in enumerate(places)]
+        return [Reading(self.criterion.name, position, rank) for position, rank in enumerate(standard)]
 
     def answer_for(self, qualities: Sequence[float], shown: Shown) -> dict[str, Any]:
         ties = self.options["ties"]
         keys = [
-            (round(quality, 1), 0) if ties else (quality, -place) for place, quality in enumerate(qualities)
+            (round(quality, 1), 0) if ties else (quality, -index) for index, quality in enumerate(qualities)
         ]
         return {"ranks": [1 + sum(other > key for other in keys) for key in keys]}
 

@@ -86,7 +86,7 @@ def start(annotator: Annotator, questionnaire_answers: Mapping[str, str], readin
     annotator.started_at = annotator.last_seen_at = timezone.now()
     annotator.questionnaire_answers = dict(questionnaire_answers)
     annotator.seconds = annotator.clock_offset = reading_seconds
-    # Under a crowd's cap, the lease holds their place from now on.
+    # A crowd worker counts towards the cap for as long as they have a lease.
     annotator.lease_expires_at = quotas.lease_end()
     annotator.save()
 

@@ -16,7 +16,7 @@ from campaigns.assignment.quotas import current_quotas, expire_leases
 from campaigns.models import Annotator, Campaign
 from campaigns.team.annotators import lock_campaign, pseudonyms, start
 from campaigns.team.completion import PROLIFIC_PARAMETER, advice_without_code, keep_earned_codes
-from campaigns.team.status import has_finished, holding_places
+from campaigns.team.status import counted_towards_cap, has_finished
 from core.errors import Refusal
 
 SETTINGS = (
@@ -159,7 +159,7 @@ def _is_theirs_alone(annotator: Annotator, name: str) -> bool:
 
 
 def require_room(campaign: Campaign, parameters: Mapping[str, Any]) -> None:
-    """Refuse a newcomer who would get no place or no work."""
+    """Refuse a newcomer if the crowd is full or no work is left."""
     _free_abandoned_work(campaign)
     _check_room(campaign, parameters)
 
@@ -178,7 +178,7 @@ def _check_room(campaign: Campaign, parameters: Mapping[str, Any]) -> None:
     if campaign.state != Campaign.State.OPEN:
         raise TurnedAway(_("This study is not taking participants at the moment."), advice)
     work_left = current_quotas(campaign).filter(taken__lt=F("places")).exists()
-    if holding_places(campaign).count() >= campaign.crowd_size or not work_left:
+    if counted_towards_cap(campaign).count() >= campaign.crowd_size or not work_left:
         raise TurnedAway(
             _("This study has all the participants it needs. Thank you for your interest."), advice
         )

@@ -8,13 +8,13 @@ from campaigns.prepared import update
 TEST_BLOCK = 1
 
 
-def mark_test(annotator: Annotator) -> None:
+def grade_test(annotator: Annotator) -> None:
     """Pass or fail them, once the whole test is answered. The caller holds the annotator's lock."""
     counts = annotator.screens.filter(kind=Screen.Kind.PRACTICE, block=TEST_BLOCK).aggregate(
         waiting=Count("id", filter=Q(answer_key="")),
-        marked=Count("judgments__passed"),
+        graded=Count("judgments__passed"),
         right=Count("id", filter=Q(judgments__passed=True)),
     )
-    failed = not counts["waiting"] and 100 * counts["right"] < annotator.campaign.pass_mark * counts["marked"]
+    failed = not counts["waiting"] and 100 * counts["right"] < annotator.campaign.pass_mark * counts["graded"]
     if failed != annotator.failed_test:
         update(annotator, failed_test=failed)

@@ -90,7 +90,7 @@ def note_stop(annotator: Annotator, *, has_screens: bool) -> None:
         row.update(stop=stop)
 
 
-def holding_places(campaign: Campaign) -> QuerySet[Annotator]:
+def counted_towards_cap(campaign: Campaign) -> QuerySet[Annotator]:
     """The crowd workers who count towards the cap: those who are at work or have finished."""
     at_work = Q(failed_test=False, lease_expires_at__gt=timezone.now()) & ~Q(stop=Stop.NO_WORK)
     crowd = campaign.annotators.filter(from_crowd=True, excluded_at=None, revoked=False)

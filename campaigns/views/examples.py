@@ -32,7 +32,7 @@ def explain_example(request: HttpRequest, example_id: int) -> HttpResponse:
 @require_POST
 def remove_example(request: HttpRequest, example_id: int) -> HttpResponse:
     example = access_example(request.user, example_id)
-    remarked = delete_example(example)
-    if remarked.answers:
-        messages.success(request, remarked.in_words())
+    regraded = delete_example(example)
+    if regraded.answers:
+        messages.success(request, regraded.in_words())
     return redirect("campaigns:examples", example.task.campaign_id)

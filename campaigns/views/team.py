@@ -11,7 +11,7 @@ from campaigns.access import access_annotator, access_campaign
 from campaigns.forms import AnnotatorForm, AnnotatorsForm, OpenLinkForm
 from campaigns.models import Annotator, Campaign
 from campaigns.team import annotators, crowd
-from campaigns.team.status import holding_places
+from campaigns.team.status import counted_towards_cap
 from core.text import lines_of
 from web.pages import cleaned, posted, refusals_into
 
@@ -79,7 +79,7 @@ def open_link(request: HttpRequest, campaign_id: int) -> HttpResponse:
         "campaign": campaign,
         "form": form,
         "open_link": link,
-        "places_held": holding_places(campaign).count(),
+        "counted": counted_towards_cap(campaign).count(),
     }
     return render(request, "campaigns/open_link.html", context)
 

@@ -14,23 +14,23 @@ from listings.models import ListingSet, Picture
 from tests import make
 from tests.exchange.helpers import stored_files
 from worker.jobs import enqueue
-from worker.lanes import place_of
+from worker.lanes import route_of
 from worker.models import Job
 from worker.pool import HEAVY_NICENESS, NICENESS, niceness_of
 from worker.termination import exit_on_sigterm
 
 
-def place_of_import(project, kind, listing_set=None, size=10, fetch_pictures=False):
+def route_of_import(project, kind, listing_set=None, size=10, fetch_pictures=False):
     upload = start_upload(None, project, kind, [("t.txt", ContentFile(b"a" * size))], listing_set)
     upload.fetch_pictures = fetch_pictures
     upload.save()
-    return place_of(confirm(None, upload, name="New"))
+    return route_of(confirm(None, upload, name="New"))
 
 
 def test_small_imports_have_a_lane_of_their_own(project, monkeypatch):
     monkeypatch.setattr(footprints, "SMALL_BYTES", 10)
     small, large, downloading = (
-        place_of_import(project, "listings", **options).lane
+        route_of_import(project, "listings", **options).lane
         for options in ({}, {"size": 11}, {"fetch_pictures": True})
     )
     assert small != large == downloading
@@ -39,12 +39,12 @@ def test_small_imports_have_a_lane_of_their_own(project, monkeypatch):
 def test_changes_to_one_sets_texts_keep_their_order_and_so_do_its_pictures(project):
     one, other = (make.listing_set(project, 1, name=name) for name in "AB")
     listings, outputs, pictures = (
-        place_of_import(project, kind, one).changes for kind in ("listings", "outputs", "pictures")
+        route_of_import(project, kind, one).changes for kind in ("listings", "outputs", "pictures")
     )
-    roles = place_of(enqueue("change_roles", project, "", {"set_id": one.pk})).changes
+    roles = route_of(enqueue("change_roles", project, "", {"set_id": one.pk})).changes
     assert listings == outputs == roles
-    assert len({outputs, pictures, place_of_import(project, "outputs", other).changes, ""}) == 4
-    assert place_of_import(project, "listings").changes == ""
+    assert len({outputs, pictures, route_of_import(project, "outputs", other).changes, ""}) == 4
+    assert route_of_import(project, "listings").changes == ""
 
 
 def test_jobs_that_often_hold_sqlites_lock_do_not_give_way():
