@@ -1,4 +1,4 @@
-"""A form that is sent twice, as by a double click, is carried out once. The repeat gets the first's reply.
+"""A form that is sent twice, as by a double click, is carried out once. The repeat gets the same reply.
 
 Two requests are the same if they come from the same showing of a page, with the same values. Every form has a
 CSRF token, which differs each time that its page is drawn. static/site/forms.js adds `showing`, which also
@@ -26,7 +26,7 @@ from web.outages import is_outage, outage_response
 logger = logging.getLogger(__name__)
 
 REMEMBERED = timedelta(seconds=10)
-# For the row of a process that died before its reply.
+# A claim expires after this, in case its process died before it replied.
 GIVEN_UP = timedelta(minutes=10)
 PATIENCE_SECONDS = 60
 BUSY = "This form was sent already, and is still being carried out. Go back and reload in a moment."
@@ -53,7 +53,7 @@ class SubmissionMiddleware(MiddlewareMixin):
 
 
 class ReplyMiddleware(MiddlewareMixin):
-    """Keeps the first's reply. It stands outside sessions and messages, so that their cookies are in it."""
+    """Stores the first reply. It stands outside sessions and messages, so that their cookies are in it."""
 
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         try:
@@ -80,7 +80,7 @@ def release(request: HttpRequest) -> None:
 
 
 def _is_done(request: HttpRequest, response: HttpResponse) -> bool:
-    """A whole page in reply is the form again, with its errors."""
+    """Whether the form was carried out. If the reply is a whole page, it is the form with its errors."""
     is_page = response.get("Content-Type", "").startswith("text/html") and "HX-Request" not in request.headers
     if response.streaming or response.status_code >= 400:
         return False

@@ -4,10 +4,12 @@ from django import forms
 
 from campaigns.design.copies import free_name
 from campaigns.design.drafts import DRAFT_SETTINGS, OPEN_SETTINGS
+from campaigns.design.examples import SLIDER_TOLERANCE
 from campaigns.models import Campaign, Example, Task
 from campaigns.protocols import PROTOCOLS
 from campaigns.team import crowd
 from campaigns.team.annotators import MOST_AT_ONCE
+from core.plans import OVERLAP_EVERY
 from core.text import lines_of
 from listings.models import ListingSet
 from translation.access import latest_runs, runs_of
@@ -15,7 +17,7 @@ from translation.models import Run
 
 LABELS = {
     "sample_size": "Listings to judge",
-    "overlap": "Give every seventh listing a second annotator",
+    "overlap": f"Give one listing in {OVERLAP_EVERY} a second annotator",
     "picture_arms": "Hide the pictures from half the annotators",
     "show_context": "Show a listing's neighbours in its document",
     "stopping": "Stop",
@@ -230,7 +232,7 @@ class ExampleForm(forms.Form):
     tolerance = forms.FloatField(
         min_value=0,
         required=False,
-        help_text="How many points a score may lie from yours. By default 0, or 20 on a scale to 100.",
+        help_text=f"How far a score may lie from yours. By default 0, or {SLIDER_TOLERANCE} points on a slider.",
     )
 
     def __init__(self, data: Any, campaign: Campaign) -> None:

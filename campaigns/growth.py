@@ -52,7 +52,7 @@ class Growth:
 
     @property
     def added_screens(self) -> int:
-        """An estimate. A new round counts whole, though it takes the place of what is left of the last."""
+        """An estimate. A new round counts in full, although it replaces the last round's unfinished work."""
         run_ids = [run.pk for run in (*pinned_runs(self.before), *self.runs)]
         loads = workload_of(self.after, self.sample, run_ids).tasks
         return sum(
@@ -105,7 +105,7 @@ def plan_growth(
     annotators_per_listing: int | None = None,
     runs: Sequence[Run] = (),
 ) -> Growth:
-    """What is not given stays. A sample larger than the set takes all of it."""
+    """Settings that are not given stay. A sample larger than the set takes all of it."""
     if reason := why_it_cannot_grow(campaign):
         raise Refusal(reason)
     after, pinned = copy(campaign), pinned_runs(campaign)

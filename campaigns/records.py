@@ -81,7 +81,7 @@ def deciding_criterion_of(campaign: Campaign) -> Criterion:
 
 
 def planned_listings_of(campaign: Campaign) -> int | None:
-    """What a verdict that allows for repeated looks needs to know. None where fixed-sample tests hold."""
+    """The size to which the confidence sequence is tuned. None where fixed-sample tests hold instead."""
     if campaign.imported:
         # An export of an unfinished campaign stays unfinished.
         return None if campaign.completed else campaign.planned_listings or None
@@ -202,7 +202,7 @@ def observations_of(campaign: Campaign, statuses: Collection[str] = (COUNTED, "r
 
 
 def latest_round(observations: "pd.DataFrame") -> "pd.DataFrame":
-    """For whatever sets the systems' scores side by side: they drift, and only this round has them all."""
+    """The only round in which all systems were judged. Scores drift, so rounds are not compared."""
     if "judged_in_round" not in observations:
         return observations
     return observations[observations["judged_in_round"] == observations["judged_in_round"].max()]

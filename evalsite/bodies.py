@@ -39,14 +39,14 @@ FILE_BYTES = {
 
 
 class BodyLimitMiddleware:
-    """Goes by the stated length, past which Django reads nothing. It limits other kinds of body itself."""
+    """Checks a multipart body's Content-Length, past which Django never reads. Django limits other bodies."""
 
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
         self.get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
         if request.content_type == "multipart/form-data":
-            # A form's fields, and as much again for the lines that part them.
+            # A form's fields, and as much again for the multipart boundaries between them.
             form = 2 * settings.DATA_UPLOAD_MAX_MEMORY_SIZE
             if (length := _length(request)) > form and length > form + (files := _file_bytes(request)):
                 return _refusal(request, files or form)

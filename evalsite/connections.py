@@ -41,7 +41,7 @@ def server_options() -> dict[str, Any]:
 def make_room(server: Any, sockets: dict[int, Any]) -> None:
     """A full server accepts nobody, and each browser leaves up to six connections idle. Let those go sooner.
 
-    Not always, since the same timeout ends an upload that pauses.
+    Only when it is crowded, since the same timeout ends an upload that pauses.
     """
     is_crowded = len(sockets) >= 0.9 * server.adj.connection_limit
     server.adj.channel_timeout = CROWDED_IDLE_SECONDS if is_crowded else IDLE_SECONDS

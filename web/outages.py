@@ -18,7 +18,7 @@ NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 SQLITE_OUTAGES = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
 # PostgreSQL's class of errors for a query that is too large, which waiting does not cure.
 LIMIT_EXCEEDED = "54"
-# What a process learns when it wakes in a transaction that PostgreSQL has given up on.
+# PostgreSQL has ended a transaction that was idle for too long, as in a frozen process.
 IDLE_TOO_LONG = "25P03"
 MESSAGE = "The site cannot reach its database, or its disk is full. Please try again in a moment."
 BUSY = "The site's database is busy with something else. Please try again in a moment."
@@ -73,7 +73,7 @@ def outage_response(request: HttpRequest, exception: Exception) -> HttpResponse:
     if _is_bucket_outage(exception):
         message = NO_BUCKET
     elif sqlite_code(exception) == sqlite3.SQLITE_BUSY:
-        # The annotator's page waits so short a time without a word.
+        # The annotator's page retries after so short a wait without showing a message.
         message, seconds = BUSY, 1
     response: HttpResponse
     is_json = "application/json" in (request.content_type, request.headers.get("Accept"))

@@ -75,9 +75,9 @@ class Attempt:
 
 @contextmanager
 def _without_syncing() -> Iterator[None]:
-    """For a write that a power cut may lose.
+    """Commit without waiting for the disk. Only for a write that a power cut may lose.
 
-    A job of low priority that waits for the disk then waits for the CPU, all with SQLite's write lock.
+    After that wait, a job of low priority must wait for the CPU too, while it holds SQLite's write lock.
     """
     if connection.vendor != "sqlite" or connection.in_atomic_block:
         yield

@@ -21,7 +21,7 @@ from worker.scratch import remove_abandoned, scratch_folder
 WATCH_SECONDS = 0.25
 # For a cancelled job to stop by itself, at its next report of progress.
 GRACE_SECONDS = 1.0
-# For removing what it wrote, before that is left to another job.
+# For a cancelled job to remove what it wrote. After that, a clean-up job takes over.
 CLEANING_SECONDS = 1.0
 # A runner keeps what it has imported, compiled or loaded for the next job of its lane, for so long.
 IDLE_SECONDS = 300
@@ -104,7 +104,7 @@ class Pool:
                 runner.stop()
             else:
                 self._idle[lane] = runner, time.monotonic()
-            # The broker has delivered their messages already.
+            # No new message will come for the jobs that were waiting for this lane.
             if self._waiting:
                 self.fill()
         connection.close()
@@ -136,7 +136,7 @@ def _end(attempt: Attempt, ending: JobEnding, runner: Runner) -> None:
 
 
 def _is_wanted(attempt: Attempt) -> bool:
-    """Not once it is cancelled or retaken. A job that has ended itself may still be tidying up."""
+    """False once the job is cancelled or another worker has it. A finished job may still be tidying up."""
     states = [Job.State.RUNNING, Job.State.DONE]
     own = Job.objects.filter(pk=attempt.job.pk, attempt=attempt.job.attempt, state__in=states)
     with suppress(DatabaseError):

@@ -54,7 +54,7 @@ def digest(value: object) -> str:
 
 
 class Version(NamedTuple):
-    """What a value is computed from. Read it before the data, so that a change meanwhile leaves it stale."""
+    """What a value is computed from. Read it first, so that a later change to the data makes it stale."""
 
     # A digest of everything but the judgments.
     basis: str

@@ -76,7 +76,7 @@ class Runner:
 
 @cache
 def give_way(niceness: int) -> None:
-    """In a runner. It cannot be undone, which does no harm since all the jobs of a lane ask for the same."""
+    """Lower this runner's priority, for good. A runner stays in one lane, whose jobs all ask for the same."""
     if hasattr(os, "nice"):
         os.nice(niceness)
 

@@ -22,7 +22,9 @@ def draw_arm(campaign: Campaign) -> str:
 
 
 def _call_for_help(campaign: Campaign, arm: str) -> int:
-    """3: the plan lacks judgments; 2: only second opinions are free; 1: all the work is out; 0: done."""
+    """How much an arm needs a newcomer. 3: it lacks judgments; 2: only places for agreement are free;
+    1: all its work is leased; 0: it is done.
+    """
     out = Assignment.objects.filter(
         task__campaign=campaign,
         round=F("task__round"),
@@ -49,5 +51,5 @@ def team_size(campaign: Campaign, sizes: Counter[str], arm: str) -> int:
 
 
 def _tossed(campaign: Campaign, drawn: int) -> list[str]:
-    """The arms in the order that settles a tie after this many draws. Seeded, so shares can foresee it."""
+    """The arms in the order that settles a tie after this many draws. Seeded, so `team_size` knows it."""
     return random.Random(f"{campaign.seed} arm {drawn}").sample(Arm.values, 2)

@@ -89,7 +89,7 @@ def _next_work(annotator: Annotator) -> Work:
 
 
 def _prepare_subsets(campaign: Campaign, tasks: list[Task]) -> None:
-    """A process keeps the plan. It is computed here, because a lease holds SQLite's write lock."""
+    """Fill `subset_plan`'s cache before the lease begins, since a lease holds SQLite's write lock."""
     if sizes := [size for task in tasks if (size := protocol_of(task).screen_size) > 1]:
         systems = len(queries.shown_runs(campaign.pk))
         for size in sizes:
@@ -98,7 +98,7 @@ def _prepare_subsets(campaign: Campaign, tasks: list[Task]) -> None:
 
 
 def _step(annotator: Annotator, tasks: list[Task], team: Team) -> tuple[bool, Work]:
-    """Lease one block, if it is time. Says whether to go again: a block may hold nothing but ties."""
+    """Lease a block if few screens are left. The flag asks for another step: a block may be all ties."""
     if not annotator.may_work:
         return False, Work([], Outlook.FAILED if annotator.failed_test else Outlook.DONE)
     screens = queries.pending_screens(annotator.pk)
@@ -108,7 +108,7 @@ def _step(annotator: Annotator, tasks: list[Task], team: Team) -> tuple[bool, Wo
         task: queries.count_free_quotas(annotator.pk, task.pk, task.round, annotator.arm, most=most)
         for task in tasks
     }
-    # For these tasks `free` is exact, being under the cap of its query.
+    # The query stops counting at `most`, so `free` is exact only for these tasks, which are near their end.
     ending = [task for task in tasks if free[task] < most]
     task = _next_task(annotator, [task for task in tasks if allowed[task] and free[task]], had, team)
     if task is None and _lease_stranded(annotator, [task for task in ending if free[task]], team):
@@ -137,7 +137,7 @@ def _step(annotator: Annotator, tasks: list[Task], team: Team) -> tuple[bool, Wo
 
 
 def _lease_stranded(annotator: Annotator, tasks: list[Task], team: Team) -> bool:
-    """Someone who has done their share also gets the listings that the others could not complete."""
+    """Give someone who has done their share the listings that too few others are left to complete."""
     for task in [] if annotator.from_crowd else tasks:
         with_room = [
             other.pk
@@ -151,7 +151,7 @@ def _lease_stranded(annotator: Annotator, tasks: list[Task], team: Team) -> bool
 
 
 def _next_task(annotator: Annotator, tasks: list[Task], had: Counter[Task], team: Team) -> Task | None:
-    """The first. A sequential plan may stop at any look, so its tasks take turns, a look's worth each."""
+    """Usually the first. A sequential plan may stop at any look, so its tasks alternate between looks."""
     campaign = annotator.campaign
     if len(tasks) < 2 or campaign.stopping == Campaign.Stopping.FIXED or tasks[0].criteria[0].about_listing:
         return next(iter(tasks), None)
@@ -164,7 +164,7 @@ def _next_task(annotator: Annotator, tasks: list[Task], had: Counter[Task], team
 
 
 def _lock_quotas(annotator: Annotator, task: Task, team: Team, size: int) -> list[Quota]:
-    """Quotas that others are leasing this instant are passed over, and the browser asks again."""
+    """Skips quotas that another request has locked. If that leaves none, the browser asks again."""
     wanted = annotator.pk, task.pk, task.round, annotator.arm
     if has_seat(annotator, team):
         quota, offset = annotator.campaign.annotators_per_listing, deal_offset(annotator.campaign, task, team)

@@ -90,7 +90,7 @@ def save_counts(campaign: Campaign, sample: Sample, tally: QuotaTally) -> None:
         scale = max(1.0, len(sample.of(protocol_of(task))) / max(1, tally.done))
         place_count = round(tally.places[task] * scale)
         if tally.complete and campaign.extended_at:
-            # A quota is never lowered, so a listing may have kept a second place that today's plan lacks.
+            # Growing never lowers a quota, so the stored ones may have more places than were tallied.
             place_count = task.quotas.filter(round=F("task__round")).aggregate(sum=Sum("places"))["sum"] or 0
         Task.objects.filter(pk=task.pk).update(
             place_count=place_count, screen_count=round(tally.screens[task] * scale)

@@ -24,7 +24,7 @@ def _team(campaign_id: int) -> QuerySet[Annotator]:
 
 @prepared
 def team_by_arm(campaign_id: int) -> QuerySet[Annotator, tuple[str, int]]:
-    """The number of annotators who may work, in each arm. Those not yet drawn are under no name."""
+    """The number of annotators who may work, in each arm. Those without an arm yet are under ""."""
     return _team(campaign_id).values_list("arm").annotate(count=Count("*")).order_by()
 
 
@@ -95,7 +95,7 @@ def lock_dealt_quotas(
 ) -> QuerySet[Quota]:
     """The free quotas that fall to one seat when their places are dealt round a table, like cards.
 
-    The deal moves on by one after each `seats` listings, so that it is not always the same who meet.
+    Dealing skips a seat after every `seats` listings, so that the same annotators do not always share one.
     """
     each, table, own = (ExpressionWrapper(value, IntegerField()) for value in (places, seats, offset))  # type: ignore[type-var]
     card = F("order") * each + F("order") / table + own

@@ -71,7 +71,7 @@ def retake(campaign: Campaign, assignment: Assignment) -> None:
 
 
 def release(campaign: Campaign, assignment: Assignment, state: State) -> None:
-    """Free a place. Finished work that had come too late gets it; failing that, the pool does."""
+    """Free a place. It goes to finished work that had lost its place, if there is any."""
     quota = _lock_quota(assignment)
     if not Assignment.objects.filter(pk=assignment.pk, state=State.HELD).update(state=state):
         return
@@ -83,7 +83,7 @@ def release(campaign: Campaign, assignment: Assignment, state: State) -> None:
 
 
 def raise_quotas(campaign: Campaign, places: Mapping[int, int]) -> None:
-    """`places` is by quota id. Finished work that had come too late gets the new places first."""
+    """`places` is by quota id. Finished work that had lost its place gets the new places first."""
     locked = Quota.objects.filter(pk__in=places).order_by("id").select_for_update(no_key=True)
     ids = list(locked.values_list("pk", flat=True))
     for count in set(places.values()):
@@ -98,12 +98,12 @@ def raise_quotas(campaign: Campaign, places: Mapping[int, int]) -> None:
 
 
 def current_quotas(campaign: Campaign) -> QuerySet[Quota]:
-    """Those of earlier rounds keep their judgments, but are no longer handed out."""
+    """The quotas of each task's latest round. Earlier ones are no longer handed out."""
     return Quota.objects.filter(task__campaign=campaign, round=F("task__round"))
 
 
 def short_quotas(campaign: Campaign) -> QuerySet[Quota]:
-    """Those that the plan waits for. It does not wait for the second annotators that measure agreement."""
+    """Quotas that still lack annotators, not counting second annotators who only measure agreement."""
     return (
         current_quotas(campaign)
         .filter(taken__lt=F("places"))
@@ -112,7 +112,7 @@ def short_quotas(campaign: Campaign) -> QuerySet[Quota]:
 
 
 def pass_on_skipped(campaign: Campaign, assignment: Assignment) -> None:
-    """Offer a skipped listing to someone else, but not to annotator after annotator for ever."""
+    """Offer a skipped listing to someone else, at most as often as its quota has places."""
     if Quota.objects.filter(pk=assignment.quota_id, skips__lt=F("places")).update(skips=F("skips") + 1):
         release(campaign, assignment, State.SKIPPED)
 

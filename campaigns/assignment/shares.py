@@ -8,8 +8,8 @@ from campaigns.assignment import queries
 from campaigns.assignment.arms import arms_of, team_size
 from campaigns.models import Annotator, Campaign, Task
 
-# To find an annotator's own listings, a lease passes over those of the others. In a larger team that costs
-# more than it gives, as few of the last listings are then ones that the last annotator has had.
+# Listings are dealt only to teams up to this size (see `has_seat`). The query for one annotator's listings
+# reads past everybody else's, and a large team seldom ends with listings that its last member has all seen.
 MOST_SEATS = 20
 
 
@@ -45,13 +45,13 @@ def _places(campaign: Campaign, task: Task) -> int:
 
 
 def seated(annotators: Iterable[Annotator], size: int) -> dict[Annotator, Team]:
-    """What `team_of` gives, or will give, for each annotator of one arm. The undrawn come last."""
+    """What `team_of` gives, or will give, for each annotator of one arm. Those without an arm are last."""
     in_order = sorted(annotators, key=lambda one: (not one.arm, one.pk))
     return {one: Team(size, seat) for seat, one in enumerate(in_order)}
 
 
 def listings_had(annotator: Annotator, tasks: list[Task]) -> Counter[Task]:
-    """Those that count towards their share. A new round is shared anew, but a crowd's limit is for good."""
+    """By task, the listings that count towards their share: this round's, or a crowd worker's of all."""
     by_id, had = {task.pk: task for task in tasks}, Counter[Task]()
     for task_id, _, number, count in queries.listings_had(annotator.pk):
         if annotator.from_crowd or number == by_id[task_id].round:
@@ -75,6 +75,6 @@ def has_seat(annotator: Annotator, team: Team) -> bool:
 
 
 def deal_offset(campaign: Campaign, task: Task, team: Team) -> int:
-    """Turns the deal so that its last, incomplete circle falls to the seats whose shares are larger."""
+    """Where dealing starts, so that the listings left over go to the seats that have larger shares."""
     quota = campaign.annotators_per_listing
     return (quota - 1 - team.seat - _places(campaign, task) // quota // team.size) % team.size

@@ -26,13 +26,13 @@ class Staffing:
     able: list[Annotator]
     owing: list[Annotator]
     at_work: bool
-    # How many more it takes, since nobody judges a listing twice; and if they must come from the crowd.
+    # How many more annotators it takes (nobody judges a listing twice), and how many if from a crowd.
     lacking: int
     lacking_in_crowd: int
 
 
 def staffing_of(campaign: Campaign) -> list[Staffing]:
-    """For each arm that lacks judgments, unless all is plainly well. The caller has let leases expire."""
+    """One for each arm that lacks judgments and may be short of people. Expire the leases first."""
     members = list(campaign.annotators.filter(revoked=False, failed_test=False, excluded_at=None))
     sizes, working = Counter(one.arm for one in members), _working(campaign)
     # A crowd worker who has left does not come back. Beside an open link, unused personal links stay unused.
@@ -96,10 +96,10 @@ def staffing_of(campaign: Campaign) -> list[Staffing]:
 
 
 def _in_good_hands(campaign: Campaign, present: list[Annotator], working: set[int]) -> bool:
-    """The usual case, which an overview asks about every few seconds. It counts nobody's past work."""
+    """Whether every arm has a full team at work. The overview polls this, so it counts no judgments."""
     quota = campaign.annotators_per_listing
     teams = [{one.pk for one in present if one.arm == arm} for arm in arms_of(campaign)]
-    # Only someone who has had a listing without holding a place of it can leave a full team short.
+    # A full team still falls short on a listing that one of them has skipped or given up.
     passed_by = Assignment.objects.filter(
         task__campaign=campaign,
         state__in=[State.SKIPPED, State.RELEASED],
@@ -110,7 +110,7 @@ def _in_good_hands(campaign: Campaign, present: list[Annotator], working: set[in
 
 
 def _working(campaign: Campaign) -> set[int]:
-    """The ids of those who have screens before them."""
+    """The ids of those who have unanswered screens."""
     out = Screen.objects.filter(
         Q(assignment=None) | Q(assignment__state=State.HELD),
         annotator__in=campaign.annotators.exclude(lease_expires_at=None),

@@ -13,7 +13,7 @@ from campaigns.protocols import PROTOCOLS, configure
 from campaigns.protocols.base import Protocol
 from core.errors import Refusal
 from core.limits import MOST_RUNS
-from core.plans import require_possible
+from core.plans import LOOKS, require_possible
 from listings.models import ListingSet
 from translation.models import Run
 
@@ -25,7 +25,7 @@ DRAFT_SETTINGS = (
     "questionnaire", "pass_mark", "judge_seen",
 )  # fmt: skip
 FEWEST_FOR_LOOKS = 10
-TOO_FEW_FOR_LOOKS = "Stopping early takes five looks, so it needs at least ten listings."
+TOO_FEW_FOR_LOOKS = f"Stopping early takes {LOOKS} looks, so it needs at least {FEWEST_FOR_LOOKS} listings."
 
 # Protocol name to options, in the order that annotators meet them.
 Tasks = Mapping[str, Mapping[str, Any]]

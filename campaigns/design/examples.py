@@ -20,6 +20,8 @@ from campaigns.team.status import has_finished
 from core.errors import Refusal
 from core.wording import counted
 
+SLIDER_TOLERANCE, LARGEST_TOLERANCE = 20, 1000
+
 
 def add_example(
     task: Task,
@@ -57,9 +59,9 @@ def add_example(
         )
     if tolerance is None:
         # Labelled points must match; on a slider, nobody hits the same number.
-        tolerance = 0 if task.criteria[0].points else 20
-    if not 0 <= tolerance <= 1000:
-        raise Refusal("The tolerance is a number of points, from 0 to 1000.")
+        tolerance = 0 if task.criteria[0].points else SLIDER_TOLERANCE
+    if not 0 <= tolerance <= LARGEST_TOLERANCE:
+        raise Refusal(f"The tolerance is a number of points, from 0 to {LARGEST_TOLERANCE}.")
     example = Example(
         task=task, use=use, listing=entry.listing, texts=shown, explanation=explanation, tolerance=tolerance
     )

@@ -82,7 +82,7 @@ def seen_note(campaign: Campaign) -> str:
 
 
 def _lacking_outputs(listing_ids: list[int], run_ids: Collection[int]) -> set[int]:
-    """Those of these listings that one of the runs was not given."""
+    """The listings for which one of the runs has no output."""
     if not listing_ids or not run_ids:
         return set()
     outputs = Output.objects.filter(run__in=run_ids, listing__gte=min(listing_ids)).values("listing")
@@ -108,7 +108,7 @@ def release_samples(listing_set: ListingSet, size: int) -> None:
 
 
 def _stop_openings(listing_set: ListingSet) -> None:
-    """The quotas of an opening that is under way are for another draw."""
+    """A draft that is being opened drew its sample from the old set, so its quotas must go."""
     drafts = listing_set.campaigns.filter(state=Campaign.State.DRAFT)
     drafts.update(revision=F("revision") + 1)
     Quota.objects.filter(task__campaign__in=drafts).delete()

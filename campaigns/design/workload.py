@@ -117,8 +117,8 @@ def screens_for(protocol: Protocol, entry: SampledListing) -> int | None:
 def quotas_for(campaign: Campaign, task: Task, entry: SampledListing, listing_count: int) -> list[Quota]:
     wave_size = math.ceil(listing_count / (1 if campaign.stopping == Campaign.Stopping.FIXED else LOOKS))
     wave, index = divmod(entry.order, wave_size)
-    # The listings that get a second annotator come early, every third one until there are enough: the
-    # annotator who starts last could not be the second on their own listings.
+    # Every third listing gets a second annotator until there are enough. They come early, because at the
+    # end only one annotator may be left, who cannot judge a listing twice.
     doubled = index % 3 == 0 and index // 3 < wave_size / OVERLAP_EVERY
     places = max(campaign.annotators_per_listing, 2 if campaign.overlap and doubled else 1)
     return [

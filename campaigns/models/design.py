@@ -49,7 +49,7 @@ class Campaign(models.Model):
     annotators_per_listing = models.PositiveSmallIntegerField(
         default=1, validators=[MinValueValidator(1), MaxValueValidator(100)]
     )
-    # With one annotator per listing: a second on every seventh, to measure agreement.
+    # With one annotator per listing: a second on some (`OVERLAP_EVERY`), to measure agreement.
     overlap = models.BooleanField(default=True)
     picture_arms = models.BooleanField(default=False)
     show_context = models.BooleanField(default=False)
@@ -107,7 +107,7 @@ class Campaign(models.Model):
     # Fixed for a round, if any of the set's listings are left out because all systems wrote the same.
     identical_listings = models.PositiveIntegerField(default=0)
     differing_listings = models.PositiveIntegerField(default=0)
-    # Fixed likewise: those left out as seen in training. Neither of the counts above includes them.
+    # Listings left out because a system had seen them in training. The two counts above exclude them.
     seen_listings = models.PositiveIntegerField(default=0, db_default=0)
     # Of a sequential plan, also one that was imported.
     looks_taken = models.PositiveSmallIntegerField(default=0)
@@ -139,7 +139,7 @@ class Campaign(models.Model):
 
     @property
     def first_listings(self) -> int | None:
-        """It draws on only so many of its set's listings, if the set has gained others since."""
+        """How many of its set's listings it draws on, if the set has gained others since. Otherwise None."""
         is_behind = self.set_sizes and self.set_sizes[-1] < self.listing_set.listing_count
         return self.set_sizes[-1] if is_behind else None
 

@@ -27,7 +27,7 @@ class Annotator(models.Model):
     arm = models.CharField(max_length=20, choices=Arm, blank=True)
     secret = models.CharField(max_length=32, unique=True, default=new_secret)
     revoked = models.BooleanField(default=False)
-    # How many more wrong guesses at their submission id are borne. At 0 the right one opens nothing either.
+    # Wrong guesses that remain at a crowd worker's submission id. At 0, even the right id is refused.
     guesses_left = models.PositiveSmallIntegerField(default=10)
     from_crowd = models.BooleanField(default=False)
     failed_test = models.BooleanField(default=False)
@@ -57,7 +57,7 @@ class Annotator(models.Model):
     # Counts corrections too, so the sum over a campaign tells whether stored results are fresh.
     judgment_count = models.PositiveIntegerField(default=0)
     seconds = models.FloatField(default=0)
-    # Their reading before the start, less their breaks. `seconds` never passes this plus the time since.
+    # Reading time before the start, less breaks. `seconds` is capped at this plus the time since the start.
     clock_offset = models.FloatField(default=0)
 
     class Meta:
@@ -137,7 +137,7 @@ class Assignment(models.Model):
 
     class Meta:
         indexes = [
-            # Each lease reads an annotator's whole past. With `quota` here, it never visits the table for it.
+            # Each lease reads all of an annotator's assignments. This index covers that query.
             models.Index(fields=["annotator", "task", "state", "round", "quota"], name="annotators_past"),
             models.Index(fields=["task", "state", "unanswered"]),
         ]

@@ -21,6 +21,7 @@ from core.rules import UNNAMED_ANNOTATOR
 from worker.results import forget
 
 MOST_AT_ONCE = 1000
+LONGEST_NAME = 200
 
 
 def lock_campaign(campaign: Campaign) -> None:
@@ -44,8 +45,8 @@ def add_annotators(
         raise Refusal("This campaign has closed, so it takes no more annotators.")
     if not 1 <= (len(names) or number) <= MOST_AT_ONCE:
         raise Refusal(f"Add from 1 to {MOST_AT_ONCE} annotators at a time.")
-    if any(len(name) > 200 for name in names):
-        raise Refusal("A name has 200 characters at most.")
+    if any(len(name) > LONGEST_NAME for name in names):
+        raise Refusal(f"A name has {LONGEST_NAME} characters at most.")
     _refuse_nobodys_name(*names)
     uses = Counter([*names, *campaign.annotators.values_list("name", flat=True)])
     if twice := [name for name in names if uses[name] > 1]:
@@ -56,7 +57,7 @@ def add_annotators(
 
 
 def _refuse_nobodys_name(*names: str) -> None:
-    """Judgments under this name could be anybody's, so one person's would name a winner."""
+    """The statistics take this name for any number of people, and would trust one person too much."""
     if UNNAMED_ANNOTATOR in names:
         raise Refusal(f"“{UNNAMED_ANNOTATOR}” stands for unnamed annotators. Choose another name.")
 
@@ -101,7 +102,7 @@ def revoke(user: User, annotator: Annotator) -> None:
 
 
 def renew_link(user: User, annotator: Annotator) -> None:
-    # Nothing that they came with may lead to the new link.
+    # With no guesses left, a crowd worker's submission id does not lead to the new link.
     annotator.revoked, annotator.secret, annotator.guesses_left = False, new_secret(), 0
     annotator.save(update_fields=["revoked", "secret", "guesses_left"])
     _note(user, annotator, "made a new link for")

@@ -29,7 +29,7 @@ SETTINGS = (
 )
 # What Prolific and Mechanical Turk send beside the participant's id.
 DETAILS = ("STUDY_ID", "SESSION_ID", "assignmentId", "hitId")
-# A worker's id goes to every study that they join. These are made for one go at this one.
+# A worker's id is known to every study that they join. These ids are known only to this one.
 SUBMISSION_IDS = ("SESSION_ID", "assignmentId")
 # No placeholder that a platform left unfilled looks like this.
 SUBMISSION_ID = re.compile(r"(?=.*\d)[\w-]{10,}")
@@ -165,7 +165,7 @@ def require_room(campaign: Campaign, parameters: Mapping[str, Any]) -> None:
 
 
 def _free_abandoned_work(campaign: Campaign) -> None:
-    # If those who gave up hold all the work, only a newcomer is there to notice.
+    # Leases expire only when somebody asks for work, and all who were at work may have left.
     if campaign.state == Campaign.State.OPEN:
         expire_leases(campaign)
 

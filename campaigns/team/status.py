@@ -50,7 +50,7 @@ def has_finished(annotator: Annotator) -> bool:
         return True
     if annotator.excluded_at or annotator.revoked:
         return False
-    # Only someone who passed gets work, so with judgments a failure comes of the lead's correcting the test.
+    # Someone who has judged had passed the test. If they fail now, the lead has changed its answers.
     return (annotator.failed_test or _there_at_the_close(annotator)) and _has_judged(annotator)
 
 
@@ -72,7 +72,7 @@ def _has_judged(annotator: Annotator) -> bool:
 
 
 def note_stop(annotator: Annotator, *, has_screens: bool) -> None:
-    """Record what the page is being told. A crowd worker finishes for good, so their code stays theirs."""
+    """Record why the annotator has no screens. A crowd worker stays finished, and so keeps their code."""
     state = annotator.campaign.state
     if has_screens:
         stop = ""

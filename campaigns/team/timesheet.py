@@ -33,7 +33,7 @@ def _unclaimed(annotator: Annotator) -> float:
 
 
 def write_off_breaks(annotator: Annotator) -> None:
-    """For when the browser has sent all its answers, so that only the screen in hand can be unclaimed."""
+    """Drop idle time, so that it cannot be claimed later. Call it when the browser has sent every answer."""
     excess = _unclaimed(annotator) - LONGEST_SCREEN_SECONDS
     # Waiting until there is much to write off spares most requests the write.
     if excess > LONGEST_SCREEN_SECONDS:
