@@ -26,6 +26,8 @@ from worker.results import Computation, Version, digest, is_due, is_fresh, pendi
 VERSION = 1
 # Judgments times systems that a request may work through: about a second.
 MOST_IN_A_REQUEST = 60_000
+# An open page asks every few seconds, and annotators' requests would wait for the interpreter each time.
+MOST_IN_A_POLL = 3_000
 # A test of two systems takes as long as this many of those, however few their judgments.
 WORK_OF_A_PAIR = 100
 # While judgments arrive, a job rests this many times as long as it worked, and at least so long.
@@ -57,12 +59,14 @@ class StoredAnswer(Generic[T]):
     job: Job | None  # the one that is bringing it up to date, or has just failed to
 
 
-def answer(campaign: Campaign, question: CampaignQuestion[T], *, version: str = "") -> StoredAnswer[T]:
+def answer(
+    campaign: Campaign, question: CampaignQuestion[T], *, version: str = "", polled: bool = False
+) -> StoredAnswer[T]:
     """The freshest answer to be had without a wait. The stored one will do if it has the given `version`."""
     current, computation = _current_version(campaign), _computation(campaign, question)
     stored = computation.find()
     if not is_fresh(stored, current) and not (stored.computed_at and _name_of(stored) == version):
-        if _work(campaign, question, current.judgments) <= MOST_IN_A_REQUEST:
+        if _work(campaign, question, current.judgments) <= (MOST_IN_A_POLL if polled else MOST_IN_A_REQUEST):
             stored = computation.store(*_compute(campaign, question))
         elif _is_due(stored, current):
             # An older answer can be shown without the job.

@@ -46,7 +46,7 @@ def results(request: HttpRequest, campaign_id: int) -> HttpResponse:
     shown = list(topics)
     if len(topics) > MOST_CRITERIA_ON_A_PAGE:
         shown = [criterion_named(campaign, request.GET.get("criterion", "")).name]
-    found = answer(campaign, AllFigures())
+    found = answer(campaign, AllFigures(), polled="X-Seen" in request.headers)
     state = f"{_state_of(campaign, found)}-{campaign.looks_taken}"
     if request.headers.get("X-Seen") == state:
         return HttpResponse(status=204)

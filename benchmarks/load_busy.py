@@ -41,7 +41,8 @@ def busy(database: str, share: float = 1) -> list[bool]:
         arriving = ARRIVING_SECONDS * share
         with Crowd(one.site.port, one.study["links"], pause=3, arriving=arriving) as people:
             lead = Browser(one.site.port, "", people.stop, {"Cookie": f"sessionid={one.study['session']}"})
-            threading.Thread(target=watch_dashboard, args=[lead, one.study["campaign"]], daemon=True).start()
+            watching = threading.Thread(target=watch_dashboard, args=[lead, one.study["campaign"]])
+            watching.start()
             time.sleep(arriving)
             alone = waits_during(people, partial(time.sleep, ALONE_SECONDS * share))
             jobs = {name: ask(name) for name in HEAVY}
@@ -56,6 +57,7 @@ def busy(database: str, share: float = 1) -> list[bool]:
                 met.append(report(f"Cancelling {HEAVY[name]}", seconds, "s", at_most=5))
             wait_for(partial(ask, "is_idle"), 600)
             alone += waits_during(people, partial(time.sleep, ALONE_SECONDS * share))
+        watching.join()
         stored = one.site.call("ledger")
     lost = {key for key, *_ in people.acknowledged} - {key for key, *_ in stored["answers"]}
     errors = people.errors.total() + lead.errors.total() + len(lost) + len(stored["faults"])

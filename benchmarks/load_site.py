@@ -101,6 +101,8 @@ def watch_dashboard(lead: Browser, campaign: int) -> None:
     with suppress(Stop):
         while not lead.stop.is_set():
             page = lead.request(f"/campaigns/{campaign}/results/").decode()
+            if state := re.search(r'"X-Seen": "([^"]+)"', page):
+                lead.headers["X-Seen"] = html.unescape(state[1])
             for chart in set(re.findall(r'<img src="(/campaigns/[^"]+)"', page)) - lead.seen:
                 lead.request(html.unescape(chart))
                 lead.seen.add(chart)

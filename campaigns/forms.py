@@ -232,7 +232,7 @@ class ExampleForm(forms.Form):
     tolerance = forms.FloatField(
         min_value=0,
         required=False,
-        help_text=f"How far a score may lie from yours. By default 0, or {SLIDER_TOLERANCE} points on a slider.",
+        help_text=f"How far a score may lie from yours. By default 0, or {SLIDER_TOLERANCE} on a slider.",
     )
 
     def __init__(self, data: Any, campaign: Campaign) -> None:

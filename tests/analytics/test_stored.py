@@ -52,6 +52,19 @@ def test_a_small_campaign_is_computed_once_for_each_change(as_lead, project, cam
     assert "Alpha" not in words_of(as_lead.get(results_url(campaign))) and not waiting(project)
 
 
+def test_a_polling_page_leaves_to_a_job_what_a_reload_computes(
+    as_lead, project, campaign, answer, monkeypatch
+):
+    monkeypatch.setattr(stored_results, "MOST_IN_A_POLL", 0)
+    answer()
+    polling = {"X-Seen": as_lead.get(results_url(campaign)).context["state"]}
+    answer()
+    assert "1 answer has come in since" in words_of(as_lead.get(results_url(campaign), headers=polling))
+    Result.objects.update(computed_at=F("computed_at") - timedelta(minutes=30))
+    assert "An update is on its way" in words_of(as_lead.get(results_url(campaign), headers=polling))
+    assert "From 2 judgments" in words_of(as_lead.get(results_url(campaign)))
+
+
 def test_a_large_campaign_shows_its_stored_result_and_rests_between_jobs(
     as_lead, api, project, campaign, answer, large
 ):
