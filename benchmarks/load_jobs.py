@@ -13,7 +13,7 @@ from exchange.models import Upload
 from exchange.uploads import confirm, start_upload
 from listings.models import ListingSet
 from scoring.models import RunScores
-from scoring.setups import change_setup, table_of
+from scoring.settings import change_setup, table_of
 from tests import make, study
 from training.lifecycle import start_training
 from training.plans import TrainingPlan

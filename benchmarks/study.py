@@ -37,7 +37,7 @@ def measure() -> bool:
 
     from evalsite.demo import demo_project
     from scoring.tables import metric_table
-    from studies import scheduler, standings
+    from studies import scheduler, status
     from studies.catalogue import products_named
     from studies.stages import runs_of
     from tests.jobs import run_next
@@ -46,7 +46,7 @@ def measure() -> bool:
 
     wall, cpu = time.monotonic(), time.process_time()
     study = scheduler.start_demo(None, demo_project())
-    while standings.state_of(study) == "running":
+    while status.state_of(study) == "running":
         job, before = Job.objects.filter(state=Job.State.QUEUED).last(), time.process_time()
         if run_next():
             print(f"{time.process_time() - before:7.1f} CPU s  {job}", flush=True)
@@ -55,10 +55,10 @@ def measure() -> bool:
             scheduler.advance(study)
     wall, cpu = time.monotonic() - wall, time.process_time() - cpu
     if not study.finished_at:
-        sys.exit(" ".join(standing.error for standing in standings.standings_of(study)).strip())
+        sys.exit(" ".join(stage.error for stage in status.statuses_of(study)).strip())
     print(f"The study took {wall:.0f} s (target: under {MOST_SECONDS}), and {cpu:.0f} CPU s.")
 
-    steps = standings.steps_of(study)
+    steps = status.steps_of(study)
     table, shares = metric_table(runs_of(steps)), []
     for row in table.rows:
         named = products_named(row.run)

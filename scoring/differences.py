@@ -12,7 +12,7 @@ from core.errors import Refusal
 from listings.models import Listing
 from scoring.models import Setup
 from scoring.recipes import ScoringRecipe
-from scoring.setups import shown_runs, table_of
+from scoring.settings import shown_runs, table_of
 from scoring.tables import MetricColumn, MetricTable, score_table, why_unscorable
 from training.provenance import seen_by
 from translation.metrics import load

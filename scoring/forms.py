@@ -8,7 +8,7 @@ from core.languages import base_language
 from listings.access import sets_of
 from scoring.models import Setup
 from scoring.recipes import ScoringRecipe
-from scoring.setups import change_setup, corpora_for, metric_choices, shown_runs
+from scoring.settings import change_setup, corpora_for, metric_choices, shown_runs
 from translation.access import runs_of
 from translation.metrics.text.tokenisers import CHINESE, JAPANESE, KOREAN
 

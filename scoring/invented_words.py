@@ -16,7 +16,7 @@ from listings.access import sets_of
 from listings.models import Listing, ListingSet
 from scoring.models import Setup
 from scoring.reports import SetReport, runs_named, set_named
-from scoring.setups import shown_runs
+from scoring.settings import shown_runs
 from training.provenance import training_set_ids
 from translation.metrics import Settings
 from translation.metrics.invented import invented_words, vocabulary

@@ -32,7 +32,8 @@ class MetricChoiceSerializer(Serializer):
 MetricColumnSerializer = serializer_for(MetricColumn, without=["decimals"])
 MetricCellSerializer = serializer_for(
     MetricCell,
-    without=["best"],
+    without=["best", "symbols"],
+    marks=CharField(source="symbols"),
     metric=CharField(source="metric.name"),
     s_opt="The standard deviation between runs.",
 )

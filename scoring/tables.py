@@ -11,11 +11,11 @@ from core.tables import MINUS, MISSING
 from core.wording import with_arrow
 from listings.models import ListingSet
 from scoring.coverage import coverage_notes, referenced_count
-from scoring.marks import ALPHA, marks_for
 from scoring.recipes import ScoringRecipe, synonyms_for
 from scoring.reports import SetReport
 from scoring.run_scores import uploads_of
 from scoring.seen import SeenListings
+from scoring.symbols import ALPHA, symbols_for
 from translation.metrics.significance import CONFIDENCE, SAMPLES, TRIALS
 from translation.models import Run
 from worker.models import Job
@@ -54,7 +54,7 @@ class MetricCell:
     score: float | None = None
     low: float | None = None
     high: float | None = None
-    marks: str = ""
+    symbols: str = ""
     best: bool = False
     run_scores: Sequence[float] = ()
     s_opt: float | None = None  # the standard deviation between runs
@@ -113,7 +113,7 @@ class MetricTable:
     columns: Sequence[MetricColumn] = ()
     rows: Sequence[MetricRow] = ()
     tests: Sequence[PairTest] = ()
-    legend: str = ""  # what the marks mean
+    legend: str = ""  # what the symbols mean
     notes: Sequence[str] = ()
     method: str = METHOD
     confidence: str = f"{CONFIDENCE:.0%}"  # of the intervals
@@ -248,13 +248,13 @@ def _table(
         for column, one in zip(columns, stored, strict=True)
         for test in one["tests"]
     ]
-    place = {row.run.pk: at for at, row in enumerate(rows)}
+    row_of = {row.run.pk: at for at, row in enumerate(rows)}
     wins = [
-        (test.metric.name, place[winner.run.pk], place[loser.run.pk])
+        (test.metric.name, row_of[winner.run.pk], row_of[loser.run.pk])
         for test in tests
         if (winner := test.winner) and (loser := test.loser)
     ]
-    marks, legend = marks_for([row.name for row in rows], wins)
+    symbols, legend = symbols_for([row.name for row in rows], wins)
 
     def cell(column: MetricColumn, summaries: dict[str, Any], index: int) -> MetricCell:
         if (summary := summaries.get(str(index))) is None:
@@ -265,7 +265,7 @@ def _table(
             score["value"],
             score["low"],
             score["high"],
-            marks=marks.get((column.name, index), ""),
+            symbols=symbols.get((column.name, index), ""),
             best=len(set(scores)) > 1 and score["value"] == (max if column.higher_is_better else min)(scores),
             run_scores=summary["runs"],
             s_opt=summary["s_opt"],

@@ -10,7 +10,7 @@ from studies import scheduler
 from studies.access import access_study, studies_of
 from studies.design import Design
 from studies.models import Study
-from studies.standings import standings_of, state_of
+from studies.status import state_of, statuses_of
 from training.access import with_sets
 from training.serializers import TrainingDataSerializer
 
@@ -45,7 +45,7 @@ class StudySerializer(serializers.ModelSerializer):
 
     @extend_schema_field(StudyStepSerializer(many=True))
     def get_steps(self, study: Study) -> object:
-        return StudyStepSerializer(standings_of(study), many=True).data
+        return StudyStepSerializer(statuses_of(study), many=True).data
 
 
 class Studies(Endpoint):

@@ -13,7 +13,7 @@ from studies.catalogue import OPTIONS
 from studies.design import Design, require_engines, require_pictures
 from studies.models import Step, Study
 from studies.stages import Stage, Steps
-from studies.standings import StageStatus, obstacle_to, standings_of, steps_of
+from studies.status import StageStatus, obstacle_to, statuses_of, steps_of
 from training.models import TrainedModel
 from worker import jobs
 from worker.execution import carrying_on
@@ -58,14 +58,14 @@ def advance_all() -> None:
 
 def advance(study: Study) -> None:
     """Start the steps whose turn has come."""
-    standings = standings_of(study)
-    if not _due(standings) and not all(standing.is_done for standing in standings):
+    statuses = statuses_of(study)
+    if not _due(statuses) and not all(status.is_done for status in statuses):
         return
     with transaction.atomic():
         study.refresh_from_db(from_queryset=Study.objects.select_for_update())
-        while due := _due(standings := standings_of(study)):
+        while due := _due(statuses := statuses_of(study)):
             _start(study, due[0], steps_of(study))
-        if all(standing.is_done for standing in standings) and not study.finished_at:
+        if all(status.is_done for status in statuses) and not study.finished_at:
             study.finished_at = timezone.now()
             study.save(update_fields=["finished_at"])
             study.held_sets.all().delete()
@@ -75,21 +75,21 @@ def advance(study: Study) -> None:
 def resume(study: Study) -> None:
     """Try the stopped steps again. Those whose work has been deleted are redone."""
     study.refresh_from_db(from_queryset=Study.objects.select_for_update())
-    standings = standings_of(study)
-    if any(standing.is_stopped for standing in standings) and (obstacle := obstacle_to(study)):
+    statuses = statuses_of(study)
+    if any(status.is_stopped for status in statuses) and (obstacle := obstacle_to(study)):
         raise Refusal(obstacle)
-    lost = {standing.stage.name for standing in standings if standing.lost}
-    for standing in standings:
-        if standing.step is None or standing.is_done:
+    lost = {status.stage.name for status in statuses if status.lost}
+    for status in statuses:
+        if status.step is None or status.is_done:
             continue
-        job = standing.step.job
-        if standing.lost or lost.intersection(standing.stage.needs):
-            _stop(standing.step)
-            standing.step.delete()
-        elif standing.is_stopped and job and not job.retry_obstacle:
+        job = status.step.job
+        if status.lost or lost.intersection(status.stage.needs):
+            _stop(status.step)
+            status.step.delete()
+        elif status.is_stopped and job and not job.retry_obstacle:
             jobs.retry(job)
-        elif standing.is_stopped:
-            standing.step.delete()
+        elif status.is_stopped:
+            status.step.delete()
     advance(study)
 
 
@@ -109,9 +109,9 @@ def _stop(step: Step) -> None:
             jobs.cancel(step.job)
 
 
-def _due(standings: Sequence[StageStatus]) -> list[Stage]:
-    done = {standing.stage.name for standing in standings if standing.is_done}
-    return [each.stage for each in standings if each.step is None and done.issuperset(each.stage.needs)]
+def _due(statuses: Sequence[StageStatus]) -> list[Stage]:
+    done = {status.stage.name for status in statuses if status.is_done}
+    return [each.stage for each in statuses if each.step is None and done.issuperset(each.stage.needs)]
 
 
 def _start(study: Study, stage: Stage, steps: Steps) -> None:

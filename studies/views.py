@@ -17,7 +17,7 @@ from studies.design import picture_warning, what_is_missing
 from studies.forms import StudyForm
 from studies.models import Study
 from studies.stages import runs_of
-from studies.standings import obstacle_to, standings_of, state_of, steps_of
+from studies.status import obstacle_to, state_of, statuses_of, steps_of
 from training.forms import chosen_in
 from web.pages import posted, refusals_into
 from worker.presence import has_sweeper, unserved_queues
@@ -95,7 +95,7 @@ def _steps(study: Study) -> dict[str, Any]:
         "project": study.project,
         "study": study,
         "state": state_of(study),
-        "standings": standings_of(study),
+        "statuses": statuses_of(study),
         "unserved": unserved_queues(),
         "has_sweeper": has_sweeper(),
     }

@@ -21,7 +21,7 @@ def derived_names(project: Project, stem: str, additions: Iterable[str]) -> dict
     taken = set(project.sets.values_list("name", flat=True))
     short = {addition: addition[:40] for addition in additions}
     if len(set(short.values())) < len(short):
-        short = {addition: f"{place}: {addition[:36]}" for place, addition in enumerate(short, 1)}
+        short = {addition: f"{number}: {addition[:36]}" for number, addition in enumerate(short, 1)}
     suffixes = chain([""], (f" {number}" for number in count(2)))
     tried = ({key: f"{stem[:150]} ({text}{suffix})" for key, text in short.items()} for suffix in suffixes)
     return next(names for names in tried if taken.isdisjoint(names.values()))

@@ -14,7 +14,7 @@ from core.tables import Cell, Column, Table, Value, words
 from core.tables.files import TABLE_TYPES, table_file
 from core.tables.spreadsheet import csv_chunks
 from listings.models import ListingSet
-from scoring.setups import setup_of, table_of
+from scoring.settings import setup_of, table_of
 from scoring.tables import MetricTable
 
 
@@ -38,7 +38,7 @@ def scores_response(user: User, listing_set: ListingSet, file: str) -> HttpRespo
 def _exhibit(table: MetricTable, listing_set: ListingSet) -> Table:
     columns = [Column(column.heading, parts=("score", "low", "high")) for column in table.columns]
     rows = [
-        [Cell(row.name), *(Cell(c.text, (c.score, c.low, c.high), c.marks, c.best) for c in row.cells)]
+        [Cell(row.name), *(Cell(c.text, (c.score, c.low, c.high), c.symbols, c.best) for c in row.cells)]
         for row in table.rows
     ]
     notes = [*filter(None, [table.legend]), *table.all_notes, *(column.signature for column in table.columns)]

@@ -14,7 +14,7 @@ from core.errors import Refusal
 from core.serialization import restore
 from scoring.recipes import DEFAULT_METRICS, ScoringRecipe
 from scoring.run_scores import uploads_of
-from scoring.setups import setup_of
+from scoring.settings import setup_of
 from scoring.tables import why_unscorable
 from worker.models import Job
 from worker.results import Computation, Version, digest, is_due, is_fresh, pending_job

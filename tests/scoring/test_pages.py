@@ -8,7 +8,7 @@ from django.core.files.base import ContentFile
 from django.urls import reverse
 
 from scoring.models import RunScores
-from scoring.setups import change_setup
+from scoring.settings import change_setup
 from tests import make
 from tests.exchange.helpers import confirm, send, upload_listings
 from tests.scoring.helpers import settled, words_of

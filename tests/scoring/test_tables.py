@@ -7,7 +7,7 @@ from scoring.forms import SetupForm
 from scoring.models import RunScores
 from scoring.recipes import ScoringRecipe
 from scoring.run_scores import store_uploaded
-from scoring.setups import setup_of
+from scoring.settings import setup_of
 from scoring.tables import NO_OUTPUTS, NO_REFERENCES, metric_table, score_table
 from tests import make
 from tests.jobs import run_queued
@@ -59,7 +59,7 @@ def test_the_table_has_sacrebleus_scores_and_the_papers_marks(runs):
         assert row.cells[0].score == bleu(outputs, REFERENCES)
         assert row.cells[2].score == pytest.approx(sacrebleu.corpus_ter(outputs, [REFERENCES]).score)
         assert row.cells[3].score == pytest.approx(sacrebleu.corpus_chrf(outputs, [REFERENCES], beta=3).score)
-    assert [{cell.marks for cell in row.cells} for row in table.rows] == [{""}, {"†"}, {"†‡"}]
+    assert [{cell.symbols for cell in row.cells} for row in table.rows] == [{""}, {"†"}, {"†‡"}]
     assert [{cell.best for cell in row.cells} for row in table.rows] == [{False}, {False}, {True}]
     assert table.legend == "Significantly better than Poor (†) or Fair (‡), with p < 0.01."
     good = table.rows[2].cells[0]
@@ -76,7 +76,7 @@ def test_a_sample_is_scored_on_its_own_listings(titles, runs):
 def test_identical_systems_get_p_of_one_and_no_mark(titles, runs):
     table = finished(score_table, [[runs[1]], [make.run(titles, "Twin", OUTPUTS["Fair"])]], BLEU)
     assert [test.p for test in table.tests] == [1]
-    assert not any(row.cells[0].marks or row.cells[0].best for row in table.rows)
+    assert not any(row.cells[0].symbols or row.cells[0].best for row in table.rows)
 
 
 def test_a_failed_job_is_not_queued_again_and_its_retry_resumes(runs, monkeypatch):
@@ -138,7 +138,7 @@ def test_pooled_runs_show_their_mean_and_spread(titles, runs):
     table = finished(score_table, [[runs[0]], [runs[1], again]], BLEU)
     scores = [sacrebleu.corpus_bleu(OUTPUTS[name], [REFERENCES]).score for name in ("Fair", "Good")]
     (cell,) = table.rows[1].cells
-    assert (table.rows[1].name, cell.marks) == ("Fair (2 runs)", "†")
+    assert (table.rows[1].name, cell.symbols) == ("Fair (2 runs)", "†")
     assert (cell.score, cell.s_opt) == pytest.approx((np.mean(scores), np.std(scores, ddof=1)))
 
 
@@ -147,7 +147,7 @@ def test_uploaded_scores_get_marks_in_their_direction_and_can_be_replaced(runs):
     store_uploaded(runs[0], "Errors", [3.0] * 20, higher_is_better=False)
     store_uploaded(runs[1], "Errors", [1.0] * 19 + [None], higher_is_better=False)
     cells = [row.cells[1] for row in finished(score_table, rows, BLEU).rows]
-    assert [(cell.score, cell.marks) for cell in cells] == [(3, ""), (1, "†"), (None, "")]
+    assert [(cell.score, cell.symbols) for cell in cells] == [(3, ""), (1, "†"), (None, "")]
     store_uploaded(runs[1], "Errors", [2.0] * 20, higher_is_better=False)
     assert finished(score_table, rows, BLEU).rows[1].cells[1].score == 2
 

@@ -16,7 +16,7 @@ from campaigns.team.annotators import start
 from core.differences import Piece, mark_differences
 from core.errors import Refusal
 from core.limits import MOST_RUNS
-from scoring.marks import marks_for
+from scoring.symbols import symbols_for
 from tests import make, study
 from tests.exchange.helpers import confirm, outputs_of, send, upload_listings
 from tests.jobs import run_queued
@@ -91,8 +91,8 @@ def test_scores_list_the_pairs_of_one_of_many_systems(as_admin, api, project):
 def test_more_beaten_systems_than_marks_are_counted():
     names = [f"S{n}" for n in range(32)]
     wins = [("bleu", 0, loser) for loser in range(1, 32)] + [("bleu", 1, 2)]
-    assert marks_for(names, wins)[0] == {("bleu", 0): "(31)", ("bleu", 1): "(1)"}
-    assert marks_for(names, wins[:2] + wins[-1:])[0] == {("bleu", 0): "†‡", ("bleu", 1): "‡"}
+    assert symbols_for(names, wins)[0] == {("bleu", 0): "(31)", ("bleu", 1): "(1)"}
+    assert symbols_for(names, wins[:2] + wins[-1:])[0] == {("bleu", 0): "†‡", ("bleu", 1): "‡"}
 
 
 def test_words_that_any_of_many_texts_lacks_are_marked():

@@ -11,7 +11,7 @@ from core.errors import Refusal
 from listings.sets import delete_set
 from studies import scheduler
 from studies.design import Design
-from studies.standings import standings_of, state_of, steps_of
+from studies.status import state_of, statuses_of, steps_of
 from tests.jobs import run_next, run_queued
 from tests.training.helpers import monolingual_set
 from tests.translation.engines.shop import titles
@@ -39,14 +39,14 @@ def study(sets, project, monkeypatch):
 
 
 def stopped(study):
-    return [standing.stage.name for standing in standings_of(study) if standing.is_stopped]
+    return [stage.stage.name for stage in statuses_of(study) if stage.is_stopped]
 
 
 def run_until(study, stage):
     """Until that step's job is done. The steps after it have not been started."""
-    while not any(each.is_done and each.stage.name == stage for each in standings_of(study)):
+    while not any(each.is_done and each.stage.name == stage for each in statuses_of(study)):
         scheduler.advance(study)
-        assert run_next(), [(each.stage.name, each.state, each.error) for each in standings_of(study)]
+        assert run_next(), [(each.stage.name, each.state, each.error) for each in statuses_of(study)]
 
 
 def offers_retry(client, study):

@@ -10,7 +10,7 @@ from django.urls import reverse
 from PIL import Image
 
 from core.progress import silent
-from studies import catalogue, scheduler, standings
+from studies import catalogue, scheduler, status
 from studies.models import Study
 from studies.titles import PRODUCTS, write_titles
 from tests import make
@@ -113,11 +113,11 @@ def test_a_running_study_warns_when_no_sweeper_would_start_its_next_step(start, 
 @needs_neural
 def test_a_stopped_study_goes_on_when_asked_and_starts_no_step_twice(start, api, admin):
     study = Study.objects.get(pk=start().data["id"])
-    steps = standings.steps_of(study)
+    steps = status.steps_of(study)
     jobs.cancel(steps["train_nmt_t"].job)
     delete_model(admin, steps["train_nmt_m"].model)
     scheduler.advance_all()
-    assert standings.state_of(study) == "stopped"
+    assert status.state_of(study) == "stopped"
     assert Counter(states(api, study).values()) == {"queued": 1, "cancelled": 2, "waiting": 5}
 
     assert api.post(reverse("api:resume_study", args=[study.pk])).data["state"] == "running"
@@ -142,9 +142,9 @@ def test_a_study_judges_nmt_m_without_pictures_only_when_asked(start, project, a
     )
     assert start(test_set=plain.pk, without_pictures=True).status_code == 202
     assert Study.objects.count() == 2
-    for pictures, status in [(9, 400), (10, 202)]:
+    for pictures, code in [(9, 400), (10, 202)]:
         project.sets.filter(pk=start.sets.test.pk).update(picture_count=pictures)
-        assert start().status_code == status
+        assert start().status_code == code
 
 
 @needs_neural

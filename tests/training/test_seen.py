@@ -12,7 +12,7 @@ from campaigns.team.annotators import add_annotators
 from core.errors import Refusal
 from exchange.corrections.details import forget_scores
 from listings.sets import delete_set
-from scoring.setups import change_setup
+from scoring.settings import change_setup
 from studies.design import Design
 from tests import make, study
 from tests.jobs import run_queued

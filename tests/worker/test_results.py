@@ -15,7 +15,7 @@ from listings.sets import delete_set
 from scoring import table_job
 from scoring.invented_words import inventions_of
 from scoring.run_scores import store_uploaded
-from scoring.setups import change_setup, setup_of, table_of
+from scoring.settings import change_setup, setup_of, table_of
 from tests import make, study
 from tests.jobs import run_queued
 from tests.threads import in_threads

@@ -83,7 +83,7 @@ class Lexicon:
 
 
 @dataclass(frozen=True, slots=True)
-class Placed:
+class OutputToken:
     """A token of the output."""
 
     token: str
@@ -93,10 +93,10 @@ class Placed:
     copy_of: int | None = None  # the kept source position that it carries over
 
 
-def carry_over(sentence: Sentence, hypothesis: Hypothesis) -> list[Placed]:
+def carry_over(sentence: Sentence, hypothesis: Hypothesis) -> list[OutputToken]:
     """The hypothesis, with every kept token of the sentence in it."""
     output = [
-        Placed(
+        OutputToken(
             hypothesis.tokens[i],
             link.source,
             phrase,
@@ -111,27 +111,27 @@ def carry_over(sentence: Sentence, hypothesis: Hypothesis) -> list[Placed]:
     missing = [p for p in unlinked if not _claim(output, sentence.tokens[p], p, linked=False)]
     for phrase, position in zip(count(len(hypothesis.links)), missing):
         source = range(position, position + 1)
-        output[_place_for(output, source)] = [
-            Placed(sentence.tokens[position], source, phrase, None, position)
+        output[_slice_for(output, source)] = [
+            OutputToken(sentence.tokens[position], source, phrase, None, position)
         ]
     return output
 
 
-def _claim(output: list[Placed], token: str, position: int, *, linked: bool) -> bool:
-    for i, placed in enumerate(output):
-        if placed.token == token and placed.copy_of is None and (position in placed.source or not linked):
-            output[i] = Placed(token, placed.source, placed.phrase, placed.attention, position)
+def _claim(output: list[OutputToken], token: str, position: int, *, linked: bool) -> bool:
+    for i, written in enumerate(output):
+        if written.token == token and written.copy_of is None and (position in written.source or not linked):
+            output[i] = OutputToken(token, written.source, written.phrase, written.attention, position)
             return True
     return False
 
 
-def _place_for(output: list[Placed], source: range) -> slice:
+def _slice_for(output: list[OutputToken], source: range) -> slice:
     """In place of a word written for this source alone, or else after the nearest earlier word's phrase."""
-    for i, placed in enumerate(output):
-        if placed.source == source and placed.copy_of is None:
+    for i, written in enumerate(output):
+        if written.source == source and written.copy_of is None:
             return slice(i, i + 1)
     earlier = [
-        (placed.source.start, i) for i, placed in enumerate(output) if placed.source.start <= source.start
+        (written.source.start, i) for i, written in enumerate(output) if written.source.start <= source.start
     ]
     after = max(earlier)[1] + 1 if earlier else 0
     return slice(after, after)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from translation.engines.copy_through import Placed
+from translation.engines.copy_through import OutputToken
 from translation.engines.tokenise import Word
 
 SENTENCE_ENDS = frozenset(".!?")
@@ -44,15 +44,15 @@ class Casing:
         capitals = sum(words[0].text[0].isupper() - words[0].text[0].islower() for words in lines if words)
         return cls(forms, after, capitalized=capitals > 0)
 
-    def restore(self, output: Sequence[Placed], source: Sequence[Word]) -> list[str]:
-        tokens = [placed.token for placed in output]
+    def restore(self, output: Sequence[OutputToken], source: Sequence[Word]) -> list[str]:
+        tokens = [written.token for written in output]
         spelled = self._source_spellings(source)
         texts = []
-        for placed, previous, first in zip(output, ["", *tokens], _first_words(tokens), strict=False):
-            if placed.copy_of is not None:
-                texts.append(source[placed.copy_of].text)
+        for written, previous, first in zip(output, ["", *tokens], _first_words(tokens), strict=False):
+            if written.copy_of is not None:
+                texts.append(source[written.copy_of].text)
                 continue
-            token = placed.token
+            token = written.token
             text = spelled.get(token) or self.after.get(f"{previous} {token}") or self._form(token)
             plain = text[1:] == text[1:].lower() or "-" in text  # unlike iPhone
             texts.append(_capitalize(text) if first and self.capitalized and plain else text)
@@ -95,24 +95,24 @@ class Spacing:
                     after[left.token] += 1 if right.glued else -1
         return cls(closing=frozenset(+before) - {'"'}, opening=frozenset(+after) - {'"'})
 
-    def pair_quotes(self, texts: Sequence[str], output: Sequence[Placed]) -> list[str]:
-        """An engine picks each mark by itself, so it may open a quotation with a closing one."""
+    def pair_quotes(self, texts: Sequence[str], output: Sequence[OutputToken]) -> list[str]:
+        """An engine picks each quote by itself, so it may open a quotation with a closing one."""
         paired = list(texts)
-        marks = [i for i, placed in enumerate(output) if placed.token in QUOTES and placed.copy_of is None]
-        if len(marks) % 2:
+        quotes = [i for i, each in enumerate(output) if each.token in QUOTES and each.copy_of is None]
+        if len(quotes) % 2:
             return paired
         usual = [(a, b) for a, b in CURLY_PAIRS if a in self.opening and b in self.closing] + [('"', '"')]
-        for first, last in zip(marks[::2], marks[1::2], strict=True):
+        for first, last in zip(quotes[::2], quotes[1::2], strict=True):
             if (texts[first], texts[last]) not in usual:
                 paired[first], paired[last] = usual[0]
         return paired
 
-    def join(self, texts: Sequence[str], output: Sequence[Placed], source: Sequence[Word]) -> str:
+    def join(self, texts: Sequence[str], output: Sequence[OutputToken], source: Sequence[Word]) -> str:
         line, quoted, space_after = "", False, False
-        for i, (text, placed) in enumerate(zip(texts, output, strict=True)):
-            token = text if text in QUOTES else placed.token
+        for i, (text, written) in enumerate(zip(texts, output, strict=True)):
+            token = text if text in QUOTES else written.token
             closes, opens = token in self.closing, token in self.opening
-            position = _origin(placed, source)
+            position = _origin(written, source)
             if token == '"':
                 closes, opens, quoted = quoted, not quoted, not quoted
             elif position is not None and _is_symbol(token):
@@ -133,20 +133,20 @@ class Spacing:
         return line
 
 
-def _carried(neighbours: Sequence[Placed]) -> bool:
-    return all(placed.copy_of is not None for placed in neighbours)
+def _carried(neighbours: Sequence[OutputToken]) -> bool:
+    return all(written.copy_of is not None for written in neighbours)
 
 
-def _origin(placed: Placed, source: Sequence[Word]) -> int | None:
+def _origin(written: OutputToken, source: Sequence[Word]) -> int | None:
     """The position of the same token in the source, if it is there."""
-    if placed.copy_of is not None:
-        return placed.copy_of
-    same = [position for position, word in enumerate(source) if word.token == placed.token]
-    return min(same, key=lambda position: abs(position - placed.source.start), default=None)
+    if written.copy_of is not None:
+        return written.copy_of
+    same = [position for position, word in enumerate(source) if word.token == written.token]
+    return min(same, key=lambda position: abs(position - written.source.start), default=None)
 
 
 def _is_symbol(token: str) -> bool:
-    """Marks such as / & + ® are spaced as the source has them; punctuation follows the target language."""
+    """Symbols such as / & + ® are spaced as the source has them; punctuation follows the target language."""
     return not any(character.isalnum() or character in "'„“”«»" for character in token) and (
         token not in CLOSING | OPENING
     )

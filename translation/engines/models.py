@@ -9,7 +9,7 @@ from core.errors import Refusal
 from core.progress import Progress, silent
 from translation.engines import get_engine
 from translation.engines.base import Decoder, ExplainedWord, Explanation, Link, PhrasePair, PictureDecoder
-from translation.engines.copy_through import Placed, carry_over
+from translation.engines.copy_through import OutputToken, carry_over
 from translation.engines.description import Engine
 from translation.engines.files import read_json
 from translation.engines.folder import TEXT, Record, check_folder, damaged
@@ -25,7 +25,7 @@ class Passage:
     """A line, or a stretch of a long one, with its translation."""
 
     source: Sequence[Word]
-    output: Sequence[Placed]
+    output: Sequence[OutputToken]
     words: Sequence[str]
     text: str
 
@@ -63,14 +63,14 @@ class Model:
             for _, group in groupby(
                 zip(part.output, part.words, strict=True), key=lambda pair: pair[0].phrase
             ):
-                placed, texts = zip(*group, strict=True)
-                span = range(offset + placed[0].source.start, offset + placed[0].source.stop)
+                written, texts = zip(*group, strict=True)
+                span = range(offset + written[0].source.start, offset + written[0].source.stop)
                 link = Link(span, range(len(words), len(words) + len(texts)))
                 phrases.append(
                     PhrasePair(" ".join(source_words[span.start : span.stop]), " ".join(texts), link)
                 )
                 words += [
-                    ExplainedWord(text, token.attention) for token, text in zip(placed, texts, strict=True)
+                    ExplainedWord(text, token.attention) for token, text in zip(written, texts, strict=True)
                 ]
         return Explanation(_join(line), tuple(source_words), tuple(words), tuple(phrases))
 

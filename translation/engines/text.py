@@ -9,7 +9,7 @@ from core.errors import FinalRefusal
 from core.languages import base_language
 from core.progress import Progress, silent
 from translation.engines.base import MAX_TOKENS, Corpus, Pair, Sentence, Tokens, TrainingData, TrainingExample
-from translation.engines.copy_through import Lexicon, Placed
+from translation.engines.copy_through import Lexicon, OutputToken
 from translation.engines.detokenise import SENTENCE_ENDS, Casing, Spacing
 from translation.engines.tokenise import Word, split_raw, split_tokenized
 
@@ -30,12 +30,12 @@ class TextPipeline:
             _tokens(words), self.lexicon.kept(words, base_language(self.source_language)), picture
         )
 
-    def spell(self, output: Sequence[Placed], source: Sequence[Word]) -> list[str]:
+    def spell(self, output: Sequence[OutputToken], source: Sequence[Word]) -> list[str]:
         if self.tokenized:
-            return [placed.token for placed in output]
+            return [written.token for written in output]
         return self.spacing.pair_quotes(self.casing.restore(output, source), output)
 
-    def join(self, texts: Sequence[str], output: Sequence[Placed], source: Sequence[Word]) -> str:
+    def join(self, texts: Sequence[str], output: Sequence[OutputToken], source: Sequence[Word]) -> str:
         return " ".join(texts) if self.tokenized else self.spacing.join(texts, output, source)
 
     def to_json(self) -> dict[str, Any]:

@@ -43,13 +43,13 @@ def invented_words(outputs: Sequence[str], known: Set[str], settings: Settings) 
     """
     split = _splitter(settings)
     spellings: dict[str, str] = {}
-    places: dict[str, list[int]] = {}
+    uses: dict[str, list[int]] = {}
     for index, output in enumerate(outputs):
         for word in (word for token in split(output) for word in _words(token)):
             if (key := word.casefold()) not in known:
-                places.setdefault(spellings.setdefault(key, word), []).append(index)
+                uses.setdefault(spellings.setdefault(key, word), []).append(index)
     found = [
-        InventedWord(word, len(indexes), tuple(dict.fromkeys(indexes))) for word, indexes in places.items()
+        InventedWord(word, len(indexes), tuple(dict.fromkeys(indexes))) for word, indexes in uses.items()
     ]
     return sorted(found, key=lambda invented: -invented.count)
 

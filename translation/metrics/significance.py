@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from core.errors import Refusal
 from core.progress import Progress, part_of, silent
 from translation.metrics.base import Array, Formula
-from translation.metrics.trials import Sums, batches, bootstrap, coin_flips
+from translation.metrics.resampling import Sums, batches, bootstrap, coin_flips
 
 Runs = Sequence[ArrayLike]
 

@@ -5,9 +5,9 @@ import pytest
 import snowballstemmer
 
 from translation.metrics import Uploaded
+from translation.metrics.resampling import Sums, coin_flips
 from translation.metrics.significance import compare, summaries, summarise
 from translation.metrics.text.stemmers import ALGORITHMS
-from translation.metrics.trials import Sums, coin_flips
 
 COMET = Uploaded("COMET", higher_is_better=True)
 

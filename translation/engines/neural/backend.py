@@ -40,13 +40,13 @@ def train(corpus: Corpus, settings: Settings, folder: Path, work: Path, monitor:
         "shape": asdict(trainer.network.shape),
         "resnet": features and {"name": Path(features.name).name, "fingerprint": features.fingerprint},
         "recipe": asdict(recipe),
-        "steps": trainer.standing.step,
+        "steps": trainer.state.step,
         "device": device.type,
         "precision": str(trainer.precision).removeprefix("torch."),
         "torch": torch.__version__,
     }
     write_json(folder / NETWORK, description)
-    return trainer.standing.best_bleu
+    return trainer.state.best_bleu
 
 
 def make_trainer(

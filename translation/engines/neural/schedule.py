@@ -32,7 +32,7 @@ class Schedule:
         return cls(lengths, recipe.batch_size, steps, check_every, recipe.learning_rate, seed)
 
     @property
-    def steps_an_epoch(self) -> int:
+    def steps_per_epoch(self) -> int:
         return ceil(len(self.lengths) / self.batch_size)
 
     def rate(self, step: int) -> float:
@@ -42,7 +42,7 @@ class Schedule:
 
     def batches(self, first: int) -> Iterator[list[int]]:
         """The positions of the pairs for each step from `first` on."""
-        per_epoch = self.steps_an_epoch
+        per_epoch = self.steps_per_epoch
         for epoch in range(first // per_epoch, ceil(self.steps / per_epoch)):
             done = epoch * per_epoch
             yield from self._epoch(epoch)[max(0, first - done) : self.steps - done]

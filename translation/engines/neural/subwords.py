@@ -79,9 +79,9 @@ class Subwords:
         target_ids = [i for token in target for i in self._target_word(token)] + [END]
         if chance.random() < ADDED_RATE:
             same_stop = source[-1] == target[-1] and source[-1] in ".!?"
-            place = chance.choice([0, -1 - len(self._pieces(source[-1])) if same_stop else -1])
-            source_ids.insert(place, KEEP)
-            target_ids.insert(place, KEEP)
+            position = chance.choice([0, -1 - len(self._pieces(source[-1])) if same_stop else -1])
+            source_ids.insert(position, KEEP)
+            target_ids.insert(position, KEEP)
         return source_ids, target_ids
 
     def length(self, tokens: Tokens) -> int:

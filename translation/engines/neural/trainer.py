@@ -51,8 +51,8 @@ class Trainer:
         groups = _weight_groups(network, schedule.peak_rate)
         self.optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
         self.scaler = torch.amp.GradScaler(self.device.type, enabled=precision == torch.float16)
-        self.subwords_a_batch = sum(target + 1 for _, target in schedule.lengths) / schedule.steps_an_epoch
-        self.standing = TrainingState()
+        self.subwords_per_batch = sum(target + 1 for _, target in schedule.lengths) / schedule.steps_per_epoch
+        self.state = TrainingState()
         self.best = weights_of(network)
 
     def run(self, patience: int, checkpoint: Path, monitor: Monitor) -> None:
@@ -60,19 +60,19 @@ class Trainer:
         if checkpoint.exists():
             self._resume(checkpoint)
             monitor.resumed()
-        standing, steps = self.standing, self.schedule.steps
-        first, started, saved = standing.step, time.monotonic(), time.monotonic()
+        state, steps = self.state, self.schedule.steps
+        first, started, saved = state.step, time.monotonic(), time.monotonic()
         losses = []
         for batch in self.schedule.batches(first):
-            if standing.checks_without_gain >= patience:
+            if state.checks_without_gain >= patience:
                 break
-            monitor.progress(standing.step, steps, self._message())
+            monitor.progress(state.step, steps, self._message())
             losses.append(self.update([self.corpus.train[i] for i in batch]))
-            due = standing.step % self.schedule.check_every == 0 or standing.step == steps
+            due = state.step % self.schedule.check_every == 0 or state.step == steps
             bleu = self._check(monitor) if due else None
-            if due or standing.step % max(10, steps // POINTS) == 0:
-                left = (time.monotonic() - started) / (standing.step - first) * (steps - standing.step)
-                monitor.point(CurvePoint(standing.step, _mean_loss(losses), bleu, left))
+            if due or state.step % max(10, steps // POINTS) == 0:
+                left = (time.monotonic() - started) / (state.step - first) * (steps - state.step)
+                monitor.point(CurvePoint(state.step, _mean_loss(losses), bleu, left))
                 losses.clear()
             if due or time.monotonic() - saved > CHECKPOINT_SECONDS:
                 self._save(checkpoint)
@@ -83,7 +83,7 @@ class Trainer:
     def update(self, examples: Sequence[TrainingExample]) -> torch.Tensor:
         """One step on one batch. Returns its loss for each target subword."""
         # Seeding every step makes a resumed run repeat an unbroken one, with no generator state to save.
-        chance = Random(f"{self.corpus.seed} {self.standing.step}")
+        chance = Random(f"{self.corpus.seed} {self.state.step}")
         torch.manual_seed(chance.getrandbits(63))
         source_ids, target_ids = zip(*(self.subwords.training_pair(e, chance) for e in examples), strict=True)
         pictures = [e.source.picture if chance.random() >= NO_PICTURE_RATE else None for e in examples]
@@ -98,14 +98,14 @@ class Trainer:
         loss = self.network.loss(read_out, expected[real])
         self.optimizer.zero_grad()
         # Batches are sorted by length. Weighed alike, they would favour the subwords of short translations.
-        self.scaler.scale(loss * real.sum() / self.subwords_a_batch).backward()
+        self.scaler.scale(loss * real.sum() / self.subwords_per_batch).backward()
         self.scaler.unscale_(self.optimizer)
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1.0)
         for group in self.optimizer.param_groups:
-            group["lr"] = group["times"] * self.schedule.rate(self.standing.step)
+            group["lr"] = group["times"] * self.schedule.rate(self.state.step)
         self.scaler.step(self.optimizer)
         self.scaler.update()
-        self.standing.step += 1
+        self.state.step += 1
         return loss.detach()
 
     def _check(self, monitor: Monitor) -> float:
@@ -113,7 +113,7 @@ class Trainer:
         decoder = NeuralDecoder(self.network, self.subwords, features=None, beam=1)
         outputs = []
         for start in range(0, len(dev), 256):
-            monitor.progress(self.standing.step, self.schedule.steps, self._message())
+            monitor.progress(self.state.step, self.schedule.steps, self._message())
             sentences = [example.source for example in dev[start : start + 256]]
             outputs += [
                 " ".join(found.tokens) for found in decoder.decode_cached(sentences, self.feature_files)
@@ -121,19 +121,19 @@ class Trainer:
         # Without effective_order, titles of under four words would always score 0.
         metric = BLEU(tokenize="none", effective_order=True, force=True)
         bleu = metric.corpus_score(outputs, [[" ".join(example.target) for example in dev]]).score
-        standing = self.standing
-        standing.checks_without_gain = 0 if bleu > standing.best_bleu else standing.checks_without_gain + 1
-        if bleu >= standing.best_bleu:
-            standing.best_bleu, self.best = bleu, weights_of(self.network)
+        state = self.state
+        state.checks_without_gain = 0 if bleu > state.best_bleu else state.checks_without_gain + 1
+        if bleu >= state.best_bleu:
+            state.best_bleu, self.best = bleu, weights_of(self.network)
         return bleu
 
     def _message(self) -> str:
-        bleu = self.standing.best_bleu
+        bleu = self.state.best_bleu
         return "Training" if bleu < 0 else f"Training, best dev BLEU {bleu:.1f}"
 
     def _save(self, path: Path) -> None:
         """Everything goes into one file, so that a kill cannot leave parts of two checkpoints."""
-        arrays = {f"standing/{name}": np.array(value) for name, value in vars(self.standing).items()}
+        arrays = {f"standing/{name}": np.array(value) for name, value in vars(self.state).items()}
         arrays |= {f"best/{name}": array for name, array in self.best.items()}
         arrays |= {f"weights/{name}": array for name, array in weights_of(self.network).items()}
         for number, moments in self.optimizer.state_dict()["state"].items():
@@ -148,7 +148,7 @@ class Trainer:
                 name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)
             }
 
-        self.standing = TrainingState(
+        self.state = TrainingState(
             *(arrays[f"standing/{field.name}"].item() for field in fields(TrainingState))
         )
         self.best = under("best/")

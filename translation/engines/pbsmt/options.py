@@ -55,7 +55,7 @@ class Options(NamedTuple):
     all: np.ndarray
     spans: np.ndarray  # spans[start, end] has the index of the first option and the index after the last
     future: np.ndarray  # future[start, end] is the best estimate for translating the span
-    next_break: np.ndarray  # the first place, from each place on, that is not between two kept words
+    next_break: np.ndarray  # the first slot, from each slot on, that is not between two kept words
 
 
 def collect_options(
@@ -150,11 +150,11 @@ def _offer(
     estimate += weights[PREVIOUS + MONOTONE] * scores[PREVIOUS + MONOTONE]
     estimate += weights[NEXT + MONOTONE] * scores[NEXT + MONOTONE]
 
-    place = count
-    while place > 0 and best[place - 1].estimate < estimate:
-        best[place] = best[place - 1]
-        place -= 1
-    option = best[place]
+    slot = count
+    while slot > 0 and best[slot - 1].estimate < estimate:
+        best[slot] = best[slot - 1]
+        slot -= 1
+    option = best[slot]
     option.score, option.estimate, option.length = score, estimate, length
     for index in range(length):
         option.words[index] = words[index]

@@ -211,21 +211,21 @@ def _floor(lattice: Lattice, stack: int) -> float:
 def _add(lattice: Lattice, options: Options, stack: int, index: int) -> None:
     """Put a hypothesis on its stack, in place of the worst one or recombined with its twin."""
     hypotheses, members, size = lattice.hypotheses, lattice.stacks[stack], lattice.sizes[stack]
-    new, place = hypotheses[index], 0
-    while place < size and not _recombinable(options, hypotheses[members[place]], new):
-        place += 1
-    if place == size:
-        place = min(size, len(members) - 1)
-        lattice.sizes[stack] = place + 1
-    elif new.score > hypotheses[members[place]].score:
-        new.arc = members[place]
+    new, slot = hypotheses[index], 0
+    while slot < size and not _recombinable(options, hypotheses[members[slot]], new):
+        slot += 1
+    if slot == size:
+        slot = min(size, len(members) - 1)
+        lattice.sizes[stack] = slot + 1
+    elif new.score > hypotheses[members[slot]].score:
+        new.arc = members[slot]
     else:
-        _keep_as_arc(hypotheses, members[place], index)
+        _keep_as_arc(hypotheses, members[slot], index)
         return
-    while place > 0 and hypotheses[members[place - 1]].outlook < new.outlook:
-        members[place] = members[place - 1]
-        place -= 1
-    members[place] = index
+    while slot > 0 and hypotheses[members[slot - 1]].outlook < new.outlook:
+        members[slot] = members[slot - 1]
+        slot -= 1
+    members[slot] = index
 
 
 @helper

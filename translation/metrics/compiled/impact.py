@@ -40,13 +40,13 @@ def best_route(output: Ids, reference: Ids, beta: float) -> Ids:
             count, score, start = matches[other], scores[other], first[other]
             run = runs[j - i + n] = runs[j - i + n] + 1 if output[i] == reference[j] else 0
             if run or (i and j and output[i - 1] == reference[j - 1]):
-                place = (j - i) % width * (n + 1) + i
-                next_matches[place], next_scores[place], next_first[place] = count, score, start
+                slot = (j - i) % width * (n + 1) + i
+                next_matches[slot], next_scores[slot], next_first[slot] = count, score, start
                 weight = 1 - abs((i + 1) / n - (j + 1) / m)
                 longest = 1 + matches[cell + width + 1]
                 for length in range(1, run + 1):
-                    if length + next_matches[place + length] == longest:
-                        trial = weight * powers[length] + next_scores[place + length]
+                    if length + next_matches[slot + length] == longest:
+                        trial = weight * powers[length] + next_scores[slot + length]
                         if longest > count or trial > score + (TIE if start == cell else -TIE):
                             count, score, start, lengths[cell] = longest, trial, cell, length
             matches[cell], scores[cell], first[cell] = count, score, start

@@ -132,12 +132,12 @@ def _search(starts: Ids, output: Ids, module: Ids, uses: Ids) -> Ids:
 @njit(nogil=True, cache=True)
 def _insert(beam: Ids, count: int, rank: int, parent: int, taken: int, expected: int) -> int:
     """Put a state behind those that rank no worse. The row after the beam takes what falls out of it."""
-    place = count
-    while place > 0 and beam[place - 1, RANK] > rank:
+    slot = count
+    while slot > 0 and beam[slot - 1, RANK] > rank:
         for field in range(4):
-            beam[place, field] = beam[place - 1, field]
-        place -= 1
-    beam[place, RANK], beam[place, PARENT], beam[place, TAKEN], beam[place, NEXT] = (
+            beam[slot, field] = beam[slot - 1, field]
+        slot -= 1
+    beam[slot, RANK], beam[slot, PARENT], beam[slot, TAKEN], beam[slot, NEXT] = (
         rank,
         parent,
         taken,

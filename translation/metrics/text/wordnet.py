@@ -79,8 +79,8 @@ class WordNet:
 def find_wordnet(folder: Path | None) -> WordNet | None:
     """WordNet from the folder given, else from its own WNSEARCHDIR, else the system's, if there is one."""
     named = folder or os.environ.get("WNSEARCHDIR")
-    for place in map(Path, [named] if named else SYSTEM_FOLDERS):
-        for candidate in (place, place / "dict"):
+    for root in map(Path, [named] if named else SYSTEM_FOLDERS):
+        for candidate in (root, root / "dict"):
             if all((candidate / name).is_file() for name in FILES):
                 return _shared(candidate)
     if named:

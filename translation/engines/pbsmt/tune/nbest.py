@@ -134,9 +134,9 @@ def _sum_features(
     choices: np.ndarray,
     features: np.ndarray,
 ) -> None:
-    for place in range(len(derivation)):
-        hypothesis = hypotheses[derivation[place]]
-        choices[place] = hypothesis.option
+    for slot in range(len(derivation)):
+        hypothesis = hypotheses[derivation[slot]]
+        choices[slot] = hypothesis.option
         option = options.all[hypothesis.option]
         last = options.all[hypotheses[hypothesis.previous].option]
         turn = orientation(last, int64(option.start), int64(option.end))
@@ -154,30 +154,30 @@ def _sum_features(
 @helper
 def _push(agenda: Agenda, score: float, parent: int, winner: int, arc: int) -> None:
     paths, heap, sizes = agenda
-    index, place = sizes[0], sizes[1]
+    index, slot = sizes[0], sizes[1]
     paths[index].score, paths[index].parent, paths[index].winner, paths[index].arc = (
         score,
         parent,
         winner,
         arc,
     )
-    sizes[0], sizes[1] = index + 1, place + 1
-    while place > 0 and paths[heap[(place - 1) >> 1]].score < score:
-        heap[place] = heap[(place - 1) >> 1]
-        place = (place - 1) >> 1
-    heap[place] = index
+    sizes[0], sizes[1] = index + 1, slot + 1
+    while slot > 0 and paths[heap[(slot - 1) >> 1]].score < score:
+        heap[slot] = heap[(slot - 1) >> 1]
+        slot = (slot - 1) >> 1
+    heap[slot] = index
 
 
 @helper
 def _pop(agenda: Agenda) -> int:
     paths, heap, sizes = agenda
     sizes[1] -= 1
-    best, moved, place, below = heap[0], heap[sizes[1]], 0, 1
+    best, moved, slot, below = heap[0], heap[sizes[1]], 0, 1
     while below < sizes[1]:
         if below + 1 < sizes[1] and paths[heap[below + 1]].score > paths[heap[below]].score:
             below += 1
         if paths[heap[below]].score <= paths[moved].score:
             break
-        heap[place], place, below = heap[below], below, 2 * below + 1
-    heap[place] = moved
+        heap[slot], slot, below = heap[below], below, 2 * below + 1
+    heap[slot] = moved
     return best

@@ -1,4 +1,4 @@
-"""The marks, such as †, that say which systems a score is significantly better than."""
+"""The symbols, such as †, that say which systems a score is significantly better than."""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -6,25 +6,25 @@ from string import ascii_lowercase
 
 from core.wording import listed
 
-# The level and the first two marks are those of Table 3 in Calixto et al. 2017.
+# The level and the first two symbols are those of Table 3 in Calixto et al. 2017.
 ALPHA = 0.01
-MARKS = ("†", "‡", "§", "¶", *ascii_lowercase)
+SYMBOLS = ("†", "‡", "§", "¶", *ascii_lowercase)
 
 
-def marks_for(
+def symbols_for(
     names: Sequence[str], wins: Collection[tuple[str, int, int]]
 ) -> tuple[dict[tuple[str, int], str], str]:
-    """The marks by metric and row, and their legend. A win is a metric, the winner's row and the loser's."""
+    """The symbols by metric and row, and their legend. A win is (metric, winner's row, loser's row)."""
     if not wins:
         return {}, f"No difference is significant at p < {ALPHA}."
     beaten: dict[tuple[str, int], list[int]] = defaultdict(list)
     for metric, winner, loser in sorted(wins):
         beaten[metric, winner].append(loser)
     losers = sorted({loser for _, _, loser in wins})
-    if len(losers) > len(MARKS):
+    if len(losers) > len(SYMBOLS):
         legend = f"(n): significantly better than n of the other systems, with p < {ALPHA}."
         return {cell: f"({len(rows)})" for cell, rows in beaten.items()}, legend
-    marks = dict(zip(losers, MARKS, strict=False))
-    named = listed([f"{names[row]} ({mark})" for row, mark in marks.items()], "or")
+    symbols = dict(zip(losers, SYMBOLS, strict=False))
+    named = listed([f"{names[row]} ({symbol})" for row, symbol in symbols.items()], "or")
     legend = f"Significantly better than {named}, with p < {ALPHA}."
-    return {cell: "".join(marks[row] for row in rows) for cell, rows in beaten.items()}, legend
+    return {cell: "".join(symbols[row] for row in rows) for cell, rows in beaten.items()}, legend

@@ -50,24 +50,24 @@ def steps_of(study: Study) -> dict[str, Step]:
     return {step.name: step for step in steps}
 
 
-def standings_of(study: Study) -> list[StageStatus]:
+def statuses_of(study: Study) -> list[StageStatus]:
     steps, needed = steps_of(study), set[str]()
-    standings = []
+    statuses = []
     # From the end, since a stage that must be redone needs those before it again.
     for stage in reversed(stages_of(study)):
         step = steps.get(stage.name)
         lost = step is not None and not step.refusal and stage.name in needed and stage.is_lost(step)
-        standings.append(standing := StageStatus(stage, step, lost))
-        if not standing.is_done:
+        statuses.append(status := StageStatus(stage, step, lost))
+        if not status.is_done:
             needed.update(stage.needs)
-    return standings[::-1]
+    return statuses[::-1]
 
 
 def state_of(study: Study) -> str:
     """`done`, `running`, or `stopped` if a step waits to be tried again."""
     if study.finished_at:
         return "done"
-    return "stopped" if any(standing.is_stopped for standing in standings_of(study)) else "running"
+    return "stopped" if any(status.is_stopped for status in statuses_of(study)) else "running"
 
 
 def obstacle_to(study: Study) -> str:
@@ -78,8 +78,8 @@ def obstacle_to(study: Study) -> str:
             Design.of(study).check()
     except Refusal as refusal:
         return f"It cannot go on as things are: {refusal}"
-    for standing in standings_of(study):
-        job = standing.step and standing.step.job
-        if job and job.can_retry and not standing.lost and would_be_refused(job):
-            return f"“{standing.stage.label}” would end the same way again. Start a new study."
+    for status in statuses_of(study):
+        job = status.step and status.step.job
+        if job and job.can_retry and not status.lost and would_be_refused(job):
+            return f"“{status.stage.label}” would end the same way again. Start a new study."
     return ""
