@@ -1,6 +1,7 @@
 from django.apps import AppConfig, apps
 
-from worker.registry import register_job
+from worker.registry import register_chore, register_job
+from worker.retries import register_inputs
 
 
 class AnalyticsConfig(AppConfig):
@@ -11,3 +12,8 @@ class AnalyticsConfig(AppConfig):
 
         register_subject(apps.get_model("campaigns.Campaign"))
         register_job("results", "analytics.stored_results.compute_job", shared=True)
+        register_job("meta_evaluation", "analytics.meta.job.evaluation_job", shared=True)
+        register_inputs("analytics.meta.job.job_inputs", "meta_evaluation")
+        register_job("take_looks", "analytics.planning.looks.take_looks", bulk=True)
+        register_inputs("campaigns.access.job_inputs", "take_looks")
+        register_chore("analytics.planning.looks.queue_due_looks", urgent=True)

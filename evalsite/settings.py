@@ -59,8 +59,6 @@ INSTALLED_APPS = [
     "campaigns",
     "exchange",
     "analytics",
-    "analytics.meta",
-    "analytics.planning",
     "evalsite",
     "studies",
 ]

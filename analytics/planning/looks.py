@@ -7,8 +7,8 @@ from django.db import IntegrityError
 from django.db.models import Count, Min, Q, QuerySet
 from django.utils import timezone
 
+from analytics.models import StoredLook
 from analytics.planning.estimates import estimate_saved, looks_at
-from analytics.planning.models import StoredLook
 from analytics.stats.rows import code
 from analytics.stats.sequential.looks import Look, latest_look
 from campaigns.assignment.arms import arms_of
@@ -137,8 +137,6 @@ def take_looks(attempt: Attempt, campaign_id: int) -> None:
                     number=number,
                     result=asdict(look),
                     fixed_listings=schedule.fixed_listings,
-                    listing_ids=listing_ids,
-                    last_screen_id=max(screen_ids, default=0),
                     excluded_ids=excluded_ids(campaign),
                 )
                 for chunk in batched(screen_ids, CHUNK):

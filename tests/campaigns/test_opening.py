@@ -3,7 +3,7 @@
 import pytest
 from django.urls import reverse
 
-from analytics.planning.looks import queue_due_looks, schedule_of
+from analytics.planning.looks import looks_of, queue_due_looks, schedule_of
 from campaigns.assignment import preparation
 from campaigns.assignment.leasing import Outlook, work_for
 from campaigns.design import workload
@@ -98,7 +98,7 @@ def test_looks_wait_for_the_job_and_are_those_of_the_whole_plan(api, project):
     run_queued()
     queue_due_looks()
     run_queued()
-    assert [len(look.listing_ids) for look in campaign.looks.order_by("number")] == [6, 12]
+    assert [look.listings for look in looks_of(campaign)] == [6, 12]
 
 
 def test_a_large_extension_is_a_job_too(api, project):

@@ -33,8 +33,18 @@ STORED = json.loads(gzip.decompress((KEPT / "stored.json.gz").read_bytes()))
 DELETED_RUN_ID = 8
 
 
-class BusySite(Site):
+def read_facts():
     facts = json.loads((KEPT / "site.json").read_text(encoding="utf-8"))
+    # 1.0.0 stored with each look what it saw. Today the screens record that, and must name the same listings.
+    for looks in facts["looks"].values():
+        for look in looks:
+            look["listing_ids"].sort()
+            del look["last_screen_id"]
+    return facts
+
+
+class BusySite(Site):
+    facts = read_facts()
 
     def do(self, function, **arguments):
         """Call a function of visits.py."""

@@ -16,8 +16,12 @@ from translation.engines.models import load
 
 RELEASES = sorted(schema.parent for schema in RELEASED.glob("*/openapi.json"))
 every_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
+RENAMED = {
+    "campaigns.Need": "campaigns.Quota",
+    "campaigns.Pin": "campaigns.CampaignRun",
+    "planning.StoredLook": "analytics.StoredLook",
+}
 # Django adds rows to these for each new model.
-RENAMED = {"campaigns.Need": "campaigns.Quota", "campaigns.Pin": "campaigns.CampaignRun"}
 GROWING = ("auth.Permission", "contenttypes.ContentType")
 
 

@@ -16,7 +16,7 @@ from django.utils import timezone
 from rest_framework.test import APIClient
 
 from accounts.models import User
-from campaigns.models import Annotator, Campaign
+from campaigns.models import Annotator, Campaign, Screen
 from listings.models import ListingSet
 from tests import make, study
 from tests.jobs import run_queued
@@ -104,8 +104,12 @@ def stored_data(token, project):
 
 
 def looks(campaign):
-    fields = ("number", "result", "fixed_listings", "listing_ids", "last_screen_id", "excluded_ids")
-    return list(Campaign.objects.get(pk=campaign).looks.values(*fields))
+    """With the listings that each saw, as the screens record them."""
+    found = Campaign.objects.get(pk=campaign).looks.values(
+        "number", "result", "fixed_listings", "excluded_ids"
+    )
+    screens = Screen.objects.filter(task__campaign=campaign).values_list("listing", flat=True)
+    return [look | {"listing_ids": sorted(set(screens.filter(look__lte=look["number"])))} for look in found]
 
 
 def move_to_today(made_at):

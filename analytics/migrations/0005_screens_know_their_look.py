@@ -9,7 +9,7 @@ AT_ONCE = 500
 
 def number_the_screens(apps: Any, schema_editor: Any) -> None:
     screens = apps.get_model("campaigns", "Screen").objects
-    for look in apps.get_model("planning", "StoredLook").objects.order_by("number"):
+    for look in apps.get_model("analytics", "StoredLook").objects.order_by("number"):
         seen = screens.filter(
             task__campaign=look.campaign_id,
             pk__lte=look.last_screen_id,
@@ -24,8 +24,10 @@ def number_the_screens(apps: Any, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
+    replaces = [("planning", "0002_screens_know_their_look")]
+
     dependencies = [
-        ("planning", "0001_initial"),
+        ("analytics", "0003_tables_of_former_apps"),
         ("campaigns", "0003_opened_campaigns_judge_identical_outputs"),
     ]
 

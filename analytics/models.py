@@ -12,9 +12,7 @@ class StoredLook(models.Model):
     result = models.JSONField()
     # The size of the fixed plan that savings are counted against.
     fixed_listings = models.PositiveIntegerField()
-    # The record of what it saw. Verdicts go by `Screen.look`, which exports can carry.
-    listing_ids = models.JSONField()
-    last_screen_id = models.BigIntegerField()
+    # The annotators who were excluded at the time. `Screen.look` says which answers the look saw.
     excluded_ids = models.JSONField()
     taken_at = models.DateTimeField(auto_now_add=True)
 

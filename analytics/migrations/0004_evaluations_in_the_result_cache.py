@@ -6,7 +6,7 @@ from django.db import migrations
 
 
 def hand_questions_to_jobs(apps: Any, editor: object) -> None:
-    evaluations = apps.get_model("meta", "Evaluation").objects
+    evaluations = apps.get_model("analytics", "Evaluation").objects
     for job in apps.get_model("worker", "Job").objects.filter(kind="meta_evaluation").exclude(state="done"):
         rows = evaluations.filter(pk=job.arguments["evaluation_id"]).values_list("campaign", "criterion")
         # Without a row, its campaign was deleted.
@@ -16,6 +16,8 @@ def hand_questions_to_jobs(apps: Any, editor: object) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("meta", "0001_initial"), ("worker", "0002_results")]
+    replaces = [("meta", "0002_one_result_cache")]
+
+    dependencies = [("analytics", "0003_tables_of_former_apps"), ("worker", "0002_results")]
 
     operations = [migrations.RunPython(hand_questions_to_jobs), migrations.DeleteModel("Evaluation")]
