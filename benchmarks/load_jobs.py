@@ -13,7 +13,8 @@ from exchange.models import Upload
 from exchange.uploads import confirm, start_upload
 from listings.models import ListingSet
 from scoring.models import RunScores
-from scoring.settings import change_setup, table_of
+from scoring.settings import change_setup
+from scoring.tables import table_of
 from tests import make, study
 from training.lifecycle import start_training
 from training.plans import TrainingPlan

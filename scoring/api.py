@@ -14,7 +14,8 @@ from scoring.access import access_scores
 from scoring.differences import ORDERS, differences_in
 from scoring.invented_words import inventions_of
 from scoring.run_scores import store_uploaded
-from scoring.settings import change_setup, metric_choices, setup_of, table_of
+from scoring.settings import change_setup, metric_choices, setup_of
+from scoring.tables import table_of
 from translation.access import access_run
 from worker.models import Job
 

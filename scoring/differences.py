@@ -11,9 +11,8 @@ from core.differences import Piece, mark_differences
 from core.errors import Refusal
 from listings.models import Listing
 from scoring.models import Setup
-from scoring.recipes import ScoringRecipe
-from scoring.settings import shown_runs, table_of
-from scoring.tables import MetricColumn, MetricTable, score_table, why_unscorable
+from scoring.settings import metrics_of, scoring_fields, shown_runs
+from scoring.tables import MetricColumn, MetricTable, score_table, table_of, why_unscorable
 from training.provenance import seen_by
 from translation.metrics import load
 from translation.metrics.base import Array
@@ -56,7 +55,7 @@ class Difference:
 class Differences:
     """`order` is "a" or "b" for the listings where that run leads most, or "either".
 
-    Listings with identical outputs are counted and left out. So are those at `seen`, without being counted.
+    Listings with identical outputs are left out and counted. The positions in `seen` are only left out.
     """
 
     def __init__(self, a: Run, b: Run, metric: MetricColumn, order: str, seen: Collection[int] = ()) -> None:
@@ -83,37 +82,34 @@ class Differences:
         """A page of `positions`, with the texts."""
         listings = {one.position: one for one in self.a.listing_set.listings.filter(position__in=positions)}
         outputs = outputs_by_listing([self.a, self.b], listings.values())
-        found = []
-        for position in positions:
-            texts = [outputs[listings[position].pk].get(run.pk) for run in (self.a, self.b)]
-            marked = mark_differences([text or "" for text in texts])
-            a, b = (
-                Side(run, text, pieces, float(scores[position]))
-                for run, text, pieces, scores in zip(
-                    (self.a, self.b), texts, marked, self.scores, strict=True
-                )
-            )
-            found.append(Difference(listings[position], a, b, float(self.leads[position])))
-        return found
+
+        def difference(position: int) -> Difference:
+            runs, listing = (self.a, self.b), listings[position]
+            texts = [outputs[listing.pk].get(run.pk) for run in runs]
+            pieces = mark_differences([text or "" for text in texts])
+            a, b = map(Side, runs, texts, pieces, [float(scores[position]) for scores in self.scores])
+            return Difference(listing, a, b, float(self.leads[position]))
+
+        return list(map(difference, positions))
 
 
 def table_for(setup: Setup, user: User, a: str, b: str, metric: str) -> MetricTable:
     """The set's table if it has been computed, or else one of these two runs by this one metric."""
     table = table_of(setup, queueing=False)
-    runs, recipe = {str(run.pk): run for run in shown_runs(setup)}, ScoringRecipe.of(setup)
+    runs, metrics = {str(run.pk): run for run in shown_runs(setup)}, metrics_of(setup)
     if table.ready or table.reason or len(runs) < 2:
         return table
     pair = list(dict.fromkeys(pk for pk in (a, b, *runs) if pk in runs))[:2]
-    name = next(one for one in (metric, PREFERRED_METRIC, *recipe.metrics) if one in recipe.metrics)
-    rows = [[runs[pk]] for pk in pair]
-    table = score_table(rows, replace(recipe, metrics=(name,)), with_seen=setup.with_seen, user=user)
+    name = next(one for one in (metric, PREFERRED_METRIC, *metrics) if one in metrics)
+    one_metric = Setup(with_seen=setup.with_seen, **scoring_fields(setup, [name]))
+    table = score_table([[runs[pk]] for pk in pair], one_metric, user=user)
     if not table.ready or why_unscorable(list(runs.values())):
         return table
-    # The others are on offer, and are computed when they are chosen.
+    # The page's menu lists the other metrics too. Each is computed when somebody chooses it.
     computed = {column.name: column for column in table.columns}
     offered = {
         one.name: MetricColumn(one.name, one.label, "", one.higher_is_better, one.decimals, 0)
-        for one in map(load, recipe.metrics)
+        for one in map(load, metrics)
     }
     return replace(table, columns=list((offered | computed).values()))
 
@@ -121,7 +117,7 @@ def table_for(setup: Setup, user: User, a: str, b: str, metric: str) -> MetricTa
 def differences_in(
     table: MetricTable, a: str = "", b: str = "", metric: str = "", order: str = ""
 ) -> Differences:
-    """From the words of a query. Whatever it leaves blank gets a default."""
+    """The arguments are a request's query parameters. Blank ones get a default."""
     runs = {str(run.pk): run for row in table.rows for run in row.runs}
     columns = {column.name: column for column in table.columns}
     if len(runs) < 2:

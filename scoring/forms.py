@@ -1,4 +1,3 @@
-from dataclasses import asdict
 from typing import Any
 
 from django import forms
@@ -7,8 +6,7 @@ from django.utils.html import format_html
 from core.languages import base_language
 from listings.access import sets_of
 from scoring.models import Setup
-from scoring.recipes import ScoringRecipe
-from scoring.settings import change_setup, corpora_for, metric_choices, shown_runs
+from scoring.settings import change_setup, corpora_for, metric_choices, metrics_of, scoring_fields, shown_runs
 from translation.access import runs_of
 from translation.metrics.text.tokenisers import CHINESE, JAPANESE, KOREAN
 
@@ -49,11 +47,11 @@ class SetupForm(forms.Form):
     )
 
     def __init__(self, data: Any, setup: Setup) -> None:
-        recipe, self.setup = ScoringRecipe.of(setup), setup
+        self.setup = setup
         self.all_runs = list(runs_of(setup.listing_set))
-        initial = asdict(recipe) | {
-            "variants": recipe.metrics,
-            "function_words": " ".join(recipe.function_words),
+        initial = scoring_fields(setup, metrics_of(setup)) | {
+            "variants": metrics_of(setup),
+            "function_words": " ".join(setup.function_words),
             "pool_runs": setup.pool_runs,
             "runs": [run.pk for run in shown_runs(setup)],
         }
@@ -68,7 +66,7 @@ class SetupForm(forms.Form):
             "runs": [(run.pk, run.name) for run in self.all_runs],
             "corpus_id": [("", "None"), *((one.pk, one.name) for one in corpora_for(setup.listing_set))],
         }
-        # Their TER is tokenised in any case, or their tokeniser depends on what is installed.
+        # For these languages the defaults may differ from sacreBLEU's, so the help does not say that.
         if base_language(setup.listing_set.target_language) in CHINESE | JAPANESE | KOREAN:
             self.fields["paper"].help_text = "As research papers often do."
         for name, options in choices.items():
@@ -82,8 +80,8 @@ class SetupForm(forms.Form):
     def save(self) -> None:
         values = dict(self.cleaned_data)
         chosen, runs = values["metrics"] + values.pop("variants"), values.pop("runs")
-        # The columns that were there keep their places.
-        values["metrics"] = [name for name in ScoringRecipe.of(self.setup).metrics if name in chosen] + chosen
+        # Metrics that were chosen before keep their order, and new ones follow.
+        values["metrics"] = [name for name in metrics_of(self.setup) if name in chosen] + chosen
         values["function_words"] = [values["function_words"]]
         hidden = [run.pk for run in self.all_runs if run.pk not in runs]
         change_setup(self.setup.listing_set, hidden_run_ids=hidden, **values)

@@ -1,7 +1,7 @@
 """Each run's invented words: those in no source, reference or training text."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cache
 from typing import Any
@@ -14,6 +14,7 @@ from core.progress import part_of
 from core.serialization import restore
 from listings.access import sets_of
 from listings.models import Listing, ListingSet
+from listings.texts import all_lines
 from scoring.models import Setup
 from scoring.reports import SetReport, runs_named, set_named
 from scoring.settings import shown_runs
@@ -91,10 +92,12 @@ def examples(run: Run, words: Sequence[InventedWordCount]) -> list[InventedExamp
     """Each word in the first output that has it."""
     outputs = run.outputs.filter(listing__position__in={word.position for word in words})
     at = {output.listing.position: output for output in outputs.select_related("listing")}
-    return [InventedExample(w, at[w.position].listing, _marked(at[w.position].text, w.word)) for w in words]
+    return [
+        InventedExample(w, at[w.position].listing, _pieces_of(at[w.position].text, w.word)) for w in words
+    ]
 
 
-def _marked(text: str, word: str) -> list[Piece]:
+def _pieces_of(text: str, word: str) -> list[Piece]:
     parts = re.split(rf"(?<![^\W_])({re.escape(word)})(?![^\W_])", text)
     return [Piece(part, bool(index % 2)) for index, part in enumerate(parts)]
 
@@ -108,7 +111,8 @@ def inventions_job(attempt: Attempt, set_id: int, question: dict[str, Any]) -> N
 
     @cache
     def words_of(set_id: int) -> set[str]:
-        return vocabulary(list(_texts(set_id)), settings, part_of(attempt.progress, len(results), len(runs)))
+        texts = all_lines(ListingSet.objects.filter(pk=set_id))
+        return vocabulary(texts, settings, part_of(attempt.progress, len(results), len(runs)))
 
     for run, set_ids in zip(runs, question["training_sets"], strict=True):
         known = set().union(*map(words_of, [listing_set.pk, *set_ids]))
@@ -128,10 +132,3 @@ def inventions_job(attempt: Attempt, set_id: int, question: dict[str, Any]) -> N
         )
     url = reverse("scoring:invented", args=[listing_set.pk])
     report.answer(attempt, {"runs": results}, url)
-
-
-def _texts(set_id: int) -> Iterator[str]:
-    rows = Listing.objects.filter(listing_set=set_id).values_list("source", "references")
-    for source, references in rows.iterator():
-        yield source
-        yield from references

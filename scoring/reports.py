@@ -1,4 +1,4 @@
-"""Questions about a set's runs, which a job answers once."""
+"""Cached results about a set's runs: tables of scores, and invented words."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -19,9 +19,10 @@ FORMAT = 1
 
 
 class SetReport:
-    """`kind` names a job that takes `set_id` and `question`. The ids are of the rows that the answer uses.
+    """The cached answer to `question`, which a job of this `kind` computes.
 
-    A job makes its report before it reads any text: a set that is corrected meanwhile leaves it stale.
+    The ids name the rows that the answer is computed from. A job must create its report before it reads any
+    text, so that the answer counts as stale if the set is corrected while the job runs.
     """
 
     def __init__(
@@ -43,7 +44,7 @@ class SetReport:
         self.version = Version(digest([own, revisions]))
 
     def ask(self, label: str, user: User | None, *, queueing: bool = True) -> Result:
-        """It has a value, or else a job. Only the first asking queues that; if it fails it awaits a retry."""
+        """The result has a value, or else the job that computes it. A failed job is not queued again."""
         result = self.computation.find()
         if queueing and is_due(result, self.version):
             project = self.listing_set.project

@@ -12,8 +12,7 @@ from core.errors import Refusal
 from core.progress import Progress, part_of
 from listings.models import ListingSet
 from scoring.models import RunScores
-from scoring.recipes import ScoringRecipe
-from translation.metrics import Formula, Metric, Scores, Uploaded, kinds, load
+from translation.metrics import Formula, Metric, Scores, Uploaded, kinds
 from translation.models import Run
 from worker.attempts import Attempt
 
@@ -44,7 +43,7 @@ class Scoring:
 def score_runs(
     attempt: Attempt,
     runs: Sequence[Run],
-    recipe: ScoringRecipe,
+    metrics: Sequence[Metric],
     progress: Progress,
     first: int | None = None,
     *,
@@ -52,22 +51,19 @@ def score_runs(
 ) -> Scoring:
     """Score what is not stored yet. Each run and metric commits by itself, so a later attempt resumes.
 
-    With `first`, the set counts as ending after so many listings, since NIST's weights and the signatures
-    depend on all the references. Such scores are not stored. Nor are those of the positions `shown`, which
-    are all that is scored if they are a small part of the set.
+    With `first`, only the set's first so many listings are scored, as if it had no others: NIST's weights and
+    the signatures depend on all the references. If the positions in `shown` are under half of the set, only
+    they are scored. In both cases the scores cover a part of the set, and so are not stored.
     """
     scoring, listing_set = Scoring(), runs[0].listing_set
-    if not recipe.metrics:
-        return scoring
-    settings = recipe.settings(listing_set)
     references = list(listing_set.listings.values_list("references", flat=True)[:first])
     only = set(shown) if shown is not None and 2 * len(shown) < len(references) else None
-    for number, name in enumerate(recipe.metrics):
-        metric, stored = load(name, settings), {}
+    for number, metric in enumerate(metrics):
+        stored = {}
         try:
             signature = metric.signature(references)
             for index, run in enumerate(runs, number * len(runs)):
-                step = part_of(progress, index, len(recipe.metrics) * len(runs))
+                step = part_of(progress, index, len(metrics) * len(runs))
                 stored[run.pk] = _stored_scores(attempt, run, metric, references, signature, only, step)
         except Refusal as refusal:
             scoring.refusals.append(f"{metric.label} is left out. {refusal}")
@@ -96,7 +92,7 @@ def _stored_scores(
         if not metric.weighs_by_set:
             references = [references[at] if at in only else [] for at in positions]
     try:
-        # Scored whole and blanked afterwards, so that NIST weighs words alike for a partial run.
+        # Listings without an output are scored too and then zeroed, so that NIST sees all the references.
         statistics = metric.score([texts.get(at, "") for at in positions], references, step).statistics
     except Refusal as refusal:
         raise Refusal(f"{run}: {refusal}") from None
@@ -128,7 +124,7 @@ def uploads_of(listing_set: ListingSet) -> QuerySet[RunScores]:
 
 
 def resize_uploads(listing_set: ListingSet, size: int) -> None:
-    """Uploaded scores follow their set to this size. A listing that is added gets a gap."""
+    """Cut or pad the uploaded scores when their set changes its size. New listings get no score."""
     for stored in uploads_of(listing_set):
         formula = Uploaded(stored.label, higher_is_better=stored.higher_is_better)
         kept = stored.statistics[:size]

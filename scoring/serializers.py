@@ -10,8 +10,11 @@ from rest_framework.serializers import (
     Serializer,
 )
 
+from core.wording import listed
+from scoring.differences import Side
 from scoring.invented_words import MOST_WORDS, InventedWordCount, RunInventions
 from scoring.models import RunScores, Setup
+from scoring.settings import DEFAULT_METRICS, MetricChoice
 from scoring.tables import MetricCell, MetricColumn
 from training.provenance import seen_by
 from web.serializers import serializer_for
@@ -22,13 +25,7 @@ class IdField(IntegerField):
         return value.pk
 
 
-class MetricChoiceSerializer(Serializer):
-    name = CharField()
-    label = CharField()  # type: ignore[assignment]
-    higher_is_better = BooleanField()
-    summary = CharField()
-
-
+MetricChoiceSerializer = serializer_for(MetricChoice, without=["is_variant"])
 MetricColumnSerializer = serializer_for(MetricColumn, without=["decimals"])
 MetricCellSerializer = serializer_for(
     MetricCell,
@@ -74,7 +71,7 @@ class ScoreTableSerializer(Serializer):
 
 
 class ScoreSettingsSerializer(serializers.ModelSerializer):
-    metrics = ListField(child=CharField(), help_text="Empty: bleu, meteor, ter and chrf3.")
+    metrics = ListField(child=CharField(), help_text=f"Empty: {listed(DEFAULT_METRICS)}.")
     function_words = ListField(child=CharField(), help_text="Meteor's. Empty: the built-in list.")
     corpus = IntegerField(
         source="corpus_id", allow_null=True, help_text="The set that NMG_WN matches against."
@@ -94,10 +91,7 @@ class ScoreSettingsSerializer(serializers.ModelSerializer):
         ]  # fmt: skip
 
 
-class ScoredOutputSerializer(Serializer):
-    run = IntegerField(source="run.pk")
-    text = CharField(allow_null=True)
-    score = FloatField()
+ScoredOutputSerializer = serializer_for(Side, "ScoredOutput", without=["pieces"], run=IdField())
 
 
 class ScoreDifferenceSerializer(Serializer):
@@ -113,7 +107,7 @@ InventedWordSerializer = serializer_for(
 )
 RunInventionsSerializer = serializer_for(
     RunInventions,
-    run=IntegerField(source="run.pk"),
+    run=IdField(),
     name=CharField(source="run.name"),
     training_sets=ListField(child=IdField()),
     outputs="How many hold an invented word.",

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from core.errors import Refusal
 from core.limits import MOST_RUNS
 from core.progress import Progress, part_of
-from core.serialization import restore
-from scoring.recipes import ScoringRecipe
+from scoring.models import Setup
 from scoring.reports import runs_named, set_named
 from scoring.run_scores import Scored, score_runs, uploaded_metrics
+from scoring.settings import load_metrics
 from scoring.tables import table_report
 from training.provenance import seen_by
 from translation.metrics.significance import compare, summaries
@@ -27,11 +27,12 @@ def table_job(attempt: Attempt, set_id: int, question: dict[str, Any]) -> None:
     report = table_report(listing_set, question)
     rows: list[list[int]] = question["rows"]
     runs = runs_named(listing_set, [run_id for row in rows for run_id in row])
-    recipe, first = restore(ScoringRecipe, question["recipe"]), question.get("first")
+    setup, first = Setup(listing_set=listing_set, **question["recipe"]), question.get("first")
     listing_ids = np.array(listing_set.listings.values_list("id", flat=True)[:first])
     wanted = np.isin(listing_ids, listing_ids if question["listings"] is None else question["listings"])
-    shown = np.flatnonzero(wanted).tolist() if question.get("sampled") else None
-    scoring = score_runs(attempt, runs, recipe, part_of(attempt.progress, 0, 2), first, shown=shown)
+    shown = np.flatnonzero(wanted).tolist() if question["listings"] is not None else None
+    chosen = load_metrics(setup, setup.metrics)
+    scoring = score_runs(attempt, runs, chosen, part_of(attempt.progress, 0, 2), first, shown=shown)
     metrics = scoring.metrics + (uploaded_metrics(runs) if question["uploads"] else [])
     if not metrics:
         raise Refusal(" ".join(scoring.refusals) or "The uploaded scores have been deleted meanwhile.")
@@ -73,7 +74,7 @@ def _column(
         if (runs := [statistics[run_id][common] for run_id in row if run_id in statistics]) and common.any()
     }
     intervals = summaries(metric.formula, systems, progress=part_of(progress, 0, 2))
-    # Only a set of release 1.0.0, or of imported judgments, has more.
+    # Sets from release 1.0.0 or from imported judgments can be over the limit, with too many pairs to test.
     tested = len(systems) <= MOST_RUNS
     tests = compare(metric.formula, systems, progress=part_of(progress, 1, 2)) if tested else []
     notes = metric.formula.notes_on([run for runs in systems.values() for run in runs])

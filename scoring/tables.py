@@ -1,7 +1,7 @@
 """Tables of automatic scores, for pages. A job computes them, and its result is kept."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 from typing import Any
 
@@ -11,10 +11,11 @@ from core.tables import MINUS, MISSING
 from core.wording import with_arrow
 from listings.models import ListingSet
 from scoring.coverage import coverage_notes, referenced_count
-from scoring.recipes import ScoringRecipe, synonyms_for
+from scoring.models import Setup
 from scoring.reports import SetReport
 from scoring.run_scores import uploads_of
 from scoring.seen import SeenListings
+from scoring.settings import metrics_of, scoring_fields, shown_runs, synonyms_for, versions_of
 from scoring.symbols import ALPHA, symbols_for
 from translation.metrics.significance import CONFIDENCE, SAMPLES, TRIALS
 from translation.models import Run
@@ -69,10 +70,10 @@ class MetricCell:
         return "" if self.low is None or self.high is None else f"{self.low:{form}} to {self.high:{form}}"
 
 
-@dataclass(frozen=True)
+@dataclass
 class MetricRow:
     runs: Sequence[Run]  # one, unless a system's runs are pooled
-    cells: Sequence[MetricCell] = ()  # one for each column
+    cells: list[MetricCell] = field(default_factory=list)  # one for each column
 
     @property
     def run(self) -> Run:
@@ -96,10 +97,6 @@ class PairTest:
         if self.p >= ALPHA:
             return None
         return self.a if (self.difference > 0) == self.metric.higher_is_better else self.b
-
-    @property
-    def loser(self) -> MetricRow | None:
-        return self.winner and (self.b if self.winner is self.a else self.a)
 
     @property
     def text(self) -> str:
@@ -127,7 +124,7 @@ class MetricTable:
 
     @property
     def all_notes(self) -> list[str]:
-        """For files and reports. The set's pages show the first, on seen listings, as a notice."""
+        """The notes, after the one on listings seen in training, which the set's pages show by itself."""
         return [self.seen.note, *self.notes] if self.seen and self.ready else list(self.notes)
 
     @property
@@ -155,35 +152,31 @@ def metric_table(
     user: User | None = None,
 ) -> MetricTable:
     """BLEU, Meteor, TER and chrF3 at their defaults: a row for each run of one set, in their order."""
-    return score_table(
-        [[run] for run in runs],
-        ScoringRecipe(),
-        listing_ids=listing_ids,
-        first=first,
-        with_uploads=False,
-        with_seen=with_seen,
-        sampled=True,
-        user=user,
-    )
+    rows, setup = [[run] for run in runs], Setup(with_seen=with_seen)
+    return score_table(rows, setup, listing_ids=listing_ids, first=first, with_uploads=False, user=user)
+
+
+def table_of(setup: Setup, user: User | None = None, *, queueing: bool = True) -> MetricTable:
+    """The table on a set's Scores tab."""
+    rows: dict[int, list[Run]] = {}
+    for run in shown_runs(setup):
+        rows.setdefault(run.system_id if setup.pool_runs else run.pk, []).append(run)
+    return score_table(list(rows.values()), setup, user=user, queueing=queueing)
 
 
 def score_table(
     rows: Sequence[Sequence[Run]],
-    recipe: ScoringRecipe,
+    setup: Setup,
     *,
     listing_ids: Collection[int] | None = None,
     first: int | None = None,
     with_uploads: bool = True,
-    with_seen: bool = False,
-    sampled: bool = False,
     queueing: bool = True,
     user: User | None = None,
 ) -> MetricTable:
     """Each of `rows` holds the runs whose mean it shows. The first call queues the job, in `user`'s name.
 
-    With `first`, the set counts as ending after so many listings. If `sampled`, nothing needs the scores of
-    other listings than `listing_ids`. Without `queueing`, a table that is not there yet stays so.
-    Unless `with_seen`, a listing that any of the systems had seen in training is left out for all of them.
+    With `first`, only the set's first so many listings count. Without `queueing`, no job is queued.
     """
     runs = [run for row in rows for run in row]
     if not runs:
@@ -194,23 +187,22 @@ def score_table(
     reason = why_unscorable(runs, first)
     if reason and not uploads:
         return MetricTable(reason=reason)
-    recipe = replace(recipe, metrics=()) if reason else recipe
+    metrics = [] if reason else metrics_of(setup)
     is_whole = listing_ids is None or len(set(listing_ids)) == listing_set.listing_count
     question = {
         "rows": [[run.pk for run in row] for row in rows],
         "listings": None if is_whole else sorted({int(pk) for pk in listing_ids or ()}),
-        "recipe": asdict(recipe),
-        "versions": [*recipe.versions, synonyms_for(listing_set)],
+        "recipe": scoring_fields(setup, metrics),
+        "versions": [*versions_of(metrics), synonyms_for(listing_set)],
         "uploads": uploads,
-        "with_seen": with_seen,
-    } | ({"first": first} if first else {})
-    if sampled and not is_whole:
-        question["sampled"] = True
+        "with_seen": setup.with_seen,
+        "first": first,
+    }
     label = f"Score the outputs for {listing_set}"
     result = table_report(listing_set, question).ask(label, user, queueing=queueing)
     if result.value is None:
         return MetricTable(job=result.job)
-    seen = SeenListings.of(result.value, runs, included=with_seen)
+    seen = SeenListings.of(result.value, runs, included=setup.with_seen)
     if seen and seen.leaves_nothing:
         return MetricTable(seen=seen, reason=seen.note)
     table = _table(result.value, [MetricRow(row) for row in rows], listing_set, first)
@@ -242,44 +234,40 @@ def _table(
     stored = [column for column in result["columns"] if column["summaries"]]
     if not stored:
         return MetricTable(reason="No listing has both a reference and an output of every system.")
-    columns = [restore(MetricColumn, one) for one in stored]
+    columns = [(restore(MetricColumn, one), one) for one in stored]
     tests = [
         PairTest(column, rows[int(test["a"])], rows[int(test["b"])], test["difference"], test["p"])
-        for column, one in zip(columns, stored, strict=True)
+        for column, one in columns
         for test in one["tests"]
     ]
     row_of = {row.run.pk: at for at, row in enumerate(rows)}
     wins = [
-        (test.metric.name, row_of[winner.run.pk], row_of[loser.run.pk])
+        (test.metric.name, row_of[winner.run.pk], row_of[(test.b if winner is test.a else test.a).run.pk])
         for test in tests
-        if (winner := test.winner) and (loser := test.loser)
+        if (winner := test.winner)
     ]
     symbols, legend = symbols_for([row.name for row in rows], wins)
 
-    def cell(column: MetricColumn, summaries: dict[str, Any], index: int) -> MetricCell:
-        if (summary := summaries.get(str(index))) is None:
-            return MetricCell(column)
-        score, scores = summary["score"], [other["score"]["value"] for other in summaries.values()]
-        return MetricCell(
-            column,
-            score["value"],
-            score["low"],
-            score["high"],
-            symbols=symbols.get((column.name, index), ""),
-            best=len(set(scores)) > 1 and score["value"] == (max if column.higher_is_better else min)(scores),
-            run_scores=summary["runs"],
-            s_opt=summary["s_opt"],
-        )
+    for at, row in enumerate(rows):
+        row.cells += [_cell(column, one["summaries"], at, symbols) for column, one in columns]
+    named = [(row.name, row.runs) for row in rows]
+    notes = [*coverage_notes(result, named, listing_set, first), *result["notes"]]
+    return MetricTable([column for column, _ in columns], rows, tests, legend if tests else "", notes)
 
-    filled = [
-        replace(
-            row,
-            cells=[cell(column, one["summaries"], at) for column, one in zip(columns, stored, strict=True)],
-        )
-        for at, row in enumerate(rows)
-    ]
-    notes = [
-        *coverage_notes(result, [(row.name, row.runs) for row in rows], listing_set, first),
-        *result["notes"],
-    ]
-    return MetricTable(columns, filled, tests, legend if tests else "", notes)
+
+def _cell(
+    column: MetricColumn, summaries: dict[str, Any], row: int, symbols: dict[tuple[str, int], str]
+) -> MetricCell:
+    if (summary := summaries.get(str(row))) is None:
+        return MetricCell(column)
+    score, scores = summary["score"], {other["score"]["value"] for other in summaries.values()}
+    return MetricCell(
+        column,
+        score["value"],
+        score["low"],
+        score["high"],
+        symbols=symbols.get((column.name, row), ""),
+        best=len(scores) > 1 and score["value"] == (max if column.higher_is_better else min)(scores),
+        run_scores=summary["runs"],
+        s_opt=summary["s_opt"],
+    )

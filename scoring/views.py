@@ -10,7 +10,8 @@ from listings.models import ListingSet
 from scoring.differences import differences_in, table_for
 from scoring.forms import SetupForm, TrainingSetsForm
 from scoring.invented_words import examples, inventions_of
-from scoring.settings import change_setup, setup_of, shown_runs, table_of
+from scoring.settings import change_setup, setup_of, shown_runs
+from scoring.tables import table_of
 from web.pages import page_of, posted, refusals_into
 
 # With more rows, the page lists the pairs of one at a time.

@@ -9,7 +9,7 @@ import pandas as pd
 from django.urls import reverse
 
 from analytics.meta.findings import Findings, ScoreOrigin
-from analytics.meta.status import computation_of, criteria_for_metrics, recipe_for, version_of
+from analytics.meta.status import computation_of, criteria_for_metrics, metrics_for, version_of
 from analytics.stats.meta import MetricScores, meta_evaluate
 from campaigns.access import pinned_runs
 from campaigns.models import Campaign
@@ -17,6 +17,7 @@ from campaigns.records import COUNTED, latest_round, observations_of, planned_li
 from core.errors import FinalRefusal, Refusal
 from core.progress import part_of
 from scoring.run_scores import Scored, score_runs, uploaded_metrics
+from scoring.settings import load_metrics, setup_of
 from translation.metrics import Uploaded
 from translation.models import Run
 from worker.attempts import Attempt
@@ -41,9 +42,8 @@ def evaluation_job(attempt: Attempt, campaign_id: int, criterion_name: str) -> N
     judged = {key: positions[key] for key in observations["listing"].unique()}
 
     progress = part_of(attempt.progress, 0, 2)
-    scoring = score_runs(
-        attempt, runs, recipe_for(campaign), progress, campaign.first_listings, shown=judged.values()
-    )
+    chosen = load_metrics(setup_of(campaign.listing_set), metrics_for(campaign))
+    scoring = score_runs(attempt, runs, chosen, progress, campaign.first_listings, shown=judged.values())
     scored = scoring.metrics + uploaded_metrics(runs)
     if not scored:
         raise FinalRefusal(" ".join(scoring.refusals) or "The uploaded scores have been deleted meanwhile.")

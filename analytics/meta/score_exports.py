@@ -14,8 +14,8 @@ from core.tables import Cell, Column, Table, Value, words
 from core.tables.files import TABLE_TYPES, table_file
 from core.tables.spreadsheet import csv_chunks
 from listings.models import ListingSet
-from scoring.settings import setup_of, table_of
-from scoring.tables import MetricTable
+from scoring.settings import setup_of
+from scoring.tables import MetricTable, table_of
 
 
 def scores_response(user: User, listing_set: ListingSet, file: str) -> HttpResponseBase:

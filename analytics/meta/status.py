@@ -1,6 +1,6 @@
 """A campaign's meta-evaluation as it stands, and when a job brings it up to date."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from accounts.models import User
@@ -12,9 +12,8 @@ from campaigns.records import criteria_of, results_version
 from core.criteria import Criterion
 from core.errors import Refusal
 from core.serialization import restore
-from scoring.recipes import DEFAULT_METRICS, ScoringRecipe
 from scoring.run_scores import uploads_of
-from scoring.settings import setup_of
+from scoring.settings import DEFAULT_METRICS, metrics_of, scoring_fields, setup_of, versions_of
 from scoring.tables import why_unscorable
 from worker.models import Job
 from worker.results import Computation, Version, digest, is_due, is_fresh, pending_job
@@ -53,21 +52,21 @@ def criteria_for_metrics(campaign: Campaign) -> dict[str, Criterion]:
     return {criterion.name: criterion for criterion in criteria if not criterion.about_listing}
 
 
-def recipe_for(campaign: Campaign) -> ScoringRecipe:
-    """With the settings of the set's own page, and any further metrics chosen there."""
+def metrics_for(campaign: Campaign) -> list[str]:
+    """METRICS, and any further ones that are chosen on the set's own page."""
     if why_unscorable(pinned_runs(campaign), campaign.first_listings):
-        return ScoringRecipe(metrics=())
-    return ScoringRecipe.of(setup_of(campaign.listing_set)).with_metrics(METRICS)
+        return []
+    return list(dict.fromkeys([*METRICS, *metrics_of(setup_of(campaign.listing_set))]))
 
 
 def version_of(campaign: Campaign) -> Version:
     """Pages and workers must agree on it, so it holds nothing about the machine."""
     revision, judgments = results_version(campaign)
-    runs, recipe = pinned_runs(campaign), recipe_for(campaign)
+    runs, metrics = pinned_runs(campaign), metrics_for(campaign)
     basis = [
         [VERSION, MetaEvaluation.version, revision],
         [(run.name, run.system.type) for run in runs],
-        [asdict(recipe), recipe.versions],
+        [scoring_fields(setup_of(campaign.listing_set), metrics), versions_of(metrics)],
         list(uploads_of(campaign.listing_set).filter(run__in=runs).values_list("id", flat=True)),
     ]
     return Version(digest(basis), judgments)

@@ -6,7 +6,8 @@ from benchmarks.reporting import report
 from listings.models import Listing
 from listings.sets import delete_set
 from scoring.models import RunScores
-from scoring.settings import setup_of, table_of
+from scoring.settings import setup_of
+from scoring.tables import table_of
 from worker.results import digest
 
 

@@ -9,7 +9,7 @@ from core.errors import Refusal
 from exchange.corrections import columns, roles
 from listings.models import ListingSet, Picture
 from scoring import table_job
-from scoring.recipes import ScoringRecipe
+from scoring.models import Setup
 from scoring.run_scores import store_uploaded
 from scoring.tables import metric_table, score_table
 from tests import make
@@ -256,7 +256,7 @@ def test_once_a_campaign_has_opened_only_the_name_changes(api, as_admin, project
 def test_a_job_keeps_nothing_that_it_read_from_a_set_that_has_changed_since(api, project, monkeypatch):
     made = make.listing_set(project, TITLES, references=HUMAN)
     corpus = make.listing_set(project, TITLES, references=VENDOR, name="Corpus")
-    rows, recipe = [[make.run(made, "Alpha", ALPHA)]], ScoringRecipe(("nmg_wn",), corpus_id=corpus.pk)
+    rows, setup = [[make.run(made, "Alpha", ALPHA)]], Setup(metrics=["nmg_wn"], corpus_id=corpus.pk)
     score_runs = table_job.score_runs
 
     def score_while_the_corpus_changes(*arguments, **options):
@@ -265,10 +265,10 @@ def test_a_job_keeps_nothing_that_it_read_from_a_set_that_has_changed_since(api,
         assert api.patch(f"/api/v1/sets/{corpus.pk}/", swapped).status_code == 200
         return scoring
 
-    score_table(rows, recipe)
+    score_table(rows, setup)
     with monkeypatch.context() as patch:
         patch.setattr(table_job, "score_runs", score_while_the_corpus_changes)
         run_queued()
-    assert score_table(rows, recipe).job.is_live
+    assert score_table(rows, setup).job.is_live
     run_queued()
-    assert score_table(rows, recipe).job is None
+    assert score_table(rows, setup).job is None

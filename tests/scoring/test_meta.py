@@ -55,8 +55,8 @@ def url_of(campaign):
 
 @pytest.fixture
 def bleu_only(monkeypatch):
-    monkeypatch.setattr(status, "recipe_for", lambda campaign: status.ScoringRecipe(metrics=("bleu",)))
-    monkeypatch.setattr(job, "recipe_for", status.recipe_for)
+    monkeypatch.setattr(status, "metrics_for", lambda campaign: ["bleu"])
+    monkeypatch.setattr(job, "metrics_for", status.metrics_for)
 
 
 def test_adequacy_and_fluency_lead_to_the_papers_tables(project, as_lead, api):

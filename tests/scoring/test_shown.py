@@ -8,11 +8,11 @@ from django.urls import reverse
 from analytics.figures.summary import metrics_of
 from analytics.meta.status import METRICS, standing_of
 from scoring.models import RunScores
-from scoring.recipes import ScoringRecipe
 from scoring.run_scores import score_runs
 from tests import make, study
 from tests.jobs import run_queued
 from tests.scoring.helpers import settled
+from translation.metrics import load
 from worker.execution import claim
 from worker.jobs import enqueue
 
@@ -24,9 +24,9 @@ def test_the_listings_that_are_shown_score_as_they_do_in_the_whole_set(project):
     references, outputs = ([" ".join(chance.choices(WORDS, k=7)) for _ in range(12)] for _ in range(2))
     run = make.run(make.listing_set(project, 12, references=references), "A", outputs)
     attempt, shown = claim(enqueue("demo", project, "Score", {}).pk), [2, 7, 11]
-    part = score_runs(attempt, [run], ScoringRecipe(METRICS), attempt.progress, shown=shown).metrics
+    part = score_runs(attempt, [run], list(map(load, METRICS)), attempt.progress, shown=shown).metrics
     assert not RunScores.objects.exists()
-    whole = score_runs(attempt, [run], ScoringRecipe(METRICS), attempt.progress).metrics
+    whole = score_runs(attempt, [run], list(map(load, METRICS)), attempt.progress).metrics
     assert len(whole) == len(METRICS)
     for ours, theirs in zip(part, whole, strict=True):
         statistics = ours.runs[run.pk].statistics

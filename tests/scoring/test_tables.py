@@ -4,8 +4,7 @@ import sacrebleu
 
 from core.errors import Refusal
 from scoring.forms import SetupForm
-from scoring.models import RunScores
-from scoring.recipes import ScoringRecipe
+from scoring.models import RunScores, Setup
 from scoring.run_scores import store_uploaded
 from scoring.settings import setup_of
 from scoring.tables import NO_OUTPUTS, NO_REFERENCES, metric_table, score_table
@@ -22,7 +21,7 @@ OUTPUTS = {
     "Fair": [f"roter Stuhl Modell {n} von Holz" for n in range(20)],
     "Good": [f"roter Stuhl Modell {n} aus massivem {'Holz' if n % 3 else 'Stahl'}" for n in range(20)],
 }
-BLEU = ScoringRecipe(metrics=("bleu",))
+BLEU = Setup(metrics=["bleu"])
 
 
 @pytest.fixture
@@ -101,7 +100,7 @@ def test_without_references_or_outputs_there_is_a_reason_and_no_job(project):
 
 def test_a_partial_run_puts_every_system_on_the_same_listings(titles, runs):
     partial = partial_run(titles, "Half", dict(enumerate(OUTPUTS["Fair"][:10])))
-    table = finished(score_table, [[runs[2]], [partial]], ScoringRecipe(metrics=("bleu", "wn")))
+    table = finished(score_table, [[runs[2]], [partial]], Setup(metrics=["bleu", "wn"]))
     assert table.rows[0].cells[0].score == bleu(OUTPUTS["Good"][:10], REFERENCES[:10])
     assert table.rows[1].cells[1].score == 6
     assert "Half has outputs for 10 of 20 listings." in table.notes
@@ -128,7 +127,7 @@ def test_empty_outputs_are_scored_and_missing_references_left_out(project):
 
 def test_an_overlong_output_costs_only_the_metric_that_refuses_it(titles):
     run = make.run(titles, "Loop", ["Stuhl " * 2001, *OUTPUTS["Good"][1:]])
-    table = finished(score_table, [[run]], ScoringRecipe(metrics=("bleu", "meteor")))
+    table = finished(score_table, [[run]], Setup(metrics=["bleu", "meteor"]))
     assert [column.name for column in table.columns] == ["bleu"]
     assert "Meteor 1.5 is left out. Loop: The output of listing 1 is longer" in table.notes[0]
 
@@ -180,7 +179,7 @@ def test_a_bleu_of_zero_for_want_of_four_words_says_so(project, runs):
 
 def test_no_screen_claims_sacrebleus_defaults_for_chinese(project):
     made = make.listing_set(project, ["Red wool scarf"], references=["红色羊毛围巾"], target="zh")
-    table = finished(score_table, [[make.run(made, "A", ["红色围巾"])]], ScoringRecipe(metrics=("ter",)))
+    table = finished(score_table, [[make.run(made, "A", ["红色围巾"])]], Setup(metrics=["ter"]))
     assert table.rows[0].cells[0].score != sacrebleu.corpus_ter(["红色围巾"], [["红色羊毛围巾"]]).score
     assert "sacreBLEU's default TER splits only at spaces" in table.notes[0]
     for listing_set, claims in [(made, False), (make.listing_set(project), True)]:

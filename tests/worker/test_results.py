@@ -15,7 +15,8 @@ from listings.sets import delete_set
 from scoring import table_job
 from scoring.invented_words import inventions_of
 from scoring.run_scores import store_uploaded
-from scoring.settings import change_setup, setup_of, table_of
+from scoring.settings import change_setup, setup_of
+from scoring.tables import table_of
 from tests import make, study
 from tests.jobs import run_queued
 from tests.threads import in_threads
@@ -86,7 +87,7 @@ def test_a_report_goes_with_anything_that_it_describes(project, admin, titles, d
 
 
 def test_results_and_evaluations_go_with_their_campaign(project, admin, monkeypatch):
-    monkeypatch.setattr(status, "recipe_for", lambda campaign: status.ScoringRecipe(metrics=("bleu",)))
+    monkeypatch.setattr(status, "metrics_for", lambda campaign: ["bleu"])
     campaign = study.judged(project, 2)
     stored_results.answer(campaign, AllFigures()), status.standing_of(campaign, "")
     assert kinds_kept() == ["meta_evaluation", "results"]
