@@ -14,7 +14,7 @@ from campaigns import lifecycle, steering_api
 from campaigns import serializers as shapes
 from campaigns.access import access_annotator, access_campaign, access_example, campaigns_of, examples_of
 from campaigns.design import drafts
-from campaigns.design.examples import add_example, answer_example, delete_example
+from campaigns.examples import add_example, answer_example, delete_example
 from campaigns.models import Annotator, Campaign
 from campaigns.team import annotators, crowd
 from core.errors import Refusal

@@ -2,9 +2,9 @@ from typing import Any
 
 from django import forms
 
-from campaigns.design.copies import free_name
+from campaigns.copies import free_name
 from campaigns.design.drafts import DRAFT_SETTINGS, OPEN_SETTINGS
-from campaigns.design.examples import SLIDER_TOLERANCE
+from campaigns.examples import SLIDER_TOLERANCE
 from campaigns.models import Campaign, Example, Task
 from campaigns.protocols import PROTOCOLS
 from campaigns.team import crowd

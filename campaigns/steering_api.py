@@ -9,12 +9,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.endpoints import Endpoint, id_field
-from campaigns import growth
+from campaigns import growth, obstacles
 from campaigns import serializers as shapes
 from campaigns.access import access_campaign
-from campaigns.assignment import obstacles
 from campaigns.assignment.preparation import preparation_of
-from campaigns.design.copies import copy_campaign
+from campaigns.copies import copy_campaign
 from campaigns.design.task_order import order_tasks
 from campaigns.design.workload import workload_of
 from campaigns.models import Arm, Campaign

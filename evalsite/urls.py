@@ -15,7 +15,7 @@ APPS = [
     "campaigns",
     "exchange",
     "exchange.judgments",
-    "analytics",
+    "analytics.results",
     "analytics.meta",
     "analytics.planning",
     "analytics.quality",

@@ -1,7 +1,7 @@
 from typing import TYPE_CHECKING
 
+from analytics.stats.power import POWER
 from analytics.stats.sample_size.plan import Plan
-from analytics.stats.sample_size.power import POWER
 from core.charts import Chart, Theme, colour_of
 
 if TYPE_CHECKING:

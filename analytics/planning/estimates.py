@@ -11,9 +11,8 @@ from django.db.models import Avg, Count
 from analytics.stats.sample_size.plan import ONE_AND_A_SEVENTH, Plan, plan_campaign
 from analytics.stats.sample_size.spread import Spread, default_spread, measure_spread
 from analytics.stats.variance import SEVERAL, effective_count
-from campaigns.assignment.arms import arms_of
 from campaigns.assignment.queries import team_by_arm
-from campaigns.design.drafts import deciding_task_of, protocol_of
+from campaigns.design.drafts import arms_of, deciding_task_of, protocol_of
 from campaigns.design.sample import ALL_SEEN, left_out
 from campaigns.models import Campaign, Judgment
 from campaigns.protocols.base import Protocol

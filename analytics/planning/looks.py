@@ -11,8 +11,7 @@ from analytics.models import StoredLook
 from analytics.planning.estimates import estimate_saved, looks_at
 from analytics.stats.rows import code
 from analytics.stats.sequential.looks import Look, latest_look
-from campaigns.assignment.arms import arms_of
-from campaigns.design.drafts import deciding_task_of
+from campaigns.design.drafts import arms_of, deciding_task_of
 from campaigns.lifecycle import close_campaign, note_change, show_only
 from campaigns.models import Assignment, Campaign, Screen, Task
 from campaigns.progress import ending_of

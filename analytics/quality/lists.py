@@ -7,10 +7,10 @@ from accounts.access import signed_in
 from accounts.audit import record
 from accounts.links import absolute_url
 from analytics.downloads import attachment
+from campaigns.assignment.status import status_of
 from campaigns.models import Annotator, Campaign
 from campaigns.team.completion import completion_for
 from campaigns.team.crowd import DETAILS
-from campaigns.team.status import status_of
 from core.tables.spreadsheet import csv_chunks
 
 TIME_COLUMNS = (

@@ -12,10 +12,10 @@ from analytics.quality.forms import ReasonForm
 from analytics.stored_results import answer
 from campaigns.access import access_annotator, access_campaign
 from campaigns.answers import SKIP_REASONS
+from campaigns.assignment.status import status_of
 from campaigns.design.questionnaire import parse_questionnaire, tally_questionnaire
 from campaigns.models import Judgment
 from campaigns.team import annotators
-from campaigns.team.status import status_of
 from campaigns.views.team import team_is_as_seen, team_state
 from core.wording import counted
 from web.pages import cleaned, page_of

@@ -10,9 +10,9 @@ from analytics.stats.compare import Contrast
 from analytics.stats.decisions import ALPHA, clusters, holm, rank_range, sequence_level
 from analytics.stats.effects import Codes
 from analytics.stats.pair_result import PairResult, Settling, State
+from analytics.stats.power import MOST_ANNOTATORS, PlannedTest
 from analytics.stats.results import SystemResult
 from analytics.stats.rows import Rows
-from analytics.stats.sample_size.power import MOST_ANNOTATORS, PlannedTest
 from analytics.stats.variance import Significance, Uncertainty, sign_test
 from core.rules import Rules
 

@@ -14,7 +14,7 @@ from scipy import special
 
 from analytics.stats.decisions import ALPHA
 from analytics.stats.effects import Codes, Floats, crossed, dense, sums
-from analytics.stats.sample_size.power import EXTRA_DF, USUAL_TASTE
+from analytics.stats.power import EXTRA_DF, USUAL_TASTE
 
 # Fewer effective annotators, or documents, than this are one.
 SEVERAL = 1.5

@@ -18,9 +18,9 @@ from campaigns.answers import Answer
 from campaigns.assignment.attention_checks import example_screen
 from campaigns.assignment.blocks import lay_out
 from campaigns.design.drafts import protocol_of
-from campaigns.design.examples import answer_example
 from campaigns.design.sample import draw_sample
 from campaigns.design.workload import entries, screens_for
+from campaigns.examples import answer_example
 from campaigns.models import Campaign, Quota, Screen
 from core.errors import Refusal
 from listings.models import Listing

@@ -10,10 +10,6 @@ from campaigns.assignment import queries, quotas
 from campaigns.models import Arm, Assignment, Campaign
 
 
-def arms_of(campaign: Campaign) -> list[str]:
-    return Arm.values if campaign.picture_arms else [""]
-
-
 def draw_arm(campaign: Campaign) -> str:
     """The smaller arm, of those that have work for a newcomer. The caller has locked the campaign."""
     sizes = Counter(dict(queries.team_by_arm(campaign.pk)))

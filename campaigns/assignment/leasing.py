@@ -22,11 +22,11 @@ from campaigns.assignment.shares import (
     share_of,
     team_of,
 )
+from campaigns.assignment.status import has_finished, note_stop, waits_for_listings
 from campaigns.assignment.subsets import subset_plan
 from campaigns.design.drafts import protocol_of
 from campaigns.models import Annotator, Assignment, Campaign, Example, Judgment, Mark, Quota, Screen, Task
 from campaigns.prepared import insert, update
-from campaigns.team.status import has_finished, note_stop, waits_for_listings
 from core.plans import LOOKS
 
 BLOCK_LISTINGS = 10

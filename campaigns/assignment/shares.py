@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from campaigns.assignment import queries
-from campaigns.assignment.arms import arms_of, team_size
+from campaigns.assignment.arms import team_size
+from campaigns.design.drafts import arms_of
 from campaigns.models import Annotator, Campaign, Task
 
 # Listings are dealt only to teams up to this size (see `has_seat`). The query for one annotator's listings

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from django.db.models import Count, F, Max, Min, Q, QuerySet, Sum, Value
 
 from campaigns.assignment import quotas
-from campaigns.assignment.arms import arms_of, team_size
+from campaigns.assignment.arms import team_size
 from campaigns.assignment.shares import even_share, seated
+from campaigns.design.drafts import arms_of
 from campaigns.models import Annotator, Assignment, Campaign, Screen
 
 State = Assignment.State

@@ -8,7 +8,7 @@ from typing import Any
 from django.db import transaction
 
 from campaigns.design.expected_answers import keep_answers_that_fit
-from campaigns.models import Campaign, CampaignRun, Candidate, Quota, Task
+from campaigns.models import Arm, Campaign, CampaignRun, Candidate, Quota, Task
 from campaigns.protocols import PROTOCOLS, configure
 from campaigns.protocols.base import Protocol
 from core.errors import Refusal
@@ -33,6 +33,10 @@ Tasks = Mapping[str, Mapping[str, Any]]
 
 def protocol_of(task: Task) -> Protocol:
     return PROTOCOLS[task.protocol](task.options)
+
+
+def arms_of(campaign: Campaign) -> list[str]:
+    return Arm.values if campaign.picture_arms else [""]
 
 
 def deciding_protocol(campaign: Campaign, names: Sequence[str]) -> str:

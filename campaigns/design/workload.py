@@ -4,8 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from campaigns.assignment.arms import arms_of
-from campaigns.design.drafts import protocol_of
+from campaigns.design.drafts import arms_of, protocol_of
 from campaigns.design.sample import Sample, as_shown, draw_sample, seen_note
 from campaigns.models import Campaign, Candidate, Quota, Task
 from campaigns.protocols.base import Protocol

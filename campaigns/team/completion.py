@@ -9,8 +9,8 @@ from urllib.parse import quote
 from django.db.models import Q
 from django.utils.translation import gettext as _
 
+from campaigns.assignment.status import has_finished
 from campaigns.models import Annotator, Campaign
-from campaigns.team.status import has_finished
 
 PROLIFIC_PARAMETER = "PROLIFIC_PID"
 TURK_PARAMETER = "workerId"

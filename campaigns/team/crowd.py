@@ -13,10 +13,10 @@ from django.utils.translation import gettext as _
 
 from accounts.links import absolute_url, new_secret
 from campaigns.assignment.quotas import current_quotas, expire_leases
+from campaigns.assignment.status import counted_towards_cap, has_finished
 from campaigns.models import Annotator, Campaign
 from campaigns.team.annotators import lock_campaign, pseudonyms, start
 from campaigns.team.completion import PROLIFIC_PARAMETER, advice_without_code, keep_earned_codes
-from campaigns.team.status import counted_towards_cap, has_finished
 from core.errors import Refusal
 
 SETTINGS = (

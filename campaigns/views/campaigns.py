@@ -10,7 +10,6 @@ from accounts.access import access_project, signed_in
 from accounts.links import absolute_url
 from campaigns import lifecycle
 from campaigns.access import access_campaign, campaigns_of, pinned_runs
-from campaigns.assignment.obstacles import obstacles_of
 from campaigns.assignment.preparation import preparation_of
 from campaigns.design import drafts
 from campaigns.design.expected_answers import unanswered_examples
@@ -19,6 +18,7 @@ from campaigns.design.workload import workload_of
 from campaigns.forms import AnnotatorsForm, DraftForm, RunningCampaignForm
 from campaigns.growth import why_it_cannot_grow
 from campaigns.models import Campaign
+from campaigns.obstacles import obstacles_of
 from campaigns.progress import ending_of, progress_of
 from campaigns.team import crowd
 from campaigns.team.annotators import add_annotators

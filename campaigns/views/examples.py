@@ -4,7 +4,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from campaigns.access import access_campaign, access_example, examples_of
-from campaigns.design.examples import add_example, answer_in_words, delete_example
+from campaigns.examples import add_example, answer_in_words, delete_example
 from campaigns.forms import ExampleForm, ExplanationForm
 from web.pages import cleaned, posted, refusals_into
 

@@ -10,11 +10,10 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from accounts.access import signed_in
-from campaigns import growth
+from campaigns import growth, obstacles
 from campaigns.access import access_campaign
-from campaigns.assignment import obstacles
+from campaigns.copies import copy_campaign
 from campaigns.design import task_order
-from campaigns.design.copies import copy_campaign
 from campaigns.models import Campaign, Task
 from core.wording import listed
 from translation.access import runs_of

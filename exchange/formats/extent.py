@@ -12,8 +12,7 @@ from typing import IO
 from core.errors import Refusal
 from core.wording import megabytes
 from exchange.formats import limits
-from exchange.formats.files import is_workbook, is_xml
-from exchange.formats.grids.json_lines import is_json
+from exchange.formats.files import is_json, is_workbook, is_xml
 
 Stream = IO[bytes] | BufferedIOBase
 

@@ -31,6 +31,14 @@ _UNREAD_KINDS = {
 _XML_START = re.compile(
     rb"(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*<(\?xml|!--|!DOCTYPE|[\w:.-]+(\s+[\w:.-]+\s*=|\s*>\s*<))"
 )
+# An object, or an array of objects or strings. A title such as `["New"] shoes` is neither.
+_JSON_START = re.compile(
+    r'\s*((\[\s*)?\{\s*("[^"\n]*"\s*:|\})|(\[\s*)+"([^"\\\n]|\\.)*"\s*(,\s*"|\]\s*([,\n]|$)))'
+)
+
+
+def is_json(text: str) -> bool:
+    return bool(_JSON_START.match(text))
 
 
 def is_xml(start: bytes) -> bool:

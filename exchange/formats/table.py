@@ -16,7 +16,7 @@ from pathlib import Path
 
 from core.errors import Refusal
 from exchange.formats import limits
-from exchange.formats.files import is_workbook
+from exchange.formats.files import is_json, is_workbook
 from exchange.formats.grids import Row, delimited, json_lines
 from exchange.formats.grids.header import SAMPLE_ROWS, Header, column_key, find_header, header_at
 from exchange.formats.numbers import may_group_thousands, parse_number
@@ -113,9 +113,7 @@ def read_table(
         return _read_workbook(data, name, keys, sheet, header_row)
     decoded = decode(data, name, encoding)
     del data
-    if json_lines.is_json(decoded.text) or name.lower().removesuffix(".gz").endswith(
-        (".jsonl", ".ndjson", ".json")
-    ):
+    if is_json(decoded.text) or name.lower().removesuffix(".gz").endswith((".jsonl", ".ndjson", ".json")):
         names = json_lines.read_keys(decoded.text, name)
         table = _table(name, partial(json_lines.read_rows, decoded.text, names, name), NO_HEADER, names)
     else:

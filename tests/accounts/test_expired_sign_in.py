@@ -4,7 +4,7 @@ from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
 
-from campaigns.design.examples import add_example
+from campaigns.examples import add_example
 from tests import make, study
 from worker.jobs import enqueue
 

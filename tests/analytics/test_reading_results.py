@@ -7,9 +7,9 @@ from urllib.parse import parse_qsl, urlsplit
 import pandas as pd
 import pytest
 
-from analytics.dashboard import dashboard_of
 from analytics.figures.slice_requests import explore
 from analytics.overview import AllFigures
+from analytics.results.dashboard import dashboard_of
 from analytics.stored_results import answer
 from campaigns.lifecycle import close_campaign
 from tests.analytics.opinions import drafted, judge

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from campaigns.annotating.payload import describe_screens
 from campaigns.assignment.leasing import work_for
-from campaigns.design.copies import copy_campaign
+from campaigns.copies import copy_campaign
 from campaigns.growth import grow, plan_growth
 from campaigns.lifecycle import close_campaign, open_campaign
 from campaigns.models import Campaign, Quota

@@ -18,8 +18,8 @@ from hypothesis.stateful import (
 )
 
 from accounts.links import new_secret
+from campaigns import obstacles
 from campaigns.answers import Answer, save_answer
-from campaigns.assignment import obstacles
 from campaigns.assignment.leasing import work_for
 from campaigns.assignment.quotas import current_quotas
 from campaigns.growth import grow, plan_growth

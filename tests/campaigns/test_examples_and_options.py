@@ -2,7 +2,7 @@ import pytest
 from django.urls import reverse
 
 from campaigns.design.drafts import edit_campaign
-from campaigns.design.examples import add_example
+from campaigns.examples import add_example
 from tests import study
 
 SCALE = "Appeal: Would you click? | No | Mabye | Yes"

@@ -6,11 +6,11 @@ from django.urls import reverse
 from analytics.planning.looks import looks_of, queue_due_looks, schedule_of
 from campaigns.assignment import preparation
 from campaigns.assignment.leasing import Outlook, work_for
+from campaigns.assignment.status import Status, status_of
 from campaigns.design import workload
 from campaigns.lifecycle import close_campaign, open_campaign
 from campaigns.models import Quota
 from campaigns.team.annotators import add_annotators
-from campaigns.team.status import Status, status_of
 from tests import study
 from tests.campaigns.test_obstacles import cure, progress
 from tests.jobs import run_queued

@@ -7,7 +7,7 @@ import pytest
 from django.urls import reverse
 
 from analytics import stored_results
-from campaigns.design.examples import add_example
+from campaigns.examples import add_example
 from campaigns.lifecycle import open_campaign
 from campaigns.models import Screen
 from campaigns.team import crowd

@@ -4,8 +4,8 @@ import pytest
 from django.urls import reverse
 
 from campaigns.design.drafts import create_campaign
-from campaigns.design.examples import add_example
 from campaigns.design.sample import sampled_listings
+from campaigns.examples import add_example
 from campaigns.lifecycle import close_campaign, open_campaign
 from core.errors import Refusal
 from tests import make, study

@@ -5,7 +5,7 @@ from django.urls import reverse
 
 from analytics.planning.summary import sequential_summary
 from campaigns.assignment.leasing import work_for
-from campaigns.design.examples import add_example
+from campaigns.examples import add_example
 from campaigns.lifecycle import close_campaign
 from campaigns.progress import progress_of
 from campaigns.team import crowd

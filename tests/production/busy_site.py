@@ -14,7 +14,7 @@ from analytics.planning.looks import queue_due_looks
 from campaigns.answers import Answer, save_answer
 from campaigns.assignment.leasing import work_for
 from campaigns.design.drafts import create_campaign
-from campaigns.design.examples import add_example
+from campaigns.examples import add_example
 from campaigns.lifecycle import open_campaign
 from campaigns.simulation import answer_screen, simulate_block
 from campaigns.team import annotators, crowd

@@ -1,6 +1,6 @@
 from campaigns.assignment.leasing import work_for
 from campaigns.design.drafts import create_campaign
-from campaigns.design.examples import add_example
+from campaigns.examples import add_example
 from campaigns.lifecycle import close_campaign, open_campaign
 from campaigns.team import crowd
 from campaigns.team.annotators import add_annotators, start

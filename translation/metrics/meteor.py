@@ -11,8 +11,8 @@ import numpy as np
 
 from core.progress import Progress
 from translation.metrics.base import Array, Segment, fingerprint, ratio
+from translation.metrics.matching import MatchingMetric
 from translation.metrics.text.function_words import FUNCTION_WORDS
-from translation.metrics.text.matching import MatchingMetric
 from translation.metrics.text.stemmers import Stemmer, meteor_stemmer
 
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from core.progress import Progress
 from translation.metrics.base import Array, Segment, ratio
-from translation.metrics.text.crossings import extend
-from translation.metrics.text.matching import MatchingMetric, Pair, count_chunks, partners
+from translation.metrics.crossings import extend
+from translation.metrics.matching import MatchingMetric, Pair, count_chunks, partners
 
 
 class Meteor2005(MatchingMetric):

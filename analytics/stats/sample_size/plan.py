@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from math import ceil, comb, inf, sqrt
 
-from analytics.stats.sample_size.power import MOST_ANNOTATORS, MOST_LISTINGS, POWER, USUAL_TASTE, PlannedTest
+from analytics.stats.power import MOST_ANNOTATORS, MOST_LISTINGS, POWER, USUAL_TASTE, PlannedTest
 from core.errors import Refusal
 from core.plans import LOOKS, OVERLAP_EVERY, require_possible
 from core.wording import counted

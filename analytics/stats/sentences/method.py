@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from analytics.stats.decisions import ALPHA
 from analytics.stats.pair_result import PairResult
 from analytics.stats.pairs import for_these_annotators
+from analytics.stats.power import USUAL_TASTE
 from analytics.stats.results import AnnotatorLoad, Counts
 from analytics.stats.rows import Rows
-from analytics.stats.sample_size.power import USUAL_TASTE
 from core.rules import Rules
 from core.wording import counted
 

@@ -9,15 +9,7 @@ from core.errors import Refusal
 from core.text import storable
 from exchange.formats.grids import Row
 
-# An object, or an array of objects or strings. A title such as `["New"] shoes` is neither.
-_START = re.compile(
-    r'\s*((\[\s*)?\{\s*("[^"\n]*"\s*:|\})|(\[\s*)+"([^"\\\n]|\\.)*"\s*(,\s*"|\]\s*([,\n]|$)))'
-)
 _WRAPPED_ARRAY = re.compile(r'\s*\{\s*"[^"]*"\s*:\s*(\[\s*\{.*\])\s*\}\s*', re.DOTALL)
-
-
-def is_json(text: str) -> bool:
-    return bool(_START.match(text))
 
 
 def read_keys(text: str, name: str) -> list[str]:

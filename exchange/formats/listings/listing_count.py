@@ -18,8 +18,7 @@ from typing import IO
 from core.errors import Refusal
 from exchange.formats import limits
 from exchange.formats.extent import Stream, blocks_of, check_extent
-from exchange.formats.files import InputFile, is_workbook, is_xml
-from exchange.formats.grids.json_lines import is_json
+from exchange.formats.files import InputFile, is_json, is_workbook, is_xml
 from exchange.formats.listings import aligned, tables, vocabulary
 from exchange.formats.listings.base import Choices, ColumnRole
 from exchange.formats.listings.reader import ListingReader, require_few_enough

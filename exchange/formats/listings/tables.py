@@ -4,8 +4,7 @@ from itertools import islice
 from statistics import mean
 
 from core.errors import Refusal
-from exchange.formats.files import InputFile, Problem
-from exchange.formats.grids.json_lines import is_json
+from exchange.formats.files import InputFile, Problem, is_json
 from exchange.formats.listings import amazon, language_rows, own_export, shopify, vocabulary
 from exchange.formats.listings.base import Choices, Layout, ListingFormat, ListingSource
 from exchange.formats.listings.column_profile import holds_pictures

@@ -2,8 +2,8 @@ import pytest
 from django.test import Client
 from django.urls import reverse
 
-from campaigns.design.examples import add_example
 from campaigns.design.questionnaire import tally_questionnaire
+from campaigns.examples import add_example
 from campaigns.lifecycle import open_campaign
 from campaigns.models import Judgment
 from campaigns.records import marks_of

@@ -11,7 +11,7 @@ from django.utils import timezone
 from playwright.sync_api import expect
 
 from campaigns.assignment.quotas import expire_leases
-from campaigns.design.examples import add_example
+from campaigns.examples import add_example
 from campaigns.lifecycle import close_campaign, open_campaign, pause_campaign
 from campaigns.team import annotators, crowd
 from tests import study

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from campaigns.design.examples import add_example
+from campaigns.examples import add_example
 from campaigns.lifecycle import close_campaign, open_campaign, pause_campaign
 from campaigns.team import crowd
 from tests import study

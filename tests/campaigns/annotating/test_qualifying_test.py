@@ -1,7 +1,7 @@
 import pytest
 from django.urls import reverse
 
-from campaigns.design.examples import add_example, answer_example
+from campaigns.examples import add_example, answer_example
 from campaigns.lifecycle import close_campaign, open_campaign
 from campaigns.models import Example, Judgment, Quota
 from campaigns.team import crowd

@@ -6,7 +6,7 @@ from django.test import Client
 from django.utils import timezone
 from playwright.sync_api import expect
 
-from campaigns.design.examples import add_example
+from campaigns.examples import add_example
 from campaigns.lifecycle import open_campaign
 from campaigns.models import Annotator, Judgment
 from campaigns.records import marks_of

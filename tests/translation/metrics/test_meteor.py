@@ -5,9 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.errors import Refusal
-from translation.metrics import Settings, load
-from translation.metrics.text import crossings
-from translation.metrics.text.matching import count_chunks
+from translation.metrics import Settings, crossings, load
+from translation.metrics.matching import count_chunks
 from translation.metrics.text.stemmers import ALGORITHMS, meteor_stemmer
 from translation.metrics.text.wordnet import FILES
 

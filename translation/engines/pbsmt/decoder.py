@@ -11,9 +11,9 @@ from translation.engines.base import Hypothesis, Link, Sentence
 from translation.engines.pbsmt.compiled import chunks, in_parallel
 from translation.engines.pbsmt.features import FEATURES, MAX_PHRASE, WORD_PENALTY
 from translation.engines.pbsmt.model import PhraseModel
+from translation.engines.pbsmt.nbest import NBest, best_translations
 from translation.engines.pbsmt.options import SourceSentence, collect_options
 from translation.engines.pbsmt.search import search
-from translation.engines.pbsmt.tune.nbest import NBest, best_translations
 from translation.engines.pbsmt.vocabulary import UNKNOWN, Text, offsets
 
 CHUNK = 16

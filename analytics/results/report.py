@@ -9,10 +9,10 @@ from django.template.loader import render_to_string
 
 from accounts.audit import record
 from accounts.models import User
-from analytics.dashboard import Dashboard, dashboard_of
 from analytics.downloads import attachment, exhibit_response
-from analytics.methods import methods_of
 from analytics.overview import AllFigures, Overview
+from analytics.results.dashboard import Dashboard, dashboard_of
+from analytics.results.methods import methods_of
 from analytics.stored_results import StoredAnswer, answer, ready
 from campaigns.models import Campaign
 from core.charts.rendering import chart_file

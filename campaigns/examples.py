@@ -8,6 +8,7 @@ from typing import Any
 from campaigns.access import examples_of
 from campaigns.answers import passed
 from campaigns.assignment import quotas
+from campaigns.assignment.status import has_finished
 from campaigns.design.drafts import protocol_of
 from campaigns.design.sample import as_shown, sampled_listings
 from campaigns.design.workload import entries
@@ -16,7 +17,6 @@ from campaigns.models import Annotator, Campaign, Example, Judgment, Task
 from campaigns.prepared import update
 from campaigns.protocols.base import Reading, Shown
 from campaigns.team.qualification import grade_test
-from campaigns.team.status import has_finished
 from core.errors import Refusal
 from core.wording import counted
 

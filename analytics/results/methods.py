@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from importlib.metadata import version
 
 from accounts.templatetags.pages import language_name
-from analytics.dashboard import Dashboard
 from analytics.figures import Finding
+from analytics.results.dashboard import Dashboard
 from campaigns.access import pinned_runs
 from campaigns.design.sample import seen_note
 from campaigns.models import Campaign

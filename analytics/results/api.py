@@ -9,14 +9,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.endpoints import A_FILE, Endpoint
-from analytics.dashboard import dashboard_of
 from analytics.downloads import exhibit_response
 from analytics.drilldown import Selection
 from analytics.figures.slice_requests import explore
 from analytics.judged_listings import JudgedListing, judged_listings
-from analytics.methods import methods_of
 from analytics.overview import AllFigures
-from analytics.report import ALL_TABLES, REPORT, file_response
+from analytics.results.dashboard import dashboard_of
+from analytics.results.methods import methods_of
+from analytics.results.report import ALL_TABLES, REPORT, file_response
 from analytics.slices import ways_to_slice
 from analytics.stored_results import StoredAnswer, answer, ready
 from campaigns.access import access_campaign

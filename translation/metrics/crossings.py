@@ -12,7 +12,7 @@ from itertools import combinations, product
 import numpy as np
 
 from translation.metrics.base import Array
-from translation.metrics.text.matching import Pair, count_chunks
+from translation.metrics.matching import Pair, count_chunks
 
 MAX_WAYS = 1000
 MAX_STEPS = 2000

@@ -6,15 +6,15 @@ from django.shortcuts import render
 from django.urls import reverse
 
 from accounts.access import signed_in
-from analytics.dashboard import dashboard_of
 from analytics.downloads import exhibit_response
 from analytics.drilldown import Selection
 from analytics.figures import topics_of
 from analytics.figures.slice_requests import explore
 from analytics.judged_listings import judged_listings
-from analytics.methods import methods_of
 from analytics.overview import AllFigures
-from analytics.report import file_response
+from analytics.results.dashboard import dashboard_of
+from analytics.results.methods import methods_of
+from analytics.results.report import file_response
 from analytics.slices import criterion_named, ways_to_slice
 from analytics.stored_results import StoredAnswer, answer, ready
 from campaigns.access import access_campaign, pinned_runs

@@ -13,9 +13,9 @@ from accounts.models import User
 from campaigns import lifecycle
 from campaigns.assignment import preparation, quotas
 from campaigns.assignment.staffing import Staffing, staffing_of
+from campaigns.assignment.status import counted_towards_cap
 from campaigns.models import Annotator, Campaign
 from campaigns.team import annotators
-from campaigns.team.status import counted_towards_cap
 from core.errors import Refusal
 from core.wording import counted
 

@@ -1,0 +1,1 @@
+"""The Results and Export tabs, and the report."""
