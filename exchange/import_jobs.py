@@ -56,7 +56,7 @@ def import_listings(attempt: Attempt, upload_id: int, listings: int, set_id: int
             require_idle(set_of(upload), attempt.job)
     with open_upload(upload) as opened:
         reading, pictures = opened.listings(), opened.pictures()
-        check_files_beside(reading, choices_of(upload))
+        unconfirmed = check_files_beside(reading, choices_of(upload)).problems
         addition = Addition(opened, reading) if set_id else None
         listing_set = hidden.start_set(
             attempt,
@@ -89,7 +89,7 @@ def import_listings(attempt: Attempt, upload_id: int, listings: int, set_id: int
         else:
             ListingSet.objects.filter(pk=listing_set.pk).update(field_names=list(field_names))
             publish_set(listing_set, counts)
-        _finish(attempt, upload, listing_set, reading.problems + plan.problems, news)
+        _finish(attempt, upload, listing_set, reading.problems + plan.problems + unconfirmed, news)
     remove_files(upload.files.all())
 
 
@@ -112,9 +112,8 @@ def import_outputs(attempt: Attempt, upload_id: int) -> None:
     with attempt.writing():
         for run in runs:
             publish_run(run)
-        _finish(
-            attempt, upload, listing_set, [problem for each in files.values() for problem in each.problems]
-        )
+        problems = [problem for each in files.values() for problem in each.problems + each.order.problems]
+        _finish(attempt, upload, listing_set, problems)
     remove_files(upload.files.all())
 
 

@@ -10,6 +10,7 @@ from exchange.additions import Addition
 from exchange.choices import ALL_FILES, choices_of
 from exchange.formats.ambiguity import Alternative, Ambiguity
 from exchange.formats.files import Problem, in_order
+from exchange.formats.line_order import LineOrder
 from exchange.formats.listings import Choices, ColumnRole
 from exchange.formats.listings.reader import check_system_names
 from exchange.formats.outputs import OutputsFile
@@ -114,6 +115,12 @@ class Preview:
     lacking: list[str] = field(default_factory=list)  # the set's runs without outputs for further listings
     samples: list[PreviewListing] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
+    order: LineOrder = field(default_factory=LineOrder)
+
+    @property
+    def all_problems(self) -> list[Problem]:
+        """For the API. The page shows an unconfirmed order as a table instead."""
+        return self.problems + self.order.problems
 
     @property
     def systems(self) -> list[NewSystem]:
@@ -153,7 +160,7 @@ def _listings(preview: Preview, opened: OpenUpload) -> None:
     ]
     preview.name, preview.offered = opened.set_name(reading), reading.layout.offered
     preview.source_language, preview.target_language = reading.source_language, reading.target_language
-    check_files_beside(reading, choices)
+    preview.order = check_files_beside(reading, choices)
     addition = Addition(opened, reading) if opened.upload.adds_listings else None
     if addition:
         preview.source_language, preview.target_language = addition.languages
@@ -197,6 +204,7 @@ def _outputs(preview: Preview, opened: OpenUpload) -> None:
         _describe(file, outputs_file.table, outputs_file.roles)
         outputs = outputs_file.read()
         file.matched = outputs.method
+        preview.order.columns += outputs.order.columns
         for system in outputs.systems:
             file.systems.append(NewSystem(system.key, system.name, system.name in present))
             for sample, output in zip(preview.samples, system.outputs, strict=False):

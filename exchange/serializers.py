@@ -90,7 +90,7 @@ FilePreviewSerializer = serializer_for(
 SampleSerializer = serializer_for(PreviewListing, without=["thumbnail"])
 PreviewSerializer = serializer_for(
     Preview,
-    without=["pictures_named", "offered"],
+    without=["pictures_named", "offered", "order"],
     error="Why the upload cannot be confirmed yet. Empty if it can.",
     guessed_languages="`source`, `target`: those that the file does not show.",
     files=FilePreviewSerializer(many=True),
@@ -99,5 +99,5 @@ PreviewSerializer = serializer_for(
     addresses="Listings whose picture could be fetched.",
     lacking="The set's runs that lack outputs for further listings.",
     samples=SampleSerializer(many=True),
-    problems=ProblemSerializer(many=True),
+    problems=ProblemSerializer(many=True, source="all_problems"),
 )

@@ -28,10 +28,7 @@ class ScoresForm(forms.Form):
         initial="higher",
         widget=forms.RadioSelect,
     )
-    trust_order = forms.BooleanField(
-        label="I confirm the matching: each row is about the listing that its number or place says",
-        required=False,
-    )
+    trust_order = forms.BooleanField(required=False)  # sent by the button that confirms a matching
 
     def __init__(self, data: Any, files: Any, listing_set: ListingSet) -> None:
         super().__init__(data, files)

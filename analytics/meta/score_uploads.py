@@ -1,6 +1,5 @@
 """Files of scores that were computed elsewhere."""
 
-import shutil
 import tempfile
 import unicodedata
 from collections import Counter
@@ -15,7 +14,7 @@ from accounts.models import User
 from core.errors import Refusal
 from exchange.formats.files import InputFile
 from exchange.formats.metric_outputs import names_in_path
-from exchange.formats.scores import ScoreColumn, read_scores
+from exchange.formats.scores import MatchedScores, ScoreColumn, read_scores
 from exchange.formats.text import reporting_encodings
 from exchange.upload_files import index_of
 from listings.models import ListingSet
@@ -36,6 +35,23 @@ class Receipt:
     problems: list[str]
 
 
+def match_scores(listing_set: ListingSet, file: UploadedFile, *, trust_order: bool = False) -> MatchedScores:
+    """Read the file and match it to the listings. Nothing is stored."""
+    if (file.size or 0) > MOST_BYTES:
+        raise Refusal(
+            f"{file.name} is larger than {MOST_BYTES // 10**6} MB. Upload each system's scores by itself."
+        )
+    with tempfile.TemporaryDirectory() as folder:
+        copy = InputFile(Path(folder, "scores"), file.name or "scores")
+        copy.path.write_bytes(b"".join(file.chunks()))
+        read = read_scores(copy, index_of(listing_set), trust_order=trust_order)
+    if len(read.columns) > MOST_COLUMNS:
+        raise Refusal(
+            f"{file.name} has over {MOST_COLUMNS} pairs of system and metric. Upload fewer at once."
+        )
+    return read
+
+
 def upload_scores(
     listing_set: ListingSet,
     file: UploadedFile,
@@ -46,28 +62,14 @@ def upload_scores(
     trust_order: bool = False,
 ) -> Receipt:
     """Store all of a file's scores or none. `name` and `run` say what the file itself does not."""
-    if (file.size or 0) > MOST_BYTES:
-        raise Refusal(
-            f"{file.name} is larger than {MOST_BYTES // 10**6} MB. Upload each system's scores by itself."
-        )
     problems: list[str] = []
-    with tempfile.TemporaryDirectory() as folder, reporting_encodings(problems.append):
-        path = Path(folder) / "scores"
-        with path.open("wb") as copy:
-            shutil.copyfileobj(file, copy)
-        read = read_scores(
-            InputFile(path, file.name or "scores"), index_of(listing_set), trust_order=trust_order
-        )
-    if len(read.columns) > MOST_COLUMNS:
-        raise Refusal(
-            f"{file.name} has over {MOST_COLUMNS} pairs of system and metric. Upload fewer at once."
-        )
-
+    with reporting_encodings(problems.append):
+        read = match_scores(listing_set, file, trust_order=trust_order)
     runs = {_composed(one.name): one for one in runs_of(listing_set)}
     systems = _as_runs_are_called({column.system for column in read.columns}, runs)
     columns = [ScoreColumn(_composed(c.metric), systems[c.system], c.scores) for c in read.columns]
     columns = _named(columns, runs, _composed(name), run)
-    problems += [f"Row {one.row}: {one.message}" if one.row else one.message for one in read.problems]
+    problems += map(str, read.order.problems + read.problems)
     if unknown := dict.fromkeys(column.system for column in columns if column.system not in runs):
         problem = (
             f"This set has no outputs of {', '.join(unknown)}. Its systems are {', '.join(runs) or 'none'}."

@@ -12,8 +12,10 @@ from analytics.meta.exhibits import Exhibits, exhibit_file
 from analytics.meta.forms import ScoresForm
 from analytics.meta.status import criteria_for_metrics, standing_of
 from campaigns.access import access_campaign
+from core.errors import Refusal
 from exchange.formats.ambiguity import Ambiguity
 from listings.access import access_set
+from listings.models import ListingSet
 from scoring.run_scores import uploads_of
 from web.pages import cleaned, posted, refusals_into
 
@@ -48,8 +50,9 @@ def file(request: HttpRequest, campaign_id: int, name: str) -> HttpResponse:
 
 def upload(request: HttpRequest, set_id: int) -> HttpResponse:
     listing_set = access_set(request.user, set_id, admin=True)
-    form = ScoresForm(posted(request), request.FILES or None, listing_set)
-    is_asked = "trust_order" in request.POST
+    if "check" in request.GET:
+        return render(request, "meta/upload_check.html", _check(request, listing_set))
+    form, is_asked = ScoresForm(posted(request), request.FILES or None, listing_set), False
     if form.is_valid():
         with refusals_into(form):
             try:
@@ -58,11 +61,24 @@ def upload(request: HttpRequest, set_id: int) -> HttpResponse:
                 is_asked = any(each.trust_order for each in question.alternatives)
                 raise
             return redirect("scoring:scores", set_id)
-    if not is_asked:
-        del form.fields["trust_order"]
     uploads = uploads_of(listing_set).filter(run__published=True).select_related("run__system")
-    context = {"project": listing_set.project, "set": listing_set, "form": form}
+    context = {"project": listing_set.project, "set": listing_set, "form": form, "is_asked": is_asked}
     return render(request, "meta/upload.html", context | {"uploads": uploads.order_by("label", "run_id")})
+
+
+def _check(request: HttpRequest, listing_set: ListingSet) -> dict[str, object]:
+    """How a file would be matched. The page asks as soon as one is chosen."""
+    context: dict[str, object] = {"set": listing_set}
+    for file in request.FILES.getlist("file"):
+        try:
+            try:
+                context["order"] = score_uploads.match_scores(listing_set, file).order
+            except Ambiguity as question:
+                context["order"] = score_uploads.match_scores(listing_set, file, trust_order=True).order
+                context |= {"doubt": str(question), "is_asked": True}
+        except Refusal as refusal:
+            context["error"] = str(refusal)
+    return context
 
 
 def _tell(request: HttpRequest, receipt: score_uploads.Receipt) -> None:

@@ -56,7 +56,7 @@ def run(arguments: argparse.Namespace) -> None:
     )
     reading = read_listings(files, choices)
     try:
-        check_files_beside(reading, choices)
+        unconfirmed = check_files_beside(reading, choices).problems
     except Ambiguity as question:
         example = question.alternatives[0].example
         raise Refusal(f"{question} {example} --trust-order takes them as they are.") from None
@@ -79,7 +79,7 @@ def run(arguments: argparse.Namespace) -> None:
             outcome = "Nothing was stored."
         else:
             outcome = _store(arguments, files, choices, plan)
-    problems = in_order(problems + plan.problems)
+    problems = in_order(problems + plan.problems + unconfirmed)
     if arguments.json:
         _print_json({**about, "guessed_languages": guessed}, systems, texts, plan, problems)
     else:
@@ -188,7 +188,7 @@ def _print_summary(
     count: int, languages: str, systems: list[str], problems: list[Problem], outcome: str
 ) -> None:
     for problem in problems[:PROBLEMS_SHOWN]:
-        print(f"Row {problem.row}: {problem.message}" if problem.row else problem.message)
+        print(problem)
     if len(problems) > PROBLEMS_SHOWN:
         print(f"--json lists all {len(problems):,} problems.")
     outputs = f", with the outputs of {', '.join(systems)}" if systems else ""

@@ -122,6 +122,7 @@ def _report(arguments: argparse.Namespace) -> Report:
     notes = [
         *inputs.notes,
         *_notes_on_texts(references, systems, settings),
+        *inputs.unconfirmed,
         *(
             note
             for name, metric in metrics.items()

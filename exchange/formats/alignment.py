@@ -36,9 +36,13 @@ _TOKEN = re.compile(r"\d+|[^\W\d_]+")
 
 @dataclass(frozen=True)
 class Alignment:
-    is_confirmed: bool = False
+    mostly_fits: bool = False
     ends_well: bool = False  # the last outputs fit too, as they do not after a row was dropped
     stray: int | None = None  # a listing within a stretch of outputs that belong to others
+
+    @property
+    def is_confirmed(self) -> bool:
+        return self.mostly_fits and self.ends_well
 
 
 class Aligner:
@@ -56,11 +60,11 @@ class Aligner:
         listings = len(outputs)
         is_padded = outputs[-1] == "" and filled[-1] == len(filled) - 1 >= listings - 3
         found = _verdict(sample, self._weights(sample, texts, self.index.sources), listings, is_padded)
-        is_open = found.stray is None and not (found.is_confirmed and (found.ends_well or outputs[-1]))
+        is_open = found.stray is None and not found.is_confirmed
         if is_open and self._translations:
             second = _verdict(sample, self._weights(sample, texts, self._translations), listings, is_padded)
-            is_telling = second.is_confirmed or (is_padded and second.stray is not None)
-            return second if is_telling or not found.is_confirmed else found
+            is_telling = second.mostly_fits or (is_padded and second.stray is not None)
+            return second if is_telling or not found.mostly_fits else found
         return found
 
     @cached_property
@@ -77,8 +81,13 @@ class Aligner:
         pool = sorted({*sample, *range(0, len(texts), len(texts) // _RIVALS + 1)})
         rivals = [texts[at] for at in pool]
         fits = np.exp(_SHARPNESS * self._cosines(outputs, rivals)) * _length_fits(outputs, rivals)
-        own = fits[np.arange(len(sample)), np.searchsorted(pool, sample)]
-        return np.log(_ODD + (1 - _ODD) * own / fits.mean(axis=1)).tolist()
+        columns = np.searchsorted(pool, sample)
+        own = fits[np.arange(len(sample)), columns]
+        weights = np.log(_ODD + (1 - _ODD) * own / fits.mean(axis=1))
+        # After a shift, the last output belongs to a neighbour, whose title may be much like the last.
+        if fits[-1, columns[-_LAST_OUTPUTS:]].max() > own[-1]:
+            weights[-1] = min(weights[-1], 0)
+        return weights.tolist()
 
     def _cosines(self, outputs: list[str], rivals: list[str]) -> "np.ndarray":
         """Of each output with each rival. A gram counts for more the fewer rivals have it."""
@@ -139,8 +148,8 @@ def _verdict(sample: list[int], weights: list[float], listings: int, is_padded: 
     if worst < -4 - math.log(len(weights)):  # a longer file has more stretches to be unlucky in
         return Alignment(stray=sample[min(stretch, key=lambda at: round(weights[at]))])
     attainable = len(weights) * math.log(listings)  # if no output fitted any other listing
-    is_confirmed = sum(weights) > min(_CONFIRMING, 0.85 * attainable)
+    mostly_fits = sum(weights) > min(_CONFIRMING, 0.85 * attainable)
     ending = min(accumulate(weights[::-1]))
-    if is_padded and is_confirmed and ending < _MISFIT:
+    if is_padded and mostly_fits and ending < _MISFIT:
         return Alignment(stray=sample[-1])
-    return Alignment(is_confirmed, ending > 0)
+    return Alignment(mostly_fits, ending > 0)

@@ -121,6 +121,9 @@ class Problem:
     row: int | None  # None when it is about a whole file or a picture
     message: str
 
+    def __str__(self) -> str:
+        return f"Row {self.row}: {self.message}" if self.row else self.message
+
 
 def in_order(problems: Iterable[Problem]) -> list[Problem]:
     """Each once: by row, followed by those that have none."""

@@ -23,6 +23,7 @@ _LEVEL = re.compile(r"(.*)\.(seg|sys|doc|domain)\.score", re.IGNORECASE)
 class MetricOutput:
     metric: str
     systems: dict[str, list[float | None]]
+    has_titles: bool = False  # which were checked against the set's
 
 
 def read_metric_output(file: InputFile, text: str, index: SetIndex) -> MetricOutput | None:
@@ -81,7 +82,8 @@ def _comet_json(file: InputFile, text: str, index: SetIndex) -> MetricOutput | N
                     f"{file.name}: segment {position} is “{source[:80]}”, where the set has "
                     f"“{index.sources[position][:80]}”. Score the listings in the set's order."
                 )
-    return MetricOutput("COMET", systems)
+    has_titles = all(segment.get("src") for segments in given.values() for segment in segments)
+    return MetricOutput("COMET", systems, has_titles)
 
 
 def _system_blocks(file: InputFile, lines: list[tuple[int, str]], index: SetIndex) -> MetricOutput | None:

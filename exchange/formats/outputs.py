@@ -14,6 +14,7 @@ from exchange.formats.alignment import Aligner
 from exchange.formats.ambiguity import Ambiguity
 from exchange.formats.files import InputFile, Problem, in_order
 from exchange.formats.keys import find_id_column, find_system_column
+from exchange.formats.line_order import LineColumn, LineOrder
 from exchange.formats.listings import Choices, ColumnRole, read_listings, vocabulary
 from exchange.formats.listings.base import Layout
 from exchange.formats.listings.reader import check_system_names, check_texts, chosen_roles
@@ -27,7 +28,7 @@ from exchange.formats.output_columns import (
     text_columns,
     title_column,
 )
-from exchange.formats.row_order import report_disorder, require_evidence
+from exchange.formats.row_order import disorder, goes_by_line, goes_to, line_column, require_evidence
 from exchange.formats.set_index import SetIndex, StoredColumn
 from exchange.formats.set_tables import open_for_set
 from exchange.formats.table import NO_HEADER, Row, column_key
@@ -51,6 +52,7 @@ class MatchedOutputs:
     systems: list[SystemOutputs]
     method: str  # "by id", "by title" or "line by line"
     problems: list[Problem]
+    order: LineOrder
 
 
 class OutputsFile:
@@ -151,8 +153,7 @@ class OutputsFile:
             placed = self._matcher(roles).match(list(self.table.rows()))
         except Refusal:
             return False
-        alignment = self._aligner.judge(self._outputs_in(roles.index(ColumnRole.OUTPUT), placed))
-        return alignment.is_confirmed and alignment.ends_well
+        return self._aligner.judge(self._outputs_in(roles.index(ColumnRole.OUTPUT), placed)).is_confirmed
 
     def _outputs_among(self, free: list[TextColumn], has_reference: bool) -> list[TextColumn]:
         """Beside systems, a lone "target" is a reference. Without any, it is what a vendor sends back."""
@@ -217,7 +218,7 @@ class OutputsFile:
         groups = rows_by_system(table, None if system_column in columns else system_column)
         if len(groups) * len(columns) > limits.SYSTEMS:
             raise Refusal(f"{table.name} holds more than {limits.SYSTEMS} systems. Leave some out.")
-        matcher = self._matcher(self.roles)
+        matcher, order = self._matcher(self.roles), LineOrder()
         systems: list[SystemOutputs] = []
         for system, rows in groups.items():
             placed = matcher.match(rows)
@@ -226,7 +227,7 @@ class OutputsFile:
             for column in columns:
                 outputs = self._outputs_in(column, placed)
                 systems.append(self._named(system, table.columns[column], len(columns) == 1, outputs))
-            self._check_order(matcher, rows, systems[-len(columns) :])
+            order.columns += self._check_order(matcher, rows, systems[-len(columns) :])
         for each in systems:
             if not any(each.outputs):
                 raise Refusal(f"{table.name} holds no output of “{each.name}”. Leave that column out.")
@@ -235,16 +236,26 @@ class OutputsFile:
                 matcher.problems.append(Problem(None, message))
             matcher.problems += self._doubts(each, matcher.method)
         check_system_names([each.name for each in systems], table.name)
-        return MatchedOutputs(
-            systems, matcher.method, in_order(matcher.problems + self._notes + unread_sheets(table))
-        )
+        problems = in_order(matcher.problems + self._notes + unread_sheets(table))
+        return MatchedOutputs(systems, matcher.method, problems, order)
 
-    def _check_order(self, matcher: Matcher, rows: list[Row], systems: list[SystemOutputs]) -> None:
+    def _check_order(
+        self, matcher: Matcher, rows: list[Row], systems: list[SystemOutputs]
+    ) -> list[LineColumn]:
+        """Ask about outputs that do not fit their titles. Returns those that are matched line by line."""
         alignments = [self._aligner.judge(system.outputs) for system in systems]
+        columns = []
         for system, alignment in zip(systems, alignments, strict=True):
+            columns.append(line_column(system.name, system.outputs, self.index, alignment))
             if alignment.stray is not None:
-                report_disorder(matcher, system.name, system.outputs, alignment.stray, self.choices)
+                doubt = (
+                    f"“{system.name}” in {self.table.name} seems out of order: matched {matcher.method}, "
+                    "many outputs do not fit their titles."
+                )
+                example = goes_to(system.outputs, alignment.stray, self.index)
+                matcher.problems.append(disorder(doubt, example, self.choices))
         require_evidence(matcher, rows, systems[0].outputs, alignments, self._spare)
+        return columns if goes_by_line(matcher, rows) else []
 
     def _outputs_in(self, column: int, placed: list[Row | None]) -> list[str | None]:
         """Our own export marks the empty cells that stand for no output."""

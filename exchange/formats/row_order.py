@@ -9,7 +9,8 @@ from core.wording import listed
 from exchange.formats.alignment import Aligner, Alignment
 from exchange.formats.ambiguity import Alternative, Ambiguity
 from exchange.formats.files import Problem
-from exchange.formats.keys import counts_rows, first_number, names_a_measure
+from exchange.formats.keys import counts_rows, first_number, names_a_measure, names_ids
+from exchange.formats.line_order import LineColumn, LineOrder
 from exchange.formats.listings import Choices, ColumnRole, ListingReader, vocabulary
 from exchange.formats.listings.column_profile import SAMPLE_ROWS, ColumnProfile
 from exchange.formats.matching import Matcher
@@ -59,6 +60,18 @@ def is_running_number(matcher: Matcher, rows: list[Row]) -> bool:
     return counts_rows(cells) or (len(rows) < listings and first_number(cells) is not None)
 
 
+def goes_by_line(matcher: Matcher, rows: list[Row]) -> bool:
+    """Whether only their order places the rows. A column that merely counts them is no key."""
+    if matcher.id is None:
+        return matcher.source is None
+    return is_running_number(matcher, rows) and not names_ids(matcher.table.columns[matcher.id])
+
+
+def line_column(name: str, texts: Sequence[str | None], index: SetIndex, alignment: Alignment) -> LineColumn:
+    """An empty last line confirms nothing: it may make up for a line that was lost before it."""
+    return LineColumn(name, index.sources, texts, alignment.is_confirmed and bool(texts[-1]))
+
+
 def may_be_renumbered(matcher: Matcher, rows: list[Row]) -> bool:
     """Whether following a running number is anything other than going line by line."""
     if matcher.id is None or not is_running_number(matcher, rows):
@@ -92,71 +105,63 @@ def require_evidence(
     """`unchosen` are the id's column and the unused ones, as far as the user has not said what they hold."""
     if not any(outputs):
         return
-    example = _beside(outputs, max(at for at, text in enumerate(outputs) if text), matcher.index)
+    example = goes_to(outputs, max(at for at, text in enumerate(outputs) if text), matcher.index)
     remedy = "Add a column with the set's ids or titles, or confirm the matching."
     if (
         matcher.id in unchosen
-        and not any(each.is_confirmed and each.ends_well for each in alignments)
+        and not any(each.is_confirmed for each in alignments)
         and may_be_renumbered(matcher, rows)
     ):
         name = matcher.table.columns[matcher.id or 0]
         answer = Alternative(f"By the ids in “{name}”", {name: ColumnRole.ID}, example=example)
         raise Ambiguity(f"{renumbering_doubt(matcher, rows)} {remedy}", [answer])
-    if any(each.is_confirmed for each in alignments):
+    if any(each.mostly_fits for each in alignments):
         return
     if keys := unexplained_keys(matcher, rows, [at for at in unchosen if at != matcher.id]):
         answer = Alternative("Line by line", {key.header: ColumnRole.IGNORE for key in keys}, example=example)
         raise Ambiguity(f"{key_doubt(matcher, keys[0])} {remedy}", [answer])
 
 
-def report_disorder(
-    matcher: Matcher, system: str, outputs: Sequence[str | None], stray: int, choices: Choices
-) -> None:
-    """A question, and once that is answered a problem."""
-    example = _beside(outputs, stray, matcher.index)
-    doubt = f"“{system}” seems out of order: matched {matcher.method}, many outputs do not fit their titles."
+def disorder(doubt: str, example: str, choices: Choices) -> Problem:
+    """Ask about outputs that do not fit their titles. Once the user accepts them, list them as a problem."""
     if not choices.trust_order:
         raise Ambiguity(
-            f"{matcher.table.name}: {doubt} Check that the file is for this set, lacks no line and was "
-            "sorted as a whole, or give each row its listing's id or title.",
+            f"{doubt} Check that the file belongs to these titles, lacks no line and was sorted as a whole.",
             [Alternative("Take it as it is", example=example, trust_order=True)],
         )
-    matcher.problems.append(Problem(None, f"{doubt} {example}"))
+    return Problem(None, f"{doubt} {example}")
 
 
-def check_files_beside(reading: ListingReader, choices: Choices) -> None:
-    """Line-aligned files that came with the titles: a question, and once that is answered a problem."""
+def check_files_beside(reading: ListingReader, choices: Choices) -> LineOrder:
+    """Compare the line-aligned files that came with the titles with those titles."""
     table, roles = reading.table, reading.roles
     columns = [
         at
         for at, name in enumerate(table.columns)
-        if name in reading.layout.beside and roles[at] in (ColumnRole.REFERENCE, ColumnRole.OUTPUT)
+        if name in reading.layout.beside and roles[at] != ColumnRole.IGNORE
     ]
     if not columns or ColumnRole.SOURCE not in roles:
-        return
+        return LineOrder()
     title = roles.index(ColumnRole.SOURCE)
+    if title in columns:  # the titles' own file stands beside the first one
+        columns = [at for at, role in enumerate(roles) if at != title and role != ColumnRole.IGNORE]
     rows = [[row.cells[at] for at in (title, *columns)] for row in table.rows() if row.cells[title]]
     if not rows:
-        return
+        return LineOrder()
     titles, *files = zip(*rows, strict=True)
     index = SetIndex([], titles)
-    aligner = Aligner(index)
-    examples = {
-        table.columns[at]: _beside(lines, stray, index)
-        for at, lines in zip(columns, files, strict=True)
-        if (stray := aligner.judge(lines).stray) is not None
-    }
-    if not examples:
-        return
-    doubt = f"Many lines of {listed(list(examples))} do not fit the titles beside them."
-    example = next(iter(examples.values()))
-    if not choices.trust_order:
-        raise Ambiguity(
-            f"{doubt} Check that the files belong together, lack no line and are in the same order.",
-            [Alternative("Take it as it is", example=example, trust_order=True)],
-        )
-    reading.layout.problems.append(Problem(None, f"{doubt} {example}"))
+    aligner, order, strays = Aligner(index), LineOrder(), {}
+    for at, lines in zip(columns, files, strict=True):
+        is_translation = roles[at] in (ColumnRole.REFERENCE, ColumnRole.OUTPUT)
+        alignment = aligner.judge(lines) if is_translation else Alignment()
+        order.columns.append(line_column(table.columns[at], lines, index, alignment))
+        if alignment.stray is not None:
+            strays[table.columns[at]] = goes_to(lines, alignment.stray, index)
+    if strays:
+        doubt = f"Many lines of {listed(list(strays))} do not fit the titles beside them."
+        reading.layout.problems.append(disorder(doubt, next(iter(strays.values())), choices))
+    return order
 
 
-def _beside(outputs: Sequence[str | None], position: int, index: SetIndex) -> str:
+def goes_to(outputs: Sequence[str | None], position: int, index: SetIndex) -> str:
     return f"“{(outputs[position] or '')[:80]}” goes to “{index.sources[position][:80]}”."

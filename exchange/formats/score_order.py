@@ -20,15 +20,17 @@ class ScoreOrder:
         """The `spare` columns hold neither scores nor keys. They may hold the outputs that were scored."""
         self.matcher, self.spare = matcher, spare
 
-    def check(self, rows: list[Row], placed: list[Row | None]) -> None:
+    def check(self, rows: list[Row], placed: list[Row | None]) -> bool:
+        """Whether titles or outputs in the file confirm the matching. Any reason for doubt is a question."""
         matcher = self.matcher
         if matcher.source is not None or self._outputs_confirm(placed):
-            return
+            return True
         if self._may_be_renumbered(rows):
             raise _question(renumbering_doubt(matcher, rows))
         for key in unexplained_keys(matcher, rows, self.spare):
             if not key.is_text:
                 raise _question(key_doubt(matcher, key))
+        return False
 
     def _outputs_confirm(self, placed: list[Row | None]) -> bool:
         """Whether each row has its own listing's translation. Those of other listings are asked about."""

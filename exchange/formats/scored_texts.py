@@ -10,9 +10,11 @@ from pathlib import Path
 
 from core.errors import Refusal
 from core.wording import listed
+from exchange.formats.alignment import Aligner
 from exchange.formats.files import InputFile
 from exchange.formats.grids import delimited
 from exchange.formats.keys import counts_rows, is_shuffled
+from exchange.formats.line_order import LineOrder
 from exchange.formats.lines import read_lines
 from exchange.formats.listings import Choices, ColumnRole, read_listings, vocabulary, wmt_json
 from exchange.formats.listings.base import ListingSource
@@ -20,9 +22,12 @@ from exchange.formats.listings.column_profile import ColumnProfile
 from exchange.formats.listings.languages import CODES
 from exchange.formats.listings.tables import is_table, open_table
 from exchange.formats.listings.vocabulary import ColumnName
+from exchange.formats.row_order import line_column
+from exchange.formats.set_index import SetIndex
 from exchange.formats.table import NO_HEADER, FileTable, column_key
 
 _NOUNS = {ColumnRole.REFERENCE: "references", ColumnRole.OUTPUT: "outputs"}
+_COMPARED_LINES = 100  # besides the last few; comparing more would slow the command down
 _IDS = [*vocabulary.IDS, *vocabulary.DOCUMENTS, "lineid", "line", "index", "idx"]
 
 
@@ -87,6 +92,21 @@ def in_order_of(first: Texts, texts: Texts) -> Texts:
                 "Sort the file, or give both files ids."
             )
     return texts
+
+
+def unconfirmed_order(files: list[Texts], count: int) -> list[str]:
+    """A note for each file that is matched to the first line by line, unless its texts confirm that order."""
+    first, order = files[0], LineOrder()
+    references = next(iter(first.columns.values()))[:count]
+    given = [at for at, text in enumerate(references) if text.strip()]
+    compared = sorted({*given[:: len(given) // _COMPARED_LINES + 1], *given[-10:]})
+    aligner = Aligner(SetIndex([], [references[at] for at in compared]))
+    for texts in files[1:]:
+        if not ((texts.ids and first.ids) or (texts.titles and first.titles)):
+            lines = next(iter(texts.columns.values()))[:count]
+            alignment = aligner.judge([lines[at] for at in compared])
+            order.columns.append(line_column(texts.name, lines, SetIndex([], references), alignment))
+    return [problem.message for problem in order.problems]
 
 
 def _is_known(header: str) -> bool:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from core.errors import Refusal
 from exchange.formats.files import InputFile, Problem
+from exchange.formats.line_order import LineColumn, LineOrder
 from exchange.formats.listings import Choices, vocabulary
 from exchange.formats.listings.aligned import lines_table
 from exchange.formats.matching import (
@@ -20,6 +21,7 @@ from exchange.formats.matching import (
     rows_by_system,
 )
 from exchange.formats.metric_outputs import read_metric_output
+from exchange.formats.row_order import goes_by_line
 from exchange.formats.score_order import ScoreOrder
 from exchange.formats.table import FileTable, is_workbook, parse_number
 from exchange.formats.text import decode, read_bytes
@@ -37,13 +39,15 @@ class MatchedScores:
     columns: list[ScoreColumn]
     method: str  # "by id", "by title" or "line by line"
     problems: list[Problem]
+    order: LineOrder
 
 
 def read_scores(file: InputFile, index: SetIndex, *, trust_order: bool = False) -> MatchedScores:
     text = "" if is_workbook(file.start()) else decode(read_bytes(file.path, file.name), file.name).text
     if found := read_metric_output(file, text, index):
         columns = [ScoreColumn(found.metric, system, scores) for system, scores in found.systems.items()]
-        return MatchedScores(columns, "line by line", [])
+        lines = [LineColumn(c.system, index.sources, c.scores, found.has_titles) for c in columns]
+        return MatchedScores(columns, "line by line", [], LineOrder(lines))
     table = _open(file, index)
     id, source = find_keys(table, index)
     id = table.find(*vocabulary.IDS) if len(table.columns) == 1 else id
@@ -56,20 +60,24 @@ def read_scores(file: InputFile, index: SetIndex, *, trust_order: bool = False) 
             f"{file.name} has no column of numbers. Give one score on each line, or a table of scores."
         )
     matcher = Matcher(table, index, id, source)
-    order = ScoreOrder(matcher, sorted(others - set(metrics)))
+    evidence, order = ScoreOrder(matcher, sorted(others - set(metrics))), LineOrder()
     columns = []
     for system, rows in rows_by_system(table, system_column).items():
         placed = matcher.match(rows)
-        if not trust_order:
-            order.check(rows, placed)
+        is_confirmed = not trust_order and evidence.check(rows, placed)
         for column in metrics:
             name = table.columns[column]
             is_nameless = len(metrics) == 1 and name.startswith(("Column ", file.plain_name.name))
             scores = [table.number(row, column) if row else None for row in placed]
             columns.append(ScoreColumn(file.stem if is_nameless else name, system, scores))
+        if goes_by_line(matcher, rows):
+            first = columns[-len(metrics)]  # a row's other scores go where this one does
+            order.columns.append(
+                LineColumn(system or first.metric, index.sources, first.scores, is_confirmed)
+            )
     if all(score is None for column in columns for score in column.scores):
         raise Refusal(f"{file.name} holds no scores. Check that it is the right file.")
-    return MatchedScores(columns, matcher.method, matcher.problems)
+    return MatchedScores(columns, matcher.method, matcher.problems, order)
 
 
 def _open(file: InputFile, index: SetIndex) -> FileTable:

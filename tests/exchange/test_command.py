@@ -50,7 +50,8 @@ def test_a_dry_run_prints_json_and_makes_no_data_folder(arguments, tmp_path):
         "de",
         ["Anna 2", "items"],
     ]
-    assert [problem["row"] for problem in printed["problems"]] == [3, 4, None]
+    assert [problem["row"] for problem in printed["problems"]] == [3, 4, None, None]
+    assert "“good.txt” is matched line by line" in printed["problems"][-1]["message"]
     assert not (tmp_path / "data").exists()
 
 

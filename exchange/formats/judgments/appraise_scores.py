@@ -116,7 +116,13 @@ def _answers(cells: Cells, problems: list[Problem]) -> pd.DataFrame:
     if in_batch.any():
         if (strange := in_batch & ~frame["item"].str.fullmatch("[0-9]{1,9}").astype(bool)).any():
             raise Refusal(f"{cells.place(strange.idxmax(), ITEM)} must be the item's number. Correct it.")
-        frame.loc[in_batch, "item"] = segment_numbers(frame[in_batch])
+        numbers = segment_numbers(frame[in_batch])
+        if numbers.ne(frame["item"][in_batch]).any():
+            message = (
+                "Item numbers are places in a batch, so a document's segments are matched in their order."
+            )
+            problems.append(Problem(None, message))
+        frame.loc[in_batch, "item"] = numbers
     segment = within_documents(frame["item"], document.mask(whole, ""))
     return frame.assign(listing=segment.mask(whole, joined(document, cells.text(None, "(whole document)"))))
 

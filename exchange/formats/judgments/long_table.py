@@ -37,6 +37,10 @@ _PENALTY = re.compile(
     r"(?!.*(without|freeof|freefrom|absenceof|lackof))"
     r".*(penalty|penalties|errors|errorcount|errorpoints|errorrate|issues)|critical|major|minor"
 )
+_BY_LINE = (
+    "The file has no ids, so it is matched line by line: each system's first line is about segment 1, and so "
+    "on. Nothing in it confirms that order."
+)
 _WIDE = (
     "Each column of numbers is read as a criterion. If they are systems, give one of them the role "
     f"“{JudgmentRole.SYSTEM_SCORE.label}” (--role COLUMN={JudgmentRole.SYSTEM_SCORE})."
@@ -52,6 +56,8 @@ def read(source: JudgmentSource) -> JudgmentFile:
     answers = _find_columns(cells, source)
     kinds, system = cells.having(JudgmentRole.ITEM_TYPE), cells.having(JudgmentRole.SYSTEM)
     problems = [] if kinds is None else without_controls(cells, kinds)
+    if source.goes_by_line:
+        problems.append(Problem(None, _BY_LINE))
     values = pd.DataFrame({column: cells.numbers(column) for column in answers})
     answered = values.notna().any(axis=1)
     problems += left_out(answered.index[~answered], "without a score")

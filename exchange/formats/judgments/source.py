@@ -58,6 +58,11 @@ class JudgmentSource:
             return _spaced_table(self.text(), self.name, keys) or table
         return table
 
+    @property
+    def goes_by_line(self) -> bool:
+        """Whether only the order of its lines says which segment each is about."""
+        return bool(_SEGMENT_SCORES.search(self.name)) and self.table.header_row == NO_HEADER
+
     @cached_property
     def cells(self) -> Cells:
         return Cells(self.table, self.roles)

@@ -47,7 +47,9 @@ def test_documents_that_fill_a_batch_are_reported(analyzed):
 
 
 def test_a_system_in_the_documents_name_leaves_the_listings_paired(analyzed):
-    (pair,) = analyzed("appraise-esa-system-in-doc.csv")["pairs"]
+    result = analyzed("appraise-esa-system-in-doc.csv")
+    assert "segments are matched in their order" in result["said"]
+    (pair,) = result["pairs"]
     paired = ttest_rel([25, 91, 44, 75, 37, 94, 61, 70], [20, 85, 40, 70, 30, 90, 55, 65])
     assert (pair["difference"], pair["wins"]) == (pytest.approx(5.25), 8)
     interval = pair["low_these_annotators"], pair["high_these_annotators"]

@@ -174,6 +174,7 @@ def test_mt_metrics_evals_lines_are_segments_in_order(saved):
         ("2", "Our MT", -0.1),
     ]
     assert lower(found) == {"score": False}
+    assert any("matched line by line" in problem.message for problem in found.problems)
     with pytest.raises(Refusal, match="3 lines for A and 2 for Our MT"):
         read_judgments(saved(lines + "A\t0\n", "en-de.mqm.seg.score"))
 
