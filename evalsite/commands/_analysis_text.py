@@ -15,6 +15,7 @@ from core.tables.text import text_lines
 from core.wording import better_end
 
 WIDTH = 100
+SMALLEST_P = 0.001
 INTERVAL = f"{CONFIDENCE} interval"
 
 
@@ -28,7 +29,7 @@ def report(result: CriterionResult) -> Iterator[str]:
     yield ""
     yield f"{result.counts.told(criterion)}."
     systems = [(_ranked if ranking else _scored)(system) for system in result.systems]
-    # A baseline's pairs alone say little about ranks.
+    # With a baseline, only its pairs are tested, which is too little to rank the other systems.
     unranked: Row = {"Rank": Cell(MISSING), "Cluster": Cell(MISSING)} if result.baseline else {}
     yield from _table([{**row, **unranked} for row in systems])
     if result.systems:
@@ -51,7 +52,7 @@ def report(result: CriterionResult) -> Iterator[str]:
 def sliced(found: Slices, result: CriterionResult) -> Iterator[str]:
     column = words(found.column)
     if any(part.pairs for part in found.slices):
-        # Each pair runs the same way in every slice.
+        # A pair has the same system as its A in every slice.
         firsts = {frozenset((p.a, p.b)): p.against(result.baseline).a for p in result.pairs}
         rows: list[Row] = [
             {column: Cell(part.label), **_pair(pair.seen_from(first), result.criterion)}
@@ -111,7 +112,7 @@ def _pair(pair: PairResult, criterion: Criterion) -> Row:
         INTERVAL: _interval(low, high, form),
         "Won/tied/lost": Cell(f"{pair.wins}/{pair.ties}/{pair.losses}"),
         "At look": count(pair.look),
-        "Holm p": Cell("<0.001") if p is not None and p < 0.001 else _number(p, ".3f"),
+        "Holm p": Cell(f"<{SMALLEST_P}") if p is not None and p < SMALLEST_P else _number(p, ".3f"),
     }
 
 

@@ -2,15 +2,17 @@
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterator
+from contextlib import suppress
 
 from core.errors import Refusal
 from core.wording import counted, listed
-from exchange.formats.judgments import FORMATS, MissingRows, read_judgments
+from exchange.formats.files import InputFile
+from exchange.formats.judgments import FORMATS, read_judgments
 from exchange.formats.judgments.base import JudgmentFile
-from exchange.formats.judgments.directions import is_declared, unknown_directions
+from exchange.formats.judgments.choices import JudgmentChoices, MissingRows
+from exchange.formats.judgments.directions import is_declared, unused_choices
 from exchange.formats.judgments.roles import JudgmentRole
 from exchange.formats.judgments.spans import count_spans
-from exchange.formats.judgments.weights import unknown_weights
 from exchange.formats.numbers import parse_number
 
 
@@ -34,9 +36,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="what an output without a row is, in a table of MQM errors",
     )
     add("--texts", metavar="FILE", help="a second file with texts and fields, joined by listing")
-    add("--format", choices=list(FORMATS), help="by default it is recognised")
-    add("--sheet", metavar="NAME", help="a workbook's sheet")
-    add("--encoding", metavar="NAME", help="by default it is recognised")
+    add("--format", choices=list(FORMATS), default="", help="by default it is recognised")
+    add("--sheet", metavar="NAME", default="", help="a workbook's sheet")
+    add("--encoding", metavar="NAME", default="", help="by default it is recognised")
 
 
 def _halves(text: str) -> tuple[str, str]:
@@ -60,31 +62,27 @@ def _role(text: str) -> tuple[str, str]:
 
 def _weight(text: str) -> tuple[str, float]:
     name, number = _halves(text)
-    try:
-        weight = parse_number(number)
-    except ValueError:
-        weight = None
-    if weight is None:
-        raise ArgumentTypeError(f"“{number}” is not a number")
-    return name, weight
+    with suppress(ValueError):
+        if (weight := parse_number(number)) is not None:
+            return name, weight
+    raise ArgumentTypeError(f"“{number}” is not a number")
 
 
 def read(arguments: Namespace) -> JudgmentFile:
-    directions, weights = dict(arguments.direction), dict(arguments.weight)
-    found = read_judgments(
-        arguments.file,
+    choices = JudgmentChoices(
         format=arguments.format,
-        texts=arguments.texts,
-        lower_is_better=_lower_is_better(arguments),
-        directions=directions,
-        roles=dict(arguments.role),
-        weights=weights,
-        missing_rows=arguments.missing_rows,
-        score_columns=arguments.score_column,
         encoding=arguments.encoding,
         sheet=arguments.sheet,
+        roles=dict(arguments.role),
+        score_columns=arguments.score_column,
+        directions=dict(arguments.direction),
+        lower_is_better=_lower_is_better(arguments),
+        weights=dict(arguments.weight),
+        missing_rows=arguments.missing_rows,
     )
-    if mistakes := unknown_directions(found, directions) + unknown_weights(found.weights, weights):
+    texts = InputFile.at(arguments.texts) if arguments.texts else None
+    found = read_judgments(arguments.file, choices, texts)
+    if mistakes := unused_choices(found, choices):
         raise Refusal(f"{arguments.file}: {mistakes[0]}")
     return found
 

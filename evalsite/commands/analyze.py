@@ -22,7 +22,8 @@ from exchange.formats.judgments.base import JudgmentFile
 from exchange.formats.table import column_key
 
 SIMULATED = "These judgments are simulated. No person made them."
-LENGTH = "length"  # of the source, unless the file has such a column
+LENGTH = "length"  # `--by length` slices by the source's length, unless the file has such a column
+MOST_PLANNED = 10**9
 
 # A name in a file must not be able to move the cursor or colour the terminal.
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
@@ -46,8 +47,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    if arguments.planned_listings is not None and not 0 < arguments.planned_listings <= 10**9:
-        raise Refusal("--planned-listings must be from 1 to 1,000,000,000.")
+    if arguments.planned_listings is not None and not 0 < arguments.planned_listings <= MOST_PLANNED:
+        raise Refusal(f"--planned-listings must be from 1 to {MOST_PLANNED:,}.")
     found = _judgment_file.read(arguments)
     if arguments.by_document and "document" not in _filled_columns(found):
         raise Refusal(f"{arguments.file} names no documents. Add a column “document”, or drop --by-document.")
@@ -69,7 +70,7 @@ def run(arguments: Namespace) -> None:
 
 
 def _rules(found: JudgmentFile, arguments: Namespace) -> Rules:
-    """Those of the file, as far as no flag says otherwise."""
+    """The rules that the file states, overridden by the flags."""
     rules, baseline = found.rules, arguments.baseline
     systems = sorted(filter(None, found.observations["system"].unique()))
     if baseline is not None and baseline not in systems:

@@ -12,9 +12,9 @@ from campaigns.lifecycle import note_change
 from campaigns.models import Campaign, Mark, Task
 from core.batches import batched
 from core.errors import Refusal
-from core.wording import listed
+from core.wording import better_end, listed
 from exchange.formats.judgments.weights import Weigher, Weight, unknown_weights
-from exchange.judgments.choices import choices_of
+from exchange.judgments.choices import changed_choices
 from exchange.judgments.files import file_name, kept_upload
 from listings.sets import CHUNK
 
@@ -31,7 +31,7 @@ class Direction:
 class Interpretation:
     criteria: list[Direction]
     weights: list[Weight]
-    upload: int | None  # the one that still has the file
+    upload: int | None  # the number of the upload that still has the file
     file_name: str
 
 
@@ -65,11 +65,7 @@ def correct(
         replace(c, lower_is_better=directions[c.name] == "lower") if c.name in directions else c
         for c in task.criteria
     ]
-    changes = [
-        f"{'lower' if c.lower_is_better else 'higher'} is better for {c.name}"
-        for c in criteria
-        if c not in task.criteria
-    ]
+    changes = [f"{better_end(c.lower_is_better)} for {c.name}" for c in criteria if c not in task.criteria]
     options, marks = dict(task.options), {}
     if weights:
         weigher = Weigher({each.name: each.weight or 0 for each in was.weights} | dict(weights))
@@ -88,11 +84,9 @@ def correct(
             for chunk in batched(ids, CHUNK):
                 Mark.objects.filter(pk__in=chunk).update(value=value)
         Task.objects.filter(pk=task.pk).update(options=options, stored_criteria=[asdict(c) for c in criteria])
-        # So that reading the file again starts from what holds now.
+        # If the file is read again, it starts with these corrections.
         if upload := kept_upload(campaign):
-            upload.choices = asdict(
-                choices_of(upload).changed({"directions": directions, "weights": weights})
-            )
+            upload.choices = changed_choices(upload, {"directions": directions, "weights": weights})
             upload.save(update_fields=["choices"])
         note_change(campaign)
         record(user, campaign.project, "changed", f"campaign {campaign}: {listed(changes)}")

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from operator import itemgetter
+from typing import Any
 
 from campaigns.access import pinned_runs
 from campaigns.models import Campaign, Candidate, Mark
@@ -12,67 +13,29 @@ from core.rules import Rules
 from listings.models import Listing
 from listings.sets import CHUNK
 
-
-class ExportRow(NamedTuple):
-    campaign: str
-    task: str
-    protocol: str
-    annotator: str
-    group: str
-    listing: str
-    document: str
-    system: str
-    criterion: str
-    value: float | None
-    status: str
-    kind: str
-    best: str
-    minimum: float | None
-    maximum: float | None
-    screen: int
-    screen_kind: str
-    candidate: int | None
-    position: int | None
-    seconds: float | None
-    answered_at: str | None
-    source: str
-    translation: str
-    skip_reason: str
-    comment: str
-    details: Any  # the answer as the browser sent it
-    planned_listings: int | None
-    simulated: bool | str
-    campaign_state: str
-    baseline: str
-    audience: str
-    identical_listings: int | None
-    differing_listings: int | None
-    stopping: str
-    margin: float | None
-    looks_taken: int | None
-    seen_at_look: int | None
-    judged_in_round: int | None
-    round_share: float | None
-    sampling: str
-    # Last, as each gets a column: the listing's, in the order of `columns_of`.
-    fields: Sequence[str]
-
-    @property
-    def cells(self) -> tuple[Any, ...]:
-        return (*self[:-1], *self.fields)
-
-
-def columns_of(campaign: Campaign) -> list[str]:
-    from exchange.formats.judgments.own_export import FIELD
-
-    return [*ExportRow._fields[:-1], *(FIELD + name for name in campaign.listing_set.field_names)]
-
-
+# A column for each of the listings' fields follows these. `details` is the answer as the browser sent it.
+_COLUMNS = (
+    *("campaign", "task", "protocol", "annotator", "group", "listing", "document", "system", "criterion"),
+    *("value", "status", "kind", "best", "minimum", "maximum", "screen", "screen_kind", "candidate"),
+    *("position", "seconds", "answered_at", "source", "translation", "skip_reason", "comment", "details"),
+    *("planned_listings", "simulated", "campaign_state", "baseline", "audience", "identical_listings"),
+    *("differing_listings", "stopping", "margin", "looks_taken", "seen_at_look", "judged_in_round"),
+    *("round_share", "sampling"),
+)
+_in_order = itemgetter(*_COLUMNS)
 _JUDGMENT = (
     *("id", "status", "answer", "skip_reason", "comment", "seconds", "answered_at", "screen_id"),
     *("screen__task_id", "screen__annotator_id", "screen__listing_id", "screen__kind"),
     *("screen__candidate_ids", "screen__texts", "screen__look"),
 )
+
+ExportRow = dict[str, Any]  # in the order of `columns_of`
+
+
+def columns_of(campaign: Campaign) -> list[str]:
+    from exchange.formats.judgments.own_export import FIELD
+
+    return [*_COLUMNS, *(FIELD + name for name in campaign.listing_set.field_names)]
 
 
 def rows_of(campaign: Campaign) -> Iterator[ExportRow]:
@@ -87,6 +50,7 @@ def _rows(campaign: Campaign, rules: Rules, judgments: Sequence[Any]) -> Iterato
     from exchange.formats.judgments.own_rules import cells_of, round_cells
 
     tasks, field_names = campaign.tasks.in_bulk(), campaign.listing_set.field_names
+    columns = columns_of(campaign)
     criteria = {criterion.name: criterion for criterion in criteria_of(campaign)}
     ruled = {name: cells_of(rules, name) for name in ("", *criteria)}
     systems = {run.pk: run.name for run in pinned_runs(campaign)}
@@ -104,10 +68,10 @@ def _rows(campaign: Campaign, rules: Rules, judgments: Sequence[Any]) -> Iterato
         fields = [str(listing.fields.get(name, "")) for name in field_names]
         for name, candidate_id, position, value in marks[judgment.id]:
             criterion, candidate = criteria.get(name), candidates.get(candidate_id)
-            # A hidden check shows a text that no system wrote.
+            # An attention check shows a text that no system wrote.
             shown = texts[position] if position is not None and position < len(texts) else None
             for run_id in candidate.run_ids if candidate else [None]:
-                yield ExportRow(
+                cells = dict(
                     campaign=campaign.name,
                     task=task.label,
                     protocol=task.protocol,
@@ -136,14 +100,14 @@ def _rows(campaign: Campaign, rules: Rules, judgments: Sequence[Any]) -> Iterato
                     details=judgment.answer,
                     simulated=campaign.simulated,
                     seen_at_look=judgment.screen__look,
-                    fields=fields,
                     **round_cells(rules, candidate.round if candidate else None),
                     **ruled.get(name, ruled[""]),
                 )
+                yield dict(zip(columns, [*_in_order(cells), *fields], strict=True))
 
 
 def _marks(judgments: Sequence[Any]) -> dict[int, list[Any]]:
-    """Each judgment's criterion, candidate, position and value. A skip has the candidates it passed by."""
+    """Each judgment's criterion, candidate, position and value. A skip lists the candidates that it showed."""
     marks = defaultdict(list)
     stored = Mark.objects.filter(judgment__in=[judgment.id for judgment in judgments]).order_by("id")
     for judgment_id, *mark in stored.values_list("judgment", "criterion", "candidate", "position", "value"):

@@ -43,7 +43,7 @@ def export_response(
         observations, name = observations_of(campaign), f"{slugify(chosen.name)}-{format}"
         if not notice and not (observations["criterion"] == chosen.name).any():
             notice = "This criterion has no judgments that count yet."
-        # A ranking compares within its screen. Scores would be pooled, as the format has no rounds.
+        # Appraise's format has no rounds, and would pool scores that must not be compared.
         if format == "appraise-scores" and campaign.earlier_shares:
             observations = latest_round(observations[observations["criterion"] == chosen.name])
             name += f"-round-{max(observations['judged_in_round'], default=1):.0f}"
@@ -57,7 +57,7 @@ def export_response(
 
 
 def require_judgments(campaign: Campaign) -> None:
-    """For people. To a program that collects every campaign's judgments, no rows are an answer."""
+    """Only pages refuse an empty export. The API sends it, for scripts that fetch every campaign's."""
     if not judgments_of(campaign).exists():
         raise Refusal(f"{campaign} has no judgments yet, so there is nothing to export.")
 
@@ -71,19 +71,17 @@ def format_for(criterion: Criterion) -> str | None:
     """The format of another tool that can hold this criterion."""
     if criterion.kind == "rank":
         return "wmt-ranking"
-    bounded = None not in (criterion.minimum, criterion.maximum) and criterion.minimum != criterion.maximum
-    return "appraise-scores" if bounded and not criterion.about_listing else None
+    return "appraise-scores" if criterion.span and not criterion.about_listing else None
 
 
-def _as_cells(row: ExportRow) -> tuple[Any, ...]:
-    details = json.dumps(row.details, ensure_ascii=False) if row.details is not None else None
-    return row._replace(details=details, simulated="true" if row.simulated else "false").cells
+def _as_cells(row: ExportRow) -> list[Any]:
+    details = None if row["details"] is None else json.dumps(row["details"], ensure_ascii=False)
+    return list((row | {"details": details, "simulated": str(row["simulated"]).lower()}).values())
 
 
 def _json_lines(campaign: Campaign) -> Iterator[bytes]:
-    columns = columns_of(campaign)
     for rows in batched(rows_of(campaign), 200):
-        yield "".join(json.dumps(dict(zip(columns, row.cells, strict=True))) + "\n" for row in rows).encode()
+        yield "".join(json.dumps(row) + "\n" for row in rows).encode()
 
 
 def _criterion_for(campaign: Campaign, format: str, name: str) -> Criterion:
@@ -104,7 +102,7 @@ def _for_other_tools(
     from exchange.formats.judgments import appraise_scores, wmt_ranking
 
     if campaign.simulated:
-        # These formats have no other place to say so.
+        # These formats have no other way to say so.
         observations["annotator"] = observations["annotator"].cat.rename_categories("simulated {}".format)
     if format == "appraise-scores":
         standing = judgments_of(campaign).filter(key=F("screen__answer_key"))

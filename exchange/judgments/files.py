@@ -13,7 +13,7 @@ from exchange.formats.files import InputFile
 from exchange.formats.pictures import is_clutter
 from exchange.models import Upload, UploadFile
 
-# The folder in the name of the file of texts. It tells the two apart even if they are called the same.
+# The file of texts is stored with this before its name, so the two files may have the same name.
 TEXTS = "texts/"
 
 
@@ -42,7 +42,7 @@ def file_name(upload: Upload, *, texts: bool = False) -> str:
 
 
 def kept_upload(campaign: Campaign) -> Upload | None:
-    """The one that the campaign was made of, if its file is still stored. Release 1.0.0 kept none."""
+    """The upload that the campaign was made of, if its file is still stored. Release 1.0.0 kept none."""
     upload = campaign.uploads.filter(imported=True).first()
     file = upload and file_of(upload)
     return upload if file and file.file and default_storage.exists(str(file.file)) else None

@@ -4,7 +4,8 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
-from exchange.formats.judgments import FORMATS, MissingRows
+from exchange.formats.judgments import FORMATS
+from exchange.formats.judgments.choices import MissingRows
 from exchange.formats.judgments.weights import HEAVIEST
 from exchange.forms import ENCODINGS, keyed
 from web.pages import cleaned
@@ -42,9 +43,9 @@ class ChoicesForm(forms.Form):
 
 
 def posted_directions(data: QueryDict, chosen: Collection[str] = ()) -> dict[str, str]:
-    """Of the boxes that were ticked or unticked. A browser sends only ticks, so the page lists its own.
+    """The directions that the user changed, from the ticked boxes and what the page says it had shown.
 
-    What was `chosen` before is sent again, since that choice may have come after this page was drawn.
+    Criteria that were `chosen` before are always returned, as that choice may be newer than the page.
     """
     ticked, lower, higher = (
         {name for name in data.getlist(key) if "\0" not in name}

@@ -1,4 +1,4 @@
-"""The job that makes a closed campaign of a file. It writes while hidden, and one transaction publishes."""
+"""The job that makes a closed campaign of a file. It stays hidden until the last transaction."""
 
 from dataclasses import asdict
 from typing import Any
@@ -28,11 +28,11 @@ GONE = "The upload has been discarded. Upload the file again."
 
 
 def import_judgments(attempt: Attempt, upload_id: int) -> None:
-    # Erasing an annotator withdraws the campaign's uploads, also one that is being read again.
+    # The upload can vanish at any time: erasing an annotator deletes all uploads of their campaign.
     waiting = Upload.objects.filter(job=attempt.job, imported=False)
     if (upload := waiting.first()) is None:
         raise Refusal(GONE)
-    undo(attempt.job)  # what an interrupted attempt left
+    undo(attempt.job)  # an interrupted attempt may have left rows
     attempt.progress(0, 1, f"Reading {file_name(upload)}")
     found = read_upload(upload)
     layout = lay_out(found)
@@ -68,7 +68,7 @@ def _start(attempt: Attempt, upload: Upload, found: JudgmentFile) -> tuple[Campa
             attempt,
             name=upload.name,
             source_language=found.source_language,
-            # A blank one would make the set monolingual.
+            # "und" is the tag for an unknown language. A blank one would make the set monolingual.
             target_language=found.target_language or "und",
             frozen=True,
             note=note,

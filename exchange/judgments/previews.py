@@ -9,7 +9,7 @@ from core.errors import Refusal
 from exchange.formats.files import Problem, in_order
 from exchange.formats.judgments import FORMATS, Unsettled
 from exchange.formats.judgments.roles import JudgmentColumn
-from exchange.formats.judgments.weights import Weight, unknown_weights
+from exchange.formats.judgments.weights import Weight
 from exchange.formats.text import reporting_encodings
 from exchange.judgments.choices import choices_of
 from exchange.models import Upload
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 SAMPLE_ROWS = 5
+SAMPLE_COLUMNS = ["annotator", "listing", "system", "criterion", "value"]
 
 
 @dataclass(frozen=True)
@@ -30,23 +31,8 @@ class CriterionPreview:
     lowest: float
     highest: float
     answers: int
-    # By their mean, so that a wrong direction shows. Empty unless the means differ.
+    # The systems by their mean, so that the user notices a wrong direction. Empty unless the means differ.
     best_first: list[str]
-
-
-@dataclass(frozen=True)
-class MetricPreview:
-    name: str
-    lower_is_better: bool
-
-
-@dataclass(frozen=True)
-class SampleRow:
-    annotator: str
-    listing: str
-    system: str
-    criterion: str
-    value: float
 
 
 @dataclass(frozen=True)
@@ -66,9 +52,9 @@ class JudgmentPreview:
     columns: Sequence[JudgmentColumn] = ()
     weights: Sequence[Weight] = ()
     criteria: Sequence[CriterionPreview] = ()
-    metrics: Sequence[MetricPreview] = ()
+    metrics: Sequence[dict[str, Any]] = ()  # each with `name` and `lower_is_better`
     listing_fields: Sequence[str] = ()
-    sample: Sequence[SampleRow] = ()
+    sample: Sequence[dict[Any, Any]] = ()
     problems: Sequence[Problem] = ()
 
 
@@ -85,17 +71,16 @@ def preview_upload(upload: Upload) -> JudgmentPreview:
 
 
 def _preview(upload: Upload) -> JudgmentPreview:
-    from exchange.formats.judgments.directions import is_fixed, unknown_directions
+    from exchange.formats.judgments.directions import is_fixed, unused_choices
     from exchange.formats.judgments.spans import count_spans
     from exchange.judgments.reader import metric_directions, read_upload
 
-    found, choices = read_upload(upload), choices_of(upload)
-    unused = unknown_directions(found, choices.directions) + unknown_weights(found.weights, choices.weights)
-    rows, format = found.observations, FORMATS[found.format]
-    sample: list[Any] = rows.head(SAMPLE_ROWS)[list(SampleRow.__annotations__)].to_numpy().tolist()
+    found = read_upload(upload)
+    rows, unused = found.observations, unused_choices(found, choices_of(upload))
+    metrics = metric_directions(upload, found)
     return JudgmentPreview(
-        format=format.name,
-        format_label=format.label,
+        format=found.format,
+        format_label=FORMATS[found.format].label,
         annotators=len({*rows["annotator"].unique()} - {""}),
         listings=rows["listing"].nunique(),
         systems=len({*rows["system"].unique()} - {""}),
@@ -108,9 +93,9 @@ def _preview(upload: Upload) -> JudgmentPreview:
         target_language=found.target_language,
         simulated=found.simulated,
         criteria=[_criterion(criterion, rows, is_fixed(found, criterion)) for criterion in found.criteria],
-        metrics=[MetricPreview(*metric) for metric in metric_directions(upload, found).items()],
+        metrics=[{"name": name, "lower_is_better": lower} for name, lower in metrics.items()],
         listing_fields=found.fields,
-        sample=[SampleRow(*row) for row in sample],
+        sample=rows.head(SAMPLE_ROWS)[SAMPLE_COLUMNS].to_dict("records"),
         problems=[*found.problems, *(Problem(None, message) for message in unused)],
     )
 

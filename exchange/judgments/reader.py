@@ -8,7 +8,7 @@ from pathlib import Path
 from core.errors import Refusal
 from core.text import UNSTORABLE
 from exchange.formats import limits
-from exchange.formats.files import Problem
+from exchange.formats.files import InputFile, Problem
 from exchange.formats.judgments import Unsettled, read_judgments
 from exchange.formats.judgments.base import JudgmentFile
 from exchange.formats.listings.languages import CODES, normalised
@@ -24,27 +24,15 @@ _ERROR_RATE = re.compile(r"(?<![a-z])(h?ter|wer|cer)(?![a-z])", re.IGNORECASE)
 
 
 def read_upload(upload: Upload) -> JudgmentFile:
-    """As it will be stored: its `fields` are those of listings, and its languages are codes."""
+    """The file as it will be stored: without fields that vary within a listing, and with language codes."""
     choices, file, texts = choices_of(upload), file_of(upload), file_of(upload, texts=True)
     if file is None:
         raise Refusal("The file of judgments is no longer stored. Upload it again.")
     with tempfile.TemporaryDirectory() as folder:
-        texts_name = file_name(upload, texts=True)
-        found = read_judgments(
-            local_path(file, Path(folder)),
-            name=file.name,
-            format=choices.format or None,
-            texts=local_path(texts, Path(folder), texts_name) if texts else None,
-            texts_name=texts_name,
-            lower_is_better=choices.lower_is_better,
-            directions=choices.directions,
-            roles=choices.roles,
-            weights=choices.weights,
-            missing_rows=choices.missing_rows,
-            score_columns=choices.score_columns,
-            encoding=choices.encoding or None,
-            sheet=choices.sheet or None,
-        )
+        judgments = InputFile(local_path(file, Path(folder)), file.name)
+        name = file_name(upload, texts=True)
+        beside = InputFile(local_path(texts, Path(folder), name), name) if texts else None
+        found = read_judgments(judgments, choices, beside)
     try:
         _check(found, file.name)
     except Refusal as refusal:
@@ -60,8 +48,8 @@ def read_upload(upload: Upload) -> JudgmentFile:
         found,
         fields=tuple(name for name in found.fields if name not in varying),
         problems=tuple(problems),
-        source_language=_language(choices.source_language or found.source_language),
-        target_language=_language(choices.target_language or found.target_language),
+        source_language=_language(found.source_language),
+        target_language=_language(found.target_language),
     )
 
 
@@ -71,7 +59,7 @@ def metric_directions(upload: Upload, found: JudgmentFile) -> dict[str, bool]:
     for name in found.metrics.columns[2:]:
         if name in choices.directions:
             lower[name] = choices.directions[name] == "lower"
-        elif choices.lower_is_better is not None:
+        elif isinstance(choices.lower_is_better, list):
             lower[name] = name in choices.lower_is_better
         else:
             lower[name] = bool(_ERROR_RATE.search(name))

@@ -1,4 +1,4 @@
-"""An imported campaign's file is read again, and what comes of it takes the campaign's place."""
+"""An imported campaign's file is read again, and the new campaign replaces the old one."""
 
 from collections.abc import Collection
 from contextlib import ExitStack, suppress

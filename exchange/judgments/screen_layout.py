@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from exchange.formats.judgments.base import JudgmentFile
+from exchange.formats.judgments.base import REQUIRED, JudgmentFile
+from exchange.formats.judgments.export_frames import candidates_of
 
 # WMT's format has no annotator for a ranking in which all outputs were identical.
 NOBODY = "(nobody)"
-LAST_POSITION = 32_767
+LAST_POSITION = 32_767  # the most that `Mark.position` can store
 
 
 @dataclass(frozen=True)
@@ -22,17 +23,13 @@ class ScreenLayout:
 
 
 def lay_out(found: JudgmentFile) -> ScreenLayout:
-    rows = found.observations.reindex(
-        columns=["annotator", "listing", "screen", "criterion", "candidate", "system", "value"]
-    )
-    optional = found.observations.reindex(columns=["repeat", "seconds", "position", "seen_at_look"]).astype(
-        float
-    )
-    rows = rows.assign(
-        annotator=rows["annotator"].replace("", NOBODY),
-        candidate=rows["candidate"].mask(rows["candidate"] == "", "system " + rows["system"].astype(str)),
-        round=found.observations.get("judged_in_round", 1),
-        details=found.observations.get("details", ""),
+    given = found.observations
+    optional = given.reindex(columns=["repeat", "seconds", "position", "seen_at_look"]).astype(float)
+    rows = given[list(REQUIRED)].assign(
+        annotator=given["annotator"].replace("", NOBODY),
+        candidate=candidates_of(given),
+        round=given.get("judged_in_round", 1),
+        details=given.get("details", ""),
         repeat=optional["repeat"] > 0,
         seconds=optional["seconds"].where(optional["seconds"].between(0, 1e9)),
         seen_at_look=optional["seen_at_look"],
@@ -45,8 +42,8 @@ def lay_out(found: JudgmentFile) -> ScreenLayout:
 
     # Rows of one screen that share a candidate are one text, which several systems wrote.
     rows["mark"] = rows.groupby(["screen", "criterion", "candidate", "value"], sort=False).ngroup()
-    writers: dict[int, list[str]] = {}
     shared = rows[rows["mark"].duplicated(keep=False)]
+    writers: dict[int, list[str]] = {}
     for mark, system in zip(shared["mark"], shared["system"], strict=True):
         writers.setdefault(mark, []).append(system)
     marks = rows.drop_duplicates("mark").reset_index(drop=True)

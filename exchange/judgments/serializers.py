@@ -3,7 +3,8 @@ from typing import Any
 
 from rest_framework import serializers
 
-from exchange.formats.judgments import FORMATS, MissingRows
+from exchange.formats.judgments import FORMATS
+from exchange.formats.judgments.choices import MissingRows
 from exchange.formats.judgments.roles import JudgmentRole
 from exchange.formats.judgments.weights import HEAVIEST, Weight
 from exchange.judgments.choices import choices_of

@@ -10,6 +10,7 @@ from campaigns.access import access_campaign
 from core.errors import Refusal
 from exchange import uploads
 from exchange.formats.judgments.roles import JudgmentRole
+from exchange.formats.judgments.weights import HEAVIEST
 from exchange.forms import posted_roles
 from exchange.judgments import replacement
 from exchange.judgments.access import access_upload, uploads_of
@@ -44,7 +45,8 @@ def upload(request: HttpRequest, project_id: int) -> HttpResponse:
 def preview(request: HttpRequest, upload_id: int) -> HttpResponse:
     upload = access_upload(request.user, upload_id)
     context: dict[str, object] = {"project": upload.project, "upload": upload, "job": upload.job}
-    if upload.state != "waiting" and "HX-Request" in request.headers:  # a change just before Import
+    # A request to refresh the preview can arrive after the user has pressed Import.
+    if upload.state != "waiting" and "HX-Request" in request.headers:
         return HttpResponse(status=204)
     if upload.imported:
         return redirect("analytics:results", upload.campaign_id)
@@ -76,6 +78,7 @@ def preview(request: HttpRequest, upload_id: int) -> HttpResponse:
         "preview": shown,
         "error": mistake or shown.error,
         "roles": [(role.value, role.label) for role in JudgmentRole],
+        "heaviest": HEAVIEST,
         "file_name": file_name(upload),
         "texts_name": file_name(upload, texts=True),
         "earlier": earlier,
@@ -102,7 +105,7 @@ def interpretation(request: HttpRequest, campaign_id: int) -> HttpResponse:
     found = interpretation_of(campaign)
     can_change = found.weights or not all(criterion.direction_is_fixed for criterion in found.criteria)
     context = {"project": campaign.project, "campaign": campaign, "found": found, "can_change": can_change}
-    return render(request, "judgments/interpretation.html", context)
+    return render(request, "judgments/interpretation.html", context | {"heaviest": HEAVIEST})
 
 
 @require_POST

@@ -3,18 +3,18 @@
 A format is a module with `recognises(source)` and `read(source)`, and a line in `FORMATS`.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from enum import StrEnum
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING
 
 from core.errors import Refusal
-from exchange.formats.files import Problem
+from exchange.formats.files import InputFile, Problem
+from exchange.formats.judgments.choices import JudgmentChoices
 from exchange.formats.judgments.roles import JudgmentColumn, JudgmentRole
-from exchange.formats.judgments.weights import Weigher, Weight
+from exchange.formats.judgments.weights import Weight
 
 if TYPE_CHECKING:  # pandas is loaded only when a file is read
     from exchange.formats.judgments.base import JudgmentFile
@@ -26,7 +26,7 @@ class Format:
     name: str
     label: str
     module: str
-    declares_direction: bool = False
+    declares_direction: bool = False  # the file itself says whether lower or higher is better
 
     def load(self) -> ModuleType:
         return import_module(f"{__name__}.{self.module}")
@@ -49,15 +49,8 @@ FORMATS = {
 }
 
 
-class MissingRows(StrEnum):
-    """What it means that an output has no row in a table of MQM errors."""
-
-    FAULTLESS = "faultless"
-    UNJUDGED = "unjudged"
-
-
 class Unsettled(Refusal):
-    """The file cannot be read as it is. Another role for a column, or a weight, may be all that it needs."""
+    """A refusal with the columns and weights found so far, so that a preview can offer to change them."""
 
     def __init__(self, message: str, columns: Sequence[JudgmentColumn], weights: Sequence[Weight]) -> None:
         super().__init__(message)
@@ -65,59 +58,35 @@ class Unsettled(Refusal):
 
 
 def read_judgments(
-    path: Path | str,
-    *,
-    name: str | None = None,
-    format: str | None = None,
-    texts: Path | str | None = None,
-    texts_name: str | None = None,
-    lower_is_better: bool | Collection[str] | None = None,
-    directions: Mapping[str, str] | None = None,
-    roles: Mapping[str, str] | None = None,
-    weights: Mapping[str, float] | None = None,
-    missing_rows: str = "",
-    score_columns: Sequence[str] = (),
-    encoding: str | None = None,
-    sheet: str | None = None,
+    file: InputFile | Path | str, choices: JudgmentChoices | None = None, texts: InputFile | None = None
 ) -> "JudgmentFile":
-    """Read a file in any of the `FORMATS`, which is recognised unless it is named.
-
-    `name` is what messages call the file. `texts` is a second file, joined by listing.
-
-    `lower_is_better` holds for all scores whose direction the file does not declare, or lists those for which
-    it does, besides penalties. `directions` says "lower" or "higher" for single criteria. `roles` says what
-    columns hold, and `score_columns` that only these hold judgments. `weights` are those of MQM errors. All
-    are by name. `missing_rows` is one of `MissingRows`.
-    """
+    """Read a file in any of the `FORMATS`. `texts` is a second file, which is joined to it by listing."""
     from exchange.formats.judgments.directions import directed
     from exchange.formats.judgments.source import JudgmentSource
     from exchange.formats.judgments.texts import add_texts
 
-    if format and format not in FORMATS:
-        raise Refusal(f"“{format}” is not a format of judgments. Choose one of: {', '.join(FORMATS)}.")
-    if strange := set((roles or {}).values()) - set(JudgmentRole):
+    choices = choices or JudgmentChoices()
+    if choices.format and choices.format not in FORMATS:
+        raise Refusal(
+            f"“{choices.format}” is not a format of judgments. Choose one of: {', '.join(FORMATS)}."
+        )
+    if strange := set(choices.roles.values()) - set(JudgmentRole):
         raise Refusal(
             f"“{min(strange)}” is not a role of a column. Choose one of: {', '.join(JudgmentRole)}."
         )
-    chosen = {column: JudgmentRole(role) for column, role in (roles or {}).items()}
-    name = name or Path(path).name
-    weigher = Weigher(weights or {})
-    source = JudgmentSource(
-        Path(path), name, encoding, sheet, tuple(score_columns), chosen, weigher, missing_rows
-    )
+    source = JudgmentSource(file if isinstance(file, InputFile) else InputFile.at(file), choices)
     try:
-        found = directed(_read(source, format), lower_is_better, directions or {})
-        if texts:
-            found = add_texts(found, JudgmentSource(Path(texts), texts_name or Path(texts).name, encoding))
+        found = directed(_read(source), choices)
+        return add_texts(found, texts, choices.encoding) if texts else found
     except Refusal as refusal:
         raise Unsettled(str(refusal), source.columns(), source.weigher.used()) from None
-    return found
 
 
-def _read(source: "JudgmentSource", format: str | None) -> "JudgmentFile":
+def _read(source: "JudgmentSource") -> "JudgmentFile":
     from exchange.formats.judgments.base import check, lookalikes
 
-    chosen = FORMATS[format] if format else next(f for f in FORMATS.values() if f.load().recognises(source))
+    fitting = (format for format in FORMATS.values() if format.load().recognises(source))
+    chosen = FORMATS.get(source.choices.format) or next(fitting)
     found: JudgmentFile = chosen.load().read(source)
     source.weigher.require_all(source.name)
     check(found, source.name)
@@ -130,9 +99,15 @@ def _read(source: "JudgmentSource", format: str | None) -> "JudgmentFile":
     unused = [
         Problem(None, f"“{name}” is left out: this {chosen.label} has no use for the role “{role.label}”.")
         for name, role in source.roles.items()
-        if role not in source.cells.asked
+        if role not in source.cells.used_roles
     ]
     problems = (*found.problems, *unused, *lookalikes(found))
     return replace(
-        found, format=chosen.name, columns=columns, weights=source.weigher.used(), problems=problems
+        found,
+        format=chosen.name,
+        columns=columns,
+        weights=source.weigher.used(),
+        problems=problems,
+        source_language=source.choices.source_language or found.source_language,
+        target_language=source.choices.target_language or found.target_language,
     )

@@ -5,11 +5,7 @@ import re
 import pandas as pd
 
 # A batch is filled up to its 100 items with copies and with the starts of documents. WMT counts neither.
-_FILLER = re.compile(r"#(?:dup(?:licate)?|incomplete)\d*(?:#|$)", re.IGNORECASE)
-
-
-def is_filler(document: pd.Series) -> pd.Series:
-    return document.map({name: bool(_FILLER.search(name)) for name in document.unique()}).astype(bool)
+FILLER = re.compile(r"#(?:dup(?:licate)?|incomplete)\d*(?:#|$)", re.IGNORECASE)
 
 
 def without_systems(document: pd.Series, system: pd.Series) -> pd.Series:
@@ -25,19 +21,16 @@ def _without_system(document: str, system: str) -> str:
 
 
 def segment_numbers(rows: pd.DataFrame) -> pd.Series:
-    """Where document ids name the system, an item's number is its place in one annotator's batch.
+    """Number each document's segments from 1, given `item`, their position in one annotator's batch.
 
-    A document's segments stand there in order, so their places give their numbers within it, from 1.
-    `rows` has `annotator`, `system`, `document` and `item`.
+    `rows` also has `annotator`, `system` and `document`. Items that are the same for all systems are kept.
     """
-    place = rows["item"].astype(int)
     seen = rows.groupby(["document", "system"])["item"].agg(frozenset).groupby("document")
-    are_ids = (seen.size() > 1).any() and (seen.nunique() == 1).all()
-    if are_ids:
+    if (seen.size() > 1).any() and (seen.nunique() == 1).all():
         return rows["item"]
-    runs = place.groupby([rows["annotator"], rows["system"], rows["document"]])
-    counted, spaced = runs.rank(method="dense"), place - runs.transform("min") + 1
+    position, showing = rows["item"].astype(int), [rows["annotator"], rows["system"], rows["document"]]
+    counted = position.groupby(showing).rank(method="dense")
+    spaced = position - position.groupby(showing).transform("min") + 1
     # A gap is a segment without an answer, unless the document would then be longer than anyone saw it.
-    fits = spaced.groupby([rows["annotator"], rows["system"], rows["document"]]).transform("max")
-    is_gap = fits <= counted.groupby(rows["document"]).transform("max")
+    is_gap = spaced.groupby(showing).transform("max") <= counted.groupby(rows["document"]).transform("max")
     return spaced.where(is_gap, counted).astype(int).astype(str).astype(object)

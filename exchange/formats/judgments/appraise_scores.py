@@ -8,9 +8,10 @@ import pandas as pd
 from core.criteria import Criterion
 from core.errors import Refusal
 from core.tables.spreadsheet import Cell
+from core.wording import listed
 from exchange.formats.files import Problem
 from exchange.formats.judgments import base, names
-from exchange.formats.judgments.appraise_documents import is_filler, segment_numbers, without_systems
+from exchange.formats.judgments.appraise_documents import FILLER, segment_numbers, without_systems
 from exchange.formats.judgments.base import JudgmentFile, left_out
 from exchange.formats.judgments.cells import (
     ITEM_TYPES,
@@ -21,17 +22,19 @@ from exchange.formats.judgments.cells import (
     joined,
     latest,
     within_documents,
-    without_controls,
 )
 from exchange.formats.judgments.export_frames import counted_rows, plain_csv
 from exchange.formats.judgments.row_keys import same_documents
 from exchange.formats.judgments.source import JudgmentSource
-from exchange.formats.judgments.spans import penalty_criterion, spans_in, with_penalties
-from exchange.formats.table import NO_HEADER, read_table
+from exchange.formats.judgments.spans import spans_in, with_penalties
+from exchange.formats.table import NO_HEADER
 
 USER, SYSTEM, ITEM, TYPE, SOURCE_LANGUAGE, TARGET_LANGUAGE, SCORE, DOCUMENT, WHOLE_DOCUMENT, SPANS = range(10)
 
-# Python's spelling, and that of spreadsheets which saved the file again.
+TYPES = ("TGT", "REF", "BAD", "CHK")
+BEST = 100  # the score; the worst is 0
+
+# As Python writes them, and as a spreadsheet in another language saves them again.
 _TRUE, _FALSE = {"true", "wahr", "vrai", "verdadero", "vero"}, {"false", "falsch", "faux", "falso"}
 
 
@@ -40,25 +43,20 @@ def recognises(source: JudgmentSource) -> bool:
     if len(table.columns) <= SCORE or table.find(*names.SCORE) is not None:
         return False
     first = [row.cells for row in islice(table.rows(), 3)]
-    # The first row may have been taken for a header. A real one may have "tgt" or "ref" in the type's place.
+    # The first row may have been taken for a header. A real one may have "tgt" or "ref" in the type's column.
     if len({table.find(name) for name in names.KNOWN} - {None}) < 4:
         first.append(table.columns)
-    return any(cells[TYPE].upper() in ("TGT", "REF", "BAD", "CHK") for cells in first)
+    return any(cells[TYPE].upper() in TYPES for cells in first)
 
 
 def read(source: JudgmentSource) -> JudgmentFile:
     cells = _cells(source)
-    problems = without_controls(cells, TYPE)
-    practice = cells.frame[SYSTEM].str.contains("tutorial", case=False).astype(bool)
-    problems += left_out(practice.index[practice], "of a tutorial")
-    cells.keep(~practice)
-    filler = is_filler(cells.text(DOCUMENT if DOCUMENT in cells.frame else None))
-    problems += left_out(
-        filler.index[filler], "of documents that only fill up a batch (#dup and #incomplete)"
-    )
-    cells.keep(~filler)
+    cells.leave_out_controls(TYPE)
+    cells.leave_out(cells.frame[SYSTEM].str.contains("tutorial", case=False).astype(bool), "of a tutorial")
+    is_filler = cells.text(DOCUMENT if DOCUMENT in cells.frame else None).str.contains(FILLER).astype(bool)
+    cells.leave_out(is_filler, "of documents that only fill up a batch (#dup and #incomplete)")
 
-    frame = _answers(cells, problems)
+    frame, problems = _answers(cells), cells.problems
     scores = frame["value"].notna()
     # A file without any score may still have error spans.
     if scores.any() or not frame["errors"].map(bool).any():
@@ -71,24 +69,26 @@ def read(source: JudgmentSource) -> JudgmentFile:
     if frame["pairwise"].any():
         shown = frame[frame["pairwise"]].groupby(["annotator", "listing", "end"], dropna=False)["system"]
         frame.loc[frame["pairwise"], "beside"] = shown.transform(lambda systems: "\n".join(sorted(systems)))
-    frame, replaced = latest(frame.sort_values("end", kind="stable", na_position="first"), ["beside"])
+    frame = latest(frame.sort_values("end", kind="stable", na_position="first"), "beside", problems)
     frame = frame.sort_index().assign(screen=range(len(frame)))
     frame, penalties = with_penalties(frame, set(frame["criterion"]), source.weigher)
     if len(frame) and not penalties and frame["value"].eq(0).all():
         problems.append(Problem(None, "Every score is 0, as in an MQM campaign, but no errors are marked."))
     criteria = [
-        penalty_criterion(name)
+        base.penalty_criterion(name)
         if name in penalties
-        else Criterion(name, name, minimum=0, maximum=100, standardise=True)
+        else Criterion(name, name, minimum=0, maximum=BEST, standardise=True)
         for name in frame["criterion"].unique()
     ]
-    return base.judgment_file(frame, criteria, [*problems, *replaced], pair, penalties=penalties)
+    return base.judgment_file(frame, criteria, problems, pair, penalties=penalties)
 
 
-def _answers(cells: Cells, problems: list[Problem]) -> pd.DataFrame:
+def _answers(cells: Cells) -> pd.DataFrame:
     value = cells.numbers(SCORE)
-    if (outside := (value < 0) | (value > 100)).any():
-        raise Refusal(f"{cells.place(outside.idxmax(), SCORE)}: a score must be from 0 to 100. Correct it.")
+    if (outside := (value < 0) | (value > BEST)).any():
+        raise Refusal(
+            f"{cells.where(outside.idxmax(), SCORE)}: a score must be from 0 to {BEST}. Correct it."
+        )
     flag = cells.text(WHOLE_DOCUMENT if WHOLE_DOCUMENT in cells.frame else None).str.lower()
     in_document, whole, pairwise = flag.isin(_TRUE | _FALSE), flag.isin(_TRUE), flag == "none"
     start, end = _times(cells, WHOLE_DOCUMENT + 1 if (in_document | pairwise).any() else DOCUMENT)
@@ -112,16 +112,14 @@ def _answers(cells: Cells, problems: list[Problem]) -> pd.DataFrame:
     document = without_systems(written, frame["system"])
     in_batch = (document != written) & ~whole
     outputs = [frame["annotator"], frame["system"], frame["item"]]
-    frame["document"] = document = same_documents(document, outputs, problems)
+    frame["document"] = document = same_documents(document, outputs, cells.problems)
     if in_batch.any():
-        if (strange := in_batch & ~frame["item"].str.fullmatch("[0-9]{1,9}").astype(bool)).any():
-            raise Refusal(f"{cells.place(strange.idxmax(), ITEM)} must be the item's number. Correct it.")
+        is_number = frame["item"].str.fullmatch("[0-9]{1,9}").astype(bool)
+        cells.refuse_any(in_batch & ~is_number, ITEM, "must be the item's number. Correct it.")
         numbers = segment_numbers(frame[in_batch])
         if numbers.ne(frame["item"][in_batch]).any():
-            message = (
-                "Item numbers are places in a batch, so a document's segments are matched in their order."
-            )
-            problems.append(Problem(None, message))
+            message = "Items are numbered within a batch, so a document's segments are matched in their order."
+            cells.problems.append(Problem(None, message))
         frame.loc[in_batch, "item"] = numbers
     segment = within_documents(frame["item"], document.mask(whole, ""))
     return frame.assign(listing=segment.mask(whole, joined(document, cells.text(None, "(whole document)"))))
@@ -129,14 +127,7 @@ def _answers(cells: Cells, problems: list[Problem]) -> pd.DataFrame:
 
 def _cells(source: JudgmentSource) -> Cells:
     """From the first row of scores on: somebody may have put a title or a header above it."""
-    table = read_table(
-        source.path,
-        name=source.name,
-        encoding=source.encoding,
-        sheet=source.sheet,
-        header_row=NO_HEADER,
-        separator=source.table.separator.strip(" "),
-    )
+    table = source.read_table(header_row=NO_HEADER, separator=source.table.separator.strip(" "))
     if len(table.columns) <= SCORE:
         raise Refusal(
             f"{source.name} does not have Appraise's seven columns. Check its format, or export it again."
@@ -144,9 +135,9 @@ def _cells(source: JudgmentSource) -> Cells:
     cells = Cells(table)
     typed = cells.frame[TYPE].str.upper().isin(ITEM_TYPES)
     scored = cells.frame[SCORE].str.fullmatch(r"[\d.,]+").astype(bool)
-    if (strange := ~typed & (scored | typed.cummax())).any():
-        raise Refusal(f"{cells.place(strange.idxmax(), TYPE)} must be TGT, REF, BAD or CHK. Correct it.")
-    cells.keep(typed)
+    is_strange = ~typed & (scored | typed.cummax())
+    cells.refuse_any(is_strange, TYPE, f"must be {listed(TYPES, 'or')}. Correct it.")
+    cells.frame = cells.frame[typed]
     return cells
 
 
@@ -154,14 +145,13 @@ def _times(cells: Cells, first: int) -> tuple[pd.Series, pd.Series]:
     """The first two columns of numbers from `first` on. Error spans may come before them, batches after."""
     numeric = (column for column in range(first, len(cells.table.columns)) if cells.is_numeric(column))
     times = [cells.numbers(column) for column in islice(numeric, 2)]
-    unknown = pd.Series(float("nan"), cells.frame.index)
-    return (times[0], times[1]) if len(times) == 2 else (unknown, unknown)
+    return (times[0], times[1]) if len(times) == 2 else (cells.numbers(None), cells.numbers(None))
 
 
 def write(
     observations: pd.DataFrame, criterion: Criterion, source_language: str = "", target_language: str = ""
 ) -> Iterator[bytes]:
-    """The file's bytes, in chunks. The scale is mapped onto whole numbers from 0 to 100, with 100 best.
+    """The file's bytes, in chunks. The scale is mapped onto whole numbers from 0 to `BEST`.
 
     The optional columns `answered_at` (datetimes) and `seconds` give the start and end times.
     """
@@ -169,20 +159,20 @@ def write(
         raise Refusal(
             f"“{criterion.label}” is not a score for translations, so Appraise's format cannot hold it."
         )
-    if criterion.minimum is None or criterion.maximum is None or criterion.minimum == criterion.maximum:
+    if not criterion.span:
         raise Refusal(
             f"“{criterion.label}” has no fixed lowest and highest score, so it cannot be put on Appraise's "
-            "scale of 0 to 100. Export CSV instead."
+            f"scale of 0 to {BEST}. Export CSV instead."
         )
     rows = counted_rows(observations, criterion, repeats=True)
-    share = (rows["value"].astype(float) - criterion.minimum) / (criterion.maximum - criterion.minimum)
+    share = (rows["value"].astype(float) - criterion.minimum) / criterion.span
     end = pd.Series(0.0, rows.index)
     if "answered_at" in rows:
         since = pd.to_datetime(rows["answered_at"], utc=True, format="ISO8601") - pd.Timestamp(0, tz="UTC")
         end = since.dt.total_seconds().fillna(0)
     seconds = rows["seconds"].astype(float).fillna(0) if "seconds" in rows else 0
     rows = rows.assign(
-        score=(100 * (1 - share if criterion.lower_is_better else share)).round().astype(int),
+        score=(BEST * (1 - share if criterion.lower_is_better else share)).round().astype(int),
         start=(end - seconds).clip(lower=0).round(3),
         end=end.round(3),
     )
@@ -193,15 +183,5 @@ def _lines(rows: pd.DataFrame, *languages: str) -> Iterator[tuple[Cell, ...]]:
     documents = rows["document"].ne("").any()
     for row in rows.itertuples():
         context = (row.document, "False", "[]") if documents else ()
-        kind = "CHK" if row.repeat else "TGT"
-        yield (
-            row.annotator,
-            row.system,
-            row.listing,
-            kind,
-            *languages,
-            row.score,
-            *context,
-            row.start,
-            row.end,
-        )
+        item = row.annotator, row.system, row.listing, "CHK" if row.repeat else "TGT"
+        yield *item, *languages, row.score, *context, row.start, row.end

@@ -6,6 +6,7 @@ from xml.etree.ElementTree import Element
 import pandas as pd
 
 from core.errors import Refusal
+from core.rules import UNNAMED_ANNOTATOR
 from exchange.formats.files import Problem
 from exchange.formats.judgments import base
 from exchange.formats.judgments.base import JudgmentFile
@@ -21,19 +22,19 @@ def recognises(source: JudgmentSource) -> bool:
 
 
 def read(source: JudgmentSource) -> JudgmentFile:
-    root = read_xml(source.path, name=source.name, encoding=source.encoding)
+    root = read_xml(source.path, name=source.name, encoding=source.choices.encoding)
     items = [(parent, item) for parent in root.iter() for item in parent.findall("ranking-item")]
     if not items:
         raise Refusal(f"{source.name} is XML without a ranking-item. Export the rankings from Appraise.")
     rows, skipped = [], 0
     for number, (parent, item) in enumerate(items, 1):
-        place = f"{source.name}, ranking-item {number}"
+        where = f"{source.name}, ranking-item {number}"
         listing = item.get("src-id") or item.get("id")
         if not listing:
-            raise Refusal(f"{place} has no src-id, so its sentence is unknown. Export the rankings again.")
-        ranks = _ranks(item, place)
+            raise Refusal(f"{where} has no src-id, so its sentence is unknown. Export the rankings again.")
+        ranks = _ranks(item, where)
         skipped += not ranks
-        screen = item.get("user") or base.ONE_ANNOTATOR, listing, number, _seconds(item.get("duration", ""))
+        screen = item.get("user") or UNNAMED_ANNOTATOR, listing, number, _seconds(item.get("duration", ""))
         languages = parent.get("source-language", ""), parent.get("target-language", "")
         rows += [(*screen, *languages, *rank) for rank in ranks]
     frame = pd.DataFrame(rows, columns=COLUMNS).assign(criterion="ranking")
@@ -43,20 +44,18 @@ def read(source: JudgmentSource) -> JudgmentFile:
     return base.judgment_file(frame, criteria, [Problem(None, message)] if skipped else [], pair)
 
 
-def _ranks(item: Element, place: str) -> list[tuple[str, str, int]]:
+def _ranks(item: Element, where: str) -> list[tuple[str, str, int]]:
     """Candidate, system and rank."""
     ranks = []
     for translation in item.findall("translation"):
-        systems, rank = (
-            re.findall(r"[^\s,]+", translation.get("system", "")),
-            translation.get("rank", "").strip(),
-        )
+        systems = re.findall(r"[^\s,]+", translation.get("system", ""))
+        rank = translation.get("rank", "").strip()
         if not systems or not re.fullmatch(r"-?[0-9]{1,6}", rank):
-            raise Refusal(f"{place}: every translation needs a system and a whole number as its rank.")
+            raise Refusal(f"{where}: every translation needs a system and a whole number as its rank.")
         if int(rank) >= 0:
             ranks += [(" ".join(sorted(systems)), system, int(rank)) for system in systems]
     if len({system for _, system, _ in ranks}) < len(ranks):
-        raise Refusal(f"{place} ranks one system twice. Correct the systems' names.")
+        raise Refusal(f"{where} ranks one system twice. Correct the systems' names.")
     return ranks
 
 

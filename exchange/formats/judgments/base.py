@@ -1,4 +1,4 @@
-"""What every format returns."""
+"""`JudgmentFile`, which every format returns, and how it is built and checked."""
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -9,31 +9,24 @@ import pandas as pd
 
 from core.criteria import Criterion
 from core.errors import Refusal
-from core.rules import UNNAMED_ANNOTATOR, Rules
+from core.rules import Rules
 from core.wording import counted
 from exchange.formats import limits
 from exchange.formats.files import Problem
 from exchange.formats.judgments.roles import JudgmentColumn
 from exchange.formats.judgments.weights import Weight
 
-ONE_ANNOTATOR = UNNAMED_ANNOTATOR
-ONE_SYSTEM = "system"
+UNNAMED_SYSTEM = "system"
 
 MOST_CRITERIA = 100
 MOST_COMPARISONS = 10_000_000  # pairs of systems within rankings
 
 REQUIRED = ("annotator", "listing", "criterion", "system", "candidate", "screen", "value")
-TEXTS = ("source", "reference", "translation")
 OPTIONAL = (
-    "document",
-    "group",
-    "repeat",
-    "position",
-    "seconds",
-    "details",
-    "seen_at_look",
-    "judged_in_round",
+    *("document", "group", "repeat", "position", "seconds", "details"),
+    *("seen_at_look", "judged_in_round"),  # only in our own export
 )
+PENALTY = "mqm"  # the name of the criterion that adds up an output's errors
 
 
 def _empty(*columns: str) -> pd.DataFrame:
@@ -42,7 +35,7 @@ def _empty(*columns: str) -> pd.DataFrame:
 
 @dataclass(frozen=True, eq=False)
 class JudgmentFile:
-    """Keys and texts are strings, and empty where there is none.
+    """What was read from a file. Names and texts are strings, and a missing one is the empty string.
 
     `observations` is what `analytics.stats.analysis.analyze` takes: the `REQUIRED` columns, some of the
     `OPTIONAL` ones, and the `fields`. `details` is the JSON that is kept with a screen's judgment.
@@ -74,7 +67,7 @@ def judgment_file(
     texts: pd.DataFrame | None = None,
     **others: Any,
 ) -> JudgmentFile:
-    """Keep the columns that `JudgmentFile` promises. By default each row is its own text and screen.
+    """Keep the columns that `JudgmentFile` promises. By default each row is a candidate and a screen.
 
     `texts` are the rows that hold the listings' and outputs' texts, if the format has any.
     """
@@ -112,8 +105,19 @@ def _first_texts(frame: pd.DataFrame, keys: list[str], texts: list[str]) -> pd.D
     return given.groupby(keys, sort=False, as_index=False).first().fillna("").astype(object)
 
 
+def criteria_in(
+    frame: pd.DataFrame, penalties: Collection[str] = (), rankings: Collection[str] = ()
+) -> Iterator[Criterion]:
+    """In the order of the rows. Those that are not named as penalties or rankings are scores."""
+    for name, values in frame.groupby("criterion", sort=False)["value"]:
+        if name in penalties:
+            yield penalty_criterion(str(name))
+        else:
+            yield rank_criterion(str(name)) if name in rankings else score_criterion(str(name), values)
+
+
 def score_criterion(name: str, values: pd.Series) -> Criterion:
-    """For a file that does not declare its scale. Up to 100, it is taken for direct assessment."""
+    """For a file that does not declare its scale. One that seems to end at 100 is direct assessment."""
     if values.min() >= 0 and 25 < values.max() <= 100:
         return Criterion(name, name, minimum=0, maximum=100, standardise=True)
     return Criterion(name, name)
@@ -123,15 +127,19 @@ def rank_criterion(name: str) -> Criterion:
     return Criterion(name, name, kind="rank", lower_is_better=True)
 
 
+def penalty_criterion(name: str) -> Criterion:
+    return Criterion(name, "MQM penalty".join(name.rsplit(PENALTY, 1)), lower_is_better=True, minimum=0)
+
+
 def left_out(rows: pd.Index, what: str, noun: str = "row") -> list[Problem]:
-    """A problem if there are any `rows`. `what` goes on from "3 rows"."""
+    """The problem "Left out 3 rows <what>.", or none if there are no `rows`."""
     if not len(rows):
         return []
     return [Problem(int(rows.min()), f"Left out {counted(len(rows), noun)} {what}.")]
 
 
 def lookalikes(found: JudgmentFile) -> Iterator[Problem]:
-    """Names that may be slips of the hand. They stay apart, since `nmt` and `NMT` can be two systems."""
+    """Report names that may be misspellings. They stay apart, since `nmt` and `NMT` can be two systems."""
     for column in ("criterion", "system", "annotator", "group", "document", "listing"):
         if column in found.observations and (pair := first_alike(found.observations[column])):
             yield Problem(None, f"In “{column}”, “{pair[0]}” and “{pair[1]}” are counted separately.")

@@ -1,16 +1,17 @@
 """Which end of each criterion is better, where the user says so."""
 
-from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from core.criteria import Criterion
 from exchange.formats.judgments import FORMATS, names
 from exchange.formats.judgments.base import JudgmentFile
+from exchange.formats.judgments.choices import JudgmentChoices
+from exchange.formats.judgments.weights import unknown_weights
 from exchange.formats.table import column_key
 
 
 def is_declared(found: JudgmentFile, criterion: Criterion) -> bool:
-    """Whether the file says which end is better, so that a choice for all scores passes it by."""
+    """Whether the file says which end is better, in which case a choice for all scores does not apply."""
     return FORMATS[found.format].declares_direction or criterion.kind == "rank" or is_fixed(found, criterion)
 
 
@@ -20,32 +21,29 @@ def is_fixed(found: JudgmentFile, criterion: Criterion) -> bool:
     return criterion.name in found.penalties or (is_ranking and found.format != "evalsite")
 
 
-def directed(
-    found: JudgmentFile, lower_is_better: bool | Collection[str] | None, directions: Mapping[str, str]
-) -> JudgmentFile:
-    criteria = []
-    for criterion in found.criteria:
-        lower = criterion.lower_is_better
-        if criterion.name in directions and not is_fixed(found, criterion):
-            lower = directions[criterion.name] == "lower"
-        elif lower_is_better is not None and not is_declared(found, criterion):
-            lower = (
-                lower_is_better if isinstance(lower_is_better, bool) else _listed(criterion, lower_is_better)
-            )
-        criteria.append(replace(criterion, lower_is_better=lower))
+def directed(found: JudgmentFile, choices: JudgmentChoices) -> JudgmentFile:
+    criteria = (replace(c, lower_is_better=_is_lower_better(found, c, choices)) for c in found.criteria)
     return replace(found, criteria=tuple(criteria))
 
 
-def _listed(criterion: Criterion, lower: Collection[str]) -> bool:
-    """A list that names other columns leaves a penalty one. An empty list settles what "MQM score" is."""
+def _is_lower_better(found: JudgmentFile, criterion: Criterion, choices: JudgmentChoices) -> bool:
+    lower = choices.lower_is_better
+    if criterion.name in choices.directions and not is_fixed(found, criterion):
+        return choices.directions[criterion.name] == "lower"
+    if lower is None or is_declared(found, criterion):
+        return criterion.lower_is_better
+    if isinstance(lower, bool):
+        return lower
+    # "MQM score" may be a penalty or a quality, and an empty list says that it is a quality.
     if not lower and names.MQM_SCORE.match(column_key(criterion.name)):
         return False
     return criterion.lower_is_better or criterion.name in lower
 
 
-def unknown_directions(found: JudgmentFile, directions: Collection[str]) -> list[str]:
-    """A sentence for each chosen direction that turns nothing."""
+def unused_choices(found: JudgmentFile, choices: JudgmentChoices) -> list[str]:
+    """A sentence for each chosen direction or weight that changes nothing, and so may be misspelt."""
     free = [c.name for c in found.criteria if not is_fixed(found, c)] + list(found.metrics.columns[2:])
     remedy = f" Choose one of: {', '.join(free)}." if free else ""
-    unknown = [name for name in directions if name not in free]
-    return [f"There is no criterion “{name}” whose direction can change.{remedy}" for name in unknown]
+    unknown = [name for name in choices.directions if name not in free]
+    directions = [f"There is no criterion “{name}” whose direction can change.{remedy}" for name in unknown]
+    return directions + unknown_weights(found.weights, choices.weights)

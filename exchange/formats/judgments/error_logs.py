@@ -1,6 +1,6 @@
 """A log that lists only errors has no row for a faultless output.
 
-Left out, such outputs would take the better system's zeros with them, and the worse one could win.
+Such outputs must be added with a penalty of 0. Without them, the system with fewer errors could lose.
 """
 
 import pandas as pd
@@ -9,8 +9,8 @@ from core.errors import Refusal
 from core.wording import counted
 from exchange.formats import limits
 from exchange.formats.files import Problem
-from exchange.formats.judgments import MissingRows
 from exchange.formats.judgments.base import first_alike
+from exchange.formats.judgments.choices import MissingRows
 from exchange.formats.judgments.source import JudgmentSource
 from exchange.formats.judgments.spans import as_details
 
@@ -18,17 +18,18 @@ _OUTPUT = ["criterion", "listing", "system"]
 
 
 def with_missing_rows(
-    frame: pd.DataFrame, source: JudgmentSource, problems: list[Problem], *, lists_only_errors: bool
+    frame: pd.DataFrame, source: JudgmentSource, *, lists_only_errors: bool
 ) -> pd.DataFrame:
     """`frame` has a row for each annotator and output. A penalty of 0 is added for faultless ones."""
-    if source.missing_rows == MissingRows.UNJUDGED or not (source.missing_rows or lists_only_errors):
+    chosen, problems = source.choices.missing_rows, source.cells.problems
+    if chosen == MissingRows.UNJUDGED or not (chosen or lists_only_errors):
         return frame
     missing = _missing(frame, source.name)
     if missing.empty:
         return frame
     outputs = counted(len(missing.drop_duplicates(_OUTPUT)), "output")
     # Systems that share no listing may each have had listings of their own.
-    if not source.missing_rows and frame.groupby(["criterion", "listing"])["system"].nunique().max() == 1:
+    if not chosen and frame.groupby(["criterion", "listing"])["system"].nunique().max() == 1:
         message = (
             f"No row says “No-error”, and no listing has rows for two systems. Taken as not judged: "
             f"{outputs} without a row. If no row means no error, say so (--missing-rows faultless)."
@@ -36,7 +37,7 @@ def with_missing_rows(
         problems.append(Problem(None, message))
         return frame
     # A misspelt system would be faultless everywhere but in that row, and win.
-    if not source.missing_rows and (pair := first_alike(frame["system"])):
+    if not chosen and (pair := first_alike(frame["system"])):
         raise Refusal(
             f"{source.name} lists only errors, of the systems “{pair[0]}” and “{pair[1]}”. If they are one, "
             "spell them alike. If not, say what an output without a row is (--missing-rows)."
@@ -51,12 +52,12 @@ def with_missing_rows(
 
 
 def _missing(frame: pd.DataFrame, name: str) -> pd.DataFrame:
-    """Whoever marked an error in a listing is taken to have seen all its outputs."""
+    """Whoever found an error in a listing is taken to have seen all its outputs."""
     seen = frame.drop_duplicates(["criterion", "annotator", "listing"]).drop(columns="system")
     systems = frame[["criterion", "system"]].drop_duplicates()
     if seen["criterion"].map(systems["criterion"].value_counts()).sum() > limits.ROWS:
         raise Refusal(f"{name} implies more than {limits.ROWS:,} outputs. Check the column of systems.")
-    # Where no output has two annotators, they shared out the work, and one's row is the output's judgment.
+    # If no output has two annotators, they divided the outputs, and one row for an output is all it needs.
     keys = [*_OUTPUT, "annotator"] if frame.duplicated(_OUTPUT).any() else _OUTPUT
     possible = seen.merge(systems, on="criterion").drop_duplicates(keys)
     is_listed = pd.MultiIndex.from_frame(possible[keys]).isin(pd.MultiIndex.from_frame(frame[keys]))

@@ -1,4 +1,4 @@
-"""What the writers share. They take the frames that the readers give and that `analyze` takes."""
+"""Shared by the writers of WMT's and Appraise's formats. Both take observations as `analyze` does."""
 
 from codecs import BOM_UTF8
 from collections.abc import Iterator
@@ -17,10 +17,13 @@ def counted_rows(observations: pd.DataFrame, criterion: Criterion, *, repeats: b
         **{key: rows[key].astype("string").fillna("").astype(object) if key in rows else "" for key in keys},
         repeat=rows["repeat"].astype("boolean").fillna(False).astype(bool) if "repeat" in rows else False,
     )
-    rows["candidate"] = rows["candidate"].mask(
-        rows["candidate"] == "", "system " + rows["system"].astype(str)
-    )
+    rows["candidate"] = candidates_of(rows)
     return rows[(rows["system"] != "") & (repeats | ~rows["repeat"])]
+
+
+def candidates_of(rows: pd.DataFrame) -> pd.Series:
+    """Where a row names no candidate, its system's output is a candidate of its own."""
+    return rows["candidate"].mask(rows["candidate"] == "", "system " + rows["system"].astype(str))
 
 
 def plain_csv(rows: Rows) -> Iterator[bytes]:

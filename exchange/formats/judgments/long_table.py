@@ -10,17 +10,9 @@ from core.errors import Refusal
 from exchange.formats.files import Problem
 from exchange.formats.judgments import base, names
 from exchange.formats.judgments.base import JudgmentFile, left_out
-from exchange.formats.judgments.cells import (
-    ITEM_TYPES,
-    REPEATS,
-    Cells,
-    by_language_pair,
-    joined,
-    latest,
-    without_controls,
-)
-from exchange.formats.judgments.roles import JudgmentRole
-from exchange.formats.judgments.row_keys import find_keys, lacking, row_keys
+from exchange.formats.judgments.cells import ITEM_TYPES, REPEATS, Cells, by_language_pair, joined, latest
+from exchange.formats.judgments.roles import ANSWERS, JudgmentRole
+from exchange.formats.judgments.row_keys import find_keys, report_lacking, row_keys
 from exchange.formats.judgments.source import JudgmentSource
 from exchange.formats.judgments.spans import as_details, spans_in
 from exchange.formats.table import column_key
@@ -37,6 +29,8 @@ _PENALTY = re.compile(
     r"(?!.*(without|freeof|freefrom|absenceof|lackof))"
     r".*(penalty|penalties|errors|errorcount|errorpoints|errorrate|issues)|critical|major|minor"
 )
+# Any of these columns can tell which listing a row is about.
+_LISTING_KEYS = (JudgmentRole.LISTING, JudgmentRole.SOURCE, JudgmentRole.DOCUMENT)
 _BY_LINE = (
     "The file has no ids, so it is matched line by line: each system's first line is about segment 1, and so "
     "on. Nothing in it confirms that order."
@@ -52,29 +46,32 @@ def recognises(source: JudgmentSource) -> bool:
 
 
 def read(source: JudgmentSource) -> JudgmentFile:
-    cells = source.cells
-    answers = _find_columns(cells, source)
+    cells, problems = source.cells, source.cells.problems
+    answers = _find_columns(cells, source.choices.score_columns)
     kinds, system = cells.having(JudgmentRole.ITEM_TYPE), cells.having(JudgmentRole.SYSTEM)
-    problems = [] if kinds is None else without_controls(cells, kinds)
+    if kinds is not None:
+        cells.leave_out_controls(kinds)
     if source.goes_by_line:
         problems.append(Problem(None, _BY_LINE))
     values = pd.DataFrame({column: cells.numbers(column) for column in answers})
-    answered = values.notna().any(axis=1)
-    problems += left_out(answered.index[~answered], "without a score")
-    cells.keep(answered)
+    cells.leave_out(values.isna().all(axis=1), "without a score")
 
-    rows = row_keys(cells, problems).assign(system=cells.text(system, base.ONE_SYSTEM))
+    rows = row_keys(cells).assign(system=cells.text(system, base.UNNAMED_SYSTEM))
     of_systems = cells.all_having(JudgmentRole.SYSTEM_SCORE)
     if system is None and not of_systems:
-        problems += [lacking(JudgmentRole.SYSTEM), *([Problem(None, _WIDE)] if len(answers) > 1 else [])]
+        report_lacking(cells, JudgmentRole.SYSTEM)
+        if len(answers) > 1:
+            problems.append(Problem(None, _WIDE))
     elif len(rows) and rows["system"].eq("").all():
         problems.append(Problem(None, "The column of systems is empty, so the answers are about listings."))
     if kinds is not None:
         rows["repeat"] = cells.text(kinds).str.upper().isin(REPEATS)
-    fields = cells.fields(cells.rest(), (*base.REQUIRED, *base.OPTIONAL, *rows, "column"))
+    fields = cells.fields(cells.rest(), (*rows, "column"))
     rows = rows.assign(**fields)
-    asked = cells.key(cells.having(JudgmentRole.CRITERION))
-    is_headed = len(answers) - len(of_systems) + bool(of_systems) > 1 or asked.eq("").all()
+    asked = cells.key(JudgmentRole.CRITERION)
+    headings = {"score" if column in of_systems else column for column in answers}
+    # A criterion's name includes its column's heading, unless the column of criteria is enough.
+    is_headed = len(headings) > 1 or asked.eq("").all()
     parts = []
     for column in answers:
         heading, part = cells.table.columns[column], rows.assign(value=values[column], column=column)
@@ -90,72 +87,60 @@ def read(source: JudgmentSource) -> JudgmentFile:
     criteria, parts = [], []
     for name, part in frame.groupby("criterion", sort=False):
         criterion = _criterion(str(name), cells, part)
-        if not criterion.about_listing and (unnamed := part["system"] == "").any():
-            raise Refusal(f"{cells.place(unnamed.idxmax(), system)} is empty. Name the system.")
+        if not criterion.about_listing:
+            cells.refuse_any(part["system"] == "", system, "is empty. Name the system.")
         if criterion.kind == "rank":
             part = _rankings(part, problems)
-        elif cells.having(JudgmentRole.ANNOTATOR) is not None:
-            part, replaced = latest(part, ["screen"])
-            problems += replaced
+        elif cells.has(JudgmentRole.ANNOTATOR):
+            part = latest(part, "screen", problems)
         criteria.append(criterion)
         parts.append(part)
     frame = pd.concat(parts) if parts else frame
     frame["screen"] = frame["screen"].mask(frame["screen"] == "", "row " + frame.index.astype(str))
     if (errors := spans_in(cells, cells.having(JudgmentRole.SPANS))).map(bool).any():
-        # Errors belong to one output, and are kept with its screen.
-        scored = frame["criterion"].isin(
-            [criterion.name for criterion in criteria if criterion.kind == "score"]
-        )
+        # Errors are stored with a screen's answer, so each scored output needs a screen of its own.
+        scored = frame["criterion"].isin([each.name for each in criteria if each.kind == "score"])
         frame["screen"] = frame["screen"].mask(scored, "row " + frame.index.astype(str))
         frame["details"] = errors.map(as_details)[frame.index].where(scored.to_numpy(), "").to_numpy()
     metrics = _metrics(cells, frame)
     return base.judgment_file(frame, criteria, problems, pair, fields, texts=frame, metrics=metrics)
 
 
-def _find_columns(cells: Cells, source: JudgmentSource) -> list[int]:
+def _find_columns(cells: Cells, score_columns: list[str]) -> list[int]:
     """Give the columns their roles. Returns those of judgments."""
-    for name in source.score_columns:
+    for name in score_columns:
         if (column := cells.table.require(name)) not in cells.chosen:
             cells.give(column, JudgmentRole.SCORE)
-    if not cells.all_having(JudgmentRole.SYSTEM_SCORE):
+    if not cells.has(JudgmentRole.SYSTEM_SCORE):
         cells.column(JudgmentRole.SYSTEM)
     find_keys(cells)
     _drop_makers(cells)
     cells.column(JudgmentRole.SPANS)
     # Another kind of type, such as a product's, is left as a field.
-    kinds = cells.free(*names.BY_ROLE[JudgmentRole.ITEM_TYPE])
+    kinds = cells.free(*names.ITEM_TYPE)
     if kinds is not None and {text.upper() for text in cells.frame[kinds].unique()} <= ITEM_TYPES | {""}:
         cells.column(JudgmentRole.ITEM_TYPE)
-    _sort_numbers(cells, only_chosen=bool(source.score_columns))
-    answers = cells.all_having(JudgmentRole.SYSTEM_SCORE, JudgmentRole.SCORE, JudgmentRole.RANK)
+    _sort_numbers(cells, only_chosen=bool(score_columns))
+    answers = cells.all_having(*ANSWERS)
     if not answers:
         found = ", ".join(column[:40] for column in cells.table.columns[:12]) or "none"
         raise Refusal(
-            f"{source.name} has no column of scores or ranks. Fill one with numbers, and name it “score” or "
-            f"“rank” or give it that role (--role COLUMN=score). Its columns are: {found}."
+            f"{cells.table.name} has no column of scores or ranks. Fill one with numbers, and name it "
+            f"“score” or “rank” or give it that role (--role COLUMN=score). Its columns are: {found}."
         )
-    keys = (
-        JudgmentRole.LISTING,
-        JudgmentRole.SOURCE,
-        JudgmentRole.DOCUMENT,
-        JudgmentRole.SYSTEM,
-        JudgmentRole.SYSTEM_SCORE,
-        JudgmentRole.ANNOTATOR,
-    )
-    if not cells.all_having(*keys):
+    if not cells.has(*_LISTING_KEYS, JudgmentRole.SYSTEM, JudgmentRole.SYSTEM_SCORE, JudgmentRole.ANNOTATOR):
         cells.required(JudgmentRole.LISTING)
     return answers
 
 
 def _drop_makers(cells: Cells) -> None:
-    """A vendor that never changes within a listing made the product, unless it has one score to itself."""
+    """Take a column "vendor" for the product's maker, not for the system, if it is constant in each listing.
+
+    It stays the system if the table has a plain column of scores, or only one column of numbers.
+    """
     system, listing = cells.having(JudgmentRole.SYSTEM), cells.having(JudgmentRole.LISTING)
-    if (
-        system is None
-        or listing is None
-        or system in cells.chosen
-        or system != cells.table.find(*names.SUPPLIER)
-    ):
+    is_supplier = system == cells.table.find(*names.SUPPLIER) and system not in cells.chosen
+    if system is None or listing is None or not is_supplier:
         return
     if not cells.varies(system, within=listing) and sum(map(cells.is_numeric, cells.rest())) > 1:
         keys = [column_key(cells.table.columns[column]) for column in cells.rest()]
@@ -172,12 +157,7 @@ def _sort_numbers(cells: Cells, only_chosen: bool) -> None:
     unknown = [c for c in numeric if not _HUMAN.fullmatch(keys[c]) and not _METRIC.fullmatch(keys[c])]
     fields = _listing_fields(cells, unknown)
     rest = [column for column in numeric if column not in fields]
-    if (
-        rest
-        or score is not None
-        or rank is not None
-        or cells.all_having(JudgmentRole.SCORE, JudgmentRole.RANK)
-    ):
+    if rest or score is not None or rank is not None or cells.has(JudgmentRole.SCORE, JudgmentRole.RANK):
         numeric = rest
     human = [] if only_chosen else [column for column in numeric if _HUMAN.fullmatch(keys[column])]
     # Beside a column that is plainly the score, other numbers are metrics; else each is a criterion.
@@ -185,22 +165,19 @@ def _sort_numbers(cells: Cells, only_chosen: bool) -> None:
         others = human
     else:
         others = [column for column in numeric if not _METRIC.fullmatch(keys[column])]
-    # Once one column is known to be a system's, so are those like it.
-    like_it = JudgmentRole.SYSTEM_SCORE if cells.all_having(JudgmentRole.SYSTEM_SCORE) else JudgmentRole.SCORE
+    # If the user said that one column holds a system's scores, the other columns of scores do too.
+    role = JudgmentRole.SYSTEM_SCORE if cells.has(JudgmentRole.SYSTEM_SCORE) else JudgmentRole.SCORE
     if score is not None:
         cells.give(score, JudgmentRole.SCORE)
     for column in numeric:
-        cells.give(column, like_it if column in others else JudgmentRole.METRIC)
+        cells.give(column, role if column in others else JudgmentRole.METRIC)
     if rank is not None:
         cells.give(rank, JudgmentRole.RANK)
 
 
 def _listing_fields(cells: Cells, columns: list[int]) -> list[int]:
     """The columns that are the same for all systems of a listing, such as a category's number or a weight."""
-    keys, system = (
-        cells.all_having(JudgmentRole.LISTING, JudgmentRole.SOURCE, JudgmentRole.DOCUMENT),
-        cells.having(JudgmentRole.SYSTEM),
-    )
+    keys, system = cells.all_having(*_LISTING_KEYS), cells.having(JudgmentRole.SYSTEM)
     if not keys or not columns or system is None:
         return []
     varies = cells.frame.groupby(keys)[[system, *columns]].nunique().max() > 1
@@ -213,7 +190,7 @@ def _criterion(name: str, cells: Cells, part: pd.DataFrame) -> Criterion:
     if cells.roles[column] == JudgmentRole.RANK or is_asked_rank:
         return base.rank_criterion(name)
     keys = [column_key(text) for text in (cells.table.columns[column], name)]
-    # As a quality, an "MQM score" goes up to 1 or 100.
+    # An "MQM score" is a quality, not a penalty, if most values are in the upper half of 0-1 or 0-100.
     top = 1 if values.max() <= 1 and not values.isin([0, 1]).all() else 100
     is_quality = values.max() <= top and values.median() > top / 2
     is_penalty = any(
@@ -236,9 +213,8 @@ def _rankings(part: pd.DataFrame, problems: list[Problem]) -> pd.DataFrame:
 
 
 def _metrics(cells: Cells, frame: pd.DataFrame) -> pd.DataFrame:
-    scores = {
-        cells.table.columns[column]: cells.numbers(column) for column in cells.all_having(JudgmentRole.METRIC)
-    }
+    columns = cells.all_having(JudgmentRole.METRIC)
+    scores = {cells.table.columns[column]: cells.numbers(column) for column in columns}
     outputs = frame[["listing", "system"]]
     if not scores:
         return outputs[:0]

@@ -1,31 +1,23 @@
-"""MQM annotations, one row for each marked error."""
+"""MQM annotations, with a row for each error."""
 
 import re
 
 import pandas as pd
 
-from core.errors import Refusal
 from exchange.formats.judgments import base, names
-from exchange.formats.judgments.base import JudgmentFile, left_out
+from exchange.formats.judgments.base import PENALTY, JudgmentFile
 from exchange.formats.judgments.cells import Cells, by_language_pair, joined, within_documents
 from exchange.formats.judgments.error_logs import with_missing_rows
-from exchange.formats.judgments.roles import JudgmentRole
-from exchange.formats.judgments.row_keys import find_product, lacking, same_documents
+from exchange.formats.judgments.roles import TEXTS, JudgmentRole
+from exchange.formats.judgments.row_keys import find_product, numbered, report_lacking, same_documents
 from exchange.formats.judgments.source import JudgmentSource
-from exchange.formats.judgments.spans import (
-    PENALTY,
-    RATER_TEST,
-    ErrorSpan,
-    SourceSpan,
-    as_details,
-    penalty_criterion,
-)
+from exchange.formats.judgments.spans import RATER_TEST, ErrorSpan, as_details, error_span
 from exchange.formats.judgments.weights import kind_of
 from exchange.formats.table import column_key
 
 MOST_IN_A_ROW = 100
 
-_MARK = re.compile("</?v>", re.IGNORECASE)
+_SPAN_TAG = re.compile("</?v>", re.IGNORECASE)  # around the erroneous words of a text
 _OUTPUT = ["criterion", "annotator", "listing", "system"]
 
 
@@ -33,48 +25,35 @@ def recognises(source: JudgmentSource) -> bool:
     if JudgmentRole.SEVERITY in source.roles.values():
         return True
     cells = source.cells
-    severity, score = cells.free(*names.BY_ROLE[JudgmentRole.SEVERITY]), cells.free(*names.SCORE)
-    if severity is None or source.score_columns or cells.all_having(JudgmentRole.SCORE, JudgmentRole.RANK):
+    severity, score = cells.free(*names.SEVERITY), cells.free(*names.SCORE)
+    if severity is None or source.choices.score_columns or cells.has(JudgmentRole.SCORE, JudgmentRole.RANK):
         return False
-    category = cells.free(*names.BY_ROLE[JudgmentRole.CATEGORY])
+    category = cells.free(*names.CATEGORY)
     if score is None or category is None:
         return score is None
-    # A log of errors may have each one's points, or its output's total. A long table has each output once.
-    roles = (
-        JudgmentRole.LISTING,
-        JudgmentRole.SYSTEM,
-        JudgmentRole.ANNOTATOR,
-        JudgmentRole.DOCUMENT,
-        JudgmentRole.CRITERION,
-        JudgmentRole.LANGUAGE_PAIR,
-    )
-    keys = [cells.free(*names.BY_ROLE[role]) for role in (*roles, JudgmentRole.TARGET_LANGUAGE)]
-    keys.append(cells.free(*names.LANGUAGE))
+    # A table with scores and severities lists errors if an output has several rows. Else it is a long table.
+    others = (names.SYSTEM, names.ANNOTATOR, names.DOCUMENT, names.CRITERION)
+    languages = (names.LANGUAGE_PAIR, names.TARGET_LANGUAGE, names.LANGUAGE)
+    keys = [cells.free(*spellings) for spellings in (names.LISTING, *others, *languages)]
     return keys[0] is not None and bool(cells.frame.duplicated([k for k in keys if k is not None]).any())
 
 
 def read(source: JudgmentSource) -> JudgmentFile:
-    cells = source.cells
+    cells, problems = source.cells, source.cells.problems
     _find_columns(cells)
     severity = cells.text(cells.required(JudgmentRole.SEVERITY))
     is_test = severity.map(column_key) == RATER_TEST
-    problems = left_out(is_test.index[is_test], "that record tests of the rater (HOTW-test)")
-    problems += [
-        lacking(role) for role in (JudgmentRole.ANNOTATOR, JudgmentRole.SYSTEM) if cells.having(role) is None
-    ]
-    cells.keep(~is_test)
+    cells.leave_out(is_test, "that record tests of the rater (HOTW-test)")
+    report_lacking(cells, JudgmentRole.ANNOTATOR)
+    report_lacking(cells, JudgmentRole.SYSTEM)
 
-    annotator, system = cells.annotators(), cells.key(cells.having(JudgmentRole.SYSTEM), base.ONE_SYSTEM)
+    annotator, system = cells.annotators(), cells.key(JudgmentRole.SYSTEM, base.UNNAMED_SYSTEM)
     segment = _segments(cells)
-    document = same_documents(
-        cells.text(cells.having(JudgmentRole.DOCUMENT)), [annotator, system, segment], problems
-    )
-    sources, translations = (
-        cells.verbatim(cells.having(role)) for role in (JudgmentRole.SOURCE, JudgmentRole.TRANSLATION)
-    )
+    document = same_documents(cells.text(JudgmentRole.DOCUMENT), [annotator, system, segment], problems)
+    sources, references, translations = map(cells.verbatim, TEXTS)
     parts = cells.having(JudgmentRole.CATEGORY), cells.take("subcategory", "error subcategory")
     category = joined(*map(cells.text, parts), separator="/")
-    fields = cells.fields([], (*base.REQUIRED, *base.OPTIONAL, *base.TEXTS, "error"))
+    fields = cells.fields([], (*TEXTS, "error"))
     rows = pd.DataFrame(
         {
             "criterion": PENALTY,
@@ -82,10 +61,10 @@ def read(source: JudgmentSource) -> JudgmentFile:
             "listing": within_documents(segment, document),
             "system": system,
             "document": document,
-            "group": cells.text(cells.having(JudgmentRole.GROUP)),
-            "source": sources.str.replace(_MARK, "", regex=True),
-            "reference": cells.verbatim(cells.having(JudgmentRole.REFERENCE)),
-            "translation": translations.str.replace(_MARK, "", regex=True),
+            "group": cells.text(JudgmentRole.GROUP),
+            "source": sources.str.replace(_SPAN_TAG, "", regex=True),
+            "reference": references,
+            "translation": translations.str.replace(_SPAN_TAG, "", regex=True),
             "error": list(map(_error, category, severity[~is_test], sources, translations)),
             **fields,
         }
@@ -99,26 +78,19 @@ def read(source: JudgmentSource) -> JudgmentFile:
     frame = frame.assign(
         value=list(map(source.weigher.penalty, errors)), details=list(map(as_details, errors))
     )
-    frame = with_missing_rows(frame, source, problems, lists_only_errors=all(errors))
+    frame = with_missing_rows(frame, source, lists_only_errors=all(errors))
     penalties = tuple(frame["criterion"].unique())
-    criteria = map(penalty_criterion, penalties)
+    criteria = map(base.penalty_criterion, penalties)
     return base.judgment_file(frame, criteria, problems, pair, fields, texts=rows, penalties=penalties)
 
 
 def _find_columns(cells: Cells) -> None:
-    for role in (
-        JudgmentRole.SEVERITY,
-        JudgmentRole.CATEGORY,
-        JudgmentRole.ERROR_COUNT,
-        JudgmentRole.ANNOTATOR,
-        JudgmentRole.SYSTEM,
-        JudgmentRole.GROUP,
-        *map(JudgmentRole, base.TEXTS),
-    ):
+    about_errors = (JudgmentRole.SEVERITY, JudgmentRole.CATEGORY, JudgmentRole.ERROR_COUNT)
+    for role in (*about_errors, JudgmentRole.ANNOTATOR, JudgmentRole.SYSTEM, JudgmentRole.GROUP, *TEXTS):
         cells.column(role)
     # In Google's files, `doc_id` is not a document but the segment's number within one.
     listing = cells.column(JudgmentRole.LISTING, "seg id", *names.LISTING, "doc id")
-    named = [name for name in names.BY_ROLE[JudgmentRole.DOCUMENT] if name != "doc id"]
+    named = [name for name in names.DOCUMENT if name != "doc id"]
     if cells.column(JudgmentRole.DOCUMENT, *named) is None and listing is not None:
         other = cells.free("doc id")
         if other is not None and (not cells.is_numeric(other) or cells.varies(other, within=listing)):
@@ -129,23 +101,19 @@ def _find_columns(cells: Cells) -> None:
 
 
 def _segments(cells: Cells) -> pd.Series:
-    source = cells.having(JudgmentRole.SOURCE)
-    if cells.having(JudgmentRole.LISTING) is not None or source is None:
-        return cells.key(cells.required(JudgmentRole.LISTING))
-    numbers = pd.factorize(cells.key(source).str.replace(_MARK, "", regex=True), sort=True)[0] + 1
-    return pd.Series(numbers.astype(str), cells.frame.index, dtype=object)
+    if cells.has(JudgmentRole.SOURCE) and not cells.has(JudgmentRole.LISTING):
+        return numbered(cells.key(JudgmentRole.SOURCE).str.replace(_SPAN_TAG, "", regex=True))
+    return cells.key(cells.required(JudgmentRole.LISTING))
 
 
 def _error(category: str, severity: str, source: str, translation: str) -> ErrorSpan | None:
     if kind_of(category, severity) is None:
         return None
-    error = ErrorSpan(start=None, end=None, severity=severity, category=category)
     for text, in_source in ((translation, False), (source, True)):
-        before, *marked = _MARK.split(text)
-        if marked:
-            error["start"], error["end"] = len(before), len(before) + len(marked[0])
-            return SourceSpan(**error, in_source=True) if in_source else error
-    return error
+        before, *tagged = _SPAN_TAG.split(text)
+        if tagged:
+            return error_span(len(before), len(before) + len(tagged[0]), severity, category, in_source)
+    return error_span(None, None, severity, category)
 
 
 def _counts(cells: Cells, outputs: pd.Series) -> list[int]:
@@ -153,12 +121,10 @@ def _counts(cells: Cells, outputs: pd.Series) -> list[int]:
     if (column := cells.having(JudgmentRole.ERROR_COUNT)) is None:
         return [1] * len(cells.frame)
     counts = cells.numbers(column).fillna(1)
-    # An output's total, repeated in each of its rows, says nothing that the rows do not.
+    # Some tables repeat the output's number of errors in each of its rows. Each row is then one error.
     if (counts.eq(outputs.map(outputs.value_counts())) | counts.eq(0)).all():
         return counts.clip(upper=1).astype(int).tolist()
-    if (wrong := ~counts.isin(range(MOST_IN_A_ROW + 1))).any():
-        raise Refusal(
-            f"{cells.place(wrong.idxmax(), column)} must be a number of errors, from 0 to {MOST_IN_A_ROW}. "
-            "Correct it, or leave the column out (--role COLUMN=ignore)."
-        )
+    remedy = "Correct it, or leave the column out (--role COLUMN=ignore)."
+    wrong = ~counts.isin(range(MOST_IN_A_ROW + 1))
+    cells.refuse_any(wrong, column, f"must be a number of errors, from 0 to {MOST_IN_A_ROW}. {remedy}")
     return counts.astype(int).tolist()

@@ -1,8 +1,6 @@
-"""The names under which tables hold each thing, the likeliest first. Case and punctuation do not matter."""
+"""What tables of judgments call their columns, the likeliest name first. Case and punctuation are ignored."""
 
 import re
-
-from exchange.formats.judgments.roles import JudgmentRole
 
 
 def _with_ids(*names: str) -> tuple[str, ...]:
@@ -48,71 +46,38 @@ SCORE = (
     *("raw scr", "bewertung"),
 )
 RANK = ("rank", "ranking")
-# It matches column keys. In research this is a penalty, and among translation buyers a quality.
+# Matched against `column_key`. Researchers mean a penalty by this name, and translation buyers a quality.
 MQM_SCORE = re.compile(r"mqm(avg)?(score)?")
 # Without "target", these may as well be the language of the source, or the annotator's.
 LANGUAGE = ("language", "locale", "lang")
-
-BY_ROLE = {
-    JudgmentRole.ANNOTATOR: ANNOTATOR,
-    JudgmentRole.LISTING: LISTING,
-    JudgmentRole.SYSTEM: SYSTEM,
-    JudgmentRole.SCORE: SCORE,
-    JudgmentRole.RANK: RANK,
-    JudgmentRole.WINNER: (
-        *("winner", "preferred", "preference", "preferred system", "preferred translation", "better"),
-        *("better system", "better translation", "best", "best system", "choice", "chosen", "vote"),
-    ),
-    JudgmentRole.FIRST_SYSTEM: (*_of_systems("a", "1", "left", "first"), "left", "a"),
-    JudgmentRole.SECOND_SYSTEM: (*_of_systems("b", "2", "right", "second"), "right", "b"),
-    JudgmentRole.SEVERITY: ("severity", "error severity", "issue severity", "severity level"),
-    JudgmentRole.CATEGORY: ("error category", "error type", "issue category", "issue type", "category"),
-    JudgmentRole.ERROR_COUNT: ("error count", "number of errors", "occurrences", "count"),
-    JudgmentRole.SPANS: ("esa spans", "error spans"),
-    JudgmentRole.CRITERION: ("criterion", "criteria", "question", "dimension", "aspect"),
-    JudgmentRole.DOCUMENT: ("document", "doc", "document id", "doc id", "doc name", "document name"),
-    JudgmentRole.GROUP: ("group", "annotator group", "rater group", "arm", "condition", "expertise"),
-    JudgmentRole.SCREEN: ("screen", "screen id", "ranking id"),
-    JudgmentRole.ITEM_TYPE: ("type", "item type"),
-    JudgmentRole.SOURCE: (
-        "source",
-        "src",
-        "source text",
-        "src text",
-        "title",
-        "source title",
-        "product title",
-    ),
-    JudgmentRole.REFERENCE: ("reference", "ref", "refA", "reference text"),
-    JudgmentRole.TRANSLATION: (
-        *("translation", "target", "output", "hypothesis", "hyp", "mt", "tgt", "target text", "tgt text"),
-        *("mt output", "translated title"),
-    ),
-    JudgmentRole.LANGUAGE_PAIR: ("language pair", "lang pair", "lp", "langs"),
-    JudgmentRole.SOURCE_LANGUAGE: ("source language", "src lang", "source lang", "source locale"),
-    JudgmentRole.TARGET_LANGUAGE: ("target language", "trg lang", "tgt lang", "target lang", "target locale"),
-}
-
-# The evidence for which row is the header. Names that cells hold too, such as "A" or "left", are none.
-_TELLING = (
-    *(
-        JudgmentRole.ANNOTATOR,
-        JudgmentRole.LISTING,
-        JudgmentRole.SYSTEM,
-        JudgmentRole.DOCUMENT,
-        JudgmentRole.CRITERION,
-        JudgmentRole.SCORE,
-        JudgmentRole.RANK,
-    ),
-    *(
-        JudgmentRole.SOURCE,
-        JudgmentRole.REFERENCE,
-        JudgmentRole.TRANSLATION,
-        JudgmentRole.SEVERITY,
-        JudgmentRole.CATEGORY,
-    ),
+LANGUAGE_PAIR = ("language pair", "lang pair", "lp", "langs")
+SOURCE_LANGUAGE = ("source language", "src lang", "source lang", "source locale")
+TARGET_LANGUAGE = ("target language", "trg lang", "tgt lang", "target lang", "target locale")
+WINNER = (
+    *("winner", "preferred", "preference", "preferred system", "preferred translation", "better"),
+    *("better system", "better translation", "best", "best system", "choice", "chosen", "vote"),
 )
+FIRST_SYSTEM = (*_of_systems("a", "1", "left", "first"), "left", "a")
+SECOND_SYSTEM = (*_of_systems("b", "2", "right", "second"), "right", "b")
+SEVERITY = ("severity", "error severity", "issue severity", "severity level")
+CATEGORY = ("error category", "error type", "issue category", "issue type", "category")
+ERROR_COUNT = ("error count", "number of errors", "occurrences", "count")
+SPANS = ("esa spans", "error spans")
+CRITERION = ("criterion", "criteria", "question", "dimension", "aspect")
+DOCUMENT = ("document", "doc", "document id", "doc id", "doc name", "document name")
+GROUP = ("group", "annotator group", "rater group", "arm", "condition", "expertise")
+SCREEN = ("screen", "screen id", "ranking id")
+ITEM_TYPE = ("type", "item type")
+SOURCE = ("source", "src", "source text", "src text", "title", "source title", "product title")
+REFERENCE = ("reference", "ref", "refA", "reference text")
+TRANSLATION = (
+    *("translation", "target", "output", "hypothesis", "hyp", "mt", "tgt", "target text", "tgt text"),
+    *("mt output", "translated title"),
+)
+
+# The header is the row with most of these names. Names that also occur as values, such as "A", are left out.
 KNOWN = (
-    *(name for role in _TELLING for name in BY_ROLE[role]),
+    *(*ANNOTATOR, *LISTING, *SYSTEM, *DOCUMENT, *CRITERION, *SCORE, *RANK),
+    *(*SOURCE, *REFERENCE, *TRANSLATION, *SEVERITY, *CATEGORY),
     *("system1Id", "system1rank", "system2Id", "system2rank", "winner"),
 )

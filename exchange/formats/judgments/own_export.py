@@ -15,13 +15,14 @@ from exchange.formats.judgments import base
 from exchange.formats.judgments.base import JudgmentFile, left_out
 from exchange.formats.judgments.cells import Cells, joined
 from exchange.formats.judgments.own_rules import read_rounds, read_rules
+from exchange.formats.judgments.roles import TEXTS
 from exchange.formats.judgments.source import JudgmentSource
 from exchange.formats.judgments.spans import kept_errors
 from exchange.formats.judgments.weights import Weigher
 
 KEYS = ("annotator", "listing", "system", "screen", "candidate", "group", "document")
 FIELD = "field:"  # before the name of a listing's field
-IMPORTED = ("", "imported")  # as a protocol: `position` is then the order in a file, not on a screen
+IMPORTED = ("", "imported")  # the protocols whose `position` is the order in a file, not on a screen
 
 
 def recognises(source: JudgmentSource) -> bool:
@@ -32,8 +33,7 @@ def read(source: JudgmentSource) -> JudgmentFile:
     cells = Cells(source.table)
 
     def numbers(name: str) -> pd.Series:
-        column = cells.take(name)
-        return pd.Series(float("nan"), cells.frame.index) if column is None else cells.numbers(column)
+        return cells.numbers(cells.take(name))
 
     for name in ("annotator", "listing", "value"):
         source.table.require(name)
@@ -43,15 +43,15 @@ def read(source: JudgmentSource) -> JudgmentFile:
     for word, rows in status[~kept].groupby(status[~kept]):
         problems += left_out(rows.index, "without a value" if word == "counted" else f"marked “{word[:40]}”")
     simulated = cells.text(cells.take("simulated")).str.lower().isin(["true", "wahr", "1"]).any()
-    cells.keep(kept)
+    cells.frame = cells.frame[kept]
 
     problems += _joined_campaigns(cells)
     frame = pd.DataFrame({name: cells.text(cells.take(name)) for name in KEYS}).assign(
         source=cells.verbatim(cells.take("source")),
         translation=cells.verbatim(cells.take("translation")),
         criterion=_criterion_names(cells),
-        kind=_one_of(cells, "kind", "score", "rank"),
-        best=_one_of(cells, "best", "low", "high"),
+        kind=cells.word(cells.require("kind"), "score", "rank"),
+        best=cells.word(cells.require("best"), "low", "high"),
         minimum=numbers("minimum"),
         maximum=numbers("maximum"),
         value=value[kept],
@@ -69,10 +69,10 @@ def read(source: JudgmentSource) -> JudgmentFile:
         # Joined campaigns have shares of their own, which one set of rules cannot hold.
         rules = replace(rules, earlier_shares=(1.0,) * len(shares) if mixed else shares)
     criteria = [_criterion(name, part, cells) for name, part in frame.groupby("criterion", sort=False)]
-    # A sequential plan decides its campaign's first criterion.
+    # Sequential stopping applies to a campaign's first criterion, so that one must come first again.
     criteria.sort(key=lambda criterion: not rules.looks_at(criterion.name))
     penalties = _reweigh(frame, criteria, source.weigher)
-    fields = _fields(cells, reserved=[*frame, *base.REQUIRED, *base.OPTIONAL, *base.TEXTS])
+    fields = _fields(cells, reserved=[*frame, *base.REQUIRED, *base.OPTIONAL, *TEXTS])
     return base.judgment_file(
         frame.assign(**fields),
         criteria,
@@ -86,7 +86,7 @@ def read(source: JudgmentSource) -> JudgmentFile:
 
 
 def _joined_campaigns(cells: Cells) -> list[Problem]:
-    """One changed cell looks the same as a second campaign, so the rarest name's row is given."""
+    """Report several campaigns in one file, at a row of the rarest name, which may be only a typing error."""
     campaign = cells.text(cells.table.find("campaign"))
     if len(sizes := campaign.value_counts()) < 2:
         return []
@@ -99,9 +99,9 @@ def _joined_campaigns(cells: Cells) -> list[Problem]:
 
 
 def _reweigh(frame: pd.DataFrame, criteria: list[Criterion], weigher: Weigher) -> tuple[str, ...]:
-    """Find the penalties that the standard weights add up to, and give them the chosen weights, in place.
+    """Recompute the penalties in `frame` with the chosen weights, and return their criteria's names.
 
-    An export does not state its weights, so any other penalty stays as it is.
+    An export does not state its weights, so this is done only where the standard ones give its values.
     """
     penalties = []
     for criterion in criteria:
@@ -118,23 +118,13 @@ def _reweigh(frame: pd.DataFrame, criteria: list[Criterion], weigher: Weigher) -
 
 
 def _fields(cells: Cells, reserved: list[str]) -> dict[str, pd.Series]:
-    """One that is called as a column of observations is, such as "group", keeps its prefix."""
+    """The listings' fields. One with a `reserved` name, such as "group", keeps its prefix."""
     named = {}
     for column, heading in enumerate(cells.table.columns):
         if heading.lower().startswith(FIELD):
             name = heading[len(FIELD) :]
             named[heading if name in reserved else name] = cells.verbatim(column)
     return named
-
-
-def _one_of(cells: Cells, name: str, *words: str) -> pd.Series:
-    column = cells.require(name)
-    given = cells.text(column).str.lower()
-    if (strange := ~given.isin(words)).any():
-        raise Refusal(
-            f"{cells.place(strange.idxmax(), column)} must be {' or '.join(words)}. Export it again."
-        )
-    return given
 
 
 def _criterion_names(cells: Cells) -> pd.Series:
@@ -151,10 +141,10 @@ def _criterion(name: str, part: pd.DataFrame, cells: Cells) -> Criterion:
     first = part.iloc[0]
     if (other := (part["kind"] != first["kind"]) | (part["best"] != first["best"])).any():
         raise Refusal(
-            f"{cells.place(other.idxmax())}: “{name}” changes its kind or direction. Export it again."
+            f"{cells.where(other.idxmax())}: “{name}” changes its kind or direction. Export it again."
         )
     if (outside := (part["value"] < part["minimum"]) | (part["value"] > part["maximum"])).any():
-        raise Refusal(f"{cells.place(outside.idxmax())}: the value is outside its scale. Correct it.")
+        raise Refusal(f"{cells.where(outside.idxmax())}: the value is outside its scale. Correct it.")
     minimum, maximum = (None if pd.isna(end) else float(end) for end in (first["minimum"], first["maximum"]))
     return Criterion(
         name,

@@ -22,7 +22,7 @@ MIXED = (
 
 
 def cells_of(rules: Rules, criterion: str) -> dict[str, Any]:
-    """For the rows of one criterion."""
+    """The cells that state these rules in each row of one criterion."""
     looks = rules.looks_at(criterion)
     return {
         "planned_listings": rules.planned_listings,
@@ -50,36 +50,24 @@ def read_rounds(cells: Cells) -> tuple[pd.Series | None, tuple[float, ...]]:
     if rounds is None or shares is None or (number := cells.numbers(rounds)).isna().all():
         return None, ()
     share = cells.numbers(shares)
-    if (wrong := number.notna() & ~number.isin(range(1, limits.SYSTEMS + 1))).any():
-        raise Refusal(f"{cells.place(wrong.idxmax(), rounds)} is no round's number. Export it again.")
-    if (wrong := share.notna() & ~share.between(0, 1, inclusive="right")).any():
-        raise Refusal(
-            f"{cells.place(wrong.idxmax(), shares)} must be above 0 and at most 1. Export it again."
-        )
+    is_round, is_share = number.isin(range(1, limits.SYSTEMS + 1)), share.between(0, 1, inclusive="right")
+    cells.refuse_any(number.notna() & ~is_round, rounds, "is no round's number. Export it again.")
+    cells.refuse_any(share.notna() & ~is_share, shares, "must be above 0 and at most 1. Export it again.")
     stated = share.groupby(number).first().dropna()
     earlier = int(max([number.max() - 1, *stated.index]))
     return number.fillna(1), tuple(float(stated.get(round, 1)) for round in range(1, earlier + 1))
 
 
 def read_rules(cells: Cells, criterion: pd.Series) -> tuple[Rules, list[Problem]]:
-    """`criterion` has each row's. Exports of 1.0.0 have only `planned_listings`."""
+    """`criterion` gives each row's criterion. Exports of release 1.0.0 state only `planned_listings`."""
 
     def numbers(name: str, most: float = 1e9) -> pd.Series:
-        if (column := cells.take(name)) is None:
-            return pd.Series(0.0, cells.frame.index)
-        found = cells.numbers(column).fillna(0)
-        if (outside := ~found.between(0, most)).any():
-            raise Refusal(
-                f"{cells.place(outside.idxmax(), column)} must be from 0 to {most:,.0f}. Export it again."
-            )
+        found = cells.numbers(column := cells.take(name)).fillna(0)
+        cells.refuse_any(~found.between(0, most), column, f"must be from 0 to {most:,.0f}. Export it again.")
         return found
 
     def words(name: str, *known: str) -> pd.Series:
-        found = cells.text(column := cells.take(name)).str.lower()
-        if (strange := ~found.isin(["", *known])).any():
-            place = cells.place(strange.idxmax(), column)
-            raise Refusal(f"{place} must be empty, or {' or '.join(known)}. Export it again.")
-        return found
+        return cells.word(cells.take(name), "", *known)
 
     planned = numbers("planned_listings")
     stated = pd.DataFrame(
@@ -107,7 +95,7 @@ def read_rules(cells: Cells, criterion: pd.Series) -> tuple[Rules, list[Problem]
     for values in stated.to_dict("records"):
         rules = replace(rules, **{str(name): value for name, value in values.items()})
     if rules.identical_listings and not rules.differing_listings:
-        raise Refusal(f"{cells.place(stated.index[0])} lacks differing_listings. Export it again.")
+        raise Refusal(f"{cells.where(stated.index[0])} lacks differing_listings. Export it again.")
     for name, margin, taken, stopping in plans.itertuples(index=False):
         looks = Looks(name, margin, taken, winner_only=stopping == WINNER)
         rules = replace(rules, looks=looks, planned_listings=rules.planned_listings or 1)

@@ -1,4 +1,4 @@
-"""Pearmut's log of everything that a campaign's users submitted, or its export, which has each campaign's."""
+"""Pearmut's log of all that the users of one campaign submitted, or its export of several such logs."""
 
 import math
 import re
@@ -8,30 +8,18 @@ from typing import Any
 
 import pandas as pd
 
-from core.criteria import Criterion
 from core.errors import Refusal
 from exchange.formats.files import Problem
 from exchange.formats.judgments import base, names
 from exchange.formats.judgments.base import JudgmentFile
 from exchange.formats.judgments.source import JudgmentSource, json_name, json_text
-from exchange.formats.judgments.spans import penalty_criterion, read_spans, with_penalties
+from exchange.formats.judgments.spans import read_spans, with_penalties
 from exchange.formats.table import column_key
 
 RESET = "__RESET__"
-COLUMNS = [
-    "campaign",
-    "annotator",
-    "screen",
-    "listing",
-    "source",
-    "system",
-    "translation",
-    "question",
-    "value",
-    "errors",
-]
 
 _OUTPUT = ["campaign", "annotator", "listing", "system"]
+_COLUMNS = [*_OUTPUT, "screen", "source", "translation", "question", "value", "errors"]
 _PICTURE = re.compile(r"<img\b[^<>]*>\s*(?:<br\s*/?>)?", re.IGNORECASE)
 
 
@@ -62,38 +50,30 @@ def read(source: JudgmentSource) -> JudgmentFile:
                 "it needs a user_id, an item_i, and an item with a matching annotation of numbers. "
                 "Export it again."
             ) from None
-    frame = pd.DataFrame(rows, columns=COLUMNS).astype({"value": float})
+    frame = pd.DataFrame(rows, columns=_COLUMNS).astype({"value": float})
     frame["listing"] = _listing_ids(frame)
     outputs = len(frame.drop_duplicates(_OUTPUT))
     is_rank = frame["question"].map(column_key).isin(names.RANK)
-    # Errors belong to one output, and are kept with its screen.
+    # Errors are stored with a screen's answer, so each scored output needs a screen of its own.
     frame["output"] = frame["system"].where(~is_rank & frame["errors"].map(bool).any(), "")
     frame["screen"] = frame.groupby(["campaign", "screen", "output"], sort=False).ngroup()
     frame["errors"] = frame["errors"].where(~is_rank, pd.Series([[]] * len(frame), dtype=object))
     is_given = frame["value"].notna() | frame["errors"].map(bool)
     asked = frame["campaign"].where(is_given).groupby(frame["question"]).transform("nunique")
     frame["criterion"] = frame["question"].mask(asked > 1, frame["campaign"] + " " + frame["question"])
-    # A campaign that asks for neither a score nor errors must not count as faultless in another's.
+    # Drop a question that its campaign never asked. Its outputs would count as faultless beside the others.
     frame = frame[is_given.groupby([frame["campaign"], frame["question"]]).transform("any").astype(bool)]
     scores = set(frame["criterion"][frame["question"] == "score"])
     frame, penalties = with_penalties(frame, scores, source.weigher)
     skipped["outputs without a score"] = outputs - len(frame.drop_duplicates(_OUTPUT))
-    criteria = tuple(
-        _criterion(str(name), part, penalties) for name, part in frame.groupby("criterion", sort=False)
-    )
+    rankings = set(frame["criterion"][frame["question"].map(column_key).isin(names.RANK)])
+    criteria = base.criteria_in(frame, penalties, rankings)
     problems = [Problem(None, f"Left out {what}: {count:,}.") for what, count in skipped.items() if count]
     return base.judgment_file(frame, criteria, problems, texts=frame, penalties=penalties)
 
 
-def _criterion(name: str, part: pd.DataFrame, penalties: tuple[str, ...]) -> Criterion:
-    if name in penalties:
-        return penalty_criterion(name)
-    is_rank = column_key(part["question"].iloc[0]) in names.RANK
-    return base.rank_criterion(name) if is_rank else base.score_criterion(name, part["value"])
-
-
 def _campaigns(source: JudgmentSource) -> dict[str, Any]:
-    """A log names no campaign."""
+    """Each campaign's log by its name. A file that is just one log gets an empty name."""
     records = list(source.records())
     is_export = len(records) == 1 and isinstance(records[0], dict) and "user_id" not in records[0]
     return records[0] if is_export else {"": records}
@@ -107,13 +87,8 @@ def _answers(entry: dict[str, Any], number: int, skipped: Counter[str]) -> Itera
         source = _PICTURE.sub("", json_text(item.get("src"))).strip()
         listing = json_name(item.get("item_id")) or ("" if source else f"{entry['item_i']}.{index}")
         for system, answer in annotation.items():
-            output = (
-                f"{number}.{index}",
-                listing,
-                source,
-                json_name(system),
-                json_text(item["tgt"].get(system)),
-            )
+            translation = json_text(item["tgt"].get(system))
+            output = listing, json_name(system), f"{number}.{index}", source, translation
             given = {"score": answer.get("score"), **(answer.get("sliders") or {})}
             values = {
                 json_name(question): float(value) for question, value in given.items() if value is not None

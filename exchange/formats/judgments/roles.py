@@ -2,72 +2,58 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Self
+
+from exchange.formats.judgments import names
 
 
 class JudgmentRole(StrEnum):
-    ANNOTATOR = "annotator"
-    LISTING = "listing"
-    SYSTEM = "system"
-    SCORE = "score"
-    RANK = "rank"
-    SYSTEM_SCORE = "system-score"
-    WINNER = "winner"
-    FIRST_SYSTEM = "first-system"
-    SECOND_SYSTEM = "second-system"
-    SEVERITY = "severity"
-    CATEGORY = "category"
-    ERROR_COUNT = "count"
-    SPANS = "spans"
-    CRITERION = "criterion"
-    DOCUMENT = "document"
-    GROUP = "group"
-    SCREEN = "screen"
-    ITEM_TYPE = "type"
-    SOURCE = "source"
-    REFERENCE = "reference"
-    TRANSLATION = "translation"
-    LANGUAGE_PAIR = "language-pair"
-    SOURCE_LANGUAGE = "source-language"
-    TARGET_LANGUAGE = "target-language"
-    METRIC = "metric"
-    FIELD = "field"
-    IGNORE = "ignore"
+    """Each has its word in `--role`, the column names that suggest it, and a label if the word is unclear."""
+
+    ANNOTATOR = "annotator", names.ANNOTATOR
+    LISTING = "listing", names.LISTING, "listing's id"
+    SYSTEM = "system", names.SYSTEM
+    SCORE = "score", names.SCORE
+    RANK = "rank", names.RANK
+    SYSTEM_SCORE = "system-score", (), "one system's scores"
+    WINNER = "winner", names.WINNER, "winner of a pair"
+    FIRST_SYSTEM = "first-system", names.FIRST_SYSTEM, "first system of a pair"
+    SECOND_SYSTEM = "second-system", names.SECOND_SYSTEM, "second system of a pair"
+    SEVERITY = "severity", names.SEVERITY, "error's severity"
+    CATEGORY = "category", names.CATEGORY, "error's category"
+    ERROR_COUNT = "count", names.ERROR_COUNT, "number of errors"
+    SPANS = "spans", names.SPANS, "error spans (JSON)"
+    CRITERION = "criterion", names.CRITERION
+    DOCUMENT = "document", names.DOCUMENT
+    GROUP = "group", names.GROUP, "annotator's group"
+    SCREEN = "screen", names.SCREEN, "ranking's id"
+    ITEM_TYPE = "type", names.ITEM_TYPE, "type of item (TGT, BAD)"
+    SOURCE = "source", names.SOURCE, "source text"
+    REFERENCE = "reference", names.REFERENCE
+    TRANSLATION = "translation", names.TRANSLATION
+    LANGUAGE_PAIR = "language-pair", names.LANGUAGE_PAIR
+    SOURCE_LANGUAGE = "source-language", names.SOURCE_LANGUAGE
+    TARGET_LANGUAGE = "target-language", names.TARGET_LANGUAGE
+    METRIC = "metric", (), "metric's scores"
+    FIELD = "field", (), "field to slice by"
+    IGNORE = "ignore", (), "left out"
+
+    spellings: tuple[str, ...]
+    label: str
+
+    def __new__(cls, word: str, spellings: tuple[str, ...] = (), label: str = "") -> Self:
+        role = str.__new__(cls, word)
+        role._value_, role.spellings, role.label = word, spellings, label or word.replace("-", " ")
+        return role
 
     @property
     def is_single(self) -> bool:
         """Whether only one column can have this role."""
-        return self not in (
-            JudgmentRole.SCORE,
-            JudgmentRole.RANK,
-            JudgmentRole.SYSTEM_SCORE,
-            JudgmentRole.METRIC,
-            JudgmentRole.FIELD,
-            JudgmentRole.IGNORE,
-        )
-
-    @property
-    def label(self) -> str:
-        return _LABELS.get(self, self.value.replace("-", " "))
+        return self not in (*ANSWERS, JudgmentRole.METRIC, JudgmentRole.FIELD, JudgmentRole.IGNORE)
 
 
-_LABELS = {
-    JudgmentRole.LISTING: "listing's id",
-    JudgmentRole.SYSTEM_SCORE: "one system's scores",
-    JudgmentRole.WINNER: "winner of a pair",
-    JudgmentRole.FIRST_SYSTEM: "first system of a pair",
-    JudgmentRole.SECOND_SYSTEM: "second system of a pair",
-    JudgmentRole.SEVERITY: "error's severity",
-    JudgmentRole.CATEGORY: "error's category",
-    JudgmentRole.ERROR_COUNT: "number of errors",
-    JudgmentRole.SPANS: "error spans (JSON)",
-    JudgmentRole.GROUP: "annotator's group",
-    JudgmentRole.SCREEN: "ranking's id",
-    JudgmentRole.ITEM_TYPE: "type of item (TGT, BAD)",
-    JudgmentRole.SOURCE: "source text",
-    JudgmentRole.METRIC: "metric's scores",
-    JudgmentRole.FIELD: "field to slice by",
-    JudgmentRole.IGNORE: "left out",
-}
+ANSWERS = (JudgmentRole.SYSTEM_SCORE, JudgmentRole.SCORE, JudgmentRole.RANK)
+TEXTS = (JudgmentRole.SOURCE, JudgmentRole.REFERENCE, JudgmentRole.TRANSLATION)
 
 
 @dataclass(frozen=True)

@@ -5,18 +5,16 @@ import pandas as pd
 from exchange.formats.files import Problem
 from exchange.formats.judgments import base, names
 from exchange.formats.judgments.cells import Cells, within_documents
-from exchange.formats.judgments.roles import JudgmentRole
+from exchange.formats.judgments.roles import TEXTS, JudgmentRole
 
-_TEXTS = (JudgmentRole.SOURCE, JudgmentRole.REFERENCE, JudgmentRole.TRANSLATION)
 _NAMES = (JudgmentRole.DOCUMENT, JudgmentRole.GROUP, JudgmentRole.SCREEN)
 
 
 def find_keys(cells: Cells) -> None:
-    """Give out the roles that `row_keys` reads, before other columns are sorted by what they hold."""
-    for role in (JudgmentRole.ANNOTATOR, JudgmentRole.LISTING, *_NAMES, JudgmentRole.CRITERION, *_TEXTS):
+    """Claim the columns that `row_keys` reads. Call it before guessing other columns from their contents."""
+    for role in (JudgmentRole.ANNOTATOR, JudgmentRole.LISTING, *_NAMES, JudgmentRole.CRITERION, *TEXTS):
         cells.column(role)
-    listing = cells.column(JudgmentRole.LISTING)
-    if listing is not None and cells.column(JudgmentRole.DOCUMENT) is None:
+    if (listing := cells.having(JudgmentRole.LISTING)) is not None and not cells.has(JudgmentRole.DOCUMENT):
         find_product(cells, listing)
     _drop_row_numbers(cells)
     cells.languages()
@@ -33,13 +31,13 @@ def find_product(cells: Cells, listing: int) -> None:
 
 
 def _names_parts(cells: Cells, column: int, listing: int) -> bool:
-    """A "field" that changes only with the annotator is their field of work."""
+    """Whether a column such as "field" names a product's parts, and not each annotator's field of work."""
     annotator = cells.having(JudgmentRole.ANNOTATOR)
     return cells.varies(column, within=listing) and (annotator is None or cells.varies(column, annotator))
 
 
 def _drop_row_numbers(cells: Cells) -> None:
-    """An "id" that no two rows share numbers the rows, if the source texts show that listings recur."""
+    """Ignore a column "id" that differs in every row while the source texts repeat: it only counts rows."""
     listing, source = cells.column(JudgmentRole.LISTING), cells.column(JudgmentRole.SOURCE)
     if listing is None or source is None or listing in cells.chosen or listing != cells.table.find("id"):
         return
@@ -47,48 +45,41 @@ def _drop_row_numbers(cells: Cells) -> None:
         cells.give(listing, JudgmentRole.IGNORE)
 
 
-def row_keys(cells: Cells, problems: list[Problem]) -> pd.DataFrame:
+def row_keys(cells: Cells) -> pd.DataFrame:
     """`annotator`, `listing` and `screen`, and the `document`, `group` and texts if the table has them."""
-    columns = {role: column for role in (*_NAMES, *_TEXTS) if (column := cells.column(role)) is not None}
-    rows = pd.DataFrame(
-        {
-            role.value: cells.verbatim(column) if role in _TEXTS else cells.text(column)
-            for role, column in columns.items()
-        },
-        cells.frame.index,
-    ).assign(annotator=cells.annotators(), screen=cells.text(columns.get(JudgmentRole.SCREEN)))
-    if cells.column(JudgmentRole.ANNOTATOR) is None:
-        problems.append(lacking(JudgmentRole.ANNOTATOR))
-    if JudgmentRole.DOCUMENT in columns:
-        outputs = [
-            rows["annotator"],
-            *(cells.text(cells.having(role)) for role in (JudgmentRole.SYSTEM, JudgmentRole.LISTING)),
-        ]
-        rows["document"] = same_documents(rows["document"], outputs, problems)
+    rows = pd.DataFrame(index=cells.frame.index)
+    for role in (*_NAMES, *TEXTS):
+        if cells.column(role) is not None:
+            rows[role.value] = cells.verbatim(role) if role in TEXTS else cells.text(role)
+    rows = rows.assign(annotator=cells.annotators(), screen=cells.text(JudgmentRole.SCREEN))
+    report_lacking(cells, JudgmentRole.ANNOTATOR)
+    if "document" in rows:
+        outputs = [rows["annotator"], cells.text(JudgmentRole.SYSTEM), cells.text(JudgmentRole.LISTING)]
+        rows["document"] = same_documents(rows["document"], outputs, cells.problems)
     if (listing := cells.column(JudgmentRole.LISTING)) is not None:
         rows["listing"] = within_documents(cells.key(listing), rows.get("document", cells.text(None)))
-        problems += _several_sources(rows)
-    elif JudgmentRole.SOURCE in columns:
-        rows["listing"] = (pd.factorize(cells.key(columns[JudgmentRole.SOURCE]), sort=True)[0] + 1).astype(
-            str
-        )
-    elif JudgmentRole.DOCUMENT in columns:
-        cells.key(columns[JudgmentRole.DOCUMENT])
+        cells.problems += _several_sources(rows)
+    elif "source" in rows:
+        rows["listing"] = numbered(cells.key(JudgmentRole.SOURCE))
+    elif "document" in rows:
+        cells.key(JudgmentRole.DOCUMENT)  # refuses a row without one
         rows["listing"] = rows["document"]
     else:
-        problems.append(lacking(JudgmentRole.LISTING))
+        report_lacking(cells, JudgmentRole.LISTING, "each row is a listing of its own")
         rows["listing"] = "row " + cells.frame.index.astype(str)
     return rows
 
 
-def lacking(role: JudgmentRole) -> Problem:
-    so = (
-        "each row is a listing of its own"
-        if role == JudgmentRole.LISTING
-        else f"all rows count as one {role}'s"
-    )
-    remedy = f"If one does, give it that role (--role COLUMN={role})."
-    return Problem(None, f"No column names the {role}, so {so}. {remedy}")
+def numbered(sources: pd.Series) -> pd.Series:
+    """Ids for listings that are known only by their source text: 1, 2, 3 in the texts' alphabetical order."""
+    return pd.Series((pd.factorize(sources, sort=True)[0] + 1).astype(str), sources.index, dtype=object)
+
+
+def report_lacking(cells: Cells, role: JudgmentRole, outcome: str = "") -> None:
+    if not cells.has(role):
+        outcome = outcome or f"all rows count as one {role}'s"
+        remedy = f"If one does, give it that role (--role COLUMN={role})."
+        cells.problems.append(Problem(None, f"No column names the {role}, so {outcome}. {remedy}"))
 
 
 def same_documents(document: pd.Series, outputs: list[pd.Series], problems: list[Problem]) -> pd.Series:

@@ -3,11 +3,9 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise
-from pathlib import Path
 from typing import Any
 from unicodedata import normalize
 
@@ -17,6 +15,7 @@ from exchange.formats import limits
 from exchange.formats.files import InputFile
 from exchange.formats.judgments import names
 from exchange.formats.judgments.cells import Cells
+from exchange.formats.judgments.choices import JudgmentChoices
 from exchange.formats.judgments.roles import JudgmentColumn, JudgmentRole
 from exchange.formats.judgments.weights import Weigher
 from exchange.formats.table import NO_HEADER, FileTable, Row, column_key, is_workbook, read_table
@@ -30,20 +29,15 @@ _SEGMENT_SCORES = re.compile(r"\.seg\.score(\.gz)?$", re.IGNORECASE)
 _SYSTEM_SCORE = re.compile(r"([^\t]{1,200}?)[\t ]+(None|[-+.\d][^\s]*)")
 
 
-@dataclass(frozen=True)
 class JudgmentSource:
-    path: Path
-    name: str
-    encoding: str | None = None
-    sheet: str | None = None
-    score_columns: tuple[str, ...] = ()
-    roles: Mapping[str, JudgmentRole] = field(default_factory=dict)
-    weigher: Weigher = field(default_factory=lambda: Weigher({}))
-    missing_rows: str = ""
+    def __init__(self, file: InputFile, choices: JudgmentChoices) -> None:
+        self.path, self.name, self.choices = file.path, file.name, choices
+        self.roles = {column: JudgmentRole(role) for column, role in choices.roles.items()}
+        self.weigher = Weigher(choices.weights)
 
     @cached_property
     def start(self) -> bytes:
-        """Enough to recognise a format by. Without zero bytes, UTF-16 looks like the other encodings."""
+        """The first bytes, to recognise a format by. Without zero bytes, patterns match UTF-16 too."""
         start = InputFile(self.path, self.name).start(_START_BYTES)
         return b"" if is_workbook(start) else start.replace(b"\0", b"")
 
@@ -51,8 +45,8 @@ class JudgmentSource:
     def table(self) -> FileTable:
         if _SEGMENT_SCORES.search(self.name) and (blocks := _system_blocks(self.text(), self.name)):
             return blocks
-        known = (*names.KNOWN, *self.score_columns, *self.roles)
-        table = read_table(self.path, name=self.name, known=known, encoding=self.encoding, sheet=self.sheet)
+        known = (*names.KNOWN, *self.choices.score_columns, *self.roles)
+        table = self.read_table(known=known)
         keys = set(map(column_key, known))
         if table.separator and sum(column_key(column) in keys for column in table.columns) < 2:
             return _spaced_table(self.text(), self.name, keys) or table
@@ -68,11 +62,15 @@ class JudgmentSource:
         return Cells(self.table, self.roles)
 
     def columns(self) -> tuple[JudgmentColumn, ...]:
-        """With the roles that they have been given so far. Empty if no format has asked for the cells."""
+        """The columns with the roles found so far. Empty unless the file has been read as a table."""
         return self.cells.described() if "cells" in vars(self) else ()
 
+    def read_table(self, **options: Any) -> FileTable:
+        encoding, sheet = self.choices.encoding, self.choices.sheet
+        return read_table(self.path, name=self.name, encoding=encoding, sheet=sheet, **options)
+
     def text(self) -> str:
-        return decode(read_bytes(self.path, self.name), self.name, self.encoding).text
+        return decode(read_bytes(self.path, self.name), self.name, self.choices.encoding).text
 
     def is_json_with(self, pattern: bytes) -> bool:
         return bool(_JSON_START.match(self.start) and re.search(pattern, self.start))
@@ -93,7 +91,7 @@ def json_text(value: object) -> str:
 
 
 def json_name(value: object) -> str:
-    """Without the differences in spelling that programs introduce, as in a table's cell."""
+    """A name in one Unicode form and with single spaces, so that its spellings compare as equal."""
     return " ".join(normalize("NFC", json_text(value)).split())
 
 
@@ -122,7 +120,7 @@ def _is_spaced(line: str) -> bool:
 
 
 def _spaced_table(text: str, name: str, known: set[str]) -> FileTable | None:
-    """WMT's files of segment scores part their columns by spaces, or by tabs and spaces mixed."""
+    """WMT's files of segment scores separate their columns by spaces, or by tabs and spaces mixed."""
     lines = text.splitlines()
     top = [(number, line.split()) for number, line in enumerate(lines[:20], 1) if _is_spaced(line)]
     headers = (

@@ -1,32 +1,37 @@
-"""Marked errors. They are kept as Evalsite's own error spans are, and give the MQM penalty."""
+"""The errors that annotators highlighted. They are stored as Evalsite's own are, and give the MQM penalty."""
 
 import json
 from collections.abc import Collection
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 import pandas as pd
 
-from core.criteria import Criterion
 from core.errors import Refusal
 from core.text import storable
+from exchange.formats.judgments.base import PENALTY
 from exchange.formats.judgments.cells import Cells
 from exchange.formats.judgments.weights import Weigher
 from exchange.formats.table import column_key
 
-PENALTY = "mqm"
 # Google's tool puts errors into some outputs to test the rater, and notes each test under this severity.
 RATER_TEST = "hotwtest"
 
 
 class ErrorSpan(TypedDict):
-    start: int | None  # in code points; None if the error has no place, as with an omission
+    start: int | None  # in code points; None if the error is not in the text, as with an omission
     end: int | None  # exclusive
     severity: str
     category: str
+    in_source: NotRequired[bool]  # present only if the span is in the source text
 
 
-class SourceSpan(ErrorSpan):
-    in_source: bool
+def error_span(start: Any, end: Any, severity: Any, category: Any, in_source: Any = False) -> ErrorSpan:
+    """An offset that is no number becomes None: Appraise writes "missing" for an omission."""
+    start, end = (int(str(offset)) if str(offset).isdecimal() else None for offset in (start, end))
+    span = ErrorSpan(start=start, end=end, severity=storable(str(severity)), category=storable(str(category)))
+    if in_source:
+        span["in_source"] = True
+    return span
 
 
 def read_spans(given: Any) -> list[ErrorSpan]:
@@ -38,16 +43,12 @@ def read_spans(given: Any) -> list[ErrorSpan]:
     spans = []
     for span in given:
         span = {key.lower(): value for key, value in span.items()}
-        start, end = _place(span.get("start_i")), _place(span.get("end_i"))
         category = span.get("error_type") or span.get("category") or ""
-        spans.append(
-            ErrorSpan(
-                start=start,
-                end=None if end is None else end + 1,
-                severity=storable(str(span.get("severity") or "")),
-                category=storable("/".join(map(str, category if isinstance(category, list) else [category]))),
-            )
-        )
+        category = "/".join(map(str, category)) if isinstance(category, list) else category
+        error = error_span(span.get("start_i"), span.get("end_i"), span.get("severity") or "", category)
+        if error["end"] is not None:
+            error["end"] += 1
+        spans.append(error)
     return [span for span in spans if column_key(span["severity"]) != RATER_TEST]
 
 
@@ -61,32 +62,23 @@ def spans_in(cells: Cells, column: int | None) -> pd.Series:
             spans[text] = read_spans(json.loads(text)) if has_spans and text not in ("", "None") else []
         except (ValueError, RecursionError):
             raise Refusal(
-                f"{cells.place(row, column)} is not a list of error spans in JSON. Export it again."
+                f"{cells.where(row, column)} is not a list of error spans in JSON. Export it again."
             ) from None
     return written.map(spans.get).astype(object)
-
-
-def _place(given: object) -> int | None:
-    """Appraise writes "missing" for an omission."""
-    return int(str(given)) if str(given).isdecimal() else None
 
 
 def as_details(errors: Collection[ErrorSpan]) -> str:
     return json.dumps({"errors": errors}, ensure_ascii=False)
 
 
-def penalty_criterion(name: str) -> Criterion:
-    return Criterion(name, "MQM penalty".join(name.rsplit(PENALTY, 1)), lower_is_better=True, minimum=0)
-
-
 def with_penalties(
     frame: pd.DataFrame, scores: Collection[str], weigher: Weigher
 ) -> tuple[pd.DataFrame, tuple[str, ...]]:
-    """Keep the column `errors` as `details`, and add the penalties. Returns their criteria's names too.
+    """Store the column `errors` as `details`, and add rows of penalties. Also returns the penalties' names.
 
-    `scores` are the criteria that were given along with the errors, each with "score" in its name. In MQM
-    annotators give no score, which tools write as 0 or null, or their errors have categories. In error span
-    annotation (ESA), the score is their verdict on the errors, so it stands alone.
+    `scores` names the criteria that were answered along with the errors, each with "score" in its name. One
+    gets a penalty if the file is MQM: its scores are all 0 or empty, or its errors have categories.
+    Otherwise it is error span annotation (ESA), where the annotator's score already sums up the errors.
     """
     parts, penalties = [], []
     has_errors = frame["errors"].map(bool).any()
@@ -124,18 +116,8 @@ def kept_errors(cells: Cells) -> pd.Series:
     for text in written.unique():
         try:
             errors = json.loads(text)["errors"] if '"errors"' in text else None
-            kept[text] = "" if errors is None else as_details([_own_span(**error) for error in errors])
+            kept[text] = "" if errors is None else as_details([error_span(**error) for error in errors])
         except (ValueError, KeyError, TypeError, RecursionError):
-            place = cells.place((written == text).idxmax())
-            raise Refusal(f"{place}: the details are not a list of errors. Export it again.") from None
+            row = cells.where((written == text).idxmax())
+            raise Refusal(f"{row}: the details are not a list of errors. Export it again.") from None
     return written.map(kept).astype(object)
-
-
-def _own_span(start: Any, end: Any, severity: Any, category: Any, in_source: Any = False) -> ErrorSpan:
-    span = ErrorSpan(
-        start=_place(start),
-        end=_place(end),
-        severity=storable(str(severity)),
-        category=storable(str(category)),
-    )
-    return SourceSpan(**span, in_source=True) if in_source else span

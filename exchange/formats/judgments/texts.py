@@ -8,30 +8,31 @@ from dataclasses import replace
 import pandas as pd
 
 from core.errors import Refusal
-from exchange.formats.files import Problem
+from exchange.formats.files import InputFile, Problem
 from exchange.formats.judgments import base, names
 from exchange.formats.judgments.base import JudgmentFile
 from exchange.formats.judgments.cells import Cells, joined
-from exchange.formats.judgments.roles import JudgmentRole
+from exchange.formats.judgments.choices import JudgmentChoices
 from exchange.formats.judgments.source import JudgmentSource
 
 MOST_FIELD_VALUES = 200
 
 
-def add_texts(found: JudgmentFile, source: JudgmentSource) -> JudgmentFile:
-    cells, judged = Cells(source.table), found.observations
+def add_texts(found: JudgmentFile, file: InputFile, encoding: str) -> JudgmentFile:
+    source = JudgmentSource(file, JudgmentChoices(encoding=encoding))
+    cells, judged = source.cells, found.observations
     systems = [system for system in judged["system"].unique() if system]
     listing = _listings(cells, judged["listing"])
     rows = pd.DataFrame({"listing": listing})
     # An exact name comes first: a system may well be called "ref" or "mt".
     wide = {name: source.table.columns.index(name) for name in systems if name in source.table.columns}
     cells.taken.update(wide.values())
-    rows["source"] = cells.verbatim(cells.take(*names.BY_ROLE[JudgmentRole.SOURCE]))
-    rows["reference"] = cells.verbatim(cells.take(*names.BY_ROLE[JudgmentRole.REFERENCE]))
-    system, translation = cells.take(*names.SYSTEM), cells.take(*names.BY_ROLE[JudgmentRole.TRANSLATION])
-    wide |= {
-        name: column for name in systems if name not in wide and (column := cells.take(name)) is not None
-    }
+    rows["source"] = cells.verbatim(cells.take(*names.SOURCE))
+    rows["reference"] = cells.verbatim(cells.take(*names.REFERENCE))
+    system, translation = cells.take(*names.SYSTEM), cells.take(*names.TRANSLATION)
+    for name in systems:
+        if name not in wide and (column := cells.take(name)) is not None:
+            wide[name] = column
     parts = [rows.assign(system=name, translation=cells.verbatim(column)) for name, column in wide.items()]
     if translation is not None:
         if system is None and len(systems) > 1:
@@ -67,9 +68,9 @@ def add_texts(found: JudgmentFile, source: JudgmentSource) -> JudgmentFile:
 
 
 def _listings(cells: Cells, judged: pd.Series) -> pd.Series:
-    """The ids as the judgments have them: alone, or within their documents."""
+    """The rows' ids, as `id` or as `document#id`, whichever matches more of the judged listings."""
     plain = cells.key(cells.require(*names.LISTING))
-    qualified = joined(cells.text(cells.take(*names.BY_ROLE[JudgmentRole.DOCUMENT])), plain, separator="#")
+    qualified = joined(cells.text(cells.take(*names.DOCUMENT)), plain, separator="#")
     listing = max(plain, qualified, key=lambda ids: ids.isin(judged).sum())
     if len(judged) and not listing.isin(judged).any():
         raise Refusal(

@@ -1,5 +1,4 @@
-"""What each kind of MQM error costs. The standard weights are those of Freitag et al. (2021), and 25 for a
-critical error."""
+"""What each kind of MQM error costs. Except for "Critical", the standard is that of Freitag et al. (2021)."""
 
 import math
 from collections import Counter
@@ -39,7 +38,7 @@ class Weight:
 
 @lru_cache(maxsize=4096)
 def kind_of(category: str, severity: str) -> str | None:
-    """The name of the error's weight, or None if this marks no error."""
+    """The name of the error's weight, or None if the row says that there is no error."""
     what, how = column_key(category), column_key(severity)
     if how in _NO_ERROR or what in _NO_ERROR or (what in _NOTHING and how in _NOTHING):
         return None

@@ -6,15 +6,15 @@ import pandas as pd
 from core.errors import Refusal
 from exchange.formats.files import Problem
 from exchange.formats.judgments import base, names
-from exchange.formats.judgments.base import JudgmentFile, left_out
+from exchange.formats.judgments.base import JudgmentFile
 from exchange.formats.judgments.cells import Cells, by_language_pair
-from exchange.formats.judgments.roles import JudgmentRole
+from exchange.formats.judgments.roles import ANSWERS, TEXTS, JudgmentRole
 from exchange.formats.judgments.row_keys import find_keys, row_keys
 from exchange.formats.judgments.source import JudgmentSource
 from exchange.formats.numbers import MISSING
 from exchange.formats.table import column_key
 
-# These are column keys. "=" has none.
+# Spelled as `column_key` spells them, which turns "=" into the empty string.
 _TIES = {
     *("", "tie", "tied", "draw", "equal", "same", "both", "neither", "none", "nopreference", "nodifference"),
     *("tiebothbad", "bothbad", "bothgood", "equallygood", "equallybad", "gleich", "unentschieden"),
@@ -32,21 +32,16 @@ _RATINGS = {
 
 def recognises(source: JudgmentSource) -> bool:
     cells = source.cells
-    if cells.having(JudgmentRole.WINNER) is not None:
+    if cells.has(JudgmentRole.WINNER):
         return True
-    has_scores = source.score_columns or cells.all_having(
-        JudgmentRole.SCORE, JudgmentRole.RANK, JudgmentRole.SYSTEM_SCORE, JudgmentRole.SYSTEM
-    )
+    has_scores = source.choices.score_columns or cells.has(*ANSWERS, JudgmentRole.SYSTEM)
     return not has_scores and _winner_column(cells) is not None
 
 
 def _winner_column(cells: Cells) -> int | None:
-    """A row with one system rates it, whatever its columns are called."""
-    has_pair = all(
-        cells.free(*names.BY_ROLE[role]) is not None
-        for role in (JudgmentRole.FIRST_SYSTEM, JudgmentRole.SECOND_SYSTEM)
-    )
-    named, score = cells.free(*names.BY_ROLE[JudgmentRole.WINNER]), cells.free(*names.SCORE)
+    """The column that names winners, if any. A table with one column of systems rates them instead."""
+    has_pair = None not in (cells.free(*names.FIRST_SYSTEM), cells.free(*names.SECOND_SYSTEM))
+    named, score = cells.free(*names.WINNER), cells.free(*names.SCORE)
     if has_pair and named is not None:
         return named
     if cells.free(*names.SYSTEM) is not None or (score is not None and cells.is_numeric(score)):
@@ -65,20 +60,18 @@ def _winner_column(cells: Cells) -> int | None:
 
 def read(source: JudgmentSource) -> JudgmentFile:
     cells = source.cells
-    if cells.having(JudgmentRole.WINNER) is None and (found := _winner_column(cells)) is not None:
+    if not cells.has(JudgmentRole.WINNER) and (found := _winner_column(cells)) is not None:
         cells.give(found, JudgmentRole.WINNER)
     sides = [cells.column(role) for role in (JudgmentRole.FIRST_SYSTEM, JudgmentRole.SECOND_SYSTEM)]
     find_keys(cells)
     winner = cells.required(JudgmentRole.WINNER)
-    unanswered = cells.frame[winner].str.casefold().isin(_UNANSWERED)
-    problems = left_out(unanswered.index[unanswered], "without a winner")
-    cells.keep(~unanswered)
+    cells.leave_out(cells.frame[winner].str.casefold().isin(_UNANSWERED), "without a winner")
 
-    rows = row_keys(cells, problems).assign(screen=cells.frame.index.astype(str))
-    first, second = _pair(cells, winner, sides[0], sides[1], problems)
+    rows = row_keys(cells).assign(screen=cells.frame.index.astype(str))
+    first, second = _pair(cells, winner, *sides)
     won = _winning_side(cells, winner, first["system"], second["system"], sides)
-    fields = cells.fields(cells.rest(), (*base.REQUIRED, *base.OPTIONAL, *base.TEXTS))
-    asked = cells.key(cells.having(JudgmentRole.CRITERION), cells.table.columns[winner])
+    fields = cells.fields(cells.rest(), TEXTS)
+    asked = cells.key(JudgmentRole.CRITERION, cells.table.columns[winner])
     rows = rows.drop(columns="translation", errors="ignore").assign(criterion=asked, **fields)
     pair = by_language_pair(rows, *cells.languages())
     frame = pd.concat(
@@ -86,17 +79,15 @@ def read(source: JudgmentSource) -> JudgmentFile:
         for number, side in enumerate((first, second))
     ).sort_index(kind="stable")
     criteria = map(base.rank_criterion, frame["criterion"].unique())
-    return base.judgment_file(frame, criteria, problems, pair, fields, texts=frame)
+    return base.judgment_file(frame, criteria, cells.problems, pair, fields, texts=frame)
 
 
-def _pair(
-    cells: Cells, winner: int, first: int | None, second: int | None, problems: list[Problem]
-) -> list[pd.DataFrame]:
+def _pair(cells: Cells, winner: int, first: int | None, second: int | None) -> list[pd.DataFrame]:
     """For each side, every row's `system`, and its `translation` if the table has it."""
     if first is not None and second is not None:
         given = pd.concat([cells.frame[first], cells.frame[second]])
         # Columns "System A" and "System B" may hold those systems' translations, which hardly recur.
-        listing = cells.text(cells.having(JudgmentRole.LISTING))
+        listing = cells.text(JudgmentRole.LISTING)
         is_named = cells.frame[winner].isin(given).any()
         distinct = len(set(zip(pd.concat([listing, listing]), given, strict=True)))
         is_telling = distinct > 12 or given.str.contains(" ").mean() > 0.5
@@ -117,7 +108,8 @@ def _pair(
             "which two systems each row compares. Add the columns “system A” and “system B”."
         )
     one, other = systems.values()
-    problems.append(Problem(None, f"Each row is taken to compare “{one}” with “{other}”, the only winners."))
+    message = f"Each row is taken to compare “{one}” with “{other}”, the only winners."
+    cells.problems.append(Problem(None, message))
     return [
         _side(cells, name, cells.take(name, f"translation {name}", f"output {name}")) for name in (one, other)
     ]
@@ -130,10 +122,10 @@ def _side(cells: Cells, system: str, texts: int | None) -> pd.DataFrame:
 def _winning_side(
     cells: Cells, winner: int, first: pd.Series, second: pd.Series, columns: list[int | None]
 ) -> pd.Series:
-    """0 or 1, and -1 for a tie. The whole column names systems, or else the whole column names sides."""
+    """0 for the first system, 1 for the second, -1 for a tie. Winners are all systems' names or all sides."""
     if (twice := first == second).any():
         raise Refusal(
-            f"{cells.place(twice.idxmax())} compares “{first[twice.idxmax()]}” with itself. Delete it."
+            f"{cells.where(twice.idxmax())} compares “{first[twice.idxmax()]}” with itself. Delete it."
         )
     written = cells.text(winner)
     key = written.map({text: column_key(text) for text in written.unique()})
@@ -144,10 +136,8 @@ def _winning_side(
             by_name[spelled(written) == spelled(systems)] = number
     for number, (words, column) in enumerate(zip(_SIDES, columns, strict=True)):
         if column is not None:
-            heading = column_key(cells.table.columns[column])
-            by_side[key.isin([*words, heading, *(f"{noun}{word}" for word in words for noun in _NOUNS)])] = (
-                number
-            )
+            labels = [f"{noun}{word}" for word in words for noun in _NOUNS]
+            by_side[key.isin([*words, *labels, column_key(cells.table.columns[column])])] = number
     # Beside 1 and 2, a 0 is a tie. Beside 1 alone it might be the first system, and is refused.
     if key.eq("2").any():
         by_side[key == "0"] = -1
@@ -155,7 +145,7 @@ def _winning_side(
     if won.isna().any():
         row = won.isna().idxmax()
         raise Refusal(
-            f"{cells.place(row, winner)}: “{written[row][:40]}” is neither “{first[row]}”, “{second[row]}” "
+            f"{cells.where(row, winner)}: “{written[row][:40]}” is neither “{first[row]}”, “{second[row]}” "
             "nor “tie”. Write one of those."
         )
     return won

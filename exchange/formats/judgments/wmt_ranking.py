@@ -14,7 +14,7 @@ from exchange.formats.judgments.base import JudgmentFile, left_out
 from exchange.formats.judgments.cells import Cells, by_language_pair, within_documents
 from exchange.formats.judgments.export_frames import counted_rows, plain_csv
 from exchange.formats.judgments.roles import JudgmentRole
-from exchange.formats.judgments.row_keys import lacking
+from exchange.formats.judgments.row_keys import report_lacking
 from exchange.formats.judgments.source import JudgmentSource
 
 HEADER = (
@@ -31,7 +31,7 @@ def recognises(source: JudgmentSource) -> bool:
 
 
 def read(source: JudgmentSource) -> JudgmentFile:
-    cells = source.cells
+    cells, problems = source.cells, source.cells.problems
     more = takewhile(lambda n: source.table.find(f"system{n}Id") is not None, count(3))  # until WMT14, five
     slots = [(cells.require(f"system{n}Id"), cells.require(f"system{n}rank")) for n in (1, 2, *more)]
     listing = cells.required(JudgmentRole.LISTING, "srcIndex", *names.LISTING)
@@ -48,7 +48,7 @@ def read(source: JudgmentSource) -> JudgmentFile:
         rows["document"] = document
     pair = by_language_pair(rows, *languages)
     worded = [column for column in cells.rest() if not cells.is_numeric(column)]
-    fields = cells.fields(worded, (*base.REQUIRED, *base.OPTIONAL, "segmentId", "slot"))
+    fields = cells.fields(worded, ("segmentId", "slot"))
     rows = rows.assign(**fields)
 
     entries = pd.concat(
@@ -62,20 +62,19 @@ def read(source: JudgmentSource) -> JudgmentFile:
     entries = entries[entries["candidate"] != ""]
     unranked = entries.index[~(entries["value"] >= 0)].unique()
     if len(slots) == 2:
-        problems = left_out(unranked, "with an unranked output")
+        problems += left_out(unranked, "with an unranked output")
         entries = _screens(entries.drop(unranked), problems)
     else:
-        problems = left_out(entries.index[~(entries["value"] >= 0)], "without a rank", "output")
+        problems += left_out(entries.index[~(entries["value"] >= 0)], "without a rank", "output")
         entries = entries.assign(screen=entries.index, position=entries["slot"])[entries["value"] >= 0]
-    if cells.having(JudgmentRole.ANNOTATOR) is None:
-        problems.append(lacking(JudgmentRole.ANNOTATOR))
+    report_lacking(cells, JudgmentRole.ANNOTATOR)
     frame = _one_row_per_system(entries, cells)
     criteria = map(base.rank_criterion, frame["criterion"].unique())
     return base.judgment_file(frame, criteria, problems, pair, fields)
 
 
 def _screens(entries: pd.DataFrame, problems: list[Problem]) -> pd.DataFrame:
-    """Put the pairs together into rankings, with each output's place in the written order.
+    """Put the pairs together into rankings, with each output's position in the written order.
 
     `entries` has two rows for each pair, one after the other.
     """
@@ -101,7 +100,7 @@ def _screens(entries: pd.DataFrame, problems: list[Problem]) -> pd.DataFrame:
     if not whole.all():
         message = (
             f"{(~whole).sum() // 2:,} rows do not add up to whole rankings in one order, so each counts as a "
-            "ranking of two. Only the figures for places depend on this."
+            "ranking of two. Only the shares of each rank depend on this."
         )
         problems.append(Problem(int(entries.index[~whole][0]), message))
     entries["screen"] = entries["screen"].where(whole, -entries.index)
@@ -111,19 +110,14 @@ def _screens(entries: pd.DataFrame, problems: list[Problem]) -> pd.DataFrame:
 
 def _one_row_per_system(entries: pd.DataFrame, cells: Cells) -> pd.DataFrame:
     systems = {text: _systems(text) for text in entries["candidate"].unique()}
-    frame = entries.assign(
-        system=entries["candidate"].map(systems),
-        candidate=entries["candidate"].map(
-            {text: "+".join(sorted(named)) for text, named in systems.items()}
-        ),
-    ).explode("system")
+    candidates = {text: "+".join(sorted(named)) for text, named in systems.items()}
+    written = entries["candidate"]
+    frame = entries.assign(system=written.map(systems), candidate=written.map(candidates)).explode("system")
     if (twice := frame.duplicated(["screen", "system"])).any():
         row, system = frame.index[twice][0], frame["system"][twice].iloc[0]
-        raise Refusal(f"{cells.place(row)}: “{system}” is in one ranking twice. Correct the systems' names.")
-    frame.loc[(frame["annotator"] == ALL_IDENTICAL).to_numpy(), ["annotator", "candidate"]] = [
-        "",
-        ALL_IDENTICAL,
-    ]
+        raise Refusal(f"{cells.where(row)}: “{system}” is in one ranking twice. Correct the systems' names.")
+    is_nobodys = (frame["annotator"] == ALL_IDENTICAL).to_numpy()
+    frame.loc[is_nobodys, ["annotator", "candidate"]] = ["", ALL_IDENTICAL]
     return frame
 
 

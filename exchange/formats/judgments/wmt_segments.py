@@ -7,13 +7,14 @@ from typing import Any
 import pandas as pd
 
 from core.errors import Refusal
+from core.rules import UNNAMED_ANNOTATOR
 from core.wording import counted
 from exchange.formats.files import Problem
 from exchange.formats.judgments import base
 from exchange.formats.judgments.base import JudgmentFile, left_out
 from exchange.formats.judgments.cells import by_language_pair
 from exchange.formats.judgments.source import JudgmentSource, json_name, json_text
-from exchange.formats.judgments.spans import penalty_criterion, read_spans, with_penalties
+from exchange.formats.judgments.spans import read_spans, with_penalties
 
 SEPARATOR = "_#_"  # in a `doc_id`: languages, domain, document and segment, or only the last two
 COLUMNS = [
@@ -42,7 +43,7 @@ def read(source: JudgmentSource) -> JudgmentFile:
     pair = by_language_pair(frame, frame["from"], frame["to"])
     # WMT has each output annotated twice, now and then by the same person.
     is_again = frame.duplicated(["annotator", "listing", "system"])
-    frame["repeat"] = is_again & (frame["annotator"] != base.ONE_ANNOTATOR)
+    frame["repeat"] = is_again & (frame["annotator"] != UNNAMED_ANNOTATOR)
     given = frame
     frame, penalties = with_penalties(frame, set(frame["criterion"]), source.weigher)
     problems = left_out(pd.Index(given["line"].drop(frame.index)), "without a score", "annotation")
@@ -53,10 +54,7 @@ def read(source: JudgmentSource) -> JudgmentFile:
         )
         problems.append(Problem(int(given["line"][given["repeat"]].min()), message))
     fields = ["domain"] if frame["domain"].ne("").any() else []
-    criteria = [
-        penalty_criterion(name) if name in penalties else base.score_criterion(name, part["value"])
-        for name, part in frame.groupby("criterion", sort=False)
-    ]
+    criteria = base.criteria_in(frame, penalties)
     return base.judgment_file(frame, criteria, problems, pair, fields, texts=frame, penalties=penalties)
 
 
@@ -76,7 +74,7 @@ def _answers(segment: dict[str, Any]) -> Iterator[tuple[Any, ...]]:
             times = [float(time) for time in annotation.get("times") or () if time is not None]
             yield (
                 *(*about, source, json_name(system), json_text(texts.get(system))),
-                json_name(annotation.get("annotator")) or base.ONE_ANNOTATOR,
+                json_name(annotation.get("annotator")) or UNNAMED_ANNOTATOR,
                 score,
                 max(0, times[-1] - times[0]) if times else math.nan,
                 read_spans(annotation.get("errors")),

@@ -1,6 +1,6 @@
 import pytest
 
-from exchange.formats.judgments import read_judgments
+from tests.exchange.formats.judgments.samples import read_with
 
 
 @pytest.fixture
@@ -14,4 +14,4 @@ def saved(tmp_path):
 
 @pytest.fixture
 def read(saved):
-    return lambda content, **options: read_judgments(saved(content), **options)
+    return lambda content, **options: read_with(saved(content), **options)

@@ -4,8 +4,12 @@ import csv
 import io
 import json
 
+from exchange.formats.files import InputFile
+from exchange.formats.judgments import read_judgments
+from exchange.formats.judgments.choices import JudgmentChoices
+
 SYSTEMS = ("A", "Bé", "C")
-# Annotator, listing, and each system's place. The last ranking has a tie.
+# Annotator, listing, and each system's rank. The last ranking has a tie.
 RANKINGS = [
     ("ann", "1", (1, 2, 3)),
     ("ann", "2", (1, 3, 2)),
@@ -13,10 +17,10 @@ RANKINGS = [
     ("bob", "2", (1, 2, 3)),
     ("bob", "3", (1, 1, 3)),
 ]
-PLACES = [
-    (who, listing, system, place)
-    for who, listing, places in RANKINGS
-    for system, place in zip(SYSTEMS, places, strict=True)
+RANKS = [
+    (who, listing, system, rank)
+    for who, listing, ranks in RANKINGS
+    for system, rank in zip(SYSTEMS, ranks, strict=True)
 ]
 EXPORT_ROW = {
     **{"campaign": "Spring", "task": "1", "protocol": "adequacy", "criterion": "adequacy", "kind": "score"},
@@ -37,9 +41,9 @@ def as_csv(rows, separator=","):
 def export_rows(**changes):
     return [
         EXPORT_ROW
-        | {"annotator": who, "listing": listing, "system": system, "value": place, "screen": n}
+        | {"annotator": who, "listing": listing, "system": system, "value": rank, "screen": n}
         | changes
-        for n, (who, listing, system, place) in enumerate(PLACES)
+        for n, (who, listing, system, rank) in enumerate(RANKS)
     ]
 
 
@@ -58,8 +62,8 @@ def pearmut_entry(user, number, scores, **item):
 
 def _wmt():
     rows = [
-        ("eng", "deu", listing, listing, who, SYSTEMS[a], places[a], SYSTEMS[b], places[b], number)
-        for number, (who, listing, places) in enumerate(RANKINGS)
+        ("eng", "deu", listing, listing, who, SYSTEMS[a], ranks[a], SYSTEMS[b], ranks[b], number)
+        for number, (who, listing, ranks) in enumerate(RANKINGS)
         for a, b in ((0, 1), (0, 2), (1, 2))
     ]
     header = (
@@ -71,9 +75,9 @@ def _wmt():
 def _xml():
     items = (
         f'<ranking-item src-id="{listing}" user="{who}" duration="00:01:02.5">'
-        + "".join(f'<translation rank="{p}" system="{s}"/>' for s, p in zip(SYSTEMS, places, strict=True))
+        + "".join(f'<translation rank="{p}" system="{s}"/>' for s, p in zip(SYSTEMS, ranks, strict=True))
         + "</ranking-item>\n"
-        for who, listing, places in RANKINGS
+        for who, listing, ranks in RANKINGS
     )
     return f"<appraise-results>\n<ranking-result>\n{''.join(items)}</ranking-result>\n</appraise-results>\n"
 
@@ -81,8 +85,8 @@ def _xml():
 def _mqm():
     rows = [
         (system, "doc", listing, listing, who, '13" case', "<v>Fall</v> 13", "Accuracy/Omission", "Minor")
-        for who, listing, system, place in PLACES
-        for _ in range(place)
+        for who, listing, system, rank in RANKS
+        for _ in range(rank)
     ]
     header = ("system", "doc", "doc_id", "seg_id", "rater", "source", "target", "category", "severity")
     return "".join("\t".join(row) + "\n" for row in [header, *rows])
@@ -90,8 +94,8 @@ def _mqm():
 
 def _pearmut():
     entries = [
-        pearmut_entry(who, int(n), {s: 100 - 20 * p for s, p in zip(SYSTEMS, places, strict=True)}, item_id=n)
-        for who, n, places in RANKINGS
+        pearmut_entry(who, int(n), {s: 100 - 20 * p for s, p in zip(SYSTEMS, ranks, strict=True)}, item_id=n)
+        for who, n, ranks in RANKINGS
     ]
     return json.dumps({"campaign": entries}, ensure_ascii=False)
 
@@ -102,8 +106,8 @@ def wmt_segment(doc_id, scores, **more):
 
 def _wmt_segments():
     segments = {}
-    for who, listing, system, place in PLACES:
-        annotation = {"score": 100 - 20 * place, "annotator": who, "errors": [], "times": [1, 3]}
+    for who, listing, system, rank in RANKS:
+        annotation = {"score": 100 - 20 * rank, "annotator": who, "errors": [], "times": [1, 3]}
         segments.setdefault(listing, {}).setdefault(system, []).append(annotation)
     return "".join(json.dumps(wmt_segment(*item), ensure_ascii=False) + "\n" for item in segments.items())
 
@@ -118,12 +122,12 @@ def _winners():
 
 
 SAMPLES = {
-    "table": as_csv([("rater", "item", "system", "score"), *((*row[:3], 5.5 - row[3]) for row in PLACES)]),
+    "table": as_csv([("rater", "item", "system", "score"), *((*row[:3], 5.5 - row[3]) for row in RANKS)]),
     "wmt-ranking": _wmt(),
     "appraise-xml": _xml(),
     "appraise-scores": as_csv(
-        (who, system, listing, "TGT", "eng", "deu", 100 - 20 * place, 1700000000 + n, 1700000001.5 + n)
-        for n, (who, listing, system, place) in enumerate(PLACES)
+        (who, system, listing, "TGT", "eng", "deu", 100 - 20 * rank, 1700000000 + n, 1700000001.5 + n)
+        for n, (who, listing, system, rank) in enumerate(RANKS)
     ),
     "mqm": _mqm(),
     "pearmut": _pearmut(),
@@ -131,3 +135,8 @@ SAMPLES = {
     "winners": _winners(),
     "evalsite": export(export_rows()),
 }
+
+
+def read_with(path, name=None, texts=None, **choices):
+    file = InputFile(path, name or path.name)
+    return read_judgments(file, JudgmentChoices(**choices), texts and InputFile.at(texts))

@@ -11,7 +11,7 @@ from pandas.testing import assert_frame_equal
 from analytics.stats.analysis import analyze
 from core.errors import Refusal
 from exchange.formats.judgments import FORMATS, base
-from tests.exchange.formats.judgments.samples import PLACES, SAMPLES
+from tests.exchange.formats.judgments.samples import RANKS, SAMPLES
 
 pytestmark = pytest.mark.parametrize("format", FORMATS)
 
@@ -23,7 +23,7 @@ def test_it_is_recognised_and_gives_the_study(format, read):
     keys = found.observations[["annotator", "listing", "system"]]
     # A table of winners has each system once for every opponent.
     times = 2 if format == "winners" else 1
-    assert sorted(keys.itertuples(index=False, name=None)) == sorted([row[:3] for row in PLACES] * times)
+    assert sorted(keys.itertuples(index=False, name=None)) == sorted([row[:3] for row in RANKS] * times)
     (result,) = analyze(found.observations, found.criteria).criteria
     assert [system.name for system in result.systems] == ["A", "Bé", "C"]
     assert (result.counts.listings, result.counts.annotators, result.pairs[0].ties) == (3, 2, 1)

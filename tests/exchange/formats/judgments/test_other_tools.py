@@ -93,7 +93,7 @@ class TestAppraise:
             ("document score", "x (whole document)", 2),
         ]
 
-    def test_places_in_a_batch_become_segments_of_a_document(self, read):
+    def test_positions_in_a_batch_become_segments_of_a_document(self, read):
         lines = [
             *(("u", "wmt.A", n, "shop#A") for n in (9, 8, 7)),
             *(("u", "wmt.B", n, "shop#B") for n in (41, 43)),

@@ -12,6 +12,7 @@ from analytics.stats.analysis import analyze
 from analytics.stats.rows import code
 from analytics.stats.scores import z_scores
 from exchange.formats.judgments import read_judgments
+from tests.exchange.formats.judgments.samples import read_with
 
 
 class Expected:
@@ -37,7 +38,7 @@ class Expected:
             assert [cluster[system.name] for system in order] == sorted(cluster.values())
 
     def read(self, name, **options):
-        return read_judgments(self.folder / name, **options)
+        return read_with(self.folder / name, **options)
 
 
 @pytest.fixture
@@ -224,7 +225,7 @@ def test_files_as_appraise_and_pearmut_wrote_them(data):
     direct, pairwise = (read_judgments(folder / f"appraise-{kind}.csv") for kind in ("direct", "pairwise"))
     assert direct.observations["seconds"].tolist() == pytest.approx([1.094, 0.861], abs=1e-4)
     assert pairwise.observations["system"].tolist() == ["PBSMT", "NMTt", "PBSMT", "NMTm"]
-    found = read_judgments(folder / "pearmut-export.json", lower_is_better=True)
+    found = read_with(folder / "pearmut-export.json", lower_is_better=True)
     assert found.observations["criterion"].value_counts().to_dict() == {"Adequacy": 36, "Rank": 12}
     assert [criterion.kind for criterion in found.criteria] == ["score", "rank"]
     assert "mens jacket <NEW> size L & XL <b>sale" in found.listings["source"].tolist()
