@@ -107,7 +107,7 @@ def _rows(campaign: Campaign, rules: Rules, judgments: Sequence[Any]) -> Iterato
 
 
 def _marks(judgments: Sequence[Any]) -> dict[int, list[Any]]:
-    """Each judgment's criterion, candidate, position and value. A skip lists the candidates that it showed."""
+    """Each judgment's criterion, candidate, position and value. A skip lists the candidates it showed."""
     marks = defaultdict(list)
     stored = Mark.objects.filter(judgment__in=[judgment.id for judgment in judgments]).order_by("id")
     for judgment_id, *mark in stored.values_list("judgment", "criterion", "candidate", "position", "value"):

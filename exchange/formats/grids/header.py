@@ -33,7 +33,7 @@ def find_header(rows: list[Row], known: Collection[str]) -> Header:
     # Most common first, and the wider of two that are equally common.
     usual = max(Counter(map(_extent, rows)).items(), key=lambda item: item[::-1])[0]
     first = next(row for row in rows if _extent(row) >= usual)
-    # `source (pt-BR)` and `output: DeepL` are known names too, and no row of values can outdo them all.
+    # A row of only known names is the header. `source (pt-BR)` and `output: DeepL` count as known.
     names = [column_key(re.split("[(:]", cell)[0]) for cell in first.cells if cell]
     if len(names) > 1 and all(name in known for name in names):
         return header_at(rows, first.number, known)
@@ -45,7 +45,7 @@ def find_header(rows: list[Row], known: Collection[str]) -> Header:
             continue
         # One familiar word may be just a title or a value, so the row must also stand where headers do.
         if row.number < first.number:
-            # A header may name only its first column, and then sits right on cells too long for names.
+            # A header may name only its first column. The row just below it then has texts, not names.
             on_texts = row.number + 1 == first.number and len("".join(first.cells)) > 15 * _filled(first)
             stands_out = _filled(row) * 2 > _filled(first) or on_texts
         else:
@@ -56,7 +56,7 @@ def find_header(rows: list[Row], known: Collection[str]) -> Header:
 
 
 def header_at(rows: list[Row], number: int, known: Collection[str]) -> Header:
-    """The evidence for row `number` as the header. For 0, the first row stands in for one."""
+    """The evidence for row `number` as the header. For a table without one (0), the first row is weighed."""
     row = next((row for row in rows if row.number >= number), Row(number, []))
     below = [other for other in rows if other.number >= row.number]
     count = _count_known(row, known)

@@ -4,12 +4,16 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import IO
 
 from core.errors import Refusal
 from core.text import storable
 from exchange.formats.grids import Row
 
-_WRAPPED_ARRAY = re.compile(r'\s*\{\s*"[^"]*"\s*:\s*(\[\s*\{.*\])\s*\}\s*', re.DOTALL)
+_WRAPPER = r'\{\s*"[^"]*"\s*:\s*(?=\[\s*\{)'  # shops' APIs return {"products": [...]}
+_WRAPPED_ARRAY = re.compile(rf"\s*{_WRAPPER}(.*\])\s*\}}\s*", re.DOTALL)
+_BEFORE_OBJECTS = re.compile(rf"\ufeff?\s*({_WRAPPER})?\[?")
+_BETWEEN_OBJECTS = re.compile(r"[\s,]*")
 
 
 def read_keys(text: str, name: str) -> list[str]:
@@ -27,7 +31,7 @@ def _records(text: str, name: str) -> Iterator[tuple[int, dict[str, str]]]:
 
 
 def read_objects(text: str, name: str) -> Iterator[tuple[int, dict[str, object]]]:
-    """Each with the number of its line. Numbers in them stay text."""
+    """Each object with the number of its line, or its position in the array. Numbers stay text."""
     if re.match(r"\s*\[", text):
         values = enumerate(_parse(text, name, 1), 1)
     elif (array := _unwrapped(text, name)) is not None:
@@ -41,8 +45,35 @@ def read_objects(text: str, name: str) -> Iterator[tuple[int, dict[str, object]]
         yield number, value
 
 
+def stream_objects(file: IO[str], block: int) -> Iterator[object]:
+    """For counting: holds about `block` characters at a time, and stops at a longer or invalid object."""
+    decoder, held = json.JSONDecoder(parse_int=str, parse_float=str), file.read(block)
+    position = _BEFORE_OBJECTS.match(held).end()  # type: ignore[union-attr]
+    while True:
+        position = _BETWEEN_OBJECTS.match(held, position).end()  # type: ignore[union-attr]
+        try:
+            found, position = decoder.raw_decode(held, position)
+        except json.JSONDecodeError:
+            more = file.read(block)
+            if not more or len(held) - position > block:
+                return
+            held, position = held[position:] + more, 0
+        else:
+            yield found
+
+
+def stream_cells(file: IO[str], columns: list[str], block: int) -> Iterator[list[str]]:
+    paths = [column.split(".") for column in columns]
+    return ([_value_at(each, path) for path in paths] for each in stream_objects(file, block))
+
+
+def _value_at(value: object, path: list[str]) -> str:
+    for key in path:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value if isinstance(value, str) else ""
+
+
 def _unwrapped(text: str, name: str) -> list[object] | None:
-    """The array in `{"products": [...]}`, as shops' APIs return it."""
     with suppress(Refusal):  # the object has further keys, or is the first of several lines
         if wrapped := _WRAPPED_ARRAY.fullmatch(text):
             return _parse(wrapped[1], name, 1)

@@ -15,12 +15,12 @@ from exchange.formats.extent import blocks_of, check_size, check_stretches
 from exchange.formats.files import WORKBOOK_PARTS
 from exchange.formats.grids import Row
 
-# It starts with plain letters, which are searched for much faster than `<c ` or `<x:c ` would be.
+# Matches `<c ` and `<x:c `. It looks behind for the `<`, as a search that starts with letters is faster.
 _FILLED_CELL = re.compile(rb'c (?<=[<:]c )[^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>')
 
 
 class OversizedSheet(Refusal):
-    """The workbook's other sheets can still be read."""
+    """One sheet is too large. The workbook's other sheets can still be read."""
 
 
 class Workbook:
@@ -111,4 +111,4 @@ def _text(value: object) -> str:
 
 
 def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+    return sum((letter - 64) * 26**power for power, letter in enumerate(reversed(letters)))

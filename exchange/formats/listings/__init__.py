@@ -10,76 +10,49 @@ from itertools import islice
 from core.errors import Refusal
 from core.languages import base_language
 from exchange.formats.files import InputFile
-from exchange.formats.listings import (
-    aligned,
-    merchant,
-    set_zip,
-    tables,
-    tmx,
-    vocabulary,
-    wmt,
-    wmt_json,
-    xliff,
-)
+from exchange.formats.listings import aligned, merchant, set_zip, tables, tmx, wmt, wmt_json, xliff
 from exchange.formats.listings.base import Choices, ColumnRole, Layout, ListingFormat, ListingSource
 from exchange.formats.listings.column_profile import SAMPLE_ROWS, holds_pictures
 from exchange.formats.listings.language_detection import languages_of_set
 from exchange.formats.listings.languages import DEFAULT_SOURCE
 from exchange.formats.listings.listing_count import check_count
 from exchange.formats.listings.reader import ListingReader, ReadListing, chosen_roles
+from exchange.formats.listings.vocabulary import GERMAN_TITLES, TITLES
 from exchange.formats.table import column_key
 from exchange.formats.xml import is_xml
 
-__all__ = [
-    "FORMATS",
-    "Choices",
-    "ColumnRole",
-    "ListingReader",
-    "ReadListing",
-    "main_file_first",
-    "read_listings",
-]
+__all__ = ["Choices", "ColumnRole", "ListingReader", "ReadListing", "main_file_first", "read_listings"]
 
 # The first that recognises a file reads it.
-FORMATS = {
-    each.name: each
-    for each in [
-        wmt.FORMAT,
-        tmx.FORMAT,
-        xliff.FORMAT,
-        merchant.FORMAT,
-        wmt_json.FORMAT,
-        tables.FORMAT,
-        aligned.FORMAT,
-    ]
-}
+FORMATS = {each.FORMAT.name: each.FORMAT for each in (wmt, tmx, xliff, merchant, wmt_json, tables, aligned)}
 
 
 def read_listings(files: Sequence[InputFile], choices: Choices | None = None) -> ListingReader:
     """Read the first file as listings, and others as line-aligned references, outputs or picture names."""
     choices = choices or Choices()
-    check_count(files[0], choices, lambda head, own: _read([head], own))
+    check_count(files[0], choices, _read)
     return _read(files, choices)
 
 
 def _read(files: Sequence[InputFile], choices: Choices) -> ListingReader:
     source = ListingSource(files[0], choices)
-    if exported := set_zip.read_set_files(files, source.choices.encoding):
+    if exported := set_zip.read_set_files(files, choices.encoding):
         table, others = exported
-        name, layout = tables.FORMAT.name, tables.layout_of(tables.draft_of(table, source.choices), files[0])
+        listing_format, layout = tables.FORMAT, tables.interpreted(Layout(table, choices), files[0])
     else:
         listing_format = _format(source)
-        name, layout, others = listing_format.name, listing_format.read(source), list(files[1:])
-    layout = aligned.add_files(layout, source, others)
+        layout, others = listing_format.read(source), list(files[1:])
+    layout.label = layout.label or listing_format.label
+    aligned.add_files(layout, files[0], others)
+    _identify_languages(layout)
+    return ListingReader(listing_format.name, layout)
+
+
+def _identify_languages(layout: Layout) -> None:
+    """Guess from the texts the languages that neither the admin nor the file states."""
     layout.stated_languages = layout.source_language, layout.target_language
-    _identify_languages(layout, source.choices)
-    return ListingReader(name, layout, source.choices)
-
-
-def _identify_languages(layout: Layout, choices: Choices) -> None:
-    """Those that neither the admin nor the file states."""
     rows = list(islice(layout.table.rows(), SAMPLE_ROWS))
-    roles = chosen_roles(layout.table.columns, layout.roles, choices)
+    roles = chosen_roles(layout.table.columns, layout.roles, layout.choices)
 
     def cells(*wanted: ColumnRole) -> list[list[str]]:
         return [[row.cells[at] for row in rows] for at, role in enumerate(roles) if role in wanted]
@@ -87,7 +60,7 @@ def _identify_languages(layout: Layout, choices: Choices) -> None:
     titles = next(iter(cells(ColumnRole.SOURCE)), [""] * len(rows))
     translations = list(filter(any, cells(ColumnRole.REFERENCE))) or cells(ColumnRole.OUTPUT)
     header = layout.table.columns[roles.index(ColumnRole.SOURCE)] if ColumnRole.SOURCE in roles else ""
-    is_german = column_key(header) in vocabulary.GERMAN_TITLES
+    is_german = column_key(header) in GERMAN_TITLES
     pair, layout.guessed_languages = languages_of_set(
         layout.stated_languages, titles, translations, has_german_header=is_german
     )
@@ -118,7 +91,7 @@ def main_file_first(files: Sequence[InputFile], choices: Choices) -> list[InputF
             role == ColumnRole.SOURCE,
             role is None,
             base_language(aligned.language_of(file)) == language,
-            file.stem.casefold().removesuffix("s") in [*vocabulary.TITLES, "listing"],
+            file.stem.casefold().removesuffix("s") in [*TITLES, "listing"],
         )
 
     main = structured[0] if structured else max(files, key=evidence)

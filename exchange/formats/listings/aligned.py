@@ -19,7 +19,7 @@ from exchange.formats.text import decode, read_bytes
 
 
 def lines_table(file: InputFile, encoding: str) -> FileTable:
-    """A file as one column. Empty lines are rows too, since they keep their place."""
+    """A file as one column. Empty lines are rows too, so that the files stay aligned."""
     decoded = decode(read_bytes(file.path, file.name), file.name, encoding)
     lines = split_lines(decoded.text, file.name)
     if len(lines) > limits.ROWS:
@@ -55,13 +55,10 @@ def role_by_name(file: InputFile) -> ColumnRole | None:
 
 
 def read(source: ListingSource) -> Layout:
-    choices = source.choices
-    named_source, named_target = pair_in_name(source.file) or ("", "")
-    language = choices.source_language or named_source or language_of(source.file)
-    target = choices.target_language or named_target
-    return Layout(
-        FORMAT.label, lines_table(source.file, choices.encoding), [ColumnRole.SOURCE], language, target
-    )
+    layout = Layout(lines_table(source.file, source.choices.encoding), source.choices, [ColumnRole.SOURCE])
+    layout.state_languages(*pair_in_name(source.file) or ())
+    layout.state_languages(source=language_of(source.file))
+    return layout
 
 
 def column_names(files: Sequence[InputFile]) -> list[str]:
@@ -73,26 +70,22 @@ def column_names(files: Sequence[InputFile]) -> list[str]:
     return names
 
 
-def add_files(layout: Layout, source: ListingSource, files: Sequence[InputFile]) -> Layout:
+def add_files(layout: Layout, main: InputFile, files: Sequence[InputFile]) -> None:
     """Put each file's lines beside the rows of `layout`, as one more column."""
-    for file, name in zip(files, column_names([source.file, *files])[1:], strict=True):
-        lines = [row.cells[0] for row in lines_table(file, source.choices.encoding).rows()]
+    for file, name in zip(files, column_names([main, *files])[1:], strict=True):
+        lines = [row.cells[0] for row in lines_table(file, layout.choices.encoding).rows()]
         while name in layout.table.columns:
             name += " (2)"
         rows = partial(_beside, layout.table, _fitted(lines, file, layout))
-        role, language = _role(file, lines, source.file), language_of(file)
-        layout = replace(
-            layout,
-            table=replace(layout.table, columns=[*layout.table.columns, name], rows=rows),
-            roles=[*layout.roles, role],
-            beside=[*layout.beside, name],
-        )
+        role, language = _role(file, lines, main), language_of(file)
+        layout.table = replace(layout.table, columns=[*layout.table.columns, name], rows=rows)
+        layout.roles.append(role)
+        layout.beside.append(name)
         is_other = base_language(language) not in ("", base_language(layout.source_language))
         if is_other and not layout.target_language and role in (ColumnRole.REFERENCE, ColumnRole.OUTPUT):
             layout.target_language = language
-        elif is_other and role == ColumnRole.REFERENCE and name not in source.choices.roles:
+        elif is_other and role == ColumnRole.REFERENCE and name not in layout.choices.roles:
             _leave_out_if_foreign(layout, name, language)
-    return layout
 
 
 def _leave_out_if_foreign(layout: Layout, name: str, language: str) -> None:
@@ -108,7 +101,7 @@ def _role(file: InputFile, lines: list[str], main: InputFile) -> ColumnRole:
     role = role_by_name(file)
     if role and role != ColumnRole.SOURCE:
         return role
-    # val.de beside val.en
+    # A file named as the titles' file but for its language, as val.de beside val.en, is the reference.
     own, other = (ColumnName.parse(str(each.plain_name), CODES) for each in (file, main))
     is_twin = own.base == other.base or file.plain_name.stem == main.plain_name.stem
     return ColumnRole.REFERENCE if is_twin and (own.language or language_of(file)) else ColumnRole.OUTPUT

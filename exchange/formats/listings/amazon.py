@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from itertools import islice
 
-from exchange.formats.listings.draft import Draft
+from exchange.formats.listings.base import Layout
 from exchange.formats.listings.languages import normalised
 from exchange.formats.table import FileTable, Row
 
@@ -17,9 +17,9 @@ _QUALIFIERS = re.compile(r"\[[^\]]*\]|#1\.(value|media_location)$")
 _EXAMPLE_SKU = "ABC123"
 
 
-def read_field_names(draft: Draft, reopen: Callable[[str, int | None], FileTable]) -> None:
+def read_field_names(layout: Layout, reopen: Callable[[str, int | None], FileTable]) -> None:
     """`reopen` reads the file again, with a sheet and a header row."""
-    table, choices = draft.table, draft.choices
+    table, choices = layout.table, layout.choices
     if _names_row(table) is None:
         return
     sheet = choices.sheet or next((name for name in table.sheets if name in _SHEETS), table.sheet)
@@ -30,7 +30,7 @@ def read_field_names(draft: Draft, reopen: Callable[[str, int | None], FileTable
     table.similar_sheets = []
     title = next((name for name in table.columns if name.startswith("item_name")), "")
     if stated := _LANGUAGE.search(f"{title} {table.preamble}"):
-        draft.state_languages(source=normalised(stated[1]))
+        layout.state_languages(source=normalised(stated[1]))
     names: list[str] = []
     for name in table.columns:
         plain = _QUALIFIERS.sub("", name)
@@ -41,8 +41,8 @@ def read_field_names(draft: Draft, reopen: Callable[[str, int | None], FileTable
         rows = [row for row in rows if row.number >= int(first[1])]
     if rows and "contribution_sku" in names and _EXAMPLE_SKU in rows[0].cells:
         del rows[0]
-    draft.table = table
-    draft.set_rows(rows, names)
+    layout.table = table
+    layout.set_rows(rows, names)
 
 
 def _names_row(table: FileTable) -> int | None:

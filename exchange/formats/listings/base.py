@@ -1,7 +1,7 @@
 """What a listing format is given and what it returns."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 from xml.etree.ElementTree import Element
@@ -11,6 +11,9 @@ from exchange.formats import limits
 from exchange.formats.files import InputFile, Problem
 from exchange.formats.table import NO_HEADER, FileTable, Row
 from exchange.formats.xml import is_xml, read_xml
+
+Pair = tuple[str, str]  # the source and the target language; either is empty where nothing states it
+Records = Sequence[Mapping[str, str]]  # for each listing, its texts by the name of their column
 
 XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 
@@ -45,20 +48,33 @@ class Choices:
     header_row: int | None = None
     roles: Mapping[str, ColumnRole] = field(default_factory=dict)  # by column name
     systems: Mapping[str, str] = field(default_factory=dict)  # a system's name, by the name of its column
-    trust_order: bool = False  # of outputs that do not seem to fit their titles
+    trust_order: bool = False  # take outputs in the file's order, even if they seem not to fit the titles
+
+
+@dataclass
+class RowRules:
+    """How a table's rows become listings, by column name, so that `listing_count` can count them unread."""
+
+    only: dict[str, Collection[str]] = field(default_factory=dict)  # rows with other values are left out
+    key: list[str] = field(default_factory=list)  # rows that agree in these columns are one listing
+    languages: list[str] = field(default_factory=list)  # rows that differ in these may be left out
+    pair_of: Callable[..., Pair] | None = None  # from those cells, if `pairs_read` decides which rows stay
 
 
 @dataclass
 class Layout:
-    """Every format presents its file as a table, so that one preview and one reading serve them all."""
+    """A file as a table with a role for each column. Every format makes one, and `ListingReader` reads it."""
 
-    label: str
     table: FileTable
-    roles: list[ColumnRole]  # one for each column
+    choices: Choices
+    roles: list[ColumnRole] = field(default_factory=list)  # one for each column
+    stated_roles: dict[str, ColumnRole] = field(default_factory=dict)  # of the columns that need no guess
+    label: str = ""  # for the preview, if there is a better one than the format's
     source_language: str = ""  # a format leaves empty what neither the file nor the admin states
     target_language: str = ""
-    stated_languages: tuple[str, str] = ("", "")  # the two as the format left them
-    guessed_languages: list[str] = field(default_factory=list)  # "source", "target": too little shows them
+    stated_languages: Pair = ("", "")  # the two as the format left them, before any was guessed
+    guessed_languages: list[str] = field(default_factory=list)  # "source" or "target", if it is uncertain
+    row_rules: RowRules = field(default_factory=RowRules)
     has_variant_rows: bool = False  # rows without a title are then expected
     escapes_html: bool = False  # the file has `&amp;` for `&`
     problems: list[Problem] = field(default_factory=list)
@@ -66,6 +82,18 @@ class Layout:
     missing: dict[str, set[int]] = field(default_factory=dict)
     offered: list[str] = field(default_factory=list)  # fields that may be systems' outputs
     beside: list[str] = field(default_factory=list)  # columns that came as line-aligned files of their own
+
+    def __post_init__(self) -> None:
+        self.state_languages(self.choices.source_language, self.choices.target_language)
+
+    def state_languages(self, source: str = "", target: str = "") -> None:
+        """Fill in the languages that are still empty."""
+        self.source_language = self.source_language or source
+        self.target_language = self.target_language or target
+
+    def set_rows(self, rows: Iterable[Row], columns: list[str] | None = None) -> None:
+        kept = list(rows)
+        self.table = replace(self.table, columns=columns or self.table.columns, rows=lambda: iter(kept))
 
 
 class ListingSource:
@@ -86,24 +114,20 @@ class ListingSource:
     def has_root(self, *tags: str) -> bool:
         return self.is_xml and self.root.tag in tags
 
-    def table(self, columns: Iterable[str], records: Sequence[Mapping[str, str]]) -> FileTable:
-        """Records as a table, whose row numbers count the records."""
+    def layout(
+        self, roles: Mapping[str, ColumnRole], records: Records, languages: Pair, problems: list[Problem]
+    ) -> Layout:
+        """A table with a row for each record and a column for each key of `roles`."""
         if len(records) > limits.ROWS:
             raise Refusal(f"{self.file.name} has more than {limits.ROWS:,} segments. Split it into parts.")
-        names = list(columns)
-        rows = [Row(n, [record.get(name, "") for name in names]) for n, record in enumerate(records, 1)]
-        return FileTable(self.file.name, names, NO_HEADER, lambda: iter(rows), self.choices.encoding)
-
-
-def missing_outputs(
-    roles: Mapping[str, ColumnRole], records: Sequence[Mapping[str, str]]
-) -> dict[str, set[int]]:
-    """`Layout.missing` for records that lack the key of a system which was not given them."""
-    return {
-        column: {row for row, record in enumerate(records, 1) if column not in record}
-        for column, role in roles.items()
-        if role == ColumnRole.OUTPUT
-    }
+        rows = [Row(n, [record.get(name, "") for name in roles]) for n, record in enumerate(records, 1)]
+        table = FileTable(self.file.name, list(roles), NO_HEADER, lambda: iter(rows), self.choices.encoding)
+        layout = Layout(table, self.choices, list(roles.values()), problems=problems)
+        layout.state_languages(*languages)
+        for name, role in roles.items():
+            if role == ColumnRole.OUTPUT:
+                layout.missing[name] = {n for n, record in enumerate(records, 1) if name not in record}
+        return layout
 
 
 @dataclass(frozen=True)

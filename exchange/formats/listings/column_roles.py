@@ -11,26 +11,25 @@ from statistics import median
 from core.languages import base_language
 from exchange.formats.files import Problem
 from exchange.formats.listings import vocabulary
-from exchange.formats.listings.base import ColumnRole, Layout
+from exchange.formats.listings.base import ColumnRole, Layout, Pair
 from exchange.formats.listings.column_profile import SAMPLE_ROWS, ColumnProfile, holds_pictures
-from exchange.formats.listings.draft import Draft
 from exchange.formats.listings.language_detection import identified_pair, is_in_target_language, shares_words
-from exchange.formats.listings.languages import CODES, DEFAULT_SOURCE, DEFAULT_TARGET, NO_LANGUAGE, Pair, fits
+from exchange.formats.listings.languages import CODES, DEFAULT_SOURCE, DEFAULT_TARGET, NO_LANGUAGE, fits
 from exchange.formats.listings.shops import Shop, shop_of
 from exchange.formats.listings.vocabulary import ColumnName
-from exchange.formats.table import column_key
+from exchange.formats.table import NO_HEADER, column_key
 
 MOST_FIELDS = 12  # a table with more spare columns is a database dump, and they are left out
 
 _STATED = {"output": ColumnRole.OUTPUT, "field": ColumnRole.FIELD, "missing": ColumnRole.IGNORE}
 
 
-def guess_layout(draft: Draft) -> Layout:
-    table, problems = draft.table, draft.problems
-    columns, shop = _columns(draft), shop_of(table)
-    source_language, target_language = _named_languages(columns, draft)
+def guess_roles(layout: Layout) -> None:
+    columns, shop, problems = _columns(layout), shop_of(layout.table), layout.problems
+    layout.state_languages(*_named_languages(columns, layout))
+    source_language, target_language = layout.source_language, layout.target_language
     # The admin's choice of title decides which other columns look like its translations.
-    picked = [column for column in columns if draft.choices.roles.get(column.header) == ColumnRole.SOURCE]
+    picked = [column for column in columns if layout.choices.roles.get(column.header) == ColumnRole.SOURCE]
     stated = [column for column in columns if column.role == ColumnRole.SOURCE]
     for column in stated if picked else []:
         column.role = ColumnRole.IGNORE
@@ -39,57 +38,47 @@ def guess_layout(draft: Draft) -> Layout:
     _name_keys(columns, shop)
     _name_translations(columns, source, target_language)
     if source is None and (source := _give(_likeliest_text(columns), ColumnRole.SOURCE)) and len(columns) > 1:
-        advice = "If that is itself a title, the table has no header: set the header row to 0."
+        advice = f"If that is itself a title, the table has no header: set the header row to {NO_HEADER}."
         problems.append(Problem(None, f"No column is named “Title”, so “{source.header}” is taken. {advice}"))
     free = [c for c in columns if c.role is None and not (shop and c.name.may_name_a_field)]
-    offered: list[str] = []
     if source and (alike := [column for column in free if _is_like(column, source, target_language)]):
         cells = [column.cells for column in _translations(columns) or alike]
         languages = identified_pair(source_language, target_language, source.cells, cells)
-        _find_outputs(alike, columns, source, languages, draft.choices.systems)
+        _find_outputs(alike, columns, source, languages, layout.choices.systems)
         for column in [] if shop else [column for column in alike if column.role is None]:
             column.role = ColumnRole.FIELD
-            if column.header not in draft.choices.roles:
-                offered.append(column.header)
+            if column.header not in layout.choices.roles:
+                layout.offered.append(column.header)
                 problems.append(_offer(column, languages[1]))
     _name_the_rest(columns, shop)
-    return Layout(
-        draft.label or (shop.label if shop else "Table"),
-        table,
-        [column.role or ColumnRole.IGNORE for column in columns],
-        source_language,
-        target_language,
-        has_variant_rows=shop is not None,
-        escapes_html=shop is not None and shop.escapes_html,
-        problems=problems,
-        missing=draft.missing,
-        offered=offered,
-    )
+    layout.roles = [column.role or ColumnRole.IGNORE for column in columns]
+    layout.label = layout.label or (shop.label if shop else "Table")
+    if shop:
+        layout.has_variant_rows, layout.escapes_html = True, shop.escapes_html
 
 
-def _columns(draft: Draft) -> list[ColumnProfile]:
-    chosen = {code: code for code in map(base_language, (draft.source_language, draft.target_language))}
+def _columns(layout: Layout) -> list[ColumnProfile]:
+    chosen = {code: code for code in map(base_language, (layout.source_language, layout.target_language))}
     codes = CODES | {word: code for word, code in chosen.items() if word not in ("", "id", "no", NO_LANGUAGE)}
-    rows = list(islice(draft.table.rows(), SAMPLE_ROWS))
+    rows = list(islice(layout.table.rows(), SAMPLE_ROWS))
     columns = []
-    for position, header in enumerate(draft.table.columns):
+    for position, header in enumerate(layout.table.columns):
         stated = vocabulary.STATED_ROLE.match(header)
-        role = _STATED[stated[1].lower()] if stated else draft.roles.get(header)
+        role = _STATED[stated[1].lower()] if stated else layout.stated_roles.get(header)
         name = ColumnName((), "stated", "", False) if role else ColumnName.parse(header, codes)
-        columns.append(
-            ColumnProfile(header, column_key(header), name, [row.cells[position] for row in rows], role)
-        )
+        cells = [row.cells[position] for row in rows]
+        columns.append(ColumnProfile(header, column_key(header), name, cells, role))
     return columns
 
 
-def _named_languages(columns: list[ColumnProfile], draft: Draft) -> Pair:
-    """As they were chosen or stated, or else as the columns' names have them."""
+def _named_languages(columns: list[ColumnProfile], layout: Layout) -> Pair:
+    """The languages as they were chosen or stated, or else as columns such as `title_de` name them."""
     plain = ["", *vocabulary.TITLES]
     bases = [*plain, *vocabulary.SOURCES, *vocabulary.REFERENCES, *vocabulary.TRANSLATIONS]
     names = [column.name for column in columns if column.name.base in bases and column.is_text]
     as_source = [name.tag for name in names if name.base in vocabulary.SOURCES]
     as_title = [name.tag for name in names if name.base in plain and (name.base or name.tag)]
-    source, target = draft.source_language or next(filter(None, as_source), ""), draft.target_language
+    source, target = layout.source_language or next(filter(None, as_source), ""), layout.target_language
     others = [tag for tag in as_title if not (tag and target and fits(tag, target))]
     if not source and not as_source and "" not in others:
         source = min(others, key=lambda tag: base_language(tag) != DEFAULT_SOURCE, default="")
@@ -137,7 +126,7 @@ def _name_keys(columns: list[ColumnProfile], shop: Shop | None) -> None:
     for role, column in found.items():
         _give(None if role in stated else column, role)
     fields = set(map(column_key, shop.fields if shop else ()))
-    for column in columns:  # PrestaShop's "Reference" is one
+    for column in columns:  # this keeps PrestaShop's "Reference" from being taken for a translation
         if column.role is None and column.key in fields and column.is_short:
             column.role = ColumnRole.FIELD
 
@@ -228,7 +217,7 @@ def _is_like(column: ColumnProfile, source: ColumnProfile, target_language: str)
 
 
 def _in_another_language(name: ColumnName, target_language: str) -> bool:
-    """`title_fr` is, but models' names hold such codes too: `opus-mt-en-de`, `gemma-2-9b-it`."""
+    """True for a column such as `title_fr`, but not for models such as `opus-mt-en-de` or `gemma-2-9b-it`."""
     names_target = any(CODES.get(word) == target_language for word in name.words)
     has_version = any(word.isdigit() for word in name.words[:-2])  # but not `bullet_1_en`
     return name.language not in ("", target_language) and not names_target and not has_version

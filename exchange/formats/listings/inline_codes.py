@@ -93,7 +93,7 @@ def _has_break_type(element: Element) -> bool:
 
 
 def _is_deletion(element: Element) -> bool:
-    """As Trados (`x-sdl-deleted`), memoQ (`tctype="del"`) and HTML mark one."""
+    """As Trados (`x-sdl-deleted`), memoQ (`tctype="del"`) and HTML write a tracked deletion."""
     if element.tag != "mrk":
         return element.tag == "del"
     kinds = (value for name, value in element.items() if name.endswith("type"))

@@ -7,14 +7,15 @@ from functools import cached_property
 from itertools import chain, zip_longest
 
 from core.languages import base_language
-from exchange.formats.listings.languages import CODES, DEFAULT_SOURCE, DEFAULT_TARGET, NO_LANGUAGE, Pair
+from exchange.formats.listings.base import Pair
+from exchange.formats.listings.languages import CODES, DEFAULT_SOURCE, DEFAULT_TARGET, NO_LANGUAGE
 
 # By how much one language's log-likelihood must exceed another's.
 _LIKELIER = 5  # to tell the target language from the source language
 _FAIRLY_LIKELIER = 10  # to name a set's languages
 _CLEARLY_LIKELIER = 30  # to overrule a default where columns' roles depend on it
-_VOTERS = 25
-_SOME = 0.05  # of the rows
+_VOTERS = 25  # rows that are identified one by one
+_SOME = 0.05  # the share of rows that makes a column "partly" in a language
 
 _WORD = re.compile(r"[^\W\d_]+")
 
@@ -51,7 +52,7 @@ class _Sample:
 
     @property
     def usual(self) -> list[str]:
-        """The usual languages, the likeliest first."""
+        """The languages in `CODES`, the likeliest first. The model knows many more, but rare ones."""
         return sorted(
             {*CODES.values()} & {*self.likelihoods}, key=lambda code: (-self.likelihoods[code], code)
         )
@@ -100,7 +101,7 @@ def languages_of_set(
         if source == DEFAULT_SOURCE and has_german_header and _Sample(titles).partly_in("de", source):
             source = "de"
         if source == DEFAULT_TARGET:
-            target = NO_LANGUAGE  # German alone is text to train on
+            target = NO_LANGUAGE  # German titles without translations are a monolingual set, for training
     is_known = {
         "source": stated[0] or _Sample(titles).is_surely_in(source),
         "target": stated[1] or any(_Sample(cells, titles).is_surely_in(target) for cells in translations),
@@ -109,7 +110,7 @@ def languages_of_set(
 
 
 def is_in_target_language(cells: Sequence[str], titles: Sequence[str], languages: Pair) -> bool:
-    """Whether the cells are, and the titles beside them are not."""
+    """Whether the cells are in the target language, and the titles beside them are not."""
     source, target = map(base_language, languages)
     sample = _Sample(cells, titles)
     return (
@@ -146,7 +147,7 @@ def _folded(text: str) -> str:
 
 
 def _lead(likelihoods: dict[str, float], language: str, rival: str) -> float:
-    """A rival that the model does not know is as unlikely as any."""
+    """How much likelier `language` is. A `rival` that the model does not know counts as the least likely."""
     if language not in likelihoods:
         return 0
     return likelihoods[language] - likelihoods.get(rival, min(likelihoods.values()))

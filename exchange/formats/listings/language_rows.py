@@ -8,9 +8,8 @@ from core.languages import base_language
 from core.wording import counted
 from exchange.formats.files import Problem
 from exchange.formats.listings import vocabulary
-from exchange.formats.listings.base import ColumnRole
+from exchange.formats.listings.base import ColumnRole, Layout, Pair
 from exchange.formats.listings.column_profile import SAMPLE_ROWS
-from exchange.formats.listings.draft import Draft
 from exchange.formats.listings.language_detection import (
     could_be_in,
     identified_pair,
@@ -20,7 +19,6 @@ from exchange.formats.listings.languages import (
     CODES,
     DEFAULT_SOURCE,
     NO_LANGUAGE,
-    Pair,
     normalised,
     pairs_read,
     stated_language,
@@ -30,20 +28,27 @@ from exchange.formats.listings.vocabulary import ColumnName
 from exchange.formats.table import FileTable, Row
 
 
-def keep_one_pair(draft: Draft) -> None:
-    table = draft.table
+def keep_one_pair(layout: Layout) -> None:
+    table = layout.table
     pair = _column_of(table, vocabulary.LANGUAGE_PAIRS, stated_pair)
     source = _column_of(table, vocabulary.SOURCE_LANGUAGES, _tag)
     target = _column_of(table, vocabulary.TARGET_LANGUAGES, _tag)
-    either = _column_of(table, vocabulary.LANGUAGES, _tag if draft.label else stated_language)
+    # Only a shop that was recognised already, and so has a label, is trusted with any code.
+    either = _column_of(table, vocabulary.LANGUAGES, _tag if layout.label else stated_language)
     if pair is not None:
-        _keep(draft, lambda row: stated_pair(row.cells[pair]) or ("", ""), pair)
-    elif source is not None or target is not None:
-        _keep_sides(draft, source, target)
+        _keep(layout, lambda cell: stated_pair(cell) or ("", ""), pair)
+    elif source is not None and target is not None:
+        _keep(layout, lambda one, other: (_tag(one), _tag(other)), source, target)
+    elif source is not None:
+        _keep(layout, _as_source, source)
+    elif target is not None:
+        _keep(layout, _as_target, target)
     elif (view := table.find("store_view_code", "_store")) is not None:
-        _views_as_references(draft, view)
+        layout.row_rules.languages = [table.columns[view]]
+        _views_as_references(layout, view)
     elif either is not None:
-        _read_language_column(draft, either)
+        layout.row_rules.languages = [table.columns[either]]
+        _read_language_column(layout, either)
 
 
 def _tag(cell: str) -> str:
@@ -57,47 +62,57 @@ def _column_of(table: FileTable, names: list[str], parse: Callable[[str], object
     return column if cells and all(map(parse, cells)) else None
 
 
-def _keep(draft: Draft, pair_of: Callable[[Row], Pair], *columns: int | None) -> None:
-    counts = Counter(map(pair_of, draft.table.rows()))
-    languages, kept, problems = pairs_read(counts, draft.choices)
+def _as_source(cell: str) -> Pair:
+    return _tag(cell), ""
+
+
+def _as_target(cell: str) -> Pair:
+    return "", _tag(cell)
+
+
+def _keep(layout: Layout, pair_of: Callable[..., Pair], *columns: int) -> None:
+    """Keep the rows of one language pair. `pair_of` gets a row's cells in these `columns`."""
+    table, rules = layout.table, layout.row_rules
+    rules.languages, rules.pair_of = [table.columns[at] for at in columns], pair_of
+
+    def pair(row: Row) -> Pair:
+        return pair_of(*(row.cells[at] for at in columns))
+
+    counts = Counter(map(pair, table.rows()))
+    languages, kept, problems = pairs_read(counts, layout.choices)
     if len(kept) < len(counts):
-        draft.set_rows(row for row in draft.table.rows() if pair_of(row) in kept)
-    draft.state_languages(*languages)
-    draft.problems += problems
-    draft.roles |= {draft.table.columns[at]: ColumnRole.IGNORE for at in columns if at is not None}
+        layout.set_rows(row for row in table.rows() if pair(row) in kept)
+    layout.state_languages(*languages)
+    layout.problems += problems
+    layout.stated_roles |= dict.fromkeys(rules.languages, ColumnRole.IGNORE)
 
 
-def _keep_sides(draft: Draft, source: int | None, target: int | None) -> None:
-    def tag(row: Row, column: int | None) -> str:
-        return "" if column is None else _tag(row.cells[column])
-
-    _keep(draft, lambda row: (tag(row, source), tag(row, target)), source, target)
-
-
-def _read_language_column(draft: Draft, column: int) -> None:
+def _read_language_column(layout: Layout, column: int) -> None:
     """A column called just "language" may be about the titles or about their translations."""
-    table, title = draft.table, _title_column(draft)
+    table, title = layout.table, _title_column(layout)
     if title is None:
         return
     rows = list(table.rows())
     tags = {_tag(row.cells[column]) for row in rows} - {""}
     titles = [row.cells[title] for row in rows[:SAMPLE_ROWS]]
     bases = {ColumnName.parse(name, CODES).base for name in table.columns}
-    has_translations = ColumnRole.REFERENCE in draft.roles.values() or not bases.isdisjoint(
+    has_translations = ColumnRole.REFERENCE in layout.stated_roles.values() or not bases.isdisjoint(
         vocabulary.REFERENCES + vocabulary.TRANSLATIONS + vocabulary.OUTPUTS
     )
-    own = base_language(identified_pair(draft.source_language, "", titles, [])[0])
+    own = base_language(identified_pair(layout.source_language, "", titles, [])[0])
     if len(tags) == 1:
         language = base_language(next(iter(tags)))
         is_source = language == own or (not has_translations and could_be_in(titles, language, own))
-        _keep_sides(draft, *((column, None) if is_source and not draft.label else (None, column)))
+        _keep(layout, _as_source if is_source and not layout.label else _as_target, column)
     elif has_translations or _repeats(rows, title, column) * 2 > len(rows) / len(tags):
-        _keep_sides(draft, None, column)
+        _keep(layout, _as_target, column)
     elif (id := table.find(*vocabulary.IDS)) is not None and _repeats(rows, id, column):
-        _views_as_references(draft, column)
+        _views_as_references(layout, column)
     else:
         message = f"“{table.columns[column]}” names {', '.join(sorted(tags))}, but all rows become one set."
-        draft.problems.append(Problem(None, message))
+        layout.problems.append(Problem(None, message))
+    # Without translations, further rows could change which of these cases applies.
+    layout.row_rules.pair_of = _as_target if has_translations else None
 
 
 def _repeats(rows: list[Row], column: int, language: int) -> int:
@@ -106,16 +121,15 @@ def _repeats(rows: list[Row], column: int, language: int) -> int:
     return len(pairs) - len({cell for cell, _ in pairs})
 
 
-def _title_column(draft: Draft) -> int | None:
-    stated = [
-        name for name, role in {**draft.roles, **draft.choices.roles}.items() if role == ColumnRole.SOURCE
-    ]
-    return draft.table.find(*stated[::-1], *vocabulary.SOURCES, *vocabulary.TITLES)
+def _title_column(layout: Layout) -> int | None:
+    roles = {**layout.stated_roles, **layout.choices.roles}
+    stated = [name for name, role in roles.items() if role == ColumnRole.SOURCE]
+    return layout.table.find(*stated[::-1], *vocabulary.SOURCES, *vocabulary.TITLES)
 
 
-def _views_as_references(draft: Draft, column: int) -> None:
-    """A product has a row for each store view or language, as in Magento. One is its source."""
-    table, title = draft.table, _title_column(draft)
+def _views_as_references(layout: Layout, column: int) -> None:
+    """Magento gives a product a row for each store view. One view is the source, and one the reference."""
+    table, title = layout.table, _title_column(layout)
     id = table.find("sku", *vocabulary.IDS)
     if id is None or title is None:
         return
@@ -126,7 +140,7 @@ def _views_as_references(draft: Draft, column: int) -> None:
     if not any(views):
         return
     tags = {view: _language_of_view(view) for view in views}
-    wanted = base_language(draft.source_language)
+    wanted = base_language(layout.source_language)
     base = max(
         views,
         key=lambda view: (
@@ -137,14 +151,14 @@ def _views_as_references(draft: Draft, column: int) -> None:
     )
     rows = views.pop(base)
     sources = {row.cells[id]: row.cells[title] for row in rows}
-    draft.state_languages(source=tags[base])
-    source = identified_pair(draft.source_language, "", list(sources.values())[:SAMPLE_ROWS], [])[0]
+    layout.state_languages(source=tags[base])
+    source = identified_pair(layout.source_language, "", list(sources.values())[:SAMPLE_ROWS], [])[0]
     texts = {view: {row.cells[id]: row.cells[title] for row in own} for view, own in views.items()}
     for view, own in texts.items():
         keys = [key for key in own if key in sources][:SAMPLE_ROWS]
         cells, titles = [own[key] for key in keys], [sources[key] for key in keys]
         tags[view] = tags[view] or language_of_translations(cells, titles, source)
-    read = _target_view(draft, {view: tags[view] for view in views}, source, texts)
+    read = _target_view(layout, {view: tags[view] for view in views}, source, texts)
     unread = [
         f"{view or 'the default'} ({counted(count, 'title')})"
         for view, own in texts.items()
@@ -152,18 +166,16 @@ def _views_as_references(draft: Draft, column: int) -> None:
     ]
     if unread:
         message = f"Left out by their “{table.columns[column]}”: {', '.join(unread)}."
-        draft.problems.append(Problem(None, f"{message} Choose other languages to read them."))
-    draft.roles[table.columns[column]] = ColumnRole.IGNORE
+        layout.problems.append(Problem(None, f"{message} Choose other languages to read them."))
+    layout.stated_roles[table.columns[column]] = ColumnRole.IGNORE
     if read is None:
-        draft.set_rows(rows)
+        layout.set_rows(rows)
         return
     name = f"{table.columns[title]} in {read or 'the default view'}"
-    draft.set_rows(
-        (Row(number, [*cells, texts[read].get(cells[id], "")]) for number, cells in rows),
-        [*table.columns, name],
-    )
-    draft.roles[name] = ColumnRole.REFERENCE
-    draft.state_languages(source, tags[read])
+    wider = (Row(number, [*cells, texts[read].get(cells[id], "")]) for number, cells in rows)
+    layout.set_rows(wider, [*table.columns, name])
+    layout.stated_roles[name] = ColumnRole.REFERENCE
+    layout.state_languages(source, tags[read])
 
 
 def _language_of_view(view: str) -> str:
@@ -172,9 +184,9 @@ def _language_of_view(view: str) -> str:
 
 
 def _target_view(
-    draft: Draft, tags: dict[str, str], source: str, texts: dict[str, dict[str, str]]
+    layout: Layout, tags: dict[str, str], source: str, texts: dict[str, dict[str, str]]
 ) -> str | None:
-    wanted = draft.target_language
+    wanted = layout.target_language
 
     def may_be_target(tag: str) -> bool:
         if wanted:

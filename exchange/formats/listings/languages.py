@@ -4,12 +4,10 @@ import re
 from collections import Counter
 
 from core.errors import Refusal
-from core.languages import base_language
+from core.languages import base_language, same_language
 from core.wording import counted
 from exchange.formats.files import InputFile, Problem
-from exchange.formats.listings.base import Choices
-
-Pair = tuple[str, str]  # the source and the target language; either is empty where nothing states it
+from exchange.formats.listings.base import Choices, Pair
 
 DEFAULT_SOURCE, DEFAULT_TARGET = "en", "de"
 NO_LANGUAGE = "none"  # as the target language of a monolingual set
@@ -18,7 +16,7 @@ _TAG = re.compile(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8}){0,3}")
 # As WMT writes a pair: en-de, cs-de_DE, en-sr_Cyrl_RS.
 _PAIR = re.compile(r"([A-Za-z]{2,4}(?:_[A-Za-z0-9]+)*)-([a-z]{2,4}(?:_[A-Za-z0-9]+)*)")
 
-# Some are known by name only: in a header, codes such as id, no, is and hr mean other things.
+# Some are listed without their code, because in a header id, no, is and hr mean other things.
 _SPELLINGS = {
     "ar": "ar arabic arabisch",
     "bg": "bulgarian bulgarisch",
@@ -60,7 +58,7 @@ _SPELLINGS = {
     "zh": "zh chinese chinesisch",
 }
 CODES = {word: code for code, words in _SPELLINGS.items() for word in words.split()}
-# Codes that count where only a language can stand: in `title_bg`, `val.is` or a column of languages.
+# Codes for where only a language can be meant: in `title_bg`, `val.is` or a column of languages.
 ALL_CODES = {
     *_SPELLINGS,
     *"af am az be bn bs ca cy eu fil ga gl gu ha hy ka kk km kn lb mk ml mn mr ms my nb ne nn".split(),  # noqa: SIM905
@@ -121,9 +119,9 @@ def fits(tag: str, wanted: str) -> bool:
 
 
 def pairs_read(counts: Counter[Pair], choices: Choices) -> tuple[Pair, set[Pair], list[Problem]]:
-    """Of a file's language pairs: the set's, those whose rows it takes, and what to say about the others."""
+    """Choose the set's pair by the number of texts in each. Also returns the pairs to keep, and problems."""
     if not counts:
-        return (choices.source_language, choices.target_language), set(), []
+        return ("", ""), set(), []
     chosen = choices.source_language, choices.target_language
 
     def preference(pair: Pair) -> tuple[object, ...]:
@@ -138,26 +136,16 @@ def pairs_read(counts: Counter[Pair], choices: Choices) -> tuple[Pair, set[Pair]
 
     best = max(counts, key=preference)
     kept = {pair for pair in counts if all(own in ("", side) for own, side in zip(pair, best, strict=True))}
-    problems: list[Problem] = []
-    if others := [
+    problems = []
+    others = ", ".join(
         f"{' to '.join(filter(None, pair))} ({counted(count, 'text')})"
         for pair, count in counts.items()
         if pair not in kept
-    ]:
-        message = (
-            f"Other languages are left out: {', '.join(others)}. To read one of them, choose it instead."
-        )
+    )
+    if others:
+        message = f"Other languages are left out: {others}. To read one of them, choose it instead."
         problems.append(Problem(None, message))
-    languages = declared_pair(choices, *best, problems)
-    return languages, kept, problems
-
-
-def declared_pair(choices: Choices, source: str, target: str, problems: list[Problem]) -> Pair:
-    """The chosen languages, or else those that the file declares. A conflict is listed."""
-    for side, chosen, declared in [
-        ("source", choices.source_language, source),
-        ("target", choices.target_language, target),
-    ]:
-        if chosen not in ("", NO_LANGUAGE) and declared and base_language(chosen) != base_language(declared):
-            problems.append(Problem(None, f"The file gives its {side} language as {declared}, not {chosen}."))
-    return choices.source_language or normalised(source), choices.target_language or normalised(target)
+    for side, wanted, declared in zip(("source", "target"), chosen, best, strict=True):
+        if wanted != NO_LANGUAGE and not same_language(wanted, declared):
+            problems.append(Problem(None, f"The file gives its {side} language as {declared}, not {wanted}."))
+    return (normalised(best[0]), normalised(best[1])), kept, problems

@@ -1,14 +1,14 @@
-"""Refusing a file of too many listings by counting them, which takes a fraction of reading them.
+"""Counting a file's listings as a stream, to refuse too many without the time and memory of reading them.
 
-A count that is not certain is not used. `ListingReader` then finds the same limit, later.
+The count may be too low, but not too high. `ListingReader` checks the limit again as it reads.
 """
 
 import csv
 import io
 import json
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -19,20 +19,20 @@ from core.errors import Refusal
 from exchange.formats import limits
 from exchange.formats.extent import Stream, blocks_of, check_extent
 from exchange.formats.files import InputFile, is_json, is_workbook, is_xml
-from exchange.formats.listings import aligned, tables, vocabulary
-from exchange.formats.listings.base import Choices, ColumnRole
+from exchange.formats.grids.json_lines import stream_cells, stream_objects
+from exchange.formats.listings import aligned, tables
+from exchange.formats.listings.base import Choices, ColumnRole, Layout, Pair
+from exchange.formats.listings.column_profile import SAMPLE_ROWS
+from exchange.formats.listings.languages import pairs_read
 from exchange.formats.listings.reader import ListingReader, require_few_enough
 from exchange.formats.table import FileTable
 from exchange.formats.text import decode, reporting_encodings
 
-Reader = Callable[[InputFile, Choices], ListingReader]
+Reader = Callable[[Sequence[InputFile], Choices], ListingReader]
 
 _HEAD_BYTES = 200_000
-_HEAD_OBJECTS = 200
-_BEFORE_OBJECTS = re.compile(r'\ufeff?\s*(\{\s*"[^"]*"\s*:\s*(?=\[\s*\{))?\[?')
-_BETWEEN_OBJECTS = re.compile(r"[\s,]*")
 _ROOT = re.compile(rb"<(?:[\w.-]+:)?(\w[\w.-]*)[\s>]")
-# By the root's name, the elements that each hold a listing.
+# By the name of an XML file's root, the elements that each hold one listing.
 _UNITS = {
     b"tmx": b"tu",
     b"xliff": b"trans-unit|segment",
@@ -41,15 +41,10 @@ _UNITS = {
     b"feed": b"entry",
 }
 _WMT_SOURCE = re.compile(rb"<src[\s>].*?(?:</src>|\Z)", re.DOTALL)
-_OUTPUTS = [name for name in vocabulary.OUTPUTS + vocabulary.TRANSLATIONS if name not in vocabulary.SYSTEMS]
-_LANGUAGES = [
-    *(*vocabulary.LANGUAGES, *vocabulary.LANGUAGE_PAIRS, "store_view_code", "_store"),
-    *(*vocabulary.SOURCE_LANGUAGES, *vocabulary.TARGET_LANGUAGES),
-]
 
 
 def check_count(file: InputFile, choices: Choices, read: Reader) -> None:
-    """`read` is given the file's head, to find out where the titles are."""
+    """`read` is tried on the start of the file, which shows how its rows become listings."""
     head = file.start(_HEAD_BYTES)
     if len(head) < _HEAD_BYTES or is_workbook(head):
         return
@@ -57,6 +52,7 @@ def check_count(file: InputFile, choices: Choices, read: Reader) -> None:
         if is_xml(head):
             require_few_enough(_units(blocks_of(stream, file.name), head.replace(b"\0", b"")), file.name)
             return
+        # Each listing needs a line or a JSON object, so most files pass by this quick count.
         most = sum(max(block.count(b"\n"), block.count(b"{")) for block in blocks_of(stream, file.name))
         if most < limits.LISTINGS:
             return
@@ -84,7 +80,7 @@ def _units(blocks: Iterator[bytes], head: bytes) -> int:
 
 
 def _between_tags(blocks: Iterator[bytes]) -> Iterator[bytes]:
-    """Cut so that no tag's name lies in two blocks."""
+    """The same bytes, in blocks that never end inside a tag's name."""
     carried = b""
     for block in blocks:
         text = carried + block
@@ -95,7 +91,7 @@ def _between_tags(blocks: Iterator[bytes]) -> Iterator[bytes]:
 
 
 def _wmt_sources(blocks: Iterator[bytes]) -> Iterator[bytes]:
-    """References and outputs have segments too."""
+    """Only what is inside <src>, since references and outputs have segments too."""
     is_open = False
     for block in blocks:
         sources = _WMT_SOURCE.findall(b"<src>" + block if is_open else block)
@@ -104,74 +100,58 @@ def _wmt_sources(blocks: Iterator[bytes]) -> Iterator[bytes]:
 
 
 def _least_listings(file: InputFile, choices: Choices, read: Reader, stream: Stream) -> int:
-    """The file has at least so many. 0 unless its head shows how rows become listings."""
-    with reporting_encodings(lambda _: None):  # the whole file may prove another
+    with reporting_encodings(lambda _: None):  # the encoding of the whole file is reported when it is read
         head = decode(file.start(_HEAD_BYTES), file.name, choices.encoding)
     lines = io.TextIOWrapper(stream, head.encoding, "replace", newline="\n")  # type: ignore[type-var]
     text = head.text.rpartition("\n")[0]
     if is_json(head.text):
-        text = "\n".join(map(json.dumps, islice(_objects(io.StringIO(head.text)), _HEAD_OBJECTS)))
+        objects = stream_objects(io.StringIO(head.text), _HEAD_BYTES)
+        text = "\n".join(map(json.dumps, islice(objects, SAMPLE_ROWS)))
     with TemporaryDirectory() as folder:
         sample = InputFile(Path(folder, "head"), file.name)
         sample.path.write_bytes(text.encode())
-        reading = read(sample, replace(choices, encoding="utf-8"))
-        if reading.format == aligned.FORMAT.name:
+        reader = read([sample], replace(choices, encoding="utf-8"))
+        if reader.format == aligned.FORMAT.name:
             return sum(1 for line in lines if line.strip())
         table = tables.open_table(sample, "utf-8", "", choices.header_row)
-    title = next(
-        (
-            name
-            for name, role in zip(reading.table.columns, reading.roles, strict=True)
-            if role == ColumnRole.SOURCE
-        ),
-        None,
-    )
-    # Shopify has a row for each of a product's texts, and names which in "Field".
-    if reading.format != tables.FORMAT.name or title not in table.columns or table.find("field") is not None:
+    if reader.format != tables.FORMAT.name or ColumnRole.SOURCE not in reader.roles:
         return 0
-    column = table.columns.index(title)
-    languages = sorted({at for name in _LANGUAGES if (at := table.find(name)) is not None})
-    if not languages and None in (table.find(*vocabulary.SYSTEMS), table.find(*_OUTPUTS)):
-        return sum(1 for (cell,) in _cells(lines, table, [column]) if cell.strip())
-    # Rows with one id and title may make one listing, and only one of the languages is read.
-    id = table.find(*vocabulary.IDS)
-    listings = defaultdict(set)
-    for cell, key, *language in _cells(lines, table, [column, column if id is None else id, *languages]):
-        if cell := cell.strip():
-            listings[tuple(language)].add(hash((cell, key.strip())))
-    return min(map(len, listings.values()), default=0)
+    rules, title = reader.layout.row_rules, reader.table.columns[reader.roles.index(ColumnRole.SOURCE)]
+    names = [title, *rules.languages, *rules.key, *rules.only]
+    if not set(names) <= set(table.columns):  # the reader has renamed them
+        return 0
+    rows = _cells(lines, table, names)
+    return sum(1 for (cell,) in rows if cell.strip()) if names == [title] else _by_rules(rows, reader.layout)
 
 
-def _cells(lines: IO[str], table: FileTable, columns: list[int]) -> Iterable[list[str]]:
+def _by_rules(rows: Iterable[list[str]], layout: Layout) -> int:
+    """Each row has its title, then its cells in the columns of `RowRules.languages`, `key` and `only`."""
+    rules, width = layout.row_rules, len(layout.row_rules.languages)
+    sizes, listings = Counter[tuple[str, ...]](), defaultdict(set)  # both by the rows' languages
+    for number, (title, *cells) in enumerate(rows):
+        for values in reversed(rules.only.values()):
+            if cells.pop().strip().lower() not in values:
+                break
+        else:
+            sizes[languages := tuple(cells[:width])] += 1
+            if title.strip():
+                listings[languages].add(hash(tuple(map(str.strip, cells))) if rules.key else number)
+    if rules.pair_of is None:  # any of the languages may be the one that is read
+        return min(map(len, listings.values()), default=0)
+    pairs, counts = {each: rules.pair_of(*map(str.strip, each)) for each in sizes}, Counter[Pair]()
+    for each, size in sizes.items():
+        counts[pairs[each]] += size
+    _, kept, _ = pairs_read(counts, layout.choices)
+    return max((len(own) for each, own in listings.items() if pairs[each] in kept), default=0)
+
+
+def _cells(lines: IO[str], table: FileTable, names: list[str]) -> Iterator[list[str]]:
     """These columns of each row."""
     if not table.separator:
-        paths = [table.columns[column].split(".") for column in columns]
-        return ([_value_at(each, path) for path in paths] for each in _objects(lines))
-    # Where quotation marks are text, this joins some rows, and so counts too few.
+        return stream_cells(lines, names, _HEAD_BYTES)
+    # In a file whose quotation marks are plain text, this joins some rows, and so counts too few.
     rows = csv.reader(lines, delimiter=table.separator, skipinitialspace=True)
     header = next(islice(rows, table.header_row - 1, None), None) if table.header_row else None
+    columns = [table.columns.index(name) for name in names]
     last = max(columns)
     return ([cells[at] for at in columns] for cells in rows if len(cells) > last and cells != header)
-
-
-def _objects(text: IO[str]) -> Iterator[object]:
-    """Those of JSON Lines or of an array, as far as they are whole and valid."""
-    decoder, held = json.JSONDecoder(parse_int=str, parse_float=str), text.read(_HEAD_BYTES)
-    position = _BEFORE_OBJECTS.match(held).end()  # type: ignore[union-attr]
-    while True:
-        position = _BETWEEN_OBJECTS.match(held, position).end()  # type: ignore[union-attr]
-        try:
-            found, position = decoder.raw_decode(held, position)
-        except json.JSONDecodeError:
-            more = text.read(_HEAD_BYTES)
-            if not more or len(held) - position > _HEAD_BYTES:
-                return
-            held, position = held[position:] + more, 0
-        else:
-            yield found
-
-
-def _value_at(value: object, path: list[str]) -> str:
-    for key in path:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value if isinstance(value, str) else ""

@@ -2,7 +2,7 @@
 
 from exchange.formats.listings.base import ColumnRole, Layout, ListingFormat, ListingSource
 from exchange.formats.listings.inline_codes import text_of
-from exchange.formats.listings.languages import declared_pair
+from exchange.formats.listings.languages import normalised
 
 _ROLES = {
     "id": ColumnRole.ID,
@@ -20,8 +20,8 @@ def read(source: ListingSource) -> Layout:
     items = [element for element in source.root.iter() if element.tag in ("item", "entry")]
     # Reversed, so that of `title` and `g:title` the first that is filled wins.
     records = [{child.tag: text for child in reversed(item) if (text := text_of(child))} for item in items]
-    languages = declared_pair(source.choices, text_of(source.root.find("channel/language")), "", [])
-    return Layout(FORMAT.label, source.table(_ROLES, records), list(_ROLES.values()), *languages)
+    language = normalised(text_of(source.root.find("channel/language")))
+    return source.layout(_ROLES, records, (language, ""), problems=[])
 
 
 FORMAT = ListingFormat("merchant", "Google Merchant feed", lambda s: s.has_root("rss", "feed", "RDF"), read)

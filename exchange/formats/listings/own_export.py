@@ -4,13 +4,12 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from exchange.formats.listings.base import ColumnRole
-from exchange.formats.listings.draft import Draft
+from exchange.formats.listings.base import ColumnRole, Layout
 from exchange.formats.listings.languages import CODES, NO_LANGUAGE, normalised, stated_language
 from exchange.formats.listings.vocabulary import STATED_ROLE
 from exchange.formats.table import Row
 
-# A table cannot tell an empty output from none, so `missing: NAME` marks where `output: NAME` has none.
+# An empty cell in `output: NAME` is an empty output, unless `missing: NAME` holds this in the same row.
 MISSING = "x"
 
 _PLAIN = {"id": ColumnRole.ID, "picture": ColumnRole.PICTURE, "document": ColumnRole.DOCUMENT}
@@ -32,7 +31,7 @@ class RunName(NamedTuple):
 
 
 def run_names(names: list[str]) -> list[RunName]:
-    """A system's lone run is its first, whatever it was where it came from."""
+    """Split names such as "Alpha (run 2)". A system with only one run here gets the number 1."""
     runs = [(run[1], int(run[2])) if (run := _RUN.fullmatch(name)) else (name, 1) for name in names]
     uses = Counter(system for system, _ in runs)
     return [RunName(system, number if uses[system] > 1 else 1) for system, number in runs]
@@ -42,9 +41,9 @@ def exported_tag(language: str) -> str:
     return normalised(language) or CODES.get(language.lower(), NO_LANGUAGE)
 
 
-def read_stated_names(draft: Draft) -> None:
+def read_stated_names(layout: Layout) -> None:
     """The export may have come back with further columns, which are guessed as in any table."""
-    columns = draft.table.columns
+    columns = layout.table.columns
     texts = {name: match for name in columns if (match := _IN_LANGUAGE.fullmatch(name))}
     is_whole = all(name in _PLAIN or name in texts or STATED_ROLE.match(name) for name in columns)
     tags = {name: match[2] for name, match in texts.items()}
@@ -52,22 +51,22 @@ def read_stated_names(draft: Draft) -> None:
     sources = [tags[name] for name in texts if name.startswith("source")]
     targets = {tags[name] for name in texts if name.startswith("reference")}
     if "id" in columns and len(sources) == 1 and len(targets) < 2 and is_stated:
-        draft.roles |= {name: _PLAIN[name] for name in columns if name in _PLAIN}
-        draft.roles |= {name: ColumnRole(match[1]) for name, match in texts.items()}
-        draft.state_languages(exported_tag(sources[0]), *map(exported_tag, targets))
-    marks = {
+        layout.stated_roles |= {name: _PLAIN[name] for name in columns if name in _PLAIN}
+        layout.stated_roles |= {name: ColumnRole(match[1]) for name, match in texts.items()}
+        layout.state_languages(exported_tag(sources[0]), *map(exported_tag, targets))
+    _read_missing(layout)
+
+
+def _read_missing(layout: Layout) -> None:
+    """Turn the columns `missing: NAME` into `Layout.missing`."""
+    columns = layout.table.columns
+    outputs = {
         at: output
         for at, name in enumerate(columns)
         if name.startswith("missing: ") and (output := name.replace("missing", "output", 1)) in columns
     }
-    if marks:
-        _take_marks(draft, marks)
-
-
-def _take_marks(draft: Draft, marks: dict[int, str]) -> None:
-    rows, columns = list(draft.table.rows()), draft.table.columns
-    draft.missing |= {output: {row.number for row in rows if row.cells[at]} for at, output in marks.items()}
-    kept = [at for at in range(len(columns)) if at not in marks]
-    draft.set_rows(
-        (Row(number, [cells[at] for at in kept]) for number, cells in rows), [columns[at] for at in kept]
-    )
+    if outputs:
+        rows, kept = list(layout.table.rows()), [at for at in range(len(columns)) if at not in outputs]
+        layout.missing |= {name: {n for n, cells in rows if cells[at]} for at, name in outputs.items()}
+        narrow = (Row(number, [cells[at] for at in kept]) for number, cells in rows)
+        layout.set_rows(narrow, [columns[at] for at in kept])

@@ -1,7 +1,8 @@
-"""From a table whose columns have roles to listings."""
+"""Reading the rows of a `Layout` as listings, and checking them."""
 
 import html
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -55,26 +56,24 @@ class ReadListing:
 class ListingReader:
     """A file of listings as it is understood. `problems` is complete once `listings()` has ended."""
 
-    def __init__(self, format: str, layout: Layout, choices: Choices) -> None:
+    def __init__(self, format: str, layout: Layout) -> None:
         self.format = format
         self.layout = layout
         self.table = layout.table
         self.problems = list(layout.problems)
         self.source_language = "" if layout.source_language == NO_LANGUAGE else layout.source_language
         self.target_language = "" if layout.target_language == NO_LANGUAGE else layout.target_language
-        self._choices = choices
-        self.roles = chosen_roles(self.table.columns, layout.roles, choices)
+        self.roles = chosen_roles(self.table.columns, layout.roles, layout.choices)
 
     def system_name(self, column: str) -> str:
         plain = without_role(column) if STATED_ROLE.match(column) else column.removesuffix(".txt")
-        return " ".join(self._choices.systems.get(column, "").split()) or plain
+        return " ".join(self.layout.choices.systems.get(column, "").split()) or plain
 
     @property
     def runs(self) -> list[RunName]:
         """One for each column of outputs."""
-        return run_names(
-            [self.system_name(self.table.columns[at]) for at in self._columns(ColumnRole.OUTPUT)]
-        )
+        names = [self.system_name(self.table.columns[at]) for at in self._columns(ColumnRole.OUTPUT)]
+        return run_names(names)
 
     @property
     def systems(self) -> list[str]:
@@ -89,14 +88,12 @@ class ListingReader:
         )
         if self.table.most_rows > limits.LISTINGS:
             require_few_enough(sum(1 for row in self.table.rows() if row.cells[source]), self.table.name)
-        id, picture, document = (
-            self._columns(role) for role in [ColumnRole.ID, ColumnRole.PICTURE, ColumnRole.DOCUMENT]
-        )
+        id, picture, document = map(self._columns, [ColumnRole.ID, ColumnRole.PICTURE, ColumnRole.DOCUMENT])
         texts = [source, *references, *outputs, *fields, *id, *document]
         names = [without_role(name) for name in self.table.columns]
         ids: dict[str, int] = {}
         untitled: list[int] = []
-        gaps = [0] * len(outputs)
+        gaps = Counter[int]()  # the empty cells in each column of outputs
         missing = [self.layout.missing.get(self.table.columns[column], set()) for column in outputs]
         escaped: list[tuple[int, str]] = []
         for position, row in enumerate(self.table.rows(), 1):
@@ -106,12 +103,12 @@ class ListingReader:
             elif (entity := _ENTITY.search(cells[source])) and _unescaped(entity[0]) != entity[0]:
                 escaped.append((row.number, entity[0]))
             if not cells[source]:
-                untitled += [row.number] if any(cells) else []
+                if any(cells):
+                    untitled.append(row.number)
                 continue
             require_few_enough(len(ids) + 1, self.table.name)
             check_texts(self.table, row, texts, self.problems)
-            for system, column in enumerate(outputs):
-                gaps[system] += not cells[column]
+            gaps.update(column for column in outputs if not cells[column])
             yield ReadListing(
                 row.number,
                 self._distinct_id(row, id, position, ids),
@@ -131,7 +128,7 @@ class ListingReader:
             titles = counted(len(escaped), "title")
             message = f"HTML codes such as {escaped[0][1]} are taken as text, in {titles} from here on."
             self.problems.append(Problem(escaped[0][0], message))
-        self._list_gaps(untitled, gaps, len(ids))
+        self._list_gaps(untitled, [gaps[column] for column in outputs], len(ids))
 
     def _columns(self, role: ColumnRole) -> list[int]:
         return [column for column, own in enumerate(self.roles) if own == role]
@@ -149,7 +146,7 @@ class ListingReader:
             if role.is_single and len(found := self._columns(role)) > 1:
                 first, second = columns[found[0]], columns[found[1]]
                 raise Refusal(f"“{first}” and “{second}” cannot both be the {ROLE_LABELS[role]}. Choose one.")
-        # A set may have both "Alpha" and "alpha", and its export must come back.
+        # A set may have both "Alpha" and "alpha", and its export must be importable.
         are_stated = all(STATED_ROLE.match(columns[at]) for at in self._columns(ColumnRole.OUTPUT))
         check_system_names(self.systems, name, spelling=str if are_stated else str.casefold)
 
@@ -184,9 +181,8 @@ class ListingReader:
             self.problems += [Problem(row, "It has no title, and is left out.") for row in untitled]
         for system, empty in zip(self.systems, gaps, strict=True):
             if empty:
-                self.problems.append(
-                    Problem(None, f"“{system}” has no output for {empty:,} of {count:,} listings.")
-                )
+                message = f"“{system}” has no output for {empty:,} of {count:,} listings."
+                self.problems.append(Problem(None, message))
         self.problems = in_order(self.problems)
 
     def _no_listings(self, has_rows: bool) -> str:
@@ -204,7 +200,7 @@ def _unescaped(text: str) -> str:
 
 
 def chosen_roles(columns: list[str], guessed: list[ColumnRole], choices: Choices) -> list[ColumnRole]:
-    """Choosing the title's column is enough: the column that was guessed gives way."""
+    """The guessed roles with the admin's choices. A single role is taken from the column guessed for it."""
     chosen = [choices.roles.get(name) for name in columns]
     return [
         role or (ColumnRole.IGNORE if guess.is_single and guess in chosen else guess)

@@ -83,7 +83,7 @@ def _table(name: str, contents: Mapping[str, bytes], encoding: str) -> FileTable
                 f"{file} has {len(lines):,} lines, but {_IDS} has {count:,}. Give it one for each listing."
             )
         for number, text in exact.get(file, {}).items():
-            if 0 < number <= count and lines[number - 1] == one_line(text):  # or else it was edited
+            if 0 < number <= count and lines[number - 1] == one_line(text):  # an edited line stays as edited
                 lines[number - 1] = text
         header = headers.get(file) or _header_of(file)
         if header in columns:
@@ -109,7 +109,7 @@ def _manifest(text: str | None) -> tuple[dict[str, str], dict[str, dict[int, str
 
 
 def _header_of(file: str) -> str:
-    """For a file that was added, or a zip of release 1.0.0, which has no manifest."""
+    """The column of a file that the manifest does not list. Zips of release 1.0.0 have no manifest."""
     if named := _IN_LANGUAGE.fullmatch(file):
         return named[1].replace("-", " ") + (f" ({named[2]})" if named[2] else "")
     return _PLAIN.get(file) or f"output: {file.removesuffix('.txt')}"

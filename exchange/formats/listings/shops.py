@@ -11,7 +11,7 @@ from exchange.formats.table import FileTable
 @dataclass(frozen=True)
 class Shop:
     label: str
-    marks: tuple[str, ...]  # a table with a title and two of these comes from this shop
+    signs: tuple[str, ...]  # a table with a title and two of these columns comes from this shop
     title: tuple[str, ...]  # of several names, the first that the table has and fills is taken
     id: tuple[str, ...]
     picture: tuple[str, ...]
@@ -20,13 +20,13 @@ class Shop:
 
     @property
     def names(self) -> tuple[str, ...]:
-        return self.marks + self.title + self.id + self.picture + self.fields
+        return self.signs + self.title + self.id + self.picture + self.fields
 
 
 SHOPS = [
     Shop(
         "eBay image-guided translation set",
-        marks=("project_name", "set_name", "image_file"),
+        signs=("project_name", "set_name", "image_file"),
         title=("source",),
         id=("image_id",),
         picture=("image_file",),
@@ -34,7 +34,7 @@ SHOPS = [
     ),
     Shop(
         "eBay listings",
-        marks=(
+        signs=(
             *("PicURL", "Item photo URL", "CustomLabel", "Custom label (SKU)", "ConditionID", "StartPrice"),
             *("Relationship", "Listing site", "Variation details", "Bestandseinheit", "Variantendetails"),
         ),
@@ -45,7 +45,7 @@ SHOPS = [
     ),
     Shop(
         "Shopify products",
-        marks=("Handle", "URL handle", "Body (HTML)", "Image Src", "Variant SKU", "Option1 Name"),
+        signs=("Handle", "URL handle", "Body (HTML)", "Image Src", "Variant SKU", "Option1 Name"),
         title=("Title",),
         id=("Handle", "URL handle"),
         picture=("Image Src", "Product image URL"),
@@ -53,7 +53,7 @@ SHOPS = [
     ),
     Shop(
         "WooCommerce products",
-        marks=("Is featured?", "Visibility in catalog", "Regular price", "Tax status", "Regulärer Preis"),
+        signs=("Is featured?", "Visibility in catalog", "Regular price", "Tax status", "Regulärer Preis"),
         title=("Name",),
         id=("ID", "SKU", "Artikelnummer"),
         picture=("Images", "Bilder"),
@@ -62,7 +62,7 @@ SHOPS = [
     ),
     Shop(
         "Magento products",
-        marks=("store_view_code", "attribute_set_code", "product_websites", "base_image", "url_key"),
+        signs=("store_view_code", "attribute_set_code", "product_websites", "base_image", "url_key"),
         title=("name",),
         id=("sku",),
         picture=("base_image", "image"),
@@ -70,7 +70,7 @@ SHOPS = [
     ),
     Shop(
         "Amazon flat file",
-        marks=(
+        signs=(
             *("item_sku", "contribution_sku", "seller-sku", "feed_product_type", "external_product_id"),
             *("main_image_url", "record_action", "amzn1.volt.ca.product_id_type", "brand_name"),
             *("main_product_image_locator", "bullet_point1", "asin1", "listing-id", "parentage_level"),
@@ -82,7 +82,7 @@ SHOPS = [
     ),
     Shop(
         "PrestaShop products",
-        marks=(
+        signs=(
             *("Active (0/1)", "URL rewritten", "Price tax excluded", "Price tax included", "Tax rules ID"),
             *("Categories (x,y,z...)", "Image URLs (x,y,z...)", "Price (tax excl.)", "Price (tax incl.)"),
         ),
@@ -93,7 +93,7 @@ SHOPS = [
     ),
     Shop(
         "commercetools products",
-        marks=("variantId", "prices", "slug.en", "slug.de"),
+        signs=("variantId", "prices", "slug.en", "slug.de"),
         title=(),  # `name.en` and `name.de` are found by their languages, as in any table
         id=("key", "sku"),
         picture=("images",),
@@ -101,7 +101,7 @@ SHOPS = [
     ),
     Shop(
         "Google Merchant feed",
-        marks=("image_link", "availability", "google_product_category", "gtin"),
+        signs=("image_link", "availability", "google_product_category", "gtin"),
         title=("title",),
         id=("id",),
         picture=("image_link",),
@@ -112,7 +112,7 @@ SHOPS = [
 
 def shop_of(table: FileTable) -> Shop | None:
     for shop in SHOPS:
-        marks = {table.find(mark) for mark in shop.marks} - {None}
-        if len(marks) >= 2 and (not shop.title or table.find(*shop.title) is not None):
+        signs = {table.find(name) for name in shop.signs} - {None}
+        if len(signs) >= 2 and (not shop.title or table.find(*shop.title) is not None):
             return shop
     return None

@@ -1,24 +1,16 @@
 """What TMX and XLIFF share: a target that a machine suggested is no reference, but can be evaluated."""
 
-from collections.abc import Mapping, Sequence
-
 from core.wording import counted
 from exchange.formats.files import Problem
-from exchange.formats.listings.base import ColumnRole, Layout, ListingSource
-from exchange.formats.listings.languages import Pair
+from exchange.formats.listings.base import ColumnRole, Layout, ListingSource, Pair, Records
 
 EVERY_TARGET = "targets with suggestions"
 
 
 def translations_layout(
-    label: str,
-    source: ListingSource,
-    roles: Mapping[str, ColumnRole],
-    records: Sequence[Mapping[str, str]],
-    languages: Pair,
-    problems: list[Problem],
+    source: ListingSource, roles: dict[str, ColumnRole], records: Records, pair: Pair, problems: list[Problem]
 ) -> Layout:
-    """`EVERY_TARGET` becomes a column only if the records hold more there than as their references."""
+    """Add the column `EVERY_TARGET`, if any record has a suggestion there that is not its reference."""
     [reference] = [name for name, role in roles.items() if role == ColumnRole.REFERENCE]
     rows = [row for row, record in enumerate(records, 1) if record[reference] != record[EVERY_TARGET]]
     if rows:
@@ -29,4 +21,4 @@ def translations_layout(
             f"To evaluate them, make “{EVERY_TARGET}” a system's output."
         )
         problems = [*problems, Problem(rows[0], message)]
-    return Layout(label, source.table(roles, records), list(roles.values()), *languages, problems=problems)
+    return source.layout(roles, records, pair, problems)

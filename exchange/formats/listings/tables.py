@@ -1,15 +1,15 @@
 """Any CSV, TSV, XLSX or JSON Lines table, shops' exports among them."""
 
+from functools import partial
 from itertools import islice
 from statistics import mean
 
 from core.errors import Refusal
 from exchange.formats.files import InputFile, Problem, is_json
 from exchange.formats.listings import amazon, language_rows, own_export, shopify, vocabulary
-from exchange.formats.listings.base import Choices, Layout, ListingFormat, ListingSource
+from exchange.formats.listings.base import Layout, ListingFormat, ListingSource
 from exchange.formats.listings.column_profile import holds_pictures
-from exchange.formats.listings.column_roles import guess_layout
-from exchange.formats.listings.draft import Draft
+from exchange.formats.listings.column_roles import guess_roles
 from exchange.formats.listings.languages import pair_in_name
 from exchange.formats.listings.pivot import widen
 from exchange.formats.table import NO_HEADER, FileTable, column_key, is_workbook, read_table
@@ -17,7 +17,7 @@ from exchange.formats.table import NO_HEADER, FileTable, column_key, is_workbook
 SUFFIXES = {".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".ods", ".jsonl", ".ndjson", ".json"}
 
 _KNOWN = set(vocabulary.KNOWN)
-# As a text file's first line, these head its one column. "Name" or "German" might be a title.
+# A text file whose first line is one of these is a table of one column. "Name" or "German" might be a title.
 _LONE_HEADERS = {"title", "titel", "source", "translation", "übersetzung", "output"}
 
 
@@ -34,7 +34,7 @@ def is_table(file: InputFile, encoding: str = "", known: set[str] = _KNOWN) -> b
         keys = [column_key(column) for column in table.columns]
         names = sum(key in known for key in keys)
         if not table.separator or (names > 1 and table.header_row == 1):
-            return True  # a header so clear that a faulty row should be named
+            return True  # with so clear a header, a faulty row is an error and no sign of plain text
         rows = list(table.rows())
     except Refusal:
         return False
@@ -64,17 +64,12 @@ def open_table(
     file: InputFile, encoding: str, sheet: str, header_row: int | None, known: set[str] = _KNOWN
 ) -> FileTable:
     """Read a table, and read it again without a header if its first row looks like all the others."""
-
-    def read(header_row: int | None) -> FileTable:
-        return read_table(
-            file.path, name=file.name, known=known, encoding=encoding, sheet=sheet, header_row=header_row
-        )
-
-    table = read(header_row)
+    read = partial(read_table, file.path, name=file.name, known=known, encoding=encoding, sheet=sheet)
+    table = read(header_row=header_row)
     if header_row is None and table.header_row == 1 and _starts_with_data(table, known):
-        return read(NO_HEADER)
+        return read(header_row=NO_HEADER)
     if header_row is None and len(table.columns) == 1 and table.columns[0].rstrip(",;") != table.columns[0]:
-        return read(table.header_row)  # "Title," names the first of two columns
+        return read(header_row=table.header_row)  # "Title," names the first of two columns
     return table
 
 
@@ -93,32 +88,26 @@ def _starts_with_data(table: FileTable, known: set[str]) -> bool:
 
 def read(source: ListingSource) -> Layout:
     choices = source.choices
-
-    def opened(sheet: str, header_row: int | None) -> FileTable:
-        return open_table(source.file, choices.encoding, sheet, header_row)
-
-    draft = draft_of(opened(choices.sheet, choices.header_row), choices)
-    amazon.read_field_names(draft, opened)
-    table = draft.table
+    opened = partial(open_table, source.file, choices.encoding)
+    layout = Layout(opened(choices.sheet, choices.header_row), choices)
+    amazon.read_field_names(layout, opened)
+    table = layout.table
     if choices.header_row is None and table.header_row == NO_HEADER and (table.separator or table.sheet):
-        draft.problems.append(
-            Problem(None, "No row looks like a header, so the first is taken as a listing.")
-        )
-    draft.problems += unread_sheets(table)
-    return layout_of(draft, source.file)
+        message = "No row looks like a header, so the first is taken as a listing."
+        layout.problems.append(Problem(None, message))
+    layout.problems += unread_sheets(table)
+    return interpreted(layout, source.file)
 
 
-def draft_of(table: FileTable, choices: Choices) -> Draft:
-    return Draft(table, choices, "", choices.source_language, choices.target_language)
-
-
-def layout_of(draft: Draft, file: InputFile) -> Layout:
-    own_export.read_stated_names(draft)
-    shopify.keep_product_titles(draft)
-    language_rows.keep_one_pair(draft)
-    widen(draft)
-    draft.state_languages(*pair_in_name(file) or ())
-    return guess_layout(draft)
+def interpreted(layout: Layout, file: InputFile) -> Layout:
+    """Reshape a table until each row is one listing, and give its columns their roles."""
+    own_export.read_stated_names(layout)
+    shopify.keep_product_titles(layout)
+    language_rows.keep_one_pair(layout)
+    widen(layout)
+    layout.state_languages(*pair_in_name(file) or ())
+    guess_roles(layout)
+    return layout
 
 
 FORMAT = ListingFormat(

@@ -47,12 +47,12 @@ def read(source: ListingSource) -> Layout:
     records = []
     for number, (unit, own) in enumerate(zip(units, variants, strict=True), 1):
         (text, _), (target, variant) = _text(own, sources), _text(own, targets)
-        if text or any(text_of(each.find("seg")) for each in own.values()):  # or else it is structure
+        if text or any(text_of(each.find("seg")) for each in own.values()):  # skip units of only markup
             reference = "" if variant is not None and _by_machine(unit, variant) else target
             id = unit.get("tuid", str(number))
             records.append({"id": id, "source": text, "reference": reference, EVERY_TARGET: target})
-    languages = chosen_source or next(iter(sources), ""), chosen_target or next(iter(targets), "")
-    return translations_layout(FORMAT.label, source, _ROLES, records, languages, problems)
+    languages = next(iter(sources), ""), next(iter(targets), "")
+    return translations_layout(source, _ROLES, records, languages, problems)
 
 
 def _variants(unit: Element, number: int, name: str) -> dict[str, Element]:

@@ -31,7 +31,7 @@ REFERENCES = _names(
     "reference ref references refs referenz referenzen referencetranslation referencetitle "
     "referenzübersetzung gold human humantranslation"
 )
-# By a person or by a system. One of these alone is a reference.
+# These may be a person's or a system's. A table's only such column is taken as the reference.
 TRANSLATIONS = _names(
     "target targettitle targettext tgt trg ziel zieltext translation translatedtitle übersetzung uebersetzung"
 )
@@ -39,15 +39,13 @@ OUTPUTS = _names(
     "output outputs hyp hypothesis mt mtoutput system systemoutput sys machinetranslation prediction ausgabe"
 )
 # A column with one of these words in its name holds a system's outputs, if it also looks like the titles.
-ENGINE_WORDS = set(
-    _names(
-        "mt nmt smt llm hyp hypothesis translation übersetzung baseline deepl gpt chatgpt openai claude "
-        "gemini gemma llama mistral qwen nllb marian moses systran modernmt translate translator "
-        "pbsmt nmtt nmtm"
-    )
+ENGINE_WORDS = _names(
+    "mt nmt smt llm hyp hypothesis translation übersetzung baseline deepl gpt chatgpt openai claude "
+    "gemini gemma llama mistral qwen nllb marian moses systran modernmt translate translator "
+    "pbsmt nmtt nmtm"
 )
-# These only as the whole name: "Google title" is a shop's.
-ENGINE_MAKERS = set(_names("google microsoft bing azure yandex engine"))
+# These name a system only as the whole name: "Google title" is a column of a shop.
+ENGINE_MAKERS = _names("google microsoft bing azure yandex engine")
 LANGUAGES = _names("language lang locale languagecode langcode sprache")
 SOURCE_LANGUAGES = _names("srclang sourcelang sourcelanguage sourcelocale quellsprache ausgangssprache")
 TARGET_LANGUAGES = _names("tgtlang trglang targetlang targetlanguage targetlocale zielsprache")
@@ -64,27 +62,22 @@ PICTURES = _names(
 )
 DOCUMENTS = _names("document documentid doc docid dokument dokumentid")
 # A column with one of these words in its name is about the listing, and is no translation of it.
-FIELD_WORDS = set(
-    _names(
-        "description beschreibung kurzbeschreibung body category categories kategorie kategorien tags "
-        "keywords slug url link seo subtitle untertitel comment comments kommentar note notes notiz "
-        "bemerkung anmerkung details attributes price preis bullet features summary supplier lieferant "
-        "metatitle metatitel alttext alttexts kurztext langtext merkmale eigenschaften hinweis suchbegriffe"
-    )
+FIELD_WORDS = _names(
+    "description beschreibung kurzbeschreibung body category categories kategorie kategorien tags "
+    "keywords slug url link seo subtitle untertitel comment comments kommentar note notes notiz "
+    "bemerkung anmerkung details attributes price preis bullet features summary supplier lieferant "
+    "metatitle metatitel alttext alttexts kurztext langtext merkmale eigenschaften hinweis suchbegriffe"
 )
 # These name fields too, but also systems: "Vendor A", "Meta NLLB", "in-domain", "Option 2".
-DOUBTFUL_WORDS = set(
-    _names(
-        "brand marke hersteller manufacturer vendor seller color colour farbe material type typ meta alt "
-        "label value option date datum domain condition zustand context"
-    )
+DOUBTFUL_WORDS = _names(
+    "brand marke hersteller manufacturer vendor seller color colour farbe material type typ meta alt "
+    "label value option date datum domain condition zustand context"
 )
 
+_TEXTS = [*SOURCES, *TITLES, *REFERENCES, *TRANSLATIONS]
+# The header is the row with most of these names.
 KNOWN = [
-    *SOURCES,
-    *TITLES,
-    *REFERENCES,
-    *TRANSLATIONS,
+    *_TEXTS,
     *OUTPUTS,
     *IDS,
     *PICTURES,
@@ -99,7 +92,6 @@ KNOWN = [
 # A column can also state its role, as those of our own exports do: `output: DeepL`, `field: colour`.
 STATED_ROLE = re.compile(r"(output|field|missing): *(?=\S)", re.IGNORECASE)
 
-_TEXTS = {*SOURCES, *TITLES, *REFERENCES, *TRANSLATIONS}
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
@@ -139,12 +131,12 @@ class ColumnName:
 
     @property
     def names_an_engine(self) -> bool:
-        return self.base in ENGINE_MAKERS or not ENGINE_WORDS.isdisjoint([*self.words, self.base])
+        return self.base in ENGINE_MAKERS or not {*self.words, self.base}.isdisjoint(ENGINE_WORDS)
 
     @property
     def names_a_field(self) -> bool:
-        return not FIELD_WORDS.isdisjoint([*self.words, *map("".join, pairwise(self.words))])
+        return not {*self.words, *map("".join, pairwise(self.words))}.isdisjoint(FIELD_WORDS)
 
     @property
     def may_name_a_field(self) -> bool:
-        return not DOUBTFUL_WORDS.isdisjoint(self.words)
+        return not set(self.words).isdisjoint(DOUBTFUL_WORDS)

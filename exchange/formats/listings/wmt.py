@@ -4,9 +4,9 @@ from collections import Counter
 from xml.etree.ElementTree import Element
 
 from core.languages import base_language
-from exchange.formats.listings.base import ColumnRole, Layout, ListingFormat, ListingSource, missing_outputs
+from exchange.formats.listings.base import ColumnRole, Layout, ListingFormat, ListingSource, Pair
 from exchange.formats.listings.inline_codes import text_of
-from exchange.formats.listings.languages import ALL_CODES, Pair, normalised, pairs_read
+from exchange.formats.listings.languages import ALL_CODES, normalised, pairs_read
 
 _FIELDS = ["domain", "origlang", "testsuite"]
 
@@ -44,8 +44,7 @@ def read(source: ListingSource) -> Layout:
                     segments[segment][column] = text
         roles |= dict.fromkeys(fields, ColumnRole.FIELD)
         records += segments.values()
-    table, missing = source.table(roles, records), missing_outputs(roles, records)
-    return Layout(FORMAT.label, table, list(roles.values()), *languages, problems=problems, missing=missing)
+    return source.layout(roles, records, languages, problems)
 
 
 def _segments(part: Element | None) -> dict[str, str]:

@@ -10,14 +10,15 @@ from core.wording import counted
 from exchange.formats import limits
 from exchange.formats.files import Problem
 from exchange.formats.grids import json_lines
-from exchange.formats.listings.base import ColumnRole, Layout, ListingFormat, ListingSource, missing_outputs
-from exchange.formats.listings.languages import Pair, normalised, pairs_read, stated_pair
+from exchange.formats.listings.base import ColumnRole, Layout, ListingFormat, ListingSource, Pair
+from exchange.formats.listings.languages import normalised, pairs_read, stated_pair
 from exchange.formats.text import decode, read_bytes
 
 Line = Mapping[str, Any]
 
 _SEPARATOR = "_#_"  # in a `doc_id` of 2025: pair, domain, document and, in the evaluation, the segment
 _KEYS = [{"src_text", "doc_id"}, {"lp", "source", "segment_id"}, {"langs", "src", "line_id"}]
+_TEXT_KEYS = ("ref", "hyp", "hypothesis", "text", "tgt_text")
 _HUMAN = re.compile(r"ref[A-Z]?")  # the name of a reference that was judged like a system
 
 
@@ -34,9 +35,8 @@ def read(source: ListingSource) -> Layout:
     languages, kept, problems = pairs_read(Counter(map(_pair, lines)), source.choices)
     lines = [line for line in lines if _pair(line) in kept]
     if bad := sum(line.get("is_bad_source") is True for line in lines):
-        problems.append(
-            Problem(None, f"Left out, since the file marks the source as bad: {counted(bad, 'line')}.")
-        )
+        message = f"Left out, since the file marks the source as bad: {counted(bad, 'line')}."
+        problems.append(Problem(None, message))
     roles = {"id": ColumnRole.ID, "document": ColumnRole.DOCUMENT, "source": ColumnRole.SOURCE}
     listings: dict[tuple[str, str, str], dict[str, str]] = {}
     differing = 0
@@ -50,13 +50,13 @@ def read(source: ListingSource) -> Layout:
         record = listings.setdefault((start["id"], document, text), start)
         for column, role, value in _columns(line):
             roles.setdefault(column, role)
-            differing += record.setdefault(column, value) != value and role == ColumnRole.OUTPUT
+            if record.setdefault(column, value) != value and role == ColumnRole.OUTPUT:
+                differing += 1
     if differing:
         message = f"Of a system's outputs for one segment, the first is taken ({differing:,} times)."
         problems.append(Problem(None, message))
     records = [part for record in listings.values() for part in _within_limit(record, roles, problems)]
-    table, missing = source.table(roles, records), missing_outputs(roles, records)
-    return Layout(FORMAT.label, table, list(roles.values()), *languages, problems=problems, missing=missing)
+    return source.layout(roles, records, languages, problems)
 
 
 def _lines(source: ListingSource) -> Iterator[Line]:
@@ -88,9 +88,8 @@ def _columns(line: Line) -> Iterator[tuple[str, ColumnRole, str]]:
     outputs = [each for key in ("tgt_text", "tgts", "hyps") for each in _named_texts(line.get(key))]
     for key in ("target", "tgt", "tgt_text", "hypothesis"):
         if isinstance(line.get(key), str):
-            outputs.append(
-                (_text(line, "system") or ("MT" if key == "hypothesis" else "ref"), _text(line, key))
-            )
+            system = _text(line, "system") or ("MT" if key == "hypothesis" else "ref")
+            outputs.append((system, _text(line, key)))
     for name, text in outputs:
         if _HUMAN.fullmatch(name):
             yield f"reference {name}", ColumnRole.REFERENCE, text
@@ -104,22 +103,18 @@ def _columns(line: Line) -> Iterator[tuple[str, ColumnRole, str]]:
 
 def _named_texts(value: object) -> Iterator[tuple[str, str]]:
     """From `{"A": "…"}`, `{"A": {"ref": "…"}}` or `[{"system": "A", "text": "…"}]`."""
-    items = (
-        value.items() if isinstance(value, dict) else enumerate(value, 1) if isinstance(value, list) else ()
-    )
-    for key, item in items:
+    if isinstance(value, list):
+        value = dict(enumerate(value, 1))
+    for key, item in value.items() if isinstance(value, dict) else ():
         entry = item if isinstance(item, dict) else {"text": item}
-        keys = [
-            key for key in ("ref", "hyp", "hypothesis", "text", "tgt_text") if isinstance(entry.get(key), str)
-        ]
-        if keys:
-            yield _text(entry, "system", "translator") or storable(str(key)), _text(entry, *keys)
+        if any(isinstance(entry.get(name), str) for name in _TEXT_KEYS):
+            yield _text(entry, "system", "translator") or storable(str(key)), _text(entry, *_TEXT_KEYS)
 
 
 def _within_limit(
     record: dict[str, str], roles: Mapping[str, ColumnRole], problems: list[Problem]
 ) -> list[dict[str, str]]:
-    """A line of 2025 may hold a whole story. Its translations have the same paragraphs."""
+    """Split a text that is too long into its paragraphs. A line of WMT25 may hold a whole story."""
     if max(map(len, record.values())) <= limits.TEXT_CHARACTERS or "\n\n" not in record["source"]:
         return [record]
     texts = (ColumnRole.SOURCE, ColumnRole.REFERENCE, ColumnRole.OUTPUT)

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from exchange.formats.listings.base import XML_LANG, ColumnRole, Layout, ListingFormat, ListingSource
+from exchange.formats.listings.base import XML_LANG, ColumnRole, Layout, ListingFormat, ListingSource, Pair
 from exchange.formats.listings.inline_codes import resolve_codes, text_of
-from exchange.formats.listings.languages import Pair, normalised, pairs_read
+from exchange.formats.listings.languages import normalised, pairs_read
 from exchange.formats.listings.suggestions import EVERY_TARGET, translations_layout
 
 _ROLES = {
@@ -34,7 +34,7 @@ class _Segment(NamedTuple):
 def read(source: ListingSource) -> Layout:
     segments = [each for file in source.root.findall("file") for each in _segments(source.root, file)]
     languages, kept, problems = pairs_read(Counter(each.pair for each in segments), source.choices)
-    # A lone target in another language costs its unit the reference. A file in another language is left out.
+    # A <file> in other languages is left out. A unit whose target is in another language loses that target.
     files = dict.fromkeys(each.file for each in segments if each.pair in kept)
     positions = {file: position for position, file in enumerate(files, 1)}
     records = []
@@ -52,11 +52,11 @@ def read(source: ListingSource) -> Layout:
                 EVERY_TARGET: target,
             }
         )
-    return translations_layout(FORMAT.label, source, _ROLES, records, languages, problems)
+    return translations_layout(source, _ROLES, records, languages, problems)
 
 
 def _segments(root: Element, file: Element) -> Iterator[_Segment]:
-    """Those with text to translate. Units without any only hold the document's structure."""
+    """The segments with text to translate. Units without any only hold the document's structure."""
     for number, unit in enumerate(_translatable_units(file), 1):
         resolve_codes(unit)
         elements = unit.findall("segment") if unit.tag == "unit" else [unit]
@@ -72,7 +72,7 @@ def _segments(root: Element, file: Element) -> Iterator[_Segment]:
 
 
 def _language(element: Element | None, declared: str | None) -> str:
-    """The element's own, unless it only says the same with more or less detail (`de`, `de-DE`)."""
+    """The `declared` language, unless the element names a different one. `de` and `de-DE` do not differ."""
     own, outer = normalised("" if element is None else element.get(XML_LANG, "")), normalised(declared or "")
     return outer if outer and (outer.startswith(own) or own.startswith(outer)) else own
 
