@@ -110,4 +110,4 @@ def _for_other_tools(
         observations["answered_at"] = observations["screen"].map(times)
     write = wmt_ranking.write if format == "wmt-ranking" else appraise_scores.write
     listing_set = campaign.listing_set
-    return write(observations, criterion, listing_set.source_language, listing_set.target_language)
+    return write(observations, criterion, (listing_set.source_language, listing_set.target_language))

@@ -12,6 +12,7 @@ from exchange.formats.judgments.roles import JudgmentColumn
 from exchange.formats.judgments.weights import Weight
 from exchange.formats.text import reporting_encodings
 from exchange.judgments.choices import choices_of
+from exchange.judgments.corrections import Direction
 from exchange.models import Upload
 
 if TYPE_CHECKING:
@@ -22,12 +23,8 @@ SAMPLE_COLUMNS = ["annotator", "listing", "system", "criterion", "value"]
 
 
 @dataclass(frozen=True)
-class CriterionPreview:
-    name: str
-    label: str
+class CriterionPreview(Direction):
     kind: str
-    lower_is_better: bool
-    direction_is_fixed: bool
     lowest: float
     highest: float
     answers: int
@@ -94,7 +91,7 @@ def _preview(upload: Upload) -> JudgmentPreview:
         simulated=found.simulated,
         criteria=[_criterion(criterion, rows, is_fixed(found, criterion)) for criterion in found.criteria],
         metrics=[{"name": name, "lower_is_better": lower} for name, lower in metrics.items()],
-        listing_fields=found.fields,
+        listing_fields=list(found.fields),
         sample=rows.head(SAMPLE_ROWS)[SAMPLE_COLUMNS].to_dict("records"),
         problems=[*found.problems, *(Problem(None, message) for message in unused)],
     )

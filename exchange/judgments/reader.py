@@ -2,7 +2,6 @@
 
 import re
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 
 from core.errors import Refusal
@@ -37,20 +36,17 @@ def read_upload(upload: Upload) -> JudgmentFile:
         _check(found, file.name)
     except Refusal as refusal:
         raise Unsettled(str(refusal), found.columns, found.weights) from None
-    rows, problems = found.observations, list(found.problems)
+    rows, problems = found.observations, found.problems
     varying = [name for name in found.fields if (rows.groupby("listing")[name].nunique() > 1).any()]
     if varying:
         names = ", ".join(f"“{name}”" for name in varying)
         problems.append(Problem(None, f"Not kept for slicing, as they vary within a listing: {names}."))
     if "group" in rows and (rows.groupby("annotator")["group"].nunique() > 1).any():
         problems.append(Problem(None, "Some annotators are in several groups. Each keeps the first."))
-    return replace(
-        found,
-        fields=tuple(name for name in found.fields if name not in varying),
-        problems=tuple(problems),
-        source_language=_language(found.source_language),
-        target_language=_language(found.target_language),
-    )
+    found.fields = [name for name in found.fields if name not in varying]
+    found.source_language = _language(found.source_language)
+    found.target_language = _language(found.target_language)
+    return found
 
 
 def metric_directions(upload: Upload, found: JudgmentFile) -> dict[str, bool]:

@@ -2,7 +2,6 @@
 
 import json
 import math
-from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -29,10 +28,8 @@ class Writer:
     listing_ids: dict[str, int] = field(default_factory=dict)
 
     def write_listings(self) -> None:
-        rows, fields = self.found.observations, list(self.found.fields)
-        firsts = rows.reindex(columns=["listing", "document", *fields], fill_value="").drop_duplicates(
-            "listing"
-        )
+        rows, fields = self.found.observations.drop_duplicates("listing"), self.found.fields
+        firsts = rows.reindex(columns=["listing", "document", *fields], fill_value="")
         texts = self.found.listings.set_index("listing").reindex(firsts["listing"], fill_value="")
         listings = (
             Listing(
@@ -76,48 +73,32 @@ class Writer:
         for start in range(0, len(screens), CHUNK):
             self.attempt.progress(start, len(screens), "Storing the judgments")
             first, last = marks["screen"].searchsorted([start, start + CHUNK])
-            given: dict[int, list[Mark]] = defaultdict(list)
-            for screen, criterion, candidate, position, value in marks.iloc[first:last].itertuples(
-                index=False
-            ):
-                given[screen].append(
-                    Mark(
-                        criterion=criterion,
-                        candidate_id=candidate_ids[candidate] if candidate >= 0 else None,
-                        position=position if position >= 0 else None,
-                        value=value,
-                    )
-                )
-            chunk: list[Any] = list(screens.iloc[start : start + CHUNK].itertuples())
-            shown = [
-                Screen(
+            judgments: dict[int, Judgment] = {}
+            row: Any
+            for row in screens.iloc[start : start + CHUNK].itertuples():
+                screen = Screen(
                     task=task,
                     annotator_id=annotator_ids[row.annotator],
                     listing_id=self.listing_ids[row.listing],
                     kind=Screen.Kind.REPEAT if row.repeat else Screen.Kind.WORK,
-                    candidate_ids=list(
-                        dict.fromkeys(m.candidate_id for m in given[row.Index] if m.candidate_id)
-                    ),
                     answer_key=KEY,
                     look=None if math.isnan(row.seen_at_look) else row.seen_at_look,
                 )
-                for row in chunk
-            ]
+                answer = json.loads(row.details) if row.details else None
+                seconds = None if math.isnan(row.seconds) else row.seconds
+                judgments[row.Index] = Judgment(screen=screen, key=KEY, answer=answer, seconds=seconds)
+            given = []
+            for row in marks.iloc[first:last].itertuples():
+                mark = Mark(judgment=judgments[row.screen], criterion=row.criterion, value=row.value)
+                mark.candidate_id = candidate_ids[row.candidate] if row.candidate >= 0 else None
+                mark.position = row.position if row.position >= 0 else None
+                if mark.candidate_id and mark.candidate_id not in mark.judgment.screen.candidate_ids:
+                    mark.judgment.screen.candidate_ids.append(mark.candidate_id)
+                given.append(mark)
             with self.attempt.writing():
-                Screen.objects.bulk_create(shown)
-                judgments = Judgment.objects.bulk_create(
-                    Judgment(
-                        screen=screen,
-                        key=KEY,
-                        answer=json.loads(row.details) if row.details else None,
-                        seconds=None if math.isnan(row.seconds) else row.seconds,
-                    )
-                    for screen, row in zip(shown, chunk, strict=True)
-                )
-                for judgment, row in zip(judgments, chunk, strict=True):
-                    for mark in given[row.Index]:
-                        mark.judgment_id = judgment.pk
-                Mark.objects.bulk_create(mark for of_screen in given.values() for mark in of_screen)
+                Screen.objects.bulk_create(judgment.screen for judgment in judgments.values())
+                Judgment.objects.bulk_create(judgments.values())
+                Mark.objects.bulk_create(given)
 
     def _annotators(self) -> dict[str, int]:
         work = self.layout.screens.groupby("annotator", sort=False)["seconds"].agg(["size", "sum"])

@@ -4,7 +4,7 @@ A format is a module with `recognises(source)` and `read(source)`, and a line in
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -61,7 +61,7 @@ def read_judgments(
     file: InputFile | Path | str, choices: JudgmentChoices | None = None, texts: InputFile | None = None
 ) -> "JudgmentFile":
     """Read a file in any of the `FORMATS`. `texts` is a second file, which is joined to it by listing."""
-    from exchange.formats.judgments.directions import directed
+    from exchange.formats.judgments.directions import set_directions
     from exchange.formats.judgments.source import JudgmentSource
     from exchange.formats.judgments.texts import add_texts
 
@@ -76,10 +76,13 @@ def read_judgments(
         )
     source = JudgmentSource(file if isinstance(file, InputFile) else InputFile.at(file), choices)
     try:
-        found = directed(_read(source), choices)
-        return add_texts(found, texts, choices.encoding) if texts else found
+        found = _read(source)
+        set_directions(found, choices)
+        if texts:
+            add_texts(found, JudgmentSource(texts, JudgmentChoices(encoding=choices.encoding)))
     except Refusal as refusal:
         raise Unsettled(str(refusal), source.columns(), source.weigher.used()) from None
+    return found
 
 
 def _read(source: "JudgmentSource") -> "JudgmentFile":
@@ -90,24 +93,18 @@ def _read(source: "JudgmentSource") -> "JudgmentFile":
     found: JudgmentFile = chosen.load().read(source)
     source.weigher.require_all(source.name)
     check(found, source.name)
-    columns = source.columns()
-    if source.roles and not columns:
+    found.format, found.columns, found.weights = chosen.name, source.columns(), source.weigher.used()
+    if source.roles and not found.columns:
         raise Refusal(
             f"{source.name} is read as {chosen.label}, whose columns have their roles already. "
             "To choose them, read it as a long table (--format table)."
         )
-    unused = [
+    found.problems += [
         Problem(None, f"“{name}” is left out: this {chosen.label} has no use for the role “{role.label}”.")
         for name, role in source.roles.items()
         if role not in source.cells.used_roles
     ]
-    problems = (*found.problems, *unused, *lookalikes(found))
-    return replace(
-        found,
-        format=chosen.name,
-        columns=columns,
-        weights=source.weigher.used(),
-        problems=problems,
-        source_language=source.choices.source_language or found.source_language,
-        target_language=source.choices.target_language or found.target_language,
-    )
+    found.problems += lookalikes(found)
+    found.source_language = source.choices.source_language or found.source_language
+    found.target_language = source.choices.target_language or found.target_language
+    return found

@@ -80,7 +80,7 @@ def read(source: JudgmentSource) -> JudgmentFile:
         else Criterion(name, name, minimum=0, maximum=BEST, standardise=True)
         for name in frame["criterion"].unique()
     ]
-    return base.judgment_file(frame, criteria, problems, pair, penalties=penalties)
+    return JudgmentFile(frame, criteria, problems, *pair, penalties=penalties)
 
 
 def _answers(cells: Cells) -> pd.DataFrame:
@@ -148,38 +148,24 @@ def _times(cells: Cells, first: int) -> tuple[pd.Series, pd.Series]:
     return (times[0], times[1]) if len(times) == 2 else (cells.numbers(None), cells.numbers(None))
 
 
-def write(
-    observations: pd.DataFrame, criterion: Criterion, source_language: str = "", target_language: str = ""
-) -> Iterator[bytes]:
-    """The file's bytes, in chunks. The scale is mapped onto whole numbers from 0 to `BEST`.
+def write(observations: pd.DataFrame, criterion: Criterion, languages: tuple[str, str]) -> Iterator[bytes]:
+    """The file's bytes, in chunks. The criterion's scale is mapped onto whole numbers from 0 to `BEST`.
 
-    The optional columns `answered_at` (datetimes) and `seconds` give the start and end times.
+    The columns `answered_at` (datetimes) and `seconds` give the start and end times.
     """
-    if criterion.kind != "score" or criterion.about_listing:
-        raise Refusal(
-            f"“{criterion.label}” is not a score for translations, so Appraise's format cannot hold it."
-        )
-    if not criterion.span:
-        raise Refusal(
-            f"“{criterion.label}” has no fixed lowest and highest score, so it cannot be put on Appraise's "
-            f"scale of 0 to {BEST}. Export CSV instead."
-        )
     rows = counted_rows(observations, criterion, repeats=True)
     share = (rows["value"].astype(float) - criterion.minimum) / criterion.span
-    end = pd.Series(0.0, rows.index)
-    if "answered_at" in rows:
-        since = pd.to_datetime(rows["answered_at"], utc=True, format="ISO8601") - pd.Timestamp(0, tz="UTC")
-        end = since.dt.total_seconds().fillna(0)
-    seconds = rows["seconds"].astype(float).fillna(0) if "seconds" in rows else 0
+    since = pd.to_datetime(rows["answered_at"], utc=True, format="ISO8601") - pd.Timestamp(0, tz="UTC")
+    end, seconds = since.dt.total_seconds().fillna(0), rows["seconds"].astype(float).fillna(0)
     rows = rows.assign(
         score=(BEST * (1 - share if criterion.lower_is_better else share)).round().astype(int),
         start=(end - seconds).clip(lower=0).round(3),
         end=end.round(3),
     )
-    return plain_csv(_lines(rows, source_language, target_language))
+    return plain_csv(_lines(rows, languages))
 
 
-def _lines(rows: pd.DataFrame, *languages: str) -> Iterator[tuple[Cell, ...]]:
+def _lines(rows: pd.DataFrame, languages: tuple[str, str]) -> Iterator[tuple[Cell, ...]]:
     documents = rows["document"].ne("").any()
     for row in rows.itertuples():
         context = (row.document, "False", "[]") if documents else ()

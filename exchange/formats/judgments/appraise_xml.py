@@ -40,8 +40,8 @@ def read(source: JudgmentSource) -> JudgmentFile:
     frame = pd.DataFrame(rows, columns=COLUMNS).assign(criterion="ranking")
     pair = by_language_pair(frame, frame["from"], frame["to"])
     message = f"Left out {skipped:,} of {len(items):,} rankings, which were skipped or are empty."
-    criteria = map(base.rank_criterion, frame["criterion"].unique())
-    return base.judgment_file(frame, criteria, [Problem(None, message)] if skipped else [], pair)
+    criteria = list(map(base.rank_criterion, frame["criterion"].unique()))
+    return JudgmentFile(frame, criteria, [Problem(None, message)] if skipped else [], *pair)
 
 
 def _ranks(item: Element, where: str) -> list[tuple[str, str, int]]:

@@ -1,8 +1,7 @@
-"""`JudgmentFile`, which every format returns, and how it is built and checked."""
+"""`JudgmentFile`, which every format returns, its criteria, and the checks that every file must pass."""
 
-from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import InitVar, dataclass, field
 from unicodedata import normalize
 
 import pandas as pd
@@ -29,64 +28,39 @@ OPTIONAL = (
 PENALTY = "mqm"  # the name of the criterion that adds up an output's errors
 
 
-def _empty(*columns: str) -> pd.DataFrame:
-    return pd.DataFrame(columns=list(columns), dtype=object)
-
-
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class JudgmentFile:
     """What was read from a file. Names and texts are strings, and a missing one is the empty string.
 
     `observations` is what `analytics.stats.analysis.analyze` takes: the `REQUIRED` columns, some of the
     `OPTIONAL` ones, and the `fields`. `details` is the JSON that is kept with a screen's judgment.
+    `metrics` has a column for each metric after `listing` and `system`.
     """
 
     observations: pd.DataFrame
-    criteria: tuple[Criterion, ...]
-    format: str = ""
-    fields: tuple[str, ...] = ()  # further columns, such as category, by which results can be sliced
-    listings: pd.DataFrame = field(default_factory=lambda: _empty("listing", "source", "reference"))
-    outputs: pd.DataFrame = field(default_factory=lambda: _empty("listing", "system", "translation"))
-    metrics: pd.DataFrame = field(default_factory=lambda: _empty("listing", "system"))  # and one per metric
-    problems: tuple[Problem, ...] = ()
+    criteria: list[Criterion]
+    problems: list[Problem]
     source_language: str = ""  # as the file writes it
     target_language: str = ""
-    columns: tuple[JudgmentColumn, ...] = ()  # those whose roles can be chosen
-    penalties: tuple[str, ...] = ()  # the criteria that are sums of the errors in `details`
-    weights: tuple[Weight, ...] = ()  # of those errors
+    fields: Collection[str] = ()  # further columns, such as category, by which results can be sliced
+    texts: InitVar[pd.DataFrame | None] = None  # rows with a `source`, `reference` or `translation`
+    metrics: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=["listing", "system"]))
+    format: str = ""
+    columns: Sequence[JudgmentColumn] = ()  # those whose roles can be chosen
+    penalties: Collection[str] = ()  # the criteria that are sums of the errors in `details`
+    weights: Sequence[Weight] = ()  # of those errors
     simulated: bool = False
     rules: Rules = field(default_factory=Rules)  # of the campaign, if the file is our own export
 
-
-def judgment_file(
-    frame: pd.DataFrame,
-    criteria: Iterable[Criterion],
-    problems: Iterable[Problem],
-    languages: tuple[str, str] = ("", ""),
-    fields: Collection[str] = (),
-    texts: pd.DataFrame | None = None,
-    **others: Any,
-) -> JudgmentFile:
-    """Keep the columns that `JudgmentFile` promises. By default each row is a candidate and a screen.
-
-    `texts` are the rows that hold the listings' and outputs' texts, if the format has any.
-    """
-    frame = frame.reset_index(drop=True)
-    if "candidate" not in frame:
-        frame["candidate"] = frame["system"]
-    frame["screen"] = frame.get("screen", frame.index).astype(str)
-    frame["value"] = frame["value"].astype(float)
-    if texts is not None:
-        others |= {"listings": listing_texts(texts), "outputs": output_texts(texts)}
-    return JudgmentFile(
-        frame[[*REQUIRED, *(column for column in OPTIONAL if column in frame), *fields]],
-        tuple(criteria),
-        fields=tuple(fields),
-        problems=tuple(problems),
-        source_language=languages[0],
-        target_language=languages[1],
-        **others,
-    )
+    def __post_init__(self, texts: pd.DataFrame | None) -> None:
+        """Drop a format's working columns. Unless it says otherwise, each row is a candidate and a screen."""
+        rows = self.observations.reset_index(drop=True).astype({"value": float})
+        rows["candidate"] = rows.get("candidate", rows["system"])
+        rows["screen"] = rows.get("screen", rows.index).astype(str)
+        self.fields = tuple(self.fields)
+        self.observations = rows[[*REQUIRED, *(name for name in OPTIONAL if name in rows), *self.fields]]
+        texts = pd.DataFrame() if texts is None else texts
+        self.listings, self.outputs = listing_texts(texts), output_texts(texts)
 
 
 def listing_texts(frame: pd.DataFrame) -> pd.DataFrame:

@@ -21,9 +21,8 @@ def is_fixed(found: JudgmentFile, criterion: Criterion) -> bool:
     return criterion.name in found.penalties or (is_ranking and found.format != "evalsite")
 
 
-def directed(found: JudgmentFile, choices: JudgmentChoices) -> JudgmentFile:
-    criteria = (replace(c, lower_is_better=_is_lower_better(found, c, choices)) for c in found.criteria)
-    return replace(found, criteria=tuple(criteria))
+def set_directions(found: JudgmentFile, choices: JudgmentChoices) -> None:
+    found.criteria = [replace(c, lower_is_better=_is_lower_better(found, c, choices)) for c in found.criteria]
 
 
 def _is_lower_better(found: JudgmentFile, criterion: Criterion, choices: JudgmentChoices) -> bool:

@@ -103,7 +103,7 @@ def read(source: JudgmentSource) -> JudgmentFile:
         frame["screen"] = frame["screen"].mask(scored, "row " + frame.index.astype(str))
         frame["details"] = errors.map(as_details)[frame.index].where(scored.to_numpy(), "").to_numpy()
     metrics = _metrics(cells, frame)
-    return base.judgment_file(frame, criteria, problems, pair, fields, texts=frame, metrics=metrics)
+    return JudgmentFile(frame, criteria, problems, *pair, fields, texts=frame, metrics=metrics)
 
 
 def _find_columns(cells: Cells, score_columns: list[str]) -> list[int]:

@@ -80,8 +80,8 @@ def read(source: JudgmentSource) -> JudgmentFile:
     )
     frame = with_missing_rows(frame, source, lists_only_errors=all(errors))
     penalties = tuple(frame["criterion"].unique())
-    criteria = map(base.penalty_criterion, penalties)
-    return base.judgment_file(frame, criteria, problems, pair, fields, texts=rows, penalties=penalties)
+    criteria = list(map(base.penalty_criterion, penalties))
+    return JudgmentFile(frame, criteria, problems, *pair, fields, texts=rows, penalties=penalties)
 
 
 def _find_columns(cells: Cells) -> None:

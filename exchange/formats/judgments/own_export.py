@@ -73,7 +73,7 @@ def read(source: JudgmentSource) -> JudgmentFile:
     criteria.sort(key=lambda criterion: not rules.looks_at(criterion.name))
     penalties = _reweigh(frame, criteria, source.weigher)
     fields = _fields(cells, reserved=[*frame, *base.REQUIRED, *base.OPTIONAL, *TEXTS])
-    return base.judgment_file(
+    return JudgmentFile(
         frame.assign(**fields),
         criteria,
         [*problems, *mixed],

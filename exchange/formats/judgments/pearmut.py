@@ -67,9 +67,9 @@ def read(source: JudgmentSource) -> JudgmentFile:
     frame, penalties = with_penalties(frame, scores, source.weigher)
     skipped["outputs without a score"] = outputs - len(frame.drop_duplicates(_OUTPUT))
     rankings = set(frame["criterion"][frame["question"].map(column_key).isin(names.RANK)])
-    criteria = base.criteria_in(frame, penalties, rankings)
+    criteria = list(base.criteria_in(frame, penalties, rankings))
     problems = [Problem(None, f"Left out {what}: {count:,}.") for what, count in skipped.items() if count]
-    return base.judgment_file(frame, criteria, problems, texts=frame, penalties=penalties)
+    return JudgmentFile(frame, criteria, problems, texts=frame, penalties=penalties)
 
 
 def _campaigns(source: JudgmentSource) -> dict[str, Any]:

@@ -3,23 +3,19 @@
 It has a row per listing, with a column for each system, or a row per listing and system.
 """
 
-from dataclasses import replace
-
 import pandas as pd
 
 from core.errors import Refusal
-from exchange.formats.files import InputFile, Problem
+from exchange.formats.files import Problem
 from exchange.formats.judgments import base, names
 from exchange.formats.judgments.base import JudgmentFile
 from exchange.formats.judgments.cells import Cells, joined
-from exchange.formats.judgments.choices import JudgmentChoices
 from exchange.formats.judgments.source import JudgmentSource
 
 MOST_FIELD_VALUES = 200
 
 
-def add_texts(found: JudgmentFile, file: InputFile, encoding: str) -> JudgmentFile:
-    source = JudgmentSource(file, JudgmentChoices(encoding=encoding))
+def add_texts(found: JudgmentFile, source: JudgmentSource) -> None:
     cells, judged = source.cells, found.observations
     systems = [system for system in judged["system"].unique() if system]
     listing = _listings(cells, judged["listing"])
@@ -52,19 +48,13 @@ def add_texts(found: JudgmentFile, file: InputFile, encoding: str) -> JudgmentFi
         if values.nunique() <= MOST_FIELD_VALUES and values.groupby(listing).nunique().max() == 1
     }
     lacking = judged["listing"][~judged["listing"].isin(listing)].unique()
-    problems = list(found.problems)
     if len(lacking):
         message = f"{source.name} lacks {len(lacking):,} of the judged listings, such as “{lacking[0]}”."
-        problems.append(Problem(None, message))
+        found.problems.append(Problem(None, message))
     judged_output = outputs["listing"].isin(judged["listing"]) & outputs["system"].isin(systems)
-    return replace(
-        found,
-        observations=judged.assign(**fields),
-        fields=(*found.fields, *fields),
-        listings=listings[listings["listing"].isin(judged["listing"])].reset_index(drop=True),
-        outputs=outputs[judged_output].reset_index(drop=True),
-        problems=tuple(problems),
-    )
+    found.observations, found.fields = judged.assign(**fields), (*found.fields, *fields)
+    found.listings = listings[listings["listing"].isin(judged["listing"])].reset_index(drop=True)
+    found.outputs = outputs[judged_output].reset_index(drop=True)
 
 
 def _listings(cells: Cells, judged: pd.Series) -> pd.Series:

@@ -78,8 +78,8 @@ def read(source: JudgmentSource) -> JudgmentFile:
         rows.join(side).assign(value=np.where(won == 1 - number, 2, 1))
         for number, side in enumerate((first, second))
     ).sort_index(kind="stable")
-    criteria = map(base.rank_criterion, frame["criterion"].unique())
-    return base.judgment_file(frame, criteria, cells.problems, pair, fields, texts=frame)
+    criteria = list(map(base.rank_criterion, frame["criterion"].unique()))
+    return JudgmentFile(frame, criteria, cells.problems, *pair, fields, texts=frame)
 
 
 def _pair(cells: Cells, winner: int, first: int | None, second: int | None) -> list[pd.DataFrame]:

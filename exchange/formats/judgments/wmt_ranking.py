@@ -69,8 +69,8 @@ def read(source: JudgmentSource) -> JudgmentFile:
         entries = entries.assign(screen=entries.index, position=entries["slot"])[entries["value"] >= 0]
     report_lacking(cells, JudgmentRole.ANNOTATOR)
     frame = _one_row_per_system(entries, cells)
-    criteria = map(base.rank_criterion, frame["criterion"].unique())
-    return base.judgment_file(frame, criteria, problems, pair, fields)
+    criteria = list(map(base.rank_criterion, frame["criterion"].unique()))
+    return JudgmentFile(frame, criteria, problems, *pair, fields)
 
 
 def _screens(entries: pd.DataFrame, problems: list[Problem]) -> pd.DataFrame:
@@ -126,17 +126,13 @@ def _systems(text: str) -> list[str]:
     return [part.replace(PLUS_IN_NAME, "+") for part in (parts if all(parts) else [text])]
 
 
-def write(
-    observations: pd.DataFrame, criterion: Criterion, source_language: str = "", target_language: str = ""
-) -> Iterator[bytes]:
+def write(observations: pd.DataFrame, criterion: Criterion, languages: tuple[str, str]) -> Iterator[bytes]:
     """The file's bytes, in chunks, with identical outputs collapsed and each pair in alphabetical order."""
-    if criterion.kind != "rank":
-        raise Refusal(f"“{criterion.label}” is not a ranking. Export it as Appraise score CSV instead.")
     rows = counted_rows(observations, criterion)
-    return plain_csv(_lines(rows, 1 if criterion.lower_is_better else -1, source_language, target_language))
+    return plain_csv(_lines(rows, 1 if criterion.lower_is_better else -1, languages))
 
 
-def _lines(rows: pd.DataFrame, sign: int, *languages: str) -> Iterator[tuple[Cell, ...]]:
+def _lines(rows: pd.DataFrame, sign: int, languages: tuple[str, str]) -> Iterator[tuple[Cell, ...]]:
     yield HEADER
     keys = ["annotator", "listing", "screen"]
     records = rows.sort_values([*keys, "system"])[[*keys, "system", "candidate", "value"]].to_numpy()

@@ -54,8 +54,8 @@ def read(source: JudgmentSource) -> JudgmentFile:
         )
         problems.append(Problem(int(given["line"][given["repeat"]].min()), message))
     fields = ["domain"] if frame["domain"].ne("").any() else []
-    criteria = base.criteria_in(frame, penalties)
-    return base.judgment_file(frame, criteria, problems, pair, fields, texts=frame, penalties=penalties)
+    criteria = list(base.criteria_in(frame, penalties))
+    return JudgmentFile(frame, criteria, problems, *pair, fields, texts=frame, penalties=penalties)
 
 
 def _answers(segment: dict[str, Any]) -> Iterator[tuple[Any, ...]]:

@@ -128,6 +128,12 @@ MANY_LISTINGS = {
     "headed.csv": _many("Spring catalogue\nid,title\n", f"#,{_TITLE}\n"),
     "systems.csv": _many("id,title,system,output\n", f"#,{_TITLE},A,Stuhl\n#,{_TITLE},B,Sessel\n"),
     "languages.csv": _many("id,title,lp\n", f"#,{_TITLE},en-de\n#,{_TITLE},en-fr\n"),
+    "one-large-language.csv": _many("id,title,lp\n1,chair,en-fr\n", f"#,{_TITLE},en-de\n"),
+    "shopify.csv": _many(
+        "Type,Identification,Field,Locale,Default content,Translated content\n"
+        "PRODUCT,1,title,fr,chair,chaise\n",
+        f"PRODUCT,#,title,de,{_TITLE},Stuhl\nPRODUCT,#,handle,de,chair-#,stuhl-#\n",
+    ),
     "feed.xml": _many(_FEED, f"<item><id>#</id><title>{_TITLE}</title></item>", _FEED_END),
     "memory.tmx": _many(
         f'{_XML}<tmx><header srclang="en"/><body>',

@@ -9,7 +9,7 @@ from core.errors import Refusal
 from exchange.formats import limits
 from exchange.formats.extent import check_extent
 from exchange.formats.files import InputFile
-from exchange.formats.listings import listing_count, read_listings
+from exchange.formats.listings import Choices, listing_count, read_listings
 from exchange.formats.table import NO_HEADER, read_table
 from tests.exchange.formats.oversized import LONG_CELL, LONG_NAME, MANY_LISTINGS, write
 from tests.exchange.formats.samples import as_csv
@@ -80,6 +80,13 @@ def test_listings_are_counted_exactly_and_before_they_are_read(tmp_path, name):
 )
 def test_rows_that_are_no_listings_do_not_count(tmp_path, rows):
     assert len(read(write(tmp_path / "t.csv", [as_csv(rows)]))) == 300
+
+
+@pytest.mark.parametrize("name", ["one-large-language.csv", "shopify.csv"])
+def test_only_the_chosen_language_counts(tmp_path, name):
+    file = InputFile.at(write(tmp_path / name, MANY_LISTINGS[name](301)))
+    french = read_listings([file], Choices(target_language="fr"))
+    assert [listing.source for listing in french.listings()] == ["chair"]
 
 
 @pytest.mark.parametrize("name", LONG_NAME)

@@ -7,10 +7,13 @@ from django.urls import reverse
 from django.utils import timezone
 
 from campaigns.models import Campaign, Mark
+from core.errors import Refusal
 from exchange.judgments import import_job
+from exchange.judgments.exports import export_response
 from exchange.uploads import expire_uploads
 from tests import make
 from tests.analytics.reading import as_file, figures, imported, results_url, uploaded, words_of
+from tests.exchange.formats.judgments.samples import SAMPLES
 from tests.jobs import run_queued
 
 SCORES = "rater,item,system,score,TER,group\n" + "".join(
@@ -158,3 +161,13 @@ def test_the_mqm_scores(public):
 def test_orts_means(public):
     results, check = public("ort-likert", "documents.csv.gz")
     check("document-level", by_system(results["overall"], lambda system: system["summary"]["mean"]))
+
+
+@pytest.mark.parametrize(
+    ("sample", "format"),
+    [("mqm", "appraise-scores"), ("wmt-ranking", "appraise-scores"), ("mqm", "wmt-ranking")],
+)
+def test_a_criterion_that_a_format_cannot_hold_is_not_exported(lead, project, sample, format):
+    campaign = imported(make.api_of(lead), project, SAMPLES[sample])
+    with pytest.raises(Refusal, match=r"this campaign has none\. Export CSV instead"):
+        export_response(lead, campaign, format)

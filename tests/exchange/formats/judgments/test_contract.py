@@ -18,7 +18,7 @@ pytestmark = pytest.mark.parametrize("format", FORMATS)
 
 def test_it_is_recognised_and_gives_the_study(format, read):
     found = read(SAMPLES[format])
-    assert (found.format, found.problems) == (format, ())
+    assert (found.format, found.problems) == (format, [])
     assert set(base.REQUIRED) <= set(found.observations) <= {*base.REQUIRED, *base.OPTIONAL, *found.fields}
     keys = found.observations[["annotator", "listing", "system"]]
     # A table of winners has each system once for every opponent.

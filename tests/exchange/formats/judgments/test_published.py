@@ -113,7 +113,7 @@ def test_the_parity_sets_counts_and_kappas(public):
 def test_the_parity_sets_places_cohens_kappas_and_texts(public):
     expected = public("parity-3way-ranking")
     found = expected.read("pairs.csv.gz", texts=expected.folder / "texts.csv.gz")
-    assert (len(found.listings), len(found.outputs), found.problems) == (503, 3 * 503, ())
+    assert (len(found.listings), len(found.outputs), found.problems) == (503, 3 * 503, [])
     result, best = result_of(found), expected.computed["ranked best"]
     for system in result.systems:
         places, name = system.places, system.name
