@@ -118,7 +118,7 @@ def _answers(cells: Cells) -> pd.DataFrame:
         cells.refuse_any(in_batch & ~is_number, ITEM, "must be the item's number. Correct it.")
         numbers = segment_numbers(frame[in_batch])
         if numbers.ne(frame["item"][in_batch]).any():
-            message = "Items are numbered within a batch, so a document's segments are matched in their order."
+            message = "Items are numbered by batch, so a document's segments are matched in their order."
             cells.problems.append(Problem(None, message))
         frame.loc[in_batch, "item"] = numbers
     segment = within_documents(frame["item"], document.mask(whole, ""))
