@@ -17,8 +17,10 @@ if settings.STORAGES["default"]["BACKEND"] == "evalsite.bucket.Bucket":
 
     Bucket.breaker = CircuitBreaker()
 
-# The views are imported now, so that no request waits for them, and the collector need not walk them again.
+# The views and matplotlib are imported now, so that no request waits for them, and the garbage collector need
+# not walk them again.
 import_module(settings.ROOT_URLCONF)
+import_module("matplotlib.figure")
 gc.freeze()
 # An answer gives the interpreter up at every query. Beside a thread that draws a chart, it would then wait
 # 5 ms each time to get it back, while holding SQLite's write lock.

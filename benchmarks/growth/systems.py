@@ -36,7 +36,6 @@ def visit(browser, name: str, address: str) -> list[bool]:
     note = f"{len(page) / 1e6:.2f} MB" + (f", after jobs of {jobs:.1f} s" if jobs > 0.1 else "")
     met = [report(f"{name} {address}", max(first, second), "s", at_most=1, note=note) and len(page) < 2e6]
     if charts := re.findall(r'<img src="([^"]+/files/[^"]+)"', page):
-        get(unescape(charts[0]))  # a process's first chart loads matplotlib
         met.append(report("  its slowest chart", max(get(unescape(one)) for one in charts), "s", at_most=1))
     return met
 
