@@ -1,10 +1,12 @@
 """Results are stored with what they were computed from. Large campaigns compute theirs in a job."""
 
+import json
 import time
 from abc import ABC, abstractmethod
 from contextlib import nullcontext
 from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
+from functools import lru_cache
 from math import comb
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -78,8 +80,14 @@ def answer(
     fresh = not newer and stored.basis == current.basis
     job = None if fresh else pending_job(stored, current)
     return StoredAnswer(
-        restore(question.gives, stored.value), _name_of(stored), stored.computed_at, fresh, newer, job
+        _restored(question.gives, stored.text), _name_of(stored), stored.computed_at, fresh, newer, job
     )
+
+
+@lru_cache(maxsize=2)
+def _restored(kind: type, text: str) -> Any:
+    """A page's charts each ask for the same answer, and a hundred systems have five thousand pairs."""
+    return restore(kind, json.loads(text))
 
 
 def ready(found: StoredAnswer[T]) -> T:
