@@ -57,8 +57,8 @@ class Selection(CampaignQuestion[Entries]):
     system: str = ""
     against: str = ""
     outcome: str = ""  # wins, ties or losses of `system` against the other
-    place: str = ""  # that `system` took or shared in a ranking, from 1
-    alone: str = ""  # any text: it did not share that place
+    place: str = ""  # the rank, from 1, that `system` took or shared. The API calls it so
+    alone: str = ""  # any text: it did not share that rank
     answer: str = ""  # the number of a bar of the distribution, from 1
     annotator: str = ""
     overlap: str = ""  # any text: only what several annotators judged
@@ -132,7 +132,7 @@ class Selection(CampaignQuestion[Entries]):
         chosen, answer, noun = frame, "", "ranking" if ranking else "judgment"
         if self.place:
             chosen = frame.iloc[
-                drilldown.in_place(frame, criterion, self.system, int(self.place), bool(self.alone))
+                drilldown.with_rank(frame, criterion, self.system, int(self.place), bool(self.alone))
             ]
         elif self.outcome and ranking:
             rows = drilldown.with_outcome(frame, criterion, self.system, self.against, OUTCOMES[self.outcome])

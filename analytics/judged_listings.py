@@ -11,12 +11,12 @@ from campaigns.access import pinned_runs
 from campaigns.models import Campaign, Mark
 from campaigns.records import COUNTED, status_of
 from core.criteria import Criterion
-from core.differences import Piece, mark_differences
+from core.differences import Piece, highlight_differences
 from listings.models import Listing
 from translation.models import Run
 
 # Marking differences compares every two texts.
-MOST_MARKED_TEXTS = 5
+MOST_HIGHLIGHTED_TEXTS = 5
 
 
 class Given(NamedTuple):
@@ -70,10 +70,10 @@ def judged_listings(
         shown.sort(
             key=lambda one: [name not in map(str, one[0]) for name in (selection.system, selection.against)]
         )
-        marked = mark_differences(
-            [text for _, text, _ in shown[: 2 if selection.against else MOST_MARKED_TEXTS]]
+        marked = highlight_differences(
+            [text for _, text, _ in shown[: 2 if selection.against else MOST_HIGHLIGHTED_TEXTS]]
         )
-        if len(shown) > MOST_MARKED_TEXTS and not selection.against:
+        if len(shown) > MOST_HIGHLIGHTED_TEXTS and not selection.against:
             marked = []
         marked += [[Piece(text, False)] for _, text, _ in shown[len(marked) :]]
         return [

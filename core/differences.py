@@ -23,7 +23,7 @@ class Piece(NamedTuple):
     differs: bool
 
 
-def mark_differences(texts: Sequence[str]) -> list[list[Piece]]:
+def highlight_differences(texts: Sequence[str]) -> list[list[Piece]]:
     """Cut each text into pieces that join to it again. A piece differs unless every other text has it."""
     split = [WORD.findall(text) for text in texts]
     words = [[token for token in tokens if not token.isspace()] for tokens in split]

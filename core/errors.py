@@ -1,7 +1,7 @@
 class Refusal(Exception):
     """Input or an action that cannot be accepted.
 
-    The message is for the user: it names the place, the cause and the remedy. Commands print it, pages show
+    The message is for the user: it names the fault, its cause and the remedy. Commands print it, pages show
     it, the API returns it, and a job that raises it fails with it.
     """
 

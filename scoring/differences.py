@@ -7,7 +7,7 @@ import numpy as np
 from django.db.models import Exists, OuterRef
 
 from accounts.models import User
-from core.differences import Piece, mark_differences
+from core.differences import Piece, highlight_differences
 from core.errors import Refusal
 from listings.models import Listing
 from scoring.models import Setup
@@ -86,7 +86,7 @@ class Differences:
         def difference(position: int) -> Difference:
             runs, listing = (self.a, self.b), listings[position]
             texts = [outputs[listing.pk].get(run.pk) for run in runs]
-            pieces = mark_differences([text or "" for text in texts])
+            pieces = highlight_differences([text or "" for text in texts])
             a, b = map(Side, runs, texts, pieces, [float(scores[position]) for scores in self.scores])
             return Difference(listing, a, b, float(self.leads[position]))
 

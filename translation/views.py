@@ -4,7 +4,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from accounts.access import is_admin, signed_in
-from core.differences import mark_differences
+from core.differences import highlight_differences
 from listings.access import access_set
 from translation import runs, systems
 from translation.access import access_run, runs_of, systems_of
@@ -25,7 +25,7 @@ def browse_set(request: HttpRequest, set_id: int) -> HttpResponse:
     rows = []
     for listing in listings:
         outputs = texts[listing.pk]
-        marked = dict(zip(outputs, mark_differences(list(outputs.values())), strict=True))
+        marked = dict(zip(outputs, highlight_differences(list(outputs.values())), strict=True))
         rows.append((listing, [(run, marked.get(run.pk)) for run in shown_runs]))
     context = {"set": listing_set, "runs": shown_runs, "page": page, "rows": rows, "query": query}
     context["can_change"] = not listing_set.frozen and is_admin(request.user, listing_set.project)

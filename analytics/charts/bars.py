@@ -24,8 +24,12 @@ class Series:
     shares: Sequence[float]  # one for each category
 
 
+# The parts of a category's name, each of which starts a line: ("1", "All of it").
+Category = tuple[str, ...]
+
+
 def share_chart(
-    name: str, title: str, categories: Sequence[str], series: Sequence[Series], *, axis: str
+    name: str, title: str, categories: Sequence[Category], series: Sequence[Series], *, axis: str
 ) -> Chart:
     def names_for(theme: Theme) -> list[str]:
         short = labels((one.name for one in series), 14 if theme.narrow else LONGEST_LABEL)
@@ -37,8 +41,8 @@ def share_chart(
         axes, width = figure.subplots(), 0.8 / len(series)
         roomy = len(series) * len(categories) <= (12 if theme.narrow else 20)
         drawn = []
-        for place, one in enumerate(series):
-            at = [x - 0.4 + width * (place + 0.5) for x in range(len(categories))]
+        for index, one in enumerate(series):
+            at = [x - 0.4 + width * (index + 0.5) for x in range(len(categories))]
             drawn.append(axes.bar(at, one.shares, 0.9 * width, color=colour_of(one.colour)))
             if roomy:
                 axes.bar_label(drawn[-1], [f"{100 * share:.0f}" for share in one.shares], padding=2, size=8)
@@ -81,16 +85,11 @@ def share_chart(
     return Chart(name, title, described, draw, height, details=details, legend=cut)
 
 
-def _name_categories(axes: "Axes", categories: Sequence[str], theme: Theme) -> None:
+def _name_categories(axes: "Axes", categories: Sequence[Category], theme: Theme) -> None:
     step = ceil(len(categories) / (7 if theme.narrow else 11))
     room = max(6, (36 if theme.narrow else 72) * step // len(categories))
     names = []
-    for text in categories[::step]:
-        # "1: All of it" has its number on a line of its own.
-        lines = [
-            line
-            for part in label(text, 60).split(": ", 1)
-            for line in wrap(part, room, max_lines=2, placeholder="…")
-        ]
+    for parts in categories[::step]:
+        lines = [line for part in parts for line in wrap(label(part, 60), room, max_lines=2, placeholder="…")]
         names.append("\n".join(lines))
     axes.set_xticks(range(0, len(categories), step), names)

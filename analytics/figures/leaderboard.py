@@ -82,13 +82,11 @@ def matrix_table(finding: Finding) -> Table:
     pairs = {frozenset((pair.a, pair.b)): pair for pair in finding.result.pairs}
 
     def row_of(name: str) -> list[Cell]:
-        cells = (
-            Cell("") if other == name else _marked(finding, pairs[frozenset((name, other))].seen_from(name))
-            for other in names
-        )
+        seen = (None if other == name else pairs[frozenset((name, other))].seen_from(name) for other in names)
+        cells = (_matrix_cell(finding, pair) if pair else Cell("") for pair in seen)
         return [finding.system(name), count(names.index(name) + 1), *cells]
 
-    columns = [words("System"), Column("No."), *(Column(str(place)) for place in range(1, len(names) + 1))]
+    columns = [words("System"), Column("No."), *(Column(str(n)) for n in range(1, len(names) + 1))]
     lead = "share of decided comparisons against" if finding.ranking else "lead in points over"
     notes = [
         finding.order,
@@ -107,6 +105,6 @@ def _lead(finding: Finding, pair: PairResult) -> Cell:
     return number(value, form, strong=pair.better is not None, url=behind_pair(finding, pair))
 
 
-def _marked(finding: Finding, pair: PairResult) -> Cell:
-    marks = "*" if pair.better else "†" if pair.favoured else ""
-    return replace(_lead(finding, pair), marks=marks, shade=3 if pair.better == pair.a else 0)
+def _matrix_cell(finding: Finding, pair: PairResult) -> Cell:
+    sign = "*" if pair.better else "†" if pair.favoured else ""
+    return replace(_lead(finding, pair), superscript=sign, shade=3 if pair.better == pair.a else 0)

@@ -80,14 +80,14 @@ def groups_table(findings: Sequence[Finding], *, final: bool) -> Table | None:
     for finding in findings:
         if not (groups := finding.result.groups):
             continue
-        for place, arm in enumerate(groups.arms):
+        for index, arm in enumerate(groups.arms):
             cells = [
                 Cell(finding.label),
                 Cell(arm.name),
                 count(arm.annotators),
                 mean_and_sd(arm.mean, arm.sd),
             ]
-            rows.append(cells + (_NO_TEST if place else _test_cells(groups.anova)))
+            rows.append(cells + (_NO_TEST if index else _test_cells(groups.anova)))
         if groups.arms:
             notes.append(f"{finding.label}: {finding.direction}.")
         if len(groups.arms) > 1 and groups.anova.f is None:
@@ -99,7 +99,7 @@ def groups_table(findings: Sequence[Finding], *, final: bool) -> Table | None:
 def group_effects_table(finding: Finding, *, final: bool) -> Table | None:
     rows = []
     for effect in finding.result.groups.pairs if finding.result.groups else ():
-        for place, arm in enumerate(effect.arms):
+        for index, arm in enumerate(effect.arms):
             mean = arm.mean and arm.mean * finding.sign
             cells = [
                 finding.system(effect.a),
@@ -108,7 +108,7 @@ def group_effects_table(finding: Finding, *, final: bool) -> Table | None:
                 count(arm.annotators),
             ]
             test = (
-                [*_NO_TEST, Cell("")] if place else [*_test_cells(effect.anova), probability(effect.p_holm)]
+                [*_NO_TEST, Cell("")] if index else [*_test_cells(effect.anova), probability(effect.p_holm)]
             )
             rows.append([*cells, number(mean, ".1%" if finding.ranking else ".2f"), *test])
     lead = Column("First wins" if finding.ranking else "First better by")

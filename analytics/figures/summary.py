@@ -49,7 +49,7 @@ def summary_table(findings: Sequence[Finding], metrics: MetricTable, *, sampled:
 
 def _metric_columns(metrics: MetricTable) -> list[tuple[Column, dict[str, Cell]]]:
     def shown(cell: MetricCell) -> Cell:
-        return replace(number(cell.score, cell.metric.form, strong=cell.best), marks=cell.symbols)
+        return replace(number(cell.score, cell.metric.form, strong=cell.best), superscript=cell.symbols)
 
     return [
         (Column(metric.heading), {row.name: shown(row.cells[at]) for row in metrics.rows})

@@ -1,20 +1,19 @@
-"""Each system on its own: means, places, strengths, and how its answers were distributed."""
+"""Each system on its own: means, ranks, strengths, and how its answers were distributed."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from django.contrib.humanize.templatetags.humanize import ordinal
 
-from analytics.charts.bars import Series, share_chart
+from analytics.charts.bars import Category, Series, share_chart
 from analytics.figures import Finding
-from analytics.stats.results import Figure, Summary, SystemResult
+from analytics.stats.results import Figure, RankShares, Summary, SystemResult
 from core.charts import Chart
 from core.tables import MISSING, Cell, Column, Row, Table, count, mean_and_sd, number, words
 from core.wording import counted, with_arrow
 
 MOST_SYSTEMS_DRAWN = 30
 RANK_NOTE = "The rank is the range that the significant differences leave open."
-MEAN_AND_SD = Column("Mean ± SD", parts=("mean", "SD"))
+MEAN_AND_SD = Column("Mean ± SD", parts=("Mean", "SD"), bare_parts=True)
 RANGE = ("from", "to")
 
 
@@ -57,7 +56,7 @@ def human_columns(finding: Finding) -> list[tuple[Column, dict[str, Cell]]]:
         )
         for s in systems
     }
-    return [(Column(with_arrow(finding.label, finding.sign < 0), parts=MEAN_AND_SD.parts), cells)]
+    return [(Column(with_arrow(finding.label, finding.sign < 0), parts=("mean", "SD")), cells)]
 
 
 def scores_table(finding: Finding) -> Table:
@@ -137,24 +136,27 @@ def _answered(finding: Finding) -> list[tuple[str, Summary]]:
     return [(s.name, s.summary) for s in result.systems if s.summary.n] or [("", result.overall)]
 
 
-def _answer_names(finding: Finding) -> list[str]:
+def _answer_names(finding: Finding) -> list[Category]:
     worded = {point.label for point in finding.criterion.points}
-    return [f"{bin.low:g}: {bin.label}" if bin.label in worded else bin.label for bin in finding.result.bins]
+    return [
+        (f"{bin.low:g}", bin.label) if bin.label in worded else (bin.label,) for bin in finding.result.bins
+    ]
 
 
 def answers_chart(finding: Finding) -> Chart:
     series = [
         Series(name, finding.colours.get(name, 0), [n / summary.n for n in summary.distribution])
-        for name, summary in _answered(finding)[:MOST_SYSTEMS_DRAWN]
+        for name, summary in _answered(finding)
     ]
     names = _answer_names(finding)
     return _shares_chart(finding, "answers", "distribution of answers", names, series, "Share of answers")
 
 
 def _shares_chart(
-    finding: Finding, name: str, title: str, categories: list[str], series: list[Series], axis: str
+    finding: Finding, name: str, title: str, categories: list[Category], series: list[Series], axis: str
 ) -> Chart:
-    chart = share_chart(f"{finding.slug}-{name}", f"{finding.label}: {title}", categories, series, axis=axis)
+    drawn = series[:MOST_SYSTEMS_DRAWN]
+    chart = share_chart(f"{finding.slug}-{name}", f"{finding.label}: {title}", categories, drawn, axis=axis)
     cut = len(finding.result.systems) > MOST_SYSTEMS_DRAWN
     note = f"These are the best {MOST_SYSTEMS_DRAWN} systems." if cut else ""
     return replace(chart, note=note, details=[*chart.details, *finding.coverage], short_title=title)
@@ -173,49 +175,47 @@ def answers_table(finding: Finding) -> Table:
         for name, summary in _answered(finding)
     ]
     heading = words("System" if finding.result.systems else "Listings")
-    columns = [heading, *map(Column, _answer_names(finding)), MEAN_AND_SD]
+    columns = [heading, *(Column(": ".join(name)) for name in _answer_names(finding)), MEAN_AND_SD]
     notes = [finding.order, *finding.coverage] if finding.result.systems else []
     return finding.titled(Table("answers", "number of each answer", columns, rows, notes))
 
 
-def _placed(finding: Finding) -> Sequence[SystemResult]:
-    return [system for system in finding.result.systems if system.places and system.places.rankings]
+def _rank_shares(finding: Finding) -> dict[str, RankShares]:
+    return {system.name: system.places for system in finding.result.systems if system.places}
 
 
-def _place_names(finding: Finding) -> list[str]:
-    places = max(len(system.places.shares) for system in _placed(finding) if system.places)
-    names = [f"{ordinal(place)}" for place in range(1, places + 1)]
-    return ["Best", *names[1:-1], "Worst"] if 1 < places == len(finding.result.systems) else names
+def _rank_names(finding: Finding) -> list[str]:
+    ranks = max(len(found.shares) for found in _rank_shares(finding).values())
+    names = [f"{ordinal(rank)}" for rank in range(1, ranks + 1)]
+    return ["Best", *names[1:-1], "Worst"] if 1 < ranks == len(finding.result.systems) else names
 
 
-def places_chart(finding: Finding) -> Chart | None:
+def ranks_chart(finding: Finding) -> Chart | None:
     series = [
-        Series(system.name, finding.colours.get(system.name), system.places.shares)
-        for system in _placed(finding)[:MOST_SYSTEMS_DRAWN]
-        if system.places
+        Series(name, finding.colours.get(name), one.shares) for name, one in _rank_shares(finding).items()
     ]
     if not series:
         return None
-    title = "how often each system took each place"
-    return _shares_chart(finding, "places", title, _place_names(finding), series, "Share of rankings")
+    title = "how often each system took each rank"
+    names: list[Category] = [(name,) for name in _rank_names(finding)]
+    return _shares_chart(finding, "places", title, names, series, "Share of rankings")
 
 
-def places_table(finding: Finding) -> Table | None:
-    def share(system: SystemResult, value: float, **chosen: int) -> Cell:
-        return number(value, ".1%", url=finding.behind(system=system.name, **chosen) if value else "")
+def ranks_table(finding: Finding) -> Table | None:
+    def share(name: str, value: float, **chosen: int) -> Cell:
+        return number(value, ".1%", url=finding.behind(system=name, **chosen) if value else "")
 
     rows = [
         [
-            finding.system(system.name),
-            *(share(system, value, place=place) for place, value in enumerate(places.shares, 1)),
-            share(system, places.sole_first, place=1, alone=1),
-            share(system, places.sole_or_shared_first, place=1),
+            finding.system(name),
+            *(share(name, value, place=rank) for rank, value in enumerate(found.shares, 1)),
+            share(name, found.sole_first, place=1, alone=1),
+            share(name, found.sole_or_shared_first, place=1),
         ]
-        for system in _placed(finding)
-        if (places := system.places)
+        for name, found in _rank_shares(finding).items()
     ]
     if not rows:
         return None
-    columns = [words("System"), *map(Column, (*_place_names(finding), "First alone", "First or tied"))]
-    notes = [finding.order, "Systems that tie share the places that they span equally.", *finding.coverage]
-    return finding.titled(Table("places", "places", columns, rows, notes))
+    columns = [words("System"), *map(Column, (*_rank_names(finding), "First alone", "First or tied"))]
+    notes = [finding.order, "Systems that tie share the ranks that they span equally.", *finding.coverage]
+    return finding.titled(Table("places", "ranks", columns, rows, notes))

@@ -12,7 +12,7 @@ from accounts.endpoints import A_FILE, Endpoint
 from accounts.forms import NameForm
 from analytics.meta import score_exports, score_uploads
 from analytics.meta.exhibits import exhibit_file
-from analytics.meta.status import criteria_for_metrics, standing_of
+from analytics.meta.status import criteria_for_metrics, meta_status
 from campaigns.access import access_campaign
 from core.errors import Refusal
 from listings.access import access_set
@@ -61,16 +61,16 @@ class CampaignMetaEvaluation(Endpoint):
     @extend_schema(parameters=[CRITERION])
     def get(self, request: Request, campaign_id: int) -> Response:
         """How well each metric agrees with the annotators. While `job` is at work the status is 202."""
-        return self.standing(campaign_id, update=False)
+        return self.status(campaign_id, update=False)
 
     @extend_schema(parameters=[CRITERION], request=None)
     def post(self, request: Request, campaign_id: int) -> Response:
         """Bring it up to date now, also after a job that failed."""
-        return self.standing(campaign_id, update=True)
+        return self.status(campaign_id, update=True)
 
-    def standing(self, campaign_id: int, update: bool) -> Response:
+    def status(self, campaign_id: int, update: bool) -> Response:
         campaign = access_campaign(self.user, campaign_id)
-        found = standing_of(
+        found = meta_status(
             campaign, self.request.query_params.get("criterion", ""), self.user, update=update
         )
         values = vars(found) | {

@@ -12,7 +12,7 @@ from accounts.models import User
 from analytics.downloads import Exhibit, exhibit_response
 from analytics.meta.charts import agreement_chart, scatter_chart
 from analytics.meta.findings import Findings
-from analytics.meta.status import standing_of
+from analytics.meta.status import meta_status
 from analytics.meta.tables import COEFFICIENTS, Tables
 from analytics.stats.meta.results import Disagreement, MetricResult
 from campaigns.access import pinned_runs
@@ -149,8 +149,8 @@ def _text(text: str | None) -> Cell:
 
 def exhibit_file(request: HttpRequest, user: User, campaign: Campaign, name: str) -> HttpResponse:
     """The query may name a `criterion` and a `metric`."""
-    standing = standing_of(campaign, request.GET.get("criterion", ""), user)
-    if not standing.findings or not standing.criterion:
-        raise Refusal(standing.reason or "The metrics have not been compared yet. Try again in a moment.")
-    exhibits = Exhibits(campaign, standing.criterion, standing.findings, request.GET.get("metric", ""))
+    status = meta_status(campaign, request.GET.get("criterion", ""), user)
+    if not status.findings or not status.criterion:
+        raise Refusal(status.reason or "The metrics have not been compared yet. Try again in a moment.")
+    exhibits = Exhibits(campaign, status.criterion, status.findings, request.GET.get("metric", ""))
     return exhibit_response(request, campaign, exhibits.named(), name)

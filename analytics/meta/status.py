@@ -77,7 +77,7 @@ def computation_of(campaign: Campaign, criterion_name: str) -> Computation:
     return Computation("meta_evaluation", arguments, campaign)
 
 
-def standing_of(
+def meta_status(
     campaign: Campaign, name: str, user: User | None = None, *, update: bool = False
 ) -> MetaStatus:
     """Of the named criterion, by default the first. With `update`, a stale result or failed job is redone."""

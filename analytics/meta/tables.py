@@ -61,8 +61,8 @@ class Tables:
     @cached_property
     def metrics(self) -> list[MetricResult]:
         """The best first. One that lacks systems says so in its label, since its figures do not compare."""
-        places = {name: place for place, name in enumerate(self._ranking)}
-        found = sorted(self.findings.evaluation.metrics, key=lambda one: places.get(one.name, len(places)))
+        order = {name: at for at, name in enumerate(self._ranking)}
+        found = sorted(self.findings.evaluation.metrics, key=lambda one: order.get(one.name, len(order)))
         return [
             replace(one, label=f"{one.label} (lacks {counted(len(one.lacks), 'system')})")
             if one.lacks

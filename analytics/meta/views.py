@@ -10,7 +10,7 @@ from accounts.forms import NameForm
 from analytics.meta import score_exports, score_uploads
 from analytics.meta.exhibits import Exhibits, exhibit_file
 from analytics.meta.forms import ScoresForm
-from analytics.meta.status import criteria_for_metrics, standing_of
+from analytics.meta.status import criteria_for_metrics, meta_status
 from campaigns.access import access_campaign
 from core.errors import Refusal
 from exchange.formats.ambiguity import Ambiguity
@@ -25,21 +25,21 @@ PROBLEMS_SHOWN = 5
 def metrics(request: HttpRequest, campaign_id: int) -> HttpResponse:
     campaign = access_campaign(request.user, campaign_id)
     name, metric = request.GET.get("criterion", ""), request.GET.get("metric", "")
-    standing = standing_of(campaign, name, signed_in(request), update=request.method == "POST")
+    status = meta_status(campaign, name, signed_in(request), update=request.method == "POST")
     if request.method == "POST":
         return redirect(request.get_full_path())
     context = {
         "project": campaign.project,
         "campaign": campaign,
         "criteria": criteria_for_metrics(campaign).values(),
-        "standing": standing,
+        "status": status,
     }
-    if standing.findings and standing.criterion:
+    if status.findings and status.criterion:
         context |= {
-            "evaluation": standing.findings.evaluation,
-            "shown": Exhibits(campaign, standing.criterion, standing.findings, metric),
+            "evaluation": status.findings.evaluation,
+            "shown": Exhibits(campaign, status.criterion, status.findings, metric),
             "files": f"{request.path}files/",
-            "file_query": "?" + urlencode({"criterion": name, "metric": metric, "v": standing.version}),
+            "file_query": "?" + urlencode({"criterion": name, "metric": metric, "v": status.version}),
         }
     return render(request, "meta/metrics.html", context)
 

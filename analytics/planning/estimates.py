@@ -1,6 +1,5 @@
 """From a campaign's design, saved or not, to its plan."""
 
-import math
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 from django.core.cache import cache
 from django.db.models import Avg, Count
 
-from analytics.stats.sample_size.plan import ONE_AND_A_SEVENTH, Plan, plan_campaign
+from analytics.stats.sample_size.plan import WITH_OVERLAP, Plan, looks_at, plan_campaign
 from analytics.stats.sample_size.spread import Spread, default_spread, measure_spread
 from analytics.stats.variance import SEVERAL, effective_count
 from campaigns.assignment.queries import team_by_arm
@@ -19,7 +18,6 @@ from campaigns.protocols.base import Protocol
 from campaigns.records import COUNTED, marks_of, results_version
 from core.criteria import Criterion
 from core.errors import Refusal
-from core.plans import LOOKS
 
 
 @dataclass(frozen=True)
@@ -29,7 +27,7 @@ class SizeEstimate:
     inputs: dict[str, Any]
     criterion: Criterion
     spread: Spread
-    # Whether the difference is a default, the lead having stated none.
+    # Whether the difference is a default, because the lead stated none.
     assumed: bool
     # The sample size that carries the plan out, and what the campaign's own size can show if it is less.
     recommended: int
@@ -39,12 +37,8 @@ class SizeEstimate:
     looks: tuple[int, ...]
 
 
-def looks_at(listings: int) -> tuple[int, ...]:
-    return tuple(math.ceil(listings * number / LOOKS) for number in range(1, LOOKS + 1))
-
-
 def default_difference(criterion: Criterion) -> float:
-    """What three annotators can show: 65% of the decided comparisons, or a tenth of a scale."""
+    """A difference so large that a team of three annotators can show it."""
     return 0.15 if criterion.kind == "rank" else float(f"{(criterion.span or 10) / 10:.1g}")
 
 
@@ -64,7 +58,7 @@ def estimate(
         spread, seconds = _learn(campaign.spread_from, criterion, differing_only=bool(identical))
     else:
         spread, seconds = default_spread(criterion), None
-    per_arm = max(campaign.annotators_per_listing, ONE_AND_A_SEVENTH if campaign.overlap else 1)
+    per_arm = max(campaign.annotators_per_listing, WITH_OVERLAP if campaign.overlap else 1)
     inputs = {
         "systems": systems,
         "difference": default_difference(criterion) if campaign.difference is None else campaign.difference,
@@ -110,7 +104,7 @@ def _about_documents(campaign: Campaign) -> Iterator[str]:
 
 
 def _left_out(campaign: Campaign, run_ids: Collection[int]) -> tuple[int, int]:
-    """How many of the set's listings, as seen in training and as all systems wrote the same."""
+    """The listings left out because a system saw them in training, or all systems wrote the same."""
     if campaign.state != Campaign.State.DRAFT:
         return campaign.seen_listings, campaign.identical_listings
     seen, identical = left_out(campaign, run_ids, campaign.listings.values_list("id", flat=True))

@@ -8,8 +8,9 @@ from django.db.models import Count, Min, Q, QuerySet
 from django.utils import timezone
 
 from analytics.models import StoredLook
-from analytics.planning.estimates import estimate_saved, looks_at
+from analytics.planning.estimates import estimate_saved
 from analytics.stats.rows import code
+from analytics.stats.sample_size.plan import OVERRUN, looks_at
 from analytics.stats.sequential.looks import Look, latest_look
 from campaigns.design.drafts import arms_of, deciding_task_of
 from campaigns.lifecycle import close_campaign, note_change, show_only
@@ -23,9 +24,6 @@ from listings.sets import CHUNK
 from worker.attempts import Attempt
 from worker.jobs import enqueue
 from worker.models import Job
-
-# A sequential plan may run a tenth past the fixed plan, which wins back the power that its looks cost.
-OVERRUN = 1.1
 
 
 @dataclass(frozen=True)
@@ -51,7 +49,7 @@ def _planned_listings(campaign: Campaign) -> int:
 
 
 def _fixed_listings(campaign: Campaign, listings: int) -> int:
-    """What savings are counted against. A sample larger than the plan asks for must not swell them."""
+    """The size of the fixed plan that savings are counted against. An oversized sample does not raise it."""
     try:
         return min(round(listings / OVERRUN), estimate_saved(campaign).plan.listings)
     except Refusal:
@@ -68,7 +66,7 @@ def finished_listings(campaign: Campaign, task: Task | None = None) -> list[int]
     By default in the task that decides.
     """
     done = _finished_assignments(task or deciding_task_of(campaign))
-    # For each arm by itself: a second annotator in one does not stand in for the other.
+    # Counted for each study arm, since a listing needs its annotators in both.
     in_arms = {f"arm_{n}": Count("id", filter=Q(quota__arm=arm)) for n, arm in enumerate(arms_of(campaign))}
     counts = done.values("quota__listing").annotate(first=Min("id"), **in_arms)
     finished = counts.filter(**{f"{arm}__gte": campaign.annotators_per_listing for arm in in_arms})
@@ -84,10 +82,10 @@ def _listings_due(campaign: Campaign, looks: tuple[int, ...], earlier: list[Look
     if earlier and earlier[-1].close:
         return []
     size = looks[len(earlier)]
-    # Skipped listings can leave the last look short for good.
+    # If annotators skipped listings, the last look may never reach its size, so it takes what there is.
     if ending_of(campaign):
         return finished_listings(campaign)[:size]
-    # The sweeper asks every other second, and mostly this count from an index settles it.
+    # The sweeper calls this often, and a cheap count usually shows that no look is due.
     fewest = size * campaign.annotators_per_listing * len(arms_of(campaign))
     if _finished_assignments(deciding_task_of(campaign)).count() < fewest:
         return []

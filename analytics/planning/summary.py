@@ -150,12 +150,12 @@ def _table(
     form, centre = (".1%", 0.5) if ranked else (".2f", 0)
     # Each pair runs the same way as in the other tables.
     order = [pair.against(result.baseline) for pair in result.pairs] if result else []
-    places = {(pair.a, pair.b): place for place, pair in enumerate(order)}
+    positions = {(pair.a, pair.b): position for position, pair in enumerate(order)}
     rows = []
     for pair in records:
         first, second = runs[pair.a], runs[pair.b]
         sign = criterion.lead_sign
-        if (second.name, first.name) in places:
+        if (second.name, first.name) in positions:
             first, second, sign = second, first, -sign
         lead = None if pair.difference is None else centre + sign * pair.difference
         ends = sorted(centre + sign * end for end in (pair.low, pair.high) if end is not None)
@@ -171,7 +171,7 @@ def _table(
             "p": probability(pair.p),
             "Boundary": number(pair.threshold, ".2g"),
         }
-        rows.append((places.get((first.name, second.name), 0), cells))
+        rows.append((positions.get((first.name, second.name), 0), cells))
     notes = [
         "Sorted as the table of pairs is.",
         "A pair was found different when p was below its boundary, and too close to matter when this "

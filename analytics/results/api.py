@@ -95,7 +95,8 @@ class Results(Endpoint):
         dashboard = dashboard_of(self.user, campaign, found.value)
         shown = {
             "verdicts": {
-                v.finding.criterion.name: " ".join((*v.sentences, *v.caveats)) for v in dashboard.verdicts
+                v.finding.criterion.name: " ".join((*map(str, v.sentences), *v.caveats))
+                for v in dashboard.verdicts
             },
             "methods": "\n\n".join(methods_of(dashboard)),
             "seen_note": dashboard.seen_note,

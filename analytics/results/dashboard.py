@@ -10,6 +10,7 @@ from analytics.figures import Finding, agreement, leaderboard, pairs, people, su
 from analytics.overview import Overview
 from analytics.planning.summary import SequentialSummary, sequential_summary
 from analytics.stats.pair_result import PairResult
+from analytics.stats.results import Sentence
 from analytics.stats.sentences.anova import about_anova
 from analytics.stats.sentences.verdict import doubt
 from campaigns.design.sample import seen_note
@@ -38,7 +39,7 @@ class Fold(NamedTuple):
 @dataclass(frozen=True)
 class Verdict:
     finding: Finding
-    sentences: Sequence[str]
+    sentences: Sequence[Sentence]
     caveats: Sequence[str]
     counts: str
     chart: Chart | None
@@ -48,13 +49,13 @@ class Verdict:
 
     @property
     def in_brief(self) -> str:
-        """The headline, with what keeps it from claiming more than the whole verdict does."""
+        """The verdict's first sentence, with the cautions that must not be parted from it."""
         result = self.finding.result
         is_about_a_favourite = not any(pair.better for pair in result.pairs) and (
             not result.baseline or len(result.pairs) == 1
         )
         limit = doubt(result.pairs) if is_about_a_favourite else ""
-        return " ".join(filter(None, (self.sentences[0], limit, result.audience)))
+        return " ".join(filter(None, (str(self.sentences[0]), limit, result.audience)))
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ class Panel:
     notes: Sequence[str] = ()
     folds: Sequence[Fold] = ()
     links: Sequence[PageLink] = ()
-    job: Job | None = None  # which a table is waiting for
+    job: Job | None = None  # that is computing one of the tables
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,7 @@ class Dashboard:
     overview: Overview
     findings: Sequence[Finding]
     verdicts: Sequence[Verdict]
-    parts: Sequence[Panel]
+    panels: Sequence[Panel]
     metrics: MetricTable
     sequential: SequentialSummary | None
     # Whether it may name annotators, and say why any were excluded.
@@ -95,15 +96,17 @@ class Dashboard:
 
     @property
     def charts(self) -> list[Chart]:
-        beside = [part.beside[0] for part in self.parts if part.beside]
-        return _present(*(one.chart for one in self.verdicts), *beside, *(part.chart for part in self.parts))
+        beside = [panel.beside[0] for panel in self.panels if panel.beside]
+        return _present(
+            *(one.chart for one in self.verdicts), *beside, *(panel.chart for panel in self.panels)
+        )
 
     @property
     def tables(self) -> list[Table]:
         found = [table for verdict in self.verdicts for table in verdict.tables]
-        for part in self.parts:
-            found += [part.beside[1]] if part.beside else []
-            found += [*part.tables, *(table for fold in part.folds for table in fold.tables)]
+        for panel in self.panels:
+            found += [panel.beside[1]] if panel.beside else []
+            found += [*panel.tables, *(table for fold in panel.folds for table in fold.tables)]
         return found
 
 
@@ -121,7 +124,7 @@ def dashboard_of(
     judged = [finding for finding in findings if finding.result.overall.n]
     compared = any(finding.result.systems for finding in judged)
     metrics = summary.metrics_of(campaign, user) if compared else MetricTable()
-    parts = _present(
+    panels = _present(
         _systems(campaign, judged, metrics),
         _groups(judged, final=rules.final),
         *(_details(finding, names=names) for finding in judged),
@@ -131,7 +134,7 @@ def dashboard_of(
         _annotators(campaign, judged, names=names),
     )
     verdicts = [_verdict(f, sequential if rules.looks_at(f.criterion.name) else None) for f in findings]
-    return Dashboard(campaign, overview, findings, verdicts, parts, metrics, sequential, names)
+    return Dashboard(campaign, overview, findings, verdicts, panels, metrics, sequential, names)
 
 
 def _present(*things: T | None) -> list[T]:
@@ -140,23 +143,13 @@ def _present(*things: T | None) -> list[T]:
 
 def _verdict(finding: Finding, looks: SequentialSummary | None) -> Verdict:
     result = finding.result
-    sentences = list(result.verdict)
+    sentences = list(result.verdict_parts)
     if result.groups and not result.pairs:
-        sentences[:0] = result.groups.verdict
-    links = [PageLink("Slice the result", finding.sliced())]
-    first = next((pair for pair in finding.pairs if pair.wins + pair.losses), None)
-    if first and first.wins >= first.losses:
-        links.insert(
-            0, PageLink(f"Where {first.a} beats {first.b}", pairs.behind_pair(finding, first, outcome="wins"))
-        )
-    elif first:
-        url = pairs.behind_pair(finding, first, outcome="losses")
-        links.insert(0, PageLink(f"Where {first.a} loses to {first.b}", url))
-    else:
-        links.insert(0, PageLink("See the judgments", finding.behind()))
-    told = result.counts.told(finding.criterion)
+        sentences[:0] = map(Sentence, result.groups.verdict)
     if not result.overall.n:
         return Verdict(finding, sentences, (), "", None, ())
+    told = result.counts.told(finding.criterion)
+    links = [_first_listings(finding), PageLink("Slice the result", finding.sliced())]
     chart, tables = pairs.pairs_chart(finding), []
     if finding.has_leaderboard:
         tables.append(leaderboard.leaderboard_table(finding))
@@ -164,6 +157,14 @@ def _verdict(finding: Finding, looks: SequentialSummary | None) -> Verdict:
         chart = leaderboard.leaderboard_chart(finding)
         tables.append(leaderboard.matrix_table(finding))
     return Verdict(finding, sentences, result.caveats, told, chart, links, looks, tables)
+
+
+def _first_listings(finding: Finding) -> PageLink:
+    pair = next((pair for pair in finding.pairs if pair.wins + pair.losses), None)
+    if pair is None:
+        return PageLink("See the judgments", finding.behind())
+    verb, outcome = ("beats", "wins") if pair.wins >= pair.losses else ("loses to", "losses")
+    return PageLink(f"Where {pair.a} {verb} {pair.b}", pairs.behind_pair(finding, pair, outcome=outcome))
 
 
 def _systems(campaign: Campaign, findings: Sequence[Finding], metrics: MetricTable) -> Panel | None:
@@ -188,7 +189,7 @@ def _groups(findings: Sequence[Finding], *, final: bool) -> Panel | None:
 def _details(finding: Finding, *, names: bool) -> Panel:
     result, notes = finding.result, []
     if finding.ranking:
-        chart, table = systems.places_chart(finding), systems.places_table(finding)
+        chart, table = systems.ranks_chart(finding), systems.ranks_table(finding)
         more = [systems.strengths_table(finding)]
         label = "Expected Wins, Bradley-Terry and rank ranges"
         if identical := result.counts.identical_rankings:
@@ -257,13 +258,13 @@ def _annotators(campaign: Campaign, findings: Sequence[Finding], *, names: bool)
     folds = [Fold("Progress by annotator", progress)] if progress and not campaign.is_running else []
     if questionnaire := people.questionnaire_table(campaign, names=names):
         folds.append(Fold("Answers to the questionnaire", [questionnaire]))
-    part = Panel(
+    panel = Panel(
         "Annotators",
         warning=" ".join(_uneven(findings)),
         tables=progress if campaign.is_running else [],
         folds=folds,
     )
-    return part if part.warning or part.tables or part.folds else None
+    return panel if panel.warning or panel.tables or panel.folds else None
 
 
 def _uneven(findings: Sequence[Finding]) -> Iterator[str]:

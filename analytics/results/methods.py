@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 from importlib.metadata import version
 
+from django.contrib.humanize.templatetags.humanize import apnumber
+
 from accounts.templatetags.pages import language_name
 from analytics.figures import Finding
 from analytics.results.dashboard import Dashboard
 from campaigns.access import pinned_runs
 from campaigns.design.sample import seen_note
 from campaigns.models import Campaign
+from core.plans import OVERLAP_EVERY
 from core.wording import counted, listed
 
 LEFT_OUT = {
@@ -79,7 +82,7 @@ def _design(campaign: Campaign) -> Iterator[str]:
     per_listing = counted(campaign.annotators_per_listing, "annotator")
     arms = " in each arm" if campaign.picture_arms else ""
     doubled = campaign.overlap and campaign.annotators_per_listing == 1
-    second = ", and every seventh to a second one" if doubled else ""
+    second = f", and one in {apnumber(OVERLAP_EVERY)} to a second one" if doubled else ""
     yield f"Each listing was assigned to {per_listing}{arms}{second}."
     if campaign.extended_at:
         yield f"The campaign was extended after opening on {counted(campaign.planned_listings, 'listing')}."

@@ -12,7 +12,7 @@ from analytics.stats.groups import compare_groups
 from analytics.stats.pair_result import PairResult
 from analytics.stats.pairs import decide, pairs_of, to_test, with_ranks
 from analytics.stats.resampling import SEED
-from analytics.stats.results import Analysis, Anova, CriterionResult, SystemResult
+from analytics.stats.results import Analysis, Anova, CriterionResult, Sentence, SystemResult
 from analytics.stats.rows import Rows, code
 from analytics.stats.scales import Binning, one_way_anova, scale_of, summarise
 from analytics.stats.sentences import method, verdict
@@ -75,9 +75,9 @@ def _criterion_result(with_repeats: Rows, rules: Rules) -> CriterionResult:
     workload, overall = workload_of(judgments), summarise(rows.texts.value, scale)
     systems, pairs = compare_systems(rows, scale, rules)
     if not len(rows):
-        sentences: tuple[str, ...] = (
-            "No judgment counts." if rules.closed else "There are no judgments yet.",
-        )
+        sentences: Sequence[str | Sentence] = [
+            "No judgment counts." if rules.closed else "There are no judgments yet."
+        ]
     elif pairs:
         sentences = verdict.about_systems(rows, rules, systems, pairs)
     else:
@@ -86,7 +86,8 @@ def _criterion_result(with_repeats: Rows, rules: Rules) -> CriterionResult:
     standardise = scored and criterion.standardise and rows.systems
     return CriterionResult(
         criterion=criterion,
-        verdict=sentences,
+        verdict=tuple(map(str, sentences)),
+        verdict_parts=tuple(Sentence(one) if isinstance(one, str) else one for one in sentences),
         caveats=tuple(method.caveats(rows, rules, pairs, counts, workload)),
         audience=method.audience(rows, rules, pairs, counts),
         method=method.method(rows, rules, pairs),

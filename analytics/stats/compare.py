@@ -64,7 +64,7 @@ def compare_scores(
     """Of the systems 0 to `systems` - 1.
 
     Differences are in scale points, whichever end of the scale is best. Codes may have gaps. `cluster`, such
-    as each judgment's document, takes the listing's place in the errors but not in the effects.
+    as each judgment's document, replaces the listing in the errors but not in the effects.
     """
     score, system = np.asarray(score, dtype=float), np.asarray(system, dtype=np.intp)
     judged = np.bincount(system, minlength=systems or 0) > 0
@@ -144,7 +144,8 @@ class _Model:
         self.weights = (vectors[:, kept] / values[kept]) @ vectors[:, kept].T @ design  # (systems, judgments)
         self.coefficients = self.weights @ score
         influence = np.multiply(self.weights, score - self.coefficients @ design, out=design)
-        self.residuals = Residuals(influence, int(kept.sum()) + (not paired), listing, annotator, cluster)
+        parameters = int(kept.sum()) + (0 if paired else 1)
+        self.residuals = Residuals(influence, parameters, listing, annotator, cluster)
 
     def contrasts(self, pairs: Iterable[tuple[int, int]]) -> list[Contrast]:
         """Pairs that the model cannot identify are left out."""

@@ -2,12 +2,15 @@
 
 from collections.abc import Collection, Sequence
 from math import log, sqrt
+from typing import TypeVar
 
 from scipy import special
 
 ALPHA = 0.05
-# As sentences name an interval's level. Showing that a gap lies within a margin takes two one-sided tests.
+# The levels of intervals, as printed. Showing that a gap lies within a margin takes two one-sided tests.
 CONFIDENCE, MARGIN_CONFIDENCE = f"{1 - ALPHA:.0%}", f"{1 - 2 * ALPHA:.0%}"
+
+T = TypeVar("T")
 
 
 def holm(ps: Sequence[float | None]) -> list[float | None]:
@@ -40,10 +43,11 @@ def rank_range(system: str, systems: int, beats: Collection[tuple[str, str]]) ->
     return 1 + losses, systems - wins
 
 
-def clusters(order: Sequence[str], beats: Collection[tuple[str, str]]) -> list[int]:
+def clusters(order: Sequence[T], beats: Collection[tuple[T, T]]) -> list[int]:
     """Each system's cluster, from 1. One ends where every system above beats every system below."""
     numbers, number = [], 1
     for cut in range(1, len(order) + 1):
         numbers.append(number)
-        number += all((above, below) in beats for above in order[:cut] for below in order[cut:])
+        if all((above, below) in beats for above in order[:cut] for below in order[cut:]):
+            number += 1
     return numbers

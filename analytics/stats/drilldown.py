@@ -73,14 +73,14 @@ def with_outcome(observations: pd.DataFrame, criterion: Criterion, a: str, b: st
     return rows.source[compared.first[compared.outcome == (outcome if code_a < code_b else -outcome)]]
 
 
-def in_place(observations: pd.DataFrame, criterion: Criterion, system: str, place: int, alone: bool) -> Codes:
-    """The system's rows in the rankings in which it took a place, from 1, or shared it unless `alone`."""
+def with_rank(observations: pd.DataFrame, criterion: Criterion, system: str, rank: int, alone: bool) -> Codes:
+    """The system's rows in the rankings in which it took a rank, from 1, or shared it unless `alone`."""
     rows = code(observations, criterion).counted
     if system not in rows.systems:
         return np.zeros(0, np.intp)
     above, tied = spans(rows, comparisons(rows))
     chosen = (rows.system == rows.systems.index(system)) & (np.bincount(rows.screen)[rows.screen] > 1)
-    chosen &= (above < place) & (place <= above + tied)
+    chosen &= (above < rank) & (rank <= above + tied)
     return rows.source[chosen & (tied == 1) if alone else chosen]
 
 

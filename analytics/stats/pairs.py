@@ -120,14 +120,12 @@ def pairs_of(
     decisions: Sequence[Decision], systems: Sequence[SystemResult], rows: Rows, rules: Rules
 ) -> tuple[PairResult, ...]:
     """In the order of `systems`, which is best first."""
-    place = {rows.systems.index(system.name): index for index, system in enumerate(systems)}
+    rank = {rows.systems.index(system.name): index for index, system in enumerate(systems)}
     turned = [
-        one
-        if place[one.contrast.a] < place[one.contrast.b]
-        else replace(one, contrast=one.contrast.reversed())
+        one if rank[one.contrast.a] < rank[one.contrast.b] else replace(one, contrast=one.contrast.reversed())
         for one in decisions
     ]
-    turned.sort(key=lambda one: (place[one.contrast.a], place[one.contrast.b]))
+    turned.sort(key=lambda one: (rank[one.contrast.a], rank[one.contrast.b]))
     return tuple(_pair(one, rows, rules, len(decisions)) for one in turned)
 
 
@@ -186,18 +184,18 @@ def _settling(decision: Decision, rows: Rows, pairs: int) -> Settling | None:
     uncertainty, units = contrast.uncertainty, seen.cluster_count
     if not contrast.difference or uncertainty.these.variance is None:
         return None
-    trial = PlannedTest(
+    planned = PlannedTest(
         abs(contrast.difference), sqrt(uncertainty.these.variance * units), uncertainty.taste, pairs
     )
     # Large taste takes more annotators than the textbook has listings.
-    annotators = trial.comfortable_annotators() or trial.annotators(max(units, MOST_ANNOTATORS))
+    annotators = planned.comfortable_annotators() or planned.annotators(max(units, MOST_ANNOTATORS))
     if annotators is None:
         return None
     annotators = max(annotators, uncertainty.annotators + 1)
     return Settling(
         annotators,
-        listings=max(units, trial.listings(annotators) or 0),
-        listings_for_these=trial.listings(max(2, round(uncertainty.effective_annotators))),
+        listings=max(units, planned.listings(annotators) or 0),
+        listings_for_these=planned.listings(max(2, round(uncertainty.effective_annotators))),
         unit="document" if seen.by_document else "listing",
     )
 

@@ -1,4 +1,4 @@
-"""Systems judged by ranking: preferences, places, Expected Wins and Bradley-Terry strengths."""
+"""Systems judged by ranking: preferences, ranks, Expected Wins and Bradley-Terry strengths."""
 
 from dataclasses import dataclass
 from itertools import combinations
@@ -9,9 +9,10 @@ from scipy.sparse.csgraph import connected_components
 
 from analytics.stats import resampling
 from analytics.stats.compare import Contrast, compare_preference
+from analytics.stats.decisions import clusters
 from analytics.stats.effects import Codes, Floats
 from analytics.stats.pairs import MOST_SYSTEMS_SPELLED_OUT, WinCounts, best_first, deciding, level_for, tally
-from analytics.stats.results import Figure, Places, SystemResult
+from analytics.stats.results import Figure, RankShares, SystemResult
 from analytics.stats.rows import Rows, all_neighbours, number, ratio
 from analytics.stats.scales import Binning, summarise
 from analytics.stats.variance import Residuals
@@ -55,27 +56,25 @@ def compare_systems(
     counts = _tally(rows, compared)
     expected = expected_wins(counts.wins)
     order = best_first(expected)
-    # A place among two is not one among three, so places are those of the round that showed all systems.
+    # Ranks depend on how many systems are shown, so they come from the round that showed all of them.
     latest = rows.latest
-    places = _places(latest, compared if latest is rows else comparisons(latest))
+    shares = _rank_shares(latest, compared if latest is rows else comparisons(latest))
     strengths = bradley_terry(counts) if in_full else [None] * count
     ranges = _resampled_ranges(rows, compared) if in_full and rules.final else {}
-    numbers = _overlapping([ranges[system] for system in order]) if ranges else [None] * count
-    intervals = (
-        _intervals(rows, rules, compared, counts) if in_full and count > MOST_SYSTEMS_SPELLED_OUT else {}
-    )
+    apart = {(a, b) for a in ranges for b in ranges if ranges[a][1] < ranges[b][0]}
+    numbers = clusters(order, apart) if ranges else [None] * count
+    has_leaderboard = in_full and count > MOST_SYSTEMS_SPELLED_OUT
+    intervals = _intervals(rows, rules, compared, counts) if has_leaderboard else {}
     systems = [
         SystemResult(
             name=rows.systems[system],
             summary=summarise(latest.value[latest.system == system], scale),
-            rank_range=(1, count),
-            cluster=1,
             low=intervals[system][0] if system in intervals else None,
             high=intervals[system][1] if system in intervals else None,
-            places=places[system],
-            expected_wins=Figure(reason=NOT_DECIDED)
-            if np.isnan(expected[system])
-            else Figure(float(expected[system])),
+            places=shares[system],
+            expected_wins=Figure(
+                number(expected[system]), NOT_DECIDED if np.isnan(expected[system]) else None
+            ),
             bradley_terry=strengths[system],
             resampled_rank_range=ranges.get(system),
             resampled_cluster=cluster,
@@ -153,11 +152,8 @@ def _intervals(
     row, won = compared.first[decided], compared.outcome[decided] > 0
     first, second = rows.system[row], rows.system[compared.second[decided]]
     met, expected = counts.wins + counts.wins.T, expected_wins(counts.wins)
-    rates, level, found = (
-        ratio(counts.wins, met),
-        level_for(rows.latest, rules, int(met.any(axis=1).sum())),
-        {},
-    )
+    rates, found = ratio(counts.wins, met), {}
+    level = level_for(rows.latest, rules, int(met.any(axis=1).sum()))
     for system in np.flatnonzero(met.any(axis=1)).tolist():
         own = np.flatnonzero((first == system) | (second == system))
         is_first, opponents = first[own] == system, int(np.count_nonzero(met[system]))
@@ -173,7 +169,7 @@ def _intervals(
 
 
 def spans(rows: Rows, compared: Comparisons) -> tuple[Codes, Codes]:
-    """For each row, the first place that its system takes in its ranking, from 0, and how many it shares."""
+    """For each row: how many systems rank above its own, and how many (with its own) share its rank."""
 
     def count_rows(as_first: int) -> Codes:
         as_one = np.bincount(compared.first[compared.outcome == as_first], minlength=len(rows))
@@ -182,22 +178,19 @@ def spans(rows: Rows, compared: Comparisons) -> tuple[Codes, Codes]:
     return count_rows(-1), count_rows(0) + 1
 
 
-def _places(rows: Rows, compared: Comparisons) -> list[Places | None]:
+def _rank_shares(rows: Rows, compared: Comparisons) -> list[RankShares | None]:
     (above, tied), sizes = spans(rows, compared), np.bincount(rows.screen)
     ranked = sizes[rows.screen] > 1
-    places: list[Places | None] = []
-    for system in range(len(rows.systems)):
-        chosen = ranked & (rows.system == system)
-        start, span = above[chosen], tied[chosen]
-        if not len(start):
-            places.append(None)
-            continue
-        shares = [
-            float((((start <= place) & (place < start + span)) / span).mean()) for place in range(sizes.max())
-        ]
+
+    def shares_of(start: Codes, span: Codes) -> RankShares:
+        spanned = (
+            np.where((start <= rank) & (rank < start + span), 1 / span, 0) for rank in range(sizes.max())
+        )
         sole, shared = ((start == 0) & (span == 1)).mean(), (start == 0).mean()
-        places.append(Places(len(start), tuple(shares), float(sole), float(shared)))
-    return places
+        return RankShares(len(start), tuple(float(one.mean()) for one in spanned), float(sole), float(shared))
+
+    by_system = (ranked & (rows.system == system) for system in range(len(rows.systems)))
+    return [shares_of(above[own], tied[own]) if own.any() else None for own in by_system]
 
 
 def _resampled_ranges(rows: Rows, compared: Comparisons) -> dict[int, tuple[int, int]]:
@@ -211,20 +204,10 @@ def _resampled_ranges(rows: Rows, compared: Comparisons) -> dict[int, tuple[int,
     wins = sparse.csr_array(
         (np.ones(len(bundle)), (bundle, winner * count + loser)), (bundle.max() + 1, count**2)
     )
-    merit = expected_wins(resampling.Resampler(wins.shape[0]).totals(wins).reshape(-1, count, count)).round(
-        10
-    )
+    drawn = resampling.Resampler(wins.shape[0]).totals(wins).reshape(-1, count, count)
+    merit = expected_wins(drawn).round(10)
     # A system without a figure, or level with another, could have any of the ranks in question.
     best = 1 + (merit[:, None, :] > merit[:, :, None]).sum(axis=2)
     worst = count - (merit[:, None, :] < merit[:, :, None]).sum(axis=2)
     low, high = resampling.middle(best)[0], resampling.middle(worst)[1]
     return {system: (int(low[system]), int(high[system])) for system in range(count)}
-
-
-def _overlapping(ranges: list[tuple[int, int]]) -> list[int]:
-    """Number the runs of overlapping rank ranges."""
-    numbers = [1]
-    for cut in range(1, len(ranges)):
-        apart = max(high for _, high in ranges[:cut]) < min(low for low, _ in ranges[cut:])
-        numbers.append(numbers[-1] + apart)
-    return numbers

@@ -9,7 +9,7 @@ from core.rules import Rules
 from core.wording import counted
 
 # Raise this when a field changes its name or meaning, so that stored results are computed again.
-VERSION = 3
+VERSION = 4
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Figure:
 
     value: float | None = None
     reason: str | None = None
-    low: float | None = None  # the 95% interval, where there is one
+    low: float | None = None  # the confidence interval, where there is one
     high: float | None = None
 
 
@@ -69,11 +69,11 @@ class Summary:
 
 
 @dataclass(frozen=True)
-class Places:
+class RankShares:
     """Where a system came in the rankings that it was part of, as shares of those rankings."""
 
     rankings: int
-    shares: tuple[float, ...]  # best place first; systems that tie share the places they span equally
+    shares: tuple[float, ...]  # best rank first; systems that tie share the ranks they span equally
     sole_first: float
     sole_or_shared_first: float
 
@@ -82,10 +82,10 @@ class Places:
 class SystemResult:
     name: str
     summary: Summary
-    rank_range: tuple[int, int]  # what the significant differences leave open
-    cluster: int  # from 1; every system of a cluster beats every system of the later ones
-    # With more than four systems: the 95% interval of `adjusted` or of Expected Wins, as a place among these
-    # systems. It is for a leaderboard; the pairs decide.
+    rank_range: tuple[int, int] = (1, 1)  # the ranks that the significant differences leave open
+    cluster: int = 1  # from 1; every system of a cluster beats every system of the later ones
+    # Only on a leaderboard: the interval of `adjusted` or of Expected Wins, relative to the average system.
+    # Verdicts come from the pairs, never from these intervals.
     low: float | None = None
     high: float | None = None
     # Scores only.
@@ -93,7 +93,7 @@ class SystemResult:
     adjusted: float | None = None  # the score once listing and annotator effects are allowed for
     z: float | None = None
     # Rankings only.
-    places: Places | None = None
+    places: RankShares | None = None
     expected_wins: Figure | None = None
     bradley_terry: Figure | None = None  # centred log strength
     resampled_rank_range: tuple[int, int] | None = None  # by Expected Wins, as WMT reports it
@@ -234,11 +234,23 @@ class Groups:
 
 
 @dataclass(frozen=True)
+class Sentence:
+    """A sentence of a verdict. An interval at its end is kept apart, so that a page can set it in grey."""
+
+    text: str
+    interval: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.text} {self.interval}" if self.interval else self.text
+
+
+@dataclass(frozen=True)
 class CriterionResult:
     criterion: Criterion
     verdict: tuple[str, ...]  # plain sentences, the most important first
+    verdict_parts: tuple[Sentence, ...]  # the same sentences
     caveats: tuple[str, ...]
-    # Whom the verdict speaks for, unless that is annotators in general. No excerpt may leave it out.
+    # Whom the verdict speaks for, unless that is annotators in general. Quote it with the verdict.
     audience: str
     method: str
     counts: Counts

@@ -41,8 +41,6 @@ def compare_systems(
         SystemResult(
             name=rows.systems[system],
             summary=summarise(rows.value[rows.system == system], scale),
-            rank_range=(1, count),
-            cluster=1,
             low=intervals[system][0] if system in intervals else None,
             high=intervals[system][1] if system in intervals else None,
             score=number(scores[system]),
@@ -100,11 +98,12 @@ def standardised(rows: Rows, *, tested: bool) -> Standardised:
     samples = {rows.systems[system]: rows.sign * judged.mean[judged.system == system] for system in order}
     tests = _rank_sums(samples) if tested else ()
     systems, cluster = [], 1
-    for place, (system, (name, sample)) in enumerate(zip(order, samples.items(), strict=True), 1):
+    for rank, (system, (name, sample)) in enumerate(zip(order, samples.items(), strict=True), 1):
         wins = sum(test.better == name and test.p < ALPHA for test in tests)
         figures = (wins, cluster) if tested else (None, None)
         systems.append(StandardisedSystem(name, float(mean[system]), len(sample), *figures))
-        cluster += wins == len(order) - place
+        if wins == len(order) - rank:
+            cluster += 1
     excluded = tuple(rows.annotators[annotator] for annotator in np.unique(rows.annotator[np.isnan(z)]))
     return Standardised(tuple(systems), tests, excluded)
 

@@ -1,10 +1,8 @@
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 from html import escape
 
 from django import template
-from django.utils.html import format_html
 from django.utils.safestring import mark_safe
 from django.utils.text import capfirst
 
@@ -18,7 +16,7 @@ register = template.Library()
 
 @register.simple_tag
 def table_rows(table: Table, standalone: bool) -> str:
-    """Not a template, which would take half a second over the cells of a large kappa matrix."""
+    """Written in Python, since a template is too slow for the cells of a large kappa matrix."""
     rows = (
         "".join(
             _cell(column, cell, heading=not at, linked=not standalone)
@@ -33,8 +31,8 @@ def _cell(column: Column, cell: Cell, *, heading: bool, linked: bool) -> str:
     content = escape(cell.text)
     if cell.url and linked:
         content = f'<a href="{escape(cell.url)}">{content}</a>'
-    if cell.marks:
-        content += f"<sup>{escape(cell.marks)}</sup>"
+    if cell.superscript:
+        content += f"<sup>{escape(cell.superscript)}</sup>"
     is_system = cell.colour is not None
     applies = {
         "number": column.numeric,
@@ -59,12 +57,6 @@ def under(exhibit: Table | Chart, heading: str) -> Table | Chart:
     """Under the heading "Adequacy", a title need not start with "Adequacy: "."""
     short = exhibit.short_title
     return replace(exhibit, title=capfirst(short)) if heading and short else exhibit
-
-
-@register.filter
-def with_quiet_interval(sentence: str) -> str:
-    found = re.fullmatch(r"(.*) (\((?:their )?\d+% interval [^()]*\)\.)", sentence)
-    return format_html('{} <span class="interval">{}</span>', *found.groups()) if found else sentence
 
 
 @register.filter

@@ -10,7 +10,7 @@ from campaigns.assignment import queries
 from campaigns.design.drafts import protocol_of
 from campaigns.models import Campaign, Judgment, Screen
 from campaigns.protocols.base import Protocol
-from core.differences import Piece, mark_differences
+from core.differences import Piece, highlight_differences
 from core.languages import writing_direction
 from listings.models import Listing
 
@@ -58,7 +58,7 @@ def describe_screens(
 
 
 def _pieces(protocol: Protocol, texts: Sequence[str]) -> list[list[Piece]]:
-    return mark_differences(texts) if protocol.highlights else [[Piece(text, False)] for text in texts]
+    return highlight_differences(texts) if protocol.highlights else [[Piece(text, False)] for text in texts]
 
 
 def _context(listing: Listing, set_sizes: list[int]) -> dict[str, list[str]]:

@@ -1,4 +1,4 @@
-"""A chart, described once. `analytics/chart.html` shows it, and `drawing.chart_file` draws it.
+"""A chart, described once. `analytics/chart.html` shows it, and `rendering.chart_file` draws it.
 
 Describing a chart does not import matplotlib.
 """
@@ -47,7 +47,7 @@ class Chart:
     description: str  # for those who cannot see it
     draw: Callable[["Figure", Theme], None]
     height: int  # CSS pixels, at either width
-    note: str = ""  # what the marks mean
+    note: str = ""  # what its dots and bars mean
     # The rest is printed only in a download, which has no page around it.
     details: Sequence[str] = ()  # sentences
     legend: Mapping[str, int | None] = field(default_factory=dict)  # systems, with their colours

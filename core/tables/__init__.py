@@ -20,6 +20,7 @@ class Column:
     numeric: bool = True
     # A spreadsheet gets one column for each part, such as ("mean", "SD") for cells like 2.36 ± 0.84.
     parts: tuple[str, ...] = ()
+    bare_parts: bool = False  # a spreadsheet heads those columns with the parts alone, without the label
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Cell:
     text: str
     # What a spreadsheet gets in place of the text: unrounded, one for each of the column's parts.
     values: tuple[Value, ...] = ()
-    marks: str = ""  # set above the line, as † is
+    superscript: str = ""  # such as †
     strong: bool = False
     colour: int | None = None  # a system's
     shade: int = 0  # from 0 to 4, for a matrix

@@ -46,23 +46,23 @@ def workbook(tables: Sequence[Table], *, simulated: bool = False) -> bytes:
 
 
 def _grid(table: Table, simulated: bool) -> Iterator[Sequence[Value]]:
-    marked = [any(row[at].marks for row in table.rows) for at in range(len(table.columns))]
+    has_superscripts = [any(row[at].superscript for row in table.rows) for at in range(len(table.columns))]
     header: list[Value] = []
-    for column, has_marks in zip(table.columns, marked, strict=True):
-        header += [*_headings(column), f"{column.label} marks"] if has_marks else _headings(column)
+    for column, extra in zip(table.columns, has_superscripts, strict=True):
+        header += [*_headings(column), f"{column.label} marks"] if extra else _headings(column)
     yield [*header, "simulated"] if simulated else header
     for line in table.lines:
         row: list[Value] = []
-        for (column, cell), has_marks in zip(line, marked, strict=True):
+        for (column, cell), extra in zip(line, has_superscripts, strict=True):
             values = cell.values or (None if cell.text == MISSING else cell.text,)
             row += [*values, *[None] * (len(column.parts) - len(values))]
-            row += [cell.marks] if has_marks else []
+            row += [cell.superscript] if extra else []
         yield [*row, "true"] if simulated else row
 
 
 def _headings(column: Column) -> list[str]:
-    if column.label.casefold() == " ± ".join(column.parts).casefold():
-        return column.label.split(" ± ")
+    if column.bare_parts:
+        return list(column.parts)
     return [f"{column.label} {part}" for part in column.parts] or [column.label]
 
 
@@ -73,7 +73,7 @@ def markdown_text(text: str) -> str:
 def _markdown(table: Table, notes: Sequence[str]) -> Iterator[str]:
     def written(cell: Cell) -> str:
         text = markdown_text(cell.text)
-        return (f"**{text}**" if cell.strong else text) + markdown_text(cell.marks)
+        return (f"**{text}**" if cell.strong else text) + markdown_text(cell.superscript)
 
     yield from (f"**{markdown_text(table.title)}**", "")
     for cells in (

@@ -24,7 +24,9 @@ def scores(names, title="Scores", notes=()):
 
 
 def matrix(names):
-    rows = [[Cell(a), *(Cell("–") if a == b else Cell("−0.25", marks="†") for b in names)] for a in names]
+    rows = [
+        [Cell(a), *(Cell("–") if a == b else Cell("−0.25", superscript="†") for b in names)] for a in names
+    ]
     return Table("matrix", "Pairs", [words("System"), *map(Column, names)], rows)
 
 

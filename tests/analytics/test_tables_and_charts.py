@@ -26,7 +26,9 @@ HARD = ['<NEW> 13.3" & <b>', "=1+1", "$x$", "_a_b_", "a|b\\", "[1] 5%"]
 
 
 def table_of(names):
-    rows = [[Cell(name), mean_and_sd(2.3456, 0.5), Cell("−1.50", (-1.5,), marks="†‡")] for name in names]
+    rows = [
+        [Cell(name), mean_and_sd(2.3456, 0.5), Cell("−1.50", (-1.5,), superscript="†‡")] for name in names
+    ]
     return Table(
         "systems", "Scores", [words("System"), Column("Adequacy", parts=("mean", "SD")), Column("TER")], rows
     )
@@ -81,7 +83,9 @@ def test_a_number_that_rounds_to_zero_has_no_sign():
 @pytest.mark.parametrize("systems", [HARD[:4], [*HARD, "椅子\x01"]])
 def test_a_chart_shows_names_as_they_were_written_and_holds_no_style(systems):
     series = [Series(name, colour, [0.25, 0.75]) for colour, name in enumerate(systems)]
-    svg = chart_file(share_chart("c", "C", ["Best", "Worst"], series, axis="Share"), "svg", simulated=True)
+    svg = chart_file(
+        share_chart("c", "C", [("Best",), ("Worst",)], series, axis="Share"), "svg", simulated=True
+    )
     texts = {text.text for text in ElementTree.fromstring(svg).findall(".//{*}text")}
     assert {name.rstrip("\x01") for name in systems} | {"Simulated judgments"} <= texts
     assert b"#e69f00" in svg and b"style=" not in svg and b"<style" not in svg
@@ -123,7 +127,7 @@ def test_the_rows_of_a_chart_differ_though_their_names_differ_only_in_the_middle
     series = [Series(name, 0, [0.25, 0.75]) for name in names]
     for chart in (
         interval_chart("c", "C", estimates, axis="Points"),
-        share_chart("c", "C", ["Best", "Worst"], series, axis="Share"),
+        share_chart("c", "C", [("Best",), ("Worst",)], series, axis="Share"),
     ):
         texts = {
             t.text for t in ElementTree.fromstring(chart_file(chart, "svg", theme)).findall(".//{*}text")

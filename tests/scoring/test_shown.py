@@ -6,7 +6,7 @@ import numpy as np
 from django.urls import reverse
 
 from analytics.figures.summary import metrics_of
-from analytics.meta.status import METRICS, standing_of
+from analytics.meta.status import METRICS, meta_status
 from scoring.models import RunScores
 from scoring.run_scores import score_runs
 from tests import make, study
@@ -37,9 +37,9 @@ def test_the_listings_that_are_shown_score_as_they_do_in_the_whole_set(project):
 def test_the_metrics_tab_scores_only_the_judged_listings(project, monkeypatch):
     monkeypatch.setattr("analytics.meta.status.METRICS", ("bleu",))
     campaign = study.judged(project, 12, sample_size=4)
-    standing_of(campaign, "")
+    meta_status(campaign, "")
     run_queued()
-    assert standing_of(campaign, "").findings and not RunScores.objects.exists()
+    assert meta_status(campaign, "").findings and not RunScores.objects.exists()
 
 
 def test_the_results_tab_scores_only_the_campaigns_sample(project, lead):

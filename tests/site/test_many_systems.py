@@ -13,7 +13,7 @@ from campaigns.assignment.subsets import LENGTH, subset_plan
 from campaigns.design.drafts import create_campaign
 from campaigns.growth import plan_growth
 from campaigns.team.annotators import start
-from core.differences import Piece, mark_differences
+from core.differences import Piece, highlight_differences
 from core.errors import Refusal
 from core.limits import MOST_RUNS
 from scoring.symbols import symbols_for
@@ -97,7 +97,7 @@ def test_more_beaten_systems_than_marks_are_counted():
 
 def test_words_that_any_of_many_texts_lacks_are_marked():
     texts = [f"roter Stuhl {n} aus Holz" for n in range(30)] + ["blauer Stuhl aus Holz"]
-    marked = mark_differences(texts)
+    marked = highlight_differences(texts)
     assert marked[3] == [
         Piece("roter", True),
         Piece(" Stuhl ", False),

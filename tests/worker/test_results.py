@@ -89,7 +89,7 @@ def test_a_report_goes_with_anything_that_it_describes(project, admin, titles, d
 def test_results_and_evaluations_go_with_their_campaign(project, admin, monkeypatch):
     monkeypatch.setattr(status, "metrics_for", lambda campaign: ["bleu"])
     campaign = study.judged(project, 2)
-    stored_results.answer(campaign, AllFigures()), status.standing_of(campaign, "")
+    stored_results.answer(campaign, AllFigures()), status.meta_status(campaign, "")
     assert kinds_kept() == ["meta_evaluation", "results"]
     Job.objects.all().delete()
     close_campaign(admin, campaign)

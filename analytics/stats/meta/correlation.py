@@ -14,6 +14,7 @@ from analytics.stats.meta.results import Correlation, Correlations, MetaEstimate
 from analytics.stats.resampling import Resampler
 from analytics.stats.rows import ratio
 
+FEWEST_OUTPUTS = 3
 NO_INTERVAL = "No interval is computed for this figure."
 
 
@@ -25,8 +26,8 @@ def undefined(reason: str, points: int, skipped: int = 0) -> Correlation:
 
 def obstacle(metric: Floats, human: Floats) -> str | None:
     """Why no correlation can be given, if so."""
-    if len(human) < 3:
-        return "A correlation needs at least three outputs."
+    if len(human) < FEWEST_OUTPUTS:
+        return f"A correlation needs at least {FEWEST_OUTPUTS} outputs."
     if not _varies(human):
         return "The annotators gave all of these the same score."
     if not _varies(metric):
@@ -120,7 +121,7 @@ class WeightedSample:
 
 @dataclass(frozen=True)
 class _Ties:
-    codes: Codes  # each output's place among the distinct values
+    codes: Codes  # each output's rank among the distinct values
     counts: sparse.csr_array  # (distinct values, listings)
 
     @classmethod
@@ -168,9 +169,9 @@ def _per_listing(outputs: JudgedOutputs, metric: Floats, resampler: Resampler) -
     values = pd.DataFrame({"x": metric, "y": outputs.median})
     grouped = values.groupby(outputs.listing)
     sizes = grouped.size().to_numpy()
-    defined = (sizes >= 3) & (grouped.nunique() > 1).all(axis=1).to_numpy()
+    defined = (sizes >= FEWEST_OUTPUTS) & (grouped.nunique() > 1).all(axis=1).to_numpy()
     if not defined.any():
-        return undefined("No listing has three outputs whose scores vary.", 0, len(sizes))
+        return undefined(f"No listing has {FEWEST_OUTPUTS} outputs whose scores vary.", 0, len(sizes))
     estimates = []
     for frame in (values, grouped.rank()):
         x, y = (frame - frame.groupby(outputs.listing).transform("mean")).to_numpy().T

@@ -117,7 +117,8 @@ def _ranking(
     ranks: dict[str, int] = {}
     rank = 1
     for name in order:
-        rank += any((member, name) in beats for member in ranks if ranks[member] == rank)
+        if any((member, name) in beats for member in ranks if ranks[member] == rank):
+            rank += 1
         ranks[name] = rank
     reason = "The test needs four outputs and two metrics that are not perfectly correlated."
     tests = (

@@ -15,6 +15,7 @@ from analytics.stats.resampling import Resampler
 from analytics.stats.rows import means
 
 FEWEST_TO_CORRELATE = 4
+TOO_FEW_SYSTEMS = f"A correlation over systems needs at least {FEWEST_TO_CORRELATE} systems."
 
 
 class SystemLevel:
@@ -47,7 +48,7 @@ class SystemLevel:
             hard = MetaEstimate.resampled(agreeing.mean(), (resampled == self.resampled_signs).mean(axis=1))
             soft = self._soft_accuracy(gaps)
         scored = np.isfinite(self.human)
-        correlation = undefined("A correlation over systems needs at least four systems.", int(scored.sum()))
+        correlation = undefined(TOO_FEW_SYSTEMS, int(scored.sum()))
         if scored.sum() >= FEWEST_TO_CORRELATE:
             correlation = correlate(scores[scored], self.human[scored])
         return SystemAgreement(

@@ -13,6 +13,8 @@ from core.criteria import Criterion
 
 SCREEN = ["annotator", "listing", "screen"]
 FEWEST_TIMED = 5
+FEWEST_TO_COMPARE = 3
+TOO_FEW_TIMED = f"Comparing speeds takes {FEWEST_TO_COMPARE} timed annotators."
 FEWEST_ANSWERS = 10
 LONG_RUN = 20
 RARE = 0.002  # the p below which a habit is not put down to chance
@@ -93,14 +95,14 @@ def speeds(answers: pd.DataFrame) -> dict[str, Speed]:
         .drop_duplicates(SCREEN)
     )
     medians = screens.groupby(["criterion", "annotator"])["seconds"].median().groupby("criterion")
-    typical = medians.median().where((medians.size() >= 3) & (medians.median() > 0))
+    typical = medians.median().where((medians.size() >= FEWEST_TO_COMPARE) & (medians.median() > 0))
     screens = screens.assign(relative=screens["seconds"] / screens["criterion"].map(typical).astype(float))
     grouped = screens.groupby("annotator")
     table = grouped[["seconds", "relative"]].median().assign(screens=grouped.size())
     return {
         row.Index: Speed(row.screens, row.seconds, row.relative, None)
         if np.isfinite(row.relative)
-        else Speed(row.screens, row.seconds, None, "Comparing speeds takes three timed annotators.")
+        else Speed(row.screens, row.seconds, None, TOO_FEW_TIMED)
         for row in table.itertuples()
     }
 
@@ -142,8 +144,8 @@ def straight_lining(answers: pd.DataFrame, criteria: Mapping[str, Criterion]) ->
 
 def position_biases(answers: pd.DataFrame) -> dict[str, PositionBias]:
     """One comparison per screen, so that the sign test is exact."""
-    placed = answers.dropna(subset=["position"]).sort_values("position", kind="stable")
-    ends = placed.groupby([*SCREEN, "criterion"])["merit"]
+    shown = answers.dropna(subset=["position"]).sort_values("position", kind="stable")
+    ends = shown.groupby([*SCREEN, "criterion"])["merit"]
     lead = (ends.first() - ends.last()).groupby(SCREEN).sum()
     table = pd.DataFrame({"won": lead > 0, "lost": lead < 0}).groupby("annotator").sum()
     return {

@@ -54,7 +54,8 @@ class Overlap:
         """Everyone is measured against the others who are not `distrusted`."""
         trusted = ~self.annotators.isin(list(distrusted))[self.annotator]
         others = np.bincount(self.question, trusted)[self.question] - trusted
-        total = np.bincount(self.question, trusted * self.value)[self.question] - trusted * self.value
+        trusted_value = np.where(trusted, self.value, 0)
+        total = np.bincount(self.question, trusted_value)[self.question] - trusted_value
         met = others > 0
         x, y = self.value[met], total[met] / others[met]
         terms = (self.weight[met], np.ones(len(x)), x, y, x * x, y * y, x * y)

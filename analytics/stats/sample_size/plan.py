@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from fractions import Fraction
 from math import ceil, comb, inf, sqrt
 
 from analytics.stats.power import MOST_ANNOTATORS, MOST_LISTINGS, POWER, USUAL_TASTE, PlannedTest
@@ -9,9 +10,11 @@ from core.errors import Refusal
 from core.plans import LOOKS, OVERLAP_EVERY, require_possible
 from core.wording import counted
 
-# One annotator per listing, and a second on every seventh.
-ONE_AND_A_SEVENTH = (OVERLAP_EVERY + 1) / OVERLAP_EVERY
+# The mean number of annotators on a listing, when each has one and some get a second to measure agreement.
+WITH_OVERLAP = (OVERLAP_EVERY + 1) / OVERLAP_EVERY
 MOST_SYSTEMS = 100
+# A sequential plan may run to this multiple of the fixed plan, which wins back the power that its looks cost.
+OVERRUN = Fraction(11, 10)
 
 # Assumptions that the plan states, for a lead who has no better figure.
 SECONDS_PER_OUTPUT = 15.0
@@ -29,7 +32,7 @@ class PowerPoint:
 @dataclass(frozen=True)
 class TeamSize:
     annotators: int
-    listings: int  # what they need for 80% power
+    listings: int  # that they need to reach `POWER`
 
 
 @dataclass(frozen=True)
@@ -65,7 +68,7 @@ def plan_campaign(
     ranked: bool = False,
     per_screen: int | None = None,
     annotators: int | None = None,
-    per_listing: float = ONE_AND_A_SEVENTH,
+    per_listing: float = WITH_OVERLAP,
     seconds: float | None = None,
     available: int | None = None,
     baseline: bool = False,
@@ -96,16 +99,16 @@ def plan_campaign(
     shown = min(per_screen or systems, systems) if ranked else systems
     # A preference is a share of decided comparisons, which listings that tie do not change.
     differing = 1 if ranked else differing
-    trial = PlannedTest(
+    planned = PlannedTest(
         difference,
         sd=sd * differing * sqrt(comb(systems, 2) / comb(shown, 2)),
         taste=None if these_annotators else USUAL_TASTE * (0.5 if ranked else sd * differing),
         pairs=systems - 1 if baseline else comb(systems, 2),
     )
-    fewest = _fewest_annotators(trial)
-    too_few = annotators is not None and trial.listings(annotators) is None
-    staff = (trial.comfortable_annotators() or fewest) if too_few else annotators
-    needed = (trial.listings(staff) if staff else None) or int(trial.textbook_listings())
+    fewest = _fewest_annotators(planned)
+    too_few = annotators is not None and planned.listings(annotators) is None
+    staff = (planned.comfortable_annotators() or fewest) if too_few else annotators
+    needed = (planned.listings(staff) if staff else None) or int(planned.textbook_listings())
     listings = min(needed, available or needed)
     judgments_per_listing = min(per_listing, staff or per_listing) * (1 if ranked else systems)
     judgments = ceil(listings * judgments_per_listing - 1e-9)
@@ -119,7 +122,7 @@ def plan_campaign(
         f"and {counted(staff, 'annotator')}: {judgments:,} judgments, about {hours:,.1f} hours in all at "
         f"{seconds:g} seconds each."
     )
-    smallest = trial.smallest_difference(annotators or staff)
+    smallest = planned.smallest_difference(annotators or staff)
     if annotators and too_few:
         summary = (
             f"Annotators differ in taste, so {annotators:,} cannot reliably show "
@@ -132,65 +135,69 @@ def plan_campaign(
         annotators=staff,
         judgments=judgments,
         hours=hours,
-        power=trial.power(listings, staff),
+        power=planned.power(listings, staff),
         systems=systems,
         difference=difference,
         sd=sd,
         ranked=ranked,
         judgments_per_listing=judgments_per_listing,
-        curve=tuple(PowerPoint(size, trial.power(size, staff)) for size in sizes),
+        curve=tuple(PowerPoint(size, planned.power(size, staff)) for size in sizes),
         staffing=tuple(
             TeamSize(count, size)
             for count in sorted({fewest, *STAFFS})
-            if (size := trial.listings(count)) is not None
+            if (size := planned.listings(count)) is not None
         ),
         summary=summary,
-        cautions=tuple(_cautions(trial, listings, needed, staff)),
+        cautions=tuple(_cautions(planned, listings, needed, staff)),
         fewest_annotators=fewest,
         smallest_difference=smallest,
     )
 
 
+def looks_at(listings: int | Fraction) -> tuple[int, ...]:
+    """The numbers of judged listings at which the looks of a sequential plan of this size fall due."""
+    return tuple(ceil(listings * look / LOOKS) for look in range(1, LOOKS + 1))
+
+
 def planned_looks(listings: int, available: int | None = None) -> tuple[int, ...]:
-    """Five even steps up to a tenth more than the fixed plan, which wins back the power that looks cost."""
-    tenths = max(11 * listings, 10 * 2 * LOOKS)  # a test needs two listings
-    tenths = min(tenths, 10 * available) if available else tenths
-    return tuple(-(-tenths * look // (10 * LOOKS)) for look in range(1, LOOKS + 1))
+    """The looks of the sequential plan that replaces a fixed plan of so many listings."""
+    size: int | Fraction = max(OVERRUN * listings, 2 * LOOKS)  # a test needs two listings
+    return looks_at(min(size, available or size))
 
 
-def _fewest_annotators(trial: PlannedTest) -> int:
+def _fewest_annotators(planned: PlannedTest) -> int:
     remedy = "Check that the difference and the SD are in the same unit, or choose a larger difference."
-    if trial.textbook_listings() == inf:
+    if planned.textbook_listings() == inf:
         raise Refusal(
             f"Finding so small a difference would take more than {MOST_LISTINGS:,} listings. {remedy}"
         )
-    if (fewest := trial.annotators()) is None:
+    if (fewest := planned.annotators()) is None:
         raise Refusal(
             f"Finding so small a difference would take more than {MOST_ANNOTATORS:,} annotators. {remedy}"
         )
     return fewest
 
 
-def _cautions(trial: PlannedTest, listings: int, needed: int, annotators: int) -> Iterator[str]:
-    power, comfortable = trial.power(listings, annotators), trial.comfortable_annotators()
+def _cautions(planned: PlannedTest, listings: int, needed: int, annotators: int) -> Iterator[str]:
+    power, comfortable = planned.power(listings, annotators), planned.comfortable_annotators()
     if listings < needed:
-        enough = trial.annotators(listings)
+        enough = planned.annotators(listings)
         yield (
             f"The set has {listings:,} of the {needed:,} listings needed, so the chance of finding that "
             f"difference is {power:.0%}." + (f" {enough:,} annotators could do with these." if enough else "")
         )
     elif power < POWER - 0.005:
-        more = trial.listings(annotators)
+        more = planned.listings(annotators)
         yield (
             f"With {annotators:,} annotators the chance of finding that difference is {power:.0%}."
             + (f" For {POWER:.0%} they need {more:,} listings; more annotators need fewer." if more else "")
         )
-    elif trial.taste is not None and comfortable and annotators < comfortable:
+    elif planned.taste is not None and comfortable and annotators < comfortable:
         yield (
             f"Annotators differ in taste, so few of them need many listings. {comfortable:,} annotators "
-            f"would need only {trial.listings(comfortable):,}."
+            f"would need only {planned.listings(comfortable):,}."
         )
-    if trial.taste is None:
+    if planned.taste is None:
         yield "These annotators are the audience, so the verdict will say nothing of what others would find."
     elif annotators == 1:
         yield (

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from analytics.stats.decisions import ALPHA
+from analytics.stats.decisions import ALPHA, CONFIDENCE
 from analytics.stats.pair_result import PairResult
 from analytics.stats.pairs import for_these_annotators
 from analytics.stats.power import USUAL_TASTE
@@ -70,7 +70,7 @@ def _tested(pairs: Sequence[PairResult]) -> list[PairResult]:
 
 
 def _about_rounds(rows: Rows) -> str:
-    own = "places" if rows.criterion.kind == "rank" else "means"
+    own = "ranks" if rows.criterion.kind == "rank" else "means"
     return (
         "A system was added after judging had begun. Scores drift, so each pair is compared only on the "
         f"rounds that showed both, and the systems' own {own} are those of round {rows.last_round}."
@@ -140,7 +140,7 @@ def _multiplicity(rows: Rows, rules: Rules, tested: int) -> str:
             "are not adjusted."
         )
     return (
-        f"Verdicts and intervals come from a {1 - ALPHA:.0%} confidence sequence over {family}, which allows "
+        f"Verdicts and intervals come from a {CONFIDENCE} confidence sequence over {family}, which allows "
         "for repeated looks."
     )
 

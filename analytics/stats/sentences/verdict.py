@@ -8,7 +8,7 @@ from analytics.stats import compare
 from analytics.stats.decisions import CONFIDENCE, MARGIN_CONFIDENCE
 from analytics.stats.pair_result import PairResult
 from analytics.stats.pairs import MOST_SYSTEMS_SPELLED_OUT, for_these_annotators
-from analytics.stats.results import Summary, SystemResult
+from analytics.stats.results import Sentence, Summary, SystemResult
 from analytics.stats.rows import Rows
 from analytics.stats.sentences.method import margin_of
 from analytics.stats.sequential.looks import NO_LOOK
@@ -20,11 +20,12 @@ MOST_NAMES = 3  # in one sentence
 MAY_DIFFER = "They may still differ: the intervals say by how much."
 OTHERS_AGREE = "Expect similar annotators to agree."
 OTHERS_MAY_NOT = "It is not shown that others would."
+CLOSED_TOO_EARLY = "The campaign was closed before its first look, so it has no verdict."
 ONE_PERSON = "One person cannot show that others agree."
 
 
 def doubt(pairs: Sequence[PairResult]) -> str:
-    """What must follow any sentence about the systems that these annotators only favour."""
+    """The caution that must follow a sentence about a system that only these annotators favour."""
     favoured = [pair for pair in pairs if pair.only_favoured]
     if not favoured:
         return ""
@@ -33,13 +34,9 @@ def doubt(pairs: Sequence[PairResult]) -> str:
 
 def about_systems(
     rows: Rows, rules: Rules, systems: Sequence[SystemResult], pairs: Sequence[PairResult]
-) -> tuple[str, ...]:
+) -> tuple[str | Sentence, ...]:
     if all(pair.reason == NO_LOOK for pair in pairs):
-        return (
-            "The campaign was closed before its first look, so it has no verdict."
-            if rules.closed
-            else NO_LOOK,
-        )
+        return (CLOSED_TOO_EARLY if rules.closed else NO_LOOK,)
     ended = rules.final or rules.closed or all(pair.state not in (None, "open") for pair in pairs)
     wording = _Wording(rows, rules, "" if ended else " yet")
     if len(pairs) == 1:
@@ -64,6 +61,8 @@ def _best(systems: Sequence[SystemResult], pairs: Sequence[PairResult]) -> str |
 
 
 class _Wording:
+    """`yet` is " yet" while more judgments may come, and otherwise empty."""
+
     def __init__(self, rows: Rows, rules: Rules, yet: str) -> None:
         self.rows, self.rules, self.yet = rows, rules, yet
         self.ranking = rows.criterion.kind == "rank"
@@ -83,9 +82,8 @@ class _Wording:
             return f"{listed(names)} {'is' if len(names) == 1 else 'are'}"
 
         if not better and not worse:
-            return (
-                f"No system is shown to be better or worse than the baseline, {name}{self.yet and ', yet'}."
-            )
+            yet = ", yet" if self.yet else ""
+            return f"No system is shown to be better or worse than the baseline, {name}{yet}."
         if len(worse) == len(pairs):
             return f"{subject(worse)} worse than the baseline, {name}."
         opening = f"{subject(better)} better" if better else f"No system is{self.yet} shown to be better"
@@ -94,7 +92,7 @@ class _Wording:
 
     def many(
         self, systems: Sequence[SystemResult], pairs: Sequence[PairResult], best: str | None
-    ) -> Iterator[str]:
+    ) -> Iterator[str | Sentence]:
         decided = sum(pair.better is not None for pair in pairs)
         contenders = [system.name for system in systems if system.rank_range[0] == 1]
         favoured = [pair for pair in pairs if pair.only_favoured]
@@ -138,7 +136,7 @@ class _Wording:
             else:
                 yield f"Your annotators favour a system in {which}. {OTHERS_MAY_NOT}"
 
-    def each(self, pairs: Sequence[PairResult]) -> Iterator[str]:
+    def each(self, pairs: Sequence[PairResult]) -> Iterator[str | Sentence]:
         decided = [pair for pair in pairs if pair.better]
         favoured = [pair for pair in pairs if pair.only_favoured]
         yield from map(self.pair, decided)
@@ -169,7 +167,7 @@ class _Wording:
             advice += f"; these {pair.annotators:,} would need {settling.listings_for_these:,}"
         return f"{OTHERS_MAY_NOT} {advice}."
 
-    def pair(self, pair: PairResult) -> str:
+    def pair(self, pair: PairResult) -> str | Sentence:
         both = f"{pair.a} and {pair.b}"
         if pair.difference is None:
             if pair.reason == compare.NO_DECISION and pair.ties:
@@ -184,17 +182,22 @@ class _Wording:
         interval = self._interval(pair.low, pair.high)
         if pair.better:
             by = f", winning {share}" if self.ranking else f" by {points}"
-            return f"{pair.a} is better than {pair.b}{by}{interval}."
+            return _ending_in(interval, f"{pair.a} is better than {pair.b}{by}")
         if pair.state == "within" and self.rules.looks:
             margin = margin_of(self.rows, self.rules.looks.margin)
             interval = self._interval(pair.low, pair.high, MARGIN_CONFIDENCE)
-            return f"{both} are within {margin}, so any difference is too small to matter{interval}."
+            return _ending_in(
+                interval, f"{both} are within {margin}, so any difference is too small to matter"
+            )
         if pair.favoured:
             by = f"in {share}" if self.ranking else f"by {points}"
-            by += self._interval(pair.low_these_annotators, pair.high_these_annotators, f"their {CONFIDENCE}")
+            theirs = self._interval(
+                pair.low_these_annotators, pair.high_these_annotators, f"their {CONFIDENCE}"
+            )
             if pair.few_annotators:
                 who = "This annotator" if pair.annotators == 1 else "The annotator who did most of the work"
-                return f"{who} favours {pair.a} over {pair.b} {by}."
+                return _ending_in(theirs, f"{who} favours {pair.a} over {pair.b} {by}")
+            by += f" {theirs}" if theirs else ""
             return (
                 f"Your {pair.annotators:,} annotators favour {pair.a} over {pair.b} on average, {by}; "
                 f"{pair.leaning:,} of {pair.annotators:,} lean{'s' if pair.leaning == 1 else ''} that way."
@@ -205,21 +208,25 @@ class _Wording:
             seen = f"{pair.a} won {pair.wins} and lost {pair.losses}" if self.ranking else seen
             return f"{both} cannot be tested{self.yet}: {seen}. {pair.reason}"
         if pair.excludes_a_draw:
-            return (
-                f"{both} cannot be told apart{self.yet}, given how many pairs are tested: {seen}{interval}."
+            return _ending_in(
+                interval, f"{both} cannot be told apart{self.yet}, given how many pairs are tested: {seen}"
             )
         if self.yet:
             # Early in a campaign the interval is wider than the scale, and would only distract.
             return f"{both} cannot be told apart yet."
-        return f"{both} cannot be told apart: {seen}{interval}, which leaves room for either to be better."
+        return f"{both} cannot be told apart: {seen} {interval}, which leaves room for either to be better."
 
     def _interval(self, low: float | None, high: float | None, level: str = CONFIDENCE) -> str:
         if low is None or high is None:
             return ""
         low, high = sorted((self.sign * low, self.sign * high))
         if self.ranking:
-            return f" ({level} interval {100 * (0.5 + low):.0f} to {100 * (0.5 + high):.0f})"
-        return f" ({level} interval {_points(low)} to {_points(high)})"
+            return f"({level} interval {100 * (0.5 + low):.0f} to {100 * (0.5 + high):.0f})"
+        return f"({level} interval {_points(low)} to {_points(high)})"
+
+
+def _ending_in(interval: str, claim: str) -> Sentence:
+    return Sentence(claim, f"{interval}.") if interval else Sentence(f"{claim}.")
 
 
 def without_pairs(criterion: Criterion, systems: Sequence[SystemResult], overall: Summary) -> tuple[str, ...]:

@@ -1,4 +1,4 @@
-"""O'Brien and Fleming's (1979) boundaries for five evenly spaced looks."""
+"""O'Brien and Fleming's (1979) boundaries for evenly spaced looks."""
 
 from functools import cache
 from math import sqrt

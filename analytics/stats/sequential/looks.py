@@ -1,4 +1,4 @@
-"""Stopping when the answer is known: five planned looks, each a function of the judgments that it saw."""
+"""Stopping when the answer is known: the planned looks, each computed from the judgments that it saw."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -106,7 +106,7 @@ def _look(before: Sequence[Decision], number: int, rows: Rows, rules: Rules) -> 
         )
         level = boundaries.within(number, ALPHA)
         ends = deciding(contrast.uncertainty, rows, rules).interval(contrast.difference, level)
-        # The first to start may have done all of an early look's work. The others must have their say.
+        # At an early look one annotator may have done nearly all the work. The pair then stays open.
         if not speaks_for_one(contrast, rows, rules):
             if passed:
                 decision = replace(decision, state="different")
@@ -134,7 +134,8 @@ def _thresholds(ps: dict[int, float], look: int, undecided: int) -> dict[int, fl
     thresholds = {}
     for index in sorted(ps, key=ps.__getitem__):
         thresholds[index] = boundaries.different(look, ALPHA / undecided)
-        undecided -= ps[index] < thresholds[index]
+        if ps[index] < thresholds[index]:
+            undecided -= 1
     return thresholds
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from math import ceil
 
 from core.tables import Table
-from core.tables.latex.layout import GAP, ONE_COLUMN, ROOMY_PAGE, TableSlice, lay_out
+from core.tables.latex.layout import GAP, ONE_COLUMN, ROOMY_PAGE, TablePanel, lay_out
 from core.tables.latex.text import ROMANISED, ROMANISED_NOTE, Speller, together, wrapped
 
 LINES_ON_A_PAGE = {r"\small": 38, r"\footnotesize": 43}  # of a 12 pt article
@@ -29,7 +29,7 @@ class _Block:
 
 def latex_table(table: Table, warning: str = "") -> Iterator[str]:
     """The file's lines. The `warning` is repeated in every caption."""
-    cells = [text for row in table.rows for cell in row for text in (cell.text, cell.marks)]
+    cells = [text for row in table.rows for cell in row for text in (cell.text, cell.superscript)]
     speller = Speller([table.title, *table.notes, *(column.label for column in table.columns), *cells])
     if speller.tags:
         table = replace(table, notes=[*table.notes, ROMANISED_NOTE])
@@ -37,7 +37,7 @@ def latex_table(table: Table, warning: str = "") -> Iterator[str]:
     widest = max(panel.width for panel in panels)
     width = ONE_COLUMN if widest <= ONE_COLUMN else ROOMY_PAGE
     caption_height = 1 + 1.2 * len(
-        wrapped(speller.pieces(f"Table 10: {table.title} (continued). {warning}"), 0.85 * width)
+        wrapped(speller.fragments(f"Table 10: {table.title} (continued). {warning}"), 0.85 * width)
     )
     size = r"\small" if widest <= ROOMY_PAGE else r"\footnotesize"
     room = max(LINES_ON_A_PAGE[size] - caption_height, LINES_ON_A_PAGE[size] / 4)
@@ -71,7 +71,7 @@ def _pages(blocks: Sequence[_Block], room: float) -> list[list[_Block]]:
     return pages
 
 
-def _tabulars(panel: TableSlice, room: float) -> Iterator[_Block]:
+def _tabulars(panel: TablePanel, room: float) -> Iterator[_Block]:
     """The panel's rows, with the heading again for each page."""
     heading, rows = panel.heading(), panel.rows()
     spaced = any(len(row) > 1 for row in rows)
@@ -101,7 +101,7 @@ def _tabulars(panel: TableSlice, room: float) -> Iterator[_Block]:
         yield _Block(source, RULES + len(heading) + sum(part.height for part in page))
 
 
-def _spacing(panel: TableSlice) -> str:
+def _spacing(panel: TablePanel) -> str:
     """Columns stand close only in a paper that has no room for more."""
     usual, tight = (rf"\setlength{{\tabcolsep}}{{{gap / 2}em}}" for gap in (GAP, panel.gap))
     needed = 1.04 * replace(panel, gap=GAP).width
@@ -117,7 +117,7 @@ def _notes(text: str, speller: Speller, width: float, room: float) -> Iterator[_
     paragraphs: list[list[str]] = []
     lengths: list[float] = []  # in lines, which are ragged and so not full
     for word in text.split():
-        length = together(speller.pieces(f"{word} .")).width / (0.85 * width)
+        length = together(speller.fragments(f"{word} .")).width / (0.85 * width)
         if not lengths or lengths[-1] + length > room - 1:
             paragraphs.append([])
             lengths.append(0)

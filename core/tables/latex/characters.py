@@ -49,13 +49,13 @@ def command_for(character: str) -> str | None:
         return known
     if character.isascii():
         return character if character.isprintable() else None
-    base, *marks = list(unicodedata.normalize("NFD", character))
-    if character > _LAST_ACCENTED or not base.isascii() or len(marks) != 1:
+    base, *accents = list(unicodedata.normalize("NFD", character))
+    if character > _LAST_ACCENTED or not base.isascii() or len(accents) != 1:
         return None
-    if accent := _ABOVE.get(marks[0]):
+    if accent := _ABOVE.get(accents[0]):
         dotless = f"\\{base}" if base in "ij" else base
         return f"\\{accent}{{{dotless}}}"
-    return rf"\c{{{base}}}" if marks[0] == _CEDILLA else None
+    return rf"\c{{{base}}}" if accents[0] == _CEDILLA else None
 
 
 def width_of(text: str) -> float:

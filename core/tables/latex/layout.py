@@ -18,7 +18,7 @@ WIDEST = 50  # shrinks to 80% there, and fits across two columns
 GAP, TIGHT_GAP = 1.0, 0.6
 LONG_WORD = 7
 NARROWEST_NAME, NARROWEST_PROSE = 6, 8
-MARK_SIZE, BOLD = 0.8, 1.15
+SUPERSCRIPT_SIZE, BOLD = 0.8, 1.15
 
 
 Entry = Sequence[Fragment]
@@ -39,8 +39,10 @@ class Stack:
     @cached_property
     def least(self) -> float:
         """With everything wrapped that can be."""
-        pieces = [piece.width for entry in (self.heading, *self.entries) for piece in entry]
-        return max([*pieces, min(self.body_width, NARROWEST_NAME), min(self.body_width / 4, NARROWEST_PROSE)])
+        fragments = [fragment.width for entry in (self.heading, *self.entries) for fragment in entry]
+        return max(
+            [*fragments, min(self.body_width, NARROWEST_NAME), min(self.body_width / 4, NARROWEST_PROSE)]
+        )
 
     @cached_property
     def comfortable(self) -> float:
@@ -54,7 +56,7 @@ class Stack:
 
 
 @dataclass(frozen=True)
-class TableSlice:
+class TablePanel:
     """Columns that stand side by side."""
 
     stacks: Sequence[Stack]
@@ -84,7 +86,7 @@ def _lines(entries: Sequence[Entry], widths: Sequence[float], *, at_bottom: bool
     return [list(line) for line in zip(*padded, strict=True)]
 
 
-def lay_out(table: Table, speller: Speller) -> tuple[list[TableSlice], Sequence[str]]:
+def lay_out(table: Table, speller: Speller) -> tuple[list[TablePanel], Sequence[str]]:
     """The panels, and the table's notes with any key to its headings."""
     stacks = _stacks(table, speller)
     if _least(stacks) > PAGE:
@@ -98,26 +100,29 @@ def lay_out(table: Table, speller: Speller) -> tuple[list[TableSlice], Sequence[
 
 def _stacks(table: Table, speller: Speller) -> list[Stack]:
     def entry(cell: Cell, *, numeric: bool) -> Entry:
-        pieces = speller.pieces(cell.text)
-        if numeric and together(pieces).width <= 2 * NARROWEST_PROSE:
-            pieces = [together(pieces)]
+        fragments = speller.fragments(cell.text)
+        if numeric and together(fragments).width <= 2 * NARROWEST_PROSE:
+            fragments = [together(fragments)]
         if cell.strong:
-            pieces = [Fragment(rf"\textbf{{{piece.latex}}}", BOLD * piece.width) for piece in pieces]
-        # Many marks go on in the next line.
-        marks = [cell.marks[at : at + 12] for at in range(0, len(cell.marks), 12)]
+            fragments = [
+                Fragment(rf"\textbf{{{fragment.latex}}}", BOLD * fragment.width) for fragment in fragments
+            ]
+        # A long superscript goes on in the next line.
+        parts = [cell.superscript[at : at + 12] for at in range(0, len(cell.superscript), 12)]
         raised = [
             Fragment(
-                rf"\textsuperscript{{{together(speller.pieces(part)).latex}}}", MARK_SIZE * width_of(part)
+                rf"\textsuperscript{{{together(speller.fragments(part)).latex}}}",
+                SUPERSCRIPT_SIZE * width_of(part),
             )
-            for part in marks
+            for part in parts
         ]
         if raised:
-            pieces = [*pieces[:-1], together([*pieces[-1:], raised[0]]), *raised[1:]]
-        return pieces
+            fragments = [*fragments[:-1], together([*fragments[-1:], raised[0]]), *raised[1:]]
+        return fragments
 
     return [
         Stack(
-            speller.pieces(column.label),
+            speller.fragments(column.label),
             [entry(row[at], numeric=column.numeric) for row in table.rows],
             column.numeric,
         )
@@ -126,23 +131,23 @@ def _stacks(table: Table, speller: Speller) -> list[Stack]:
 
 
 def _least(stacks: Sequence[Stack]) -> float:
-    return TableSlice(stacks, [stack.least for stack in stacks], TIGHT_GAP).width
+    return TablePanel(stacks, [stack.least for stack in stacks], TIGHT_GAP).width
 
 
-def _fitted(stacks: Sequence[Stack]) -> TableSlice:
-    natural = TableSlice(stacks, [stack.natural for stack in stacks], GAP)
-    comfortable = TableSlice(stacks, [stack.comfortable for stack in stacks], GAP)
+def _fitted(stacks: Sequence[Stack]) -> TablePanel:
+    natural = TablePanel(stacks, [stack.natural for stack in stacks], GAP)
+    comfortable = TablePanel(stacks, [stack.comfortable for stack in stacks], GAP)
     for room in (ONE_COLUMN, ROOMY_PAGE):
         for panel in (natural, comfortable):
             if panel.width <= room:
                 return panel
     gap = GAP if _least(stacks) < ROOMY_PAGE - len(stacks) * (GAP - TIGHT_GAP) else TIGHT_GAP
     # The widest columns give way first. Names are left whole where the table then still fits two columns.
-    whole = TableSlice(stacks, [max(stack.least, stack.body_width) for stack in stacks], gap)
+    whole = TablePanel(stacks, [max(stack.least, stack.body_width) for stack in stacks], gap)
     if PAGE < whole.width <= (PAGE + WIDEST) / 2:
         return whole
     for cap in range(2 * PAGE, 0, -1):
-        panel = TableSlice(stacks, [max(s.least, min(s.comfortable, cap / 2)) for s in stacks], gap)
+        panel = TablePanel(stacks, [max(s.least, min(s.comfortable, cap / 2)) for s in stacks], gap)
         if panel.width <= PAGE:
             break
     return panel

@@ -1,4 +1,4 @@
-"""Users' text as LaTeX, in pieces between which a line may break."""
+"""Users' text as LaTeX, in fragments between which a line may break."""
 
 import re
 import unicodedata
@@ -9,7 +9,7 @@ from itertools import accumulate, groupby
 from core.romanisation import romanised, tags_of
 from core.tables.latex.characters import SYMBOLS, command_for, width_of
 
-WIDEST_PIECE = 10  # ems
+WIDEST_FRAGMENT = 10  # ems
 ROMANISED = (
     r"% If your fonts have the original script, put \newcommand{\romanised}[2]{#1} in the preamble.",
     r"\providecommand{\romanised}[2]{\textit{#2}}",
@@ -36,19 +36,19 @@ class Speller:
         foreign = {word for word in words if not all(map(command_for, word))}
         self.tags = tags_of(foreign, words - foreign)
 
-    def pieces(self, text: str) -> list[Fragment]:
+    def fragments(self, text: str) -> list[Fragment]:
         found: list[Fragment] = []
         tokens, joined = _tokens(text), False
         for token, following in zip(tokens, [*tokens[1:], ""], strict=False):
-            for piece in self._parts(token):
+            for fragment in self._parts(token):
                 # TeX would make one sign of -- or ,, or ''.
                 if token == following and token in "-,'":
-                    piece = replace(piece, latex=f"{token}{{}}")
-                if joined and (token == " " or found[-1].width + piece.width <= WIDEST_PIECE):
-                    piece = together([found.pop(), piece])
-                found.append(piece)
+                    fragment = replace(fragment, latex=f"{token}{{}}")
+                if joined and (token == " " or found[-1].width + fragment.width <= WIDEST_FRAGMENT):
+                    fragment = together([found.pop(), fragment])
+                found.append(fragment)
                 joined = False
-            in_number = token in ".,-" and following[:1].isdigit() and found[-1].width < WIDEST_PIECE / 2
+            in_number = token in ".,-" and following[:1].isdigit() and found[-1].width < WIDEST_FRAGMENT / 2
             joined = token not in _BREAK_AFTER or following in (" ", "↑", "↓") or in_number
         return found
 
@@ -56,9 +56,9 @@ class Speller:
         """For where TeX breaks the lines. Only words too long for a line get further breaks."""
         words = []
         for word in text.split():
-            pieces = self.pieces(word)
-            gap = r"\allowbreak{}" if together(pieces).width > WIDEST_PIECE else ""
-            words.append(gap.join(piece.latex for piece in pieces))
+            fragments = self.fragments(word)
+            gap = r"\allowbreak{}" if together(fragments).width > WIDEST_FRAGMENT else ""
+            words.append(gap.join(fragment.latex for fragment in fragments))
         return " ".join(words)
 
     def _parts(self, token: str) -> Iterator[Fragment]:
@@ -66,7 +66,7 @@ class Speller:
         foreign = token in self.tags
         widths = [width_of(romanised(character) if foreign else character) for character in token]
         ends = accumulate(widths)
-        for _, group in groupby(token, lambda _: next(ends) // WIDEST_PIECE):
+        for _, group in groupby(token, lambda _: next(ends) // WIDEST_FRAGMENT):
             part = "".join(group)
             if not foreign:
                 yield Fragment(_escaped(part), width_of(part))
@@ -87,15 +87,17 @@ def _escaped(text: str) -> str:
     return "".join(command_for(character) or "" for character in text)
 
 
-def together(pieces: Sequence[Fragment]) -> Fragment:
-    return Fragment("".join(piece.latex for piece in pieces), sum(piece.width for piece in pieces))
+def together(fragments: Sequence[Fragment]) -> Fragment:
+    return Fragment(
+        "".join(fragment.latex for fragment in fragments), sum(fragment.width for fragment in fragments)
+    )
 
 
-def wrapped(pieces: Sequence[Fragment], width: float) -> list[Fragment]:
-    """Lines of at most that width, as far as the pieces allow."""
+def wrapped(fragments: Sequence[Fragment], width: float) -> list[Fragment]:
+    """Lines of at most that width, as far as the fragments allow."""
     lines: list[Fragment] = []
-    for piece in pieces:
-        if lines and lines[-1].width + piece.width <= width + 1e-6:
-            piece = together([lines.pop(), piece])
-        lines.append(piece)
+    for fragment in fragments:
+        if lines and lines[-1].width + fragment.width <= width + 1e-6:
+            fragment = together([lines.pop(), fragment])
+        lines.append(fragment)
     return lines

@@ -246,7 +246,7 @@ def test_corpus_scores_order_the_systems_where_every_system_has_one():
     ).metrics
     assert (whole.systems.source, whole.systems.pairwise_accuracy.value) == ("corpus", 0)
     assert (partial.systems.source, partial.systems.pairwise_accuracy.value) == ("sentences", 1)
-    assert "four systems" in whole.systems.correlation.pearson.reason
+    assert "at least 4 systems" in whole.systems.correlation.pearson.reason
 
 
 def test_a_system_retired_early_is_compared_on_the_listings_it_shares():

@@ -2,11 +2,11 @@ import random
 
 import pytest
 
-from core.differences import mark_differences
+from core.differences import highlight_differences
 
 
 def marked(*texts):
-    return [[piece.text for piece in pieces if piece.differs] for pieces in mark_differences(texts)]
+    return [[piece.text for piece in pieces if piece.differs] for pieces in highlight_differences(texts)]
 
 
 def test_neighbouring_words_that_differ_are_one_piece():
@@ -34,7 +34,7 @@ def test_the_pieces_join_to_the_text_and_mark_as_few_words_as_possible(seed):
             rng.choice([" ", "  ", "\t"]).join(rng.choices(["a", "b", "ab", "ö", "🙂"], k=rng.randrange(9)))
             for _ in range(2)
         ]
-        for text, pieces in zip(texts, mark_differences(texts), strict=True):
+        for text, pieces in zip(texts, highlight_differences(texts), strict=True):
             assert "".join(piece.text for piece in pieces) == text
             plain = " ".join(piece.text for piece in pieces if not piece.differs).split()
             assert len(plain) == longest_common(*(one.split() for one in texts))
