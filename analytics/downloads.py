@@ -33,13 +33,9 @@ def exhibit_response(
             return attachment(campaign, name, format, content, TABLE_TYPES[format])
         if isinstance(exhibit, Chart) and format in CHART_TYPES:
             theme = Theme(dark="dark" in request.GET, narrow="narrow" in request.GET)
+            captioned, source = "bare" not in request.GET, f"Campaign: {campaign}" if campaign.pk else ""
             content = chart_file(
-                exhibit,
-                format,
-                theme,
-                simulated=campaign.simulated,
-                captioned="bare" not in request.GET,
-                source=f"Campaign: {campaign}" if campaign.pk else "",
+                exhibit, format, theme, simulated=campaign.simulated, captioned=captioned, source=source
             )
             response = attachment(campaign, name, format, content, CHART_TYPES[format])
             if "v" in request.GET:

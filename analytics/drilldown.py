@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
+import pandas as pd
 from django.contrib.humanize.templatetags.humanize import ordinal
 
-from analytics.slices import criterion_named, require_way, slice_column
+from analytics.slices import criterion_named, label_of_way, slice_column
 from analytics.stats import drilldown, slices
 from analytics.stats.counts import count
 from analytics.stats.rows import code
@@ -21,9 +22,6 @@ from core.errors import Refusal
 from core.tables import written
 from core.wording import counted
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 MOST_LISTINGS = 2_000
 OUTCOMES = {"wins": 1, "ties": 0, "losses": -1}
 
@@ -33,7 +31,7 @@ class DrilldownEntry:
     listing: str
     figure: float | None  # what the list is ordered by
     summary: str
-    screens: tuple[int, ...] = ()  # whose answers the figure counts. Empty: all
+    screens: tuple[int, ...] = ()  # those whose answers the figure counts, or empty if it counts all
 
 
 @dataclass(frozen=True)
@@ -92,7 +90,7 @@ class Selection(CampaignQuestion[Entries]):
         if campaign.stopping == Campaign.Stopping.FIXED:
             given["look"] = ""
         if given["by"]:
-            require_way(campaign, given["by"])
+            label_of_way(campaign, given["by"])
         if given["annotator"] and not campaign.annotators.filter(name=given["annotator"]).exists():
             raise Refusal(f"{campaign} has no annotator “{given['annotator']}”.")
         return cls(**given)
@@ -120,7 +118,7 @@ class Selection(CampaignQuestion[Entries]):
         frame = frame[frame["criterion"] == criterion.name]
         scale, ranking = scale_of(criterion, frame["value"].to_numpy()), criterion.kind == "rank"
         if self.system and "judged_in_round" in frame:
-            # As the figures do: a pair from the round that first showed both, a system alone on the latest.
+            # As in the figures, a pair counts from the first round with both, and one system in the last.
             rounds = frame["judged_in_round"]
             firsts = [rounds[frame["system"] == name].min() for name in (self.system, self.against)]
             frame = frame[rounds >= (np.max(firsts) if self.against else rounds.max())]
@@ -131,9 +129,8 @@ class Selection(CampaignQuestion[Entries]):
             frame = frame[frame["seen_at_look"] <= int(self.look)]
         chosen, answer, noun = frame, "", "ranking" if ranking else "judgment"
         if self.place:
-            chosen = frame.iloc[
-                drilldown.with_rank(frame, criterion, self.system, int(self.place), bool(self.alone))
-            ]
+            rows = drilldown.with_rank(frame, criterion, self.system, int(self.place), bool(self.alone))
+            chosen = frame.iloc[rows]
         elif self.outcome and ranking:
             rows = drilldown.with_outcome(frame, criterion, self.system, self.against, OUTCOMES[self.outcome])
             chosen, noun = frame.iloc[rows], "comparison"
@@ -146,7 +143,7 @@ class Selection(CampaignQuestion[Entries]):
             chosen = chosen[scale.bin_of(chosen["value"].to_numpy()) == bar]
             answer = scale.bins[bar].label if bar >= 0 else ""
 
-        # A figure that counts some of a listing's answers shows only those. Otherwise the rest are context.
+        # If the figure counts single answers, only those are shown. Otherwise all of a listing's are.
         exact = bool(self.place or self.answer or noun == "comparison")
         column = "screen" if exact else "listing_id"
         frame = frame[frame[column].isin(chosen[column])]
@@ -157,23 +154,21 @@ class Selection(CampaignQuestion[Entries]):
             screens = seen.groupby("listing", observed=True)["screen"].unique()
             shown = [replace(entry, screens=tuple(screens[entry.listing].tolist())) for entry in shown]
         if self.overlap:
-            what = counted(
-                units, "output pair" if ranking else "listing" if criterion.about_listing else "output"
-            )
+            unit = "output pair" if ranking else "listing" if criterion.about_listing else "output"
+            what = counted(units, unit)
         elif self.against and noun != "comparison":
             what = ""
         else:
             what = counted(len(chosen) if self.system else count(code(chosen, criterion))[0].judgments, noun)
         return Entries(tuple(shown), len(entries), answer, what)
 
-    def _ordered(self, frame: "pd.DataFrame", criterion: Criterion) -> tuple[list[DrilldownEntry], int]:
+    def _ordered(self, frame: pd.DataFrame, criterion: Criterion) -> tuple[list[DrilldownEntry], int]:
         """The entries, and for `overlap` how many things several annotators judged."""
         mean = "Mean rank" if criterion.kind == "rank" else "Mean"
         if self.against:
             gaps = drilldown.listing_gaps(frame, criterion, self.system, self.against)
             if self.outcome and criterion.kind != "rank":
-                wanted = OUTCOMES[self.outcome]
-                gaps = tuple(gap for gap in gaps if gap.outcome == wanted)
+                gaps = tuple(gap for gap in gaps if gap.outcome == OUTCOMES[self.outcome])
             return [
                 DrilldownEntry(
                     gap.listing,

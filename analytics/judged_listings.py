@@ -2,8 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import asdict, dataclass, replace
 
 from analytics.drilldown import DrilldownEntry, Selection
 from analytics.slices import criterion_named
@@ -15,11 +14,12 @@ from core.differences import Piece, highlight_differences
 from listings.models import Listing
 from translation.models import Run
 
-# Marking differences compares every two texts.
+# Highlighting the differences compares every two texts, so it is done only for a few.
 MOST_HIGHLIGHTED_TEXTS = 5
 
 
-class Given(NamedTuple):
+@dataclass(frozen=True)
+class Given:
     annotator: str
     value: float
     label: str  # of the scale's point
@@ -42,11 +42,22 @@ class JudgedListing:
     entry: DrilldownEntry
     texts: Sequence[JudgedText]
 
+    def candidates(self) -> list[dict[str, object]]:
+        """The texts as the API gives them."""
+        return [
+            {
+                "systems": [run.name for run in one.runs],
+                "text": one.text,
+                "answers": [*map(asdict, one.answers)],
+            }
+            for one in self.texts
+        ]
+
 
 def judged_listings(
     campaign: Campaign, selection: Selection, entries: Sequence[DrilldownEntry]
 ) -> list[JudgedListing]:
-    """For a page of entries. The answers are today's, whenever the order was computed."""
+    """For a page of entries. The entries may come from a stored result, but the answers are read now."""
     criterion = criterion_named(campaign, selection.criterion)
     found = campaign.listing_set.listings.filter(key__in=[entry.listing for entry in entries])
     listings = {listing.key: listing for listing in found}
@@ -62,24 +73,17 @@ def judged_listings(
         if criterion.about_listing:
             return [JudgedText([], "", [], answers[listing.pk, None])]
         shown = [
-            ([runs[pk] for pk in candidate.run_ids], candidate.text, answers[listing.pk, candidate.pk])
-            for candidate in candidates[listing.pk]
-            if answers[listing.pk, candidate.pk]
+            JudgedText([runs[pk] for pk in one.run_ids], one.text, [Piece(one.text, False)], given)
+            for one in candidates[listing.pk]
+            if (given := answers[listing.pk, one.pk])
         ]
         # The systems asked about come first.
-        shown.sort(
-            key=lambda one: [name not in map(str, one[0]) for name in (selection.system, selection.against)]
-        )
-        marked = highlight_differences(
-            [text for _, text, _ in shown[: 2 if selection.against else MOST_HIGHLIGHTED_TEXTS]]
-        )
-        if len(shown) > MOST_HIGHLIGHTED_TEXTS and not selection.against:
-            marked = []
-        marked += [[Piece(text, False)] for _, text, _ in shown[len(marked) :]]
-        return [
-            JudgedText(by, text, pieces, given)
-            for (by, text, given), pieces in zip(shown, marked, strict=True)
-        ]
+        asked = selection.system, selection.against
+        shown.sort(key=lambda one: [name not in map(str, one.runs) for name in asked])
+        compared = shown[:2] if selection.against else shown if len(shown) <= MOST_HIGHLIGHTED_TEXTS else []
+        for at, pieces in enumerate(highlight_differences([one.text for one in compared])):
+            shown[at] = replace(shown[at], pieces=pieces)
+        return shown
 
     return [
         JudgedListing(listings[entry.listing], entry, texts_of(listings[entry.listing])) for entry in entries

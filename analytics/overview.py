@@ -1,7 +1,8 @@
-"""The question behind the dashboard: every figure of a campaign."""
+"""Computing every figure of a campaign's results page."""
 
 from dataclasses import dataclass
 
+from analytics.stats.analysis import analyze
 from analytics.stats.results import Analysis
 from analytics.stats.rows import number
 from analytics.stored_results import CampaignQuestion
@@ -13,7 +14,7 @@ from campaigns.records import COUNTED, STATUSES, criteria_of, observations_of, r
 @dataclass(frozen=True)
 class Overview:
     analysis: Analysis
-    # As it would be had nobody been excluded. None if that changes no row.
+    # The analysis with the excluded annotators' judgments too. None if there are no such judgments.
     with_excluded: Analysis | None
     screens: dict[str, int]  # answered screens by status, where there are any
     annotators: int  # whose judgments count
@@ -26,10 +27,8 @@ class AllFigures(CampaignQuestion[Overview]):
     comparisons = 1
 
     def compute(self, campaign: Campaign) -> Overview:
-        from analytics.stats.analysis import analyze
-
         frame, criteria = observations_of(campaign, STATUSES), criteria_of(campaign)
-        # Of an imported campaign's systems, each criterion may know only some.
+        # In an imported campaign, a criterion may cover only some of the systems.
         systems = [] if campaign.imported else [run.name for run in pinned_runs(campaign)]
         rules = rules_of(campaign)
 

@@ -1,7 +1,8 @@
 """The comparison again for parts of a campaign: by a listing's field or length, or by annotator group."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+
+import pandas as pd
 
 from analytics.stats import slices
 from analytics.stored_results import CampaignQuestion
@@ -10,25 +11,19 @@ from campaigns.records import criteria_of, labelled, observations_of, rules_of
 from core.criteria import Criterion
 from core.errors import Refusal
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 FIELD = "field:"
-# So many listings are enough to tell whether a field has a value for each.
+# This many listings are read to tell whether a field groups them, or differs for each as an id does.
 PROBED = 500
 
 
 def ways_to_slice(campaign: Campaign) -> dict[str, str]:
-    """Names and labels."""
+    """The ways in which this campaign can be sliced: their labels, by their names."""
     listings, annotators = campaign.listings, campaign.annotators
     ways = {FIELD + name: name for name in campaign.listing_set.field_names}
+    pictured = listings.exclude(picture=None).count()
     offered = (
         ("length", "Length in words", listings.exclude(source="").exists()),
-        (
-            "picture",
-            "Picture or none",
-            0 < listings.exclude(picture=None).count() < campaign.set_size,
-        ),
+        ("picture", "Picture or none", 0 < pictured < campaign.set_size),
         ("document", "Document", listings.exclude(document="").exists()),
         ("arm", "Study arm", campaign.picture_arms),
         ("group", "Annotator group", annotators.exclude(group="").exists()),
@@ -38,9 +33,7 @@ def ways_to_slice(campaign: Campaign) -> dict[str, str]:
 
 
 def first_way(campaign: Campaign) -> str:
-    """The first that puts several of the judged listings into each of several slices."""
-    import pandas as pd
-
+    """The default way: the first that gives several slices, with several judged listings in each."""
     judged = Screen.objects.filter(task__campaign=campaign).values("listing")
     probed = list(
         campaign.listing_set.listings.filter(pk__in=judged).values_list("fields", "document")[:PROBED]
@@ -69,14 +62,13 @@ def criterion_named(campaign: Campaign, name: str) -> Criterion:
     )
 
 
-def require_way(campaign: Campaign, by: str) -> None:
+def label_of_way(campaign: Campaign, by: str) -> str:
     if by not in (ways := ways_to_slice(campaign)):
         raise Refusal(f"The results cannot be sliced by “{by}”. Choose one of: {', '.join(ways)}.")
+    return ways[by]
 
 
-def slice_column(campaign: Campaign, frame: "pd.DataFrame", by: str) -> "pd.Series":
-    import pandas as pd
-
+def slice_column(campaign: Campaign, frame: pd.DataFrame, by: str) -> pd.Series:
     if by in ("annotator", "document"):
         return frame[by].astype(object)
     if by in ("arm", "group"):

@@ -26,13 +26,13 @@ from worker.results import Computation, Version, digest, is_due, is_fresh, pendi
 
 # Raise this when an answer's fields change, so that stored ones are computed again.
 VERSION = 1
-# Judgments times systems that a request may work through: about a second.
+# Up to this many judgments times systems, a request computes the answer itself, in about a second.
 MOST_IN_A_REQUEST = 60_000
 # An open page asks every few seconds, and annotators' requests would wait for the interpreter each time.
 MOST_IN_A_POLL = 3_000
-# A test of two systems takes as long as this many of those, however few their judgments.
+# Testing a pair of systems takes as long as this many judgments do, however few the pair has.
 WORK_OF_A_PAIR = 100
-# While judgments arrive, a job rests this many times as long as it worked, and at least so long.
+# New judgments start another job only after this many times the last job's duration, and a least time.
 REST, LEAST_REST = 10, timedelta(seconds=30)
 REST_AFTER_FAILURE = timedelta(minutes=10)
 
@@ -41,7 +41,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class CampaignQuestion(ABC, Generic[T]):
-    """Its fields are JSON values. Its answer is a dataclass of the type `gives`."""
+    """Something to compute about a campaign. Its fields are JSON values, and its answer is a `gives`."""
 
     gives: ClassVar[type]
     # About how often it compares every two systems.
@@ -143,6 +143,6 @@ def _is_due(stored: Result, current: Version) -> bool:
 def _compute(campaign: Campaign, question: CampaignQuestion[Any]) -> tuple[dict[str, Any], Version, float]:
     """The answer, what it was computed from, and the seconds that it took."""
     started, version = time.monotonic(), _current_version(campaign)
-    # After the version is read, so that a campaign that closes meanwhile leaves this result stale.
+    # The campaign is read again after its version, so that a change in between leaves this result stale.
     value = question.compute(Campaign.objects.select_related("listing_set").get(pk=campaign.pk))
     return asdict(value), version, time.monotonic() - started

@@ -1,4 +1,4 @@
-"""The one door for fetching from an address that a user gave. It keeps out of private networks."""
+"""All fetching from addresses that users gave goes through here. It keeps out of private networks."""
 
 import threading
 import time

@@ -1,4 +1,4 @@
-"""What handing out work and the statistics of a plan must agree on."""
+"""Constants and checks of a plan that both the campaigns and the statistics use."""
 
 from core.errors import Refusal
 

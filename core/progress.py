@@ -2,7 +2,7 @@ from typing import Protocol
 
 
 class Progress(Protocol):
-    """Hears how far long work has come. It may raise to cancel the work, so call it every few seconds."""
+    """Is told how far long work has come. It may raise to cancel the work, so call it every few seconds."""
 
     def __call__(self, done: float, total: float, message: str = "") -> None: ...
 

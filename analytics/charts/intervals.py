@@ -44,13 +44,13 @@ def interval_chart(
 
     `line` names the line; without a name there is none, as for scores. `Chart` explains the rest.
     """
-    names = list(dict.fromkeys(name for e in intervals for name in (e.right, e.left) if name))
+    names = list(dict.fromkeys(name for one in intervals for name in (one.right, one.left) if name))
     centre = 0.5 if shares else 0.0
-    ends = [end for e in intervals for end in (e.value, e.low, e.high) if end is not None]
+    ends = [end for one in intervals for end in (one.value, one.low, one.high) if end is not None]
     ends += [centre] if line else []
     lowest, highest = min(ends), max(ends)
     if reach:
-        values = [estimate.value for estimate in intervals]
+        values = [one.value for one in intervals]
         lowest = max(lowest, min(centre - reach, *values))
         highest = min(highest, max(centre + reach, *values))
     margin = 0.07 * (highest - lowest) or 0.25
@@ -62,16 +62,16 @@ def interval_chart(
         if line:
             axes.axvline(centre, color=theme.muted, linewidth=1)
             axes.text(centre, -0.62, line, ha="center", va="bottom", size=8, color=theme.muted)
-        for row, estimate in enumerate(intervals):
-            colour = colour_of(estimate.colour)
-            if estimate.low is not None and estimate.high is not None:
-                span, strength = [estimate.low, estimate.high], 1 if estimate.decided else 0.5
+        for row, one in enumerate(intervals):
+            colour = colour_of(one.colour)
+            if one.low is not None and one.high is not None:
+                span, strength = [one.low, one.high], 1 if one.decided else 0.5
                 axes.plot(span, [row, row], color=colour, lw=3.5, alpha=strength, solid_capstyle="round")
-            face = colour if estimate.decided else theme.paper
-            axes.plot(estimate.value, row, "o", markersize=9, color=colour, mfc=face, mew=1.8)
+            face = colour if one.decided else theme.paper
+            axes.plot(one.value, row, "o", markersize=9, color=colour, mfc=face, mew=1.8)
             beside: dict[str, Any] = {"xycoords": ("axes fraction", "data"), "textcoords": "offset points"}
-            axes.annotate(estimate.text, (1, row), (6, 0), va="center", weight="bold", size=10, **beside)
-        rows = ["\nvs ".join(short[name] for name in (e.right, e.left) if name) for e in intervals]
+            axes.annotate(one.text, (1, row), (6, 0), va="center", weight="bold", size=10, **beside)
+        rows = ["\nvs ".join(short[name] for name in (one.right, one.left) if name) for one in intervals]
         axes.set_yticks(range(len(intervals)), rows, color=theme.ink, size=9 if theme.narrow else 9.5)
         axes.set(xlim=(lowest - margin, highest + margin), ylim=(len(intervals) - 0.45, -0.55))
         figure.supxlabel(axis, size=9, color=theme.muted)
@@ -82,7 +82,9 @@ def interval_chart(
         axes.tick_params(length=0, pad=6)
         axes.grid(axis="x")
 
-    told = "; ".join(f"{' against '.join(filter(None, (e.right, e.left)))}: {e.text}" for e in intervals)
+    told = "; ".join(
+        f"{' against '.join(filter(None, (one.right, one.left)))}: {one.text}" for one in intervals
+    )
     row_height = 32 if not intervals[0].left else 56 if len(intervals) <= 3 else 38
     height = 84 + row_height * len(intervals)
     shortened = [one for one in names if len(one) > LONGEST_LABEL]

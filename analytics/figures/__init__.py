@@ -44,10 +44,6 @@ class Topic:
         return label[:1].upper() + label[1:] if label.islower() else label
 
     @property
-    def sign(self) -> int:
-        return self.criterion.lead_sign
-
-    @property
     def direction(self) -> str:
         criterion = self.criterion
         if self.ranking:
@@ -75,7 +71,7 @@ class Topic:
         return Cell(name, colour=self.colours.get(name), url=url)
 
     def behind(self, **selection: object) -> str:
-        """The address of the listings behind a figure."""
+        """The address of the listings behind a figure. The keywords are fields of `drilldown.Selection`."""
         given = {name: value for name, value in selection.items() if value is not None}
         return f"{self.results_url}listings/?{urlencode({'criterion': self.criterion.name, **given})}"
 

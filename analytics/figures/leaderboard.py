@@ -28,7 +28,7 @@ def _score(finding: Finding, system: SystemResult) -> float | None:
 def leaderboard_table(finding: Finding) -> Table:
     result, form = finding.result, ".3f" if finding.ranking else ".2f"
     against = {pair.a: pair for pair in finding.pairs} if result.baseline else {}
-    heading = with_arrow(capfirst(result.sorted_by), finding.sign < 0)
+    heading = with_arrow(capfirst(result.sorted_by), finding.criterion.lead_sign < 0)
     lead = "Wins against the baseline" if finding.ranking else "Better than the baseline by"
 
     def row_of(system: SystemResult) -> Row:
@@ -52,14 +52,14 @@ def leaderboard_table(finding: Finding) -> Table:
 
 
 def leaderboard_chart(finding: Finding) -> Chart | None:
-    estimates = [
+    rows = [
         IntervalRow(
             s.name, "", score, s.low, s.high, written(score), finding.colours.get(s.name), decided=True
         )
         for s in finding.result.systems[:MOST_SYSTEMS_DRAWN]
         if (score := _score(finding, s)) is not None
     ]
-    if not estimates:
+    if not rows:
         return None
     note = f"{BARS}. {STANDINGS}"
     if len(finding.result.systems) > MOST_SYSTEMS_DRAWN:
@@ -68,8 +68,8 @@ def leaderboard_chart(finding: Finding) -> Chart | None:
     chart = interval_chart(
         f"{finding.slug}-leaderboard",
         f"{finding.label}: {title}",
-        estimates,
-        axis=f"{capfirst(finding.result.sorted_by)} ({better_end(finding.sign < 0)})",
+        rows,
+        axis=f"{capfirst(finding.result.sorted_by)} ({better_end(finding.criterion.lead_sign < 0)})",
         note=note,
         line="",
         details=[*([] if finding.ranking else [f"Judged on a scale {finding.scale}."]), *finding.coverage],

@@ -1,4 +1,4 @@
-"""System against system. A lead is always that of the first system, and above a draw where it is better."""
+"""Tables and charts of pairs of systems. A lead is the first system's, and larger when that is better."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -18,7 +18,7 @@ VERDICT = words("Verdict")
 TALLY = [Column("Wins"), Column("Ties"), Column("Losses")]
 
 
-def estimate_of(topic: Topic, pair: PairResult) -> IntervalRow | None:
+def interval_row(topic: Topic, pair: PairResult) -> IntervalRow | None:
     value, low, high = pair.lead(topic.criterion)
     if value is None:
         return None
@@ -28,15 +28,15 @@ def estimate_of(topic: Topic, pair: PairResult) -> IntervalRow | None:
 
 
 def lead_chart(
-    topic: Topic, name: str, title: str, estimates: Sequence[IntervalRow], note: str, systems: Sequence[str]
+    topic: Topic, name: str, title: str, rows: Sequence[IntervalRow], note: str, systems: Sequence[str]
 ) -> Chart | None:
-    if not estimates:
+    if not rows:
         return None
     axis = (
         "Decided comparisons that the first wins" if topic.ranking else "Points by which the first is better"
     )
     reach = None if topic.ranking else topic.criterion.span
-    chart = interval_chart(name, title, estimates, axis=axis, shares=topic.ranking, reach=reach, note=note)
+    chart = interval_chart(name, title, rows, axis=axis, shares=topic.ranking, reach=reach, note=note)
     details = [] if topic.ranking else [f"Judged on a scale {topic.scale}."]
     return replace(chart, details=details, legend={system: topic.colours.get(system) for system in systems})
 
@@ -53,34 +53,28 @@ def pairs_chart(finding: Finding) -> Chart | None:
     if len(pairs) > MOST_RIVALS_DRAWN:
         pairs = pairs[:MOST_RIVALS_DRAWN]
         notes.append(f"These are the best {MOST_RIVALS_DRAWN}.")
-    notes += _clear_of_a_draw([pair for pair in pairs if not pair.better])
+    reasons = dict.fromkeys(_why_hollow(pair) for pair in pairs if pair.excludes_a_draw and not pair.better)
+    notes += [f"A bar can miss the line and have a hollow dot: {reason}." for reason in reasons]
     if any(pair.state == "within" for pair in pairs):
         notes.append(NOTES[TOO_CLOSE])
     what = "preferences" if finding.ranking else "differences"
     title = f"{what} {'against the baseline' if baseline else 'between systems'}"
-    chart = lead_chart(
-        finding,
-        f"{finding.slug}-intervals",
-        f"{finding.label}: {title}",
-        [estimate for pair in pairs if (estimate := estimate_of(finding, pair))],
-        " ".join(notes),
-        [name for pair in pairs for name in (pair.a, pair.b)],
-    )
+    rows = [row for pair in pairs if (row := interval_row(finding, pair))]
+    names = [name for pair in pairs for name in (pair.a, pair.b)]
+    name = f"{finding.slug}-intervals"
+    chart = lead_chart(finding, name, f"{finding.label}: {title}", rows, " ".join(notes), names)
     return replace(chart, short_title=title) if chart else None
 
 
-def _clear_of_a_draw(undecided: Sequence[PairResult]) -> list[str]:
-    """Why a bar can miss the line although its dot is hollow."""
-    clear = [pair for pair in undecided if pair.excludes_a_draw]
-    reasons = (
-        "the difference is too small to matter"
-        if pair.state == "within"
-        else "one annotator cannot speak for others"
+def _why_hollow(pair: PairResult) -> str:
+    """Why a pair's bar can miss the line although the two systems are not told apart."""
+    if pair.state == "within":
+        return "the difference is too small to matter"
+    return (
+        "one annotator cannot speak for others"
         if pair.few_annotators
         else "among so many pairs, some do that by chance"
-        for pair in clear
     )
-    return [f"A bar can miss the line and have a hollow dot: {reason}." for reason in dict.fromkeys(reasons)]
 
 
 def lead_cells(topic: Topic, pair: PairResult, **within: object) -> list[Cell]:
@@ -157,14 +151,9 @@ def pairs_table(finding: Finding) -> Table | None:
 
 def exclusions_table(finding: Finding, with_excluded: Analysis) -> Table | None:
     others = {frozenset((pair.a, pair.b)): pair for pair in with_excluded[finding.criterion.name].pairs}
-    versions = [
-        (who, one)
-        for pair in finding.pairs
-        for who, one in (
-            ("left out", pair),
-            ("included", others[frozenset((pair.a, pair.b))].seen_from(pair.a)),
-        )
-    ]
+    versions = []
+    for pair in finding.pairs:
+        versions += [("left out", pair), ("included", others[frozenset((pair.a, pair.b))].seen_from(pair.a))]
 
     def row_of(version: tuple[str, PairResult]) -> list[Cell]:
         who, pair = version

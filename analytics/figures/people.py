@@ -6,6 +6,7 @@ from dataclasses import replace
 from django.utils.timezone import localtime
 
 from analytics.figures import Finding
+from analytics.figures.pairs import lead_columns
 from analytics.figures.systems import MEAN_AND_SD
 from analytics.stats.results import Anova
 from analytics.stats.scales import NOT_FINAL
@@ -81,13 +82,9 @@ def groups_table(findings: Sequence[Finding], *, final: bool) -> Table | None:
         if not (groups := finding.result.groups):
             continue
         for index, arm in enumerate(groups.arms):
-            cells = [
-                Cell(finding.label),
-                Cell(arm.name),
-                count(arm.annotators),
-                mean_and_sd(arm.mean, arm.sd),
-            ]
-            rows.append(cells + (_NO_TEST if index else _test_cells(groups.anova)))
+            figures = [count(arm.annotators), mean_and_sd(arm.mean, arm.sd)]
+            test = _NO_TEST if index else _test_cells(groups.anova)
+            rows.append([Cell(finding.label), Cell(arm.name), *figures, *test])
         if groups.arms:
             notes.append(f"{finding.label}: {finding.direction}.")
         if len(groups.arms) > 1 and groups.anova.f is None:
@@ -99,30 +96,17 @@ def groups_table(findings: Sequence[Finding], *, final: bool) -> Table | None:
 def group_effects_table(finding: Finding, *, final: bool) -> Table | None:
     rows = []
     for effect in finding.result.groups.pairs if finding.result.groups else ():
-        for index, arm in enumerate(effect.arms):
-            mean = arm.mean and arm.mean * finding.sign
-            cells = [
-                finding.system(effect.a),
-                finding.system(effect.b),
-                Cell(arm.name),
-                count(arm.annotators),
-            ]
-            test = (
-                [*_NO_TEST, Cell("")] if index else [*_test_cells(effect.anova), probability(effect.p_holm)]
+        systems = [finding.system(effect.a), finding.system(effect.b)]
+        test = [*_test_cells(effect.anova), probability(effect.p_holm)]
+        for arm in effect.arms:
+            lead = number(
+                arm.mean and arm.mean * finding.criterion.lead_sign, ".1%" if finding.ranking else ".2f"
             )
-            rows.append([*cells, number(mean, ".1%" if finding.ranking else ".2f"), *test])
-    lead = Column("First wins" if finding.ranking else "First better by")
-    columns = [
-        *map(words, ("First", "Second", "Group")),
-        Column("Annotators"),
-        lead,
-        *_TEST,
-        Column("Holm p"),
-    ]
-    notes = [
-        finding.pair_order,
-        "The test asks whether the groups differ in this gap, over the annotators' own gaps.",
-    ]
-    notes += finding.coverage
+            rows.append([*systems, Cell(arm.name), count(arm.annotators), lead, *test])
+            test = [Cell("")] * len(test)  # a pair's test stands in its first row only
+    names = map(words, ("First", "Second", "Group"))
+    columns = [*names, Column("Annotators"), lead_columns(finding)[0], *_TEST, Column("Holm p")]
+    what = "The test asks whether the groups differ in this gap, over the annotators' own gaps."
+    notes = [finding.pair_order, what, *finding.coverage]
     table = Table("groups", "each pair of systems, by group", columns, rows, notes)
     return _tested(finding.titled(table), final=final)

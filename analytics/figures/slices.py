@@ -1,12 +1,18 @@
-"""The comparison for each part of a campaign."""
+"""The slices that a request asks for, as tables and a chart."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
 
-from analytics.figures import BARS, Topic
-from analytics.figures.pairs import TALLY, estimate_of, lead_cells, lead_chart, lead_columns, tally_cells
+from analytics.figures import BARS, Topic, topics_of
+from analytics.figures.pairs import TALLY, interval_row, lead_cells, lead_chart, lead_columns, tally_cells
+from analytics.overview import AllFigures
+from analytics.slices import FIELD, Sliced, criterion_named, first_way, label_of_way
 from analytics.stats.pair_result import PairResult
-from analytics.stats.slices import Slices
+from analytics.stats.pairs import MOST_SYSTEMS_SPELLED_OUT
+from analytics.stats.slices import Slice, Slices
+from analytics.stored_results import StoredAnswer, answer, ready
+from campaigns.models import Campaign
 from core.charts import Chart
 from core.tables import MISSING, Cell, Column, Table, count, number, words
 
@@ -14,70 +20,110 @@ MOST_SLICES_DRAWN = 30
 ORDER = "Sorted by the slices' values."
 
 
-def _pairs(slices: Slices, a: str, b: str) -> dict[str, PairResult]:
-    """`a` against `b`, by the slice's label."""
-    return {
-        part.label: pair.seen_from(a)
-        for part in slices.slices
-        for pair in part.pairs
-        if {pair.a, pair.b} == {a, b}
-    }
+@dataclass(frozen=True)
+class Exploration:
+    """One criterion, sliced in one way. `first` and `second` are the two systems that are compared."""
 
+    topic: Topic
+    by: str
+    way: str  # `by`, in the words of a title
+    found: StoredAnswer[Slices]
+    systems: list[str]
+    first: str
+    second: str
 
-def slices_chart(topic: Topic, slices: Slices, a: str, b: str, way: str) -> Chart | None:
-    estimates = [
-        replace(estimate, right=label, left="")
-        for label, pair in _pairs(slices, a, b).items()
-        if (estimate := estimate_of(topic, pair))
-    ]
-    note = f"Exploratory, so no slice has a verdict. {BARS}, in the colour of the system ahead."
-    if len(estimates) > MOST_SLICES_DRAWN:
-        sizes = {part.label: part.counts.judgments for part in slices.slices}
-        largest = sorted(estimates, key=lambda estimate: -sizes[estimate.right])[:MOST_SLICES_DRAWN]
-        note += f" These are the largest {MOST_SLICES_DRAWN} of {len(estimates):,}; the table has them all."
-        estimates = [estimate for estimate in estimates if estimate in largest]
-    title = f"{topic.label}: {a} against {b}, by {way}"
-    return lead_chart(topic, "slice-intervals", title, estimates, note, (a, b))
+    @property
+    def exhibits(self) -> list[Table | Chart]:
+        ready(self.found)
+        return [exhibit for exhibit in (self.table, self.chart, self.pair_table) if exhibit]
 
+    @property
+    def _slices(self) -> tuple[Slice, ...]:
+        return self.found.value.slices if self.found.value else ()
 
-def slices_pairs_table(topic: Topic, slices: Slices, a: str, b: str, way: str) -> Table | None:
-    rows = [
-        [
-            Cell(label),
-            *lead_cells(topic, pair, by=slices.column, slice=label),
-            *tally_cells(topic, pair, by=slices.column, slice=label),
+    @cached_property
+    def _pairs(self) -> dict[str, PairResult]:
+        """The first system against the second, by the slice's label."""
+        return {
+            part.label: pair.seen_from(self.first)
+            for part in self._slices
+            for pair in part.pairs
+            if {pair.a, pair.b} == {self.first, self.second}
+        }
+
+    @property
+    def _pair_title(self) -> str:
+        return f"{self.topic.label}: {self.first} against {self.second}, by {self.way}"
+
+    @cached_property
+    def chart(self) -> Chart | None:
+        rows = [
+            replace(row, right=label, left="")
+            for label, pair in self._pairs.items()
+            if (row := interval_row(self.topic, pair))
         ]
-        for label, pair in _pairs(slices, a, b).items()
-    ]
-    columns = [words("Slice"), *lead_columns(topic), *TALLY]
-    title = f"{topic.label}: {a} against {b}, by {way}"
-    return Table("slice-pairs", title, columns, rows, [ORDER, slices.note]) if rows else None
+        note = f"Exploratory, so no slice has a verdict. {BARS}, in the colour of the system ahead."
+        if len(rows) > MOST_SLICES_DRAWN:
+            sizes = {part.label: part.counts.judgments for part in self._slices}
+            largest = sorted(rows, key=lambda row: -sizes[row.right])[:MOST_SLICES_DRAWN]
+            note += f" These are the largest {MOST_SLICES_DRAWN} of {len(rows):,}; the table has them all."
+            rows = [row for row in rows if row in largest]
+        systems = self.first, self.second
+        return lead_chart(self.topic, "slice-intervals", self._pair_title, rows, note, systems)
 
+    @cached_property
+    def pair_table(self) -> Table | None:
+        rows = [
+            [
+                Cell(label),
+                *lead_cells(self.topic, pair, by=self.by, slice=label),
+                *tally_cells(self.topic, pair, by=self.by, slice=label),
+            ]
+            for label, pair in self._pairs.items()
+        ]
+        if not rows:
+            return None
+        columns = [words("Slice"), *lead_columns(self.topic), *TALLY]
+        return Table("slice-pairs", self._pair_title, columns, rows, [ORDER, ready(self.found).note])
 
-def slices_table(topic: Topic, slices: Slices, systems: Sequence[str], way: str) -> Table:
-    rows = []
-    for part in slices.slices:
-        within = {"by": slices.column, "slice": part.label}
+    @cached_property
+    def table(self) -> Table | None:
+        if not (rows := [self._row(part) for part in self._slices]):
+            return None
+        columns = [words("Slice"), *map(Column, ("Listings", "Judgments", *(self.systems or ["Mean"])))]
+        figures = "Figures are Expected Wins." if self.topic.ranking else f"Means, {self.topic.direction}."
+        notes = [ORDER, figures, ready(self.found).note]
+        return Table("slices", f"{self.topic.label} by {self.way}", columns, rows, notes)
+
+    def _row(self, part: Slice) -> list[Cell]:
+        url = self.topic.behind(by=self.by, slice=part.label)
         figures = {
             system.name: number(
                 system.expected_wins.value if system.expected_wins else system.summary.mean,
-                url=topic.behind(system=system.name, **within),
+                url=self.topic.behind(system=system.name, by=self.by, slice=part.label),
             )
             for system in part.systems
             if system.summary.n
         }
-        rows.append(
-            [
-                Cell(part.label),
-                count(part.counts.listings, url=topic.behind(**within)),
-                count(part.counts.judgments, url=topic.behind(**within)),
-                *([figures.get(name, Cell(MISSING)) for name in systems] or [number(part.mean)]),
-            ]
-        )
-    columns = [words("Slice"), *map(Column, ("Listings", "Judgments", *(systems or ["Mean"])))]
-    notes = [
-        ORDER,
-        "Figures are Expected Wins." if topic.ranking else f"Means, {topic.direction}.",
-        slices.note,
-    ]
-    return Table("slices", f"{topic.label} by {way}", columns, rows, notes)
+        counts = [count(part.counts.listings, url=url), count(part.counts.judgments, url=url)]
+        scores = [figures.get(name, Cell(MISSING)) for name in self.systems] or [number(part.mean)]
+        return [Cell(part.label), *counts, *scores]
+
+
+def explore(campaign: Campaign, query: Mapping[str, object], *, every_pair: bool = False) -> Exploration:
+    """The query has `criterion`, `by`, and the systems to draw, `first` and `second`. All are optional."""
+    given = {name: str(query.get(name, "")) for name in ("criterion", "by", "first", "second", "v")}
+    topic = topics_of(campaign)[criterion_named(campaign, given["criterion"]).name]
+    by = given["by"] or first_way(campaign)
+    way = label_of_way(campaign, by)
+    overview = answer(campaign, AllFigures(), version=given["v"]).value
+    result = overview and overview.analysis[topic.criterion.name]
+    systems = [system.name for system in result.systems] if result else list(topic.colours)
+    baseline = result.baseline if result else None
+    first = given["first"] if given["first"] in systems else next((s for s in systems if s != baseline), "")
+    others = sorted((name for name in systems if name != first), key=lambda name: name != baseline)
+    second = given["second"] if given["second"] in others else next(iter(others), "")
+    # Every pair of many systems, in every slice, would take long to store and to load.
+    pair = () if every_pair or len(systems) <= MOST_SYSTEMS_SPELLED_OUT else sorted((first, second))
+    found = answer(campaign, Sliced(topic.criterion.name, by, *pair), version=given["v"])
+    return Exploration(topic, by, way if by.startswith(FIELD) else way.lower(), found, systems, first, second)

@@ -46,17 +46,20 @@ def human_columns(finding: Finding) -> list[tuple[Column, dict[str, Cell]]]:
         most = max(filter(None, wins.values()), default=None)
         cells = {n: number(w, ".3f", strong=w == most, url=finding.behind(system=n)) for n, w in wins.items()}
         return [(Column(f"{finding.label}: Expected Wins ↑"), cells)]
-    best = max((finding.sign * s.summary.mean for s in systems if s.summary.mean is not None), default=0)
+    best = max(
+        (finding.criterion.lead_sign * s.summary.mean for s in systems if s.summary.mean is not None),
+        default=0,
+    )
     cells = {
         s.name: mean_and_sd(
             s.summary.mean,
             s.summary.sd,
-            strong=s.summary.mean == finding.sign * best and len(systems) > 1,
+            strong=s.summary.mean == finding.criterion.lead_sign * best and len(systems) > 1,
             url=finding.behind(system=s.name),
         )
         for s in systems
     }
-    return [(Column(with_arrow(finding.label, finding.sign < 0), parts=("mean", "SD")), cells)]
+    return [(Column(with_arrow(finding.label, finding.criterion.lead_sign < 0), parts=("mean", "SD")), cells)]
 
 
 def scores_table(finding: Finding) -> Table:

@@ -25,26 +25,21 @@ MOST_COLUMNS = 15
 def agreement_chart(tables: Tables) -> Chart | None:
     """The figure that the advice rests on, for each metric."""
     paired = "decided" in tables.findings.evaluation.rankings
-    estimates = []
+    rows = []
     for metric in tables.metrics:
-        if paired:
-            figure = metric.sentences.decided if metric.sentences else None
-        else:
-            figure = metric.correlations.pooled.pearson if metric.correlations else None
-        if figure and figure.value is not None:
-            text, leads = (
-                written(figure.value, ".0%" if paired else ".2f"),
-                tables.ranks.get(metric.name) == 1,
-            )
-            estimates.append(
+        figure = metric.decided if paired else metric.pearson
+        if figure.value is not None:
+            text = written(figure.value, ".0%" if paired else ".2f")
+            leads = tables.ranks.get(metric.name) == 1
+            rows.append(
                 IntervalRow(metric.label, "", figure.value, figure.low, figure.high, text, None, leads)
             )
-    if not estimates:
+    if not rows:
         return None
     return interval_chart(
         "agreement",
         "Agreement with the annotators",
-        estimates,
+        rows,
         axis="Decided pairs ordered alike" if paired else "Pearson's correlation",
         shares=paired,
         note=f"{BARS}." + (" A filled dot shares the first rank." if tables.ranks else ""),
@@ -60,7 +55,7 @@ def scatter_chart(tables: Tables, metric: MetricResult) -> Chart | None:
         return None
     human = np.array([point.human for point in points])
     scores = np.array([point.metrics[metric.name] for point in points])
-    systems = list(dict.fromkeys(point.system for point in points))
+    systems = {point.system: tables.colours.get(point.system) for point in points}
     levels = np.unique(human)
     discrete = 1 < len(levels) <= MOST_COLUMNS
 
@@ -70,7 +65,7 @@ def scatter_chart(tables: Tables, metric: MetricResult) -> Chart | None:
         axes = figure.subplots()
         spread = 0.3 * np.diff(levels).min() if discrete else 0
         across = human + np.random.default_rng(0).uniform(-spread, spread, len(points))
-        colours = [colour_of(tables.colours.get(point.system)) for point in points]
+        colours = [colour_of(systems[point.system]) for point in points]
         axes.scatter(across, scores, s=11, c=colours, alpha=0.6, linewidths=0)
         if discrete:
             medians = [np.median(scores[human == level]) for level in levels]
@@ -81,25 +76,18 @@ def scatter_chart(tables: Tables, metric: MetricResult) -> Chart | None:
         axes.set_ylabel(f"{label(metric.label)} ({better_end(metric.lower_is_better)})")
         axes.grid(axis="y")
         if len(systems) <= MOST_IN_A_LEGEND:
-            dots = [
-                Line2D([], [], marker="o", ls="", color=colour_of(tables.colours.get(s))) for s in systems
-            ]
+            dots = [Line2D([], [], marker="o", ls="", color=colour_of(one)) for one in systems.values()]
             names = list(labels(systems, 14 if theme.narrow else LONGEST_LABEL).values())
             figure.legend(dots, names, loc="outside upper left", ncols=2 if theme.narrow else 3)
 
     outputs = metric.correlations.pooled.points if metric.correlations else len(points)
-    note = (
-        f"A sample of {len(points):,} of the {outputs:,} outputs."
-        if len(points) < outputs
-        else "Each dot is an output."
-    )
+    note = "Each dot is an output."
+    if len(points) < outputs:
+        note = f"A sample of {len(points):,} of the {outputs:,} outputs."
     if discrete:
         note += " Dots are spread sideways, and the line joins the metric's medians."
     title = f"{metric.label} against the median judgment"
     described = f"{title}: a scatter plot of {len(points):,} outputs."
-    legend = {
-        system: tables.colours.get(system)
-        for system in systems
-        if len(systems) > MOST_IN_A_LEGEND or len(system) > LONGEST_LABEL
-    }
+    many = len(systems) > MOST_IN_A_LEGEND
+    legend = {name: colour for name, colour in systems.items() if many or len(name) > LONGEST_LABEL}
     return Chart("scatter", title, described, draw, 340, note, legend=legend)

@@ -11,8 +11,7 @@ from django.utils.text import Truncator
 from accounts.models import User
 from analytics.downloads import Exhibit, exhibit_response
 from analytics.meta.charts import agreement_chart, scatter_chart
-from analytics.meta.findings import Findings
-from analytics.meta.status import meta_status
+from analytics.meta.status import Findings, meta_status
 from analytics.meta.tables import COEFFICIENTS, Tables
 from analytics.stats.meta.results import Disagreement, MetricResult
 from campaigns.access import pinned_runs
@@ -88,54 +87,38 @@ class Exhibits:
             ("underrated", f"Annotators liked these more than {metric.label} did", metric.underrated),
             ("overrated", f"{metric.label} liked these more than annotators did", metric.overrated),
         )
-        columns = [
-            *map(words, ("Listing", "System", "Source", "Output", "Reference")),
-            Column("Annotators"),
-            Column(metric.label),
-        ]
+        texts = map(words, ("Listing", "System", "Source", "Output", "Reference"))
+        columns = [*texts, Column("Annotators"), Column(metric.label)]
         note = "The outputs whose percentiles by the metric and by the median judgment lie furthest apart."
         return [
-            Table(name, title, columns, self._rows(metric, found), [note])
+            Table(name, title, columns, [*self._rows(metric, found)], [note])
             for name, title, found in ways
             if found
         ]
 
-    def _rows(self, metric: MetricResult, found: Sequence[Disagreement]) -> list[list[Cell]]:
-        listing_set = self.campaign.listing_set
-        listings = {
-            one.key: one for one in listing_set.listings.filter(key__in=[one.listing for one in found])
-        }
+    def _rows(self, metric: MetricResult, found: Sequence[Disagreement]) -> Iterator[list[Cell]]:
+        listing_set, keys = self.campaign.listing_set, [one.listing for one in found]
+        listings = {listing.key: listing for listing in listing_set.listings.filter(key__in=keys)}
         runs = {run.name: run for run in pinned_runs(self.campaign)}
         outputs = outputs_by_listing(list(runs.values()), listings.values())
-        rows = []
         for one in found:
             listing, run = listings[one.listing], runs[one.system]
-            rows.append(
-                [
-                    Cell(
-                        listing.key, url=f"{listing_set.get_absolute_url()}?{urlencode({'q': listing.key})}"
-                    ),
-                    Cell(run.name, colour=run.system.colour),
-                    *map(
-                        _text,
-                        (listing.source, outputs[listing.pk].get(run.pk), " | ".join(listing.references)),
-                    ),
-                    number(one.human, ".3g"),
-                    number(one.metric, self.tables.form(metric)),
-                ]
-            )
-        return rows
+            yield [
+                Cell(listing.key, url=f"{listing_set.get_absolute_url()}?{urlencode({'q': listing.key})}"),
+                Cell(run.name, colour=run.system.colour),
+                *map(
+                    _text, (listing.source, outputs[listing.pk].get(run.pk), " | ".join(listing.references))
+                ),
+                number(one.human, ".3g"),
+                number(one.metric, self.tables.form(metric)),
+            ]
 
     @property
     def signatures(self) -> list[tuple[str, str]]:
         signatures = {source.name: source.signature for source in self.findings.sources}
         return [(metric.label, signatures[metric.name]) for metric in self.tables.metrics]
 
-    def named(self) -> Iterator[Exhibit]:
-        """All of them, with titles that name the criterion, since a file stands alone."""
-        return (replace(one, title=f"{self.criterion.label}: {one.title}") for one in self._all())
-
-    def _all(self) -> Iterator[Exhibit]:
+    def everything(self) -> Iterator[Exhibit]:
         if self.tables.metrics:
             yield from filter(None, (self.agreement, self.scatter))
             yield from (self.tables.summary(), *self.by_system, *self.by_type, self.tables.intervals())
@@ -143,7 +126,7 @@ class Exhibits:
 
 
 def _text(text: str | None) -> Cell:
-    """A spreadsheet gets all of it."""
+    """Shortened for a page, and whole in a spreadsheet."""
     return Cell(Truncator(text).chars(LONGEST_TEXT), (text,)) if text else Cell(MISSING)
 
 
@@ -153,4 +136,6 @@ def exhibit_file(request: HttpRequest, user: User, campaign: Campaign, name: str
     if not status.findings or not status.criterion:
         raise Refusal(status.reason or "The metrics have not been compared yet. Try again in a moment.")
     exhibits = Exhibits(campaign, status.criterion, status.findings, request.GET.get("metric", ""))
-    return exhibit_response(request, campaign, exhibits.named(), name)
+    # A file stands alone, so its title names the criterion.
+    named = (replace(one, title=f"{status.criterion.label}: {one.title}") for one in exhibits.everything())
+    return exhibit_response(request, campaign, named, name)

@@ -8,8 +8,14 @@ import numpy as np
 import pandas as pd
 from django.urls import reverse
 
-from analytics.meta.findings import Findings, ScoreOrigin
-from analytics.meta.status import computation_of, criteria_for_metrics, metrics_for, version_of
+from analytics.meta.status import (
+    Findings,
+    ScoreOrigin,
+    computation_of,
+    criteria_for_metrics,
+    metrics_for,
+    version_of,
+)
 from analytics.stats.meta import MetricScores, meta_evaluate
 from campaigns.access import pinned_runs
 from campaigns.models import Campaign
@@ -28,7 +34,7 @@ def evaluation_job(attempt: Attempt, campaign_id: int, criterion_name: str) -> N
     campaign = Campaign.objects.filter(pk=campaign_id, published=True).first()
     if campaign is None:
         return
-    # Read before what it describes, so that a change meanwhile leaves this result stale.
+    # The version is read before the data, so that a change in between leaves this result stale.
     version, runs = version_of(campaign), pinned_runs(campaign)
     campaign.refresh_from_db()
     # A sequential plan stops on the systems' differences, not on how the metrics compare.
@@ -98,7 +104,7 @@ def _on_judged(metric: Scored, runs: Sequence[Run], judged: dict[str, int]) -> M
 def _well_covered(
     metrics: list[MetricScores], observations: pd.DataFrame
 ) -> tuple[list[MetricScores], list[str]]:
-    """All metrics meet the same outputs, so one with few scores would take most judgments from the rest."""
+    """Leave out metrics with few scores, since only the outputs that all metrics scored are compared."""
     outputs = list(observations[["system", "listing"]].drop_duplicates().itertuples(index=False, name=None))
     covered = {metric.name: int(np.isfinite(metric.of(outputs)).sum()) for metric in metrics}
     usual = float(np.median(list(covered.values())))

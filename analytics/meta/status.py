@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from accounts.models import User
-from analytics.meta.findings import VERSION, Findings
 from analytics.stats.meta import MetaEvaluation
 from campaigns.access import pinned_runs
 from campaigns.models import Campaign
@@ -18,12 +17,34 @@ from scoring.tables import why_unscorable
 from worker.models import Job
 from worker.results import Computation, Version, digest, is_due, is_fresh, pending_job
 
-# The default table's, and the seven of Echizen-ya et al. 2009.
+# Raise this when the stored fields change, so that results are computed again.
+VERSION = 2
+# The default table's metrics, and the seven of Echizen-ya et al. 2009.
 METRICS = (*DEFAULT_METRICS, "impact", "rouge_l", "bleu_maxn", "nist", "nmg_wn", "meteor2005", "wer")
-# While judgments arrive, a page that reloads at the end of each job must not start the next.
+# New judgments start another job only after this time. Otherwise a page that reloads when a job ends would
+# start the next at once.
 REST = timedelta(minutes=10)
 NO_CRITERIA = "This campaign asks nothing about translations, so there is nothing to compare metrics with."
 NO_JUDGMENTS = "There are no judgments yet. Once there are, this page says which metric agrees with them."
+
+
+@dataclass(frozen=True)
+class ScoreOrigin:
+    """Where a metric's scores came from."""
+
+    name: str
+    signature: str
+    decimals: int
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What the job stores about one criterion."""
+
+    evaluation: MetaEvaluation
+    sources: tuple[ScoreOrigin, ...]
+    notes: tuple[str, ...]  # on what was left out
+    cautions: tuple[str, ...]  # on the metrics themselves
 
 
 @dataclass(frozen=True)
@@ -60,7 +81,7 @@ def metrics_for(campaign: Campaign) -> list[str]:
 
 
 def version_of(campaign: Campaign) -> Version:
-    """Pages and workers must agree on it, so it holds nothing about the machine."""
+    """The web server and the workers must compute the same version, so it holds nothing of the machine."""
     revision, judgments = results_version(campaign)
     runs, metrics = pinned_runs(campaign), metrics_for(campaign)
     basis = [
@@ -88,9 +109,8 @@ def meta_status(
     if criterion is None:
         raise Refusal(f"This campaign has no such criterion. Choose from {', '.join(criteria)}.")
     runs, current = pinned_runs(campaign), version_of(campaign)
-    if (reason := why_unscorable(runs, campaign.first_listings)) and not uploads_of(
-        campaign.listing_set
-    ).filter(run__in=runs).exists():
+    uploads = uploads_of(campaign.listing_set).filter(run__in=runs)
+    if (reason := why_unscorable(runs, campaign.first_listings)) and not uploads.exists():
         return MetaStatus(criterion, reason=reason)
     if not current.judgments:
         return MetaStatus(criterion, reason=NO_JUDGMENTS)
@@ -103,7 +123,7 @@ def meta_status(
         stored = computation.queue(current, campaign.project, label, user)
     return MetaStatus(
         criterion,
-        # What was found on another basis, such as before an exclusion, would mislead.
+        # Findings from before a change, such as an exclusion, would mislead and are not shown.
         restore(Findings, stored.value) if stored.basis == current.basis else None,
         stored.computed_at,
         is_fresh(stored, current),

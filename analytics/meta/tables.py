@@ -5,29 +5,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from analytics.figures import INTERVAL
-from analytics.meta.findings import Findings
+from analytics.meta.status import Findings
 from analytics.stats.decisions import ALPHA, CONFIDENCE
-from analytics.stats.meta.results import (
-    Correlation,
-    Correlations,
-    MetaEstimate,
-    MetricResult,
-    SystemAgreement,
-)
+from analytics.stats.meta.results import Correlation, Correlations, MetricResult, SystemAgreement
+from analytics.stats.results import Figure
 from core.criteria import Criterion
-from core.tables import (
-    MISSING,
-    Cell,
-    Column,
-    Row,
-    Table,
-    count,
-    interval,
-    number,
-    probability,
-    words,
-    written,
-)
+from core.tables import MISSING, Cell, Column, Row, Table, count, interval, number, probability, words
 from core.wording import counted, with_arrow
 
 COEFFICIENTS = ("pearson", "spearman")
@@ -38,7 +21,7 @@ RANKINGS = {
     "williams": "Pearson, Williams",
 }
 METRIC = words("Metric")
-UNDEFINED = MetaEstimate(None)
+UNDEFINED = Figure()
 
 
 @dataclass(frozen=True)
@@ -54,7 +37,7 @@ class Tables:
 
     @cached_property
     def _ranking(self) -> dict[str, int]:
-        """The one that the advice follows."""
+        """The ranks that the advice follows."""
         rankings = self.findings.evaluation.rankings
         return next((rankings[name].ranks for name in ("decided", "pearson") if name in rankings), {})
 
@@ -71,10 +54,6 @@ class Tables:
         ]
 
     @cached_property
-    def _incomparable(self) -> set[str]:
-        return {metric.label for metric in self.metrics if metric.lacks}
-
-    @cached_property
     def correlated(self) -> dict[str, Correlations]:
         return {metric.name: metric.correlations for metric in self.metrics if metric.correlations}
 
@@ -89,8 +68,8 @@ class Tables:
             {
                 METRIC: Cell(one.label, strong=one.name in self.findings.evaluation.advice.metrics),
                 "Rank": count(self.ranks.get(one.name)),
-                "Agrees": number(one.sentences.decided.value if one.sentences else None, ".1%"),
-                "Pearson": number(one.correlations.pooled.pearson.value if one.correlations else None, ".3f"),
+                "Agrees": number(one.decided.value, ".1%"),
+                "Pearson": number(one.pearson.value, ".3f"),
                 "Systems in order": Cell(_in_order(one.systems)),
             }
             for one in self.metrics
@@ -106,7 +85,7 @@ class Tables:
         """Tables 2 to 5 of Echizen-ya et al."""
         systems = list(dict.fromkeys(name for found in self.correlated.values() for name in found.by_system))
         grid = {
-            self.label(name): [
+            name: [
                 getattr(one, coefficient) if one else UNDEFINED
                 for one in (*map(found.by_system.get, systems), found.average, found.pooled)
             ]
@@ -116,25 +95,25 @@ class Tables:
             coefficient,
             f"{coefficient.title()}'s correlation, by system",
             [METRIC, *map(Column, [*systems, "Average", "All pooled"])],
-            _with_best(grid, self._incomparable),
+            self._with_best(grid),
             ["Bold: the highest in its column.", *_reasons([one for row in grid.values() for one in row])],
         )
 
     def by_type(self, coefficient: str) -> Table | None:
-        """Their Tables 6 and 7."""
+        """Tables 6 and 7 of Echizen-ya et al."""
         averages = self.findings.evaluation.type_averages
         if not averages:
             return None
         ways = [(kind, way) for kind in averages for way in ("pooled", "within")]
 
-        def line(by_type: Mapping[str, object]) -> list[MetaEstimate]:
+        def line(by_type: Mapping[str, object]) -> list[Figure]:
             return [
                 getattr(getattr(by_type[kind], way), coefficient) if kind in by_type else UNDEFINED
                 for kind, way in ways
             ]
 
-        grid = {self.label(name): line(found.by_type) for name, found in self.correlated.items()}
-        rows = _with_best(grid, self._incomparable)
+        grid = {name: line(found.by_type) for name, found in self.correlated.items()}
+        rows = self._with_best(grid)
         rows.append([Cell("Average"), *(number(one.value, ".3f") for one in line(averages))])
         members = next(m.correlations.by_type for m in self.metrics if m.correlations and not m.lacks)
         notes = [
@@ -146,6 +125,20 @@ class Tables:
         return Table(
             f"{coefficient}-by-type", f"{coefficient.title()}'s correlation, by type", columns, rows, notes
         )
+
+    def _with_best(self, grid: Mapping[str, Sequence[Figure]]) -> list[list[Cell]]:
+        """A row for each metric's name. Bold goes to a column's highest among those that lack no system."""
+        whole = {metric.name for metric in self.metrics if not metric.lacks}
+        columns = zip(*(row for name, row in grid.items() if name in whole), strict=True)
+        best = [max((f.value for f in column if f.value is not None), default=None) for column in columns]
+        rows = []
+        for name, row in grid.items():
+            pairs = zip(row, best, strict=True)
+            cells = (
+                number(one.value, ".3f", strong=one.value == top and name in whole) for one, top in pairs
+            )
+            rows.append([Cell(self.label(name)), *cells])
+        return rows
 
     def intervals(self) -> Table:
         rows = []
@@ -173,7 +166,7 @@ class Tables:
         rows: list[Row] = [
             {
                 METRIC: Cell(one.label),
-                **_share("Decided pairs", one.sentences.decided if one.sentences else UNDEFINED),
+                **_share("Decided pairs", one.decided),
                 **_share("Tie-calibrated", one.sentences.tie_calibrated if one.sentences else UNDEFINED),
                 "Ties up to": number(one.sentences.epsilon if one.sentences else None, self.form(one)),
                 "Kendall's τ": number(one.correlations.kendall.value if one.correlations else None, ".3f"),
@@ -182,7 +175,7 @@ class Tables:
         ]
         notes = ["On decided pairs a coin gets 50%."]
         if (ties := self.findings.evaluation.tie_rate.value) is not None:
-            notes.append(f"Tie-calibrated, a metric that ties every pair gets {written(ties, '.1%')}.")
+            notes.append(f"Tie-calibrated, a metric that ties every pair gets {ties:.1%}.")
         return Table.of("accuracies", "Ordering two outputs of a listing", rows, notes)
 
     def system_accuracies(self) -> Table:
@@ -253,29 +246,14 @@ def _interval_of(label: str) -> Column:
     return replace(INTERVAL, label=f"{label}, {CONFIDENCE}")
 
 
-def _told(estimate: MetaEstimate, form: str = ".3f") -> tuple[Cell, Cell]:
-    return number(estimate.value, form), interval(estimate.low, estimate.high, form)
+def _told(figure: Figure, form: str = ".3f") -> tuple[Cell, Cell]:
+    return number(figure.value, form), interval(figure.low, figure.high, form)
 
 
-def _share(label: str, estimate: MetaEstimate, spread: Column | None = None) -> Row:
-    value, ends = _told(estimate, ".1%")
+def _share(label: str, figure: Figure, spread: Column | None = None) -> Row:
+    value, ends = _told(figure, ".1%")
     return {label: value, spread or _interval_of(label): ends}
 
 
-def _reasons(estimates: Sequence[MetaEstimate]) -> list[str]:
-    return list(dict.fromkeys(one.reason for one in estimates if one.value is None and one.reason))
-
-
-def _with_best(grid: Mapping[str, Sequence[MetaEstimate]], incomparable: set[str]) -> list[list[Cell]]:
-    columns = zip(*(row for label, row in grid.items() if label not in incomparable), strict=True)
-    best = [max((one.value for one in column if one.value is not None), default=None) for column in columns]
-    return [
-        [
-            Cell(label),
-            *(
-                number(one.value, ".3f", strong=one.value == top and label not in incomparable)
-                for one, top in zip(row, best, strict=True)
-            ),
-        ]
-        for label, row in grid.items()
-    ]
+def _reasons(figures: Sequence[Figure]) -> list[str]:
+    return list(dict.fromkeys(one.reason for one in figures if one.value is None and one.reason))

@@ -11,19 +11,12 @@ if TYPE_CHECKING:
 def power_chart(plan: Plan, criterion: str = "") -> Chart:
     def draw(figure: "Figure", theme: Theme) -> None:
         axes = figure.subplots()
-        axes.plot(
-            [point.listings for point in plan.curve],
-            [100 * point.power for point in plan.curve],
-            color=colour_of(0),
-        )
+        sizes, powers = zip(*((point.listings, 100 * point.power) for point in plan.curve), strict=True)
+        axes.plot(sizes, powers, color=colour_of(0))
         axes.axhline(100 * POWER, color=theme.muted, linewidth=0.8, linestyle=":")
-        axes.plot(plan.listings, 100 * plan.power, "o", color=colour_of(0))
-        axes.annotate(
-            f"{plan.listings:,} listings",
-            (plan.listings, 100 * plan.power),
-            (8, -12 if plan.power > 0.2 else 8),
-            textcoords="offset points",
-        )
+        dot, offset = (plan.listings, 100 * plan.power), (8, -12 if plan.power > 0.2 else 8)
+        axes.plot(*dot, "o", color=colour_of(0))
+        axes.annotate(f"{plan.listings:,} listings", dot, offset, textcoords="offset points")
         axes.set(xlabel="Listings", ylim=(0, 102), xlim=(0, None))
         axes.yaxis.set_major_formatter("{x:.0f}%")
         axes.grid(axis="y")

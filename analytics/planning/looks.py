@@ -31,10 +31,6 @@ class LookSchedule:
     looks: tuple[int, ...]  # the judged listings at which each falls due
     fixed_listings: int
 
-    def next_look(self, earlier: list[Look]) -> int | None:
-        """The number of judged listings at which the next look falls due, or None after the last."""
-        return None if earlier and earlier[-1].close else self.looks[len(earlier)]
-
 
 def schedule_of(campaign: Campaign) -> LookSchedule:
     listings = _planned_listings(campaign)
@@ -61,7 +57,7 @@ def looks_of(campaign: Campaign) -> list[Look]:
 
 
 def finished_listings(campaign: Campaign, task: Task | None = None) -> list[int]:
-    """Those that all their annotators have judged, in the order they were handed out.
+    """The listings that all their annotators have judged, in the order they were handed out.
 
     By default in the task that decides.
     """

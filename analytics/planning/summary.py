@@ -31,7 +31,7 @@ class PairSummary:
     state: str
     better: str | None
     look: int
-    # As it is with today's exclusions. Null if they are those of the time.
+    # The state with the annotators who are excluded now. Null if the same were excluded at the look.
     state_with_exclusions: str | None
 
 
@@ -55,11 +55,8 @@ def sequential_summary(
     campaign: Campaign, results: Sequence[CriterionResult] = ()
 ) -> SequentialSummary | None:
     """`results` are those of the campaign's criteria, if they are at hand."""
-    if (
-        campaign.stopping == Campaign.Stopping.FIXED
-        or campaign.state == Campaign.State.DRAFT
-        or campaign.imported
-    ):
+    is_sequential = campaign.stopping != Campaign.Stopping.FIXED and not campaign.imported
+    if not is_sequential or campaign.state == Campaign.State.DRAFT:
         return None
     schedule, looks, criterion = schedule_of(campaign), looks_of(campaign), deciding_criterion_of(campaign)
     if not results and (overview := answer(campaign, AllFigures()).value):
@@ -67,7 +64,7 @@ def sequential_summary(
     result = next((one for one in results if one.criterion.name == criterion.name), None)
     runs = {str(run.pk): run for run in pinned_runs(campaign)}
     by_names = {frozenset((pair.a, pair.b)): pair for pair in result.pairs} if result else {}
-    # A large campaign's verdict follows a look by some seconds, and is not held against it meanwhile.
+    # A large campaign's verdict is computed some seconds after a look. Until then the two are not compared.
     current = {
         pair: now
         for look in looks
@@ -82,7 +79,8 @@ def sequential_summary(
     excluded = excluded_ids(campaign)
     changed = {n for n, ids in campaign.looks.values_list("number", "excluded_ids") if ids != excluded}
     departed = [pair for pair in records if pair in current and _departs(pair, current[pair], runs)]
-    due = schedule.next_look(looks) if campaign.is_running else None
+    has_ended = not campaign.is_running or (looks and looks[-1].close)
+    due = None if has_ended else schedule.looks[len(looks)]
     finished = len(finished_listings(campaign))
     verdict = (*result.verdict, result.audience) if result else ("The verdict is being computed.",)
     return SequentialSummary(

@@ -23,6 +23,18 @@ from core.errors import Refusal
 from listings.access import access_set
 from web.pages import cleaned
 
+# The fields of the campaign form without which there is no plan.
+NEEDED = (
+    "runs",
+    "tasks",
+    "sample_size",
+    "annotators_per_listing",
+    "difference",
+    "spread_from",
+    "stopping",
+    "annotators",
+)
+
 
 def _answer(project_id: int, estimating: Callable[[], SizeEstimate]) -> dict[str, Any]:
     try:
@@ -47,17 +59,7 @@ def form_answer(request: HttpRequest, set_id: int) -> HttpResponse:
     form = DraftForm(request.POST, listing_set)
 
     def estimating() -> SizeEstimate:
-        needed = [
-            "runs",
-            "tasks",
-            "sample_size",
-            "annotators_per_listing",
-            "difference",
-            "spread_from",
-            "stopping",
-            "annotators",
-        ]
-        if faulty := [form[name] for name in needed if name in form.errors]:
+        if faulty := [form[name] for name in NEEDED if name in form.errors]:
             raise Refusal(f"{faulty[0].label}: {faulty[0].errors[0]}")
         form.instance.listing_set = listing_set
         tasks = form.chosen_tasks()
@@ -77,11 +79,8 @@ def plan(request: HttpRequest, campaign_id: int) -> HttpResponse:
         "sequential": sequential_summary(campaign),
         "task_count": campaign.tasks.count(),
     }
-    return render(
-        request,
-        "planning/plan.html",
-        context | _answer(campaign.project_id, lambda: estimate_saved(campaign)),
-    )
+    context |= _answer(campaign.project_id, lambda: estimate_saved(campaign))
+    return render(request, "planning/plan.html", context)
 
 
 def chart(request: HttpRequest, project_id: int, file: str) -> HttpResponse:

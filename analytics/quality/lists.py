@@ -53,10 +53,6 @@ def _time_row(annotator: Annotator) -> list:
 
 
 def _file(request: HttpRequest, campaign: Campaign, name: str, rows: list[list]) -> HttpResponse:
-    record(
-        signed_in(request),
-        campaign.project,
-        "exported",
-        f"the annotators' {name.replace('-', ' ')} of campaign {campaign}",
-    )
+    what = f"the annotators' {name.replace('-', ' ')} of campaign {campaign}"
+    record(signed_in(request), campaign.project, "exported", what)
     return attachment(campaign, name, "csv", b"".join(csv_chunks(rows)), "text/csv; charset=utf-8")

@@ -27,19 +27,15 @@ def annotator_list(request: HttpRequest, campaign_id: int) -> HttpResponse:
     campaign = access_campaign(request.user, campaign_id)
     if team_is_as_seen(request, campaign):
         return HttpResponse(status=204)
-    # Read first, so that whoever comes meanwhile is news to the next poll.
+    # Read before the annotators, so that the next poll notices anyone who joins in between.
     seen = team_state(campaign)
     found = answer(campaign, Assessment())
     people = by_annotator(found.value)
     commented = Judgment.objects.filter(screen__task__campaign=campaign).exclude(comment="")
     comments = dict(commented.values_list("screen__annotator").annotate(Count("id")).order_by())
     rows = [
-        (
-            annotator,
-            people.get(annotator.pk),
-            comments.get(annotator.pk, 0) + bool(annotator.feedback),
-        )
-        for annotator in campaign.annotators.all()
+        (one, people.get(one.pk), comments.get(one.pk, 0) + (1 if one.feedback else 0))
+        for one in campaign.annotators.all()
     ]
     rows.sort(key=lambda row: not (row[1] and row[1].flags))
     context = {

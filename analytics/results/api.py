@@ -11,14 +11,14 @@ from rest_framework.response import Response
 from accounts.endpoints import A_FILE, Endpoint
 from analytics.downloads import exhibit_response
 from analytics.drilldown import Selection
-from analytics.figures.slice_requests import explore
-from analytics.judged_listings import JudgedListing, judged_listings
+from analytics.figures.slices import explore
+from analytics.judged_listings import judged_listings
 from analytics.overview import AllFigures
 from analytics.results.dashboard import dashboard_of
 from analytics.results.methods import methods_of
 from analytics.results.report import ALL_TABLES, REPORT, file_response
 from analytics.slices import ways_to_slice
-from analytics.stored_results import StoredAnswer, answer, ready
+from analytics.stored_results import StoredAnswer, answer
 from campaigns.access import access_campaign
 from campaigns.models import Campaign
 
@@ -52,12 +52,14 @@ class SlicesSerializer(FreshnessSerializer):
 
 
 class JudgedListingSerializer(serializers.Serializer):
-    listing = serializers.IntegerField()
-    key = serializers.CharField()
-    source = serializers.CharField()  # type: ignore[assignment]
-    picture = serializers.IntegerField(allow_null=True)
-    figure = serializers.FloatField(allow_null=True, help_text="What the list is ordered by.")
-    summary = serializers.CharField()
+    listing = serializers.IntegerField(source="listing.pk")
+    key = serializers.CharField(source="listing.key")
+    source = serializers.CharField(source="listing.source")  # type: ignore[assignment]
+    picture = serializers.IntegerField(source="listing.picture_id", allow_null=True)
+    figure = serializers.FloatField(
+        source="entry.figure", allow_null=True, help_text="What the list is ordered by."
+    )
+    summary = serializers.CharField(source="entry.summary")
     candidates = serializers.ListField(child=serializers.DictField(), help_text="systems, text and answers.")
 
 
@@ -137,9 +139,7 @@ class SlicesFile(Endpoint):
     def get(self, request: Request, campaign_id: int, name: str) -> HttpResponse:
         """The table `slices` or `slice-pairs`, or the chart `slice-intervals`, with a format's ending."""
         campaign = access_campaign(self.user, campaign_id)
-        shown = explore(campaign, request.query_params)
-        ready(shown.found)
-        return exhibit_response(request, campaign, shown.exhibits, name)
+        return exhibit_response(request, campaign, explore(campaign, request.query_params).exhibits, name)
 
 
 class JudgedListings(Endpoint):
@@ -157,26 +157,7 @@ class JudgedListings(Endpoint):
         if found.value is None:
             return _not_yet(campaign, found)
         rows = judged_listings(campaign, selection, self.paginate_queryset(found.value.entries) or ())
-        return self.get_paginated_response(self.get_serializer(map(_listing, rows), many=True).data)
-
-
-def _listing(row: JudgedListing) -> dict[str, Any]:
-    return {
-        "listing": row.listing.pk,
-        "key": row.listing.key,
-        "source": row.listing.source,
-        "picture": row.listing.picture_id,
-        "figure": row.entry.figure,
-        "summary": row.entry.summary,
-        "candidates": [
-            {
-                "systems": [run.name for run in text.runs],
-                "text": text.text,
-                "answers": [given._asdict() for given in text.answers],
-            }
-            for text in row.texts
-        ],
-    }
+        return self.get_paginated_response(self.get_serializer(rows, many=True).data)
 
 
 _RESULTS = "campaigns/<id:campaign_id>/results/"

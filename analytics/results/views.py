@@ -9,14 +9,14 @@ from accounts.access import signed_in
 from analytics.downloads import exhibit_response
 from analytics.drilldown import Selection
 from analytics.figures import topics_of
-from analytics.figures.slice_requests import explore
+from analytics.figures.slices import explore
 from analytics.judged_listings import judged_listings
 from analytics.overview import AllFigures
 from analytics.results.dashboard import dashboard_of
 from analytics.results.methods import methods_of
 from analytics.results.report import file_response
-from analytics.slices import criterion_named, ways_to_slice
-from analytics.stored_results import StoredAnswer, answer, ready
+from analytics.slices import criterion_named, label_of_way, ways_to_slice
+from analytics.stored_results import answer
 from campaigns.access import access_campaign, pinned_runs
 from campaigns.models import Campaign
 from campaigns.progress import ending_of, progress_of
@@ -35,11 +35,6 @@ def _page(request: HttpRequest, template: str, campaign: Campaign, **context: An
     )
 
 
-def _state_of(campaign: Campaign, found: StoredAnswer[Any]) -> str:
-    """Changes whenever the page would."""
-    return f"{campaign.state}-{found.version}-{found.newer_judgments}-{found.job and found.job.state}"
-
-
 def results(request: HttpRequest, campaign_id: int) -> HttpResponse:
     campaign = access_campaign(request.user, campaign_id)
     topics = topics_of(campaign)
@@ -47,7 +42,9 @@ def results(request: HttpRequest, campaign_id: int) -> HttpResponse:
     if len(topics) > MOST_CRITERIA_ON_A_PAGE:
         shown = [criterion_named(campaign, request.GET.get("criterion", "")).name]
     found = answer(campaign, AllFigures(), polled="X-Seen" in request.headers)
-    state = f"{_state_of(campaign, found)}-{campaign.looks_taken}"
+    # This changes whenever the page would, so a poll that sends it back need not get the page again.
+    job_state = found.job and found.job.state
+    state = f"{campaign.state}-{found.version}-{found.newer_judgments}-{job_state}-{campaign.looks_taken}"
     if request.headers.get("X-Seen") == state:
         return HttpResponse(status=204)
     dashboard = found.value and dashboard_of(signed_in(request), campaign, found.value, shown)
@@ -88,7 +85,7 @@ def listings(request: HttpRequest, campaign_id: int) -> HttpResponse:
         selection=selection,
         topics=topics.values(),
         topic=topics[selection.criterion],
-        way=ways_to_slice(campaign)[selection.by] if selection.by else "",
+        way=label_of_way(campaign, selection.by) if selection.by else "",
         page=page,
         rows=judged_listings(campaign, selection, page),
     )
@@ -97,12 +94,8 @@ def listings(request: HttpRequest, campaign_id: int) -> HttpResponse:
 def slices(request: HttpRequest, campaign_id: int) -> HttpResponse:
     campaign = access_campaign(request.user, campaign_id)
     shown = explore(campaign, request.GET)
-    query = {
-        "criterion": shown.topic.criterion.name,
-        "by": shown.by,
-        "first": shown.first,
-        "second": shown.second,
-    }
+    chosen = {"criterion": shown.topic.criterion.name, "by": shown.by}
+    query = chosen | {"first": shown.first, "second": shown.second, "v": shown.found.version}
     return _page(
         request,
         "slices",
@@ -112,15 +105,13 @@ def slices(request: HttpRequest, campaign_id: int) -> HttpResponse:
         topics=topics_of(campaign).values(),
         ways=ways_to_slice(campaign),
         files=f"{request.path}files/",
-        file_query="?" + urlencode(query | {"v": shown.found.version}),
+        file_query="?" + urlencode(query),
     )
 
 
 def slices_file(request: HttpRequest, campaign_id: int, name: str) -> HttpResponse:
     campaign = access_campaign(request.user, campaign_id)
-    shown = explore(campaign, request.GET)
-    ready(shown.found)
-    return exhibit_response(request, campaign, shown.exhibits, name)
+    return exhibit_response(request, campaign, explore(campaign, request.GET).exhibits, name)
 
 
 def export(request: HttpRequest, campaign_id: int) -> HttpResponse:

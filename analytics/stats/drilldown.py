@@ -8,7 +8,7 @@ import pandas as pd
 from analytics.stats.agreement.answers import answers
 from analytics.stats.effects import Codes, crossed
 from analytics.stats.rankings import comparisons, spans
-from analytics.stats.rows import code, means, per_group, ratio
+from analytics.stats.rows import Rows, code, means, per_group, ratio
 from analytics.stats.scales import scale_of
 from core.criteria import Criterion
 
@@ -19,7 +19,6 @@ class ListingGap:
     a: float  # the mean score or rank of each system on this listing
     b: float
     lead: float  # negative where `a` is worse: in scale points, or wins minus losses per comparison
-    judgments: int
 
     @property
     def outcome(self) -> int:
@@ -35,42 +34,39 @@ class ListingDisagreement:
     units: int  # outputs, or pairs of them, that several judged
 
 
-def listing_gaps(
-    observations: pd.DataFrame, criterion: Criterion, a: str, b: str, *, limit: int | None = None
-) -> tuple[ListingGap, ...]:
-    """The listings on which both systems were judged, starting where `a` loses worst to `b`."""
+def _two_systems(observations: pd.DataFrame, criterion: Criterion, a: str, b: str) -> Rows | None:
+    """The rows of `a` and `b`, or None unless they are two systems that were both judged."""
     rows = code(observations, criterion).counted
     if a == b or not {a, b} <= set(rows.systems):
+        return None
+    return rows.take(np.isin(rows.system, [rows.systems.index(a), rows.systems.index(b)]))
+
+
+def listing_gaps(observations: pd.DataFrame, criterion: Criterion, a: str, b: str) -> tuple[ListingGap, ...]:
+    """The listings on which both systems were judged, starting where `a` loses worst to `b`."""
+    if (rows := _two_systems(observations, criterion, a, b)) is None:
         return ()
-    code_a, code_b, size = rows.systems.index(a), rows.systems.index(b), len(rows.listings)
-    rows = rows.take((rows.system == code_a) | (rows.system == code_b))
-    of_a, of_b = rows.system == code_a, rows.system == code_b
-    mean_a, mean_b = (means(rows.value[own], rows.listing[own], size) for own in (of_a, of_b))
+    of_a, size = rows.system == rows.systems.index(a), len(rows.listings)
+    mean_a, mean_b = (means(rows.value[own], rows.listing[own], size) for own in (of_a, ~of_a))
     lead = gap = rows.sign * (mean_a - mean_b)
     judged = rows.texts.listing
     if criterion.kind == "rank":
         compared = comparisons(rows)
         judged = rows.listing[compared.first]
-        lead = means(compared.outcome.astype(float) * (1 if code_a < code_b else -1), judged, size)
-    judgments = np.bincount(judged, minlength=size)
-    order = np.lexsort((-judgments, gap.round(10), lead.round(10)))
+        lead = means(compared.outcome.astype(float) * (1 if a < b else -1), judged, size)
+    order = np.lexsort((-np.bincount(judged, minlength=size), gap.round(10), lead.round(10)))
     return tuple(
-        ListingGap(
-            rows.listings[i], float(mean_a[i]), float(mean_b[i]), float(lead[i]) + 0.0, int(judgments[i])
-        )
-        for i in order[~np.isnan(lead[order])][:limit]
+        ListingGap(rows.listings[i], float(mean_a[i]), float(mean_b[i]), float(lead[i]) + 0.0)
+        for i in order[~np.isnan(lead[order])]
     )
 
 
 def with_outcome(observations: pd.DataFrame, criterion: Criterion, a: str, b: str, outcome: int) -> Codes:
     """A row for each comparison in a ranking that `a` won (1), tied (0) or lost (-1) against `b`."""
-    rows = code(observations, criterion).counted
-    if not {a, b} <= set(rows.systems):
+    if (rows := _two_systems(observations, criterion, a, b)) is None:
         return np.zeros(0, np.intp)
-    code_a, code_b = rows.systems.index(a), rows.systems.index(b)
-    rows = rows.take((rows.system == code_a) | (rows.system == code_b))
     compared = comparisons(rows)
-    return rows.source[compared.first[compared.outcome == (outcome if code_a < code_b else -outcome)]]
+    return rows.source[compared.first[compared.outcome == (outcome if a < b else -outcome)]]
 
 
 def with_rank(observations: pd.DataFrame, criterion: Criterion, system: str, rank: int, alone: bool) -> Codes:
@@ -89,18 +85,14 @@ def disagreements(observations: pd.DataFrame, criterion: Criterion) -> tuple[Lis
     rows = code(observations, criterion).counted
     given, size = answers(rows, scale_of(criterion, rows.value)), len(rows.listings)
     cell = crossed(given.unit, given.annotator)
-    value, unit, listing = (
-        means(given.value, cell),
-        per_group(given.unit, cell),
-        per_group(given.listing, cell),
-    )
+    value = means(given.value, cell)
+    unit, listing = per_group(given.unit, cell), per_group(given.listing, cell)
     peers = np.bincount(unit)[unit]
     # The squared gaps among m answers sum to m times their squared deviations.
     squares = np.bincount(listing, peers * (value - means(value, unit)[unit]) ** 2, size)
     gap = np.sqrt(ratio(squares, np.bincount(listing, (peers - 1) / 2, size)))
-    annotators = np.bincount(
-        per_group(given.listing, crossed(given.listing, given.annotator)), minlength=size
-    )
+    visit = crossed(given.listing, given.annotator)
+    annotators = np.bincount(per_group(given.listing, visit), minlength=size)
     units = np.bincount(per_group(listing, unit), np.bincount(unit) > 1, size)
     order = np.lexsort((-annotators, -gap.round(10)))
     return tuple(

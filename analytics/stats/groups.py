@@ -31,7 +31,7 @@ def compare_groups(rows: Rows, pairs: Sequence[PairResult], *, final: bool) -> G
 
     def between(values: Floats) -> tuple[tuple[GroupSummary, ...], Anova]:
         known = ~np.isnan(values)
-        arms = tuple(_arm(name, values[known & (group == index)]) for index, name in enumerate(rows.groups))
+        arms = tuple(_summary(name, values[known & (group == at)]) for at, name in enumerate(rows.groups))
         if not separate:
             return arms, Anova(reason="Some annotators are in several groups, so these are not independent.")
         return arms, one_way_anova(values[known], group[known], "groups", "annotators", final=final)
@@ -51,7 +51,7 @@ def compare_groups(rows: Rows, pairs: Sequence[PairResult], *, final: bool) -> G
     return Groups(arms, anova, effects, about_groups(rows.criterion, arms, anova, effects, final=final))
 
 
-def _arm(name: str, values: Floats) -> GroupSummary:
+def _summary(name: str, values: Floats) -> GroupSummary:
     if not len(values):
         return GroupSummary(name, 0, None, None, "Nobody in this group has answered.")
     if len(values) == 1:

@@ -97,7 +97,7 @@ def decide(contrasts: Sequence[Contrast], rows: Rows, rules: Rules) -> list[Deci
     these_ps = [c.uncertainty.these.p(c.difference) for c in contrasts]
     judged = np.bincount(rows.system, minlength=len(rows.systems)) > 0
     tests = sum(bool(judged[c.a] and judged[c.b]) for c in contrasts)
-    # A pair with a new system begins its own sequence.
+    # For a pair with a system that was added later, the confidence sequence starts in that round.
     starts = [rows.first_shared_round(c.a, c.b) for c in contrasts]
     by_start = {start: level_for(rows.since(start), rules, tests) for start in set(starts)}
     levels = [by_start[start] for start in starts]
@@ -187,7 +187,7 @@ def _settling(decision: Decision, rows: Rows, pairs: int) -> Settling | None:
     planned = PlannedTest(
         abs(contrast.difference), sqrt(uncertainty.these.variance * units), uncertainty.taste, pairs
     )
-    # Large taste takes more annotators than the textbook has listings.
+    # Where taste differs much, no team reaches the power on about the textbook's number of listings.
     annotators = planned.comfortable_annotators() or planned.annotators(max(units, MOST_ANNOTATORS))
     if annotators is None:
         return None

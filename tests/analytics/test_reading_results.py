@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl, urlsplit
 import pandas as pd
 import pytest
 
-from analytics.figures.slice_requests import explore
+from analytics.figures.slices import explore
 from analytics.overview import AllFigures
 from analytics.results.dashboard import dashboard_of
 from analytics.stored_results import answer

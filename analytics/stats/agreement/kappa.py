@@ -70,19 +70,13 @@ def annotator_pairs(answers: Answers, annotators: int, *, unordered_pairs: bool 
     else:
         observed = mean_product(table(ones, answers.unit * answers.labels + answers.label))
         chance, squares = np.zeros((2, len(overlap)))
-        means, ties, rest = (
-            np.zeros((2, len(overlap))),
-            np.zeros((2, len(overlap))),
-            np.ones((2, len(overlap))),
-        )
+        means, ties = np.zeros((2, 2, len(overlap)))
+        rest = np.ones((2, len(overlap)))
         points = per_group(value, answers.label)
         for label, point in enumerate(points):
             # Each annotator's share of this label. The last has what the others leave.
-            shares = (
-                np.round(rest, 14)
-                if label == len(points) - 1
-                else np.array(each_mean(answers.label == label))
-            )
+            is_last = label == len(points) - 1
+            shares = np.round(rest, 14) if is_last else np.array(each_mean(answers.label == label))
             rest, means = rest - shares, means + shares * point
             chance, squares = chance + shares.prod(axis=0), squares + shares.sum(axis=0) * point**2
             ties = shares if label == TIE else ties

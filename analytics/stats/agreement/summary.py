@@ -124,19 +124,17 @@ def _against_the_rest(
     overlap = np.bincount(annotator, weight, size)
     cohen, weighted, observed = mean(pairs.kappa), mean(pairs.weighted_kappa), mean(pairs.observed)
     offset = mean(pairs.offset, -1) if rows.criterion.kind == "score" else np.full(size, np.nan)
-    results = []
-    for index in np.flatnonzero(judgments):
-        reason = (too_fine or NO_VARIATION) if overlap[index] else "They are paired with no other annotator."
-        results.append(
-            AnnotatorAgreement(
-                name=rows.annotators[index],
-                judgments=int(judgments[index]),
-                overlap=int(overlap[index]),
-                kappa=number(cohen[index]),
-                weighted_kappa=number(weighted[index]),
-                observed=number(observed[index]),
-                offset=number(offset[index]),
-                reason=reason if np.isnan(cohen[index]) else None,
-            )
+    no_kappa = np.where(overlap > 0, too_fine or NO_VARIATION, "They are paired with no other annotator.")
+    return tuple(
+        AnnotatorAgreement(
+            name=rows.annotators[index],
+            judgments=int(judgments[index]),
+            overlap=int(overlap[index]),
+            kappa=number(cohen[index]),
+            weighted_kappa=number(weighted[index]),
+            observed=number(observed[index]),
+            offset=number(offset[index]),
+            reason=str(no_kappa[index]) if np.isnan(cohen[index]) else None,
         )
-    return tuple(results)
+        for index in np.flatnonzero(judgments)
+    )

@@ -6,8 +6,9 @@ import numpy as np
 
 from analytics.stats.effects import Floats
 from analytics.stats.meta.outputs import Pairs
-from analytics.stats.meta.results import MetaEstimate, SentenceAccuracy
+from analytics.stats.meta.results import SentenceAccuracy, resampled
 from analytics.stats.resampling import Resampler
+from analytics.stats.results import Figure
 from analytics.stats.rows import ratio
 
 NO_PAIRS = "No listing has two judged outputs."
@@ -20,11 +21,11 @@ class Credit:
     earned: Floats
     possible: Floats
 
-    def estimate(self, pairs: Pairs, resampler: Resampler) -> MetaEstimate:
+    def estimate(self, pairs: Pairs, resampler: Resampler) -> Figure:
         if not self.possible.any():
-            return MetaEstimate(None, reason="The annotators tied every pair." if len(pairs) else NO_PAIRS)
+            return Figure(reason="The annotators tied every pair." if len(pairs) else NO_PAIRS)
         earned, possible = resampler.totals(self.by_listing(pairs, resampler.listings)).T
-        return MetaEstimate.resampled(self.earned.sum() / self.possible.sum(), ratio(earned, possible))
+        return resampled(self.earned.sum() / self.possible.sum(), ratio(earned, possible))
 
     def by_listing(self, pairs: Pairs, listings: int) -> Floats:
         return np.column_stack(

@@ -8,7 +8,8 @@ from typing import Literal
 from scipy import special
 
 from analytics.stats.decisions import ALPHA, CONFIDENCE
-from analytics.stats.meta.results import Advice, MetaEstimate, MetricRanking, MetricResult
+from analytics.stats.meta.results import Advice, MetricRanking, MetricResult
+from analytics.stats.results import Figure
 from core.wording import counted, listed
 
 FEWEST_LISTINGS = 10
@@ -59,16 +60,12 @@ def advise(
     return _by_systems(metrics)
 
 
-def _figure(metric: MetricResult, paired: bool) -> MetaEstimate:
-    if paired:
-        assert metric.sentences
-        return metric.sentences.decided
-    assert metric.correlations
-    return metric.correlations.pooled.pearson
+def _figure(metric: MetricResult, paired: bool) -> Figure:
+    return metric.decided if paired else metric.pearson
 
 
 def _by_sentences(level: Sequence[MetricResult], paired: bool, contenders: int, *, final: bool) -> Advice:
-    """`level` are the metrics of the first rank, the best first."""
+    """`level` holds the metrics that share the first rank, the best first. `paired`: ranked by accuracy."""
     best, bands = level[0], ACCURACY if paired else CORRELATION
     figure = _figure(best, paired)
     lows = {metric.name: _lower_bound(_figure(metric, paired), contenders) for metric in level}
@@ -96,7 +93,7 @@ def _by_sentences(level: Sequence[MetricResult], paired: bool, contenders: int, 
     if not final:
         claim = f"{_in_headline(equals, 'and')} {'are' if equals[1:] else 'is'} ahead on the judgments given"
         caution = "That lead is not tested, so take it only as a rough guide."
-        return Advice.of(_names(equals), "weak", claim, finding(equals), *_unnamed(equals), caution)
+        return Advice.of(equals, "weak", claim, finding(equals), *_unnamed(equals), caution)
     sentences = []
     if level[1:]:
         sentences.append(f"It is not significantly better than {listed(_labels(level[1:]), 'or')}.")
@@ -106,15 +103,11 @@ def _by_sentences(level: Sequence[MetricResult], paired: bool, contenders: int, 
     trust = "weak" if _misorders(best) else bands.trust(low)
     tied = [metric for metric in above_chance if _misorders(best) or not _misorders(metric)]
     claim = f"Use {_in_headline(tied, 'or')} on this data"
-    return Advice.of(_names(tied), trust, claim, finding(tied), *sentences, TRUST[trust])
+    return Advice.of(tied, trust, claim, finding(tied), *sentences, TRUST[trust])
 
 
 def _misorders(metric: MetricResult) -> bool:
     return metric.systems.pairs > 0 and 2 * metric.systems.agreeing_pairs <= metric.systems.pairs
-
-
-def _names(metrics: Sequence[MetricResult]) -> list[str]:
-    return [metric.name for metric in metrics]
 
 
 def _labels(metrics: Sequence[MetricResult]) -> list[str]:
@@ -134,7 +127,7 @@ def _unnamed(tied: Sequence[MetricResult]) -> list[str]:
     return [f"The others are {listed(others)}."] if len(tied) > MOST_IN_A_HEADLINE else []
 
 
-def _lower_bound(figure: MetaEstimate, contenders: int) -> float | None:
+def _lower_bound(figure: Figure, contenders: int) -> float | None:
     """The interval's lower end, moved out by Bonferroni's rule: the best of many metrics is partly lucky."""
     assert figure.value is not None
     if figure.low is None:
@@ -149,7 +142,7 @@ def _by_systems(metrics: Sequence[MetricResult]) -> Advice:
     if 2 * most <= tied[0].systems.pairs:
         return Advice.of((), "none", "Rely on no metric here", "none orders the systems better than chance")
     return Advice.of(
-        _names(tied),
+        tied,
         "weak",
         f"Use {_in_headline(tied, 'or')} on this data",
         f"{'each' if tied[1:] else 'it'} orders {_system_pairs(tied[0])} as the annotators do",
@@ -163,6 +156,6 @@ def _system_pairs(metric: MetricResult) -> str:
     return f"{metric.systems.agreeing_pairs} of {counted(pairs, 'pair')} of systems"
 
 
-def _interval(figure: MetaEstimate, style: str) -> str:
+def _interval(figure: Figure, style: str) -> str:
     low, high = figure.low, figure.high
     return "" if low is None else f"{CONFIDENCE} interval {low:{style}} to {high:{style}}; "

@@ -1,7 +1,7 @@
 """Correlations between a metric and people, grouped as in Echizen-ya et al. (2009) and at WMT."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,8 +10,9 @@ from scipy import sparse
 
 from analytics.stats.effects import Codes, Floats
 from analytics.stats.meta.outputs import JudgedOutputs
-from analytics.stats.meta.results import Correlation, Correlations, MetaEstimate, TypeCorrelation
+from analytics.stats.meta.results import Correlation, Correlations, TypeCorrelation, resampled
 from analytics.stats.resampling import Resampler
+from analytics.stats.results import Figure
 from analytics.stats.rows import ratio
 
 FEWEST_OUTPUTS = 3
@@ -19,12 +20,10 @@ NO_INTERVAL = "No interval is computed for this figure."
 
 
 def undefined(reason: str, points: int, skipped: int = 0) -> Correlation:
-    return Correlation(
-        MetaEstimate(None, reason=reason), MetaEstimate(None, reason=reason), points, 0, skipped
-    )
+    return Correlation(Figure(reason=reason), Figure(reason=reason), points, 0, skipped)
 
 
-def obstacle(metric: Floats, human: Floats) -> str | None:
+def why_undefined(metric: Floats, human: Floats) -> str | None:
     """Why no correlation can be given, if so."""
     if len(human) < FEWEST_OUTPUTS:
         return f"A correlation needs at least {FEWEST_OUTPUTS} outputs."
@@ -37,13 +36,11 @@ def obstacle(metric: Floats, human: Floats) -> str | None:
 
 def correlate(metric: Floats, human: Floats) -> Correlation:
     """Without intervals."""
-    if reason := obstacle(metric, human):
+    if reason := why_undefined(metric, human):
         return undefined(reason, len(human))
     pearson = float(scipy.stats.pearsonr(metric, human).statistic)
     spearman = float(scipy.stats.spearmanr(metric, human).statistic)
-    return Correlation(
-        MetaEstimate(pearson, reason=NO_INTERVAL), MetaEstimate(spearman, reason=NO_INTERVAL), len(human)
-    )
+    return Correlation(Figure(pearson, reason=NO_INTERVAL), Figure(spearman, reason=NO_INTERVAL), len(human))
 
 
 def mean_of(correlations: Sequence[Correlation]) -> Correlation:
@@ -52,7 +49,7 @@ def mean_of(correlations: Sequence[Correlation]) -> Correlation:
     if not defined:
         return undefined("None of the correlations to average is defined.", 0, len(correlations))
     values = np.array([[c.pearson.value, c.spearman.value] for c in defined], float)
-    pearson, spearman = (MetaEstimate(float(mean), reason=NO_INTERVAL) for mean in values.mean(axis=0))
+    pearson, spearman = (Figure(float(mean), reason=NO_INTERVAL) for mean in values.mean(axis=0))
     points = sum(c.points for c in defined)
     return Correlation(pearson, spearman, points, len(defined), len(correlations) - len(defined))
 
@@ -74,7 +71,7 @@ def correlations(
     def within(indices: Sequence[int]) -> Correlation:
         return _with_intervals([groups[index,] for index in indices], averaged=True)
 
-    reason = obstacle(metric, outputs.median)
+    reason = why_undefined(metric, outputs.median)
     tau = None if reason else float(scipy.stats.kendalltau(metric, outputs.median).statistic)
     return Correlations(
         by_system={outputs.systems[index]: _with_intervals([groups[index,]]) for index in everyone},
@@ -88,7 +85,7 @@ def correlations(
             for name, indices in sorted(members.items())
         },
         pooled=_with_intervals([groups[everyone]]),
-        kendall=MetaEstimate(tau, reason=reason or NO_INTERVAL),
+        kendall=Figure(tau, reason=reason or NO_INTERVAL),
         per_listing=_per_listing(outputs, metric, resampler),
     )
 
@@ -98,7 +95,11 @@ class WeightedSample:
 
     def __init__(self, x: Floats, y: Floats, listing: Codes, listings: int) -> None:
         self.listing = listing
-        self.ties = [_Ties.of(values, listing, listings) for values in (x, y)]
+        # For x and y: each output's rank among the distinct values, and a table (ranks, listings).
+        ranks = [np.unique(values, return_inverse=True)[1] for values in (x, y)]
+        self.ties = [
+            (r, sparse.csr_array((np.ones(len(r)), (r, listing)), (r.max() + 1, listings))) for r in ranks
+        ]
         x, y = scipy.stats.zscore(x), scipy.stats.zscore(y)
         terms = (np.ones(len(x)), x, y, x * x, y * y, x * y)
         self.moments = np.array([np.bincount(listing, term, listings) for term in terms])
@@ -110,26 +111,13 @@ class WeightedSample:
 
     def spearman(self, weights: Floats) -> Floats:
         ranks, squares = [], []
-        for ties in self.ties:
-            counts = ties.counts @ weights  # (distinct values, draws)
+        for codes, by_listing in self.ties:
+            counts = by_listing @ weights  # (distinct values, draws)
             running = np.cumsum(counts, axis=0)
             centred = running - (counts + running[-1]) / 2  # average ranks, less their mean
             squares.append(np.einsum("vd,vd,vd->d", counts, centred, centred))
-            ranks.append(centred[ties.codes])
+            ranks.append(centred[codes])
         return _coefficient(np.einsum("od,od,od->d", weights[self.listing], *ranks), *squares)
-
-
-@dataclass(frozen=True)
-class _Ties:
-    codes: Codes  # each output's rank among the distinct values
-    counts: sparse.csr_array  # (distinct values, listings)
-
-    @classmethod
-    def of(cls, values: Floats, listing: Codes, listings: int) -> "_Ties":
-        distinct, codes = np.unique(values, return_inverse=True)
-        return cls(
-            codes, sparse.csr_array((np.ones(len(codes)), (codes, listing)), (len(distinct), listings))
-        )
 
 
 class _Group:
@@ -141,7 +129,9 @@ class _Group:
         self.correlation = correlate(x, y)
         self.draws: list[Floats] = []  # batches of (Pearson and Spearman, draws)
         self.sample = (
-            None if obstacle(x, y) else WeightedSample(x, y, outputs.listing[rows], len(outputs.listings))
+            None
+            if why_undefined(x, y)
+            else WeightedSample(x, y, outputs.listing[rows], len(outputs.listings))
         )
 
     def resample(self, weights: Floats) -> None:
@@ -155,12 +145,10 @@ def _with_intervals(groups: Sequence[_Group], averaged: bool = False) -> Correla
         return point
     draws = np.array([np.concatenate(group.draws, axis=1) for group in groups if group.draws])
     pearson, spearman = ratio(np.nansum(draws, axis=0), np.isfinite(draws).sum(axis=0))
-    return Correlation(
-        MetaEstimate.resampled(point.pearson.value, pearson),
-        MetaEstimate.resampled(point.spearman.value, spearman),
-        point.points,
-        point.groups,
-        point.skipped,
+    return replace(
+        point,
+        pearson=resampled(point.pearson.value, pearson),
+        spearman=resampled(point.spearman.value, spearman),
     )
 
 
@@ -178,7 +166,7 @@ def _per_listing(outputs: JudgedOutputs, metric: Floats, resampler: Resampler) -
         xy, xx, yy = (np.bincount(outputs.listing, term) for term in (x * y, x * x, y * y))
         r = np.where(defined, np.nan_to_num(ratio(xy, np.sqrt(xx * yy))), 0)
         total, count = resampler.totals(np.column_stack([r, defined])).T
-        estimates.append(MetaEstimate.resampled(np.clip(r[defined].mean(), -1, 1), ratio(total, count)))
+        estimates.append(resampled(np.clip(r[defined].mean(), -1, 1), ratio(total, count)))
     pearson, spearman = estimates
     return Correlation(
         pearson, spearman, int(sizes[defined].sum()), int(defined.sum()), int((~defined).sum())

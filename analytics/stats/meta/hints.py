@@ -44,12 +44,12 @@ def direction_hints(
 
 
 def _shortfall(result: MetricResult) -> _Shortfall | None:
-    """By the figure that the advice would use."""
-    if result.sentences and (share := result.sentences.decided).value is not None:
+    """None unless the metric does worse than chance, by the figure that the advice would use."""
+    if (share := result.decided).value is not None:
         clear = share.value == 0 if share.high is None else share.high < 0.5
         found = _Shortfall(f"{share.value:.1%} of decided pairs", f"{1 - share.value:.1%}", clear)
         return found if share.value < 0.5 - 1e-9 else None
-    if result.correlations and (r := result.correlations.pooled.pearson).value is not None:
+    if (r := result.pearson).value is not None:
         clear = r.high is not None and r.high < 0
         found = _Shortfall(f"a correlation of {r.value:.2f}", f"{-r.value:.2f}", clear)
         return found if r.value < 0 else None

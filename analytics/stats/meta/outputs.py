@@ -22,7 +22,7 @@ class MetricScores:
     corpus: Mapping[str, float | None] = field(default_factory=dict)  # system
     lower_is_better: bool = False
     label: str = ""
-    direction_is_known: bool = False  # by the metric's definition, and not only by a user's word
+    direction_is_known: bool = False  # false for uploaded scores, whose direction a user stated
 
     @property
     def shown(self) -> str:
@@ -50,7 +50,7 @@ class MetricScores:
 
 @dataclass(frozen=True)
 class JudgedOutputs:
-    """Judged outputs, by listing. Higher is better. Only `scored_by` rids the metrics' scores of gaps."""
+    """Judged outputs, by listing. Higher is better. A metric's missing scores are NaN."""
 
     listings: list[str]
     systems: list[str]
@@ -61,6 +61,10 @@ class JudgedOutputs:
     metrics: dict[str, Floats]
     rows: Rows  # their judgments
     left_out: int = 0
+
+    @property
+    def ranked(self) -> bool:
+        return self.rows.criterion.kind == "rank"
 
     def scored_by(self, names: Collection[str]) -> "JudgedOutputs":
         """Those that all of these metrics scored."""
@@ -81,7 +85,7 @@ class JudgedOutputs:
         )
 
     def systems_lacking(self, name: str) -> tuple[str, ...]:
-        """Those of whose outputs the metric scored none, or under half the share that it has of another's."""
+        """The systems that the metric covers less than half as well as the one that it covers best."""
         shares = means(np.isfinite(self.metrics[name]).astype(float), self.system)
         return tuple(self.systems[index] for index in np.flatnonzero(shares < shares.max() / 2))
 
@@ -93,7 +97,7 @@ class Pairs:
     first: Codes
     second: Codes
     listing: Codes
-    system_pair: Codes  # a position in the next two, which list the systems that met
+    system_pair: Codes  # an index into the next two fields, which list the pairs of systems compared
     system_a: Codes
     system_b: Codes
     wins: Floats  # comparisons that the first output won; scores make one comparison
@@ -132,9 +136,9 @@ def line_up(
     )
 
 
-def pair_up(outputs: JudgedOutputs, ranked: bool) -> Pairs:
+def pair_up(outputs: JudgedOutputs) -> Pairs:
     """Ranks compare only within one annotator's screen; scores compare within a listing."""
-    if ranked:
+    if outputs.ranked:
         compared, output = comparisons(outputs.rows), crossed(outputs.rows.listing, outputs.rows.system)
         first, second, lead = output[compared.first], output[compared.second], compared.outcome.astype(float)
     else:

@@ -12,33 +12,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analytics.stats.decisions import ALPHA
+from analytics.stats.results import Figure
 
 Trust = Literal["none", "weak", "moderate", "strong"]
 
 
-@dataclass(frozen=True)
-class MetaEstimate:
-    """A figure and its 95% interval from resampled listings. What is null has its `reason`."""
-
-    value: float | None
-    low: float | None = None
-    high: float | None = None
-    reason: str | None = None
-
-    @classmethod
-    def resampled(cls, value: float, draws: NDArray[np.float64]) -> Self:
-        defined = draws[np.isfinite(draws)]
-        # Resamples of a handful of listings are often undefined, or all alike; neither makes an interval.
-        if not len(defined) or len(defined) < 0.9 * len(draws) or np.ptp(defined) < 1e-12:
-            return cls(float(value), reason="Too few or too uniform listings for an interval.")
-        low, high = np.quantile(defined, [ALPHA / 2, 1 - ALPHA / 2])
-        return cls(float(value), float(low), float(high))
+def resampled(value: float, draws: NDArray[np.float64]) -> Figure:
+    """The figure, with a percentile interval from its values in resamples of the listings."""
+    defined = draws[np.isfinite(draws)]
+    # Resamples of a handful of listings are often undefined, or all alike; neither makes an interval.
+    if not len(defined) or len(defined) < 0.9 * len(draws) or np.ptp(defined) < 1e-12:
+        return Figure(float(value), "Too few or too uniform listings for an interval.")
+    low, high = np.quantile(defined, [ALPHA / 2, 1 - ALPHA / 2])
+    return Figure(float(value), low=float(low), high=float(high))
 
 
 @dataclass(frozen=True)
 class Correlation:
-    pearson: MetaEstimate
-    spearman: MetaEstimate
+    pearson: Figure
+    spearman: Figure
     points: int
     groups: int = 1  # of a mean: the correlations in it
     skipped: int = 0  # of a mean: the undefined ones left out
@@ -61,7 +53,7 @@ class Correlations:
     average: Correlation
     by_type: dict[str, TypeCorrelation]
     pooled: Correlation
-    kendall: MetaEstimate  # tau-b, pooled
+    kendall: Figure  # tau-b, pooled
     per_listing: Correlation  # the mean of the correlations among each listing's outputs
 
 
@@ -69,10 +61,8 @@ class Correlations:
 class SentenceAccuracy:
     """How a metric orders two outputs of one listing."""
 
-    decided: (
-        MetaEstimate  # where annotators preferred one; a tie of the metric counts half, so a coin gets 0.5
-    )
-    tie_calibrated: MetaEstimate  # acc_eq
+    decided: Figure  # where annotators preferred one; a tie of the metric counts half, so a coin gets 0.5
+    tie_calibrated: Figure  # acc_eq
     epsilon: float | None = None  # the difference up to which the metric is taken to tie
 
 
@@ -84,8 +74,8 @@ class SystemAgreement:
     scores: dict[str, float]
     agreeing_pairs: int
     pairs: int
-    pairwise_accuracy: MetaEstimate
-    soft_pairwise_accuracy: MetaEstimate
+    pairwise_accuracy: Figure
+    soft_pairwise_accuracy: Figure
     correlation: Correlation
 
 
@@ -114,6 +104,16 @@ class MetricResult:
     overrated: tuple[Disagreement, ...] = ()
     # If it lacks systems that the others have, its figures are from its own outputs, and it is in no ranking.
     lacks: tuple[str, ...] = ()
+
+    @property
+    def decided(self) -> Figure:
+        """The accuracy on decided pairs, on which the advice rests if any listing has two judged outputs."""
+        return self.sentences.decided if self.sentences else Figure()
+
+    @property
+    def pearson(self) -> Figure:
+        """The pooled correlation, on which the advice rests otherwise."""
+        return self.correlations.pooled.pearson if self.correlations else Figure()
 
 
 @dataclass(frozen=True)
@@ -155,16 +155,19 @@ class Advice:
     metric: str | None  # the first of `metrics`
     trust: Trust
     sentence: str  # all of the advice
-    headline: str  # the same in two parts
+    headline: str  # the same advice in two parts, with `explanation`
     explanation: str
     metrics: tuple[str, ...]  # those that it recommends, which are tied
 
     @classmethod
-    def of(cls, metrics: Sequence[str], trust: Trust, claim: str, evidence: str = "", *more: str) -> Self:
+    def of(
+        cls, tied: Sequence[MetricResult], trust: Trust, claim: str, evidence: str = "", *more: str
+    ) -> Self:
         """`claim` and `evidence` are clauses, and `more` whole sentences."""
         sentence = " ".join([f"{claim}: {evidence}." if evidence else f"{claim}.", *more])
         explanation = " ".join([f"{evidence[0].upper()}{evidence[1:]}.", *more] if evidence else more)
-        return cls(next(iter(metrics), None), trust, sentence, f"{claim}.", explanation, tuple(metrics))
+        names = tuple(metric.name for metric in tied)
+        return cls(next(iter(names), None), trust, sentence, f"{claim}.", explanation, names)
 
 
 @dataclass(frozen=True)
@@ -185,9 +188,7 @@ class MetaEvaluation:
     method: str
     metrics: tuple[MetricResult, ...] = ()
     human_scores: dict[str, float] = field(default_factory=dict)  # means, or Expected Wins for rankings
-    tie_rate: MetaEstimate = MetaEstimate(
-        None, reason="Nothing to compare."
-    )  # the acc_eq of a constant metric
+    tie_rate: Figure = Figure(reason="Nothing to compare.")  # the acc_eq of a constant metric
     type_averages: dict[str, TypeAverage] = field(default_factory=dict)
     rankings: dict[str, MetricRanking] = field(default_factory=dict)  # decided, acc_eq, pearson, williams
     scatter: tuple[ScatterPoint, ...] = ()  # a seeded sample, if there are many outputs

@@ -11,44 +11,42 @@ from scipy import special
 from analytics.stats.decisions import ALPHA
 from analytics.stats.effects import Floats
 from analytics.stats.meta.accuracy import calibrate, decided_credit, tie_credit
-from analytics.stats.meta.correlation import obstacle
+from analytics.stats.meta.correlation import why_undefined
 from analytics.stats.meta.outputs import JudgedOutputs, Pairs
 from analytics.stats.meta.results import MetricRanking, MetricTest
 from analytics.stats.resampling import Resampler
 from analytics.stats.rows import ratio
 
+DECIDED = "Accuracy on decided pairs; permutation test that swaps whole listings"
+TIE_CALIBRATED = "Tie-calibrated accuracy; PERM-BOTH on pairs of outputs, as at WMT"
 
-def rank_by_decided_accuracy(outputs: JudgedOutputs, pairs: Pairs, resampler: Resampler) -> MetricRanking:
-    """Pairs of one listing share outputs and annotators, so whole listings are swapped."""
-    shares = {}
-    for name, scores in outputs.metrics.items():
+
+def rank_metrics(outputs: JudgedOutputs, pairs: Pairs, resampler: Resampler) -> dict[str, MetricRanking]:
+    """The metrics' ranks under each test that these judgments allow."""
+    decided, calibrated = {}, {}
+    for name, scores in outputs.metrics.items() if len(pairs) else ():
+        # Pairs of one listing share outputs and annotators, so whole listings are swapped.
         earned, possible = decided_credit(pairs, scores).by_listing(pairs, resampler.listings).T
         if possible.any():
-            shares[name] = earned / possible.sum()
-    return _swap_shares(
-        "Accuracy on decided pairs; permutation test that swaps whole listings", shares, resampler
-    )
-
-
-def rank_by_tie_calibrated_accuracy(
-    outputs: JudgedOutputs, pairs: Pairs, resampler: Resampler
-) -> MetricRanking:
-    shares = {}
-    for name, scores in outputs.metrics.items():
+            decided[name] = earned / possible.sum()
         credit = tie_credit(pairs, scores, calibrate(pairs, scores))
-        if len(pairs):
-            shares[name] = credit.earned / credit.possible.sum()
-    return _swap_shares(
-        "Tie-calibrated accuracy; PERM-BOTH on pairs of outputs, as at WMT", shares, resampler
-    )
+        calibrated[name] = credit.earned / credit.possible.sum()
+    rankings = {}
+    if decided:
+        rankings["decided"] = _swap_shares(DECIDED, decided, resampler)
+    if calibrated:
+        rankings["acc_eq"] = _swap_shares(TIE_CALIBRATED, calibrated, resampler)
+    human, zscore = outputs.median, scipy.stats.zscore
+    correlated = {name: zscore(x) for name, x in outputs.metrics.items() if not why_undefined(x, human)}
+    if correlated and not outputs.ranked:
+        rankings["pearson"] = _by_pearson(correlated, zscore(human), resampler)
+        rankings["williams"] = _by_williams(correlated, zscore(human))
+    return rankings
 
 
-def rank_by_pearson(outputs: JudgedOutputs, resampler: Resampler) -> MetricRanking:
-    """PERM-BOTH (Deutsch, Dror and Roth 2021). A correlation needs three sums, and swaps only move terms."""
-    method, metrics = "Pooled Pearson correlation; PERM-BOTH on outputs, as at WMT", _standardised(outputs)
-    if not metrics:
-        return MetricRanking(method, {}, ())
-    human = scipy.stats.zscore(outputs.median)
+def _by_pearson(metrics: Mapping[str, Floats], human: Floats, resampler: Resampler) -> MetricRanking:
+    """PERM-BOTH (Deutsch, Dror and Roth 2021). A swap of z-scores only moves terms between sums."""
+    method = "Pooled Pearson correlation; PERM-BOTH on outputs, as at WMT"
     terms = np.column_stack([term for x in metrics.values() for term in (x, x * x, x * human)]) / len(human)
     whole = dict(zip(metrics, terms.sum(axis=0).reshape(-1, 3), strict=True))
     swapped = dict(zip(metrics, np.split(resampler.half_totals(terms), len(metrics), axis=1), strict=True))
@@ -61,12 +59,11 @@ def rank_by_pearson(outputs: JudgedOutputs, resampler: Resampler) -> MetricRanki
     return _ranking(method, values, lambda a, b: _p(pearson(a, b) - pearson(b, a), values[a] - values[b]))
 
 
-def rank_by_williams(outputs: JudgedOutputs) -> MetricRanking:
-    metrics = _standardised(outputs)
-    values = {name: float(np.mean(x * scipy.stats.zscore(outputs.median))) for name, x in metrics.items()}
+def _by_williams(metrics: Mapping[str, Floats], human: Floats) -> MetricRanking:
+    values = {name: float(np.mean(x * human)) for name, x in metrics.items()}
 
     def test(a: str, b: str) -> float | None:
-        return williams(values[a], values[b], float(np.mean(metrics[a] * metrics[b])), len(outputs.median))
+        return williams(values[a], values[b], float(np.mean(metrics[a] * metrics[b])), len(human))
 
     return _ranking(
         "Pooled Pearson correlation; Williams test, which takes outputs as independent", values, test
@@ -82,16 +79,8 @@ def williams(r1: float, r2: float, r12: float, n: int) -> float | None:
     return float(special.stdtr(n - 3, -(r1 - r2) * sqrt((n - 1) * (1 + r12)) / spread)) if spread else None
 
 
-def _standardised(outputs: JudgedOutputs) -> dict[str, Floats]:
-    return {
-        name: scipy.stats.zscore(x) for name, x in outputs.metrics.items() if not obstacle(x, outputs.median)
-    }
-
-
 def _swap_shares(method: str, shares: Mapping[str, Floats], resampler: Resampler) -> MetricRanking:
     """Rank by a figure that is a sum of shares, which two metrics swap at random."""
-    if not shares:
-        return MetricRanking(method, {}, ())
     values = {name: float(share.sum()) for name, share in shares.items()}
     swapped = dict(zip(shares, resampler.half_totals(np.column_stack(list(shares.values()))).T, strict=True))
 

@@ -21,13 +21,12 @@ from analytics.stats.meta.results import (
     Disagreement,
     MetaCounts,
     MetaEvaluation,
-    MetricRanking,
     MetricResult,
     ScatterPoint,
     TypeAverage,
 )
 from analytics.stats.meta.systems import SystemLevel
-from analytics.stats.resampling import DRAWS, Resampler
+from analytics.stats.resampling import DRAWS
 from core.criteria import Criterion
 from core.errors import Refusal
 from core.progress import Progress, silent
@@ -76,25 +75,23 @@ def meta_evaluate(
         counts = MetaCounts(outputs_left_out=outputs.left_out)
         return MetaEvaluation(criterion.name, advice, counts, method, notes=tuple(notes))
 
-    def level_of(outputs: JudgedOutputs) -> SystemLevel:
-        return SystemLevel(
-            outputs, pair_up(outputs, ranked), ranked, Resampler(len(outputs.listings), draws, seed)
-        )
-
-    system_level, sign = level_of(outputs), outputs.rows.sign
+    system_level, sign = SystemLevel(outputs, draws, seed), outputs.rows.sign
     pairs, resampler = system_level.pairs, system_level.resampler
     results = []
     for done, metric in enumerate(usable):
         progress(done, len(usable) + 1, metric.shown)
-        level = level_of(judged.scored_by([metric.name])) if metric.name in apart else system_level
-        result = _result(metric, level, ranked, system_types or {})
-        results.append(replace(result, lacks=apart.get(metric.name, ())))
+        level = (
+            SystemLevel(judged.scored_by([metric.name]), draws, seed)
+            if metric.name in apart
+            else system_level
+        )
+        results.append(replace(_result(metric, level, system_types or {}), lacks=apart.get(metric.name, ())))
     compared = [result for result in results if result.name not in apart]
     progress(len(usable), len(usable) + 1, "Comparing the metrics")
-    rankings = _rankings(outputs, pairs, ranked, resampler)
+    rankings = significance.rank_metrics(outputs, pairs, resampler)
     by_name = {metric.name: metric for metric in usable}
     leader = by_name[next(iter(rankings["decided"].ranks))] if "decided" in rankings else None
-    notes += [_apart_note(judged, m, leader, ranked) for m in usable if m.name in apart]
+    notes += [_apart_note(judged, m, leader) for m in usable if m.name in apart]
     if not final:
         rankings = {n: replace(r, ranks=dict.fromkeys(r.ranks, 1), tests=()) for n, r in rankings.items()}
         notes.append(NOT_FINAL)
@@ -117,7 +114,7 @@ def meta_evaluate(
 
 
 def _set_apart(judged: JudgedOutputs) -> dict[str, tuple[str, ...]]:
-    """The metrics that would take systems from the others, with the systems that they lack."""
+    """The metrics that lack scores for more systems than the others do, with the systems that they lack."""
     lacking = {name: judged.systems_lacking(name) for name in judged.metrics}
     votes = Counter(lacking.values())
     least = min(votes, key=lambda systems: (len(systems), -votes[systems]), default=())
@@ -128,9 +125,7 @@ def _has_gaps(judged: JudgedOutputs, metric: MetricScores) -> bool:
     return not np.isfinite(judged.metrics[metric.name]).all()
 
 
-def _apart_note(
-    judged: JudgedOutputs, metric: MetricScores, leader: MetricScores | None, ranked: bool
-) -> str:
+def _apart_note(judged: JudgedOutputs, metric: MetricScores, leader: MetricScores | None) -> str:
     note = (
         f"{metric.shown} lacks scores for {listed(judged.systems_lacking(metric.name))}, so its figures come "
         "from the outputs that it scored, and it is not ranked."
@@ -138,7 +133,7 @@ def _apart_note(
     both = judged.scored_by([metric.name, leader.name]) if leader else None
     if not leader or not both or not both.systems:
         return note
-    pairs = pair_up(both, ranked)
+    pairs = pair_up(both)
     credits = [decided_credit(pairs, both.metrics[one.name]) for one in (metric, leader)]
     if not credits[0].possible.any():
         return note
@@ -146,41 +141,26 @@ def _apart_note(
     return f"{note} On those, it agrees {own:.0%} of the time and {leader.shown} {other:.0%}."
 
 
-def _result(metric: MetricScores, level: SystemLevel, ranked: bool, types: Mapping[str, str]) -> MetricResult:
+def _result(metric: MetricScores, level: SystemLevel, types: Mapping[str, str]) -> MetricResult:
     outputs, resampler = level.outputs, level.resampler
     result = MetricResult(metric.name, metric.shown, metric.lower_is_better, level.agreement(metric))
     scores = outputs.metrics.get(metric.name)
     if scores is None:
         return replace(result, reason="The metric has no sentence scores.")
     result = replace(result, sentences=sentence_accuracy(level.pairs, scores, resampler))
-    if ranked:
+    if outputs.ranked:
         return replace(
             result, reason="Ranks cannot be compared across listings, so there are no correlations."
         )
     return replace(
         result,
         correlations=correlations(outputs, scores, types, resampler),
-        underrated=_disagreements(outputs, metric, outputs.rows.sign, direction=1),
-        overrated=_disagreements(outputs, metric, outputs.rows.sign, direction=-1),
+        underrated=_disagreements(outputs, metric, direction=1),
+        overrated=_disagreements(outputs, metric, direction=-1),
     )
 
 
-def _rankings(
-    outputs: JudgedOutputs, pairs: Pairs, ranked: bool, resampler: Resampler
-) -> dict[str, MetricRanking]:
-    rankings = {
-        "decided": significance.rank_by_decided_accuracy(outputs, pairs, resampler),
-        "acc_eq": significance.rank_by_tie_calibrated_accuracy(outputs, pairs, resampler),
-    }
-    if not ranked:
-        rankings["pearson"] = significance.rank_by_pearson(outputs, resampler)
-        rankings["williams"] = significance.rank_by_williams(outputs)
-    return {name: ranking for name, ranking in rankings.items() if ranking.ranks}
-
-
-def _disagreements(
-    outputs: JudgedOutputs, metric: MetricScores, sign: int, direction: int
-) -> tuple[Disagreement, ...]:
+def _disagreements(outputs: JudgedOutputs, metric: MetricScores, direction: int) -> tuple[Disagreement, ...]:
     """Percentiles make the two scales comparable, and keep one wild score from filling the table."""
     scores = outputs.metrics[metric.name]
     human, machine = (
@@ -191,7 +171,7 @@ def _disagreements(
         Disagreement(
             outputs.listings[outputs.listing[row]],
             outputs.systems[outputs.system[row]],
-            float(sign * outputs.median[row]),
+            float(outputs.rows.sign * outputs.median[row]),
             float(metric.sign * scores[row]),
             float(human[row]),
             float(machine[row]),

@@ -8,10 +8,11 @@ import numpy as np
 
 from analytics.stats.effects import Floats
 from analytics.stats.meta.correlation import NO_INTERVAL, correlate, undefined
-from analytics.stats.meta.outputs import JudgedOutputs, MetricScores, Pairs
-from analytics.stats.meta.results import MetaEstimate, SystemAgreement
+from analytics.stats.meta.outputs import JudgedOutputs, MetricScores, pair_up
+from analytics.stats.meta.results import SystemAgreement, resampled
 from analytics.stats.rankings import expected_wins
 from analytics.stats.resampling import Resampler
+from analytics.stats.results import Figure
 from analytics.stats.rows import means
 
 FEWEST_TO_CORRELATE = 4
@@ -21,31 +22,32 @@ TOO_FEW_SYSTEMS = f"A correlation over systems needs at least {FEWEST_TO_CORRELA
 class SystemLevel:
     """The people's side of the comparison, which all metrics share."""
 
-    def __init__(self, outputs: JudgedOutputs, pairs: Pairs, ranked: bool, resampler: Resampler) -> None:
-        self.outputs, self.pairs, self.resampler = outputs, pairs, resampler
-        self.human = expected_wins(self._wins()) if ranked else means(outputs.mean, outputs.system)
-        self.leads = self._table(pairs.lead)
+    def __init__(self, outputs: JudgedOutputs, draws: int, seed: int) -> None:
+        self.outputs, self.pairs = outputs, pair_up(outputs)
+        self.resampler = Resampler(len(outputs.listings), draws, seed)
+        self.human = expected_wins(self._wins()) if outputs.ranked else means(outputs.mean, outputs.system)
+        self.leads = self._table(self.pairs.lead)
         self.human_p = self._p_values(self.leads)
-        self.resampled_signs = _sign(resampler.totals(self.leads))
+        self.resampled_signs = _sign(self.resampler.totals(self.leads))
 
     def agreement(self, metric: MetricScores) -> SystemAgreement:
         """A metric's corpus scores are used if every system has one, and else its sentence scores' means."""
         sentences = self.outputs.metrics.get(metric.name)
-        gaps = (
-            None if sentences is None else self._table(self.pairs.gaps(sentences / (np.ptp(sentences) or 1)))
-        )
+        gaps = None
+        if sentences is not None:
+            gaps = self._table(self.pairs.gaps(sentences / (np.ptp(sentences) or 1)))
         corpus = metric.of_systems(self.outputs.systems)
         if corpus is not None:
             scores = metric.sign * corpus
-            signs = resampled = np.sign(scores[self.pairs.system_a] - scores[self.pairs.system_b])
+            signs = drawn = np.sign(scores[self.pairs.system_a] - scores[self.pairs.system_b])
         else:
             assert sentences is not None and gaps is not None
             scores = means(sentences, self.outputs.system)
-            signs, resampled = _sign(gaps.sum(axis=0)), _sign(self.resampler.totals(gaps))
+            signs, drawn = _sign(gaps.sum(axis=0)), _sign(self.resampler.totals(gaps))
         agreeing = signs == _sign(self.leads.sum(axis=0))
-        hard = soft = MetaEstimate(None, reason="No two systems were judged on the same listing.")
+        hard = soft = Figure(reason="No two systems were judged on the same listing.")
         if len(agreeing):
-            hard = MetaEstimate.resampled(agreeing.mean(), (resampled == self.resampled_signs).mean(axis=1))
+            hard = resampled(agreeing.mean(), (drawn == self.resampled_signs).mean(axis=1))
             soft = self._soft_accuracy(gaps)
         scored = np.isfinite(self.human)
         correlation = undefined(TOO_FEW_SYSTEMS, int(scored.sum()))
@@ -61,11 +63,11 @@ class SystemLevel:
             correlation=correlation,
         )
 
-    def _soft_accuracy(self, gaps: Floats | None) -> MetaEstimate:
+    def _soft_accuracy(self, gaps: Floats | None) -> Figure:
         """SPA (Thompson et al. 2024): how close the metric's p-values are to the people's."""
         if gaps is None:
-            return MetaEstimate(None, reason="Soft pairwise accuracy needs sentence scores.")
-        return MetaEstimate(float(1 - np.abs(self.human_p - self._p_values(gaps)).mean()), reason=NO_INTERVAL)
+            return Figure(reason="Soft pairwise accuracy needs sentence scores.")
+        return Figure(float(1 - np.abs(self.human_p - self._p_values(gaps)).mean()), reason=NO_INTERVAL)
 
     def _p_values(self, table: Floats) -> Floats:
         # Flipping some listings' signs gives at least the observed sum when those listings sum to 0 or less.

@@ -115,10 +115,8 @@ def assess_annotators(
 def _answers(observations: pd.DataFrame, criteria: Mapping[str, Criterion]) -> pd.DataFrame:
     """One row per answer, in order. A candidate goes by its first system; higher `merit` is better."""
     extra = observations.reindex(columns=["screen", "seconds"])
-    screen, seconds = (
-        pd.factorize(extra["screen"])[0],
-        extra["seconds"].astype("Float64").to_numpy(float, na_value=np.nan),
-    )
+    screen = pd.factorize(extra["screen"])[0]
+    seconds = extra["seconds"].astype("Float64").to_numpy(float, na_value=np.nan)
     frames = []
     for criterion in criteria.values():
         rows = code(observations, criterion).counted.texts
@@ -188,8 +186,8 @@ class _Results:
 
 
 def _span(criterion: Criterion, answers: pd.DataFrame) -> float:
-    if criterion.minimum is not None and criterion.maximum is not None:
-        return criterion.maximum - criterion.minimum or 1.0
+    if criterion.span is not None:
+        return criterion.span or 1.0
     values = answers["value"][answers["criterion"] == criterion.name]
     return (float(np.ptp(values)) if len(values) else 0.0) or 1.0
 
@@ -220,7 +218,7 @@ def _with_reliability(
 
 
 def _combined(parts: list[float]) -> float:
-    """Overwhelming evidence of one kind stands alone: someone who reverses the scale is very consistent."""
+    """The sum, unless one kind is overwhelming. Consistent repeats must not excuse a reversed scale."""
     return max(sum(parts), max(parts) - 3 * log(ODDS))
 
 

@@ -166,14 +166,12 @@ def planned_looks(listings: int, available: int | None = None) -> tuple[int, ...
 
 
 def _fewest_annotators(planned: PlannedTest) -> int:
-    remedy = "Check that the difference and the SD are in the same unit, or choose a larger difference."
-    if planned.textbook_listings() == inf:
+    too_many_listings = planned.textbook_listings() == inf
+    if too_many_listings or (fewest := planned.annotators()) is None:
+        limit = f"{MOST_LISTINGS:,} listings" if too_many_listings else f"{MOST_ANNOTATORS:,} annotators"
         raise Refusal(
-            f"Finding so small a difference would take more than {MOST_LISTINGS:,} listings. {remedy}"
-        )
-    if (fewest := planned.annotators()) is None:
-        raise Refusal(
-            f"Finding so small a difference would take more than {MOST_ANNOTATORS:,} annotators. {remedy}"
+            f"Finding so small a difference would take more than {limit}. Check that the difference and the "
+            "SD are in the same unit, or choose a larger difference."
         )
     return fewest
 

@@ -19,7 +19,6 @@ DEFAULT_TIES = 0.3
 class Spread:
     sd: float
     source: str  # a sentence for the lead
-    listings: int = 0  # that it rests on; 0 for a default
 
 
 def default_spread(criterion: Criterion) -> Spread:
@@ -74,12 +73,7 @@ def measure_spread(
         raise Refusal(
             f"The judgments of “{criterion.label}” do not vary. Choose another campaign, or use the default."
         )
+    opening = f"On {listings:,} earlier listings"
     if ranked:
-        return Spread(
-            preference_sd(ties),
-            f"On {listings:,} earlier listings, {ties:.0%} of comparisons tied.",
-            listings,
-        )
-    return Spread(
-        sd, f"On {listings:,} earlier listings, the SD of a listing's difference was {sd:.3g}.", listings
-    )
+        return Spread(preference_sd(ties), f"{opening}, {ties:.0%} of comparisons tied.")
+    return Spread(sd, f"{opening}, the SD of a listing's difference was {sd:.3g}.")

@@ -56,11 +56,9 @@ def about_anova(anova: Anova) -> str:
 def _f_test(anova: Anova) -> str:
     assert anova.df
     statistic = f"F({anova.df[0]}, {anova.df[1]}) = {anova.f:.2f}"
-    return statistic if anova.p is None else f"{statistic}, {p_value(anova.p)}"
-
-
-def p_value(p: float) -> str:
-    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+    if anova.p is None:
+        return statistic
+    return f"{statistic}, p < 0.001" if anova.p < 0.001 else f"{statistic}, p = {anova.p:.3f}"
 
 
 def _by_arm(arms: Sequence[GroupSummary], pattern: str, sign: int = 1) -> str:

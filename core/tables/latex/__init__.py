@@ -9,10 +9,10 @@ from math import ceil
 
 from core.tables import Table
 from core.tables.latex.layout import GAP, ONE_COLUMN, ROOMY_PAGE, TablePanel, lay_out
-from core.tables.latex.text import ROMANISED, ROMANISED_NOTE, Speller, together, wrapped
+from core.tables.latex.text import ROMANISED, ROMANISED_NOTE, Speller, packed, together, wrapped
 
 LINES_ON_A_PAGE = {r"\small": 38, r"\footnotesize": 43}  # of a 12 pt article
-RULES, ROW_GAP = 2, 0.25  # in lines
+RULES, ROW_GAP, BLOCK_GAP = 2, 0.25, 0.5  # in lines
 # LaTeX gives up when some fifty floats are waiting for a page.
 MOST_FLOATS_WAITING = 12
 NEEDS = r"% Needs \usepackage{booktabs,graphicx}."
@@ -46,7 +46,8 @@ def latex_table(table: Table, warning: str = "") -> Iterator[str]:
 
     environment = "table" if widest <= ONE_COLUMN else "table*"
     yield from (NEEDS, *(ROMANISED if speller.tags else ()))
-    for number, page in enumerate(_pages(blocks, room)):
+    pages = packed(blocks, lambda page: _height(page) + BLOCK_GAP * (len(page) - 1) <= room)
+    for number, page in enumerate(pages):
         if number and not number % MOST_FLOATS_WAITING:
             yield r"\clearpage"
         yield from (rf"\begin{{{environment}}}", r"\centering", size)
@@ -61,14 +62,8 @@ def latex_table(table: Table, warning: str = "") -> Iterator[str]:
         yield rf"\end{{{environment}}}"
 
 
-def _pages(blocks: Sequence[_Block], room: float) -> list[list[_Block]]:
-    pages: list[list[_Block]] = []
-    for block in blocks:
-        if pages and sum(one.height + 0.5 for one in pages[-1]) + block.height <= room:
-            pages[-1].append(block)
-        else:
-            pages.append([block])
-    return pages
+def _height(blocks: Sequence[_Block]) -> float:
+    return sum(block.height for block in blocks)
 
 
 def _tabulars(panel: TablePanel, room: float) -> Iterator[_Block]:
@@ -83,14 +78,8 @@ def _tabulars(panel: TablePanel, room: float) -> Iterator[_Block]:
         if (lines := row[at : at + most])
     ]
     # Even pages, so that the last does not hold a single row.
-    total = sum(part.height for part in parts)
-    even = total / max(1, ceil(total / most))
-    pages: list[list[_Block]] = [[]]
-    for part in parts:
-        height = sum(one.height for one in pages[-1])
-        if pages[-1] and (height >= even or height + part.height > most + ROW_GAP):
-            pages.append([])
-        pages[-1].append(part)
+    even = _height(parts) / max(1, ceil(_height(parts) / most))
+    pages = packed(parts, lambda page: _height(page[:-1]) < even and _height(page) <= most + ROW_GAP) or [[]]
     alignment = "".join("r" if stack.numeric else "l" for stack in panel.stacks)
     for page in pages:
         source = [_spacing(panel), rf"\sbox0{{\begin{{tabular}}{{@{{}}{alignment}@{{}}}}", r"\toprule"]
@@ -98,7 +87,7 @@ def _tabulars(panel: TablePanel, room: float) -> Iterator[_Block]:
         for position, part in enumerate(page):
             source += [r"\addlinespace[.25em]", *part.source] if spaced and position else part.source
         source += [r"\bottomrule", r"\end{tabular}}", SHRUNK_IF_TOO_WIDE]
-        yield _Block(source, RULES + len(heading) + sum(part.height for part in page))
+        yield _Block(source, RULES + len(heading) + _height(page))
 
 
 def _spacing(panel: TablePanel) -> str:
@@ -114,16 +103,8 @@ def _line(cells: Sequence[str]) -> str:
 
 def _notes(text: str, speller: Speller, width: float, room: float) -> Iterator[_Block]:
     """One paragraph, or several if it would not fit a page."""
-    paragraphs: list[list[str]] = []
-    lengths: list[float] = []  # in lines, which are ragged and so not full
-    for word in text.split():
-        length = together(speller.fragments(f"{word} .")).width / (0.85 * width)
-        if not lengths or lengths[-1] + length > room - 1:
-            paragraphs.append([])
-            lengths.append(0)
-        paragraphs[-1].append(word)
-        lengths[-1] += length
-    for words, length in zip(paragraphs, lengths, strict=True):
-        yield _Block(
-            [rf"{{\footnotesize\raggedright {speller.paragraph(' '.join(words))}\par}}"], ceil(length)
-        )
+    # A word's length in lines, which are ragged and so not full.
+    length = {word: together(speller.fragments(f"{word} .")).width / (0.85 * width) for word in text.split()}
+    for words in packed(text.split(), lambda words: sum(map(length.__getitem__, words)) <= room - 1):
+        source = rf"{{\footnotesize\raggedright {speller.paragraph(' '.join(words))}\par}}"
+        yield _Block([source], ceil(sum(length[word] for word in words)))

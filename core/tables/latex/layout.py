@@ -10,7 +10,7 @@ from itertools import count
 
 from core.tables import Cell, Table
 from core.tables.latex.characters import width_of
-from core.tables.latex.text import Fragment, Speller, together, wrapped
+from core.tables.latex.text import Fragment, Speller, packed, together, wrapped
 
 ONE_COLUMN = 21.5  # of a paper with two
 ROOMY_PAGE, PAGE = 36, 40  # the 345 pt of LaTeX's article class, in \small and in \footnotesize
@@ -190,13 +190,7 @@ def _shared_out(keys: Sequence[Stack], others: Sequence[Stack]) -> list[list[Sta
     """As few panels as fit the page, of about equal width."""
 
     def filled(room: float) -> list[list[Stack]]:
-        groups: list[list[Stack]] = []
-        for stack in others:
-            if groups and _least([*groups[-1], stack]) <= room:
-                groups[-1].append(stack)
-            else:
-                groups.append([*keys, stack])
-        return groups
+        return [[*keys, *group] for group in packed(others, lambda group: _least([*keys, *group]) <= room)]
 
     fewest = len(filled(PAGE))
     return next(groups for room in range(1, PAGE + 1) if len(groups := filled(room)) == fewest)

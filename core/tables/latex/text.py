@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, groupby
+from typing import TypeVar
 
 from core.romanisation import romanised, tags_of
 from core.tables.latex.characters import SYMBOLS, command_for, width_of
@@ -20,6 +21,8 @@ _SIGNS = re.escape("".join(SYMBOLS)) + r" -/:-@\[-`{-~"
 # A word, or one sign or space.
 _TOKEN = re.compile(f"[^{_SIGNS}]+|.")
 _BREAK_AFTER = frozenset(" -_./|:+,;\\")
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -93,11 +96,17 @@ def together(fragments: Sequence[Fragment]) -> Fragment:
     )
 
 
+def packed(things: Iterable[T], fit: Callable[[list[T]], bool]) -> list[list[T]]:
+    """The things in order, in groups that each take as many as `fit` together, and at least one."""
+    groups: list[list[T]] = []
+    for thing in things:
+        if groups and fit([*groups[-1], thing]):
+            groups[-1].append(thing)
+        else:
+            groups.append([thing])
+    return groups
+
+
 def wrapped(fragments: Sequence[Fragment], width: float) -> list[Fragment]:
     """Lines of at most that width, as far as the fragments allow."""
-    lines: list[Fragment] = []
-    for fragment in fragments:
-        if lines and lines[-1].width + fragment.width <= width + 1e-6:
-            fragment = together([lines.pop(), fragment])
-        lines.append(fragment)
-    return lines
+    return [*map(together, packed(fragments, lambda line: sum(one.width for one in line) <= width + 1e-6))]

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from analytics.stats.quality import Degraded, KnownAnswer, Repeat
+from analytics.stats.quality.checks import Degraded, KnownAnswer, Repeat
 from core.criteria import Criterion
 
 SCALE = Criterion("adequacy", "Adequacy", lower_is_better=True, minimum=1, maximum=4)

@@ -145,7 +145,8 @@ def test_the_spread_is_the_root_mean_square_of_the_pairs_sds():
     variances = [np.var(table[:, a] - table[:, b], ddof=1) for a, b in [(0, 1), (0, 2), (1, 2)]]
     rows = observations(table).assign(screen=np.random.default_rng(1).permutation(150))
     spread = measure_spread(rows, SCALE)
-    assert (spread.sd, spread.listings) == (pytest.approx(sqrt(np.mean(variances))), 50)
+    assert spread.sd == pytest.approx(sqrt(np.mean(variances)))
+    assert spread.source.startswith("On 50 earlier listings")
 
 
 def test_the_spread_of_preferences_follows_their_ties():

@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from analytics.stats.quality import Degraded, KnownAnswer, Repeat, assess_annotators
+from analytics.stats.quality.assess import assess_annotators
+from analytics.stats.quality.checks import Degraded, KnownAnswer, Repeat
 from tests.analytics.stats.simulated_annotators import CARELESS, RANKING, SCALE, SLIDER, crowd, simulate
 
 

@@ -21,7 +21,7 @@ def test_listings_start_where_a_system_loses_worst(criterion, worst):
     gaps = drilldown.listing_gaps(JUDGED, criterion, "A", "B")
     assert [gap.listing for gap in gaps] == ["lost", "split", "alone", "agreed"]
     assert (gaps[0].a, gaps[0].b, gaps[0].lead) == (3.5, 1, worst)
-    assert [gap.listing for gap in drilldown.listing_gaps(JUDGED, criterion, "B", "A", limit=1)] == ["agreed"]
+    assert drilldown.listing_gaps(JUDGED, criterion, "B", "A")[0].listing == "agreed"
     assert drilldown.listing_gaps(JUDGED, criterion, "A", "unknown") == ()
 
 
