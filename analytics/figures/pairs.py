@@ -45,7 +45,7 @@ def pairs_chart(finding: Finding) -> Chart | None:
     pairs, baseline = finding.pairs, finding.result.baseline
     notes = [
         f"{BARS}, in the colour of the system ahead.",
-        "A filled dot marks two systems that can be told apart.",
+        "A filled dot shows two systems that can be told apart.",
     ]
     if not baseline and len(pairs) > MOST_PAIRS_DRAWN:
         pairs = [pair for pair in pairs if pair.a == finding.result.systems[0].name]

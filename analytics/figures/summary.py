@@ -39,7 +39,7 @@ def summary_table(findings: Sequence[Finding], metrics: MetricTable, *, sampled:
         if metrics.ready:
             whole = "all unseen listings" if metrics.seen and not metrics.seen.included else "the whole set"
             notes.append(f"The metrics cover {'the same sample' if sampled else whole}.")
-    notes.append("Arrows point to the better end. Bold marks the best figure, which is not a verdict.")
+    notes.append("Arrows point to the better end. Bold shows the best figure, which is not a verdict.")
     notes += filter(
         None, (metrics.legend, *metrics.all_notes, "" if metrics.reason == NO_OUTPUTS else metrics.reason)
     )

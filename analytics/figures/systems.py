@@ -24,7 +24,7 @@ def rank_range(ranks: tuple[int, int] | None) -> Cell:
 
 
 def standing(finding: Finding, system: SystemResult) -> Row:
-    """A baseline's pairs alone say little about ranks."""
+    """The rank and the cluster. With a baseline there are none, since only its pairs are tested."""
     if finding.result.baseline:
         return {}
     return {Column("Rank", parts=RANGE): rank_range(system.rank_range), "Cluster": count(system.cluster)}

@@ -29,7 +29,7 @@ class SizeEstimate:
     spread: Spread
     # Whether the difference is a default, because the lead stated none.
     assumed: bool
-    # The sample size that carries the plan out, and what the campaign's own size can show if it is less.
+    # The sample size that the plan needs, the campaign's own, and the power of that if it is smaller.
     recommended: int
     size: int
     power_at_size: float | None
@@ -135,7 +135,7 @@ def _learn(earlier: Campaign, criterion: Criterion, *, differing_only: bool) -> 
         )
     task, theirs = next((pair for pair in asked if pair[1].name == criterion.name), asked[0])
     revision, judgments = results_version(earlier)
-    # The form asks again whenever one of its fields changes.
+    # Cached, since the campaign form asks again whenever one of its fields changes.
     key = f"spread-{task.pk}-{task.criteria.index(theirs)}-{earlier.seed}-{revision}-{judgments}"
     key += f"-{differing_only}"
     if (learnt := cache.get(key)) is None:

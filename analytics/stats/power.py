@@ -13,7 +13,7 @@ POWER = 0.8
 # The SD between annotators of their true difference, as a share of its SD between listings. It is 0.07 at
 # the median of close pairs in public judgments.
 USUAL_TASTE = 0.1
-# What knowing the usual taste is worth, in degrees of freedom beyond the number of annotators.
+# The test adds these degrees of freedom to the number of annotators, since it assumes the usual taste too.
 EXTRA_DF = 9
 MOST_LISTINGS = 10_000_000
 MOST_ANNOTATORS = 1_000
@@ -38,7 +38,7 @@ class PlannedTest:
         return float(special.stdtr(df, self.difference / sqrt(variance) - self._critical(df)))
 
     def textbook_listings(self) -> float:
-        """As if there were no end of annotators."""
+        """The usual sample size formula, which ignores that annotators differ in taste."""
         root = float(special.ndtri(POWER) - special.ndtri(ALPHA / 2 / self.pairs))
         if root * self.sd > self.difference * sqrt(MOST_LISTINGS):
             return inf

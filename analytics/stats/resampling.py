@@ -19,12 +19,12 @@ BATCH_CELLS = 250_000
 class Resampler:
     """Every call repeats the same draws, so all metrics meet the same resamples."""
 
-    listings: int  # or whatever is drawn in their place, such as `bundles`
+    listings: int  # or whatever else is drawn, such as `bundles`
     draws: int = DRAWS
     seed: int = SEED
 
     def weights(self, rows: int = 0) -> Iterator[Floats]:
-        """Batches (listings, draws) of how often each listing is drawn; the caller makes `rows` of each."""
+        """How often each listing is drawn, in batches (listings, draws) small enough for `rows` per draw."""
         random = np.random.default_rng(self.seed)
         for size in self._batches(max(rows, self.listings)):
             drawn = random.integers(self.listings, size=(size, self.listings))
@@ -47,11 +47,11 @@ class Resampler:
 
 
 def bundles(cluster: Codes) -> Codes:
-    """What is drawn: each cluster, or in a large campaign bundles of them, which are as independent."""
+    """The units to resample: the clusters, or in a large campaign groups of them, to bound the work."""
     return dense(cluster) % MOST_BUNDLES
 
 
 def middle(samples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The ends of what is left along the first axis without half of `ALPHA` on either side."""
+    """The ends of the percentile interval along the first axis, without interpolation."""
     ordered, dropped = np.sort(samples, axis=0), len(samples) // round(2 / ALPHA)
     return ordered[dropped], ordered[-1 - dropped]

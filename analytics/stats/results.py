@@ -28,7 +28,7 @@ class Counts:
     listings: int
     annotators: int
     documents: int = 0
-    identical_rankings: int = 0  # all outputs were one text: a tie, and nobody's judgment
+    identical_rankings: int = 0  # all outputs were the same text, so they tie unjudged
     unnamed: bool = False  # nothing says who made the judgments, so they count as one annotator's
 
     def told(self, criterion: Criterion) -> str:

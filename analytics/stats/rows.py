@@ -1,7 +1,7 @@
 """One criterion's observations as integer-coded arrays."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -60,8 +60,8 @@ class Rows:
         return len(self.value)
 
     def take(self, index: Mask | Codes) -> Self:
-        arrays: dict[str, Any] = {name: getattr(self, name)[index] for name in _ARRAYS}
-        return replace(self, **arrays)
+        columns = {field.name: getattr(self, field.name) for field in fields(self)}
+        return replace(self, **{name: c[index] for name, c in columns.items() if isinstance(c, np.ndarray)})
 
     @property
     def sign(self) -> int:
@@ -77,7 +77,7 @@ class Rows:
     def documents(self) -> Codes | None:
         """What errors are clustered by where listings share documents. None: by listing.
 
-        Listings that nearly all belong to one document are a sample of that document.
+        If nearly all listings belong to one document, the result is about that document, so it is None too.
         """
         if not len(self) or self.document.max() < 0:
             return None
@@ -154,12 +154,6 @@ class Rows:
         return OutputMeans(
             per_group(listing, output), per_group(system, output), means(values[known], output)
         )
-
-
-_ARRAYS = (
-    *("value", "system", "annotator", "listing", "document", "candidate"),
-    *("screen", "group", "position", "repeat", "look", "round", "source"),
-)
 
 
 def code(observations: pd.DataFrame, criterion: Criterion, *, systems: Sequence[str] = ()) -> Rows:

@@ -20,7 +20,7 @@ from core.errors import Refusal
 from core.rules import Rules
 from exchange.formats.numbers import parse_number
 
-# Beyond this many, the smallest share one slice.
+# With more values than this, the rarest ones are put into one slice.
 MOST_SLICES = 500
 QUARTERS_FROM = 9  # distinct numbers
 NOT_GIVEN, ALL_OTHERS = "(not given)", "(all others)"
@@ -117,7 +117,7 @@ def members(values: pd.Series) -> tuple[Codes, list[str], int]:
 
 
 def _slice(label: str, rows: Rows, scale: Binning, rules: Rules, pair: Collection[str]) -> Slice:
-    # Fixed-sample intervals, on the judged listings. The slice of one annotator is about them.
+    # A slice gets plain fixed-sample intervals. If it has one annotator, they speak for that person only.
     one_look = Rules(these_annotators=rules.these_annotators or len(np.unique(rows.annotator)) == 1)
     systems, pairs = compare_systems(rows, scale, one_look, in_full=False)
     undecided = dict.fromkeys(

@@ -1,8 +1,9 @@
 """How uncertain an estimate is, given that judgments share listings and annotators differ in taste.
 
 An estimate is a weighted sum of judgments. Its variance for these annotators is clustered by listing, or by
-document. The general variance adds the taste seen between annotators, and never less than is usual, since a
-few annotators can agree by chance. docs/statistics.md has the formulas.
+document. Annotators also differ in taste, that is in the difference that they see between two systems. The
+general variance adds the taste that is observed, and at least the usual taste, since a few annotators can
+agree by chance. docs/statistics.md has the formulas.
 """
 
 from dataclasses import dataclass, replace
@@ -16,7 +17,7 @@ from analytics.stats.decisions import ALPHA
 from analytics.stats.effects import Codes, Floats, crossed, dense, sums
 from analytics.stats.power import EXTRA_DF, USUAL_TASTE
 
-# Fewer effective annotators, or documents, than this are one.
+# An effective number of annotators or documents below this is treated as a single one.
 SEVERAL = 1.5
 
 ONE_LISTING = "A test needs at least two listings, of different documents if they have any."

@@ -37,8 +37,8 @@ def answers(rows: Rows, scale: Binning) -> Answers:
             texts.candidate, texts.annotator, texts.listing, texts.cluster, value, label, len(scale.bins)
         )
     compared = comparisons(texts)
-    # A pair's fixed order is that of the systems' names. Screens may show different subsets of the systems
-    # behind a text, so the text goes by the first of them all.
+    # A pair is ordered by its systems' names. A text that several systems wrote takes the first of all their
+    # names, since different screens may list different ones of them.
     name = np.full(int(rows.candidate.max(initial=0)) + 1, len(rows.systems))
     np.minimum.at(name, rows.candidate, rows.system)
     swap = name[texts.candidate[compared.first]] > name[texts.candidate[compared.second]]

@@ -34,6 +34,7 @@ from core.wording import listed
 
 DISAGREEMENTS = 10
 SCATTER_POINTS = 1000
+NO_CORRELATIONS = "Ranks cannot be compared across listings, so there are no correlations."
 NOT_FINAL = (
     "Tests between metrics need a campaign that was completed as planned, and the intervals do not allow for "
     "repeated looks."
@@ -149,9 +150,7 @@ def _result(metric: MetricScores, level: SystemLevel, types: Mapping[str, str]) 
         return replace(result, reason="The metric has no sentence scores.")
     result = replace(result, sentences=sentence_accuracy(level.pairs, scores, resampler))
     if outputs.ranked:
-        return replace(
-            result, reason="Ranks cannot be compared across listings, so there are no correlations."
-        )
+        return replace(result, reason=NO_CORRELATIONS)
     return replace(
         result,
         correlations=correlations(outputs, scores, types, resampler),

@@ -17,7 +17,8 @@ from analytics.stats.quality.peers import Overlap, PeerAgreement, typical_correl
 from analytics.stats.rows import code, name_of
 from core.criteria import Criterion
 
-ODDS = 7  # in simulations, this flags under 1% of careful annotators
+# The odds for guessing above which someone is flagged. In simulations that hits under 1% of careful people.
+ODDS = 7
 FEW_CHECKS = 10
 KINDS = (KnownAnswer, Degraded, Repeat)
 METHOD = (
@@ -113,7 +114,7 @@ def assess_annotators(
 
 
 def _answers(observations: pd.DataFrame, criteria: Mapping[str, Criterion]) -> pd.DataFrame:
-    """One row per answer, in order. A candidate goes by its first system; higher `merit` is better."""
+    """One row per answer, in order. A candidate is named by its first system; higher `merit` is better."""
     extra = observations.reindex(columns=["screen", "seconds"])
     screen = pd.factorize(extra["screen"])[0]
     seconds = extra["seconds"].astype("Float64").to_numpy(float, na_value=np.nan)

@@ -14,7 +14,7 @@ from core.criteria import Criterion
 # estimate for a careful annotator that the campaign's own results then correct.
 GOOD, MIDDLING, BAD = range(3)
 PRIOR_CHECKS = 10
-LIKENESS = 40  # careful annotators' own rates scatter as if drawn from this many checks
+LIKENESS = 40  # the Dirichlet's concentration: how alike careful annotators' own rates are
 
 
 @dataclass(frozen=True)

@@ -161,8 +161,8 @@ def looks_at(listings: int | Fraction) -> tuple[int, ...]:
 
 def planned_looks(listings: int, available: int | None = None) -> tuple[int, ...]:
     """The looks of the sequential plan that replaces a fixed plan of so many listings."""
-    size: int | Fraction = max(OVERRUN * listings, 2 * LOOKS)  # a test needs two listings
-    return looks_at(min(size, available or size))
+    size = max(OVERRUN * listings, Fraction(2 * LOOKS))  # a test needs two listings
+    return looks_at(min(size, Fraction(available or size)))
 
 
 def _fewest_annotators(planned: PlannedTest) -> int:

@@ -123,7 +123,7 @@ def _look(before: Sequence[Decision], number: int, rows: Rows, rules: Rules) -> 
 
 
 def _p(contrast: Contrast, p: float | None) -> float:
-    # The same gap from everyone on every listing has no variance to test it by, yet is as clear as can be.
+    # If everyone finds the same gap on every listing, a t test has no variance, so a sign test is used.
     if contrast.uncertainty.reason == NO_VARIATION and contrast.difference and not contrast.uncertainty.taste:
         return sign_test(contrast.wins, contrast.losses)
     return 1.0 if p is None else p

@@ -109,6 +109,11 @@ def test_these_annotators_can_be_the_audience():
     (pair,) = found.pairs
     assert (pair.better, pair.p, pair.low) == ("A", pair.p_these_annotators, pair.low_these_annotators)
     assert found.verdict == ("A is better than B by 0.25 points (95% interval 0.13 to 0.37).",)
+    (parts,) = found.verdict_parts
+    assert (parts.text, parts.interval) == (
+        "A is better than B by 0.25 points",
+        "(95% interval 0.13 to 0.37).",
+    )
     assert "These 3 annotators were chosen as the audience" in found.caveats[0]
 
 
