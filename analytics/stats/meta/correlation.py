@@ -128,11 +128,8 @@ class _Group:
         x, y = metric[rows], outputs.median[rows]
         self.correlation = correlate(x, y)
         self.draws: list[Floats] = []  # batches of (Pearson and Spearman, draws)
-        self.sample = (
-            None
-            if why_undefined(x, y)
-            else WeightedSample(x, y, outputs.listing[rows], len(outputs.listings))
-        )
+        listing, is_defined = outputs.listing[rows], self.correlation.pearson.value is not None
+        self.sample = WeightedSample(x, y, listing, len(outputs.listings)) if is_defined else None
 
     def resample(self, weights: Floats) -> None:
         if self.sample:

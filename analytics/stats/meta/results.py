@@ -15,6 +15,7 @@ from analytics.stats.decisions import ALPHA
 from analytics.stats.results import Figure
 
 Trust = Literal["none", "weak", "moderate", "strong"]
+NOTHING_TO_COMPARE = Figure(reason="Nothing to compare.")
 
 
 def resampled(value: float, draws: NDArray[np.float64]) -> Figure:
@@ -188,7 +189,7 @@ class MetaEvaluation:
     method: str
     metrics: tuple[MetricResult, ...] = ()
     human_scores: dict[str, float] = field(default_factory=dict)  # means, or Expected Wins for rankings
-    tie_rate: Figure = Figure(reason="Nothing to compare.")  # the acc_eq of a constant metric
+    tie_rate: Figure = NOTHING_TO_COMPARE  # the acc_eq of a constant metric
     type_averages: dict[str, TypeAverage] = field(default_factory=dict)
     rankings: dict[str, MetricRanking] = field(default_factory=dict)  # decided, acc_eq, pearson, williams
     scatter: tuple[ScatterPoint, ...] = ()  # a seeded sample, if there are many outputs
