@@ -9,7 +9,7 @@ from core.errors import Refusal
 from exchange.additions import Addition
 from exchange.choices import ALL_FILES, choices_of
 from exchange.formats.ambiguity import Alternative, Ambiguity
-from exchange.formats.files import Problem, in_order
+from exchange.formats.files import Problem, in_order, without_flags
 from exchange.formats.line_order import LineOrder
 from exchange.formats.listings import Choices, ColumnRole
 from exchange.formats.listings.reader import check_system_names
@@ -17,7 +17,7 @@ from exchange.formats.outputs import OutputsFile
 from exchange.formats.pictures import PictureFile, is_address
 from exchange.formats.row_order import check_files_beside
 from exchange.formats.table import FileTable
-from exchange.formats.text import ENCODING_FLAG, reporting_encodings
+from exchange.formats.text import reporting_encodings
 from exchange.models import Upload
 from exchange.picture_matching import PicturePlan, Wanted, plan_pictures
 from exchange.upload_files import OpenUpload, index_of, open_upload, pictures_wanted_by, set_of
@@ -109,6 +109,7 @@ class Preview:
     listings: int = 0
     references: int = 0
     pictures: int = 0  # listings that a picture was found for
+    pictures_replaced: int = 0  # those of them that have one already
     pictures_named: int = 0  # listings that name a picture's file
     addresses: int = 0
     offered: list[str] = field(default_factory=list)  # fields that may be systems' outputs
@@ -136,10 +137,10 @@ def preview_upload(upload: Upload) -> Preview:
         with open_upload(upload, sampling=True) as opened, reporting_encodings(notes.append):
             fill(preview, opened)
     except Refusal as refusal:
-        preview.error = str(refusal).replace(ENCODING_FLAG, "")
+        preview.error = without_flags(str(refusal))
         if isinstance(refusal, Ambiguity):
             preview.files[-1].alternatives = refusal.alternatives
-    preview.problems[:0] = [Problem(None, note.replace(ENCODING_FLAG, "")) for note in notes]
+    preview.problems[:0] = [Problem(None, without_flags(note)) for note in notes]
     for file in preview.files:
         systems = {system.key: system for system in file.systems}
         for column in file.columns:
@@ -249,6 +250,7 @@ def _count(preview: Preview, plan: PicturePlan) -> None:
         len(plan.matches),
         plan.addresses,
     )
+    preview.pictures_replaced = sum(plan.wanted[at].has_picture for at in plan.matches)
     preview.pictures_named = sum(bool(each.picture) and not is_address(each.picture) for each in plan.wanted)
 
 

@@ -96,6 +96,7 @@ PreviewSerializer = serializer_for(
     files=FilePreviewSerializer(many=True),
     references="Listings with a reference.",
     pictures="Listings that a picture was found for.",
+    pictures_replaced="Those of them whose present picture it replaces.",
     addresses="Listings whose picture could be fetched.",
     lacking="The set's runs that lack outputs for further listings.",
     samples=SampleSerializer(many=True),

@@ -19,7 +19,11 @@ class ScoresForm(forms.Form):
         required=False,
     )
     run: forms.Field = forms.ModelChoiceField(
-        None, label="System", empty_label="As the file says", required=False
+        None,
+        label="System",
+        help_text="Choose one, unless the file names its systems.",
+        empty_label="As the file says",
+        required=False,
     )
     higher_is_better = forms.TypedChoiceField(
         label="Which scores are better?",

@@ -249,7 +249,7 @@ class OutputsFile:
             columns.append(line_column(system.name, system.outputs, self.index, alignment))
             if alignment.stray is not None:
                 doubt = (
-                    f"“{system.name}” in {self.table.name} seems out of order: matched {matcher.method}, "
+                    f"“{system.name}” seems out of order: matched {matcher.method}, "
                     "many outputs do not fit their titles."
                 )
                 example = goes_to(system.outputs, alignment.stray, self.index)

@@ -13,9 +13,7 @@ from exchange.formats import limits
 from exchange.formats.extent import check_extent, check_size
 from exchange.formats.files import InputFile, check_kind
 
-# For the command line. A preview has a control for the encoding, and leaves this out.
-ENCODING_FLAG = " (--encoding NAME)"
-CHOOSE_ENCODING = f"Save it as UTF-8, or choose its encoding{ENCODING_FLAG}."
+CHOOSE_ENCODING = "Save it as UTF-8, or choose its encoding (--encoding NAME)."
 
 # A file proves these by its bytes. The encoding chosen for the files beside it does not apply to it.
 _EVIDENT = {"utf-8", "utf-8-sig", "utf-16", "utf-32"}
@@ -88,7 +86,7 @@ def decode(data: bytes, name: str, encoding: str | None = None) -> Decoded:
         example = f", as in “{word[0]}”" if (word := _NON_ASCII_WORD.search(text)) else ""
         report(
             f"{name} is not valid Unicode, and is read as {found}{example}. If that is garbled, "
-            f"choose its encoding{ENCODING_FLAG}: UTF-8 if only some of its lines are broken."
+            "choose its encoding (--encoding NAME): UTF-8 if only some of its lines are broken."
         )
     return Decoded(text, "utf_8" if codec in ("ascii", "utf-8-sig") else codec.replace("-", "_"))
 
