@@ -64,17 +64,13 @@ class FilePreview:
     alternatives: list[Alternative] = field(default_factory=list)  # where it can be read in several ways
 
     @property
-    def used(self) -> list[PreviewColumn]:
-        """With the columns left out, if those are few."""
-        return [
-            column for column in self.columns if column.role != ColumnRole.IGNORE or len(self.columns) <= 10
-        ]
+    def unused(self) -> list[PreviewColumn]:
+        """The columns that the page folds away: those that are left out of a wide table."""
+        return [each for each in self.columns if each.role == ColumnRole.IGNORE and len(self.columns) > 10]
 
     @property
-    def unused(self) -> list[PreviewColumn]:
-        return [
-            column for column in self.columns if column.role == ColumnRole.IGNORE and len(self.columns) > 10
-        ]
+    def used(self) -> list[PreviewColumn]:
+        return [each for each in self.columns if each.role != ColumnRole.IGNORE or len(self.columns) <= 10]
 
     @property
     def systems_in_rows(self) -> list[NewSystem]:
@@ -186,10 +182,8 @@ def _listings(preview: Preview, opened: OpenUpload) -> None:
 
 def _outputs(preview: Preview, opened: OpenUpload) -> None:
     listing_set = set_of(opened.upload)
-    preview.source_language, preview.target_language = (
-        listing_set.source_language,
-        listing_set.target_language,
-    )
+    preview.source_language = listing_set.source_language
+    preview.target_language = listing_set.target_language
     if not opened.texts:
         raise Refusal("There is no file here. Add one with a system's outputs.")
     index = index_of(listing_set)
@@ -245,11 +239,9 @@ def _describe(file: FilePreview, table: FileTable, roles: list[ColumnRole]) -> N
 
 
 def _count(preview: Preview, plan: PicturePlan) -> None:
-    preview.listings, preview.pictures, preview.addresses = (
-        len(plan.wanted),
-        len(plan.matches),
-        plan.addresses,
-    )
+    preview.listings = len(plan.wanted)
+    preview.pictures = len(plan.matches)
+    preview.addresses = plan.addresses
     preview.pictures_replaced = sum(plan.wanted[at].has_picture for at in plan.matches)
     preview.pictures_named = sum(bool(each.picture) and not is_address(each.picture) for each in plan.wanted)
 
@@ -257,8 +249,6 @@ def _count(preview: Preview, plan: PicturePlan) -> None:
 def _thumbnail(picture: PictureFile | None) -> str:
     if picture:
         with suppress(Refusal):  # the import lists every unreadable picture
-            return (
-                "data:image/jpeg;base64,"
-                + base64.b64encode(make_thumbnail(picture.read(), picture.name)).decode()
-            )
+            jpeg = make_thumbnail(picture.read(), picture.name)
+            return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
     return ""

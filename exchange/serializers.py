@@ -34,6 +34,15 @@ class FilesSerializer(serializers.Serializer):
     files = serializers.ListField(child=serializers.FileField(allow_empty_file=True), allow_empty=False)
 
 
+class ByColumnField(serializers.DictField):
+    """Checks its keys as text too, since no database stores NUL or surrogates."""
+
+    def to_internal_value(self, data: object) -> dict:
+        values = super().to_internal_value(data)
+        serializers.CharField(allow_blank=True).run_validation("".join(values))
+        return values
+
+
 class ChoicesSerializer(serializers.Serializer):
     """Only what is sent changes. An empty value is guessed again."""
 
@@ -50,22 +59,17 @@ class ChoicesSerializer(serializers.Serializer):
     header_row = serializers.IntegerField(
         min_value=0, max_value=limits.ROWS, required=False, allow_null=True, help_text="0 for no header."
     )
-    roles = serializers.DictField(
+    roles = ByColumnField(
         child=serializers.ChoiceField([role.value for role in ColumnRole]),
         required=False,
         help_text="By column.",
     )
-    systems = serializers.DictField(
+    systems = ByColumnField(
         child=serializers.CharField(allow_blank=True), required=False, help_text="Names, by a system's key."
     )
     trust_order = serializers.BooleanField(
         required=False, help_text="Take outputs as they are matched, though they seem out of order."
     )
-
-    def validate(self, attrs: dict) -> dict:
-        keys = "".join([*attrs.get("roles", []), *attrs.get("systems", [])])
-        serializers.CharField(allow_blank=True).run_validation(keys)  # no database stores NUL or surrogates
-        return attrs
 
 
 NewSystemSerializer = serializer_for(

@@ -47,7 +47,7 @@ def export_response(user: User, listing_set: ListingSet, format: str) -> HttpRes
     columns, rows = _table(listing_set)
     table = chain([[column.header for column in columns]], rows)
     name = f"{_safe(listing_set.name)}.{format}"
-    if format == "txt":  # only its name can state the languages
+    if format == "txt":  # the file has no header, so its name states the languages
         pair = (exported_tag(tag) for tag in (listing_set.source_language, listing_set.target_language))
         name = f"{_safe(listing_set.name)}.titles.{'-'.join(tag.replace('-', '_') for tag in pair)}.txt"
     if format in ("csv", "txt"):

@@ -9,7 +9,7 @@ from accounts.models import Project
 from core.errors import Refusal
 from exchange import uploads
 from exchange.access import access_upload, uploads_of
-from exchange.formats import outputs
+from exchange.formats import output_columns
 from exchange.formats.listings import FORMATS
 from exchange.formats.listings.reader import ROLE_LABELS
 from exchange.forms import ENCODINGS, LANGUAGES, apply_form, posted_files
@@ -130,7 +130,9 @@ def preview(request: HttpRequest, upload_id: int) -> HttpResponse:
         "obstacle": upload.job.retry_obstacle if upload.job else "",
         "texts": upload.files.filter(holds_pictures=False),
         "picture_files": upload.files.filter(holds_pictures=True),
-        "roles": {role: label for role, label in ROLE_LABELS.items() if is_listings or role in outputs.ROLES},
+        "roles": {
+            role: label for role, label in ROLE_LABELS.items() if is_listings or role in output_columns.ROLES
+        },
         "formats": {n: f.label for n, f in FORMATS.items() if is_listings or n in ("table", "lines")},
         "encodings": ENCODINGS,
         "languages": LANGUAGES,

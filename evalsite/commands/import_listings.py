@@ -17,7 +17,7 @@ from exchange.formats.files import InputFile, Problem, in_order
 from exchange.formats.listings import Choices, ColumnRole, ReadListing, read_listings
 from exchange.formats.listings.aligned import column_names
 from exchange.formats.listings.languages import chosen_language
-from exchange.formats.pictures import is_address, open_pictures
+from exchange.formats.pictures import PictureFile, is_address, open_pictures
 from exchange.formats.row_order import check_files_beside
 from exchange.picture_matching import PicturePlan, Wanted, plan_pictures, prepare_pictures
 
@@ -29,12 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("file", metavar="FILE", help="a table, an XML file, or text with one title on each line")
     add("--images", metavar="ZIP_OR_FOLDER", help="the listings' pictures")
     add("--ref", metavar="FILE", nargs="+", action="extend", default=[], help="references, one on each line")
-    add(
-        "--source-language",
-        default="",
-        metavar="TAG",
-        help="by default the file's own, or else a guess",
-    )
+    add("--source-language", default="", metavar="TAG", help="by default the file's own, or else a guess")
     add("--target-language", default="", metavar="TAG", help="likewise; none for a monolingual set")
     add("--encoding", default="", metavar="NAME", help="of files that are not Unicode (default: detected)")
     add("--trust-order", action="store_true", help="take references that do not seem to fit their titles")
@@ -81,7 +76,10 @@ def run(arguments: argparse.Namespace) -> None:
             outcome = _store(arguments, files, choices, plan)
     problems = in_order(problems + plan.problems + unconfirmed)
     if arguments.json:
-        _print_json({**about, "guessed_languages": guessed}, systems, texts, plan, problems)
+        listings = [_described(each, systems, plan.matches.get(at)) for at, each in enumerate(texts)]
+        found = {"systems": systems, "listings": listings, "problems": [asdict(each) for each in problems]}
+        json.dump({**about, "guessed_languages": guessed, **found}, sys.stdout)
+        print()
     else:
         _print_summary(count, " to ".join(filter(None, about.values())), systems, problems, outcome)
         for side in guessed:
@@ -157,31 +155,16 @@ def _pack(plan: PicturePlan, file: IO[bytes]) -> IO[bytes]:
     return file
 
 
-def _print_json(
-    about: dict[str, object],
-    systems: list[str],
-    listings: list[ReadListing],
-    plan: PicturePlan,
-    problems: list[Problem],
-) -> None:
-    described = [
-        {
-            "id": listing.id,
-            "source": listing.source,
-            "references": listing.references,
-            "image": plan.matches[position].name if position in plan.matches else listing.picture or None,
-            "document": listing.document,
-            "outputs": {
-                system: text
-                for system, text in zip(systems, listing.outputs, strict=True)
-                if text is not None
-            },
-        }
-        for position, listing in enumerate(listings)
-    ]
-    found = {"systems": systems, "listings": described, "problems": [asdict(each) for each in problems]}
-    json.dump({**about, **found}, sys.stdout)
-    print()
+def _described(listing: ReadListing, systems: list[str], picture: PictureFile | None) -> dict[str, object]:
+    outputs = zip(systems, listing.outputs, strict=True)
+    return {
+        "id": listing.id,
+        "source": listing.source,
+        "references": listing.references,
+        "image": picture.name if picture else listing.picture or None,
+        "document": listing.document,
+        "outputs": {system: text for system, text in outputs if text is not None},
+    }
 
 
 def _print_summary(

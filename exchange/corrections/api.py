@@ -10,6 +10,7 @@ from exchange.corrections.columns import ShownColumn, shown_columns
 from exchange.corrections.details import edit_set
 from exchange.corrections.roles import change_roles
 from exchange.formats.listings import ColumnRole
+from exchange.serializers import ByColumnField
 from listings.access import access_set
 from listings.api import SetSerializer
 from listings.sets import delete_set
@@ -20,19 +21,14 @@ SetColumnSerializer = serializer_for(ShownColumn, "SetColumn", without=["name"])
 
 
 class NewRolesSerializer(serializers.Serializer):
-    roles = serializers.DictField(
+    roles = ByColumnField(
         child=serializers.ChoiceField([role.value for role in ColumnRole]), help_text="By a column's key."
     )
-    names = serializers.DictField(
+    names = ByColumnField(
         child=serializers.CharField(max_length=200, allow_blank=True),
         required=False,
         help_text="By the key of a column that becomes a system or a field.",
     )
-
-    def validate(self, attrs: dict) -> dict:
-        keys = "".join([*attrs["roles"], *attrs.get("names", [])])
-        serializers.CharField(allow_blank=True).run_validation(keys)  # no database stores NUL or surrogates
-        return attrs
 
 
 class OneSet(Endpoint):

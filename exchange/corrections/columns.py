@@ -135,15 +135,18 @@ def _check_roles(listing_set: ListingSet, columns: list[SetColumn]) -> None:
     check_system_names(
         [each.final_name for each in columns if each.new_role == ColumnRole.OUTPUT], str(listing_set)
     )
-    for name, uses in Counter(
-        each.final_name for each in columns if each.final_role == ColumnRole.FIELD
-    ).items():
-        if uses > 1:
-            raise Refusal(f"Two fields would be called “{name}”. Give the new one another name.")
+    fields = Counter(each.final_name for each in columns if each.final_role == ColumnRole.FIELD)
+    if twice := [name for name, uses in fields.items() if uses > 1]:
+        raise Refusal(f"Two fields would be called “{twice[0]}”. Give the new one another name.")
+
+
+def leaving_runs(columns: list[SetColumn]) -> list[int]:
+    """The ids of the runs whose columns get another role."""
+    return [each.place for each in columns if each.role == ColumnRole.OUTPUT and each.new_role]
 
 
 def _check_runs(listing_set: ListingSet, columns: list[SetColumn]) -> None:
-    leaving = [each.place for each in columns if each.role == ColumnRole.OUTPUT and each.new_role]
+    leaving = leaving_runs(columns)
     for run in runs_of(listing_set).filter(pk__in=leaving):
         require_unused(run)
     require_room(
@@ -157,10 +160,8 @@ def _check_runs(listing_set: ListingSet, columns: list[SetColumn]) -> None:
 def _check_references(listing_set: ListingSet, columns: list[SetColumn]) -> None:
     """A listing keeps no gaps among its references, so a lone one may have come from any of their columns."""
     references = [each for each in columns if each.role == ColumnRole.REFERENCE]
-    if len(references) < 2 or {each.final_role for each in references} in (
-        {ColumnRole.REFERENCE},
-        {ColumnRole.IGNORE},
-    ):
+    roles = {each.final_role for each in references}
+    if len(references) < 2 or roles in ({ColumnRole.REFERENCE}, {ColumnRole.IGNORE}):
         return
     for key, texts in listing_set.listings.values_list("key", "references").iterator():
         if 0 < len(texts) < len(references):

@@ -18,7 +18,7 @@ from accounts.audit import record
 from accounts.models import User
 from core.errors import Refusal
 from core.wording import listed
-from exchange.corrections.columns import Cells, SetColumn, chunk_at, plan_roles
+from exchange.corrections.columns import Cells, SetColumn, chunk_at, leaving_runs, plan_roles
 from exchange.corrections.details import forget_scores
 from exchange.formats import limits
 from exchange.formats.listings import ColumnRole
@@ -64,11 +64,8 @@ def require_idle(listing_set: ListingSet, own: Job | None = None) -> None:
         | Q(pk__in=trainings)
         | Q(pk__in=listing_set.uploads.values("job"))
     )
-    if (
-        job := listing_set.project.jobs.filter(uses_it, state=Job.State.RUNNING)
-        .exclude(pk=own.pk if own else 0)
-        .first()
-    ):
+    running = listing_set.project.jobs.filter(uses_it, state=Job.State.RUNNING)
+    if job := running.exclude(pk=own.pk if own else 0).first():
         raise Refusal(f"The job “{job}” is working with {listing_set}. Try again when it has ended.")
     learning = SetUse.objects.filter(listing_set=listing_set, model__archive="", model__job__isnull=False)
     for use in learning.exclude(role=SetUse.Role.TEST).select_related("model__job"):
@@ -118,7 +115,7 @@ def _prepare(attempt: Attempt, set_id: int, roles: dict[str, str], names: dict[s
         if not ListingSet.objects.filter(pk=set_id, published=True).exists():
             raise Refusal("The set has been deleted.")
         require_idle(listing_set, attempt.job)
-        leaving = [each.place for each in columns if each.role == ColumnRole.OUTPUT and each.new_role]
+        leaving = leaving_runs(columns)
         if len(runs_leaving := list(listing_set.runs.filter(pk__in=leaving, published=True))) < len(leaving):
             raise Refusal("One of the runs has been deleted meanwhile.")
         for run in runs_leaving:
@@ -127,11 +124,8 @@ def _prepare(attempt: Attempt, set_id: int, roles: dict[str, str], names: dict[s
             publish_run(run)
         ListingSet.objects.filter(pk=set_id).update(published=False)
         # New ids are written behind this prefix at first, since one may be another listing's old id.
-        prefix = (
-            secrets.token_hex(8)
-            if any(ColumnRole.ID in (c.role, c.new_role) and c.new_role for c in columns)
-            else ""
-        )
+        changes_ids = any(ColumnRole.ID in (each.role, each.new_role) for each in columns if each.new_role)
+        prefix = secrets.token_hex(8) if changes_ids else ""
         attempt.save(columns=list(map(asdict, columns)), prefix=prefix, rewritten=0, unprefixed=0)
 
 
@@ -174,10 +168,8 @@ def _recast(listing: Listing, cells: Cells, columns: list[SetColumn], prefix: st
         return [cells[each.key] for each in columns if each.final_role == role and cells[each.key]]
 
     listing.key = prefix + "".join(texts(ColumnRole.ID) or [str(listing.position + 1)])
-    listing.source, listing.picture_name = (
-        "".join(texts(ColumnRole.SOURCE)),
-        "".join(texts(ColumnRole.PICTURE)),
-    )
+    listing.source = "".join(texts(ColumnRole.SOURCE))
+    listing.picture_name = "".join(texts(ColumnRole.PICTURE))
     listing.references = texts(ColumnRole.REFERENCE)
     listing.document = "".join(texts(ColumnRole.DOCUMENT))[: limits.ID_CHARACTERS]
     listing.fields = {
@@ -192,9 +184,7 @@ def _publish(
     user: User | None, listing_set: ListingSet, columns: list[SetColumn], counts: dict[str, int]
 ) -> None:
     changed = [each for each in columns if each.new_role]
-    for run in listing_set.runs.filter(
-        pk__in=[each.place for each in changed if each.role == ColumnRole.OUTPUT]
-    ):
+    for run in listing_set.runs.filter(pk__in=leaving_runs(columns)):
         purge_later(user, run)
     if any(each.new_role == ColumnRole.SOURCE for each in changed):
         Trial.objects.filter(listing__listing_set=listing_set).delete()

@@ -62,14 +62,6 @@ class _Candidate:
     def is_prominent(self) -> bool:
         return self.column == 0 or self.is_named or bool(_words(self.name) & _COUNTER_WORDS)
 
-    @property
-    def is_shuffled(self) -> bool:
-        return is_shuffled(self.name, self.cells)
-
-    @property
-    def counts_rows(self) -> bool:
-        return counts_rows(self.cells)
-
 
 def _words(name: str) -> set[str]:
     return {*ColumnName.parse(name, {}).words, column_key(name)}
@@ -129,9 +121,9 @@ def find_id_column(
         titles = [row.cells[source] for row in rows]
         return max(fitting, key=lambda each: (_agreeing(each, titles, index), each.is_strong)).column
     best, *rivals = _likeliest(fitting)
-    if not rivals and best.counts_rows and not (best.is_named or best.is_strong):
+    if not rivals and counts_rows(best.cells) and not (best.is_named or best.is_strong):
         for each in columns:
-            if each.is_shuffled and each not in fitting:
+            if is_shuffled(each.name, each.cells) and each not in fitting:
                 return each.column  # the rows were sorted, and then numbered afresh
     if not rivals and None in best.positions:
         firsts = {first_number(best.cells), first_number(index.ids)}
@@ -178,7 +170,9 @@ def _foreign_ids(table: FileTable, columns: list[_Candidate]) -> int | None:
         return named
     for each in columns:
         is_numbered = all(_LABEL.fullmatch(cell) for cell in each.cells)
-        if each.is_shuffled or (each.is_named and is_numbered and not (each.repeats or each.counts_rows)):
+        if is_shuffled(each.name, each.cells) or (
+            each.is_named and is_numbered and not (each.repeats or counts_rows(each.cells))
+        ):
             return each.column
     return None
 
@@ -202,7 +196,7 @@ def _likeliest(fitting: list[_Candidate]) -> list[_Candidate]:
         fitting = [each for each in fitting if not each.repeats]  # such as the ids of documents
     if any(each.is_named for each in fitting):
         # Whoever sorts a table may number its rows afresh.
-        fitting = [each for each in fitting if each.is_named or not each.counts_rows]
+        fitting = [each for each in fitting if each.is_named or not counts_rows(each.cells)]
     distinct: list[_Candidate] = []
     for each in sorted(fitting, key=lambda each: (each.positions.count(None), not each.is_named)):
         if all(_differ(each.positions, other.positions) is not None for other in distinct):
@@ -222,7 +216,7 @@ def _is_doubtful(candidate: _Candidate) -> bool:
     """Whether its numbers could as well be something else, in a file that has the set's order."""
     if candidate.is_strong:
         return False
-    if candidate.counts_rows:
+    if counts_rows(candidate.cells):
         return not candidate.is_named or None in candidate.positions
     return not candidate.is_prominent
 

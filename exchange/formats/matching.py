@@ -5,19 +5,10 @@ from collections import defaultdict
 from core.errors import Refusal
 from exchange.formats.ambiguity import Alternative, Ambiguity
 from exchange.formats.files import Problem
-from exchange.formats.keys import find_id_column, find_system_column, find_title_column, first_number, placing
+from exchange.formats.keys import first_number, placing
 from exchange.formats.listings import ColumnRole
 from exchange.formats.set_index import SetIndex, loosely, may_be_a_count
-from exchange.formats.set_tables import open_for_set
 from exchange.formats.table import FileTable, Row
-
-__all__ = ["Matcher", "SetIndex", "find_keys", "find_system_column", "open_for_set", "rows_by_system"]
-
-
-def find_keys(table: FileTable, index: SetIndex) -> tuple[int | None, int | None]:
-    """The column of ids and the column of titles in a table of scores."""
-    source = find_title_column(table, index)
-    return find_id_column(table, index, source, holds_numbers=True), source
 
 
 def rows_by_system(table: FileTable, column: int | None) -> dict[str, list[Row]]:

@@ -6,11 +6,15 @@ from statistics import median
 
 from core.languages import base_language
 from exchange.formats.keys import find_title_column
-from exchange.formats.listings import vocabulary
+from exchange.formats.listings import ColumnRole, vocabulary
+from exchange.formats.listings.base import Layout
 from exchange.formats.listings.column_profile import SAMPLE_ROWS, ColumnProfile
 from exchange.formats.listings.languages import CODES
+from exchange.formats.listings.suggestions import EVERY_TARGET
 from exchange.formats.set_index import SetIndex
 from exchange.formats.table import FileTable, column_key
+
+ROLES = [ColumnRole.OUTPUT, ColumnRole.ID, ColumnRole.SOURCE, ColumnRole.IGNORE]
 
 _TITLES = {"", *vocabulary.SOURCES, *vocabulary.TITLES}
 _NO_TEXTS = {*vocabulary.PICTURES, *vocabulary.DOCUMENTS, *vocabulary.IDS}
@@ -100,3 +104,13 @@ def in_another_language(column: TextColumn, index: SetIndex) -> bool:
         and not column.stated_role
         and column.name.base in bases
     )
+
+
+def targets_as_outputs(layout: Layout) -> list[ColumnRole]:
+    """In a file without outputs, the target texts are meant, as when a vendor sends a file back."""
+    roles = list(layout.roles)
+    if EVERY_TARGET in layout.table.columns:
+        roles[layout.table.columns.index(EVERY_TARGET)] = ColumnRole.OUTPUT
+    if ColumnRole.OUTPUT not in roles:
+        roles = [ColumnRole.OUTPUT if role == ColumnRole.REFERENCE else role for role in roles]
+    return [role if role in ROLES else ColumnRole.IGNORE for role in roles]

@@ -16,7 +16,6 @@ from exchange.formats.files import InputFile, Problem, in_order
 from exchange.formats.keys import find_id_column, find_system_column
 from exchange.formats.line_order import LineColumn, LineOrder
 from exchange.formats.listings import Choices, ColumnRole, read_listings, vocabulary
-from exchange.formats.listings.base import Layout
 from exchange.formats.listings.reader import check_system_names, check_texts, chosen_roles
 from exchange.formats.listings.suggestions import EVERY_TARGET
 from exchange.formats.listings.tables import unread_sheets
@@ -25,6 +24,7 @@ from exchange.formats.output_columns import (
     TextColumn,
     in_another_language,
     is_like_titles,
+    targets_as_outputs,
     text_columns,
     title_column,
 )
@@ -33,8 +33,6 @@ from exchange.formats.set_index import SetIndex, StoredColumn
 from exchange.formats.set_tables import open_for_set
 from exchange.formats.table import NO_HEADER, Row, column_key
 from exchange.formats.xml import is_xml
-
-ROLES = [ColumnRole.OUTPUT, ColumnRole.ID, ColumnRole.SOURCE, ColumnRole.IGNORE]
 
 _NAMELESS = {*vocabulary.OUTPUTS, *vocabulary.TRANSLATIONS, *vocabulary.TITLES, *vocabulary.REFERENCES}
 _NAMELESS.add(column_key(EVERY_TARGET))
@@ -63,18 +61,18 @@ class OutputsFile:
         self._question: Ambiguity | None = None
         self._notes: list[Problem] = []
         self._aligner = Aligner(index)
-        self._spare: list[int] = []  # columns that were given no role, and the id's if it is a guess
-        self._systems: dict[str, str] = {}  # of the columns that our own export named after a run
+        self._unchosen: list[int] = []  # the id's column and the unused ones, unless the user chose so
+        self._systems: dict[str, str] = {}  # by the names of columns that our own export wrote for runs
         if is_xml(file.start()):
             layout = read_listings([file], Choices(encoding=self.choices.encoding)).layout
             self.table = layout.table
-            self.roles = chosen_roles(self.table.columns, _targets_as_outputs(layout), self.choices)
+            self.roles = chosen_roles(self.table.columns, targets_as_outputs(layout), self.choices)
         else:
             self.table = open_for_set(file, index, self.choices)
             self.table.rows = _kept(self.table.rows)
             self._guess_roles()
             self._settle_by_texts()
-            self._spare = [
+            self._unchosen = [
                 at
                 for at, (name, role) in enumerate(zip(self.table.columns, self.roles, strict=True))
                 if role in (ColumnRole.ID, ColumnRole.IGNORE) and name not in self.choices.roles
@@ -196,10 +194,8 @@ class OutputsFile:
         return [each for each in free if each.position not in same]
 
     def _matcher(self, roles: list[ColumnRole]) -> Matcher:
-        id, source = (
-            roles.index(role) if role in roles else None for role in (ColumnRole.ID, ColumnRole.SOURCE)
-        )
-        return Matcher(self.table, self.index, id, source)
+        first = {role: roles.index(role) for role in roles}
+        return Matcher(self.table, self.index, first.get(ColumnRole.ID), first.get(ColumnRole.SOURCE))
 
     def read(self) -> MatchedOutputs:
         table = self.table
@@ -254,7 +250,7 @@ class OutputsFile:
                 )
                 example = goes_to(system.outputs, alignment.stray, self.index)
                 matcher.problems.append(disorder(doubt, example, self.choices))
-        require_evidence(matcher, rows, systems[0].outputs, alignments, self._spare)
+        require_evidence(matcher, rows, systems[0].outputs, alignments, self._unchosen)
         return columns if goes_by_line(matcher, rows) else []
 
     def _outputs_in(self, column: int, placed: list[Row | None]) -> list[str | None]:
@@ -295,13 +291,3 @@ def _kept(read: Callable[[], Iterator[Row]]) -> Callable[[], Iterator[Row]]:
     """Finding the ids needs every row, and so does matching. The file is parsed for the first of them."""
     rows = cache(lambda: list(read()))
     return lambda: iter(rows())
-
-
-def _targets_as_outputs(layout: Layout) -> list[ColumnRole]:
-    """In a file without outputs, the target texts are meant, as when a vendor sends a file back."""
-    roles = list(layout.roles)
-    if EVERY_TARGET in layout.table.columns:
-        roles[layout.table.columns.index(EVERY_TARGET)] = ColumnRole.OUTPUT
-    if ColumnRole.OUTPUT not in roles:
-        roles = [ColumnRole.OUTPUT if role == ColumnRole.REFERENCE else role for role in roles]
-    return [role if role in ROLES else ColumnRole.IGNORE for role in roles]

@@ -103,11 +103,10 @@ def _named_apart(by_file: list[tuple[str, list[PictureFile]]]) -> Iterator[Pictu
     """If chairs.zip and lamps.zip both hold a main.jpg, each zip stands for a folder."""
     uses = Counter(picture.name for _, pictures in by_file for picture in pictures)
     for name, pictures in by_file:
+        folder = name.removesuffix(".zip")
         for picture in pictures:
             is_shared = uses[picture.name] > 1 and name != picture.name
-            yield (
-                replace(picture, name=f"{name.removesuffix('.zip')}/{picture.name}") if is_shared else picture
-            )
+            yield replace(picture, name=f"{folder}/{picture.name}") if is_shared else picture
 
 
 class NamedPictures:

@@ -9,20 +9,16 @@ from dataclasses import dataclass
 
 from core.errors import Refusal
 from exchange.formats.files import InputFile, Problem
+from exchange.formats.keys import find_id_column, find_system_column, find_title_column
 from exchange.formats.line_order import LineColumn, LineOrder
 from exchange.formats.listings import Choices, vocabulary
 from exchange.formats.listings.aligned import lines_table
-from exchange.formats.matching import (
-    Matcher,
-    SetIndex,
-    find_keys,
-    find_system_column,
-    open_for_set,
-    rows_by_system,
-)
+from exchange.formats.matching import Matcher, rows_by_system
 from exchange.formats.metric_outputs import read_metric_output
 from exchange.formats.row_order import goes_by_line
 from exchange.formats.score_order import ScoreOrder
+from exchange.formats.set_index import SetIndex
+from exchange.formats.set_tables import open_for_set
 from exchange.formats.table import FileTable, is_workbook, parse_number
 from exchange.formats.text import decode, read_bytes
 
@@ -49,7 +45,8 @@ def read_scores(file: InputFile, index: SetIndex, *, trust_order: bool = False) 
         lines = [LineColumn(c.system, index.sources, c.scores, found.has_titles) for c in columns]
         return MatchedScores(columns, "line by line", [], LineOrder(lines))
     table = _open(file, index)
-    id, source = find_keys(table, index)
+    source = find_title_column(table, index)
+    id = find_id_column(table, index, source, holds_numbers=True)
     id = table.find(*vocabulary.IDS) if len(table.columns) == 1 else id
     system_column = find_system_column(table)
     others = set(range(len(table.columns))) - {id, source, system_column}

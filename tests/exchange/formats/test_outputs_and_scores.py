@@ -4,10 +4,9 @@ import pytest
 
 from core.errors import Refusal
 from exchange.formats.listings import Choices, ColumnRole
-from exchange.formats.matching import SetIndex
 from exchange.formats.outputs import OutputsFile
 from exchange.formats.scores import read_scores
-from exchange.formats.set_index import StoredColumn
+from exchange.formats.set_index import SetIndex, StoredColumn
 from tests.exchange.formats.samples import as_xlsx, save
 
 SET = SetIndex(["007", "008", "009"], ["red chair", "oak table", "desk lamp"])

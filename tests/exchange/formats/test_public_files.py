@@ -9,10 +9,10 @@ import pytest
 
 from core.errors import Refusal
 from exchange.formats.files import InputFile
-from exchange.formats.matching import SetIndex
 from exchange.formats.outputs import OutputsFile
 from exchange.formats.pictures import open_pictures
 from exchange.formats.scores import read_scores
+from exchange.formats.set_index import SetIndex
 from exchange.formats.text import reporting_encodings
 from listings.picture_files import prepare_picture
 from tests.exchange.formats.samples import read

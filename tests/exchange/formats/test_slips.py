@@ -6,9 +6,9 @@ import pytest
 
 from core.errors import Refusal
 from exchange.formats.listings import Choices, main_file_first
-from exchange.formats.matching import SetIndex
 from exchange.formats.outputs import OutputsFile
 from exchange.formats.scores import read_scores
+from exchange.formats.set_index import SetIndex
 from tests.exchange.formats.samples import as_csv, as_xlsx, as_zip, read, save
 
 IDS = ["001", "002", "003"]
