@@ -6,7 +6,7 @@ from exchange.formats.files import Problem
 from exchange.formats.listings import FORMATS, ColumnRole
 from exchange.models import Upload, UploadFile
 from exchange.previews import FilePreview, NewSystem, Preview, PreviewColumn, PreviewListing
-from web.serializers import serializer_for
+from web.serializers import ByNameField, serializer_for
 
 ProblemSerializer = serializer_for(Problem)
 
@@ -34,15 +34,6 @@ class FilesSerializer(serializers.Serializer):
     files = serializers.ListField(child=serializers.FileField(allow_empty_file=True), allow_empty=False)
 
 
-class ByColumnField(serializers.DictField):
-    """Checks its keys as text too, since no database stores NUL or surrogates."""
-
-    def to_internal_value(self, data: object) -> dict:
-        values = super().to_internal_value(data)
-        serializers.CharField(allow_blank=True).run_validation("".join(values))
-        return values
-
-
 class ChoicesSerializer(serializers.Serializer):
     """Only what is sent changes. An empty value is guessed again."""
 
@@ -59,12 +50,12 @@ class ChoicesSerializer(serializers.Serializer):
     header_row = serializers.IntegerField(
         min_value=0, max_value=limits.ROWS, required=False, allow_null=True, help_text="0 for no header."
     )
-    roles = ByColumnField(
+    roles = ByNameField(
         child=serializers.ChoiceField([role.value for role in ColumnRole]),
         required=False,
         help_text="By column.",
     )
-    systems = ByColumnField(
+    systems = ByNameField(
         child=serializers.CharField(allow_blank=True), required=False, help_text="Names, by a system's key."
     )
     trust_order = serializers.BooleanField(

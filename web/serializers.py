@@ -1,8 +1,17 @@
 import dataclasses
 from collections.abc import Collection
 
-from rest_framework.serializers import Field, Serializer
+from rest_framework.serializers import CharField, DictField, Field, Serializer
 from rest_framework_dataclasses.serializers import DataclassSerializer
+
+
+class ByNameField(DictField):
+    """A dictionary whose keys are checked as text too, since no database stores NUL or surrogates."""
+
+    def to_internal_value(self, data: object) -> dict:
+        values = super().to_internal_value(data)
+        CharField(allow_blank=True).run_validation("".join(values))
+        return values
 
 
 def serializer_for(

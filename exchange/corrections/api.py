@@ -10,21 +10,20 @@ from exchange.corrections.columns import ShownColumn, shown_columns
 from exchange.corrections.details import edit_set
 from exchange.corrections.roles import change_roles
 from exchange.formats.listings import ColumnRole
-from exchange.serializers import ByColumnField
 from listings.access import access_set
 from listings.api import SetSerializer
 from listings.sets import delete_set
-from web.serializers import serializer_for
+from web.serializers import ByNameField, serializer_for
 from worker.api import JobSerializer
 
 SetColumnSerializer = serializer_for(ShownColumn, "SetColumn", without=["name"])
 
 
 class NewRolesSerializer(serializers.Serializer):
-    roles = ByColumnField(
+    roles = ByNameField(
         child=serializers.ChoiceField([role.value for role in ColumnRole]), help_text="By a column's key."
     )
-    names = ByColumnField(
+    names = ByNameField(
         child=serializers.CharField(max_length=200, allow_blank=True),
         required=False,
         help_text="By the key of a column that becomes a system or a field.",
