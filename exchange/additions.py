@@ -36,7 +36,7 @@ from worker.models import Job
 
 
 class Addition:
-    """A reading, as far as it is new to the upload's set. `lacking` is known once `listings()` has ended."""
+    """The listings of a file that its set does not have yet. `lacking` is set when `listings()` ends."""
 
     def __init__(self, opened: OpenUpload, reading: ListingReader) -> None:
         self.listing_set, self.reading = set_of(opened.upload), reading

@@ -147,7 +147,7 @@ def _begin(attempt: Attempt, upload_id: int) -> Upload:
 
 
 def _interrupt_reports(listing_set: ListingSet) -> None:
-    """Scores are no reason to refuse more listings: they go on with the set as it then is."""
+    """Restart the jobs that compute the set's scores, so that they do not keep new listings out."""
     shared = [name for name, kind in KINDS.items() if kind.shared]
     start_over(listing_set.project.jobs.filter(kind__in=shared, arguments__set_id=listing_set.pk))
 
@@ -182,7 +182,7 @@ def _write_outputs(attempt: Attempt, run: Run, ids: list[int], texts: Sequence[s
 
 
 def _write_pictures(attempt: Attempt, listing_set: ListingSet, plan: PicturePlan) -> bool:
-    """Returns whether that found problems which the preview could not show."""
+    """Prepare and store the pictures. Returns whether that found problems that the preview lacked."""
     batch, done, foreseen, total = [], 0, len(plan.problems), len(plan.matches)
     is_fetching = any(is_address(picture.name) for picture in plan.matches.values())
     verb = "Downloading" if is_fetching else "Preparing"
@@ -231,7 +231,7 @@ def attach_pictures(
 def _finish(
     attempt: Attempt, upload: Upload, listing_set: ListingSet, problems: list[Problem], news: bool = False
 ) -> None:
-    """With `news`, the admin is shown the problems before the set."""
+    """Mark the upload as imported. If there are problems that are `news`, the job leads to them."""
     upload.listing_set, upload.imported = listing_set, True
     problems = in_order(problems)
     upload.problems = [asdict(problem) for problem in problems[:MOST_PROBLEMS_KEPT]]

@@ -47,7 +47,7 @@ def name_apart(upload: Upload, files: Iterable[tuple[str, File]]) -> tuple[dict[
 
 
 def _is_correction(upload: Upload, name: str) -> bool:
-    """A set has one file of titles and one picture of a name, but any number of outputs and zips."""
+    """Whether a second file of this name replaces the first. Outputs and zips are kept side by side."""
     if name.lower().endswith((*SUFFIXES, ".zip")):
         return not name.lower().endswith(".zip")
     if upload.kind == Upload.Kind.LISTINGS:

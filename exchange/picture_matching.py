@@ -28,7 +28,7 @@ _DECODING = threading.Semaphore(DECODING_THREADS)
 
 
 class Wanted(NamedTuple):
-    """A listing, as far as its picture goes."""
+    """What is needed of a listing to find its picture."""
 
     row: int | None
     id: str

@@ -74,7 +74,7 @@ class FilePreview:
 
     @property
     def systems_in_rows(self) -> list[NewSystem]:
-        """Those that a column of systems names."""
+        """The systems that are named in a column's cells, and have no column of their own."""
         return [
             system for system in self.systems if all(column.system is not system for column in self.columns)
         ]

@@ -145,7 +145,7 @@ def _write_aligned(file: IO[bytes], columns: list[_Column], rows: Iterator[list[
 
 
 def _distinct_files(columns: list[_Column]) -> list[str]:
-    """Even without their folders, which an upload may lose. The systems "A/B" and "A:B" are both "A_B"."""
+    """File names that differ even if an upload loses their folders. "A/B" and "A:B" both give "A_B"."""
     names, taken = [], {"pictures.txt", "documents.txt"}
     for position, column in enumerate(columns):
         name = column.file_name

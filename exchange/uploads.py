@@ -47,7 +47,7 @@ def start_upload(
 
 
 def add_files(upload: Upload, files: NamedFiles) -> list[str]:
-    """Returns what became of the files whose names were taken."""
+    """Store more files. Returns a note for each whose name the upload had already."""
     require_waiting(upload)
     if not files:
         raise Refusal("Choose a file to upload.")
@@ -80,7 +80,7 @@ def add_files(upload: Upload, files: NamedFiles) -> list[str]:
 
 
 def _ask_again(upload: Upload, new_files: list[str]) -> None:
-    """Whoever vouched for the order of earlier files has not seen these."""
+    """Withdraw `trust_order` when files are added, since it was given for the earlier ones."""
     for name in [ALL_FILES, *new_files] if new_files else []:
         if choices_of(upload, name).trust_order:
             choose(upload, name, {"trust_order": False})
@@ -104,7 +104,7 @@ def _check(upload: Upload, file: UploadFile) -> None:
 
 
 def remove_file(upload: Upload, file_id: int | None) -> None:
-    """Without an id, all the pictures."""
+    """Remove one file or, without an id, all the pictures."""
     require_waiting(upload)
     remove_files(
         upload.files.filter(holds_pictures=True) if file_id is None else upload.files.filter(pk=file_id)

@@ -158,7 +158,7 @@ def _check_runs(listing_set: ListingSet, columns: list[SetColumn]) -> None:
 
 
 def _check_references(listing_set: ListingSet, columns: list[SetColumn]) -> None:
-    """A listing keeps no gaps among its references, so a lone one may have come from any of their columns."""
+    """Refuse to move one of several references if a listing lacks some: which it lacks is not stored."""
     references = [each for each in columns if each.role == ColumnRole.REFERENCE]
     roles = {each.final_role for each in references}
     if len(references) < 2 or roles in ({ColumnRole.REFERENCE}, {ColumnRole.IGNORE}):

@@ -20,16 +20,16 @@ from exchange.formats.set_index import SetIndex
 if TYPE_CHECKING:
     import numpy as np
 
-_OUTPUTS = 400  # that are compared, spread over the file
-_LAST_OUTPUTS = 10  # always among them: a row that was dropped shifts all that follow
-_RIVALS = 1_000  # listings that each is compared with
-_SHARPNESS = 20  # from the cosine of two texts to a log-likelihood
-_LENGTH_SPREAD = 0.2  # of the log of a translation's length, given its title's
+_OUTPUTS = 400  # how many outputs are compared, spread over the file
+_LAST_OUTPUTS = 10  # the last ones are always compared, since a dropped row shifts all that follow
+_RIVALS = 1_000  # how many other listings each output is compared with
+_SHARPNESS = 20  # the factor that turns the cosine of two texts into a log-likelihood
+_LENGTH_SPREAD = 0.2  # how much the log of a translation's length varies, given its title's length
 _ODD = 0.05  # the share of outputs that fit their own title no better than any other
-_CONFIRMING = 6
-_ALLOWANCE = 0.3  # for each output, so that slight misfits do not add up over a long file
+_CONFIRMING = 6  # the sum of weights that confirms an order
+_ALLOWANCE = 0.3  # added to each weight, so that slight misfits do not add up over a long file
 _FEWEST_MISPLACED = 4
-_MISFIT = -3  # of the last outputs together, where a blank line may stand in for a lost one
+_MISFIT = -3  # last outputs that weigh less than this, before a blank line, show that a line was lost
 
 _TOKEN = re.compile(r"\d+|[^\W\d_]+")
 
@@ -90,7 +90,7 @@ class Aligner:
         return weights.tolist()
 
     def _cosines(self, outputs: list[str], rivals: list[str]) -> "np.ndarray":
-        """Of each output with each rival. A gram counts for more the fewer rivals have it."""
+        """The similarity of each output to each rival. An n-gram weighs more the fewer rivals have it."""
         import numpy as np
 
         holders = defaultdict(list)

@@ -27,7 +27,7 @@ def check_size(size: int, name: str) -> None:
 
 
 def blocks_of(stream: Stream, name: str) -> Iterator[bytes]:
-    """Without zero bytes, so that UTF-16 has its punctuation as every other encoding does."""
+    """The file in blocks without zero bytes, so that UTF-16's punctuation looks like ASCII's."""
     size = 0
     for block in iter(partial(stream.read, limits.CELL_BYTES // _BLOCKS_IN_A_CELL), b""):
         check_size(size := size + len(block), name)
@@ -35,7 +35,7 @@ def blocks_of(stream: Stream, name: str) -> Iterator[bytes]:
 
 
 def check_extent(stream: Stream, name: str) -> None:
-    """Of a file of text. A workbook's parts are checked when it is opened."""
+    """Refuse a text file that is too large. A workbook's parts are checked when it is opened."""
     blocks = blocks_of(stream, name)
     first = next(blocks, b"")
     blocks, start = chain([first], blocks), first[:65_536].lstrip(b"\xef\xbb\xbf\xff\xfe")

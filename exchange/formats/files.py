@@ -63,7 +63,7 @@ def names_in_zip(file: IO[bytes]) -> list[str] | None:
 
 
 def check_kind(name: str) -> None:
-    """Some files that people mistake for tables would pass as lines of text, or as a zip of pictures."""
+    """Refuse documents and archives, which would otherwise be read as lines of text or as pictures."""
     for suffixes, advice in _UNREAD_KINDS.items():
         if name.lower().endswith(suffixes):
             raise Refusal(f"{name} {advice}")
@@ -131,5 +131,5 @@ def without_flags(message: str) -> str:
 
 
 def in_order(problems: Iterable[Problem]) -> list[Problem]:
-    """Each once: by row, followed by those that have none."""
+    """The problems without repeats, sorted by row. Those without a row come last."""
     return sorted(dict.fromkeys(problems), key=lambda problem: (problem.row is None, problem.row or 0))

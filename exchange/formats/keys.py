@@ -33,7 +33,7 @@ def find_system_column(table: FileTable) -> int | None:
 
 
 def find_title_column(table: FileTable, index: SetIndex) -> int | None:
-    """By its cells, since a column called "title" may well hold translations."""
+    """Found by its cells, since a column called "title" may well hold translations."""
     rows = list(islice(table.rows(), SAMPLE_ROWS))
     titles = set(index.sources)
     fits = [
@@ -52,7 +52,7 @@ class _Candidate:
     cells: list[str]
     positions: list[int | None]  # of each row's listing
     is_strong: bool  # its cells cannot be the set's ids by chance
-    repeats: bool  # more than a slip would explain, within the rows of one system
+    repeats: bool  # over a fifth of its cells recur within the rows of one system
 
     @property
     def is_named(self) -> bool:
@@ -72,7 +72,7 @@ def names_a_measure(name: str) -> bool:
 
 
 def names_ids(name: str) -> bool:
-    """And not just a counter of rows."""
+    """Whether a column's name says that it holds ids, as “SKU” does and “No.” does not."""
     return bool(_words(name) & _ID_WORDS)
 
 
@@ -100,7 +100,8 @@ def find_id_column(
 ) -> int | None:
     """The column of the set's ids, whatever it is called and wherever it stands. Two that fit are refused.
 
-    Where the table `holds_numbers`, such as scores, an unremarkable column of them is no rival.
+    If the table `holds_numbers` such as scores, small numbers count as ids only in its first column or under
+    a name for ids.
     """
     system_column, rows = find_system_column(table), list(table.rows())
     if len(table.columns) < 2 or not rows:
@@ -165,7 +166,7 @@ def _fits(candidate: _Candidate, systems: list[str], index: SetIndex) -> bool:
 
 
 def _foreign_ids(table: FileTable, columns: list[_Candidate]) -> int | None:
-    """Ids that are not the set's, or line numbers out of order. The rows may then be in any order."""
+    """A column of unknown ids or of shuffled line numbers, which shows that the order cannot be trusted."""
     if (named := table.find(*vocabulary.IDS)) in [each.column for each in columns]:
         return named
     for each in columns:
@@ -178,7 +179,7 @@ def _foreign_ids(table: FileTable, columns: list[_Candidate]) -> int | None:
 
 
 def first_number(cells: Collection[str]) -> int | None:
-    """The lowest, if the cells are all the numbers from one to another, in any order."""
+    """The lowest number, if the cells hold consecutive numbers in any order."""
     numbers = {number for number in map(whole_number, cells) if number is not None}
     is_unbroken = len(numbers) == len(cells) > 0 and max(numbers) - min(numbers) == len(numbers) - 1
     return min(numbers) if is_unbroken else None
@@ -190,7 +191,7 @@ def _agreeing(candidate: _Candidate, titles: Sequence[str], index: SetIndex) -> 
 
 
 def _likeliest(fitting: list[_Candidate]) -> list[_Candidate]:
-    """The candidates that evidence does not tell apart. Those that place the rows alike count as one."""
+    """The best candidates for the column of ids. Those that match all rows alike count as one."""
     fitting = [each for each in fitting if each.is_strong] or fitting
     if any(each.is_named and not each.repeats for each in fitting):
         fitting = [each for each in fitting if not each.repeats]  # such as the ids of documents
@@ -251,7 +252,7 @@ def _question(
 
 
 def placing(row: Row, position: int | None, index: SetIndex) -> str:
-    """Where a row would go, for someone who has to judge that."""
+    """A sentence that shows the user which listing a row would go to."""
     text = max((cell for cell in row.cells if not index.has_title(cell)), key=len, default="")[:80]
     return (
         f"“{text}” is left out."

@@ -48,14 +48,14 @@ class Matcher:
         return self._by_line(rows)
 
     def _are_enough(self, positions: list[int | None]) -> bool:
-        """A file may cover a part of the set, or a larger set that this one was split from."""
+        """Whether at least half match. A file may cover a part of the set, or more than the set."""
         return (len(positions) - positions.count(None)) * 2 >= min(len(positions), len(self.index.ids))
 
     def _may_be_counts(self, rows: list[Row], column: int) -> bool:
         return all(may_be_a_count(row.cells[column] or "0", len(self.index.ids)) for row in rows)
 
     def _check_ids(self, rows: list[Row], positions: list[int | None], column: int) -> None:
-        """With no titles to confirm them, numbers that fit only in part may be another numbering."""
+        """Refuse ids that are not the set's, or that count from another number than the set's do."""
         if None not in positions:
             return
         name, ids = self.table.name, self.index.ids

@@ -43,7 +43,7 @@ def read_metric_output(file: InputFile, text: str, index: SetIndex) -> MetricOut
 
 
 def _comet_lines(file: InputFile, lines: list[tuple[int, str]]) -> MetricOutput | None:
-    """Several systems take turns. The log's other lines and the systems' means are passed over."""
+    """Read the segments' scores that `comet-score` prints, passing over its other lines."""
     segments: dict[str, dict[int, float | None]] = {}
     for number, line in lines:
         if "segment " in line.lower() and (parts := _COMET_LINE.match(line[:1000])):
@@ -66,7 +66,7 @@ def _comet_lines(file: InputFile, lines: list[tuple[int, str]]) -> MetricOutput 
 
 
 def _comet_json(file: InputFile, text: str, index: SetIndex) -> MetricOutput | None:
-    """Of `--to_json`, which has the source texts too."""
+    """Read what `comet-score --to_json` writes, and check its source texts against the titles."""
     try:
         given: dict[str, list[dict[str, Any]]] = json.loads(text)
         systems = {

@@ -35,18 +35,18 @@ class TextColumn(ColumnProfile):
 
     @property
     def is_called_output(self) -> bool:
-        """Or anything else in the target language: a translation, a reference."""
+        """Whether it is named as an output, a translation or a reference."""
         return self.name.base in {*vocabulary.OUTPUTS, *vocabulary.TRANSLATIONS, *vocabulary.REFERENCES}
 
     def is_called_translation(self, index: SetIndex) -> bool:
-        """By a person or by a system."""
+        """Whether it is named as a translation, which a person or a system may have written."""
         in_target = self.name.language == (base_language(index.target_language) or "de")
         is_named = self.name.base in vocabulary.TRANSLATIONS or (in_target and self.name.base in _TITLES)
         return not self.stated_role and is_named and not self.name.numbered
 
 
 def text_columns(table: FileTable, index: SetIndex) -> list[TextColumn]:
-    """Those that hold words, and are not named as something other than titles or their translations."""
+    """The columns of words that could be titles or translations, to judge by their names."""
     rows = list(islice(table.rows(), SAMPLE_ROWS))
     columns = [
         TextColumn.of(name, [row.cells[at] for row in rows], position=at)
@@ -74,7 +74,7 @@ def is_like_titles(column: TextColumn, index: SetIndex) -> bool:
 
 
 def title_column(table: FileTable, index: SetIndex, texts: list[TextColumn]) -> int | None:
-    """The set's titles, even if they were edited on the way, or a column that is named so beside outputs."""
+    """The column with the set's titles, even if they were edited, or else the one that is named so."""
     if (found := find_title_column(table, index)) is not None or len(texts) < 2:
         return found
     plain = [
@@ -94,7 +94,7 @@ def title_column(table: FileTable, index: SetIndex, texts: list[TextColumn]) -> 
 
 
 def in_another_language(column: TextColumn, index: SetIndex) -> bool:
-    """`title_fr` is, but models' names hold such codes too: `opus-mt-en-de`, `gemma-2-9b-it`."""
+    """Whether its name states another language, as `title_fr` does and `gemma-2-9b-it` does not."""
     bases = {*_TITLES, *vocabulary.TRANSLATIONS, *vocabulary.REFERENCES}
     target = base_language(index.target_language)
     named = {CODES[word] for word in column.name.words if word in CODES}

@@ -54,7 +54,7 @@ class MatchedOutputs:
 
 
 class OutputsFile:
-    """Opening and reading are apart, so that a preview can offer the columns even when reading fails."""
+    """A file of outputs. Opening it is a step of its own, so a preview has its columns if `read` fails."""
 
     def __init__(self, file: InputFile, index: SetIndex, choices: Choices | None = None) -> None:
         self.file, self.index, self.choices = file, index, choices or Choices()
@@ -116,7 +116,7 @@ class OutputsFile:
             self.roles[each.position] = ColumnRole.OUTPUT
 
     def _settle_by_texts(self) -> None:
-        """Where the ids leave a question or are not the set's, the outputs may bear out one reading alone."""
+        """If the column of ids is in doubt, take the one reading that the outputs' texts confirm."""
         columns, guessed = self.table.columns, self.roles
         if self._question:
             ways = [each.roles for each in self._question.alternatives]
@@ -154,7 +154,7 @@ class OutputsFile:
         return self._aligner.judge(self._outputs_in(roles.index(ColumnRole.OUTPUT), placed)).is_confirmed
 
     def _outputs_among(self, free: list[TextColumn], has_reference: bool) -> list[TextColumn]:
-        """Beside systems, a lone "target" is a reference. Without any, it is what a vendor sends back."""
+        """The columns of outputs. One called "target" is a reference if others hold systems' outputs."""
         references = [each for each in free if each.is_called_reference]
         outputs = [each for each in free if each not in references]
         targets = [each for each in outputs if each.is_called_translation(self.index)]
@@ -165,7 +165,7 @@ class OutputsFile:
         return outputs if outputs or self._notes else references
 
     def _without_stored(self, texts: list[TextColumn], free: list[TextColumn]) -> list[TextColumn]:
-        """A table that was exported from the set comes back with the set's own columns beside the new."""
+        """Leave out the columns whose texts the set has already, as when its own export comes back."""
         try:
             placed = self._matcher(self.roles).match(list(self.table.rows()))
         except Refusal:
@@ -288,6 +288,6 @@ class OutputsFile:
 
 
 def _kept(read: Callable[[], Iterator[Row]]) -> Callable[[], Iterator[Row]]:
-    """Finding the ids needs every row, and so does matching. The file is parsed for the first of them."""
+    """Parse the rows only once, since finding the ids and matching both read all of them."""
     rows = cache(lambda: list(read()))
     return lambda: iter(rows())

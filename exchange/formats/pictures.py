@@ -76,7 +76,7 @@ def check_zip(name: str, file: IO[bytes]) -> None:
 
 
 def is_clutter(name: str) -> bool:
-    """What operating systems leave in folders and zips."""
+    """Whether an operating system left this file in a folder or a zip, as it does Thumbs.db."""
     return bool(_CLUTTER.search(name))
 
 
@@ -132,7 +132,7 @@ class PictureIndex:
                 self._by_tail[tail].append(picture)
 
     def count(self, name: str) -> int:
-        """The pictures that have this name, with all its folders."""
+        """How many pictures have this name, including every folder in it."""
         return len(self._by_tail.get(_tails(path_of(name))[-1], ()))
 
     def find(self, wanted: str, named: NamedPictures | None = None) -> PictureFile | None:
@@ -188,7 +188,7 @@ def path_of(name: str) -> tuple[str, ...]:
 
 
 def _folder_pairs(a: tuple[str, ...], b: tuple[str, ...]) -> list[tuple[str, str]]:
-    """From the files upwards."""
+    """The folders of two paths side by side, starting with those that hold the files."""
     return list(zip(reversed(a[:-1]), reversed(b[:-1]), strict=False))
 
 

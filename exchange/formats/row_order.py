@@ -1,6 +1,7 @@
-"""Rows that are placed by their order or by a running number, which prove nothing.
+"""Checks on rows that are matched to listings only by their order or by a running number.
 
-The texts must then bear the placing out, or the user is asked.
+A sorted or renumbered file looks just like a right one, so the texts must confirm the matching. Where there
+is a reason for doubt, the user is asked.
 """
 
 from collections.abc import Collection, Sequence
@@ -22,7 +23,7 @@ _TRANSLATIONS = {*vocabulary.REFERENCES, *vocabulary.TRANSLATIONS, *vocabulary.O
 
 
 def unexplained_keys(matcher: Matcher, rows: list[Row], spare: Collection[int]) -> list[ColumnProfile]:
-    """Those of the `spare` columns that could tell the listings apart, where only the order does."""
+    """The `spare` columns that look like a key, in a file that is matched by its order instead."""
     if matcher.method == "by title" or (matcher.method == "by id" and not is_running_number(matcher, rows)):
         return []
     sample = rows[:SAMPLE_ROWS]
@@ -73,7 +74,7 @@ def line_column(name: str, texts: Sequence[str | None], index: SetIndex, alignme
 
 
 def may_be_renumbered(matcher: Matcher, rows: list[Row]) -> bool:
-    """Whether following a running number is anything other than going line by line."""
+    """Whether the ids are a running number that does not give each listing its own line, as in a part."""
     if matcher.id is None or not is_running_number(matcher, rows):
         return False
     positions = [matcher.index.position_of(row.cells[matcher.id]) for row in rows]
@@ -102,7 +103,10 @@ def require_evidence(
     alignments: list[Alignment],
     unchosen: Collection[int],
 ) -> None:
-    """`unchosen` are the id's column and the unused ones, as far as the user has not said what they hold."""
+    """Ask about a renumbered file, or one with an unknown key, unless its texts confirm the matching.
+
+    `unchosen` are the id's column and the unused ones, if the user has not chosen their roles.
+    """
     if not any(outputs):
         return
     example = goes_to(outputs, max(at for at, text in enumerate(outputs) if text), matcher.index)

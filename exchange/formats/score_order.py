@@ -1,4 +1,4 @@
-"""Whether scores stand beside the right listings. Numbers cannot show that, so the set's runs must."""
+"""Checks that scores go to the right listings, by comparing texts beside them with the set's outputs."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -33,7 +33,7 @@ class ScoreOrder:
         return False
 
     def _outputs_confirm(self, placed: list[Row | None]) -> bool:
-        """Whether each row has its own listing's translation. Those of other listings are asked about."""
+        """Whether each row holds its own listing's translation. Asks if several hold another listing's."""
         rows = [(position, row) for position, row in enumerate(placed) if row]
         is_confirmed = False
         for column in self._text_columns:
@@ -72,7 +72,7 @@ class ScoreOrder:
 
     @cached_property
     def _homes(self) -> dict[str, set[int]]:
-        """For those of the file's texts that the set has as translations, the listings' positions."""
+        """For each text of the file that is a stored translation, the positions of its listings."""
         rows = self.matcher.table.rows()
         texts = {_spaced(row.cells[at]) for row in rows for at in self._text_columns} - {""}
         homes = defaultdict(set)

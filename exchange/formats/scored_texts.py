@@ -117,7 +117,7 @@ def _is_known(header: str) -> bool:
 
 
 def _of_lines(name: str, lines: list[str], role: ColumnRole) -> Texts:
-    """A tab in some lines is text. In all, it parts several references, as sacreBLEU's do, or an id."""
+    """Tabs are text, unless every line has one. They then part an id or several references."""
     rows = [line.split("\t") for line in lines]
     if not "".join(lines).strip() or any(len(row) == 1 and row[0].strip() for row in rows):
         return Texts(name, {"": lines})

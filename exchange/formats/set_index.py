@@ -1,4 +1,4 @@
-"""A set's ids and titles, and how to know them again in a file that others have worked on."""
+"""A set's ids and titles, and how to recognise them in a file whose spelling of them has changed."""
 
 import re
 import unicodedata
@@ -38,7 +38,7 @@ class SetIndex:
     stored: Callable[[], Iterable[StoredColumn]] = tuple  # called only when needed: it reads every output
 
     def position_of(self, cell: str) -> int | None:
-        """Of the listing with this id, even if it has lost its punctuation or was taken for a number."""
+        """The position of the listing with this id, even if it lost its punctuation or became a number."""
         if (position := self._by_id.get(cell)) is not None:
             return position
         if len(cell) > self._longest_spelling:
@@ -98,7 +98,7 @@ class SetIndex:
 
 
 def _squeezed(text: str) -> bytes:
-    """The same for texts that are loosely the same, and much quicker: most cells are no titles."""
+    """A quick stand-in for `loosely`, to rule out the many cells that are no titles."""
     return (text if text.isascii() else loosely(text)).encode().translate(None, _PUNCTUATION).lower()
 
 
@@ -107,18 +107,18 @@ def _bare(id: str) -> str:
 
 
 def may_be_a_count(text: str, listings: int) -> bool:
-    """Whether a text is a number such as rows, words and pictures are counted with, and so a weak id."""
+    """Whether a text is a small whole number, which may count rows or words rather than be an id."""
     number = whole_number(text)
     return number is not None and number <= max(1_000, 2 * listings)
 
 
 def whole_number(text: str) -> int | None:
-    """None for 007, which nobody counts with."""
+    """The number in `7` or `7.0`. `007` gives None, since it is an id and not a count."""
     return int(number[1]) if (number := _PLAIN_NUMBER.fullmatch(text)) else None
 
 
 def loosely(title: str) -> str:
-    """A title that comes back from a vendor may have lost its case, spacing or quotation marks."""
+    """A title without its case, spacing and punctuation, which a vendor's tools may have changed."""
     letters = ""
     for word in _WORD.findall(unicodedata.normalize("NFKC", title)):
         # 1/2 inch is not 12 inch.

@@ -1,4 +1,7 @@
-"""A file about a set's listings as a table. The set tells a header from a row, and a cell from a line."""
+"""Opening a file of outputs or scores as a table.
+
+The set's ids, titles and size show whether the first row is a header, and whether commas part cells.
+"""
 
 import csv
 import re
@@ -102,7 +105,7 @@ def _has_keys(table: FileTable, index: SetIndex) -> bool:
 
 
 def _as_lines(file: InputFile, table: FileTable, index: SetIndex, choices: Choices) -> FileTable:
-    """A text file without ids, titles or known names: whole lines, or cells?"""
+    """Read a file without ids, titles or known names as whole lines or as cells, or ask which is meant."""
     try:
         lines = _one_column(file, index, choices)
     except Refusal:
@@ -133,7 +136,7 @@ def _has_a_line_each(lines: FileTable, index: SetIndex) -> bool:
 
 
 def _is_prose(lines: FileTable, separators: str) -> bool:
-    """People put a space after a comma, or a digit on both sides. Programs do neither between cells."""
+    """Whether the commas are punctuation: most have a space after them, or a digit on both sides."""
     if lines.header_row and len(lines.columns[0].split(separators[0])) > 1:
         return False
     marks = f"[{re.escape(separators)}]"
