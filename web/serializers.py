@@ -8,7 +8,7 @@ from rest_framework_dataclasses.serializers import DataclassSerializer
 class ByNameField(DictField):
     """A dictionary whose keys are checked as text too, since no database stores NUL or surrogates."""
 
-    def to_internal_value(self, data: object) -> dict:
+    def to_internal_value(self, data: dict) -> dict:
         values = super().to_internal_value(data)
         CharField(allow_blank=True).run_validation("".join(values))
         return values
