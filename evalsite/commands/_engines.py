@@ -67,14 +67,6 @@ def read_beside(path: Path, source: Path, sources: Sequence[str], encoding: str 
     return lines[: len(sources)] + [""] * (len(sources) - len(lines))
 
 
-def warn_of_overlap(path: Path, positions: Sequence[int]) -> None:
-    if positions:
-        say(
-            f"Warning: the training data has {len(positions):,} of the lines of {path.name} "
-            f"(the first is line {positions[0] + 1}). Scores on them flatter the system."
-        )
-
-
 def say(message: str) -> None:
     tqdm.write(message, file=sys.stderr)
 

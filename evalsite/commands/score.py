@@ -22,7 +22,7 @@ from translation.metrics import DEFAULT, METRICS, Metric, Settings, load
 from translation.metrics.base import given
 from translation.metrics.invented import InventedWord, invented_words, vocabulary
 from translation.metrics.report import Report, SystemScore, as_json, as_text
-from translation.metrics.significance import SEED, TRIALS, compare, summarise
+from translation.metrics.significance import CONFIDENCE, SEED, TRIALS, compare, summarise
 from translation.metrics.text.tokenisers import CHINESE, JAPANESE
 
 DEFAULT_LANGUAGE = "de"
@@ -60,7 +60,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     switch("--paper", "lower-case and tokenise for BLEU, chrF and TER too, as the papers do")
     switch("--tokenized", "the files are tokenised already: split at white space only")
     switch("--sentences", "give each listing's score too")
-    switch("--significance", "test each pair of systems, and give 95%% intervals")
+    switch("--significance", f"test each pair of systems, and give {CONFIDENCE:.0%}% intervals")
     parser.add_argument(
         "--trials", type=_between(1, MAX_TRIALS), default=TRIALS, help="of each test (default: %(default)s)"
     )
@@ -85,7 +85,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    # Scoring makes no cycles, and the collector would only walk numba's many objects, here and at exit.
+    # Scoring creates no reference cycles, so garbage collection would only waste time on numba's objects.
     atexit.register(gc.freeze)
     gc.disable()
     try:
@@ -119,19 +119,10 @@ def _report(arguments: argparse.Namespace) -> Report:
     for name, metric in metrics.items() if arguments.significance else ():
         statistics = {system: [run.statistics for run in results[system][name].runs] for system in systems}
         comparisons[name] = compare(metric, statistics, trials=arguments.trials, seed=arguments.seed)
-    notes = [
-        *inputs.notes,
-        *_notes_on_texts(references, systems, settings),
-        *inputs.unconfirmed,
-        *(
-            note
-            for name, metric in metrics.items()
-            for note in metric.notes_on(
-                [run.statistics for each in results.values() for run in each[name].runs]
-            )
-        ),
-        *(n for m in metrics.values() for n in m.notes()),
-    ]
+    notes = [*inputs.notes, *_notes_on_texts(references, systems, settings), *inputs.unconfirmed]
+    for name, metric in metrics.items():
+        notes += metric.notes_on([run.statistics for each in results.values() for run in each[name].runs])
+    notes += [note for metric in metrics.values() for note in metric.notes()]
     if not arguments.language and any(metric.depends_on_language for metric in metrics.values()):
         notes.append(f"The target language is taken to be {DEFAULT_LANGUAGE}. Name another with --language.")
     return Report(metrics, results, comparisons, _invented(arguments, references, systems, settings), notes)

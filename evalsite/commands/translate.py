@@ -12,7 +12,6 @@ from evalsite.commands._engines import (
     progress_bars,
     read_pictures,
     say,
-    warn_of_overlap,
 )
 from exchange.formats.lines import read_lines
 from translation.engines.overlap import seen_by_model
@@ -52,10 +51,13 @@ def run(arguments: argparse.Namespace) -> None:
     pictures = read_pictures(images, arguments.source, sources, arguments.encoding)
     if arguments.shuffle_images:
         pictures = shuffle_pictures(pictures, arguments.seed)
-    warn_of_overlap(arguments.source, seen_by_model(arguments.model, sources))
-    if arguments.reference:
-        references = read_lines(arguments.reference, arguments.encoding)
-        warn_of_overlap(arguments.reference, seen_by_model(arguments.model, references))
+    references = read_lines(arguments.reference, arguments.encoding) if arguments.reference else []
+    for path, lines in ((arguments.source, sources), (arguments.reference, references)):
+        if seen := seen_by_model(arguments.model, lines):
+            say(
+                f"Warning: the training data has {len(seen):,} of the lines of {path.name} "
+                f"(the first is line {seen[0] + 1}). Scores on them flatter the system."
+            )
 
     with progress_bars() as progress:
         outputs = model.translate(sources, pictures, progress)

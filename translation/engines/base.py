@@ -58,7 +58,7 @@ class Monitor:
     point: Callable[[CurvePoint], None] = lambda point: None
     # The work folder is complete and stays unchanged until this returns, so it can be copied elsewhere.
     checkpoint: Callable[[], None] = lambda: None
-    # Training goes on from a checkpoint. One of other data or settings is passed over.
+    # Called when training goes on from a checkpoint. A checkpoint of other data or settings is not used.
     resumed: Callable[[], None] = lambda: None
 
 

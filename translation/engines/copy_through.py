@@ -84,8 +84,6 @@ class Lexicon:
 
 @dataclass(frozen=True, slots=True)
 class OutputToken:
-    """A token of the output."""
-
     token: str
     source: range
     phrase: int  # the same for the tokens of one link
@@ -95,18 +93,14 @@ class OutputToken:
 
 def carry_over(sentence: Sentence, hypothesis: Hypothesis) -> list[OutputToken]:
     """The hypothesis, with every kept token of the sentence in it."""
+    attentions = hypothesis.attentions or [None] * len(hypothesis.tokens)
     output = [
-        OutputToken(
-            hypothesis.tokens[i],
-            link.source,
-            phrase,
-            hypothesis.attentions[i] if hypothesis.attentions else None,
-        )
+        OutputToken(hypothesis.tokens[i], link.source, phrase, attentions[i])
         for phrase, link in enumerate(hypothesis.links)
         for i in link.target
     ]
     kept = sorted(sentence.kept)
-    # Linked copies are claimed first, so that one token cannot stand for two equal ones.
+    # Aligned copies are matched first, so that a word which the source has twice gets the right one.
     unlinked = [p for p in kept if not _claim(output, sentence.tokens[p], p, linked=True)]
     missing = [p for p in unlinked if not _claim(output, sentence.tokens[p], p, linked=False)]
     for phrase, position in zip(count(len(hypothesis.links)), missing):
@@ -126,7 +120,7 @@ def _claim(output: list[OutputToken], token: str, position: int, *, linked: bool
 
 
 def _slice_for(output: list[OutputToken], source: range) -> slice:
-    """In place of a word written for this source alone, or else after the nearest earlier word's phrase."""
+    """Where a missing word goes: over its own translation, or else after the phrase of the word before."""
     for i, written in enumerate(output):
         if written.source == source and written.copy_of is None:
             return slice(i, i + 1)

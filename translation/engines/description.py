@@ -1,6 +1,6 @@
 """What forms and commands know of an engine. Nothing here imports torch or numba."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from importlib.util import find_spec
@@ -70,8 +70,10 @@ class Engine:
 
     def settings(self, options: Mapping[str, object]) -> Settings:
         """Check the chosen options and fill in the defaults."""
-        names = [option.name for option in self.options]
-        for name in options:
-            if name not in names:
-                raise Refusal(f"{self.label} has no option {name!r}. Its options are {', '.join(names)}.")
+        self.require_known(options, self.options)
         return {option.name: option.check(options.get(option.name)) for option in self.options}
+
+    def require_known(self, chosen: Iterable[str], offered: Iterable[Option]) -> None:
+        names = [option.name for option in offered]
+        if unknown := [name for name in chosen if name not in names]:
+            raise Refusal(f"{self.label} has no option {unknown[0]!r}. Its options are {', '.join(names)}.")

@@ -19,7 +19,7 @@ CURLY_PAIRS = (("„", "“"), ("„", "”"), ("“", "”"))
 @dataclass(frozen=True)
 class Casing:
     forms: dict[str, str]  # each token's commonest spelling inside a sentence
-    after: dict[str, str]  # where that differs after some token, by "previous token"
+    after: dict[str, str]  # spellings that are commoner after a certain token, keyed by both tokens
     capitalized: bool  # sentences begin with a capital
 
     @classmethod
@@ -41,8 +41,8 @@ class Casing:
             for form, times in spellings.most_common(1)
             if times > spellings[forms[token]]
         }
-        capitals = sum(words[0].text[0].isupper() - words[0].text[0].islower() for words in lines if words)
-        return cls(forms, after, capitalized=capitals > 0)
+        initials = [words[0].text[0] for words in lines if words]
+        return cls(forms, after, sum(map(str.isupper, initials)) > sum(map(str.islower, initials)))
 
     def restore(self, output: Sequence[OutputToken], source: Sequence[Word]) -> list[str]:
         tokens = [written.token for written in output]
@@ -121,20 +121,12 @@ class Spacing:
             elif position is not None and token[0] == "'" and token[1:].isalpha():  # as in Levi's
                 closes = closes or source[position].glued
             space = space_after and not closes
-            if (
-                i
-                and position
-                and _origin(output[i - 1], source) == position - 1
-                and _carried(output[i - 1 : i + 1])
-            ):
-                space = not source[position].glued
+            # Two copied words that were neighbours in the source are spaced as they were there.
+            if i and written.copy_of and output[i - 1].copy_of == written.copy_of - 1:
+                space = not source[written.copy_of].glued
             line += f" {text}" if space else text
             space_after = not opens
         return line
-
-
-def _carried(neighbours: Sequence[OutputToken]) -> bool:
-    return all(written.copy_of is not None for written in neighbours)
 
 
 def _origin(written: OutputToken, source: Sequence[Word]) -> int | None:

@@ -14,7 +14,7 @@ from safetensors.numpy import load_file, save_file
 
 @contextmanager
 def replacing(path: Path, *, shared: bool = False) -> Iterator[Path]:
-    """Yield a path that takes the place of `path` once it is whole. `shared`: others may write it too."""
+    """Yield a temporary path that replaces `path` at the end. If `shared`, several may write at once."""
     partial = path.with_name(f"{path.name}.{uuid4().hex}.partial" if shared else f"{path.name}.partial")
     try:
         yield partial

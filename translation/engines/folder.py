@@ -54,7 +54,7 @@ class Record:
     monolingual_lines: int
     dev_bleu: float
     files: dict[str, str]  # name to SHA-256
-    # For having a line of the dev or test data. Models of release 1.0.0 lack these, and left nothing out.
+    # Left out for sharing a line with the dev or test data. Models of release 1.0.0 lack these fields.
     left_out_pairs: int = 0
     left_out_monolingual_lines: int = 0
     left_out_dev_pairs: int = 0
@@ -92,14 +92,10 @@ def check_folder(folder: Path) -> Record:
 def check_replaceable(folder: Path, *, ignoring: Path) -> None:
     if folder.exists() and not folder.is_dir():
         raise Refusal(f"{folder} is a file. A model is a folder: choose another name.")
-    if (
-        folder.is_dir()
-        and not (folder / RECORD).exists()
-        and any(path != ignoring for path in folder.iterdir())
-    ):
-        raise Refusal(f"{folder} holds other files. Choose a new or empty folder for the model.")
     if (folder / RECORD).exists():
         read_record(folder)
+    elif folder.is_dir() and any(path != ignoring for path in folder.iterdir()):
+        raise Refusal(f"{folder} holds other files. Choose a new or empty folder for the model.")
 
 
 def publish(record: Record, staging: Path, folder: Path) -> None:

@@ -15,7 +15,7 @@ MOST_HELD_OUT = 1000
 
 
 class PairIndex:
-    """Finds the pairs that have a line on either side. A stock title does not count as a pair's source."""
+    """Finds the pairs that have a line on either side. Sources that are `stock_titles` are ignored."""
 
     def __init__(self, pairs: Sequence[Pair], stock: set[str] | None = None) -> None:
         self.pairs = pairs
@@ -38,9 +38,9 @@ class LeftOut:
     pairs: int
     monolingual_lines: int
     dev_pairs: int
-    # The dev data was the training data over again, so some training pairs have taken its place.
+    # The dev data was a copy of the training data, so some training pairs were held out instead.
     dev_replaced: bool
-    dev_is_learned: bool  # the same, but there were too few to take its place
+    dev_is_learned: bool  # it was such a copy, but there were too few pairs to hold any out
 
     @property
     def sentences(self) -> list[str]:
@@ -52,7 +52,9 @@ class LeftOut:
         }
         found = []
         if self.dev_replaced:
-            found.append("The dev data has all the training pairs, so a tenth of them is held out instead.")
+            found.append(
+                f"The dev data has all training pairs, so {HELD_OUT_SHARE:.0%} are held out instead."
+            )
         if self.dev_is_learned:
             found.append("The dev data has all of the few training pairs, so dev BLEU flatters the model.")
         if what := listed([counted(count, noun) for noun, count in counts.items() if count]):
@@ -78,7 +80,7 @@ def without_test_lines(data: TrainingData) -> tuple[TrainingData, LeftOut]:
         dev = held_out_pairs(untested, data.seed)
         unwanted = test | line_keys(lines_of_pairs(dev))
     elif is_copy:
-        # A handful of lines, with which somebody tries an engine out, has no tenth to hold out.
+        # Somebody is trying an engine on a handful of lines, so they serve for training and as dev data.
         unwanted = test
     pairs = index.without(unwanted)
     monolingual = [line for line in data.monolingual if line_key(line) not in unwanted]
@@ -92,13 +94,16 @@ def without_test_lines(data: TrainingData) -> tuple[TrainingData, LeftOut]:
     return replace(data, pairs=pairs, dev=dev, monolingual=monolingual), left_out
 
 
+def held_out_size(listings: int) -> int:
+    return max(1, min(MOST_HELD_OUT, int(listings * HELD_OUT_SHARE)))
+
+
 def held_out_pairs(pairs: Sequence[Pair], seed: int) -> list[Pair]:
-    """Dev pairs: one for each of a tenth of the real titles."""
+    """Dev pairs drawn from the real training pairs, each with a different source."""
     real = {pair.source: pair for pair in reversed(pairs) if not pair.synthetic}
     if len(real) < 2:
         raise FinalRefusal(
             "There are too few different listings to hold any out. Add more, or give dev data of its own."
         )
-    size = max(1, min(MOST_HELD_OUT, int(len(real) * HELD_OUT_SHARE)))
-    held = set(Random(seed).sample(sorted(real), size))
+    held = set(Random(seed).sample(sorted(real), held_out_size(len(real))))
     return [pair for title, pair in real.items() if title in held]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
+from core.batches import batched
 from core.errors import Refusal
 from core.progress import Progress, silent
 from translation.engines import get_engine
@@ -57,21 +58,16 @@ class Model:
         source_words: list[str] = []
         words: list[ExplainedWord] = []
         phrases = []
-        for part in line:
+        for passage in line:
             offset = len(source_words)
-            source_words += [word.text for word in part.source]
-            for _, group in groupby(
-                zip(part.output, part.words, strict=True), key=lambda pair: pair[0].phrase
-            ):
-                written, texts = zip(*group, strict=True)
-                span = range(offset + written[0].source.start, offset + written[0].source.stop)
-                link = Link(span, range(len(words), len(words) + len(texts)))
-                phrases.append(
-                    PhrasePair(" ".join(source_words[span.start : span.stop]), " ".join(texts), link)
-                )
-                words += [
-                    ExplainedWord(text, token.attention) for token, text in zip(written, texts, strict=True)
-                ]
+            source_words += [word.text for word in passage.source]
+            spelled = zip(passage.output, passage.words, strict=True)
+            for _, group in groupby(spelled, key=lambda pair: pair[0].phrase):
+                tokens, texts = zip(*group, strict=True)
+                start, stop = offset + tokens[0].source.start, offset + tokens[0].source.stop
+                link = Link(range(start, stop), range(len(words), len(words) + len(texts)))
+                phrases.append(PhrasePair(" ".join(source_words[start:stop]), " ".join(texts), link))
+                words += map(ExplainedWord, texts, (token.attention for token in tokens))
         return Explanation(_join(line), tuple(source_words), tuple(words), tuple(phrases))
 
     def _translate(
@@ -90,22 +86,15 @@ class Model:
             pictures = [None] * len(sources)
         self.fetch(pictures, progress)
         lines: list[list[Passage]] = [[] for _ in sources]
-        for first in range(0, len(sources), CHUNK):
-            numbers = range(first, min(first + CHUNK, len(sources)))
-            pending = [
-                (number, words) for number in numbers for words in parts(self.pipeline.split(sources[number]))
-            ]
-            for start in range(0, len(pending), CHUNK):
-                chunk = pending[start : start + CHUNK]
-                progress(chunk[0][0], len(sources), "Translating")
-                sentences = [self.pipeline.sentence(words, pictures[number]) for number, words in chunk]
-                hypotheses = self.decoder.decode(sentences, explain=explain)
-                for (number, words), sentence, hypothesis in zip(chunk, sentences, hypotheses, strict=True):
-                    output = carry_over(sentence, hypothesis)
-                    texts = self.pipeline.spell(output, words)
-                    lines[number].append(
-                        Passage(words, output, texts, self.pipeline.join(texts, output, words))
-                    )
+        numbered = enumerate(map(self.pipeline.split, sources))
+        for chunk in batched(((number, words) for number, line in numbered for words in parts(line)), CHUNK):
+            progress(chunk[0][0], len(sources), "Translating")
+            sentences = [self.pipeline.sentence(words, pictures[number]) for number, words in chunk]
+            hypotheses = self.decoder.decode(sentences, explain=explain)
+            for (number, words), sentence, hypothesis in zip(chunk, sentences, hypotheses, strict=True):
+                output = carry_over(sentence, hypothesis)
+                texts = self.pipeline.spell(output, words)
+                lines[number].append(Passage(words, output, texts, self.pipeline.join(texts, output, words)))
         progress(len(sources), len(sources), "Translating")
         return lines
 
@@ -136,4 +125,4 @@ def load(folder: Path, options: Mapping[str, object] | None = None) -> Model:
 
 
 def _join(line: Sequence[Passage]) -> str:
-    return " ".join(part.text for part in line if part.text)
+    return " ".join(passage.text for passage in line if passage.text)

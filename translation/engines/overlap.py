@@ -13,7 +13,7 @@ from translation.engines.base import Pair, TrainingData
 from translation.engines.files import read_arrays, write_arrays
 from translation.engines.folder import SEEN, damaged
 
-# More translations of one source than a listing has references.
+# A source with this many different translations is a stock title. No listing has so many references.
 STOCK_TRANSLATIONS = 10
 _NOT_A_LETTER = re.compile(r"\W+")
 
@@ -35,7 +35,7 @@ def lines_of_pairs(pairs: Iterable[Pair]) -> list[str]:
 
 
 def stock_titles(pairs: Iterable[Pair]) -> set[str]:
-    """The keys of sources such as "Item, as pictured", which stand for many products and give none away."""
+    """The keys of sources such as "Item, as pictured", which many unrelated products share."""
     translations = defaultdict(set)
     for pair in pairs:
         translations[line_key(pair.source)].add(line_key(pair.target))

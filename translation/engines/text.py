@@ -1,4 +1,4 @@
-"""The one text pipeline. All engines read and write through it, so formatting gives no system away."""
+"""The one text pipeline. All engines use it, so annotators cannot tell systems apart by formatting."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from core.progress import Progress, silent
 from translation.engines.base import MAX_TOKENS, Corpus, Pair, Sentence, Tokens, TrainingData, TrainingExample
 from translation.engines.copy_through import Lexicon, OutputToken
 from translation.engines.detokenise import SENTENCE_ENDS, Casing, Spacing
-from translation.engines.tokenise import Word, split_raw, split_tokenized
+from translation.engines.tokenise import Word, split_words
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class TextPipeline:
     spacing: Spacing
 
     def split(self, line: str) -> list[Word]:
-        return _split(line, self.source_language, self.tokenized)
+        return split_words(line, self.source_language, self.tokenized)
 
     def sentence(self, words: Sequence[Word], picture: Path | None = None) -> Sentence:
         return Sentence(
@@ -63,7 +63,7 @@ class TextPipeline:
 
 def tokenize(line: str, language: str, *, tokenized: bool = False) -> Tokens:
     """A line as engines see it: normalised, split by Moses' rules and lower-cased."""
-    return _tokens(_split(line, language, tokenized))
+    return _tokens(split_words(line, language, tokenized))
 
 
 def prepare(data: TrainingData, progress: Progress = silent) -> tuple[TextPipeline, Corpus]:
@@ -72,7 +72,7 @@ def prepare(data: TrainingData, progress: Progress = silent) -> tuple[TextPipeli
     shared: dict[Word, Word] = {}  # one object for each distinct word keeps a large corpus small
 
     def split(line: str, language: str) -> list[Word]:
-        return [shared.setdefault(word, word) for word in _split(line, language, data.tokenized)]
+        return [shared.setdefault(word, word) for word in split_words(line, language, data.tokenized)]
 
     def report(done: int) -> None:
         if done % 500 == 0:
@@ -82,10 +82,8 @@ def prepare(data: TrainingData, progress: Progress = silent) -> tuple[TextPipeli
         rows = []
         for done, pair in enumerate(pairs, start):
             report(done)
-            source, target = (
-                split(pair.source, data.source_language),
-                split(pair.target, data.target_language),
-            )
+            source = split(pair.source, data.source_language)
+            target = split(pair.target, data.target_language)
             if 0 < len(source) <= MAX_TOKENS and 0 < len(target) <= MAX_TOKENS:
                 rows.append((source, target, pair))
         if not rows:
@@ -111,16 +109,11 @@ def prepare(data: TrainingData, progress: Progress = silent) -> tuple[TextPipeli
         Casing.learn(targets),
         Spacing.learn(targets),
     )
-    train_examples, dev_examples = (
-        [
-            TrainingExample(pipeline.sentence(source, pair.picture), _tokens(target))
-            for source, target, pair in rows
-        ]
-        for rows in (train, dev)
-    )
-    return pipeline, Corpus(
-        train_examples, dev_examples, [_tokens(words) for words in monolingual], data.seed
-    )
+
+    def examples(rows: list[tuple[list[Word], list[Word], Pair]]) -> list[TrainingExample]:
+        return [TrainingExample(pipeline.sentence(s, pair.picture), _tokens(t)) for s, t, pair in rows]
+
+    return pipeline, Corpus(examples(train), examples(dev), list(map(_tokens, monolingual)), data.seed)
 
 
 def parts(words: Sequence[Word]) -> Iterator[Sequence[Word]]:
@@ -136,10 +129,6 @@ def parts(words: Sequence[Word]) -> Iterator[Sequence[Word]]:
         stop = ends[0] if ends else pauses[-1] if pauses else stop
         yield words[start:stop]
         start = stop
-
-
-def _split(line: str, language: str, tokenized: bool) -> list[Word]:
-    return split_tokenized(line) if tokenized else split_raw(line, language)
 
 
 def _tokens(words: Sequence[Word]) -> Tokens:

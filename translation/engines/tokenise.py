@@ -31,11 +31,9 @@ class Word:
     glued: bool = False  # no space stood before it
 
 
-def split_tokenized(line: str) -> list[Word]:
-    return [Word(token, token) for token in line.split()]
-
-
-def split_raw(line: str, language: str) -> list[Word]:
+def split_words(line: str, language: str, tokenized: bool = False) -> list[Word]:
+    if tokenized:
+        return [Word(token, token) for token in line.split()]
     line = normalize(line)
     starts = sorted(_moses_starts(line, language) - _inside_codes(line))
     words = []

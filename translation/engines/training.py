@@ -97,11 +97,6 @@ def backend_of(engine: Engine) -> Backend:
 
 def data_for(engine: Engine, data: TrainingData) -> tuple[TrainingData, LeftOut]:
     """What `train` learns from, and what it leaves out for having a line of the dev or test data."""
-    return without_test_lines(_for_engine(engine, data))
-
-
-def _for_engine(engine: Engine, data: TrainingData) -> TrainingData:
-    """The part of the data that this engine uses."""
     if not 0 <= data.seed <= MAX_SEED:
         raise Refusal(f"The seed must be between 0 and {MAX_SEED}, not {data.seed}.")
     # Tuning towards a machine's translations would reward its mistakes.
@@ -110,12 +105,12 @@ def _for_engine(engine: Engine, data: TrainingData) -> TrainingData:
         data = replace(data, monolingual=())
     if not engine.uses_pictures:
         pairs, dev = ([replace(pair, picture=None) for pair in part] for part in (data.pairs, data.dev))
-        return replace(data, pairs=pairs, dev=dev)
-    if not any(pair.picture for pair in data.pairs):
+        data = replace(data, pairs=pairs, dev=dev)
+    elif not any(pair.picture for pair in data.pairs):
         raise FinalRefusal(
             f"{engine.label} learns from pictures, and the training data has none. Add them, or use NMT_t."
         )
-    return data
+    return without_test_lines(data)
 
 
 def _digest_of(data: TrainingData) -> str:

@@ -10,7 +10,7 @@ from translation.metrics.text.stemmers import stem_tokeniser
 from translation.metrics.text.tokenisers import Ids, Tokeniser, numbered, word_tokeniser
 
 ALPHA, BETA = 0.1, 1.1
-# Each pass counts a tenth of the one before, so later ones could not change a float.
+# Each pass counts ALPHA times the one before, so further passes could not change a float.
 MAX_PASSES = 20
 
 

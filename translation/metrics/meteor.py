@@ -96,7 +96,7 @@ class Meteor(MatchingMetric):
 
     @cached_property
     def _entry(self) -> Callable[[str], bytes]:
-        """A word as the compiled code reads it. Each distinct word is looked up once, for all runs."""
+        """Encodes a word for the compiled search. Each distinct word is looked up once, for all runs."""
         numbers: defaultdict[str, int] = defaultdict(count().__next__)
 
         def keys(module: str, word: str) -> list[int]:

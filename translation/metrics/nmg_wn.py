@@ -100,7 +100,7 @@ class NmgWn(Averaged, Metric):
 class _OutputNgrams:
     """The outputs' n-grams, which are few, so that a corpus of any size passes by them without an index.
 
-    An n-gram's number is its place among the sorted keys of its order; its key is its prefix's number with
+    An n-gram's number is its index among the sorted keys of its order; its key is its prefix's number with
     its last word. An order is listed only once the corpus has matched the one before.
     """
 

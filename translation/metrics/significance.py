@@ -53,7 +53,7 @@ class Estimate:
     value: float | None
     listings: int
     samples: int
-    confidence: float
+    confidence: float = CONFIDENCE
     low: float | None = None
     high: float | None = None
     reason: str | None = None
@@ -80,7 +80,6 @@ def compare(
     *,
     trials: int = TRIALS,
     seed: int = SEED,
-    count_ties: bool = True,
     progress: Progress = silent,
 ) -> list[Comparison]:
     """Test the given pairs of systems, or all.
@@ -108,7 +107,7 @@ def compare(
             continue
         kept = {name: stacks[name][:, common] for pair in group for name in pair}
         units = {name: np.concatenate(stack) if runs else stack.mean(axis=0) for name, stack in kept.items()}
-        test = _Randomisation(formula, units, group, count_ties)
+        test = _Randomisation(formula, units, group)
         for done in test.run(trials, seed):
             progress(
                 len(results) * trials + len(group) * done, len(pairs) * trials, f"Testing {formula.label}"
@@ -121,11 +120,8 @@ def compare(
 
 
 class _Randomisation:
-    def __init__(
-        self, formula: Formula, units: Mapping[str, Array], pairs: list[tuple[str, str]], count_ties: bool
-    ) -> None:
+    def __init__(self, formula: Formula, units: Mapping[str, Array], pairs: list[tuple[str, str]]) -> None:
         self.formula = formula
-        self.count_ties = count_ties
         self.pairs = [(list(units).index(a), list(units).index(b)) for a, b in pairs]
         self.units = np.stack(list(units.values()), axis=1)  # (listings * runs, systems, statistics)
         self.totals = self.units.sum(axis=0)
@@ -154,28 +150,16 @@ class _Randomisation:
             first = self._scores(kept.take(a, axis=1) + given.take(b, axis=1))
             second = self._scores(kept.take(b, axis=1) + given.take(a, axis=1))
             excess = np.abs(first - second) - np.abs(self.differences[part])[:, None]
-            extreme = excess >= -self.tolerance if self.count_ties else excess > self.tolerance
-            self.extreme[part] += extreme.sum(axis=1)
+            self.extreme[part] += (excess >= -self.tolerance).sum(axis=1)
 
     def _scores(self, sums: Array) -> Array:
         """From (statistics, pairs, trials) to (pairs, trials)."""
         return self.formula.scores_of_sums(sums.reshape(len(sums), -1).T).reshape(sums.shape[1:])
 
 
-def summarise(
-    formula: Formula,
-    runs: Runs,
-    *,
-    samples: int = SAMPLES,
-    confidence: float = CONFIDENCE,
-    seed: int = SEED,
-    progress: Progress = silent,
-) -> MultEvalRow:
+def summarise(formula: Formula, runs: Runs, *, samples: int = SAMPLES, seed: int = SEED) -> MultEvalRow:
     """A system's score with its interval, which covers the choice of listings and not the luck of runs."""
-    (summary,) = summaries(
-        formula, {"the system": runs}, samples=samples, confidence=confidence, seed=seed, progress=progress
-    ).values()
-    return summary
+    return summaries(formula, {"the system": runs}, samples=samples, seed=seed)["the system"]
 
 
 def summaries(
@@ -183,7 +167,6 @@ def summaries(
     systems: Mapping[str, Runs],
     *,
     samples: int = SAMPLES,
-    confidence: float = CONFIDENCE,
     seed: int = SEED,
     progress: Progress = silent,
 ) -> dict[str, MultEvalRow]:
@@ -199,45 +182,34 @@ def summaries(
     def summary(name: str, stack: Array) -> MultEvalRow:
         scores = tuple(formula.corpus_score(run) for run in stack)
         if not stack.size:
-            estimate = Estimate(None, 0, samples, confidence, reason="No listing was scored.")
+            estimate = Estimate(None, 0, samples, reason="No listing was scored.")
             return MultEvalRow(estimate, scores, None, None)
         observed = formula.scores_of_sums(stack.sum(axis=1))
-        estimate = _estimate(observed.mean(), resampled[name].mean(axis=1), stack.shape[1], confidence)
+        estimate = _estimate(observed.mean(), resampled[name].mean(axis=1), stack.shape[1])
         s_sel = None if estimate.reason else float(resampled[name].std(axis=0, ddof=1).mean())
         return MultEvalRow(estimate, scores, s_sel, float(observed.std(ddof=1)) if len(stack) > 1 else None)
 
     return {name: summary(name, stack) for name, stack in stacks.items()}
 
 
-def difference(
-    formula: Formula,
-    a: Runs,
-    b: Runs,
-    *,
-    samples: int = SAMPLES,
-    confidence: float = CONFIDENCE,
-    seed: int = SEED,
-    progress: Progress = silent,
-) -> Estimate:
+def difference(formula: Formula, a: Runs, b: Runs, *, samples: int = SAMPLES, seed: int = SEED) -> Estimate:
     """a's mean score minus b's, with a paired interval: both systems get the same samples of listings."""
     stack = np.concatenate(list(_stacked(formula, {"the first system": a, "the second system": b}).values()))
     stack = stack[:, _scored(stack)]
     if not stack.size:
-        return Estimate(None, 0, samples, confidence, reason="No listing was scored for both systems.")
+        return Estimate(None, 0, samples, reason="No listing was scored for both systems.")
     scores = np.vstack(
-        [formula.scores_of_sums(stack.sum(axis=1)), *bootstrap(formula, [stack], samples, seed, progress)]
+        [formula.scores_of_sums(stack.sum(axis=1)), *bootstrap(formula, [stack], samples, seed, silent)]
     )
     differences = scores[:, : len(a)].mean(axis=1) - scores[:, len(a) :].mean(axis=1)
-    return _estimate(differences[0], differences[1:], stack.shape[1], confidence)
+    return _estimate(differences[0], differences[1:], stack.shape[1])
 
 
-def _estimate(value: float, resampled: Array, listings: int, confidence: float) -> Estimate:
+def _estimate(value: float, resampled: Array, listings: int) -> Estimate:
     if listings < 2:
-        return Estimate(
-            float(value), listings, len(resampled), confidence, reason="An interval needs two listings."
-        )
-    low, high = np.quantile(resampled, [(1 - confidence) / 2, (1 + confidence) / 2]).tolist()
-    return Estimate(float(value), listings, len(resampled), confidence, low, high)
+        return Estimate(float(value), listings, len(resampled), reason="An interval needs two listings.")
+    low, high = np.quantile(resampled, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2]).tolist()
+    return Estimate(float(value), listings, len(resampled), low=low, high=high)
 
 
 def _stacked(formula: Formula, systems: Mapping[str, Runs]) -> dict[str, Array]:

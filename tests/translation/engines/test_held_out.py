@@ -68,7 +68,7 @@ def test_a_title_that_stands_for_many_products_gives_none_away(tmp_path):
 def test_dev_data_that_is_the_training_data_gives_way_to_a_held_out_tenth():
     used, left_out = without_test_lines(TrainingData(titles(), dev=titles()))
     assert (len(used.pairs), len(used.dev)) == (162, 18) and not set(used.pairs) & set(used.dev)
-    assert "a tenth of them is held out instead" in left_out.sentences[0]
+    assert "10% are held out instead" in left_out.sentences[0]
 
 
 def test_held_out_pairs_are_real():

@@ -117,12 +117,12 @@ def test_neighbouring_kept_words_are_one_symbol_on_both_sides():
 
 def test_each_epoch_has_every_pair_once_and_a_resumed_schedule_goes_on_alike():
     recipe = replace(PRESETS["cpu"], batch_size=4, epochs=3)
-    schedule = Schedule.plan([(i % 5, i % 7) for i in range(150)], recipe, seed=3, exact_epochs=True)
+    schedule = Schedule([(i % 5, i % 7) for i in range(150)], recipe, seed=3, exact_epochs=True)
     batches = list(schedule.batches(0))
     assert sorted(i for batch in batches[38:76] for i in batch) == list(range(150))
     assert batches[:38] != batches[38:76]
     assert list(schedule.batches(50)) == batches[50:]
-    assert Schedule.plan([(1, 1)] * 20, PRESETS["cpu"], seed=3, exact_epochs=False).steps == 1200
+    assert Schedule([(1, 1)] * 20, PRESETS["cpu"], seed=3, exact_epochs=False).steps == 1200
 
 
 def test_training_stops_early_once_dev_bleu_stops_rising(tmp_path):

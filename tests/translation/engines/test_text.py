@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from translation.engines.base import MAX_TOKENS, Hypothesis, Link, Pair, Sentence, TrainingData
 from translation.engines.copy_through import carry_over
 from translation.engines.text import TextPipeline, parts, prepare, tokenize
-from translation.engines.tokenise import normalize, split_raw
+from translation.engines.tokenise import normalize, split_words
 
 # Model-written.
 PAIRS = [
@@ -74,14 +74,14 @@ def test_tokens_agree_with_moses_on_multi30k(data):
 
 @given(st.text() | st.text("ab1 .,'\"-/x%()DOTMULI"))
 def test_splitting_loses_nothing(line):
-    words = split_raw(line, "en")
+    words = split_words(line, "en")
     assert "".join(w.text if w.glued else f" {w.text}" for w in words).strip() == normalize(line)
     assert all(word.token and " " not in word.token for word in words)
 
 
 @given(st.lists(st.sampled_from(["a", ".", ",", "b"]), max_size=50), st.integers(1, 12))
 def test_a_line_is_cut_into_parts_that_fit_and_lose_nothing(tokens, times):
-    words = split_raw(" ".join(tokens * times), "en")
+    words = split_words(" ".join(tokens * times), "en")
     cut = list(parts(words))
     assert [word for part in cut for word in part] == words
     assert all(0 < len(part) <= MAX_TOKENS for part in cut)

@@ -6,7 +6,7 @@ from scipy import stats
 
 from core.errors import Refusal
 from tests.translation.metrics.oracle import lines, table
-from translation.metrics import Settings, Uploaded, formula, load
+from translation.metrics import Settings, Uploaded, formula, load, significance
 from translation.metrics.significance import compare, difference, summarise
 
 COMET = Uploaded("COMET", higher_is_better=True)
@@ -20,11 +20,18 @@ def noisy(seed, size, shift=0.0):
     return np.random.default_rng(seed).normal(shift, size=size)
 
 
-def test_p_is_that_of_all_swaps_for_a_ratio_metric_with_many_ties():
+def leave_out_ties(monkeypatch):
+    """As sacreBLEU does: with a negative tolerance, a trial must exceed the observed difference."""
+    monkeypatch.setattr(significance, "TIE", -significance.TIE)
+
+
+def test_p_is_that_of_all_swaps_for_a_ratio_metric_with_many_ties(monkeypatch):
     a, b, lengths = np.array([[1, 0, 2, 3, 1, 0, 2, 1], [2, 1, 2, 4, 0, 1, 3, 1], [5, 7, 3, 9, 4, 6, 8, 2]])
     gaps = np.array([abs(np.dot(signs, a - b)) for signs in product([-1, 1], repeat=8)])
     systems = {name: [np.column_stack([np.ones(8), edits, lengths])] for name, edits in (("a", a), ("b", b))}
-    (counted,), (strict,) = (compare(load("ter"), systems, count_ties=ties) for ties in (True, False))
+    (counted,) = compare(load("ter"), systems)
+    leave_out_ties(monkeypatch)
+    (strict,) = compare(load("ter"), systems)
     assert counted.difference == pytest.approx(100 * (10 - 14) / 44)
     assert counted.p == pytest.approx(np.mean(gaps >= 4), abs=0.015)
     assert strict.p == pytest.approx(np.mean(gaps > 4), abs=0.015)
@@ -115,7 +122,8 @@ def test_uploaded_scores_keep_their_name_and_direction_in_the_signature():
 
 
 @pytest.mark.parametrize("name", ["bleu", "chrf3", "ter"])
-def test_without_ties_the_p_values_are_exactly_those_of_sacrebleus_paired_ar(data, name):
+def test_without_ties_the_p_values_are_exactly_those_of_sacrebleus_paired_ar(data, name, monkeypatch):
+    leave_out_ties(monkeypatch)
     folder, metric = data / "metrics", load(name)
     rows = [row for row in table(folder / "oracle" / "paired_ar_en-de.tsv") if row["metric"] == metric.label]
     references = [[line] for line in lines(folder / "wmt22" / "en-de.ref.A.txt")]
@@ -124,7 +132,7 @@ def test_without_ties_the_p_values_are_exactly_those_of_sacrebleus_paired_ar(dat
         scores = metric.score(lines(folder / "wmt22" / f"en-de.hyp.{row['system']}.txt"), references)
         assert scores.corpus == pytest.approx(float(row["score"]), abs=1e-8)
         systems[row["system"]] = [scores.statistics]
-    tests = compare(metric, systems, [("OpenNMT", row["system"]) for row in rows[1:]], count_ties=False)
+    tests = compare(metric, systems, [("OpenNMT", row["system"]) for row in rows[1:]])
     assert [test.p for test in tests] == pytest.approx([float(row["p_against_OpenNMT"]) for row in rows[1:]])
 
 

@@ -73,7 +73,7 @@ def make_trainer(
         network.picture.mean, network.picture.deviation = channel_statistics(list(in_training))
 
     lengths = [(subwords.length(e.source.tokens), subwords.length(e.target)) for e in corpus.train]
-    schedule = Schedule.plan(lengths, recipe, corpus.seed, exact_epochs=settings["epochs"] is not None)
+    schedule = Schedule(lengths, recipe, corpus.seed, exact_epochs=settings["epochs"] is not None)
     precision = training_precision(device, settings["precision"])
     return Trainer(network.to(device), subwords, corpus, files, schedule, precision)
 

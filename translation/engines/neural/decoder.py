@@ -63,7 +63,7 @@ class NeuralDecoder:
 
     @torch.inference_mode()
     def _attend(self, sources: Sources, outputs: list[list[int]]) -> list[Attended]:
-        """Following the winners once more is cheaper than carrying every hypothesis' attention along."""
+        """Runs the decoder along the chosen outputs again, which costs less than keeping all attention."""
         previous = pad([[START, *ids[:-1]] for ids in outputs], sources.ids.device)
         steps = self.network.follow(sources, self.network.embed(previous))
         text = torch.cat([step.text_weights for step in steps], 1).cpu().numpy()
@@ -96,9 +96,8 @@ class NeuralDecoder:
             tokens += written
             if with_attention and attended.picture is not None and attended.gate is not None:
                 grid = attended.picture[steps].mean(0).reshape(GRID, GRID).tolist()
-                attentions += [Attention(tuple(map(tuple, grid)), float(attended.gate[steps].mean()))] * len(
-                    written
-                )
+                attention = Attention(tuple(map(tuple, grid)), float(attended.gate[steps].mean()))
+                attentions += [attention] * len(written)
         return Hypothesis(tuple(tokens), tuple(links), tuple(attentions))
 
 

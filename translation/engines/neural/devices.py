@@ -12,11 +12,12 @@ import torch
 
 from core.errors import Refusal
 from translation.engines.description import Settings
+from translation.engines.neural.options import MOST_DEFAULT_THREADS
 
 logger = logging.getLogger(__name__)
 
 # One core is left free. The site needs it, and torch slows down badly when its threads wait for a core.
-DEFAULT_THREADS = max(1, min(torch.get_num_threads() - 1, 8))
+DEFAULT_THREADS = max(1, min(torch.get_num_threads() - 1, MOST_DEFAULT_THREADS))
 REMEDY = "docs/deployment.md says which driver and which build of PyTorch a GPU needs."
 
 

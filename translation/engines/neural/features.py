@@ -20,6 +20,7 @@ from translation.engines.neural.options import RESNET
 from translation.engines.neural.pictures import CHANNELS, REGIONS, pixels
 
 CACHE_FORMAT = 1
+MOST_SAMPLED = 1000
 RESNET_FILES = ("config.json", "model.safetensors")
 NAME_A_FOLDER = (
     f"Name a folder with {RESNET}'s {' and '.join(RESNET_FILES)} in EVALSITE_RESNET or with --resnet."
@@ -46,7 +47,7 @@ class Features:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Stands for the weights, whatever their names, so that different ResNets' features never mix."""
+        """A hash of the weights' values, so that the features of different ResNets are never mixed."""
         try:
             with safe_open(self.fetch() / "model.safetensors", framework="pt") as weights:
                 tensors = [weights.get_tensor(name) for name in weights.keys() if "classifier" not in name]  # noqa: SIM118
@@ -130,12 +131,12 @@ def read_features(files: Sequence[Path | None]) -> torch.Tensor:
 
 
 def channel_statistics(files: Sequence[Path]) -> tuple[torch.Tensor, torch.Tensor]:
-    """Each channel's mean and deviation, over at most 1,000 of the pictures."""
-    sample = files[:: -(-len(files) // 1000)]
+    """Each channel's mean and deviation, over a sample of the pictures."""
+    sample = files[:: -(-len(files) // MOST_SAMPLED)]
     mean, square = torch.zeros(CHANNELS), torch.zeros(CHANNELS)
     for file in sample:
         rows = read_features([file])[0].float()
         mean += rows.mean(0) / len(sample)
         square += rows.square().mean(0) / len(sample)
-    # The floor keeps a channel that is silent in training from shouting later.
+    # Without the floor, dividing by the deviation of a channel that never varied would give huge values.
     return mean, (square - mean.square()).clamp_min(1e-5).sqrt()

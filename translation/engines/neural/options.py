@@ -7,6 +7,7 @@ from translation.engines.description import Option, Settings
 REQUIRES = ("torch", "sentencepiece")
 INSTALL_HINT = "Run pip install 'evalsite[neural]', or start Evalsite with ./run and without --light."
 RESNET = "microsoft/resnet-50"
+MOST_DEFAULT_THREADS = 8
 
 
 @dataclass(frozen=True)
@@ -108,7 +109,7 @@ TEXT_OPTIONS = (
         "Threads",
         int,
         None,
-        "CPU threads. By default OMP_NUM_THREADS, or else all cores but one, up to eight.",
+        f"CPU threads. By default OMP_NUM_THREADS, or else all cores but one, up to {MOST_DEFAULT_THREADS}.",
         minimum=1,
         maximum=256,
         translating=True,
@@ -117,7 +118,7 @@ TEXT_OPTIONS = (
 )
 
 PICTURE_OPTIONS = (
-    _from_preset("picture_size", "Picture size", "The channels kept of each picture region's 1024.", 8, 1024),
+    _from_preset("picture_size", "Picture size", "The channels kept of each picture region.", 8, 1024),
     Option(
         "resnet",
         "ResNet-50",

@@ -31,7 +31,7 @@ class Box:
 
 
 def seen_box(width: int, height: int) -> Box:
-    """The central square that the model sees, and that the grid of a `Gaze` covers."""
+    """The central square that the model sees, and that the grid of an `Attention` covers."""
 
     def centre(side: int) -> tuple[float, float]:
         resized = int(SHORT_SIDE * side / min(width, height))
@@ -43,7 +43,7 @@ def seen_box(width: int, height: int) -> Box:
 
 
 def pixels(path: Path) -> np.ndarray:
-    """3 × 224 × 224 values, normalised as for ImageNet."""
+    """3 × CROP × CROP values, normalised as for ImageNet."""
     try:
         with Image.open(path) as file:
             picture = _on_white(ImageOps.exif_transpose(file))

@@ -1,39 +1,27 @@
-"""Which pairs and learning rate each step of training gets. It follows from the seed alone, so it resumes."""
+"""Which pairs and learning rate each step of training gets. The seed decides them, so training can resume."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from math import ceil
 
 import numpy as np
 
 from translation.engines.neural.options import Recipe
 
-MIN_STEPS = 1200  # what a small corpus gets, unless the epochs were chosen
+MIN_STEPS = 1200  # a small corpus trains at least this long, unless the user chose the epochs
 WARM_UP = 100
 POOL = 50  # batches sorted by length together; larger pools pad less but mix less
 
 
-@dataclass(frozen=True)
 class Schedule:
-    lengths: Sequence[tuple[int, int]]  # of each pair's source and target
-    batch_size: int
-    steps: int
-    check_every: int  # steps between two measurements of dev BLEU
-    peak_rate: float
-    seed: int
-
-    @classmethod
-    def plan(
-        cls, lengths: Sequence[tuple[int, int]], recipe: Recipe, seed: int, *, exact_epochs: bool
-    ) -> "Schedule":
-        per_epoch = ceil(len(lengths) / recipe.batch_size)
-        steps = max(per_epoch * recipe.epochs, 0 if exact_epochs else MIN_STEPS)
-        check_every = min(max(per_epoch, 100), 1000, ceil(steps / 4))
-        return cls(lengths, recipe.batch_size, steps, check_every, recipe.learning_rate, seed)
-
-    @property
-    def steps_per_epoch(self) -> int:
-        return ceil(len(self.lengths) / self.batch_size)
+    def __init__(
+        self, lengths: Sequence[tuple[int, int]], recipe: Recipe, seed: int, *, exact_epochs: bool
+    ) -> None:
+        self.lengths = lengths  # of each pair's source and target
+        self.batch_size, self.peak_rate, self.seed = recipe.batch_size, recipe.learning_rate, seed
+        self.steps_per_epoch = ceil(len(lengths) / recipe.batch_size)
+        self.steps = max(self.steps_per_epoch * recipe.epochs, 0 if exact_epochs else MIN_STEPS)
+        # The steps between two measurements of dev BLEU.
+        self.check_every = min(max(self.steps_per_epoch, 100), 1000, ceil(self.steps / 4))
 
     def rate(self, step: int) -> float:
         """It rises during the warm-up, holds, and falls to nothing over the second half."""

@@ -28,9 +28,8 @@ def beam_search(network: Network, sources: Sources, beam: int) -> list[list[int]
         length = history.shape[-1]
         embedded = network.embed(history[..., -1])
         step = network.step(network.proposal_input(embedded), state, encoded)
-        log_probabilities = network.logits(network.read_out(step.state, embedded, step.context)).log_softmax(
-            -1
-        )
+        logits = network.logits(network.read_out(step.state, embedded, step.context))
+        log_probabilities = logits.log_softmax(-1)
         _forbid(log_probabilities, history, keeps, at_limit=limits <= length)
         scores, choices = log_probabilities.add_(scores[..., None]).flatten(1).topk(beam)
         scores.masked_fill_(torch.arange(beam, device=device) >= room[:, None], -torch.inf)

@@ -4,7 +4,7 @@ import io
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, pairwise
 from random import Random
 
 import numpy as np
@@ -101,14 +101,12 @@ class Subwords:
             for position, text in enumerate(texts)
             if position == 0 or text.startswith(WORD_START) or KEEP in ids[position - 1 : position + 1]
         ]
-        words = [
-            (
-                None if ids[start] == KEEP else "".join(texts[start:stop]).lstrip(WORD_START),
-                range(start, stop),
-            )
-            for start, stop in zip(starts, [*starts[1:], len(ids)], strict=False)
-        ]
-        return [(word, pieces) for word, pieces in words if word != ""]
+        words: list[tuple[str | None, range]] = []
+        for start, stop in pairwise([*starts, len(ids)]):
+            word = None if ids[start] == KEEP else "".join(texts[start:stop]).lstrip(WORD_START)
+            if word != "":
+                words.append((word, range(start, stop)))
+        return words
 
     def _source(self, tokens: Tokens, kept: Sequence[range]) -> SourcePieces:
         starting = {span.start: span for span in kept}

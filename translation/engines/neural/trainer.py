@@ -133,6 +133,7 @@ class Trainer:
 
     def _save(self, path: Path) -> None:
         """Everything goes into one file, so that a kill cannot leave parts of two checkpoints."""
+        # Stored checkpoints call the training state "standing".
         arrays = {f"standing/{name}": np.array(value) for name, value in vars(self.state).items()}
         arrays |= {f"best/{name}": array for name, array in self.best.items()}
         arrays |= {f"weights/{name}": array for name, array in weights_of(self.network).items()}
@@ -164,14 +165,12 @@ def _weight_groups(network: Network, rate: float) -> list[dict[str, object]]:
     boost = min(EMBEDDING_BOOST, max(1, MOST_BOOSTED_RATE / rate))
     embeddings = [network.source_embedding.weight, network.target_embedding.weight]
     others = [weight for weight in network.parameters() if all(weight is not table for table in embeddings)]
+    matrices = [weight for weight in others if weight.dim() > 1]
+    biases = [weight for weight in others if weight.dim() == 1]
     return [
         {"params": embeddings, "times": boost, "weight_decay": WEIGHT_DECAY / boost},
-        {
-            "params": [weight for weight in others if weight.dim() > 1],
-            "times": 1,
-            "weight_decay": WEIGHT_DECAY,
-        },
-        {"params": [weight for weight in others if weight.dim() == 1], "times": 1, "weight_decay": 0},
+        {"params": matrices, "times": 1, "weight_decay": WEIGHT_DECAY},
+        {"params": biases, "times": 1, "weight_decay": 0},
     ]
 
 

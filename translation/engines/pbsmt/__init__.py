@@ -3,7 +3,8 @@
 from core.wording import counted
 from translation.engines.description import Engine, Option, Settings
 
-SMALL_DEV = 50  # MERT fits the accidents of so few pairs
+USUAL_ORDER, MIN_ORDER, MAX_ORDER = 5, 2, 7  # of the language model
+SMALL_DEV = 50  # MERT overfits a dev set this small
 SMALL_DEV_ADVICE = (
     f"Tuning PBSMT on {SMALL_DEV} dev pairs or fewer costs quality. "
     "Give it several hundred, or set its tuning rounds to 0."
@@ -30,10 +31,10 @@ ENGINE = Engine(
             "order",
             "Language model order",
             int,
-            5,
+            USUAL_ORDER,
             "The longest run of words that the language model counts.",
-            minimum=2,
-            maximum=7,
+            minimum=MIN_ORDER,
+            maximum=MAX_ORDER,
         ),
         Option(
             "tuning_rounds",

@@ -81,7 +81,7 @@ class PhraseDecoder:
         return Found(best_translations(lattice, options, count), options.all)
 
     def target_ids(self, tokens: Iterable[str], sentence: Sentence) -> np.ndarray:
-        """A word that the vocabulary lacks is numbered past it, by its place in the source sentence."""
+        """A word that the vocabulary lacks is numbered past it, by its position in the source sentence."""
         known = self.model.target
         copies = {token: len(known) + position for position, token in enumerate(sentence.tokens)}
         return np.array([known.ids.get(token, copies.get(token, UNKNOWN)) for token in tokens], np.int32)

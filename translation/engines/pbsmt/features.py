@@ -26,7 +26,7 @@ DEFAULT_WEIGHTS = np.array(list(FEATURES.values())) / sum(map(abs, FEATURES.valu
 TRANSLATION, PREVIOUS, NEXT = 0, 4, 7
 LANGUAGE_MODEL, CLASS_MODEL, DISTORTION, WORD_PENALTY, PHRASE_PENALTY = range(10, 15)
 
-# Only the penalties may weigh less than nothing. To prefer the improbable fits a dev set and nothing else.
+# Only the penalties may have negative weights. One on a probability would only overfit the dev set.
 LEAST_WEIGHTS = np.where(np.arange(len(FEATURES)) < WORD_PENALTY, 0, -np.inf)
 
 # Offsets from PREVIOUS and NEXT.

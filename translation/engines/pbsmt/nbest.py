@@ -23,7 +23,7 @@ from translation.engines.pbsmt.search import NONE, Lattice, orientation
 # Many derivations spell the same words. At most this many are read for each translation that is asked for.
 DERIVATIONS_PER_TRANSLATION = 20
 
-# A path follows its parent from the sentence's end back to `winner`, takes `arc` in its place, and goes on
+# A path follows its parent from the sentence's end back to `winner`, takes `arc` instead, and goes on
 # along the best way back.
 PATH = np.dtype(
     [("score", np.float64), ("parent", np.int32), ("winner", np.int32), ("arc", np.int32)], align=True

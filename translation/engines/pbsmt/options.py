@@ -55,7 +55,7 @@ class Options(NamedTuple):
     all: np.ndarray
     spans: np.ndarray  # spans[start, end] has the index of the first option and the index after the last
     future: np.ndarray  # future[start, end] is the best estimate for translating the span
-    next_break: np.ndarray  # the first slot, from each slot on, that is not between two kept words
+    next_break: np.ndarray  # the first position, from each on, that is not between two kept words
 
 
 def collect_options(
@@ -139,7 +139,7 @@ def _keeps(source: SourceSentence, start: int, end: int, words: np.ndarray) -> b
 def _offer(
     best: np.ndarray, count: int, weights: np.ndarray, words: np.ndarray, scores: np.ndarray, language: float
 ) -> int:
-    """Put a phrase in its place among the `count` best options of a span, and return their new number."""
+    """Sort a phrase in among the `count` best options of a span, and return their new number."""
     length = 0
     while length < len(words) and words[length] != NO_WORD:
         length += 1

@@ -35,7 +35,7 @@ HYPOTHESIS = np.dtype(
         ("outlook", np.float64),  # with the future score; stacks are sorted by it
         ("language", np.float64),  # the language model's unweighted score of the last phrase
         ("classes", np.float64),  # and the class model's
-        ("ahead", np.int64),  # bit k is set if the word k places after the first gap is translated
+        ("ahead", np.int64),  # bit k is set if the word k positions after the first gap is translated
         ("gap", np.int32),  # the first source word that is not translated
         ("state", np.int32),  # of the language model
         ("class_state", np.int32),
@@ -209,7 +209,7 @@ def _floor(lattice: Lattice, stack: int) -> float:
 
 @helper
 def _add(lattice: Lattice, options: Options, stack: int, index: int) -> None:
-    """Put a hypothesis on its stack, in place of the worst one or recombined with its twin."""
+    """Put a hypothesis on its stack, replacing the worst one, or recombine it with an equivalent one."""
     hypotheses, members, size = lattice.hypotheses, lattice.stacks[stack], lattice.sizes[stack]
     new, slot = hypotheses[index], 0
     while slot < size and not _recombinable(options, hypotheses[members[slot]], new):

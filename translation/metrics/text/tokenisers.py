@@ -54,7 +54,7 @@ def ter_tokeniser(settings: Settings) -> Tokeniser:
 
 
 def separate_13a(text: str) -> str:
-    """mteval-v13a's rules. Importing and running sacreBLEU's would be a fifth of `evalsite score`'s time."""
+    """mteval-v13a's rules. sacreBLEU's own tokeniser is slow to import and to run."""
     words = text.replace("<skipped>", "").replace("-\n", "").split()
     return " ".join([word if word.isalnum() else _separate_word(word) for word in words])
 

@@ -1,7 +1,7 @@
 """Word alignment in both directions: IBM Model 1, then an HMM, trained to agree (after Liang et al. 2006).
 
 Model 1 comes first because it ignores position. Listing titles often swap their words in every line, and a
-model that begins with a taste for the diagonal learns such a swap as a translation.
+model that favours the diagonal from the start would take the swapped words for translations of each other.
 """
 
 import math
@@ -152,7 +152,7 @@ def _choose_links(links: np.ndarray, m: int, n: int, best: np.ndarray) -> None:
 
 @helper
 def _count_agreed(links: np.ndarray, rows: int, columns: int, counts: np.ndarray) -> None:
-    """A link counts by the geometric mean of its two probabilities; their product would starve compounds."""
+    """Count each link by the geometric mean of both directions: the product is too small for compounds."""
     for j in range(1, columns):
         counts[j] = links[FORWARD, j, 0]
     for i in range(1, rows):

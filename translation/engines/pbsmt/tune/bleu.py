@@ -44,7 +44,7 @@ def _count_matches(
 
 @helper
 def _take(ngram: np.ndarray, reference: np.ndarray, taken: np.ndarray) -> bool:
-    """Match an n-gram with a place in the reference that no other has taken."""
+    """Match an n-gram with a position in the reference that no other has taken."""
     for j in range(len(reference) - len(ngram) + 1):
         same = 0
         while same < len(ngram) and ngram[same] == reference[j + same]:

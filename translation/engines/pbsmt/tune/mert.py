@@ -26,7 +26,7 @@ class Candidates(NamedTuple):
     statistics: np.ndarray  # candidates × BLEU statistics
 
 
-class Summit(NamedTuple):
+class Optimum(NamedTuple):
     bleu: float
     weights: np.ndarray
 
@@ -41,22 +41,22 @@ class Envelopes(NamedTuple):
 def optimise(
     candidates: Candidates, weights: np.ndarray, random: np.random.Generator, progress: Progress = silent
 ) -> np.ndarray:
-    """Climb from the given weights and from random ones, and average the better half of the summits.
+    """Climb from the given weights and from random ones, and average the better half of the local optima.
 
-    The highest summit alone fits the dev set too closely, and translates new text worse.
+    The best one alone fits the dev set too closely, and translates new text worse.
     """
     sentence = np.repeat(np.arange(len(candidates.starts) - 1), np.diff(candidates.starts))
     by_slope = list(in_parallel(lambda slopes: np.lexsort((slopes, sentence)), candidates.features))
     starts = [weights, *(DEFAULT_WEIGHTS * random.uniform(0, 2, (RESTARTS, len(weights))))]
-    summits = []
-    for summit in in_parallel(partial(climb, candidates, by_slope), starts):
-        summits.append(summit)
-        progress(len(summits), len(starts))
-    summits.sort(key=lambda summit: -summit.bleu)
-    return _normalised(np.mean([summit.weights for summit in summits[: len(summits) // 2]], axis=0))
+    optima = []
+    for optimum in in_parallel(partial(climb, candidates, by_slope), starts):
+        optima.append(optimum)
+        progress(len(optima), len(starts))
+    optima.sort(key=lambda optimum: -optimum.bleu)
+    return _normalised(np.mean([optimum.weights for optimum in optima[: len(optima) // 2]], axis=0))
 
 
-def climb(candidates: Candidates, by_slope: list[np.ndarray], weights: np.ndarray) -> Summit:
+def climb(candidates: Candidates, by_slope: list[np.ndarray], weights: np.ndarray) -> Optimum:
     """Move one weight at a time, until none gains."""
     weights = _normalised(np.maximum(weights, LEAST_WEIGHTS))
     scores = np.einsum("f,fc->c", weights, candidates.features)
@@ -70,7 +70,7 @@ def climb(candidates: Candidates, by_slope: list[np.ndarray], weights: np.ndarra
             scores += step * slopes
             best, unmoved = value, 1
         feature = (feature + 1) % len(weights)
-    return Summit(best, _normalised(weights))
+    return Optimum(best, _normalised(weights))
 
 
 def line_search(
