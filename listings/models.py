@@ -23,9 +23,9 @@ class ListingSet(models.Model):
     # The number of listings that have a reference.
     reference_count = models.PositiveIntegerField(default=0)
     field_names = models.JSONField(default=list)
-    # Counts its corrections, so that a job that has read the set before one leaves no result that holds.
+    # Raised by each correction, which makes results computed from an earlier revision stale.
     revision = models.PositiveIntegerField(default=0, db_default=0)
-    # For each time that it gained listings: `after`, how many it had, and `added_at`.
+    # One entry for each time that listings were added: `after` (how many it had before) and `added_at`.
     additions = models.JSONField(default=list, db_default=[])
 
     class Meta:

@@ -51,7 +51,7 @@ def require_unused(thing: models.Model) -> None:
 
 
 def _referring_fields(model: type[models.Model], on_delete: object) -> list["models.ForeignKey[Any, Any]"]:
-    """They belong to apps above this one, hence the reflection."""
+    """Foreign keys to this model. They are found by reflection, as this app cannot import their apps."""
     return [
         relation.field
         for relation in model._meta.get_fields(include_hidden=True)
@@ -89,7 +89,7 @@ def purge_set(set_id: int) -> None:
     ListingSet.objects.filter(pk=set_id, published=False).delete()
 
 
-@uninterrupted()  # once the listings are gone, nothing leads to their pictures
+@uninterrupted()  # if it stopped after deleting the listings, their pictures would stay for ever
 def _delete_listings(listings: QuerySet[Listing]) -> None:
     pictures = set(listings.filter(picture__isnull=False).values_list("picture_id", flat=True))
     chosen = listings.order_by().values("pk")

@@ -55,13 +55,6 @@ class Inventions:
     job: Job | None = None  # at work, or failed
 
 
-@dataclass(frozen=True)
-class InventedExample:
-    word: InventedWordCount
-    listing: Listing
-    pieces: list[Piece]
-
-
 def inventions_of(setup: Setup, user: User | None = None) -> Inventions:
     """A model trained here knows its training sets. Other runs get those that the setup names."""
     listing_set = setup.listing_set
@@ -88,13 +81,13 @@ def _report(listing_set: ListingSet, question: dict[str, Any]) -> SetReport:
     return SetReport("invented_words", listing_set, question, run_ids=question["runs"], set_ids=set_ids)
 
 
-def examples(run: Run, words: Sequence[InventedWordCount]) -> list[InventedExample]:
-    """Each word in the first output that has it."""
+def examples(
+    run: Run, words: Sequence[InventedWordCount]
+) -> list[tuple[InventedWordCount, Listing, list[Piece]]]:
+    """Each word with the first listing whose output has it, and that output with the word highlighted."""
     outputs = run.outputs.filter(listing__position__in={word.position for word in words})
     at = {output.listing.position: output for output in outputs.select_related("listing")}
-    return [
-        InventedExample(w, at[w.position].listing, _pieces_of(at[w.position].text, w.word)) for w in words
-    ]
+    return [(w, at[w.position].listing, _pieces_of(at[w.position].text, w.word)) for w in words]
 
 
 def _pieces_of(text: str, word: str) -> list[Piece]:

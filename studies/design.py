@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from core.errors import Refusal
 from core.wording import counted
@@ -31,18 +30,13 @@ class Design:
         sets = with_sets(study.project, study.sets)
         return cls(**sets, options=study.options, seed=study.seed, tokenized=study.tokenized)
 
-    @property
-    def set_ids(self) -> dict[str, Any]:
-        single = {"test_set": self.test_set, "dev_set": self.dev_set, "monolingual_set": self.monolingual_set}
-        ids = {name: each.pk for name, each in single.items() if each}
-        return {"training_sets": [each.pk for each in self.training_sets], **ids}
-
     def assign_to(self, study: Study) -> None:
         """Give the study its sets, which then cannot be deleted until it has finished."""
-        study.sets = self.set_ids
+        single = {"test_set": self.test_set, "dev_set": self.dev_set, "monolingual_set": self.monolingual_set}
+        ids = {name: each.pk for name, each in single.items() if each}
+        study.sets = {"training_sets": [each.pk for each in self.training_sets], **ids}
         study.save(update_fields=["sets"])
-        wanted = filter(None, [*self.training_sets, self.test_set, self.dev_set, self.monolingual_set])
-        for each in sets_by_id(study.project, [each.pk for each in wanted]):
+        for each in sets_by_id(study.project, [*study.sets["training_sets"], *ids.values()]):
             study.held_sets.create(listing_set=each)
 
     def plan(
@@ -82,7 +76,7 @@ def picture_warning(test_set: ListingSet) -> str:
 
 
 def lacks_pictures(test_set: ListingSet) -> bool:
-    """With fewer than half, NMT_m's scores would say more about missing pictures than about using them."""
+    """Whether under half have one. NMT_m's scores would then say little about its use of pictures."""
     return 2 * test_set.picture_count < test_set.listing_count
 
 

@@ -63,7 +63,7 @@ class HeldSet(models.Model):
     listing_set = models.ForeignKey(ListingSet, models.PROTECT, related_name="+")
 
     class Meta:
-        # The refusal to delete a set names it so.
+        # The refusal to delete a set in use shows this name.
         verbose_name = "unfinished study"
 
     def __str__(self) -> str:

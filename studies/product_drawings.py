@@ -1,4 +1,4 @@
-"""Simple product pictures."""
+"""Simple product pictures, for the demo study and the demo project."""
 
 import io
 import random
@@ -113,7 +113,7 @@ SCALE = 9.6
 
 
 def draw_product(product: str, colour: str, seed: int = 0) -> bytes:
-    """A JPEG. The seed varies the backdrop and the product's size and place."""
+    """A JPEG. The seed varies the backdrop and the product's size and position."""
     rng = random.Random(seed)
     main = COLOURS[colour]
     paper = (rng.randint(240, 250), rng.randint(240, 248), rng.randint(236, 250))
@@ -123,13 +123,11 @@ def draw_product(product: str, colour: str, seed: int = 0) -> bytes:
         "tint": tuple(int(part + (255 - part) * 0.3) for part in main),
         "paper": paper,
         "shadow": tuple(part - 16 for part in paper),
-        **{
-            "dark": (38, 40, 46),
-            "steel": (172, 178, 186),
-            "wood": (92, 60, 38),
-            "gold": (226, 184, 84),
-            "leaf": (62, 132, 76),
-        },
+        "dark": (38, 40, 46),
+        "steel": (172, 178, 186),
+        "wood": (92, 60, 38),
+        "gold": (226, 184, 84),
+        "leaf": (62, 132, 76),
     }
     canvas = Image.new("RGB", (int(100 * SCALE),) * 2, paper)
     pen = ImageDraw.Draw(canvas)

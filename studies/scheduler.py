@@ -50,7 +50,7 @@ def start_demo(user: User | None, project: Project) -> Study:
 
 
 def advance_all() -> None:
-    """The sweeper's chore."""
+    """The sweeper calls this regularly, which is what moves studies on."""
     for study in Study.objects.filter(finished_at=None):
         with carrying_on():
             advance(study)

@@ -1,4 +1,4 @@
-"""The steps of a study: what each waits for, and how it starts."""
+"""The stages of a study: what each waits for, and how it starts. A `Step` records one that has started."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -126,7 +126,7 @@ def _train(engine: str, study: Study, steps: Steps) -> TrainedModel:
 
 
 def _translate(engine: str, study: Study, steps: Steps) -> Job:
-    """Training has queued it. It is asked for anew if that job is of no use any more."""
+    """Use the job that training queued, unless its run has been deleted or it cannot be retried."""
     training = steps[f"train_{engine}"]
     job = training.job and study.project.jobs.filter(pk=training.job.result["translation_job"]).first()
     if job and not _result_is_gone(job, Run, "run") and not (job.can_retry and job.retry_obstacle):

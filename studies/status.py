@@ -53,7 +53,7 @@ def steps_of(study: Study) -> dict[str, Step]:
 def statuses_of(study: Study) -> list[StageStatus]:
     steps, needed = steps_of(study), set[str]()
     statuses = []
-    # From the end, since a stage that must be redone needs those before it again.
+    # The last stage comes first: deleted work counts as lost only if an unfinished later stage needs it.
     for stage in reversed(stages_of(study)):
         step = steps.get(stage.name)
         lost = step is not None and not step.refusal and stage.name in needed and stage.is_lost(step)

@@ -18,7 +18,7 @@ class Product:
     ambiguous_name: str = ""
 
 
-# By the names that `demo.drawing` draws them under.
+# By the names that `product_drawings` draws them under.
 PRODUCTS = {
     "plant": Product("flower pot", "Blumentopf", MASCULINE, "pot"),
     "kettle": Product("teapot", "Teekanne", FEMININE, "pot"),

@@ -1,4 +1,4 @@
-"""Where a model looked, as veils to lay over the picture."""
+"""Where a model looked while it wrote each word, as overlays that darken the rest of the picture."""
 
 import base64
 import io
@@ -9,43 +9,31 @@ import numpy as np
 from PIL import Image
 
 from listings.models import Picture
-from translation.engines.neural.pictures import Box, seen_box
+from translation.engines.neural.pictures import seen_box
 
 DARKEST = 205  # of 255, so that the rest of the picture still shows
 
 
 @dataclass(frozen=True)
-class VeiledWord:
-    text: str
+class AttentionMap:
+    word: str
     gate: float
-    veil: str  # a data: address
+    overlay: str  # a data: address
 
 
-@dataclass(frozen=True)
-class AttentionMaps:
-    picture: Picture
-    box: Box
-    words: list[VeiledWord]
-
-    @property
-    def place(self) -> list[str]:
-        """The box as SVG takes it: x, y, width and height."""
-        box = self.box
-        return [f"{value:.1f}" for value in (box.left, box.top, box.right - box.left, box.bottom - box.top)]
+def attention_maps_of(explanation: dict[str, Any]) -> list[AttentionMap]:
+    # The API's key for a word's attention is "gaze".
+    attended = [(word["text"], word["gaze"]) for word in explanation["words"] if word["gaze"]]
+    return [AttentionMap(text, found["gate"], overlay(found["weights"])) for text, found in attended]
 
 
-def attention_maps_of(explanation: dict[str, Any], picture: Picture | None) -> AttentionMaps | None:
-    words = [
-        VeiledWord(word["text"], word["gaze"]["gate"], veil(word["gaze"]["weights"]))
-        for word in explanation["words"]
-        if word["gaze"]
-    ]
-    return (
-        AttentionMaps(picture, seen_box(picture.width, picture.height), words) if picture and words else None
-    )
+def svg_box(picture: Picture) -> list[str]:
+    """The part of the picture that a model sees, as SVG takes it: x, y, width and height."""
+    box = seen_box(picture.width, picture.height)
+    return [f"{value:.1f}" for value in (box.left, box.top, box.right - box.left, box.bottom - box.top)]
 
 
-def veil(weights: list[list[float]]) -> str:
+def overlay(weights: list[list[float]]) -> str:
     """One black pixel for each region, the clearer the more weight the region got."""
     grid = np.array(weights)
     image = Image.new("LA", grid.shape)

@@ -17,7 +17,7 @@ class Checkpoints:
         self.attempt, self.folder, self.work = attempt, folder, work
         self.stored: dict[str, str] = attempt.saved.get("checkpoint", {})  # by path within `work`
         self.stamps: dict[str, tuple[int, ...]] = {}
-        self.unused = False  # a checkpoint has been fetched, and the engine has not taken it up
+        self.unused = False  # a checkpoint has been fetched, but the engine has not resumed from it
 
     def restore(self) -> None:
         if not all(default_storage.exists(name) for name in self.stored.values()):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from core.progress import Progress
 from listings.models import ListingSet
+from listings.texts import all_lines, lines_in
 from training.models import SetUse, TrainedModel
 from translation.engines.base import Pair, TrainingData
 from translation.engines.experiments import reverse
@@ -32,17 +33,18 @@ def training_data(
             ]
         return pairs
 
-    pairs, test = pairs_of(model.sets(Role.TRAINING)), lines_of(model.sets(Role.TEST))
+    pairs, test = pairs_of(model.sets(Role.TRAINING)), all_lines(model.sets(Role.TEST))
     others = list(other_test_lines)
     if dev_sets := model.sets(Role.DEV):
         dev = pairs_of(dev_sets, most_references=1)
-        others += lines_of(dev_sets)
+        others += all_lines(dev_sets)
     else:
         dev = held_out_pairs(PairIndex(pairs).without(line_keys([*test, *others])), model.seed)
         held = {pair.source for pair in dev}
         others += [pair.target for pair in pairs if pair.source in held]
         pairs = [pair for pair in pairs if pair.source not in held]
-    # The dev pairs' own lines leave the training text in any case, and as test lines would leave the dev set.
+    # A dev pair's own lines are not added: training leaves them out anyway, and it drops any dev pair that
+    # has a test line.
     in_dev = line_keys(lines_of_pairs(dev))
     test += [line for line in others if line_key(line) not in in_dev]
     languages = (model.source_language, model.target_language)
@@ -57,15 +59,5 @@ def training_data(
         description="; ".join(f"{use.role}: {use.listing_set}" for use in model.uses.exclude(role="test")),
         test=test,
     )
-    monolingual = [text for each in model.sets(Role.MONOLINGUAL) for text in sources_of(each)]
+    monolingual = [text for each in model.sets(Role.MONOLINGUAL) for text in lines_in(each, "source")]
     return replace(reverse(data) if model.backwards else data, monolingual=monolingual)
-
-
-def sources_of(listing_set: ListingSet) -> list[str]:
-    return list(listing_set.listings.values_list("source", flat=True))
-
-
-def lines_of(sets: Sequence[ListingSet]) -> list[str]:
-    """Their sources and references."""
-    rows = (row for each in sets for row in each.listings.values_list("source", "references").iterator())
-    return [line for source, references in rows for line in (source, *references)]

@@ -11,7 +11,6 @@ from django.utils.timesince import timeuntil
 from core.charts import Chart, Theme
 from core.colours import SYSTEM_COLOURS
 from training.models import TrainedModel
-from worker.models import Job
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -21,7 +20,7 @@ MOST_MARKERS = 40
 
 
 def charts_of(model: TrainedModel) -> dict[str, Chart]:
-    # An engine without a loss takes its steps in tuning.
+    # PBSMT reports no loss, and its steps are rounds of tuning.
     steps = "Updates" if any(point["loss"] is not None for point in model.curve) else "Tuning rounds"
     charts = {}
     for name, title in TITLES.items():
@@ -33,13 +32,8 @@ def charts_of(model: TrainedModel) -> dict[str, Chart]:
     return charts
 
 
-def seconds_left(model: TrainedModel) -> float | None:
-    """At most: training ends sooner if dev BLEU stops rising."""
-    return model.curve[-1]["seconds_left"] if model.curve and model.state == Job.State.RUNNING else None
-
-
 def time_left(model: TrainedModel) -> str:
-    seconds, now = seconds_left(model), timezone.now()
+    seconds, now = model.seconds_left, timezone.now()
     if seconds is None:
         return ""
     return "under a minute" if seconds < 60 else timeuntil(now + timedelta(seconds=seconds + 30), now)

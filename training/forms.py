@@ -17,23 +17,15 @@ from training.plans import TrainingPlan, is_available, site_options
 from translation.engines import all_engines
 from translation.engines.base import MAX_SEED
 from translation.engines.description import Engine, Option
-from translation.engines.pbsmt import SMALL_DEV_ADVICE
+from translation.engines.held_out import HELD_OUT_SHARE, MOST_HELD_OUT
+from translation.engines.pbsmt import MAX_ORDER, MIN_ORDER, SMALL_DEV_ADVICE, USUAL_ORDER
 
 COMMON_OPTIONS = ("preset",)
 MOST_LISTINGS = 10**9
 
 
-def set_label(listing_set: Any) -> str:
-    facts = [counted(listing_set.listing_count, "listing")]
-    if listing_set.picture_count:
-        facts.append("pictures")
-    if listing_set.synthetic:
-        facts.append("synthetic")
-    return f"{listing_set} · {', '.join(facts)}"
-
-
-class PickerField(forms.ModelChoiceField):
-    """It lists, under its choices, the sets that it leaves out."""
+class SetField(forms.ModelChoiceField):
+    """A choice of one set. Below the choices it lists the sets that it does not offer, and why."""
 
     picker: Picker
 
@@ -41,15 +33,15 @@ class PickerField(forms.ModelChoiceField):
         super().__init__(None, template_name="training/set_field.html", **options)
 
     def label_from_instance(self, obj: Any) -> str:
-        return set_label(obj)
+        facts = [counted(obj.listing_count, "listing")]
+        if obj.picture_count:
+            facts.append("pictures")
+        if obj.synthetic:
+            facts.append("synthetic")
+        return f"{obj} · {', '.join(facts)}"
 
 
-class SetField(PickerField):
-    def __init__(self, empty_label: str | None = None, **options: Any) -> None:
-        super().__init__(empty_label=empty_label, **options)
-
-
-class SetsField(PickerField, forms.ModelMultipleChoiceField):
+class SetsField(SetField, forms.ModelMultipleChoiceField):
     widget = forms.CheckboxSelectMultiple
 
 
@@ -72,12 +64,12 @@ def given(values: dict[str, Any]) -> dict[str, Any]:
 
 
 def chosen_in(query: QueryDict) -> dict[str, Any]:
-    """The first values of a form, from a link to it."""
+    """A form's initial values, from the query of a link to it."""
     return {**query.dict(), "training_sets": query.getlist("training_sets")}
 
 
 class ProjectForm(forms.Form):
-    """A form whose fields offer the project's sets. `offers` narrows them down, by field."""
+    """A form whose fields offer the project's sets. `offers` has each such field's rules for them."""
 
     offers: dict[str, list[Rule]] = {}
 
@@ -87,7 +79,7 @@ class ProjectForm(forms.Form):
         self.offered: dict[str, list[ListingSet]] = {}
         for name, rules in self.offers.items():
             field = self.fields[name]
-            assert isinstance(field, PickerField)
+            assert isinstance(field, SetField)
             field.picker = pick(sets, *rules)
             self.offered[name] = field.picker.offered
             field.queryset = sets_of(project).filter(pk__in=[each.pk for each in field.picker.offered])
@@ -124,7 +116,7 @@ def _field_for(option: Option) -> forms.Field:
 
 
 class DataForm(ProjectForm):
-    """What one model and a whole study both ask for."""
+    """The fields that the form for one model and the form for a study share."""
 
     offers = {
         "training_sets": [pickers.with_references],
@@ -135,7 +127,7 @@ class DataForm(ProjectForm):
     training_sets = SetsField(error_messages={"required": "Choose at least one training set."})
     dev_set = SetField(
         required=False,
-        empty_label="Hold out a tenth of the training listings, up to 1,000",
+        empty_label=f"Hold out {HELD_OUT_SHARE:.0%} of the training listings, up to {MOST_HELD_OUT:,}",
         help_text=f"For tuning, and for knowing when to stop. {SMALL_DEV_ADVICE}",
     )
     name = forms.CharField(max_length=200, required=False)
@@ -192,7 +184,7 @@ class TrainingForm(DataForm):
 class SplitForm(ProjectForm):
     offers = {"listing_set": [pickers.with_references, pickers.real]}
 
-    listing_set = SetField(label="Set")
+    listing_set = SetField(label="Set", empty_label=None)
     field = forms.ChoiceField(
         label="Split",
         required=False,
@@ -218,7 +210,9 @@ class CorpusStudyForm(ProjectForm):
     )
     test_sets = SetsField(label="Measure on")
     language = forms.ChoiceField()
-    order = forms.IntegerField(label="Longest n-gram", initial=5, min_value=2, max_value=7, required=False)
+    order = forms.IntegerField(
+        label="Longest n-gram", initial=USUAL_ORDER, min_value=MIN_ORDER, max_value=MAX_ORDER, required=False
+    )
     tokenized = tokenized_field()
 
     def __init__(self, project: Project, data: Any) -> None:

@@ -1,4 +1,4 @@
-"""A model's life: asked for, made by a job, deleted with its files."""
+"""Creating a model with the job that trains it, and deleting it with its files."""
 
 from contextlib import suppress
 from typing import Any
@@ -61,7 +61,7 @@ def create_model(project: Project, name: str, **values: Any) -> TrainedModel:
 
 
 def free_name(project: Project, stem: str) -> str:
-    """One that no system has either, so that the model's system can have the same."""
+    """A name that no model or system has, so that the model's system can take it too."""
     taken = {
         *project.trained_models.values_list("name", flat=True),
         *systems_in_use(project).values_list("name", flat=True),

@@ -16,7 +16,7 @@ class TrainedModel(models.Model):
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="trained_models")
     name = models.CharField(max_length=200)
-    # What its runs belong to: made for it when it first translates, and its own whatever that is renamed to.
+    # The system of its runs. It is created when the model first translates, and may be renamed later.
     system = models.ForeignKey(System, models.SET_NULL, null=True, related_name="trained_models")
     # Names its folder in the storage.
     key = models.UUIDField(default=uuid4, unique=True)
@@ -30,7 +30,7 @@ class TrainedModel(models.Model):
     tokenized = models.BooleanField(default=False)
     seed = models.PositiveIntegerField(default=1)
     uploaded = models.BooleanField(default=False)
-    # Only its own dev and test sets are kept out of its training text, and not those of `other_test_sets`.
+    # If set, it may learn lines that the project's other sets have (see `other_test_sets`).
     allow_overlap = models.BooleanField(default=False, db_default=False)
 
     # The job that trains it, or reads its upload.
@@ -67,6 +67,11 @@ class TrainedModel(models.Model):
         return self.job.state if self.job else Job.State.FAILED
 
     @property
+    def seconds_left(self) -> float | None:
+        # This is an upper bound, since training ends sooner if dev BLEU stops rising.
+        return self.curve[-1]["seconds_left"] if self.curve and self.state == Job.State.RUNNING else None
+
+    @property
     def description(self) -> Engine:
         return get_engine(self.engine)
 
@@ -93,7 +98,7 @@ class SetUse(models.Model):
 
     class Meta:
         ordering = ["id"]
-        # The refusal to delete a set names it so.
+        # The refusal to delete a set in use shows this name.
         verbose_name = "model"
 
     def __str__(self) -> str:

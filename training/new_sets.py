@@ -13,7 +13,7 @@ COPIED = ("position", "key", "source", "references", "picture_id", "picture_name
 
 
 def derived_names(project: Project, stem: str, additions: Iterable[str]) -> dict[str, str]:
-    """A name for each addition, which no other set has. Call it in the transaction that makes the sets.
+    """An unused name "stem (addition)" for each. Call it in the transaction that makes the sets.
 
     Sets that are made together get the same number, so that the parts of two splits are not mixed up.
     """

@@ -7,7 +7,7 @@ from core.progress import Progress
 from core.wording import counted
 from listings.access import sets_of
 from listings.models import ListingSet
-from training.corpora import lines_of
+from listings.texts import all_lines, lines_by_listing
 from training.languages import fits
 from training.models import SetUse, TrainedModel
 from translation.engines.base import Pair
@@ -24,10 +24,14 @@ class OtherTestSets:
         self.model = model
 
     def likely(self, progress: Progress) -> list[ListingSet]:
-        """Those that share lines with what the model learns, as far as they leave half of each real set."""
+        """The sets whose lines to keep out of training: those that share lines with the model's own sets.
+
+        The sets that share least come first. One is skipped if, with those before it, it would take away more
+        than half of a training set.
+        """
         if self.model.allow_overlap or not (candidates := _testable_sets(self.model)):
             return []
-        learned = line_keys(lines_of(self.model.sets(Role.TRAINING, Role.MONOLINGUAL)))
+        learned = line_keys(all_lines(self.model.sets(Role.TRAINING, Role.MONOLINGUAL)))
         costs = {}
         for done, each in enumerate(candidates):
             progress(done, len(candidates), "Looking for test listings")
@@ -43,10 +47,14 @@ class OtherTestSets:
         return found
 
     def lines(self, sets: Sequence[ListingSet]) -> list[str]:
-        """Where one has most of a training set, such as its own part after a split, it is that data again."""
+        """The lines of these sets to keep out of training.
+
+        A set may hold most of a training set, as the original does after a split. Those lines are training
+        data and not test data, so they are not returned.
+        """
         found = []
         for each in sets:
-            lines = lines_of([each])
+            lines = all_lines([each])
             keys = line_keys(lines)
             copied = [index for index in self._training if _is_most_of(index.having(keys), index)]
             kept = line_keys(line for index in copied for line in lines_of_pairs(index.pairs))
@@ -54,12 +62,11 @@ class OtherTestSets:
         return found
 
     def losses(self, sets: Sequence[ListingSet]) -> Iterator[str]:
-        """A sentence for each of the model's sets of which one of these takes a notable share."""
-        own = line_keys(lines_of(self.model.sets(Role.DEV, Role.TEST)))
+        """A sentence for each of these sets that removes over NOTABLE_LOSS of one of the model's sets."""
+        own = line_keys(all_lines(self.model.sets(Role.DEV, Role.TEST)))
         taken = {each: line_keys(self.lines([each])) - own for each in sets}
         for learned in self.model.sets(Role.TRAINING, Role.MONOLINGUAL):
-            rows = learned.listings.values_list("source", "references").iterator()
-            listings = [line_keys([source, *references]) for source, references in rows]
+            listings = [line_keys(lines) for _, lines in lines_by_listing(learned)]
             for each, keys in taken.items():
                 count = sum(not keys.isdisjoint(listing) for listing in listings)
                 if count > NOTABLE_LOSS * len(listings):
@@ -82,7 +89,7 @@ def _is_most_of(positions: set[int], index: PairIndex) -> bool:
 
 
 def _testable_sets(model: TrainedModel) -> list[ListingSet]:
-    """Real sets in its languages with references or outputs, but for those that models only learn from."""
+    """Real sets in the model's languages with references or outputs, except those used only for training."""
     uses = SetUse.objects.filter(model__project=model.project)
     tested_on = uses.filter(role__in=[Role.DEV, Role.TEST]).values("listing_set")
     only_learned_from = uses.exclude(listing_set__in=tested_on).values("listing_set")

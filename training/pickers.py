@@ -7,7 +7,7 @@ from accounts.templatetags.pages import language_name
 from core.languages import same_language
 from listings.models import ListingSet
 
-# Gives the reason to leave a set out, worded to follow its name, or nothing.
+# A rule returns why a set is not offered, as the rest of a sentence that begins with its name, or else "".
 Rule = Callable[[ListingSet], str]
 
 
@@ -47,21 +47,13 @@ def with_language(listing_set: ListingSet) -> str:
     return "" if is_known else "does not say which language it is in"
 
 
-def written_in(language: str) -> Rule:
-    def rule(listing_set: ListingSet) -> str:
-        if same_language(listing_set.source_language, language):
-            return ""
-        stated = language_name(listing_set.source_language)
-        return f"is in {stated}, and the model reads {language_name(language)}"
-
-    return rule
+def written_in(language: str, listing_set: ListingSet) -> str:
+    if same_language(stated := listing_set.source_language, language):
+        return ""
+    return f"is in {language_name(stated)}, and the model reads {language_name(language)}"
 
 
-def translated_into(language: str) -> Rule:
-    def rule(listing_set: ListingSet) -> str:
-        if same_language(listing_set.target_language, language):
-            return ""
-        wanted = language_name(listing_set.target_language)
-        return f"is for translation into {wanted}, and the model writes {language_name(language)}"
-
-    return rule
+def translated_into(language: str, listing_set: ListingSet) -> str:
+    if same_language(wanted := listing_set.target_language, language):
+        return ""
+    return f"is for translation into {language_name(wanted)}, and the model writes {language_name(language)}"

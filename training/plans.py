@@ -45,16 +45,14 @@ def require_available(engine: Engine) -> None:
 
 
 def site_options(engine: Engine) -> list[Option]:
-    """Paths and devices are the worker's own business."""
+    """The options that the site offers. Paths and devices are left to the worker's environment."""
     return [option for option in engine.options if not option.local]
 
 
 def check_plan(plan: TrainingPlan) -> None:
     engine = get_engine(plan.engine)
     require_available(engine)
-    names = [option.name for option in site_options(engine)]
-    if unknown := [name for name in plan.options if name not in names]:
-        raise Refusal(f"{engine.label} has no option {unknown[0]!r}. Its options are {', '.join(names)}.")
+    engine.require_known(plan.options, site_options(engine))
     engine.settings(plan.options)
     if not 0 <= plan.seed <= MAX_SEED:
         raise Refusal(f"The seed must be between 0 and {MAX_SEED}.")

@@ -11,7 +11,7 @@ from django.core.files.storage import default_storage
 
 from core.wording import counted, listed
 from listings.models import ListingSet
-from training.corpora import lines_of
+from listings.texts import all_lines, lines_by_listing
 from training.models import Origin, TrainedModel
 from translation.engines.folder import SEEN
 from translation.engines.overlap import among, digests_of, read_seen
@@ -35,7 +35,7 @@ class Seen:
     """The listings whose source or reference the models behind some runs were trained or tuned on."""
 
     by_run: dict[int, set[int]] = field(default_factory=dict)  # the listings' ids, for runs that have any
-    # For one of the runs nothing tells any more which they were, so all count.
+    # A run's model and training sets have been deleted, so all its listings have to count as seen.
     untraced: bool = False
 
     @property
@@ -49,7 +49,7 @@ class Seen:
 
 
 def seen_by(run_ids: Collection[int]) -> Seen:
-    """Of runs on one set. Nothing is known of uploaded outputs, so they count as having seen none."""
+    """The runs must be on one set. Uploaded outputs have no known training data, so they have seen none."""
     origins = Origin.objects.filter(run__in=run_ids).select_related("run__listing_set")
     found = {origin.run: _seen_ids(origin) for origin in origins}
     for run in (untraced := [run for run, ids in found.items() if ids is None]):
@@ -59,13 +59,12 @@ def seen_by(run_ids: Collection[int]) -> Seen:
 
 def seen_listings(listing_set: ListingSet, digests: np.ndarray) -> list[int]:
     """The ids of those whose source, or one of whose references, has one of these digests."""
-    rows = listing_set.listings.values_list("id", "source", "references").iterator()
-    lines = [(pk, line) for pk, source, references in rows for line in (source, *references)]
+    lines = [(pk, line) for pk, own in lines_by_listing(listing_set) for line in own]
     return sorted({lines[at][0] for at in among(digests, (line for _, line in lines))})
 
 
 def as_seen(listing_set: ListingSet, listing_ids: list[int]) -> dict[str, object]:
-    """The values of an `Origin`. Load the set before its listings, so that a correction leaves them stale."""
+    """Fields for an `Origin`. Load the set before its listings, so that a later correction shows."""
     return {
         "seen_listing_ids": listing_ids,
         "seen_count": len(listing_ids),
@@ -83,7 +82,7 @@ def seen_sentence(names: list[str], seen: int, total: int, *, untraced: bool = F
 
 
 def _seen_ids(origin: Origin) -> list[int] | None:
-    """They are looked for again after the set has been corrected, and once for a run of release 1.0.0."""
+    """The stored ids, found anew if the set was corrected or 1.0.0 made the run. None if unknowable."""
     listing_set = origin.run.listing_set
     if origin.checked_revision == listing_set.revision:
         return origin.seen_listing_ids
@@ -92,7 +91,7 @@ def _seen_ids(origin: Origin) -> list[int] | None:
     elif origin.checked_revision is None:
         # Release 1.0.0 left nothing out, so the deleted model had seen all of its sets.
         sets = ListingSet.objects.filter(pk__in=training_set_ids(origin.run))
-        found = seen_listings(listing_set, digests_of(lines_of(list(sets))))
+        found = seen_listings(listing_set, digests_of(all_lines(sets)))
         if len(found) < origin.seen_count:
             return None  # its sets are gone too
     else:

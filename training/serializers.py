@@ -4,14 +4,15 @@ from typing import Any
 from rest_framework import serializers
 
 from accounts.endpoints import id_field
-from training.curves import seconds_left
 from training.experiments.trials import MAX_CHARACTERS
 from training.forms import MOST_LISTINGS
 from training.models import SetUse, TrainedModel, Trial
 from training.plans import is_available, site_options
 from translation.engines import ENGINES
-from translation.engines.base import MAX_SEED
+from translation.engines.base import MAX_SEED, CurvePoint
 from translation.engines.description import Engine, Option
+from translation.engines.pbsmt import MAX_ORDER, MIN_ORDER, USUAL_ORDER
+from web.serializers import serializer_for
 
 MOST_SETS = 100
 
@@ -80,17 +81,13 @@ class SetUseSerializer(serializers.ModelSerializer):
     role = serializers.CharField()
 
 
-class CurvePointSerializer(serializers.Serializer):
-    step = serializers.IntegerField()
-    loss = serializers.FloatField(allow_null=True)
-    dev_bleu = serializers.FloatField(allow_null=True)
+CurvePointSerializer = serializer_for(CurvePoint, without=["seconds_left"])
 
 
 class TrainedModelSerializer(serializers.ModelSerializer):
     state = serializers.CharField(help_text="`ready`, or else the state of its job.")
     sets = SetUseSerializer(source="uses", many=True)
     curve = CurvePointSerializer(many=True)
-    seconds_left = serializers.SerializerMethodField()
 
     class Meta:
         model = TrainedModel
@@ -99,9 +96,6 @@ class TrainedModelSerializer(serializers.ModelSerializer):
             "system", "options", "uploaded", "warnings", "curve", "seconds_left", "record", "created_at",
             "allow_overlap",
         ]  # fmt: skip
-
-    def get_seconds_left(self, model: TrainedModel) -> float | None:
-        return seconds_left(model)
 
 
 class ModelUploadSerializer(serializers.Serializer):
@@ -128,7 +122,7 @@ class CorpusStudySerializer(serializers.Serializer):
     language = serializers.RegexField(r"^[A-Za-z]{2,3}([-_][A-Za-z0-9]+)*$", max_length=35)
     training_sets = ids_field()
     test_sets = ids_field()
-    order = serializers.IntegerField(min_value=2, max_value=7, default=5)
+    order = serializers.IntegerField(min_value=MIN_ORDER, max_value=MAX_ORDER, default=USUAL_ORDER)
     tokenized = serializers.BooleanField(default=False)
 
 

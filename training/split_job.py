@@ -11,16 +11,17 @@ from accounts.models import User
 from core.errors import FinalRefusal, Refusal
 from listings.models import Listing, ListingSet
 from listings.sets import CHUNK
+from listings.texts import lines_by_listing
 from training.access import set_by_id
 from training.new_sets import copy_of, start_sets
 from translation import hidden
+from translation.engines.held_out import held_out_size
 from translation.engines.overlap import line_keys
 from worker.attempts import Attempt
 from worker.jobs import enqueue
 from worker.models import Job
 
 MOST_PARTS = 10
-MOST_BY_DEFAULT = 1000
 # How corpora name their parts, and the field of the training form that each goes into.
 ROLES = {"train": "training_sets", "dev": "dev_set", "val": "dev_set", "test": "test_set"}
 
@@ -37,13 +38,13 @@ def start_split(
     seed: int = 1,
     form: str = "",
 ) -> Job:
-    """By the values of a field, or else at random. A size is by default a tenth, up to 1,000.
+    """By the values of a field, or else at random. A size that is not given is `held_out_size`.
 
-    The job leads to the path `form`, by default that of the training form, with the new sets chosen.
+    The finished job links to the page at `form`, by default the training form, with the new sets selected.
     """
     if listing_set.synthetic:
         raise Refusal(f"{listing_set} is synthetic, so it is for training only. Split a real set.")
-    usual = max(1, min(MOST_BY_DEFAULT, listing_set.listing_count // 10))
+    usual = held_out_size(listing_set.listing_count)
     sizes = {
         "test": usual if test_size is None else test_size,
         "dev": usual if dev_size is None else dev_size,
@@ -56,13 +57,7 @@ def start_split(
             f"The dev and test sets must take some of the {listing_set.listing_count:,} listings of "
             f"{listing_set}, and leave some for training. Change their sizes."
         )
-    arguments = {
-        "set_id": listing_set.pk,
-        "field": field,
-        "seed": seed,
-        "form": form,
-        **({} if field else sizes),
-    }
+    arguments = {"set_id": listing_set.pk, "field": field, "seed": seed, "form": form, **sizes}
     return enqueue("split_set", listing_set.project, f"Split {listing_set}", arguments, user=user)
 
 
@@ -72,12 +67,10 @@ def split_job(
     original = set_by_id(attempt.job.project, set_id)
     hidden.discard(attempt.job)
     if field:
-        parts = by_value(
-            [str(row.get(field, "")) for row in original.listings.values_list("fields", flat=True)]
-        )
+        rows = original.listings.values_list("fields", flat=True)
+        parts = by_value([str(row.get(field, "")) for row in rows])
     else:
-        rows = original.listings.values_list("source", "references")
-        listings = [(source, *references) for source, references in rows]
+        listings = [lines for _, lines in lines_by_listing(original)]
         parts = at_random(listings, {"test": test, "dev": dev}, seed)
     how = f"by {field}" if field else f"at random, with seed {seed}"
     fields = {

@@ -40,12 +40,12 @@ def training_job(attempt: Attempt, model_id: int) -> None:
         model.refresh_from_db()
         result = {"url": model.get_absolute_url(), "model": model.pk}
         for test_set in model.sets(SetUse.Role.TEST):
-            # A model that translates backwards is given the forward models' test set only to keep it out.
+            # A backward model cannot translate the forward test set. It has it only to avoid learning it.
             if not (model.backwards and fits(test_set, model.target_language, model.source_language)):
                 result["translation_job"] = start_translation(attempt.job.created_by, model, test_set).pk
         attempt.save(checkpoint={})
         attempt.finish(result)
-    # The language model may have been exported already.
+    # This removes the checkpoints. A .gz file is an ARPA export, which may have finished by now.
     remove_folder(model.folder, keeping=(archive, ".gz"))
 
 
@@ -79,7 +79,7 @@ class Curve:
 def _data_with_warnings(attempt: Attempt, model: TrainedModel, scratch: Path) -> TrainingData:
     """The warnings are stored at once, so that the model's page shows them while it trains."""
     engine, others = model.description, OtherTestSets(model)
-    # A checkpoint fits only the data that it was made from, so sets that came after it are passed over.
+    # A checkpoint fits only the data that it was made from, so a resumed job ignores sets added since.
     if not attempt.saved.get("checkpoint"):
         attempt.save(other_test_sets=[each.pk for each in others.likely(attempt.progress)])
     sets = list(sets_of(model.project).filter(pk__in=attempt.saved.get("other_test_sets", [])))

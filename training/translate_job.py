@@ -1,4 +1,4 @@
-"""Translating a set with a model, into a new run."""
+"""Translating a set into a new run, and what all jobs that run a model on a set share."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,7 +16,7 @@ from training.lifecycle import require_usable
 from training.models import Origin, SetUse, TrainedModel
 from training.provenance import as_seen, seen_listings, seen_sentence
 from translation import hidden
-from translation.engines.models import Model, load
+from translation.engines.models import load
 from translation.engines.overlap import read_seen
 from translation.models import Run, System
 from translation.runs import add_outputs, publish_run, require_room
@@ -59,42 +59,48 @@ def record_device(attempt: Attempt, model: TrainedModel) -> None:
         attempt.log(gpu.notice)
 
 
+class ModelOnSet:
+    """A job's model, unpacked into the job's scratch folder, and the set that it is to work on."""
+
+    def __init__(self, attempt: Attempt, model_id: int, set_id: int, scratch: Path) -> None:
+        self.attempt, self.scratch = attempt, scratch
+        self.model, self.listing_set = model_for_job(model_id), set_by_id(attempt.job.project, set_id)
+        record_device(attempt, self.model)
+        self.folder = unpacked(self.model, scratch)
+        self.loaded = load(self.folder)
+
+    def seen_in_training(self) -> list[int]:
+        return seen_listings(self.listing_set, read_seen(self.folder))
+
+    def translated_chunks(self, first: int) -> Iterator[dict[Listing, str]]:
+        """The listings from position `first` on, with their translations."""
+        attempt, loaded, total = self.attempt, self.loaded, self.listing_set.listing_count
+        for start in range(first, total, CHUNK):
+            attempt.progress(start, total, f"Translated {start:,} of {total:,}")
+            listing_set = set_by_id(attempt.job.project, self.listing_set.pk)  # refuses if it was deleted
+            chunk = list(listing_set.listings.filter(position__gte=start).select_related("picture")[:CHUNK])
+            uses_pictures = loaded.engine.uses_pictures
+            names = [each.picture.file.name if each.picture and uses_pictures else None for each in chunk]
+            paths = picture_paths(names, self.scratch)
+            loaded.fetch(paths.values(), attempt.progress)
+            texts = loaded.translate([each.source for each in chunk], [paths.get(name) for name in names])
+            # An uploaded model can write any character, and PostgreSQL cannot store this one.
+            yield {each: text.replace("\0", "") for each, text in zip(chunk, texts, strict=True)}
+
+
 def translation_job(attempt: Attempt, model_id: int, set_id: int) -> None:
-    model, listing_set = model_for_job(model_id), set_by_id(attempt.job.project, set_id)
-    record_device(attempt, model)
     with scratch_folder(attempt) as scratch:
-        folder = unpacked(model, scratch)
-        loaded, seen = load(folder), seen_listings(listing_set, read_seen(folder))
-        run = _hidden_run(attempt, model, listing_set, seen)
-        for chunk in translated_chunks(attempt, loaded, listing_set, run.outputs.count(), scratch):
+        work = ModelOnSet(attempt, model_id, set_id, scratch)
+        seen = work.seen_in_training()
+        run = _hidden_run(attempt, work.model, work.listing_set, seen)
+        for chunk in work.translated_chunks(run.outputs.count()):
             with attempt.writing():
                 add_outputs(run, {listing.pk: text for listing, text in chunk.items()})
     result = {"url": reverse("translation:set", args=[set_id]), "run": run.pk, "seen_count": len(seen)}
-    warning = seen_sentence([model.name], len(seen), listing_set.listing_count) if seen else ""
+    warning = seen_sentence([work.model.name], len(seen), work.listing_set.listing_count) if seen else ""
     with attempt.writing():
         publish_run(run)
         attempt.finish({**result, "warning": warning})
-
-
-def translated_chunks(
-    attempt: Attempt, loaded: Model, listing_set: ListingSet, first: int, scratch: Path
-) -> Iterator[dict[Listing, str]]:
-    """The listings from position `first` on, with their translations."""
-    for start in range(first, listing_set.listing_count, CHUNK):
-        attempt.progress(
-            start, listing_set.listing_count, f"Translated {start:,} of {listing_set.listing_count:,}"
-        )
-        set_by_id(attempt.job.project, listing_set.pk)  # it may have been deleted meanwhile
-        listings = list(listing_set.listings.filter(position__gte=start).select_related("picture")[:CHUNK])
-        names = [
-            each.picture.file.name if each.picture and loaded.engine.uses_pictures else None
-            for each in listings
-        ]
-        paths = picture_paths(names, scratch)
-        loaded.fetch(paths.values(), attempt.progress)
-        texts = loaded.translate([each.source for each in listings], [paths.get(name) for name in names])
-        # An uploaded model can write any character, and PostgreSQL cannot store this one.
-        yield {each: text.replace("\0", "") for each, text in zip(listings, texts, strict=True)}
 
 
 def is_unbroken(written: QuerySet, position: str) -> bool:
@@ -109,8 +115,7 @@ def _hidden_run(attempt: Attempt, model: TrainedModel, listing_set: ListingSet, 
     hidden.discard(attempt.job)
     learned_from = model.sets(SetUse.Role.TRAINING, SetUse.Role.MONOLINGUAL)
     with attempt.writing():
-        engine = model.description
-        run = listing_set.runs.create(system=_system_of(model), note=f"written by {engine.label}")
+        run = listing_set.runs.create(system=_system_of(model), note=f"written by {model.description.label}")
         Origin.objects.create(
             run=run,
             model=model,

@@ -1,7 +1,5 @@
-from typing import Any
-
 from django.urls import path
-from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_field
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -30,19 +28,11 @@ class NamedSerializer(serializers.Serializer):
 class SystemReachSerializer(SystemSerializer):
     """With the sets and campaigns that show its name."""
 
-    sets = serializers.SerializerMethodField()
-    campaigns = serializers.SerializerMethodField()
+    sets = NamedSerializer(many=True, read_only=True)
+    campaigns = NamedSerializer(many=True, read_only=True)
 
     class Meta(SystemSerializer.Meta):
         fields = [*SystemSerializer.Meta.fields, "sets", "campaigns"]
-
-    @extend_schema_field(NamedSerializer(many=True))
-    def get_sets(self, system: System) -> Any:
-        return NamedSerializer(systems.reach_of(system).sets, many=True).data
-
-    @extend_schema_field(NamedSerializer(many=True))
-    def get_campaigns(self, system: System) -> Any:
-        return NamedSerializer(systems.reach_of(system).campaigns, many=True).data
 
 
 class ReassignSerializer(serializers.Serializer):

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db import models
 
 from accounts.models import Project
@@ -18,6 +20,17 @@ class System(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def sets(self) -> list[ListingSet]:
+        """The sets that show its outputs."""
+        shown = self.project.sets.filter(published=True, runs__system=self, runs__published=True)
+        return list(shown.distinct())
+
+    @property
+    def campaigns(self) -> list[Any]:
+        """The campaigns that judge it. Their class is in an app that this one cannot import."""
+        return list(self.project.campaigns.filter(published=True, campaign_runs__run__system=self).distinct())
 
 
 class Run(models.Model):

@@ -46,7 +46,7 @@ def add_outputs(run: Run, texts: Mapping[int, str]) -> None:
 
 @transaction.atomic
 def publish_run(run: Run) -> None:
-    # Locked, so that two jobs cannot both take the last place.
+    # The set is locked, so that two jobs cannot together take it past the limit of runs.
     require_room(ListingSet.objects.select_for_update(no_key=True).get(pk=run.listing_set_id))
     # While it was hidden, a rename may have handed its name to another system.
     run.system = System.objects.select_for_update().get(pk=Run.objects.get(pk=run.pk).system_id)
@@ -73,14 +73,14 @@ def reassign_run(user: User | None, run: Run, system_name: str) -> None:
 
 
 def _unnumber_lone_run(system: System, listing_set: ListingSet) -> None:
-    """Where several remain they keep their numbers, which reports and people's notes refer to."""
+    """A system's only run on a set is number 1. Several keep their numbers, which reports refer to."""
     remaining = system.runs.filter(listing_set=listing_set, published=True)
     if remaining.count() == 1 and system.name not in [run.name for run in runs_of(listing_set)]:
         remaining.update(number=1)
 
 
 def listings_on_a_page(listing_set: ListingSet, runs: Sequence[Run], most: int) -> int:
-    """Fewer than `most` where each has many outputs or long ones, going by the set's first listings."""
+    """How many listings to show on a page: `most`, or fewer if the first ones have many or long outputs."""
     first = Output.objects.filter(run__in=runs, listing__in=listing_set.listings.filter(position__lt=most))
     sizes = first.aggregate(outputs=Count("id"), characters=Sum(Length("text"), default=0))
     listings = min(most, listing_set.listing_count)

@@ -1,7 +1,6 @@
-"""Systems and their names. A name belongs to the whole project, for as long as it has outputs to show."""
+"""Systems and their names. A name is taken throughout the project while its system has outputs."""
 
 from collections import Counter
-from dataclasses import dataclass
 from typing import Any
 
 from django.db import IntegrityError, transaction
@@ -12,34 +11,21 @@ from accounts.models import Project, User
 from core.colours import SYSTEM_COLOURS
 from core.errors import Refusal
 from core.wording import counted, listed, numbered_if_taken
-from listings.models import ListingSet
 from translation.models import Run, System
 
 MOST_NAMED = 5
 
 
-@dataclass(frozen=True)
-class Reach:
-    """Where a system's name shows."""
-
-    sets: list[ListingSet]
-    campaigns: list[Any]  # they belong to an app above this one
-
-    def __str__(self) -> str:
-        parts = [_named("set", self.sets), _named("campaign", self.campaigns)]
-        return ", and ".join(filter(None, parts)) or "no set"
+def reach_of(system: System) -> str:
+    """Where a system's name shows, in words."""
+    parts = [_named("set", system.sets), _named("campaign", system.campaigns)]
+    return ", and ".join(filter(None, parts)) or "no set"
 
 
 def _named(noun: str, things: list[Any]) -> str:
     if len(things) > MOST_NAMED:
         return counted(len(things), noun)
     return f"the {noun}{'s' if len(things) > 1 else ''} {listed(list(map(str, things)))}" if things else ""
-
-
-def reach_of(system: System) -> Reach:
-    sets = system.project.sets.filter(published=True, runs__system=system, runs__published=True)
-    campaigns = system.project.campaigns.filter(published=True, campaign_runs__run__system=system)
-    return Reach(list(sets.distinct()), list(campaigns.distinct()))
 
 
 def systems_in_use(project: Project) -> QuerySet[System]:
@@ -93,7 +79,7 @@ def edit_system(user: User | None, system: System, name: str, system_type: str) 
 
 
 def _take_over_name(system: System, name: str) -> None:
-    """From a system with nothing to show. Its hidden runs are on their way out, or in under that name."""
+    """Absorb an unused system of this name. Its hidden runs, being written or deleted, move over."""
     project = system.project
     if unused := project.systems.filter(name=name).exclude(pk__in=systems_in_use(project)).first():
         unused.runs.update(system=system)
@@ -106,7 +92,7 @@ def next_number(system: System, run: Run) -> int:
 
 
 def require_distinct_names(system: System) -> None:
-    """Results know a run by its name, and a system may be called as another's second run is."""
+    """Results identify runs by name, and a system called "A (run 2)" would clash with A's second run."""
     runs = Run.objects.filter(published=True, listing_set__in=system.runs.values("listing_set"))
     uses = Counter((run.listing_set, run.name) for run in runs.select_related("system", "listing_set"))
     for (listing_set, name), number in uses.items():

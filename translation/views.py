@@ -52,7 +52,6 @@ def edit_run(request: HttpRequest, run_id: int) -> HttpResponse:
         "run": run,
         "others": systems_of(listing_set.project).exclude(pk=run.system_id),
         "campaigns": listing_set.campaigns.filter(published=True, campaign_runs__run=run),
-        "reach": systems.reach_of(run.system),
     }
     return render(request, "translation/run.html", context)
 

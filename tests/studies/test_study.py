@@ -26,7 +26,7 @@ from tests.training.helpers import (
     shop_sets,
 )
 from tests.translation.engines.shop import titles
-from training.attention_maps import veil
+from training.attention_maps import overlay
 from training.experiments.picture_check import contrast
 from training.lifecycle import delete_model
 from translation import metrics
@@ -191,6 +191,6 @@ def test_outputs_that_do_not_change_with_the_picture_show_no_use_of_it():
     assert (found.p, found.own_is_better) == (1, False)
 
 
-def test_the_veil_is_clear_where_the_model_looked():
-    image = Image.open(io.BytesIO(base64.b64decode(veil([[0, 1], [0, 0]]).split(",")[1])))
+def test_the_overlay_is_clear_where_the_model_looked():
+    image = Image.open(io.BytesIO(base64.b64decode(overlay([[0, 1], [0, 0]]).split(",")[1])))
     assert image.getpixel((1, 0))[1] == 0 < image.getpixel((0, 1))[1]

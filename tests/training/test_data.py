@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 from core.errors import Refusal
 from listings.models import ListingSet
+from listings.texts import lines_in
 from tests import make
 from tests.jobs import run_queued
 from tests.training.helpers import ask_for, finished, monolingual_set, references_of, trained
-from training.corpora import sources_of
 from training.experiments.back_translation import start_back_translation
 from training.split_job import at_random, start_split
 from translation.engines.base import Pair, TrainingData
@@ -81,7 +81,7 @@ def test_the_seed_decides_a_split(sets):
             "test": 15,
             "dev": 15,
         }
-        return sources_of(parts["test"])
+        return lines_in(parts["test"], "source")
 
     assert test_titles(1) == test_titles(1) != test_titles(2)
 
@@ -135,11 +135,14 @@ def test_back_translation_makes_a_synthetic_set_with_the_real_text_and_pictures(
         "en",
         "de",
     )
-    assert references_of(made) == sources_of(german)
+    assert references_of(made) == lines_in(german, "source")
     assert [each.picture_id for each in made.listings.all()] == [
         each.picture_id for each in german.listings.all()
     ]
-    assert sum(a == b for a, b in zip(sources_of(made), sources_of(sets.test), strict=True)) >= 15
+    assert (
+        sum(a == b for a, b in zip(lines_in(made, "source"), lines_in(sets.test, "source"), strict=True))
+        >= 15
+    )
 
     model = trained(sets, training_sets=[sets.train, made], monolingual_sets=[german], allow_overlap=True)
     assert [model.record[count] for count in ("pairs", "synthetic_pairs", "monolingual_lines")] == [

@@ -12,6 +12,7 @@ from campaigns.team.annotators import add_annotators
 from core.errors import Refusal
 from exchange.corrections.details import forget_scores
 from listings.sets import delete_set
+from listings.texts import lines_in
 from scoring.settings import change_setup
 from studies.design import Design
 from tests import make, study
@@ -27,7 +28,7 @@ from tests.training.helpers import (
     trained,
 )
 from tests.translation.engines.shop import titles
-from training.corpora import sources_of, training_data
+from training.corpora import training_data
 from training.lifecycle import delete_model, start_training
 from training.models import Origin
 from training.other_test_sets import OtherTestSets
@@ -132,7 +133,7 @@ def test_the_studys_backward_model_keeps_the_test_set_out_and_does_not_translate
 def later(sets, pbsmt, project):
     """A set that came after the model, which has seen two of its sources, one reference and a dev listing."""
     known, new = titles()[30:33], titles()[:12]
-    sources = [known[0].source.upper(), known[1].source, "Other words", sources_of(sets.dev)[0]]
+    sources = [known[0].source.upper(), known[1].source, "Other words", lines_in(sets.dev, "source")[0]]
     references = ["Anders", known[1].target, f"{known[2].target}!", "Noch anders"]
     made = make.listing_set(
         project,

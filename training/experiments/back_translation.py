@@ -3,15 +3,12 @@
 from accounts.models import User
 from core.errors import Refusal
 from listings.models import ListingSet
-from training.access import model_for_job, set_by_id
-from training.archives import unpacked
 from training.languages import require_fit
 from training.lifecycle import require_usable
 from training.models import TrainedModel
 from training.new_sets import copy_of, start_sets
-from training.translate_job import enqueue_on_set, is_unbroken, record_device, translated_chunks
+from training.translate_job import ModelOnSet, enqueue_on_set, is_unbroken
 from translation import hidden
-from translation.engines.models import load
 from worker.attempts import Attempt
 from worker.bulk import create_in_chunks
 from worker.models import Job
@@ -33,12 +30,10 @@ def start_back_translation(user: User | None, model: TrainedModel, listing_set: 
 
 
 def back_translation_job(attempt: Attempt, model_id: int, set_id: int) -> None:
-    model, original = model_for_job(model_id), set_by_id(attempt.job.project, set_id)
-    record_device(attempt, model)
     with scratch_folder(attempt) as scratch:
-        loaded = load(unpacked(model, scratch))
-        made = _hidden_set(attempt, model, original)
-        for chunk in translated_chunks(attempt, loaded, original, made.listings.count(), scratch):
+        work = ModelOnSet(attempt, model_id, set_id, scratch)
+        made = _hidden_set(attempt, work.model, work.listing_set)
+        for chunk in work.translated_chunks(made.listings.count()):
             copies = [
                 copy_of(each, made, source=text, references=[each.source]) for each, text in chunk.items()
             ]

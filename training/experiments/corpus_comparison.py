@@ -11,9 +11,11 @@ from accounts.models import Project, User
 from core.errors import FinalRefusal, Refusal
 from core.languages import base_language
 from listings.models import ListingSet
+from listings.texts import lines_in
 from training.access import sets_by_id
 from translation.engines.base import Tokens
 from translation.engines.overlap import line_key
+from translation.engines.pbsmt import USUAL_ORDER
 from translation.engines.text import tokenize
 from worker.attempts import Attempt
 from worker.jobs import enqueue
@@ -33,7 +35,7 @@ def start_corpus_study(
     language: str,
     training_sets: Sequence[ListingSet],
     test_sets: Sequence[ListingSet],
-    order: int = 5,
+    order: int = USUAL_ORDER,
     tokenized: bool = False,
 ) -> Job:
     if not training_sets or not test_sets:
@@ -56,7 +58,7 @@ def corpus_study_job(
     from translation.engines.pbsmt.perplexity import Perplexity, TextModel  # imports numba
 
     def lines_of(listing_set: ListingSet) -> list[Tokens]:
-        texts = _texts(listing_set, language)
+        texts = lines_in(listing_set, _column(listing_set, language))
         lines: list[Tokens] = []
         for text in texts:
             attempt.progress(len(lines), len(texts), f"Reading {listing_set}")
@@ -75,7 +77,7 @@ def corpus_study_job(
         text = [line for each in group for line in lines[each]]
         learned = {key for each in group for key in keys[each] if key}
         found: list[list[Perplexity]] = []
-        # Over the words of all the sets, and as KenLM has it, over the model's own.
+        # First with the vocabulary of all the sets, to compare models; then with its own, as KenLM does.
         for words in (vocabulary, {}):
             attempt.progress(2 * len(rows) + len(found), 2 * len(groups), "Training the language models")
             model = TextModel.train(text, order, words)
@@ -114,9 +116,3 @@ def _column(listing_set: ListingSet, language: str) -> str:
     if base_language(listing_set.target_language) == base_language(language) and listing_set.reference_count:
         return "references"
     raise FinalRefusal(f"{listing_set} has no text in {language}. Choose other sets, or another language.")
-
-
-def _texts(listing_set: ListingSet, language: str) -> list[str]:
-    column = _column(listing_set, language)
-    values = list(listing_set.listings.values_list(column, flat=True))
-    return values if column == "source" else [text for references in values for text in references]

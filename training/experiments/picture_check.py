@@ -10,24 +10,19 @@ from core.errors import FinalRefusal, Refusal
 from core.progress import Progress
 from listings.models import ListingSet
 from training import pickers
-from training.access import model_for_job, set_by_id
-from training.archives import unpacked
 from training.languages import require_fit
 from training.lifecycle import require_usable
 from training.models import TrainedModel
-from training.provenance import seen_listings
-from training.translate_job import enqueue_on_set, record_device
+from training.translate_job import ModelOnSet, enqueue_on_set
 from translation import metrics
 from translation.engines.experiments import shuffle_pictures
-from translation.engines.models import load
-from translation.engines.overlap import read_seen
 from translation.metrics.significance import compare
 from worker.attempts import Attempt
 from worker.models import Job
 from worker.scratch import scratch_folder
 from worker.storage import picture_paths
 
-# The first decides: it gives credit in short titles, where BLEU's 4-grams are scarce.
+# The first metric decides the answer, since short titles have too few 4-grams for BLEU.
 METRICS = ("chrf3", "bleu")
 LEVEL = 0.05
 MOST_LISTINGS = 3000
@@ -62,13 +57,12 @@ def start_picture_check(user: User | None, model: TrainedModel, listing_set: Lis
 
 
 def picture_check_job(attempt: Attempt, model_id: int, set_id: int) -> dict[str, Any]:
-    model, listing_set = model_for_job(model_id), set_by_id(attempt.job.project, set_id)
-    record_device(attempt, model)
-    usable = listing_set.listings.filter(picture__isnull=False, references__0__isnull=False)
     with scratch_folder(attempt) as scratch:
-        folder = unpacked(model, scratch)
-        # A model may know these by heart, pictures and all.
-        seen = set(seen_listings(listing_set, read_seen(folder)))
+        work = ModelOnSet(attempt, model_id, set_id, scratch)
+        model, listing_set = work.model, work.listing_set
+        usable = listing_set.listings.filter(picture__isnull=False, references__0__isnull=False)
+        # A model may know these by heart, and then translates them well with any picture.
+        seen = set(work.seen_in_training())
         everything: list[Any] = list(usable.values_list("id", "source", "references", "picture__file"))
         unseen = [row for row in everything if row[0] not in seen]
         if everything and not unseen:
@@ -78,18 +72,15 @@ def picture_check_job(attempt: Attempt, model_id: int, set_id: int) -> dict[str,
         paths = picture_paths(names, scratch, attempt.progress)
         pictures = [paths[name] for name in names]
         others = shuffle_pictures(pictures, model.seed)
-        both = load(folder).translate(sources * 2, [*pictures, *others], attempt.progress)
+        both = work.loaded.translate(sources * 2, [*pictures, *others], attempt.progress)
     own, shuffled = both[: len(rows)], both[len(rows) :]
     settings = metrics.Settings(language=listing_set.target_language, tokenized=model.tokenized)
     contrasts = [
         contrast(metrics.load(name, settings), own, shuffled, references, attempt.progress)
         for name in METRICS
     ]
-    changed = [
-        {"source": s, "own": a, "shuffled": b}
-        for s, a, b in zip(sources, own, shuffled, strict=True)
-        if a != b
-    ]
+    outputs = zip(sources, own, shuffled, strict=True)
+    changed = [{"source": source, "own": a, "shuffled": b} for source, a, b in outputs if a != b]
     return {
         "url": model.get_absolute_url(),
         "listing_set": listing_set.pk,

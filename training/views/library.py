@@ -13,6 +13,7 @@ from training.experiments.corpus_comparison import corpus_studies_of, start_corp
 from training.forms import CorpusStudyForm, ModelUploadForm, SplitForm, TrainingForm, chosen_in, given
 from training.lifecycle import start_training
 from training.split_job import start_split
+from translation.engines.held_out import HELD_OUT_SHARE, MOST_HELD_OUT
 from web.pages import cleaned, page_of, posted, refusals_into
 
 
@@ -53,7 +54,7 @@ def split(request: HttpRequest, project_id: int) -> HttpResponse:
         with refusals_into(form):
             return redirect(start_split(signed_in(request), **given(form.cleaned_data), form=back))
     context = {"project": project, "form": form, "back": back, "for_study": for_study}
-    return render(request, "training/split.html", context)
+    return render(request, "training/split.html", context | {"share": HELD_OUT_SHARE, "most": MOST_HELD_OUT})
 
 
 def corpora(request: HttpRequest, project_id: int) -> HttpResponse:

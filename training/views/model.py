@@ -1,5 +1,6 @@
 """One model's page, and what can be done from it."""
 
+from functools import partial
 from typing import Any
 
 from django.contrib import messages
@@ -16,7 +17,7 @@ from training import archives, pickers
 from training.access import access_model, jobs_of, models_of, set_by_id
 from training.curves import charts_of, time_left
 from training.experiments.back_translation import start_back_translation
-from training.experiments.picture_check import CHECKABLE, start_picture_check
+from training.experiments.picture_check import CHECKABLE, LEVEL, start_picture_check
 from training.forms import IdForm, TrialForm
 from training.languages import fits
 from training.lifecycle import delete_model
@@ -43,7 +44,7 @@ def model_page(request: HttpRequest, model_id: int) -> HttpResponse:
 
 
 def curves(request: HttpRequest, model_id: int) -> HttpResponse:
-    """What the page polls. Nothing is sent while the curves are as it has them."""
+    """The model's page polls this. The reply is empty unless the curves have changed."""
     model = access_model(request.user, model_id)
     if "stopped" in request.GET and (model.ready or (model.job and model.job.is_live)):
         return HttpResponseClientRefresh()  # it was retried from another page
@@ -113,19 +114,18 @@ def _uses_of(model: TrainedModel) -> dict[str, Any]:
     sets = sorted(
         sets_of(model.project), key=lambda each: (each not in tested_on, each in learned_from, each.synthetic)
     )
-    readable, writable = (
-        pickers.written_in(model.source_language),
-        pickers.translated_into(model.target_language),
-    )
+    readable = partial(pickers.written_in, model.source_language)
+    writable = partial(pickers.translated_into, model.target_language)
     jobs, settings = jobs_of(model).defer("log"), model.record["settings"]
     return {
         "available": is_available(model.description),
         "trial_form": TrialForm(),
         "to_translate": pick(sets, readable, writable),
-        # Whatever target language it states: an import guesses one even for a file of plain titles.
+        # The target language is not checked, because an import guesses one even for monolingual text.
         "to_back_translate": pick(sets, readable, pickers.monolingual),
         "to_shuffle": pick(sets, readable, writable, *CHECKABLE),
         "checks": jobs.filter(kind="check_pictures")[:SHOWN_JOBS],
+        "picture_check_level": LEVEL,
         "jobs": jobs.filter(kind__in=["translate_set", "back_translate"])[:SHOWN_JOBS],
         "settings": {
             option.label: settings[option.name]

@@ -6,7 +6,7 @@ from django.views.decorators.http import require_POST
 
 from accounts.access import signed_in
 from training.access import access_model, access_trial
-from training.attention_maps import attention_maps_of
+from training.attention_maps import attention_maps_of, svg_box
 from training.experiments import trials
 from training.forms import IdForm, TrialForm
 from translation.access import access_run
@@ -36,6 +36,7 @@ def trial_page(request: HttpRequest, trial_id: int) -> HttpResponse:
         "trial": trial,
         "trial_form": TrialForm(initial={"source": trial.source, "after": trial.pk}),
         "output": trial.run and Output.objects.filter(run=trial.run, listing=trial.listing).first(),
-        "maps": trial.explanation and attention_maps_of(trial.explanation, trial.picture),
+        "maps": trial.picture and trial.explanation and attention_maps_of(trial.explanation),
+        "box": trial.picture and svg_box(trial.picture),
     }
     return render(request, "training/trial.html", context)
