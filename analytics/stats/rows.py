@@ -61,7 +61,8 @@ class Rows:
 
     def take(self, index: Mask | Codes) -> Self:
         columns = {field.name: getattr(self, field.name) for field in fields(self)}
-        return replace(self, **{name: c[index] for name, c in columns.items() if isinstance(c, np.ndarray)})
+        arrays: dict[str, Any] = {name: c[index] for name, c in columns.items() if isinstance(c, np.ndarray)}
+        return replace(self, **arrays)
 
     @property
     def sign(self) -> int:
