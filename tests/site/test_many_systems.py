@@ -7,7 +7,7 @@ from itertools import combinations
 
 import pytest
 
-from campaigns.assignment import quotas
+from campaigns.assignment import leasing
 from campaigns.assignment.leasing import work_for
 from campaigns.assignment.subsets import LENGTH, subset_plan
 from campaigns.design.drafts import create_campaign
@@ -126,7 +126,7 @@ def test_the_plan_of_subsets_is_what_its_rule_says(systems, size):
 def test_the_plan_is_not_computed_while_a_lease_holds_the_lock(project, monkeypatch):
     annotator = study.opened(project, 4, ["preference"]).annotators.get()
     start(annotator, {})
-    turn_of, computed = quotas.turn_of, []
+    turn_of, computed = leasing.turn_of, []
 
     @contextmanager
     def watched(annotator):
@@ -135,7 +135,7 @@ def test_the_plan_is_not_computed_while_a_lease_holds_the_lock(project, monkeypa
             yield
         computed.append(subset_plan.cache_info().misses - before)
 
-    monkeypatch.setattr(quotas, "turn_of", watched)
+    monkeypatch.setattr(leasing, "turn_of", watched)
     subset_plan.cache_clear()
     assert work_for(annotator).screens
     assert (computed, subset_plan.cache_info().misses) == ([0], 1)
