@@ -121,6 +121,15 @@ def pytest_addoption(parser):
     parser.addoption("--postgresql", action="store_true", help="run the database tests on PostgreSQL")
 
 
+def pytest_collection_modifyitems(config, items):
+    """The switch changes nothing for a test without Django's database, so those are left out."""
+    if config.getoption("--postgresql"):
+        fixtures = {"db", "transactional_db", "live_server", "django_db_setup"}
+        items[:] = [
+            one for one in items if one.get_closest_marker("django_db") or fixtures & {*one.fixturenames}
+        ]
+
+
 @pytest.fixture(scope="session")
 def postgresql():
     if not postgresql_programs():
