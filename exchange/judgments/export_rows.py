@@ -47,12 +47,11 @@ def rows_of(campaign: Campaign) -> Iterator[ExportRow]:
 
 
 def _rows(campaign: Campaign, rules: Rules, judgments: Sequence[Any]) -> Iterator[ExportRow]:
-    from exchange.formats.judgments.own_rules import cells_of, round_cells
+    from exchange.formats.judgments.own_rules import cells_of
 
     tasks, field_names = campaign.tasks.in_bulk(), campaign.listing_set.field_names
     columns = columns_of(campaign)
     criteria = {criterion.name: criterion for criterion in criteria_of(campaign)}
-    ruled = {name: cells_of(rules, name) for name in ("", *criteria)}
     systems = {run.pk: run.name for run in pinned_runs(campaign)}
     annotators = campaign.annotators.only("name", "group", "arm", "campaign").in_bulk(
         {judgment.screen__annotator_id for judgment in judgments}
@@ -100,8 +99,7 @@ def _rows(campaign: Campaign, rules: Rules, judgments: Sequence[Any]) -> Iterato
                     details=judgment.answer,
                     simulated=campaign.simulated,
                     seen_at_look=judgment.screen__look,
-                    **round_cells(rules, candidate.round if candidate else None),
-                    **ruled.get(name, ruled[""]),
+                    **cells_of(rules, name, candidate.round if candidate else None),
                 )
                 yield dict(zip(columns, [*_in_order(cells), *fields], strict=True))
 

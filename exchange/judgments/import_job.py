@@ -35,8 +35,7 @@ def import_judgments(attempt: Attempt, upload_id: int) -> None:
     undo(attempt.job)  # an interrupted attempt may have left rows
     attempt.progress(0, 1, f"Reading {file_name(upload)}")
     found = read_upload(upload)
-    layout = lay_out(found)
-    writer = Writer(attempt, found, layout, *_start(attempt, upload, found))
+    writer = Writer(attempt, found, lay_out(found), *_start(attempt, upload, found))
     writer.write_listings()
     writer.write_outputs()
     writer.write_metrics(metric_directions(upload, found))
@@ -74,6 +73,8 @@ def _start(attempt: Attempt, upload: Upload, found: JudgmentFile) -> tuple[Campa
             note=note,
             field_names=list(found.fields),
         )
+        names = filter(None, found.observations["system"].unique())
+        runs = {name: hidden.start_run(attempt, listing_set, name, note) for name in names}
         campaign = Campaign.objects.create(
             project=project,
             listing_set=listing_set,
@@ -84,15 +85,13 @@ def _start(attempt: Attempt, upload: Upload, found: JudgmentFile) -> tuple[Campa
             imported=True,
             simulated=found.simulated,
             overlap=False,
+            baseline=runs.get(found.rules.baseline),
             **_ruled_by(found.rules),
             opened_at=now,
             closed_at=now,
         )
-        criteria = [asdict(criterion) for criterion in found.criteria]
         options = {
-            "fixed_directions": [
-                criterion.name for criterion in found.criteria if is_fixed(found, criterion)
-            ],
+            "fixed_directions": [each.name for each in found.criteria if is_fixed(found, each)],
             "penalties": list(found.penalties),
             "weights": [asdict(weight) for weight in found.weights],
         }
@@ -102,12 +101,9 @@ def _start(attempt: Attempt, upload: Upload, found: JudgmentFile) -> tuple[Campa
             protocol="imported",
             label="Imported",
             options=options,
-            stored_criteria=criteria,
+            stored_criteria=[asdict(criterion) for criterion in found.criteria],
         )
-        names = filter(None, found.observations["system"].unique())
-        runs = {name: hidden.start_run(attempt, listing_set, name, note) for name in names}
         CampaignRun.objects.bulk_create(CampaignRun(campaign=campaign, run=run) for run in runs.values())
-        Campaign.objects.filter(pk=campaign.pk).update(baseline=runs.get(found.rules.baseline))
         attempt.save(campaign_id=campaign.pk)
     return campaign, runs
 

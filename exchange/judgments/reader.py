@@ -10,7 +10,7 @@ from exchange.formats import limits
 from exchange.formats.files import InputFile, Problem
 from exchange.formats.judgments import Unsettled, read_judgments
 from exchange.formats.judgments.base import JudgmentFile
-from exchange.formats.listings.languages import CODES, normalised
+from exchange.formats.listings.languages import tag_of
 from exchange.judgments.choices import choices_of
 from exchange.judgments.files import file_name, file_of
 from exchange.models import Upload
@@ -44,8 +44,8 @@ def read_upload(upload: Upload) -> JudgmentFile:
     if "group" in rows and (rows.groupby("annotator")["group"].nunique() > 1).any():
         problems.append(Problem(None, "Some annotators are in several groups. Each keeps the first."))
     found.fields = [name for name in found.fields if name not in varying]
-    found.source_language = _language(found.source_language)
-    found.target_language = _language(found.target_language)
+    found.source_language = tag_of(found.source_language)
+    found.target_language = tag_of(found.target_language)
     return found
 
 
@@ -60,10 +60,6 @@ def metric_directions(upload: Upload, found: JudgmentFile) -> dict[str, bool]:
         else:
             lower[name] = bool(_ERROR_RATE.search(name))
     return lower
-
-
-def _language(text: str) -> str:
-    return CODES.get(text.strip().lower()) or normalised(text)[:35]
 
 
 def _check(found: JudgmentFile, file: str) -> None:

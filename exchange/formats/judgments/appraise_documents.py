@@ -1,6 +1,7 @@
 """What WMT's campaigns write into Appraise's document ids, after a `#`."""
 
 import re
+from functools import lru_cache
 
 import pandas as pd
 
@@ -8,14 +9,9 @@ import pandas as pd
 FILLER = re.compile(r"#(?:dup(?:licate)?|incomplete)\d*(?:#|$)", re.IGNORECASE)
 
 
-def without_systems(document: pd.Series, system: pd.Series) -> pd.Series:
+@lru_cache(maxsize=4096)
+def without_system(document: str, system: str) -> str:
     """`shop#Alpha` is the document `shop`, as the system `Alpha` or `wmt23.Alpha` translated it."""
-    pairs = list(zip(document, system, strict=True))
-    plain = {pair: _without_system(*pair) for pair in set(pairs)}
-    return pd.Series([plain[pair] for pair in pairs], document.index, dtype=object)
-
-
-def _without_system(document: str, system: str) -> str:
     name, _, tag = document.rpartition("#")
     return name if name and f".{system}".casefold().endswith(f".{tag}".casefold()) else document
 

@@ -9,9 +9,8 @@ from core.criteria import Criterion
 from core.errors import Refusal
 from core.tables.spreadsheet import Cell
 from core.wording import listed
-from exchange.formats.files import Problem
 from exchange.formats.judgments import base, names
-from exchange.formats.judgments.appraise_documents import FILLER, segment_numbers, without_systems
+from exchange.formats.judgments.appraise_documents import FILLER, segment_numbers, without_system
 from exchange.formats.judgments.base import JudgmentFile, left_out
 from exchange.formats.judgments.cells import (
     ITEM_TYPES,
@@ -73,7 +72,7 @@ def read(source: JudgmentSource) -> JudgmentFile:
     frame = frame.sort_index().assign(screen=range(len(frame)))
     frame, penalties = with_penalties(frame, set(frame["criterion"]), source.weigher)
     if len(frame) and not penalties and frame["value"].eq(0).all():
-        problems.append(Problem(None, "Every score is 0, as in an MQM campaign, but no errors are marked."))
+        cells.report("Every score is 0, as in an MQM campaign, but no errors are marked.")
     criteria = [
         base.penalty_criterion(name)
         if name in penalties
@@ -109,7 +108,7 @@ def _answers(cells: Cells) -> pd.DataFrame:
     if not in_document.any():
         return frame.assign(listing=frame["item"])
     written = cells.text(DOCUMENT).where(in_document, "")
-    document = without_systems(written, frame["system"])
+    document = pd.Series(list(map(without_system, written, frame["system"])), written.index, dtype=object)
     in_batch = (document != written) & ~whole
     outputs = [frame["annotator"], frame["system"], frame["item"]]
     frame["document"] = document = same_documents(document, outputs, cells.problems)
@@ -118,8 +117,7 @@ def _answers(cells: Cells) -> pd.DataFrame:
         cells.refuse_any(in_batch & ~is_number, ITEM, "must be the item's number. Correct it.")
         numbers = segment_numbers(frame[in_batch])
         if numbers.ne(frame["item"][in_batch]).any():
-            message = "Items are numbered by batch, so a document's segments are matched in their order."
-            cells.problems.append(Problem(None, message))
+            cells.report("Items are numbered by batch, so a document's segments are matched in their order.")
         frame.loc[in_batch, "item"] = numbers
     segment = within_documents(frame["item"], document.mask(whole, ""))
     return frame.assign(listing=segment.mask(whole, joined(document, cells.text(None, "(whole document)"))))

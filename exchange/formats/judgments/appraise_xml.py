@@ -22,7 +22,7 @@ def recognises(source: JudgmentSource) -> bool:
 
 
 def read(source: JudgmentSource) -> JudgmentFile:
-    root = read_xml(source.path, name=source.name, encoding=source.choices.encoding)
+    root = read_xml(source.file.path, name=source.name, encoding=source.choices.encoding)
     items = [(parent, item) for parent in root.iter() for item in parent.findall("ranking-item")]
     if not items:
         raise Refusal(f"{source.name} is XML without a ranking-item. Export the rankings from Appraise.")

@@ -34,7 +34,7 @@ class JudgmentFile:
 
     `observations` is what `analytics.stats.analysis.analyze` takes: the `REQUIRED` columns, some of the
     `OPTIONAL` ones, and the `fields`. `details` is the JSON that is kept with a screen's judgment.
-    `metrics` has a column for each metric after `listing` and `system`.
+    `listings` and `outputs` hold the first of the `texts` for each. `metrics` has a column for each metric.
     """
 
     observations: pd.DataFrame

@@ -32,7 +32,11 @@ class Cells:
     def __init__(self, table: FileTable, roles: Mapping[str, JudgmentRole] | None = None) -> None:
         """`roles` are those that the user chose, by the columns' names."""
         self.table = table
-        self.roles = _chosen(table, roles or {})
+        self.roles: dict[int, JudgmentRole] = {}
+        for name, role in (roles or {}).items():
+            if role.is_single and role in self.roles.values():
+                raise Refusal(f"Only one column of {table.name} can hold the {role.label}. Choose one.")
+            self.roles[table.columns.index(name) if name in table.columns else table.require(name)] = role
         self.chosen = set(self.roles)  # the columns whose role the user chose
         self.taken = set(self.roles)  # the columns that are claimed, with or without a role
         self.used_roles = {JudgmentRole.IGNORE}  # those that the format has looked up
@@ -107,6 +111,9 @@ class Cells:
 
     def rest(self) -> list[int]:
         return [column for column in self.frame if column not in self.taken]
+
+    def report(self, message: str) -> None:
+        self.problems.append(Problem(None, message))
 
     def leave_out(self, rows: pd.Series, why: str) -> None:
         """Drop the rows for which `rows` is true, and report how many they were."""
@@ -207,15 +214,6 @@ class Cells:
                 fields[f"{name} (field)" if name in reserved else name] = cells
                 self.give(column, JudgmentRole.FIELD)
         return fields
-
-
-def _chosen(table: FileTable, roles: Mapping[str, JudgmentRole]) -> dict[int, JudgmentRole]:
-    chosen: dict[int, JudgmentRole] = {}
-    for name, role in roles.items():
-        if role.is_single and role in chosen.values():
-            raise Refusal(f"Only one column of {table.name} can hold the {role.label}. Choose one.")
-        chosen[table.columns.index(name) if name in table.columns else table.require(name)] = role
-    return chosen
 
 
 def in_one_case(codes: pd.Series) -> pd.Series:

@@ -8,7 +8,6 @@ import pandas as pd
 from core.errors import Refusal
 from core.wording import counted
 from exchange.formats import limits
-from exchange.formats.files import Problem
 from exchange.formats.judgments.base import first_alike
 from exchange.formats.judgments.choices import MissingRows
 from exchange.formats.judgments.source import JudgmentSource
@@ -21,7 +20,7 @@ def with_missing_rows(
     frame: pd.DataFrame, source: JudgmentSource, *, lists_only_errors: bool
 ) -> pd.DataFrame:
     """`frame` has a row for each annotator and output. A penalty of 0 is added for faultless ones."""
-    chosen, problems = source.choices.missing_rows, source.cells.problems
+    chosen = source.choices.missing_rows
     if chosen == MissingRows.UNJUDGED or not (chosen or lists_only_errors):
         return frame
     missing = _missing(frame, source.name)
@@ -30,11 +29,10 @@ def with_missing_rows(
     outputs = counted(len(missing.drop_duplicates(_OUTPUT)), "output")
     # Systems that share no listing may each have had listings of their own.
     if not chosen and frame.groupby(["criterion", "listing"])["system"].nunique().max() == 1:
-        message = (
+        source.cells.report(
             f"No row says “No-error”, and no listing has rows for two systems. Taken as not judged: "
             f"{outputs} without a row. If no row means no error, say so (--missing-rows faultless)."
         )
-        problems.append(Problem(None, message))
         return frame
     # A misspelt system would be faultless everywhere but in that row, and win.
     if not chosen and (pair := first_alike(frame["system"])):
@@ -42,12 +40,11 @@ def with_missing_rows(
             f"{source.name} lists only errors, of the systems “{pair[0]}” and “{pair[1]}”. If they are one, "
             "spell them alike. If not, say what an output without a row is (--missing-rows)."
         )
-    message = (
+    source.cells.report(
         f"The file is read as a log of errors. Taken as faultless: {outputs} without a row from an annotator "
         "of the listing. If no row means not judged, say so (--missing-rows unjudged). Listings without any "
         "row are unknown, so the mean penalties may be too high."
     )
-    problems.append(Problem(None, message))
     return pd.concat([frame, missing.assign(value=0.0, details=as_details([]), translation="")])
 
 

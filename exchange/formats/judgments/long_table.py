@@ -52,7 +52,7 @@ def read(source: JudgmentSource) -> JudgmentFile:
     if kinds is not None:
         cells.leave_out_controls(kinds)
     if source.goes_by_line:
-        problems.append(Problem(None, _BY_LINE))
+        cells.report(_BY_LINE)
     values = pd.DataFrame({column: cells.numbers(column) for column in answers})
     cells.leave_out(values.isna().all(axis=1), "without a score")
 
@@ -61,9 +61,9 @@ def read(source: JudgmentSource) -> JudgmentFile:
     if system is None and not of_systems:
         report_lacking(cells, JudgmentRole.SYSTEM)
         if len(answers) > 1:
-            problems.append(Problem(None, _WIDE))
+            cells.report(_WIDE)
     elif len(rows) and rows["system"].eq("").all():
-        problems.append(Problem(None, "The column of systems is empty, so the answers are about listings."))
+        cells.report("The column of systems is empty, so the answers are about listings.")
     if kinds is not None:
         rows["repeat"] = cells.text(kinds).str.upper().isin(REPEATS)
     fields = cells.fields(cells.rest(), (*rows, "column"))

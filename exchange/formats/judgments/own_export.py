@@ -31,36 +31,33 @@ def recognises(source: JudgmentSource) -> bool:
 
 def read(source: JudgmentSource) -> JudgmentFile:
     cells = Cells(source.table)
-
-    def numbers(name: str) -> pd.Series:
-        return cells.numbers(cells.take(name))
-
     for name in ("annotator", "listing", "value"):
         source.table.require(name)
-    status, value = cells.key(cells.require("status")).str.lower(), numbers("value")
+    status, value = cells.key(cells.require("status")).str.lower(), cells.numbers(cells.take("value"))
     kept = status.isin(["counted", "repeat"]) & value.notna()
-    problems: list[Problem] = []
     for word, rows in status[~kept].groupby(status[~kept]):
-        problems += left_out(rows.index, "without a value" if word == "counted" else f"marked “{word[:40]}”")
+        why = "without a value" if word == "counted" else f"marked “{word[:40]}”"
+        cells.problems += left_out(rows.index, why)
     simulated = cells.text(cells.take("simulated")).str.lower().isin(["true", "wahr", "1"]).any()
     cells.frame = cells.frame[kept]
 
-    problems += _joined_campaigns(cells)
+    _report_campaigns(cells)
     frame = pd.DataFrame({name: cells.text(cells.take(name)) for name in KEYS}).assign(
         source=cells.verbatim(cells.take("source")),
         translation=cells.verbatim(cells.take("translation")),
         criterion=_criterion_names(cells),
         kind=cells.word(cells.require("kind"), "score", "rank"),
         best=cells.word(cells.require("best"), "low", "high"),
-        minimum=numbers("minimum"),
-        maximum=numbers("maximum"),
+        minimum=cells.numbers(cells.take("minimum")),
+        maximum=cells.numbers(cells.take("maximum")),
         value=value[kept],
         repeat=status[kept] == "repeat",
-        seconds=numbers("seconds"),
+        seconds=cells.numbers(cells.take("seconds")),
         details=kept_errors(cells),
-        seen_at_look=numbers("seen_at_look").clip(1, LOOKS + 1),
+        seen_at_look=cells.numbers(cells.take("seen_at_look")).clip(1, LOOKS + 1),
     )
-    frame["position"] = numbers("position").where(cells.text(cells.take("protocol")).isin(IMPORTED))
+    is_imported = cells.text(cells.take("protocol")).isin(IMPORTED)
+    frame["position"] = cells.numbers(cells.take("position")).where(is_imported)
     frame["candidate"] = frame["candidate"].mask(frame["candidate"] == "", frame["system"])
     rules, mixed = read_rules(cells, frame["criterion"])
     rounds, shares = read_rounds(cells)
@@ -76,7 +73,7 @@ def read(source: JudgmentSource) -> JudgmentFile:
     return JudgmentFile(
         frame.assign(**fields),
         criteria,
-        [*problems, *mixed],
+        cells.problems + mixed,
         fields=fields,
         texts=frame,
         penalties=penalties,
@@ -85,17 +82,16 @@ def read(source: JudgmentSource) -> JudgmentFile:
     )
 
 
-def _joined_campaigns(cells: Cells) -> list[Problem]:
+def _report_campaigns(cells: Cells) -> None:
     """Report several campaigns in one file, at a row of the rarest name, which may be only a typing error."""
     campaign = cells.text(cells.table.find("campaign"))
-    if len(sizes := campaign.value_counts()) < 2:
-        return []
-    named = listed([f"“{str(name)[:40]}” ({counted(size, 'row')})" for name, size in sizes.tail(5).items()])
-    message = (
-        f"The file joins {len(sizes):,} campaigns, whose criteria are kept apart: {named}. To pool them, "
-        "write one name throughout the column “campaign”."
-    )
-    return [Problem(int((campaign == sizes.index[-1]).idxmax()), message)]
+    if len(sizes := campaign.value_counts()) > 1:
+        named = [f"“{str(name)[:40]}” ({counted(size, 'row')})" for name, size in sizes.tail(5).items()]
+        message = (
+            f"The file joins {len(sizes):,} campaigns, whose criteria are kept apart: {listed(named)}. "
+            "To pool them, write one name throughout the column “campaign”."
+        )
+        cells.problems.append(Problem(int((campaign == sizes.index[-1]).idxmax()), message))
 
 
 def _reweigh(frame: pd.DataFrame, criteria: list[Criterion], weigher: Weigher) -> tuple[str, ...]:

@@ -21,9 +21,9 @@ MIXED = (
 )
 
 
-def cells_of(rules: Rules, criterion: str) -> dict[str, Any]:
-    """The cells that state these rules in each row of one criterion."""
-    looks = rules.looks_at(criterion)
+def cells_of(rules: Rules, criterion: str, round: int | None) -> dict[str, Any]:
+    """The cells that state these rules in a row about one criterion, and a candidate of one round."""
+    looks, shares = rules.looks_at(criterion), dict(enumerate(rules.earlier_shares, 1))
     return {
         "planned_listings": rules.planned_listings,
         "campaign_state": "closed" if rules.closed else "open",
@@ -35,13 +35,10 @@ def cells_of(rules: Rules, criterion: str) -> dict[str, Any]:
         "margin": looks and looks.margin,
         "looks_taken": looks and looks.taken,
         "sampling": UNEVEN if rules.uneven else "",
+        # Empty unless a system was added. The last round's share follows from `differing_listings`.
+        "judged_in_round": round if shares else None,
+        "round_share": shares.get(round or 0),
     }
-
-
-def round_cells(rules: Rules, round: int | None) -> dict[str, Any]:
-    """Empty unless a system was added. The last round's share follows from `differing_listings`."""
-    earlier = dict(enumerate(rules.earlier_shares, 1))
-    return {"judged_in_round": round if earlier else None, "round_share": earlier.get(round or 0)}
 
 
 def read_rounds(cells: Cells) -> tuple[pd.Series | None, tuple[float, ...]]:
@@ -66,17 +63,14 @@ def read_rules(cells: Cells, criterion: pd.Series) -> tuple[Rules, list[Problem]
         cells.refuse_any(~found.between(0, most), column, f"must be from 0 to {most:,.0f}. Export it again.")
         return found
 
-    def words(name: str, *known: str) -> pd.Series:
-        return cells.word(cells.take(name), "", *known)
-
     planned = numbers("planned_listings")
     stated = pd.DataFrame(
         {
             "baseline": cells.text(cells.take("baseline")),
-            "these_annotators": words("audience", THESE_ANNOTATORS) != "",
+            "these_annotators": cells.word(cells.take("audience"), "", THESE_ANNOTATORS) != "",
             "identical_listings": numbers("identical_listings").astype(int),
             "differing_listings": numbers("differing_listings").astype(int),
-            "uneven": words("sampling", UNEVEN) != "",
+            "uneven": cells.word(cells.take("sampling"), "", UNEVEN) != "",
         }
     ).drop_duplicates()
     plans = pd.DataFrame(
@@ -84,11 +78,11 @@ def read_rules(cells: Cells, criterion: pd.Series) -> tuple[Rules, list[Problem]
             "criterion": criterion,
             "margin": numbers("margin"),
             "taken": numbers("looks_taken", LOOKS).astype(int),
-            "stopping": words("stopping", SEQUENTIAL, WINNER),
+            "stopping": cells.word(cells.take("stopping"), "", SEQUENTIAL, WINNER),
         }
     )
     plans = plans[plans["stopping"] != ""].drop_duplicates()
-    closed = bool(words("campaign_state", "open", "closed").eq("closed").all())
+    closed = bool(cells.word(cells.take("campaign_state"), "", "open", "closed").eq("closed").all())
     rules = Rules(planned_listings=max(1, int(planned.max())) if planned.any() else None, closed=closed)
     if len(stated) > 1 or len(plans) > 1:
         return rules, [Problem(None, MIXED)]

@@ -58,7 +58,8 @@ def row_keys(cells: Cells) -> pd.DataFrame:
         rows["document"] = same_documents(rows["document"], outputs, cells.problems)
     if (listing := cells.column(JudgmentRole.LISTING)) is not None:
         rows["listing"] = within_documents(cells.key(listing), rows.get("document", cells.text(None)))
-        cells.problems += _several_sources(rows)
+        if "source" in rows:
+            _report_several_sources(rows, cells)
     elif "source" in rows:
         rows["listing"] = numbered(cells.key(JudgmentRole.SOURCE))
     elif "document" in rows:
@@ -79,7 +80,7 @@ def report_lacking(cells: Cells, role: JudgmentRole, outcome: str = "") -> None:
     if not cells.has(role):
         outcome = outcome or f"all rows count as one {role}'s"
         remedy = f"If one does, give it that role (--role COLUMN={role})."
-        cells.problems.append(Problem(None, f"No column names the {role}, so {outcome}. {remedy}"))
+        cells.report(f"No column names the {role}, so {outcome}. {remedy}")
 
 
 def same_documents(document: pd.Series, outputs: list[pd.Series], problems: list[Problem]) -> pd.Series:
@@ -95,15 +96,11 @@ def same_documents(document: pd.Series, outputs: list[pd.Series], problems: list
     return same
 
 
-def _several_sources(rows: pd.DataFrame) -> list[Problem]:
-    if "source" not in rows:
-        return []
+def _report_several_sources(rows: pd.DataFrame, cells: Cells) -> None:
     firsts = base.listing_texts(rows).set_index("listing")["source"]
-    other = rows["source"].ne("") & rows["source"].ne(rows["listing"].map(firsts))
-    if not other.any():
-        return []
-    message = (
-        f"The listing “{rows['listing'][other.idxmax()]}” has several source texts, and keeps the first. "
-        "If they are different listings, give the role of the listing or the document to another column."
-    )
-    return [Problem(int(other.idxmax()), message)]
+    if (other := rows["source"].ne("") & rows["source"].ne(rows["listing"].map(firsts))).any():
+        message = (
+            f"The listing “{rows['listing'][other.idxmax()]}” has several source texts, and keeps the first. "
+            "If they are different listings, give the role of the listing or the document to another column."
+        )
+        cells.problems.append(Problem(int(other.idxmax()), message))

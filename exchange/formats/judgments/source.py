@@ -4,7 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import Any
 from unicodedata import normalize
@@ -31,14 +31,17 @@ _SYSTEM_SCORE = re.compile(r"([^\t]{1,200}?)[\t ]+(None|[-+.\d][^\s]*)")
 
 class JudgmentSource:
     def __init__(self, file: InputFile, choices: JudgmentChoices) -> None:
-        self.path, self.name, self.choices = file.path, file.name, choices
+        self.file, self.name, self.choices = file, file.name, choices
+        self.read_table = partial(
+            read_table, file.path, name=file.name, encoding=choices.encoding, sheet=choices.sheet
+        )
         self.roles = {column: JudgmentRole(role) for column, role in choices.roles.items()}
         self.weigher = Weigher(choices.weights)
 
     @cached_property
     def start(self) -> bytes:
         """The first bytes, to recognise a format by. Without zero bytes, patterns match UTF-16 too."""
-        start = InputFile(self.path, self.name).start(_START_BYTES)
+        start = self.file.start(_START_BYTES)
         return b"" if is_workbook(start) else start.replace(b"\0", b"")
 
     @cached_property
@@ -65,12 +68,8 @@ class JudgmentSource:
         """The columns with the roles found so far. Empty unless the file has been read as a table."""
         return self.cells.described() if "cells" in vars(self) else ()
 
-    def read_table(self, **options: Any) -> FileTable:
-        encoding, sheet = self.choices.encoding, self.choices.sheet
-        return read_table(self.path, name=self.name, encoding=encoding, sheet=sheet, **options)
-
     def text(self) -> str:
-        return decode(read_bytes(self.path, self.name), self.name, self.choices.encoding).text
+        return decode(read_bytes(self.file.path, self.name), self.name, self.choices.encoding).text
 
     def is_json_with(self, pattern: bytes) -> bool:
         return bool(_JSON_START.match(self.start) and re.search(pattern, self.start))

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from core.errors import Refusal
-from exchange.formats.files import Problem
 from exchange.formats.judgments import base, names
 from exchange.formats.judgments.base import JudgmentFile
 from exchange.formats.judgments.cells import Cells, by_language_pair
@@ -108,8 +107,7 @@ def _pair(cells: Cells, winner: int, first: int | None, second: int | None) -> l
             "which two systems each row compares. Add the columns “system A” and “system B”."
         )
     one, other = systems.values()
-    message = f"Each row is taken to compare “{one}” with “{other}”, the only winners."
-    cells.problems.append(Problem(None, message))
+    cells.report(f"Each row is taken to compare “{one}” with “{other}”, the only winners.")
     return [
         _side(cells, name, cells.take(name, f"translation {name}", f"output {name}")) for name in (one, other)
     ]
@@ -129,8 +127,8 @@ def _winning_side(
         )
     written = cells.text(winner)
     key = written.map({text: column_key(text) for text in written.unique()})
-    won = pd.Series(np.where(key.isin(_TIES), -1, np.nan), written.index)
-    by_name, by_side = won.copy(), won.copy()
+    by_name = pd.Series(np.where(key.isin(_TIES), -1, np.nan), written.index)
+    by_side = by_name.copy()
     for spelled in (lambda names: names.str.casefold(), lambda names: names):
         for number, systems in enumerate((first, second)):
             by_name[spelled(written) == spelled(systems)] = number

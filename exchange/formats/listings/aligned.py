@@ -7,7 +7,7 @@ from functools import partial
 from core.errors import Refusal
 from core.languages import base_language, same_language
 from exchange.formats import limits
-from exchange.formats.files import InputFile, Problem
+from exchange.formats.files import InputFile
 from exchange.formats.lines import split_lines
 from exchange.formats.listings import vocabulary
 from exchange.formats.listings.base import ColumnRole, Layout, ListingFormat, ListingSource
@@ -81,18 +81,15 @@ def add_files(layout: Layout, main: InputFile, files: Sequence[InputFile]) -> No
         layout.table = replace(layout.table, columns=[*layout.table.columns, name], rows=rows)
         layout.roles.append(role)
         layout.beside.append(name)
-        is_other = base_language(language) not in ("", base_language(layout.source_language))
-        if is_other and not layout.target_language and role in (ColumnRole.REFERENCE, ColumnRole.OUTPUT):
+        if base_language(language) in ("", base_language(layout.source_language)):
+            continue
+        target = layout.target_language
+        is_foreign = target != NO_LANGUAGE and not same_language(language, target)
+        if not target and role in (ColumnRole.REFERENCE, ColumnRole.OUTPUT):
             layout.target_language = language
-        elif is_other and role == ColumnRole.REFERENCE and name not in layout.choices.roles:
-            _leave_out_if_foreign(layout, name, language)
-
-
-def _leave_out_if_foreign(layout: Layout, name: str, language: str) -> None:
-    if layout.target_language != NO_LANGUAGE and not same_language(language, layout.target_language):
-        layout.roles[-1] = ColumnRole.IGNORE
-        message = f"{name} is left out: it is in {language}, and the set in {layout.target_language}."
-        layout.problems.append(Problem(None, message))
+        elif is_foreign and role == ColumnRole.REFERENCE and name not in layout.choices.roles:
+            layout.roles[-1] = ColumnRole.IGNORE
+            layout.report(f"{name} is left out: it is in {language}, and the set in {target}.")
 
 
 def _role(file: InputFile, lines: list[str], main: InputFile) -> ColumnRole:

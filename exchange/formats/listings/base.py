@@ -91,6 +91,9 @@ class Layout:
         self.source_language = self.source_language or source
         self.target_language = self.target_language or target
 
+    def report(self, message: str) -> None:
+        self.problems.append(Problem(None, message))
+
     def set_rows(self, rows: Iterable[Row], columns: list[str] | None = None) -> None:
         kept = list(rows)
         self.table = replace(self.table, columns=columns or self.table.columns, rows=lambda: iter(kept))

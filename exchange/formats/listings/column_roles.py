@@ -9,7 +9,6 @@ from itertools import islice
 from statistics import median
 
 from core.languages import base_language
-from exchange.formats.files import Problem
 from exchange.formats.listings import vocabulary
 from exchange.formats.listings.base import ColumnRole, Layout, Pair
 from exchange.formats.listings.column_profile import SAMPLE_ROWS, ColumnProfile, holds_pictures
@@ -25,7 +24,7 @@ _STATED = {"output": ColumnRole.OUTPUT, "field": ColumnRole.FIELD, "missing": Co
 
 
 def guess_roles(layout: Layout) -> None:
-    columns, shop, problems = _columns(layout), shop_of(layout.table), layout.problems
+    columns, shop = _columns(layout), shop_of(layout.table)
     layout.state_languages(*_named_languages(columns, layout))
     source_language, target_language = layout.source_language, layout.target_language
     # The admin's choice of title decides which other columns look like its translations.
@@ -39,7 +38,7 @@ def guess_roles(layout: Layout) -> None:
     _name_translations(columns, source, target_language)
     if source is None and (source := _give(_likeliest_text(columns), ColumnRole.SOURCE)) and len(columns) > 1:
         advice = f"If that is itself a title, the table has no header: set the header row to {NO_HEADER}."
-        problems.append(Problem(None, f"No column is named “Title”, so “{source.header}” is taken. {advice}"))
+        layout.report(f"No column is named “Title”, so “{source.header}” is taken. {advice}")
     free = [c for c in columns if c.role is None and not (shop and c.name.may_name_a_field)]
     if source and (alike := [column for column in free if _is_like(column, source, target_language)]):
         cells = [column.cells for column in _translations(columns) or alike]
@@ -49,7 +48,7 @@ def guess_roles(layout: Layout) -> None:
             column.role = ColumnRole.FIELD
             if column.header not in layout.choices.roles:
                 layout.offered.append(column.header)
-                problems.append(_offer(column, languages[1]))
+                layout.report(_offer(column, languages[1]))
     _name_the_rest(columns, shop)
     layout.roles = [column.role or ColumnRole.IGNORE for column in columns]
     layout.label = layout.label or (shop.label if shop else "Table")
@@ -184,12 +183,11 @@ def _find_outputs(
             column.role = ColumnRole.OUTPUT
 
 
-def _offer(column: ColumnProfile, language: str) -> Problem:
+def _offer(column: ColumnProfile, language: str) -> str:
     doubt = "" if language == NO_LANGUAGE else f", as it is not clearly in the target language ({language})"
-    return Problem(
-        None,
+    return (
         f"“{column.header}” is taken as a field{doubt}. If a system wrote it, make it a system's output, "
-        f"or name it “output: {column.header}”.",
+        f"or name it “output: {column.header}”."
     )
 
 

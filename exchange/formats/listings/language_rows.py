@@ -6,7 +6,6 @@ from itertools import islice
 
 from core.languages import base_language
 from core.wording import counted
-from exchange.formats.files import Problem
 from exchange.formats.listings import vocabulary
 from exchange.formats.listings.base import ColumnRole, Layout, Pair
 from exchange.formats.listings.column_profile import SAMPLE_ROWS
@@ -19,10 +18,10 @@ from exchange.formats.listings.languages import (
     CODES,
     DEFAULT_SOURCE,
     NO_LANGUAGE,
-    normalised,
     pairs_read,
     stated_language,
     stated_pair,
+    tag_of,
 )
 from exchange.formats.listings.vocabulary import ColumnName
 from exchange.formats.table import FileTable, Row
@@ -31,14 +30,14 @@ from exchange.formats.table import FileTable, Row
 def keep_one_pair(layout: Layout) -> None:
     table = layout.table
     pair = _column_of(table, vocabulary.LANGUAGE_PAIRS, stated_pair)
-    source = _column_of(table, vocabulary.SOURCE_LANGUAGES, _tag)
-    target = _column_of(table, vocabulary.TARGET_LANGUAGES, _tag)
+    source = _column_of(table, vocabulary.SOURCE_LANGUAGES, tag_of)
+    target = _column_of(table, vocabulary.TARGET_LANGUAGES, tag_of)
     # Only a shop that was recognised already, and so has a label, is trusted with any code.
-    either = _column_of(table, vocabulary.LANGUAGES, _tag if layout.label else stated_language)
+    either = _column_of(table, vocabulary.LANGUAGES, tag_of if layout.label else stated_language)
     if pair is not None:
         _keep(layout, lambda cell: stated_pair(cell) or ("", ""), pair)
     elif source is not None and target is not None:
-        _keep(layout, lambda one, other: (_tag(one), _tag(other)), source, target)
+        _keep(layout, lambda one, other: (tag_of(one), tag_of(other)), source, target)
     elif source is not None:
         _keep(layout, _as_source, source)
     elif target is not None:
@@ -51,10 +50,6 @@ def keep_one_pair(layout: Layout) -> None:
         _read_language_column(layout, either)
 
 
-def _tag(cell: str) -> str:
-    return CODES.get(cell.lower()) or normalised(cell)
-
-
 def _column_of(table: FileTable, names: list[str], parse: Callable[[str], object]) -> int | None:
     if (column := table.find(*names)) is None:
         return None
@@ -63,11 +58,11 @@ def _column_of(table: FileTable, names: list[str], parse: Callable[[str], object
 
 
 def _as_source(cell: str) -> Pair:
-    return _tag(cell), ""
+    return tag_of(cell), ""
 
 
 def _as_target(cell: str) -> Pair:
-    return "", _tag(cell)
+    return "", tag_of(cell)
 
 
 def _keep(layout: Layout, pair_of: Callable[..., Pair], *columns: int) -> None:
@@ -93,7 +88,7 @@ def _read_language_column(layout: Layout, column: int) -> None:
     if title is None:
         return
     rows = list(table.rows())
-    tags = {_tag(row.cells[column]) for row in rows} - {""}
+    tags = {tag_of(row.cells[column]) for row in rows} - {""}
     titles = [row.cells[title] for row in rows[:SAMPLE_ROWS]]
     bases = {ColumnName.parse(name, CODES).base for name in table.columns}
     has_translations = ColumnRole.REFERENCE in layout.stated_roles.values() or not bases.isdisjoint(
@@ -109,8 +104,9 @@ def _read_language_column(layout: Layout, column: int) -> None:
     elif (id := table.find(*vocabulary.IDS)) is not None and _repeats(rows, id, column):
         _views_as_references(layout, column)
     else:
-        message = f"“{table.columns[column]}” names {', '.join(sorted(tags))}, but all rows become one set."
-        layout.problems.append(Problem(None, message))
+        layout.report(
+            f"“{table.columns[column]}” names {', '.join(sorted(tags))}, but all rows become one set."
+        )
     # Without translations, further rows could change which of these cases applies.
     layout.row_rules.pair_of = _as_target if has_translations else None
 
@@ -139,7 +135,8 @@ def _views_as_references(layout: Layout, column: int) -> None:
             views[row.cells[column]].append(row)
     if not any(views):
         return
-    tags = {view: _language_of_view(view) for view in views}
+    # Shops call their views `de`, `de_ch`, `german` or `store_fr`.
+    tags = {view: stated_language(view) or ColumnName.parse(view, CODES).tag for view in views}
     wanted = base_language(layout.source_language)
     base = max(
         views,
@@ -166,7 +163,7 @@ def _views_as_references(layout: Layout, column: int) -> None:
     ]
     if unread:
         message = f"Left out by their “{table.columns[column]}”: {', '.join(unread)}."
-        layout.problems.append(Problem(None, f"{message} Choose other languages to read them."))
+        layout.report(f"{message} Choose other languages to read them.")
     layout.stated_roles[table.columns[column]] = ColumnRole.IGNORE
     if read is None:
         layout.set_rows(rows)
@@ -176,11 +173,6 @@ def _views_as_references(layout: Layout, column: int) -> None:
     layout.set_rows(wider, [*table.columns, name])
     layout.stated_roles[name] = ColumnRole.REFERENCE
     layout.state_languages(source, tags[read])
-
-
-def _language_of_view(view: str) -> str:
-    """Shops call their views `de`, `de_ch`, `german` or `store_fr`."""
-    return stated_language(view) or ColumnName.parse(view, CODES).tag
 
 
 def _target_view(

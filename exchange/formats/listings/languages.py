@@ -75,6 +75,11 @@ def normalised(tag: str) -> str:
     return "-".join([language, *(part.upper() if len(part) == 2 else part.title() for part in rest)])
 
 
+def tag_of(text: str) -> str:
+    """The tag for a language's name or for any code, known or not. Empty for other text."""
+    return CODES.get(text.strip().lower()) or normalised(text)
+
+
 def chosen_language(text: str) -> str:
     """The tag for what an admin typed: `de`, `DE_at` or `German`."""
     text = text.strip()

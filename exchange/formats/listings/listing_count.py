@@ -34,6 +34,7 @@ _HEAD_BYTES = 200_000
 _ROOT = re.compile(rb"<(?:[\w.-]+:)?(\w[\w.-]*)[\s>]")
 # By the name of an XML file's root, the elements that each hold one listing.
 _UNITS = {
+    b"dataset": b"seg",
     b"tmx": b"tu",
     b"xliff": b"trans-unit|segment",
     b"rss": b"item",
@@ -68,14 +69,10 @@ def check_count(file: InputFile, choices: Choices, read: Reader) -> None:
 
 def _units(blocks: Iterator[bytes], head: bytes) -> int:
     root = _ROOT.search(re.sub(rb"(?s)<!--.*?-->", b"", head))
-    blocks = _between_tags(blocks)
-    if root and root[1] == b"dataset":
-        blocks, names = _wmt_sources(blocks), b"seg"
-    elif root and root[1] in _UNITS:
-        names = _UNITS[root[1]]
-    else:
+    if not root or root[1] not in _UNITS:
         return 0
-    unit = re.compile(rb"<(?:%s)[\s>]" % names)
+    blocks = _wmt_sources(_between_tags(blocks)) if root[1] == b"dataset" else _between_tags(blocks)
+    unit = re.compile(rb"<(?:%s)[\s>]" % _UNITS[root[1]])
     return sum(len(unit.findall(block)) for block in blocks)
 
 

@@ -33,7 +33,7 @@ _NEXT_PICTURE = re.compile(
     r"\s*[|\n]|\s*[,;]\s*(?=https?://)|(?:(?<=\.jpg)|(?<=\.jpeg)|(?<=\.png)|(?<=\.webp)|(?<=\.gif))\s*[,;#]",
     re.IGNORECASE,
 )
-# What Excel leaves in place of a failed formula or of text that starts with = or +, in English and German.
+# What Excel shows for a failed formula or for text that starts with = or +, in English and German.
 _EXCEL_ERRORS = {"#N/A", "#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#ERROR!", "#NV", "#WERT!", "#BEZUG!"}
 _ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d\d", re.IGNORECASE)
 # ISO-2022 and UTF-7 are valid ASCII, and so are never decoded unasked.

@@ -73,19 +73,20 @@ def _table(name: str, contents: Mapping[str, bytes], encoding: str) -> FileTable
     texts = {PurePosixPath(path).name: decode(data, path, encoding).text for path, data in contents.items()}
     if len(texts) < len(contents):
         raise Refusal(f"{name} has two files of one name in different folders. Rename one.")
-    headers, exact = _manifest(texts.pop(MANIFEST, None))
+    manifest = _manifest(texts.pop(MANIFEST, None))
     columns: dict[str, list[str]] = {}
-    for file in dict.fromkeys([_IDS, *(file for file in headers if file in texts), *texts]):
+    for file in dict.fromkeys([_IDS, *(file for file in manifest if file in texts), *texts]):
         lines = split_lines(texts[file], file)
         count = len(columns.get("id", lines))
         if len(lines) < count or any(line.strip() for line in lines[count:]):
             raise Refusal(
                 f"{file} has {len(lines):,} lines, but {_IDS} has {count:,}. Give it one for each listing."
             )
-        for number, text in exact.get(file, {}).items():
+        header, exact = manifest.get(file, ("", {}))
+        for number, text in exact.items():
             if 0 < number <= count and lines[number - 1] == one_line(text):  # an edited line stays as edited
                 lines[number - 1] = text
-        header = headers.get(file) or _header_of(file)
+        header = header or _header_of(file)
         if header in columns:
             raise Refusal(f"{file} and another file both hold “{header}”. Rename one.")
         columns[header] = [line.strip() for line in lines[:count]]
@@ -93,19 +94,16 @@ def _table(name: str, contents: Mapping[str, bytes], encoding: str) -> FileTable
     return FileTable(name, list(columns), NO_HEADER, lambda: iter(rows))
 
 
-def _manifest(text: str | None) -> tuple[dict[str, str], dict[str, dict[int, str]]]:
+def _manifest(text: str | None) -> dict[str, tuple[str, dict[int, str]]]:
     """By the name of each file: its column, and its texts with line breaks by their line."""
+    manifest = {}
     try:
-        files = {PurePosixPath(each["file"]).name: each for each in json.loads(text)["files"]} if text else {}
-        return (
-            {name: storable(each["column"]) for name, each in files.items()},
-            {
-                name: {int(line): storable(own) for line, own in each.get("line_breaks", {}).items()}
-                for name, each in files.items()
-            },
-        )
+        for each in json.loads(text)["files"] if text else ():
+            exact = {int(line): storable(own) for line, own in each.get("line_breaks", {}).items()}
+            manifest[PurePosixPath(each["file"]).name] = storable(each["column"]), exact
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise Refusal(f"{MANIFEST} is damaged. Export the set again.") from None
+    return manifest
 
 
 def _header_of(file: str) -> str:

@@ -3,7 +3,6 @@
 from collections import Counter
 
 from core.errors import Refusal
-from exchange.formats.files import Problem
 from exchange.formats.listings.base import ColumnRole, Layout
 from exchange.formats.table import Row
 
@@ -42,7 +41,7 @@ def keep_product_titles(layout: Layout) -> None:
     if left_out and not titles:
         raise Refusal(f"{table.name} holds no product titles, only: {named}. Export the products' texts.")
     if left_out:
-        layout.problems.append(Problem(None, f"Only products' titles are read. Left out: {named}."))
+        layout.report(f"Only products' titles are read. Left out: {named}.")
     layout.set_rows(sorted(titles.values()))
     layout.label = "Shopify translations"
     roles = {id: ColumnRole.ID, source: ColumnRole.SOURCE, target: ColumnRole.REFERENCE}

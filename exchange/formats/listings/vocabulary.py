@@ -9,10 +9,7 @@ from exchange.formats.listings.languages import ALL_CODES, CODES, REGIONS, norma
 from exchange.formats.listings.shops import SHOPS
 from exchange.formats.table import column_key
 
-
-def _names(text: str) -> list[str]:
-    return text.split()
-
+_names = str.split
 
 # Each list is in order of preference, and spelled as `column_key` spells.
 SOURCES = _names(
