@@ -2,6 +2,7 @@
 
 import re
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 from core.errors import Refusal
@@ -32,10 +33,8 @@ def read_upload(upload: Upload) -> JudgmentFile:
         name = file_name(upload, texts=True)
         beside = InputFile(local_path(texts, Path(folder), name), name) if texts else None
         found = read_judgments(judgments, choices, beside)
-    try:
-        _check(found, file.name)
-    except Refusal as refusal:
-        raise Unsettled(str(refusal), found.columns, found.weights) from None
+    if reason := next(_unstorable(found, file.name), None):
+        raise Unsettled(reason, found.columns, found.weights)
     rows, problems = found.observations, found.problems
     varying = [name for name in found.fields if (rows.groupby("listing")[name].nunique() > 1).any()]
     if varying:
@@ -62,21 +61,17 @@ def metric_directions(upload: Upload, found: JudgmentFile) -> dict[str, bool]:
     return lower
 
 
-def _check(found: JudgmentFile, file: str) -> None:
-    """Refuse what the database cannot hold."""
+def _unstorable(found: JudgmentFile, file: str) -> Iterator[str]:
+    """A sentence for each thing that the database cannot hold."""
     rows = found.observations
     if (rows["value"].abs() > LARGEST_SCORE).any():
-        raise Refusal(f"{file} has a score of {max(rows['value'], key=abs):g}. Correct it.")
+        yield f"{file} has a score of {max(rows['value'], key=abs):g}. Correct it."
     named = [(column, rows[column]) for column in (*LONGEST, "document", *found.fields) if column in rows]
     texts = [("source", found.listings["source"]), ("reference", found.listings["reference"])]
     for column, cells in (*named, *texts, ("translation", found.outputs["translation"])):
         longest = LONGEST.get(column, limits.TEXT_CHARACTERS)
         for text in map(str, cells.unique()):
             if len(text) > longest:
-                raise Refusal(
-                    f"{file}: the {column} “{text[:40]}…” has over {longest:,} characters. Shorten it."
-                )
+                yield f"{file}: the {column} “{text[:40]}…” has over {longest:,} characters. Shorten it."
             if UNSTORABLE.search(text):
-                raise Refusal(
-                    f"{file}: the {column} {text[:40]!a} holds a character that is not text. Remove it."
-                )
+                yield f"{file}: the {column} {text[:40]!a} holds a character that is not text. Remove it."

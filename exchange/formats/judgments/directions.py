@@ -22,21 +22,17 @@ def is_fixed(found: JudgmentFile, criterion: Criterion) -> bool:
 
 
 def set_directions(found: JudgmentFile, choices: JudgmentChoices) -> None:
-    found.criteria = [replace(c, lower_is_better=_is_lower_better(found, c, choices)) for c in found.criteria]
-
-
-def _is_lower_better(found: JudgmentFile, criterion: Criterion, choices: JudgmentChoices) -> bool:
-    lower = choices.lower_is_better
-    if criterion.name in choices.directions and not is_fixed(found, criterion):
-        return choices.directions[criterion.name] == "lower"
-    if lower is None or is_declared(found, criterion):
-        return criterion.lower_is_better
-    if isinstance(lower, bool):
-        return lower
-    # "MQM score" may be a penalty or a quality, and an empty list says that it is a quality.
-    if not lower and names.MQM_SCORE.match(column_key(criterion.name)):
-        return False
-    return criterion.lower_is_better or criterion.name in lower
+    for at, criterion in enumerate(found.criteria):
+        lower = choices.lower_is_better
+        if criterion.name in choices.directions and not is_fixed(found, criterion):
+            lower = choices.directions[criterion.name] == "lower"
+        elif lower is None or is_declared(found, criterion):
+            continue
+        elif isinstance(lower, list):
+            # "MQM score" may be a penalty or a quality, and an empty list says that it is a quality.
+            is_quality = not lower and names.MQM_SCORE.match(column_key(criterion.name))
+            lower = not is_quality and (criterion.lower_is_better or criterion.name in lower)
+        found.criteria[at] = replace(criterion, lower_is_better=lower)
 
 
 def unused_choices(found: JudgmentFile, choices: JudgmentChoices) -> list[str]:

@@ -8,9 +8,10 @@ import io
 import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
+from operator import itemgetter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO
@@ -114,41 +115,46 @@ def _least_listings(file: InputFile, choices: Choices, read: Reader, stream: Str
     if reader.format != tables.FORMAT.name or ColumnRole.SOURCE not in reader.roles:
         return 0
     rules, title = reader.layout.row_rules, reader.table.columns[reader.roles.index(ColumnRole.SOURCE)]
-    names = [title, *rules.languages, *rules.key, *rules.only]
+    names = [*rules.languages, *rules.key, *rules.only, title]
     if not set(names) <= set(table.columns):  # the reader has renamed them
         return 0
-    rows = _cells(lines, table, names)
-    return sum(1 for (cell,) in rows if cell.strip()) if names == [title] else _by_rules(rows, reader.layout)
+    rows = islice(_cells(lines, table, names), limits.ROWS)  # which bounds the time and the memory
+    return sum(1 for row in rows if row[0].strip()) if names == [title] else _by_rules(rows, reader.layout)
 
 
-def _by_rules(rows: Iterable[list[str]], layout: Layout) -> int:
-    """Each row has its title, then its cells in the columns of `RowRules.languages`, `key` and `only`."""
-    rules, width = layout.row_rules, len(layout.row_rules.languages)
-    sizes, listings = Counter[tuple[str, ...]](), defaultdict(set)  # both by the rows' languages
-    for number, (title, *cells) in enumerate(rows):
-        for values in reversed(rules.only.values()):
-            if cells.pop().strip().lower() not in values:
-                break
-        else:
-            sizes[languages := tuple(cells[:width])] += 1
-            if title.strip():
-                listings[languages].add(hash(tuple(map(str.strip, cells))) if rules.key else number)
+def _by_rules(rows: Iterable[Sequence[str]], layout: Layout) -> int:
+    """Each row has its cells in the columns of `RowRules.languages`, `key` and `only`, and then its title."""
+    rules = layout.row_rules
+    start, end = len(rules.languages), len(rules.languages) + len(rules.key)
+    for at, values in enumerate(rules.only.values(), end):
+        rows = _having(rows, at, values)
+    # By the cells that state their languages, a number for each row's listing. None if it has no title.
+    found: dict[Sequence[str], list[int | None]] = defaultdict(list)
+    for number, row in enumerate(rows, 1):
+        listing = hash(tuple(map(str.strip, row[start:end]))) if rules.key else number
+        found[row[:start]].append(listing if row[-1].strip() else None)
+    sizes = {cells: len(set(filter(None, listings))) for cells, listings in found.items()}
     if rules.pair_of is None:  # any of the languages may be the one that is read
-        return min(map(len, listings.values()), default=0)
-    pairs, counts = {each: rules.pair_of(*map(str.strip, each)) for each in sizes}, Counter[Pair]()
-    for each, size in sizes.items():
-        counts[pairs[each]] += size
+        return min(filter(None, sizes.values()), default=0)
+    pairs, counts = {cells: rules.pair_of(*map(str.strip, cells)) for cells in found}, Counter[Pair]()
+    for cells, listings in found.items():
+        counts[pairs[cells]] += len(listings)
     _, kept, _ = pairs_read(counts, layout.choices)
-    return max((len(own) for each, own in listings.items() if pairs[each] in kept), default=0)
+    return max((size for cells, size in sizes.items() if pairs[cells] in kept), default=0)
 
 
-def _cells(lines: IO[str], table: FileTable, names: list[str]) -> Iterator[list[str]]:
+def _having(rows: Iterable[Sequence[str]], at: int, values: Container[str]) -> Iterator[Sequence[str]]:
+    return (row for row in rows if row[at].strip().lower() in values)
+
+
+def _cells(lines: IO[str], table: FileTable, names: list[str]) -> Iterator[tuple[str, ...]]:
     """These columns of each row."""
     if not table.separator:
-        return stream_cells(lines, names, _HEAD_BYTES)
+        return map(tuple, stream_cells(lines, names, _HEAD_BYTES))
     # In a file whose quotation marks are plain text, this joins some rows, and so counts too few.
     rows = csv.reader(lines, delimiter=table.separator, skipinitialspace=True)
     header = next(islice(rows, table.header_row - 1, None), None) if table.header_row else None
     columns = [table.columns.index(name) for name in names]
-    last = max(columns)
-    return ([cells[at] for at in columns] for cells in rows if len(cells) > last and cells != header)
+    # The title is taken twice, since `itemgetter` returns no tuple for a single column.
+    last, pick = max(columns), itemgetter(*columns, columns[-1])
+    return (pick(cells) for cells in rows if len(cells) > last and cells != header)
