@@ -76,11 +76,11 @@ def test_a_file_is_recognised_and_its_titles_stay_as_they_are(tmp_path, name, sp
         if spelling == "gzip"
         else save(tmp_path, name, content)
     )
-    reading, listings = read(file)
-    assert reading.format == name.partition(".")[0]
+    reader, listings = read(file)
+    assert reader.format == name.partition(".")[0]
     assert [listing.source for listing in listings] == TITLES
     assert len({listing.id for listing in listings}) == len(TITLES)
-    assert reading.problems == []
+    assert reader.problems == []
 
 
 @every_sample
@@ -91,8 +91,8 @@ def test_a_file_without_listings_says_so(tmp_path, name):
 
 @every_sample
 def test_a_garbled_title_is_listed(tmp_path, name):
-    reading, listings = read(save(tmp_path, name, content_of(name, [*TITLES, "Größe 38", "Rock fÃ¼r Damen"])))
-    assert [(problem.row, "garbled" in problem.message) for problem in reading.problems] == [
+    reader, listings = read(save(tmp_path, name, content_of(name, [*TITLES, "Größe 38", "Rock fÃ¼r Damen"])))
+    assert [(problem.row, "garbled" in problem.message) for problem in reader.problems] == [
         (listings[-1].row, True)
     ]
 

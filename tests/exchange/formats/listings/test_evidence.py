@@ -49,8 +49,8 @@ def table(folder, header, kinds, name="t.csv"):
     ],
 )
 def test_a_column_is_a_translation_by_its_name_or_its_language(tmp_path, header, kinds, roles, languages):
-    reading, _ = read(table(tmp_path, header, kinds))
-    assert (" ".join(reading.roles), f"{reading.source_language} {reading.target_language}") == (
+    reader, _ = read(table(tmp_path, header, kinds))
+    assert (" ".join(reader.roles), f"{reader.source_language} {reader.target_language}") == (
         roles,
         languages,
     )
@@ -61,8 +61,8 @@ def test_a_column_that_only_looks_like_an_output_is_offered(tmp_path):
     [offer] = read(file)[0].problems
     assert "“Anna” is taken as a field" in offer.message and "make it a system's output" in offer.message
     for role, systems in [(ColumnRole.OUTPUT, ["Anna"]), (ColumnRole.FIELD, [])]:
-        reading, _ = read(file, roles={"Anna": role})
-        assert (reading.systems, reading.problems) == (systems, [])
+        reader, _ = read(file, roles={"Anna": role})
+        assert (reader.systems, reader.problems) == (systems, [])
 
 
 @pytest.mark.parametrize(
@@ -70,15 +70,15 @@ def test_a_column_that_only_looks_like_an_output_is_offered(tmp_path):
     [("shop.cs-pt_BR.csv", ("cs", "pt-BR")), ("my-set.csv", ("en", "de")), ("a.de-de.csv", ("en", "de"))],
 )
 def test_a_files_name_may_state_the_pair(tmp_path, name, languages):
-    reading, _ = read(table(tmp_path, "title|ref", "en de", name))
-    assert (reading.source_language, reading.target_language) == languages
+    reader, _ = read(table(tmp_path, "title|ref", "en de", name))
+    assert (reader.source_language, reader.target_language) == languages
 
 
 def test_a_reference_file_keeps_its_region_and_one_in_a_third_language_is_left_out(tmp_path):
     names = {"val.en": "en", "val.fr-CA": "fr", "val.de": "de"}
-    reading, listings = read(*(save(tmp_path, name, "\n".join(TEXTS[kind])) for name, kind in names.items()))
-    assert (reading.target_language, listings[0].references) == ("fr-CA", TEXTS["fr"][:1])
-    assert "val.de is left out" in reading.problems[0].message
+    reader, listings = read(*(save(tmp_path, name, "\n".join(TEXTS[kind])) for name, kind in names.items()))
+    assert (reader.target_language, listings[0].references) == ("fr-CA", TEXTS["fr"][:1])
+    assert "val.de is left out" in reader.problems[0].message
 
 
 def test_rows_of_other_language_pairs_are_left_out_and_named(tmp_path):
@@ -86,16 +86,16 @@ def test_rows_of_other_language_pairs_are_left_out_and_named(tmp_path):
     for header in (["id", "title", "target_language", "MT"], ["id", "title", "Language", "Anna"]):
         file = save(tmp_path, "t.csv", as_csv([header, *rows]))
         for chosen, kept, other in [("", "de", "fr"), ("fr", "fr", "de")]:
-            reading, listings = read(file, target_language=chosen)
+            reader, listings = read(file, target_language=chosen)
             assert [each.outputs[0] for each in listings] == TEXTS[kept]
-            assert [f"{other} (3 texts)" in each.message for each in reading.problems] == [True]
+            assert [f"{other} (3 texts)" in each.message for each in reader.problems] == [True]
 
 
 def test_a_row_for_each_product_and_language_gives_titles_and_references(tmp_path):
     rows = [[f"S{n}", tag, title] for tag in ("de", "en") for n, title in enumerate(TEXTS[tag])]
-    reading, listings = read(save(tmp_path, "t.csv", as_csv([["sku", "locale", "name"], *rows])))
+    reader, listings = read(save(tmp_path, "t.csv", as_csv([["sku", "locale", "name"], *rows])))
     assert (texts_of(listings)[0], len(listings)) == (("S0", TEXTS["en"][0], TEXTS["de"][0]), 3)
-    assert reading.problems == []
+    assert reader.problems == []
 
 
 def test_a_system_without_a_row_for_a_listing_has_no_output_there(tmp_path):
@@ -119,5 +119,5 @@ def test_one_text_in_another_language_changes_neither_languages_nor_roles(tmp_pa
         [stray, "Ein Stuhl"],
         ["Mug", stray],
     ]
-    reading, _ = read(save(tmp_path, "t.csv", as_csv(rows)))
-    assert (reading.source_language, reading.target_language, reading.systems) == ("en", "de", ["Anna"])
+    reader, _ = read(save(tmp_path, "t.csv", as_csv(rows)))
+    assert (reader.source_language, reader.target_language, reader.systems) == ("en", "de", ["Anna"])

@@ -40,8 +40,8 @@ SPANISH = ["Silla de comedor de roble", "Bufanda de lana roja"]
     ],
 )
 def test_two_rows_give_their_languages_or_a_guess_that_says_so(tmp_path, columns, expected):
-    reading, _ = read(save(tmp_path, "t.csv", as_csv([columns, *zip(*columns.values(), strict=True)])))
-    assert (reading.source_language, reading.target_language, reading.layout.guessed_languages) == expected
+    reader, _ = read(save(tmp_path, "t.csv", as_csv([columns, *zip(*columns.values(), strict=True)])))
+    assert (reader.source_language, reader.target_language, reader.layout.guessed_languages) == expected
 
 
 def test_the_command_says_what_it_guessed(tmp_path, capsys):

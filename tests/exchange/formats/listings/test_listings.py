@@ -63,8 +63,8 @@ def table(folder, header, kinds):
     ],
 )
 def test_columns_are_understood_by_their_names_or_their_content(tmp_path, header, kinds, roles):
-    reading, listings = read(table(tmp_path, header, kinds))
-    assert " ".join(reading.roles) == roles
+    reader, listings = read(table(tmp_path, header, kinds))
+    assert " ".join(reader.roles) == roles
     assert [listing.source for listing in listings] == COLUMNS["en"]
 
 
@@ -75,8 +75,8 @@ def test_titles_that_were_found_without_their_name_are_pointed_out(tmp_path):
 
 
 def test_the_language_pair_picks_the_columns(tmp_path):
-    reading, listings = read(table(tmp_path, "name.en|name.de", "en de"), source_language="de")
-    assert (reading.target_language, listings[0].source, listings[0].references) == (
+    reader, listings = read(table(tmp_path, "name.en|name.de", "en de"), source_language="de")
+    assert (reader.target_language, listings[0].source, listings[0].references) == (
         "en",
         "Esszimmerstuhl Eiche",
         ["Oak dining chair"],
@@ -85,10 +85,10 @@ def test_the_language_pair_picks_the_columns(tmp_path):
 
 def test_the_admin_overrules_any_guess(tmp_path):
     file = table(tmp_path, "title|A|B", "en de mt")
-    reading, listings = read(
+    reader, listings = read(
         file, roles={"A": ColumnRole.SOURCE, "title": ColumnRole.REFERENCE}, systems={"B": " Moses  4 "}
     )
-    assert (reading.systems, listings[0].source, listings[0].references) == (
+    assert (reader.systems, listings[0].source, listings[0].references) == (
         ["Moses 4"],
         "Esszimmerstuhl Eiche",
         ["Oak dining chair"],
@@ -103,23 +103,23 @@ def test_a_row_for_each_listing_and_system_becomes_a_column_for_each_system(tmp_
         for system, kind in [("Moses", "mt"), ("DeepL", "de")]
         for id, title, text in zip(COLUMNS["n"], COLUMNS["en"], COLUMNS[kind], strict=True)
     ]
-    reading, listings = read(
+    reader, listings = read(
         save(tmp_path, "t.csv", as_csv([["item", "system", "source", "translation"], *rows]))
     )
-    assert (reading.systems, reading.problems) == (["Moses", "DeepL"], [])
+    assert (reader.systems, reader.problems) == (["Moses", "DeepL"], [])
     assert [(listing.id, listing.outputs) for listing in listings][3:] == [
         ("004", [COLUMNS["mt"][3], COLUMNS["de"][3]])
     ]
 
 
 def test_rows_without_a_title_or_an_id_of_their_own_are_listed(tmp_path):
-    reading, listings = read(save(tmp_path, "t.csv", "id,title\n7,chair\n8,\n7,lamp\n,table\n"))
+    reader, listings = read(save(tmp_path, "t.csv", "id,title\n7,chair\n8,\n7,lamp\n,table\n"))
     assert [(listing.id, listing.source) for listing in listings] == [
         ("7", "chair"),
         ("7~3", "lamp"),
         ("row-4", "table"),
     ]
-    assert [problem.row for problem in reading.problems] == [3, 4, 5]
+    assert [problem.row for problem in reader.problems] == [3, 4, 5]
 
 
 @pytest.mark.parametrize(
@@ -153,8 +153,8 @@ def test_ebays_template_is_found_on_its_third_sheet_among_notes_and_padding(tmp_
         for number, row in enumerate(rows):
             sheet.write_row(number, 0, row)
         sheet.write_blank(100_000, 400, None, workbook.add_format({"bold": True}))
-    reading, [listing] = read(save(tmp_path, "t.xlsx", buffer.getvalue()))
-    assert (reading.layout.label, reading.table.sheet, reading.table.header_row) == (
+    reader, [listing] = read(save(tmp_path, "t.xlsx", buffer.getvalue()))
+    assert (reader.layout.label, reader.table.sheet, reader.table.header_row) == (
         "eBay listings",
         "Listings",
         3,
@@ -181,8 +181,8 @@ def test_ebays_translation_set_is_read_without_quoting(tmp_path):
 def test_line_aligned_files_find_their_roles_in_any_order(tmp_path):
     names = {"moses.de": "mt", "names.txt": "jpg", "val.de": "de", "val.en": "en"}
     files = [save(tmp_path, name, "\n".join(COLUMNS[kind]) + "\n") for name, kind in names.items()]
-    reading, listings = read(*main_file_first(files, Choices()))
-    assert reading.systems == ["moses.de"]
+    reader, listings = read(*main_file_first(files, Choices()))
+    assert reader.systems == ["moses.de"]
     first = listings[0]
     assert (first.source, first.references, first.outputs, first.picture) == (
         "Oak dining chair",
@@ -193,14 +193,14 @@ def test_line_aligned_files_find_their_roles_in_any_order(tmp_path):
 
 
 def test_an_empty_line_keeps_the_others_in_their_places(tmp_path):
-    reading, listings = read(
+    reader, listings = read(
         save(tmp_path, "a.en", "one\n\nthree\tfour\n"), save(tmp_path, "a.de", "\nzwei\ndrei\n")
     )
     assert [(each.id, each.source, each.references) for each in listings] == [
         ("1", "one", []),
         ("3", "three\tfour", ["drei"]),
     ]
-    assert [problem.row for problem in reading.problems] == [2]
+    assert [problem.row for problem in reader.problems] == [2]
 
 
 def test_files_of_different_lengths_are_refused(tmp_path):
@@ -214,8 +214,8 @@ def test_wmt_segments_are_matched_by_id_within_their_document(tmp_path):
         <ref lang="de" translator="A"><p><seg id="2">zwei</seg></p></ref>
         <hyp language="de" system="MT"><p><seg id="1">ein</seg><seg id="2">zwo</seg></p></hyp></doc>
         <doc id="b"><src lang="fr"><p><seg id="1">trois</seg></p></src></doc></collection></dataset>"""
-    reading, listings = read(save(tmp_path, "t.xml", content))
-    assert (reading.source_language, reading.target_language, reading.systems) == ("fr", "de", ["MT"])
+    reader, listings = read(save(tmp_path, "t.xml", content))
+    assert (reader.source_language, reader.target_language, reader.systems) == ("fr", "de", ["MT"])
     assert [(each.id, each.document, each.references, each.outputs) for each in listings] == [
         ("a#1", "a", [], ["ein"]),
         ("a#2", "a", ["zwei"], ["zwo"]),

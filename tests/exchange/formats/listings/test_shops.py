@@ -16,20 +16,20 @@ def fault(name, **choices):
     return read(InputFile.at(FAULTS / name), **choices)
 
 
-def said(reading):
-    return " ".join(problem.message for problem in reading.problems)
+def said(reader):
+    return " ".join(problem.message for problem in reader.problems)
 
 
 def test_shopifys_translations_give_one_languages_product_titles_and_name_the_rest():
-    reading, listings = fault("shopify-translations.csv")
+    reader, listings = fault("shopify-translations.csv")
     assert texts_of(listings) == [
         ("7001", "Oak dining chair", "Esszimmerstuhl aus Eiche"),
         ("7002", "Red wool scarf", "Roter Wollschal"),
     ]
-    assert (reading.source_language, reading.target_language, reading.systems) == ("en", "de", [])
+    assert (reader.source_language, reader.target_language, reader.systems) == ("en", "de", [])
     for left_out in ("product body_html (2)", "product handle (1)", "collection (1)", "fr (2 texts)"):
-        assert left_out in said(reading)
-    reading, listings = fault("shopify-translations.csv", target_language="fr")
+        assert left_out in said(reader)
+    reader, listings = fault("shopify-translations.csv", target_language="fr")
     assert [each.references for each in listings] == [["Chaise en chêne"], ["Écharpe rouge en laine"]]
 
 
@@ -40,12 +40,12 @@ def test_shopifys_texts_for_one_market_or_an_earlier_title_are_no_references(tmp
         "1,title,pt-BR,,,Chair,Cadeira",
         "2,title,pt-BR,,outdated,Mug,Pá",
     ]
-    reading, listings = read(save(tmp_path, "t.csv", "\nPRODUCT,'".join([header, *rows])))
-    assert (texts_of(listings), reading.target_language) == (
+    reader, listings = read(save(tmp_path, "t.csv", "\nPRODUCT,'".join([header, *rows])))
+    assert (texts_of(listings), reader.target_language) == (
         [("1", "Chair", "Cadeira"), ("2", "Mug")],
         "pt-BR",
     )
-    assert "for a market (1)" in said(reading) and "outdated translation (1)" in said(reading)
+    assert "for a market (1)" in said(reader) and "outdated translation (1)" in said(reader)
     with pytest.raises(Refusal, match=r"no product titles, only: page \(1\)"):
         read(save(tmp_path, "t.csv", f"{header}\nPAGE,'1,title,de,,,About us,Über uns\n"))
 
@@ -56,12 +56,12 @@ def test_shopifys_texts_for_one_market_or_an_earlier_title_are_no_references(tmp
 )
 def test_magentos_store_views_are_references(tmp_path, view, language):
     content = (FAULTS / "magento-store-views.csv").read_text().replace(",de,", f",{view},")
-    reading, listings = read(save(tmp_path, "t.csv", content))
+    reader, listings = read(save(tmp_path, "t.csv", content))
     assert texts_of(listings) == [
         ("CH-1", "Oak dining chair", "Esszimmerstuhl aus Eiche"),
         ("SC-2", "Red wool scarf", "Roter Wollschal"),
     ]
-    assert (reading.target_language, reading.problems, listings[0].picture) == (
+    assert (reader.target_language, reader.problems, listings[0].picture) == (
         language,
         [],
         "/c/h/chair.jpg",
@@ -79,13 +79,13 @@ def test_magentos_other_views_are_named_and_can_be_chosen(tmp_path):
 
 
 def test_amazons_flat_file_has_its_names_in_the_third_row():
-    reading, listings = fault("amazon-flat-file.txt")
+    reader, listings = fault("amazon-flat-file.txt")
     assert [(each.id, each.source, each.picture) for each in listings] == [
         ("CH-1", "Oak dining chair", "chair.jpg"),
         ("SC-2", "Red wool scarf", "scarf.jpg"),
         ("LA-3", "Table lamp with shade", "lamp.jpg"),
     ]
-    assert (reading.systems, reading.problems, reading.layout.label) == ([], [], "Amazon flat file")
+    assert (reader.systems, reader.problems, reader.layout.label) == ([], [], "Amazon flat file")
 
 
 def test_amazons_workbook_is_read_from_its_template_without_the_examples(tmp_path):
@@ -103,30 +103,30 @@ def test_amazons_workbook_is_read_from_its_template_without_the_examples(tmp_pat
     ]
     examples = [[f"E{n}", f"Beispiel {n}"] for n in range(5)]
     content = as_xlsx(Beispiel=top + examples, Vorlage=[*top, ["S-1", "Stuhl", "s.jpg", "Holzo", "Massiv"]])
-    reading, [listing] = read(save(tmp_path, "t.xlsm", content))
+    reader, [listing] = read(save(tmp_path, "t.xlsm", content))
     assert (listing.id, listing.source, listing.picture, listing.fields) == (
         "S-1",
         "Stuhl",
         "s.jpg",
         {"brand": "Holzo"},
     )
-    assert (reading.source_language, reading.systems, reading.problems) == ("de-DE", [], [])
+    assert (reader.source_language, reader.systems, reader.problems) == ("de-DE", [], [])
 
 
 def test_prestashops_references_are_article_numbers():
-    reading, listings = fault("prestashop.csv")
+    reader, listings = fault("prestashop.csv")
     assert texts_of(listings) == [("1", "Oak dining chair"), ("2", "Red wool scarf"), ("3", "Table lamp")]
-    assert (reading.systems, reading.problems, listings[0].picture) == ([], [], "p1.jpg")
+    assert (reader.systems, reader.problems, listings[0].picture) == ([], [], "p1.jpg")
 
 
 def test_woocommerces_entities_are_read_and_those_of_other_files_named(tmp_path):
-    reading, listings = fault("woocommerce-entities.csv")
+    reader, listings = fault("woocommerce-entities.csv")
     assert (listings[0].source, listings[0].fields) == (
         "Salt & pepper mill",
         {"Categories": "Kitchen & Dining"},
     )
-    reading, listings = read(save(tmp_path, "t.csv", "title\nR&D; kit\nSalt &amp; pepper\n"))
-    assert [(each.row, "&amp; are taken as text" in each.message) for each in reading.problems] == [(3, True)]
+    reader, listings = read(save(tmp_path, "t.csv", "title\nR&D; kit\nSalt &amp; pepper\n"))
+    assert [(each.row, "&amp; are taken as text" in each.message) for each in reader.problems] == [(3, True)]
 
 
 def test_woocommerces_backslash_before_a_quotation_mark_is_understood():
@@ -168,8 +168,8 @@ def template(hidden):
 
 
 def test_limits_apply_to_the_sheet_that_is_read(tmp_path):
-    reading, listings = read(save(tmp_path, "t.xlsx", template(hidden=True)))
-    assert (reading.table.sheet, texts_of(listings), reading.problems) == ("Listings", [("7", "Stuhl")], [])
+    reader, listings = read(save(tmp_path, "t.xlsx", template(hidden=True)))
+    assert (reader.table.sheet, texts_of(listings), reader.problems) == ("Listings", [("7", "Stuhl")], [])
     file = save(tmp_path, "t.xlsx", template(hidden=False))
     assert "“Aspects” is too large to look into" in said(read(file)[0])
     with pytest.raises(Refusal, match="“Aspects” has 3,001 rows by 10,346 columns"):

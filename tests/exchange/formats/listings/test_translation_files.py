@@ -47,9 +47,9 @@ def json_lines(folder, *lines):
     ],
 )
 def test_xliff_gives_the_texts_that_a_reader_would_see(name, texts, problem):
-    reading, listings = read(InputFile.at(FAULTS / name))
-    assert (texts_of(listings), reading.source_language, reading.target_language) == (texts, "en", "de")
-    assert [problem in each.message for each in reading.problems] == ([True] if problem else [])
+    reader, listings = read(InputFile.at(FAULTS / name))
+    assert (texts_of(listings), reader.source_language, reader.target_language) == (texts, "en", "de")
+    assert [problem in each.message for each in reader.problems] == ([True] if problem else [])
 
 
 @pytest.mark.parametrize(
@@ -72,8 +72,8 @@ def test_xliff_gives_the_texts_that_a_reader_would_see(name, texts, problem):
 def test_codes_keep_words_apart_and_formatting_keeps_them_whole(tmp_path, markup, text):
     unit = f"<unit><segment><source>{markup}</source></segment></unit>"
     for file in (xliff(tmp_path, unit), tmx(tmp_path, tu(en=markup), tu(en="<ph>&lt;hr></ph>"))):
-        reading, [listing] = read(file)
-        assert (listing.source, reading.problems) == (text, [])
+        reader, [listing] = read(file)
+        assert (listing.source, reader.problems) == (text, [])
 
 
 def test_translate_no_holds_for_a_whole_group_unless_a_unit_says_yes(tmp_path):
@@ -87,9 +87,9 @@ def test_another_language_of_an_xliff_file_can_be_chosen_and_a_stray_target_is_n
     listings = read(InputFile.at(FAULTS / "two-target-languages.xlf"), target_language="fr")[1]
     assert texts_of(listings) == [("1", "Oak chair", "Chaise en chêne")]
     unit = '<trans-unit id="{0}"><source>Oak</source><target xml:lang="{0}">{1}</target></trans-unit>'
-    reading, listings = read(xliff(tmp_path, unit.format("fr", "Chêne") + unit.format("de-DE", "Eiche")))
+    reader, listings = read(xliff(tmp_path, unit.format("fr", "Chêne") + unit.format("de-DE", "Eiche")))
     assert texts_of(listings) == [("fr", "Oak"), ("de-DE", "Oak", "Eiche")]
-    assert "en to fr" in reading.problems[0].message
+    assert "en to fr" in reader.problems[0].message
 
 
 @pytest.mark.parametrize(
@@ -110,8 +110,8 @@ def test_a_machines_suggestion_is_no_reference_but_can_be_an_output(tmp_path, ta
     units = f"""<trans-unit id="1"><source>Oak</source>{target}</trans-unit>
         <trans-unit id="2"><source>Ash</source><target>Esche</target></trans-unit>"""
     file = xliff(tmp_path, units)
-    reading, listings = read(file)
-    assert (bool(listings[0].references), not reading.problems) == (is_reference, is_reference)
+    reader, listings = read(file)
+    assert (bool(listings[0].references), not reader.problems) == (is_reference, is_reference)
     [system] = OutputsFile(file, SetIndex(["1", "2"], ["Oak", "Ash"])).read().systems
     assert (system.name, system.outputs) == ("t", ["Eiche", "Esche"])
     if not is_reference:
@@ -125,9 +125,9 @@ def test_tmx_takes_no_reference_from_a_machine_or_another_variant(tmp_path):
         tu('creationid="MT!" changeid="ana"', en="Train", pt_BR="Trem"),
         tu(en="Suit", pt_PT="Fato"),
     )
-    reading, listings = read(file)
-    assert (reading.target_language, [each.references for each in listings]) == ("pt-BR", [[], ["Trem"], []])
-    assert "Machine" in reading.problems[0].message and "pt-PT are left out" in reading.problems[1].message
+    reader, listings = read(file)
+    assert (reader.target_language, [each.references for each in listings]) == ("pt-BR", [[], ["Trem"], []])
+    assert "Machine" in reader.problems[0].message and "pt-PT are left out" in reader.problems[1].message
 
 
 def test_tmx_without_seg_is_refused_for_that():
@@ -138,15 +138,15 @@ def test_tmx_without_seg_is_refused_for_that():
 def test_wmt_xml_with_two_target_languages_keeps_them_apart(tmp_path):
     parts = '<src lang="en"><seg>Oak</seg></src><ref lang="cs"><seg>Dub</seg></ref>'
     parts += '<ref lang="de"><seg>Eiche</seg></ref><hyp lang="cs" system="A"><seg>Doub</seg></hyp>'
-    reading, [listing] = read(save(tmp_path, "t.xml", f"<dataset><doc>{parts}</doc></dataset>"))
-    assert (listing.references, reading.systems) == (["Eiche"], [])
-    assert "en to cs" in reading.problems[0].message
+    reader, [listing] = read(save(tmp_path, "t.xml", f"<dataset><doc>{parts}</doc></dataset>"))
+    assert (listing.references, reader.systems) == (["Eiche"], [])
+    assert "en to cs" in reader.problems[0].message
 
 
 def test_wmt25_states_its_languages_and_references():
-    reading, listings = read(InputFile.at(FAULTS / "wmt25-style.jsonl"))
-    assert (reading.source_language, reading.target_language) == ("cs", "de-DE")
-    assert (reading.systems, reading.problems, len(listings)) == ([], [], 3)
+    reader, listings = read(InputFile.at(FAULTS / "wmt25-style.jsonl"))
+    assert (reader.source_language, reader.target_language) == ("cs", "de-DE")
+    assert (reader.systems, reader.problems, len(listings)) == ([], [], 3)
     assert texts_of(listings)[0] == (
         "cs-de_DE_#_shop_#_0",
         "Dubová jídelní židle",
@@ -165,8 +165,8 @@ def test_wmt25s_evaluation_gives_its_systems_and_keeps_missing_outputs_apart_fro
         {"doc_id": "en-is_IS_#_a_#_d_#_1", "src_text": "Ash", "tgt_text": {"A": "Askur"}},
         {"doc_id": "en-ja_JP_#_a_#_d_#_0", "src_text": "Oak", "tgt_text": {"C": "樫"}},
     )
-    reading, listings = read(file)
-    assert (reading.target_language, reading.systems) == ("is-IS", ["A", "B"])
+    reader, listings = read(file)
+    assert (reader.target_language, reader.systems) == ("is-IS", ["A", "B"])
     assert [(each.document, each.references, each.outputs) for each in listings] == [
         ("en-is_IS_#_a_#_d", ["Eik"], ["", "Tré"]),
         ("en-is_IS_#_a_#_d", [], ["Askur", None]),
@@ -186,9 +186,9 @@ def test_a_story_past_the_limit_is_split_at_its_paragraphs(tmp_path, monkeypatch
 def test_wmt24_gives_one_listing_for_a_segment_however_often_it_was_judged(tmp_path):
     segment = {"langs": "en-cs", "line_id": 4, "doc_id": "d", "src": "Oak", "esa_score": 80}
     outputs = [("A", "Dub"), ("A", "Dub"), ("refA", "Dubový"), ("B", "Doub")]
-    reading, listings = read(json_lines(tmp_path, *(segment | {"system": s, "tgt": t} for s, t in outputs)))
+    reader, listings = read(json_lines(tmp_path, *(segment | {"system": s, "tgt": t} for s, t in outputs)))
     assert (texts_of(listings), listings[0].outputs) == ([("4", "Oak", "Dubový")], ["Dub", "Doub"])
-    assert (reading.target_language, reading.systems, reading.problems) == ("cs", ["A", "B"], [])
+    assert (reader.target_language, reader.systems, reader.problems) == ("cs", ["A", "B"], [])
 
 
 def test_wmt24_plus_plus_is_read_without_its_bad_sources(tmp_path):
@@ -200,13 +200,13 @@ def test_wmt24_plus_plus_is_read_without_its_bad_sources(tmp_path):
         "original_target": "Pau",
     }
     file = json_lines(tmp_path, *(line | {"segment_id": n, "is_bad_source": n == 0} for n in range(2)))
-    reading, listings = read(file)
-    assert (texts_of(listings), reading.target_language, reading.systems) == (
+    reader, listings = read(file)
+    assert (texts_of(listings), reader.target_language, reader.systems) == (
         [("1", "Oak", "Carvalho")],
         "pt-BR",
         [],
     )
-    assert "marks the source as bad: 1 line" in reading.problems[0].message
+    assert "marks the source as bad: 1 line" in reader.problems[0].message
 
 
 @pytest.mark.parametrize(
