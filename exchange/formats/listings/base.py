@@ -57,8 +57,7 @@ class RowRules:
 
     only: dict[str, Collection[str]] = field(default_factory=dict)  # rows with other values are left out
     key: list[str] = field(default_factory=list)  # rows that agree in these columns are one listing
-    languages: list[str] = field(default_factory=list)  # rows that differ in these may be left out
-    pair_of: Callable[..., Pair] | None = None  # from those cells, if `pairs_read` decides which rows stay
+    languages: list[str] = field(default_factory=list)  # each language is counted by itself
 
 
 @dataclass

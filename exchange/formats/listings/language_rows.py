@@ -43,10 +43,8 @@ def keep_one_pair(layout: Layout) -> None:
     elif target is not None:
         _keep(layout, _as_target, target)
     elif (view := table.find("store_view_code", "_store")) is not None:
-        layout.row_rules.languages = [table.columns[view]]
         _views_as_references(layout, view)
     elif either is not None:
-        layout.row_rules.languages = [table.columns[either]]
         _read_language_column(layout, either)
 
 
@@ -68,7 +66,7 @@ def _as_target(cell: str) -> Pair:
 def _keep(layout: Layout, pair_of: Callable[..., Pair], *columns: int) -> None:
     """Keep the rows of one language pair. `pair_of` gets a row's cells in these `columns`."""
     table, rules = layout.table, layout.row_rules
-    rules.languages, rules.pair_of = [table.columns[at] for at in columns], pair_of
+    rules.languages = [table.columns[at] for at in columns]
 
     def pair(row: Row) -> Pair:
         return pair_of(*(row.cells[at] for at in columns))
@@ -107,8 +105,6 @@ def _read_language_column(layout: Layout, column: int) -> None:
         layout.report(
             f"“{table.columns[column]}” names {', '.join(sorted(tags))}, but all rows become one set."
         )
-    # Without translations, further rows could change which of these cases applies.
-    layout.row_rules.pair_of = _as_target if has_translations else None
 
 
 def _repeats(rows: list[Row], column: int, language: int) -> int:
@@ -129,6 +125,7 @@ def _views_as_references(layout: Layout, column: int) -> None:
     id = table.find("sku", *vocabulary.IDS)
     if id is None or title is None:
         return
+    layout.row_rules.languages = [table.columns[column]]
     views: dict[str, list[Row]] = defaultdict(list)
     for row in table.rows():
         if row.cells[title] or not row.cells[column]:  # a view that leaves the title alone has an empty one

@@ -1,13 +1,13 @@
 """Counting a file's listings as a stream, to refuse too many without the time and memory of reading them.
 
-The count may be too low, but not too high. `ListingReader` checks the limit again as it reads.
+Each of a file's languages must keep to the limit. The count may be too low, so `ListingReader` checks again.
 """
 
 import csv
 import io
 import json
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -22,9 +22,8 @@ from exchange.formats.extent import Stream, blocks_of, check_extent
 from exchange.formats.files import InputFile, is_json, is_workbook, is_xml
 from exchange.formats.grids.json_lines import stream_cells, stream_objects
 from exchange.formats.listings import aligned, tables
-from exchange.formats.listings.base import Choices, ColumnRole, Layout, Pair
+from exchange.formats.listings.base import Choices, ColumnRole, RowRules
 from exchange.formats.listings.column_profile import SAMPLE_ROWS
-from exchange.formats.listings.languages import pairs_read
 from exchange.formats.listings.reader import ListingReader, require_few_enough
 from exchange.formats.table import FileTable
 from exchange.formats.text import decode, reporting_encodings
@@ -119,28 +118,19 @@ def _least_listings(file: InputFile, choices: Choices, read: Reader, stream: Str
     if not set(names) <= set(table.columns):  # the reader has renamed them
         return 0
     rows = islice(_cells(lines, table, names), limits.ROWS)  # which bounds the time and the memory
-    return sum(1 for row in rows if row[0].strip()) if names == [title] else _by_rules(rows, reader.layout)
+    return sum(1 for row in rows if row[0].strip()) if names == [title] else _by_rules(rows, rules)
 
 
-def _by_rules(rows: Iterable[Sequence[str]], layout: Layout) -> int:
-    """Each row has its cells in the columns of `RowRules.languages`, `key` and `only`, and then its title."""
-    rules = layout.row_rules
+def _by_rules(rows: Iterable[Sequence[str]], rules: RowRules) -> int:
+    """The listings of the largest language. Each row has its cells in the columns that `rules` names."""
     start, end = len(rules.languages), len(rules.languages) + len(rules.key)
     for at, values in enumerate(rules.only.values(), end):
         rows = _having(rows, at, values)
-    # By the cells that state their languages, a number for each row's listing. None if it has no title.
-    found: dict[Sequence[str], list[int | None]] = defaultdict(list)
-    for number, row in enumerate(rows, 1):
-        listing = hash(tuple(map(str.strip, row[start:end]))) if rules.key else number
-        found[row[:start]].append(listing if row[-1].strip() else None)
-    sizes = {cells: len(set(filter(None, listings))) for cells, listings in found.items()}
-    if rules.pair_of is None:  # any of the languages may be the one that is read
-        return min(filter(None, sizes.values()), default=0)
-    pairs, counts = {cells: rules.pair_of(*map(str.strip, cells)) for cells in found}, Counter[Pair]()
-    for cells, listings in found.items():
-        counts[pairs[cells]] += len(listings)
-    _, kept, _ = pairs_read(counts, layout.choices)
-    return max((size for cells, size in sizes.items() if pairs[cells] in kept), default=0)
+    by_language: dict[Sequence[str], set[int]] = defaultdict(set)
+    for number, row in enumerate(rows):
+        if row[-1].strip():
+            by_language[row[:start]].add(hash(tuple(map(str.strip, row[start:end]))) if rules.key else number)
+    return max(map(len, by_language.values()), default=0)
 
 
 def _having(rows: Iterable[Sequence[str]], at: int, values: Container[str]) -> Iterator[Sequence[str]]:

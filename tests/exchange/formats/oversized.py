@@ -129,6 +129,8 @@ MANY_LISTINGS = {
     "systems.csv": _many("id,title,system,output\n", f"#,{_TITLE},A,Stuhl\n#,{_TITLE},B,Sessel\n"),
     "languages.csv": _many("id,title,lp\n", f"#,{_TITLE},en-de\n#,{_TITLE},en-fr\n"),
     "one-large-language.csv": _many("id,title,lp\n1,chair,en-fr\n", f"#,{_TITLE},en-de\n"),
+    "magento.csv": _many("sku,store_view_code,name\n1,de,Stuhl\n", f"#,,{_TITLE}\n"),
+    "language.csv": _many("id,title,language\n", f"#,{_TITLE},en\n"),
     "shopify.csv": _many(
         "Type,Identification,Field,Locale,Default content,Translated content\n"
         "PRODUCT,1,title,fr,chair,chaise\n",

@@ -83,10 +83,12 @@ def test_rows_that_are_no_listings_do_not_count(tmp_path, rows):
 
 
 @pytest.mark.parametrize("name", ["one-large-language.csv", "shopify.csv"])
-def test_only_the_chosen_language_counts(tmp_path, name):
-    file = InputFile.at(write(tmp_path / name, MANY_LISTINGS[name](301)))
-    french = read_listings([file], Choices(target_language="fr"))
-    assert [listing.source for listing in french.listings()] == ["chair"]
+def test_the_limit_holds_for_each_language_of_a_file(tmp_path, name):
+    french = Choices(target_language="fr")
+    file = InputFile.at(write(tmp_path / name, MANY_LISTINGS[name](300)))
+    assert [listing.source for listing in read_listings([file], french).listings()] == ["chair"]
+    with pytest.raises(Refusal, match="more than 300 listings"):
+        read_listings([InputFile.at(write(tmp_path / name, MANY_LISTINGS[name](301)))], french)
 
 
 @pytest.mark.parametrize("name", LONG_NAME)
