@@ -1,5 +1,4 @@
 import gc
-import sys
 from importlib import import_module
 
 from django.conf import settings
@@ -22,6 +21,3 @@ if settings.STORAGES["default"]["BACKEND"] == "evalsite.bucket.Bucket":
 import_module(settings.ROOT_URLCONF)
 import_module("matplotlib.figure")
 gc.freeze()
-# An answer gives the interpreter up at every query. Beside a thread that draws a chart, it would then wait
-# 5 ms each time to get it back, while holding SQLite's write lock.
-sys.setswitchinterval(0.0002)

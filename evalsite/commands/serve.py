@@ -6,8 +6,6 @@ from contextlib import nullcontext
 from urllib.parse import urlsplit
 
 from waitress import create_server
-from waitress.channel import HTTPChannel
-from waitress.server import BaseWSGIServer
 
 from core.errors import Refusal
 from evalsite import connections, variables
@@ -26,14 +24,6 @@ def largest_request(host: str, public_url: str) -> int:
     is_local = not public_url and host.strip("[]") in ("127.0.0.1", "::1", "localhost")
     megabytes = variables.count("EVALSITE_LARGEST_UPLOAD_MB", 0 if is_local else 520, least=1)
     return megabytes * 1_000_000 or 16 * 2**30
-
-
-class Channel(HTTPChannel):
-    def writable(self) -> bool:
-        """Wait while a request's thread sends what it can, as waitress's loop would spin until it has."""
-        if self.total_outbufs_len and self.outbuf_lock.acquire(timeout=0.01):
-            self.outbuf_lock.release()
-        return super().writable()
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -61,7 +51,6 @@ def run(arguments: argparse.Namespace) -> None:
     from worker.execution import repeating
 
     settings.ALLOWED_HOSTS.append(name)
-    BaseWSGIServer.channel_class = Channel
     sockets: dict[int, object] = {}
     try:
         server = create_server(

@@ -225,12 +225,11 @@ def test_inserted_and_updated_rows_read_back_the_same(project):
     assert stored(screen.annotator) == stored(Annotator.objects.get())
 
 
-def test_the_shortcut_keeps_the_headers_and_the_check_of_the_host(project, client):
+def test_the_scripts_requests_get_the_headers_and_the_check_of_the_host(project, client):
     annotator = study.opened(project, 2).annotators.get()
     annotators.start(annotator, {})
     page = client.get(annotator.path)
     reply = client.post(f"{annotator.path}screens/", {}, content_type="application/json")
-    assert not hasattr(reply.wsgi_request, "session") and hasattr(page.wsgi_request, "session")
     for name in ("Content-Security-Policy", "Referrer-Policy", "X-Content-Type-Options", "X-Frame-Options"):
         assert reply[name] == page[name]
     assert client.get(f"{annotator.path}pictures/1/", HTTP_HOST="other.example").status_code == 400
