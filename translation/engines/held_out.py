@@ -38,28 +38,7 @@ class LeftOut:
     pairs: int
     monolingual_lines: int
     dev_pairs: int
-    # The dev data was a copy of the training data, so some training pairs were held out instead.
-    dev_replaced: bool
-    dev_is_learned: bool  # it was such a copy, but there were too few pairs to hold any out
-
-    @property
-    def sentences(self) -> list[str]:
-        """For whoever trains. There are none if nothing was left out."""
-        counts = {
-            "training pair": self.pairs,
-            "monolingual line": self.monolingual_lines,
-            "dev pair": self.dev_pairs,
-        }
-        found = []
-        if self.dev_replaced:
-            found.append(
-                f"The dev data has all training pairs, so {HELD_OUT_SHARE:.0%} are held out instead."
-            )
-        if self.dev_is_learned:
-            found.append("The dev data has all of the few training pairs, so dev BLEU flatters the model.")
-        if what := listed([counted(count, noun) for noun, count in counts.items() if count]):
-            found.append(f"Left out, so that dev and test lines cannot help the model: {what}.")
-        return found
+    sentences: list[str]  # for whoever trains; there are none if nothing was left out
 
 
 def without_test_lines(data: TrainingData) -> tuple[TrainingData, LeftOut]:
@@ -76,22 +55,22 @@ def without_test_lines(data: TrainingData) -> tuple[TrainingData, LeftOut]:
     unwanted = test | line_keys(lines_of_pairs(data.dev))
     is_copy = bool(untested) and not index.without(unwanted)
     titles = {pair.source for pair in untested if not pair.synthetic}
-    if dev_replaced := is_copy and len(titles) * HELD_OUT_SHARE >= 1:
+    sentences = []
+    if is_copy and len(titles) * HELD_OUT_SHARE >= 1:
         dev = held_out_pairs(untested, data.seed)
         unwanted = test | line_keys(lines_of_pairs(dev))
+        sentences = [f"The dev data has all training pairs, so {HELD_OUT_SHARE:.0%} are held out instead."]
     elif is_copy:
         # Somebody is trying an engine on a handful of lines, so they serve for training and as dev data.
         unwanted = test
+        sentences = ["The dev data has all of the few training pairs, so dev BLEU flatters the model."]
     pairs = index.without(unwanted)
     monolingual = [line for line in data.monolingual if line_key(line) not in unwanted]
-    left_out = LeftOut(
-        pairs=len(data.pairs) - len(pairs),
-        monolingual_lines=len(data.monolingual) - len(monolingual),
-        dev_pairs=left_out_dev,
-        dev_replaced=dev_replaced,
-        dev_is_learned=is_copy and not dev_replaced,
-    )
-    return replace(data, pairs=pairs, dev=dev, monolingual=monolingual), left_out
+    counts = len(data.pairs) - len(pairs), len(data.monolingual) - len(monolingual), left_out_dev
+    nouns = "training pair", "monolingual line", "dev pair"
+    if what := listed([counted(count, noun) for count, noun in zip(counts, nouns, strict=True) if count]):
+        sentences.append(f"Left out, so that dev and test lines cannot help the model: {what}.")
+    return replace(data, pairs=pairs, dev=dev, monolingual=monolingual), LeftOut(*counts, sentences)
 
 
 def held_out_size(listings: int) -> int:
