@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import TypeVar
@@ -20,8 +21,7 @@ from translation.engines.pbsmt.fluency import Fluency, train_fluency
 from translation.engines.pbsmt.language_model import arpa_lines
 from translation.engines.pbsmt.model import PhraseModel, load_model, read_tuple, save_model, write_tuple
 from translation.engines.pbsmt.phrases.phrase_table import PhraseTable, build_phrase_table
-from translation.engines.pbsmt.phrases.scoring import AlignedText
-from translation.engines.pbsmt.tune.tuning import Tuning, first_round, next_round
+from translation.engines.pbsmt.tune.tuning import UNTUNED, Tuning, next_round
 from translation.engines.pbsmt.vocabulary import Vocabulary
 
 T = TypeVar("T")
@@ -71,7 +71,7 @@ def export_arpa(folder: Path, file: Path) -> None:
     decoder = models.load(folder).decoder
     if not isinstance(decoder, PhraseDecoder):
         raise Refusal(f"{folder} is not a PBSMT model, so it has no language model to export.")
-    with replacing(file) as partial, partial.open("w", encoding="utf-8", newline="\n") as out:
+    with replacing(file) as unfinished, unfinished.open("w", encoding="utf-8", newline="\n") as out:
         out.writelines(arpa_lines(decoder.model.fluency.words, decoder.model.target))
 
 
@@ -90,8 +90,8 @@ def estimate(corpus: Corpus, settings: Settings, stages: Stages) -> PhraseModel:
     progress = stages.progress(0.05, 0.2, "Aligning words")
     links = stages.result("links", Links, lambda: symmetrise(source, target, align(source, target, progress)))
     progress = stages.progress(0.2, TUNING_BEGINS, "Extracting phrases")
-    aligned = AlignedText(source, target, links)
-    table = stages.result("table", PhraseTable, lambda: build_phrase_table(aligned, fluency, progress))
+    build = partial(build_phrase_table, source, target, links, fluency, progress)
+    table = stages.result("table", PhraseTable, build)
     return PhraseModel(source_words, target_words, table, fluency, DEFAULT_WEIGHTS)
 
 
@@ -102,7 +102,7 @@ def tune(
         start, end = (TUNING_BEGINS + (1 - TUNING_BEGINS) * n / (rounds + 1) for n in (done, done + 1))
         return stages.progress(start, end, f"Tuning, round {done}" if done else "Translating the dev set")
 
-    tuning = stages.result("tuning", Tuning, lambda: first_round(decoder, dev, progress(0)))
+    tuning = stages.result("tuning", Tuning, lambda: next_round(UNTUNED, decoder, dev, seed, progress(0)))
     for step, bleu in enumerate(tuning.bleus.tolist()):
         stages.monitor.point(CurvePoint(step, dev_bleu=bleu))
     while (step := len(tuning.bleus)) <= rounds and not tuning.converged:

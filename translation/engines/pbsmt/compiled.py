@@ -7,11 +7,14 @@ counts (`_nrt=False`), which threads would fight over, and it keeps compilation 
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 from typing import TypeVar
 
 from numba import njit
+
+from core.progress import Progress, silent
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -32,17 +35,16 @@ def chunks(count: int, size: int) -> list[range]:
     return [range(first, min(first + size, count)) for first in range(0, count, size)]
 
 
-def in_parallel(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+def in_parallel(function: Callable[[T], R], items: Sequence[T], progress: Progress = silent) -> Iterator[R]:
     """The results in the order of the items, so that no sum depends on the number of cores.
 
     Few items are begun ahead: results do not pile up, and a caller that is cancelled does not wait long.
     """
     threads = cores()
     with ThreadPoolExecutor(threads) as pool:
-        begun: deque[Future[R]] = deque()
-        for item in items:
-            begun.append(pool.submit(function, item))
-            if len(begun) > threads + 1:
-                yield begun.popleft().result()
-        while begun:
+        waiting = (pool.submit(function, item) for item in items)
+        begun = deque(islice(waiting, threads + 1))
+        for done in range(1, len(items) + 1):
+            begun.extend(islice(waiting, 1))
             yield begun.popleft().result()
+            progress(done, len(items))

@@ -1,13 +1,14 @@
 """An n-gram model with interpolated modified Kneser-Ney smoothing (Chen and Goodman 1998)."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numba import int64
 
 from translation.engines.pbsmt.compiled import helper, kernel
-from translation.engines.pbsmt.trie import MISSING, ROOT, NGrams, Trie, child, index_ngrams
+from translation.engines.pbsmt.trie import MISSING, ROOT, Trie, child, index_ngrams
 from translation.engines.pbsmt.vocabulary import BEGIN, MARKERS, UNKNOWN, Text, Vocabulary
 
 SENTENCE_START = BEGIN + 1  # the state after <s>
@@ -25,49 +26,50 @@ class LanguageModel(NamedTuple):
 
 def train_language_model(text: Text, vocabulary_size: int, order: int = 5) -> LanguageModel:
     padded = text.padded()
-    ngrams = index_ngrams(padded, vocabulary_size, order)
-    suffix = _suffixes(ngrams)
-    counts = _adjusted_counts(ngrams, suffix, padded)
-    parents = ngrams.trie.parents()
+    trie, at = index_ngrams(padded, vocabulary_size, order)
+    suffix = _suffixes(trie, at)
+    counts = _adjusted_counts(at, suffix, padded)
+    parents = trie.parents()
     probability, backoff = np.ones(len(counts)), np.ones(len(counts))
     probability[ROOT] = 1 / (vocabulary_size - 1)  # <s> is never predicted
-    for level in ngrams.trie.levels():
+    for level in trie.levels():
         context, count = parents[level], counts[level]
-        discount = discounts(count)[np.minimum(count, 3)]
+        discount = discounts(count)
         total = np.bincount(context, count)[context]
         backoff[context] = np.bincount(context, discount)[context] / total
         probability[level] = (count - discount) / total + backoff[context] * probability[suffix[level]]
     probability[SENTENCE_START] = 1
     return LanguageModel(
-        ngrams.trie, np.log(probability).astype(np.float32), np.log(backoff).astype(np.float32), suffix
+        trie, np.log(probability).astype(np.float32), np.log(backoff).astype(np.float32), suffix
     )
 
 
-def _suffixes(ngrams: NGrams) -> np.ndarray:
-    suffix = np.full(len(ngrams.trie.word), ROOT, np.int32)
-    for shorter, longer in zip(ngrams.at, ngrams.at[1:], strict=False):
+def _suffixes(trie: Trie, at: np.ndarray) -> np.ndarray:
+    suffix = np.full(len(trie.word), ROOT, np.int32)
+    for shorter, longer in pairwise(at):
         positions = np.flatnonzero(longer != MISSING)
         suffix[longer[positions]] = shorter[positions + 1]
     return suffix
 
 
-def _adjusted_counts(ngrams: NGrams, suffix: np.ndarray, padded: Text) -> np.ndarray:
+def _adjusted_counts(at: np.ndarray, suffix: np.ndarray, padded: Text) -> np.ndarray:
     """Distinct words to the left of an n-gram; its raw count where the model can see none."""
-    raw = np.concatenate((ngrams.at[-1], ngrams.at[:-1, padded.starts[:-1]].ravel()))
+    raw = np.concatenate((at[-1], at[:-1, padded.starts[:-1]].ravel()))
     counts = np.bincount(np.concatenate((raw[raw != MISSING], suffix)), minlength=len(suffix))
     counts[SENTENCE_START] = 0
     return counts
 
 
 def discounts(counts: np.ndarray) -> np.ndarray:
-    """What is taken from a count of 0, 1, 2, and 3 or more."""
+    """What is taken from each count. There is one amount for 1, one for 2, and one for 3 or more."""
+    amounts = np.array(FALLBACK_DISCOUNTS)
     t = np.bincount(np.minimum(counts, 5), minlength=6)[1:5]
     if t.all():
         k = np.arange(1, 4)
         found = k - (k + 1) * t[0] / (t[0] + 2 * t[1]) * t[1:] / t[:-1]
         if (found > 0).all():
-            return np.concatenate(([0], found))
-    return np.array(FALLBACK_DISCOUNTS)
+            amounts[1:] = found
+    return amounts[np.minimum(counts, 3)]
 
 
 @helper

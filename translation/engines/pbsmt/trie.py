@@ -63,13 +63,11 @@ def child(trie: Trie, node: int, word: int) -> int:
     return find(trie.word, trie.first_child[node], trie.first_child[node + 1], word)
 
 
-class NGrams(NamedTuple):
-    trie: Trie
-    at: np.ndarray  # at[n - 1, p] is the node of the n words from position p; MISSING past the sentence's end
+def index_ngrams(text: Text, vocabulary_size: int, order: int) -> tuple[Trie, np.ndarray]:
+    """The trie of every sequence of up to `order` words, and the array `at` that finds them in it.
 
-
-def index_ngrams(text: Text, vocabulary_size: int, order: int) -> NGrams:
-    """Number every sequence of up to `order` words."""
+    at[n - 1, p] is the node of the n words from position p, or MISSING if the sentence ends before them.
+    """
     at = np.full((order, len(text.words)), MISSING, np.int32)
     at[0] = text.words + 1
     parents, words = [np.full(vocabulary_size + 1, ROOT)], [np.arange(-1, vocabulary_size)]
@@ -81,4 +79,4 @@ def index_ngrams(text: Text, vocabulary_size: int, order: int) -> NGrams:
         at[n, positions] = sum(map(len, words)) + which
         parents.append(distinct // vocabulary_size)
         words.append(distinct % vocabulary_size)
-    return NGrams(Trie.of(np.concatenate(parents), np.concatenate(words)), at)
+    return Trie.of(np.concatenate(parents), np.concatenate(words)), at

@@ -4,6 +4,7 @@ import math
 from collections import Counter, defaultdict
 from itertools import combinations_with_replacement, product
 from statistics import mean
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -13,9 +14,8 @@ from hypothesis import strategies as st
 from tests.translation.engines.pbsmt.toy import encoded
 from translation.engines.pbsmt.align.symmetrisation import Links
 from translation.engines.pbsmt.features import MAX_PHRASE
+from translation.engines.pbsmt.phrases import scoring
 from translation.engines.pbsmt.phrases.extraction import extract_phrases
-from translation.engines.pbsmt.phrases.scoring import AlignedText, score_phrases
-from translation.engines.pbsmt.trie import index_ngrams
 
 
 @st.composite
@@ -70,26 +70,28 @@ def lexical_weight(corpus, f, e, inner):
     )
 
 
-def scored(corpus, smooth):
+def scored(corpus):
     fs, es, alignments = zip(*corpus, strict=True)
-    (source_words, source), (target_words, target) = encoded(fs), encoded(es)
-    links = sorted(
+    source, target = encoded(fs)[1], encoded(es)[1]
+    positions = sorted(
         (source.starts[s] + i, target.starts[s] + j) for s, a in enumerate(alignments) for i, j in a
     )
-    aligned = AlignedText(source, target, Links(*np.array(links).T.copy()))
-    ngrams = (
-        index_ngrams(source, len(source_words), MAX_PHRASE),
-        index_ngrams(target, len(target_words), MAX_PHRASE),
-    )
-    pairs = score_phrases(aligned, extract_phrases(*aligned), *ngrams, smooth=smooth)
-    spans = pairs.example[["source", "source_length", "target", "target_length"]].tolist()
-    phrases = [("".join(fs)[i : i + n], "".join(es)[j : j + m]) for i, n, j, m in spans]
-    return dict(zip(phrases, zip(pairs.counts, np.exp(pairs.scores).tolist(), strict=True), strict=True))
+    links = Links(*np.array(positions).T.copy())
+
+    def phrases(occurrences):
+        spans = occurrences[["source", "source_length", "target", "target_length"]].tolist()
+        return [("".join(fs)[i : i + n], "".join(es)[j : j + m]) for i, n, j, m in spans]
+
+    counts = Counter(phrases(extract_phrases(source, target, links)))
+    pairs = scoring.score_phrases(source, target, links)
+    rows = zip(phrases(pairs.example), np.exp(pairs.scores).tolist(), strict=True)
+    return {pair: (counts[pair], scores) for pair, scores in rows}
 
 
 @given(corpora)
 def test_every_consistent_pair_is_counted_and_scored_as_defined(corpus):
-    expected, found = occurrences_of(corpus), scored(corpus, smooth=False)
+    with patch.object(scoring, "discounts", np.zeros_like):  # without smoothing
+        expected, found = occurrences_of(corpus), scored(corpus)
     mirrored = [(e, f, {(j, i) for i, j in links}) for f, e, links in corpus]
     assert {pair: count for pair, (count, _) in found.items()} == {
         p: len(seen) for p, seen in expected.items()
@@ -112,7 +114,7 @@ def test_every_consistent_pair_is_counted_and_scored_as_defined(corpus):
 
 
 def test_smoothing_trusts_a_pair_seen_once_less_than_one_seen_often():
-    found = scored([("a", "X", {(0, 0)})] * 10 + [("b", "Y", {(0, 0)})], smooth=True)
+    found = scored([("a", "X", {(0, 0)})] * 10 + [("b", "Y", {(0, 0)})])
     # With the discounts 1.5 and 0.5, of which each pair gets half back.
     assert found["a", "X"][1][2] == pytest.approx((10 - 1.5 + 0.75) / 10)
     assert found["b", "Y"][1][2] == pytest.approx(1 - 0.5 + 0.25)

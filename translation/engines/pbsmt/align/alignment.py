@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from core.progress import Progress, silent
+from core.progress import Progress, part_of, silent
 from translation.engines.pbsmt.align.hmm import MAX_JUMP, Trellis, hmm_posteriors, model_1_posteriors
 from translation.engines.pbsmt.compiled import chunks, helper, in_parallel, kernel
 from translation.engines.pbsmt.trie import find
@@ -61,11 +61,10 @@ def align(source: Text, target: Text, progress: Progress = silent) -> Directions
     for done in range(passes):
         counts, jumps, best = np.full(len(table.target), LEAST_COUNT), np.ones_like(parameters.jumps), []
         expect = partial(_expect, source, target, table, parameters, done >= MODEL_1_PASSES)
-        for found in in_parallel(expect, parts):
+        for found in in_parallel(expect, parts, part_of(progress, done, passes)):
             np.add.at(counts, found.cells, found.counts)
             jumps += found.jumps
             best.append(found.best)
-            progress(done + len(best) / len(parts), passes)
         parameters = Parameters(_maximise(table, counts), jumps)
     forward, backward = map(np.concatenate, zip(*best, strict=True))
     return Directions(forward[target.words != NULL], backward[source.words != NULL])

@@ -36,11 +36,8 @@ class Span(NamedTuple):
 
 def extract_phrases(source: Text, target: Text, links: Links, progress: Progress = silent) -> np.ndarray:
     """An OCCURRENCE for each time a phrase pair is seen."""
-    parts, found = chunks(len(source.lengths), CHUNK), []
-    for occurrences in in_parallel(partial(_extract_part, source, target, links), parts):
-        found.append(occurrences)
-        progress(len(found), len(parts))
-    return np.concatenate(found)
+    parts = chunks(len(source.lengths), CHUNK)
+    return np.concatenate(list(in_parallel(partial(_extract_part, source, target, links), parts, progress)))
 
 
 def _extract_part(source: Text, target: Text, links: Links, part: range) -> np.ndarray:

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.progress import Progress, share, silent
+from core.progress import Progress
+from translation.engines.pbsmt.align.symmetrisation import Links
 from translation.engines.pbsmt.compiled import in_parallel
 from translation.engines.pbsmt.features import (
     CLASS_MODEL,
@@ -16,9 +17,8 @@ from translation.engines.pbsmt.features import (
 )
 from translation.engines.pbsmt.fluency import Fluency
 from translation.engines.pbsmt.language_model import score_words
-from translation.engines.pbsmt.phrases.extraction import extract_phrases
-from translation.engines.pbsmt.phrases.scoring import AlignedText, score_phrases
-from translation.engines.pbsmt.trie import ROOT, Trie, index_ngrams
+from translation.engines.pbsmt.phrases.scoring import score_phrases
+from translation.engines.pbsmt.trie import ROOT, Trie
 from translation.engines.pbsmt.vocabulary import Text, offsets
 
 # More than the decoder tries, because tuning changes which are best.
@@ -34,16 +34,14 @@ class PhraseTable(NamedTuple):
     estimate: np.ndarray  # float32, pairs × 2; both language models' scores of the target phrase alone
 
 
-def build_phrase_table(aligned: AlignedText, fluency: Fluency, progress: Progress = silent) -> PhraseTable:
-    occurrences = extract_phrases(*aligned, share(progress, 0, 0.3))
-    source, target = (index_ngrams(t, int(t.words.max()) + 1, MAX_PHRASE) for t in aligned[:2])
-    progress(0.5, 1)
-    pairs = score_phrases(aligned, occurrences, source, target)
-    del occurrences, target
+def build_phrase_table(
+    source: Text, target: Text, links: Links, fluency: Fluency, progress: Progress
+) -> PhraseTable:
+    pairs = score_phrases(source, target, links, progress)
     progress(0.8, 1)
 
     lengths = pairs.example["target_length"]
-    words = aligned.target.words.take(pairs.example["target"][:, None] + np.arange(MAX_PHRASE), mode="clip")
+    words = target.words.take(pairs.example["target"][:, None] + np.arange(MAX_PHRASE), mode="clip")
     words[np.arange(MAX_PHRASE) >= lengths[:, None]] = NO_WORD
     estimate = _estimates(Text(words[words != NO_WORD], offsets(lengths)), fluency)
 
@@ -51,7 +49,7 @@ def build_phrase_table(aligned: AlignedText, fluency: Fluency, progress: Progres
     merit = pairs.scores[:, :PREVIOUS] @ weights[:PREVIOUS] - lengths * weights[WORD_PENALTY]
     merit += estimate @ weights[[LANGUAGE_MODEL, CLASS_MODEL]]
     kept = _best_of_each(pairs.source, merit)
-    trie, renumbered = source.trie.pruned(pairs.source)
+    trie, renumbered = pairs.phrases.pruned(pairs.source)
     first_pair = offsets(np.bincount(renumbered[pairs.source[kept]], minlength=len(trie.word)))
     return PhraseTable(trie, first_pair, words[kept], pairs.scores[kept], estimate[kept])
 

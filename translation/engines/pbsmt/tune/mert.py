@@ -2,6 +2,7 @@
 
 import math
 from functools import partial
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -26,11 +27,6 @@ class Candidates(NamedTuple):
     statistics: np.ndarray  # candidates × BLEU statistics
 
 
-class Optimum(NamedTuple):
-    bleu: float
-    weights: np.ndarray
-
-
 class Envelopes(NamedTuple):
     """The pieces of each sentence's upper envelope, from left to right."""
 
@@ -46,18 +42,17 @@ def optimise(
     The best one alone fits the dev set too closely, and translates new text worse.
     """
     sentence = np.repeat(np.arange(len(candidates.starts) - 1), np.diff(candidates.starts))
-    by_slope = list(in_parallel(lambda slopes: np.lexsort((slopes, sentence)), candidates.features))
+    by_slope = list(in_parallel(lambda slopes: np.lexsort((slopes, sentence)), list(candidates.features)))
     starts = [weights, *(DEFAULT_WEIGHTS * random.uniform(0, 2, (RESTARTS, len(weights))))]
-    optima = []
-    for optimum in in_parallel(partial(climb, candidates, by_slope), starts):
-        optima.append(optimum)
-        progress(len(optima), len(starts))
-    optima.sort(key=lambda optimum: -optimum.bleu)
-    return _normalised(np.mean([optimum.weights for optimum in optima[: len(optima) // 2]], axis=0))
+    optima = in_parallel(partial(climb, candidates, by_slope), starts, progress)
+    ranked = [found for _, found in sorted(optima, key=itemgetter(0), reverse=True)]
+    return _normalised(np.mean(ranked[: len(ranked) // 2], axis=0))
 
 
-def climb(candidates: Candidates, by_slope: list[np.ndarray], weights: np.ndarray) -> Optimum:
-    """Move one weight at a time, until none gains."""
+def climb(
+    candidates: Candidates, by_slope: list[np.ndarray], weights: np.ndarray
+) -> tuple[float, np.ndarray]:
+    """Move one weight at a time, until none gains. Returns the BLEU reached, and its weights."""
     weights = _normalised(np.maximum(weights, LEAST_WEIGHTS))
     scores = np.einsum("f,fc->c", weights, candidates.features)
     best, feature, unmoved = -math.inf, 0, 0
@@ -70,7 +65,7 @@ def climb(candidates: Candidates, by_slope: list[np.ndarray], weights: np.ndarra
             scores += step * slopes
             best, unmoved = value, 1
         feature = (feature + 1) % len(weights)
-    return Optimum(best, _normalised(weights))
+    return best, _normalised(weights)
 
 
 def line_search(

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from core.progress import Progress, share, silent
+from core.progress import Progress, share
 from translation.engines.base import TrainingExample
 from translation.engines.pbsmt.compiled import chunks, in_parallel
 from translation.engines.pbsmt.decoder import CHUNK, PhraseDecoder
@@ -44,40 +45,25 @@ class Tuning(NamedTuple):
         )
 
 
-def first_round(
-    decoder: PhraseDecoder, dev: Sequence[TrainingExample], progress: Progress = silent
-) -> Tuning:
-    """Decode with the model's own weights."""
-    nothing = Tuning(np.empty((0, len(FEATURES))), np.empty(0), np.empty((0, _WIDTH), np.float32))
-    return _decode_round(nothing, decoder, dev, progress)
+UNTUNED = Tuning(np.empty((0, len(FEATURES))), np.empty(0), np.empty((0, _WIDTH), np.float32))
 
 
 def next_round(
-    tuning: Tuning,
-    decoder: PhraseDecoder,
-    dev: Sequence[TrainingExample],
-    seed: int,
-    progress: Progress = silent,
+    tuning: Tuning, decoder: PhraseDecoder, dev: Sequence[TrainingExample], seed: int, progress: Progress
 ) -> Tuning:
-    """Optimise the weights, and decode with them."""
-    rows = tuning.candidates
-    candidates = Candidates(
-        offsets(np.bincount(rows[:, 0].astype(np.int64))),
-        np.ascontiguousarray(rows[:, 1:_STATISTICS].T),
-        rows[:, _STATISTICS:].astype(np.int32),
-    )
-    random = np.random.default_rng([seed % 2**32, len(tuning.bleus)])
-    weights = optimise(candidates, tuning.weights[-1], random, share(progress, 0, 0.5))
-    return _decode_round(tuning, decoder.with_weights(weights), dev, share(progress, 0.5, 1))
-
-
-def _decode_round(
-    tuning: Tuning, decoder: PhraseDecoder, dev: Sequence[TrainingExample], progress: Progress
-) -> Tuning:
-    lists: list[np.ndarray] = []
-    for part in in_parallel(partial(_nbest_lists, decoder, dev), chunks(len(dev), CHUNK)):
-        lists += part
-        progress(len(lists), len(dev))
+    """Optimise the weights, and decode with them. The first round decodes with the model's own."""
+    if len(tuning.bleus):
+        rows = tuning.candidates
+        candidates = Candidates(
+            offsets(np.bincount(rows[:, 0].astype(np.int64))),
+            np.ascontiguousarray(rows[:, 1:_STATISTICS].T),
+            rows[:, _STATISTICS:].astype(np.int32),
+        )
+        random = np.random.default_rng([seed % 2**32, len(tuning.bleus)])
+        weights = optimise(candidates, tuning.weights[-1], random, share(progress, 0, 0.5))
+        decoder, progress = decoder.with_weights(weights), share(progress, 0.5, 1)
+    parts = in_parallel(partial(_nbest_lists, decoder, dev), chunks(len(dev), CHUNK), progress)
+    lists = list(chain.from_iterable(parts))
     score = bleu(np.array([rows[0, _STATISTICS:] for rows in lists], np.int64).sum(axis=0))
     return Tuning(
         np.vstack((tuning.weights, decoder.model.weights)),
