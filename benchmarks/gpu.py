@@ -23,10 +23,10 @@ from core.progress import silent
 from translation.engines import get_engine
 from translation.engines.base import Corpus, Pair, TrainingData
 from translation.engines.description import Settings
-from translation.engines.neural.backend import make_trainer
 from translation.engines.neural.decoder import NeuralDecoder
 from translation.engines.neural.devices import choose_device, find_gpu
 from translation.engines.neural.features import Features
+from translation.engines.neural.trainer import Trainer
 from translation.engines.text import prepare
 
 
@@ -38,7 +38,7 @@ def now(device: torch.device) -> float:
 
 def measure(label: str, corpus: Corpus, settings: Settings, features: Features | None, steps: int) -> bool:
     device = choose_device(settings)
-    trainer = make_trainer(corpus, settings, device, features, silent)
+    trainer = Trainer(corpus, settings, device, features, silent)
     batches = [[corpus.train[i] for i in batch] for batch in islice(trainer.schedule.batches(0), steps + 1)]
     first_loss = trainer.update(batches.pop(0)).item()  # also warms the device up
     started = now(device)
@@ -81,7 +81,7 @@ def main() -> int:
 
     pictures = sorted((DATA / "listings/abo-en/images").iterdir())[: 2 * arguments.steps + 1]
     with TemporaryDirectory() as cache:
-        features = Features(None, cache, device)
+        features = Features({"feature_cache": cache}, device)
         features.files(pictures[:1])  # loads the ResNet
         started = now(device)
         features.files(pictures[1:])

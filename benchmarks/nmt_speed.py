@@ -11,7 +11,7 @@ import json
 import subprocess
 import sys
 import time
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -22,16 +22,15 @@ from benchmarks.reporting import report
 from core.progress import silent
 from translation.engines import get_engine
 from translation.engines.base import Pair, TrainingData
-from translation.engines.neural.backend import make_trainer
 from translation.engines.neural.decoder import BATCH_ROWS, NeuralDecoder
 from translation.engines.neural.devices import choose_device
 from translation.engines.neural.loss import LABEL_SMOOTHING
-from translation.engines.neural.options import PRESETS
+from translation.engines.neural.options import BY_PRESET, recipe_of
 from translation.engines.neural.trainer import Trainer
 from translation.engines.text import prepare
 
 # JoeyNMT ties its output layer to the embedding, as we do, only if that is as wide as the GRU.
-RECIPE = replace(PRESETS["cpu"], embedding_size=PRESETS["cpu"].hidden_size, epochs=1)
+RECIPE = recipe_of({"preset": "cpu", "embedding_size": BY_PRESET["hidden_size"]["cpu"], "epochs": 1})
 BEAM = 5
 
 
@@ -65,8 +64,12 @@ def measure_joeynmt(python: str, subwords: bytes, parts: dict[str, list[Pair]], 
     half = {
         "type": "recurrent",
         "rnn_type": "gru",
-        "hidden_size": RECIPE.hidden_size,
-        "embeddings": {"embedding_dim": RECIPE.embedding_size, "scale": True, "dropout": RECIPE.dropout},
+        "hidden_size": RECIPE["hidden_size"],
+        "embeddings": {
+            "embedding_dim": RECIPE["embedding_size"],
+            "scale": True,
+            "dropout": RECIPE["dropout"],
+        },
     }
     configuration = {
         "name": "multi30k",
@@ -82,11 +85,11 @@ def measure_joeynmt(python: str, subwords: bytes, parts: dict[str, list[Pair]], 
         "model": {
             "tied_softmax": True,
             "encoder": {**half, "bidirectional": True},
-            "decoder": {**half, "attention": "bahdanau", "hidden_dropout": RECIPE.dropout},
+            "decoder": {**half, "attention": "bahdanau", "hidden_dropout": RECIPE["dropout"]},
         },
         "training": {
-            "epochs": RECIPE.epochs,
-            "batch_size": RECIPE.batch_size,
+            "epochs": RECIPE["epochs"],
+            "batch_size": RECIPE["batch_size"],
             "learning_rate": 0.002,
             "scheduling": "exponential",  # its usual "plateau" fails on torch 2.13
             "label_smoothing": LABEL_SMOOTHING,
@@ -114,10 +117,10 @@ def main() -> int:
     arguments = parser.parse_args()
     train, test = multi30k("train", tokenized=True)[: arguments.pairs], multi30k(TEST_2016, tokenized=True)
     test = test[: arguments.pairs]
-    sizes = {name: value for name, value in asdict(RECIPE).items() if name != "picture_size"}
+    sizes = {name: value for name, value in RECIPE.items() if name != "picture_size"}
     settings = get_engine("nmt_t").settings({**sizes, "threads": 1, "device": "cpu", "precision": "full"})
     corpus = prepare(TrainingData(train, test, tokenized=True))[1]
-    trainer = make_trainer(corpus, settings, choose_device(settings), None, silent)
+    trainer = Trainer(corpus, settings, choose_device(settings), None, silent)
     with TemporaryDirectory() as folder:
         subwords = trainer.subwords.arrays["model"].tobytes()
         theirs = measure_joeynmt(arguments.python, subwords, {"train": train, "test": test}, Path(folder))

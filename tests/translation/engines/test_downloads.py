@@ -100,7 +100,9 @@ def test_translating_with_pictures_reports_the_download_too(hub, tmp_path, monke
         raise KeyboardInterrupt(message)
 
     monkeypatch.delenv("EVALSITE_RESNET", raising=False)
-    decoder = NeuralDecoder(None, None, Features(None, str(tmp_path), torch.device("cpu")), beam=1)
+    decoder = NeuralDecoder(
+        None, None, Features({"feature_cache": str(tmp_path)}, torch.device("cpu")), beam=1
+    )
     with pytest.raises(KeyboardInterrupt, match="Downloading microsoft/resnet-50"):
         Model(get_engine("nmt_m"), None, None, decoder).translate(["chair"], [tmp_path / "a.png"], cancel)
 

@@ -24,10 +24,11 @@ from translation.engines.models import load
 from translation.engines.neural.devices import explaining_memory
 from translation.engines.neural.loss import CPU_ROWS, LABEL_SMOOTHING, SmoothedLoss
 from translation.engines.neural.network import AttentionLayer, Memory, Network, Shape, Sources, _gru
-from translation.engines.neural.options import PRESETS
+from translation.engines.neural.options import BY_PRESET
 from translation.engines.neural.schedule import Schedule
 from translation.engines.neural.search import beam_search
 from translation.engines.neural.subwords import END, KEEP, PAD, START, Subwords
+from translation.engines.nmt_t import ENGINE
 from translation.engines.training import train
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
@@ -116,13 +117,13 @@ def test_neighbouring_kept_words_are_one_symbol_on_both_sides():
 
 
 def test_each_epoch_has_every_pair_once_and_a_resumed_schedule_goes_on_alike():
-    recipe = replace(PRESETS["cpu"], batch_size=4, epochs=3)
-    schedule = Schedule([(i % 5, i % 7) for i in range(150)], recipe, seed=3, exact_epochs=True)
+    settings = ENGINE.settings({"batch_size": 4, "epochs": 3})
+    schedule = Schedule([(i % 5, i % 7) for i in range(150)], settings, seed=3)
     batches = list(schedule.batches(0))
     assert sorted(i for batch in batches[38:76] for i in batch) == list(range(150))
     assert batches[:38] != batches[38:76]
     assert list(schedule.batches(50)) == batches[50:]
-    assert Schedule([(1, 1)] * 20, PRESETS["cpu"], seed=3, exact_epochs=False).steps == 1200
+    assert Schedule([(1, 1)] * 20, ENGINE.settings({}), seed=3).steps == 1200
 
 
 def test_training_stops_early_once_dev_bleu_stops_rising(tmp_path):
@@ -168,7 +169,7 @@ def test_a_checkpoint_of_another_preset_is_not_resumed(tmp_path, monkeypatch):
     options = {**TINY, "epochs": 1, "embedding_size": None}
     with pytest.raises(InterruptedError):
         train("nmt_t", data, tmp_path, options, monitor=Monitor(checkpoint=cancel))
-    monkeypatch.setitem(PRESETS, "cpu", replace(PRESETS["cpu"], embedding_size=16))
+    monkeypatch.setitem(BY_PRESET["embedding_size"], "cpu", 16)
     train("nmt_t", data, tmp_path, options, monitor=Monitor(point=points.append))
     assert points[0].step == 3
     assert read_json(tmp_path / "network.json")["shape"]["embedding_size"] == 16

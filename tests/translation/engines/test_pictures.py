@@ -43,7 +43,7 @@ def painted(pictures, picture_options, tmp_path_factory):
 @pytest.fixture(scope="module")
 def real_features(data, tmp_path_factory):
     cache = str(tmp_path_factory.mktemp("real-features"))
-    features = Features(RESNET, cache, CPU)
+    features = Features({"resnet": RESNET, "feature_cache": cache}, CPU)
     try:
         assert features.fingerprint
     except Refusal as refusal:
@@ -103,13 +103,13 @@ def test_nmt_m_refuses_data_without_pictures(tmp_path):
 
 def test_features_are_computed_once_for_each_content(small_resnet, pictures, tmp_path):
     copy = shutil.copy(pictures["red"], tmp_path / "other name.png")
-    first = Features(str(small_resnet), str(tmp_path / "cache"), CPU).files(
+    first = Features({"resnet": str(small_resnet), "feature_cache": str(tmp_path / "cache")}, CPU).files(
         [pictures["red"], None, pictures["blue"]]
     )
     written = first[pictures["red"]].stat().st_mtime_ns
-    assert Features(str(small_resnet), str(tmp_path / "cache"), CPU).files([copy]) == {
-        copy: first[pictures["red"]]
-    }
+    assert Features({"resnet": str(small_resnet), "feature_cache": str(tmp_path / "cache")}, CPU).files(
+        [copy]
+    ) == {copy: first[pictures["red"]]}
     assert first[pictures["red"]].stat().st_mtime_ns == written
     assert len([path for path in (tmp_path / "cache").rglob("*") if path.is_file()]) == 2
 

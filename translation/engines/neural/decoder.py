@@ -4,29 +4,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 import torch
 
 from core.progress import Progress
 from translation.engines.base import Attention, Hypothesis, Link, Sentence
 from translation.engines.neural.devices import explaining_memory
 from translation.engines.neural.features import Features, read_features
-from translation.engines.neural.network import Network, Sources
+from translation.engines.neural.network import DecoderStep, Network, Sources
 from translation.engines.neural.pictures import GRID
 from translation.engines.neural.search import beam_search
-from translation.engines.neural.subwords import KEEP, PAD, START, SourcePieces, Subwords
+from translation.engines.neural.subwords import KEEP, PAD, START, Subwords
 
 BATCH_ROWS = 320  # hypotheses searched at once
 BATCH_PIECES = 12_000  # source subwords times the beam
-
-
-@dataclass(frozen=True)
-class Attended:
-    """One sentence's attention for each of its T target subwords."""
-
-    text: np.ndarray  # T × S
-    picture: np.ndarray | None  # T × R
-    gate: np.ndarray | None  # T
 
 
 @dataclass(frozen=True)
@@ -45,58 +35,48 @@ class NeuralDecoder:
             files = self.features.files(sentence.picture for sentence in sentences) if self.features else {}
             return self.decode_cached(sentences, files, explain=explain)
 
+    @torch.inference_mode()
     def decode_cached(
         self, sentences: Sequence[Sentence], files: Mapping[Path, Path], *, explain: bool = False
     ) -> list[Hypothesis]:
         """`files` has the feature file of every picture."""
         self.network.eval()
-        pieces = [self.subwords.source(sentence) for sentence in sentences]
+        pieces = [self.subwords.source(sentence)[0] for sentence in sentences]
         hypotheses = {}
-        for batch in _batches([len(source.ids) for source in pieces], self.beam):
+        for batch in _batches(list(map(len, pieces)), self.beam):
             pictures = [sentences[i].picture for i in batch]
-            sources = make_sources(self.network, [pieces[i].ids for i in batch], pictures, files)
+            sources = make_sources(self.network, [pieces[i] for i in batch], pictures, files)
             outputs = beam_search(self.network, sources, self.beam)
-            for i, ids, attended in zip(batch, outputs, self._attend(sources, outputs), strict=True):
-                with_attention = explain and sentences[i].picture is not None
-                hypotheses[i] = self._hypothesis(sentences[i], pieces[i], ids, attended, with_attention)
+            # Following the chosen outputs again costs less than keeping all attention during the search.
+            previous = pad([[START, *ids[:-1]] for ids in outputs], sources.ids.device)
+            followed = self.network.follow(sources, self.network.embed(previous))
+            for row, (i, ids) in enumerate(zip(batch, outputs, strict=True)):
+                hypotheses[i] = self._hypothesis(sentences[i], ids, followed, row, explain)
         return [hypotheses[i] for i in range(len(sentences))]
 
-    @torch.inference_mode()
-    def _attend(self, sources: Sources, outputs: list[list[int]]) -> list[Attended]:
-        """Runs the decoder along the chosen outputs again, which costs less than keeping all attention."""
-        previous = pad([[START, *ids[:-1]] for ids in outputs], sources.ids.device)
-        steps = self.network.follow(sources, self.network.embed(previous))
-        text = torch.cat([step.text_weights for step in steps], 1).cpu().numpy()
-        if steps[0].gate is None:
-            return [Attended(weights, None, None) for weights in text]
-        picture = torch.cat([step.picture_weights for step in steps], 1).cpu().numpy()
-        gate = torch.cat([step.gate for step in steps], 1)[..., 0].cpu().numpy()
-        return [Attended(*weights) for weights in zip(text, picture, gate, strict=True)]
-
     def _hypothesis(
-        self,
-        sentence: Sentence,
-        source: SourcePieces,
-        ids: list[int],
-        attended: Attended,
-        with_attention: bool,
+        self, sentence: Sentence, ids: list[int], followed: DecoderStep, row: int, explain: bool
     ) -> Hypothesis:
+        pieces, spans = self.subwords.source(sentence)
+        text_weights = followed.text_weights[row, :, : len(spans)].cpu().numpy()
+        with_attention = explain and sentence.picture is not None
         tokens: list[str] = []
         links: list[Link] = []
         attentions: list[Attention] = []
-        unused = [position for position, piece in enumerate(source.ids) if piece == KEEP]
+        unused = [position for position, piece in enumerate(pieces) if piece == KEEP]
         for word, steps in self.subwords.words(ids):
-            weights = attended.text[steps, : len(source.spans)].mean(0)
+            weights = text_weights[steps].mean(0)
             if word is None:
-                span = source.spans[unused.pop(weights[unused].argmax())]
+                span = spans[unused.pop(weights[unused].argmax())]
                 written = sentence.tokens[span.start : span.stop]
             else:
-                span, written = source.spans[weights.argmax()], (word,)
+                span, written = spans[weights.argmax()], (word,)
             links.append(Link(span, range(len(tokens), len(tokens) + len(written))))
             tokens += written
-            if with_attention and attended.picture is not None and attended.gate is not None:
-                grid = attended.picture[steps].mean(0).reshape(GRID, GRID).tolist()
-                attention = Attention(tuple(map(tuple, grid)), float(attended.gate[steps].mean()))
+            if with_attention and followed.picture_weights is not None and followed.gate is not None:
+                grid = followed.picture_weights[row].cpu().numpy()[steps].mean(0).reshape(GRID, GRID).tolist()
+                gate = followed.gate[row].cpu().numpy()[steps].mean()
+                attention = Attention(tuple(map(tuple, grid)), float(gate))
                 attentions += [attention] * len(written)
         return Hypothesis(tuple(tokens), tuple(links), tuple(attentions))
 

@@ -4,6 +4,7 @@ Shapes: B sentences, K hypotheses of each (1 in training), S source and T target
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -49,17 +50,7 @@ class Memory:
         return Memory(self.values[rows], self.keys[rows], self.mask[rows])
 
 
-@dataclass(frozen=True)
-class Encoded:
-    text: Memory
-    picture: Memory | None
-
-    def select(self, rows: Tensor) -> "Encoded":
-        return Encoded(self.text.select(rows), self.picture and self.picture.select(rows))
-
-
-@dataclass(frozen=True)
-class DecoderStep:
+class DecoderStep(NamedTuple):
     state: Tensor  # B × K × hidden
     context: Tensor  # B × K × (text context, then gated picture context)
     text_weights: Tensor  # B × K × S
@@ -126,8 +117,8 @@ class Network(nn.Module):
         for table in (self.source_embedding, self.target_embedding):
             nn.init.normal_(table.weight, std=1 / self.scale)
 
-    def encode(self, sources: Sources) -> tuple[Encoded, Tensor]:
-        """The memories, and the decoder's first state (B × 1 × hidden)."""
+    def encode(self, sources: Sources) -> tuple[Memory, Memory | None, Tensor]:
+        """The memories of the text and of the picture, and the decoder's first state (B × 1 × hidden)."""
         padding = sources.ids == PAD
         lengths = (~padding).sum(1)
         embedded = self.dropout(self.source_embedding(sources.ids) * self.scale)
@@ -141,7 +132,7 @@ class Network(nn.Module):
             picture = Memory(
                 regions, self.picture.attention.key(regions), ~sources.has_picture[:, None, None]
             )
-        return Encoded(text, picture), state[:, None]
+        return text, picture, state[:, None]
 
     def _annotate(self, embedded: Tensor, padding: Tensor, lengths: Tensor) -> Tensor:
         """Both directions' states, B × S × 2·hidden, with zeros for padding."""
@@ -162,13 +153,15 @@ class Network(nn.Module):
     def embed(self, previous: Tensor) -> Tensor:
         return self.dropout(self.target_embedding(previous) * self.scale)
 
-    def step(self, proposal_input: Tensor, state: Tensor, encoded: Encoded) -> DecoderStep:
+    def step(
+        self, proposal_input: Tensor, state: Tensor, text: Memory, picture: Memory | None
+    ) -> DecoderStep:
         proposal = _gru(proposal_input, self.proposal_state(state), state)
-        context, text_weights = self.attention(proposal, encoded.text, encoded.text.mask)
+        context, text_weights = self.attention(proposal, text, text.mask)
         picture_weights = gate = None
-        if self.picture and encoded.picture:
-            seen, picture_weights = self.picture.attention(proposal, encoded.picture)
-            gate = self.picture.gate(state).sigmoid().masked_fill(encoded.picture.mask, 0)
+        if self.picture and picture:
+            seen, picture_weights = self.picture.attention(proposal, picture)
+            gate = self.picture.gate(state).sigmoid().masked_fill(picture.mask, 0)
             context = torch.cat([context, gate * seen], -1)
         elif self.picture:
             context = functional.pad(context, (0, self.shape.picture_size))
@@ -185,22 +178,21 @@ class Network(nn.Module):
     def loss(self, read_out: Tensor, expected: Tensor) -> Tensor:
         return SmoothedLoss.apply(read_out, self.target_embedding.weight, self.output_bias, expected)
 
-    def follow(self, sources: Sources, embedded: Tensor) -> list[DecoderStep]:
-        """The decoder's steps along given targets (B × T × embedding, each shifted by one)."""
-        encoded, state = self.encode(sources)
+    def follow(self, sources: Sources, embedded: Tensor) -> DecoderStep:
+        """All steps along given targets (B × T × embedding, each shifted by one), with T in place of K."""
+        text, picture, state = self.encode(sources)
         steps = []
         for proposal_input in self.proposal_input(embedded).split(1, dim=1):
-            steps.append(self.step(proposal_input, state, encoded))
+            steps.append(self.step(proposal_input, state, text, picture))
             state = steps[-1].state
-        return steps
+        columns = zip(*steps, strict=True)
+        return DecoderStep(*(None if column[0] is None else torch.cat(column, 1) for column in columns))
 
     def forward(self, sources: Sources, previous: Tensor, real: Tensor) -> Tensor:
         """The read-out for the target positions that `real` (B × T) marks, leaving out the padding."""
         embedded = self.embed(previous)
         steps = self.follow(sources, embedded)
-        states = torch.cat([step.state for step in steps], 1)
-        contexts = torch.cat([step.context for step in steps], 1)
-        return self.read_out(states[real], embedded[real], contexts[real])
+        return self.read_out(steps.state[real], embedded[real], steps.context[real])
 
 
 def _gru(from_input: Tensor, from_state: Tensor, state: Tensor) -> Tensor:

@@ -1,6 +1,6 @@
 """The neural engines' presets and options. Importing this needs no torch."""
 
-from dataclasses import dataclass, fields, replace
+from functools import partial
 
 from translation.engines.description import Option, Settings
 
@@ -9,56 +9,35 @@ INSTALL_HINT = "Run pip install 'evalsite[neural]', or start Evalsite with ./run
 RESNET = "microsoft/resnet-50"
 MOST_DEFAULT_THREADS = 8
 
-
-@dataclass(frozen=True)
-class Recipe:
-    embedding_size: int
-    hidden_size: int
-    picture_size: int  # picture features are projected to this many channels
-    subwords: int
-    dropout: float
-    batch_size: int
-    learning_rate: float
-    epochs: int
-    patience: int
-
-
-PRESETS = {
-    "cpu": Recipe(
-        embedding_size=128,
-        hidden_size=256,
-        picture_size=64,
-        subwords=6000,
-        dropout=0.2,
-        batch_size=64,
-        learning_rate=0.002,
-        epochs=9,
-        patience=4,
-    ),
-    "paper": Recipe(
-        embedding_size=620,
-        hidden_size=1024,
-        picture_size=1024,
-        subwords=10000,
-        dropout=0.4,
-        batch_size=80,
-        learning_rate=0.0005,
-        epochs=30,
-        patience=10,
-    ),
+PRESETS = ("cpu", "paper")
+# Stored checkpoints are named by a digest of these values, in this order.
+BY_PRESET: dict[str, dict[str, float]] = {
+    "embedding_size": {"cpu": 128, "paper": 620},
+    "hidden_size": {"cpu": 256, "paper": 1024},
+    "picture_size": {"cpu": 64, "paper": 1024},
+    "subwords": {"cpu": 6000, "paper": 10000},
+    "dropout": {"cpu": 0.2, "paper": 0.4},
+    "batch_size": {"cpu": 64, "paper": 80},
+    "learning_rate": {"cpu": 0.002, "paper": 0.0005},
+    "epochs": {"cpu": 9, "paper": 30},
+    "patience": {"cpu": 4, "paper": 10},
 }
 
 
-def recipe_of(settings: Settings) -> Recipe:
-    chosen = {field.name: settings.get(field.name) for field in fields(Recipe)}
-    return replace(PRESETS[settings["preset"]], **{k: v for k, v in chosen.items() if v is not None})
+def recipe_of(settings: Settings) -> Settings:
+    """The options that a preset decides, each as it was chosen or else as the preset has it."""
+    preset = {name: values[settings["preset"]] for name, values in BY_PRESET.items()}
+    return preset | {name: settings[name] for name in preset if settings.get(name) is not None}
 
 
 def _from_preset(name: str, label: str, help: str, minimum: float, maximum: float) -> Option:
-    values = ", ".join(f"{preset} {getattr(recipe, name)}" for preset, recipe in PRESETS.items())
-    kind = type(getattr(PRESETS["cpu"], name))
+    values = ", ".join(f"{preset} {value}" for preset, value in BY_PRESET[name].items())
+    kind = type(BY_PRESET[name]["cpu"])
     return Option(name, label, kind, None, f"{help} By preset: {values}.", minimum=minimum, maximum=maximum)
 
+
+# A model may translate on another machine than it was trained on.
+_local = partial(Option, translating=True, local=True)
 
 TEXT_OPTIONS = (
     Option(
@@ -67,7 +46,7 @@ TEXT_OPTIONS = (
         str,
         "cpu",
         "cpu is a small model that trains in minutes; paper is the paper's size and needs a GPU.",
-        choices=tuple(PRESETS),
+        choices=PRESETS,
     ),
     _from_preset(
         "epochs",
@@ -94,17 +73,15 @@ TEXT_OPTIONS = (
         "auto trains in mixed precision on a GPU, and on a CPU with bfloat16 instructions.",
         choices=("auto", "mixed", "full"),
     ),
-    Option(
+    _local(
         "device",
         "Device",
         str,
         "auto",
         "auto is CUDA if there is a GPU, else the CPU.",
         choices=("auto", "cpu", "cuda"),
-        translating=True,
-        local=True,
     ),
-    Option(
+    _local(
         "threads",
         "Threads",
         int,
@@ -112,29 +89,23 @@ TEXT_OPTIONS = (
         f"CPU threads. By default OMP_NUM_THREADS, or else all cores but one, up to {MOST_DEFAULT_THREADS}.",
         minimum=1,
         maximum=256,
-        translating=True,
-        local=True,
     ),
 )
 
 PICTURE_OPTIONS = (
     _from_preset("picture_size", "Picture size", "The channels kept of each picture region.", 8, 1024),
-    Option(
+    _local(
         "resnet",
         "ResNet-50",
         str,
         None,
         f"A folder with ResNet-50. By default EVALSITE_RESNET, or else {RESNET} is downloaded.",
-        translating=True,
-        local=True,
     ),
-    Option(
+    _local(
         "feature_cache",
         "Feature cache",
         str,
         None,
         "A folder for picture features. By default EVALSITE_FEATURE_CACHE, or else the user's cache folder.",
-        translating=True,
-        local=True,
     ),
 )

@@ -5,7 +5,8 @@ from math import ceil
 
 import numpy as np
 
-from translation.engines.neural.options import Recipe
+from translation.engines.description import Settings
+from translation.engines.neural.options import recipe_of
 
 MIN_STEPS = 1200  # a small corpus trains at least this long, unless the user chose the epochs
 WARM_UP = 100
@@ -13,13 +14,12 @@ POOL = 50  # batches sorted by length together; larger pools pad less but mix le
 
 
 class Schedule:
-    def __init__(
-        self, lengths: Sequence[tuple[int, int]], recipe: Recipe, seed: int, *, exact_epochs: bool
-    ) -> None:
+    def __init__(self, lengths: Sequence[tuple[int, int]], settings: Settings, seed: int) -> None:
+        recipe = recipe_of(settings)
         self.lengths = lengths  # of each pair's source and target
-        self.batch_size, self.peak_rate, self.seed = recipe.batch_size, recipe.learning_rate, seed
-        self.steps_per_epoch = ceil(len(lengths) / recipe.batch_size)
-        self.steps = max(self.steps_per_epoch * recipe.epochs, 0 if exact_epochs else MIN_STEPS)
+        self.batch_size, self.peak_rate, self.seed = recipe["batch_size"], recipe["learning_rate"], seed
+        self.steps_per_epoch = ceil(len(lengths) / self.batch_size)
+        self.steps = max(self.steps_per_epoch * recipe["epochs"], 0 if settings["epochs"] else MIN_STEPS)
         # The steps between two measurements of dev BLEU.
         self.check_every = min(max(self.steps_per_epoch, 100), 1000, ceil(self.steps / 4))
 

@@ -9,7 +9,7 @@ from translation.engines.neural.subwords import END, KEEP, PAD, START, UNKNOWN
 @torch.inference_mode()
 def beam_search(network: Network, sources: Sources, beam: int) -> list[list[int]]:
     """For each source the target ids, without END, that have the best log-probability per subword."""
-    encoded, state = network.encode(sources)
+    text, picture, state = network.encode(sources)
     count, device = len(state), state.device
     best: list[list[int]] = [[] for _ in range(count)]
     best_scores = [-torch.inf] * count
@@ -27,7 +27,7 @@ def beam_search(network: Network, sources: Sources, beam: int) -> list[list[int]
     while len(sentences):
         length = history.shape[-1]
         embedded = network.embed(history[..., -1])
-        step = network.step(network.proposal_input(embedded), state, encoded)
+        step = network.step(network.proposal_input(embedded), state, text, picture)
         logits = network.logits(network.read_out(step.state, embedded, step.context))
         log_probabilities = logits.log_softmax(-1)
         _forbid(log_probabilities, history, keeps, at_limit=limits <= length)
@@ -51,7 +51,7 @@ def beam_search(network: Network, sources: Sources, beam: int) -> list[list[int]
 
         alive = scores.isfinite().any(1)
         if not alive.all():
-            encoded = encoded.select(alive)
+            text, picture = text.select(alive), picture and picture.select(alive)
             sentences, limits, keeps, room = sentences[alive], limits[alive], keeps[alive], room[alive]
             state, history, scores = state[alive], history[alive], scores[alive]
     return best

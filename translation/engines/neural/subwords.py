@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby, pairwise
 from random import Random
@@ -20,12 +19,6 @@ LONGEST_WORD = 60  # characters; no real word is longer, and the rest would only
 # Without them a corpus of captions, which has hardly any codes, would not teach the model to copy.
 SHARED_WORD_RATE = 0.1
 ADDED_RATE = 0.04
-
-
-@dataclass(frozen=True)
-class SourcePieces:
-    ids: list[int]  # ends with END
-    spans: list[range]  # for each piece but END, the tokens it stands for
 
 
 class Subwords:
@@ -65,7 +58,8 @@ class Subwords:
         used = {piece for line in lines[1::2] for piece in processor.encode(line)}
         return cls(np.frombuffer(model.getvalue(), np.uint8), np.array(sorted(used.union(SPECIAL))))
 
-    def source(self, sentence: Sentence) -> SourcePieces:
+    def source(self, sentence: Sentence) -> tuple[list[int], list[range]]:
+        """The ids, ending with END, and for each piece but END the tokens that it stands for."""
         return self._source(sentence.tokens, _runs(sentence.kept))
 
     def training_pair(self, example: TrainingExample, chance: Random) -> tuple[list[int], list[int]]:
@@ -75,7 +69,7 @@ class Subwords:
         kept = example.source.kept.union(i for i in shared if chance.random() < SHARED_WORD_RATE)
         target: list[str | None] = list(example.target)
         spans = [span for run in _runs(kept) for span in _replace_copies(source, run, target)]
-        source_ids = self._source(source, spans).ids
+        source_ids, _ = self._source(source, spans)
         target_ids = [i for token in target for i in self._target_word(token)] + [END]
         if chance.random() < ADDED_RATE:
             same_stop = source[-1] == target[-1] and source[-1] in ".!?"
@@ -108,7 +102,7 @@ class Subwords:
                 words.append((word, range(start, stop)))
         return words
 
-    def _source(self, tokens: Tokens, kept: Sequence[range]) -> SourcePieces:
+    def _source(self, tokens: Tokens, kept: Sequence[range]) -> tuple[list[int], list[range]]:
         starting = {span.start: span for span in kept}
         ids: list[int] = []
         spans: list[range] = []
@@ -119,7 +113,7 @@ class Subwords:
             ids += pieces
             spans += [span] * len(pieces)
             position = span.stop
-        return SourcePieces([*ids, END], spans)
+        return [*ids, END], spans
 
     def _target_word(self, token: str | None) -> list[int]:
         return [KEEP] if token is None else [self._target_ids[piece] for piece in self._pieces(token)]
