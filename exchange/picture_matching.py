@@ -7,9 +7,10 @@ import os
 import threading
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import islice
 from typing import NamedTuple
 
 from core.errors import Refusal
@@ -162,26 +163,22 @@ def prepare_pictures(plan: PicturePlan) -> Iterator[tuple[list[int], PreparedPic
     positions = defaultdict(list)
     for position, picture in plan.matches.items():
         positions[picture].append(position)
-
-    def outcome(picture: PictureFile, future: Future[PreparedPicture]) -> PreparedPicture | None:
-        try:
-            return future.result()
-        except Refusal as refusal:
-            plan.problems.extend(Problem(plan.wanted[at].row, str(refusal)) for at in positions[picture])
-            return None
-
     fetching = any(is_address(picture.name) for picture in positions)
     threads = FETCHING_THREADS if fetching else DECODING_THREADS
     pool = ThreadPoolExecutor(threads)
-    # Only so many are under way at once, or a slow database would let them pile up in memory.
-    pending: deque[tuple[PictureFile, Future[PreparedPicture]]] = deque()
+    submitted = ((picture, pool.submit(_prepare, picture)) for picture in positions)
     try:
-        for picture in positions:
-            pending.append((picture, pool.submit(_prepare, picture)))
-            if len(pending) > threads * 16:
-                yield positions[pending[0][0]], outcome(*pending.popleft())
-        for picture, future in pending:
-            yield positions[picture], outcome(picture, future)
+        # Only so many are under way at once, or a slow database would let them pile up in memory.
+        pending = deque(islice(submitted, threads * 16))
+        while pending:
+            pending.extend(islice(submitted, 1))
+            picture, future = pending.popleft()
+            try:
+                prepared = future.result()
+            except Refusal as refusal:
+                prepared = None
+                plan.problems.extend(Problem(plan.wanted[at].row, str(refusal)) for at in positions[picture])
+            yield positions[picture], prepared
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 

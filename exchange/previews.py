@@ -88,11 +88,6 @@ class PreviewListing:
     outputs: dict[str, str | None] = field(default_factory=dict)  # by the system's name
     thumbnail: str = ""  # a data: address
 
-    @property
-    def named_outputs(self) -> list[tuple[str, str | None]]:
-        """In a template, `outputs.items` would find a system that is called "items"."""
-        return list(self.outputs.items())
-
 
 @dataclass
 class Preview:

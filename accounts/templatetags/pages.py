@@ -1,5 +1,6 @@
 """Tags that every template has without loading them."""
 
+from collections.abc import ItemsView, Mapping
 from typing import Any
 
 from django import template
@@ -51,3 +52,9 @@ def language_name(code: str) -> str:
         return get_language_info(code.lower())["name"]
     except KeyError:
         return code
+
+
+@register.filter
+def items(mapping: Mapping[str, Any]) -> ItemsView[str, Any]:
+    """For keys that users chose. In a template, `mapping.items` would find a key that is called "items"."""
+    return mapping.items()

@@ -37,12 +37,8 @@ _TOKEN = re.compile(r"\d+|[^\W\d_]+")
 @dataclass(frozen=True)
 class Alignment:
     mostly_fits: bool = False
-    ends_well: bool = False  # the last outputs fit too, as they do not after a row was dropped
+    is_confirmed: bool = False  # the last outputs fit too, as they do not after a row was dropped
     stray: int | None = None  # a listing within a stretch of outputs that belong to others
-
-    @property
-    def is_confirmed(self) -> bool:
-        return self.mostly_fits and self.ends_well
 
 
 class Aligner:
@@ -152,4 +148,4 @@ def _verdict(sample: list[int], weights: list[float], listings: int, is_padded: 
     ending = min(accumulate(weights[::-1]))
     if is_padded and mostly_fits and ending < _MISFIT:
         return Alignment(stray=sample[-1])
-    return Alignment(mostly_fits, ending > 0)
+    return Alignment(mostly_fits, mostly_fits and ending > 0)

@@ -17,11 +17,6 @@ class Alternative:
     example: str = ""
     trust_order: bool = False
 
-    @property
-    def chosen_roles(self) -> list[tuple[str, ColumnRole]]:
-        """In a template, `roles.items` would find a column that is called "items"."""
-        return list(self.roles.items())
-
 
 class Ambiguity(Refusal):
     def __init__(self, message: str, alternatives: list[Alternative]) -> None:

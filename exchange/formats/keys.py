@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from itertools import islice
 
 from core.wording import listed
@@ -43,24 +42,19 @@ def find_title_column(table: FileTable, index: SetIndex) -> int | None:
     return fits.index(max(fits)) if len(fits) > 1 and max(fits)[0] > 0.8 * len(rows) else None
 
 
-@dataclass(frozen=True)
 class _Candidate:
-    """A column, taken as the set's ids."""
+    """A column, taken as the set's ids. `systems` holds each row's system."""
 
-    column: int
-    name: str
-    cells: list[str]
-    positions: list[int | None]  # of each row's listing
-    is_strong: bool  # its cells cannot be the set's ids by chance
-    repeats: bool  # over a fifth of its cells recur within the rows of one system
-
-    @property
-    def is_named(self) -> bool:
-        return names_ids(self.name)
-
-    @property
-    def is_prominent(self) -> bool:
-        return self.column == 0 or self.is_named or bool(_words(self.name) & _COUNTER_WORDS)
+    def __init__(self, column: int, name: str, cells: list[str], systems: list[str], index: SetIndex) -> None:
+        self.column, self.name, self.cells = column, name, cells
+        self.positions = list(map(index.position_of, cells))  # of each row's listing
+        known = [cell for cell, position in zip(cells, self.positions, strict=True) if position is not None]
+        # Its cells cannot be the set's ids by chance.
+        self.is_strong = not all(may_be_a_count(cell, len(index.ids)) for cell in known)
+        filled = [pair for pair in zip(systems, cells, strict=True) if pair[1]]
+        self.repeats = len(set(filled)) < 0.8 * len(filled)  # within the rows of one system
+        self.is_named = names_ids(name)
+        self.is_prominent = column == 0 or self.is_named or bool(_words(name) & _COUNTER_WORDS)
 
 
 def _words(name: str) -> set[str]:
@@ -108,16 +102,14 @@ def find_id_column(
         return None
     systems = ["" if system_column is None else row.cells[system_column] for row in rows]
     columns = [
-        _candidate(table, index, rows, systems, column)
-        for column in range(len(table.columns))
+        _Candidate(column, name, [row.cells[column] for row in rows], systems, index)
+        for column, name in enumerate(table.columns)
         if column not in (system_column, source, *ignored)
     ]
     columns = [each for each in columns if each.is_strong or each.is_prominent or not holds_numbers]
     fitting = [each for each in columns if _fits(each, systems, index)]
     if not fitting:
         return _foreign_ids(table, columns)
-    if source is not None and len(fitting) == 1:
-        return fitting[0].column
     if source is not None:  # the titles tell which column is right
         titles = [row.cells[source] for row in rows]
         return max(fitting, key=lambda each: (_agreeing(each, titles, index), each.is_strong)).column
@@ -134,18 +126,6 @@ def find_id_column(
     if rivals or (could_be_lines and _is_doubtful(best)):
         raise _question(table, index, rows, [best, *rivals], [each.name for each in fitting])
     return best.column
-
-
-def _candidate(
-    table: FileTable, index: SetIndex, rows: list[Row], systems: list[str], column: int
-) -> _Candidate:
-    cells = [row.cells[column] for row in rows]
-    positions = list(map(index.position_of, cells))
-    known = [cell for cell, position in zip(cells, positions, strict=True) if position is not None]
-    is_strong = not all(may_be_a_count(cell, len(index.ids)) for cell in known)
-    filled = [pair for pair in zip(systems, cells, strict=True) if pair[1]]
-    repeats = len(set(filled)) < 0.8 * len(filled)
-    return _Candidate(column, table.columns[column], cells, positions, is_strong, repeats)
 
 
 def _fits(candidate: _Candidate, systems: list[str], index: SetIndex) -> bool:
@@ -252,10 +232,6 @@ def _question(
 
 
 def placing(row: Row, position: int | None, index: SetIndex) -> str:
-    """A sentence that shows the user which listing a row would go to."""
-    text = max((cell for cell in row.cells if not index.has_title(cell)), key=len, default="")[:80]
-    return (
-        f"“{text}” is left out."
-        if position is None
-        else f"“{text}” goes to “{index.sources[position][:80]}”."
-    )
+    """Where a row would go. It is shown by its longest cell that is no title."""
+    text = max((cell for cell in row.cells if not index.has_title(cell)), key=len, default="")
+    return index.goes_to(text, position)

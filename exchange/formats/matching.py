@@ -1,11 +1,12 @@
 """Matching the rows of a file to the listings of a set: by id, by title, or line by line."""
 
 from collections import defaultdict
+from functools import cached_property
 
 from core.errors import Refusal
 from exchange.formats.ambiguity import Alternative, Ambiguity
 from exchange.formats.files import Problem
-from exchange.formats.keys import first_number, placing
+from exchange.formats.keys import counts_rows, first_number, names_ids, placing
 from exchange.formats.listings import ColumnRole
 from exchange.formats.set_index import SetIndex, loosely, may_be_a_count
 from exchange.formats.table import FileTable, Row
@@ -20,50 +21,71 @@ def rows_by_system(table: FileTable, column: int | None) -> dict[str, list[Row]]
     return groups
 
 
-class Matcher:
-    def __init__(self, table: FileTable, index: SetIndex, id: int | None, source: int | None) -> None:
-        self.table, self.index, self.id, self.source = table, index, id, source
-        self.method = ""  # as the preview says it
+class Match:
+    """One system's rows, matched to the listings. `id` and `source` are the columns of ids and titles."""
+
+    def __init__(
+        self, table: FileTable, index: SetIndex, rows: list[Row], id: int | None, source: int | None
+    ) -> None:
+        if not rows:
+            raise Refusal(f"{table.name} holds no rows. Check that it is the right file.")
+        self.table, self.index, self.rows, self.id, self.source = table, index, rows, id, source
+        self.ids = [] if id is None else [row.cells[id] for row in rows]
+        self.by_id = list(map(index.position_of, self.ids))  # the position of each row's listing
         self.problems: list[Problem] = []
         self._left_out: set[int] = set()  # rows, by number
+        # The method as the preview says it, and each listing's row in the set's order.
+        self.method, self.placed = self._match()
 
-    def match(self, rows: list[Row]) -> list[Row | None]:
-        """Each listing's row, in the set's order."""
-        if not rows:
-            raise Refusal(f"{self.table.name} holds no rows. Check that it is the right file.")
-        if self.id is not None:
-            positions = [self.index.position_of(row.cells[self.id]) for row in rows]
-            if self.source is None:
-                self._check_ids(rows, positions, self.id)
-            if self.source is None or self._titles_agree(rows, positions, self.id, self.source):
-                self.method = "by id"
-                return self._place(rows, positions, self.id, "id")
-        if self.source is not None:
-            self.method = "by title"
-            positions = self._title_positions(rows, self.source)
-            if not self._are_enough(positions):
-                raise self._foreign_titles(rows[positions.index(None)], self.source)
-            return self._place(rows, positions, self.source, "title")
-        self.method = "line by line"
-        return self._by_line(rows)
+    @cached_property
+    def is_running_number(self) -> bool:
+        """Whether the ids are what numbering the rows afresh would give, and no titles confirm them."""
+        ids, listings = [id.lstrip("0") or "0" for id in self.ids], len(self.index.ids)
+        if not ids or self.source is not None or not may_be_a_count(ids[0], listings):
+            return False
+        # A part of the set may have been sorted again after it was numbered.
+        return counts_rows(ids) or (len(ids) < listings and first_number(ids) is not None)
+
+    @property
+    def goes_by_line(self) -> bool:
+        """Whether only their order places the rows. A column that merely counts them is no key."""
+        if self.id is None:
+            return self.source is None
+        return self.is_running_number and not names_ids(self.table.columns[self.id])
+
+    @property
+    def may_be_renumbered(self) -> bool:
+        """Whether the ids are a running number that does not give each listing its own line, as in a part."""
+        return self.is_running_number and self.by_id != list(range(len(self.index.ids)))
+
+    def _match(self) -> tuple[str, list[Row | None]]:
+        id, source = self.id, self.source
+        if id is not None and source is None:
+            self._check_ids()
+        if id is not None and (source is None or self._titles_agree(id, source)):
+            return "by id", self._place(self.by_id, id, "id")
+        if source is None:
+            return "line by line", self._by_line()
+        positions = self._title_positions(self.rows, source)
+        if not self._are_enough(positions):
+            raise self._foreign_titles(self.rows[positions.index(None)], source)
+        return "by title", self._place(positions, source, "title")
 
     def _are_enough(self, positions: list[int | None]) -> bool:
         """Whether at least half match. A file may cover a part of the set, or more than the set."""
         return (len(positions) - positions.count(None)) * 2 >= min(len(positions), len(self.index.ids))
 
-    def _may_be_counts(self, rows: list[Row], column: int) -> bool:
-        return all(may_be_a_count(row.cells[column] or "0", len(self.index.ids)) for row in rows)
+    def _may_be_counts(self) -> bool:
+        return all(may_be_a_count(id or "0", len(self.index.ids)) for id in self.ids)
 
-    def _check_ids(self, rows: list[Row], positions: list[int | None], column: int) -> None:
+    def _check_ids(self) -> None:
         """Refuse ids that are not the set's, or that count from another number than the set's do."""
+        name, ids, positions = self.table.name, self.index.ids, self.by_id
         if None not in positions:
             return
-        name, ids = self.table.name, self.index.ids
-        cells, unknown = {row.cells[column] for row in rows}, rows[positions.index(None)].cells[column]
+        cells, unknown = set(self.ids), self.ids[positions.index(None)]
         first, own_first = first_number(cells), first_number(ids)
-        if not self._are_enough(positions) and (
-            set(positions) == {None} or self._may_be_counts(rows, column)
-        ):
+        if not self._are_enough(positions) and (set(positions) == {None} or self._may_be_counts()):
             raise Refusal(
                 f"{name}: {'none' if set(positions) == {None} else 'hardly any'} of its ids, such as "
                 f"“{unknown[:40]}”, is an id of this set, such as “{ids[0]}”. Choose another column as the "
@@ -79,14 +101,14 @@ class Matcher:
                 "and leave the column out to match line by line."
             )
 
-    def _titles_agree(self, rows: list[Row], positions: list[int | None], id: int, source: int) -> bool:
+    def _titles_agree(self, id: int, source: int) -> bool:
         """Whether the ids can be followed. Rows whose title has changed are listed."""
-        index = self.index
+        index, rows, positions = self.index, self.rows, self.by_id
         found = [(row, at) for row, at in zip(rows, positions, strict=True) if at is not None]
         wrong = [(row, at) for row, at in found if index.contradicts(row.cells[source], at)]
         if not self._are_enough(positions) or len(wrong) * 2 > len(found):
             by_title = self._are_enough(self._title_positions(rows, source))
-            if by_title and (not wrong or self._may_be_counts(rows, id)):
+            if by_title and (not wrong or self._may_be_counts()):
                 return False  # numbered from 0, say, where the set is numbered from 1
             if len(wrong) * 2 > len(found):
                 raise self._conflict(*wrong[0], id, source, by_title)
@@ -102,31 +124,21 @@ class Matcher:
 
     def _conflict(self, row: Row, position: int, id: int, source: int, by_title: bool) -> Ambiguity:
         ids, titles, index = self.table.columns[id], self.table.columns[source], self.index
-        alternatives = [
-            Alternative(
-                f"By id, without “{titles}”",
-                {ids: ColumnRole.ID, titles: ColumnRole.IGNORE},
-                example=placing(row, position, index),
-            )
-        ]
+        roles = {ids: ColumnRole.ID, titles: ColumnRole.IGNORE}
+        first = Alternative(f"By id, without “{titles}”", roles, example=placing(row, position, index))
         if by_title:
             example = placing(row, self._title_positions([row], source)[0], index)
-            alternatives.append(
-                Alternative("By title", {ids: ColumnRole.IGNORE, titles: ColumnRole.SOURCE}, example=example)
-            )
+            roles = {ids: ColumnRole.IGNORE, titles: ColumnRole.SOURCE}
+            second = Alternative("By title", roles, example=example)
         else:
-            alternatives.append(
-                Alternative(
-                    f"By id, with “{titles}” as a system's outputs",
-                    {ids: ColumnRole.ID, titles: ColumnRole.OUTPUT},
-                )
-            )
+            roles = {ids: ColumnRole.ID, titles: ColumnRole.OUTPUT}
+            second = Alternative(f"By id, with “{titles}” as a system's outputs", roles)
         return Ambiguity(
             f"{self.table.name}: its ids and its titles disagree. Row {row.number} has "
             f"“{row.cells[source][:80]}” for {index.ids[position]}, which is "
             f"“{index.sources[position][:80]}” in the set. Check that the file is for this set, and was "
             "sorted as a whole.",
-            alternatives,
+            [first, second],
         )
 
     def _foreign_titles(self, row: Row, source: int) -> Ambiguity:
@@ -153,9 +165,9 @@ class Matcher:
                     positions[number] = own.pop()
         return positions
 
-    def _place(self, rows: list[Row], positions: list[int | None], column: int, key: str) -> list[Row | None]:
+    def _place(self, positions: list[int | None], column: int, key: str) -> list[Row | None]:
         placed: list[Row | None] = [None] * len(self.index.ids)
-        for row, position in zip(rows, positions, strict=True):
+        for row, position in zip(self.rows, positions, strict=True):
             if row.number in self._left_out:
                 continue
             if position is None:
@@ -170,8 +182,8 @@ class Matcher:
                 placed[position] = row
         return placed
 
-    def _by_line(self, rows: list[Row]) -> list[Row | None]:
-        ids, count = self.index.ids, len(self.index.ids)
+    def _by_line(self) -> list[Row | None]:
+        rows, ids, count = self.rows, self.index.ids, len(self.index.ids)
         while len(rows) > count and not any(rows[-1].cells):
             rows = rows[:-1]
         if len(rows) == count:

@@ -1,5 +1,6 @@
 """Guessing what each column holds in a table of outputs."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
 from statistics import median
@@ -12,7 +13,7 @@ from exchange.formats.listings.column_profile import SAMPLE_ROWS, ColumnProfile
 from exchange.formats.listings.languages import CODES
 from exchange.formats.listings.suggestions import EVERY_TARGET
 from exchange.formats.set_index import SetIndex
-from exchange.formats.table import FileTable, column_key
+from exchange.formats.table import FileTable, Row, column_key
 
 ROLES = [ColumnRole.OUTPUT, ColumnRole.ID, ColumnRole.SOURCE, ColumnRole.IGNORE]
 
@@ -45,17 +46,14 @@ class TextColumn(ColumnProfile):
         return not self.stated_role and is_named and not self.name.numbered
 
 
-def text_columns(table: FileTable, index: SetIndex) -> list[TextColumn]:
-    """The columns of words that could be titles or translations, to judge by their names."""
-    rows = list(islice(table.rows(), SAMPLE_ROWS))
-    columns = [
-        TextColumn.of(name, [row.cells[at] for row in rows], position=at)
-        for at, name in enumerate(table.columns)
-    ]
-    return [column for column in columns if _holds_texts(column, index)]
+def profiles(table: FileTable, rows: Iterable[Row], columns: Iterable[int]) -> list[TextColumn]:
+    """These columns, as the first of the rows show them."""
+    first = list(islice(rows, SAMPLE_ROWS))
+    return [TextColumn.of(table.columns[at], [row.cells[at] for row in first], position=at) for at in columns]
 
 
-def _holds_texts(column: TextColumn, index: SetIndex) -> bool:
+def holds_texts(column: TextColumn, index: SetIndex) -> bool:
+    """Whether it is a column of words that could be titles or translations, to judge by its name."""
     if column.stated_role:
         return column.stated_role == "output"
     is_field = column.name.names_a_field or column.header in index.field_names or column.key in _NO_TEXTS

@@ -14,21 +14,22 @@ from exchange.formats.alignment import Aligner
 from exchange.formats.ambiguity import Ambiguity
 from exchange.formats.files import InputFile, Problem, in_order
 from exchange.formats.keys import find_id_column, find_system_column
-from exchange.formats.line_order import LineColumn, LineOrder
+from exchange.formats.line_order import LineOrder
 from exchange.formats.listings import Choices, ColumnRole, read_listings, vocabulary
 from exchange.formats.listings.reader import check_system_names, check_texts, chosen_roles
 from exchange.formats.listings.suggestions import EVERY_TARGET
 from exchange.formats.listings.tables import unread_sheets
-from exchange.formats.matching import Matcher, rows_by_system
+from exchange.formats.matching import Match, rows_by_system
 from exchange.formats.output_columns import (
     TextColumn,
+    holds_texts,
     in_another_language,
     is_like_titles,
+    profiles,
     targets_as_outputs,
-    text_columns,
     title_column,
 )
-from exchange.formats.row_order import disorder, goes_by_line, goes_to, line_column, require_evidence
+from exchange.formats.row_order import disorder, line_column, require_evidence
 from exchange.formats.set_index import SetIndex, StoredColumn
 from exchange.formats.set_tables import open_for_set
 from exchange.formats.table import NO_HEADER, Row, column_key
@@ -59,7 +60,7 @@ class OutputsFile:
     def __init__(self, file: InputFile, index: SetIndex, choices: Choices | None = None) -> None:
         self.file, self.index, self.choices = file, index, choices or Choices()
         self._question: Ambiguity | None = None
-        self._notes: list[Problem] = []
+        self._notes: list[Problem] = []  # on the columns that are left out
         self._aligner = Aligner(index)
         self._unchosen: list[int] = []  # the id's column and the unused ones, unless the user chose so
         self._systems: dict[str, str] = {}  # by the names of columns that our own export wrote for runs
@@ -89,7 +90,8 @@ class OutputsFile:
         if len(table.columns) == 1:
             guessed = [ColumnRole.OUTPUT if table.find(*vocabulary.IDS) is None else ColumnRole.ID]
         system_column = find_system_column(table)
-        wordy = [each for each in text_columns(table, index) if each.position != system_column]
+        others = [at for at in range(len(table.columns)) if at != system_column]
+        wordy = [each for each in profiles(table, table.rows(), others) if holds_texts(each, index)]
         texts = [each for each in wordy if is_like_titles(each, index)]
         source = next((at for at, role in chosen.items() if role == ColumnRole.SOURCE), None)
         if source is None and (found := title_column(table, index, texts)) not in chosen:
@@ -102,12 +104,8 @@ class OutputsFile:
             if column is not None:
                 guessed[column] = role
         self.roles = chosen_roles(table.columns, guessed, self.choices)
-        free = [
-            each
-            for each in wordy
-            if guessed[each.position] == ColumnRole.IGNORE and each.position not in chosen
-        ]
-        free = [each for each in free if not in_another_language(each, index)]
+        free = [each for each in wordy if guessed[each.position] == ColumnRole.IGNORE]
+        free = [each for each in free if each.position not in chosen and not in_another_language(each, index)]
         if ColumnRole.OUTPUT in chosen.values() or any(each in texts for each in free):
             free = [each for each in free if each in texts]
         if system_column is None and (len(free) > 1 or any(each.stated_role for each in texts)):
@@ -120,11 +118,7 @@ class OutputsFile:
         columns, guessed = self.table.columns, self.roles
         if self._question:
             ways = [each.roles for each in self._question.alternatives]
-        elif (
-            ColumnRole.ID in guessed
-            and ColumnRole.ID not in self.choices.roles.values()
-            and not self._ids_fit()
-        ):
+        elif self._has_guessed_false_ids():
             ways = [{columns[guessed.index(ColumnRole.ID)]: ColumnRole.IGNORE}]
         else:
             return
@@ -134,22 +128,17 @@ class OutputsFile:
         if len(confirmed := list(filter(self._is_confirmed, readings))) == 1:
             self.roles, self._question = confirmed[0], None
 
-    def _ids_fit(self) -> bool:
-        rows, column = list(self.table.rows()), self.roles.index(ColumnRole.ID)
-        ids = (row.cells[column] for row in rows)
-        if len(rows) == len(self.index.ids) and None in map(self.index.position_of, ids):
-            try:
-                self._matcher(self.roles).match(rows)
-            except Refusal:
-                return ColumnRole.SOURCE in self.roles  # the titles may be another set's
-        return True
+    def _has_guessed_false_ids(self) -> bool:
+        """Whether the guessed ids fail in a file with a row for each listing. Titles may be another set's."""
+        roles, rows = self.roles, list(self.table.rows())
+        if ColumnRole.ID not in roles or ColumnRole.ID in self.choices.roles.values():
+            return False
+        ids = (row.cells[roles.index(ColumnRole.ID)] for row in rows)
+        has_unknown = len(rows) == len(self.index.ids) and None in map(self.index.position_of, ids)
+        return has_unknown and ColumnRole.SOURCE not in roles and not self._placed(roles)
 
     def _is_confirmed(self, roles: list[ColumnRole]) -> bool:
-        if ColumnRole.OUTPUT not in roles:
-            return False
-        try:
-            placed = self._matcher(roles).match(list(self.table.rows()))
-        except Refusal:
+        if ColumnRole.OUTPUT not in roles or not (placed := self._placed(roles)):
             return False
         return self._aligner.judge(self._outputs_in(roles.index(ColumnRole.OUTPUT), placed)).is_confirmed
 
@@ -166,10 +155,8 @@ class OutputsFile:
 
     def _without_stored(self, texts: list[TextColumn], free: list[TextColumn]) -> list[TextColumn]:
         """Leave out the columns whose texts the set has already, as when its own export comes back."""
-        try:
-            placed = self._matcher(self.roles).match(list(self.table.rows()))
-        except Refusal:
-            return free  # reading says why
+        if not (placed := self._placed(self.roles)):
+            return free
         rows = [(position, row.cells) for position, row in enumerate(placed) if row]
         same: dict[int, StoredColumn] = {}
         for stored in self.index.stored():
@@ -193,9 +180,16 @@ class OutputsFile:
                 self._notes.append(Problem(None, message))
         return [each for each in free if each.position not in same]
 
-    def _matcher(self, roles: list[ColumnRole]) -> Matcher:
+    def _match(self, roles: list[ColumnRole], rows: list[Row]) -> Match:
         first = {role: roles.index(role) for role in roles}
-        return Matcher(self.table, self.index, first.get(ColumnRole.ID), first.get(ColumnRole.SOURCE))
+        return Match(self.table, self.index, rows, first.get(ColumnRole.ID), first.get(ColumnRole.SOURCE))
+
+    def _placed(self, roles: list[ColumnRole]) -> list[Row | None]:
+        """Each listing's row under these roles. Empty if matching refuses, which `read` will explain."""
+        try:
+            return self._match(roles, list(self.table.rows())).placed
+        except Refusal:
+            return []
 
     def read(self) -> MatchedOutputs:
         table = self.table
@@ -214,44 +208,38 @@ class OutputsFile:
         groups = rows_by_system(table, None if system_column in columns else system_column)
         if len(groups) * len(columns) > limits.SYSTEMS:
             raise Refusal(f"{table.name} holds more than {limits.SYSTEMS} systems. Leave some out.")
-        matcher, order = self._matcher(self.roles), LineOrder()
+        problems, order = list[Problem](), LineOrder()
         systems: list[SystemOutputs] = []
         for system, rows in groups.items():
-            placed = matcher.match(rows)
-            for row in filter(None, placed):
-                check_texts(table, row, columns, matcher.problems)
+            match = self._match(self.roles, rows)
+            problems += match.problems
+            for row in filter(None, match.placed):
+                check_texts(table, row, columns, problems)
             for column in columns:
-                outputs = self._outputs_in(column, placed)
+                outputs = self._outputs_in(column, match.placed)
                 systems.append(self._named(system, table.columns[column], len(columns) == 1, outputs))
-            order.columns += self._check_order(matcher, rows, systems[-len(columns) :])
+            problems += self._check_order(match, systems[-len(columns) :], order)
         for each in systems:
             if not any(each.outputs):
                 raise Refusal(f"{table.name} holds no output of “{each.name}”. Leave that column out.")
-            if empty := sum(not output for output in each.outputs):
-                message = f"“{each.name}” has no output for {empty:,} of {len(each.outputs):,} listings."
-                matcher.problems.append(Problem(None, message))
-            matcher.problems += self._doubts(each, matcher.method)
+            problems += self._doubts(each, match.method)
         check_system_names([each.name for each in systems], table.name)
-        problems = in_order(matcher.problems + self._notes + unread_sheets(table))
-        return MatchedOutputs(systems, matcher.method, problems, order)
+        problems = in_order(problems + self._notes + unread_sheets(table))
+        return MatchedOutputs(systems, match.method, problems, order)
 
-    def _check_order(
-        self, matcher: Matcher, rows: list[Row], systems: list[SystemOutputs]
-    ) -> list[LineColumn]:
-        """Ask about outputs that do not fit their titles. Returns those that are matched line by line."""
+    def _check_order(self, match: Match, systems: list[SystemOutputs], order: LineOrder) -> Iterator[Problem]:
+        """Ask about outputs that do not fit their titles. Those matched line by line are added to `order`."""
         alignments = [self._aligner.judge(system.outputs) for system in systems]
-        columns = []
         for system, alignment in zip(systems, alignments, strict=True):
-            columns.append(line_column(system.name, system.outputs, self.index, alignment))
-            if alignment.stray is not None:
+            if match.goes_by_line:
+                order.columns.append(line_column(system.name, system.outputs, self.index, alignment))
+            if (stray := alignment.stray) is not None:
                 doubt = (
-                    f"“{system.name}” seems out of order: matched {matcher.method}, "
+                    f"“{system.name}” seems out of order: matched {match.method}, "
                     "many outputs do not fit their titles."
                 )
-                example = goes_to(system.outputs, alignment.stray, self.index)
-                matcher.problems.append(disorder(doubt, example, self.choices))
-        require_evidence(matcher, rows, systems[0].outputs, alignments, self._unchosen)
-        return columns if goes_by_line(matcher, rows) else []
+                yield disorder(doubt, self.index.goes_to(system.outputs[stray], stray), self.choices)
+        require_evidence(match, systems[0].outputs, alignments, self._unchosen)
 
     def _outputs_in(self, column: int, placed: list[Row | None]) -> list[str | None]:
         """Our own export marks the empty cells that stand for no output."""
@@ -262,7 +250,10 @@ class OutputsFile:
         return [row.cells[column] if row else None for row in placed]
 
     def _doubts(self, system: SystemOutputs, method: str) -> Iterator[Problem]:
-        """Signs of the wrong file, or of lines that are all one place too low."""
+        """Gaps, and signs of the wrong file or of lines that are all one place too low."""
+        if empty := sum(not output for output in system.outputs):
+            message = f"“{system.name}” has no output for {empty:,} of {len(system.outputs):,} listings."
+            yield Problem(None, message)
         for what, texts in [("titles", self.index.sources), ("ids", self.index.ids)]:
             if system.outputs[0] in texts and set(system.outputs) == set(texts):
                 yield Problem(

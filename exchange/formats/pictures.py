@@ -84,19 +84,7 @@ def is_clutter(name: str) -> bool:
 def open_pictures(files: Iterable[InputFile | RemoteFile]) -> Iterator["PictureIndex"]:
     """Index zips, folders and single pictures. Nothing is unpacked to disk."""
     with ExitStack() as stack:
-        by_file: list[tuple[str, list[PictureFile]]] = []
-        for file in files:
-            pictures: list[PictureFile] = []
-            by_file.append((file.name, pictures))
-            if isinstance(file, RemoteFile):
-                pictures += _in_remote(file, stack)
-            elif file.path.is_dir():
-                pictures += _in_folder(file.path)
-            elif file.name.lower().endswith(SUFFIXES):
-                pictures.append(PictureFile(file.name, partial(_read_file, file.path, file.name)))
-            else:
-                pictures += _in_zip(stack.enter_context(_open_zip(file.path, file.name)), file.name)
-        yield PictureIndex(list(_named_apart(by_file)))
+        yield PictureIndex(list(_named_apart([(file.name, list(_in_file(file, stack))) for file in files])))
 
 
 def _named_apart(by_file: list[tuple[str, list[PictureFile]]]) -> Iterator[PictureFile]:
@@ -167,7 +155,8 @@ class PictureIndex:
 
 def _tails(path: tuple[str, ...]) -> list[tuple[str, ...]]:
     """The file without its ending: alone, with its folder, with the one above that, and so on."""
-    return [(*path[start:-1], _stem(path[-1])) for start in reversed(range(len(path)))]
+    stem = path[-1].rpartition(".")[0] if path[-1].endswith(SUFFIXES) else path[-1]
+    return [(*path[start:-1], stem) for start in reversed(range(len(path)))]
 
 
 def closeness(picture: PictureFile, wanted: str) -> tuple[int, bool, bool]:
@@ -183,7 +172,8 @@ def path_of(name: str) -> tuple[str, ...]:
     name = name.strip('"')  # as Windows copies a path
     name = re.split("[?#]", name)[0] if is_address(name) else _QUERY.sub(r"\1", name)
     # Escapes such as %20 also come in file:// names, in links copied from a page and in downloads.
-    parts = _folded(unquote(name)).replace("\\", "/").split("/")
+    name = unicodedata.normalize("NFC", unquote(name))  # macOS stores ü as u and two dots
+    parts = name.casefold().replace("\\", "/").split("/")
     return tuple(part for part in parts if part not in ("", ".")) or ("",)
 
 
@@ -192,38 +182,32 @@ def _folder_pairs(a: tuple[str, ...], b: tuple[str, ...]) -> list[tuple[str, str
     return list(zip(reversed(a[:-1]), reversed(b[:-1]), strict=False))
 
 
-def _folded(text: str) -> str:
-    return unicodedata.normalize("NFC", text).casefold()  # macOS stores ü as u and two dots
-
-
-def _stem(name: str) -> str:
-    return name.rpartition(".")[0] if name.endswith(SUFFIXES) else name
-
-
 def _in_folder(folder: Path) -> Iterator[PictureFile]:
     for path in sorted(folder.rglob("*")):
         name = path.relative_to(folder).as_posix().encode(errors="replace").decode()
         if not is_clutter(name) and path.is_file():
-            yield PictureFile(name, partial(_read_file, path, name))
+            yield PictureFile(name, partial(_read_file, InputFile(path, name)))
 
 
-def _read_file(path: Path, name: str) -> bytes:
-    try:
-        _check_size(path.stat().st_size, name)
-        return path.read_bytes()
-    except OSError as error:
-        raise Refusal(f"{name} cannot be read: {error.strerror}.") from None
-
-
-def _in_remote(file: RemoteFile, stack: ExitStack) -> Iterable[PictureFile]:
-    def read() -> bytes:
+def _read_file(file: InputFile | RemoteFile) -> bytes:
+    if isinstance(file, RemoteFile):
         _check_size(file.size, file.name)
         with file.open() as picture:
             return picture.read()
+    try:
+        _check_size(file.path.stat().st_size, file.name)
+        return file.path.read_bytes()
+    except OSError as error:
+        raise Refusal(f"{file.name} cannot be read: {error.strerror}.") from None
 
+
+def _in_file(file: InputFile | RemoteFile, stack: ExitStack) -> Iterable[PictureFile]:
+    if isinstance(file, InputFile) and file.path.is_dir():
+        return _in_folder(file.path)
     if file.name.lower().endswith(SUFFIXES):
-        return [PictureFile(file.name, read)]
-    return _in_zip(stack.enter_context(_open_zip(stack.enter_context(file.open()), file.name)), file.name)
+        return [PictureFile(file.name, partial(_read_file, file))]
+    packed = file.path if isinstance(file, InputFile) else stack.enter_context(file.open())
+    return _in_zip(stack.enter_context(_open_zip(packed, file.name)), file.name)
 
 
 def _open_zip(file: Path | IO[bytes], name: str) -> zipfile.ZipFile:

@@ -10,29 +10,25 @@ from core.wording import listed
 from exchange.formats.alignment import Aligner, Alignment
 from exchange.formats.ambiguity import Alternative, Ambiguity
 from exchange.formats.files import Problem
-from exchange.formats.keys import counts_rows, first_number, names_a_measure, names_ids
+from exchange.formats.keys import counts_rows, names_a_measure
 from exchange.formats.line_order import LineColumn, LineOrder
 from exchange.formats.listings import Choices, ColumnRole, ListingReader, vocabulary
-from exchange.formats.listings.column_profile import SAMPLE_ROWS, ColumnProfile
-from exchange.formats.matching import Matcher
+from exchange.formats.listings.column_profile import ColumnProfile
+from exchange.formats.matching import Match
 from exchange.formats.numbers import parse_number
-from exchange.formats.set_index import SetIndex, may_be_a_count
-from exchange.formats.table import Row
+from exchange.formats.output_columns import profiles
+from exchange.formats.set_index import SetIndex
 
 _TRANSLATIONS = {*vocabulary.REFERENCES, *vocabulary.TRANSLATIONS, *vocabulary.OUTPUTS}
 
 
-def unexplained_keys(matcher: Matcher, rows: list[Row], spare: Collection[int]) -> list[ColumnProfile]:
+def unexplained_keys(match: Match, spare: Collection[int]) -> list[ColumnProfile]:
     """The `spare` columns that look like a key, in a file that is matched by its order instead."""
-    if matcher.method == "by title" or (matcher.method == "by id" and not is_running_number(matcher, rows)):
+    if not (match.goes_by_line or match.is_running_number):
         return []
-    sample = rows[:SAMPLE_ROWS]
-    columns = (ColumnProfile.of(matcher.table.columns[at], [row.cells[at] for row in sample]) for at in spare)
-    return [
-        column
-        for column in columns
-        if len(set(column.filled)) > max(1, 0.7 * len(sample)) and not _is_explained(column)
-    ]
+    columns = profiles(match.table, match.rows, spare)
+    varied = (each for each in columns if len(set(each.filled)) > max(1, 0.7 * len(each.cells)))
+    return [each for each in varied if not _is_explained(each)]
 
 
 def _is_explained(column: ColumnProfile) -> bool:
@@ -49,59 +45,27 @@ def _is_fraction(cell: str) -> bool:
         return False
 
 
-def is_running_number(matcher: Matcher, rows: list[Row]) -> bool:
-    """Whether the ids are what numbering the rows afresh would give, and no titles confirm them."""
-    if matcher.id is None or matcher.source is not None:
-        return False
-    listings = len(matcher.index.ids)
-    if not may_be_a_count(rows[0].cells[matcher.id].lstrip("0") or "0", listings):
-        return False
-    cells = [row.cells[matcher.id].lstrip("0") or "0" for row in rows]
-    # A part of the set may have been sorted again after it was numbered.
-    return counts_rows(cells) or (len(rows) < listings and first_number(cells) is not None)
-
-
-def goes_by_line(matcher: Matcher, rows: list[Row]) -> bool:
-    """Whether only their order places the rows. A column that merely counts them is no key."""
-    if matcher.id is None:
-        return matcher.source is None
-    return is_running_number(matcher, rows) and not names_ids(matcher.table.columns[matcher.id])
-
-
 def line_column(name: str, texts: Sequence[str | None], index: SetIndex, alignment: Alignment) -> LineColumn:
     """An empty last line confirms nothing: it may make up for a line that was lost before it."""
     return LineColumn(name, index.sources, texts, alignment.is_confirmed and bool(texts[-1]))
 
 
-def may_be_renumbered(matcher: Matcher, rows: list[Row]) -> bool:
-    """Whether the ids are a running number that does not give each listing its own line, as in a part."""
-    if matcher.id is None or not is_running_number(matcher, rows):
-        return False
-    positions = [matcher.index.position_of(row.cells[matcher.id]) for row in rows]
-    return positions != list(range(len(matcher.index.ids)))
-
-
-def renumbering_doubt(matcher: Matcher, rows: list[Row]) -> str:
-    table, column = matcher.table, matcher.id or 0
+def renumbering_doubt(match: Match) -> str:
     return (
-        f"{table.name} has {len(rows):,} rows for {len(matcher.index.ids):,} listings, and "
-        f"“{table.columns[column]}” may only count them. Its numbers need not be the set's ids."
+        f"{match.table.name} has {len(match.rows):,} rows for {len(match.index.ids):,} listings, and "
+        f"“{match.table.columns[match.id or 0]}” may only count them. Its numbers need not be the set's ids."
     )
 
 
-def key_doubt(matcher: Matcher, key: ColumnProfile) -> str:
+def key_doubt(match: Match, key: ColumnProfile) -> str:
     return (
-        f"{matcher.table.name} may be sorted differently from the set. “{key.header}” could tell, but it "
-        f"holds “{key.filled[0][:40]}” where the set has ids such as “{matcher.index.ids[0]}”."
+        f"{match.table.name} may be sorted differently from the set. “{key.header}” could tell, but it "
+        f"holds “{key.filled[0][:40]}” where the set has ids such as “{match.index.ids[0]}”."
     )
 
 
 def require_evidence(
-    matcher: Matcher,
-    rows: list[Row],
-    outputs: Sequence[str | None],
-    alignments: list[Alignment],
-    unchosen: Collection[int],
+    match: Match, outputs: Sequence[str | None], alignments: list[Alignment], unchosen: Collection[int]
 ) -> None:
     """Ask about a renumbered file, or one with an unknown key, unless its texts confirm the matching.
 
@@ -109,21 +73,18 @@ def require_evidence(
     """
     if not any(outputs):
         return
-    example = goes_to(outputs, max(at for at, text in enumerate(outputs) if text), matcher.index)
+    last = max(at for at, text in enumerate(outputs) if text)
+    example = match.index.goes_to(outputs[last], last)
     remedy = "Add a column with the set's ids or titles, or confirm the matching."
-    if (
-        matcher.id in unchosen
-        and not any(each.is_confirmed for each in alignments)
-        and may_be_renumbered(matcher, rows)
-    ):
-        name = matcher.table.columns[matcher.id or 0]
+    if match.id in unchosen and match.may_be_renumbered and not any(each.is_confirmed for each in alignments):
+        name = match.table.columns[match.id or 0]
         answer = Alternative(f"By the ids in “{name}”", {name: ColumnRole.ID}, example=example)
-        raise Ambiguity(f"{renumbering_doubt(matcher, rows)} {remedy}", [answer])
+        raise Ambiguity(f"{renumbering_doubt(match)} {remedy}", [answer])
     if any(each.mostly_fits for each in alignments):
         return
-    if keys := unexplained_keys(matcher, rows, [at for at in unchosen if at != matcher.id]):
+    if keys := unexplained_keys(match, [at for at in unchosen if at != match.id]):
         answer = Alternative("Line by line", {key.header: ColumnRole.IGNORE for key in keys}, example=example)
-        raise Ambiguity(f"{key_doubt(matcher, keys[0])} {remedy}", [answer])
+        raise Ambiguity(f"{key_doubt(match, keys[0])} {remedy}", [answer])
 
 
 def disorder(doubt: str, example: str, choices: Choices) -> Problem:
@@ -160,12 +121,8 @@ def check_files_beside(reading: ListingReader, choices: Choices) -> LineOrder:
         alignment = aligner.judge(lines) if is_translation else Alignment()
         order.columns.append(line_column(table.columns[at], lines, index, alignment))
         if alignment.stray is not None:
-            strays[table.columns[at]] = goes_to(lines, alignment.stray, index)
+            strays[table.columns[at]] = index.goes_to(lines[alignment.stray], alignment.stray)
     if strays:
         doubt = f"Many lines of {listed(list(strays))} do not fit the titles beside them."
         reading.layout.problems.append(disorder(doubt, next(iter(strays.values())), choices))
     return order
-
-
-def goes_to(outputs: Sequence[str | None], position: int, index: SetIndex) -> str:
-    return f"“{(outputs[position] or '')[:80]}” goes to “{index.sources[position][:80]}”."

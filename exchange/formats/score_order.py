@@ -3,38 +3,38 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import islice
 
 from exchange.formats.ambiguity import Alternative, Ambiguity
-from exchange.formats.keys import first_number, names_ids
-from exchange.formats.listings.column_profile import SAMPLE_ROWS, ColumnProfile
-from exchange.formats.matching import Matcher
-from exchange.formats.row_order import key_doubt, may_be_renumbered, renumbering_doubt, unexplained_keys
-from exchange.formats.table import Row
+from exchange.formats.keys import first_number
+from exchange.formats.matching import Match
+from exchange.formats.output_columns import profiles
+from exchange.formats.row_order import key_doubt, renumbering_doubt, unexplained_keys
+from exchange.formats.set_index import SetIndex
+from exchange.formats.table import FileTable
 
 _FEWEST_MISPLACED = 2  # one output may be another listing's by chance
 
 
 class ScoreOrder:
-    def __init__(self, matcher: Matcher, spare: Sequence[int]) -> None:
+    def __init__(self, table: FileTable, index: SetIndex, spare: Sequence[int]) -> None:
         """The `spare` columns hold neither scores nor keys. They may hold the outputs that were scored."""
-        self.matcher, self.spare = matcher, spare
+        self.table, self.index, self.spare = table, index, spare
+        self._text_columns = [each.position for each in profiles(table, table.rows(), spare) if each.is_text]
 
-    def check(self, rows: list[Row], placed: list[Row | None]) -> bool:
+    def check(self, match: Match) -> bool:
         """Whether titles or outputs in the file confirm the matching. Any reason for doubt is a question."""
-        matcher = self.matcher
-        if matcher.source is not None or self._outputs_confirm(placed):
+        if match.source is not None or self._outputs_confirm(match):
             return True
-        if self._may_be_renumbered(rows):
-            raise _question(renumbering_doubt(matcher, rows))
-        for key in unexplained_keys(matcher, rows, self.spare):
+        if match.may_be_renumbered and self._is_doubtful(match):
+            raise _question(renumbering_doubt(match))
+        for key in unexplained_keys(match, self.spare):
             if not key.is_text:
-                raise _question(key_doubt(matcher, key))
+                raise _question(key_doubt(match, key))
         return False
 
-    def _outputs_confirm(self, placed: list[Row | None]) -> bool:
+    def _outputs_confirm(self, match: Match) -> bool:
         """Whether each row holds its own listing's translation. Asks if several hold another listing's."""
-        rows = [(position, row) for position, row in enumerate(placed) if row]
+        rows = [(position, row) for position, row in enumerate(match.placed) if row]
         is_confirmed = False
         for column in self._text_columns:
             homes = [(at, row, self._homes.get(_spaced(row.cells[column]))) for at, row in rows]
@@ -42,41 +42,27 @@ class ScoreOrder:
             if len(misplaced) >= _FEWEST_MISPLACED:
                 at, row = misplaced[0]
                 raise _question(
-                    f"{self.matcher.table.name} seems out of order: matched {self.matcher.method}, row "
-                    f"{row.number} goes to “{self.matcher.index.sources[at][:80]}”, but "
+                    f"{self.table.name} seems out of order: matched {match.method}, row "
+                    f"{row.number} goes to “{self.index.sources[at][:80]}”, but "
                     f"“{row.cells[column][:80]}” is another listing's translation."
                 )
             is_confirmed = is_confirmed or all(home and at in home for at, _, home in homes)
         return is_confirmed
 
-    def _may_be_renumbered(self, rows: list[Row]) -> bool:
-        column = self.matcher.id
-        if column is None or not may_be_renumbered(self.matcher, rows):
-            return False
-        index, cells = self.matcher.index, [row.cells[column] for row in rows]
-        positions = set(map(index.position_of, cells))
-        starts_afresh = first_number([cell.lstrip("0") or "0" for cell in cells]) in (0, 1)
-        if not starts_afresh or len(positions - {None}) == len(index.ids):
-            return not names_ids(self.matcher.table.columns[column])
-        return positions != set(range(len(rows))) or len(rows) not in self._short_runs
-
-    @cached_property
-    def _text_columns(self) -> list[int]:
-        table = self.matcher.table
-        sample = list(islice(table.rows(), SAMPLE_ROWS))
-        return [
-            at
-            for at in self.spare
-            if ColumnProfile.of(table.columns[at], [r.cells[at] for r in sample]).is_text
-        ]
+    def _is_doubtful(self, match: Match) -> bool:
+        """Whether neither its column's name nor a run of its length explains a running number."""
+        positions, count = set(match.by_id), len(match.rows)
+        starts_afresh = first_number([id.lstrip("0") or "0" for id in match.ids]) in (0, 1)
+        if not starts_afresh or len(positions - {None}) == len(self.index.ids):
+            return match.goes_by_line
+        return positions != set(range(count)) or count not in self._short_runs
 
     @cached_property
     def _homes(self) -> dict[str, set[int]]:
         """For each text of the file that is a stored translation, the positions of its listings."""
-        rows = self.matcher.table.rows()
-        texts = {_spaced(row.cells[at]) for row in rows for at in self._text_columns} - {""}
+        texts = {_spaced(row.cells[at]) for row in self.table.rows() for at in self._text_columns} - {""}
         homes = defaultdict(set)
-        for stored in self.matcher.index.stored():
+        for stored in self.index.stored():
             for position, text in enumerate(stored.texts):
                 if (spaced := _spaced(text or "")) in texts:
                     homes[spaced].add(position)
@@ -85,7 +71,7 @@ class ScoreOrder:
     @cached_property
     def _short_runs(self) -> set[int]:
         """The sizes of runs that have only the set's first listings, as after more listings were added."""
-        runs = (stored.texts for stored in self.matcher.index.stored() if stored.system)
+        runs = (stored.texts for stored in self.index.stored() if stored.system)
         sized = ((texts, len(texts) - texts.count(None)) for texts in runs)
         return {size for texts, size in sized if None not in texts[:size]}
 

@@ -13,9 +13,8 @@ from exchange.formats.keys import find_id_column, find_system_column, find_title
 from exchange.formats.line_order import LineColumn, LineOrder
 from exchange.formats.listings import Choices, vocabulary
 from exchange.formats.listings.aligned import lines_table
-from exchange.formats.matching import Matcher, rows_by_system
+from exchange.formats.matching import Match, rows_by_system
 from exchange.formats.metric_outputs import read_metric_output
-from exchange.formats.row_order import goes_by_line
 from exchange.formats.score_order import ScoreOrder
 from exchange.formats.set_index import SetIndex
 from exchange.formats.set_tables import open_for_set
@@ -56,25 +55,25 @@ def read_scores(file: InputFile, index: SetIndex, *, trust_order: bool = False) 
         raise Refusal(
             f"{file.name} has no column of numbers. Give one score on each line, or a table of scores."
         )
-    matcher = Matcher(table, index, id, source)
-    evidence, order = ScoreOrder(matcher, sorted(others - set(metrics))), LineOrder()
-    columns = []
+    evidence, order = ScoreOrder(table, index, sorted(others - set(metrics))), LineOrder()
+    columns, problems = [], []
     for system, rows in rows_by_system(table, system_column).items():
-        placed = matcher.match(rows)
-        is_confirmed = not trust_order and evidence.check(rows, placed)
+        match = Match(table, index, rows, id, source)
+        problems += match.problems
+        is_confirmed = not trust_order and evidence.check(match)
         for column in metrics:
             name = table.columns[column]
             is_nameless = len(metrics) == 1 and name.startswith(("Column ", file.plain_name.name))
-            scores = [table.number(row, column) if row else None for row in placed]
+            scores = [table.number(row, column) if row else None for row in match.placed]
             columns.append(ScoreColumn(file.stem if is_nameless else name, system, scores))
-        if goes_by_line(matcher, rows):
+        if match.goes_by_line:
             first = columns[-len(metrics)]  # a row's other scores go where this one does
             order.columns.append(
                 LineColumn(system or first.metric, index.sources, first.scores, is_confirmed)
             )
     if all(score is None for column in columns for score in column.scores):
         raise Refusal(f"{file.name} holds no scores. Check that it is the right file.")
-    return MatchedScores(columns, matcher.method, matcher.problems, order)
+    return MatchedScores(columns, match.method, problems, order)
 
 
 def _open(file: InputFile, index: SetIndex) -> FileTable:

@@ -59,6 +59,11 @@ class SetIndex:
             return False
         return self.has_title(title) or not resembles(title, own)
 
+    def goes_to(self, text: str | None, position: int | None) -> str:
+        """A sentence that shows the user which listing a text would be given to."""
+        fate = "is left out" if position is None else f"goes to “{self.sources[position][:80]}”"
+        return f"“{(text or '')[:80]}” {fate}."
+
     @cached_property
     def _by_id(self) -> dict[str, int]:
         return {id: position for position, id in enumerate(self.ids)}

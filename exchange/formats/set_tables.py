@@ -41,8 +41,6 @@ def open_for_set(file: InputFile, index: SetIndex, choices: Choices) -> FileTabl
     try:
         table = _with_right_header(file, index, choices)
         is_whole = not table.separator or choices.header_row is not None or _is_table(table, index, choices)
-    except Ambiguity:
-        raise
     except Refusal:
         if choices.format or choices.header_row is not None or not _is_csv(file):
             raise

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from core.errors import Refusal
@@ -38,14 +39,7 @@ def reporting_encodings(report: Callable[[str], object]) -> Iterator[None]:
 
     Such an encoding is a guess, so the user must see it. Every command and preview reads in such a block.
     """
-    said: set[str] = set()
-
-    def once(note: str) -> None:
-        if note not in said:
-            said.add(note)
-            report(note)
-
-    token = _report.set(once)
+    token = _report.set(cache(report))  # a file may be decoded several times, but is reported once
     try:
         yield
     finally:
