@@ -17,7 +17,7 @@ from core.errors import Refusal
 from core.languages import same_language
 from core.wording import counted
 from exchange.choices import choices_of
-from exchange.corrections.details import forget_scores
+from exchange.corrections.details import forget_scores, update_unless_changed
 from exchange.corrections.roles import require_idle
 from exchange.formats import limits
 from exchange.formats.files import Problem
@@ -99,14 +99,13 @@ class Addition:
         """Call in a transaction. It empties and deletes the `hidden` set, which has a run for each column."""
         before, added = self.listing_set, counts["listing_count"]
         hold_samples(before)
-        unchanged = ListingSet.objects.filter(pk=before.pk, published=True, revision=before.revision)
         addition = {"after": before.listing_count, "added_at": timezone.now().isoformat()}
-        if not unchanged.update(
+        update_unless_changed(
+            before,
             additions=[*before.additions, addition],
             field_names=list(dict.fromkeys([*before.field_names, *fields])),
             **{name: F(name) + count for name, count in counts.items()},
-        ):
-            raise Refusal(f"{before} was changed or deleted meanwhile. Look at it, and try again.")
+        )
         require_idle(before, job)
         hidden.listings.update(listing_set=before, position=F("position") + before.listing_count)
         for run, extended in zip(runs, self.runs, strict=True):

@@ -20,18 +20,15 @@ from listings.access import access_set
 takes_files = extend_schema(request=FilesSerializer, responses={201: UploadSerializer})
 
 
-class Receiving(Endpoint):
+class UploadEndpoint(Endpoint):
     serializer_class = UploadSerializer
+
+
+class Receiving(UploadEndpoint):
     parser_classes = [MultiPartParser]
 
     def files(self) -> uploads.NamedFiles:
         return [(file.name, file) for file in self.valid(FilesSerializer)["files"]]
-
-    def start_for_set(self, set_id: int, kind: str) -> Response:
-        listing_set = access_set(self.user, set_id, admin=True)
-        return self.one(
-            uploads.start_upload(self.user, listing_set.project, kind, self.files(), listing_set), 201
-        )
 
 
 class Uploads(Receiving):
@@ -48,25 +45,18 @@ class Uploads(Receiving):
         return self.one(uploads.start_upload(self.user, project, Upload.Kind.LISTINGS, self.files()), 201)
 
 
-class ListingUploads(Receiving):
+class SetUploads(Receiving):
+    kind = ""
+
     @takes_files
     def post(self, request: Request, set_id: int) -> Response:
-        """Upload further listings for the set, with their outputs and pictures. Then confirm the upload."""
-        return self.start_for_set(set_id, Upload.Kind.LISTINGS)
+        """Upload further listings, systems' outputs or pictures for the set. Then confirm the upload.
 
-
-class OutputUploads(Receiving):
-    @takes_files
-    def post(self, request: Request, set_id: int) -> Response:
-        """Upload systems' outputs for the set. Then confirm the upload."""
-        return self.start_for_set(set_id, Upload.Kind.OUTPUTS)
-
-
-class PictureUploads(Receiving):
-    @takes_files
-    def post(self, request: Request, set_id: int) -> Response:
-        """Upload pictures or zips of them for the set. Then confirm the upload."""
-        return self.start_for_set(set_id, Upload.Kind.PICTURES)
+        Listings may come with their outputs and pictures, and pictures in zips.
+        """
+        listing_set = access_set(self.user, set_id, admin=True)
+        upload = uploads.start_upload(self.user, listing_set.project, self.kind, self.files(), listing_set)
+        return self.one(upload, 201)
 
 
 class UploadFiles(Receiving):
@@ -81,17 +71,13 @@ class UploadFiles(Receiving):
         return self.one(upload, 201)
 
 
-class OneUploadFile(Endpoint):
-    serializer_class = UploadSerializer
-
+class OneUploadFile(UploadEndpoint):
     def delete(self, request: Request, upload_id: int, file_id: int) -> Response:
         uploads.remove_file(access_upload(self.user, upload_id), file_id)
         return Response(status=204)
 
 
-class OneUpload(Endpoint):
-    serializer_class = UploadSerializer
-
+class OneUpload(UploadEndpoint):
     def get(self, request: Request, upload_id: int) -> Response:
         return self.one(access_upload(self.user, upload_id))
 
@@ -129,9 +115,7 @@ class UploadPreview(Endpoint):
         return self.one(preview_upload(upload))
 
 
-class ConfirmUpload(Endpoint):
-    serializer_class = UploadSerializer
-
+class ConfirmUpload(UploadEndpoint):
     @extend_schema(request=None, responses={202: UploadSerializer})
     def post(self, request: Request, upload_id: int) -> Response:
         """Start the import, or try a failed one again. Its `job` shows the progress."""
@@ -144,9 +128,7 @@ class ConfirmUpload(Endpoint):
         return self.one(upload, 202)
 
 
-class FetchPictures(Endpoint):
-    serializer_class = UploadSerializer
-
+class FetchPictures(UploadEndpoint):
     @extend_schema(request=None, responses={202: UploadSerializer})
     def post(self, request: Request, set_id: int) -> Response:
         """Fetch the pictures of the listings that have only an address."""
@@ -167,9 +149,9 @@ class ExportSet(Endpoint):
 urlpatterns = [
     *corrections.urlpatterns,
     path("projects/<id:project_id>/uploads/", Uploads.as_view(), name="uploads"),
-    path("sets/<id:set_id>/listing-uploads/", ListingUploads.as_view(), name="add_listings"),
-    path("sets/<id:set_id>/output-uploads/", OutputUploads.as_view(), name="upload_outputs"),
-    path("sets/<id:set_id>/picture-uploads/", PictureUploads.as_view(), name="upload_pictures"),
+    path("sets/<id:set_id>/listing-uploads/", SetUploads.as_view(kind="listings"), name="add_listings"),
+    path("sets/<id:set_id>/output-uploads/", SetUploads.as_view(kind="outputs"), name="upload_outputs"),
+    path("sets/<id:set_id>/picture-uploads/", SetUploads.as_view(kind="pictures"), name="upload_pictures"),
     path("sets/<id:set_id>/fetch-pictures/", FetchPictures.as_view(), name="fetch_pictures"),
     path("sets/<id:set_id>/export/", ExportSet.as_view(), name="export_set"),
     path("uploads/<id:upload_id>/", OneUpload.as_view(), name="upload"),

@@ -8,10 +8,9 @@ class ExchangeConfig(AppConfig):
     name = "exchange"
 
     def ready(self) -> None:
-        undo = "exchange.import_jobs.undo"
-        register_job("import_listings", "exchange.import_jobs.import_listings", cleanup=undo, bulk=True)
-        register_job("import_outputs", "exchange.import_jobs.import_outputs", cleanup=undo, bulk=True)
-        register_job("import_pictures", "exchange.import_jobs.import_pictures", cleanup=undo, bulk=True)
+        imports = ["import_listings", "import_outputs", "import_pictures"]
+        for kind in imports:
+            register_job(kind, f"exchange.import_jobs.{kind}", cleanup="exchange.import_jobs.undo", bulk=True)
         register_job(
             "import_judgments",
             "exchange.judgments.import_job.import_judgments",
@@ -27,8 +26,7 @@ class ExchangeConfig(AppConfig):
         register_job("purge_import", "exchange.judgments.replacement.purge_import", in_turn=True)
         register_chore("exchange.uploads.expire_uploads")
 
-        imports = ["import_listings", "import_outputs", "import_pictures", "import_judgments"]
-        register_inputs("exchange.job_inputs.import_inputs", *imports)
-        register_inputs("exchange.job_inputs.roles_inputs", "change_roles")
-        register_footprint("exchange.footprints.import_footprint", *imports)
+        register_inputs("exchange.access.import_inputs", *imports, "import_judgments")
+        register_inputs("exchange.access.roles_inputs", "change_roles")
+        register_footprint("exchange.footprints.import_footprint", *imports, "import_judgments")
         register_footprint("exchange.footprints.roles_footprint", "change_roles")

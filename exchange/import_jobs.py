@@ -11,8 +11,8 @@ from django.db import connection
 from django.urls import reverse
 
 from core.batches import batched
-from core.errors import Refusal
 from core.http import Fetcher
+from exchange.access import existing_upload
 from exchange.additions import Addition
 from exchange.choices import choices_of
 from exchange.corrections.roles import require_idle
@@ -139,9 +139,7 @@ def undo(job: Job) -> None:
 
 
 def _begin(attempt: Attempt, upload_id: int) -> Upload:
-    upload = Upload.objects.filter(pk=upload_id).first()
-    if upload is None:
-        raise Refusal("The files of this import were discarded or have expired. Upload them again.")
+    upload = existing_upload(pk=upload_id)
     undo(attempt.job)
     return upload
 

@@ -7,7 +7,7 @@ import tempfile
 import zipfile
 from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import IO
 
@@ -18,15 +18,16 @@ from accounts.audit import record
 from accounts.models import User
 from core.errors import Refusal
 from core.tables.spreadsheet import CSV_TYPE, XLSX_TYPE, csv_chunks, write_xlsx
-from exchange.formats.listings.own_export import MISSING, RunName, exported_tag
+from exchange.formats.listings import ColumnRole
+from exchange.formats.listings.own_export import RunName, exported_tag
 from exchange.formats.listings.set_zip import MANIFEST, one_line
+from exchange.set_columns import GAPS, SetColumn, columns_of, rows_of
 from listings.models import ListingSet
-from listings.sets import CHUNK
 from translation.access import runs_of
-from translation.runs import outputs_by_listing
 
 FORMATS = ["csv", "xlsx", "txt", "zip"]
 
+_FILE_NAMES = {"output": "outputs/{}.txt", "field": "fields/{}.field.txt", GAPS: "missing/{}.missing.txt"}
 _UNSAFE_IN_NAMES = re.compile(r'[\x00-\x1f/\\:*?"<>|]|^\.')
 
 
@@ -72,50 +73,25 @@ def _has_texts(listing_set: ListingSet) -> bool:
 
 
 def _table(listing_set: ListingSet) -> tuple[list[_Column], Iterator[list[str]]]:
-    listings, runs = listing_set.listings, list(runs_of(listing_set))
-    # At least one column, which states the target language.
-    references = max(map(len, listings.values_list("references", flat=True).iterator()), default=0) or 1
+    stored = columns_of(listing_set, fewest_references=1)  # its header states the target language
+    is_numbered = sum(each.role == ColumnRole.REFERENCE for each in stored) > 1
+    runs = listing_set.runs.select_related("system")
     names = {run.pk: RunName(run.system.name, run.number).exported for run in runs}
-    partial = [run for run in runs if run.output_count < listing_set.listing_count]
-    extras = {
-        attribute: column
-        for attribute, column in [
-            ("picture_name", _Column("picture", "pictures.txt")),
-            ("document", _Column("document", "documents.txt")),
-        ]
-        if listings.exclude(**{attribute: ""}).exists()
-    }
-    source, target = listing_set.source_language, listing_set.target_language
-    numbers = [f" {n}" if references > 1 else "" for n in range(1, references + 1)]
-    columns = [
-        _Column("id", "ids.txt"),
-        _in_language("source", source),
-        *(_in_language(f"reference{number}", target) for number in numbers),
-        *(_Column(f"output: {name}", f"outputs/{_safe(name)}.txt") for name in names.values()),
-        *extras.values(),
-        *(_Column(f"field: {name}", f"fields/{_safe(name)}.field.txt") for name in listing_set.field_names),
-        *(
-            _Column(f"missing: {names[run.pk]}", f"missing/{_safe(names[run.pk])}.missing.txt")
-            for run in partial
-        ),
-    ]
+    partial = {run.pk for run in runs if run.output_count < listing_set.listing_count}
+    outputs = [each for each in stored if each.role == ColumnRole.OUTPUT]
+    stored += [replace(each, role=GAPS) for each in outputs if each.place in partial]
 
-    def rows() -> Iterator[list[str]]:
-        for start in range(0, listing_set.listing_count, CHUNK):
-            chunk = list(listings.filter(position__range=(start, start + CHUNK - 1)))
-            outputs = outputs_by_listing(runs, chunk)
-            for listing in chunk:
-                yield [
-                    listing.key,
-                    listing.source,
-                    *(listing.references + [""] * references)[:references],
-                    *(outputs[listing.pk].get(run.pk, "") for run in runs),
-                    *(getattr(listing, attribute) for attribute in extras),
-                    *(str(listing.fields.get(name, "")) for name in listing_set.field_names),
-                    *("" if run.pk in outputs[listing.pk] else MISSING for run in partial),
-                ]
+    def exported(column: SetColumn) -> _Column:
+        if column.role == ColumnRole.SOURCE:
+            return _in_language("source", listing_set.source_language)
+        if column.role == ColumnRole.REFERENCE:
+            return _in_language(column.name if is_numbered else "reference", listing_set.target_language)
+        if column.role in _FILE_NAMES:
+            name = column.name if column.role == ColumnRole.FIELD else names[column.place]
+            return _Column(f"{column.role}: {name}", _FILE_NAMES[column.role].format(_safe(name)))
+        return _Column(column.name, f"{column.name}s.txt")
 
-    return columns, rows()
+    return list(map(exported, stored)), (list(cells.values()) for _, cells in rows_of(listing_set, stored))
 
 
 def _in_language(name: str, language: str) -> _Column:

@@ -119,12 +119,10 @@ def remove_files(files: QuerySet[UploadFile]) -> None:
 
 
 def require_waiting(upload: Upload) -> None:
-    if upload.state != "waiting":
-        raise Refusal(
-            "These files are being imported."
-            if upload.state == "importing"
-            else "These files have been imported."
-        )
+    if upload.state == "importing":
+        raise Refusal("These files are being imported.")
+    if upload.state == "imported":
+        raise Refusal("These files have been imported.")
 
 
 @transaction.atomic

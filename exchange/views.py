@@ -27,7 +27,7 @@ _NOTES_SHOWN = 3
 
 def upload(request: HttpRequest, project_id: int) -> HttpResponse:
     project = access_project(request.user, project_id, admin=True)
-    return _drop_page(request, "exchange/upload.html", project, Upload.Kind.LISTINGS, None)
+    return _drop_page(request, "exchange/upload.html", Upload.Kind.LISTINGS, project)
 
 
 def add_listings(request: HttpRequest, set_id: int) -> HttpResponse:
@@ -36,32 +36,25 @@ def add_listings(request: HttpRequest, set_id: int) -> HttpResponse:
     if listing_set.additions:
         after = listing_set.additions[-1]["after"]
         context |= {"after": after, "added": listing_set.listing_count - after}
-    template = "exchange/add_listings.html"
-    return _drop_page(request, template, listing_set.project, Upload.Kind.LISTINGS, listing_set, **context)
+    return _drop_page(request, "exchange/add_listings.html", Upload.Kind.LISTINGS, listing_set, **context)
 
 
 def upload_outputs(request: HttpRequest, set_id: int) -> HttpResponse:
     listing_set = access_set(request.user, set_id, admin=True)
-    template = "exchange/upload_outputs.html"
-    return _drop_page(request, template, listing_set.project, Upload.Kind.OUTPUTS, listing_set)
+    return _drop_page(request, "exchange/upload_outputs.html", Upload.Kind.OUTPUTS, listing_set)
 
 
 def pictures(request: HttpRequest, set_id: int) -> HttpResponse:
     listing_set = access_set(request.user, set_id, admin=True)
     without = listing_set.listings.filter(picture=None)
     context = {"page": page_of(request, without), "addresses": uploads.count_addresses(listing_set)}
-    template = "exchange/pictures.html"
-    return _drop_page(request, template, listing_set.project, Upload.Kind.PICTURES, listing_set, **context)
+    return _drop_page(request, "exchange/pictures.html", Upload.Kind.PICTURES, listing_set, **context)
 
 
 def _drop_page(
-    request: HttpRequest,
-    template: str,
-    project: Project,
-    kind: str,
-    listing_set: ListingSet | None,
-    **context: object,
+    request: HttpRequest, template: str, kind: str, target: Project | ListingSet, **context: object
 ) -> HttpResponse:
+    project, listing_set = (target.project, target) if isinstance(target, ListingSet) else (target, None)
     if request.method == "POST":
         try:
             made = uploads.start_upload(signed_in(request), project, kind, posted_files(request), listing_set)

@@ -128,7 +128,7 @@ def _store(arguments: argparse.Namespace, files: list[InputFile], choices: Choic
         while job.is_live:
             run_job(job.pk)  # it returns at once if a runner of the site was quicker
             job.refresh_from_db()
-            time.sleep(0.5 * job.is_live)
+            time.sleep(0.5 if job.is_live else 0)
     except KeyboardInterrupt:
         jobs.cancel(job)
         raise

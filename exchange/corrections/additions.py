@@ -11,7 +11,7 @@ from campaigns.design.sample import release_samples
 from campaigns.models import Example
 from core.errors import Refusal
 from core.wording import counted
-from exchange.corrections.details import forget_scores
+from exchange.corrections.details import forget_scores, update_unless_changed
 from exchange.corrections.roles import require_idle
 from listings.models import ListingSet
 from listings.sets import count_listings
@@ -33,13 +33,8 @@ def take_back(user: User, listing_set: ListingSet, after: int) -> int:
     used = {name for fields in kept_fields.iterator() for name in fields}
     with transaction.atomic():
         release_samples(listing_set, after)
-        unchanged = ListingSet.objects.filter(
-            pk=listing_set.pk, published=True, revision=listing_set.revision
-        )
-        if not unchanged.update(
-            additions=earlier, field_names=[name for name in listing_set.field_names if name in used]
-        ):
-            raise Refusal(f"{listing_set} was changed or deleted meanwhile. Look at it, and try again.")
+        fields = [name for name in listing_set.field_names if name in used]
+        update_unless_changed(listing_set, additions=earlier, field_names=fields)
         _require_unused(listing_set, after, datetime.fromisoformat(latest["added_at"]))
         require_idle(listing_set)
         _remove_outputs(user, listing_set, after)
@@ -48,7 +43,7 @@ def take_back(user: User, listing_set: ListingSet, after: int) -> int:
         hidden = ListingSet.objects.create(project=listing_set.project, name=listing_set.name)
         added.update(listing_set=hidden)
         counts = count_listings(hidden)
-        unchanged.update(**{name: F(name) - count for name, count in counts.items()})
+        update_unless_changed(listing_set, **{name: F(name) - count for name, count in counts.items()})
         resize_uploads(listing_set, after)
         forget_scores(listing_set)
         what = f"{counted(counts['listing_count'], 'listing')} last added to set {listing_set}"

@@ -6,17 +6,17 @@ from rest_framework.response import Response
 
 from accounts.endpoints import Endpoint
 from exchange.corrections.additions import take_back
-from exchange.corrections.columns import ShownColumn, shown_columns
 from exchange.corrections.details import edit_set
 from exchange.corrections.roles import change_roles
 from exchange.formats.listings import ColumnRole
+from exchange.set_columns import SetColumn, shown_columns
 from listings.access import access_set
 from listings.api import SetSerializer
 from listings.sets import delete_set
 from web.serializers import ByNameField, serializer_for
 from worker.api import JobSerializer
 
-SetColumnSerializer = serializer_for(ShownColumn, "SetColumn", without=["name"])
+SetColumnSerializer = serializer_for(SetColumn, without=["name", "place", "new_role", "new_name"])
 
 
 class NewRolesSerializer(serializers.Serializer):

@@ -1,101 +1,17 @@
-"""A stored set seen as the table that it came from, and what giving its columns other roles would mean."""
+"""What giving a set's columns other roles would mean, and whether the set can take them."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
 
 from core.errors import Refusal
 from exchange.formats import limits
 from exchange.formats.listings import ColumnRole
 from exchange.formats.listings.reader import ROLE_LABELS, check_system_names
-from listings.models import Listing, ListingSet
-from listings.sets import CHUNK, require_unused
+from exchange.set_columns import SetColumn, columns_of, rows_of
+from listings.models import ListingSet
+from listings.sets import require_unused
 from translation.access import runs_of
-from translation.runs import outputs_by_listing, require_room
-
-_ATTRIBUTES = {
-    ColumnRole.ID: "key",
-    ColumnRole.SOURCE: "source",
-    ColumnRole.PICTURE: "picture_name",
-    ColumnRole.DOCUMENT: "document",
-}
-
-Cells = dict[str, str]  # of one listing, by the column's key
-
-
-@dataclass(frozen=True)
-class SetColumn:
-    key: str
-    role: str
-    name: str  # what it is called as a system or a field
-    place: int = 0  # the run's id, or which of a listing's references
-    new_role: str = ""  # empty if it keeps its role
-    new_name: str = ""
-
-    @property
-    def final_role(self) -> ColumnRole:
-        return ColumnRole(self.new_role or self.role)
-
-    @property
-    def final_name(self) -> str:
-        return self.new_name or self.name
-
-    def cell(self, listing: Listing, outputs: Mapping[int, str]) -> str:
-        if self.role == ColumnRole.OUTPUT:
-            return outputs.get(self.place, "")
-        if self.role == ColumnRole.REFERENCE:
-            return listing.references[self.place] if self.place < len(listing.references) else ""
-        if self.role == ColumnRole.FIELD:
-            return str(listing.fields.get(self.name, ""))
-        return getattr(listing, _ATTRIBUTES[ColumnRole(self.role)])
-
-
-def columns_of(listing_set: ListingSet) -> list[SetColumn]:
-    listings = listing_set.listings
-    references = max(map(len, listings.values_list("references", flat=True).iterator()), default=0)
-    return [
-        SetColumn("id", ColumnRole.ID, "id"),
-        SetColumn("title", ColumnRole.SOURCE, "title"),
-        *(
-            SetColumn(f"reference {n + 1}", ColumnRole.REFERENCE, f"reference {n + 1}", n)
-            for n in range(references)
-        ),
-        *(SetColumn(f"output: {run}", ColumnRole.OUTPUT, run.name, run.pk) for run in runs_of(listing_set)),
-        *(
-            SetColumn(role.value, role, role.value)
-            for role in (ColumnRole.PICTURE, ColumnRole.DOCUMENT)
-            if listings.exclude(**{_ATTRIBUTES[role]: ""}).exists()
-        ),
-        *(SetColumn(f"field: {name}", ColumnRole.FIELD, name) for name in listing_set.field_names),
-    ]
-
-
-def chunk_at(listing_set: ListingSet, columns: Sequence[SetColumn], start: int) -> dict[Listing, Cells]:
-    listings = list(listing_set.listings.filter(position__range=(start, start + CHUNK - 1)))
-    runs = listing_set.runs.filter(pk__in=[each.place for each in columns if each.role == ColumnRole.OUTPUT])
-    outputs = outputs_by_listing(list(runs), listings)
-    return {
-        each: {column.key: column.cell(each, outputs[each.pk]) for column in columns} for each in listings
-    }
-
-
-@dataclass(frozen=True)
-class ShownColumn:
-    key: str
-    role: str
-    name: str
-    examples: list[str]
-
-
-def shown_columns(listing_set: ListingSet) -> list[ShownColumn]:
-    columns = columns_of(listing_set)
-    rows = chunk_at(listing_set, columns, 0).values()
-    return [
-        ShownColumn(
-            each.key, each.role, each.name, [row[each.key][:120] for row in rows if row[each.key]][:2]
-        )
-        for each in columns
-    ]
+from translation.runs import require_room
 
 
 def plan_roles(
@@ -111,12 +27,9 @@ def plan_roles(
     # A column that is made the title takes that role from the one that had it, which is kept as a field.
     taken = {role for role in changed.values() if ColumnRole(role).is_single}
     changed = {each.key: ColumnRole.FIELD.value for each in columns if each.role in taken} | changed
-    columns = [
-        replace(each, new_role=changed[each.key], new_name=" ".join(names.get(each.key, "").split()))
-        if each.key in changed
-        else each
-        for each in columns
-    ]
+    for each in columns:
+        if each.key in changed:
+            each.new_role, each.new_name = changed[each.key], " ".join(names.get(each.key, "").split())
     _check_roles(listing_set, columns)
     _check_runs(listing_set, columns)
     _check_references(listing_set, columns)
@@ -175,9 +88,9 @@ def _check_cells(listing_set: ListingSet, columns: list[SetColumn]) -> None:
     """Every listing needs a title, and an id of its own."""
     needed = [each for each in columns if each.new_role in (ColumnRole.SOURCE, ColumnRole.ID)]
     ids: dict[str, str] = {}
-    for listing, cells in _rows(listing_set, needed) if needed else ():
+    for listing, cells in rows_of(listing_set, needed) if needed else ():
         for column in needed:
-            cell, label = cells[column.key], ROLE_LABELS[column.final_role]
+            cell, label = cells[column], ROLE_LABELS[column.final_role]
             if not cell.strip():
                 raise Refusal(f"“{column.key}” cannot be the {label}: it is empty for listing {listing}.")
             if column.new_role != ColumnRole.ID:
@@ -188,8 +101,3 @@ def _check_cells(listing_set: ListingSet, columns: list[SetColumn]) -> None:
                 raise Refusal(
                     f"“{column.key}” cannot be the id: listings {first} and {listing} have “{cell}”."
                 )
-
-
-def _rows(listing_set: ListingSet, columns: list[SetColumn]) -> Iterator[tuple[Listing, Cells]]:
-    for start in range(0, listing_set.listing_count, CHUNK):
-        yield from chunk_at(listing_set, columns, start).items()

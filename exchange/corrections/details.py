@@ -47,3 +47,10 @@ def forget_scores(listing_set: ListingSet) -> None:
     RunScores.objects.filter(run__listing_set=listing_set, uploaded=False).only("id").delete()
     ListingSet.objects.filter(pk=listing_set.pk).update(revision=F("revision") + 1)
     forget(listing_set)
+
+
+def update_unless_changed(listing_set: ListingSet, **values: object) -> None:
+    """Refuse if the set is no longer as it was read. The update locks it for the rest of the transaction."""
+    unchanged = ListingSet.objects.filter(pk=listing_set.pk, published=True, revision=listing_set.revision)
+    if not unchanged.update(**values):
+        raise Refusal(f"{listing_set} was changed or deleted meanwhile. Look at it, and try again.")

@@ -18,11 +18,13 @@ from accounts.audit import record
 from accounts.models import User
 from core.errors import Refusal
 from core.wording import listed
-from exchange.corrections.columns import Cells, SetColumn, chunk_at, leaving_runs, plan_roles
+from exchange.access import existing_set
+from exchange.corrections.columns import leaving_runs, plan_roles
 from exchange.corrections.details import forget_scores
 from exchange.formats import limits
 from exchange.formats.listings import ColumnRole
 from exchange.formats.listings.reader import ROLE_LABELS
+from exchange.set_columns import Cells, SetColumn, chunk_at
 from listings.models import Listing, ListingSet
 from listings.sets import CHUNK, count_listings, lock_unfrozen, publish_set
 from training.models import SetUse, Trial
@@ -95,25 +97,22 @@ def finish_or_undo(job: Job) -> None:
 
 def _prepare(attempt: Attempt, set_id: int, roles: dict[str, str], names: dict[str, str]) -> None:
     hidden.discard(attempt.job)
-    listing_set = ListingSet.objects.filter(pk=set_id, published=True).first()
-    if listing_set is None:
-        raise Refusal("The set has been deleted.")
+    listing_set = existing_set(set_id)
     columns = plan_roles(listing_set, roles, names)
     runs = {
-        each.key: hidden.start_run(attempt, listing_set, each.final_name, f"the column “{each.key}”")
+        each: hidden.start_run(attempt, listing_set, each.final_name, f"the column “{each.key}”")
         for each in columns
         if each.new_role == ColumnRole.OUTPUT
     }
     for start in range(0, listing_set.listing_count if runs else 0, CHUNK):
         attempt.progress(start, listing_set.listing_count, "Storing the outputs")
         chunk = chunk_at(listing_set, columns, start)
-        for key, run in runs.items():
+        for column, run in runs.items():
             with taking_turns(), attempt.writing():
-                add_outputs(run, {listing.pk: cells[key] for listing, cells in chunk.items()})
+                add_outputs(run, {listing.pk: cells[column] for listing, cells in chunk.items()})
     with attempt.writing():
         lock_unfrozen(listing_set)
-        if not ListingSet.objects.filter(pk=set_id, published=True).exists():
-            raise Refusal("The set has been deleted.")
+        existing_set(set_id)
         require_idle(listing_set, attempt.job)
         leaving = leaving_runs(columns)
         if len(runs_leaving := list(listing_set.runs.filter(pk__in=leaving, published=True))) < len(leaving):
@@ -138,10 +137,8 @@ def _advance(job: Job) -> float | None:
     columns, total = [SetColumn(**each) for each in saved["columns"]], listing_set.listing_count
     rewritten, unprefixed, prefix = saved["rewritten"], saved["unprefixed"], saved["prefix"]
     # Reading comes before the transaction, to keep that short.
-    listings = [
-        _recast(listing, cells, columns, prefix)
-        for listing, cells in chunk_at(listing_set, columns, rewritten).items()
-    ]
+    rows = chunk_at(listing_set, columns, rewritten)
+    listings = [_recast(listing, cells, prefix) for listing, cells in rows.items()]
     has_prefixes = bool(prefix) and unprefixed < total
     counts = {} if listings or has_prefixes else count_listings(listing_set)
     with taking_turns(), transaction.atomic():
@@ -163,20 +160,18 @@ def _advance(job: Job) -> float | None:
     return rewritten / total
 
 
-def _recast(listing: Listing, cells: Cells, columns: list[SetColumn], prefix: str) -> Listing:
+def _recast(listing: Listing, cells: Cells, prefix: str) -> Listing:
+    filled = [(column, text) for column, text in cells.items() if text]
+
     def texts(role: ColumnRole) -> list[str]:
-        return [cells[each.key] for each in columns if each.final_role == role and cells[each.key]]
+        return [text for column, text in filled if column.final_role == role]
 
     listing.key = prefix + "".join(texts(ColumnRole.ID) or [str(listing.position + 1)])
     listing.source = "".join(texts(ColumnRole.SOURCE))
     listing.picture_name = "".join(texts(ColumnRole.PICTURE))
     listing.references = texts(ColumnRole.REFERENCE)
     listing.document = "".join(texts(ColumnRole.DOCUMENT))[: limits.ID_CHARACTERS]
-    listing.fields = {
-        each.final_name: cells[each.key]
-        for each in columns
-        if each.final_role == ColumnRole.FIELD and cells[each.key]
-    }
+    listing.fields = {each.final_name: text for each, text in filled if each.final_role == ColumnRole.FIELD}
     return listing
 
 

@@ -8,12 +8,12 @@ from accounts.access import signed_in
 from core.errors import Refusal
 from core.wording import counted
 from exchange.corrections.additions import take_back
-from exchange.corrections.columns import shown_columns
 from exchange.corrections.details import edit_set
 from exchange.corrections.roles import change_roles
 from exchange.formats.listings import ColumnRole
 from exchange.formats.listings.reader import ROLE_LABELS
 from exchange.forms import LANGUAGES
+from exchange.set_columns import shown_columns
 from listings.access import access_set
 from web.pages import cleaned
 

@@ -6,7 +6,8 @@ import sacrebleu
 from campaigns.design.drafts import create_campaign
 from campaigns.lifecycle import open_campaign
 from core.errors import Refusal
-from exchange.corrections import columns, roles
+from exchange import set_columns
+from exchange.corrections import roles
 from listings.models import ListingSet, Picture
 from scoring import table_job
 from scoring.models import Setup
@@ -28,7 +29,7 @@ VENDOR = [f"ein roter Stuhl Modell {n} von Holz" for n in range(5)]
 
 @pytest.fixture
 def stored(project, monkeypatch):
-    for module in (columns, roles):
+    for module in (set_columns, roles):
         monkeypatch.setattr(module, "CHUNK", 2)
     fields = [{"Vendor": text, "SKU": f"L{4 - n}", "Brand": "Acme"} for n, text in enumerate(VENDOR)]
     made = make.listing_set(project, TITLES, references=HUMAN, fields=fields)
