@@ -16,13 +16,13 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from core.errors import Refusal
 from core.wording import counted
-from evalsite.commands._score_files import OutputFile, read_inputs
+from evalsite.commands._score_files import Inputs, OutputFile, read_inputs
 from exchange.formats.lines import read_lines
-from translation.metrics import DEFAULT, METRICS, Metric, Settings, load
+from translation.metrics import DEFAULT, METRICS, Metric, Scores, Settings, load
 from translation.metrics.base import given
 from translation.metrics.invented import InventedWord, invented_words, vocabulary
-from translation.metrics.report import Report, SystemScore, as_json, as_text
-from translation.metrics.significance import CONFIDENCE, SEED, TRIALS, compare, summarise
+from translation.metrics.report import MetricResult, Report, as_json, as_text
+from translation.metrics.significance import CONFIDENCE, SEED, TRIALS, compare, summaries
 from translation.metrics.text.tokenisers import CHINESE, JAPANESE
 
 DEFAULT_LANGUAGE = "de"
@@ -107,25 +107,16 @@ def _report(arguments: argparse.Namespace) -> Report:
         raise Refusal(f"--metrics is empty. Choose from {', '.join(METRICS)}.")
     metrics = {metric.name: metric for metric in (load(name, settings) for name in names)}
     inputs = read_inputs(arguments)
-    references, systems = inputs.references, inputs.systems
     for metric in metrics.values():
-        metric.signature(references)  # finds a missing stemmer or WordNet before any long work
+        metric.signature(inputs.references)  # finds a missing stemmer or WordNet before any long work
 
-    results = {
-        system: {name: _result(metric, runs, references, arguments) for name, metric in metrics.items()}
-        for system, runs in systems.items()
-    }
-    comparisons = {}
-    for name, metric in metrics.items() if arguments.significance else ():
-        statistics = {system: [run.statistics for run in results[system][name].runs] for system in systems}
-        comparisons[name] = compare(metric, statistics, trials=arguments.trials, seed=arguments.seed)
-    notes = [*inputs.notes, *_notes_on_texts(references, systems, settings), *inputs.unconfirmed]
-    for name, metric in metrics.items():
-        notes += metric.notes_on([run.statistics for each in results.values() for run in each[name].runs])
+    results = [_result(metric, inputs, arguments) for metric in metrics.values()]
+    notes = [*inputs.notes, *_notes_on_texts(inputs, settings), *inputs.unconfirmed]
+    notes += [note for result in results for note in result.notes]
     notes += [note for metric in metrics.values() for note in metric.notes()]
     if not arguments.language and any(metric.depends_on_language for metric in metrics.values()):
         notes.append(f"The target language is taken to be {DEFAULT_LANGUAGE}. Name another with --language.")
-    return Report(metrics, results, comparisons, _invented(arguments, references, systems, settings), notes)
+    return Report(list(inputs.systems), results, _invented(arguments, inputs, settings), notes)
 
 
 def _between(low: int, high: int) -> Callable[[str], int]:
@@ -154,53 +145,49 @@ def _settings(arguments: argparse.Namespace) -> Settings:
     )
 
 
-def _result(
-    metric: Metric, runs: list[OutputFile], references: list[tuple[str, ...]], arguments: argparse.Namespace
-) -> SystemScore:
-    scores = []
-    for run in runs:
+def _result(metric: Metric, inputs: Inputs, arguments: argparse.Namespace) -> MetricResult:
+    def scores_of(run: OutputFile) -> Scores:
         try:
-            scores.append(metric.score(run.outputs, references))
+            return metric.score(run.outputs, inputs.references)
         except Refusal as refusal:
             raise Refusal(f"Cannot score {run.path}. {refusal}") from None
-    statistics = [run.statistics for run in scores]
-    return SystemScore(
-        scores, summarise(metric, statistics, seed=arguments.seed) if arguments.significance else None
-    )
+
+    scores = {system: list(map(scores_of, runs)) for system, runs in inputs.systems.items()}
+    statistics = {system: [run.statistics for run in runs] for system, runs in scores.items()}
+    tested = statistics if arguments.significance else {}
+    intervals = summaries(metric, tested, seed=arguments.seed)
+    tests = compare(metric, tested, trials=arguments.trials, seed=arguments.seed)
+    notes = metric.notes_on([run for runs in statistics.values() for run in runs])
+    return MetricResult(metric, scores, intervals, tests, notes)
 
 
 def _invented(
-    arguments: argparse.Namespace,
-    references: list[tuple[str, ...]],
-    systems: dict[str, list[OutputFile]],
-    settings: Settings,
+    arguments: argparse.Namespace, inputs: Inputs, settings: Settings
 ) -> dict[str, list[InventedWord]]:
     if not arguments.invented_words:
         return {}
-    known = vocabulary([text for texts in references for text in texts], settings)
+    known = vocabulary([text for texts in inputs.references for text in texts], settings)
     for path in arguments.invented_words:
         known |= vocabulary(read_lines(path, arguments.encoding), settings)
     return {
         name: invented_words(
             [" ".join(texts) for texts in zip(*(run.outputs for run in runs), strict=True)], known, settings
         )
-        for name, runs in systems.items()
+        for name, runs in inputs.systems.items()
     }
 
 
-def _notes_on_texts(
-    references: list[tuple[str, ...]], systems: dict[str, list[OutputFile]], settings: Settings
-) -> Iterator[str]:
-    if missing := [number for number, texts in enumerate(references, 1) if not given(texts)]:
+def _notes_on_texts(inputs: Inputs, settings: Settings) -> Iterator[str]:
+    if missing := [number for number, texts in enumerate(inputs.references, 1) if not given(texts)]:
         listings = counted(len(missing), "listing")
         yield f"Left out for lack of a reference: {listings}, first on line {missing[0]}."
-    reference_text = "".join(text for texts in references for text in texts)
+    reference_text = "".join(text for texts in inputs.references for text in texts)
     sample = reference_text[:10_000]
     splits = settings.tokenized or settings.primary_language in CHINESE | JAPANESE
     if not splits and len(HAN_OR_KANA.findall(sample)) > len(sample) / 3:
         yield "The references look Chinese or Japanese. To split them into words, give --language zh or ja."
     decomposed = [] if unicodedata.is_normalized("NFC", reference_text) else ["the references"]
-    for run in (run for runs in systems.values() for run in runs):
+    for run in (run for runs in inputs.systems.values() for run in runs):
         if empty := [number for number, output in enumerate(run.outputs, 1) if not output.strip()]:
             outputs = counted(len(empty), "empty output")
             yield f"{run.path} has {outputs}, first on line {empty[0]}. Empty outputs are scored."

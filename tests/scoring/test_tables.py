@@ -173,7 +173,7 @@ def test_a_bleu_of_zero_for_want_of_four_words_says_so(project, runs):
     short = make.listing_set(project, ["Red scarf", "Table lamp"], references=["Roter Schal", "Tischlampe"])
     table = finished(metric_table, [make.run(short, "Good", ["Roter Schal", "Tischlampe"])])
     assert table.rows[0].cells[0].score == 0
-    assert "no output has four words" in table.notes[-1]
+    assert "no output has 4 words" in table.notes[-1]
     assert not finished(score_table, [runs], BLEU).notes
 
 

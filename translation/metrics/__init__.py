@@ -10,7 +10,7 @@ imports numba.
 from pkgutil import resolve_name
 
 from core.errors import Refusal
-from translation.metrics.base import Formula, Metric, Scores, signature_fields
+from translation.metrics.base import Formula, Metric, Scores
 from translation.metrics.settings import Settings
 from translation.metrics.uploaded import Uploaded
 
@@ -58,7 +58,8 @@ def load(name: str, settings: Settings | None = None) -> Metric:
 
 def formula(signature: str) -> Formula:
     """What turns the statistics stored under this signature into scores."""
-    name, fields = signature_fields(signature)
+    name, *parts = signature.split("|")
+    fields = dict(part.split(":", 1) for part in parts)
     if name == Uploaded.kind:
         return Uploaded.from_fields(fields)
     kind, option = _find(name)

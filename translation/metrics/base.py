@@ -105,9 +105,10 @@ class Averaged(Formula):
 
 
 class Metric(Formula):
-    """Subclass this, fill in `measure` and `compute`, and add a line to `METRICS`.
+    """Subclass this, fill in `measure_one` and `compute`, and add a line to `METRICS`.
 
-    The site imports every metric's module to list it, so import numba and other slow things in `measure`.
+    A metric that needs all the listings at once overrides `measure` instead of `measure_one`. The site
+    imports every metric's module to list it, so import numba and other slow things in that method.
     """
 
     kind: ClassVar[str]
@@ -138,9 +139,12 @@ class Metric(Formula):
         """The formula of a stored signature."""
         return cls(Settings(language=fields.get("lang", "")), option)
 
-    @abstractmethod
     def measure(self, listings: Sequence[Segment], progress: Progress) -> Iterator[Sequence[float]]:
         """Yield each listing's statistics. Call `progress` only during long work before the first."""
+        return map(self.measure_one, listings)
+
+    def measure_one(self, listing: Segment) -> Sequence[float]:
+        raise NotImplementedError
 
     def parameters(self) -> Mapping[str, object]:
         """The metric's own part of the signature. If `compute` depends on the language, give `lang`."""
@@ -242,12 +246,6 @@ def given(references: Sequence[str]) -> list[str]:
     if isinstance(references, str):
         raise TypeError("each listing takes a list of references, not one string")
     return [text for text in references if text and not text.isspace()]
-
-
-def signature_fields(signature: str) -> tuple[str, dict[str, str]]:
-    """The metric's name, and the rest of a signature."""
-    name, *fields = signature.split("|")
-    return name, dict(field.split(":", 1) for field in fields)
 
 
 def fingerprint(texts: Iterable[str]) -> str:

@@ -1,11 +1,10 @@
 """BLEU (Papineni et al. 2002), with mteval-v13a's smoothing as sacreBLEU applies it."""
 
-from collections.abc import Iterator, Mapping, Sequence, Sized
+from collections.abc import Mapping, Sequence, Sized
 from functools import cached_property
 
 import numpy as np
 
-from core.progress import Progress
 from translation.metrics.base import Array, Metric, Segment, ratio
 from translation.metrics.text.tokenisers import Tokeniser, numbered, word_tokeniser
 
@@ -15,7 +14,7 @@ ORDERS = 4
 class Bleu(Metric):
     kind = "bleu"
     label = "BLEU"
-    summary = "Precision of word n-grams up to four, with a penalty for short outputs. 0 to 100."
+    summary = f"Precision of word n-grams up to {ORDERS}, with a penalty for short outputs. 0 to 100."
     decimals = 1
     columns = (
         "output_length",
@@ -30,17 +29,16 @@ class Bleu(Metric):
     def parameters(self) -> Mapping[str, object]:
         return {"smooth": "exp", "eff": "sentences"}
 
-    def measure(self, listings: Sequence[Segment], progress: Progress) -> Iterator[Sequence[float]]:
+    def measure_one(self, listing: Segment) -> Sequence[float]:
         from translation.metrics.compiled.ngrams import clipped_matches
 
-        for listing in listings:
-            output, *references = numbered(self.words(listing))
-            yield (
-                len(output),
-                closest_length(output, references),
-                *clipped_matches(output, references, ORDERS),
-                *(max(0, len(output) - order) for order in range(ORDERS)),
-            )
+        output, *references = numbered(self.words(listing))
+        return (
+            len(output),
+            closest_length(output, references),
+            *clipped_matches(output, references, ORDERS),
+            *(max(0, len(output) - order) for order in range(ORDERS)),
+        )
 
     def compute(self, listings: Array, totals: Array) -> Array:
         return np.where(totals[-1] > 0, self.compute_sentences(totals), 0.0)
@@ -52,12 +50,12 @@ class Bleu(Metric):
             return []
         cause = "because no output has" if len(short) == len(runs) else "where a system has no output of"
         return [
-            f"BLEU is 0 {cause} four words or more: it needs sequences of four, even for a perfect "
-            "translation. For such short titles, go by chrF."
+            f"BLEU is 0 {cause} {ORDERS} words or more: it needs sequences of {ORDERS}, even for a "
+            "perfect translation. For such short titles, go by chrF."
         ]
 
     def compute_sentences(self, totals: Array) -> Array:
-        """A sentence of fewer than four words is judged on the orders that it has."""
+        """A sentence of fewer than ORDERS words is judged on the orders that it has."""
         length, reference_length = totals[:2]
         matches, ngrams = totals[2 : 2 + ORDERS], totals[2 + ORDERS :]
         smoothed = np.where(matches > 0, matches, 0.5 ** np.cumsum(matches == 0, axis=0))

@@ -1,11 +1,10 @@
 """The sentence BLEU of Echizen-ya et al. 2009, as we read their one sentence about it."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
-from core.progress import Progress
 from translation.metrics.base import Averaged, Metric, Segment
-from translation.metrics.bleu import closest_length
+from translation.metrics.bleu import ORDERS, closest_length
 from translation.metrics.text.tokenisers import numbered
 
 
@@ -13,21 +12,19 @@ class BleuMaxN(Averaged, Metric):
     kind = "bleu_maxn"
     label = "BLEU max-N"
     summary = "Sentence BLEU without smoothing, up to the longest n-gram that matches. 0 to 1."
-    options = {"cap4": "Use n-grams up to four at most."}
+    options = {"cap4": f"Use n-grams up to {ORDERS} at most."}
     max_words = 2000
 
     def parameters(self) -> Mapping[str, object]:
-        return {"orders": 4 if self.option else "all", "smooth": "none"}
+        return {"orders": ORDERS if self.option else "all", "smooth": "none"}
 
-    def measure(self, listings: Sequence[Segment], progress: Progress) -> Iterator[Sequence[float]]:
+    def measure_one(self, listing: Segment) -> Sequence[float]:
         from translation.metrics.compiled.ngrams import clipped_matches
 
-        for listing in listings:
-            output, *references = numbered(self.words(listing))
-            matches = clipped_matches(output, references, 4 if self.option else len(output))
-            logs = [math.log(count / (len(output) - order)) for order, count in enumerate(matches) if count]
-            if logs:
-                brevity = min(0.0, 1 - closest_length(output, references) / len(output))
-                yield (math.exp(brevity + sum(logs) / len(logs)),)
-            else:
-                yield (0.0,)
+        output, *references = numbered(self.words(listing))
+        matches = clipped_matches(output, references, ORDERS if self.option else len(output))
+        logs = [math.log(count / (len(output) - order)) for order, count in enumerate(matches) if count]
+        if not logs:
+            return (0.0,)
+        brevity = min(0.0, 1 - closest_length(output, references) / len(output))
+        return (math.exp(brevity + sum(logs) / len(logs)),)

@@ -1,29 +1,27 @@
 """chrF (Popović 2015), as sacreBLEU computes it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
 
-from core.progress import Progress
 from translation.metrics.base import Array, Metric, Segment, ratio
 from translation.metrics.text.tokenisers import Ids, Tokeniser, word_tokeniser
 
 ORDERS = 6
+SUMMARY = f"F-score of character n-grams up to {ORDERS}, with recall weighted {{beta}} times"
 
 
 class Chrf(Metric):
     kind = "chrf"
     label = "chrF"
-    summary = (
-        "F-score of character n-grams up to six, with recall weighted twice, as WMT reports it. 0 to 100."
-    )
+    beta = 2
+    summary = f"{SUMMARY.format(beta=beta)}, as WMT reports it. 0 to 100."
     decimals = 1
     options = {"space": "Count spaces as characters."}
     columns = tuple(
         f"{what}_{order + 1}" for order in range(ORDERS) for what in ("output", "reference", "matches")
     )
-    beta = 2
 
     @cached_property
     def tokeniser(self) -> Tokeniser:
@@ -32,16 +30,15 @@ class Chrf(Metric):
     def parameters(self) -> Mapping[str, object]:
         return {"beta": self.beta, "nc": ORDERS, "nw": 0, "space": "yes" if self.option else "no"}
 
-    def measure(self, listings: Sequence[Segment], progress: Progress) -> Iterator[Sequence[float]]:
+    def measure_one(self, listing: Segment) -> Sequence[float]:
         from translation.metrics.compiled.ngrams import clipped_matches
 
-        for listing in listings:
-            output = self._characters(listing.output)
-            rows = [
-                _statistics(len(output), len(reference), clipped_matches(output, [reference], ORDERS))
-                for reference in map(self._characters, listing.references)
-            ]
-            yield self.best(rows)
+        output = self._characters(listing.output)
+        rows = [
+            _statistics(len(output), len(reference), clipped_matches(output, [reference], ORDERS))
+            for reference in map(self._characters, listing.references)
+        ]
+        return self.best(rows)
 
     def _characters(self, text: str) -> Ids:
         if not self.option:
@@ -61,8 +58,8 @@ class Chrf(Metric):
 class Chrf3(Chrf):
     kind = "chrf3"
     label = "chrF3"
-    summary = "F-score of character n-grams up to six, with recall weighted three times. 0 to 100."
     beta = 3
+    summary = f"{SUMMARY.format(beta=beta)}. 0 to 100."
 
 
 def _statistics(output_length: int, reference_length: int, matches: list[int]) -> list[int]:

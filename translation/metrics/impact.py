@@ -1,9 +1,8 @@
 """IMPACT (Echizen-ya and Araki 2007), from the formulas in those authors' papers of 2010 and 2012."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-from core.progress import Progress
 from translation.metrics.base import Averaged, Metric, Segment
 from translation.metrics.rouge_l import f_score
 from translation.metrics.text.stemmers import stem_tokeniser
@@ -28,11 +27,10 @@ class Impact(Averaged, Metric):
     def parameters(self) -> Mapping[str, object]:
         return {"alpha": ALPHA, "beta": BETA}
 
-    def measure(self, listings: Sequence[Segment], progress: Progress) -> Iterator[Sequence[float]]:
-        for listing in listings:
-            output, *references = numbered(self.words(listing))
-            common = [(_weighted_length(output, reference), len(reference)) for reference in references]
-            yield (f_score([(length / len(output), length / m) for length, m in common if length]),)
+    def measure_one(self, listing: Segment) -> Sequence[float]:
+        output, *references = numbered(self.words(listing))
+        common = [(_weighted_length(output, reference), len(reference)) for reference in references]
+        return (f_score([(length / len(output), length / m) for length, m in common if length]),)
 
 
 def _weighted_length(output: Ids, reference: Ids) -> float:

@@ -2,14 +2,13 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, cached_property
 from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
-from core.progress import Progress
 from translation.metrics.base import Array, Segment, fingerprint, ratio
 from translation.metrics.matching import MatchingMetric
 from translation.metrics.text.function_words import FUNCTION_WORDS
@@ -82,17 +81,16 @@ class Meteor(MatchingMetric):
             )
         return notes + super().notes()
 
-    def measure(self, listings: Sequence[Segment], progress: Progress) -> Iterator[Sequence[float]]:
+    def measure_one(self, listing: Segment) -> Sequence[float]:
         from translation.metrics.compiled.meteor import statistics
 
-        for listing in listings:
-            output, *references = (b"".join(map(self._entry, words)) for words in self.words(listing))
-            rows = []
-            for reference in references:
-                modules = 1 if output == reference else len(self.modules)
-                texts = np.frombuffer(output, np.int64), np.frombuffer(reference, np.int64)
-                rows.append(statistics(*texts, modules).tolist())
-            yield self.best(rows)
+        output, *references = (b"".join(map(self._entry, words)) for words in self.words(listing))
+        rows = []
+        for reference in references:
+            modules = 1 if output == reference else len(self.modules)
+            texts = np.frombuffer(output, np.int64), np.frombuffer(reference, np.int64)
+            rows.append(statistics(*texts, modules).tolist())
+        return self.best(rows)
 
     @cached_property
     def _entry(self) -> Callable[[str], bytes]:

@@ -1,27 +1,29 @@
 """METEOR as first published (Banerjee and Lavie 2005)."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
-from core.progress import Progress
 from translation.metrics.base import Array, Segment, ratio
 from translation.metrics.crossings import extend
 from translation.metrics.matching import MatchingMetric, Pair, count_chunks, partners
+
+RECALL_WEIGHT, BETA, GAMMA = 9, 3.0, 0.5
 
 
 class Meteor2005(MatchingMetric):
     kind = "meteor2005"
     label = "METEOR 2005"
-    summary = "The first METEOR, on another scale than Meteor 1.5: recall counts nine times. 0 to 1."
+    summary = (
+        f"The first METEOR, on another scale than Meteor 1.5: recall counts {RECALL_WEIGHT} times. 0 to 1."
+    )
     decimals = 3
     columns = ("matches", "output_length", "reference_length", "chunks")
 
     def parameters(self) -> Mapping[str, object]:
-        return {**super().parameters(), "params": "0.9,3.0,0.5"}
+        return {**super().parameters(), "params": f"{RECALL_WEIGHT / (1 + RECALL_WEIGHT)},{BETA},{GAMMA}"}
 
-    def measure(self, listings: Sequence[Segment], progress: Progress) -> Iterator[Sequence[float]]:
-        for listing in listings:
-            output, *references = self.words(listing)
-            yield self.best([self._statistics(output, reference) for reference in references])
+    def measure_one(self, listing: Segment) -> Sequence[float]:
+        output, *references = self.words(listing)
+        return self.best([self._statistics(output, reference) for reference in references])
 
     def _statistics(self, output: list[str], reference: list[str]) -> tuple[int, ...]:
         pairs: list[Pair] = []
@@ -36,5 +38,5 @@ class Meteor2005(MatchingMetric):
 
     def compute(self, listings: Array, totals: Array) -> Array:
         matches, output_length, reference_length, chunks = totals
-        mean = ratio(10 * matches, output_length + 9 * reference_length)
-        return mean * (1 - 0.5 * ratio(chunks, matches) ** 3)
+        mean = ratio((1 + RECALL_WEIGHT) * matches, output_length + RECALL_WEIGHT * reference_length)
+        return mean * (1 - GAMMA * ratio(chunks, matches) ** BETA)

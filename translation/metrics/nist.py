@@ -16,7 +16,9 @@ Ngram = tuple[str, ...]
 class Nist(Metric):
     kind = "nist"
     label = "NIST"
-    summary = "Word n-grams up to five, each weighted by how rare it is in the set's references. 0 and up."
+    summary = (
+        f"Word n-grams up to {ORDERS}, each weighted by how rare it is in the set's references. 0 and up."
+    )
     weighs_by_set = True
     decimals = 2
     columns = (

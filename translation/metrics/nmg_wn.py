@@ -1,4 +1,4 @@
-"""NMG_WN = NMG_REF + NMG_COR - 0.05 WN (Echizen-ya et al. 2009).
+"""NMG_WN = NMG_REF + NMG_COR - WORD_COST * WN (Echizen-ya et al. 2009).
 
 NMG (Ehara 2007) is inferred: the logarithm of the mean, over the output's words, of the longest run of words
 that starts there and occurs within one sentence of the references (NMG_REF) or of a corpus (NMG_COR).

@@ -18,56 +18,56 @@ INVENTED_WORDS_SHOWN = 20
 
 
 @dataclass(frozen=True)
-class SystemScore:
-    """One system under one metric."""
+class MetricResult:
+    """All systems under one metric. Summaries and comparisons are empty unless they were asked for."""
 
-    runs: list[Scores]
-    summary: MultEvalRow | None
+    metric: Metric
+    runs: dict[str, list[Scores]]
+    summaries: dict[str, MultEvalRow]
+    comparisons: list[Comparison]
+    notes: list[str]
 
-    @property
-    def score(self) -> float:
-        return fmean(run.corpus for run in self.runs if run.corpus is not None)
+    def score(self, system: str) -> float:
+        return fmean(run.corpus for run in self.runs[system] if run.corpus is not None)
 
-    @property
-    def sentences(self) -> list[float | None]:
-        means = np.mean([run.sentences for run in self.runs], axis=0).tolist()
+    def sentences(self, system: str) -> list[float | None]:
+        means = np.mean([run.sentences for run in self.runs[system]], axis=0).tolist()
         return [None if math.isnan(mean) else mean for mean in means]
 
 
 @dataclass(frozen=True)
 class Report:
-    metrics: dict[str, Metric]
-    systems: dict[str, dict[str, SystemScore]]
-    comparisons: dict[str, list[Comparison]]
+    systems: list[str]
+    results: list[MetricResult]
     invented: dict[str, list[InventedWord]]
     notes: list[str]
 
 
 def as_json(report: Report, sentences: bool) -> dict[str, object]:
-    def entry(metric: Metric, result: SystemScore) -> dict[str, object]:
+    def entry(result: MetricResult, system: str) -> dict[str, object]:
+        runs = result.runs[system]
         fields = {
-            "score": result.score,
-            "signature": result.runs[0].signature,
-            "sentences": result.sentences if sentences else [],
-            "label": metric.label,
-            "higher_is_better": metric.higher_is_better,
-            "listings": result.runs[0].scored,
-            "runs": [run.corpus for run in result.runs],
+            "score": result.score(system),
+            "signature": runs[0].signature,
+            "sentences": result.sentences(system) if sentences else [],
+            "label": result.metric.label,
+            "higher_is_better": result.metric.higher_is_better,
+            "listings": runs[0].scored,
+            "runs": [run.corpus for run in runs],
         }
-        if summary := result.summary:
-            interval = {
-                key: value for key, value in asdict(summary.score).items() if key not in ("value", "listings")
-            }
+        if summary := result.summaries.get(system):
+            interval = asdict(summary.score)
+            del interval["value"], interval["listings"]
             fields |= {"interval": interval, "s_sel": summary.s_sel, "s_opt": summary.s_opt}
         return fields
 
+    results = {result.metric.name: result for result in report.results}
     return {
         "systems": {
-            system: {name: entry(report.metrics[name], result) for name, result in results.items()}
-            for system, results in report.systems.items()
+            system: {name: entry(results[name], system) for name in results} for system in report.systems
         },
         "comparisons": [
-            {"metric": name, **asdict(test)} for name, tests in report.comparisons.items() for test in tests
+            {"metric": name, **asdict(test)} for name in results for test in results[name].comparisons
         ],
         "invented_words": {
             system: [
@@ -81,24 +81,20 @@ def as_json(report: Report, sentences: bool) -> dict[str, object]:
 
 
 def as_text(report: Report, sentences: bool) -> Iterator[str]:
-    metrics = report.metrics
+    results, metrics = report.results, [result.metric for result in report.results]
     if sentences:
-        rows = [["Line", "System", *(metric.label for metric in metrics.values())]]
-        for system, results in report.systems.items():
-            for line, scores in enumerate(
-                zip(*(result.sentences for result in results.values()), strict=True), 1
-            ):
-                rows.append([str(line), system, *map(_figure, metrics.values(), scores)])
+        rows = [["Line", "System", *(metric.label for metric in metrics)]]
+        for system in report.systems:
+            columns = [result.sentences(system) for result in results]
+            for line, scores in enumerate(zip(*columns, strict=True), 1):
+                rows.append([str(line), system, *map(_figure, metrics, scores)])
         yield _table(rows)
 
-    headings = [m.label if m.higher_is_better else f"{m.label} (lower is better)" for m in metrics.values()]
-    cells = [
-        [system, *map(_cell, metrics.values(), results.values())]
-        for system, results in report.systems.items()
-    ]
+    headings = [m.label if m.higher_is_better else f"{m.label} (lower is better)" for m in metrics]
+    cells = [[system, *(_cell(result, system) for result in results)] for system in report.systems]
     yield _table([["System", *headings], *cells])
 
-    tests = [(metrics[name], test) for name, tests in report.comparisons.items() for test in tests]
+    tests = [(result.metric, test) for result in results for test in result.comparisons]
     if tests:
         rows = [[metric.label, t.a, t.b, _figure(metric, t.difference), f"{t.p:.3g}"] for metric, t in tests]
         yield _table([["Metric", "A", "B", "A - B", "p"], *rows])
@@ -111,12 +107,13 @@ def as_text(report: Report, sentences: bool) -> Iterator[str]:
         shown = ", ".join(f"{found.word} ({found.count})" for found in invented[:INVENTED_WORDS_SHOWN])
         more = "; --json lists all" if len(invented) > INVENTED_WORDS_SHOWN else ""
         yield f"{system} has {counted(len(invented), 'invented word')}{': ' if shown else ''}{shown}{more}."
-    yield "\n".join(result.runs[0].signature for result in next(iter(report.systems.values())).values())
+    yield "\n".join(result.runs[report.systems[0]][0].signature for result in results)
 
 
-def _cell(metric: Metric, result: SystemScore) -> str:
-    score = _figure(metric, result.score)
-    if result.summary and (estimate := result.summary.score).low is not None:
+def _cell(result: MetricResult, system: str) -> str:
+    metric, summary = result.metric, result.summaries.get(system)
+    score = _figure(metric, result.score(system))
+    if summary and (estimate := summary.score).low is not None:
         return f"{score} [{_figure(metric, estimate.low)}, {_figure(metric, estimate.high)}]"
     return score
 

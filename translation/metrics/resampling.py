@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from core.batches import batched
 from core.errors import Refusal
 from core.progress import Progress
 from translation.metrics.base import Array, Formula
@@ -48,19 +49,13 @@ def bootstrap(
     _, listings, width = stacks[0].shape
     generator, columns = np.random.default_rng(seed), [np.hstack(list(stack)) for stack in stacks]
     sums: list[list[Array]] = [[] for _ in stacks]
-    done = 0
-    for size in batches(samples, SAMPLES_PER_BATCH):
-        counts = np.empty((size, listings))
+    for batch in batched(range(samples), SAMPLES_PER_BATCH):
+        counts = np.empty((len(batch), listings))
         for sample in counts:
             sample[:] = np.bincount(generator.integers(listings, size=listings), minlength=listings)
         for own, rows in zip(sums, columns, strict=True):
             own.append(counts @ rows)
-        done += size
-        progress(done, samples, f"Resampling {formula.label}")
+        progress(batch[-1] + 1, samples, f"Resampling {formula.label}")
     return [
         formula.scores_of_sums(np.concatenate(own).reshape(-1, width)).reshape(samples, -1) for own in sums
     ]
-
-
-def batches(total: int, size: int) -> list[int]:
-    return [min(size, total - start) for start in range(0, total, size)]

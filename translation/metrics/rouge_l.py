@@ -1,10 +1,11 @@
 """ROUGE-L (Lin and Och 2004)."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
-from core.progress import Progress
 from translation.metrics.base import Averaged, Metric, Segment
 from translation.metrics.text.tokenisers import numbered
+
+COCO_BETA = 1.2
 
 
 class RougeL(Averaged, Metric):
@@ -12,24 +13,22 @@ class RougeL(Averaged, Metric):
     label = "ROUGE-L"
     summary = "F-score of the longest common subsequence of words. 0 to 1."
     options = {
-        "coco": "β = 1.2, as in pycocoevalcap.",
+        "coco": f"β = {COCO_BETA}, as in pycocoevalcap.",
         "f1": "The best F1 against a single reference, as in rouge-score.",
     }
 
     def parameters(self) -> Mapping[str, object]:
-        return {"beta": {"": "p/r", "coco": 1.2, "f1": 1}[self.option]}
+        return {"beta": {"": "p/r", "coco": COCO_BETA, "f1": 1}[self.option]}
 
-    def measure(self, listings: Sequence[Segment], progress: Progress) -> Iterator[Sequence[float]]:
+    def measure_one(self, listing: Segment) -> Sequence[float]:
         from rapidfuzz.distance import LCSseq
 
-        for listing in listings:
-            output, *references = (ids.tolist() for ids in numbered(self.words(listing)))
-            common = [(LCSseq.similarity(output, reference), len(reference)) for reference in references]
-            shares = [(length / len(output), length / m) for length, m in common if length]
-            if self.option == "f1":
-                yield (max((f_score([share], beta=1) for share in shares), default=0),)
-            else:
-                yield (f_score(shares, beta=1.2 if self.option == "coco" else None),)
+        output, *references = (ids.tolist() for ids in numbered(self.words(listing)))
+        common = [(LCSseq.similarity(output, reference), len(reference)) for reference in references]
+        shares = [(length / len(output), length / m) for length, m in common if length]
+        if self.option == "f1":
+            return (max((f_score([share], beta=1) for share in shares), default=0),)
+        return (f_score(shares, beta=COCO_BETA if self.option == "coco" else None),)
 
 
 def f_score(shares: Sequence[tuple[float, float]], beta: float | None = None) -> float:

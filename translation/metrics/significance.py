@@ -4,19 +4,21 @@ A system is a list of runs, often only one, and a run is its `Scores.statistics`
 listings in the same order. Results depend only on the statistics and the seed.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from core.batches import batched
 from core.errors import Refusal
-from core.progress import Progress, part_of, silent
+from core.progress import Progress, part_of, share, silent
 from translation.metrics.base import Array, Formula
-from translation.metrics.resampling import Sums, batches, bootstrap, coin_flips
+from translation.metrics.resampling import Sums, bootstrap, coin_flips
 
 Runs = Sequence[ArrayLike]
+Pair = tuple[str, str]
 
 TRIALS = 10_000
 CONFIDENCE = 0.95
@@ -76,7 +78,7 @@ class MultEvalRow:
 def compare(
     formula: Formula,
     systems: Mapping[str, Runs],
-    pairs: Sequence[tuple[str, str]] | None = None,
+    pairs: Sequence[Pair] | None = None,
     *,
     trials: int = TRIALS,
     seed: int = SEED,
@@ -93,12 +95,12 @@ def compare(
     stacks = _stacked(formula, systems)
     pairs = list(combinations(systems, 2) if pairs is None else pairs)
     # Pairs with the same runs and listings share their trials, and so one matrix product.
-    alike: dict[tuple[int, bytes], list[tuple[str, str]]] = {}
+    alike: dict[tuple[int, bytes], list[Pair]] = {}
     for a, b in pairs:
         runs = len(stacks[a]) if len(stacks[a]) == len(stacks[b]) else 0
         alike.setdefault((runs, (_scored(stacks[a]) & _scored(stacks[b])).tobytes()), []).append((a, b))
 
-    results: dict[tuple[str, str], Comparison] = {}
+    results: dict[Pair, Comparison] = {}
     for (runs, mask), group in alike.items():
         common = np.frombuffer(mask, np.bool_)
         if not common.any():
@@ -107,54 +109,46 @@ def compare(
             continue
         kept = {name: stacks[name][:, common] for pair in group for name in pair}
         units = {name: np.concatenate(stack) if runs else stack.mean(axis=0) for name, stack in kept.items()}
-        test = _Randomisation(formula, units, group)
-        for done in test.run(trials, seed):
-            progress(
-                len(results) * trials + len(group) * done, len(pairs) * trials, f"Testing {formula.label}"
-            )
-        for pair, difference, extreme in zip(group, test.differences, test.extreme.tolist(), strict=True):
-            results[pair] = Comparison(
-                *pair, int(common.sum()), trials, difference, (1 + extreme) / (1 + trials)
-            )
+        step = share(progress, len(results) / len(pairs), (len(results) + len(group)) / len(pairs))
+        for pair, (difference, p) in _randomise(formula, units, group, trials, seed, step).items():
+            results[pair] = Comparison(*pair, int(common.sum()), trials, difference, p)
     return [results[a, b] for a, b in pairs]
 
 
-class _Randomisation:
-    def __init__(self, formula: Formula, units: Mapping[str, Array], pairs: list[tuple[str, str]]) -> None:
-        self.formula = formula
-        self.pairs = [(list(units).index(a), list(units).index(b)) for a, b in pairs]
-        self.units = np.stack(list(units.values()), axis=1)  # (listings * runs, systems, statistics)
-        self.totals = self.units.sum(axis=0)
-        scores = formula.scores_of_sums(self.totals)
-        self.differences = [float(scores[a] - scores[b]) for a, b in self.pairs]
-        self.tolerance = TIE * np.abs(scores).max()
-        self.extreme = np.zeros(len(pairs), np.int64)
+def _randomise(
+    formula: Formula,
+    units: Mapping[str, Array],
+    pairs: list[Pair],
+    trials: int,
+    seed: int,
+    progress: Progress,
+) -> dict[Pair, tuple[float, float]]:
+    """Each pair's difference, and its p: the share of trials with a difference as great as that."""
 
-    def run(self, trials: int, seed: int) -> Iterator[int]:
-        """Count the trials with a difference as great as the observed one, yielding how many are done."""
-        generator, columns = np.random.default_rng(seed), self.units.reshape(len(self.units), -1)
-        sums, done = Sums(columns), 0
-        for size in batches(trials, TRIALS_PER_BATCH):
-            swapped = coin_flips(generator, size, len(columns))
-            self._count(sums.of(swapped).reshape(size, *self.totals.shape))
-            done += size
-            yield done
+    def scores_of(sums: Array) -> Array:
+        """From (statistics, pairs, trials) to (pairs, trials)."""
+        return formula.scores_of_sums(sums.reshape(len(sums), -1).T).reshape(sums.shape[1:])
 
-    def _count(self, swapped: Array) -> None:
+    stack = np.stack(list(units.values()), axis=1)  # (listings * runs, systems, statistics)
+    totals, sums = stack.sum(axis=0), Sums(stack.reshape(len(stack), -1))
+    firsts, seconds = np.transpose([[list(units).index(name) for name in pair] for pair in pairs])
+    scores = formula.scores_of_sums(totals)
+    differences, tolerance = scores[firsts] - scores[seconds], TIE * np.abs(scores).max()
+    generator, extreme = np.random.default_rng(seed), np.zeros(len(pairs), np.int64)
+    for batch in batched(range(trials), TRIALS_PER_BATCH):
+        swapped = sums.of(coin_flips(generator, len(batch), len(stack))).reshape(-1, *totals.shape)
         # As (statistics, systems, trials), since a formula works on one statistic at a time.
         given = np.ascontiguousarray(swapped.T)
-        kept = self.totals.T[:, :, None] - given
-        for start in range(0, len(self.pairs), PAIRS_PER_BATCH):
-            part = slice(start, start + PAIRS_PER_BATCH)
-            a, b = np.transpose(self.pairs[part])
-            first = self._scores(kept.take(a, axis=1) + given.take(b, axis=1))
-            second = self._scores(kept.take(b, axis=1) + given.take(a, axis=1))
-            excess = np.abs(first - second) - np.abs(self.differences[part])[:, None]
-            self.extreme[part] += (excess >= -self.tolerance).sum(axis=1)
-
-    def _scores(self, sums: Array) -> Array:
-        """From (statistics, pairs, trials) to (pairs, trials)."""
-        return self.formula.scores_of_sums(sums.reshape(len(sums), -1).T).reshape(sums.shape[1:])
+        kept = totals.T[:, :, None] - given
+        for part in batched(range(len(pairs)), PAIRS_PER_BATCH):
+            a, b = firsts[part], seconds[part]
+            first = scores_of(kept.take(a, axis=1) + given.take(b, axis=1))
+            second = scores_of(kept.take(b, axis=1) + given.take(a, axis=1))
+            excess = np.abs(first - second) - np.abs(differences[part])[:, None]
+            extreme[part] += (excess >= -tolerance).sum(axis=1)
+        progress(batch[-1] + 1, trials, f"Testing {formula.label}")
+    p = (1 + extreme) / (1 + trials)
+    return {pair: (float(differences[at]), float(p[at])) for at, pair in enumerate(pairs)}
 
 
 def summarise(formula: Formula, runs: Runs, *, samples: int = SAMPLES, seed: int = SEED) -> MultEvalRow:

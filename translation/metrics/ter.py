@@ -1,11 +1,10 @@
 """Translation edit rate (Snover et al. 2006), with sacreBLEU's search."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
 
-from core.progress import Progress
 from translation.metrics.base import Array, Metric, Segment
 from translation.metrics.text.tokenisers import Tokeniser, numbered, ter_tokeniser
 
@@ -33,13 +32,12 @@ class Ter(Metric):
             "spaces, and gives other scores."
         ]
 
-    def measure(self, listings: Sequence[Segment], progress: Progress) -> Iterator[Sequence[float]]:
+    def measure_one(self, listing: Segment) -> Sequence[float]:
         from translation.metrics.compiled.ter import count_edits
 
-        for listing in listings:
-            output, *references = numbered(self.words(listing))
-            edits = min([count_edits(output, reference) for reference in references])
-            yield edits, sum(map(len, references)) / len(references)
+        output, *references = numbered(self.words(listing))
+        edits = min([count_edits(output, reference) for reference in references])
+        return edits, sum(map(len, references)) / len(references)
 
     def compute(self, listings: Array, totals: Array) -> Array:
         edits, length = totals

@@ -1,10 +1,9 @@
 """Word error rate."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from core.progress import Progress
 from translation.metrics.base import Array, Metric, Segment
 from translation.metrics.text.tokenisers import numbered
 
@@ -20,12 +19,11 @@ class Wer(Metric):
     def parameters(self) -> Mapping[str, object]:
         return {"refs": "lowest"}
 
-    def measure(self, listings: Sequence[Segment], progress: Progress) -> Iterator[Sequence[float]]:
+    def measure_one(self, listing: Segment) -> Sequence[float]:
         from rapidfuzz.distance import Levenshtein
 
-        for listing in listings:
-            output, *references = (ids.tolist() for ids in numbered(self.words(listing)))
-            yield self.best([(Levenshtein.distance(output, words), len(words)) for words in references])
+        output, *references = (ids.tolist() for ids in numbered(self.words(listing)))
+        return self.best([(Levenshtein.distance(output, words), len(words)) for words in references])
 
     def compute(self, listings: Array, totals: Array) -> Array:
         edits, length = totals

@@ -1,8 +1,7 @@
 """The number of words, a metric in Echizen-ya et al. 2009 because longer sentences are translated worse."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from core.progress import Progress
 from translation.metrics.base import Averaged, Metric, Segment
 
 
@@ -14,6 +13,5 @@ class Wn(Averaged, Metric):
     decimals = 1
     needs_reference = False
 
-    def measure(self, listings: Sequence[Segment], progress: Progress) -> Iterator[Sequence[float]]:
-        for listing in listings:
-            yield (len(self.tokeniser(listing.output)),)
+    def measure_one(self, listing: Segment) -> Sequence[float]:
+        return (len(self.tokeniser(listing.output)),)

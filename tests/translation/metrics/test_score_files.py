@@ -54,8 +54,8 @@ def test_references_may_be_separated_by_tabs(score):
 def test_a_bleu_of_zero_for_want_of_four_words_says_so(score):
     short = FAULTS / "score-short-titles.de"
     scores, notes = score(short, short)
-    assert (scores, "no output has four words" in notes) == ({short.name: [0, 100, 0]}, True)
-    assert "four words" not in score(PLAIN, PLAIN)[1]
+    assert (scores, "no output has 4 words" in notes) == ({short.name: [0, 100, 0]}, True)
+    assert "4 words" not in score(PLAIN, PLAIN)[1]
 
 
 @pytest.mark.parametrize(
