@@ -6,8 +6,6 @@ from dataclasses import asdict, dataclass
 from functools import cache
 from typing import Any
 
-from django.urls import reverse
-
 from accounts.models import User
 from core.differences import Piece
 from core.progress import part_of
@@ -16,7 +14,7 @@ from listings.access import sets_of
 from listings.models import Listing, ListingSet
 from listings.texts import all_lines
 from scoring.models import Setup
-from scoring.reports import SetReport, runs_named, set_named
+from scoring.reports import SetReport, set_named
 from scoring.settings import shown_runs
 from training.provenance import training_set_ids
 from translation.metrics import Settings
@@ -65,7 +63,8 @@ def inventions_of(setup: Setup, user: User | None = None) -> Inventions:
     named = sorted(set(setup.training_set_ids) & sets.keys())
     trained_on = [[pk for pk in training_set_ids(run) if pk in sets] or named for run in runs]
     question = {"runs": [run.pk for run in runs], "training_sets": trained_on}
-    result = _report(listing_set, question).ask(f"Find invented words in {listing_set}", user)
+    label = f"Find invented words in {listing_set}"
+    result = SetReport("invented_words", listing_set, question).ask(label, user)
     if result.value is None:
         return Inventions(job=result.job)
     return Inventions(
@@ -74,11 +73,6 @@ def inventions_of(setup: Setup, user: User | None = None) -> Inventions:
             for run, ids, found in zip(runs, trained_on, result.value["runs"], strict=True)
         ]
     )
-
-
-def _report(listing_set: ListingSet, question: dict[str, Any]) -> SetReport:
-    set_ids = [pk for ids in question["training_sets"] for pk in ids]
-    return SetReport("invented_words", listing_set, question, run_ids=question["runs"], set_ids=set_ids)
 
 
 def examples(
@@ -97,9 +91,9 @@ def _pieces_of(text: str, word: str) -> list[Piece]:
 
 def inventions_job(attempt: Attempt, set_id: int, question: dict[str, Any]) -> None:
     listing_set = set_named(set_id)
-    report = _report(listing_set, question)
+    report = SetReport(attempt.job.kind, listing_set, question)
     settings = Settings(language=listing_set.target_language)
-    runs = runs_named(listing_set, question["runs"])
+    runs = report.runs()
     results: list[dict[str, object]] = []
 
     @cache
@@ -123,5 +117,4 @@ def inventions_job(attempt: Attempt, set_id: int, question: dict[str, Any]) -> N
                 ],
             }
         )
-    url = reverse("scoring:invented", args=[listing_set.pk])
-    report.answer(attempt, {"runs": results}, url)
+    report.answer(attempt, {"runs": results}, "scoring:invented")

@@ -1,14 +1,16 @@
 """Cached results about a set's runs: tables of scores, and invented words."""
 
-from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 from django.db.models import Model
+from django.urls import reverse
 
 from accounts.models import User
 from core.errors import Refusal
 from listings.models import ListingSet
 from scoring.models import RunScores
+from translation.access import runs_of
 from translation.models import Run
 from worker.attempts import Attempt
 from worker.models import Job, Result
@@ -21,22 +23,21 @@ FORMAT = 1
 class SetReport:
     """The cached answer to `question`, which a job of this `kind` computes.
 
-    The ids name the rows that the answer is computed from. A job must create its report before it reads any
-    text, so that the answer counts as stale if the set is corrected while the job runs.
+    A job must create its report before it reads any text, so that the answer counts as stale if the set is
+    corrected while the job runs.
     """
 
-    def __init__(
-        self,
-        kind: str,
-        listing_set: ListingSet,
-        question: dict[str, Any],
-        *,
-        run_ids: Sequence[int],
-        set_ids: Sequence[int] = (),
-        upload_ids: Sequence[int] = (),
-    ) -> None:
+    def __init__(self, kind: str, listing_set: ListingSet, question: dict[str, Any]) -> None:
         self.listing_set = listing_set
-        used: dict[type[Model], Sequence[int]] = {ListingSet: set_ids, Run: run_ids, RunScores: upload_ids}
+        # A table reads rows of runs, uploads and a corpus. Invented words read runs and their training sets.
+        self.run_ids = list(chain(*question.get("rows", []), question.get("runs", [])))
+        corpus_id = question.get("recipe", {}).get("corpus_id")
+        set_ids = [corpus_id] if corpus_id else list(chain(*question.get("training_sets", [])))
+        used: dict[type[Model], list[int]] = {
+            ListingSet: set_ids,
+            Run: self.run_ids,
+            RunScores: question.get("uploads", []),
+        }
         arguments = {"set_id": listing_set.pk, "question": question}
         self.computation = Computation(kind, arguments, listing_set, used, shape=FORMAT)
         revisions = list(ListingSet.objects.filter(pk__in=set_ids).values_list("revision", flat=True))
@@ -51,10 +52,16 @@ class SetReport:
             result = self.computation.queue(self.version, project, label, user)
         return result if is_fresh(result, self.version) else Result(job=result.job)
 
-    def answer(self, attempt: Attempt, value: dict[str, Any], url: str) -> None:
+    def runs(self) -> list[Run]:
+        runs = runs_of(self.listing_set).in_bulk(self.run_ids)
+        if len(runs) < len(set(self.run_ids)):
+            raise Refusal("One of the runs has been deleted meanwhile.")
+        return [runs[run_id] for run_id in self.run_ids]
+
+    def answer(self, attempt: Attempt, value: dict[str, Any], page: str) -> None:
         with attempt.writing():
             self.computation.store(value, self.version)
-            attempt.finish({"url": url})
+            attempt.finish({"url": reverse(page, args=[self.listing_set.pk])})
 
 
 def set_named(set_id: int) -> ListingSet:
@@ -64,15 +71,6 @@ def set_named(set_id: int) -> ListingSet:
     return listing_set
 
 
-def runs_named(listing_set: ListingSet, run_ids: Sequence[int]) -> list[Run]:
-    runs = listing_set.runs.filter(published=True).select_related("system").in_bulk(run_ids)
-    if len(runs) < len(set(run_ids)):
-        raise Refusal("One of the runs has been deleted meanwhile.")
-    return [runs[run_id] for run_id in run_ids]
-
-
 def report_inputs(job: Job) -> None:
-    """For `worker.retries`. A table names its runs in rows, and a search for invented words in one list."""
-    question = job.arguments.get("question", {})
-    run_ids = [run_id for row in question.get("rows", [question.get("runs", [])]) for run_id in row]
-    runs_named(set_named(job.arguments["set_id"]), run_ids)
+    """For `worker.retries`."""
+    SetReport(job.kind, set_named(job.arguments["set_id"]), job.arguments.get("question", {})).runs()

@@ -4,19 +4,18 @@ from dataclasses import asdict
 from typing import Any
 
 import numpy as np
-from django.urls import reverse
 from numpy.typing import NDArray
 
 from core.errors import Refusal
 from core.limits import MOST_RUNS
 from core.progress import Progress, part_of
 from scoring.models import Setup
-from scoring.reports import runs_named, set_named
+from scoring.reports import SetReport, set_named
 from scoring.run_scores import Scored, score_runs, uploaded_metrics
 from scoring.settings import load_metrics
-from scoring.tables import table_report
 from training.provenance import seen_by
 from translation.metrics.significance import compare, summaries
+from translation.models import Output
 from worker.attempts import Attempt
 
 UNTESTED = f"Pairs are tested for up to {MOST_RUNS} systems. Choose fewer under “Metrics and settings”."
@@ -24,9 +23,9 @@ UNTESTED = f"Pairs are tested for up to {MOST_RUNS} systems. Choose fewer under 
 
 def table_job(attempt: Attempt, set_id: int, question: dict[str, Any]) -> None:
     listing_set = set_named(set_id)
-    report = table_report(listing_set, question)
+    report = SetReport(attempt.job.kind, listing_set, question)
     rows: list[list[int]] = question["rows"]
-    runs = runs_named(listing_set, [run_id for row in rows for run_id in row])
+    runs = report.runs()
     setup, first = Setup(listing_set=listing_set, **question["recipe"]), question.get("first")
     listing_ids = np.array(listing_set.listings.values_list("id", flat=True)[:first])
     wanted = np.isin(listing_ids, listing_ids if question["listings"] is None else question["listings"])
@@ -44,21 +43,17 @@ def table_job(attempt: Attempt, set_id: int, question: dict[str, Any]) -> None:
         _column(metric, rows, wanted, part_of(attempt.progress, len(metrics) + index, 2 * len(metrics)))
         for index, metric in enumerate(metrics)
     ]
-    empty = {
-        run.pk: run.outputs.filter(text__regex=r"^\s*$").values_list("listing_id", flat=True) for run in runs
-    }
+    blank = Output.objects.filter(text__regex=r"^\s*$").values_list("listing_id", flat=True)
+    empty = [int(np.isin(list(blank.filter(run__in=row)), listing_ids[wanted]).sum()) for row in rows]
+    column_notes = dict.fromkeys(note for column in columns for note in column["notes"])
     result = {
         "columns": columns,
         "listings": int(wanted.sum()),
         "seen": {"runs": list(seen.by_run), "listings": len(seen.listing_ids), "untraced": seen.untraced},
-        "empty": [
-            sum(int(np.isin(list(empty[pk]), listing_ids[wanted]).sum()) for pk in row) for row in rows
-        ],
-        "notes": scoring.refusals
-        + scoring.notes
-        + list(dict.fromkeys(note for column in columns for note in column["notes"])),
+        "empty": empty,
+        "notes": [*scoring.refusals, *scoring.notes, *column_notes],
     }
-    report.answer(attempt, result, reverse("scoring:scores", args=[listing_set.pk]))
+    report.answer(attempt, result, "scoring:scores")
 
 
 def _column(

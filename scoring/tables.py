@@ -199,7 +199,7 @@ def score_table(
         "first": first,
     }
     label = f"Score the outputs for {listing_set}"
-    result = table_report(listing_set, question).ask(label, user, queueing=queueing)
+    result = SetReport("score_table", listing_set, question).ask(label, user, queueing=queueing)
     if result.value is None:
         return MetricTable(job=result.job)
     seen = SeenListings.of(result.value, runs, included=setup.with_seen)
@@ -207,18 +207,6 @@ def score_table(
         return MetricTable(seen=seen, reason=seen.note)
     table = _table(result.value, [MetricRow(row) for row in rows], listing_set, first)
     return replace(table, seen=seen, notes=[reason, *table.notes] if reason else table.notes)
-
-
-def table_report(listing_set: ListingSet, question: dict[str, Any]) -> SetReport:
-    corpus_id = question["recipe"]["corpus_id"]
-    return SetReport(
-        "score_table",
-        listing_set,
-        question,
-        run_ids=[run_id for row in question["rows"] for run_id in row],
-        set_ids=[corpus_id] if corpus_id else [],
-        upload_ids=question["uploads"],
-    )
 
 
 def why_unscorable(runs: Sequence[Run], first: int | None = None) -> str:
@@ -235,17 +223,13 @@ def _table(
     if not stored:
         return MetricTable(reason="No listing has both a reference and an output of every system.")
     columns = [(restore(MetricColumn, one), one) for one in stored]
-    tests = [
-        PairTest(column, rows[int(test["a"])], rows[int(test["b"])], test["difference"], test["p"])
-        for column, one in columns
-        for test in one["tests"]
-    ]
-    row_of = {row.run.pk: at for at, row in enumerate(rows)}
-    wins = [
-        (test.metric.name, row_of[winner.run.pk], row_of[(test.b if winner is test.a else test.a).run.pk])
-        for test in tests
-        if (winner := test.winner)
-    ]
+    tests, wins = [], []
+    for column, one in columns:
+        for found in one["tests"]:
+            a, b = int(found["a"]), int(found["b"])
+            tests.append(test := PairTest(column, rows[a], rows[b], found["difference"], found["p"]))
+            if test.winner:
+                wins.append((column.name, a, b) if test.winner is test.a else (column.name, b, a))
     symbols, legend = symbols_for([row.name for row in rows], wins)
 
     for at, row in enumerate(rows):
