@@ -1,14 +1,7 @@
-from django.db.models import QuerySet
-
 from accounts.access import Visitor, access_owned
-from accounts.models import Project
 from core.errors import Refusal
 from studies.models import Study
 from worker.models import Job
-
-
-def studies_of(project: Project) -> QuerySet[Study]:
-    return project.studies.all()
 
 
 def access_study(user: Visitor, study_id: int, *, admin: bool = False) -> Study:

@@ -7,7 +7,7 @@ from rest_framework.response import Response
 from accounts.access import access_project
 from accounts.endpoints import Endpoint, id_field
 from studies import scheduler
-from studies.access import access_study, studies_of
+from studies.access import access_study
 from studies.design import Design
 from studies.models import Study
 from studies.status import state_of, statuses_of
@@ -53,16 +53,14 @@ class Studies(Endpoint):
 
     @extend_schema(responses=StudySerializer(many=True))
     def get(self, request: Request, project_id: int) -> Response:
-        return self.page(studies_of(access_project(self.user, project_id)))
+        return self.page(access_project(self.user, project_id).studies.all())
 
     @extend_schema(request=NewStudySerializer, responses={202: StudySerializer})
     def post(self, request: Request, project_id: int) -> Response:
         """Train PBSMT, NMT_t and NMT_m, translate and score the test set, and draft a campaign."""
         project = access_project(self.user, project_id, admin=True)
-        values = with_sets(project, self.valid(NewStudySerializer))
-        name, asked = values.pop("name", ""), values.pop("without_pictures")
-        study = scheduler.start_study(self.user, project, Design(**values), name, without_pictures=asked)
-        return self.one(study, 202)
+        design = Design(**with_sets(project, self.valid(NewStudySerializer)))
+        return self.one(scheduler.start_study(self.user, project, design), 202)
 
 
 class DemoStudy(Endpoint):

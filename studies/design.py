@@ -24,11 +24,16 @@ class Design:
     options: Mapping[str, Mapping[str, object]] = field(default_factory=dict)  # by engine
     seed: int = 1
     tokenized: bool = False
+    name: str = ""
+    without_pictures: bool = False  # even if most of the test set's listings have none
 
     @classmethod
     def of(cls, study: Study) -> "Design":
         sets = with_sets(study.project, study.sets)
-        return cls(**sets, options=study.options, seed=study.seed, tokenized=study.tokenized)
+        # Its pictures were checked when it started.
+        return cls(
+            **sets, options=study.options, seed=study.seed, tokenized=study.tokenized, without_pictures=True
+        )
 
     def assign_to(self, study: Study) -> None:
         """Give the study its sets, which then cannot be deleted until it has finished."""
@@ -63,6 +68,11 @@ class Design:
             backwards = self.plan("nmt_t", backwards=True)
             check_plan(backwards)
             check_monolingual(self.monolingual_set, backwards.languages[0])
+        if lacks_pictures(self.test_set) and not self.without_pictures:
+            raise Refusal(
+                f"{picture_warning(self.test_set)} Add the pictures, choose another test set, or ask for it "
+                "with “Judge NMT_m without pictures” (without_pictures in the API)."
+            )
 
 
 def picture_warning(test_set: ListingSet) -> str:
@@ -78,14 +88,6 @@ def picture_warning(test_set: ListingSet) -> str:
 def lacks_pictures(test_set: ListingSet) -> bool:
     """Whether under half have one. NMT_m's scores would then say little about its use of pictures."""
     return 2 * test_set.picture_count < test_set.listing_count
-
-
-def require_pictures(test_set: ListingSet) -> None:
-    if lacks_pictures(test_set):
-        raise Refusal(
-            f"{picture_warning(test_set)} Add the pictures, choose another test set, or ask for it with "
-            "“Judge NMT_m without pictures” (without_pictures in the API)."
-        )
 
 
 def what_is_missing() -> str:

@@ -1,15 +1,16 @@
 from django import forms
 
-from studies.design import SYSTEMS, Design, lacks_pictures
+from studies.design import SYSTEMS, lacks_pictures
 from training import pickers
-from training.forms import DataForm, SetField, given
+from training.forms import DataForm, SetField
 
 
 class StudyForm(DataForm):
-    offers = {**DataForm.offers, "monolingual_set": [pickers.monolingual]}
-
-    test_set = SetField(empty_label="Choose…", help_text="It is translated, scored and shown to annotators.")
+    test_set = SetField(
+        pickers.real, empty_label="Choose…", help_text="It is translated, scored and shown to annotators."
+    )
     monolingual_set = SetField(
+        pickers.monolingual,
         required=False,
         empty_label="None",
         help_text="Listings in the target language. All three systems learn from their back-translation.",
@@ -26,7 +27,3 @@ class StudyForm(DataForm):
 
     def clean(self) -> None:
         self.cleaned_data["options"] = {engine: self.options_for(engine) for engine in SYSTEMS}
-
-    def design(self) -> Design:
-        values = given(self.cleaned_data)
-        return Design(**{name: values[name] for name in values.keys() - {"name", "without_pictures"}})

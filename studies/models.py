@@ -49,12 +49,6 @@ class Step(models.Model):
     def __str__(self) -> str:
         return self.name
 
-    @property
-    def state(self) -> str:
-        if self.refusal:
-            return Job.State.FAILED
-        return self.job.state if self.job else Job.State.DONE
-
 
 class HeldSet(models.Model):
     """Keeps a set from being deleted until the study that was started on it has finished."""

@@ -10,7 +10,7 @@ from accounts.audit import record
 from accounts.models import Project, User
 from core.errors import Refusal
 from studies.catalogue import OPTIONS
-from studies.design import Design, require_engines, require_pictures
+from studies.design import Design, require_engines
 from studies.models import Step, Study
 from studies.stages import Stage, Steps
 from studies.status import StageStatus, obstacle_to, statuses_of, steps_of
@@ -20,15 +20,11 @@ from worker.execution import carrying_on
 
 
 @transaction.atomic
-def start_study(
-    user: User | None, project: Project, design: Design, name: str = "", *, without_pictures: bool = False
-) -> Study:
+def start_study(user: User | None, project: Project, design: Design) -> Study:
     design.check()
-    if not without_pictures:
-        require_pictures(design.test_set)
     study = project.studies.create(
         created_by=user,
-        name=name or f"Three systems on {design.test_set}"[:200],
+        name=design.name or f"Three systems on {design.test_set}"[:200],
         options=design.options,
         seed=design.seed,
         tokenized=design.tokenized,

@@ -47,7 +47,7 @@ def stages_of(study: Study) -> list[Stage]:
             Stage("train_backwards", "Train NMT_t backwards", last(), _train_backwards, _lost_model)
         )
         text = "Back-translate the monolingual set"
-        stages.append(Stage("back_translate", text, last(), _back_translate, _lost_set))
+        stages.append(Stage("back_translate", text, last(), _back_translate, _lost_result))
     data = last()
     labels = {engine: get_engine(engine).label for engine in SYSTEMS}
     for engine, label in labels.items():
@@ -55,7 +55,7 @@ def stages_of(study: Study) -> list[Stage]:
     for engine, label in labels.items():
         text = f"Translate the test set with {label}"
         start = partial(_translate, engine)
-        stages.append(Stage(f"translate_{engine}", text, (f"train_{engine}",), start, _lost_run))
+        stages.append(Stage(f"translate_{engine}", text, (f"train_{engine}",), start, _lost_result))
     translated = tuple(f"translate_{engine}" for engine in SYSTEMS)
     return [
         *stages,
@@ -83,20 +83,16 @@ def _lost_model(step: Step) -> bool:
     return step.model is None or (step.job is None and not step.model.ready)
 
 
-def _lost_set(step: Step) -> bool:
-    return _result_is_gone(step.job, ListingSet, "listing_set")
+def _lost_result(step: Step) -> bool:
+    return step.job is None or _result_is_gone(step.job)
 
 
-def _lost_run(step: Step) -> bool:
-    return _result_is_gone(step.job, Run, "run")
-
-
-def _result_is_gone(job: Job | None, kind: type[ListingSet | Run], key: str) -> bool:
-    if job is None:
-        return True
-    return (
-        job.state == Job.State.DONE and not kind.objects.filter(pk=job.result[key], published=True).exists()
-    )
+def _result_is_gone(job: Job) -> bool:
+    """A back-translation makes a set, and a translation a run."""
+    if job.state != Job.State.DONE:
+        return False
+    kind, key = (Run, "run") if "run" in job.result else (ListingSet, "listing_set")
+    return not kind.objects.filter(pk=job.result[key], published=True).exists()
 
 
 def _model_of(step: Step) -> TrainedModel:
@@ -129,7 +125,7 @@ def _translate(engine: str, study: Study, steps: Steps) -> Job:
     """Use the job that training queued, unless its run has been deleted or it cannot be retried."""
     training = steps[f"train_{engine}"]
     job = training.job and study.project.jobs.filter(pk=training.job.result["translation_job"]).first()
-    if job and not _result_is_gone(job, Run, "run") and not (job.can_retry and job.retry_obstacle):
+    if job and not _result_is_gone(job) and not (job.can_retry and job.retry_obstacle):
         return job
     test_set = set_by_id(study.project, study.sets["test_set"])
     return start_translation(study.created_by, _model_of(training), test_set)

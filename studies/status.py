@@ -24,9 +24,9 @@ class StageStatus:
     def state(self) -> str:
         if self.step is None:
             return WAITING
-        if self.lost and self.step.state != Job.State.CANCELLED:
-            return Job.State.FAILED
-        return self.step.state
+        state = self.step.job.state if self.step.job else Job.State.DONE
+        failed = self.step.refusal or (self.lost and state != Job.State.CANCELLED)
+        return Job.State.FAILED if failed else state
 
     @property
     def is_done(self) -> bool:

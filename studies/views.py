@@ -11,14 +11,14 @@ from core.errors import Refusal
 from listings.access import sets_of
 from scoring.tables import metric_table
 from studies import scheduler
-from studies.access import access_study, studies_of
+from studies.access import access_study
 from studies.catalogue import products_named
-from studies.design import picture_warning, what_is_missing
+from studies.design import Design, picture_warning, what_is_missing
 from studies.forms import StudyForm
 from studies.models import Study
 from studies.stages import runs_of
 from studies.status import obstacle_to, state_of, statuses_of, steps_of
-from training.forms import chosen_in
+from training.forms import chosen_in, given
 from web.pages import posted, refusals_into
 from worker.presence import has_sweeper, unserved_queues
 
@@ -30,14 +30,14 @@ def studies(request: HttpRequest, project_id: int) -> HttpResponse:
     form = StudyForm(project, posted(request), initial=chosen_in(request.GET))
     if form.is_valid():
         with refusals_into(form):
-            choices = {name: form.cleaned_data[name] for name in ("name", "without_pictures")}
-            return redirect(scheduler.start_study(signed_in(request), project, form.design(), **choices))
+            design = Design(**given(form.cleaned_data))
+            return redirect(scheduler.start_study(signed_in(request), project, design))
     context = {
         "project": project,
         "form": form,
         "admin": is_admin(request.user, project),
         "missing": what_is_missing(),
-        "studies": [(study, state_of(study)) for study in studies_of(project)[:20]],
+        "studies": [(study, state_of(study)) for study in project.studies.all()[:20]],
     }
     return render(request, "study/studies.html", context)
 
@@ -46,7 +46,7 @@ def demo(request: HttpRequest, project_id: int) -> HttpResponse:
     project = access_project(request.user, project_id, admin=True)
     if request.method == "POST":
         return redirect(scheduler.start_demo(signed_in(request), project))
-    if started := studies_of(project).filter(demo=True).first():
+    if started := project.studies.filter(demo=True).first():
         return redirect(started)
     return render(request, "study/demo.html", {"project": project, "missing": what_is_missing()})
 

@@ -64,7 +64,7 @@ class ModelUploads(Endpoint):
     def post(self, request: Request, project_id: int) -> Response:
         project = access_project(self.user, project_id, admin=True)
         values = self.valid(serializers.ModelUploadSerializer)
-        return self.one(archives.upload_model(self.user, project, values["file"], values["name"]), 202)
+        return self.one(archives.upload_model(self.user, project, **values), 202)
 
 
 class OneModel(Endpoint):

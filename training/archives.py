@@ -31,12 +31,12 @@ from worker.scratch import scratch_folder
 from worker.storage import discarded_if_stopped, readable, store
 
 
-def upload_model(user: User, project: Project, upload: File, name: str = "") -> TrainedModel:
-    if upload.size > MAX_BYTES:
-        raise Refusal(f"{upload.name} is larger than the limit of {MAX_BYTES // 2**30} GB.")
-    name = name or free_name(project, PurePath(upload.name or "Model").stem[:190])
+def upload_model(user: User, project: Project, file: File, name: str = "") -> TrainedModel:
+    if file.size > MAX_BYTES:
+        raise Refusal(f"{file.name} is larger than the limit of {MAX_BYTES // 2**30} GB.")
+    name = name or free_name(project, PurePath(file.name or "Model").stem[:190])
     unsaved = TrainedModel(project=project)
-    stored = default_storage.save(f"{unsaved.folder}/{uuid4().hex}.upload", upload)
+    stored = default_storage.save(f"{unsaved.folder}/{uuid4().hex}.upload", file)
     try:
         with transaction.atomic():
             model = create_model(project, name, key=unsaved.key, uploaded=True)

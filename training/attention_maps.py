@@ -2,7 +2,6 @@
 
 import base64
 import io
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,17 +13,11 @@ from translation.engines.neural.pictures import seen_box
 DARKEST = 205  # of 255, so that the rest of the picture still shows
 
 
-@dataclass(frozen=True)
-class AttentionMap:
-    word: str
-    gate: float
-    overlay: str  # a data: address
-
-
-def attention_maps_of(explanation: dict[str, Any]) -> list[AttentionMap]:
+def attention_maps_of(explanation: dict[str, Any]) -> list[tuple[str, float, str]]:
+    """Each word with its gate and its overlay, which is a data: address."""
     # The API's key for a word's attention is "gaze".
     attended = [(word["text"], word["gaze"]) for word in explanation["words"] if word["gaze"]]
-    return [AttentionMap(text, found["gate"], overlay(found["weights"])) for text, found in attended]
+    return [(text, found["gate"], overlay(found["weights"])) for text, found in attended]
 
 
 def svg_box(picture: Picture) -> list[str]:

@@ -1,4 +1,3 @@
-from collections.abc import Sequence
 from typing import Any
 
 from django import forms
@@ -13,7 +12,7 @@ from listings.models import ListingSet
 from training import pickers
 from training.experiments.trials import MAX_CHARACTERS
 from training.pickers import Picker, Rule, pick
-from training.plans import TrainingPlan, is_available, site_options
+from training.plans import is_available, site_options
 from translation.engines import all_engines
 from translation.engines.base import MAX_SEED
 from translation.engines.description import Engine, Option
@@ -22,6 +21,7 @@ from translation.engines.pbsmt import MAX_ORDER, MIN_ORDER, SMALL_DEV_ADVICE, US
 
 COMMON_OPTIONS = ("preset",)
 MOST_LISTINGS = 10**9
+REAL_PAIRS = (pickers.with_references, pickers.real)
 
 
 class SetField(forms.ModelChoiceField):
@@ -29,8 +29,9 @@ class SetField(forms.ModelChoiceField):
 
     picker: Picker
 
-    def __init__(self, **options: Any) -> None:
+    def __init__(self, *rules: Rule, **options: Any) -> None:
         super().__init__(None, template_name="training/set_field.html", **options)
+        self.rules = rules
 
     def label_from_instance(self, obj: Any) -> str:
         facts = [counted(obj.listing_count, "listing")]
@@ -69,20 +70,17 @@ def chosen_in(query: QueryDict) -> dict[str, Any]:
 
 
 class ProjectForm(forms.Form):
-    """A form whose fields offer the project's sets. `offers` has each such field's rules for them."""
-
-    offers: dict[str, list[Rule]] = {}
+    """A form whose set fields offer those of the project's sets that meet their rules."""
 
     def __init__(self, project: Project, data: Any, **options: Any) -> None:
         super().__init__(data, **options)
         sets = list(sets_of(project))
         self.offered: dict[str, list[ListingSet]] = {}
-        for name, rules in self.offers.items():
-            field = self.fields[name]
-            assert isinstance(field, SetField)
-            field.picker = pick(sets, *rules)
-            self.offered[name] = field.picker.offered
-            field.queryset = sets_of(project).filter(pk__in=[each.pk for each in field.picker.offered])
+        for name, field in self.fields.items():
+            if isinstance(field, SetField):
+                field.picker = pick(sets, *field.rules)
+                self.offered[name] = field.picker.offered
+                field.queryset = sets_of(project).filter(pk__in=[each.pk for each in field.picker.offered])
 
 
 class OptionsForm(forms.Form):
@@ -118,14 +116,11 @@ def _field_for(option: Option) -> forms.Field:
 class DataForm(ProjectForm):
     """The fields that the form for one model and the form for a study share."""
 
-    offers = {
-        "training_sets": [pickers.with_references],
-        "dev_set": [pickers.with_references, pickers.real],
-        "test_set": [pickers.real],
-    }
-
-    training_sets = SetsField(error_messages={"required": "Choose at least one training set."})
+    training_sets = SetsField(
+        pickers.with_references, error_messages={"required": "Choose at least one training set."}
+    )
     dev_set = SetField(
+        *REAL_PAIRS,
         required=False,
         empty_label=f"Hold out {HELD_OUT_SHARE:.0%} of the training listings, up to {MOST_HELD_OUT:,}",
         help_text=f"For tuning, and for knowing when to stop. {SMALL_DEV_ADVICE}",
@@ -146,17 +141,17 @@ class DataForm(ProjectForm):
 
 
 class TrainingForm(DataForm):
-    offers = {**DataForm.offers, "monolingual_sets": [pickers.monolingual]}
-
     engine = forms.ChoiceField(
         choices=lambda: [(each.name, each.label) for each in all_engines()], initial="pbsmt"
     )
     test_set = SetField(
+        pickers.real,
         required=False,
         empty_label="None for now",
         help_text="Its lines are left out of all training text, and it is translated at the end.",
     )
     monolingual_sets = SetsField(
+        pickers.monolingual,
         required=False,
         label="More text in the target language",
         help_text="For PBSMT's language model. The neural engines need it back-translated first.",
@@ -177,14 +172,9 @@ class TrainingForm(DataForm):
         if engine := self.cleaned_data.get("engine"):
             self.cleaned_data["options"] = self.options_for(engine)
 
-    def plan(self) -> TrainingPlan:
-        return TrainingPlan(**given(self.cleaned_data))
-
 
 class SplitForm(ProjectForm):
-    offers = {"listing_set": [pickers.with_references, pickers.real]}
-
-    listing_set = SetField(label="Set", empty_label=None)
+    listing_set = SetField(*REAL_PAIRS, label="Set", empty_label=None)
     field = forms.ChoiceField(
         label="Split",
         required=False,
@@ -199,16 +189,17 @@ class SplitForm(ProjectForm):
     def __init__(self, project: Project, data: Any, **options: Any) -> None:
         super().__init__(project, data, **options)
         names = sorted({name for each in self.offered["listing_set"] for name in each.field_names})
-        _offer(self.fields["field"], [("", "At random"), *((name, f"By {name}") for name in names)])
+        choices = [("", "At random"), *((name, f"By {name}") for name in names)]
+        self.fields["field"].choices = choices  # type: ignore[attr-defined]
 
 
 class CorpusStudyForm(ProjectForm):
-    offers = {"training_sets": [pickers.with_language], "test_sets": [pickers.with_language]}
-
     training_sets = SetsField(
-        label="Learn from", help_text="Each gets a language model, and all together another."
+        pickers.with_language,
+        label="Learn from",
+        help_text="Each gets a language model, and all together another.",
     )
-    test_sets = SetsField(label="Measure on")
+    test_sets = SetsField(pickers.with_language, label="Measure on")
     language = forms.ChoiceField()
     order = forms.IntegerField(
         label="Longest n-gram", initial=USUAL_ORDER, min_value=MIN_ORDER, max_value=MAX_ORDER, required=False
@@ -222,7 +213,7 @@ class CorpusStudyForm(ProjectForm):
         stated = [each.target_language for each in sets if each.reference_count]
         stated += [each.source_language for each in sets]
         codes = dict.fromkeys(base_language(code) for code in stated if code)
-        _offer(self.fields["language"], [(code, language_name(code)) for code in codes])
+        self.fields["language"].choices = [(code, language_name(code)) for code in codes]  # type: ignore[attr-defined]
 
 
 class TrialForm(forms.Form):
@@ -244,7 +235,3 @@ class IdForm(forms.Form):
     """The set, model or listing that a button is about."""
 
     id = forms.IntegerField(label="Choice", min_value=1, max_value=2**63 - 1)
-
-
-def _offer(field: Any, choices: Sequence[tuple[str, str]]) -> None:
-    field.choices = choices

@@ -10,7 +10,7 @@ from training.models import SetUse, TrainedModel, Trial
 from training.plans import is_available, site_options
 from translation.engines import ENGINES
 from translation.engines.base import MAX_SEED, CurvePoint
-from translation.engines.description import Engine, Option
+from translation.engines.description import Engine
 from translation.engines.pbsmt import MAX_ORDER, MIN_ORDER, USUAL_ORDER
 from web.serializers import serializer_for
 
@@ -28,14 +28,11 @@ def seed_field() -> serializers.IntegerField:
 class EngineOptionSerializer(serializers.Serializer):
     name = serializers.CharField()
     help = serializers.CharField()
-    type = serializers.SerializerMethodField()
+    type = serializers.CharField(source="type.__name__", read_only=True)
     default = serializers.JSONField(allow_null=True)
     choices = serializers.ListField(child=serializers.CharField())
     minimum = serializers.FloatField(allow_null=True)
     maximum = serializers.FloatField(allow_null=True)
-
-    def get_type(self, option: Option) -> str:
-        return option.type.__name__
 
 
 class EngineSerializer(serializers.Serializer):

@@ -11,7 +11,7 @@ from listings.api import ListingSerializer
 from translation import runs, systems
 from translation.access import access_run, access_system, runs_of, systems_of
 from translation.models import Output, Run, System
-from translation.search import find_listings, listings_at
+from translation.search import find_listings
 
 
 class SystemSerializer(serializers.ModelSerializer):
@@ -65,7 +65,7 @@ class Listings(Endpoint):
     def get(self, request: Request, set_id: int) -> Response:
         listing_set = access_set(self.user, set_id)
         positions = self.paginate_queryset(find_listings(listing_set, request.query_params.get("q", "")))
-        listings = listings_at(listing_set, positions or [])
+        listings = listing_set.listings.filter(position__in=positions or [])
         return self.get_paginated_response(self.get_serializer(listings, many=True).data)
 
 

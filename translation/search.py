@@ -6,9 +6,9 @@ depends on how its database was made, and references are stored as JSON.
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from listings.models import Listing, ListingSet
+from listings.models import ListingSet
 from translation.access import runs_of
 from translation.models import Output
 
@@ -33,10 +33,6 @@ def find_listings(listing_set: ListingSet, query: str) -> Sequence[int]:
     )
     found.update(position for position, text in outputs.iterator() if wanted.search(_folded(text)))
     return sorted(found)
-
-
-def listings_at(listing_set: ListingSet, positions: Iterable[int]) -> list[Listing]:
-    return list(listing_set.listings.filter(position__in=list(positions)))
 
 
 def _folded(text: str) -> str:

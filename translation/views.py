@@ -9,7 +9,7 @@ from listings.access import access_set
 from translation import runs, systems
 from translation.access import access_run, runs_of, systems_of
 from translation.forms import ReassignForm, SystemForm
-from translation.search import find_listings, listings_at
+from translation.search import find_listings
 from web.pages import cleaned, page_of
 
 
@@ -20,7 +20,7 @@ def browse_set(request: HttpRequest, set_id: int) -> HttpResponse:
     page = page_of(
         request, find_listings(listing_set, query), runs.listings_on_a_page(listing_set, shown_runs, 25)
     )
-    listings = listings_at(listing_set, page)
+    listings = list(listing_set.listings.filter(position__in=list(page)))
     texts = runs.outputs_by_listing(shown_runs, listings)
     rows = []
     for listing in listings:

@@ -34,8 +34,8 @@ def study(sets, project, monkeypatch):
     monkeypatch.setattr(Design, "plan", quick_plan)
     monkeypatch.setattr("studies.design.what_is_missing", lambda: "")
     sets.german = monolingual_set(project, [pair.target for pair in titles()[30:36]])
-    design = Design([sets.train], sets.test, sets.dev, sets.german)
-    return scheduler.start_study(None, project, design, "Mine", without_pictures=True)
+    design = Design([sets.train], sets.test, sets.dev, sets.german, name="Mine", without_pictures=True)
+    return scheduler.start_study(None, project, design)
 
 
 def stopped(study):

@@ -42,7 +42,7 @@ def test_a_form_accounts_for_every_set(project, odd, as_admin, route, reasons):
     response = as_admin.get(reverse(route, args=[project.pk]))
     assert all(reason in strip_tags(response.text) for reason in reasons)
     form = response.context["form"]
-    for name in form.offers:
+    for name in form.offered:
         shown = form[name].as_field_group()
         assert shown in response.text
         for each in project.sets.all():

@@ -12,6 +12,7 @@ from training.archives import upload_model
 from training.experiments.corpus_comparison import corpus_studies_of, start_corpus_study
 from training.forms import CorpusStudyForm, ModelUploadForm, SplitForm, TrainingForm, chosen_in, given
 from training.lifecycle import start_training
+from training.plans import TrainingPlan
 from training.split_job import start_split
 from translation.engines.held_out import HELD_OUT_SHARE, MOST_HELD_OUT
 from web.pages import cleaned, page_of, posted, refusals_into
@@ -33,7 +34,8 @@ def new_model(request: HttpRequest, project_id: int) -> HttpResponse:
     form = TrainingForm(project, posted(request), initial=chosen_in(request.GET))
     if form.is_valid():
         with refusals_into(form):
-            return redirect(start_training(signed_in(request), project, form.plan()))
+            plan = TrainingPlan(**given(form.cleaned_data))
+            return redirect(start_training(signed_in(request), project, plan))
     return render(request, "training/new.html", {"project": project, "form": form})
 
 
@@ -41,7 +43,7 @@ def new_model(request: HttpRequest, project_id: int) -> HttpResponse:
 def upload(request: HttpRequest, project_id: int) -> HttpResponse:
     project = access_project(request.user, project_id, admin=True)
     values = cleaned(ModelUploadForm(request.POST, request.FILES))
-    return redirect(upload_model(signed_in(request), project, values["file"], values["name"]))
+    return redirect(upload_model(signed_in(request), project, **values))
 
 
 def split(request: HttpRequest, project_id: int) -> HttpResponse:
