@@ -88,6 +88,8 @@ def read_judgments(
 def _read(source: "JudgmentSource") -> "JudgmentFile":
     from exchange.formats.judgments.base import check, lookalikes
 
+    if source.is_empty:
+        raise Refusal(f"{source.name} is empty. Choose another file, or export the judgments again.")
     fitting = (format for format in FORMATS.values() if format.load().recognises(source))
     chosen = FORMATS.get(source.choices.format) or next(fitting)
     found: JudgmentFile = chosen.load().read(source)

@@ -44,6 +44,14 @@ class JudgmentSource:
         start = self.file.start(_START_BYTES)
         return b"" if is_workbook(start) else start.replace(b"\0", b"")
 
+    @property
+    def is_empty(self) -> bool:
+        """Whether it is a blank sheet, or only white space and a byte order mark in any encoding."""
+        start = self.file.start(_START_BYTES)
+        if is_workbook(start):
+            return not self.table.columns
+        return len(start) < _START_BYTES and not start.strip(b" \t\r\n\0\xef\xbb\xbf\xfe\xff")
+
     @cached_property
     def table(self) -> FileTable:
         if _SEGMENT_SCORES.search(self.name) and (blocks := _system_blocks(self.text(), self.name)):

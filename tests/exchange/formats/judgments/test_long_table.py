@@ -97,6 +97,8 @@ def test_quality_control_items_stay_out(read):
         ("item,system,score\n1,A,3\n,B,2\n", "row 3, column “item” is empty"),
         ("item,system,score\n1,A,3\n1,,2\n", "row 3, column “system” is empty"),
         ("item,system,score\n1,A,3\n#N/A,B,2\n", "row 3, column “item” is “#N/A”"),
+        ("", "is empty. Choose another file"),
+        ("\ufeff \r\n\n", "is empty. Choose another file"),
         ("item,system,score\n", "holds no judgments"),
         ("item,system,comment\n1,A,fine\n", "no column of scores or ranks"),
         ("item,system,score\n" + "".join(f"1,S{n},3\n" for n in range(101)), "more than 100 systems"),
