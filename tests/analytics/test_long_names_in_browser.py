@@ -1,6 +1,13 @@
+import pytest
+
+from campaigns.design.drafts import create_campaign
+from campaigns.lifecycle import open_campaign
+from campaigns.team.annotators import add_annotators
+from tests import make
 from tests.analytics.reading import imported, results_url
 from tests.analytics.sample_site import TWELVE
 from tests.browsers import DESKTOP, PHONE
+from tests.study import simulate
 
 
 def test_long_names_leave_their_figures_in_sight(open_page, api, lead, project):
@@ -14,3 +21,18 @@ def test_long_names_leave_their_figures_in_sight(open_page, api, lead, project):
                 page.locator(f"#table-{name} {part}").first.bounding_box() for part in (".scroll", "td")
             )
             assert figure["x"] + figure["width"] <= frame["x"] + frame["width"] + 1
+
+
+@pytest.mark.parametrize("systems", [TWELVE[4:6], ["Marian-WMT-enormous", "B"]], ids=["broken", "unbroken"])
+def test_the_number_of_each_answer_is_whole_on_a_desktop(open_page, project, lead, systems):
+    titles = make.listing_set(project, ["red chair", "oak table"])
+    runs = [make.run(titles, name, [f"{name} 1", f"{name} 2"]) for name in systems]
+    campaign = create_campaign(titles, runs, {"adequacy": {}}, seed=1)
+    add_annotators(campaign, 1)
+    open_campaign(None, campaign)
+    simulate(campaign.annotators.get(), lambda screen: [0.5 for _ in screen.texts])
+    page = open_page(results_url(campaign), lead)
+    frame = page.locator("#table-adequacy-answers .scroll")
+    for width in (1000, DESKTOP["width"]):
+        page.set_viewport_size(DESKTOP | {"width": width})
+        assert frame.evaluate("frame => frame.scrollWidth - frame.clientWidth") == 0
