@@ -168,14 +168,12 @@ class Selection(CampaignQuestion[Entries]):
         if self.against:
             gaps = drilldown.listing_gaps(frame, criterion, self.system, self.against)
             if self.outcome and criterion.kind != "rank":
-                gaps = tuple(gap for gap in gaps if gap.outcome == OUTCOMES[self.outcome])
+                gaps = gaps[np.sign(gaps["lead"].round(10)) == OUTCOMES[self.outcome]]
             return [
                 DrilldownEntry(
-                    gap.listing,
-                    gap.lead,
-                    f"{mean} {written(gap.a)} for {self.system}, {written(gap.b)} for {self.against}",
+                    key, lead, f"{mean} {written(a)} for {self.system}, {written(b)} for {self.against}"
                 )
-                for gap in (reversed(gaps) if self.outcome == "wins" else gaps)
+                for key, a, b, lead in (gaps[::-1] if self.outcome == "wins" else gaps).itertuples()
             ], 0
         if self.system:
             means = frame[frame["system"] == self.system].groupby("listing", observed=True)["value"].mean()
@@ -184,17 +182,11 @@ class Selection(CampaignQuestion[Entries]):
                 DrilldownEntry(str(key), float(value), f"{mean} {written(value)} for {self.system}")
                 for key, value in worst_first.items()
             ], 0
-        overlapping = drilldown.disagreements(frame, criterion)
-        entries = {
-            one.listing: DrilldownEntry(
-                one.listing,
-                one.disagreement,
-                f"{counted(one.annotators, 'annotator')}, "
-                + (f"typically {written(one.disagreement)} apart" if one.disagreement else "who agree"),
-            )
-            for one in overlapping
-        }
+        overlapping, entries = drilldown.disagreements(frame, criterion), {}
+        for key, gap, annotators, _ in overlapping.itertuples():
+            finding = f"typically {written(gap)} apart" if gap else "who agree"
+            entries[key] = DrilldownEntry(key, gap, f"{counted(annotators, 'annotator')}, {finding}")
         if not self.overlap:
             alone = [key for key in frame["listing"].unique() if key not in entries]
             entries |= {key: DrilldownEntry(key, None, "No two annotators judged the same") for key in alone}
-        return list(entries.values()), sum(one.units for one in overlapping)
+        return list(entries.values()), int(overlapping["units"].sum())

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from accounts.models import User
 from analytics.figures import Finding
-from analytics.figures.systems import human_columns
+from analytics.figures.systems import human_column
 from campaigns.access import pinned_runs
 from campaigns.design.sample import sampled_listings
 from campaigns.models import Campaign
@@ -28,7 +28,7 @@ def summary_table(findings: Sequence[Finding], metrics: MetricTable, *, sampled:
     if not judged:
         return None
     names = dict.fromkeys(system.name for finding in judged for system in finding.result.systems)
-    columns = [column for finding in judged for column in human_columns(finding)] + _metric_columns(metrics)
+    columns = [*map(human_column, judged), *_metric_columns(metrics)]
     rows = [
         [judged[0].system(name), *(cells.get(name, Cell(MISSING)) for _, cells in columns)] for name in names
     ]

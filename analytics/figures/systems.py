@@ -1,12 +1,13 @@
 """Each system on its own: means, ranks, strengths, and how its answers were distributed."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from django.contrib.humanize.templatetags.humanize import ordinal
 
 from analytics.charts.bars import Category, Series, share_chart
 from analytics.figures import Finding
-from analytics.stats.results import Figure, RankShares, Summary, SystemResult
+from analytics.stats.results import Figure, SystemResult
 from core.charts import Chart
 from core.tables import MISSING, Cell, Column, Row, Table, count, mean_and_sd, number, words
 from core.wording import counted, with_arrow
@@ -38,28 +39,26 @@ def _value(figure: Figure | None) -> float | None:
     return figure.value if figure else None
 
 
-def human_columns(finding: Finding) -> list[tuple[Column, dict[str, Cell]]]:
-    """What a criterion adds to the table of all systems: each column, with its cells by system."""
+def human_column(finding: Finding) -> tuple[Column, dict[str, Cell]]:
+    """What a criterion adds to the table of all systems: a column, with its cells by system."""
     systems = [system for system in finding.result.systems if system.summary.n]
     if finding.ranking:
         wins = {s.name: _value(s.expected_wins) for s in systems}
         most = max(filter(None, wins.values()), default=None)
         cells = {n: number(w, ".3f", strong=w == most, url=finding.behind(system=n)) for n, w in wins.items()}
-        return [(Column(f"{finding.label}: Expected Wins ↑"), cells)]
-    best = max(
-        (finding.criterion.lead_sign * s.summary.mean for s in systems if s.summary.mean is not None),
-        default=0,
-    )
+        return Column(f"{finding.label}: Expected Wins ↑"), cells
+    sign = finding.criterion.lead_sign
+    best = sign * max((sign * s.summary.mean for s in systems if s.summary.mean is not None), default=0)
     cells = {
         s.name: mean_and_sd(
             s.summary.mean,
             s.summary.sd,
-            strong=s.summary.mean == finding.criterion.lead_sign * best and len(systems) > 1,
+            strong=s.summary.mean == best and len(systems) > 1,
             url=finding.behind(system=s.name),
         )
         for s in systems
     }
-    return [(Column(with_arrow(finding.label, finding.criterion.lead_sign < 0), parts=("mean", "SD")), cells)]
+    return Column(with_arrow(finding.label, sign < 0), parts=("mean", "SD")), cells
 
 
 def scores_table(finding: Finding) -> Table:
@@ -134,77 +133,37 @@ def standardised_table(finding: Finding, *, names: bool) -> Table | None:
     return finding.titled(Table.of("z-scores", "standardised scores", rows, notes))
 
 
-def _answered(finding: Finding) -> list[tuple[str, Summary]]:
-    result = finding.result
-    return [(s.name, s.summary) for s in result.systems if s.summary.n] or [("", result.overall)]
-
-
-def _answer_names(finding: Finding) -> list[Category]:
-    worded = {point.label for point in finding.criterion.points}
-    return [
-        (f"{bin.low:g}", bin.label) if bin.label in worded else (bin.label,) for bin in finding.result.bins
-    ]
-
-
-def answers_chart(finding: Finding) -> Chart:
-    series = [
-        Series(name, finding.colours.get(name, 0), [n / summary.n for n in summary.distribution])
-        for name, summary in _answered(finding)
-    ]
-    names = _answer_names(finding)
-    return _shares_chart(finding, "answers", "distribution of answers", names, series, "Share of answers")
-
-
-def _shares_chart(
-    finding: Finding, name: str, title: str, categories: list[Category], series: list[Series], axis: str
-) -> Chart:
-    drawn = series[:MOST_SYSTEMS_DRAWN]
-    chart = share_chart(f"{finding.slug}-{name}", f"{finding.label}: {title}", categories, drawn, axis=axis)
-    cut = len(finding.result.systems) > MOST_SYSTEMS_DRAWN
-    note = f"These are the best {MOST_SYSTEMS_DRAWN} systems." if cut else ""
-    return replace(chart, note=note, details=[*chart.details, *finding.coverage], short_title=title)
-
-
-def answers_table(finding: Finding) -> Table:
-    rows = [
-        [
-            finding.system(name) if name else Cell("All"),
-            *(
-                count(n, url=finding.behind(system=name, answer=bar) if n else "")
-                for bar, n in enumerate(summary.distribution, 1)
-            ),
-            mean_and_sd(summary.mean, summary.sd),
+def answers_given(finding: Finding) -> tuple[Chart, Table]:
+    """How often each system got each answer."""
+    result, worded = finding.result, {point.label for point in finding.criterion.points}
+    summaries = {s.name: s.summary for s in result.systems if s.summary.n} or {"": result.overall}
+    answers = [(f"{bin.low:g}", bin.label) if bin.label in worded else (bin.label,) for bin in result.bins]
+    series, rows = [], []
+    for name, summary in summaries.items():
+        shares = [n / summary.n for n in summary.distribution]
+        series.append(Series(name, finding.colours.get(name, 0), shares))
+        counts = [
+            count(n, url=finding.behind(system=name, answer=bar) if n else "")
+            for bar, n in enumerate(summary.distribution, 1)
         ]
-        for name, summary in _answered(finding)
-    ]
-    heading = words("System" if finding.result.systems else "Listings")
-    columns = [heading, *(Column(": ".join(name)) for name in _answer_names(finding)), MEAN_AND_SD]
-    notes = [finding.order, *finding.coverage] if finding.result.systems else []
-    return finding.titled(Table("answers", "number of each answer", columns, rows, notes))
+        heading = finding.system(name) if name else Cell("All")
+        rows.append([heading, *counts, mean_and_sd(summary.mean, summary.sd)])
+    first = words("System" if result.systems else "Listings")
+    columns = [first, *(Column(": ".join(answer)) for answer in answers), MEAN_AND_SD]
+    notes = [finding.order, *finding.coverage] if result.systems else []
+    chart = _shares_chart(finding, "answers", "distribution of answers", answers, series, "Share of answers")
+    return chart, finding.titled(Table("answers", "number of each answer", columns, rows, notes))
 
 
-def _rank_shares(finding: Finding) -> dict[str, RankShares]:
-    return {system.name: system.places for system in finding.result.systems if system.places}
-
-
-def _rank_names(finding: Finding) -> list[str]:
-    ranks = max(len(found.shares) for found in _rank_shares(finding).values())
-    names = [f"{ordinal(rank)}" for rank in range(1, ranks + 1)]
-    return ["Best", *names[1:-1], "Worst"] if 1 < ranks == len(finding.result.systems) else names
-
-
-def ranks_chart(finding: Finding) -> Chart | None:
-    series = [
-        Series(name, finding.colours.get(name), one.shares) for name, one in _rank_shares(finding).items()
-    ]
-    if not series:
+def ranks_taken(finding: Finding) -> tuple[Chart, Table] | None:
+    """How often each system took each rank."""
+    if not (places := {system.name: system.places for system in finding.result.systems if system.places}):
         return None
-    title = "how often each system took each rank"
-    names: list[Category] = [(name,) for name in _rank_names(finding)]
-    return _shares_chart(finding, "places", title, names, series, "Share of rankings")
+    most = max(len(found.shares) for found in places.values())
+    ranks = [f"{ordinal(rank)}" for rank in range(1, most + 1)]
+    if 1 < most == len(finding.result.systems):
+        ranks = ["Best", *ranks[1:-1], "Worst"]
 
-
-def ranks_table(finding: Finding) -> Table | None:
     def share(name: str, value: float, **chosen: int) -> Cell:
         return number(value, ".1%", url=finding.behind(system=name, **chosen) if value else "")
 
@@ -215,10 +174,21 @@ def ranks_table(finding: Finding) -> Table | None:
             share(name, found.sole_first, place=1, alone=1),
             share(name, found.sole_or_shared_first, place=1),
         ]
-        for name, found in _rank_shares(finding).items()
+        for name, found in places.items()
     ]
-    if not rows:
-        return None
-    columns = [words("System"), *map(Column, (*_rank_names(finding), "First alone", "First or tied"))]
+    columns = [words("System"), *map(Column, (*ranks, "First alone", "First or tied"))]
     notes = [finding.order, "Systems that tie share the ranks that they span equally.", *finding.coverage]
-    return finding.titled(Table("places", "ranks", columns, rows, notes))
+    series = [Series(name, finding.colours.get(name), found.shares) for name, found in places.items()]
+    title = "how often each system took each rank"
+    chart = _shares_chart(finding, "places", title, [(rank,) for rank in ranks], series, "Share of rankings")
+    return chart, finding.titled(Table("places", "ranks", columns, rows, notes))
+
+
+def _shares_chart(
+    finding: Finding, name: str, title: str, categories: Sequence[Category], series: list[Series], axis: str
+) -> Chart:
+    drawn = series[:MOST_SYSTEMS_DRAWN]
+    chart = share_chart(f"{finding.slug}-{name}", f"{finding.label}: {title}", categories, drawn, axis=axis)
+    cut = len(finding.result.systems) > MOST_SYSTEMS_DRAWN
+    note = f"These are the best {MOST_SYSTEMS_DRAWN} systems." if cut else ""
+    return replace(chart, note=note, details=[*chart.details, *finding.coverage], short_title=title)

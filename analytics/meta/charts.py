@@ -24,7 +24,7 @@ MOST_COLUMNS = 15
 
 def agreement_chart(tables: Tables) -> Chart | None:
     """The figure that the advice rests on, for each metric."""
-    paired = "decided" in tables.findings.evaluation.rankings
+    paired = "decided" in tables.evaluation.rankings
     rows = []
     for metric in tables.metrics:
         figure = metric.decided if paired else metric.pearson
@@ -43,13 +43,13 @@ def agreement_chart(tables: Tables) -> Chart | None:
         axis="Decided pairs ordered alike" if paired else "Pearson's correlation",
         shares=paired,
         note=f"{BARS}." + (" A filled dot shares the first rank." if tables.ranks else ""),
-        details=[f"On the outputs of {listed(list(tables.findings.evaluation.human_scores))}."],
+        details=[f"On the outputs of {listed(list(tables.evaluation.human_scores))}."],
         line="chance",
     )
 
 
 def scatter_chart(tables: Tables, metric: MetricResult) -> Chart | None:
-    evaluation, criterion = tables.findings.evaluation, tables.criterion
+    evaluation, criterion = tables.evaluation, tables.criterion
     points = [point for point in evaluation.scatter if metric.name in point.metrics]
     if not points:
         return None

@@ -1,7 +1,7 @@
 """What the Metrics tab shows, part by part. Every table and chart is also a file."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from urllib.parse import urlencode
 
@@ -16,67 +16,34 @@ from analytics.meta.tables import COEFFICIENTS, Tables
 from analytics.stats.meta.results import Disagreement, MetricResult
 from campaigns.access import pinned_runs
 from campaigns.models import Campaign
-from core.charts import Chart
 from core.criteria import Criterion
 from core.errors import Refusal
 from core.tables import MISSING, Cell, Column, Table, number, words
 from translation.runs import outputs_by_listing
 
 LONGEST_TEXT = 300
-MOST_ROWS = 120
 
 
-@dataclass(frozen=True)
 class Exhibits:
-    campaign: Campaign
-    criterion: Criterion
-    findings: Findings
-    metric_name: str  # for the scatter plot and the disagreements; blank for the best metric
+    def __init__(self, campaign: Campaign, criterion: Criterion, findings: Findings, chosen: str) -> None:
+        """The scatter plot and the disagreements are those of the `chosen` metric, or else of the best."""
+        self.campaign, self.runs = campaign, {run.name: run for run in pinned_runs(campaign)}
+        colours = {name: run.system.colour for name, run in self.runs.items()}
+        self.tables = tables = Tables(findings, criterion, colours)
+        self.agreement = agreement_chart(tables)
+        self.by_system = [tables.by_system(name) for name in COEFFICIENTS if tables.correlated]
+        self.by_type = [table for name in COEFFICIENTS if (table := tables.by_type(name))]
+        accuracies = tables.accuracies(), tables.system_accuracies(), tables.system_scores()
+        self.accuracies = [table for table in accuracies if len(table.columns) > 1]
+        tested = [name for name, ranking in findings.evaluation.rankings.items() if ranking.tests]
+        self.tests = [tables.rankings(), *map(tables.tests, tested)] if tested else []
+        signatures = {source.name: source.signature for source in findings.sources}
+        self.signatures = [(one.label, signatures[one.name]) for one in tables.metrics]
 
-    @cached_property
-    def tables(self) -> Tables:
-        colours = {run.name: run.system.colour for run in pinned_runs(self.campaign)}
-        return Tables(self.findings, self.criterion, colours)
-
-    @cached_property
-    def agreement(self) -> Chart | None:
-        return agreement_chart(self.tables)
-
-    @cached_property
-    def by_system(self) -> list[Table]:
-        return [self.tables.by_system(name) for name in COEFFICIENTS if self.tables.correlated]
-
-    @cached_property
-    def by_type(self) -> list[Table]:
-        return [table for name in COEFFICIENTS if (table := self.tables.by_type(name))]
-
-    @property
-    def intervals(self) -> Table:
-        return self.tables.intervals().shortened(MOST_ROWS)
-
-    @cached_property
-    def accuracies(self) -> list[Table]:
-        tables = self.tables
-        found = [tables.accuracies(), tables.system_accuracies(), tables.system_scores()]
-        return [table for table in found if len(table.columns) > 1]
-
-    @cached_property
-    def tests(self) -> list[Table]:
-        names = [name for name, ranking in self.findings.evaluation.rankings.items() if ranking.tests]
-        return [self.tables.rankings(), *map(self.tables.tests, names)] if names else []
-
-    @cached_property
-    def choices(self) -> list[MetricResult]:
-        return [metric for metric in self.tables.metrics if metric.correlations]
-
-    @cached_property
-    def metric(self) -> MetricResult | None:
-        asked = [metric for metric in self.choices if metric.name == self.metric_name]
-        return next(iter(asked + self.choices), None)
-
-    @cached_property
-    def scatter(self) -> Chart | None:
-        return scatter_chart(self.tables, self.metric) if self.metric else None
+        self.choices = [metric for metric in tables.metrics if metric.correlations]
+        asked = [metric for metric in self.choices if metric.name == chosen]
+        self.metric = next(iter(asked + self.choices), None)
+        self.scatter = scatter_chart(tables, self.metric) if self.metric else None
 
     @cached_property
     def disagreements(self) -> list[Table]:
@@ -99,10 +66,9 @@ class Exhibits:
     def _rows(self, metric: MetricResult, found: Sequence[Disagreement]) -> Iterator[list[Cell]]:
         listing_set, keys = self.campaign.listing_set, [one.listing for one in found]
         listings = {listing.key: listing for listing in listing_set.listings.filter(key__in=keys)}
-        runs = {run.name: run for run in pinned_runs(self.campaign)}
-        outputs = outputs_by_listing(list(runs.values()), listings.values())
+        outputs = outputs_by_listing(list(self.runs.values()), listings.values())
         for one in found:
-            listing, run = listings[one.listing], runs[one.system]
+            listing, run = listings[one.listing], self.runs[one.system]
             yield [
                 Cell(listing.key, url=f"{listing_set.get_absolute_url()}?{urlencode({'q': listing.key})}"),
                 Cell(run.name, colour=run.system.colour),
@@ -110,13 +76,8 @@ class Exhibits:
                     _text, (listing.source, outputs[listing.pk].get(run.pk), " | ".join(listing.references))
                 ),
                 number(one.human, ".3g"),
-                number(one.metric, self.tables.form(metric)),
+                number(one.metric, self.tables.forms[metric.name]),
             ]
-
-    @property
-    def signatures(self) -> list[tuple[str, str]]:
-        signatures = {source.name: source.signature for source in self.findings.sources}
-        return [(metric.label, signatures[metric.name]) for metric in self.tables.metrics]
 
     def everything(self) -> Iterator[Exhibit]:
         if self.tables.metrics:

@@ -63,10 +63,6 @@ class MetaStatus:
     def lacks_scores(self) -> bool:
         return self.reason not in ("", NO_CRITERIA, NO_JUDGMENTS)
 
-    @property
-    def version(self) -> str:
-        return f"{self.computed_at:%Y%m%d%H%M%S%f}" if self.computed_at else ""
-
 
 def criteria_for_metrics(campaign: Campaign) -> dict[str, Criterion]:
     criteria = criteria_of(campaign) if campaign.campaign_runs.exists() else []

@@ -1,13 +1,12 @@
 """The tables of a meta-evaluation."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 
 from analytics.figures import INTERVAL
 from analytics.meta.status import Findings
 from analytics.stats.decisions import ALPHA, CONFIDENCE
-from analytics.stats.meta.results import Correlation, Correlations, MetricResult, SystemAgreement
+from analytics.stats.meta.results import Correlation, SystemAgreement
 from analytics.stats.results import Figure
 from core.criteria import Criterion
 from core.tables import MISSING, Cell, Column, Row, Table, count, interval, number, probability, words
@@ -22,51 +21,33 @@ RANKINGS = {
 }
 METRIC = words("Metric")
 UNDEFINED = Figure()
+MOST_ROWS = 120  # of intervals, on a page
 
 
-@dataclass(frozen=True)
 class Tables:
-    findings: Findings
-    criterion: Criterion
-    colours: Mapping[str, int]  # of the systems
-
-    @cached_property
-    def ranks(self) -> dict[str, int]:
-        """Empty while the metrics may not be tested."""
-        return self._ranking if self.findings.evaluation.final else {}
-
-    @cached_property
-    def _ranking(self) -> dict[str, int]:
-        """The ranks that the advice follows."""
-        rankings = self.findings.evaluation.rankings
-        return next((rankings[name].ranks for name in ("decided", "pearson") if name in rankings), {})
-
-    @cached_property
-    def metrics(self) -> list[MetricResult]:
-        """The best first. One that lacks systems says so in its label, since its figures do not compare."""
-        order = {name: at for at, name in enumerate(self._ranking)}
-        found = sorted(self.findings.evaluation.metrics, key=lambda one: order.get(one.name, len(order)))
-        return [
+    def __init__(self, findings: Findings, criterion: Criterion, colours: Mapping[str, int]) -> None:
+        self.evaluation, self.criterion, self.colours = findings.evaluation, criterion, colours
+        rankings = self.evaluation.rankings
+        # The ranks are those that the advice follows. None are shown while the metrics may not be tested.
+        ranks = next((rankings[name].ranks for name in ("decided", "pearson") if name in rankings), {})
+        self.ranks = ranks if self.evaluation.final else {}
+        order = {name: at for at, name in enumerate(ranks)}
+        best_first = sorted(self.evaluation.metrics, key=lambda one: order.get(one.name, len(order)))
+        # A metric that lacks systems says so in its label, since its figures do not compare.
+        self.metrics = [
             replace(one, label=f"{one.label} (lacks {counted(len(one.lacks), 'system')})")
             if one.lacks
             else one
-            for one in found
+            for one in best_first
         ]
-
-    @cached_property
-    def correlated(self) -> dict[str, Correlations]:
-        return {metric.name: metric.correlations for metric in self.metrics if metric.correlations}
-
-    def label(self, name: str) -> str:
-        return next(metric.label for metric in self.metrics if metric.name == name)
-
-    def form(self, metric: MetricResult) -> str:
-        return next(f".{one.decimals}f" for one in self.findings.sources if one.name == metric.name)
+        self.correlated = {one.name: one.correlations for one in self.metrics if one.correlations}
+        self.labels = {one.name: one.label for one in self.metrics}
+        self.forms = {source.name: f".{source.decimals}f" for source in findings.sources}
 
     def summary(self) -> Table:
         rows: list[Row] = [
             {
-                METRIC: Cell(one.label, strong=one.name in self.findings.evaluation.advice.metrics),
+                METRIC: Cell(one.label, strong=one.name in self.evaluation.advice.metrics),
                 "Rank": count(self.ranks.get(one.name)),
                 "Agrees": number(one.decided.value, ".1%"),
                 "Pearson": number(one.pearson.value, ".3f"),
@@ -101,19 +82,13 @@ class Tables:
 
     def by_type(self, coefficient: str) -> Table | None:
         """Tables 6 and 7 of Echizen-ya et al."""
-        averages = self.findings.evaluation.type_averages
-        if not averages:
+        if not (averages := _by_way(self.evaluation.type_averages)):
             return None
-        ways = [(kind, way) for kind in averages for way in ("pooled", "within")]
 
-        def line(by_type: Mapping[str, object]) -> list[Figure]:
-            return [
-                getattr(getattr(by_type[kind], way), coefficient) if kind in by_type else UNDEFINED
-                for kind, way in ways
-            ]
+        def line(found: Mapping[str, Correlation]) -> list[Figure]:
+            return [getattr(found[way], coefficient) if way in found else UNDEFINED for way in averages]
 
-        grid = {name: line(found.by_type) for name, found in self.correlated.items()}
-        rows = self._with_best(grid)
+        rows = self._with_best({name: line(_by_way(one.by_type)) for name, one in self.correlated.items()})
         rows.append([Cell("Average"), *(number(one.value, ".3f") for one in line(averages))])
         members = next(m.correlations.by_type for m in self.metrics if m.correlations and not m.lacks)
         notes = [
@@ -121,10 +96,8 @@ class Tables:
             "Within is the mean of its systems' own correlations.",
             *(f"{kind}: {', '.join(one.systems)}." for kind, one in members.items()),
         ]
-        columns = [METRIC, *(Column(f"{kind}, {way}") for kind, way in ways)]
-        return Table(
-            f"{coefficient}-by-type", f"{coefficient.title()}'s correlation, by type", columns, rows, notes
-        )
+        title = f"{coefficient.title()}'s correlation, by type"
+        return Table(f"{coefficient}-by-type", title, [METRIC, *map(Column, averages)], rows, notes)
 
     def _with_best(self, grid: Mapping[str, Sequence[Figure]]) -> list[list[Cell]]:
         """A row for each metric's name. Bold goes to a column's highest among those that lack no system."""
@@ -137,7 +110,7 @@ class Tables:
             cells = (
                 number(one.value, ".3f", strong=one.value == top and name in whole) for one, top in pairs
             )
-            rows.append([Cell(self.label(name)), *cells])
+            rows.append([Cell(self.labels[name]), *cells])
         return rows
 
     def intervals(self) -> Table:
@@ -146,21 +119,18 @@ class Tables:
             parts: list[tuple[str, Correlation]] = [
                 *found.by_system.items(),
                 ("Average over systems", found.average),
-                *(
-                    (f"{kind}, {way}", getattr(one, way))
-                    for kind, one in found.by_type.items()
-                    for way in ("pooled", "within")
-                ),
+                *_by_way(found.by_type).items(),
                 ("Average over listings", found.per_listing),
                 ("All pooled", found.pooled),
             ]
             for part, one in parts:
                 figures = [*_told(one.pearson), *_told(one.spearman)]
-                rows.append([Cell(self.label(metric)), Cell(part), count(one.points), *figures])
+                rows.append([Cell(self.labels[metric]), Cell(part), count(one.points), *figures])
         columns = [METRIC, words("Outputs of"), Column("Outputs")]
         for coefficient in map(str.title, COEFFICIENTS):
             columns += [Column(coefficient), _interval_of(coefficient)]
-        return Table("intervals", "Correlations with their intervals", columns, rows)
+        title = "Correlations with their intervals"
+        return Table("intervals", title, columns, rows, rows_on_a_page=MOST_ROWS)
 
     def accuracies(self) -> Table:
         rows: list[Row] = [
@@ -168,13 +138,13 @@ class Tables:
                 METRIC: Cell(one.label),
                 **_share("Decided pairs", one.decided),
                 **_share("Tie-calibrated", one.sentences.tie_calibrated if one.sentences else UNDEFINED),
-                "Ties up to": number(one.sentences.epsilon if one.sentences else None, self.form(one)),
+                "Ties up to": number(one.sentences.epsilon if one.sentences else None, self.forms[one.name]),
                 "Kendall's τ": number(one.correlations.kendall.value if one.correlations else None, ".3f"),
             }
             for one in self.metrics
         ]
         notes = ["On decided pairs a coin gets 50%."]
-        if (ties := self.findings.evaluation.tie_rate.value) is not None:
+        if (ties := self.evaluation.tie_rate.value) is not None:
             notes.append(f"Tie-calibrated, a metric that ties every pair gets {ties:.1%}.")
         return Table.of("accuracies", "Ordering two outputs of a listing", rows, notes)
 
@@ -200,9 +170,9 @@ class Tables:
             [
                 Cell(system, colour=self.colours.get(system)),
                 number(score),
-                *(number(metric.systems.scores.get(system), self.form(metric)) for metric in self.metrics),
+                *(number(one.systems.scores.get(system), self.forms[one.name]) for one in self.metrics),
             ]
-            for system, score in self.findings.evaluation.human_scores.items()
+            for system, score in self.evaluation.human_scores.items()
         ]
         headings = [with_arrow(human, self.criterion.lead_sign < 0)]
         headings += [with_arrow(metric.label, metric.lower_is_better) for metric in self.metrics]
@@ -210,7 +180,7 @@ class Tables:
         return Table("system-scores", "The systems' scores on the judged listings", columns, rows)
 
     def rankings(self) -> Table:
-        rankings = self.findings.evaluation.rankings
+        rankings = self.evaluation.rankings
         rows = [
             [Cell(m.label), *(count(one.ranks.get(m.name)) for one in rankings.values())]
             for m in self.metrics
@@ -224,7 +194,7 @@ class Tables:
         return Table("ranks", "Ranks under each test", columns, rows, notes)
 
     def tests(self, name: str) -> Table:
-        ranking = self.findings.evaluation.rankings[name]
+        ranking = self.evaluation.rankings[name]
         ps = {(test.better, test.worse): test.p for test in ranking.tests}
 
         def cell(better: str, worse: str) -> Cell:
@@ -232,10 +202,15 @@ class Tables:
             return replace(probability(p), strong=p is not None and p < ALPHA)
 
         order = list(ranking.ranks)
-        rows = [[Cell(self.label(a)), *(cell(a, b) for b in order[1:])] for a in order[:-1]]
-        columns = [words("Better"), *(Column(self.label(worse)) for worse in order[1:])]
+        rows = [[Cell(self.labels[a]), *(cell(a, b) for b in order[1:])] for a in order[:-1]]
+        columns = [words("Better"), *(Column(self.labels[worse]) for worse in order[1:])]
         title = f"{RANKINGS[name]}: p-values that the row's metric beats the column's"
         return Table(f"tests-{name.replace('_', '-')}", title, columns, rows, [f"{ranking.method}."])
+
+
+def _by_way(types: Mapping[str, object]) -> dict[str, Correlation]:
+    """Each type's two correlations, by their headings."""
+    return {f"{kind}, {way}": getattr(types[kind], way) for kind in types for way in ("pooled", "within")}
 
 
 def _in_order(systems: SystemAgreement) -> str:

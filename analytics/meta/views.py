@@ -35,11 +35,12 @@ def metrics(request: HttpRequest, campaign_id: int) -> HttpResponse:
         "status": status,
     }
     if status.findings and status.criterion:
+        version = f"{status.computed_at:%Y%m%d%H%M%S%f}"
         context |= {
             "evaluation": status.findings.evaluation,
             "shown": Exhibits(campaign, status.criterion, status.findings, metric),
             "files": f"{request.path}files/",
-            "file_query": "?" + urlencode({"criterion": name, "metric": metric, "v": status.version}),
+            "file_query": "?" + urlencode({"criterion": name, "metric": metric, "v": version}),
         }
     return render(request, "meta/metrics.html", context)
 

@@ -1,7 +1,7 @@
 """Where a sequential plan stands, and what its looks found at the time, for the dashboard and the report."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from analytics.overview import AllFigures
 from analytics.planning.looks import LookSchedule, excluded_ids, finished_listings, looks_of, schedule_of
@@ -17,7 +17,6 @@ from core.criteria import Criterion
 from core.plans import LOOKS
 from core.tables import Cell, Column, Row, Table, count, interval, number, probability, words
 from core.wording import counted, listed
-from translation.models import Run
 
 MOST_DEPARTURES_SPELLED_OUT = 3
 
@@ -58,27 +57,28 @@ def sequential_summary(
     is_sequential = campaign.stopping != Campaign.Stopping.FIXED and not campaign.imported
     if not is_sequential or campaign.state == Campaign.State.DRAFT:
         return None
-    schedule, looks, criterion = schedule_of(campaign), looks_of(campaign), deciding_criterion_of(campaign)
+    schedule, criterion, runs = schedule_of(campaign), deciding_criterion_of(campaign), pinned_runs(campaign)
+    colours = {run.name: run.system.colour for run in runs}
+    looks = [_with_names(look, {str(run.pk): run.name for run in runs}) for look in looks_of(campaign)]
     if not results and (overview := answer(campaign, AllFigures()).value):
         results = overview.analysis.criteria
     result = next((one for one in results if one.criterion.name == criterion.name), None)
-    runs = {str(run.pk): run for run in pinned_runs(campaign)}
     by_names = {frozenset((pair.a, pair.b)): pair for pair in result.pairs} if result else {}
     # A large campaign's verdict is computed some seconds after a look. Until then the two are not compared.
     current = {
         pair: now
         for look in looks
         for pair in look.pairs
-        if (now := by_names.get(frozenset((runs[pair.a].name, runs[pair.b].name))))
+        if (now := by_names.get(frozenset((pair.a, pair.b))))
         and (now.state != "open" or (now.look or 0) >= looks[-1].number)
     }
-    latest = looks[-1].pairs if looks else ()
-    records = [
-        p for p in dict.fromkeys(p for look in looks for p in look.pairs) if p in latest or p.state != "open"
-    ]
+    latest = dict.fromkeys(looks[-1].pairs if looks else ())
+    recorded = dict.fromkeys(pair for look in looks for pair in look.pairs)
+    records = [pair for pair in recorded if pair in latest or pair.state != "open"]
     excluded = excluded_ids(campaign)
     changed = {n for n, ids in campaign.looks.values_list("number", "excluded_ids") if ids != excluded}
-    departed = [pair for pair in records if pair in current and _departs(pair, current[pair], runs)]
+    departed = [pair for pair in records if pair in current and _finding(pair) != _finding(current[pair])]
+    redone = {pair: now.state for pair, now in current.items() if pair.look in changed}
     has_ended = not campaign.is_running or (looks and looks[-1].close)
     due = None if has_ended else schedule.looks[len(looks)]
     finished = len(finished_listings(campaign))
@@ -86,20 +86,10 @@ def sequential_summary(
     return SequentialSummary(
         criterion=criterion.name,
         sentences=[sentence for sentence in verdict if sentence],
-        departures=list(_departures(departed, looks, changed, runs)),
-        pairs=[
-            PairSummary(
-                runs[pair.a].name,
-                runs[pair.b].name,
-                pair.state,
-                runs[pair.better].name if pair.better else None,
-                pair.look,
-                current[pair].state if pair.look in changed and pair in current else None,
-            )
-            for pair in latest
-        ],
-        table=_table(criterion, records, result, runs),
-        status=list(_status(campaign, schedule, looks, runs, due, finished)),
+        departures=list(_departures(departed, looks, changed)),
+        pairs=[PairSummary(p.a, p.b, p.state, p.better, p.look, redone.get(p)) for p in latest],
+        table=_table(criterion, records, result, colours),
+        status=list(_status(campaign, schedule, looks, list(colours), due, finished)),
         methods=_methods(campaign, schedule, len(looks)),
         looks=schedule.looks,
         taken=len(looks),
@@ -108,20 +98,23 @@ def sequential_summary(
     )
 
 
-def _departs(then: PairState, now: PairResult, runs: Mapping[str, Run]) -> bool:
-    better = runs[then.better].name if then.better else None
-    return (better, then.state == "within") != (now.better, now.state == "within")
+def _with_names(look: Look, names: Mapping[str, str]) -> Look:
+    """A stored look knows systems by their runs' ids."""
+    pairs = (replace(p, a=names[p.a], b=names[p.b], better=p.better and names[p.better]) for p in look.pairs)
+    return replace(look, pairs=tuple(pairs), showing=tuple(names[key] for key in look.showing))
 
 
-def _departures(
-    departed: Sequence[PairState], looks: Sequence[Look], changed: set[int], runs: Mapping[str, Run]
-) -> Iterator[str]:
+def _finding(pair: PairState | PairResult) -> tuple[str | None, bool]:
+    return pair.better, pair.state == "within"
+
+
+def _departures(departed: Sequence[PairState], looks: Sequence[Look], changed: set[int]) -> Iterator[str]:
     if not departed:
         return
     if len(departed) > MOST_DEPARTURES_SPELLED_OUT:
         yield f"For {counted(len(departed), 'pair')}, this verdict differs from the stored looks."
     else:
-        found = [f"look {pair.look} {_found(pair, runs)}" for pair in departed]
+        found = [f"look {pair.look} {_found(pair)}" for pair in departed]
         yield f"This verdict differs from the stored looks: {listed(found)}."
     if any(looks[pair.look - 1].version < VERSION for pair in departed):
         yield "Evalsite then allowed less for annotators' taste, and not for listings that share a document."
@@ -131,10 +124,10 @@ def _departures(
         yield "Answers have been corrected or withdrawn since."
 
 
-def _found(pair: PairState, runs: Mapping[str, Run]) -> str:
+def _found(pair: PairState) -> str:
     if pair.better:
-        return f"found {runs[pair.better]} better than {runs[pair.b if pair.better == pair.a else pair.a]}"
-    both = f"{runs[pair.a]} and {runs[pair.b]}"
+        return f"found {pair.better} better than {pair.b if pair.better == pair.a else pair.a}"
+    both = f"{pair.a} and {pair.b}"
     return f"found {both} too close to matter" if pair.state == "within" else f"did not tell {both} apart"
 
 
@@ -142,7 +135,7 @@ def _table(
     criterion: Criterion,
     records: Sequence[PairState],
     result: CriterionResult | None,
-    runs: Mapping[str, Run],
+    colours: Mapping[str, int],
 ) -> Table:
     ranked = criterion.kind == "rank"
     form, centre = (".1%", 0.5) if ranked else (".2f", 0)
@@ -151,25 +144,24 @@ def _table(
     positions = {(pair.a, pair.b): position for position, pair in enumerate(order)}
     rows = []
     for pair in records:
-        first, second = runs[pair.a], runs[pair.b]
-        sign = criterion.lead_sign
-        if (second.name, first.name) in positions:
+        first, second, sign = pair.a, pair.b, criterion.lead_sign
+        if (second, first) in positions:
             first, second, sign = second, first, -sign
         lead = None if pair.difference is None else centre + sign * pair.difference
         ends = sorted(centre + sign * end for end in (pair.low, pair.high) if end is not None)
         low, high = ends or (None, None)
         state = {"within": "too close to matter"}.get(pair.state, pair.state)
         cells: Row = {
-            words("First"): Cell(first.name, colour=first.system.colour),
-            words("Second"): Cell(second.name, colour=second.system.colour),
-            words("Found"): Cell(f"{runs[pair.better]} is better" if pair.better else state),
+            words("First"): Cell(first, colour=colours[first]),
+            words("Second"): Cell(second, colour=colours[second]),
+            words("Found"): Cell(f"{pair.better} is better" if pair.better else state),
             "At look": count(pair.look),
             "First wins" if ranked else "First better by": number(lead, form),
             Column("Interval", parts=("low", "high")): interval(low, high, form),
             "p": probability(pair.p),
             "Boundary": number(pair.threshold, ".2g"),
         }
-        rows.append((positions.get((first.name, second.name), 0), cells))
+        rows.append((positions.get((first, second), 0), cells))
     notes = [
         "Sorted as the table of pairs is.",
         "A pair was found different when p was below its boundary, and too close to matter when this "
@@ -193,13 +185,13 @@ def _status(
     campaign: Campaign,
     schedule: LookSchedule,
     looks: Sequence[Look],
-    runs: Mapping[str, Run],
+    systems: Sequence[str],
     due: int | None,
     finished: int,
 ) -> Iterator[str]:
     if due:
         yield f"Look {len(looks) + 1} of {LOOKS} comes at {due:,} listings; {finished:,} are judged."
-        if retired := [run.name for key, run in runs.items() if looks and key not in looks[-1].showing]:
+        if retired := [name for name in systems if looks and name not in looks[-1].showing]:
             yield f"No longer shown: {', '.join(retired)}."
     elif looks and looks[-1].close:
         yield f"The plan ended at look {len(looks)} of {LOOKS}."

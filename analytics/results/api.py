@@ -64,13 +64,7 @@ class JudgedListingSerializer(serializers.Serializer):
 
 
 def _freshness(campaign: Campaign, found: StoredAnswer[Any]) -> dict[str, Any]:
-    return {
-        "simulated": campaign.simulated,
-        "computed_at": found.computed_at,
-        "fresh": found.fresh,
-        "newer_judgments": found.newer_judgments,
-        "job": found.job and found.job.pk,
-    }
+    return vars(found) | {"simulated": campaign.simulated, "job": found.job and found.job.pk}
 
 
 def _not_yet(campaign: Campaign, found: StoredAnswer[Any]) -> Response:
@@ -97,7 +91,7 @@ class Results(Endpoint):
         dashboard = dashboard_of(self.user, campaign, found.value)
         shown = {
             "verdicts": {
-                v.finding.criterion.name: " ".join((*map(str, v.sentences), *v.caveats))
+                v.finding.criterion.name: " ".join((*map(str, v.sentences), *v.finding.result.caveats))
                 for v in dashboard.verdicts
             },
             "methods": "\n\n".join(methods_of(dashboard)),

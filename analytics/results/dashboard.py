@@ -1,6 +1,6 @@
 """What the results page and the report show, in their order."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, TypeVar
@@ -40,7 +40,6 @@ class Fold(NamedTuple):
 class Verdict:
     finding: Finding
     sentences: Sequence[Sentence]
-    caveats: Sequence[str]
     counts: str
     chart: Chart | None
     links: Sequence[PageLink]
@@ -124,8 +123,9 @@ def dashboard_of(
     judged = [finding for finding in findings if finding.result.overall.n]
     compared = any(finding.result.systems for finding in judged)
     metrics = summary.metrics_of(campaign, user) if compared else MetricTable()
+    table = summary.summary_table(judged, metrics, sampled=bool(campaign.sample_size))
     panels = _present(
-        _systems(campaign, judged, metrics),
+        Panel("Systems", tables=[table], job=metrics.job) if table else None,
         _groups(judged, final=rules.final),
         *(_details(finding, names=names) for finding in judged),
         Panel("Looks", tables=[sequential.table]) if sequential and sequential.table.rows else None,
@@ -147,7 +147,7 @@ def _verdict(finding: Finding, looks: SequentialSummary | None) -> Verdict:
     if result.groups and not result.pairs:
         sentences[:0] = map(Sentence, result.groups.verdict)
     if not result.overall.n:
-        return Verdict(finding, sentences, (), "", None, ())
+        return Verdict(finding, sentences, "", None, ())
     told = result.counts.told(finding.criterion)
     links = [_first_listings(finding), PageLink("Slice the result", finding.sliced())]
     chart, tables = pairs.pairs_chart(finding), []
@@ -156,7 +156,7 @@ def _verdict(finding: Finding, looks: SequentialSummary | None) -> Verdict:
     if finding.has_leaderboard and not result.baseline:
         chart = leaderboard.leaderboard_chart(finding)
         tables.append(leaderboard.matrix_table(finding))
-    return Verdict(finding, sentences, result.caveats, told, chart, links, looks, tables)
+    return Verdict(finding, sentences, told, chart, links, looks, tables)
 
 
 def _first_listings(finding: Finding) -> PageLink:
@@ -165,11 +165,6 @@ def _first_listings(finding: Finding) -> PageLink:
         return PageLink("See the judgments", finding.behind())
     verb, outcome = ("beats", "wins") if pair.wins >= pair.losses else ("loses to", "losses")
     return PageLink(f"Where {pair.a} {verb} {pair.b}", pairs.behind_pair(finding, pair, outcome=outcome))
-
-
-def _systems(campaign: Campaign, findings: Sequence[Finding], metrics: MetricTable) -> Panel | None:
-    table = summary.summary_table(findings, metrics, sampled=bool(campaign.sample_size))
-    return Panel("Systems", tables=[table], job=metrics.job) if table else None
 
 
 def _groups(findings: Sequence[Finding], *, final: bool) -> Panel | None:
@@ -189,13 +184,13 @@ def _groups(findings: Sequence[Finding], *, final: bool) -> Panel | None:
 def _details(finding: Finding, *, names: bool) -> Panel:
     result, notes = finding.result, []
     if finding.ranking:
-        chart, table = systems.ranks_chart(finding), systems.ranks_table(finding)
+        beside = systems.ranks_taken(finding)
         more = [systems.strengths_table(finding)]
         label = "Expected Wins, Bradley-Terry and rank ranges"
         if identical := result.counts.identical_rankings:
             notes.append(f"Ties include {counted(identical, 'ranking')} in which all outputs were identical.")
     else:
-        chart, table = systems.answers_chart(finding), systems.answers_table(finding)
+        beside = systems.answers_given(finding)
         more = _present(systems.scores_table(finding), systems.standardised_table(finding, names=names))
         label = f"Rank ranges{', z-scores' if result.standardised else ''} and adjusted means"
         notes += [about_anova(result.anova)] if result.pairs else []
@@ -207,7 +202,7 @@ def _details(finding: Finding, *, names: bool) -> Panel:
     return Panel(
         f"{finding.label} in detail",
         about=finding.label,
-        beside=(chart, table) if chart and table else None,
+        beside=beside,
         chart=pairs.pairs_chart(finding) if folded else None,
         tables=tables,
         notes=notes,
@@ -258,20 +253,13 @@ def _annotators(campaign: Campaign, findings: Sequence[Finding], *, names: bool)
     folds = [Fold("Progress by annotator", progress)] if progress and not campaign.is_running else []
     if questionnaire := people.questionnaire_table(campaign, names=names):
         folds.append(Fold("Answers to the questionnaire", [questionnaire]))
-    panel = Panel(
-        "Annotators",
-        warning=" ".join(_uneven(findings)),
-        tables=progress if campaign.is_running else [],
-        folds=folds,
+    warning = " ".join(
+        f"{finding.label}: workloads are uneven, from {load.least:,} to {load.most:,} judgments, so "
+        f"{finding.result.counts.annotators:,} annotators weigh like {load.effective_annotators:.1f} "
+        "and the verdict is less safe."
+        for finding in findings
+        if (load := finding.result.workload) and not load.even
     )
-    return panel if panel.warning or panel.tables or panel.folds else None
-
-
-def _uneven(findings: Sequence[Finding]) -> Iterator[str]:
-    for finding in findings:
-        if (load := finding.result.workload) and not load.even:
-            yield (
-                f"{finding.label}: workloads are uneven, from {load.least:,} to {load.most:,} judgments, so "
-                f"{finding.result.counts.annotators:,} annotators weigh like {load.effective_annotators:.1f} "
-                "and the verdict is less safe."
-            )
+    tables = progress if campaign.is_running else []
+    panel = Panel("Annotators", warning=warning, tables=tables, folds=folds)
+    return panel if warning or tables or folds else None

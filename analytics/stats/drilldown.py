@@ -1,7 +1,5 @@
 """From a figure to the listings behind it. The frames are those that `analyze` takes."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 
@@ -13,27 +11,6 @@ from analytics.stats.scales import scale_of
 from core.criteria import Criterion
 
 
-@dataclass(frozen=True)
-class ListingGap:
-    listing: str
-    a: float  # the mean score or rank of each system on this listing
-    b: float
-    lead: float  # negative where `a` is worse: in scale points, or wins minus losses per comparison
-
-    @property
-    def outcome(self) -> int:
-        """1 if `a` wins the listing, 0 for a tie and -1 if it loses."""
-        return int(np.sign(round(self.lead, 10)))
-
-
-@dataclass(frozen=True)
-class ListingDisagreement:
-    listing: str
-    disagreement: float  # the root mean square gap between two answers; in a ranking, opposites are 2 apart
-    annotators: int
-    units: int  # outputs, or pairs of them, that several judged
-
-
 def _two_systems(observations: pd.DataFrame, criterion: Criterion, a: str, b: str) -> Rows | None:
     """The rows of `a` and `b`, or None unless they are two systems that were both judged."""
     rows = code(observations, criterion).counted
@@ -42,10 +19,14 @@ def _two_systems(observations: pd.DataFrame, criterion: Criterion, a: str, b: st
     return rows.take(np.isin(rows.system, [rows.systems.index(a), rows.systems.index(b)]))
 
 
-def listing_gaps(observations: pd.DataFrame, criterion: Criterion, a: str, b: str) -> tuple[ListingGap, ...]:
-    """The listings on which both systems were judged, starting where `a` loses worst to `b`."""
+def listing_gaps(observations: pd.DataFrame, criterion: Criterion, a: str, b: str) -> pd.DataFrame:
+    """The listings on which both systems were judged, starting where `a` loses worst to `b`.
+
+    The columns `a` and `b` hold their mean scores or ranks. `lead` is negative where `a` is worse: in scale
+    points, or wins minus losses per comparison.
+    """
     if (rows := _two_systems(observations, criterion, a, b)) is None:
-        return ()
+        return pd.DataFrame(columns=["a", "b", "lead"], dtype=float)
     of_a, size = rows.system == rows.systems.index(a), len(rows.listings)
     mean_a, mean_b = (means(rows.value[own], rows.listing[own], size) for own in (of_a, ~of_a))
     lead = gap = rows.sign * (mean_a - mean_b)
@@ -55,10 +36,7 @@ def listing_gaps(observations: pd.DataFrame, criterion: Criterion, a: str, b: st
         judged = rows.listing[compared.first]
         lead = means(compared.outcome.astype(float) * (1 if a < b else -1), judged, size)
     order = np.lexsort((-np.bincount(judged, minlength=size), gap.round(10), lead.round(10)))
-    return tuple(
-        ListingGap(rows.listings[i], float(mean_a[i]), float(mean_b[i]), float(lead[i]) + 0.0)
-        for i in order[~np.isnan(lead[order])]
-    )
+    return pd.DataFrame({"a": mean_a, "b": mean_b, "lead": lead + 0.0}, rows.listings).iloc[order].dropna()
 
 
 def with_outcome(observations: pd.DataFrame, criterion: Criterion, a: str, b: str, outcome: int) -> Codes:
@@ -80,8 +58,12 @@ def with_rank(observations: pd.DataFrame, criterion: Criterion, system: str, ran
     return rows.source[chosen & (tied == 1) if alone else chosen]
 
 
-def disagreements(observations: pd.DataFrame, criterion: Criterion) -> tuple[ListingDisagreement, ...]:
-    """The listings on which annotators judged the same thing, starting where they disagree most."""
+def disagreements(observations: pd.DataFrame, criterion: Criterion) -> pd.DataFrame:
+    """The listings on which annotators judged the same thing, starting where they disagree most.
+
+    `gap` is the root mean square gap between two answers; in a ranking, opposites are 2 apart. `units` counts
+    the outputs, or pairs of them, that several judged.
+    """
     rows = code(observations, criterion).counted
     given, size = answers(rows, scale_of(criterion, rows.value)), len(rows.listings)
     cell = crossed(given.unit, given.annotator)
@@ -94,8 +76,5 @@ def disagreements(observations: pd.DataFrame, criterion: Criterion) -> tuple[Lis
     visit = crossed(given.listing, given.annotator)
     annotators = np.bincount(per_group(given.listing, visit), minlength=size)
     units = np.bincount(per_group(listing, unit), np.bincount(unit) > 1, size)
-    order = np.lexsort((-annotators, -gap.round(10)))
-    return tuple(
-        ListingDisagreement(rows.listings[i], float(gap[i]), int(annotators[i]), int(units[i]))
-        for i in order[~np.isnan(gap[order])]
-    )
+    found = pd.DataFrame({"gap": gap, "annotators": annotators, "units": units}, rows.listings)
+    return found.iloc[np.lexsort((-annotators, -gap.round(10)))].dropna()

@@ -70,9 +70,8 @@ def speaks_for_one(contrast: Contrast, rows: Rows, rules: Rules) -> bool:
     return contrast.uncertainty.one_annotator and not for_these_annotators(rows, rules)
 
 
-def ahead(contrast: Contrast, rows: Rows) -> str:
-    lead = (contrast.difference or 0) * rows.criterion.lead_sign
-    return rows.systems[contrast.a if lead >= 0 else contrast.b]
+def ahead(contrast: Contrast, rows: Rows) -> int:
+    return contrast.a if (contrast.difference or 0) * rows.criterion.lead_sign >= 0 else contrast.b
 
 
 def to_test(contrasts: Sequence[Contrast], rows: Rows, rules: Rules) -> list[Contrast]:
@@ -132,7 +131,7 @@ def pairs_of(
 def _pair(decision: Decision, rows: Rows, rules: Rules, pairs: int) -> PairResult:
     contrast, ranking = decision.contrast, rows.criterion.kind == "rank"
     difference, uncertainty = contrast.difference, contrast.uncertainty
-    test, leader = deciding(uncertainty, rows, rules), ahead(contrast, rows)
+    test, leader = deciding(uncertainty, rows, rules), rows.systems[ahead(contrast, rows)]
 
     def interval(of: Significance) -> tuple[float | None, float | None]:
         ends = of.interval(difference, decision.level)

@@ -22,15 +22,6 @@ LARGEST_VALUE = 1e30
 
 
 @dataclass(frozen=True)
-class OutputMeans:
-    """The mean of each judged output, sorted by listing and then system."""
-
-    listing: Codes
-    system: Codes
-    mean: Floats
-
-
-@dataclass(frozen=True)
 class Rows:
     """One entry per judgment and system, sorted by screen and then system.
 
@@ -145,16 +136,9 @@ class Rows:
         return self if self.first_of_text.all() else self.take(self.first_of_text)
 
     @cached_property
-    def outputs(self) -> OutputMeans:
-        return self.outputs_of(self.value)
-
-    def outputs_of(self, values: Floats) -> OutputMeans:
-        known = ~np.isnan(values)
-        listing, system = self.listing[known], self.system[known]
-        output = crossed(listing, system)
-        return OutputMeans(
-            per_group(listing, output), per_group(system, output), means(values[known], output)
-        )
+    def output(self) -> Codes:
+        """One code for each system's output on each listing, in the order of listing and then system."""
+        return crossed(self.listing, self.system)
 
 
 def code(observations: pd.DataFrame, criterion: Criterion, *, systems: Sequence[str] = ()) -> Rows:

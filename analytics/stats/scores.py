@@ -6,10 +6,10 @@ import numpy as np
 
 from analytics.stats.compare import Contrast, ScoreComparison, compare_scores
 from analytics.stats.decisions import ALPHA
-from analytics.stats.effects import Floats
+from analytics.stats.effects import Codes, Floats, dense
 from analytics.stats.pairs import MOST_SYSTEMS_SPELLED_OUT, WinCounts, best_first, deciding, level_for, tally
 from analytics.stats.results import RankSum, Standardised, StandardisedSystem, SystemResult
-from analytics.stats.rows import Rows, means, neighbours, number, ratio
+from analytics.stats.rows import Rows, means, neighbours, number, per_group, ratio
 from analytics.stats.scales import Binning, summarise
 from core.rules import Rules
 
@@ -25,12 +25,11 @@ def compare_systems(
     count = len(rows.systems)
     compared = _compare(rows, rules, standings=in_full and count > MOST_SYSTEMS_SPELLED_OUT)
     rows = rows.latest
-    scores = means(rows.outputs.mean, rows.outputs.system, count)
+    scores = means(*_output_means(rows, rows.value), count)
     adjusted = _adjusted(scores, compared.contrasts)
     z = np.full(count, np.nan)
     if rows.criterion.standardise:
-        standard = rows.outputs_of(z_scores(rows))
-        z = means(standard.mean, standard.system, count)
+        z = means(*_output_means(rows, z_scores(rows)), count)
     level = level_for(rows, rules, len(compared.standings))
     intervals = {
         system: ends
@@ -79,6 +78,13 @@ def _compare_rounds(rows: Rows, rules: Rules, *, standings: bool) -> ScoreCompar
     return ScoreComparison(counted, found.standings)
 
 
+def _output_means(rows: Rows, values: Floats) -> tuple[Floats, Codes]:
+    """The mean and the system of each output that has any of the `values`."""
+    known = ~np.isnan(values)
+    output = rows.output if known.all() else dense(rows.output[known])
+    return means(values[known], output), per_group(rows.system[known], output)
+
+
 def z_scores(rows: Rows) -> Floats:
     """Each answer in SDs from its annotator's mean. NaN for an annotator whose answers do not vary."""
     texts, size = rows.texts, len(rows.annotators)
@@ -92,10 +98,10 @@ def z_scores(rows: Rows) -> Floats:
 def standardised(rows: Rows, *, tested: bool) -> Standardised:
     """As in the findings of WMT21 (Akhbardeh et al. 2021)."""
     z = z_scores(rows)
-    judged = rows.outputs_of(z)
-    mean = means(judged.mean, judged.system, len(rows.systems))
+    outputs, writer = _output_means(rows, z)
+    mean = means(outputs, writer, len(rows.systems))
     order = [system for system in best_first(rows.sign * mean) if not np.isnan(mean[system])]
-    samples = {rows.systems[system]: rows.sign * judged.mean[judged.system == system] for system in order}
+    samples = {rows.systems[system]: rows.sign * outputs[writer == system] for system in order}
     tests = _rank_sums(samples) if tested else ()
     systems, cluster = [], 1
     for rank, (system, (name, sample)) in enumerate(zip(order, samples.items(), strict=True), 1):
@@ -134,11 +140,11 @@ def _adjusted(scores: Floats, contrasts: list[Contrast]) -> Floats:
 
 
 def _listings_won(rows: Rows) -> WinCounts:
-    judged, sign, systems = rows.outputs, rows.sign, len(rows.systems)
-    wins, ties = np.zeros((2, systems, systems), np.intp)
-    for first, second in neighbours(judged.listing):
-        outcome = sign * np.sign(np.round(judged.mean[first] - judged.mean[second], 10)).astype(np.intp)
-        batch = tally(judged.system[first], judged.system[second], outcome, systems)
+    mean, system = _output_means(rows, rows.value)
+    wins, ties = np.zeros((2, len(rows.systems), len(rows.systems)), np.intp)
+    for first, second in neighbours(per_group(rows.listing, rows.output)):
+        outcome = rows.sign * np.sign(np.round(mean[first] - mean[second], 10)).astype(np.intp)
+        batch = tally(system[first], system[second], outcome, len(rows.systems))
         wins += batch.wins
         ties += batch.ties
     return WinCounts(wins, ties)

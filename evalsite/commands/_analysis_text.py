@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from analytics.stats.decisions import CONFIDENCE
 from analytics.stats.pair_result import PairResult
-from analytics.stats.results import Agreement, CriterionResult, Figure, Groups, SystemResult
+from analytics.stats.results import Agreement, CriterionResult, Groups, SystemResult
 from analytics.stats.sentences.anova import about_anova
 from analytics.stats.sentences.outcomes import STANDINGS, outcome, outcome_notes
 from analytics.stats.slices import Slices
@@ -28,10 +28,7 @@ def report(result: CriterionResult) -> Iterator[str]:
     yield from paragraphs(*result.verdict, *result.caveats)
     yield ""
     yield f"{result.counts.told(criterion)}."
-    systems = [(_ranked if ranking else _scored)(system) for system in result.systems]
-    # With a baseline, only its pairs are tested, which is too little to rank the other systems.
-    unranked: Row = {"Rank": Cell(MISSING), "Cluster": Cell(MISSING)} if result.baseline else {}
-    yield from _table([{**row, **unranked} for row in systems])
+    yield from _table([_system(system, result) for system in result.systems])
     if result.systems:
         yield f"Sorted by {result.sorted_by}, best first."
     if any(system.low is not None for system in result.systems):
@@ -39,7 +36,10 @@ def report(result: CriterionResult) -> Iterator[str]:
     pairs = [pair.against(result.baseline) for pair in result.pairs]
     yield from _table([{**_pair(p, criterion), words("Verdict"): Cell(outcome(p, "A", "B"))} for p in pairs])
     yield from paragraphs(*outcome_notes(pairs))
-    yield from paragraphs(*dict.fromkeys(_reasons(result)))
+    strengths = [system.bradley_terry for system in result.systems if system.bradley_terry]
+    yield from paragraphs(*dict.fromkeys(one.reason for one in strengths if one.reason))
+    if result.standardised and (names := result.standardised.excluded_annotators):
+        yield from paragraphs(f"Left out of the z-scores, as their scores do not vary: {', '.join(names)}.")
     if result.groups:
         yield from _groups(result.groups)
     yield ""
@@ -74,31 +74,31 @@ def paragraphs(*texts: str) -> Iterator[str]:
         yield from textwrap.wrap(text, WIDTH, subsequent_indent="  ", break_on_hyphens=False)
 
 
-def _scored(system: SystemResult) -> Row:
-    summary = system.summary
+def _system(system: SystemResult, result: CriterionResult) -> Row:
+    summary, (best, worst) = system.summary, system.rank_range
+    # With a baseline, only its pairs are tested, which is too little to rank the other systems.
+    rank = MISSING if result.baseline else str(best) if best == worst else f"{best}-{worst}"
+    start: Row = {words("System"): Cell(system.name), "Rank": Cell(rank)}
+    cluster = count(None if result.baseline or system.low is None else system.cluster)
+    if result.criterion.kind == "rank":
+        return {
+            **start,
+            "Expected Wins": _number(system.expected_wins and system.expected_wins.value, ".3f"),
+            INTERVAL: _interval(system.low, system.high, ".3f"),
+            "Cluster": cluster,
+            "Bradley-Terry": _number(system.bradley_terry and system.bradley_terry.value, ".3f"),
+            "Ranked best": _number(system.places and system.places.shares[0], ".1%"),
+            "n": count(summary.n),
+        }
     return {
-        words("System"): Cell(system.name),
-        "Rank": _range(*system.rank_range),
+        **start,
         "Mean": _number(summary.mean),
         "SD": _number(summary.sd),
         "n": count(summary.n),
         "Adjusted": _number(system.adjusted),
         INTERVAL: _interval(system.low, system.high, ".2f"),
-        "Cluster": count(None if system.low is None else system.cluster),
+        "Cluster": cluster,
         "z": _number(system.z, ".3f"),
-    }
-
-
-def _ranked(system: SystemResult) -> Row:
-    return {
-        words("System"): Cell(system.name),
-        "Rank": _range(*system.rank_range),
-        "Expected Wins": _number(system.expected_wins and system.expected_wins.value, ".3f"),
-        INTERVAL: _interval(system.low, system.high, ".3f"),
-        "Cluster": count(None if system.low is None else system.cluster),
-        "Bradley-Terry": _number(system.bradley_terry and system.bradley_terry.value, ".3f"),
-        "Ranked best": _number(system.places and system.places.shares[0], ".1%"),
-        "n": count(system.summary.n),
     }
 
 
@@ -118,14 +118,6 @@ def _pair(pair: PairResult, criterion: Criterion) -> Row:
 
 def _interval(low: float | None, high: float | None, form: str) -> Cell:
     return Cell(MISSING if low is None else f"{low:{form}} to {high:{form}}")
-
-
-def _reasons(result: CriterionResult) -> Iterator[str]:
-    for system in result.systems:
-        if system.bradley_terry and system.bradley_terry.reason:
-            yield system.bradley_terry.reason
-    if result.standardised and (excluded := result.standardised.excluded_annotators):
-        yield f"Left out of the z-scores, as their scores do not vary: {', '.join(excluded)}."
 
 
 def _groups(groups: Groups) -> Iterator[str]:
@@ -151,22 +143,15 @@ def _agreement(agreement: Agreement) -> Iterator[str]:
         "observed": agreement.observed,
     }
     known = [
-        f"{name} {_figure(figure)}" + (f" ({agreement.band})" if figure is agreement.cohen_kappa else "")
+        f"{name} {figure.value:.2f}"
+        + ("" if figure.low is None else f" ({INTERVAL} {_interval(figure.low, figure.high, '.2f').text})")
+        + (f" ({agreement.band})" if figure is agreement.cohen_kappa else "")
         for name, figure in figures.items()
         if figure.value is not None
     ]
     yield f"Agreement: {', '.join(known)}." if known else f"Agreement: {agreement.alpha.reason}"
     if known:
         yield from agreement.notes
-
-
-def _figure(figure: Figure) -> str:
-    interval = "" if figure.low is None else f" ({INTERVAL} {figure.low:.2f} to {figure.high:.2f})"
-    return f"{figure.value:.2f}{interval}"
-
-
-def _range(low: int, high: int) -> Cell:
-    return Cell(str(low) if low == high else f"{low}-{high}")
 
 
 def _number(value: object, form: str = ".2f") -> Cell:

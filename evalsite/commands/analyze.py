@@ -120,12 +120,8 @@ def _as_text(
         if result.criterion.name in slices:
             yield from _analysis_text.sliced(slices[result.criterion.name], result)
         yield ""
-    for paragraph in notes:
-        yield from _analysis_text.paragraphs(paragraph)
-    for problem in found.problems:
-        yield from _analysis_text.paragraphs(
-            problem.message + (f" See row {problem.row}." if problem.row else "")
-        )
+    problems = (one.message + (f" See row {one.row}." if one.row else "") for one in found.problems)
+    yield from _analysis_text.paragraphs(*notes, *problems)
 
 
 def _as_json(found: JudgmentFile, analysis: Analysis, slices: dict[str, Slices]) -> dict[str, Any]:

@@ -63,28 +63,44 @@ def correlations(
             members.setdefault(types[system], []).append(index)
     everyone = tuple(range(len(outputs.systems)))
     pools = {(index,) for index in everyone} | {tuple(indices) for indices in members.values()} | {everyone}
-    groups = {pool: _Group(outputs, metric, pool) for pool in pools}
-    for weights in resampler.weights(len(metric)):
-        for group in groups.values():
-            group.resample(weights)
+    points, samples = {}, {}
+    for pool in pools:
+        rows = np.isin(outputs.system, pool)
+        x, y = metric[rows], outputs.median[rows]
+        points[pool] = correlate(x, y)
+        if points[pool].pearson.value is not None:
+            samples[pool] = WeightedSample(x, y, outputs.listing[rows], len(outputs.listings))
+    batches = [
+        {pool: [sample.pearson(weights), sample.spearman(weights)] for pool, sample in samples.items()}
+        for weights in resampler.weights(len(metric))
+    ]
+    draws = {pool: np.hstack([batch[pool] for batch in batches]) for pool in samples}
 
-    def within(indices: Sequence[int]) -> Correlation:
-        return _with_intervals([groups[index,] for index in indices], averaged=True)
+    def with_intervals(point: Correlation, parts: Sequence[tuple[int, ...]]) -> Correlation:
+        """`point` is the mean over these pools."""
+        if point.pearson.value is None or point.spearman.value is None:
+            return point
+        drawn = np.array([draws[pool] for pool in parts if pool in draws])  # (pools, coefficients, draws)
+        r, rho = ratio(np.nansum(drawn, axis=0), np.isfinite(drawn).sum(axis=0))
+        pearson, spearman = resampled(point.pearson.value, r), resampled(point.spearman.value, rho)
+        return replace(point, pearson=pearson, spearman=spearman)
+
+    def pooled(*systems: int) -> Correlation:
+        return with_intervals(points[systems], [systems])
+
+    def within(*systems: int) -> Correlation:
+        return with_intervals(mean_of([points[one,] for one in systems]), [(one,) for one in systems])
 
     reason = why_undefined(metric, outputs.median)
     tau = None if reason else float(scipy.stats.kendalltau(metric, outputs.median).statistic)
     return Correlations(
-        by_system={outputs.systems[index]: _with_intervals([groups[index,]]) for index in everyone},
-        average=within(everyone),
+        by_system={outputs.systems[index]: pooled(index) for index in everyone},
+        average=within(*everyone),
         by_type={
-            name: TypeCorrelation(
-                tuple(outputs.systems[index] for index in indices),
-                _with_intervals([groups[tuple(indices)]]),
-                within(indices),
-            )
-            for name, indices in sorted(members.items())
+            name: TypeCorrelation(tuple(outputs.systems[one] for one in pool), pooled(*pool), within(*pool))
+            for name, pool in sorted(members.items())
         },
-        pooled=_with_intervals([groups[everyone]]),
+        pooled=pooled(*everyone),
         kendall=Figure(tau, reason=reason or NO_INTERVAL),
         per_listing=_per_listing(outputs, metric, resampler),
     )
@@ -118,35 +134,6 @@ class WeightedSample:
             squares.append(np.einsum("vd,vd,vd->d", counts, centred, centred))
             ranks.append(centred[codes])
         return _coefficient(np.einsum("od,od,od->d", weights[self.listing], *ranks), *squares)
-
-
-class _Group:
-    """The pooled outputs of some systems."""
-
-    def __init__(self, outputs: JudgedOutputs, metric: Floats, systems: Sequence[int]) -> None:
-        rows = np.isin(outputs.system, systems)
-        x, y = metric[rows], outputs.median[rows]
-        self.correlation = correlate(x, y)
-        self.draws: list[Floats] = []  # batches of (Pearson and Spearman, draws)
-        listing, is_defined = outputs.listing[rows], self.correlation.pearson.value is not None
-        self.sample = WeightedSample(x, y, listing, len(outputs.listings)) if is_defined else None
-
-    def resample(self, weights: Floats) -> None:
-        if self.sample:
-            self.draws.append(np.array([self.sample.pearson(weights), self.sample.spearman(weights)]))
-
-
-def _with_intervals(groups: Sequence[_Group], averaged: bool = False) -> Correlation:
-    point = mean_of([group.correlation for group in groups]) if averaged else groups[0].correlation
-    if point.pearson.value is None or point.spearman.value is None:
-        return point
-    draws = np.array([np.concatenate(group.draws, axis=1) for group in groups if group.draws])
-    pearson, spearman = ratio(np.nansum(draws, axis=0), np.isfinite(draws).sum(axis=0))
-    return replace(
-        point,
-        pearson=resampled(point.pearson.value, pearson),
-        spearman=resampled(point.spearman.value, spearman),
-    )
 
 
 def _per_listing(outputs: JudgedOutputs, metric: Floats, resampler: Resampler) -> Correlation:

@@ -48,23 +48,20 @@ class MetricScores:
         return scores if np.isfinite(scores).all() else None
 
 
-@dataclass(frozen=True)
 class JudgedOutputs:
-    """Judged outputs, by listing. Higher is better. A metric's missing scores are NaN."""
+    """The outputs that `rows` judge, by listing. Higher is better. A metric's missing scores are NaN."""
 
-    listings: list[str]
-    systems: list[str]
-    listing: Codes
-    system: Codes
-    median: Floats
-    mean: Floats
-    metrics: dict[str, Floats]
-    rows: Rows  # their judgments
-    left_out: int = 0
-
-    @property
-    def ranked(self) -> bool:
-        return self.rows.criterion.kind == "rank"
+    def __init__(self, rows: Rows, metrics: dict[str, Floats], left_out: int = 0) -> None:
+        self.rows, self.metrics, self.left_out = rows, metrics, left_out
+        self.ranked = rows.criterion.kind == "rank"
+        listing, system = per_group(rows.listing, rows.output), per_group(rows.system, rows.output)
+        self.listings = [rows.listings[index] for index in np.unique(listing)]
+        self.systems = [rows.systems[index] for index in np.unique(system)]
+        self.listing, self.system = dense(listing), dense(system)
+        human = pd.Series(rows.sign * rows.value).groupby(rows.output).agg(["median", "mean", "size"])
+        # Averaging can leave equal scores unequal in their last bits. A single score is taken as given.
+        human = human.mask(human["size"] > 1, human.round(10), axis=0)
+        self.median, self.mean = human["median"].to_numpy(), human["mean"].to_numpy()
 
     def scored_by(self, names: Collection[str]) -> "JudgedOutputs":
         """Those that all of these metrics scored."""
@@ -72,17 +69,8 @@ class JudgedOutputs:
         kept = np.ones(len(self.mean), bool)
         for values in scores.values():
             kept &= np.isfinite(values)
-        return JudgedOutputs(
-            listings=[self.listings[index] for index in np.unique(self.listing[kept])],
-            systems=[self.systems[index] for index in np.unique(self.system[kept])],
-            listing=dense(self.listing[kept]),
-            system=dense(self.system[kept]),
-            median=self.median[kept],
-            mean=self.mean[kept],
-            metrics={name: values[kept] for name, values in scores.items()},
-            rows=self.rows.take(kept[crossed(self.rows.listing, self.rows.system)]),
-            left_out=int((~kept).sum()),
-        )
+        rows, left_out = self.rows.take(kept[self.rows.output]), int((~kept).sum())
+        return JudgedOutputs(rows, {name: values[kept] for name, values in scores.items()}, left_out)
 
     def systems_lacking(self, name: str) -> tuple[str, ...]:
         """The systems that the metric covers less than half as well as the one that it covers best."""
@@ -97,9 +85,6 @@ class Pairs:
     first: Codes
     second: Codes
     listing: Codes
-    system_pair: Codes  # an index into the next two fields, which list the pairs of systems compared
-    system_a: Codes
-    system_b: Codes
     wins: Floats  # comparisons that the first output won; scores make one comparison
     ties: Floats
     losses: Floats
@@ -117,46 +102,21 @@ def line_up(
 ) -> JudgedOutputs:
     rows = code(observations, criterion).counted
     rows = rows.take(np.full(len(rows), bool(rows.systems)))  # a question about the listing has no outputs
-    output = crossed(rows.listing, rows.system)
-    listing, system = per_group(rows.listing, output), per_group(rows.system, output)
+    listing, system = per_group(rows.listing, rows.output), per_group(rows.system, rows.output)
     names = [(rows.systems[s], rows.listings[i]) for s, i in zip(system, listing, strict=True)]
     scores = {metric.name: metric.sign * metric.of(names) for metric in metrics}
-    human = pd.Series(rows.sign * rows.value).groupby(output).agg(["median", "mean", "size"])
-    # Averaging can leave equal scores unequal in their last bits. A single score is taken as given.
-    human = human.mask(human["size"] > 1, human.round(10), axis=0)
-    return JudgedOutputs(
-        listings=[rows.listings[index] for index in np.unique(listing)],
-        systems=[rows.systems[index] for index in np.unique(system)],
-        listing=dense(listing),
-        system=dense(system),
-        median=human["median"].to_numpy(),
-        mean=human["mean"].to_numpy(),
-        metrics={name: values for name, values in scores.items() if np.isfinite(values).any()},
-        rows=rows,
-    )
+    return JudgedOutputs(rows, {name: values for name, values in scores.items() if np.isfinite(values).any()})
 
 
 def pair_up(outputs: JudgedOutputs) -> Pairs:
     """Ranks compare only within one annotator's screen; scores compare within a listing."""
     if outputs.ranked:
-        compared, output = comparisons(outputs.rows), crossed(outputs.rows.listing, outputs.rows.system)
+        compared, output = comparisons(outputs.rows), outputs.rows.output
         first, second, lead = output[compared.first], output[compared.second], compared.outcome.astype(float)
     else:
         first, second = all_neighbours(outputs.listing)
         lead = outputs.mean[first] - outputs.mean[second]
     pair = crossed(first, second)
     first, second = per_group(first, pair), per_group(second, pair)
-    wins, ties, losses, total = sums(np.array([lead > 0, lead == 0, lead < 0, lead]), pair)
-    system_pair = crossed(outputs.system[first], outputs.system[second])
-    return Pairs(
-        first=first,
-        second=second,
-        listing=outputs.listing[first],
-        system_pair=system_pair,
-        system_a=per_group(outputs.system[first], system_pair),
-        system_b=per_group(outputs.system[second], system_pair),
-        wins=wins,
-        ties=ties,
-        losses=losses,
-        lead=total,
-    )
+    wins, ties, losses, lead = sums(np.array([lead > 0, lead == 0, lead < 0, lead]), pair)
+    return Pairs(first, second, outputs.listing[first], wins, ties, losses, lead)

@@ -15,7 +15,7 @@ from analytics.stats.meta.accuracy import decided_credit, sentence_accuracy, tie
 from analytics.stats.meta.advice import advise
 from analytics.stats.meta.correlation import correlations, mean_of
 from analytics.stats.meta.hints import direction_hints
-from analytics.stats.meta.outputs import JudgedOutputs, MetricScores, Pairs, line_up, pair_up
+from analytics.stats.meta.outputs import JudgedOutputs, MetricScores, line_up, pair_up
 from analytics.stats.meta.results import (
     Advice,
     Disagreement,
@@ -66,7 +66,8 @@ def meta_evaluate(
     usable = [m for m in metrics if m.name in judged.metrics or m.of_systems(outputs.systems) is not None]
     notes = [f"{m.shown} has no scores for the judged outputs." for m in metrics if m not in usable]
     if outputs.left_out:
-        gappy = [m.shown for m in usable if m.name in outputs.metrics and _has_gaps(judged, m)]
+        gaps = {name for name in outputs.metrics if not np.isfinite(judged.metrics[name]).all()}
+        gappy = [metric.shown for metric in usable if metric.name in gaps]
         notes.append(
             f"Judged outputs left out for want of a score from {listed(gappy, 'or')}: {outputs.left_out:,}."
         )
@@ -81,11 +82,9 @@ def meta_evaluate(
     results = []
     for done, metric in enumerate(usable):
         progress(done, len(usable) + 1, metric.shown)
-        level = (
-            SystemLevel(judged.scored_by([metric.name]), draws, seed)
-            if metric.name in apart
-            else system_level
-        )
+        level = system_level
+        if metric.name in apart:
+            level = SystemLevel(judged.scored_by([metric.name]), draws, seed)
         results.append(replace(_result(metric, level, system_types or {}), lacks=apart.get(metric.name, ())))
     compared = [result for result in results if result.name not in apart]
     progress(len(usable), len(usable) + 1, "Comparing the metrics")
@@ -96,11 +95,14 @@ def meta_evaluate(
     if not final:
         rankings = {n: replace(r, ranks=dict.fromkeys(r.ranks, 1), tests=()) for n, r in rankings.items()}
         notes.append(NOT_FINAL)
+    work, _ = count(outputs.rows)
     human = zip(outputs.systems, system_level.human * (1 if ranked else sign) + 0.0, strict=True)
     return MetaEvaluation(
         criterion=criterion.name,
         advice=advise(compared, rankings, len(outputs.listings), final=final),
-        counts=_counts(outputs, pairs),
+        counts=MetaCounts(
+            work.judgments, work.listings, work.annotators, len(outputs.mean), outputs.left_out, len(pairs)
+        ),
         method=method,
         metrics=tuple(results),
         human_scores={system: float(score) for system, score in human if np.isfinite(score)},
@@ -120,10 +122,6 @@ def _set_apart(judged: JudgedOutputs) -> dict[str, tuple[str, ...]]:
     votes = Counter(lacking.values())
     least = min(votes, key=lambda systems: (len(systems), -votes[systems]), default=())
     return {name: systems for name, systems in lacking.items() if systems != least}
-
-
-def _has_gaps(judged: JudgedOutputs, metric: MetricScores) -> bool:
-    return not np.isfinite(judged.metrics[metric.name]).all()
 
 
 def _apart_note(judged: JudgedOutputs, metric: MetricScores, leader: MetricScores | None) -> str:
@@ -206,18 +204,6 @@ def _type_averages(results: Sequence[MetricResult]) -> dict[str, TypeAverage]:
         )
         for name in (tables[0] if tables else ())
     }
-
-
-def _counts(outputs: JudgedOutputs, pairs: Pairs) -> MetaCounts:
-    counts, _ = count(outputs.rows)
-    return MetaCounts(
-        judgments=counts.judgments,
-        listings=counts.listings,
-        annotators=counts.annotators,
-        outputs=len(outputs.mean),
-        outputs_left_out=outputs.left_out,
-        output_pairs=len(pairs),
-    )
 
 
 def _method(ranked: bool, draws: int, seed: int) -> str:

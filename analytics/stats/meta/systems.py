@@ -6,14 +6,14 @@ listings that is WMT's definition, and it stays fair when a system was retired e
 
 import numpy as np
 
-from analytics.stats.effects import Floats
+from analytics.stats.effects import Floats, crossed
 from analytics.stats.meta.correlation import NO_INTERVAL, correlate, undefined
 from analytics.stats.meta.outputs import JudgedOutputs, MetricScores, pair_up
 from analytics.stats.meta.results import SystemAgreement, resampled
 from analytics.stats.rankings import expected_wins
 from analytics.stats.resampling import Resampler
 from analytics.stats.results import Figure
-from analytics.stats.rows import means
+from analytics.stats.rows import means, per_group
 
 FEWEST_TO_CORRELATE = 4
 TOO_FEW_SYSTEMS = f"A correlation over systems needs at least {FEWEST_TO_CORRELATE} systems."
@@ -24,6 +24,10 @@ class SystemLevel:
 
     def __init__(self, outputs: JudgedOutputs, draws: int, seed: int) -> None:
         self.outputs, self.pairs = outputs, pair_up(outputs)
+        first, second = outputs.system[self.pairs.first], outputs.system[self.pairs.second]
+        # Each pair of outputs has an index into `a` and `b`, which list the pairs of systems compared.
+        self.system_pair = crossed(first, second)
+        self.a, self.b = per_group(first, self.system_pair), per_group(second, self.system_pair)
         self.resampler = Resampler(len(outputs.listings), draws, seed)
         self.human = expected_wins(self._wins()) if outputs.ranked else means(outputs.mean, outputs.system)
         self.leads = self._table(self.pairs.lead)
@@ -39,7 +43,7 @@ class SystemLevel:
         corpus = metric.of_systems(self.outputs.systems)
         if corpus is not None:
             scores = metric.sign * corpus
-            signs = drawn = np.sign(scores[self.pairs.system_a] - scores[self.pairs.system_b])
+            signs = drawn = np.sign(scores[self.a] - scores[self.b])
         else:
             assert sentences is not None and gaps is not None
             scores = means(sentences, self.outputs.system)
@@ -48,7 +52,10 @@ class SystemLevel:
         hard = soft = Figure(reason="No two systems were judged on the same listing.")
         if len(agreeing):
             hard = resampled(agreeing.mean(), (drawn == self.resampled_signs).mean(axis=1))
-            soft = self._soft_accuracy(gaps)
+            soft = Figure(reason="Soft pairwise accuracy needs sentence scores.")
+            if gaps is not None:
+                # SPA (Thompson et al. 2024): how close the metric's p-values are to the people's.
+                soft = Figure(float(1 - np.abs(self.human_p - self._p_values(gaps)).mean()), NO_INTERVAL)
         scored = np.isfinite(self.human)
         correlation = undefined(TOO_FEW_SYSTEMS, int(scored.sum()))
         if scored.sum() >= FEWEST_TO_CORRELATE:
@@ -63,26 +70,20 @@ class SystemLevel:
             correlation=correlation,
         )
 
-    def _soft_accuracy(self, gaps: Floats | None) -> Figure:
-        """SPA (Thompson et al. 2024): how close the metric's p-values are to the people's."""
-        if gaps is None:
-            return Figure(reason="Soft pairwise accuracy needs sentence scores.")
-        return Figure(float(1 - np.abs(self.human_p - self._p_values(gaps)).mean()), reason=NO_INTERVAL)
-
     def _p_values(self, table: Floats) -> Floats:
         # Flipping some listings' signs gives at least the observed sum when those listings sum to 0 or less.
         return (_sign(self.resampler.half_totals(table)) <= 0).mean(axis=0)
 
     def _table(self, leads: Floats) -> Floats:
         """(listings, compared pairs of systems), with 0 where a listing lacks the pair."""
-        table = np.zeros((len(self.outputs.listings), len(self.pairs.system_a)))
-        table[self.pairs.listing, self.pairs.system_pair] = leads
+        table = np.zeros((len(self.outputs.listings), len(self.a)))
+        table[self.pairs.listing, self.system_pair] = leads
         return table
 
     def _wins(self) -> Floats:
         pairs, wins = self.pairs, np.zeros((len(self.outputs.systems),) * 2)
-        wins[pairs.system_a, pairs.system_b] = np.bincount(pairs.system_pair, pairs.wins)
-        wins[pairs.system_b, pairs.system_a] = np.bincount(pairs.system_pair, pairs.losses)
+        wins[self.a, self.b] = np.bincount(self.system_pair, pairs.wins)
+        wins[self.b, self.a] = np.bincount(self.system_pair, pairs.losses)
         return wins
 
 

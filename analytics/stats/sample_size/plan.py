@@ -88,7 +88,12 @@ def plan_campaign(
     With `annotators`, the plan grows to make up for their taste; if they are too few, it is for as many as
     it takes. Without, it is the textbook size.
     """
-    _check(systems, difference, sd, ranked, per_screen, scale)
+    if not 2 <= systems <= MOST_SYSTEMS:
+        raise Refusal(f"A plan compares 2 to {MOST_SYSTEMS} systems, not {systems}.")
+    _check_positive(difference=difference, SD=sd, scale=scale)
+    require_possible(difference, ranked=ranked, scale=scale)
+    if per_screen is not None and per_screen < 2:
+        raise Refusal("A ranking shows at least two systems on a screen.")
     _check_positive(
         annotators=annotators,
         seconds=seconds,
@@ -202,17 +207,6 @@ def _cautions(planned: PlannedTest, listings: int, needed: int, annotators: int)
             "One person cannot show that others agree, so no winner will be named. Add an annotator, or "
             "choose “These annotators are the audience”."
         )
-
-
-def _check(
-    systems: int, difference: float, sd: float, ranked: bool, per_screen: int | None, scale: float | None
-) -> None:
-    if not 2 <= systems <= MOST_SYSTEMS:
-        raise Refusal(f"A plan compares 2 to {MOST_SYSTEMS} systems, not {systems}.")
-    _check_positive(difference=difference, SD=sd, scale=scale)
-    require_possible(difference, ranked=ranked, scale=scale)
-    if per_screen is not None and per_screen < 2:
-        raise Refusal("A ranking shows at least two systems on a screen.")
 
 
 def _check_positive(**numbers: float | None) -> None:

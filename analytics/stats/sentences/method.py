@@ -27,7 +27,11 @@ def caveats(
             "the judged listings, and need not hold for the whole set."
         )
     if rows.last_round > 1:
-        yield _about_rounds(rows)
+        own = "ranks" if rows.criterion.kind == "rank" else "means"
+        yield (
+            "A system was added after judging had begun. Scores drift, so each pair is compared only on the "
+            f"rounds that showed both, and the systems' own {own} are those of round {rows.last_round}."
+        )
     tested = _tested(pairs)
     if not tested or workload is None:
         return
@@ -67,14 +71,6 @@ def audience(rows: Rows, rules: Rules, pairs: Sequence[PairResult], counts: Coun
 
 def _tested(pairs: Sequence[PairResult]) -> list[PairResult]:
     return [pair for pair in pairs if pair.low is not None or pair.better]
-
-
-def _about_rounds(rows: Rows) -> str:
-    own = "ranks" if rows.criterion.kind == "rank" else "means"
-    return (
-        "A system was added after judging had begun. Scores drift, so each pair is compared only on the "
-        f"rounds that showed both, and the systems' own {own} are those of round {rows.last_round}."
-    )
 
 
 def _about_identical_listings(rows: Rows, rules: Rules) -> str:

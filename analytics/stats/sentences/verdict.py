@@ -131,10 +131,8 @@ class _Wording:
             yield OTHERS_AGREE
         if favoured := [pair for pair in pairs if pair.only_favoured]:
             which = counted(len(favoured), "more pair" if decided else "pair")
-            if all(pair.few_annotators for pair in favoured):
-                yield f"One annotator favours a system in {which}. {ONE_PERSON}"
-            else:
-                yield f"Your annotators favour a system in {which}. {OTHERS_MAY_NOT}"
+            who = "One annotator favours" if doubt(favoured) == ONE_PERSON else "Your annotators favour"
+            yield f"{who} a system in {which}. {doubt(favoured)}"
 
     def each(self, pairs: Sequence[PairResult]) -> Iterator[str | Sentence]:
         decided = [pair for pair in pairs if pair.better]

@@ -113,7 +113,8 @@ def _look(before: Sequence[Decision], number: int, rows: Rows, rules: Rules) -> 
             elif ends and max(-ends[0], ends[1]) < rules.looks.margin:
                 decision = replace(decision, state="within", level=level)
         decisions[index] = decision
-    beaten = {_behind(one.contrast, rows) for one in decisions if one.state == "different"}
+    different = [one.contrast for one in decisions if one.state == "different"]
+    beaten = {one.b if ahead(one, rows) == one.a else one.a for one in different}
     for index, one in enumerate(decisions):
         if one.state == "open" and rules.looks.winner_only and {one.contrast.a, one.contrast.b} & beaten:
             decisions[index] = replace(one, state="dropped")
@@ -139,10 +140,6 @@ def _thresholds(ps: dict[int, float], look: int, undecided: int) -> dict[int, fl
     return thresholds
 
 
-def _behind(contrast: Contrast, rows: Rows) -> int:
-    return contrast.b if ahead(contrast, rows) == rows.systems[contrast.a] else contrast.a
-
-
 def _record(decision: Decision, rows: Rows, rules: Rules) -> PairState:
     contrast = decision.contrast
     assert decision.state and decision.look
@@ -153,7 +150,7 @@ def _record(decision: Decision, rows: Rows, rules: Rules) -> PairState:
         b=rows.systems[contrast.b],
         state=decision.state,
         look=decision.look,
-        better=ahead(contrast, rows) if decision.state == "different" else None,
+        better=rows.systems[ahead(contrast, rows)] if decision.state == "different" else None,
         difference=contrast.difference,
         low=low,
         high=high,

@@ -97,6 +97,7 @@ def test_any_scraps_of_judgments_give_a_result_that_explains_itself(criterion, p
         drilldown.disagreements(observations, criterion),
         drilldown.listing_gaps(observations, criterion, "A", "B"),
     ]
-    figures = leaves([*explained, slices(observations, criterion, "group")]).values()
+    assert all(np.isfinite(frame.to_numpy()).all() for frame in explained)
+    figures = leaves([slices(observations, criterion, "group")]).values()
     assert not any(isinstance(figure, float) and not np.isfinite(figure) for figure in figures)
     assert not {"nan", "inf"} & set(" ".join(_analysis_text.report(found)).split())

@@ -19,17 +19,17 @@ JUDGED = table(
 @pytest.mark.parametrize(("criterion", "worst"), [(ADEQUACY, -2.5), (RANKING, -1)])
 def test_listings_start_where_a_system_loses_worst(criterion, worst):
     gaps = drilldown.listing_gaps(JUDGED, criterion, "A", "B")
-    assert [gap.listing for gap in gaps] == ["lost", "split", "alone", "agreed"]
-    assert (gaps[0].a, gaps[0].b, gaps[0].lead) == (3.5, 1, worst)
-    assert drilldown.listing_gaps(JUDGED, criterion, "B", "A")[0].listing == "agreed"
-    assert drilldown.listing_gaps(JUDGED, criterion, "A", "unknown") == ()
+    assert list(gaps.index) == ["lost", "split", "alone", "agreed"]
+    assert dict(gaps.iloc[0]) == {"a": 3.5, "b": 1, "lead": worst}
+    assert drilldown.listing_gaps(JUDGED, criterion, "B", "A").index[0] == "agreed"
+    assert drilldown.listing_gaps(JUDGED, criterion, "A", "unknown").empty
 
 
 @pytest.mark.parametrize(("criterion", "expected"), [(ADEQUACY, [3, 0.5**0.5, 0]), (RANKING, [2, 0, 0])])
 def test_listings_start_where_annotators_disagree_most(criterion, expected):
     found = drilldown.disagreements(JUDGED, criterion)
-    assert (found[0].listing, found[0].annotators) == ("split", 2)
-    assert [listing.disagreement for listing in found] == pytest.approx(expected)
+    assert (found.index[0], found["annotators"].iloc[0]) == ("split", 2)
+    assert list(found["gap"]) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("criterion", [DIRECT, RANKING])
