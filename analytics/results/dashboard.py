@@ -10,7 +10,7 @@ from analytics.figures import Finding, agreement, leaderboard, pairs, people, su
 from analytics.overview import Overview
 from analytics.planning.summary import SequentialSummary, sequential_summary
 from analytics.stats.pair_result import PairResult
-from analytics.stats.results import Sentence
+from analytics.stats.results import Statement
 from analytics.stats.sentences.anova import about_anova
 from analytics.stats.sentences.verdict import doubt
 from campaigns.design.sample import seen_note
@@ -39,7 +39,7 @@ class Fold(NamedTuple):
 @dataclass(frozen=True)
 class Verdict:
     finding: Finding
-    sentences: Sequence[Sentence]
+    sentences: Sequence[Statement]
     counts: str
     chart: Chart | None
     links: Sequence[PageLink]
@@ -145,7 +145,7 @@ def _verdict(finding: Finding, looks: SequentialSummary | None) -> Verdict:
     result = finding.result
     sentences = list(result.verdict_parts)
     if result.groups and not result.pairs:
-        sentences[:0] = map(Sentence, result.groups.verdict)
+        sentences[:0] = map(Statement, result.groups.verdict)
     if not result.overall.n:
         return Verdict(finding, sentences, "", None, ())
     told = result.counts.told(finding.criterion)

@@ -12,7 +12,7 @@ from analytics.stats.groups import compare_groups
 from analytics.stats.pair_result import PairResult
 from analytics.stats.pairs import decide, pairs_of, to_test, with_ranks
 from analytics.stats.resampling import SEED
-from analytics.stats.results import Analysis, Anova, CriterionResult, Sentence, SystemResult
+from analytics.stats.results import Analysis, Anova, CriterionResult, Statement, SystemResult
 from analytics.stats.rows import Rows, code
 from analytics.stats.scales import Binning, one_way_anova, scale_of, summarise
 from analytics.stats.sentences import method, verdict
@@ -75,7 +75,7 @@ def _criterion_result(with_repeats: Rows, rules: Rules) -> CriterionResult:
     workload, overall = workload_of(judgments), summarise(rows.texts.value, scale)
     systems, pairs = compare_systems(rows, scale, rules)
     if not len(rows):
-        sentences: Sequence[str | Sentence] = [
+        sentences: Sequence[str | Statement] = [
             "No judgment counts." if rules.closed else "There are no judgments yet."
         ]
     elif pairs:
@@ -87,7 +87,7 @@ def _criterion_result(with_repeats: Rows, rules: Rules) -> CriterionResult:
     return CriterionResult(
         criterion=criterion,
         verdict=tuple(map(str, sentences)),
-        verdict_parts=tuple(Sentence(one) if isinstance(one, str) else one for one in sentences),
+        verdict_parts=tuple(Statement(one) if isinstance(one, str) else one for one in sentences),
         caveats=tuple(method.caveats(rows, rules, pairs, counts, workload)),
         audience=method.audience(rows, rules, pairs, counts),
         method=method.method(rows, rules, pairs),

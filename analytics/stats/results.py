@@ -234,7 +234,7 @@ class Groups:
 
 
 @dataclass(frozen=True)
-class Sentence:
+class Statement:
     """A sentence of a verdict. An interval at its end is kept apart, so that a page can set it in grey."""
 
     text: str
@@ -248,7 +248,7 @@ class Sentence:
 class CriterionResult:
     criterion: Criterion
     verdict: tuple[str, ...]  # plain sentences, the most important first
-    verdict_parts: tuple[Sentence, ...]  # the same sentences
+    verdict_parts: tuple[Statement, ...]  # the same sentences
     caveats: tuple[str, ...]
     # Whom the verdict speaks for, unless that is annotators in general. Quote it with the verdict.
     audience: str

@@ -21,7 +21,7 @@ from exchange.formats.lines import read_lines
 from translation.metrics import DEFAULT, METRICS, Metric, Scores, Settings, load
 from translation.metrics.base import given
 from translation.metrics.invented import InventedWord, invented_words, vocabulary
-from translation.metrics.report import MetricResult, Report, as_json, as_text
+from translation.metrics.report import Report, ScoredSystems, as_json, as_text
 from translation.metrics.significance import CONFIDENCE, SEED, TRIALS, compare, summaries
 from translation.metrics.text.tokenisers import CHINESE, JAPANESE
 
@@ -145,7 +145,7 @@ def _settings(arguments: argparse.Namespace) -> Settings:
     )
 
 
-def _result(metric: Metric, inputs: Inputs, arguments: argparse.Namespace) -> MetricResult:
+def _result(metric: Metric, inputs: Inputs, arguments: argparse.Namespace) -> ScoredSystems:
     def scores_of(run: OutputFile) -> Scores:
         try:
             return metric.score(run.outputs, inputs.references)
@@ -158,7 +158,7 @@ def _result(metric: Metric, inputs: Inputs, arguments: argparse.Namespace) -> Me
     intervals = summaries(metric, tested, seed=arguments.seed)
     tests = compare(metric, tested, trials=arguments.trials, seed=arguments.seed)
     notes = metric.notes_on([run for runs in statistics.values() for run in runs])
-    return MetricResult(metric, scores, intervals, tests, notes)
+    return ScoredSystems(metric, scores, intervals, tests, notes)
 
 
 def _invented(

@@ -18,7 +18,7 @@ INVENTED_WORDS_SHOWN = 20
 
 
 @dataclass(frozen=True)
-class MetricResult:
+class ScoredSystems:
     """All systems under one metric. Summaries and comparisons are empty unless they were asked for."""
 
     metric: Metric
@@ -38,13 +38,13 @@ class MetricResult:
 @dataclass(frozen=True)
 class Report:
     systems: list[str]
-    results: list[MetricResult]
+    results: list[ScoredSystems]
     invented: dict[str, list[InventedWord]]
     notes: list[str]
 
 
 def as_json(report: Report, sentences: bool) -> dict[str, object]:
-    def entry(result: MetricResult, system: str) -> dict[str, object]:
+    def entry(result: ScoredSystems, system: str) -> dict[str, object]:
         runs = result.runs[system]
         fields = {
             "score": result.score(system),
@@ -110,7 +110,7 @@ def as_text(report: Report, sentences: bool) -> Iterator[str]:
     yield "\n".join(result.runs[report.systems[0]][0].signature for result in results)
 
 
-def _cell(result: MetricResult, system: str) -> str:
+def _cell(result: ScoredSystems, system: str) -> str:
     metric, summary = result.metric, result.summaries.get(system)
     score = _figure(metric, result.score(system))
     if summary and (estimate := summary.score).low is not None:

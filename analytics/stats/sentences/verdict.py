@@ -8,7 +8,7 @@ from analytics.stats import compare
 from analytics.stats.decisions import CONFIDENCE, MARGIN_CONFIDENCE
 from analytics.stats.pair_result import PairResult
 from analytics.stats.pairs import MOST_SYSTEMS_SPELLED_OUT, for_these_annotators
-from analytics.stats.results import Sentence, Summary, SystemResult
+from analytics.stats.results import Statement, Summary, SystemResult
 from analytics.stats.rows import Rows
 from analytics.stats.sentences.method import margin_of
 from analytics.stats.sequential.looks import NO_LOOK
@@ -34,7 +34,7 @@ def doubt(pairs: Sequence[PairResult]) -> str:
 
 def about_systems(
     rows: Rows, rules: Rules, systems: Sequence[SystemResult], pairs: Sequence[PairResult]
-) -> tuple[str | Sentence, ...]:
+) -> tuple[str | Statement, ...]:
     if all(pair.reason == NO_LOOK for pair in pairs):
         return (CLOSED_TOO_EARLY if rules.closed else NO_LOOK,)
     ended = rules.final or rules.closed or all(pair.state not in (None, "open") for pair in pairs)
@@ -92,7 +92,7 @@ class _Wording:
 
     def many(
         self, systems: Sequence[SystemResult], pairs: Sequence[PairResult], best: str | None
-    ) -> Iterator[str | Sentence]:
+    ) -> Iterator[str | Statement]:
         decided = sum(pair.better is not None for pair in pairs)
         contenders = [system.name for system in systems if system.rank_range[0] == 1]
         favoured = [pair for pair in pairs if pair.only_favoured]
@@ -134,7 +134,7 @@ class _Wording:
             who = "One annotator favours" if doubt(favoured) == ONE_PERSON else "Your annotators favour"
             yield f"{who} a system in {which}. {doubt(favoured)}"
 
-    def each(self, pairs: Sequence[PairResult]) -> Iterator[str | Sentence]:
+    def each(self, pairs: Sequence[PairResult]) -> Iterator[str | Statement]:
         decided = [pair for pair in pairs if pair.better]
         favoured = [pair for pair in pairs if pair.only_favoured]
         yield from map(self.pair, decided)
@@ -165,7 +165,7 @@ class _Wording:
             advice += f"; these {pair.annotators:,} would need {settling.listings_for_these:,}"
         return f"{OTHERS_MAY_NOT} {advice}."
 
-    def pair(self, pair: PairResult) -> str | Sentence:
+    def pair(self, pair: PairResult) -> str | Statement:
         both = f"{pair.a} and {pair.b}"
         if pair.difference is None:
             if pair.reason == compare.NO_DECISION and pair.ties:
@@ -223,8 +223,8 @@ class _Wording:
         return f"({level} interval {_points(low)} to {_points(high)})"
 
 
-def _ending_in(interval: str, claim: str) -> Sentence:
-    return Sentence(claim, f"{interval}.") if interval else Sentence(f"{claim}.")
+def _ending_in(interval: str, claim: str) -> Statement:
+    return Statement(claim, f"{interval}.") if interval else Statement(f"{claim}.")
 
 
 def without_pairs(criterion: Criterion, systems: Sequence[SystemResult], overall: Summary) -> tuple[str, ...]:
