@@ -46,8 +46,8 @@ class Growth:
             found.append(f"adds {listed([run.name for run in self.runs])} in round {after.round}")
         if after.listing_count != before.listing_count:
             found.append(f"judges {after.listing_count:,} listings instead of {before.listing_count:,}")
-        if (quota := after.annotators_per_listing) != before.annotators_per_listing:
-            found.append(f"gives each listing {quota} annotators instead of {before.annotators_per_listing}")
+        if (places := after.annotators_per_listing) != before.annotators_per_listing:
+            found.append(f"gives each listing {places} annotators instead of {before.annotators_per_listing}")
         return found
 
     @property

@@ -130,9 +130,9 @@ def _shortage(campaign: Campaign, arm: Staffing) -> Obstacle:
         kind, why = ObstacleKind.RETURNED, f"{lack}, though everyone who can judge has done their share.{ask}"
     else:
         kind = ObstacleKind.ARM if arm.arm else ObstacleKind.QUOTA
-        quota = campaign.annotators_per_listing
+        places = campaign.annotators_per_listing
         why = f"{lack}, and too few annotators are left"
-        why += f": each listing takes {quota}, and nobody judges one twice." if quota > 1 else "."
+        why += f": each listing takes {places}, and nobody judges one twice." if places > 1 else "."
     cure = f"Add {counted(number, 'annotator')}" + (" to this arm" if arm.arm else "")
     return Obstacle(kind, why, cure, arm.arm, add=number, take_all=not arm.owing)
 

@@ -25,8 +25,8 @@ def browse_set(request: HttpRequest, set_id: int) -> HttpResponse:
     rows = []
     for listing in listings:
         outputs = texts[listing.pk]
-        marked = dict(zip(outputs, highlight_differences(list(outputs.values())), strict=True))
-        rows.append((listing, [(run, marked.get(run.pk)) for run in shown_runs]))
+        pieces = dict(zip(outputs, highlight_differences(list(outputs.values())), strict=True))
+        rows.append((listing, [(run, pieces.get(run.pk)) for run in shown_runs]))
     context = {"set": listing_set, "runs": shown_runs, "page": page, "rows": rows, "query": query}
     context["can_change"] = not listing_set.frozen and is_admin(request.user, listing_set.project)
     return render(request, "translation/set.html", {"project": listing_set.project, **context})

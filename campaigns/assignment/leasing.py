@@ -167,8 +167,8 @@ def _lock_quotas(annotator: Annotator, task: Task, team: Team, size: int) -> lis
     """Skips quotas that another request has locked. If that leaves none, the browser asks again."""
     wanted = annotator.pk, task.pk, task.round, annotator.arm
     if has_seat(annotator, team):
-        quota, offset = annotator.campaign.annotators_per_listing, deal_offset(annotator.campaign, task, team)
-        if dealt := queries.lock_dealt_quotas(*wanted, quota, team.size, offset, size=size):
+        each, offset = annotator.campaign.annotators_per_listing, deal_offset(annotator.campaign, task, team)
+        if dealt := queries.lock_dealt_quotas(*wanted, each, team.size, offset, size=size):
             return dealt
     return queries.lock_free_quotas(*wanted, size=size)
 

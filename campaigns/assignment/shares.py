@@ -77,5 +77,5 @@ def has_seat(annotator: Annotator, team: Team) -> bool:
 
 def deal_offset(campaign: Campaign, task: Task, team: Team) -> int:
     """Where dealing starts, so that the listings left over go to the seats that have larger shares."""
-    quota = campaign.annotators_per_listing
-    return (quota - 1 - team.seat - _places(campaign, task) // quota // team.size) % team.size
+    places = campaign.annotators_per_listing
+    return (places - 1 - team.seat - _places(campaign, task) // places // team.size) % team.size

@@ -98,16 +98,16 @@ def staffing_of(campaign: Campaign) -> list[Staffing]:
 
 def _in_good_hands(campaign: Campaign, present: list[Annotator], working: set[int]) -> bool:
     """Whether every arm has a full team at work. The overview polls this, so it counts no judgments."""
-    quota = campaign.annotators_per_listing
+    places = campaign.annotators_per_listing
     teams = [{one.pk for one in present if one.arm == arm} for arm in arms_of(campaign)]
     # A full team still falls short on a listing that one of them has skipped or given up.
     passed_by = Assignment.objects.filter(
         task__campaign=campaign,
         state__in=[State.SKIPPED, State.RELEASED],
         unanswered=0,
-        quota__taken__lt=quota,
+        quota__taken__lt=places,
     )
-    return all(len(team) >= quota and team & working for team in teams) and not passed_by.exists()
+    return all(len(team) >= places and team & working for team in teams) and not passed_by.exists()
 
 
 def _working(campaign: Campaign) -> set[int]:
