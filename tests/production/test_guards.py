@@ -3,6 +3,7 @@
 import errno
 import logging
 import sqlite3
+from datetime import timedelta
 
 import psycopg
 import pytest
@@ -56,6 +57,13 @@ def test_behind_a_proxy_wrong_passwords_lock_out_only_their_own_address(settings
     for _ in range(settings.AXES_FAILURE_LIMIT):
         sign_in("192.0.2.1", "wrong")
     assert (sign_in("192.0.2.1", make.PASSWORD), sign_in("192.0.2.2", make.PASSWORD)) == (429, 302)
+
+
+def test_the_lockout_page_says_how_long_the_settings_lock_for(settings, admin, client):
+    settings.AXES_COOLOFF_TIME = timedelta(minutes=90)
+    for _ in range(settings.AXES_FAILURE_LIMIT):
+        reply = client.post(reverse("accounts:sign_in"), {"username": "admin", "password": "wrong"})
+    assert "paused for 90 minutes" in reply.text
 
 
 @pytest.mark.parametrize("kind", ["a", "c", "join"])
