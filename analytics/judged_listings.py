@@ -22,7 +22,7 @@ MOST_HIGHLIGHTED_TEXTS = 5
 class Given:
     annotator: str
     value: float
-    label: str  # of the scale's point
+    label: str  # the scale's wording for this value
     status: str
 
 

@@ -79,7 +79,7 @@ class Differences:
         return stored.sentences
 
     def at(self, positions: Sequence[int]) -> list[Difference]:
-        """A page of `positions`, with the texts."""
+        """The differences at these positions in the set, with their texts."""
         listings = {one.position: one for one in self.a.listing_set.listings.filter(position__in=positions)}
         outputs = outputs_by_listing([self.a, self.b], listings.values())
 

@@ -56,7 +56,7 @@ class MetaStatus:
     computed_at: datetime | None = None
     fresh: bool = False
     newer_judgments: int = 0
-    job: Job | None = None  # at work, or failed
+    job: Job | None = None  # the one that is updating the findings, or has failed to
     reason: str = ""
 
     @property

@@ -44,7 +44,7 @@ def rank_range(system: str, systems: int, beats: Collection[tuple[str, str]]) ->
 
 
 def clusters(order: Sequence[T], beats: Collection[tuple[T, T]]) -> list[int]:
-    """Each system's cluster, from 1. One ends where every system above beats every system below."""
+    """Each system's cluster, from 1. A cluster ends where all systems above beat all below."""
     numbers, number = [], 1
     for cut in range(1, len(order) + 1):
         numbers.append(number)

@@ -11,7 +11,7 @@ State = Literal["open", "different", "within", "inconclusive", "dropped"]
 
 @dataclass(frozen=True)
 class Settling:
-    """The fixed plan that could show a gap that only these annotators are shown to find."""
+    """The size of a campaign that could show whether others share these annotators' preference."""
 
     annotators: int
     listings: int

@@ -36,7 +36,7 @@ def _annotator(request: HttpRequest, secret: str) -> Annotator:
 def welcome(
     request: HttpRequest, campaign: Campaign, form: WelcomeForm | None, shared_link: bool = False
 ) -> HttpResponse:
-    """Without a form, it only shows what the work is."""
+    """The annotator's first page. Without a form, it only describes the work."""
     first_task = campaign.tasks.first()
     guide = protocol_of(first_task).prompt(False)["guide"] if first_task else ""
     context = {"campaign": campaign, "form": form, "guide": guide, "shared_link": shared_link}

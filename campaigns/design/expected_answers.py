@@ -7,7 +7,7 @@ from core.errors import Refusal
 
 
 def keep_answers_that_fit(task: Task, protocol: Protocol) -> None:
-    """Call it before the task takes this protocol's options. The lead is asked for the others again."""
+    """Clear the examples' answers that the new options do not allow. Call it before storing those."""
     answered = task.examples.filter(answer__isnull=False).select_related("listing")
     unfit = [example.pk for example in answered if not _fits(example, task, protocol)]
     task.examples.filter(pk__in=unfit).update(answer=None)

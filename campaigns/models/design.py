@@ -98,7 +98,7 @@ class Campaign(models.Model):
     added_listings = models.PositiveIntegerField(default=0)
     # A new system begins a new round. For each round before this one, the share of listings that differed.
     earlier_shares = models.JSONField(default=list)
-    # Empty until its set gains listings. Then the set's size at opening, and each size that it has taken up.
+    # Empty until its set gains listings. Then the set's size at opening, and whenever the campaign grew.
     set_sizes = models.JSONField(default=list, db_default=[])
     # See `Rules.uneven`.
     uneven = models.BooleanField(default=False, db_default=False)
@@ -109,7 +109,7 @@ class Campaign(models.Model):
     differing_listings = models.PositiveIntegerField(default=0)
     # Listings left out because a system had seen them in training. The two counts above exclude them.
     seen_listings = models.PositiveIntegerField(default=0, db_default=0)
-    # Of a sequential plan, also one that was imported.
+    # How many looks its sequential plan has taken. An imported campaign has the number from its file.
     looks_taken = models.PositiveSmallIntegerField(default=0)
     # Set at closing: whether all the work was done. If not, fixed-sample tests do not hold.
     completed = models.BooleanField(default=False)

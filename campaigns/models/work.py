@@ -173,7 +173,7 @@ class Screen(models.Model):
     texts = models.JSONField(default=list)
     degraded_position = models.PositiveSmallIntegerField(null=True)
 
-    # Of the judgment that stands. Blank until there is one.
+    # These three are copied from the screen's current judgment. The key is blank until there is one.
     answer_key = models.CharField(max_length=64, blank=True)
     sequence = models.BigIntegerField(default=0)
     skipped = models.BooleanField(default=False)

@@ -57,7 +57,7 @@ class TaskForm(forms.Form):
 
 
 def extend(request: HttpRequest, campaign_id: int) -> HttpResponse:
-    """The form, then what it would do, and only then the deed."""
+    """Show the form, then a preview of its effect, and extend the campaign once that is confirmed."""
     campaign = access_campaign(request.user, campaign_id)
     form, planned = GrowthForm(posted(request), campaign), None
     if form.is_valid() and "change" not in request.POST:

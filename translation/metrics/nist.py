@@ -37,7 +37,7 @@ class Nist(Metric):
             information = [0.0] * ORDERS
             for ngram, count in Counter(_ngrams(output)).items():
                 if matches := min(count, max([reference.get(ngram, 0) for reference in available])):
-                    # mteval takes the prefix "0" for no prefix, as Perl takes it for false.
+                    # mteval treats the prefix "0" as empty, because "0" is false in Perl.
                     prefix = () if ngram[:-1] == ("0",) else ngram[:-1]
                     information[len(ngram) - 1] += matches * math.log2(counts[prefix] / counts[ngram])
             totals = (max(0, len(output) - order) for order in range(ORDERS))

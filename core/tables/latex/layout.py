@@ -46,7 +46,7 @@ class Stack:
 
     @cached_property
     def comfortable(self) -> float:
-        """With only the heading wrapped, on two lines."""
+        """The least width at which no cell wraps, and the heading takes at most two lines."""
         widths = (max(self.least, self.body_width) + step / 2 for step in count())
         return next(width for width in widths if len(wrapped(self.heading, width)) <= 2)
 

@@ -22,7 +22,7 @@ ADDED_RATE = 0.04
 
 
 class Subwords:
-    """Source ids number all the subwords. Target ids number those seen there, for a smaller output layer."""
+    """Source ids cover all subwords. Target ids cover only those in targets, for a smaller output layer."""
 
     def __init__(self, model: np.ndarray, target_pieces: np.ndarray) -> None:
         self.arrays = {"model": model, "target_pieces": target_pieces}

@@ -20,7 +20,7 @@ def statistics(output: Ids, reference: Ids, modules: int) -> Ids:
     ours, theirs = _entry_starts(output), _entry_starts(reference)
     n, m = len(ours), len(theirs)
     starts, uses = np.zeros(m + 1, np.int64), np.zeros(n, np.int64)
-    # Room for a match of every pair by two modules. Only the pages that are written take memory.
+    # Room for a match of every pair by two modules. The unused part takes no real memory.
     position, module = np.empty(2 * n * m, np.int64), np.empty(2 * n * m, np.int64)
     count = 0
     for j in range(m):
