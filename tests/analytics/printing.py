@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from tests.analytics.papers import text_of
+from tests.papers import text_of
 
 A4_TEXT_WIDTH = 672  # CSS pixels within the report's margins
 

@@ -14,11 +14,11 @@ from django.template.loader import render_to_string
 
 from analytics.stats.agreement.summary import MATRIX_ANNOTATORS
 from tests import make, study
-from tests.analytics.papers import COLUMNS, compiled
 from tests.analytics.printing import printed
 from tests.analytics.reading import results_url
 from tests.analytics.sample_site import THREE, TWELVE, sample
-from tests.analytics.test_latex import matrix, pairs, scores
+from tests.core.test_latex import matrix, pairs, scores
+from tests.papers import COLUMNS, compiled
 
 pytestmark = pytest.mark.django_db
 

@@ -6,8 +6,6 @@ from django.db import connection
 from exchange.models import Upload
 from exchange.previews import preview_upload
 from listings.models import Listing, ListingSet, Picture
-from listings.picture_files import prepare_picture
-from listings.pictures import discard_unused, store_picture, storing_pictures
 from listings.sets import purge_set
 from tests import make
 from tests.exchange.formats.samples import as_zip
@@ -41,14 +39,6 @@ def test_purging_pauses_outside_its_transactions_and_keeps_slow_chunks_small(as_
     )
 
 
-def test_of_two_imports_that_store_one_picture_at_once_only_one_keeps_its_files(project):
-    prepared = prepare_picture(make.png(), "p")
-    with storing_pictures(project, [prepared, prepared]) as record:
-        first = store_picture(project, prepared)
-        assert record() == [first, first]
-    assert len(stored_files()) == 2 and first.file.read() == prepared.screen
-
-
 def test_a_table_inside_the_zip_of_pictures_is_named(as_admin, project):
     upload = upload_listings(as_admin, project, {"all.zip": as_zip({"a.png": make.png(), "t.csv": TABLE})})
     assert preview_upload(upload).error == "Only pictures are read from a zip. Unpack t.csv, and add it here."
@@ -70,12 +60,3 @@ def test_an_archive_that_cannot_be_used_is_refused_before_it_is_stored(
     response = as_admin.post(url, {"files": files({"t.csv": TABLE, name: content})}, follow=True)
     assert message in response.text
     assert not Upload.objects.exists() and not stored_files()
-
-
-def test_a_picture_that_is_deleted_while_an_import_counts_on_it_is_stored_again(project):
-    prepared = prepare_picture(make.png(), "p")
-    old = store_picture(project, prepared)
-    with storing_pictures(project, [prepared]) as record:
-        discard_unused([old.pk])
-        (new,) = record()
-    assert new.pk != old.pk and new.file.read() == prepared.screen

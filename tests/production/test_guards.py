@@ -1,16 +1,12 @@
 """Wrong links, proxies, logs and outages."""
 
-import errno
 import logging
-import sqlite3
 from datetime import timedelta
 
-import psycopg
 import pytest
-from django.db import InternalError, OperationalError, connection
+from django.db import connection
 from django.test import Client, RequestFactory
 from django.urls import reverse
-from safetensors import SafetensorError
 
 from accounts.credentials import create_token, password_reset_path
 from accounts.invitations import invite
@@ -19,7 +15,7 @@ from accounts.throttling import WRONG_LINKS, client_address
 from campaigns.team import crowd
 from evalsite.logs import WithoutSecrets
 from tests import make, study
-from web.outages import is_outage
+from tests.web.test_outages import FULL, sqlite_error
 
 
 @pytest.fixture
@@ -92,35 +88,6 @@ def test_the_log_hides_every_kind_of_secret_even_in_a_traceback(links, admin):
         written = WithoutSecrets().format(record)
         assert written.count("SECRET") == 2
         assert text.rstrip("/")[-12:] not in written
-
-
-def sqlite_error(*statements):
-    database = sqlite3.connect(":memory:")
-    with pytest.raises(sqlite3.OperationalError) as caught:
-        database.executescript(";".join(statements))
-    database.close()
-    error = OperationalError(*caught.value.args)
-    error.__cause__ = caught.value
-    return error
-
-
-FULL = ("PRAGMA max_page_count = 2", "CREATE TABLE t (x)", "INSERT INTO t VALUES (zeroblob(100000))")
-
-
-def test_a_full_disk_is_an_outage_and_a_wrong_query_is_not():
-    assert is_outage(sqlite_error(*FULL))
-    assert is_outage(OSError(errno.ENOSPC, "No space left on device"))
-    assert is_outage(SafetensorError("Error while serializing: I/O error: No space left (os error 28)"))
-    assert not is_outage(sqlite_error("SELECT * FROM nowhere"))
-    assert not is_outage(FileNotFoundError(errno.ENOENT, "No such file"))
-
-
-def test_waking_in_a_transaction_that_postgresql_gave_up_is_an_outage():
-    error = InternalError()
-    error.__cause__ = psycopg.errors.IdleInTransactionSessionTimeout()
-    assert is_outage(error)
-    error.__cause__ = psycopg.errors.InFailedSqlTransaction()
-    assert not is_outage(error)
 
 
 def test_without_its_database_the_site_asks_everyone_to_try_again(links, as_lead, api, project):

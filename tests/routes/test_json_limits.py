@@ -4,10 +4,8 @@ import pytest
 from django.db import transaction
 from django.urls import reverse
 
-from core.errors import Refusal
 from tests import make
 from tests.routes.test_routes import TABLE, shared_world, world  # noqa: F401
-from web.json_bodies import DEEPEST, require_shallow
 
 BODIES = {
     "nested more than": ["[" * 100_000, '{"options":' * 900 + "1" + "}" * 900],
@@ -47,12 +45,3 @@ def test_the_annotators_routes_refuse_in_json(world, name):  # noqa: F811
     url = reverse(f"annotate:{name}", args=TABLE[f"annotate:{name}"][0].arguments(world))
     for cause, reply in replies_of(make.browser_of(world.admin), "post", url):
         assert reply.status_code in (400, 413) and cause in reply.json()["detail"]
-
-
-def test_the_deepest_that_is_allowed_passes():
-    value = "x"
-    for level in range(DEEPEST):
-        value = [1, value] if level % 2 else {"a": value}
-    assert require_shallow(value) is value
-    with pytest.raises(Refusal):
-        require_shallow([value])

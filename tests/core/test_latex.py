@@ -9,8 +9,8 @@ from analytics.figures import INTERVAL
 from core.tables import Cell, Column, Table, count, interval, number, probability, words
 from core.tables.files import table_file
 from core.tables.latex.characters import SYMBOLS
-from tests.analytics.papers import COLUMNS, compiled, text_of
 from tests.analytics.sample_site import TWELVE
+from tests.papers import COLUMNS, compiled, text_of
 
 # Each two of these are spelt alike in Latin letters, or differ in what cannot be seen.
 LOOKALIKES = ["椅子", "以子", "Яндекс", "Yandeks", "Moses", "M\u043eses", "A", "A\x01", "A\x7f", "A\u200b"]
