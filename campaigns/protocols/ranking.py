@@ -76,7 +76,7 @@ class Ranking(SideBySide):
             "guide": guide,
             "question": _("Rank the translations from best to worst."),
             "ties": self.options["ties"],
-            "places": [_("1st"), _("2nd"), _("3rd"), _("4th"), _("5th")],
+            "ordinals": [_("1st"), _("2nd"), _("3rd"), _("4th"), _("5th")],
             "first": _("Choose the best."),
             "next": _("Choose the next best."),
             "tied": _("Choose one that is equally good."),

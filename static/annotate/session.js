@@ -1,4 +1,4 @@
-// The screens that this page knows, and the place among them. It fetches ahead, so the next one is there.
+// The screens that this page knows, and which one is shown. It fetches ahead, so the next one is there.
 import { settings } from "./dom.js";
 import { Outbox, post } from "./outbox.js";
 

@@ -13,28 +13,28 @@ const namesakes = (tag, name) => [...document.body.getElementsByTagName(tag)].fi
 /** Gives a function that calls `restore` with the element's successor, if it has one by then. */
 function follow(element, restore) {
   const name = nameOf(element);
-  const place = namesakes(element.tagName, name).indexOf(element);
+  const index = namesakes(element.tagName, name).indexOf(element);
   return () => {
-    const successor = !element.isConnected && namesakes(element.tagName, name)[place];
+    const successor = !element.isConnected && namesakes(element.tagName, name)[index];
     if (successor) restore(successor);
   };
 }
 
-function placesOf(element) {
+function restorersOf(element) {
   const { open, scrollLeft, scrollTop, value, selectionStart, selectionEnd } = element;
-  const places = [];
-  if (element.matches("details")) places.push((successor) => (successor.open = open));
-  if (scrollLeft || scrollTop) places.push((successor) => successor.scrollTo(scrollLeft, scrollTop));
+  const restorers = [];
+  if (element.matches("details")) restorers.push((successor) => (successor.open = open));
+  if (scrollLeft || scrollTop) restorers.push((successor) => successor.scrollTo(scrollLeft, scrollTop));
   if (element.matches("input:not([type=hidden], [type=file], [type=checkbox], [type=radio]), textarea") && value !== element.defaultValue) {
-    places.push((successor) => (successor.value = value));
+    restorers.push((successor) => (successor.value = value));
   }
   if (element === document.activeElement) {
-    places.push((successor) => {
+    restorers.push((successor) => {
       successor.focus({ preventScroll: true });
       if (selectionStart != null) successor.setSelectionRange(selectionStart, selectionEnd);
     });
   }
-  return places.map((restore) => follow(element, restore));
+  return restorers.map((restore) => follow(element, restore));
 }
 
 /** A selection, a press or an open menu cannot be carried over, so the next poll has its turn. */
@@ -51,7 +51,7 @@ document.addEventListener("htmx:beforeSwap", ({ target, detail }) => {
   if (!polls(detail.requestConfig.elt) || !detail.shouldSwap) return;
   if (isInUse(target)) return void (detail.shouldSwap = false);
   // The whole page, since a reply can also replace parts elsewhere in it.
-  pending = [...document.body.querySelectorAll("*")].flatMap(placesOf);
+  pending = [...document.body.querySelectorAll("*")].flatMap(restorersOf);
   const [x, y] = [scrollX, scrollY];
   pending.push(() => scrollY === y || scrollTo(x, y));
 }, true);

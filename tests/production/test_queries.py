@@ -87,7 +87,7 @@ def test_no_query_reads_through_a_table_that_grows(queries):
         assert not [step for step in scans if any(name in step for name in LARGE)], sql
 
 
-def test_on_postgresql_a_lease_passes_over_needs_that_are_being_leased(queries):
+def test_on_postgresql_a_lease_passes_over_quotas_that_are_being_leased(queries):
     assert sum("SKIP LOCKED" in sql for sql, _ in queries["screens"]) == (connection.vendor == "postgresql")
 
 

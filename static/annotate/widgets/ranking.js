@@ -9,7 +9,7 @@ export default function ranking({ prompt, screen, given, draft, keep, submit }) 
 
   const cards = screen.texts.map((text, position) => {
     const card = button({ class: "candidate" }, () => moved || pick(position),
-      h("kbd", {}, position + 1), " ", translation(text), " ", h("span", { class: "place" }), h("span", { class: "grip", "aria-hidden": "true" }));
+      h("kbd", {}, position + 1), " ", translation(text), " ", h("span", { class: "rank" }), h("span", { class: "grip", "aria-hidden": "true" }));
     card.onpointerdown = (event) => drag(event, position);
     card.onkeydown = () => { moved = false; };
     return card;
@@ -25,7 +25,7 @@ export default function ranking({ prompt, screen, given, draft, keep, submit }) 
     keep(groups.length ? { groups, dragged } : null);
     const ranks = groups.length || !given ? ranksOf(groups) : given.ranks;
     cards.forEach((card, position) => {
-      card.querySelector(".place").textContent = prompt.places[ranks[position] - 1] ?? "";
+      card.querySelector(".rank").textContent = prompt.ordinals[ranks[position] - 1] ?? "";
       card.setAttribute("aria-pressed", ranks[position] > 0);
     });
     hint.textContent = dragged ? "" : tying ? prompt.tied : groups.length ? prompt.next : prompt.first;

@@ -8,15 +8,15 @@ export default function scale({ prompt: { questions }, screen, given, draft, kee
   const groups = questions.map((question, index) =>
     h("div", { class: "asked", role: "group", "aria-labelledby": `question-${index}` },
       h("p", { class: "question", id: `question-${index}`, dir: "auto" }, question.text),
-      h("div", { class: "points" }, question.points.map((label, place) =>
-        button({}, () => choose(question, place + 1), h("kbd", {}, place + 1), " ", h("span", { dir: "auto" }, label))))));
+      h("div", { class: "points" }, question.points.map((label, at) =>
+        button({}, () => choose(question, at + 1), h("kbd", {}, at + 1), " ", h("span", { dir: "auto" }, label))))));
 
   function show() {
     keep(Object.keys(answer).length ? answer : null);
     questions.forEach((question, index) => {
       groups[index].classList.toggle("active", questions.length > 1 && question === open());
       const chosen = answer[question.name] ?? given?.[question.name];
-      groups[index].querySelectorAll("button").forEach((point, place) => point.setAttribute("aria-pressed", chosen === place + 1));
+      groups[index].querySelectorAll("button").forEach((point, at) => point.setAttribute("aria-pressed", chosen === at + 1));
     });
   }
 
