@@ -38,30 +38,30 @@ from worker.models import Job
 class Addition:
     """The listings of a file that its set does not have yet. `lacking` is set when `listings()` ends."""
 
-    def __init__(self, opened: OpenUpload, reading: ListingReader) -> None:
-        self.listing_set, self.reading = set_of(opened.upload), reading
+    def __init__(self, opened: OpenUpload, reader: ListingReader) -> None:
+        self.listing_set, self.reader = set_of(opened.upload), reader
         # For each column of outputs, the run that it extends, if any, and its system's name.
-        self.runs = _runs_extended(self.listing_set, reading)
+        self.runs = _runs_extended(self.listing_set, reader)
         self.systems = [
-            run.system.name if run else name.system for run, name in zip(self.runs, reading.runs, strict=True)
+            run.system.name if run else name.system for run, name in zip(self.runs, reader.runs, strict=True)
         ]
-        self.languages = _languages(opened, reading)
+        self.languages = _languages(opened, reader)
         self.lacking: list[str] = []
 
     def listings(self) -> Iterator[ReadListing]:
         self._check_languages()
         require_room(self.listing_set, self.runs.count(None))
-        listing_set, reading = self.listing_set, self.reading
+        listing_set, reader = self.listing_set, self.reader
         rows = list(listing_set.listings.values_list("key", "source"))
         keys, titles = {key for key, _ in rows}, {as_shown(source): key for key, source in rows}
         most = min(limits.ADDED_ROWS // (1 + len(self.runs)), limits.LISTINGS - len(rows))
         left_out, count, number = [], 0, len(rows)
         given: Counter[Run | None] = Counter()
-        for listing in reading.listings():
+        for listing in reader.listings():
             if (twin := titles.get(as_shown(listing.source))) is not None:
                 left_out.append(Problem(listing.row, f"Listing “{twin}” has this title, so it is left out."))
                 continue
-            if ColumnRole.ID not in reading.roles:  # its rows' numbers go on from the set's
+            if ColumnRole.ID not in reader.roles:  # its rows' numbers go on from the set's
                 while str(number := number + 1) in keys:
                     pass
                 listing = replace(listing, id=str(number))
@@ -81,7 +81,7 @@ class Addition:
                 f"{listing_set} has the id or the title of each of these listings already. If only the ids "
                 "are the same, leave out their column."
             )
-        reading.problems += left_out
+        reader.problems += left_out
         self.lacking = [run.name for run in runs_of(listing_set) if given[run] < count]
 
     def _check_languages(self) -> None:
@@ -124,7 +124,7 @@ class Addition:
         return before
 
 
-def _runs_extended(listing_set: ListingSet, reading: ListingReader) -> list[Run | None]:
+def _runs_extended(listing_set: ListingSet, reader: ListingReader) -> list[Run | None]:
     """A system's only column goes to the run that a running campaign judges, or else to its latest.
 
     A column can also name its run, as the set's export does.
@@ -139,41 +139,41 @@ def _runs_extended(listing_set: ListingSet, reading: ListingReader) -> list[Run 
     named = {run.name.casefold(): run for run in runs}
     columns = [
         name
-        for name, role in zip(reading.table.columns, reading.roles, strict=True)
+        for name, role in zip(reader.table.columns, reader.roles, strict=True)
         if role == ColumnRole.OUTPUT
     ]
-    check_system_names(reading.systems, reading.table.name)  # runs are found in any case
-    uses = Counter(name.system.casefold() for name in reading.runs)
+    check_system_names(reader.systems, reader.table.name)  # runs are found in any case
+    uses = Counter(name.system.casefold() for name in reader.runs)
     found = []
-    for column, name in zip(columns, reading.runs, strict=True):
-        typed, is_alone = reading.system_name(column).casefold(), uses[name.system.casefold()] == 1
+    for column, name in zip(columns, reader.runs, strict=True):
+        typed, is_alone = reader.system_name(column).casefold(), uses[name.system.casefold()] == 1
         found.append(usual[typed] if is_alone and typed in usual else named.get(typed))
     return found
 
 
-def _languages(opened: OpenUpload, reading: ListingReader) -> tuple[str, str]:
+def _languages(opened: OpenUpload, reader: ListingReader) -> tuple[str, str]:
     """The file is read in the set's languages. Unless the admin chose them, it may state or show others."""
-    titles, translations = texts = _texts(reading)
+    titles, translations = texts = _texts(reader)
     source = target = ""
     # A file of many languages needs the set's to be read at all, or gives other texts without them.
     with suppress(Refusal):
         if _texts(plain := opened.listings(in_sets_languages=False)) == texts:
             source, target = (tag if tag != NO_LANGUAGE else "" for tag in plain.layout.stated_languages)
-    source = source or other_language(titles, reading.source_language) or reading.source_language
-    shown = [other_language(cells, reading.target_language, titles) for cells in translations]
-    target = target or (shown[0] if shown and all(shown) else reading.target_language)
+    source = source or other_language(titles, reader.source_language) or reader.source_language
+    shown = [other_language(cells, reader.target_language, titles) for cells in translations]
+    target = target or (shown[0] if shown and all(shown) else reader.target_language)
     choices = choices_of(opened.upload)
     return (
-        reading.source_language if choices.source_language else source,
-        reading.target_language if choices.target_language else target,
+        reader.source_language if choices.source_language else source,
+        reader.target_language if choices.target_language else target,
     )
 
 
-def _texts(reading: ListingReader) -> tuple[list[str], list[list[str]]]:
+def _texts(reader: ListingReader) -> tuple[list[str], list[list[str]]]:
     """The first titles, and the columns of their references or else of their outputs."""
-    rows = list(islice(reading.table.rows(), SAMPLE_ROWS))
+    rows = list(islice(reader.table.rows(), SAMPLE_ROWS))
 
     def cells(wanted: ColumnRole) -> list[list[str]]:
-        return [[row.cells[at] for row in rows] for at, role in enumerate(reading.roles) if role == wanted]
+        return [[row.cells[at] for row in rows] for at, role in enumerate(reader.roles) if role == wanted]
 
     return next(iter(cells(ColumnRole.SOURCE)), []), cells(ColumnRole.REFERENCE) or cells(ColumnRole.OUTPUT)

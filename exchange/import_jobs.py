@@ -55,27 +55,27 @@ def import_listings(attempt: Attempt, upload_id: int, listings: int, set_id: int
             _interrupt_reports(set_of(upload))
             require_idle(set_of(upload), attempt.job)
     with open_upload(upload) as opened:
-        reading, pictures = opened.listings(), opened.pictures()
-        unconfirmed = check_files_beside(reading, choices_of(upload)).problems
-        addition = Addition(opened, reading) if set_id else None
+        reader, pictures = opened.listings(), opened.pictures()
+        unconfirmed = check_files_beside(reader, choices_of(upload)).problems
+        addition = Addition(opened, reader) if set_id else None
         listing_set = hidden.start_set(
             attempt,
-            name=opened.set_name(reading),
-            source_language=reading.source_language,
-            target_language=reading.target_language,
+            name=opened.set_name(reader),
+            source_language=reader.source_language,
+            target_language=reader.target_language,
         )
-        systems = addition.systems if addition else [run.system for run in reading.runs]
-        runs = [hidden.start_run(attempt, listing_set, system, reading.table.name) for system in systems]
+        systems = addition.systems if addition else [run.system for run in reader.runs]
+        runs = [hidden.start_run(attempt, listing_set, system, reader.table.name) for system in systems]
         wanted: list[Wanted] = []
         field_names: dict[str, object] = {}
-        for chunk in batched((addition or reading).listings(), ROWS_PER_WRITE):
+        for chunk in batched((addition or reader).listings(), ROWS_PER_WRITE):
             _write_listings(attempt, listing_set, runs, chunk, start=len(wanted))
             for listing in chunk:
                 wanted.append(Wanted(listing.row, listing.id, listing.picture))
                 field_names.update(listing.fields)
             attempt.progress(len(wanted), listings, f"Storing listing {len(wanted):,} of {listings:,}")
         if not addition:
-            for run, name in zip(runs, reading.runs, strict=True):
+            for run, name in zip(runs, reader.runs, strict=True):
                 with attempt.writing():
                     publish_run(run)  # still hidden with its set
                     Run.objects.filter(pk=run.pk).update(number=name.number)
@@ -89,7 +89,7 @@ def import_listings(attempt: Attempt, upload_id: int, listings: int, set_id: int
         else:
             ListingSet.objects.filter(pk=listing_set.pk).update(field_names=list(field_names))
             publish_set(listing_set, counts)
-        _finish(attempt, upload, listing_set, reading.problems + plan.problems + unconfirmed, news)
+        _finish(attempt, upload, listing_set, reader.problems + plan.problems + unconfirmed, news)
     remove_files(upload.files.all())
 
 

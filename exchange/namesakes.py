@@ -55,10 +55,10 @@ def _is_correction(upload: Upload, name: str) -> bool:
     return upload.kind != Upload.Kind.OUTPUTS
 
 
-def _is_stored_as(file: File, place: str) -> bool:
-    if not default_storage.exists(place):
+def _is_stored_as(file: File, path: str) -> bool:
+    if not default_storage.exists(path):
         return True  # the earlier one is lost, and the user has been asked to upload it again
-    with default_storage.open(place) as stored:
+    with default_storage.open(path) as stored:
         return stored.size == file.size and _digest(stored) == _digest(file)
 
 

@@ -144,34 +144,34 @@ def _listings(preview: Preview, opened: OpenUpload) -> None:
     preview.source_language, preview.target_language = choices.source_language, choices.target_language
     file = FilePreview(ALL_FILES, choices, unreadable=True)
     preview.files += [file] if opened.texts else []
-    reading = opened.listings()
-    _describe(file, reading.table, reading.roles)
-    file.label, file.format = reading.layout.label, reading.format
+    reader = opened.listings()
+    _describe(file, reader.table, reader.roles)
+    file.label, file.format = reader.layout.label, reader.format
     file.systems = [
-        NewSystem(c.name, reading.system_name(c.name)) for c in file.columns if c.role == ColumnRole.OUTPUT
+        NewSystem(c.name, reader.system_name(c.name)) for c in file.columns if c.role == ColumnRole.OUTPUT
     ]
-    preview.name, preview.offered = opened.set_name(reading), reading.layout.offered
-    preview.source_language, preview.target_language = reading.source_language, reading.target_language
-    preview.order = check_files_beside(reading, choices)
-    addition = Addition(opened, reading) if opened.upload.adds_listings else None
+    preview.name, preview.offered = opened.set_name(reader), reader.layout.offered
+    preview.source_language, preview.target_language = reader.source_language, reader.target_language
+    preview.order = check_files_beside(reader, choices)
+    addition = Addition(opened, reader) if opened.upload.adds_listings else None
     if addition:
         preview.source_language, preview.target_language = addition.languages
         for system, run in zip(file.systems, addition.runs, strict=True):
             system.extends = run.name if run else ""
     else:
-        preview.guessed_languages = reading.layout.guessed_languages
+        preview.guessed_languages = reader.layout.guessed_languages
     wanted = []
-    for listing in (addition or reading).listings():
+    for listing in (addition or reader).listings():
         wanted.append(Wanted(listing.row, listing.id, listing.picture))
         preview.references += bool(listing.references)
         if len(preview.samples) < SAMPLES:
-            outputs: dict[str, str | None] = dict(zip(reading.systems, listing.outputs, strict=True))
+            outputs: dict[str, str | None] = dict(zip(reader.systems, listing.outputs, strict=True))
             preview.samples.append(PreviewListing(listing.id, listing.source, listing.references, outputs))
     plan = plan_pictures(wanted, opened.pictures())
     for position, sample in enumerate(preview.samples):
         sample.thumbnail = _thumbnail(plan.matches.get(position))
     _count(preview, plan)
-    preview.problems = in_order(reading.problems + plan.problems)
+    preview.problems = in_order(reader.problems + plan.problems)
     preview.lacking = addition.lacking if addition else []
 
 

@@ -51,8 +51,8 @@ class OpenUpload:
     def pictures(self) -> PictureIndex:
         return self.stack.enter_context(open_pictures(self.picture_files))
 
-    def set_name(self, reading: ListingReader) -> str:
-        return self.upload.name or InputFile.at(reading.table.name).stem.removesuffix(".zip")[:200]
+    def set_name(self, reader: ListingReader) -> str:
+        return self.upload.name or InputFile.at(reader.table.name).stem.removesuffix(".zip")[:200]
 
 
 @contextmanager

@@ -67,8 +67,8 @@ def add_files(upload: Upload, files: NamedFiles) -> list[str]:
     remove_files(upload.files.filter(name__in=named))
     try:
         for row in rows:
-            place = f"projects/{upload.project_id}/uploads/{secrets.token_hex(16)}"
-            row.file = default_storage.save(place, named[row.name])
+            path = f"projects/{upload.project_id}/uploads/{secrets.token_hex(16)}"
+            row.file = default_storage.save(path, named[row.name])
         UploadFile.objects.bulk_create(rows)
     except BaseException:
         for row in rows:

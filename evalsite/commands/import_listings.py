@@ -49,21 +49,21 @@ def run(arguments: argparse.Namespace) -> None:
         roles=dict.fromkeys(references, ColumnRole.REFERENCE),
         trust_order=arguments.trust_order,
     )
-    reading = read_listings(files, choices)
+    reader = read_listings(files, choices)
     try:
-        unconfirmed = check_files_beside(reading, choices).problems
+        unconfirmed = check_files_beside(reader, choices).problems
     except Ambiguity as question:
         example = question.alternatives[0].example
         raise Refusal(f"{question} {example} --trust-order takes them as they are.") from None
     wanted, texts = [], []
-    for listing in reading.listings():
+    for listing in reader.listings():
         wanted.append(Wanted(listing.row, listing.id, listing.picture))
         if arguments.json:
             texts.append(listing)
-    systems, problems = reading.systems, reading.problems
-    about = {"source_language": reading.source_language, "target_language": reading.target_language}
-    guessed = reading.layout.guessed_languages
-    del reading  # it holds the file's text, and the import reads it again
+    systems, problems = reader.systems, reader.problems
+    about = {"source_language": reader.source_language, "target_language": reader.target_language}
+    guessed = reader.layout.guessed_languages
+    del reader  # it holds the file's text, and the import reads it again
     with open_pictures([InputFile.at(arguments.images)] if arguments.images else []) as index:
         plan = plan_pictures(wanted, index, _fetcher() if arguments.fetch_images else None)
         count = len(wanted)

@@ -175,7 +175,7 @@ class Match:
                 self.problems.append(Problem(row.number, message))
             elif (earlier := placed[position]) and earlier.cells != row.cells:
                 raise Refusal(
-                    f"{self.table.place(row)} has the id “{row.cells[column]}”, as row {earlier.number} "
+                    f"{self.table.location(row)} has the id “{row.cells[column]}”, as row {earlier.number} "
                     "does. Keep one row for each listing."
                 )
             else:

@@ -97,13 +97,13 @@ def disorder(doubt: str, example: str, choices: Choices) -> Problem:
     return Problem(None, f"{doubt} {example}")
 
 
-def check_files_beside(reading: ListingReader, choices: Choices) -> LineOrder:
+def check_files_beside(reader: ListingReader, choices: Choices) -> LineOrder:
     """Compare the line-aligned files that came with the titles with those titles."""
-    table, roles = reading.table, reading.roles
+    table, roles = reader.table, reader.roles
     columns = [
         at
         for at, name in enumerate(table.columns)
-        if name in reading.layout.beside and roles[at] != ColumnRole.IGNORE
+        if name in reader.layout.beside and roles[at] != ColumnRole.IGNORE
     ]
     if not columns or ColumnRole.SOURCE not in roles:
         return LineOrder()
@@ -124,5 +124,5 @@ def check_files_beside(reading: ListingReader, choices: Choices) -> LineOrder:
             strays[table.columns[at]] = index.goes_to(lines[alignment.stray], alignment.stray)
     if strays:
         doubt = f"Many lines of {listed(list(strays))} do not fit the titles beside them."
-        reading.layout.problems.append(disorder(doubt, next(iter(strays.values())), choices))
+        reader.layout.problems.append(disorder(doubt, next(iter(strays.values())), choices))
     return order

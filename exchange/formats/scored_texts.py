@@ -172,11 +172,11 @@ def _of_table(table: FileTable, role: ColumnRole) -> Texts:
 
 def _of_listings(source: ListingSource, role: ColumnRole) -> Texts:
     """A file with titles is read as an import would read it."""
-    reading = read_listings([source.file], source.choices)
-    listings, name = list(reading.listings()), source.file.name
+    reader = read_listings([source.file], source.choices)
+    listings, name = list(reader.listings()), source.file.name
     columns = {}
-    if role == ColumnRole.OUTPUT and reading.systems:
-        for at, system in enumerate(reading.systems):
+    if role == ColumnRole.OUTPUT and reader.systems:
+        for at, system in enumerate(reader.systems):
             if gaps := sum(listing.outputs[at] is None for listing in listings):
                 raise Refusal(
                     f"{name} lacks {gaps:,} outputs of “{system}”. Import it into the site, which scores "
@@ -185,16 +185,16 @@ def _of_listings(source: ListingSource, role: ColumnRole) -> Texts:
             columns[system] = [listing.outputs[at] or "" for listing in listings]
     else:  # without systems the target texts are the outputs, as when a vendor sends a file back
         rows = {listing.row for listing in listings}
-        cells = [row.cells for row in reading.table.rows() if row.number in rows]
-        for at, own in enumerate(reading.roles):
+        cells = [row.cells for row in reader.table.rows() if row.number in rows]
+        for at, own in enumerate(reader.roles):
             if own == ColumnRole.REFERENCE:
-                columns[reading.table.columns[at]] = [row[at] for row in cells]
+                columns[reader.table.columns[at]] = [row[at] for row in cells]
     if not columns:
         raise Refusal(f"{name} has no {_NOUNS[role]}. In a table, name their column “{role}”.")
-    ids = [listing.id for listing in listings] if ColumnRole.ID in reading.roles else []
-    if len(listings) == sum(1 for _ in reading.table.rows()):
-        ids = _ids(name, ids, _columns(reading.table))
-    notes = [f"{name}{f', row {each.row}' if each.row else ''}: {each.message}" for each in reading.problems]
+    ids = [listing.id for listing in listings] if ColumnRole.ID in reader.roles else []
+    if len(listings) == sum(1 for _ in reader.table.rows()):
+        ids = _ids(name, ids, _columns(reader.table))
+    notes = [f"{name}{f', row {each.row}' if each.row else ''}: {each.message}" for each in reader.problems]
     return _noted(Texts(name, columns, ids, [listing.source for listing in listings], notes[:5]), role)
 
 

@@ -62,24 +62,24 @@ class FileTable:
             raise Refusal(f"{self.name} needs a column named “{names[0]}”. Its columns are: {found}.")
         return column
 
-    def place(self, row: Row, column: int | None = None) -> str:
+    def location(self, row: Row, column: int | None = None) -> str:
         """How a message names a row or a cell."""
-        place = f"{self.name}, row {row.number}"
-        return place if column is None else f"{place}, column “{self.columns[column]}”"
+        line = f"{self.name}, row {row.number}"
+        return line if column is None else f"{line}, column “{self.columns[column]}”"
 
     def number(self, row: Row, column: int) -> float | None:
         """The cell's number, None if it is empty or `NA`, or a Refusal that names the cell."""
         text = row.cells[column]
         if "," in text and may_group_thousands(text) and not self._has_decimal_commas(column):
             raise Refusal(
-                f"{self.place(row, column)}: “{text}” could be {text.replace(',', '.')} or "
+                f"{self.location(row, column)}: “{text}” could be {text.replace(',', '.')} or "
                 f"{text.replace(',', '')}. Write it as one of those."
             )
         try:
             return parse_number(text)
         except ValueError:
             raise Refusal(
-                f"{self.place(row, column)}: “{text[:40]}” is not a number. Correct it, or empty the cell."
+                f"{self.location(row, column)}: “{text[:40]}” is not a number. Correct it, or empty the cell."
             ) from None
 
     def _has_decimal_commas(self, column: int) -> bool:

@@ -189,7 +189,7 @@ class Cells:
 
     def where(self, row: int, column: int | None = None) -> str:
         """How a message names a row or a cell."""
-        return self.table.place(Row(row, []), column)
+        return self.table.location(Row(row, []), column)
 
     def annotators(self) -> pd.Series:
         return self.key(self.column(JudgmentRole.ANNOTATOR), UNNAMED_ANNOTATOR)

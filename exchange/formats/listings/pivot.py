@@ -30,8 +30,8 @@ def widen(layout: Layout) -> None:
         first, outputs = listings.setdefault(tuple(row.cells[at] for at in key), (row, {}))
         if outputs.setdefault(row.cells[system], row.cells[output]) != row.cells[output]:
             raise Refusal(
-                f"{table.place(row)} gives a second output of “{row.cells[system]}” for the listing in row "
-                f"{first.number}. Keep one, or give each listing an id of its own."
+                f"{table.location(row)} gives a second output of “{row.cells[system]}” for the listing in "
+                f"row {first.number}. Keep one, or give each listing an id of its own."
             )
     wide = (
         Row(number, [*(cells[column] for column in kept), *(outputs.get(name, "") for name in systems)])

@@ -154,7 +154,7 @@ class ListingReader:
         given = row.cells[column[0]] if column else str(position)
         if len(given) > limits.ID_CHARACTERS:
             raise Refusal(
-                f"{self.table.place(row, column[0])}: an id may have {limits.ID_CHARACTERS} characters. "
+                f"{self.table.location(row, column[0])}: an id may have {limits.ID_CHARACTERS} characters. "
                 "Choose another column as the id, or none."
             )
         id = given or f"row-{position}"
@@ -215,7 +215,7 @@ def check_texts(table: FileTable, row: Row, columns: list[int], problems: list[P
         text = row.cells[column]
         if len(text) > limits.TEXT_CHARACTERS:
             raise Refusal(
-                f"{table.place(row, column)} holds {len(text):,} characters; the limit is "
+                f"{table.location(row, column)} holds {len(text):,} characters; the limit is "
                 f"{limits.TEXT_CHARACTERS:,}. Shorten it, or look for a quotation mark that is not closed."
             )
         if text in _EXCEL_ERRORS:

@@ -47,9 +47,9 @@ def as_zip(entries):
 
 
 def read(*files, **choices):
-    """The reading and its listings."""
-    reading = read_listings(files, Choices(**choices))
-    return reading, list(reading.listings())
+    """The reader and its listings."""
+    reader = read_listings(files, Choices(**choices))
+    return reader, list(reader.listings())
 
 
 def texts_of(listings):

@@ -63,9 +63,9 @@ def test_listings_are_counted_exactly_and_before_they_are_read(tmp_path, name):
     assert len(read(write(tmp_path / name, MANY_LISTINGS[name](300)))) == 300
     too_many = InputFile.at(write(tmp_path / name, MANY_LISTINGS[name](301)))
     with pytest.raises(Refusal, match="more than 300 listings"):
-        reading = read_listings([too_many])
+        reader = read_listings([too_many])
         assert name.endswith(".xlsx")  # which Calamine reads as a whole
-        next(reading.listings())
+        next(reader.listings())
 
 
 @pytest.mark.parametrize(

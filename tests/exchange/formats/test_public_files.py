@@ -20,13 +20,13 @@ from tests.exchange.formats.samples import read
 
 def test_files_hold_the_expected_counts_and_titles(data):
     for name, expected in json.loads((data / "formats/expected.json").read_text())["files"].items():
-        reading, listings = read(InputFile.at(data / "formats" / name))
+        reader, listings = read(InputFile.at(data / "formats" / name))
         assert {
             "listings": len(listings),
             "first": listings[0].source,
             "last": listings[-1].source,
         } == expected
-        assert bool(reading.systems) == name.startswith("wmt"), name
+        assert bool(reader.systems) == name.startswith("wmt"), name
 
 
 def test_templates_say_that_they_hold_no_listings(data):
@@ -100,10 +100,10 @@ def test_fashion12k_has_its_encoding_named_and_as_utf_8_lists_its_broken_rows(da
     with reporting_encodings(notes.append):
         read(file)
     assert "UTF-8 if only some of its lines are broken" in notes[0]
-    reading, listings = read(file, encoding="utf-8")
+    reader, listings = read(file, encoding="utf-8")
     lines = gzip.decompress(file.path.read_bytes()).split(b"\n")
     broken = [number for number, line in enumerate(lines, 1) if line.decode(errors="ignore").encode() != line]
-    assert [problem.row for problem in reading.problems] == broken
+    assert [problem.row for problem in reader.problems] == broken
     assert (len(listings), len(broken)) == (12_001, 75)
     assert listings[0].references == ["rotes langes Slive-Kleid für Frauen"]
 

@@ -105,8 +105,8 @@ def test_a_language_code_in_a_models_name_does_not_hide_its_outputs(tmp_path, co
 
 def test_of_several_text_files_the_one_called_titles_holds_them(tmp_path):
     files = [save(tmp_path, "deepl.txt", "\n".join(GERMAN)), save(tmp_path, "Titles.txt", "\n".join(TITLES))]
-    reading, listings = read(*main_file_first(files, Choices()))
-    assert (listings[0].source, reading.systems) == (TITLES[0], ["deepl"])
+    reader, listings = read(*main_file_first(files, Choices()))
+    assert (listings[0].source, reader.systems) == (TITLES[0], ["deepl"])
 
 
 def test_further_sheets_of_listings_are_named(tmp_path):
