@@ -26,9 +26,13 @@ _BOOKKEEPING = re.compile(
     r"|time(s|secs?|ms|min|minutes|spent|taken)"
 )
 _PENALTY = re.compile(
-    r"(?!.*(without|freeof|freefrom|absenceof|lackof))"
-    r".*(penalty|penalties|errors|errorcount|errorpoints|errorrate|issues)|critical|major|minor"
+    r"critical|major|minor|(?!.*(without|freeof|freefrom|absenceof|lackof|ohne))"
+    r".*(penalty|penalties|errors|error(count|points|rate)|mistakes|issues|fehler|editdistance|editingtime)"
+    r"((per|pro)\d*(word|wort|wört|seg|title).*|total|found|count|points|(an)?zahl|punkte|quote|s|secs?|min)?"
 )
+# These are found in a heading as it is written.
+_LOWER_IS_BETTER = re.compile(r"\b(lower|less|fewer)( is|\W+)? ?better", re.IGNORECASE)
+_ONE_IS_BEST = re.compile(r"\b1( is|\W+)? ?best", re.IGNORECASE)
 # Any of these columns can tell which listing a row is about.
 _LISTING_KEYS = (JudgmentRole.LISTING, JudgmentRole.SOURCE, JudgmentRole.DOCUMENT)
 _BY_LINE = (
@@ -196,7 +200,8 @@ def _criterion(name: str, cells: Cells, part: pd.DataFrame) -> Criterion:
     is_penalty = any(
         _PENALTY.fullmatch(key) or (names.MQM_SCORE.fullmatch(key) and not is_quality) for key in keys
     )
-    if is_penalty and values.min() >= 0:
+    is_stated = _LOWER_IS_BETTER.search(name) or (_ONE_IS_BEST.search(name) and values.min() >= 1)
+    if is_stated or (is_penalty and values.min() >= 0):
         return Criterion(name, name, lower_is_better=True)
     return replace(base.score_criterion(name, values), about_listing=bool(part["system"].eq("").all()))
 

@@ -21,7 +21,7 @@ ANNOTATOR = (
 PRODUCT = (
     *("sku", "product id", "asin", "seller sku", "item sku", "sku id", "product code", "product number"),
     *("product no", "article number", "article no", "article id", "artikelnummer", "ean", "gtin", "upc"),
-    "handle",
+    *("handle", "offer id", "item code"),
 )
 LISTING = (
     "listing",
@@ -33,7 +33,7 @@ LISTING = (
 # Which of a product's texts a row is about.
 PART = ("part", "field", "content type")
 # In a shop's export, these may name the maker of the product instead.
-SUPPLIER = _with_ids("provider", "vendor")
+SUPPLIER = _with_ids("provider", "vendor", "anbieter")
 SYSTEM = (
     "system",
     *_with_ids("system", "sys", "mt system", "model", "engine", "mt engine", "mt model"),
@@ -45,7 +45,7 @@ SCORE = (
     *("score", "rating", "value", "raw score", "human score", "human", "judgment", "judgement", "answer"),
     *("raw scr", "bewertung"),
 )
-RANK = ("rank", "ranking")
+RANK = ("rank", "ranking", "rang")
 # Matched against `column_key`. Researchers mean a penalty by this name, and translation buyers a quality.
 MQM_SCORE = re.compile(r"mqm(avg)?(score)?")
 # Without "target", these may as well be the language of the source, or the annotator's.

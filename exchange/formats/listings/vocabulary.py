@@ -50,7 +50,8 @@ LANGUAGE_PAIRS = _names("lp langs langpair languagepair sprachpaar")
 SYSTEMS = _names("system systemname systemid sys engine model")  # a column that names each row's system
 IDS = _names(
     "id listingid itemid itemnumber itemno productid sku artikelnummer artikelnr artnr segmentid segid "
-    "sentenceid asin handle key listing item segment nummer nr no number ean"
+    "sentenceid asin handle key listing item segment nummer nr no number ean "
+    "sellersku itemsku productcode itemcode offerid"
 )
 PICTURES = _names(
     "picture image photo pictures images photos img pic bild bilder foto fotos imagefile imagename imageurl "

@@ -147,6 +147,16 @@ def test_percentages_beside_plain_numbers_are_refused(read):
         read("item,system,score\n1,A,98%\n1,B,0.7\n")
 
 
+def test_a_name_that_states_a_cost_or_a_direction_is_followed(read):
+    costs = ["Fehlerzahl", "Errors per 100 words", "Penalty points", "Edit distance", "Rang"]
+    stated = ["Quality (1 = best)", "Style: lower is better"]
+    others = ["Ohne Fehler", "Errors (higher is better)", "Grade (11 = best)", "Fit (1 = best)"]
+    found = read(
+        f"item,system,{','.join(costs + stated + others)}\n1,A{',1' * 11}\n1,B{',2' * 10},0.5\n",
+    )
+    assert lower(found) == dict.fromkeys(costs + stated, True) | dict.fromkeys(others, False)
+
+
 def test_what_is_free_of_errors_is_better_when_higher(read):
     found = read(
         "item,system,Free of errors,Absence of issues,Error rate,Time (s)\n1,A,5,4,0.1,9\n1,B,1,2,0.3,7\n"
