@@ -15,6 +15,7 @@ from exchange.formats.table import FileTable, Row, column_key
 _LABEL = re.compile(r"\S*?(\d+)[^\s\d]*")  # with a number in it: 12, #12 or seg-12
 _COUNTER_WORDS = {"no", "nr", "num", "number", "nummer", "row", "line", "zeile", "index", "idx", "lfd"}
 _ID_WORDS = {*vocabulary.IDS, "artikel", "product", "produkt", "sentence"} - _COUNTER_WORDS
+_FEWEST_NUMBERED_ROWS = 6
 _MEASURE_WORDS = {
     *("length", "len", "länge", "words", "wörter", "characters", "chars", "zeichen", "tokens", "count"),
     *("score", "rank", "rang", "rating", "price", "preis", "quantity", "qty", "menge", "anzahl", "seconds"),
@@ -79,6 +80,15 @@ def is_shuffled(name: str, cells: Sequence[str]) -> bool:
     return numbers != sorted(numbers) and first_number(list(map(str, numbers))) in firsts
 
 
+def is_numbering(table: FileTable, column: int, system: int | None) -> bool:
+    """Whether a column among scores numbers each system's rows, in any order. A few ratings may by chance."""
+    pairs = [("" if system is None else row.cells[system], row.cells[column]) for row in table.rows()]
+    name, numbers = table.columns[column], {number for _, number in pairs}
+    is_telling = len(numbers) >= _FEWEST_NUMBERED_ROWS or bool(_words(name) & _COUNTER_WORDS)
+    is_unbroken = len(set(pairs)) == len(pairs) and first_number(numbers) in (0, 1, 2)
+    return is_telling and is_unbroken and not names_a_measure(name)
+
+
 def counts_rows(cells: Sequence[str]) -> bool:
     first = whole_number(cells[0])
     return first is not None and all(whole_number(cell) == at for at, cell in enumerate(cells, first))
@@ -94,8 +104,8 @@ def find_id_column(
 ) -> int | None:
     """The column of the set's ids, whatever it is called and wherever it stands. Two that fit are refused.
 
-    If the table `holds_numbers` such as scores, small numbers count as ids only in its first column or under
-    a name for ids.
+    If the table `holds_numbers` such as scores, small numbers count as ids only in its first column, under
+    a name for ids, if they number the rows, or if the titles agree.
     """
     system_column, rows = find_system_column(table), list(table.rows())
     if len(table.columns) < 2 or not rows:
@@ -106,12 +116,15 @@ def find_id_column(
         for column, name in enumerate(table.columns)
         if column not in (system_column, source, *ignored)
     ]
-    columns = [each for each in columns if each.is_strong or each.is_prominent or not holds_numbers]
+    titles = [] if source is None else [row.cells[source] for row in rows]
+    if holds_numbers:
+        likely = [c for c in columns if titles and _agreeing(c, titles, index) == len(rows)]
+        likely += [c for c in columns if is_numbering(table, c.column, system_column)]
+        columns = [each for each in columns if each.is_strong or each.is_prominent or each in likely]
     fitting = [each for each in columns if _fits(each, systems, index)]
     if not fitting:
         return _foreign_ids(table, columns)
     if source is not None:  # the titles tell which column is right
-        titles = [row.cells[source] for row in rows]
         return max(fitting, key=lambda each: (_agreeing(each, titles, index), each.is_strong)).column
     best, *rivals = _likeliest(fitting)
     if not rivals and counts_rows(best.cells) and not (best.is_named or best.is_strong):
@@ -225,8 +238,8 @@ def _question(
         else f"{named} may or may not hold the set's ids"
     )
     return Ambiguity(
-        f"{table.name} can be matched in more than one way: {cause}. Say which is meant, or delete "
-        "the column that holds none.",
+        f"{table.name} can be matched in more than one way: {cause}. Say which is meant: name the "
+        "column of ids “id”, and delete any that holds none.",
         alternatives,
     )
 

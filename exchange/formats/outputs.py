@@ -3,9 +3,8 @@
 A file holds one output on each line, or a column for each system, or a row for each listing and system.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
 from pathlib import PurePosixPath
 
 from core.errors import Refusal
@@ -70,7 +69,7 @@ class OutputsFile:
             self.roles = chosen_roles(self.table.columns, targets_as_outputs(layout), self.choices)
         else:
             self.table = open_for_set(file, index, self.choices)
-            self.table.rows = _kept(self.table.rows)
+            self.table.rows = list(self.table.rows()).__iter__  # parsed once, as they are read many times
             self._guess_roles()
             self._settle_by_texts()
             self._unchosen = [
@@ -276,9 +275,3 @@ class OutputsFile:
             folder = PurePosixPath(self.file.name).parent.name  # deepl/output.txt
             name = folder if folder and column_key(self.file.stem) in _NAMELESS else self.file.stem
         return SystemOutputs(key, " ".join(self.choices.systems.get(key, "").split()) or name, outputs)
-
-
-def _kept(read: Callable[[], Iterator[Row]]) -> Callable[[], Iterator[Row]]:
-    """Parse the rows only once, since finding the ids and matching both read all of them."""
-    rows = cache(lambda: list(read()))
-    return lambda: iter(rows())

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from core.errors import Refusal
 from exchange.formats.files import InputFile, Problem
-from exchange.formats.keys import find_id_column, find_system_column, find_title_column
+from exchange.formats.keys import find_id_column, find_system_column, find_title_column, is_numbering
 from exchange.formats.line_order import LineColumn, LineOrder
 from exchange.formats.listings import Choices, vocabulary
 from exchange.formats.listings.aligned import lines_table
@@ -44,19 +44,22 @@ def read_scores(file: InputFile, index: SetIndex, *, trust_order: bool = False) 
         lines = [LineColumn(c.system, index.sources, c.scores, found.has_titles) for c in columns]
         return MatchedScores(columns, "line by line", [], LineOrder(lines))
     table = _open(file, index)
+    table.rows = list(table.rows()).__iter__  # parsed once, as they are read for every column
     source = find_title_column(table, index)
     id = find_id_column(table, index, source, holds_numbers=True)
     id = table.find(*vocabulary.IDS) if len(table.columns) == 1 else id
     system_column = find_system_column(table)
     others = set(range(len(table.columns))) - {id, source, system_column}
     # A lone column is read whatever it holds, so that the message names the cell that is not a number.
-    metrics = [column for column in sorted(others) if len(others) == 1 or _is_numeric(table, column)]
-    if not metrics:
+    numeric = [column for column in sorted(others) if len(others) == 1 or _is_numeric(table, column)]
+    if not numeric:
         raise Refusal(
             f"{file.name} has no column of numbers. Give one score on each line, or a table of scores."
         )
+    metrics = [column for column in numeric if not is_numbering(table, column, system_column)] or numeric
     evidence, order = ScoreOrder(table, index, sorted(others - set(metrics))), LineOrder()
-    columns, problems = [], []
+    unread = (table.columns[column] for column in numeric if column not in metrics)
+    columns, problems = [], [Problem(None, f"“{name}” is left out: it numbers the rows.") for name in unread]
     for system, rows in rows_by_system(table, system_column).items():
         match = Match(table, index, rows, id, source)
         problems += match.problems

@@ -166,3 +166,21 @@ def test_any_layout_is_read_rightly_or_asked_about_and_an_ordinary_one_is_read(t
             assert list(texts(found).values()) == [right], (seed, table[:3])
             read_rightly += 1
     assert read_rightly > 50
+
+
+def test_a_column_that_numbers_the_rows_is_never_stored_as_a_metric(tmp_path):
+    rows = [[line, TITLES[at], at / 100, at + 1] for line, at in enumerate(range(39, 9, -1), 1)]
+    table = as_csv([["Lfd. Nr.", "Original", "bleurt", "Réf."], *rows])
+    found = read_scores(save(tmp_path, "s.csv", table), PLAIN)
+    scores = [None] * 10 + [at / 100 for at in range(10, 40)]
+    assert [(column.metric, column.scores) for column in found.columns] == [("bleurt", scores)]
+    assert [problem.message for problem in found.problems] == ["“Lfd. Nr.” is left out: it numbers the rows."]
+
+
+@pytest.mark.parametrize("header", [["bleurt", "Pos."], ["No", "bleurt", "Pos."]])
+def test_shuffled_ids_after_the_scores_are_not_passed_over(tmp_path, header):
+    rows = [[line, at / 100, at + 1][-len(header) :] for line, at in enumerate(range(39, -1, -1), 1)]
+    with pytest.raises(Ambiguity, match="name the column of ids “id”"):
+        read_scores(save(tmp_path, "s.csv", as_csv([header, *rows])), PLAIN)
+    found = read_scores(save(tmp_path, "s.csv", as_csv([[*header[:-1], "id"], *rows])), PLAIN)
+    assert [column.scores for column in found.columns] == [[at / 100 for at in range(40)]]
