@@ -96,4 +96,5 @@ PreviewSerializer = serializer_for(
     lacking="The set's runs that lack outputs for further listings.",
     samples=SampleSerializer(many=True),
     problems=ProblemSerializer(many=True, source="all_problems"),
+    line_order=serializers.ListField(child=serializers.CharField(), source="order.statements"),
 )

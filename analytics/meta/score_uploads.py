@@ -33,6 +33,7 @@ class Receipt:
     stored: list[RunScores]
     method: str  # how rows were matched with listings
     problems: list[str]
+    line_order: list[str]  # the first, middle and last score of a file that is matched line by line
 
 
 def match_scores(listing_set: ListingSet, file: UploadedFile, *, trust_order: bool = False) -> MatchedScores:
@@ -87,7 +88,7 @@ def upload_scores(
         ]
     if not stored:
         raise Refusal(f"{file.name} holds no scores for this set's systems.")
-    return Receipt(stored, read.method, problems)
+    return Receipt(stored, read.method, problems, read.order.statements)
 
 
 def _composed(name: str) -> str:

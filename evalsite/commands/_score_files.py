@@ -8,7 +8,7 @@ from pathlib import Path
 from core.errors import Refusal
 from core.wording import counted
 from exchange.formats.listings import ColumnRole
-from exchange.formats.scored_texts import Texts, in_order_of, read_texts, unconfirmed_order
+from exchange.formats.scored_texts import Texts, in_order_of, notes_on_order, read_texts
 from translation.metrics.base import given
 
 
@@ -23,7 +23,7 @@ class Inputs:
     references: list[tuple[str, ...]]  # for each listing
     systems: dict[str, list[OutputFile]]
     notes: list[str]  # on how the files were read
-    unconfirmed: list[str]  # on those whose order the texts do not confirm
+    line_order: list[str]  # on those that are matched line by line
 
 
 def read_inputs(arguments: argparse.Namespace) -> Inputs:
@@ -56,7 +56,7 @@ def read_inputs(arguments: argparse.Namespace) -> Inputs:
         else:
             raise Refusal(f"A file of --system {name} holds several systems. Give it with --hyp instead.")
     notes = [note for texts in files.values() for note in texts.notes]
-    return Inputs(references, systems, notes, unconfirmed_order(list(files.values()), count))
+    return Inputs(references, systems, notes, notes_on_order(list(files.values()), count))
 
 
 def _count_listings(files: dict[tuple[Path, ColumnRole], Texts]) -> int:

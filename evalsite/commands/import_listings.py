@@ -51,10 +51,12 @@ def run(arguments: argparse.Namespace) -> None:
     )
     reader = read_listings(files, choices)
     try:
-        unconfirmed = check_files_beside(reader, choices).problems
+        order = check_files_beside(reader, choices)
     except Ambiguity as question:
         example = question.alternatives[0].example
         raise Refusal(f"{question} {example} --trust-order takes them as they are.") from None
+    # As text, the statements are printed themselves, and so are not repeated as problems.
+    line_order, unconfirmed = order.statements, order.problems if arguments.json else []
     wanted, texts = [], []
     for listing in reader.listings():
         wanted.append(Wanted(listing.row, listing.id, listing.picture))
@@ -63,7 +65,7 @@ def run(arguments: argparse.Namespace) -> None:
     systems, problems = reader.systems, reader.problems
     about = {"source_language": reader.source_language, "target_language": reader.target_language}
     guessed = reader.layout.guessed_languages
-    del reader  # it holds the file's text, and the import reads it again
+    del reader, order  # they hold the file's text, and the import reads it again
     with open_pictures([InputFile.at(arguments.images)] if arguments.images else []) as index:
         plan = plan_pictures(wanted, index, _fetcher() if arguments.fetch_images else None)
         count = len(wanted)
@@ -78,9 +80,11 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.json:
         listings = [_described(each, systems, plan.matches.get(at)) for at, each in enumerate(texts)]
         found = {"systems": systems, "listings": listings, "problems": [asdict(each) for each in problems]}
-        json.dump({**about, "guessed_languages": guessed, **found}, sys.stdout)
+        json.dump({**about, "guessed_languages": guessed, **found, "line_order": line_order}, sys.stdout)
         print()
     else:
+        for statement in line_order:
+            print(statement)
         _print_summary(count, " to ".join(filter(None, about.values())), systems, problems, outcome)
         for side in guessed:
             print(

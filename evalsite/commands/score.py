@@ -111,7 +111,7 @@ def _report(arguments: argparse.Namespace) -> Report:
         metric.signature(inputs.references)  # finds a missing stemmer or WordNet before any long work
 
     results = [_result(metric, inputs, arguments) for metric in metrics.values()]
-    notes = [*inputs.notes, *_notes_on_texts(inputs, settings), *inputs.unconfirmed]
+    notes = [*inputs.notes, *_notes_on_texts(inputs, settings), *inputs.line_order]
     notes += [note for result in results for note in result.notes]
     notes += [note for metric in metrics.values() for note in metric.notes()]
     if not arguments.language and any(metric.depends_on_language for metric in metrics.values()):

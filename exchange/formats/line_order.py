@@ -43,8 +43,12 @@ class LineOrder:
         ]
 
     @property
+    def statements(self) -> list[str]:
+        """Each column with its samples, for a reply that has no table. Texts can confirm a wrong order."""
+        return [_statement(column) for column in self.columns if len(column.titles) > 1]
+
+    @property
     def problems(self) -> list[Problem]:
-        """The unconfirmed columns with their samples, for a reply that has no table to show them in."""
         return [Problem(None, _statement(column)) for column in self.unconfirmed]
 
 
@@ -53,6 +57,5 @@ def _statement(column: LineColumn) -> str:
         f"line {row.number}, “{row.title[:80]}”, gets “{row.cells[0][:80]}”"
         for row in LineOrder([column]).samples
     )
-    return (
-        f"“{column.name}” is matched line by line, and nothing in it confirms that order. Check it: {pairs}."
-    )
+    evidence = "its texts fit that order" if column.is_confirmed else "nothing in it confirms that order"
+    return f"“{column.name}” is matched line by line, and {evidence}. Check it: {pairs}."

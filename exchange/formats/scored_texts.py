@@ -94,8 +94,8 @@ def in_order_of(first: Texts, texts: Texts) -> Texts:
     return texts
 
 
-def unconfirmed_order(files: list[Texts], count: int) -> list[str]:
-    """A note for each file that is matched to the first line by line, unless its texts confirm that order."""
+def notes_on_order(files: list[Texts], count: int) -> list[str]:
+    """A note for each file that is matched to the first line by line, with rows to check."""
     first, order = files[0], LineOrder()
     references = next(iter(first.columns.values()))[:count]
     given = [at for at, text in enumerate(references) if text.strip()]
@@ -106,7 +106,7 @@ def unconfirmed_order(files: list[Texts], count: int) -> list[str]:
             lines = next(iter(texts.columns.values()))[:count]
             alignment = aligner.judge([lines[at] for at in compared])
             order.columns.append(line_column(texts.name, lines, SetIndex([], references), alignment))
-    return [problem.message for problem in order.problems]
+    return order.statements
 
 
 def _is_known(header: str) -> bool:

@@ -36,6 +36,21 @@ def test_texts_that_fit_confirm_their_order_and_are_shown_all_the_same(project, 
     assert page.context["preview"].all_problems == []
 
 
+def test_replies_give_the_rows_of_a_confirmed_order_too(project, as_admin, api, tmp_path, capsys):
+    url = f"/sets/{make.listing_set(project, TITLES).pk}/output-uploads/"
+    upload = send(as_admin, url, {"a.txt": "\n".join(OUTPUTS)})
+    preview = api.get(f"/api/v1/uploads/{upload.pk}/preview/").json()
+    last = f"line 40, “{TITLES[39]}”, gets “{OUTPUTS[39]}”."
+    assert (preview["problems"], preview["line_order"][0].endswith(last)) == ([], True)
+    titles, lines = (
+        str(save(tmp_path, n, "\n".join(t)).path) for n, t in [("a.en", TITLES), ("a.de", OUTPUTS)]
+    )
+    for flags in ([], ["--json"]):
+        assert main(["import_listings", titles, "--ref", lines, "--dry-run", *flags]) == 0
+        out = capsys.readouterr().out
+        assert last in (json.loads(out)["line_order"][0] if flags else out)
+
+
 def test_a_file_with_a_key_needs_no_rows_shown(few, as_admin):
     table = as_csv([["id", "mt"], *([f"L{at}", text] for at, text in enumerate(FEW))])
     upload = send(as_admin, f"/sets/{few.pk}/output-uploads/", {"a.csv": table})
@@ -85,9 +100,9 @@ def test_the_commands_state_an_unconfirmed_order(tmp_path, capsys):
     )
     assert main(["import_listings", titles, "--ref", lines, "--dry-run", "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["problems"][0]["message"].endswith(SHOWN)
-    for outputs, stated in [(lines, 1), (titles, 0)]:
+    for outputs, evidence in [(lines, "nothing in it confirms"), (titles, "its texts fit")]:
         assert main(["score", "--ref", titles, "--hyp", outputs, "--metrics", "chrf"]) == 0
-        assert capsys.readouterr().err.count("is matched line by line") == stated
+        assert capsys.readouterr().err.count(f"is matched line by line, and {evidence}") == 1
 
 
 def test_scores_are_unconfirmed_unless_their_texts_or_ids_place_them(tmp_path):
@@ -115,6 +130,7 @@ def test_the_api_stores_bare_scores_and_gives_their_rows(few, api):
         201,
         True,
     )
+    assert reply.json()["line_order"] == reply.json()["problems"]
 
 
 def test_bare_scores_are_shown_before_the_one_click_that_stores_them(few, admin, open_page, tmp_path):
@@ -125,6 +141,19 @@ def test_bare_scores_are_shown_before_the_one_click_that_stores_them(few, admin,
     assert (fits_its_width(page), run.scores.exists()) == (True, False)
     page.get_by_role("button", name="The order is right: upload").click()
     expect(page.get_by_text("Stored the scores of s: 5")).to_be_visible()
+
+
+def test_a_refused_upload_of_scores_keeps_its_file(few, admin, open_page, tmp_path):
+    make.run(few, "A", FEW)
+    run = make.run(few, "B", FEW)
+    page = open_page(reverse("meta:upload", args=[few.pk]), admin)
+    page.set_input_files("input[name=file]", save(tmp_path, "s.txt", "0.1\n0.2\n0.3\n0.4\n0.5\n").path)
+    page.get_by_role("button", name="The order is right: upload").click()
+    expect(page.get_by_role("alert")).to_contain_text("Choose the system")
+    page.get_by_label("System").select_option(str(run.pk))
+    page.get_by_role("button", name="The order is right: upload").click()
+    expect(page.get_by_text("Stored the scores of s: 5")).to_be_visible()
+    assert (page.url.endswith(reverse("scoring:scores", args=[few.pk])), run.scores.exists()) == (True, True)
 
 
 def test_the_button_follows_a_change_of_roles(project, admin, as_admin, open_page):
