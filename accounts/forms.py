@@ -1,5 +1,6 @@
 from django import forms
 from django.contrib.auth.forms import UserCreationForm
+from django.contrib.auth.password_validation import password_validators_help_texts
 
 from accounts.models import Role, User
 
@@ -12,7 +13,7 @@ class JoinForm(UserCreationForm):
 
     def __init__(self, data: dict[str, str] | None = None) -> None:
         super().__init__(data)
-        self.fields["password1"].help_text = "At least 8 characters, and not a common password."
+        self.fields["password1"].help_text = " ".join(password_validators_help_texts())
         self.fields["password2"].label = "Password again"
         self.fields["password2"].help_text = ""
 
