@@ -43,6 +43,7 @@ HELP = {
     "The report says so.",
     "judge_identical": "They cannot tell systems apart, but means then cover the whole set.",
     "judge_seen": "They flatter that system. The results then say so.",
+    "language": "All but English are model-translated. Your own texts are shown as you wrote them.",
     "instructions": "Shown before the first screen, and under Help. You can use Markdown.",
     "consent": "Annotators must agree to this text before they start. You can use Markdown.",
     "questionnaire": "One question a line, with any choices after | signs: Native speaker? | Yes | No",

@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from csp.constants import NONE, SELF
+from django.conf.locale import LANG_INFO
 from django.http.request import split_domain_port
 
 from core.errors import Refusal
@@ -193,7 +194,9 @@ CONTENT_SECURITY_POLICY = {
 }
 
 LANGUAGE_CODE = "en"
-LANGUAGES = [("en", "English"), ("de", "Deutsch")]
+# Of the annotator's pages, each with its catalogue in campaigns/locale.
+ANNOTATORS_LANGUAGES = ("en", "de", "es", "fr", "it", "ja", "nl", "pl", "pt", "zh-hans")
+LANGUAGES = [(code, LANG_INFO[code]["name"]) for code in ANNOTATORS_LANGUAGES]
 TIME_ZONE = variables.time_zone("EVALSITE_TIME_ZONE")
 
 REST_FRAMEWORK = {
