@@ -24,7 +24,7 @@ class SetColumn:
     key: str
     role: str
     name: str  # what it is called as a system or a field
-    place: int = 0  # the run's id, or which of a listing's references
+    which: int = 0  # the run's id, or which of a listing's references
     new_role: str = ""  # empty if it keeps its role
     new_name: str = ""
     examples: list[str] = field(default_factory=list)
@@ -39,11 +39,11 @@ class SetColumn:
 
     def cell(self, listing: Listing, outputs: Mapping[int, str]) -> str:
         if self.role == ColumnRole.OUTPUT:
-            return outputs.get(self.place, "")
+            return outputs.get(self.which, "")
         if self.role == GAPS:
-            return "" if self.place in outputs else MISSING
+            return "" if self.which in outputs else MISSING
         if self.role == ColumnRole.REFERENCE:
-            return listing.references[self.place] if self.place < len(listing.references) else ""
+            return listing.references[self.which] if self.which < len(listing.references) else ""
         if self.role == ColumnRole.FIELD:
             return str(listing.fields.get(self.name, ""))
         return getattr(listing, _ATTRIBUTES[ColumnRole(self.role)])
@@ -72,7 +72,7 @@ def columns_of(listing_set: ListingSet, fewest_references: int = 0) -> list[SetC
 
 def chunk_at(listing_set: ListingSet, columns: Sequence[SetColumn], start: int) -> dict[Listing, Cells]:
     listings = list(listing_set.listings.filter(position__range=(start, start + CHUNK - 1)))
-    runs = listing_set.runs.filter(pk__in=[each.place for each in columns if each.role == ColumnRole.OUTPUT])
+    runs = listing_set.runs.filter(pk__in=[each.which for each in columns if each.role == ColumnRole.OUTPUT])
     outputs = outputs_by_listing(list(runs), listings)
     return {each: {column: column.cell(each, outputs[each.pk]) for column in columns} for each in listings}
 

@@ -79,7 +79,7 @@ def _table(listing_set: ListingSet) -> tuple[list[_Column], Iterator[list[str]]]
     names = {run.pk: RunName(run.system.name, run.number).exported for run in runs}
     partial = {run.pk for run in runs if run.output_count < listing_set.listing_count}
     outputs = [each for each in stored if each.role == ColumnRole.OUTPUT]
-    stored += [replace(each, role=GAPS) for each in outputs if each.place in partial]
+    stored += [replace(each, role=GAPS) for each in outputs if each.which in partial]
 
     def exported(column: SetColumn) -> _Column:
         if column.role == ColumnRole.SOURCE:
@@ -87,7 +87,7 @@ def _table(listing_set: ListingSet) -> tuple[list[_Column], Iterator[list[str]]]
         if column.role == ColumnRole.REFERENCE:
             return _in_language(column.name if is_numbered else "reference", listing_set.target_language)
         if column.role in _FILE_NAMES:
-            name = column.name if column.role == ColumnRole.FIELD else names[column.place]
+            name = column.name if column.role == ColumnRole.FIELD else names[column.which]
             return _Column(f"{column.role}: {name}", _FILE_NAMES[column.role].format(_safe(name)))
         return _Column(column.name, f"{column.name}s.txt")
 

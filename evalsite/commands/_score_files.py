@@ -23,7 +23,7 @@ class Inputs:
     references: list[tuple[str, ...]]  # for each listing
     systems: dict[str, list[OutputFile]]
     notes: list[str]  # on how the files were read
-    line_order: list[str]  # on those that are matched line by line
+    line_order: list[str]  # on those whose order the texts do not confirm
 
 
 def read_inputs(arguments: argparse.Namespace) -> Inputs:

@@ -16,7 +16,7 @@ from listings.sets import delete_set
 from web.serializers import ByNameField, serializer_for
 from worker.api import JobSerializer
 
-SetColumnSerializer = serializer_for(SetColumn, without=["name", "place", "new_role", "new_name"])
+SetColumnSerializer = serializer_for(SetColumn, without=["name", "which", "new_role", "new_name"])
 
 
 class NewRolesSerializer(serializers.Serializer):

@@ -55,7 +55,7 @@ def _check_roles(listing_set: ListingSet, columns: list[SetColumn]) -> None:
 
 def leaving_runs(columns: list[SetColumn]) -> list[int]:
     """The ids of the runs whose columns get another role."""
-    return [each.place for each in columns if each.role == ColumnRole.OUTPUT and each.new_role]
+    return [each.which for each in columns if each.role == ColumnRole.OUTPUT and each.new_role]
 
 
 def _check_runs(listing_set: ListingSet, columns: list[SetColumn]) -> None:

@@ -16,7 +16,7 @@ class LineColumn:
 
 @dataclass(frozen=True)
 class SampleRow:
-    number: int  # the listing's place in the set, from 1
+    number: int  # the listing's position in the set, from 1
     title: str
     cells: list[str]  # one for each column
 

@@ -95,7 +95,7 @@ def in_order_of(first: Texts, texts: Texts) -> Texts:
 
 
 def notes_on_order(files: list[Texts], count: int) -> list[str]:
-    """A note for each file that is matched to the first line by line, with rows to check."""
+    """A note for each file that is matched to the first line by line, unless its texts confirm that order."""
     first, order = files[0], LineOrder()
     references = next(iter(first.columns.values()))[:count]
     given = [at for at, text in enumerate(references) if text.strip()]
@@ -106,7 +106,7 @@ def notes_on_order(files: list[Texts], count: int) -> list[str]:
             lines = next(iter(texts.columns.values()))[:count]
             alignment = aligner.judge([lines[at] for at in compared])
             order.columns.append(line_column(texts.name, lines, SetIndex([], references), alignment))
-    return order.statements
+    return [problem.message for problem in order.problems]
 
 
 def _is_known(header: str) -> bool:

@@ -23,6 +23,11 @@ document.addEventListener("click", (event) => {
   field.dispatchEvent(new Event("change", { bubbles: true }));
 });
 
+// A boosted form's error page would otherwise be dropped without a word.
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  if (detail.boosted && detail.xhr.status !== 503) detail.shouldSwap = true;
+});
+
 // htmx shows nothing of a failed request, so an outage would look like a button that does nothing.
 let outage;
 document.addEventListener("htmx:afterRequest", ({ detail: { xhr, requestConfig } }) => {

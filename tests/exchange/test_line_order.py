@@ -100,9 +100,9 @@ def test_the_commands_state_an_unconfirmed_order(tmp_path, capsys):
     )
     assert main(["import_listings", titles, "--ref", lines, "--dry-run", "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["problems"][0]["message"].endswith(SHOWN)
-    for outputs, evidence in [(lines, "nothing in it confirms"), (titles, "its texts fit")]:
+    for outputs, stated in [(lines, 1), (titles, 0)]:
         assert main(["score", "--ref", titles, "--hyp", outputs, "--metrics", "chrf"]) == 0
-        assert capsys.readouterr().err.count(f"is matched line by line, and {evidence}") == 1
+        assert capsys.readouterr().err.count("is matched line by line") == stated
 
 
 def test_scores_are_unconfirmed_unless_their_texts_or_ids_place_them(tmp_path):
@@ -154,6 +154,17 @@ def test_a_refused_upload_of_scores_keeps_its_file(few, admin, open_page, tmp_pa
     page.get_by_role("button", name="The order is right: upload").click()
     expect(page.get_by_text("Stored the scores of s: 5")).to_be_visible()
     assert (page.url.endswith(reverse("scoring:scores", args=[few.pk])), run.scores.exists()) == (True, True)
+
+
+def test_an_upload_of_scores_shows_an_error_page(few, admin, open_page, tmp_path):
+    make.run(few, "A", FEW)
+    page = open_page(reverse("meta:upload", args=[few.pk]), admin)
+    page.set_input_files("input[name=file]", save(tmp_path, "s.txt", "0.1\n0.2\n0.3\n0.4\n0.5\n").path)
+    button = page.get_by_role("button", name="The order is right: upload")
+    button.wait_for()
+    admin.memberships.update(role="lead")
+    button.click()
+    expect(page.get_by_text("Only an admin of")).to_be_visible()
 
 
 def test_the_button_follows_a_change_of_roles(project, admin, as_admin, open_page):

@@ -130,8 +130,7 @@ def test_blank_lines_past_the_last_listing_change_nothing(score, name):
 def test_chinese_without_its_language_and_separate_accents_get_a_note(score):
     write("zh.txt", ["全新红色连衣裙", "木制国际象棋", "蓝色衬衫"])
     assert "--language zh" in score("--ref zh.txt --hyp zh.txt")["notes"][0]
-    [order, note] = score("--ref zh.txt --hyp zh.txt --language zh")["notes"]
-    assert order.endswith("line 3, “蓝色衬衫”, gets “蓝色衬衫”.")
+    [note] = score("--ref zh.txt --hyp zh.txt --language zh")["notes"]
     assert "sacreBLEU's default TER splits only at spaces" in note
     write("nmt.txt", [line.replace("ö", "o\u0308") for line in FILES["nmt.txt"]])
     assert "NFC: nmt.txt." in score(BOTH)["notes"][0]
