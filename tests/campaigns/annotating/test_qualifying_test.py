@@ -64,7 +64,7 @@ def test_an_example_that_is_added_does_not_reach_those_at_work(campaign):
     assert finish(visit) == (7, "C0DE")
 
 
-def test_correcting_an_example_marks_everyone_again_and_withdraws_no_code(campaign, as_lead):
+def test_correcting_an_example_grades_everyone_again_and_withdraws_no_code(campaign, as_lead):
     wronged, done, halfway, beginning = [sit(campaign, 1), *(sit(campaign, 0, 1) for _ in range(3))]
     finish(done)
     halfway.answer(halfway.work()["screens"][0], {"adequacy": 1})
@@ -74,7 +74,7 @@ def test_correcting_an_example_marks_everyone_again_and_withdraws_no_code(campai
     as_lead.post(url, body, content_type="application/json")
 
     page = as_lead.get(reverse("campaigns:examples", args=[campaign.pk])).text
-    assert "the mark of 4 answers. Now passing the test: Annotator 1." in page
+    assert "the grade of 4 answers. Now passing the test: Annotator 1." in page
     assert "Now failing the test: Annotator 2, Annotator 3, Annotator 4." in page
     assert list(campaign.annotators.values_list("failed_test", flat=True)) == [False, True, True, True]
     assert Quota.objects.filter(taken=1).count() == 2
