@@ -1,4 +1,4 @@
-"""Long work that lets annotators in between its transactions: SQLite has one writer at a time."""
+"""Long work that lets annotators in between its transactions."""
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -13,6 +13,8 @@ from worker.attempts import Attempt
 
 TURN_SECONDS = 0.05
 LONGER_PAUSE = 6  # times the transaction
+PAUSE_FOR_A_COMMIT = 0.1
+NEXT_TRANSACTION = "SELECT pg_snapshot_xmax(pg_current_snapshot())"
 FEWEST_ROWS, MOST_ROWS = 20, 640
 ROWS_PER_CREATE = 500
 # The database takes the values of these fields as they are.
@@ -21,24 +23,31 @@ _PLAIN = (models.IntegerField, models.FloatField, models.CharField, models.TextF
 
 @contextmanager
 def taking_turns() -> Iterator[None]:
-    """Put this around a transaction, for a pause as long after it. A waiting writer only polls for a gap.
-
-    If somebody does write in that gap, annotators are probably at work, and the pause is made longer.
-    """
-    start = time.monotonic()
-    yield
-    # Inside an outer transaction, a pause would only hold the lock for longer.
-    if connection.vendor == "sqlite" and not connection.in_atomic_block:
-        pause, before = min(time.monotonic() - start, 0.25), _commits_of_others()
+    """Put this around a transaction, to pause after it while others write, who are probably annotators."""
+    # Inside an outer transaction, a pause would only hold its locks for longer.
+    if connection.in_atomic_block:
+        yield
+    elif connection.vendor == "sqlite":
+        start = time.monotonic()
+        yield
+        # SQLite has one writer at a time, and a waiting one only polls for a gap, so there is always one.
+        pause, before = min(time.monotonic() - start, 0.25), _number("PRAGMA data_version")
         time.sleep(pause)
-        if _commits_of_others() != before:
+        if _number("PRAGMA data_version") != before:
             time.sleep(min(LONGER_PAUSE * pause, 0.5))
+    else:
+        start, before = time.monotonic(), _number(NEXT_TRANSACTION)
+        yield
+        # PostgreSQL does the work in a process whose priority a job cannot lower. Each commit of another's
+        # adds to the pause, so that a crowd makes it long and a few heartbeats do not.
+        others = max(0, _number(NEXT_TRANSACTION) - before - 1)
+        time.sleep(min(others * PAUSE_FOR_A_COMMIT, LONGER_PAUSE * (time.monotonic() - start), 2))
 
 
-def _commits_of_others() -> int:
-    """A number that changes whenever another connection commits."""
+def _number(query: str) -> int:
     with connection.cursor() as cursor:
-        return cursor.execute("PRAGMA data_version").fetchone()[0]
+        cursor.execute(query)
+        return int(cursor.fetchone()[0])
 
 
 def insert(attempt: Attempt, model: type[Model], columns: Mapping[str, Sequence[Any]]) -> None:
