@@ -1,12 +1,11 @@
-"""Jobs leave SQLite's write lock to the annotators."""
+"""Jobs leave the database to the annotators."""
 
-import sqlite3
 from contextlib import closing
 from itertools import count
 from types import SimpleNamespace
 
 import pytest
-from django.db import connection
+from django.db import connection, connections
 from django.test.utils import CaptureQueriesContext
 
 from worker import bulk
@@ -17,20 +16,29 @@ from worker.jobs import cancel, enqueue
 pytestmark = pytest.mark.django_db(transaction=True)
 
 
-@pytest.mark.parametrize(("others_write", "on_sqlite"), [(False, [0.01]), (True, [0.01, 0.06])])
-def test_a_pause_is_made_longer_when_somebody_writes_in_it(project, monkeypatch, others_write, on_sqlite):
-    pauses, clock = [], count(step=0.01)
+@pytest.mark.parametrize(
+    ("others", "on_sqlite", "on_postgresql"),
+    [(0, [0.1], [0]), (1, [0.1, 0.5], [0.1]), (9, [0.1, 0.5], [0.6])],
+)
+def test_a_pause_is_longer_while_others_write(project, monkeypatch, others, on_sqlite, on_postgresql):
+    pauses, clock, is_sqlite = [], count(step=0.1), connection.vendor == "sqlite"
+
+    def others_write():
+        with closing(connections.create_connection("default")) as other:
+            for _ in range(others):
+                other.cursor().execute("UPDATE accounts_project SET name = name || '!'")
 
     def sleep(seconds):
         pauses.append(seconds)
-        if others_write:
-            with closing(sqlite3.connect(connection.settings_dict["NAME"])) as other, other:
-                other.execute("UPDATE accounts_project SET name = name || '!'")
+        if is_sqlite:
+            others_write()
 
     monkeypatch.setattr(bulk, "time", SimpleNamespace(monotonic=lambda: next(clock), sleep=sleep))
     with bulk.taking_turns():
         project.save()
-    assert pauses == pytest.approx(on_sqlite if connection.vendor == "sqlite" else [])
+        if not is_sqlite:
+            others_write()
+    assert pauses == pytest.approx(on_sqlite if is_sqlite else on_postgresql)
 
 
 def test_only_progress_is_written_without_syncing_also_when_the_job_is_cancelled(project):
