@@ -14,6 +14,7 @@ from worker.attempts import Attempt
 TURN_SECONDS = 0.05
 LONGER_PAUSE = 6  # times the transaction
 PAUSE_FOR_A_COMMIT = 0.1
+MOST_OWN_COMMITS = 2  # deleting listings, and then their pictures
 NEXT_TRANSACTION = "SELECT pg_snapshot_xmax(pg_current_snapshot())"
 FEWEST_ROWS, MOST_ROWS = 20, 640
 ROWS_PER_CREATE = 500
@@ -40,8 +41,8 @@ def taking_turns() -> Iterator[None]:
         yield
         # PostgreSQL does the work in a process whose priority a job cannot lower. Each commit of another's
         # adds to the pause, so that a crowd makes it long and a few heartbeats do not.
-        others = max(0, _number(NEXT_TRANSACTION) - before - 1)
-        time.sleep(min(others * PAUSE_FOR_A_COMMIT, LONGER_PAUSE * (time.monotonic() - start), 2))
+        if (others := _number(NEXT_TRANSACTION) - before - MOST_OWN_COMMITS) > 0:
+            time.sleep(min(others * PAUSE_FOR_A_COMMIT, LONGER_PAUSE * (time.monotonic() - start), 2))
 
 
 def _number(query: str) -> int:

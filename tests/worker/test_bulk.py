@@ -18,7 +18,7 @@ pytestmark = pytest.mark.django_db(transaction=True)
 
 @pytest.mark.parametrize(
     ("others", "on_sqlite", "on_postgresql"),
-    [(0, [0.1], [0]), (1, [0.1, 0.5], [0.1]), (9, [0.1, 0.5], [0.6])],
+    [(0, [0.1], []), (2, [0.1, 0.5], [0.1]), (9, [0.1, 0.5], [0.6])],
 )
 def test_a_pause_is_longer_while_others_write(project, monkeypatch, others, on_sqlite, on_postgresql):
     pauses, clock, is_sqlite = [], count(step=0.1), connection.vendor == "sqlite"
