@@ -69,7 +69,7 @@ class OutputsFile:
             self.roles = chosen_roles(self.table.columns, targets_as_outputs(layout), self.choices)
         else:
             self.table = open_for_set(file, index, self.choices)
-            self.table.rows = list(self.table.rows()).__iter__  # parsed once, as they are read many times
+            self.table.keep_rows()
             self._guess_roles()
             self._settle_by_texts()
             self._unchosen = [

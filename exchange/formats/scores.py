@@ -44,7 +44,7 @@ def read_scores(file: InputFile, index: SetIndex, *, trust_order: bool = False) 
         lines = [LineColumn(c.system, index.sources, c.scores, found.has_titles) for c in columns]
         return MatchedScores(columns, "line by line", [], LineOrder(lines))
     table = _open(file, index)
-    table.rows = list(table.rows()).__iter__  # parsed once, as they are read for every column
+    table.keep_rows()
     source = find_title_column(table, index)
     id = find_id_column(table, index, source, holds_numbers=True)
     id = table.find(*vocabulary.IDS) if len(table.columns) == 1 else id

@@ -50,6 +50,10 @@ class FileTable:
                 f"the limit is {limits.COLUMN_CHARACTERS:,}. Shorten it, or choose another row as the header."
             )
 
+    def keep_rows(self) -> None:
+        """Parse the rows once and hold them in memory, for a reader that goes through them many times."""
+        self.rows = list(self.rows()).__iter__
+
     def find(self, *names: str) -> int | None:
         """The column with the first of these names that the table has, whatever its case and punctuation."""
         keys = [column_key(column) for column in self.columns]
