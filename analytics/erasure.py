@@ -59,7 +59,7 @@ def _quoted(names: list[str]) -> str:
     return listed([f"“{name}”" for name in names])
 
 
-def written_by(annotator: Annotator) -> QuerySet[EditedReference]:
+def references_by_annotator(annotator: Annotator) -> QuerySet[EditedReference]:
     return EditedReference.objects.filter(annotator_id=annotator.pk)
 
 
@@ -111,7 +111,7 @@ def _in_other_roles(wanted: dict[Listing, set[str]]) -> Iterator[int]:
 @transaction.atomic
 def erase_annotator(user: User, annotator: Annotator) -> Consequences:
     annotators.erase(user, annotator)
-    return erase_references(user, written_by(annotator))
+    return erase_references(user, references_by_annotator(annotator))
 
 
 @transaction.atomic

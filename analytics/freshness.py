@@ -5,7 +5,7 @@ from typing import Any
 from rest_framework import serializers
 from rest_framework.response import Response
 
-from analytics.stored_results import StoredAnswer
+from analytics.stored_results import LatestResult
 from campaigns.models import Campaign
 
 
@@ -17,9 +17,9 @@ class FreshnessSerializer(serializers.Serializer):
     job = serializers.IntegerField(allow_null=True, help_text="The job that is bringing it up to date.")
 
 
-def freshness(campaign: Campaign, found: StoredAnswer[Any]) -> dict[str, Any]:
+def freshness(campaign: Campaign, found: LatestResult[Any]) -> dict[str, Any]:
     return vars(found) | {"simulated": campaign.simulated, "job": found.job and found.job.pk}
 
 
-def not_yet(campaign: Campaign, found: StoredAnswer[Any]) -> Response:
+def not_yet(campaign: Campaign, found: LatestResult[Any]) -> Response:
     return Response(FreshnessSerializer(freshness(campaign, found)).data, status=202)

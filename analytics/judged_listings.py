@@ -41,7 +41,7 @@ class Remarked:
 
 
 @dataclass
-class Passage:
+class JudgedPart:
     """The translation of one listing."""
 
     part: str
@@ -55,7 +55,7 @@ class JudgedText:
     """A candidate, or without `runs` the listing itself."""
 
     runs: Sequence[Run]
-    passages: Sequence[Passage]
+    passages: Sequence[JudgedPart]
     answers: Sequence[Given]
     remarks: Sequence[Remarked]
 
@@ -77,10 +77,10 @@ class JudgedListing:
         return "\n".join(listing.source for listing in self.covered)
 
     @property
-    def references(self) -> list[list[Passage]]:
+    def references(self) -> list[list[JudgedPart]]:
         each = (
             [
-                Passage(listing.part, text, html, [Piece(text, False)])
+                JudgedPart(listing.part, text, html, [Piece(text, False)])
                 for text, html in zip_longest(listing.references, listing.references_html, fillvalue="")
             ]
             for listing in self.covered
@@ -121,7 +121,7 @@ def judged_listings(
     answers = _answers(campaign, criterion, list(listings.values()), candidate_ids, screen_ids)
     remarks = _remarks(campaign, list(listings.values()), candidates)
 
-    def passages_of(first: Candidate) -> list[Passage]:
+    def passages_of(first: Candidate) -> list[JudgedPart]:
         later = (
             (row, one)
             for row in covered[first.listing_id][1:]
@@ -129,7 +129,7 @@ def judged_listings(
             if (one.round, one.version) == (first.round, first.version)
         )
         own = [(covered[first.listing_id][0], first), *later]
-        return [Passage(row.part, one.text, one.html, [Piece(one.text, False)]) for row, one in own]
+        return [JudgedPart(row.part, one.text, one.html, [Piece(one.text, False)]) for row, one in own]
 
     def texts_of(listing: Listing) -> list[JudgedText]:
         if criterion.about_listing:

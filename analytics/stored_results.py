@@ -59,7 +59,7 @@ class CampaignQuestion(ABC, Generic[T]):
 
 
 @dataclass(frozen=True)
-class StoredAnswer(Generic[T]):
+class LatestResult(Generic[T]):
     value: T | None  # None until the first job has ended
     version: str
     computed_at: datetime | None
@@ -75,7 +75,7 @@ def answer(
     version: str = "",
     polled: bool = False,
     among: int = 1,
-) -> StoredAnswer[T]:
+) -> LatestResult[T]:
     """The freshest answer to be had without a wait. The stored one will do if it has the given `version`.
 
     A request that asks about several campaigns says `among` how many its time is shared.
@@ -91,11 +91,11 @@ def answer(
             with skipped_in_outage() if stored.computed_at else nullcontext():
                 stored = computation.queue(current, campaign.project, f"Compute results of {campaign}")
     if stored.computed_at is None:
-        return StoredAnswer(None, "", None, False, current.judgments, stored.job)
+        return LatestResult(None, "", None, False, current.judgments, stored.job)
     newer = max(0, current.judgments - stored.judgments)
     fresh = not newer and stored.basis == current.basis
     job = None if fresh else pending_job(stored, current)
-    return StoredAnswer(
+    return LatestResult(
         _restored(question.gives, stored.text), _name_of(stored), stored.computed_at, fresh, newer, job
     )
 
@@ -106,7 +106,7 @@ def _restored(kind: type, text: str) -> Any:
     return restore(kind, json.loads(text))
 
 
-def ready(found: StoredAnswer[T]) -> T:
+def ready(found: LatestResult[T]) -> T:
     if found.value is None:
         raise Refusal("The results of this large campaign are being computed. Try again in a moment.")
     return found.value

@@ -18,7 +18,7 @@ from benchmarks import DATA
 from benchmarks import checks_faults as faults
 from benchmarks.reporting import report
 from core.parts import TITLE, StoredText
-from translation.checks import Checker, Entry, Settings
+from translation.checks import Checker, Entry, RunContext
 
 HALVES = {"tuning half": slice(0, None, 2), "held-out half": slice(1, None, 2)}
 GLOSSARY_SIZE = 10_000
@@ -99,7 +99,7 @@ def found(checker, source, output, checks):
 
 def references(sets, show):
     for name, (source_language, language, pairs, has_target) in sets.items():
-        checker = Checker(Settings(source_language, language))
+        checker = Checker(RunContext(source_language, language))
         for half, lines in HALVES.items():
             numbered = list(enumerate(pairs, 1))[lines]
             flagged = [(line, pair, own) for line, pair in numbered if (own := found(checker, *pair, QUIET))]
@@ -128,7 +128,7 @@ def planted(sets, show):
         source_language, language, pairs, _ = sets[name]
         entries = faults.mined_glossary(pairs) if name != "ABO" else []
         wanted = {entry.term: (*entry.translations, entry.term)[0] for entry in entries}
-        checker = Checker(Settings(source_language, language, entries))
+        checker = Checker(RunContext(source_language, language, entries))
         planters = {
             "number": faults.number_fault,
             "unit": faults.unit_fault,
@@ -164,7 +164,7 @@ def speed(sets):
         term, translation, forbidden = (" ".join(rng.sample(words, 2)) for _ in range(3))
         entries.append(Entry(term, (translation,), forbidden=(forbidden,)))
     started = time.process_time()
-    checker = Checker(Settings("en", "de", [*entries, Entry("", forbidden=("Replik", "Fälschung"))]))
+    checker = Checker(RunContext("en", "de", [*entries, Entry("", forbidden=("Replik", "Fälschung"))]))
     for pair in sets["WMT23 en-de"][2][:20]:  # the first texts load what is known of the languages
         found(checker, *pair, ())
     report(f"Starting, with {GLOSSARY_SIZE:,} entries", time.process_time() - started, "s")

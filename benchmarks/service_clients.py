@@ -8,7 +8,7 @@ from typing import Any
 
 from tests.loopback_services import KEY, Service
 from translation.translators import get_kind
-from translation.translators.base import Setup, Source
+from translation.translators.base import Source, TranslatorSetup
 
 TEXT = "<b>men's</b> chair"
 
@@ -45,7 +45,7 @@ def main() -> None:
     for name, ask in {"google": ask_google, "azure": ask_azure}.items():
         for is_html in (False, True):
             with Service(name, region="westeurope") as service:
-                translator = get_kind(name).start(Setup("", "en", "zh-TW", {}, service.connection))
+                translator = get_kind(name).start(TranslatorSetup("", "en", "zh-TW", {}, service.connection))
                 [ours] = translator.translate([Source(TEXT, is_html)]).each
                 same = ask(service, is_html) == ours.text and given(service.requests[0]) == given(
                     service.requests[1]

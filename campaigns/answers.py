@@ -37,7 +37,7 @@ class NotYours(Refusal):
 
 
 @dataclass(frozen=True)
-class Answer:
+class SentAnswer:
     screen: str
     # The browser's name for this answer, so that sending it twice stores it once.
     key: str
@@ -92,7 +92,7 @@ def _given_screen(annotator_id: int, token: str) -> QuerySet[Any]:
     )
 
 
-def save_answer(annotator: Annotator, answer: Answer) -> Judgment:
+def save_answer(annotator: Annotator, answer: SentAnswer) -> Judgment:
     language = ""
     if isinstance(answer.answer, Mapping) and "text" in answer.answer:
         # Comparing texts can take seconds. It is done before the lock is taken, and its result is cached.
@@ -104,7 +104,7 @@ def save_answer(annotator: Annotator, answer: Answer) -> Judgment:
         return _store(annotator, answer, language)
 
 
-def _store(annotator: Annotator, answer: Answer, language: str) -> Judgment:
+def _store(annotator: Annotator, answer: SentAnswer, language: str) -> Judgment:
     campaign = annotator.campaign
     screen = next(iter(_given_screen(annotator.pk, answer.screen)), None)
     if screen is None:

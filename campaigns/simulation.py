@@ -5,7 +5,7 @@ from datetime import timedelta
 from typing import Any
 
 from accounts.links import new_secret
-from campaigns.answers import Answer, save_answer
+from campaigns.answers import SentAnswer, save_answer
 from campaigns.assignment.leasing import Outlook, work_for
 from campaigns.design.drafts import protocol_of
 from campaigns.models import Annotator, Screen
@@ -28,7 +28,7 @@ def answer_screen(
     if annotator.started_at:
         # Simulated time does not pass on the server's clock, which limits the time worked.
         update(annotator, started_at=annotator.started_at - timedelta(seconds=seconds))
-    given = Answer(
+    given = SentAnswer(
         screen.token, new_secret(), screen.sequence + 1, answer, seconds=seconds, critical=critical
     )
     save_answer(annotator, given)

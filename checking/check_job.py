@@ -15,7 +15,7 @@ from core.parts import TITLE, StoredText
 from listings.models import ListingSet
 from listings.texts import all_lines
 from translation import metrics
-from translation.checks import Checker, Finding, Settings
+from translation.checks import Checker, Finding, RunContext
 from translation.metrics.invented import vocabulary
 from translation.models import Run
 from worker.attempts import Attempt
@@ -53,7 +53,7 @@ def check_job(attempt: Attempt, checked_set: int) -> dict[str, str] | None:
 def _check(attempt: Attempt, settings: CheckSettings, due: RunStatus, tally: WordTally) -> None:
     listing_set, run = settings.listing_set, due.run
     checker = Checker(
-        Settings(
+        RunContext(
             listing_set.source_language,
             listing_set.target_language,
             glossary_of(listing_set).entries,

@@ -30,7 +30,7 @@ def in_context(findings: QuerySet[StoredFinding]) -> QuerySet[Any]:
 
 
 @dataclass(frozen=True)
-class Selection:
+class FindingSelection:
     status: SetStatus
     run: Run | None = None
     check: str = ""
@@ -78,7 +78,7 @@ class Selection:
         counts = {one.run.pk: dict(one.last.counts) for one in self.status.checked}
         if self.only_new:
             counts = {pk: dict.fromkeys(own, 0) for pk, own in counts.items() if self.status.baseline}
-            new = Selection(self.status, only_new=True).findings
+            new = FindingSelection(self.status, only_new=True).findings
             for pk, check, count in new.values_list("run", "kind").annotate(Count("id")).order_by():
                 counts[pk][check] = count
         return counts

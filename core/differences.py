@@ -23,12 +23,12 @@ class Piece(NamedTuple):
     differs: bool
 
 
-class Change(NamedTuple):
+class EditPiece(NamedTuple):
     text: str
     kind: Literal["kept", "deleted", "inserted"]
 
 
-def changes(before: str, after: str) -> list[Change]:
+def changes(before: str, after: str) -> list[EditPiece]:
     """An edit, word by word. Without the deleted pieces, they join to `after`, but for space at its start."""
     old, new = (
         re.findall(rf"(?:[{KANA_AND_HAN}]|[^\s{KANA_AND_HAN}]+)\s*", text) for text in (before, after)
@@ -39,9 +39,9 @@ def changes(before: str, after: str) -> list[Change]:
     found, old_at, new_at = [], 0, 0
     for old_start, new_start, size in matches:  # the last is empty, and stands at the ends
         found += [
-            Change("".join(old[old_at:old_start]), "deleted"),
-            Change("".join(new[new_at:new_start]), "inserted"),
-            Change("".join(new[new_start : new_start + size]), "kept"),
+            EditPiece("".join(old[old_at:old_start]), "deleted"),
+            EditPiece("".join(new[new_at:new_start]), "inserted"),
+            EditPiece("".join(new[new_start : new_start + size]), "kept"),
         ]
         old_at, new_at = old_start + size, new_start + size
     return [change for change in found if change.text]

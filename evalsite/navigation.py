@@ -156,7 +156,7 @@ TABS = [
 ]
 
 
-class Link(NamedTuple):
+class TabLink(NamedTuple):
     label: str
     url: str
     current: bool = False
@@ -165,9 +165,9 @@ class Link(NamedTuple):
 class Navigation(NamedTuple):
     label: str
     of_project: bool
-    crumbs: list[Link]  # after the project
-    tabs: list[Link]
-    further: list[Link]
+    crumbs: list[TabLink]  # after the project
+    tabs: list[TabLink]
+    further: list[TabLink]
 
 
 @register.simple_tag(takes_context=True)
@@ -182,13 +182,13 @@ def navigation(context: template.Context) -> Navigation | None:
     tabs, tab, page = found
     owner, admin = context[tabs.owner], is_admin(request.user, project)
 
-    def links(pages: Sequence[Page]) -> list[Link]:
+    def links(pages: Sequence[Page]) -> list[TabLink]:
         shown = (one for one in pages if one is tab or ((admin or not one.for_admins) and one.when(owner)))
         return [_link(one, owner, current=one is tab) for one in shown]
 
     crumbs = [_link(tabs.under, project)] if tabs.under else []
     if page is not tab:
-        crumbs += [Link(str(owner), owner.get_absolute_url())] if tabs.under else []
+        crumbs += [TabLink(str(owner), owner.get_absolute_url())] if tabs.under else []
         crumbs.append(_link(page, owner, current=route == page.route))
     further = links(tab.further) if route == tab.route else []
     return Navigation(tabs.label, tabs.under is None, crumbs, links(tabs.pages), further)
@@ -202,6 +202,6 @@ def _places(route: str) -> Iterator[tuple[Tabs, Page, Page]]:
                 yield from ((tabs, tab, one) for one in (tab, *tab.further) if name in (one.route, *one.also))
 
 
-def _link(page: Page, owner: Any, *, current: bool = False) -> Link:
+def _link(page: Page, owner: Any, *, current: bool = False) -> TabLink:
     label = page.label if isinstance(page.label, str) else page.label(owner)
-    return Link(label, reverse(page.route, args=[owner.pk]), current)
+    return TabLink(label, reverse(page.route, args=[owner.pk]), current)

@@ -14,7 +14,7 @@ from exchange.access import uploads_of
 from exchange.models import Upload
 from people.mail.notices import lasting_obstacles
 from releases.models import Release
-from releases.summaries import Summary, summary_of
+from releases.summaries import ReleaseSummary, summary_of
 
 MOST_SHOWN = 5
 
@@ -32,7 +32,7 @@ def decided_releases(project: Project) -> QuerySet[Release]:
     return found.select_related("programme")
 
 
-def release_summaries(project: Project) -> list[Summary]:
+def release_summaries(project: Project) -> list[ReleaseSummary]:
     """Of each programme, the release that is under way and the latest decision."""
     found = []
     for programme in project.programmes.all()[:MOST_SHOWN]:
@@ -42,7 +42,7 @@ def release_summaries(project: Project) -> list[Summary]:
     return found
 
 
-def to_dos(user: Visitor, project: Project, summaries: list[Summary]) -> Iterator[ToDo]:
+def to_dos(user: Visitor, project: Project, summaries: list[ReleaseSummary]) -> Iterator[ToDo]:
     for one in summaries:
         if one.to_do:
             yield ToDo(one.release.title, one.sentence, one.to_do, one.release.get_absolute_url())

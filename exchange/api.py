@@ -59,7 +59,7 @@ class SetUploads(Receiving):
         return self.one(upload, 201)
 
 
-class CatalogueOutputs(Receiving):
+class OutputsOfCatalogue(Receiving):
     @takes_files
     def post(self, request: Request, catalogue_id: int) -> Response:
         """Upload systems' outputs in any of the catalogue's languages. Then confirm the upload."""
@@ -163,7 +163,7 @@ urlpatterns = [
     path("sets/<id:set_id>/listing-uploads/", SetUploads.as_view(kind="listings"), name="add_listings"),
     path("sets/<id:set_id>/output-uploads/", SetUploads.as_view(kind="outputs"), name="upload_outputs"),
     path(
-        "catalogues/<id:catalogue_id>/output-uploads/", CatalogueOutputs.as_view(), name="catalogue_outputs"
+        "catalogues/<id:catalogue_id>/output-uploads/", OutputsOfCatalogue.as_view(), name="catalogue_outputs"
     ),
     path("sets/<id:set_id>/picture-uploads/", SetUploads.as_view(kind="pictures"), name="upload_pictures"),
     path("sets/<id:set_id>/fetch-pictures/", FetchPictures.as_view(), name="fetch_pictures"),

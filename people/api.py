@@ -119,10 +119,10 @@ class PersonErasure(Endpoint):
 
     def get(self, request: Request, person_id: int) -> Response:
         """What erasing the person would do to the sets that were made of their edits."""
-        return self.one(consequences_of(roster.written_by(access_person(self.user, person_id))))
+        return self.one(consequences_of(roster.references_by_person(access_person(self.user, person_id))))
 
 
-class Link(Endpoint):
+class LinkOfPerson(Endpoint):
     serializer_class = PersonSerializer
 
     @extend_schema(request=None)
@@ -137,7 +137,7 @@ class Link(Endpoint):
         return Response(status=204)
 
 
-class Work(Endpoint):
+class WorkOfPerson(Endpoint):
     serializer_class = WorkSerializer
 
     @extend_schema(responses=WorkSerializer(many=True))
@@ -230,8 +230,8 @@ urlpatterns = [
     path("projects/<id:project_id>/people/", People.as_view(), name="people"),
     path("projects/<id:project_id>/people/time-worked.csv", PayFile.as_view(), name="people_pay_file"),
     path("people/<id:person_id>/", OnePerson.as_view(), name="person"),
-    path("people/<id:person_id>/link/", Link.as_view(), name="person_link"),
-    path("people/<id:person_id>/work/", Work.as_view(), name="person_work"),
+    path("people/<id:person_id>/link/", LinkOfPerson.as_view(), name="person_link"),
+    path("people/<id:person_id>/work/", WorkOfPerson.as_view(), name="person_work"),
     path("campaigns/<id:campaign_id>/people/", CampaignPeople.as_view(), name="campaign_people"),
     path("catalogues/<id:catalogue_id>/people/", CataloguePeople.as_view(), name="catalogue_people"),
     path("projects/<id:project_id>/invite/", MailedInvitations.as_view(), name="invite_by_mail"),

@@ -74,7 +74,7 @@ def renew_link(user: User, person: Person) -> None:
         _note(user, person, "made a new link for")
 
 
-def written_by(person: Person) -> QuerySet[EditedReference]:
+def references_by_person(person: Person) -> QuerySet[EditedReference]:
     """Also in campaigns that have been deleted since."""
     engaged = Q(annotator_id__in=person.engagements.values("annotator"))
     return EditedReference.objects.filter(engaged | Q(person_id=person.pk))
@@ -85,7 +85,7 @@ def erase(user: User, person: Person) -> Consequences:
     """Their judgments stay in each campaign, under its pseudonym."""
     for engagement in person.engagements.all():
         annotators.erase(user, engagement.annotator)
-    consequences = erase_references(user, written_by(person))
+    consequences = erase_references(user, references_by_person(person))
     _note(user, person, "erased")
     person.delete()
     return consequences

@@ -58,7 +58,7 @@ def person_page(request: HttpRequest, person_id: int) -> HttpResponse:
         "page": page,
         "work": [workload.work_of(engagement) for engagement in page],
         "mail": person.mails.last(),
-        "erasing": " ".join(consequences_of(roster.written_by(person)).sentences()),
+        "erasing": " ".join(consequences_of(roster.references_by_person(person)).sentences()),
     }
     return render(request, "people/person.html", context)
 

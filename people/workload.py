@@ -6,7 +6,7 @@ from datetime import date
 
 from django.db.models import Sum
 
-from analytics.quality.assessment import Assessment, by_annotator
+from analytics.quality.assessment import QualityQuestion, by_annotator
 from analytics.stats.quality.assess import AnnotatorQuality
 from analytics.stats.sample_size.plan import SECONDS_PER_OUTPUT
 from analytics.stored_results import answer
@@ -77,7 +77,7 @@ class PastWork:
 
 def work_of(engagement: Engagement) -> PastWork:
     annotator = engagement.annotator
-    report = answer(annotator.campaign, Assessment()).value if annotator.answer_count else None
+    report = answer(annotator.campaign, QualityQuestion()).value if annotator.answer_count else None
     return PastWork(engagement, by_annotator(report).get(annotator.pk))
 
 

@@ -17,8 +17,8 @@ from releases.access import known_errors_of
 from releases.findings import Findings, critical, findings_of, likely_wrong, products_with
 from releases.letters import tell_lead
 from releases.models import Comparison, KnownError, Record, Release
-from releases.results import Result
-from releases.scores import Pair, is_complete, pairs_of
+from releases.results import ComparisonResult
+from releases.scores import ScorePair, is_complete, pairs_of
 
 CRITICAL_ERROR = "Flagged as critical"
 
@@ -45,7 +45,7 @@ def decide_release(release: Release) -> None:
         decided = decisions[one.name].languages[one.tag]
         known, back = regressions.hold_against_list(one, findings)
         errors = Counter(label_of(each.kind) for each in findings.confirmed)
-        result = Result(
+        result = ComparisonResult(
             **asdict(decided),
             sd=evidence[one.name][one.tag].sd,
             new_findings=len(findings.new),
@@ -73,7 +73,7 @@ def decide_release(release: Release) -> None:
     release.refresh_from_db()
 
 
-def _rows(one: Comparison, pairs: list[Pair], findings: Findings) -> list[dict[str, Any]]:
+def _rows(one: Comparison, pairs: list[ScorePair], findings: Findings) -> list[dict[str, Any]]:
     """In the columns of `analytics.stats.release.record`."""
     from analytics.stats.release.record import BASELINE, CANDIDATE
 

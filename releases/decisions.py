@@ -7,15 +7,15 @@ from typing import cast
 from core.outcomes import EXIT_CODES, Outcome, best, overall
 from core.wording import listed
 from releases.models import Comparison, Release
-from releases.results import Regression, Result, results_of
+from releases.results import ComparisonResult, Regression, results_of
 
 
 @dataclass(frozen=True)
-class Verdict:
+class LanguageVerdict:
     """On one candidate in one language."""
 
     comparison: Comparison
-    result: Result
+    result: ComparisonResult
 
     @property
     def decision(self) -> Outcome:
@@ -30,7 +30,7 @@ class Verdict:
 @dataclass(frozen=True)
 class CandidateVerdicts:
     name: str
-    verdicts: list[Verdict]
+    verdicts: list[LanguageVerdict]
     together: bool
 
     @property
@@ -42,14 +42,14 @@ class CandidateVerdicts:
         return overall([one.result.decision for one in self.verdicts])
 
     @property
-    def cleared(self) -> list[Verdict]:
+    def cleared(self) -> list[LanguageVerdict]:
         """The languages in which the rule lets it ship."""
         if self.together and self.by_the_rule != "ship":
             return []
         return [one for one in self.verdicts if one.result.decision == "ship"]
 
     @property
-    def to_ship(self) -> list[Verdict]:
+    def to_ship(self) -> list[LanguageVerdict]:
         waiting = (one for one in self.cleared if not one.comparison.shipped and one.decision == "ship")
         return [one for one in waiting if one.comparison.changed]
 
@@ -80,7 +80,7 @@ class CandidateVerdicts:
         return f"{self.name} {', and '.join(clauses)}{', as a lead has ruled' if self.is_overruled else ''}."
 
 
-def _clause(outcome: Outcome, verdicts: list[Verdict], *, everywhere: bool) -> str:
+def _clause(outcome: Outcome, verdicts: list[LanguageVerdict], *, everywhere: bool) -> str:
     comparisons = [one.comparison for one in verdicts]
     languages = listed([one.language for one in comparisons])
     if outcome == "not_shown":
@@ -106,7 +106,7 @@ class Decision:
         return " ".join(one.sentence for one in self.candidates)
 
     @property
-    def verdicts(self) -> list[Verdict]:
+    def verdicts(self) -> list[LanguageVerdict]:
         return [verdict for one in self.candidates for verdict in one.verdicts]
 
     @property
@@ -126,9 +126,9 @@ class Decision:
 
 
 def decision_of(release: Release) -> Decision:
-    by_name: dict[str, list[Verdict]] = {}
+    by_name: dict[str, list[LanguageVerdict]] = {}
     for comparison, result in results_of(release):
-        by_name.setdefault(comparison.name, []).append(Verdict(comparison, result))
+        by_name.setdefault(comparison.name, []).append(LanguageVerdict(comparison, result))
     return Decision(
         release, [CandidateVerdicts(name, own, release.together) for name, own in by_name.items()]
     )

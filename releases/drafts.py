@@ -89,10 +89,10 @@ class Order:
 
     @property
     def offer(self) -> str:
-        return translations.offer_of(self.translator, self.sets)
+        return translations.estimate_digest(self.translator, self.sets)
 
     @property
-    def estimate(self) -> translations.Estimate:
+    def estimate(self) -> translations.SendingEstimate:
         return translations.estimate(self.translator, self.sets, afresh=self.afresh)
 
 

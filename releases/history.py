@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from accounts.templatetags.pages import language_name
-from releases.decisions import Decision, Verdict, decision_of
+from releases.decisions import Decision, LanguageVerdict, decision_of
 from releases.models import Programme, Release
 
 RELEASES_SHOWN = 6
@@ -26,7 +26,7 @@ class RecurringError:
 class History:
     decisions: list[Decision]  # the oldest first
     # By language, each release's verdicts.
-    trend: dict[str, list[list[Verdict]]]
+    trend: dict[str, list[list[LanguageVerdict]]]
     recurring: list[RecurringError]
 
 

@@ -14,7 +14,7 @@ from releases.access import known_errors_of
 from releases.findings import Findings, critical
 from releases.models import Comparison, KnownError
 from releases.results import Regression
-from releases.scores import Pair
+from releases.scores import ScorePair
 
 FLAGGED = "Flagged as a critical error."
 BACK = "A known error is back."
@@ -53,7 +53,9 @@ def hold_against_list(one: Comparison, findings: Findings) -> tuple[int, set[int
     }
 
 
-def worst(one: Comparison, pairs: Sequence[Pair], findings: Findings, back: set[int]) -> list[Regression]:
+def worst(
+    one: Comparison, pairs: Sequence[ScorePair], findings: Findings, back: set[int]
+) -> list[Regression]:
     """Those with a new critical error, and then those that lost most."""
     sign = one.release.criterion.lead_sign
     losses = {pair.listing_id: sign * (pair.before - pair.after) for pair in pairs}
@@ -77,7 +79,9 @@ def worst(one: Comparison, pairs: Sequence[Pair], findings: Findings, back: set[
     ]
 
 
-def errors_to_list(one: Comparison, pairs: Sequence[Pair], confirmed: Sequence[Any]) -> Iterator[KnownError]:
+def errors_to_list(
+    one: Comparison, pairs: Sequence[ScorePair], confirmed: Sequence[Any]
+) -> Iterator[KnownError]:
     """Its confirmed critical errors, the baseline's among them. They are not saved."""
 
     def error(listing: Listing, text: str, note: str, check: str = "") -> KnownError:

@@ -22,7 +22,7 @@ class Regression:
 
 
 @dataclass(frozen=True)
-class Result:
+class ComparisonResult:
     decision: Outcome
     why: str
     difference: float | None
@@ -38,7 +38,7 @@ class Result:
     regressions: tuple[Regression, ...]  # the worst first
 
 
-def results_of(release: Release) -> Iterator[tuple[Comparison, Result]]:
+def results_of(release: Release) -> Iterator[tuple[Comparison, ComparisonResult]]:
     for one in release.comparisons.all():
         if one.result:
-            yield one, restore(Result, one.result)
+            yield one, restore(ComparisonResult, one.result)

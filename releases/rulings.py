@@ -7,7 +7,7 @@ from django.db import transaction
 from accounts.audit import record
 from accounts.models import User
 from core.errors import Refusal
-from releases.decisions import CandidateVerdicts, Verdict, decision_of
+from releases.decisions import CandidateVerdicts, LanguageVerdict, decision_of
 from releases.models import Programme, Release, Ruling
 
 Action = Ruling.Action
@@ -57,7 +57,9 @@ def rule_on(
     record(user, release.programme.project, ruling.get_action_display(), f"{candidate} of {release.title}")
 
 
-def _chosen(own: CandidateVerdicts, action: str, languages: Collection[str], reason: str) -> list[Verdict]:
+def _chosen(
+    own: CandidateVerdicts, action: str, languages: Collection[str], reason: str
+) -> list[LanguageVerdict]:
     tags = [one.comparison.tag for one in own.verdicts]
     if unknown := [tag for tag in languages if tag not in tags]:
         raise Refusal(f"This release has no language “{unknown[0]}”. It has: {', '.join(tags)}.")
@@ -68,7 +70,7 @@ def _chosen(own: CandidateVerdicts, action: str, languages: Collection[str], rea
     return [one for one in own.verdicts if one.comparison.tag in (languages or tags)]
 
 
-def _apply(verdict: Verdict, action: str, *, is_cleared: bool) -> bool:
+def _apply(verdict: LanguageVerdict, action: str, *, is_cleared: bool) -> bool:
     """Returns whether anything changed."""
     one, before = verdict.comparison, (verdict.comparison.shipped, verdict.comparison.overruled)
     ships = action == Action.SHIP

@@ -15,7 +15,7 @@ MOST_UNJUDGED = 0.05
 
 
 @dataclass(frozen=True)
-class Pair:
+class ScorePair:
     """One annotator's scores for both outputs of a listing."""
 
     annotator: int  # counted from 1, so that it leads to nobody
@@ -28,7 +28,7 @@ class Pair:
     critical_after: bool
 
 
-def pairs_of(one: Comparison) -> list[Pair]:
+def pairs_of(one: Comparison) -> list[ScorePair]:
     if not (campaign := one.sample) or not campaign.published or not one.candidate:
         return []
     frame = observations_of(campaign, [COUNTED])
@@ -44,11 +44,11 @@ def pairs_of(one: Comparison) -> list[Pair]:
     for who, pk, key, document in sorted({row[:4] for row in rows}, key=lambda row: (row[1], row[0])):
         old, new = (answers.get((who, pk, run)) for run in (one.baseline_id, one.candidate_id))
         if old and new and pk in changed:
-            pairs.append(Pair(numbers[who], int(pk), key, document, old[0], new[0], old[1], new[1]))
+            pairs.append(ScorePair(numbers[who], int(pk), key, document, old[0], new[0], old[1], new[1]))
     return pairs
 
 
-def is_complete(one: Comparison, pairs: list[Pair]) -> bool:
+def is_complete(one: Comparison, pairs: list[ScorePair]) -> bool:
     """Whether the work was done as planned: stopping or going on after a look would raise the risk."""
     judged = len({pair.document or pair.listing_id for pair in pairs})
     enough = judged >= (1 - MOST_UNJUDGED) * one.sample_size

@@ -7,7 +7,7 @@ from accounts.endpoints import id_field
 from analytics.stats.release.tango import MOST_LISTINGS
 from core.errors import Refusal
 from core.outcomes import EXIT_CODES
-from releases.decisions import Verdict, decision_of
+from releases.decisions import LanguageVerdict, decision_of
 from releases.models import KnownError, Language, Programme, Release, Ruling
 from releases.planning import plan_of
 from releases.programmes import ASKED
@@ -156,7 +156,7 @@ class ReleaseSerializer(serializers.ModelSerializer):
         }
 
 
-def _verdict(verdict: Verdict) -> dict[str, Any]:
+def _verdict(verdict: LanguageVerdict) -> dict[str, Any]:
     result, one = asdict(verdict.result), verdict.comparison
     for each in result["regressions"]:
         each["picture"] = each.pop("picture_id")

@@ -12,33 +12,33 @@ State = Release.State
 
 
 @dataclass(frozen=True)
-class Summary:
+class ReleaseSummary:
     release: Release
     state: str  # the outcome, once there is one
     sentence: str
     to_do: str = ""  # if it waits for a lead
 
 
-def summary_of(release: Release) -> Summary:
+def summary_of(release: Release) -> ReleaseSummary:
     if release.state == State.DECIDED:
         decision = decision_of(release)
         is_open = not any(one.is_ruled_on for one in decision.candidates) and is_latest(release)
         can_ship = is_open and any(one.to_ship for one in decision.candidates)
-        return Summary(release, decision.outcome, decision.headline, "Ship it" if can_ship else "")
+        return ReleaseSummary(release, decision.outcome, decision.headline, "Ship it" if can_ship else "")
     if hitches := hitches_of(release):
-        return Summary(release, "stuck", hitches[0].why, "See what to do")
+        return ReleaseSummary(release, "stuck", hitches[0].why, "See what to do")
     if release.state == State.JUDGING:
-        return Summary(release, release.state, f"{percent_done(release)}% is judged.")
+        return ReleaseSummary(release, release.state, f"{percent_done(release)}% is judged.")
     if waits_for_start(release):
-        return Summary(release, release.state, "Its outputs are here.", "Start it")
+        return ReleaseSummary(release, release.state, "Its outputs are here.", "Start it")
     if release.upload and release.upload.state == "waiting":
-        return Summary(release, release.state, "Its files are not imported yet.", "Check them")
-    return Summary(
+        return ReleaseSummary(release, release.state, "Its files are not imported yet.", "Check them")
+    return ReleaseSummary(
         release, release.state, "Its outputs are on their way." if release.state == State.DRAFT else ""
     )
 
 
-def summaries_of(programmes: Iterable[Programme]) -> list[tuple[Programme, Summary | None]]:
+def summaries_of(programmes: Iterable[Programme]) -> list[tuple[Programme, ReleaseSummary | None]]:
     """Each with its latest release."""
     latest = ((one, one.releases.exclude(state=State.CANCELLED).first()) for one in programmes)
     return [(one, summary_of(release) if release else None) for one, release in latest]

@@ -13,7 +13,7 @@ from scoring import serializers
 from scoring.access import access_scores
 from scoring.differences import ORDERS, differences_in
 from scoring.invented_words import inventions_of
-from scoring.learned_views import Judge, LearnedMetric
+from scoring.learned_views import JudgeOfSet, LearnedMetric
 from scoring.run_scores import store_uploaded
 from scoring.settings import change_setup, metric_choices, setup_of
 from scoring.tables import table_of
@@ -77,7 +77,7 @@ class ScoreDifferences(Endpoint):
         return self.get_paginated_response(self.get_serializer(rows, many=True).data)
 
 
-class InventedWords(Endpoint):
+class InventedWordsOfSet(Endpoint):
     serializer_class = serializers.InventionsSerializer
 
     def get(self, request: Request, set_id: int) -> Response:
@@ -129,9 +129,9 @@ urlpatterns = [
     path("sets/<id:set_id>/scores/", ScoreTable.as_view(), name="score_table"),
     path("sets/<id:set_id>/scores/settings/", ScoreSettings.as_view(), name="score_settings"),
     path("sets/<id:set_id>/scores/differences/", ScoreDifferences.as_view(), name="score_differences"),
-    path("sets/<id:set_id>/scores/invented-words/", InventedWords.as_view(), name="invented_words"),
+    path("sets/<id:set_id>/scores/invented-words/", InventedWordsOfSet.as_view(), name="invented_words"),
     path("sets/<id:set_id>/scores/learned/<slug:name>/", LearnedMetric.as_view(), name="learned_metric"),
-    path("sets/<id:set_id>/scores/judge/", Judge.as_view(), name="judge"),
+    path("sets/<id:set_id>/scores/judge/", JudgeOfSet.as_view(), name="judge"),
     path("runs/<id:run_id>/scores/", ScoresOfRun.as_view(), name="run_scores"),
     path("scores/<id:scores_id>/sentences/", SentenceScores.as_view(), name="sentence_scores"),
 ]

@@ -83,7 +83,7 @@ class LearnedMetric(Endpoint):
         return self.one(status_of(setup, name), 202)
 
 
-class Judge(Endpoint):
+class JudgeOfSet(Endpoint):
     serializer_class = LearnedStatusSerializer
 
     @extend_schema(request=JudgeChoiceSerializer)

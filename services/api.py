@@ -108,7 +108,7 @@ class TranslationEstimate(Endpoint):
         translator = access_translator(self.user, translator_id, admin=True)
         values = self.valid(serializers.TranslationRequestSerializer)
         sets = required_target(translator.project, values).sets
-        offer = translations.offer_of(translator, sets)
+        offer = translations.estimate_digest(translator, sets)
         found = translations.estimate(translator, sets, trial=values["trial"], afresh=values["afresh"])
         host = translator.connection.host if translator.connection else ""
         return self.one({**asdict(found), "host": host, "offer": offer})

@@ -7,7 +7,7 @@ from checking.glossary import version_of
 from core.errors import FinalRefusal
 from listings.models import ListingSet
 from services.models import Translation
-from services.questions import Question
+from services.questions import ServiceQuestion
 from worker.results import digest
 
 UNCOUNTED = (
@@ -34,7 +34,7 @@ def require_same_set(translation: Translation) -> None:
         raise FinalRefusal(UNCOUNTED.format("The set"))
 
 
-def require_counted(translation: Translation, questions: Iterable[Question]) -> None:
+def require_counted(translation: Translation, questions: Iterable[ServiceQuestion]) -> None:
     now = basis_of(translation.listing_set, translation.settings)
     if now["settings"] != translation.basis.get("settings"):
         raise FinalRefusal(UNCOUNTED.format("The translator"))

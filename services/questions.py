@@ -15,7 +15,7 @@ CHUNK = 2_000
 _COLUMNS = ("id", "position", "key", "document", "part", "source", "source_html", "picture__file")
 
 
-class Question(NamedTuple):
+class ServiceQuestion(NamedTuple):
     listing_id: int
     key: str
     digest: str  # of all that is sent; empty for a blank source, which is not
@@ -29,7 +29,7 @@ def questions_of(
     *,
     trial: bool = False,
     check: Callable[[], None] = lambda: None,
-) -> Iterator[Question]:
+) -> Iterator[ServiceQuestion]:
     """In the set's order. A `trial` takes the first few products, or listings. `check` follows each read."""
     products = groupby(_rows(listing_set, check), lambda row: (listing_set.parts and row.document) or row.id)
     glossary = glossary_of(listing_set) if options.get("glossary") else None
@@ -46,7 +46,9 @@ def _rows(listing_set: ListingSet, check: Callable[[], None]) -> Iterator[Any]:
         position = rows[-1].position + 1
 
 
-def _of_product(rows: list[Any], options: Mapping[str, Any], glossary: Glossary | None) -> Iterator[Question]:
+def _of_product(
+    rows: list[Any], options: Mapping[str, Any], glossary: Glossary | None
+) -> Iterator[ServiceQuestion]:
     for row in rows:
         others = rows if options.get("other_parts") else []
         source = Source(
@@ -62,4 +64,4 @@ def _of_product(rows: list[Any], options: Mapping[str, Any], glossary: Glossary 
             (source.text, source.is_html, source.is_phrase, source.other_parts, source.terms, picture)
         )
         digest = hashlib.blake2b(sent.encode(), digest_size=16).hexdigest() if row.source.strip() else ""
-        yield Question(row.id, row.key, digest, source, picture)
+        yield ServiceQuestion(row.id, row.key, digest, source, picture)

@@ -16,11 +16,11 @@ from services.connections import opened
 from services.counting import require_counted, require_same_set
 from services.models import StoredAnswer, Translation
 from services.patience import JobPatience
-from services.questions import Question, questions_of
+from services.questions import ServiceQuestion, questions_of
 from services.runs import write_run
 from services.translations import LIMIT, current_translation, settings_of, settled, unanswered
 from translation import hidden
-from translation.translators.base import Answers, Setup, Source
+from translation.translators.base import Answers, Source, TranslatorSetup
 from translation.translators.connection import Connection
 from translation.translators.dispatch import MOST_USELESS, Dispatch
 from translation.translators.signatures import signature
@@ -101,11 +101,13 @@ def _up_to_date(translation_id: int, attempt: Attempt) -> Translation:
     return translation
 
 
-def _setup(translation: Translation, connection: Connection, progress: Progress = silent) -> Setup:
+def _setup(translation: Translation, connection: Connection, progress: Progress = silent) -> TranslatorSetup:
     own, translator = translation.settings, translation.translator
     limit = {name: value for name, value in translator.options.items() if name == LIMIT}
     options = translator.description.settings(own["options"] | limit)
-    return Setup(own["model"], own["source_language"], own["target_language"], options, connection, progress)
+    return TranslatorSetup(
+        own["model"], own["source_language"], own["target_language"], options, connection, progress
+    )
 
 
 class _Asking:
@@ -149,16 +151,16 @@ class _Asking:
             problem = self.translation.failures.values_list("problem", flat=True).last()
             raise Refusal(f"{MOST_USELESS} answers in a row held no translation. {problem}")
 
-    def _questions(self, check: Callable[[], None] = lambda: None) -> Iterator[Question]:
+    def _questions(self, check: Callable[[], None] = lambda: None) -> Iterator[ServiceQuestion]:
         listing_set, options = self.translation.listing_set, self.translation.settings["options"]
         return unanswered(questions_of(listing_set, options, trial=self.trial, check=check), self.known)
 
-    def _with_picture(self, question: Question) -> tuple[Question, Source]:
+    def _with_picture(self, question: ServiceQuestion) -> tuple[ServiceQuestion, Source]:
         picture = readable(question.picture, self.scratch) if question.picture else None
         return question, replace(question.source, picture=picture)
 
     @transaction.atomic
-    def _keep(self, questions: list[Question], answers: Answers) -> None:
+    def _keep(self, questions: list[ServiceQuestion], answers: Answers) -> None:
         """Unlike a job's other writes, it holds even if the job was cancelled or retaken: it was paid for."""
         own = Translation.objects.filter(pk=self.translation.pk, listing_set__published=True)
         if not (translation := own.select_for_update(of=["self"]).first()):

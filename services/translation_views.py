@@ -38,7 +38,7 @@ def translate(request: HttpRequest, translator_id: int) -> HttpResponse:
         "translator": translator,
         "target": target,
         "trial_size": TRIAL_SIZE,
-        "offer": translations.offer_of(translator, target.sets),
+        "offer": translations.estimate_digest(translator, target.sets),
         "estimate": translations.estimate(translator, target.sets, afresh=afresh),
     }
     if len(target.sets) == 1 and not afresh and can_compare(translator, target.sets[0]):

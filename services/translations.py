@@ -14,7 +14,7 @@ from listings.models import ListingSet
 from services.connections import opened
 from services.counting import basis_of
 from services.models import Translation, Translator
-from services.questions import Question, questions_of
+from services.questions import ServiceQuestion, questions_of
 from services.translators import require_available
 from translation.runs import require_room
 from translation.translators.prompts import MOST_CONTEXT_CHARACTERS
@@ -28,7 +28,7 @@ LIMIT = "max_tokens"
 
 
 @dataclass
-class Estimate:
+class SendingEstimate:
     """What would be sent. Texts that are the same, or have been answered, are not."""
 
     texts: int = 0
@@ -68,7 +68,7 @@ def settled(translation: Translation | None) -> set[str]:
     return set() if answers is None else set(answers.values_list("digest", flat=True))
 
 
-def unanswered(questions: Iterable[Question], known: set[str]) -> Iterator[Question]:
+def unanswered(questions: Iterable[ServiceQuestion], known: set[str]) -> Iterator[ServiceQuestion]:
     asked = {"", *known}
     for question in questions:
         if question.digest not in asked:
@@ -78,8 +78,8 @@ def unanswered(questions: Iterable[Question], known: set[str]) -> Iterator[Quest
 
 def estimate(
     translator: Translator, sets: Sequence[ListingSet], *, trial: bool = False, afresh: bool = False
-) -> Estimate:
-    found, options = Estimate(), translator.description.settings(translator.options)
+) -> SendingEstimate:
+    found, options = SendingEstimate(), translator.description.settings(translator.options)
     for listing_set in sets:
         known = set() if afresh else settled(current_translation(translator, listing_set))
         found.answered += len(known)
@@ -91,7 +91,7 @@ def estimate(
     return found
 
 
-def offer_of(translator: Translator, sets: Sequence[ListingSet]) -> str:
+def estimate_digest(translator: Translator, sets: Sequence[ListingSet]) -> str:
     """Stands for an estimate. Take it first, so that a change while the texts are counted makes it stale."""
     each = [(one, settings_of(translator, one)) for one in sets]
     return digest([[one.pk, settings, basis_of(one, settings)] for one, settings in each])
@@ -99,7 +99,7 @@ def offer_of(translator: Translator, sets: Sequence[ListingSet]) -> str:
 
 def require_offer(translator: Translator, sets: Sequence[ListingSet], *shown: str) -> None:
     """It must be among those that a page showed. A script need not name any."""
-    if any(shown) and offer_of(translator, sets) not in shown:
+    if any(shown) and estimate_digest(translator, sets) not in shown:
         raise Refusal(
             "The listings, the translator or the glossary changed just now. Look again at what is sent."
         )

@@ -11,7 +11,7 @@ AMBIGUOUS_SHARE = 0.7  # of the titles of products that have an ambiguous name
 
 
 @dataclass(frozen=True)
-class Product:
+class ProductWords:
     english: str
     german: str
     ending: str
@@ -20,18 +20,18 @@ class Product:
 
 # By the names that `product_drawings` draws them under.
 PRODUCTS = {
-    "plant": Product("flower pot", "Blumentopf", MASCULINE, "pot"),
-    "kettle": Product("teapot", "Teekanne", FEMININE, "pot"),
-    "lamp": Product("lamp shade", "Lampenschirm", MASCULINE, "shade"),
-    "umbrella": Product("parasol", "Sonnenschirm", MASCULINE, "shade"),
-    "mug": Product("coffee mug", "Kaffeebecher", MASCULINE, "tumbler"),
-    "bottle": Product("water bottle", "Trinkflasche", FEMININE, "tumbler"),
-    "shirt": Product("blouse", "Bluse", FEMININE),
-    "chair": Product("kitchen chair", "Küchenstuhl", MASCULINE),
-    "bag": Product("shoulder bag", "Umhängetasche", FEMININE),
-    "clock": Product("wall clock", "Wanduhr", FEMININE),
-    "headphones": Product("headphones", "Kopfhörer", PLURAL),
-    "boot": Product("boots", "Stiefel", PLURAL),
+    "plant": ProductWords("flower pot", "Blumentopf", MASCULINE, "pot"),
+    "kettle": ProductWords("teapot", "Teekanne", FEMININE, "pot"),
+    "lamp": ProductWords("lamp shade", "Lampenschirm", MASCULINE, "shade"),
+    "umbrella": ProductWords("parasol", "Sonnenschirm", MASCULINE, "shade"),
+    "mug": ProductWords("coffee mug", "Kaffeebecher", MASCULINE, "tumbler"),
+    "bottle": ProductWords("water bottle", "Trinkflasche", FEMININE, "tumbler"),
+    "shirt": ProductWords("blouse", "Bluse", FEMININE),
+    "chair": ProductWords("kitchen chair", "Küchenstuhl", MASCULINE),
+    "bag": ProductWords("shoulder bag", "Umhängetasche", FEMININE),
+    "clock": ProductWords("wall clock", "Wanduhr", FEMININE),
+    "headphones": ProductWords("headphones", "Kopfhörer", PLURAL),
+    "boot": ProductWords("boots", "Stiefel", PLURAL),
 }
 COLOURS = {
     "red": "rot", "blue": "blau", "green": "grün", "yellow": "gelb", "orange": "orangefarben",

@@ -21,7 +21,7 @@ from training.access import model_for_job
 from training.lifecycle import create_model, free_name, require_ready
 from training.models import TrainedModel
 from translation.engines import get_engine
-from translation.engines.folder import MAX_BYTES, RECORD, Record, damaged, pack, unpack
+from translation.engines.folder import MAX_BYTES, RECORD, ModelRecord, damaged, pack, unpack
 from translation.engines.models import load
 from translation.metrics import Settings
 from worker.attempts import Attempt
@@ -119,7 +119,7 @@ def _attachment(model: TrainedModel, stored: str, extension: str) -> FileRespons
     return FileResponse(default_storage.open(stored), as_attachment=True, filename=name)
 
 
-def _check_storable(found: Record) -> None:
+def _check_storable(found: ModelRecord) -> None:
     """The engines accept some values that a database cannot hold."""
     for language in (found.source_language, found.target_language):
         if len(language) > 35:

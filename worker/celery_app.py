@@ -11,7 +11,7 @@ from kombu.exceptions import OperationalError as BrokerError
 
 from worker.execution import carrying_on, worker_name
 from worker.models import Job, Queue
-from worker.pool import Pool
+from worker.pool import RunnerPool
 
 logger = logging.getLogger(__name__)
 
@@ -34,7 +34,7 @@ if settings.REDIS_URL.startswith("rediss:"):
     app.conf.broker_use_ssl = {"ssl_cert_reqs": ssl.CERT_REQUIRED}
 
 
-_pool: Pool
+_pool: RunnerPool
 
 
 @app.task(name="evalsite.run_job")
@@ -80,7 +80,7 @@ def broker_answers() -> bool:
     return True
 
 
-def consume(pool: Pool) -> None:
+def consume(pool: RunnerPool) -> None:
     """Jobs run in our own pool: Celery's has no lanes, and its processes cannot start processes."""
     global _pool
     _pool = pool

@@ -28,7 +28,7 @@ IDLE_SECONDS = 300
 NICENESS, HEAVY_NICENESS = 5, 10
 
 
-class Pool:
+class RunnerPool:
     def __init__(self, queues: Sequence[str]) -> None:
         self.queues = queues
         self._lock = threading.Condition()

@@ -12,7 +12,7 @@ from django.conf import settings
 
 from worker.execution import carrying_on, repeating, worker_name
 from worker.models import Job, Worker
-from worker.pool import Pool
+from worker.pool import RunnerPool
 from worker.presence import device_for, report_presence
 
 POLL_SECONDS = 0.25
@@ -29,7 +29,7 @@ def work(queues: Sequence[str], is_wanted: Callable[[], bool] = lambda: True) ->
         take = _poll
     stop = threading.Event()
     signal.signal(signal.SIGTERM, lambda *_: stop.set())
-    pool = Pool(queues)
+    pool = RunnerPool(queues)
     jobs = threading.Thread(target=take, args=[pool], daemon=True)
     jobs.start()
     device = device_for(queues)
@@ -54,7 +54,7 @@ def work(queues: Sequence[str], is_wanted: Callable[[], bool] = lambda: True) ->
     sys.exit(0 if jobs.is_alive() else 1)
 
 
-def _poll(pool: Pool) -> NoReturn:
+def _poll(pool: RunnerPool) -> NoReturn:
     while True:
         with carrying_on():
             pool.fill()

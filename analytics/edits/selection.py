@@ -11,7 +11,7 @@ from django.db.models.functions import Cast
 from campaigns.access import pinned_runs
 from campaigns.edits import edits_of
 from campaigns.models import Campaign, Mark
-from core.differences import Change, changes
+from core.differences import EditPiece, changes
 from core.errors import Refusal
 from listings.models import Listing
 from translation.models import Run
@@ -73,7 +73,7 @@ class Edit:
         return [run.name for run in self.runs]
 
     @property
-    def changes(self) -> list[Change]:
+    def changes(self) -> list[EditPiece]:
         return changes(self.output, self.text)
 
 

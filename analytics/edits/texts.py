@@ -12,9 +12,9 @@ from core.parts import StoredText
 from core.wording import counted
 from listings.models import Listing
 from listings.sets import CHUNK
-from translation.checks import CHECKS, Checker, Settings
+from translation.checks import CHECKS, Checker, RunContext
 
-_MARKUP = Checker(Settings(off=CHECKS.keys() - {"markup"}))
+_MARKUP = Checker(RunContext(off=CHECKS.keys() - {"markup"}))
 
 
 @dataclass(frozen=True)

@@ -64,7 +64,7 @@ class Errors(Endpoint):
         return self.one(freshness(campaign, found) | asdict(found.value))
 
 
-class Remarks(Endpoint):
+class RemarksOfCampaign(Endpoint):
     serializer_class = RemarkSerializer
 
     @extend_schema(
@@ -83,5 +83,5 @@ class Remarks(Endpoint):
 
 urlpatterns = [
     path("campaigns/<id:campaign_id>/errors/", Errors.as_view(), name="errors"),
-    path("campaigns/<id:campaign_id>/errors/remarks/", Remarks.as_view(), name="remarks"),
+    path("campaigns/<id:campaign_id>/errors/remarks/", RemarksOfCampaign.as_view(), name="remarks"),
 ]

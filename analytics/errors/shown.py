@@ -16,7 +16,7 @@ from translation.models import Run
 
 
 @dataclass(frozen=True)
-class Translation:
+class MarkedTranslation:
     runs: Sequence[Run]
     text: str
     pieces: Sequence[MarkedPiece]
@@ -32,7 +32,7 @@ class ShownRemark:
     listing: Listing
     part: str  # empty if it is about a whole product
     source: str
-    translations: Sequence[Translation]  # one, except for a comment
+    translations: Sequence[MarkedTranslation]  # one, except for a comment
     annotator: str
     comment: str
     error: MarkedError | None
@@ -66,7 +66,10 @@ def shown_remarks(campaign: Campaign, places: Sequence[Place]) -> Iterator[Shown
                 listing,
                 "" if screen.page_id in wholes else listing.part,
                 source,
-                [Translation([runs[pk] for pk in c.run_ids], t, marked_pieces(t, errors)) for c, t in about],
+                [
+                    MarkedTranslation([runs[pk] for pk in c.run_ids], t, marked_pieces(t, errors))
+                    for c, t in about
+                ],
                 given.annotator,
                 given.comment,
                 errors[0] if errors else None,

@@ -80,7 +80,7 @@ class Topic:
 
 
 @dataclass(frozen=True)
-class Finding(Topic):
+class JudgedTopic(Topic):
     result: CriterionResult
     rules: Rules
 

@@ -3,21 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from analytics.figures import INTERVAL, Finding
+from analytics.figures import INTERVAL, JudgedTopic
 from core.tables import MISSING, Cell, Column, Row, Table, count, interval, number, words, written
 from core.wording import counted
 
 BY_NAME = "Sorted by name."
 
 
-def agreement_sentence(finding: Finding) -> str:
-    found = finding.result.agreement
+def agreement_sentence(topic: JudgedTopic) -> str:
+    found = topic.result.agreement
     alpha, observed = found.alpha, found.observed.value
     if alpha.value is None:
         opening = "agreement cannot be measured" if observed is None else f"{observed:.0%} of answers agree"
-        return f"{finding.label}: {opening}. {alpha.reason}"
+        return f"{topic.label}: {opening}. {alpha.reason}"
     spread = "" if alpha.low is None else f" ({INTERVAL.label} {interval(alpha.low, alpha.high).text})"
-    sentence = f"{finding.label}: Krippendorff's alpha is {written(alpha.value)}{spread}"
+    sentence = f"{topic.label}: Krippendorff's alpha is {written(alpha.value)}{spread}"
     sentence += ", where 0 is chance and 1 is full agreement."
     if observed is None:
         return sentence
@@ -27,20 +27,20 @@ def agreement_sentence(finding: Finding) -> str:
     return f"{sentence}."
 
 
-def agreement_table(findings: Sequence[Finding]) -> Table | None:
-    findings = [f for f in findings if f.result.agreement.units or f.result.agreement.repeats]
-    if not findings:
+def agreement_table(topics: Sequence[JudgedTopic]) -> Table | None:
+    topics = [one for one in topics if one.result.agreement.units or one.result.agreement.repeats]
+    if not topics:
         return None
     rows: list[Row] = []
     notes = ["In the order of the tasks.", "Weighted κ is quadratic."]
-    if any(finding.result.agreement.band for finding in findings):
+    if any(topic.result.agreement.band for topic in topics):
         notes.append("Cohen's κ is the mean over pairs of annotators, weighted by their overlap.")
         notes.append("Its band (Landis and Koch) is a convention, not a test.")
-    for finding in findings:
-        found, alpha = finding.result.agreement, finding.result.agreement.alpha
+    for topic in topics:
+        found, alpha = topic.result.agreement, topic.result.agreement.alpha
         rows.append(
             {
-                words("Criterion"): Cell(finding.label),
+                words("Criterion"): Cell(topic.label),
                 "Krippendorff's α": number(alpha.value),
                 replace(INTERVAL, label=f"{INTERVAL.label} of α"): interval(alpha.low, alpha.high),
                 "Cohen's κ": number(found.cohen_kappa.value),
@@ -50,16 +50,16 @@ def agreement_table(findings: Sequence[Finding]) -> Table | None:
                 "Same answer": number(found.observed.value, ".1%"),
                 "Same on a repeat": number(found.self_agreement.value, ".1%"),
                 "WMT's κ on repeats": number(found.wmt_self.kappa if found.wmt_self else None, ".3f"),
-                "Judged by several": count(found.units, url=finding.behind(overlap=1)),
+                "Judged by several": count(found.units, url=topic.behind(overlap=1)),
             }
         )
-        notes += [f"α is {found.alpha_distance} for {finding.label}.", *found.notes, alpha.reason or ""]
+        notes += [f"α is {found.alpha_distance} for {topic.label}.", *found.notes, alpha.reason or ""]
     return Table.of("agreement", "Agreement between annotators", rows, [*filter(None, dict.fromkeys(notes))])
 
 
-def kappa_tables(finding: Finding, *, names: bool) -> list[Table]:
+def kappa_tables(topic: JudgedTopic, *, names: bool) -> list[Table]:
     """Each pair of annotators, each annotator against the rest, and the answers that agreement is about."""
-    found = finding.result.agreement
+    found = topic.result.agreement
     if not found.annotator_pairs:
         return []
     matrix = found.matrix
@@ -83,33 +83,33 @@ def kappa_tables(finding: Finding, *, names: bool) -> list[Table]:
     named = [
         *([] if found.cohen_kappa.value is None else [pairwise]),
         Table("overlaps", f"{found.unit} that both judged", columns, overlaps, notes),
-        _against_the_rest(finding),
+        _against_the_rest(topic),
     ]
     prevalence = "The more one answer prevails, the lower κ is for the same observed agreement."
     columns = [words("Answer"), Column("Number"), Column("Share")]
     notes = ["In the order of the answers.", prevalence]
     answers = Table("labels", "the answers that agreement is measured on", columns, labels, notes)
-    return [finding.titled(table) for table in (*(named if names else []), answers)]
+    return [topic.titled(table) for table in (*(named if names else []), answers)]
 
 
 def _shaded(kappa: float | None) -> Cell:
     return Cell(written(kappa), (kappa,), shade=0 if kappa is None else max(0, min(4, int(5 * kappa))))
 
 
-def _against_the_rest(finding: Finding) -> Table:
+def _against_the_rest(topic: JudgedTopic) -> Table:
     rows: list[Row] = [
         {
             words("Annotator"): Cell(one.name),
-            "Judgments": count(one.judgments, url=finding.behind(annotator=one.name)),
+            "Judgments": count(one.judgments, url=topic.behind(annotator=one.name)),
             "Overlap": count(one.overlap),
             "Cohen's κ": number(one.kappa),
             "Weighted κ": number(one.weighted_kappa),
             "Same answer": number(one.observed, ".1%"),
             "Offset": number(one.offset, "+.2f"),
         }
-        for one in finding.result.agreement.annotators
+        for one in topic.result.agreement.annotators
     ]
     notes = [BY_NAME]
-    if not finding.ranking:
+    if not topic.ranking:
         notes.append("The offset is their answer minus the others' on the same outputs.")
     return Table.of("annotators", "each annotator against the rest", rows, notes)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import compress
 
 from analytics.charts.intervals import IntervalRow, interval_chart
-from analytics.figures import BARS, INTERVAL, Finding, Topic
+from analytics.figures import BARS, INTERVAL, JudgedTopic, Topic
 from analytics.stats.pair_result import PairResult
 from analytics.stats.results import Analysis
 from analytics.stats.sentences.outcomes import NOTES, TOO_CLOSE, outcome, outcome_notes
@@ -40,14 +40,14 @@ def lead_chart(
     return replace(chart, details=details, legend={system: topic.colours.get(system) for system in systems})
 
 
-def pairs_chart(finding: Finding, most: int = MOST_RIVALS_DRAWN) -> Chart | None:
-    pairs, baseline = finding.pairs, finding.result.baseline
+def pairs_chart(topic: JudgedTopic, most: int = MOST_RIVALS_DRAWN) -> Chart | None:
+    pairs, baseline = topic.pairs, topic.result.baseline
     notes = [
         f"{BARS}, in the colour of the system ahead.",
         "A filled dot shows two systems that can be told apart.",
     ]
     if not baseline and len(pairs) > MOST_PAIRS_DRAWN:
-        pairs = [pair for pair in pairs if pair.a == finding.result.systems[0].name]
+        pairs = [pair for pair in pairs if pair.a == topic.result.systems[0].name]
         notes.append("Only the leader's pairs are drawn; the table has them all.")
     if len(pairs) > most:
         pairs = pairs[:most]
@@ -56,12 +56,12 @@ def pairs_chart(finding: Finding, most: int = MOST_RIVALS_DRAWN) -> Chart | None
     notes += [f"A bar can miss the line and have a hollow dot: {reason}." for reason in reasons]
     if any(pair.state == "within" for pair in pairs):
         notes.append(NOTES[TOO_CLOSE])
-    what = "preferences" if finding.ranking else "differences"
+    what = "preferences" if topic.ranking else "differences"
     title = f"{what} {'against the baseline' if baseline else 'between systems'}"
-    rows = [row for pair in pairs if (row := interval_row(finding, pair))]
+    rows = [row for pair in pairs if (row := interval_row(topic, pair))]
     names = [name for pair in pairs for name in (pair.a, pair.b)]
-    name = f"{finding.slug}-intervals"
-    chart = lead_chart(finding, name, f"{finding.label}: {title}", rows, " ".join(notes), names)
+    name = f"{topic.slug}-intervals"
+    chart = lead_chart(topic, name, f"{topic.label}: {title}", rows, " ".join(notes), names)
     return replace(chart, short_title=title) if chart else None
 
 
@@ -104,13 +104,13 @@ def verdict_cell(pair: PairResult) -> Cell:
     return Cell(outcome(pair, pair.a, pair.b))
 
 
-def pairs_table(finding: Finding) -> Table | None:
-    if not (pairs := finding.pairs):
+def pairs_table(topic: JudgedTopic) -> Table | None:
+    if not (pairs := topic.pairs):
         return None
     # Where these annotators are the audience, the two tests are one.
     two_tests = any(pair.p_holm != pair.p_holm_these_annotators for pair in pairs)
-    leads = [pair.lead(finding.criterion) for pair in pairs]
-    lead, spread = lead_columns(finding)
+    leads = [pair.lead(topic.criterion) for pair in pairs]
+    lead, spread = lead_columns(topic)
     filled = {
         words("First"): True,
         words("Second"): True,
@@ -127,10 +127,10 @@ def pairs_table(finding: Finding) -> Table | None:
 
     def row_of(pair: PairResult) -> list[Cell]:
         cells = [
-            finding.system(pair.a),
-            finding.system(pair.b),
-            *lead_cells(finding, pair),
-            *tally_cells(finding, pair),
+            topic.system(pair.a),
+            topic.system(pair.b),
+            *lead_cells(topic, pair),
+            *tally_cells(topic, pair),
             count(pair.look),
             *map(probability, (pair.p, pair.p_holm, pair.p_holm_these_annotators)),
             verdict_cell(pair),
@@ -138,31 +138,29 @@ def pairs_table(finding: Finding) -> Table | None:
         return list(compress(cells, filled.values()))
 
     columns, rows = list(compress(filled, filled.values())), LazyRows(pairs, row_of)
-    counted = (
-        "comparisons; the share leaves out ties" if finding.ranking else f"judged {finding.criterion.noun}s"
-    )
-    notes = [finding.pair_order, f"Wins, ties and losses are those of the first system and count {counted}."]
-    notes += finding.whole_set
+    counted = "comparisons; the share leaves out ties" if topic.ranking else f"judged {topic.criterion.noun}s"
+    notes = [topic.pair_order, f"Wins, ties and losses are those of the first system and count {counted}."]
+    notes += topic.whole_set
     if any(pair.look for pair in pairs):
         notes.append("A pair's figures are those of the look that last tested it.")
     notes += [*outcome_notes(pairs), *dict.fromkeys(pair.reason for pair in pairs if pair.reason)]
-    which = "each system against the baseline" if finding.result.baseline else "each pair of systems"
-    return finding.titled(Table("pairs", which, columns, rows, notes))
+    which = "each system against the baseline" if topic.result.baseline else "each pair of systems"
+    return topic.titled(Table("pairs", which, columns, rows, notes))
 
 
-def exclusions_table(finding: Finding, with_excluded: Analysis) -> Table | None:
-    others = {frozenset((pair.a, pair.b)): pair for pair in with_excluded[finding.criterion.name].pairs}
+def exclusions_table(topic: JudgedTopic, with_excluded: Analysis) -> Table | None:
+    others = {frozenset((pair.a, pair.b)): pair for pair in with_excluded[topic.criterion.name].pairs}
     versions = []
-    for pair in finding.pairs:
+    for pair in topic.pairs:
         versions += [("left out", pair), ("included", others[frozenset((pair.a, pair.b))].seen_from(pair.a))]
 
     def row_of(version: tuple[str, PairResult]) -> list[Cell]:
         who, pair = version
-        leads = (replace(cell, url="") for cell in lead_cells(finding, pair))
-        return [finding.system(pair.a), finding.system(pair.b), Cell(who), *leads, verdict_cell(pair)]
+        leads = (replace(cell, url="") for cell in lead_cells(topic, pair))
+        return [topic.system(pair.a), topic.system(pair.b), Cell(who), *leads, verdict_cell(pair)]
 
     rows = LazyRows(versions, row_of)
-    columns = [*map(words, ("First", "Second", "Excluded annotators")), *lead_columns(finding), VERDICT]
+    columns = [*map(words, ("First", "Second", "Excluded annotators")), *lead_columns(topic), VERDICT]
     title = "with and without the excluded annotators"
-    notes = [finding.pair_order, *outcome_notes([pair for _, pair in versions])]
-    return finding.titled(Table("exclusions", title, columns, rows, notes)) if rows else None
+    notes = [topic.pair_order, *outcome_notes([pair for _, pair in versions])]
+    return topic.titled(Table("exclusions", title, columns, rows, notes)) if rows else None

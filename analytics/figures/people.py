@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from django.utils.timezone import localtime
 
-from analytics.figures import Finding
+from analytics.figures import JudgedTopic
 from analytics.figures.pairs import lead_columns
 from analytics.figures.systems import MEAN_AND_SD
 from analytics.stats.results import Anova
@@ -74,39 +74,39 @@ def _tested(table: Table, *, final: bool) -> Table | None:
     return table if table.rows else None
 
 
-def groups_table(findings: Sequence[Finding], *, final: bool) -> Table | None:
+def groups_table(topics: Sequence[JudgedTopic], *, final: bool) -> Table | None:
     """For the picture study, Table 2 of Calixto et al. (2017)."""
     rows, notes = [], ["In the order of the tasks, then of the groups' names."]
     notes.append("Mean ± SD over the annotators' own means, with a between-groups ANOVA on those.")
-    for finding in findings:
-        if not (groups := finding.result.groups):
+    for topic in topics:
+        if not (groups := topic.result.groups):
             continue
         for index, arm in enumerate(groups.arms):
             figures = [count(arm.annotators), mean_and_sd(arm.mean, arm.sd)]
             test = _NO_TEST if index else _test_cells(groups.anova)
-            rows.append([Cell(finding.label), Cell(arm.name), *figures, *test])
+            rows.append([Cell(topic.label), Cell(arm.name), *figures, *test])
         if groups.arms:
-            notes.append(f"{finding.label}: {finding.direction}.")
+            notes.append(f"{topic.label}: {topic.direction}.")
         if len(groups.arms) > 1 and groups.anova.f is None:
             notes.append(f"Its ANOVA is not defined. {groups.anova.reason}")
     columns = [words("Criterion"), words("Group"), Column("Annotators"), MEAN_AND_SD, *_TEST]
     return _tested(Table("groups", "Answers by group of annotators", columns, rows, notes), final=final)
 
 
-def group_effects_table(finding: Finding, *, final: bool) -> Table | None:
+def group_effects_table(topic: JudgedTopic, *, final: bool) -> Table | None:
     rows = []
-    for effect in finding.result.groups.pairs if finding.result.groups else ():
-        systems = [finding.system(effect.a), finding.system(effect.b)]
+    for effect in topic.result.groups.pairs if topic.result.groups else ():
+        systems = [topic.system(effect.a), topic.system(effect.b)]
         test = [*_test_cells(effect.anova), probability(effect.p_holm)]
         for arm in effect.arms:
             lead = number(
-                arm.mean and arm.mean * finding.criterion.lead_sign, ".1%" if finding.ranking else ".2f"
+                arm.mean and arm.mean * topic.criterion.lead_sign, ".1%" if topic.ranking else ".2f"
             )
             rows.append([*systems, Cell(arm.name), count(arm.annotators), lead, *test])
             test = [Cell("")] * len(test)  # a pair's test stands in its first row only
     names = map(words, ("First", "Second", "Group"))
-    columns = [*names, Column("Annotators"), lead_columns(finding)[0], *_TEST, Column("Holm p")]
+    columns = [*names, Column("Annotators"), lead_columns(topic)[0], *_TEST, Column("Holm p")]
     what = "The test asks whether the groups differ in this gap, over the annotators' own gaps."
-    notes = [finding.pair_order, what, *finding.coverage]
+    notes = [topic.pair_order, what, *topic.coverage]
     table = Table("groups", "each pair of systems, by group", columns, rows, notes)
-    return _tested(finding.titled(table), final=final)
+    return _tested(topic.titled(table), final=final)

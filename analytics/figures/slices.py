@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from analytics.figures import BARS, Finding, Topic, topics_of
+from analytics.figures import BARS, JudgedTopic, Topic, topics_of
 from analytics.figures.pairs import TALLY, interval_row, lead_cells, lead_chart, lead_columns, tally_cells
 from analytics.overview import AllFigures
 from analytics.slices import FIELD, PART, Sliced, criterion_named, first_way, label_of_way
 from analytics.stats.pair_result import PairResult
 from analytics.stats.pairs import MOST_SYSTEMS_SPELLED_OUT
 from analytics.stats.slices import Slice, Slices
-from analytics.stored_results import StoredAnswer, answer, ready
+from analytics.stored_results import LatestResult, answer, ready
 from campaigns.models import Campaign
 from core.charts import Chart
 from core.tables import MISSING, Cell, Column, Table, count, number, words
@@ -27,7 +27,7 @@ class Exploration:
     topic: Topic
     by: str
     way: str  # `by`, in the words of a title
-    found: StoredAnswer[Slices]
+    found: LatestResult[Slices]
     systems: list[str]
     first: str
     second: str
@@ -94,10 +94,10 @@ class Exploration:
         return replace(table, title=f"{self.topic.label} by {self.way}")
 
 
-def parts_table(finding: Finding, parts: Sequence[Slice]) -> Table:
-    systems = [system.name for system in finding.result.systems]
-    table = _table(finding, PART, parts, systems, ["The verdict is about all parts together."])
-    return finding.titled(
+def parts_table(topic: JudgedTopic, parts: Sequence[Slice]) -> Table:
+    systems = [system.name for system in topic.result.systems]
+    table = _table(topic, PART, parts, systems, ["The verdict is about all parts together."])
+    return topic.titled(
         replace(table, name="parts", title="by part", columns=[words("Part"), *table.columns[1:]])
     )
 

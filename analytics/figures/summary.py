@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from accounts.models import User
-from analytics.figures import Finding
+from analytics.figures import JudgedTopic
 from analytics.figures.systems import human_column
 from campaigns.access import pinned_runs
 from campaigns.design.sample import sampled_listings
@@ -24,17 +24,17 @@ def metrics_of(campaign: Campaign, user: User) -> MetricTable:
     return MetricTable(reason="The automatic scores cannot be computed just now.")
 
 
-def summary_table(findings: Sequence[Finding], metrics: MetricTable, *, sampled: bool) -> Table | None:
-    judged = [finding for finding in findings if finding.result.systems]
+def summary_table(topics: Sequence[JudgedTopic], metrics: MetricTable, *, sampled: bool) -> Table | None:
+    judged = [topic for topic in topics if topic.result.systems]
     if not judged:
         return None
-    names = dict.fromkeys(system.name for finding in judged for system in finding.result.systems)
+    names = dict.fromkeys(system.name for topic in judged for system in topic.result.systems)
     columns = [*map(human_column, judged), *_metric_columns(metrics)]
     rows = [
         [judged[0].system(name), *(cells.get(name, Cell(MISSING)) for _, cells in columns)] for name in names
     ]
     notes = [f"Sorted by {judged[0].result.sorted_by} for {judged[0].label}, best first."]
-    notes += [f"{f.label} is mean ± SD, {f.direction}." for f in judged if not f.ranking]
+    notes += [f"{one.label} is mean ± SD, {one.direction}." for one in judged if not one.ranking]
     if judged[0].rules.identical_listings:
         criterion = judged[0].criterion
         notes.append(f"People judged only {criterion.sampled_noun}s on which the systems' outputs differ.")
@@ -47,7 +47,7 @@ def summary_table(findings: Sequence[Finding], metrics: MetricTable, *, sampled:
         None, (metrics.legend, *metrics.all_notes, "" if metrics.reason == NO_OUTPUTS else metrics.reason)
     )
     title = "People and metrics" if metrics.ready else "All systems"
-    downward = [f.criterion.lead_sign < 0 and not f.ranking for f in judged]
+    downward = [one.criterion.lead_sign < 0 and not one.ranking for one in judged]
     downward += [not metric.higher_is_better for metric in metrics.columns]
     headings = with_directions([column for column, _ in columns], downward)
     return Table("systems", title, [words("System"), *headings], rows, notes)

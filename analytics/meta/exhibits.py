@@ -12,7 +12,7 @@ from accounts.models import User
 from analytics.downloads import Exhibit, exhibit_response
 from analytics.meta.charts import agreement_chart, scatter_chart
 from analytics.meta.judge_report import MissedError
-from analytics.meta.status import Findings, meta_status
+from analytics.meta.status import MetaFigures, meta_status
 from analytics.meta.tables import COEFFICIENTS, Tables
 from analytics.stats.meta.results import Disagreement, MetricResult
 from campaigns.access import pinned_runs
@@ -27,7 +27,7 @@ LONGEST_TEXT = 300
 
 
 class Exhibits:
-    def __init__(self, campaign: Campaign, criterion: Criterion, findings: Findings, chosen: str) -> None:
+    def __init__(self, campaign: Campaign, criterion: Criterion, findings: MetaFigures, chosen: str) -> None:
         """The scatter plot and the disagreements are those of the `chosen` metric, or else of the best."""
         self.campaign, self.runs = campaign, {run.name: run for run in pinned_runs(campaign)}
         self.judge = findings.judge

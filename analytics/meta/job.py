@@ -10,7 +10,7 @@ from django.urls import reverse
 
 from analytics.meta.judge_report import judge_report
 from analytics.meta.status import (
-    Findings,
+    MetaFigures,
     ScoreOrigin,
     computation_of,
     criteria_for_metrics,
@@ -74,7 +74,7 @@ def evaluation_job(attempt: Attempt, campaign_id: int, criterion_name: str) -> N
     for judge in (metric for metric in scored if isinstance(metric.formula, Judge)):
         scores = _on_judged(judge, runs, judged)
         report = judge_report(campaign, runs, judge, scores, criterion, observations, evaluation)
-    findings = Findings(
+    findings = MetaFigures(
         evaluation, sources, (*scoring.refusals, *notes, *evaluation.notes), tuple(scoring.notes), report
     )
     url = f"{reverse('meta:metrics', args=[campaign.pk])}?{urlencode({'criterion': criterion.name})}"

@@ -46,7 +46,7 @@ class ScoreOrigin:
 
 
 @dataclass(frozen=True)
-class Findings:
+class MetaFigures:
     """What the job stores about one criterion."""
 
     evaluation: MetaEvaluation
@@ -61,7 +61,7 @@ class MetaStatus:
     """Findings, perhaps with a job that updates them; or only a job; or the reason why there are none."""
 
     criterion: Criterion | None = None
-    findings: Findings | None = None
+    findings: MetaFigures | None = None
     computed_at: datetime | None = None
     fresh: bool = False
     newer_judgments: int = 0
@@ -128,7 +128,7 @@ def meta_status(
     return MetaStatus(
         criterion,
         # Findings from before a change, such as an exclusion, would mislead and are not shown.
-        restore(Findings, stored.value) if stored.basis == current.basis else None,
+        restore(MetaFigures, stored.value) if stored.basis == current.basis else None,
         stored.computed_at,
         is_fresh(stored, current),
         max(0, current.judgments - stored.judgments),

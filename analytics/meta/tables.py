@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from analytics.figures import INTERVAL
-from analytics.meta.status import Findings
+from analytics.meta.status import MetaFigures
 from analytics.stats.decisions import ALPHA, CONFIDENCE
 from analytics.stats.meta.results import Correlation, SystemAgreement
 from analytics.stats.results import Figure
@@ -37,7 +37,7 @@ MOST_ROWS = 120  # of intervals, on a page
 
 
 class Tables:
-    def __init__(self, findings: Findings, criterion: Criterion, colours: Mapping[str, int]) -> None:
+    def __init__(self, findings: MetaFigures, criterion: Criterion, colours: Mapping[str, int]) -> None:
         self.evaluation, self.criterion, self.colours = findings.evaluation, criterion, colours
         rankings = self.evaluation.rankings
         # The ranks are those that the advice follows. None are shown while the metrics may not be tested.

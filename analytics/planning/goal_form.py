@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from django import forms
 
-from analytics.planning.proposals import Proposal, propose
+from analytics.planning.proposals import GoalProposal, propose
 from campaigns.catalogues.languages import USUAL_TEAM, language_of
 from campaigns.design.goals import GOALS, Goal, Lack
 from campaigns.team.annotators import MOST_AT_ONCE
@@ -78,7 +78,7 @@ class GoalForm(forms.Form):
     def system_names(self) -> list[str]:
         return list(dict.fromkeys(run.name for one in self.fitting() for run in self.runs_in(one)))
 
-    def proposal(self) -> Proposal | None:
+    def proposal(self) -> GoalProposal | None:
         """None if the form has errors, or the goal does not fit or makes no campaign."""
         fitting = self.fitting()
         if not (self.is_valid() and self.wanted and fitting):

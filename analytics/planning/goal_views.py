@@ -11,10 +11,10 @@ from django.urls import reverse
 
 from accounts.access import signed_in
 from analytics.planning.goal_form import SHIP, GoalForm
-from analytics.planning.proposals import Proposal
+from analytics.planning.proposals import GoalProposal
 from analytics.stats.sample_size.plan import SECONDS_PER_OUTPUT
 from campaigns.catalogues import languages
-from campaigns.catalogues.forms import CatalogueForm
+from campaigns.catalogues.forms import CatalogueDraftForm
 from campaigns.catalogues.views import after_start, catalogue_form_page
 from campaigns.copies import free_name
 from campaigns.design.drafts import create_campaign
@@ -32,12 +32,12 @@ def for_set(request: HttpRequest, set_id: int) -> HttpResponse:
     runs, name = form.runs_in(listing_set), free_name(listing_set.project, _name(form))
 
     @transaction.atomic
-    def start(proposal: Proposal) -> HttpResponse:
+    def start(proposal: GoalProposal) -> HttpResponse:
         campaign = create_campaign(listing_set, runs, proposal.tasks, name=name, **proposal.settings)
         add_annotators(campaign, proposal.annotators)
         return redirect(campaign)
 
-    def in_full(proposal: Proposal | None) -> HttpResponse:
+    def in_full(proposal: GoalProposal | None) -> HttpResponse:
         full = DraftForm(None, listing_set)
         _fill(full, form, proposal, name=name, runs=[run.pk for run in runs])
         return form_page(request, listing_set, full)
@@ -50,7 +50,7 @@ def for_catalogue(request: HttpRequest, catalogue_id: int) -> HttpResponse:
     form = GoalForm(request.POST or request.GET, catalogue.published_sets, shared=True)
     name = languages.free_group_name(catalogue, _name(form))
 
-    def start(proposal: Proposal) -> HttpResponse:
+    def start(proposal: GoalProposal) -> HttpResponse:
         chosen = dict.fromkeys(form.fitting(), proposal.annotators), form.system_names(), proposal.tasks
         opens = "draft" not in request.POST
         group = languages.start_campaigns(
@@ -58,8 +58,8 @@ def for_catalogue(request: HttpRequest, catalogue_id: int) -> HttpResponse:
         )
         return after_start(request, group, opened=opens)
 
-    def in_full(proposal: Proposal | None) -> HttpResponse:
-        full = CatalogueForm(None, catalogue)
+    def in_full(proposal: GoalProposal | None) -> HttpResponse:
+        full = CatalogueDraftForm(None, catalogue)
         _fill(full, form, proposal, name=name)
         if proposal:
             full.choose(form.system_names(), form.fitting(), proposal.annotators)
@@ -72,7 +72,7 @@ def _name(form: GoalForm) -> str:
     return dated(form.wanted.name) if form.wanted else dated()
 
 
-def _fill(full: DraftForm, form: GoalForm, proposal: Proposal | None, **values: Any) -> None:
+def _fill(full: DraftForm, form: GoalForm, proposal: GoalProposal | None, **values: Any) -> None:
     if proposal:
         full.start_from(proposal.tasks, annotators=proposal.annotators, **proposal.settings, **values)
     elif form.wanted and form.chosen and (lack := form.chosen.lack) and lack.what != "systems":
@@ -85,8 +85,8 @@ def _fill(full: DraftForm, form: GoalForm, proposal: Proposal | None, **values: 
 def _respond(
     request: HttpRequest,
     form: GoalForm,
-    start: Callable[[Proposal], HttpResponse],
-    in_full: Callable[[Proposal | None], HttpResponse],
+    start: Callable[[GoalProposal], HttpResponse],
+    in_full: Callable[[GoalProposal | None], HttpResponse],
     context: dict[str, Any],
 ) -> HttpResponse:
     project = form.sets[0].project

@@ -21,7 +21,7 @@ from translation.models import Run
 
 
 @dataclass(frozen=True)
-class Proposal:
+class GoalProposal:
     tasks: Tasks
     settings: dict[str, Any]  # of `create_campaign`
     protocols: Sequence[Protocol]
@@ -45,7 +45,7 @@ class Proposal:
 
 def propose(
     goal: Goal, listing_set: ListingSet, runs: Sequence[Run], annotators: int, *, shared: bool = False
-) -> Proposal:
+) -> GoalProposal:
     """A `shared` one is for all of a catalogue's languages.
 
     It has a fixed plan, and takes all outputs to differ, since how many do varies with the language.
@@ -69,7 +69,7 @@ def propose(
     read = sum(min(one.screen_size, len(runs)) if one.screen_size > 1 else len(runs) for one in protocols)
     hours = answers * read * length * SECONDS_PER_OUTPUT / 3600
     work = ceil(round(answers * judgments, 6)), hours
-    return Proposal(tasks, settings, protocols, annotators, size, campaign.unit, *work, found)
+    return GoalProposal(tasks, settings, protocols, annotators, size, campaign.unit, *work, found)
 
 
 def _plan_settings(found: SizeEstimate, annotators: int, *, stops_early: bool) -> dict[str, Any]:

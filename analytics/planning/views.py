@@ -14,7 +14,7 @@ from analytics.planning.estimates import SizeEstimate, estimate, estimate_saved,
 from analytics.planning.forms import PlanInputsForm
 from analytics.planning.summary import sequential_summary
 from campaigns.access import access_campaign
-from campaigns.catalogues.forms import CatalogueForm
+from campaigns.catalogues.forms import CatalogueDraftForm
 from campaigns.catalogues.languages import language_of
 from campaigns.design.drafts import deciding_protocol, settle_documents
 from campaigns.forms import DraftForm
@@ -75,7 +75,7 @@ def form_answer(request: HttpRequest, set_id: int) -> HttpResponse:
 def catalogue_form_answer(request: HttpRequest, catalogue_id: int) -> HttpResponse:
     """The plan for the first chosen language of a catalogue's form."""
     catalogue = access_catalogue(request.user, catalogue_id)
-    form = CatalogueForm(request.POST, catalogue)
+    form = CatalogueDraftForm(request.POST, catalogue)
     form.full_clean()
     listing_set, annotators = next(iter(form.teams().items()), (None, 0))
 

@@ -8,9 +8,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.endpoints import Endpoint
-from analytics.erasure import consequences_of, erase_annotator, written_by
+from analytics.erasure import consequences_of, erase_annotator, references_by_annotator
 from analytics.quality import lists
-from analytics.quality.assessment import Assessment
+from analytics.quality.assessment import QualityQuestion
 from analytics.stored_results import answer
 from campaigns.access import access_annotator, access_campaign
 from campaigns.serializers import AnnotatorSerializer
@@ -33,7 +33,7 @@ class Quality(Endpoint):
     @extend_schema(responses={200: QualitySerializer, 202: QualitySerializer})
     def get(self, request: Request, campaign_id: int) -> Response:
         """202 says that a job is assessing a large campaign for the first time."""
-        found = answer(access_campaign(self.user, campaign_id), Assessment())
+        found = answer(access_campaign(self.user, campaign_id), QualityQuestion())
         report = found.value and asdict(found.value)
         values = {"report": report, "fresh": found.fresh, "job": found.job and found.job.pk}
         return self.one(values, 200 if report else 202)
@@ -90,7 +90,9 @@ class Erasure(Endpoint):
     @extend_schema(responses=ConsequencesSerializer)
     def get(self, request: Request, annotator_id: int) -> Response:
         """What erasing would do to the sets that were made of their edits."""
-        return Response(asdict(consequences_of(written_by(access_annotator(self.user, annotator_id)))))
+        return Response(
+            asdict(consequences_of(references_by_annotator(access_annotator(self.user, annotator_id))))
+        )
 
     @extend_schema(request=None)
     def post(self, request: Request, annotator_id: int) -> Response:

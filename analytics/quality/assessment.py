@@ -19,7 +19,7 @@ WORK = ["counted", "surplus", "unfinished", "excluded"]
 
 
 @dataclass(frozen=True)
-class Assessment(CampaignQuestion[QualityReport]):
+class QualityQuestion(CampaignQuestion[QualityReport]):
     """The report knows annotators by id, so that what is stored holds no names."""
 
     gives = QualityReport

@@ -6,9 +6,9 @@ from django.views.decorators.http import require_POST
 
 from accounts.access import signed_in
 from accounts.links import absolute_url
-from analytics.erasure import consequences_of, erase_annotator, written_by
+from analytics.erasure import consequences_of, erase_annotator, references_by_annotator
 from analytics.quality import lists
-from analytics.quality.assessment import Assessment, by_annotator
+from analytics.quality.assessment import QualityQuestion, by_annotator
 from analytics.quality.forms import ReasonForm
 from analytics.stored_results import answer
 from campaigns.access import access_annotator, access_campaign
@@ -30,7 +30,7 @@ def annotator_list(request: HttpRequest, campaign_id: int) -> HttpResponse:
         return HttpResponse(status=204)
     # Read before the annotators, so that the next poll notices anyone who joins in between.
     seen = team_state(campaign)
-    found = answer(campaign, Assessment())
+    found = answer(campaign, QualityQuestion())
     people = by_annotator(found.value)
     commented = Judgment.objects.filter(screen__task__campaign=campaign).exclude(comment="")
     comments = dict(commented.values_list("screen__annotator").annotate(Count("id")).order_by())
@@ -70,7 +70,7 @@ def annotator_page(request: HttpRequest, annotator_id: int) -> HttpResponse:
         "status": status_of(annotator),
         "details": sorted(annotator.platform_details.items()),
         "link": absolute_url(request, annotator.path),
-        "quality": by_annotator(answer(campaign, Assessment()).value).get(annotator.pk),
+        "quality": by_annotator(answer(campaign, QualityQuestion()).value).get(annotator.pk),
         "practice": practice.aggregate(total=Count("passed"), right=Count("id", filter=Q(passed=True))),
         # In the order asked: PostgreSQL does not keep the order of an object's keys.
         "replies": [
@@ -78,7 +78,7 @@ def annotator_page(request: HttpRequest, annotator_id: int) -> HttpResponse:
             for question in parse_questionnaire(campaign.questionnaire)
             if question in annotator.questionnaire_answers
         ],
-        "erasing": " ".join(consequences_of(written_by(annotator)).sentences()),
+        "erasing": " ".join(consequences_of(references_by_annotator(annotator)).sentences()),
         "page": page,
         "remarks": [(judgment, SKIP_REASONS.get(judgment.skip_reason)) for judgment in page],
     }

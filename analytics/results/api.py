@@ -19,7 +19,7 @@ from analytics.results import sharing_api
 from analytics.results.dashboard import dashboard_of
 from analytics.results.languages import (
     NOT_POOLED,
-    Language,
+    OneLanguage,
     comparisons_of,
     languages_file,
     languages_of,
@@ -105,7 +105,7 @@ class Results(Endpoint):
         dashboard = dashboard_of(self.user, campaign, found.value)
         shown = {
             "verdicts": {
-                v.finding.criterion.name: " ".join((*map(str, v.sentences), *v.finding.result.caveats))
+                v.topic.criterion.name: " ".join((*map(str, v.sentences), *v.topic.result.caveats))
                 for v in dashboard.verdicts
             },
             "methods": "\n\n".join(methods_of(dashboard)),
@@ -169,18 +169,18 @@ class JudgedListings(Endpoint):
         return self.get_paginated_response(self.get_serializer(rows, many=True).data)
 
 
-def _language(language: Language) -> dict[str, Any]:
+def _language(language: OneLanguage) -> dict[str, Any]:
     campaign = language.campaign
     criteria = {
         name: {
-            "verdict": language.verdict(finding),
-            "judgments": finding.result.counts.judgments,
+            "verdict": language.verdict(topic),
+            "judgments": topic.result.counts.judgments,
             "systems": {
-                system.name: {"score": system.figure, "rank_range": ranks_of(finding, system)}
-                for system in finding.result.systems
+                system.name: {"score": system.figure, "rank_range": ranks_of(topic, system)}
+                for system in topic.result.systems
             },
         }
-        for name, finding in language.findings.items()
+        for name, topic in language.topics.items()
     }
     own = {
         "campaign": campaign.pk,

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 from accounts.models import User
 from analytics.errors.counts import CRITICAL
 from analytics.errors.tables import remarks_url
-from analytics.figures import Finding, agreement, leaderboard, pairs, people, summary, systems, topics_of
+from analytics.figures import JudgedTopic, agreement, leaderboard, pairs, people, summary, systems, topics_of
 from analytics.figures.critical import critical_tables
 from analytics.figures.slices import parts_table
 from analytics.overview import Overview
@@ -43,7 +43,7 @@ class Fold(NamedTuple):
 
 @dataclass(frozen=True)
 class Verdict:
-    finding: Finding
+    topic: JudgedTopic
     sentences: Sequence[Statement]
     counts: str
     chart: Chart | None
@@ -54,7 +54,7 @@ class Verdict:
 
     @property
     def in_brief(self) -> str:
-        return in_brief(self.finding.result, self.unflagged.sentence if self.unflagged else "")
+        return in_brief(self.topic.result, self.unflagged.sentence if self.unflagged else "")
 
 
 def in_brief(result: CriterionResult, unflagged: str) -> str:
@@ -92,7 +92,7 @@ class Panel:
 class Dashboard:
     campaign: Campaign
     overview: Overview
-    findings: Sequence[Finding]
+    topics: Sequence[JudgedTopic]
     verdicts: Sequence[Verdict]
     panels: Sequence[Panel]
     metrics: MetricTable
@@ -102,7 +102,7 @@ class Dashboard:
 
     @property
     def is_empty(self) -> bool:
-        return not any(finding.result.overall.n for finding in self.findings)
+        return not any(topic.result.overall.n for topic in self.topics)
 
     @cached_property
     def seen_note(self) -> str:
@@ -130,13 +130,13 @@ def dashboard_of(
     """Of the named criteria, or of all."""
     topics, rules = topics_of(campaign), overview.analysis.rules
     sequential = sequential_summary(campaign, overview.analysis.criteria)
-    findings = [
-        Finding(**vars(topics[result.criterion.name]), result=result, rules=rules)
+    topics = [
+        JudgedTopic(**vars(topics[result.criterion.name]), result=result, rules=rules)
         for result in overview.analysis.criteria
         if not criteria or result.criterion.name in criteria
     ]
-    judged = [finding for finding in findings if finding.result.overall.n]
-    compared = any(finding.result.systems for finding in judged)
+    judged = [topic for topic in topics if topic.result.overall.n]
+    compared = any(topic.result.systems for topic in judged)
     metrics = summary.metrics_of(campaign, user) if compared else MetricTable()
     table = summary.summary_table(judged, metrics, sampled=bool(campaign.sample_size))
     panels = _present(
@@ -144,57 +144,57 @@ def dashboard_of(
         *_critical(campaign, judged, overview),
         _parts(judged, overview),
         _groups(judged, final=rules.final),
-        *(_details(finding, names=names) for finding in judged),
+        *(_details(topic, names=names) for topic in judged),
         Panel("Looks", tables=[sequential.table]) if sequential and sequential.table.rows else None,
-        _exclusions(campaign, findings, overview),
-        _agreement([finding for finding in judged if not finding.criterion.is_time], names=names),
+        _exclusions(campaign, topics, overview),
+        _agreement([topic for topic in judged if not topic.criterion.is_time], names=names),
         _annotators(campaign, judged, names=names),
     )
     verdicts = [
-        _verdict(campaign, f, sequential if rules.looks_at(f.criterion.name) else None) for f in findings
+        _verdict(campaign, one, sequential if rules.looks_at(one.criterion.name) else None) for one in topics
     ]
-    return Dashboard(campaign, overview, findings, verdicts, panels, metrics, sequential, names)
+    return Dashboard(campaign, overview, topics, verdicts, panels, metrics, sequential, names)
 
 
 def _present(*things: T | None) -> list[T]:
     return [thing for thing in things if thing]
 
 
-def _verdict(campaign: Campaign, finding: Finding, looks: SequentialSummary | None) -> Verdict:
-    result, sentences = finding.result, _sentences(finding.result)
+def _verdict(campaign: Campaign, topic: JudgedTopic, looks: SequentialSummary | None) -> Verdict:
+    result, sentences = topic.result, _sentences(topic.result)
     if not result.overall.n:
-        return Verdict(finding, sentences, "", None, ())
+        return Verdict(topic, sentences, "", None, ())
     if caution := unflagged_of(campaign, result):
         # The second sentence may say for whom the first one holds, and critical errors come first.
         after = (at + 1 for at, one in enumerate(sentences) if one.text == result.warning)
         sentences.insert(next(after, 2), Statement(caution.sentence))
-    told = result.counts.told(finding.criterion)
-    links = [_first_listings(finding), PageLink("Slice the result", finding.sliced())]
-    chart, tables = pairs.pairs_chart(finding), []
-    if finding.has_leaderboard:
-        tables.append(leaderboard.leaderboard_table(finding))
-    if finding.has_leaderboard and not result.baseline:
-        chart = leaderboard.leaderboard_chart(finding)
-        tables.append(leaderboard.matrix_table(finding))
-    return Verdict(finding, sentences, told, chart, links, looks, tables, caution)
+    told = result.counts.told(topic.criterion)
+    links = [_first_listings(topic), PageLink("Slice the result", topic.sliced())]
+    chart, tables = pairs.pairs_chart(topic), []
+    if topic.has_leaderboard:
+        tables.append(leaderboard.leaderboard_table(topic))
+    if topic.has_leaderboard and not result.baseline:
+        chart = leaderboard.leaderboard_chart(topic)
+        tables.append(leaderboard.matrix_table(topic))
+    return Verdict(topic, sentences, told, chart, links, looks, tables, caution)
 
 
-def _first_listings(finding: Finding) -> PageLink:
-    pair = next((pair for pair in finding.pairs if pair.wins + pair.losses), None)
+def _first_listings(topic: JudgedTopic) -> PageLink:
+    pair = next((pair for pair in topic.pairs if pair.wins + pair.losses), None)
     if pair is None:
-        return PageLink("See the judgments", finding.behind())
+        return PageLink("See the judgments", topic.behind())
     verb, outcome = ("beats", "wins") if pair.wins >= pair.losses else ("loses to", "losses")
-    return PageLink(f"Where {pair.a} {verb} {pair.b}", pairs.behind_pair(finding, pair, outcome=outcome))
+    return PageLink(f"Where {pair.a} {verb} {pair.b}", pairs.behind_pair(topic, pair, outcome=outcome))
 
 
-def _critical(campaign: Campaign, findings: Sequence[Finding], overview: Overview) -> Iterator[Panel]:
+def _critical(campaign: Campaign, topics: Sequence[JudgedTopic], overview: Overview) -> Iterator[Panel]:
     """One panel, unless criteria were asked of different listings, as in a file of several languages."""
-    groups = {found.criteria: (f, found) for f in reversed(findings) if (found := f.result.critical)}
-    for finding, found in reversed(groups.values()):
+    groups = {found.criteria: (one, found) for one in reversed(topics) if (found := one.result.critical)}
+    for topic, found in reversed(groups.values()):
         rest = [one for one in overview.analysis.criteria if one.criterion.name not in found.criteria]
-        only = {"criterion": finding.criterion.name} if any(one.systems for one in rest) else {}
-        tables = critical_tables(finding, found, partial(remarks_url, campaign, kind=CRITICAL, **only))
-        shares, *compared = map(finding.titled, tables) if only else tables
+        only = {"criterion": topic.criterion.name} if any(one.systems for one in rest) else {}
+        tables = critical_tables(topic, found, partial(remarks_url, campaign, kind=CRITICAL, **only))
+        shares, *compared = map(topic.titled, tables) if only else tables
         yield Panel(
             "Critical errors",
             tables=[shares],
@@ -203,114 +203,113 @@ def _critical(campaign: Campaign, findings: Sequence[Finding], overview: Overvie
         )
 
 
-def _parts(findings: Sequence[Finding], overview: Overview) -> Panel | None:
-    split = [finding for finding in findings if finding.criterion.name in overview.parts]
-    tables = [parts_table(finding, overview.parts[finding.criterion.name]) for finding in split]
+def _parts(topics: Sequence[JudgedTopic], overview: Overview) -> Panel | None:
+    split = [topic for topic in topics if topic.criterion.name in overview.parts]
+    tables = [parts_table(topic, overview.parts[topic.criterion.name]) for topic in split]
     links = [
-        PageLink(f"{finding.label}: intervals for each part", f"{finding.sliced()}&by=part")
-        for finding in split
+        PageLink(f"{topic.label}: intervals for each part", f"{topic.sliced()}&by=part") for topic in split
     ]
     return Panel("Parts", tables=tables, links=links) if tables else None
 
 
-def _groups(findings: Sequence[Finding], *, final: bool) -> Panel | None:
-    effects = _present(*(people.group_effects_table(finding, final=final) for finding in findings))
-    tables = _present(people.groups_table(findings, final=final))
+def _groups(topics: Sequence[JudgedTopic], *, final: bool) -> Panel | None:
+    effects = _present(*(people.group_effects_table(topic, final=final) for topic in topics))
+    tables = _present(people.groups_table(topics, final=final))
     if not tables and not effects:
         return None
     sentences = [
-        f"{finding.label}: {' '.join(groups.verdict)}"
-        for finding in findings
-        if (groups := finding.result.groups) and groups.verdict and finding.result.pairs
+        f"{topic.label}: {' '.join(groups.verdict)}"
+        for topic in topics
+        if (groups := topic.result.groups) and groups.verdict and topic.result.pairs
     ]
     folds = [Fold("Each pair of systems, by group", effects)] if effects else []
     return Panel("Groups of annotators", sentences, tables=tables, folds=folds)
 
 
-def _details(finding: Finding, *, names: bool) -> Panel:
-    result, notes = finding.result, []
-    if finding.ranking:
-        beside = systems.ranks_taken(finding)
-        more = [systems.strengths_table(finding)]
+def _details(topic: JudgedTopic, *, names: bool) -> Panel:
+    result, notes = topic.result, []
+    if topic.ranking:
+        beside = systems.ranks_taken(topic)
+        more = [systems.strengths_table(topic)]
         label = "Expected Wins, Bradley-Terry and rank ranges"
         if identical := result.counts.identical_rankings:
             notes.append(f"Ties include {counted(identical, 'ranking')} in which all outputs were identical.")
     else:
-        beside = systems.answers_given(finding)
-        more = _present(systems.scores_table(finding), systems.standardised_table(finding, names=names))
+        beside = systems.answers_given(topic)
+        more = _present(systems.scores_table(topic), systems.standardised_table(topic, names=names))
         label = f"Rank ranges{', z-scores' if result.standardised else ''} and adjusted means"
         notes += [about_anova(result.anova)] if result.pairs else []
-    tables, folds = _present(pairs.pairs_table(finding)), [Fold(label, more)] if result.systems else []
+    tables, folds = _present(pairs.pairs_table(topic)), [Fold(label, more)] if result.systems else []
     # The leaderboard and its matrix stand in for the pairs at the top of the page.
-    folded = finding.has_leaderboard and not result.baseline
+    folded = topic.has_leaderboard and not result.baseline
     if folded:
         tables, folds = [], [Fold(f"All {len(result.pairs):,} pairs of systems", tables), *folds]
     return Panel(
-        f"{finding.label} in detail",
-        about=finding.label,
+        f"{topic.label} in detail",
+        about=topic.label,
         beside=beside,
-        chart=pairs.pairs_chart(finding) if folded else None,
+        chart=pairs.pairs_chart(topic) if folded else None,
         tables=tables,
         notes=notes,
         folds=folds,
     )
 
 
-def _exclusions(campaign: Campaign, findings: Sequence[Finding], overview: Overview) -> Panel | None:
+def _exclusions(campaign: Campaign, topics: Sequence[JudgedTopic], overview: Overview) -> Panel | None:
     if not (other := overview.with_excluded):
         return None
     excluded = campaign.annotators.exclude(excluded_at=None).count()
     sentences = [f"The results leave out {counted(excluded, 'excluded annotator')}."]
-    for finding in findings:
-        result = other[finding.criterion.name]
-        if same_with_excluded(finding, other):
-            sentences.append(f"{finding.label}: with them, the verdict would be the same.")
+    for topic in topics:
+        result = other[topic.criterion.name]
+        if same_with_excluded(topic, other):
+            sentences.append(f"{topic.label}: with them, the verdict would be the same.")
         else:
             told = (*result.verdict, *(result.groups.verdict if result.groups and not result.pairs else ()))
-            sentences.append(f"{finding.label}, with them: {' '.join(told)}")
-    tables = _present(*(pairs.exclusions_table(finding, other) for finding in findings))
+            sentences.append(f"{topic.label}, with them: {' '.join(told)}")
+    tables = _present(*(pairs.exclusions_table(topic, other) for topic in topics))
     return Panel(
         "Exclusions", sentences, folds=[Fold("The figures with and without them", tables)] if tables else []
     )
 
 
-def same_with_excluded(finding: Finding, with_excluded: Analysis) -> bool:
-    result = with_excluded[finding.criterion.name]
-    warns_alike = bool(result.warning) == bool(finding.result.warning)
-    return bool(result.pairs) and warns_alike and _decisions(result.pairs) == _decisions(finding.result.pairs)
+def same_with_excluded(topic: JudgedTopic, with_excluded: Analysis) -> bool:
+    result = with_excluded[topic.criterion.name]
+    warns_alike = bool(result.warning) == bool(topic.result.warning)
+    return bool(result.pairs) and warns_alike and _decisions(result.pairs) == _decisions(topic.result.pairs)
 
 
 def _decisions(found: Sequence[PairResult]) -> set[tuple[frozenset[str], str | None, str | None]]:
     return {(frozenset((pair.a, pair.b)), pair.better, pair.favoured) for pair in found}
 
 
-def _agreement(findings: Sequence[Finding], *, names: bool) -> Panel | None:
-    if not findings:
+def _agreement(topics: Sequence[JudgedTopic], *, names: bool) -> Panel | None:
+    if not topics:
         return None
-    overlapping = [finding for finding in findings if finding.result.agreement.annotator_pairs]
+    overlapping = [topic for topic in topics if topic.result.agreement.annotator_pairs]
     return Panel(
         "Agreement",
-        [agreement.agreement_sentence(finding) for finding in findings],
-        tables=_present(agreement.agreement_table(findings)),
+        [agreement.agreement_sentence(topic) for topic in topics],
+        tables=_present(agreement.agreement_table(topics)),
         folds=[
-            Fold(f"{f.label}: each annotator with the others", agreement.kappa_tables(f, names=names))
-            for f in overlapping
+            Fold(f"{one.label}: each annotator with the others", agreement.kappa_tables(one, names=names))
+            for one in overlapping
         ],
-        links=[PageLink(f"{f.label}: where annotators disagree most", f.behind()) for f in overlapping],
+        links=[PageLink(f"{one.label}: where annotators disagree most", one.behind()) for one in overlapping],
     )
 
 
-def _annotators(campaign: Campaign, findings: Sequence[Finding], *, names: bool) -> Panel | None:
+def _annotators(campaign: Campaign, topics: Sequence[JudgedTopic], *, names: bool) -> Panel | None:
     progress = _present(people.progress_table(campaign)) if names else []
     folds = [Fold("Progress by annotator", progress)] if progress and not campaign.is_running else []
     if questionnaire := people.questionnaire_table(campaign, names=names):
         folds.append(Fold("Answers to the questionnaire", [questionnaire]))
     warning = " ".join(
-        f"{finding.label}: workloads are uneven, from {load.least:,} to {load.most:,} judgments, so "
-        f"{finding.result.counts.annotators:,} annotators weigh like {load.effective_annotators:.1f} "
+        f"{topic.label}: workloads are uneven, from {load.least:,} to {load.most:,} judgments, so "
+        f"{topic.result.counts.annotators:,} annotators weigh like {load.effective_annotators:.1f} "
         "and the verdict is less safe."
-        for finding in findings
-        if (load := finding.result.workload) and not load.even
+        for topic in topics
+        if (load := topic.result.workload) and not load.even
     )
     tables = progress if campaign.is_running else []
     panel = Panel("Annotators", warning=warning, tables=tables, folds=folds)

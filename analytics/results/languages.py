@@ -7,12 +7,12 @@ from functools import cached_property
 from django.http import HttpRequest, HttpResponse
 
 from analytics.downloads import exhibit_response
-from analytics.figures import Finding, topics_of
+from analytics.figures import JudgedTopic, topics_of
 from analytics.figures.systems import RANK_NOTE, rank_range
 from analytics.overview import AllFigures, Overview
 from analytics.results.dashboard import in_brief
 from analytics.stats.results import SystemResult
-from analytics.stored_results import StoredAnswer, answer, ready
+from analytics.stored_results import LatestResult, answer, ready
 from analytics.unflagged import unflagged_findings
 from campaigns.catalogues.languages import language_of
 from campaigns.models import Campaign, CatalogueCampaign
@@ -25,27 +25,27 @@ NOT_POOLED = (
 
 
 @dataclass(frozen=True)
-class Language:
+class OneLanguage:
     campaign: Campaign
-    found: StoredAnswer[Overview]
+    found: LatestResult[Overview]
 
     @property
     def name(self) -> str:
         return language_of(self.campaign.listing_set)
 
-    def verdict(self, finding: Finding) -> str:
-        return in_brief(finding.result, self.unflagged(finding))
+    def verdict(self, topic: JudgedTopic) -> str:
+        return in_brief(topic.result, self.unflagged(topic))
 
-    def unflagged(self, finding: Finding) -> str:
-        return unflagged_findings(self.campaign, finding.result)
+    def unflagged(self, topic: JudgedTopic) -> str:
+        return unflagged_findings(self.campaign, topic.result)
 
     @cached_property
-    def findings(self) -> dict[str, Finding]:
+    def topics(self) -> dict[str, JudgedTopic]:
         if self.found.value is None:
             return {}
         topics, analysis = topics_of(self.campaign), self.found.value.analysis
         return {
-            result.criterion.name: Finding(
+            result.criterion.name: JudgedTopic(
                 **vars(topics[result.criterion.name]), result=result, rules=analysis.rules
             )
             for result in analysis.criteria
@@ -55,18 +55,18 @@ class Language:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class AcrossLanguages:
     """One criterion, in the languages that asked it."""
 
-    rows: Sequence[tuple[Language, Finding]]
+    rows: Sequence[tuple[OneLanguage, JudgedTopic]]
 
     @property
-    def topic(self) -> Finding:
+    def topic(self) -> JudgedTopic:
         return self.rows[0][1]
 
     @property
-    def verdicts(self) -> list[tuple[Language, str]]:
-        return [(language, language.verdict(finding)) for language, finding in self.rows]
+    def verdicts(self) -> list[tuple[OneLanguage, str]]:
+        return [(language, language.verdict(topic)) for language, topic in self.rows]
 
     @property
     def has_warning(self) -> bool:
@@ -74,7 +74,7 @@ class Comparison:
 
     @cached_property
     def table(self) -> Table:
-        names = dict.fromkeys(name for _, finding in self.rows for name in finding.colours)
+        names = dict.fromkeys(name for _, topic in self.rows for name in topic.colours)
         systems = [] if self.topic.criterion.about_listing else list(names)
         figure = "Expected Wins" if self.topic.ranking else "mean"
         columns = [Column(name, parts=(figure, "rank from", "rank to")) for name in systems] or [
@@ -82,15 +82,15 @@ class Comparison:
         ]
         notes = ["Expected Wins." if self.topic.ranking else f"Means, {self.topic.direction}."]
         if systems:
-            has_baseline = any(finding.result.baseline for _, finding in self.rows)
+            has_baseline = any(topic.result.baseline for _, topic in self.rows)
             notes.append("With a baseline there are no ranks." if has_baseline else RANK_NOTE)
         rows = [
             [
-                Cell(language.name, url=finding.results_url),
-                *_cells(finding, systems),
-                count(finding.result.counts.judgments),
+                Cell(language.name, url=topic.results_url),
+                *_cells(topic, systems),
+                count(topic.result.counts.judgments),
             ]
-            for language, finding in self.rows
+            for language, topic in self.rows
         ]
         columns = [words("Language"), *columns, Column("Judgments")]
         return self.topic.titled(Table("languages", "each language", columns, rows, notes))
@@ -105,32 +105,33 @@ class Comparison:
         return replace(self.table, columns=columns, rows=rows, notes=notes)
 
 
-def ranks_of(finding: Finding, system: SystemResult) -> tuple[int, int] | None:
+def ranks_of(topic: JudgedTopic, system: SystemResult) -> tuple[int, int] | None:
     """With a baseline only its pairs are tested, so there are none."""
-    return None if finding.result.baseline or not system.summary.n else system.rank_range
+    return None if topic.result.baseline or not system.summary.n else system.rank_range
 
 
-def _cells(finding: Finding, systems: Sequence[str]) -> list[Cell]:
+def _cells(topic: JudgedTopic, systems: Sequence[str]) -> list[Cell]:
     if not systems:
-        return [Cell(written(mean := finding.result.overall.mean), (mean,))]
+        return [Cell(written(mean := topic.result.overall.mean), (mean,))]
     cells = {}
-    for system in finding.result.systems:
-        ranks = ranks_of(finding, system)
+    for system in topic.result.systems:
+        ranks = ranks_of(topic, system)
         text = written(system.figure) + (f" (rank {rank_range(ranks).text})" if ranks else "")
-        is_best = ranks == (1, 1) and bool(finding.result.pairs)
+        is_best = ranks == (1, 1) and bool(topic.result.pairs)
         cells[system.name] = Cell(text, (system.figure, *(ranks or (None, None))), strong=is_best)
     return [cells.get(name, Cell(MISSING, (None, None, None))) for name in systems]
 
 
-def languages_of(group: CatalogueCampaign, *, polled: bool = False) -> list[Language]:
+def languages_of(group: CatalogueCampaign, *, polled: bool = False) -> list[OneLanguage]:
     among = len(group.members)
-    return [Language(one, answer(one, AllFigures(), polled=polled, among=among)) for one in group.members]
+    return [OneLanguage(one, answer(one, AllFigures(), polled=polled, among=among)) for one in group.members]
 
 
-def comparisons_of(languages: Sequence[Language]) -> list[Comparison]:
-    names = dict.fromkeys(name for language in languages for name in language.findings)
+def comparisons_of(languages: Sequence[OneLanguage]) -> list[AcrossLanguages]:
+    names = dict.fromkeys(name for language in languages for name in language.topics)
     return [
-        Comparison([(one, one.findings[name]) for one in languages if name in one.findings]) for name in names
+        AcrossLanguages([(one, one.topics[name]) for one in languages if name in one.topics])
+        for name in names
     ]
 
 

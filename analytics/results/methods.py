@@ -6,7 +6,7 @@ from importlib.metadata import version
 from django.contrib.humanize.templatetags.humanize import apnumber
 
 from accounts.templatetags.pages import language_name
-from analytics.figures import Finding
+from analytics.figures import JudgedTopic
 from analytics.results.dashboard import Dashboard
 from campaigns.access import pinned_runs
 from campaigns.design.sample import seen_note
@@ -168,9 +168,9 @@ def _design(campaign: Campaign) -> Iterator[str]:
 def _work(dashboard: Dashboard) -> Iterator[str]:
     campaign, overview = dashboard.campaign, dashboard.overview
     for verdict in dashboard.verdicts:
-        finding = verdict.finding
-        scale = f"; {finding.direction}" if finding.direction else ""
-        yield f"{finding.label}: {verdict.counts or 'no judgments'}{scale}."
+        topic = verdict.topic
+        scale = f"; {topic.direction}" if topic.direction else ""
+        yield f"{topic.label}: {verdict.counts or 'no judgments'}{scale}."
     if overview.median_seconds:
         yield f"The median time on a screen was {overview.median_seconds:.1f} seconds."
     if excluded := list(
@@ -195,18 +195,18 @@ def _work(dashboard: Dashboard) -> Iterator[str]:
 
 
 def _analysis(dashboard: Dashboard) -> Iterator[str]:
-    judged = [finding for finding in dashboard.findings if finding.result.overall.n]
-    by_method: dict[str, list[Finding]] = {}
+    judged = [topic for topic in dashboard.topics if topic.result.overall.n]
+    by_method: dict[str, list[JudgedTopic]] = {}
     if dashboard.sequential:
         yield dashboard.sequential.methods
-    for finding in judged:
-        by_method.setdefault(finding.result.method, []).append(finding)
-    for method, findings in by_method.items():
-        yield f"{listed([finding.label for finding in findings])}: {method}"
-    yield from dict.fromkeys(found.method for finding in judged if (found := finding.result.critical))
-    if any(finding.result.groups and len(finding.result.groups.arms) > 1 for finding in judged):
+    for topic in judged:
+        by_method.setdefault(topic.result.method, []).append(topic)
+    for method, topics in by_method.items():
+        yield f"{listed([topic.label for topic in topics])}: {method}"
+    yield from dict.fromkeys(found.method for topic in judged if (found := topic.result.critical))
+    if any(topic.result.groups and len(topic.result.groups.arms) > 1 for topic in judged):
         yield "Groups of annotators are compared by a one-way ANOVA on the annotators' own means."
-    agreements = [finding.result.agreement for finding in judged]
+    agreements = [topic.result.agreement for topic in judged]
     if any(found.alpha.value is not None for found in agreements):
         analysis = dashboard.overview.analysis
         criterion = judged[-1].criterion

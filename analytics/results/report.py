@@ -23,7 +23,7 @@ from analytics.overview import AllFigures, Overview
 from analytics.results.dashboard import Dashboard, dashboard_of
 from analytics.results.methods import methods_of
 from analytics.results.summary import answer_chart
-from analytics.stored_results import StoredAnswer, answer, ready
+from analytics.stored_results import LatestResult, answer, ready
 from campaigns.models import Campaign
 from core.charts.rendering import chart_file
 from core.tables import Table
@@ -55,7 +55,7 @@ def file_response(request: HttpRequest, user: User, campaign: Campaign, file: st
     elif file == EVERYTHING and names:
         response = _zipped(file_name(campaign, "results", "zip"), _every_file(user, dashboard, found))
     else:
-        first = filter(None, map(answer_chart, dashboard.findings))
+        first = filter(None, map(answer_chart, dashboard.topics))
         return exhibit_response(request, campaign, chain(dashboard.tables, dashboard.charts, first), file)
     record(user, campaign.project, "exported", f"the results of campaign {campaign} ({file})")
     return response
@@ -73,7 +73,7 @@ def _all_tables(dashboard: Dashboard) -> bytes:
 
 
 def _every_file(
-    user: User, dashboard: Dashboard, found: StoredAnswer[Overview]
+    user: User, dashboard: Dashboard, found: LatestResult[Overview]
 ) -> Iterator[tuple[str, Iterable[bytes]]]:
     campaign, simulated = dashboard.campaign, dashboard.campaign.simulated
     unnamed = dashboard_of(user, campaign, dashboard.overview, names=False)
@@ -106,7 +106,7 @@ def _error_sheets(campaign: Campaign) -> list[Table]:
     return [*counts, sheet] if (sheet := remarks_sheet(campaign)) else counts
 
 
-def report_html(dashboard: Dashboard, found: StoredAnswer[Overview], back: str = "") -> str:
+def report_html(dashboard: Dashboard, found: LatestResult[Overview], back: str = "") -> str:
     """It needs no other file and no network. `back` is the page that leads to it, if the site shows it."""
     campaign = dashboard.campaign
     drawn = {chart.name: chart_file(chart, "svg", simulated=campaign.simulated) for chart in dashboard.charts}

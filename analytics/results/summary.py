@@ -8,7 +8,7 @@ from django.urls import reverse
 
 from analytics.errors.counts import CRITICAL
 from analytics.errors.tables import remarks_url
-from analytics.figures import BARS, Finding, leaderboard, pairs, systems
+from analytics.figures import BARS, JudgedTopic, leaderboard, pairs, systems
 from analytics.results.dashboard import Dashboard, PageLink, Verdict, same_with_excluded
 from analytics.stats.results import Statement
 from analytics.stats.sentences.critical import brief_warning, of_the_leader
@@ -23,12 +23,12 @@ UNFINISHED = "The campaign did not end as planned, so this verdict is cautious."
 
 
 class OtherAnswer(NamedTuple):
-    finding: Finding
+    topic: JudgedTopic
     text: str
 
 
 @dataclass(frozen=True)
-class Summary:
+class FirstScreen:
     verdict: Verdict  # of the criterion that decides
     others: Sequence[OtherAnswer]
     warnings: Sequence[PageLink]  # against a system that is ahead, each with its evidence
@@ -38,53 +38,53 @@ class Summary:
     next_step: PageLink
 
 
-def summary_of(dashboard: Dashboard) -> Summary | None:
+def first_screen_of(dashboard: Dashboard) -> FirstScreen | None:
     """None until a judgment counts."""
-    judged = [verdict for verdict in dashboard.verdicts if verdict.finding.result.overall.n]
+    judged = [verdict for verdict in dashboard.verdicts if verdict.topic.result.overall.n]
     if not judged:
         return None
     campaign = dashboard.campaign
     deciding = "" if campaign.imported else deciding_criterion_of(campaign).name
     first, *rest = judged = sorted(
-        judged, key=lambda one: (not one.finding.result.pairs, one.finding.criterion.name != deciding)
+        judged, key=lambda one: (not one.topic.result.pairs, one.topic.criterion.name != deciding)
     )
-    others = [OtherAnswer(one.finding, _beside(one, first.sentences[0])) for one in rest]
+    others = [OtherAnswer(one.topic, _beside(one, first.sentences[0])) for one in rest]
     warnings, limits = list(_warnings(campaign, judged)), _limits(dashboard, judged)
     next_step = PageLink("Read these errors", warnings[0].url) if warnings else _next_step(campaign, first)
-    critical = None if any(one.finding.result.warning for one in judged) else _critical(campaign, judged)
-    return Summary(first, others, warnings, critical, limits, answer_chart(first.finding), next_step)
+    critical = None if any(one.topic.result.warning for one in judged) else _critical(campaign, judged)
+    return FirstScreen(first, others, warnings, critical, limits, answer_chart(first.topic), next_step)
 
 
-def answer_chart(finding: Finding) -> Chart | None:
+def answer_chart(topic: JudgedTopic) -> Chart | None:
     """Few enough rows for one screen. The details have them all."""
-    result = finding.result
+    result = topic.result
     if not result.overall.n:
         return None
-    if finding.has_leaderboard and not result.baseline:
-        chart, rows = leaderboard.leaderboard_chart(finding, MOST_ROWS_DRAWN), len(result.systems)
+    if topic.has_leaderboard and not result.baseline:
+        chart, rows = leaderboard.leaderboard_chart(topic, MOST_ROWS_DRAWN), len(result.systems)
         note = f"{BARS}."
     else:
-        chart, rows = pairs.pairs_chart(finding, MOST_ROWS_DRAWN), len(result.pairs)
+        chart, rows = pairs.pairs_chart(topic, MOST_ROWS_DRAWN), len(result.pairs)
         note = f"{BARS}. A filled dot is a clear difference."
     if rows > MOST_ROWS_DRAWN:
         note += f" These are the best {MOST_ROWS_DRAWN} of {rows:,}."
-    if chart is None and not finding.ranking and len(result.systems) <= MOST_ROWS_DRAWN:
-        chart, note = systems.answers_given(finding)[0], ""
-    return replace(chart, name=f"{finding.slug}-verdict", note=note) if chart else None
+    if chart is None and not topic.ranking and len(result.systems) <= MOST_ROWS_DRAWN:
+        chart, note = systems.answers_given(topic)[0], ""
+    return replace(chart, name=f"{topic.slug}-verdict", note=note) if chart else None
 
 
 def _beside(verdict: Verdict, headline: Statement) -> str:
     """A further criterion's answer. A bare mean needs its scale, which may run the other way."""
-    sentence, finding = verdict.sentences[0], verdict.finding
-    if not finding.result.pairs and finding.direction:
-        return f"{sentence} The scale: {finding.direction}."
+    sentence, topic = verdict.sentences[0], verdict.topic
+    if not topic.result.pairs and topic.direction:
+        return f"{sentence} The scale: {topic.direction}."
     if sentence.interval:
         return f"{sentence.text}."
     return "the same verdict." if sentence == headline else sentence.text
 
 
 def _warnings(campaign: Campaign, verdicts: Sequence[Verdict]) -> Iterator[PageLink]:
-    results = [verdict.finding.result for verdict in verdicts]
+    results = [verdict.topic.result for verdict in verdicts]
     warnings = (brief_warning(one.critical, one.criterion, one.pairs) for one in results if one.critical)
     for warning in dict.fromkeys(filter(None, warnings)):
         yield PageLink(warning, remarks_url(campaign, kind=CRITICAL))
@@ -95,7 +95,7 @@ def _warnings(campaign: Campaign, verdicts: Sequence[Verdict]) -> Iterator[PageL
 
 
 def _critical(campaign: Campaign, verdicts: Sequence[Verdict]) -> PageLink | None:
-    for result in (verdict.finding.result for verdict in verdicts):
+    for result in (verdict.topic.result for verdict in verdicts):
         if result.critical and (told := of_the_leader(result.critical, result.systems[0].name)):
             return PageLink(told, remarks_url(campaign, kind=CRITICAL))
     return None
@@ -105,24 +105,24 @@ def _limits(dashboard: Dashboard, verdicts: Sequence[Verdict]) -> list[str]:
     """Whom and what the answer does not speak for."""
     campaign, found = dashboard.campaign, []
     for verdict in verdicts:
-        result = verdict.finding.result
+        result = verdict.topic.result
         is_alone = result.pairs and result.counts.annotators == 1
         found.append(result.audience or (ONE_PERSON if is_alone else doubt(result.pairs)))
         found += verdict.looks.departures if verdict.looks else []
     if other := dashboard.overview.with_excluded:
-        compared = (one.finding for one in verdicts if one.finding.result.pairs)
+        compared = (one.topic for one in verdicts if one.topic.result.pairs)
         if not all(same_with_excluded(one, other) for one in compared):
             found.append("With the excluded annotators, a verdict would differ.")
     if campaign.judge_seen or campaign.imported:
         found.append(dashboard.seen_note)
     first = verdicts[0]
-    if first.finding.result.pairs and not first.looks and not first.finding.rules.final:
+    if first.topic.result.pairs and not first.looks and not first.topic.rules.final:
         found.append(STILL_RUNNING if campaign.is_running else UNFINISHED)
     return list(dict.fromkeys(filter(None, found)))
 
 
 def _next_step(campaign: Campaign, verdict: Verdict) -> PageLink:
-    result = verdict.finding.result
+    result = verdict.topic.result
     # A release decides on more than this campaign's verdict.
     if comparison := campaign.release_samples.first():
         return PageLink("See the release", reverse("releases:release", args=[comparison.release_id]))
@@ -133,5 +133,5 @@ def _next_step(campaign: Campaign, verdict: Verdict) -> PageLink:
     if not asked or any(pair.better or pair.state == "within" for pair in asked):
         return verdict.links[0]
     if campaign.imported:
-        return PageLink("See the judgments", verdict.finding.behind())
+        return PageLink("See the judgments", verdict.topic.behind())
     return PageLink("Plan a larger campaign", reverse("planning:plan", args=[campaign.pk]))

@@ -18,9 +18,9 @@ from analytics.results.languages import NOT_POOLED, comparisons_of, languages_fi
 from analytics.results.methods import methods_of
 from analytics.results.report import file_response
 from analytics.results.sharing import report_page
-from analytics.results.summary import summary_of
+from analytics.results.summary import first_screen_of
 from analytics.slices import criterion_named, label_of_way, ways_to_slice
-from analytics.stored_results import StoredAnswer, answer
+from analytics.stored_results import LatestResult, answer
 from campaigns.access import access_campaign, pinned_runs
 from campaigns.catalogues.access import access_catalogue_campaign
 from campaigns.models import Campaign
@@ -45,7 +45,7 @@ def _files_of(campaign: Campaign) -> str:
     return reverse("analytics:results", args=[campaign.pk]) + "files/"
 
 
-def _state(campaign: Campaign, found: StoredAnswer[Any]) -> str:
+def _state(campaign: Campaign, found: LatestResult[Any]) -> str:
     """This changes whenever the page would, so a poll that sends it back need not get the page again."""
     job_state = found.job and found.job.state
     return f"{campaign.state}-{found.version}-{found.newer_judgments}-{job_state}-{campaign.looks_taken}"
@@ -57,7 +57,7 @@ def results(request: HttpRequest, campaign_id: int) -> HttpResponse:
         return redirect("findings:confirmations", campaign.pk)
     if is_viewer(request.user, campaign.project):
         return report_page(signed_in(request), campaign, back=campaign.project.get_absolute_url())
-    return _results_page(request, campaign, "results", lambda shown: {"summary": summary_of(shown)})
+    return _results_page(request, campaign, "results", lambda shown: {"summary": first_screen_of(shown)})
 
 
 def details(request: HttpRequest, campaign_id: int) -> HttpResponse:
@@ -154,7 +154,7 @@ def languages(request: HttpRequest, group_id: int) -> HttpResponse:
     if request.headers.get("X-Seen") == state:
         return HttpResponse(status=204)
     comparisons = comparisons_of(found)
-    is_judged = any(finding.result.overall.n for one in comparisons for _, finding in one.rows)
+    is_judged = any(topic.result.overall.n for one in comparisons for _, topic in one.rows)
     context = {
         "project": group.catalogue.project,
         "group": group,

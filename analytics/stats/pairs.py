@@ -35,7 +35,7 @@ class WinCounts:
 
 
 @dataclass(frozen=True)
-class Decision:
+class PairDecision:
     contrast: Contrast
     level: float = ALPHA  # of its intervals
     passed: bool = False  # the test that decides: the general one, unless these annotators are the audience
@@ -91,7 +91,7 @@ def level_for(rows: Rows, rules: Rules, tests: int) -> float:
     )
 
 
-def decide(contrasts: Sequence[Contrast], rows: Rows, rules: Rules) -> list[Decision]:
+def decide(contrasts: Sequence[Contrast], rows: Rows, rules: Rules) -> list[PairDecision]:
     ps = [deciding(c.uncertainty, rows, rules).p(c.difference) for c in contrasts]
     these_ps = [c.uncertainty.these.p(c.difference) for c in contrasts]
     judged = np.bincount(rows.system, minlength=len(rows.systems)) > 0
@@ -103,7 +103,7 @@ def decide(contrasts: Sequence[Contrast], rows: Rows, rules: Rules) -> list[Deci
     if rules.final:
         ps, these_ps = holm(ps), holm(these_ps)
     return [
-        Decision(
+        PairDecision(
             contrast,
             level,
             passed=p is not None and p < level,
@@ -116,7 +116,7 @@ def decide(contrasts: Sequence[Contrast], rows: Rows, rules: Rules) -> list[Deci
 
 
 def pairs_of(
-    decisions: Sequence[Decision], systems: Sequence[SystemResult], rows: Rows, rules: Rules
+    decisions: Sequence[PairDecision], systems: Sequence[SystemResult], rows: Rows, rules: Rules
 ) -> tuple[PairResult, ...]:
     """In the order of `systems`, which is best first."""
     rank = {rows.systems.index(system.name): index for index, system in enumerate(systems)}
@@ -128,7 +128,7 @@ def pairs_of(
     return tuple(_pair(one, rows, rules, len(decisions)) for one in turned)
 
 
-def _pair(decision: Decision, rows: Rows, rules: Rules, pairs: int) -> PairResult:
+def _pair(decision: PairDecision, rows: Rows, rules: Rules, pairs: int) -> PairResult:
     contrast, ranking = decision.contrast, rows.criterion.kind == "rank"
     difference, uncertainty = contrast.difference, contrast.uncertainty
     test, leader = deciding(uncertainty, rows, rules), rows.systems[ahead(contrast, rows)]
@@ -179,7 +179,7 @@ def _pair(decision: Decision, rows: Rows, rules: Rules, pairs: int) -> PairResul
     )
 
 
-def _settling(decision: Decision, rows: Rows, pairs: int) -> Settling | None:
+def _settling(decision: PairDecision, rows: Rows, pairs: int) -> Settling | None:
     """What a new campaign needs to show the gap that was seen, with the spread and taste that were seen."""
     contrast, seen = decision.contrast, rows.take(rows.look <= decision.look) if decision.look else rows
     uncertainty, units = contrast.uncertainty, seen.cluster_count

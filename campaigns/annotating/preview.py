@@ -15,7 +15,7 @@ from campaigns.access import access_campaign, access_example
 from campaigns.annotating.forms import WelcomeForm
 from campaigns.annotating.payload import describe_screens, page_settings
 from campaigns.annotating.replies import annotator_view, json_body, speak
-from campaigns.answers import Answer
+from campaigns.answers import SentAnswer
 from campaigns.assignment.attention_checks import example_screen
 from campaigns.assignment.document_pages import screens_of
 from campaigns.design.drafts import protocol_of
@@ -111,7 +111,7 @@ def example_screens(request: HttpRequest, example_id: int) -> HttpResponse:
 @require_POST
 def example_answers(request: HttpRequest, example_id: int) -> HttpResponse:
     example = access_example(request.user, example_id)
-    regraded = answer_example(example, Answer.from_json(json_body(request)).answer)
+    regraded = answer_example(example, SentAnswer.from_json(json_body(request)).answer)
     if regraded.answers:
         messages.success(request, regraded.in_words())
     return JsonResponse({"stored": True})

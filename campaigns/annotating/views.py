@@ -11,7 +11,7 @@ from campaigns.access import annotator_of_link, campaign_of_open_link, picture_o
 from campaigns.annotating.forms import FeedbackForm, WelcomeForm
 from campaigns.annotating.payload import describe_receipt, describe_screens, page_settings
 from campaigns.annotating.replies import by_link, json_body, speak
-from campaigns.answers import Answer, save_answer
+from campaigns.answers import SentAnswer, save_answer
 from campaigns.assignment.leasing import Outlook, work_for
 from campaigns.design.drafts import protocol_of
 from campaigns.models import Annotator, Campaign, Judgment, Screen
@@ -133,7 +133,7 @@ def _history(annotator: Annotator, pending: list[Screen]) -> list[Judgment]:
 @require_POST
 def answers(request: HttpRequest, secret: str) -> HttpResponse:
     annotator = _annotator(request, secret)
-    return JsonResponse(describe_receipt(save_answer(annotator, Answer.from_json(json_body(request)))))
+    return JsonResponse(describe_receipt(save_answer(annotator, SentAnswer.from_json(json_body(request)))))
 
 
 @by_link

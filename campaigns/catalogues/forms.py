@@ -15,7 +15,7 @@ from listings.models import Catalogue, ListingSet
 USUAL_SAMPLE = 300
 
 
-class CatalogueForm(DraftForm):
+class CatalogueDraftForm(DraftForm):
     """Its `runs` and `baseline` are systems' names, and each language has its own number of annotators."""
 
     def __init__(self, data: Any, catalogue: Catalogue) -> None:

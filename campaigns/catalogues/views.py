@@ -12,7 +12,7 @@ from accounts.links import absolute_url
 from campaigns.access import own_campaigns
 from campaigns.catalogues import languages
 from campaigns.catalogues.access import access_catalogue_campaign, campaigns_across
-from campaigns.catalogues.forms import CatalogueForm
+from campaigns.catalogues.forms import CatalogueDraftForm
 from campaigns.models import Campaign, CatalogueCampaign
 from campaigns.obstacles import obstacles_of
 from campaigns.progress import progress_of
@@ -36,7 +36,7 @@ def campaign_list(request: HttpRequest, catalogue_id: int) -> HttpResponse:
 
 def new_campaign(request: HttpRequest, catalogue_id: int) -> HttpResponse:
     catalogue = access_catalogue(request.user, catalogue_id)
-    form = CatalogueForm(posted(request), catalogue)
+    form = CatalogueDraftForm(posted(request), catalogue)
     if form.is_valid():
         with refusals_into(form):
             chosen = form.teams(), form.cleaned_data["runs"], form.chosen_tasks()
@@ -56,7 +56,7 @@ def after_start(request: HttpRequest, group: CatalogueCampaign, *, opened: bool)
     return redirect(group)
 
 
-def catalogue_form_page(request: HttpRequest, catalogue: Catalogue, form: CatalogueForm) -> HttpResponse:
+def catalogue_form_page(request: HttpRequest, catalogue: Catalogue, form: CatalogueDraftForm) -> HttpResponse:
     context = {
         "project": catalogue.project,
         "catalogue": catalogue,

@@ -166,7 +166,7 @@ def hold_samples(listing_set: ListingSet) -> None:
     begun.filter(set_sizes__0__isnull=True).update(set_sizes=[listing_set.listing_count])
 
 
-def release_samples(listing_set: ListingSet, size: int) -> None:
+def allow_cutting_back(listing_set: ListingSet, size: int) -> None:
     """Call in the transaction that cuts the set back to this size, before it does."""
     _stop_openings(listing_set)
     for campaign in listing_set.campaigns.exclude(state=Campaign.State.DRAFT).select_for_update():

@@ -13,7 +13,7 @@ from campaigns.findings import confirming, downloads
 from campaigns.findings.forms import LIMIT_HELP, LONGEST_LIMIT
 from campaigns.serializers import CampaignSerializer
 from campaigns.team.annotators import MOST_AT_ONCE
-from checking.findings import Selection
+from checking.findings import FindingSelection
 from checking.status import change_settings, kept_checked, settings_of
 from listings.access import access_set
 from scoring.api import status_while
@@ -81,8 +81,8 @@ ConfirmationsSerializer = serializer_for(
 
 
 class _AboutASet(Endpoint):
-    def selection(self, set_id: int, query: Any) -> Selection:
-        return Selection.named(kept_checked(access_set(self.user, set_id)), query)
+    def selection(self, set_id: int, query: Any) -> FindingSelection:
+        return FindingSelection.named(kept_checked(access_set(self.user, set_id)), query)
 
 
 class SetChecks(_AboutASet):
@@ -91,7 +91,7 @@ class SetChecks(_AboutASet):
     def get(self, request: Request, set_id: int) -> Response:
         """The runs that are checked, with their findings' counts. 202 while `job` checks the others."""
         status = (everything := self.selection(set_id, {})).status
-        counts, new = everything.counts(), Selection(status, only_new=True).counts()
+        counts, new = everything.counts(), FindingSelection(status, only_new=True).counts()
         runs = [
             {"run": run.pk, "name": run.name, "counts": counts[run.pk], "new": new.get(run.pk)}
             for run in status.checked_runs
@@ -110,7 +110,7 @@ class SetCheckSettings(Endpoint):
         return self.one(change_settings(listing_set, **self.valid(partial=True)))
 
 
-class Findings(_AboutASet):
+class FindingsOfSet(_AboutASet):
     serializer_class = StoredFindingSerializer
 
     @extend_schema(parameters=SELECTION, responses=StoredFindingSerializer(many=True))
@@ -140,7 +140,10 @@ class ConfirmFindings(_AboutASet):
         status = self.selection(set_id, {}).status
         asked = self.valid(ConfirmingSerializer)
         return self.one(
-            confirming.start_confirming(self.user, Selection.named(status, asked), asked["annotators"]), 201
+            confirming.start_confirming(
+                self.user, FindingSelection.named(status, asked), asked["annotators"]
+            ),
+            201,
         )
 
 
@@ -156,7 +159,7 @@ class CampaignConfirmations(Endpoint):
 urlpatterns = [
     path("sets/<id:set_id>/checks/", SetChecks.as_view(), name="checks"),
     path("sets/<id:set_id>/checks/settings/", SetCheckSettings.as_view(), name="check_settings"),
-    path("sets/<id:set_id>/findings/", Findings.as_view(), name="findings"),
+    path("sets/<id:set_id>/findings/", FindingsOfSet.as_view(), name="findings"),
     path("sets/<id:set_id>/findings.csv", FindingsFile.as_view(), name="findings_file"),
     path("sets/<id:set_id>/findings/confirm/", ConfirmFindings.as_view(), name="confirm_findings"),
     path("campaigns/<id:campaign_id>/confirmations/", CampaignConfirmations.as_view(), name="confirmations"),

@@ -18,7 +18,7 @@ from campaigns.models import Campaign, CampaignRun, Candidate, Mark, Quota
 from campaigns.protocols.confirmation import CONFIRMATION, CONFIRMED, Confirmation
 from campaigns.records import COUNTED, status_of
 from campaigns.team.annotators import add_annotators
-from checking.findings import Selection
+from checking.findings import FindingSelection
 from core.errors import Refusal
 from listings.models import ListingSet
 from translation.models import Run
@@ -44,7 +44,7 @@ def identity_of(finding: Any) -> str:
     return digest([finding.listing_id, finding.text, finding.html, _as_asked(finding)])
 
 
-def start_confirming(user: User, selection: Selection, annotators: int = 1) -> Campaign:
+def start_confirming(user: User, selection: FindingSelection, annotators: int = 1) -> Campaign:
     """An open campaign. There is nothing to plan, so it is never a draft."""
     selection.require_checked()
     listing_set = selection.status.settings.listing_set

@@ -10,7 +10,7 @@ from django.utils.text import slugify
 from campaigns.access import pinned_runs
 from campaigns.findings.confirming import identity_of, outcomes_in, outcomes_of, require_confirming
 from campaigns.models import Campaign
-from checking.findings import Selection
+from checking.findings import FindingSelection
 from core.tables.spreadsheet import CSV_TYPE, csv_chunks
 from translation.checks.messages import Message
 
@@ -23,7 +23,7 @@ def _response(name: str, rows: Iterable[list[str]]) -> StreamingHttpResponse:
     return StreamingHttpResponse(chunks, CSV_TYPE, headers={"Content-Disposition": disposition})
 
 
-def findings_file(selection: Selection) -> StreamingHttpResponse:
+def findings_file(selection: FindingSelection) -> StreamingHttpResponse:
     selection.require_checked()
     listing_set = selection.status.settings.listing_set
     outcomes = outcomes_in(listing_set)

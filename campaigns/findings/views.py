@@ -8,7 +8,7 @@ from accounts.access import is_viewer, signed_in
 from campaigns.access import access_campaign
 from campaigns.findings import confirming, downloads
 from campaigns.findings.forms import BaselineForm, SettingsForm
-from checking.findings import Selection
+from checking.findings import FindingSelection
 from checking.glossary import entries_of
 from checking.status import change_settings, kept_checked
 from listings.access import access_set
@@ -25,7 +25,7 @@ def checks(request: HttpRequest, set_id: int) -> HttpResponse:
     if form.is_valid():
         change_settings(listing_set, **form.settings())
         return redirect("findings:checks", set_id)
-    selection = Selection.named(status, request.GET)
+    selection = FindingSelection.named(status, request.GET)
     counts = selection.counts()
     applied = [check for check in CHECKS if any(check in own for own in counts.values())]
     columns = [check for check in applied if any(own.get(check) for own in counts.values())]
@@ -64,13 +64,13 @@ def baseline(request: HttpRequest, set_id: int) -> HttpResponse:
 
 def download(request: HttpRequest, set_id: int) -> HttpResponseBase:
     status = kept_checked(access_set(request.user, set_id))
-    return downloads.findings_file(Selection.named(status, request.GET))
+    return downloads.findings_file(FindingSelection.named(status, request.GET))
 
 
 @require_POST
 def confirm(request: HttpRequest, set_id: int) -> HttpResponse:
     status = kept_checked(access_set(request.user, set_id))
-    campaign = confirming.start_confirming(signed_in(request), Selection.named(status, request.GET))
+    campaign = confirming.start_confirming(signed_in(request), FindingSelection.named(status, request.GET))
     messages.success(request, "The campaign is open. Send the annotator their link, or add more annotators.")
     return redirect(campaign)
 

@@ -17,7 +17,7 @@ from exchange.formats.lines import read_lines
 from translation.checks.glossary import Glossary
 from translation.engines.overlap import seen_by_model
 from translation.translators import KINDS, get_kind
-from translation.translators.base import Kind, Setup, Source, Translator
+from translation.translators.base import Kind, Source, Translator, TranslatorSetup
 from translation.translators.connection import Connection
 from translation.translators.dispatch import USUAL_CONCURRENCY
 
@@ -28,7 +28,7 @@ class Chosen(NamedTuple):
     kind: Kind
     translator: Translator
     sources: list[Source | None]  # None for a blank line
-    setup: Setup | None = None
+    setup: TranslatorSetup | None = None
 
 
 def add_translator_options(parser: argparse.ArgumentParser) -> None:
@@ -89,7 +89,7 @@ def choose(arguments: argparse.Namespace, lines: Sequence[str], progress: Progre
         raise Refusal(f"{kind.label} needs a key. Put it in the variable {KEY}.")
     # Whoever runs a command on this machine can reach its network anyway.
     connection = Connection(name, arguments.base_url, key, arguments.region, allow_private=True)
-    setup = Setup(
+    setup = TranslatorSetup(
         kind.model_named(model),
         arguments.source_language,
         arguments.target_language,

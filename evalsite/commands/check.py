@@ -15,7 +15,7 @@ from exchange.formats.files import InputFile
 from exchange.formats.glossaries import read_glossary
 from exchange.formats.listings import ColumnRole
 from exchange.formats.listings.languages import DEFAULT_SOURCE, DEFAULT_TARGET, chosen_language
-from translation.checks import Checker, Finding, Settings
+from translation.checks import Checker, Finding, RunContext
 from translation.checks.length import EBAY_TITLE
 
 Findings = list[tuple[int, Finding]]  # each with its line, from 1
@@ -71,7 +71,7 @@ def run(arguments: argparse.Namespace) -> None:
         print("\n\n".join("\n".join(_as_text(name, own, len(sources))) for name, own in systems.items()))
 
 
-def _settings(arguments: argparse.Namespace) -> tuple[Settings, list[str]]:
+def _settings(arguments: argparse.Namespace) -> tuple[RunContext, list[str]]:
     source = chosen_language(arguments.source_language)
     target = chosen_language(arguments.language or DEFAULT_TARGET)
     if (arguments.length_limit or 0) < 0:
@@ -80,10 +80,10 @@ def _settings(arguments: argparse.Namespace) -> tuple[Settings, list[str]]:
     if not arguments.language:
         notes.append(f"The target language is taken to be {target}. Name another with --language.")
     if not arguments.glossary:
-        return Settings(source, target, length_limit=arguments.length_limit), notes
+        return RunContext(source, target, length_limit=arguments.length_limit), notes
     file = InputFile.at(arguments.glossary)
     glossary = read_glossary(file, source, arguments.encoding)
-    settings = Settings(source, target, glossary.entries, arguments.length_limit)
+    settings = RunContext(source, target, glossary.entries, arguments.length_limit)
     if not settings.terms.entries:
         languages = listed(sorted({entry.target_language for entry in glossary.entries}))
         raise Refusal(

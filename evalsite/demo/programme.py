@@ -14,7 +14,7 @@ from campaigns.simulation import simulate_block
 from checking.status import kept_checked
 from core.errors import Refusal
 from core.progress import Progress, silent
-from evalsite.demo.shop_titles import LANGUAGES, STYLES, Title, source_title, translated_title
+from evalsite.demo.shop_titles import LANGUAGES, STYLES, ShopTitle, source_title, translated_title
 from listings.models import Listing, ListingSet
 from listings.sets import publish_set
 from releases import drafts, scheduler
@@ -104,7 +104,7 @@ def _check(listing_set: ListingSet) -> None:
         raise Refusal(f"The outputs for {listing_set} could not be checked. {job.error}")
 
 
-def _simulate(release: Release, system: str, titles: Mapping[tuple[int, str], Title]) -> None:
+def _simulate(release: Release, system: str, titles: Mapping[tuple[int, str], ShopTitle]) -> None:
     for listing_set in drafts.current_sets(release.programme):
         _check(listing_set)
     if release.state == Release.State.DRAFT:
@@ -112,7 +112,7 @@ def _simulate(release: Release, system: str, titles: Mapping[tuple[int, str], Ti
     scheduler.advance(release, silent)
     rng = random.Random(release.seed)
 
-    def shown(screen: Screen) -> Title:
+    def shown(screen: Screen) -> ShopTitle:
         return titles[screen.listing.position, screen.texts[0]]
 
     def opinion(screen: Screen) -> list[float]:

@@ -48,7 +48,7 @@ STYLES = {
 WRONG_SIZE_QUALITY = 0.55
 
 
-class Title(NamedTuple):
+class ShopTitle(NamedTuple):
     text: str
     quality: float
     has_wrong_size: bool
@@ -58,14 +58,14 @@ def source_title(product: str, colour: str, position: int) -> str:
     return f"{colour.capitalize()} {product}, {_size(position)} cm high"
 
 
-def translated_title(system: str, language: str, product: str, colour: str, position: int) -> Title:
+def translated_title(system: str, language: str, product: str, colour: str, position: int) -> ShopTitle:
     """All systems agree on every fourth product."""
     style = STYLES[system] if position % 4 else STYLES["Example 2"]
     english = {"product": product, "colour": colour, "in": "in", "height": "height"}
     words = {place: WORDS[word][LANGUAGES.index(language)] for place, word in english.items()}
     errs = style.errs(position)
     text = style.pattern.format(size=_size(position) + (10 if errs else 0), **words)
-    return Title(text, WRONG_SIZE_QUALITY if errs else style.quality, errs)
+    return ShopTitle(text, WRONG_SIZE_QUALITY if errs else style.quality, errs)
 
 
 def _size(position: int) -> int:

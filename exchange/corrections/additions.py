@@ -7,7 +7,7 @@ from django.db.models import Count, F, Q
 
 from accounts.audit import record
 from accounts.models import User
-from campaigns.design.sample import release_samples
+from campaigns.design.sample import allow_cutting_back
 from campaigns.models import Example
 from core.errors import Refusal
 from core.wording import counted
@@ -35,7 +35,7 @@ def take_back(user: User, listing_set: ListingSet, after: int) -> int:
     documents = count_documents(kept, listing_set.parts) if listing_set.document_count else 0
     gone = listing_set.size - (documents if listing_set.parts else after)
     with transaction.atomic():
-        release_samples(listing_set, after)
+        allow_cutting_back(listing_set, after)
         fields = [name for name in listing_set.field_names if name in used]
         update_unless_changed(listing_set, additions=earlier, field_names=fields)
         _require_unused(listing_set, after, datetime.fromisoformat(latest["added_at"]))

@@ -117,7 +117,7 @@ class OneGlossaryUpload(Endpoint):
         return Response(status=204)
 
 
-class GlossaryFile(Endpoint):
+class GlossaryExport(Endpoint):
     @extend_schema(description="As csv or xlsx.", responses=A_FILE)
     def get(self, request: Request, project_id: int, suffix: str) -> HttpResponse:
         return files.glossary_file(access_project(self.user, project_id), suffix)
@@ -126,7 +126,7 @@ class GlossaryFile(Endpoint):
 urlpatterns = [
     path("projects/<id:project_id>/glossary/", GlossaryEntries.as_view(), name="glossary"),
     path("projects/<id:project_id>/glossary/uploads/", GlossaryUploads.as_view(), name="glossary_uploads"),
-    path("projects/<id:project_id>/glossary.<slug:suffix>", GlossaryFile.as_view(), name="glossary_file"),
+    path("projects/<id:project_id>/glossary.<slug:suffix>", GlossaryExport.as_view(), name="glossary_file"),
     path("glossary-entries/<id:entry_id>/", OneGlossaryEntry.as_view(), name="glossary_entry"),
     path("glossary-uploads/<id:upload_id>/", OneGlossaryUpload.as_view(), name="glossary_upload"),
 ]

@@ -29,7 +29,7 @@ class EntryForm(forms.Form):
     do_not_translate = forms.BooleanField(required=False)
 
 
-class UploadForm(forms.Form):
+class GlossaryUploadForm(forms.Form):
     file = forms.FileField(label="CSV, XLSX or TBX file")
     source_language = forms.CharField(label="The terms' language", required=False)
     target_language = forms.CharField(

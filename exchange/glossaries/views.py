@@ -12,7 +12,7 @@ from checking import glossary
 from checking.models import GlossaryEntry
 from exchange.glossaries import files
 from exchange.glossaries.entries import language_typed, save_typed
-from exchange.glossaries.forms import EntryForm, UploadForm
+from exchange.glossaries.forms import EntryForm, GlossaryUploadForm
 from web.pages import page_of, posted, refusals_into
 
 
@@ -65,7 +65,7 @@ def delete(request: HttpRequest, entry_id: int) -> HttpResponse:
 
 def upload(request: HttpRequest, project_id: int) -> HttpResponse:
     project = access_project(request.user, project_id)
-    form = UploadForm(posted(request), request.FILES or None, initial=files.usual_languages(project))
+    form = GlossaryUploadForm(posted(request), request.FILES or None, initial=files.usual_languages(project))
     if form.is_valid():
         with refusals_into(form):
             languages = (

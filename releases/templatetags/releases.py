@@ -8,7 +8,7 @@ from django.utils.html import format_html
 
 from core.differences import Piece, highlight_differences
 from core.tables import MINUS, MISSING
-from releases.decisions import Verdict
+from releases.decisions import LanguageVerdict
 from releases.results import Regression
 
 register = template.Library()
@@ -47,7 +47,7 @@ def _within(value: float, margin: float) -> float:
 
 
 @register.inclusion_tag("releases/bar.html")
-def margin_bar(verdict: Verdict, margin: float) -> dict[str, Any]:
+def margin_bar(verdict: LanguageVerdict, margin: float) -> dict[str, Any]:
     result = verdict.result
 
     def x(value: float | None) -> int | None:
@@ -58,7 +58,7 @@ def margin_bar(verdict: Verdict, margin: float) -> dict[str, Any]:
 
 
 @register.inclusion_tag("releases/line.html")
-def trend_line(releases: Sequence[Sequence[Verdict]], margin: float) -> dict[str, Any]:
+def trend_line(releases: Sequence[Sequence[LanguageVerdict]], margin: float) -> dict[str, Any]:
     """Through each release's shipped candidate, or else its best."""
     points = []
     for at, verdicts in enumerate(releases):

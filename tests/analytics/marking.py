@@ -1,7 +1,7 @@
 """Campaigns whose annotators give exactly the answers that a test names."""
 
 from accounts.links import new_secret
-from campaigns.answers import Answer, save_answer
+from campaigns.answers import SentAnswer, save_answer
 from campaigns.assignment.leasing import work_for
 from campaigns.design.candidates import as_shown
 from campaigns.lifecycle import close_campaign
@@ -12,13 +12,14 @@ WRONG = range(3, 52, 9)
 
 
 def answer_all(campaign, answer_of):
-    """`answer_of(screen)` gives the fields of an `Answer`."""
+    """`answer_of(screen)` gives the fields of a `SentAnswer`."""
     for annotator in campaign.annotators.all():
         start(annotator, {})
         while screens := work_for(annotator).screens:
             for screen in screens:
                 save_answer(
-                    annotator, Answer(screen.token, new_secret(), 1, **{"seconds": 5, **answer_of(screen)})
+                    annotator,
+                    SentAnswer(screen.token, new_secret(), 1, **{"seconds": 5, **answer_of(screen)}),
                 )
     return campaign
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from accounts.links import new_secret
-from campaigns.answers import Answer, save_answer
+from campaigns.answers import SentAnswer, save_answer
 from campaigns.models import ApprovedEdit, Judgment, Mark
 from campaigns.team.annotators import erase, exclude, restore
 from checking.status import kept_checked
@@ -120,7 +120,7 @@ def test_approvals_lapse_with_a_correction_an_exclusion_or_an_erasure(project, a
     campaign = marking.post_edited(project, count=1)
     annotator, screen = campaign.annotators.get(), Judgment.objects.first().screen
     approve(api, campaign)
-    save_answer(annotator, Answer(screen.token, new_secret(), 2, {"text": "Unsinn"}))
+    save_answer(annotator, SentAnswer(screen.token, new_secret(), 2, {"text": "Unsinn"}))
     assert [edit["text"] for edit in edits(api, campaign, show="unapproved")] == ["Unsinn"]
     exclude(admin, annotator, "A test")
     assert edits(api, campaign) == []

@@ -13,7 +13,7 @@ from python_calamine import CalamineWorkbook
 from scipy.stats import f_oneway
 from sklearn.metrics import cohen_kappa_score
 
-from campaigns.answers import Answer, save_answer
+from campaigns.answers import SentAnswer, save_answer
 from campaigns.assignment.leasing import work_for
 from campaigns.design.drafts import create_campaign
 from campaigns.lifecycle import close_campaign, open_campaign
@@ -69,8 +69,8 @@ def test_the_export_has_skips_and_corrections_but_no_platform_id(as_lead, projec
     start(annotator := made.annotators.get(), {})
     corrected, skipped = work_for(annotator).screens[:2]
     for sequence, value in ((1, 4), (2, 1)):
-        save_answer(annotator, Answer(corrected.token, f"k{sequence}", sequence, {"adequacy": value}))
-    save_answer(annotator, Answer(skipped.token, "k3", 1, skip="broken", comment="=1+1"))
+        save_answer(annotator, SentAnswer(corrected.token, f"k{sequence}", sequence, {"adequacy": value}))
+    save_answer(annotator, SentAnswer(skipped.token, "k3", 1, skip="broken", comment="=1+1"))
     rows = [json.loads(line) for line in exported(as_lead, made, "jsonl").splitlines()]
     assert [(row["status"], row["value"], row["details"], row["translation"]) for row in rows] == [
         ("superseded", 4, {"adequacy": 4}, corrected.texts[0]),

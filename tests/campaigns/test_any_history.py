@@ -19,7 +19,7 @@ from hypothesis.stateful import (
 
 from accounts.links import new_secret
 from campaigns import obstacles
-from campaigns.answers import Answer, save_answer
+from campaigns.answers import SentAnswer, save_answer
 from campaigns.assignment.leasing import work_for
 from campaigns.assignment.quotas import current_quotas
 from campaigns.growth import grow, plan_growth
@@ -102,7 +102,7 @@ class History(RuleBasedStateMachine):
         annotator = self.someone(number)
         screens = self.screens_of(annotator)
         for screen in [one for one in screens if one.listing_id == screens[0].listing_id]:
-            save_answer(annotator, Answer(screen.token, new_secret(), 1, skip="source"))
+            save_answer(annotator, SentAnswer(screen.token, new_secret(), 1, skip="source"))
 
     @rule(number=SOMEONE, revoked=st.booleans())
     def drop_out(self, number, revoked):

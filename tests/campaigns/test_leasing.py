@@ -7,7 +7,7 @@ import pytest
 from django.utils import timezone
 
 from campaigns.access import annotator_of_link
-from campaigns.answers import Answer, save_answer
+from campaigns.answers import SentAnswer, save_answer
 from campaigns.assignment.leasing import Outlook, work_for
 from campaigns.assignment.subsets import subset_plan
 from campaigns.design.drafts import create_campaign
@@ -210,7 +210,7 @@ def test_a_skipped_listing_is_offered_to_someone_else_but_not_for_ever(project):
         screens = work_for(annotator).screens
         offered.append(len(screens))
         for screen in screens:
-            save_answer(annotator, Answer(screen.token, "k", 1, skip="source"))
+            save_answer(annotator, SentAnswer(screen.token, "k", 1, skip="source"))
     assert offered == [1, 1, 0]
     assert all_judged(campaign)
 
@@ -269,7 +269,7 @@ def test_the_same_answer_sent_many_times_at_once_is_stored_once(project):
     campaign = study.opened(project, 2)
     campaign.annotators.update(started_at=timezone.now() - timedelta(minutes=1))
     secret = campaign.annotators.get().secret
-    answer = Answer(
+    answer = SentAnswer(
         work_for(annotator_of_link(secret)).screens[0].token, "key", 1, {"adequacy": 2}, seconds=3
     )
     in_threads(*[lambda: save_answer(annotator_of_link(secret), answer)] * 6)

@@ -3,7 +3,7 @@
 import pytest
 from django.urls import reverse
 
-from campaigns.answers import Answer, save_answer
+from campaigns.answers import SentAnswer, save_answer
 from campaigns.assignment.leasing import work_for
 from campaigns.design.drafts import create_campaign
 from campaigns.lifecycle import close_campaign, open_campaign
@@ -75,7 +75,7 @@ def test_systems_that_always_agree_are_refused(project):
 def skip_two(annotator):
     screens = work_for(annotator).screens
     for screen in screens[:2]:
-        save_answer(annotator, Answer(screen.token, "k", 1, skip="source"))
+        save_answer(annotator, SentAnswer(screen.token, "k", 1, skip="source"))
     for screen in screens[2:]:
         answer_screen(annotator, screen, study.careful())
 

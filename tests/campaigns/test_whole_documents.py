@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from analytics.quality.assessment import Assessment
+from analytics.quality.assessment import QualityQuestion
 from campaigns.assignment.leasing import work_for
 from campaigns.design.drafts import create_campaign
 from campaigns.design.sample import sampled_listings
@@ -176,7 +176,7 @@ def test_hidden_checks_are_whole_pages_that_keep_their_formatting(project, proto
         assert screen.texts == screen.page.texts_for(screen.listing_id)
         visible, html = screen.page.rows[1]["texts"][screen.degraded_position]
         assert "<li>" in html and "<b>" in html and visible == visible_text(html)
-    (person,) = Assessment().compute(campaign).annotators
+    (person,) = QualityQuestion().compute(campaign).annotators
     assert person.degraded.passed > damaged.count() / 2 and person.consistency.repeats
     assert set(
         observations_of(campaign, ["counted"]).groupby(["listing", "system"], observed=True).size()

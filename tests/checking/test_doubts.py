@@ -4,12 +4,12 @@ import pytest
 
 from analytics.overview import AllFigures
 from analytics.results.dashboard import dashboard_of
-from analytics.results.languages import Language
+from analytics.results.languages import OneLanguage
 from analytics.stored_results import answer
 from campaigns.edits import approve_waiting, edits_of
 from campaigns.findings.confirming import start_confirming
 from campaigns.lifecycle import close_campaign
-from checking.findings import Selection
+from checking.findings import FindingSelection
 from checking.glossary import save_entry
 from checking.models import GlossaryEntry
 from checking.status import check_arrivals, status_of
@@ -25,9 +25,9 @@ from translation.models import Run
 
 def in_brief(lead, campaign):
     """The report's first page and a catalogue's table of languages say the same."""
-    language = Language(campaign, answer(campaign, AllFigures()))
+    language = OneLanguage(campaign, answer(campaign, AllFigures()))
     (verdict,) = dashboard_of(lead, campaign, language.found.value).verdicts
-    assert language.verdict(verdict.finding) == verdict.in_brief
+    assert language.verdict(verdict.topic) == verdict.in_brief
     return verdict.in_brief
 
 
@@ -39,7 +39,7 @@ def test_a_brief_verdict_names_wrong_sizes_that_nobody_rejected_even_while_check
     )
     close_campaign(None, campaign)
     assert "wrong number in 3 of Stylish's outputs" in in_brief(lead, campaign)
-    confirming = start_confirming(lead, Selection(status_of(titles)))
+    confirming = start_confirming(lead, FindingSelection(status_of(titles)))
     study.simulate(confirming.annotators.get(), lambda screen: [float(screen.listing.key == "L1")])
     save_entry(lead, GlossaryEntry(project=project, term="Acme", do_not_translate=True))
     assert "wrong number in 2 of Stylish's outputs" in in_brief(lead, campaign)

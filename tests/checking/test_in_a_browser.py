@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from campaigns.answers import Answer, save_answer
+from campaigns.answers import SentAnswer, save_answer
 from campaigns.assignment.leasing import work_for
 from campaigns.lifecycle import close_campaign
 from campaigns.models import Judgment
@@ -25,7 +25,7 @@ def judge(campaign, *, flagging):
                 is_stylish = "Lederstiefel" in screen.texts[0]
                 flags = [0] if flagging and is_stylish and screen.listing.position in WRONG else []
                 points = {"adequacy": 1 if is_stylish else 2 + screen.listing.position % 2}
-                save_answer(annotator, Answer(screen.token, "key", 1, points, critical=flags))
+                save_answer(annotator, SentAnswer(screen.token, "key", 1, points, critical=flags))
     close_campaign(None, campaign)
     return campaign
 

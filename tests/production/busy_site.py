@@ -11,7 +11,7 @@ from django.utils import timezone
 from accounts.credentials import create_token
 from accounts.models import User
 from analytics.planning.looks import queue_due_looks
-from campaigns.answers import Answer, save_answer
+from campaigns.answers import SentAnswer, save_answer
 from campaigns.assignment.leasing import work_for
 from campaigns.design.drafts import create_campaign
 from campaigns.examples import add_example
@@ -201,8 +201,8 @@ def fixed_campaign(admin, titles, runs):
     screen = first.screens.filter(task__protocol="error_spans", kind="work").first()
     span = {"start": 6, "end": 11, "severity": "minor", "category": "Terminology"}
     correction = {"errors": [span], "score": 70}
-    save_answer(first, Answer(screen.token, "correction", 9, correction, comment="Hocker, not Stuhl"))
-    save_answer(second, Answer(work_for(second).screens[0].token, "skip", 1, skip="source"))
+    save_answer(first, SentAnswer(screen.token, "correction", 9, correction, comment="Hocker, not Stuhl"))
+    save_answer(second, SentAnswer(work_for(second).screens[0].token, "skip", 1, skip="source"))
     return campaign
 
 

@@ -1,5 +1,5 @@
 from campaigns.findings.confirming import start_confirming
-from checking.findings import Selection
+from checking.findings import FindingSelection
 from checking.glossary import store_upload
 from checking.status import kept_checked, status_of
 from tests.jobs import run_queued
@@ -16,7 +16,7 @@ def checked(world):
 
 def confirming(world):
     checked(world)
-    return [start_confirming(world.lead, Selection(status_of(world.set))).pk]
+    return [start_confirming(world.lead, FindingSelection(status_of(world.set))).pk]
 
 
 def entry(world):

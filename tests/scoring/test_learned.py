@@ -24,7 +24,7 @@ from tests.judges import asked_about, by_length
 from tests.loopback_services import KEY, error
 from tests.scoring.helpers import settled, words_of
 from translation.metrics.similarity import Similarity
-from translation.translators.base import Setup
+from translation.translators.base import TranslatorSetup
 from translation.translators.signatures import signature
 from worker.models import Job, Result
 
@@ -277,7 +277,7 @@ def test_the_metrics_tab_says_how_far_the_judge_can_be_trusted(
     assert len(judge_service.requests) == 36
 
     # A system of any name is the judge's own if the site ran it with that model.
-    setup = Setup("openai/gpt-9", "en", "de", {}, judge_service.connection)
+    setup = TranslatorSetup("openai/gpt-9", "en", "de", {}, judge_service.connection)
     Signature.objects.create(run=pinned_runs(campaign)[0], text=signature(setup, [], []))
     Result.objects.all().delete()
     page = words_of(settled(as_lead, reverse("meta:metrics", args=[campaign.pk])))

@@ -10,11 +10,11 @@ from itertools import islice
 from pkgutil import resolve_name
 
 from core.parts import StoredText
-from translation.checks.base import Check, Finding, Pair, Settings
+from translation.checks.base import Check, Finding, Pair, RunContext
 from translation.checks.glossary import Entry, Glossary
 from translation.checks.reading.words import Span
 
-__all__ = ["CHECKS", "Check", "Checker", "Entry", "Finding", "Glossary", "Settings", "Span", "kinds"]
+__all__ = ["CHECKS", "Check", "Checker", "Entry", "Finding", "Glossary", "RunContext", "Span", "kinds"]
 
 CHECKS = {
     "number": "translation.checks.number.Number",
@@ -37,7 +37,7 @@ def kinds() -> dict[str, type[Check]]:
 
 
 class Checker:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: RunContext) -> None:
         self.settings = settings
         self.checks = [
             kind(settings)

@@ -1,4 +1,4 @@
-"""The contract of a check: it reads a `Pair` under some `Settings`, and gives `Finding`s."""
+"""The contract of a check: it reads a `Pair` in its `RunContext`, and gives `Finding`s."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Sequence, Set
@@ -9,7 +9,7 @@ from typing import ClassVar
 from core.parts import StoredText
 from translation.checks.glossary import Entry, Glossary, Occurrence
 from translation.checks.messages import Message
-from translation.checks.reading.comparison import Differences, differences
+from translation.checks.reading.comparison import Mismatches, differences
 from translation.checks.reading.words import Span, Text
 
 
@@ -26,7 +26,7 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Settings:
+class RunContext:
     """What all outputs of one run share."""
 
     source_language: str = ""
@@ -48,11 +48,11 @@ class Settings:
 class Pair:
     """A source and its output, with the readings of them that several checks share."""
 
-    def __init__(self, source: StoredText, output: StoredText, part: str, settings: Settings) -> None:
+    def __init__(self, source: StoredText, output: StoredText, part: str, settings: RunContext) -> None:
         self.source = Text(source, settings.source_language)
         self.output = Text(output, settings.target_language)
         self.part = part
-        self.quantities: Differences = differences(self.source, self.output)
+        self.quantities: Mismatches = differences(self.source, self.output)
         self.terms: list[Occurrence] = settings.terms.occurrences(self.source)
 
 
@@ -63,11 +63,11 @@ class Check(ABC):
     reads_empty_outputs: ClassVar[bool] = False
     """An output without a word lacks every number and term too, which need not be said."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: RunContext) -> None:
         self.settings = settings
 
     @classmethod
-    def applies(cls, settings: Settings) -> bool:
+    def applies(cls, settings: RunContext) -> bool:
         """Whether it has what it needs. One that does not apply has not found "nothing"."""
         return True
 

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-from translation.checks.base import Check, Finding, Pair, Settings
+from translation.checks.base import Check, Finding, Pair, RunContext
 from translation.checks.messages import worded
 from translation.checks.reading.phrases import Phrases
 from translation.checks.reading.words import quoted
@@ -12,10 +12,10 @@ class Forbidden(Check):
     summary = "The output has a word that the glossary forbids, everywhere or for a term of the source."
 
     @classmethod
-    def applies(cls, settings: Settings) -> bool:
+    def applies(cls, settings: RunContext) -> bool:
         return any(entry.forbidden for entry in settings.terms.entries)
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: RunContext) -> None:
         super().__init__(settings)
         everywhere = (word for entry in settings.terms.entries if not entry.term for word in entry.forbidden)
         self.everywhere = Phrases(everywhere, settings.target_language)

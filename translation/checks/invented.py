@@ -3,7 +3,7 @@ from collections.abc import Iterator
 
 from core.languages import UNSPACED
 from translation import metrics
-from translation.checks.base import Check, Finding, Pair, Settings
+from translation.checks.base import Check, Finding, Pair, RunContext
 from translation.checks.messages import worded
 from translation.checks.reading.words import Span, quoted
 from translation.metrics.invented import invented_words, vocabulary
@@ -16,10 +16,10 @@ class Invented(Check):
     summary = "A word is in no source, reference or training text."
 
     @classmethod
-    def applies(cls, settings: Settings) -> bool:
+    def applies(cls, settings: RunContext) -> bool:
         return settings.vocabulary is not None
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: RunContext) -> None:
         super().__init__(settings)
         self.splitting = metrics.Settings(language=settings.target_language)
 

@@ -2,7 +2,7 @@ import re
 from collections.abc import Iterator
 
 from core.parts import TITLE
-from translation.checks.base import Check, Finding, Pair, Settings
+from translation.checks.base import Check, Finding, Pair, RunContext
 from translation.checks.messages import worded
 from translation.checks.reading.words import Span
 
@@ -15,7 +15,7 @@ class Length(Check):
     summary = "A title is longer than the limit."
 
     @classmethod
-    def applies(cls, settings: Settings) -> bool:
+    def applies(cls, settings: RunContext) -> bool:
         return settings.length_limit != 0
 
     def findings(self, pair: Pair) -> Iterator[Finding]:

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from translation.checks.base import Check, Finding, Pair, Settings
+from translation.checks.base import Check, Finding, Pair, RunContext
 from translation.checks.glossary import Entry
 from translation.checks.messages import worded
 from translation.checks.reading.phrases import has_form_of, has_name
@@ -12,7 +12,7 @@ class Term(Check):
     summary = "A glossary term lacks its translation, or a name that must stay is gone."
 
     @classmethod
-    def applies(cls, settings: Settings) -> bool:
+    def applies(cls, settings: RunContext) -> bool:
         return any(entry.translations or entry.do_not_translate for entry in settings.terms.entries)
 
     def findings(self, pair: Pair) -> Iterator[Finding]:

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from core.languages import base_language
-from translation.checks.base import Check, Finding, Pair, Settings
+from translation.checks.base import Check, Finding, Pair, RunContext
 from translation.checks.messages import worded
 from translation.checks.reading.words import Span
 
@@ -14,7 +14,7 @@ class Untranslated(Check):
     summary = "The output, or a passage of it, is a copy of the source."
 
     @classmethod
-    def applies(cls, settings: Settings) -> bool:
+    def applies(cls, settings: RunContext) -> bool:
         source, target = base_language(settings.source_language), base_language(settings.target_language)
         return not source or source != target
 

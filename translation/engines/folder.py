@@ -33,7 +33,7 @@ ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeE
 
 
 @dataclass(frozen=True)
-class Record:
+class ModelRecord:
     """What a model is and how it was made: the content of model.json."""
 
     format: int
@@ -65,14 +65,14 @@ def checksum(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def read_record(folder: Path) -> Record:
+def read_record(folder: Path) -> ModelRecord:
     if not (folder / RECORD).is_file():
         raise Refusal(f"{folder} is not a model: {_why_no_record(folder)}")
     with (folder / RECORD).open("rb") as file:
         return _parse_record(file)
 
 
-def check_folder(folder: Path) -> Record:
+def check_folder(folder: Path) -> ModelRecord:
     """Refuse a folder unless it is a whole, unchanged model within the limits. No engine is loaded."""
     record = read_record(folder)
     _check_sizes(
@@ -98,7 +98,7 @@ def check_replaceable(folder: Path, *, ignoring: Path) -> None:
         raise Refusal(f"{folder} holds other files. Choose a new or empty folder for the model.")
 
 
-def publish(record: Record, staging: Path, folder: Path) -> None:
+def publish(record: ModelRecord, staging: Path, folder: Path) -> None:
     """Move a finished model into `folder`, in place of any model there."""
     folder.mkdir(parents=True, exist_ok=True)
     earlier = read_record(folder).files if (folder / RECORD).exists() else {}
@@ -116,7 +116,7 @@ def pack(folder: Path, archive: Path | IO[bytes]) -> None:
             bundle.write(folder / name, name)
 
 
-def unpack(archive: Path | IO[bytes], folder: Path) -> Record:
+def unpack(archive: Path | IO[bytes], folder: Path) -> ModelRecord:
     """Check a zipped model and extract it into `folder`, which must be new. Only listed files are written."""
     folder.mkdir(parents=True)
     try:
@@ -175,7 +175,7 @@ def _extract(archive: Path | IO[bytes], folder: Path) -> None:
         ) from error
 
 
-def _parse_record(file: IO[bytes]) -> Record:
+def _parse_record(file: IO[bytes]) -> ModelRecord:
     content = file.read(MAX_RECORD_BYTES + 1)
     if len(content) > MAX_RECORD_BYTES:
         raise damaged(f"{RECORD} is larger than {MAX_RECORD_BYTES // 2**20} MB")
@@ -190,11 +190,11 @@ def _parse_record(file: IO[bytes]) -> Record:
             f"The model has format {stored['format']}, and this Evalsite reads format {FORMAT}. "
             "Use the version of Evalsite that trained it, or a later one."
         )
-    for field in fields(Record):
+    for field in fields(ModelRecord):
         kind: Any = int | float if field.type is float else get_origin(field.type) or field.type
         if not isinstance(stored.setdefault(field.name, field.default), kind):
             raise damaged(f"{RECORD} has no valid {field.name}")
-    record = Record(**{field.name: stored[field.name] for field in fields(Record)})
+    record = ModelRecord(**{field.name: stored[field.name] for field in fields(ModelRecord)})
     get_engine(record.engine).settings(record.settings)
     if len(record.files) > MAX_FILES or not {TEXT, SEEN} <= record.files.keys():
         raise damaged(f"{RECORD} must list {TEXT}, {SEEN} and at most {MAX_FILES} files in all")
@@ -204,7 +204,7 @@ def _parse_record(file: IO[bytes]) -> Record:
     return record
 
 
-def _check_sizes(record: Record, sizes: dict[str, int]) -> None:
+def _check_sizes(record: ModelRecord, sizes: dict[str, int]) -> None:
     for name in record.files:
         if name not in sizes:
             raise damaged(f"{name} is missing")

@@ -13,7 +13,7 @@ from translation.engines.base import Decoder, ExplainedWord, Explanation, Link, 
 from translation.engines.copy_through import OutputToken, carry_over
 from translation.engines.description import Engine
 from translation.engines.files import read_json
-from translation.engines.folder import TEXT, Record, check_folder, damaged
+from translation.engines.folder import TEXT, ModelRecord, check_folder, damaged
 from translation.engines.text import TextPipeline, parts
 from translation.engines.tokenise import Word
 from translation.engines.training import backend_of
@@ -34,7 +34,7 @@ class Passage:
 @dataclass(frozen=True)
 class Model:
     engine: Engine
-    record: Record
+    record: ModelRecord
     pipeline: TextPipeline
     decoder: Decoder
 

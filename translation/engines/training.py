@@ -16,7 +16,15 @@ from translation.engines import get_engine
 from translation.engines.base import MAX_SEED, Backend, Monitor, TrainingData
 from translation.engines.description import Engine
 from translation.engines.files import write_json
-from translation.engines.folder import CHECKPOINTS, FORMAT, TEXT, Record, check_replaceable, checksum, publish
+from translation.engines.folder import (
+    CHECKPOINTS,
+    FORMAT,
+    TEXT,
+    ModelRecord,
+    check_replaceable,
+    checksum,
+    publish,
+)
 from translation.engines.held_out import LeftOut, without_test_lines
 from translation.engines.overlap import stock_titles, write_seen
 from translation.engines.text import prepare
@@ -30,7 +38,7 @@ def train(
     *,
     work: Path | None = None,
     monitor: Monitor | None = None,
-) -> Record:
+) -> ModelRecord:
     """Train a model into `folder`, which is new, empty or holds a model to replace.
 
     The lines of `data.dev` and `data.test` are left out of what it learns from, and the record counts them.
@@ -60,7 +68,7 @@ def train(
     dev_bleu = backend_of(engine).train(corpus, settings, staging, checkpoints, monitor)
     write_json(staging / TEXT, pipeline.to_json())
     write_seen(staging, data, stock)
-    record = Record(
+    record = ModelRecord(
         format=FORMAT,
         engine=engine.name,
         created=datetime.now(UTC).isoformat(timespec="seconds"),

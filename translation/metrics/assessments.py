@@ -29,7 +29,7 @@ class Assessment:
     problem: str = ""  # why there is no score
 
 
-class Memory(Protocol):
+class AssessmentStore(Protocol):
     """Assessments by their keys, which stand for the metric's signature and all that it read."""
 
     def recall(self, keys: Collection[str]) -> dict[str, Assessment]: ...

@@ -11,7 +11,7 @@ from translation.metrics.segments import Segment
 from translation.metrics.settings import Settings
 from translation.translators import get_kind
 from translation.translators.base import Answer, Answers, Source
-from translation.translators.chat import Message, delimited
+from translation.translators.chat import ChatMessage, delimited
 from translation.translators.dispatch import MOST_USELESS, USUAL_CONCURRENCY, Dispatch
 from translation.translators.errors import Denied
 from translation.translators.patience import Patience
@@ -56,7 +56,7 @@ class JudgeRequests:
         data = "\n\n".join(delimited(name, text, *texts.values()) for name, text in texts.items())
         picture = listing.picture.read() if listing.picture and self.model.sees_pictures else None
         rules = f"{self.prompt}\n\n{ABOUT_PICTURE}" if picture else self.prompt
-        reply = self.chat.ask([Message("system", rules), Message("user", data, picture)], SCHEMA)
+        reply = self.chat.ask([ChatMessage("system", rules), ChatMessage("user", data, picture)], SCHEMA)
         return Answers([Answer(reply.text, reply.problem)], reply.usage)
 
     def _read(self, indices: list[int], answers: Answers) -> None:

@@ -13,7 +13,7 @@ from core.wording import counted
 from translation.metrics.assessments import Assessment
 from translation.metrics.base import Metric, Scores
 from translation.metrics.invented import InventedWord
-from translation.metrics.significance import CONFIDENCE, Comparison, MultEvalRow
+from translation.metrics.significance import CONFIDENCE, MultEvalRow, RandomisationTest
 
 INVENTED_WORDS_SHOWN = 20
 
@@ -25,7 +25,7 @@ class ScoredSystems:
     metric: Metric
     runs: dict[str, list[Scores]]
     summaries: dict[str, MultEvalRow]
-    comparisons: list[Comparison]
+    comparisons: list[RandomisationTest]
     notes: list[str]
     # Of a judge: for each system and listing, what it found in the first run.
     assessments: Mapping[str, Sequence[Assessment | None]] = field(default_factory=dict)

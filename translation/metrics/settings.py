@@ -5,7 +5,7 @@ from pathlib import Path
 
 from core.errors import Refusal
 from core.languages import base_language
-from translation.metrics.assessments import JudgeModel, Memory, ShortMemory
+from translation.metrics.assessments import AssessmentStore, JudgeModel, ShortMemory
 
 LANGUAGE_TAG = re.compile(r"([a-z]{2,3}([-_][a-z0-9]+)*)?")
 
@@ -31,7 +31,7 @@ class Settings:
     models: Mapping[str, Path] = field(default_factory=dict, hash=False)
     """By a learned metric's name, a folder with its model, instead of the Hub's."""
     judge: JudgeModel | None = None
-    memory: Memory = field(default_factory=ShortMemory, compare=False)
+    memory: AssessmentStore = field(default_factory=ShortMemory, compare=False)
     """Where learned metrics look for what they have assessed before, and keep what they assess."""
 
     def __post_init__(self) -> None:

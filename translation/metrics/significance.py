@@ -33,7 +33,7 @@ TIE = 1e-10
 
 
 @dataclass(frozen=True)
-class Comparison:
+class RandomisationTest:
     """A two-sided test by approximate randomisation, without correction for testing several pairs."""
 
     a: str
@@ -83,7 +83,7 @@ def compare(
     trials: int = TRIALS,
     seed: int = SEED,
     progress: Progress = silent,
-) -> list[Comparison]:
+) -> list[RandomisationTest]:
     """Test the given pairs of systems, or all.
 
     Each trial swaps the two systems' outputs for each listing and run with probability one half. Where the
@@ -100,18 +100,18 @@ def compare(
         runs = len(stacks[a]) if len(stacks[a]) == len(stacks[b]) else 0
         alike.setdefault((runs, (_scored(stacks[a]) & _scored(stacks[b])).tobytes()), []).append((a, b))
 
-    results: dict[Pair, Comparison] = {}
+    results: dict[Pair, RandomisationTest] = {}
     for (runs, mask), group in alike.items():
         common = np.frombuffer(mask, np.bool_)
         if not common.any():
             reason = "No listing was scored for both systems."
-            results |= {(a, b): Comparison(a, b, 0, trials, reason=reason) for a, b in group}
+            results |= {(a, b): RandomisationTest(a, b, 0, trials, reason=reason) for a, b in group}
             continue
         kept = {name: stacks[name][:, common] for pair in group for name in pair}
         units = {name: np.concatenate(stack) if runs else stack.mean(axis=0) for name, stack in kept.items()}
         step = share(progress, len(results) / len(pairs), (len(results) + len(group)) / len(pairs))
         for pair, (difference, p) in _randomise(formula, units, group, trials, seed, step).items():
-            results[pair] = Comparison(*pair, int(common.sum()), trials, difference, p)
+            results[pair] = RandomisationTest(*pair, int(common.sum()), trials, difference, p)
     return [results[a, b] for a, b in pairs]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from translation.engines.description import Option, Settings
-from translation.translators.chat import CUT_OFF, REFUSED, Message, Reply, encoded, reply_of
+from translation.translators.chat import CUT_OFF, REFUSED, ChatMessage, Reply, encoded, reply_of
 from translation.translators.connection import Connection
 from translation.translators.llm import MAX_TOKENS, llm_kind
 
@@ -26,7 +26,7 @@ class AnthropicChat:
         self.connection, self.model, self.settings = connection, model, settings
         self.messages = anthropic.Anthropic(**client_arguments(connection), open_telemetry=False).messages
 
-    def ask(self, messages: Sequence[Message], schema: Mapping[str, Any] | None = None) -> Reply:
+    def ask(self, messages: Sequence[ChatMessage], schema: Mapping[str, Any] | None = None) -> Reply:
         from translation.translators.sdk_client import service_errors
 
         request = {
@@ -55,7 +55,7 @@ class AnthropicChat:
             )
 
 
-def _message(message: Message) -> dict[str, Any]:
+def _message(message: ChatMessage) -> dict[str, Any]:
     if not message.picture:
         return {"role": message.role, "content": message.text}
     media_type, data = encoded(message.picture)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from urllib.parse import urlencode, urlsplit
 
-from translation.translators.base import Answers, Kind, Setup, Source, answer_to
+from translation.translators.base import Answers, Kind, Source, TranslatorSetup, answer_to
 from translation.translators.language_codes import code_for
 
 USUAL_CATEGORY = "general"
@@ -26,7 +26,7 @@ _CODES = {
 
 
 class Azure:
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, setup: TranslatorSetup) -> None:
         self.connection = connection = setup.connection
         # A resource's own endpoint has Translator below this path.
         is_own = ".cognitiveservices." in str(urlsplit(connection.address).hostname)

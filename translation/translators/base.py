@@ -19,7 +19,7 @@ from translation.translators.language_codes import SERBIAN_LATIN, unusual_script
 LONGEST_PHRASE = 200
 
 
-class Term(Protocol):
+class GlossaryTerm(Protocol):
     """What is read of a `checks.glossary.Entry`. Importing that would make a cycle, through the metrics."""
 
     @property
@@ -42,7 +42,7 @@ class Source:
     is_html: bool = False
     part: str = ""
     other_parts: tuple[tuple[str, str], ...] = ()  # of its product: names and visible texts
-    terms: tuple[Term, ...] = ()  # the glossary's entries that it holds
+    terms: tuple[GlossaryTerm, ...] = ()  # the glossary's entries that it holds
     picture: Path | None = None
 
     @property
@@ -79,7 +79,7 @@ class Translator(Protocol):
 
 
 @dataclass(frozen=True)
-class Setup:
+class TranslatorSetup:
     model: str
     source_language: str
     target_language: str
@@ -94,7 +94,7 @@ class Kind:
     label: str
     summary: str
     system_type: str  # the type label of its systems
-    open: Callable[[Setup], Translator]
+    open: Callable[[TranslatorSetup], Translator]
     model_help: str
     default_model: str = ""  # empty if one must be named
     models: tuple[str, ...] = ()  # all that there are, if they are known
@@ -154,7 +154,7 @@ class Kind:
             raise Refusal(f"{self.label} has no model {model!r}. Choose one of {', '.join(self.models)}.")
         return model
 
-    def start(self, setup: Setup) -> Translator:
+    def start(self, setup: TranslatorSetup) -> Translator:
         """Open a translator, after checking all that can be checked without a request."""
         self.check_installed()
         self.check_script(setup.target_language)

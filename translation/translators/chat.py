@@ -20,7 +20,7 @@ Usage = Mapping[str, int]
 
 
 @dataclass(frozen=True)
-class Message:
+class ChatMessage:
     role: Literal["system", "user", "assistant"]
     text: str
     picture: bytes | None = field(default=None, repr=False)  # JPEG, PNG, GIF or WebP, in a user's message
@@ -35,7 +35,7 @@ class Reply:
 
 
 class Chat(Protocol):
-    def ask(self, messages: Sequence[Message], schema: Mapping[str, Any] | None = None) -> Reply:
+    def ask(self, messages: Sequence[ChatMessage], schema: Mapping[str, Any] | None = None) -> Reply:
         """One request, with no retry. Threads may ask at once. It raises those of `errors`.
 
         The JSON `schema` must require every property and allow no others. Some servers ignore it.
@@ -43,7 +43,7 @@ class Chat(Protocol):
 
 
 def reply_of(
-    messages: Sequence[Message],
+    messages: Sequence[ChatMessage],
     text: str,
     problem: str,
     input_tokens: int | None,

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from translation.engines.description import Option
-from translation.translators.base import Answers, Kind, Setup, Source, answer_to
+from translation.translators.base import Answers, Kind, Source, TranslatorSetup, answer_to
 from translation.translators.language_codes import code_for
 from translation.translators.serbian import in_the_right_script
 
@@ -22,7 +22,7 @@ _TARGETS = {
 
 
 class DeepL:
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, setup: TranslatorSetup) -> None:
         self.connection = setup.connection
         chosen = {"model_type": setup.model, **setup.settings}
         self.fields = {

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from translation.translators.base import Answers, Kind, Setup, Source, answer_to
+from translation.translators.base import Answers, Kind, Source, TranslatorSetup, answer_to
 from translation.translators.language_codes import code_for
 from translation.translators.serbian import in_the_right_script
 
@@ -20,7 +20,7 @@ _CODES = {
 
 
 class Google:
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, setup: TranslatorSetup) -> None:
         self.connection = setup.connection
         self.fields = {
             "source": code_for(setup.source_language, _CODES),

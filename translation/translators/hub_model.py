@@ -14,7 +14,7 @@ from core.batches import batched
 from core.errors import Refusal
 from core.languages import base_language
 from translation.engines.neural.devices import choose_device, explaining_memory
-from translation.translators.base import Answer, Answers, Setup, Source, answer_to
+from translation.translators.base import Answer, Answers, Source, TranslatorSetup, answer_to
 from translation.translators.chat import CUT_OFF
 from translation.translators.language_codes import SERBIAN_LATIN, code_for, script_of, unusual_script
 from translation.translators.pieces import translate_pieces
@@ -27,7 +27,7 @@ TOO_LONG = "A sentence is longer than the model can read."
 
 
 class HubModel:
-    def __init__(self, folder: Path, setup: Setup) -> None:
+    def __init__(self, folder: Path, setup: TranslatorSetup) -> None:
         logging.disable_progress_bar()
         logging.set_verbosity_error()
         self.name = f"{setup.model}@{folder.name[:10]}"
@@ -53,7 +53,7 @@ class HubModel:
         self.prefix = f"{setup.settings['prefix'].strip()} " if setup.settings["prefix"] else ""
         self._set_languages(config, setup)
 
-    def _set_languages(self, config: Any, setup: Setup) -> None:
+    def _set_languages(self, config: Any, setup: TranslatorSetup) -> None:
         """Each family is told in its own way. One that was not told would write another language."""
         source, target = base_language(setup.source_language), base_language(setup.target_language)
         tokenizer = self.tokenizer

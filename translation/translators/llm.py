@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from translation.engines.description import Option, Settings
-from translation.translators.base import Answer, Answers, Kind, Setup, Source, answer_to
+from translation.translators.base import Answer, Answers, Kind, Source, TranslatorSetup, answer_to
 from translation.translators.chat import REFUSED, Chat
 from translation.translators.connection import MOST_REASON_CHARACTERS, Connection
 from translation.translators.prompts import (
@@ -25,7 +25,7 @@ OPTIONS = (
 
 
 class LLMTranslator:
-    def __init__(self, chat: Chat, setup: Setup) -> None:
+    def __init__(self, chat: Chat, setup: TranslatorSetup) -> None:
         self.chat, self.setup = chat, setup
 
     def translate(self, sources: Sequence[Source]) -> Answers:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from translation.engines.description import Option, Settings
-from translation.translators.chat import CUT_OFF, REFUSED, Message, Reply, encoded, reply_of
+from translation.translators.chat import CUT_OFF, REFUSED, ChatMessage, Reply, encoded, reply_of
 from translation.translators.connection import Connection
 from translation.translators.errors import Rejected
 from translation.translators.llm import MAX_TOKENS, llm_kind
@@ -26,7 +26,7 @@ class OpenAIChat:
         names = ("max_tokens", "temperature", "seed", "reasoning_effort")
         self.fields = {name: settings[name] for name in names if settings[name] not in (None, "")}
 
-    def ask(self, messages: Sequence[Message], schema: Mapping[str, Any] | None = None) -> Reply:
+    def ask(self, messages: Sequence[ChatMessage], schema: Mapping[str, Any] | None = None) -> Reply:
         fields = self.fields
         try:
             return self._ask(messages, schema, fields)
@@ -39,7 +39,9 @@ class OpenAIChat:
         }
         return self._ask(messages, schema, self.fields)
 
-    def _ask(self, messages: Sequence[Message], schema: Mapping[str, Any] | None, fields: Settings) -> Reply:
+    def _ask(
+        self, messages: Sequence[ChatMessage], schema: Mapping[str, Any] | None, fields: Settings
+    ) -> Reply:
         from translation.translators.sdk_client import service_errors
 
         request = {"model": self.model, "messages": [_message(one) for one in messages], **fields}
@@ -55,7 +57,7 @@ class OpenAIChat:
             return reply_of(messages, text, problem, read, written, model)
 
 
-def _message(message: Message) -> dict[str, Any]:
+def _message(message: ChatMessage) -> dict[str, Any]:
     if not message.picture:
         return {"role": message.role, "content": message.text}
     picture = {

@@ -7,8 +7,8 @@ from babel import Locale, UnknownLocaleError
 
 from core.languages import base_language
 from listings.picture_files import prepare_picture
-from translation.translators.base import Setup, Source, Term
-from translation.translators.chat import Message, delimited
+from translation.translators.base import GlossaryTerm, Source, TranslatorSetup
+from translation.translators.chat import ChatMessage, delimited
 
 DEFAULT_PROMPT = (
     "You translate texts for an online marketplace from {source_language} into {target_language}. "
@@ -31,7 +31,7 @@ _REFUSAL = re.compile(
 _PLACEHOLDER = re.compile(r"\{(source_language|target_language|source)\}")
 
 
-def messages_for(source: Source, setup: Setup) -> list[Message]:
+def messages_for(source: Source, setup: TranslatorSetup) -> list[ChatMessage]:
     """Instructions go in the system's message, and what users wrote in the user's."""
     blocks = _blocks(source, setup)
     tagged = {name: delimited(name, text, *blocks.values()) for name, text in blocks.items()}
@@ -60,8 +60,11 @@ def messages_for(source: Source, setup: Setup) -> list[Message]:
         rules.append("The picture shows the product. Use it to choose between meanings.")
     rules.append("Answer with the translation alone, without the tags around it, quotes or comments.")
     if "{source}" in prompt:
-        return [Message("system", " ".join(rules)), Message("user", filled, picture)]
-    return [Message("system", f"{filled}\n\n{' '.join(rules)}".strip()), Message("user", data, picture)]
+        return [ChatMessage("system", " ".join(rules)), ChatMessage("user", filled, picture)]
+    return [
+        ChatMessage("system", f"{filled}\n\n{' '.join(rules)}".strip()),
+        ChatMessage("user", data, picture),
+    ]
 
 
 def language_name(tag: str) -> str:
@@ -98,7 +101,7 @@ def _jpeg(path: Path) -> bytes:
     return prepare_picture(path.read_bytes(), path.name).screen
 
 
-def _blocks(source: Source, setup: Setup) -> dict[str, str]:
+def _blocks(source: Source, setup: TranslatorSetup) -> dict[str, str]:
     blocks = {}
     if source.other_parts and setup.settings["other_parts"]:
         blocks["context"] = "\n".join(
@@ -109,7 +112,7 @@ def _blocks(source: Source, setup: Setup) -> dict[str, str]:
     return blocks | {"text": source.text}
 
 
-def _glossary_line(entry: Term) -> str:
+def _glossary_line(entry: GlossaryTerm) -> str:
     rules = ["keep as it is"] if entry.do_not_translate else [" or ".join(entry.translations)]
     if entry.forbidden:
         rules.append(f"never {' or '.join(entry.forbidden)}")

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Collection
 
 from core.wording import counted
-from translation.translators.base import Setup
+from translation.translators.base import TranslatorSetup
 from translation.translators.chat import Usage
 
 UNITS = {
@@ -15,7 +15,7 @@ UNITS = {
 }
 
 
-def signature(setup: Setup, models: Collection[str], days: Collection[str]) -> str:
+def signature(setup: TranslatorSetup, models: Collection[str], days: Collection[str]) -> str:
     """`models` are the names under which it answered, and `days` the ISO dates on which it did."""
     settings = {name: _short(name, value) for name, value in setup.settings.items() if value is not None}
     fields = {

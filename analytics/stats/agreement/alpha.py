@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from analytics.stats import resampling
-from analytics.stats.agreement.answers import Answers
+from analytics.stats.agreement.answers import CodedAnswers
 from analytics.stats.effects import Codes, Floats, crossed, dense
 from analytics.stats.results import Figure
 from analytics.stats.rows import per_group, ratio
@@ -17,7 +17,7 @@ NO_VARIATION = "The shared answers do not vary, so agreement cannot be told from
 FEWEST_FOR_INTERVAL = 5  # listings
 
 
-def krippendorff_alpha(answers: Answers, cluster_noun: str, *, unordered_pairs: bool = False) -> Figure:
+def krippendorff_alpha(answers: CodedAnswers, cluster_noun: str, *, unordered_pairs: bool = False) -> Figure:
     """Ordinal on a scale of points, interval on a fine one.
 
     With `unordered_pairs`, each answer also counts mirrored, since which output comes first is arbitrary.

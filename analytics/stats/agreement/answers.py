@@ -13,7 +13,7 @@ OUTCOMES = 3  # of a ranked pair: <, = and >
 
 
 @dataclass(frozen=True)
-class Answers:
+class CodedAnswers:
     unit: Codes
     annotator: Codes
     listing: Codes
@@ -23,17 +23,17 @@ class Answers:
     labels: int
     written_first: Mask | None = None  # rankings from a file: whether it has the pair in our order
 
-    def take(self, chosen: Mask) -> "Answers":
+    def take(self, chosen: Mask) -> "CodedAnswers":
         columns = {field.name: getattr(self, field.name) for field in fields(self)}
         return replace(self, **{name: c[chosen] for name, c in columns.items() if np.ndim(c)})
 
 
-def answers(rows: Rows, scale: Binning) -> Answers:
+def answers(rows: Rows, scale: Binning) -> CodedAnswers:
     texts = rows.texts
     if rows.criterion.kind == "score":
         label = None if scale.fine else scale.bin_of(texts.value)
         value = texts.value if label is None else scale.points[label]
-        return Answers(
+        return CodedAnswers(
             texts.candidate, texts.annotator, texts.listing, texts.cluster, value, label, len(scale.bins)
         )
     compared = comparisons(texts)
@@ -46,7 +46,7 @@ def answers(rows: Rows, scale: Binning) -> Answers:
     second = np.where(swap, compared.first, compared.second)
     label = (1 - np.where(swap, -compared.outcome, compared.outcome)).astype(np.intp)
     written = len(texts) and not np.isnan(texts.position).any()
-    return Answers(
+    return CodedAnswers(
         crossed(texts.candidate[first], texts.candidate[second]),
         texts.annotator[first],
         texts.listing[first],

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from analytics.stats.agreement.answers import Answers
+from analytics.stats.agreement.answers import CodedAnswers
 from analytics.stats.effects import Codes, Floats, crossed
 from analytics.stats.results import WmtKappa
 from analytics.stats.rows import per_group, ratio
@@ -33,7 +33,9 @@ def band(kappa: float) -> str:
     return "poor" if kappa < 0 else next((word for top, word in BANDS if kappa <= top), "almost perfect")
 
 
-def annotator_pairs(answers: Answers, annotators: int, *, unordered_pairs: bool = False) -> AnnotatorPairs:
+def annotator_pairs(
+    answers: CodedAnswers, annotators: int, *, unordered_pairs: bool = False
+) -> AnnotatorPairs:
     """Sums over two annotators' common units are products of (units, annotators) tables.
 
     With `unordered_pairs`, each answer counts mirrored too, so the order within a pair does not matter.
@@ -110,7 +112,7 @@ def agreeing_pairs(group: Codes, label: Codes) -> tuple[int, int]:
     return int(agreeing @ (agreeing - 1)) // 2, int(comparable @ (comparable - 1)) // 2
 
 
-def wmt_kappa(answers: Answers) -> WmtKappa:
+def wmt_kappa(answers: CodedAnswers) -> WmtKappa:
     """WMT's chance model, over pairs in a fixed order and answers by different annotators."""
     assert answers.label is not None
     agreeing, comparable = agreeing_pairs(answers.unit, answers.label)
@@ -118,13 +120,13 @@ def wmt_kappa(answers: Answers) -> WmtKappa:
     return _against_chance(agreeing - own_agreeing, comparable - own, answers.label)
 
 
-def wmt_kappa_as_written(answers: Answers) -> WmtKappa:
+def wmt_kappa_as_written(answers: CodedAnswers) -> WmtKappa:
     """As WMT published it: (A, B) and (B, A) are different units, and an annotator's own repeats count."""
     assert answers.label is not None
     return _against_chance(*agreeing_pairs(_written_unit(answers), answers.label), answers.label)
 
 
-def wmt_self_kappa(answers: Answers) -> WmtKappa:
+def wmt_self_kappa(answers: CodedAnswers) -> WmtKappa:
     """Each annotator with themselves. Chance comes from the listings on which they repeated a pair."""
     assert answers.label is not None
     own = crossed(_written_unit(answers), answers.annotator)
@@ -133,7 +135,7 @@ def wmt_self_kappa(answers: Answers) -> WmtKappa:
     return _against_chance(*agreeing_pairs(own, answers.label), answers.label[has_repeat])
 
 
-def _written_unit(answers: Answers) -> Codes:
+def _written_unit(answers: CodedAnswers) -> Codes:
     return answers.unit if answers.written_first is None else 2 * answers.unit + answers.written_first
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from analytics.stats.agreement import kappa
 from analytics.stats.agreement.alpha import NO_OVERLAP, NO_VARIATION, krippendorff_alpha
-from analytics.stats.agreement.answers import Answers, answers
+from analytics.stats.agreement.answers import CodedAnswers, answers
 from analytics.stats.effects import Codes, Floats, crossed
 from analytics.stats.results import Agreement, AnnotatorAgreement, Figure, KappaMatrix, Label
 from analytics.stats.rows import Rows, number, per_group, ratio
@@ -59,7 +59,7 @@ def agreement(rows: Rows, scale: Binning, judgments: Codes) -> Agreement:
     )
 
 
-def _labels(given: Answers, scale: Binning, ranking: bool) -> tuple[Label, ...]:
+def _labels(given: CodedAnswers, scale: Binning, ranking: bool) -> tuple[Label, ...]:
     if ranking:
         ties = int(np.count_nonzero(given.label == kappa.TIE))
         return Label("One is better", len(given.value) - ties), Label("A tie", ties)
@@ -68,7 +68,7 @@ def _labels(given: Answers, scale: Binning, ranking: bool) -> tuple[Label, ...]:
     return tuple(Label(bin.label, int(count)) for bin, count in zip(scale.bins, tallies, strict=True))
 
 
-def _affordable(given: Answers, judgments: Codes) -> Answers:
+def _affordable(given: CodedAnswers, judgments: Codes) -> CodedAnswers:
     """When thousands of annotators all overlap, their pairs would not fit into memory."""
     sizes = np.bincount(given.unit)
     if min(int(sizes @ sizes), len(judgments) ** 2) <= PAIRED_ANNOTATORS**2:
@@ -84,7 +84,7 @@ def _overall(figures: Floats, overlap: Floats, reason: str | None = None) -> Fig
     return Figure(float(np.average(figures[defined], weights=overlap[defined])))
 
 
-def _self_agreement(given: Answers) -> tuple[Figure, int]:
+def _self_agreement(given: CodedAnswers) -> tuple[Figure, int]:
     label = np.zeros_like(given.unit) if given.label is None else given.label
     agreeing, repeats = kappa.agreeing_pairs(crossed(given.unit, given.annotator), label)
     if not repeats:

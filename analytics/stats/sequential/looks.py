@@ -9,7 +9,7 @@ from analytics.stats.compare import Contrast
 from analytics.stats.counts import count
 from analytics.stats.decisions import ALPHA
 from analytics.stats.pair_result import State
-from analytics.stats.pairs import Decision, ahead, deciding, speaks_for_one, to_test
+from analytics.stats.pairs import PairDecision, ahead, deciding, speaks_for_one, to_test
 from analytics.stats.rows import Rows
 from analytics.stats.sequential import boundaries
 from analytics.stats.sequential.skew import allowing_for_skew
@@ -56,11 +56,11 @@ class Look:
     version: int = VERSION
 
 
-def replay(rows: Rows, rules: Rules) -> list[Decision]:
+def replay(rows: Rows, rules: Rules) -> list[PairDecision]:
     """Where each pair stands after the looks taken so far."""
     assert rules.looks
     pairs = [Contrast.missing(a, b, NO_LOOK) for a, b in combinations(range(len(rows.systems)), 2)]
-    decisions = [Decision(contrast, state="open") for contrast in to_test(pairs, rows, rules)]
+    decisions = [PairDecision(contrast, state="open") for contrast in to_test(pairs, rows, rules)]
     for number in range(1, rules.looks.taken + 1):
         if any(decision.state == "open" for decision in decisions):
             decisions = _look(decisions, number, rows.take(rows.look <= number), rules)
@@ -83,7 +83,7 @@ def latest_look(rows: Rows, rules: Rules) -> Look:
     )
 
 
-def _look(before: Sequence[Decision], number: int, rows: Rows, rules: Rules) -> list[Decision]:
+def _look(before: Sequence[PairDecision], number: int, rows: Rows, rules: Rules) -> list[PairDecision]:
     """Pairs that are no longer open stay as they are."""
     assert rules.looks
     ranked = rows.criterion.kind == "rank"
@@ -97,7 +97,7 @@ def _look(before: Sequence[Decision], number: int, rows: Rows, rules: Rules) -> 
     decisions = list(before)
     for index, contrast in still_open.items():
         passed = ps[index] < thresholds[index]
-        decision = Decision(
+        decision = PairDecision(
             contrast,
             level=thresholds[index],
             passed=passed,
@@ -142,7 +142,7 @@ def _thresholds(ps: dict[int, float], look: int, undecided: int) -> dict[int, fl
     return thresholds
 
 
-def _record(decision: Decision, rows: Rows, rules: Rules) -> PairState:
+def _record(decision: PairDecision, rows: Rows, rules: Rules) -> PairState:
     contrast = decision.contrast
     assert decision.state and decision.look
     test = deciding(contrast.uncertainty, rows, rules)

@@ -12,7 +12,7 @@ from exchange.formats.listings.languages import CODES, stated_language
 from exchange.formats.table import column_key
 
 
-class Role(Enum):
+class Holds(Enum):
     SOURCE = auto()
     TARGET = auto()
     TERM = auto()  # its language, or the other columns, tell which side it is on
@@ -28,48 +28,49 @@ class Role(Enum):
 
 # As `column_key` spells them.
 _NAMES = {
-    Role.SOURCE: """source sourceterm sourcetext src original from quelle ausgangsterm ausgangstext
+    Holds.SOURCE: """source sourceterm sourcetext src original from quelle ausgangsterm ausgangstext
         termesource""",
-    Role.TARGET: """target targetterm targetterms targettext tgt trg to translation translations
+    Holds.TARGET: """target targetterm targetterms targettext tgt trg to translation translations
         translatedterm accepted acceptedtranslation acceptedtranslations approvedtranslation
         preferredtranslation preferred alternative alternatives ziel zielterm übersetzung traduction
         termecible""",
-    Role.TERM: "term terms word words phrase name keyword glossaryterm begriff benennung terme",
-    Role.SOURCE_LANGUAGE: "sourcelanguage sourcelang srclang sourcelocale sourcelanguagecode ausgangssprache",
-    Role.LANGUAGE: """language lang locale languagecode targetlanguage targetlang tgtlang tgtlng targetlocale
+    Holds.TERM: "term terms word words phrase name keyword glossaryterm begriff benennung terme",
+    Holds.SOURCE_LANGUAGE: """sourcelanguage sourcelang srclang sourcelocale sourcelanguagecode
+        ausgangssprache""",
+    Holds.LANGUAGE: """language lang locale languagecode targetlanguage targetlang tgtlang tgtlng targetlocale
         targetlanguagecode sprache zielsprache langue""",
-    Role.CONCEPT: "id no nr concept conceptid cid entry entryid termid tid key",
-    Role.KEEP: " ".join([*KEEPING, "keep keepasis brand brands brandname brandnames marke"]),
-    Role.TRANSLATABLE: "translatable translate",
-    Role.FORBIDDEN: """forbidden forbiddenterm forbiddenterms forbiddenword forbiddenwords
+    Holds.CONCEPT: "id no nr concept conceptid cid entry entryid termid tid key",
+    Holds.KEEP: " ".join([*KEEPING, "keep keepasis brand brands brandname brandnames marke"]),
+    Holds.TRANSLATABLE: "translatable translate",
+    Holds.FORBIDDEN: """forbidden forbiddenterm forbiddenterms forbiddenword forbiddenwords
         forbiddentranslation forbiddentranslations donotuse avoid banned blacklist blocklist deprecated
         prohibited verboten interdit""",
-    Role.STATUS: "status termstatus administrativestatus usagestatus type termtype kind rule flags terminfo",
-    Role.NOTE: """note notes comment comments description definition def context usage usagenote remark
+    Holds.STATUS: "status termstatus administrativestatus usagestatus type termtype kind rule flags terminfo",
+    Holds.NOTE: """note notes comment comments description definition def context usage usagenote remark
         remarks explanation kommentar hinweis anmerkung notiz beschreibung remarque""",
 }
 _ROLES = {name: role for role, names in _NAMES.items() for name in names.split()}
 KNOWN = [*_ROLES, *CODES]
 
 
-class Column(NamedTuple):
-    role: Role | None
+class GlossaryColumn(NamedTuple):
+    role: Holds | None
     language: str = ""
 
 
-def column_named(header: str) -> Column:
+def column_named(header: str) -> GlossaryColumn:
     """`de`, `German (Austria)`, `Term [de]`, `forbidden_de` and `Translation 2` are all understood."""
     header = re.sub(r"(?<=\D\D)[ _]?(\(\d+\)|\.?\d+)$", "", header.strip(" *"))
     if role := _ROLES.get(column_key(header)):
-        return Column(role)
+        return GlossaryColumn(role)
     words = re.findall(r"[^\W_]+", header)
     for cut in range(1, len(words)):
         for name, rest in ((words[:cut], words[cut:]), (words[cut:], words[:cut])):
             role = _ROLES.get(column_key("".join(name)))
-            if role and role != Role.CONCEPT and (language := language_named(" ".join(rest))):
-                return Column(role, language)
+            if role and role != Holds.CONCEPT and (language := language_named(" ".join(rest))):
+                return GlossaryColumn(role, language)
     language = language_named(header)
-    return Column(Role.TERM, language) if language else Column(None)
+    return GlossaryColumn(Holds.TERM, language) if language else GlossaryColumn(None)
 
 
 def language_named(text: str) -> str:

@@ -23,7 +23,7 @@ YES = {"yes", "y", "true", "1", "x", "ja", "wahr", "oui", "vrai", "si", "sí", "
 NO = {"no", "n", "false", "0", "nein", "falsch", "non", "faux", "-", "–", ""}
 
 
-class Term(NamedTuple):
+class ConceptTerm(NamedTuple):
     text: str
     language: str  # empty for a translation whose language is not stated
     is_forbidden: bool = False
@@ -33,7 +33,7 @@ class Term(NamedTuple):
 @dataclass
 class Concept:
     place: str  # as a message names it: "row 3"
-    terms: list[Term] = field(default_factory=list)
+    terms: list[ConceptTerm] = field(default_factory=list)
     do_not_translate: bool = False
     notes: list[tuple[str, str]] = field(default_factory=list)  # each with its language, if it has one
 
@@ -42,7 +42,7 @@ def forbids(status: str) -> bool:
     return column_key(status).startswith(_FORBIDDING)
 
 
-def is_source_term(term: Term, source_language: str) -> bool:
+def is_source_term(term: ConceptTerm, source_language: str) -> bool:
     return term.is_source is not False and same_language(term.language, source_language)
 
 
@@ -93,6 +93,6 @@ def entries_of(concept: Concept, source_language: str, name: str) -> list[Entry]
     return entries
 
 
-def _holds_everywhere(targets: list[Term]) -> bool:
+def _holds_everywhere(targets: list[ConceptTerm]) -> bool:
     """A name stays in the languages whose cells are empty too, unless its row is about one language."""
     return not any(term.is_source is False for term in targets)

@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element
 
 from core.errors import Refusal
 from exchange.formats.files import InputFile, Problem
-from exchange.formats.glossaries.concepts import KEEPING, NO, YES, Concept, Term, forbids
+from exchange.formats.glossaries.concepts import KEEPING, NO, YES, Concept, ConceptTerm, forbids
 from exchange.formats.listings.base import XML_LANG
 from exchange.formats.listings.languages import tag_of
 from exchange.formats.table import column_key
@@ -35,7 +35,7 @@ def _concept(element: Element, place: str, name: str) -> Concept:
         for group in (child for child in section if child.tag in _TERMS):
             forbidden = _note(concept, [group], language) or is_forbidden
             concept.terms += [
-                Term("".join(term.itertext()), language, forbidden) for term in group.iter("term")
+                ConceptTerm("".join(term.itertext()), language, forbidden) for term in group.iter("term")
             ]
     return concept
 

@@ -1,12 +1,12 @@
 from functools import cache
 
 from core.parts import stored_text
-from translation.checks import Checker, Settings
+from translation.checks import Checker, RunContext
 
 
 @cache
 def checker(languages, glossary, length_limit):
-    return Checker(Settings(*languages.split(), glossary, length_limit))
+    return Checker(RunContext(*languages.split(), glossary, length_limit))
 
 
 def findings(source, output, languages="en de", glossary=(), part="", length_limit=None):

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from core.parts import DESCRIPTION, TITLE, StoredText, stored_text
 from tests.translation.checks.checking import marked
-from translation.checks import CHECKS, MOST_FINDINGS, Checker, Entry, Settings, kinds
+from translation.checks import CHECKS, MOST_FINDINGS, Checker, Entry, RunContext, kinds
 
 GLOSSARY = (
     Entry("boot", ("Stiefel",), forbidden=("Kofferraum",)),
@@ -29,7 +29,7 @@ FAULTS = {
     "forbidden": (f"{OUTPUT} Repliken", [], ["Repliken"]),
     "invented": (f"{OUTPUT} Stiefelei", [], ["Stiefelei"]),
 }
-CHECKER = Checker(Settings("en", "de", GLOSSARY, vocabulary=KNOWN))
+CHECKER = Checker(RunContext("en", "de", GLOSSARY, vocabulary=KNOWN))
 PIECES = [
     *"012٣４½.,:/-'\"°%$€xhmk万İßǅ²\u0301ﬁ🥾靴",
     *("12", "000", "pm", "cm", "in", "ft", "million", "two", "zwei"),
@@ -60,13 +60,15 @@ def test_an_empty_output_is_one_finding():
 
 
 def test_checks_that_lack_what_they_need_do_not_apply():
-    left_out = set(CHECKS) - {check.name for check in Checker(Settings("en", "en-GB", length_limit=0)).checks}
+    left_out = set(CHECKS) - {
+        check.name for check in Checker(RunContext("en", "en-GB", length_limit=0)).checks
+    }
     assert left_out == {"term", "forbidden", "invented", "untranslated", "length"}
 
 
 @pytest.mark.parametrize("languages", [("en", "de"), ("ja", "pl"), ("ar", "liv"), ("", "")])
 def test_any_text_gives_spans_within_the_visible_texts(languages):
-    checker = Checker(Settings(*languages, GLOSSARY, 5, KNOWN))
+    checker = Checker(RunContext(*languages, GLOSSARY, 5, KNOWN))
 
     @settings(max_examples=150, derandomize=True, deadline=None, database=None)
     @given(texts, texts, st.sampled_from(["", TITLE, DESCRIPTION]))
@@ -86,7 +88,7 @@ def test_any_text_gives_spans_within_the_visible_texts(languages):
     "language", ["ar", "fa", "hi", "th", "ko", "ru", "tr", "sr_Cyrl_RS", "zh-Hant", "xx-YY"]
 )
 def test_other_languages_get_their_numbers_checked(language):
-    checker = Checker(Settings("en", language, GLOSSARY))
+    checker = Checker(RunContext("en", language, GLOSSARY))
     found = checker.findings(StoredText("size 41, 5 kg", ""), StoredText("ж 43, 5 kg", ""))
     assert [each.message for each in found] == ["“41” became “43”."]
 

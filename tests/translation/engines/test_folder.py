@@ -14,7 +14,7 @@ from translation.engines import get_engine
 from translation.engines.base import Pair, TrainingData
 from translation.engines.description import Engine, Option
 from translation.engines.files import read_arrays, replacing, write_arrays, write_json
-from translation.engines.folder import Record, check_folder, check_replaceable, checksum, unpack
+from translation.engines.folder import ModelRecord, check_folder, check_replaceable, checksum, unpack
 from translation.engines.overlap import in_training_data, seen_by_model, write_seen
 
 DATA = TrainingData([Pair("A red chair.", "Ein roter Stuhl."), Pair("", "")], [], ["Ein Tisch"])
@@ -28,7 +28,9 @@ def model(tmp_path):
     write_json(folder / "text.json", {})
     write_seen(folder, DATA)
     files = {path.name: checksum(path) for path in folder.iterdir()}
-    record = Record(1, "nmt_t", "2026-01-01", "en", "de", False, 1, {}, "", "", 1, 0, 0, 0, 1, 0, 9.5, files)
+    record = ModelRecord(
+        1, "nmt_t", "2026-01-01", "en", "de", False, 1, {}, "", "", 1, 0, 0, 0, 1, 0, 9.5, files
+    )
     write_json(folder / "model.json", asdict(record))
     return folder
 

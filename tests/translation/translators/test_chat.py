@@ -8,11 +8,11 @@ from PIL import Image
 
 from tests.loopback_services import KEY, Sent, Service, completion, error, message
 from translation.translators import open_chat
-from translation.translators.chat import CUT_OFF, EMPTY, REFUSED, Message
+from translation.translators.chat import CUT_OFF, EMPTY, REFUSED, ChatMessage
 from translation.translators.connection import Connection
 from translation.translators.errors import Denied, TooLong
 
-HELLO = [Message("system", "Be brief."), Message("user", "hello")]
+HELLO = [ChatMessage("system", "Be brief."), ChatMessage("user", "hello")]
 SCHEMA = {
     "type": "object",
     "properties": {"fine": {"type": "boolean"}},
@@ -38,7 +38,9 @@ def test_a_reply_has_its_text_usage_and_model(service):
 def test_a_picture_and_a_schema_are_sent(service):
     picture = io.BytesIO()
     Image.new("RGB", (4, 4)).save(picture, "PNG")
-    open_chat(service.connection, "model").ask([Message("user", "Is it fine?", picture.getvalue())], SCHEMA)
+    open_chat(service.connection, "model").ask(
+        [ChatMessage("user", "Is it fine?", picture.getvalue())], SCHEMA
+    )
     sent = json.dumps(service.requests[0].body)
     assert base64.b64encode(picture.getvalue()).decode() in sent
     assert "image/png" in sent
@@ -93,7 +95,8 @@ def test_an_unusable_reply_has_a_problem_and_no_text(kind, sent, problem):
 def test_a_text_that_holds_the_end_of_thoughts_is_not_cut_there(service, thoughts):
     service.translate = lambda text: thoughts + text
     assert (
-        open_chat(service.connection, "model").ask([Message("user", "a </think> b")]).text == "a </think> b"
+        open_chat(service.connection, "model").ask([ChatMessage("user", "a </think> b")]).text
+        == "a </think> b"
     )
 
 
@@ -113,13 +116,15 @@ def test_a_real_server_answers_and_refuses(llama_server, kind):
     address = llama_server.address if kind == "openai" else llama_server.root
     connection = Connection(kind, address, llama_server.key, allow_private=True)
     chat = open_chat(connection, llama_server.model, {"max_tokens": 16})
-    reply = chat.ask([Message("system", "Be brief."), Message("user", "What is the capital of France?")])
+    reply = chat.ask(
+        [ChatMessage("system", "Be brief."), ChatMessage("user", "What is the capital of France?")]
+    )
     assert "Paris" in reply.text
     assert reply.usage["input_tokens"] > 10
     if kind == "openai":
         assert set(json.loads(chat.ask(HELLO, SCHEMA).text)) == {"fine"}
     assert open_chat(connection, llama_server.model, {"max_tokens": 1}).ask(HELLO).problem == CUT_OFF
     with pytest.raises(TooLong):
-        chat.ask([Message("user", "word " * 3000)])
+        chat.ask([ChatMessage("user", "word " * 3000)])
     with pytest.raises(Denied, match="401"):
         open_chat(replace(connection, key="wrong"), llama_server.model).ask(HELLO)

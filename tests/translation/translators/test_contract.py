@@ -11,7 +11,7 @@ from tests.translation.engines.shop import shop
 from tests.translation.translators.conftest import start
 from translation.engines.training import train
 from translation.translators import KINDS, get_kind
-from translation.translators.base import Setup, Source
+from translation.translators.base import Source, TranslatorSetup
 from translation.translators.connection import Connection
 from translation.translators.dispatch import Dispatch
 
@@ -169,7 +169,9 @@ def test_other_families_of_hub_models_are_told_their_languages(opened, family, t
     tokenizer.save_pretrained(tmp_path)
 
     def load(target):
-        return HubModel(tmp_path, Setup("m", "en", target, get_kind("hub").settings({}), Connection("hub")))
+        return HubModel(
+            tmp_path, TranslatorSetup("m", "en", target, get_kind("hub").settings({}), Connection("hub"))
+        )
 
     model = load("de-AT")
     model.options["max_length"] = 4

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from tests.make import png
 from translation.checks.glossary import Entry
 from translation.translators import get_kind
-from translation.translators.base import Setup, Source
+from translation.translators.base import Source, TranslatorSetup
 from translation.translators.connection import Connection
 from translation.translators.prompts import is_refusal, messages_for, unwrapped
 
@@ -27,7 +27,8 @@ hostile = st.lists(st.sampled_from(FRAGMENTS), min_size=1).map("".join)
 
 def messages(source, **options):
     return messages_for(
-        source, Setup("m", "en", "pt-BR", get_kind("openai").settings(options), Connection("openai"))
+        source,
+        TranslatorSetup("m", "en", "pt-BR", get_kind("openai").settings(options), Connection("openai")),
     )
 
 

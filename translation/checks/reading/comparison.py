@@ -18,15 +18,15 @@ MOST_COMPARED = 60
 SHORTEST_TELEPHONE = 7  # digits
 
 
-class Differences(NamedTuple):
+class Mismatches(NamedTuple):
     numbers: Sequence[tuple[Quantity | None, Quantity | None]] = ()  # changed, lost or added
     units: Sequence[tuple[Quantity, Quantity]] = ()  # the same number, with another unit or only one
 
 
-_NONE = Differences()
+_NONE = Mismatches()
 
 
-def differences(source: Text, output: Text) -> Differences:
+def differences(source: Text, output: Text) -> Mismatches:
     if agree_at_a_glance(source, output):
         return _in_words(source, output)
     given, written = quantities(source), quantities(output)
@@ -51,7 +51,7 @@ def differences(source: Text, output: Text) -> Differences:
         said = spelled_values(output) | {value for b in written for value in b.values}
         lost = [a for a in plain_cardinals(source) if a.values[0] not in said][: len(added)]
     changed = _pair_off(lost, added, lambda a, b: bool(a.dimensions & b.dimensions))
-    return Differences([*changed, *zip_longest(lost, added)], units)
+    return Mismatches([*changed, *zip_longest(lost, added)], units)
 
 
 def _without_equals(given: list[Quantity], written: list[Quantity]) -> tuple[list[Quantity], list[Quantity]]:
@@ -168,9 +168,9 @@ def _not_spelled(left: list[Quantity], other: Text) -> list[Quantity]:
     return [each for each in left if values.isdisjoint(each.values)]
 
 
-def _in_words(source: Text, output: Text) -> Differences:
+def _in_words(source: Text, output: Text) -> Mismatches:
     """Finds "two" as "drei". A number word that is merely lost or added is mostly a turn of phrase."""
     if not (has_plain_cardinal(source) and has_plain_cardinal(output)):
         return _NONE
     lost = _not_spelled(list(plain_cardinals(source)), output)
-    return Differences(list(zip(lost, _not_spelled(list(plain_cardinals(output)), source), strict=False)))
+    return Mismatches(list(zip(lost, _not_spelled(list(plain_cardinals(output)), source), strict=False)))

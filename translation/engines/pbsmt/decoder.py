@@ -14,13 +14,13 @@ from translation.engines.pbsmt.model import PhraseModel
 from translation.engines.pbsmt.nbest import NBest, best_translations
 from translation.engines.pbsmt.options import SourceSentence, collect_options
 from translation.engines.pbsmt.search import search
-from translation.engines.pbsmt.vocabulary import UNKNOWN, Text, offsets
+from translation.engines.pbsmt.vocabulary import UNKNOWN, EncodedText, offsets
 
 CHUNK = 16
 
 
 @dataclass(frozen=True)
-class Translation:
+class NBestEntry:
     """An entry of an n-best list."""
 
     hypothesis: Hypothesis
@@ -32,12 +32,12 @@ class Found(NamedTuple):
     best: NBest
     options: np.ndarray
 
-    def words(self) -> Text:
+    def words(self) -> EncodedText:
         """The target ids of every translation."""
         choices = self.best.choices[:, ::-1]
         choices = choices[choices > 0]
         words = self.options["words"][choices][np.arange(MAX_PHRASE) < self.options["length"][choices, None]]
-        return Text(words, offsets(-self.best.features[:, WORD_PENALTY]))
+        return EncodedText(words, offsets(-self.best.features[:, WORD_PENALTY]))
 
 
 @dataclass(frozen=True)
@@ -55,11 +55,11 @@ class PhraseDecoder:
 
         return list(chain.from_iterable(in_parallel(decode_part, chunks(len(sentences), CHUNK))))
 
-    def nbest(self, sentence: Sentence, count: int) -> list[Translation]:
+    def nbest(self, sentence: Sentence, count: int) -> list[NBestEntry]:
         """Up to `count` distinct translations, the best first."""
         best, options = self.find(sentence, count)
         return [
-            Translation(
+            NBestEntry(
                 self._hypothesis(sentence, options[choices[choices > 0][::-1]]),
                 score,
                 dict(zip(FEATURES, features, strict=True)),
