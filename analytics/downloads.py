@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 from django.http import Http404, HttpRequest, HttpResponse
-from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
 from campaigns.models import Campaign
@@ -12,6 +11,7 @@ from core.charts.rendering import chart_file
 from core.tables import Table
 from core.tables.files import TABLE_TYPES, table_file
 from exchange.judgments.exports import file_name
+from web.downloads import download
 
 Exhibit = Table | Chart
 
@@ -45,5 +45,4 @@ def exhibit_response(
 
 
 def attachment(campaign: Campaign, name: str, format: str, content: bytes, content_type: str) -> HttpResponse:
-    disposition = content_disposition_header(True, file_name(campaign, slugify(name), format))
-    return HttpResponse(content, content_type, headers={"Content-Disposition": disposition})
+    return download(file_name(campaign, slugify(name), format), content, content_type)

@@ -12,8 +12,7 @@ from dataclasses import dataclass, replace
 from itertools import chain, starmap
 from typing import IO
 
-from django.http import FileResponse, HttpResponseBase, StreamingHttpResponse
-from django.utils.http import content_disposition_header
+from django.http import FileResponse, HttpResponseBase
 
 from accounts.audit import record
 from accounts.models import User
@@ -25,6 +24,7 @@ from exchange.formats.listings.set_zip import MANIFEST, one_line
 from exchange.set_columns import GAPS, PART, Cells, SetColumn, columns_of, rows_of
 from listings.models import FurtherPicture, Listing, ListingSet
 from translation.access import runs_of
+from web.downloads import streamed_download
 
 FORMATS = ["csv", "xlsx", "txt", "zip"]
 
@@ -56,9 +56,7 @@ def export_response(user: User, listing_set: ListingSet, format: str) -> HttpRes
         texts = listing_set.listings.values_list("source_html", "source").iterator()
         sources = (html or source for html, source in texts)
         chunks = csv_chunks(table) if format == "csv" else map(_line, sources)
-        response = StreamingHttpResponse(chunks, CSV_TYPE if format == "csv" else "text/plain; charset=utf-8")
-        response["Content-Disposition"] = content_disposition_header(True, name) or ""
-        return response
+        return streamed_download(name, chunks, CSV_TYPE if format == "csv" else "text/plain; charset=utf-8")
     file = tempfile.TemporaryFile()  # noqa: SIM115 - the response closes it
     if format == "xlsx":
         write_xlsx(file, {"Listings": table})

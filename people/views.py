@@ -2,7 +2,6 @@ from django.contrib import messages
 from django.db.models import Count, Sum
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_GET, require_POST
 
 from accounts.access import access_project, signed_in
@@ -14,12 +13,13 @@ from campaigns.access import access_campaign
 from campaigns.annotating.replies import by_link, speak
 from campaigns.models import Campaign
 from core.errors import Refusal
-from core.tables.spreadsheet import csv_chunks
+from core.tables.spreadsheet import CSV_TYPE, csv_chunks
 from listings.access import access_catalogue
 from people import engagements, roster, workload
 from people.access import access_person, person_of_link
 from people.forms import AssignForm, PeopleForm, PeriodForm, PersonForm
 from people.models import Mail
+from web.downloads import download
 from web.pages import cleaned, page_of, posted, refusals_into
 
 
@@ -93,8 +93,7 @@ def pay_file(request: HttpRequest, project_id: int) -> HttpResponse:
     rows = workload.pay_rows(list(project.people.all()), first, last)
     rows.insert(0, list(workload.PAY_COLUMNS))
     record(signed_in(request), project, "exported", f"the time that people worked from {first} to {last}")
-    headers = {"Content-Disposition": content_disposition_header(True, f"time-worked-{first}-{last}.csv")}
-    return HttpResponse(b"".join(csv_chunks(rows)), "text/csv; charset=utf-8", headers=headers)
+    return download(f"time-worked-{first}-{last}.csv", b"".join(csv_chunks(rows)), CSV_TYPE)
 
 
 def assign_campaign(request: HttpRequest, campaign_id: int) -> HttpResponse:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from itertools import count
 
 from django.http import StreamingHttpResponse
-from django.utils.http import content_disposition_header
 
 from accounts.audit import record
 from accounts.models import User
@@ -16,6 +15,7 @@ from core.errors import Refusal
 from exchange.formats.bilingual import TranslationUnit, write_tmx, write_xliff
 from exchange.judgments.exports import file_name
 from listings.sets import CHUNK
+from web.downloads import streamed_download
 
 FORMATS = {"tmx": (write_tmx, "application/x-tmx+xml"), "xliff": (write_xliff, "application/xliff+xml")}
 
@@ -28,9 +28,8 @@ def edits_response(user: User, campaign: Campaign, format: str) -> StreamingHttp
     write, content_type = FORMATS[format]
     languages = campaign.listing_set.source_language or "und", campaign.listing_set.target_language or "und"
     lines = write(_units(campaign), languages, campaign.name)
-    headers = {"Content-Disposition": content_disposition_header(True, file_name(campaign, "edits", format))}
     chunks = ("".join(chunk).encode() for chunk in batched(lines, CHUNK))
-    return StreamingHttpResponse(chunks, f"{content_type}; charset=utf-8", headers=headers)
+    return streamed_download(file_name(campaign, "edits", format), chunks, f"{content_type}; charset=utf-8")
 
 
 def _units(campaign: Campaign) -> Iterator[TranslationUnit]:

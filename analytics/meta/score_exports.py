@@ -3,9 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from django.http import Http404, HttpResponseBase, StreamingHttpResponse
-from django.utils.http import content_disposition_header
-from django.utils.text import slugify
+from django.http import Http404, HttpResponseBase
 
 from accounts.audit import record
 from accounts.models import User
@@ -16,6 +14,7 @@ from core.tables.spreadsheet import csv_chunks
 from listings.models import ListingSet
 from scoring.settings import setup_of
 from scoring.tables import MetricTable, table_of
+from web.downloads import named_after, streamed_download
 
 
 def scores_response(user: User, listing_set: ListingSet, file: str) -> HttpResponseBase:
@@ -31,8 +30,8 @@ def scores_response(user: User, listing_set: ListingSet, file: str) -> HttpRespo
     else:
         content = csv_chunks(_sentences(table, listing_set))
     record(user, listing_set.project, "exported", f"the scores for {listing_set}")
-    disposition = content_disposition_header(True, f"{slugify(listing_set.name) or 'set'}-{file}")
-    return StreamingHttpResponse(content, TABLE_TYPES[format], headers={"Content-Disposition": disposition})
+    name = named_after(listing_set.name, file, otherwise="set")
+    return streamed_download(name, content, TABLE_TYPES[format])
 
 
 def _exhibit(table: MetricTable, listing_set: ListingSet) -> Table:

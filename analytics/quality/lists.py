@@ -11,7 +11,7 @@ from campaigns.assignment.status import status_of
 from campaigns.models import Annotator, Campaign
 from campaigns.team.completion import completion_for
 from campaigns.team.crowd import DETAILS
-from core.tables.spreadsheet import csv_chunks
+from core.tables.spreadsheet import CSV_TYPE, csv_chunks
 
 TIME_COLUMNS = (
     "annotator", "platform_id", *DETAILS, "screens", "minutes", "started_at", "last_seen_at", "status",
@@ -55,4 +55,4 @@ def _time_row(annotator: Annotator) -> list:
 def _file(request: HttpRequest, campaign: Campaign, name: str, rows: list[list]) -> HttpResponse:
     what = f"the annotators' {name.replace('-', ' ')} of campaign {campaign}"
     record(signed_in(request), campaign.project, "exported", what)
-    return attachment(campaign, name, "csv", b"".join(csv_chunks(rows)), "text/csv; charset=utf-8")
+    return attachment(campaign, name, "csv", b"".join(csv_chunks(rows)), CSV_TYPE)

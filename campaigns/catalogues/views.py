@@ -2,8 +2,6 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.utils.http import content_disposition_header
-from django.utils.text import slugify
 from django.views.decorators.http import require_POST
 
 from accounts.access import signed_in
@@ -19,6 +17,7 @@ from campaigns.progress import progress_of
 from core.tables.spreadsheet import CSV_TYPE, csv_chunks
 from listings.access import access_catalogue
 from listings.models import Catalogue
+from web.downloads import download, named_after
 from web.pages import posted, refusals_into
 
 # For each language. Its own page, and the download, have the rest.
@@ -107,11 +106,8 @@ def links(request: HttpRequest, group_id: int) -> HttpResponse:
     record(
         signed_in(request), group.catalogue.project, "exported", f"the annotators' links of campaign {group}"
     )
-    name = "-".join(filter(None, (slugify(group.name)[:60], "links.csv")))
     content = b"".join(csv_chunks([["language", "annotator", "group", "link"], *rows]))
-    return HttpResponse(
-        content, CSV_TYPE, headers={"Content-Disposition": content_disposition_header(True, name)}
-    )
+    return download(named_after(group.name, "links.csv"), content, CSV_TYPE)
 
 
 @require_POST

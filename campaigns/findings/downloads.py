@@ -4,8 +4,6 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from django.http import StreamingHttpResponse
-from django.utils.http import content_disposition_header
-from django.utils.text import slugify
 
 from campaigns.access import pinned_runs
 from campaigns.findings.confirming import identity_of, outcomes_in, outcomes_of, require_confirming
@@ -13,14 +11,14 @@ from campaigns.models import Campaign
 from checking.findings import FindingSelection
 from core.tables.spreadsheet import CSV_TYPE, csv_chunks
 from translation.checks.messages import Message
+from web.downloads import named_after, streamed_download
 
 COLUMNS = ["id", "system", "check", "message", "source", "output", "confirmation"]
 
 
 def _response(name: str, rows: Iterable[list[str]]) -> StreamingHttpResponse:
-    disposition = content_disposition_header(True, f"{slugify(name)[:60] or 'set'}-findings.csv")
     chunks = csv_chunks(chain([COLUMNS], rows))
-    return StreamingHttpResponse(chunks, CSV_TYPE, headers={"Content-Disposition": disposition})
+    return streamed_download(named_after(name, "findings.csv", otherwise="set"), chunks, CSV_TYPE)
 
 
 def findings_file(selection: FindingSelection) -> StreamingHttpResponse:

@@ -9,7 +9,6 @@ from tempfile import TemporaryDirectory
 
 from django.core.files.uploadedfile import UploadedFile
 from django.http import Http404, HttpResponse
-from django.utils.http import content_disposition_header
 
 from accounts.models import Project
 from checking import glossary
@@ -22,6 +21,7 @@ from exchange.formats.files import InputFile
 from exchange.formats.glossaries import read_glossary
 from exchange.formats.limits import GLOSSARY_BYTES
 from listings.access import sets_of
+from web.downloads import download
 
 COLUMNS = ["source", "target", "source language", "language", "do not translate", "forbidden", "note"]
 
@@ -105,5 +105,4 @@ def glossary_file(project: Project, format: str) -> HttpResponse:
         content, kind = file.getvalue(), XLSX_TYPE
     else:
         raise Http404
-    disposition = content_disposition_header(True, f"glossary.{format}")
-    return HttpResponse(content, kind, headers={"Content-Disposition": disposition})
+    return download(f"glossary.{format}", content, kind)

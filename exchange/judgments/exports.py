@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 from django.db.models import F
 from django.http import StreamingHttpResponse
-from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
 from accounts.audit import record
@@ -21,6 +20,7 @@ from core.errors import Refusal
 from core.tables.spreadsheet import CSV_TYPE, csv_chunks
 from exchange.judgments.export_rows import ExportRow, columns_of, rows_of
 from exchange.judgments.remarks import WITH_REMARKS, ErrorWeights, has_remarks, remarks_in
+from web.downloads import named_after, streamed_download
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -61,11 +61,11 @@ def export_response(
         if format == "pearmut":
             suffix, content_type = "json", "application/json"
     record(user, campaign.project, "exported", f"the judgments of campaign {campaign} ({format})")
-    headers = {}
+    name = file_name(campaign, f"{name}-empty" if notice else name, suffix)
+    response = streamed_download(name, chunks, content_type)
     if notice:
-        name, headers["Evalsite-Notice"] = f"{name}-empty", f"{notice} There is nothing to export."
-    headers["Content-Disposition"] = content_disposition_header(True, file_name(campaign, name, suffix))
-    return StreamingHttpResponse(chunks, content_type, headers=headers)
+        response["Evalsite-Notice"] = f"{notice} There is nothing to export."
+    return response
 
 
 def require_judgments(campaign: Campaign) -> None:
@@ -75,8 +75,7 @@ def require_judgments(campaign: Campaign) -> None:
 
 
 def file_name(campaign: Campaign, name: str, suffix: str) -> str:
-    parts = [slugify(campaign.name)[:60], "simulated" if campaign.simulated else "", name]
-    return f"{'-'.join(filter(None, parts))}.{suffix}"
+    return named_after(campaign.name, f"{'simulated-' if campaign.simulated else ''}{name}.{suffix}")
 
 
 def formats_for(criterion: Criterion) -> dict[str, str]:
