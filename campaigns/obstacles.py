@@ -106,7 +106,7 @@ def _of_team(campaign: Campaign, arms: list[Staffing]) -> Iterator[Obstacle]:
             f"link{'s' if len(owing) > 1 else ''}, or replace them if they will not come."
         )
         who = owing[0].name if len(owing) == 1 else f"these {len(owing):,} annotators"
-        if any(map(_person, owing)):
+        if any(one.person for one in owing):
             yield Obstacle(ObstacleKind.ABSENT, f"{why} To do so, choose “Assign to people”.")
         else:
             yield Obstacle(ObstacleKind.ABSENT, why, f"Replace {who}", replace=owing)
@@ -145,13 +145,8 @@ def _in_arm(arm: str) -> str:
     return f" in the arm “{arm}”" if arm else ""
 
 
-def _person(annotator: Annotator) -> object:
-    engagement = getattr(annotator, "engagement", None)
-    return engagement and engagement.person
-
-
 def _names(people: Sequence[Annotator], joint: str = "and") -> str:
-    names = [str(_person(one) or one) for one in people[:MOST_NAMES]]
+    names = [str(one.person or one) for one in people[:MOST_NAMES]]
     if len(people) > MOST_NAMES:
         names.append(counted(len(people) - MOST_NAMES, "other"))
     return f" {joint} ".join(filter(None, (", ".join(names[:-1]), names[-1])))

@@ -78,6 +78,11 @@ class Upload(models.Model):
         return self.kind == Upload.Kind.LISTINGS and self.listing_set_id is not None and not self.imported
 
     @property
+    def next_url(self) -> str:
+        """Where its user goes on once it is confirmed: to the draft of a release that it began, if any."""
+        return self.release.get_absolute_url() if hasattr(self, "release") else ""
+
+    @property
     def state(self) -> str:
         if self.imported:
             return "imported"

@@ -121,8 +121,8 @@ def preview(request: HttpRequest, upload_id: int) -> HttpResponse:
     if upload.state != "waiting":
         if request.method == "POST":  # a second click on Import
             return HttpResponse(status=204) if "HX-Request" in request.headers else redirect(upload)
-        if release := getattr(upload, "release", None):  # its app lies above this one
-            return redirect(release)
+        if upload.next_url:
+            return redirect(upload.next_url)
         return render(
             request, "exchange/import.html", context | {"page": page_of(request, upload.problems, 100)}
         )

@@ -1,6 +1,6 @@
 from django.apps import AppConfig
 
-from people.mail import FURTHER_WRITERS
+from people.mail.registry import register_writer
 from worker.registry import register_chore, register_job
 from worker.retries import register_inputs
 
@@ -9,7 +9,9 @@ class ReleasesConfig(AppConfig):
     name = "releases"
 
     def ready(self) -> None:
+        from people.models import Mail
+
         register_job("advance_release", "releases.scheduler.advance_job", shared=True, bulk=True)
         register_chore("releases.scheduler.advance_all")
         register_inputs("releases.access.job_inputs", "advance_release")
-        FURTHER_WRITERS.append("releases.letters.letter_for")
+        register_writer("releases.letters.letter_for", Mail.Kind.FINISHED, Mail.Kind.STUCK)

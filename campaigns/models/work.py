@@ -81,6 +81,11 @@ class Annotator(models.Model):
         return reverse("annotate:page", args=[self.secret])
 
     @property
+    def person(self) -> models.Model | None:
+        """The `people.Person` who has this pseudonym, if any."""
+        return self.engagement.person if hasattr(self, "engagement") else None
+
+    @property
     def sees_pictures(self) -> bool:
         return self.arm != Arm.WITHOUT_PICTURE
 

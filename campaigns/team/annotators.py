@@ -170,8 +170,8 @@ def erase(user: User, annotator: Annotator) -> None:
             edits = edits.filter(screen__task__protocol__in=TAKING_TEXT)
         edits.update(answer={"text": None})
         annotator.campaign.approved_edits.filter(judgment__screen__annotator=annotator).delete()
-        if engagement := getattr(annotator, "engagement", None):
-            engagement.delete()
+        if annotator.person:
+            annotator.engagement.delete()
         # An imported campaign's file holds the name too. Without its campaign, the sweeper deletes it.
         annotator.campaign.uploads.update(campaign=None, imported=True)
     revoke(user, annotator)

@@ -1,6 +1,5 @@
 """What each kind of mail says, in plain text."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 from django.urls import reverse
@@ -12,8 +11,8 @@ from accounts.access import projects_of
 from accounts.links import public_url
 from campaigns.models import Campaign
 from core.wording import counted
-from people.mail import FURTHER_WRITERS
 from people.mail.notices import lasting_obstacles
+from people.mail.registry import WRITERS
 from people.models import Mail
 from people.workload import open_work
 
@@ -25,11 +24,11 @@ class Letter(NamedTuple):
 
 def letter_for(mail: Mail) -> Letter | None:
     """None if there is no longer anything to say, or anyone who may hear it."""
-    writers = [_WRITERS[mail.kind], *map(import_string, FURTHER_WRITERS)] if mail.address else []
-    return next(filter(None, (write(mail) for write in writers)), None)
+    letters = (import_string(writer)(mail) for writer in WRITERS[mail.kind])
+    return next(filter(None, letters), None) if mail.address else None
 
 
-def _work(mail: Mail) -> Letter | None:
+def work_letter(mail: Mail) -> Letter | None:
     person = mail.person
     if not person or person.revoked or not (found := open_work(person)):
         return None
@@ -51,7 +50,7 @@ def _work(mail: Mail) -> Letter | None:
     )
 
 
-def _invitation(mail: Mail) -> Letter | None:
+def invitation_letter(mail: Mail) -> Letter | None:
     if not (invitation := mail.invitation):
         return None
     link, days = public_url(invitations.renewed(invitation)), invitations.INVITATION_LIFE.days
@@ -64,7 +63,7 @@ def _invitation(mail: Mail) -> Letter | None:
     )
 
 
-def _password(mail: Mail) -> Letter | None:
+def password_letter(mail: Mail) -> Letter | None:
     if not mail.user:
         return None
     return Letter(
@@ -83,7 +82,7 @@ def _own_campaign(mail: Mail) -> Campaign | None:
     return mail.campaign if is_member else None
 
 
-def _finished(mail: Mail) -> Letter | None:
+def finished_letter(mail: Mail) -> Letter | None:
     if not (campaign := _own_campaign(mail)):
         return None
     step = "Close it to get the final verdict" if campaign.is_running else "Its verdict is final"
@@ -93,18 +92,8 @@ def _finished(mail: Mail) -> Letter | None:
     return Letter(f"{campaign} has finished", [f"The work on {campaign} is done. {step}:\n{link}"])
 
 
-def _stuck(mail: Mail) -> Letter | None:
+def stuck_letter(mail: Mail) -> Letter | None:
     if not (campaign := _own_campaign(mail)) or not (obstacles := lasting_obstacles(campaign)):
         return None
     cure = f"Its page offers what to do:\n{public_url(campaign.get_absolute_url())}"
     return Letter(f"{campaign} is stuck", [*(obstacle.why for obstacle in obstacles), cure])
-
-
-_WRITERS: dict[str, Callable[[Mail], Letter | None]] = {
-    Mail.Kind.NEW_WORK: _work,
-    Mail.Kind.REMINDER: _work,
-    Mail.Kind.INVITATION: _invitation,
-    Mail.Kind.PASSWORD: _password,
-    Mail.Kind.FINISHED: _finished,
-    Mail.Kind.STUCK: _stuck,
-}
