@@ -82,6 +82,11 @@ class ListingSet(models.Model):
         return "segment" if self.document_count else "listing"
 
     @property
+    def whole_word(self) -> str:
+        """What counts once, with all its parts or segments."""
+        return self.document_word if self.document_count else "listing"
+
+    @property
     def row_word(self) -> str:
         """What one of its listings is."""
         return "part" if self.parts else self.unit

@@ -144,6 +144,11 @@ class Release(ReleaseRules):
     def title(self) -> str:
         return f"{self.programme}, release {self.number}"
 
+    @property
+    def unit(self) -> str:
+        """What its samples are counted in, once it has started."""
+        return self.comparisons.all()[0].listing_set.whole_word
+
 
 class Comparison(InLanguage):
     """One candidate beside the baseline, in one language. Each has a sample of its own."""

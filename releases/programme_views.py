@@ -74,6 +74,7 @@ def _form_page(
         "programme": programme,
         "form": form,
         "products": sets[0],
+        "unit": sets[0].whole_word,
         **more,
     }
     if request.method == "POST" and form.is_valid():
@@ -106,6 +107,7 @@ def programme_page(request: HttpRequest, programme_id: int) -> HttpResponse:
         "project": programme.project,
         "programme": programme,
         "rules": programme,
+        "unit": drafts.current_sets(programme)[0].whole_word,
         "baselines": dict.fromkeys(one.baseline.name for one in programme.languages.all()),
         "page": page,
         "summaries": [summary_of(one) for one in page],

@@ -82,6 +82,7 @@ def _decision_page(request: HttpRequest, release: Release) -> HttpResponse:
     context = {
         "decision": decision,
         "rules": release,
+        "unit": release.unit,
         "regressions": regressions[:REGRESSIONS_SHOWN],
         "regression_count": len(regressions),
         "may_rule": is_lead and rulings.is_latest(release),

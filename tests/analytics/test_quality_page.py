@@ -99,9 +99,9 @@ def test_an_excluded_annotator_no_longer_needs_a_look(project, lead, as_lead):
     campaign = study.opened(project, 4)
     simulate(campaign.annotators.get(), study.careful(), lambda: 0.2)
     url = reverse("quality:annotators", args=[campaign.pk])
-    assert "1 annotator needs a look" in as_lead.get(url).text
+    assert "1 annotator is flagged" in as_lead.get(url).text
     exclude(lead, campaign.annotators.get(), "too fast")
-    assert "No annotator needs a look" in as_lead.get(url).text
+    assert "No annotator is flagged" in as_lead.get(url).text
 
 
 def test_questionnaire_answers_stand_in_the_order_asked(project, as_lead):

@@ -126,7 +126,7 @@ def test_last_month_sizes_a_fresh_sample_and_a_second_try_is_shown_as_one(admin,
     shop.add(programme, "Renamed", text("schlecht", changes=lambda n: n < 40))
     second = shop.decided(admin, programme, "Renamed")
     assert [decision_of(one).verdicts[0].result.listings for one in (first, second)] == [cautious, 30]
-    assert "Try 2 at these outputs, after release 1" in as_lead.get(second.get_absolute_url()).text
+    assert "This is try 2 for these outputs, after release 1" in as_lead.get(second.get_absolute_url()).text
     assert "Try " not in as_lead.get(first.get_absolute_url()).text
     form = as_lead.post(reverse("releases:new_release", args=[programme.pk]), {"again": "New"}, follow=True)
     assert "New was tried before" in form.text

@@ -87,7 +87,7 @@ def test_a_closed_campaign_offers_one_download_and_no_setting_that_is_fixed(proj
 def test_the_columns_of_hidden_checks_appear_once_there_are_any(project, as_lead, check_rate):
     campaign = study.judged(project, 20, check_rate=check_rate)
     page = as_lead.get(reverse("quality:annotators", args=[campaign.pk])).text
-    assert ("Damage noticed" in page) == bool(check_rate)
+    assert ("Degraded ones caught" in page) == bool(check_rate)
 
 
 def test_a_draft_says_what_its_picture_study_passes_over_and_asks_for_even_halves(project, as_lead):

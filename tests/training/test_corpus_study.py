@@ -74,7 +74,7 @@ def test_a_few_unrelated_titles_rank_below_the_sets_own_training_part(project, a
 
     url = reverse("training:corpora", args=[project.pk])
     table, details = as_lead.get(url).text.split("As KenLM reports it")
-    assert f"{cells[1]['perplexity']:,.1f}" in table and "1 of 30 lines learned" in table
+    assert f"{cells[1]['perplexity']:,.1f}" in table and "1 of 30 lines in training" in table
     assert f">{cells[1]['with_unknown']:.1f}<" in details
 
     del job.result["vocabulary"]  # as release 1.0.0 stored it
