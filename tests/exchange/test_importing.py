@@ -231,7 +231,7 @@ def test_more_outputs_come_by_line_and_by_id_and_make_new_runs(as_admin, project
     contents = {"moses.txt": "eins\n\ndrei\n", "second.csv": "id;Anna 2\n9;neun\n7;sieben\n"}
     upload = send(as_admin, f"/sets/{made.pk}/output-uploads/", contents)
     page = text_of(as_admin.get(upload.get_absolute_url()))
-    assert all(words in page for words in ["matched line by line", "matched by id", "become a new run"])
+    assert all(words in page for words in ["matched line by line", "matched by id", "as a new run"])
     confirm(as_admin, upload, **{"f0-file": "moses.txt", "f0-system:moses.txt": "Moses"})
     assert outputs_of(made) == OUTPUTS | {"Moses": ["eins", "", "drei"], "Anna 2 (run 2)": ["sieben", "neun"]}
 

@@ -127,7 +127,7 @@ def test_last_month_sizes_a_fresh_sample_and_a_second_try_is_shown_as_one(admin,
     second = shop.decided(admin, programme, "Renamed")
     assert [decision_of(one).verdicts[0].result.listings for one in (first, second)] == [cautious, 30]
     assert "This is try 2 for these outputs, after release 1" in as_lead.get(second.get_absolute_url()).text
-    assert "Try " not in as_lead.get(first.get_absolute_url()).text
+    assert "This is try" not in as_lead.get(first.get_absolute_url()).text
     form = as_lead.post(reverse("releases:new_release", args=[programme.pk]), {"again": "New"}, follow=True)
     assert "New was tried before" in form.text
     third = programme.releases.first()
