@@ -79,7 +79,7 @@ def test_the_best_system_is_sought_with_the_planners_size(project, as_lead, syst
 
 
 def test_too_small_a_set_or_team_is_told_so_and_gets_a_plan_that_can_grow(project, as_lead):
-    for size, annotators, told in ((12, 3, "The set has 12 of the"), (400, 1, "so 1 cannot show that")):
+    for size, annotators, told in ((12, 3, "The set has 12 of the"), (400, 1, "so 1 cannot show so")):
         url = url_of(translated(make.listing_set(project, size)))
         assert told in words_of(as_lead.get(url, {"annotators": annotators}))
         as_lead.post(url, {"annotators": annotators})
