@@ -9,7 +9,7 @@ from django.core.cache import cache
 from django.db.models import Count, F, FilteredRelation, Q
 from django.db.models.functions import Length
 
-from campaigns.design.candidates import as_shown
+from campaigns.design.candidates import as_compared
 from translation.models import Run
 
 KEPT_SECONDS = 3600
@@ -66,7 +66,7 @@ def _compare(baseline: Run, candidate: Run) -> Change:
         if old is None or new is None:
             if old != new:
                 (unmatched if old is None else lacking)[part].add(document or pk)
-        elif as_shown(old_html or old) != as_shown(new_html or new):
+        elif as_compared(old, old_html) != as_compared(new, new_html):
             changed[document or pk].append(pk)
             characters += length
     # A candidate for titles alone leaves the descriptions as they are.
@@ -89,5 +89,5 @@ def digest_of(run: Run) -> str:
     digest = sha256()
     rows = run.outputs.order_by("listing__position").values_list("listing__source", "text", "html")
     for source, text, html in rows.iterator():
-        digest.update(f"{source}\0{as_shown(html or text)}\0".encode())
+        digest.update(f"{source}\0{as_compared(text, html)}\0".encode())
     return digest.hexdigest()

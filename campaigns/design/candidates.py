@@ -17,10 +17,15 @@ Version = dict[int, Candidate]
 
 
 def as_shown(text: str) -> str:
-    """Outputs that would look the same are the same; and stray spaces must not give a system away."""
+    """Without stray spaces, which would give a system away."""
     text = unicodedata.normalize("NFC", text).strip()
     # Whole runs pass through here, and looking is much quicker than replacing.
     return re.sub(r"[ \t]+", " ", text) if "  " in text or "\t" in text else text
+
+
+def as_compared(text: str, html: str) -> str:
+    """Two outputs are the same if this is. Their markup counts, but not how wide their spaces are."""
+    return as_shown(html or text)
 
 
 def outputs_of(run_ids: Collection[int], listing_ids: Collection[int]) -> Outputs:
@@ -34,8 +39,11 @@ def outputs_of(run_ids: Collection[int], listing_ids: Collection[int]) -> Output
 def candidates_of(campaign: Campaign, listing_id: int, outputs: Outputs) -> list[Candidate]:
     writers = defaultdict(list)
     for run_id, text in outputs[listing_id].items():
-        writers[text].append(run_id)
-    return [_candidate(campaign, listing_id, text, runs, n) for n, (text, runs) in enumerate(writers.items())]
+        writers[as_compared(*text)].append(run_id)
+    return [
+        _candidate(campaign, listing_id, outputs[listing_id][runs[0]], runs, number)
+        for number, runs in enumerate(writers.values())
+    ]
 
 
 def candidates_in_context(campaign: Campaign, stretch: Stretch, outputs: Outputs) -> list[Candidate]:
@@ -45,7 +53,8 @@ def candidates_in_context(campaign: Campaign, stretch: Stretch, outputs: Outputs
     """
     writers = defaultdict(list)
     for run_id in sorted({run_id for pk in stretch.asked for run_id in outputs[pk]}):
-        writers[tuple(outputs[pk].get(run_id) for pk in (*stretch.asked, *stretch.around))].append(run_id)
+        shown = (outputs[pk].get(run_id) for pk in (*stretch.asked, *stretch.around))
+        writers[tuple(as_compared(*text) if text else None for text in shown)].append(run_id)
     return [
         # Numbered after the listing's own candidates, of which there is at most one for each output.
         _candidate(campaign, pk, outputs[pk][runs[0]], runs, len(outputs[pk]) + version, version)

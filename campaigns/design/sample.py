@@ -11,7 +11,7 @@ from typing import Self
 from django.db.models import Count, F
 
 from campaigns.access import pinned_runs, require_sample
-from campaigns.design.candidates import as_shown
+from campaigns.design.candidates import as_compared
 from campaigns.design.drafts import protocol_of
 from campaigns.design.stretches import Stretch, documents_of
 from campaigns.models import Campaign, Candidate, Quota
@@ -223,11 +223,11 @@ def identical_listings(run_ids: Collection[int]) -> set[int]:
     first, *others = (
         Output.objects.filter(run=pk).order_by().values_list("listing", "text", "html") for pk in run_ids
     )
-    shared = {pk: as_shown(html or text) for pk, text, html in first.iterator()}
+    shared = {pk: as_compared(text, html) for pk, text, html in first.iterator()}
     for outputs in others:
         shared = {
             pk: shared[pk]
             for pk, text, html in outputs.iterator()
-            if pk in shared and shared[pk] == as_shown(html or text)
+            if pk in shared and shared[pk] == as_compared(text, html)
         }
     return set(shared)

@@ -8,7 +8,7 @@ from django.utils import timezone
 from analytics.quality.assessment import QualityQuestion
 from campaigns.assignment.leasing import work_for
 from campaigns.design.drafts import create_campaign
-from campaigns.design.sample import sampled_listings
+from campaigns.design.sample import identical_listings, sampled_listings
 from campaigns.design.stretches import MOST_SEGMENTS
 from campaigns.design.workload import workload_of
 from campaigns.growth import grow, plan_growth
@@ -105,6 +105,19 @@ def test_systems_are_judged_once_only_where_they_agree_on_the_whole_product(proj
     frame = observations_of(campaign)
     assert set(frame.groupby(["criterion", "listing", "system"], observed=True).size()) == {1}
     assert len(frame) == 2 * 3 * 3
+
+
+@pytest.mark.parametrize("whole_documents", [True, False])
+def test_descriptions_that_differ_only_in_their_spaces_are_judged_once(project, whole_documents):
+    listing_set = make.products(project, 1)
+    descriptions = {"A": "<p>Größe L</p>", "B": " <p>Gro\u0308ße \t L</p>", "C": "<p><b>Größe</b> L</p>"}
+    runs = [make.run(listing_set, name, ["Stuhl", text, "rot"]) for name, text in descriptions.items()]
+    description = listing_set.listings.get(part="description")
+    a, b, c = (run.pk for run in runs)
+    assert description.pk in identical_listings([a, b])
+    campaign = study.opened_on(listing_set, runs, ["adequacy"], whole_documents=whole_documents)
+    judged = campaign.candidates.filter(listing=description).values_list("run_ids", flat=True)
+    assert set(map(tuple, judged)) == {(a, b), (c,)}
 
 
 def test_a_product_for_which_all_wrote_the_same_is_left_out(project):
