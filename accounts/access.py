@@ -31,6 +31,11 @@ def projects_of(user: Visitor, *, viewers: bool = False) -> QuerySet[Project]:
     return projects.exclude(lost_tokens=user.token) if user.token else projects
 
 
+def still_leads(user: User | None, project_id: int) -> bool:
+    """For what is done in someone's name while they are away, such as mail and shared links."""
+    return user is not None and user.is_active and projects_of(user).filter(pk=project_id).exists()
+
+
 def is_admin(user: Visitor, project: Project) -> bool:
     return user.is_superuser or project.memberships.filter(user=user.pk, role=Role.ADMIN).exists()
 

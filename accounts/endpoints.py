@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from rest_framework.generics import GenericAPIView
@@ -50,5 +50,7 @@ class Endpoint(GenericAPIView):
     def one(self, found: Any, status: int = 200) -> Response:
         return Response(self.get_serializer(found).data, status=status)
 
-    def page(self, found: Any) -> Response:
-        return self.get_paginated_response(self.get_serializer(self.paginate_queryset(found), many=True).data)
+    def page(self, found: Any, shown: Callable[[Any], Iterable[Any]] = list) -> Response:
+        """`shown` turns the items of the page that was asked for into what the serializer reads."""
+        rows = list(shown(self.paginate_queryset(found) or []))
+        return self.get_paginated_response(self.get_serializer(rows, many=True).data)

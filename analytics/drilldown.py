@@ -14,7 +14,7 @@ from analytics.stats.counts import count
 from analytics.stats.rows import code
 from analytics.stats.scales import scale_of
 from analytics.stored_results import CampaignQuestion
-from campaigns.access import pinned_runs
+from campaigns.access import require_systems
 from campaigns.models import Campaign
 from campaigns.records import COUNTED, observations_of
 from core.criteria import Criterion
@@ -69,10 +69,7 @@ class Selection(CampaignQuestion[Entries]):
         given = {field.name: str(query.get(field.name, "")).replace("\0", "") for field in fields(cls)}
         criterion = criterion_named(campaign, given["criterion"])
         given["criterion"] = criterion.name
-        systems = [run.name for run in pinned_runs(campaign)]
-        for name in (given["system"], given["against"]):
-            if name and name not in systems:
-                raise Refusal(f"{campaign} has no system “{name}”. Choose one of: {', '.join(systems)}.")
+        require_systems(campaign, given["system"], given["against"])
         if given["outcome"] not in ("", *OUTCOMES):
             raise Refusal(f"The outcome is one of: {', '.join(OUTCOMES)}.")
         for name in ("place", "look"):

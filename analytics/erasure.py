@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import zip_longest
 
 from django.db import transaction
 from django.db.models import F, QuerySet
@@ -122,11 +121,9 @@ def erase_references(user: User, theirs: QuerySet[EditedReference]) -> Consequen
     consequences, lost = consequences_of(theirs), Counter[int]()
     for chunk in _texts_of(theirs):
         for listing, digests in chunk.items():
-            pairs = zip_longest(listing.references, listing.references_html, fillvalue="")
-            kept = [(text, html) for text, html in pairs if digest(text) not in digests]
+            kept = [text for text in listing.stored_references if digest(text.visible) not in digests]
             lost[listing.listing_set_id] += len(listing.references) - len(kept)
-            listing.references, markup = [text for text, _ in kept], [html for _, html in kept]
-            listing.references_html = markup if any(markup) else []
+            listing.stored_references = kept
         Listing.objects.bulk_update(chunk, ["references", "references_html"])
     for listing_set in sets:
         _count_edited_runs(listing_set, theirs)

@@ -81,7 +81,7 @@ class JudgedListing:
         each = (
             [
                 JudgedPart(listing.part, text, html, [Piece(text, False)])
-                for text, html in zip_longest(listing.references, listing.references_html, fillvalue="")
+                for text, html in listing.stored_references
             ]
             for listing in self.covered
         )

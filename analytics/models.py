@@ -1,7 +1,7 @@
 from django.db import models
 from django.urls import reverse
 
-from accounts.access import projects_of
+from accounts.access import still_leads
 from accounts.links import new_secret
 from accounts.models import User
 from campaigns.models import Campaign
@@ -49,5 +49,4 @@ class SharedLink(models.Model):
     @property
     def has_authority(self) -> bool:
         """It works only while its maker leads the project, or they could go on reading after they left."""
-        maker = self.created_by
-        return maker.is_active and projects_of(maker).filter(pk=self.campaign.project_id).exists()
+        return still_leads(self.created_by, self.campaign.project_id)

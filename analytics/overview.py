@@ -11,7 +11,7 @@ from analytics.stats.results import Analysis
 from analytics.stats.rows import number
 from analytics.stats.slices import Slice
 from analytics.stored_results import CampaignQuestion
-from campaigns.access import pinned_runs
+from campaigns.access import system_names
 from campaigns.models import Campaign, Screen
 from campaigns.records import COUNTED, STATUSES, criteria_of, observations_of, rules_of
 from exchange.judgments.remarks import critical_outputs
@@ -36,7 +36,7 @@ class AllFigures(CampaignQuestion[Overview]):
     def compute(self, campaign: Campaign) -> Overview:
         frame, criteria = observations_of(campaign, STATUSES), criteria_of(campaign)
         # In an imported campaign, a criterion may cover only some of the systems.
-        systems = [] if campaign.imported else [run.name for run in pinned_runs(campaign)]
+        systems = [] if campaign.imported else system_names(campaign)
         rules = rules_of(campaign)
         if critical := critical_outputs(campaign):
             outputs = pd.MultiIndex.from_arrays([frame["screen"], frame["candidate"].fillna(0).astype(int)])

@@ -14,7 +14,7 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from analytics.stats import results
-from campaigns.access import pinned_runs
+from campaigns.access import system_names
 from campaigns.models import Campaign
 from campaigns.records import results_version
 from core.errors import Refusal
@@ -137,7 +137,7 @@ def _computation(campaign: Campaign, question: CampaignQuestion[Any]) -> Computa
 def _current_version(campaign: Campaign) -> Version:
     revision, judgments = results_version(campaign)
     # Renaming a system changes the sentences.
-    return Version(digest([revision, [run.name for run in pinned_runs(campaign)]]), judgments)
+    return Version(digest([revision, system_names(campaign)]), judgments)
 
 
 def _name_of(stored: Result) -> str:

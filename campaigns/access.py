@@ -24,6 +24,18 @@ def pinned_runs(campaign: Campaign) -> list[Run]:
     return [entry.run for entry in campaign.campaign_runs.select_related("run__system")]
 
 
+def system_names(campaign: Campaign) -> list[str]:
+    return [run.name for run in pinned_runs(campaign)]
+
+
+def require_systems(campaign: Campaign, *names: str) -> None:
+    """An empty name stands for no system, and passes."""
+    systems = system_names(campaign)
+    for name in names:
+        if name and name not in systems:
+            raise Refusal(f"{campaign} has no system “{name}”. Choose one of: {', '.join(systems)}.")
+
+
 def examples_of(campaign: Campaign) -> QuerySet[Example]:
     return Example.objects.filter(task__campaign=campaign).select_related("task", "listing")
 

@@ -64,7 +64,7 @@ class GlossaryEntry(models.Model):
 
 class CheckSettings(models.Model):
     listing_set = models.OneToOneField(ListingSet, models.CASCADE, related_name="+")
-    # As in `translation.checks.Settings`.
+    # As in `translation.checks.RunContext`.
     length_limit = models.PositiveIntegerField(null=True, blank=True)
     off = models.JSONField(default=list, blank=True)
     baseline = models.ForeignKey(Run, models.SET_NULL, null=True, blank=True, related_name="+")

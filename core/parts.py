@@ -1,6 +1,8 @@
 """The parts of a product. Any name but these two is an item specific, such as "Colour"."""
 
 import re
+from collections.abc import Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 from core.markup import is_html, visible_text
@@ -15,6 +17,19 @@ class StoredText(NamedTuple):
 
     visible: str
     html: str  # as the file had it; empty for plain text
+
+    @property
+    def written(self) -> str:
+        return self.html or self.visible
+
+
+def packed_markup(texts: Sequence[StoredText]) -> list[str]:
+    """For a list that is stored beside their visible texts. It is empty if none has markup."""
+    return [text.html for text in texts] if any(text.html for text in texts) else []
+
+
+def unpacked(visible: Sequence[str], markup: Sequence[str]) -> list[StoredText]:
+    return [StoredText(*pair) for pair in zip_longest(visible, markup, fillvalue="")]
 
 
 def is_description(part: str) -> bool:

@@ -12,7 +12,7 @@ from django.conf import settings
 from accounts.templatetags.pages import language_name
 from core.batches import batched
 from core.http import Fetcher
-from core.parts import stored_text
+from core.parts import packed_markup, stored_text
 from exchange.additions import Addition
 from exchange.choices import choices_of
 from exchange.corrections.roles import require_idle
@@ -187,7 +187,5 @@ def _with_markup(chunk: list[ReadListing]) -> dict[str, Sequence[object]]:
         "source": [text.visible for text in sources],
         "source_html": [text.html for text in sources],
         "references": [[text.visible for text in own] for own in references],
-        "references_html": [
-            [text.html for text in own] if any(text.html for text in own) else [] for own in references
-        ],
+        "references_html": list(map(packed_markup, references)),
     }

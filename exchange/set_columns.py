@@ -47,10 +47,8 @@ class SetColumn:
         if self.role == GAPS:
             return "" if self.which in outputs else MISSING
         if self.role == ColumnRole.REFERENCE:
-            if self.which >= len(listing.references):
-                return ""
-            html = listing.references_html[self.which] if listing.references_html else ""
-            return html or listing.references[self.which]
+            references = listing.stored_references
+            return references[self.which].written if self.which < len(references) else ""
         if self.role == ColumnRole.FIELD:
             return str(listing.fields.get(self.name, ""))
         return getattr(listing, _ATTRIBUTES[self.role])

@@ -6,6 +6,7 @@ from functools import partial
 from itertools import zip_longest
 from sys import intern
 
+from core.parts import unpacked
 from exchange.formats.set_index import SetIndex, StoredColumn
 from listings.models import ListingSet
 from translation.access import runs_of
@@ -38,7 +39,7 @@ def indexes_of(sets: Iterable[ListingSet]) -> Iterator[SetIndex]:
 
 def _stored_columns(listing_set: ListingSet) -> Iterator[StoredColumn]:
     references = [
-        [html or text for text, html in zip(texts, marked, strict=True)] if marked else texts
+        [text.written for text in unpacked(texts, marked)] if marked else texts
         for texts, marked in listing_set.listings.values_list("references", "references_html").iterator()
     ]
     for texts in zip_longest(*references):

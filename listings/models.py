@@ -4,6 +4,7 @@ from django.db import models
 from django.urls import reverse
 
 from accounts.models import Project
+from core.parts import StoredText, packed_markup, unpacked
 
 
 class Catalogue(models.Model):
@@ -158,6 +159,14 @@ class Listing(models.Model):
 
     def __str__(self) -> str:
         return self.key
+
+    @property
+    def stored_references(self) -> list[StoredText]:
+        return unpacked(self.references, self.references_html)
+
+    @stored_references.setter
+    def stored_references(self, texts: list[StoredText]) -> None:
+        self.references, self.references_html = [text.visible for text in texts], packed_markup(texts)
 
 
 class FurtherPicture(models.Model):

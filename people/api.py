@@ -143,8 +143,7 @@ class WorkOfPerson(Endpoint):
     @extend_schema(responses=WorkSerializer(many=True))
     def get(self, request: Request, person_id: int) -> Response:
         own = access_person(self.user, person_id).engagements.filter(annotator__campaign__published=True)
-        work = [workload.work_of(one) for one in self.paginate_queryset(own) or []]
-        return self.get_paginated_response(self.get_serializer(work, many=True).data)
+        return self.page(own, lambda shown: map(workload.work_of, shown))
 
 
 class PayFile(Endpoint):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from django.db import IntegrityError, transaction
+from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from accounts.audit import record
@@ -17,6 +17,7 @@ from core.errors import Refusal
 from core.languages import base_language
 from listings.models import EditedReference
 from people.models import Engagement, Person
+from web.uniqueness import refusing_duplicates
 
 MOST_AT_ONCE = 500
 
@@ -36,11 +37,8 @@ def edit_person(person: Person, **values: Any) -> Person:
     if person.pk and values.get("address", person.address) != person.address:
         person.engagements.update(told_at=None)
     vars(person).update(values)
-    try:
-        with transaction.atomic():
-            person.save(update_fields=list(values) if person.pk else None)
-    except IntegrityError:
-        raise Refusal(f"Two people would be called {person}. Give each a name of their own.") from None
+    with refusing_duplicates(f"Two people would be called {person}. Give each a name of their own."):
+        person.save(update_fields=list(values) if person.pk else None)
     return person
 
 

@@ -2,7 +2,7 @@
 
 from django.db import transaction
 
-from accounts.access import projects_of
+from accounts.access import still_leads
 from accounts.links import public_url
 from people.mail.outbox import post
 from people.mail.texts import Letter
@@ -24,8 +24,7 @@ def tell_lead(release: Release, stuck_on: str | None = None) -> None:
 
 
 def letter_for(mail: Mail) -> Letter | None:
-    release, user = mail.releases.first(), mail.user
-    if not release or not user or not user.is_active or not projects_of(user).filter(pk=mail.project_id):
+    if not (release := mail.releases.first()) or not still_leads(mail.user, mail.project_id):
         return None
     link = public_url(release.get_absolute_url())
     if mail.kind == Mail.Kind.FINISHED:

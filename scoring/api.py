@@ -9,6 +9,7 @@ from rest_framework.response import Response
 from accounts.endpoints import Endpoint
 from core.errors import Refusal
 from listings.access import access_set
+from listings.models import Listing
 from scoring import serializers
 from scoring.access import access_scores
 from scoring.differences import ORDERS, differences_in
@@ -72,9 +73,7 @@ class ScoreDifferences(Endpoint):
             raise Refusal(table.reason or "The scores are not computed yet. Ask for the set's scores first.")
         query = {name: request.query_params.get(name, "") for name in ("a", "b", "metric", "order")}
         found = differences_in(table, **query)
-        positions: Any = found.positions
-        rows = found.at(self.paginate_queryset(positions) or [])
-        return self.get_paginated_response(self.get_serializer(rows, many=True).data)
+        return self.page(found.positions, found.at)
 
 
 class InventedWordsOfSet(Endpoint):
@@ -110,18 +109,13 @@ class SentenceScores(Endpoint):
     def get(self, request: Request, scores_id: int) -> Response:
         stored = access_scores(self.user, scores_id)
         scores = np.where(np.isnan(stored.sentences), np.array(None), stored.sentences)
-        listings = self.paginate_queryset(stored.run.listing_set.listings.all()) or []
         errors = stored.errors
-        rows = [
-            {
-                "listing": one.pk,
-                "key": one.key,
-                "score": scores[one.position],
-                "errors": errors.get(one.position, ()),
-            }
-            for one in listings
-        ]
-        return self.get_paginated_response(self.get_serializer(rows, many=True).data)
+
+        def row(one: Listing) -> dict[str, Any]:
+            at = one.position
+            return {"listing": one.pk, "key": one.key, "score": scores[at], "errors": errors.get(at, ())}
+
+        return self.page(stored.run.listing_set.listings.all(), lambda shown: map(row, shown))
 
 
 urlpatterns = [

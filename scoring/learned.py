@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 
-from django.conf import settings
 from django.db import transaction
 from django.db.models import Sum
 from django.db.models.functions import Length
@@ -20,8 +19,8 @@ from scoring.settings import change_setup, learned_metrics, metrics_of, shown_ru
 from scoring.tables import NO_OUTPUTS
 from translation.metrics.learned import Learned
 from translation.models import Output, Run
-from worker.jobs import enqueue
-from worker.models import Job, Queue
+from worker.jobs import enqueue, has_gpu_worker_for
+from worker.models import Job
 from worker.results import digest
 
 KIND = "learned_scores"
@@ -76,8 +75,7 @@ def status_of(setup: Setup, name: str) -> LearnedStatus:
         if kind.needs_reference and not listing_set.reference_count:
             raise Refusal(f"{kind.label} needs references, and this set has none.")
         metric = load_learned(listing_set, name, choice_in(setup))
-        # A GPU worker has the neural extra even if the web server does not.
-        if not (settings.GPU_WORKER and kind.queue == Queue.GPU):
+        if not has_gpu_worker_for(kind.queue):
             metric.require_installed()
         signature = metric.signature()
     except Refusal as refusal:

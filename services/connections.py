@@ -5,7 +5,7 @@ from typing import Any
 
 from cryptography.fernet import Fernet, InvalidToken
 from django.core.exceptions import PermissionDenied
-from django.db import IntegrityError, transaction
+from django.db import transaction
 from django.utils.crypto import salted_hmac
 from django.views.decorators.debug import sensitive_variables
 
@@ -16,6 +16,7 @@ from core.wording import listed, numbered_if_taken
 from services.models import Connection, SealedKey
 from translation.translators.connection import Connection as OpenConnection
 from translation.translators.errors import Denied
+from web.uniqueness import refusing_duplicates
 
 MOST_CONCURRENCY = 32
 
@@ -69,13 +70,9 @@ def save_connection(user: User, connection: Connection, *, key: str = "", **valu
             stem[:190], {one.name for one in connection.project.connections.all()}
         )
     connection.has_key |= bool(key)
-    try:
-        with transaction.atomic():
-            connection.save()
-    except IntegrityError:
-        raise Refusal(
-            f"The project already has a connection called {connection}. Choose another name."
-        ) from None
+    taken = f"The project already has a connection called {connection}. Choose another name."
+    with refusing_duplicates(taken):
+        connection.save()
     if key:
         token = _cipher(connection).encrypt(key.encode()).decode()
         SealedKey.objects.update_or_create(connection=connection, defaults={"token": token})

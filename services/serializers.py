@@ -3,8 +3,8 @@ from rest_framework import serializers
 from accounts.endpoints import id_field
 from services.connections import MOST_CONCURRENCY
 from services.models import Connection, StoredAnswer, Translation, Translator
-from services.translators import is_available
 from training.serializers import EngineOptionSerializer
+from translation.availability import is_available
 from translation.translators.base import Kind
 
 

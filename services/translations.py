@@ -15,7 +15,7 @@ from services.connections import opened
 from services.counting import basis_of
 from services.models import Translation, Translator
 from services.questions import ServiceQuestion, questions_of
-from services.translators import require_available
+from translation.availability import require_available
 from translation.runs import require_room
 from translation.translators.prompts import MOST_CONTEXT_CHARACTERS
 from worker.jobs import enqueue

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from django.conf import settings
-from django.db import IntegrityError, transaction
+from django.db import transaction
 
 from accounts.audit import record
 from accounts.models import User
@@ -11,9 +10,11 @@ from core.errors import Refusal
 from core.text import UNSTORABLE
 from core.wording import numbered_if_taken
 from services.models import Translator
+from translation.availability import require_available
 from translation.translators import all_kinds
 from translation.translators.base import Kind
-from worker.models import LIVE, Queue
+from web.uniqueness import refusing_duplicates
+from worker.models import LIVE
 
 MOST_OPTION_CHARACTERS = 20_000
 
@@ -21,16 +22,6 @@ MOST_OPTION_CHARACTERS = 20_000
 def site_kinds() -> list[Kind]:
     """A trained model is a folder on the server, so the site offers those on their own pages."""
     return [kind for kind in all_kinds() if kind.name != "trained"]
-
-
-def is_available(kind: Kind) -> bool:
-    # A GPU worker has the neural extra even if the web server does not.
-    return kind.installed or (settings.GPU_WORKER and kind.queue == Queue.GPU)
-
-
-def require_available(kind: Kind) -> None:
-    if not is_available(kind):
-        kind.check_installed()
 
 
 @transaction.atomic
@@ -57,13 +48,9 @@ def save_translator(user: User | None, translator: Translator, **values: Any) ->
     translator.name = " ".join(translator.name.split()) or free_name(translator, stem or kind.label)
     if translator.name != former_name:
         translator.system = None
-    try:
-        with transaction.atomic():
-            translator.save()
-    except IntegrityError:
-        raise Refusal(
-            f"The project already has a translator called {translator}. Choose another name."
-        ) from None
+    taken = f"The project already has a translator called {translator}. Choose another name."
+    with refusing_duplicates(taken):
+        translator.save()
     record(user, translator.project, "added" if is_new else "changed", f"translator {translator}")
     return translator
 

@@ -14,6 +14,7 @@ from services.access import access_connection, access_translator, shown_translat
 from services.forms import ConnectionForm, TranslatorForm
 from services.models import Connection, Translator
 from services.targets import target_in
+from translation.availability import is_available, require_available
 from web.pages import page_of, posted, refusals_into
 
 
@@ -24,7 +25,7 @@ def translator_list(request: HttpRequest, project_id: int) -> HttpResponse:
         "target": target_in(project, request.GET),
         "translators": project.translators.select_related("connection"),
         "connections": [(one, connections.has_lost_key(one)) for one in project.connections.all()],
-        "kinds": [(kind, translators.is_available(kind)) for kind in translators.site_kinds()],
+        "kinds": [(kind, is_available(kind)) for kind in translators.site_kinds()],
     }
     return render(request, "services/translators.html", context)
 
@@ -85,7 +86,7 @@ def edit_translator(request: HttpRequest, translator_id: int) -> HttpResponse:
 
 
 def _translator_form(request: HttpRequest, translator: Translator) -> HttpResponse:
-    translators.require_available(translator.description)
+    require_available(translator.description)
     form, target = TranslatorForm(translator, posted(request)), target_in(translator.project, request.GET)
     if form.is_valid():
         with refusals_into(form):

@@ -9,7 +9,8 @@ from listings.models import ListingSet
 from studies.models import Study
 from training.access import sets_by_id, with_sets
 from training.experiments.back_translation import check_monolingual
-from training.plans import TrainingPlan, check_plan, is_available
+from training.plans import TrainingPlan, check_plan
+from translation.availability import is_available
 from translation.engines import get_engine
 
 SYSTEMS = ("pbsmt", "nmt_t", "nmt_m")

@@ -12,7 +12,8 @@ from listings.models import ListingSet
 from training import pickers
 from training.experiments.trials import MAX_CHARACTERS
 from training.pickers import Picker, Rule, pick
-from training.plans import is_available, site_options
+from training.plans import site_options
+from translation.availability import is_available
 from translation.engines import all_engines
 from translation.engines.base import MAX_SEED
 from translation.engines.description import Engine, Option

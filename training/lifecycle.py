@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
-from django.db import IntegrityError, transaction
+from django.db import transaction
 
 from accounts.audit import record
 from accounts.models import Project, User
@@ -12,9 +12,11 @@ from core.wording import numbered_if_taken
 from listings.pictures import discard_unused
 from training.access import jobs_of, sets_by_id
 from training.models import SetUse, TrainedModel, Trial
-from training.plans import TrainingPlan, check_plan, require_available
+from training.plans import TrainingPlan, check_plan
+from translation.availability import require_available
 from translation.engines import get_engine
 from translation.systems import systems_in_use
+from web.uniqueness import refusing_duplicates
 from worker.attempts import Attempt
 from worker.jobs import cancel, enqueue
 from worker.models import LIVE
@@ -53,11 +55,8 @@ def start_training(user: User | None, project: Project, plan: TrainingPlan) -> T
 
 
 def create_model(project: Project, name: str, **values: Any) -> TrainedModel:
-    try:
-        with transaction.atomic():
-            return project.trained_models.create(name=name, **values)
-    except IntegrityError:
-        raise Refusal(f"The project already has a model called {name}. Choose another name.") from None
+    with refusing_duplicates(f"The project already has a model called {name}. Choose another name."):
+        return project.trained_models.create(name=name, **values)
 
 
 def free_name(project: Project, stem: str) -> str:

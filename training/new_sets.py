@@ -37,6 +37,12 @@ def start_sets(attempt: Attempt, stem: str, parts: Mapping[str, dict[str, Any]])
         return {part: hidden.start_set(attempt, name=names[part], **parts[part]) for part in parts}
 
 
+def inherited_from(original: ListingSet) -> dict[str, Any]:
+    """The fields that a set of its listings keeps."""
+    names = "source_language", "target_language", "field_names", "parts"
+    return {name: getattr(original, name) for name in names}
+
+
 def copy_of(listing: Listing, into: ListingSet, **changes: Any) -> Listing:
     return Listing(listing_set=into, **{name: getattr(listing, name) for name in COPIED} | changes)
 

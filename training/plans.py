@@ -3,12 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from django.conf import settings
-
 from core.errors import Refusal
 from listings.models import ListingSet
 from listings.texts import require_titles, titles_of
 from training.languages import fits, languages_of, require_fit
+from translation.availability import require_available
 from translation.engines import get_engine
 from translation.engines.base import MAX_SEED
 from translation.engines.description import Engine, Option
@@ -33,16 +32,6 @@ class TrainingPlan:
         """Those of the model: from and to."""
         source, target = languages_of([*self.training_sets, *filter(None, [self.dev_set])])
         return (target, source) if self.backwards else (source, target)
-
-
-def is_available(engine: Engine) -> bool:
-    # A GPU worker has the neural extra even if the web server does not.
-    return engine.installed or (settings.GPU_WORKER and engine.queue == "gpu")
-
-
-def require_available(engine: Engine) -> None:
-    if not is_available(engine):
-        engine.check_installed()
 
 
 def site_options(engine: Engine) -> list[Option]:

@@ -7,7 +7,8 @@ from accounts.endpoints import id_field
 from training.experiments.trials import MAX_CHARACTERS
 from training.forms import MOST_LISTINGS
 from training.models import SetUse, TrainedModel, Trial
-from training.plans import is_available, site_options
+from training.plans import site_options
+from translation.availability import is_available
 from translation.engines import ENGINES
 from translation.engines.base import MAX_SEED, CurvePoint
 from translation.engines.description import Engine

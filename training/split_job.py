@@ -15,7 +15,7 @@ from listings.models import Listing, ListingSet
 from listings.sets import CHUNK
 from listings.texts import titles_of
 from training.access import set_by_id
-from training.new_sets import copy_editors, copy_further_pictures, copy_of, start_sets
+from training.new_sets import copy_editors, copy_further_pictures, copy_of, inherited_from, start_sets
 from translation import hidden
 from translation.engines.held_out import held_out_size
 from translation.engines.overlap import line_keys
@@ -79,13 +79,7 @@ def split_job(
         chosen = at_random(listings, {"test": test, "dev": dev}, seed)
     parts = {name: [position for at in own for position in units[at]] for name, own in chosen.items()}
     how = f"by {field}" if field else f"at random, with seed {seed}"
-    fields = {
-        "source_language": original.source_language,
-        "target_language": original.target_language,
-        "field_names": original.field_names,
-        "parts": original.parts,
-        "note": f"Split from {original} {how}. {original.note}".strip(),
-    }
+    fields = inherited_from(original) | {"note": f"Split from {original} {how}. {original.note}".strip()}
     made = start_sets(attempt, original.name, dict.fromkeys(parts, fields))
     done = 0
     for name, positions in parts.items():

@@ -71,11 +71,9 @@ class Listings(Endpoint):
     )
     def get(self, request: Request, set_id: int) -> Response:
         listing_set = access_set(self.user, set_id)
-        positions = self.paginate_queryset(find_listings(listing_set, request.query_params.get("q", "")))
-        listings = listing_set.listings.filter(position__in=positions or []).prefetch_related(
-            "further_pictures"
-        )
-        return self.get_paginated_response(self.get_serializer(listings, many=True).data)
+        positions = find_listings(listing_set, request.query_params.get("q", ""))
+        listings = listing_set.listings.prefetch_related("further_pictures")
+        return self.page(positions, lambda shown: listings.filter(position__in=shown))
 
 
 class Systems(Endpoint):

@@ -3,7 +3,6 @@
 from collections import Counter
 from typing import Any
 
-from django.db import IntegrityError, transaction
 from django.db.models import Max, Q, QuerySet
 
 from accounts.audit import record
@@ -12,6 +11,7 @@ from core.colours import SYSTEM_COLOURS
 from core.errors import Refusal
 from core.wording import counted, listed, numbered_if_taken
 from translation.models import Run, System
+from web.uniqueness import refusing_duplicates
 
 MOST_NAMED = 5
 
@@ -63,19 +63,14 @@ def _start_afresh(project: Project, name: str, system_type: str) -> System:
 
 def edit_system(user: User | None, system: System, name: str, system_type: str) -> None:
     former, name = system.name, " ".join(name.split())
-    try:
-        with transaction.atomic():
-            if name != former:
-                _take_over_name(system, name)
-                record(user, system.project, "renamed", f"system {former} to {name}, in {reach_of(system)}")
-            system.name, system.type = name, system_type
-            system.save(update_fields=["name", "type"])
-            require_distinct_names(system)
-    except IntegrityError:
-        raise Refusal(
-            f"The project already has a system called {name}. Choose another name, or give the outputs "
-            "to that system."
-        ) from None
+    cure = "Choose another name, or give the outputs to that system."
+    with refusing_duplicates(f"The project already has a system called {name}. {cure}"):
+        if name != former:
+            _take_over_name(system, name)
+            record(user, system.project, "renamed", f"system {former} to {name}, in {reach_of(system)}")
+        system.name, system.type = name, system_type
+        system.save(update_fields=["name", "type"])
+        require_distinct_names(system)
 
 
 def _take_over_name(system: System, name: str) -> None:

@@ -4,17 +4,23 @@ import logging
 from typing import Any
 
 from django.conf import settings
-from django.db import IntegrityError, transaction
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from accounts.models import Project, User
 from core.errors import Refusal
+from web.uniqueness import refusing_duplicates
 from worker.models import LIVE, Job, Queue
 from worker.registry import KINDS
 
 logger = logging.getLogger(__name__)
+
+
+def has_gpu_worker_for(queue: str) -> bool:
+    """If so, that worker has the neural extra, even if the web server does not."""
+    return queue == Queue.GPU and settings.GPU_WORKER
 
 
 def enqueue(
@@ -66,19 +72,16 @@ def retry(job: Job) -> None:
     if job.can_retry and (obstacle := job.retry_obstacle):
         raise Refusal(obstacle)
     ended = Job.objects.filter(pk=job.pk, state__in=[Job.State.FAILED, Job.State.CANCELLED])
-    try:
-        with transaction.atomic():
-            changed = ended.update(
-                state=Job.State.QUEUED,
-                interruptions=0,
-                cancel_requested=False,
-                error="",
-                ended_at=None,
-                not_before=None,
-                sent_at=None,
-            )
-    except IntegrityError:
-        raise Refusal("Another job is already doing this work.") from None
+    with refusing_duplicates("Another job is already doing this work."):
+        changed = ended.update(
+            state=Job.State.QUEUED,
+            interruptions=0,
+            cancel_requested=False,
+            error="",
+            ended_at=None,
+            not_before=None,
+            sent_at=None,
+        )
     if not changed:
         raise Refusal("Only a failed or cancelled job can be retried.")
     job.refresh_from_db()

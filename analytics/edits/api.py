@@ -55,8 +55,7 @@ class Edits(Endpoint):
     def get(self, request: Request, campaign_id: int) -> Response:
         campaign = access_campaign(self.user, campaign_id)
         edits = with_texts(EditSelection.checked(campaign, request.query_params).edits(campaign))
-        rows = shown_edits(campaign, self.paginate_queryset(edits) or ())
-        return self.get_paginated_response(self.get_serializer(rows, many=True).data)
+        return self.page(edits, lambda marks: shown_edits(campaign, marks))
 
 
 class Approvals(Endpoint):

@@ -8,7 +8,7 @@ from typing import Any, Self
 from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
 
-from campaigns.access import pinned_runs
+from campaigns.access import pinned_runs, require_systems
 from campaigns.edits import edits_of
 from campaigns.models import Campaign, Mark
 from core.differences import EditPiece, changes
@@ -34,9 +34,7 @@ class EditSelection:
     @classmethod
     def checked(cls, campaign: Campaign, query: Mapping[str, object]) -> Self:
         given = cls(**{field.name: str(query.get(field.name, "")) for field in fields(cls)})
-        systems = [run.name for run in pinned_runs(campaign)]
-        if given.system not in ("", *systems):
-            raise Refusal(f"{campaign} has no system “{given.system}”. Choose one of: {', '.join(systems)}.")
+        require_systems(campaign, given.system)
         if given.show not in ("", *SHOWN):
             raise Refusal(f"Show one of: {', '.join(SHOWN)}.")
         return given

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
 
 from accounts.models import User
 from analytics.edits.approvals import require_approved
@@ -11,10 +10,11 @@ from campaigns.models import Campaign, Judgment
 from campaigns.team.annotators import lock_campaign
 from core.batches import batched
 from core.errors import FinalRefusal, Refusal
+from core.parts import StoredText
 from listings.models import EditedReference, Listing, ListingSet
 from listings.sets import CHUNK
 from scoring.models import EditedRun
-from training.new_sets import copy_further_pictures, copy_of, start_sets
+from training.new_sets import copy_further_pictures, copy_of, inherited_from, start_sets
 from training.provenance import copy_origin
 from translation import hidden
 from translation.access import runs_of
@@ -47,13 +47,8 @@ def set_job(attempt: Attempt, campaign_id: int, use: str) -> None:
         raise Refusal(f"{campaign} no longer has approved edits. Approve some first.")
     simulated = "simulated " if campaign.simulated else ""
     origin = f"Its references are {simulated}post-edits of systems' outputs, approved in {campaign}."
-    fields = {
-        "source_language": original.source_language,
-        "target_language": original.target_language,
-        "field_names": original.field_names,
-        "parts": original.parts,
-        "note": f"{origin} {markup_note(sum(text.lost_markup for text in texts))}".strip(),
-    }
+    note = f"{origin} {markup_note(sum(text.lost_markup for text in texts))}".strip()
+    fields = inherited_from(original) | {"note": note}
     (made,) = start_sets(attempt, original.name, {NAMES[use]: fields}).values()
     copies = _copy_listings(attempt, original, made, texts, only_edited=use == TRAINING)
     editors = list(_editors(campaign, texts, copies))
@@ -107,7 +102,7 @@ def _copy_listings(
     """Returns the copies' ids by those of their originals."""
     given = defaultdict(list)
     for text in texts:
-        given[text.listing.pk].append(text)
+        given[text.listing.pk].append(StoredText(text.visible, text.html))
     rows = list(original.listings.values_list("id", "document"))
     # A product stays whole. Its parts without a reference are not trained on.
     products = {document for pk, document in rows if pk in given and original.parts}
@@ -116,7 +111,7 @@ def _copy_listings(
     for chunk in batched(wanted, CHUNK):
         attempt.progress(len(ids), len(wanted), f"Copying the {original.row_word}s")
         copies = {
-            one.pk: copy_of(one, made, position=position, **_as_fields(given.get(one.pk, [])))
+            one.pk: copy_of(one, made, position=position, stored_references=given.get(one.pk, []))
             for position, one in enumerate(Listing.objects.filter(pk__in=chunk), len(ids))
         }
         with attempt.writing():
@@ -124,11 +119,6 @@ def _copy_listings(
             copy_further_pictures(copies)
         ids |= {pk: copy.pk for pk, copy in copies.items()}
     return ids
-
-
-def _as_fields(texts: Sequence[EditedText]) -> dict[str, Any]:
-    markup = [text.html for text in texts]
-    return {"references": [text.visible for text in texts], "references_html": markup if any(markup) else []}
 
 
 def _copy_run(attempt: Attempt, run: Run, made: ListingSet, copies: Mapping[int, int]) -> Run:

@@ -10,7 +10,7 @@ from analytics.edits.approvals import choose, set_approval
 from analytics.edits.files import edits_response
 from analytics.edits.selection import SHOWN, EditSelection, shown_edits, with_texts
 from analytics.edits.sets import start_set_of_edits
-from campaigns.access import access_campaign, pinned_runs
+from campaigns.access import access_campaign, system_names
 from campaigns.edits import edits_of
 from core.wording import counted
 from web.pages import cleaned, page_of
@@ -40,7 +40,7 @@ def edits(request: HttpRequest, campaign_id: int) -> HttpResponse:
         "project": campaign.project,
         "campaign": campaign,
         "selection": selection,
-        "systems": [run.name for run in pinned_runs(campaign)],
+        "systems": system_names(campaign),
         "choices": list(SHOWN),
         "total": edits_of(campaign).count(),
         "approved": EditSelection(show="approved").edits(campaign).count(),

@@ -77,8 +77,7 @@ class RemarksOfCampaign(Endpoint):
         found = answer(campaign, RemarkSelection.checked(campaign, request.query_params))
         if found.value is None:
             return not_yet(campaign, found)
-        rows = list(shown_remarks(campaign, self.paginate_queryset(found.value.places) or ()))
-        return self.get_paginated_response(self.get_serializer(rows, many=True).data)
+        return self.page(found.value.places, lambda places: shown_remarks(campaign, places))
 
 
 urlpatterns = [

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self, TypeVar
 from analytics.marked_text import gravest_first, names_of
 from analytics.slices import criterion_named
 from analytics.stored_results import CampaignQuestion
-from campaigns.access import pinned_runs
+from campaigns.access import pinned_runs, require_systems, system_names
 from campaigns.models import Campaign, Mark
 from core.errors import Refusal
 from exchange.formats.judgments.weights import is_critical
@@ -114,7 +114,7 @@ class AllErrors(RemarksQuestion[ErrorCounts]):
                     kinds[system, remark.place.kind] += 1
                     if remark.place.kind == ERROR:
                         cells[system, remark.category, remark.severity] += 1
-        names = [run.name for run in pinned_runs(campaign)]
+        names = system_names(campaign)
         ordered = sorted(cells, key=lambda key: (key[1].casefold(), key[1], gravest_first(key[2]), key[0]))
         return ErrorCounts(
             tuple(SystemRemarks(name, searched[name], *(kinds[name, k] for k in KINDS)) for name in names),
@@ -148,9 +148,7 @@ class RemarkSelection(RemarksQuestion[Selected]):
     @classmethod
     def checked(cls, campaign: Campaign, query: Mapping[str, object]) -> Self:
         given = cls(**{f.name: str(query.get(f.name, "")).replace("\0", "") for f in fields(cls)})
-        systems = [run.name for run in pinned_runs(campaign)]
-        if given.system not in ("", *systems):
-            raise Refusal(f"{campaign} has no system “{given.system}”. Choose one of: {', '.join(systems)}.")
+        require_systems(campaign, given.system)
         if given.kind not in ("", *KINDS, CRITICAL):
             raise Refusal(f"The kind is one of: {', '.join((*KINDS, CRITICAL))}.")
         if given.criterion:

@@ -7,7 +7,7 @@ from analytics.errors.counts import COMMENT, CRITICAL, ERROR, FLAG, AllErrors, R
 from analytics.errors.shown import shown_remarks
 from analytics.errors.tables import error_tables
 from analytics.stored_results import answer, ready
-from campaigns.access import access_campaign, pinned_runs
+from campaigns.access import access_campaign, system_names
 from web.pages import page_of
 
 REMARKS_ON_A_PAGE = 20
@@ -52,7 +52,7 @@ def remarks(request: HttpRequest, campaign_id: int) -> HttpResponse:
         "selection": selection,
         "title": named or TITLES[selection.kind],
         "kinds": {} if named else TITLES,
-        "systems": [run.name for run in pinned_runs(campaign)],
+        "systems": system_names(campaign),
         "page": page,
         "rows": list(shown_remarks(campaign, page)),
     }

@@ -8,7 +8,7 @@ from django.utils.timezone import localtime
 from analytics.figures import JudgedTopic
 from analytics.figures.pairs import lead_columns
 from analytics.figures.systems import MEAN_AND_SD
-from analytics.stats.results import Anova
+from analytics.stats.groups_result import Anova
 from analytics.stats.scales import NOT_FINAL
 from campaigns.design.questionnaire import parse_questionnaire, tally_questionnaire
 from campaigns.models import Annotator, Campaign

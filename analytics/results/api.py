@@ -165,8 +165,7 @@ class JudgedListings(Endpoint):
         found = answer(campaign, selection)
         if found.value is None:
             return not_yet(campaign, found)
-        rows = judged_listings(campaign, selection, self.paginate_queryset(found.value.entries) or ())
-        return self.get_paginated_response(self.get_serializer(rows, many=True).data)
+        return self.page(found.value.entries, lambda entries: judged_listings(campaign, selection, entries))
 
 
 def _language(language: OneLanguage) -> dict[str, Any]:

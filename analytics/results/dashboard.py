@@ -1,44 +1,23 @@
 """What the page of details and the report show, in their order."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
-from typing import NamedTuple, TypeVar
+from functools import cached_property
 
 from accounts.models import User
-from analytics.errors.counts import CRITICAL
-from analytics.errors.tables import remarks_url
-from analytics.figures import JudgedTopic, agreement, leaderboard, pairs, people, summary, systems, topics_of
-from analytics.figures.critical import critical_tables
-from analytics.figures.slices import parts_table
+from analytics.figures import JudgedTopic, leaderboard, pairs, summary, topics_of
 from analytics.overview import Overview
 from analytics.planning.summary import SequentialSummary, sequential_summary
-from analytics.stats.pair_result import PairResult
-from analytics.stats.results import Analysis, CriterionResult, Statement
-from analytics.stats.sentences.anova import about_anova
+from analytics.results import panels
+from analytics.results.panels import PageLink, Panel, present
+from analytics.stats.results import CriterionResult, Statement
 from analytics.stats.sentences.verdict import doubt
 from analytics.unflagged import Unflagged, unflagged_of
 from campaigns.design.sample import seen_note
 from campaigns.models import Campaign
 from core.charts import Chart
 from core.tables import Table
-from core.wording import counted
 from scoring.tables import MetricTable
-from worker.models import Job
-
-T = TypeVar("T")
-
-
-class PageLink(NamedTuple):
-    label: str
-    url: str
-
-
-class Fold(NamedTuple):
-    """Tables that a page folds away and a report shows."""
-
-    label: str
-    tables: Sequence[Table]
 
 
 @dataclass(frozen=True)
@@ -73,22 +52,6 @@ def _sentences(result: CriterionResult) -> list[Statement]:
 
 
 @dataclass(frozen=True)
-class Panel:
-    title: str
-    sentences: Sequence[str] = ()
-    about: str = ""  # a criterion's label, which the titles within need not repeat
-    warning: str = ""
-    # A chart with the table of its figures.
-    beside: tuple[Chart, Table] | None = None
-    chart: Chart | None = None
-    tables: Sequence[Table] = ()
-    notes: Sequence[str] = ()
-    folds: Sequence[Fold] = ()
-    links: Sequence[PageLink] = ()
-    job: Job | None = None  # that is computing one of the tables
-
-
-@dataclass(frozen=True)
 class Dashboard:
     campaign: Campaign
     overview: Overview
@@ -111,7 +74,7 @@ class Dashboard:
     @property
     def charts(self) -> list[Chart]:
         beside = [panel.beside[0] for panel in self.panels if panel.beside]
-        return _present(
+        return present(
             *(one.chart for one in self.verdicts), *beside, *(panel.chart for panel in self.panels)
         )
 
@@ -128,10 +91,10 @@ def dashboard_of(
     user: User, campaign: Campaign, overview: Overview, criteria: Sequence[str] = (), *, names: bool = True
 ) -> Dashboard:
     """Of the named criteria, or of all."""
-    topics, rules = topics_of(campaign), overview.analysis.rules
+    by_name, rules = topics_of(campaign), overview.analysis.rules
     sequential = sequential_summary(campaign, overview.analysis.criteria)
     topics = [
-        JudgedTopic(**vars(topics[result.criterion.name]), result=result, rules=rules)
+        JudgedTopic(**vars(by_name[result.criterion.name]), result=result, rules=rules)
         for result in overview.analysis.criteria
         if not criteria or result.criterion.name in criteria
     ]
@@ -139,25 +102,21 @@ def dashboard_of(
     compared = any(topic.result.systems for topic in judged)
     metrics = summary.metrics_of(campaign, user) if compared else MetricTable()
     table = summary.summary_table(judged, metrics, sampled=bool(campaign.sample_size))
-    panels = _present(
+    shown = present(
         Panel("Systems", tables=[table], job=metrics.job) if table else None,
-        *_critical(campaign, judged, overview),
-        _parts(judged, overview),
-        _groups(judged, final=rules.final),
-        *(_details(topic, names=names) for topic in judged),
+        *panels.of_critical(campaign, judged, overview),
+        panels.of_parts(judged, overview),
+        panels.of_groups(judged, final=rules.final),
+        *(panels.of_details(topic, names=names) for topic in judged),
         Panel("Looks", tables=[sequential.table]) if sequential and sequential.table.rows else None,
-        _exclusions(campaign, topics, overview),
-        _agreement([topic for topic in judged if not topic.criterion.is_time], names=names),
-        _annotators(campaign, judged, names=names),
+        panels.of_exclusions(campaign, topics, overview),
+        panels.of_agreement([topic for topic in judged if not topic.criterion.is_time], names=names),
+        panels.of_annotators(campaign, judged, names=names),
     )
     verdicts = [
         _verdict(campaign, one, sequential if rules.looks_at(one.criterion.name) else None) for one in topics
     ]
-    return Dashboard(campaign, overview, topics, verdicts, panels, metrics, sequential, names)
-
-
-def _present(*things: T | None) -> list[T]:
-    return [thing for thing in things if thing]
+    return Dashboard(campaign, overview, topics, verdicts, shown, metrics, sequential, names)
 
 
 def _verdict(campaign: Campaign, topic: JudgedTopic, looks: SequentialSummary | None) -> Verdict:
@@ -185,132 +144,3 @@ def _first_listings(topic: JudgedTopic) -> PageLink:
         return PageLink("See the judgments", topic.behind())
     verb, outcome = ("beats", "wins") if pair.wins >= pair.losses else ("loses to", "losses")
     return PageLink(f"Where {pair.a} {verb} {pair.b}", pairs.behind_pair(topic, pair, outcome=outcome))
-
-
-def _critical(campaign: Campaign, topics: Sequence[JudgedTopic], overview: Overview) -> Iterator[Panel]:
-    """One panel, unless criteria were asked of different listings, as in a file of several languages."""
-    groups = {found.criteria: (one, found) for one in reversed(topics) if (found := one.result.critical)}
-    for topic, found in reversed(groups.values()):
-        rest = [one for one in overview.analysis.criteria if one.criterion.name not in found.criteria]
-        only = {"criterion": topic.criterion.name} if any(one.systems for one in rest) else {}
-        tables = critical_tables(topic, found, partial(remarks_url, campaign, kind=CRITICAL, **only))
-        shares, *compared = map(topic.titled, tables) if only else tables
-        yield Panel(
-            "Critical errors",
-            tables=[shares],
-            folds=[Fold("Each pair of systems", compared)] if compared else [],
-            links=[PageLink("Read the critical errors", remarks_url(campaign, kind=CRITICAL, **only))],
-        )
-
-
-def _parts(topics: Sequence[JudgedTopic], overview: Overview) -> Panel | None:
-    split = [topic for topic in topics if topic.criterion.name in overview.parts]
-    tables = [parts_table(topic, overview.parts[topic.criterion.name]) for topic in split]
-    links = [
-        PageLink(f"{topic.label}: intervals for each part", f"{topic.sliced()}&by=part") for topic in split
-    ]
-    return Panel("Parts", tables=tables, links=links) if tables else None
-
-
-def _groups(topics: Sequence[JudgedTopic], *, final: bool) -> Panel | None:
-    effects = _present(*(people.group_effects_table(topic, final=final) for topic in topics))
-    tables = _present(people.groups_table(topics, final=final))
-    if not tables and not effects:
-        return None
-    sentences = [
-        f"{topic.label}: {' '.join(groups.verdict)}"
-        for topic in topics
-        if (groups := topic.result.groups) and groups.verdict and topic.result.pairs
-    ]
-    folds = [Fold("Each pair of systems, by group", effects)] if effects else []
-    return Panel("Groups of annotators", sentences, tables=tables, folds=folds)
-
-
-def _details(topic: JudgedTopic, *, names: bool) -> Panel:
-    result, notes = topic.result, []
-    if topic.ranking:
-        beside = systems.ranks_taken(topic)
-        more = [systems.strengths_table(topic)]
-        label = "Expected Wins, Bradley-Terry and rank ranges"
-        if identical := result.counts.identical_rankings:
-            notes.append(f"Ties include {counted(identical, 'ranking')} in which all outputs were identical.")
-    else:
-        beside = systems.answers_given(topic)
-        more = _present(systems.scores_table(topic), systems.standardised_table(topic, names=names))
-        label = f"Rank ranges{', z-scores' if result.standardised else ''} and adjusted means"
-        notes += [about_anova(result.anova)] if result.pairs else []
-    tables, folds = _present(pairs.pairs_table(topic)), [Fold(label, more)] if result.systems else []
-    # The leaderboard and its matrix stand in for the pairs at the top of the page.
-    folded = topic.has_leaderboard and not result.baseline
-    if folded:
-        tables, folds = [], [Fold(f"All {len(result.pairs):,} pairs of systems", tables), *folds]
-    return Panel(
-        f"{topic.label} in detail",
-        about=topic.label,
-        beside=beside,
-        chart=pairs.pairs_chart(topic) if folded else None,
-        tables=tables,
-        notes=notes,
-        folds=folds,
-    )
-
-
-def _exclusions(campaign: Campaign, topics: Sequence[JudgedTopic], overview: Overview) -> Panel | None:
-    if not (other := overview.with_excluded):
-        return None
-    excluded = campaign.annotators.exclude(excluded_at=None).count()
-    sentences = [f"The results leave out {counted(excluded, 'excluded annotator')}."]
-    for topic in topics:
-        result = other[topic.criterion.name]
-        if same_with_excluded(topic, other):
-            sentences.append(f"{topic.label}: with them, the verdict would be the same.")
-        else:
-            told = (*result.verdict, *(result.groups.verdict if result.groups and not result.pairs else ()))
-            sentences.append(f"{topic.label}, with them: {' '.join(told)}")
-    tables = _present(*(pairs.exclusions_table(topic, other) for topic in topics))
-    return Panel(
-        "Exclusions", sentences, folds=[Fold("The figures with and without them", tables)] if tables else []
-    )
-
-
-def same_with_excluded(topic: JudgedTopic, with_excluded: Analysis) -> bool:
-    result = with_excluded[topic.criterion.name]
-    warns_alike = bool(result.warning) == bool(topic.result.warning)
-    return bool(result.pairs) and warns_alike and _decisions(result.pairs) == _decisions(topic.result.pairs)
-
-
-def _decisions(found: Sequence[PairResult]) -> set[tuple[frozenset[str], str | None, str | None]]:
-    return {(frozenset((pair.a, pair.b)), pair.better, pair.favoured) for pair in found}
-
-
-def _agreement(topics: Sequence[JudgedTopic], *, names: bool) -> Panel | None:
-    if not topics:
-        return None
-    overlapping = [topic for topic in topics if topic.result.agreement.annotator_pairs]
-    return Panel(
-        "Agreement",
-        [agreement.agreement_sentence(topic) for topic in topics],
-        tables=_present(agreement.agreement_table(topics)),
-        folds=[
-            Fold(f"{one.label}: each annotator with the others", agreement.kappa_tables(one, names=names))
-            for one in overlapping
-        ],
-        links=[PageLink(f"{one.label}: where annotators disagree most", one.behind()) for one in overlapping],
-    )
-
-
-def _annotators(campaign: Campaign, topics: Sequence[JudgedTopic], *, names: bool) -> Panel | None:
-    progress = _present(people.progress_table(campaign)) if names else []
-    folds = [Fold("Progress by annotator", progress)] if progress and not campaign.is_running else []
-    if questionnaire := people.questionnaire_table(campaign, names=names):
-        folds.append(Fold("Answers to the questionnaire", [questionnaire]))
-    warning = " ".join(
-        f"{topic.label}: workloads are uneven, from {load.least:,} to {load.most:,} judgments, so "
-        f"{topic.result.counts.annotators:,} annotators weigh like {load.effective_annotators:.1f} "
-        "and the verdict is less safe."
-        for topic in topics
-        if (load := topic.result.workload) and not load.even
-    )
-    tables = progress if campaign.is_running else []
-    panel = Panel("Annotators", warning=warning, tables=tables, folds=folds)
-    return panel if warning or tables or folds else None

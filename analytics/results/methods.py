@@ -8,7 +8,7 @@ from django.contrib.humanize.templatetags.humanize import apnumber
 from accounts.templatetags.pages import language_name
 from analytics.figures import JudgedTopic
 from analytics.results.dashboard import Dashboard
-from campaigns.access import pinned_runs
+from campaigns.access import pinned_runs, system_names
 from campaigns.design.sample import seen_note
 from campaigns.design.stretches import MOST_CHARACTERS, MOST_SEGMENTS
 from campaigns.models import Campaign, Predictors
@@ -43,7 +43,7 @@ def methods_of(dashboard: Dashboard) -> list[str]:
 def _material(campaign: Campaign) -> Iterator[str]:
     if campaign.simulated:
         yield "All judgments are simulated; no person made them."
-    listing_set, systems = campaign.listing_set, [run.name for run in pinned_runs(campaign)]
+    listing_set, systems = campaign.listing_set, system_names(campaign)
     languages = [
         language_name(code)
         for code in (listing_set.source_language, listing_set.target_language)

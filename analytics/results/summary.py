@@ -9,7 +9,8 @@ from django.urls import reverse
 from analytics.errors.counts import CRITICAL
 from analytics.errors.tables import remarks_url
 from analytics.figures import BARS, JudgedTopic, leaderboard, pairs, systems
-from analytics.results.dashboard import Dashboard, PageLink, Verdict, same_with_excluded
+from analytics.results.dashboard import Dashboard, Verdict
+from analytics.results.panels import PageLink, same_with_excluded
 from analytics.stats.results import Statement
 from analytics.stats.sentences.critical import brief_warning, of_the_leader
 from analytics.stats.sentences.verdict import ONE_PERSON, doubt

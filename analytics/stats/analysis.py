@@ -12,10 +12,11 @@ from analytics.stats.critical import critical_errors
 from analytics.stats.critical_result import CriticalErrors
 from analytics.stats.decisions import ALPHA
 from analytics.stats.groups import compare_groups
+from analytics.stats.groups_result import Anova
 from analytics.stats.pair_result import PairResult
 from analytics.stats.pairs import decide, pairs_of, to_test, with_ranks
 from analytics.stats.resampling import SEED
-from analytics.stats.results import Analysis, Anova, CriterionResult, Statement, SystemResult
+from analytics.stats.results import Analysis, CriterionResult, Statement, SystemResult
 from analytics.stats.rows import Rows, code
 from analytics.stats.scales import Binning, one_way_anova, scale_of, summarise
 from analytics.stats.sentences import method, verdict

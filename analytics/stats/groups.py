@@ -9,9 +9,9 @@ import numpy as np
 
 from analytics.stats.decisions import ALPHA, holm
 from analytics.stats.effects import Codes, Floats, crossed
+from analytics.stats.groups_result import Anova, ArmEffect, Groups, GroupSummary
 from analytics.stats.pair_result import PairResult
 from analytics.stats.rankings import comparisons
-from analytics.stats.results import Anova, ArmEffect, Groups, GroupSummary
 from analytics.stats.rows import Rows, all_neighbours, means, per_group
 from analytics.stats.scales import one_way_anova
 from analytics.stats.sentences.anova import about_groups

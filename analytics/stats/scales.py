@@ -7,7 +7,8 @@ import numpy as np
 from scipy import special
 
 from analytics.stats.effects import Codes, Floats, dense
-from analytics.stats.results import Anova, Bin, Summary
+from analytics.stats.groups_result import Anova
+from analytics.stats.results import Bin, Summary
 from analytics.stats.rows import means
 from core.criteria import Criterion
 

@@ -11,7 +11,7 @@ from accounts.audit import record
 from accounts.models import User
 from accounts.templatetags.pages import language_name
 from campaigns import lifecycle
-from campaigns.access import pinned_runs
+from campaigns.access import system_names
 from campaigns.assignment.preparation import IN_A_REQUEST
 from campaigns.copies import free_name
 from campaigns.design.drafts import Tasks, create_campaign
@@ -218,7 +218,7 @@ def _move(user: User | None, group: CatalogueCampaign, move: str) -> None:
 
 def missing_systems(group: CatalogueCampaign) -> list[str]:
     """A sentence for each language that is judged without some of the others' systems."""
-    own = {campaign: [run.name for run in pinned_runs(campaign)] for campaign in group.members}
+    own = {campaign: system_names(campaign) for campaign in group.members}
     everywhere = dict.fromkeys(name for names in own.values() for name in names)
     return [
         f"{language_of(campaign.listing_set)} is judged without {listed(lacking)}."

@@ -1,3 +1,4 @@
+from collections.abc import Iterator
 from typing import Any
 
 from django.http import HttpResponseBase
@@ -119,10 +120,13 @@ class FindingsOfSet(_AboutASet):
         selection = self.selection(set_id, request.query_params)
         selection.require_checked()
         outcomes = confirming.outcomes_in(selection.status.settings.listing_set)
-        found = self.paginate_queryset(selection.in_context) or []
-        for one in found:
-            one.confirmation = outcomes.get(confirming.identity_of(one))
-        return self.get_paginated_response(self.get_serializer(found, many=True).data)
+
+        def with_outcomes(findings: list[Any]) -> Iterator[Any]:
+            for one in findings:
+                one.confirmation = outcomes.get(confirming.identity_of(one))
+                yield one
+
+        return self.page(selection.in_context, with_outcomes)
 
 
 class FindingsFile(_AboutASet):

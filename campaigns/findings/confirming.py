@@ -40,7 +40,7 @@ def _as_asked(finding: Any) -> dict[str, Any]:
 
 
 def identity_of(finding: Any) -> str:
-    """Of a row of `Selection.in_context`. It is the same after checking again, and for the same text."""
+    """Of a row of `FindingSelection.in_context`. It is the same after checking again, and for the same text."""
     return digest([finding.listing_id, finding.text, finding.html, _as_asked(finding)])
 
 
@@ -59,7 +59,7 @@ def start_confirming(user: User, selection: FindingSelection, annotators: int = 
 def open_confirming(
     user: User | None, listing_set: ListingSet, findings: Sequence[Any], name: str, annotators: int = 0
 ) -> Campaign:
-    """`findings` are rows of `Selection.in_context`."""
+    """`findings` are rows of `FindingSelection.in_context`."""
     campaign = Campaign(
         project=listing_set.project,
         listing_set=listing_set,

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
 
-from django.db import IntegrityError, transaction
+from django.db import transaction
 from django.utils import timezone
 
 from accounts.audit import record
@@ -19,6 +19,7 @@ from campaigns.protocols import TAKING_TEXT
 from campaigns.records import COUNTED, judgments_of
 from core.errors import Refusal
 from core.rules import UNNAMED_ANNOTATOR
+from web.uniqueness import refusing_duplicates
 from worker.results import forget
 
 MOST_AT_ONCE = 1000
@@ -68,11 +69,8 @@ def edit_annotator(annotator: Annotator, name: str, group: str) -> None:
     if not annotator.campaign.imported:
         _refuse_nobodys_name(name)
     annotator.name, annotator.group = name, group
-    try:
-        with transaction.atomic():
-            annotator.save(update_fields=["name", "group"])
-    except IntegrityError:
-        raise Refusal(f"Another annotator is called {name}.") from None
+    with refusing_duplicates(f"Another annotator is called {name}."):
+        annotator.save(update_fields=["name", "group"])
     note_change(annotator.campaign)
 
 

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from analytics.stats.critical_result import CriticalErrors
 from analytics.stats.decisions import CONFIDENCE
+from analytics.stats.groups_result import Groups
 from analytics.stats.pair_result import PairResult
-from analytics.stats.results import Agreement, CriterionResult, Groups, SystemResult
+from analytics.stats.results import Agreement, CriterionResult, SystemResult
 from analytics.stats.sentences.anova import about_anova
 from analytics.stats.sentences.outcomes import STANDINGS, outcome, outcome_notes
 from analytics.stats.slices import Slices

@@ -186,11 +186,7 @@ def _recast(listing: Listing, cells: Cells, prefix: str) -> Listing:
     listing.key = prefix + "".join(texts(ColumnRole.ID) or [str(listing.position + 1)])
     listing.source, listing.source_html = stored_text("".join(texts(ColumnRole.SOURCE)), listing.part)
     listing.picture_name = "".join(texts(ColumnRole.PICTURE))
-    references = [stored_text(text, listing.part) for text in texts(ColumnRole.REFERENCE)]
-    listing.references = [each.visible for each in references]
-    listing.references_html = (
-        [each.html for each in references] if any(each.html for each in references) else []
-    )
+    listing.stored_references = [stored_text(text, listing.part) for text in texts(ColumnRole.REFERENCE)]
     listing.document = "".join(texts(ColumnRole.DOCUMENT))[: limits.ID_CHARACTERS]
     listing.fields = {each.final_name: text for each, text in filled if each.final_role == ColumnRole.FIELD}
     return listing

@@ -60,9 +60,7 @@ class GlossaryEntries(Endpoint):
     def get(self, request: Request, project_id: int) -> Response:
         entries = glossary.entries_of(access_project(self.user, project_id))
         asked = (request.query_params.get(name, "").replace("\0", "") for name in ("q", "language"))
-        ids: Any = glossary.search(entries, *asked)
-        found = glossary.entries_with(self.paginate_queryset(ids) or [])
-        return self.get_paginated_response(self.get_serializer(found, many=True).data)
+        return self.page(glossary.search(entries, *asked), glossary.entries_with)
 
     @extend_schema(responses={201: GlossaryEntrySerializer})
     def post(self, request: Request, project_id: int) -> Response:

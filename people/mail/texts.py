@@ -7,7 +7,7 @@ from django.utils.formats import date_format
 from django.utils.module_loading import import_string
 
 from accounts import credentials, invitations
-from accounts.access import projects_of
+from accounts.access import still_leads
 from accounts.links import public_url
 from campaigns.models import Campaign
 from core.wording import counted
@@ -76,10 +76,7 @@ def password_letter(mail: Mail) -> Letter | None:
 
 
 def _own_campaign(mail: Mail) -> Campaign | None:
-    is_member = (
-        mail.user and mail.user.is_active and projects_of(mail.user).filter(pk=mail.project_id).exists()
-    )
-    return mail.campaign if is_member else None
+    return mail.campaign if still_leads(mail.user, mail.project_id) else None
 
 
 def finished_letter(mail: Mail) -> Letter | None:

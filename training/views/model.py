@@ -23,8 +23,9 @@ from training.languages import fits
 from training.lifecycle import delete_model
 from training.models import SetUse, TrainedModel
 from training.pickers import pick
-from training.plans import is_available, site_options
+from training.plans import site_options
 from training.translate_job import start_translation
+from translation.availability import is_available
 from web.pages import cleaned
 
 ACTIONS = {

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from analytics.stats.decisions import ALPHA
-from analytics.stats.results import Anova, ArmEffect, GroupSummary
+from analytics.stats.groups_result import Anova, ArmEffect, GroupSummary
 from core.criteria import Criterion
 from core.wording import listed
 
