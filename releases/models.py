@@ -177,7 +177,7 @@ class Comparison(InLanguage):
     is_sampled = models.BooleanField(default=False)
     is_checked = models.BooleanField(default=False)
 
-    # A `releases.results.Result`. It is written once.
+    # A `releases.results.ComparisonResult`. It is written once.
     result = models.JSONField(null=True)
     overruled = models.CharField(max_length=10, blank=True)  # the outcome that a lead put in its place
     shipped = models.BooleanField(default=False)

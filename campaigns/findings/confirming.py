@@ -40,7 +40,7 @@ def _as_asked(finding: Any) -> dict[str, Any]:
 
 
 def identity_of(finding: Any) -> str:
-    """Of a row of `FindingSelection.in_context`. It is the same after checking again, and for the same text."""
+    """Of a row of `FindingSelection.in_context`. It stays after checking again, and for the same text."""
     return digest([finding.listing_id, finding.text, finding.html, _as_asked(finding)])
 
 
