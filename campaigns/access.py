@@ -24,6 +24,10 @@ def pinned_runs(campaign: Campaign) -> list[Run]:
     return [entry.run for entry in campaign.campaign_runs.select_related("run__system")]
 
 
+def pinned_run_ids(campaign: Campaign) -> list[int]:
+    return list(campaign.campaign_runs.values_list("run_id", flat=True))
+
+
 def system_names(campaign: Campaign) -> list[str]:
     return [run.name for run in pinned_runs(campaign)]
 

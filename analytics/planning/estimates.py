@@ -12,7 +12,7 @@ from analytics.planning.units import Material, material_of
 from analytics.stats.sample_size.plan import SECONDS_PER_OUTPUT, WITH_OVERLAP, Plan, looks_at, plan_campaign
 from analytics.stats.sample_size.spread import FEWEST_DOCUMENTS, Spread, default_spread, measure_spread
 from analytics.stats.variance import SEVERAL, effective_count
-from campaigns.access import require_sample
+from campaigns.access import pinned_run_ids, require_sample
 from campaigns.assignment.queries import team_by_arm
 from campaigns.design.drafts import arms_of, deciding_task_of, protocol_of
 from campaigns.design.sample import ALL_SEEN, shuffled_set
@@ -48,6 +48,9 @@ class SizeEstimate:
     quota_word: str
     # The size of the fixed plan in quotas. For documents it is an estimate, since their lengths vary.
     fixed_quotas: int
+    # How many units the campaign could judge, and for whole documents what they hold.
+    available: int
+    material: Material | None
 
 
 def default_difference(criterion: Criterion) -> float:
@@ -131,6 +134,8 @@ def estimate(
         looks=() if campaign.stopping == Campaign.Stopping.FIXED else looks_at(quotas(size)),
         quota_word=campaign.quota_word,
         fixed_quotas=quotas(plan.listings),
+        available=available,
+        material=material,
     )
 
 
@@ -189,7 +194,7 @@ def estimate_saved(campaign: Campaign) -> SizeEstimate:
         raise Refusal("Imported judgments have no plan.")
     team = sum(size for _, size in team_by_arm(campaign.pk))
     annotators = max(team, campaign.crowd_size if campaign.crowd_secret else 0)
-    run_ids = list(campaign.campaign_runs.values_list("run_id", flat=True))
+    run_ids = pinned_run_ids(campaign)
     return estimate(campaign, protocol_of(deciding_task_of(campaign)), run_ids, annotators)
 
 

@@ -6,7 +6,7 @@ from math import ceil
 from typing import Any
 
 from analytics.planning.estimates import SizeEstimate, annotators_on_each, estimate
-from analytics.planning.units import material_of
+from analytics.planning.units import Material, material_of
 from analytics.stats.sample_size.plan import SECONDS_PER_OUTPUT
 from campaigns.design.drafts import FEWEST_FOR_LOOKS, Tasks, settle_documents
 from campaigns.design.goals import Goal
@@ -61,7 +61,9 @@ def propose(
     found = estimate(campaign, protocols[0], run_ids, annotators) if goal.compares else None
     if found:
         settings |= _plan_settings(found, annotators, stops_early=goal.stops_early and not shared)
-    available, answers, length = _scope(campaign, run_ids)
+    available, material = (found.available, found.material) if found else _scope(campaign, run_ids)
+    # For each unit: its answers, and their length in titles.
+    answers, length = (material.answers / available, material.length) if material else (1, 1)
     size = min(settings.get("sample_size") or available, available)
     answers *= size * min(annotators_on_each(campaign), annotators)
     # A comparison is one judgment of several outputs. Otherwise each output is judged by itself.
@@ -83,13 +85,9 @@ def _plan_settings(found: SizeEstimate, annotators: int, *, stops_early: bool) -
     return {"sample_size": plan.listings}
 
 
-def _scope(campaign: Campaign, run_ids: Sequence[int]) -> tuple[int, float, float]:
-    """How many units can be judged, the answers on each, and what an answer is about, in titles."""
-    if campaign.whole_documents:
-        material = material_of(campaign, run_ids, wholes=False)
-        scope = material.units, material.answers / max(1, material.units), material.length
-    else:
-        scope = len(shuffled_set(campaign, run_ids).compared), 1, 1
-    if not scope[0]:
+def _scope(campaign: Campaign, run_ids: Sequence[int]) -> tuple[int, Material | None]:
+    """`SizeEstimate.available` and `.material`, for a goal that compares no systems and so has no plan."""
+    material = material_of(campaign, run_ids, wholes=False) if campaign.whole_documents else None
+    if not (available := material.units if material else len(shuffled_set(campaign, run_ids).compared)):
         raise Refusal(ALL_SEEN)
-    return scope
+    return available, material
