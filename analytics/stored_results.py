@@ -53,7 +53,7 @@ class CampaignQuestion(ABC, Generic[T]):
     def work(self, campaign: Campaign, judgments: int) -> int:
         """To compare with `MOST_IN_A_REQUEST`."""
         systems = campaign.campaign_runs.count()
-        # The figures of each part take the comparison again.
+        # Systems are compared once over all parts, and once more for each.
         comparisons = self.comparisons * (1 + len(campaign.listing_set.parts))
         return judgments * max(3, systems) + comparisons * comb(systems, 2) * WORK_OF_A_PAIR
 

@@ -3,6 +3,7 @@ from typing import Any
 from django import forms
 from django.utils.text import capfirst
 
+from campaigns.access import pinned_run_ids
 from campaigns.copies import free_name
 from campaigns.design.assistance import offered_metrics
 from campaigns.design.drafts import DRAFT_SETTINGS, OPEN_SETTINGS, Tasks
@@ -144,7 +145,7 @@ class DraftForm(RunningCampaignForm):
         if campaign:
             del self.fields["annotators"]
             options = {task.protocol: task.options for task in campaign.tasks.all()}
-            self.initial["runs"] = list(campaign.campaign_runs.values_list("run_id", flat=True))
+            self.initial["runs"] = pinned_run_ids(campaign)
             if any(PROTOCOLS[name].studies_pictures for name in options):
                 # The task switched the arms on, so they go when it goes.
                 self.initial["picture_arms"] = False

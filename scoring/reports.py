@@ -29,7 +29,7 @@ class SetReport:
 
     def __init__(self, kind: str, listing_set: ListingSet, question: dict[str, Any]) -> None:
         self.listing_set = listing_set
-        # A table reads rows of runs, uploads and a corpus.
+        # A score table's question names its runs (row by row), any uploaded scores and any corpus.
         self.run_ids = list(chain(*question.get("rows", [])))
         corpus_id = question.get("recipe", {}).get("corpus_id")
         set_ids = [corpus_id] if corpus_id else []

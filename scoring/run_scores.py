@@ -159,7 +159,7 @@ def kept_metrics(runs: Sequence[Run], ids: Collection[int] | None = None) -> lis
     """The `kept_scores` that any of these runs has, or only those with these `ids`."""
     rows = kept_scores(runs) if ids is None else kept_scores(runs).filter(pk__in=ids)
     kept, found = list(rows.order_by("uploaded", "label")), {}
-    # Users upload COMET's scores under that name, which needs no addition until ours stand beside them.
+    # An upload called "COMET" is marked as uploaded only once our own COMET scores stand beside it.
     ours = {kind.label.casefold() for kind in kinds().values() if not kind.needs_source}
     ours |= {stored.label.casefold() for stored in kept if stored.learned}
     for stored in kept:

@@ -40,7 +40,7 @@ def require_counted(translation: Translation, questions: Iterable[ServiceQuestio
         raise FinalRefusal(UNCOUNTED.format("The translator"))
     require_same_set(translation)
     if now["glossary"] != translation.basis["glossary"]:
-        # New entries add to the count only where they make an answered text a new question.
+        # A changed glossary costs more only if a text that was answered would now be sent again.
         answered = set(translation.answers.filter(is_wanted_again=False).values_list("key", flat=True))
         if any(question.key in answered for question in questions):
             raise FinalRefusal(UNCOUNTED.format("The glossary"))

@@ -103,7 +103,7 @@ def parts_table(topic: JudgedTopic, parts: Sequence[Slice]) -> Table:
 
 
 def _table(topic: Topic, by: str, slices: Sequence[Slice], systems: list[str], notes: list[str]) -> Table:
-    # A product has each part once.
+    # A part's slice has one row of each product, so it counts products.
     noun = topic.criterion.document_noun if by == PART else topic.criterion.noun
     columns = [words("Slice"), *map(Column, (f"{noun.capitalize()}s", "Judgments", *(systems or ["Mean"])))]
     figures = "Figures are Expected Wins." if topic.ranking else f"Means, {topic.direction}."

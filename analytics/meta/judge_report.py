@@ -89,7 +89,7 @@ def _missed(campaign: Campaign, runs: Sequence[Run], judge: Scored) -> tuple[int
     counting = judgments_of(campaign).filter(Q(status=COUNTED))
     screens = {one[0]: one[1:] for one in counting.values_list("screen", "screen__task", "screen__listing")}
     wholes = {task.pk: wholes_of(campaign, task.criteria[0].name) for task in campaign.tasks.all()}
-    # For each candidate, the listings of the whole that it begins, if the answer was about one.
+    # An answer about a whole product or document is stored on its first listing. These are all of its own.
     covered = {
         candidate: wholes[screens[screen][0]].get(screens[screen][1])
         for screen, candidate in critical_outputs(campaign)

@@ -28,7 +28,7 @@ class Material:
     stretches: int
     documents: int  # that errors would be clustered by
     answers: int  # by one annotator, about one system
-    # The number of answers in the document of an average answer.
+    # The mean number of answers in a document, with each document weighted by that number.
     together: float
     length: float  # of what an answer is about, in titles
 

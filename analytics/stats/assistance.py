@@ -38,7 +38,7 @@ def balanced(rows: Rows) -> Mask:
     for own in (system == code for code in np.unique(system)):
         mean = predictors[own].mean(axis=0)
         totals = sums((predictors[own] - mean).T, dense(cluster[own]))
-        # The constant is above the predictors' rounding.
+        # The predictors are stored rounded, and the added constant allows for that.
         found &= np.abs(mean) <= FURTHEST * np.linalg.norm(totals, axis=1) / own.sum() + 1e-3
     return found
 

@@ -11,7 +11,7 @@ from django.shortcuts import render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from campaigns.access import access_campaign, access_example
+from campaigns.access import access_campaign, access_example, pinned_run_ids
 from campaigns.annotating.forms import WelcomeForm
 from campaigns.annotating.payload import describe_screens, page_settings
 from campaigns.annotating.replies import annotator_view, json_body, speak
@@ -70,7 +70,7 @@ def try_screens(request: HttpRequest, campaign_id: int) -> HttpResponse:
     candidates = defaultdict(list)
     for candidate in (one for entry in listed for one in entry.candidates):
         candidates[candidate.listing_id].append(candidate)
-    run_ids = list(campaign.campaign_runs.values_list("run_id", flat=True))
+    run_ids = pinned_run_ids(campaign)
     screens = []
     for task in campaign.tasks.all():
         protocol = protocol_of(task)

@@ -72,7 +72,7 @@ def _copy(
     for row in page.rows if page and page.is_whole else asked:
         row["texts"] = row["texts"] and [StoredText(*row["texts"][position]) for position in order]
     if other_texts and order:
-        # Alone, a damaged translation; in a comparison, it takes another's place beside its own original.
+        # A single translation is shown damaged. In a comparison, its damaged copy replaces another one.
         source, *others = rng.sample(range(len(order)), len(order))
         damaged = [degrade(row["texts"][source], other_texts, rng) for row in asked]
         if any(damaged):

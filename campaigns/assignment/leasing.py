@@ -158,7 +158,7 @@ def screens_left(annotator: Annotator) -> int:
     tasks, team = queries.tasks(annotator.campaign_id), team_of(annotator)
     had = length_had(annotator, tasks)
     allowed = {task: max(0, share_of(annotator, task, team) - had[task]) for task in tasks}
-    # An arm is drawn at the start, and both have the same work.
+    # Someone who has not started has no arm yet. Either will do, since both have the same work.
     arm = annotator.arm or arms_of(annotator.campaign)[0]
     free = {task: queries.free_quotas(annotator.pk, task.pk, task.round, arm).count() for task in tasks}
     expired = sum(queries.returnable_assignments(annotator.pk).values_list("unanswered", flat=True))

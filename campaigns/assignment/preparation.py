@@ -34,7 +34,7 @@ class QuotaTally:
     listings: Counter[Task] = field(default_factory=Counter)
     places: Counter[Task] = field(default_factory=Counter)
     screens: Counter[Task] = field(default_factory=Counter)
-    # Of all places; and of each listing or stretch once, with their size as `sample_size` counts it.
+    # Sums of `Quota.length`: the first two over all places, and the third once for each listing or stretch.
     length: Counter[Task] = field(default_factory=Counter)
     squared_length: Counter[Task] = field(default_factory=Counter)
     sample_length: Counter[Task] = field(default_factory=Counter)

@@ -24,7 +24,7 @@ from translation.models import Output, Run
 
 # The API takes any metric, but those that count words add little to chrF.
 OFFERED = ("judge", "comet", "similarity", "chrf3")
-# The results read them all each time.
+# Of all metrics, systems and listings together. Each computation of the results reads them all.
 MOST_SCORES = 10_000_000
 
 

@@ -135,7 +135,7 @@ GOALS = {
         "Which metric agrees with people (Echizen-ya et al. 2009).",
         "Metric study",
         lambda *_: {"adequacy_fluency": {}},
-        # Its section 3.1: three judges on each of 100 sentences.
+        # That paper's section 3.1: three judges on each of 100 sentences.
         WHOLE_SET | {"sample_size": 100, "annotators_per_listing": 3},
         needs_references=True,
     ),

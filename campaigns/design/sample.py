@@ -10,7 +10,7 @@ from typing import Self
 
 from django.db.models import Count, F
 
-from campaigns.access import pinned_runs, require_sample
+from campaigns.access import pinned_run_ids, pinned_runs, require_sample
 from campaigns.design.candidates import as_compared
 from campaigns.design.drafts import protocol_of
 from campaigns.design.stretches import Stretch, documents_of
@@ -86,12 +86,13 @@ def shuffled_set(campaign: Campaign, run_ids: Collection[int] | None = None) -> 
     require_sample(campaign, "sample")
     ids, sizes = list(campaign.listings.values_list("id", flat=True)), campaign.set_sizes
     if run_ids is None:
-        run_ids = list(campaign.campaign_runs.values_list("run_id", flat=True))
+        run_ids = pinned_run_ids(campaign)
     added = ids[sizes[0] :] if sizes else []
     # A longer list under the same seed would not be shuffled independently of the first.
     seed = f"{campaign.seed} {len(ids)}" if added else campaign.seed
     seen = set() if campaign.judge_seen else seen_by(run_ids).listing_ids & set(ids)
-    # Wholes that are the same tie without being shown, and a share of listings would not scale to wholes.
+    # Where whole products are compared, identical ones stay in the sample and tie unseen. Left out, the
+    # result would be scaled by the share of listings that differ, which is not that of the products.
     keeps_identical = campaign.judge_identical or campaign.compare_wholes
     identical = set() if keeps_identical else identical_listings(run_ids) & (set(ids) - seen)
     lacking = _lacking_outputs(added, run_ids)

@@ -57,7 +57,7 @@ def documents_of(campaign: Campaign) -> dict[str, list[Stretch]]:
 def _cut(rows: Sequence[_Row]) -> Iterator[Stretch]:
     """Into about equal pieces, so that none is left with a single segment."""
     ids = [row.pk for row in rows]
-    # The share of a stretch that each takes up, in whole numbers.
+    # A stretch has this much room. A segment fills it by count or by length, whichever takes more.
     room = MOST_SEGMENTS * MOST_CHARACTERS
     sizes = [min(room, max(MOST_CHARACTERS, row.length * MOST_SEGMENTS)) for row in rows]
     even, starts, taken = sum(sizes) / math.ceil(sum(sizes) / room), [0], 0

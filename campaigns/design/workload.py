@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 
+from campaigns.access import pinned_run_ids
 from campaigns.design.candidates import alone, candidates_in_context, candidates_of, outputs_of, versions_of
 from campaigns.design.drafts import arms_of, protocol_of
 from campaigns.design.sample import Sample, draw_sample, seen_note
@@ -81,7 +82,7 @@ def entries(
 ) -> Iterator[list[SampledListing]]:
     """The listings or stretches from `first` on, a chunk at a time. Their candidates are not saved."""
     if run_ids is None:
-        run_ids = list(campaign.campaign_runs.values_list("run_id", flat=True))
+        run_ids = pinned_run_ids(campaign)
     for start in range(first, len(ids), size := scaled(campaign, CHUNK)):
         chunk = ids[start : start + size]
         if stretches:

@@ -24,7 +24,7 @@ from listings.models import ListingSet
 from translation.models import Run
 from worker.results import digest
 
-# One request writes them, and one transaction.
+# They are all written in one request and one transaction, which must stay short.
 MOST_FINDINGS = 2_000
 OUTCOMES = ("confirmed", "rejected", "disputed", "open")
 

@@ -145,7 +145,7 @@ def _evidence(found: JudgmentFile, flags: pd.Series, arguments: Namespace) -> di
         if tag not in judged:
             return UNJUDGED
         own, criterion = judged[tag]
-        # They would dilute a loss, and the margin is for the listings that changed.
+        # Unchanged listings would dilute a loss, and the margin is for those that changed.
         own = own[~own["listing"].isin(_unchanged(found, own, candidate, baseline))]
         return evidence_on(candidate, baseline, own, criterion, flags[own.index]) if len(own) else UNJUDGED
 

@@ -96,7 +96,7 @@ def _has_answers_with(campaign: Campaign, key: str, gives_it: Callable[[Protocol
     if not campaign.imported:
         tasks = [task for task in campaign.tasks.all() if gives_it(protocol_of(task))]
         return bool(tasks) and answers.filter(screen__task__in=tasks).exists()
-    # Any of its judgments may be the one, and they never change.
+    # The search may read all of an imported campaign's judgments. They never change, so it is cached.
     search = answers.filter(screen__task__campaign=campaign).exists
     return bool(
         cache.get_or_set(f"answers-{campaign.pk}-{campaign.created_at.timestamp()}-{key}", search, None)

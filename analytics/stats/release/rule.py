@@ -83,7 +83,7 @@ def _candidate(evidence: Mapping[str, Evidence], standard: Standard, level: floa
     found = list(tested.values())
     critical_p = None if standard.tolerance is None else tango_p(*_totals(found), standard.tolerance)
     ps = [_p_above(one, -standard.margin, standard) for one in found]
-    # Where all must pass, that alone keeps the risk at the level.
+    # If every language must pass, no correction is needed: it is an intersection-union test.
     corrected: Sequence[float | None] = ps if standard.together else holm(ps)
     languages = dict.fromkeys(evidence, UNCHANGED)
     for (tag, one), p, strict in zip(tested.items(), ps, corrected, strict=True):

@@ -7,7 +7,7 @@ from scipy import special
 
 from analytics.stats.power import EXTRA_DF, MOST_ANNOTATORS
 
-# That a candidate as good as the baseline passes: the test of quality, and that of critical errors.
+# The planned chance that a candidate as good as the baseline passes each test: quality, and critical errors.
 CHANCE = 0.9
 FEWEST_LISTINGS = 30
 # A team is too small if its taste multiplies the listings by more than this.

@@ -60,10 +60,9 @@ class Choices:
     without_languages: Sequence[str] = ()  # target languages that get no set
     column_languages: Mapping[str, str] = field(default_factory=dict)  # by column name
     column_parts: Mapping[str, str] = field(default_factory=dict)
-    keeps_units: bool = (
-        False  # each unit of XLIFF or TMX is a row under its own id, even if that names a part
-    )
-    # While one set of a catalogue is read: all the target languages, which are then no problem.
+    # Each unit of XLIFF or TMX is a row under its own id, even if that names a part.
+    keeps_units: bool = False
+    # While one set of a catalogue is read: all its target languages, so that the others are not reported.
     catalogue: Sequence[str] = ()
 
 
