@@ -28,9 +28,9 @@ from exchange.formats.listings.checks import check_system_names
 from exchange.formats.listings.language_detection import other_language
 from exchange.formats.listings.languages import NO_LANGUAGE
 from exchange.formats.listings.part_names import lacking_parts
-from exchange.picture_storing import first_parts
 from exchange.upload_files import OpenUpload, set_of
 from listings.models import ListingSet
+from listings.sets import first_parts
 from scoring.run_scores import resize_kept_scores
 from translation.access import latest_runs, runs_of
 from translation.models import Run

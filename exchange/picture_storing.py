@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from django.db import connection
-from django.db.models import F, QuerySet
 
 from core.batches import batched
 from core.errors import Refusal
@@ -13,7 +12,7 @@ from exchange.picture_matching import PicturePlan, Wanted, prepare_pictures
 from listings.models import FurtherPicture, Listing, ListingSet
 from listings.picture_files import PreparedPicture
 from listings.pictures import discard_unused, storing_pictures
-from listings.sets import CHUNK, lock_unfrozen
+from listings.sets import CHUNK, first_parts, lock_unfrozen
 from worker.attempts import Attempt
 from worker.bulk import taking_turns
 
@@ -24,12 +23,6 @@ def sharing_pictures(listing_set: ListingSet) -> list[ListingSet]:
     """The set, and the others of its catalogue that can still change."""
     others = listing_set.catalogue.published_sets if listing_set.catalogue else []
     return [listing_set, *(each for each in others if each != listing_set and not each.frozen)]
-
-
-def first_parts(listing_set: ListingSet) -> QuerySet[Listing]:
-    """A listing for each product, which holds its photographs."""
-    listings = listing_set.listings.all()
-    return listings.filter(key=F("document")) if listing_set.parts else listings
 
 
 def pictures_wanted_by(sets: Sequence[ListingSet]) -> list[Wanted]:

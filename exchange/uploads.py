@@ -20,9 +20,8 @@ from exchange.formats.files import check_kind
 from exchange.formats.pictures import check_zip, holds_pictures, is_clutter
 from exchange.models import Upload, UploadFile
 from exchange.namesakes import name_apart
-from exchange.picture_storing import first_parts
 from listings.models import Catalogue, FurtherPicture, ListingSet
-from listings.sets import lock_unfrozen
+from listings.sets import first_parts, lock_unfrozen
 from worker import jobs
 from worker.models import LIVE, Job
 

@@ -14,11 +14,11 @@ from exchange.formats.listings import FORMATS
 from exchange.formats.listings.reader import ROLE_LABELS
 from exchange.forms import ALL_LANGUAGES, ENCODINGS, LANGUAGES, apply_form, posted_files
 from exchange.models import Upload
-from exchange.picture_storing import first_parts
 from exchange.previews import preview_upload
 from exchange.set_exports import export_response
 from listings.access import access_catalogue, access_set
 from listings.models import Catalogue, ListingSet
+from listings.sets import first_parts
 from translation.access import runs_of
 from web.pages import page_of
 

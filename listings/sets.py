@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.db import connection, models, transaction
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, F, Q, QuerySet
 from django.utils.text import capfirst
 
 from accounts.audit import record
@@ -17,6 +17,12 @@ from worker.jobs import enqueue
 from worker.termination import uninterrupted
 
 CHUNK = 500
+
+
+def first_parts(listing_set: ListingSet) -> QuerySet[Listing]:
+    """A listing for each product, which holds its photographs."""
+    listings = listing_set.listings.all()
+    return listings.filter(key=F("document")) if listing_set.parts else listings
 
 
 def count_listings(listing_set: ListingSet, *, documents_changed: bool = False) -> dict[str, int]:

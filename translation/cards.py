@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain, groupby
 from operator import itemgetter
-from typing import NamedTuple
+from typing import NamedTuple, overload
 
 from core.batches import batched
 from core.differences import Piece, highlight_differences
 from listings.models import Listing, ListingSet
+from listings.sets import first_parts
 from translation.models import Output, Run
 from translation.runs import listings_on_a_page
 from translation.search import find_listings
@@ -52,13 +53,39 @@ class Card:
         return self.rows[0].listing
 
 
+class _AllProducts(Sequence[range]):
+    """The positions of each product's parts. Only the products that are asked for are read."""
+
+    def __init__(self, listing_set: ListingSet) -> None:
+        self.listing_set = listing_set
+
+    def __len__(self) -> int:
+        return self.listing_set.document_count
+
+    @overload
+    def __getitem__(self, which: int) -> range: ...
+    @overload
+    def __getitem__(self, which: slice) -> list[range]: ...
+    def __getitem__(self, which: int | slice) -> range | list[range]:
+        wanted = range(len(self))[which]
+        if isinstance(wanted, int):
+            return self[wanted : wanted + 1][0]
+        if not wanted:
+            return []
+        first, last = min(wanted), max(wanted)
+        # A product ends where the next one starts.
+        starts = first_parts(self.listing_set).values_list("position", flat=True)[first : last + 2]
+        edges = [*starts, self.listing_set.listing_count]
+        return [range(edges[at - first], edges[at - first + 1]) for at in wanted]
+
+
 def find_cards(listing_set: ListingSet, query: str) -> Sequence[Sequence[int]] | Sequence[int]:
     """The positions on each card, or just one for each. A product is shown whole if any part matches."""
-    found, parts = find_listings(listing_set, query), len(listing_set.parts)
+    found, parts = find_listings(listing_set, query), listing_set.parts
     if not listing_set.document_count:
         return found
-    if parts and len(found) == listing_set.listing_count == parts * listing_set.document_count:
-        return [range(start, start + parts) for start in found[::parts]]
+    if parts and len(found) == listing_set.listing_count:
+        return _AllProducts(listing_set)
     wanted, cards = set(found), list[Sequence[int]]()
     rows = listing_set.listings.values_list("document", "position").iterator()
     for document, own in groupby(rows, itemgetter(0)):

@@ -1,4 +1,8 @@
+import random
+from itertools import combinations
+
 from tests import make, study
+from translation.cards import find_cards
 
 
 def cards(client, listing_set, **query):
@@ -14,6 +18,20 @@ def test_no_product_is_split_over_pages(as_lead, project):
     assert [len(page) for page in pages] == [20, 3]
     assert pages[1][0] == ["P20", "P20#description", "P20#Colour"]
     assert pages[1][-1] == ["P22", "P22#description"]
+
+
+def test_any_stretch_of_products_with_gaps_is_found_by_one_query(project, django_assert_num_queries):
+    products, draw = make.products(project, 9), random.Random(1)
+    further = list(products.listings.filter(key__contains="#"))
+    products.listings.filter(pk__in=[each.pk for each in draw.sample(further, 8)]).delete()
+    for position, listing in enumerate(products.listings.all()):
+        products.listings.filter(pk=listing.pk).update(position=position)
+    products.listing_count -= 8
+    whole = [[each.position for each in products.listings.filter(document=f"P{n}")] for n in range(9)]
+    for start, stop in combinations(range(10), 2):
+        with django_assert_num_queries(1) as queries:
+            assert list(map(list, find_cards(products, "")[start:stop])) == whole[start:stop]
+        assert f"LIMIT {stop - start + 1}" in queries[0]["sql"]
 
 
 def test_a_search_finds_the_whole_product_by_any_part_but_not_by_its_markup(as_lead, project):
