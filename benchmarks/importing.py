@@ -1,4 +1,4 @@
-"""Imports into SQLite through `evalsite import_listings`, timed from the start of the process to its end."""
+"""Imports into SQLite, each in a process of its own, which is timed from its start to its end."""
 
 import argparse
 import csv
@@ -8,13 +8,14 @@ import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import cycle, islice
+from itertools import chain, cycle, islice
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
+from django.core.files import File
 from PIL import Image, ImageChops
 
 from benchmarks import DATA
@@ -23,6 +24,7 @@ from evalsite.site import open_site
 from tests.exchange.formats import shop_exports
 
 ABO = DATA / "listings/abo-en"
+SYSTEMS = ("Moses", "Marian", "DeepL")
 
 
 @dataclass(frozen=True)
@@ -44,13 +46,12 @@ def write_listings(path: Path, count: int) -> Path:
     return path
 
 
-def write_catalogue(path: Path, count: int) -> Path:
-    """Titles and short HTML descriptions in six languages, each by three systems."""
-    rows = shop_exports.wide(
-        count, shop_exports.LANGUAGES, ["Moses", "Marian", "DeepL"], shop_exports.PARTS[:2]
-    )
+def write_catalogue(path: Path, count: int, systems: Sequence[str] = SYSTEMS, called: str = "") -> Path:
+    """Titles and short HTML descriptions in six languages, by these systems. The first may be renamed."""
+    rows = shop_exports.wide(count, shop_exports.LANGUAGES, systems, shop_exports.PARTS[:2])
+    header = [name.replace(systems[0], called or systems[0]) for name in next(rows)]
     with path.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows(rows)
+        csv.writer(file).writerows(chain([header], rows))
     return path
 
 
@@ -68,25 +69,70 @@ def write_photographs(folder: Path, count: int) -> Path:
     return table
 
 
-def run_import(
-    *arguments: object, listings: int, pictures: int, meanwhile: Callable[[], None] | None = None
-) -> Cost:
-    from listings.models import ListingSet
-
+def run_python(*arguments: object, meanwhile: Callable[[], None] | None = None) -> Cost:
     start = time.perf_counter()
-    command = [sys.executable, "-m", "evalsite", "import_listings", *map(str, arguments)]
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL)
     while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
         if meanwhile:
             meanwhile()
         time.sleep(0.05)
     seconds, (_, process.returncode, usage) = time.perf_counter() - start, ended
-    made = ListingSet.objects.filter(published=True).first()
-    if process.returncode or not made or (made.listing_count, made.picture_count) != (listings, pictures):
-        sys.exit(f"The import of {arguments[0]} did not store all that it should.")
+    if process.returncode:
+        sys.exit(f"This failed: {process.args!r}")
     return Cost(
         seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
     )
+
+
+def run_import(
+    *arguments: object, listings: int, pictures: int, meanwhile: Callable[[], None] | None = None
+) -> Cost:
+    from listings.models import ListingSet
+
+    cost = run_python("-m", "evalsite", "import_listings", *arguments, meanwhile=meanwhile)
+    made = ListingSet.objects.filter(published=True).first()
+    if not made or (made.listing_count, made.picture_count) != (listings, pictures):
+        sys.exit(f"The import of {arguments[0]} did not store all that it should.")
+    return cost
+
+
+def run_step(step: Callable[[int], None], pk: int) -> Cost:
+    return run_python("-c", f"from benchmarks import importing; importing.{step.__name__}({pk})")
+
+
+def preview_step(upload_id: int) -> None:
+    """What the web process does for the upload's page."""
+    open_site()
+    from exchange.models import Upload
+    from exchange.previews import preview_upload
+
+    sys.exit(preview_upload(Upload.objects.get(pk=upload_id)).error or None)
+
+
+def job_step(job_id: int) -> None:
+    open_site()
+    from worker.execution import run_job
+
+    run_job(job_id)
+
+
+def add_outputs(folder: Path, count: int) -> tuple[Cost, Cost]:
+    """The preview and the job. One of the systems has an earlier run, which the new one is compared with."""
+    from exchange import uploads
+    from listings.models import Catalogue
+    from translation.access import runs_of
+
+    earlier = write_catalogue(folder / "earlier.csv", count, ["old"], called="DeepL")
+    run_import(earlier, "--parts", "all", listings=2 * count, pictures=0)
+    catalogue = Catalogue.objects.latest("pk")
+    with write_catalogue(folder / "later.csv", count).open("rb") as file:
+        files = [("later.csv", File(file))]
+        upload = uploads.start_upload(None, catalogue.project, "outputs", files, catalogue=catalogue)
+    costs = run_step(preview_step, upload.pk), run_step(job_step, uploads.confirm(None, upload).pk)
+    stored = [run.output_count for each in catalogue.published_sets for run in runs_of(each)]
+    if stored != [2 * count] * len(shop_exports.LANGUAGES) * (1 + len(SYSTEMS)):
+        sys.exit("The catalogue lacks some of the added outputs.")
+    return costs
 
 
 def annotator_at_work(waits: list[float]) -> Callable[[], None]:
@@ -149,6 +195,20 @@ def measure_catalogue(folder: Path) -> list[bool]:
     ]
 
 
+def measure_outputs(folder: Path) -> list[bool]:
+    smaller, larger = (add_outputs(folder, count) for count in (10_000, 100_000))
+    met = []
+    for step, small, large in zip(("preview", "job"), smaller, larger, strict=True):
+        name = f"Outputs added to 100,000 products in six languages, the {step}'s peak memory"
+        note = f"{large.seconds:.0f} s, {large.cpu_seconds:.0f} s of CPU"
+        ratio = large.cpu_seconds / small.cpu_seconds
+        met += [
+            report(name, large.megabytes, "MB", at_most=600, note=note),
+            report("  CPU time against 10,000 products", ratio, "times", at_most=12),
+        ]
+    return met
+
+
 def measure_pictures(folder: Path) -> list[bool]:
     archive = shutil.make_archive(str(folder / "abo"), "zip", ABO / "images")
     cost = run_import(ABO / "sample.csv", "--images", archive, listings=3_000, pictures=3_000)
@@ -178,6 +238,7 @@ def measure_answers(folder: Path) -> list[bool]:
 CASES = {
     "listings": measure_listings,
     "catalogue": measure_catalogue,
+    "outputs": measure_outputs,
     "pictures": measure_pictures,
     "photographs": measure_photographs,
     "answers": measure_answers,

@@ -6,7 +6,6 @@ from functools import partial
 from itertools import zip_longest
 from sys import intern
 
-from core.parts import unpacked
 from exchange.formats.set_index import SetIndex, StoredColumn
 from listings.models import ListingSet
 from translation.access import runs_of
@@ -38,13 +37,18 @@ def indexes_of(sets: Iterable[ListingSet]) -> Iterator[SetIndex]:
 
 
 def _stored_columns(listing_set: ListingSet) -> Iterator[StoredColumn]:
+    yield from _references(listing_set)
+    for run in runs_of(listing_set):
+        texts: list[str | None] = [None] * listing_set.listing_count
+        rows = run.outputs.filter(listing__position__lt=len(texts))
+        for position, html, text in rows.values_list("listing__position", "html", "text").iterator():
+            texts[position] = html or text
+        yield StoredColumn(run.name, run.system.name, texts)
+
+
+def _references(listing_set: ListingSet) -> Iterator[StoredColumn]:
     references = [
-        [text.written for text in unpacked(texts, marked)] if marked else texts
+        [html or text for text, html in zip(texts, marked, strict=True)] if marked else texts
         for texts, marked in listing_set.listings.values_list("references", "references_html").iterator()
     ]
-    for texts in zip_longest(*references):
-        yield StoredColumn("", "", texts)
-    for run in runs_of(listing_set):
-        rows = run.outputs.values_list("listing__position", "html", "text")
-        outputs = {position: html or text for position, html, text in rows}
-        yield StoredColumn(run.name, run.system.name, list(map(outputs.get, range(len(references)))))
+    return (StoredColumn("", "", texts) for texts in zip_longest(*references))

@@ -1,9 +1,10 @@
 """A table of outputs for several parts or languages, matched to the products by their ids."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import chain, islice
+from typing import NamedTuple
 
 from core.errors import Refusal
 from core.languages import base_language
@@ -30,8 +31,22 @@ from exchange.formats.row_order import disorder, order_doubt, require_evidence
 from exchange.formats.set_index import SetIndex
 from exchange.formats.table import Row
 
-# Groups of rows, each with its columns and their systems.
-Groups = list[tuple[PackedRows, dict[int, str]]]
+
+class _Column(NamedTuple):
+    """One system's texts for one part and language: a column, within a group of rows."""
+
+    rows: PackedRows
+    position: int
+    part: str
+
+
+class _Part(NamedTuple):
+    """One part of one language's products, as `SetIndex.of_part` gives it."""
+
+    name: str
+    index: SetIndex
+    positions: Sequence[int]
+    aligner: Aligner
 
 
 @dataclass
@@ -52,6 +67,7 @@ class OutputGrid:
         columns.guess_roles(stated.roles)
         self.roles = columns.roles
         self._problems = [*stated.problems, *(Problem(None, note) for note in columns.notes)]
+        self._of_rows: dict[Problem, None] = {}  # every column of a row may find the same
         self._left_out = Counter[str]()
         self._methods: dict[str, None] = {}
 
@@ -59,8 +75,7 @@ class OutputGrid:
         name = self.table.name
         if ColumnRole.OUTPUT not in self.roles:
             raise Refusal(f"{name} has no column of outputs. Choose one, or name it like “DeepL title_it”.")
-        read = {language: self._in_language(language, parts) for language, parts in self._sorted().items()}
-        found = {language: own for language, own in read.items() if own}
+        found = {language: self._in_language(language, own) for language, own in self._sorted().items()}
         lost = ", ".join(f"{what} ({counted(count, 'text')})" for what, count in self._left_out.items())
         if not found:
             wanted = ", ".join(self.targets.indexes)
@@ -81,20 +96,30 @@ class OutputGrid:
             for each in own
             if (empty := each.outputs.count(""))
         ]
-        problems = in_order(dict.fromkeys(self._problems + unread_sheets(self.table)))
+        problems = in_order([*self._problems, *self._of_rows, *unread_sheets(self.table)])
         return OutputsByLanguage(systems, " and ".join(self._methods), problems)
 
-    def _in_language(self, language: str, parts: dict[str, Groups]) -> dict[str, PackedTexts[str | None]]:
-        """By system. Only one language's texts are unpacked at a time."""
-        found: dict[str, list[str | None]] = {}
-        for part, groups in parts.items():
-            for system, outputs in self._matched(language, part, groups):
-                own = found.setdefault(system, [None] * len(self.targets.indexes[language].ids))
-                for position, text in outputs:
-                    if own[position] is not None:
+    def _in_language(
+        self, language: str, systems: dict[str, list[_Column]]
+    ) -> dict[str, PackedTexts[str | None]]:
+        """By system. Only one system's texts in one language are unpacked at a time."""
+        columns = list(chain(*systems.values()))
+        self._find_ids(language, columns)
+        # A copy, whose look-ups are not kept for the next language.
+        whole, parts, found = replace(self.targets.indexes[language]), {}, {}
+        for name in dict.fromkeys(column.part for column in columns):
+            index, positions = whole.of_part(name)
+            parts[name] = _Part(name, index, positions, Aligner(index))
+        for system, own in systems.items():
+            texts: list[str | None] = [None] * len(whole.ids)
+            for column in own:
+                for position, text in self._matched(system, column, parts[column.part], whole):
+                    if texts[position] is not None:
                         raise self._twice(system, language, position)
-                    own[position] = text
-        return {system: PackedTexts(texts) for system, texts in found.items()}
+                    texts[position] = text
+                column.rows.forget(column.position)
+            found[system] = PackedTexts(texts)
+        return found
 
     def _twice(self, system: str, language: str, position: int) -> Refusal:
         key = self.targets.indexes[language].ids[position]
@@ -106,8 +131,8 @@ class OutputGrid:
     def _name(self, key: str) -> str:
         return " ".join(self.choices.systems.get(key, "").split()) or key
 
-    def _sorted(self) -> dict[str, dict[str, Groups]]:
-        """By the set's language, and then by part."""
+    def _sorted(self) -> dict[str, dict[str, list[_Column]]]:
+        """By the set's language, and then by system."""
         columns = self.columns
         groups = defaultdict[Slot, PackedRows](lambda: PackedRows(len(self.table.columns)))
         for row in self.table.rows():
@@ -118,16 +143,14 @@ class OutputGrid:
             groups[Slot(*cells)].append(row)
         if len({stated.system for stated in groups}) > limits.SYSTEMS:
             raise Refusal(f"{self.table.name} holds more than {limits.SYSTEMS} systems. Leave some out.")
-        found: dict[str, dict[str, Groups]] = defaultdict(lambda: defaultdict(list))
+        found: dict[str, dict[str, list[_Column]]] = defaultdict(lambda: defaultdict(list))
         for stated, rows in self._without_references(groups).items():
-            places: dict[tuple[str, str], dict[int, str]] = defaultdict(dict)
             for at, role in enumerate(self.roles):
                 count = sum(map(bool, rows.columns[at])) if role == ColumnRole.OUTPUT else 0
                 if count and (place := self._place(stated, at, count)):
+                    language, part = place
                     system = " ".join(filter(None, [stated.system, columns.slots[at].system]))
-                    places[place][at] = system or self.default.system
-            for (language, part), systems in places.items():
-                found[language][part].append((rows, systems))
+                    found[language][system or self.default.system].append(_Column(rows, at, part))
         return found
 
     def _without_references(self, groups: dict[Slot, PackedRows]) -> dict[Slot, PackedRows]:
@@ -160,65 +183,48 @@ class OutputGrid:
             return None
         return language, part
 
-    def _matched(
-        self, language: str, part: str, groups: Groups
-    ) -> Iterator[tuple[str, list[tuple[int, str]]]]:
-        """Each system's texts, with the positions of their listings in the set."""
-        index, positions = self.targets.indexes[language].of_part(part)
-        aligner, source = Aligner(index), self._source(part)
-        outputs = {at for at, role in enumerate(self.roles) if role == ColumnRole.OUTPUT}
-        for packed, systems in groups:
-            rows = packed.rows(without=outputs - systems.keys())
-            id = self._id(language, rows)
-            if id is None and source is None:
-                raise Refusal(f"{self.table.name} has no column of ids. Add one, named “id”, or choose it.")
-            if id is not None:
-                rows = _about_part(rows, id, list(systems), part)
-                rows = list(self._with_part(rows, id, list(systems), index, language, part))
-            match = Match(self.table, index, rows, id, source)
-            self._problems += match.problems
-            self._methods[match.method] = None
-            for at, row in enumerate(match.placed):
-                if row:
-                    check_texts(
-                        self.table,
-                        row,
-                        list(systems),
-                        self._problems,
-                        index.parts[at] if index.parts else part,
-                    )
-            for column, system in systems.items():
-                texts = [row.cells[column] if row else None for row in match.placed]
-                texts = [text or None for text in texts] if self.has_gaps else texts
-                # Item specifics are too short and too alike to show their order.
-                if part in ("", TITLE):
-                    self._check_order(match, aligner, system, texts)
-                    self._check_language(language, system, texts)
-                yield (
-                    system,
-                    [(at, text) for at, text in zip(positions, texts, strict=True) if text is not None],
-                )
+    def _matched(self, system: str, column: _Column, part: _Part, whole: SetIndex) -> list[tuple[int, str]]:
+        """The column's texts, with the positions of their listings in the set."""
+        id, source = self.roles.index(ColumnRole.ID) if self._has_ids else None, self._source(part.name)
+        if id is None and source is None:
+            raise Refusal(f"{self.table.name} has no column of ids. Add one, named “id”, or choose it.")
+        # Each row holds its text, and then its id and its source text if there are any.
+        kept = [at for at in (column.position, id, source) if at is not None]
+        table = replace(self.table, columns=[self.table.columns[at] for at in kept])
+        rows = column.rows.rows(kept)
+        if id is not None:
+            rows = list(self._with_part(_about_part(rows, part.name), part, whole))
+        match = Match(table, part.index, rows, *(at if at is None else kept.index(at) for at in (id, source)))
+        self._methods[match.method] = None
+        problems, names = match.problems, part.index.parts
+        for at, row in enumerate(match.placed):
+            if row:
+                check_texts(table, row, [0], problems, names[at] if names else part.name)
+        self._of_rows.update(dict.fromkeys(problems))
+        texts = [row.cells[0] if row else None for row in match.placed]
+        texts = [text or None for text in texts] if self.has_gaps else texts
+        # Item specifics are too short and too alike to show their order.
+        if part.name in ("", TITLE):
+            self._check_order(match, part.aligner, system, texts)
+            self._check_language(whole.target_language, system, texts)
+        return [(at, text) for at, text in zip(part.positions, texts, strict=True) if text is not None]
 
-    def _with_part(
-        self, rows: list[Row], id: int, columns: list[int], index: SetIndex, language: str, part: str
-    ) -> Iterator[Row]:
+    def _with_part(self, rows: Iterable[Row], part: _Part, whole: SetIndex) -> Iterator[Row]:
         """A product that lacks the part usually has an empty cell for it. `Match` lists unknown ids."""
         for row in rows:
-            if index.position_of(key := row.cells[id]) is not None:
+            text, key, *_ = row.cells
+            if part.index.position_of(key) is not None or (text and whole.position_of(key) is None):
                 yield row
-            elif any(row.cells[at] for at in columns):
-                if self.targets.indexes[language].position_of(key) is None:
-                    yield row
-                else:
-                    message = f"“{key}” has no {part} here, so its translation is left out."
-                    self._problems.append(Problem(row.number, message))
+            elif text:
+                message = f"“{key}” has no {part.name} here, so its translation is left out."
+                self._of_rows[Problem(row.number, message)] = None
 
     def _check_order(self, match: Match, aligner: Aligner, system: str, texts: list[str | None]) -> None:
         alignment = aligner.judge(texts)
         if (stray := alignment.stray) is not None:
             doubt = order_doubt(system, match)
             self._problems.append(disorder(doubt, match.index.goes_to(texts[stray], stray), self.choices))
-        is_guessed = match.id is not None and self.table.columns[match.id] not in self.choices.roles
+        is_guessed = match.id is not None and match.table.columns[match.id] not in self.choices.roles
         require_evidence(match, texts, [alignment], [match.id or 0] if is_guessed else [])
 
     def _check_language(self, language: str, system: str, texts: list[str | None]) -> None:
@@ -235,29 +241,36 @@ class OutputGrid:
         sources = (at for at, role in enumerate(self.roles) if role == ColumnRole.SOURCE)
         return next((at for at in sources if self.columns.slots[at].part in wanted), None)
 
-    def _id(self, language: str, rows: list[Row]) -> int | None:
-        """Found in the rows of one part and language, where no id comes twice."""
-        if ColumnRole.ID not in self.roles:
-            taken = [
-                at
-                for at, role in enumerate(self.roles)
-                if role != ColumnRole.IGNORE
-                or at not in self.columns.slots
-                or self.table.columns[at] in self.choices.roles
-            ]
-            table = replace(self.table, rows=rows.__iter__)
-            if (found := find_id_column(table, self.targets.indexes[language], None, taken)) is None:
-                return None
-            self.roles[found] = ColumnRole.ID
-        return self.roles.index(ColumnRole.ID)
+    @property
+    def _has_ids(self) -> bool:
+        return ColumnRole.ID in self.roles
+
+    def _find_ids(self, language: str, columns: list[_Column]) -> None:
+        """Their column is found in the rows of one part and language, where no id comes twice."""
+        taken = [
+            at
+            for at, role in enumerate(self.roles)
+            if role != ColumnRole.IGNORE
+            or at not in self.columns.slots
+            or self.table.columns[at] in self.choices.roles
+        ]
+        index = replace(self.targets.indexes[language])
+        for group in dict.fromkeys(column.rows for column in columns):
+            if self._has_ids:
+                return
+            # One column of texts, for the example in a question.
+            shown = next(column.position for column in columns if column.rows is group)
+            read = [None if at in taken and at != shown else at for at in range(len(self.roles))]
+            table = replace(self.table, rows=group.rows(read).__iter__)
+            if (found := find_id_column(table, index, None, taken)) is not None:
+                self.roles[found] = ColumnRole.ID
 
 
-def _about_part(rows: list[Row], id: int, columns: list[int], part: str) -> list[Row]:
+def _about_part(rows: list[Row], part: str) -> Iterator[Row]:
     """The rows under their products' ids, without those that a shop adds for variants and pictures."""
-    kept, seen = [], {row.cells[id] for row in rows if any(row.cells[at] for at in columns)} | {""}
-    for number, cells in rows:
-        if any(cells[at] for at in columns) or cells[id] not in seen:
-            if part and cells[id].endswith(f"#{part}"):
-                cells = [*cells[:id], cells[id].removesuffix(f"#{part}"), *cells[id + 1 :]]
-            kept.append(Row(number, cells))
-    return kept
+    seen = {id for _, (text, id, *_) in rows if text} | {""}
+    for row in rows:
+        text, id, *rest = row.cells
+        if text or id not in seen:
+            product = id.removesuffix(f"#{part}") if part else id
+            yield row if product == id else Row(row.number, [text, product, *rest])

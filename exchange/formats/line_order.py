@@ -34,13 +34,15 @@ class LineOrder:
     @property
     def samples(self) -> list[SampleRow]:
         """The first, the middle and the last row. A line that is lost or added shifts all that follow it."""
-        rows = list(zip(*(column.cells for column in self.columns), strict=True))
+        rows = zip(*(column.cells for column in self.columns), strict=True)
         given = [at for at, cells in enumerate(rows) if cells.count(None) < len(cells)]
         shown = sorted({given[0], given[len(given) // 2], given[-1]}) if given else []
-        return [
-            SampleRow(at + 1, self.columns[0].titles[at], ["" if c is None else str(c) for c in rows[at]])
-            for at in shown
-        ]
+        return [self._row(at) for at in shown]
+
+    def _row(self, position: int) -> SampleRow:
+        cells = (column.cells[position] for column in self.columns)
+        texts = ["" if cell is None else str(cell) for cell in cells]
+        return SampleRow(position + 1, self.columns[0].titles[position], texts)
 
     @property
     def statements(self) -> list[str]:

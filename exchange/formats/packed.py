@@ -2,7 +2,7 @@
 
 import json
 import zlib
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import repeat
 from typing import TypeVar, overload
 
@@ -65,7 +65,12 @@ class PackedRows:
         for column, cell in zip(self.columns, row.cells, strict=True):
             column.append(cell)
 
-    def rows(self, without: Container[int]) -> list[Row]:
-        """The cells of the columns that are left out are empty."""
-        columns = [repeat("") if at in without else own for at, own in enumerate(self.columns)]
-        return [Row(number, cells) for number, *cells in zip(self.numbers, *columns, strict=False)]
+    def rows(self, columns: Sequence[int | None]) -> list[Row]:
+        """With the cells of these columns. None stands for an empty one."""
+        own = [repeat("") if at is None else self.columns[at] for at in columns]
+        cells_by_row = zip(*own, strict=False)
+        return [Row(number, list(cells)) for number, cells in zip(self.numbers, cells_by_row, strict=True)]
+
+    def forget(self, column: int) -> None:
+        """Free a column that will not be read again."""
+        self.columns[column] = PackedTexts()

@@ -18,6 +18,7 @@ from exchange.formats.listings.column_profile import ColumnProfile
 from exchange.formats.matching import Match
 from exchange.formats.numbers import parse_number
 from exchange.formats.output_columns import profiles
+from exchange.formats.packed import PackedTexts
 from exchange.formats.set_index import SetIndex
 
 _TRANSLATIONS = {*vocabulary.REFERENCES, *vocabulary.TRANSLATIONS, *vocabulary.OUTPUTS}
@@ -48,7 +49,7 @@ def _is_fraction(cell: str) -> bool:
 
 def line_column(name: str, texts: Sequence[str | None], index: SetIndex, alignment: Alignment) -> LineColumn:
     """An empty last line confirms nothing: it may make up for a line that was lost before it."""
-    return LineColumn(name, index.sources, texts, alignment.is_confirmed and bool(texts[-1]))
+    return LineColumn(name, index.sources, PackedTexts(texts), alignment.is_confirmed and bool(texts[-1]))
 
 
 def renumbering_doubt(match: Match) -> str:

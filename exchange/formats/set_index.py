@@ -42,9 +42,12 @@ class SetIndex:
     noun: str = "listing"  # what messages call one
 
     def of_part(self, part: str) -> tuple["SetIndex", Sequence[int]]:
-        """One part's listings under their products' ids, and their positions here. Without a part, all."""
+        """One part's listings under their products' ids, and their positions here. Without a part, all.
+
+        It is always a new index, so that its look-ups take memory only while it is used.
+        """
         if not part or not self.parts:
-            return self, range(len(self.ids))
+            return replace(self), range(len(self.ids))
         own = [at for at, name in enumerate(self.parts) if name == part]
 
         def stored() -> Iterable[StoredColumn]:

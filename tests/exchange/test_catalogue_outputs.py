@@ -333,6 +333,18 @@ def test_an_output_for_a_part_that_one_product_lacks_is_listed_as_that(upload, s
     assert problem.message == "“P1” has no description here, so its translation is left out."
 
 
+def test_systems_are_matched_one_by_one_and_an_unknown_id_is_listed_once(upload, imported):
+    systems = ("DeepL", "Moses")
+    header, first, *rows = wide(systems, ids=[*IDS, "X9"])
+    half = len(first) // 2
+    # One product has a row for each system.
+    split = [[*first[: half + 1], *[""] * half], [first[0], *[""] * half, *first[half + 1 :]]]
+    table = {"all.csv": as_csv([header, *rows, *split])}
+    problems = [str(problem) for problem in preview_upload(upload(table)).problems]
+    assert problems == ["Row 5: No product has the id “X9”, so the row is left out."]
+    assert imported(table) == expected(systems)
+
+
 def test_a_large_file_is_read_from_the_disk_and_packed_to_the_same_outputs(imported, monkeypatch):
     monkeypatch.setattr(packed, "BLOCK", 2)
     monkeypatch.setattr(large_text, "FEWEST_BYTES", 0)
