@@ -78,6 +78,7 @@ class TeamSerializer(serializers.Serializer):
 
 class TeamsSerializer(serializers.Serializer):
     teams = TeamSerializer(many=True)
+    job = serializers.IntegerField(allow_null=True, help_text="The job that opens several large drafts.")
 
 
 class MailedInvitationSerializer(serializers.Serializer):
@@ -174,11 +175,11 @@ class Assigning(Endpoint):
             }
         elif not any(teams.values()):
             raise Refusal("Nobody in this project judges that language. Add people first.")
-        engagements.assign(self.user, teams, **values)
+        job = engagements.assign(self.user, teams, **values)
         listed = [
             {"campaign": one.pk, "people": [person.pk for person in team]} for one, team in teams.items()
         ]
-        return self.one({"teams": listed})
+        return self.one({"teams": listed, "job": job and job.pk})
 
 
 class CampaignPeople(Assigning):

@@ -13,6 +13,7 @@ class PeopleConfig(AppConfig):
         from people.roster import keep_time
 
         pre_delete.connect(keep_time, self.get_model("Engagement"))
+        register_job("open_assigned", "people.engagements.opening_job", bulk=True)
         register_job("send_mail", "people.mail.sending.send_job", shared=True)
         register_chore("people.mail.notices.queue_due_notices")
         register_chore("people.mail.outbox.queue_due_mail")

@@ -6,11 +6,13 @@ from types import EllipsisType
 
 from django.db import transaction
 from django.db.models import Max, QuerySet
+from django.urls import reverse
 from django.utils import timezone
 
 from accounts.audit import record
 from accounts.models import User
 from campaigns.access import campaigns_of
+from campaigns.catalogues.languages import are_large
 from campaigns.lifecycle import open_campaign
 from campaigns.models import Annotator, Campaign
 from campaigns.team import annotators
@@ -20,6 +22,9 @@ from listings.models import Catalogue
 from people.mail.notices import tell_of_work
 from people.models import Engagement, Person
 from people.roster import judges
+from worker.attempts import Attempt
+from worker.jobs import enqueue
+from worker.models import Job
 
 Teams = Mapping[Campaign, Sequence[Person]]
 
@@ -70,10 +75,11 @@ def assign(
     drop_unused: bool = True,
     opening: bool = True,
     telling: bool = True,
-) -> None:
+) -> Job | None:
     """Make these the people of each campaign. Those who were on it, and are not now, keep what they did.
 
     Unless a `deadline` is given, each campaign keeps its own. One that had nobody gets the others'.
+    Several large drafts are opened by a job, which is returned.
     """
     if not any(teams.values()) and not any(team_of(campaign).exists() for campaign in teams):
         raise Refusal("Choose at least one person.")
@@ -87,15 +93,43 @@ def assign(
                 # Revoked rather than deleted, in case one was sent to somebody after all.
                 for annotator in unused_links(campaign):
                     annotators.revoke(user, annotator)
-    for campaign, people in teams.items():
-        if opening and people and campaign.state == Campaign.State.DRAFT:
-            campaign.refresh_from_db()
-            try:
-                open_campaign(user, campaign, wait=False)
-            except Refusal as refusal:
-                raise Refusal(f"The people are assigned, but {campaign} could not open. {refusal}") from None
+    drafts = [
+        one for one, people in teams.items() if opening and people and one.state == Campaign.State.DRAFT
+    ]
+    if len(drafts) > 1 and are_large(drafts):
+        arguments = {
+            "campaign_ids": [campaign.pk for campaign in teams],
+            "draft_ids": [one.pk for one in drafts],
+        }
+        label = f"Open {counted(len(drafts), 'campaign')}"
+        return enqueue("open_assigned", drafts[0].project, label, arguments, user=user)
+    _open(user, drafts)
     if telling:
         tell_of_work(Engagement.objects.filter(annotator__campaign__in=teams))
+    return None
+
+
+def opening_job(attempt: Attempt, campaign_ids: list[int], draft_ids: list[int]) -> dict[str, str]:
+    """People hear of their work when all of it is open, so that each gets one message."""
+    project = attempt.job.project
+    attempt.progress(0, 1, "Drawing the samples")
+    _open(attempt.job.created_by, campaigns_of(project).filter(pk__in=draft_ids).order_by("id"))
+    tell_of_work(Engagement.objects.filter(annotator__campaign__in=campaign_ids))
+    return {"url": reverse("people:people", args=[project.pk])}
+
+
+def _open(user: User | None, drafts: Iterable[Campaign]) -> None:
+    """One that refuses does not hold up the others."""
+    faults = []
+    for campaign in drafts:
+        campaign.refresh_from_db()
+        try:
+            if campaign.state == Campaign.State.DRAFT:
+                open_campaign(user, campaign, wait=False)
+        except Refusal as refusal:
+            faults.append(f"{campaign} could not open. {refusal}")
+    if faults:
+        raise Refusal(f"The people are assigned, but {' '.join(faults)}")
 
 
 def _assign(user: User | None, campaign: Campaign, people: Sequence[Person], deadline: date | None) -> None:

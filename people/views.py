@@ -116,7 +116,8 @@ def _assign(
         with refusals_into(form):
             wishes = {name: form.cleaned_data.get(name, False) for name in ("drop_unused", "opening")}
             deadline = form.cleaned_data["deadline"] if "deadline" in form.changed_data else ...
-            engagements.assign(signed_in(request), form.teams(), deadline, **wishes)
+            if job := engagements.assign(signed_in(request), form.teams(), deadline, **wishes):
+                return redirect(job)
             messages.success(request, "Assigned. Each person finds their work in their inbox.")
             return redirect("people:people", project.pk)
     return render(request, "people/assign.html", {"project": project, "subject": subject, "form": form})

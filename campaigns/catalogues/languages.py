@@ -1,6 +1,6 @@
 """Making a campaign in each language, and opening, pausing and closing them together."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
@@ -91,7 +91,7 @@ def start_campaigns(
             group.campaigns.add(campaign)
     if open:
         editable = [listing_set.pk for listing_set in teams if not listing_set.frozen]
-        if _is_large(group):
+        if are_large(group.members):
             _queue_opening(user, group, editable)
         else:
             _open_or_discard(user, group, editable)
@@ -128,9 +128,9 @@ def _naming(listing_set: ListingSet) -> Iterator[None]:
         ) from None
 
 
-def _is_large(group: CatalogueCampaign) -> bool:
+def are_large(campaigns: Iterable[Campaign]) -> bool:
     """Drawing a sample reads the whole set, and all languages share one request."""
-    drafts = [campaign for campaign in group.members if campaign.state == State.DRAFT]
+    drafts = [campaign for campaign in campaigns if campaign.state == State.DRAFT]
     return sum(campaign.listing_set.listing_count for campaign in drafts) > IN_A_REQUEST
 
 
@@ -197,7 +197,7 @@ def move_campaigns(user: User, group: CatalogueCampaign, move: str) -> None:
         raise Refusal(f"{group} has no language to {move}.")
     if opening_of(group):
         raise Refusal(f"{group} is being opened. Try again in a moment.")
-    if move == "open" and _is_large(group):
+    if move == "open" and are_large(group.members):
         _queue_opening(user, group, None)
     else:
         _move(user, group, move)

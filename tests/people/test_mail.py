@@ -1,10 +1,12 @@
 import socket
 from datetime import timedelta
 
+from django.urls import reverse
 from django.utils import timezone
 
 from accounts.models import User
 from campaigns.assignment.leasing import work_for
+from campaigns.catalogues import languages
 from campaigns.growth import grow, plan_growth
 from campaigns.lifecycle import open_campaign
 from campaigns.models import Campaign
@@ -15,6 +17,8 @@ from people.mail.sending import PAUSES, UNKNOWN
 from people.models import Engagement, Mail
 from people.workload import open_work
 from tests import make, study
+from tests.campaigns.test_catalogues import shop
+from tests.jobs import run_queued
 from tests.people.conftest import link_in
 from tests.people.test_people import assigned, person
 from tests.services import free_port
@@ -49,6 +53,22 @@ def test_drafts_that_open_together_make_one_message_and_growth_another(project, 
     Engagement.objects.update(told_at=EARLIER)
     Campaign.objects.exclude(extended_at=None).update(extended_at=EARLIER + timedelta(days=1))
     assert len(mailbox.sweep()) == 1 and mailbox.sweep() == []
+
+
+def test_a_job_opens_a_large_catalogues_drafts_and_then_tells_of_them(project, as_lead, mailbox, monkeypatch):
+    monkeypatch.setattr(languages, "IN_A_REQUEST", 10)
+    ada, catalogue = person(project, languages=["de", "fr"], address="ada@shop.example"), shop(project, 2)
+    teams = dict.fromkeys(catalogue.published_sets[:2], 0)
+    drafts = languages.start_campaigns(None, catalogue, teams, ["Alpha"], {"adequacy": {}}, open=False)
+    url = reverse("people:assign_catalogue", args=[catalogue.pk])
+    ticked = {field.name: [ada.pk] for _, field in as_lead.get(url).context["form"].rows()}
+    reply = as_lead.post(url, ticked | {"opening": "on"})
+    assert reply.url == project.jobs.get(kind="open_assigned").get_absolute_url()
+    assert not drafts.campaigns.exclude(state="draft") and not Mail.objects.exists()
+    run_queued()
+    (message,) = mailbox.messages + mailbox.sweep()
+    assert "(German)" in message.get_content() and "(French)" in message.get_content()
+    assert len(open_work(ada)) == 2
 
 
 def test_names_stay_text_in_headers(project, lead, mailbox):

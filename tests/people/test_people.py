@@ -11,6 +11,7 @@ from campaigns.lifecycle import purge_campaign
 from campaigns.models import Annotator, Campaign, Judgment
 from campaigns.simulation import answer_screen
 from campaigns.team.annotators import add_annotators, exclude, start
+from core.errors import Refusal
 from listings.models import ListingSet
 from people import roster
 from people.engagements import assign, latest_campaigns
@@ -56,7 +57,7 @@ def test_assigning_opens_a_draft_and_unused_links_keep_no_share(project, api):
     campaign = study.draft(project, 6)
     add_annotators(campaign, 3)
     reply = api.put(f"/api/v1/campaigns/{campaign.pk}/people/", {}, format="json").json()
-    assert reply == {"teams": [{"campaign": campaign.pk, "people": [ada.pk]}]}
+    assert reply == {"teams": [{"campaign": campaign.pk, "people": [ada.pk]}], "job": None}
     (work,) = open_work(ada)
     assert (screens_left(work.annotator), work.minutes) == (18, 5)
     study.simulate(work.annotator, study.careful())
@@ -65,6 +66,14 @@ def test_assigning_opens_a_draft_and_unused_links_keep_no_share(project, api):
     assert "Ada" not in api.get(f"/api/v1/campaigns/{campaign.pk}/results/").text
     (done,) = api.get(f"/api/v1/people/{ada.pk}/work/").json()["results"]
     assert (done["answers"], done["minutes"], done["agreement"]) == (18, 1.5, None)
+
+
+def test_a_draft_that_cannot_open_does_not_hold_up_the_others(project, lead):
+    alike = study.draft(project, 2, name="Alike", systems={"Alpha": "gut", "Beta": "gut"})
+    sound = study.draft(project, 2)
+    with pytest.raises(Refusal, match="The people are assigned, but Alike could not open"):
+        assign(lead, dict.fromkeys([alike, sound], (person(project),)))
+    assert (alike.state, sound.state) == ("draft", "open")
 
 
 def test_someone_who_is_unticked_and_ticked_again_goes_on(project, lead):
