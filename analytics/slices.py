@@ -26,7 +26,7 @@ def ways_to_slice(campaign: Campaign) -> dict[str, str]:
         ("length", "Length in words", listings.exclude(source="").exists()),
         ("picture", "Picture or none", 0 < pictured < campaign.set_size),
         ("document", campaign.listing_set.document_word.capitalize(), listings.exclude(document="").exists()),
-        ("arm", "Study arm", campaign.picture_arms),
+        ("arm", "Pictures shown or hidden", campaign.picture_arms),
         ("group", "Annotator group", annotators.exclude(group="").exists()),
         ("annotator", "Annotator", True),
     )

@@ -18,18 +18,20 @@ from listings.models import ListingSet
 from translation.access import latest_runs, runs_of
 from translation.models import Run
 
+# A draft's form fills in {unit}: listing, product or segment.
 LABELS = {
-    "sample_size": "Listings to judge",
-    "overlap": f"Give one listing in {OVERLAP_EVERY} a second annotator",
+    "sample_size": "{Unit}s to judge",
+    "annotators_per_listing": "Annotators per {unit}",
+    "overlap": f"Give one {{unit}} in {OVERLAP_EVERY} a second annotator",
     "picture_arms": "Hide the pictures from half the annotators",
-    "show_context": "Show a listing's neighbours in its document",
+    "show_context": "Show the text before and after, from the same document",
     "whole_documents": "Judge whole documents, each on one page",
-    "stopping": "Stop",
+    "stopping": "When to stop",
     "difference": "Smallest difference that matters",
     "spread_from": "Expect scores to vary as in",
-    "these_annotators": "These annotators are the audience",
-    "judge_identical": "Also judge listings for which all systems wrote the same",
-    "judge_seen": "Also judge listings that a system had seen in training",
+    "these_annotators": "The verdict need only hold for these annotators",
+    "judge_identical": "Also judge {unit}s for which all systems wrote the same",
+    "judge_seen": "Also judge {unit}s that a system had seen in training",
     "language": "Language of the annotator's page",
     "consent": "Consent",
     "check_rate": "Attention checks per 100 screens",
@@ -37,22 +39,21 @@ LABELS = {
 }
 HELP = {
     "sample_size": "A random sample. Leave it empty for all of them.",
-    "annotators_per_listing": "More listings tell you more than more annotators on each.",
+    "annotators_per_listing": "More {unit}s tell you more than more annotators on each.",
     "overlap": "This shows how far annotators agree, for little extra work.",
     "whole_documents": "The sample is rounded up to whole documents. Otherwise each segment is judged alone.",
     "seed": "The same seed gives the same sample and order.",
-    "picture_arms": "To measure whether pictures change the verdict. Each half judges every listing.",
+    "picture_arms": "To measure whether pictures change the verdict. Each half judges every {unit}.",
     "difference": "In points of that task's scale. For a comparison, 0.1 means winning 60%.",
     "baseline": "Usually production. Only its pairs are tested, and the verdict is about it.",
-    "these_annotators": "The verdict then need not hold for other people, so it takes fewer listings. "
-    "The report says so.",
+    "these_annotators": "That takes fewer {unit}s, but says nothing of other people. The report says so.",
     "judge_identical": "They cannot tell systems apart, but means then cover the whole set.",
     "judge_seen": "They flatter that system. The results then say so.",
     "language": "All but English are model-translated. Your own texts are shown as you wrote them.",
     "instructions": "Shown before the first screen, and under Help. You can use Markdown.",
     "consent": "Annotators must agree to this text before they start. You can use Markdown.",
-    "questionnaire": "One question a line, with any choices after | signs: Native speaker? | Yes | No",
-    "check_rate": "Damaged translations, repeats and screens with your own answer. 10 is usual for a crowd.",
+    "questionnaire": "One question per line, with any choices after | signs: Native speaker? | Yes | No",
+    "check_rate": "Degraded translations, repeats and your own examples. 10 is usual for a crowd.",
     "pass_mark": "Above 0, the practice screens of all tasks become one qualifying test at the start.",
 }
 
@@ -115,9 +116,8 @@ class DraftForm(RunningCampaignForm):
         label="Metrics that assist",
         widget=forms.CheckboxSelectMultiple,
         required=False,
-        help_text="They score every listing. People judge a random sample without seeing them, and the "
-        "verdict is corrected for how that sample differs. Good metrics save about a tenth of the judgments, "
-        "and poor ones cannot mislead.",
+        help_text="They score the whole set, and people judge a random sample. The verdict uses both. Good "
+        "metrics save about a tenth of the judgments, and poor ones cannot mislead.",
     )
     annotators = forms.IntegerField(
         initial=3,
@@ -140,6 +140,7 @@ class DraftForm(RunningCampaignForm):
         self.fields["spread_from"].queryset = earlier  # type: ignore[attr-defined]
         self.fields["spread_from"].empty_label = "A typical campaign"  # type: ignore[attr-defined]
         self.fields["sample_size"].widget.attrs["placeholder"] = f"all {listing_set.size:,}"
+        self._name_units(listing_set.unit)
         self._offer_documents(listing_set, campaign)
         self.fields["assisted_by"].choices = offered_metrics(listing_set, self.instance.assisted_by)  # type: ignore[attr-defined]
         if campaign:
@@ -177,10 +178,18 @@ class DraftForm(RunningCampaignForm):
         if judged_parts:
             self.initial["judged_parts"] = judged_parts
 
+    def _name_units(self, unit: str) -> None:
+        words = {"unit": unit, "Unit": unit.capitalize()}
+        for field in self.fields.values():
+            field.label = field.label and str(field.label).format(**words)
+            field.help_text = str(field.help_text).format(**words)
+        stopping: Any = self.fields["stopping"]
+        fixed = {Campaign.Stopping.FIXED.value: f"When all the {unit}s are judged"}
+        stopping.choices = [(value, fixed.get(value, label)) for value, label in stopping.choices]
+
     def _offer_documents(self, listing_set: ListingSet, campaign: Campaign | None) -> None:
         parts, word = listing_set.parts, listing_set.document_word
         has_documents = listing_set.document_count or listing_set.listings.exclude(document="").exists()
-        self.fields["sample_size"].label = f"{listing_set.unit.capitalize()}s to judge"
         self.fields["judged_parts"].choices = [(part, capfirst(part)) for part in parts]  # type: ignore[attr-defined]
         self.fields["compare_wholes"].label = f"In a ranking or preference, compare whole {word}s"
         self.fields[
@@ -189,8 +198,6 @@ class DraftForm(RunningCampaignForm):
         self.initial["judged_parts"] = (campaign and campaign.judged_parts) or translated_parts(listing_set)
         if not campaign:
             self.initial["whole_documents"] = listing_set.document_count > 0
-        if listing_set.document_count:
-            self.fields["annotators_per_listing"].label = f"Annotators per {listing_set.unit}"
         offered = {
             "judged_parts": len(parts) > 1,
             "whole_documents": has_documents and not parts,
@@ -248,7 +255,7 @@ class ExampleForm(forms.Form):
         max_length=20_000,
         required=False,
         widget=forms.Textarea({"rows": 3}),
-        help_text="One a line. Leave it empty to take the systems' own.",
+        help_text="One per line. Leave it empty to take the systems' own.",
     )
     tolerance = forms.FloatField(
         min_value=0,

@@ -95,15 +95,17 @@ def why_it_cannot_grow(campaign: Campaign) -> str:
     if campaign.state == Campaign.State.DRAFT:
         return "This campaign is a draft, so change its settings instead."
     if campaign.confirms_findings:
-        return "This campaign confirms findings, so it cannot grow. Start another from the set's checks."
+        return (
+            "This campaign confirms findings, so it cannot be extended. Start another from the set's checks."
+        )
     if campaign.release_samples.exists():
-        return "A release takes one look at a sample of fixed size, so this campaign cannot grow."
+        return "A release's sample has a fixed size, so this campaign cannot be extended."
     if not campaign.is_running:
-        return "A closed campaign cannot grow. Copy it to start another with the same settings."
+        return "A closed campaign cannot be extended. Copy it to start another with the same settings."
     if campaign.stopping != Campaign.Stopping.FIXED:
-        return "A sequential plan's looks are fixed at opening, so it cannot grow. Copy it to start another."
+        return "A campaign that may stop early cannot be extended. Copy it to start another."
     if campaign.preparing:
-        return f"This campaign's {campaign.quota_word}s are still being prepared. It can grow once they are."
+        return f"This campaign's {campaign.quota_word}s are still being prepared. Extend it once they are."
     return ""
 
 
@@ -166,7 +168,7 @@ def plan_growth(
     if not growth.changes:
         is_whole = sample_size and sample_size > size
         whole = f"It already has every {campaign.unit} that it can judge. " if is_whole else ""
-        raise Refusal(f"Nothing would grow. {whole}Raise a number, or add a system.")
+        raise Refusal(f"Nothing would be added. {whole}Raise a number, or add a system.")
     return growth
 
 

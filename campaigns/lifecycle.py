@@ -46,7 +46,8 @@ def open_campaign(
         raise Refusal("The qualifying test has no practice screens. Add some, or set the pass mark to 0.")
     wait, sample = wait or sample is not None, sample or draw_sample(campaign)
     if sample.all_seen:
-        raise Refusal(f"{ALL_SEEN} Or tick “Also judge listings that a system had seen in training”.")
+        option = f"Also judge {campaign.unit}s that a system had seen in training"
+        raise Refusal(f"{ALL_SEEN} Or tick “{option}”.")
     predictors, pool = fix_predictors(campaign, user) if campaign.assisted_by else (None, Pool(0, 0))
     for tally in preparation.write_quotas(campaign, sample, lambda: _lock_draft(campaign)):
         if (
@@ -102,9 +103,7 @@ def _lack(campaign: Campaign, sample: Sample, tally: preparation.QuotaTally) -> 
             if tally.places.total() or not sample.differing
             else f"no {campaign.unit} has what its tasks show"
         )
-        return (
-            f"This campaign would hand out nothing: {why}. Choose other systems, {campaign.unit}s or tasks."
-        )
+        return f"This campaign has nothing to judge: {why}. Choose other systems, {campaign.unit}s or tasks."
     # The task may have passed over listings, such as those without a reference.
     sequential = campaign.stopping != Campaign.Stopping.FIXED
     return (

@@ -80,12 +80,12 @@ def _of_crowd(campaign: Campaign, arms: list[Staffing]) -> Iterator[Obstacle]:
     )
     room, takes = max(0, campaign.crowd_size - joined), counted(wanted, "more annotator")
     if wanted > room:
-        cap = f"The cap of {counted(campaign.crowd_size, 'annotator')} " + (
+        cap = f"The limit of {counted(campaign.crowd_size, 'annotator')} " + (
             f"lets in only {room:,} more" if room else "is reached"
         )
         size = joined + wanted
         why = f"{cap}, and the rest of the work takes {takes}."
-        yield Obstacle(ObstacleKind.CAP, why, f"Raise the cap to {size:,}", crowd_size=size)
+        yield Obstacle(ObstacleKind.CAP, why, f"Raise the limit to {size:,}", crowd_size=size)
     elif not any(arm.at_work for arm in arms):
         why = f"Nobody is working, and the rest takes {takes}. The open link has room for them: pass it on."
         yield Obstacle(ObstacleKind.CROWD, why)
@@ -137,12 +137,12 @@ def _shortage(campaign: Campaign, arm: Staffing) -> Obstacle:
         places = campaign.annotators_per_listing
         why = f"{lack}, and too few annotators are left"
         why += f": each {word} takes {places}, and nobody judges one twice." if places > 1 else "."
-    cure = f"Add {counted(number, 'annotator')}" + (" to this arm" if arm.arm else "")
+    cure = f"Add {counted(number, 'annotator')}" + (" to this half" if arm.arm else "")
     return Obstacle(kind, why, cure, arm.arm, add=number, take_all=not arm.owing)
 
 
 def _in_arm(arm: str) -> str:
-    return f" in the arm “{arm}”" if arm else ""
+    return f" in the “{arm}” half" if arm else ""
 
 
 def _names(people: Sequence[Annotator], joint: str = "and") -> str:

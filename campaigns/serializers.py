@@ -44,7 +44,7 @@ def by_protocol(tasks: list[dict[str, Any]]) -> dict[str, dict[str, Any]]:
 
 def require_own_spread(project: Project, campaign_id: int | None) -> None:
     if campaign_id and not campaigns_of(project).filter(pk=campaign_id):
-        raise Refusal("Take the spread from a campaign of this project.")
+        raise Refusal("Base the plan on a campaign of this project.")
 
 
 class PinnedRuns(serializers.ListField):

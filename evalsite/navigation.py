@@ -86,7 +86,7 @@ PROJECT = [
 ]
 SET = [
     Page(
-        lambda one: f"{one.document_word.capitalize()}s" if one.document_count else "Listings",
+        lambda one: f"{one.whole_word.capitalize()}s",
         "translation:set",
         further=[Page("Pictures", "exchange:pictures", for_admins=True)],
     ),
@@ -100,7 +100,7 @@ SET = [
         "Scores",
         "scoring:scores",
         further=[
-            Page("Two systems", "scoring:differences"),
+            Page("Compare two systems", "scoring:differences"),
             Page("Invented words", "scoring:invented"),
             Page("Learned metrics", "scoring:learned", ["scoring:start_learned"]),
             Page("Upload scores", "meta:upload", for_admins=True),
@@ -122,12 +122,12 @@ CAMPAIGN = [
         [
             Page("Plan", "planning:plan", when=lambda one: _compares(one) and not one.imported),
             Page(
-                "Practice and checks",
+                "Practice and attention checks",
                 "campaigns:examples",
                 when=lambda one: _compares(one) and _takes_answers(one),
             ),
             Page("Crowd", "campaigns:open_link", when=_takes_answers),
-            Page("Import", "judgments:interpretation", when=lambda one: one.imported),
+            Page("Imported file", "judgments:interpretation", when=lambda one: one.imported),
         ],
     ),
     Page(

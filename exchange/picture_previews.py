@@ -28,8 +28,8 @@ def preview_pictures(preview: Preview, opened: OpenUpload) -> None:
         preview.samples.append(PreviewListing(listing.key, listing.source, thumbnail=thumbnail))
     if not plan.matches and not (plan.addresses and opened.upload.fetch_pictures):
         raise Refusal(
-            "None of these pictures belongs to a listing. Name each as its listing names it, or after its "
-            f"id: “{plan.wanted[0].id}.jpg”, for example."
+            f"None of these pictures belongs to a {listing_set.unit}. Name each as in your table, or after "
+            f"its id: “{plan.wanted[0].id}.jpg”, for example."
         )
 
 

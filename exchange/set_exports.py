@@ -59,7 +59,7 @@ def export_response(user: User, listing_set: ListingSet, format: str) -> HttpRes
         return streamed_download(name, chunks, CSV_TYPE if format == "csv" else "text/plain; charset=utf-8")
     file = tempfile.TemporaryFile()  # noqa: SIM115 - the response closes it
     if format == "xlsx":
-        write_xlsx(file, {"Listings": table})
+        write_xlsx(file, {f"{listing_set.unit.capitalize()}s": table})
     else:
         _write_aligned(file, columns, rows)
     file.seek(0)

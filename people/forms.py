@@ -32,7 +32,7 @@ class PersonForm(forms.Form):
         label="E-mail address",
         max_length=254,
         required=False,
-        help_text="If a wrong address has had their link, make a new one.",
+        help_text="If their link went to a wrong address, make a new link.",
     )
 
     def clean_name(self) -> str:
@@ -47,7 +47,7 @@ class PeopleForm(forms.Form):
         label="Add people",
         max_length=100_000,
         widget=forms.Textarea({"rows": 3, "placeholder": "Name, de fr, name@example.org"}),
-        help_text="One a line: a name, the languages that they judge and, if you like, an e-mail address. "
+        help_text="One per line: a name, the languages that they judge and, if you like, an e-mail address. "
         "You can paste columns from a spreadsheet.",
     )
 

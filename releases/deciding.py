@@ -40,7 +40,7 @@ def decide_release(release: Release) -> None:
     work = [(one, pairs_of(one), findings_of(one)) for one in release.comparisons.all()]
     frame = pd.DataFrame(rows := [row for own in work for row in _rows(*own)], columns=record.COLUMNS)
     evidence = record.evidence_in(frame)
-    decisions = decide(evidence, record.standard_in(frame))
+    decisions = decide(evidence, record.standard_in(frame.assign(**{record.UNIT: release.unit})))
     for one, pairs, findings in work:
         decided = decisions[one.name].languages[one.tag]
         known, back = regressions.hold_against_list(one, findings)

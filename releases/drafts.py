@@ -149,6 +149,7 @@ class Proposal:
 
     @property
     def cautions(self) -> list[str]:
+        noun = self.comparisons[0].listing_set.whole_word
         tried = dict.fromkeys(one.name for one in self.comparisons if one.earlier_tries)
         small = dict.fromkeys(
             one.name for one in self.comparisons if 0 < one.changed < self.plan.languages[one.tag].listings
@@ -156,13 +157,13 @@ class Proposal:
         return [
             *self.plan.cautions,
             *(
-                f"{name} translates {counted(count, 'listing')} that the baseline lacks. Nobody judges those."
+                f"{name} translates {counted(count, noun)} that the baseline lacks. Nobody judges those."
                 for name, count in self.unmatched.items()
                 if count
             ),
             *(f"{name} was tried before. The decision will say so." for name in tried),
             *(
-                f"{name} changed fewer listings than the plan asks for, so it may not be shown."
+                f"{name} changed fewer {noun}s than the plan asks for, so it may not be shown to be safe."
                 for name in small
             ),
         ]
@@ -207,13 +208,14 @@ def propose(
 
 def _size(one: Comparison, change: Change, wanted: int) -> float:
     """Returns the seconds that its sample takes."""
+    noun = one.listing_set.whole_word
     if change.lacking > MOST_LACKING * change.total:
         raise Refusal(
-            f"In {one.language}, {one.name} lacks the outputs of {counted(change.lacking, 'listing')} "
+            f"In {one.language}, {one.name} lacks the outputs of {counted(change.lacking, noun)} "
             f"of {change.total:,}. A candidate must translate what the baseline does."
         )
     if change.unmatched_parts:
-        what = listed([f"“{part}”" if part else "these listings" for part in change.unmatched_parts])
+        what = listed([f"“{part}”" if part else f"these {noun}s" for part in change.unmatched_parts])
         raise Refusal(
             f"In {one.language}, {one.name} translates {what} and {one.baseline_name} does not, so there is "
             "nothing to compare with. Choose or upload a baseline with all that is in production."

@@ -11,10 +11,12 @@ from web.downloads import named_after, streamed_download
 
 
 def export_response(user: User, release: Release) -> StreamingHttpResponse:
-    from analytics.stats.release.record import COLUMNS
+    from analytics.stats.release.record import COLUMNS, UNIT
 
     if release.state != Release.State.DECIDED:
         raise Refusal(f"{release} has no decision, so there is nothing to export.")
     record(user, release.programme.project, "exported", f"the judgments of {release.title}")
     name = named_after(release.programme.name, f"release-{release.number}.csv")
-    return streamed_download(name, csv_chunks([COLUMNS, *release.record.rows]), CSV_TYPE)
+    unit = release.unit
+    rows = [[*COLUMNS, UNIT], *([*row, unit] for row in release.record.rows)]
+    return streamed_download(name, csv_chunks(rows), CSV_TYPE)

@@ -28,23 +28,25 @@ class ProgrammeForm(forms.Form):
     margin = forms.FloatField(
         label="How many points worse may a candidate be?",
         required=False,
-        help_text=f"On the listings that it changes. If empty, {USUAL_MARGIN:.0%} of the scale.",
+        help_text=f"The margin, on what it changes. If empty, {USUAL_MARGIN:.0%} of the scale.",
     )
-    critical_margin = forms.FloatField(
-        label="How many more critical errors may it make?", help_text="In 100 listings that it changes."
-    )
+    critical_margin = forms.FloatField(label="How many more critical errors may it make?")
     together = forms.BooleanField(label="All languages ship together, or none", required=False)
     these_annotators = forms.BooleanField(
-        label="These people are the audience, so one of them can be enough", required=False
+        label="The decision need only hold for these people, so one can be enough", required=False
     )
     instructions = forms.CharField(
-        label="Instructions for them", max_length=20_000, required=False, widget=forms.Textarea({"rows": 3})
+        label="Instructions for annotators",
+        max_length=20_000,
+        required=False,
+        widget=forms.Textarea({"rows": 3}),
     )
 
     def __init__(self, data: Any, programme: Programme, sets: list[ListingSet]) -> None:
         initial = {name: getattr(programme, name) for name in ("name", *RULES)}
         super().__init__(data, initial=initial | {"margin": programme.margin or None})
         self.sets = sets
+        self.fields["critical_margin"].help_text = f"Per 100 {sets[0].whole_word}s that it changes."
         own = {one.tag: one for one in programme.languages.all()} if programme.pk else {}
         systems = dict.fromkeys(run.system.name for one in sets for run in latest_runs(one))
         kept = [("", ", ".join(dict.fromkeys(one.baseline.name for one in own.values())))] if own else []
@@ -84,18 +86,19 @@ class StartForm(forms.Form):
     baseline = forms.ChoiceField(label="In production today", required=False)
     candidates = forms.MultipleChoiceField(widget=forms.CheckboxSelectMultiple, required=False)
     listings = forms.IntegerField(
-        label="Listings for each language",
         min_value=2,
         max_value=MOST_LISTINGS,
         required=False,
         widget=forms.NumberInput({"placeholder": "As planned"}),
     )
     deadline = forms.DateField(
-        label="Last day, if any", required=False, widget=forms.DateInput({"type": "date"})
+        label="Deadline, if any", required=False, widget=forms.DateInput({"type": "date"})
     )
 
     def __init__(self, data: Any, offer: Offer, candidates: list[str]) -> None:
         super().__init__(data, initial={"candidates": candidates})
+        noun = next(iter(offer.sets.values())).whole_word
+        self.fields["listings"].label = f"{noun.capitalize()}s for each language"
         usual = _named(offer.usual_baseline)
         others = [
             (name, _named(runs)) for name, runs in offer.systems.items() if runs != offer.usual_baseline

@@ -31,6 +31,4 @@ def letter_for(mail: Mail) -> Letter | None:
         return Letter(f"{release.title} is decided", [decision_of(release).headline, f"The reasons:\n{link}"])
     if not (hitches := hitches_of(release)):
         return None
-    return Letter(
-        f"{release.title} is stuck", [*(one.why for one in hitches), f"Its page offers what to do:\n{link}"]
-    )
+    return Letter(f"{release.title} is stuck", [*(one.why for one in hitches), f"See what to do:\n{link}"])

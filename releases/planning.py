@@ -91,7 +91,7 @@ def plan_for(programme: Programme, teams: Mapping[str, Workforce], candidates: i
     level, count = ALPHA / candidates, len(teams)
     in_all = listings_to_pass(rate, rate, programme.critical_margin / 100, level, CHANCE)
     if in_all is None:
-        raise Refusal("No sample could show so small a rise in critical errors. Tolerate a larger one.")
+        raise Refusal("No sample could show so small a rise in critical errors. Allow a larger one.")
     level, power = (level, CHANCE ** (1 / count)) if programme.together else (level / count, CHANCE)
     languages = {}
     for tag, team in teams.items():

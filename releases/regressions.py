@@ -102,5 +102,5 @@ def dismiss(user: User, error: KnownError, *, dismissed: bool) -> None:
     """Take it off the list, or put it back. Decisions that were made stay as they are."""
     error.dismissed, programme = dismissed, error.release.programme
     error.save(update_fields=["dismissed"])
-    subject = f"the known error in listing {error.key} of programme {programme}"
+    subject = f"the known error in {error.key} of programme {programme}"
     record(user, programme.project, "dismissed" if dismissed else "restored", subject)

@@ -93,7 +93,7 @@ class JudgeForm(forms.Form):
     connection = forms.TypedChoiceField(coerce=int)
     model = forms.CharField(max_length=200, help_text="As the service names it.")
     max_tokens = forms.IntegerField(label=MAX_TOKENS, min_value=1, max_value=10**9, required=False)
-    pictures = forms.BooleanField(label="The model can see: send it the pictures", required=False)
+    pictures = forms.BooleanField(label="Send the pictures too (the model must accept them)", required=False)
 
     def __init__(self, data: Any, setup: Setup) -> None:
         project = setup.listing_set.project

@@ -186,8 +186,8 @@ def store_uploaded(
         raise Refusal(f"Give the scores a name of 1 to {LONGEST_NAME} characters, such as COMET.")
     if len(sentences) != (expected := run.listing_set.listings.count()):
         raise Refusal(
-            f"There are {len(sentences):,} {name} scores for {expected:,} listings. "
-            "Give one for each listing, an empty one where there is none."
+            f"There are {len(sentences):,} {name} scores for {expected:,} {run.listing_set.row_word}s. "
+            "Give one for each, an empty one where there is none."
         )
     formula = Uploaded(name, higher_is_better=higher_is_better)
     scores = formula.score(sentences)
@@ -195,7 +195,8 @@ def store_uploaded(
         raise Refusal(f"There is no {name} score for {run}. Check that these are the right scores.")
     if (huge := np.abs(scores.sentences) > LARGEST_SCORE).any():
         raise Refusal(
-            f"The {name} score of listing {huge.argmax() + 1} is too large. Correct it or leave it empty."
+            f"The {name} score of {run.listing_set.row_word} {huge.argmax() + 1} is too large. "
+            "Correct it or leave it empty."
         )
     values = stored_values(formula, scores)
     with transaction.atomic():

@@ -24,8 +24,10 @@ class ConnectionForm(forms.Form):
         label="Allow a private address",
         help_text="Such as a local Ollama's. It holds for this address only.",
     )
-    region = forms.CharField(required=False, max_length=50, help_text="Of the resource, such as westeurope.")
-    name = forms.CharField(required=False, max_length=200, help_text="Left empty, that of the service.")
+    region = forms.CharField(
+        required=False, max_length=50, help_text="The Azure resource's, such as westeurope."
+    )
+    name = forms.CharField(required=False, max_length=200, help_text="Left empty, the service's name.")
     concurrency = forms.IntegerField(min_value=1, max_value=MOST_CONCURRENCY, label="Requests at a time")
 
     def __init__(self, user: User, connection: Connection, data: Any) -> None:
@@ -52,7 +54,7 @@ class TranslatorForm(forms.Form):
     name = forms.CharField(
         required=False,
         max_length=200,
-        help_text="Of the system that its runs belong to. Left empty, the model's.",
+        help_text="Its name in results. Left empty, the model's.",
     )
 
     def __init__(self, translator: Translator, data: Any) -> None:

@@ -100,9 +100,7 @@ def estimate_digest(translator: Translator, sets: Sequence[ListingSet]) -> str:
 def require_offer(translator: Translator, sets: Sequence[ListingSet], *shown: str) -> None:
     """It must be among those that a page showed. A script need not name any."""
     if any(shown) and estimate_digest(translator, sets) not in shown:
-        raise Refusal(
-            "The listings, the translator or the glossary changed just now. Look again at what is sent."
-        )
+        raise Refusal("The set, the translator or the glossary changed just now. Look again at what is sent.")
 
 
 def require_ready(translator: Translator, sets: Sequence[ListingSet]) -> None:

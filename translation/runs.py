@@ -29,7 +29,7 @@ def require_room(listing_set: ListingSet, more: int = 1, *, leaving: int = 0) ->
     if more > 0 and (present := runs_of(listing_set).count() - leaving) + more > MOST_RUNS:
         raise Refusal(
             f"{listing_set} has {counted(present, 'run')} of systems, and {more:,} more would pass the limit "
-            f"of {MOST_RUNS}. Delete some on its Systems tab, or upload the listings again as another set."
+            f"of {MOST_RUNS}. Delete some on its Systems tab, or upload its file again as another set."
         )
 
 

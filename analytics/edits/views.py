@@ -17,7 +17,7 @@ from web.pages import cleaned, page_of
 
 EDITS_ON_A_PAGE = 20
 LEFT = (
-    "Bulk approval takes one edit for each output. It leaves an unchanged one to you if it is flagged as "
+    "Bulk approval takes one edit for each output. It skips an unchanged one if it is flagged as "
     "critical, or if the checks found a wrong number, unit or term in it."
 )
 

@@ -11,7 +11,7 @@ from core.tables import Cell, Column, Table, number, words
 MOST_ROWS = 20_000
 LONGEST_TEXT = 16_000  # A cell holds 32,767 UTF-16 units, of which a character may take two.
 _COLUMNS = (
-    *map(words, ("Listing", "Part", "System", "Annotator", "Kind", "Category", "Severity", "Marked words")),
+    *map(words, ("Id", "Part", "System", "Annotator", "Kind", "Category", "Severity", "Marked words")),
     words("Marked in"),
     Column("Start"),
     Column("End"),

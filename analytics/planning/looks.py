@@ -115,7 +115,11 @@ def queue_due_looks() -> None:
         is_due = unclosed or _listings_due(campaign, looks_at(_planned_listings(campaign)), earlier)
         if is_due and not just_failed.exists():
             enqueue(
-                "take_looks", campaign.project, f"Look at {campaign}", {"campaign_id": campaign.pk}, key=key
+                "take_looks",
+                campaign.project,
+                f"Interim look at {campaign}",
+                {"campaign_id": campaign.pk},
+                key=key,
             )
 
 

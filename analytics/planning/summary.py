@@ -120,7 +120,7 @@ def _departures(departed: Sequence[PairState], looks: Sequence[Look], changed: s
         found = [f"look {pair.look} {_found(pair)}" for pair in departed]
         yield f"This verdict differs from the stored looks: {listed(found)}."
     if any(looks[pair.look - 1].version < VERSION for pair in departed):
-        yield "Evalsite then allowed less for annotators' taste, and not for listings that share a document."
+        yield "Evalsite then allowed less for annotators' taste, and not for texts that share a document."
     elif any(pair.look in changed for pair in departed):
         yield "Annotators have been excluded or restored since."
     else:
@@ -194,11 +194,11 @@ def _status(
 ) -> Iterator[str]:
     if due:
         at = counted(due, campaign.quota_word)
-        yield f"Look {len(looks) + 1} of {LOOKS} comes at {at}; {finished:,} are judged."
+        yield f"Interim look {len(looks) + 1} of {LOOKS} comes at {at}; {finished:,} are judged."
         if retired := [name for name in systems if looks and name not in looks[-1].showing]:
             yield f"No longer shown: {', '.join(retired)}."
     elif looks and looks[-1].close:
-        yield f"The plan ended at look {len(looks)} of {LOOKS}."
+        yield f"The plan ended at interim look {len(looks)} of {LOOKS}."
     else:
         yield "The campaign was closed before its plan ended."
     if not looks or not looks[0].listings:

@@ -108,7 +108,7 @@ def dashboard_of(
         panels.of_parts(judged, overview),
         panels.of_groups(judged, final=rules.final),
         *(panels.of_details(topic, names=names) for topic in judged),
-        Panel("Looks", tables=[sequential.table]) if sequential and sequential.table.rows else None,
+        Panel("Interim looks", tables=[sequential.table]) if sequential and sequential.table.rows else None,
         panels.of_exclusions(campaign, topics, overview),
         panels.of_agreement([topic for topic in judged if not topic.criterion.is_time], names=names),
         panels.of_annotators(campaign, judged, names=names),

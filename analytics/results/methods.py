@@ -50,14 +50,15 @@ def _material(campaign: Campaign) -> Iterator[str]:
         if code not in ("", "und")
     ]
     name = f"“{listing_set.name}”" + (f" ({' to '.join(languages)})" if languages else "")
-    listings = f"the {counted(campaign.set_size, 'listing')} of {name}"
+    noun = listing_set.row_word
+    listings = f"the {counted(campaign.set_size, noun)} of {name}"
     unseen = campaign.set_size - campaign.seen_listings
     if campaign.seen_listings:
-        listings = f"the {counted(unseen, 'unseen listing')} of {name}"
+        listings = f"the {counted(unseen, f'unseen {noun}')} of {name}"
     available = campaign.differing_listings or unseen
     if campaign.identical_listings and not campaign.imported:
         whole = campaign.identical_listings + campaign.differing_listings
-        kind = "unseen listings" if campaign.seen_listings else "listings"
+        kind = f"unseen {noun}s" if campaign.seen_listings else f"{noun}s"
         listings = f"the {available:,} of the {whole:,} {kind} of {name} on which the systems' outputs differ"
     if not campaign.imported and 0 < campaign.listing_count < available:
         sample = "a sample" if campaign.uneven else f"a random sample (seed {campaign.seed})"

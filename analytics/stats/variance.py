@@ -20,8 +20,8 @@ from analytics.stats.power import EXTRA_DF, USUAL_TASTE
 # An effective number of annotators or documents below this is treated as a single one.
 SEVERAL = 1.5
 
-ONE_LISTING = "A test needs at least two listings, of different documents if they have any."
-NO_VARIATION = "The result does not vary between listings, so its uncertainty cannot be estimated."
+ONE_LISTING = "A test needs at least two texts, from different products or documents if they have any."
+NO_VARIATION = "The result is the same on every text, so its uncertainty cannot be estimated."
 
 
 @dataclass(frozen=True)

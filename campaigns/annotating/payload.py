@@ -210,7 +210,7 @@ def _words(campaign: Campaign) -> dict[str, Any]:
         "wasSkipped": _("Skipped"),
         "pictureNumber": _("Picture {number}"),
         "empty": _("(empty)"),
-        "picture": _("The listing's picture. Press to enlarge it."),
+        "picture": _("Enlarge the picture"),
         "progress": _("{done} of {total}"),
         "estimate": _("{done} of about {total}"),
         "unsaved": _("Not saved yet: {count}"),

@@ -83,7 +83,7 @@ def fix_predictors(campaign: Campaign, user: User | None) -> tuple[Predictors, P
         written = Output.objects.filter(run=run).values_list("listing", flat=True)
         if run.output_count < campaign.set_size and (lacking := set(ids).difference(written)):
             raise Refusal(
-                f"{run} has no output for {counted(len(lacking), 'listing')}, so the systems' samples would "
+                f"{run} lacks {counted(len(lacking), 'output')}, so the systems' samples would "
                 "differ. Complete its outputs, leave it out, or open the campaign without metrics."
             )
     scores = np.array([[metric.runs[run.pk].sentences[positions] for run in runs] for metric in metrics]).T
@@ -106,7 +106,7 @@ def _scored(campaign: Campaign, runs: Sequence[Run], user: User | None) -> list[
         setup = Setup(metrics=free, with_seen=True)
         table = score_table([[run] for run in runs], setup, with_uploads=False, user=user)
         if table.job and table.job.is_live:
-            raise Refusal("The metrics are scoring the listings. Open the campaign in a moment.")
+            raise Refusal("The metrics are scoring the outputs. Open the campaign in a moment.")
         for column in table.columns:
             stored = RunScores.objects.filter(run__in=runs, signature=column.signature)
             by_run = {one.run_id: one for one in stored}

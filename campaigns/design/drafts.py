@@ -31,7 +31,7 @@ DRAFT_SETTINGS = (
 )  # fmt: skip
 MOST_ASSISTING = 8
 FEWEST_FOR_LOOKS = 10
-TOO_FEW_FOR_LOOKS = f"Stopping early takes {LOOKS} looks, so it needs at least {FEWEST_FOR_LOOKS} listings."
+TOO_FEW_FOR_LOOKS = f"Stopping early takes {LOOKS} looks, so its sample must be at least {FEWEST_FOR_LOOKS}."
 
 # Protocol name to options, in the order that annotators meet them.
 Tasks = Mapping[str, Mapping[str, Any]]
@@ -181,7 +181,7 @@ def _check_plan(campaign: Campaign, runs: Sequence[Run], protocols: Mapping[str,
         require_possible(campaign.difference, ranked=first.kind == "rank", scale=first.span)
     _check_baseline(campaign.baseline, runs)
     if campaign.spread_from and campaign.spread_from.project_id != campaign.project_id:
-        raise Refusal("Take the spread from a campaign of this project.")
+        raise Refusal("Base the plan on a campaign of this project.")
     if campaign.stopping != Campaign.Stopping.FIXED:
         _check_stopping(campaign, runs)
     if campaign.assisted_by:
@@ -212,7 +212,9 @@ def _check_stopping(campaign: Campaign, runs: Sequence[Run]) -> None:
     if campaign.difference is None or len(runs) < 2:
         raise Refusal("To stop early, compare two or more systems and say what difference would matter.")
     if campaign.baseline and campaign.stopping == Campaign.Stopping.WINNER:
-        raise Refusal("Finding the winner takes every pair of systems. Name no baseline, or stop otherwise.")
+        raise Refusal(
+            "Finding the winner takes every pair of systems. Remove the baseline, or change when to stop."
+        )
     size = campaign.listing_set.size
     if min(campaign.sample_size or size, size) < FEWEST_FOR_LOOKS:
         raise Refusal(TOO_FEW_FOR_LOOKS)

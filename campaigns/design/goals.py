@@ -53,13 +53,13 @@ class Goal:
             return Lack("systems", "one system only", advice)
         if self.needs_pictures and not listing_set.picture_count:
             advice = (
-                "Its annotators see each product's picture, and there are none. Add them, or choose "
+                "This study shows each product's picture, and there are none. Add them, or choose "
                 "“All settings” for the same tasks without pictures."
             )
             return Lack("pictures", "no pictures", advice)
         if self.needs_references and not listing_set.reference_count:
             advice = (
-                "Its metrics compare with human translations, and there are none. If a column holds them, "
+                "The metrics compare with human translations, and there are none. If a column holds them, "
                 "make it the reference. Otherwise upload the file again with such a column."
             )
             return Lack("references", "no references", advice)

@@ -22,7 +22,7 @@ from training.provenance import seen_by, seen_sentence
 from translation.models import Output
 
 ALL_SEEN = (
-    "Every listing occurs in the training data of one of these systems, so none can compare them fairly. "
+    "Every source is in the training data of one of these systems, so they cannot be compared fairly. "
     "Choose another set or other systems."
 )
 

@@ -28,7 +28,7 @@ def order_tasks(campaign: Campaign, task_ids: Sequence[int]) -> None:
     ordered = [tasks[pk] for pk in task_ids]
     for task, following in pairwise(ordered):
         if not can_precede(task, following):
-            raise Refusal(f"{following} must come before {task}: translations would explain the listing.")
+            raise Refusal(f"{following} must come before {task}: translations would give its answers away.")
     deciding = deciding_task_of(campaign)
     for position, task in enumerate(ordered):
         Task.objects.filter(pk=task.pk).update(position=position)

@@ -40,7 +40,7 @@ class CustomScale(Scale):
             max_length=5000,
             validators=[parse_questions],  # type: ignore[list-item]
             widget=forms.Textarea({"rows": 3}),
-            help_text="One a line: a short name, a colon, the question, then each label after a | sign.",
+            help_text="One per line: a short name, a colon, the question, then each label after a | sign.",
         )
         best = forms.ChoiceField(
             label="The best answer is",

@@ -70,7 +70,7 @@ class ErrorSpans(Protocol):
 
     class Options(Protocol.Options):
         listing_categories = forms.BooleanField(
-            label="Ask for each error's category, from those for listings",
+            label="Ask for each error's category: brand, number, term and so on",
             initial=False,
             required=False,
             help_text=f"{', '.join(FOR_LISTINGS)}, Other.",
@@ -82,7 +82,7 @@ class ErrorSpans(Protocol):
             max_length=5000,
             validators=[parse_categories],  # type: ignore[list-item]
             widget=forms.Textarea({"rows": 4}),
-            help_text="One a line. One can have its own weights, from minor up: Style | 0.5 | 2 | 10",
+            help_text="One per line. One can have its own weights, from minor up: Style | 0.5 | 2 | 10",
         )
         minor = _weight("Weight of a minor error", 1)
         major = _weight("Weight of a major error", 5)

@@ -7,8 +7,8 @@ class PictureStudy(Scale):
     """Calixto et al. (2017), section 3.1."""
 
     label = "Picture study"
-    action = "Rate the listing, with or without its picture"
-    summary = "No translations: how hard is a listing to understand? Half the annotators see its picture."
+    action = "Rate the source, with or without its picture"
+    summary = "No translations: how hard is the source to understand? Half the annotators see its picture."
     screen_size = 0
     studies_pictures = True
 

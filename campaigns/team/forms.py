@@ -14,7 +14,7 @@ class AnnotatorsForm(forms.Form):
     names = forms.CharField(
         required=False,
         widget=forms.Textarea({"rows": 3}),
-        help_text="One a line, instead of a number. Pseudonyms are enough.",
+        help_text="One per line, instead of a number. Pseudonyms are enough.",
     )
     group = forms.CharField(
         max_length=200, required=False, help_text="Such as “translators”. Results can be sliced by group."
@@ -32,12 +32,12 @@ class OpenLinkForm(forms.ModelForm):
         fields = crowd.SETTINGS
         labels = {
             "crowd_size": "Annotators, at most",
-            "crowd_parameter": "Name of the parameter with the annotator's id there",
+            "crowd_parameter": "URL parameter with the annotator's id on the platform",
             "screened_out_code": "Code for those who fail the qualifying test",
             "completion_url": "Return address",
         }
         help_texts = {
-            "crowd_size": "Those who are at work or have finished. Whoever drops out frees their place.",
+            "crowd_size": "Counts those who are working or have finished, but not those who drop out.",
             "crowd_parameter": "PROLIFIC_PID for Prolific, workerId for Mechanical Turk, or else empty. "
             "If the link comes without it, the annotator is asked.",
             "completion_code": "Shown to an annotator who has finished.",
@@ -48,4 +48,4 @@ class OpenLinkForm(forms.ModelForm):
 
     def __init__(self, data: Any, instance: Campaign) -> None:
         super().__init__(data, instance=instance)
-        self.fields["crowd_listings"].label = f"{instance.unit.capitalize()}s for each, per task"
+        self.fields["crowd_listings"].label = f"{instance.unit.capitalize()}s per annotator, in each task"

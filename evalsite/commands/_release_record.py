@@ -30,6 +30,7 @@ def read_record(arguments: Namespace) -> pd.DataFrame | None:
     rows = pd.DataFrame(
         {name: (cells.verbatim if name in record.WORDS else cells.numbers)(at[name]) for name in at}
     )
+    rows[record.UNIT] = cells.verbatim(cells.require(record.UNIT))
     scored = rows["score"].notna()
     wrong = {name: rows[name] != rows[name].iloc[0] for name in record.OF_RELEASE}
     wrong |= {name: ~(rows[name] >= 0) for name in record.OF_COMPARISON if name != "changed"}

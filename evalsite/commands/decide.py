@@ -15,7 +15,6 @@ from analytics.stats.release.rule import CandidateDecision, Evidence, Standard, 
 from core.criteria import Criterion
 from core.errors import Refusal
 from core.outcomes import EXIT_CODES, USUAL_TOLERANCE, best
-from core.wording import counted
 from evalsite.commands import _judgment_file
 from evalsite.commands._release_record import read_record
 from exchange.formats.judgments import names
@@ -35,7 +34,7 @@ Decided = tuple[dict[str, CandidateDecision], list[str], list[str]]
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("file", metavar="FILE", help="judgments, with a column of languages, or a release's export")
-    add("--baseline", metavar="SYSTEM", help="what runs today; the others are candidates")
+    add("--baseline", metavar="SYSTEM", help="the system in production; the others are candidates")
     add("--margin", metavar="D", type=float, help="the loss that is tolerated, in points")
     add(
         "--critical-margin",
@@ -182,7 +181,7 @@ def _as_text(decisions: dict[str, CandidateDecision]) -> Iterator[str]:
             lead = (
                 ""
                 if own.difference is None
-                else f"Lead {own.difference:+.3g} on {counted(own.listings, 'listing')}. "
+                else f"Difference {own.difference:+.3g}, from {own.listings:,} judged. "
             )
             yield f"  {tag}: {own.decision.replace('_', ' ')}. {lead}{own.why}"
         yield ""

@@ -98,7 +98,8 @@ def _check_references(listing_set: ListingSet, columns: list[SetColumn]) -> None
     for key, texts in listing_set.listings.values_list("key", "references").iterator():
         if 0 < len(texts) < len(references):
             raise Refusal(
-                f"Listing {key} has fewer references than others, and which of them it lacks was not kept. "
+                f"{listing_set.row_word.capitalize()} {key} has fewer references than others, and it is not "
+                "known which it lacks. "
                 "Import the file again with the right roles."
             )
 
@@ -107,16 +108,17 @@ def _check_cells(listing_set: ListingSet, columns: list[SetColumn]) -> None:
     """Every listing needs a title, and an id of its own."""
     needed = [each for each in columns if each.new_role in (ColumnRole.SOURCE, ColumnRole.ID)]
     ids: dict[str, str] = {}
+    noun = listing_set.row_word
     for listing, cells in rows_of(listing_set, needed) if needed else ():
         for column in needed:
             cell, label = cells[column], ROLE_LABELS[column.final_role]
             if not cell.strip():
-                raise Refusal(f"“{column.key}” cannot be the {label}: it is empty for listing {listing}.")
+                raise Refusal(f"“{column.key}” cannot be the {label}: it is empty for {noun} {listing}.")
             if column.new_role != ColumnRole.ID:
                 continue
             if len(cell) > limits.ID_CHARACTERS:
-                raise Refusal(f"“{column.key}” cannot be the id: it is too long for listing {listing}.")
+                raise Refusal(f"“{column.key}” cannot be the id: it is too long for {noun} {listing}.")
             if (first := ids.setdefault(cell, listing.key)) != listing.key:
                 raise Refusal(
-                    f"“{column.key}” cannot be the id: listings {first} and {listing} have “{cell}”."
+                    f"“{column.key}” cannot be the id: {noun}s {first} and {listing} have “{cell}”."
                 )

@@ -86,7 +86,7 @@ def require_idle(listing_set: ListingSet, own: Job | None = None) -> None:
         # One that stopped before its first checkpoint starts afresh, perhaps for want of listings.
         if (job := use.model.job) and (job.is_live or job.saved.get("checkpoint")):
             raise Refusal(
-                f"The training of {use} has not finished, and would go on with other listings than it "
+                f"The training of {use} has not finished, and would go on with other texts than it "
                 "was started on. Let it finish, or delete the model."
             )
 

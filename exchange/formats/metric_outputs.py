@@ -90,7 +90,7 @@ def _system_blocks(file: InputFile, lines: list[tuple[int, str]], index: SetInde
     """mt-metrics-eval's METRIC.seg.score: a system and a score on each line, and `None` for a gap."""
     level = _LEVEL.fullmatch(file.plain_name.name)
     if level and level[2].lower() != "seg":
-        raise Refusal(f"{file.name} has no scores for single listings. Upload {level[1]}.seg.score instead.")
+        raise Refusal(f"{file.name} has no segment-level scores. Upload {level[1]}.seg.score instead.")
     systems: dict[str, list[float | None]] = {}
     for _, line in lines:
         parts = _SYSTEM_LINE.fullmatch(line) if len(line) < 300 else None

@@ -44,7 +44,7 @@ class ScoreOrder:
                 raise _question(
                     f"{self.table.name} seems out of order: matched {match.method}, row "
                     f"{row.number} goes to “{self.index.sources[at][:80]}”, but "
-                    f"“{row.cells[column][:80]}” is another listing's translation."
+                    f"“{row.cells[column][:80]}” is another row's translation."
                 )
             is_confirmed = is_confirmed or all(home and at in home for at, _, home in homes)
         return is_confirmed

@@ -8,7 +8,7 @@ LANGUAGE_HELP = "Only if the file does not say. A tag such as de or pt-BR."
 
 class AlternativesField(forms.CharField):
     def __init__(self, label: str) -> None:
-        super().__init__(label=label, required=False, help_text="Put | between several.")
+        super().__init__(label=label, required=False, help_text="Separate several with |.")
 
     def prepare_value(self, value: Any) -> Any:
         return " | ".join(value) if isinstance(value, list) else value

@@ -10,7 +10,7 @@ from exchange.formats.judgments.weights import HEAVIEST
 from exchange.forms import ENCODINGS, keyed
 from web.pages import cleaned
 
-AS_RECOGNISED = {"": "As it is recognised"}
+AS_RECOGNISED = {"": "Detect it"}
 
 
 class FilesForm(forms.Form):
@@ -36,7 +36,7 @@ class ChoicesForm(forms.Form):
     missing_rows = forms.ChoiceField(
         label="An output without a row",
         choices=AS_RECOGNISED
-        | {MissingRows.FAULTLESS: "Is faultless", MissingRows.UNJUDGED: "Was not judged"},
+        | {MissingRows.FAULTLESS: "Has no errors", MissingRows.UNJUDGED: "Was not judged"},
         required=False,
         help_text="In a table of MQM errors.",
     )

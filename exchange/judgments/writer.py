@@ -54,7 +54,7 @@ class Writer:
                 zip(firsts.to_numpy(), texts["source"], texts["reference"], named, strict=True)
             )
         )
-        ids = create_in_chunks(self.attempt, listings, "Storing the listings")
+        ids = create_in_chunks(self.attempt, listings, "Storing the sources")
         self.listing_ids = dict(zip(firsts["listing"], ids, strict=True))
 
     def write_outputs(self) -> None:

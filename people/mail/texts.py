@@ -92,5 +92,5 @@ def finished_letter(mail: Mail) -> Letter | None:
 def stuck_letter(mail: Mail) -> Letter | None:
     if not (campaign := _own_campaign(mail)) or not (obstacles := lasting_obstacles(campaign)):
         return None
-    cure = f"Its page offers what to do:\n{public_url(campaign.get_absolute_url())}"
+    cure = f"See what to do:\n{public_url(campaign.get_absolute_url())}"
     return Letter(f"{campaign} is stuck", [*(obstacle.why for obstacle in obstacles), cure])

@@ -131,7 +131,7 @@ def test_what_would_not_be_valid_is_refused(api, project):
     part.outputs.filter(listing__position=20).delete()
     type(part).objects.filter(pk=part.pk).update(output_count=29)
     edit_campaign(campaign, [a, b, part])
-    with pytest.raises(Refusal, match="C has no output for 1 listing"):
+    with pytest.raises(Refusal, match="C lacks 1 output"):
         open_campaign(None, campaign)
     edit_campaign(campaign, [a, b])
     open_campaign(None, campaign)

@@ -89,9 +89,8 @@ def test_a_sequential_campaign_has_one_verdict_and_its_chart(api, as_lead, proje
 def test_there_is_no_verdict_before_the_first_look(as_lead, project):
     campaign = drafted(project, 200, ["adequacy"], stopping="sequential", difference=0.5)
     page = words_of(as_lead.get(results_url(judge(campaign, 2, blocks=1))))
-    assert (
-        "There is no verdict before the first look. " in page and "Look 1 of 5 comes at 40 listings" in page
-    )
+    assert "There is no verdict before the first interim look. " in page
+    assert "Interim look 1 of 5 comes at 40 listings" in page
     assert "is better" not in page
 
 

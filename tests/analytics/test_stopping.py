@@ -44,7 +44,7 @@ def test_a_bad_system_retires_while_leases_are_out_and_the_campaign_closes_itsel
     judge = opinion(1)
     for annotator in team[:3]:
         simulate_block(annotator, judge)
-        assert "no verdict before the first look" in sequential_summary(campaign).sentences[0]
+        assert "no verdict before the first interim look" in sequential_summary(campaign).sentences[0]
 
     # The same look, queued twice and run by two workers at once.
     jobs = [enqueue("take_looks", project, "Look", {"campaign_id": campaign.pk}) for _ in range(2)]

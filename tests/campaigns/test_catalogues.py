@@ -66,7 +66,7 @@ def test_one_call_opens_the_same_products_in_each_language(api, as_lead, project
         ({"languages": {"xx": 1}}, "no language “xx”"),
         ({"languages": {}}, "at least one language"),
         # Only opening finds this, when German has opened already.
-        ({"languages": {"de": 1, "es": 1}}, "Spanish: This campaign would hand out nothing"),
+        ({"languages": {"de": 1, "es": 1}}, "Spanish: This campaign has nothing to judge"),
     ],
 )
 def test_a_language_at_fault_is_named_and_nothing_is_made(api, project, values, said):
@@ -83,7 +83,7 @@ def test_a_job_opens_a_large_catalogue_or_none_of_it(api, as_lead, project, monk
     catalogue = shop(project, 2, de=study.SYSTEMS, fr=FRENCH, es={"Alpha": "gut", "Gamma": "gut"})
     doomed = project.jobs.get(pk=start(api, catalogue).json()["job"])
     run_queued()
-    assert "Spanish: This campaign would hand out nothing" in words_of(as_lead.get(doomed.get_absolute_url()))
+    assert "Spanish: This campaign has nothing to judge" in words_of(as_lead.get(doomed.get_absolute_url()))
     assert not Campaign.objects.exists()
     for opens in (True, False):
         made = start(api, catalogue, languages={"de": 1, "fr": 1}, open=opens).json()

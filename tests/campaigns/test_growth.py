@@ -211,13 +211,13 @@ def test_what_cannot_grow_says_why(api, project):
     assert "can only grow" in refusal(campaign, sample_size=3)
     assert "can only rise" in refusal(campaign, annotators_per_listing=1)
     assert "already has every listing" in refusal(campaign, sample_size=5)
-    assert "Nothing would grow" in refusal(campaign, runs=[campaign.campaign_runs.first().run_id])
+    assert "Nothing would be added" in refusal(campaign, runs=[campaign.campaign_runs.first().run_id])
     assert "has no run" in refusal(campaign, runs=[other.campaign_runs.first().run_id])
-    assert "looks are fixed" in refusal(other, annotators_per_listing=2)
+    assert "may stop early" in refusal(other, annotators_per_listing=2)
     assert "is a draft" in refusal(study.draft(project), annotators_per_listing=2)
     twice = [plan_growth(project.campaigns.get(pk=campaign.pk), annotators_per_listing=3) for _ in "12"]
     grow(None, twice[0])
     with pytest.raises(Refusal, match="changed just now"):
         grow(None, twice[1])
     close_campaign(None, campaign)
-    assert "closed campaign cannot grow" in refusal(campaign, annotators_per_listing=4)
+    assert "closed campaign cannot be extended" in refusal(campaign, annotators_per_listing=4)

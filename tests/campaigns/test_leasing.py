@@ -104,7 +104,7 @@ def test_a_listing_on_which_all_systems_agree_is_a_tie_without_a_screen(project)
 
 def test_a_campaign_that_would_hand_out_nothing_says_why(project):
     campaign = study.draft(project, 3, ["ranking"], systems={"A": "gut", "B": "gut"})
-    with pytest.raises(Refusal, match="hand out nothing: the systems wrote the same"):
+    with pytest.raises(Refusal, match="nothing to judge: the systems wrote the same"):
         open_campaign(None, campaign)
     campaign.refresh_from_db()
     assert campaign.state == "draft"

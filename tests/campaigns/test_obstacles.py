@@ -59,7 +59,7 @@ def test_the_cap_is_too_low_and_then_reached(api, project):
     for _ in range(2):
         worker = crowd.join(campaign, {}, {})
         simulate(worker, study.careful())
-    cure(api, campaign, "cap", "The cap of 2 annotators is reached", "[Raise the cap to 5]")
+    cure(api, campaign, "cap", "The limit of 2 annotators is reached", "[Raise the limit to 5]")
     assert [one["kind"] for one in progress(api, campaign)["obstacles"]] == ["crowd"]
     for _ in range(3):
         simulate(crowd.join(campaign, {}, {}), study.careful())
@@ -96,7 +96,7 @@ def test_an_arm_is_short(api, lead, project):
         False: (6, 6),
     }
     revoke(lead, gone)
-    cure(api, campaign, "arm", f"5 listings in the arm “{gone.arm}”", "[Add 1 annotator to this arm]")
+    cure(api, campaign, "arm", f"5 listings in the “{gone.arm}” half", "[Add 1 annotator to this half]")
     assert all_judged(campaign)
 
 

@@ -52,7 +52,7 @@ def test_tasks_can_be_reordered_while_the_campaign_is_open(api, project):
 
 def test_translations_cannot_be_moved_before_a_question_about_the_listing(api, project):
     campaign = study.draft(project, 2, ["picture_study", "ranking"], pictures=True)
-    assert "would explain the listing" in reorder(api, campaign, "ranking", "picture_study").text
+    assert "would give its answers away" in reorder(api, campaign, "ranking", "picture_study").text
 
 
 def test_a_copy_is_a_draft_with_the_settings_and_examples_but_no_people(api, project):

@@ -48,7 +48,7 @@ def test_each_arm_shows_its_progress_and_a_button_cures_the_short_one(open_page,
     page = open_page(campaign.get_absolute_url(), lead, phone=True)
     expect(page.locator(".meter", has_text=gone.arm)).to_contain_text("1 of 6")
     assert accessibility_faults(page) == [] and fits_its_width(page)
-    press(page, "Add 1 annotator to this arm")
+    press(page, "Add 1 annotator to this half")
     expect(page.get_by_text("Added Annotator 3. Send them their link")).to_be_visible()
     simulate(campaign.annotators.last(), study.careful())
     assert all_judged(campaign)

@@ -102,7 +102,7 @@ def test_each_candidate_and_language_has_its_own_sample_and_verdict(admin, proje
         rule_on(admin, release, "ship", "B")
 
 
-def test_of_a_product_only_the_parts_that_changed_are_asked_about(admin, project):
+def test_of_a_product_only_the_parts_that_changed_are_asked_about(admin, project, same_as_the_command):
     products = make.products(project, 12)
     (old,) = study.translated_products(products, {"Production": "alt"})
     texts = [one.html or one.text for one in old.outputs.order_by("listing__position")]
@@ -115,6 +115,8 @@ def test_of_a_product_only_the_parts_that_changed_are_asked_about(admin, project
         6,
         pytest.approx(1),
     )
+    assert "6 products" in verdict.result.why
+    same_as_the_command(release)
 
 
 def test_last_month_sizes_a_fresh_sample_and_a_second_try_is_shown_as_one(admin, project, as_lead):

@@ -43,7 +43,7 @@ def test_outputs_that_the_baseline_lacks_do_not_ship_unnoticed(admin, project):
         return drafts.propose(release, offer_of(release))
 
     old.outputs.filter(listing__document="P0").delete()
-    assert "New translates 1 listing that the baseline lacks. Nobody judges those." in proposal().cautions
+    assert "New translates 1 product that the baseline lacks. Nobody judges those." in proposal().cautions
     old.outputs.filter(listing__part="description").delete()
     with pytest.raises(Refusal, match="New translates “description” and Production does not"):
         proposal()

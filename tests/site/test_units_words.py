@@ -4,19 +4,25 @@ import re
 from html import unescape
 
 import pytest
+from django.urls import reverse
 
+from analytics.results.report import REPORT
+from campaigns.design.goals import GOALS
+from campaigns.lifecycle import close_campaign
 from people.engagements import assign
-from tests import study
+from releases import drafts
+from tests import make, study
 from tests.analytics import marking
 from tests.exchange.formats.samples import as_csv
 from tests.exchange.helpers import confirm, send, upload_listings
 from tests.jobs import run_queued
+from tests.releases import shop
 
-# The project's own pages hold sets of every kind.
-_FRAME = re.compile(r"<header.*?</header>|<script.*?</script>|Listing sets", re.DOTALL)
+# The header is the project's, which holds sets of every kind. The first paper's study keeps its name.
+_FRAME = re.compile(r"<header.*?</header>|<(script|style).*?</\1>|Run the listing study", re.DOTALL)
 _SAID = re.compile(r'(?:alt|aria-label|title|placeholder|data-confirm)="([^"]*)"|>([^<]+)')
 _LINK = re.compile(r'href="(/(?:sets|campaigns|annotators)/\d+/[^"?#.]*)"')
-_ELSEWHERE = re.compile("/(results|new|goal|settings|preview)/")
+_ELSEWHERE = re.compile("/(results|goal|preview)/")
 
 
 def listings_in(response):
@@ -64,3 +70,44 @@ def test_the_previews_of_a_set_and_of_its_outputs(project, as_admin, header, sec
     outputs = {"DeepL.csv": "id,output\nA,Eichenstuhl\nZ,Lampe\n"}
     page = as_admin.get(send(as_admin, f"/sets/{made.pk}/output-uploads/", outputs).get_absolute_url())
     assert listings_in(page) == [] and f"No {made.row_word} has the id “Z”" in page.text
+
+
+@pytest.mark.parametrize("kind", ["products", "documents"])
+def test_the_results_the_report_and_the_campaign_forms(project, admin, as_admin, kind):
+    tasks, settings = ["adequacy", "ranking"], {"annotators": 2, "annotators_per_listing": 2}
+    if kind == "products":
+        campaign = study.of_products(project, 4, tasks, pictures=1, **settings)
+    else:
+        campaign = study.of_documents(project, [2] * 4, tasks, whole_documents=True, **settings)
+    close_campaign(admin, study.judge(campaign))
+    goals = reverse("planning:goals", args=[campaign.listing_set_id])
+    urls = [
+        *(reverse(f"analytics:{page}", args=[campaign.pk]) for page in ("results", "details")),
+        reverse("analytics:file", args=[campaign.pk, REPORT]),
+        *(f"{goals}?goal={goal}" for goal in GOALS),
+        reverse("campaigns:new", args=[campaign.listing_set_id]),
+    ]
+    assert {url: texts for url in urls if (texts := listings_in(as_admin.get(url)))} == {}
+    assert f"Annotators per {campaign.unit}" in as_admin.get(urls[-1]).text
+
+
+@pytest.mark.parametrize("noun", ["product", "document"])
+def test_the_pages_of_a_release(project, admin, as_admin, noun):
+    if noun == "product":
+        judged = make.products(project, 4, pictures=1)
+        study.translated_products(judged, {"Production": "alt"})
+    else:
+        judged = make.listing_set(project, 8, document=[f"D{n // 2}" for n in range(8)])
+        make.run(judged, "Production", shop.text("alt"))
+    old = judged.runs.get().outputs.order_by("listing__position")
+    make.run(judged, "New", [(one.html or one.text).replace("alt", "gleich") for one in old])
+    programme = shop.programme(admin, [judged], critical_margin=1)
+    pages = [as_admin.get(drafts.new_draft(admin, programme).get_absolute_url())]
+    release = shop.decided(admin, programme)
+    for route in ("programme", "settings", "new_release", "known_errors"):
+        pages.append(as_admin.get(reverse(f"releases:{route}", args=[programme.pk])))
+    for route in ("regressions", "release"):
+        pages.append(as_admin.get(reverse(f"releases:{route}", args=[release.pk])))
+    assert [text for page in pages for text in listings_in(page)] == []
+    assert f"{noun.capitalize()}s for each language" in pages[0].text
+    assert f"Only 4 {noun}s changed" in pages[-1].text

@@ -190,7 +190,7 @@ def test_a_set_that_was_seen_whole_gets_no_score_and_no_campaign(sets, pbsmt, ap
     assert (table["systems"], table["seen"]["unseen"]) == ([], 0) and "None is left" in table["reason"]
     page = as_lead.get(reverse("scoring:scores", args=[sets.dev.pk])).text
     assert "None is left" in page and "Score all listings" in page and 'id="scores"' not in page
-    with pytest.raises(Refusal, match="Every listing occurs in the training data"):
+    with pytest.raises(Refusal, match="Every source is in the training data"):
         open_campaign(None, create_campaign(sets.dev, list(sets.dev.runs.all()), {"adequacy": {}}))
 
 

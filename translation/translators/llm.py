@@ -14,13 +14,13 @@ from translation.translators.prompts import (
     unwrapped,
 )
 
-MAX_TOKENS = "Most tokens in an answer"
+MAX_TOKENS = "Maximum tokens in an answer"
 INSTALL_HINT = "Run pip install 'evalsite[services]', or start Evalsite with ./run and without --light."
 OPTIONS = (
     Option("prompt", "Prompt", str, DEFAULT_PROMPT, PLACEHOLDERS_HELP),
     Option("other_parts", "Give the product's other parts", bool, False, "As context. More text is sent."),
     Option("glossary", "Give the glossary's entries", bool, True, "Only those whose terms a text holds."),
-    Option("picture", "Give the picture", bool, False, "The model must be able to see."),
+    Option("picture", "Give the picture", bool, False, "The model must accept pictures."),
 )
 
 

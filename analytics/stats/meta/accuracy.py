@@ -11,7 +11,7 @@ from analytics.stats.resampling import Resampler
 from analytics.stats.results import Figure
 from analytics.stats.rows import ratio
 
-NO_PAIRS = "No listing has two judged outputs."
+NO_PAIRS = "No source has two judged outputs."
 
 
 @dataclass(frozen=True)

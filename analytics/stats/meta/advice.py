@@ -15,9 +15,9 @@ from core.wording import counted, listed
 FEWEST_LISTINGS = 10
 MOST_IN_A_HEADLINE = 4
 TRUST = {
-    "weak": "Trust it only as a rough guide, never for a single listing.",
-    "moderate": "Trust it for averages over many listings, but not for a single one.",
-    "strong": "It is a good guide even for single listings; have people confirm close calls.",
+    "weak": "Trust it only as a rough guide, never for a single output.",
+    "moderate": "Trust it for averages over many outputs, but not for a single one.",
+    "strong": "It is a good guide even for single outputs; have people confirm close calls.",
 }
 
 
@@ -44,7 +44,7 @@ def advise(
     final: bool = True,
 ) -> Advice:
     if listings < FEWEST_LISTINGS:
-        return Advice.of((), "none", f"Choosing a metric needs at least {FEWEST_LISTINGS} judged listings")
+        return Advice.of((), "none", f"Choosing a metric needs at least {FEWEST_LISTINGS} judged texts")
     by_name = {metric.name: metric for metric in metrics}
     for statistic in ("decided", "pearson"):
         if statistic in rankings:

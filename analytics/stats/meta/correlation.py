@@ -143,7 +143,7 @@ def _per_listing(outputs: JudgedOutputs, metric: Floats, resampler: Resampler) -
     sizes = grouped.size().to_numpy()
     defined = (sizes >= FEWEST_OUTPUTS) & (grouped.nunique() > 1).all(axis=1).to_numpy()
     if not defined.any():
-        return undefined(f"No listing has {FEWEST_OUTPUTS} outputs whose scores vary.", 0, len(sizes))
+        return undefined(f"No source has {FEWEST_OUTPUTS} outputs whose scores vary.", 0, len(sizes))
     estimates = []
     for frame in (values, grouped.rank()):
         x, y = (frame - frame.groupby(outputs.listing).transform("mean")).to_numpy().T

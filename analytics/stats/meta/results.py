@@ -23,7 +23,7 @@ def resampled(value: float, draws: NDArray[np.float64]) -> Figure:
     defined = draws[np.isfinite(draws)]
     # Resamples of a handful of listings are often undefined, or all alike; neither makes an interval.
     if not len(defined) or len(defined) < 0.9 * len(draws) or np.ptp(defined) < 1e-12:
-        return Figure(float(value), "Too few or too uniform listings for an interval.")
+        return Figure(float(value), "Too few or too uniform judgments for an interval.")
     low, high = np.quantile(defined, [ALPHA / 2, 1 - ALPHA / 2])
     return Figure(float(value), low=float(low), high=float(high))
 

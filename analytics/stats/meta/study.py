@@ -34,7 +34,7 @@ from core.wording import listed
 
 DISAGREEMENTS = 10
 SCATTER_POINTS = 1000
-NO_CORRELATIONS = "Ranks cannot be compared across listings, so there are no correlations."
+NO_CORRELATIONS = "Ranks cannot be compared across screens, so there are no correlations."
 NOT_FINAL = (
     "Tests between metrics need a campaign that was completed as planned, and the intervals do not allow for "
     "repeated looks."

@@ -49,7 +49,7 @@ class SystemLevel:
             scores = means(sentences, self.outputs.system)
             signs, drawn = _sign(gaps.sum(axis=0)), _sign(self.resampler.totals(gaps))
         agreeing = signs == _sign(self.leads.sum(axis=0))
-        hard = soft = Figure(reason="No two systems were judged on the same listing.")
+        hard = soft = Figure(reason="No two systems were judged on the same source.")
         if len(agreeing):
             hard = resampled(agreeing.mean(), (drawn == self.resampled_signs).mean(axis=1))
             soft = Figure(reason="Soft pairwise accuracy needs sentence scores.")

@@ -230,7 +230,7 @@ def _unreliable(person: AnnotatorQuality, typical: float | None) -> str:
     if known.total:
         findings.append(f"got {known.passed} of {known.total} known answers right")
     if degraded.total:
-        findings.append(f"marked down {degraded.passed} of {degraded.total} spoilt translations")
+        findings.append(f"marked down {degraded.passed} of {degraded.total} degraded translations")
     if repeats.repeats:
         findings.append(f"answered {repeats.consistent} of {repeats.repeats} repeats consistently")
     if r is not None and typical is not None:

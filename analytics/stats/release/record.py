@@ -9,7 +9,7 @@ import pandas as pd
 
 from analytics.stats.release.evidence import UNJUDGED, evidence_on
 from analytics.stats.release.rule import Evidence, Standard
-from core.criteria import Criterion
+from core.criteria import UNITS, Criterion
 
 # A row is one score. A candidate without any in a language has one row, which says why.
 WORDS = ("language", "candidate", "baseline", "side", "system", "annotator", "listing", "document")
@@ -20,13 +20,15 @@ OF_RELEASE = (
     *("minimum", "maximum", "lower_is_better", "simulated"),
 )
 COLUMNS = (*WORDS, *SCORE, *OF_COMPARISON, *OF_RELEASE)
+UNIT = "unit"  # a further column, which is not stored: what the reasons call a listing
 CANDIDATE, BASELINE = SIDES = "candidate", "baseline"
 
 
 def standard_in(record: pd.DataFrame) -> Standard:
     first = record.iloc[0]
     margin, tolerance = float(first["margin"]), float(first["critical_margin"]) / 100
-    return Standard(margin, tolerance, bool(first["together"]), bool(first["these_annotators"]))
+    noun = UNITS.get(first[UNIT], "listing")
+    return Standard(margin, tolerance, bool(first["together"]), bool(first["these_annotators"]), noun)
 
 
 def evidence_in(record: pd.DataFrame) -> dict[str, dict[str, Evidence]]:

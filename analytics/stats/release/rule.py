@@ -24,6 +24,7 @@ class Standard:
     tolerance: float | None = USUAL_TOLERANCE
     together: bool = True  # all languages ship, or none
     these_annotators: bool = False
+    noun: str = "listing"  # what the reasons call one
 
 
 @dataclass(frozen=True)
@@ -146,12 +147,12 @@ def _are_too_many(wrong: int, one: Evidence, standard: Standard, level: float) -
 
 
 def _shown_worse(one: Evidence, standard: Standard, level: float) -> str:
-    new, mended = one.new_critical, one.mended_critical
+    new, mended, noun = one.new_critical, one.mended_critical, standard.noun
     if _has_risen(new, mended, level):
-        return f"It adds critical errors to {counted(new, 'listing')}, and mends {mended or 'none'}."
+        return f"It adds critical errors to {counted(new, noun)}, and fixes {mended or 'none'}."
     # Checks read every changed listing, so what people confirmed is a least count and no estimate.
     if _are_too_many(one.confirmed_wrong, one, standard, level):
-        return f"People confirmed a new wrong number or unit in {counted(one.confirmed_wrong, 'listing')}."
+        return f"People confirmed a new wrong number or unit in {counted(one.confirmed_wrong, noun)}."
     if one.lead is not None and one.lead < 0:
         has_spread = _error(one, standard)
         if (1 - _p_above(one, 0, standard) if has_spread else 0.5**one.listings) < level:
@@ -164,13 +165,13 @@ def _unproven(one: Evidence, standard: Standard, level: float, *, is_within_marg
     if one.lead is None:
         return "It was not judged beside the baseline. Judging it could settle it."
     if not one.is_complete:
-        return "The work was not done as planned. A second try that is finished could settle it."
+        return "The judging was not completed as planned. A completed second try could settle it."
     if one.likely_wrong and _are_too_many(
         wrong := one.confirmed_wrong + one.likely_wrong, one, standard, ALPHA
     ):
         return (
-            f"About {counted(wrong, 'listing')} may have a new wrong number or unit, and not all were "
-            "confirmed. Mend those, or try again to have more confirmed."
+            f"About {counted(wrong, standard.noun)} may have a new wrong number or unit, and not all were "
+            "confirmed. Fix those, or try again to have more confirmed."
         )
     if one.uncertainty.one_annotator and not standard.these_annotators:
         return "One annotator cannot speak for others. A second one could settle it."
@@ -184,16 +185,16 @@ def _unproven(one: Evidence, standard: Standard, level: float, *, is_within_marg
 def _remedy(one: Evidence, lead: float, standard: Standard, level: float) -> str:
     """If the true lead is as it seems."""
     if (sd := one.sd) is None:
-        return "A fresh sample with more listings could settle it."
+        return f"A fresh sample with more {standard.noun}s could settle it."
     taste = None if standard.these_annotators else one.uncertainty.taste
     team = QualityTest(lead + standard.margin, sd, taste, level, POWER).team(one.uncertainty.annotators)
     if team is None:
         return "It is so near the margin that more judgments would hardly help."
     annotators, listings = team[0], max(team[1], one.listings + 1)
     if one.changed and listings > one.changed:
-        return f"Only {one.changed:,} listings changed, and settling it takes about {listings:,}."
+        return f"Only {one.changed:,} {standard.noun}s changed, and settling it takes about {listings:,}."
     by = f", by {annotators:,} annotators," if annotators > one.uncertainty.annotators else ""
-    return f"A fresh sample of about {listings:,} listings{by} could settle it."
+    return f"A fresh sample of about {listings:,} {standard.noun}s{by} could settle it."
 
 
 def _critical_unproven(found: Sequence[Evidence], standard: Standard, level: float) -> str:
@@ -202,12 +203,12 @@ def _critical_unproven(found: Sequence[Evidence], standard: Standard, level: flo
     needed = None if is_past else listings_to_pass(new / listings, mended / listings, tolerance, level, POWER)
     changed = sum(one.changed or inf for one in found)
     if needed is None:
-        remedy = "Mend those first."
+        remedy = "Fix those first."
     elif needed > changed:
-        remedy = f"Only {changed:,} listings changed, and settling it takes about {needed:,}."
+        remedy = f"Only {changed:,} {standard.noun}s changed, and settling it takes about {needed:,}."
     else:
         remedy = f"A fresh sample of about {max(needed, listings + 1):,} in all could settle it."
     return (
-        f"Critical errors may have risen too much: {new:,} new and {mended:,} mended in all languages' "
-        f"{counted(listings, 'listing')}. {remedy}"
+        f"Critical errors may have risen too much: {new:,} new and {mended:,} fixed in "
+        f"{counted(listings, standard.noun)}, over all languages. {remedy}"
     )

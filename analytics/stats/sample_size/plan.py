@@ -184,7 +184,7 @@ def planned_looks(listings: int, available: int | None = None) -> tuple[int, ...
 def _fewest_annotators(planned: PlannedTest) -> int:
     too_many_listings = planned.textbook_listings() == inf
     if too_many_listings or (fewest := planned.annotators()) is None:
-        limit = f"{MOST_LISTINGS:,} listings" if too_many_listings else f"{MOST_ANNOTATORS:,} annotators"
+        limit = f"{MOST_LISTINGS:,} texts" if too_many_listings else f"{MOST_ANNOTATORS:,} annotators"
         raise Refusal(
             f"Finding so small a difference would take more than {limit}. Check that the difference and the "
             "SD are in the same unit, or choose a larger difference."
@@ -212,11 +212,11 @@ def _cautions(planned: PlannedTest, listings: int, needed: int, annotators: int,
             f"would need only {planned.listings(comfortable):,}."
         )
     if planned.taste is None:
-        yield "These annotators are the audience, so the verdict will say nothing of what others would find."
+        yield "The verdict will hold for these annotators only, and say nothing of what others would find."
     elif annotators == 1:
         yield (
             "One person cannot show that others agree, so no winner will be named. Add an annotator, or "
-            "choose “These annotators are the audience”."
+            "choose “The verdict need only hold for these annotators”."
         )
 
 

@@ -69,8 +69,8 @@ def measure_spread(
     gaps = gaps[gaps.groupby(["a", "b"])["listing"].transform("nunique") >= FEWEST_LISTINGS]
     if gaps.empty:
         raise Refusal(
-            f"Measuring the spread of “{criterion.label}” takes {FEWEST_LISTINGS} listings on which one "
-            "annotator judged two systems. Choose a larger campaign, or use the default."
+            f"Measuring the spread of “{criterion.label}” takes {FEWEST_LISTINGS} {criterion.noun}s on which "
+            "one annotator judged two systems. Choose a larger campaign, or use the default."
         )
     pairs, listings = gaps.groupby(["a", "b"]), int(gaps["listing"].nunique())
     sd, ties = sqrt(pairs["gap"].var().mean()), float(pairs["tie"].mean().mean())

@@ -37,7 +37,7 @@ def caveats(
     if not tested or workload is None:
         return
     if rules.looks_at(rows.criterion.name):
-        yield "The verdict comes from the planned looks, so it holds however early the campaign stops."
+        yield "The verdict comes from planned interim looks, so it holds however early the campaign stops."
     elif not rules.final:
         yield (
             "This verdict stays valid however often you look, so it is more cautious than that of a "

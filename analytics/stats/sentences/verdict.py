@@ -25,7 +25,7 @@ MOST_NAMES = 3  # in one sentence
 MAY_DIFFER = "They may still differ: the intervals say by how much."
 OTHERS_AGREE = Qualifier("Expect similar annotators to agree.")
 OTHERS_MAY_NOT = "It is not shown that others would."
-CLOSED_TOO_EARLY = "The campaign was closed before its first look, so it has no verdict."
+CLOSED_TOO_EARLY = "The campaign was closed before its first interim look, so it has no verdict."
 ONE_PERSON = "One person cannot show that others agree."
 
 

@@ -17,7 +17,7 @@ from analytics.stats.variance import NO_VARIATION, sign_test
 from core.plans import LOOKS
 from core.rules import Rules
 
-NO_LOOK = "There is no verdict before the first look."
+NO_LOOK = "There is no verdict before the first interim look."
 # Looks of version 1 were taken by release 1.0.0, which did not allow for the taste of a few annotators.
 VERSION = 2
 

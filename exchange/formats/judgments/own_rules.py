@@ -51,7 +51,7 @@ def read_predictors(cells: Cells, criterion: pd.Series) -> dict[str, pd.Series]:
         if heading.lower().startswith(PREDICTOR):
             found[PREDICTOR + heading[len(PREDICTOR) :]] = values = cells.numbers(column)
             is_assisted = values.notna().groupby(criterion).transform("any")
-            cells.refuse_any(is_assisted & values.isna(), column, "is no predictor. Export it again.")
+            cells.refuse_any(is_assisted & values.isna(), column, "is not a metric's score. Export it again.")
             cells.refuse_any(values.abs() > LARGEST_PREDICTOR, column, "is too large. Export it again.")
     if not found:
         cells.problems.append(Problem(None, NO_PREDICTORS))
@@ -65,7 +65,7 @@ def read_rounds(cells: Cells) -> tuple[pd.Series | None, tuple[float, ...]]:
         return None, ()
     share = cells.numbers(shares)
     is_round, is_share = number.isin(range(1, limits.SYSTEMS + 1)), share.between(0, 1, inclusive="right")
-    cells.refuse_any(number.notna() & ~is_round, rounds, "is no round's number. Export it again.")
+    cells.refuse_any(number.notna() & ~is_round, rounds, "is not a round's number. Export it again.")
     cells.refuse_any(share.notna() & ~is_share, shares, "must be above 0 and at most 1. Export it again.")
     stated = share.groupby(number).first().dropna()
     earlier = int(max([number.max() - 1, *stated.index]))

@@ -145,7 +145,7 @@ def _spaced_table(text: str, name: str, known: set[str]) -> FileTable | None:
         for number, cells in enumerate(map(str.split, lines[header_row:]), header_row + 1):
             if cells and len(cells) != len(header):
                 raise Refusal(
-                    f"{name} parts its columns by spaces, and row {number} has {len(cells)} cells where the "
+                    f"{name} has spaces between columns, and row {number} has {len(cells)} cells where the "
                     f"header has {len(header)}. Save it with tabs or commas between the columns."
                 )
             if cells and cells != header:

@@ -136,7 +136,7 @@ def test_a_failed_job_shows_its_error_until_someone_tries_again(project, as_lead
     assert Job.objects.count() == 1
     as_lead.post(url_of(campaign))
     run_queued()
-    assert "needs at least 10 judged listings" in words_of(as_lead.get(url_of(campaign)))
+    assert "needs at least 10 judged texts" in words_of(as_lead.get(url_of(campaign)))
 
 
 def test_no_retry_is_offered_where_no_metric_can_score_the_outputs(project, as_lead, bleu_only):

@@ -259,7 +259,7 @@ def test_a_single_system_is_advised_by_correlation(random):
     human = random.integers(1, 6, (60, 1))
     scores = human + random.normal(size=human.shape)
     result = evaluate(human, metric("m", scores))
-    assert result.metrics[0].sentences.decided.reason == "No listing has two judged outputs."
+    assert result.metrics[0].sentences.decided.reason == "No source has two judged outputs."
     assert (
         f"with the annotators is {stats.pearsonr(human, scores).statistic[0]:.2f}" in result.advice.sentence
     )
@@ -278,7 +278,7 @@ def test_a_constant_system_is_skipped_in_the_average_and_counted(random):
     ("human", "words"),
     [
         (np.zeros((0, 2)), "No output has both"),
-        (np.array([[1, 2], [4, 3]]), "at least 10 judged listings"),
+        (np.array([[1, 2], [4, 3]]), "at least 10 judged texts"),
         (np.full((12, 3), 3), "do not vary"),
     ],
 )

@@ -77,7 +77,7 @@ def test_for_these_annotators_the_power_is_a_paired_t_tests():
     plan = plan_campaign(2, 0.5, 1, annotators=3, these_annotators=True)
     assert plan.listings == 34
     assert plan.power == pytest.approx(TTestPower().power(0.5, 34, 0.05), abs=0.003)
-    assert "are the audience" in plan.cautions[0]
+    assert "for these annotators only" in plan.cautions[0]
 
 
 def test_a_baseline_and_identical_outputs_make_the_plan_smaller():

@@ -237,7 +237,7 @@ def test_a_lead_tries_the_screens_and_sets_a_practice_screen_that_an_annotator_m
     assert not Screen.objects.exists()
 
     page.get_by_role("link", name="Back to the campaign").click()
-    page.get_by_role("link", name="Practice and checks").click()
+    page.get_by_role("link", name="Practice and attention checks").click()
     page.get_by_label("Explanation").fill("The colour is right.")
     page.get_by_role("button", name="Add, and answer it").click()
     page.get_by_role("button", name="Most of it").click()

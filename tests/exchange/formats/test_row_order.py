@@ -112,7 +112,7 @@ def test_scores_by_ids_that_no_new_numbering_gives_need_none(tmp_path):
 def test_scores_that_were_sorted_are_noticed_by_their_outputs_or_codes(tmp_path):
     rows = [[text, at / 50, "Reads well"] for at, text in enumerate(OUTPUTS)]
     assert scores(tmp_path, [["mt", "comet", "note"], *rows]) == [at / 50 for at in range(40)]
-    with pytest.raises(Ambiguity, match="another listing's translation"):
+    with pytest.raises(Ambiguity, match="another row's translation"):
         scores(tmp_path, [["mt", "comet", "note"], *reversed(rows)])
     with pytest.raises(Ambiguity, match="“Code” could tell"):
         scores(tmp_path, [["Code", "comet"], *([f"a{at * 7}-{at}", at / 50] for at in range(40))])
