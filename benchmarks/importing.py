@@ -10,11 +10,13 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from importlib import import_module
 from itertools import chain, cycle, islice
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
+from django.conf import settings
 from django.core.files import File
 from PIL import Image, ImageChops
 
@@ -101,8 +103,9 @@ def run_step(step: Callable[[int], None], pk: int) -> Cost:
 
 
 def preview_step(upload_id: int) -> None:
-    """What the web process does for the upload's page."""
+    """What the web process does for the upload's page, with all the site's views in memory."""
     open_site()
+    import_module(settings.ROOT_URLCONF)
     from exchange.models import Upload
     from exchange.previews import preview_upload
 

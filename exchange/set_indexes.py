@@ -1,6 +1,6 @@
 """A stored set, as the files of outputs and scores are matched to it. Texts are as they were written."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import zip_longest
@@ -28,12 +28,16 @@ def index_of(listing_set: ListingSet) -> SetIndex:
 def indexes_of(sets: Iterable[ListingSet]) -> Iterator[SetIndex]:
     """A catalogue's sets have mostly the same ids and sources, which are then held once."""
     known: dict[str, str] = {}
+    lists: list[list[str]] = []
+
+    def shared(texts: Sequence[str]) -> list[str]:
+        if texts not in lists:
+            lists.append([known.setdefault(text, text) for text in texts])
+        return next(own for own in lists if own == texts)
+
     for index in map(index_of, sets):
-        ids, sources, products = (
-            [known.setdefault(text, text) for text in texts]
-            for texts in (index.ids, index.sources, index.products)
-        )
-        yield replace(index, ids=ids, sources=sources, products=products)
+        ids, sources, parts, products = map(shared, (index.ids, index.sources, index.parts, index.products))
+        yield replace(index, ids=ids, sources=sources, parts=parts, products=products)
 
 
 def _stored_columns(listing_set: ListingSet) -> Iterator[StoredColumn]:

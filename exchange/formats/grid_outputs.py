@@ -247,23 +247,24 @@ class OutputGrid:
 
     def _find_ids(self, language: str, columns: list[_Column]) -> None:
         """Their column is found in the rows of one part and language, where no id comes twice."""
-        taken = [
-            at
-            for at, role in enumerate(self.roles)
-            if role != ColumnRole.IGNORE
-            or at not in self.columns.slots
-            or self.table.columns[at] in self.choices.roles
-        ]
         index = replace(self.targets.indexes[language])
+        others = [at for at, role in enumerate(self.roles) if role != ColumnRole.OUTPUT]
+        free = {
+            at
+            for at in self.columns.slots
+            if self.roles[at] == ColumnRole.IGNORE and self.table.columns[at] not in self.choices.roles
+        }
         for group in dict.fromkeys(column.rows for column in columns):
             if self._has_ids:
                 return
-            # One column of texts, for the example in a question.
+            # One column of texts comes along, for the example in a question.
             shown = next(column.position for column in columns if column.rows is group)
-            read = [None if at in taken and at != shown else at for at in range(len(self.roles))]
-            table = replace(self.table, rows=group.rows(read).__iter__)
+            kept = sorted([*others, shown])
+            rows = group.rows([at if at in free or at == shown else None for at in kept])
+            table = replace(self.table, columns=[self.table.columns[at] for at in kept], rows=rows.__iter__)
+            taken = [number for number, at in enumerate(kept) if at not in free]
             if (found := find_id_column(table, index, None, taken)) is not None:
-                self.roles[found] = ColumnRole.ID
+                self.roles[kept[found]] = ColumnRole.ID
 
 
 def _about_part(rows: list[Row], part: str) -> Iterator[Row]:

@@ -86,10 +86,10 @@ class SetIndex:
     @cached_property
     def _by_id(self) -> dict[str, int]:
         """A product's first part is found as `ID#PART` too, like its others."""
-        in_full = {
-            f"{id}#{part}": at for at, (id, part) in enumerate(zip(self.products, self.parts, strict=True))
-        }
-        return in_full | {id: position for position, id in enumerate(self.ids)}
+        firsts = (at for at, product in enumerate(self.products) if product == self.ids[at])
+        positions = {f"{self.ids[at]}#{self.parts[at]}": at for at in firsts}
+        positions.update((id, position) for position, id in enumerate(self.ids))
+        return positions
 
     @cached_property
     def _by_bare_id(self) -> dict[str, int]:
