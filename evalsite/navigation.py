@@ -146,7 +146,10 @@ CAMPAIGN = [
     Page("Annotators", "quality:annotators", ["quality:*", "campaigns:edit_annotator"], when=_has_opened),
     Page("Settings", "campaigns:settings"),
 ]
-ALL_LANGUAGES = [Page("Overview", "campaigns:catalogue_campaign"), Page("Results", "analytics:languages")]
+ALL_LANGUAGES = [
+    Page("Overview", "campaigns:catalogue_campaign"),
+    Page("Results", "analytics:languages", further=[Page("Details", "analytics:language_details")]),
+]
 TABS = [
     Tabs("group", "Campaign", CAMPAIGNS, ALL_LANGUAGES),
     Tabs("campaign", "Campaign", CAMPAIGNS, CAMPAIGN),

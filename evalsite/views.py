@@ -10,6 +10,7 @@ from accounts.access import access_project, is_viewer, projects_of, require_site
 from accounts.credentials import user_of_token
 from accounts.models import Project, User
 from campaigns.access import own_campaigns
+from campaigns.catalogues.access import opened_across
 from evalsite.demo import DEMO_PROJECT, demo_annotator, demo_project, simulated_campaign
 from evalsite.overview import MOST_SHOWN, decided_releases, release_summaries, to_dos
 from listings.access import sets_of
@@ -37,9 +38,8 @@ def project_page(request: HttpRequest, project_id: int) -> HttpResponse:
     if is_viewer(request.user, project):
         page = page_of(request, own_campaigns(project).exclude(state="draft").prefetch_related("tasks"))
         decisions = [summary_of(one) for one in decided_releases(project)[: 2 * MOST_SHOWN]]
-        return render(
-            request, "site/for_viewer.html", {"project": project, "page": page, "decisions": decisions}
-        )
+        shown = {"page": page, "decisions": decisions, "groups": opened_across(project)[: 2 * MOST_SHOWN]}
+        return render(request, "site/for_viewer.html", {"project": project, **shown})
     sets, campaigns = sets_of(project), own_campaigns(project)
     groups, summaries = grouped_sets(project), release_summaries(project)
     context = {

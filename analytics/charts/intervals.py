@@ -25,6 +25,11 @@ class IntervalRow:
     text: str
     colour: int | None
     decided: bool
+    heading: str = ""  # such as its language, above the two names
+
+    @property
+    def names(self) -> list[str]:
+        return [name for name in (self.right, self.left) if name]
 
 
 def interval_chart(
@@ -44,7 +49,7 @@ def interval_chart(
 
     `line` names the line; without a name there is none, as for scores. `Chart` explains the rest.
     """
-    names = list(dict.fromkeys(name for one in intervals for name in (one.right, one.left) if name))
+    names = list(dict.fromkeys(name for one in intervals for name in one.names))
     centre = 0.5 if shares else 0.0
     ends = [end for one in intervals for end in (one.value, one.low, one.high) if end is not None]
     ends += [centre] if line else []
@@ -58,7 +63,10 @@ def interval_chart(
     def draw(figure: "Figure", theme: Theme) -> None:
         from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-        axes, short = figure.subplots(), labels(names, 14 if theme.narrow else LONGEST_LABEL)
+        axes, longest = figure.subplots(), 14 if theme.narrow else LONGEST_LABEL
+        # Under a heading, two names share a line.
+        short = labels(names, longest * 3 // 4 if intervals[0].heading else longest)
+        headings = labels((one.heading for one in intervals), LONGEST_LABEL)
         if line:
             axes.axvline(centre, color=theme.muted, linewidth=1)
             axes.text(centre, -0.62, line, ha="center", va="bottom", size=8, color=theme.muted)
@@ -71,7 +79,7 @@ def interval_chart(
             axes.plot(one.value, row, "o", markersize=9, color=colour, mfc=face, mew=1.8)
             beside: dict[str, Any] = {"xycoords": ("axes fraction", "data"), "textcoords": "offset points"}
             axes.annotate(one.text, (1, row), (6, 0), va="center", weight="bold", size=10, **beside)
-        rows = ["\nvs ".join(short[name] for name in (one.right, one.left) if name) for one in intervals]
+        rows = [_label(headings[one.heading], [short[name] for name in one.names]) for one in intervals]
         axes.set_yticks(range(len(intervals)), rows, color=theme.ink, size=9 if theme.narrow else 9.5)
         axes.set(xlim=(lowest - margin, highest + margin), ylim=(len(intervals) - 0.45, -0.55))
         figure.supxlabel(axis, size=9, color=theme.muted)
@@ -83,9 +91,13 @@ def interval_chart(
         axes.grid(axis="x")
 
     told = "; ".join(
-        f"{' against '.join(filter(None, (one.right, one.left)))}: {one.text}" for one in intervals
+        ": ".join(filter(None, (one.heading, " against ".join(one.names), one.text))) for one in intervals
     )
     row_height = 32 if not intervals[0].left else 56 if len(intervals) <= 3 else 38
     height = 84 + row_height * len(intervals)
     shortened = [one for one in names if len(one) > LONGEST_LABEL]
     return Chart(name, title, f"{title}. {told}.", draw, height, note, details, legend or {}, shortened)
+
+
+def _label(heading: str, names: Sequence[str]) -> str:
+    return f"{heading}\n{' vs '.join(names)}" if heading else "\nvs ".join(names)

@@ -194,7 +194,7 @@ class LanguageResults(Endpoint):
 
     def get(self, request: Request, group_id: int) -> Response:
         """Language by system. 202 says that a job is computing some language's first results."""
-        languages = languages_of(access_catalogue_campaign(self.user, group_id))
+        languages = languages_of(access_catalogue_campaign(self.user, group_id), self.user)
         tables = {one.table.name: one.table.title for one in comparisons_of(languages)}
         shown = {"languages": list(map(_language, languages)), "tables": tables, "note": NOT_POOLED}
         return self.one(shown, 200 if all(one.found.value for one in languages) else 202)

@@ -1,7 +1,7 @@
 """What the page of details and the report show, in their order."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from accounts.models import User
@@ -87,10 +87,8 @@ class Dashboard:
         return found
 
 
-def dashboard_of(
-    user: User, campaign: Campaign, overview: Overview, criteria: Sequence[str] = (), *, names: bool = True
-) -> Dashboard:
-    """Of the named criteria, or of all."""
+def verdicts_only(campaign: Campaign, overview: Overview, criteria: Sequence[str] = ()) -> Dashboard:
+    """Without panels and metrics, which a first screen does not need. Of the named criteria, or of all."""
     by_name, rules = topics_of(campaign), overview.analysis.rules
     sequential = sequential_summary(campaign, overview.analysis.criteria)
     topics = [
@@ -98,6 +96,18 @@ def dashboard_of(
         for result in overview.analysis.criteria
         if not criteria or result.criterion.name in criteria
     ]
+    verdicts = [
+        _verdict(campaign, one, sequential if rules.looks_at(one.criterion.name) else None) for one in topics
+    ]
+    return Dashboard(campaign, overview, topics, verdicts, (), MetricTable(), sequential, names=False)
+
+
+def dashboard_of(
+    user: User, campaign: Campaign, overview: Overview, criteria: Sequence[str] = (), *, names: bool = True
+) -> Dashboard:
+    """Of the named criteria, or of all."""
+    bare = verdicts_only(campaign, overview, criteria)
+    topics, sequential, rules = bare.topics, bare.sequential, overview.analysis.rules
     judged = [topic for topic in topics if topic.result.overall.n]
     compared = any(topic.result.systems for topic in judged)
     metrics = summary.metrics_of(campaign, user) if compared else MetricTable()
@@ -113,10 +123,7 @@ def dashboard_of(
         panels.of_agreement([topic for topic in judged if not topic.criterion.is_time], names=names),
         panels.of_annotators(campaign, judged, names=names),
     )
-    verdicts = [
-        _verdict(campaign, one, sequential if rules.looks_at(one.criterion.name) else None) for one in topics
-    ]
-    return Dashboard(campaign, overview, topics, verdicts, shown, metrics, sequential, names)
+    return replace(bare, panels=shown, metrics=metrics, names=names)
 
 
 def _verdict(campaign: Campaign, topic: JudgedTopic, looks: SequentialSummary | None) -> Verdict:

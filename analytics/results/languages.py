@@ -3,19 +3,25 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 
 from django.http import HttpRequest, HttpResponse
 
+from accounts.access import Visitor, is_viewer
 from analytics.downloads import exhibit_response
 from analytics.figures import JudgedTopic, topics_of
+from analytics.figures.languages import languages_chart
 from analytics.figures.systems import RANK_NOTE, rank_range
 from analytics.overview import AllFigures, Overview
 from analytics.results.dashboard import in_brief
+from analytics.results.summary import MOST_ROWS_DRAWN
 from analytics.stats.results import SystemResult
 from analytics.stored_results import LatestResult, answer, ready
 from analytics.unflagged import unflagged_findings
 from campaigns.catalogues.languages import language_of
 from campaigns.models import Campaign, CatalogueCampaign
+from core.charts import Chart
+from core.errors import Refusal
 from core.tables import MISSING, Cell, Column, Table, count, words, written
 
 NOT_POOLED = (
@@ -72,6 +78,10 @@ class AcrossLanguages:
     def has_warning(self) -> bool:
         return any(f.result.warning or language.unflagged(f) for language, f in self.rows)
 
+    def chart(self, most: int | None = None) -> Chart | None:
+        chart = languages_chart([(language.name, topic) for language, topic in self.rows], most)
+        return replace(chart, details=[*chart.details, NOT_POOLED]) if chart else None
+
     @cached_property
     def table(self) -> Table:
         names = dict.fromkeys(name for _, topic in self.rows for name in topic.colours)
@@ -122,9 +132,14 @@ def _cells(topic: JudgedTopic, systems: Sequence[str]) -> list[Cell]:
     return [cells.get(name, Cell(MISSING, (None, None, None))) for name in systems]
 
 
-def languages_of(group: CatalogueCampaign, *, polled: bool = False) -> list[OneLanguage]:
-    among = len(group.members)
-    return [OneLanguage(one, answer(one, AllFigures(), polled=polled, among=among)) for one in group.members]
+def languages_of(group: CatalogueCampaign, user: Visitor, *, polled: bool = False) -> list[OneLanguage]:
+    """A viewer sees no drafts."""
+    shown = group.members
+    if is_viewer(user, group.catalogue.project):
+        shown = [campaign for campaign in shown if campaign.state != Campaign.State.DRAFT]
+    if not shown:
+        raise Refusal(f"{group} has not opened yet, so it has no results.")
+    return [OneLanguage(one, answer(one, AllFigures(), polled=polled, among=len(shown))) for one in shown]
 
 
 def comparisons_of(languages: Sequence[OneLanguage]) -> list[AcrossLanguages]:
@@ -136,9 +151,11 @@ def comparisons_of(languages: Sequence[OneLanguage]) -> list[AcrossLanguages]:
 
 
 def languages_file(request: HttpRequest, group: CatalogueCampaign, name: str) -> HttpResponse:
-    languages = languages_of(group)
+    languages = languages_of(group, request.user)
     for language in languages:
         ready(language.found)
-    tables = (comparison.with_verdicts for comparison in comparisons_of(languages))
+    comparisons = comparisons_of(languages)
+    charts = (chart for one in comparisons for most in (MOST_ROWS_DRAWN, None) if (chart := one.chart(most)))
+    exhibits = chain(charts, (one.with_verdicts for one in comparisons))
     simulated = any(campaign.simulated for campaign in group.members)
-    return exhibit_response(request, Campaign(name=group.name, simulated=simulated), tables, name)
+    return exhibit_response(request, Campaign(name=group.name, simulated=simulated), exhibits, name)

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from analytics.results import sharing, views
+from analytics.results import language_views, sharing, views
 
 app_name = "analytics"
 urlpatterns = [
@@ -11,10 +11,13 @@ urlpatterns = [
     path("campaigns/<id:campaign_id>/results/slices/", views.slices, name="slices"),
     path("campaigns/<id:campaign_id>/results/slices/files/<str:name>", views.slices_file, name="slices_file"),
     path("campaigns/<id:campaign_id>/export/", views.export, name="export"),
-    path("catalogue-campaigns/<id:group_id>/results/", views.languages, name="languages"),
+    path("catalogue-campaigns/<id:group_id>/results/", language_views.results, name="languages"),
+    path(
+        "catalogue-campaigns/<id:group_id>/results/details/", language_views.details, name="language_details"
+    ),
     path(
         "catalogue-campaigns/<id:group_id>/results/files/<str:name>",
-        views.languages_table,
+        language_views.file,
         name="languages_file",
     ),
     path("campaigns/<id:campaign_id>/share/", sharing.sharing, name="sharing"),

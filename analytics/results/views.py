@@ -14,7 +14,6 @@ from analytics.figures.slices import explore
 from analytics.judged_listings import judged_listings
 from analytics.overview import AllFigures
 from analytics.results.dashboard import Dashboard, dashboard_of
-from analytics.results.languages import NOT_POOLED, comparisons_of, languages_file, languages_of
 from analytics.results.methods import methods_of
 from analytics.results.report import file_response
 from analytics.results.sharing import report_page
@@ -22,7 +21,6 @@ from analytics.results.summary import first_screen_of
 from analytics.slices import criterion_named, label_of_way, ways_to_slice
 from analytics.stored_results import LatestResult, answer
 from campaigns.access import access_campaign, pinned_runs
-from campaigns.catalogues.access import access_catalogue_campaign
 from campaigns.models import Campaign
 from campaigns.progress import ending_of, progress_of
 from campaigns.records import judgments_of
@@ -45,7 +43,7 @@ def _files_of(campaign: Campaign) -> str:
     return reverse("analytics:results", args=[campaign.pk]) + "files/"
 
 
-def _state(campaign: Campaign, found: LatestResult[Any]) -> str:
+def page_state(campaign: Campaign, found: LatestResult[Any]) -> str:
     """This changes whenever the page would, so a poll that sends it back need not get the page again."""
     job_state = found.job and found.job.state
     return f"{campaign.state}-{found.version}-{found.newer_judgments}-{job_state}-{campaign.looks_taken}"
@@ -75,7 +73,7 @@ def _results_page(
     if len(topics) > MOST_CRITERIA_ON_A_PAGE:
         shown = [criterion_named(campaign, request.GET.get("criterion", "")).name]
     found = answer(campaign, AllFigures(), polled="X-Seen" in request.headers)
-    state = _state(campaign, found)
+    state = page_state(campaign, found)
     if request.headers.get("X-Seen") == state:
         return HttpResponse(status=204)
     dashboard = found.value and dashboard_of(signed_in(request), campaign, found.value, shown)
@@ -145,33 +143,6 @@ def slices(request: HttpRequest, campaign_id: int) -> HttpResponse:
 def slices_file(request: HttpRequest, campaign_id: int, name: str) -> HttpResponse:
     campaign = access_campaign(request.user, campaign_id)
     return exhibit_response(request, campaign, explore(campaign, request.GET).exhibits, name)
-
-
-def languages(request: HttpRequest, group_id: int) -> HttpResponse:
-    group = access_catalogue_campaign(request.user, group_id)
-    found = languages_of(group, polled="X-Seen" in request.headers)
-    state = " ".join(_state(one.campaign, one.found) for one in found)
-    if request.headers.get("X-Seen") == state:
-        return HttpResponse(status=204)
-    comparisons = comparisons_of(found)
-    is_judged = any(topic.result.overall.n for one in comparisons for _, topic in one.rows)
-    context = {
-        "project": group.catalogue.project,
-        "group": group,
-        "languages": found,
-        "comparisons": comparisons if is_judged else [],
-        "is_computed": all(one.found.value for one in found),
-        "follows": any(one.campaign.is_running or not one.found.fresh for one in found),
-        "simulated": any(campaign.simulated for campaign in group.members),
-        "state": state,
-        "not_pooled": NOT_POOLED,
-        "files": f"{request.path}files/",
-    }
-    return render(request, "analytics/languages.html", context)
-
-
-def languages_table(request: HttpRequest, group_id: int, name: str) -> HttpResponse:
-    return languages_file(request, access_catalogue_campaign(request.user, group_id), name)
 
 
 def export(request: HttpRequest, campaign_id: int) -> HttpResponse:

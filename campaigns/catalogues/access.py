@@ -1,6 +1,8 @@
 from django.db.models import QuerySet
 
 from accounts.access import Visitor, access_owned
+from accounts.models import Project
+from campaigns.access import campaigns_of
 from campaigns.models import Campaign, CatalogueCampaign
 from listings.models import Catalogue
 
@@ -9,8 +11,14 @@ def campaigns_across(catalogue: Catalogue) -> QuerySet[CatalogueCampaign]:
     return _shown().filter(catalogue=catalogue)
 
 
-def access_catalogue_campaign(user: Visitor, group_id: int) -> CatalogueCampaign:
-    return access_owned(user, _shown(), group_id, via="catalogue__project")
+def opened_across(project: Project) -> QuerySet[CatalogueCampaign]:
+    """Those with results in some language."""
+    opened = campaigns_of(project).exclude(state=Campaign.State.DRAFT)
+    return CatalogueCampaign.objects.filter(pk__in=opened.values("catalogue_campaigns"))
+
+
+def access_catalogue_campaign(user: Visitor, group_id: int, *, viewers: bool = False) -> CatalogueCampaign:
+    return access_owned(user, _shown(), group_id, via="catalogue__project", viewers=viewers)
 
 
 def _shown() -> QuerySet[CatalogueCampaign]:

@@ -268,7 +268,7 @@ def test_flags_on_products_reach_the_page_of_languages_and_the_export(project, a
     group = CatalogueCampaign.objects.create(catalogue=project.catalogues.create(name="Shop"), name="Shop")
     group.campaigns.add(campaign)
     warning = "Alpha is ahead of Beta, but has more critical errors: in 2 of 3 products"
-    assert words_of(as_admin.get(reverse("analytics:languages", args=[group.pk]))).count(warning) == 2
+    assert words_of(as_admin.get(reverse("analytics:language_details", args=[group.pk]))).count(warning) == 2
     again = imported(api, project, exported(as_admin, campaign))
     assert [warning in one["critical"]["warning"] for one in figures(api, again).values()] == [True, True]
     whole = next(one for one in remarks(api, campaign, kind="flag") if not one["part"])

@@ -111,7 +111,7 @@ def test_each_language_has_its_own_campaigns_figures_and_verdict(api, as_lead, p
     for campaign, language, (_, row) in zip(group.members, found, table.iterrows(), strict=True):
         own, shown = figures(api, campaign)["adequacy"], language["criteria"]["adequacy"]
         assert shown["verdict"] == own["verdict"][0] == row["Verdict"]
-        assert shown["verdict"] in words_of(as_lead.get(page))
+        assert shown["verdict"] in words_of(as_lead.get(page + "details/"))
         for system in own["systems"]:
             mean = system["summary"]["mean"]
             assert shown["systems"][system["name"]] == {"score": mean, "rank_range": system["rank_range"]}
@@ -145,5 +145,7 @@ def test_two_clicks_lead_from_a_catalogue_to_working_links(open_page, lead, proj
     for campaign in group.members:
         study.judge(campaign)
     page.get_by_role("link", name="Results").click()
+    page.get_by_role("link", name="Details").click()
+    page.locator("#table-ranking-languages").wait_for(state="attached")
     assert page.locator("#table-ranking-languages tbody th").all_inner_texts() == ["German", "French"]
     assert is_well_made()

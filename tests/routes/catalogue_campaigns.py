@@ -1,5 +1,5 @@
 from campaigns.catalogues.languages import start_campaigns
-from tests.routes import LEAD, Route
+from tests.routes import LEAD, VIEWER, Route
 from tests.routes.spine import catalogue
 
 
@@ -30,8 +30,9 @@ ROUTES = {
     "campaigns:close_languages": Route(LEAD, group, "post"),
     "planning:catalogue_goals": Route(LEAD, catalogue, "get post"),
     "planning:catalogue_form_answer": Route(LEAD, catalogue, "post"),
-    "analytics:languages": Route(LEAD, drafts),
-    "analytics:languages_file": Route(LEAD, table),
+    "analytics:languages": Route(VIEWER, group),
+    "analytics:language_details": Route(VIEWER, group),
+    "analytics:languages_file": Route(VIEWER, table),
     "api:catalogue_campaigns": Route(LEAD, catalogue, "get post"),
     "api:catalogue_campaign": Route(LEAD, drafts),
     "api:open_languages": Route(LEAD, drafts, "post"),

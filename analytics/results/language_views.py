@@ -1,0 +1,65 @@
+"""The pages of a catalogue campaign's results."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+
+from accounts.access import is_viewer
+from analytics.results.languages import NOT_POOLED, OneLanguage, comparisons_of, languages_file, languages_of
+from analytics.results.languages_summary import languages_screen_of
+from analytics.results.views import page_state
+from campaigns.catalogues.access import access_catalogue_campaign
+from campaigns.models import CatalogueCampaign
+from worker.models import Job
+
+OwnContext = Callable[[CatalogueCampaign, Sequence[OneLanguage]], dict[str, Any]]
+
+
+def results(request: HttpRequest, group_id: int) -> HttpResponse:
+    def first_screen(group: CatalogueCampaign, languages: Sequence[OneLanguage]) -> dict[str, Any]:
+        for_viewer = is_viewer(request.user, group.catalogue.project)
+        is_computed = all(one.found.value for one in languages)
+        return {"summary": is_computed and languages_screen_of(group, languages, for_viewer=for_viewer)}
+
+    return _page(request, group_id, "languages", first_screen)
+
+
+def details(request: HttpRequest, group_id: int) -> HttpResponse:
+    def tables(group: CatalogueCampaign, languages: Sequence[OneLanguage]) -> dict[str, Any]:
+        return {"comparisons": comparisons_of(languages), "not_pooled": NOT_POOLED}
+
+    return _page(request, group_id, "language_details", tables)
+
+
+def file(request: HttpRequest, group_id: int, name: str) -> HttpResponse:
+    return languages_file(request, access_catalogue_campaign(request.user, group_id, viewers=True), name)
+
+
+def _page(request: HttpRequest, group_id: int, template: str, own: OwnContext) -> HttpResponse:
+    group = access_catalogue_campaign(request.user, group_id, viewers=True)
+    found = languages_of(group, request.user, polled="X-Seen" in request.headers)
+    state = " ".join(page_state(one.campaign, one.found) for one in found)
+    if request.headers.get("X-Seen") == state:
+        return HttpResponse(status=204)
+    failed = [one for one in found if one.found.job and one.found.job.state == Job.State.FAILED]
+    late = [one for one in found if not one.found.fresh and one not in failed]
+    context = {
+        "project": group.catalogue.project,
+        "group": group,
+        "for_viewer": is_viewer(request.user, group.catalogue.project),
+        "failed": failed,
+        "computing": [one for one in late if not one.found.value],
+        "computed_at": min((one.found.computed_at for one in late if one.found.computed_at), default=None),
+        "is_computed": all(one.found.value for one in found),
+        "is_judged": any(topic.result.overall.n for one in found for topic in one.topics.values()),
+        "only_excluded": [one for one in found if one.found.value and one.found.value.with_excluded],
+        "follows": any(one.campaign.is_running or not one.found.fresh for one in found),
+        "simulated": any(campaign.simulated for campaign in group.members),
+        "state": state,
+        "files": reverse("analytics:languages", args=[group.pk]) + "files/",
+        "file_query": "?v=" + "-".join(one.found.version for one in found),
+    }
+    return render(request, f"analytics/{template}.html", context | own(group, found))
