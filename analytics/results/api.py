@@ -203,7 +203,7 @@ class LanguageResults(Endpoint):
 class LanguagesFile(Endpoint):
     @extend_schema(responses=A_FILE)
     def get(self, request: Request, group_id: int, name: str) -> HttpResponse:
-        """One of the `tables`, with .csv, .xlsx, .md or .tex."""
+        """One of the `tables`, with .csv, .xlsx, .md or .tex, or its chart, with .svg, .pdf or .png."""
         return languages_file(request, access_catalogue_campaign(self.user, group_id), name)
 
 
