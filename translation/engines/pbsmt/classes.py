@@ -12,7 +12,7 @@ from scipy.special import xlogy
 
 from core.progress import Progress, silent
 from translation.engines.pbsmt.compiled import chunks, helper, kernel
-from translation.engines.pbsmt.vocabulary import MARKERS, UNKNOWN, EncodedText
+from translation.engines.pbsmt.vocabulary import MARKERS, UNKNOWN, Text
 
 PASSES = 5
 CHUNK = 5000
@@ -35,7 +35,7 @@ class Clustering(NamedTuple):
     x_log_x: np.ndarray  # for every possible count; the log likelihood is a sum of these
 
 
-def cluster(text: EncodedText, vocabulary_size: int, count: int, progress: Progress = silent) -> np.ndarray:
+def cluster(text: Text, vocabulary_size: int, count: int, progress: Progress = silent) -> np.ndarray:
     """The class of each word, below FIRST_CLASS + count."""
     words, size = text.padded().words, FIRST_CLASS + count
     # A word's repetitions of itself are left out: they would move with it.

@@ -22,6 +22,7 @@ R = TypeVar("R")
 _OPTIONS = {"_nrt": False, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 # A loop that Python calls. Its cache is renewed when its own file changes, not when a helper's file does.
+# The cache names its arguments' classes, and fails to load if one of them has been renamed or moved.
 kernel = njit(cache=True, **_OPTIONS)
 # A function for compiled code only. It becomes part of each kernel that uses it.
 helper = njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)

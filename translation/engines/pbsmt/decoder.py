@@ -14,7 +14,7 @@ from translation.engines.pbsmt.model import PhraseModel
 from translation.engines.pbsmt.nbest import NBest, best_translations
 from translation.engines.pbsmt.options import SourceSentence, collect_options
 from translation.engines.pbsmt.search import search
-from translation.engines.pbsmt.vocabulary import UNKNOWN, EncodedText, offsets
+from translation.engines.pbsmt.vocabulary import UNKNOWN, Text, offsets
 
 CHUNK = 16
 
@@ -32,12 +32,12 @@ class Found(NamedTuple):
     best: NBest
     options: np.ndarray
 
-    def words(self) -> EncodedText:
+    def words(self) -> Text:
         """The target ids of every translation."""
         choices = self.best.choices[:, ::-1]
         choices = choices[choices > 0]
         words = self.options["words"][choices][np.arange(MAX_PHRASE) < self.options["length"][choices, None]]
-        return EncodedText(words, offsets(-self.best.features[:, WORD_PENALTY]))
+        return Text(words, offsets(-self.best.features[:, WORD_PENALTY]))
 
 
 @dataclass(frozen=True)

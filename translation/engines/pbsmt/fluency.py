@@ -8,7 +8,7 @@ from core.progress import Progress, silent
 from translation.engines.pbsmt.classes import FIRST_CLASS, cluster
 from translation.engines.pbsmt.compiled import helper
 from translation.engines.pbsmt.language_model import LanguageModel, train_language_model
-from translation.engines.pbsmt.vocabulary import UNKNOWN, EncodedText
+from translation.engines.pbsmt.vocabulary import UNKNOWN, Text
 
 CLASSES = 150
 CLASS_ORDER = 6
@@ -20,9 +20,7 @@ class Fluency(NamedTuple):
     class_of: np.ndarray  # int32; for each target word
 
 
-def train_fluency(
-    text: EncodedText, vocabulary_size: int, order: int, progress: Progress = silent
-) -> Fluency:
+def train_fluency(text: Text, vocabulary_size: int, order: int, progress: Progress = silent) -> Fluency:
     class_of = cluster(text, vocabulary_size, CLASSES, progress)
     return Fluency(
         train_language_model(text, vocabulary_size, order),

@@ -9,7 +9,7 @@ from numba import int64
 
 from translation.engines.pbsmt.compiled import helper, kernel
 from translation.engines.pbsmt.trie import MISSING, ROOT, Trie, child, index_ngrams
-from translation.engines.pbsmt.vocabulary import BEGIN, MARKERS, UNKNOWN, EncodedText, Vocabulary
+from translation.engines.pbsmt.vocabulary import BEGIN, MARKERS, UNKNOWN, Text, Vocabulary
 
 SENTENCE_START = BEGIN + 1  # the state after <s>
 FALLBACK_DISCOUNTS = (0, 0.5, 1, 1.5)
@@ -24,7 +24,7 @@ class LanguageModel(NamedTuple):
     suffix: np.ndarray  # int32; the n-gram without its first word
 
 
-def train_language_model(text: EncodedText, vocabulary_size: int, order: int = 5) -> LanguageModel:
+def train_language_model(text: Text, vocabulary_size: int, order: int = 5) -> LanguageModel:
     padded = text.padded()
     trie, at = index_ngrams(padded, vocabulary_size, order)
     suffix = _suffixes(trie, at)
@@ -52,7 +52,7 @@ def _suffixes(trie: Trie, at: np.ndarray) -> np.ndarray:
     return suffix
 
 
-def _adjusted_counts(at: np.ndarray, suffix: np.ndarray, padded: EncodedText) -> np.ndarray:
+def _adjusted_counts(at: np.ndarray, suffix: np.ndarray, padded: Text) -> np.ndarray:
     """Distinct words to the left of an n-gram; its raw count where the model can see none."""
     raw = np.concatenate((at[-1], at[:-1, padded.starts[:-1]].ravel()))
     counts = np.bincount(np.concatenate((raw[raw != MISSING], suffix)), minlength=len(suffix))
@@ -89,7 +89,7 @@ def score_word(model: LanguageModel, state: int, word: int) -> tuple[float, int]
     return score, node
 
 
-def score_words(model: LanguageModel, text: EncodedText, state: int = SENTENCE_START) -> np.ndarray:
+def score_words(model: LanguageModel, text: Text, state: int = SENTENCE_START) -> np.ndarray:
     """ln p of every word, with each sentence starting from the given state."""
     scores = np.empty(len(text.words))
     _score_words(model, text, state, scores)
@@ -97,7 +97,7 @@ def score_words(model: LanguageModel, text: EncodedText, state: int = SENTENCE_S
 
 
 @kernel
-def _score_words(model: LanguageModel, text: EncodedText, first_state: int, scores: np.ndarray) -> None:
+def _score_words(model: LanguageModel, text: Text, first_state: int, scores: np.ndarray) -> None:
     for sentence in range(len(text.starts) - 1):
         state = first_state
         for position in range(text.starts[sentence], text.starts[sentence + 1]):

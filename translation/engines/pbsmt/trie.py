@@ -6,7 +6,7 @@ import numpy as np
 from numba import int64
 
 from translation.engines.pbsmt.compiled import helper
-from translation.engines.pbsmt.vocabulary import EncodedText, offsets
+from translation.engines.pbsmt.vocabulary import Text, offsets
 
 ROOT = 0
 MISSING = -1
@@ -63,7 +63,7 @@ def child(trie: Trie, node: int, word: int) -> int:
     return find(trie.word, trie.first_child[node], trie.first_child[node + 1], word)
 
 
-def index_ngrams(text: EncodedText, vocabulary_size: int, order: int) -> tuple[Trie, np.ndarray]:
+def index_ngrams(text: Text, vocabulary_size: int, order: int) -> tuple[Trie, np.ndarray]:
     """The trie of every sequence of up to `order` words, and the array `at` that finds them in it.
 
     at[n - 1, p] is the node of the n words from position p, or MISSING if the sentence ends before them.

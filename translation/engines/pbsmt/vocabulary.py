@@ -11,12 +11,12 @@ NULL = UNKNOWN  # what an unaligned word is linked to; no training word is unkno
 MARKERS = ("<unk>", "<s>", "</s>")
 
 
-class EncodedText(NamedTuple):
+class Text(NamedTuple):
     words: np.ndarray  # int32
     starts: np.ndarray  # int64; sentence s is words[starts[s]:starts[s + 1]]
 
     @classmethod
-    def of(cls, sentences: Sequence[Sequence[int]]) -> "EncodedText":
+    def of(cls, sentences: Sequence[Sequence[int]]) -> "Text":
         words = np.fromiter(chain.from_iterable(sentences), np.int32)
         return cls(words, offsets(np.fromiter(map(len, sentences), np.int64)))
 
@@ -24,18 +24,18 @@ class EncodedText(NamedTuple):
     def lengths(self) -> np.ndarray:
         return np.diff(self.starts)
 
-    def part(self, sentences: range) -> "EncodedText":
+    def part(self, sentences: range) -> "Text":
         starts = self.starts[sentences.start : sentences.stop + 1]
-        return EncodedText(self.words[starts[0] : starts[-1]], starts - starts[0])
+        return Text(self.words[starts[0] : starts[-1]], starts - starts[0])
 
-    def padded(self, before: Sequence[int] = (BEGIN,), after: Sequence[int] = (END,)) -> "EncodedText":
+    def padded(self, before: Sequence[int] = (BEGIN,), after: Sequence[int] = (END,)) -> "Text":
         """The same sentences, each between the given markers."""
         starts = offsets(self.lengths + len(before) + len(after))
         words = np.full(starts[-1], -1, np.int32)
         words[starts[:-1, None] + np.arange(len(before))] = before
         words[starts[1:, None] + np.arange(-len(after), 0)] = after
         words[words < 0] = self.words
-        return EncodedText(words, starts)
+        return Text(words, starts)
 
 
 class Vocabulary:
@@ -48,8 +48,8 @@ class Vocabulary:
     def __len__(self) -> int:
         return len(self.words)
 
-    def encode(self, sentences: Iterable[Sequence[str]]) -> EncodedText:
-        return EncodedText.of([[self.ids.get(word, UNKNOWN) for word in sentence] for sentence in sentences])
+    def encode(self, sentences: Iterable[Sequence[str]]) -> Text:
+        return Text.of([[self.ids.get(word, UNKNOWN) for word in sentence] for sentence in sentences])
 
 
 def offsets(sizes: np.ndarray) -> np.ndarray:

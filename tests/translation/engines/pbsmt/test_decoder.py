@@ -11,7 +11,7 @@ from translation.engines.base import MAX_TOKENS, Sentence
 from translation.engines.pbsmt.decoder import PhraseDecoder
 from translation.engines.pbsmt.features import DEFAULT_WEIGHTS, FEATURES
 from translation.engines.pbsmt.language_model import score_words
-from translation.engines.pbsmt.vocabulary import END, UNKNOWN, EncodedText
+from translation.engines.pbsmt.vocabulary import END, UNKNOWN, Text
 
 words = st.sampled_from(["the", "the", "a1", "a4", "n2", "n3", "v0", "v3"])
 
@@ -51,7 +51,7 @@ def exhaustive(model, tokens, limit):
                 extend(left - set(range(start, end)), (start, end), scores, output + phrase, score + gain)
 
     extend(set(range(n)), (0, 0), [0] * 10, (), 0)
-    text = EncodedText.of([(*output, END) for output in best])
+    text = Text.of([(*output, END) for output in best])
     of_words = score_words(model.fluency.words, text)
     of_classes = score_words(model.fluency.classes, text._replace(words=model.fluency.class_of[text.words]))
     fluency = weight["language model"] * of_words + weight["class language model"] * of_classes

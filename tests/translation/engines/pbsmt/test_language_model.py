@@ -13,7 +13,7 @@ from tests.translation.engines.pbsmt.toy import encoded, multi30k, toy_examples
 from translation.engines.pbsmt.classes import FIRST_CLASS, cluster
 from translation.engines.pbsmt.language_model import arpa_lines, score_words, train_language_model
 from translation.engines.pbsmt.perplexity import TextModel
-from translation.engines.pbsmt.vocabulary import BEGIN, UNKNOWN, EncodedText
+from translation.engines.pbsmt.vocabulary import BEGIN, UNKNOWN, Text
 
 lines = st.lists(st.sampled_from(["a", "b", "c", "d", "<s>", "</s>"]), min_size=1, max_size=7)
 
@@ -78,7 +78,7 @@ def test_the_next_word_has_probability_one_after_any_context(training, context, 
     vocabulary, text = encoded(training)
     model = train_language_model(text, len(vocabulary), order)
     ids = vocabulary.encode([context]).words.tolist()
-    continued = EncodedText.of([[*ids, word] for word in range(len(vocabulary)) if word != BEGIN])
+    continued = Text.of([[*ids, word] for word in range(len(vocabulary)) if word != BEGIN])
     assert np.exp(score_words(model, continued)[continued.starts[1:] - 1]).sum() == pytest.approx(1, abs=1e-5)
 
 

@@ -14,7 +14,7 @@ from translation.engines.pbsmt.decoder import PhraseDecoder
 from translation.engines.pbsmt.features import DEFAULT_WEIGHTS
 from translation.engines.pbsmt.tune import mert
 from translation.engines.pbsmt.tune.bleu import bleu, bleu_statistics
-from translation.engines.pbsmt.vocabulary import EncodedText
+from translation.engines.pbsmt.vocabulary import Text
 
 sentences = st.lists(st.integers(3, 5), min_size=1, max_size=10)
 
@@ -33,7 +33,7 @@ def score(decoder, dev):
 def test_bleu_and_its_statistics_are_those_of_sacrebleu(pairs):
     pairs += [([3, 4, 5, 6, 7], [3, 4, 5, 6])]
     statistics = sum(
-        bleu_statistics(EncodedText.of([output]), np.int32(reference))[0] for output, reference in pairs
+        bleu_statistics(Text.of([output]), np.int32(reference))[0] for output, reference in pairs
     )
     expected = sacrebleu(*zip(*pairs, strict=True))
     assert statistics.tolist() == [*expected.counts, *expected.totals, expected.ref_len]
@@ -43,7 +43,7 @@ def test_bleu_and_its_statistics_are_those_of_sacrebleu(pairs):
 @given(seed=st.integers(0, 10**6), least=st.sampled_from([-math.inf, -0.3]))
 def test_the_line_search_finds_the_best_of_all_intervals(seed, least):
     random = np.random.default_rng(seed)
-    lists = [EncodedText.of(random.integers(3, 5, (6, 8))) for _ in range(4)]
+    lists = [Text.of(random.integers(3, 5, (6, 8))) for _ in range(4)]
     statistics = np.vstack([bleu_statistics(one, random.integers(3, 5, 8, np.int32)) for one in lists])
     # Small whole numbers make parallel lines and shared crossings common.
     scores, slopes = random.integers(-4, 4, 24).astype(float), random.integers(-3, 3, 24).astype(np.float32)

@@ -15,7 +15,7 @@ from core.progress import Progress, part_of, silent
 from translation.engines.pbsmt.align.hmm import MAX_JUMP, Trellis, hmm_posteriors, model_1_posteriors
 from translation.engines.pbsmt.compiled import chunks, helper, in_parallel, kernel
 from translation.engines.pbsmt.trie import find
-from translation.engines.pbsmt.vocabulary import NULL, EncodedText
+from translation.engines.pbsmt.vocabulary import NULL, Text
 
 MODEL_1_PASSES, HMM_PASSES = 4, 4
 LEAST_COUNT = 1e-12
@@ -53,7 +53,7 @@ class Expectation(NamedTuple):
     best: Directions
 
 
-def align(source: EncodedText, target: EncodedText, progress: Progress = silent) -> Directions:
+def align(source: Text, target: Text, progress: Progress = silent) -> Directions:
     source, target = (text.padded(before=[NULL], after=[]) for text in (source, target))
     table = _cooccurrences(source, target)
     parameters = Parameters(np.ones((2, len(table.target))), np.ones((2, 2 * MAX_JUMP + 1)))
@@ -70,7 +70,7 @@ def align(source: EncodedText, target: EncodedText, progress: Progress = silent)
     return Directions(forward[target.words != NULL], backward[source.words != NULL])
 
 
-def _cooccurrences(source: EncodedText, target: EncodedText) -> Cooccurrences:
+def _cooccurrences(source: Text, target: Text) -> Cooccurrences:
     f, e = (csr_array((np.ones(len(t.words), bool), t.words, t.starts)) for t in (source, target))
     together = (f.T @ e).tocsr()
     together.sort_indices()
@@ -88,12 +88,7 @@ def _maximise(table: Cooccurrences, counts: np.ndarray) -> np.ndarray:
 
 
 def _expect(
-    source: EncodedText,
-    target: EncodedText,
-    table: Cooccurrences,
-    parameters: Parameters,
-    use_hmm: bool,
-    part: range,
+    source: Text, target: Text, table: Cooccurrences, parameters: Parameters, use_hmm: bool, part: range
 ) -> Expectation:
     source, target = source.part(part), target.part(part)
     cells, side = source.lengths @ target.lengths, max(source.lengths.max(), target.lengths.max())
@@ -106,8 +101,8 @@ def _expect(
 
 @kernel
 def _expect_links(
-    source: EncodedText,
-    target: EncodedText,
+    source: Text,
+    target: Text,
     table: Cooccurrences,
     parameters: Parameters,
     use_hmm: bool,

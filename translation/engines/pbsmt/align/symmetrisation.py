@@ -6,7 +6,7 @@ import numpy as np
 
 from translation.engines.pbsmt.align.alignment import Directions
 from translation.engines.pbsmt.compiled import helper, kernel
-from translation.engines.pbsmt.vocabulary import EncodedText
+from translation.engines.pbsmt.vocabulary import Text
 
 
 class Links(NamedTuple):
@@ -24,7 +24,7 @@ class Grid(NamedTuple):
     target_aligned: np.ndarray
 
 
-def symmetrise(source: EncodedText, target: EncodedText, directions: Directions) -> Links:
+def symmetrise(source: Text, target: Text, directions: Directions) -> Links:
     forward, backward = directions
     n, m = source.lengths.max() + 2, target.lengths.max() + 2
     grid = Grid(np.zeros((n, m), bool), np.zeros(n, bool), np.zeros(m, bool))

@@ -10,7 +10,7 @@ from core.progress import Progress, silent
 from translation.engines.pbsmt.align.symmetrisation import Links
 from translation.engines.pbsmt.compiled import chunks, helper, in_parallel, kernel
 from translation.engines.pbsmt.features import DISCONTINUOUS, MAX_PHRASE, MONOTONE, SWAP
-from translation.engines.pbsmt.vocabulary import EncodedText
+from translation.engines.pbsmt.vocabulary import Text
 
 CHUNK = 2000
 
@@ -27,22 +27,20 @@ OCCURRENCE = np.dtype(
 )
 
 
-class PhraseSpan(NamedTuple):
+class Span(NamedTuple):
     """Positions in a sentence, counted from 1."""
 
     first: int
     last: int
 
 
-def extract_phrases(
-    source: EncodedText, target: EncodedText, links: Links, progress: Progress = silent
-) -> np.ndarray:
+def extract_phrases(source: Text, target: Text, links: Links, progress: Progress = silent) -> np.ndarray:
     """An OCCURRENCE for each time a phrase pair is seen."""
     parts = chunks(len(source.lengths), CHUNK)
     return np.concatenate(list(in_parallel(partial(_extract_part, source, target, links), parts, progress)))
 
 
-def _extract_part(source: EncodedText, target: EncodedText, links: Links, part: range) -> np.ndarray:
+def _extract_part(source: Text, target: Text, links: Links, part: range) -> np.ndarray:
     source_starts, target_starts = (text.starts[part.start : part.stop + 1] for text in (source, target))
     linked = np.zeros((np.diff(source_starts).max() + 2, np.diff(target_starts).max() + 2), bool)
     link_starts = np.searchsorted(links.source, source_starts)
@@ -74,7 +72,7 @@ def _extract(
             linked[links.source[link] - before_f, links.target[link] - before_e] = True
         for first in range(1, m + 1):
             for last in range(first, min(first + MAX_PHRASE, m + 1)):
-                e = PhraseSpan(first, last)
+                e = Span(first, last)
                 tight = _linked_span(linked, n, e)
                 if not 0 <= tight.last - tight.first < MAX_PHRASE or _leaks(linked, m, tight, e):
                     continue
@@ -82,7 +80,7 @@ def _extract(
                 for start in range(loose.first, tight.first + 1):
                     for end in range(tight.last, min(loose.last + 1, start + MAX_PHRASE)):
                         if count < len(out):
-                            _describe(out[count], linked, PhraseSpan(start, end), e)
+                            _describe(out[count], linked, Span(start, end), e)
                             out[count].source, out[count].target = before_f + start, before_e + first
                         count += 1
     return count
@@ -97,17 +95,17 @@ def _any_link(linked: np.ndarray, i: int, first: int, last: int) -> bool:
 
 
 @helper
-def _linked_span(linked: np.ndarray, n: int, e: PhraseSpan) -> PhraseSpan:
+def _linked_span(linked: np.ndarray, n: int, e: Span) -> Span:
     """The least source span that holds every word linked to the target span; reversed if there is none."""
     first, last = n + 1, 0
     for i in range(1, n + 1):
         if _any_link(linked, i, e.first, e.last):
             first, last = min(first, i), i
-    return PhraseSpan(first, last)
+    return Span(first, last)
 
 
 @helper
-def _leaks(linked: np.ndarray, m: int, f: PhraseSpan, e: PhraseSpan) -> bool:
+def _leaks(linked: np.ndarray, m: int, f: Span, e: Span) -> bool:
     """Whether a word of the source span is linked to one outside the target span."""
     leaks = False
     for i in range(f.first, f.last + 1):
@@ -116,17 +114,17 @@ def _leaks(linked: np.ndarray, m: int, f: PhraseSpan, e: PhraseSpan) -> bool:
 
 
 @helper
-def _with_unaligned_edges(linked: np.ndarray, n: int, m: int, f: PhraseSpan) -> PhraseSpan:
+def _with_unaligned_edges(linked: np.ndarray, n: int, m: int, f: Span) -> Span:
     first, last = f
     while first > 1 and not _any_link(linked, first - 1, int64(1), m):
         first -= 1
     while last < n and not _any_link(linked, last + 1, int64(1), m):
         last += 1
-    return PhraseSpan(first, last)
+    return Span(first, last)
 
 
 @helper
-def _describe(occurrence: np.record, linked: np.ndarray, f: PhraseSpan, e: PhraseSpan) -> None:
+def _describe(occurrence: np.record, linked: np.ndarray, f: Span, e: Span) -> None:
     occurrence.source_length, occurrence.target_length = f.last - f.first + 1, e.last - e.first + 1
     occurrence.previous = _orientation(linked[f.first - 1, e.first - 1], linked[f.last + 1, e.first - 1])
     occurrence.next = _orientation(linked[f.last + 1, e.last + 1], linked[f.first - 1, e.last + 1])

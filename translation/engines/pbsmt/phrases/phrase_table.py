@@ -19,7 +19,7 @@ from translation.engines.pbsmt.fluency import Fluency
 from translation.engines.pbsmt.language_model import score_words
 from translation.engines.pbsmt.phrases.scoring import score_phrases
 from translation.engines.pbsmt.trie import ROOT, Trie
-from translation.engines.pbsmt.vocabulary import EncodedText, offsets
+from translation.engines.pbsmt.vocabulary import Text, offsets
 
 # More than the decoder tries, because tuning changes which are best.
 PAIRS_PER_SOURCE = 100
@@ -35,7 +35,7 @@ class PhraseTable(NamedTuple):
 
 
 def build_phrase_table(
-    source: EncodedText, target: EncodedText, links: Links, fluency: Fluency, progress: Progress
+    source: Text, target: Text, links: Links, fluency: Fluency, progress: Progress
 ) -> PhraseTable:
     pairs = score_phrases(source, target, links, progress)
     progress(0.8, 1)
@@ -43,7 +43,7 @@ def build_phrase_table(
     lengths = pairs.example["target_length"]
     words = target.words.take(pairs.example["target"][:, None] + np.arange(MAX_PHRASE), mode="clip")
     words[np.arange(MAX_PHRASE) >= lengths[:, None]] = NO_WORD
-    estimate = _estimates(EncodedText(words[words != NO_WORD], offsets(lengths)), fluency)
+    estimate = _estimates(Text(words[words != NO_WORD], offsets(lengths)), fluency)
 
     weights = DEFAULT_WEIGHTS.astype(np.float32)
     merit = pairs.scores[:, :PREVIOUS] @ weights[:PREVIOUS] - lengths * weights[WORD_PENALTY]
@@ -54,7 +54,7 @@ def build_phrase_table(
     return PhraseTable(trie, first_pair, words[kept], pairs.scores[kept], estimate[kept])
 
 
-def _estimates(phrases: EncodedText, fluency: Fluency) -> np.ndarray:
+def _estimates(phrases: Text, fluency: Fluency) -> np.ndarray:
     texts = (
         (fluency.words, phrases),
         (fluency.classes, phrases._replace(words=fluency.class_of[phrases.words])),

@@ -10,7 +10,7 @@ from translation.engines.pbsmt.features import LANGUAGE_MODEL, MAX_PHRASE, NEXT,
 from translation.engines.pbsmt.language_model import discounts
 from translation.engines.pbsmt.phrases.extraction import extract_phrases
 from translation.engines.pbsmt.trie import Trie, index_ngrams
-from translation.engines.pbsmt.vocabulary import NULL, EncodedText
+from translation.engines.pbsmt.vocabulary import NULL, Text
 
 ORIENTATION_PRIOR = 0.5
 
@@ -24,9 +24,7 @@ class PhrasePairs(NamedTuple):
     scores: np.ndarray  # the logarithms of the four translation and six reordering scores
 
 
-def score_phrases(
-    source: EncodedText, target: EncodedText, links: Links, progress: Progress = silent
-) -> PhrasePairs:
+def score_phrases(source: Text, target: Text, links: Links, progress: Progress = silent) -> PhrasePairs:
     occurrences = extract_phrases(source, target, links, share(progress, 0, 0.3))
     phrases, source_at = index_ngrams(source, int(source.words.max()) + 1, MAX_PHRASE)
     _, target_at = index_ngrams(target, int(target.words.max()) + 1, MAX_PHRASE)
@@ -67,9 +65,7 @@ def _conditional(phrase: np.ndarray, given: np.ndarray, counts: np.ndarray) -> n
     return (counts - discount + freed * partners) / np.bincount(given, counts)[given]
 
 
-def lexical_scores(
-    text: EncodedText, other: EncodedText, positions: np.ndarray, other_positions: np.ndarray
-) -> np.ndarray:
+def lexical_scores(text: Text, other: Text, positions: np.ndarray, other_positions: np.ndarray) -> np.ndarray:
     """For each word of a text, the logarithm of the mean w(word | linked word), or of w(word | NULL).
 
     No link leaves a phrase pair, so the sum over a phrase's words is its lexical weight.

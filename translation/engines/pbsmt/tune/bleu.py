@@ -3,7 +3,7 @@
 import numpy as np
 
 from translation.engines.pbsmt.compiled import helper, kernel
-from translation.engines.pbsmt.vocabulary import EncodedText
+from translation.engines.pbsmt.vocabulary import Text
 
 ORDER = 4
 # The columns of the statistics: matches and totals for each order, then the reference's length.
@@ -12,7 +12,7 @@ MATCHES, TOTALS, REFERENCE_LENGTH = 0, ORDER, 2 * ORDER
 SMOOTHING = 1e-3
 
 
-def bleu_statistics(translations: EncodedText, reference: np.ndarray) -> np.ndarray:
+def bleu_statistics(translations: Text, reference: np.ndarray) -> np.ndarray:
     """One row for each translation of the same sentence."""
     statistics = np.zeros((len(translations.starts) - 1, REFERENCE_LENGTH + 1), np.int32)
     _count_matches(translations, reference, np.empty(len(reference), bool), statistics)
@@ -31,7 +31,7 @@ def bleu(statistics: np.ndarray) -> np.ndarray:
 
 @kernel
 def _count_matches(
-    translations: EncodedText, reference: np.ndarray, taken: np.ndarray, statistics: np.ndarray
+    translations: Text, reference: np.ndarray, taken: np.ndarray, statistics: np.ndarray
 ) -> None:
     for row in range(len(statistics)):
         words = translations.words[translations.starts[row] : translations.starts[row + 1]]
