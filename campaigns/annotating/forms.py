@@ -32,7 +32,7 @@ class WelcomeForm(forms.Form):
             labels = {PROLIFIC_PARAMETER: _("Your Prolific ID"), TURK_PARAMETER: _("Your Worker ID")}
             self.fields["platform_id"] = forms.CharField(
                 label=labels.get(campaign.crowd_parameter, _("Your id on the platform that sent you here")),
-                help_text=_("Copy it exactly: you are paid by it."),
+                help_text=_("Copy it exactly: your payment depends on it."),
                 max_length=crowd.LONGEST_VALUE,
                 widget=forms.TextInput({"autocapitalize": "off", "spellcheck": "false"}),
             )

@@ -254,6 +254,6 @@ def _words(campaign: Campaign) -> dict[str, Any]:
                 _("Too few of your practice answers matched, so this study cannot give you more work."),
             ],
             "gone": [_("This link does not work."), _("Ask the person who sent it for a new one.")],
-            "tried": [_("That is the end of the try-out."), _("Nothing was recorded.")],
+            "tried": [_("That is the end of the preview."), _("Nothing was recorded.")],
         },
     }

@@ -124,7 +124,7 @@ def returning(campaign: Campaign, parameters: Mapping[str, Any], secrets: Sequen
         raise TurnedAway(
             _("This id has already started, in another browser."),
             _(
-                "Go on in that browser, or open your personal link here: it stands under Help there. If you "
+                "Continue in that browser, or copy your personal link from its Help to this one. If you "
                 "have neither, ask the researcher for it through your platform. Your answers are saved."
             ),
         )
@@ -174,7 +174,9 @@ def _check_room(campaign: Campaign, parameters: Mapping[str, Any]) -> None:
     advice = advice_without_code(campaign)
     if advice and not participant_id(campaign, parameters):
         # Without an id, this may be someone who is half done and has changed device.
-        advice += " " + _("If you have started already, go on in that browser or ask for your personal link.")
+        advice += " " + _(
+            "If you have already started, continue in that browser or ask for your personal link."
+        )
     if campaign.state != Campaign.State.OPEN:
         raise TurnedAway(_("This study is not taking participants at the moment."), advice)
     work_left = current_quotas(campaign).filter(taken__lt=F("places")).exists()

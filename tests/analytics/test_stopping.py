@@ -125,7 +125,7 @@ def test_a_later_exclusion_stands_beside_the_looks_and_renaming_changes_nothing(
         (20, ["adequacy"], {"difference": None}, "what difference would matter"),
         (20, ["ranking"], {}, "lead over an even split"),
         (20, ["direct_assessment"], {"difference": 101}, "no two systems can differ by 101"),
-        (5, ["adequacy"], {}, "at least 10 listings"),
+        (5, ["adequacy"], {}, "must be at least 10"),
     ],
 )
 def test_a_sequential_plan_that_cannot_work_is_refused(project, listings, tasks, plan, message):

@@ -25,7 +25,7 @@ class Repetition(Check):
             is_slight = times == 2 and _may_be_meant(pair.output, phrase, whole)
             if times > allowed and not is_slight:
                 message = worded(
-                    "{text} stands {times} times in a row.",
+                    "{text} appears {times} times in a row.",
                     text=pair.output.quote(phrase),
                     times=f"{times:,}",
                 )

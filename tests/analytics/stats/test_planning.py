@@ -193,7 +193,7 @@ def test_the_command_answers_in_sentences(capsys):
         ("--difference 0", "difference must be a positive"),
         ("--sd nan", "SD must be a positive"),
         ("--sd inf", "SD must be a positive"),
-        ("--difference 1e-200", "more than 10,000,000 listings"),
+        ("--difference 1e-200", "more than 10,000,000 texts"),
         ("--difference 4 --scale 3", "no two systems can differ by 4"),
         ("--difference 0.005", "more than 1,000 annotators"),
         ("--annotators 0", "annotators must be a positive"),
