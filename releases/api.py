@@ -31,16 +31,11 @@ from releases.serializers import (
     StartSerializer,
 )
 from services.models import Translator
-from services.targets import target_in
-
-
-def _named_sets(programme: Programme, values: dict[str, Any]) -> list[ListingSet]:
-    target = target_in(programme.project, {name: values.pop(name, None) for name in ("set", "catalogue")})
-    return programmes.sets_with(target.sets[0]) if target else []
 
 
 def _save(user: User, programme: Programme, values: dict[str, Any]) -> Programme:
-    sets, wanted = _named_sets(programme, values), values.pop("languages", None)
+    named = {name: values.pop(name, None) for name in ("set", "catalogue")}
+    sets, wanted = programmes.named_sets(programme.project, named), values.pop("languages", None)
     if not sets and not programme.pk:
         raise Refusal("Name a `catalogue` or a `set` that has a target language.")
     if not sets and wanted is None:
@@ -106,16 +101,14 @@ class Releases(ReleaseEndpoint):
     def post(self, request: Request, programme_id: int) -> Response:
         """Start a release from files, translators or outputs that are here. Then wait for its `exit_code`."""
         programme, values = access_programme(self.user, programme_id), self.valid(NewReleaseSerializer)
-        sets, deadline = _named_sets(programme, values), values.get("deadline")
+        sets, deadline = programmes.named_sets(programme.project, values), values.get("deadline")
         choices = {name: values[name] for name in ("baseline", "candidates", "listings") if values.get(name)}
         drafts.require_teams(programme)
         require_ahead(deadline)
         if values.get("files") or values.get("translators"):
             require_admin(self.user, programme.project)
             if values.get("files"):
-                release = self._from_files(programme, sets, values)
-                release.start_with, release.deadline = choices, deadline
-                release.save(update_fields=["start_with", "deadline"])
+                release = self._from_files(programme, sets, values, choices)
             else:
                 chosen = self._translators(programme, values["translators"])
                 release = drafts.from_translators(self.user, programme, chosen, sets, deadline, **choices)
@@ -126,12 +119,20 @@ class Releases(ReleaseEndpoint):
         scheduler.queue_if_due(release)
         return self.one(release, 201)
 
-    def _from_files(self, programme: Programme, sets: list[ListingSet], values: dict[str, Any]) -> Release:
+    def _from_files(
+        self, programme: Programme, sets: list[ListingSet], values: dict[str, Any], choices: dict[str, Any]
+    ) -> Release:
         if values.get("translators"):
             raise Refusal("Send files or name translators, not both.")
         files = [(file.name, file) for file in values["files"]]
         release, upload = drafts.from_files(
-            self.user, programme, files, sets, new_products=values["new_products"]
+            self.user,
+            programme,
+            files,
+            sets,
+            new_products=values["new_products"],
+            deadline=values.get("deadline"),
+            start_with=choices,
         )
         if (preview := preview_upload(upload)).error:
             uploads.discard(upload)

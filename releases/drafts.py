@@ -67,8 +67,13 @@ def from_files(
     sets: Sequence[ListingSet],
     *,
     new_products: bool,
+    deadline: date | None = None,
+    start_with: dict[str, Any] | None = None,
 ) -> tuple[Release, Upload]:
-    """The files hold candidates' outputs, or else products with the baseline's and the candidates'."""
+    """The files hold candidates' outputs, or else products with the baseline's and the candidates'.
+
+    Given `start_with`, the choices for `start`, it starts by itself once they are imported.
+    """
     require_idle(programme)
     if new_products:
         upload = uploads.start_upload(user, programme.project, Upload.Kind.LISTINGS, files)
@@ -76,7 +81,7 @@ def from_files(
         first = next(iter(sets_for(programme, sets or current_sets(programme)).values()))
         target = (None, first.catalogue) if first.catalogue else (first, None)
         upload = uploads.start_upload(user, programme.project, Upload.Kind.OUTPUTS, files, *target)
-    return new_draft(user, programme, upload=upload), upload
+    return new_draft(user, programme, upload=upload, start_with=start_with, deadline=deadline), upload
 
 
 @dataclass(frozen=True)

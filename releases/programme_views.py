@@ -24,7 +24,6 @@ from releases.models import Programme
 from releases.planning import Workforce, plan_for, plan_of, seconds_in
 from releases.regressions import dismiss
 from releases.summaries import summaries_of, summary_of
-from services.targets import target_in
 from web.pages import came_from, page_of, posted, refusals_into
 
 OTHERS_OFFERED = 8
@@ -42,15 +41,11 @@ def _products(project: Project) -> list[ListingSet]:
     return [own[0] for own in groups if own]
 
 
-def _named_sets(request: HttpRequest, project: Project) -> list[ListingSet]:
-    target = target_in(project, request.GET)
-    return programmes.sets_with(target.sets[0]) if target else []
-
-
 def new_programme(request: HttpRequest, project_id: int) -> HttpResponse:
     project = access_project(request.user, project_id)
     translated = [one for one in _products(project) if one.runs.filter(published=True).exists()]
-    sets = _named_sets(request, project) or (programmes.sets_with(translated[0]) if translated else [])
+    usual = programmes.sets_with(translated[0]) if translated else []
+    sets = programmes.named_sets(project, request.GET) or usual
     if not sets:
         return render(request, "releases/needs_outputs.html", {"project": project})
     others = [one for one in translated if one not in sets][:OTHERS_OFFERED]
@@ -132,7 +127,7 @@ def delete_programme(request: HttpRequest, programme_id: int) -> HttpResponse:
 def new_release(request: HttpRequest, programme_id: int) -> HttpResponse:
     programme = access_programme(request.user, programme_id)
     project, new_products = programme.project, "new_products" in request.GET
-    sets = _named_sets(request, project) or drafts.current_sets(programme)
+    sets = programmes.named_sets(project, request.GET) or drafts.current_sets(programme)
     if request.method == "POST":
         return _begin(request, programme, sets, new_products)
     drafts.require_idle(programme)

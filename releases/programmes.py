@@ -7,7 +7,7 @@ from django.db import transaction
 
 from accounts.access import require_admin
 from accounts.audit import record
-from accounts.models import User
+from accounts.models import Project, User
 from campaigns.catalogues.languages import language_of
 from campaigns.protocols import PROTOCOLS
 from core.errors import Refusal
@@ -16,6 +16,7 @@ from people.models import Person
 from people.roster import judges
 from releases.models import Programme, Release
 from releases.planning import plan_of
+from services.targets import target_in
 from translation.access import latest_runs
 from translation.models import Run
 
@@ -30,6 +31,12 @@ def sets_with(listing_set: ListingSet) -> list[ListingSet]:
     """The same products, in every target language."""
     sets = listing_set.catalogue.published_sets if listing_set.catalogue else [listing_set]
     return [one for one in sets if one.target_language]
+
+
+def named_sets(project: Project, values: Mapping[str, Any]) -> list[ListingSet]:
+    """The products that a query or a body names as `set` or `catalogue`, if it does."""
+    target = target_in(project, values)
+    return sets_with(target.sets[0]) if target else []
 
 
 def usual_team(listing_set: ListingSet) -> list[Person]:

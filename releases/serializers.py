@@ -126,6 +126,10 @@ class ReleaseSerializer(serializers.ModelSerializer):
             ),
         ]
 
+    def to_representation(self, release: Release) -> dict[str, Any]:
+        self._decision = decision_of(release)  # several fields tell of it
+        return super().to_representation(release)
+
     def get_percent_done(self, release: Release) -> int:
         return percent_done(release)
 
@@ -133,14 +137,14 @@ class ReleaseSerializer(serializers.ModelSerializer):
         return [one.why for one in hitches_of(release)]
 
     def get_decision(self, release: Release) -> str | None:
-        return decision_of(release).outcome if release.decided_at else None
+        return self._decision.outcome if release.decided_at else None
 
     def get_headline(self, release: Release) -> str:
-        return decision_of(release).headline
+        return self._decision.headline
 
     def get_exit_code(self, release: Release) -> int | None:
         if release.decided_at:
-            return EXIT_CODES[decision_of(release).outcome]
+            return EXIT_CODES[self._decision.outcome]
         is_stopped = release.state == Release.State.DRAFT and hitches_of(release)
         return FAILED if is_stopped or release.state == Release.State.CANCELLED else None
 
@@ -152,7 +156,7 @@ class ReleaseSerializer(serializers.ModelSerializer):
                 "earlier_tries": one.earlier_tries,
                 "languages": {each.comparison.tag: _verdict(each) for each in one.verdicts},
             }
-            for one in decision_of(release).candidates
+            for one in self._decision.candidates
         }
 
 

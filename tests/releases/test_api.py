@@ -6,6 +6,7 @@ import time
 from django.urls import reverse
 
 from accounts.credentials import create_token
+from exchange import uploads
 from releases.models import Release
 from tests import make
 from tests.releases import shop
@@ -97,6 +98,21 @@ def test_a_release_that_is_about_to_start_is_not_replaced(api, programme):
         "about to start" in begin(api, programme, files=shop.outputs_file(TWO, 16, B=text("gut")))["detail"]
     )
     assert programme.releases.get().state == "judging"
+
+
+def test_an_uploads_choices_hold_however_soon_it_is_imported(api, in_german, monkeypatch):
+    confirm, states = uploads.confirm, []
+
+    def with_a_quick_worker(*arguments, **options):
+        confirm(*arguments, **options)
+        shop.settle()
+        states.append(in_german.releases.get().state)
+
+    monkeypatch.setattr(uploads, "confirm", with_a_quick_worker)
+    file = shop.outputs_file(["de"], 16, A=text("gut"), B=text("gleich"))
+    begin(api, in_german, files=file, candidates=["B"], listings=5, deadline="2999-01-01")
+    one = in_german.releases.get().comparisons.get()
+    assert (states, one.name, one.sample_size, one.release.deadline.year) == (["judging"], "B", 5, 2999)
 
 
 def test_a_file_that_cannot_be_read_leaves_nothing(api, programme):
