@@ -100,18 +100,18 @@ def test_a_release_that_is_about_to_start_is_not_replaced(api, programme):
     assert programme.releases.get().state == "judging"
 
 
-def test_an_uploads_choices_hold_however_soon_it_is_imported(api, in_german, monkeypatch):
+def test_an_uploads_choices_hold_however_soon_it_is_imported(api, programme, monkeypatch):
     confirm, states = uploads.confirm, []
 
     def with_a_quick_worker(*arguments, **options):
         confirm(*arguments, **options)
         shop.settle()
-        states.append(in_german.releases.get().state)
+        states.append(programme.releases.get().state)
 
     monkeypatch.setattr(uploads, "confirm", with_a_quick_worker)
-    file = shop.outputs_file(["de"], 16, A=text("gut"), B=text("gleich"))
-    begin(api, in_german, files=file, candidates=["B"], listings=5, deadline="2999-01-01")
-    one = in_german.releases.get().comparisons.get()
+    file = shop.outputs_file(TWO, 16, A=text("gut"), B=text("gleich"))
+    begin(api, programme, files=file, candidates=["B"], listings=5, deadline="2999-01-01")
+    one = programme.releases.get().comparisons.get(tag="de")
     assert (states, one.name, one.sample_size, one.release.deadline.year) == (["judging"], "B", 5, 2999)
 
 
