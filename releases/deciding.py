@@ -14,7 +14,7 @@ from checking.findings import label_of
 from core.errors import Refusal
 from releases import regressions
 from releases.access import known_errors_of
-from releases.findings import Findings, critical, findings_of, likely_wrong, products_with
+from releases.findings import Findings, findings_of, wrong_numbers
 from releases.letters import tell_lead
 from releases.models import Comparison, KnownError, Record, Release
 from releases.results import ComparisonResult
@@ -44,11 +44,11 @@ def decide_release(release: Release) -> None:
     for one, pairs, findings in work:
         decided = decisions[one.name].languages[one.tag]
         known, back = regressions.hold_against_list(one, findings)
-        errors = Counter(label_of(each.kind) for each in findings.confirmed)
+        errors = Counter(label_of(each.kind) for each in findings.new.confirmed)
         result = ComparisonResult(
             **asdict(decided),
             sd=evidence[one.name][one.tag].sd,
-            new_findings=len(findings.new),
+            new_findings=len(findings.new.found),
             errors=dict(errors + Counter({CRITICAL_ERROR: decided.new_critical})),
             known_errors=known,
             known_back=len(back),
@@ -58,7 +58,7 @@ def decide_release(release: Release) -> None:
     listed = set(known_errors_of(release.programme).values_list("tag", "source", "text"))
     found: dict[tuple[str, str, str], KnownError] = {}
     for one, pairs, findings in work:
-        for error in regressions.errors_to_list(one, pairs, findings.confirmed):
+        for error in regressions.errors_to_list(one, pairs, findings):
             found.setdefault((error.tag, error.source, error.text), error)
     with transaction.atomic():
         judging = Release.objects.filter(pk=release.pk, state=Release.State.JUDGING)
@@ -78,7 +78,6 @@ def _rows(one: Comparison, pairs: list[ScorePair], findings: Findings) -> list[d
     from analytics.stats.release.record import BASELINE, CANDIDATE
 
     release, criterion = one.release, one.release.criterion
-    wrong, before = products_with(critical(findings.confirmed)), products_with(critical(findings.gone))
     shared = {
         "language": one.tag,
         "candidate": one.name,
@@ -86,10 +85,8 @@ def _rows(one: Comparison, pairs: list[ScorePair], findings: Findings) -> list[d
         **dict.fromkeys(("side", "system", "annotator", "listing", "document"), ""),
         **dict.fromkeys(("score", "critical")),
         "changed": one.changed if one.candidate else None,
-        "complete": int(is_complete(one, pairs)),
-        "confirmed_wrong": len(wrong),
-        "wrong_before": len(before),
-        "likely_wrong": likely_wrong(findings),
+        "complete": int(is_complete(one, pairs, findings)),
+        **wrong_numbers(findings),
         "margin": release.margin,
         "critical_margin": release.critical_margin,
         "together": int(release.together),

@@ -1,11 +1,11 @@
-"""What the checks find in a candidate and not in the baseline, and what people said of it."""
+"""What the checks find only in a candidate or only in the baseline, and what people said of it."""
 
 import random
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Q
 
 from campaigns.findings.confirming import identity_of, outcomes_in
 from checking.findings import FACTUAL, in_context
@@ -16,17 +16,31 @@ from translation.models import Run
 
 # Once confirmed, these are critical errors.
 CRITICAL_CHECKS = ("number", "unit")
+# For one candidate in one language, people confirm at most so many, and as many of the baseline's.
+MOST_FINDINGS = 200
+
+
+@dataclass(frozen=True)
+class OwnFindings:
+    """Those of one run that the other lacks. Each is a row of `in_context`, and the gravest come first."""
+
+    found: list[Any] = field(default_factory=list)
+    unanswered: list[Any] = field(default_factory=list)
+    confirmed: list[Any] = field(default_factory=list)
+    rejected: list[Any] = field(default_factory=list)
+
+    @property
+    def standing(self) -> list[Any]:
+        rejected = {each.pk for each in self.rejected}
+        return [each for each in self.found if each.pk not in rejected]
 
 
 @dataclass(frozen=True)
 class Findings:
-    """On the listings that changed. Each is a row of `in_context`, and the gravest come first."""
+    """On the listings that changed."""
 
-    new: list[Any] = field(default_factory=list)
-    unanswered: list[Any] = field(default_factory=list)
-    confirmed: list[Any] = field(default_factory=list)
-    rejected: list[Any] = field(default_factory=list)
-    gone: list[Any] = field(default_factory=list)  # only the baseline has them
+    new: OwnFindings = field(default_factory=OwnFindings)  # the candidate's
+    gone: OwnFindings = field(default_factory=OwnFindings)  # the baseline's
 
 
 def unchecked(one: Comparison) -> list[RunStatus]:
@@ -39,34 +53,64 @@ def unchecked(one: Comparison) -> list[RunStatus]:
 def findings_of(one: Comparison) -> Findings:
     if not one.candidate or not one.changed or unchecked(one):
         return Findings()
-    changed = change_of(one.baseline, one.candidate).listing_ids
-    new = _only_in(one.candidate, one.baseline, changed)
-    # People may be asked about only the first, which must stand for the rest.
-    random.Random(one.release.seed).shuffle(new)
-    new.sort(key=lambda each: (each.kind not in CRITICAL_CHECKS, each.kind not in FACTUAL))
-    outcomes = outcomes_in(one.listing_set)
-    said = [(each, outcomes.get(identity_of(each))) for each in new]
-    unanswered, confirmed, rejected = (
-        [each for each, own in said if own == outcome] for outcome in (None, "confirmed", "rejected")
-    )
-    return Findings(new, unanswered, confirmed, rejected, _only_in(one.baseline, one.candidate, changed))
+    changed, outcomes = change_of(one.baseline, one.candidate).listing_ids, outcomes_in(one.listing_set)
+
+    def own(run: Run, other: Run) -> OwnFindings:
+        found = _only_in(run, other, changed)
+        # People may be asked about only the first, which must stand for the rest.
+        random.Random(one.release.seed).shuffle(found)
+        found.sort(key=lambda each: (each.kind not in CRITICAL_CHECKS, each.kind not in FACTUAL))
+        said = [(each, outcomes.get(identity_of(each))) for each in found]
+        unanswered, confirmed, rejected = (
+            [each for each, answer in said if answer == outcome]
+            for outcome in (None, "confirmed", "rejected")
+        )
+        return OwnFindings(found, unanswered, confirmed, rejected)
+
+    return Findings(own(one.candidate, one.baseline), own(one.baseline, one.candidate))
 
 
 def _only_in(run: Run, other: Run, listing_ids: set[int]) -> list[Any]:
-    alike = other.findings.filter(listing=OuterRef("listing"), subject=OuterRef("subject"))
+    alike = other.findings.filter(
+        # A false alarm about a number must not hide that the other run gets that number wrong.
+        ~Q(kind__in=CRITICAL_CHECKS) | Q(wording=OuterRef("wording")),
+        listing=OuterRef("listing"),
+        subject=OuterRef("subject"),
+    )
     found = in_context(run.findings.exclude(Exists(alike)))
     return [each for each in found.iterator() if each.listing_id in listing_ids]
+
+
+def to_confirm(one: Comparison, findings: Findings) -> list[Any]:
+    """The baseline's wrong numbers and units matter only where the candidate's could pass the tolerance."""
+    doubtful = products_with(critical(findings.new.standing))
+    before = (
+        findings.gone.unanswered if len(doubtful) >= one.release.critical_margin / 100 * one.changed else []
+    )
+    return findings.new.unanswered[:MOST_FINDINGS] + critical(before)[:MOST_FINDINGS]
 
 
 def critical(findings: Iterable[Any]) -> list[Any]:
     return [each for each in findings if each.kind in CRITICAL_CHECKS]
 
 
-def likely_wrong(findings: Findings) -> int:
-    """Further products with a wrong number or unit, if the findings without an answer are like the rest."""
-    confirmed, rejected = critical(findings.confirmed), critical(findings.rejected)
-    share = len(confirmed) / (len(confirmed) + len(rejected)) if rejected else 1
-    return round(share * len(products_with(critical(findings.unanswered)) - products_with(confirmed)))
+def wrong_numbers(findings: Findings) -> dict[str, int]:
+    """Products with a wrong number or unit, under the names of `analytics.stats.release.rule.Evidence`."""
+    from analytics.stats.release.rule import share_between
+
+    sides = findings.new, findings.gone
+    wrong, before = (products_with(critical(own.confirmed)) for own in sides)
+    unanswered = products_with(critical(findings.new.unanswered)) - wrong
+    unanswered_before = products_with(critical(findings.gone.unanswered)) - before
+    (yes, no), answers_before = ((len(critical(own.confirmed)), len(critical(own.rejected))) for own in sides)
+    least, most = (round(share * len(unanswered_before)) for share in share_between(*answers_before))
+    # A product that is wrong in both has got neither better nor worse.
+    return {
+        "confirmed_wrong": len(wrong - before),
+        "likely_wrong": round((yes / (yes + no) if no else 1) * len(unanswered)),
+        "least_wrong_before": len(before - wrong) + least,
+        "most_wrong_before": len(before - wrong) + most,
+    }
 
 
 def products_with(findings: Iterable[Any]) -> set[str | int]:

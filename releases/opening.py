@@ -1,27 +1,27 @@
-"""Handing a release's work to its people: the random samples, and apart from them the findings."""
+"""Handing a release's work to its people: the random samples, and after them the findings."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from campaigns.copies import free_name
 from campaigns.design.drafts import create_campaign
 from campaigns.design.sample import ALL_SEEN, Sample, shuffled_set
 from campaigns.findings.confirming import open_confirming
-from campaigns.lifecycle import open_campaign
+from campaigns.lifecycle import close_campaign, open_campaign
 from campaigns.models import Campaign
 from core.errors import Refusal
 from people.engagements import assign
 from releases.changes import change_of, digest_of
 from releases.drafts import tries_before
-from releases.findings import findings_of
+from releases.findings import findings_of, to_confirm, unchecked
 from releases.models import Comparison, Language, Release
+from releases.status import is_done
 from translation.models import Run
 from worker.results import digest
-
-# People confirm at most so many for one candidate in one language.
-MOST_FINDINGS = 200
 
 
 def open_sample(one: Comparison) -> None:
@@ -106,9 +106,26 @@ def _staff(one: Comparison, campaign: Campaign) -> None:
         assign(None, {campaign: team}, deadline if is_ahead else None, telling=False)
 
 
+def _blind_work(one: Comparison) -> list[Campaign]:
+    """The samples that its findings would tell of: those in its language, and its people's in any other."""
+    people = Language.objects.filter(programme=one.release.programme_id, tag=one.tag).values("people")
+    theirs = Q(tag=one.tag) | Q(sample__annotators__engagement__person__in=people)
+    samples = one.release.comparisons.filter(theirs).values("sample")
+    return list(Campaign.objects.filter(pk__in=samples, published=True))
+
+
+def are_findings_due(one: Comparison) -> bool:
+    """Once all the release's samples are drawn. Whoever has seen a finding is no longer blind."""
+    return not one.is_checked and not unchecked(one) and all(map(is_done, _blind_work(one)))
+
+
 def open_findings(one: Comparison) -> None:
     """Those that were answered before are not asked again."""
-    unanswered = findings_of(one).unanswered[:MOST_FINDINGS]
+    unanswered = to_confirm(one, findings_of(one))
+    # Otherwise an exclusion would hand their listings out again.
+    for campaign in _blind_work(one) if unanswered else ():
+        with suppress(Refusal):  # it has closed already
+            close_campaign(None, campaign)
     with transaction.atomic():
         _hold(one)
         if unanswered:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from accounts.audit import record
 from accounts.models import User
@@ -42,8 +41,10 @@ def hold_against_list(one: Comparison, findings: Findings) -> tuple[int, set[int
         known[error.source].append(error)
     sources = one.listing_set.listings.values_list("id", "source").iterator() if known and one.changed else ()
     ids = [pk for pk, source in sources if source in known]
-    rejected = {each.pk for each in findings.rejected}
-    faults = {(each.listing_id, each.kind) for each in findings.new if each.pk not in rejected}
+    new, gone = (
+        {(each.listing_id, each.kind) for each in own.standing} for own in (findings.new, findings.gone)
+    )
+    faults = new - gone
     return len(ids), {
         listing.pk
         for listing, before, after in _texts(one, ids)
@@ -62,7 +63,7 @@ def worst(
     notes: dict[int, list[str]] = defaultdict(list)
     for pk in sorted(back):
         notes[pk].append(BACK)
-    for each in critical(findings.confirmed):
+    for each in critical(findings.new.confirmed):
         notes[each.listing_id].append(each.message)
     for pair in pairs:
         if pair.critical_after and not pair.critical_before:
@@ -79,16 +80,14 @@ def worst(
     ]
 
 
-def errors_to_list(
-    one: Comparison, pairs: Sequence[ScorePair], confirmed: Sequence[Any]
-) -> Iterator[KnownError]:
+def errors_to_list(one: Comparison, pairs: Sequence[ScorePair], findings: Findings) -> Iterator[KnownError]:
     """Its confirmed critical errors, the baseline's among them. They are not saved."""
 
     def error(listing: Listing, text: str, note: str, check: str = "") -> KnownError:
         texts = {"key": listing.key, "source": listing.source, "text": text, "note": note}
         return KnownError(release=one.release, tag=one.tag, check_name=check, **texts)
 
-    for each in critical(confirmed):
+    for each in critical(findings.new.confirmed + findings.gone.confirmed):
         yield error(each.listing, each.text, each.message, each.kind)
     flagged = {pair.listing_id: pair for pair in pairs if pair.critical_before or pair.critical_after}
     for listing, before, after in _texts(one, list(flagged)):

@@ -19,7 +19,7 @@ from releases.findings import unchecked
 from releases.letters import tell_lead
 from releases.models import Release
 from releases.offers import has_outputs
-from releases.opening import open_findings, open_sample
+from releases.opening import are_findings_due, open_findings, open_sample
 from releases.status import comparisons_of, hitches_of, is_done
 from worker import jobs
 from worker.attempts import Attempt
@@ -56,9 +56,7 @@ def _is_due(release: Release) -> bool:
     comparisons = comparisons_of(release)
     if release.cut_short or not all(one.is_sampled for one in comparisons):
         return True
-    if waiting := [one for one in comparisons if not one.is_checked]:
-        return any(not unchecked(one) for one in waiting)
-    return _is_judged(release)
+    return any(map(are_findings_due, comparisons)) or _is_judged(release)
 
 
 def _is_judged(release: Release) -> bool:
@@ -90,8 +88,8 @@ def advance(release: Release, progress: Progress) -> None:
             progress(done, len(comparisons), f"Drawing the sample in {one.language}")
             if not one.is_sampled:
                 open_sample(one)
-            if not one.is_checked and not unchecked(one):
-                open_findings(one)
+        for one in filter(are_findings_due, comparisons):
+            open_findings(one)
     finally:
         if Release.objects.filter(pk=release.pk, state=State.CANCELLED).exists():
             close_work(release)

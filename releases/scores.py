@@ -7,7 +7,7 @@ from campaigns.progress import ending_of
 from campaigns.records import COUNTED, observations_of
 from exchange.judgments.remarks import critical_outputs
 from releases.changes import change_of
-from releases.findings import unchecked
+from releases.findings import Findings, to_confirm, unchecked
 from releases.models import Comparison
 
 # The share of a sample that may go unjudged. A candidate's worst outputs may be those that get skipped.
@@ -48,11 +48,12 @@ def pairs_of(one: Comparison) -> list[ScorePair]:
     return pairs
 
 
-def is_complete(one: Comparison, pairs: list[ScorePair]) -> bool:
+def is_complete(one: Comparison, pairs: list[ScorePair], findings: Findings) -> bool:
     """Whether the work was done as planned: stopping or going on after a look would raise the risk."""
     judged = len({pair.document or pair.listing_id for pair in pairs})
     enough = judged >= (1 - MOST_UNJUDGED) * one.sample_size
-    return enough and one.is_checked and not unchecked(one) and all(map(_as_planned, one.campaigns))
+    has_asked = one.is_checked or not to_confirm(one, findings)
+    return enough and has_asked and not unchecked(one) and all(map(_as_planned, one.campaigns))
 
 
 def _as_planned(campaign: Campaign) -> bool:

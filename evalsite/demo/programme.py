@@ -123,11 +123,15 @@ def _simulate(release: Release, system: str, titles: Mapping[tuple[int, str], Sh
     def flags(screen: Screen) -> list[int]:
         return [0] if shown(screen).has_wrong_size and screen.task.protocol != CONFIRMATION else []
 
-    for campaign in (campaign for one in comparisons_of(release) for campaign in one.campaigns):
-        for annotator in campaign.annotators.all() if campaign.is_running else ():
-            with transaction.atomic():
-                while simulate_block(annotator, opinion, lambda: round(rng.lognormvariate(2, 0.4), 1), flags):
-                    pass
-    scheduler.advance(release, silent)
+    def seconds() -> float:
+        return round(rng.lognormvariate(2, 0.4), 1)
+
+    for _ in ("the samples", "the findings"):
+        for campaign in (campaign for one in comparisons_of(release) for campaign in one.campaigns):
+            for annotator in campaign.annotators.all() if campaign.is_running else ():
+                with transaction.atomic():
+                    while simulate_block(annotator, opinion, seconds, flags):
+                        pass
+        scheduler.advance(release, silent)
     if decision_of(release).outcome == "ship":
         rule_on(None, release, Ruling.Action.SHIP, system)

@@ -96,10 +96,10 @@ def started(user, programme, *candidates, **choices):
 
 
 def has_wrong_size(screen):
-    return f" {screen.listing.position + 520} " in screen.texts[0]
+    return any(f" {screen.listing.position + more} " in screen.texts[0] for more in (520, 720))
 
 
-def judge(release, tags=TAGS, flagging=True):
+def judge(release, tags=TAGS, flagging=True, kinds=("sample", "confirming")):
     rng = random.Random(release.number)
 
     def opinion(screen):
@@ -110,11 +110,13 @@ def judge(release, tags=TAGS, flagging=True):
     def flags(screen):
         return [0] if flagging and screen.task.protocol != CONFIRMATION and has_wrong_size(screen) else []
 
-    for campaign in (each for one in comparisons_of(release) if one.tag in tags for each in one.campaigns):
-        for annotator in campaign.annotators.filter(revoked=False):
-            while simulate_block(annotator, opinion, flags=flags):
-                pass
-    settle()
+    for kind in kinds:
+        campaigns = [getattr(one, kind) for one in comparisons_of(release) if one.tag in tags]
+        if campaigns := [one for one in campaigns if one and one.published]:
+            for annotator in (each for one in campaigns for each in one.annotators.filter(revoked=False)):
+                while simulate_block(annotator, opinion, flags=flags):
+                    pass
+        settle()
     release.refresh_from_db()
     return release
 

@@ -12,7 +12,7 @@ from evalsite.cli import main
 from listings.sets import delete_set
 from people import roster
 from people.workload import open_work
-from releases import drafts, opening
+from releases import drafts, findings
 from releases.access import known_errors_of
 from releases.decisions import decision_of
 from releases.history import history_of
@@ -70,7 +70,7 @@ def test_a_candidate_that_is_better_on_average_but_changes_sizes_is_blocked(
 def test_findings_that_nobody_was_asked_about_count_like_those_that_people_answered(
     admin, in_german, monkeypatch, same_as_the_command, right, outcome
 ):
-    monkeypatch.setattr(opening, "MOST_FINDINGS", 2)
+    monkeypatch.setattr(findings, "MOST_FINDINGS", 2)
     monkeypatch.setattr(shop, "has_wrong_size", lambda screen: not right)
     shop.add(in_german, "New", text("gut", wrong=lambda n: n % 2))
     (verdict,) = decision_of(release := shop.decided(admin, in_german, flagging=False)).verdicts
@@ -80,9 +80,9 @@ def test_findings_that_nobody_was_asked_about_count_like_those_that_people_answe
 
 def test_deleting_the_findings_campaign_does_not_let_wrong_sizes_ship(admin, in_german):
     shop.add(in_german, "New", text("gut", wrong=lambda n: n % 2))
-    release = shop.started(admin, in_german)
-    close_campaign(admin, findings := release.comparisons.get().confirming)
-    delete_campaign(admin, findings)
+    release = shop.judge(shop.started(admin, in_german), flagging=False, kinds=["sample"])
+    close_campaign(admin, confirming := release.comparisons.get().confirming)
+    delete_campaign(admin, confirming)
     assert shop.outcomes(shop.judge(release, flagging=False)) == {("New", "de"): "not_shown"}
 
 

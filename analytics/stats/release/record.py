@@ -14,7 +14,8 @@ from core.criteria import UNITS, Criterion
 # A row is one score. A candidate without any in a language has one row, which says why.
 WORDS = ("language", "candidate", "baseline", "side", "system", "annotator", "listing", "document")
 SCORE = ("score", "critical")
-OF_COMPARISON = ("changed", "complete", "confirmed_wrong", "wrong_before", "likely_wrong")
+WRONG = ("confirmed_wrong", "likely_wrong", "least_wrong_before", "most_wrong_before")
+OF_COMPARISON = ("changed", "complete", *WRONG)
 OF_RELEASE = (
     *("margin", "critical_margin", "together", "these_annotators"),
     *("minimum", "maximum", "lower_is_better", "simulated"),
@@ -53,6 +54,7 @@ def _evidence(rows: pd.DataFrame) -> Evidence:
         changed=None if pd.isna(first["changed"]) else int(first["changed"]),
         is_complete=bool(first["complete"]),
         confirmed_wrong=int(first["confirmed_wrong"]),
-        wrong_before=int(first["wrong_before"]),
         likely_wrong=int(first["likely_wrong"]),
+        least_wrong_before=int(first["least_wrong_before"]),
+        most_wrong_before=int(first["most_wrong_before"]),
     )

@@ -41,8 +41,10 @@ class Evidence:
     changed: int | None = None  # the listings that the sample was drawn from
     is_complete: bool = True  # the sample was judged as planned. If not, it can block but not ship
     confirmed_wrong: int = 0  # changed listings with a new wrong number or unit that people confirmed
-    wrong_before: int = 0  # and those in which the checks found one only in the baseline
     likely_wrong: int = 0  # more, among the findings that nobody answered
+    # Those with one only in the baseline. The two differ where people answered only some of its findings.
+    least_wrong_before: int = 0
+    most_wrong_before: int = 0
 
     @property
     def sd(self) -> float | None:
@@ -139,11 +141,16 @@ def _has_risen(new: int, mended: int, level: float) -> bool:
     return bool(new and special.bdtr(mended, new + mended, 0.5) < level)
 
 
-def _are_too_many(wrong: int, one: Evidence, standard: Standard, level: float) -> bool:
-    """Listings with a new wrong number or unit."""
-    excess = wrong - one.wrong_before
-    is_past = one.changed and standard.tolerance and excess >= standard.tolerance * one.changed
-    return bool(is_past) and _has_risen(wrong, one.wrong_before, level)
+def share_between(confirmed: int, rejected: int) -> tuple[float, float]:
+    """Clopper and Pearson's one-sided bounds on the share of findings that are real errors."""
+    least = special.betaincinv(confirmed, rejected + 1, ALPHA) if confirmed else 0
+    return float(least), float(1 - special.betaincinv(rejected, confirmed + 1, ALPHA) if rejected else 1)
+
+
+def _are_too_many(wrong: int, before: int, one: Evidence, standard: Standard, level: float) -> bool:
+    """Listings with a wrong number or unit only in the candidate, against those with one only `before`."""
+    is_past = one.changed and standard.tolerance and wrong - before >= standard.tolerance * one.changed
+    return bool(is_past) and _has_risen(wrong, before, level)
 
 
 def _shown_worse(one: Evidence, standard: Standard, level: float) -> str:
@@ -151,7 +158,7 @@ def _shown_worse(one: Evidence, standard: Standard, level: float) -> str:
     if _has_risen(new, mended, level):
         return f"It adds critical errors to {counted(new, noun)}, and fixes {mended or 'none'}."
     # Checks read every changed listing, so what people confirmed is a least count and no estimate.
-    if _are_too_many(one.confirmed_wrong, one, standard, level):
+    if _are_too_many(one.confirmed_wrong, one.most_wrong_before, one, standard, level):
         return f"People confirmed a new wrong number or unit in {counted(one.confirmed_wrong, noun)}."
     if one.lead is not None and one.lead < 0:
         has_spread = _error(one, standard)
@@ -166,9 +173,9 @@ def _unproven(one: Evidence, standard: Standard, level: float, *, is_within_marg
         return "It was not judged beside the baseline. Judging it could settle it."
     if not one.is_complete:
         return "The judging was not completed as planned. A completed second try could settle it."
-    if one.likely_wrong and _are_too_many(
-        wrong := one.confirmed_wrong + one.likely_wrong, one, standard, ALPHA
-    ):
+    wrong = one.confirmed_wrong + one.likely_wrong
+    is_in_doubt = one.likely_wrong or one.least_wrong_before < one.most_wrong_before
+    if is_in_doubt and _are_too_many(wrong, one.least_wrong_before, one, standard, ALPHA):
         return (
             f"About {counted(wrong, standard.noun)} may have a new wrong number or unit, and not all were "
             "confirmed. Fix those, or try again to have more confirmed."
