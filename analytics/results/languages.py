@@ -8,7 +8,7 @@ from itertools import chain
 from django.http import HttpRequest, HttpResponse
 
 from accounts.access import Visitor, is_viewer
-from analytics.downloads import exhibit_response
+from analytics.downloads import Exhibit, exhibit_response
 from analytics.figures import JudgedTopic, topics_of
 from analytics.figures.languages import languages_chart
 from analytics.figures.systems import RANK_NOTE, rank_range
@@ -156,6 +156,6 @@ def languages_file(request: HttpRequest, group: CatalogueCampaign, name: str) ->
         ready(language.found)
     comparisons = comparisons_of(languages)
     charts = (chart for one in comparisons for most in (MOST_ROWS_DRAWN, None) if (chart := one.chart(most)))
-    exhibits = chain(charts, (one.with_verdicts for one in comparisons))
+    exhibits = chain[Exhibit](charts, (one.with_verdicts for one in comparisons))
     simulated = any(campaign.simulated for campaign in group.members)
     return exhibit_response(request, Campaign(name=group.name, simulated=simulated), exhibits, name)

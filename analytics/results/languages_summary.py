@@ -112,8 +112,8 @@ def _answer(compared: AcrossLanguages, among: int) -> list[str]:
 def _means(compared: AcrossLanguages) -> list[str]:
     means = [mean for _, topic in compared.rows if (mean := topic.result.overall.mean) is not None]
     ends = list(dict.fromkeys(map(written, (min(means), max(means)))))
-    mean = f"between {listed(ends)}, by language" if len(ends) > 1 else ends[0]
-    return [f"The mean answer is {mean}, on a scale {compared.topic.scale}."]
+    told = f"between {listed(ends)}, by language" if len(ends) > 1 else ends[0]
+    return [f"The mean answer is {told}, on a scale {compared.topic.scale}."]
 
 
 def _winners(result: CriterionResult) -> list[str]:

@@ -40,7 +40,8 @@ class _Column(NamedTuple):
     part: str
 
 
-class _Part(NamedTuple):
+@dataclass(frozen=True)
+class _Part:
     """One part of one language's products, as `SetIndex.of_part` gives it."""
 
     name: str
