@@ -9,8 +9,10 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from hashlib import sha256
 from itertools import islice
-from typing import TypeVar
+from pathlib import Path
+from typing import Any, TypeVar
 
 from numba import njit
 
@@ -20,12 +22,18 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _OPTIONS = {"_nrt": False, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_SOURCES = sha256(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.rglob("*.py"))))).hexdigest()[:8]
 
-# A loop that Python calls. Its cache is renewed when its own file changes, not when a helper's file does.
-# The cache names its arguments' classes, and fails to load if one of them has been renamed or moved.
-kernel = njit(cache=True, **_OPTIONS)
 # A function for compiled code only. It becomes part of each kernel that uses it.
 helper = njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """A loop that Python calls. It is cached on disk, under its name."""
+    # numba watches only a kernel's own file. After an upgrade, it would run the old helpers from other files,
+    # or fail on a class that they no longer have.
+    function.__qualname__ += f"_{_SOURCES}"
+    return njit(cache=True, **_OPTIONS)(function)
 
 
 def cores() -> int:
