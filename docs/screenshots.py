@@ -38,7 +38,7 @@ def take(page: Page, first_link: str) -> None:
         field.fill("only for screenshots")
     page.get_by_role("button", name="Create account").click()
     page.get_by_role("button", name="Open the demo").click()
-    page.get_by_role("link", name="See simulated results").click(timeout=120_000)
+    page.get_by_role("link", name="Read a verdict").click(timeout=120_000)
     results = shot(page, 1100, 680)
     save(results, "results.png")
 

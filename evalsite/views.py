@@ -11,7 +11,7 @@ from accounts.credentials import user_of_token
 from accounts.models import Project, User
 from campaigns.access import own_campaigns
 from campaigns.catalogues.access import opened_across
-from evalsite.demo import DEMO_PROJECT, demo_annotator, demo_project, simulated_campaign
+from evalsite.demo import DEMO_PROJECT, demo_project, simulated_campaign, tour_of
 from evalsite.overview import MOST_SHOWN, decided_releases, release_summaries, to_dos
 from listings.access import sets_of
 from listings.catalogues import grouped_sets
@@ -54,8 +54,7 @@ def project_page(request: HttpRequest, project_id: int) -> HttpResponse:
         "campaigns": campaigns[:8],
         "campaign_count": campaigns.count(),
         "offer_demo": request.user.is_superuser and project.name != DEMO_PROJECT,
-        "demo_annotator": demo_annotator(project),
-        "demo_results": simulated_campaign(project),
+        "tour": list(tour_of(project)),
         "jobs": project.jobs.filter(state__in=LIVE)[:5],
     }
     return render(request, "site/project.html", context)

@@ -2,7 +2,7 @@
 
 import random
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from django.db import transaction
 
@@ -14,6 +14,7 @@ from campaigns.simulation import simulate_block
 from checking.status import kept_checked
 from core.errors import Refusal
 from core.progress import Progress, silent
+from evalsite.demo.sample_sets import Rows, add_example_run, start_sample_set
 from evalsite.demo.shop_titles import LANGUAGES, STYLES, ShopTitle, source_title, translated_title
 from listings.models import Listing, ListingSet
 from listings.sets import publish_set
@@ -23,7 +24,6 @@ from releases.models import Programme, Release, Ruling
 from releases.programmes import save_programme
 from releases.rulings import rule_on
 from releases.status import comparisons_of
-from translation.runs import add_outputs, publish_run, start_run
 from worker.execution import run_job
 
 NAME = "Demo marketplace"
@@ -31,8 +31,6 @@ PRODUCTS, TEAM = 40, 3
 # So few products could not show the usual tolerance.
 CRITICAL_MARGIN = 5
 CHECKING_SECONDS = 120
-
-Rows = Sequence[Mapping[str, str]]  # each with a product and its colour
 
 
 def build_programme(pictured: ListingSet, rows: Rows, progress: Progress) -> None:
@@ -60,14 +58,8 @@ def _set_up(project: Project, pictured: ListingSet, rows: Rows) -> Programme:
     catalogue, teams = project.catalogues.create(name=NAME), {}
     pictures = list(pictured.listings.values_list("picture", flat=True))
     for language in LANGUAGES:
-        listing_set = project.sets.create(
-            name=f"{NAME} ({language})",
-            catalogue=catalogue,
-            source_language="en",
-            target_language=language,
-            note="All its texts are model-written.",
-        )
-        listings = Listing.objects.bulk_create(
+        listing_set = start_sample_set(project, f"{NAME} ({language})", language, catalogue=catalogue)
+        Listing.objects.bulk_create(
             Listing(
                 listing_set=listing_set,
                 position=position,
@@ -78,13 +70,11 @@ def _set_up(project: Project, pictured: ListingSet, rows: Rows) -> Programme:
             for position, (row, picture) in enumerate(zip(rows, pictures, strict=False))
         )
         for system in STYLES:
-            run = start_run(listing_set, system, system_type="example", note="model-written")
-            texts = {
-                one.pk: translated_title(system, language, row["product"], row["colour"], one.position).text
-                for one, row in zip(listings, rows, strict=False)
-            }
-            add_outputs(run, texts)
-            publish_run(run)
+            texts = [
+                translated_title(system, language, row["product"], row["colour"], position).text
+                for position, row in enumerate(rows)
+            ]
+            add_example_run(listing_set, system, texts)
         publish_set(listing_set)
         names = (f"Simulated {language_name(language)} {n + 1}" for n in range(TEAM))
         teams[listing_set] = [

@@ -1,9 +1,7 @@
 """Filling the demo project. Each part is hidden until it is whole, and is made only if it is missing."""
 
-import csv
 import random
 from collections.abc import Callable
-from importlib.resources import files
 from typing import Any
 
 from rapidfuzz.fuzz import ratio
@@ -16,17 +14,18 @@ from campaigns.simulation import simulate_block
 from campaigns.team.annotators import add_annotators
 from core.progress import Progress
 from evalsite.demo import simulated_campaign
+from evalsite.demo.products import build_products
 from evalsite.demo.programme import build_programme
+from evalsite.demo.sample_sets import add_example_run, read_rows, start_sample_set
 from listings.models import Listing, ListingSet
 from listings.picture_files import prepare_picture
 from listings.pictures import store_picture
 from listings.sets import publish_set, purge_set
 from studies.product_drawings import draw_product
 from translation.access import latest_runs
-from translation.runs import add_outputs, publish_run, start_run
 from worker.attempts import Attempt
 
-SET_NAME = "Demo shop"
+SET_NAME, TITLES = "Demo shop", "listings.tsv"
 # Nobody should take these texts for an engine's work, so they have no engine's name.
 SYSTEMS = ("Example A", "Example B", "Example C")
 TASKS: dict[str, dict[str, Any]] = {"adequacy": {}, "ranking": {}}
@@ -40,33 +39,23 @@ def demo_job(attempt: Attempt) -> dict[str, str]:
 
 def build_demo(project: Project, progress: Progress) -> None:
     listing_set = project.sets.filter(name=SET_NAME, published=True).first() or _make_set(project, progress)
-    if not project.campaigns.filter(simulated=False, published=True).exists():
+    if not listing_set.campaigns.filter(simulated=False, published=True).exists():
         campaign = create_campaign(
             listing_set, latest_runs(listing_set), TASKS, name="Try annotating", seed=1, sample_size=15
         )
         add_annotators(campaign, 3)
         open_campaign(None, campaign)
-    build_programme(listing_set, _rows(), progress)
+    build_products(project)
+    build_programme(listing_set, read_rows(TITLES), progress)
     if not simulated_campaign(project):
         _simulate(listing_set, progress)
-
-
-def _rows() -> list[dict[str, str]]:
-    lines = files("evalsite.demo").joinpath("listings.tsv").read_text("utf-8").splitlines()
-    return list(csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE))
 
 
 def _make_set(project: Project, progress: Progress) -> ListingSet:
     for unfinished in project.sets.filter(name=SET_NAME, published=False):
         purge_set(unfinished.pk)
-    rows = _rows()
-    listing_set = project.sets.create(
-        name=SET_NAME,
-        source_language="en",
-        target_language="de",
-        field_names=["category"],
-        note="All its texts are model-written.",
-    )
+    rows = read_rows(TITLES)
+    listing_set = start_sample_set(project, SET_NAME, "de", field_names=["category"])
     listings = []
     for position, row in enumerate(rows):
         progress(position, 3 * len(rows), "Drawing the pictures")
@@ -84,9 +73,7 @@ def _make_set(project: Project, progress: Progress) -> ListingSet:
         )
     Listing.objects.bulk_create(listings)
     for system in SYSTEMS:
-        run = start_run(listing_set, system, system_type="example", note="model-written")
-        add_outputs(run, {listing.pk: row[system] for listing, row in zip(listings, rows, strict=True)})
-        publish_run(run)
+        add_example_run(listing_set, system, [row[system] for row in rows])
     publish_set(listing_set)
     return listing_set
 

@@ -1,7 +1,9 @@
 import pytest
 from django.core.files.storage import default_storage
 from django.urls import reverse
+from django.utils.html import strip_tags
 
+from campaigns.assignment.leasing import work_for
 from campaigns.design.workload import workload_of
 from campaigns.forms import DraftForm
 from campaigns.lifecycle import close_campaign
@@ -9,7 +11,7 @@ from campaigns.models import Campaign, Judgment
 from campaigns.records import marks_of
 from campaigns.team import crowd
 from core.progress import silent
-from evalsite.demo import demo_annotator, demo_project, simulated_campaign
+from evalsite.demo import demo_annotator, demo_project, simulated_campaign, tour_of
 from evalsite.demo.project import build_demo
 from listings.models import Listing, Picture
 from releases.decisions import decision_of
@@ -126,18 +128,23 @@ def test_the_demo_can_be_annotated_and_its_simulated_study_says_that_it_is():
     project = demo_project()
     for _ in range(2):
         build_demo(project, silent)
-    titles = project.sets.get(catalogue=None)
+    titles = project.sets.get(catalogue=None, document_count=0)
     assert (titles.picture_count, titles.campaigns.count()) == (60, 2)
     releases = project.programmes.get().releases.reverse()
     assert [(one.simulated, decision_of(one).outcome) for one in releases] == [
         (True, outcome) for outcome in ("ship", "blocked", "not_shown")
     ]
-    assert not project.campaigns.exclude(listing_set=titles).filter(simulated=False)
+    assert not project.campaigns.exclude(listing_set__catalogue=None).filter(simulated=False)
     assert not {system.name.lower() for system in project.systems.all()} & set(ENGINES)
-    visit = Visit(demo_annotator(project))
-    assert visit.client.get(visit.work()["screens"][0]["picture"]).status_code == 200
+    (product, *_) = work_for(demo_annotator(project)).screens
+    assert (product.listing.part, product.listing.further_pictures.count()) == ("title", 2)
 
     finished, browser = simulated_campaign(project), make.browser_of(make.member(project, "lead"))
+    run_queued()
+    _, caught, verdict, decision = (browser.get(stop.url).text for stop in tour_of(project))
+    assert "“42” became “44”" in caught
+    assert "Example A is the best of the 3 systems" in strip_tags(verdict)
+    assert "Example 3 is blocked in every language" in strip_tags(decision)
     assert finished.completed
     assert marks_of(finished).status.eq("counted").all()
     for route in (
