@@ -23,9 +23,11 @@ from scoring.run_scores import store_uploaded
 from tests import make, study
 from tests.exchange.helpers import PICTURES, TABLE, files
 from tests.jobs import run_queued
+from tests.production.busy_marketplace import add_marketplace, queue_marketplace_jobs
 from tests.production.training import add_trained_model
 from tests.production.visits import Caller
 from worker.execution import claim
+from worker.models import LIVE, Job
 from worker.presence import report_sweeper
 
 # How many points of 100 each annotator of the closed campaign gives Alpha over Beta.
@@ -52,6 +54,7 @@ def fill():
         "fixed": fixed_campaign(admin, titles, runs),
         "sequential": sequential_campaign(titles, runs),
     }
+    marketplace = add_marketplace(admin, api)
     upload = upload_judgments(api, project)
     api.post(f"{upload}confirm/")
     for name in ("taste", "sequential"):
@@ -63,16 +66,18 @@ def fill():
     ids["imported"] = api.get(upload)["campaign"]
     pending = {name: upload_kinds(api, project, sets["spare"]) for name in ("waiting", "confirmed")}
     queue_jobs(project, api, campaigns, pending["confirmed"])
+    queue_marketplace_jobs(api, marketplace)
     report_sweeper()
     return people | {
         "made_at": timezone.now().isoformat(),
         "project": project.pk,
+        "marketplace": marketplace,
         "token": token,
         "sets": sets,
         "campaigns": ids,
         "uploads": pending,
         "open_link": f"/c/{campaigns['fixed'].crowd_secret}/",
-        "live_jobs": dict(project.jobs.filter(state__in=["queued", "running"]).values_list("id", "kind")),
+        "live_jobs": dict(Job.objects.filter(state__in=LIVE).values_list("id", "kind")),
     }
 
 
@@ -109,7 +114,11 @@ def add_models(project, api):
     run_queued()
     pictured = make.listing_set(project, 2, pictures=True, name="Pictured")
     sets = dict(ListingSet.objects.values_list("name", "id"))
-    design = {"training_sets": [sets["train"], pictured.pk], "test_set": sets["dev"]}
+    design = {
+        "training_sets": [sets["train"], pictured.pk],
+        "test_set": sets["dev"],
+        "without_pictures": True,
+    }
     for step in api.post(f"projects/{project.pk}/studies/", design)["steps"]:
         if step["job"]:
             api.post(f"jobs/{step['job']}/cancel/")

@@ -53,7 +53,9 @@ def keep_busy_site(folder, scratch):
         )
         (folder / "taste-judgments.csv").write_bytes(export.encode())
         facts["looks"] = {name: site.call(f"{VISITS}.looks", campaign=pk) for name, pk in campaigns.items()}
-        stored = site.call(f"{VISITS}.stored_data", token=token, project=facts["project"])
+        stored = {}
+        for project in (facts["project"], facts["marketplace"]["project"]):
+            stored |= site.call(f"{VISITS}.stored_data", token=token, project=project)
         (folder / "stored.json.gz").write_bytes(gzip.compress(json.dumps(stored).encode()))
         write_json(folder / "site.json", facts | {"contents": site.call("contents")})
         site.run("evalsite", "backup", folder / "backup.zip")

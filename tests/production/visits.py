@@ -24,6 +24,8 @@ from tests.study import simulate
 from worker.execution import run_job
 from worker.sweeper import sweep
 
+PROJECT_LISTS = ("members", "log", "systems", "models", "studies", "catalogues", "people", "mail", "glossary")
+
 
 class Caller:
     """A client of the API that expects success."""
@@ -83,11 +85,21 @@ def stored_data(token, project):
             found[path] += page["results"]
         return found[path]
 
-    for name in ("members", "log", "systems", "models", "studies"):
+    for name in PROJECT_LISTS:
         rows(f"projects/{project}/{name}/")
+    for translator in rows(f"projects/{project}/translators/"):
+        for translation in rows(f"translators/{translator['id']}/translations/"):
+            rows(f"translations/{translation['id']}/answers/")
+    for programme in rows(f"projects/{project}/programmes/"):
+        rows(f"programmes/{programme['id']}/known-errors/")
+        for release in rows(f"programmes/{programme['id']}/releases/"):
+            if release["state"] == "decided":
+                path = f"releases/{release['id']}/export/"
+                found[path] = api.content("get", path)
     for listing_set in rows(f"projects/{project}/sets/"):
         path = f"sets/{listing_set['id']}/"
-        found[f"{path}scores/settings/"] = api.get(f"{path}scores/settings/")
+        for settings in (f"{path}scores/settings/", f"{path}checks/settings/"):
+            found[settings] = api.get(settings)
         for run in rows(f"{path}runs/"):
             rows(f"{path}listings/")
             rows(f"runs/{run['id']}/outputs/")
@@ -96,6 +108,10 @@ def stored_data(token, project):
         path = f"campaigns/{campaign['id']}/"
         rows(f"{path}annotators/")
         rows(f"{path}examples/")
+        rows(f"{path}shared-links/")
+        if Campaign.objects.get(pk=campaign["id"]).confirms_findings:
+            found[f"{path}confirmations/"] = api.get(f"{path}confirmations/")
+            continue
         lines = api.content("get", f"{path}judgments/?as=jsonl").splitlines()
         found[f"{path}judgments/"] = [json.loads(line) for line in lines]
     # Exports are logged, and looking must leave no trace.
