@@ -161,7 +161,7 @@ class _Model:
                 weights = self.weights[a] - self.weights[b]
                 uncertainty = self.residuals.uncertainty(difference, combination, weights, per_listing=2)
                 difference = difference if abs(difference) > 1e-12 else 0.0
-                found.append(Contrast(a, b, difference, uncertainty, self.paired))
+                found.append(Contrast(a, b, difference, uncertainty.with_evident_skew(), self.paired))
         return found
 
     def standings(self, judged: np.ndarray) -> dict[int, Uncertainty]:
@@ -177,7 +177,7 @@ class _Model:
                 self.weights[system] - mean_weights,
                 per_listing=2,
                 size=float(distances[system] @ distances[system]) / 2,
-            )
+            ).with_evident_skew()
             for system in np.flatnonzero(judged)
         }
 

@@ -7,7 +7,7 @@ agree by chance. docs/statistics.md has the formulas.
 """
 
 from dataclasses import dataclass, replace
-from math import sqrt
+from math import cbrt, copysign, sqrt
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,6 +19,10 @@ from analytics.stats.power import EXTRA_DF, USUAL_TASTE
 
 # An effective number of annotators or documents below this is treated as a single one.
 SEVERAL = 1.5
+# Skewness is evident beyond this many of the standard errors that it has in normal samples.
+EVIDENT_SKEW = 3
+# An estimate with less adds under a quarter of a point to the t test's 5%, by Edgeworth's expansion.
+HARMLESS_SKEW = 0.1
 
 ONE_LISTING = "A test needs at least two texts, from different products or documents if they have any."
 NO_VARIATION = "The result is the same on every text, so its uncertainty cannot be estimated."
@@ -31,12 +35,26 @@ class Significance:
     variance: float | None = None
     df: float | None = None
     signs: tuple[tuple[int, int], ...] = ()  # won and lost
+    skew: float = 0  # of the estimate. A t test errs on the side away from the long tail
+
+    def p_above(self, distance: float) -> float:
+        """The t test's one-sided p, for an estimate that lies so far above the value that is tested."""
+        assert self.variance
+        t = distance / sqrt(self.variance)
+        return float(special.stdtr(self.df, -t * halls_factor(t * self.skew)))
+
+    def reach_below(self, tail: float) -> float:
+        """The distance at which `p_above` is `tail`."""
+        assert self.variance is not None
+        critical = -float(special.stdtrit(self.df, tail))
+        root = cbrt(1 + critical * self.skew)
+        return critical * sqrt(self.variance) * max(1, 3 / (root**2 + root + 1))
 
     def p(self, estimate: float | None) -> float | None:
         """Two-sided and unadjusted."""
         ps = [sign_test(*counts) for counts in self.signs]
         if estimate is not None and self.variance is not None:
-            ps.append(2 * float(special.stdtr(self.df, -abs(estimate) / sqrt(self.variance))))
+            ps.append(2 * self.scaled(copysign(1, estimate)).p_above(abs(estimate)))
         return max(ps, default=None)
 
     def interval(self, estimate: float | None, alpha: float = ALPHA) -> tuple[float, float] | None:
@@ -46,12 +64,24 @@ class Significance:
             ends.append(special.betaincinv(won, lost + 1, alpha / 2) - 0.5 if won else -0.5)
             ends.append(0.5 - special.betaincinv(lost, won + 1, alpha / 2) if lost else 0.5)
         if estimate is not None and self.variance is not None:
-            margin = -special.stdtrit(self.df, alpha / 2) * sqrt(self.variance)
-            ends += [estimate - margin, estimate + margin]
+            ends += [
+                estimate - self.reach_below(alpha / 2),
+                estimate + self.scaled(-1).reach_below(alpha / 2),
+            ]
         return (float(min(ends)), float(max(ends))) if ends else None
 
     def scaled(self, factor: float) -> "Significance":
-        return self if self.variance is None else replace(self, variance=self.variance * factor**2)
+        if self.variance is None:
+            return self
+        return replace(self, variance=self.variance * factor**2, skew=self.skew * copysign(1, factor))
+
+
+def halls_factor(tilt: float) -> float:
+    """Hall's (1992) transformation of t, without its constant term, and only where it is more cautious.
+
+    It multiplies t. `tilt` is t times the estimate's skewness.
+    """
+    return min(1, 1 + tilt / 3 + tilt**2 / 27)
 
 
 @dataclass(frozen=True)
@@ -78,6 +108,20 @@ class Uncertainty:
             general, these = (replace(s, signs=tuple((b, a) for a, b in s.signs)) for s in (general, these))
         scaled = replace(self, taste=self.taste * abs(factor), third_moment=self.third_moment * factor**3)
         return replace(scaled, general=general, these=these, above=above, below=below)
+
+    def with_evident_skew(self) -> "Uncertainty":
+        """Scores that could well be symmetric, or are many enough, keep the plain t test."""
+        if not (self.these.variance and self.these.df):
+            return self
+        # The skewness of a mean of n is that of one over √n, whose standard error is √(6 / n).
+        least = max(HARMLESS_SKEW, EVIDENT_SKEW * sqrt(6) / (self.these.df + 1))
+        if abs(self.third_moment) / self.these.variance**1.5 < least:
+            return self
+        general, these = (
+            replace(test, skew=self.third_moment / test.variance**1.5) if test.variance else test
+            for test in (self.general, self.these)
+        )
+        return replace(self, general=general, these=these)
 
 
 def sign_test(wins: int, losses: int) -> float:

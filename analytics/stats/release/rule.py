@@ -10,7 +10,7 @@ from analytics.stats.decisions import ALPHA, holm
 from analytics.stats.power import POWER
 from analytics.stats.release.sizes import QualityTest
 from analytics.stats.release.tango import listings_to_pass, tango_p
-from analytics.stats.variance import Uncertainty
+from analytics.stats.variance import Significance, Uncertainty
 from core.outcomes import USUAL_TOLERANCE, Outcome, overall
 from core.wording import counted
 
@@ -110,18 +110,17 @@ def _totals(found: Sequence[Evidence]) -> tuple[int, int, int]:
     return sum(one.listings for one in found), new, mended
 
 
-def _error(one: Evidence, standard: Standard) -> tuple[float, float] | None:
-    """The lead's standard error, and its degrees of freedom."""
+def _t_test(one: Evidence, standard: Standard) -> Significance | None:
     test = one.uncertainty.these if standard.these_annotators else one.uncertainty.general
-    return (sqrt(test.variance), test.df) if test.variance and test.df else None
+    return test if test.variance and test.df else None
 
 
 def _p_above(one: Evidence, bound: float, standard: Standard) -> float:
     """One-sided, against a true lead of `bound` or less."""
     if one.lead is None:
         return 1.0
-    if error := _error(one, standard):
-        return float(special.stdtr(error[1], (bound - one.lead) / error[0]))
+    if test := _t_test(one, standard):
+        return test.p_above(one.lead - bound)
     # Every listing gave the same lead. Unjudged ones could still lose the whole scale, if they are rare.
     if not one.span or one.lead <= bound:
         return 1.0
@@ -131,8 +130,8 @@ def _p_above(one: Evidence, bound: float, standard: Standard) -> float:
 def _low(one: Evidence, standard: Standard, level: float) -> float | None:
     if one.lead is None:
         return None
-    if error := _error(one, standard):
-        return one.lead + float(special.stdtrit(error[1], level)) * error[0]
+    if test := _t_test(one, standard):
+        return one.lead - test.reach_below(level)
     return one.span and one.lead - (one.lead + one.span) * (1 - level ** (1 / max(1, one.listings)))
 
 
@@ -161,7 +160,7 @@ def _shown_worse(one: Evidence, standard: Standard, level: float) -> str:
     if _are_too_many(one.confirmed_wrong, one.most_wrong_before, one, standard, level):
         return f"People confirmed a new wrong number or unit in {counted(one.confirmed_wrong, noun)}."
     if one.lead is not None and one.lead < 0:
-        has_spread = _error(one, standard)
+        has_spread = _t_test(one, standard)
         if (1 - _p_above(one, 0, standard) if has_spread else 0.5**one.listings) < level:
             is_within = _p_above(one, -standard.margin, standard) < level
             return f"It is worse, by {-one.lead:.3g}{', though within the margin' if is_within else ''}."

@@ -116,6 +116,8 @@ def method(rows: Rows, rules: Rules, pairs: Sequence[PairResult]) -> str:
         sentences.append(f"In each round they are multiplied by its share of {differing}.")
     elif rules.identical_listings:
         sentences.append(f"They are multiplied by {rules.differing_share:.3f}, the share of {differing}.")
+    if rows.criterion.kind == "score":
+        sentences.append("Where they are skewed, t gets Hall's correction if that is more cautious.")
     if for_these_annotators(rows, rules):
         sentences.append("The tests are for these annotators only.")
     else:
