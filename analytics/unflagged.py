@@ -3,11 +3,13 @@
 from functools import cache
 from typing import NamedTuple
 
+from django.db.models import Q
+
 from analytics.stats.results import CriterionResult
 from campaigns.access import pinned_runs
 from campaigns.findings.doubts import Doubts
 from campaigns.models import Campaign
-from campaigns.records import COUNTED, judgments_of, wholes_of
+from campaigns.records import COUNTED, wholes_of
 from checking.findings import FACTUAL
 from checking.status import kept_checked
 from core.wording import listed
@@ -78,7 +80,7 @@ def unflagged_of(campaign: Campaign, result: CriterionResult) -> Unflagged | Non
 
 def _flagged(campaign: Campaign) -> set[tuple[int, int]]:
     """Each listing and run with a critical error. A flag on a whole product covers its parts."""
-    remarks = list(critical_remarks(judgments_of(campaign).filter(status=COUNTED)))  # type: ignore[misc]
+    remarks = list(critical_remarks(campaign, Q(status=COUNTED)))
     if not remarks:
         return set()
     writers = campaign.candidates.only("run_ids").in_bulk({pk for one in remarks for pk in one.critical})

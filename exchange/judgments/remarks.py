@@ -68,16 +68,20 @@ def remarks_of(campaign: Campaign) -> Iterator[Remarks]:
     return remarks_in(found.order_by("screen__listing__position", "screen"))
 
 
-def critical_remarks(judgments: QuerySet[Judgment]) -> Iterator[Remarks]:
-    """Of those that found a critical error."""
-    likely = judgments.alias(written=Cast("answer", TextField()))
-    likely = likely.filter(Q(critical__isnull=False) | Q(written__icontains=CRITICAL))
+def critical_remarks(campaign: Campaign, status: Q) -> Iterator[Remarks]:
+    """Of its judgments with that `status`, those that found a critical error."""
+    likely, flagged = judgments_of(campaign).filter(status), Q(critical__isnull=False)
+    if has_errors(campaign):
+        likely = likely.alias(written=Cast("answer", TextField()))
+        likely = likely.filter(flagged | Q(written__icontains=CRITICAL))
+    else:  # an index finds the flags, without reading every answer
+        likely = likely.filter(flagged, screen__in=Judgment.objects.filter(REMARKED).values("screen"))
     return (one for one in remarks_in(likely) if one.critical)
 
 
 def critical_outputs(campaign: Campaign) -> set[tuple[int, int]]:
     """Each screen and candidate on which the answer that stands found a critical error."""
-    found = critical_remarks(judgments_of(campaign).exclude(status="superseded"))  # type: ignore[misc]
+    found = critical_remarks(campaign, ~Q(status="superseded"))
     return {(one.screen, candidate) for one in found for candidate in one.critical}
 
 
