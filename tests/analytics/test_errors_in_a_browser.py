@@ -2,6 +2,7 @@ import pytest
 from django.urls import reverse
 from playwright.sync_api import expect
 
+from tests import make
 from tests.analytics import marking
 from tests.analytics.reading import results_url
 from tests.browsers import accessibility_faults, fits_its_width
@@ -27,4 +28,11 @@ def test_a_lead_goes_from_the_verdict_to_the_marked_words_and_approves_an_edit(
     page.goto(reverse("edits:edits", args=[marking.post_edited(project, count=2).pk]))
     page.get_by_role("button", name="Approve", exact=True).last.click()
     expect(page.get_by_role("heading", name="1 of 4 approved")).to_be_visible()
+    assert is_sound(page)
+
+
+def test_the_reports_warning_can_be_read_on_a_dark_screen(project, open_page):
+    viewer = make.member(project, "viewer")
+    page = open_page(results_url(marking.wrong_sizes(project)), viewer, color_scheme="dark")
+    expect(page.locator(".notice.error")).to_contain_text("more critical errors")
     assert is_sound(page)
