@@ -8,7 +8,8 @@ from django.db.models import QuerySet
 from accounts.access import Visitor, is_admin
 from accounts.models import Project
 from campaigns.access import own_campaigns
-from campaigns.models import Campaign
+from campaigns.catalogues.access import grouped_campaigns
+from campaigns.models import Campaign, CatalogueCampaign
 from campaigns.progress import ending_of
 from exchange.access import uploads_of
 from exchange.models import Upload
@@ -46,12 +47,21 @@ def to_dos(user: Visitor, project: Project, summaries: list[ReleaseSummary]) -> 
     for one in summaries:
         if one.to_do:
             yield ToDo(one.release.title, one.sentence, one.to_do, one.release.get_absolute_url())
-    for campaign in own_campaigns(project).filter(state=Campaign.State.OPEN)[: 4 * MOST_SHOWN]:
-        if (ending := ending_of(campaign)) and not ending.waiting:
-            yield ToDo(campaign.name, "All its work is done.", "Close it", campaign.get_absolute_url())
-        elif obstacles := lasting_obstacles(campaign):
-            yield ToDo(campaign.name, obstacles[0].why, "See what to do", campaign.get_absolute_url())
+    running = own_campaigns(project).filter(state=Campaign.State.OPEN)
+    for row in grouped_campaigns(running)[: 4 * MOST_SHOWN]:
+        yield from _waiting_in(row)
     if is_admin(user, project):
         own = uploads_of(project).filter(created_by=user.pk, imported=False, job=None, release=None)
         for upload in own.exclude(kind=Upload.Kind.JUDGMENTS)[:MOST_SHOWN]:
             yield ToDo(str(upload), "It is not imported yet.", "Check it", upload.get_absolute_url())
+
+
+def _waiting_in(row: Campaign | CatalogueCampaign) -> Iterator[ToDo]:
+    members = row.members if isinstance(row, CatalogueCampaign) else [row]
+    running = [one for one in members if one.state == Campaign.State.OPEN]
+    done = [one for one in running if (ending := ending_of(one)) and not ending.waiting]
+    for one in [row] if done == running else done:
+        yield ToDo(one.name, "All its work is done.", "Close it", one.get_absolute_url())
+    for campaign in running:
+        if campaign not in done and (obstacles := lasting_obstacles(campaign)):
+            yield ToDo(campaign.name, obstacles[0].why, "See what to do", campaign.get_absolute_url())

@@ -10,12 +10,13 @@ from accounts.access import access_project, is_viewer, projects_of, require_site
 from accounts.credentials import user_of_token
 from accounts.models import Project, User
 from campaigns.access import own_campaigns
-from campaigns.catalogues.access import opened_across
+from campaigns.catalogues.access import grouped_campaigns, opened_across
 from evalsite.demo import DEMO_PROJECT, demo_project, simulated_campaign, tour_of
 from evalsite.overview import MOST_SHOWN, decided_releases, release_summaries, to_dos
 from listings.access import sets_of
 from listings.catalogues import grouped_sets
 from releases.summaries import summary_of
+from translation.access import runs_of
 from web.pages import page_of
 from worker.jobs import enqueue
 from worker.models import LIVE
@@ -40,7 +41,7 @@ def project_page(request: HttpRequest, project_id: int) -> HttpResponse:
         decisions = [summary_of(one) for one in decided_releases(project)[: 2 * MOST_SHOWN]]
         shown = {"page": page, "decisions": decisions, "groups": opened_across(project)[: 2 * MOST_SHOWN]}
         return render(request, "site/for_viewer.html", {"project": project, **shown})
-    sets, campaigns = sets_of(project), own_campaigns(project)
+    sets, campaigns = sets_of(project), grouped_campaigns(own_campaigns(project))
     groups, summaries = grouped_sets(project), release_summaries(project)
     context = {
         "project": project,
@@ -50,9 +51,9 @@ def project_page(request: HttpRequest, project_id: int) -> HttpResponse:
         "groups": groups[:5],
         "has_more_sets": len(groups) > 5,
         "set_count": sets.count(),
-        "set_to_judge": sets.filter(runs__published=True).first(),
+        "to_judge": next((one for one in groups if any(map(runs_of, one.sets))), None),
         "campaigns": campaigns[:8],
-        "campaign_count": campaigns.count(),
+        "campaign_count": len(campaigns),
         "offer_demo": request.user.is_superuser and project.name != DEMO_PROJECT,
         "tour": list(tour_of(project)),
         "jobs": project.jobs.filter(state__in=LIVE)[:5],

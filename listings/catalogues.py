@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from django.db import transaction
+from django.urls import reverse
 
 from accounts.audit import record
 from accounts.models import Project, User
@@ -39,6 +40,17 @@ class SetGroup:
 
     catalogue: Catalogue | None
     sets: list[ListingSet]
+
+    @property
+    def name(self) -> str:
+        return (self.catalogue or self.sets[0]).name
+
+    @property
+    def goals_url(self) -> str:
+        """Where a campaign on it starts."""
+        if self.catalogue:
+            return reverse("planning:catalogue_goals", args=[self.catalogue.pk])
+        return reverse("planning:goals", args=[self.sets[0].pk])
 
     @property
     def with_references(self) -> int:

@@ -17,6 +17,12 @@ def opened_across(project: Project) -> QuerySet[CatalogueCampaign]:
     return CatalogueCampaign.objects.filter(pk__in=opened.values("catalogue_campaigns"))
 
 
+def grouped_campaigns(campaigns: QuerySet[Campaign]) -> list[Campaign | CatalogueCampaign]:
+    """For lists, in which one campaign in a catalogue's languages takes one row."""
+    found = campaigns.prefetch_related("tasks", "catalogue_campaigns")
+    return list(dict.fromkeys(next(iter(one.catalogue_campaigns.all()), one) for one in found))
+
+
 def access_catalogue_campaign(user: Visitor, group_id: int, *, viewers: bool = False) -> CatalogueCampaign:
     return access_owned(user, _shown(), group_id, via="catalogue__project", viewers=viewers)
 

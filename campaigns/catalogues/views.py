@@ -9,7 +9,7 @@ from accounts.audit import record
 from accounts.links import absolute_url
 from campaigns.access import own_campaigns
 from campaigns.catalogues import languages
-from campaigns.catalogues.access import access_catalogue_campaign, campaigns_across
+from campaigns.catalogues.access import access_catalogue_campaign, grouped_campaigns
 from campaigns.catalogues.forms import CatalogueDraftForm
 from campaigns.models import Campaign, CatalogueCampaign
 from campaigns.obstacles import obstacles_of
@@ -26,11 +26,9 @@ MOST_LINKS = 20
 
 def campaign_list(request: HttpRequest, catalogue_id: int) -> HttpResponse:
     catalogue = access_catalogue(request.user, catalogue_id)
-    alone = own_campaigns(catalogue.project).filter(
-        listing_set__catalogue=catalogue, catalogue_campaigns=None
-    )
-    context = {"project": catalogue.project, "catalogue": catalogue, "groups": campaigns_across(catalogue)}
-    return render(request, "campaigns/catalogues/list.html", context | {"campaigns": alone})
+    campaigns = grouped_campaigns(own_campaigns(catalogue.project).filter(listing_set__catalogue=catalogue))
+    context = {"project": catalogue.project, "catalogue": catalogue, "campaigns": campaigns}
+    return render(request, "campaigns/catalogues/list.html", context)
 
 
 def new_campaign(request: HttpRequest, catalogue_id: int) -> HttpResponse:

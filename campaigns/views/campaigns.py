@@ -11,6 +11,7 @@ from accounts.links import absolute_url
 from campaigns import lifecycle
 from campaigns.access import access_campaign, campaigns_of, own_campaigns, pinned_runs
 from campaigns.assignment.preparation import preparation_of
+from campaigns.catalogues.access import grouped_campaigns
 from campaigns.design import drafts
 from campaigns.design.assistance import readiness_of
 from campaigns.design.expected_answers import unanswered_examples
@@ -25,7 +26,8 @@ from campaigns.team import crowd
 from campaigns.team.annotators import add_annotators
 from campaigns.team.forms import AnnotatorsForm
 from campaigns.views.team import team_is_as_seen, team_state
-from listings.access import access_set, sets_of
+from listings.access import access_set
+from listings.catalogues import grouped_sets
 from listings.models import ListingSet
 from web.pages import page_of, posted, refusals_into
 
@@ -33,8 +35,12 @@ from web.pages import page_of, posted, refusals_into
 def campaign_list(request: HttpRequest, project_id: int) -> HttpResponse:
     project = access_project(request.user, project_id)
     shown = campaigns_of(project) if "all" in request.GET else own_campaigns(project)
-    hidden = campaigns_of(project).count() - len(shown)
-    context = {"project": project, "campaigns": shown, "of_releases": hidden, "sets": sets_of(project)}
+    context = {
+        "project": project,
+        "campaigns": grouped_campaigns(shown),
+        "of_releases": campaigns_of(project).count() - shown.count(),
+        "sets": [group for group in grouped_sets(project) if group.sets[0].target_language],
+    }
     return render(request, "campaigns/list.html", context)
 
 

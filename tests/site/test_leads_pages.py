@@ -4,6 +4,7 @@ from django.urls import reverse
 from django.utils.html import strip_tags
 
 from campaigns.assignment.leasing import work_for
+from campaigns.catalogues.languages import start_campaigns
 from campaigns.design.workload import workload_of
 from campaigns.forms import DraftForm
 from campaigns.lifecycle import close_campaign
@@ -156,3 +157,24 @@ def test_the_demo_can_be_annotated_and_its_simulated_study_says_that_it_is():
         "analytics:export",
     ):
         assert "<strong>simulated</strong>" in browser.get(reverse(route, args=[finished.pk])).text
+
+
+def test_a_campaign_in_several_languages_is_one_row_and_waits_for_the_lead_once(project, admin, as_admin):
+    catalogue = project.catalogues.create(name="Spring")
+    for tag in ("de", "fr"):
+        study.translated_products(make.products(project, 2, name=tag, target=tag, catalogue=catalogue))
+    teams = dict.fromkeys(catalogue.published_sets, 1)
+    group = start_campaigns(admin, catalogue, teams, ["Alpha", "Beta"], {"adequacy": {}}, open=True)
+
+    def to_dos():
+        return [one.url for one in as_admin.get(project.get_absolute_url()).context["to_dos"]]
+
+    for address in (project.get_absolute_url(), f"/projects/{project.pk}/campaigns/"):
+        assert as_admin.get(address).context["campaigns"] == [group]
+    assert reverse("planning:catalogue_goals", args=[catalogue.pk]) in as_admin.get(address).text
+    assert to_dos() == []
+    german, french = group.members
+    study.judge(german)
+    assert to_dos() == [german.get_absolute_url()]
+    study.judge(french)
+    assert to_dos() == [group.get_absolute_url()]
