@@ -3,6 +3,7 @@ from datetime import timedelta
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.utils import timezone
 
 from campaigns.models import Campaign
@@ -70,13 +71,15 @@ class PeopleForm(forms.Form):
 
 
 class AssignForm(forms.Form):
-    deadline = _day(required=False, help_text="Shown in their inbox. They are reminded the day before.")
+    deadline = _day(required=False, help_text="Shown in their inbox.")
     drop_unused = forms.BooleanField(initial=True, required=False)
     opening = forms.BooleanField(label="Open the drafts now", initial=True, required=False)
 
     def __init__(self, data: Any, campaigns: list[Campaign]) -> None:
         super().__init__(data)
         self.campaigns = campaigns
+        if settings.SENDS_MAIL:
+            self.fields["deadline"].help_text += " They are reminded the day before."
         for campaign in campaigns:
             fitting, team = engagements.by_language(campaign), list(engagements.team_of(campaign))
             # One campaign can go to anyone. A catalogue's languages offer those who judge them.

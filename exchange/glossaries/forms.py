@@ -21,7 +21,7 @@ class EntryForm(forms.Form):
     term = forms.CharField(required=False)
     translations = AlternativesField("Translation")
     target_language = forms.CharField(
-        label="Language", required=False, help_text="Such as de. Empty: every language."
+        label="The translation's language", required=False, help_text="Such as de. Empty: every language."
     )
     forbidden = AlternativesField("Forbidden words")
     note = forms.CharField(required=False, help_text="Annotators see it.")

@@ -1,0 +1,44 @@
+"""Every page, in Chromium: by day on a laptop, and by night on a phone."""
+
+from django.test import Client
+from django.urls import reverse
+
+from tests import make
+from tests.browsers import DESKTOP, PHONE, accessibility_faults, fits_its_width
+from tests.routes.test_routes import TABLE, make_world
+
+VIEWS = {"light": DESKTOP, "dark": PHONE}
+
+
+def pages_of(world):
+    """Each page's route and address, with the least of those who may see it."""
+    for name, routes in TABLE.items():
+        for route in routes:
+            if route.who and "get" in route.methods and not name.startswith("api:"):
+                user, address = world.users.get(route.who[0]), reverse(name, args=route.arguments(world))
+                response = (make.browser_of(user) if user else Client()).get(address)
+                is_page = response["Content-Type"].startswith("text/html") and response.status_code == 200
+                if is_page and "<html" in response.text and "Content-Disposition" not in response:
+                    yield name, address, user
+
+
+def faults_of(page):
+    for scheme, size in VIEWS.items():
+        page.emulate_media(color_scheme=scheme)
+        page.set_viewport_size(size)
+        yield from ((scheme, *fault) for fault in accessibility_faults(page))
+        if not fits_its_width(page):
+            yield scheme, "too wide"
+
+
+def test_every_page_passes_axe_and_fits_a_phone(open_page):
+    browsers, seen, faults = {}, set(), []
+    for name, address, user in pages_of(make_world()):
+        page = browsers[user] = browsers.get(user) or open_page("/healthz", user)
+        page.goto(address)
+        seen.add(name)
+        faults += [f"{name}: {fault}" for fault in faults_of(page)]
+        # Or it would go on polling while the next page's objects are made.
+        page.goto("about:blank")
+    assert not faults, "\n".join(faults)
+    assert len(seen) > 90
