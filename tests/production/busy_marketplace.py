@@ -7,8 +7,11 @@ from django.test import override_settings
 
 from accounts.credentials import create_token
 from accounts.models import Identity, User
+from campaigns.assignment.leasing import work_for
 from campaigns.design.drafts import create_campaign
 from campaigns.lifecycle import open_campaign
+from campaigns.simulation import answer_screen
+from campaigns.team.annotators import start
 from people.engagements import assign
 from releases import drafts
 from releases.models import Ruling
@@ -65,7 +68,10 @@ def add_products(project, admin, api, person):
     campaigns = {one.listing_set.target_language: one for one in project.campaigns.all()}
     assign(admin, {campaigns["de"]: [person]})
     run_queued()
-    study.simulate_block(person.engagements.get().annotator, study.careful())
+    annotator = person.engagements.get().annotator
+    start(annotator, {})
+    for screen in work_for(annotator).screens[:5]:
+        answer_screen(annotator, screen, study.careful())
     api.post(f"campaigns/{campaigns['de'].pk}/shared-links/", {"days": 30})
     return campaigns["de"].pk
 

@@ -44,6 +44,13 @@ def keep_site(folder, scratch):
     keep_data_folder(folder, scratch)
 
 
+def stored_data_of(site, facts):
+    stored = {}
+    for own in filter(None, (facts, facts.get("marketplace"))):
+        stored |= site.call(f"{VISITS}.stored_data", token=facts["token"], project=own["project"])
+    return stored
+
+
 def keep_busy_site(folder, scratch):
     with Site(scratch) as site:
         facts = site.call("tests.production.busy_site.fill")
@@ -53,9 +60,7 @@ def keep_busy_site(folder, scratch):
         )
         (folder / "taste-judgments.csv").write_bytes(export.encode())
         facts["looks"] = {name: site.call(f"{VISITS}.looks", campaign=pk) for name, pk in campaigns.items()}
-        stored = {}
-        for project in (facts["project"], facts["marketplace"]["project"]):
-            stored |= site.call(f"{VISITS}.stored_data", token=token, project=project)
+        stored = stored_data_of(site, facts)
         (folder / "stored.json.gz").write_bytes(gzip.compress(json.dumps(stored).encode()))
         write_json(folder / "site.json", facts | {"contents": site.call("contents")})
         site.run("evalsite", "backup", folder / "backup.zip")

@@ -13,119 +13,50 @@ The first three share a set of 60 listings in 20 documents. Every tenth listing'
 """
 
 import csv
-import gzip
-import json
 import shutil
 import sqlite3
 import zipfile
-from contextlib import closing, contextmanager
+from contextlib import closing
 
 import pandas as pd
 import pytest
 from scipy.stats import ttest_1samp
 
-from tests.production.release import RELEASED, VISITS
-from tests.production.site import Site
+from evalsite.backup.tables import LEFT_OUT
+from tests.production.kept_sites import WAYS, carried_on, facts_of, lost, upgraded
+from tests.production.release import RELEASED
 
 KEPT = RELEASED / "1.0.0-busy"
-STORED = json.loads(gzip.decompress((KEPT / "stored.json.gz").read_bytes()))
 # This run scored a BLEU of 0 and was deleted. After a restore, 1.0.0 gave the next run its id and its score.
 DELETED_RUN_ID = 8
 
 
-def read_facts():
-    facts = json.loads((KEPT / "site.json").read_text(encoding="utf-8"))
-    # 1.0.0 stored with each look what it saw. Today the screens record that, and must name the same listings.
-    for looks in facts["looks"].values():
-        for look in looks:
-            look["listing_ids"].sort()
-            del look["last_screen_id"]
-    return facts
-
-
-class BusySite(Site):
-    facts = read_facts()
-
-    def do(self, function, **arguments):
-        """Call a function of visits.py."""
-        return self.call(f"{VISITS}.{function}", **arguments)
-
-    def api(self, path, method="get", data=None):
-        return self.do("ask", token=self.facts["token"], path=path, method=method, data=data)
-
-
-@contextmanager
-def upgraded(folder, kept_as, **environment):
-    with BusySite(folder, **environment) as site:
-        if kept_as == "backup":
-            site.run("evalsite", "restore", KEPT / "backup.zip")
-        else:
-            shutil.unpack_archive(KEPT / "data.zip", folder / "data")
-        yield site
-
-
-@pytest.fixture(scope="module", params=["data folder on SQLite", "backup on PostgreSQL"])
+@pytest.fixture(scope="module", params=WAYS)
 def site(request, tmp_path_factory):
-    """What it held right after the upgrade is in `as_opened`. Since then, its queued jobs have run."""
-    kept_as, _, database = request.param.partition(" on ")
-    url = request.getfixturevalue("postgresql").new_database() if database == "PostgreSQL" else ""
-    with upgraded(tmp_path_factory.mktemp("busy"), kept_as, DATABASE_URL=url) as site:
-        site.as_opened = holdings(site)
-        site.do("move_to_today", made_at=site.facts["made_at"])
-        site.do("work")
+    with carried_on("1.0.0", request, tmp_path_factory.mktemp("busy")) as site:
         yield site
 
 
-def holdings(site):
-    facts = site.facts
-    return {
-        "stored": site.do("stored_data", token=facts["token"], project=facts["project"]),
-        "files": site.call("contents"),
-        "looks": {name: site.do("looks", campaign=pk) for name, pk in facts["campaigns"].items()},
-    }
-
-
-def lost(old, new, place=""):
-    """Where `new` lacks something of `old`. It may have more keys."""
-    if isinstance(old, dict) and isinstance(new, dict):
-        return [each for key in old for each in lost(old[key], new.get(key, "no such key"), f"{place} {key}")]
-    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
-        return [
-            each
-            for at, pair in enumerate(zip(old, new, strict=True))
-            for each in lost(*pair, f"{place} {at}")
-        ]
-    return [] if old == new else [f"{place}: {old!r} became {new!r}"[:300]]
-
-
-def assert_whole(found):
-    facts = BusySite.facts
-    kept = {
-        "stored": STORED,
-        "files": {name: digest for name, digest in facts["contents"].items() if isinstance(digest, str)},
-        "looks": facts["looks"],
-    }
-    assert lost(kept, found) == []
-
-
-def test_every_table_has_a_row(tmp_path):
-    shutil.unpack_archive(KEPT / "data.zip", tmp_path)
+@pytest.mark.parametrize("kept", sorted(RELEASED.glob("*-busy")), ids=lambda folder: folder.name)
+def test_every_table_has_a_row(kept, tmp_path):
+    shutil.unpack_archive(kept / "data.zip", tmp_path)
     with closing(sqlite3.connect(tmp_path / "evalsite.sqlite3")) as database:
         names = [name for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
         counts = {name: database.execute(f"SELECT count(*) FROM {name}").fetchone()[0] for name in names}
-    assert [name for name, count in counts.items() if not count] == []
-    with zipfile.ZipFile(KEPT / "backup.zip") as archive:
-        for name in counts.keys() - {"django_migrations", "django_session", "sqlite_sequence"}:
+    # A form's reply is kept for seconds.
+    assert {name for name, count in counts.items() if not count} <= {"accounts_submission"}
+    with zipfile.ZipFile(kept / "backup.zip") as archive:
+        for name in counts.keys() - {"django_migrations", "sqlite_sequence", *LEFT_OUT}:
             assert len(archive.read(f"tables/{name}.jsonl").splitlines()) == counts[name], name
 
 
 def test_it_opens_with_all_that_users_stored(site):
-    assert_whole(site.as_opened)
+    assert site.lost_at_first == []
 
 
 def test_restored_on_sqlite_a_new_system_inherits_nothing_from_a_deleted_one(tmp_path):
-    with upgraded(tmp_path, "backup") as site:
-        assert_whole(holdings(site))
+    with upgraded("1.0.0", tmp_path, "backup") as site:
+        assert site.losses() == []
         spare = site.facts["sets"]["spare"]
         new_id = site.do("add_perfect_run", listing_set=spare)
         assert new_id > DELETED_RUN_ID
@@ -229,7 +160,7 @@ def test_annotators_finish_the_open_campaigns(site):
 
 
 def test_the_closed_campaigns_annotators_differ_in_taste():
-    (pair,) = BusySite.facts["looks"]["taste"][-1]["result"]["pairs"]
+    (pair,) = facts_of("1.0.0")["looks"]["taste"][-1]["result"]["pairs"]
     assert pair["state"] == "different"
     rows = pd.read_csv(KEPT / "taste-judgments.csv").query("status == 'counted'")
     scores = rows.pivot(index=["annotator", "listing"], columns="system", values="value")

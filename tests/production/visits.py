@@ -18,8 +18,10 @@ from rest_framework.test import APIClient
 from accounts.models import User
 from campaigns.models import Annotator, Campaign, Screen
 from listings.models import ListingSet
+from releases.models import Release
 from tests import make, study
 from tests.jobs import run_queued
+from tests.releases import shop
 from tests.study import simulate
 from worker.execution import run_job
 from worker.sweeper import sweep
@@ -165,14 +167,18 @@ def finish_judging(campaign):
     work()
 
 
-def walk_pages(user):
-    """Follow links from the home page. Returns each address's route and status.
+def finish_release(release):
+    shop.judge(Release.objects.get(pk=release))
+
+
+def walk_pages(user, start="/"):
+    """Follow links. Returns each address's route and status.
 
     A route is visited once for each campaign, set or upload, and otherwise just once.
     """
     client = make.browser_of(User.objects.get(username=user))
     client.raise_request_exception = False
-    waiting, seen, found = deque(["/"]), set(), {}
+    waiting, seen, found = deque([start]), set(), {}
     while waiting:
         address = waiting.popleft()
         route = resolve(urlsplit(address).path)
