@@ -60,6 +60,10 @@ class PeopleForm(forms.Form):
             addresses, languages = (
                 [cell for cell in rest if ("@" in cell) == is_one] for is_one in (True, False)
             )
+            if not languages:
+                raise forms.ValidationError(
+                    f"“{line[:80]}” names no language. Put a comma after the name, and then one such as de."
+                )
             form = PersonForm(
                 {"name": name, "languages": " ".join(languages), "address": " ".join(addresses)}
             )

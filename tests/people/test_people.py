@@ -36,6 +36,7 @@ def test_people_are_added_from_typed_or_pasted_lines_all_or_none(project, as_lea
         return as_lead.post(f"/projects/{project.pk}/people/", {"people": text})
 
     assert "“Klingon” is not a language" in add("Ada, de\nBo, Klingon").text
+    assert "Put a comma after the name" in add("Ada de").text
     assert "Two people would be called Ada" in add("Ada, de\nAda, fr").text and not Person.objects.exists()
     add("Ada, de, pt_br ada@shop.example\r\nLee, Bo\tbo@shop.example\tFrench, it\n\n")
     assert list(Person.objects.values_list("name", "languages", "address")) == [

@@ -67,7 +67,7 @@ SYSTEMS = _names("system systemname systemid sys engine model")  # a column that
 IDS = _names(
     "id listingid itemid itemnumber itemno productid sku artikelnummer artikelnr artnr segmentid segid "
     "sentenceid asin handle key listing item segment nummer nr no number ean "
-    "sellersku itemsku productcode itemcode offerid"
+    "sellersku itemsku productcode itemcode offerid articlenumber articleno artno productnumber productno"
 )
 PICTURES = _names(
     "picture image photo pictures images photos img pic bild bilder foto fotos imagefile imagename imageurl "

@@ -49,6 +49,7 @@ def table(folder, header, kinds):
         ("title|Model|Engine", "en de mt", "source output output"),
         ("title|ref1|Reference 2", "en de mt", "source reference reference"),
         ("ARTIKELNUMMER|Titel|Übersetzung|Bild", "n en de jpg", "id source reference picture"),
+        ("Article No.|Title|Translation", "n en de", "id source reference"),
         ("Title (en-US)|Title (de-DE)|File", "en de jpg", "source reference picture"),
         ("Source|Title|Shelf|Cost|X", "shop en kind price mt", "field source field field output"),
         ("title|Description|Category", "en de mt", "source field field"),
