@@ -122,6 +122,8 @@ def repeated_word() -> bool:
     slowest = {}
     for name in METRICS:
         metric = load(name, Settings("en", corpus=references))
+        if metric.needs_source:  # it runs a model, and matches no words
+            continue
         metric.score(["new red new"] * len(references), [[text] for text in references])
         slowest[name] = max(timed(metric.score, references[:1], [[text]]) for text in references)
     name = max(slowest, key=slowest.__getitem__)
