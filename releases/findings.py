@@ -61,9 +61,10 @@ def findings_of(one: Comparison) -> Findings:
         random.Random(one.release.seed).shuffle(found)
         found.sort(key=lambda each: (each.kind not in CRITICAL_CHECKS, each.kind not in FACTUAL))
         said = [(each, outcomes.get(identity_of(each))) for each in found]
+        # A tie between people settles nothing, so it must not clear a run.
         unanswered, confirmed, rejected = (
-            [each for each, answer in said if answer == outcome]
-            for outcome in (None, "confirmed", "rejected")
+            [each for each, answer in said if answer in answers]
+            for answers in ((None, "disputed"), ("confirmed",), ("rejected",))
         )
         return OwnFindings(found, unanswered, confirmed, rejected)
 
