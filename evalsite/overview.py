@@ -60,7 +60,9 @@ def _waiting_in(row: Campaign | CatalogueCampaign) -> Iterator[ToDo]:
     members = row.members if isinstance(row, CatalogueCampaign) else [row]
     running = [one for one in members if one.state == Campaign.State.OPEN]
     done = [one for one in running if (ending := ending_of(one)) and not ending.waiting]
-    for one in [row] if done == running else done:
+    # Closing them all would end a paused language too, for good.
+    is_all = done and done == [one for one in members if one.state != Campaign.State.CLOSED]
+    for one in [row] if is_all else done:
         yield ToDo(one.name, "All its work is done.", "Close it", one.get_absolute_url())
     for campaign in running:
         if campaign not in done and (obstacles := lasting_obstacles(campaign)):

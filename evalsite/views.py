@@ -16,7 +16,6 @@ from evalsite.overview import MOST_SHOWN, decided_releases, release_summaries, t
 from listings.access import sets_of
 from listings.catalogues import grouped_sets
 from releases.summaries import summary_of
-from translation.access import runs_of
 from web.pages import page_of
 from worker.jobs import enqueue
 from worker.models import LIVE
@@ -43,6 +42,7 @@ def project_page(request: HttpRequest, project_id: int) -> HttpResponse:
         return render(request, "site/for_viewer.html", {"project": project, **shown})
     sets, campaigns = sets_of(project), grouped_campaigns(own_campaigns(project))
     groups, summaries = grouped_sets(project), release_summaries(project)
+    translated = set(sets.filter(runs__published=True))
     context = {
         "project": project,
         "to_dos": list(to_dos(request.user, project, summaries)),
@@ -51,7 +51,7 @@ def project_page(request: HttpRequest, project_id: int) -> HttpResponse:
         "groups": groups[:5],
         "has_more_sets": len(groups) > 5,
         "set_count": sets.count(),
-        "to_judge": next((one for one in groups if any(map(runs_of, one.sets))), None),
+        "to_judge": next((one for one in groups if translated.intersection(one.sets)), None),
         "campaigns": campaigns[:8],
         "campaign_count": len(campaigns),
         "offer_demo": request.user.is_superuser and project.name != DEMO_PROJECT,

@@ -1,4 +1,4 @@
-from django.db.models import QuerySet
+from django.db.models import Prefetch, QuerySet, prefetch_related_objects
 
 from accounts.access import Visitor, access_owned
 from accounts.models import Project
@@ -20,7 +20,11 @@ def opened_across(project: Project) -> QuerySet[CatalogueCampaign]:
 def grouped_campaigns(campaigns: QuerySet[Campaign]) -> list[Campaign | CatalogueCampaign]:
     """For lists, in which one campaign in a catalogue's languages takes one row."""
     found = campaigns.prefetch_related("tasks", "catalogue_campaigns")
-    return list(dict.fromkeys(next(iter(one.catalogue_campaigns.all()), one) for one in found))
+    rows = list(dict.fromkeys(next(iter(one.catalogue_campaigns.all()), one) for one in found))
+    members = CatalogueCampaign.members_among(Campaign.objects.prefetch_related("tasks"))
+    groups = [row for row in rows if isinstance(row, CatalogueCampaign)]
+    prefetch_related_objects(groups, "catalogue", Prefetch("campaigns", members, to_attr="members"))
+    return rows
 
 
 def access_catalogue_campaign(user: Visitor, group_id: int, *, viewers: bool = False) -> CatalogueCampaign:

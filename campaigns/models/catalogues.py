@@ -1,7 +1,6 @@
-from functools import cached_property
-
 from django.db import models
 from django.urls import reverse
+from django.utils.functional import cached_property  # unlike Python's, a prefetch can fill it
 
 from campaigns.models.design import Campaign
 from listings.models import Catalogue
@@ -24,11 +23,18 @@ class CatalogueCampaign(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("campaigns:catalogue_campaign", args=[self.pk])
 
+    @staticmethod
+    def members_among(campaigns: models.QuerySet[Campaign]) -> models.QuerySet[Campaign]:
+        """In the order of the catalogue's languages."""
+        return campaigns.filter(published=True).select_related("listing_set").order_by("listing_set_id")
+
     @cached_property
     def members(self) -> list[Campaign]:
-        """In the order of the catalogue's languages."""
-        shown = self.campaigns.filter(published=True).select_related("listing_set")
-        return list(shown.order_by("listing_set_id"))
+        return list(self.members_among(self.campaigns.all()))
+
+    @property
+    def simulated(self) -> bool:
+        return any(campaign.simulated for campaign in self.members)
 
     @property
     def states(self) -> list[str]:

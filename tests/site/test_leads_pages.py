@@ -1,5 +1,7 @@
 import pytest
 from django.core.files.storage import default_storage
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils.html import strip_tags
 
@@ -7,7 +9,7 @@ from campaigns.assignment.leasing import work_for
 from campaigns.catalogues.languages import start_campaigns
 from campaigns.design.workload import workload_of
 from campaigns.forms import DraftForm
-from campaigns.lifecycle import close_campaign
+from campaigns.lifecycle import close_campaign, open_campaign, pause_campaign
 from campaigns.models import Campaign, Judgment
 from campaigns.records import marks_of
 from campaigns.team import crowd
@@ -176,5 +178,22 @@ def test_a_campaign_in_several_languages_is_one_row_and_waits_for_the_lead_once(
     german, french = group.members
     study.judge(german)
     assert to_dos() == [german.get_absolute_url()]
+    pause_campaign(admin, french)
+    assert to_dos() == [german.get_absolute_url()]
+    open_campaign(admin, french)
     study.judge(french)
     assert to_dos() == [group.get_absolute_url()]
+
+
+def test_more_campaigns_in_several_languages_take_no_more_queries_to_list(project, admin, as_admin):
+    catalogue = project.catalogues.create(name="Spring")
+    study.translated_products(make.products(project, 2, catalogue=catalogue))
+    chosen, counts = (dict.fromkeys(catalogue.published_sets, 1), ["Alpha"], {"adequacy": {}}), []
+    for name in ("First", "Second"):
+        group = start_campaigns(admin, catalogue, *chosen, open=False, name=name)
+        group.campaigns.update(simulated=name == "Second")
+        with CaptureQueriesContext(connection) as queries:
+            page = as_admin.get(reverse("campaigns:list", args=[project.pk])).text
+        counts.append(len(queries))
+    assert counts[1] <= counts[0]
+    assert page.count("Adequacy on Spring, in 1 language") == 2 and page.count(">simulated<") == 1
