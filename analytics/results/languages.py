@@ -133,11 +133,10 @@ def _cells(topic: JudgedTopic, systems: Sequence[str]) -> list[Cell]:
 
 
 def languages_of(group: CatalogueCampaign, user: Visitor, *, polled: bool = False) -> list[OneLanguage]:
-    """A viewer sees no drafts."""
-    shown = group.members
+    """A viewer sees no drafts. They leave the group's members too, which the page's heading counts."""
     if is_viewer(user, group.catalogue.project):
-        shown = [campaign for campaign in shown if campaign.state != Campaign.State.DRAFT]
-    if not shown:
+        group.members = [campaign for campaign in group.members if campaign.state != Campaign.State.DRAFT]
+    if not (shown := group.members):
         raise Refusal(f"{group} has not opened yet, so it has no results.")
     return [OneLanguage(one, answer(one, AllFigures(), polled=polled, among=len(shown))) for one in shown]
 
@@ -157,5 +156,4 @@ def languages_file(request: HttpRequest, group: CatalogueCampaign, name: str) ->
     comparisons = comparisons_of(languages)
     charts = (chart for one in comparisons for most in (MOST_ROWS_DRAWN, None) if (chart := one.chart(most)))
     exhibits = chain[Exhibit](charts, (one.with_verdicts for one in comparisons))
-    simulated = any(campaign.simulated for campaign in group.members)
-    return exhibit_response(request, Campaign(name=group.name, simulated=simulated), exhibits, name)
+    return exhibit_response(request, Campaign(name=group.name, simulated=group.simulated), exhibits, name)
