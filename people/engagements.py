@@ -122,12 +122,15 @@ def _open(user: User | None, drafts: Iterable[Campaign]) -> None:
     """One that refuses does not hold up the others."""
     faults = []
     for campaign in drafts:
-        campaign.refresh_from_db()
+        # Someone may open or delete it meanwhile, which is no fault.
+        waiting = Campaign.objects.filter(pk=campaign.pk, published=True, state=Campaign.State.DRAFT)
         try:
-            if campaign.state == Campaign.State.DRAFT:
+            if waiting.exists():
+                campaign.refresh_from_db()
                 open_campaign(user, campaign, wait=False)
         except Refusal as refusal:
-            faults.append(f"{campaign} could not open. {refusal}")
+            if waiting.exists():
+                faults.append(f"{campaign} could not open. {refusal}")
     if faults:
         raise Refusal(f"The people are assigned, but {' '.join(faults)}")
 

@@ -7,13 +7,13 @@ from django.utils import timezone
 
 from campaigns.assignment.leasing import screens_left, work_for
 from campaigns.assignment.quotas import release_unfinished
-from campaigns.lifecycle import purge_campaign
+from campaigns.lifecycle import delete_campaign, open_campaign, purge_campaign
 from campaigns.models import Annotator, Campaign, Judgment
 from campaigns.simulation import answer_screen
 from campaigns.team.annotators import add_annotators, exclude, start
 from core.errors import Refusal
 from listings.models import ListingSet
-from people import roster
+from people import engagements, roster
 from people.engagements import assign, latest_campaigns
 from people.models import Engagement, KeptTime, Person
 from people.workload import open_work
@@ -75,6 +75,21 @@ def test_a_draft_that_cannot_open_does_not_hold_up_the_others(project, lead):
     with pytest.raises(Refusal, match="The people are assigned, but Alike could not open"):
         assign(lead, dict.fromkeys([alike, sound], (person(project),)))
     assert (alike.state, sound.state) == ("draft", "open")
+
+
+def test_drafts_that_someone_else_opens_or_deletes_meanwhile_are_no_fault(project, lead, monkeypatch):
+    drafts = first, deleted, last = [study.draft(project, 2, name=name) for name in "ABC"]
+
+    def overtaken(user, campaign, wait):
+        if campaign == first:
+            open_campaign(lead, Campaign.objects.get(pk=first.pk))
+            delete_campaign(lead, deleted)
+            purge_campaign(deleted.pk)
+        open_campaign(user, campaign, wait=wait)
+
+    monkeypatch.setattr(engagements, "open_campaign", overtaken)
+    assign(lead, dict.fromkeys(drafts, (ada := person(project),)))
+    assert {work.campaign for work in open_work(ada)} == {first, last}
 
 
 def test_someone_who_is_unticked_and_ticked_again_goes_on(project, lead):
