@@ -30,12 +30,6 @@ class CardRow:
     outputs: list[ShownOutput]
 
     @property
-    def references(self) -> list[tuple[str, str]]:
-        """Each with its markup, if it has any."""
-        texts = self.listing.references
-        return list(zip(texts, self.listing.references_html or [""] * len(texts), strict=True))
-
-    @property
     def pictures(self) -> list[tuple[int, int]]:
         """Each photograph's number and its picture's id."""
         further = [(each.number, each.picture_id) for each in self.listing.further_pictures.all()]

@@ -55,3 +55,11 @@ def test_a_documents_segments_stand_together(as_lead, project):
     assert [len(card) for card in cards(as_lead, documents)] == [3, 2]
     assert [len(card) for card in cards(as_lead, documents, q="b")] == [2]
     assert "2 documents of 5 segments" in as_lead.get(documents.get_absolute_url()).text
+
+
+def test_a_card_shows_each_reference_with_its_markup(as_lead, project):
+    products = make.products(project, 1)
+    references = {"references": ["Ganz rot", "Sehr rot"], "references_html": ["", "<p><b>Sehr</b> rot</p>"]}
+    products.listings.filter(part="description").update(**references)
+    page = as_lead.get(products.get_absolute_url()).text
+    assert "Reference 2" in page and "Ganz rot" in page and "&lt;b&gt;Sehr&lt;/b&gt;" in page
