@@ -1,11 +1,15 @@
 """API tokens, and links that set a new password or sign in."""
 
+from datetime import timedelta
+
+from django.conf import settings
 from django.contrib.auth.tokens import PasswordResetTokenGenerator, default_token_generator
 from django.urls import reverse
 from django.utils.http import urlsafe_base64_encode
 
 from accounts.links import digest_of, new_secret
 from accounts.models import ApiToken, Project, User
+from core.wording import counted
 
 
 class SignInTokens(PasswordResetTokenGenerator):
@@ -15,6 +19,11 @@ class SignInTokens(PasswordResetTokenGenerator):
 
 
 sign_in_tokens = SignInTokens()
+
+
+def link_lifetime() -> str:
+    """Of a link that signs in or sets a password."""
+    return counted(timedelta(seconds=settings.PASSWORD_RESET_TIMEOUT).days, "day")
 
 
 def sign_in_path(user: User) -> str:

@@ -113,6 +113,7 @@ def members(request: HttpRequest, project_id: int) -> HttpResponse:
         "project": project,
         "memberships": project.memberships.select_related("user"),
         "roles": Role.values,
+        "link_lifetime": credentials.link_lifetime(),
         "admin_count": project.memberships.filter(role=Role.ADMIN).count(),
         "invitations": project.invitations.select_related("created_by"),
     }

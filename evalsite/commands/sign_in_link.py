@@ -10,7 +10,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     open_site()
-    from accounts.credentials import sign_in_path
+    from accounts.credentials import link_lifetime, sign_in_path
     from accounts.links import public_url
     from accounts.models import User
 
@@ -21,4 +21,5 @@ def run(arguments: argparse.Namespace) -> None:
         raise Refusal(
             f"There is no such account. {f'There are: {names}.' if names else 'Run evalsite setup.'}"
         )
-    print(f"Sign in as {user} with this one-use link, within three days:\n  {public_url(sign_in_path(user))}")
+    link = public_url(sign_in_path(user))
+    print(f"Sign in as {user} with this one-use link, within {link_lifetime()}:\n  {link}")

@@ -191,8 +191,9 @@ def test_a_token_works_until_it_is_deleted(lead, as_lead):
 
 def test_a_password_link_works_once(lead):
     root = make.browser_of(User.objects.create_superuser("root"))
-    path = link_in(root.post(reverse("accounts:reset_link", args=[lead.memberships.get().pk]), follow=True))
-    browser = Client()
+    shown = root.post(reverse("accounts:reset_link", args=[lead.memberships.get().pk]), follow=True)
+    assert "It works once, for 3 days" in shown.text
+    path, browser = link_in(shown), Client()
     browser.post(
         browser.get(path)["Location"],
         {"new_password1": "another fine one", "new_password2": "another fine one"},
