@@ -50,7 +50,7 @@ def choose(upload: Upload, file_name: str, changes: dict[str, Any]) -> None:
     changes["roles"] = kept | roles
     changes["systems"] = {**old.systems, **changes.get("systems", {})}
     files = upload.choices.get("files", {}) | {file_name: asdict(replace(old, **changes))}
-    upload.choices = {"version": VERSION, "files": files}
+    upload.choices |= {"version": VERSION, "files": files}
 
 
 def _filled(by_column: dict[str, str]) -> dict[str, str]:

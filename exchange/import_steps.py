@@ -66,7 +66,9 @@ def finish(
         upload.problems.append(asdict(Problem(None, f"{more:,} further problems are not listed.")))
     upload.save(update_fields=["listing_set", "imported", "problems"])
     target = upload.catalogue or listing_set
-    url = target.get_absolute_url() if target and not news else reverse("exchange:preview", args=[upload.pk])
+    url = reverse("exchange:preview", args=[upload.pk])
+    if target and not news:
+        url = upload.programme_url or target.get_absolute_url()
     sets = [each.pk for each in upload.sets]
     attempt.finish(
         {"url": url, "listing_set": upload.listing_set_id, "catalogue": upload.catalogue_id, "sets": sets}

@@ -6,6 +6,9 @@ from campaigns.models import Campaign
 from listings.models import Catalogue, ListingSet
 from worker.models import Job
 
+# A key of `Upload.choices`.
+FOR_PROGRAMME = "for_programme"
+
 
 class Upload(models.Model):
     """Files on their way in. They are kept until they are imported, discarded or expired.
@@ -81,6 +84,13 @@ class Upload(models.Model):
     def next_url(self) -> str:
         """Where its user goes on once it is confirmed: to the draft of a release that it began, if any."""
         return self.release.get_absolute_url() if hasattr(self, "release") else ""
+
+    @property
+    def programme_url(self) -> str:
+        """Back to the form of a new programme, if it was begun there and has made a set."""
+        if FOR_PROGRAMME not in self.choices or not (sets := self.sets):
+            return ""
+        return f"{reverse('releases:new_programme', args=[self.project_id])}?set={sets[0].pk}"
 
     @property
     def state(self) -> str:

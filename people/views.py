@@ -20,7 +20,7 @@ from people.access import access_person, person_of_link
 from people.forms import AssignForm, PeopleForm, PeriodForm, PersonForm
 from people.models import Mail
 from web.downloads import download
-from web.pages import cleaned, page_of, posted, refusals_into
+from web.pages import cleaned, own_page, page_of, posted, refusals_into
 
 
 def people_page(request: HttpRequest, project_id: int) -> HttpResponse:
@@ -29,7 +29,7 @@ def people_page(request: HttpRequest, project_id: int) -> HttpResponse:
     if form.is_valid():
         with refusals_into(form):
             roster.add_people(signed_in(request), project, form.cleaned_data["people"])
-            return redirect("people:people", project.pk)
+            return redirect(request.get_full_path())
     totals = project.people.annotate(
         campaigns=Count("engagements"), seconds=Sum("engagements__annotator__seconds", default=0)
     )
@@ -37,6 +37,7 @@ def people_page(request: HttpRequest, project_id: int) -> HttpResponse:
     latest = {mail.person_id: mail for mail in Mail.objects.filter(person__in=list(page))}
     rows = [(person, absolute_url(request, person.path), latest.get(person.pk)) for person in page]
     context = {"project": project, "form": form, "page": page, "rows": rows, "period": PeriodForm()}
+    context["back"] = own_page(request, request.GET.get("programme", ""))
     return render(request, "people/people.html", context)
 
 

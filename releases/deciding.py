@@ -48,6 +48,7 @@ def decide_release(release: Release) -> None:
         result = ComparisonResult(
             **asdict(decided),
             sd=evidence[one.name][one.tag].sd,
+            confirmed_wrong=evidence[one.name][one.tag].confirmed_wrong,
             new_findings=len(findings.new.found),
             errors=dict(errors + Counter({CRITICAL_ERROR: decided.new_critical})),
             known_errors=known,

@@ -54,6 +54,14 @@ class CandidateVerdicts:
         return [one for one in waiting if one.comparison.changed]
 
     @property
+    def can_ship_anyway(self) -> bool:
+        return any(not one.comparison.shipped and one not in self.cleared for one in self.verdicts)
+
+    @property
+    def can_be_held(self) -> bool:
+        return bool(self.to_ship) or any(one.comparison.shipped for one in self.verdicts)
+
+    @property
     def is_ruled_on(self) -> bool:
         return any(one.comparison.shipped or one.comparison.overruled for one in self.verdicts)
 
@@ -72,24 +80,25 @@ class CandidateVerdicts:
     @property
     def sentence(self) -> str:
         told = [one for one in self.verdicts if one.comparison.changed or one.decision != "ship"]
-        clauses = [
-            _clause(outcome, own, everywhere=len(own) == len(self.verdicts) > 2)
+        groups = [[one for one in told if one.comparison.shipped]] + [
+            [one for one in told if one.decision == outcome and not one.comparison.shipped]
             for outcome in ([self.decision] if self.together else EXIT_CODES)
-            if (own := [one for one in told if one.decision == outcome])
         ]
-        return f"{self.name} {', and '.join(clauses)}{', as a lead has ruled' if self.is_overruled else ''}."
+        clauses = [_clause(own, everywhere=len(own) == len(self.verdicts) > 2) for own in groups if own]
+        return f"{self.name} {', and '.join(clauses)}."
 
 
-def _clause(outcome: Outcome, verdicts: list[LanguageVerdict], *, everywhere: bool) -> str:
-    comparisons = [one.comparison for one in verdicts]
+def _clause(verdicts: list[LanguageVerdict], *, everywhere: bool) -> str:
+    outcome, comparisons = verdicts[0].decision, [one.comparison for one in verdicts]
     languages = listed([one.language for one in comparisons])
     if outcome == "not_shown":
-        return f"is not shown to be safe in {'any language' if everywhere else languages}"
+        return f"is not proven safe in {'any language' if everywhere else languages}"
     if outcome == "ship":
         state = "has shipped" if all(one.shipped for one in comparisons) else "can ship"
     else:
         state = "is held back" if all(one.overruled for one in comparisons) else "is blocked"
-    return f"{state} in {'every language' if everywhere else languages}"
+    ruled = ", as a lead has ruled" if any(one.overruled for one in comparisons) else ""
+    return f"{state} in {'every language' if everywhere else languages}{ruled}"
 
 
 @dataclass(frozen=True)
@@ -108,6 +117,10 @@ class Decision:
     @property
     def verdicts(self) -> list[LanguageVerdict]:
         return [verdict for one in self.candidates for verdict in one.verdicts]
+
+    @property
+    def has_shipped(self) -> bool:
+        return any(one.comparison.shipped for one in self.verdicts)
 
     @property
     def baselines(self) -> str:

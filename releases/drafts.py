@@ -20,7 +20,8 @@ from people.engagements import require_ahead
 from releases.changes import Change, change_of
 from releases.models import Comparison, Programme, Release
 from releases.offers import Offer, awaited_jobs, has_outputs, offer_of, sets_for
-from releases.planning import ReleasePlan, Workforce, plan_for, seconds_for
+from releases.planning import MAY_BE_UNPROVEN, ReleasePlan, Workforce, plan_for, seconds_for
+from releases.shortfalls import Shortfall, shortfalls_of
 from services import translations
 from services.models import Translator
 from translation.access import runs_of
@@ -151,14 +152,14 @@ class Proposal:
     plan: ReleasePlan
     hours: float
     unmatched: dict[str, int]  # by candidate, the most listings in a language that the baseline lacks
+    shortfalls: list[Shortfall]
 
     @property
     def cautions(self) -> list[str]:
         noun = self.comparisons[0].listing_set.whole_word
         tried = dict.fromkeys(one.name for one in self.comparisons if one.earlier_tries)
-        small = dict.fromkeys(
-            one.name for one in self.comparisons if 0 < one.changed < self.plan.languages[one.tag].listings
-        )
+        few = (one for one in self.comparisons if 0 < one.changed < self.plan.languages[one.tag].listings)
+        small = [] if self.shortfalls else list(dict.fromkeys(one.name for one in few))
         return [
             *self.plan.cautions,
             *(
@@ -168,8 +169,9 @@ class Proposal:
             ),
             *(f"{name} was tried before. The decision will say so." for name in tried),
             *(
-                f"{name} changed fewer {noun}s than the plan asks for, so it may not be shown to be safe."
-                for name in small
+                [f"{listed(small)} changed fewer {noun}s than the plan asks for. {MAY_BE_UNPROVEN}"]
+                if small
+                else []
             ),
         ]
 
@@ -177,6 +179,11 @@ class Proposal:
 def usual_candidates(offer: Offer, baseline: str) -> list[str]:
     runs = offer.baseline(baseline).items()
     return [name for name in offer.usual_candidates if not offer.systems[name].items() <= runs]
+
+
+def likely_candidates(offer: Offer) -> list[str]:
+    """Before a lead has said which system is the baseline."""
+    return usual_candidates(offer, "") if offer.usual_baseline else offer.usual_candidates
 
 
 def propose(
@@ -208,7 +215,7 @@ def propose(
             comparisons.append(one)
         if not any(one.changed for one in comparisons if one.name == name):
             raise Refusal(f"{name} wrote the same as the baseline throughout, so there is nothing to decide.")
-    return Proposal(comparisons, plan, seconds / 3600, unmatched)
+    return Proposal(comparisons, plan, seconds / 3600, unmatched, shortfalls_of(comparisons, programme))
 
 
 def _size(one: Comparison, change: Change, wanted: int) -> float:

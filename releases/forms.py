@@ -107,8 +107,11 @@ class StartForm(forms.Form):
         self.fields["candidates"].choices = others  # type: ignore[attr-defined]
 
 
+class AllowanceForm(forms.Form):
+    allow = forms.FloatField()
+
+
 class RulingForm(forms.Form):
     action = forms.ChoiceField(choices=Ruling.Action)
     candidate = forms.CharField(strip=False)
-    language = forms.CharField(required=False)
     reason = forms.CharField(max_length=LONGEST_REASON, required=False)

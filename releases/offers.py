@@ -1,7 +1,7 @@
 """What a draft can compare, once its outputs are here."""
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Set
+from dataclasses import dataclass, replace
 
 from accounts.templatetags.pages import language_name
 from core.errors import Refusal
@@ -62,7 +62,20 @@ def offer_of(release: Release) -> Offer:
     programme, upload = release.programme, release.upload
     shown = programme.project.sets.filter(published=True)
     sets = sets_for(programme, shown.filter(pk__in=upload.set_ids if upload else release.set_ids))
-    systems, (made, present) = _by_system(sets, latest_runs), _brought(release)
+    made, present = _brought(release)
+    offer = offer_on(programme, sets, made, present)
+    if not made and release.start_with is not None:  # its translator was deleted, and nobody is there to ask
+        return replace(offer, usual_candidates=[])
+    return offer
+
+
+def offer_on(
+    programme: Programme,
+    sets: dict[str, ListingSet],
+    made: Set[int] = frozenset(),
+    present: Set[int] = frozenset(),
+) -> Offer:
+    systems = _by_system(sets, latest_runs)
     # An upload that lacks a language must not be made whole with last month's outputs.
     brought = _by_system(sets, lambda one: runs_of(one).filter(pk__in=made | present))
     earlier = Comparison.objects.filter(release__programme=programme, release__state=Release.State.DECIDED)
@@ -72,8 +85,6 @@ def offer_of(release: Release) -> Offer:
         for name, runs in (brought or systems).items()
         if any(run.pk in made if made else run.pk not in known for run in runs.values())
     ]
-    if not made and release.start_with is not None:  # its translator was deleted, and nobody is there to ask
-        usual = []
     languages = list(programme.languages.select_related("baseline__system"))
     return Offer(sets, systems | brought, _usual_baseline(programme, languages, sets, systems), usual)
 

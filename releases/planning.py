@@ -20,10 +20,12 @@ from listings.models import ListingSet
 from people.workload import CHARACTERS_A_SECOND
 from releases.models import Programme, Release
 from releases.results import results_of
+from releases.shortfalls import Shortfall, shortfall
 
 # The share of changed listings with a new critical error, and with a mended one, until it is measured.
 USUAL_RATE = 0.005
 RATE_WEIGHT = 200  # listings that the usual rate is worth beside measured ones
+MAY_BE_UNPROVEN = "A candidate that is only as good as the baseline may end as not proven."
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,7 @@ class Workforce:
 
     people: int
     seconds: float  # to judge both outputs
+    size: int | None = None  # the listings that there are, if the plan is to keep to those
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,7 @@ class LanguagePlan:
     tag: str
     people: int
     enough_people: int
+    wanted: int  # listings, if there were enough
     listings: int  # for each candidate
     hours: float  # for each candidate, of all its people together
 
@@ -51,6 +55,7 @@ class LanguagePlan:
 class ReleasePlan:
     languages: dict[str, LanguagePlan]
     measured_in: Release | None
+    shortfall: Shortfall | None
 
     @property
     def hours(self) -> float:
@@ -62,11 +67,18 @@ class ReleasePlan:
         for one in self.languages.values():
             if one.is_short_of_people:
                 short.setdefault(one.enough_people, []).append(language_name(one.tag))
-        return [
+        cautions = [
             f"Too few people in {listed(names)}: a good candidate would seldom ship. "
             f"It takes {counted(count, 'annotator')}{' each' if names[1:] else ''}, or a wider margin."
             for count, names in short.items()
         ]
+        few = [one for one in self.languages.values() if one.listings < one.wanted]
+        if few and not self.shortfall:
+            cautions.append(
+                f"The plan asks for up to {max(one.wanted for one in few):,} in each language, and there "
+                f"are fewer in {listed([language_name(one.tag) for one in few])}. {MAY_BE_UNPROVEN}"
+            )
+        return cautions
 
 
 def seconds_for(listings: float, characters: float) -> float:
@@ -74,14 +86,16 @@ def seconds_for(listings: float, characters: float) -> float:
     return 2 * max(SECONDS_PER_OUTPUT * listings, characters / CHARACTERS_A_SECOND)
 
 
-def seconds_in(listing_set: ListingSet) -> float:
-    """For one product, document or listing, if all of it has changed."""
+def workforce_for(listing_set: ListingSet, people: int) -> Workforce:
+    """If all of every product, document or listing has changed."""
     units = listing_set.document_count or listing_set.listing_count or 1
     characters = listing_set.listings.aggregate(all=Sum(Length("source"), default=0))["all"]
-    return seconds_for(listing_set.listing_count / units, characters / units)
+    return Workforce(people, seconds_for(listing_set.listing_count / units, characters / units), units)
 
 
-def plan_for(programme: Programme, teams: Mapping[str, Workforce], candidates: int = 1) -> ReleasePlan:
+def plan_for(
+    programme: Programme, teams: Mapping[str, Workforce], candidates: int = 1, noun: str = "listing"
+) -> ReleasePlan:
     """The programme need not be saved."""
     if not teams:
         raise Refusal("Choose at least one language.")
@@ -99,16 +113,22 @@ def plan_for(programme: Programme, teams: Mapping[str, Workforce], candidates: i
         taste = None if programme.these_annotators else USUAL_TASTE * sd
         if not (enough := QualityTest(programme.margin, sd, taste, level, power).team(team.people)):
             raise Refusal("No team could show so small a loss. Choose a wider margin.")
-        listings = max(enough[1], ceil(in_all / count))
-        languages[tag] = LanguagePlan(tag, team.people, enough[0], listings, listings * team.seconds / 3600)
-    return ReleasePlan(languages, last if sds else None)
+        wanted = max(enough[1], ceil(in_all / count))
+        listings = min(wanted, team.size or wanted)
+        hours = listings * team.seconds / 3600
+        languages[tag] = LanguagePlan(tag, team.people, enough[0], wanted, listings, hours)
+    sizes = [(one.listings, teams[tag].size or one.listings) for tag, one in languages.items()]
+    too_small = shortfall("You have", sizes, programme, noun, candidates)
+    return ReleasePlan(languages, last if sds else None, too_small)
 
 
 def plan_of(programme: Programme) -> ReleasePlan:
-    teams = {
-        one.tag: Workforce(len(one.team), seconds_in(one.listing_set)) for one in programme.languages.all()
-    }
-    return plan_for(programme, teams)
+    return plan_on(programme, {one.listing_set: len(one.team) for one in programme.languages.all()})
+
+
+def plan_on(programme: Programme, people: Mapping[ListingSet, int]) -> ReleasePlan:
+    teams = {one.target_language: workforce_for(one, count) for one, count in people.items()}
+    return plan_for(programme, teams, noun=next((one.whole_word for one in people), ""))
 
 
 def _measured(release: Release | None) -> tuple[dict[str, float], float]:

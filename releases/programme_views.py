@@ -1,5 +1,6 @@
 """A programme's pages, and beginning a release."""
 
+from contextlib import suppress
 from typing import Any
 
 from django.contrib import messages
@@ -12,7 +13,9 @@ from django.views.decorators.http import require_POST
 from accounts.access import access_project, is_admin, require_admin, signed_in
 from accounts.models import Project
 from core.errors import Refusal
+from exchange import uploads
 from exchange.forms import posted_files
+from exchange.models import FOR_PROGRAMME, Upload
 from exchange.views import received
 from listings.catalogues import grouped_sets
 from listings.models import ListingSet
@@ -21,7 +24,8 @@ from releases.access import access_known_error, access_programme, known_errors_o
 from releases.forms import ProgrammeForm
 from releases.history import history_of
 from releases.models import Programme
-from releases.planning import Workforce, plan_for, plan_of, seconds_in
+from releases.offers import offer_on, sets_for
+from releases.planning import plan_of, plan_on
 from releases.regressions import dismiss
 from releases.summaries import summaries_of, summary_of
 from web.pages import came_from, page_of, posted, refusals_into
@@ -43,13 +47,27 @@ def _products(project: Project) -> list[ListingSet]:
 
 def new_programme(request: HttpRequest, project_id: int) -> HttpResponse:
     project = access_project(request.user, project_id)
+    if request.FILES:
+        return _upload_products(request, project)
     translated = [one for one in _products(project) if one.runs.filter(published=True).exists()]
     usual = programmes.sets_with(translated[0]) if translated else []
-    sets = programmes.named_sets(project, request.GET) or usual
-    if not sets:
+    is_named = request.GET.get("set") or request.GET.get("catalogue")
+    sets = programmes.named_sets(project, request.GET) if is_named else usual
+    if not any(one.runs.filter(published=True).exists() for one in sets):
         return render(request, "releases/needs_outputs.html", {"project": project})
     others = [one for one in translated if one not in sets][:OTHERS_OFFERED]
     return _form_page(request, Programme(project=project), sets, others=others)
+
+
+def _upload_products(request: HttpRequest, project: Project) -> HttpResponse:
+    require_admin(user := signed_in(request), project)
+    try:
+        upload = uploads.start_upload(user, project, Upload.Kind.LISTINGS, posted_files(request))
+    except Refusal as refusal:
+        return received(request, request.get_full_path(), error=str(refusal))
+    upload.choices[FOR_PROGRAMME] = True
+    upload.save(update_fields=["choices"])
+    return received(request, upload.get_absolute_url(), upload)
 
 
 def settings(request: HttpRequest, programme_id: int) -> HttpResponse:
@@ -69,6 +87,7 @@ def _form_page(
         "programme": programme,
         "form": form,
         "products": sets[0],
+        "own_url": f"{request.path}?set={sets[0].pk}",
         "unit": sets[0].whole_word,
         **more,
     }
@@ -87,10 +106,9 @@ def _form_page(
 
 def _planned(programme: Programme, teams: programmes.Teams, rules: dict[str, Any]) -> dict[str, Any]:
     trial = Programme(pk=programme.pk, project=programme.project)
-    workforces = {one.target_language: Workforce(len(team), seconds_in(one)) for one, team in teams.items()}
     try:
         programmes.settle_rules(trial, **rules)
-        return {"rules": trial, "plan": plan_for(trial, workforces)}
+        return {"rules": trial, "plan": plan_on(trial, {one: len(team) for one, team in teams.items()})}
     except Refusal as refusal:
         return {"no_plan": str(refusal)}
 
@@ -141,10 +159,16 @@ def new_release(request: HttpRequest, programme_id: int) -> HttpResponse:
             calls.append((translator, drafts.orders_for(programme, [translator], sets), ""))
         except Refusal as refusal:
             calls.append((translator, [], str(refusal)))
+    unjudged: list[str] = []
+    with suppress(Refusal):  # they lack a language, which beginning will say
+        unjudged = (
+            [] if new_products else drafts.likely_candidates(offer_on(programme, sets_for(programme, sets)))
+        )
     context = {
         "project": project,
         "programme": programme,
         "products": sets[0],
+        "unjudged": unjudged,
         "new_products": new_products,
         "calls": calls,
         "others": [

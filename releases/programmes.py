@@ -16,6 +16,7 @@ from people.models import Person
 from people.roster import judges
 from releases.models import Programme, Release
 from releases.planning import plan_of
+from releases.shortfalls import MOST_CRITICAL_MARGIN
 from services.targets import target_in
 from translation.access import latest_runs
 from translation.models import Run
@@ -56,8 +57,10 @@ def settle_rules(programme: Programme, **values: Any) -> None:
     if not 0 < programme.margin <= span / 2:
         label = PROTOCOLS[programme.protocol].label
         raise Refusal(f"For {label}, the tolerated loss must be above 0 and at most {span / 2:g} points.")
-    if not 0 < programme.critical_margin <= 50:
-        raise Refusal("The tolerated rise in critical errors must be above 0 and at most 50.")
+    if not 0 < programme.critical_margin <= MOST_CRITICAL_MARGIN:
+        raise Refusal(
+            f"The tolerated rise in critical errors must be above 0 and at most {MOST_CRITICAL_MARGIN}."
+        )
 
 
 @transaction.atomic
@@ -77,6 +80,7 @@ def save_programme(
     programme.first_baseline = baseline or programme.first_baseline
     deed = "changed" if programme.pk else "set up"
     programme.save()
+    programme.releases.filter(state=Release.State.DRAFT).update(**programme.rules)
     programme.languages.exclude(tag__in=[one.target_language for one in teams]).delete()
     for listing_set, people in teams.items():
         tag = listing_set.target_language

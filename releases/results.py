@@ -36,6 +36,7 @@ class ComparisonResult:
     known_errors: int  # on the regression list, with a source that these products have
     known_back: int  # of those, the ones that the candidate has and the baseline has not
     regressions: tuple[Regression, ...]  # the worst first
+    confirmed_wrong: int = 0  # changed listings with a new wrong number or unit, in the sample or not
 
 
 def results_of(release: Release) -> Iterator[tuple[Comparison, ComparisonResult]]:

@@ -40,7 +40,10 @@ def rule_on(
     reason = reason.strip()
     chosen = _chosen(own, action, languages, reason)
     is_cleared = all(one in own.cleared for one in chosen)
-    overrules = action == Action.HOLD or (action == Action.SHIP and not is_cleared)
+    splits = own.together and bool(languages) and chosen != own.verdicts
+    if splits and not reason:
+        raise Refusal("These languages ship together. Choose all of them, or say why you overrule that.")
+    overrules = action == Action.HOLD or (action == Action.SHIP and (splits or not is_cleared))
     if overrules and not reason:
         raise Refusal("Say why you overrule the decision. The reason stays on its page.")
     changed = [one for one in chosen if _apply(one, action, is_cleared=one in own.cleared)]
@@ -63,9 +66,7 @@ def _chosen(
     tags = [one.comparison.tag for one in own.verdicts]
     if unknown := [tag for tag in languages if tag not in tags]:
         raise Refusal(f"This release has no language “{unknown[0]}”. It has: {', '.join(tags)}.")
-    if own.together and languages and set(languages) != set(tags):
-        raise Refusal("These languages ship together, so choose all of them.")
-    if not languages and not own.together and action == Action.SHIP and not reason:
+    if not languages and (own.is_overruled or not own.together) and action == Action.SHIP and not reason:
         return own.to_ship or own.verdicts
     return [one for one in own.verdicts if one.comparison.tag in (languages or tags)]
 

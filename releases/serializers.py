@@ -38,7 +38,8 @@ class ProgrammeSerializer(serializers.ModelSerializer):
         except Refusal as refusal:
             return {"languages": {}, "hours": None, "cautions": [str(refusal)]}
         languages = {tag: asdict(one) for tag, one in plan.languages.items()}
-        return {"languages": languages, "hours": plan.hours, "cautions": plan.cautions}
+        cautions = [*plan.cautions, plan.shortfall.sentence] if plan.shortfall else plan.cautions
+        return {"languages": languages, "hours": plan.hours, "cautions": cautions}
 
 
 class ProgrammeSettingsSerializer(serializers.ModelSerializer):

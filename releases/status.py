@@ -3,13 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from django.conf import settings
 from django.urls import reverse
 
 from campaigns.assignment.leasing import screens_left
 from campaigns.models import Campaign
 from campaigns.obstacles import ObstacleKind
 from campaigns.progress import ending_of, progress_of
+from core.wording import listed
 from people.mail.notices import lasting_obstacles
+from people.models import Engagement
 from releases.findings import unchecked
 from releases.models import Comparison, Release
 from releases.offers import awaited_jobs, has_outputs
@@ -32,6 +35,14 @@ class LanguageProgress:
     campaigns: list[Campaign]
 
 
+@dataclass(frozen=True)
+class WaitingFindings:
+    language: str
+    count: int
+    people: str  # their names
+    untold: str  # the names of those who get no e-mail
+
+
 def comparisons_of(release: Release) -> list[Comparison]:
     return list(release.comparisons.select_related("sample", "confirming", "listing_set"))
 
@@ -45,14 +56,34 @@ def is_done(campaign: Campaign) -> bool:
 
 
 def progress_by_language(release: Release) -> list[LanguageProgress]:
+    """Findings come later, and stand apart so that a finished sample stays finished."""
     campaigns: dict[str, list[Campaign]] = {}
     for one in comparisons_of(release):
-        campaigns.setdefault(one.language, []).extend(one.campaigns)
+        for campaign in one.campaigns:
+            label = one.language if campaign == one.sample else f"{one.language} findings"
+            campaigns.setdefault(label, []).append(campaign)
     found = []
     for language, own in campaigns.items():
         tasks = [task for campaign in own for task in progress_of(campaign)]
         done, places = sum(task.finished for task in tasks), sum(task.task.place_count for task in tasks)
-        found += [LanguageProgress(language, done, places, own)] if own else []
+        found.append(LanguageProgress(language, done, places, own))
+    return found
+
+
+def waiting_findings(release: Release) -> list[WaitingFindings]:
+    campaigns: dict[str, list[Campaign]] = {}
+    for one in comparisons_of(release):
+        if one.confirming and one.confirming.is_running:
+            campaigns.setdefault(one.language, []).append(one.confirming)
+    found = []
+    for language, own in campaigns.items():
+        left = sum(one.task.place_count - one.finished for campaign in own for one in progress_of(campaign))
+        engaged = Engagement.objects.filter(annotator__campaign__in=own).select_related("annotator", "person")
+        people = dict.fromkeys(one.person for one in engaged.order_by("id") if screens_left(one.annotator))
+        untold = [one.name for one in people if not (settings.SENDS_MAIL and one.address)]
+        if left and people:
+            names = listed([one.name for one in people])
+            found.append(WaitingFindings(language, left, names, listed(untold) if untold else ""))
     return found
 
 

@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from core.wording import counted
 from releases.decisions import decision_of
 from releases.models import Programme, Release
 from releases.rulings import is_latest
-from releases.status import hitches_of, percent_done, waits_for_start
+from releases.status import hitches_of, percent_done, waiting_findings, waits_for_start
 
 State = Release.State
 
@@ -28,7 +29,11 @@ def summary_of(release: Release) -> ReleaseSummary:
     if hitches := hitches_of(release):
         return ReleaseSummary(release, "stuck", hitches[0].why, "See what to do")
     if release.state == State.JUDGING:
-        return ReleaseSummary(release, release.state, f"{percent_done(release)}% is judged.")
+        sentence, waiting = f"{percent_done(release)}% is judged.", waiting_findings(release)
+        if waiting:
+            sentence += f" People have {counted(sum(one.count for one in waiting), 'finding')} to confirm."
+        to_do = "Tell them" if any(one.untold for one in waiting) else ""
+        return ReleaseSummary(release, release.state, sentence, to_do)
     if waits_for_start(release):
         return ReleaseSummary(release, release.state, "Its outputs are here.", "Start it")
     if release.upload and release.upload.state == "waiting":

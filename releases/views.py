@@ -1,6 +1,5 @@
 """A release's page, from its draft to its decision."""
 
-from contextlib import suppress
 from typing import Any
 
 from django.contrib import messages
@@ -16,10 +15,18 @@ from releases import drafts, rulings, scheduler
 from releases.access import access_release
 from releases.decisions import decision_of
 from releases.exports import export_response
-from releases.forms import RulingForm, StartForm
+from releases.forms import AllowanceForm, RulingForm, StartForm
 from releases.models import Release
 from releases.offers import awaited_jobs, offer_of
-from releases.status import hitches_of, progress_by_language, waits_for_start
+from releases.programmes import save_programme
+from releases.shortfalls import shortfalls_of
+from releases.status import (
+    comparisons_of,
+    hitches_of,
+    progress_by_language,
+    waiting_findings,
+    waits_for_start,
+)
 from web.pages import cleaned, page_of, posted, refusals_into
 
 State = Release.State
@@ -44,6 +51,10 @@ def release_page(request: HttpRequest, release_id: int) -> HttpResponse:
             job for job in (*(awaited_jobs(release) if is_draft else ()), release.job) if job and job.is_live
         ],
         "progress": progress_by_language(release),
+        "findings": waiting_findings(release),
+        "shortfalls": shortfalls_of(comparisons_of(release), release)
+        if release.state == State.JUDGING
+        else [],
         "candidates": dict.fromkeys(release.comparisons.values_list("name", flat=True)),
     }
     return _page(request, release, "progress", **context)
@@ -54,17 +65,18 @@ def _start_page(request: HttpRequest, release: Release) -> HttpResponse:
         offer = offer_of(release)
     except Refusal as refusal:
         return _page(request, release, "start", no_proposal=str(refusal))
-    usual = offer.usual_candidates
-    with suppress(Refusal):  # the baseline has yet to be chosen
-        usual = drafts.usual_candidates(offer, "")
-    usual, is_asking = request.GET.getlist("again") or usual, "plan" in request.GET
+    usual, is_asking = request.GET.getlist("again") or drafts.likely_candidates(offer), "plan" in request.GET
     form = StartForm(request.GET if is_asking else posted(request), offer, usual)
-    if request.method == "POST" and form.is_valid():
+    if "allow" in request.POST:
+        allowed = cleaned(AllowanceForm(request.POST))["allow"]
+        save_programme(signed_in(request), release.programme, critical_margin=allowed)
+        messages.success(request, f"The programme now allows {allowed:g} more critical errors in 100.")
+    elif request.method == "POST" and form.is_valid():
         with refusals_into(form):
             drafts.start(signed_in(request), release, **form.cleaned_data)
             scheduler.queue_if_due(release, again=True)
             return redirect(release)
-    context: dict[str, Any] = {"form": form}
+    context: dict[str, Any] = {"form": form, "unit": next(iter(offer.sets.values())).whole_word}
     if not form.is_bound or form.is_valid():
         values = form.cleaned_data if form.is_bound else {}
         baseline, candidates = values.get("baseline", ""), values.get("candidates", usual)
@@ -118,8 +130,10 @@ def export(request: HttpRequest, release_id: int) -> HttpResponseBase:
 @require_POST
 def rule(request: HttpRequest, release_id: int) -> HttpResponse:
     release, values = access_release(request.user, release_id), cleaned(RulingForm(request.POST))
-    language = values.pop("language")
-    rulings.rule_on(signed_in(request), release, languages=[language] if language else [], **values)
+    languages = request.POST.getlist("language")
+    if "ticked" in request.POST and not languages:  # none would mean all
+        raise Refusal("Tick at least one language.")
+    rulings.rule_on(signed_in(request), release, languages=languages, **values)
     return redirect(release)
 
 

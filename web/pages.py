@@ -20,7 +20,11 @@ class FormRenderer(TemplatesSetting):
 
 def came_from(request: HttpRequest) -> str:
     """The page whose button sent this request. Empty if the browser names none of this site."""
-    page = request.headers.get("Referer", "")
+    return own_page(request, request.headers.get("Referer", ""))
+
+
+def own_page(request: HttpRequest, page: str) -> str:
+    """Empty unless it is of this site."""
     return page if url_has_allowed_host_and_scheme(page, {request.get_host()}) else ""
 
 

@@ -225,6 +225,7 @@ def _words(campaign: Campaign) -> dict[str, Any]:
         "wrong": _("Another answer was expected. It is shown above."),
         "next": _("Continue"),
         "inbox": _("Your work"),
+        "mayFollow": _("Your answers are saved. More may be waiting under “Your work”, now or later."),
         "goOn": _("Do some more"),
         "lastStep": _("Your answers are saved. To finish, go back to the platform that sent you here."),
         "code": _("Your completion code"),

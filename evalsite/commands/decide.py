@@ -14,7 +14,7 @@ from analytics.stats.release.evidence import UNJUDGED, evidence_on
 from analytics.stats.release.rule import CandidateDecision, Evidence, Standard, decide
 from core.criteria import Criterion
 from core.errors import Refusal
-from core.outcomes import EXIT_CODES, USUAL_TOLERANCE, best
+from core.outcomes import EXIT_CODES, USUAL_TOLERANCE, best, in_words
 from evalsite.commands import _judgment_file
 from evalsite.commands._release_record import read_record
 from exchange.formats.judgments import names
@@ -176,12 +176,12 @@ def _languages(found: JudgmentFile) -> pd.Series:
 
 def _as_text(decisions: dict[str, CandidateDecision]) -> Iterator[str]:
     for name, one in decisions.items():
-        yield f"{name}: {one.decision.replace('_', ' ')}"
+        yield f"{name}: {in_words(one.decision)}"
         for tag, own in one.languages.items():
             lead = (
                 ""
                 if own.difference is None
                 else f"Difference {own.difference:+.3g}, from {own.listings:,} judged. "
             )
-            yield f"  {tag}: {own.decision.replace('_', ' ')}. {lead}{own.why}"
+            yield f"  {tag}: {in_words(own.decision)}. {lead}{own.why}"
         yield ""

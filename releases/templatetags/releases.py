@@ -7,6 +7,7 @@ from django import template
 from django.utils.html import format_html
 
 from core.differences import Piece, highlight_differences
+from core.outcomes import in_words
 from core.tables import MINUS, MISSING
 from releases.decisions import LanguageVerdict
 from releases.results import Regression
@@ -21,7 +22,7 @@ AROUND, MOST_CHARACTERS = 30, 140
 
 @register.filter
 def badge(state: str) -> str:
-    return format_html('<span class="badge {}">{}</span>', TONES.get(state, ""), state.replace("_", " "))
+    return format_html('<span class="badge {}">{}</span>', TONES.get(state, ""), in_words(state))
 
 
 @register.filter
@@ -62,7 +63,7 @@ def trend_line(releases: Sequence[Sequence[LanguageVerdict]], margin: float) -> 
     """Through each release's shipped candidate, or else its best."""
     points = []
     for at, verdicts in enumerate(releases):
-        judged = [(one.comparison.shipped, one.result.difference, one.decision) for one in verdicts]
+        judged = [(one.comparison.shipped, one.result.difference, one.result.decision) for one in verdicts]
         if known := [(shipped, lead, decision) for shipped, lead, decision in judged if lead is not None]:
             _, lead, decision = max(known)
             x = 5 + round((WIDTH - 10) * at / max(1, len(releases) - 1))

@@ -74,7 +74,11 @@ export const waitingView = () => ({ element: h("p", { class: "end muted" }, word
 
 export function endView(session) {
   const tooLate = session.outlook === "done" && (!session.done || session.advice);
-  const [title, text] = words.ends[tooLate ? "too_late" : session.outlook];
+  const [title, usual] = words.ends[tooLate ? "too_late" : session.outlook];
+  const inbox = /^#\/p\/\w+\/$/.test(location.hash) && location.hash.slice(1);
+  // Findings to confirm follow a release's sample, so whoever has an inbox is not sent away.
+  const leadsOn = inbox && session.outlook === "done" && !session.completion;
+  const text = leadsOn && !tooLate ? words.mayFollow : usual;
   const { code, url } = session.completion ?? {};
   const finished = ["done", "share_done"].includes(session.outlook);
   const element = h(
@@ -85,7 +89,7 @@ export function endView(session) {
     code && labelled(words.code, h("p", { class: "code" }, code)),
     url && h("p", {}, h("a", { class: "button primary", href: url, rel: "noreferrer" }, words.returnToPlatform)),
     session.outlook === "share_done" && h("p", {}, button({ class: "primary" }, () => session.goOn(), words.goOn)),
-    /^#\/p\/\w+\/$/.test(location.hash) && h("p", {}, h("a", { class: "button", href: location.hash.slice(1) }, "← ", words.inbox)),
+    inbox && h("p", {}, h("a", { class: leadsOn ? "button primary" : "button", href: inbox }, "← ", words.inbox)),
     finished && feedbackBox(),
   );
   return { element };

@@ -22,6 +22,7 @@ from releases.regressions import dismiss
 from releases.rulings import rule_on
 from releases.status import hitches_of
 from tests import make, study
+from tests.analytics.reading import words_of
 from tests.releases import shop
 from tests.releases.shop import text
 from translation.runs import delete_run
@@ -164,6 +165,32 @@ def test_shipping_and_overruling_have_a_way_back_and_leave_the_decision(admin, p
     assert {(one.baseline_name, one.name) for one in second.comparisons.all()} == {("New (run 1)", "New")}
     with pytest.raises(Refusal, match="A later release"):
         rule_on(admin, release, "undo", "New")
+
+
+def test_an_overruling_takes_the_ticked_languages_even_if_they_ship_together(admin, programme, as_lead):
+    shop.add(programme, "New", text("gut"), fr=text("gut", wrong=lambda n: n % 2))
+    release = shop.decided(admin, programme, flagging=False)
+    page = words_of(as_lead.get(release.get_absolute_url()))
+    assert "8 with a wrong number or unit, confirmed" in page and "To keep Production, you need do" in page
+
+    def overrule(*tags):
+        values = {"action": "ship", "candidate": "New", "reason": "Fair", "ticked": "", "language": tags}
+        return as_lead.post(reverse("releases:rule", args=[release.pk]), values, follow=True).text
+
+    assert "Tick at least one" in overrule()
+    page = overrule("de")
+    assert "New has shipped in German, and is blocked in French." in page and "do nothing" not in page
+    assert shop.baselines(programme) == {"de": "New", "fr": "Production"}
+    assert list(release.rulings.values_list("languages", "overrules")) == [(["de"], True)]
+    assert "has shipped in German and French, as a lead has ruled." in overrule("fr")
+    assert "blocked overruled" in words_of(as_lead.get(programme.get_absolute_url()))
+
+
+def test_shipping_leaves_out_a_language_that_was_held_back(admin, programme):
+    shop.add(programme, "New", text("gut", changes=lambda n: n < 8))
+    rule_on(admin, release := shop.decided(admin, programme), "hold", "New", ["fr"], "Wait for legal")
+    rule_on(admin, release, "ship", "New")
+    assert shop.baselines(programme) == {"de": "New", "fr": "Production"}
 
 
 def test_later_candidates_are_held_against_known_errors(admin, programme):

@@ -9,6 +9,7 @@ from releases import findings, scheduler
 from releases.access import known_errors_of
 from releases.decisions import decision_of
 from releases.programmes import save_programme
+from tests.analytics.reading import words_of
 from tests.releases import shop
 from tests.releases.shop import text
 
@@ -100,3 +101,17 @@ def test_a_judged_sample_without_findings_waits_for_no_other(admin, project):
     scheduler.decide_now(admin, release := shop.judge(shop.started(admin, programme), ["de"]))
     shop.settle()
     assert list(shop.outcomes(release).values()) == ["ship", "not_shown"]
+
+
+def test_the_lead_hears_whom_findings_wait_for_and_who_gets_no_mail(admin, in_german, as_lead, settings):
+    shop.add(in_german, "New", text("gut", wrong=lambda n: n < 4))
+    release = shop.judge(shop.started(admin, in_german), kinds=["sample"])
+    page = words_of(as_lead.get(release.get_absolute_url()))
+    assert (
+        "4 findings of the checks wait for de 0 and de 1 to confirm. No e-mail goes to de 0 and de 1" in page
+    )
+    assert "German 16 of 16" in page and "German findings 0 of 4" in page
+    assert "Tell them" in as_lead.get(in_german.project.get_absolute_url()).text
+    settings.SENDS_MAIL = True
+    in_german.project.people.filter(name="de 1").update(address="")
+    assert "No e-mail goes to de 1, so" in words_of(as_lead.get(release.get_absolute_url()))

@@ -79,3 +79,33 @@ def test_the_planner_answers_while_a_programme_is_set_up(lead, project, open_pag
     page.get_by_role("button", name="Set up the programme").click()
     expect(page.get_by_text("In production: Production.")).to_be_visible()
     assert [len(one.team) for one in Programme.objects.get(margin=20).languages.all()] == [2, 1]
+
+
+def test_a_programme_starts_from_a_spreadsheet_that_is_too_small_for_the_usual_tolerance(
+    admin, project, open_page
+):
+    shop.catalogue(project, ["it"], 2, name="Unrelated")
+    rows = [["id", "title_en", *(f"{name} title_{tag}" for name in ("live", "new") for tag in TAGS[:2])]]
+    rows += [[n, shop.source(n), *[text("alt")(n)] * 2, *[text("gut")(n)] * 2] for n in range(20)]
+    page = open_page(f"/projects/{project.pk}/programmes/new/", admin)
+    file = {"name": "january.csv", "mimeType": "text/csv", "buffer": shop.table_file(rows).read()}
+    page.locator("[type=file]").set_input_files(file)
+    page.get_by_role("button", name="Import").click()
+    expect(page.get_by_text("The import goes on")).to_be_visible()
+    shop.settle()
+    page.get_by_role("link", name="Add people for German").click()
+    page.get_by_label("Add people").fill("Anna, de fr\nBernd, de fr")
+    page.get_by_role("button", name="Add", exact=True).click()
+    expect(page.get_by_role("link", name="Bernd")).to_be_visible()
+    page.get_by_role("link", name="Back to the programme").click()
+    expect(page.locator("#plan")).to_contain_text("You have only 40 listings over all languages")
+    expect(page.locator("#plan").get_by_role("cell", name="20", exact=True)).to_have_count(2)
+    assert not accessibility_faults(page)
+    page.get_by_role("button", name="Allow 8.6 in 100").click()
+    expect(page.locator("#plan")).to_contain_text("to fewer than 8.6 in 100. Languages")
+    expect(page.locator("#plan")).not_to_contain_text("flawless")
+    page.get_by_label("In production today").select_option("live")
+    page.get_by_role("button", name="Set up the programme").click()
+    page.get_by_role("link", name="New release").click()
+    expect(page.locator(".primary")).to_have_text(["Choose candidates"])
+    assert not accessibility_faults(page)

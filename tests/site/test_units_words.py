@@ -110,4 +110,4 @@ def test_the_pages_of_a_release(project, admin, as_admin, noun):
         pages.append(as_admin.get(reverse(f"releases:{route}", args=[release.pk])))
     assert [text for page in pages for text in listings_in(page)] == []
     assert f"{noun.capitalize()}s for each language" in pages[0].text
-    assert f"Only 4 {noun}s changed" in pages[-1].text
+    assert f"0 fixed in 4 {noun}s" in pages[-1].text

@@ -9,7 +9,7 @@ from scipy import special
 from analytics.stats.decisions import ALPHA, holm
 from analytics.stats.power import POWER
 from analytics.stats.release.sizes import QualityTest
-from analytics.stats.release.tango import listings_to_pass, tango_p
+from analytics.stats.release.tango import listings_to_pass, passes_flawless, size_for_flawless, tango_p
 from analytics.stats.variance import Significance, Uncertainty
 from core.outcomes import USUAL_TOLERANCE, Outcome, overall
 from core.wording import counted
@@ -97,7 +97,7 @@ def _candidate(evidence: Mapping[str, Evidence], standard: Standard, level: floa
             outcome = "blocked"
         elif not (why := _unproven(one, standard, own_level, is_within_margin=p < own_level)):
             if critical_p is None or critical_p < level:
-                outcome, why = "ship", f"It is shown to be within the margin of {standard.margin:g}."
+                outcome, why = "ship", f"It is proven to be within the margin of {standard.margin:g}."
             else:
                 why = _critical_unproven(found, standard, level)
         counts = one.listings, one.new_critical, one.mended_critical
@@ -207,14 +207,21 @@ def _critical_unproven(found: Sequence[Evidence], standard: Standard, level: flo
     (listings, new, mended), tolerance = _totals(found), standard.tolerance or 0
     is_past = new - mended >= tolerance * listings
     needed = None if is_past else listings_to_pass(new / listings, mended / listings, tolerance, level, POWER)
-    changed = sum(one.changed or inf for one in found)
-    if needed is None:
-        remedy = "Fix those first."
-    elif needed > changed:
-        remedy = f"Only {changed:,} {standard.noun}s changed, and settling it takes about {needed:,}."
+    noun, changed = standard.noun, sum(one.changed or inf for one in found)
+    seen = f"{new:,} new and {mended:,} fixed"
+    if new <= mended:
+        why = f"The sample is too small to rule out a rise in critical errors: {seen}"
     else:
-        remedy = f"A fresh sample of about {max(needed, listings + 1):,} in all could settle it."
-    return (
-        f"Critical errors may have risen too much: {new:,} new and {mended:,} fixed in "
-        f"{counted(listings, standard.noun)}, over all languages. {remedy}"
-    )
+        why = f"Critical errors may have risen too much: {seen}"
+    why += f" in {counted(listings, noun)}{', over all languages' if found[1:] else ''}."
+    if needed is None and new > mended:
+        if passes_flawless(listings, tolerance, level):
+            return f"{why} Fix those first."
+        why, needed = (
+            f"{why} Fix those first. The sample is too small, too.",
+            size_for_flawless(tolerance, level),
+        )
+    size = f"about {max(needed, listings + 1):,}" if needed else "far more"
+    only = f", and only {changed:,} changed" if changed < (needed or 0) else ""
+    where = " in the programme's settings" if any(one.changed for one in found) else ""
+    return f"{why} It takes {size}{only}. Try again with more {noun}s, or allow more critical errors{where}."

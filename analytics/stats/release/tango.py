@@ -43,3 +43,12 @@ def listings_to_pass(new: float, mended: float, tolerance: float, level: float, 
     sizes = range(STEP, MOST_LISTINGS + 1, STEP)
     at = bisect_left(sizes, True, key=lambda n: chance_to_pass(n, new, mended, tolerance, level) >= chance)
     return sizes[at] if at < len(sizes) else None
+
+
+def passes_flawless(listings: int, tolerance: float, level: float) -> bool:
+    """Whether a sample of this size passes if it has no critical error at all."""
+    return tango_p(listings, 0, 0, tolerance) < level
+
+
+def size_for_flawless(tolerance: float, level: float) -> int | None:
+    return listings_to_pass(0, 0, tolerance, level, 1)

@@ -1,0 +1,58 @@
+"""Samples so small that even a flawless candidate could not ship, and the least that would cure that."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from analytics.stats.decisions import ALPHA
+from analytics.stats.release.tango import passes_flawless, size_for_flawless
+from core.wording import counted, listed
+from releases.models import Comparison, ReleaseRules
+
+MOST_CRITICAL_MARGIN = 50
+
+
+@dataclass(frozen=True)
+class Shortfall:
+    sentence: str
+    # The cure is one of these: a larger sample where there is more to judge, or else a wider tolerance.
+    listings: int | None = None  # for each language
+    critical_margin: float | None = None  # None if not even the widest would do
+
+
+def shortfall(
+    subject: str, sizes: Sequence[tuple[int, int]], rules: ReleaseRules, noun: str, candidates: int = 1
+) -> Shortfall | None:
+    """`sizes` are each language's sample and what it is drawn from. `subject` says why those are so few."""
+    level, tolerance = ALPHA / candidates, rules.critical_margin / 100
+    judged, there = sum(size for size, _ in sizes), sum(most for _, most in sizes)
+    if passes_flawless(judged, tolerance, level):
+        return None
+    needed = size_for_flawless(tolerance, level)
+    why = (
+        "so even a flawless candidate cannot ship. Proving that it adds critical errors to fewer than "
+        f"{rules.critical_margin:g} in 100 takes {f'about {needed:,}' if needed else 'far more'}."
+    )
+    over = " over all languages" if sizes[1:] else ""
+    if not passes_flawless(there, tolerance, level):
+        margins = (tenths / 10 for tenths in range(1, 10 * MOST_CRITICAL_MARGIN + 1))
+        least = next((one for one in margins if passes_flawless(there, one / 100, level)), None)
+        return Shortfall(f"{subject} only {counted(there, noun)}{over}, {why}", critical_margin=least)
+
+    def is_enough(each: int) -> bool:
+        return sum(min(each, most) for _, most in sizes) >= min(there, needed or there)
+
+    sentence = f"The sample has only {counted(judged, noun)}{over}, {why}"
+    return Shortfall(sentence, listings=bisect_left(range(there), True, key=is_enough))
+
+
+def shortfalls_of(comparisons: Sequence[Comparison], rules: ReleaseRules) -> list[Shortfall]:
+    """Candidates of the same sizes share one."""
+    sizes: dict[str, list[tuple[int, int]]] = {}
+    for one in comparisons:
+        sizes.setdefault(one.name, []).append((one.sample_size, one.changed))
+    found = []
+    for own in sizes.values():
+        subject = f"{listed([name for name, other in sizes.items() if other == own])} changed"
+        found.append(shortfall(subject, own, rules, comparisons[0].listing_set.whole_word, len(sizes)))
+    return [one for one in dict.fromkeys(found) if one]

@@ -1,0 +1,63 @@
+"""What a lead hears where even a flawless candidate could not ship."""
+
+from math import sqrt
+
+import pytest
+from scipy import stats
+
+from releases import drafts
+from releases.decisions import decision_of
+from releases.models import Programme
+from releases.shortfalls import shortfall
+from tests.analytics.reading import words_of
+from tests.releases import shop
+from tests.releases.shop import text
+
+
+def passes(listings, in_100, candidates):
+    """Without any error, Tango's test is the score test of one proportion."""
+    share = in_100 / 100
+    z = (0.5 - listings * share) / sqrt(listings * share * (1 - share))
+    return stats.norm.cdf(z) < 0.05 / candidates
+
+
+@pytest.mark.parametrize("candidates", [1, 3])
+@pytest.mark.parametrize("size", [1, 10, 120, 180, 181, 400])
+def test_the_tolerance_that_is_offered_is_the_least_that_passes(size, candidates):
+    found = shortfall("You have", [(size, size)] * 2, Programme(), "listing", candidates)
+    assert (found is None) == passes(2 * size, 1, candidates)
+    if found and (least := found.critical_margin):
+        assert passes(2 * size, least, candidates) and not passes(2 * size, least - 0.1, candidates)
+    elif found:
+        assert not passes(2 * size, 50, candidates)
+
+
+def test_where_enough_has_changed_a_larger_sample_is_offered_instead():
+    found = shortfall("New changed", [(100, 1000), (20, 20)], Programme(), "listing")
+    assert (found.listings, found.critical_margin) == (350, None)
+
+
+def test_the_draft_and_the_decision_say_that_it_is_too_small_and_one_click_cures_it(admin, project, as_lead):
+    programme = shop.programme(admin, shop.catalogue(project), critical_margin=1)
+    shop.add(programme, "New", text("gut", changes=lambda n: n < 8))
+    warning = "New changed only 16 listings over all languages, so even a flawless candidate cannot ship."
+    release = shop.started(admin, programme)
+    assert warning in words_of(as_lead.get(release.get_absolute_url()))
+    decision = decision_of(shop.judge(release))
+    assert decision.headline == "New is not proven safe in German and French."
+    assert decision.verdicts[0].result.why == (
+        "The sample is too small to rule out a rise in critical errors: 0 new and 0 fixed in 16 listings, "
+        "over all languages. It takes about 370, and only 16 changed. Try again with more listings, "
+        "or allow more critical errors in the programme's settings."
+    )
+    assert "not shown" not in words_of(as_lead.get(release.get_absolute_url()))
+
+    draft = drafts.new_draft(admin, programme)
+    page = words_of(as_lead.get(draft.get_absolute_url(), {"again": "New"}))
+    assert warning in page and "Allow 19.4 in 100" in page
+    assert "flawless" not in as_lead.post(draft.get_absolute_url(), {"allow": 19.4, "candidates": "New"}).text
+    draft.refresh_from_db()
+    assert (draft.state, draft.critical_margin) == ("draft", 19.4)
+    as_lead.post(draft.get_absolute_url(), {"candidates": "New"})
+    shop.settle()
+    assert set(shop.outcomes(shop.judge(draft)).values()) == {"ship"}
