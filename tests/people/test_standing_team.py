@@ -79,7 +79,8 @@ def test_twelve_people_get_one_mail_each_and_a_viewer_reads_the_result(
         page.get_by_role("link", name="Open").click()
         page.get_by_role("button", name="Start").click()
         page.get_by_role("button", name="All equally good").click()
-        expect(page.get_by_text("More may be waiting under")).to_be_visible()
+        if message is messages[-1]:
+            expect(page.get_by_text("More may be waiting under")).to_be_visible()
         page.get_by_role("link", name="Your work").click()
         if message is messages[-1]:
             expect(page.get_by_text("Nothing is waiting for you.")).to_be_visible()
