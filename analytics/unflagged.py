@@ -1,5 +1,6 @@
-"""What the checks hold against a campaign's winner, where no annotator has said so."""
+"""What the checks hold against a campaign's systems, above all a winner that no annotator has flagged."""
 
+from collections import Counter
 from functools import cache
 from typing import NamedTuple
 
@@ -10,10 +11,11 @@ from campaigns.access import pinned_runs
 from campaigns.findings.doubts import Doubts
 from campaigns.models import Campaign
 from campaigns.records import COUNTED, wholes_of
-from checking.findings import FACTUAL
+from checking.findings import FACTUAL, QUANTITIES
 from checking.status import kept_checked
 from core.wording import listed
 from exchange.judgments.remarks import critical_remarks
+from translation.models import Run
 
 
 class Unflagged(NamedTuple):
@@ -36,7 +38,7 @@ def unflagged_of(campaign: Campaign, result: CriterionResult) -> Unflagged | Non
     listing_set, pinned = campaign.listing_set, {run.name: run for run in pinned_runs(campaign)}
     status, runs = kept_checked(listing_set), {name: run.pk for name, run in pinned.items()}
     doubts, known = Doubts(status), {one.run.pk for one in status.runs if one.last.basis}
-    later = set(listing_set.listings.filter(position__gte=campaign.set_size).values_list("pk", flat=True))
+    later = _added_later(campaign)
     flagged = cache(lambda: _flagged(campaign))
 
     @cache
@@ -76,6 +78,21 @@ def unflagged_of(campaign: Campaign, result: CriterionResult) -> Unflagged | Non
                 f"Automatic checks {found}, and in {theirs:,} of {rival}'s.",
             )
     return None
+
+
+def wrong_numbers_of(campaign: Campaign) -> Counter[Run]:
+    """How many outputs have a wrong number or unit, for each of its runs that has any."""
+    doubts, later = Doubts(kept_checked(campaign.listing_set)), _added_later(campaign)
+    wrong = {
+        run: {listing for listing, check in doubts.of(run.pk) if check in QUANTITIES} - later
+        for run in pinned_runs(campaign)
+    }
+    return Counter({run: len(listings) for run, listings in wrong.items() if listings})
+
+
+def _added_later(campaign: Campaign) -> set[int]:
+    later = campaign.listing_set.listings.filter(position__gte=campaign.set_size)
+    return set(later.values_list("pk", flat=True))
 
 
 def _flagged(campaign: Campaign) -> set[tuple[int, int]]:

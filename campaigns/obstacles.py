@@ -135,7 +135,8 @@ def _shortage(campaign: Campaign, arm: Staffing) -> Obstacle:
     else:
         kind = ObstacleKind.ARM if arm.arm else ObstacleKind.QUOTA
         places = campaign.annotators_per_listing
-        why = f"{lack}, and too few annotators are left"
+        few = "too few annotators are left" if campaign.annotators.exists() else "there are no annotators yet"
+        why = f"{lack}, and {few}"
         why += f": each {word} takes {places}, and nobody judges one twice." if places > 1 else "."
     cure = f"Add {counted(number, 'annotator')}" + (" to this half" if arm.arm else "")
     return Obstacle(kind, why, cure, arm.arm, add=number, take_all=not arm.owing)

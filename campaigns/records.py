@@ -81,7 +81,9 @@ def criteria_of(campaign: Campaign) -> list[Criterion]:
 def criteria_in(task: Task) -> list[Criterion]:
     """With their units. Those of an imported campaign came with its file."""
     if not task.campaign.whole_documents:
-        return task.criteria
+        if task.campaign.unit != "segment":
+            return task.criteria
+        return [replace(one, in_documents=not one.unit) for one in task.criteria]
     unit = unit_of(task.campaign, wholes=task.judges_wholes)
     return [replace(criterion, unit=unit) for criterion in task.criteria]
 

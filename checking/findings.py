@@ -16,6 +16,7 @@ from translation.models import Output, Run
 
 # What a shop fears most.
 FACTUAL = ("number", "unit", "term")
+QUANTITIES = ("number", "unit")
 
 
 def label_of(check: str) -> str:

@@ -31,11 +31,13 @@ class Criterion:
     standardise: bool = False  # also report z-scores, as WMT's direct assessment does
     about_listing: bool = False  # asked of the listing itself, so its answers have no system
     unit: str = ""  # one of `UNITS`, or empty
+    # Without a unit: its listings are documents' segments, each judged by itself. This only changes words.
+    in_documents: bool = False
 
     @property
     def noun(self) -> str:
         """What one answer is about."""
-        return self.unit or "listing"
+        return self.unit or ("segment" if self.in_documents else "listing")
 
     @property
     def document_noun(self) -> str:
@@ -44,7 +46,7 @@ class Criterion:
     @property
     def sampled_noun(self) -> str:
         """What is taken into a sample or left out of it."""
-        return UNITS.get(self.unit, "listing")
+        return UNITS.get(self.unit, self.noun)
 
     @property
     def is_of_wholes(self) -> bool:

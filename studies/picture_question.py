@@ -3,8 +3,10 @@
 from django.db import transaction
 
 from accounts.models import User
+from campaigns.catalogues.languages import USUAL_TEAM
 from campaigns.design.drafts import create_campaign
 from campaigns.design.goals import PAPERS_TASKS
+from campaigns.team.annotators import add_annotators
 from core.errors import Refusal
 from listings.models import ListingSet
 from services.access import shown_translations
@@ -53,6 +55,7 @@ def picture_question_job(attempt: Attempt, ids: list[int]) -> None:
     with attempt.writing():
         name = f"{runs[0].system.name[:150]}: does the picture help?"
         campaign = create_campaign(runs[0].listing_set, runs, PAPERS_TASKS, name=name)
+        add_annotators(campaign, USUAL_TEAM)
         attempt.finish({"url": campaign.get_absolute_url(), "campaign": campaign.pk})
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import ceil
+from math import ceil, inf
 from typing import Any
 
 from analytics.planning.estimates import SizeEstimate, annotators_on_each, estimate
@@ -35,8 +35,40 @@ class GoalProposal:
     estimate: SizeEstimate | None
 
     @property
-    def hours_each(self) -> float:
-        return self.hours / self.annotators
+    def time_each(self) -> str:
+        hours = self.hours / self.annotators
+        minutes = max(1, round(60 * hours))
+        return f"{minutes} min" if minutes < 60 else f"{hours:,.1f} h"
+
+    @property
+    def is_short(self) -> bool:
+        """Whether the set is smaller than the plan."""
+        return bool(self.estimate and self.estimate.plan.listings < self.estimate.plan.needed_listings)
+
+    @property
+    def can_show(self) -> str:
+        assert self.estimate
+        plan, criterion = self.estimate.plan, self.estimate.criterion
+        gap = plan.detectable_difference or inf
+        if gap >= (0.5 if plan.ranked else criterion.span or inf):
+            return "A first impression, but seldom a winner"
+        if plan.ranked:
+            return f"A system that wins {0.5 + gap:.0%} or more of decided comparisons"
+        return f"A gap of {float(f'{gap:.2g}'):g} points or more in {criterion.label.lower()}"
+
+    @property
+    def cautions(self) -> Sequence[str]:
+        """The plan's, with advice in place of a small set's low chance."""
+        if not self.estimate:
+            return ()
+        plan = self.estimate.plan
+        if not self.is_short:
+            return plan.cautions
+        gap = f"a winner at {0.5 + plan.difference:.0%}" if plan.ranked else f"a gap of {plan.difference:g}"
+        team = next((one.annotators for one in plan.staffing if one.listings <= plan.listings), None)
+        advice = f"To show {gap} takes {counted(plan.needed_listings, self.unit)}"
+        advice += f", or {team} annotators" if team else ""
+        return f"{advice}. You can start now, add more later, and extend the campaign.", *plan.cautions[1:]
 
     @property
     def stops_early(self) -> bool:

@@ -86,6 +86,20 @@ class Dashboard:
             found += [*panel.tables, *(table for fold in panel.folds for table in fold.tables)]
         return found
 
+    @cached_property
+    def papers_tables(self) -> list[PageLink]:
+        """Where the details have what Calixto et al. (2017) report, as fragments of their address."""
+        anovas = [f"anova-{at}" for at, panel in enumerate(self.panels, 1) if panel.anova]
+        anovas += [f"table-{table.name}" for table in self.tables if table.name == "groups"]
+        rates = [f"table-{topic.slug}-pairs" for topic in self.topics if topic.ranking and topic.pairs]
+        has_kappa = any(
+            topic.result.agreement.cohen_kappa.value is not None and not topic.criterion.is_time
+            for topic in self.topics
+        )
+        kappas = ["table-agreement"] if has_kappa else []
+        places = {"ANOVA": anovas, "Preference rates": rates, "Cohen's kappa": kappas}
+        return [PageLink(label, f"#{ids[0]}") for label, ids in places.items() if ids]
+
 
 def verdicts_only(campaign: Campaign, overview: Overview, criteria: Sequence[str] = ()) -> Dashboard:
     """Without panels and metrics, which a first screen does not need. Of the named criteria, or of all."""

@@ -1,6 +1,7 @@
 """The pages of a catalogue campaign's results."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -13,6 +14,7 @@ from analytics.results.languages_summary import languages_screen_of
 from analytics.results.views import page_state
 from campaigns.catalogues.access import access_catalogue_campaign
 from campaigns.models import CatalogueCampaign
+from campaigns.team.invitation import how_to_invite
 from worker.models import Job
 
 OwnContext = Callable[[CatalogueCampaign, Sequence[OneLanguage]], dict[str, Any]]
@@ -58,6 +60,7 @@ def _page(request: HttpRequest, group_id: int, template: str, own: OwnContext) -
         "only_excluded": [one for one in found if one.found.value and one.found.value.with_excluded],
         "follows": any(one.campaign.is_running or not one.found.fresh for one in found),
         "simulated": any(campaign.simulated for campaign in group.members),
+        "invitation": partial(how_to_invite, group.members),
         "state": state,
         "files": reverse("analytics:languages", args=[group.pk]) + "files/",
         "file_query": "?v=" + "-".join(one.found.version for one in found),

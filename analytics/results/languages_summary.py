@@ -30,6 +30,7 @@ class LanguagesScreen:
     others: Mapping[str, Sequence[str]]  # further criteria's answers, each with the criteria that give it
     warning: PageLink | None  # the first language's, against a system that is ahead
     also_warned: str  # the languages that have warnings besides that
+    wrong_numbers: PageLink | None  # where the checks found any, and nothing warns
     limits: Sequence[str]
     also_limited: Sequence[PageLink]  # the languages that have limits besides those
     chart: Chart | None
@@ -68,6 +69,7 @@ def languages_screen_of(
         dict(others),
         _warning(*warned[0], for_viewer=for_viewer) if warned else None,
         _named(untold, len(languages)),
+        None if warned else _wrong_numbers(screens, len(languages)),
         limits,
         also_limited,
         first.chart(MOST_ROWS_DRAWN),
@@ -83,6 +85,14 @@ def _report(language: OneLanguage) -> PageLink:
 def _warning(language: OneLanguage, screen: FirstScreen, *, for_viewer: bool) -> PageLink:
     told, url = screen.warnings[0]
     return PageLink(f"{language.name}: {told}", _report(language).url if for_viewer else url)
+
+
+def _wrong_numbers(screens: Screens, among: int) -> PageLink | None:
+    found = {one.name: screen.wrong_numbers.url for one, screen in screens if screen.wrong_numbers}
+    if not found:
+        return None
+    told = f"Automatic checks found wrong numbers or units in {_named(found, among)}."
+    return PageLink(told, next(iter(found.values())))
 
 
 def _named(languages: Collection[str], among: int) -> str:

@@ -46,6 +46,7 @@ class Panel:
     chart: Chart | None = None
     tables: Sequence[Table] = ()
     notes: Sequence[str] = ()
+    anova: str = ""
     folds: Sequence[Fold] = ()
     links: Sequence[PageLink] = ()
     job: Job | None = None  # that is computing one of the tables
@@ -106,7 +107,6 @@ def of_details(topic: JudgedTopic, *, names: bool) -> Panel:
         beside = systems.answers_given(topic)
         more = present(systems.scores_table(topic), systems.standardised_table(topic, names=names))
         label = f"Rank ranges{', z-scores' if result.standardised else ''} and adjusted means"
-        notes += [about_anova(result.anova)] if result.pairs else []
     tables, folds = present(pairs.pairs_table(topic)), [Fold(label, more)] if result.systems else []
     # The leaderboard and its matrix stand in for the pairs at the top of the page.
     folded = topic.has_leaderboard and not result.baseline
@@ -119,6 +119,7 @@ def of_details(topic: JudgedTopic, *, names: bool) -> Panel:
         chart=pairs.pairs_chart(topic) if folded else None,
         tables=tables,
         notes=notes,
+        anova=about_anova(result.anova) if result.pairs and not topic.ranking else "",
         folds=folds,
     )
 

@@ -13,10 +13,12 @@ from analytics.results.dashboard import Dashboard, Verdict
 from analytics.results.panels import PageLink, same_with_excluded
 from analytics.stats.results import Statement
 from analytics.stats.sentences.critical import brief_warning, of_the_leader
-from analytics.stats.sentences.verdict import ONE_PERSON, doubt
+from analytics.stats.sentences.verdict import ONE_PERSON, about_all, doubt
+from analytics.unflagged import wrong_numbers_of
 from campaigns.models import Campaign
 from campaigns.records import deciding_criterion_of
 from core.charts import Chart
+from core.wording import counted
 
 MOST_ROWS_DRAWN = 6
 STILL_RUNNING = "The campaign is not closed yet, so this verdict is cautious."
@@ -31,10 +33,14 @@ class OtherAnswer(NamedTuple):
 @dataclass(frozen=True)
 class FirstScreen:
     verdict: Verdict  # of the criterion that decides
+    headline: Statement
+    finding: Statement | None  # about two systems, under a headline about all
     others: Sequence[OtherAnswer]
     warnings: Sequence[PageLink]  # against a system that is ahead, each with its evidence
     critical: PageLink | None  # where there are critical errors, but no warning of them
+    wrong_numbers: PageLink | None  # likewise, of what the checks found
     limits: Sequence[str]
+    caveats: Sequence[str]  # folded away
     chart: Chart | None
     next_step: PageLink
 
@@ -49,11 +55,31 @@ def first_screen_of(dashboard: Dashboard) -> FirstScreen | None:
     first, *rest = judged = sorted(
         judged, key=lambda one: (not one.topic.result.pairs, one.topic.criterion.name != deciding)
     )
-    others = [OtherAnswer(one.topic, _beside(one, first.sentences[0])) for one in rest]
+    headline, finding = _headline(first)
+    others = [OtherAnswer(one.topic, _beside(one, finding or headline)) for one in rest]
     warnings, limits = list(_warnings(campaign, judged)), _limits(dashboard, judged)
     next_step = PageLink("Read these errors", warnings[0].url) if warnings else _next_step(campaign, first)
     critical = None if any(one.topic.result.warning for one in judged) else _critical(campaign, judged)
-    return FirstScreen(first, others, warnings, critical, limits, answer_chart(first.topic), next_step)
+    return FirstScreen(
+        first,
+        headline,
+        finding,
+        others,
+        warnings,
+        critical,
+        None if any(one.unflagged for one in judged) else _wrong_numbers(campaign),
+        limits,
+        [caveat for caveat in first.topic.result.caveats if caveat not in limits],
+        answer_chart(first.topic),
+        next_step,
+    )
+
+
+def _headline(verdict: Verdict) -> tuple[Statement, Statement | None]:
+    result, first = verdict.topic.result, verdict.sentences[0]
+    if not (overall := about_all(result, verdict.topic.rules)):
+        return first, None
+    return Statement(overall), first if any(pair.better for pair in result.pairs) else None
 
 
 def answer_chart(topic: JudgedTopic) -> Chart | None:
@@ -76,7 +102,8 @@ def answer_chart(topic: JudgedTopic) -> Chart | None:
 
 def _beside(verdict: Verdict, headline: Statement) -> str:
     """A further criterion's answer. A bare mean needs its scale, which may run the other way."""
-    sentence, topic = verdict.sentences[0], verdict.topic
+    overall, finding = _headline(verdict)
+    sentence, topic = finding or overall, verdict.topic
     if not topic.result.pairs and topic.direction:
         return f"{sentence} The scale: {topic.direction}."
     if sentence.interval:
@@ -91,8 +118,20 @@ def _warnings(campaign: Campaign, verdicts: Sequence[Verdict]) -> Iterator[PageL
         yield PageLink(warning, remarks_url(campaign, kind=CRITICAL))
     for found in dict.fromkeys(verdict.unflagged for verdict in verdicts):
         if found:
-            checks = reverse("findings:checks", args=[campaign.listing_set_id])
-            yield PageLink(found.in_brief, f"{checks}?run={found.run_id}#findings")
+            yield PageLink(found.in_brief, _findings_url(campaign, found.run_id))
+
+
+def _wrong_numbers(campaign: Campaign) -> PageLink | None:
+    if not (counts := wrong_numbers_of(campaign)):
+        return None
+    ((worst, most),) = counts.most_common(1)
+    rest = f", and in {counted(counts.total() - most, 'other')}" if len(counts) > 1 else ""
+    told = f"Automatic checks found a wrong number or unit in {most:,} of {worst.name}'s outputs{rest}."
+    return PageLink(told, _findings_url(campaign, worst.pk))
+
+
+def _findings_url(campaign: Campaign, run_id: int) -> str:
+    return f"{reverse('findings:checks', args=[campaign.listing_set_id])}?run={run_id}#findings"
 
 
 def _critical(campaign: Campaign, verdicts: Sequence[Verdict]) -> PageLink | None:

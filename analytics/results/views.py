@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
@@ -24,6 +25,7 @@ from campaigns.access import access_campaign, pinned_runs
 from campaigns.models import Campaign
 from campaigns.progress import ending_of, progress_of
 from campaigns.records import judgments_of
+from campaigns.team.invitation import how_to_invite
 from exchange.judgments.exports import formats_for
 from exchange.judgments.remarks import has_remarks
 from translation.runs import listings_on_a_page
@@ -89,6 +91,7 @@ def _results_page(
         choices=topics.values() if len(shown) < len(topics) else (),
         shown=shown,
         progress=progress,
+        invitation=partial(how_to_invite, [campaign]),
         ending=ending_of(campaign) if campaign.is_running and is_fixed else None,
         files=_files_of(campaign),
         file_query=f"?v={found.version}",

@@ -93,7 +93,7 @@ def _compared(frame: pd.DataFrame, criteria: Sequence[Criterion], rules: Rules) 
     own = np.where(rows.document < 0, rows.document.max() + 1 + rows.listing, rows.document)
     unit = dense(own if in_wholes else rows.listing)
     cluster = unit if in_wholes else dense(rows.cluster)
-    noun = criteria[0].document_noun if in_wholes else "segment" if criteria[0].unit else "listing"
+    noun = criteria[0].document_noun if in_wholes else "segment" if criteria[0].unit else criteria[0].noun
     by_document = rows.by_document and not in_wholes
     shares = _shares(rows, marked, unit, cluster, level_for(rows, rules, 1))
     return CriticalErrors(

@@ -31,11 +31,23 @@ class PlannedTest:
     def power(self, listings: float, annotators: int) -> float:
         if listings < 2:
             return 0.0
+        error, df = self._error(listings, annotators)
+        return float(special.stdtr(df, self.difference / error - self._critical(df)))
+
+    def detectable_difference(self, listings: int, annotators: int) -> float | None:
+        """The smallest that so many listings and annotators find with `POWER`."""
+        if listings < 2:
+            return None
+        error, df = self._error(listings, annotators)
+        return (self._critical(df) + float(special.stdtrit(df, POWER))) * error
+
+    def _error(self, listings: float, annotators: int) -> tuple[float, float]:
+        """The difference's standard error, and its degrees of freedom."""
         variance, df = self.sd**2 / listings, listings - 1
         if self.taste is not None:
             working = min(annotators, listings)
             variance, df = variance + self.taste**2 / working, min(working + EXTRA_DF, df)
-        return float(special.stdtr(df, self.difference / sqrt(variance) - self._critical(df)))
+        return sqrt(variance), df
 
     def textbook_listings(self) -> float:
         """The usual sample size formula, which ignores that annotators differ in taste."""

@@ -54,6 +54,8 @@ def try_out(request: HttpRequest, campaign_id: int) -> HttpResponse:
         return render(request, "annotate/welcome.html", context)
     screens_url = reverse("annotate:try_screens", args=[campaign.pk])
     banner = "You are trying the annotator's screens. Nothing is recorded."
+    if len(pinned_run_ids(campaign)) > 1:
+        banner += " Identical outputs are shown once."
     return _page(request, campaign, banner, campaign.get_absolute_url(), screens=screens_url)
 
 

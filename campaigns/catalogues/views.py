@@ -14,6 +14,7 @@ from campaigns.catalogues.forms import CatalogueDraftForm
 from campaigns.models import Campaign, CatalogueCampaign
 from campaigns.obstacles import obstacles_of
 from campaigns.progress import progress_of
+from campaigns.team.invitation import how_to_invite
 from core.tables.spreadsheet import CSV_TYPE, csv_chunks
 from listings.access import access_catalogue
 from listings.models import Catalogue
@@ -49,7 +50,7 @@ def after_start(request: HttpRequest, group: CatalogueCampaign, *, opened: bool)
     if job := languages.opening_of(group):
         return redirect(job)
     if opened:
-        messages.success(request, "The campaign is open. Send each annotator their link.")
+        messages.success(request, f"The campaign is open. {how_to_invite(group.members)}")
     return redirect(group)
 
 

@@ -25,6 +25,7 @@ from campaigns.progress import ending_of, progress_of
 from campaigns.team import crowd
 from campaigns.team.annotators import add_annotators
 from campaigns.team.forms import AnnotatorsForm
+from campaigns.team.invitation import SEND_LINKS, how_to_invite
 from campaigns.views.team import team_is_as_seen, team_state
 from listings.access import access_set
 from listings.catalogues import grouped_sets
@@ -134,7 +135,7 @@ def settings(request: HttpRequest, campaign_id: int) -> HttpResponse:
 @require_POST
 def open_campaign(request: HttpRequest, campaign_id: int) -> HttpResponse:
     campaign = access_campaign(request.user, campaign_id)
-    next_step = "The links work again." if campaign.opened_at else "Send each annotator their link."
+    next_step = how_to_invite([campaign], "The links work again." if campaign.opened_at else SEND_LINKS)
     lifecycle.open_campaign(signed_in(request), campaign, wait=False)
     messages.success(request, f"The campaign is open. {next_step}")
     return redirect(campaign)

@@ -60,7 +60,7 @@ def test_a_degenerate_file_gives_a_page_that_explains_itself(api, as_lead, proje
 
 def test_a_campaign_without_judgments_says_what_to_do(as_lead, project):
     campaign = study.opened(project, 2, BOTH)
-    assert "Send the annotators their links" in every_page(as_lead, campaign)
+    assert "Send each annotator their link" in every_page(as_lead, campaign)
     close_campaign(None, campaign)
     assert "closed before any answer counted" in every_page(as_lead, campaign)
 

@@ -5,6 +5,7 @@ import zipfile
 import pandas as pd
 import pytest
 from django.urls import reverse
+from playwright.sync_api import expect
 
 from campaigns.lifecycle import close_campaign
 from campaigns.team.annotators import exclude
@@ -74,7 +75,7 @@ def test_results_open_on_one_screen_of_a_laptop_and_150_words(
     assert page.locator("main img").count() == page.locator("main .primary").count() == 1
     assert page.locator("main img").evaluate("chart => chart.naturalWidth") > 0
     card = page.locator(".summary").bounding_box()
-    assert card["y"] + card["height"] <= LAPTOP["height"] and "ANOVA" not in text
+    assert card["y"] + card["height"] <= LAPTOP["height"] and "One-way" not in text
     assert accessibility_faults(page) == []
     page.set_viewport_size({"width": 390, "height": 844})
     page.emulate_media(color_scheme="dark")
@@ -90,6 +91,73 @@ def test_the_papers_tables_are_one_click_further_and_download_from_where_they_st
     with page.expect_download() as download:
         page.get_by_role("link", name="CSV").click()
     assert download.value.suggested_filename.endswith("-systems.csv")
+
+
+def test_caveats_unfold_in_place_and_the_papers_tables_are_linked_by_name(project, lead, open_page):
+    campaign = study.judged(project, 6, TASKS[:2], annotators=2, annotators_per_listing=2)
+    page = open_page(results_url(campaign), lead)
+    caveat = page.get_by_text("This verdict stays valid however often you look")
+    assert not caveat.is_visible()
+    page.get_by_text("1 caveat").click()
+    assert caveat.is_visible() and page.url.endswith(results_url(campaign))
+    for name, there in (("ANOVA", "F(2, "), ("Preference rates", "Wins"), ("Cohen's kappa", "Cohen's κ")):
+        page.get_by_role("link", name=name).click()
+        expect(page.locator(":target")).to_contain_text(there)
+        page.go_back()
+
+
+def test_the_details_list_their_sections_and_only_the_tables_that_they_have(project, as_lead):
+    page = as_lead.get(details_url(study.judged(project, 3, ["ranking"], annotators=1))).text
+    links = dict(
+        re.findall(r'<a href="#([\w-]+)">([^<]+)', page.split("On this page:")[1].split("</nav>")[0])
+    )
+    assert {"Preference rates", "Ranking in detail", "Agreement", "Method"} <= {*links.values()}
+    assert not re.search("ANOVA|kappa", str(links)) and all(f'id="{one}"' in page for one in links)
+
+
+@pytest.mark.parametrize(
+    ("scores", "told"),
+    [
+        ((50, 50, 50), "No two of the 3 systems can be told apart. From"),
+        ((80, 80, 20), "None of the 3 systems is shown to be the best. A is better than C by"),
+    ],
+)
+def test_the_headline_speaks_of_all_systems_and_the_api_of_each_pair(project, as_lead, api, scores, told):
+    outputs = {name: [f"Stuhl {name}"] * 12 for name in "ABC"}
+    settings = {"annotators": 3, "annotators_per_listing": 3}
+    campaign = marking.on_texts(project, ["Chair"] * 12, outputs, ["direct_assessment"], **settings)
+
+    def answer_of(screen):
+        system = "ABC".index(screen.texts[0][-1])
+        return {"answer": {"score": scores[system] + (screen.listing.position + system) % 3 * 5}}
+
+    close_campaign(None, marking.answer_all(campaign, answer_of))
+    assert told in words_of(as_lead.get(results_url(campaign)))
+    (verdict,) = api.get(reverse("api:results", args=[campaign.pk])).json()["verdicts"].values()
+    assert "A and B cannot be told apart" in verdict and "3 systems" not in verdict
+
+
+def with_a_losers_wrong_sizes(project):
+    count = 8
+    outputs = {
+        name: [f"{name} Schuh, Größe {43 if n < wrong else 41}" for n in range(count)]
+        for name, wrong in (("Good", 0), ("Fair", 1), ("Cheap", 3))
+    }
+    campaign = marking.on_texts(project, ["Shoe, size 41"] * count, outputs, TASKS[1:])
+
+    def answer_of(screen):
+        worst = [1 + ("Good" not in text) for text in screen.texts]
+        return {"answer": {"ranks": worst} if len(worst) > 1 else {"score": 100 - 30 * worst[0]}}
+
+    return marking.answer_all(campaign, answer_of)
+
+
+def test_wrong_numbers_are_told_whoever_wrote_them(project, as_lead):
+    campaign = with_a_losers_wrong_sizes(project)
+    as_lead.get(results_url(campaign)), run_queued()
+    told = "Automatic checks found a wrong number or unit in 3 of Cheap&#x27;s outputs, and in 1 other."
+    (url,) = re.findall(f'<a href="([^"]+)">{told}', as_lead.get(results_url(campaign)).text)
+    assert "Cheap Schuh" in words_of(as_lead.get(url))
 
 
 def test_a_closed_campaign_without_warnings_has_none_and_leads_to_its_judgments(project, as_lead):
@@ -140,7 +208,12 @@ def test_scales_that_run_in_opposite_directions_say_so_in_words(project, as_lead
 
 
 @pytest.mark.parametrize(
-    "build", [study.of_products, lambda project, **more: study.of_documents(project, [2, 3, 2], **more)]
+    "build",
+    [
+        study.of_products,
+        lambda project, **more: study.of_documents(project, [2, 3, 2], **more),
+        lambda project, **more: study.of_documents(project, [2, 3, 2], whole_documents=False, **more),
+    ],
 )
 def test_products_and_documents_are_not_called_listings(project, as_lead, build):
     campaign = study.judge(build(project, tasks=TASKS[:2], annotators=2, annotators_per_listing=2))

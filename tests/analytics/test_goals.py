@@ -4,7 +4,7 @@ import pytest
 from django.urls import reverse
 from playwright.sync_api import expect
 
-from analytics.planning.estimates import estimate_saved
+from analytics.planning.estimates import estimate_saved, plan_for
 from campaigns.design.drafts import DRAFT_SETTINGS
 from campaigns.design.goals import GOALS
 from campaigns.design.workload import workload_of
@@ -75,11 +75,10 @@ def test_the_best_system_is_sought_with_the_planners_size(project, as_lead, syst
     assert (campaign.tasks.get().protocol, campaign.stopping) == (task, "sequential")
     assert campaign.sample_size == said.size == found.recommended < 400
     assert said.hours == pytest.approx(found.plan.hours * said.size / found.plan.listings, rel=0.01)
-    assert said.hours_each == said.hours / 8
 
 
 def test_too_small_a_set_or_team_is_told_so_and_gets_a_plan_that_can_grow(project, as_lead):
-    for size, annotators, told in ((12, 3, "The set has 12 of the"), (400, 1, "so 1 cannot show so")):
+    for size, annotators, told in ((12, 3, "You can start now"), (400, 1, "so 1 cannot show so")):
         url = url_of(translated(make.listing_set(project, size)))
         assert told in words_of(as_lead.get(url, {"annotators": annotators}))
         as_lead.post(url, {"annotators": annotators})
@@ -126,6 +125,19 @@ def test_a_catalogues_goal_leaves_out_the_languages_that_it_does_not_fit(project
     assert (german.state, design_of(again)) == ("open", design_of(german))
 
 
+def test_a_small_set_is_told_once_what_it_can_show_and_what_helps(project, as_lead):
+    response = as_lead.get(url_of(translated(make.listing_set(project, 40))))
+    page, found = words_of(response), response.context["proposal"].estimate
+    gap = found.plan.detectable_difference
+    assert plan_for(found.inputs | {"difference": gap}).power == pytest.approx(0.8)
+    assert f"wins {0.5 + gap:.0%} or more" in page and "chance" not in page.lower()
+    needed = plan_for(found.inputs | {"available": None}).listings
+    assert f"To show a winner at 65% takes {needed:,} listings." in page
+    # 40 listings, a seventh of them twice, at 45 seconds, among three.
+    assert "Time for each annotator 11 min" in page
+    assert "seldom a winner" in words_of(as_lead.get(url_of(translated(make.listing_set(project, 5)))))
+
+
 def test_the_page_follows_the_goal_and_the_team(open_page, lead, project):
     listing_set = make.listing_set(project, 210)
     study.graded_runs(listing_set)
@@ -141,7 +153,7 @@ def test_the_page_follows_the_goal_and_the_team(open_page, lead, project):
     page.get_by_label("System to correct").select_option("Beta")
     page.get_by_label("Number of annotators").fill("1")
     # 210 titles at 15 seconds.
-    expect(page.locator(".figures")).to_contain_text("Judgments210 Hours for each annotator0.9")
+    expect(page.locator(".figures")).to_contain_text("Judgments210 Time for each annotator52 min")
     page.set_viewport_size(PHONE)
     assert accessibility_faults(page) == [] and fits_its_width(page)
     create.click()

@@ -78,7 +78,7 @@ def test_without_judgments_it_says_what_comes_next_and_viewers_see_no_drafts(pro
     assert "has not opened yet" in viewer.get(url_of(group)).text
     assert url_of(group) not in viewer.get(project.get_absolute_url()).text
     open_campaign(lead, group.members[0])
-    assert "Send the annotators their links." in words_of(as_lead.get(url_of(group)))
+    assert "Send each annotator their link." in words_of(as_lead.get(url_of(group)))
     assert url_of(group) in viewer.get(project.get_absolute_url()).text
     assert "There are no judgments yet. The verdict appears" in words_of(viewer.get(url_of(group)))
     study.judge(group.members[0])

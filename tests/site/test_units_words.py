@@ -72,13 +72,15 @@ def test_the_previews_of_a_set_and_of_its_outputs(project, as_admin, header, sec
     assert listings_in(page) == [] and f"No {made.row_word} has the id “Z”" in page.text
 
 
-@pytest.mark.parametrize("kind", ["products", "documents"])
+@pytest.mark.parametrize("kind", ["products", "documents", "segments"])
 def test_the_results_the_report_and_the_campaign_forms(project, admin, as_admin, kind):
     tasks, settings = ["adequacy", "ranking"], {"annotators": 2, "annotators_per_listing": 2}
     if kind == "products":
         campaign = study.of_products(project, 4, tasks, pictures=1, **settings)
     else:
-        campaign = study.of_documents(project, [2] * 4, tasks, whole_documents=True, **settings)
+        campaign = study.of_documents(
+            project, [2] * 4, tasks, whole_documents=kind == "documents", **settings
+        )
     close_campaign(admin, study.judge(campaign))
     goals = reverse("planning:goals", args=[campaign.listing_set_id])
     urls = [
@@ -87,7 +89,9 @@ def test_the_results_the_report_and_the_campaign_forms(project, admin, as_admin,
         *(f"{goals}?goal={goal}" for goal in GOALS),
         reverse("campaigns:new", args=[campaign.listing_set_id]),
     ]
-    assert {url: texts for url in urls if (texts := listings_in(as_admin.get(url)))} == {}
+    metrics = reverse("meta:metrics", args=[campaign.pk])
+    as_admin.get(metrics), run_queued()
+    assert {url: texts for url in (*urls, metrics) if (texts := listings_in(as_admin.get(url)))} == {}
     assert f"Annotators per {campaign.unit}" in as_admin.get(urls[-1]).text
 
 

@@ -76,6 +76,7 @@ def test_one_call_trains_translates_scores_and_drafts_and_only_nmt_m_sees_the_co
         "draft",
         ["adequacy", "ranking"],
     )
+    assert campaign.annotators.count() == 3
     runs = {entry.run.name: entry.run for entry in campaign.campaign_runs.all()}
     right = {
         name: sum(a == b for a, b in zip(outputs_of(run), references_of(sets.test), strict=True))
@@ -100,6 +101,17 @@ def test_one_call_trains_translates_scores_and_drafts_and_only_nmt_m_sees_the_co
     trial = as_lead.post(reverse("training:try", args=[nmt_m.pk]), again).url
     run_queued()
     assert "Neu: Lampe in grün" in as_lead.get(trial).text
+
+
+@needs_neural
+def test_the_overview_leads_to_the_form_which_says_when_the_training_set_is_too_small(project, as_admin):
+    url, warning = reverse("study:studies", args=[project.pk]), "there is too little to train on"
+    assert f'{url}">repeat the listing study of Calixto' in as_admin.get(project.get_absolute_url()).text
+    small = make.listing_set(project, 42)
+    assert f"With 42 listings, {warning}" in as_admin.get(url).text
+    make.listing_set(project, 1000)
+    assert warning not in as_admin.get(url).text
+    assert warning in as_admin.get(url, {"training_sets": small.pk}).text
 
 
 @needs_neural

@@ -68,7 +68,7 @@ class JudgedOutputs:
 
     @property
     def resampled(self) -> str:
-        return self.rows.cluster_noun if self.rows.criterion.unit else "listing"
+        return self.rows.cluster_noun if self.rows.criterion.unit else self.rows.criterion.noun
 
     def scored_by(self, names: Collection[str]) -> "JudgedOutputs":
         """Those that all of these metrics scored."""

@@ -53,10 +53,12 @@ class Plan:
     curve: tuple[PowerPoint, ...]
     staffing: tuple[TeamSize, ...]
     summary: str
-    cautions: tuple[str, ...]
+    cautions: tuple[str, ...]  # if the set has too few listings, the first says so
     # For a verdict that holds for other annotators too, however many listings they judge.
     fewest_annotators: int
     smallest_difference: float  # that the annotators asked for can show
+    needed_listings: int  # more than `listings` if the set is too small
+    detectable_difference: float | None  # the smallest that `listings` and `annotators` can show
     unit: str = "listing"  # what `listings`, and every other size here, counts
     version: int = 1
 
@@ -166,6 +168,8 @@ def plan_campaign(
         cautions=tuple(_cautions(planned, listings, needed, staff, unit)),
         fewest_annotators=fewest,
         smallest_difference=smallest,
+        needed_listings=needed,
+        detectable_difference=planned.detectable_difference(listings, staff),
         unit=unit,
     )
 

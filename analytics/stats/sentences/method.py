@@ -78,8 +78,8 @@ def _tested(pairs: Sequence[PairResult]) -> list[PairResult]:
 def _about_identical_listings(rows: Rows, rules: Rules) -> str:
     identical, differing = rules.identical_listings, rules.differing_listings
     left_out = (
-        f"All systems wrote the same for {identical:,} of the set's {identical + differing:,} listings, "
-        "and those were not judged."
+        f"All systems wrote the same for {identical:,} of the set's {identical + differing:,} "
+        f"{rows.criterion.noun}s, and those were not judged."
     )
     if rows.criterion.unit:
         left_out = (

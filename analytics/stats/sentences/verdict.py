@@ -8,7 +8,7 @@ from analytics.stats import compare
 from analytics.stats.decisions import CONFIDENCE, MARGIN_CONFIDENCE
 from analytics.stats.pair_result import PairResult
 from analytics.stats.pairs import MOST_SYSTEMS_SPELLED_OUT, for_these_annotators
-from analytics.stats.results import Statement, Summary, SystemResult
+from analytics.stats.results import CriterionResult, Statement, Summary, SystemResult
 from analytics.stats.rows import Rows
 from analytics.stats.sentences.method import margin_of
 from analytics.stats.sequential.looks import NO_LOOK
@@ -42,8 +42,7 @@ def about_systems(
 ) -> tuple[str | Statement, ...]:
     if all(pair.reason == NO_LOOK for pair in pairs):
         return (CLOSED_TOO_EARLY if rules.closed else NO_LOOK,)
-    ended = rules.final or rules.closed or all(pair.state not in (None, "open") for pair in pairs)
-    wording = _Wording(rows, rules, "" if ended else " yet")
+    wording = _Wording(rows, rules, _yet(rules, pairs))
     if len(pairs) == 1:
         return tuple(wording.each(pairs))
     if rules.baseline in rows.systems:
@@ -53,6 +52,29 @@ def about_systems(
     if len(pairs) <= comb(MOST_SYSTEMS_SPELLED_OUT, 2):
         return (*filter(None, [best]), *wording.each(pairs))
     return tuple(wording.many(systems, pairs, best))
+
+
+def about_all(result: CriterionResult, rules: Rules) -> str:
+    """A headline for a verdict that goes pair by pair, and so begins with two systems only. Else empty."""
+    systems, pairs, yet = result.systems, result.pairs, _yet(rules, result.pairs)
+    if not 1 < len(pairs) <= comb(MOST_SYSTEMS_SPELLED_OUT, 2) or result.baseline or _best(systems, pairs):
+        return ""
+    if any(pair.better for pair in pairs):
+        return f"None of the {len(systems)} systems is{yet} shown to be the best."
+    if all(pair.state == "within" for pair in pairs):
+        return f"The {len(systems)} systems differ too little to matter."
+    if any(pair.only_favoured for pair in pairs) or all(pair.reason == NO_LOOK for pair in pairs):
+        return ""
+    return _none_differ(systems, yet)
+
+
+def _none_differ(systems: Sequence[SystemResult], yet: str) -> str:
+    return f"No two of the {len(systems)} systems can be told apart{yet}."
+
+
+def _yet(rules: Rules, pairs: Sequence[PairResult]) -> str:
+    ended = rules.final or rules.closed or all(pair.state not in (None, "open") for pair in pairs)
+    return "" if ended else " yet"
 
 
 def _best(systems: Sequence[SystemResult], pairs: Sequence[PairResult]) -> str | None:
@@ -107,7 +129,7 @@ class _Wording:
             yield f"Of the {len(pairs):,} pairs of systems, {some} a favourite, and none a winner."
             return
         if not decided:
-            yield f"No two of the {len(systems)} systems can be told apart{self.yet}."
+            yield _none_differ(systems, self.yet)
             reasons = dict.fromkeys(pair.reason for pair in pairs)
             if any(pair.ties for pair in pairs) and not any(pair.wins or pair.losses for pair in pairs):
                 yield "Every comparison was a tie."

@@ -161,4 +161,5 @@ def _criterion(name: str, part: pd.DataFrame, cells: Cells) -> Criterion:
         standardise=(minimum, maximum) == (0, 100),
         about_listing=bool(part["system"].eq("").all()),
         unit=first.get("unit", ""),
+        in_documents=not first.get("unit") and bool(part["document"].ne("").any()),
     )
