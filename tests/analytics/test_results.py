@@ -44,7 +44,7 @@ def test_the_figures_equal_scipys_and_scikit_learns_from_the_export(as_lead, cam
     assert systems["Adequacy ↓ SD"].to_dict() == pytest.approx(by_system.std().to_dict())
     anova, page = f_oneway(*(values for _, values in by_system)), words_of(as_lead.get(details_url(campaign)))
     assert f"F(2, 45) = {anova.statistic:.2f}" in page
-    assert page.index("Alpha is the best") < page.index("Differences between systems") < page.index("ANOVA")
+    assert page.index("Alpha is the best") < page.index("Differences between systems") < page.index("One-way")
 
     wide = scores.pivot(index=["listing", "system"], columns="annotator", values="value")
     shared = [wide[list(pair)].dropna() for pair in combinations(wide, 2)]
