@@ -83,7 +83,8 @@ def test_without_judgments_it_says_what_comes_next_and_viewers_see_no_drafts(pro
     assert "There are no judgments yet. The verdict appears" in words_of(viewer.get(url_of(group)))
     study.judge(group.members[0])
     assert "In French, there are no judgments yet." in words_of(as_lead.get(url_of(group)))
-    assert "French" not in viewer.get(url_of(group)).text + viewer.get(url_of(group, "details/")).text
+    seen = viewer.get(url_of(group)).text + viewer.get(url_of(group, "details/")).text
+    assert "French" not in seen and "draft" not in seen and "In 1 language." in seen
 
 
 def test_six_languages_with_warnings_fit_one_screen_and_150_words(project, lead, as_lead, open_page):
