@@ -40,7 +40,7 @@ def campaign_list(request: HttpRequest, project_id: int) -> HttpResponse:
         "project": project,
         "campaigns": grouped_campaigns(shown),
         "of_releases": campaigns_of(project).count() - shown.count(),
-        "sets": [group for group in grouped_sets(project) if group.sets[0].target_language],
+        "sets": grouped_sets(project),
     }
     return render(request, "campaigns/list.html", context)
 
