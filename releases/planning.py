@@ -1,7 +1,7 @@
 """How many listings and hours a release takes. Earlier judgments give the spread, and nothing else."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import ceil
 
 from django.db.models import Sum
@@ -124,12 +124,6 @@ def plan_for(
 
 def plan_of(programme: Programme) -> ReleasePlan:
     return plan_on(programme, {one.listing_set: len(one.team) for one in programme.languages.all()})
-
-
-def uncapped_plan_of(programme: Programme) -> ReleasePlan:
-    """If the sets were as large as it asks for."""
-    teams = {one.tag: workforce_for(one.listing_set, len(one.team)) for one in programme.languages.all()}
-    return plan_for(programme, {tag: replace(team, size=None) for tag, team in teams.items()})
 
 
 def plan_on(programme: Programme, people: Mapping[ListingSet, int]) -> ReleasePlan:

@@ -9,7 +9,7 @@ from core.errors import Refusal
 from core.outcomes import EXIT_CODES
 from releases.decisions import LanguageVerdict, decision_of
 from releases.models import KnownError, Language, Programme, Release, Ruling
-from releases.planning import plan_of, uncapped_plan_of
+from releases.planning import plan_of
 from releases.programmes import ASKED
 from releases.rulings import LONGEST_REASON
 from releases.status import hitches_of, percent_done
@@ -26,9 +26,7 @@ class ProgrammeLanguageSerializer(serializers.ModelSerializer):
 
 class ProgrammeSerializer(serializers.ModelSerializer):
     languages = ProgrammeLanguageSerializer(many=True)
-    plan = serializers.SerializerMethodField(
-        help_text="For one candidate: `languages`, `hours`, `cautions`, and `too_small` if the sets are."
-    )
+    plan = serializers.SerializerMethodField(help_text="For one candidate: `languages`, `hours`, `cautions`.")
 
     class Meta:
         model = Programme
@@ -36,17 +34,12 @@ class ProgrammeSerializer(serializers.ModelSerializer):
 
     def get_plan(self, programme: Programme) -> dict[str, Any]:
         try:
-            plan, small = uncapped_plan_of(programme), plan_of(programme).shortfall
+            plan = plan_of(programme)
         except Refusal as refusal:
-            return {"languages": {}, "hours": None, "cautions": [str(refusal)], "too_small": ""}
+            return {"languages": {}, "hours": None, "cautions": [str(refusal)]}
         languages = {tag: asdict(one) for tag, one in plan.languages.items()}
-        too_small = small.sentence if small else ""
-        return {
-            "languages": languages,
-            "hours": plan.hours,
-            "cautions": plan.cautions,
-            "too_small": too_small,
-        }
+        cautions = [*plan.cautions, plan.shortfall.sentence] if plan.shortfall else plan.cautions
+        return {"languages": languages, "hours": plan.hours, "cautions": cautions}
 
 
 class ProgrammeSettingsSerializer(serializers.ModelSerializer):

@@ -93,6 +93,7 @@ def stored_data(token, project):
         for translation in rows(f"translators/{translator['id']}/translations/"):
             rows(f"translations/{translation['id']}/answers/")
     for programme in rows(f"projects/{project}/programmes/"):
+        del programme["plan"]
         rows(f"programmes/{programme['id']}/known-errors/")
         for release in rows(f"programmes/{programme['id']}/releases/"):
             if release["state"] == "decided":

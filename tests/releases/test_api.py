@@ -39,7 +39,6 @@ def test_a_programme_is_set_up_and_changed(api, project):
     assert "baseline" in api.post(url, {"catalogue": sets[0].catalogue_id}).json()["detail"]
     made = api.post(url, {"catalogue": sets[0].catalogue_id, "baseline": "Production"}).json()
     assert [(one["tag"], one["people"]) for one in made["languages"]] == [("de", [person.pk]), ("fr", [])]
-    assert "only 32 listings over all languages" in made["plan"]["too_small"]
     assert (made["margin"], made["together"]) == (10, True) and "Too few people" in made["plan"]["cautions"][
         0
     ]
