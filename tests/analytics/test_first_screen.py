@@ -86,7 +86,10 @@ def test_the_papers_tables_are_one_click_further_and_download_from_where_they_st
     page = open_page(results_url(study.judged(project, 3, annotators=2, annotators_per_listing=2)), lead)
     page.get_by_role("link", name="Details").click()
     page.get_by_role("heading", name="Agreement").wait_for()
-    assert "ANOVA" in page.locator("main").inner_text() and not page.get_by_role("link", name="CSV").count()
+    assert (
+        "One-way ANOVA" in page.locator("main").inner_text()
+        and not page.get_by_role("link", name="CSV").count()
+    )
     page.locator("#table-systems summary").click()
     with page.expect_download() as download:
         page.get_by_role("link", name="CSV").click()

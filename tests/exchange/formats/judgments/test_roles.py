@@ -126,7 +126,7 @@ def test_one_criterions_direction_goes_before_that_of_all(read):
 
 
 def test_a_row_that_spaces_cannot_part_is_refused(read):
-    with pytest.raises(Refusal, match="by spaces, and row 3 has 4 cells"):
+    with pytest.raises(Refusal, match="spaces between columns, and row 3 has 4 cells"):
         read("system score seg_id\nA 1 1\nOur engine 2 1\n")
 
 
