@@ -4,10 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from campaigns.catalogues.languages import USUAL_TEAM
 from campaigns.design.drafts import create_campaign
 from campaigns.design.goals import PAPERS_TASKS
-from campaigns.team.annotators import add_annotators
 from core.errors import Refusal
 from core.parts import TITLE
 from listings.models import ListingSet
@@ -149,5 +147,4 @@ def _draft(study: Study, steps: Steps) -> None:
         seed=study.seed % 10**9,
         judged_parts=[TITLE] if runs[0].listing_set.parts else [],
     )
-    add_annotators(study.campaign, USUAL_TEAM)
     study.save(update_fields=["campaign"])

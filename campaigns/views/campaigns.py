@@ -12,6 +12,7 @@ from campaigns import lifecycle
 from campaigns.access import access_campaign, campaigns_of, own_campaigns, pinned_runs
 from campaigns.assignment.preparation import preparation_of
 from campaigns.catalogues.access import grouped_campaigns
+from campaigns.catalogues.languages import USUAL_TEAM
 from campaigns.design import drafts
 from campaigns.design.assistance import readiness_of
 from campaigns.design.expected_answers import unanswered_examples
@@ -81,6 +82,7 @@ def overview(request: HttpRequest, campaign_id: int) -> HttpResponse:
         "links": [(annotator, absolute_url(request, annotator.path)) for annotator in page],
         "open_link": crowd.open_link_of(request, campaign),
         "form": AnnotatorsForm(),
+        "to_add": 1 if page else USUAL_TEAM,
         "unanswered_examples": campaign.state != Campaign.State.CLOSED and unanswered_examples(campaign),
     }
     if campaign.state == Campaign.State.DRAFT:

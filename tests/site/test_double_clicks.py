@@ -194,7 +194,9 @@ def test_in_a_browser_a_double_click_adds_one_annotator_and_back_lets_it_add_ano
 ):
     campaign = study.draft(project)
     page = open_page(campaign.get_absolute_url(), admin)
-    add = page.get_by_role("button", name="Add annotators")
+    add, number = page.get_by_role("button", name="Add annotators"), page.get_by_label("How many annotators")
+    assert number.input_value() == "3"
+    number.fill("1")
     with page.expect_navigation():
         add.dblclick()
     # The second click of a slower one falls on the next page.

@@ -76,7 +76,6 @@ def test_one_call_trains_translates_scores_and_drafts_and_only_nmt_m_sees_the_co
         "draft",
         ["adequacy", "ranking"],
     )
-    assert campaign.annotators.count() == 3
     runs = {entry.run.name: entry.run for entry in campaign.campaign_runs.all()}
     right = {
         name: sum(a == b for a, b in zip(outputs_of(run), references_of(sets.test), strict=True))
