@@ -114,6 +114,7 @@ def members(request: HttpRequest, project_id: int) -> HttpResponse:
         "memberships": project.memberships.select_related("user"),
         "roles": Role.values,
         "link_lifetime": credentials.link_lifetime(),
+        "invitation_days": invitations.INVITATION_LIFE.days,
         "admin_count": project.memberships.filter(role=Role.ADMIN).count(),
         "invitations": project.invitations.select_related("created_by"),
     }
