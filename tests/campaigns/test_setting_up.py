@@ -35,7 +35,7 @@ def test_an_example_has_the_reference_that_its_task_shows(project):
 
 def test_a_sequential_campaign_left_with_too_few_listings_does_not_open(project):
     campaign = with_three_references(project, stopping="sequential", difference=5)
-    with pytest.raises(Refusal, match="at least 10 listings"):
+    with pytest.raises(Refusal, match="sample must be at least 10"):
         open_campaign(None, campaign)
 
 

@@ -18,7 +18,7 @@ class Processes:
         self.folder, self._started, self._numbers = folder, [], count()
         folder.mkdir(parents=True, exist_ok=True)
         self.environment = {
-            **{name: value for name, value in os.environ.items() if name != "DJANGO_SETTINGS_MODULE"},
+            **{name: value for name, value in os.environ.items() if not name.startswith("DJANGO_")},
             "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
             "PYTHONPATH": str(ROOT),
             "EVALSITE_DATA_DIR": str(folder / "data"),
