@@ -19,6 +19,7 @@ from releases.letters import tell_lead
 from releases.models import Comparison, KnownError, Record, Release
 from releases.results import ComparisonResult
 from releases.scores import ScorePair, is_complete, pairs_of
+from web.languages import language_name
 
 CRITICAL_ERROR = "Flagged as critical"
 
@@ -40,7 +41,9 @@ def decide_release(release: Release) -> None:
     work = [(one, pairs_of(one), findings_of(one)) for one in release.comparisons.all()]
     frame = pd.DataFrame(rows := [row for own in work for row in _rows(*own)], columns=record.COLUMNS)
     evidence = record.evidence_in(frame)
-    decisions = decide(evidence, record.standard_in(frame.assign(**{record.UNIT: release.unit})))
+    decisions = decide(
+        evidence, record.standard_in(frame.assign(**{record.UNIT: release.unit})), language_name
+    )
     for one, pairs, findings in work:
         decided = decisions[one.name].languages[one.tag]
         known, back = regressions.hold_against_list(one, findings)

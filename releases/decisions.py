@@ -5,7 +5,7 @@ from itertools import chain, zip_longest
 from typing import cast
 
 from core.outcomes import EXIT_CODES, Outcome, best, overall
-from core.wording import listed
+from core.wording import counted, listed
 from releases.models import Comparison, Release
 from releases.results import ComparisonResult, Regression, results_of
 
@@ -78,6 +78,22 @@ class CandidateVerdicts:
         return sum(one.result.known_back for one in self.verdicts)
 
     @property
+    def to_fix(self) -> list[LanguageVerdict]:
+        """The languages whose errors keep it from shipping."""
+        return [one for one in self.verdicts if one.result.must_fix and one.decision != "ship"]
+
+    @property
+    def errors(self) -> str:
+        """Those, by language."""
+        return listed(
+            [f"{_errors(one.result, self.noun)} in {one.comparison.language}" for one in self.to_fix]
+        )
+
+    @property
+    def noun(self) -> str:
+        return self.verdicts[0].comparison.listing_set.whole_word
+
+    @property
     def sentence(self) -> str:
         told = [one for one in self.verdicts if one.comparison.changed or one.decision != "ship"]
         groups = [[one for one in told if one.comparison.shipped]] + [
@@ -86,6 +102,12 @@ class CandidateVerdicts:
         ]
         clauses = [_clause(own, everywhere=len(own) == len(self.verdicts) > 2) for own in groups if own]
         return f"{self.name} {', and '.join(clauses)}."
+
+
+def _errors(result: ComparisonResult, noun: str) -> str:
+    if result.confirmed_wrong >= result.new_critical:
+        return f"{counted(result.confirmed_wrong, noun)} with a wrong number or unit"
+    return f"{counted(result.new_critical, noun)} with a new critical error"
 
 
 def _clause(verdicts: list[LanguageVerdict], *, everywhere: bool) -> str:

@@ -20,7 +20,7 @@ from people.engagements import require_ahead
 from releases.changes import Change, change_of
 from releases.models import Comparison, Programme, Release
 from releases.offers import Offer, awaited_jobs, has_outputs, offer_of, sets_for
-from releases.planning import MAY_BE_UNPROVEN, ReleasePlan, Workforce, plan_for, seconds_for
+from releases.planning import ReleasePlan, Workforce, plan_for, seconds_for
 from releases.shortfalls import Shortfall, shortfalls_of
 from services import translations
 from services.models import Translator
@@ -30,6 +30,7 @@ State = Release.State
 MOST_CANDIDATES = 6
 # A candidate that failed on the hard listings would look better than it is.
 MOST_LACKING = 0.01
+MAY_BE_UNPROVEN = "A candidate that is only as good as the baseline may end as not proven."
 
 
 def current_sets(programme: Programme) -> list[ListingSet]:

@@ -28,7 +28,6 @@ class ProgrammeForm(forms.Form):
     margin = forms.FloatField(
         label="How many points worse may a candidate be?",
         required=False,
-        help_text=f"The margin, on what it changes. If empty, {USUAL_MARGIN:.0%} of the scale.",
     )
     critical_margin = forms.FloatField(label="How many more critical errors may it make?")
     together = forms.BooleanField(label="All languages ship together, or none", required=False)
@@ -46,6 +45,10 @@ class ProgrammeForm(forms.Form):
         initial = {name: getattr(programme, name) for name in ("name", *RULES)}
         super().__init__(data, initial=initial | {"margin": programme.margin or None})
         self.sets = sets
+        self.fields["margin"].help_text = (
+            f"On average, over the {sets[0].whole_word}s that it changes. "
+            f"Leave it empty for {100 * USUAL_MARGIN:g} points on a scale of 0 to 100."
+        )
         self.fields["critical_margin"].help_text = f"Per 100 {sets[0].whole_word}s that it changes."
         own = {one.tag: one for one in programme.languages.all()} if programme.pk else {}
         systems = dict.fromkeys(run.system.name for one in sets for run in latest_runs(one))
@@ -69,6 +72,23 @@ class ProgrammeForm(forms.Form):
 
     def languages(self) -> Iterator[tuple[BoundField, BoundField]]:
         return ((self[f"in-{one.pk}"], self[f"people-{one.pk}"]) for one in self.sets)
+
+    def entered(self) -> dict[str, Any]:
+        """Its valid values, to be stored. Of people it names the unticked, so that new ones start ticked."""
+        self.is_valid()
+        values = dict(self.cleaned_data)
+        for name, field in self.fields.items():
+            if isinstance(field, forms.ModelMultipleChoiceField):
+                ticked = list(values.get(name, ()))
+                values[name] = [one.pk for one in field.queryset or () if one not in ticked]
+        return values
+
+    def restore(self, entered: dict[str, Any]) -> None:
+        for name, field in self.fields.items():
+            if name in entered and isinstance(field, forms.ModelMultipleChoiceField):
+                field.initial = [one for one in field.queryset or () if one.pk not in entered[name]]
+            elif name in entered:
+                self.initial = {**self.initial, name: entered[name]}
 
     def chosen(self) -> tuple[Teams, dict[str, Any]]:
         """The teams and the rules: as they were sent, or else as the form first shows them."""

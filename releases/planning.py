@@ -25,7 +25,6 @@ from releases.shortfalls import Shortfall, shortfall
 # The share of changed listings with a new critical error, and with a mended one, until it is measured.
 USUAL_RATE = 0.005
 RATE_WEIGHT = 200  # listings that the usual rate is worth beside measured ones
-MAY_BE_UNPROVEN = "A candidate that is only as good as the baseline may end as not proven."
 
 
 @dataclass(frozen=True)
@@ -56,6 +55,7 @@ class ReleasePlan:
     languages: dict[str, LanguagePlan]
     measured_in: Release | None
     shortfall: Shortfall | None
+    noun: str
 
     @property
     def hours(self) -> float:
@@ -75,8 +75,9 @@ class ReleasePlan:
         few = [one for one in self.languages.values() if one.listings < one.wanted]
         if few and not self.shortfall:
             cautions.append(
-                f"The plan asks for up to {max(one.wanted for one in few):,} in each language, and there "
-                f"are fewer in {listed([language_name(one.tag) for one in few])}. {MAY_BE_UNPROVEN}"
+                "For a candidate that is only as good as the baseline to pass, it takes "
+                f"about {counted(max(one.wanted for one in few), self.noun)} in each language. There are "
+                f"fewer in {listed([language_name(one.tag) for one in few])}."
             )
         return cautions
 
@@ -119,7 +120,7 @@ def plan_for(
         languages[tag] = LanguagePlan(tag, team.people, enough[0], wanted, listings, hours)
     sizes = [(one.listings, teams[tag].size or one.listings) for tag, one in languages.items()]
     too_small = shortfall("You have", sizes, programme, noun, candidates)
-    return ReleasePlan(languages, last if sds else None, too_small)
+    return ReleasePlan(languages, last if sds else None, too_small, noun)
 
 
 def plan_of(programme: Programme) -> ReleasePlan:

@@ -13,6 +13,7 @@ from django.views.decorators.http import require_POST
 from accounts.access import access_project, is_admin, require_admin, signed_in
 from accounts.models import Project
 from core.errors import Refusal
+from core.wording import listed
 from exchange import uploads
 from exchange.forms import posted_files
 from exchange.models import FOR_PROGRAMME, Upload
@@ -31,6 +32,7 @@ from releases.summaries import summaries_of, summary_of
 from web.pages import came_from, page_of, posted, refusals_into
 
 OTHERS_OFFERED = 8
+ENTERED = "programme_form"  # in the session, while a lead adds people
 
 
 def programme_list(request: HttpRequest, project_id: int) -> HttpResponse:
@@ -82,12 +84,19 @@ def _form_page(
 ) -> HttpResponse:
     is_asking = "plan" in request.GET
     form = ProgrammeForm(request.GET if is_asking else posted(request), programme, sets)
+    own_url = f"{request.path}?set={sets[0].pk}"
+    if "add_people" in request.POST:
+        request.session[ENTERED] = {own_url: form.entered()}
+        back = urlencode({"programme": f"{own_url}&entered"})
+        return redirect(f"{reverse('people:people', args=[programme.project_id])}?{back}")
+    if "entered" in request.GET:
+        form.restore(request.session.get(ENTERED, {}).get(own_url, {}))
     context = {
         "project": programme.project,
         "programme": programme,
         "form": form,
         "products": sets[0],
-        "own_url": f"{request.path}?set={sets[0].pk}",
+        "own_url": own_url,
         "unit": sets[0].whole_word,
         **more,
     }
@@ -113,6 +122,15 @@ def _planned(programme: Programme, teams: programmes.Teams, rules: dict[str, Any
         return {"no_plan": str(refusal)}
 
 
+def _in_production(programme: Programme) -> str:
+    languages: dict[str, list[str]] = {}
+    for one in programme.languages.all():
+        languages.setdefault(one.baseline.name, []).append(one.language)
+    if len(languages) == 1:
+        return next(iter(languages))
+    return "; ".join(f"{name} in {listed(own)}" for name, own in languages.items())
+
+
 def programme_page(request: HttpRequest, programme_id: int) -> HttpResponse:
     programme = access_programme(request.user, programme_id)
     page = page_of(request, programme.releases.all(), 12)
@@ -121,7 +139,7 @@ def programme_page(request: HttpRequest, programme_id: int) -> HttpResponse:
         "programme": programme,
         "rules": programme,
         "unit": drafts.current_sets(programme)[0].whole_word,
-        "baselines": dict.fromkeys(one.baseline.name for one in programme.languages.all()),
+        "baselines": _in_production(programme),
         "page": page,
         "summaries": [summary_of(one) for one in page],
         "history": history_of(programme),

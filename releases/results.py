@@ -37,6 +37,7 @@ class ComparisonResult:
     known_back: int  # of those, the ones that the candidate has and the baseline has not
     regressions: tuple[Regression, ...]  # the worst first
     confirmed_wrong: int = 0  # changed listings with a new wrong number or unit, in the sample or not
+    must_fix: bool = False
 
 
 def results_of(release: Release) -> Iterator[tuple[Comparison, ComparisonResult]]:

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import ceil
 
 from analytics.stats.decisions import ALPHA
 from analytics.stats.release.tango import passes_flawless, size_for_flawless
@@ -29,21 +30,33 @@ def shortfall(
     if passes_flawless(judged, tolerance, level):
         return None
     needed = size_for_flawless(tolerance, level)
-    why = (
-        "so even a flawless candidate cannot ship. Proving that it adds critical errors to fewer than "
-        f"{rules.critical_margin:g} in 100 takes {f'about {needed:,}' if needed else 'far more'}."
-    )
-    over = " over all languages" if sizes[1:] else ""
+
+    def sentence(subject: str, counts: list[int], each: int) -> str:
+        size = f"about {each:,}{' in each language' if sizes[1:] else ''}" if needed else "far more"
+        return (
+            f"{subject} only {_spread(counts, noun)}, so even a flawless candidate cannot ship. Proving that "
+            f"it adds critical errors to fewer than {rules.critical_margin:g} in 100 takes {size}."
+        )
+
     if not passes_flawless(there, tolerance, level):
         margins = (tenths / 10 for tenths in range(1, 10 * MOST_CRITICAL_MARGIN + 1))
         least = next((one for one in margins if passes_flawless(there, one / 100, level)), None)
-        return Shortfall(f"{subject} only {counted(there, noun)}{over}, {why}", critical_margin=least)
+        each = ceil((needed or 0) / len(sizes))
+        return Shortfall(sentence(subject, [most for _, most in sizes], each), critical_margin=least)
 
     def is_enough(each: int) -> bool:
         return sum(min(each, most) for _, most in sizes) >= min(there, needed or there)
 
-    sentence = f"The sample has only {counted(judged, noun)}{over}, {why}"
-    return Shortfall(sentence, listings=bisect_left(range(there), True, key=is_enough))
+    each = bisect_left(range(there), True, key=is_enough)
+    return Shortfall(sentence("The sample has", [size for size, _ in sizes], each), listings=each)
+
+
+def _spread(counts: Sequence[int], noun: str) -> str:
+    if not counts[1:]:
+        return counted(counts[0], noun)
+    if len(set(counts)) == 1:
+        return f"{counted(counts[0], noun)} in each of {len(counts)} languages"
+    return f"{counted(sum(counts), noun)} in {len(counts)} languages together"
 
 
 def shortfalls_of(comparisons: Sequence[Comparison], rules: ReleaseRules) -> list[Shortfall]:

@@ -76,7 +76,8 @@ def _start_page(request: HttpRequest, release: Release) -> HttpResponse:
             drafts.start(signed_in(request), release, **form.cleaned_data)
             scheduler.queue_if_due(release, again=True)
             return redirect(release)
-    context: dict[str, Any] = {"form": form, "unit": next(iter(offer.sets.values())).whole_word}
+    products = next(iter(offer.sets.values()))
+    context: dict[str, Any] = {"form": form, "products": products, "unit": products.whole_word}
     if not form.is_bound or form.is_valid():
         values = form.cleaned_data if form.is_bound else {}
         baseline, candidates = values.get("baseline", ""), values.get("candidates", usual)

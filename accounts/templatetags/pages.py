@@ -7,13 +7,13 @@ from django import template
 from django.conf import settings
 from django.utils.html import format_html
 from django.utils.safestring import mark_safe
-from django.utils.translation import get_language_info
 
 from accounts import access, links
 from accounts.models import Project
 from core.differences import Piece
 from core.languages import writing_direction
 from core.markup import as_html, outline, with_marks
+from web import languages
 
 register = template.Library()
 
@@ -53,12 +53,7 @@ def showing_field() -> str:
     return format_html('<input type="hidden" name="showing" value="{}">', links.new_secret())
 
 
-@register.filter
-def language_name(code: str) -> str:
-    try:
-        return get_language_info(code.lower())["name"]
-    except KeyError:
-        return code
+language_name = register.filter(languages.language_name)
 
 
 @register.filter

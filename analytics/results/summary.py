@@ -13,7 +13,7 @@ from analytics.results.dashboard import Dashboard, Verdict
 from analytics.results.panels import PageLink, same_with_excluded
 from analytics.stats.results import Statement
 from analytics.stats.sentences.critical import brief_warning, of_the_leader
-from analytics.stats.sentences.verdict import ONE_PERSON, about_all, doubt
+from analytics.stats.sentences.verdict import ONE_PERSON, OTHERS_MAY_NOT, about_all, doubt
 from analytics.unflagged import wrong_numbers_of
 from campaigns.models import Campaign
 from campaigns.records import deciding_criterion_of
@@ -22,6 +22,7 @@ from core.wording import counted
 
 MOST_ROWS_DRAWN = 6
 STILL_RUNNING = "The campaign is not closed yet, so this verdict is cautious."
+ONLY_THESE = "Where your annotators only favour a system, it is not shown that others would."
 UNFINISHED = "The campaign did not end as planned, so this verdict is cautious."
 
 
@@ -43,6 +44,17 @@ class FirstScreen:
     caveats: Sequence[str]  # folded away
     chart: Chart | None
     next_step: PageLink
+
+    @property
+    def doubt(self) -> str:
+        """The limit that is about the headline, and makes no sense apart from it."""
+        pairs = self.verdict.topic.result.pairs
+        is_told = self.headline == self.verdict.sentences[0] and not any(pair.better for pair in pairs)
+        return OTHERS_MAY_NOT if is_told and doubt(pairs) == OTHERS_MAY_NOT in self.limits else ""
+
+    @property
+    def other_limits(self) -> list[str]:
+        return [ONLY_THESE if one == OTHERS_MAY_NOT else one for one in self.limits if one != self.doubt]
 
 
 def first_screen_of(dashboard: Dashboard) -> FirstScreen | None:

@@ -21,6 +21,7 @@ from exchange.formats.judgments import names
 from exchange.formats.judgments.base import JudgmentFile
 from exchange.formats.judgments.roles import JudgmentRole
 from exchange.formats.table import column_key
+from web.languages import language_name
 
 CRITICAL = {column_key(name) for name in ("critical", "critical error", "critical errors", "is critical")}
 YES, NO = {"1", "1.0", "true", "yes", "y", "x"}, {"", "0", "0.0", "false", "no", "n"}
@@ -81,7 +82,7 @@ def _of_record(rows: pd.DataFrame, arguments: Namespace) -> Decided:
     standard = _with_flags(own := record.standard_in(rows), arguments)
     notes = [_judgment_file.SIMULATED] if rows["simulated"].any() else []
     notes += [] if standard == own else ["These are not the rules by which the release was decided."]
-    return decide(record.evidence_in(rows), standard), notes, []
+    return decide(record.evidence_in(rows), standard, language_name), notes, []
 
 
 def _of_file(arguments: Namespace) -> Decided:
@@ -99,7 +100,7 @@ def _of_file(arguments: Namespace) -> Decided:
     notes = [NOT_ASKED] if critical is None else []
     notes += [_judgment_file.SIMULATED] if found.simulated else []
     notes += map(str, found.problems)
-    decisions = decide(_evidence(found, flags, arguments), _with_flags(standard, arguments))
+    decisions = decide(_evidence(found, flags, arguments), _with_flags(standard, arguments), language_name)
     return decisions, notes, list(_judgment_file.how_it_was_read(found, arguments))
 
 

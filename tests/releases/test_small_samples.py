@@ -35,20 +35,21 @@ def test_the_tolerance_that_is_offered_is_the_least_that_passes(size, candidates
 def test_where_enough_has_changed_a_larger_sample_is_offered_instead():
     found = shortfall("New changed", [(100, 1000), (20, 20)], Programme(), "listing")
     assert (found.listings, found.critical_margin) == (350, None)
+    assert found.sentence.endswith("takes about 350 in each language.")
 
 
 def test_the_draft_and_the_decision_say_that_it_is_too_small_and_one_click_cures_it(admin, project, as_lead):
     programme = shop.programme(admin, shop.catalogue(project), critical_margin=1)
     shop.add(programme, "New", text("gut", changes=lambda n: n < 8))
-    warning = "New changed only 16 listings over all languages, so even a flawless candidate cannot ship."
+    warning = "New changed only 8 listings in each of 2 languages, so even a flawless candidate cannot ship."
     release = shop.started(admin, programme)
     assert warning in words_of(as_lead.get(release.get_absolute_url()))
     decision = decision_of(shop.judge(release))
     assert decision.headline == "New is not proven safe in German and French."
     assert decision.verdicts[0].result.why == (
         "The sample is too small to rule out a rise in critical errors: 0 new and 0 fixed in 16 listings, "
-        "over all languages. It takes about 370, and only 16 changed. Try again with more listings, "
-        "or allow more critical errors in the programme's settings."
+        "over all languages. Ruling out a rise takes about 185 listings in each language, and only 16 "
+        "changed in all. Try again with more, or allow more critical errors in the programme's settings."
     )
     assert "not shown" not in words_of(as_lead.get(release.get_absolute_url()))
 

@@ -1,18 +1,18 @@
 """The release decision. A candidate ships only if it is shown not to be worse by more than a margin."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from math import inf, sqrt
+from math import ceil, inf, sqrt
 
 from scipy import special
 
 from analytics.stats.decisions import ALPHA, holm
 from analytics.stats.power import POWER
-from analytics.stats.release.sizes import QualityTest
+from analytics.stats.release.sizes import LEAST_GROWTH, QualityTest
 from analytics.stats.release.tango import listings_to_pass, passes_flawless, size_for_flawless, tango_p
 from analytics.stats.variance import Significance, Uncertainty
 from core.outcomes import USUAL_TOLERANCE, Outcome, overall
-from core.wording import counted
+from core.wording import counted, listed
 
 
 @dataclass(frozen=True)
@@ -62,6 +62,7 @@ class LanguageDecision:
     listings: int
     new_critical: int
     mended_critical: int
+    must_fix: bool = False  # its errors are the reason, so judging the same outputs again is no cure
 
 
 @dataclass(frozen=True)
@@ -75,13 +76,18 @@ UNCHANGED = LanguageDecision("ship", "Nothing changed.", None, None, 0, 0, 0)
 
 
 def decide(
-    evidence: Mapping[str, Mapping[str, Evidence]], standard: Standard
+    evidence: Mapping[str, Mapping[str, Evidence]], standard: Standard, named: Callable[[str], str] = str
 ) -> dict[str, CandidateDecision]:
-    """`evidence` is by candidate and language. The candidates share the risk that a bad one ships."""
-    return {name: _candidate(own, standard, ALPHA / len(evidence)) for name, own in evidence.items()}
+    """`evidence` is by candidate and language. The candidates share the risk that a bad one ships.
+
+    `named` gives what the reasons call a language.
+    """
+    return {name: _candidate(own, standard, ALPHA / len(evidence), named) for name, own in evidence.items()}
 
 
-def _candidate(evidence: Mapping[str, Evidence], standard: Standard, level: float) -> CandidateDecision:
+def _candidate(
+    evidence: Mapping[str, Evidence], standard: Standard, level: float, named: Callable[[str], str]
+) -> CandidateDecision:
     tested = {tag: one for tag, one in evidence.items() if one.changed != 0}
     found = list(tested.values())
     critical_p = None if standard.tolerance is None else tango_p(*_totals(found), standard.tolerance)
@@ -89,18 +95,27 @@ def _candidate(evidence: Mapping[str, Evidence], standard: Standard, level: floa
     # If every language must pass, no correction is needed: it is an intersection-union test.
     corrected: Sequence[float | None] = ps if standard.together else holm(ps)
     languages = dict.fromkeys(evidence, UNCHANGED)
+    is_ruled_out = critical_p is None or critical_p < level
+    rise = None if is_ruled_out else _rise(tested, standard, level, named)
     for (tag, one), p, strict in zip(tested.items(), ps, corrected, strict=True):
         # At this level, the bound lies above minus the margin exactly when the corrected test passes.
         own_level = level * p / strict if p and strict else level
         outcome: Outcome = "not_shown"
-        if why := _shown_worse(one, standard, ALPHA / len(found)):
+        must_fix = _errors_rose(one, standard, ALPHA / len(found))
+        if (why := _shown_worse(one, standard, ALPHA / len(found))) or must_fix:
             outcome = "blocked"
-        elif not (why := _unproven(one, standard, own_level, is_within_margin=p < own_level)):
-            if critical_p is None or critical_p < level:
-                outcome, why = "ship", f"It is proven to be within the margin of {standard.margin:g}."
-            else:
-                why = _critical_unproven(found, standard, level)
-        counts = one.listings, one.new_critical, one.mended_critical
+        elif not (why := _obstacle(one, standard)) and p < own_level and not rise:
+            outcome, why = "ship", f"It is proven to be within the margin of {standard.margin:g}."
+        else:
+            is_to_blame = bool(rise and rise.is_too_large and one.new_critical > one.mended_critical)
+            must_fix = is_to_blame or _errors_rose(one, standard, ALPHA)
+            if must_fix:  # they drag its scores down too, so a size for those would mislead
+                why = _joined("Fix those first.", why, rise.after_fixing if rise else "")
+            elif not why:
+                why = _unproven(one, standard, own_level, rise, is_within_margin=p < own_level)
+        if outcome != "ship":
+            why = _joined(_errors(one, standard.noun), why)
+        counts = one.listings, one.new_critical, one.mended_critical, must_fix
         languages[tag] = LanguageDecision(outcome, why, one.lead, _low(one, standard, own_level), *counts)
     return CandidateDecision(overall([one.decision for one in languages.values()]), languages, critical_p)
 
@@ -152,13 +167,24 @@ def _are_too_many(wrong: int, before: int, one: Evidence, standard: Standard, le
     return bool(is_past) and _has_risen(wrong, before, level)
 
 
-def _shown_worse(one: Evidence, standard: Standard, level: float) -> str:
-    new, mended, noun = one.new_critical, one.mended_critical, standard.noun
-    if _has_risen(new, mended, level):
-        return f"It adds critical errors to {counted(new, noun)}, and fixes {mended or 'none'}."
+def _errors_rose(one: Evidence, standard: Standard, level: float) -> bool:
     # Checks read every changed listing, so what people confirmed is a least count and no estimate.
-    if _are_too_many(one.confirmed_wrong, one.most_wrong_before, one, standard, level):
-        return f"People confirmed a new wrong number or unit in {counted(one.confirmed_wrong, noun)}."
+    wrong = _are_too_many(one.confirmed_wrong, one.most_wrong_before, one, standard, level)
+    return wrong or _has_risen(one.new_critical, one.mended_critical, level)
+
+
+def _joined(*sentences: str) -> str:
+    return " ".join(filter(None, sentences))
+
+
+def _errors(one: Evidence, noun: str) -> str:
+    new, wrong = one.new_critical, one.confirmed_wrong
+    flagged = f"It adds critical errors to {counted(new, noun)}, and fixes {one.mended_critical or 'none'}."
+    confirmed = f"People confirmed a new wrong number or unit in {counted(wrong, noun)}."
+    return _joined(flagged if new else "", confirmed if wrong else "")
+
+
+def _shown_worse(one: Evidence, standard: Standard, level: float) -> str:
     if one.lead is not None and one.lead < 0:
         has_spread = _t_test(one, standard)
         if (1 - _p_above(one, 0, standard) if has_spread else 0.5**one.listings) < level:
@@ -167,7 +193,8 @@ def _shown_worse(one: Evidence, standard: Standard, level: float) -> str:
     return ""
 
 
-def _unproven(one: Evidence, standard: Standard, level: float, *, is_within_margin: bool) -> str:
+def _obstacle(one: Evidence, standard: Standard) -> str:
+    """What keeps it from shipping, however good its scores."""
     if one.lead is None:
         return "It was not judged beside the baseline. Judging it could settle it."
     if not one.is_complete:
@@ -181,47 +208,79 @@ def _unproven(one: Evidence, standard: Standard, level: float, *, is_within_marg
         )
     if one.uncertainty.one_annotator and not standard.these_annotators:
         return "One annotator cannot speak for others. A second one could settle it."
-    if is_within_margin:
-        return ""
-    if one.lead <= -standard.margin:
-        return f"It seems worse by {-one.lead:.3g}, past the margin. More judgments would hardly help."
-    return f"It may be worse by {standard.margin:g} or more. {_remedy(one, one.lead, standard, level)}"
+    return ""
 
 
-def _remedy(one: Evidence, lead: float, standard: Standard, level: float) -> str:
-    """If the true lead is as it seems."""
+@dataclass(frozen=True)
+class _Rise:
+    """In critical errors over all languages, where it is not ruled out."""
+
+    why: str
+    waiting: str  # the same, for a language without a new one
+    is_too_large: bool  # for any sample to pass
+    each: int  # the listings that it takes in each language, or 0 if there is no such size
+    advice: str
+    after_fixing: str
+
+
+def _rise(
+    tested: Mapping[str, Evidence], standard: Standard, level: float, named: Callable[[str], str]
+) -> _Rise:
+    found, noun, tolerance = list(tested.values()), standard.noun, standard.tolerance or 0
+    listings, new, mended = _totals(found)
+    is_past = new - mended >= tolerance * listings
+    needed = None if is_past else listings_to_pass(new / listings, mended / listings, tolerance, level, POWER)
+    is_too_large, over = needed is None and new > mended, ", over all languages" if found[1:] else ""
+    seen = f"{new:,} new and {mended:,} fixed in {counted(listings, noun)}{over}."
+    why = waiting = f"The sample is too small to rule out a rise in critical errors: {seen}"
+    if new > mended:
+        others = [named(tag) for tag, one in tested.items() if one.new_critical > one.mended_critical]
+        why = f"Critical errors may have risen too much: {seen}"
+        waiting = f"It has no new critical error, but waits on those in {listed(others)}."
+    is_small = not passes_flawless(listings, tolerance, level)
+    if is_too_large:
+        if not is_small:
+            return _Rise(why, waiting, True, 0, "", "")
+        needed = size_for_flawless(tolerance, level)
+    each = ceil(max(needed, LEAST_GROWTH * listings) / len(found)) if needed else 0
+    size = f"about {counted(each, noun)}{' in each language' if over else ''}" if each else "far more"
+    if is_too_large:
+        after_fixing = f"Even without them, ruling out a rise takes {size}."
+        return _Rise(why, waiting, True, each, "", after_fixing)
+    changed = sum(one.changed or inf for one in found)
+    only = f", and only {changed:,} changed{' in all' if over else ''}" if changed < each * len(found) else ""
+    where = " in the programme's settings" if any(one.changed for one in found) else ""
+    advice = (
+        f"Ruling out a rise takes {size}{only}. Try again with more, or allow more critical errors{where}."
+    )
+    return _Rise(why, waiting, False, each, advice, "")
+
+
+def _unproven(
+    one: Evidence, standard: Standard, level: float, rise: _Rise | None, *, is_within_margin: bool
+) -> str:
+    lead = one.lead or 0
+    if rise and is_within_margin:
+        return _joined(rise.why if one.new_critical else rise.waiting, rise.advice)
+    waiting = rise.waiting if rise and rise.is_too_large and not one.new_critical else ""
+    if lead <= -standard.margin:
+        return _joined(
+            f"It seems worse by {-lead:.3g}, past the margin. More judgments would hardly help.", waiting
+        )
+    remedy = _remedy(one, lead, standard, level, rise.each if rise else 0)
+    return _joined(f"It may be worse by {standard.margin:g} or more.", remedy, waiting)
+
+
+def _remedy(one: Evidence, lead: float, standard: Standard, level: float, least: int) -> str:
+    """If the true lead is as it seems. `least` is what critical errors take, so that one size is advised."""
     if (sd := one.sd) is None:
         return f"A fresh sample with more {standard.noun}s could settle it."
     taste = None if standard.these_annotators else one.uncertainty.taste
     team = QualityTest(lead + standard.margin, sd, taste, level, POWER).team(one.uncertainty.annotators)
     if team is None:
         return "It is so near the margin that more judgments would hardly help."
-    annotators, listings = team[0], max(team[1], one.listings + 1)
+    annotators, listings = team[0], max(team[1], LEAST_GROWTH * one.listings, least)
     if one.changed and listings > one.changed:
         return f"Only {one.changed:,} {standard.noun}s changed, and settling it takes about {listings:,}."
     by = f", by {annotators:,} annotators," if annotators > one.uncertainty.annotators else ""
     return f"A fresh sample of about {listings:,} {standard.noun}s{by} could settle it."
-
-
-def _critical_unproven(found: Sequence[Evidence], standard: Standard, level: float) -> str:
-    (listings, new, mended), tolerance = _totals(found), standard.tolerance or 0
-    is_past = new - mended >= tolerance * listings
-    needed = None if is_past else listings_to_pass(new / listings, mended / listings, tolerance, level, POWER)
-    noun, changed = standard.noun, sum(one.changed or inf for one in found)
-    seen = f"{new:,} new and {mended:,} fixed"
-    if new <= mended:
-        why = f"The sample is too small to rule out a rise in critical errors: {seen}"
-    else:
-        why = f"Critical errors may have risen too much: {seen}"
-    why += f" in {counted(listings, noun)}{', over all languages' if found[1:] else ''}."
-    if needed is None and new > mended:
-        if passes_flawless(listings, tolerance, level):
-            return f"{why} Fix those first."
-        why, needed = (
-            f"{why} Fix those first. The sample is too small, too.",
-            size_for_flawless(tolerance, level),
-        )
-    size = f"about {max(needed, listings + 1):,}" if needed else "far more"
-    only = f", and only {changed:,} changed" if changed < (needed or 0) else ""
-    where = " in the programme's settings" if any(one.changed for one in found) else ""
-    return f"{why} It takes {size}{only}. Try again with more {noun}s, or allow more critical errors{where}."

@@ -12,6 +12,8 @@ CHANCE = 0.9
 FEWEST_LISTINGS = 30
 # A team is too small if its taste multiplies the listings by more than this.
 MOST_INFLATION = 4
+# A fresh sample barely larger than one that settled nothing would seldom do better.
+LEAST_GROWTH = 2
 
 
 @dataclass(frozen=True)

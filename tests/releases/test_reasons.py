@@ -1,0 +1,62 @@
+"""What a lead is told to do next."""
+
+import re
+
+import pytest
+
+from analytics.stats.release.rule import Evidence, Standard, decide
+from analytics.stats.variance import Significance, Uncertainty
+from releases import drafts
+from releases.decisions import decision_of
+from releases.rulings import rule_on
+from releases.templatetags.releases import hours
+from tests.analytics.reading import words_of
+from tests.releases import shop
+from tests.releases.shop import text
+
+
+def evidence(lead, variance, **more):
+    spread = Significance(variance, 50)
+    return Evidence(lead, Uncertainty(these=spread, general=spread, effective_annotators=2), 50, **more)
+
+
+def test_errors_come_before_the_doubt_about_the_scores_that_they_cause():
+    found = {"de": evidence(10, 4), "fr": evidence(10, 200, new_critical=5, confirmed_wrong=5, changed=50)}
+    german, french = decide({"New": found}, Standard(10, 0.04))["New"].languages.values()
+    assert german.decision == french.decision == "not_shown" and french.low < -10
+    assert (german.must_fix, french.must_fix) == (False, True)
+    assert french.why == (
+        "It adds critical errors to 5 listings, and fixes none. "
+        "People confirmed a new wrong number or unit in 5 listings. Fix those first."
+    )
+    assert "waits on those in fr" in german.why and "Fix" not in german.why
+
+
+def test_a_size_that_is_advised_is_well_above_what_was_judged():
+    skewed = Uncertainty(these=Significance(4, 50), general=Significance(200, 50), effective_annotators=2)
+    (one,) = decide({"New": {"de": Evidence(10, skewed, 50)}}, Standard(10, None))["New"].languages.values()
+    assert "about 100 listings" in one.why
+
+
+def test_wrong_sizes_are_named_and_lead_to_corrected_outputs(admin, project, as_lead, same_as_the_command):
+    programme = shop.programme(admin, shop.catalogue(project), critical_margin=10)
+    shop.add(programme, "New", text("gut"), fr=text("gut", wrong=lambda n: n < 5))
+    release = shop.decided(admin, programme)
+    assert "waits on those in French" in decision_of(release).verdicts[0].result.why
+    response = as_lead.get(release.get_absolute_url())
+    page = words_of(response)
+    assert "The reason: 5 listings with a wrong number or unit in French." in page
+    assert "Upload corrected outputs" in page and "Try again" not in page
+    boxes = re.findall(r'<input type="checkbox" name="language"[^>]*>', response.text)
+    assert ["checked" in one for one in boxes] == [False, False]
+    same_as_the_command(release)
+
+    rule_on(admin, release, "ship", "New", languages=["de"], reason="German is fine")
+    page = words_of(as_lead.get(programme.get_absolute_url()))
+    assert "In production: New in German; Production in French." in page
+    assert "On Shop" in words_of(as_lead.get(drafts.new_draft(admin, programme).get_absolute_url()))
+
+
+@pytest.mark.parametrize(("count", "told"), [(1.04, "1 hour"), (0.5, "0.5 hours"), (21, "21 hours")])
+def test_hours_read_as_people_say_them(count, told):
+    assert hours(count) == told
