@@ -114,6 +114,7 @@ def _add_set(preview: Preview, reader: ListingReader, products: Iterable[list[Re
                 given = dict(zip(systems, listing.outputs, strict=True))
                 sample = PreviewListing(listing.id, listing.source, listing.references, given)
                 preview.samples.append(replace(sample, part=listing.part))
+    own.systems = systems
     own.listings, own.references = texts.total(), references.total()
     for part, count in texts.items():
         named = [name for at, name in enumerate(systems) if (part, at) in outputs]

@@ -126,6 +126,7 @@ class PreviewSet:
     listings: int = 0  # one for each part of each product
     references: int = 0
     parts: list[PreviewCell] = field(default_factory=list)
+    systems: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -166,6 +167,8 @@ class Preview:
     @property
     def system_count(self) -> int:
         """A column may have been given to another system than its name says."""
+        if self.sets:
+            return len({name for each in self.sets for name in each.systems})
         named = {column.system_name for file in self.files for column in file.columns} - {""}
         return len(named or self.systems)
 
@@ -198,6 +201,11 @@ class Preview:
         """Those that choosing all parts would add."""
         translated = [part for part in self.parts if part.has_translations]
         return [part.name for part in translated or self.parts if not part.is_read]
+
+    @property
+    def dropped_parts(self) -> list[str]:
+        """Those whose translations the import would not keep as such."""
+        return [part.name for part in self.parts if part.has_translations and not part.is_read]
 
     @property
     def grid(self) -> list[tuple[str, bool, list[PreviewCell | None]]]:

@@ -109,7 +109,7 @@ FilePreviewSerializer = serializer_for(
     ),
 )
 SampleSerializer = serializer_for(PreviewListing, without=["thumbnail"])
-SetSerializer = serializer_for(PreviewSet, parts=serializer_for(PreviewCell)(many=True))
+SetSerializer = serializer_for(PreviewSet, without=["systems"], parts=serializer_for(PreviewCell)(many=True))
 PreviewSerializer = serializer_for(
     Preview,
     without=["pictures_named", "offered", "order", "has_documents"],

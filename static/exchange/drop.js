@@ -127,6 +127,14 @@ document.addEventListener("input", ({ target }) => {
   }
 });
 
+// Two systems of one name become one, which changes the counts.
+document.addEventListener("change", ({ target }) => {
+  if (!target.matches("[data-system]:not([data-reread])")) return;
+  const names = [target.value.trim(), target.defaultValue];
+  const others = [...document.querySelectorAll("[data-system]")].filter((other) => other !== target);
+  if (others.some((other) => names.includes(other.value.trim()))) target.form.dispatchEvent(new Event("reread"));
+});
+
 // What was unfolded stays so when the preview is drawn again.
 let unfolded = [];
 document.addEventListener("htmx:beforeSwap", () => (unfolded = [...document.querySelectorAll("details[id][open]")]));

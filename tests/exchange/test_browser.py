@@ -82,6 +82,29 @@ def test_a_shops_export_becomes_a_catalogue_and_its_grid_can_be_corrected(
     assert list(outputs_of(made[1])) == ["DeepL", "Alpha", "Our engine", "Beta"]
 
 
+def test_the_preview_warns_of_unread_translations_and_counts_systems_as_the_import_does(
+    open_page, admin, project, tmp_path
+):
+    rows = list(shop.wide(systems=["live", "old"], name="{part} {tag} ({system})"))
+    rows[0] = [name.replace(" en ()", "").replace("C:", "") for name in rows[0]]
+    rows[0] = [name.replace("fr (old)", "fr (former)") for name in rows[0]]
+    page = open_page(f"/projects/{project.pk}/uploads/", admin)
+    page.set_input_files("input[name=files]", save(tmp_path, "Spring.csv", as_csv(rows)).path)
+    expect(page.locator("#dropped-parts")).to_contain_text("description, Colour. They will not be imported")
+    expect(page.get_by_role("status")).to_contain_text("Systems3")
+    assert accessibility_faults(page) == []
+    page.get_by_role("button", name="Read all parts").click()
+    expect(page.locator("#dropped-parts")).to_have_count(0)
+    page.get_by_label("Name of the system in former").fill("old")
+    page.keyboard.press("Tab")
+    expect(page.get_by_role("status")).to_contain_text("Systems2")
+    page.get_by_role("button", name="Import").click()
+    expect(page.get_by_role("heading", name="Importing Spring")).to_be_visible()
+    run_queued()
+    made = project.catalogues.get().published_sets
+    assert [(each.parts, list(outputs_of(each))) for each in made] == [(shop.PARTS, ["live", "old"])] * 2
+
+
 def test_a_file_that_is_chosen_before_the_script_has_arrived_is_uploaded(open_page, admin, project, tmp_path):
     page, held = open_page(f"/projects/{project.pk}/sets/", admin), []
     page.route("**/drop.js", lambda route: held.append(route))

@@ -1,7 +1,7 @@
 """The part, language and system that a column's name states, as in `DeepL description_fr`."""
 
 import re
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -164,7 +164,7 @@ def _parts(names: Mapping[str, _Name], source: str) -> dict[str, str]:
     """By their keys. Any column is a part if another has its name in another language."""
     parts = dict(NAMED_PARTS)
     others = {name for name in names.values() if name.tag and not fits(name.tag, source)}
-    stems = {column_key(name.stem) for name in others}
+    stems = {column_key(name.stem) for name in others} | _beside_systems(names.values(), others)
     for header, name in names.items():
         key = column_key(name.stem)
         if not key or key in parts or key in _SOURCES or is_human(name.stem):
@@ -181,3 +181,19 @@ def _parts(names: Mapping[str, _Name], source: str) -> dict[str, str]:
             if is_translated and not is_system and not ITEM_SPECIFIC.search(name.stem):
                 parts[key] = part_named(name.stem)
     return parts
+
+
+def _beside_systems(names: Collection[_Name], translations: Container[_Name]) -> set[str]:
+    """The key `colour`, if `Colour DE (live)` names a system that `Title DE (live)` names too."""
+    systems = set()
+    for name in names:
+        part, rest = name.around(NAMED_PARTS) or ("", name.stem)
+        if rest and not names_a_kind(rest) and (name in translations or (part and names_an_engine(rest))):
+            systems.add(column_key(rest))
+    found = set()
+    for name in names:
+        if name in translations or names_an_engine(name.stem):
+            # The name as a whole may be among `systems`.
+            rest = (name.around(systems - {column_key(name.stem)}) or ("", ""))[1]
+            found.add(column_key(rest))
+    return found

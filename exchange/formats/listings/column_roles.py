@@ -26,10 +26,8 @@ from exchange.formats.listings.picture_names import names_a_copy, names_further_
 from exchange.formats.listings.shops import Shop, shop_of
 from exchange.formats.listings.twin_columns import find_variants
 from exchange.formats.listings.vocabulary import ColumnName
-from exchange.formats.listings.wide_tables import own_language, sort_columns
+from exchange.formats.listings.wide_tables import name_fields, own_language, sort_columns
 from exchange.formats.table import NO_HEADER, column_key
-
-MOST_FIELDS = 12  # a table with more spare columns is a database dump, and they are left out
 
 _STATED = {"output": ColumnRole.OUTPUT, "field": ColumnRole.FIELD, "missing": ColumnRole.IGNORE}
 
@@ -78,7 +76,8 @@ def guess_roles(layout: Layout) -> None:
             if column.header not in layout.choices.roles:
                 layout.offered.append(column.header)
                 layout.report(_offer(column, languages[1]))
-    _name_the_rest(columns, shop)
+    if not shop:
+        name_fields(columns, layout)
     layout.roles = [further.get(column.header) or column.role or ColumnRole.IGNORE for column in columns]
     if layout.main_part not in layout.parts and not layout.part_column:
         layout.elsewhere |= {column.header for column in own}
@@ -277,13 +276,6 @@ def _in_another_language(name: ColumnName, target_language: str) -> bool:
     names_target = any(CODES.get(word) == target_language for word in name.words)
     has_version = any(word.isdigit() for word in name.words[:-2])  # but not `bullet_1_en`
     return name.language not in ("", target_language) and not names_target and not has_version
-
-
-def _name_the_rest(columns: list[ColumnProfile], shop: Shop | None) -> None:
-    spare = [column for column in columns if column.role is None and column.filled]
-    for column in [] if shop or len(spare) > MOST_FIELDS else spare:
-        if column.is_short:
-            column.role = ColumnRole.FIELD
 
 
 def _first(columns: list[ColumnProfile], names: tuple[str, ...] | list[str]) -> ColumnProfile | None:

@@ -15,6 +15,8 @@ from exchange.formats.listings.languages import DEFAULT_TARGET, NO_LANGUAGE, fit
 from exchange.formats.listings.part_names import part_named, pick_parts
 from exchange.formats.listings.vocabulary import ColumnName
 
+MOST_FIELDS = 12  # a table with more spare columns is a database dump, and they are left out
+
 
 def sort_columns(columns: Sequence[ColumnProfile], layout: Layout) -> dict[str, ColumnRole]:
     """Set aside the columns of other languages and parts. Returns the roles of the further parts' columns."""
@@ -50,6 +52,20 @@ def sort_columns(columns: Sequence[ColumnProfile], layout: Layout) -> dict[str, 
         elif column.role is None and _is_stated(column, label, layout):
             column.role = _role(label, column)
     return roles
+
+
+def name_fields(columns: Sequence[ColumnProfile], layout: Layout) -> None:
+    """The spare columns, and, if all of them together are few, the translations of unread item specifics."""
+    spare = [column for column in columns if column.role is None and column.filled]
+    aside = [c for c in columns if c.role == ColumnRole.IGNORE and c.header in layout.labels and c.filled]
+    for column in aside if len(spare) + len(aside) <= MOST_FIELDS and not layout.part_column else ():
+        part = layout.labels[column.header].part
+        is_unread = part != layout.main_part and part not in layout.parts
+        if is_unread and _is_field(column, layout, part) and not vocabulary.STATED_ROLE.match(column.header):
+            spare.append(column)
+    for column in spare if len(spare) <= MOST_FIELDS else ():
+        if column.is_short:
+            column.role = ColumnRole.FIELD
 
 
 def _fits(label: ColumnLabel, layout: Layout) -> bool:

@@ -1,10 +1,11 @@
+from itertools import product
 from xml.sax.saxutils import escape
 
 import pytest
 
 from exchange.formats import limits
 from exchange.formats.files import InputFile
-from exchange.formats.listings import Choices, read_listings
+from exchange.formats.listings import Choices, ColumnRole, read_listings
 from tests.exchange.formats.listings.test_catalogues import expected, read, table
 from tests.exchange.formats.samples import save
 from tests.exchange.formats.shop_exports import PARTS, text
@@ -152,3 +153,39 @@ def test_shopifys_pictures_are_in_the_order_of_their_positions(tmp_path):
         ["1.jpg", "2.jpg", "10.jpg", "11.jpg"],
         ["10.jpg", "2.jpg"],
     ]
+
+
+def by_systems(folder, pattern, tags=("de", "fr"), systems=("live", "new engine"), parts=PARTS):
+    names = {"title": "Product Name", "description": "Description", "Colour": "Colour"}
+    columns = {names[part]: (part, "en") for part in parts}
+    for tag, system, part in product(tags, systems, parts):
+        columns[pattern.format(part=names[part], tag=tag, system=system)] = part, tag, system
+    return wide(folder, columns)
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    ["{part} {tag} ({system})", "{system} {part}_{tag}", "{part}_{system}_{tag}", "{tag} {system}: {part}"],
+)
+def test_a_plain_column_that_is_translated_as_the_title_is_a_part(tmp_path, pattern):
+    file, systems = (
+        by_systems(tmp_path, pattern),
+        {"systems": ["live", "new engine"], "has_references": False},
+    )
+    assert read_listings([file]).layout.found_parts == dict.fromkeys(PARTS, True)
+    assert read(file) == (expected(["title"], **systems), [])
+    assert read(file, parts=["all"]) == (expected(PARTS, **systems), [])
+    assert read(file, roles={"Colour": ColumnRole.SOURCE})[0] == expected(["Colour"], **systems)
+    assert next(read_listings([file], Choices(parts=["all"])).listings()).fields == {}
+
+
+def test_an_engines_item_specific_needs_no_language(tmp_path):
+    file = by_systems(tmp_path, "{system} {part}", ["de"], ["DeepL"])
+    assert read(file, parts=["all"]) == (expected(PARTS, ["de"], ["DeepL"], has_references=False), [])
+
+
+@pytest.mark.parametrize("pattern", ["{part} {tag} ({system})", "{system} {part}_{tag}"])
+def test_an_unread_item_specific_stays_the_fields_that_the_first_release_made(tmp_path, pattern):
+    reader = read_listings([by_systems(tmp_path, pattern, ["de"], parts=["title", "Colour"])])
+    colours = [pattern.format(part="Colour", tag="de", system=system) for system in ("live", "new engine")]
+    assert (list(next(reader.listings()).fields), len(reader.systems)) == (["Colour", *colours], 2)
