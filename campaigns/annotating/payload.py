@@ -6,6 +6,7 @@ from functools import cache, partial
 from typing import Any
 
 from django.db.models import prefetch_related_objects
+from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
 from campaigns.annotating.hints import findings_on, message_of, terms_in
@@ -103,7 +104,7 @@ def _source(campaign: Campaign, listing: Listing, protocol: Protocol) -> dict[st
         reference = _formatted(html) if html else listing.references[0]
     labels = {TITLE: _("Title"), DESCRIPTION: _("Description")} if listing.part else {}
     shown: dict[str, Any] = {
-        "part": labels.get(listing.part, listing.part),
+        "part": labels.get(listing.part) or capfirst(listing.part),
         "source": source,
         "reference": reference,
     }

@@ -139,6 +139,13 @@ def test_parts_that_are_not_judged_are_context_in_the_source_language(project):
         create_campaign(campaign.listing_set, [], {"picture_study": {}}, judged_parts=["Size"])
 
 
+def test_a_parts_name_is_shown_with_a_capital(project):
+    listing_set = make.products(project, 1, sources={"title": "chair", "colour of LED": "red"})
+    campaign = study.opened_on(listing_set, [make.run(listing_set, "A", ["Stuhl", "rot"])], ["adequacy"])
+    [page] = Visit(campaign.annotators.first()).work()["pages"].values()
+    assert [row["part"] for row in page["rows"]] == ["Title", "Colour of LED"]
+
+
 def test_a_long_document_is_cut_into_stretches_with_both_languages_around_them(project):
     campaign = study.of_documents(project, [2 * MOST_SEGMENTS + 3], systems={"A": "gut", "B": "mittel"})
     study.judge(campaign)
