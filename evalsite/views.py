@@ -52,6 +52,8 @@ def project_page(request: HttpRequest, project_id: int) -> HttpResponse:
         "has_more_sets": len(groups) > 5,
         "set_count": sets.count(),
         "to_judge": next((one for one in groups if translated.intersection(one.sets)), None),
+        "to_translate": sets.exclude(target_language="").first(),
+        "study": project.studies.filter(finished_at=None).first(),
         "campaigns": campaigns[:8],
         "campaign_count": len(campaigns),
         "offer_demo": request.user.is_superuser and project.name != DEMO_PROJECT,

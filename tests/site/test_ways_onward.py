@@ -27,6 +27,18 @@ def test_the_overview_suggests_a_set_with_translations_and_leads_to_all_sets(pro
     assert "Start one on To judge" in page and "All 6 sets" in page
 
 
+def test_the_overview_leads_to_a_running_study_and_asks_no_system_of_a_monolingual_set(project, as_lead):
+    translatable = make.listing_set(project, name="To judge")
+    make.listing_set(project, name="German only", target="")
+    assert "Add a system to To judge" in as_lead.get(project.get_absolute_url()).text
+    running = project.studies.create(name="Listing study")
+    page = as_lead.get(project.get_absolute_url()).text
+    assert f'href="{running.get_absolute_url()}"' in page and "Add a system" not in page
+    running.delete()
+    project.sets.filter(pk=translatable.pk).update(target_language="")
+    assert "Add a system" not in as_lead.get(project.get_absolute_url()).text
+
+
 @pytest.mark.parametrize(
     ("kind", "asker", "lead_may"),
     [("demo", "admin", False), ("demo", "lead", True), ("demo", None, False), ("results", None, True)],
