@@ -85,8 +85,9 @@ class GoalForm(forms.Form):
             return None
         planned = next(one for one in self.sets if one in fitting)
         team = self.cleaned_data["annotators"]
+        languages = {one: self.runs_in(one) for one in fitting} if self.shared else None
         try:
-            return propose(self.wanted, planned, self.runs_in(planned), team, shared=self.shared)
+            return propose(self.wanted, planned, self.runs_in(planned), team, languages=languages)
         except Refusal as refusal:
             self.add_error(None, str(refusal))
             return None

@@ -1,8 +1,9 @@
 """From a goal to a campaign's tasks, size and stopping, and the work that they take."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import ceil, inf
+from operator import mul
 from typing import Any
 
 from analytics.planning.estimates import SizeEstimate, annotators_on_each, estimate
@@ -11,6 +12,8 @@ from analytics.stats.sample_size.plan import SECONDS_PER_OUTPUT
 from campaigns.design.drafts import FEWEST_FOR_LOOKS, Tasks, settle_documents
 from campaigns.design.goals import Goal
 from campaigns.design.sample import ALL_SEEN, shuffled_set
+from campaigns.design.stretches import scaled
+from campaigns.design.workload import MEASURED, entries, screens_for
 from campaigns.models import Campaign
 from campaigns.protocols import configure
 from campaigns.protocols.base import Protocol
@@ -28,8 +31,9 @@ class GoalProposal:
     annotators: int
     size: int
     unit: str
-    # Of all its tasks, at most: identical outputs are judged once, and it may stop early.
+    # Of all its tasks, unless it stops early: in the language with the most, and in that with the fewest.
     judgments: int
+    fewest_judgments: int
     hours: float
     # None unless it compares systems.
     estimate: SizeEstimate | None
@@ -76,12 +80,18 @@ class GoalProposal:
 
 
 def propose(
-    goal: Goal, listing_set: ListingSet, runs: Sequence[Run], annotators: int, *, shared: bool = False
+    goal: Goal,
+    listing_set: ListingSet,
+    runs: Sequence[Run],
+    annotators: int,
+    *,
+    languages: Mapping[ListingSet, Sequence[Run]] | None = None,
 ) -> GoalProposal:
-    """A `shared` one is for all of a catalogue's languages.
+    """With `languages`, it is for those sets of a catalogue.
 
-    It has a fixed plan, and takes all outputs to differ, since how many do varies with the language.
+    It then has a fixed plan, whose size takes all outputs to differ, since that varies with the language.
     """
+    shared = languages is not None
     tasks, run_ids = goal.tasks(listing_set, len(runs)), [run.pk for run in runs]
     protocols = [configure(name, options) for name, options in tasks.items()]
     settings = {**goal.settings, "judged_parts": goal.parts(listing_set)}
@@ -94,16 +104,39 @@ def propose(
     if found:
         settings |= _plan_settings(found, annotators, stops_early=goal.stops_early and not shared)
     available, material = (found.available, found.material) if found else _scope(campaign, run_ids)
-    # For each unit: its answers, and their length in titles.
-    answers, length = (material.answers / available, material.length) if material else (1, 1)
     size = min(settings.get("sample_size") or available, available)
-    answers *= size * min(annotators_on_each(campaign), annotators)
-    # A comparison is one judgment of several outputs. Otherwise each output is judged by itself.
-    judgments = sum(1 if one.screen_size > 1 else len(runs) for one in protocols)
-    read = sum(min(one.screen_size, len(runs)) if one.screen_size > 1 else len(runs) for one in protocols)
-    hours = answers * read * length * SECONDS_PER_OUTPUT / 3600
-    work = ceil(round(answers * judgments, 6)), hours
+    each = min(annotators_on_each(campaign), annotators)
+    loads = [
+        _load(own_set, [run.pk for run in own_runs], protocols, settings)
+        for own_set, own_runs in (languages or {listing_set: runs}).items()
+    ]
+    judgments = [ceil(round(each * screens, 6)) for screens, _ in loads]
+    read = each * max(outputs for _, outputs in loads) * (material.length if material else 1)
+    work = max(judgments), min(judgments), read * SECONDS_PER_OUTPUT / 3600
     return GoalProposal(tasks, settings, protocols, annotators, size, campaign.unit, *work, found)
+
+
+def _load(
+    listing_set: ListingSet,
+    run_ids: Sequence[int],
+    protocols: Sequence[Protocol],
+    settings: dict[str, Any],
+) -> tuple[float, float]:
+    """The screens of the sample, each counted once, and the outputs that they show."""
+    parts = [part for part in settings["judged_parts"] if part in listing_set.parts]
+    # With a fixed seed, the same choices give the same figures.
+    own = settings | {"judged_parts": parts, "seed": 0}
+    campaign = Campaign(listing_set=listing_set, whole_documents=listing_set.document_count > 0, **own)
+    settle_documents(campaign, protocols)
+    sample = shuffled_set(campaign, run_ids)
+    ids = sample.compared[: scaled(campaign, MEASURED)]
+    chunks = entries(campaign, ids, run_ids, sample.stretches, protocols=protocols)
+    measured = [entry for chunk in chunks for entry in chunk]
+    available = sample.size_of(sample.compared)
+    scale = min(campaign.sample_size or available, available) / max(1, sample.size_of(ids))
+    screens = [sum(screens_for(campaign, one, entry) or 0 for entry in measured) for one in protocols]
+    shown = [min(one.screen_size, len(run_ids)) for one in protocols]
+    return scale * sum(screens), scale * sum(map(mul, screens, shown))
 
 
 def _plan_settings(found: SizeEstimate, annotators: int, *, stops_early: bool) -> dict[str, Any]:

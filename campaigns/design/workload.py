@@ -79,14 +79,19 @@ def entries(
     run_ids: Sequence[int] | None = None,
     stretches: Mapping[int, Stretch] | None = None,
     first: int = 0,
+    protocols: Sequence[Protocol] = (),
 ) -> Iterator[list[SampledListing]]:
-    """The listings or stretches from `first` on, a chunk at a time. Their candidates are not saved."""
+    """The listings or stretches from `first` on, a chunk at a time. Their candidates are not saved.
+
+    A campaign that is not saved has no tasks, and needs `protocols`.
+    """
     if run_ids is None:
         run_ids = pinned_run_ids(campaign)
     for start in range(first, len(ids), size := scaled(campaign, CHUNK)):
         chunk = ids[start : start + size]
         if stretches:
-            yield _stretch_entries(campaign, {pk: stretches[pk] for pk in chunk}, run_ids, start)
+            protocols = protocols or [protocol_of(task) for task in campaign.tasks.all()]
+            yield _stretch_entries(campaign, {pk: stretches[pk] for pk in chunk}, run_ids, start, protocols)
             continue
         listings, outputs = Listing.objects.in_bulk(chunk), outputs_of(run_ids, chunk)
         yield [
@@ -96,11 +101,15 @@ def entries(
 
 
 def _stretch_entries(
-    campaign: Campaign, stretches: Mapping[int, Stretch], run_ids: Sequence[int], start: int
+    campaign: Campaign,
+    stretches: Mapping[int, Stretch],
+    run_ids: Sequence[int],
+    start: int,
+    protocols: Sequence[Protocol],
 ) -> list[SampledListing]:
     shown = {pk for stretch in stretches.values() for pk in stretch.shown}
     listings, outputs = Listing.objects.in_bulk(shown), outputs_of(run_ids, shown)
-    sizes = {protocol_of(task).screen_size for task in campaign.tasks.all()}
+    sizes = {protocol.screen_size for protocol in protocols}
     compares = max(sizes) > 1
     found = []
     for order, (first, stretch) in enumerate(stretches.items(), start):

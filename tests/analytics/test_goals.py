@@ -9,7 +9,7 @@ from campaigns.design.drafts import DRAFT_SETTINGS
 from campaigns.design.goals import GOALS
 from campaigns.design.workload import workload_of
 from campaigns.lifecycle import open_campaign
-from campaigns.models import Campaign, CatalogueCampaign
+from campaigns.models import Campaign, CatalogueCampaign, Screen
 from listings.sets import publish_set
 from tests import make, study
 from tests.analytics.reading import words_of
@@ -123,6 +123,25 @@ def test_a_catalogues_goal_leaves_out_the_languages_that_it_does_not_fit(project
     (again,), (german,) = (group.members for group in CatalogueCampaign.objects.order_by("-id"))
     assert german.name.startswith("Corrections, ") and german.name.endswith(" (German)")
     assert (german.state, design_of(again)) == ("open", design_of(german))
+
+
+@pytest.mark.parametrize("goal", ["best", "errors"])
+def test_a_catalogues_goal_counts_only_the_judgments_that_are_asked(project, as_lead, goal):
+    catalogue = project.catalogues.create(name="Shop")
+    for tag, differing in (("de", ["title", "description"]), ("fr", ["title"])):
+        products = make.products(project, 7, name=f"Shop {tag}", target=tag, catalogue=catalogue)
+        parts = list(products.listings.values_list("part", flat=True))
+        for system in ("Live", "New"):
+            texts = [f"{n} {system if part in differing else ''}" for n, part in enumerate(parts)]
+            make.run(products, system, texts.__getitem__)
+    url, chosen = reverse("planning:catalogue_goals", args=[catalogue.pk]), {"goal": goal, "annotators": 3}
+    page = words_of(as_lead.get(url, chosen))
+    as_lead.post(url, chosen)
+    asked = []
+    for campaign in Campaign.objects.all():
+        study.judge(campaign)
+        asked.append(Screen.objects.filter(task__campaign=campaign, kind=Screen.Kind.WORK).count())
+    assert f"Judgments {'–'.join(map(str, sorted(set(asked))))} " in page
 
 
 def test_a_small_set_is_told_once_what_it_can_show_and_what_helps(project, as_lead):
