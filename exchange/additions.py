@@ -9,7 +9,6 @@ from django.db.models import F
 from django.utils import timezone
 
 from accounts.audit import record
-from accounts.templatetags.pages import language_name
 from campaigns.design.candidates import as_shown
 from campaigns.design.sample import hold_samples
 from campaigns.models import Campaign, CampaignRun
@@ -35,6 +34,7 @@ from scoring.run_scores import resize_kept_scores
 from translation.access import latest_runs, runs_of
 from translation.models import Run
 from translation.runs import publish_run, require_room
+from web.languages import language_name
 from worker.models import Job
 
 

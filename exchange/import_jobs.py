@@ -9,7 +9,6 @@ from itertools import chain
 
 from django.conf import settings
 
-from accounts.templatetags.pages import language_name
 from core.batches import batched
 from core.http import Fetcher
 from core.parts import packed_markup, stored_text
@@ -30,6 +29,7 @@ from listings.sets import count_listings, publish_set
 from translation import hidden
 from translation.models import Run
 from translation.runs import publish_run
+from web.languages import language_name
 from worker.attempts import Attempt
 from worker.bulk import insert
 from worker.jobs import start_over

@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from accounts.templatetags.pages import language_name
 from releases.decisions import Decision, LanguageVerdict, decision_of
 from releases.models import Programme, Release
+from web.languages import language_name
 
 RELEASES_SHOWN = 6
 

@@ -4,7 +4,6 @@ from django.db import models
 from django.urls import reverse
 
 from accounts.models import Project, User
-from accounts.templatetags.pages import language_name
 from campaigns.models import Campaign
 from campaigns.models.design import random_seed
 from campaigns.protocols import PROTOCOLS
@@ -15,6 +14,7 @@ from listings.models import ListingSet
 from people.models import Mail, Person
 from services.models import Translation
 from translation.models import Run
+from web.languages import language_name
 from worker.models import Job
 
 

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterable, Mapping, Set
 from dataclasses import dataclass, replace
 
-from accounts.templatetags.pages import language_name
 from core.errors import Refusal
 from core.wording import listed
 from listings.models import ListingSet
 from releases.models import Comparison, Language, Programme, Release
 from translation.access import latest_runs, runs_of
 from translation.models import Run
+from web.languages import language_name
 from worker.models import Job
 
 Runs = dict[str, Run]  # by language

@@ -7,7 +7,6 @@ from math import ceil
 from django.db.models import Sum
 from django.db.models.functions import Length
 
-from accounts.templatetags.pages import language_name
 from analytics.stats.decisions import ALPHA
 from analytics.stats.power import USUAL_TASTE
 from analytics.stats.release.sizes import CHANCE, FEWEST_LISTINGS, QualityTest
@@ -21,6 +20,7 @@ from people.workload import CHARACTERS_A_SECOND
 from releases.models import Programme, Release
 from releases.results import results_of
 from releases.shortfalls import Shortfall, shortfall
+from web.languages import language_name
 
 # The share of changed listings with a new critical error, and with a mended one, until it is measured.
 USUAL_RATE = 0.005

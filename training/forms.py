@@ -4,7 +4,6 @@ from django import forms
 from django.http import QueryDict
 
 from accounts.models import Project
-from accounts.templatetags.pages import language_name
 from core.languages import base_language
 from core.wording import counted
 from listings.access import sets_of
@@ -19,6 +18,7 @@ from translation.engines.base import MAX_SEED
 from translation.engines.description import Engine, Option
 from translation.engines.held_out import HELD_OUT_SHARE, MOST_HELD_OUT
 from translation.engines.pbsmt import MAX_ORDER, MIN_ORDER, SMALL_DEV_ADVICE, USUAL_ORDER
+from web.languages import language_name
 
 COMMON_OPTIONS = ("preset",)
 MOST_LISTINGS = 10**9

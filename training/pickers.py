@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from accounts.templatetags.pages import language_name
 from core.languages import same_language
 from listings.models import ListingSet
+from web.languages import language_name
 
 # A rule returns why a set is not offered, as the rest of a sentence that begins with its name, or else "".
 Rule = Callable[[ListingSet], str]

@@ -53,7 +53,7 @@ def showing_field() -> str:
     return format_html('<input type="hidden" name="showing" value="{}">', links.new_secret())
 
 
-language_name = register.filter(languages.language_name)
+register.filter(languages.language_name)
 
 
 @register.filter

@@ -5,7 +5,6 @@ from importlib.metadata import version
 
 from django.contrib.humanize.templatetags.humanize import apnumber
 
-from accounts.templatetags.pages import language_name
 from analytics.figures import JudgedTopic
 from analytics.results.dashboard import Dashboard
 from campaigns.access import pinned_runs, system_names
@@ -15,6 +14,7 @@ from campaigns.models import Campaign, Predictors
 from campaigns.records import criteria_of
 from core.plans import OVERLAP_EVERY
 from core.wording import counted, listed
+from web.languages import language_name
 
 LEFT_OUT = {
     "excluded": "by excluded annotators",

@@ -9,7 +9,6 @@ from django.db import transaction
 
 from accounts.audit import record
 from accounts.models import User
-from accounts.templatetags.pages import language_name
 from campaigns import lifecycle
 from campaigns.access import system_names
 from campaigns.assignment.preparation import IN_A_REQUEST
@@ -22,6 +21,7 @@ from core.errors import Refusal
 from core.wording import listed, numbered_if_taken
 from listings.models import Catalogue, ListingSet
 from translation.access import latest_runs
+from web.languages import language_name
 from worker.attempts import Attempt
 from worker.jobs import enqueue
 from worker.models import LIVE, Job

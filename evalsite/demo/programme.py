@@ -7,7 +7,6 @@ from collections.abc import Mapping
 from django.db import transaction
 
 from accounts.models import Project
-from accounts.templatetags.pages import language_name
 from campaigns.models import Screen
 from campaigns.protocols.confirmation import CONFIRMATION
 from campaigns.simulation import simulate_block
@@ -24,6 +23,7 @@ from releases.models import Programme, Release, Ruling
 from releases.programmes import save_programme
 from releases.rulings import rule_on
 from releases.status import comparisons_of
+from web.languages import language_name
 from worker.execution import run_job
 
 NAME = "Demo marketplace"

@@ -82,7 +82,9 @@ def test_a_shops_export_reaches_links_in_a_few_clicks_and_its_html_stays_inert(
         assert_inert(page)
     page.goto(results)
     assert_inert(page, "Download everything")
-    for path in (f"{results}details/", f"{links}results/"):
+    page.goto(f"{links}results/")
+    assert_inert(page, "Follow the progress")
+    for path in (f"{results}details/", f"{links}results/details/"):
         page.goto(path)
         assert_inert(page, HOSTILE_NAME)
     report = tmp_path / "report.html"
