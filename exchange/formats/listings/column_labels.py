@@ -19,6 +19,7 @@ Span = tuple[int, int]
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _EMPTY_BRACKETS = re.compile(r"[(\[][\W_]*[)\]]")
+_FULL_WIDTH_BRACKETS = str.maketrans("\uff08\uff09\uff3b\uff3d", "()[]")
 _EDGES = " _-.:/|,*"
 _BEFORE_ANY_CODE = {*NAMED_PARTS, *vocabulary.SOURCES, *vocabulary.REFERENCES, *vocabulary.TRANSLATIONS}
 _SOURCES = {*vocabulary.SOURCES, "default"}
@@ -101,7 +102,7 @@ def _languages(text: str) -> Iterator[tuple[Span, str]]:
 def _without(text: str, spans: Sequence[Span]) -> str:
     for start, end in sorted(spans, reverse=True):
         text = f"{text[:start].rstrip(_EDGES)} {text[end:].lstrip(_EDGES)}"
-    text = " ".join(_EMPTY_BRACKETS.sub(" ", text).split()).strip(_EDGES)
+    text = " ".join(_EMPTY_BRACKETS.sub(" ", text.translate(_FULL_WIDTH_BRACKETS)).split()).strip(_EDGES)
     if text.startswith(("(", "[")) and text.endswith((")", "]")):
         return text[1:-1].strip()
     return text.lstrip(")] ") if "(" in text or "[" in text else text.strip(")] ")

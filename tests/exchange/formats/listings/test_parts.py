@@ -165,7 +165,13 @@ def by_systems(folder, pattern, tags=("de", "fr"), systems=("live", "new engine"
 
 @pytest.mark.parametrize(
     "pattern",
-    ["{part} {tag} ({system})", "{system} {part}_{tag}", "{part}_{system}_{tag}", "{tag} {system}: {part}"],
+    [
+        "{part} {tag} ({system})",
+        "{system} {part}_{tag}",
+        "{part}_{system}_{tag}",
+        "{tag} {system}: {part}",
+        "{part} {tag}\uff08{system}\uff09",
+    ],
 )
 def test_a_plain_column_that_is_translated_as_the_title_is_a_part(tmp_path, pattern):
     file, systems = (
