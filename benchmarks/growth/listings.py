@@ -29,6 +29,6 @@ def measure(project: Project, admin: User, share: float) -> list[bool]:
     assert not Listing.objects.filter(listing_set=listing_set).exists()
     name = f"{count:,} listings, 3 systems"
     return [
-        report(f"{name}: default scores", scoring, "s", at_most=90 * share, note=digest(numbers)[:12]),
+        report(f"{name}: default scores", scoring, "s", at_most=65 * share, note=digest(numbers)[:12]),
         report(f"{name}: deleting", deleting, "s", at_most=6 * share),
     ]
