@@ -85,8 +85,11 @@ class CandidateVerdicts:
     @property
     def errors(self) -> str:
         """Those, by language."""
-        return listed(
-            [f"{_errors(one.result, self.noun)} in {one.comparison.language}" for one in self.to_fix]
+        languages: dict[str, list[str]] = {}
+        for one in self.to_fix:
+            languages.setdefault(_errors(one.result, self.noun), []).append(one.comparison.language)
+        return "; ".join(
+            f"{errors} in {'each of ' if own[1:] else ''}{listed(own)}" for errors, own in languages.items()
         )
 
     @property

@@ -39,7 +39,7 @@ class StudyForm(DataForm):
         if (size := sum(one.size for one in chosen or offered)) >= FEWEST_TO_TRAIN_ON:
             return ""
         return (
-            f"With {counted(size, offered[0].unit)}, there is too little to train on. The systems start from "
+            f"With {counted(size, 'title')}, there is too little to train on. The systems start from "
             f"nothing, and need at least {FEWEST_TO_TRAIN_ON:,}, better tens of thousands."
         )
 

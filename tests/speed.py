@@ -22,6 +22,7 @@ SLOW_FIXTURES = {
 SLOW_PATHS = (
     "tests/production/test_faults.py",
     "tests/production/test_backup.py",
+    "tests/routes/test_accessibility.py",
     "tests/production/",
     "tests/worker/test_contract.py",
     "tests/translation/engines/",

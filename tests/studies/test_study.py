@@ -107,7 +107,7 @@ def test_the_overview_leads_to_the_form_which_says_when_the_training_set_is_too_
     url, warning = reverse("study:studies", args=[project.pk]), "there is too little to train on"
     assert f'{url}">repeat the listing study of Calixto' in as_admin.get(project.get_absolute_url()).text
     small = make.listing_set(project, 42)
-    assert f"With 42 listings, {warning}" in as_admin.get(url).text
+    assert f"With 42 titles, {warning}" in as_admin.get(url).text
     make.listing_set(project, 1000)
     assert warning not in as_admin.get(url).text
     assert warning in as_admin.get(url, {"training_sets": small.pk}).text
