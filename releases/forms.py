@@ -30,7 +30,12 @@ class ProgrammeForm(forms.Form):
         required=False,
     )
     critical_margin = forms.FloatField(label="How many more critical errors may it make?")
-    together = forms.BooleanField(label="All languages ship together, or none", required=False)
+    together = forms.BooleanField(
+        label="All languages ship together, or none",
+        required=False,
+        help_text="Either way, critical errors are counted over all languages, since they are rare. "
+        "So one language's can hold another back, unless you overrule that.",
+    )
     these_annotators = forms.BooleanField(
         label="The decision need only hold for these people, so one can be enough", required=False
     )
@@ -51,9 +56,9 @@ class ProgrammeForm(forms.Form):
         )
         self.fields["critical_margin"].help_text = f"Per 100 {sets[0].whole_word}s that it changes."
         own = {one.tag: one for one in programme.languages.all()} if programme.pk else {}
-        systems = dict.fromkeys(run.system.name for one in sets for run in latest_runs(one))
+        self.systems = dict.fromkeys(run.system.name for one in sets for run in latest_runs(one))
         kept = [("", ", ".join(dict.fromkeys(one.baseline.name for one in own.values())))] if own else []
-        offered = [(name, f"{name}, its latest outputs" if own else name) for name in systems]
+        offered = [(name, f"{name}, its latest outputs" if own else name) for name in self.systems]
         self.fields["baseline"].choices = [*kept, *offered]  # type: ignore[attr-defined]
         everyone = programme.project.people.filter(revoked=False)
         for one in sets:
@@ -69,6 +74,10 @@ class ProgrammeForm(forms.Form):
                 required=False,
                 initial=team,
             )
+
+    def baseline_name(self) -> str:
+        """As it is chosen, or as the form first shows it."""
+        return self["baseline"].value() or next(iter(self.systems), "")
 
     def languages(self) -> Iterator[tuple[BoundField, BoundField]]:
         return ((self[f"in-{one.pk}"], self[f"people-{one.pk}"]) for one in self.sets)

@@ -1,7 +1,7 @@
 """How many listings and hours a release takes. Earlier judgments give the spread, and nothing else."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil
 
 from django.db.models import Sum
@@ -17,13 +17,16 @@ from core.errors import Refusal
 from core.wording import counted, listed
 from listings.models import ListingSet
 from people.workload import CHARACTERS_A_SECOND
+from releases.changes import change_of
 from releases.models import Programme, Release
 from releases.results import results_of
 from releases.shortfalls import Shortfall, shortfall
+from translation.access import latest_runs
 from web.languages import language_name
 
 # The share of changed listings with a new critical error, and with a mended one, until it is measured.
 USUAL_RATE = 0.005
+MOST_COMPARED = 5_000  # listings, while a form waits for its plan
 RATE_WEIGHT = 200  # listings that the usual rate is worth beside measured ones
 
 
@@ -75,7 +78,7 @@ class ReleasePlan:
         few = [one for one in self.languages.values() if one.listings < one.wanted]
         if few and not self.shortfall:
             cautions.append(
-                "For a candidate that is only as good as the baseline to pass, it takes "
+                "A clearly better candidate can pass. One that is only as good as the baseline needs "
                 f"about {counted(max(one.wanted for one in few), self.noun)} in each language. There are "
                 f"fewer in {listed([language_name(one.tag) for one in few])}."
             )
@@ -95,7 +98,11 @@ def workforce_for(listing_set: ListingSet, people: int) -> Workforce:
 
 
 def plan_for(
-    programme: Programme, teams: Mapping[str, Workforce], candidates: int = 1, noun: str = "listing"
+    programme: Programme,
+    teams: Mapping[str, Workforce],
+    candidates: int = 1,
+    noun: str = "listing",
+    subject: str = "You have",
 ) -> ReleasePlan:
     """The programme need not be saved."""
     if not teams:
@@ -119,7 +126,7 @@ def plan_for(
         hours = listings * team.seconds / 3600
         languages[tag] = LanguagePlan(tag, team.people, enough[0], wanted, listings, hours)
     sizes = [(one.listings, teams[tag].size or one.listings) for tag, one in languages.items()]
-    too_small = shortfall("You have", sizes, programme, noun, candidates)
+    too_small = shortfall(subject, sizes, programme, noun, candidates)
     return ReleasePlan(languages, last if sds else None, too_small, noun)
 
 
@@ -127,9 +134,22 @@ def plan_of(programme: Programme) -> ReleasePlan:
     return plan_on(programme, {one.listing_set: len(one.team) for one in programme.languages.all()})
 
 
-def plan_on(programme: Programme, people: Mapping[ListingSet, int]) -> ReleasePlan:
+def plan_on(programme: Programme, people: Mapping[ListingSet, int], baseline: str = "") -> ReleasePlan:
+    """If small sets hold one candidate beside the `baseline`, it reckons with what that one changes."""
     teams = {one.target_language: workforce_for(one, count) for one, count in people.items()}
-    return plan_for(programme, teams, noun=next((one.whole_word for one in people), ""))
+    noun = next((one.whole_word for one in people), "")
+    changed = {one.target_language: _changed_in(one, baseline) for one in people}
+    if not all(changed.values()):
+        return plan_for(programme, teams, noun=noun)
+    teams = {tag: replace(team, size=changed[tag]) for tag, team in teams.items()}
+    return plan_for(programme, teams, noun=noun, subject="The candidate changes")
+
+
+def _changed_in(listing_set: ListingSet, baseline: str) -> int | None:
+    runs = {run.system.name: run for run in latest_runs(listing_set)} if baseline else {}
+    if len(runs) != 2 or baseline not in runs or listing_set.listing_count > MOST_COMPARED:
+        return None
+    return len(change_of(runs.pop(baseline), *runs.values()).changed)
 
 
 def _measured(release: Release | None) -> tuple[dict[str, float], float]:

@@ -109,15 +109,18 @@ def _form_page(
                 programmes.save_programme(signed_in(request), own, teams, baseline, name=name, **rules)
             )
     if not form.is_bound or form.is_valid():
-        context |= _planned(programme, *form.chosen())
+        context |= _planned(programme, *form.chosen(), "" if programme.pk else form.baseline_name())
     return render(request, "releases/plan.html" if is_asking else "releases/programme_form.html", context)
 
 
-def _planned(programme: Programme, teams: programmes.Teams, rules: dict[str, Any]) -> dict[str, Any]:
+def _planned(
+    programme: Programme, teams: programmes.Teams, rules: dict[str, Any], baseline: str
+) -> dict[str, Any]:
     trial = Programme(pk=programme.pk, project=programme.project)
     try:
         programmes.settle_rules(trial, **rules)
-        return {"rules": trial, "plan": plan_on(trial, {one: len(team) for one, team in teams.items()})}
+        people = {one: len(team) for one, team in teams.items()}
+        return {"rules": trial, "plan": plan_on(trial, people, baseline)}
     except Refusal as refusal:
         return {"no_plan": str(refusal)}
 

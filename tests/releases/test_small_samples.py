@@ -9,6 +9,7 @@ from releases import drafts
 from releases.decisions import decision_of
 from releases.models import Programme
 from releases.shortfalls import shortfall
+from tests import make
 from tests.analytics.reading import words_of
 from tests.releases import shop
 from tests.releases.shop import text
@@ -62,3 +63,13 @@ def test_the_draft_and_the_decision_say_that_it_is_too_small_and_one_click_cures
     as_lead.post(draft.get_absolute_url(), {"candidates": "New"})
     shop.settle()
     assert set(shop.outcomes(shop.judge(draft)).values()) == {"ship"}
+
+
+def test_a_new_programme_advises_the_figure_that_its_first_release_needs(admin, project, as_lead):
+    sets = shop.catalogue(project, size=40)
+    for one in sets:
+        make.run(one, "New", shop.text("gut", changes=lambda n: n % 4))
+    advised = as_lead.get(f"/projects/{project.pk}/programmes/new/").context["plan"].shortfall
+    assert advised.sentence.startswith("The candidate changes only 30 listings in each of 2 languages")
+    release = drafts.new_draft(admin, shop.programme(admin, sets, critical_margin=advised.critical_margin))
+    assert as_lead.get(release.get_absolute_url()).context["proposal"].shortfalls == []

@@ -236,7 +236,10 @@ def _rise(
     if new > mended:
         others = [named(tag) for tag, one in tested.items() if one.new_critical > one.mended_critical]
         why = f"Critical errors may have risen too much: {seen}"
-        waiting = f"It has no new critical error, but waits on those in {listed(others)}."
+        waiting = (
+            f"It has no new critical error, but waits on those in {listed(others)}: they are counted over "
+            "all languages, since one alone has too few to tell."
+        )
     is_small = not passes_flawless(listings, tolerance, level)
     if is_too_large:
         if not is_small:
