@@ -187,7 +187,11 @@ class GridColumns:
             return ColumnRole.OUTPUT
         is_called = column.is_called_output or rest.base in vocabulary.OUTPUTS
         names_output = column.stated_role or is_called or rest.names_an_engine
-        is_alone = not any(other.part for other in self.slots.values())
+        # `title_en` beside `production_de` does not show that translations name their part.
+        translations = (
+            one for one in self.slots.values() if one.system or self.targets.language(one.language)
+        )
+        is_alone = not any(one.part and not self.targets.is_source(one.language) for one in translations)
         plain = replace(column, name=rest) if slot.language else column
         is_like = (
             is_alone and holds_texts(plain, index) and (self.part is not None or is_like_titles(plain, index))

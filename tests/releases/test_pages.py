@@ -99,7 +99,7 @@ def test_a_programme_starts_from_a_spreadsheet_that_is_too_small_for_the_usual_t
     page.get_by_role("button", name="Add", exact=True).click()
     expect(page.get_by_role("link", name="Bernd")).to_be_visible()
     page.get_by_role("link", name="Back to the programme").click()
-    expect(page.locator("#plan")).to_contain_text("The candidate changes only 20 listings in each of 2 languages")
+    expect(page.locator("#plan")).to_contain_text("changes only 20 listings in each of 2 languages")
     expect(page.get_by_label("How many points worse")).to_have_value("15.0")
     expect(page.get_by_label("Bernd").first).to_be_checked()
     expect(page.locator("#plan").get_by_role("cell", name="20", exact=True)).to_have_count(2)

@@ -6,11 +6,13 @@ import pytest
 
 from analytics.stats.release.rule import Evidence, Standard, decide
 from analytics.stats.variance import Significance, Uncertainty
+from exchange.uploads import confirm
 from releases import drafts
 from releases.decisions import decision_of
 from releases.rulings import rule_on
 from releases.templatetags.releases import hours
 from tests.analytics.reading import words_of
+from tests.jobs import run_queued
 from tests.releases import shop
 from tests.releases.shop import text
 
@@ -60,3 +62,21 @@ def test_wrong_sizes_are_named_and_lead_to_corrected_outputs(admin, project, as_
 @pytest.mark.parametrize(("count", "told"), [(1.04, "1 hour"), (0.5, "0.5 hours"), (21, "21 hours")])
 def test_hours_read_as_people_say_them(count, told):
     assert hours(count) == told
+
+
+@pytest.mark.parametrize("source", ["title_en", "title"])
+def test_the_first_spreadsheet_comes_back_with_corrected_outputs(admin, project, source):
+    def sheet(word):
+        header = ["sku", source, "production_de", "candidate_de", "production_fr", "candidate_fr"]
+        rows = [[f"L{n}", shop.source(n), *[text("alt")(n), text(word)(n)] * 2] for n in range(16)]
+        return [("fixed.csv", shop.table_file([header, *rows]))]
+
+    programme = shop.programme(admin, sets := shop.catalogue(project))
+    _, upload = drafts.from_files(admin, programme, sheet("gut"), sets, new_products=False)
+    confirm(admin, upload)
+    run_queued()
+    for one in sets:
+        (run,) = one.runs.filter(system__name="candidate")
+        assert [output.text for output in run.outputs.order_by("listing")] == list(
+            map(text("gut"), range(16))
+        )
