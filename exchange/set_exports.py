@@ -33,7 +33,7 @@ _UNSAFE_IN_NAMES = re.compile(r'[\x00-\x1f/\\:*?"<>|]|^\.')
 
 
 @dataclass(frozen=True)
-class _Column:
+class _ExportedColumn:
     header: str
     file_name: str  # among line-aligned files
 
@@ -72,7 +72,7 @@ def _has_texts(listing_set: ListingSet) -> bool:
     return bool(listing_set.reference_count) or any(run.output_count for run in runs_of(listing_set))
 
 
-def _table(listing_set: ListingSet) -> tuple[list[_Column], Iterator[list[str]]]:
+def _table(listing_set: ListingSet) -> tuple[list[_ExportedColumn], Iterator[list[str]]]:
     stored = columns_of(listing_set, fewest_references=1)  # its header states the target language
     further = _further_names(listing_set)
     if further and all(each.role != ColumnRole.PICTURE for each in stored):
@@ -87,15 +87,15 @@ def _table(listing_set: ListingSet) -> tuple[list[_Column], Iterator[list[str]]]
     outputs = [each for each in stored if each.role == ColumnRole.OUTPUT]
     stored += [replace(each, role=GAPS) for each in outputs if each.which in partial]
 
-    def exported(column: SetColumn) -> _Column:
+    def exported(column: SetColumn) -> _ExportedColumn:
         if column.role == ColumnRole.SOURCE:
             return _in_language("source", listing_set.source_language)
         if column.role == ColumnRole.REFERENCE:
             return _in_language(column.name if is_numbered else "reference", listing_set.target_language)
         if column.role in _FILE_NAMES:
             name = column.name if column.role == ColumnRole.FIELD else names[column.which]
-            return _Column(f"{column.role}: {name}", _FILE_NAMES[column.role].format(_safe(name)))
-        return _Column(column.name, f"{column.name}s.txt")
+            return _ExportedColumn(f"{column.role}: {name}", _FILE_NAMES[column.role].format(_safe(name)))
+        return _ExportedColumn(column.name, f"{column.name}s.txt")
 
     def row(listing: Listing, cells: Cells) -> list[str]:
         more = further.get(listing.pk, [])
@@ -116,12 +116,12 @@ def _further_names(listing_set: ListingSet) -> dict[int, list[str]]:
     return names
 
 
-def _in_language(name: str, language: str) -> _Column:
+def _in_language(name: str, language: str) -> _ExportedColumn:
     tag = exported_tag(language)
-    return _Column(f"{name} ({tag})", f"{name.replace(' ', '-')}.{tag}.txt")
+    return _ExportedColumn(f"{name} ({tag})", f"{name.replace(' ', '-')}.{tag}.txt")
 
 
-def _write_aligned(file: IO[bytes], columns: list[_Column], rows: Iterator[list[str]]) -> None:
+def _write_aligned(file: IO[bytes], columns: list[_ExportedColumn], rows: Iterator[list[str]]) -> None:
     with ExitStack() as stack, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         parts = [stack.enter_context(tempfile.TemporaryFile()) for _ in columns]
         line_breaks: list[dict[int, str]] = [{} for _ in columns]
@@ -142,7 +142,7 @@ def _write_aligned(file: IO[bytes], columns: list[_Column], rows: Iterator[list[
         archive.writestr(MANIFEST, json.dumps({"files": files}, ensure_ascii=False, indent=1))
 
 
-def _distinct_files(columns: list[_Column]) -> list[str]:
+def _distinct_files(columns: list[_ExportedColumn]) -> list[str]:
     """File names that differ even if an upload loses their folders. "A/B" and "A:B" both give "A_B"."""
     names, taken = [], {"pictures.txt", "documents.txt"}
     for position, column in enumerate(columns):

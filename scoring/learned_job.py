@@ -20,11 +20,11 @@ from scoring.settings import learned_metrics
 from scoring.text_memory import ProjectMemory
 from translation.access import runs_of
 from translation.metrics import Settings
-from translation.metrics.assessments import ErrorSpan
+from translation.metrics.assessments import AssessedSpan
 from translation.metrics.base import MAX_CHARACTERS
 from translation.metrics.learned import Learned
 from translation.metrics.local_model import model_folders
-from translation.metrics.segments import Picture, Segment, given
+from translation.metrics.segments import Segment, SegmentPicture, given
 from translation.models import Output, Run
 from worker.attempts import Attempt
 from worker.lanes import Footprint
@@ -68,7 +68,7 @@ def segments_of(metric: Learned, runs: Sequence[Run], size: int) -> Iterator[Seg
         for run_id, listing_id, text in outputs.values_list("run", "listing", "text"):
             listing = by_id[listing_id]
             stored = listing.picture
-            picture = Picture(stored.digest, partial(_read, stored.file.name)) if stored else None
+            picture = SegmentPicture(stored.digest, partial(_read, stored.file.name)) if stored else None
             segment = Segment(text, given(listing.references), listing.source, picture)
             if metric.can_score(segment) and max(len(text), len(listing.source)) <= MAX_CHARACTERS:
                 found[run_id, listing.position] = segment
@@ -103,7 +103,7 @@ def learned_job(
         attempt.save(failures_forgotten=True)
 
     statistics = {run.pk: np.zeros((size, 2)) for run in runs}
-    errors: dict[int, dict[int, Sequence[ErrorSpan]]] = defaultdict(dict)
+    errors: dict[int, dict[int, Sequence[AssessedSpan]]] = defaultdict(dict)
     done, total = 0, max(1, sum(run.output_count for run in runs))
     problem, has_answered = "", False
     for segments in segments_of(metric, runs, size):

@@ -14,7 +14,7 @@ from accounts.models import User
 from core.errors import Refusal
 from core.wording import listed, numbered_if_taken
 from services.models import Connection, SealedKey
-from translation.translators.connection import Connection as OpenConnection
+from translation.translators.connection import OpenConnection
 from translation.translators.errors import Denied
 from web.uniqueness import refusing_duplicates
 

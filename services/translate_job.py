@@ -21,7 +21,7 @@ from services.runs import write_run
 from services.translations import LIMIT, current_translation, settings_of, settled, unanswered
 from translation import hidden
 from translation.translators.base import Answers, Source, TranslatorSetup
-from translation.translators.connection import Connection
+from translation.translators.connection import OpenConnection
 from translation.translators.dispatch import MOST_USELESS, Dispatch
 from translation.translators.signatures import signature
 from worker.attempts import Attempt
@@ -47,7 +47,7 @@ def translation_job(attempt: Attempt, translation_id: int, trial: bool) -> dict[
         translation.failures.update(is_wanted_again=True)
         raise Refusal(f"No text was translated. {failure.problem}")
     stored = translation.translator.connection
-    connection = Connection(translation.translator.kind, stored.address if stored else "")
+    connection = OpenConnection(translation.translator.kind, stored.address if stored else "")
     write_run(
         attempt,
         translation,
@@ -101,7 +101,9 @@ def _up_to_date(translation_id: int, attempt: Attempt) -> Translation:
     return translation
 
 
-def _setup(translation: Translation, connection: Connection, progress: Progress = silent) -> TranslatorSetup:
+def _setup(
+    translation: Translation, connection: OpenConnection, progress: Progress = silent
+) -> TranslatorSetup:
     own, translator = translation.settings, translation.translator
     limit = {name: value for name, value in translator.options.items() if name == LIMIT}
     options = translator.description.settings(own["options"] | limit)
@@ -125,7 +127,7 @@ class _Asking:
         if kind.is_service:
             require_counted(self.translation, self._questions())
         setup = _setup(
-            self.translation, opened(stored) if stored else Connection(kind.name), attempt.progress
+            self.translation, opened(stored) if stored else OpenConnection(kind.name), attempt.progress
         )
         dispatch = Dispatch(
             kind,

@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, urlsplit
 
-from translation.translators.connection import Connection
+from translation.translators.connection import OpenConnection
 
 KEY = "key-0a1b2c3d4e5f60718293a4b5"
 HANG_UP = object()
@@ -212,7 +212,7 @@ class Service(ThreadingHTTPServer):
         self.kind, self.region, self.requests, self.script = kind, region, [], []
         self.host = f"127.0.0.1:{self.server_port}"
         self.address = f"http://{self.host}{'/v1' if kind == 'openai' else ''}"
-        self.connection = Connection(kind, self.address, KEY, region, allow_private=True)
+        self.connection = OpenConnection(kind, self.address, KEY, region, allow_private=True)
         self.translate = capitals
         self.answer = lambda request: self.translate(request.texts[0])
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()

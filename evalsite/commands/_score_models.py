@@ -16,7 +16,7 @@ from core.serialization import restore
 from core.wording import counted
 from translation.metrics.assessments import Assessment, JudgeModel, ShortMemory
 from translation.metrics.base import Metric, Scores
-from translation.metrics.segments import Picture
+from translation.metrics.segments import SegmentPicture
 
 
 def add_model_arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,24 +48,28 @@ def judge_of(arguments: argparse.Namespace, usage: Counter[str]) -> JudgeModel |
     from evalsite import variables
     from evalsite.commands._engines import say
     from translation.translators import get_kind, open_chat
-    from translation.translators.connection import Connection
+    from translation.translators.connection import OpenConnection
     from translation.translators.patience import Patience
 
     kind, _, model = arguments.judge.partition(":")
     if not model:
         raise Refusal("Name the judge as KIND:MODEL, such as openai:MODEL or anthropic:MODEL.")
     # Whoever runs a command may reach what their machine reaches.
-    given = Connection(kind, arguments.base_url, variables.text("EVALSITE_SERVICE_KEY"), allow_private=True)
+    given = OpenConnection(
+        kind, arguments.base_url, variables.text("EVALSITE_SERVICE_KEY"), allow_private=True
+    )
     chat = open_chat(given, model, {"max_tokens": arguments.max_tokens})
     host, sees = get_kind(kind).completed(given).host, bool(arguments.images)
     return JudgeModel(kind, model, host, lambda: chat, sees, patience=Patience(say), count=usage.update)
 
 
-def pictures_of(arguments: argparse.Namespace, sources: Sequence[str]) -> list[Picture | None]:
+def pictures_of(arguments: argparse.Namespace, sources: Sequence[str]) -> list[SegmentPicture | None]:
     from evalsite.commands._engines import read_pictures
 
     return [
-        Picture(hashlib.sha256(file.read_bytes()).hexdigest(), partial(_as_jpeg, file)) if file else None
+        SegmentPicture(hashlib.sha256(file.read_bytes()).hexdigest(), partial(_as_jpeg, file))
+        if file
+        else None
         for file in read_pictures(arguments.images, arguments.source, sources, arguments.encoding)
     ]
 

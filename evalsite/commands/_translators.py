@@ -17,8 +17,8 @@ from exchange.formats.lines import read_lines
 from translation.checks.glossary import Glossary
 from translation.engines.overlap import seen_by_model
 from translation.translators import KINDS, get_kind
-from translation.translators.base import Kind, Source, Translator, TranslatorSetup
-from translation.translators.connection import Connection
+from translation.translators.base import Kind, OpenTranslator, Source, TranslatorSetup
+from translation.translators.connection import OpenConnection
 from translation.translators.dispatch import USUAL_CONCURRENCY
 
 KEY = "EVALSITE_SERVICE_KEY"
@@ -26,7 +26,7 @@ KEY = "EVALSITE_SERVICE_KEY"
 
 class Chosen(NamedTuple):
     kind: Kind
-    translator: Translator
+    translator: OpenTranslator
     sources: list[Source | None]  # None for a blank line
     setup: TranslatorSetup | None = None
 
@@ -88,7 +88,7 @@ def choose(arguments: argparse.Namespace, lines: Sequence[str], progress: Progre
     if kind.is_service and not key and (kind.needs_key or not arguments.base_url):
         raise Refusal(f"{kind.label} needs a key. Put it in the variable {KEY}.")
     # Whoever runs a command on this machine can reach its network anyway.
-    connection = Connection(name, arguments.base_url, key, arguments.region, allow_private=True)
+    connection = OpenConnection(name, arguments.base_url, key, arguments.region, allow_private=True)
     setup = TranslatorSetup(
         kind.model_named(model),
         arguments.source_language,

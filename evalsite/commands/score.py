@@ -33,7 +33,7 @@ from translation.metrics.invented import InventedWord, invented_words, vocabular
 from translation.metrics.learned import Learned
 from translation.metrics.local_model import model_folders
 from translation.metrics.report import Report, ScoredSystems, as_json, as_text
-from translation.metrics.segments import Picture, given, segments
+from translation.metrics.segments import SegmentPicture, given, segments
 from translation.metrics.significance import CONFIDENCE, SEED, TRIALS, compare, summaries
 from translation.metrics.text.tokenisers import CHINESE, JAPANESE
 
@@ -192,7 +192,10 @@ def _settings(arguments: argparse.Namespace, memory: ShortMemory, usage: Counter
 
 
 def _result(
-    metric: Metric, inputs: Inputs, pictures: list[Picture | None] | None, arguments: argparse.Namespace
+    metric: Metric,
+    inputs: Inputs,
+    pictures: list[SegmentPicture | None] | None,
+    arguments: argparse.Namespace,
 ) -> ScoredSystems:
     def scores_of(run: OutputFile) -> Scores:
         score = partial(

@@ -10,11 +10,11 @@ from itertools import islice
 from pkgutil import resolve_name
 
 from core.parts import StoredText
-from translation.checks.base import Check, Finding, Pair, RunContext
+from translation.checks.base import Check, CheckedPair, Finding, RunContext
 from translation.checks.glossary import Entry, Glossary
-from translation.checks.reading.words import Span
+from translation.checks.reading.words import TextSpan
 
-__all__ = ["CHECKS", "Check", "Checker", "Entry", "Finding", "Glossary", "RunContext", "Span", "kinds"]
+__all__ = ["CHECKS", "Check", "Checker", "Entry", "Finding", "Glossary", "RunContext", "TextSpan", "kinds"]
 
 CHECKS = {
     "number": "translation.checks.number.Number",
@@ -48,7 +48,7 @@ class Checker:
 
     def findings(self, source: StoredText, output: StoredText, part: str = "") -> list[Finding]:
         """`part` is empty where it is not known whether the text is a title or a sentence."""
-        pair = Pair(source, output, part, self.settings)
+        pair = CheckedPair(source, output, part, self.settings)
         found: list[Finding] = []
         for check in self.checks if pair.output.words else self._for_empty_outputs:
             own = check.findings(pair)

@@ -1,4 +1,4 @@
-"""The contract of a check: it reads a `Pair` in its `RunContext`, and gives `Finding`s."""
+"""The contract of a check: it reads a `CheckedPair` in its `RunContext`, and gives `Finding`s."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Sequence, Set
@@ -10,15 +10,15 @@ from core.parts import StoredText
 from translation.checks.glossary import Entry, Glossary, Occurrence
 from translation.checks.messages import Message
 from translation.checks.reading.comparison import Mismatches, differences
-from translation.checks.reading.words import Span, Text
+from translation.checks.reading.words import CheckedText, TextSpan
 
 
 @dataclass(frozen=True)
 class Finding:
     check: str
     wording: Message
-    source: tuple[Span, ...] = ()  # code points of the visible text
-    output: tuple[Span, ...] = ()
+    source: tuple[TextSpan, ...] = ()  # code points of the visible text
+    output: tuple[TextSpan, ...] = ()
 
     @property
     def message(self) -> str:
@@ -45,12 +45,12 @@ class RunContext:
         return Glossary(self.glossary, self.source_language, self.target_language)
 
 
-class Pair:
+class CheckedPair:
     """A source and its output, with the readings of them that several checks share."""
 
     def __init__(self, source: StoredText, output: StoredText, part: str, settings: RunContext) -> None:
-        self.source = Text(source, settings.source_language)
-        self.output = Text(output, settings.target_language)
+        self.source = CheckedText(source, settings.source_language)
+        self.output = CheckedText(output, settings.target_language)
         self.part = part
         self.quantities: Mismatches = differences(self.source, self.output)
         self.terms: list[Occurrence] = settings.terms.occurrences(self.source)
@@ -72,7 +72,9 @@ class Check(ABC):
         return True
 
     @abstractmethod
-    def findings(self, pair: Pair) -> Iterator[Finding]: ...
+    def findings(self, pair: CheckedPair) -> Iterator[Finding]: ...
 
-    def finding(self, message: Message, source: Iterable[Span] = (), output: Iterable[Span] = ()) -> Finding:
+    def finding(
+        self, message: Message, source: Iterable[TextSpan] = (), output: Iterable[TextSpan] = ()
+    ) -> Finding:
         return Finding(self.name, message, tuple(source), tuple(output))

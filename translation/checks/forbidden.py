@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-from translation.checks.base import Check, Finding, Pair, RunContext
+from translation.checks.base import Check, CheckedPair, Finding, RunContext
 from translation.checks.messages import worded
 from translation.checks.reading.phrases import Phrases
 from translation.checks.reading.words import quoted
@@ -20,7 +20,7 @@ class Forbidden(Check):
         everywhere = (word for entry in settings.terms.entries if not entry.term for word in entry.forbidden)
         self.everywhere = Phrases(everywhere, settings.target_language)
 
-    def findings(self, pair: Pair) -> Iterator[Finding]:
+    def findings(self, pair: CheckedPair) -> Iterator[Finding]:
         found = self.everywhere.find(pair.output)
         if not found and not pair.terms:
             return

@@ -9,7 +9,7 @@ from core.languages import same_language
 from core.parts import StoredText
 from translation.checks.reading.inflection import folded
 from translation.checks.reading.phrases import Phrases, name_words
-from translation.checks.reading.words import Span, Text
+from translation.checks.reading.words import CheckedText, TextSpan
 
 
 class Entry(NamedTuple):
@@ -51,15 +51,15 @@ class Glossary:
         self._terms = Phrases(self._by_term, source_language)
         self._entries_for = cache(self._gather)
 
-    def contained_in(self, source: str) -> dict[Entry, list[Span]]:
+    def contained_in(self, source: str) -> dict[Entry, list[TextSpan]]:
         """The entries whose terms this visible text has, in its order, with their places."""
-        text, found = Text(StoredText(source, ""), self.source_language), defaultdict(list)
+        text, found = CheckedText(StoredText(source, ""), self.source_language), defaultdict(list)
         for entries, first, length in self.occurrences(text):
             for entry in entries:
                 found[entry].append(text.span(first, length))
         return dict(found)
 
-    def occurrences(self, source: Text) -> list[Occurrence]:
+    def occurrences(self, source: CheckedText) -> list[Occurrence]:
         found = []
         for terms, first, length in self._terms.find(source):
             entries, has_names = self._entries_for(terms)
@@ -88,7 +88,7 @@ def _for_region(entries: list[Entry], language: str) -> list[Entry]:
     return own or general
 
 
-def _is_name(term: str, source: Text, first: int, length: int) -> bool:
+def _is_name(term: str, source: CheckedText, first: int, length: int) -> bool:
     """The name "Apple" is not meant by "apples", nor by "apple" in a text that has capitals."""
     if list(map(folded, source.words[first : first + length])) != name_words(term):
         return False

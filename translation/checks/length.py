@@ -2,9 +2,9 @@ import re
 from collections.abc import Iterator
 
 from core.parts import TITLE
-from translation.checks.base import Check, Finding, Pair, RunContext
+from translation.checks.base import Check, CheckedPair, Finding, RunContext
 from translation.checks.messages import worded
-from translation.checks.reading.words import Span
+from translation.checks.reading.words import TextSpan
 
 EBAY_TITLE = 80
 _PROSE = re.compile(r"""[.!?…:;。！？]["'”“’»)\s]*$|</\w+>|\n""")
@@ -18,7 +18,7 @@ class Length(Check):
     def applies(cls, settings: RunContext) -> bool:
         return settings.length_limit != 0
 
-    def findings(self, pair: Pair) -> Iterator[Finding]:
+    def findings(self, pair: CheckedPair) -> Iterator[Finding]:
         limit, length = self.settings.length_limit or EBAY_TITLE, len(pair.output.visible.rstrip())
         if length <= limit or pair.part not in ("", TITLE):
             return
@@ -31,4 +31,4 @@ class Length(Check):
         message = worded(
             "It has {length} characters; the limit is {limit}.", length=f"{length:,}", limit=f"{limit:,}"
         )
-        yield self.finding(message, [], [Span(limit, length)])
+        yield self.finding(message, [], [TextSpan(limit, length)])

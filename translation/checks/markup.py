@@ -3,10 +3,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from core.markup import is_html, visible_text
-from translation.checks.base import Check, Finding, Pair
+from translation.checks.base import Check, CheckedPair, Finding
 from translation.checks.messages import worded
 from translation.checks.reading.codes import CODE, may_have_codes
-from translation.checks.reading.words import Span, Text, quoted
+from translation.checks.reading.words import CheckedText, TextSpan, quoted
 
 MOST_PLACES = 3  # of one tag: placing a tag in the visible text means parsing all that precedes it
 _NAME = re.compile(r"</?([\w:-]+)")
@@ -22,7 +22,7 @@ class Markup(Check):
     name, label = "markup", "Markup"
     summary = "A tag or a placeholder is lost, added, changed or out of order."
 
-    def findings(self, pair: Pair) -> Iterator[Finding]:
+    def findings(self, pair: CheckedPair) -> Iterator[Finding]:
         source, output = (text.html or text.visible for text in (pair.source, pair.output))
         if not may_have_codes(source) and not may_have_codes(output):
             return
@@ -89,16 +89,16 @@ def _misplaced(codes: Codes) -> re.Match[str] | None:
     return None
 
 
-def _places(text: Text, codes: list[re.Match[str]]) -> list[Span]:
+def _places(text: CheckedText, codes: list[re.Match[str]]) -> list[TextSpan]:
     """A tag that is stored apart is shown by the word that it opens or closes."""
     if not text.html:
-        return [Span(*code.span()) for code in codes]
+        return [TextSpan(*code.span()) for code in codes]
     places = []
-    words = [Span(*word.span()) for word in re.finditer(r"\S+", text.visible)]
+    words = [TextSpan(*word.span()) for word in re.finditer(r"\S+", text.visible)]
     for code in codes[:MOST_PLACES]:
         at = len(visible_text(text.html[: code.start()]))
         if not code["tag"] and (start := text.visible.find(code[0], at)) >= 0:
-            places.append(Span(start, start + len(code[0])))
+            places.append(TextSpan(start, start + len(code[0])))
         elif code[0][1] == "/":
             places += [word for word in words if word.start < at][-1:]
         else:

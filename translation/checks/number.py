@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from translation.checks.base import Check, Finding, Pair
+from translation.checks.base import Check, CheckedPair, Finding
 from translation.checks.messages import worded
 
 
@@ -8,7 +8,7 @@ class Number(Check):
     name, label = "number", "Number"
     summary = "A number is changed, lost, added or wrongly converted."
 
-    def findings(self, pair: Pair) -> Iterator[Finding]:
+    def findings(self, pair: CheckedPair) -> Iterator[Finding]:
         for given, written in pair.quantities.numbers:
             source = [given.whole_span] if given else []
             output = [written.whole_span] if written else []

@@ -1,9 +1,9 @@
 import re
 from collections.abc import Iterator
 
-from translation.checks.base import Check, Finding, Pair
+from translation.checks.base import Check, CheckedPair, Finding
 from translation.checks.messages import worded
-from translation.checks.reading.words import Span, Text
+from translation.checks.reading.words import CheckedText, TextSpan
 
 LONGEST_PHRASE = 30  # words
 SHORTEST_DOUBLED = 5  # letters: "die die" and "nous nous" are right
@@ -15,7 +15,7 @@ class Repetition(Check):
     name, label = "repetition", "Repetition"
     summary = "A word or a phrase stands several times in a row, more often than any does in the source."
 
-    def findings(self, pair: Pair) -> Iterator[Finding]:
+    def findings(self, pair: CheckedPair) -> Iterator[Finding]:
         words = pair.output.words
         if len(pair.output.distinct) == len(words) and max(map(len, words)) < LONG_WORD:
             return
@@ -32,19 +32,19 @@ class Repetition(Check):
                 yield self.finding(message, [], [whole])
 
 
-def _may_be_meant(text: Text, phrase: Span, whole: Span) -> bool:
+def _may_be_meant(text: CheckedText, phrase: TextSpan, whole: TextSpan) -> bool:
     """A short word twice, or one on each side of a comma."""
     said = text.lowered[phrase.start : phrase.end]
     is_parted = bool(text.lowered[phrase.end : whole.end - len(said)].strip())
     return len(said) < SHORTEST_DOUBLED or (is_parted and len(said.split()) < 3)
 
 
-def _repeats(text: Text) -> Iterator[tuple[Span, Span, int]]:
+def _repeats(text: CheckedText) -> Iterator[tuple[TextSpan, TextSpan, int]]:
     """Each repeated phrase, all its repeats together, and their number."""
     words = text.words
     if words and max(map(len, words)) >= LONG_WORD:
         for found in _STUTTER.finditer(text.lowered):
-            yield Span(*found.span(1)), Span(*found.span()), len(found[0]) // len(found[1])
+            yield TextSpan(*found.span(1)), TextSpan(*found.span()), len(found[0]) // len(found[1])
     last: dict[str, int] = {}
     end = 0
     for at, word in enumerate(words):

@@ -1,10 +1,10 @@
 from collections.abc import Iterator
 
-from translation.checks.base import Check, Finding, Pair, RunContext
+from translation.checks.base import Check, CheckedPair, Finding, RunContext
 from translation.checks.glossary import Entry
 from translation.checks.messages import worded
 from translation.checks.reading.phrases import has_form_of, has_name
-from translation.checks.reading.words import Text, quoted
+from translation.checks.reading.words import CheckedText, quoted
 
 
 class Term(Check):
@@ -15,7 +15,7 @@ class Term(Check):
     def applies(cls, settings: RunContext) -> bool:
         return any(entry.translations or entry.do_not_translate for entry in settings.terms.entries)
 
-    def findings(self, pair: Pair) -> Iterator[Finding]:
+    def findings(self, pair: CheckedPair) -> Iterator[Finding]:
         for entries in {each.entries: None for each in pair.terms}:
             if _is_met(entries, pair.output):
                 continue
@@ -31,7 +31,7 @@ class Term(Check):
             yield self.finding(message, places)
 
 
-def _is_met(entries: tuple[Entry, ...], output: Text) -> bool:
+def _is_met(entries: tuple[Entry, ...], output: CheckedText) -> bool:
     is_demanded = False
     for entry in entries:
         if entry.do_not_translate and has_name(entry.term, output):

@@ -1,12 +1,12 @@
 from collections.abc import Iterator
 from functools import cache
 
-from translation.checks.base import Check, Finding, Pair
+from translation.checks.base import Check, CheckedPair, Finding
 from translation.checks.messages import worded
 from translation.checks.reading.locales import locale_of
 from translation.checks.reading.quantities import Quantity
 from translation.checks.reading.units import spellings
-from translation.checks.reading.words import Text
+from translation.checks.reading.words import CheckedText
 
 # These are put in many ways ("5-jährig", "aged 5"), so only a swap is certain.
 MAY_BE_LEFT_OUT = {"duration", "money", "temperature"}
@@ -16,7 +16,7 @@ class Unit(Check):
     name, label = "unit", "Unit"
     summary = "A number is kept, but its unit or currency is swapped or lost."
 
-    def findings(self, pair: Pair) -> Iterator[Finding]:
+    def findings(self, pair: CheckedPair) -> Iterator[Finding]:
         reported = set()
         for given, written in pair.quantities.units:
             if given.unit_span in reported:  # 10 x 20 cm has one unit
@@ -38,7 +38,7 @@ def _is_swapped(given: Quantity, written: Quantity) -> bool:
     return not is_doubtful or bool(given.dimensions & written.dimensions)
 
 
-def _is_lost(given: Quantity, written: Quantity, output: Text) -> bool:
+def _is_lost(given: Quantity, written: Quantity, output: CheckedText) -> bool:
     if written.unit or not given.unit or not given.unit.is_plain or given.dimensions & MAY_BE_LEFT_OUT:
         return False
     if not locale_of(output.language):

@@ -1,9 +1,9 @@
 from collections.abc import Iterator
 
 from core.languages import base_language
-from translation.checks.base import Check, Finding, Pair, RunContext
+from translation.checks.base import Check, CheckedPair, Finding, RunContext
 from translation.checks.messages import worded
-from translation.checks.reading.words import Span
+from translation.checks.reading.words import TextSpan
 
 SHORTEST_PASSAGE = 6  # words, of which all but two are in lower case: names are copied rightly
 SHORTEST_UNSPACED = 12  # characters
@@ -18,12 +18,12 @@ class Untranslated(Check):
         source, target = base_language(settings.source_language), base_language(settings.target_language)
         return not source or source != target
 
-    def findings(self, pair: Pair) -> Iterator[Finding]:
+    def findings(self, pair: CheckedPair) -> Iterator[Finding]:
         given, written = pair.source.words, pair.output.words
         if given == written:
             words = _translatable(pair, 0, len(given))
             if len(words) > 2 or (len(words) == 2 and not all(word[0].isupper() for word in words)):
-                spans = ([Span(0, len(text.visible))] for text in (pair.source, pair.output))
+                spans = ([TextSpan(0, len(text.visible))] for text in (pair.source, pair.output))
                 yield self.finding(worded("The translation is a copy of the source."), *spans)
             return
         shared = pair.source.distinct & pair.output.distinct
@@ -38,7 +38,7 @@ class Untranslated(Check):
                 yield self.finding(message, [pair.source.span(first, length)], [span])
 
 
-def _translatable(pair: Pair, first: int, length: int) -> list[str]:
+def _translatable(pair: CheckedPair, first: int, length: int) -> list[str]:
     """These words of the source, but for codes, names in capitals, and what the glossary lets stay."""
     kept = {
         at

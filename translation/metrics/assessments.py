@@ -12,7 +12,7 @@ CRITICAL = "critical"
 
 
 @dataclass(frozen=True)
-class ErrorSpan:
+class AssessedSpan:
     """`start` and `end` count the output's characters. They are None for an omission or a wrong quote."""
 
     text: str
@@ -25,7 +25,7 @@ class ErrorSpan:
 @dataclass(frozen=True)
 class Assessment:
     score: float | None
-    errors: tuple[ErrorSpan, ...] = ()
+    errors: tuple[AssessedSpan, ...] = ()
     problem: str = ""  # why there is no score
 
 

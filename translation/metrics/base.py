@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from core.errors import Refusal
 from core.progress import Progress, silent
-from translation.metrics.segments import Picture, Segment, given, segments
+from translation.metrics.segments import Segment, SegmentPicture, given, segments
 from translation.metrics.settings import Settings
 from translation.metrics.text.tokenisers import Tokeniser, word_tokeniser
 
@@ -203,7 +203,7 @@ class Metric(Formula):
         progress: Progress = silent,
         *,
         sources: Sequence[str] | None = None,
-        pictures: Sequence[Picture | None] | None = None,
+        pictures: Sequence[SegmentPicture | None] | None = None,
     ) -> Scores:
         """Score a whole run. `references[i]` holds the references of listing i, however many it has.
 

@@ -12,7 +12,7 @@ from itertools import combinations, product
 import numpy as np
 
 from translation.metrics.base import Array
-from translation.metrics.matching import Pair, count_chunks
+from translation.metrics.matching import WordPair, count_chunks
 
 MAX_WAYS = 1000
 MAX_STEPS = 2000
@@ -26,7 +26,7 @@ class Group:
     partners: dict[int, frozenset[int]]
     reference: frozenset[int]
 
-    def ways(self) -> list[list[Pair]] | None:
+    def ways(self) -> list[list[WordPair]] | None:
         """The largest matchings that can be the best, or None if there are too many to list."""
         output, reference = sorted(self.partners), sorted(self.reference)
         if all(len(positions) == len(reference) for positions in self.partners.values()):
@@ -44,7 +44,7 @@ class Group:
         size = max(map(len, ways))
         return [way for way in ways if len(way) == size]
 
-    def settle(self, fixed: list[Pair]) -> list[Pair]:
+    def settle(self, fixed: list[WordPair]) -> list[WordPair]:
         """A largest matching that crosses the fixed pairs least, and otherwise keeps near the diagonal."""
         from scipy.optimize import linear_sum_assignment
 
@@ -68,7 +68,7 @@ class Group:
         ]
 
 
-def extend(pairs: list[Pair], partners: Mapping[int, frozenset[int]]) -> list[Pair]:
+def extend(pairs: list[WordPair], partners: Mapping[int, frozenset[int]]) -> list[WordPair]:
     """Add the best matching of the free output positions, given each one's partners, to earlier pairs."""
     fixed, undecided, crowded, budget = list(pairs), [], [], MAX_WAYS
     listed = [(group.ways(), group) for group in _groups(partners)]
@@ -101,12 +101,12 @@ def _groups(partners: Mapping[int, frozenset[int]]) -> list[Group]:
     return groups
 
 
-def _search(fixed: list[Pair], groups: list[list[list[Pair]]]) -> list[Pair]:
+def _search(fixed: list[WordPair], groups: list[list[list[WordPair]]]) -> list[WordPair]:
     """Branch and bound over one way per group. Ties go to fewer chunks, then to the earliest positions."""
     ways = [way for group in groups for way in group]
     starts = np.cumsum([0, *map(len, groups)])
     alone, between = _crossings_of_ways(ways, fixed)
-    best: tuple[float, int, list[Pair]] = (math.inf, 0, [])
+    best: tuple[float, int, list[WordPair]] = (math.inf, 0, [])
     # An entry holds a lower bound, the crossings so far, the ways chosen, and what each way would have added
     # before the last choice.
     stack: list[tuple[float, float, tuple[int, ...], Array]] = [(0, 0, (), alone)]
@@ -133,7 +133,7 @@ def _search(fixed: list[Pair], groups: list[list[list[Pair]]]) -> list[Pair]:
     return best[2]
 
 
-def _crossings_of_ways(ways: list[list[Pair]], fixed: list[Pair]) -> tuple[Array, Array]:
+def _crossings_of_ways(ways: list[list[WordPair]], fixed: list[WordPair]) -> tuple[Array, Array]:
     """Each way's crossings with itself and the fixed pairs, and those between any two ways."""
     pairs = list(dict.fromkeys(pair for way in ways for pair in way))
     numbers = {pair: number for number, pair in enumerate(pairs)}
@@ -144,6 +144,6 @@ def _crossings_of_ways(ways: list[list[Pair]], fixed: list[Pair]) -> tuple[Array
     return members @ _crossing(pairs, fixed).sum(axis=1) + between.diagonal() / 2, between
 
 
-def _crossing(some: list[Pair], others: list[Pair]) -> Array:
+def _crossing(some: list[WordPair], others: list[WordPair]) -> Array:
     (i, j), (other_i, other_j) = np.array(some).T, np.array(others).reshape(-1, 2).T
     return ((i[:, None] - other_i) * (j[:, None] - other_j) < 0).astype(float)

@@ -8,7 +8,7 @@ from translation.metrics.base import Metric
 from translation.metrics.text.stemmers import Stemmer, stemmer
 from translation.metrics.text.wordnet import MISSING, WordNet, find_wordnet
 
-Pair = tuple[int, int]
+WordPair = tuple[int, int]
 """A position in the output and the position in the reference that it is matched with."""
 Module = Callable[[str], frozenset[str]]
 """Two words match if their sets share a member."""
@@ -67,6 +67,6 @@ def partners(module: Module, words: set[str], reference: Mapping[int, str]) -> d
     return {word: frozenset(j for key in module(word) for j in positions.get(key, ())) for word in words}
 
 
-def count_chunks(pairs: Sequence[Pair]) -> int:
+def count_chunks(pairs: Sequence[WordPair]) -> int:
     """The runs of matches that are adjacent and in the same order on both sides."""
     return len(pairs) - sum(second == (i + 1, j + 1) for (i, j), second in pairwise(sorted(pairs)))

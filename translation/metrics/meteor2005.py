@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from translation.metrics.base import Array, Segment, ratio
 from translation.metrics.crossings import extend
-from translation.metrics.matching import MatchingMetric, Pair, count_chunks, partners
+from translation.metrics.matching import MatchingMetric, WordPair, count_chunks, partners
 
 RECALL_WEIGHT, BETA, GAMMA = 9, 3.0, 0.5
 
@@ -26,7 +26,7 @@ class Meteor2005(MatchingMetric):
         return self.best([self._statistics(output, reference) for reference in references])
 
     def _statistics(self, output: list[str], reference: list[str]) -> tuple[int, ...]:
-        pairs: list[Pair] = []
+        pairs: list[WordPair] = []
         free_output, free_reference = dict(enumerate(output)), dict(enumerate(reference))
         for module in self.modules.values():
             found = partners(module, set(free_output.values()), free_reference)

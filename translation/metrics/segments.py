@@ -5,7 +5,7 @@ from itertools import starmap
 from typing import NamedTuple
 
 
-class Picture(NamedTuple):
+class SegmentPicture(NamedTuple):
     digest: str  # of its contents
     read: Callable[[], bytes]
 
@@ -16,14 +16,14 @@ class Segment(NamedTuple):
     output: str
     references: Sequence[str]
     source: str = ""
-    picture: Picture | None = None
+    picture: SegmentPicture | None = None
 
 
 def segments(
     outputs: Sequence[str],
     references: Sequence[Sequence[str]],
     sources: Sequence[str] | None,
-    pictures: Sequence[Picture | None] | None,
+    pictures: Sequence[SegmentPicture | None] | None,
 ) -> list[Segment]:
     count = len(outputs)
     columns = outputs, map(given, references), sources or [""] * count, pictures or [None] * count

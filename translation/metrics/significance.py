@@ -18,7 +18,7 @@ from translation.metrics.base import Array, Formula
 from translation.metrics.resampling import Sums, bootstrap, coin_flips
 
 Runs = Sequence[ArrayLike]
-Pair = tuple[str, str]
+SystemPair = tuple[str, str]
 
 TRIALS = 10_000
 CONFIDENCE = 0.95
@@ -78,7 +78,7 @@ class MultEvalRow:
 def compare(
     formula: Formula,
     systems: Mapping[str, Runs],
-    pairs: Sequence[Pair] | None = None,
+    pairs: Sequence[SystemPair] | None = None,
     *,
     trials: int = TRIALS,
     seed: int = SEED,
@@ -95,12 +95,12 @@ def compare(
     stacks = _stacked(formula, systems)
     pairs = list(combinations(systems, 2) if pairs is None else pairs)
     # Pairs with the same runs and listings share their trials, and so one matrix product.
-    alike: dict[tuple[int, bytes], list[Pair]] = {}
+    alike: dict[tuple[int, bytes], list[SystemPair]] = {}
     for a, b in pairs:
         runs = len(stacks[a]) if len(stacks[a]) == len(stacks[b]) else 0
         alike.setdefault((runs, (_scored(stacks[a]) & _scored(stacks[b])).tobytes()), []).append((a, b))
 
-    results: dict[Pair, RandomisationTest] = {}
+    results: dict[SystemPair, RandomisationTest] = {}
     for (runs, mask), group in alike.items():
         common = np.frombuffer(mask, np.bool_)
         if not common.any():
@@ -118,11 +118,11 @@ def compare(
 def _randomise(
     formula: Formula,
     units: Mapping[str, Array],
-    pairs: list[Pair],
+    pairs: list[SystemPair],
     trials: int,
     seed: int,
     progress: Progress,
-) -> dict[Pair, tuple[float, float]]:
+) -> dict[SystemPair, tuple[float, float]]:
     """Each pair's difference, and its p: the share of trials with a difference as great as that."""
 
     def scores_of(sums: Array) -> Array:

@@ -9,7 +9,7 @@ from importlib import import_module
 from core.errors import Refusal
 from translation.translators.base import Kind
 from translation.translators.chat import Chat
-from translation.translators.connection import Connection
+from translation.translators.connection import OpenConnection
 
 KINDS = {
     "openai": "translation.translators.openai",
@@ -32,7 +32,7 @@ def all_kinds() -> list[Kind]:
     return [get_kind(name) for name in KINDS]
 
 
-def open_chat(connection: Connection, model: str, options: Mapping[str, object] | None = None) -> Chat:
+def open_chat(connection: OpenConnection, model: str, options: Mapping[str, object] | None = None) -> Chat:
     """`options` are those of the connection's kind, such as `max_tokens`."""
     kind = get_kind(connection.kind)
     if not kind.chat:

@@ -13,7 +13,7 @@ from core.progress import Progress, silent
 from core.text import storable
 from translation.engines.description import Option, Settings
 from translation.translators.chat import EMPTY, Chat, Usage
-from translation.translators.connection import Connection
+from translation.translators.connection import OpenConnection
 from translation.translators.language_codes import SERBIAN_LATIN, unusual_script
 
 LONGEST_PHRASE = 200
@@ -73,7 +73,7 @@ class Answers:
     model: str = ""  # as the service names what answered, if it does
 
 
-class Translator(Protocol):
+class OpenTranslator(Protocol):
     def translate(self, sources: Sequence[Source]) -> Answers:
         """One request, with no retry, or one of `errors`. The sources agree in `is_html` and `is_phrase`."""
 
@@ -84,7 +84,7 @@ class TranslatorSetup:
     source_language: str
     target_language: str
     settings: Settings
-    connection: Connection
+    connection: OpenConnection
     progress: Progress = silent  # of a download
 
 
@@ -94,7 +94,7 @@ class Kind:
     label: str
     summary: str
     system_type: str  # the type label of its systems
-    open: Callable[[TranslatorSetup], Translator]
+    open: Callable[[TranslatorSetup], OpenTranslator]
     model_help: str
     default_model: str = ""  # empty if one must be named
     models: tuple[str, ...] = ()  # all that there are, if they are known
@@ -106,7 +106,7 @@ class Kind:
     needs_key: bool = True
     # For `code_for`: its codes of target languages. None if the model decides, or is told in words.
     codes: Mapping[str, str] | None = field(default=None, hash=False)
-    chat: Callable[[Connection, str, Settings], Chat] | None = None
+    chat: Callable[[OpenConnection, str, Settings], Chat] | None = None
     # The most in one request. A longer text goes alone.
     most_texts: int = 1
     most_characters: int = 5_000
@@ -154,7 +154,7 @@ class Kind:
             raise Refusal(f"{self.label} has no model {model!r}. Choose one of {', '.join(self.models)}.")
         return model
 
-    def start(self, setup: TranslatorSetup) -> Translator:
+    def start(self, setup: TranslatorSetup) -> OpenTranslator:
         """Open a translator, after checking all that can be checked without a request."""
         self.check_installed()
         self.check_script(setup.target_language)
@@ -163,7 +163,7 @@ class Kind:
             replace(setup, model=model, settings=settings, connection=self.completed(setup.connection))
         )
 
-    def completed(self, connection: Connection) -> Connection:
+    def completed(self, connection: OpenConnection) -> OpenConnection:
         """With the usual address, if it has none."""
         if not self.usual_address:
             return connection

@@ -31,7 +31,7 @@ _TOO_LONG = re.compile(
 
 
 @dataclass(frozen=True)
-class Connection:
+class OpenConnection:
     kind: str
     address: str = ""  # empty for the kind's usual one
     key: str = field(default="", repr=False)

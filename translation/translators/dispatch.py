@@ -7,7 +7,7 @@ from queue import Empty, SimpleQueue
 from threading import Thread
 from typing import Generic, TypeVar
 
-from translation.translators.base import Answer, Answers, Kind, Source, Translator
+from translation.translators.base import Answer, Answers, Kind, OpenTranslator, Source
 from translation.translators.errors import Denied, Rejected, Throttled, TooLong, Unavailable
 
 K = TypeVar("K")
@@ -44,7 +44,7 @@ class Dispatch(Generic[K]):
     def __init__(
         self,
         kind: Kind,
-        translator: Translator,
+        translator: OpenTranslator,
         keep: Callable[[list[K], Answers], None],
         check: Callable[[], None],
         *,

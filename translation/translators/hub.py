@@ -8,7 +8,7 @@ from core.progress import Progress
 from translation.engines.description import Option
 from translation.engines.neural.downloads import download
 from translation.engines.neural.options import INSTALL_HINT
-from translation.translators.base import Kind, Translator, TranslatorSetup
+from translation.translators.base import Kind, OpenTranslator, TranslatorSetup
 from translation.translators.serbian import in_the_right_script
 
 _NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*", re.A)
@@ -16,7 +16,7 @@ _SETTINGS = re.compile(r"[^/]+\.(json|model|spm)|(merges|vocab)\.txt")
 _WEIGHTS = (re.compile(r"model(-\d+-of-\d+)?\.safetensors"), re.compile(r"pytorch_model(-\d+-of-\d+)?\.bin"))
 
 
-def _open(setup: TranslatorSetup) -> Translator:
+def _open(setup: TranslatorSetup) -> OpenTranslator:
     if not _NAME.fullmatch(setup.model):
         raise Refusal(f"{setup.model} is no name of a model on the Hub. {KIND.model_help}")
     folder = _fetched(setup.model, setup.progress)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from translation.engines.description import Option, Settings
 from translation.translators.base import Answer, Answers, Kind, Source, TranslatorSetup, answer_to
 from translation.translators.chat import REFUSED, Chat
-from translation.translators.connection import MOST_REASON_CHARACTERS, Connection
+from translation.translators.connection import MOST_REASON_CHARACTERS, OpenConnection
 from translation.translators.prompts import (
     DEFAULT_PROMPT,
     PLACEHOLDERS_HELP,
@@ -43,7 +43,7 @@ def llm_kind(
     name: str,
     label: str,
     summary: str,
-    chat: Callable[[Connection, str, Settings], Chat],
+    chat: Callable[[OpenConnection, str, Settings], Chat],
     address: str,
     needs_key: bool,
     options: tuple[Option, ...],

@@ -5,7 +5,7 @@ from typing import Any
 
 from translation.engines.description import Option, Settings
 from translation.translators.chat import CUT_OFF, REFUSED, ChatMessage, Reply, encoded, reply_of
-from translation.translators.connection import Connection
+from translation.translators.connection import OpenConnection
 from translation.translators.errors import Rejected
 from translation.translators.llm import MAX_TOKENS, llm_kind
 
@@ -15,7 +15,7 @@ _FINISHED = ("", "stop", "stop_sequence", "eos", "eos_token", "end_turn")
 
 
 class OpenAIChat:
-    def __init__(self, connection: Connection, model: str, settings: Settings) -> None:
+    def __init__(self, connection: OpenConnection, model: str, settings: Settings) -> None:
         import openai
 
         from translation.translators.sdk_client import client_arguments

@@ -1,4 +1,4 @@
-"""The HTTP client for the official libraries of OpenAI and Anthropic. It sends through `Connection.post`."""
+"""The HTTP client for the libraries of OpenAI and Anthropic. It sends through `OpenConnection.post`."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,7 +6,7 @@ from typing import Any
 
 import httpx2
 
-from translation.translators.connection import SECONDS_TO_ANSWER, Connection
+from translation.translators.connection import SECONDS_TO_ANSWER, OpenConnection
 from translation.translators.errors import ServiceError
 
 # The libraries add headers from the server's environment, which must not reach an address that a user typed.
@@ -14,7 +14,7 @@ _PASSED_ON = ("anthropic-version",)
 
 
 class _Transport(httpx2.BaseTransport):
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: OpenConnection) -> None:
         self.connection = connection
 
     def handle_request(self, request: httpx2.Request) -> httpx2.Response:
@@ -25,7 +25,7 @@ class _Transport(httpx2.BaseTransport):
         return httpx2.Response(200, headers={"Content-Type": "application/json"}, content=response.body)
 
 
-def client_arguments(connection: Connection) -> dict[str, Any]:
+def client_arguments(connection: OpenConnection) -> dict[str, Any]:
     """The library is told neither the key nor the address, so it can neither log them nor choose others."""
     return {
         "api_key": "unused",
@@ -37,7 +37,7 @@ def client_arguments(connection: Connection) -> dict[str, Any]:
 
 
 @contextmanager
-def service_errors(connection: Connection) -> Iterator[None]:
+def service_errors(connection: OpenConnection) -> Iterator[None]:
     """Around a call and the reading of its reply, whose shape the libraries do not check."""
     try:
         with connection.reading():

@@ -4,14 +4,14 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from translation.translators.base import Answers, Source, Translator, TranslatorSetup
+from translation.translators.base import Answers, OpenTranslator, Source, TranslatorSetup
 from translation.translators.language_codes import SERBIAN_LATIN, unusual_script
 
 _LATIN = "a b v g d đ e ž z i j k l lj m n nj o p r s t ć u f h c č dž š"
 _LETTERS = dict(zip("абвгдђежзијклљмнњопрстћуфхцчџш", _LATIN.split(), strict=True))
 
 
-def in_the_right_script(translator: Translator, setup: TranslatorSetup) -> Translator:
+def in_the_right_script(translator: OpenTranslator, setup: TranslatorSetup) -> OpenTranslator:
     return InLatin(translator) if unusual_script(setup.target_language) == SERBIAN_LATIN else translator
 
 
@@ -27,7 +27,7 @@ def in_latin(text: str) -> str:
 
 
 class InLatin:
-    def __init__(self, translator: Translator) -> None:
+    def __init__(self, translator: OpenTranslator) -> None:
         self.translator = translator
 
     def translate(self, sources: Sequence[Source]) -> Answers:

@@ -25,7 +25,7 @@ def with_critical(
 
 def warning(found: CriticalErrors, criterion: Criterion, pairs: Sequence[PairResult]) -> str:
     """On each system that is ahead of another and has more critical errors. Neither need be significant."""
-    wording = _Wording(found)
+    wording = _CriticalWording(found)
     behind = wording.overtaken(criterion, pairs)
     spelled, rest = list(behind)[:MOST_WARNINGS_SPELLED_OUT], list(behind)[MOST_WARNINGS_SPELLED_OUT:]
     sentences = [sentence for name in spelled for sentence in wording.ahead_with_more(name, behind[name])]
@@ -39,7 +39,7 @@ def warning(found: CriticalErrors, criterion: Criterion, pairs: Sequence[PairRes
 
 def brief_warning(found: CriticalErrors, criterion: Criterion, pairs: Sequence[PairResult]) -> str:
     """The warning in one sentence, with the figures of the first such system."""
-    wording = _Wording(found)
+    wording = _CriticalWording(found)
     if not (behind := wording.overtaken(criterion, pairs)):
         return ""
     name, *rest = behind
@@ -65,7 +65,7 @@ def of_the_leader(found: CriticalErrors, leader: str) -> str:
 
 def summary(found: CriticalErrors, order: Sequence[str]) -> str:
     """The systems' shares, in the `order` of the results. Of many, the first one's and the highest."""
-    wording = _Wording(found)
+    wording = _CriticalWording(found)
     names = [name for name in dict.fromkeys([*order, *wording.shares]) if name in wording.shares]
     if len(names) > MOST_SYSTEMS_SPELLED_OUT:
         names = list(dict.fromkeys([names[0], found.systems[-1].system]))
@@ -81,7 +81,7 @@ def _named(names: Sequence[str]) -> str:
     return listed(names) if len(names) <= MOST_NAMES else counted(len(names), "system")
 
 
-class _Wording:
+class _CriticalWording:
     def __init__(self, found: CriticalErrors) -> None:
         self.unit = found.unit
         self.shares: dict[str, CriticalShare] = {one.system: one for one in found.systems}

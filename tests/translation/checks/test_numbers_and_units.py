@@ -7,7 +7,7 @@ from core.parts import StoredText
 from tests.translation.checks.checking import checks, findings
 from translation.checks.reading import comparison
 from translation.checks.reading.skim import agree_at_a_glance
-from translation.checks.reading.words import Text
+from translation.checks.reading.words import CheckedText
 
 
 def cases(table):
@@ -163,7 +163,8 @@ def test_the_quick_look_passes_nothing_that_a_full_reading_finds(monkeypatch):
     passed = 0
     for _ in range(30_000):
         source, output = (
-            Text(StoredText(f"{rng.choice(numbers)} {rng.choice(words)}", ""), each) for each in ("en", "de")
+            CheckedText(StoredText(f"{rng.choice(numbers)} {rng.choice(words)}", ""), each)
+            for each in ("en", "de")
         )
         if agree_at_a_glance(source, output):
             passed += 1

@@ -9,7 +9,7 @@ from PIL import Image
 from tests.loopback_services import KEY, Sent, Service, completion, error, message
 from translation.translators import open_chat
 from translation.translators.chat import CUT_OFF, EMPTY, REFUSED, ChatMessage
-from translation.translators.connection import Connection
+from translation.translators.connection import OpenConnection
 from translation.translators.errors import Denied, TooLong
 
 HELLO = [ChatMessage("system", "Be brief."), ChatMessage("user", "hello")]
@@ -114,7 +114,7 @@ def test_a_reasoning_model_gets_the_limit_under_its_new_name():
 @pytest.mark.parametrize("kind", ["openai", "anthropic"])
 def test_a_real_server_answers_and_refuses(llama_server, kind):
     address = llama_server.address if kind == "openai" else llama_server.root
-    connection = Connection(kind, address, llama_server.key, allow_private=True)
+    connection = OpenConnection(kind, address, llama_server.key, allow_private=True)
     chat = open_chat(connection, llama_server.model, {"max_tokens": 16})
     reply = chat.ask(
         [ChatMessage("system", "Be brief."), ChatMessage("user", "What is the capital of France?")]

@@ -12,7 +12,7 @@ from tests.translation.translators.conftest import start
 from translation.engines.training import train
 from translation.translators import KINDS, get_kind
 from translation.translators.base import Source, TranslatorSetup
-from translation.translators.connection import Connection
+from translation.translators.connection import OpenConnection
 from translation.translators.dispatch import Dispatch
 
 T5 = "google-t5/t5-small"
@@ -34,7 +34,7 @@ def opened(request, tmp_path_factory):
         name = T5
     else:
         pytest.skip("the neural extra is not installed")
-    yield kind, start(Connection(kind.name), model=name), {"chair": "Stuhl", "bag": "Tasche"}
+    yield kind, start(OpenConnection(kind.name), model=name), {"chair": "Stuhl", "bag": "Tasche"}
 
 
 def translated(opened, sources):
@@ -81,7 +81,7 @@ def test_an_unknown_option_is_refused_by_name(name):
 def test_a_missing_library_names_its_extra(name, monkeypatch):
     monkeypatch.setattr("translation.translators.base.find_spec", lambda module: None)
     with pytest.raises(Refusal, match=r"pip install 'evalsite\[(services|neural)\]'"):
-        start(Connection(name, "http://127.0.0.1:1", "key"))
+        start(OpenConnection(name, "http://127.0.0.1:1", "key"))
 
 
 @pytest.mark.parametrize("opened", ["hub"], indirect=True)
@@ -117,9 +117,9 @@ def test_a_hub_model_cuts_nothing_silently(opened, monkeypatch):
 @pytest.mark.parametrize("opened", ["hub"], indirect=True)
 def test_a_hub_model_refuses_a_language_that_it_lacks_and_a_path(opened):
     with pytest.raises(Refusal, match="does not translate English into Japanese"):
-        start(Connection("hub"), "en", "ja", T5)
+        start(OpenConnection("hub"), "en", "ja", T5)
     with pytest.raises(Refusal, match="no name of a model"):
-        start(Connection("hub"), model="../models/ours")
+        start(OpenConnection("hub"), model="../models/ours")
 
 
 @pytest.mark.parametrize(
@@ -170,7 +170,7 @@ def test_other_families_of_hub_models_are_told_their_languages(opened, family, t
 
     def load(target):
         return HubModel(
-            tmp_path, TranslatorSetup("m", "en", target, get_kind("hub").settings({}), Connection("hub"))
+            tmp_path, TranslatorSetup("m", "en", target, get_kind("hub").settings({}), OpenConnection("hub"))
         )
 
     model = load("de-AT")

@@ -8,7 +8,7 @@ from tests.make import png
 from translation.checks.glossary import Entry
 from translation.translators import get_kind
 from translation.translators.base import Source, TranslatorSetup
-from translation.translators.connection import Connection
+from translation.translators.connection import OpenConnection
 from translation.translators.prompts import is_refusal, messages_for, unwrapped
 
 FRAGMENTS = [
@@ -28,7 +28,7 @@ hostile = st.lists(st.sampled_from(FRAGMENTS), min_size=1).map("".join)
 def messages(source, **options):
     return messages_for(
         source,
-        TranslatorSetup("m", "en", "pt-BR", get_kind("openai").settings(options), Connection("openai")),
+        TranslatorSetup("m", "en", "pt-BR", get_kind("openai").settings(options), OpenConnection("openai")),
     )
 
 

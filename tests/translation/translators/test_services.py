@@ -11,7 +11,7 @@ from tests.services import free_port
 from tests.translation.translators.conftest import start
 from translation.translators import get_kind
 from translation.translators.base import Source
-from translation.translators.connection import Connection
+from translation.translators.connection import OpenConnection
 from translation.translators.errors import Denied, Rejected, ServiceError, Throttled, TooLong, Unavailable
 
 CHAIR = [Source("red chair")]
@@ -143,7 +143,7 @@ def test_a_private_address_is_not_reached_unless_it_is_allowed(service):
 )
 def test_a_malformed_connection_is_refused_without_its_secret(values):
     with pytest.raises(Refusal) as raised:
-        Connection("deepl", **values)
+        OpenConnection("deepl", **values)
     assert "secret" not in str(raised.value)
 
 
@@ -242,4 +242,4 @@ def test_deepl_is_sent_what_its_own_library_sends(monkeypatch):
             official, own = service.requests[-2:]
             assert (own.path, own.body) == (official.path, official.body)
     free = deepl.DeepLClient("key:fx").server_url
-    assert get_kind("deepl").completed(Connection("deepl", key="key:fx")).address == free
+    assert get_kind("deepl").completed(OpenConnection("deepl", key="key:fx")).address == free

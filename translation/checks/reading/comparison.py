@@ -11,7 +11,7 @@ from translation.checks.reading.quantities import Quantity, quantities
 from translation.checks.reading.skim import agree_at_a_glance
 from translation.checks.reading.spelled import has_plain_cardinal, plain_cardinals, spelled_values
 from translation.checks.reading.units import is_conversion
-from translation.checks.reading.words import Text
+from translation.checks.reading.words import CheckedText
 
 # Each stage compares all with all. Longer lists of numbers are first thinned out in one pass.
 MOST_COMPARED = 60
@@ -26,7 +26,7 @@ class Mismatches(NamedTuple):
 _NONE = Mismatches()
 
 
-def differences(source: Text, output: Text) -> Mismatches:
+def differences(source: CheckedText, output: CheckedText) -> Mismatches:
     if agree_at_a_glance(source, output):
         return _in_words(source, output)
     given, written = quantities(source), quantities(output)
@@ -163,12 +163,12 @@ def _is_short_year(short: Quantity, year: Quantity) -> bool:
     return is_year and short.digits == year.digits[2:] and short.dimensions <= {"duration"}
 
 
-def _not_spelled(left: list[Quantity], other: Text) -> list[Quantity]:
+def _not_spelled(left: list[Quantity], other: CheckedText) -> list[Quantity]:
     values = spelled_values(other) if left else set()
     return [each for each in left if values.isdisjoint(each.values)]
 
 
-def _in_words(source: Text, output: Text) -> Mismatches:
+def _in_words(source: CheckedText, output: CheckedText) -> Mismatches:
     """Finds "two" as "drei". A number word that is merely lost or added is mostly a turn of phrase."""
     if not (has_plain_cardinal(source) and has_plain_cardinal(output)):
         return _NONE

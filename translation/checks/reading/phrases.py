@@ -7,7 +7,7 @@ from itertools import compress, count
 
 from core.languages import base_language
 from translation.checks.reading.inflection import compounds, folded, stemming
-from translation.checks.reading.words import Text, words_of
+from translation.checks.reading.words import CheckedText, words_of
 
 LONGEST_ENDING = 3
 LONGEST_WORD = 60  # that is taken apart as a compound
@@ -48,7 +48,7 @@ class Phrases:
         self._seen: set[str] = set()
         self._starts: dict[str, Start] = {}
 
-    def find(self, text: Text) -> list[tuple[Spellings, int, int]]:
+    def find(self, text: CheckedText) -> list[tuple[Spellings, int, int]]:
         """The phrases at each place, with its first word and its length. The longest at a place wins."""
         found: list[tuple[Spellings, int, int]] = []
         words, end = text.words, 0
@@ -111,13 +111,13 @@ class Phrases:
         return [tuple(phrases) for phrases in (modifier, self.heads[stem[cut:]] if cut else []) if phrases]
 
 
-def has_form_of(phrase: str, text: Text) -> bool:
+def has_form_of(phrase: str, text: CheckedText) -> bool:
     """More generous than `Phrases`, since it looks for a translation that ought to be there."""
     stems, joined = _stems(phrase, text.language)
     return not stems or joined in text.distinct or _has_stems(stems, joined, text)
 
 
-def _has_stems(stems: tuple[str, ...], joined: str, text: Text) -> bool:
+def _has_stems(stems: tuple[str, ...], joined: str, text: CheckedText) -> bool:
     stem, joins = stemming(text.language), compounds(text.language)
 
     def fits(wanted: str, word: str) -> bool:
@@ -138,7 +138,7 @@ def _has_stems(stems: tuple[str, ...], joined: str, text: Text) -> bool:
     return len(stems) > 1 and any(fits(stem(joined), word) for word in text.words)  # "Tshirts"
 
 
-def has_name(name: str, text: Text) -> bool:
+def has_name(name: str, text: CheckedText) -> bool:
     """In any case, with a genitive's or a case's ending, or starting a compound."""
     if name.lower() in text.distinct:
         return True

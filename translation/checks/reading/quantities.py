@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from core.languages import UNSPACED
 from translation.checks.reading.locales import decimal_sign, scales
 from translation.checks.reading.units import CURRENCIES, DIMENSION, Spelling, spellings
-from translation.checks.reading.words import Span, Text
+from translation.checks.reading.words import CheckedText, TextSpan
 
 FRACTIONS = "¼½¾⅓⅔⅛⅜⅝⅞"
 DIGIT = re.compile(rf"[\d{FRACTIONS}]")
@@ -51,18 +51,18 @@ class Quantity:
     values: tuple[float, ...]  # all that it may mean; none for a date or a version
     is_divisible: bool = False  # it may as well be several numbers: "12 128", "3/4", "1.2.2020"
     unit: Spelling | None = None
-    unit_span: Span | None = None
+    unit_span: TextSpan | None = None
     inches: float | None = None  # the sum, for each part of 5'10"
 
     @property
-    def span(self) -> Span:
-        return Span(self.start, self.end)
+    def span(self) -> TextSpan:
+        return TextSpan(self.start, self.end)
 
     @property
-    def whole_span(self) -> Span:
+    def whole_span(self) -> TextSpan:
         """With its unit."""
         start, end = self.unit_span or self.span
-        return Span(min(start, self.start), max(end, self.end))
+        return TextSpan(min(start, self.start), max(end, self.end))
 
     @property
     def measures(self) -> list[tuple[float, str]]:
@@ -155,9 +155,9 @@ class _Reader:
         symbol = _SYMBOLS.get(before.rstrip()[-1:])
         if symbol and not (suffix and suffix[1] in _SYMBOLS) and not _follows_digit(text, quantity.start):
             start = quantity.start - len(before) + len(before.rstrip()) - 1
-            quantity.unit, quantity.unit_span = symbol, Span(start, start + 1)
+            quantity.unit, quantity.unit_span = symbol, TextSpan(start, start + 1)
         elif suffix and (unit := self.units.get(_name(suffix))) and not _is_side(text, quantity, suffix):
-            quantity.unit, quantity.unit_span = unit, Span(*suffix.span())
+            quantity.unit, quantity.unit_span = unit, TextSpan(*suffix.span())
             if before in ("-", " -", "(-", " –") and unit.units & _TEMPERATURES:
                 quantity.start, quantity.values = quantity.start - 1, tuple(-v for v in quantity.values)
             return suffix.end()
@@ -218,6 +218,6 @@ def number_values(digits: str, decimal: str) -> tuple[tuple[float, ...], bool]:
 reader = cache(_Reader)
 
 
-def quantities(text: Text) -> list[Quantity]:
+def quantities(text: CheckedText) -> list[Quantity]:
     first = DIGIT.search(text.lowered)
     return reader(text.language).read(text.lowered, first.start()) if first else []

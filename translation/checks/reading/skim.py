@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cache, lru_cache
 
 from translation.checks.reading.quantities import DIGIT, FRACTIONS, number_values, reader
-from translation.checks.reading.words import Text
+from translation.checks.reading.words import CheckedText
 
 # A sign, a number, and what follows it up to the next space. Looking ahead passes over words quickly.
 _MEASURE = re.compile(rf"(?![a-z ])([-–.]|[$€£¥] ?)?([\d{FRACTIONS}]+(?:[.,:/]\d+)*)[ \xa0-]?([^\s\d,;()]*)")
@@ -15,13 +15,13 @@ _SIDES = re.compile(r"[lwhdbtp](?:x|\b)")
 _SIZE = re.compile(r"[x×*] ?\d|\d ?[lwhdbtp]\)? ?(?:[cm]m|in)")
 
 
-def agree_at_a_glance(source: Text, output: Text) -> bool:
+def agree_at_a_glance(source: CheckedText, output: CheckedText) -> bool:
     """Whether both have the same numbers and units in the same order. False only means: read on."""
     given = _skimmed(source)
     return None not in given and given == _skimmed(output)
 
 
-def _skimmed(text: Text) -> list[object]:
+def _skimmed(text: CheckedText) -> list[object]:
     if not (first := DIGIT.search(text.lowered)):
         return []
     measures = _MEASURE.findall(text.lowered, max(0, first.start() - 2))

@@ -7,7 +7,7 @@ from functools import cache
 from core.languages import base_language
 from translation.checks.reading.locales import cardinals, other_number_words, scales
 from translation.checks.reading.quantities import Quantity
-from translation.checks.reading.words import Text
+from translation.checks.reading.words import CheckedText
 
 LONGEST = 5  # words in a number
 JOINING = {"de", "nl", "pl", "sv", "da", "no", "nb", "fi", "hu", "it"}  # "zweiteilig", "dwuosobowy"
@@ -15,7 +15,7 @@ _ROMAN = re.compile(r"\b(X{0,3})(IX|IV|V?I{0,3})(?<=[IVX])(?:e|er|ème)?\b")
 _ROMAN_ONES = ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
 
 
-def spelled_values(text: Text) -> set[float]:
+def spelled_values(text: CheckedText) -> set[float]:
     """Every number that its words might stand for. It is generous, and serves only to excuse digits."""
     values: set[float] = {
         10 * len(tens) + _ROMAN_ONES.index(ones) for tens, ones in _ROMAN.findall(text.prose)
@@ -34,7 +34,7 @@ def spelled_values(text: Text) -> set[float]:
     return values
 
 
-def plain_cardinals(text: Text) -> Iterator[Quantity]:
+def plain_cardinals(text: CheckedText) -> Iterator[Quantity]:
     """The words for two to twelve. "One" is too often an article or a pronoun."""
     table = _small(text.language)
     for at, word in enumerate(text.words):
@@ -42,7 +42,7 @@ def plain_cardinals(text: Text) -> Iterator[Quantity]:
             yield Quantity(*text.span(at), word, (table[word],))
 
 
-def has_plain_cardinal(text: Text) -> bool:
+def has_plain_cardinal(text: CheckedText) -> bool:
     return not _small(text.language).keys().isdisjoint(text.distinct)
 
 

@@ -20,12 +20,12 @@ _PLAIN_FORMS = str.maketrans(
 LONGEST_QUOTE = 60
 
 
-class Span(NamedTuple):
+class TextSpan(NamedTuple):
     start: int
     end: int
 
 
-class Text:
+class CheckedText:
     def __init__(self, stored: StoredText, language: str) -> None:
         self.visible, self.html = stored
         self.language = language
@@ -42,10 +42,10 @@ class Text:
         self.distinct = set(self.words)
         self._places: list[tuple[int, int]] = []
 
-    def span(self, first: int, count: int = 1) -> Span:
+    def span(self, first: int, count: int = 1) -> TextSpan:
         """Where some consecutive words stand."""
         places = self._places or self._find_places()
-        return Span(places[first][0], places[first + count - 1][1])
+        return TextSpan(places[first][0], places[first + count - 1][1])
 
     def spellings(self, first: int, count: int) -> list[str]:
         """Some consecutive words in their own case."""
@@ -56,7 +56,7 @@ class Text:
         self._places = list(map(re.Match.span, self._word.finditer(self.lowered)))
         return self._places
 
-    def quote(self, span: Span) -> str:
+    def quote(self, span: TextSpan) -> str:
         return quoted(self.visible[span.start : span.end])
 
 
@@ -66,4 +66,4 @@ def quoted(text: str) -> str:
 
 
 def words_of(text: str) -> list[str]:
-    return Text(StoredText(text, ""), "").words
+    return CheckedText(StoredText(text, ""), "").words
