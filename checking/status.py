@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from django.apps import apps
 from django.db import transaction
 from django.db.models import F
 
@@ -98,9 +97,9 @@ def status_of(listing_set: ListingSet) -> SetStatus:
     last = {check.run_id: check for check in checks}
     revisions = dict(sets_of(listing_set.project).values_list("id", "revision"))
     recorded = dict(Origin.objects.filter(run__in=runs).values_list("run", "training_set_ids"))
-    # The training text of other runs is named on the Scores tab, whose app this one cannot import.
-    setup = apps.get_model("scoring", "Setup").objects.filter(listing_set=listing_set)
-    named = setup.values_list("training_set_ids", flat=True).first() or []
+    # The training text of the other runs is named on the Scores tab.
+    own = ListingSet.objects.filter(pk=listing_set.pk)
+    named = own.values_list("score_setup__training_set_ids", flat=True).first() or []
     shared = [
         RULES,
         [listing_set.revision, listing_set.source_language, listing_set.target_language],

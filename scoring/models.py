@@ -89,7 +89,7 @@ class JudgeUsage(models.Model):
 class Setup(models.Model):
     """What a set's page of scores shows, and how its texts are prepared for the metrics."""
 
-    listing_set = models.OneToOneField(ListingSet, models.CASCADE, related_name="+")
+    listing_set = models.OneToOneField(ListingSet, models.CASCADE, related_name="score_setup")
     # Empty: the default metrics.
     metrics = models.JSONField(default=list)
     paper = models.BooleanField(default=False)

@@ -14,4 +14,11 @@ class Migration(migrations.Migration):
             name="part",
             field=models.CharField(blank=True, db_default="", default="", max_length=200),
         ),
+        migrations.AlterField(
+            model_name="setup",
+            name="listing_set",
+            field=models.OneToOneField(
+                on_delete=models.CASCADE, related_name="score_setup", to="listings.listingset"
+            ),
+        ),
     ]
