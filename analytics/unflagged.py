@@ -1,6 +1,7 @@
 """What the checks hold against a campaign's systems, above all a winner that no annotator has flagged."""
 
 from collections import Counter
+from collections.abc import Collection
 from functools import cache
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from django.db.models import Q
 
 from analytics.stats.results import CriterionResult
 from campaigns.access import pinned_runs
-from campaigns.findings.doubts import Doubts
+from campaigns.findings.doubts import doubts_of
 from campaigns.models import Campaign
 from campaigns.records import COUNTED, wholes_of
 from checking.findings import FACTUAL, QUANTITIES
@@ -36,19 +37,9 @@ def unflagged_of(campaign: Campaign, result: CriterionResult) -> Unflagged | Non
     if not victories:
         return None
     listing_set, pinned = campaign.listing_set, {run.name: run for run in pinned_runs(campaign)}
-    status, runs = kept_checked(listing_set), {name: run.pk for name, run in pinned.items()}
-    doubts, known = Doubts(status), {one.run.pk for one in status.runs if one.last.basis}
-    later = _added_later(campaign)
+    runs = {name: run.pk for name, run in pinned.items()}
+    doubts = _doubts(campaign, runs.values())
     flagged = cache(lambda: _flagged(campaign))
-
-    @cache
-    def found_in(name: str) -> dict[int, set[str]]:
-        """The checks, by listing."""
-        found: dict[int, set[str]] = {}
-        for listing, check in doubts.of(runs[name]):
-            if listing not in later:
-                found.setdefault(listing, set()).add(check)
-        return found
 
     @cache
     def untranslated_by(name: str) -> set[int]:
@@ -59,10 +50,10 @@ def unflagged_of(campaign: Campaign, result: CriterionResult) -> Unflagged | Non
 
     def found_beside(name: str, other: str) -> dict[int, set[str]]:
         """A system that translates only titles cannot get a description wrong."""
-        return {pk: checks for pk, checks in found_in(name).items() if pk not in untranslated_by(other)}
+        return {pk: checks for pk, checks in doubts[runs[name]].items() if pk not in untranslated_by(other)}
 
     for winner, rival in victories:
-        if not {runs.get(winner), runs.get(rival)} <= known:
+        if not {runs.get(winner), runs.get(rival)} <= doubts.keys():
             continue
         own, theirs = found_beside(winner, rival), len(found_beside(rival, winner))
         if len(own) <= theirs:
@@ -82,17 +73,24 @@ def unflagged_of(campaign: Campaign, result: CriterionResult) -> Unflagged | Non
 
 def wrong_numbers_of(campaign: Campaign) -> Counter[Run]:
     """How many outputs have a wrong number or unit, for each of its runs that has any."""
-    doubts, later = Doubts(kept_checked(campaign.listing_set)), _added_later(campaign)
-    wrong = {
-        run: {listing for listing, check in doubts.of(run.pk) if check in QUANTITIES} - later
-        for run in pinned_runs(campaign)
+    runs = {run.pk: run for run in pinned_runs(campaign)}
+    doubts = _doubts(campaign, runs)
+    return Counter(
+        run
+        for pk, run in runs.items()
+        for checks in doubts.get(pk, {}).values()
+        if checks.intersection(QUANTITIES)
+    )
+
+
+def _doubts(campaign: Campaign, run_ids: Collection[int]) -> dict[int, dict[int, set[str]]]:
+    """`doubts_of` these runs, without the listings that the set has gained since the campaign drew on it."""
+    listings = campaign.listing_set.listings
+    later = set(listings.filter(position__gte=campaign.set_size).values_list("pk", flat=True))
+    return {
+        run: {listing: checks for listing, checks in found.items() if listing not in later}
+        for run, found in doubts_of(kept_checked(campaign.listing_set), run_ids).items()
     }
-    return Counter({run: len(listings) for run, listings in wrong.items() if listings})
-
-
-def _added_later(campaign: Campaign) -> set[int]:
-    later = campaign.listing_set.listings.filter(position__gte=campaign.set_size)
-    return set(later.values_list("pk", flat=True))
 
 
 def _flagged(campaign: Campaign) -> set[tuple[int, int]]:

@@ -1,7 +1,6 @@
 """Post-edits, and the lead's approval of them."""
 
 from collections.abc import Collection, Iterator
-from functools import cache
 from hashlib import sha256
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -9,8 +8,8 @@ from typing import Any, NamedTuple
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
-from campaigns.access import pinned_runs
-from campaigns.findings.doubts import Doubts
+from campaigns.access import pinned_run_ids
+from campaigns.findings.doubts import doubts_of
 from campaigns.models import ApprovedEdit, Campaign, Mark
 from campaigns.protocols.post_editing import is_edited
 from campaigns.records import COUNTED, criteria_of, status_of
@@ -67,14 +66,13 @@ def approve_waiting(campaign: Campaign, edits: QuerySet[Mark]) -> int:
     A correction comes before an acceptance. An output needs a correction if anyone flagged it as critical,
     or if the checks found a wrong number, unit or term in it.
     """
-    status = kept_checked(campaign.listing_set)
-    if not set(pinned_runs(campaign)) <= set(status.checked_runs):
+    status, run_ids = kept_checked(campaign.listing_set), set(pinned_run_ids(campaign))
+    if not run_ids <= {run.pk for run in status.checked_runs}:
         raise Refusal(
             "The automatic checks have not read these outputs yet, so a wrong size could be approved. "
             "Try again when the set's checks have finished."
         )
-    doubts = Doubts(status)
-    doubted = cache(lambda run_id: {listing for listing, _ in doubts.of(run_id)})
+    doubts = doubts_of(status, run_ids)
     wanted, chosen = set(edits.values_list("judgment", flat=True)), []
     for _, of_listing in groupby(_offers(edits_of(campaign)), lambda offer: offer.listing):
         outputs: dict[str, list[_Offer]] = {}
@@ -82,7 +80,7 @@ def approve_waiting(campaign: Campaign, edits: QuerySet[Mark]) -> int:
             outputs.setdefault(offer.output, []).append(offer)
         for offers in outputs.values():
             flagged = any(
-                one.flags or any(one.listing in doubted(pk) for pk in one.run_ids) for one in offers
+                one.flags or any(one.listing in doubts.get(pk, ()) for pk in one.run_ids) for one in offers
             )
             fit = [one for one in offers if one.judgment in wanted and not (flagged and one.unedited)]
             if fit and not any(one.approved for one in offers):
