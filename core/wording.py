@@ -8,6 +8,13 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def duration(hours: float) -> str:
+    if (minutes := max(1, round(60 * hours))) < 60:
+        return counted(minutes, "minute")
+    figure = f"{hours:,.1f}".removesuffix(".0")
+    return f"{figure} {'hour' if figure == '1' else 'hours'}"
+
+
 def megabytes(size: int) -> str:
     return f"{size / 1_000_000:,.0f} MB"
 

@@ -7,6 +7,7 @@ from typing import cast
 from core.outcomes import EXIT_CODES, Outcome, best, overall
 from core.wording import counted, listed
 from releases.models import Comparison, Release
+from releases.naming import named_by_language
 from releases.results import ComparisonResult, Regression, results_of
 
 
@@ -59,7 +60,11 @@ class CandidateVerdicts:
 
     @property
     def can_be_held(self) -> bool:
-        return bool(self.to_ship) or any(one.comparison.shipped for one in self.verdicts)
+        return bool(self.to_ship) or self.has_shipped
+
+    @property
+    def has_shipped(self) -> bool:
+        return any(one.comparison.shipped for one in self.verdicts)
 
     @property
     def is_ruled_on(self) -> bool:
@@ -74,6 +79,10 @@ class CandidateVerdicts:
         return sorted({number for one in self.verdicts for number in one.comparison.earlier_tries})
 
     @property
+    def tried_in(self) -> str:
+        return listed([one.comparison.language for one in self.verdicts if one.comparison.earlier_tries])
+
+    @property
     def known_back(self) -> int:
         return sum(one.result.known_back for one in self.verdicts)
 
@@ -84,33 +93,57 @@ class CandidateVerdicts:
 
     @property
     def errors(self) -> str:
-        """Those, by language."""
-        languages: dict[str, list[str]] = {}
+        """Those, by kind."""
+        kinds: dict[str, dict[str, int]] = {}
         for one in self.to_fix:
-            languages.setdefault(_errors(one.result, self.noun), []).append(one.comparison.language)
-        return "; ".join(
-            f"{errors} in {'each of ' if own[1:] else ''}{listed(own)}" for errors, own in languages.items()
+            kind, count = _errors(one.result)
+            kinds.setdefault(kind, {})[one.comparison.language] = count
+        return ", and ".join(
+            f"{counted(sum(own.values()), self.noun)} with {kind} in {listed(list(own))}"
+            for kind, own in kinds.items()
         )
+
+    @property
+    def advice(self) -> str:
+        """What `sentence` leaves unsaid where there are errors to fix."""
+        if not self.to_fix:
+            return ""
+        said = [] if self._is_only_unproven else [f"First fix {self.errors}."]
+        margin = self.verdicts[0].comparison.release.margin
+        lows = ((one.comparison.language, one.result.low) for one in self.verdicts if one.decision != "ship")
+        if missed := [language for language, low in lows if low is not None and low <= -margin]:
+            said.append(f"Its scores in {listed(missed)} also miss the margin, so that may not be enough.")
+        return " ".join(said)
 
     @property
     def noun(self) -> str:
         return self.verdicts[0].comparison.listing_set.whole_word
 
     @property
-    def sentence(self) -> str:
+    def _clauses(self) -> list[str]:
         told = [one for one in self.verdicts if one.comparison.changed or one.decision != "ship"]
         groups = [[one for one in told if one.comparison.shipped]] + [
             [one for one in told if one.decision == outcome and not one.comparison.shipped]
             for outcome in ([self.decision] if self.together else EXIT_CODES)
         ]
-        clauses = [_clause(own, everywhere=len(own) == len(self.verdicts) > 2) for own in groups if own]
-        return f"{self.name} {', and '.join(clauses)}."
+        return [_clause(own, everywhere=len(own) == len(self.verdicts) > 2) for own in groups if own]
+
+    @property
+    def _is_only_unproven(self) -> bool:
+        return self.decision == "not_shown" and len(self._clauses) == 1
+
+    @property
+    def sentence(self) -> str:
+        state = ", and ".join(self._clauses)
+        if self._is_only_unproven:
+            state = "does not ship: " + (f"first fix {self.errors}" if self.to_fix else f"it {state}")
+        return f"{self.name} {state}."
 
 
-def _errors(result: ComparisonResult, noun: str) -> str:
+def _errors(result: ComparisonResult) -> tuple[str, int]:
     if result.confirmed_wrong >= result.new_critical:
-        return f"{counted(result.confirmed_wrong, noun)} with a wrong number or unit"
-    return f"{counted(result.new_critical, noun)} with a new critical error"
+        return "a confirmed wrong number or unit", result.confirmed_wrong
+    return "a new critical error", result.new_critical
 
 
 def _clause(verdicts: list[LanguageVerdict], *, everywhere: bool) -> str:
@@ -119,7 +152,7 @@ def _clause(verdicts: list[LanguageVerdict], *, everywhere: bool) -> str:
     if outcome == "not_shown":
         return f"is not proven safe in {'any language' if everywhere else languages}"
     if outcome == "ship":
-        state = "has shipped" if all(one.shipped for one in comparisons) else "can ship"
+        state = "became the baseline" if all(one.shipped for one in comparisons) else "can ship"
     else:
         state = "is held back" if all(one.overruled for one in comparisons) else "is blocked"
     ruled = ", as a lead has ruled" if any(one.overruled for one in comparisons) else ""
@@ -145,11 +178,11 @@ class Decision:
 
     @property
     def has_shipped(self) -> bool:
-        return any(one.comparison.shipped for one in self.verdicts)
+        return any(one.has_shipped for one in self.candidates)
 
     @property
     def baselines(self) -> str:
-        return listed(list(dict.fromkeys(one.comparison.baseline_name for one in self.verdicts)))
+        return named_by_language({one.comparison.tag: one.comparison.baseline_name for one in self.verdicts})
 
     @property
     def regressions(self) -> list[tuple[Comparison, Regression]]:

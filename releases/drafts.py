@@ -30,7 +30,6 @@ State = Release.State
 MOST_CANDIDATES = 6
 # A candidate that failed on the hard listings would look better than it is.
 MOST_LACKING = 0.01
-MAY_BE_UNPROVEN = "A candidate that is only as good as the baseline may end as not proven."
 
 
 def current_sets(programme: Programme) -> list[ListingSet]:
@@ -157,10 +156,10 @@ class Proposal:
 
     @property
     def cautions(self) -> list[str]:
-        noun = self.comparisons[0].listing_set.whole_word
-        tried = dict.fromkeys(one.name for one in self.comparisons if one.earlier_tries)
-        few = (one for one in self.comparisons if 0 < one.changed < self.plan.languages[one.tag].listings)
-        small = [] if self.shortfalls else list(dict.fromkeys(one.name for one in few))
+        noun, sizes = self.plan.noun, dict[str, int]()
+        for one in self.comparisons:
+            if one.sample_size:
+                sizes[one.tag] = min(one.sample_size, sizes.get(one.tag, one.sample_size))
         return [
             *self.plan.cautions,
             *(
@@ -168,12 +167,21 @@ class Proposal:
                 for name, count in self.unmatched.items()
                 if count
             ),
-            *(f"{name} was tried before. The decision will say so." for name in tried),
-            *(
-                [f"{listed(small)} changed fewer {noun}s than the plan asks for. {MAY_BE_UNPROVEN}"]
-                if small
-                else []
-            ),
+            *([] if self.shortfalls else self.plan.cautions_at(sizes)),
+        ]
+
+    @property
+    def repeats(self) -> list[str]:
+        """Why outputs that were judged in an earlier release are judged again."""
+        tried: dict[str, list[str]] = {}
+        for one in self.comparisons:
+            if one.earlier_tries:
+                tried.setdefault(one.name, []).append(one.language)
+        pooled = ", and critical errors count over all languages" if len(self.plan.languages) > 1 else ""
+        return [
+            f"{name} has not changed in {listed(languages)} since its last try, but is judged again: "
+            f"earlier judgments never enter a decision{pooled}."
+            for name, languages in tried.items()
         ]
 
 
@@ -201,7 +209,8 @@ def propose(
         raise Refusal(f"Choose from 1 to {MOST_CANDIDATES} candidates.")
     require_teams(programme)
     languages = list(programme.languages.all())
-    plan = plan_for(programme, {one.tag: Workforce(len(one.team), 0) for one in languages}, len(names))
+    teams = {one.tag: Workforce(len(one.team), 0) for one in languages}
+    plan = plan_for(programme, teams, len(names), next(iter(offer.sets.values())).whole_word)
     comparisons, seconds, unmatched = [], 0.0, dict.fromkeys(names, 0)
     for name in names:
         for language in languages:

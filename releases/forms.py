@@ -9,17 +9,19 @@ from campaigns.catalogues.languages import language_of
 from campaigns.protocols import PROTOCOLS
 from listings.models import ListingSet
 from releases.models import Programme, Ruling
-from releases.offers import Offer, Runs
+from releases.naming import named_runs
+from releases.offers import Offer
 from releases.programmes import ASKED, USUAL_MARGIN, Teams, usual_team
 from releases.rulings import LONGEST_REASON
 from translation.access import latest_runs
 
 RULES = ("protocol", "margin", "critical_margin", "together", "these_annotators", "instructions")
+BASELINE = "The baseline: the system in production today"
 
 
 class ProgrammeForm(forms.Form):
     name = forms.CharField(max_length=200, required=False)
-    baseline = forms.ChoiceField(label="In production today", required=False)
+    baseline = forms.ChoiceField(label=BASELINE, required=False)
     protocol = forms.ChoiceField(
         label="What people are asked",
         choices=[(name, PROTOCOLS[name].label) for name in ASKED],
@@ -33,8 +35,7 @@ class ProgrammeForm(forms.Form):
     together = forms.BooleanField(
         label="All languages ship together, or none",
         required=False,
-        help_text="Either way, critical errors are counted over all languages, since they are rare. "
-        "So one language's can hold another back, unless you overrule that.",
+        help_text="Either way, critical errors count over all languages, so one can hold back another.",
     )
     these_annotators = forms.BooleanField(
         label="The decision need only hold for these people, so one can be enough", required=False
@@ -49,15 +50,17 @@ class ProgrammeForm(forms.Form):
     def __init__(self, data: Any, programme: Programme, sets: list[ListingSet]) -> None:
         initial = {name: getattr(programme, name) for name in ("name", *RULES)}
         super().__init__(data, initial=initial | {"margin": programme.margin or None})
-        self.sets = sets
+        self.sets, self.kept_baseline = sets, programme.first_baseline
         self.fields["margin"].help_text = (
             f"On average, over the {sets[0].whole_word}s that it changes. "
             f"Leave it empty for {100 * USUAL_MARGIN:g} points on a scale of 0 to 100."
         )
-        self.fields["critical_margin"].help_text = f"Per 100 {sets[0].whole_word}s that it changes."
+        self.fields[
+            "critical_margin"
+        ].help_text = f"Per 100 {sets[0].whole_word}s that it changes. A wrong size or brand is one."
         own = {one.tag: one for one in programme.languages.all()} if programme.pk else {}
         self.systems = dict.fromkeys(run.system.name for one in sets for run in latest_runs(one))
-        kept = [("", ", ".join(dict.fromkeys(one.baseline.name for one in own.values())))] if own else []
+        kept = [("", named_runs({tag: one.baseline for tag, one in own.items()}))] if own else []
         offered = [(name, f"{name}, its latest outputs" if own else name) for name in self.systems]
         self.fields["baseline"].choices = [*kept, *offered]  # type: ignore[attr-defined]
         everyone = programme.project.people.filter(revoked=False)
@@ -77,7 +80,7 @@ class ProgrammeForm(forms.Form):
 
     def baseline_name(self) -> str:
         """As it is chosen, or as the form first shows it."""
-        return self["baseline"].value() or next(iter(self.systems), "")
+        return self["baseline"].value() or self.kept_baseline or next(iter(self.systems), "")
 
     def languages(self) -> Iterator[tuple[BoundField, BoundField]]:
         return ((self[f"in-{one.pk}"], self[f"people-{one.pk}"]) for one in self.sets)
@@ -106,13 +109,8 @@ class ProgrammeForm(forms.Form):
         return teams, {name: values[name] for name in RULES}
 
 
-def _named(runs: Runs) -> str:
-    """With the runs' numbers, since a system's new outputs may stand beside its old ones."""
-    return ", ".join(dict.fromkeys(run.name for run in runs.values()))
-
-
 class StartForm(forms.Form):
-    baseline = forms.ChoiceField(label="In production today", required=False)
+    baseline = forms.ChoiceField(label=BASELINE, required=False)
     candidates = forms.MultipleChoiceField(widget=forms.CheckboxSelectMultiple, required=False)
     listings = forms.IntegerField(
         min_value=2,
@@ -128,9 +126,9 @@ class StartForm(forms.Form):
         super().__init__(data, initial={"candidates": candidates})
         noun = next(iter(offer.sets.values())).whole_word
         self.fields["listings"].label = f"{noun.capitalize()}s for each language"
-        usual = _named(offer.usual_baseline)
+        usual = named_runs(offer.usual_baseline)
         others = [
-            (name, _named(runs)) for name, runs in offer.systems.items() if runs != offer.usual_baseline
+            (name, named_runs(runs)) for name, runs in offer.systems.items() if runs != offer.usual_baseline
         ]
         self.fields["baseline"].choices = [("", usual or "Choose"), *others]  # type: ignore[attr-defined]
         self.fields["candidates"].choices = others  # type: ignore[attr-defined]

@@ -226,6 +226,8 @@ class Ruling(models.Model):
         ordering = ["id"]
 
     def __str__(self) -> str:
+        if self.action == self.Action.SHIP:
+            return f"{self.by} made {self.candidate} the baseline"
         return f"{self.by} {self.get_action_display()} {self.candidate}"
 
 

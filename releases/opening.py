@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Q
@@ -10,9 +11,9 @@ from django.utils import timezone
 from campaigns.copies import free_name
 from campaigns.design.drafts import create_campaign
 from campaigns.design.sample import ALL_SEEN, Sample, shuffled_set
-from campaigns.findings.confirming import open_confirming
+from campaigns.findings.confirming import identity_of, open_confirming
 from campaigns.lifecycle import close_campaign, open_campaign
-from campaigns.models import Campaign
+from campaigns.models import Campaign, Candidate
 from core.errors import Refusal
 from people.engagements import assign
 from releases.changes import change_of, digest_of
@@ -119,9 +120,18 @@ def are_findings_due(one: Comparison) -> bool:
     return not one.is_checked and not unchecked(one) and all(map(is_done, _blind_work(one)))
 
 
+def _to_ask(one: Comparison) -> list[Any]:
+    """Not those that were answered before, nor the baseline's that another candidate has brought up."""
+    others = one.release.comparisons.filter(tag=one.tag, confirming__published=True).values("confirming")
+    asked = {
+        each.finding["identity"] for each in Candidate.objects.filter(campaign__in=others) if each.finding
+    }
+    found = to_confirm(one, findings_of(one))
+    return [each for each in found if each.run_id != one.baseline_id or identity_of(each) not in asked]
+
+
 def open_findings(one: Comparison) -> None:
-    """Those that were answered before are not asked again."""
-    unanswered = to_confirm(one, findings_of(one))
+    unanswered = _to_ask(one)
     # Otherwise an exclusion would hand their listings out again.
     for campaign in _blind_work(one) if unanswered else ():
         with suppress(Refusal):  # it has closed already

@@ -59,6 +59,9 @@ class ReleasePlan:
     measured_in: Release | None
     shortfall: Shortfall | None
     noun: str
+    tests: dict[str, QualityTest]  # of each language's scores
+    for_errors: int  # the listings that the test of critical errors wants in each language
+    is_for_one: bool = False  # it reckons with what a candidate that is here changes
 
     @property
     def hours(self) -> float:
@@ -75,14 +78,26 @@ class ReleasePlan:
             f"It takes {counted(count, 'annotator')}{' each' if names[1:] else ''}, or a wider margin."
             for count, names in short.items()
         ]
-        few = [one for one in self.languages.values() if one.listings < one.wanted]
-        if few and not self.shortfall:
-            cautions.append(
-                "A clearly better candidate can pass. One that is only as good as the baseline needs "
-                f"about {counted(max(one.wanted for one in few), self.noun)} in each language. There are "
-                f"fewer in {listed([language_name(one.tag) for one in few])}."
-            )
-        return cautions
+        sizes = {tag: one.listings for tag, one in self.languages.items()}
+        return cautions if self.shortfall else [*cautions, *self.cautions_at(sizes)]
+
+    def cautions_at(self, sizes: Mapping[str, int]) -> list[str]:
+        """What a candidate must do to make up for samples that are smaller than wanted."""
+        few = [self.languages[tag] for tag, size in sizes.items() if size < self.languages[tag].wanted]
+        if not few:
+            return []
+        lead = max(self.tests[one.tag].room_lacking(one.enough_people, sizes[one.tag]) for one in few)
+        musts = [f"scores about {float(f'{lead:.2g}'):g} points above the baseline"] if lead > 0 else []
+        if sum(sizes.values()) < self.for_errors * len(sizes):
+            musts.append("adds hardly any critical errors")
+        wanted = max(one.wanted for one in few)
+        rule = "scores" if wanted > self.for_errors else "critical errors"
+        caution = (
+            f"With so few {self.noun}s in {listed([language_name(one.tag) for one in few])}, expect a "
+            f"candidate to ship only if it {listed(musts)}. One that just equals the baseline needs about "
+            f"{wanted:,} in each language, for its {rule}."
+        )
+        return [caution] if musts else []
 
 
 def seconds_for(listings: float, characters: float) -> float:
@@ -115,34 +130,38 @@ def plan_for(
     if in_all is None:
         raise Refusal("No sample could show so small a rise in critical errors. Allow a larger one.")
     level, power = (level, CHANCE ** (1 / count)) if programme.together else (level / count, CHANCE)
-    languages = {}
+    languages, tests, for_errors = {}, {}, ceil(in_all / count)
     for tag, team in teams.items():
         sd = sds.get(tag) or default_spread(programme.criterion).sd
         taste = None if programme.these_annotators else USUAL_TASTE * sd
-        if not (enough := QualityTest(programme.margin, sd, taste, level, power).team(team.people)):
+        tests[tag] = QualityTest(programme.margin, sd, taste, level, power)
+        if not (enough := tests[tag].team(team.people)):
             raise Refusal("No team could show so small a loss. Choose a wider margin.")
-        wanted = max(enough[1], ceil(in_all / count))
+        wanted = max(enough[1], for_errors)
         listings = min(wanted, team.size or wanted)
         hours = listings * team.seconds / 3600
         languages[tag] = LanguagePlan(tag, team.people, enough[0], wanted, listings, hours)
     sizes = [(one.listings, teams[tag].size or one.listings) for tag, one in languages.items()]
     too_small = shortfall(subject, sizes, programme, noun, candidates)
-    return ReleasePlan(languages, last if sds else None, too_small, noun)
+    return ReleasePlan(languages, last if sds else None, too_small, noun, tests, for_errors)
 
 
 def plan_of(programme: Programme) -> ReleasePlan:
-    return plan_on(programme, {one.listing_set: len(one.team) for one in programme.languages.all()})
+    people = {one.listing_set: len(one.team) for one in programme.languages.all()}
+    return plan_on(programme, people, programme.first_baseline)
 
 
 def plan_on(programme: Programme, people: Mapping[ListingSet, int], baseline: str = "") -> ReleasePlan:
-    """If small sets hold one candidate beside the `baseline`, it reckons with what that one changes."""
+    """Before the first release, it reckons with what changes if small sets hold just one candidate."""
+    if programme.pk and programme.started.exists():
+        baseline = ""
     teams = {one.target_language: workforce_for(one, count) for one, count in people.items()}
     noun = next((one.whole_word for one in people), "")
     changed = {one.target_language: _changed_in(one, baseline) for one in people}
     if not all(changed.values()):
         return plan_for(programme, teams, noun=noun)
     teams = {tag: replace(team, size=changed[tag]) for tag, team in teams.items()}
-    return plan_for(programme, teams, noun=noun, subject="The candidate changes")
+    return replace(plan_for(programme, teams, noun=noun, subject="The candidate changes"), is_for_one=True)
 
 
 def _changed_in(listing_set: ListingSet, baseline: str) -> int | None:

@@ -13,7 +13,6 @@ from django.views.decorators.http import require_POST
 from accounts.access import access_project, is_admin, require_admin, signed_in
 from accounts.models import Project
 from core.errors import Refusal
-from core.wording import listed
 from exchange import uploads
 from exchange.forms import posted_files
 from exchange.models import FOR_PROGRAMME, Upload
@@ -25,6 +24,7 @@ from releases.access import access_known_error, access_programme, known_errors_o
 from releases.forms import ProgrammeForm
 from releases.history import history_of
 from releases.models import Programme
+from releases.naming import named_runs
 from releases.offers import offer_on, sets_for
 from releases.planning import plan_of, plan_on
 from releases.regressions import dismiss
@@ -109,7 +109,7 @@ def _form_page(
                 programmes.save_programme(signed_in(request), own, teams, baseline, name=name, **rules)
             )
     if not form.is_bound or form.is_valid():
-        context |= _planned(programme, *form.chosen(), "" if programme.pk else form.baseline_name())
+        context |= _planned(programme, *form.chosen(), form.baseline_name())
     return render(request, "releases/plan.html" if is_asking else "releases/programme_form.html", context)
 
 
@@ -125,15 +125,6 @@ def _planned(
         return {"no_plan": str(refusal)}
 
 
-def _in_production(programme: Programme) -> str:
-    languages: dict[str, list[str]] = {}
-    for one in programme.languages.all():
-        languages.setdefault(one.baseline.name, []).append(one.language)
-    if len(languages) == 1:
-        return next(iter(languages))
-    return "; ".join(f"{name} in {listed(own)}" for name, own in languages.items())
-
-
 def programme_page(request: HttpRequest, programme_id: int) -> HttpResponse:
     programme = access_programme(request.user, programme_id)
     page = page_of(request, programme.releases.all(), 12)
@@ -142,7 +133,7 @@ def programme_page(request: HttpRequest, programme_id: int) -> HttpResponse:
         "programme": programme,
         "rules": programme,
         "unit": drafts.current_sets(programme)[0].whole_word,
-        "baselines": _in_production(programme),
+        "baselines": named_runs({one.tag: one.baseline for one in programme.languages.all()}),
         "page": page,
         "summaries": [summary_of(one) for one in page],
         "history": history_of(programme),
@@ -191,6 +182,7 @@ def new_release(request: HttpRequest, programme_id: int) -> HttpResponse:
         "products": sets[0],
         "unjudged": unjudged,
         "new_products": new_products,
+        "corrected": "corrected" in request.GET,
         "calls": calls,
         "others": [
             one for one in others if tags <= {each.target_language for each in programmes.sets_with(one)}

@@ -15,7 +15,7 @@ from listings.models import ListingSet
 from people.models import Person
 from people.roster import judges
 from releases.models import Programme, Release
-from releases.planning import plan_of
+from releases.planning import plan_on
 from releases.shortfalls import MOST_CRITICAL_MARGIN
 from services.targets import target_in
 from translation.access import latest_runs
@@ -88,7 +88,8 @@ def save_programme(
         run = kept.baseline if kept else _run_of(listing_set, programme.first_baseline)
         defaults = {"listing_set": listing_set, "baseline": run}
         programme.languages.update_or_create(tag=tag, defaults=defaults)[0].people.set(people)
-    plan_of(programme)  # refuses rules that no sample could meet
+    # This refuses rules that no sample could meet.
+    plan_on(programme, {one: len(people) for one, people in teams.items()})
     record(user, programme.project, deed, f"programme {programme}")
     return programme
 

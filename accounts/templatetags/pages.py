@@ -13,6 +13,7 @@ from accounts.models import Project
 from core.differences import Piece
 from core.languages import writing_direction
 from core.markup import as_html, outline, with_marks
+from core.wording import duration
 from web import languages
 
 register = template.Library()
@@ -54,6 +55,7 @@ def showing_field() -> str:
 
 
 register.filter(languages.language_name)
+register.filter(duration)
 
 
 @register.filter

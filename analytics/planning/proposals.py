@@ -39,10 +39,8 @@ class GoalProposal:
     estimate: SizeEstimate | None
 
     @property
-    def time_each(self) -> str:
-        hours = self.hours / self.annotators
-        minutes = max(1, round(60 * hours))
-        return f"{minutes} min" if minutes < 60 else f"{hours:,.1f} h"
+    def hours_each(self) -> float:
+        return self.hours / self.annotators
 
     @property
     def is_short(self) -> bool:

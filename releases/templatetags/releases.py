@@ -42,12 +42,6 @@ def percent(share: float | None) -> str:
     return MISSING if share is None else "<1%" if 0 < share < 0.01 else f"{share:.0%}"
 
 
-@register.filter
-def hours(count: float) -> str:
-    figure = f"{count:,.1f}".removesuffix(".0")
-    return f"{figure} {'hour' if figure == '1' else 'hours'}"
-
-
 def _within(value: float, margin: float) -> float:
     """From -1 to 1."""
     return max(-1.0, min(1.0, value / (REACH * margin)))

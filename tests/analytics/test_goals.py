@@ -153,7 +153,7 @@ def test_a_small_set_is_told_once_what_it_can_show_and_what_helps(project, as_le
     needed = plan_for(found.inputs | {"available": None}).listings
     assert f"To show a winner at 65% takes {needed:,} listings." in page
     # 40 listings, a seventh of them twice, at 45 seconds, among three.
-    assert "Time for each annotator 11 min" in page
+    assert "Time for each annotator 11 minutes" in page
     assert "seldom a winner" in words_of(as_lead.get(url_of(translated(make.listing_set(project, 5)))))
 
 
@@ -172,7 +172,7 @@ def test_the_page_follows_the_goal_and_the_team(open_page, lead, project):
     page.get_by_label("System to correct").select_option("Beta")
     page.get_by_label("Number of annotators").fill("1")
     # 210 titles at 15 seconds.
-    expect(page.locator(".figures")).to_contain_text("Judgments210 Time for each annotator52 min")
+    expect(page.locator(".figures")).to_contain_text("Judgments210 Time for each annotator52 minutes")
     page.set_viewport_size(PHONE)
     assert accessibility_faults(page) == [] and fits_its_width(page)
     create.click()

@@ -129,10 +129,13 @@ def test_last_month_sizes_a_fresh_sample_and_a_second_try_is_shown_as_one(admin,
     shop.add(programme, "Renamed", text("schlecht", changes=lambda n: n < 40))
     second = shop.decided(admin, programme, "Renamed")
     assert [decision_of(one).verdicts[0].result.listings for one in (first, second)] == [cautious, 30]
-    assert "This is try 2 for these outputs, after release 1" in as_lead.get(second.get_absolute_url()).text
+    assert (
+        "This is try 2 for its outputs in German, after release 1"
+        in as_lead.get(second.get_absolute_url()).text
+    )
     assert "This is try" not in as_lead.get(first.get_absolute_url()).text
     form = as_lead.post(reverse("releases:new_release", args=[programme.pk]), {"again": "New"}, follow=True)
-    assert "New was tried before" in form.text
+    assert "New has not changed in German since its last try, but is judged again" in form.text
     third = programme.releases.first()
     as_lead.post(third.get_absolute_url(), {"candidates": "New", "listings": 31})
     shop.settle()
@@ -150,7 +153,11 @@ def test_shipping_and_overruling_have_a_way_back_and_leave_the_decision(admin, p
     page = as_lead.post(
         url, {"action": "ship", "candidate": "New", "reason": "The <old> contract ends"}, follow=True
     ).text
-    assert "The &lt;old&gt; contract ends" in page and "It is worse, by" in page and "has shipped" in page
+    assert (
+        "The &lt;old&gt; contract ends" in page
+        and "It is worse, by" in page
+        and "became the baseline" in page
+    )
     assert set(shop.baselines(programme).values()) == {"New"}
     page = as_lead.post(url, {"action": "undo", "candidate": "New"}, follow=True).text
     assert "contract ends" in page and "New is blocked in French." in page
@@ -171,7 +178,7 @@ def test_an_overruling_takes_the_ticked_languages_even_if_they_ship_together(adm
     shop.add(programme, "New", text("gut"), fr=text("gut", wrong=lambda n: n % 2))
     release = shop.decided(admin, programme, flagging=False)
     page = words_of(as_lead.get(release.get_absolute_url()))
-    assert "8 with a wrong number or unit, confirmed" in page and "To keep Production, you need do" in page
+    assert "8 with a wrong number or unit, confirmed" in page and "To keep that, do nothing" in page
 
     def overrule(*tags):
         values = {"action": "ship", "candidate": "New", "reason": "Fair", "ticked": "", "language": tags}
@@ -179,10 +186,11 @@ def test_an_overruling_takes_the_ticked_languages_even_if_they_ship_together(adm
 
     assert "Tick at least one" in overrule()
     page = overrule("de")
-    assert "New has shipped in German, and is blocked in French." in page and "do nothing" not in page
+    assert "New became the baseline in German, and is blocked in French." in page
+    assert "do nothing" not in page and "shop is unchanged" in page
     assert shop.baselines(programme) == {"de": "New", "fr": "Production"}
     assert list(release.rulings.values_list("languages", "overrules")) == [(["de"], True)]
-    assert "has shipped in German and French, as a lead has ruled." in overrule("fr")
+    assert "became the baseline in German and French, as a lead has ruled." in overrule("fr")
     assert "blocked overruled" in words_of(as_lead.get(programme.get_absolute_url()))
 
 
@@ -291,7 +299,7 @@ def test_the_overview_shows_running_work_the_decision_and_what_waits(admin, prog
     assert [release.title in page for page in pages] == [False, False, True]
     assert "Also show the 2 that releases made" in pages[0]
     shop.judge(release)
-    assert "New can ship" in overview() and "Ship it" in overview()
+    assert "New can ship" in overview() and "Make it the baseline" in overview()
     rule_on(admin, release, "hold", "New", reason="Not before the sales")
     assert "New is held back" in overview() and "Waiting for you" not in overview()
 

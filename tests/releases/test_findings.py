@@ -79,6 +79,17 @@ def test_nobody_is_asked_about_the_baseline_where_that_could_change_nothing(admi
     assert (verdict.decision, verdict.comparison.confirming.planned_listings) == ("ship", 1)
 
 
+def test_the_baselines_findings_are_asked_once_for_all_candidates(admin, project):
+    programme = shop.programme(admin, shop.catalogue(project, ["de"], 4))
+    shop.add(programme, "Old", text("alt", wrong=lambda n: n < 2))
+    save_programme(admin, programme, baseline="Old")
+    for name, word in (("A", "gut"), ("B", "gleich")):
+        shop.add(programme, name, text(word, wrong=lambda n: n >= 2))
+    release = shop.decided(admin, programme, "A", "B")
+    assert [one.confirming.candidates.count() for one in release.comparisons.all()] == [4, 2]
+    assert [len(findings.findings_of(one).gone.confirmed) for one in release.comparisons.all()] == [2, 2]
+
+
 def test_findings_wait_until_their_people_can_judge_nothing_more_blind(admin, project):
     programme = shop.programme(admin, shop.catalogue(project, shop.TAGS[:3], 8))
     both = project.people.get(name="de 0")

@@ -77,7 +77,7 @@ def test_the_planner_answers_while_a_programme_is_set_up(lead, project, open_pag
     expect(page.locator("#plan")).to_contain_text("less than 20 on a scale of 0 to 100")
     expect(page.locator("#plan")).to_contain_text("It takes 2 annotators")
     page.get_by_role("button", name="Set up the programme").click()
-    expect(page.get_by_text("In production: Production.")).to_be_visible()
+    expect(page.get_by_text("Baseline: Production.")).to_be_visible()
     assert [len(one.team) for one in Programme.objects.get(margin=20).languages.all()] == [2, 1]
 
 

@@ -39,3 +39,14 @@ def test_the_plan_says_who_is_too_few_and_grows_with_candidates():
     assert [plan.languages[tag].listings for tag in ("de", "fr")] == [267, 537]
     assert plan.hours == pytest.approx((5 * 267 + 537) * 30 / 3600)
     assert plan_for(programme, teams, 3).languages["de"].listings > 267
+
+
+@pytest.mark.django_db
+def test_a_small_sample_names_the_lead_that_makes_up_for_it_and_the_rule_that_wants_more():
+    plan = plan_for(Programme(margin=10, critical_margin=20), {"de": Workforce(3, 30, 25)})
+    test = plan.tests["de"]
+    lead = (stats.t.ppf(0.95, 12) + stats.t.ppf(0.9, 12)) * test.sd * (1 / 25 + 0.01 / 3) ** 0.5 - 10
+    (caution,) = plan.cautions
+    assert f"scores about {lead:.0f} points above the baseline." in caution and "for its scores" in caution
+    (caution,) = plan_for(Programme(margin=30), {"de": Workforce(3, 30, 400)}).cautions
+    assert "only if it adds hardly any critical errors." in caution and "for its critical errors" in caution

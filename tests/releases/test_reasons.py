@@ -6,11 +6,11 @@ import pytest
 
 from analytics.stats.release.rule import Evidence, Standard, decide
 from analytics.stats.variance import Significance, Uncertainty
+from core.wording import duration
 from exchange.uploads import confirm
 from releases import drafts
 from releases.decisions import decision_of
 from releases.rulings import rule_on
-from releases.templatetags.releases import hours
 from tests.analytics.reading import words_of
 from tests.jobs import run_queued
 from tests.releases import shop
@@ -29,7 +29,8 @@ def test_errors_come_before_the_doubt_about_the_scores_that_they_cause():
     assert (german.must_fix, french.must_fix) == (False, True)
     assert french.why == (
         "It adds critical errors to 5 listings, and fixes none. "
-        "People confirmed a new wrong number or unit in 5 listings. Fix those first."
+        "People confirmed a new wrong number or unit in 5 listings. Fix those first. "
+        "Its scores too may be worse by 10 or more."
     )
     assert "waits on those in fr" in german.why and "Fix" not in german.why
 
@@ -47,7 +48,8 @@ def test_wrong_sizes_are_named_and_lead_to_corrected_outputs(admin, project, as_
     assert "waits on those in French" in decision_of(release).verdicts[0].result.why
     response = as_lead.get(release.get_absolute_url())
     page = words_of(response)
-    assert "The reason: 5 listings with a wrong number or unit in French." in page
+    assert "New does not ship: first fix 5 listings with a confirmed wrong number or unit in French." in page
+    assert "miss the margin" not in page and "scores too" not in page
     assert "Upload corrected outputs" in page and "Try again" not in page
     boxes = re.findall(r'<input type="checkbox" name="language"[^>]*>', response.text)
     assert ["checked" in one for one in boxes] == [False, False]
@@ -55,13 +57,15 @@ def test_wrong_sizes_are_named_and_lead_to_corrected_outputs(admin, project, as_
 
     rule_on(admin, release, "ship", "New", languages=["de"], reason="German is fine")
     page = words_of(as_lead.get(programme.get_absolute_url()))
-    assert "In production: New in German; Production in French." in page
+    assert "Baseline: New in German; Production in French." in page
     assert "On Shop" in words_of(as_lead.get(drafts.new_draft(admin, programme).get_absolute_url()))
 
 
-@pytest.mark.parametrize(("count", "told"), [(1.04, "1 hour"), (0.5, "0.5 hours"), (21, "21 hours")])
-def test_hours_read_as_people_say_them(count, told):
-    assert hours(count) == told
+@pytest.mark.parametrize(
+    ("count", "told"), [(1.04, "1 hour"), (0.4, "24 minutes"), (0.995, "1 hour"), (21, "21 hours")]
+)
+def test_durations_read_as_people_say_them(count, told):
+    assert duration(count) == told
 
 
 @pytest.mark.parametrize("source", ["title_en", "title"])

@@ -46,7 +46,7 @@ def test_the_draft_and_the_decision_say_that_it_is_too_small_and_one_click_cures
     release = shop.started(admin, programme)
     assert warning in words_of(as_lead.get(release.get_absolute_url()))
     decision = decision_of(shop.judge(release))
-    assert decision.headline == "New is not proven safe in German and French."
+    assert decision.headline == "New does not ship: it is not proven safe in German and French."
     assert decision.verdicts[0].result.why == (
         "The sample is too small to rule out a rise in critical errors: 0 new and 0 fixed in 16 listings, "
         "over all languages. Ruling out a rise takes about 185 listings in each language, and only 16 "
@@ -71,5 +71,8 @@ def test_a_new_programme_advises_the_figure_that_its_first_release_needs(admin, 
         make.run(one, "New", shop.text("gut", changes=lambda n: n % 4))
     advised = as_lead.get(f"/projects/{project.pk}/programmes/new/").context["plan"].shortfall
     assert advised.sentence.startswith("The candidate changes only 30 listings in each of 2 languages")
-    release = drafts.new_draft(admin, shop.programme(admin, sets, critical_margin=advised.critical_margin))
-    assert as_lead.get(release.get_absolute_url()).context["proposal"].shortfalls == []
+    programme = shop.programme(admin, sets, critical_margin=advised.critical_margin)
+    plan = as_lead.get(programme.get_absolute_url()).context["plan"]
+    proposal = as_lead.get(drafts.new_draft(admin, programme).get_absolute_url()).context["proposal"]
+    assert proposal.shortfalls == [] and proposal.cautions == plan.cautions != []
+    assert proposal.hours == pytest.approx(plan.hours)

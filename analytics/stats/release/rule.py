@@ -102,15 +102,18 @@ def _candidate(
         own_level = level * p / strict if p and strict else level
         outcome: Outcome = "not_shown"
         must_fix = _errors_rose(one, standard, ALPHA / len(found))
+        # Whoever fixes the errors should know what else stands in the way.
+        misses = f"Its scores too may be worse by {standard.margin:g} or more."
+        misses = misses if one.lead is not None and p >= own_level else ""
         if (why := _shown_worse(one, standard, ALPHA / len(found))) or must_fix:
-            outcome = "blocked"
+            outcome, why = "blocked", why or misses
         elif not (why := _obstacle(one, standard)) and p < own_level and not rise:
             outcome, why = "ship", f"It is proven to be within the margin of {standard.margin:g}."
         else:
             is_to_blame = bool(rise and rise.is_too_large and one.new_critical > one.mended_critical)
             must_fix = is_to_blame or _errors_rose(one, standard, ALPHA)
             if must_fix:  # they drag its scores down too, so a size for those would mislead
-                why = _joined("Fix those first.", why, rise.after_fixing if rise else "")
+                why = _joined("Fix those first.", misses, why, rise.after_fixing if rise else "")
             elif not why:
                 why = _unproven(one, standard, own_level, rise, is_within_margin=p < own_level)
         if outcome != "ship":

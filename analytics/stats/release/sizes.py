@@ -1,7 +1,7 @@
 """The listings and annotators that it takes to show that a candidate is within the margin."""
 
 from dataclasses import dataclass
-from math import ceil
+from math import ceil, sqrt
 
 from scipy import special
 
@@ -30,11 +30,18 @@ class QualityTest:
         """None if these annotators are too few. One person never speaks for others."""
         if annotators < (1 if self.taste is None else 2):
             return None
-        df = FEWEST_LISTINGS if self.taste is None else annotators + EXTRA_DF
-        quantiles = float(special.stdtrit(df, 1 - self.level) + special.stdtrit(df, self.power))
-        allowed = (self.room / quantiles) ** 2
+        allowed = (self.room / self._quantiles(annotators)) ** 2
         left = allowed - (self.taste or 0) ** 2 / annotators
         return max(FEWEST_LISTINGS, ceil(self.sd**2 / left)) if left * MOST_INFLATION > allowed else None
+
+    def room_lacking(self, annotators: int, listings: int) -> float:
+        """The further lead with which so few listings would do."""
+        variance = self.sd**2 / listings + (self.taste or 0) ** 2 / annotators
+        return self._quantiles(annotators) * sqrt(variance) - self.room
+
+    def _quantiles(self, annotators: int) -> float:
+        df = FEWEST_LISTINGS if self.taste is None else annotators + EXTRA_DF
+        return float(special.stdtrit(df, 1 - self.level) + special.stdtrit(df, self.power))
 
     def team(self, at_least: int) -> tuple[int, int] | None:
         """The smallest team of at least so many that will do, and its listings."""
