@@ -52,7 +52,7 @@ class ProgrammeForm(forms.Form):
         super().__init__(data, initial=initial | {"margin": programme.margin or None})
         self.sets, self.kept_baseline = sets, programme.first_baseline
         self.fields["margin"].help_text = (
-            f"On average, over the {sets[0].whole_word}s that it changes. "
+            f"This margin is an average over the {sets[0].whole_word}s that it changes. "
             f"Leave it empty for {100 * USUAL_MARGIN:g} points on a scale of 0 to 100."
         )
         self.fields[
