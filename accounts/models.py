@@ -88,7 +88,7 @@ class ApiToken(models.Model):
     user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
     name = models.CharField(max_length=100)
     digest = models.CharField(max_length=64, unique=True)
-    # Its user was removed from these. It stays shut out of them even if the user is invited back.
+    # Projects that the token's user was removed from. It stays shut out, even if they are invited back.
     lost_projects = models.ManyToManyField(Project, related_name="lost_tokens")
     created_at = models.DateTimeField(auto_now_add=True)
 

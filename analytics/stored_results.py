@@ -28,7 +28,7 @@ from worker.results import Computation, Version, digest, is_due, is_fresh, pendi
 VERSION = 2
 # Up to this many judgments times systems, a request computes the answer itself, in about a second.
 MOST_IN_A_REQUEST = 60_000
-# An open page asks every few seconds, and annotators' requests would wait for the interpreter each time.
+# The same for a page that polls. It is lower, since each such computation holds up annotators' requests.
 MOST_IN_A_POLL = 3_000
 # Testing a pair of systems takes as long as this many judgments do, however few the pair has.
 WORK_OF_A_PAIR = 100

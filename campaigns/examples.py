@@ -147,7 +147,8 @@ def _grade_everyone(example: Example, grade: Callable[[Annotator, Example], int]
                 grade_test(annotator)
             if failed_before and not annotator.failed_test:
                 passing.append(annotator)
-                # They were sent away, which is not dropping out, and may have handed in the code for that.
+                # Having failed, they were told to stop, so they are no dropouts. They may have handed in the
+                # code for failing, which must stay valid.
                 update(
                     annotator,
                     stop=annotator.stop or Annotator.Stop.NO_WORK,

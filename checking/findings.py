@@ -14,7 +14,7 @@ from core.errors import Refusal
 from translation.checks import CHECKS, kinds
 from translation.models import Output, Run
 
-# What a shop fears most.
+# The checks for errors that misstate the product.
 FACTUAL = ("number", "unit", "term")
 QUANTITIES = ("number", "unit")
 

@@ -79,7 +79,8 @@ def texts_of(nodes: Outline) -> Iterator[str]:
 
 def cleaned(html: str) -> str:
     """Well-formed, with only the tags that an outline keeps."""
-    # Their attributes move to a tag that is dropped, so that they are alike.
+    # The attributes of `_REOPENED` tags move to a tag that is dropped. All of a kind are then alike, which
+    # limits how many the parser opens again.
     alike = _REOPENED.sub(r"<\1><wbr ", html)
     clean = "".join(map(_cleaner.clean, _PIECE.findall(alike)))
     # WooCommerce, for one, stores paragraphs as plain lines.

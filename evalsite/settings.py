@@ -33,7 +33,7 @@ if PUBLIC_URL.startswith("https://"):
     SECURE_REDIRECT_EXEMPT = ["^healthz$"]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = True
-    # It asks for HSTS's `preload`, which lets anyone put the domain on browsers' lists, for months.
+    # That check asks for HSTS's `preload`, which lets anyone put the domain on browsers' lists, for months.
     SILENCED_SYSTEM_CHECKS = ["security.W021"]
 # The site speaks no TLS itself, so an https address means at least one proxy.
 PROXIES = variables.count("EVALSITE_PROXIES", int(PUBLIC_URL.startswith("https://")), least=0)

@@ -23,7 +23,7 @@ from worker.models import LIVE, Queue
 from worker.results import digest
 
 TRANSLATE, TRY = "use_translator", "try_translator"
-# It only decides whether an answer is cut off, so it can be raised for the answers that were.
+# The one option that can change without losing stored answers: it only decides whether one is cut off.
 LIMIT = "max_tokens"
 
 

@@ -31,7 +31,7 @@ def taking_turns() -> Iterator[None]:
     elif connection.vendor == "sqlite":
         start = time.monotonic()
         yield
-        # SQLite has one writer at a time, and a waiting one only polls for a gap, so there is always one.
+        # SQLite has one writer at a time, and the others poll for the lock, so each turn ends with a pause.
         pause, before = min(time.monotonic() - start, 0.25), _number("PRAGMA data_version")
         time.sleep(pause)
         if _number("PRAGMA data_version") != before:

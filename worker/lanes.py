@@ -7,7 +7,7 @@ from django.utils.module_loading import import_string
 from worker.models import Job, Queue
 from worker.registry import FOOTPRINTS
 
-# Of one kind, from the short queue. Memory sets the limit: a large import takes some hundred MB.
+# How many short jobs of one kind run at once. Memory sets the limit: a large import takes some hundred MB.
 SIDE_BY_SIDE = 4
 
 

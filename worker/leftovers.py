@@ -19,7 +19,7 @@ def cancel_and_clean_later(attempt: Attempt) -> None:
 
 
 def clean_up_job(attempt: Attempt, job_id: int) -> None:
-    # The other job cannot be retried while this one is live, but it may have been before this one was.
+    # The cancelled job may have been retried before this one was queued again. Its work must then stay.
     job = Job.objects.filter(pk=job_id, state=Job.State.CANCELLED).first()
     if job and job.traits.cleanup:
         import_string(job.traits.cleanup)(job)

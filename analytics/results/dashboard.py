@@ -145,7 +145,7 @@ def _verdict(campaign: Campaign, topic: JudgedTopic, looks: SequentialSummary | 
     if not result.overall.n:
         return Verdict(topic, sentences, "", None, ())
     if caution := unflagged_of(campaign, result):
-        # The second sentence may say for whom the first one holds, and critical errors come first.
+        # After the warning about critical errors, or else after the verdict and whom it holds for.
         after = (at + 1 for at, one in enumerate(sentences) if one.text == result.warning)
         sentences.insert(next(after, 2), Statement(caution.sentence))
     told = result.counts.told(topic.criterion)

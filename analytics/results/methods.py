@@ -92,7 +92,7 @@ def _documents_sampled(campaign: Campaign, name: str) -> str:
     if campaign.listing_count >= size:
         return documents
     taken = counted(campaign.listing_count, campaign.unit)
-    # Short of a sample, only what was seen in training or is the same for all systems was left out.
+    # No sample was drawn, so it lacks only what was seen in training or is the same for all systems.
     if not campaign.sample_size or campaign.listing_count < campaign.sample_size:
         return f"{taken} from {documents}"
     sample = "a sample" if campaign.uneven else f"a random sample (seed {campaign.seed})"

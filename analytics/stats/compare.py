@@ -31,7 +31,7 @@ class Contrast:
     wins: int = 0  # of `a`
     ties: int = 0
     losses: int = 0
-    # Where metrics corrected the difference: what it was before, and its variance over what that was.
+    # If metrics assisted: the difference by people alone, and the assisted variance as a share of its own.
     unassisted_difference: float | None = None
     assisted_cost: float | None = None
 
@@ -52,7 +52,7 @@ class Contrast:
 @dataclass(frozen=True)
 class ScoreComparison:
     contrasts: list[Contrast]  # every pair a < b, in the order of `itertools.combinations`
-    # Of each judged system's distance from the mean of them all, if that was asked for and can be had.
+    # By system, for its distance from the mean of all. Only if it was asked for and can be estimated.
     standings: dict[int, Uncertainty]
 
 

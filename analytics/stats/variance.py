@@ -21,7 +21,7 @@ from analytics.stats.power import EXTRA_DF, USUAL_TASTE
 SEVERAL = 1.5
 # Skewness is evident beyond this many of the standard errors that it has in normal samples.
 EVIDENT_SKEW = 3
-# An estimate with less adds under a quarter of a point to the t test's 5%, by Edgeworth's expansion.
+# Less skewness than this raises the t test's 5% by under a quarter of a point (Edgeworth's expansion).
 HARMLESS_SKEW = 0.1
 
 ONE_LISTING = "A test needs at least two texts, from different products or documents if they have any."

@@ -134,7 +134,7 @@ def lock_dealt_quotas(
     """
     each, table, own = (ExpressionWrapper(value, IntegerField()) for value in (places, seats, offset))  # type: ignore[type-var]
     card = F("order") * each + F("order") / table + own
-    # The remainder, without a percent sign in the SQL.
+    # `card % table`, spelled out so that the SQL has no percent sign.
     free = free_quotas(annotator_id, task_id, round, arm).alias(at=card - card / table * table)
     return free.filter(at__lt=places).select_for_update(skip_locked=True, no_key=True)[:size]
 

@@ -9,8 +9,9 @@ from campaigns.assignment.arms import team_size
 from campaigns.design.drafts import arms_of
 from campaigns.models import Annotator, Campaign, Task
 
-# Listings are dealt only to teams up to this size (see `has_seat`). The query for one annotator's listings
-# reads past everybody else's, and a large team seldom ends with listings that its last member has all seen.
+# Only in teams up to this size is each listing dealt to particular annotators (see `has_seat`). That takes a
+# slower query, and large teams do without: they seldom end with listings that their last member has judged
+# already.
 MOST_SEATS = 20
 
 

@@ -23,7 +23,8 @@ class Staffing:
     listings: int  # that lack judgments
     all_skipped: bool
     most_missing: int  # on one listing
-    # Those who may work and have not had one of the listings, and which of them have not done their share.
+    # The annotators who could still judge one of the listings, and those of them who are short of their
+    # share.
     able: list[Annotator]
     owing: list[Annotator]
     at_work: bool

@@ -29,7 +29,7 @@ from worker.models import LIVE, Job
 State = Campaign.State
 
 USUAL_TEAM = 3
-# What each does, and to the campaigns in which states.
+# For each move: its function, and the states of the campaigns that it applies to.
 MOVES: dict[str, tuple[Callable[[User | None, Campaign], None], tuple[str, ...]]] = {
     "open": (partial(lifecycle.open_campaign, wait=False), (State.DRAFT, State.PAUSED)),
     "pause": (lifecycle.pause_campaign, (State.OPEN,)),

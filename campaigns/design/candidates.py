@@ -19,7 +19,7 @@ Version = dict[int, Candidate]
 def as_shown(text: str) -> str:
     """Without stray spaces, which would give a system away."""
     text = unicodedata.normalize("NFC", text).strip()
-    # Whole runs pass through here, and looking is much quicker than replacing.
+    # This is called for every output of a run, and the test is much quicker than the substitution.
     return re.sub(r"[ \t]+", " ", text) if "  " in text or "\t" in text else text
 
 

@@ -134,7 +134,7 @@ class Campaign(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
     opened_at = models.DateTimeField(null=True)
     closed_at = models.DateTimeField(null=True)
-    # They hear when it has finished or is stuck.
+    # This user is told when the campaign has finished or is stuck.
     opened_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     closed_by_plan = models.BooleanField(default=False, db_default=False)
 

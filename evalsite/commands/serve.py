@@ -12,7 +12,7 @@ from evalsite import connections, variables
 from evalsite.site import empty_sqlite_log, open_site
 from evalsite.supervisor import runners
 
-# On SQLite, more threads only lengthen the tail.
+# SQLite has one writer at a time, so more threads only make the slowest requests slower.
 THREADS = 4
 
 

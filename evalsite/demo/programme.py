@@ -28,7 +28,7 @@ from worker.execution import run_job
 
 NAME = "Demo marketplace"
 PRODUCTS, TEAM = 40, 3
-# So few products could not show the usual tolerance.
+# Wider than usual, since so few products could not rule out a small rise in critical errors.
 CRITICAL_MARGIN = 5
 CHECKING_SECONDS = 120
 

@@ -21,7 +21,7 @@ def post(project: Project, kind: str, **values: Any) -> None:
     """`values` are fields of Mail. If one with this `key` was ever posted, nothing happens."""
     if not settings.SENDS_MAIL:
         return
-    # One that still waits will say all that there is to say when its turn comes.
+    # A mail is written when it is sent, so one of the same kind that still waits makes this one needless.
     same = {"key": values.pop("key")} if "key" in values else {"state": State.WAITING, "kind": kind, **values}
     if not Mail.objects.filter(**same).exists():
         mail = Mail(**{"project": project, "kind": kind, **values, **same})

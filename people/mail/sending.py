@@ -32,7 +32,7 @@ def send_job(attempt: Attempt) -> None:
         try:
             connection.open()
         except (OSError, ValueError) as error:
-            # The others would only wait as long for the same answer.
+            # All due mails are put off, since each would wait as long for the same failure.
             with attempt.writing():
                 for mail in due:
                     _put_off(mail, _why_no_connection(error))

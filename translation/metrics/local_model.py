@@ -75,7 +75,7 @@ class LocalModel(Learned):
             return f"{self.repository}@{self.revision[:10]}"
         if lacking := [name for name in self.files if not (folder / name).is_file()]:
             raise Refusal(f"{folder} lacks {lacking[0]}. Name a folder like {self.repository} on the Hub.")
-        # Reading gigabytes would hold up a page, and other weights differ everywhere.
+        # Only slices are hashed. The whole file would hold up a page, and other weights differ in any slice.
         weights, digest = folder / self.files[-1], hashlib.sha256()
         size = weights.stat().st_size
         with weights.open("rb") as stream:

@@ -44,7 +44,7 @@ class OpenConnection:
         if not re.fullmatch(r"[A-Za-z0-9-]*", self.region):
             raise Refusal("Write the region as Azure's portal shows it beside the key, such as westeurope.")
         if self.address and not _is_plain(self.address):
-            # It is not repeated, since what is wrong with it may be a key in it.
+            # The message does not quote the address, which may have a key in it.
             raise Refusal(
                 "The address must begin with https:// or http://, and have no password, space, ? or # in it."
             )

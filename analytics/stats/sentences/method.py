@@ -11,7 +11,8 @@ from analytics.stats.rows import Rows
 from core.rules import Rules
 from core.wording import counted
 
-# Up to this taste, the benchmark finds about as many false verdicts as the level allows.
+# While annotators' tastes differ no more than this (see `power.USUAL_TASTE`), false verdicts stay at about
+# the test's level.
 TOLERATED_TASTE = 0.15
 FEW_DOCUMENTS = 10
 

@@ -18,7 +18,8 @@ OPENING = 3  # letters that a word shares with its stem
 DECLINING = {"pl", "cs", "sk", "sl", "hr", "sr", "ru", "uk", "fi", "hu", "et", "lt", "lv", "tr", "ko"}
 
 Spellings = tuple[str, ...]
-# What a word is or holds on its own, and the lengths of longer phrases by their second stem.
+# For one word: the one-word phrases that it is or contains, and the lengths of the longer phrases that start
+# with it, by their second stem.
 Start = tuple[list[Spellings], dict[str, set[int]] | None]
 
 
