@@ -62,6 +62,11 @@ def test_the_architecture_names_only_files_that_exist():
     text = (ROOT / "docs" / "architecture.md").read_text("utf-8")
     paths = re.findall(r"`([a-z_]+/[\w/.]*)`", text)
     assert len(paths) > 30
+    for row in re.findall(r"^\|.*\|.*`\w+/.*", text, re.MULTILINE):
+        folder = ""  # a file without one lies beside the one before it
+        for path in re.findall(r"`([\w/]+(?:/|\.py|\.html|\.js|\.css))`", row):
+            folder = path.rpartition("/")[0] or folder
+            paths.append(f"{folder}/{path.rpartition('/')[2]}")
     assert [path for path in paths if not (ROOT / path).exists()] == []
 
 

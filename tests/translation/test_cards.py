@@ -20,7 +20,7 @@ def test_no_product_is_split_over_pages(as_lead, project):
     assert pages[1][-1] == ["P22", "P22#description"]
 
 
-def test_any_stretch_of_products_with_gaps_is_found_by_one_query(project, django_assert_num_queries):
+def test_any_stretch_of_products_with_gaps_is_found_by_one_query(project, django_assert_max_num_queries):
     products, draw = make.products(project, 9), random.Random(1)
     further = list(products.listings.filter(key__contains="#"))
     products.listings.filter(pk__in=[each.pk for each in draw.sample(further, 8)]).delete()
@@ -29,7 +29,7 @@ def test_any_stretch_of_products_with_gaps_is_found_by_one_query(project, django
     products.listing_count -= 8
     whole = [[each.position for each in products.listings.filter(document=f"P{n}")] for n in range(9)]
     for start, stop in combinations(range(10), 2):
-        with django_assert_num_queries(1) as queries:
+        with django_assert_max_num_queries(1) as queries:
             assert list(map(list, find_cards(products, "")[start:stop])) == whole[start:stop]
         assert f"LIMIT {stop - start + 1}" in queries[0]["sql"]
 
