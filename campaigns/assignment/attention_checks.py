@@ -76,7 +76,8 @@ def _copy(
         source, *others = rng.sample(range(len(order)), len(order))
         damaged = [degrade(row["texts"][source], other_texts, rng) for row in asked]
         if any(damaged):
-            screen.kind, screen.degraded_position = Kind.DEGRADED, (position := [*others, source][0])
+            position = others[0] if others else source
+            screen.kind, screen.degraded_position = Kind.DEGRADED, position
             candidate_ids[position] = candidate_ids[source]
             for row, text in zip(asked, damaged, strict=True):
                 row["texts"][position] = text or row["texts"][source]

@@ -24,6 +24,7 @@ from worker.results import forget
 
 MOST_AT_ONCE = 1000
 LONGEST_NAME = 200
+PSEUDONYM = "Annotator "  # before a number
 ERASED = "the reason was erased"
 
 
@@ -34,7 +35,7 @@ def lock_campaign(campaign: Campaign) -> None:
 
 def pseudonyms(campaign: Campaign, number: int) -> list[str]:
     taken = set(campaign.annotators.values_list("name", flat=True))
-    free = (name for n in count(1) if (name := f"Annotator {n}") not in taken)
+    free = (name for n in count(1) if (name := f"{PSEUDONYM}{n}") not in taken)
     return [next(free) for _ in range(number)]
 
 
@@ -143,7 +144,7 @@ def erase(user: User, annotator: Annotator) -> None:
     """Remove what could identify the person. The judgments stay, under a pseudonym."""
     with transaction.atomic():
         lock_campaign(annotator.campaign)
-        if not annotator.name.removeprefix("Annotator ").isdigit():
+        if not annotator.name.removeprefix(PSEUDONYM).isdigit():
             annotator.name = pseudonyms(annotator.campaign, 1)[0]
         annotator.platform_id = annotator.feedback = ""
         annotator.platform_details, annotator.questionnaire_answers = {}, {}

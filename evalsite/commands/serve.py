@@ -14,6 +14,7 @@ from evalsite.supervisor import runners
 
 # SQLite has one writer at a time, so more threads only make the slowest requests slower.
 THREADS = 4
+PORT = 8000
 
 
 def largest_request(host: str, public_url: str) -> int:
@@ -30,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--host", help="the address to listen on: 127.0.0.1 or, with --public-url, all of them"
     )
-    parser.add_argument("--port", type=int, help="by default the port that --public-url names, or 8000")
+    parser.add_argument("--port", type=int, help=f"by default the port that --public-url names, or {PORT}")
     parser.add_argument("--public-url", metavar="URL", help="how other machines reach this one; links use it")
 
 
@@ -39,7 +40,7 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.public_url:
         os.environ["EVALSITE_PUBLIC_URL"] = arguments.public_url
     public_url = variables.public_url("EVALSITE_PUBLIC_URL")
-    port = (urlsplit(public_url).port or 8000) if arguments.port is None else arguments.port
+    port = (urlsplit(public_url).port or PORT) if arguments.port is None else arguments.port
     host = arguments.host or ("0.0.0.0" if public_url else "127.0.0.1")
     name = "127.0.0.1" if host == "0.0.0.0" else f"[{host.strip('[]')}]" if ":" in host else host
     open_site()
