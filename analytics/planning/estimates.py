@@ -8,14 +8,14 @@ from typing import Any
 from django.core.cache import cache
 from django.db.models import Avg, Count
 
-from analytics.planning.units import Material, material_of
+from analytics.planning.units import Material, material_in, settled_material
 from analytics.stats.sample_size.plan import SECONDS_PER_OUTPUT, WITH_OVERLAP, Plan, looks_at, plan_campaign
 from analytics.stats.sample_size.spread import FEWEST_DOCUMENTS, Spread, default_spread, measure_spread
 from analytics.stats.variance import SEVERAL, effective_count
 from campaigns.access import pinned_run_ids, require_sample
 from campaigns.assignment.queries import team_by_arm
 from campaigns.design.drafts import arms_of, deciding_task_of, protocol_of
-from campaigns.design.sample import ALL_SEEN, shuffled_set
+from campaigns.design.sample import ALL_SEEN, Sample, shuffled_set
 from campaigns.models import Campaign, Judgment
 from campaigns.protocols.base import Protocol
 from campaigns.records import COUNTED, criteria_in, labelled, marks_of, results_version, unit_of
@@ -65,21 +65,35 @@ def annotators_on_each(campaign: Campaign) -> float:
 
 
 def estimate(
-    campaign: Campaign, protocol: Protocol, run_ids: Collection[int], annotators: int
+    campaign: Campaign,
+    protocol: Protocol,
+    run_ids: Collection[int],
+    annotators: int,
+    sample: Sample | None = None,
 ) -> SizeEstimate:
-    """The plan for the protocol's first criterion. The campaign need not be saved."""
+    """The plan for the protocol's first criterion. The campaign need not be saved.
+
+    `sample` is a draft's `shuffled_set`, if the caller has it already.
+    """
     criterion, systems, listings = protocol.criteria()[0], len(run_ids), campaign.set_size
     if criterion.about_listing or systems < 2:
         raise Refusal("A plan says how much work it takes to tell systems apart, so it needs two or more.")
+    if not sample and campaign.state == Campaign.State.DRAFT:
+        sample = shuffled_set(campaign, run_ids)
     material, shown = None, min(protocol.screen_size, systems)
     if campaign.whole_documents:
         wholes = campaign.compare_wholes and criterion.kind == "rank"
         criterion = replace(criterion, unit=unit_of(campaign, wholes=wholes))
-        material = material_of(campaign, run_ids, wholes=wholes)
+        if sample:
+            material = material_in(campaign, sample, wholes=wholes)
+        else:
+            material = settled_material(campaign, run_ids, wholes=wholes)
         seen, identical = material.seen, material.identical
         listings = seen + identical + material.listings
+    elif sample:
+        seen, identical = sample.seen, sample.identical
     else:
-        seen, identical = _left_out(campaign, run_ids)
+        seen, identical = campaign.seen_listings, campaign.identical_listings
     if not (listings := listings - seen):
         raise Refusal(ALL_SEEN)
     if not (available := listings - identical):
@@ -174,14 +188,6 @@ def _about_documents(campaign: Campaign) -> Iterator[str]:
             f"documents too. This plan takes {campaign.unit}s to be independent, so the real chance is "
             f"lower: at worst, a document counts as one {campaign.unit}."
         )
-
-
-def _left_out(campaign: Campaign, run_ids: Collection[int]) -> tuple[int, int]:
-    """The listings left out because a system saw them in training, or all systems wrote the same."""
-    if campaign.state != Campaign.State.DRAFT:
-        return campaign.seen_listings, campaign.identical_listings
-    sample = shuffled_set(campaign, run_ids)
-    return sample.seen, sample.identical
 
 
 def plan_for(inputs: dict[str, Any]) -> Plan:

@@ -7,11 +7,11 @@ from operator import mul
 from typing import Any
 
 from analytics.planning.estimates import SizeEstimate, annotators_on_each, estimate
-from analytics.planning.units import Material, material_of
+from analytics.planning.units import Material, material_in
 from analytics.stats.sample_size.plan import SECONDS_PER_OUTPUT
 from campaigns.design.drafts import FEWEST_FOR_LOOKS, Tasks, settle_documents
 from campaigns.design.goals import Goal
-from campaigns.design.sample import ALL_SEEN, shuffled_set
+from campaigns.design.sample import ALL_SEEN, Sample, shuffled_set
 from campaigns.design.stretches import scaled
 from campaigns.design.workload import MEASURED, entries, screens_for
 from campaigns.models import Campaign
@@ -31,7 +31,7 @@ class GoalProposal:
     annotators: int
     size: int
     unit: str
-    # Of all its tasks, unless it stops early: in the language with the most, and in that with the fewest.
+    # In all its tasks, if it does not stop early. With several languages: the most in one, and the fewest.
     judgments: int
     fewest_judgments: int
     hours: float
@@ -93,19 +93,21 @@ def propose(
     tasks, run_ids = goal.tasks(listing_set, len(runs)), [run.pk for run in runs]
     protocols = [configure(name, options) for name, options in tasks.items()]
     settings = {**goal.settings, "judged_parts": goal.parts(listing_set)}
-    campaign = Campaign(listing_set=listing_set, whole_documents=listing_set.document_count > 0, **settings)
+    campaign = _draft(listing_set, protocols, settings)
     campaign.judge_identical |= shared
-    settle_documents(campaign, protocols)
     if annotators < (fewest := campaign.annotators_per_listing):
         raise Refusal(f"Each {campaign.quota_word} goes to {counted(fewest, 'annotator')}. Enter that many.")
-    found = estimate(campaign, protocols[0], run_ids, annotators) if goal.compares else None
+    sample = shuffled_set(campaign, run_ids)
+    found = estimate(campaign, protocols[0], run_ids, annotators, sample) if goal.compares else None
     if found:
         settings |= _plan_settings(found, annotators, stops_early=goal.stops_early and not shared)
-    available, material = (found.available, found.material) if found else _scope(campaign, run_ids)
+    available, material = (found.available, found.material) if found else _scope(campaign, sample)
     size = min(settings.get("sample_size") or available, available)
     each = min(annotators_on_each(campaign), annotators)
+    # The languages' own samples leave out identical outputs, so they are drawn apart from the plan's.
+    drawn = None if shared else sample
     loads = [
-        _load(own_set, [run.pk for run in own_runs], protocols, settings)
+        _load(_draft(own_set, protocols, settings), [run.pk for run in own_runs], protocols, drawn)
         for own_set, own_runs in (languages or {listing_set: runs}).items()
     ]
     judgments = [ceil(round(each * screens, 6)) for screens, _ in loads]
@@ -114,19 +116,21 @@ def propose(
     return GoalProposal(tasks, settings, protocols, annotators, size, campaign.unit, *work, found)
 
 
-def _load(
-    listing_set: ListingSet,
-    run_ids: Sequence[int],
-    protocols: Sequence[Protocol],
-    settings: dict[str, Any],
-) -> tuple[float, float]:
-    """The screens of the sample, each counted once, and the outputs that they show."""
+def _draft(listing_set: ListingSet, protocols: Sequence[Protocol], settings: dict[str, Any]) -> Campaign:
+    """It is not saved."""
     parts = [part for part in settings["judged_parts"] if part in listing_set.parts]
     # With a fixed seed, the same choices give the same figures.
     own = settings | {"judged_parts": parts, "seed": 0}
     campaign = Campaign(listing_set=listing_set, whole_documents=listing_set.document_count > 0, **own)
     settle_documents(campaign, protocols)
-    sample = shuffled_set(campaign, run_ids)
+    return campaign
+
+
+def _load(
+    campaign: Campaign, run_ids: Sequence[int], protocols: Sequence[Protocol], drawn: Sample | None
+) -> tuple[float, float]:
+    """The screens of the sample, each counted once, and the outputs that they show."""
+    sample = drawn or shuffled_set(campaign, run_ids)
     ids = sample.compared[: scaled(campaign, MEASURED)]
     chunks = entries(campaign, ids, run_ids, sample.stretches, protocols=protocols)
     measured = [entry for chunk in chunks for entry in chunk]
@@ -148,9 +152,9 @@ def _plan_settings(found: SizeEstimate, annotators: int, *, stops_early: bool) -
     return {"sample_size": plan.listings}
 
 
-def _scope(campaign: Campaign, run_ids: Sequence[int]) -> tuple[int, Material | None]:
+def _scope(campaign: Campaign, sample: Sample) -> tuple[int, Material | None]:
     """`SizeEstimate.available` and `.material`, for a goal that compares no systems and so has no plan."""
-    material = material_of(campaign, run_ids, wholes=False) if campaign.whole_documents else None
-    if not (available := material.units if material else len(shuffled_set(campaign, run_ids).compared)):
+    material = material_in(campaign, sample, wholes=False) if campaign.whole_documents else None
+    if not (available := material.units if material else len(sample.compared)):
         raise Refusal(ALL_SEEN)
     return available, material

@@ -9,7 +9,7 @@ from django.db.models import Avg
 from django.db.models.functions import Length
 
 from analytics.stats.variance import SEVERAL, effective_count
-from campaigns.design.sample import shuffled_set
+from campaigns.design.sample import Sample, shuffled_set
 from campaigns.design.stretches import ANSWER_LENGTH
 from campaigns.models import Campaign
 
@@ -37,19 +37,17 @@ class Material:
         return (1 + correlation * (self.together - 1)) * self.units / self.answers
 
 
-def material_of(campaign: Campaign, run_ids: Collection[int], *, wholes: bool) -> Material:
-    """With `wholes`, an answer is about a whole stretch."""
-    if campaign.state == Campaign.State.DRAFT:
-        return _measured(campaign, run_ids, wholes)
-    # Cached, since a sequential campaign's results ask again every few seconds.
+def settled_material(campaign: Campaign, run_ids: Collection[int], *, wholes: bool) -> Material:
+    """Of a campaign that has opened. Cached, since a sequential one's results ask again every few seconds."""
     key = f"material-{campaign.pk}-{campaign.seed}-{campaign.revision}-{wholes}"
     if (found := cache.get(key)) is None:
-        cache.set(key, found := _measured(campaign, run_ids, wholes))
+        cache.set(key, found := material_in(campaign, shuffled_set(campaign, run_ids), wholes=wholes))
     return found
 
 
-def _measured(campaign: Campaign, run_ids: Collection[int], wholes: bool) -> Material:
-    sample, answers = shuffled_set(campaign, run_ids), Counter[int]()
+def material_in(campaign: Campaign, sample: Sample, *, wholes: bool) -> Material:
+    """With `wholes`, an answer is about a whole stretch."""
+    answers = Counter[int]()
     for pk in sample.compared:
         answers[sample.documents[pk]] += 1 if wholes else len(sample.stretches[pk].asked)
     judged = (
