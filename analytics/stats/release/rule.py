@@ -42,7 +42,8 @@ class Evidence:
     is_complete: bool = True  # the sample was judged as planned. If not, it can block but not ship
     confirmed_wrong: int = 0  # changed listings with a new wrong number or unit that people confirmed
     likely_wrong: int = 0  # more, among the findings that nobody answered
-    # Those with one only in the baseline. The two differ where people answered only some of its findings.
+    # Bounds on the listings with a wrong number or unit in the baseline alone. They differ where people
+    # answered only some of its findings.
     least_wrong_before: int = 0
     most_wrong_before: int = 0
 
@@ -171,7 +172,7 @@ def _are_too_many(wrong: int, before: int, one: Evidence, standard: Standard, le
 
 
 def _errors_rose(one: Evidence, standard: Standard, level: float) -> bool:
-    # Checks read every changed listing, so what people confirmed is a least count and no estimate.
+    # The checks read every changed listing, so the confirmed count is a lower bound and not an estimate.
     wrong = _are_too_many(one.confirmed_wrong, one.most_wrong_before, one, standard, level)
     return wrong or _has_risen(one.new_critical, one.mended_critical, level)
 
