@@ -112,7 +112,7 @@ class CandidateVerdicts:
         margin = self.verdicts[0].comparison.release.margin
         lows = ((one.comparison.language, one.result.low) for one in self.verdicts if one.decision != "ship")
         if missed := [language for language, low in lows if low is not None and low <= -margin]:
-            said.append(f"Its scores in {listed(missed)} also miss the margin, so that may not be enough.")
+            said.append(f"Its scores in {listed(missed)} are not proven to be within the margin either.")
         return " ".join(said)
 
     @property

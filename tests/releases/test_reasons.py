@@ -10,7 +10,9 @@ from core.wording import duration
 from exchange.uploads import confirm
 from releases import drafts
 from releases.decisions import decision_of
+from releases.naming import named_runs
 from releases.rulings import rule_on
+from tests import make
 from tests.analytics.reading import words_of
 from tests.jobs import run_queued
 from tests.releases import shop
@@ -28,11 +30,10 @@ def test_errors_come_before_the_doubt_about_the_scores_that_they_cause():
     assert german.decision == french.decision == "not_shown" and french.low < -10
     assert (german.must_fix, french.must_fix) == (False, True)
     assert french.why == (
-        "It adds critical errors to 5 listings, and fixes none. "
         "People confirmed a new wrong number or unit in 5 listings. Fix those first. "
         "Its scores too may be worse by 10 or more."
     )
-    assert "waits on those in fr" in german.why and "Fix" not in german.why
+    assert "waits on fr," in german.why and "Fix" not in german.why
 
 
 def test_a_size_that_is_advised_is_well_above_what_was_judged():
@@ -45,11 +46,11 @@ def test_wrong_sizes_are_named_and_lead_to_corrected_outputs(admin, project, as_
     programme = shop.programme(admin, shop.catalogue(project), critical_margin=10)
     shop.add(programme, "New", text("gut"), fr=text("gut", wrong=lambda n: n < 5))
     release = shop.decided(admin, programme)
-    assert "waits on those in French" in decision_of(release).verdicts[0].result.why
+    assert "waits on French" in decision_of(release).verdicts[0].result.why
     response = as_lead.get(release.get_absolute_url())
     page = words_of(response)
     assert "New does not ship: first fix 5 listings with a confirmed wrong number or unit in French." in page
-    assert "miss the margin" not in page and "scores too" not in page
+    assert "margin either" not in page and "scores too" not in page
     assert "Upload corrected outputs" in page and "Try again" not in page
     boxes = re.findall(r'<input type="checkbox" name="language"[^>]*>', response.text)
     assert ["checked" in one for one in boxes] == [False, False]
@@ -59,6 +60,22 @@ def test_wrong_sizes_are_named_and_lead_to_corrected_outputs(admin, project, as_
     page = words_of(as_lead.get(programme.get_absolute_url()))
     assert "Baseline: New in German; Production in French." in page
     assert "On Shop" in words_of(as_lead.get(drafts.new_draft(admin, programme).get_absolute_url()))
+
+
+def test_scores_that_miss_the_margin_are_named_beside_the_errors(admin, project):
+    programme = shop.programme(admin, shop.catalogue(project, ["de"], 6))
+    shop.add(programme, "New", lambda n: text("schlecht" if n % 2 else "gut", wrong=lambda n: True)(n))
+    (candidate,) = decision_of(shop.decided(admin, programme)).candidates
+    assert candidate.advice == (
+        "First fix 6 listings with a confirmed wrong number or unit in German. "
+        "Its scores in German are not proven to be within the margin either."
+    )
+
+
+def test_outputs_that_were_corrected_in_one_language_have_one_name(project):
+    german, french = shop.catalogue(project, size=1)
+    runs = {"de": german.runs.get(), "fr": make.run(french, "Production", text("gut"))}
+    assert named_runs(runs) == "Production (run 2 in French)"
 
 
 @pytest.mark.parametrize(

@@ -185,7 +185,8 @@ def _errors(one: Evidence, noun: str) -> str:
     new, wrong = one.new_critical, one.confirmed_wrong
     flagged = f"It adds critical errors to {counted(new, noun)}, and fixes {one.mended_critical or 'none'}."
     confirmed = f"People confirmed a new wrong number or unit in {counted(wrong, noun)}."
-    return _joined(flagged if new else "", confirmed if wrong else "")
+    # The flags are mostly on the same listings, and two counts would read as their sum.
+    return _joined(flagged if new > wrong else "", confirmed if wrong else "")
 
 
 def _shown_worse(one: Evidence, standard: Standard, level: float) -> str:
@@ -240,10 +241,7 @@ def _rise(
     if new > mended:
         others = [named(tag) for tag, one in tested.items() if one.new_critical > one.mended_critical]
         why = f"Critical errors may have risen too much: {seen}"
-        waiting = (
-            f"It has no new critical error, but waits on those in {listed(others)}: they are counted over "
-            "all languages, since one alone has too few to tell."
-        )
+        waiting = f"It waits on {listed(others)}, since critical errors count over all languages."
     is_small = not passes_flawless(listings, tolerance, level)
     if is_too_large:
         if not is_small:
@@ -269,13 +267,10 @@ def _unproven(
     lead = one.lead or 0
     if rise and is_within_margin:
         return _joined(rise.why if one.new_critical else rise.waiting, rise.advice)
-    waiting = rise.waiting if rise and rise.is_too_large and not one.new_critical else ""
     if lead <= -standard.margin:
-        return _joined(
-            f"It seems worse by {-lead:.3g}, past the margin. More judgments would hardly help.", waiting
-        )
+        return f"It seems worse by {-lead:.3g}, past the margin. More judgments would hardly help."
     remedy = _remedy(one, lead, standard, level, rise.each if rise else 0)
-    return _joined(f"It may be worse by {standard.margin:g} or more.", remedy, waiting)
+    return f"It may be worse by {standard.margin:g} or more. {remedy}"
 
 
 def _remedy(one: Evidence, lead: float, standard: Standard, level: float, least: int) -> str:
