@@ -148,7 +148,7 @@ def test_the_demo_can_be_annotated_and_its_simulated_study_says_that_it_is():
     assert "“42” became “44”" in caught
     assert "Example A is the best of the 3 systems" in strip_tags(verdict)
     assert "Example 3 is blocked in every language" in strip_tags(decision)
-    assert "10 listings with a wrong number or unit in each of German, French and Spanish" in decision
+    assert "30 listings with a confirmed wrong number or unit in German, French and Spanish" in decision
     assert finished.completed
     assert marks_of(finished).status.eq("counted").all()
     for route in (
