@@ -15,7 +15,7 @@ from scoring.settings import counting_metrics, learned_metrics, metrics_of, scor
 from scoring.tables import MetricColumn, MetricTable, score_table, table_of, why_unscorable
 from training.provenance import seen_by
 from translation.metrics import load
-from translation.metrics.assessments import AssessedSpan
+from translation.metrics.assessments import ErrorSpan
 from translation.models import Run
 from translation.runs import outputs_by_listing
 
@@ -30,7 +30,7 @@ class Side:
     text: str | None  # None where only scores were uploaded
     pieces: list[Piece]
     score: float
-    errors: Sequence[AssessedSpan]  # that the judge marked
+    errors: Sequence[ErrorSpan]  # that the judge marked
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from scoring.settings import learned_metrics
 from scoring.text_memory import ProjectMemory
 from translation.access import runs_of
 from translation.metrics import Settings
-from translation.metrics.assessments import AssessedSpan
+from translation.metrics.assessments import ErrorSpan
 from translation.metrics.base import MAX_CHARACTERS
 from translation.metrics.learned import Learned
 from translation.metrics.local_model import model_folders
@@ -103,7 +103,7 @@ def learned_job(
         attempt.save(failures_forgotten=True)
 
     statistics = {run.pk: np.zeros((size, 2)) for run in runs}
-    errors: dict[int, dict[int, Sequence[AssessedSpan]]] = defaultdict(dict)
+    errors: dict[int, dict[int, Sequence[ErrorSpan]]] = defaultdict(dict)
     done, total = 0, max(1, sum(run.output_count for run in runs))
     problem, has_answered = "", False
     for segments in segments_of(metric, runs, size):

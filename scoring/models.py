@@ -7,7 +7,7 @@ from django.db import models
 from accounts.models import Project
 from core.serialization import restore
 from listings.models import ListingSet
-from translation.metrics.assessments import AssessedSpan
+from translation.metrics.assessments import ErrorSpan
 from translation.metrics.base import Array
 from translation.models import Run
 
@@ -45,11 +45,11 @@ class RunScores(models.Model):
         return np.load(io.BytesIO(self.arrays))["sentences"]
 
     @property
-    def errors(self) -> dict[int, tuple[AssessedSpan, ...]]:
+    def errors(self) -> dict[int, tuple[ErrorSpan, ...]]:
         """Those that a judge marked, by the listings' positions."""
         stored = np.load(io.BytesIO(self.arrays))
         marked = json.loads(stored["errors"].tobytes()) if "errors" in stored else {}
-        return {int(position): restore(tuple[AssessedSpan, ...], spans) for position, spans in marked.items()}
+        return {int(position): restore(tuple[ErrorSpan, ...], spans) for position, spans in marked.items()}
 
 
 class TextAssessment(models.Model):

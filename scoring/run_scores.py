@@ -16,7 +16,7 @@ from listings.models import ListingSet
 from scoring.models import RunScores
 from translation.metrics import Formula, Metric, Scores, Uploaded, kinds
 from translation.metrics import formula as formula_of
-from translation.metrics.assessments import AssessedSpan
+from translation.metrics.assessments import ErrorSpan
 from translation.models import Run
 from worker.attempts import Attempt
 
@@ -112,7 +112,7 @@ def _stored_scores(
 
 
 def stored_values(
-    formula: Formula, scores: Scores, errors: Mapping[int, Sequence[AssessedSpan]] | None = None
+    formula: Formula, scores: Scores, errors: Mapping[int, Sequence[ErrorSpan]] | None = None
 ) -> dict[str, object]:
     """The fields of `RunScores`."""
     file = io.BytesIO()

@@ -18,7 +18,7 @@ from scoring.models import RunScores, Setup
 from scoring.settings import DEFAULT_METRICS, MetricChoice
 from scoring.tables import MetricCell, MetricColumn
 from training.provenance import seen_by
-from translation.metrics.assessments import AssessedSpan
+from translation.metrics.assessments import ErrorSpan
 from web.serializers import serializer_for
 
 
@@ -150,4 +150,4 @@ class SentenceScoreSerializer(Serializer):
     listing = IntegerField()
     key = CharField()
     score = FloatField(allow_null=True)
-    errors = serializer_for(AssessedSpan, "ErrorSpan")(many=True, help_text="Those that the judge marked.")  # type: ignore[assignment]
+    errors = serializer_for(ErrorSpan)(many=True, help_text="Those that the judge marked.")  # type: ignore[assignment]

@@ -12,7 +12,7 @@ CRITICAL = "critical"
 
 
 @dataclass(frozen=True)
-class AssessedSpan:
+class ErrorSpan:
     """`start` and `end` count the output's characters. They are None for an omission or a wrong quote."""
 
     text: str
@@ -25,7 +25,7 @@ class AssessedSpan:
 @dataclass(frozen=True)
 class Assessment:
     score: float | None
-    errors: tuple[AssessedSpan, ...] = ()
+    errors: tuple[ErrorSpan, ...] = ()
     problem: str = ""  # why there is no score
 
 

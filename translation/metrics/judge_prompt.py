@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from core.text import storable
-from translation.metrics.assessments import CRITICAL, AssessedSpan, Assessment
+from translation.metrics.assessments import CRITICAL, Assessment, ErrorSpan
 
 SEVERITIES = ("minor", "major", CRITICAL)
 UNREADABLE = "The answer could not be read as a score."
@@ -78,13 +78,13 @@ def _objects(answer: str) -> Iterator[tuple[str, dict[str, Any]]]:
             yield answer[opening.start() : end], value
 
 
-def _span(error: object, output: str) -> AssessedSpan | None:
+def _span(error: object, output: str) -> ErrorSpan | None:
     match error:
         case {"severity": str(severity), **rest} if severity.lower() in SEVERITIES:
             text, reason = (storable(str(rest.get(name) or "")).strip() for name in ("text", "reason"))
             start = output.find(text) if text else -1
             place = (start, start + len(text)) if start >= 0 else (None, None)
-            return AssessedSpan(
+            return ErrorSpan(
                 text[: max(len(output), LONGEST_REASON)], severity.lower(), reason[:LONGEST_REASON], *place
             )
     return None

@@ -28,7 +28,7 @@ from exchange.formats.judgments.cells import (
 from exchange.formats.judgments.export_frames import BEST, counted_rows, out_of_best, plain_csv
 from exchange.formats.judgments.row_keys import same_documents
 from exchange.formats.judgments.source import JudgmentSource
-from exchange.formats.judgments.spans import ErrorSpan, inclusive_spans, spans_in, with_penalties
+from exchange.formats.judgments.spans import StoredSpan, inclusive_spans, spans_in, with_penalties
 from exchange.formats.judgments.units import with_units
 from exchange.formats.table import NO_HEADER
 
@@ -205,7 +205,7 @@ def _lines(rows: pd.DataFrame, languages: tuple[str, str], wholes: bool) -> Iter
         yield *item, *languages, row.score, *context, row.start, row.end, *last
 
 
-def _spans(errors: Collection[ErrorSpan]) -> str:
+def _spans(errors: Collection[StoredSpan]) -> str:
     spans = list(inclusive_spans(errors))
     for span in spans:
         category = span.pop("category")

@@ -14,7 +14,7 @@ from exchange.formats.judgments.mqm_rows import COMMENT, FLAG, NEUTRAL, SPAN_TAG
 from exchange.formats.judgments.roles import TEXTS, JudgmentRole
 from exchange.formats.judgments.row_keys import find_product, numbered, report_lacking, same_documents
 from exchange.formats.judgments.source import JudgmentSource
-from exchange.formats.judgments.spans import RATER_TEST, WEIGHT, ErrorSpan, as_details, error_span
+from exchange.formats.judgments.spans import RATER_TEST, WEIGHT, StoredSpan, as_details, error_span
 from exchange.formats.judgments.weights import HEAVIEST, kind_of
 from exchange.formats.table import column_key
 
@@ -86,7 +86,7 @@ def read(source: JudgmentSource) -> JudgmentFile:
     pair = by_language_pair(rows, *cells.languages())
     _align_errors(rows)
     frame = rows.drop_duplicates(_OUTPUT)
-    errors: list[list[ErrorSpan]] = [[] for _ in range(len(frame))]
+    errors: list[list[StoredSpan]] = [[] for _ in range(len(frame))]
     outputs = rows.groupby(_OUTPUT, sort=False).ngroup()
     for output, error, count in zip(outputs, rows["error"], _counts(cells, outputs), strict=True):
         errors[output] += [error] * count if error else []
@@ -165,7 +165,7 @@ def _align_errors(rows: pd.DataFrame) -> None:
 
 def _error(
     category: str, severity: str, source: str, translation: str, weight: float | None
-) -> ErrorSpan | None:
+) -> StoredSpan | None:
     if kind_of(category, severity) is None:
         return None
     for text, in_source in ((translation, False), (source, True)):

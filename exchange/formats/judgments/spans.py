@@ -19,7 +19,7 @@ RATER_TEST = "hotwtest"
 WEIGHT = "evalsite_weight"
 
 
-class ErrorSpan(TypedDict):
+class StoredSpan(TypedDict):
     start: int | None  # in code points; None if the error is not in the text, as with an omission
     end: int | None  # exclusive
     severity: str
@@ -30,10 +30,12 @@ class ErrorSpan(TypedDict):
 
 def error_span(
     start: Any, end: Any, severity: Any, category: Any, in_source: Any = False, weight: Any = None
-) -> ErrorSpan:
+) -> StoredSpan:
     """An offset that is no number becomes None: Appraise writes "missing" for an omission."""
     start, end = (int(str(offset)) if str(offset).isdecimal() else None for offset in (start, end))
-    span = ErrorSpan(start=start, end=end, severity=storable(str(severity)), category=storable(str(category)))
+    span = StoredSpan(
+        start=start, end=end, severity=storable(str(severity)), category=storable(str(category))
+    )
     if in_source:
         span["in_source"] = True
     if weight is not None:
@@ -43,7 +45,7 @@ def error_span(
     return span
 
 
-def read_spans(given: Any) -> list[ErrorSpan]:
+def read_spans(given: Any) -> list[StoredSpan]:
     """From Appraise, Pearmut or WMT, whose ends are inclusive. Raises ValueError for anything else."""
     if given is None:
         return []
@@ -67,7 +69,7 @@ def read_spans(given: Any) -> list[ErrorSpan]:
     return [span for span in spans if column_key(span["severity"]) != RATER_TEST]
 
 
-def inclusive_spans(errors: Collection[ErrorSpan]) -> Iterator[dict[str, Any]]:
+def inclusive_spans(errors: Collection[StoredSpan]) -> Iterator[dict[str, Any]]:
     """As Appraise and Pearmut write them. Neither can point into the source."""
     for error in errors:
         start, end = error["start"], error["end"]
@@ -86,7 +88,7 @@ def spans_in(cells: Cells, column: int | None) -> pd.Series:
     """A column of lists in JSON. One without any list, such as a column of times, holds no spans."""
     written = cells.verbatim(column)
     has_spans = written.str.startswith("[").any()
-    spans: dict[str, list[ErrorSpan]] = {}
+    spans: dict[str, list[StoredSpan]] = {}
     for row, text in written.drop_duplicates().items():
         try:
             spans[text] = read_spans(json.loads(text)) if has_spans and text not in ("", "None") else []
@@ -102,7 +104,7 @@ def errors_in(answer: dict[str, Any]) -> Any:
     return None if isinstance(errors := answer.get("errors"), int | float) else errors
 
 
-def as_details(errors: Collection[ErrorSpan]) -> str:
+def as_details(errors: Collection[StoredSpan]) -> str:
     return json.dumps({"errors": errors}, ensure_ascii=False)
 
 

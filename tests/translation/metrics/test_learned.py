@@ -17,7 +17,7 @@ from evalsite.cli import main
 from tests.judges import asked_about, by_length
 from tests.loopback_services import KEY, completion, error
 from translation.metrics import Settings, formula, kinds, load
-from translation.metrics.assessments import AssessedSpan, JudgeModel
+from translation.metrics.assessments import ErrorSpan, JudgeModel
 from translation.metrics.judge_prompt import UNREADABLE, read_answer
 from translation.metrics.judge_requests import MOST_USELESS
 from translation.metrics.learned import Learned
@@ -189,7 +189,7 @@ def test_the_judge_gives_scores_and_spans_and_a_listing_cannot_close_its_tags(ju
     )
     assert (found[0].score, found[0].errors) == (
         10,
-        (AssessedSpan("16", "critical", "Another number.", 25, 27),),
+        (ErrorSpan("16", "critical", "Another number.", 25, 27),),
     )
     assert {asked_about(request) for request in judge_service.requests} == {
         (SOURCES[1], WRONG[1]),
