@@ -46,10 +46,12 @@ def _compares(campaign: Campaign) -> bool:
     return not campaign.confirms_findings
 
 
+# A catalogue has no tabs of its own: newcomers land there, and go on to the project's people and releases.
+CATALOGUE = ["translation:catalogue", "campaigns:catalogue_campaigns", "listings:catalogue_settings"]
 SETS = Page(
     "Sets",
     "listings:sets",
-    ["exchange:*"],
+    ["exchange:*", *CATALOGUE],
     [Page("Glossary", "glossaries:glossary", ["glossaries:*"])],
 )
 GOALS = ["planning:goals", "planning:catalogue_goals"]
@@ -109,11 +111,6 @@ SET = [
     Page("Export", "exchange:export"),
     Page("Settings", "exchange:set_settings", for_admins=True),
 ]
-CATALOGUE = [
-    Page("Languages", "translation:catalogue"),
-    Page("Campaigns", "campaigns:catalogue_campaigns"),
-    Page("Settings", "listings:catalogue_settings", for_admins=True),
-]
 CAMPAIGN = [
     Page(
         "Overview",
@@ -154,7 +151,6 @@ TABS = [
     Tabs("group", "Campaign", CAMPAIGNS, ALL_LANGUAGES),
     Tabs("campaign", "Campaign", CAMPAIGNS, CAMPAIGN),
     Tabs("set", "Set", SETS, SET),
-    Tabs("catalogue", "Catalogue", SETS, CATALOGUE),
     Tabs("project", "Project", None, PROJECT),
 ]
 
@@ -190,6 +186,10 @@ def navigation(context: template.Context) -> Navigation | None:
         return [_link(one, owner, current=one is tab) for one in shown]
 
     crumbs = [_link(tabs.under, project)] if tabs.under else []
+    catalogues = {"project": context.get("catalogue"), "set": getattr(owner, "catalogue", None)}
+    if catalogue := catalogues.get(tabs.owner):
+        url = catalogue.get_absolute_url()
+        crumbs.append(TabLink(str(catalogue), url, current=url == request.path))
     if page is not tab:
         crumbs += [TabLink(str(owner), owner.get_absolute_url())] if tabs.under else []
         crumbs.append(_link(page, owner, current=route == page.route))

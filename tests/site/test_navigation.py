@@ -6,6 +6,7 @@ from campaigns.models import Campaign
 from evalsite.navigation import TABS
 from tests import make, study
 from tests.analytics import marking
+from tests.releases import shop
 
 
 class Frame(HTMLParser):
@@ -68,6 +69,26 @@ def test_a_page_below_a_tab_leads_back_up(project, as_lead):
     frame = Frame(as_lead.get(reverse("planning:plan", args=[campaign.pk])))
     assert frame.labels("crumbs") == [project.name, "Campaigns", campaign.name, "Plan"]
     assert frame.labels("tabs") == ["Overview", "Results", "Annotators", "Settings"]
+
+
+def test_a_catalogue_keeps_the_projects_tabs_and_its_pages_lead_back_to_it(project, as_admin):
+    catalogue = shop.catalogue(project, size=2)[0].catalogue
+    home = catalogue.get_absolute_url()
+    page = as_admin.get(home)
+    assert Frame(page).rows["crumbs"][0][1:] == [(catalogue.name, None, True)]
+    for route in (
+        "campaigns:catalogue_campaigns",
+        "listings:catalogue_settings",
+        "exchange:catalogue_outputs",
+    ):
+        url = reverse(route, args=[catalogue.pk])
+        assert f'href="{url}"' in page.text
+        frame = Frame(as_admin.get(url))
+        ((crumbs,), (tabs,)) = frame.rows["crumbs"], frame.rows["tabs"]
+        assert tabs == Frame(page).rows["tabs"][0] and crumbs[-1] == (catalogue.name, home, False)
+    assert [label for label, _, current in tabs if current] == ["Sets"] and tabs[-1][0] == "People"
+    language = Frame(as_admin.get(catalogue.published_sets[0].get_absolute_url()))
+    assert language.labels("crumbs") == [project.name, "Sets", catalogue.name]
 
 
 def test_training_stands_under_systems_and_a_lead_is_offered_no_page_of_admins(project, as_lead):
