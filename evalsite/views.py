@@ -10,7 +10,7 @@ from accounts.access import access_project, is_viewer, projects_of, require_site
 from accounts.credentials import user_of_token
 from accounts.models import Project, User
 from campaigns.access import own_campaigns
-from campaigns.catalogues.access import grouped_campaigns, opened_across
+from campaigns.catalogues.access import grouped_campaigns
 from evalsite.demo import DEMO_PROJECT, demo_project, simulated_campaign, tour_of
 from evalsite.overview import MOST_SHOWN, decided_releases, release_summaries, to_dos
 from listings.access import sets_of
@@ -36,9 +36,9 @@ def home(request: HttpRequest) -> HttpResponse:
 def project_page(request: HttpRequest, project_id: int) -> HttpResponse:
     project = access_project(request.user, project_id, viewers=True)
     if is_viewer(request.user, project):
-        page = page_of(request, own_campaigns(project).exclude(state="draft").prefetch_related("tasks"))
+        page = page_of(request, grouped_campaigns(own_campaigns(project), drafts=False))
         decisions = [summary_of(one) for one in decided_releases(project)[: 2 * MOST_SHOWN]]
-        shown = {"page": page, "decisions": decisions, "groups": opened_across(project)[: 2 * MOST_SHOWN]}
+        shown = {"page": page, "decisions": decisions}
         return render(request, "site/for_viewer.html", {"project": project, **shown})
     sets, campaigns = sets_of(project), grouped_campaigns(own_campaigns(project))
     groups, summaries = grouped_sets(project), release_summaries(project)

@@ -79,7 +79,9 @@ def test_without_judgments_it_says_what_comes_next_and_viewers_see_no_drafts(pro
     assert url_of(group) not in viewer.get(project.get_absolute_url()).text
     open_campaign(lead, group.members[0])
     assert "Send each annotator their link." in words_of(as_lead.get(url_of(group)))
-    assert url_of(group) in viewer.get(project.get_absolute_url()).text
+    listed = viewer.get(project.get_absolute_url()).text
+    assert url_of(group) in listed and "in 1 language<" in listed
+    assert "draft" not in listed and group.members[0].name not in listed
     assert "There are no judgments yet. The verdict appears" in words_of(viewer.get(url_of(group)))
     study.judge(group.members[0])
     assert "In French, there are no judgments yet." in words_of(as_lead.get(url_of(group)))
