@@ -75,17 +75,20 @@ def _label(file: FilePreview, grid: OutputGrid) -> None:
 
 def _count(preview: Preview, found: OutputUpload) -> None:
     """For every language, system and part, so that the gaps show."""
-    systems = dict.fromkeys(run.system for run in found.runs)
-    counts = {(run.listing_set, run.system): found.counts(run) for run in found.runs}
+    runs = [*found.runs, *found.unchanged]
+    counts = {(run.listing_set, run.system): found.counts(run) for run in runs}
+    unchanged = {(run.listing_set, run.system) for run in found.unchanged}
     for language, listing_set in found.sets.items():
         sizes = Counter(found.targets.indexes[language].parts) or {TITLE: listing_set.listing_count}
-        preview.outputs += [
-            OutputCount(
-                language, system, part, counts.get((listing_set, system), Counter())[part], sizes[part]
+        for system in dict.fromkeys(run.system for run in runs):
+            own, is_unchanged = (
+                counts.get((listing_set, system), Counter()),
+                (listing_set, system) in unchanged,
             )
-            for system in systems
-            for part in listing_set.parts or [TITLE]
-        ]
+            preview.outputs += [
+                OutputCount(language, system, part, own[part], sizes[part], is_unchanged)
+                for part in listing_set.parts or [TITLE]
+            ]
 
 
 def _sample(preview: Preview, found: OutputUpload) -> None:

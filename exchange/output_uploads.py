@@ -40,6 +40,7 @@ class OutputUpload:
         indexes = dict(zip(self.sets, indexes_of(self.sets.values()), strict=True))
         self.targets = Targets(sets[0].source_language, indexes, parts)
         self.runs: list[NewRun] = []
+        self.unchanged: list[NewRun] = []  # left out, since their set has these very outputs
         self.present: list[int] = []  # the ids of the runs that have some of these outputs already
 
     def open(self, file: InputFile) -> CatalogueOutputs:
@@ -89,6 +90,7 @@ class OutputUpload:
                     ]:
                         own.remove(run)
                         self.runs.remove(run)
+                        self.unchanged.append(run)
                         self.present += [one.pk for one in runs_of(listing_set) if one.name == stored.name]
                         problems.append(
                             Problem(

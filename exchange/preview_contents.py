@@ -136,6 +136,7 @@ class OutputCount:
     part: str
     outputs: int  # that the files have
     listings: int  # of this part in the language's set
+    unchanged: bool = False  # the set has these very outputs, so they are left out
 
 
 @dataclass

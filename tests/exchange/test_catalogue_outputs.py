@@ -6,6 +6,7 @@ from exchange.formats import packed
 from exchange.formats.grids import large_text
 from exchange.previews import preview_upload
 from tests import make
+from tests.analytics.reading import words_of
 from tests.exchange.formats import shop_exports
 from tests.exchange.formats.samples import as_csv
 from tests.exchange.helpers import confirm, files, send, upload_listings
@@ -220,6 +221,15 @@ def test_sources_references_and_other_languages_are_left_out_and_named(upload, i
     assert "here already" in preview_upload(upload({"x.csv": as_csv(table)})).error
 
 
+def test_the_preview_tells_unchanged_outputs_from_missing_ones(as_admin, upload, imported):
+    imported({"x.csv": as_csv(wide(languages=["de"], parts=PARTS[:1]))})
+    again = upload({"x.csv": as_csv(wide(languages=["de", "fr"], parts=PARTS[:1]))})
+    page = words_of(as_admin.get(again.get_absolute_url()))
+    assert (
+        "German Unchanged, so left out French Title : all 4 Description : no outputs in this upload" in page
+    )
+
+
 @pytest.mark.parametrize(
     ("table", "cause"),
     [
@@ -255,6 +265,7 @@ def test_the_api_previews_language_by_system_by_part_and_publishes_all_or_nothin
         "part": "description",
         "outputs": 3,
         "listings": 4,
+        "unchanged": False,
     }
     assert [each["outputs"] for each in counts] == [3, 3, 0, 3, 3, 0, 0, 0, 0]
     with monkeypatch.context() as patch:
