@@ -77,7 +77,9 @@ def slice_column(campaign: Campaign, frame: pd.DataFrame, by: str, criterion: Cr
     if by in ("annotator", "document"):
         return frame[by].astype(object)
     if by in ("arm", "group"):
-        values = labelled(frame["annotator_id"], dict(campaign.annotators.values_list("id", by)))
+        annotators = campaign.annotators.only("group", "arm", "campaign")
+        names = {one.pk: one.arm_name if by == "arm" else one.group for one in annotators}
+        values = labelled(frame["annotator_id"], names)
         return pd.Series(values, frame.index).astype(object)
     listings = campaign.listing_set.listings.order_by()
     if by == "length":

@@ -14,7 +14,7 @@ from campaigns import lifecycle
 from campaigns.assignment import preparation, quotas
 from campaigns.assignment.staffing import Staffing, staffing_of
 from campaigns.assignment.status import counted_towards_cap
-from campaigns.models import Annotator, Campaign
+from campaigns.models import Annotator, Arm, Campaign
 from campaigns.team import annotators
 from core.errors import Refusal
 from core.wording import counted
@@ -100,7 +100,7 @@ def _of_team(campaign: Campaign, arms: list[Staffing]) -> Iterator[Obstacle]:
             idle.append(arm)
     if idle and _overdue(campaign, arms):
         owing = list(dict.fromkeys(one for arm in idle for one in arm.owing))
-        where = _in_arm(idle[0].arm) if len(idle) == 1 else ""
+        where = _in_arm(campaign, idle[0].arm) if len(idle) == 1 else ""
         why = (
             f"Nobody{where} is working. The rest waits for {_names(owing)}. Ask them to open their "
             f"link{'s' if len(owing) > 1 else ''}, or replace them if they will not come."
@@ -121,7 +121,7 @@ def _overdue(campaign: Campaign, arms: list[Staffing]) -> bool:
 
 
 def _shortage(campaign: Campaign, arm: Staffing) -> Obstacle:
-    number, where, one = arm.lacking or arm.most_missing, _in_arm(arm.arm), arm.listings == 1
+    number, where, one = arm.lacking or arm.most_missing, _in_arm(campaign, arm.arm), arm.listings == 1
     word = campaign.quota_word
     ask = "" if arm.lacking else f" Ask {_names(arm.able, 'or')} to open their link again, or add someone."
     lack = f"{counted(arm.listings, word)}{where} {'lacks' if one else 'lack'} judgments"
@@ -142,8 +142,8 @@ def _shortage(campaign: Campaign, arm: Staffing) -> Obstacle:
     return Obstacle(kind, why, cure, arm.arm, add=number, take_all=not arm.owing)
 
 
-def _in_arm(arm: str) -> str:
-    return f" in the “{arm}” half" if arm else ""
+def _in_arm(campaign: Campaign, arm: str) -> str:
+    return f" in the “{Arm.name_of(arm, campaign.unit)}” half" if arm else ""
 
 
 def _names(people: Sequence[Annotator], joint: str = "and") -> str:

@@ -11,6 +11,7 @@ from campaigns.models import Arm, Assignment, Campaign, Task
 @dataclass(frozen=True)
 class ArmProgress:
     arm: str
+    name: str
     finished: int
     places: int
 
@@ -34,7 +35,11 @@ def progress_of(campaign: Campaign) -> list[TaskProgress]:
             found.append(TaskProgress(task, done.count(), []))
             continue
         counts = dict(done.values_list("quota__arm").annotate(Count("id")).order_by())
-        arms = [ArmProgress(arm, counts.get(arm, 0), task.place_count // len(Arm)) for arm in Arm.values]
+        places = task.place_count // len(Arm)
+        arms = [
+            ArmProgress(arm, Arm.name_of(arm, campaign.unit), counts.get(arm, 0), places)
+            for arm in Arm.values
+        ]
         found.append(TaskProgress(task, sum(counts.values()), arms))
     return found
 

@@ -148,7 +148,7 @@ def fixed_predictors(campaign: Campaign) -> Predictors | None:
 
 def group_of(annotator: Annotator) -> str:
     """The group that results compare: a study's arm comes before the lead's own label."""
-    return annotator.arm or annotator.group
+    return annotator.arm_name or annotator.group
 
 
 def marks_of(campaign: Campaign) -> "pd.DataFrame":

@@ -81,9 +81,9 @@ def measure(project: Model, admin: Model, share: float) -> list[bool]:
     for case, files, size, cause in (
         ("A cell of 400 MB", LONG_CELL, round(400e6 * share), "has a cell or line of more than"),
         ("A column's name of 1 MB", LONG_NAME, 1_000_000, "the limit is 1,000"),
-        ("1,000,001 listings", MANY_LISTINGS, 1_000_001, "more than 1,000,000 listings"),
-        ("1,000,001 parts", MANY_PARTS, 1_000_001, "more than 1,000,000 listings"),
-        ("5,000,001 listings in ten languages", MANY_LANGUAGES, 5_000_001, "more than 5,000,000 listings"),
+        ("1,000,001 listings", MANY_LISTINGS, 1_000_001, "more than 1,000,000 texts to translate"),
+        ("1,000,001 parts", MANY_PARTS, 1_000_001, "more than 1,000,000 texts to translate"),
+        ("5,000,001 listings in ten languages", MANY_LANGUAGES, 5_000_001, "more than 5,000,000 texts"),
     ):
         for name, content in files.items():
             with TemporaryDirectory() as folder:

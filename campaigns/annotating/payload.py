@@ -198,7 +198,7 @@ def page_settings(campaign: Campaign, sees_pictures: bool = True, /, **urls: str
 def _words(campaign: Campaign) -> dict[str, Any]:
     return {
         "source": _("Source"),
-        "listing": _("Listing"),
+        "listing": _("Listing") if campaign.unit == "listing" else _("Source"),
         "reference": _("Reference"),
         "translation": _("Translation"),
         "numbered": _("Translation {number}"),

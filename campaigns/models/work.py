@@ -15,6 +15,11 @@ class Arm(models.TextChoices):
     WITHOUT_PICTURE = "listing only", "Listing only"
     WITH_PICTURE = "listing and picture", "Listing and picture"
 
+    @classmethod
+    def name_of(cls, arm: str, unit: str) -> str:
+        """What a campaign whose sample is counted in `unit` calls it."""
+        return f"{unit} only" if arm == cls.WITHOUT_PICTURE else f"{unit} and picture"
+
 
 class Annotator(models.Model):
     class Stop(models.TextChoices):
@@ -84,6 +89,10 @@ class Annotator(models.Model):
     def person(self) -> models.Model | None:
         """The `people.Person` who has this pseudonym, if any."""
         return self.engagement.person if hasattr(self, "engagement") else None
+
+    @property
+    def arm_name(self) -> str:
+        return self.arm and Arm.name_of(self.arm, self.campaign.unit)
 
     @property
     def sees_pictures(self) -> bool:

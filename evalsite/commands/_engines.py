@@ -51,7 +51,7 @@ def read_pictures(
         if picture and not picture.is_file():
             raise Refusal(
                 f"{path.name}, line {number}: there is no file {picture}. "
-                "Paths are relative to the list; leave the line empty for a listing without a picture."
+                "Paths are relative to the list; leave the line empty for a text without a picture."
             )
     return pictures
 

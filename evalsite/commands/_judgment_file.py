@@ -37,7 +37,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         default="",
         help="what an output without a row is, in a table of MQM errors",
     )
-    add("--texts", metavar="FILE", help="a second file with texts and fields, joined by listing")
+    add("--texts", metavar="FILE", help="a second file with texts and fields, joined by id")
     add("--format", choices=list(FORMATS), default="", help="by default it is recognised")
     add("--sheet", metavar="NAME", default="", help="a workbook's sheet")
     add("--encoding", metavar="NAME", default="", help="by default it is recognised")

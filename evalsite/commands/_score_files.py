@@ -48,7 +48,7 @@ def read_systems(
     if source:
         sources, *others = (cells[:count] for cells in files[source, ColumnRole.SOURCE].columns.values())
         if others or not given(sources):
-            raise Refusal(f"{source} must hold one source text for each listing.")
+            raise Refusal(f"{source} must hold one source text for each output.")
     if paths and not any(map(given, references)):
         raise Refusal(f"{paths[0]} holds no {role}. Give a file with one {role} per line.")
     systems = {}
@@ -76,7 +76,7 @@ def _count_listings(files: dict[tuple[Path, ColumnRole], Texts]) -> int:
         if given(cells[count:]):
             raise Refusal(
                 f"{shortest} has {counted(count, 'line')} but {path} has {len(cells)}. "
-                "Every file needs one line per listing, an empty one where there is no text."
+                "Every file needs one line for each text, an empty one where it has none."
             )
     return count
 

@@ -128,7 +128,7 @@ def on_shared_listings(
     if not notes or len(scored) < 2:
         return scores, notes
     shared = np.min(scored, axis=0)
-    notes.append(f"{metric.label}'s totals cover the {counted(int(shared.sum()), 'listing')} scored for all.")
+    notes.append(f"{metric.label}'s totals cover the {counted(int(shared.sum()), 'text')} scored for all.")
     return {
         system: [
             replace(metric.scores(run.signature, run.statistics * shared), sentences=run.sentences)

@@ -42,7 +42,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--planned-listings",
         type=int,
         metavar="N",
-        help="judging towards N listings is still going on, so allow for repeated looks",
+        help="allow for repeated looks: judging towards N listings, segments or parts is still going on",
     )
     _judgment_file.add_arguments(parser)
 

@@ -23,7 +23,7 @@ Findings = list[tuple[int, Finding]]  # each with its line, from 1
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--source", type=Path, metavar="FILE", required=True, help="the sources, one line per listing")
+    add("--source", type=Path, metavar="FILE", required=True, help="the sources, one on each line")
     add(
         "--hyp",
         nargs="+",

@@ -41,7 +41,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--critical-margin",
         metavar="N",
         type=float,
-        help=f"the tolerated rise in critical errors, per 100 listings (default: {100 * USUAL_TOLERANCE:g})",
+        help=f"the tolerated rise in critical errors, per 100 changed listings, products or documents "
+        f"(default: {100 * USUAL_TOLERANCE:g})",
     )
     add("--criterion", metavar="NAME", help="the score that decides; by default the file's first")
     add("--separately", action="store_true", help="each language may ship by itself")

@@ -45,12 +45,13 @@ class _Found:
     unread_parts: list[str]
     order: LineOrder
     sets: list[_Set] = field(default_factory=list)
+    has_documents: bool = False  # of several segments
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("file", metavar="FILE", help="a table, an XML file, or text with one title on each line")
-    add("--images", metavar="ZIP_OR_FOLDER", help="the listings' pictures")
+    add("file", metavar="FILE", help="a table, an XML file, or text with one title or segment on each line")
+    add("--images", metavar="ZIP_OR_FOLDER", help="the pictures that the file names, or named after its ids")
     add("--ref", metavar="FILE", nargs="+", action="extend", default=[], help="references, one on each line")
     add("--source-language", default="", metavar="TAG", help="by default the file's own, or else a guess")
     add(
@@ -69,7 +70,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--trust-order", action="store_true", help="take references that do not seem to fit their titles")
     add("--fetch-images", action="store_true", help="fetch the pictures that the file gives as addresses")
     add("--dry-run", action="store_true", help="read and check everything, but store nothing")
-    add("--json", action="store_true", help="print the listings and problems as JSON")
+    add("--json", action="store_true", help="print the texts and problems as JSON")
     add_project_argument(parser)
 
 
@@ -122,7 +123,11 @@ def _read(files: list[InputFile], choices: Choices, *, keeps_texts: bool) -> tup
     )
     for reader in catalogue:
         found.sets.append(own := _Set(reader.target_language, reader.systems))
+        documents = set[str]()
         for product in pictures.noting(reader.products()):
+            if not found.parts and not found.has_documents and (document := product[0].document):
+                found.has_documents = document in documents
+                documents.add(document)
             own.products, own.count = own.products + 1, own.count + len(product)
             own.listings += product if keeps_texts else []
         own.problems = reader.problems
@@ -252,7 +257,7 @@ def _print_summary(found: _Found, problems: list[Problem], outcome: str) -> None
     read = (
         f"{counted(first.products, 'product')} with {listed(found.parts)}"
         if found.parts
-        else counted(first.count, "listing")
+        else counted(first.count, "segment" if found.has_documents else "listing")
     )
     print(f"Read {read}{pair}{outputs}. {outcome}")
     if found.unread_parts:

@@ -19,7 +19,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         type=float,
         required=True,
         metavar="S",
-        help="the SD of two systems' difference on a listing; without a pilot, a third of the scale",
+        help="the SD of two systems' difference on a listing, product or segment, whichever you count; "
+        "without a pilot, a third of the scale",
     )
     parser.add_argument(
         "--preference",

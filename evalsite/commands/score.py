@@ -52,7 +52,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     def switch(flag: str, summary: str) -> None:
         parser.add_argument(flag, action="store_true", help=summary)
 
-    files("--ref", "references, one line per listing; an empty line is a missing reference")
+    files("--ref", "references, one on each line; an empty line is a missing reference")
     parser.add_argument("--source", type=Path, metavar="FILE", help="for similarity, comet and judge")
     files("--hyp", "outputs, one file per system")
     parser.add_argument(
@@ -73,7 +73,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     switch("--paper", "lower-case and tokenise for BLEU, chrF and TER too, as the papers do")
     switch("--tokenized", "the files are tokenised already: split at white space only")
-    switch("--sentences", "give each listing's score too")
+    switch("--sentences", "give each text's score too")
     switch("--significance", f"test each pair of systems, and give {CONFIDENCE:.0%}% intervals")
     parser.add_argument(
         "--trials", type=_between(1, MAX_TRIALS), default=TRIALS, help="of each test (default: %(default)s)"
@@ -250,11 +250,11 @@ def _invented(
 
 def _notes_on_texts(inputs: Inputs, settings: Settings, *, needs_reference: bool) -> Iterator[str]:
     if blank := [number for number, text in enumerate(inputs.sources or [], 1) if not text.strip()]:
-        yield f"Without a source: {counted(len(blank), 'listing')}, first on line {blank[0]}."
+        yield f"Without a source: {counted(len(blank), 'text')}, first on line {blank[0]}."
     missing = [number for number, texts in enumerate(inputs.references, 1) if not given(texts)]
     if missing and needs_reference:
-        listings = counted(len(missing), "listing")
-        yield f"Left out for lack of a reference: {listings}, first on line {missing[0]}."
+        texts = counted(len(missing), "text")
+        yield f"Left out for lack of a reference: {texts}, first on line {missing[0]}."
     reference_text = "".join(text for texts in inputs.references for text in texts)
     sample = reference_text[:10_000]
     splits = settings.tokenized or settings.primary_language in CHINESE | JAPANESE

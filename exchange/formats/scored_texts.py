@@ -79,9 +79,7 @@ def in_order_of(first: Texts, texts: Texts) -> Texts:
             return texts
         positions = {key: position for position, key in enumerate(own)}
         if len(positions) < len(own) or sorted(own) != sorted(wanted):
-            raise Refusal(
-                f"{texts.name} and {first.name} have different {what}. Give both the same listings."
-            )
+            raise Refusal(f"{texts.name} and {first.name} have different {what}. Give both the same rows.")
         columns = {name: [cells[positions[key]] for key in wanted] for name, cells in texts.columns.items()}
         return replace(texts, columns=columns)
     for each, other in [(texts, first), (first, texts)]:
@@ -184,7 +182,7 @@ def _of_listings(source: ListingSource, role: ColumnRole) -> Texts:
             if gaps := sum(listing.outputs[at] is None for listing in listings):
                 raise Refusal(
                     f"{name} lacks {gaps:,} outputs of “{system}”. Import it into the site, which scores "
-                    "systems on the listings that they share."
+                    "systems on the texts that they share."
                 )
             columns[system] = [listing.outputs[at] or "" for listing in listings]
     else:  # without systems the target texts are the outputs, as when a vendor sends a file back

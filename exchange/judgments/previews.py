@@ -39,6 +39,7 @@ class JudgmentPreview:
     format_label: str = ""
     annotators: int = 0
     listings: int = 0
+    noun: str = "listing"  # what `listings` counts
     systems: int = 0
     sources: int = 0
     translations: int = 0
@@ -70,6 +71,7 @@ def preview_upload(upload: Upload) -> JudgmentPreview:
 def _preview(upload: Upload) -> JudgmentPreview:
     from exchange.formats.judgments.directions import is_fixed, unused_choices
     from exchange.formats.judgments.spans import count_spans
+    from exchange.formats.judgments.units import with_units
     from exchange.judgments.reader import metric_directions, read_upload
 
     found = read_upload(upload)
@@ -80,6 +82,7 @@ def _preview(upload: Upload) -> JudgmentPreview:
         format_label=FORMATS[found.format].label,
         annotators=len({*rows["annotator"].unique()} - {""}),
         listings=rows["listing"].nunique(),
+        noun=next((one.noun for one in with_units(found.criteria, rows)), "listing"),
         systems=len({*rows["system"].unique()} - {""}),
         sources=int(found.listings["source"].ne("").sum()),
         translations=len(found.outputs),

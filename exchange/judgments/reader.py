@@ -39,7 +39,7 @@ def read_upload(upload: Upload) -> JudgmentFile:
     varying = [name for name in found.fields if (rows.groupby("listing")[name].nunique() > 1).any()]
     if varying:
         names = ", ".join(f"“{name}”" for name in varying)
-        problems.append(Problem(None, f"Not kept for slicing, as they vary within a listing: {names}."))
+        problems.append(Problem(None, f"Not kept for slicing, as they vary for one text: {names}."))
     if "group" in rows and (rows.groupby("annotator")["group"].nunique() > 1).any():
         problems.append(Problem(None, "Some annotators are in several groups. Each keeps the first."))
     found.fields = [name for name in found.fields if name not in varying]

@@ -74,7 +74,7 @@ def test_a_set_may_have_one_language(as_admin, project):
 @pytest.mark.parametrize(
     ("contents", "message"),
     [
-        ({"t.csv": "id,title\n"}, "holds no listings"),
+        ({"t.csv": "id,title\n"}, "holds no texts"),
         ({"p.zip": PICTURES}, "Add the file with the titles"),
         ({"a.csv": TABLE, "b.csv": TABLE}, "are both tables"),
     ],

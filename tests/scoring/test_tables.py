@@ -129,7 +129,7 @@ def test_an_overlong_output_costs_only_the_metric_that_refuses_it(titles):
     run = make.run(titles, "Loop", ["Stuhl " * 2001, *OUTPUTS["Good"][1:]])
     table = finished(score_table, [[run]], Setup(metrics=["bleu", "meteor"]))
     assert [column.name for column in table.columns] == ["bleu"]
-    assert "Meteor 1.5 is left out. Loop: The output of listing 1 is longer" in table.notes[0]
+    assert "Meteor 1.5 is left out. Loop: The output of text 1 is longer" in table.notes[0]
 
 
 def test_pooled_runs_show_their_mean_and_spread(titles, runs):

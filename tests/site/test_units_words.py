@@ -4,11 +4,16 @@ import re
 from html import unescape
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from analytics.results.report import REPORT
+from analytics.slices import slice_column
 from campaigns.design.goals import GOALS
 from campaigns.lifecycle import close_campaign
+from campaigns.records import criteria_of, observations_of
+from evalsite.cli import main
+from exchange.previews import preview_upload
 from people.engagements import assign
 from releases import drafts
 from tests import make, study
@@ -72,10 +77,42 @@ def test_the_previews_of_a_set_and_of_its_outputs(project, as_admin, header, sec
     assert listings_in(page) == [] and f"No {made.row_word} has the id “Z”" in page.text
 
 
+@pytest.mark.parametrize(
+    ("files", "said"),
+    [
+        ({"t.csv": "id,document,source,DeepL\n1,A,Oak chair,Stuhl\n2,A,A solid one,\n"}, "for 1 of 2 texts"),
+        ({"t.csv": "id,part,source\n"}, "holds no texts, only a header"),
+        ({"t.csv": "id,document,source\n1,A,Oak\n2,A,Elm\n", "t.de": "Eiche\n"}, "one line for each text"),
+        ({"t.csv": "id,source,system,output\n1,Oak,A,Eiche\n1,Oak,A,Ulme\n"}, "give each text an id"),
+    ],
+)
+def test_the_readers_messages_fit_every_kind_of_set(project, admin, as_admin, files, said):
+    preview = preview_upload(upload_listings(as_admin, project, files))
+    messages = " ".join([preview.error, *(problem.message for problem in preview.problems)])
+    assert said in messages and "listing" not in messages.lower()
+
+
+@pytest.mark.parametrize(("second", "read"), [("A", "2 segments"), ("B", "2 listings")])
+def test_the_import_command(tmp_path, capsys, second, read):
+    (file := tmp_path / "t.csv").write_text(f"id,document,source\n1,A,Oak chair\n2,{second},A solid one\n")
+    assert main(["import_listings", str(file), "--dry-run"]) == 0
+    assert f"Read {read}" in capsys.readouterr().out
+
+
+def test_the_preview_of_judgments_about_segments(project, as_admin):
+    rows = [["annotator", "document", "id", "system", "score", "source"]]
+    rows += [["Ada", "A", n, system, 50 + n, f"{system} {n}"] for n in (1, 2) for system in "XY"]
+    url = reverse("judgments:upload", args=[project.pk])
+    page = as_admin.post(url, {"file": SimpleUploadedFile("j.csv", as_csv(rows).encode())}, follow=True)
+    assert "<dt>Segments</dt>" in page.text and "several source texts" in page.text
+    assert listings_in(page) == []
+
+
 @pytest.mark.parametrize("kind", ["products", "documents", "segments"])
 def test_the_results_the_report_and_the_campaign_forms(project, admin, as_admin, kind):
     tasks, settings = ["adequacy", "ranking"], {"annotators": 2, "annotators_per_listing": 2}
     if kind == "products":
+        settings = {"annotators": 4, "annotators_per_listing": 2, "picture_arms": True}
         campaign = study.of_products(project, 4, tasks, pictures=1, **settings)
     else:
         campaign = study.of_documents(
@@ -84,6 +121,9 @@ def test_the_results_the_report_and_the_campaign_forms(project, admin, as_admin,
     close_campaign(admin, study.judge(campaign))
     goals = reverse("planning:goals", args=[campaign.listing_set_id])
     urls = [
+        campaign.get_absolute_url(),
+        reverse("quality:annotators", args=[campaign.pk]),
+        reverse("quality:annotator", args=[campaign.annotators.first().pk]),
         *(reverse(f"analytics:{page}", args=[campaign.pk]) for page in ("results", "details")),
         reverse("analytics:file", args=[campaign.pk, REPORT]),
         *(f"{goals}?goal={goal}" for goal in GOALS),
@@ -93,6 +133,10 @@ def test_the_results_the_report_and_the_campaign_forms(project, admin, as_admin,
     as_admin.get(metrics), run_queued()
     assert {url: texts for url in (*urls, metrics) if (texts := listings_in(as_admin.get(url)))} == {}
     assert f"Annotators per {campaign.unit}" in as_admin.get(urls[-1]).text
+    if campaign.picture_arms:
+        assert "product and picture" in as_admin.get(reverse("analytics:details", args=[campaign.pk])).text
+        sliced = slice_column(campaign, observations_of(campaign), "arm", criteria_of(campaign)[0])
+        assert set(sliced) == {"product only", "product and picture"}
 
 
 @pytest.mark.parametrize("noun", ["product", "document"])

@@ -258,7 +258,7 @@ class Metric(Formula):
                 continue
             what = "The output" if text is listing.output else "A reference"
             raise Refusal(
-                f"{what} of listing {number} is longer than the {limit} that {self.label} takes. "
+                f"{what} of text {number} is longer than the {limit} that {self.label} takes. "
                 "Split it into sentences or paragraphs."
             )
 

@@ -104,7 +104,7 @@ def compare(
     for (runs, mask), group in alike.items():
         common = np.frombuffer(mask, np.bool_)
         if not common.any():
-            reason = "No listing was scored for both systems."
+            reason = "No text was scored for both systems."
             results |= {(a, b): RandomisationTest(a, b, 0, trials, reason=reason) for a, b in group}
             continue
         kept = {name: stacks[name][:, common] for pair in group for name in pair}
@@ -176,7 +176,7 @@ def summaries(
     def summary(name: str, stack: Array) -> MultEvalRow:
         scores = tuple(formula.corpus_score(run) for run in stack)
         if not stack.size:
-            estimate = Estimate(None, 0, samples, reason="No listing was scored.")
+            estimate = Estimate(None, 0, samples, reason="No text was scored.")
             return MultEvalRow(estimate, scores, None, None)
         observed = formula.scores_of_sums(stack.sum(axis=1))
         estimate = _estimate(observed.mean(), resampled[name].mean(axis=1), stack.shape[1])
@@ -191,7 +191,7 @@ def difference(formula: Formula, a: Runs, b: Runs, *, samples: int = SAMPLES, se
     stack = np.concatenate(list(_stacked(formula, {"the first system": a, "the second system": b}).values()))
     stack = stack[:, _scored(stack)]
     if not stack.size:
-        return Estimate(None, 0, samples, reason="No listing was scored for both systems.")
+        return Estimate(None, 0, samples, reason="No text was scored for both systems.")
     scores = np.vstack(
         [formula.scores_of_sums(stack.sum(axis=1)), *bootstrap(formula, [stack], samples, seed, silent)]
     )
@@ -201,7 +201,7 @@ def difference(formula: Formula, a: Runs, b: Runs, *, samples: int = SAMPLES, se
 
 def _estimate(value: float, resampled: Array, listings: int) -> Estimate:
     if listings < 2:
-        return Estimate(float(value), listings, len(resampled), reason="An interval needs two listings.")
+        return Estimate(float(value), listings, len(resampled), reason="An interval needs two texts.")
     low, high = np.quantile(resampled, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2]).tolist()
     return Estimate(float(value), listings, len(resampled), low=low, high=high)
 

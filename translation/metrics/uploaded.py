@@ -30,6 +30,6 @@ class Uploaded(Averaged):
         if np.isinf(values).any():
             number = np.isinf(values).argmax() + 1
             raise Refusal(
-                f"The {self.label} score of listing {number} is infinite. Correct it or leave it empty."
+                f"The {self.label} score of text {number} is infinite. Correct it or leave it empty."
             )
         return self.scores(self.signature(), np.column_stack([~np.isnan(values), np.nan_to_num(values)]))

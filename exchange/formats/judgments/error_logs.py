@@ -31,7 +31,7 @@ def with_missing_rows(
     # Systems that share no listing may each have had listings of their own.
     if not chosen and frame.groupby(["criterion", "listing"])["system"].nunique().max() == 1:
         source.cells.report(
-            f"No row says “No-error”, and no listing has rows for two systems. Taken as not judged: "
+            f"No row says “No-error”, and no text has rows for two systems. Taken as not judged: "
             f"{outputs} without a row. If no row means no error, say so{flag('--missing-rows faultless')}."
         )
         return frame
@@ -43,7 +43,7 @@ def with_missing_rows(
         )
     source.cells.report(
         f"The file is read as a log of errors. Taken as faultless: {outputs} without a row from an annotator "
-        f"of the listing. If no row means not judged, say so{flag('--missing-rows unjudged')}. Listings "
+        f"of the same text. If no row means not judged, say so{flag('--missing-rows unjudged')}. Texts "
         "without any row are unknown, so the mean penalties may be too high."
     )
     unsaid = {"flagged_critical": False, "annotator_comment": ""} if "flagged_critical" in frame else {}

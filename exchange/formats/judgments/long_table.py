@@ -68,7 +68,7 @@ def read(source: JudgmentSource) -> JudgmentFile:
                 f"role “{role.label}”{flag(f'--role COLUMN={role}')}."
             )
     elif len(rows) and rows["system"].eq("").all():
-        cells.report("The column of systems is empty, so the answers are about listings.")
+        cells.report("The column of systems is empty, so the answers are about the source texts.")
     if kinds is not None:
         rows["repeat"] = cells.text(kinds).str.upper().isin(REPEATS)
     fields = cells.fields(cells.rest(), (*rows, "column"))

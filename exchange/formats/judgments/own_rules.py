@@ -20,7 +20,7 @@ SEQUENTIAL, WINNER = "sequential", "winner"
 NO_PREDICTORS = "Metrics assisted this campaign, but their columns are gone, so the verdict is without them."
 MIXED = (
     "The file joins campaigns with different rules, so it is analysed without their baselines, audiences "
-    "and looks, and its differences cover only the judged listings. Analyse each export by itself for those."
+    "and looks, and its differences cover only what was judged. Analyse each export by itself for those."
 )
 
 

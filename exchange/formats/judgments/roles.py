@@ -11,7 +11,7 @@ class JudgmentRole(StrEnum):
     """Each has its word in `--role`, the column names that suggest it, and a label if the word is unclear."""
 
     ANNOTATOR = "annotator", names.ANNOTATOR
-    LISTING = "listing", names.LISTING, "listing's id"
+    LISTING = "listing", names.LISTING, "text's id"
     SYSTEM = "system", names.SYSTEM
     SCORE = "score", names.SCORE
     RANK = "rank", names.RANK

@@ -67,7 +67,7 @@ def row_keys(cells: Cells) -> pd.DataFrame:
         cells.key(JudgmentRole.DOCUMENT)  # refuses a row without one
         rows["listing"] = rows["document"]
     else:
-        report_lacking(cells, JudgmentRole.LISTING, "each row is a listing of its own")
+        report_lacking(cells, JudgmentRole.LISTING, "each row is about a text of its own")
         rows["listing"] = "row " + cells.frame.index.astype(str)
     return rows
 
@@ -81,7 +81,7 @@ def report_lacking(cells: Cells, role: JudgmentRole, outcome: str = "") -> None:
     if not cells.has(role):
         outcome = outcome or f"all rows count as one {role}'s"
         remedy = f"If one does, give it that role{flag(f'--role COLUMN={role}')}."
-        cells.report(f"No column names the {role}, so {outcome}. {remedy}")
+        cells.report(f"No column names the {role.label}, so {outcome}. {remedy}")
 
 
 def same_documents(document: pd.Series, outputs: list[pd.Series], problems: list[Problem]) -> pd.Series:
@@ -101,7 +101,7 @@ def _report_several_sources(rows: pd.DataFrame, cells: Cells) -> None:
     firsts = base.listing_texts(rows).set_index("listing")["source"]
     if (other := rows["source"].ne("") & rows["source"].ne(rows["listing"].map(firsts))).any():
         message = (
-            f"The listing “{rows['listing'][other.idxmax()]}” has several source texts, and keeps the first. "
-            "If they are different listings, give the role of the listing or the document to another column."
+            f"The id “{rows['listing'][other.idxmax()]}” has several source texts, and keeps the first. "
+            f"If they differ, give the role “{JudgmentRole.LISTING.label}” or “document” to another column."
         )
         cells.problems.append(Problem(int(other.idxmax()), message))

@@ -49,7 +49,7 @@ def add_texts(found: JudgmentFile, source: JudgmentSource) -> None:
     }
     lacking = judged["listing"][~judged["listing"].isin(listing)].unique()
     if len(lacking):
-        message = f"{source.name} lacks {len(lacking):,} of the judged listings, such as “{lacking[0]}”."
+        message = f"{source.name} lacks {len(lacking):,} of the judged ids, such as “{lacking[0]}”."
         found.problems.append(Problem(None, message))
     judged_output = outputs["listing"].isin(judged["listing"]) & outputs["system"].isin(systems)
     found.observations, found.fields = judged.assign(**fields), (*found.fields, *fields)
@@ -64,7 +64,7 @@ def _listings(cells: Cells, judged: pd.Series) -> pd.Series:
     listing = max(plain, qualified, key=lambda ids: ids.isin(judged).sum())
     if len(judged) and not listing.isin(judged).any():
         raise Refusal(
-            f"{cells.table.name} has none of the judged listings, such as “{judged.iloc[0]}”. "
+            f"{cells.table.name} has none of the judged ids, such as “{judged.iloc[0]}”. "
             "Give both files the same ids."
         )
     return listing

@@ -116,7 +116,7 @@ def _fitted(lines: list[str], file: InputFile, layout: Layout) -> list[str]:
         return [next(remaining) if has_title else "" for has_title in titled]
     raise Refusal(
         f"{file.name} has {len(lines):,} lines, but {layout.table.name} has {len(titled):,}. "
-        "Files that are read side by side need one line for each listing, in the same order."
+        "Files that are read side by side need one line for each text, in the same order."
     )
 
 

@@ -57,13 +57,13 @@ def require_few_enough(listings: int, file_name: str, *, has_parts: bool = False
         remedy = (
             ", where each part counts as one. Split it, or read fewer parts" if has_parts else ". Split it"
         )
-        raise Refusal(f"{file_name} holds more than {limits.LISTINGS:,} listings{remedy}.")
+        raise Refusal(f"{file_name} holds more than {limits.LISTINGS:,} texts to translate{remedy}.")
 
 
 def require_small_catalogue(listings: int, file_name: str) -> None:
     if listings > limits.CATALOGUE_LISTINGS:
         raise Refusal(
-            f"{file_name} holds more than {limits.CATALOGUE_LISTINGS:,} listings in all its languages and "
+            f"{file_name} holds more than {limits.CATALOGUE_LISTINGS:,} texts in all its languages and "
             "parts. Split it, or leave some out."
         )
 

@@ -40,8 +40,8 @@ def widen(layout: Layout) -> None:
         own = [row.cells[at] for at in texts.values()]
         if outputs.setdefault(row.cells[system], own) != own:
             raise Refusal(
-                f"{table.location(row)} gives a second output of “{row.cells[system]}” for the listing in "
-                f"row {first.number}. Keep one, or give each listing an id of its own."
+                f"{table.location(row)} gives a second output of “{row.cells[system]}” for the text in "
+                f"row {first.number}. Keep one, or give each text an id of its own."
             )
     blank = [""] * len(texts)
     wide = (

@@ -218,7 +218,7 @@ class ListingReader:
             self.problems += [Problem(row, f"It has no {part}, and is left out.") for row in untitled]
         for at, system in enumerate(self.systems):
             if gaps[at]:
-                unit = "parts" if self.parts else "listings"
+                unit = "parts" if self.parts else "texts"
                 message = f"“{system}” has no output for {gaps[at]:,} of {count:,} {unit}."
                 self.problems.append(Problem(None, message))
         self.problems = in_order(self.problems)
@@ -226,7 +226,7 @@ class ListingReader:
     def _no_listings(self, has_rows: bool) -> str:
         if has_rows:
             column = self.table.columns[self.arrangement.parts[0].source]
-            return f"{self.table.name} holds no listings: “{column}” is empty. Choose the column of titles."
+            return f"{self.table.name} holds no texts: “{column}” is empty. Choose the column of titles."
         if self.table.header_row:
-            return f"{self.table.name} holds no listings, only a header. Add a row for each listing."
-        return f"{self.table.name} holds no listings. Check that it is the right file."
+            return f"{self.table.name} holds no texts, only a header. Add a row for each text."
+        return f"{self.table.name} holds no texts. Check that it is the right file."

@@ -80,7 +80,7 @@ def _table(name: str, contents: Mapping[str, bytes], encoding: str) -> FileTable
         count = len(columns.get("id", lines))
         if len(lines) < count or any(line.strip() for line in lines[count:]):
             raise Refusal(
-                f"{file} has {len(lines):,} lines, but {_IDS} has {count:,}. Give it one for each listing."
+                f"{file} has {len(lines):,} lines, but {_IDS} has {count:,}. Give it one for each id."
             )
         header, exact = manifest.get(file, ("", {}))
         for number, text in exact.items():

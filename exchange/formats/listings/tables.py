@@ -123,7 +123,7 @@ def read(source: ListingSource) -> Layout:
     amazon.read_field_names(layout, opened)
     table = layout.table
     if choices.header_row is None and table.header_row == NO_HEADER and (table.separator or table.sheet):
-        layout.report("No row looks like a header, so the first is taken as a listing.")
+        layout.report("No row looks like a header, so the first is imported too.")
     layout.problems += unread_sheets(table)
     return interpreted(layout, source.file)
 

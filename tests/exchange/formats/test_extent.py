@@ -71,7 +71,7 @@ def test_a_long_file_of_short_cells_passes(name, content):
 def test_listings_are_counted_exactly_and_before_they_are_read(tmp_path, name):
     assert len(read(write(tmp_path / name, MANY_LISTINGS[name](300)))) == 300
     too_many = InputFile.at(write(tmp_path / name, MANY_LISTINGS[name](301)))
-    with pytest.raises(Refusal, match="more than 300 listings"):
+    with pytest.raises(Refusal, match="more than 300 texts to translate"):
         reader = read_listings([too_many])
         assert name.endswith(".xlsx")  # which Calamine reads as a whole
         next(reader.listings())
@@ -85,7 +85,7 @@ def test_each_part_counts_before_any_is_read(tmp_path, name):
         )
 
     assert [len(list(each.listings())) for each in (reader(301), reader(300, "all"))] == [151, 300]
-    with pytest.raises(Refusal, match="more than 300 listings, where each part"):
+    with pytest.raises(Refusal, match="more than 300 texts to translate, where each part"):
         reader(301, "all")
 
 
@@ -133,7 +133,7 @@ def test_the_limit_holds_for_each_language_of_a_file(tmp_path, name):
     french = Choices(target_language="fr")
     file = InputFile.at(write(tmp_path / name, MANY_LISTINGS[name](300)))
     assert [listing.source for listing in read_listings([file], french).listings()] == ["chair"]
-    with pytest.raises(Refusal, match="more than 300 listings"):
+    with pytest.raises(Refusal, match="more than 300 texts to translate"):
         read_listings([InputFile.at(write(tmp_path / name, MANY_LISTINGS[name](301)))], french)
 
 
@@ -170,7 +170,7 @@ def test_a_long_table_keeps_to_the_limit_of_a_catalogue(
     assert len(sets(599, without_languages=["fr"])) == 2
     if head_bytes < path.stat().st_size:
         monkeypatch.setattr(CatalogueReader, "_check_count", None)
-    with pytest.raises(Refusal, match="more than 599 listings in all its languages"):
+    with pytest.raises(Refusal, match="more than 599 texts in all its languages"):
         sets(599)
 
 
@@ -184,7 +184,7 @@ def test_nearly_empty_store_views_are_counted_before_they_are_read(tmp_path, mon
     monkeypatch.setattr(limits, "LISTINGS", 1_000)
     assert sum(len(list(reader.listings())) for reader in sets(2_000)) == 2_000
     monkeypatch.setattr(CatalogueReader, "_check_count", None)
-    with pytest.raises(Refusal, match="more than 1,999 listings in all its languages"):
+    with pytest.raises(Refusal, match="more than 1,999 texts in all its languages"):
         sets(1_999)
 
 

@@ -33,7 +33,7 @@ def test_templates_say_that_they_hold_no_listings(data):
     templates = list(data.glob("formats/shop-file-shapes/ebay/*.header.*"))
     assert len(templates) == 5
     for path in templates:
-        with pytest.raises(Refusal, match="holds no listings, only a header"):
+        with pytest.raises(Refusal, match="holds no texts, only a header"):
             read(InputFile.at(path))
 
 
@@ -52,7 +52,7 @@ def test_every_xliff_file_with_text_imports(data):
     assert len(paths) == 35
     for path in paths:
         if path.stem in ("almostEmpty", "typeSubTypeValues"):  # no segment, and inline codes only
-            with pytest.raises(Refusal, match="holds no listings"):
+            with pytest.raises(Refusal, match="holds no texts"):
                 read(InputFile.at(path))
         else:
             assert read(InputFile.at(path))[1]

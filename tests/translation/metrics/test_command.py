@@ -109,7 +109,7 @@ def test_missing_references_and_empty_outputs_are_handled_and_named(score):
     result = score("--ref gaps.txt --hyp mute.txt --metrics ter --sentences")
     ter = result["systems"]["mute.txt"]["ter"]
     assert (ter["score"], ter["sentences"], ter["listings"]) == (50, [0, None, 100], 2)
-    assert "1 listing, first on line 2" in result["notes"][0]
+    assert "1 text, first on line 2" in result["notes"][0]
     assert "mute.txt has 1 empty output, first on line 3" in result["notes"][1]
 
 
@@ -167,7 +167,7 @@ def test_without_json_it_prints_tables_and_signatures(capsys):
         ("--ref ref.txt --hyp absent.txt", "absent.txt"),
         ("--ref ref.txt", "--hyp"),
         ("--ref ref.txt --system smt.txt", "--system smt.txt has no file"),
-        ("--ref ref.txt --hyp long.txt --metrics meteor", "long.txt. The output of listing 3 is longer"),
+        ("--ref ref.txt --hyp long.txt --metrics meteor", "long.txt. The output of text 3 is longer"),
         (f"{BOTH} --metrics bleu,bleurt", "no metric called 'bleurt'"),
         (f"{BOTH} --metrics ,", "--metrics is empty"),
         (f"{BOTH} --language German", "'German' is not a language tag"),

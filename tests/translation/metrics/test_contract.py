@@ -102,10 +102,10 @@ def test_a_word_repeated_500_times_is_scored(metric):
 
 
 def test_an_endless_text_is_refused_with_its_listing(metric):
-    with pytest.raises(Refusal, match="The output of listing 2 is longer than the 50,000 characters"):
+    with pytest.raises(Refusal, match="The output of text 2 is longer than the 50,000 characters"):
         metric.score(["fine", "new " * 20_000], [["fine"], ["new"]])
     if metric.max_words:
-        with pytest.raises(Refusal, match="A reference of listing 1 is longer than the 2,000 words"):
+        with pytest.raises(Refusal, match="A reference of text 1 is longer than the 2,000 words"):
             metric.score(["new"], [["new " * 2001]])
 
 

@@ -70,7 +70,7 @@ def test_a_pair_is_tested_on_its_common_listings_whatever_other_systems_there_ar
     assert tests["a", "gaps"].listings == 18
     assert (tests["a", "none"].p, tests["a", "none"].reason) == (
         None,
-        "No listing was scored for both systems.",
+        "No text was scored for both systems.",
     )
 
 
@@ -107,8 +107,8 @@ def test_intervals_agree_with_scipys_bootstrap():
 def test_an_interval_that_cannot_be_had_gives_its_reason():
     one, none = summarise(COMET, runs([0.5, None])), summarise(COMET, runs([None]))
     assert (one.score.value, one.score.low, one.s_sel) == (0.5, None, None)
-    assert one.score.reason == "An interval needs two listings."
-    assert (none.score.value, none.score.reason) == (None, "No listing was scored.")
+    assert one.score.reason == "An interval needs two texts."
+    assert (none.score.value, none.score.reason) == (None, "No text was scored.")
     assert difference(COMET, runs([1, None]), runs([None, 1])).value is None
 
 
@@ -117,7 +117,7 @@ def test_uploaded_scores_keep_their_name_and_direction_in_the_signature():
     restored = formula(scores.signature)
     assert (restored.label, restored.higher_is_better) == ("judge|v2: 100%", False)
     assert restored.corpus_score(scores.statistics) == scores.corpus == 2.5
-    with pytest.raises(Refusal, match="listing 2 is infinite"):
+    with pytest.raises(Refusal, match="text 2 is infinite"):
         COMET.score([1, float("inf")])
 
 

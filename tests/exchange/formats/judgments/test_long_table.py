@@ -127,13 +127,13 @@ def test_texts_come_from_a_second_file(read, saved, texts):
     assert found.listings.to_numpy().tolist() == [["1", "red shoe", "roter Schuh"]]
     assert found.outputs.to_numpy().tolist() == [["1", "A", "rot Schuh"], ["1", "B", "Schuh"]]
     assert found.observations["category"].tolist() == ["shoes", "shoes", ""]
-    assert found.problems[0].message == "texts.csv lacks 1 of the judged listings, such as “2”."
+    assert found.problems[0].message == "texts.csv lacks 1 of the judged ids, such as “2”."
 
 
 @pytest.mark.parametrize(
     ("texts", "message"),
     [
-        ("item,source\n7,hat\n", "none of the judged listings"),
+        ("item,source\n7,hat\n", "none of the judged ids"),
         ("item,translation\n1,Hut\n", "whose translations"),
         ("item,colour\n1,red\n", "has no texts"),
     ],

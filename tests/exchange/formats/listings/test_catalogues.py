@@ -232,10 +232,10 @@ def test_an_unknown_part_and_too_many_listings_are_refused(tmp_path, monkeypatch
     with pytest.raises(Refusal, match=r"no part “size”\. Choose from: title, description, Colour"):
         read(file, parts=["title", "size"])
     monkeypatch.setattr(limits, "CATALOGUE_LISTINGS", 17)
-    with pytest.raises(Refusal, match="more than 17 listings in all its languages"):
+    with pytest.raises(Refusal, match="more than 17 texts in all its languages"):
         CatalogueReader([file], Choices(parts=["all"]))
     monkeypatch.setattr(limits, "LISTINGS", 8)
-    with pytest.raises(Refusal, match="more than 8 listings, where each part"):
+    with pytest.raises(Refusal, match="more than 8 texts to translate, where each part"):
         CatalogueReader([file], Choices(parts=["all"]))
     assert len(read(file)[0]) == 2
 

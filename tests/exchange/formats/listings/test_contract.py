@@ -85,7 +85,7 @@ def test_a_file_is_recognised_and_its_titles_stay_as_they_are(tmp_path, name, sp
 
 @every_sample
 def test_a_file_without_listings_says_so(tmp_path, name):
-    with pytest.raises(Refusal, match=f"{name} holds no listings"):
+    with pytest.raises(Refusal, match=f"{name} holds no texts"):
         read(save(tmp_path, name, content_of(name, [])))
 
 
@@ -106,7 +106,7 @@ def test_a_title_past_the_limit_is_refused(tmp_path, name):
 @every_sample
 def test_too_many_listings_are_refused(tmp_path, monkeypatch, name):
     monkeypatch.setattr(limits, "LISTINGS", len(TITLES) - 1)
-    with pytest.raises(Refusal, match="more than 3 listings"):
+    with pytest.raises(Refusal, match="more than 3 texts to translate"):
         read(save(tmp_path, name, content_of(name)))
 
 
