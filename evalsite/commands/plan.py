@@ -2,7 +2,7 @@ import json
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
-from analytics.stats.sample_size.plan import plan_campaign
+from analytics.stats.sample_size.plan import SECONDS_PER_OUTPUT, plan_campaign
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -34,7 +34,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--scale", type=float, metavar="R", help="the distance between the scale's ends")
     parser.add_argument(
-        "--seconds", type=float, metavar="T", help="the time of one judgment (default: 15 per output)"
+        "--seconds",
+        type=float,
+        metavar="T",
+        help=f"the time of one judgment (default: {SECONDS_PER_OUTPUT:g} per output)",
     )
     parser.add_argument("--json", action="store_true", help="print the whole plan as JSON")
 
