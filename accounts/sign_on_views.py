@@ -22,7 +22,7 @@ from accounts import credentials, invitations, sign_on
 from accounts.models import User
 from core.errors import Refusal
 
-View = Callable[..., Any]
+SignInView = Callable[..., Any]
 
 
 def sign_in_as(request: HttpRequest, user: User) -> None:
@@ -34,7 +34,7 @@ def require_passwords() -> None:
         raise Refusal(f"This site has no passwords. Sign in with {settings.OIDC_NAME}.")
 
 
-def with_passwords(view: View) -> View:
+def with_passwords(view: SignInView) -> SignInView:
     @wraps(view)
     def guarded(request: HttpRequest, **arguments: Any) -> Any:
         require_passwords()

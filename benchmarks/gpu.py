@@ -22,7 +22,7 @@ from benchmarks.reporting import report
 from core.progress import silent
 from translation.engines import get_engine
 from translation.engines.base import Corpus, Pair, TrainingData
-from translation.engines.description import Settings
+from translation.engines.description import OptionValues
 from translation.engines.neural.decoder import NeuralDecoder
 from translation.engines.neural.devices import choose_device, find_gpu
 from translation.engines.neural.features import Features
@@ -36,7 +36,9 @@ def now(device: torch.device) -> float:
     return time.perf_counter()
 
 
-def measure(label: str, corpus: Corpus, settings: Settings, features: Features | None, steps: int) -> bool:
+def measure(
+    label: str, corpus: Corpus, settings: OptionValues, features: Features | None, steps: int
+) -> bool:
     device = choose_device(settings)
     trainer = Trainer(corpus, settings, device, features, silent)
     batches = [[corpus.train[i] for i in batch] for batch in islice(trainer.schedule.batches(0), steps + 1)]

@@ -22,8 +22,6 @@ from worker.attempts import Attempt
 from worker.bulk import delete_in_turns, renew_plans
 from worker.jobs import enqueue
 
-State = Campaign.State
-
 
 def open_campaign(
     user: User | None, campaign: Campaign, *, wait: bool = True, sample: Sample | None = None
@@ -33,12 +31,12 @@ def open_campaign(
     Unless `wait`, a large one opens on its first listings, and a job prepares the rest. That job would
     draw its own sample, so one that is given is always waited for.
     """
-    if campaign.state == State.PAUSED:
+    if campaign.state == Campaign.State.PAUSED:
         with transaction.atomic():
-            _move(user, campaign, [State.PAUSED], State.OPEN, "resumed")
+            _move(user, campaign, [Campaign.State.PAUSED], Campaign.State.OPEN, "resumed")
             campaign.annotators.exclude(lease_expires_at=None).update(lease_expires_at=quotas.lease_end())
         return
-    if campaign.state != State.DRAFT:
+    if campaign.state != Campaign.State.DRAFT:
         raise Refusal(f"{campaign} is {campaign.state}, so it cannot be opened.")
     if campaign.pass_mark and not campaign.tasks.filter(
         examples__use="practice", examples__answer__isnull=False
@@ -69,8 +67,8 @@ def open_campaign(
         _move(
             user,
             campaign,
-            [State.DRAFT],
-            State.OPEN,
+            [Campaign.State.DRAFT],
+            Campaign.State.OPEN,
             "opened",
             opened_at=timezone.now(),
             opened_by=user,
@@ -114,13 +112,17 @@ def _lack(campaign: Campaign, sample: Sample, tally: preparation.QuotaTally) -> 
 
 
 def _lock_draft(campaign: Campaign) -> None:
-    if not _row(campaign).filter(state=State.DRAFT, revision=campaign.revision).update(state=State.DRAFT):
+    if (
+        not _row(campaign)
+        .filter(state=Campaign.State.DRAFT, revision=campaign.revision)
+        .update(state=Campaign.State.DRAFT)
+    ):
         raise Refusal(f"{campaign} was changed or opened just now. Look at it again.")
 
 
 def pause_campaign(user: User | None, campaign: Campaign) -> None:
     """Hand out nothing more. Answers to screens that are out are still stored."""
-    _move(user, campaign, [State.OPEN], State.PAUSED, "paused")
+    _move(user, campaign, [Campaign.State.OPEN], Campaign.State.PAUSED, "paused")
 
 
 def close_campaign(user: User | None, campaign: Campaign) -> None:
@@ -129,8 +131,8 @@ def close_campaign(user: User | None, campaign: Campaign) -> None:
         _move(
             user,
             campaign,
-            [State.OPEN, State.PAUSED],
-            State.CLOSED,
+            [Campaign.State.OPEN, Campaign.State.PAUSED],
+            Campaign.State.CLOSED,
             "closed",
             closed_at=timezone.now(),
             closed_by_plan=user is None,
@@ -156,21 +158,30 @@ def _row(campaign: Campaign) -> QuerySet[Campaign]:
 
 
 def _move(
-    user: User | None, campaign: Campaign, sources: list[State], state: State, deed: str, **values: object
+    user: User | None,
+    campaign: Campaign,
+    sources: list[Campaign.State],
+    state: Campaign.State,
+    deed: str,
+    **values: object,
 ) -> None:
     moved = _row(campaign).filter(state__in=sources).update(state=state, revision=F("revision") + 1, **values)
     campaign.refresh_from_db()
     if not moved:
-        now = "a draft" if campaign.state == State.DRAFT else campaign.state
+        now = "a draft" if campaign.state == Campaign.State.DRAFT else campaign.state
         raise Refusal(f"{campaign} is {now}, so it cannot be {deed}.")
     record(user, campaign.project, deed, f"campaign {campaign}")
 
 
 @transaction.atomic
 def delete_campaign(user: User, campaign: Campaign) -> None:
-    if campaign.state != State.DRAFT:
+    if campaign.state != Campaign.State.DRAFT:
         require_admin(user, campaign.project)
-    if not _row(campaign).filter(state__in=[State.DRAFT, State.CLOSED]).update(published=False):
+    if (
+        not _row(campaign)
+        .filter(state__in=[Campaign.State.DRAFT, Campaign.State.CLOSED])
+        .update(published=False)
+    ):
         raise Refusal("Close the campaign before you delete it.")
     record(user, campaign.project, "deleted", f"campaign {campaign}")
     enqueue("purge_campaign", campaign.project, f"Delete {campaign}", {"campaign_id": campaign.pk}, user=user)

@@ -19,7 +19,7 @@ from core.batches import batched
 from worker.bulk import insert_statement
 
 P = ParamSpec("P")
-Row = TypeVar("Row")
+Fetched = TypeVar("Fetched")
 M = TypeVar("M", bound=Model)
 
 ROWS_AT_ONCE = 500
@@ -27,7 +27,7 @@ ROWS_AT_ONCE = 500
 QUERIES: dict[Callable[..., Any], Callable[..., QuerySet]] = {}
 
 
-def prepared(build: Callable[P, "QuerySet[Any, Row]"]) -> Callable[P, list[Row]]:
+def prepared(build: Callable[P, "QuerySet[Any, Fetched]"]) -> Callable[P, list[Fetched]]:
     """Makes a function that returns a queryset return its rows: models, or the tuples of `values_list`.
 
     Positional arguments are values to compare with (ids, texts, times, or lists of them), and the function

@@ -109,7 +109,9 @@ FilePreviewSerializer = serializer_for(
     ),
 )
 SampleSerializer = serializer_for(PreviewListing, without=["thumbnail"])
-SetSerializer = serializer_for(PreviewSet, without=["systems"], parts=serializer_for(PreviewCell)(many=True))
+PreviewSetSerializer = serializer_for(
+    PreviewSet, without=["systems"], parts=serializer_for(PreviewCell)(many=True)
+)
 PreviewSerializer = serializer_for(
     Preview,
     without=["pictures_named", "offered", "order", "has_documents"],
@@ -124,7 +126,7 @@ PreviewSerializer = serializer_for(
     listings="In the first set, where each part of a product is one.",
     languages="All the target languages of a file of listings.",
     parts=serializer_for(PreviewPart)(many=True, help_text="All that its products have."),
-    sets=SetSerializer(many=True, help_text="Those that it becomes."),
+    sets=PreviewSetSerializer(many=True, help_text="Those that it becomes."),
     lacking="The set's runs that lack outputs for further listings.",
     outputs=serializer_for(OutputCount)(many=True, help_text="Of outputs: by language, system and part."),
     samples=SampleSerializer(many=True),

@@ -54,7 +54,7 @@ class SetColumn:
         return getattr(listing, _ATTRIBUTES[self.role])
 
 
-Cells = dict[SetColumn, str]  # of one listing
+ListingCells = dict[SetColumn, str]  # of one listing
 
 
 def columns_of(listing_set: ListingSet, fewest_references: int = 0) -> list[SetColumn]:
@@ -75,14 +75,16 @@ def columns_of(listing_set: ListingSet, fewest_references: int = 0) -> list[SetC
     ]
 
 
-def chunk_at(listing_set: ListingSet, columns: Sequence[SetColumn], start: int) -> dict[Listing, Cells]:
+def chunk_at(
+    listing_set: ListingSet, columns: Sequence[SetColumn], start: int
+) -> dict[Listing, ListingCells]:
     listings = list(listing_set.listings.filter(position__range=(start, start + CHUNK - 1)))
     runs = listing_set.runs.filter(pk__in=[each.which for each in columns if each.role == ColumnRole.OUTPUT])
     outputs = outputs_by_listing(list(runs), listings, as_written=True)
     return {each: {column: column.cell(each, outputs[each.pk]) for column in columns} for each in listings}
 
 
-def rows_of(listing_set: ListingSet, columns: Sequence[SetColumn]) -> Iterator[tuple[Listing, Cells]]:
+def rows_of(listing_set: ListingSet, columns: Sequence[SetColumn]) -> Iterator[tuple[Listing, ListingCells]]:
     for start in range(0, listing_set.listing_count, CHUNK):
         yield from chunk_at(listing_set, columns, start).items()
 

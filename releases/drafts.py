@@ -26,7 +26,6 @@ from services import translations
 from services.models import Translator
 from translation.access import runs_of
 
-State = Release.State
 MOST_CANDIDATES = 6
 # A candidate that failed on the hard listings would look better than it is.
 MOST_LACKING = 0.01
@@ -37,10 +36,10 @@ def current_sets(programme: Programme) -> list[ListingSet]:
 
 
 def require_idle(programme: Programme) -> None:
-    if running := programme.releases.filter(state=State.JUDGING).first():
+    if running := programme.releases.filter(state=Release.State.JUDGING).first():
         raise Refusal(f"{running} is still being judged. Wait for its decision, or cancel it.")
     # A pipeline may be waiting for it.
-    for draft in programme.releases.filter(state=State.DRAFT, start_with__isnull=False):
+    for draft in programme.releases.filter(state=Release.State.DRAFT, start_with__isnull=False):
         if not any(job.can_retry for job in awaited_jobs(draft)):
             raise Refusal(f"{draft} is about to start. Wait for its decision, or delete it.")
 
@@ -53,7 +52,7 @@ def new_draft(
     Programme.objects.select_for_update().get(pk=programme.pk)
     require_idle(programme)
     chosen = sets_for(programme, sets or current_sets(programme)).values()
-    programme.releases.filter(state=State.DRAFT).delete()
+    programme.releases.filter(state=Release.State.DRAFT).delete()
     number = programme.releases.aggregate(last=Max("number", default=0))["last"] + 1
     set_ids = [one.pk for one in chosen]
     return programme.releases.create(
@@ -271,7 +270,7 @@ def start(
     deadline: date | None = None,
 ) -> None:
     """Fix the rules and the samples' sizes. `scheduler` then opens the work."""
-    if release.state != State.DRAFT or not has_outputs(release):
+    if release.state != Release.State.DRAFT or not has_outputs(release):
         raise Refusal(f"{release} has started already, or its outputs are not here yet.")
     require_ahead(deadline)
     programme = release.programme
@@ -284,7 +283,9 @@ def start(
         # Otherwise this would take back what a lead shipped while the outputs were being compared.
         if _baselines(programme) != baselines:
             raise Refusal("The baseline was changed just now. Look at the plan, and start again.")
-        if not Release.objects.filter(pk=release.pk, state=State.DRAFT).update(state=State.JUDGING, **values):
+        if not Release.objects.filter(pk=release.pk, state=Release.State.DRAFT).update(
+            state=Release.State.JUDGING, **values
+        ):
             raise Refusal(f"{release} was started or discarded just now.")
         for one in Comparison.objects.bulk_create(proposal.comparisons):
             programme.languages.filter(tag=one.tag).update(listing_set=one.listing_set, baseline=one.baseline)

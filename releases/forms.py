@@ -11,7 +11,7 @@ from listings.models import ListingSet
 from releases.models import Programme, Ruling
 from releases.naming import named_runs
 from releases.offers import Offer
-from releases.programmes import ASKED, USUAL_MARGIN, Teams, usual_team
+from releases.programmes import ASKED, USUAL_MARGIN, TeamsBySet, usual_team
 from releases.rulings import LONGEST_REASON
 from translation.access import latest_runs
 
@@ -102,7 +102,7 @@ class ProgrammeForm(forms.Form):
             elif name in entered:
                 self.initial = {**self.initial, name: entered[name]}
 
-    def chosen(self) -> tuple[Teams, dict[str, Any]]:
+    def chosen(self) -> tuple[TeamsBySet, dict[str, Any]]:
         """The teams and the rules: as they were sent, or else as the form first shows them."""
         values = self.cleaned_data if self.is_bound else {field.name: field.initial for field in self}
         teams = {one: list(values[f"people-{one.pk}"]) for one in self.sets if values[f"in-{one.pk}"]}

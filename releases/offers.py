@@ -12,17 +12,17 @@ from translation.models import Run
 from web.languages import language_name
 from worker.models import Job
 
-Runs = dict[str, Run]  # by language
+RunsByLanguage = dict[str, Run]  # by language
 
 
 @dataclass(frozen=True)
 class Offer:
     sets: dict[str, ListingSet]
-    systems: dict[str, Runs]  # every system's latest outputs, or those that came with the draft
-    usual_baseline: Runs  # empty if a lead must say
+    systems: dict[str, RunsByLanguage]  # every system's latest outputs, or those that came with the draft
+    usual_baseline: RunsByLanguage  # empty if a lead must say
     usual_candidates: list[str]
 
-    def baseline(self, name: str) -> Runs:
+    def baseline(self, name: str) -> RunsByLanguage:
         if not name and not self.usual_baseline:
             raise Refusal(f"Say which system is in production today: {listed(list(self.systems), 'or')}.")
         runs = self.named(name) if name else self.usual_baseline
@@ -30,7 +30,7 @@ class Offer:
             raise Refusal(f"{name} has no outputs in {listed(lacking)}, so it cannot be the baseline.")
         return runs
 
-    def named(self, name: str) -> Runs:
+    def named(self, name: str) -> RunsByLanguage:
         if name not in self.systems:
             raise Refusal(f"These products have no system “{name}”. They have: {', '.join(self.systems)}.")
         return self.systems[name]
@@ -91,8 +91,8 @@ def offer_on(
 
 def _by_system(
     sets: Mapping[str, ListingSet], runs_in: Callable[[ListingSet], Iterable[Run]]
-) -> dict[str, Runs]:
-    systems: dict[str, Runs] = {}
+) -> dict[str, RunsByLanguage]:
+    systems: dict[str, RunsByLanguage] = {}
     for tag, listing_set in sets.items():
         for run in runs_in(listing_set):
             systems.setdefault(run.system.name, {})[tag] = run
@@ -111,8 +111,8 @@ def _usual_baseline(
     programme: Programme,
     languages: list[Language],
     sets: Mapping[str, ListingSet],
-    systems: Mapping[str, Runs],
-) -> Runs:
+    systems: Mapping[str, RunsByLanguage],
+) -> RunsByLanguage:
     """On other products, a name must leave no doubt.
 
     Once “New” has shipped, a file with “Production” and “New” could mean either.

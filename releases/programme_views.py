@@ -114,7 +114,7 @@ def _form_page(
 
 
 def _planned(
-    programme: Programme, teams: programmes.Teams, rules: dict[str, Any], baseline: str
+    programme: Programme, teams: programmes.TeamsBySet, rules: dict[str, Any], baseline: str
 ) -> dict[str, Any]:
     trial = Programme(pk=programme.pk, project=programme.project)
     try:

@@ -25,7 +25,7 @@ from translation.models import Run
 ASKED = ("direct_assessment", "adequacy", "adequacy_fluency", "error_spans")
 USUAL_MARGIN = 0.1  # of the scale
 
-Teams = Mapping[ListingSet, Sequence[Person]]
+TeamsBySet = Mapping[ListingSet, Sequence[Person]]
 
 
 def sets_with(listing_set: ListingSet) -> list[ListingSet]:
@@ -65,7 +65,11 @@ def settle_rules(programme: Programme, **values: Any) -> None:
 
 @transaction.atomic
 def save_programme(
-    user: User | None, programme: Programme, teams: Teams | None = None, baseline: str = "", **values: Any
+    user: User | None,
+    programme: Programme,
+    teams: TeamsBySet | None = None,
+    baseline: str = "",
+    **values: Any,
 ) -> Programme:
     """A new one needs `teams` and a `baseline`. Without a baseline, each language keeps its own."""
     settle_rules(programme, **values)

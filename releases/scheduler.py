@@ -25,12 +25,12 @@ from worker import jobs
 from worker.attempts import Attempt
 from worker.execution import carrying_on
 
-State = Release.State
-
 
 def advance_all() -> None:
     """A chore. The demo takes its simulated releases through their steps by itself."""
-    for release in Release.objects.filter(state__in=[State.DRAFT, State.JUDGING], simulated=False):
+    for release in Release.objects.filter(
+        state__in=[Release.State.DRAFT, Release.State.JUDGING], simulated=False
+    ):
         with carrying_on():
             queue_if_due(release)
             is_time = settings.SENDS_MAIL and cache.add(f"release-hitches-{release.pk}", True, EVERY_SECONDS)
@@ -51,8 +51,10 @@ def queue_if_due(release: Release, *, again: bool = False) -> None:
 
 
 def _is_due(release: Release) -> bool:
-    if release.state != State.JUDGING:
-        return release.state == State.DRAFT and release.start_with is not None and has_outputs(release)
+    if release.state != Release.State.JUDGING:
+        return (
+            release.state == Release.State.DRAFT and release.start_with is not None and has_outputs(release)
+        )
     comparisons = comparisons_of(release)
     if release.cut_short or not all(one.is_sampled for one in comparisons):
         return True
@@ -74,13 +76,13 @@ def advance_job(attempt: Attempt, release_id: int) -> dict[str, str] | None:
 
 
 def advance(release: Release, progress: Progress) -> None:
-    if release.state == State.DRAFT and _is_due(release):
+    if release.state == Release.State.DRAFT and _is_due(release):
         try:
             drafts.start(release.created_by, release, **release.start_with or {})
         except Refusal as refusal:
-            draft = Release.objects.filter(pk=release.pk, state=State.DRAFT)
+            draft = Release.objects.filter(pk=release.pk, state=Release.State.DRAFT)
             draft.update(problem=str(refusal), start_with=None)
-    if release.state != State.JUDGING:
+    if release.state != Release.State.JUDGING:
         return
     comparisons = [] if release.cut_short else comparisons_of(release)
     try:
@@ -91,7 +93,7 @@ def advance(release: Release, progress: Progress) -> None:
         for one in filter(are_findings_due, comparisons):
             open_findings(one)
     finally:
-        if Release.objects.filter(pk=release.pk, state=State.CANCELLED).exists():
+        if Release.objects.filter(pk=release.pk, state=Release.State.CANCELLED).exists():
             close_work(release)
     campaigns = [campaign for one in comparisons for campaign in one.campaigns]
     tell_of_work(Engagement.objects.filter(annotator__campaign__in=campaigns))
@@ -101,7 +103,7 @@ def advance(release: Release, progress: Progress) -> None:
 
 def decide_now(user: User, release: Release) -> None:
     """A language whose work is unfinished can be blocked, but cannot ship."""
-    if not Release.objects.filter(pk=release.pk, state=State.JUDGING).update(cut_short=True):
+    if not Release.objects.filter(pk=release.pk, state=Release.State.JUDGING).update(cut_short=True):
         raise Refusal(f"{release} is not being judged.")
     record(user, release.programme.project, "cut short", release.title)
     release.refresh_from_db()
@@ -111,7 +113,9 @@ def decide_now(user: User, release: Release) -> None:
 def cancel(user: User, release: Release) -> None:
     """Its work stops, and the programme is as it was before."""
     with transaction.atomic():
-        if not Release.objects.filter(pk=release.pk, state=State.JUDGING).update(state=State.CANCELLED):
+        if not Release.objects.filter(pk=release.pk, state=Release.State.JUDGING).update(
+            state=Release.State.CANCELLED
+        ):
             raise Refusal(f"{release} is not being judged.")
         for one in comparisons_of(release):
             if (former := one.former_baseline) and former.published and former.listing_set.published:
@@ -129,9 +133,9 @@ def cancel(user: User, release: Release) -> None:
 def delete_release(user: User, release: Release) -> None:
     """Its campaigns and outputs stay, and so does the baseline."""
     release.refresh_from_db(from_queryset=Release.objects.select_for_update())
-    if release.state == State.JUDGING:
+    if release.state == Release.State.JUDGING:
         raise Refusal(f"{release} is being judged. Cancel it first.")
-    if release.state != State.DRAFT:
+    if release.state != Release.State.DRAFT:
         require_admin(user, release.programme.project)
         record(user, release.programme.project, "deleted", release.title)
     elif release.translations.exists():

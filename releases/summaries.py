@@ -9,8 +9,6 @@ from releases.models import Programme, Release
 from releases.rulings import is_latest
 from releases.status import hitches_of, percent_done, waiting_findings, waits_for_start
 
-State = Release.State
-
 
 @dataclass(frozen=True)
 class ReleaseSummary:
@@ -21,7 +19,7 @@ class ReleaseSummary:
 
 
 def summary_of(release: Release) -> ReleaseSummary:
-    if release.state == State.DECIDED:
+    if release.state == Release.State.DECIDED:
         decision = decision_of(release)
         is_open = not any(one.is_ruled_on for one in decision.candidates) and is_latest(release)
         can_ship = is_open and any(one.to_ship for one in decision.candidates)
@@ -30,7 +28,7 @@ def summary_of(release: Release) -> ReleaseSummary:
         )
     if hitches := hitches_of(release):
         return ReleaseSummary(release, "stuck", hitches[0].why, "See what to do")
-    if release.state == State.JUDGING:
+    if release.state == Release.State.JUDGING:
         sentence, waiting = f"{percent_done(release)}% is judged.", waiting_findings(release)
         if waiting:
             sentence += f" People have {counted(sum(one.count for one in waiting), 'finding')} to confirm."
@@ -41,11 +39,13 @@ def summary_of(release: Release) -> ReleaseSummary:
     if release.upload and release.upload.state == "waiting":
         return ReleaseSummary(release, release.state, "Its files are not imported yet.", "Check them")
     return ReleaseSummary(
-        release, release.state, "Its outputs are on their way." if release.state == State.DRAFT else ""
+        release,
+        release.state,
+        "Its outputs are on their way." if release.state == Release.State.DRAFT else "",
     )
 
 
 def summaries_of(programmes: Iterable[Programme]) -> list[tuple[Programme, ReleaseSummary | None]]:
     """Each with its latest release."""
-    latest = ((one, one.releases.exclude(state=State.CANCELLED).first()) for one in programmes)
+    latest = ((one, one.releases.exclude(state=Release.State.CANCELLED).first()) for one in programmes)
     return [(one, summary_of(release) if release else None) for one, release in latest]

@@ -29,7 +29,6 @@ from releases.status import (
 )
 from web.pages import cleaned, page_of, posted, refusals_into
 
-State = Release.State
 REGRESSIONS_SHOWN = 4
 
 
@@ -40,11 +39,11 @@ def _page(request: HttpRequest, release: Release, template: str, **context: Any)
 
 def release_page(request: HttpRequest, release_id: int) -> HttpResponse:
     release = access_release(request.user, release_id, viewers=True)
-    if release.state == State.DECIDED:
+    if release.state == Release.State.DECIDED:
         return _decision_page(request, release)
     if waits_for_start(release):
         return _start_page(request, release)
-    is_draft = release.state == State.DRAFT
+    is_draft = release.state == Release.State.DRAFT
     context = {
         "hitches": hitches_of(release),
         "jobs": [
@@ -53,7 +52,7 @@ def release_page(request: HttpRequest, release_id: int) -> HttpResponse:
         "progress": progress_by_language(release),
         "findings": waiting_findings(release),
         "shortfalls": shortfalls_of(comparisons_of(release), release)
-        if release.state == State.JUDGING
+        if release.state == Release.State.JUDGING
         else [],
         "candidates": dict.fromkeys(release.comparisons.values_list("name", flat=True)),
     }

@@ -14,8 +14,6 @@ from translation.engines.held_out import PairIndex, held_out_pairs
 from translation.engines.overlap import line_key, line_keys, lines_of_pairs
 from worker.storage import picture_paths
 
-Role = SetUse.Role
-
 
 def training_data(
     model: TrainedModel, other_test_lines: Sequence[str], scratch: Path, progress: Progress
@@ -33,9 +31,9 @@ def training_data(
             ]
         return pairs
 
-    pairs, test = pairs_of(model.sets(Role.TRAINING)), all_lines(model.sets(Role.TEST))
+    pairs, test = pairs_of(model.sets(SetUse.Role.TRAINING)), all_lines(model.sets(SetUse.Role.TEST))
     others = list(other_test_lines)
-    if dev_sets := model.sets(Role.DEV):
+    if dev_sets := model.sets(SetUse.Role.DEV):
         dev = pairs_of(dev_sets, most_references=1)
         others += all_lines(dev_sets)
     else:
@@ -59,5 +57,5 @@ def training_data(
         description="; ".join(f"{use.role}: {use.listing_set}" for use in model.uses.exclude(role="test")),
         test=test,
     )
-    monolingual = [text for each in model.sets(Role.MONOLINGUAL) for text in lines_in(each, "source")]
+    monolingual = [text for each in model.sets(SetUse.Role.MONOLINGUAL) for text in lines_in(each, "source")]
     return replace(reverse(data) if model.backwards else data, monolingual=monolingual)

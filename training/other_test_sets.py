@@ -14,8 +14,6 @@ from translation.engines.base import Pair
 from translation.engines.held_out import PairIndex
 from translation.engines.overlap import line_key, line_keys, lines_of_pairs
 
-Role = SetUse.Role
-
 NOTABLE_LOSS = 0.1  # the share of a set's listings
 
 
@@ -31,7 +29,7 @@ class OtherTestSets:
         """
         if self.model.allow_overlap or not (candidates := _testable_sets(self.model)):
             return []
-        learned = line_keys(all_lines(self.model.sets(Role.TRAINING, Role.MONOLINGUAL)))
+        learned = line_keys(all_lines(self.model.sets(SetUse.Role.TRAINING, SetUse.Role.MONOLINGUAL)))
         costs = {}
         for done, each in enumerate(candidates):
             progress(done, len(candidates), "Looking for test listings")
@@ -63,9 +61,9 @@ class OtherTestSets:
 
     def losses(self, sets: Sequence[ListingSet]) -> Iterator[str]:
         """A sentence for each of these sets that removes over NOTABLE_LOSS of one of the model's sets."""
-        own = line_keys(all_lines(self.model.sets(Role.DEV, Role.TEST)))
+        own = line_keys(all_lines(self.model.sets(SetUse.Role.DEV, SetUse.Role.TEST)))
         taken = {each: line_keys(self.lines([each])) - own for each in sets}
-        for learned in self.model.sets(Role.TRAINING, Role.MONOLINGUAL):
+        for learned in self.model.sets(SetUse.Role.TRAINING, SetUse.Role.MONOLINGUAL):
             listings = [line_keys(lines) for _, lines in lines_by_listing(learned)]
             for each, keys in taken.items():
                 count = sum(not keys.isdisjoint(listing) for listing in listings)
@@ -76,7 +74,7 @@ class OtherTestSets:
     @cached_property
     def _training(self) -> list[PairIndex]:
         """One for each real training set."""
-        training = self.model.sets(Role.TRAINING)
+        training = self.model.sets(SetUse.Role.TRAINING)
         return [_index_of(each) for each in [each for each in training if not each.synthetic] or training]
 
 
@@ -92,7 +90,7 @@ def _is_most_of(positions: set[int], index: PairIndex) -> bool:
 def _testable_sets(model: TrainedModel) -> list[ListingSet]:
     """Real sets in the model's languages with references or outputs, except those used only for training."""
     uses = SetUse.objects.filter(model__project=model.project)
-    tested_on = uses.filter(role__in=[Role.DEV, Role.TEST]).values("listing_set")
+    tested_on = uses.filter(role__in=[SetUse.Role.DEV, SetUse.Role.TEST]).values("listing_set")
     only_learned_from = uses.exclude(listing_set__in=tested_on).values("listing_set")
     others = sets_of(model.project).filter(synthetic=False).exclude(pk__in=model.uses.values("listing_set"))
     source, target = model.source_language, model.target_language

@@ -11,7 +11,7 @@ from analytics.errors.counts import COMMENT, ERROR, FLAG, ErrorCounts
 from analytics.marked_text import NO_CATEGORY, gravest_first
 from campaigns.access import pinned_runs
 from campaigns.models import Campaign
-from core.tables import Cell, Column, LazyRows, Row, Table, count, words
+from core.tables import Cell, CellsByColumn, Column, LazyRows, Table, count, words
 
 SHARED = "A translation that several systems share counts for each. So does each annotator's mark on it."
 
@@ -44,7 +44,7 @@ class _Tables:
         for cell in self.counts.cells:
             errors[cell.system, cell.severity] += cell.errors
         severities = sorted({severity for _, severity in errors}, key=gravest_first)
-        rows: list[Row] = []
+        rows: list[CellsByColumn] = []
         for one in systems:
             name, row = one.system, dict[Column | str, Cell]()
             row[words("System")] = Cell(name, colour=self.colours.get(name))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from analytics.figures import INTERVAL, JudgedTopic
-from core.tables import MISSING, Cell, Column, Row, Table, count, interval, number, words, written
+from core.tables import MISSING, Cell, CellsByColumn, Column, Table, count, interval, number, words, written
 from core.wording import counted
 
 BY_NAME = "Sorted by name."
@@ -31,7 +31,7 @@ def agreement_table(topics: Sequence[JudgedTopic]) -> Table | None:
     topics = [one for one in topics if one.result.agreement.units or one.result.agreement.repeats]
     if not topics:
         return None
-    rows: list[Row] = []
+    rows: list[CellsByColumn] = []
     notes = ["In the order of the tasks.", "Weighted κ is quadratic."]
     if any(topic.result.agreement.band for topic in topics):
         notes.append("Cohen's κ is the mean over pairs of annotators, weighted by their overlap.")
@@ -97,7 +97,7 @@ def _shaded(kappa: float | None) -> Cell:
 
 
 def _against_the_rest(topic: JudgedTopic) -> Table:
-    rows: list[Row] = [
+    rows: list[CellsByColumn] = [
         {
             words("Annotator"): Cell(one.name),
             "Judgments": count(one.judgments, url=topic.behind(annotator=one.name)),

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from analytics.figures import INTERVAL, JudgedTopic
 from analytics.stats.critical_result import CriticalErrors
-from core.tables import Cell, Row, Table, count, interval, number, probability, words
+from core.tables import Cell, CellsByColumn, Table, count, interval, number, probability, words
 
 
 def critical_tables(topic: JudgedTopic, found: CriticalErrors, url_of: Callable[..., str]) -> list[Table]:
@@ -15,7 +15,7 @@ def critical_tables(topic: JudgedTopic, found: CriticalErrors, url_of: Callable[
 
 def _shares_table(topic: JudgedTopic, found: CriticalErrors, url_of: Callable[..., str]) -> Table:
     units = f"{found.unit.capitalize()}s"
-    rows: list[Row] = [
+    rows: list[CellsByColumn] = [
         {
             words("System"): topic.system(one.system),
             f"{units} judged": count(one.judged),
@@ -36,7 +36,7 @@ def _shares_table(topic: JudgedTopic, found: CriticalErrors, url_of: Callable[..
 
 
 def _pairs_table(topic: JudgedTopic, found: CriticalErrors) -> Table:
-    rows: list[Row] = [
+    rows: list[CellsByColumn] = [
         {
             words("A"): topic.system(pair.a),
             words("B"): topic.system(pair.b),

@@ -12,7 +12,19 @@ from analytics.stats.pair_result import PairResult
 from analytics.stats.results import SystemResult
 from analytics.stats.sentences.outcomes import STANDINGS, outcome_notes
 from core.charts import Chart
-from core.tables import MISSING, Cell, Column, LazyRows, Row, Table, count, interval, number, words, written
+from core.tables import (
+    MISSING,
+    Cell,
+    CellsByColumn,
+    Column,
+    LazyRows,
+    Table,
+    count,
+    interval,
+    number,
+    words,
+    written,
+)
 from core.wording import better_end, with_arrow
 
 MOST_CELLS_ON_A_PAGE = 2_000
@@ -31,7 +43,7 @@ def leaderboard_table(topic: JudgedTopic) -> Table:
     heading = with_arrow(capfirst(result.sorted_by), topic.criterion.lead_sign < 0)
     lead = "Wins against the baseline" if topic.ranking else "Better than the baseline by"
 
-    def row_of(system: SystemResult) -> Row:
+    def row_of(system: SystemResult) -> CellsByColumn:
         score, pair = _score(topic, system), against.get(system.name)
         no_verdict = Cell("the baseline" if result.baseline else MISSING)
         return {

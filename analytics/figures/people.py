@@ -13,11 +13,22 @@ from analytics.stats.scales import NOT_FINAL
 from campaigns.design.questionnaire import parse_questionnaire, tally_questionnaire
 from campaigns.models import Annotator, Campaign
 from campaigns.records import group_of
-from core.tables import MISSING, Cell, Column, Row, Table, count, mean_and_sd, number, probability, words
+from core.tables import (
+    MISSING,
+    Cell,
+    CellsByColumn,
+    Column,
+    Table,
+    count,
+    mean_and_sd,
+    number,
+    probability,
+    words,
+)
 
 
 def progress_table(campaign: Campaign) -> Table | None:
-    rows: list[Row] = [
+    rows: list[CellsByColumn] = [
         {
             words("Annotator"): Cell(one.name),
             words("Group"): Cell(group_of(one) or MISSING),

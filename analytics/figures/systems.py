@@ -9,7 +9,7 @@ from analytics.charts.bars import Category, Series, share_chart
 from analytics.figures import JudgedTopic
 from analytics.stats.results import Figure, SystemResult
 from core.charts import Chart
-from core.tables import MISSING, Cell, Column, Row, Table, count, mean_and_sd, number, words
+from core.tables import MISSING, Cell, CellsByColumn, Column, Table, count, mean_and_sd, number, words
 from core.wording import counted, with_arrow
 
 MOST_SYSTEMS_DRAWN = 30
@@ -24,7 +24,7 @@ def rank_range(ranks: tuple[int, int] | None) -> Cell:
     return Cell(str(ranks[0]) if ranks[0] == ranks[1] else f"{ranks[0]} to {ranks[1]}", ranks)
 
 
-def standing(topic: JudgedTopic, system: SystemResult) -> Row:
+def standing(topic: JudgedTopic, system: SystemResult) -> CellsByColumn:
     """The rank and the cluster. With a baseline there are none, since only its pairs are tested."""
     if topic.result.baseline:
         return {}
@@ -62,7 +62,7 @@ def human_column(topic: JudgedTopic) -> tuple[Column, dict[str, Cell]]:
 
 
 def scores_table(topic: JudgedTopic) -> Table:
-    rows: list[Row] = [
+    rows: list[CellsByColumn] = [
         {
             words("System"): topic.system(one.name),
             **standing(topic, one),
@@ -86,7 +86,7 @@ def scores_table(topic: JudgedTopic) -> Table:
 
 def strengths_table(topic: JudgedTopic) -> Table:
     systems = topic.result.systems
-    rows: list[Row] = [
+    rows: list[CellsByColumn] = [
         {
             words("System"): topic.system(one.name),
             **standing(topic, one),
@@ -113,7 +113,7 @@ def standardised_table(topic: JudgedTopic, *, names: bool) -> Table | None:
     found = topic.result.standardised
     if not found or not found.systems:
         return None
-    rows: list[Row] = [
+    rows: list[CellsByColumn] = [
         {
             words("System"): topic.system(s.name),
             "z": number(s.z, ".3f"),

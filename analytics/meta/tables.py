@@ -12,8 +12,8 @@ from core.criteria import Criterion
 from core.tables import (
     MISSING,
     Cell,
+    CellsByColumn,
     Column,
-    Row,
     Table,
     count,
     interval,
@@ -57,7 +57,7 @@ class Tables:
         self.forms = {source.name: f".{source.decimals}f" for source in findings.sources}
 
     def summary(self) -> Table:
-        rows: list[Row] = [
+        rows: list[CellsByColumn] = [
             {
                 METRIC: Cell(one.label, strong=one.name in self.evaluation.advice.metrics),
                 "Rank": count(self.ranks.get(one.name)),
@@ -145,7 +145,7 @@ class Tables:
         return Table("intervals", title, columns, rows, rows_on_a_page=MOST_ROWS)
 
     def accuracies(self) -> Table:
-        rows: list[Row] = [
+        rows: list[CellsByColumn] = [
             {
                 METRIC: Cell(one.label),
                 **_share("Decided pairs", one.decided),
@@ -161,7 +161,7 @@ class Tables:
         return Table.of("accuracies", f"Ordering two outputs of a {self.criterion.noun}", rows, notes)
 
     def system_accuracies(self) -> Table:
-        rows: list[Row] = [
+        rows: list[CellsByColumn] = [
             {
                 METRIC: Cell(one.label),
                 **_share("Pairwise accuracy", one.systems.pairwise_accuracy, INTERVAL),
@@ -239,7 +239,7 @@ def _told(figure: Figure, form: str = ".3f") -> tuple[Cell, Cell]:
     return number(figure.value, form), interval(figure.low, figure.high, form)
 
 
-def _share(label: str, figure: Figure, spread: Column | None = None) -> Row:
+def _share(label: str, figure: Figure, spread: Column | None = None) -> CellsByColumn:
     value, ends = _told(figure, ".1%")
     return {label: value, spread or _interval_of(label): ends}
 

@@ -16,7 +16,7 @@ from campaigns.models import Campaign
 from campaigns.records import deciding_criterion_of
 from core.criteria import Criterion
 from core.plans import LOOKS
-from core.tables import Cell, Column, Row, Table, count, interval, number, probability, words
+from core.tables import Cell, CellsByColumn, Column, Table, count, interval, number, probability, words
 from core.wording import counted, listed
 
 MOST_DEPARTURES_SPELLED_OUT = 3
@@ -154,7 +154,7 @@ def _table(
         ends = sorted(centre + sign * end for end in (pair.low, pair.high) if end is not None)
         low, high = ends or (None, None)
         state = {"within": "too close to matter"}.get(pair.state, pair.state)
-        cells: Row = {
+        cells: CellsByColumn = {
             words("First"): Cell(first, colour=colours[first]),
             words("Second"): Cell(second, colour=colours[second]),
             words("Found"): Cell(f"{pair.better} is better" if pair.better else state),

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from analytics.stats.quality.assess import AnnotatorQuality, QualityReport, assess_annotators
-from analytics.stats.quality.checks import Check, Degraded, KnownAnswer, Repeat
+from analytics.stats.quality.checks import AttentionCheck, Degraded, KnownAnswer, Repeat
 from analytics.stored_results import CampaignQuestion
 from campaigns.models import Campaign, Screen
 from campaigns.records import criteria_in, judgments_of, marks_of
@@ -41,7 +41,7 @@ def by_annotator(report: QualityReport | None) -> dict[int, AnnotatorQuality]:
     return {int(person.annotator): person for person in report.annotators} if report else {}
 
 
-def _checks(campaign: Campaign, marks: pd.DataFrame, work: pd.DataFrame) -> Iterator[Check]:
+def _checks(campaign: Campaign, marks: pd.DataFrame, work: pd.DataFrame) -> Iterator[AttentionCheck]:
     standing = judgments_of(campaign).filter(status__in=["check", "repeat"])  # type: ignore[misc]
     columns = "screen", "screen__annotator", "screen__kind", "screen__degraded_position", "passed"
     screens: dict[int, list[Any]] = {pk: rest for pk, *rest in standing.values_list(*columns)}

@@ -6,7 +6,7 @@ from typing import Literal
 from core.criteria import Criterion
 
 # Of a pair under a sequential plan. "dropped": only the winner is sought, and a third has beaten one of them.
-State = Literal["open", "different", "within", "inconclusive", "dropped"]
+StoppingState = Literal["open", "different", "within", "inconclusive", "dropped"]
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class PairResult:
     leaning: int  # how many of them have the same system ahead as all together
     settling: Settling | None
     # Under a sequential plan. The other figures are then those of this look.
-    state: State | None
+    state: StoppingState | None
     look: int | None
     # Where metrics assisted: the difference by people alone, and the share of judgments needed to be as sure.
     unassisted_difference: float | None = None

@@ -9,7 +9,7 @@ import numpy as np
 from analytics.stats.compare import Contrast
 from analytics.stats.decisions import ALPHA, clusters, holm, rank_range, sequence_level
 from analytics.stats.effects import Codes
-from analytics.stats.pair_result import PairResult, Settling, State
+from analytics.stats.pair_result import PairResult, Settling, StoppingState
 from analytics.stats.power import MOST_ANNOTATORS, PlannedTest
 from analytics.stats.results import SystemResult
 from analytics.stats.rows import Rows
@@ -44,7 +44,7 @@ class PairDecision:
     p_holm: float | None = None
     p_holm_for_these: float | None = None
     # Sequential plans only.
-    state: State | None = None
+    state: StoppingState | None = None
     look: int | None = None
     threshold: float | None = None
 

@@ -19,7 +19,7 @@ from campaigns.team.crowd import Revoked, TurnedAway
 from core.errors import Refusal
 from web.json_bodies import TOO_DEEP, TooLarge, require_shallow
 
-View = Callable[..., HttpResponseBase]
+LinkView = Callable[..., HttpResponseBase]
 STATUSES: dict[type[Refusal], int] = {NotYours: 403, Revoked: 404, Closed: 409, TooLarge: 413}
 
 
@@ -39,7 +39,7 @@ def json_body(request: HttpRequest) -> Any:
         raise Refusal("The request's body is not JSON.") from None
 
 
-def annotator_view(view: View) -> View:
+def annotator_view(view: LinkView) -> LinkView:
     """Answers in the annotator's language, and refuses as a page or, to the script, as JSON."""
 
     @wraps(view)
@@ -65,7 +65,7 @@ def annotator_view(view: View) -> View:
     return wrapped
 
 
-def by_link(view: View) -> View:
+def by_link(view: LinkView) -> LinkView:
     """For routes whose secret is the credential. No cookie gives access, so there is no request to forge."""
 
     @wraps(view)

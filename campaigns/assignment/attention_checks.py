@@ -12,7 +12,6 @@ from core.differences import WORD
 from core.markup import cleaned, visible_text
 from core.parts import StoredText
 
-Kind = Screen.Kind
 # A repeat comes at least this many screens after its original, where the block is long enough.
 REPEAT_GAP = 5
 
@@ -22,19 +21,19 @@ def with_checks(
 ) -> list[Screen]:
     """The block with `rate` checks for each screen or page of work. `examples` are those not yet seen."""
     block = [list(own) for _, own in groupby(screens, lambda screen: (screen.page or screen).token)]
-    work = [shown for shown in block if any(screen.kind == Kind.WORK for screen in shown)]
-    texts = [text for screen in screens if screen.kind == Kind.WORK for text in screen.texts]
+    work = [shown for shown in block if any(screen.kind == Screen.Kind.WORK for screen in shown)]
+    texts = [text for screen in screens if screen.kind == Screen.Kind.WORK for text in screen.texts]
     unseen = rng.sample(examples, len(examples))
     count = int(rate * len(work) + rng.random())
-    kinds = rng.sample([Kind.KNOWN, Kind.DEGRADED, Kind.REPEAT], 3)
+    kinds = rng.sample([Screen.Kind.KNOWN, Screen.Kind.DEGRADED, Screen.Kind.REPEAT], 3)
     for number, original in enumerate(rng.sample(work, min(count, len(work)))):
         kind, check = kinds[number % 3], None
-        if kind == Kind.KNOWN and unseen:
-            check = [example_screen(unseen.pop(), Kind.KNOWN)]
-        elif kind != Kind.REPEAT:
+        if kind == Screen.Kind.KNOWN and unseen:
+            check = [example_screen(unseen.pop(), Screen.Kind.KNOWN)]
+        elif kind != Screen.Kind.REPEAT:
             check = _copies(original, texts, rng)
         earliest = 0
-        if not check or all(screen.kind == Kind.REPEAT for screen in check):
+        if not check or all(screen.kind == Screen.Kind.REPEAT for screen in check):
             check = _copies(original, [], rng)
             earliest = min(block.index(original) + REPEAT_GAP, len(block))
         block.insert(rng.randint(earliest, len(block)), check)
@@ -55,7 +54,7 @@ def _copies(originals: Sequence[Screen], other_texts: Sequence[str], rng: random
     """Of one screen, or of a page's. They are damaged with words of `other_texts`, or else only repeated."""
     shown = originals[0].page
     page = shown and DocumentPage(rows=deepcopy(shown.rows), is_whole=shown.is_whole)
-    return [_copy(screen, page, other_texts, rng) for screen in originals if screen.kind == Kind.WORK]
+    return [_copy(screen, page, other_texts, rng) for screen in originals if screen.kind == Screen.Kind.WORK]
 
 
 def _copy(
@@ -63,7 +62,9 @@ def _copy(
 ) -> Screen:
     order = rng.sample(range(len(original.texts)), len(original.texts))
     candidate_ids = [original.candidate_ids[position] for position in order]
-    screen = Screen(listing_id=original.listing_id, page=page, kind=Kind.REPEAT, candidate_ids=candidate_ids)
+    screen = Screen(
+        listing_id=original.listing_id, page=page, kind=Screen.Kind.REPEAT, candidate_ids=candidate_ids
+    )
     asked = (
         page.rows_for(screen.listing_id)
         if page
@@ -77,7 +78,7 @@ def _copy(
         damaged = [degrade(row["texts"][source], other_texts, rng) for row in asked]
         if any(damaged):
             position = others[0] if others else source
-            screen.kind, screen.degraded_position = Kind.DEGRADED, position
+            screen.kind, screen.degraded_position = Screen.Kind.DEGRADED, position
             candidate_ids[position] = candidate_ids[source]
             for row, text in zip(asked, damaged, strict=True):
                 row["texts"][position] = text or row["texts"][source]

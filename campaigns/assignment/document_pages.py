@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from campaigns.assignment.blocks import lay_out, spread_out, to_compare
-from campaigns.design.candidates import Version, alone, outputs_of, versions_of
+from campaigns.design.candidates import StretchVersion, alone, outputs_of, versions_of
 from campaigns.design.stretches import Stretch
 from campaigns.models import Campaign, Candidate, DocumentPage, Quota, Screen
 from campaigns.protocols.base import Protocol
@@ -77,7 +77,7 @@ class _Layout:
         return self.rng.sample(chosen, len(chosen))
 
 
-def _texts(stretch: Stretch, versions: Sequence[Version]) -> dict[int, list[StoredText]]:
+def _texts(stretch: Stretch, versions: Sequence[StretchVersion]) -> dict[int, list[StoredText]]:
     """By listing, its text in each version."""
     texts = {
         pk: [StoredText(own[pk].text, own[pk].html) for own in versions]

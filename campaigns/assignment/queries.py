@@ -23,8 +23,6 @@ from campaigns.models import Annotator, Assignment, CampaignRun, Candidate, Exam
 from campaigns.prepared import prepared, prepared_count
 from listings.models import FurtherPicture, Listing
 
-State = Assignment.State
-
 
 @prepared
 def tasks(campaign_id: int) -> QuerySet[Task]:
@@ -88,25 +86,31 @@ def examples(task_id: int, use: str) -> QuerySet[Example]:
 @prepared
 def pending_screens(annotator_id: int) -> QuerySet[Screen]:
     """The unanswered screens, but for those whose listing has gone to someone else."""
-    still_wanted = Q(assignment=None) | Q(assignment__state=State.HELD)
+    still_wanted = Q(assignment=None) | Q(assignment__state=Assignment.State.HELD)
     return Screen.objects.filter(still_wanted, annotator=annotator_id, answer_key="").order_by("id")
 
 
 @prepared
 def expired_assignments(annotator_id: int) -> QuerySet[Assignment]:
-    return Assignment.objects.filter(annotator=annotator_id, state=State.RELEASED, unanswered__gt=0)
+    return Assignment.objects.filter(
+        annotator=annotator_id, state=Assignment.State.RELEASED, unanswered__gt=0
+    )
 
 
 def returnable_assignments(annotator_id: int) -> QuerySet[Assignment]:
     """The expired ones whose place no colleague has taken since."""
-    expired = Assignment.objects.filter(annotator=annotator_id, state=State.RELEASED, unanswered__gt=0)
+    expired = Assignment.objects.filter(
+        annotator=annotator_id, state=Assignment.State.RELEASED, unanswered__gt=0
+    )
     return expired.filter(quota__taken__lt=F("quota__places"))
 
 
 @prepared
 def length_had(annotator_id: int) -> QuerySet[Assignment, tuple[int, str, int, int]]:
     """For each task, state and round, the length of what counts towards an annotator's share."""
-    had = Assignment.objects.filter(annotator=annotator_id, state__in=[State.HELD, State.SKIPPED])
+    had = Assignment.objects.filter(
+        annotator=annotator_id, state__in=[Assignment.State.HELD, Assignment.State.SKIPPED]
+    )
     # Grouped in the order of the index, or PostgreSQL may choose another.
     return had.values_list("task", "state", "round").annotate(had=Sum("length")).order_by()
 
@@ -152,7 +156,7 @@ def team_with_work(annotator: Annotator, task: Task) -> QuerySet[Annotator]:
     had = Q(
         assignments__task=task,
         assignments__round=task.round,
-        assignments__state__in=[State.HELD, State.SKIPPED],
+        assignments__state__in=[Assignment.State.HELD, Assignment.State.SKIPPED],
     )
     team = _team(annotator.campaign_id).filter(arm__in=[annotator.arm, ""]).only("arm")
     return team.annotate(had=Sum("assignments__length", filter=had, default=0))

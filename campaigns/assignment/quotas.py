@@ -17,7 +17,6 @@ from campaigns.models import Annotator, Assignment, Campaign, Quota
 from campaigns.prepared import prepared
 from web.write_lock import in_line
 
-State = Assignment.State
 # Assignments that change in one transaction.
 BATCH = 25
 
@@ -63,21 +62,23 @@ def _lock_quota(assignment: Assignment) -> Quota:
 def retake(campaign: Campaign, assignment: Assignment) -> None:
     """Give an assignment its place back, if one is free."""
     quota = _lock_quota(assignment)
-    unheld = Assignment.objects.filter(pk=assignment.pk).exclude(state=State.HELD)
+    unheld = Assignment.objects.filter(pk=assignment.pk).exclude(state=Assignment.State.HELD)
     if quota.taken >= quota.places:
-        unheld.update(state=State.RELEASED)
-    elif unheld.update(state=State.HELD):
+        unheld.update(state=Assignment.State.RELEASED)
+    elif unheld.update(state=Assignment.State.HELD):
         shift(campaign, [quota.pk], 1)
 
 
-def release(campaign: Campaign, assignment: Assignment, state: State) -> None:
+def release(campaign: Campaign, assignment: Assignment, state: Assignment.State) -> None:
     """Free a place. It goes to finished work that had lost its place, if there is any."""
     quota = _lock_quota(assignment)
-    if not Assignment.objects.filter(pk=assignment.pk, state=State.HELD).update(state=state):
+    if not Assignment.objects.filter(pk=assignment.pk, state=Assignment.State.HELD).update(state=state):
         return
-    surplus = quota.assignments.filter(state=State.RELEASED, unanswered=0, annotator__excluded_at=None)
+    surplus = quota.assignments.filter(
+        state=Assignment.State.RELEASED, unanswered=0, annotator__excluded_at=None
+    )
     if heir := surplus.exclude(pk=assignment.pk).order_by("id").first():
-        quota.assignments.filter(pk=heir.pk).update(state=State.HELD)
+        quota.assignments.filter(pk=heir.pk).update(state=Assignment.State.HELD)
     else:
         shift(campaign, [quota.pk], -1)
 
@@ -91,7 +92,7 @@ def raise_quotas(campaign: Campaign, places: Mapping[int, int]) -> None:
             places=count, turn=Least("taken", campaign.annotators_per_listing - 1)
         )
     surplus = Assignment.objects.filter(
-        quota__in=ids, state=State.RELEASED, unanswered=0, annotator__excluded_at=None
+        quota__in=ids, state=Assignment.State.RELEASED, unanswered=0, annotator__excluded_at=None
     )
     for assignment in surplus.order_by("id"):
         retake(campaign, assignment)
@@ -114,11 +115,11 @@ def short_quotas(campaign: Campaign) -> QuerySet[Quota]:
 def pass_on_skipped(campaign: Campaign, assignment: Assignment) -> None:
     """Offer a skipped listing to someone else, at most as often as its quota has places."""
     if Quota.objects.filter(pk=assignment.quota_id, skips__lt=F("places")).update(skips=F("skips") + 1):
-        release(campaign, assignment, State.SKIPPED)
+        release(campaign, assignment, Assignment.State.SKIPPED)
 
 
-def release_all(annotator: Annotator, assignments: QuerySet[Assignment], state: State) -> None:
-    held = assignments.filter(state=State.HELD).order_by("quota_id")
+def release_all(annotator: Annotator, assignments: QuerySet[Assignment], state: Assignment.State) -> None:
+    held = assignments.filter(state=Assignment.State.HELD).order_by("quota_id")
     while held.exists():
         with turn_of(annotator):
             for assignment in held[:BATCH]:
@@ -136,7 +137,7 @@ def retake_all(annotator: Annotator, assignments: Iterable[Assignment]) -> None:
 
 
 def release_unfinished(annotator: Annotator) -> None:
-    release_all(annotator, annotator.assignments.filter(unanswered__gt=0), State.RELEASED)
+    release_all(annotator, annotator.assignments.filter(unanswered__gt=0), Assignment.State.RELEASED)
 
 
 def expire_leases(campaign: Campaign) -> None:
@@ -163,7 +164,10 @@ def settle_at_close(campaign: Campaign) -> bool:
         release_unfinished(annotator)
     completed = not campaign.preparing and not short_quotas(campaign).exists()
     partial = Assignment.objects.filter(
-        task__campaign=campaign, state=State.RELEASED, screens__answer_key__gt="", annotator__excluded_at=None
+        task__campaign=campaign,
+        state=Assignment.State.RELEASED,
+        screens__answer_key__gt="",
+        annotator__excluded_at=None,
     )
     for assignment in partial.distinct().order_by("unanswered", "id"):
         with transaction.atomic():

@@ -12,8 +12,6 @@ from campaigns.assignment.shares import even_share, seated
 from campaigns.design.drafts import arms_of
 from campaigns.models import Annotator, Assignment, Campaign, Screen, Task
 
-State = Assignment.State
-
 
 @dataclass(frozen=True)
 class Staffing:
@@ -54,7 +52,7 @@ def staffing_of(campaign: Campaign) -> list[Staffing]:
         drawn = [one for one in present if one.arm == arm]
         # Whoever let a listing expire gets it back on returning, so it is not closed to them.
         closed_to = Assignment.objects.filter(annotator__in=drawn).exclude(
-            state=State.RELEASED, unanswered__gt=0
+            state=Assignment.State.RELEASED, unanswered__gt=0
         )
         closed_to = closed_to.filter(quota__in=short)
         most = max(row["most"] for row in rows.values())
@@ -108,7 +106,7 @@ def _in_good_hands(campaign: Campaign, present: list[Annotator], working: set[in
     # A full team still falls short on a listing that one of them has skipped or given up.
     passed_by = Assignment.objects.filter(
         task__campaign=campaign,
-        state__in=[State.SKIPPED, State.RELEASED],
+        state__in=[Assignment.State.SKIPPED, Assignment.State.RELEASED],
         unanswered=0,
         quota__taken__lt=places,
     )
@@ -118,7 +116,7 @@ def _in_good_hands(campaign: Campaign, present: list[Annotator], working: set[in
 def _working(campaign: Campaign) -> set[int]:
     """The ids of those who have unanswered screens."""
     out = Screen.objects.filter(
-        Q(assignment=None) | Q(assignment__state=State.HELD),
+        Q(assignment=None) | Q(assignment__state=Assignment.State.HELD),
         annotator__in=campaign.annotators.exclude(lease_expires_at=None),
         answer_key="",
     )
@@ -132,7 +130,9 @@ def _totals(assignments: QuerySet[Assignment], total: Aggregate) -> Counter[tupl
 
 def _had(campaign: Campaign, annotators: list[Annotator]) -> Counter[tuple[int, int]]:
     """By annotator and task, as `shares.length_had` counts them."""
-    had = Assignment.objects.filter(annotator__in=annotators, state__in=[State.HELD, State.SKIPPED])
+    had = Assignment.objects.filter(
+        annotator__in=annotators, state__in=[Assignment.State.HELD, Assignment.State.SKIPPED]
+    )
     if campaign.earlier_shares:
         had = had.filter(Q(round=F("task__round")) | Q(annotator__from_crowd=True))
     return _totals(had, Sum("length"))

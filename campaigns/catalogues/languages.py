@@ -26,14 +26,12 @@ from worker.attempts import Attempt
 from worker.jobs import enqueue
 from worker.models import LIVE, Job
 
-State = Campaign.State
-
 USUAL_TEAM = 3
 # For each move: its function, and the states of the campaigns that it applies to.
 MOVES: dict[str, tuple[Callable[[User | None, Campaign], None], tuple[str, ...]]] = {
-    "open": (partial(lifecycle.open_campaign, wait=False), (State.DRAFT, State.PAUSED)),
-    "pause": (lifecycle.pause_campaign, (State.OPEN,)),
-    "close": (lifecycle.close_campaign, (State.OPEN, State.PAUSED)),
+    "open": (partial(lifecycle.open_campaign, wait=False), (Campaign.State.DRAFT, Campaign.State.PAUSED)),
+    "pause": (lifecycle.pause_campaign, (Campaign.State.OPEN,)),
+    "close": (lifecycle.close_campaign, (Campaign.State.OPEN, Campaign.State.PAUSED)),
 }
 
 
@@ -130,7 +128,7 @@ def _naming(listing_set: ListingSet) -> Iterator[None]:
 
 def are_large(campaigns: Iterable[Campaign]) -> bool:
     """Drawing a sample reads the whole set, and all languages share one request."""
-    drafts = [campaign for campaign in campaigns if campaign.state == State.DRAFT]
+    drafts = [campaign for campaign in campaigns if campaign.state == Campaign.State.DRAFT]
     return sum(campaign.listing_set.listing_count for campaign in drafts) > IN_A_REQUEST
 
 
@@ -174,7 +172,7 @@ def _open_or_discard(user: User | None, group: CatalogueCampaign, editable: list
     """Opening takes many transactions, so it is undone by hand. `editable` are sets that were not frozen."""
     try:
         for campaign in group.members:
-            if campaign.state == State.DRAFT:
+            if campaign.state == Campaign.State.DRAFT:
                 with _naming(campaign.listing_set):
                     lifecycle.open_campaign(user, campaign, wait=False)
     except Refusal:
@@ -186,7 +184,7 @@ def _open_or_discard(user: User | None, group: CatalogueCampaign, editable: list
                 record(user, campaign.project, "deleted", f"campaign {campaign}, as another could not open")
             lifecycle.purge_campaign(campaign.pk)
         group.delete()
-        in_use = Campaign.objects.exclude(state=State.DRAFT).values("listing_set")
+        in_use = Campaign.objects.exclude(state=Campaign.State.DRAFT).values("listing_set")
         ListingSet.objects.filter(pk__in=editable).exclude(pk__in=in_use).update(frozen=False)
         raise
 

@@ -13,7 +13,7 @@ from translation.models import Output
 # By listing id, and then by run id.
 Outputs = Mapping[int, Mapping[int, StoredText]]
 # One translation of a stretch: its candidates, by listing id.
-Version = dict[int, Candidate]
+StretchVersion = dict[int, Candidate]
 
 
 def as_shown(text: str) -> str:
@@ -79,9 +79,11 @@ def _candidate(
     )
 
 
-def versions_of(candidates: Iterable[Candidate], asked: Sequence[int], *, complete: bool) -> list[Version]:
+def versions_of(
+    candidates: Iterable[Candidate], asked: Sequence[int], *, complete: bool
+) -> list[StretchVersion]:
     """With `complete`, only those that have every listing: one that lacks some cannot be compared whole."""
-    versions: dict[int, Version] = defaultdict(dict)
+    versions: dict[int, StretchVersion] = defaultdict(dict)
     for candidate in candidates:
         if candidate.version is not None and candidate.listing_id in asked:
             versions[candidate.version][candidate.listing_id] = candidate

@@ -45,7 +45,7 @@ class Cell:
 
 
 # A row's cells by their columns. A plain label stands for a column of numbers.
-Row = Mapping[Column | str, Cell]
+CellsByColumn = Mapping[Column | str, Cell]
 
 
 class LazyRows(Sequence[Sequence[Cell]], Generic[T]):
@@ -76,7 +76,7 @@ class Table:
     short_title: str = ""  # for where a heading already names the criterion
 
     @classmethod
-    def of(cls, name: str, title: str, rows: Sequence[Row], notes: Sequence[str] = ()) -> "Table":
+    def of(cls, name: str, title: str, rows: Sequence[CellsByColumn], notes: Sequence[str] = ()) -> "Table":
         """The first row says which columns there are. Those in which every cell is missing are left out."""
         keys = [key for key in (rows[0] if rows else ()) if any(row[key].text != MISSING for row in rows)]
         columns = [Column(key) if isinstance(key, str) else key for key in keys]

@@ -9,8 +9,8 @@ from typing import IO, Any
 
 from core.errors import Refusal
 
-Cell = str | int | float | bool | None
-Rows = Iterable[Sequence[Cell]]
+SheetValue = str | int | float | bool | None
+SheetRows = Iterable[Sequence[SheetValue]]
 
 CSV_TYPE = "text/csv; charset=utf-8"
 XLSX_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
@@ -30,7 +30,7 @@ def unescape(text: str) -> str:
     return text[1:] if text[:1] == "'" and _FORMULA.match(text) else text
 
 
-def csv_chunks(rows: Rows) -> Iterator[bytes]:
+def csv_chunks(rows: SheetRows) -> Iterator[bytes]:
     """The rows, header first, as UTF-8 with the byte order mark that Excel needs to see it as such."""
     buffer = io.StringIO()
     buffer.write("\ufeff")
@@ -44,7 +44,7 @@ def csv_chunks(rows: Rows) -> Iterator[bytes]:
     yield buffer.getvalue().encode()
 
 
-def write_xlsx(file: IO[bytes], sheets: Mapping[str, Rows]) -> None:
+def write_xlsx(file: IO[bytes], sheets: Mapping[str, SheetRows]) -> None:
     """Write each sheet's rows, header first, holding one row in memory at a time."""
 
     import xlsxwriter  # only exports need it

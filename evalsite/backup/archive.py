@@ -70,7 +70,7 @@ def _fill(archive: zipfile.ZipFile) -> tuple[Manifest, list[str]]:
     return manifest, lacking
 
 
-def _named_files(schema: Iterable[tables.Table]) -> Iterator[str]:
+def _named_files(schema: Iterable[tables.ModelClass]) -> Iterator[str]:
     for table in schema:
         for field in table._meta.local_concrete_fields:
             if isinstance(field, models.FileField):

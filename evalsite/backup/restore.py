@@ -93,7 +93,7 @@ def _digest(file: File) -> bytes:
     return digest.digest()
 
 
-def _make_tables(manifest: Manifest) -> dict[str, tables.Table]:
+def _make_tables(manifest: Manifest) -> dict[str, tables.ModelClass]:
     """The archive's schema, which may be older than the one that an empty site has been given."""
     ours = {model._meta.db_table for model in apps.get_models(include_auto_created=True)}
     with connection.schema_editor() as editor:
@@ -119,7 +119,7 @@ def _make_tables(manifest: Manifest) -> dict[str, tables.Table]:
     return tables.tables_at(executor.loader, applied)
 
 
-def _load_rows(archive: zipfile.ZipFile, manifest: Manifest, schema: dict[str, tables.Table]) -> None:
+def _load_rows(archive: zipfile.ZipFile, manifest: Manifest, schema: dict[str, tables.ModelClass]) -> None:
     try:
         # Foreign keys are checked at the commit, so the tables can come in any order.
         with transaction.atomic(), connection.cursor() as cursor:

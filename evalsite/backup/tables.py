@@ -17,10 +17,10 @@ BATCH = 2000
 # A restored site has a secret key of its own, under which these would be void.
 LEFT_OUT = ("django_session", "accounts_submission", "services_sealedkey")
 
-Table = type[models.Model]
+ModelClass = type[models.Model]
 
 
-def tables_at(migrations: MigrationLoader, applied: Iterable[tuple[str, str]]) -> dict[str, Table]:
+def tables_at(migrations: MigrationLoader, applied: Iterable[tuple[str, str]]) -> dict[str, ModelClass]:
     """The models as these migrations leave them, by the names of their tables."""
     state = migrations.project_state([key for key in applied if key in migrations.graph.nodes])
     return {
@@ -30,11 +30,11 @@ def tables_at(migrations: MigrationLoader, applied: Iterable[tuple[str, str]]) -
     }
 
 
-def columns_of(table: Table) -> list[str]:
+def columns_of(table: ModelClass) -> list[str]:
     return [field.attname for field in table._meta.local_concrete_fields if not field.generated]
 
 
-def dump(table: Table, file: IO[bytes]) -> int:
+def dump(table: ModelClass, file: IO[bytes]) -> int:
     """Returns the number of rows."""
     encode = json.JSONEncoder(default=_as_text, separators=(",", ":")).encode
     count = 0
@@ -45,7 +45,7 @@ def dump(table: Table, file: IO[bytes]) -> int:
     return count
 
 
-def load(table: Table, columns: Sequence[str], lines: Iterable[bytes]) -> None:
+def load(table: ModelClass, columns: Sequence[str], lines: Iterable[bytes]) -> None:
     """Plain INSERTs, since saving a model would give `created_at` today's date."""
     with connection.cursor() as cursor:
         for batch in batched(lines, BATCH):

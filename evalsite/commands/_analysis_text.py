@@ -12,7 +12,7 @@ from analytics.stats.sentences.anova import about_anova
 from analytics.stats.sentences.outcomes import STANDINGS, outcome, outcome_notes
 from analytics.stats.slices import Slices
 from core.criteria import Criterion
-from core.tables import MISSING, Cell, Row, Table, count, words
+from core.tables import MISSING, Cell, CellsByColumn, Table, count, words
 from core.tables.text import text_lines
 from core.wording import better_end
 
@@ -55,7 +55,7 @@ def report(result: CriterionResult) -> Iterator[str]:
 
 
 def _critical(found: CriticalErrors) -> Iterator[str]:
-    rows: list[Row] = [
+    rows: list[CellsByColumn] = [
         {
             words("System"): Cell(one.system),
             f"{found.unit.capitalize()}s": count(one.judged),
@@ -74,7 +74,7 @@ def sliced(found: Slices, result: CriterionResult) -> Iterator[str]:
     if any(part.pairs for part in found.slices):
         # A pair has the same system as its A in every slice.
         firsts = {frozenset((p.a, p.b)): p.against(result.baseline).a for p in result.pairs}
-        rows: list[Row] = [
+        rows: list[CellsByColumn] = [
             {column: Cell(part.label), **_pair(pair.seen_from(first), result.criterion)}
             for part in found.slices
             for pair in part.pairs
@@ -94,11 +94,11 @@ def paragraphs(*texts: str) -> Iterator[str]:
         yield from textwrap.wrap(text, WIDTH, subsequent_indent="  ", break_on_hyphens=False)
 
 
-def _system(system: SystemResult, result: CriterionResult) -> Row:
+def _system(system: SystemResult, result: CriterionResult) -> CellsByColumn:
     summary, (best, worst) = system.summary, system.rank_range
     # With a baseline, only its pairs are tested, which is too little to rank the other systems.
     rank = MISSING if result.baseline else str(best) if best == worst else f"{best}-{worst}"
-    start: Row = {words("System"): Cell(system.name), "Rank": Cell(rank)}
+    start: CellsByColumn = {words("System"): Cell(system.name), "Rank": Cell(rank)}
     cluster = count(None if result.baseline or system.low is None else system.cluster)
     if result.criterion.kind == "rank":
         return {
@@ -122,7 +122,7 @@ def _system(system: SystemResult, result: CriterionResult) -> Row:
     }
 
 
-def _pair(pair: PairResult, criterion: Criterion) -> Row:
+def _pair(pair: PairResult, criterion: Criterion) -> CellsByColumn:
     ranking, (value, low, high) = criterion.kind == "rank", pair.lead(criterion)
     form, p = ".1%" if ranking else ".2f", pair.p_holm
     return {
@@ -141,7 +141,7 @@ def _interval(low: float | None, high: float | None, form: str) -> Cell:
 
 
 def _groups(groups: Groups) -> Iterator[str]:
-    rows: list[Row] = [
+    rows: list[CellsByColumn] = [
         {
             words("Group"): Cell(arm.name),
             "Annotators": _number(arm.annotators, "d"),
@@ -179,5 +179,5 @@ def _number(value: object, form: str = ".2f") -> Cell:
     return Cell(MISSING if value is None else format(value, form))
 
 
-def _table(rows: Sequence[Row]) -> list[str]:
+def _table(rows: Sequence[CellsByColumn]) -> list[str]:
     return ["", *text_lines(Table.of("", "", rows))] if rows else []

@@ -18,7 +18,7 @@ from exchange.formats.listings.languages import DEFAULT_SOURCE, DEFAULT_TARGET, 
 from translation.checks import Checker, Finding, RunContext
 from translation.checks.length import EBAY_TITLE
 
-Findings = list[tuple[int, Finding]]  # each with its line, from 1
+LineFindings = list[tuple[int, Finding]]  # each with its line, from 1
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -103,7 +103,7 @@ def _as_json(found: tuple[int, Finding]) -> dict[str, object]:
     }
 
 
-def _as_text(name: str, findings: Findings, lines: int) -> Iterator[str]:
+def _as_text(name: str, findings: LineFindings, lines: int) -> Iterator[str]:
     if not findings:
         yield f"{name}: no findings in {counted(lines, 'line')}"
         return

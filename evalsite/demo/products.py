@@ -12,7 +12,7 @@ from campaigns.team.annotators import add_annotators
 from checking.status import kept_checked
 from core.parts import stored_text
 from evalsite.demo import PRODUCTS_NAME
-from evalsite.demo.sample_sets import Rows, add_example_run, read_rows, start_sample_set
+from evalsite.demo.sample_sets import SampleRows, add_example_run, read_rows, start_sample_set
 from listings.models import ListingSet, Picture
 from listings.picture_files import prepare_picture
 from listings.pictures import store_picture
@@ -48,7 +48,7 @@ def _pictures(project: Project, product: str, colour: str) -> list[Picture]:
     return [store_picture(project, prepare_picture(one, product)) for one in drawn]
 
 
-def _add_product(products: ListingSet, number: int, rows: Rows, pictures: list[Picture]) -> None:
+def _add_product(products: ListingSet, number: int, rows: SampleRows, pictures: list[Picture]) -> None:
     key, (picture, *further) = f"P{number + 1}", pictures
     for at, row in enumerate(rows):
         source = stored_text(row["source"], row["part"])

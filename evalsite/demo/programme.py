@@ -13,7 +13,7 @@ from campaigns.simulation import simulate_block
 from checking.status import kept_checked
 from core.errors import Refusal
 from core.progress import Progress, silent
-from evalsite.demo.sample_sets import Rows, add_example_run, start_sample_set
+from evalsite.demo.sample_sets import SampleRows, add_example_run, start_sample_set
 from evalsite.demo.shop_titles import LANGUAGES, STYLES, ShopTitle, source_title, translated_title
 from listings.models import Listing, ListingSet
 from listings.sets import publish_set
@@ -33,7 +33,7 @@ CRITICAL_MARGIN = 5
 CHECKING_SECONDS = 120
 
 
-def build_programme(pictured: ListingSet, rows: Rows, progress: Progress) -> None:
+def build_programme(pictured: ListingSet, rows: SampleRows, progress: Progress) -> None:
     """On the pictures of a set that has these rows. It goes on from wherever it was stopped."""
     project, rows = pictured.project, rows[:PRODUCTS]
     programme = project.programmes.filter(name=NAME).first() or _set_up(project, pictured, rows)
@@ -54,7 +54,7 @@ def build_programme(pictured: ListingSet, rows: Rows, progress: Progress) -> Non
 
 
 @transaction.atomic
-def _set_up(project: Project, pictured: ListingSet, rows: Rows) -> Programme:
+def _set_up(project: Project, pictured: ListingSet, rows: SampleRows) -> Programme:
     catalogue, teams = project.catalogues.create(name=NAME), {}
     pictures = list(pictured.listings.values_list("picture", flat=True))
     for language in LANGUAGES:

@@ -9,10 +9,10 @@ from accounts.models import Project
 from listings.models import ListingSet
 from translation.runs import add_outputs, publish_run, start_run
 
-Rows = Sequence[Mapping[str, str]]  # each with a product and its colour
+SampleRows = Sequence[Mapping[str, str]]  # each with a product and its colour
 
 
-def read_rows(name: str) -> Rows:
+def read_rows(name: str) -> SampleRows:
     lines = files("evalsite.demo").joinpath(name).read_text("utf-8").splitlines()
     return list(csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE))
 

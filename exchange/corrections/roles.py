@@ -26,7 +26,7 @@ from exchange.formats import limits
 from exchange.formats.listings import ColumnRole
 from exchange.formats.listings.reader import ROLE_LABELS
 from exchange.models import Upload
-from exchange.set_columns import Cells, SetColumn, chunk_at
+from exchange.set_columns import ListingCells, SetColumn, chunk_at
 from listings.models import Listing, ListingSet
 from listings.sets import CHUNK, count_listings, lock_unfrozen, publish_set
 from training.models import SetUse, Trial
@@ -177,7 +177,7 @@ def _advance(job: Job) -> float | None:
     return rewritten / total
 
 
-def _recast(listing: Listing, cells: Cells, prefix: str) -> Listing:
+def _recast(listing: Listing, cells: ListingCells, prefix: str) -> Listing:
     filled = [(column, text) for column, text in cells.items() if text]
 
     def texts(role: ColumnRole) -> list[str]:

@@ -13,7 +13,6 @@ from core.errors import Refusal
 from people.models import Mail
 from worker.jobs import enqueue
 
-State = Mail.State
 RESET_EVERY_SECONDS = 600
 
 
@@ -22,7 +21,11 @@ def post(project: Project, kind: str, **values: Any) -> None:
     if not settings.SENDS_MAIL:
         return
     # A mail is written when it is sent, so one of the same kind that still waits makes this one needless.
-    same = {"key": values.pop("key")} if "key" in values else {"state": State.WAITING, "kind": kind, **values}
+    same = (
+        {"key": values.pop("key")}
+        if "key" in values
+        else {"state": Mail.State.WAITING, "kind": kind, **values}
+    )
     if not Mail.objects.filter(**same).exists():
         mail = Mail(**{"project": project, "kind": kind, **values, **same})
         if mail.address:
@@ -36,15 +39,17 @@ def _queue(project: Project) -> None:
 
 def queue_due_mail() -> None:
     """What was put off, came just as a job ended, or was left by a job that was stopped."""
-    due = Mail.objects.filter(Q(state=State.WAITING, due_at__lte=timezone.now()) | Q(state=State.SENDING))
+    due = Mail.objects.filter(
+        Q(state=Mail.State.WAITING, due_at__lte=timezone.now()) | Q(state=Mail.State.SENDING)
+    )
     for project in Project.objects.filter(pk__in=due.values("project")) if settings.SENDS_MAIL else ():
         _queue(project)
 
 
 def send_again(mail: Mail) -> None:
     require_mail()
-    unsent = Mail.objects.filter(pk=mail.pk, state__in=[State.FAILED, State.WAITING])
-    if not unsent.update(state=State.WAITING, tries=0, error="", due_at=timezone.now()):
+    unsent = Mail.objects.filter(pk=mail.pk, state__in=[Mail.State.FAILED, Mail.State.WAITING])
+    if not unsent.update(state=Mail.State.WAITING, tries=0, error="", due_at=timezone.now()):
         raise Refusal("This message has been sent, or is being sent.")
     _queue(mail.project)
 

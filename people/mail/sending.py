@@ -17,7 +17,6 @@ from people.mail.texts import Letter, letter_for
 from people.models import Mail
 from worker.attempts import Attempt
 
-State = Mail.State
 # After a failure that may pass, in minutes.
 PAUSES = (1, 5, 30, 120, 480)
 UNKNOWN = "The mail server did not say whether it took the message, so it may have arrived."
@@ -26,8 +25,8 @@ UNKNOWN = "The mail server did not say whether it took the message, so it may ha
 def send_job(attempt: Attempt) -> None:
     mails = attempt.job.project.mails
     with attempt.writing():
-        mails.filter(state=State.SENDING).update(state=State.FAILED, error=UNKNOWN)
-    while (due := mails.filter(state=State.WAITING, due_at__lte=timezone.now())).exists():
+        mails.filter(state=Mail.State.SENDING).update(state=Mail.State.FAILED, error=UNKNOWN)
+    while (due := mails.filter(state=Mail.State.WAITING, due_at__lte=timezone.now())).exists():
         connection = get_connection()
         try:
             connection.open()
@@ -50,7 +49,7 @@ def _send(attempt: Attempt, mail: Mail, connection: BaseEmailBackend) -> None:
     _put_off(mail, "The message could not be written. The job's page has the reason.")
     with attempt.writing():
         letter = letter_for(mail)
-        _row(mail).update(state=State.SENDING if letter else State.NEEDLESS, error="")
+        _row(mail).update(state=Mail.State.SENDING if letter else Mail.State.NEEDLESS, error="")
     if not letter:
         return
     try:
@@ -61,13 +60,13 @@ def _send(attempt: Attempt, mail: Mail, connection: BaseEmailBackend) -> None:
         if 400 <= code < 500:
             _put_off(mail, why)
         else:
-            _row(mail).update(state=State.FAILED, error=why)
+            _row(mail).update(state=Mail.State.FAILED, error=why)
     except OSError:
-        _row(mail).update(state=State.FAILED, error=UNKNOWN)
+        _row(mail).update(state=Mail.State.FAILED, error=UNKNOWN)
     except ValueError:
-        _row(mail).update(state=State.FAILED, error="Mail cannot be sent to this address. Correct it.")
+        _row(mail).update(state=Mail.State.FAILED, error="Mail cannot be sent to this address. Correct it.")
     else:
-        _row(mail).update(state=State.SENT, error="")
+        _row(mail).update(state=Mail.State.SENT, error="")
 
 
 def _message(mail: Mail, letter: Letter, connection: BaseEmailBackend) -> EmailMessage:
@@ -88,10 +87,10 @@ def _row(mail: Mail) -> QuerySet[Mail]:
 
 def _put_off(mail: Mail, why: str) -> None:
     if mail.tries >= len(PAUSES):
-        _row(mail).update(state=State.FAILED, error=why)
+        _row(mail).update(state=Mail.State.FAILED, error=why)
     else:
         due_at = timezone.now() + timedelta(minutes=PAUSES[mail.tries])
-        _row(mail).update(state=State.WAITING, error=why, tries=mail.tries + 1, due_at=due_at)
+        _row(mail).update(state=Mail.State.WAITING, error=why, tries=mail.tries + 1, due_at=due_at)
 
 
 def _reply_in(refusal: smtplib.SMTPResponseException | smtplib.SMTPRecipientsRefused) -> tuple[int, str]:

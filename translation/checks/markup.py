@@ -15,7 +15,7 @@ _FIXED_ATTRIBUTE = re.compile(
     r"""\s(href|src|id|class|style)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))""", re.I
 )
 
-Codes = dict[str, list[re.Match[str]]]
+MarkupCodes = dict[str, list[re.Match[str]]]
 
 
 class Markup(Check):
@@ -49,7 +49,7 @@ class Markup(Check):
             yield self.finding(message, [], _places(pair.output, [tag]))
 
 
-def _codes(written: str) -> Codes:
+def _codes(written: str) -> MarkupCodes:
     """Each code's places, under a spelling that leaves out what may differ."""
     found = defaultdict(list)
     for code in CODE.finditer(written):
@@ -74,7 +74,7 @@ def _is_tag(tag: str, written: str) -> bool:
     return "/" in tag or "=" in tag or is_html(tag) or f"</{_name(tag)}>" in written.lower()
 
 
-def _misplaced(codes: Codes) -> re.Match[str] | None:
+def _misplaced(codes: MarkupCodes) -> re.Match[str] | None:
     """The first closing tag that does not close the tag opened last."""
     tags = sorted((code for own in codes.values() for code in own if code["tag"]), key=re.Match.start)
     paired = {_name(tag[0]) for tag in tags if tag[0][1] == "/"}

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Protocol, runtime_checkable
 
 from core.progress import Progress, silent
-from translation.engines.description import Settings
+from translation.engines.description import OptionValues
 
 # Longer training pairs are left out, and longer lines are translated in parts.
 MAX_TOKENS = 100
@@ -147,7 +147,9 @@ class PictureDecoder(Decoder, Protocol):
 class Backend(Protocol):
     """The two functions of an engine's backend module."""
 
-    def train(self, corpus: Corpus, settings: Settings, folder: Path, work: Path, monitor: Monitor) -> float:
+    def train(
+        self, corpus: Corpus, settings: OptionValues, folder: Path, work: Path, monitor: Monitor
+    ) -> float:
         """Write the model into `folder` as *.json and *.safetensors files, and return its dev BLEU.
 
         `work` is empty, or as an earlier call with the same corpus and settings left it: resume from there,
@@ -156,7 +158,7 @@ class Backend(Protocol):
         The names model.json, text.json and seen.safetensors are taken.
         """
 
-    def load(self, folder: Path, settings: Settings) -> Decoder:
+    def load(self, folder: Path, settings: OptionValues) -> Decoder:
         """Read a model. It may have been uploaded, so check whatever compiled code would trust.
 
         A KeyError, IndexError, TypeError or ValueError is reported to the user as a damaged model.

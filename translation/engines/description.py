@@ -9,7 +9,7 @@ from typing import Any, Literal
 from core.errors import Refusal
 
 # A value for each of an engine's options, by name, checked against the option's type and bounds.
-Settings = Mapping[str, Any]
+OptionValues = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class Engine:
     requires: tuple[str, ...] = ()  # modules that a plain installation lacks
     install_hint: str = ""  # a sentence that says how to get them
     # What to tell somebody who trains with these settings on so many dev pairs. Empty if nothing.
-    dev_warning: Callable[[Settings, int], str] = lambda settings, pairs: ""
+    dev_warning: Callable[[OptionValues, int], str] = lambda settings, pairs: ""
 
     @property
     def installed(self) -> bool:
@@ -68,7 +68,7 @@ class Engine:
         if not self.installed:
             raise Refusal(f"{self.label} is not installed. {self.install_hint}")
 
-    def settings(self, options: Mapping[str, object]) -> Settings:
+    def settings(self, options: Mapping[str, object]) -> OptionValues:
         """Check the chosen options and fill in the defaults."""
         self.require_known(options, self.options)
         return {option.name: option.check(options.get(option.name)) for option in self.options}

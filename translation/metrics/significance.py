@@ -17,7 +17,7 @@ from core.progress import Progress, part_of, share, silent
 from translation.metrics.base import Array, Formula
 from translation.metrics.resampling import Sums, bootstrap, coin_flips
 
-Runs = Sequence[ArrayLike]
+RunStatistics = Sequence[ArrayLike]
 SystemPair = tuple[str, str]
 
 TRIALS = 10_000
@@ -77,7 +77,7 @@ class MultEvalRow:
 
 def compare(
     formula: Formula,
-    systems: Mapping[str, Runs],
+    systems: Mapping[str, RunStatistics],
     pairs: Sequence[SystemPair] | None = None,
     *,
     trials: int = TRIALS,
@@ -151,14 +151,16 @@ def _randomise(
     return {pair: (float(differences[at]), float(p[at])) for at, pair in enumerate(pairs)}
 
 
-def summarise(formula: Formula, runs: Runs, *, samples: int = SAMPLES, seed: int = SEED) -> MultEvalRow:
+def summarise(
+    formula: Formula, runs: RunStatistics, *, samples: int = SAMPLES, seed: int = SEED
+) -> MultEvalRow:
     """A system's score with its interval, which covers the choice of listings and not the luck of runs."""
     return summaries(formula, {"the system": runs}, samples=samples, seed=seed)["the system"]
 
 
 def summaries(
     formula: Formula,
-    systems: Mapping[str, Runs],
+    systems: Mapping[str, RunStatistics],
     *,
     samples: int = SAMPLES,
     seed: int = SEED,
@@ -186,7 +188,9 @@ def summaries(
     return {name: summary(name, stack) for name, stack in stacks.items()}
 
 
-def difference(formula: Formula, a: Runs, b: Runs, *, samples: int = SAMPLES, seed: int = SEED) -> Estimate:
+def difference(
+    formula: Formula, a: RunStatistics, b: RunStatistics, *, samples: int = SAMPLES, seed: int = SEED
+) -> Estimate:
     """a's mean score minus b's, with a paired interval: both systems get the same samples of listings."""
     stack = np.concatenate(list(_stacked(formula, {"the first system": a, "the second system": b}).values()))
     stack = stack[:, _scored(stack)]
@@ -206,7 +210,7 @@ def _estimate(value: float, resampled: Array, listings: int) -> Estimate:
     return Estimate(float(value), listings, len(resampled), low=low, high=high)
 
 
-def _stacked(formula: Formula, systems: Mapping[str, Runs]) -> dict[str, Array]:
+def _stacked(formula: Formula, systems: Mapping[str, RunStatistics]) -> dict[str, Array]:
     """Each system's statistics as (runs, listings, statistics)."""
     rows = {name: [formula.rows(run) for run in runs] for name, runs in systems.items()}
     expected = next((len(run) for runs in rows.values() for run in runs), 0)

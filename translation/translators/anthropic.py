@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from translation.engines.description import Option, Settings
+from translation.engines.description import Option, OptionValues
 from translation.translators.chat import CUT_OFF, REFUSED, ChatMessage, Reply, encoded, reply_of
 from translation.translators.connection import OpenConnection
 from translation.translators.llm import MAX_TOKENS, llm_kind
@@ -18,7 +18,7 @@ _PROBLEMS = {
 
 
 class AnthropicChat:
-    def __init__(self, connection: OpenConnection, model: str, settings: Settings) -> None:
+    def __init__(self, connection: OpenConnection, model: str, settings: OptionValues) -> None:
         import anthropic
 
         from translation.translators.sdk_client import client_arguments

@@ -11,7 +11,7 @@ from core.markup import visible_text
 from core.parts import is_description
 from core.progress import Progress, silent
 from core.text import storable
-from translation.engines.description import Option, Settings
+from translation.engines.description import Option, OptionValues
 from translation.translators.chat import EMPTY, Chat, Usage
 from translation.translators.connection import OpenConnection
 from translation.translators.language_codes import SERBIAN_LATIN, unusual_script
@@ -83,7 +83,7 @@ class TranslatorSetup:
     model: str
     source_language: str
     target_language: str
-    settings: Settings
+    settings: OptionValues
     connection: OpenConnection
     progress: Progress = silent  # of a download
 
@@ -106,7 +106,7 @@ class Kind:
     needs_key: bool = True
     # For `code_for`: its codes of target languages. None if the model decides, or is told in words.
     codes: Mapping[str, str] | None = field(default=None, hash=False)
-    chat: Callable[[OpenConnection, str, Settings], Chat] | None = None
+    chat: Callable[[OpenConnection, str, OptionValues], Chat] | None = None
     # The most in one request. A longer text goes alone.
     most_texts: int = 1
     most_characters: int = 5_000
@@ -140,7 +140,7 @@ class Kind:
                 "Translate into that language with an LLM, which is told the script."
             )
 
-    def settings(self, options: Mapping[str, object]) -> Settings:
+    def settings(self, options: Mapping[str, object]) -> OptionValues:
         """Check the chosen options and fill in the defaults."""
         names = [option.name for option in self.options]
         if unknown := [name for name in options if name not in names]:

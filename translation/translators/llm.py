@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from translation.engines.description import Option, Settings
+from translation.engines.description import Option, OptionValues
 from translation.translators.base import Answer, Answers, Kind, Source, TranslatorSetup, answer_to
 from translation.translators.chat import REFUSED, Chat
 from translation.translators.connection import MOST_REASON_CHARACTERS, OpenConnection
@@ -43,7 +43,7 @@ def llm_kind(
     name: str,
     label: str,
     summary: str,
-    chat: Callable[[OpenConnection, str, Settings], Chat],
+    chat: Callable[[OpenConnection, str, OptionValues], Chat],
     address: str,
     needs_key: bool,
     options: tuple[Option, ...],

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from translation.engines.description import Option, Settings
+from translation.engines.description import Option, OptionValues
 from translation.translators.chat import CUT_OFF, REFUSED, ChatMessage, Reply, encoded, reply_of
 from translation.translators.connection import OpenConnection
 from translation.translators.errors import Rejected
@@ -15,7 +15,7 @@ _FINISHED = ("", "stop", "stop_sequence", "eos", "eos_token", "end_turn")
 
 
 class OpenAIChat:
-    def __init__(self, connection: OpenConnection, model: str, settings: Settings) -> None:
+    def __init__(self, connection: OpenConnection, model: str, settings: OptionValues) -> None:
         import openai
 
         from translation.translators.sdk_client import client_arguments
@@ -40,7 +40,7 @@ class OpenAIChat:
         return self._ask(messages, schema, self.fields)
 
     def _ask(
-        self, messages: Sequence[ChatMessage], schema: Mapping[str, Any] | None, fields: Settings
+        self, messages: Sequence[ChatMessage], schema: Mapping[str, Any] | None, fields: OptionValues
     ) -> Reply:
         from translation.translators.sdk_client import service_errors
 

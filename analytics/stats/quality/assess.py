@@ -11,7 +11,7 @@ import pandas as pd
 
 from analytics.stats.effects import Floats
 from analytics.stats.quality import checks, habits
-from analytics.stats.quality.checks import BAD, GOOD, Check, Degraded, KnownAnswer, Repeat
+from analytics.stats.quality.checks import BAD, GOOD, AttentionCheck, Degraded, KnownAnswer, Repeat
 from analytics.stats.quality.habits import SCREEN, PositionBias, Speed, StraightLining
 from analytics.stats.quality.peers import Overlap, PeerAgreement, typical_correlation
 from analytics.stats.rows import code, name_of
@@ -72,7 +72,7 @@ class QualityReport:
 
 
 def assess_annotators(
-    observations: pd.DataFrame, criteria: Sequence[Criterion], hidden: Sequence[Check] = ()
+    observations: pd.DataFrame, criteria: Sequence[Criterion], hidden: Sequence[AttentionCheck] = ()
 ) -> QualityReport:
     """Assess everyone who has an observation or an attention check.
 
@@ -144,11 +144,11 @@ class _Results:
     def __init__(
         self,
         names: list[str],
-        hidden: Sequence[Check],
+        hidden: Sequence[AttentionCheck],
         criteria: Mapping[str, Criterion],
         answers: pd.DataFrame,
     ) -> None:
-        self.counts: dict[type[Check], dict[str, Floats]] = {
+        self.counts: dict[type[AttentionCheck], dict[str, Floats]] = {
             kind: {name: np.zeros(3) for name in names} for kind in KINDS
         }
         self.changes: dict[str, list[float]] = defaultdict(list)
@@ -165,7 +165,7 @@ class _Results:
             if outcome is not None:
                 self.counts[type(check)][check.annotator][outcome] += 1
 
-    def tally(self, kind: type[Check], name: str) -> PassCount:
+    def tally(self, kind: type[AttentionCheck], name: str) -> PassCount:
         return PassCount(int(self.counts[kind][name][GOOD]), int(self.counts[kind][name].sum()))
 
     def consistency(self, name: str) -> Consistency:

@@ -67,14 +67,14 @@ class Repeat:
         return min(1.0, float(np.abs(answers[0] - answers[1]).mean()) / span) if answers.size else None
 
 
-Check = KnownAnswer | Degraded | Repeat
+AttentionCheck = KnownAnswer | Degraded | Repeat
 
 
 def repeat_outcome(change: float) -> int:
     return GOOD if change <= 0.1 else MIDDLING if change <= 1 / 3 + 1e-9 else BAD
 
 
-def evidence(kind: type[Check], own: Floats, others: Floats) -> float:
+def evidence(kind: type[AttentionCheck], own: Floats, others: Floats) -> float:
     """The log likelihood ratio of these counts of outcomes: guessing against working like the others."""
     possible = np.array(kind.guessing) > 0
     guessing, own = np.array(kind.guessing)[possible], own[possible]

@@ -8,7 +8,7 @@ from analytics.stats import rankings, scores
 from analytics.stats.compare import Contrast
 from analytics.stats.counts import count
 from analytics.stats.decisions import ALPHA
-from analytics.stats.pair_result import State
+from analytics.stats.pair_result import StoppingState
 from analytics.stats.pairs import PairDecision, ahead, deciding, speaks_for_one, to_test
 from analytics.stats.rows import Rows
 from analytics.stats.sequential import boundaries
@@ -32,7 +32,7 @@ class PairState:
 
     a: str
     b: str
-    state: State
+    state: StoppingState
     look: int
     better: str | None
     difference: float | None

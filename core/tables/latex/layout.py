@@ -21,15 +21,15 @@ NARROWEST_NAME, NARROWEST_PROSE = 6, 8
 SUPERSCRIPT_SIZE, BOLD = 0.8, 1.15
 
 
-Entry = Sequence[Fragment]
+CellFragments = Sequence[Fragment]
 
 
 @dataclass(frozen=True)
 class Stack:
     """One column: its heading and its entries."""
 
-    heading: Entry
-    entries: Sequence[Entry]
+    heading: CellFragments
+    entries: Sequence[CellFragments]
     numeric: bool
 
     @cached_property
@@ -75,7 +75,9 @@ class TablePanel:
         return [_lines(row, self.widths) for row in zip(*(s.entries for s in self.stacks), strict=True)]
 
 
-def _lines(entries: Sequence[Entry], widths: Sequence[float], *, at_bottom: bool = False) -> list[list[str]]:
+def _lines(
+    entries: Sequence[CellFragments], widths: Sequence[float], *, at_bottom: bool = False
+) -> list[list[str]]:
     cells = [
         [line.latex.rstrip() for line in wrapped(entry, width)]
         for entry, width in zip(entries, widths, strict=True)
@@ -99,7 +101,7 @@ def lay_out(table: Table, speller: Speller) -> tuple[list[TablePanel], Sequence[
 
 
 def _stacks(table: Table, speller: Speller) -> list[Stack]:
-    def entry(cell: Cell, *, numeric: bool) -> Entry:
+    def entry(cell: Cell, *, numeric: bool) -> CellFragments:
         fragments = speller.fragments(cell.text)
         if numeric and together(fragments).width <= 2 * NARROWEST_PROSE:
             fragments = [together(fragments)]

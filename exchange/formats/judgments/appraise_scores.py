@@ -9,7 +9,7 @@ import pandas as pd
 
 from core.criteria import Criterion
 from core.errors import Refusal
-from core.tables.spreadsheet import Cell
+from core.tables.spreadsheet import SheetValue
 from core.text import storable
 from core.wording import listed
 from exchange.formats.judgments import base, names
@@ -191,7 +191,7 @@ def write(observations: pd.DataFrame, criterion: Criterion, languages: tuple[str
     return plain_csv(_lines(rows, languages, criterion.is_of_wholes))
 
 
-def _lines(rows: pd.DataFrame, languages: tuple[str, str], wholes: bool) -> Iterator[tuple[Cell, ...]]:
+def _lines(rows: pd.DataFrame, languages: tuple[str, str], wholes: bool) -> Iterator[tuple[SheetValue, ...]]:
     remarks = rows["flagged"].any() or rows["comment"].ne("").any()
     # Appraise has a cell for spans only where it has those for documents.
     documents = remarks or rows["document"].ne("").any() or any(rows["errors"])

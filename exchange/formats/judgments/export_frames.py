@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from core.criteria import Criterion
-from core.tables.spreadsheet import Rows, csv_chunks
+from core.tables.spreadsheet import SheetRows, csv_chunks
 
 BEST = 100  # the score; the worst is 0
 
@@ -34,7 +34,7 @@ def candidates_of(rows: pd.DataFrame) -> pd.Series:
     return rows["candidate"].mask(rows["candidate"] == "", "system " + rows["system"].astype(str))
 
 
-def plain_csv(rows: Rows) -> Iterator[bytes]:
+def plain_csv(rows: SheetRows) -> Iterator[bytes]:
     """Without the byte order mark, which other tools' scripts would read as part of the first cell."""
     chunks = csv_chunks(rows)
     yield next(chunks).removeprefix(BOM_UTF8)

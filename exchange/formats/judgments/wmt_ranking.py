@@ -7,7 +7,7 @@ import pandas as pd
 
 from core.criteria import Criterion
 from core.errors import Refusal
-from core.tables.spreadsheet import Cell
+from core.tables.spreadsheet import SheetValue
 from exchange.formats.files import Problem
 from exchange.formats.judgments import base, names
 from exchange.formats.judgments.base import JudgmentFile, left_out
@@ -132,7 +132,7 @@ def write(observations: pd.DataFrame, criterion: Criterion, languages: tuple[str
     return plain_csv(_lines(rows, 1 if criterion.lower_is_better else -1, languages))
 
 
-def _lines(rows: pd.DataFrame, sign: int, languages: tuple[str, str]) -> Iterator[tuple[Cell, ...]]:
+def _lines(rows: pd.DataFrame, sign: int, languages: tuple[str, str]) -> Iterator[tuple[SheetValue, ...]]:
     yield HEADER
     keys = ["annotator", "listing", "screen"]
     records = rows.sort_values([*keys, "system"])[[*keys, "system", "candidate", "value"]].to_numpy()

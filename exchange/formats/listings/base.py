@@ -16,10 +16,10 @@ from exchange.formats.grids import large_text
 from exchange.formats.table import NO_HEADER, FileTable, Row
 from exchange.formats.xml import is_xml, read_xml
 
-Pair = tuple[str, str]  # the source and the target language; either is empty where nothing states it
+LanguagePair = tuple[str, str]  # the source and the target language; either is empty where nothing states it
 Records = Sequence[Mapping[str, str]]  # for each listing, its texts by the name of their column
 
-Found = TypeVar("Found")
+Remembered = TypeVar("Remembered")
 
 MOST_CELLS_KEPT = 500_000
 XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
@@ -86,7 +86,7 @@ class RowRules:
     languages: list[str] = field(default_factory=list)  # each language is counted by itself
     # The columns of titles and of ids, where all languages become one set unless one of the two repeats.
     one_set_unless_repeated: list[str] = field(default_factory=list)
-    pair_of: Callable[..., Pair] | None = None  # the languages that a row's cells in `languages` state
+    pair_of: Callable[..., LanguagePair] | None = None  # what a row's cells in `languages` state
     source_view: str | None = None  # every set has the rows with this cell, whatever else it has
 
 
@@ -101,7 +101,7 @@ class Layout:
     label: str = ""  # for the preview, if there is a better one than the format's
     source_language: str = ""  # a format leaves empty what neither the file nor the admin states
     target_language: str = ""
-    stated_languages: Pair = ("", "")  # the two as the format left them, before any was guessed
+    stated_languages: LanguagePair = ("", "")  # the two as the format left them, before any was guessed
     guessed_languages: list[str] = field(default_factory=list)  # "source" or "target", if it is uncertain
     row_rules: RowRules = field(default_factory=RowRules)
     has_variant_rows: bool = False  # rows without a title are then expected
@@ -111,7 +111,7 @@ class Layout:
     missing: dict[str, set[int]] = field(default_factory=dict)
     offered: list[str] = field(default_factory=list)  # fields that may be systems' outputs
     beside: list[str] = field(default_factory=list)  # columns that came as line-aligned files of their own
-    targets: list[Pair] = field(default_factory=list)  # the languages to choose, for each set in the file
+    targets: list[LanguagePair] = field(default_factory=list)  # to choose from, one for each set in the file
     variants: set[str] = field(default_factory=set)  # regional ones of the source language, which are targets
     in_columns: bool = False  # those sets have the same rows
     parts: list[str] = field(default_factory=lambda: [TITLE])  # those that are read, in order
@@ -130,7 +130,7 @@ class Layout:
         self.source_language = self.source_language or source
         self.target_language = self.target_language or target
 
-    def once(self, key: Hashable, find: Callable[[], Found]) -> Found:
+    def once(self, key: Hashable, find: Callable[[], Remembered]) -> Remembered:
         """What a pass over all the rows finds, kept for the file's other target languages."""
         if key not in self.shared:
             self.shared[key] = find()
@@ -183,9 +183,9 @@ class ListingSource:
         self,
         roles: Mapping[str, ColumnRole],
         records: Records,
-        languages: Pair,
+        languages: LanguagePair,
         problems: list[Problem],
-        targets: Sequence[Pair] = (),
+        targets: Sequence[LanguagePair] = (),
     ) -> Layout:
         """A table with a row for each record and a column for each key of `roles`."""
         if len(records) > limits.ROWS:

@@ -10,7 +10,7 @@ from core.wording import listed
 from exchange.formats import limits
 from exchange.formats.files import InputFile, Problem, in_order
 from exchange.formats.listings import read_listings, read_source
-from exchange.formats.listings.base import Choices, ListingSource, Pair
+from exchange.formats.listings.base import Choices, LanguagePair, ListingSource
 from exchange.formats.listings.checks import require_small_catalogue
 from exchange.formats.listings.part_names import lacking_parts
 from exchange.formats.listings.reader import ListingReader
@@ -33,7 +33,7 @@ class CatalogueReader:
         pairs = [pair for pair in pairs if pair[1] != self.first.source_language] or pairs
         # All that the file has, also those that are left out.
         self.languages = [tag for _, tag in pairs]
-        self._pairs: list[Pair] = []
+        self._pairs: list[LanguagePair] = []
         if has_several and len(files) > 1:
             others = listed([tag for _, tag in layout.targets if tag != own])
             layout.report(f"Left out, since the files beside {files[0].name} are in one language: {others}.")
@@ -71,7 +71,7 @@ class CatalogueReader:
         yield self.first
         yield from map(self._read, self._pairs[1:])
 
-    def _read(self, pair: Pair) -> ListingReader:
+    def _read(self, pair: LanguagePair) -> ListingReader:
         first, choices = self.first, self._source.choices
         own = replace(
             choices,

@@ -14,7 +14,7 @@ from exchange.formats.listings.part_names import ITEM_SPECIFIC, NAMED_PARTS, may
 from exchange.formats.listings.vocabulary import ColumnName, without_role
 from exchange.formats.table import column_key
 
-Span = tuple[int, int]
+Offsets = tuple[int, int]
 
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
@@ -71,15 +71,15 @@ class _Name:
         return None
 
 
-def _words(text: str) -> list[Span]:
-    spans: list[Span] = []
+def _words(text: str) -> list[Offsets]:
+    spans: list[Offsets] = []
     for word in _WORD.finditer(text):
         humps = [hump.start() for hump in _HUMP.finditer(text, word.start(), word.end())]
         spans += pairwise([word.start(), *humps, word.end()])
     return spans
 
 
-def _languages(text: str) -> Iterator[tuple[Span, str]]:
+def _languages(text: str) -> Iterator[tuple[Offsets, str]]:
     spans = _words(text)
     words = [text[start:end].casefold() for start, end in spans]
     taken = -1
@@ -99,7 +99,7 @@ def _languages(text: str) -> Iterator[tuple[Span, str]]:
             yield spans[at], language
 
 
-def _without(text: str, spans: Sequence[Span]) -> str:
+def _without(text: str, spans: Sequence[Offsets]) -> str:
     for start, end in sorted(spans, reverse=True):
         text = f"{text[:start].rstrip(_EDGES)} {text[end:].lstrip(_EDGES)}"
     text = " ".join(_EMPTY_BRACKETS.sub(" ", text.translate(_FULL_WIDTH_BRACKETS)).split()).strip(_EDGES)

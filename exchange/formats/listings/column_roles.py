@@ -12,7 +12,7 @@ from statistics import median
 from core.languages import base_language
 from core.parts import TITLE
 from exchange.formats.listings import vocabulary
-from exchange.formats.listings.base import ColumnLabel, ColumnRole, Layout, Pair
+from exchange.formats.listings.base import ColumnLabel, ColumnRole, LanguagePair, Layout
 from exchange.formats.listings.column_profile import SAMPLE_ROWS, ColumnProfile, first_cells, holds_pictures
 from exchange.formats.listings.column_texts import find_main_part, find_unnamed_source
 from exchange.formats.listings.language_detection import (
@@ -123,7 +123,7 @@ def _columns(layout: Layout) -> list[ColumnProfile]:
     return columns
 
 
-def _named_languages(columns: list[ColumnProfile], layout: Layout) -> Pair:
+def _named_languages(columns: list[ColumnProfile], layout: Layout) -> LanguagePair:
     """The languages as they were chosen or stated, or else as columns such as `title_de` name them."""
     plain = ["", *vocabulary.TITLES]
     bases = [*plain, *vocabulary.SOURCES, *vocabulary.REFERENCES, *vocabulary.TRANSLATIONS]
@@ -222,7 +222,7 @@ def _find_outputs(
     alike: list[ColumnProfile],
     columns: list[ColumnProfile],
     source: ColumnProfile,
-    languages: Pair,
+    languages: LanguagePair,
     named: Container[str],
 ) -> None:
     """`named` are the columns that the admin has given a system's name."""

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import chain, zip_longest
 
 from core.languages import base_language
-from exchange.formats.listings.base import Pair
+from exchange.formats.listings.base import LanguagePair
 from exchange.formats.listings.languages import CODES, DEFAULT_SOURCE, DEFAULT_TARGET, NO_LANGUAGE
 
 # By how much one language's log-likelihood must exceed another's.
@@ -74,7 +74,7 @@ def identified_pair(
     titles: Sequence[str],
     others: Iterable[Sequence[str]],
     lead: float = _CLEARLY_LIKELIER,
-) -> Pair:
+) -> LanguagePair:
     """Fill in the languages that are empty. `others` are columns that may be the titles' translations."""
     if not source:
         default = DEFAULT_TARGET if base_language(target) == DEFAULT_SOURCE else DEFAULT_SOURCE
@@ -92,8 +92,12 @@ def identified_pair(
 
 
 def languages_of_set(
-    stated: Pair, titles: Sequence[str], translations: Sequence[Sequence[str]], *, has_german_header: bool
-) -> tuple[Pair, list[str]]:
+    stated: LanguagePair,
+    titles: Sequence[str],
+    translations: Sequence[Sequence[str]],
+    *,
+    has_german_header: bool,
+) -> tuple[LanguagePair, list[str]]:
     """The pair, and which of "source" and "target" is neither stated nor recognised with confidence."""
     source, target = identified_pair(*stated, titles, translations, _FAIRLY_LIKELIER)
     if not (any(stated) or translations):
@@ -109,7 +113,7 @@ def languages_of_set(
     return (source, target), [side for side, known in is_known.items() if not known]
 
 
-def is_in_target_language(cells: Sequence[str], titles: Sequence[str], languages: Pair) -> bool:
+def is_in_target_language(cells: Sequence[str], titles: Sequence[str], languages: LanguagePair) -> bool:
     """Whether the cells are in the target language, and the titles beside them are not."""
     source, target = map(base_language, languages)
     sample = _Sample(cells, titles)

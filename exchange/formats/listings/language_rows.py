@@ -10,7 +10,7 @@ from core.batches import batched
 from core.languages import base_language
 from core.parts import DESCRIPTION
 from exchange.formats.listings import vocabulary
-from exchange.formats.listings.base import ColumnRole, Layout, Pair
+from exchange.formats.listings.base import ColumnRole, LanguagePair, Layout
 from exchange.formats.listings.column_labels import outputs_by_part
 from exchange.formats.listings.column_profile import SAMPLE_ROWS
 from exchange.formats.listings.language_detection import could_be_in, identified_pair
@@ -58,22 +58,22 @@ def _column_of(table: FileTable, names: list[str], parse: Callable[[str], object
     return column if cells and all(map(parse, cells)) else None
 
 
-def _as_source(cell: str) -> Pair:
+def _as_source(cell: str) -> LanguagePair:
     return tag_of(cell), ""
 
 
-def _as_target(cell: str) -> Pair:
+def _as_target(cell: str) -> LanguagePair:
     return "", tag_of(cell)
 
 
-def _keep(layout: Layout, pair_of: Callable[..., Pair], *columns: int) -> None:
+def _keep(layout: Layout, pair_of: Callable[..., LanguagePair], *columns: int) -> None:
     """Keep the rows of one language pair. `pair_of` gets a row's cells in these `columns`."""
     table, rules = layout.table, layout.row_rules
     rules.languages = [table.columns[at] for at in columns]
 
     remembered = rules.pair_of = cache(pair_of)
 
-    def pair(row: Row) -> Pair:
+    def pair(row: Row) -> LanguagePair:
         return remembered(*(row.cells[at] for at in columns))
 
     counts = layout.once(("pairs", pair_of.__name__), lambda: Counter(map(pair, table.rows())))

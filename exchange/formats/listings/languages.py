@@ -8,7 +8,7 @@ from core.errors import Refusal
 from core.languages import base_language, same_language
 from core.wording import counted
 from exchange.formats.files import InputFile, Problem
-from exchange.formats.listings.base import Choices, Pair
+from exchange.formats.listings.base import Choices, LanguagePair
 
 DEFAULT_SOURCE, DEFAULT_TARGET = "en", "de"
 NO_LANGUAGE = "none"  # as the target language of a monolingual set
@@ -99,7 +99,7 @@ def stated_language(text: str) -> str:
     return CODES.get(text.strip().lower(), "")
 
 
-def stated_pair(text: str) -> Pair | None:
+def stated_pair(text: str) -> LanguagePair | None:
     """The languages in `en-de` or `cs-de_DE`. `pt-BR` and `pt-br` are one language."""
     if not (match := _PAIR.fullmatch(text.strip())):
         return None
@@ -108,7 +108,7 @@ def stated_pair(text: str) -> Pair | None:
     return (source, target) if source and target and not is_region else None
 
 
-def pair_in_name(file: InputFile) -> Pair | None:
+def pair_in_name(file: InputFile) -> LanguagePair | None:
     """As in `products.en-fr.csv` or `wmttest2024.en-de.src`."""
     parts = str(file.plain_name).split(".")
     if parts[-3:-2] == ["titles"]:  # a set's own export, which may have any languages
@@ -124,18 +124,20 @@ def fits(tag: str, wanted: str) -> bool:
     return shorter == "-" or longer.startswith(shorter)
 
 
-def targets_from(source: str, pairs: Iterable[Pair]) -> list[Pair]:
+def targets_from(source: str, pairs: Iterable[LanguagePair]) -> list[LanguagePair]:
     """The pairs that make a catalogue with this source language."""
     return list(dict.fromkeys((source, target) for own, target in pairs if target and own in (source, "")))
 
 
-def pairs_read(counts: Counter[Pair], choices: Choices) -> tuple[Pair, set[Pair], list[Problem]]:
+def pairs_read(
+    counts: Counter[LanguagePair], choices: Choices
+) -> tuple[LanguagePair, set[LanguagePair], list[Problem]]:
     """Choose the set's pair by the number of texts in each. Also returns the pairs to keep, and problems."""
     if not counts:
         return ("", ""), set(), []
     chosen = choices.source_language, choices.target_language
 
-    def preference(pair: Pair) -> tuple[object, ...]:
+    def preference(pair: LanguagePair) -> tuple[object, ...]:
         sides = list(zip(pair, chosen, strict=True))
         return (
             [bool(own) and base_language(own) == base_language(wanted) for own, wanted in sides],

@@ -4,7 +4,7 @@ from functools import partial
 
 from core.wording import counted
 from exchange.formats.files import Problem
-from exchange.formats.listings.base import ColumnRole, Layout, ListingSource, Pair, Records
+from exchange.formats.listings.base import ColumnRole, LanguagePair, Layout, ListingSource, Records
 from exchange.formats.listings.unit_parts import with_parts
 
 EVERY_TARGET = "targets with suggestions"
@@ -14,9 +14,9 @@ def translations_layout(
     source: ListingSource,
     roles: dict[str, ColumnRole],
     records: Records,
-    pair: Pair,
+    pair: LanguagePair,
     problems: list[Problem],
-    targets: list[Pair],
+    targets: list[LanguagePair],
 ) -> Layout:
     """Add the column `EVERY_TARGET`, if any record has a suggestion there that is not its reference."""
     [reference] = [name for name, role in roles.items() if role == ColumnRole.REFERENCE]

@@ -4,7 +4,7 @@ from collections import Counter
 from xml.etree.ElementTree import Element
 
 from core.languages import base_language
-from exchange.formats.listings.base import ColumnRole, Layout, ListingFormat, ListingSource, Pair
+from exchange.formats.listings.base import ColumnRole, LanguagePair, Layout, ListingFormat, ListingSource
 from exchange.formats.listings.inline_codes import text_of
 from exchange.formats.listings.languages import ALL_CODES, normalised, pairs_read, targets_from
 
@@ -55,7 +55,7 @@ def _segments(part: Element | None) -> dict[str, str]:
     return segments
 
 
-def _pairs(document: Element) -> list[Pair]:
+def _pairs(document: Element) -> list[LanguagePair]:
     source = _language(document.find("src"))
     references, outputs = ([_language(part) for part in document.findall(tag)] for tag in ("ref", "hyp"))
     # Submissions misspell their language (iv for liv), or repeat the source's.

@@ -10,7 +10,7 @@ from core.wording import counted
 from exchange.formats import limits
 from exchange.formats.files import Problem
 from exchange.formats.grids import json_lines
-from exchange.formats.listings.base import ColumnRole, Layout, ListingFormat, ListingSource, Pair
+from exchange.formats.listings.base import ColumnRole, LanguagePair, Layout, ListingFormat, ListingSource
 from exchange.formats.listings.languages import normalised, pairs_read, stated_pair, targets_from
 from exchange.formats.text import decode, read_bytes
 
@@ -70,7 +70,7 @@ def _text(line: Line, *keys: str) -> str:
     return next((storable(line[key]).strip() for key in keys if isinstance(line.get(key), str)), "")
 
 
-def _pair(line: Line) -> Pair:
+def _pair(line: Line) -> LanguagePair:
     named = _text(line, "lp", "langs") or _text(line, "doc_id").partition(_SEPARATOR)[0]
     source, target = stated_pair(named) or ("", "")
     return normalised(_text(line, "src_lang")) or source, normalised(_text(line, "tgt_lang")) or target

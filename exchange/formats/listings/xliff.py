@@ -6,7 +6,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from exchange.formats.listings.base import XML_LANG, ColumnRole, Layout, ListingFormat, ListingSource, Pair
+from exchange.formats.listings.base import (
+    XML_LANG,
+    ColumnRole,
+    LanguagePair,
+    Layout,
+    ListingFormat,
+    ListingSource,
+)
 from exchange.formats.listings.inline_codes import resolve_codes, text_of
 from exchange.formats.listings.languages import normalised, pairs_read, targets_from
 from exchange.formats.listings.suggestions import EVERY_TARGET, translations_layout
@@ -30,7 +37,7 @@ class _Segment(NamedTuple):
     id: str
     source: str
     element: Element
-    pair: Pair
+    pair: LanguagePair
 
 
 def read(source: ListingSource) -> Layout:

@@ -7,7 +7,7 @@ from pathlib import Path
 import torch
 
 from translation.engines.base import Corpus, Monitor
-from translation.engines.description import Settings
+from translation.engines.description import OptionValues
 from translation.engines.files import read_arrays, read_json, write_arrays, write_json
 from translation.engines.neural.decoder import NeuralDecoder
 from translation.engines.neural.devices import choose_device, explaining_memory
@@ -20,7 +20,7 @@ from translation.engines.neural.trainer import Trainer, tensors_of
 NETWORK, WEIGHTS, SUBWORDS = "network.json", "weights.safetensors", "subwords.safetensors"
 
 
-def train(corpus: Corpus, settings: Settings, folder: Path, work: Path, monitor: Monitor) -> float:
+def train(corpus: Corpus, settings: OptionValues, folder: Path, work: Path, monitor: Monitor) -> float:
     recipe, device = recipe_of(settings), choose_device(settings)
     features = Features(settings, device) if "resnet" in settings else None
     remedy = "Lower the batch size (now {batch_size}) or the hidden size (now {hidden_size})."
@@ -44,7 +44,7 @@ def train(corpus: Corpus, settings: Settings, folder: Path, work: Path, monitor:
     return trainer.best_bleu
 
 
-def load(folder: Path, settings: Settings) -> NeuralDecoder:
+def load(folder: Path, settings: OptionValues) -> NeuralDecoder:
     device = choose_device(settings)
     description = read_json(folder / NETWORK)
     shape = Shape(**description["shape"])

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import torch
 
 from core.errors import Refusal
-from translation.engines.description import Settings
+from translation.engines.description import OptionValues
 from translation.engines.neural.options import MOST_DEFAULT_THREADS
 
 logger = logging.getLogger(__name__)
@@ -54,7 +54,7 @@ def find_gpu() -> GPU:
         return GPU(problem=str(error).strip().partition("\n")[0].rstrip("."))
 
 
-def choose_device(settings: Settings) -> torch.device:
+def choose_device(settings: OptionValues) -> torch.device:
     if settings["threads"]:
         torch.set_num_threads(settings["threads"])
     elif "OMP_NUM_THREADS" not in os.environ:

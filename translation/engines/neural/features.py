@@ -13,7 +13,7 @@ from safetensors import SafetensorError, safe_open
 
 from core.errors import Refusal
 from core.progress import Progress, silent
-from translation.engines.description import Settings
+from translation.engines.description import OptionValues
 from translation.engines.files import replacing
 from translation.engines.folder import checksum
 from translation.engines.neural.downloads import download
@@ -31,7 +31,7 @@ NAME_A_FOLDER = (
 class Features:
     """The ResNet is found when the first picture needs it, and loaded only if one is not in the cache."""
 
-    def __init__(self, settings: Settings, device: torch.device, expected: str = "") -> None:
+    def __init__(self, settings: OptionValues, device: torch.device, expected: str = "") -> None:
         self.name = settings.get("resnet") or os.environ.get("EVALSITE_RESNET") or RESNET
         default_cache = os.environ.get("EVALSITE_FEATURE_CACHE") or user_cache_path("evalsite") / "features"
         self._cache = Path(settings.get("feature_cache") or default_cache)

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from translation.engines.description import Option, Settings
+from translation.engines.description import Option, OptionValues
 
 REQUIRES = ("torch", "sentencepiece")
 INSTALL_HINT = "Run pip install 'evalsite[neural]', or start Evalsite with ./run and without --light."
@@ -24,7 +24,7 @@ BY_PRESET: dict[str, dict[str, float]] = {
 }
 
 
-def recipe_of(settings: Settings) -> Settings:
+def recipe_of(settings: OptionValues) -> OptionValues:
     """The options that a preset decides, each as it was chosen or else as the preset has it."""
     preset = {name: values[settings["preset"]] for name, values in BY_PRESET.items()}
     return preset | {name: settings[name] for name in preset if settings.get(name) is not None}

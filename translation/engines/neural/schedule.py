@@ -5,7 +5,7 @@ from math import ceil
 
 import numpy as np
 
-from translation.engines.description import Settings
+from translation.engines.description import OptionValues
 from translation.engines.neural.options import recipe_of
 
 MIN_STEPS = 1200  # a small corpus trains at least this long, unless the user chose the epochs
@@ -14,7 +14,7 @@ POOL = 50  # batches sorted by length together; larger pools pad less but mix le
 
 
 class Schedule:
-    def __init__(self, lengths: Sequence[tuple[int, int]], settings: Settings, seed: int) -> None:
+    def __init__(self, lengths: Sequence[tuple[int, int]], settings: OptionValues, seed: int) -> None:
         recipe = recipe_of(settings)
         self.lengths = lengths  # of each pair's source and target
         self.batch_size, self.peak_rate, self.seed = recipe["batch_size"], recipe["learning_rate"], seed

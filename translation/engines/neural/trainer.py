@@ -15,7 +15,7 @@ from core.batches import batched
 from core.errors import FinalRefusal
 from core.progress import Progress
 from translation.engines.base import Corpus, CurvePoint, Monitor, TrainingExample
-from translation.engines.description import Settings
+from translation.engines.description import OptionValues
 from translation.engines.files import read_arrays, write_arrays
 from translation.engines.neural.decoder import NeuralDecoder, make_sources, pad
 from translation.engines.neural.devices import training_precision
@@ -40,7 +40,7 @@ class Trainer:
     def __init__(
         self,
         corpus: Corpus,
-        settings: Settings,
+        settings: OptionValues,
         device: torch.device,
         features: Features | None,
         progress: Progress,

@@ -1,7 +1,7 @@
 """Phrase-based statistical translation in the manner of Moses. This module does not import numba."""
 
 from core.wording import counted
-from translation.engines.description import Engine, Option, Settings
+from translation.engines.description import Engine, Option, OptionValues
 
 USUAL_ORDER, MIN_ORDER, MAX_ORDER = 5, 2, 7  # of the language model
 SMALL_DEV = 50  # MERT overfits a dev set this small
@@ -11,7 +11,7 @@ SMALL_DEV_ADVICE = (
 )
 
 
-def _dev_warning(settings: Settings, pairs: int) -> str:
+def _dev_warning(settings: OptionValues, pairs: int) -> str:
     if settings["tuning_rounds"] and 0 < pairs <= SMALL_DEV:
         return f"The dev data has only {counted(pairs, 'pair')}. {SMALL_DEV_ADVICE}"
     return ""

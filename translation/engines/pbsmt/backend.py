@@ -11,7 +11,7 @@ from core.errors import Refusal
 from core.progress import Progress, share
 from translation.engines import models
 from translation.engines.base import Corpus, CurvePoint, Monitor, TrainingExample
-from translation.engines.description import Settings
+from translation.engines.description import OptionValues
 from translation.engines.files import replacing
 from translation.engines.pbsmt.align.alignment import align
 from translation.engines.pbsmt.align.symmetrisation import Links, symmetrise
@@ -51,7 +51,7 @@ class Stages:
         return progress
 
 
-def train(corpus: Corpus, settings: Settings, folder: Path, work: Path, monitor: Monitor) -> float:
+def train(corpus: Corpus, settings: OptionValues, folder: Path, work: Path, monitor: Monitor) -> float:
     if any(work.glob("*.safetensors")):
         monitor.resumed()
     stages = Stages(work, monitor)
@@ -62,7 +62,7 @@ def train(corpus: Corpus, settings: Settings, folder: Path, work: Path, monitor:
     return float(tuning.bleus.max())
 
 
-def load(folder: Path, settings: Settings) -> PhraseDecoder:
+def load(folder: Path, settings: OptionValues) -> PhraseDecoder:
     return _decoder(load_model(folder), settings)
 
 
@@ -75,7 +75,7 @@ def export_arpa(folder: Path, file: Path) -> None:
         out.writelines(arpa_lines(decoder.model.fluency.words, decoder.model.target))
 
 
-def estimate(corpus: Corpus, settings: Settings, stages: Stages) -> PhraseModel:
+def estimate(corpus: Corpus, settings: OptionValues, stages: Stages) -> PhraseModel:
     """The model with its default weights."""
     sources = [example.source.tokens for example in corpus.train]
     targets = [*(example.target for example in corpus.train), *corpus.monolingual]
@@ -111,5 +111,5 @@ def tune(
     return tuning
 
 
-def _decoder(model: PhraseModel, settings: Settings) -> PhraseDecoder:
+def _decoder(model: PhraseModel, settings: OptionValues) -> PhraseDecoder:
     return PhraseDecoder(model, settings["stack_size"], settings["distortion_limit"])
