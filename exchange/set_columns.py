@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 
 from exchange.formats.listings import ColumnRole
 from exchange.formats.listings.own_export import MISSING
+from exchange.formats.listings.vocabulary import GAPS
 from listings.models import Listing, ListingSet
 from listings.sets import CHUNK
 from translation.access import runs_of
 from translation.runs import outputs_by_listing
 
-GAPS = "missing"  # the role of an exported column that marks the listings for which a run has no output
 PART = "part"  # the role of the exported column that names each row's part
 _ATTRIBUTES: dict[str, str] = {
     ColumnRole.ID: "key",

@@ -21,7 +21,8 @@ from core.tables.spreadsheet import CSV_TYPE, XLSX_TYPE, csv_chunks, write_xlsx
 from exchange.formats.listings import ColumnRole
 from exchange.formats.listings.own_export import RunName, exported_tag
 from exchange.formats.listings.set_zip import MANIFEST, one_line
-from exchange.set_columns import GAPS, PART, ListingCells, SetColumn, columns_of, rows_of
+from exchange.formats.listings.vocabulary import GAPS, with_role
+from exchange.set_columns import PART, ListingCells, SetColumn, columns_of, rows_of
 from listings.models import FurtherPicture, Listing, ListingSet
 from translation.access import runs_of
 from web.downloads import streamed_download
@@ -94,7 +95,7 @@ def _table(listing_set: ListingSet) -> tuple[list[_ExportedColumn], Iterator[lis
             return _in_language(column.name if is_numbered else "reference", listing_set.target_language)
         if column.role in _FILE_NAMES:
             name = column.name if column.role == ColumnRole.FIELD else names[column.which]
-            return _ExportedColumn(f"{column.role}: {name}", _FILE_NAMES[column.role].format(_safe(name)))
+            return _ExportedColumn(with_role(column.role, name), _FILE_NAMES[column.role].format(_safe(name)))
         return _ExportedColumn(column.name, f"{column.name}s.txt")
 
     def row(listing: Listing, cells: ListingCells) -> list[str]:

@@ -11,6 +11,8 @@ from exchange.formats.listings import ColumnRole
 from exchange.formats.set_index import SetIndex, loosely, may_be_a_count
 from exchange.formats.table import FileTable, Row
 
+BY_LINE = "line by line"
+
 
 def rows_by_system(table: FileTable, column: int | None) -> dict[str, list[Row]]:
     if column is None:
@@ -65,7 +67,7 @@ class Match:
         if id is not None and (source is None or self._titles_agree(id, source)):
             return "by id", self._place(self.by_id, id, "id")
         if source is None:
-            return "line by line", self._by_line()
+            return BY_LINE, self._by_line()
         positions = self._title_positions(self.rows, source)
         if not self._are_enough(positions):
             raise self._foreign_titles(self.rows[positions.index(None)], source)

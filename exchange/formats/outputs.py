@@ -21,7 +21,7 @@ from exchange.formats.listings.arrangement import chosen_roles
 from exchange.formats.listings.checks import check_system_names, check_texts
 from exchange.formats.listings.suggestions import EVERY_TARGET
 from exchange.formats.listings.tables import unread_sheets
-from exchange.formats.matching import Match, rows_by_system
+from exchange.formats.matching import BY_LINE, Match, rows_by_system
 from exchange.formats.output_columns import (
     TextColumn,
     holds_texts,
@@ -247,7 +247,7 @@ class OutputsFile:
 
     def _outputs_in(self, column: int, placed: list[Row | None]) -> list[str | None]:
         """Our own export marks the empty cells that stand for no output."""
-        marks = f"missing: {vocabulary.without_role(self.table.columns[column])}"
+        marks = vocabulary.with_role(vocabulary.GAPS, vocabulary.without_role(self.table.columns[column]))
         if marks in self.table.columns:
             at = self.table.columns.index(marks)
             placed = [None if row and row.cells[at] and not row.cells[column] else row for row in placed]
@@ -264,16 +264,14 @@ class OutputsFile:
                     None, f"“{system.name}” only repeats the {what}. Check that it is the right file."
                 )
         first = system.outputs[0] or ""
-        has_no_header = method == "line by line" and self.table.header_row == NO_HEADER
+        has_no_header = method == BY_LINE and self.table.header_row == NO_HEADER
         if has_no_header and 0 < len(first.encode()) * 3 < len(self.index.sources[0].encode()):
             yield Problem(1, f"“{first}” is taken as the first output. If it is a header, a line is missing.")
 
     def _named(self, system: str, column: str, alone: bool, outputs: list[str | None]) -> SystemOutputs:
         key = system if system and alone else f"{system} {column}".strip()
         name = self._systems.get(key) or vocabulary.without_role(key)
-        is_nameless = column_key(column) in NAMELESS or column.startswith(
-            ("Column ", self.file.plain_name.name)
-        )
+        is_nameless = column_key(column) in NAMELESS or column in self.table.unnamed
         if alone and not system and is_nameless:
             folder = PurePosixPath(self.file.name).parent.name  # deepl/output.txt
             name = folder if folder and column_key(self.file.stem) in NAMELESS else self.file.stem

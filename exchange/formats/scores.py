@@ -13,7 +13,7 @@ from exchange.formats.keys import find_id_column, find_system_column, find_title
 from exchange.formats.line_order import LineColumn, LineOrder
 from exchange.formats.listings import Choices, vocabulary
 from exchange.formats.listings.aligned import lines_table
-from exchange.formats.matching import Match, rows_by_system
+from exchange.formats.matching import BY_LINE, Match, rows_by_system
 from exchange.formats.metric_outputs import read_metric_output
 from exchange.formats.score_order import ScoreOrder
 from exchange.formats.set_index import SetIndex
@@ -42,7 +42,7 @@ def read_scores(file: InputFile, index: SetIndex, *, trust_order: bool = False) 
     if found := read_metric_output(file, text, index):
         columns = [ScoreColumn(found.metric, system, scores) for system, scores in found.systems.items()]
         lines = [LineColumn(c.system, index.sources, c.scores, found.has_titles) for c in columns]
-        return MatchedScores(columns, "line by line", [], LineOrder(lines))
+        return MatchedScores(columns, BY_LINE, [], LineOrder(lines))
     table = _open(file, index)
     table.keep_rows()
     source = find_title_column(table, index)
@@ -66,7 +66,7 @@ def read_scores(file: InputFile, index: SetIndex, *, trust_order: bool = False) 
         is_confirmed = not trust_order and evidence.check(match)
         for column in metrics:
             name = table.columns[column]
-            is_nameless = len(metrics) == 1 and name.startswith(("Column ", file.plain_name.name))
+            is_nameless = len(metrics) == 1 and name in table.unnamed
             scores = [table.number(row, column) if row else None for row in match.placed]
             columns.append(ScoreColumn(file.stem if is_nameless else name, system, scores))
         if match.goes_by_line:

@@ -90,7 +90,7 @@ def _is_table(table: FileTable, index: SetIndex, choices: Choices) -> bool:
         return True
     has_names = table.header_row != NO_HEADER and table.find(*_KNOWN) is not None
     # A lone name above lines with commas is a header over one column.
-    is_named = has_names and not any(name.startswith("Column ") for name in table.columns[1:2])
+    is_named = has_names and table.unnamed.isdisjoint(table.columns[1:2])
     is_text = any(_WORD.search(cell) for row in islice(table.rows(), SAMPLE_ROWS) for cell in row.cells)
     return is_named or not is_text or _has_keys(table, index)
 
@@ -160,10 +160,8 @@ def _one_column(file: InputFile, index: SetIndex, choices: Choices) -> FileTable
     is_name = has_one_more and 0 < len(texts[0]) <= max(15, 0.6 * sum(map(len, texts)) / len(texts))
     has_header = is_name or (bool(texts) and column_key(texts[0]) in _KNOWN)
     rows = [Row(number, [text]) for number, text in enumerate(texts, 1)][has_header:]
-    columns = texts[:1] if has_header else lines.columns
-    return FileTable(
-        file.name, columns, 1 if has_header else NO_HEADER, lambda: iter(rows), lines.encoding, "\t"
-    )
+    table = replace(lines, rows=lambda: iter(rows), separator="\t")
+    return replace(table, columns=texts[:1], header_row=1) if has_header else table
 
 
 def _unquoted(lines: list[str]) -> list[str]:

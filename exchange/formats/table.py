@@ -8,6 +8,7 @@
 It reads CSV, TSV, XLSX, XLS, ODS and JSON Lines, gzipped or not, whatever the file is called.
 """
 
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -26,6 +27,7 @@ from exchange.formats.text import decode, read_bytes
 __all__ = ["NO_HEADER", "FileTable", "Row", "column_key", "is_workbook", "parse_number", "read_table"]
 
 NO_HEADER = 0
+_PLACEHOLDER = re.compile(r"Column \d+")  # as spreadsheets head a column that has no name
 
 
 @dataclass
@@ -42,6 +44,7 @@ class FileTable:
     oversized_sheets: list[str] = field(default_factory=list)  # visible, but too large to look into
     preamble: str = ""  # the rows above the header
     most_rows: int = 0  # where that is known without reading them
+    unnamed: frozenset[str] = frozenset()  # the columns that the file gives no name
     _decimal_commas: dict[int, bool] = field(default_factory=dict, repr=False)
 
     def __post_init__(self) -> None:
@@ -261,7 +264,13 @@ def _table(
 
     above = takewhile(lambda row: row.number < header_row, grid())
     preamble = "\n".join("\t".join(row.cells) for row in above)
-    return FileTable(name, _distinct_names(names, kept), header_row, rows, preamble=preamble)
+    columns = _distinct_names(names, kept)
+    unnamed = frozenset(
+        column
+        for column, position in zip(columns, kept, strict=True)
+        if not names[position].strip() or _PLACEHOLDER.fullmatch(names[position])
+    )
+    return FileTable(name, columns, header_row, rows, preamble=preamble, unnamed=unnamed)
 
 
 def _distinct_names(names: list[str], kept: list[int]) -> list[str]:

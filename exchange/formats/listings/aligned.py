@@ -28,7 +28,8 @@ def lines_table(file: InputFile, encoding: str) -> FileTable:
     def rows() -> Iterator[Row]:
         return (Row(number, [line.strip()]) for number, line in enumerate(lines, 1))
 
-    return FileTable(file.name, [str(file.plain_name)], NO_HEADER, rows, decoded.encoding)
+    columns = [str(file.plain_name)]
+    return FileTable(file.name, columns, NO_HEADER, rows, decoded.encoding, unnamed=frozenset(columns))
 
 
 def language_of(file: InputFile) -> str:

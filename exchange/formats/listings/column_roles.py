@@ -29,7 +29,7 @@ from exchange.formats.listings.vocabulary import ColumnName
 from exchange.formats.listings.wide_tables import name_fields, own_language, sort_columns
 from exchange.formats.table import NO_HEADER, column_key
 
-_STATED = {"output": ColumnRole.OUTPUT, "field": ColumnRole.FIELD, "missing": ColumnRole.IGNORE}
+_STATED = {"output": ColumnRole.OUTPUT, "field": ColumnRole.FIELD, vocabulary.GAPS: ColumnRole.IGNORE}
 
 
 def guess_roles(layout: Layout) -> None:

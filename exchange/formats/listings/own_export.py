@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from exchange.formats.listings.base import ColumnRole, Layout
 from exchange.formats.listings.languages import CODES, NO_LANGUAGE, normalised, stated_language
-from exchange.formats.listings.vocabulary import STATED_ROLE
+from exchange.formats.listings.vocabulary import GAPS, STATED_ROLE, with_role, without_role
 from exchange.formats.table import Row
 
 # An empty cell in `output: NAME` is an empty output, unless `missing: NAME` holds this in the same row.
@@ -63,7 +63,8 @@ def _read_missing(layout: Layout) -> None:
     outputs = {
         at: output
         for at, name in enumerate(columns)
-        if name.startswith("missing: ") and (output := name.replace("missing", "output", 1)) in columns
+        if name == with_role(GAPS, without_role(name))
+        and (output := with_role(ColumnRole.OUTPUT, without_role(name))) in columns
     }
     if outputs:
         rows, kept = list(layout.table.rows()), [at for at in range(len(columns)) if at not in outputs]

@@ -104,10 +104,15 @@ KNOWN = [
 ]
 
 # A column can also state its role, as those of our own exports do: `output: DeepL`, `field: colour`.
-STATED_ROLE = re.compile(r"(output|field|missing): *(?=\S)", re.IGNORECASE)
+GAPS = "missing"  # the role of a column that marks the listings for which a run has no output
+STATED_ROLE = re.compile(rf"(output|field|{GAPS}): *(?=\S)", re.IGNORECASE)
 
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+
+
+def with_role(role: str, name: str) -> str:
+    return f"{role}: {name}"
 
 
 def without_role(name: str) -> str:

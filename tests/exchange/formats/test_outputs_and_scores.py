@@ -47,12 +47,19 @@ def outputs(folder, name, content, index=SET, **choices):
             "by id",
         ),
         ("moses.xlf", XLIFF, "by id"),
+        ("moses.csv", "id,\n009,Tischlampe\n007,roter Stuhl\n008,Eichentisch\n", "by id"),
+        ("moses.csv", "id,Column 2\n009,Tischlampe\n007,roter Stuhl\n008,Eichentisch\n", "by id"),
     ],
 )
 def test_outputs_find_their_listings(tmp_path, name, content, method):
     found = outputs(tmp_path, name, content)
     assert [(system.name, system.outputs) for system in found.systems] == [("moses", GERMAN)]
     assert (found.method, found.problems) == (method, [])
+
+
+def test_a_name_that_only_begins_like_a_missing_one_is_kept(tmp_path):
+    found = outputs(tmp_path, "t.csv", "id,Column MT\n009,Tischlampe\n007,roter Stuhl\n008,Eichentisch\n")
+    assert [system.name for system in found.systems] == ["Column MT"]
 
 
 def test_a_table_may_hold_several_systems_and_leave_listings_out(tmp_path):
