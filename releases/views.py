@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from accounts.access import is_viewer, signed_in
+from analytics.stats.decisions import ALPHA
 from campaigns.models import Annotator
 from core.errors import Refusal
 from listings.pictures import picture_response
@@ -95,6 +96,7 @@ def _decision_page(request: HttpRequest, release: Release) -> HttpResponse:
         "decision": decision,
         "rules": release,
         "unit": release.unit,
+        "one_time_in": round(1 / ALPHA),
         "regressions": regressions[:REGRESSIONS_SHOWN],
         "regression_count": len(regressions),
         "may_rule": is_lead and rulings.is_latest(release),
