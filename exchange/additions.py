@@ -69,7 +69,7 @@ class Addition:
             if (
                 twin := titles.get(as_shown(stored_text(product[0].source, product[0].part).visible))
             ) is not None:
-                message = f"{listing_set.unit.capitalize()} “{twin}” has this title, so it is left out."
+                message = f"{listing_set.unit.capitalize()} “{twin}” has this text, so it is left out."
                 left_out.append(Problem(row, message))
                 continue
             if ColumnRole.ID not in reader.roles:  # its rows' numbers go on from the set's
@@ -90,7 +90,7 @@ class Addition:
             yield product
         if not count:
             raise Refusal(
-                f"{listing_set} has the id or the title of each of these {listing_set.unit}s already. "
+                f"{listing_set} has the id or the text of each of these {listing_set.unit}s already. "
                 "If only the ids are the same, leave out their column."
             )
         reader.problems += left_out

@@ -53,7 +53,7 @@ class OpenUpload:
             for entry in self.pictures().pictures:
                 if entry.name.lower().endswith(TEXT_SUFFIXES):
                     raise Refusal(f"Only pictures are read from a zip. Unpack {entry.name}, and add it here.")
-            raise Refusal("Add the file with the titles: there is none here yet.")
+            raise Refusal("Add the file with the source texts: there is none here yet.")
         return main_file_first(self.texts, choices)
 
     def pictures(self) -> PictureIndex:

@@ -58,7 +58,7 @@ def _check_products(listing_set: ListingSet, columns: list[SetColumn], changed: 
 
 def _check_roles(listing_set: ListingSet, columns: list[SetColumn]) -> None:
     if all(each.final_role != ColumnRole.SOURCE for each in columns):
-        raise Refusal("A set needs titles. Make another column the title.")
+        raise Refusal("A set needs source texts. Choose another column for them.")
     for role in ColumnRole:
         if role.is_single and len(found := [each.key for each in columns if each.final_role == role]) > 1:
             raise Refusal(
@@ -86,7 +86,7 @@ def _check_runs(listing_set: ListingSet, columns: list[SetColumn]) -> None:
     )
     if any(each.new_role == ColumnRole.SOURCE for each in columns):
         for run in runs_of(listing_set).filter(origin__isnull=False).exclude(pk__in=leaving):
-            raise Refusal(f"{run} holds a model's translations of the present titles. Leave it out too.")
+            raise Refusal(f"{run} holds a model's translations of the present texts. Leave it out too.")
 
 
 def _check_references(listing_set: ListingSet, columns: list[SetColumn]) -> None:

@@ -25,7 +25,7 @@ def edit_set(
     )
     if (source, target) != former:
         if former[0] and not source:
-            raise Refusal("Say which language the titles are in, such as en or pt-BR.")
+            raise Refusal("Say which language the source texts are in, such as en or pt-BR.")
         others = listing_set.catalogue.published_sets if listing_set.catalogue else []
         if twin := next(
             (each for each in others if each != listing_set and each.target_language == target), None

@@ -71,7 +71,7 @@ class Match:
         positions = self._title_positions(self.rows, source)
         if not self._are_enough(positions):
             raise self._foreign_titles(self.rows[positions.index(None)], source)
-        return "by title", self._place(positions, source, "title")
+        return "by title", self._place(positions, source, "source text")
 
     def _are_enough(self, positions: list[int | None]) -> bool:
         """Whether at least half match. A file may cover a part of the set, or more than the set."""
@@ -117,7 +117,7 @@ class Match:
         for row, at in found:
             title, own = row.cells[source], index.sources[at]
             if title not in ("", own) and loosely(title) != loosely(own):
-                message = f"The title of {index.ids[at]} is “{own[:80]}” in the set, but “{title[:80]}” here."
+                message = f"The text of {index.ids[at]} is “{own[:80]}” in the set, but “{title[:80]}” here."
                 if index.has_title(title):
                     self._left_out.add(row.number)
                     message += f" That is another {index.noun}'s, so the row is left out."
@@ -131,12 +131,12 @@ class Match:
         if by_title:
             example = placing(row, self._title_positions([row], source)[0], index)
             roles = {ids: ColumnRole.IGNORE, titles: ColumnRole.SOURCE}
-            second = Alternative("By title", roles, example=example)
+            second = Alternative("By source text", roles, example=example)
         else:
             roles = {ids: ColumnRole.ID, titles: ColumnRole.OUTPUT}
             second = Alternative(f"By id, with “{titles}” as a system's outputs", roles)
         return Ambiguity(
-            f"{self.table.name}: its ids and its titles disagree. Row {row.number} has "
+            f"{self.table.name}: its ids and its source texts disagree. Row {row.number} has "
             f"“{row.cells[source][:80]}” for {index.ids[position]}, which is "
             f"“{index.sources[position][:80]}” in the set. Check that the file is for this set, and was "
             "sorted as a whole.",
@@ -147,7 +147,7 @@ class Match:
         titles = self.table.columns[source]
         return Ambiguity(
             f"{self.table.name}: most texts in “{titles}”, such as “{row.cells[source][:80]}”, are not "
-            "titles of this set. Check that the file is for this set.",
+            "source texts of this set. Check that the file is for this set.",
             [
                 Alternative(f"Without “{titles}”", {titles: ColumnRole.IGNORE}),
                 Alternative(f"With “{titles}” as a system's outputs", {titles: ColumnRole.OUTPUT}),

@@ -258,7 +258,7 @@ class OutputsFile:
         if empty := sum(not output for output in system.outputs):
             total = f"{len(system.outputs):,} {self.index.noun}s"
             yield Problem(None, f"“{system.name}” has no output for {empty:,} of {total}.")
-        for what, texts in [("titles", self.index.sources), ("ids", self.index.ids)]:
+        for what, texts in [("source texts", self.index.sources), ("ids", self.index.ids)]:
             if system.outputs[0] in texts and set(system.outputs) == set(texts):
                 yield Problem(
                     None, f"“{system.name}” only repeats the {what}. Check that it is the right file."

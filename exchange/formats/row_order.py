@@ -68,7 +68,9 @@ def key_doubt(match: Match, key: ColumnProfile) -> str:
 
 
 def order_doubt(system: str, match: Match) -> str:
-    return f"“{system}” seems out of order: matched {match.method}, many outputs do not fit their titles."
+    return (
+        f"“{system}” seems out of order: matched {match.method}, many outputs do not fit their source texts."
+    )
 
 
 def require_evidence(
@@ -82,7 +84,7 @@ def require_evidence(
         return
     last = max(at for at, text in enumerate(outputs) if text)
     example = match.index.goes_to(outputs[last], last)
-    remedy = "Add a column with the set's ids or titles, or confirm the matching."
+    remedy = "Add a column with the set's ids or source texts, or confirm the matching."
     if match.id in unchosen and match.may_be_renumbered and not any(each.is_confirmed for each in alignments):
         name = match.table.columns[match.id or 0]
         answer = Alternative(f"By the ids in “{name}”", {name: ColumnRole.ID}, example=example)
@@ -98,7 +100,7 @@ def disorder(doubt: str, example: str, choices: Choices) -> Problem:
     """Ask about outputs that do not fit their titles. Once the user accepts them, list them as a problem."""
     if not choices.trust_order:
         raise Ambiguity(
-            f"{doubt} Check that the file belongs to these titles, lacks no line and was sorted as a whole.",
+            f"{doubt} Check that the file belongs to these texts, lacks no line and was sorted as a whole.",
             [Alternative("Take it as it is", example=example, trust_order=True)],
         )
     return Problem(None, f"{doubt} {example}")
@@ -131,6 +133,6 @@ def check_files_beside(reader: ListingReader, choices: Choices) -> LineOrder:
         if alignment.stray is not None:
             strays[table.columns[at]] = index.goes_to(lines[alignment.stray], alignment.stray)
     if strays:
-        doubt = f"Many lines of {listed(list(strays))} do not fit the titles beside them."
+        doubt = f"Many lines of {listed(list(strays))} do not fit the source texts beside them."
         reader.layout.problems.append(disorder(doubt, next(iter(strays.values())), choices))
     return order

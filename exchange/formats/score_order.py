@@ -81,5 +81,5 @@ def _spaced(text: str) -> str:
 
 
 def _question(doubt: str) -> Ambiguity:
-    remedy = "Add a column with the set's titles, or confirm the matching."
+    remedy = "Add a column with the set's source texts, or confirm the matching."
     return Ambiguity(f"{doubt} {remedy}", [Alternative("Take it as it is", trust_order=True)])

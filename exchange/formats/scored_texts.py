@@ -72,7 +72,7 @@ def read_texts(path: Path, role: ColumnRole, encoding: str | None = None) -> Tex
 
 def in_order_of(first: Texts, texts: Texts) -> Texts:
     """Put `texts` in the order of the first file's listings, if both have ids or both have titles."""
-    for what, own, wanted in [("ids", texts.ids, first.ids), ("titles", texts.titles, first.titles)]:
+    for what, own, wanted in [("ids", texts.ids, first.ids), ("source texts", texts.titles, first.titles)]:
         if not own or not wanted:
             continue
         if own == wanted:

@@ -66,7 +66,7 @@ def test_choices_that_make_no_sense_are_refused(api, project, choices):
         ({"encoding": "rot13"}, "is not an encoding"),
         ({"header_row": 99}, "has nothing in row 99"),
         ({"format": "tmx"}, "not well-formed XML"),
-        ({"roles": {"Title": "ignore"}}, "has no column of titles"),
+        ({"roles": {"Title": "ignore"}}, "has no column of source texts"),
         ({"roles": {"SKU": "source", "Title": "source"}}, "cannot both be the title"),
     ],
 )

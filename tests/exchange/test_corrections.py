@@ -126,7 +126,7 @@ def test_without_a_column_of_ids_listings_are_numbered(api, stored):
 @pytest.mark.parametrize(
     ("new_roles", "names", "message"),
     [
-        ({"title": "field"}, {}, "needs titles"),
+        ({"title": "field"}, {}, "needs source texts"),
         ({"title": "source"}, {}, "has that role already"),
         ({"Title": "id"}, {}, "has no column “Title”"),
         ({"field: Brand": "id"}, {}, "listings L0 and L1 have “Acme”"),
@@ -145,7 +145,7 @@ def test_what_would_mix_texts_up_is_refused(api, stored):
     assert "empty for listing L3" in ask(api, stored, {"field: Vendor": "source"}).json()["detail"]
     assert "fewer references" in ask(api, stored, {"reference 2": "output"}).json()["detail"]
     Origin.objects.create(run=stored.runs.get())
-    assert "translations of the present titles" in ask(api, stored, {"id": "source"}).json()["detail"]
+    assert "translations of the present texts" in ask(api, stored, {"id": "source"}).json()["detail"]
     create_campaign(stored, list(stored.runs.all()), {"adequacy": {}}, name="Pilot")
     assert "the campaign Pilot uses it" in ask(api, stored, {"output: Alpha": "reference"}).json()["detail"]
     metric_table(list(stored.runs.all()))
@@ -193,7 +193,7 @@ def test_the_page_keeps_the_choices_beside_a_refusal(as_admin, stored):
     form = {"columns": "", "c1-key": "field: Vendor", "c1-role": "output", "c1-name": "My vendor"}
     address = f"/sets/{stored.pk}/settings/"
     page = as_admin.post(address, {**form, "c2-key": "title", "c2-role": "ignore"}).text
-    assert ("A set needs titles" in page, 'value="My vendor"' in page) == (True, True)
+    assert ("A set needs source texts" in page, 'value="My vendor"' in page) == (True, True)
     assert as_admin.post(address, form).url == as_admin.post(address, form).url  # one job for two clicks
     run_queued()
     assert outputs_of(stored) == {"Alpha": ALPHA, "My vendor": VENDOR}

@@ -75,7 +75,7 @@ def test_a_set_may_have_one_language(as_admin, project):
     ("contents", "message"),
     [
         ({"t.csv": "id,title\n"}, "holds no texts"),
-        ({"p.zip": PICTURES}, "Add the file with the titles"),
+        ({"p.zip": PICTURES}, "Add the file with the source texts"),
         ({"a.csv": TABLE, "b.csv": TABLE}, "are both tables"),
     ],
 )

@@ -74,7 +74,7 @@ def main_file_first(files: Sequence[InputFile], choices: Choices) -> list[InputF
     structured = [file for file in free if is_xml(file.start()) or tables.is_table(file, choices.encoding)]
     if len(structured) > 1:
         raise Refusal(
-            f"{structured[0].name} and {structured[1].name} are both tables. Upload the one with the titles "
+            f"{structured[0].name} and {structured[1].name} are both tables. Upload the one with the texts "
             "now, and add further systems' outputs to the set afterwards."
         )
     language = base_language(choices.source_language) or DEFAULT_SOURCE

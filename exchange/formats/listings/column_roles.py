@@ -64,7 +64,7 @@ def guess_roles(layout: Layout) -> None:
         _set_aside_other_languages(columns, source, layout)
     _name_translations(columns, source, target_language)
     if source is None and (source := _give(_likeliest_text(columns), ColumnRole.SOURCE)) and len(columns) > 1:
-        advice = f"If that is itself a title, the table has no header: set the header row to {NO_HEADER}."
+        advice = f"If that is one of the texts, the table has no header: set the header row to {NO_HEADER}."
         layout.report(f"No column is named “Title”, so “{source.header}” is taken. {advice}")
     free = [c for c in columns if c.role is None and not (shop and c.name.may_name_a_field)]
     if source and (alike := [column for column in free if _is_like(column, source, target_language)]):

@@ -149,8 +149,8 @@ class ListingReader:
         if not ids:
             raise Refusal(self._no_listings(bool(untitled)))
         if escaped:
-            titles = counted(len(escaped), "text" if self.parts else "title")
-            message = f"HTML codes such as {escaped[0][1]} are taken as text, in {titles} from here on."
+            texts = counted(len(escaped), "text")
+            message = f"HTML codes such as {escaped[0][1]} are taken as text, in {texts} from here on."
             self.problems.append(Problem(escaped[0][0], message))
         self._list_gaps(untitled, gaps, count)
 
@@ -167,7 +167,7 @@ class ListingReader:
             if next(self.table.rows(), None) is None:
                 raise Refusal(self._no_listings(has_rows=False))
             raise Refusal(
-                f"{name} has no column of titles. Choose one, or name it “title”. "
+                f"{name} has no column of source texts. Choose one, or name it “title”. "
                 f"Its columns are: {', '.join(column[:40] for column in columns[:12])}."
             )
         seen: dict[tuple[ColumnRole, str], str] = {}
@@ -215,7 +215,8 @@ class ListingReader:
             message = f"{len(untitled):,} rows from here on have no {part}, like variants, and are left out."
             self.problems.append(Problem(untitled[0], message))
         else:
-            self.problems += [Problem(row, f"It has no {part}, and is left out.") for row in untitled]
+            message = f"It has no {part if self.parts else 'source text'}, and is left out."
+            self.problems += [Problem(row, message) for row in untitled]
         for at, system in enumerate(self.systems):
             if gaps[at]:
                 unit = "parts" if self.parts else "texts"
@@ -226,7 +227,7 @@ class ListingReader:
     def _no_listings(self, has_rows: bool) -> str:
         if has_rows:
             column = self.table.columns[self.arrangement.parts[0].source]
-            return f"{self.table.name} holds no texts: “{column}” is empty. Choose the column of titles."
+            return f"{self.table.name} holds no texts: “{column}” is empty. Choose another column."
         if self.table.header_row:
             return f"{self.table.name} holds no texts, only a header. Add a row for each text."
         return f"{self.table.name} holds no texts. Check that it is the right file."

@@ -166,7 +166,7 @@ def test_edited_titles_are_no_system():
     found = OutputsFile(file, SetIndex(FEW.ids, [f"Oak chair model {n}" for n in range(3)], "de")).read()
     assert texts(found) == {"Delta": [f"Delta Stuhl {n}" for n in range(3)]}
     assert [(each.row, each.message) for each in found.problems] == [
-        (3, "The title of L1 is “Oak chair model 1” in the set, but “Oak chair model 1 (new)” here.")
+        (3, "The text of L1 is “Oak chair model 1” in the set, but “Oak chair model 1 (new)” here.")
     ]
 
 
@@ -186,7 +186,7 @@ def test_a_row_with_another_listings_title_is_left_out(tmp_path):
 
 def test_ids_and_titles_that_disagree_are_asked_about(tmp_path):
     rows = [["id", "title", "mt"], *([f"L{row}", TITLES[at], GERMAN[at]] for row, at in enumerate(SHUFFLED))]
-    assert answers(tmp_path, rows, CODED)["By title"] == [GERMAN]
+    assert answers(tmp_path, rows, CODED)["By source text"] == [GERMAN]
 
 
 @pytest.mark.parametrize(
