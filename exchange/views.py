@@ -116,6 +116,7 @@ def preview(request: HttpRequest, upload_id: int) -> HttpResponse:
         "project": upload.project,
         "upload": upload,
         "set": upload.listing_set,
+        "catalogue": upload.catalogue if upload.kind == Upload.Kind.OUTPUTS else None,
         "job": upload.job,
     }
     if upload.state != "waiting":

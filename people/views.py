@@ -15,6 +15,7 @@ from campaigns.models import Campaign
 from core.errors import Refusal
 from core.tables.spreadsheet import CSV_TYPE, csv_chunks
 from listings.access import access_catalogue
+from listings.models import Catalogue
 from people import engagements, roster, workload
 from people.access import access_person, person_of_link
 from people.forms import AssignForm, PeopleForm, PeriodForm, PersonForm
@@ -121,7 +122,9 @@ def _assign(
                 return redirect(job)
             messages.success(request, "Assigned. Each person finds their work in their inbox.")
             return redirect("people:people", project.pk)
-    return render(request, "people/assign.html", {"project": project, "subject": subject, "form": form})
+    catalogue = subject if isinstance(subject, Catalogue) else None
+    context = {"project": project, "subject": subject, "catalogue": catalogue, "form": form}
+    return render(request, "people/assign.html", context)
 
 
 @by_link

@@ -1,5 +1,6 @@
 from html.parser import HTMLParser
 
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from campaigns.models import Campaign
@@ -87,6 +88,9 @@ def test_a_catalogue_keeps_the_projects_tabs_and_its_pages_lead_back_to_it(proje
         ((crumbs,), (tabs,)) = frame.rows["crumbs"], frame.rows["tabs"]
         assert tabs == Frame(page).rows["tabs"][0] and crumbs[-1] == (catalogue.name, home, False)
     assert [label for label, _, current in tabs if current] == ["Sets"] and tabs[-1][0] == "People"
+    preview = as_admin.post(url, {"files": SimpleUploadedFile("new.csv", b"id,output_de\n1,Stuhl\n")}).url
+    for address in (preview, reverse("people:assign_catalogue", args=[catalogue.pk])):
+        assert Frame(as_admin.get(address)).rows["crumbs"][0][-1] == (catalogue.name, home, False)
     language = Frame(as_admin.get(catalogue.published_sets[0].get_absolute_url()))
     assert language.labels("crumbs") == [project.name, "Sets", catalogue.name]
 
