@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from accounts.access import Visitor, access_owned
@@ -16,7 +16,7 @@ from core.errors import Refusal
 from core.languages import base_language
 from listings.models import ListingSet
 from translation.checks.glossary import Entry, Glossary
-from worker.bulk import MOST_ROWS, delete_in_turns, insertion, taking_turns
+from worker.bulk import MOST_ROWS, delete_in_turns, insert
 
 # Each web process keeps the entries of a few languages in memory, for annotators' screens.
 MOST_ENTRIES = 100_000
@@ -120,9 +120,7 @@ def store_upload(project: Project, name: str, entries: Sequence[Entry], notes: l
     for chunk in batched(entries, MOST_ROWS):
         columns = dict(zip(Entry._fields, zip(*chunk, strict=True), strict=True))
         owners = {"project_id": [project.pk] * len(chunk), "upload_id": [upload.pk] * len(chunk)}
-        statement, rows = insertion(GlossaryEntry, {**columns, **owners})
-        with taking_turns(), transaction.atomic(), connection.cursor() as cursor:
-            cursor.executemany(statement, rows)
+        insert(None, GlossaryEntry, {**columns, **owners})
     upload.published = True
     upload.save(update_fields=["published"])
     return upload

@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from django.db import connection
-
 from core.batches import batched
 from core.errors import Refusal
 from exchange.formats.pictures import is_address
@@ -14,7 +12,7 @@ from listings.picture_files import PreparedPicture
 from listings.pictures import discard_unused, storing_pictures
 from listings.sets import CHUNK, first_parts, lock_unfrozen
 from worker.attempts import Attempt
-from worker.bulk import taking_turns
+from worker.bulk import taking_turns, update_each
 
 PICTURES_PER_WRITE = 40
 
@@ -112,17 +110,13 @@ def _give(listing_set: ListingSet, given: Sequence[tuple[Wanted, int]]) -> set[i
             others.append((picture, own.pk))
             if shown in (None, own.picture_id):
                 firsts[product] = picture
-    last = max(len(listing_set.parts) - 1, 0)
-    with connection.cursor() as cursor:
-        cursor.executemany(
-            f"UPDATE {FurtherPicture._meta.db_table} SET picture_id = %s WHERE id = %s", others
-        )
-        cursor.executemany(
-            f"UPDATE {Listing._meta.db_table} SET picture_id = %s "
-            "WHERE listing_set_id = %s AND position BETWEEN %s AND %s AND (id = %s OR document = %s)",
-            [
-                (picture, listing_set.pk, each.position, each.position + last, each.pk, each.key)
-                for each, picture in firsts.items()
-            ],
-        )
+    update_each(FurtherPicture, "picture_id", ["id"], others)
+    update_each(Listing, "picture_id", ["id"], [(picture, each.pk) for each, picture in firsts.items()])
+    # A product's other parts follow its first row. It may lack some, and the next product's are not its own.
+    later_parts = [
+        (picture, listing_set.pk, each.position + step, each.key)
+        for each, picture in firsts.items()
+        for step in range(1, len(listing_set.parts))
+    ]
+    update_each(Listing, "picture_id", ["listing_set_id", "position", "document"], later_parts)
     return {picture for picture in replaced if picture is not None}

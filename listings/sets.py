@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db import connection, models, transaction
+from django.db import models, transaction
 from django.db.models import Count, F, Q, QuerySet
 from django.utils.text import capfirst
 
@@ -12,7 +12,7 @@ from core.errors import Refusal
 from listings.models import Catalogue, FurtherPicture, Listing, ListingSet
 from listings.pictures import discard_unused
 from worker.attempts import Attempt
-from worker.bulk import delete_in_turns
+from worker.bulk import delete_in_turns, delete_unread
 from worker.jobs import enqueue
 from worker.termination import uninterrupted
 
@@ -148,11 +148,10 @@ def _delete_listings(listings: QuerySet[Listing]) -> None:
     pictures.update(further.values_list("picture_id", flat=True))
     # `delete()` would make an object of each listing, and look for it in every table that may refer to it.
     # The database's foreign keys still refuse to delete a listing that a campaign uses.
-    with transaction.atomic(), connection.cursor() as cursor:
+    with transaction.atomic():
         for field in _referring_fields(Listing, models.CASCADE):
             field.model._default_manager.filter(**{f"{field.name}__in": chosen}).delete()
-        query, parameters = chosen.query.sql_with_params()
-        cursor.execute(f"DELETE FROM {Listing._meta.db_table} WHERE id IN ({query})", parameters)
+        delete_unread(listings)
     discard_unused(pictures)
 
 

@@ -1,11 +1,11 @@
-"""Long work that lets annotators in between its transactions."""
+"""Writing many rows in plain SQL, and letting annotators in between the transactions."""
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from django.db import DEFAULT_DB_ALIAS, connection, connections, models
+from django.db import DEFAULT_DB_ALIAS, connection, connections, models, transaction
 from django.db.models import Model, QuerySet
 
 from core.batches import batched
@@ -51,11 +51,29 @@ def _number(query: str) -> int:
         return int(cursor.fetchone()[0])
 
 
-def insert(attempt: Attempt, model: type[Model], columns: Mapping[str, Sequence[Any]]) -> None:
-    """Like `bulk_create`, which would hold the lock ten times as long, while it builds its SQL."""
+def insert(attempt: Attempt | None, model: type[Model], columns: Mapping[str, Sequence[Any]]) -> None:
+    """Like `bulk_create`, which would hold the lock ten times as long, while it builds its SQL.
+
+    Outside a job there is no `attempt`.
+    """
     statement, rows = insertion(model, columns)
-    with taking_turns(), attempt.writing(), connection.cursor() as cursor:
+    writing = attempt.writing() if attempt else transaction.atomic()
+    with taking_turns(), writing, connection.cursor() as cursor:
         cursor.executemany(statement, rows)
+
+
+def update_each(model: type[Model], column: str, where: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+    """Each row holds a value for `column`, and then those of the columns that say `where` it goes."""
+    found = " AND ".join(f'"{name}" = %s' for name in where)
+    with connection.cursor() as cursor:
+        cursor.executemany(f'UPDATE "{model._meta.db_table}" SET "{column}" = %s WHERE {found}', rows)
+
+
+def delete_unread(rows: QuerySet[Any]) -> None:
+    """Without making an object of each, so nothing that refers to them is deleted with them."""
+    query, parameters = rows.order_by().values("pk").query.sql_with_params()
+    with connection.cursor() as cursor:
+        cursor.execute(f'DELETE FROM "{rows.model._meta.db_table}" WHERE id IN ({query})', parameters)
 
 
 def insertion(model: type[Model], columns: Mapping[str, Sequence[Any]]) -> tuple[str, list[tuple[Any, ...]]]:
