@@ -157,6 +157,7 @@ def test_shipping_and_overruling_have_a_way_back_and_leave_the_decision(admin, p
     assert set(shop.baselines(programme).values()) == {"New"}
     page = as_lead.post(url, {"action": "undo", "candidate": "New"}, follow=True).text
     assert "contract ends" in page and "New is blocked in French." in page
+    assert "at most 1 time in 20," in page
     assert set(shop.baselines(programme).values()) == {"Production"}
     rule_on(admin, release, "ship", "New", reason="After all")
     shop.add(programme, "New", text("gleich"))

@@ -74,7 +74,7 @@ def test_a_header_that_makes_up_for_a_missing_line_is_named(tmp_path):
         outputs(tmp_path, "t.txt", "\n".join(["Übersetzung", *GERMAN[:2]]))
 
 
-@pytest.mark.parametrize(("what", "lines"), [("titles", TITLES), ("ids", IDS[::-1])])
+@pytest.mark.parametrize(("what", "lines"), [("source texts", TITLES), ("ids", IDS[::-1])])
 def test_the_sets_own_texts_uploaded_as_outputs_are_named(tmp_path, what, lines):
     assert f"only repeats the {what}" in outputs(tmp_path, "t.txt", "\n".join(lines)).problems[-1].message
 
