@@ -1,6 +1,7 @@
 """A project's glossary: reading it for the checks, and changing it."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from functools import lru_cache
 
 from django.db import transaction
@@ -141,3 +142,9 @@ def discard_upload(upload: GlossaryUpload) -> None:
         raise Refusal(f"The entries of {upload} are in the glossary. Take them back first.")
     delete_in_turns(upload.entries.all())
     upload.delete()
+
+
+def discard_unfinished(before: datetime) -> None:
+    """What a stopped request left hidden. A glossary is stored without a job that could undo it."""
+    for upload in GlossaryUpload.objects.filter(published=False, in_use=False, created_at__lt=before)[:1]:
+        discard_upload(upload)

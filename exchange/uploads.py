@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from accounts.audit import record
 from accounts.models import Project, User
+from checking.glossary import discard_unfinished
 from core.errors import Refusal
 from exchange.choices import ALL_FILES, choices_of, choose
 from exchange.formats import limits
@@ -203,7 +204,9 @@ def discard(upload: Upload) -> None:
 
 def expire_uploads() -> None:
     """Remove what nobody confirmed, what lost its set or campaign, and what a stopped worker left."""
-    expired = Q(imported=False, created_at__lt=timezone.now() - timedelta(days=KEPT_DAYS))
+    oldest = timezone.now() - timedelta(days=KEPT_DAYS)
+    discard_unfinished(oldest)
+    expired = Q(imported=False, created_at__lt=oldest)
     needs_no_set = Q(kind__in=[Upload.Kind.LISTINGS, Upload.Kind.JUDGMENTS], imported=False)
     orphaned = Q(listing_set=None, catalogue=None, campaign=None) & ~needs_no_set
     for upload in Upload.objects.filter(expired | orphaned).exclude(job__state__in=LIVE)[:5]:

@@ -5,7 +5,8 @@ from django.test.utils import CaptureQueriesContext
 
 from campaigns.annotating.payload import describe_screens
 from campaigns.assignment.leasing import work_for
-from checking.glossary import entries_of
+from checking.glossary import entries_of, store_upload
+from exchange.uploads import expire_uploads
 from tests import make, study
 from translation.checks import Entry
 
@@ -54,6 +55,16 @@ def test_an_export_reads_back_as_the_same_glossary(project, admin, as_admin, for
     exported = as_admin.get(f"/projects/{project.pk}/glossary.{format}").content
     as_admin.post(send(as_admin, other, exported, f"glossary.{format}").url)
     assert stored(other) == stored(project) and len(stored(project)) == 4
+
+
+def test_what_a_stopped_upload_left_hidden_expires(project):
+    for name in ("stopped", "being written", "previewed"):
+        store_upload(project, name, [Entry(name, do_not_translate=True)], [])
+    project.glossary_uploads.exclude(name="previewed").update(published=False)
+    project.glossary_uploads.exclude(name="being written").update(created_at="2020-01-01T00:00Z")
+    expire_uploads()
+    expire_uploads()
+    assert [one.term for one in project.glossary_entries.all()] == ["being written", "previewed"]
 
 
 def test_the_api_uploads_lists_and_changes(project, api):
