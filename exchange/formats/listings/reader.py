@@ -149,8 +149,8 @@ class ListingReader:
         if not ids:
             raise Refusal(self._no_listings(bool(untitled)))
         if escaped:
-            texts = counted(len(escaped), "text")
-            message = f"HTML codes such as {escaped[0][1]} are taken as text, in {texts} from here on."
+            how_many = counted(len(escaped), "text")
+            message = f"HTML codes such as {escaped[0][1]} are taken as text, in {how_many} from here on."
             self.problems.append(Problem(escaped[0][0], message))
         self._list_gaps(untitled, gaps, count)
 
