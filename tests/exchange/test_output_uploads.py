@@ -52,7 +52,7 @@ def test_a_table_with_an_edited_title_brings_one_system(as_admin, project):
     content = (FAULTS / "outputs-with-edited-titles.csv").read_bytes()
     upload = upload_outputs(as_admin, made, content)
     assert outputs_of(confirm(as_admin, upload)) == {"Delta": [f"Delta Stuhl {n}" for n in range(3)]}
-    assert [(each["row"], "title of L1" in each["message"]) for each in upload.problems] == [(3, True)]
+    assert [(each["row"], "text of L1" in each["message"]) for each in upload.problems] == [(3, True)]
 
 
 @pytest.mark.parametrize(("column", "system"), [("Gamma", "Gamma"), ("Translation", "t")])
