@@ -11,7 +11,7 @@ It reads CSV, TSV, XLSX, XLS, ODS and JSON Lines, gzipped or not, whatever the f
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import lru_cache, partial
 from itertools import islice, takewhile
 from pathlib import Path
 
@@ -117,7 +117,7 @@ def read_table(
     `stays_on_disk` while the table is used, a large one is not held in memory.
     """
     name = name or Path(path).name
-    keys = {column_key(column) for column in known}
+    keys = _keys_of(frozenset(known))
     if stays_on_disk and (large := _read_large(InputFile(Path(path), name), keys, header_row, encoding)):
         return large
     data = read_bytes(path, name)
@@ -134,6 +134,12 @@ def read_table(
     table.encoding = decoded.encoding
     table.most_rows = decoded.text.count("\n" if table.separator else "{") + 1
     return table
+
+
+@lru_cache(maxsize=8)
+def _keys_of(names: frozenset[str]) -> set[str]:
+    """Kept, since the listings' reader knows thousands of names and opens a file several times."""
+    return {column_key(name) for name in names}
 
 
 def _is_named_json(name: str) -> bool:
