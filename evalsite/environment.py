@@ -1,7 +1,10 @@
 """What the site finds on its machine: the data folder and the secret key. Imports no Django."""
 
+import gc
 import os
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -24,6 +27,18 @@ def stored_secret_key(folder: Path) -> str:
     return path.read_text().strip().splitlines()[0]
 
 
+@contextmanager
+def collecting_rarely() -> Iterator[None]:
+    """Imports and migrations make so many objects that looking for garbage takes a fifth of their time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(50_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+@collecting_rarely()
 def start_django() -> None:
     import django
 

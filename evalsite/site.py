@@ -11,12 +11,13 @@ from typing import TYPE_CHECKING
 
 from core.errors import Refusal
 from evalsite import __version__
-from evalsite.environment import start_django
+from evalsite.environment import collecting_rarely, start_django
 
 if TYPE_CHECKING:
     from django.db.migrations.loader import MigrationLoader
 
 
+@collecting_rarely()
 def open_site() -> None:
     """Start Django and bring the database up to date. SQLite is backed up first."""
     start_django()

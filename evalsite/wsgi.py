@@ -4,7 +4,7 @@ from importlib import import_module
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 
-from evalsite.environment import start_django
+from evalsite.environment import collecting_rarely, start_django
 from web.write_lock import limit_waiting
 
 start_django()
@@ -18,6 +18,7 @@ if settings.STORAGES["default"]["BACKEND"] == "evalsite.bucket.Bucket":
 
 # The views and matplotlib are imported now, so that no request waits for them, and the garbage collector need
 # not walk them again.
-import_module(settings.ROOT_URLCONF)
-import_module("matplotlib.figure")
+with collecting_rarely():
+    import_module(settings.ROOT_URLCONF)
+    import_module("matplotlib.figure")
 gc.freeze()

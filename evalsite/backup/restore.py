@@ -17,6 +17,7 @@ from django.db.migrations.executor import MigrationExecutor
 from accounts.models import Project, User
 from core.errors import Refusal
 from evalsite.backup import FORMAT, MANIFEST, Manifest, tables
+from evalsite.environment import collecting_rarely
 from evalsite.sequences import advance_sequences, read_sequences
 from evalsite.site import read_migrations, require_known
 
@@ -24,6 +25,7 @@ from evalsite.site import read_migrations, require_known
 SKIPPED_IDS = 1_000_000
 
 
+@collecting_rarely()
 def restore_backup(path: Path) -> Manifest:
     """Every check comes before the first write, and the rows go in as one transaction."""
     try:
@@ -96,11 +98,15 @@ def _digest(file: File) -> bytes:
 def _make_tables(manifest: Manifest) -> dict[str, tables.ModelClass]:
     """The archive's schema, which may be older than the one that an empty site has been given."""
     ours = {model._meta.db_table for model in apps.get_models(include_auto_created=True)}
-    with connection.schema_editor() as editor:
-        for name in {*ours, *manifest.columns, "django_migrations"} & {
-            *connection.introspection.table_names()
-        }:
-            editor.execute(editor.sql_delete_table % {"table": editor.quote_name(name)})
+    present = {*connection.introspection.table_names()}
+    stale = sorted({*ours, *manifest.columns} & present)
+    if set(read_migrations().applied_migrations) == set(manifest.migrations):
+        # Migrating takes far longer than restoring a small site.
+        connection.ops.execute_sql_flush(connection.ops.sql_flush(no_style(), stale, reset_sequences=True))
+    else:
+        with connection.schema_editor() as editor:
+            for name in present & {*stale, "django_migrations"}:
+                editor.execute(editor.sql_delete_table % {"table": editor.quote_name(name)})
     executor = MigrationExecutor(connection)
     graph = executor.loader.graph
     recorded = set(manifest.migrations)
