@@ -80,5 +80,5 @@ def accessibility_faults(page):
     page.locator(".htmx-request #preview").wait_for(state="detached")
     fading = "document.getAnimations().filter((one) => one instanceof CSSTransition)"
     page.evaluate(f"Promise.allSettled({fading}.map((one) => one.finished)).then(() => null)")
-    found = page.evaluate("axe.run()")["violations"]
+    found = page.evaluate("axe.run({resultTypes: ['violations']})")["violations"]
     return [(fault["id"], [node["html"][:150] for node in fault["nodes"]]) for fault in found]

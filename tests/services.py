@@ -4,6 +4,7 @@ import os
 import shutil
 import socket
 import subprocess
+import sys
 import tempfile
 import time
 from itertools import count
@@ -11,7 +12,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.migrated import copy_migrated_database
+from tests.migrated import MIGRATE, copy_migrated_database
+from tests.production.processes import Processes
 
 
 def free_port():
@@ -49,7 +51,7 @@ def postgresql_programs():
 
 class PostgreSQL:
     def __init__(self, durable=False, inside=None, settings=""):
-        self._settings = settings
+        self._settings, self._migrated = settings, ""
         self.port, self.durable, self._numbers = free_port(), durable, count()
         self.folder = Path(tempfile.mkdtemp(prefix="evalsite-postgresql-", dir=inside))
         # PostgreSQL refuses to run as root.
@@ -86,12 +88,22 @@ class PostgreSQL:
     def url(self, database):
         return f"postgresql://evalsite@127.0.0.1:{self.port}/{database}"
 
-    def new_database(self):
+    def migrated_database(self):
+        self._migrated = self._migrated or self._migrate()
+        return self.new_database(self._migrated)
+
+    def _migrate(self):
+        url = self.new_database()
+        with tempfile.TemporaryDirectory() as folder:
+            Processes(Path(folder), DATABASE_URL=url).run(sys.executable, "-c", MIGRATE)
+        return url.rpartition("/")[2]
+
+    def new_database(self, template="template1"):
         import psycopg
 
         name = f"site{next(self._numbers)}"
         with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
         return self.url(name)
 
 

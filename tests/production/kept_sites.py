@@ -63,7 +63,7 @@ def upgraded(version, folder, kept_as, **environment):
 def carried_on(version, request, folder):
     """In one of the WAYS, once its jobs have run. `lost_at_first` has its losses before that."""
     kept_as, _, database = request.param.partition(" on ")
-    url = request.getfixturevalue("postgresql").new_database() if database == "PostgreSQL" else ""
+    url = request.getfixturevalue("postgresql").migrated_database() if database == "PostgreSQL" else ""
     with upgraded(version, folder, kept_as, DATABASE_URL=url) as site:
         site.lost_at_first = site.losses()
         site.do("move_to_today", made_at=site.facts["made_at"])

@@ -30,10 +30,18 @@ class Site(Processes):
         print(json.dumps([function, arguments]), file=self._inside.stdin, flush=True)
         return json.loads(self._inside.stdout.readline())
 
-    def _start_inside(self):
+    def restore(self, archive):
+        """Into a site that has been started once, which saves migrating."""
+        self._set_up()
+        self.run("evalsite", "restore", archive)
+
+    def _set_up(self):
         database = Path(self.environment["EVALSITE_DATA_DIR"], "evalsite.sqlite3")
         if not (self.environment.get("DATABASE_URL") or database.exists()):
             copy_migrated_database(database)
+
+    def _start_inside(self):
+        self._set_up()
         return subprocess.Popen(
             [sys.executable, "-m", "tests.production.calls"],
             env=self.environment,

@@ -7,6 +7,7 @@ from contextlib import closing
 import pytest
 
 from evalsite.backup import FORMAT
+from tests.migrated import copy_migrated_database
 from tests.production.crowd import Browser, Crowd
 from tests.production.site import Site
 
@@ -43,7 +44,7 @@ def rewritten(archive, path, **changes):
 def test_a_site_moves_from_sqlite_to_postgresql_and_s3_and_back(backed_up, postgresql, s3, tmp_path):
     expected = backed_up.call("contents")
     assert expected["campaigns.Judgment"][0] == 24
-    with Site(tmp_path / "large", DATABASE_URL=postgresql.new_database(), **s3) as large:
+    with Site(tmp_path / "large", DATABASE_URL=postgresql.migrated_database(), **s3) as large:
         large.run("evalsite", "setup")  # as the first `docker compose up` leaves it
         for command in ("restore", backed_up.archive), ("backup", tmp_path / "large.zip"):
             assert "NoSuchBucket" in refusal(large, *command, EVALSITE_S3_BUCKET="mistyped")
@@ -72,13 +73,13 @@ def test_a_catalogue_comes_back_with_its_parts_markup_and_photographs(tmp_path):
         expected = old.call("contents")
         assert (expected["listings.Catalogue"][0], expected["listings.FurtherPicture"][0]) == (1, 8)
         old.run("evalsite", "backup", tmp_path / "backup.zip")
-        new.run("evalsite", "restore", tmp_path / "backup.zip")
+        new.restore(tmp_path / "backup.zip")
         assert new.call("contents") == expected
 
 
 @pytest.mark.parametrize("database", ["sqlite", "postgresql"])
 def test_a_backup_made_while_annotators_work_adds_up(database, request, tmp_path):
-    url = request.getfixturevalue("postgresql").new_database() if database == "postgresql" else ""
+    url = request.getfixturevalue("postgresql").migrated_database() if database == "postgresql" else ""
     with Site(tmp_path / "busy", DATABASE_URL=url) as busy:
         links = busy.call("open_study", listings=2000, team=4, annotators_per_listing=4)["links"]
         busy.gunicorn()
@@ -89,11 +90,20 @@ def test_a_backup_made_while_annotators_work_adds_up(database, request, tmp_path
             crowd.goes_on()
         assert not crowd.errors
     with Site(tmp_path / "restored") as restored:
-        restored.run("evalsite", "restore", tmp_path / "backup.zip")
+        restored.restore(tmp_path / "backup.zip")
         ledger = restored.call("ledger")
     assert ledger["faults"] == {}
     assert all(entry in ledger["answers"] for entry in before)
     assert len(before) < len(ledger["answers"]) < len(crowd.acknowledged)
+
+
+def test_what_an_emptied_site_still_held_is_gone_after_a_restore(backed_up, tmp_path):
+    copy_migrated_database(path := tmp_path / "data" / "evalsite.sqlite3")
+    with Site(tmp_path) as site, closing(sqlite3.connect(path, isolation_level=None)) as database:
+        # It would sign its holder in as whoever has that id in the archive.
+        database.execute("INSERT INTO django_session VALUES ('key', 'data', '2099-01-01')")
+        site.restore(backed_up.archive)
+        assert database.execute("SELECT * FROM django_session").fetchall() == []
 
 
 def test_nothing_is_overwritten(backed_up, tmp_path):
@@ -111,7 +121,7 @@ def test_files_that_outlived_their_database_are_kept_if_they_are_the_same(backed
         picture.write_bytes(b"another")
         assert f"another file {picture.relative_to(files)}" in refusal(site, "restore", backed_up.archive)
         picture.unlink()
-        site.run("evalsite", "restore", backed_up.archive)
+        site.restore(backed_up.archive)
         assert site.call("contents") == backed_up.call("contents")
 
 
@@ -148,6 +158,7 @@ LATER = {"DJANGO_SETTINGS_MODULE": "tests.production.later.settings"}
 
 def test_a_later_release_restores_the_archive_and_then_migrates_its_rows(backed_up, tmp_path):
     with Site(tmp_path, **LATER) as later:
+        copy_migrated_database(tmp_path / "data" / "evalsite.sqlite3")
         later.run("evalsite", "setup")
         later.run("evalsite", "restore", backed_up.archive)
     with closing(sqlite3.connect(tmp_path / "data" / "evalsite.sqlite3")) as database:

@@ -87,7 +87,7 @@ class SiteAtWork(Site):
 @pytest.fixture(scope="module")
 def large(tmp_path_factory, postgresql, redis):
     """The processes of docker-compose.yml."""
-    url = postgresql.new_database()
+    url = postgresql.migrated_database()
     redis.client.flushall()
     with SiteAtWork(tmp_path_factory.mktemp("large"), DATABASE_URL=url, REDIS_URL=redis.url, **QUICK) as site:
         site.prepare()
@@ -286,12 +286,12 @@ def test_one_machine_comes_back_when_its_full_disk_has_room_again(small, large):
 
 
 def test_a_restored_backup_gives_the_same_report(site, small, postgresql, tmp_path):
-    for number, (old, url) in enumerate([(site, ""), (small, postgresql.new_database())]):
+    for number, (old, url) in enumerate([(site, ""), (small, postgresql.migrated_database())]):
         with old.annotating():
             pass
         old.run("evalsite", "backup", tmp_path / f"{number}.zip")
         with Site(tmp_path / str(number), DATABASE_URL=url) as new:
-            new.run("evalsite", "restore", tmp_path / f"{number}.zip")
+            new.restore(tmp_path / f"{number}.zip")
             restored, original = (one.call("report", campaign=old.study["campaign"]) for one in (new, old))
         assert "Alpha" in original["page"]
         assert restored == original

@@ -35,7 +35,7 @@ def test_a_released_site_opens_whole_and_its_work_goes_on(release, kept_as, tmp_
     expected = read(release / "site.json")
     with Site(tmp_path) as site:
         if kept_as == "backup":
-            site.run("evalsite", "restore", release / "backup.zip")
+            site.restore(release / "backup.zip")
         else:
             shutil.unpack_archive(release / "data.zip", tmp_path / "data")
         contents = site.call("contents")
