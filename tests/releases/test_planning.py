@@ -20,6 +20,12 @@ def test_the_planned_listings_give_each_of_six_languages_its_power(annotators, m
     assert fewer < power <= planned
 
 
+def test_the_lead_that_makes_up_for_a_small_sample_gives_the_planned_power():
+    lead = QualityTest(0.3, 1, 0.1, 0.05, 0.9).room_lacking(2, 25)
+    power = stats.t.cdf((0.3 + lead) / (1 / 25 + 0.01 / 2) ** 0.5 - stats.t.ppf(0.95, 11), 11)
+    assert lead > 0 and power == pytest.approx(0.9)
+
+
 def test_an_equal_candidate_passes_tangos_test_nine_times_in_ten_at_the_planned_size():
     listings = listings_to_pass(0.005, 0.005, 0.01, 0.05, 0.9)
     drawn = np.random.default_rng(0).multinomial(listings, [0.005, 0.005, 0.99], 4000)

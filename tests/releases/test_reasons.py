@@ -36,6 +36,13 @@ def test_errors_come_before_the_doubt_about_the_scores_that_they_cause():
     assert "waits on fr," in german.why and "Fix" not in german.why
 
 
+def test_no_sample_is_advised_in_a_language_that_waits_on_anothers_errors():
+    found = {"de": evidence(0, 100), "fr": evidence(10, 4, new_critical=5)}
+    german = decide({"New": found}, Standard(10, 0.04))["New"].languages["de"]
+    assert german.why.startswith("It may be worse by 10 or more. It waits on fr,")
+    assert "sample" not in german.why
+
+
 def test_a_size_that_is_advised_is_well_above_what_was_judged():
     skewed = Uncertainty(these=Significance(4, 50), general=Significance(200, 50), effective_annotators=2)
     (one,) = decide({"New": {"de": Evidence(10, skewed, 50)}}, Standard(10, None))["New"].languages.values()

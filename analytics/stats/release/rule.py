@@ -269,7 +269,10 @@ def _unproven(
         return _joined(rise.why if one.new_critical else rise.waiting, rise.advice)
     if lead <= -standard.margin:
         return f"It seems worse by {-lead:.3g}, past the margin. More judgments would hardly help."
-    remedy = _remedy(one, lead, standard, level, rise.each if rise else 0)
+    if rise and rise.is_too_large and not one.new_critical:
+        remedy = rise.waiting  # no sample in this language could pass meanwhile
+    else:
+        remedy = _remedy(one, lead, standard, level, rise.each if rise else 0)
     return f"It may be worse by {standard.margin:g} or more. {remedy}"
 
 
