@@ -50,7 +50,7 @@ class Casing:
         texts = []
         for written, previous, first in zip(output, ["", *tokens], _first_words(tokens), strict=False):
             if written.copy_of is not None:
-                texts.append(source[written.copy_of].text)
+                texts.append(self._spelling(source[written.copy_of]))
                 continue
             token = written.token
             text = spelled.get(token) or self.after.get(f"{previous} {token}") or self._form(token)
@@ -66,8 +66,14 @@ class Casing:
             inner_capital = word.text[1:] != word.text[1:].lower()
             name = word.text[0].isupper() and not first and len(word.text) > 3
             if word.token not in self.forms or (not shouting and (inner_capital or name)):
-                spelled[word.token] = word.text
+                spelled[word.token] = self._spelling(word)
         return spelled
+
+    def _spelling(self, word: Word) -> str:
+        """The source's, unless the translators capitalise a compound's later parts: T-shirt is T-Shirt."""
+        form, parts = self.forms.get(word.token, ""), word.text.split("-")
+        is_plain = len(parts) > 1 and all(map(str.isalpha, parts)) and word.text == word.text.capitalize()
+        return form if is_plain and form.istitle() else word.text
 
     def _form(self, token: str) -> str:
         if token in self.forms:

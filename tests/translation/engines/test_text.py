@@ -130,6 +130,14 @@ def test_outputs_are_cased_and_spaced_like_the_training_text(pipeline, source, t
     assert written(pipeline, source, tokens) == text
 
 
+@pytest.mark.parametrize("times", [2, 30])
+def test_a_compound_is_cased_as_the_translators_write_it_but_a_name_as_the_source_does(times):
+    pairs = [Pair(f"A T-shirt in apple-green {n}", f"Ein T-Shirt in apple-green {n}") for n in range(times)]
+    shop = prepare(TrainingData(pairs, pairs))[0]
+    text = written(shop, "A T-shirt in Apple-green", "ein t-shirt in apple-green")
+    assert text == "Ein T-Shirt in Apple-green"
+
+
 def test_french_spacing_is_learned_from_french_text():
     pairs = [Pair("The man: yes!", "L'homme : oui !")] * 2
     french = prepare(TrainingData(pairs, pairs, target_language="fr"))[0]
