@@ -20,20 +20,9 @@ from worker.attempts import Attempt
 from worker.bulk import create_in_chunks
 
 SIZES = {"test": 150, "dev": 100, "train": 1200, "German only": 400}
-NEURAL = {
-    "embedding_size": 64,
-    "hidden_size": 64,
-    "batch_size": 32,
-    "learning_rate": 0.008,
-    "dropout": 0.1,
-    "epochs": 10,
-    "precision": "full",
-}
-OPTIONS: dict[str, dict[str, Any]] = {
-    "pbsmt": {"tuning_rounds": 4},
-    "nmt_t": NEURAL,
-    "nmt_m": {**NEURAL, "picture_size": 16},
-}
+# With its epochs stated, so small a corpus is not trained for longer.
+NEURAL = {"preset": "tiny", "epochs": 10, "precision": "full"}
+OPTIONS: dict[str, dict[str, Any]] = {"pbsmt": {"tuning_rounds": 4}, "nmt_t": NEURAL, "nmt_m": NEURAL}
 
 
 def catalogue_job(attempt: Attempt, study_id: int) -> None:

@@ -17,7 +17,7 @@ from studies import scheduler
 from studies.access import access_study
 from studies.catalogue import products_named
 from studies.design import Design, picture_warning, what_is_missing
-from studies.forms import StudyForm
+from studies.forms import FEWEST_TO_TRAIN_ON, StudyForm
 from studies.models import Study
 from studies.picture_question import start_picture_question
 from studies.stages import runs_of
@@ -41,6 +41,7 @@ def studies(request: HttpRequest, project_id: int) -> HttpResponse:
         "form": form,
         "admin": is_admin(request.user, project),
         "missing": what_is_missing(),
+        "fewest": FEWEST_TO_TRAIN_ON,
         "studies": [(study, state_of(study)) for study in project.studies.all()[:20]],
     }
     return render(request, "study/studies.html", context)

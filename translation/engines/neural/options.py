@@ -9,18 +9,18 @@ INSTALL_HINT = "Run pip install 'evalsite[neural]', or start Evalsite with ./run
 RESNET = "microsoft/resnet-50"
 MOST_DEFAULT_THREADS = 8
 
-PRESETS = ("cpu", "paper")
+PRESETS = ("tiny", "cpu", "paper")
 # Stored checkpoints are named by a digest of these values, in this order.
 BY_PRESET: dict[str, dict[str, float]] = {
-    "embedding_size": {"cpu": 128, "paper": 620},
-    "hidden_size": {"cpu": 256, "paper": 1024},
-    "picture_size": {"cpu": 64, "paper": 1024},
-    "subwords": {"cpu": 6000, "paper": 10000},
-    "dropout": {"cpu": 0.2, "paper": 0.4},
-    "batch_size": {"cpu": 64, "paper": 80},
-    "learning_rate": {"cpu": 0.002, "paper": 0.0005},
-    "epochs": {"cpu": 9, "paper": 30},
-    "patience": {"cpu": 4, "paper": 10},
+    "embedding_size": {"tiny": 64, "cpu": 128, "paper": 620},
+    "hidden_size": {"tiny": 64, "cpu": 256, "paper": 1024},
+    "picture_size": {"tiny": 16, "cpu": 64, "paper": 1024},
+    "subwords": {"tiny": 6000, "cpu": 6000, "paper": 10000},
+    "dropout": {"tiny": 0.1, "cpu": 0.2, "paper": 0.4},
+    "batch_size": {"tiny": 32, "cpu": 64, "paper": 80},
+    "learning_rate": {"tiny": 0.008, "cpu": 0.002, "paper": 0.0005},
+    "epochs": {"tiny": 10, "cpu": 9, "paper": 30},
+    "patience": {"tiny": 4, "cpu": 4, "paper": 10},
 }
 
 
@@ -45,7 +45,7 @@ TEXT_OPTIONS = (
         "Preset",
         str,
         "cpu",
-        "cpu is a small model that trains in minutes; paper is the paper's size and needs a GPU.",
+        "tiny is the quickest, for a first try; cpu is better, and needs no GPU; paper needs one.",
         choices=PRESETS,
     ),
     _from_preset(
