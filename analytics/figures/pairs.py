@@ -1,6 +1,6 @@
 """Tables and charts of pairs of systems. A lead is the first system's, and larger when that is better."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import compress
 
@@ -27,6 +27,12 @@ def interval_row(topic: Topic, pair: PairResult) -> IntervalRow | None:
     return IntervalRow(pair.a, pair.b, value, low, high, text, colour, pair.better is not None)
 
 
+def about_lone_dots(rows: Iterable[IntervalRow | None]) -> str:
+    """To follow a chart's note, which promises bars."""
+    has_one = any(row and (row.low is None or row.low == row.high) for row in rows)
+    return " A dot has no bar while its judgments are too few or too alike." if has_one else ""
+
+
 def lead_chart(
     topic: Topic, name: str, title: str, rows: Sequence[IntervalRow], note: str, systems: Sequence[str]
 ) -> Chart | None:
@@ -35,6 +41,7 @@ def lead_chart(
     lead = f"{topic.criterion.measure.capitalize()} by which the first is better"
     axis = "Decided comparisons that the first wins" if topic.ranking else lead
     reach = None if topic.ranking else topic.criterion.span
+    note += about_lone_dots(rows)
     chart = interval_chart(name, title, rows, axis=axis, shares=topic.ranking, reach=reach, note=note)
     details = [] if topic.ranking else [f"Judged on a scale {topic.scale}."]
     return replace(chart, details=details, legend={system: topic.colours.get(system) for system in systems})

@@ -105,6 +105,7 @@ def answer_chart(topic: JudgedTopic) -> Chart | None:
     else:
         chart, rows = pairs.pairs_chart(topic, MOST_ROWS_DRAWN), len(result.pairs)
         note = f"{BARS}. A filled dot is a clear difference."
+        note += pairs.about_lone_dots(pairs.interval_row(topic, one) for one in topic.pairs[:MOST_ROWS_DRAWN])
     if rows > MOST_ROWS_DRAWN:
         note += f" These are the best {MOST_ROWS_DRAWN} of {rows:,}."
     if chart is None and not topic.ranking and len(result.systems) <= MOST_ROWS_DRAWN:

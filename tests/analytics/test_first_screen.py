@@ -50,6 +50,22 @@ def of_seven_systems(project):
     return campaign
 
 
+@pytest.mark.parametrize("spread", [0, 1])
+def test_a_dot_without_a_bar_is_explained(project, as_lead, spread):
+    outputs = {name: [f"{name} Schuh {n}" for n in range(6)] for name in ("Alt", "Neu")}
+    campaign = marking.on_texts(project, [f"Shoe {n}" for n in range(6)], outputs, ["direct_assessment"])
+
+    def answer_of(screen):
+        return {
+            "answer": {"score": 50 + (spread * screen.listing.position if "Neu" in screen.texts[0] else 0)}
+        }
+
+    marking.answer_all(campaign, answer_of)
+    as_lead.get(results_url(campaign))
+    run_queued()
+    assert ("A dot has no bar" in words_of(as_lead.get(results_url(campaign)))) == (not spread)
+
+
 WARNINGS = [
     "Stylish has more critical errors than",
     "a wrong number in 5 of Stylish's outputs",
