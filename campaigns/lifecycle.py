@@ -101,7 +101,10 @@ def _lack(campaign: Campaign, sample: Sample, tally: preparation.QuotaTally) -> 
             if tally.places.total() or not sample.differing
             else f"no {campaign.unit} has what its tasks show"
         )
-        return f"This campaign has nothing to judge: {why}. Choose other systems, {campaign.unit}s or tasks."
+        return (
+            f"This campaign has nothing to judge: {why}. "
+            "Choose other systems or tasks, or start a campaign on another set."
+        )
     # The task may have passed over listings, such as those without a reference.
     sequential = campaign.stopping != Campaign.Stopping.FIXED
     return (

@@ -1,5 +1,8 @@
+from typing import Any
+
 from django import forms
 
+from accounts.models import Project
 from core.wording import counted
 from studies.design import SYSTEMS, lacks_pictures
 from training import pickers
@@ -28,6 +31,22 @@ class StudyForm(DataForm):
         label="Judge NMT_m without pictures",
         help_text="For a test set in which most listings have none. It cannot show whether pictures help.",
     )
+    first_try = forms.BooleanField(
+        required=False,
+        label="Quick first try",
+        help_text="The neural systems get the preset “tiny”. A thousand titles then take minutes.",
+    )
+
+    def __init__(self, project: Project, data: Any, **options: Any) -> None:
+        super().__init__(project, data, **options)
+        # A preset starts unchosen, so that a chosen one can win over `first_try`.
+        for engine in self._with_presets():
+            preset: Any = self.engines[engine].fields["preset"]
+            preset.choices = [("", f"{preset.initial}, or tiny in a quick first try"), *preset.choices]
+            preset.initial = ""
+
+    def _with_presets(self) -> list[str]:
+        return [engine for engine in SYSTEMS if "preset" in self.engines[engine].fields]
 
     def may_lack_pictures(self) -> bool:
         return any(map(lacks_pictures, self.offered["test_set"]))
@@ -44,4 +63,8 @@ class StudyForm(DataForm):
         )
 
     def clean(self) -> None:
-        self.cleaned_data["options"] = {engine: self.options_for(engine) for engine in SYSTEMS}
+        options = {engine: self.options_for(engine) for engine in SYSTEMS}
+        if self.cleaned_data.pop("first_try"):
+            for engine in self._with_presets():
+                options[engine].setdefault("preset", "tiny")
+        self.cleaned_data["options"] = options

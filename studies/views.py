@@ -7,8 +7,10 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from accounts.access import access_project, is_admin, require_admin, signed_in
+from campaigns.design.sample import identical_listings
 from core.errors import Refusal
 from listings.access import sets_of
+from listings.models import ListingSet
 from scoring.tables import metric_table
 from services.access import access_translator
 from services.targets import required_target
@@ -23,6 +25,7 @@ from studies.picture_question import start_picture_question
 from studies.stages import runs_of
 from studies.status import obstacle_to, state_of, statuses_of, steps_of
 from training.forms import chosen_in, given
+from training.languages import fits
 from web.pages import posted, refusals_into
 from worker.presence import has_sweeper, unserved_queues
 
@@ -67,10 +70,20 @@ def study_page(request: HttpRequest, study_id: int) -> HttpResponse:
         with suppress(Refusal):  # its runs have been deleted since
             runs = runs_of(steps_of(study))
             context |= {"test_set": runs[0].listing_set, "table": metric_table(runs)}
+            if len(identical_listings([run.pk for run in runs])) == max(run.output_count for run in runs):
+                context |= {"all_agree": True, "next_set": _next_set(study, runs[0].listing_set)}
             if study.demo:
                 named = {run: products_named(run) for run in runs}
                 context["named"] = [(run, sum(right), len(right)) for run, right in named.items()]
     return render(request, "study/study.html", context)
+
+
+def _next_set(study: Study, test_set: ListingSet) -> ListingSet | None:
+    """The newest set that its models could translate. One older than its own may be their unsplit source."""
+    singles = [pk for name, pk in study.sets.items() if name != "training_sets"]
+    later = sets_of(study.project).filter(synthetic=False, pk__gt=max(*singles, *study.sets["training_sets"]))
+    languages = test_set.source_language, test_set.target_language
+    return next((each for each in later.order_by("-pk") if fits(each, *languages)), None)
 
 
 def steps(request: HttpRequest, study_id: int) -> HttpResponse:

@@ -7,10 +7,16 @@ from collections import Counter
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
+from django.utils import timezone
 from PIL import Image
 
+from campaigns.design.drafts import create_campaign
+from campaigns.design.goals import PAPERS_TASKS
+from campaigns.lifecycle import open_campaign
+from core.errors import Refusal
 from core.progress import silent
 from studies import catalogue, scheduler, status
+from studies.design import SYSTEMS
 from studies.models import Study
 from studies.titles import PRODUCTS, write_titles
 from tests import make
@@ -106,11 +112,56 @@ def test_one_call_trains_translates_scores_and_drafts_and_only_nmt_m_sees_the_co
 def test_the_overview_leads_to_the_form_which_says_when_the_training_set_is_too_small(project, as_admin):
     url, warning = reverse("study:studies", args=[project.pk]), "there is too little to train on"
     assert f'{url}">repeat the listing study of Calixto' in as_admin.get(project.get_absolute_url()).text
+    systems = as_admin.get(reverse("translation:project_systems", args=[project.pk])).text
+    assert f'{url}">Set up the study' in systems
     small = make.listing_set(project, 42)
     assert f"With 42 titles, {warning}" in as_admin.get(url).text
     make.listing_set(project, 1000)
     assert warning not in as_admin.get(url).text
     assert warning in as_admin.get(url, {"training_sets": small.pk}).text
+
+
+@needs_neural
+def test_a_first_try_is_tiny_unless_a_preset_is_chosen(start, project, as_admin):
+    url = reverse("study:studies", args=[project.pk])
+    page = as_admin.get(url)
+    assert page.text.index("Is it all in one set?") < page.text.index('name="training_sets"')
+    assert page.context["form"].engines["nmt_t"]["preset"].value() == ""
+    form = {"training_sets": [start.sets.train.pk], "test_set": start.sets.test.pk}
+    for more, presets in [
+        ({}, [None, None, None]),
+        ({"first_try": "on"}, [None, "tiny", "tiny"]),
+        ({"first_try": "on", "nmt_m-preset": "cpu"}, [None, "tiny", "cpu"]),
+    ]:
+        assert as_admin.post(url, form | more).status_code == 302
+        options = Study.objects.first().options
+        assert [options[engine].get("preset") for engine in SYSTEMS] == presets
+
+
+@pytest.mark.parametrize("last", ["Stuhl", "Sessel"])
+def test_a_study_whose_systems_agree_everywhere_leads_to_a_harder_set(project, as_admin, as_lead, last):
+    _unsplit, train, test = (make.listing_set(project, 2, name=name) for name in ("All", "Train", "Test"))
+    sets = {"training_sets": [train.pk], "test_set": test.pk}
+    study = project.studies.create(name="Mine", sets=sets, finished_at=timezone.now())
+    runs = [make.run(test, engine, ["Tisch", last if engine == "nmt_m" else "Stuhl"]) for engine in SYSTEMS]
+    for engine, run in zip(SYSTEMS, runs, strict=True):
+        job = project.jobs.create(kind="translate_set", state="done", result={"run": run.pk})
+        study.steps.create(name=f"translate_{engine}", job=job)
+    url = study.get_absolute_url()
+    page = as_admin.get(url).text
+    if last == "Sessel":
+        assert "judge where they differ" in page and "harder set" not in page
+        return
+    assert "wrote the same for the whole test set" in page and "judge where they differ" not in page
+    assert f'primary" href="{reverse("exchange:upload", args=[project.pk])}">Upload a harder set' in page
+    translate = reverse("training:choose_model", args=[make.listing_set(project, 2, name="Hard").pk])
+    assert f'primary" href="{translate}">Translate Hard' in as_admin.get(url).text
+    assert translate not in as_lead.get(url).text
+
+    campaign = create_campaign(test, runs, PAPERS_TASKS, name="Mine")
+    assert ">another set</a>" in as_admin.get(campaign.get_absolute_url()).text
+    with pytest.raises(Refusal, match="or start a campaign on another set"):
+        open_campaign(None, campaign)
 
 
 @needs_neural

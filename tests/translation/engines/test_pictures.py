@@ -103,9 +103,11 @@ def test_nmt_m_refuses_data_without_pictures(tmp_path):
 
 def test_features_are_computed_once_for_each_content(small_resnet, pictures, tmp_path):
     copy = shutil.copy(pictures["red"], tmp_path / "other name.png")
+    said = []
     first = Features({"resnet": str(small_resnet), "feature_cache": str(tmp_path / "cache")}, CPU).files(
-        [pictures["red"], None, pictures["blue"]]
+        [pictures["red"], None, pictures["blue"]], lambda done, total, message="": said.append(message)
     )
+    assert said[-2:] == ["Reading pictures: 0 of 2", "Reading pictures: 1 of 2"]
     written = first[pictures["red"]].stat().st_mtime_ns
     assert Features({"resnet": str(small_resnet), "feature_cache": str(tmp_path / "cache")}, CPU).files(
         [copy]

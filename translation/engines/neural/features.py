@@ -71,7 +71,7 @@ class Features:
         files = {}
         batch = 32 if self._device.type == "cuda" else 1  # batches gain nothing on a CPU
         for start in range(0, len(distinct), batch):
-            progress(start, len(distinct), "Reading pictures")
+            progress(start, len(distinct), f"Reading pictures: {start:,} of {len(distinct):,}")
             found = {picture: self._file(picture) for picture in distinct[start : start + batch]}
             if missing := {file: picture for picture, file in found.items() if not file.exists()}:
                 self._compute(missing)
