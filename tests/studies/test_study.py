@@ -155,7 +155,7 @@ def test_a_study_whose_systems_agree_everywhere_leads_to_a_harder_set(project, a
     assert "wrote the same for the whole test set" in page and "judge where they differ" not in page
     assert f'primary" href="{reverse("exchange:upload", args=[project.pk])}">Upload a harder set' in page
     translate = reverse("training:choose_model", args=[make.listing_set(project, 2, name="Hard").pk])
-    assert f'primary" href="{translate}">Translate Hard' in as_admin.get(url).text
+    assert f'primary" href="{translate}">Translate “Hard”' in as_admin.get(url).text
     assert translate not in as_lead.get(url).text
 
     campaign = create_campaign(test, runs, PAPERS_TASKS, name="Mine")
