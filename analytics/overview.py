@@ -35,6 +35,8 @@ class AllFigures(CampaignQuestion[Overview]):
 
     def compute(self, campaign: Campaign) -> Overview:
         frame, criteria = observations_of(campaign, STATUSES), criteria_of(campaign)
+        if unseen := _ties_before_any_answer(campaign):
+            frame = frame[~frame["screen"].isin(unseen)].reset_index(drop=True)
         # In an imported campaign, a criterion may cover only some of the systems.
         systems = [] if campaign.imported else system_names(campaign)
         rules = rules_of(campaign)
@@ -60,3 +62,13 @@ class AllFigures(CampaignQuestion[Overview]):
             median_seconds=number(counted["seconds"].dropna().median()),
             parts=by_part(campaign, frame[frame["status"] == COUNTED]) if campaign.listing_set.parts else {},
         )
+
+
+def _ties_before_any_answer(campaign: Campaign) -> list[int]:
+    """Identical outputs tie as they are handed out. In a task that nobody has judged, that is no verdict."""
+    found: list[int] = []
+    for task in campaign.tasks.filter(screen_count__gt=0):
+        answered = task.screens.filter(kind=Screen.Kind.WORK, skipped=False).exclude(answer_key="")
+        if not answered.exists():
+            found += task.screens.filter(kind=Screen.Kind.TIE).values_list("id", flat=True)
+    return found

@@ -1,11 +1,12 @@
 """How far a campaign has come."""
 
+from collections import Counter
 from dataclasses import dataclass
 
-from django.db.models import Count, F
+from django.db.models import Count, Exists, F, OuterRef, QuerySet
 
 from campaigns.assignment.quotas import short_quotas
-from campaigns.models import Arm, Assignment, Campaign, Task
+from campaigns.models import Arm, Assignment, Campaign, Screen, Task
 
 
 @dataclass(frozen=True)
@@ -19,29 +20,40 @@ class ArmProgress:
 @dataclass(frozen=True)
 class TaskProgress:
     task: Task
-    # Places in the listings' quotas that hold finished work, of `task.place_count`.
+    # Places in the listings' quotas. Those that tie unseen are no work for anybody, and are in neither.
     finished: int
+    places: int
     # Empty unless the campaign has picture arms.
     arms: list[ArmProgress]
 
 
 def progress_of(campaign: Campaign) -> list[TaskProgress]:
     """Of each task's latest round."""
-    found = []
-    for task in campaign.tasks.all():
-        done = task.assignments.filter(state=Assignment.State.HELD, unanswered=0)
-        done = done.filter(round=task.round) if task.round > 1 else done
-        if not campaign.picture_arms:
-            found.append(TaskProgress(task, done.count(), []))
-            continue
-        counts = dict(done.values_list("quota__arm").annotate(Count("id")).order_by())
-        places = task.place_count // len(Arm)
-        arms = [
-            ArmProgress(arm, Arm.name_of(arm, campaign.unit), counts.get(arm, 0), places)
-            for arm in Arm.values
-        ]
-        found.append(TaskProgress(task, sum(counts.values()), arms))
-    return found
+    return [_task_progress(campaign, task) for task in campaign.tasks.all()]
+
+
+def _task_progress(campaign: Campaign, task: Task) -> TaskProgress:
+    done = task.assignments.filter(state=Assignment.State.HELD, unanswered=0)
+    done = done.filter(round=task.round) if task.round > 1 else done
+    ties = Counter[str]()
+    if task.criteria[0].kind == "rank" and (campaign.whole_documents or task.screen_count < task.place_count):
+        tied = done.filter(pk__in=task.screens.filter(kind=Screen.Kind.TIE).values("assignment"))
+        work = Screen.objects.filter(assignment=OuterRef("pk"), kind=Screen.Kind.WORK)
+        ties = _by_arm(campaign, tied.exclude(Exists(work)))
+    finished = _by_arm(campaign, done) - ties
+    arms = Arm.values if campaign.picture_arms else [""]
+    places = {arm: task.place_count // len(arms) - ties[arm] for arm in arms}
+    if not campaign.extended_at:  # after that, `screen_count` can be too low
+        # A tie is stored only once it is handed out. But each place that is work has a screen.
+        places = {arm: min(count, task.screen_count // len(arms)) for arm, count in places.items()}
+    each = [ArmProgress(arm, Arm.name_of(arm, campaign.unit), finished[arm], places[arm]) for arm in arms]
+    return TaskProgress(task, finished.total(), sum(places.values()), each if campaign.picture_arms else [])
+
+
+def _by_arm(campaign: Campaign, assignments: QuerySet[Assignment]) -> Counter[str]:
+    if not campaign.picture_arms:
+        return Counter({"": assignments.count()})
+    return Counter(dict(assignments.values_list("quota__arm").annotate(Count("id")).order_by()))
 
 
 @dataclass(frozen=True)

@@ -64,18 +64,20 @@ class CampaignProgress(Endpoint):
         campaign = access_campaign(self.user, campaign_id)
         if campaign.state == Campaign.State.DRAFT:
             loads = workload_of(campaign).tasks
-            rows = [(TaskProgress(load.task, 0, []), load.places, load.screens) for load in loads]
+            rows = [TaskProgress(load.task, 0, min(load.places, load.screens), []) for load in loads]
+            screens = [load.screens for load in loads]
         else:
-            rows = [(one, one.task.place_count, one.task.screen_count) for one in progress_of(campaign)]
+            rows = progress_of(campaign)
+            screens = [one.task.screen_count for one in rows]
         tasks = [
             {
                 "task": one.task.pk,
-                "listings": places,
+                "listings": one.places,
                 "finished": one.finished,
-                "screens": screens,
+                "screens": count,
                 "arms": [asdict(arm) | {"listings": arm.places} for arm in one.arms],
             }
-            for one, places, screens in rows
+            for one, count in zip(rows, screens, strict=True)
         ]
         return self.one({"tasks": tasks, "obstacles": obstacles.obstacles_of(campaign)})
 

@@ -20,7 +20,7 @@ def import_outputs(attempt: Attempt, upload_id: int) -> None:
             outputs = found.open(text).read()
             found.add(text.name, outputs)
             problems += outputs.problems + outputs.order.problems
-    problems += found.settle()
+    found.settle()
     attempt.save(present_run_ids=found.present)
     runs, done, total = [], 0, sum(len(new.outputs) for new in found.runs)
     for new in found.runs:

@@ -58,7 +58,7 @@ def preview_outputs(preview: Preview, opened: OpenUpload) -> None:
         file.systems = list(systems.values())
         prefix = f"{text.name}: " if len(opened.texts) > 1 else ""
         preview.problems += [Problem(problem.row, prefix + problem.message) for problem in outputs.problems]
-    preview.problems += found.settle()
+    found.settle()
     _count(preview, found)
     _sample(preview, found)
 

@@ -8,7 +8,7 @@ from core.errors import Refusal
 from core.parts import TITLE
 from exchange.choices import choices_of
 from exchange.formats.catalogue_outputs import CatalogueOutputs
-from exchange.formats.files import InputFile, Problem
+from exchange.formats.files import InputFile
 from exchange.formats.grid_columns import Targets
 from exchange.formats.grid_outputs import OutputsByLanguage
 from exchange.formats.listings.checks import check_system_names
@@ -73,9 +73,8 @@ class OutputUpload:
         parts = self.targets.indexes[run.listing_set.target_language].parts or repeat(TITLE)
         return Counter(part for part, text in zip(parts, run.outputs, strict=False) if text is not None)
 
-    def settle(self) -> list[Problem]:
+    def settle(self) -> None:
         """Check the runs, once all files are added. Those that a catalogue has already are left out."""
-        problems = []
         for language, listing_set in self.sets.items():
             own = [run for run in self.runs if run.listing_set == listing_set]
             check_system_names([run.system for run in own], "This upload")
@@ -92,12 +91,6 @@ class OutputUpload:
                         self.runs.remove(run)
                         self.unchanged.append(run)
                         self.present += [one.pk for one in runs_of(listing_set) if one.name == stored.name]
-                        problems.append(
-                            Problem(
-                                None, f"“{run.system}” is left out: {listing_set} has these outputs already."
-                            )
-                        )
             require_room(listing_set, len(own))
         if not self.runs:
             raise Refusal("These files hold only outputs that are here already. Add some new ones.")
-        return problems

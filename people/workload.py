@@ -18,6 +18,8 @@ from people.models import Engagement, Person
 # With fewer answers than this, a pace says little.
 FEWEST_FOR_A_PACE = 10
 CHARACTERS_A_SECOND = 12
+# Colleagues may have rushed, so their pace counts for no less than this share of the assumed one.
+LEAST_SHARE_OF_ASSUMED = 0.5
 PAY_COLUMNS = ["person", "address", "campaign", "language", "annotator", "answers", "minutes", "excluded"]
 
 
@@ -51,12 +53,13 @@ def _pace(annotator: Annotator) -> float:
     campaign = annotator.campaign
     if annotator.answer_count >= FEWEST_FOR_A_PACE:
         return annotator.seconds / annotator.answer_count
-    team = campaign.annotators.aggregate(time=Sum("seconds"), answers=Sum("answer_count"))
-    if team["answers"] >= FEWEST_FOR_A_PACE:
-        return team["time"] / team["answers"]
     tasks = campaign.tasks.aggregate(length=Sum("length"), screens=Sum("screen_count"))
     characters = tasks["length"] * campaign.campaign_runs.count() / max(1, tasks["screens"])
-    return max(SECONDS_PER_OUTPUT, characters / CHARACTERS_A_SECOND)
+    assumed = max(SECONDS_PER_OUTPUT, characters / CHARACTERS_A_SECOND)
+    team = campaign.annotators.aggregate(time=Sum("seconds"), answers=Sum("answer_count"))
+    if team["answers"] >= FEWEST_FOR_A_PACE:
+        return max(team["time"] / team["answers"], LEAST_SHARE_OF_ASSUMED * assumed)
+    return assumed
 
 
 @dataclass(frozen=True)

@@ -65,7 +65,7 @@ def progress_by_language(release: Release) -> list[LanguageProgress]:
     found = []
     for language, own in campaigns.items():
         tasks = [task for campaign in own for task in progress_of(campaign)]
-        done, places = sum(task.finished for task in tasks), sum(task.task.place_count for task in tasks)
+        done, places = sum(task.finished for task in tasks), sum(task.places for task in tasks)
         found.append(LanguageProgress(language, done, places, own))
     return found
 
@@ -77,7 +77,7 @@ def waiting_findings(release: Release) -> list[WaitingFindings]:
             campaigns.setdefault(one.language, []).append(one.confirming)
     found = []
     for language, own in campaigns.items():
-        left = sum(one.task.place_count - one.finished for campaign in own for one in progress_of(campaign))
+        left = sum(one.places - one.finished for campaign in own for one in progress_of(campaign))
         engaged = Engagement.objects.filter(annotator__campaign__in=own).select_related("annotator", "person")
         people = dict.fromkeys(one.person for one in engaged.order_by("id") if screens_left(one.annotator))
         untold = [one.name for one in people if not (settings.SENDS_MAIL and one.address)]

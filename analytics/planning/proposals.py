@@ -29,7 +29,9 @@ class GoalProposal:
     settings: dict[str, Any]  # of `create_campaign`
     protocols: Sequence[Protocol]
     annotators: int
+    # With several languages: the most in one, and the fewest.
     size: int
+    least_size: int
     unit: str
     # In all its tasks, if it does not stop early. With several languages: the most in one, and the fewest.
     judgments: int
@@ -101,8 +103,7 @@ def propose(
     found = estimate(campaign, protocols[0], run_ids, annotators, sample) if goal.compares else None
     if found:
         settings |= _plan_settings(found, annotators, stops_early=goal.stops_early and not shared)
-    available, material = (found.available, found.material) if found else _scope(campaign, sample)
-    size = min(settings.get("sample_size") or available, available)
+    material = found.material if found else _material(campaign, sample)
     each = min(annotators_on_each(campaign), annotators)
     # The languages' own samples leave out identical outputs, so they are drawn apart from the plan's.
     drawn = None if shared else sample
@@ -110,10 +111,12 @@ def propose(
         _load(_draft(own_set, protocols, settings), [run.pk for run in own_runs], protocols, drawn)
         for own_set, own_runs in (languages or {listing_set: runs}).items()
     ]
-    judgments = [ceil(round(each * screens, 6)) for screens, _ in loads]
-    read = each * max(outputs for _, outputs in loads) * (material.length if material else 1)
+    sizes = [size for size, _, _ in loads]
+    judgments = [ceil(round(each * screens, 6)) for _, screens, _ in loads]
+    read = each * max(outputs for _, _, outputs in loads) * (material.length if material else 1)
     work = max(judgments), min(judgments), read * SECONDS_PER_OUTPUT / 3600
-    return GoalProposal(tasks, settings, protocols, annotators, size, campaign.unit, *work, found)
+    scope = max(sizes), min(sizes), campaign.unit
+    return GoalProposal(tasks, settings, protocols, annotators, *scope, *work, found)
 
 
 def _draft(listing_set: ListingSet, protocols: Sequence[Protocol], settings: dict[str, Any]) -> Campaign:
@@ -128,17 +131,18 @@ def _draft(listing_set: ListingSet, protocols: Sequence[Protocol], settings: dic
 
 def _load(
     campaign: Campaign, run_ids: Sequence[int], protocols: Sequence[Protocol], drawn: Sample | None
-) -> tuple[float, float]:
-    """The screens of the sample, each counted once, and the outputs that they show."""
+) -> tuple[int, float, float]:
+    """The sample's size, its screens, each counted once, and the outputs that they show."""
     sample = drawn or shuffled_set(campaign, run_ids)
     ids = sample.compared[: scaled(campaign, MEASURED)]
     chunks = entries(campaign, ids, run_ids, sample.stretches, protocols=protocols)
     measured = [entry for chunk in chunks for entry in chunk]
     available = sample.size_of(sample.compared)
-    scale = min(campaign.sample_size or available, available) / max(1, sample.size_of(ids))
+    size = min(campaign.sample_size or available, available)
+    scale = size / max(1, sample.size_of(ids))
     screens = [sum(screens_for(campaign, one, entry) or 0 for entry in measured) for one in protocols]
     shown = [min(one.screen_size, len(run_ids)) for one in protocols]
-    return scale * sum(screens), scale * sum(map(mul, screens, shown))
+    return size, scale * sum(screens), scale * sum(map(mul, screens, shown))
 
 
 def _plan_settings(found: SizeEstimate, annotators: int, *, stops_early: bool) -> dict[str, Any]:
@@ -152,9 +156,8 @@ def _plan_settings(found: SizeEstimate, annotators: int, *, stops_early: bool) -
     return {"sample_size": plan.listings}
 
 
-def _scope(campaign: Campaign, sample: Sample) -> tuple[int, Material | None]:
-    """`SizeEstimate.available` and `.material`, for a goal that compares no systems and so has no plan."""
-    material = material_in(campaign, sample, wholes=False) if campaign.whole_documents else None
-    if not (available := material.units if material else len(sample.compared)):
+def _material(campaign: Campaign, sample: Sample) -> Material | None:
+    """`SizeEstimate.material`, for a goal that compares no systems and so has no plan."""
+    if not sample.compared:
         raise Refusal(ALL_SEEN)
-    return available, material
+    return material_in(campaign, sample, wholes=False) if campaign.whole_documents else None

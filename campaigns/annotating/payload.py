@@ -186,6 +186,8 @@ def page_settings(campaign: Campaign, sees_pictures: bool = True, /, **urls: str
         },
         "widgets": sorted({protocol_of(task).widget for task in campaign.tasks.all()}),
         "documents": campaign.whole_documents,
+        # Confirming a finding says all that a flag would, and nothing reads a flag there.
+        "flags": not campaign.confirms_findings,
         "skipReasons": {
             reason: str(label)
             for reason, label in SKIP_REASONS.items()

@@ -88,7 +88,7 @@ def _language(request: HttpRequest, campaign: Campaign) -> dict[str, object]:
         "campaign": campaign,
         "name": languages.language_of(campaign.listing_set),
         "finished": sum(one.finished for one in progress),
-        "places": sum(one.task.place_count for one in progress),
+        "places": sum(one.places for one in progress),
         "is_stuck": campaign.is_running and bool(obstacles_of(campaign)),
         "links": [(annotator, absolute_url(request, annotator.path)) for annotator in team[:MOST_LINKS]],
         "more": max(0, team.count() - MOST_LINKS),

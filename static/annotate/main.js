@@ -83,7 +83,7 @@ function draw() {
   $("forward").hidden = !screen?.given || screen.practice;
   $("skip").hidden = !screen || screen.practice || Boolean(settings.urls.then);
   $("remark").hidden = $("skip").hidden;
-  $("flag").hidden = $("skip").hidden || !session.textsOf(screen).length || Boolean(screen.given?.skip);
+  $("flag").hidden = $("skip").hidden || !settings.flags || !session.textsOf(screen).length || Boolean(screen.given?.skip);
   $("remark").classList.toggle("given", Boolean(screen && remarkOn(screen).comment));
   $("flag").setAttribute("aria-pressed", Boolean(screen && remarkOn(screen).critical.length));
 

@@ -133,6 +133,8 @@ def test_a_catalogues_goal_counts_only_the_judgments_that_are_asked(project, as_
         parts = list(products.listings.values_list("part", flat=True))
         for system in ("Live", "New"):
             texts = [f"{n} {system if part in differing else ''}" for n, part in enumerate(parts)]
+            alike = len(products.parts) * len(differing)  # the first product, or the first two
+            texts[:alike] = ["gleich"] * alike
             make.run(products, system, texts.__getitem__)
     url, chosen = reverse("planning:catalogue_goals", args=[catalogue.pk]), {"goal": goal, "annotators": 3}
     page = words_of(as_lead.get(url, chosen))
@@ -141,6 +143,8 @@ def test_a_catalogues_goal_counts_only_the_judgments_that_are_asked(project, as_
     for campaign in Campaign.objects.all():
         study.judge(campaign)
         asked.append(Screen.objects.filter(task__campaign=campaign, kind=Screen.Kind.WORK).count())
+    sizes = sorted({one.listing_count for one in Campaign.objects.all()})
+    assert sizes == ([5, 6] if goal == "best" else [7]) and f"Products {'–'.join(map(str, sizes))} " in page
     assert f"Judgments {'–'.join(map(str, sorted(set(asked))))} " in page
 
 

@@ -18,6 +18,7 @@ from campaigns.simulation import answer_screen, simulate_block
 from campaigns.team import annotators
 from core.errors import Refusal
 from tests import make, study
+from tests.analytics.reading import figures
 from tests.study import all_judged, simulate
 from tests.threads import in_threads
 
@@ -87,16 +88,27 @@ def test_identical_outputs_are_judged_once_and_count_for_each_system(project):
     assert (values.Alpha < values.Gamma).all()
 
 
-def test_a_listing_on_which_all_systems_agree_is_a_tie_without_a_screen(project):
+def test_a_listing_on_which_all_systems_agree_is_a_tie_without_a_screen(project, api):
     listing_set = make.listing_set(project, 25)
     runs = [
         make.run(listing_set, "A", lambda n: "same"),
         make.run(listing_set, "B", lambda n: "same" if n else "gut"),
     ]
     campaign = create_campaign(listing_set, runs, {"ranking": {}}, overlap=False, judge_identical=True)
+
+    def progress():
+        (task,) = api.get(f"/api/v1/campaigns/{campaign.pk}/progress/").json()["tasks"]
+        return task["finished"], task["listings"]
+
+    assert progress() == (0, 1)
     open_campaign(None, campaign)
     (annotator,) = annotators.add_annotators(campaign, 1)
+    assert progress() == (0, 1)
+    work_for(annotator)
+    assert Screen.objects.filter(kind=Screen.Kind.TIE).exists() and progress() == (0, 1)
+    assert figures(api, campaign)["ranking"]["overall"]["n"] == 0
     simulate(annotator, study.careful(noise=0))
+    assert progress() == (1, 1) and figures(api, campaign)["ranking"]["overall"]["n"] == 24 + 2
     assert campaign.annotators.get().answer_count == 1
     ranks = counted(campaign).pivot(index="listing", columns="system", values="value")
     assert Counter(ranks.A - ranks.B) == {0: 24, 1: 1}

@@ -38,6 +38,8 @@ def test_each_screen_shows_one_finding_in_the_annotators_language_and_no_system(
         ["33"],
     ]
     assert "Aus" not in as_lead.post(f"/campaigns/{campaign.pk}/try/screens/").json()["screens"][0]["finding"]
+    page = as_lead.get(f"/campaigns/{campaign.pk}/try/").text
+    assert '"flags": false' in page and "<kbd>C</kbd>" not in page
 
 
 def test_its_results_are_confirmations_which_outlast_checking_again(campaign, api, as_lead, admin):

@@ -228,6 +228,7 @@ def test_the_preview_tells_unchanged_outputs_from_missing_ones(as_admin, upload,
     assert (
         "German Unchanged, so left out French Title : all 4 Description : no outputs in this upload" in page
     )
+    assert "problem" not in page
 
 
 @pytest.mark.parametrize(

@@ -69,6 +69,15 @@ def test_assigning_opens_a_draft_and_unused_links_keep_no_share(project, api):
     assert (done["answers"], done["minutes"], done["agreement"]) == (18, 1.5, None)
 
 
+@pytest.mark.parametrize(("seconds", "minutes"), [(0.2, 2), (10, 3), (30, 8)])
+def test_a_rushing_colleague_at_most_halves_an_estimate(project, lead, seconds, minutes):
+    ada, bo = person(project), person(project, "Bo")
+    assigned(lead, project, [ada, bo], 10)
+    Annotator.objects.filter(engagement__person=bo).update(answer_count=15, seconds=15 * seconds)
+    (work,) = open_work(ada)
+    assert (screens_left(work.annotator), work.minutes) == (15, minutes)
+
+
 def test_a_draft_that_cannot_open_does_not_hold_up_the_others(project, lead):
     alike = study.draft(project, 2, name="Alike", systems={"Alpha": "gut", "Beta": "gut"})
     sound = study.draft(project, 2)
