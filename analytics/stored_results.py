@@ -25,7 +25,7 @@ from worker.models import Job, Result
 from worker.results import Computation, Version, digest, is_due, is_fresh, pending_job
 
 # Raise this when an answer's fields change, so that stored ones are computed again.
-VERSION = 2
+VERSION = 3
 # Up to this many judgments times systems, a request computes the answer itself, in about a second.
 MOST_IN_A_REQUEST = 60_000
 # The same for a page that polls. It is lower, since each such computation holds up annotators' requests.

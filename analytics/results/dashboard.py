@@ -91,7 +91,8 @@ class Dashboard:
         """Where the details have what Calixto et al. (2017) report, as fragments of their address."""
         anovas = [f"anova-{at}" for at, panel in enumerate(self.panels, 1) if panel.anova]
         anovas += [f"table-{table.name}" for table in self.tables if table.name == "groups"]
-        rates = [f"table-{topic.slug}-pairs" for topic in self.topics if topic.ranking and topic.pairs]
+        judged = [topic for topic in self.topics if topic.result.overall.n]
+        rates = [f"table-{topic.slug}-pairs" for topic in judged if topic.ranking and topic.pairs]
         has_kappa = any(
             topic.result.agreement.cohen_kappa.value is not None and not topic.criterion.is_time
             for topic in self.topics
