@@ -69,6 +69,6 @@ def _ties_before_any_answer(campaign: Campaign) -> list[int]:
     found: list[int] = []
     for task in campaign.tasks.filter(screen_count__gt=0):
         answered = task.screens.filter(kind=Screen.Kind.WORK, skipped=False).exclude(answer_key="")
-        if not answered.exists():
+        if not answered.filter(annotator__excluded_at=None).exists():
             found += task.screens.filter(kind=Screen.Kind.TIE).values_list("id", flat=True)
     return found

@@ -15,16 +15,22 @@ class ArmProgress:
     name: str
     finished: int
     places: int
+    ties: int
 
 
 @dataclass(frozen=True)
 class TaskProgress:
     task: Task
-    # Places in the listings' quotas. Those that tie unseen are no work for anybody, and are in neither.
+    # Places in the listings' quotas. Once one has tied unseen, it counts only in `ties`: nobody worked on it.
     finished: int
     places: int
+    ties: int
     # Empty unless the campaign has picture arms.
     arms: list[ArmProgress]
+
+    @property
+    def percent(self) -> int:
+        return round(100 * self.finished / self.places) if self.places else 100
 
 
 def progress_of(campaign: Campaign) -> list[TaskProgress]:
@@ -43,11 +49,12 @@ def _task_progress(campaign: Campaign, task: Task) -> TaskProgress:
     finished = _by_arm(campaign, done) - ties
     arms = Arm.values if campaign.picture_arms else [""]
     places = {arm: task.place_count // len(arms) - ties[arm] for arm in arms}
-    if not campaign.extended_at:  # after that, `screen_count` can be too low
-        # A tie is stored only once it is handed out. But each place that is work has a screen.
-        places = {arm: min(count, task.screen_count // len(arms)) for arm, count in places.items()}
-    each = [ArmProgress(arm, Arm.name_of(arm, campaign.unit), finished[arm], places[arm]) for arm in arms]
-    return TaskProgress(task, finished.total(), sum(places.values()), each if campaign.picture_arms else [])
+    each = [
+        ArmProgress(arm, Arm.name_of(arm, campaign.unit), finished[arm], places[arm], ties[arm])
+        for arm in arms
+        if campaign.picture_arms
+    ]
+    return TaskProgress(task, finished.total(), task.place_count - ties.total(), ties.total(), each)
 
 
 def _by_arm(campaign: Campaign, assignments: QuerySet[Assignment]) -> Counter[str]:

@@ -1,7 +1,5 @@
 """The API for a campaign's progress and obstacles, and for extending, ordering and copying it."""
 
-from dataclasses import asdict
-
 from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -64,20 +62,23 @@ class CampaignProgress(Endpoint):
         campaign = access_campaign(self.user, campaign_id)
         if campaign.state == Campaign.State.DRAFT:
             loads = workload_of(campaign).tasks
-            rows = [TaskProgress(load.task, 0, min(load.places, load.screens), []) for load in loads]
-            screens = [load.screens for load in loads]
+            rows = [
+                (TaskProgress(load.task, 0, load.places, 0, []), load.places, load.screens) for load in loads
+            ]
         else:
-            rows = progress_of(campaign)
-            screens = [one.task.screen_count for one in rows]
+            rows = [(one, one.task.place_count, one.task.screen_count) for one in progress_of(campaign)]
         tasks = [
             {
                 "task": one.task.pk,
-                "listings": one.places,
-                "finished": one.finished,
-                "screens": count,
-                "arms": [asdict(arm) | {"listings": arm.places} for arm in one.arms],
+                "listings": places,
+                "finished": one.finished + one.ties,
+                "screens": screens,
+                "arms": [
+                    {"arm": arm.arm, "listings": arm.places + arm.ties, "finished": arm.finished + arm.ties}
+                    for arm in one.arms
+                ],
             }
-            for one, count in zip(rows, screens, strict=True)
+            for one, places, screens in rows
         ]
         return self.one({"tasks": tasks, "obstacles": obstacles.obstacles_of(campaign)})
 
