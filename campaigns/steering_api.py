@@ -62,15 +62,13 @@ class CampaignProgress(Endpoint):
         campaign = access_campaign(self.user, campaign_id)
         if campaign.state == Campaign.State.DRAFT:
             loads = workload_of(campaign).tasks
-            rows = [
-                (TaskProgress(load.task, 0, load.places, 0, []), load.places, load.screens) for load in loads
-            ]
+            rows = [(TaskProgress(load.task, 0, load.places, 0, []), load.screens) for load in loads]
         else:
-            rows = [(one, one.task.place_count, one.task.screen_count) for one in progress_of(campaign)]
+            rows = [(one, one.task.screen_count) for one in progress_of(campaign)]
         tasks = [
             {
                 "task": one.task.pk,
-                "listings": places,
+                "listings": one.places + one.ties,
                 "finished": one.finished + one.ties,
                 "screens": screens,
                 "arms": [
@@ -78,7 +76,7 @@ class CampaignProgress(Endpoint):
                     for arm in one.arms
                 ],
             }
-            for one, places, screens in rows
+            for one, screens in rows
         ]
         return self.one({"tasks": tasks, "obstacles": obstacles.obstacles_of(campaign)})
 

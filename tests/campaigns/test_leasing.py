@@ -13,6 +13,7 @@ from campaigns.assignment.subsets import subset_plan
 from campaigns.design.drafts import create_campaign
 from campaigns.lifecycle import close_campaign, open_campaign, pause_campaign, show_only
 from campaigns.models import Annotator, Quota, Screen
+from campaigns.progress import progress_of
 from campaigns.records import judgments_of, marks_of
 from campaigns.simulation import answer_screen, simulate_block
 from campaigns.team import annotators
@@ -100,15 +101,17 @@ def test_a_listing_on_which_all_systems_agree_is_a_tie_without_a_screen(project,
         (task,) = api.get(f"/api/v1/campaigns/{campaign.pk}/progress/").json()["tasks"]
         return task["finished"], task["listings"]
 
-    assert progress() == (0, 1)
+    assert progress() == (0, 25)
     open_campaign(None, campaign)
     (annotator,) = annotators.add_annotators(campaign, 1)
-    assert progress() == (0, 1)
     work_for(annotator)
-    assert Screen.objects.filter(kind=Screen.Kind.TIE).exists() and progress() == (0, 1)
+    ties, (shown,) = Screen.objects.filter(kind=Screen.Kind.TIE).count(), progress_of(campaign)
+    assert ties and progress() == (ties, 25)
+    assert (shown.finished, shown.places, shown.percent) == (0, 25 - ties, 0)
     assert figures(api, campaign)["ranking"]["overall"]["n"] == 0
     simulate(annotator, study.careful(noise=0))
-    assert progress() == (1, 1) and figures(api, campaign)["ranking"]["overall"]["n"] == 24 + 2
+    assert progress() == (25, 25) and figures(api, campaign)["ranking"]["overall"]["n"] == 24 + 2
+    assert [(one.finished, one.places, one.percent) for one in progress_of(campaign)] == [(1, 1, 100)]
     assert campaign.annotators.get().answer_count == 1
     ranks = counted(campaign).pivot(index="listing", columns="system", values="value")
     assert Counter(ranks.A - ranks.B) == {0: 24, 1: 1}
