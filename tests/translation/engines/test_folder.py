@@ -173,7 +173,7 @@ def test_test_listings_are_found_in_training_data_whatever_their_case_and_punctu
         ({"dropout": float("nan")}, "at least 0"),
         ({"dropout": 10**400}, "at most 0.9"),
         ({"dropout": -(10**400)}, "at least 0"),
-        ({"preset": "huge"}, "one of cpu, paper"),
+        ({"preset": "huge"}, "one of tiny, cpu, paper"),
     ],
 )
 def test_a_bad_option_is_refused_by_name(options, message):
