@@ -133,7 +133,8 @@ def test_a_catalogues_goal_counts_only_the_judgments_that_are_asked(project, as_
         parts = list(products.listings.values_list("part", flat=True))
         for system in ("Live", "New"):
             texts = [f"{n} {system if part in differing else ''}" for n, part in enumerate(parts)]
-            alike = len(products.parts) * len(differing)  # the first product, or the first two
+            # The first product, or the first two. Where such are judged, chance decides the exact count.
+            alike = len(products.parts) * len(differing) if goal == "best" else 0
             texts[:alike] = ["gleich"] * alike
             make.run(products, system, texts.__getitem__)
     url, chosen = reverse("planning:catalogue_goals", args=[catalogue.pk]), {"goal": goal, "annotators": 3}
