@@ -1,13 +1,12 @@
 """What the site finds on its machine: the data folder and the secret key. Imports no Django."""
 
-import gc
 import os
 import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from platformdirs import user_data_path
+
+from core.garbage_collection import collecting_rarely
 
 
 def data_folder() -> Path:
@@ -25,17 +24,6 @@ def stored_secret_key(folder: Path) -> str:
         with path.open("a") as file:
             file.write(f"{secrets.token_urlsafe(50)}\n")
     return path.read_text().strip().splitlines()[0]
-
-
-@contextmanager
-def collecting_rarely() -> Iterator[None]:
-    """Imports and migrations make so many objects that looking for garbage takes a fifth of their time."""
-    usual = gc.get_threshold()
-    gc.set_threshold(50_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
 
 
 @collecting_rarely()

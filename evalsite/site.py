@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from core.errors import Refusal
+from core.garbage_collection import collecting_rarely
 from evalsite import __version__
-from evalsite.environment import collecting_rarely, start_django
+from evalsite.environment import start_django
 
 if TYPE_CHECKING:
     from django.db.migrations.loader import MigrationLoader

@@ -4,7 +4,8 @@ from importlib import import_module
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 
-from evalsite.environment import collecting_rarely, start_django
+from core.garbage_collection import collecting_rarely
+from evalsite.environment import start_django
 from web.write_lock import limit_waiting
 
 start_django()

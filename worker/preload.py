@@ -6,10 +6,10 @@ from importlib import import_module
 import django
 from django.conf import settings
 
-# Imports leave little garbage, and looking for it slows them.
-gc.disable()
-django.setup()
-import_module(settings.ROOT_URLCONF)
+from core.garbage_collection import collecting_rarely
+
+with collecting_rarely():
+    django.setup()
+    import_module(settings.ROOT_URLCONF)
 # The collector would otherwise touch, and so copy, all the memory that forked runners share.
 gc.freeze()
-gc.enable()

@@ -16,8 +16,8 @@ from django.db.migrations.executor import MigrationExecutor
 
 from accounts.models import Project, User
 from core.errors import Refusal
+from core.garbage_collection import collecting_rarely
 from evalsite.backup import FORMAT, MANIFEST, Manifest, tables
-from evalsite.environment import collecting_rarely
 from evalsite.sequences import advance_sequences, read_sequences
 from evalsite.site import read_migrations, require_known
 
