@@ -12,6 +12,7 @@ from analytics.stats.rows import number
 from analytics.stats.slices import Slice
 from analytics.stored_results import CampaignQuestion
 from campaigns.access import system_names
+from campaigns.assignment.status import judged
 from campaigns.models import Campaign, Screen
 from campaigns.records import COUNTED, STATUSES, criteria_of, observations_of, rules_of
 from exchange.judgments.remarks import critical_outputs
@@ -68,7 +69,6 @@ def _ties_before_any_answer(campaign: Campaign) -> list[int]:
     """Identical outputs tie as they are handed out. In a task that nobody has judged, that is no verdict."""
     found: list[int] = []
     for task in campaign.tasks.filter(screen_count__gt=0):
-        answered = task.screens.filter(kind=Screen.Kind.WORK, skipped=False).exclude(answer_key="")
-        if not answered.filter(annotator__excluded_at=None).exists():
+        if not judged(task.screens.filter(annotator__excluded_at=None)).exists():
             found += task.screens.filter(kind=Screen.Kind.TIE).values_list("id", flat=True)
     return found

@@ -47,11 +47,10 @@ def _task_progress(campaign: Campaign, task: Task) -> TaskProgress:
         work = Screen.objects.filter(assignment=OuterRef("pk"), kind=Screen.Kind.WORK)
         ties = _by_arm(campaign, tied.exclude(Exists(work)))
     finished = _by_arm(campaign, done) - ties
-    arms = Arm.values if campaign.picture_arms else [""]
-    places = {arm: task.place_count // len(arms) - ties[arm] for arm in arms}
+    places = task.place_count // len(Arm)
     each = [
-        ArmProgress(arm, Arm.name_of(arm, campaign.unit), finished[arm], places[arm], ties[arm])
-        for arm in arms
+        ArmProgress(arm, Arm.name_of(arm, campaign.unit), finished[arm], places - ties[arm], ties[arm])
+        for arm in Arm.values
         if campaign.picture_arms
     ]
     return TaskProgress(task, finished.total(), task.place_count - ties.total(), ties.total(), each)

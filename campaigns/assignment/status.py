@@ -67,8 +67,13 @@ def _there_at_the_close(annotator: Annotator) -> bool:
     return lately or annotator.stop == Stop.PAUSED or not annotator.screens.filter(answer_key="").exists()
 
 
+def judged(screens: QuerySet[Screen]) -> QuerySet[Screen]:
+    """Those that a person has answered as work: no practice, check, tie or skip."""
+    return screens.filter(kind=Screen.Kind.WORK, skipped=False).exclude(answer_key="")
+
+
 def _has_judged(annotator: Annotator) -> bool:
-    return annotator.screens.filter(kind=Screen.Kind.WORK, skipped=False).exclude(answer_key="").exists()
+    return judged(annotator.screens.all()).exists()
 
 
 def note_stop(annotator: Annotator, *, has_screens: bool) -> None:
