@@ -106,6 +106,8 @@ class LogEntry(models.Model):
     actor = models.CharField(max_length=150)
     action = models.CharField(max_length=30)
     subject = models.TextField()
+    # Whom it is about, so that erasing their data finds the entry.
+    annotator_number = models.BigIntegerField(null=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -9,12 +9,13 @@ from django.utils import timezone
 from accounts.access import require_admin
 from accounts.audit import record
 from accounts.models import User
+from campaigns.annotator_log import erase_reasons
 from campaigns.assignment import preparation, quotas
 from campaigns.design.assistance import fix_predictors
 from campaigns.design.drafts import FEWEST_FOR_LOOKS, TOO_FEW_FOR_LOOKS, deciding_task_of, protocol_of
 from campaigns.design.sample import ALL_SEEN, Sample, draw_sample, size_for
 from campaigns.design.stretches import scaled
-from campaigns.models import Campaign, Candidate, DocumentPage, Quota, Screen
+from campaigns.models import Annotator, Campaign, Candidate, DocumentPage, Quota, Screen
 from core.errors import Refusal
 from core.rules import Pool
 from listings.models import Listing, ListingSet
@@ -193,6 +194,8 @@ def delete_campaign(user: User, campaign: Campaign) -> None:
 def purge_campaign(campaign_id: int) -> None:
     """Remove a hidden campaign in short transactions."""
     hidden = Campaign.objects.filter(pk=campaign_id, published=False)
+    # Once the annotators are gone, nobody could erase them.
+    erase_reasons(Annotator.objects.filter(campaign__in=hidden))
     for rows in (
         Screen.objects.filter(task__campaign__in=hidden),
         DocumentPage.objects.filter(annotator__campaign__in=hidden),

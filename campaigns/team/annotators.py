@@ -1,5 +1,6 @@
 """Who annotates: links, exclusion and erasure."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -8,9 +9,9 @@ from itertools import count
 from django.db import transaction
 from django.utils import timezone
 
-from accounts.audit import record
 from accounts.links import new_secret
 from accounts.models import User
+from campaigns.annotator_log import erase_reasons, record_about
 from campaigns.assignment import quotas
 from campaigns.assignment.arms import draw_arm
 from campaigns.lifecycle import note_change
@@ -144,14 +145,13 @@ def erase(user: User, annotator: Annotator) -> None:
     """Remove what could identify the person. The judgments stay, under a pseudonym."""
     with transaction.atomic():
         lock_campaign(annotator.campaign)
-        if not annotator.name.removeprefix(PSEUDONYM).isdigit():
+        if not re.fullmatch(f"{PSEUDONYM}[0-9]+", annotator.name):
             annotator.name = pseudonyms(annotator.campaign, 1)[0]
         annotator.platform_id = annotator.feedback = ""
         annotator.platform_details, annotator.questionnaire_answers = {}, {}
         # A lead may have named them there, and the log repeats it.
         annotator.exclusion_reason = ERASED if annotator.exclusion_reason else ""
-        entries = annotator.campaign.project.log.filter(subject__startswith=_in_the_log(annotator))
-        entries.update(subject=f"{_in_the_log(annotator)}{annotator.campaign}")
+        erase_reasons(Annotator.objects.filter(pk=annotator.pk))
         annotator.save(
             update_fields=[
                 "name",
@@ -179,13 +179,6 @@ def erase(user: User, annotator: Annotator) -> None:
     forget(annotator.campaign)
 
 
-def _in_the_log(annotator: Annotator) -> str:
-    """By number, not by name: the log must not keep what erasure removes."""
-    return f"annotator no. {annotator.pk} of campaign "
-
-
 def _note(user: User | None, annotator: Annotator, deed: str, reason: str = "") -> None:
-    campaign = annotator.campaign
-    note_change(campaign)
-    subject = f"{_in_the_log(annotator)}{campaign}" + (f": {reason}" if reason else "")
-    record(user, campaign.project, deed, subject)
+    note_change(annotator.campaign)
+    record_about(user, annotator, deed, reason)

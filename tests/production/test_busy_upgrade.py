@@ -159,6 +159,16 @@ def test_annotators_finish_the_open_campaigns(site):
         assert site.api(f"campaigns/{campaign}/results/")["fresh"]
 
 
+def test_erasure_finds_the_reason_that_the_old_log_kept(site):
+    def reasons():
+        entries = site.api(f"projects/{site.facts['project']}/log/")["results"]
+        return [entry["subject"] for entry in entries if entry["action"] == "excluded"]
+
+    assert reasons() == ["annotator no. 6 of campaign Fixed: Too quick"]
+    site.api("annotators/6/erase/", "post")
+    assert reasons() == ["annotator no. 6 of campaign Fixed"]
+
+
 def test_the_closed_campaigns_annotators_differ_in_taste():
     (pair,) = facts_of("1.0.0")["looks"]["taste"][-1]["result"]["pairs"]
     assert pair["state"] == "different"

@@ -127,14 +127,18 @@ def test_without_a_platform_a_returning_browser_resumes(project):
     assert browser.post(path)["Location"] == browser.get(path)["Location"] == campaign.annotators.get().path
 
 
-def test_erasure_leaves_the_judgments_and_nothing_personal(project, lead):
+@pytest.mark.parametrize("name", ["SECRET", "4711"])
+def test_erasure_leaves_the_judgments_and_nothing_personal(project, lead, name):
     campaign, _ = open_path(project, **PROLIFIC)
     annotator = crowd.join(campaign, {"PROLIFIC_PID": "SECRET", "SESSION_ID": "SECRET"}, {"Town?": "SECRET"})
-    annotators.edit_annotator(annotator, "SECRET", "")
+    annotators.edit_annotator(annotator, name, "")
     visit = Visit(annotator)
     visit.answer(visit.work()["screens"][0], {"adequacy": 2}, comment="SECRET")
     visit.post("feedback", {"text": "SECRET"})
+    annotators.exclude(lead, campaign.annotators.get(), "SECRET guessed")
+    annotators.restore(lead, campaign.annotators.get(), "SECRET did not")
     annotators.erase(lead, campaign.annotators.get())
+    assert campaign.annotators.get().name == "Annotator 1"
     assert "SECRET" not in str(
         [*campaign.annotators.values(), *Judgment.objects.values(), *project.log.values()]
     )

@@ -175,6 +175,8 @@ def test_reading_the_file_again_replaces_the_campaign_and_its_set(api, admin, le
     assert (project.campaigns.get(), project.sets.get()) == (right, right.listing_set)
     assert means(api, right) == [("A", 2), ("B", 5)] and project.uploads.get().campaign == right
     assert right.annotators.exclude(excluded_at=None).get().exclusion_reason == "guessed"
+    # Erasing the new campaign's annotator would not reach the old one's entry.
+    assert "guessed" not in project.log.get(action="excluded").subject
 
 
 def test_a_lead_cannot_delete_anothers_campaign_by_reading_it_again(api, lead, as_lead, project):
