@@ -62,7 +62,7 @@ def test_a_site_moves_from_sqlite_to_postgresql_and_s3_and_back(backed_up, postg
         browser.judge_one()
         assert not browser.errors
     with Site(tmp_path / "small") as small:
-        small.run("evalsite", "restore", tmp_path / "large.zip")
+        small.restore(tmp_path / "large.zip")
         assert small.call("contents") == expected
         assert small.call("add_and_delete_set") == backed_up.deleted_id + 2
 
@@ -115,6 +115,7 @@ def test_nothing_is_overwritten(backed_up, tmp_path):
 
 
 def test_files_that_outlived_their_database_are_kept_if_they_are_the_same(backed_up, tmp_path):
+    copy_migrated_database(tmp_path / "data" / "evalsite.sqlite3")
     with Site(tmp_path) as site:
         files = shutil.copytree(backed_up.folder / "data" / "files", tmp_path / "data" / "files")
         picture = next(files.rglob("*.jpg"))

@@ -286,7 +286,7 @@ def test_one_machine_comes_back_when_its_full_disk_has_room_again(small, large):
 
 
 def test_a_restored_backup_gives_the_same_report(site, small, postgresql, tmp_path):
-    for number, (old, url) in enumerate([(site, ""), (small, postgresql.new_database())]):
+    for number, (old, url) in enumerate([(site, ""), (small, postgresql.migrated_database())]):
         with old.annotating():
             pass
         old.run("evalsite", "backup", tmp_path / f"{number}.zip")

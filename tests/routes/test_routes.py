@@ -71,6 +71,8 @@ def shared_world(django_db_setup, django_db_blocker, tmp_path_factory):
     with django_db_blocker.unblock(), transaction.atomic():
         with override_settings(MEDIA_ROOT=files):
             made = make_world()
+        # Signing in takes longer than most requests.
+        made.cookies = {visitor: make.browser_of(user).cookies for visitor, user in made.users.items()}
         yield made, files
         transaction.set_rollback(True)
 
@@ -96,7 +98,11 @@ def client_of(world, visitor, for_api):
         client = Client(headers={"Authorization": f"Bearer {world.annotator.secret}"})
         assert client.post(world.annotator.path).status_code == 302
         return client
-    return world.tokens[visitor] if for_api else make.browser_of(world.users[visitor])
+    if for_api:
+        return world.tokens[visitor]
+    client = Client()
+    client.cookies = deepcopy(world.cookies[visitor])
+    return client
 
 
 @pytest.mark.parametrize("name", sorted(TABLE))
