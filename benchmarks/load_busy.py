@@ -14,7 +14,7 @@ from benchmarks.load_site import ARRIVING_SECONDS, TEAM, served, watch_dashboard
 from benchmarks.reporting import report
 from tests.production.crowd import Browser, Crowd
 from tests.production.site import Site
-from tests.services import Redis, wait_for
+from tests.servers import Redis, wait_for
 
 LISTINGS = 100_000
 ALONE_SECONDS, BUSY_SECONDS = 45, 90

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from tests.production.crowd import Browser, Stop
 from tests.production.site import Site
-from tests.services import PostgreSQL, free_port, listens, wait_for
+from tests.servers import PostgreSQL, free_port, listens, wait_for
 
 TEAM = 200
 # Whole blocks for each of ten annotators, whichever the protocol.

@@ -10,7 +10,7 @@ from tests.paths import ROOT
 
 pytest_plugins = [
     "tests.browsers",
-    "tests.services",
+    "tests.servers",
     "tests.language_models",
     "tests.judges",
     "tests.skips",

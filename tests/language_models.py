@@ -10,7 +10,7 @@ from typing import NamedTuple
 import pytest
 import requests
 
-from tests.services import free_port, wait_for
+from tests.servers import free_port, wait_for
 
 REPOSITORY = "HuggingFaceTB/SmolLM2-135M-Instruct"
 CONTEXT = 2048

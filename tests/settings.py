@@ -20,7 +20,7 @@ from evalsite.settings import *  # noqa: E402, F403
 from evalsite.settings import DATA_DIR, DATABASES  # noqa: E402
 
 if os.environ.get("EVALSITE_TEST_POSTGRESQL"):
-    # tests/services.py starts the server and fills in its port.
+    # tests/servers.py starts the server and fills in its port.
     DATABASES["default"] = {
         "ENGINE": "django.db.backends.postgresql",
         "NAME": "evalsite",

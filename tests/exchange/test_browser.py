@@ -6,7 +6,7 @@ from tests.exchange.formats import shop_exports as shop
 from tests.exchange.formats.samples import as_csv, as_xlsx, as_zip, save
 from tests.exchange.helpers import ROWS, TRICKY, outputs_of
 from tests.jobs import run_queued
-from tests.services import wait_for
+from tests.servers import wait_for
 
 
 def test_a_spreadsheet_becomes_a_set_with_two_systems_in_two_steps(open_page, admin, project, tmp_path):

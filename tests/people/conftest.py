@@ -10,7 +10,7 @@ from evalsite import variables
 from people.mail.notices import queue_due_notices
 from people.mail.outbox import queue_due_mail
 from tests.jobs import run_queued
-from tests.services import free_port
+from tests.servers import free_port
 
 
 class Mailbox:

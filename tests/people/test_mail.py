@@ -21,7 +21,7 @@ from tests.campaigns.test_catalogues import shop
 from tests.jobs import run_queued
 from tests.people.conftest import link_in
 from tests.people.test_people import assigned, person
-from tests.services import free_port
+from tests.servers import free_port
 
 EARLIER = timezone.now() - timedelta(days=4)
 

@@ -11,7 +11,7 @@ from tests import make, study
 from tests.browsers import accessibility_faults, fits_its_width
 from tests.paths import ROOT
 from tests.people.conftest import link_in
-from tests.services import free_port, listens, program, wait_for
+from tests.servers import free_port, listens, program, wait_for
 
 pytestmark = pytest.mark.django_db(transaction=True)
 LANGUAGES = ["de", "fr", "es", "it", "pl", "nl"]

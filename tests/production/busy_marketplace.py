@@ -25,7 +25,7 @@ from tests.jobs import run_queued
 from tests.judges import by_length
 from tests.loopback_services import Service
 from tests.releases import shop
-from tests.translators.helpers import translator_of
+from tests.services.helpers import translator_of
 
 MAIL = {"SENDS_MAIL": True, "EMAIL_BACKEND": "django.core.mail.backends.locmem.EmailBackend"}
 

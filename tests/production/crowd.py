@@ -9,7 +9,7 @@ import time
 from collections import Counter
 from http.client import HTTPConnection, HTTPException
 
-from tests.services import wait_for
+from tests.servers import wait_for
 
 AHEAD = 3
 PATIENCE_SECONDS = 120

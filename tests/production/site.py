@@ -9,7 +9,7 @@ from uuid import uuid4
 
 from tests.migrated import copy_migrated_database
 from tests.production.processes import Processes
-from tests.services import free_port, wait_for
+from tests.servers import free_port, wait_for
 
 
 class Site(Processes):

@@ -15,7 +15,7 @@ import yaml
 from tests.paths import ROOT
 from tests.production.crowd import Browser
 from tests.production.site import Site
-from tests.services import free_port, wait_for
+from tests.servers import free_port, wait_for
 
 HOST = "evalsite.example.org"
 FILLED = {

@@ -18,7 +18,7 @@ import pytest
 
 from tests.production.crowd import Crowd
 from tests.production.site import Site
-from tests.services import wait_for
+from tests.servers import wait_for
 
 pytestmark = pytest.mark.faults
 

@@ -9,7 +9,7 @@ import pytest
 
 from tests.production.crowd import Crowd
 from tests.production.site import Site
-from tests.services import PostgreSQL, listens, postgresql_programs, wait_for
+from tests.servers import PostgreSQL, listens, postgresql_programs, wait_for
 
 pytestmark = pytest.mark.faults
 

@@ -14,7 +14,7 @@ from django.urls import reverse
 from evalsite.bodies import FILE_BYTES
 from tests.paths import ROOT
 from tests.production.processes import Processes
-from tests.services import free_port, listens, program, wait_for
+from tests.servers import free_port, listens, program, wait_for
 
 RECIPE = re.search(r"```nginx\n(.*?)```", (ROOT / "docs/deployment.md").read_text(), re.DOTALL)[1]
 SECRET = "0123456789abcdef" * 2

@@ -13,7 +13,7 @@ from moto.server import ThreadedMotoServer
 
 from tests.production.crowd import Browser, Crowd
 from tests.production.site import Site
-from tests.services import free_port, wait_for
+from tests.servers import free_port, wait_for
 
 pytestmark = pytest.mark.faults
 

@@ -19,7 +19,7 @@ from werkzeug.serving import make_server
 from campaigns.prepared import prepared
 from tests.paths import ROOT
 from tests.production.processes import Processes
-from tests.services import Redis, free_port, listens, program, wait_for
+from tests.servers import Redis, free_port, listens, program, wait_for
 from worker.models import Worker
 
 

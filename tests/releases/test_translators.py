@@ -8,7 +8,7 @@ from releases.status import hitches_of
 from services.translators import delete_translator
 from tests.loopback_services import Service
 from tests.releases import shop
-from tests.translators.helpers import translator_of
+from tests.services.helpers import translator_of
 from worker import jobs
 
 

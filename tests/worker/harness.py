@@ -7,7 +7,7 @@ from datetime import timedelta
 from django.db import transaction
 from django.utils import timezone
 
-from tests.services import wait_for
+from tests.servers import wait_for
 from worker import jobs, sweeper
 from worker.models import Job, Worker
 

@@ -12,7 +12,7 @@ from django.utils import timezone
 from core.errors import Refusal
 from tests import make
 from tests.production.processes import Processes, database_url
-from tests.services import wait_for
+from tests.servers import wait_for
 from tests.worker.apps import register
 from tests.worker.harness import (
     HEARTBEAT_SECONDS,

@@ -7,7 +7,7 @@ from unittest.mock import Mock
 import pytest
 from django.utils import timezone
 
-from tests.services import free_port
+from tests.servers import free_port
 from worker import celery_app
 from worker.attempts import Stopped
 from worker.celery_app import app, publish

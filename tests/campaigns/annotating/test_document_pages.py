@@ -7,7 +7,7 @@ from tests import make, study
 from tests.browsers import accessibility_faults, fits_its_width
 from tests.campaigns.annotating.driving import answers, begin, finished, press
 from tests.hostile import HOSTILE_HTML
-from tests.services import wait_for
+from tests.servers import wait_for
 
 pytestmark = pytest.mark.django_db(transaction=True)
 ONE, TWO = {"A": "gut"}, {"A": "gut", "B": "mittel"}

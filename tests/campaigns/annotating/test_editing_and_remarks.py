@@ -5,7 +5,7 @@ from campaigns.models import Judgment
 from tests import study
 from tests.browsers import accessibility_faults, fits_its_width
 from tests.campaigns.annotating.driving import answers, begin, finished, press, with_texts
-from tests.services import wait_for
+from tests.servers import wait_for
 
 pytestmark = pytest.mark.django_db(transaction=True)
 ONE = {"A": "gut"}

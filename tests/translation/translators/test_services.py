@@ -7,7 +7,7 @@ import pytest
 
 from core.errors import Refusal
 from tests.loopback_services import HANG_UP, KEY, Sent, Service, error
-from tests.services import free_port
+from tests.servers import free_port
 from tests.translation.translators.conftest import start
 from translation.translators import get_kind
 from translation.translators.base import Source

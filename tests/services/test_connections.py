@@ -11,7 +11,7 @@ from evalsite.backup.archive import write_backup
 from services.models import Connection, SealedKey
 from tests import make
 from tests.loopback_services import KEY, Service, error
-from tests.translators.helpers import connect, site_admin, translated, translator_of
+from tests.services.helpers import connect, site_admin, translated, translator_of
 
 
 @pytest.mark.django_db(transaction=True)

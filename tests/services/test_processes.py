@@ -10,8 +10,8 @@ from tests import make
 from tests.jobs import run_queued
 from tests.loopback_services import Sent
 from tests.production.processes import Processes, database_url
-from tests.services import wait_for
-from tests.translators.helpers import outputs_of, site_admin, translator_of
+from tests.servers import wait_for
+from tests.services.helpers import outputs_of, site_admin, translator_of
 from tests.worker.harness import WorkerProcess, reaches, sweep_a_while_later
 from worker import jobs
 from worker.pool import GRACE_SECONDS

@@ -5,7 +5,7 @@ from services.translators import save_translator
 from tests import make
 from tests.jobs import run_next, run_queued
 from tests.loopback_services import error
-from tests.translators.helpers import time_passes, translator_of
+from tests.services.helpers import time_passes, translator_of
 from worker import jobs
 from worker.execution import run_job
 

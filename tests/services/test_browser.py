@@ -4,7 +4,7 @@ from tests import make
 from tests.browsers import accessibility_faults, fits_its_width
 from tests.jobs import run_queued
 from tests.loopback_services import KEY, completion
-from tests.translators.helpers import site_admin
+from tests.services.helpers import site_admin
 
 
 def test_from_a_set_to_a_run_by_an_llm(open_page, project, llm):

@@ -19,7 +19,7 @@ from services.translators import delete_translator, save_translator
 from tests import make
 from tests.jobs import run_queued
 from tests.loopback_services import KEY, Sent, completion, error
-from tests.translators.helpers import (
+from tests.services.helpers import (
     outputs_of,
     site_admin,
     time_passes,
@@ -229,6 +229,7 @@ def test_jobs_of_one_connection_take_turns_and_a_trial_waits_for_none(project, l
     [trial] = start_translations(None, translator, [make.listing_set(project, name="Third")], trial=True)
     assert first.changes == second.changes != route_of(elsewhere.job).changes
     assert (route_of(trial.job).changes, route_of(trial.job).lane == first.lane) == ("", False)
+    assert first.winding_down == route_of(trial.job).winding_down > 0
 
 
 def test_an_llm_is_given_the_projects_entries_and_asked_again_where_they_change(project, admin, words, llm):

@@ -15,7 +15,7 @@ from services.translators import save_translator
 from tests import make
 from tests.jobs import run_queued
 from tests.loopback_services import completion, error
-from tests.translators.helpers import outputs_of, time_passes, translated, translator_of, worked_on
+from tests.services.helpers import outputs_of, time_passes, translated, translator_of, worked_on
 from translation.translators.dispatch import MOST_USELESS
 from worker import jobs
 

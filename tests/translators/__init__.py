@@ -1,1 +1,0 @@
-"""The app `services`. tests/services.py has its name, for the servers that all tests share."""
