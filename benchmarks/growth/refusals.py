@@ -21,18 +21,26 @@ from exchange.formats.outputs import OutputsFile
 from exchange.formats.scores import read_scores
 from exchange.formats.set_index import SetIndex
 from tests.exchange.formats.oversized import (
+    FAR_CELL,
     LONG_CELL,
     LONG_NAME,
+    MANY_COLUMNS,
+    MANY_FILES,
     MANY_LANGUAGES,
     MANY_LISTINGS,
     MANY_PARTS,
+    MANY_ROWS,
+    MANY_SYSTEMS,
     write,
 )
 from tests.production.site import Site
 
-OTHER_READERS = ("outputs", "scores", "judgments")
+UPLOAD = "an upload"
 # Only listings come as XML or in a zip. Judgments in XML pass through the same check.
-TABLES = ("lines.csv", "string.jsonl", "cell.xlsx", "name.csv")
+TABLES = ("lines.csv", "string.jsonl", "cell.xlsx", "name.csv", *MANY_ROWS, "columns.csv", "stray.xlsx")
+READERS = dict.fromkeys(TABLES, (UPLOAD, "outputs", "scores", "judgments")) | {
+    "outputs.csv": ("outputs", "judgments")
+}
 
 
 def peak_megabytes(pid: int) -> float:
@@ -81,20 +89,25 @@ def measure(project: Model, admin: Model, share: float) -> list[bool]:
     for case, files, size, cause in (
         ("A cell of 400 MB", LONG_CELL, round(400e6 * share), "has a cell or line of more than"),
         ("A column's name of 1 MB", LONG_NAME, 1_000_000, "the limit is 1,000"),
-        ("1,000,001 listings", MANY_LISTINGS, 1_000_001, "more than 1,000,000 texts to translate"),
+        ("1,000,001 listings", MANY_LISTINGS, 1_000_001, "more than 1,000,000"),
         ("1,000,001 parts", MANY_PARTS, 1_000_001, "more than 1,000,000 texts to translate"),
         ("5,000,001 listings in ten languages", MANY_LANGUAGES, 5_000_001, "more than 5,000,000 texts"),
+        ("5,000,001 rows", MANY_ROWS, 5_000_001, "more than (5,000,000 rows|1,000,000 texts)"),
+        ("2,001 columns", MANY_COLUMNS, 2_001, "more than 2,000 columns"),
+        ("101 systems", MANY_SYSTEMS, 101, "more than 100 systems"),
+        ("A stray cell in a sheet's last row", FAR_CELL, 1_200_000, "more than 30,000,000 cells"),
+        ("200,001 files", MANY_FILES, 200_001, "more than 200,000 files"),
     ):
         for name, content in files.items():
             with TemporaryDirectory() as folder:
                 path = write(Path(folder, name), content(size))
-                for reader in ("an upload", *(OTHER_READERS if name in TABLES else ())):
-                    if reader == "an upload":
+                for reader in READERS.get(name, [UPLOAD]):
+                    if reader == UPLOAD:
                         message, seconds, megabytes = upload(path, project.pk, token)
                     else:
                         with ProcessPoolExecutor(1, get_context("spawn")) as pool:
                             message, seconds, megabytes = pool.submit(refuse, reader, path).result()
-                    assert cause in message, message
+                    assert re.search(cause, message), message
                     note = f"{megabytes:.0f} MB{'' if megabytes <= 600 else ' (target: at most 600; MISSED)'}"
                     met.append(report(f"{case}, {name} as {reader}", seconds, "s", at_most=8, note=note))
                     met.append(megabytes <= 600)

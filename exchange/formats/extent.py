@@ -1,4 +1,4 @@
-"""Refusing a file that is too large, or has an enormous cell, before it is in memory.
+"""Refusing a file that is too large, has too many rows or has an enormous cell, before it is in memory.
 
 A cell is measured in the whole blocks that lie inside it, so its size is never overstated.
 """
@@ -19,11 +19,16 @@ Stream = IO[bytes] | BufferedIOBase
 _BLOCKS_IN_A_CELL = 10
 _QUOTED_SUFFIXES = (".csv", ".tsv", ".tab")
 _CELL_EDGES = b",;|\t\r\n"
+_NEITHER_QUOTE_NOR_BREAK = bytes(range(256)).translate(None, b'"\n')
 
 
 def check_size(size: int, name: str) -> None:
     if size > limits.FILE_BYTES:
         raise Refusal(f"{name} holds more than {megabytes(limits.FILE_BYTES)}. Split it into parts.")
+
+
+def too_many_rows(name: str) -> Refusal:
+    return Refusal(f"{name} has more than {limits.ROWS:,} rows. Split it into parts.")
 
 
 def blocks_of(stream: Stream, name: str) -> Iterator[bytes]:
@@ -44,11 +49,12 @@ def check_extent(stream: Stream, name: str) -> None:
     if is_xml(start):
         check_stretches(_outside_cdata(blocks), name, b"<")
     elif is_json(start.decode("latin-1")):
-        _check_strings(blocks, name)
+        _check_strings(_counting_objects(blocks, name), name)
     elif name.lower().removesuffix(".gz").endswith(_QUOTED_SUFFIXES):
-        check_stretches(_checking_quotes(blocks, name, has_tabs=b"\t" in start), name, b"\n", b"\r")
-    else:
+        blocks = _checking_quotes(_counting_rows(blocks, name), name, has_tabs=b"\t" in start)
         check_stretches(blocks, name, b"\n", b"\r")
+    else:
+        check_stretches(_counting_rows(blocks, name), name, b"\n", b"\r")
 
 
 def check_stretches(blocks: Iterable[bytes], name: str, *ends: bytes) -> None:
@@ -65,6 +71,28 @@ def _check_cell(blocks: int, name: str) -> None:
             f"{name} has a cell or line of more than {megabytes(limits.CELL_BYTES)}. "
             "Shorten it, or look for a quotation mark that is not closed."
         )
+
+
+def _counting_rows(blocks: Iterable[bytes], name: str) -> Iterator[bytes]:
+    """A line break between quotation marks ends no row. The first row may be a header."""
+    rows = quotes = 0
+    for block in blocks:
+        pieces = block.translate(None, _NEITHER_QUOTE_NOR_BREAK).replace(b'""', b"").split(b'"')
+        rows += sum(map(len, pieces[quotes % 2 :: 2]))
+        quotes += len(pieces) - 1
+        if rows > limits.ROWS + 1:
+            raise too_many_rows(name)
+        yield block
+
+
+def _counting_objects(blocks: Iterable[bytes], name: str) -> Iterator[bytes]:
+    """In JSON Lines, each row starts a line with a brace."""
+    rows, last = 0, b"\n"
+    for block in blocks:
+        rows, last = rows + (last + block).count(b"\n{"), block[-1:] or last
+        if rows > limits.ROWS:
+            raise too_many_rows(name)
+        yield block
 
 
 def _outside_cdata(blocks: Iterable[bytes]) -> Iterator[bytes]:

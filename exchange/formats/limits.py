@@ -12,6 +12,7 @@ COLUMNS = 2_000
 COLUMN_CHARACTERS = 1_000  # of its name, which every listing stores with the field
 CELL_BYTES = 10 * MEGABYTE  # even in a column that is left out
 SHEET_CELLS = 30_000_000  # from A1 to the last filled row and column of a sheet
+SHEET_ROWS = LISTINGS + 1  # filled ones, with the header, since a sheet can only be read whole
 TEXT_CHARACTERS = 10_000  # a title, reference or output
 DESCRIPTION_CHARACTERS = 100_000  # with its markup
 ID_CHARACTERS = 200

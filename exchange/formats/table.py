@@ -17,6 +17,7 @@ from pathlib import Path
 
 from core.errors import Refusal
 from exchange.formats import limits
+from exchange.formats.extent import too_many_rows
 from exchange.formats.files import InputFile, check_kind, is_json, is_workbook
 from exchange.formats.grids import Row, delimited, json_lines
 from exchange.formats.grids.header import SAMPLE_ROWS, Header, column_key, find_header, header_at
@@ -293,7 +294,3 @@ def _distinct_names(names: list[str], kept: list[int]) -> list[str]:
 
 def _letters(position: int) -> str:
     return (_letters(position // 26 - 1) if position >= 26 else "") + chr(65 + position % 26)
-
-
-def too_many_rows(name: str) -> Refusal:
-    return Refusal(f"{name} has more than {limits.ROWS:,} rows. Split it into parts.")

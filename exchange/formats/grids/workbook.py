@@ -57,12 +57,18 @@ class Workbook:
 
     def _check_size(self, archive: zipfile.ZipFile, sheet: str) -> None:
         """Calamine allocates the whole rectangle around a sheet's cells, and aborts if it cannot."""
-        width = height = 0
+        width = height = filled = 0
         with archive.open(_part_of(archive, sheet)) as part:
             while block := part.read(1 << 20) + part.readline(1 << 16):
                 if cells := _FILLED_CELL.findall(block):
                     width = max(width, *map(_column_number, {column for column, _ in cells}))
+                    filled += len({row for _, row in cells} - {b"%d" % height})
                     height = max(height, int(cells[-1][1]))
+        if filled > limits.SHEET_ROWS:
+            raise OversizedSheet(
+                f"{self.name}: the sheet “{sheet}” has more than {limits.SHEET_ROWS - 1:,} rows below its "
+                "header. Split it, or save it as CSV."
+            )
         if width * height > limits.SHEET_CELLS:
             raise OversizedSheet(
                 f"{self.name}: the sheet “{sheet}” has {height:,} rows by {width:,} columns, more than "

@@ -12,6 +12,7 @@ from unicodedata import normalize
 from core.errors import Refusal
 from core.text import storable
 from exchange.formats import limits
+from exchange.formats.extent import too_many_rows
 from exchange.formats.files import InputFile
 from exchange.formats.judgments import names
 from exchange.formats.judgments.cells import Cells
@@ -107,7 +108,7 @@ def _system_blocks(text: str, name: str) -> FileTable | None:
     rows, counts = [], Counter[str]()
     for number, line in enumerate(map(str.strip, text.splitlines()), 1):
         if number > limits.ROWS:
-            raise Refusal(f"{name} has more than {limits.ROWS:,} rows. Split it into parts.")
+            raise too_many_rows(name)
         if parts := _SYSTEM_SCORE.fullmatch(line[:300]):
             counts[parts[1]] += 1
             rows.append(Row(number, [parts[1], parts[2], str(counts[parts[1]])]))
@@ -139,7 +140,7 @@ def _spaced_table(text: str, name: str, known: set[str]) -> FileTable | None:
     if not header:
         return None
     if len(lines) > limits.ROWS:
-        raise Refusal(f"{name} has more than {limits.ROWS:,} rows. Split it into parts.")
+        raise too_many_rows(name)
 
     def rows() -> Iterator[Row]:
         for number, cells in enumerate(map(str.split, lines[header_row:]), header_row + 1):

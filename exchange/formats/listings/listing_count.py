@@ -30,7 +30,7 @@ from exchange.formats.listings.checks import require_few_enough, require_small_c
 from exchange.formats.listings.column_profile import SAMPLE_ROWS
 from exchange.formats.listings.language_rows import ROWS_PER_COUNT, Repeats
 from exchange.formats.listings.reader import ListingReader
-from exchange.formats.table import FileTable, too_many_rows
+from exchange.formats.table import FileTable
 from exchange.formats.text import decode, reporting_encodings
 
 Reader = Callable[[Sequence[InputFile], Choices], ListingReader]
@@ -54,7 +54,6 @@ class _Count(NamedTuple):
     largest_set: int = 0
     in_all: int = 0
     has_parts: bool = False
-    has_too_many_rows: bool = False
 
 
 def check_count(file: InputFile, choices: Choices, read: Reader) -> None:
@@ -77,8 +76,6 @@ def check_count(file: InputFile, choices: Choices, read: Reader) -> None:
             count = _least_listings(file, choices, read, stream, most)
         except (Refusal, csv.Error, RecursionError):
             return
-    if count.has_too_many_rows:
-        raise too_many_rows(file.name)
     require_few_enough(count.largest_set, file.name, has_parts=count.has_parts)
     require_small_catalogue(count.in_all, file.name)
 
@@ -144,10 +141,6 @@ def _least_listings(
     fewest = _fewest_refused(in_every_language=rules.source_view is not None)
     if reader.format != tables.FORMAT.name or is_renamed or most_rows * len(sources) < fewest:
         return _Count()
-    if most_rows > limits.ROWS:  # rows alone are counted several times as fast
-        if next(islice(filter(any, _cells(lines, table, names)), limits.ROWS, None), None):
-            return _Count(has_too_many_rows=True)
-        lines.seek(0)
     in_all = partial(_in_all_sets, reader=reader)
     rows = islice(_cells(lines, table, names), limits.ROWS)  # which bounds the time and the memory
     counts = _by_rules(rows, rules, slice(len(names) - len(sources), len(names)), in_all)

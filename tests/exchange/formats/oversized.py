@@ -3,6 +3,7 @@
 import gzip
 import zipfile
 from itertools import chain
+from string import ascii_uppercase
 
 _SHEETS = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
 _OFFICE = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
@@ -10,6 +11,8 @@ _LINKS = (
     '<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">{}</Relationships>'
 )
 _ODF = "urn:oasis:names:tc:opendocument:xmlns"
+_ODS_CELL = '<table:table-row><table:table-cell office:value-type="string">'
+_ODS_CELL_END = "</table:table-cell></table:table-row>"
 
 
 def write(path, content):
@@ -72,26 +75,23 @@ def _xlsx(rows):
 def _row(number, *texts):
     cells = (
         f'<c r="{at}{number}" t="inlineStr"><is><t>{text}</t></is></c>'
-        for at, text in zip("AB", texts, strict=True)
+        for at, text in zip(ascii_uppercase, texts, strict=False)
     )
     return f'<row r="{number}">{"".join(cells)}</row>'
 
 
-def _ods(size):
+def _ods_row(text):
+    return f"{_ODS_CELL}<text:p>{text}</text:p>{_ODS_CELL_END}"
+
+
+def _ods(rows):
     spaces = " ".join(f'xmlns:{name}="{_ODF}:{name}:1.0"' for name in ("office", "table", "text"))
-    row, end = (
-        '<table:table-row><table:table-cell office:value-type="string">',
-        "</table:table-cell></table:table-row>",
-    )
     start = f'<office:document-content {spaces}><office:body><office:spreadsheet><table:table table:name="S">'
     close = "</table:table></office:spreadsheet></office:body></office:document-content>"
-    lines = _long(
-        f"{start}{row}<text:p>title</text:p>{end}{row}", f"<text:p>{_WORDS * 4}</text:p>", end + close
-    )
-    return {
+    return lambda size: {
         "mimetype": ["application/vnd.oasis.opendocument.spreadsheet"],
         "META-INF/manifest.xml": [f'<manifest:manifest xmlns:manifest="{_ODF}:manifest:1.0"/>'],
-        "content.xml": lines(size),
+        "content.xml": chain([start], rows(size), [close]),
     }
 
 
@@ -114,7 +114,7 @@ LONG_CELL = {
     "text.xml": _around(_ITEM, _WORDS),
     "cdata.xml": _around(_ITEM.replace("@", "<![CDATA[@]]>"), f"{_WORDS}<br>\n"),
     "cell.xlsx": _xlsx(_around(_row(1, "id", "title") + _row(2, "1", "@"), _WORDS)),
-    "lines.ods": _ods,
+    "lines.ods": _ods(_long(_ods_row("title") + _ODS_CELL, f"<text:p>{_WORDS * 4}</text:p>", _ODS_CELL_END)),
     "set.zip": lambda size: {"ids.txt": ["1\n"], "source.en.txt": _around("@\n", _WORDS)(size)},
 }
 MANY_LISTINGS = {
@@ -160,6 +160,13 @@ MANY_LISTINGS = {
         "</dataset>",
     ),
     "sheet.xlsx": _xlsx(_many(_row(1, "id", "title"), _row("#", "#", _TITLE))),
+    "wide.xlsx": _xlsx(
+        _many(
+            _row(1, "id", "title", "title_de", "brand", "size"),
+            _row("#", "#", _TITLE, "Stuhl #", "Acme", "XL"),
+        )
+    ),
+    "sheet.ods": _ods(_many(_ods_row("title"), _ods_row(_TITLE))),
     "set.zip": lambda count: {
         "ids.txt": _many("", "#\n")(count),
         "source.en.txt": _many("", f"{_TITLE}\n")(count),
@@ -200,3 +207,27 @@ LONG_NAME = {
         | {"set.json": _around('{"files": [{"file": "a.txt", "column": "field: @"}]}', "x")(size)}
     ),
 }
+_JUDGED = "id,title,system,output,annotator,score\n"
+MANY_ROWS = {
+    "rows.csv": _many(_JUDGED, "1,chair,A,Stuhl #,Kim,5\n"),
+    "broken-lines.csv": _many(_JUDGED, '1,"oak\nchair",A,"Stuhl ""#""",Kim,5\r\n'),
+    "objects.jsonl": _many("", '{"id": 1, "title": "chair", "system": "A", "score": #}\n'),
+}
+MANY_COLUMNS = {
+    "columns.csv": lambda count: _many(
+        "id,title" + "".join(f",field {n}" for n in range(count - 2)) + "\n",
+        f"#,{_TITLE}{',1' * (count - 2)}\n",
+    )(20_000)
+}
+MANY_SYSTEMS = {
+    "outputs.csv": lambda count: _many(
+        _JUDGED,
+        "".join(f"#,{_TITLE},S{n},Stuhl #,Kim,5\n" for n in range(count)),
+    )(1_000),
+    "wide-outputs.csv": lambda count: _many(
+        "id,title" + "".join(f",output: S{n}" for n in range(count)) + "\n",
+        f"#,{_TITLE}{',Stuhl #' * count}\n",
+    )(20_000),
+}
+MANY_FILES = {"pictures.zip": lambda count: {f"{n}.jpg": [] for n in range(count)}}
+FAR_CELL = {"stray.xlsx": _xlsx(lambda rows: [_row(1, "id", "title"), _row(rows, *ascii_uppercase)])}

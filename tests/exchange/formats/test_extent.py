@@ -19,6 +19,7 @@ from tests.exchange.formats.oversized import (
     MANY_LANGUAGES,
     MANY_LISTINGS,
     MANY_PARTS,
+    MANY_ROWS,
     write,
 )
 from tests.exchange.formats.samples import as_csv
@@ -73,8 +74,26 @@ def test_listings_are_counted_exactly_and_before_they_are_read(tmp_path, name):
     too_many = InputFile.at(write(tmp_path / name, MANY_LISTINGS[name](301)))
     with pytest.raises(Refusal, match="more than 300 texts to translate"):
         reader = read_listings([too_many])
-        assert name.endswith(".xlsx")  # which Calamine reads as a whole
+        assert name.endswith((".xlsx", ".ods"))  # which Calamine reads as a whole
         next(reader.listings())
+
+
+@pytest.mark.parametrize("name", MANY_ROWS)
+def test_rows_are_counted_exactly_before_anything_is_decoded(tmp_path, monkeypatch, name):
+    monkeypatch.setattr(limits, "ROWS", 400)
+    monkeypatch.setattr(limits, "CELL_BYTES", 1_000)
+    with write(tmp_path / name, MANY_ROWS[name](400)).open("rb") as stream:
+        check_extent(stream, name)
+    too_many = write(tmp_path / name, MANY_ROWS[name](401))
+    with too_many.open("rb") as stream, pytest.raises(Refusal, match="more than 400 rows"):
+        check_extent(stream, name)
+
+
+def test_a_sheets_filled_rows_are_counted_before_it_is_loaded(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "SHEET_ROWS", 201)
+    assert len(read(write(tmp_path / "t.xlsx", MANY_LISTINGS["wide.xlsx"](200)))) == 200
+    with pytest.raises(Refusal, match="more than 200 rows below its header"):
+        read_listings([InputFile.at(write(tmp_path / "t.xlsx", MANY_LISTINGS["wide.xlsx"](201)))])
 
 
 @pytest.mark.parametrize("name", MANY_PARTS)
@@ -190,7 +209,7 @@ def test_nearly_empty_store_views_are_counted_before_they_are_read(tmp_path, mon
 
 def test_rows_are_counted_before_they_are_read(tmp_path, monkeypatch):
     rows = "".join(f'{n},{tag},"Oak\nchair {n} {tag}"\n' for n in range(200) for tag in ("en", "de"))
-    (path := tmp_path / "long.csv").write_text(f"id,language,title\n{rows},,\n")
+    (path := tmp_path / "long.csv").write_text(f"id,language,title\n{rows}")
     monkeypatch.setattr(limits, "ROWS", 400)
     assert len(read(path)) == 200
     monkeypatch.setattr(limits, "ROWS", 399)
