@@ -13,7 +13,7 @@ class ScoringConfig(AppConfig):
         for model in ("listings.ListingSet", "translation.Run", "scoring.RunScores"):
             register_subject(apps.get_model(model))
         register_job("score_table", "scoring.table_job.table_job", shared=True)
-        register_job("learned_scores", "scoring.learned_job.learned_job", paid=True, winding_down=60)
+        register_job("learned_scores", "scoring.learned_job.learned_job", paid=True)
         register_footprint("scoring.learned_job.footprint", "learned_scores")
 
         register_inputs("scoring.learned_job.job_inputs", "learned_scores")

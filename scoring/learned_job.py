@@ -18,12 +18,14 @@ from scoring.reports import set_named
 from scoring.run_scores import stored_values
 from scoring.settings import learned_metrics
 from scoring.text_memory import ProjectMemory
+from services.patience import footprint_of
 from translation.access import runs_of
+from translation.job_device import record_gpu
 from translation.metrics import Settings
 from translation.metrics.assessments import ErrorSpan
 from translation.metrics.base import MAX_CHARACTERS
 from translation.metrics.learned import Learned
-from translation.metrics.local_model import model_folders
+from translation.metrics.local_model import LocalModel, model_folders
 from translation.metrics.segments import Segment, SegmentPicture, given
 from translation.models import Output, Run
 from worker.attempts import Attempt
@@ -97,6 +99,8 @@ def learned_job(
     metric = load_learned(listing_set, name, JudgeChoice(**judge) if judge else None, attempt)
     if metric.signature() != signature:
         raise Refusal(CHANGED)
+    if isinstance(metric, LocalModel):
+        record_gpu(attempt)
     if retry and not attempt.saved.get("failures_forgotten"):
         for segments in segments_of(metric, runs, size):
             ProjectMemory(listing_set.project_id).forget_failures(metric.keys(list(segments.values())))
@@ -148,9 +152,8 @@ def _inputs(
 
 
 def footprint(job: Job) -> Footprint:
-    """Jobs of one connection take turns, so that its limit on requests holds."""
     judge = job.arguments["judge"]
-    return Footprint(changes=f"connection {judge['connection']}" if judge else "")
+    return footprint_of(judge["connection"] if judge else None)
 
 
 def job_inputs(job: Job) -> None:

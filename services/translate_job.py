@@ -15,11 +15,12 @@ from services.access import shown_translations
 from services.connections import opened
 from services.counting import require_counted, require_same_set
 from services.models import StoredAnswer, Translation
-from services.patience import JobPatience
+from services.patience import JobPatience, footprint_of
 from services.questions import ServiceQuestion, questions_of
 from services.runs import write_run
 from services.translations import LIMIT, current_translation, settings_of, settled, unanswered
 from translation import hidden
+from translation.job_device import record_gpu
 from translation.translators.base import Answers, Source, TranslatorSetup
 from translation.translators.connection import OpenConnection
 from translation.translators.dispatch import MOST_USELESS, Dispatch
@@ -57,9 +58,10 @@ def translation_job(attempt: Attempt, translation_id: int, trial: bool) -> dict[
 
 
 def footprint(job: Job) -> Footprint:
-    """Jobs of one connection take turns, so that its limit on requests holds for a whole catalogue."""
     own = Translation.objects.filter(pk=job.arguments["translation_id"])
-    return Footprint(changes=f"connection {own.values_list('translator__connection', flat=True).first()}")
+    found = footprint_of(own.values_list("translator__connection", flat=True).first())
+    # A trial is a few texts, and does not wait for a whole catalogue.
+    return found._replace(changes="") if job.arguments["trial"] else found
 
 
 def clean_up(job: Job) -> None:
@@ -137,9 +139,7 @@ class _Asking:
             concurrency=stored.concurrency if stored else 1,
         )
         if not kind.is_service:
-            from translation.engines.neural.devices import find_gpu
-
-            attempt.update(device=find_gpu().device_name[:100])
+            record_gpu(attempt)
         JobPatience(attempt).send(dispatch, lambda: map(self._with_picture, self._questions(self._check_set)))
 
     def _check_set(self) -> None:

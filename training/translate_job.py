@@ -19,6 +19,7 @@ from training.provenance import as_seen, seen_listings, seen_sentence
 from translation import hidden
 from translation.engines.models import load
 from translation.engines.overlap import read_seen
+from translation.job_device import record_gpu
 from translation.models import Run, System
 from translation.runs import add_outputs, publish_run, require_room
 from translation.systems import new_system
@@ -50,15 +51,10 @@ def enqueue_on_set(
 
 def record_device(attempt: Attempt, model: TrainedModel) -> None:
     model.description.check_installed()
-    if model.description.queue != Queue.GPU:
+    if model.description.queue == Queue.GPU:
+        record_gpu(attempt)
+    else:
         attempt.update(device="CPU")
-        return
-    from translation.engines.neural.devices import find_gpu
-
-    gpu = find_gpu()
-    attempt.update(device=gpu.device_name[:100])
-    if gpu.problem:
-        attempt.log(gpu.notice)
 
 
 class ModelOnSet:

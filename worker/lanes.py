@@ -18,6 +18,8 @@ class Footprint(NamedTuple):
     is_small: bool = False
     # Jobs that change the same thing, such as "set 12", run one at a time and in order.
     changes: str = ""
+    # Seconds that it may go on after Cancel, to keep answers that are on their way and paid for.
+    winding_down: float = 0
 
 
 class Lane(NamedTuple):
@@ -31,6 +33,7 @@ class JobRoute(NamedTuple):
 
     lane: Lane
     changes: str = ""
+    winding_down: float = 0
 
 
 def route_of(job: Job) -> JobRoute:
@@ -39,4 +42,5 @@ def route_of(job: Job) -> JobRoute:
     if job.traits.in_turn:
         return JobRoute(Lane("in turn", 1))
     footprint = import_string(FOOTPRINTS[job.kind])(job) if job.kind in FOOTPRINTS else Footprint()
-    return JobRoute(Lane("small" if footprint.is_small else job.kind, SIDE_BY_SIDE), footprint.changes)
+    lane = Lane("small" if footprint.is_small else job.kind, SIDE_BY_SIDE)
+    return JobRoute(lane, footprint.changes, footprint.winding_down)

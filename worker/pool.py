@@ -114,7 +114,7 @@ class RunnerPool:
 
     def _watch(self, attempt: Attempt, runner: Runner) -> JobEnding | None:
         runner.begin(_work_in_runner, attempt)
-        grace = GRACE_SECONDS + attempt.job.traits.winding_down
+        grace = GRACE_SECONDS + self._busy[runner].winding_down
         while not runner.has_ended(WATCH_SECONDS):
             if not _is_wanted(attempt) and not runner.has_ended(grace):
                 runner.stop()

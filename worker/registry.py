@@ -12,11 +12,10 @@ class JobKind:
     paid: bool
     in_turn: bool
     bulk: bool
-    winding_down: float
 
 
 KINDS: dict[str, JobKind] = {}
-UNKNOWN_KIND = JobKind("", "short", "", shared=False, paid=False, in_turn=False, bulk=False, winding_down=0)
+UNKNOWN_KIND = JobKind("", "short", "", shared=False, paid=False, in_turn=False, bulk=False)
 FOOTPRINTS: dict[str, str] = {}
 CHORES: list[str] = []
 URGENT_CHORES: list[str] = []
@@ -33,7 +32,6 @@ def register_job(
     paid: bool = False,
     in_turn: bool = False,
     bulk: bool = False,
-    winding_down: float = 0,
 ) -> None:
     """`function(attempt, **arguments)` does the work and may return the job's result.
 
@@ -43,10 +41,9 @@ def register_job(
     A `shared` job only computes what a page shows, so any member may cancel or retry it.
     A `paid` job can spend the project's money, so only admins may, even if somebody else once started it.
     A `bulk` job writes many rows, and so often holds SQLite's write lock.
-    A cancelled job gets `winding_down` more seconds, to keep answers that are on their way and paid for.
     Jobs run side by side, but those that are `in_turn`, of any kind, run one at a time and in order.
     """
-    KINDS[name] = JobKind(function, queue, cleanup, shared, paid, in_turn, bulk, winding_down)
+    KINDS[name] = JobKind(function, queue, cleanup, shared, paid, in_turn, bulk)
 
 
 def register_footprint(function: str, *kinds: str) -> None:

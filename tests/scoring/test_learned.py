@@ -26,6 +26,7 @@ from tests.scoring.helpers import settled, words_of
 from translation.metrics.similarity import Similarity
 from translation.translators.base import TranslatorSetup
 from translation.translators.signatures import signature
+from worker.lanes import route_of
 from worker.models import Job, Result
 
 # Model-written titles.
@@ -231,12 +232,14 @@ def test_comet_stands_beside_uploaded_scores_of_its_name(admin, api, project, co
         format="json",
     )
     api.patch(reverse("api:score_settings", args=[titles.pk]), {"metrics": ["wn"]}, format="json")
-    assert start(admin, titles, "comet").queue == "long"
+    job = start(admin, titles, "comet")
+    assert (job.queue, route_of(job).winding_down) == ("long", 0)
     assert table_of(api, titles)["A"] == {
         "wn": 6,
         "comet": pytest.approx(-0.189434, abs=1e-5),
         "uploaded:COMET": 0.8,
     }
+    assert Job.objects.get(pk=job.pk).device
 
 
 def judged_by_both(admin, project, connection, judge_service):
