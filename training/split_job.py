@@ -17,8 +17,9 @@ from listings.texts import titles_of
 from training.access import set_by_id
 from training.new_sets import copy_editors, copy_further_pictures, copy_of, inherited_from, start_sets
 from translation import hidden
+from translation.engines.base import Pair
 from translation.engines.held_out import held_out_size
-from translation.engines.overlap import line_keys
+from translation.engines.overlap import line_keys, stock_titles
 from worker.attempts import Attempt
 from worker.jobs import enqueue
 from worker.models import Job
@@ -121,15 +122,16 @@ def by_value(values: Sequence[str]) -> Parts:
 
 
 def at_random(listings: Sequence[Sequence[str]], sizes: dict[str, int], seed: int) -> Parts:
-    """Each listing is its source and references. Those that share a line stay together.
+    """Each listing is its source and references. Those that share a line, but a stock title, stay together.
 
     So a part may get a few more than its size.
     """
     from scipy.cluster.hierarchy import DisjointSet  # slow to import, and pages need none of it
 
     alike, first_with = DisjointSet(range(len(listings))), dict[str, int]()
+    stock = stock_titles(Pair(lines[0], reference) for lines in listings for reference in lines[1:])
     for position, lines in enumerate(listings):
-        for key in line_keys(lines):
+        for key in line_keys(lines[:1]) - stock | line_keys(lines[1:]):
             alike.merge(first_with.setdefault(key, position), position)
     groups = sorted(sorted(group) for group in alike.subsets())
     Random(seed).shuffle(groups)

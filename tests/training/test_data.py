@@ -16,6 +16,7 @@ from tests.training.helpers import ask_for, finished, monolingual_set, reference
 from training.experiments.back_translation import start_back_translation
 from training.split_job import at_random, start_split
 from translation.engines.base import Pair, TrainingData
+from translation.engines.held_out import held_out_pairs
 from translation.engines.overlap import in_training_data
 from worker.models import Job
 
@@ -70,6 +71,15 @@ def test_a_random_split_gives_each_listing_one_part_and_no_two_parts_share_a_lin
     for a, b in combinations(parts.values(), 2):
         data = TrainingData([Pair(*listings[n]) for n in a], dev=[])
         assert not in_training_data(data, [line for n in b for line in listings[n]])
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_stock_title_ties_no_listings_together_and_is_never_the_dev_title(seed):
+    stock = [Pair("Item, as pictured", f"Ware {n}") for n in range(400)]
+    parts = at_random([(pair.source, pair.target) for pair in stock], {"test": 40, "dev": 20}, seed)
+    assert {name: len(own) for name, own in parts.items()} == {"train": 340, "test": 40, "dev": 20}
+    own = [Pair("Chair", "Stuhl"), Pair("Table", "Tisch")]
+    assert set(held_out_pairs([*stock, *own], seed)) < set(own)
 
 
 def test_the_seed_decides_a_split(sets):

@@ -51,9 +51,12 @@ def test_a_catalogue_that_holds_the_test_references_gives_the_clean_model(sets, 
     other = ["Ein Stuhl in gelb", "Ein Tisch"]
     catalogue = [text.upper() for text in references_of(sets.test) + references_of(sets.dev)]
     repeats = shop_set(project, "repeats", titles()[:2] + titles()[30:32])
+    back_translated = make.listing_set(project, ["a chair"], references=references_of(sets.test)[5:6])
+    back_translated.synthetic = True
+    back_translated.save()
     leaked = trained(
         sets,
-        training_sets=[sets.train, repeats],
+        training_sets=[sets.train, repeats, back_translated],
         monolingual_sets=[monolingual_set(project, [*catalogue, *other])],
         test_set=sets.test if named else None,
         options=UNTUNED,
@@ -65,9 +68,9 @@ def test_a_catalogue_that_holds_the_test_references_gives_the_clean_model(sets, 
         options=UNTUNED,
     )
     assert leaked.record["files"] == clean.record["files"]
-    assert (leaked.record["left_out_pairs"], leaked.record["left_out_monolingual_lines"]) == (2, 30)
+    assert (leaked.record["left_out_pairs"], leaked.record["left_out_monolingual_lines"]) == (3, 30)
     page = as_lead.get(leaked.get_absolute_url()).text
-    assert "2 training pairs and 30 monolingual lines." in page
+    assert "3 training pairs and 30 monolingual lines." in page
     assert ("That includes the lines of test," in page) != named
     assert ("test takes 20 of the 32 listings of German only." in page) != named
     assert not clean.warnings
@@ -160,6 +163,9 @@ def test_all_systems_are_scored_on_the_unseen_listings_until_one_asks_for_all(la
         for row, run in zip(table["systems"], [later.model_run, later.rival], strict=True):
             expected = sacrebleu.corpus_bleu(outputs_of(run)[first:], [references_of(later)[first:]])
             assert row["scores"][0]["score"] == pytest.approx(expected.score)
+        # The test of significance is of the same listings.
+        (test,), found = table["comparisons"], {row["name"]: row["scores"][0] for row in table["systems"]}
+        assert test["difference"] == pytest.approx(found[test["a"]]["score"] - found[test["b"]]["score"])
 
     said = "4 of the 16 listings occur in the training data of PBSMT."
     assert later.result["warning"] == said

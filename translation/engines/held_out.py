@@ -78,8 +78,12 @@ def held_out_size(listings: int) -> int:
 
 
 def held_out_pairs(pairs: Sequence[Pair], seed: int) -> list[Pair]:
-    """Dev pairs drawn from the real training pairs, each with a different source."""
-    real = {pair.source: pair for pair in reversed(pairs) if not pair.synthetic}
+    """Dev pairs drawn from the real training pairs, each with a different source.
+
+    None has a stock title, since all the pairs of a drawn source leave the training data.
+    """
+    stock = stock_titles(pairs)
+    real = {p.source: p for p in reversed(pairs) if not p.synthetic and line_key(p.source) not in stock}
     if len(real) < 2:
         raise FinalRefusal(
             "There are too few different listings to hold any out. Add more, or give dev data of its own."

@@ -15,13 +15,16 @@ from translation.engines.folder import SEEN, damaged
 
 # A source with this many different translations is a stock title. No listing has so many references.
 STOCK_TRANSLATIONS = 10
-_NOT_A_LETTER = re.compile(r"\W+")
+# The scripts from Devanagari to Khmer write vowels and tones as marks, which `\w` does not take for letters.
+_VOWEL_SIGNS = "".join(c for c in map(chr, range(0x900, 0x1800)) if unicodedata.category(c).startswith("M"))
+_NOT_A_LETTER = re.compile(rf"[^\w{_VOWEL_SIGNS}]+")
+_WITHOUT_SIGNS = str.maketrans("", "", _VOWEL_SIGNS)
 
 
 def line_key(text: str) -> str:
     """Two lines are the same if their keys are equal and not empty: case, spaces and punctuation aside.
 
-    Stored models hold digests of these keys, so a change here needs a new model format.
+    Stored models hold digests of these keys, so `among` must go on finding those of earlier releases.
     """
     return _NOT_A_LETTER.sub("", unicodedata.normalize("NFKC", text).casefold())
 
@@ -73,7 +76,10 @@ def digests_of(texts: Iterable[str]) -> np.ndarray:
 
 def among(digests: np.ndarray, texts: Iterable[str]) -> list[int]:
     """The positions of the texts that have one of these digests."""
-    return np.flatnonzero(np.isin(_digests(map(line_key, texts)), digests)).tolist()
+    keys = list(map(line_key, texts))
+    # Models of release 1.0.0 hold keys without vowel signs.
+    both = _digests(keys), _digests(key.translate(_WITHOUT_SIGNS) for key in keys)
+    return np.flatnonzero(np.isin(both, digests).any(axis=0)).tolist()
 
 
 def _digests(keys: Iterable[str]) -> np.ndarray:
