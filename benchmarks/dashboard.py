@@ -90,6 +90,7 @@ def a_million_judgments(project, browser) -> list[bool]:
     name = "1,000,000 judgments"
     return [
         report(f"{name}: the job", seconds, "s", at_most=15),
+        report("  against the aim of half of 8.1 s", seconds, "s", at_most=4.05),
         report(f"{name}: the job's memory", gigabytes, "GB", at_most=1.5),
         report(f"{name}: the slowest of {len(waits)} answers meanwhile", max(waits), "s", at_most=1),
         report(f"{name}: the page", cpu_seconds(lambda: page_of(browser, campaign)), "s", at_most=0.5),

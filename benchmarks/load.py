@@ -44,7 +44,7 @@ def cost(database: str) -> list[bool]:
         share = f"of which PostgreSQL {ours[1]:.2f}" if ours[1:] else ""
         met += [
             report(what, sum(ours), "ms", at_most=5, note=share),
-            # The 5 ms were set on a machine where the bare endpoint cost 3.3 ms.
+            # The target is 5 ms where the bare endpoint costs 3.3 ms.
             report(
                 f"  against a bare endpoint's {sum(bare):.2f} ms",
                 sum(ours) / sum(bare),

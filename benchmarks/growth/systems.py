@@ -18,11 +18,15 @@ SYSTEMS = 100
 SET_PAGES = [
     *("", "?q=L7", "systems/", "settings/", "checks/", "campaigns/goal/", "campaigns/new/"),
     *("scores/", "scores/differences/", "scores/invented-words/", "scores/learned/"),
+    *("pictures/", "translate/", "output-uploads/"),
 ]
 CAMPAIGN_PAGES = [
-    *("", "settings/", "examples/", "extend/", "annotators/", "errors/"),
+    *("", "settings/", "examples/", "extend/", "annotators/", "errors/", "plan/", "share/"),
     *("results/", "results/details/", "results/listings/", "results/slices/", "metrics/", "export/"),
 ]
+DRAFT_PAGES = ["", "settings/", "plan/", "try/", "examples/"]
+PROTOCOL_PAGES = {"direct_assessment": [], "ranking": [], "error_spans": [], "post_editing": ["edits/"]}
+PROJECT_PAGES = ["", "sets/", "systems/", "campaigns/", "jobs/"]
 
 
 def visit(browser, name: str, address: str) -> list[bool]:
@@ -43,27 +47,35 @@ def visit(browser, name: str, address: str) -> list[bool]:
     return met
 
 
-def judged(listing_set, protocol: str):
+def judge(campaign) -> None:
     """By three simulated annotators, who prefer longer outputs."""
-    runs = list(runs_of(listing_set))
-    campaign = create_campaign(listing_set, runs, {protocol: {}}, seed=1, annotators_per_listing=2)
     annotators = add_annotators(campaign, 3)
     open_campaign(None, campaign)
     for annotator in annotators:
         simulate(annotator, lambda screen: [hash((len(text), 1)) % 100 / 100 for text in screen.texts])
     close_campaign(None, campaign)
-    return campaign
 
 
 def measure(project: Project, admin: User, share: float) -> list[bool]:
     browser, met = make.browser_of(admin), []
-    met.append(report("The plan of which systems meet", cpu_seconds(lambda: subset_plan(SYSTEMS, 5, 0)), "s"))
+    met.append(
+        report(
+            "The plan of which systems meet", cpu_seconds(lambda: subset_plan(SYSTEMS, 5, 0)), "s", at_most=1
+        )
+    )
     for name, length in (("titles", 1), ("paragraphs", 25)):
         listing_set = translated_set(project, 30, SYSTEMS, length)
         for page in SET_PAGES:
             met += visit(browser, f"{SYSTEMS} systems' {name}:", f"/sets/{listing_set.pk}/{page}")
-        for protocol in ("direct_assessment", "ranking"):
-            campaign = judged(listing_set, protocol)
-            for page in CAMPAIGN_PAGES:
+        for protocol, own_pages in PROTOCOL_PAGES.items():
+            campaign = create_campaign(
+                listing_set, list(runs_of(listing_set)), {protocol: {}}, seed=1, annotators_per_listing=2
+            )
+            for page in DRAFT_PAGES:
+                met += visit(browser, f"  {protocol}, a draft:", f"/campaigns/{campaign.pk}/{page}")
+            judge(campaign)
+            for page in (*CAMPAIGN_PAGES, *own_pages):
                 met += visit(browser, f"  {protocol}:", f"/campaigns/{campaign.pk}/{page}")
+    for page in PROJECT_PAGES:
+        met += visit(browser, "Their project:", f"/projects/{project.pk}/{page}")
     return met
