@@ -23,9 +23,9 @@ class Change:
     total: int
     lacking: int  # the baseline has an output, and the candidate none
     unmatched: int  # the candidate has an output, and the baseline none
-    # The parts that it translates, and nowhere beside the baseline. In a set without parts, that is "".
+    # The parts that only the candidate translates. A set without parts has the one part "".
     unmatched_parts: list[str]
-    # For each that changed, the ids of its listings that did.
+    # For each product or document whose translation changed, the ids of the listings that differ.
     changed: list[list[int]]
     characters: int  # of those listings' sources
 

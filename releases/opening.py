@@ -35,7 +35,7 @@ def open_sample(one: Comparison) -> None:
             sample = _draw(one, one.candidate, campaign)
             campaign.sample_size = sample.size_of(sample.compared)
             campaign.save(update_fields=["sample_size"])
-            # Nobody opens it, since its lead hears of the release and not of each campaign.
+            # With no user, so that the lead is told about the release and not about each of its campaigns.
             open_campaign(None, campaign, sample=sample)
     with transaction.atomic():
         _hold(one)

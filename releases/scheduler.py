@@ -121,7 +121,7 @@ def cancel(user: User, release: Release) -> None:
             if (former := one.former_baseline) and former.published and former.listing_set.published:
                 unchanged = release.programme.languages.filter(tag=one.tag, baseline=one.baseline_id)
                 unchanged.update(baseline=former, listing_set=former.listing_set)
-            # Without any judgment there was nothing to look at, so it was no try.
+            # Nobody judged these outputs, so a later release of them does not count as a second try.
             if not one.sample or not one.sample.annotators.filter(answer_count__gt=0).exists():
                 release.comparisons.filter(pk=one.pk).update(digest="")
         record(user, release.programme.project, "cancelled", release.title)

@@ -45,13 +45,15 @@ def release_page(request: HttpRequest, release_id: int) -> HttpResponse:
     if waits_for_start(release):
         return _start_page(request, release)
     is_draft = release.state == Release.State.DRAFT
+    progress, findings = progress_by_language(release), waiting_findings(release)
     context = {
         "hitches": hitches_of(release),
         "jobs": [
             job for job in (*(awaited_jobs(release) if is_draft else ()), release.job) if job and job.is_live
         ],
-        "progress": progress_by_language(release),
-        "findings": waiting_findings(release),
+        "progress": progress,
+        "findings": findings,
+        "is_judged": progress and not findings and all(0 < one.places <= one.finished for one in progress),
         "shortfalls": shortfalls_of(comparisons_of(release), release)
         if release.state == Release.State.JUDGING
         else [],

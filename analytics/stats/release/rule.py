@@ -109,7 +109,8 @@ def _candidate(
         if (why := _shown_worse(one, standard, ALPHA / len(found))) or must_fix:
             outcome, why = "blocked", why or misses
         elif not (why := _obstacle(one, standard)) and p < own_level and not rise:
-            outcome, why = "ship", f"It is proven to be within the margin of {standard.margin:g}."
+            outcome = "ship"
+            why = f"It is proven to be better, or else worse by less than the margin of {standard.margin:g}."
         else:
             is_to_blame = bool(rise and rise.is_too_large and one.new_critical > one.mended_critical)
             must_fix = is_to_blame or _errors_rose(one, standard, ALPHA)
