@@ -10,6 +10,7 @@ from analytics.erasure import consequences_of, erase_annotator, references_by_an
 from analytics.quality import lists
 from analytics.quality.assessment import QualityQuestion, by_annotator
 from analytics.quality.forms import ReasonForm
+from analytics.stats.quality.checks import LARGEST_CHANGE
 from analytics.stored_results import answer
 from campaigns.access import access_annotator, access_campaign
 from campaigns.answers import SKIP_REASONS
@@ -49,6 +50,7 @@ def annotator_list(request: HttpRequest, campaign_id: int) -> HttpResponse:
             one.known_answers.total or one.degraded.total or one.consistency.repeats
             for one in people.values()
         ),
+        "largest_change": LARGEST_CHANGE,
         "page": page_of(request, rows, 100),
         "tallies": tally_questionnaire(campaign),
     }

@@ -85,7 +85,7 @@ def _texts(stretch: Stretch, versions: Sequence[StretchVersion]) -> dict[int, li
         if pk in versions[0]
     }
     if stretch.around:
-        # A version's runs agree on these too, so the first stands for all.
+        # Runs share a version only if the segments around the stretch are the same too, so any one will do.
         run_ids = [next(iter(own.values())).run_ids[0] for own in versions]
         for pk, outputs in outputs_of(run_ids, stretch.around).items():
             if len(outputs) == len(run_ids):

@@ -131,7 +131,9 @@ def on_shared_listings(
     notes.append(f"{metric.label}'s totals cover the {counted(int(shared.sum()), 'text')} scored for all.")
     return {
         system: [
-            replace(metric.scores(run.signature, run.statistics * shared), sentences=run.sentences)
+            replace(
+                metric.scores(run.signature, np.where(shared, run.statistics, 0)), sentences=run.sentences
+            )
             for run in runs
         ]
         for system, runs in scores.items()

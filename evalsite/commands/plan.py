@@ -2,7 +2,13 @@ import json
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
-from analytics.stats.sample_size.plan import SECONDS_PER_OUTPUT, plan_campaign
+from analytics.stats.sample_size.plan import (
+    DEFAULT_SD,
+    DEFAULT_TIES,
+    SECONDS_PER_OUTPUT,
+    plan_campaign,
+    preference_sd,
+)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -20,12 +26,13 @@ def add_arguments(parser: ArgumentParser) -> None:
         required=True,
         metavar="S",
         help="the SD of two systems' difference on a listing, product or segment, whichever you count; "
-        "without a pilot, a third of the scale",
+        f"without a pilot, {DEFAULT_SD} of the scale",
     )
     parser.add_argument(
         "--preference",
         action="store_true",
-        help="for rankings: D is the lead over an even split (0.1 for 60%%), and S is 0.6 at 30%% ties",
+        help="for rankings: D is the lead over an even split (0.1 for 60%%), "
+        f"and S is {preference_sd(DEFAULT_TIES):.1f} at {DEFAULT_TIES:.0%}% ties",
     )
     parser.add_argument("--annotators", type=int, metavar="N", help="size the plan for this many annotators")
     parser.add_argument("--baseline", action="store_true", help="test only the pairs of one baseline system")

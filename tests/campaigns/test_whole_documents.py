@@ -64,7 +64,7 @@ def test_a_set_of_release_1_is_still_sampled_by_listing(project):
     assert not work_for(campaign.annotators.get()).screens[0].page
 
 
-@pytest.mark.parametrize("protocol", [name for name in PROTOCOLS if name != "custom_scale"])
+@pytest.mark.parametrize("protocol", PROTOCOLS)
 @pytest.mark.parametrize("wholes", [False, True])
 def test_every_protocol_finishes_with_the_screens_that_were_planned(project, protocol, wholes):
     campaign = study.of_products(project, 5, [protocol], annotators=2, pictures=1, compare_wholes=wholes)

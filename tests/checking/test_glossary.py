@@ -8,6 +8,7 @@ from campaigns.assignment.leasing import work_for
 from checking.glossary import entries_of, store_upload
 from exchange.uploads import expire_uploads
 from tests import make, study
+from tests.site.test_manual import block
 from translation.checks import Entry
 
 TERMS = """source,target,do not translate,forbidden,note
@@ -25,6 +26,15 @@ def send(client, project, content=TERMS, name="terms.csv", **fields):
 
 def stored(project):
     return {row.entry for row in entries_of(project)}
+
+
+def test_the_manuals_glossary_means_what_it_says(project, as_lead):
+    as_lead.post(send(as_lead, project, block("checks.md", "csv"), target_language="German").url)
+    assert {(one.term, one.translations, one.forbidden) for one in stored(project)} == {
+        ("phone", ("Telefon", "Smartphone"), ("Handy",)),
+        ("Apple", (), ()),
+        ("", (), ("Replik",)),
+    }
 
 
 def test_an_upload_counts_once_added_and_taking_it_back_keeps_what_was_typed(project, as_lead):

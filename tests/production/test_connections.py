@@ -12,7 +12,7 @@ from waitress import create_server, wasyncore
 from evalsite import connections
 from tests.production.processes import database_url
 from tests.production.site import Site
-from tests.services import listens, wait_for
+from tests.servers import listens, wait_for
 
 
 def all_are_answered(port, count):
@@ -31,13 +31,16 @@ def enough_files_for_the_clients():
     connections.connection_limit()
 
 
-def test_serve_answers_300_connections_with_256_files(tmp_path, transactional_db):
-    with Site(tmp_path, DATABASE_URL=database_url()) as site:
+def test_serve_answers_300_connections_with_256_files_and_spools_no_large_body(tmp_path, transactional_db):
+    with Site(tmp_path, DATABASE_URL=database_url(), EVALSITE_LARGEST_UPLOAD_MB="1") as site:
         server = site.start("sh", "-c", f"ulimit -n 256 && exec evalsite serve --port {site.port}")
         wait_for(lambda: server.poll() is not None or listens(site.port))
         assert resource.prlimit(server.pid, resource.RLIMIT_NOFILE) == (256, 256)
         assert all_are_answered(site.port, 300)
         assert "Too many open files" not in site.logs()
+        with socket.create_connection(("127.0.0.1", site.port), timeout=60) as client:
+            client.sendall(b"POST /sign-in/ HTTP/1.1\r\nHost: localhost\r\nContent-Length: 2000000\r\n\r\n")
+            assert client.recv(12) == b"HTTP/1.1 413"
 
 
 def test_a_low_limit_that_can_be_raised_is_raised():

@@ -78,6 +78,8 @@ def test_the_leads_sample_is_a_catalogue_of_two_systems(tmp_path, capsys):
         (language, ["Production", "Candidate"], 4) for language in ("de", "fr")
     ]
     assert read["problems"] == []
+    shown = json.loads(block("importing.md", "json"))
+    assert (read.keys(), read["listings"][0].keys()) == (shown.keys(), shown["listings"][0].keys())
 
 
 def test_the_study_by_script_runs_as_written(admin, project, live_server, tmp_path):

@@ -13,7 +13,7 @@ from analytics.stats.results import Figure
 from analytics.stats.rows import per_group, ratio
 
 NO_OVERLAP = "Nothing was judged by two annotators."
-NO_VARIATION = "The shared answers do not vary, so agreement cannot be told from chance."
+NO_VARIED_ANSWERS = "The shared answers do not vary, so agreement cannot be told from chance."
 FEWEST_FOR_INTERVAL = 5  # listings
 
 
@@ -40,7 +40,7 @@ def krippendorff_alpha(answers: CodedAnswers, cluster_noun: str, *, unordered_pa
             totals = (totals + totals[:, ::-1, ::-1]) / 2
     alpha = float(formula(totals.sum(axis=0)))
     if np.isnan(alpha) or not np.ptp(answers.value[shared]):
-        return Figure(reason=NO_VARIATION)
+        return Figure(reason=NO_VARIED_ANSWERS)
     if len(totals) < FEWEST_FOR_INTERVAL:
         return Figure(alpha, f"An interval needs {FEWEST_FOR_INTERVAL} {cluster_noun}s with two annotators.")
     drawn = resampling.Resampler(len(totals)).totals(totals.reshape(len(totals), -1))

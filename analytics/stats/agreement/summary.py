@@ -5,7 +5,7 @@ from itertools import compress
 import numpy as np
 
 from analytics.stats.agreement import kappa
-from analytics.stats.agreement.alpha import NO_OVERLAP, NO_VARIATION, krippendorff_alpha
+from analytics.stats.agreement.alpha import NO_OVERLAP, NO_VARIED_ANSWERS, krippendorff_alpha
 from analytics.stats.agreement.answers import CodedAnswers, answers
 from analytics.stats.effects import Codes, Floats, crossed
 from analytics.stats.results import Agreement, AnnotatorAgreement, Figure, KappaMatrix, Label
@@ -80,7 +80,7 @@ def _affordable(given: CodedAnswers, judgments: Codes) -> CodedAnswers:
 def _overall(figures: Floats, overlap: Floats, reason: str | None = None) -> Figure:
     defined = ~np.isnan(figures)
     if not defined.any():
-        return Figure(reason=(reason or NO_VARIATION) if len(overlap) else NO_OVERLAP)
+        return Figure(reason=(reason or NO_VARIED_ANSWERS) if len(overlap) else NO_OVERLAP)
     return Figure(float(np.average(figures[defined], weights=overlap[defined])))
 
 
@@ -124,7 +124,9 @@ def _against_the_rest(
     overlap = np.bincount(annotator, weight, size)
     cohen, weighted, observed = mean(pairs.kappa), mean(pairs.weighted_kappa), mean(pairs.observed)
     offset = mean(pairs.offset, -1) if rows.criterion.kind == "score" else np.full(size, np.nan)
-    no_kappa = np.where(overlap > 0, too_fine or NO_VARIATION, "They are paired with no other annotator.")
+    no_kappa = np.where(
+        overlap > 0, too_fine or NO_VARIED_ANSWERS, "They are paired with no other annotator."
+    )
     return tuple(
         AnnotatorAgreement(
             name=rows.annotators[index],

@@ -17,6 +17,7 @@ from analytics.stats.meta.results import MetricRanking, MetricTest
 from analytics.stats.resampling import Resampler
 from analytics.stats.rows import ratio
 
+FEWEST_OUTPUTS = 4  # for Williams' test, which has n - 3 degrees of freedom
 DECIDED = "Accuracy on decided pairs; permutation test that swaps whole {}s"
 TIE_CALIBRATED = "Tie-calibrated accuracy; PERM-BOTH on pairs of outputs, as at WMT"
 
@@ -74,7 +75,7 @@ def _by_williams(metrics: Mapping[str, Floats], human: Floats) -> MetricRanking:
 
 def williams(r1: float, r2: float, r12: float, n: int) -> float | None:
     """The one-sided p that r1 exceeds r2, for two metrics that correlate r12 (Graham and Baldwin 2014)."""
-    if n <= 3 or abs(r12) > 1 - 1e-12:
+    if n < FEWEST_OUTPUTS or abs(r12) > 1 - 1e-12:
         return None
     k = max(0.0, 1 - r1**2 - r2**2 - r12**2 + 2 * r1 * r2 * r12)
     spread = sqrt(2 * k * (n - 1) / (n - 3) + ((r1 + r2) / 2) ** 2 * (1 - r12) ** 3)
@@ -111,7 +112,7 @@ def _ranking(
         if any((member, name) in beats for member in ranks if ranks[member] == rank):
             rank += 1
         ranks[name] = rank
-    reason = "The test needs four outputs and two metrics that are not perfectly correlated."
+    reason = f"The test needs {FEWEST_OUTPUTS} outputs and two metrics that are not perfectly correlated."
     tests = (
         MetricTest(a, b, values[a] - values[b], p, reason if p is None else None) for (a, b), p in ps.items()
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import ClassVar
 
 import numpy as np
@@ -14,6 +15,7 @@ from core.criteria import Criterion
 # estimate for a careful annotator that the campaign's own results then correct.
 GOOD, MIDDLING, BAD = range(3)
 PRIOR_CHECKS = 10
+LARGEST_CHANGE = Fraction(1, 3)  # of the scale, between the two answers of a consistent repeat
 LIKENESS = 40  # the Dirichlet's concentration: how alike careful annotators' own rates are
 
 
@@ -71,7 +73,7 @@ AttentionCheck = KnownAnswer | Degraded | Repeat
 
 
 def repeat_outcome(change: float) -> int:
-    return GOOD if change <= 0.1 else MIDDLING if change <= 1 / 3 + 1e-9 else BAD
+    return GOOD if change <= 0.1 else MIDDLING if change <= LARGEST_CHANGE + 1e-9 else BAD
 
 
 def evidence(kind: type[AttentionCheck], own: Floats, others: Floats) -> float:

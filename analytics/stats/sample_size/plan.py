@@ -15,8 +15,11 @@ WITH_OVERLAP = (OVERLAP_EVERY + 1) / OVERLAP_EVERY
 MOST_SYSTEMS = 100
 # A sequential plan may run to this multiple of the fixed plan, which wins back the power that its looks cost.
 OVERRUN = Fraction(11, 10)
+MOST_DIGITS = 12  # of a number that a plan is asked for
 
 # Assumptions that the plan states, for a lead who has no better figure.
+DEFAULT_TIES = 0.3
+DEFAULT_SD = Fraction(1, 3)  # of the scale
 SECONDS_PER_OUTPUT = 15.0
 HOURS_PER_ANNOTATOR = 1.0
 SUGGESTED_ANNOTATORS = 20
@@ -224,12 +227,16 @@ def _cautions(planned: PlannedTest, listings: int, needed: int, annotators: int,
         )
 
 
+def preference_sd(ties: float) -> float:
+    """A decided comparison has an SD of at most 0.5, and a tie says nothing about the rate."""
+    return 0.5 / sqrt(1 - ties)
+
+
 def _check_positive(**numbers: float | None) -> None:
     for name, number in numbers.items():
-        if number is not None and not 0 < number < 1e12:
-            raise Refusal(
-                f"The {name.replace('_', ' ')} must be a positive number below 10^12, not {number}."
-            )
+        if number is not None and not 0 < number < 10**MOST_DIGITS:
+            what = name.replace("_", " ")
+            raise Refusal(f"The {what} must be a positive number below 10^{MOST_DIGITS}, not {number}.")
 
 
 def _size(difference: float, ranked: bool, word: str) -> str:

@@ -8,13 +8,13 @@ import pandas as pd
 
 from analytics.stats.effects import crossed, dense
 from analytics.stats.rows import all_neighbours, code, per_group
+from analytics.stats.sample_size.plan import DEFAULT_SD, DEFAULT_TIES, preference_sd
 from core.criteria import Criterion
 from core.errors import Refusal
 
 FEWEST_LISTINGS = 10
 # With fewer documents, their own variance is too uncertain to plan with, or to test with.
 FEWEST_DOCUMENTS = 20
-DEFAULT_TIES = 0.3
 
 
 @dataclass(frozen=True)
@@ -34,16 +34,12 @@ def default_spread(criterion: Criterion) -> Spread:
         raise Refusal(
             f"“{criterion.label}” has no fixed range and so no default spread. Run a pilot, or give an SD."
         )
-    sd = criterion.span / 3
+    sd = float(criterion.span * DEFAULT_SD)
     return Spread(
         sd,
-        f"By default, the SD of a {criterion.noun}'s difference is taken as a third of the scale: {sd:.3g}.",
+        f"By default, the SD of a {criterion.noun}'s difference is taken as "
+        f"{DEFAULT_SD} of the scale: {sd:.3g}.",
     )
-
-
-def preference_sd(ties: float) -> float:
-    """A decided comparison has an SD of at most 0.5, and a tie says nothing about the rate."""
-    return 0.5 / sqrt(1 - ties)
 
 
 def measure_spread(

@@ -13,8 +13,8 @@ from scipy import stats
 from statsmodels.stats.power import NormalIndPower, TTestPower
 
 from analytics.stats.compare import compare_preference, compare_scores
-from analytics.stats.sample_size.plan import plan_campaign
-from analytics.stats.sample_size.spread import default_spread, measure_spread, preference_sd
+from analytics.stats.sample_size.plan import plan_campaign, preference_sd
+from analytics.stats.sample_size.spread import default_spread, measure_spread
 from core.criteria import Criterion
 from core.errors import Refusal
 from evalsite.cli import main

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -220,3 +221,18 @@ def test_it_gives_wmt22s_published_scores_against_two_references(score, data):
     }
     for name, entry in result["systems"]["en-de.hyp.PROMT.txt"].items():
         assert entry["score"] == pytest.approx(float(published[f"{name}-all"]), abs=1e-8)
+
+
+def test_it_prints_the_keys_and_the_signature_that_the_manual_shows(score):
+    manual = (ROOT / "docs" / "metrics.md").read_text("utf-8")
+    result = score(f"{BOTH} --metrics bleu --significance --sentences --invented-words ref.txt")
+    own = result["systems"]["smt.txt"]["bleu"]
+    assert f"\n{own['signature']}\n" in manual
+    printed = {
+        *result,
+        *own,
+        *own["interval"],
+        *result["comparisons"][0],
+        *result["invented_words"]["nmt.txt"][0],
+    }
+    assert printed == set(re.findall(r'"(\w+)"', re.search(r'(?s)\n{"systems".*?```', manual)[0]))
