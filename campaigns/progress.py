@@ -16,6 +16,7 @@ class ArmProgress:
     finished: int
     places: int
     ties: int
+    ties_ahead: int
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,8 @@ class TaskProgress:
     ties: int
     # Empty unless the campaign has picture arms.
     arms: list[ArmProgress]
+    # Those that will tie once they are handed out, and so are not in `places` either.
+    ties_ahead: int = 0
 
     @property
     def percent(self) -> int:
@@ -41,19 +44,25 @@ def progress_of(campaign: Campaign) -> list[TaskProgress]:
 def _task_progress(campaign: Campaign, task: Task) -> TaskProgress:
     done = task.assignments.filter(state=Assignment.State.HELD, unanswered=0)
     done = done.filter(round=task.round) if task.round > 1 else done
-    ties = Counter[str]()
+    ties, ahead = Counter[str](), 0
     if task.criteria[0].kind == "rank" and (campaign.whole_documents or task.screen_count < task.place_count):
         tied = done.filter(pk__in=task.screens.filter(kind=Screen.Kind.TIE).values("assignment"))
         work = Screen.objects.filter(assignment=OuterRef("pk"), kind=Screen.Kind.WORK)
         ties = _by_arm(campaign, tied.exclude(Exists(work)))
+        if not campaign.extended_at and not campaign.preparing:
+            # A place that is no tie has a screen at least.
+            ahead = max(0, task.place_count - task.screen_count - ties.total())
     finished = _by_arm(campaign, done) - ties
-    places = task.place_count // len(Arm)
-    each = [
-        ArmProgress(arm, Arm.name_of(arm, campaign.unit), finished[arm], places - ties[arm], ties[arm])
-        for arm in Arm.values
-        if campaign.picture_arms
-    ]
-    return TaskProgress(task, finished.total(), task.place_count - ties.total(), ties.total(), each)
+    each = []
+    for arm in Arm.values if campaign.picture_arms else ():
+        places = task.place_count // len(Arm) - ties[arm]
+        own = max(0, places - task.screen_count // len(Arm)) if ahead else 0
+        each.append(
+            ArmProgress(arm, Arm.name_of(arm, campaign.unit), finished[arm], places - own, ties[arm], own)
+        )
+    return TaskProgress(
+        task, finished.total(), task.place_count - ties.total() - ahead, ties.total(), each, ahead
+    )
 
 
 def _by_arm(campaign: Campaign, assignments: QuerySet[Assignment]) -> Counter[str]:

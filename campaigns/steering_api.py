@@ -68,11 +68,15 @@ class CampaignProgress(Endpoint):
         tasks = [
             {
                 "task": one.task.pk,
-                "listings": one.places + one.ties,
+                "listings": one.places + one.ties + one.ties_ahead,
                 "finished": one.finished + one.ties,
                 "screens": screens,
                 "arms": [
-                    {"arm": arm.arm, "listings": arm.places + arm.ties, "finished": arm.finished + arm.ties}
+                    {
+                        "arm": arm.arm,
+                        "listings": arm.places + arm.ties + arm.ties_ahead,
+                        "finished": arm.finished + arm.ties,
+                    }
                     for arm in one.arms
                 ],
             }

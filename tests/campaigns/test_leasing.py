@@ -103,11 +103,12 @@ def test_a_listing_on_which_all_systems_agree_is_a_tie_without_a_screen(project,
 
     assert progress() == (0, 25)
     open_campaign(None, campaign)
+    assert [(one.finished, one.places) for one in progress_of(campaign)] == [(0, 1)]
     (annotator,) = annotators.add_annotators(campaign, 1)
     work_for(annotator)
     ties, (shown,) = Screen.objects.filter(kind=Screen.Kind.TIE).count(), progress_of(campaign)
     assert ties and progress() == (ties, 25)
-    assert (shown.finished, shown.places, shown.percent) == (0, 25 - ties, 0)
+    assert (shown.finished, shown.places, shown.percent) == (0, 1, 0)
     assert figures(api, campaign)["ranking"]["overall"]["n"] == 0
     simulate(annotator, study.careful(noise=0))
     assert progress() == (25, 25) and figures(api, campaign)["ranking"]["overall"]["n"] == 24 + 2
