@@ -34,6 +34,7 @@ def close_work(release: Release) -> None:
 def decide_release(release: Release) -> None:
     import pandas as pd
 
+    from analytics.quality.assessment import QualityQuestion, count_flagged
     from analytics.stats.release import record
     from analytics.stats.release.rule import decide
 
@@ -52,6 +53,10 @@ def decide_release(release: Release) -> None:
             **asdict(decided),
             sd=evidence[one.name][one.tag].sd,
             confirmed_wrong=evidence[one.name][one.tag].confirmed_wrong,
+            confirmed_mended=evidence[one.name][one.tag].least_wrong_before,
+            flagged_annotators=count_flagged(one.sample, QualityQuestion().compute(one.sample))
+            if one.sample
+            else 0,
             new_findings=len(findings.new.found),
             errors=dict(errors + Counter({CRITICAL_ERROR: decided.new_critical})),
             known_errors=known,

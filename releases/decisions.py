@@ -87,6 +87,10 @@ class CandidateVerdicts:
         return sum(one.result.known_back for one in self.verdicts)
 
     @property
+    def doubted(self) -> list[LanguageVerdict]:
+        return [one for one in self.verdicts if one.result.flagged_annotators]
+
+    @property
     def to_fix(self) -> list[LanguageVerdict]:
         """The languages whose errors keep it from shipping."""
         return [one for one in self.verdicts if one.result.must_fix and one.decision != "ship"]
@@ -167,6 +171,10 @@ class Decision:
     @property
     def outcome(self) -> Outcome:
         return best([one.decision for one in self.candidates])
+
+    @property
+    def has_wrong_numbers(self) -> bool:
+        return any(each.result.confirmed_wrong for one in self.candidates for each in one.verdicts)
 
     @property
     def headline(self) -> str:

@@ -1,3 +1,4 @@
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -17,6 +18,10 @@ from translation.access import latest_runs
 
 RULES = ("protocol", "margin", "critical_margin", "together", "these_annotators", "instructions")
 BASELINE = "The baseline: the system in production today"
+# A system with such a name is offered first.
+IN_PRODUCTION = re.compile(
+    r"(?<![a-z])(prod|production|live|current|baseline|existing|old)(?![a-z])", re.IGNORECASE
+)
 
 
 class ProgrammeForm(forms.Form):
@@ -55,11 +60,13 @@ class ProgrammeForm(forms.Form):
             f"This margin is an average over the {sets[0].whole_word}s that it changes. "
             f"Leave it empty for {100 * USUAL_MARGIN:g} points on a scale of 0 to 100."
         )
-        self.fields[
-            "critical_margin"
-        ].help_text = f"Per 100 {sets[0].whole_word}s that it changes. A wrong size or brand is one."
+        self.fields["critical_margin"].help_text = (
+            f"Per 100 {sets[0].whole_word}s that it changes, less those that it fixes. "
+            "A wrong size or brand is one."
+        )
         own = {one.tag: one for one in programme.languages.all()} if programme.pk else {}
-        self.systems = dict.fromkeys(run.system.name for one in sets for run in latest_runs(one))
+        names = dict.fromkeys(run.system.name for one in sets for run in latest_runs(one))
+        self.systems = sorted(names, key=lambda name: not IN_PRODUCTION.search(name))
         kept = [("", named_runs({tag: one.baseline for tag, one in own.items()}))] if own else []
         offered = [(name, f"{name}, its latest outputs" if own else name) for name in self.systems]
         self.fields["baseline"].choices = [*kept, *offered]  # type: ignore[attr-defined]

@@ -61,7 +61,7 @@ class ReleasePlan:
     noun: str
     tests: dict[str, QualityTest]  # of each language's scores
     for_errors: int  # the listings that the test of critical errors wants in each language
-    is_for_one: bool = False  # it reckons with what a candidate that is here changes
+    candidate: str = ""  # if it reckons with what one that is here changes
 
     @property
     def hours(self) -> float:
@@ -93,9 +93,10 @@ class ReleasePlan:
         wanted = max(one.wanted for one in few)
         rule = "scores" if wanted > self.for_errors else "critical errors"
         caution = (
-            f"With so few {self.noun}s in {listed([language_name(one.tag) for one in few])}, expect a "
-            f"candidate to ship only if it {listed(musts)}. One that just equals the baseline needs about "
-            f"{wanted:,} in each language, for its {rule}."
+            f"So few {self.noun}s in {listed([language_name(one.tag) for one in few])} leave much doubt, "
+            "and the worst likely case must pass. So expect a candidate to ship only if it "
+            f"{listed(musts)}. One that just equals the baseline needs about {counted(wanted, self.noun)} "
+            f"in each language, for its {rule}."
         )
         return [caution] if musts else []
 
@@ -161,7 +162,9 @@ def plan_on(programme: Programme, people: Mapping[ListingSet, int], baseline: st
     if not all(changed.values()):
         return plan_for(programme, teams, noun=noun)
     teams = {tag: replace(team, size=changed[tag]) for tag, team in teams.items()}
-    return replace(plan_for(programme, teams, noun=noun, subject="The candidate changes"), is_for_one=True)
+    names = dict.fromkeys(run.system.name for one in people for run in latest_runs(one))
+    plan = plan_for(programme, teams, noun=noun, subject="The candidate changes")
+    return replace(plan, candidate=listed([name for name in names if name != baseline], "or"))
 
 
 def _changed_in(listing_set: ListingSet, baseline: str) -> int | None:

@@ -35,7 +35,7 @@ def shortfall(
         size = f"about {each:,}{' in each language' if sizes[1:] else ''}" if needed else "far more"
         return (
             f"{subject} only {_spread(counts, noun)}, so even a flawless candidate cannot ship. Proving that "
-            f"it adds critical errors to fewer than {rules.critical_margin:g} in 100 takes {size}."
+            f"critical errors rise by less than {rules.critical_margin:g} in 100 takes {size}."
         )
 
     if not passes_flawless(there, tolerance, level):

@@ -41,6 +41,12 @@ def by_annotator(report: QualityReport | None) -> dict[int, AnnotatorQuality]:
     return {int(person.annotator): person for person in report.annotators} if report else {}
 
 
+def count_flagged(campaign: Campaign, report: QualityReport | None) -> int:
+    """The annotators with a flag whose judgments still count."""
+    flagged = [pk for pk, person in by_annotator(report).items() if person.flags]
+    return campaign.annotators.filter(pk__in=flagged, excluded_at=None).count() if flagged else 0
+
+
 def _checks(campaign: Campaign, marks: pd.DataFrame, work: pd.DataFrame) -> Iterator[AttentionCheck]:
     standing = judgments_of(campaign).filter(status__in=["check", "repeat"])  # type: ignore[misc]
     columns = "screen", "screen__annotator", "screen__kind", "screen__degraded_position", "passed"

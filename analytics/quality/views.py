@@ -8,7 +8,7 @@ from accounts.access import signed_in
 from accounts.links import absolute_url
 from analytics.erasure import consequences_of, erase_annotator, references_by_annotator
 from analytics.quality import lists
-from analytics.quality.assessment import QualityQuestion, by_annotator
+from analytics.quality.assessment import QualityQuestion, by_annotator, count_flagged
 from analytics.quality.forms import ReasonForm
 from analytics.stats.quality.checks import LARGEST_CHANGE
 from analytics.stored_results import answer
@@ -45,7 +45,7 @@ def annotator_list(request: HttpRequest, campaign_id: int) -> HttpResponse:
         "campaign": campaign,
         "team_state": seen,
         "found": found,
-        "flagged": sum(bool(quality and quality.flags and not one.excluded_at) for one, quality, _ in rows),
+        "flagged": count_flagged(campaign, found.value),
         "checked": any(
             one.known_answers.total or one.degraded.total or one.consistency.repeats
             for one in people.values()

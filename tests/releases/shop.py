@@ -99,7 +99,7 @@ def has_wrong_size(screen):
     return any(f" {screen.listing.position + more} " in screen.texts[0] for more in (520, 720))
 
 
-def judge(release, tags=TAGS, flagging=True, kinds=("sample", "confirming")):
+def judge(release, tags=TAGS, flagging=True, kinds=("sample", "confirming"), seconds=5):
     rng = random.Random(release.number)
 
     def opinion(screen):
@@ -114,7 +114,7 @@ def judge(release, tags=TAGS, flagging=True, kinds=("sample", "confirming")):
         campaigns = [getattr(one, kind) for one in comparisons_of(release) if one.tag in tags]
         if campaigns := [one for one in campaigns if one and one.published]:
             for annotator in (each for one in campaigns for each in one.annotators.filter(revoked=False)):
-                while simulate_block(annotator, opinion, flags=flags):
+                while simulate_block(annotator, opinion, lambda: seconds, flags=flags):
                     pass
         settle()
     release.refresh_from_db()

@@ -175,7 +175,7 @@ def test_an_overruling_takes_the_ticked_languages_even_if_they_ship_together(adm
     shop.add(programme, "New", text("gut"), fr=text("gut", wrong=lambda n: n % 2))
     release = shop.decided(admin, programme, flagging=False)
     page = words_of(as_lead.get(release.get_absolute_url()))
-    assert "8 with a wrong number or unit, confirmed" in page and "To keep the baseline, do nothing" in page
+    assert "Wrong numbers or units: 8 new" in page and "To keep the baseline, do nothing" in page
 
     def overrule(*tags):
         values = {"action": "ship", "candidate": "New", "reason": "Fair", "ticked": "", "language": tags}

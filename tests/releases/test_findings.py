@@ -52,7 +52,9 @@ def test_only_wrong_numbers_that_it_really_mends_make_up_for_new_ones(
     admin, in_german, same_as_the_command, baseline, candidate, outcome
 ):
     release = against(admin, in_german, baseline, candidate)
-    assert verdict_on(release).decision == outcome
+    verdict = verdict_on(release)
+    assert verdict.decision == outcome
+    assert verdict.result.confirmed_mended == (8 if outcome == "ship" else 0)
     assert known_errors_of(in_german).count() == sum(size in "xy" for size in baseline + candidate)
     same_as_the_command(release)
 

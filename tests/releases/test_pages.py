@@ -105,7 +105,7 @@ def test_a_programme_starts_from_a_spreadsheet_that_is_too_small_for_the_usual_t
     expect(page.locator("#plan").get_by_role("cell", name="20", exact=True)).to_have_count(2)
     assert not accessibility_faults(page)
     page.get_by_role("button", name="Allow 8.6 in 100").click()
-    expect(page.locator("#plan")).to_contain_text("to fewer than 8.6 in 100. Languages")
+    expect(page.locator("#plan")).to_contain_text("to be fewer than 8.6 in 100. Languages")
     expect(page.locator("#plan")).not_to_contain_text("flawless")
     page.get_by_label("In production today").select_option("live")
     page.get_by_label("How many points worse").press("Enter")

@@ -10,6 +10,8 @@ from core.wording import duration
 from exchange.uploads import confirm
 from releases import drafts
 from releases.decisions import decision_of
+from releases.forms import ProgrammeForm
+from releases.models import Programme
 from releases.naming import named_runs
 from releases.rulings import rule_on
 from tests import make
@@ -108,3 +110,44 @@ def test_the_first_spreadsheet_comes_back_with_corrected_outputs(admin, project,
         assert [output.text for output in run.outputs.order_by("listing")] == list(
             map(text("gut"), range(16))
         )
+
+
+@pytest.mark.parametrize(
+    ("lead", "new", "mended", "why"),
+    [
+        # The bound is 1.676 standard errors of 2 below the lead: t with 50 degrees of freedom, one-sided.
+        (20, 0, 0, "It is better, likely by 16.6 or more."),
+        (1, 0, 0, "At worst it is likely to lose 2.35, within the margin of 10."),
+        (20, 2, 9, "It is better, likely by 16.6 or more. It fixes more critical errors than it adds."),
+        (
+            20,
+            1,
+            0,
+            "It is better, likely by 16.6 or more. Its new critical errors are within what you allow.",
+        ),
+    ],
+)
+def test_a_candidate_that_ships_is_told_why(lead, new, mended, why):
+    found = {"de": evidence(lead, 4, new_critical=new, mended_critical=mended)}
+    (one,) = decide({"New": found}, Standard(10, 0.2))["New"].languages.values()
+    assert (one.decision, one.why) == ("ship", why)
+
+
+@pytest.mark.parametrize("seconds", [0.4, 8])
+def test_a_decision_says_if_it_rests_on_flagged_annotators(admin, in_german, as_lead, seconds):
+    shop.add(in_german, "New", text("gut"))
+    release = shop.judge(shop.started(admin, in_german), seconds=seconds)
+    page = words_of(as_lead.get(release.get_absolute_url()))
+    assert "New can ship" in page
+    assert ("flagged for doubtful answers: 2 in German" in page) == (seconds < 1)
+
+
+@pytest.mark.parametrize(
+    ("names", "first"),
+    [(["ES vendor", "ES live"], "ES live"), (["Oliver", "es_prod"], "es_prod"), (["New", "Gold"], "New")],
+)
+def test_the_baseline_that_is_offered_first_goes_by_its_name(project, names, first):
+    listing_set = make.listing_set(project, 2)
+    for name in names:
+        make.run(listing_set, name, ["Tisch", name])
+    assert ProgrammeForm(None, Programme(project=project), [listing_set]).baseline_name() == first

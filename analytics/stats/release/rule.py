@@ -109,8 +109,7 @@ def _candidate(
         if (why := _shown_worse(one, standard, ALPHA / len(found))) or must_fix:
             outcome, why = "blocked", why or misses
         elif not (why := _obstacle(one, standard)) and p < own_level and not rise:
-            outcome = "ship"
-            why = f"It is proven to be better, or else worse by less than the margin of {standard.margin:g}."
+            outcome, why = "ship", _proven(one, standard, own_level)
         else:
             is_to_blame = bool(rise and rise.is_too_large and one.new_critical > one.mended_critical)
             must_fix = is_to_blame or _errors_rose(one, standard, ALPHA)
@@ -188,6 +187,22 @@ def _errors(one: Evidence, noun: str) -> str:
     confirmed = f"People confirmed a new wrong number or unit in {counted(wrong, noun)}."
     # The flags are mostly on the same listings, and two counts would read as their sum.
     return _joined(flagged if new > wrong else "", confirmed if wrong else "")
+
+
+def _proven(one: Evidence, standard: Standard, level: float) -> str:
+    """Why it ships."""
+    low = _low(one, standard, level) or 0
+    scores = f"At worst it is likely to lose {abs(low):.3g}, within the margin of {standard.margin:g}."
+    if low > 0:
+        scores = f"It is better, likely by {low:.3g} or more."
+    if one.mended_critical >= one.new_critical > 0:
+        more = (
+            "more critical errors than"
+            if one.mended_critical > one.new_critical
+            else "as many critical errors as"
+        )
+        return f"{scores} It fixes {more} it adds."
+    return _joined(scores, "Its new critical errors are within what you allow." if one.new_critical else "")
 
 
 def _shown_worse(one: Evidence, standard: Standard, level: float) -> str:
