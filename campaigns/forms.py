@@ -4,7 +4,7 @@ from django import forms
 from django.utils.text import capfirst
 
 from campaigns.access import pinned_run_ids
-from campaigns.copies import free_name
+from campaigns.copies import free_name, tasks_of
 from campaigns.design.assistance import offered_metrics
 from campaigns.design.drafts import DRAFT_SETTINGS, OPEN_SETTINGS, Tasks
 from campaigns.design.goals import PAPERS_TASKS, dated, translated_parts
@@ -145,7 +145,7 @@ class DraftForm(RunningCampaignForm):
         self.fields["assisted_by"].choices = offered_metrics(listing_set, self.instance.assisted_by)  # type: ignore[attr-defined]
         if campaign:
             del self.fields["annotators"]
-            options = {task.protocol: task.options for task in campaign.tasks.all()}
+            options = {**tasks_of(campaign)}
             self.initial["runs"] = pinned_run_ids(campaign)
             if any(PROTOCOLS[name].studies_pictures for name in options):
                 # The task switched the arms on, so they go when it goes.

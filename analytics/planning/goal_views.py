@@ -5,6 +5,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django.db import transaction
+from django.forms import model_to_dict
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -13,11 +14,13 @@ from accounts.access import signed_in
 from analytics.planning.goal_form import SHIP, GoalForm
 from analytics.planning.proposals import GoalProposal
 from analytics.stats.sample_size.plan import SECONDS_PER_OUTPUT
+from analytics.stats.sample_size.spread import FEWEST_LISTINGS
+from campaigns.access import access_campaign, pinned_run_ids
 from campaigns.catalogues import languages
 from campaigns.catalogues.forms import CatalogueDraftForm
 from campaigns.catalogues.views import after_start, catalogue_form_page
-from campaigns.copies import free_name
-from campaigns.design.drafts import create_campaign
+from campaigns.copies import free_name, require_copyable, tasks_of
+from campaigns.design.drafts import DRAFT_SETTINGS, OPEN_SETTINGS, create_campaign
 from campaigns.design.goals import dated
 from campaigns.forms import DraftForm
 from campaigns.team.annotators import add_annotators
@@ -66,6 +69,24 @@ def for_catalogue(request: HttpRequest, catalogue_id: int) -> HttpResponse:
         return catalogue_form_page(request, catalogue, full)
 
     return _respond(request, form, start, in_full, {"subject": catalogue, "catalogue": catalogue})
+
+
+def larger(request: HttpRequest, campaign_id: int) -> HttpResponse:
+    """The full form, with the design of a campaign that left its question open, and that one as its pilot."""
+    earlier = access_campaign(request.user, campaign_id)
+    require_copyable(earlier)
+    kept = model_to_dict(earlier, (*OPEN_SETTINGS, *DRAFT_SETTINGS), exclude=("name", "seed", "sample_size"))
+    kept |= {
+        "runs": pinned_run_ids(earlier),
+        "annotators": earlier.annotators.count() or languages.USUAL_TEAM,
+    }
+    if earlier.listing_count >= FEWEST_LISTINGS:
+        kept["spread_from"] = earlier.pk
+    if "difference" in request.GET:
+        kept["difference"] = request.GET["difference"]
+    form = DraftForm(None, earlier.listing_set)
+    form.start_from(tasks_of(earlier), **kept)
+    return form_page(request, earlier.listing_set, form, earlier=earlier)
 
 
 def _name(form: GoalForm) -> str:

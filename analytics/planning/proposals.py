@@ -39,6 +39,8 @@ class GoalProposal:
     hours: float
     # None unless it compares systems.
     estimate: SizeEstimate | None
+    # The listings that are left out because all systems wrote the same. Not counted for whole documents.
+    identical: int
 
     @property
     def hours_each(self) -> float:
@@ -116,7 +118,8 @@ def propose(
     read = each * max(outputs for _, _, outputs in loads) * (material.length if material else 1)
     work = max(judgments), min(judgments), read * SECONDS_PER_OUTPUT / 3600
     scope = max(sizes), min(sizes), campaign.unit
-    return GoalProposal(tasks, settings, protocols, annotators, *scope, *work, found)
+    identical = 0 if shared or material else sample.identical
+    return GoalProposal(tasks, settings, protocols, annotators, *scope, *work, found, identical)
 
 
 def _draft(listing_set: ListingSet, protocols: Sequence[Protocol], settings: dict[str, Any]) -> Campaign:

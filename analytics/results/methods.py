@@ -7,6 +7,7 @@ from django.contrib.humanize.templatetags.humanize import apnumber
 
 from analytics.figures import JudgedTopic
 from analytics.results.dashboard import Dashboard
+from analytics.results.trained_systems import how_trained
 from campaigns.access import pinned_runs, system_names
 from campaigns.design.sample import seen_note
 from campaigns.design.stretches import MOST_CHARACTERS, MOST_SEGMENTS
@@ -71,8 +72,7 @@ def _material(campaign: Campaign) -> Iterator[str]:
         yield f"We evaluated {counted(len(systems), 'system')} ({listed(systems)}) on {listings}."
     else:
         yield f"We studied {listings}."
-    if note := seen_note(campaign):
-        yield note
+    yield from filter(None, (how_trained(campaign), seen_note(campaign)))
     if baseline := next((run for run in pinned_runs(campaign) if run.pk == campaign.baseline_id), None):
         late = ", named after judging had begun" if campaign.baseline_named_late else ""
         yield f"The baseline was {baseline.name}{late}."

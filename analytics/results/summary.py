@@ -9,8 +9,11 @@ from django.urls import reverse
 from analytics.errors.counts import CRITICAL
 from analytics.errors.tables import remarks_url
 from analytics.figures import BARS, JudgedTopic, leaderboard, pairs, systems
+from analytics.planning.estimates import default_difference
+from analytics.quality.assessment import count_flagged
 from analytics.results.dashboard import Dashboard, Verdict
 from analytics.results.panels import PageLink, same_with_excluded
+from analytics.stats.quality.assess import QualityReport
 from analytics.stats.results import Statement
 from analytics.stats.sentences.critical import brief_warning, of_the_leader
 from analytics.stats.sentences.verdict import ONE_PERSON, OTHERS_MAY_NOT, about_all, doubt
@@ -18,11 +21,11 @@ from analytics.unflagged import wrong_numbers_of
 from campaigns.models import Campaign
 from campaigns.records import deciding_criterion_of
 from core.charts import Chart
-from core.wording import counted
 
 MOST_ROWS_DRAWN = 6
+MOST_FINDINGS = 2
 STILL_RUNNING = "The campaign is not closed yet, so this verdict is cautious."
-ONLY_THESE = "Where your annotators only favour a system, it is not shown that others would."
+FLAGGED = "This counts annotators flagged for doubtful answers."
 UNFINISHED = "The campaign did not end as planned, so this verdict is cautious."
 
 
@@ -35,12 +38,13 @@ class OtherAnswer(NamedTuple):
 class FirstScreen:
     verdict: Verdict  # of the criterion that decides
     headline: Statement
-    finding: Statement | None  # about two systems, under a headline about all
+    findings: Sequence[Statement]  # each about two systems, under a headline about all
     others: Sequence[OtherAnswer]
     warnings: Sequence[PageLink]  # against a system that is ahead, each with its evidence
     critical: PageLink | None  # where there are critical errors, but no warning of them
     wrong_numbers: PageLink | None  # likewise, of what the checks found
     limits: Sequence[str]
+    favourite: str  # a system that only these annotators are shown to prefer
     caveats: Sequence[str]  # folded away
     chart: Chart | None
     next_step: PageLink
@@ -54,10 +58,16 @@ class FirstScreen:
 
     @property
     def other_limits(self) -> list[str]:
-        return [ONLY_THESE if one == OTHERS_MAY_NOT else one for one in self.limits if one != self.doubt]
+        rest = (one for one in self.limits if one not in (self.doubt, FLAGGED))
+        return [self.favourite if one == OTHERS_MAY_NOT else one for one in rest]
+
+    @property
+    def flagged(self) -> str:
+        """The limit that leads to the annotators."""
+        return FLAGGED if FLAGGED in self.limits else ""
 
 
-def first_screen_of(dashboard: Dashboard) -> FirstScreen | None:
+def first_screen_of(dashboard: Dashboard, quality: QualityReport | None) -> FirstScreen | None:
     """None until a judgment counts."""
     judged = [verdict for verdict in dashboard.verdicts if verdict.topic.result.overall.n]
     if not judged:
@@ -67,31 +77,36 @@ def first_screen_of(dashboard: Dashboard) -> FirstScreen | None:
     first, *rest = judged = sorted(
         judged, key=lambda one: (not one.topic.result.pairs, one.topic.criterion.name != deciding)
     )
-    headline, finding = _headline(first)
-    others = [OtherAnswer(one.topic, _beside(one, finding or headline)) for one in rest]
+    headline, findings = _headline(first)
+    others = [OtherAnswer(one.topic, _beside(one, (*findings, headline)[0])) for one in rest]
     warnings, limits = list(_warnings(campaign, judged)), _limits(dashboard, judged)
+    limits = [FLAGGED, *limits] if count_flagged(campaign, quality) else limits
     next_step = PageLink("Read these errors", warnings[0].url) if warnings else _next_step(campaign, first)
     critical = None if any(one.topic.result.warning for one in judged) else _critical(campaign, judged)
     return FirstScreen(
         first,
         headline,
-        finding,
+        findings,
         others,
         warnings,
         critical,
         None if any(one.unflagged for one in judged) else _wrong_numbers(campaign),
         limits,
+        _favourite(judged),
         [caveat for caveat in first.topic.result.caveats if caveat not in limits],
         answer_chart(first.topic),
         next_step,
     )
 
 
-def _headline(verdict: Verdict) -> tuple[Statement, Statement | None]:
+def _headline(verdict: Verdict) -> tuple[Statement, Sequence[Statement]]:
     result, first = verdict.topic.result, verdict.sentences[0]
     if not (overall := about_all(result, verdict.topic.rules)):
-        return first, None
-    return Statement(overall), first if any(pair.better for pair in result.pairs) else None
+        return first, ()
+    decided = sum(pair.better is not None for pair in result.pairs)
+    # Decided pairs come first, but a sentence on critical errors may stand between them.
+    told = [first, *(one for one in verdict.sentences[1:] if one.interval)]
+    return Statement(overall), told[: min(decided, MOST_FINDINGS)]
 
 
 def answer_chart(topic: JudgedTopic) -> Chart | None:
@@ -115,13 +130,38 @@ def answer_chart(topic: JudgedTopic) -> Chart | None:
 
 def _beside(verdict: Verdict, headline: Statement) -> str:
     """A further criterion's answer. A bare mean needs its scale, which may run the other way."""
-    overall, finding = _headline(verdict)
-    sentence, topic = finding or overall, verdict.topic
+    overall, findings = _headline(verdict)
+    sentence, topic = (*findings, overall)[0], verdict.topic
     if not topic.result.pairs and topic.direction:
         return f"{sentence} The scale: {topic.direction}."
     if sentence.interval:
         return f"{sentence.text}."
     return "the same verdict." if sentence == headline else sentence.text
+
+
+def _favourite(verdicts: Sequence[Verdict]) -> str:
+    favoured = [(one, pair) for one in verdicts for pair in one.topic.result.pairs if pair.only_favoured]
+    if not favoured:
+        return ""
+    verdict, pair = favoured[0]
+    where = "" if verdict is verdicts[0] else f" in {verdict.topic.label.lower()}"
+    other = pair.b if pair.favoured == pair.a else pair.a
+    return f"Your annotators favour {pair.favoured} over {other}{where}. {OTHERS_MAY_NOT}"
+
+
+def _disagreement(verdicts: Sequence[Verdict]) -> str:
+    """Where a further criterion turns the first one's verdict on a pair around."""
+    first, *rest = (
+        {
+            (pair.better, pair.b if pair.better == pair.a else pair.a)
+            for pair in one.topic.result.pairs
+            if pair.better
+        }
+        for one in verdicts
+    )
+    if any((worse, better) in first for own in rest for better, worse in own):
+        return "The tasks disagree: go by the one that matters to you."
+    return ""
 
 
 def _warnings(campaign: Campaign, verdicts: Sequence[Verdict]) -> Iterator[PageLink]:
@@ -138,7 +178,7 @@ def _wrong_numbers(campaign: Campaign) -> PageLink | None:
     if not (counts := wrong_numbers_of(campaign)):
         return None
     ((worst, most),) = counts.most_common(1)
-    rest = f", and in {counted(counts.total() - most, 'other')}" if len(counts) > 1 else ""
+    rest = f", and in {counts.total() - most:,} from other systems" if len(counts) > 1 else ""
     told = f"Automatic checks found a wrong number or unit in {most:,} of {worst.name}'s outputs{rest}."
     return PageLink(told, _findings_url(campaign, worst.pk))
 
@@ -162,6 +202,7 @@ def _limits(dashboard: Dashboard, verdicts: Sequence[Verdict]) -> list[str]:
         is_alone = result.pairs and result.counts.annotators == 1
         found.append(result.audience or (ONE_PERSON if is_alone else doubt(result.pairs)))
         found += verdict.looks.departures if verdict.looks else []
+    found.append(_disagreement(verdicts))
     if other := dashboard.overview.with_excluded:
         compared = (one.topic for one in verdicts if one.topic.result.pairs)
         if not all(same_with_excluded(one, other) for one in compared):
@@ -187,4 +228,9 @@ def _next_step(campaign: Campaign, verdict: Verdict) -> PageLink:
         return verdict.links[0]
     if campaign.imported:
         return PageLink("See the judgments", verdict.topic.behind())
-    return PageLink("Plan a larger campaign", reverse("planning:plan", args=[campaign.pk]))
+    url, gap = reverse("planning:larger", args=[campaign.pk]), abs(asked[0].difference or 0)
+    if result.criterion.name == deciding_criterion_of(campaign).name and 0 < gap < default_difference(
+        result.criterion
+    ):
+        url += f"?difference={gap:.2g}"
+    return PageLink("Plan a larger campaign", f"{url}#plan")

@@ -14,12 +14,15 @@ from analytics.figures import topics_of
 from analytics.figures.slices import explore
 from analytics.judged_listings import judged_listings
 from analytics.overview import AllFigures
+from analytics.quality.assessment import QualityQuestion
 from analytics.results.dashboard import Dashboard, dashboard_of
 from analytics.results.methods import methods_of
 from analytics.results.report import file_response
 from analytics.results.sharing import report_page
 from analytics.results.summary import first_screen_of
+from analytics.results.trained_systems import picture_answer
 from analytics.slices import criterion_named, label_of_way, ways_to_slice
+from analytics.stats.quality.assess import QualityReport
 from analytics.stored_results import LatestResult, answer
 from campaigns.access import access_campaign, pinned_runs
 from campaigns.models import Campaign
@@ -57,25 +60,40 @@ def results(request: HttpRequest, campaign_id: int) -> HttpResponse:
         return redirect("findings:confirmations", campaign.pk)
     if is_viewer(request.user, campaign.project):
         return report_page(signed_in(request), campaign, back=campaign.project.get_absolute_url())
-    return _results_page(request, campaign, "results", lambda shown: {"summary": first_screen_of(shown)})
+    return _results_page(request, campaign, "results", _first_screen, flags=True)
+
+
+def _first_screen(shown: Dashboard, quality: QualityReport | None) -> dict[str, Any]:
+    summary = first_screen_of(shown, quality)
+    return {
+        "summary": summary,
+        "pictures": summary and picture_answer(shown.campaign, summary.verdict.topic.result),
+    }
 
 
 def details(request: HttpRequest, campaign_id: int) -> HttpResponse:
     campaign = access_campaign(request.user, campaign_id)
     if campaign.confirms_findings:
         return redirect("findings:confirmations", campaign.pk)
-    return _results_page(request, campaign, "details", lambda shown: {"methods": methods_of(shown)})
+    return _results_page(request, campaign, "details", lambda shown, _: {"methods": methods_of(shown)})
 
 
 def _results_page(
-    request: HttpRequest, campaign: Campaign, template: str, own: Callable[[Dashboard], dict[str, Any]]
+    request: HttpRequest,
+    campaign: Campaign,
+    template: str,
+    own: Callable[[Dashboard, QualityReport | None], dict[str, Any]],
+    *,
+    flags: bool = False,
 ) -> HttpResponse:
     topics = topics_of(campaign)
     shown = list(topics)
     if len(topics) > MOST_CRITERIA_ON_A_PAGE:
         shown = [criterion_named(campaign, request.GET.get("criterion", "")).name]
-    found = answer(campaign, AllFigures(), polled="X-Seen" in request.headers)
-    state = page_state(campaign, found)
+    found = answer(campaign, AllFigures(), polled=(polled := "X-Seen" in request.headers))
+    # Only once there are results, so that they do not wait for it.
+    quality = answer(campaign, QualityQuestion(), polled=polled, among=2) if flags and found.value else None
+    state = page_state(campaign, found) + (f"-{quality.version}" if quality else "")
     if request.headers.get("X-Seen") == state:
         return HttpResponse(status=204)
     dashboard = found.value and dashboard_of(signed_in(request), campaign, found.value, shown)
@@ -87,6 +105,7 @@ def _results_page(
         campaign,
         found=found,
         state=state,
+        is_checking=quality and quality.job and quality.job.is_live,
         dashboard=dashboard,
         choices=topics.values() if len(shown) < len(topics) else (),
         shown=shown,
@@ -95,7 +114,7 @@ def _results_page(
         ending=ending_of(campaign) if campaign.is_running and is_fixed else None,
         files=_files_of(campaign),
         file_query=f"?v={found.version}",
-        **own(dashboard) if dashboard else {},
+        **own(dashboard, quality.value if quality else None) if dashboard else {},
     )
 
 

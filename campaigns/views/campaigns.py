@@ -59,10 +59,12 @@ def new_campaign(request: HttpRequest, set_id: int) -> HttpResponse:
     return form_page(request, listing_set, form)
 
 
-def form_page(request: HttpRequest, listing_set: ListingSet, form: DraftForm) -> HttpResponse:
-    return render(
-        request, "campaigns/new.html", {"project": listing_set.project, "set": listing_set, "form": form}
-    )
+def form_page(
+    request: HttpRequest, listing_set: ListingSet, form: DraftForm, earlier: Campaign | None = None
+) -> HttpResponse:
+    """`earlier` is the campaign that it follows up."""
+    context = {"project": listing_set.project, "set": listing_set, "form": form, "earlier": earlier}
+    return render(request, "campaigns/new.html", context)
 
 
 def overview(request: HttpRequest, campaign_id: int) -> HttpResponse:

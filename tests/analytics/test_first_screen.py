@@ -7,11 +7,12 @@ import pytest
 from django.urls import reverse
 from playwright.sync_api import expect
 
+from analytics.quality.assessment import QualityQuestion
 from campaigns.lifecycle import close_campaign
 from campaigns.team.annotators import exclude
 from tests import make, study
 from tests.analytics import marking
-from tests.analytics.reading import details_url, exported, results_url, words_of
+from tests.analytics.reading import details_url, exported, figures, results_url, words_of
 from tests.browsers import accessibility_faults, fits_its_width
 from tests.jobs import run_queued
 
@@ -174,8 +175,8 @@ def with_a_losers_wrong_sizes(project):
 def test_wrong_numbers_are_told_whoever_wrote_them(project, as_lead):
     campaign = with_a_losers_wrong_sizes(project)
     as_lead.get(results_url(campaign)), run_queued()
-    told = "Automatic checks found a wrong number or unit in 3 of Cheap&#x27;s outputs, and in 1 other."
-    (url,) = re.findall(f'<a href="([^"]+)">{told}', as_lead.get(results_url(campaign)).text)
+    told = "a wrong number or unit in 3 of Cheap&#x27;s outputs, and in 1 from other systems."
+    (url,) = re.findall(f'<a href="([^"]+)">[^<]+{told}', as_lead.get(results_url(campaign)).text)
     assert "Cheap Schuh" in words_of(as_lead.get(url))
 
 
@@ -239,3 +240,62 @@ def test_products_and_documents_are_not_called_listings(project, as_lead, build)
     for rest in ("", "details/", "listings/", "slices/"):
         page = words_of(as_lead.get(results_url(campaign, rest)))
         assert re.findall(r"(?i).{0,50}listing.{0,30}", page) == [], rest
+
+
+def scored(project, means, tasks=("direct_assessment",), seconds=5, rank_sign=1, noise=8):
+    """Closed. Each system's scores lie around its mean, and ranks follow them or, with -1, oppose them."""
+    outputs = {name: [f"{name} Schuh {n}" for n in range(30)] for name in means}
+    campaign = marking.on_texts(project, [f"Shoe {n}" for n in range(30)], outputs, tasks, annotators=3)
+
+    def answer_of(screen):
+        names, n = [text.split()[0] for text in screen.texts], screen.listing.position
+        scores = [means[name] + noise * ((n + ord(name)) % 3 - 1) for name in names]
+        ranks = [sorted(scores)[::-rank_sign].index(score) + 1 for score in scores]
+        return {"answer": {"ranks": ranks} if scores[1:] else {"score": round(scores[0])}, "seconds": seconds}
+
+    close_campaign(None, marking.answer_all(campaign, answer_of))
+    return campaign
+
+
+def test_without_a_best_system_both_decided_pairs_are_told_with_the_scale(project, as_lead):
+    page = words_of(as_lead.get(results_url(scored(project, {"A": 70, "B": 70, "C": 30}))))
+    assert "None of the 3 systems is shown to be the best." in page and "scored 0 to 100." in page
+    assert "A is better than C by" in page and "B is better than C by" in page
+    assert "flagged" not in page
+
+
+@pytest.mark.parametrize("rank_sign", [1, -1])
+def test_tasks_that_disagree_are_remarked_on(project, as_lead, rank_sign):
+    campaign = scored(project, {"A": 70, "B": 30}, ["direct_assessment", "ranking"], rank_sign=rank_sign)
+    assert ("The tasks disagree" in words_of(as_lead.get(results_url(campaign)))) == (rank_sign < 0)
+
+
+def test_flagged_annotators_are_told_until_they_are_excluded(project, lead, as_lead, monkeypatch):
+    campaign = scored(project, {"A": 70, "B": 30}, seconds=0.4)
+    # So that the flags take a job, as in a large campaign.
+    monkeypatch.setattr(QualityQuestion, "work", lambda *_: 10**9)
+    waiting = as_lead.get(results_url(campaign))
+    assert "flagged" not in waiting.text and "every 5s" in waiting.text
+    run_queued()
+    page = as_lead.get(results_url(campaign), headers={"X-Seen": waiting.context["state"]}).text
+    assert f'{reverse("quality:annotators", args=[campaign.pk])}">This counts annotators flagged' in page
+    assert "every 5s" not in page
+    for annotator in campaign.annotators.all():
+        exclude(lead, annotator, "Too fast")
+    assert "flagged" not in as_lead.get(results_url(campaign)).text
+
+
+def test_a_larger_campaign_is_planned_for_the_gap_that_was_seen(project, lead, api, open_page):
+    campaign = scored(project, {"A": 51, "B": 50}, noise=20)
+    (pair,) = figures(api, campaign)["direct_assessment"]["pairs"]
+    page = open_page(results_url(campaign), lead)
+    page.get_by_role("link", name="Plan a larger campaign").click()
+    plan = page.locator("#plan")
+    expect(plan).to_contain_text("Chance of finding the difference")
+    assert max(int(n.replace(",", "")) for n in re.findall(r"([\d,]+) listings", plan.inner_text())) > 30
+    page.get_by_role("button", name="Create the campaign").click()
+    page.get_by_role("button", name="Open the campaign").wait_for()
+    larger = project.campaigns.latest("pk")
+    assert (larger.spread_from, larger.annotators.count()) == (campaign, 3)
+    assert larger.difference == pytest.approx(abs(pair["difference"]), rel=0.05)
+    assert [task.protocol for task in larger.tasks.all()] == ["direct_assessment"]

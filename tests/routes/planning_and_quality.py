@@ -5,6 +5,7 @@ ROUTES = {
     "planning:goals": Route(LEAD, lambda w: [w.set.pk], "get post"),
     "planning:form_answer": Route(LEAD, lambda w: [w.set.pk], "post"),
     "planning:plan": [Route(LEAD, draft), Route(LEAD, judged)],
+    "planning:larger": Route(LEAD, judged),
     "planning:chart": Route(LEAD, lambda w: [w.project.pk, "power.svg"]),
     "api:plan": Route(LEAD, draft),
     "api:looks": Route(LEAD, campaign),

@@ -8,7 +8,7 @@ from math import ceil, comb, inf, sqrt
 from analytics.stats.power import MOST_ANNOTATORS, MOST_LISTINGS, POWER, USUAL_TASTE, PlannedTest
 from core.errors import Refusal
 from core.plans import LOOKS, OVERLAP_EVERY, require_possible
-from core.wording import counted
+from core.wording import counted, duration
 
 # The mean number of annotators on a listing, when each has one and some get a second to measure agreement.
 WITH_OVERLAP = (OVERLAP_EVERY + 1) / OVERLAP_EVERY
@@ -139,8 +139,8 @@ def plan_campaign(
     advice = "plan for" if listings == needed else "this set is too small. Judging all of it takes"
     summary = (
         f"To find {_size(difference, ranked, 'of')} among {systems} systems, {advice} {listings:,} {unit}s "
-        f"and {counted(staff, 'annotator')}: {judgments:,} judgments, about {hours:,.1f} hours in all at "
-        f"{seconds:g} seconds each."
+        f"and {counted(staff, 'annotator')}: {judgments:,} judgments, about {duration(hours)} in all at "
+        f"{seconds:g} second{'' if seconds == 1 else 's'} each."
     )
     smallest = planned.smallest_difference(annotators or staff)
     if annotators and too_few:
@@ -204,8 +204,9 @@ def _cautions(planned: PlannedTest, listings: int, needed: int, annotators: int,
     if listings < needed:
         enough = planned.annotators(listings)
         yield (
-            f"The set has {listings:,} of the {needed:,} {unit}s needed, so the chance of finding that "
-            f"difference is {power:.0%}." + (f" {enough:,} annotators could do with these." if enough else "")
+            f"The set has {listings:,} {unit}s to judge, of the {needed:,} needed, so the chance of finding "
+            f"that difference is {power:.0%}."
+            + (f" {enough:,} annotators could do with these." if enough else "")
         )
     elif power < POWER - 0.005:
         more = planned.listings(annotators)

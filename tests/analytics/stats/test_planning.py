@@ -129,7 +129,7 @@ def test_a_set_that_is_too_small_caps_the_plan_and_says_what_that_costs():
     assert (plan.listings, plan.looks) == (100, (20, 40, 60, 80, 100))
     assert plan.power < 0.3
     assert "too small. Judging all of it takes 100 listings" in plan.summary
-    assert plan.cautions[0].startswith("The set has 100 of the")
+    assert plan.cautions[0].startswith("The set has 100 listings to judge, of the")
 
 
 @given(st.integers(2, 30), st.floats(0.02, 50), st.none() | st.integers(1, 500))

@@ -1,0 +1,47 @@
+"""What results say of the systems that were trained on the site."""
+
+from analytics.stats.results import CriterionResult
+from campaigns.access import pinned_runs
+from campaigns.models import Campaign
+from core.wording import counted, listed
+from training.models import Origin, TrainedModel
+
+SEEING, BLIND = "nmt_m", "nmt_t"
+
+
+def _models_of(campaign: Campaign) -> dict[str, TrainedModel]:
+    """By their runs' names. Deleted models are left out."""
+    runs = pinned_runs(campaign)
+    origins = (
+        Origin.objects.filter(run__in=runs).select_related("model").defer("seen_listing_ids", "model__curve")
+    )
+    models = {origin.run_id: origin.model for origin in origins if origin.model}
+    return {run.name: models[run.pk] for run in runs if run.pk in models}
+
+
+def _preset(model: TrainedModel) -> str:
+    return model.record.get("settings", {}).get("preset", "")
+
+
+def how_trained(campaign: Campaign) -> str:
+    told = [
+        f"{name} ({model.description.label}{f', preset “{preset}”' if (preset := _preset(model)) else ''}) "
+        f"on {counted(model.record['pairs'], 'pair')}"
+        for name, model in _models_of(campaign).items()
+    ]
+    return f"We trained {listed(told)}." if told else ""
+
+
+def picture_answer(campaign: Campaign, result: CriterionResult) -> str:
+    """The question of Calixto et al. (2017), where one neural system reads pictures and one does not."""
+    models = _models_of(campaign)
+    seeing, blind = ([name for name, one in models.items() if one.engine == kind] for kind in (SEEING, BLIND))
+    pair = next((one for one in result.pairs if {one.a, one.b} == {*seeing, *blind}), None)
+    if not pair or len(seeing) != 1:
+        return ""
+    outcome = {seeing[0]: "is better", blind[0]: "is worse"}.get(
+        pair.better or "", "is not shown to be better"
+    )
+    is_first_try = any(_preset(models[name]) == "tiny" for name in (pair.a, pair.b))
+    doubt = " A quick first try says little about pictures." if is_first_try else ""
+    return f"Did the pictures help? {seeing[0]} {outcome} than {blind[0]}, which sees none.{doubt}"
