@@ -58,8 +58,8 @@ class StudyForm(DataForm):
         if (size := sum(one.size for one in chosen or offered)) >= FEWEST_TO_TRAIN_ON:
             return ""
         return (
-            f"With {counted(size, 'title')}, there is too little to train on. The systems start from "
-            f"nothing, and need at least {FEWEST_TO_TRAIN_ON:,}, better tens of thousands."
+            f"With {counted(size, 'title')}, you can start, but the results will say little. The systems "
+            f"start from nothing, and need at least {FEWEST_TO_TRAIN_ON:,}, better tens of thousands."
         )
 
     def clean(self) -> None:

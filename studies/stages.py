@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from campaigns.design.drafts import create_campaign
-from campaigns.design.goals import PAPERS_TASKS
+from campaigns.design.goals import GOALS, PAPERS_TASKS
 from core.errors import Refusal
 from core.parts import TITLE
 from listings.models import ListingSet
@@ -143,6 +143,7 @@ def _draft(study: Study, steps: Steps) -> None:
         runs[0].listing_set,
         runs,
         PAPERS_TASKS,
+        **GOALS["listing_study"].settings,
         name=study.name,
         seed=study.seed % 10**9,
         judged_parts=[TITLE] if runs[0].listing_set.parts else [],

@@ -6,6 +6,7 @@ from core.errors import Refusal
 from studies.design import Design, require_engines
 from studies.models import Step, Study
 from studies.stages import Stage, stages_of
+from training.curves import time_left
 from worker.models import Job
 from worker.retries import would_be_refused
 
@@ -29,6 +30,10 @@ class StageStatus:
         return Job.State.FAILED if failed else state
 
     @property
+    def time_left(self) -> str:
+        return time_left(self.step.model) if self.step and self.step.model else ""
+
+    @property
     def is_done(self) -> bool:
         return self.state == Job.State.DONE
 
@@ -46,7 +51,7 @@ class StageStatus:
 
 
 def steps_of(study: Study) -> dict[str, Step]:
-    steps = study.steps.select_related("job", "model").defer("job__log", "job__saved", "model__curve")
+    steps = study.steps.select_related("job", "model").defer("job__log", "job__saved")
     return {step.name: step for step in steps}
 
 

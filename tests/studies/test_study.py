@@ -3,6 +3,7 @@
 import base64
 import io
 from collections import Counter
+from types import SimpleNamespace
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -10,9 +11,11 @@ from django.urls import reverse
 from django.utils import timezone
 from PIL import Image
 
+from analytics.results.trained_systems import picture_answer
 from campaigns.design.drafts import create_campaign
 from campaigns.design.goals import PAPERS_TASKS
-from campaigns.lifecycle import open_campaign
+from campaigns.lifecycle import close_campaign, open_campaign
+from campaigns.team.annotators import add_annotators
 from core.errors import Refusal
 from core.progress import silent
 from studies import catalogue, scheduler, status
@@ -20,7 +23,9 @@ from studies.design import SYSTEMS
 from studies.models import Study
 from studies.titles import PRODUCTS, write_titles
 from tests import make
+from tests.analytics.reading import details_url, results_url, words_of
 from tests.jobs import run_next, run_queued
+from tests.study import simulate
 from tests.training.helpers import (
     QUICK,
     finished,
@@ -35,9 +40,11 @@ from tests.translation.engines.shop import titles
 from training.attention_maps import overlay
 from training.experiments.picture_check import contrast
 from training.lifecycle import delete_model
+from training.models import TrainedModel
 from translation import metrics
 from worker import jobs
-from worker.models import Job
+from worker.models import Job, Queue
+from worker.presence import report_presence
 from worker.sweeper import sweep
 
 
@@ -91,6 +98,23 @@ def test_one_call_trains_translates_scores_and_drafts_and_only_nmt_m_sees_the_co
     assert [run.origin.model.record["synthetic_pairs"] for run in runs.values()] == [6, 6, 6]
     assert "Significantly better than" in as_lead.get(study.get_absolute_url()).text
 
+    open_campaign(None, campaign)
+    right_titles = set(references_of(sets.test))
+    for annotator in add_annotators(campaign, 3):
+        simulate(annotator, lambda screen: [0.9 if text in right_titles else 0.1 for text in screen.texts])
+    close_campaign(None, campaign)
+    assert campaign.judge_identical and results_url(campaign) in as_lead.get(study.get_absolute_url()).text
+    told = words_of(as_lead.get(results_url(campaign)))
+    assert "Did the pictures help? NMT_m is" in told
+    for better, outcome in (("NMT_m", "better"), ("NMT_t", "worse"), (None, "not shown to be better")):
+        result = SimpleNamespace(pairs=[SimpleNamespace(a="NMT_t", b="NMT_m", better=better)])
+        assert f"NMT_m is {outcome} than NMT_t, which sees none." in picture_answer(campaign, result)
+    pairs = runs["NMT_t"].origin.model.record["pairs"]
+    assert f"preset “cpu”) on {pairs} pairs" in words_of(as_lead.get(details_url(campaign)))
+    tiny = runs["NMT_t"].origin.model
+    TrainedModel.objects.filter(pk=tiny.pk).update(record=tiny.record | {"settings": {"preset": "tiny"}})
+    assert "first try" not in told and "first try says little" in as_lead.get(results_url(campaign)).text
+
     nmt_m = runs["NMT_m"].origin.model
     asked = api.post(reverse("api:check_pictures", args=[nmt_m.pk]), {"listing_set": sets.test.pk})
     found = finished(Job.objects.get(pk=asked.data["id"]))
@@ -110,7 +134,10 @@ def test_one_call_trains_translates_scores_and_drafts_and_only_nmt_m_sees_the_co
 
 @needs_neural
 def test_the_overview_leads_to_the_form_which_says_when_the_training_set_is_too_small(project, as_admin):
-    url, warning = reverse("study:studies", args=[project.pk]), "there is too little to train on"
+    url, warning = (
+        reverse("study:studies", args=[project.pk]),
+        "you can start, but the results will say little",
+    )
     assert f'{url}">repeat the listing study of Calixto' in as_admin.get(project.get_absolute_url()).text
     systems = as_admin.get(reverse("translation:project_systems", args=[project.pk])).text
     assert f'{url}">Set up the study' in systems
@@ -150,9 +177,9 @@ def test_a_study_whose_systems_agree_everywhere_leads_to_a_harder_set(project, a
     url = study.get_absolute_url()
     page = as_admin.get(url).text
     if last == "Sessel":
-        assert "judge where they differ" in page and "harder set" not in page
+        assert "people can judge them" in page and "harder set" not in page
         return
-    assert "wrote the same for the whole test set" in page and "judge where they differ" not in page
+    assert "wrote the same for the whole test set" in page and "people can judge them" not in page
     assert f'primary" href="{reverse("exchange:upload", args=[project.pk])}">Upload a harder set' in page
     translate = reverse("training:choose_model", args=[make.listing_set(project, 2, name="Hard").pk])
     assert f'primary" href="{translate}">Translate “Hard”' in as_admin.get(url).text
@@ -256,3 +283,17 @@ def test_outputs_that_do_not_change_with_the_picture_show_no_use_of_it():
 def test_the_overlay_is_clear_where_the_model_looked():
     image = Image.open(io.BytesIO(base64.b64decode(overlay([[0, 1], [0, 0]]).split(",")[1])))
     assert image.getpixel((1, 0))[1] == 0 < image.getpixel((0, 1))[1]
+
+
+@needs_neural
+def test_a_step_says_what_it_waits_for_and_how_long_it_has_left(start, as_lead, project):
+    study = Study.objects.get(pk=start().data["id"])
+    sweep()
+    model = study.steps.filter(model__isnull=False).order_by("pk").first().model
+    Job.objects.filter(pk=model.job_id).update(state="running", started_at=timezone.now())
+    TrainedModel.objects.filter(pk=model.pk).update(curve=[{"step": 1, "seconds_left": 300}])
+    report_presence(list(Queue))
+    page = words_of(as_lead.get(study.get_absolute_url()))
+    assert "Time left: 5 minutes at most" in page and f"Waiting its turn. “{model.job}” runs now." in page
+    Job.objects.filter(pk=model.job_id).update(project=make.project("Another"))
+    assert "A job of another project runs now." in words_of(as_lead.get(study.get_absolute_url()))
