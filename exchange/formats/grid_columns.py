@@ -167,6 +167,8 @@ class GridColumns:
     def _may_be_human(self, column: int) -> bool:
         """`title_de` and `translation` may be a person's, and `output` and `DeepL title` are not."""
         rest = self.targets.slot(self.table.columns[column]).system
+        if rest == self.slots[column].system and ColumnName.parse(rest, {}).names_people:
+            return not vocabulary.STATED_ROLE.match(self.table.columns[column])
         return not self.slots[column].system and (is_human(rest) or not rest)
 
     def _role(self, column: TextColumn) -> ColumnRole:

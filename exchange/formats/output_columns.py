@@ -32,7 +32,7 @@ class TextColumn(ColumnProfile):
 
     @property
     def is_called_reference(self) -> bool:
-        return not self.stated_role and self.name.base in vocabulary.REFERENCES
+        return not self.stated_role and (self.name.base in vocabulary.REFERENCES or self.name.names_people)
 
     @property
     def is_called_output(self) -> bool:

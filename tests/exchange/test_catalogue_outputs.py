@@ -364,3 +364,7 @@ def test_a_large_file_is_read_from_the_disk_and_packed_to_the_same_outputs(impor
     header = ["id", *(f"{system} {part}_{tag}" for system, tag, part in places)]
     rows = [[id, *(text(*place, id) for place in places)] for id in IDS[::-1]]
     assert imported({"all.csv": as_csv([header, *rows])}) == expected(["DeepL", "Moses"])
+
+
+def test_approved_translations_beside_a_systems_are_left_out(imported):
+    assert imported({"t.csv": as_csv(wide(systems=("DeepL", "Approved")))}) == expected()

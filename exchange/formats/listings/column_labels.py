@@ -20,6 +20,7 @@ _WORD = re.compile(r"[^\W\d_]+|\d+")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _EMPTY_BRACKETS = re.compile(r"[(\[][\W_]*[)\]]")
 _FULL_WIDTH_BRACKETS = str.maketrans("\uff08\uff09\uff3b\uff3d", "()[]")
+_SITE = "(?:site|website|shop|store|market|marketplace|markt)"
 _EDGES = " _-.:/|,*"
 _BEFORE_ANY_CODE = {*NAMED_PARTS, *vocabulary.SOURCES, *vocabulary.REFERENCES, *vocabulary.TRANSLATIONS}
 _SOURCES = {*vocabulary.SOURCES, "default"}
@@ -50,7 +51,7 @@ class _Name:
     @classmethod
     def parse(cls, header: str, source: str) -> "_Name":
         text = without_role(header)
-        found = list(_languages(text))
+        found = list(languages_in(text))
         # In `title_de_gemma-2-9b-it`, what follows the part's language belongs to the system's name.
         for at, ((start, _), tag) in enumerate(found[:-1]):
             if column_key(text[:start]) in NAMED_PARTS and base_language(tag) != base_language(source):
@@ -79,7 +80,7 @@ def _words(text: str) -> list[Offsets]:
     return spans
 
 
-def _languages(text: str) -> Iterator[tuple[Offsets, str]]:
+def languages_in(text: str) -> Iterator[tuple[Offsets, str]]:
     spans = _words(text)
     words = [text[start:end].casefold() for start, end in spans]
     taken = -1
@@ -97,6 +98,14 @@ def _languages(text: str) -> Iterator[tuple[Offsets, str]]:
             yield (spans[at][0], spans[taken][1]), normalised(f"{language}-{region}")
         else:
             yield spans[at], language
+
+
+def with_language(name: str, country: str, tag: str) -> str:
+    """`Title (en)` for `Title (UK site)`, and `Title (nl-BE)` for `Title BE (Dutch)`."""
+    market = rf"(?:(?<![^\W_])|(?<=[a-z])(?=[A-Z]))(?i:{country}(?:[ _-]{_SITE})?)(?![^\W_])"
+    name = re.sub(market, " ", name, count=1)
+    spans = [span for span, own in languages_in(name) if own == base_language(tag)]
+    return f"{_without(name, spans)} ({tag})"
 
 
 def _without(text: str, spans: Sequence[Offsets]) -> str:
@@ -131,13 +140,14 @@ def names_a_kind(rest: str) -> bool:
 
 
 def read_labels(
-    headers: Sequence[str], source: str, main: str = TITLE, variants: Container[str] = ()
+    headers: Mapping[str, str], source: str, main: str = TITLE, variants: Container[str] = ()
 ) -> dict[str, ColumnLabel]:
     """Labels for the columns of texts that name a part or a language. `main` is the part if none is named.
 
+    `headers` has the name that each column is read as.
     A label's language is empty for the source texts, and for translations that do not name theirs.
     """
-    names = {header: _Name.parse(header, source) for header in headers}
+    names = {header: _Name.parse(name, source) for header, name in headers.items()}
     parts = _parts(names, source)
     labels = {}
     for header, name in names.items():

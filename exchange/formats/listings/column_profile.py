@@ -28,6 +28,7 @@ class ColumnProfile:
     name: ColumnName
     cells: list[str]  # of the sampled rows
     role: ColumnRole | None = None
+    read_as: str = ""  # `Title en` for `Title UK`, if the code is a market's
 
     @classmethod
     def of(cls, header: str, cells: list[str], **more: Any) -> Self:

@@ -22,18 +22,21 @@ from exchange.formats.listings.language_detection import (
     shares_words,
 )
 from exchange.formats.listings.languages import CODES, DEFAULT_SOURCE, DEFAULT_TARGET, NO_LANGUAGE, fits
+from exchange.formats.listings.markets import read_markets
 from exchange.formats.listings.picture_names import names_a_copy, names_further_pictures
 from exchange.formats.listings.shops import Shop, shop_of
 from exchange.formats.listings.twin_columns import find_variants
 from exchange.formats.listings.vocabulary import ColumnName
-from exchange.formats.listings.wide_tables import name_fields, own_language, sort_columns
+from exchange.formats.listings.wide_tables import final_role, name_fields, own_language, sort_columns
 from exchange.formats.table import NO_HEADER, column_key
 
 _STATED = {"output": ColumnRole.OUTPUT, "field": ColumnRole.FIELD, vocabulary.GAPS: ColumnRole.IGNORE}
 
 
-def guess_roles(layout: Layout) -> None:
+def guess_roles(layout: Layout) -> bool:
+    """Returns whether the column of titles is known by more than its look."""
     columns, shop = _columns(layout), shop_of(layout.table)
+    read_markets(columns, layout)
     find_main_part(columns, layout)
     if layout.main_part != TITLE or layout.part_column:
         for column, visible in zip(
@@ -58,7 +61,7 @@ def guess_roles(layout: Layout) -> None:
         c for c in own if layout.choices.column_languages.get(c.header, c.name.tag) not in layout.variants
     ]
     source = next(iter(picked + stated), None) or _named_source(unvaried, shop, source_language)
-    _give(source, ColumnRole.SOURCE)
+    is_named = bool(_give(source, ColumnRole.SOURCE))
     _name_keys(columns, shop)
     if source and layout.in_columns and len(layout.targets) > 1:
         _set_aside_other_languages(columns, source, layout)
@@ -78,12 +81,13 @@ def guess_roles(layout: Layout) -> None:
                 layout.report(_offer(column, languages[1]))
     if not shop:
         name_fields(columns, layout)
-    layout.roles = [further.get(column.header) or column.role or ColumnRole.IGNORE for column in columns]
+    layout.roles = [final_role(c, further.get(c.header) or c.role, layout) for c in columns]
     if layout.main_part not in layout.parts and not layout.part_column:
         layout.elsewhere |= {column.header for column in own}
     layout.label = layout.label or (shop.label if shop else "Table")
     if shop:
         layout.has_variant_rows, layout.escapes_html = True, shop.escapes_html
+    return is_named
 
 
 def _set_aside_other_languages(columns: list[ColumnProfile], source: ColumnProfile, layout: Layout) -> None:
@@ -127,7 +131,10 @@ def _named_languages(columns: list[ColumnProfile], layout: Layout) -> LanguagePa
     """The languages as they were chosen or stated, or else as columns such as `title_de` name them."""
     plain = ["", *vocabulary.TITLES]
     bases = [*plain, *vocabulary.SOURCES, *vocabulary.REFERENCES, *vocabulary.TRANSLATIONS]
-    names = [column.name for column in columns if column.name.base in bases and column.is_text]
+    # A title whose language was corrected does not name the target language.
+    chosen = layout.choices.roles if layout.source_language else {}
+    texts = [c for c in columns if c.is_text and chosen.get(c.header) != ColumnRole.SOURCE]
+    names = [column.name for column in texts if column.name.base in bases]
     as_source = [name.tag for name in names if name.base in vocabulary.SOURCES]
     as_title = [name.tag for name in names if name.base in plain and (name.base or name.tag)]
     source, target = layout.source_language or next(filter(None, as_source), ""), layout.target_language
@@ -210,6 +217,7 @@ def _name_translations(
     least_variety = source.variety * 0.5 if source else 0
     translations = [c for c in free if c.name.base in vocabulary.TRANSLATIONS and c.variety > least_variety]
     alone = len(translations) == 1 and not any(column.role == ColumnRole.REFERENCE for column in columns)
+    alone = alone and not (source and any(c.name.names_people and _is_like(c, source, "") for c in columns))
     for column in translations:
         column.role = ColumnRole.REFERENCE if alone and not column.name.numbered else ColumnRole.OUTPUT
 

@@ -50,9 +50,10 @@ def _holds_paragraphs(column: ColumnProfile) -> bool:
 def find_unnamed_source(columns: Sequence[ColumnProfile], layout: Layout) -> None:
     """Beside `Titel_en` and `Titel_fr`, a plain `Titel` is the source if it is in a third language."""
     titles = [column for column in columns if column.name.base in vocabulary.TITLES and column.is_text]
-    for column in titles:
+    for column in columns:
         if layout.choices.roles.get(column.header) == ColumnRole.SOURCE:
-            layout.state_languages(source=column.name.tag)
+            tag = column.name.tag if column in titles else ""
+            layout.state_languages(source=layout.choices.column_languages.get(column.header, tag))
     named = {column.name.language for column in titles} - {""}
     plain = next((column for column in titles if not column.name.language), None)
     if plain and not layout.source_language and DEFAULT_SOURCE in named and len(named) > 1:
@@ -85,7 +86,8 @@ def labels_of(columns: Sequence[ColumnProfile], layout: Layout) -> Labels:
     if not layout.source_language and base_language(layout.target_language) == DEFAULT_SOURCE:
         source = DEFAULT_TARGET
     free = [c for c in columns if c.role in (None, ColumnRole.OUTPUT) and c.header not in layout.labels]
-    labels = read_labels([column.header for column in free], source, layout.main_part, layout.variants)
+    names = {column.header: column.read_as or column.header for column in free}
+    labels = read_labels(names, source, layout.main_part, layout.variants)
     for column in free:
         # Without a column of titles, such a word heads the titles.
         if column.key in vocabulary.FOREIGN_DESCRIPTIONS and column.is_text and _has_titles(columns, column):

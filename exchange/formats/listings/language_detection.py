@@ -17,6 +17,7 @@ _CLEARLY_LIKELIER = 30  # to overrule a default where columns' roles depend on i
 _VOTERS = 25  # rows that are identified one by one
 _SOME = 0.05  # the share of rows that makes a column "partly" in a language
 
+_LAST_LATIN = "\u024f"
 _WORD = re.compile(r"[^\W\d_]+")
 
 
@@ -144,6 +145,23 @@ def other_language(texts: Sequence[str], language: str, beside: Sequence[str] = 
     """The language that the texts are clearly in instead of this one, if any."""
     sample, own = _Sample(texts, beside), base_language(language)
     return sample.clear_language(own) if own in sample.likelihoods else ""
+
+
+def is_likeliest_in(texts: Sequence[str], language: str) -> bool:
+    return _Sample(texts).usual[:1] == [base_language(language)]
+
+
+def language_instead_of(named: str, tags: Sequence[str], texts: Sequence[str]) -> str:
+    """Which of `tags`, all in Latin letters, the texts are in, if hardly any is in the `named` language."""
+    sample = _Sample(texts)
+    # The letters tell, also where the model lacks the language, as it does Burmese.
+    if sum(max("".join(row)) > _LAST_LATIN for row in sample.rows) >= _SOME * len(sample.rows):
+        return ""
+    tag = likeliest_language(texts, (), tags)
+    language = base_language(tag)
+    if _lead(sample.likelihoods, language, named) <= _CLEARLY_LIKELIER or sample.clear_language(language):
+        return ""
+    return "" if sample.partly_in(named, language) else tag
 
 
 def language_of_translations(cells: Sequence[str], titles: Sequence[str], source: str) -> str:

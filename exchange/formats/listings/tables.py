@@ -9,10 +9,10 @@ from exchange.formats.files import InputFile, Problem, is_json
 from exchange.formats.listings import amazon, language_rows, own_export, shopify, vocabulary
 from exchange.formats.listings.base import Layout, ListingFormat, ListingSource
 from exchange.formats.listings.column_profile import holds_pictures
-from exchange.formats.listings.column_roles import guess_roles
 from exchange.formats.listings.languages import pair_in_name
 from exchange.formats.listings.part_rows import read_part_column
 from exchange.formats.listings.pivot import widen
+from exchange.formats.listings.shown_title import with_roles
 from exchange.formats.table import NO_HEADER, FileTable, column_key, is_workbook, read_table
 
 SUFFIXES = {".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".ods", ".jsonl", ".ndjson", ".json"}
@@ -137,8 +137,7 @@ def interpreted(layout: Layout, file: InputFile) -> Layout:
     shopify.keep_current_texts(layout, left_out)
     widen(layout)
     layout.state_languages(*pair_in_name(file) or ())
-    guess_roles(layout)
-    return layout
+    return with_roles(layout)
 
 
 FORMAT = ListingFormat(

@@ -57,6 +57,24 @@ ENGINE_WORDS = _names(
 )
 # These name a system only as the whole name: "Google title" is a column of a shop.
 ENGINE_MAKERS = _names("google microsoft bing azure yandex engine")
+# With one of these in its name, a column of translations is a reference, unless the name takes it back.
+_APPROVED = re.compile(
+    r"\b(approved|reviewed|proof ?read|signed off|post ?edit(ed|iert\w*)?|mtpe"
+    r"|(freigegeben|gepr(ü|ue)ft|lektoriert|abgenommen|genehmigt|korrekturgelesen)(e[mnrs]?)?)\b"
+)
+_NOT_APPROVED = _names(
+    "not non un no never pre before tobe pending awaiting partly nicht noch ohne vor raw auto automatic "
+    "automatically automatisch ai ki machine maschinell model modell engine system vendor output"
+)
+# These count only beside `_PLAIN_WORDS`: "Reference model", "Gold plan" and "Official API" are systems.
+_HUMAN_WORDS = _names(
+    "human humanübersetzung mensch menschlich menschliche gold goldstandard official offiziell offizielle "
+    "reference ref referenz referenzübersetzung"
+)
+_PLAIN_WORDS = _names(
+    "translation translated translator übersetzung übersetzt übersetzer standard version final written "
+    "review by from von agency agentur item product listing description beschreibung"
+)
 LANGUAGES = _names("language lang locale languagecode langcode sprache")
 STORE_VIEWS = ("store_view_code", "_store")
 PART_COLUMNS = ("part", "field", "feld")
@@ -152,6 +170,20 @@ class ColumnName:
     def names_an_engine(self) -> bool:
         words = {*self.words, *map("".join, pairwise(self.words)), self.base}  # DeepL is split in two
         return self.base in ENGINE_MAKERS or not words.isdisjoint(ENGINE_WORDS)
+
+    @property
+    def names_people(self) -> bool:
+        """Whether it says that people wrote or approved the texts."""
+        plain = {*_PLAIN_WORDS, *TITLES, *CODES, *REGIONS, self.language, self.region}
+        words = [word for word in self.words if word not in plain and not word.isdigit()]
+        if not (approval := _APPROVED.search(" ".join(self.words))):
+            return bool(words) and set(words) <= set(_HUMAN_WORDS)
+        # People post-edit what DeepL wrote, but "approved MT" may be the engine that was approved.
+        is_edited = approval[0].startswith(("post", "mtpe"))
+        engines = set(ENGINE_WORDS + ENGINE_MAKERS) - (
+            {"mt", "nmt", "deepl", "google"} if is_edited else set()
+        )
+        return {*words, *map("".join, pairwise(self.words))}.isdisjoint({*engines, *_NOT_APPROVED})
 
     @property
     def names_a_field(self) -> bool:

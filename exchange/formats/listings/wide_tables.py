@@ -68,6 +68,13 @@ def name_fields(columns: Sequence[ColumnProfile], layout: Layout) -> None:
             column.role = ColumnRole.FIELD
 
 
+def final_role(column: ColumnProfile, role: ColumnRole | None, layout: Layout) -> ColumnRole:
+    """A name such as "approved" counts only once the column is known to hold translations."""
+    if role == ColumnRole.OUTPUT and column.name.names_people and column.header not in layout.choices.systems:
+        return ColumnRole.REFERENCE
+    return role or ColumnRole.IGNORE
+
+
 def _fits(label: ColumnLabel, layout: Layout) -> bool:
     if label.is_source or not label.language:
         return True
