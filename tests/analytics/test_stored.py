@@ -12,6 +12,7 @@ from campaigns.team.annotators import start
 from tests import study
 from tests.analytics.reading import details_url, results_url, words_of
 from tests.browsers import accessibility_faults, fits_its_width
+from tests.jobs import run_queued
 from translation.systems import edit_system
 from worker import jobs
 from worker.execution import run_job
@@ -74,15 +75,19 @@ def test_a_large_campaign_shows_its_stored_result_and_rests_between_jobs(
     run_job(waiting(project).get().pk)
     answer(3)
     page = words_of(as_lead.get(results_url(campaign)))
-    assert "From 2 judgments" in page and "3 answers have come in since" in page and not waiting(project)
+    assert "From 2 judgments" in page and "3 answers have come in since" in page
+    (flags,) = waiting(project)
+    assert flags.arguments["kind"].endswith("QualityQuestion")
+    run_job(flags.pk)
+    assert as_lead.get(results_url(campaign)).status_code == 200 and not waiting(project)
 
     Result.objects.update(computed_at=F("computed_at") - timedelta(minutes=30))
     assert "An update is on its way" in words_of(as_lead.get(results_url(campaign)))
-    run_job(waiting(project).get().pk)
+    run_queued()
     assert "From 5 judgments" in words_of(as_lead.get(results_url(campaign)))
     close_campaign(None, campaign)
     assert "The campaign has changed since" in words_of(as_lead.get(results_url(campaign)))
-    assert waiting(project).count() == 1
+    assert waiting(project).count() == 2  # the results, and the flags
 
 
 def test_a_cancelled_job_is_not_started_again_by_the_next_look(as_lead, project, campaign, answer, large):
