@@ -109,8 +109,12 @@ if (zone) {
   document.addEventListener("click", (event) => event.target.closest("[data-choose-files]") && zone.elements.files.click());
 }
 
-document.addEventListener("change", (event) => {
-  if (event.target.matches("[data-reread]")) event.target.form.dispatchEvent(new Event("reread"));
+document.addEventListener("change", ({ target }) => {
+  if (!target.matches("[data-reread]")) return;
+  // The option that was shown means "no change", which would not undo a change that is still on its way.
+  const [option] = target.selectedOptions ?? [];
+  if (option?.dataset.value) option.value = option.dataset.value;
+  target.form.dispatchEvent(new Event("reread"));
 });
 
 // Enter would load the whole page again, and lose the place.

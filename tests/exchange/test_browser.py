@@ -113,3 +113,21 @@ def test_a_file_that_is_chosen_before_the_script_has_arrived_is_uploaded(open_pa
     page.set_input_files("input[name=files]", save(tmp_path, "a.txt", "red chair\n").path)
     held[0].continue_()
     expect(page.get_by_role("heading", name="Check the listings")).to_be_visible()
+
+
+def test_a_role_that_is_changed_back_before_the_preview_returns_is_as_it_was(
+    open_page, admin, project, tmp_path
+):
+    rows = [["title", "reference"], *([f"Chair {n}", f"Schwarzer Stuhl für Kinder {n}"] for n in range(9))]
+    page = open_page(f"/projects/{project.pk}/uploads/", admin)
+    page.set_input_files("input[name=files]", save(tmp_path, "t.csv", as_csv(rows).encode()).path)
+    role, held = page.get_by_label("reference").first, []
+    expect(role).to_be_visible()
+    # The server has the first change, but its reply has not come.
+    page.route(page.url, lambda route: held.append(route.fetch()), times=1)
+    role.select_option(label="Leave out")
+    while not held:
+        page.wait_for_timeout(20)
+    with page.expect_response(page.url) as reply:
+        role.select_option(label="Reference translation")
+    assert 'data-value="reference" selected' in reply.value.text()
