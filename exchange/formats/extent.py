@@ -3,6 +3,7 @@
 A cell is measured in the whole blocks that lie inside it, so its size is never overstated.
 """
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 from io import BufferedIOBase
@@ -19,7 +20,9 @@ Stream = IO[bytes] | BufferedIOBase
 _BLOCKS_IN_A_CELL = 10
 _QUOTED_SUFFIXES = (".csv", ".tsv", ".tab")
 _CELL_EDGES = b",;|\t\r\n"
-_NEITHER_QUOTE_NOR_BREAK = bytes(range(256)).translate(None, b'"\n')
+# Only a quotation mark at the start of a cell opens it. Any other, as in `24" monitor`, is text.
+_OPENING = re.compile(b'"(?<=[%s]")' % _CELL_EDGES)
+_QUOTED_CELL = re.compile(_OPENING.pattern + b'[^"]*+"')
 
 
 def check_size(size: int, name: str) -> None:
@@ -75,11 +78,11 @@ def _check_cell(blocks: int, name: str) -> None:
 
 def _counting_rows(blocks: Iterable[bytes], name: str) -> Iterator[bytes]:
     """A line break between quotation marks ends no row. The first row may be a header."""
-    rows = quotes = 0
-    for block in blocks:
-        pieces = block.translate(None, _NEITHER_QUOTE_NOR_BREAK).replace(b'""', b"").split(b'"')
-        rows += sum(map(len, pieces[quotes % 2 :: 2]))
-        quotes += len(pieces) - 1
+    rows, before = 0, b","
+    for block in _without_escapes(blocks, b'""'):
+        outside, *unclosed = _OPENING.split(_QUOTED_CELL.sub(b"x", before + block), maxsplit=1)
+        rows += outside.count(b"\n")
+        before = b',"' if unclosed else b"," if outside[-1:] in _CELL_EDGES else b"x"
         if rows > limits.ROWS + 1:
             raise too_many_rows(name)
         yield block

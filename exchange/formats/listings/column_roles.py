@@ -18,6 +18,7 @@ from exchange.formats.listings.column_texts import find_main_part, find_unnamed_
 from exchange.formats.listings.language_detection import (
     identified_pair,
     is_in_target_language,
+    language_of_translations,
     likeliest_language,
     shares_words,
 )
@@ -217,9 +218,17 @@ def _name_translations(
     least_variety = source.variety * 0.5 if source else 0
     translations = [c for c in free if c.name.base in vocabulary.TRANSLATIONS and c.variety > least_variety]
     alone = len(translations) == 1 and not any(column.role == ColumnRole.REFERENCE for column in columns)
-    alone = alone and not (source and any(c.name.names_people and _is_like(c, source, "") for c in columns))
+    alone = alone and not (source and any(_is_approved(c, source, target_language) for c in columns))
     for column in translations:
         column.role = ColumnRole.REFERENCE if alone and not column.name.numbered else ColumnRole.OUTPUT
+
+
+def _is_approved(column: ColumnProfile, source: ColumnProfile, target_language: str) -> bool:
+    """An "Official title" may be in the titles' own language."""
+    if not (column.name.names_people and _is_like(column, source, target_language)):
+        return False
+    is_named = target_language and column.name.language == base_language(target_language)
+    return bool(is_named or language_of_translations(column.cells, source.cells, source.name.language))
 
 
 def _translations(columns: list[ColumnProfile]) -> list[ColumnProfile]:

@@ -1,6 +1,7 @@
 """Country codes in columns' names that look like languages: `Title UK` may hold English or Ukrainian."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
 
@@ -46,11 +47,18 @@ def read_markets(columns: Sequence[ColumnProfile], layout: Layout) -> None:
         if is_code and code in _MARKETS and (tag := _language(group, code, _MARKETS[code].split(), layout)):
             # The market of the source texts is no language of its own, but a second one is.
             is_source = fits(source, tag) and not _has_titles([c for c in columns if c not in group], source)
-            _rename(group, code, source if is_source else tag)
+            if is_source or tag != source:
+                _rename(group, code, source if is_source else tag)
+            else:  # English under `Title EU` is neither the titles nor a translation
+                for column in group:
+                    column.role = column.role or ColumnRole.FIELD
     if source == DEFAULT_SOURCE and not _has_titles(columns, source):
         _find_english_titles(columns, codes, layout)
-    for column, code in codes.items():  # `Title (DE site)` is no system called "site"
-        if not column.read_as and column.name.tag == code and _named(column, code).base in NAMED_PARTS:
+    # `Title (DE site)` is no system called "site", unless it stands beside `Title DE` or `Title (DE shop)`.
+    parts = {column: (code, _named(column, code).base) for column, code in codes.items()}
+    times = Counter(parts.values())
+    for column, (code, part) in parts.items():
+        if not column.read_as and column.name.tag == code and part in NAMED_PARTS and times[code, part] == 1:
             _rename([column], code, code)
 
 

@@ -59,21 +59,23 @@ ENGINE_WORDS = _names(
 ENGINE_MAKERS = _names("google microsoft bing azure yandex engine")
 # With one of these in its name, a column of translations is a reference, unless the name takes it back.
 _APPROVED = re.compile(
-    r"\b(approved|reviewed|proof ?read|signed off|post ?edit(ed|iert\w*)?|mtpe"
+    r"\b(approved|reviewed|proof ?read|signed off|postedit(ed|iert\w*)|mtpe"
     r"|(freigegeben|gepr(ü|ue)ft|lektoriert|abgenommen|genehmigt|korrekturgelesen)(e[mnrs]?)?)\b"
 )
+# These take it back only if they come before it: "To proofread", but "Approved for the web".
+_STILL_TO_DO = _names("to for need needs without isn zu zum zur für")
 _NOT_APPROVED = _names(
-    "not non un no never pre before tobe pending awaiting partly nicht noch ohne vor raw auto automatic "
+    "not non un no never pre before tobe pending awaiting partly nicht noch ohne vor raw auto automatic ape "
     "automatically automatisch ai ki machine maschinell model modell engine system vendor output"
 )
 # These count only beside `_PLAIN_WORDS`: "Reference model", "Gold plan" and "Official API" are systems.
 _HUMAN_WORDS = _names(
     "human humanübersetzung mensch menschlich menschliche gold goldstandard official offiziell offizielle "
-    "reference ref referenz referenzübersetzung"
+    "reference ref referenz referenzübersetzung postedit"
 )
 _PLAIN_WORDS = _names(
     "translation translated translator übersetzung übersetzt übersetzer standard version final written "
-    "review by from von agency agentur item product listing description beschreibung"
+    "by from von agency agentur item product listing description beschreibung"
 )
 LANGUAGES = _names("language lang locale languagecode langcode sprache")
 STORE_VIEWS = ("store_view_code", "_store")
@@ -175,9 +177,12 @@ class ColumnName:
     def names_people(self) -> bool:
         """Whether it says that people wrote or approved the texts."""
         plain = {*_PLAIN_WORDS, *TITLES, *CODES, *REGIONS, self.language, self.region}
-        words = [word for word in self.words if word not in plain and not word.isdigit()]
-        if not (approval := _APPROVED.search(" ".join(self.words))):
+        name = " ".join(self.words).replace("post edit", "postedit")
+        words = [word for word in name.split() if word not in plain and not word.isdigit()]
+        if not (approval := _APPROVED.search(name)):
             return bool(words) and set(words) <= set(_HUMAN_WORDS)
+        if not set(name[: approval.start()].split()).isdisjoint(_STILL_TO_DO):
+            return False
         # People post-edit what DeepL wrote, but "approved MT" may be the engine that was approved.
         is_edited = approval[0].startswith(("post", "mtpe"))
         engines = set(ENGINE_WORDS + ENGINE_MAKERS) - (
@@ -187,6 +192,8 @@ class ColumnName:
 
     @property
     def names_a_field(self) -> bool:
+        if self.words[-1:] in (("by",), ("von",), ("durch",)):  # "Approved by" holds people's names
+            return True
         return not {*self.words, *map("".join, pairwise(self.words))}.isdisjoint(FIELD_WORDS)
 
     @property

@@ -211,6 +211,7 @@ _JUDGED = "id,title,system,output,annotator,score\n"
 MANY_ROWS = {
     "rows.csv": _many(_JUDGED, "1,chair,A,Stuhl #,Kim,5\n"),
     "broken-lines.csv": _many(_JUDGED, '1,"oak\nchair",A,"Stuhl ""#""",Kim,5\r\n'),
+    "inches.csv": _many(_JUDGED, '1,24" TV,A,"Fernseher\n#\n",Kim,5\n'),
     "objects.jsonl": _many("", '{"id": 1, "title": "chair", "system": "A", "score": #}\n'),
 }
 MANY_COLUMNS = {

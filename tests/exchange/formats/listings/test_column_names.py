@@ -33,6 +33,7 @@ TEXTS = {
     "ar": "كرسي طعام من البلوط|وشاح صوف أحمر للنساء|غلاية من الفولاذ|صندوق ألعاب خشبي صغير",
     "my": "သစ်သား ထမင်းစား ကုလားထိုင်|အနီရောင် သိုးမွှေး ပဝါ|သံမဏိ ရေနွေးအိုး|သစ်သား ကစားစရာ သေတ္တာ",
     "some-uk": "Oak dining chair with arms|Red wool scarf for women|Steel kettle with whistle|Мала скриня",
+    "names": "Redaktion Süd, Prüfstelle|Übersetzungsbüro für Möbel|Abteilung für Qualität|Lektorat Nürnberg",
     "sku": "A-1|A-2|A-3|A-4",
     "yes": "yes|no|yes|yes",
 }
@@ -73,6 +74,7 @@ def sets_of(file, **choices):
         ),
         ("Description UK|DeepL", "en es", "en>es source output"),
         ("Title|Title UK", "en gb", "en>en-GB source reference"),
+        ("Title|Title DE|Title EU|DeepL", "en de gb de", "en>de source reference field output"),
         ("Title UK|Title CA", "en gb", "en>en-CA source reference"),
         ("Title UK|Title CA|DeepL CA", "en fr fr", "en>fr-CA source reference output"),
         ("Title|Title AR", "en es", "en>es-AR source reference"),
@@ -108,6 +110,8 @@ def test_a_code_is_a_market_where_the_texts_contradict_the_language(tmp_path, he
         ("Title|Ukrainian", "en gb", "en>uk source reference"),
         ("title_en|title_de", "en en", "en>de source reference"),
         ("title_de|title_fr", "en fr", "de>fr source reference"),
+        ("Title|Title DE|Title DE shop", "en de de", "en>de source reference output"),
+        ("Title|Title DE website|Title DE marketplace", "en de de", "en>de source output output"),
         ("Title|BE|Vendor BE", "en de de", "en>de source output output"),
         ("Title|Title (fr-CA)", "en gb", "en>fr-CA source reference"),
     ],
@@ -154,6 +158,7 @@ def test_the_title_moves_to_a_column_in_the_chosen_source_language(tmp_path, hea
         *("German (approved by agency)", "Reviewed", "title_de_proofread", "DeepL post-edited", "Human (DE)"),
         *("Official German title", "Gold standard", "Reference translation (agency)", "Approved translation"),
         *("Deutsch (freigegeben)", "Geprüfte Übersetzung", "Titel DE lektoriert", "Offizielle Übersetzung"),
+        *("post-edit", "Approved for the web"),
     ],
 )
 def test_a_translation_that_people_wrote_or_approved_is_the_reference(tmp_path, name):
@@ -168,6 +173,8 @@ def test_a_translation_that_people_wrote_or_approved_is_the_reference(tmp_path, 
         *("Reference model", "non-approved MT", "Unreviewed", "German (not reviewed)", "To be approved"),
         *("Approved engine", "Reviewed by GPT", "Automatic post-edit", "LLM post-edited", "Gold plan"),
         *("Official API", "Human-like", "Deutsch (nicht freigegeben)", "Ungeprüft", "output: Approved"),
+        *("DeepL without post-edit", "MT (to post-edit)", "MT for MTPE", "To proofread", "Needs proofread"),
+        *("APE post-edited", "Tower post-edit", "Post", "German (isn't approved)"),
     ],
 )
 def test_a_system_with_such_a_word_in_its_name_stays_a_system(tmp_path, name):
@@ -179,6 +186,10 @@ def test_a_system_with_such_a_word_in_its_name_stays_a_system(tmp_path, name):
     [
         ("Title|Translation|Approved|Reviewed FR", "en de yes yes", "en>de source reference field field"),
         ("Title|Translation|German (approved)", "en de de", "en>de source output reference"),
+        ("Title|Translation|Official title", "en de gb", "en>de source reference field"),
+        ("Title|Target|Reviewed source", "en de gb", "en>de source reference field"),
+        ("Title|Translation|Approved by", "en de names", "en>de source reference field"),
+        ("Title|Translation|Reviewed", "en de de", "en>de source output reference"),
         ("Title|Official title|DeepL", "en gb de", "en>de source field output"),
         (
             "Title|Description|Title DE (approved)|Description DE (approved)",
