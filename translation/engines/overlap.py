@@ -19,6 +19,8 @@ STOCK_TRANSLATIONS = 10
 _VOWEL_SIGNS = "".join(c for c in map(chr, range(0x900, 0x1800)) if unicodedata.category(c).startswith("M"))
 _NOT_A_LETTER = re.compile(rf"[^\w{_VOWEL_SIGNS}]+")
 _WITHOUT_SIGNS = str.maketrans("", "", _VOWEL_SIGNS)
+# No key has a space. Digests that lack this one are those of release 1.0.0, whose keys have no such signs.
+_KEEPS_SIGNS = "with vowel signs"
 
 
 def line_key(text: str) -> str:
@@ -71,15 +73,14 @@ def write_seen(folder: Path, data: TrainingData, stock: Collection[str] = ()) ->
 
 
 def digests_of(texts: Iterable[str]) -> np.ndarray:
-    return np.unique(_digests(line_keys(texts)))
+    return np.unique(_digests(line_keys(texts) | {_KEEPS_SIGNS}))
 
 
 def among(digests: np.ndarray, texts: Iterable[str]) -> list[int]:
     """The positions of the texts that have one of these digests."""
-    keys = list(map(line_key, texts))
-    # Models of release 1.0.0 hold keys without vowel signs.
-    both = _digests(keys), _digests(key.translate(_WITHOUT_SIGNS) for key in keys)
-    return np.flatnonzero(np.isin(both, digests).any(axis=0)).tolist()
+    dropped = {} if _digests([_KEEPS_SIGNS])[0] in digests else _WITHOUT_SIGNS
+    keys = (line_key(text).translate(dropped) for text in texts)
+    return np.flatnonzero(np.isin(_digests(keys), digests)).tolist()
 
 
 def _digests(keys: Iterable[str]) -> np.ndarray:

@@ -1,8 +1,10 @@
 """No model learns from a line of its dev or test data."""
 
+import hashlib
 import re
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -15,7 +17,7 @@ from translation.engines.base import Pair, TrainingData
 from translation.engines.experiments import reverse
 from translation.engines.folder import read_record, unpack
 from translation.engines.held_out import held_out_pairs, without_test_lines
-from translation.engines.overlap import among, digests_of, seen_by_model, write_seen
+from translation.engines.overlap import among, seen_by_model, write_seen
 from translation.engines.training import train
 
 SPELLINGS = ["line {}", "LINE {}!", "Line-{}", "ｌｉｎｅ  {}"]
@@ -124,9 +126,10 @@ def test_the_command_trains_the_same_model_whether_or_not_the_test_has_leaked(tm
     assert "has 20 of the lines of test.de" in said and "test.en" not in said
 
 
-@pytest.mark.parametrize(("learned", "other"), [("काला", "कील"), ("ข้าว", "ขาว"), ("கல்", "கால்")])
+@pytest.mark.parametrize(("learned", "other"), [("काला", "कील"), ("ข้าว", "ขาว"), ("கல்", "கால்"), ("कल", "कील")])
 def test_words_that_differ_in_a_vowel_sign_or_a_tone_are_different_lines(tmp_path, learned, other):
     write_seen(tmp_path, TrainingData([Pair("word", learned)], dev=[]))
     assert seen_by_model(tmp_path, [f"{learned}!", other]) == [0]
     # What release 1.0.0 stored.
-    assert among(digests_of([re.sub(r"\W", "", learned)]), ["chair", learned]) == [1]
+    digest = hashlib.blake2b(re.sub(r"\W", "", learned).encode(), digest_size=8).digest()
+    assert among(np.frombuffer(digest, dtype="<i8"), ["chair", learned]) == [1]
