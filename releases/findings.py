@@ -114,6 +114,11 @@ def wrong_numbers(findings: Findings) -> dict[str, int]:
     }
 
 
+def confirmed_mended(findings: Findings) -> int:
+    wrong, before = (products_with(critical(own.confirmed)) for own in (findings.new, findings.gone))
+    return len(before - wrong)
+
+
 def products_with(findings: Iterable[Any]) -> set[str | int]:
     """Or documents, or else listings."""
     return {each.listing.document or each.listing_id for each in findings}

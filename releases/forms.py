@@ -18,10 +18,11 @@ from translation.access import latest_runs
 
 RULES = ("protocol", "margin", "critical_margin", "together", "these_annotators", "instructions")
 BASELINE = "The baseline: the system in production today"
-# A system with such a name is offered first.
-IN_PRODUCTION = re.compile(
-    r"(?<![a-z])(prod|production|live|current|baseline|existing|old)(?![a-z])", re.IGNORECASE
-)
+# A system with such a word in its name is offered first, the surest word before the others.
+IN_PRODUCTION = [
+    re.compile(rf"(?<![a-z])(?<!pre.)(?<!non.)(?<!not.){word}(?![a-z])", re.IGNORECASE)
+    for word in ("prod(uction)?", "live", "current", "baseline", "existing", "old")
+]
 
 
 class ProgrammeForm(forms.Form):
@@ -66,7 +67,7 @@ class ProgrammeForm(forms.Form):
         )
         own = {one.tag: one for one in programme.languages.all()} if programme.pk else {}
         names = dict.fromkeys(run.system.name for one in sets for run in latest_runs(one))
-        self.systems = sorted(names, key=lambda name: not IN_PRODUCTION.search(name))
+        self.systems = sorted(names, key=lambda name: [not word.search(name) for word in IN_PRODUCTION])
         kept = [("", named_runs({tag: one.baseline for tag, one in own.items()}))] if own else []
         offered = [(name, f"{name}, its latest outputs" if own else name) for name in self.systems]
         self.fields["baseline"].choices = [*kept, *offered]  # type: ignore[attr-defined]

@@ -37,7 +37,7 @@ class ComparisonResult:
     known_back: int  # of those, the ones that the candidate has and the baseline has not
     regressions: tuple[Regression, ...]  # the worst first
     confirmed_wrong: int = 0  # changed listings with a new wrong number or unit, in the sample or not
-    confirmed_mended: int = 0  # and those with one only in the baseline, at the least
+    confirmed_mended: int = 0  # and those with one only in the baseline
     must_fix: bool = False
     flagged_annotators: int = 0  # whose judgments count, although their answers are doubtful
 

@@ -144,7 +144,13 @@ def test_a_decision_says_if_it_rests_on_flagged_annotators(admin, in_german, as_
 
 @pytest.mark.parametrize(
     ("names", "first"),
-    [(["ES vendor", "ES live"], "ES live"), (["Oliver", "es_prod"], "es_prod"), (["New", "Gold"], "New")],
+    [
+        (["ES vendor", "ES live"], "ES live"),
+        (["Oliver", "es_prod"], "es_prod"),
+        (["New", "Gold"], "New"),
+        (["DeepL", "pre-prod"], "DeepL"),
+        (["Old vendor", "Production"], "Production"),
+    ],
 )
 def test_the_baseline_that_is_offered_first_goes_by_its_name(project, names, first):
     listing_set = make.listing_set(project, 2)
