@@ -20,7 +20,13 @@ from campaigns.catalogues import languages
 from campaigns.catalogues.forms import CatalogueDraftForm
 from campaigns.catalogues.views import after_start, catalogue_form_page
 from campaigns.copies import free_name, require_copyable, tasks_of
-from campaigns.design.drafts import DRAFT_SETTINGS, OPEN_SETTINGS, create_campaign
+from campaigns.design.drafts import (
+    DRAFT_SETTINGS,
+    OPEN_SETTINGS,
+    create_campaign,
+    deciding_task_of,
+    protocol_of,
+)
 from campaigns.design.goals import dated
 from campaigns.forms import DraftForm
 from campaigns.team.annotators import add_annotators
@@ -80,6 +86,9 @@ def larger(request: HttpRequest, campaign_id: int) -> HttpResponse:
         "runs": pinned_run_ids(earlier),
         "annotators": earlier.annotators.count() or languages.USUAL_TEAM,
     }
+    # The form has its own order of tasks.
+    if protocol_of(deciding := deciding_task_of(earlier)).screen_size:
+        kept["deciding_task"] = deciding.protocol
     if earlier.listing_count >= FEWEST_LISTINGS:
         kept["spread_from"] = earlier.pk
     if "difference" in request.GET:

@@ -9,28 +9,33 @@ from django.shortcuts import render
 from django.urls import reverse
 
 from accounts.access import is_viewer
+from analytics.quality.assessment import QualityQuestion
 from analytics.results.languages import NOT_POOLED, OneLanguage, comparisons_of, languages_file, languages_of
 from analytics.results.languages_summary import languages_screen_of
 from analytics.results.views import page_state
+from analytics.stats.quality.assess import QualityReport
+from analytics.stored_results import answer
 from campaigns.catalogues.access import access_catalogue_campaign
 from campaigns.models import CatalogueCampaign
 from campaigns.team.invitation import how_to_invite
 from worker.models import Job
 
-OwnContext = Callable[[CatalogueCampaign, Sequence[OneLanguage]], dict[str, Any]]
+Qualities = Sequence[QualityReport | None]
+OwnContext = Callable[[CatalogueCampaign, Sequence[OneLanguage], Qualities], dict[str, Any]]
 
 
 def results(request: HttpRequest, group_id: int) -> HttpResponse:
-    def first_screen(group: CatalogueCampaign, languages: Sequence[OneLanguage]) -> dict[str, Any]:
+    def first_screen(
+        group: CatalogueCampaign, found: Sequence[OneLanguage], flags: Qualities
+    ) -> dict[str, Any]:
         for_viewer = is_viewer(request.user, group.catalogue.project)
-        is_computed = all(one.found.value for one in languages)
-        return {"summary": is_computed and languages_screen_of(group, languages, for_viewer=for_viewer)}
+        return {"summary": flags and languages_screen_of(group, found, flags, for_viewer=for_viewer)}
 
-    return _page(request, group_id, "languages", first_screen)
+    return _page(request, group_id, "languages", first_screen, flags=True)
 
 
 def details(request: HttpRequest, group_id: int) -> HttpResponse:
-    def tables(group: CatalogueCampaign, languages: Sequence[OneLanguage]) -> dict[str, Any]:
+    def tables(group: CatalogueCampaign, languages: Sequence[OneLanguage], _: Qualities) -> dict[str, Any]:
         return {"comparisons": comparisons_of(languages), "not_pooled": NOT_POOLED}
 
     return _page(request, group_id, "language_details", tables)
@@ -40,10 +45,18 @@ def file(request: HttpRequest, group_id: int, name: str) -> HttpResponse:
     return languages_file(request, access_catalogue_campaign(request.user, group_id, viewers=True), name)
 
 
-def _page(request: HttpRequest, group_id: int, template: str, own: OwnContext) -> HttpResponse:
+def _page(
+    request: HttpRequest, group_id: int, template: str, own: OwnContext, *, flags: bool = False
+) -> HttpResponse:
     group = access_catalogue_campaign(request.user, group_id, viewers=True)
     found = languages_of(group, request.user, polled="X-Seen" in request.headers)
-    state = " ".join(page_state(one.campaign, one.found) for one in found)
+    is_computed = all(one.found.value for one in found)
+    # Only once there are results, so that they do not wait for it.
+    checked = found if flags and is_computed else []
+    qualities = [answer(one.campaign, QualityQuestion(), polled=True) for one in checked]
+    state = " ".join(
+        [*(page_state(one.campaign, one.found) for one in found), *(q.version for q in qualities)]
+    )
     if request.headers.get("X-Seen") == state:
         return HttpResponse(status=204)
     failed = [one for one in found if one.found.job and one.found.job.state == Job.State.FAILED]
@@ -55,14 +68,16 @@ def _page(request: HttpRequest, group_id: int, template: str, own: OwnContext) -
         "failed": failed,
         "computing": [one for one in late if not one.found.value],
         "computed_at": min((one.found.computed_at for one in late if one.found.computed_at), default=None),
-        "is_computed": all(one.found.value for one in found),
+        "is_computed": is_computed,
         "is_judged": any(topic.result.overall.n for one in found for topic in one.topics.values()),
         "only_excluded": [one for one in found if one.found.value and one.found.value.with_excluded],
-        "follows": any(one.campaign.is_running or not one.found.fresh for one in found),
+        "follows": any(one.campaign.is_running or not one.found.fresh for one in found)
+        or any(quality.job and quality.job.is_live for quality in qualities),
         "simulated": any(campaign.simulated for campaign in group.members),
         "invitation": partial(how_to_invite, group.members),
         "state": state,
         "files": reverse("analytics:languages", args=[group.pk]) + "files/",
         "file_query": "?v=" + "-".join(one.found.version for one in found),
     }
-    return render(request, f"analytics/{template}.html", context | own(group, found))
+    context |= own(group, found, [quality.value for quality in qualities])
+    return render(request, f"analytics/{template}.html", context)

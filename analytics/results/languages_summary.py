@@ -7,14 +7,12 @@ from dataclasses import dataclass
 from django.urls import reverse
 
 from analytics.figures import JudgedTopic
-from analytics.quality.assessment import QualityQuestion
 from analytics.results.dashboard import PageLink, verdicts_only
 from analytics.results.languages import AcrossLanguages, OneLanguage, comparisons_of
 from analytics.results.summary import MOST_ROWS_DRAWN, FirstScreen, first_screen_of
 from analytics.stats.quality.assess import QualityReport
 from analytics.stats.results import CriterionResult
 from analytics.stats.sentences.verdict import MOST_NAMES
-from analytics.stored_results import answer
 from campaigns.models import Campaign, CatalogueCampaign
 from campaigns.progress import ending_of
 from core.charts import Chart
@@ -42,19 +40,19 @@ class LanguagesScreen:
 
 
 def languages_screen_of(
-    group: CatalogueCampaign, languages: Sequence[OneLanguage], *, for_viewer: bool
+    group: CatalogueCampaign,
+    languages: Sequence[OneLanguage],
+    qualities: Sequence[QualityReport | None],
+    *,
+    for_viewer: bool,
 ) -> LanguagesScreen | None:
     """None until a judgment counts."""
-
-    def quality_of(language: OneLanguage) -> QualityReport | None:
-        return answer(language.campaign, QualityQuestion(), polled=True).value
-
     screens = [
         (one, screen)
-        for one in languages
+        for one, quality in zip(languages, qualities, strict=True)
         if one.found.value
         and one.campaign.state != Campaign.State.DRAFT
-        and (screen := first_screen_of(verdicts_only(one.campaign, one.found.value), quality_of(one)))
+        and (screen := first_screen_of(verdicts_only(one.campaign, one.found.value), quality))
     ]
     if not screens:
         return None

@@ -26,10 +26,10 @@ def _preset(model: TrainedModel) -> str:
 def how_trained(campaign: Campaign) -> str:
     told = [
         f"{name} ({model.description.label}{f', preset “{preset}”' if (preset := _preset(model)) else ''}) "
-        f"on {counted(model.record['pairs'], 'pair')}"
+        f"was trained on {counted(model.record['pairs'], 'pair')}"
         for name, model in _models_of(campaign).items()
     ]
-    return f"We trained {listed(told)}." if told else ""
+    return f"{listed(told)}." if told else ""
 
 
 def picture_answer(campaign: Campaign, result: CriterionResult) -> str:
@@ -37,11 +37,15 @@ def picture_answer(campaign: Campaign, result: CriterionResult) -> str:
     models = _models_of(campaign)
     seeing, blind = ([name for name, one in models.items() if one.engine == kind] for kind in (SEEING, BLIND))
     pair = next((one for one in result.pairs if {one.a, one.b} == {*seeing, *blind}), None)
-    if not pair or len(seeing) != 1:
+    if not pair or len(seeing) != 1 or not campaign.listing_set.picture_count:
+        return ""
+    # More data or a larger model would explain a difference as well.
+    trainings = {(models[name].record["pairs"], _preset(models[name])) for name in (pair.a, pair.b)}
+    if len(trainings) > 1:
         return ""
     outcome = {seeing[0]: "is better", blind[0]: "is worse"}.get(
         pair.better or "", "is not shown to be better"
     )
-    is_first_try = any(_preset(models[name]) == "tiny" for name in (pair.a, pair.b))
+    is_first_try = _preset(models[pair.a]) == "tiny"
     doubt = " A quick first try says little about pictures." if is_first_try else ""
     return f"Did the pictures help? {seeing[0]} {outcome} than {blind[0]}, which sees none.{doubt}"

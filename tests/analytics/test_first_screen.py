@@ -285,6 +285,13 @@ def test_flagged_annotators_are_told_until_they_are_excluded(project, lead, as_l
     assert "flagged" not in as_lead.get(results_url(campaign)).text
 
 
+@pytest.mark.parametrize("tasks", [["direct_assessment", "ranking"], ["ranking", "direct_assessment"]])
+def test_a_larger_campaign_is_planned_for_the_same_task(project, as_lead, tasks):
+    campaign = scored(project, {"A": 51, "B": 50}, tasks, noise=20)
+    form = as_lead.get(reverse("planning:larger", args=[campaign.pk])).context["form"]
+    assert form["deciding_task"].value() == tasks[0]
+
+
 def test_a_larger_campaign_is_planned_for_the_gap_that_was_seen(project, lead, api, open_page):
     campaign = scored(project, {"A": 51, "B": 50}, noise=20)
     (pair,) = figures(api, campaign)["direct_assessment"]["pairs"]
@@ -292,7 +299,8 @@ def test_a_larger_campaign_is_planned_for_the_gap_that_was_seen(project, lead, a
     page.get_by_role("link", name="Plan a larger campaign").click()
     plan = page.locator("#plan")
     expect(plan).to_contain_text("Chance of finding the difference")
-    assert max(int(n.replace(",", "")) for n in re.findall(r"([\d,]+) listings", plan.inner_text())) > 30
+    expect(plan).to_contain_text("Judging all of it takes 30 listings and 30 annotators")
+    expect(plan).to_contain_text(re.compile(r"has 30 listings to judge, of the \d+,\d+ needed"))
     page.get_by_role("button", name="Create the campaign").click()
     page.get_by_role("button", name="Open the campaign").wait_for()
     larger = project.campaigns.latest("pk")

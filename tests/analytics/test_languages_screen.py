@@ -3,6 +3,7 @@
 import pytest
 from django.urls import reverse
 
+from analytics.quality.assessment import QualityQuestion
 from campaigns.catalogues.languages import move_campaigns, start_campaigns
 from campaigns.lifecycle import open_campaign
 from campaigns.models import CatalogueCampaign
@@ -113,3 +114,17 @@ def test_six_languages_with_warnings_fit_one_screen_and_150_words(project, lead,
     assert all(page.request.get(link).ok for link in set(links)) and not page.locator("main button").count()
     page.set_viewport_size(PHONE)
     assert fits_its_width(page)
+
+
+def test_the_page_waits_for_the_flags_of_large_languages(project, lead, as_lead, monkeypatch):
+    group = started(lead, project, {"de": study.SYSTEMS, "fr": FRENCH}, count=30)
+    for campaign in group.members:
+        for seed, annotator in enumerate(campaign.annotators.all()):
+            study.simulate(annotator, study.careful(seed, 0.05), lambda: 0.3)
+    move_campaigns(lead, group, "close")
+    monkeypatch.setattr(QualityQuestion, "work", lambda *_: 10**9)
+    waiting = as_lead.get(url_of(group))
+    assert "flagged" not in waiting.text and "every 10s" in waiting.text
+    run_queued()
+    page = as_lead.get(url_of(group), headers={"X-Seen": waiting.context["state"]}).text
+    assert "This counts annotators flagged" in page and "every 10s" not in page

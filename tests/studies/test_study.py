@@ -110,9 +110,11 @@ def test_one_call_trains_translates_scores_and_drafts_and_only_nmt_m_sees_the_co
         result = SimpleNamespace(pairs=[SimpleNamespace(a="NMT_t", b="NMT_m", better=better)])
         assert f"NMT_m is {outcome} than NMT_t, which sees none." in picture_answer(campaign, result)
     pairs = runs["NMT_t"].origin.model.record["pairs"]
-    assert f"preset “cpu”) on {pairs} pairs" in words_of(as_lead.get(details_url(campaign)))
-    tiny = runs["NMT_t"].origin.model
-    TrainedModel.objects.filter(pk=tiny.pk).update(record=tiny.record | {"settings": {"preset": "tiny"}})
+    assert f"preset “cpu”) was trained on {pairs} pairs" in words_of(as_lead.get(details_url(campaign)))
+    for name in ("NMT_t", "NMT_m"):
+        tiny = runs[name].origin.model
+        TrainedModel.objects.filter(pk=tiny.pk).update(record=tiny.record | {"settings": {"preset": "tiny"}})
+        assert ("Did the pictures help?" in as_lead.get(results_url(campaign)).text) == (name == "NMT_m")
     assert "first try" not in told and "first try says little" in as_lead.get(results_url(campaign)).text
 
     nmt_m = runs["NMT_m"].origin.model
@@ -297,3 +299,5 @@ def test_a_step_says_what_it_waits_for_and_how_long_it_has_left(start, as_lead, 
     assert "Time left: 5 minutes at most" in page and f"Waiting its turn. “{model.job}” runs now." in page
     Job.objects.filter(pk=model.job_id).update(project=make.project("Another"))
     assert "A job of another project runs now." in words_of(as_lead.get(study.get_absolute_url()))
+    Job.objects.filter(pk=model.job_id).update(queue=Queue.GPU)
+    assert "runs now." not in words_of(as_lead.get(study.get_absolute_url()))

@@ -12,7 +12,7 @@ def waits_for(job: Job) -> str:
     """Long jobs take turns. Only one of the same project is named."""
     if job.queue == Queue.SHORT:
         return ""
-    running = Job.objects.filter(state=Job.State.RUNNING).exclude(queue=Queue.SHORT).exclude(pk=job.pk)
+    running = Job.objects.filter(state=Job.State.RUNNING, queue=job.queue).exclude(pk=job.pk)
     if own := running.filter(project=job.project_id).values_list("label", flat=True).first():
         return f"Waiting its turn. “{own}” runs now."
     return "Waiting its turn. A job of another project runs now." if running.exists() else ""

@@ -130,6 +130,8 @@ def plan_campaign(
     staff = (planned.comfortable_annotators() or fewest) if too_few else annotators
     needed = max(least, (planned.listings(staff) if staff else None) or int(planned.textbook_listings()))
     listings = min(needed, available or needed)
+    if annotators and staff and listings < needed:  # a small set has no work for a large team
+        staff = min(staff, max(annotators, ceil(listings * per_listing)))
     judgments_per_listing = min(per_listing, staff or per_listing) * (1 if ranked else systems) * answers
     judgments = ceil(listings * judgments_per_listing - 1e-9)
     seconds = seconds or SECONDS_PER_OUTPUT * (shown if ranked else 1)
