@@ -17,11 +17,9 @@ from releases.access import known_errors_of
 from releases.findings import Findings, confirmed_mended, findings_of, wrong_numbers
 from releases.letters import tell_lead
 from releases.models import Comparison, KnownError, Record, Release
-from releases.results import ComparisonResult
+from releases.results import CRITICAL_ERROR, ComparisonResult
 from releases.scores import ScorePair, is_complete, pairs_of
 from web.languages import language_name
-
-CRITICAL_ERROR = "Flagged as critical"
 
 
 def close_work(release: Release) -> None:

@@ -1,14 +1,17 @@
 """A stored decision as pages, mail and the API tell it, with what leads have ruled since."""
 
+from collections import Counter
 from dataclasses import dataclass
 from itertools import chain, zip_longest
 from typing import cast
 
+from checking.findings import label_of
 from core.outcomes import EXIT_CODES, Outcome, best, overall
 from core.wording import counted, listed
+from releases.findings import CRITICAL_CHECKS
 from releases.models import Comparison, Release
 from releases.naming import named_by_language
-from releases.results import ComparisonResult, Regression, results_of
+from releases.results import CRITICAL_ERROR, ComparisonResult, Regression, results_of
 
 
 @dataclass(frozen=True)
@@ -85,6 +88,13 @@ class CandidateVerdicts:
     @property
     def known_back(self) -> int:
         return sum(one.result.known_back for one in self.verdicts)
+
+    @property
+    def lesser_errors(self) -> str:
+        """The confirmed ones that do not enter the decision, by kind."""
+        kinds = sum((Counter(one.result.errors) for one in self.verdicts), Counter[str]())
+        critical = {CRITICAL_ERROR, *map(label_of, CRITICAL_CHECKS)}
+        return listed([f"{kind.lower()} ({n:,})" for kind, n in kinds.most_common() if kind not in critical])
 
     @property
     def doubted(self) -> list[LanguageVerdict]:

@@ -95,6 +95,10 @@ def critical(findings: Iterable[Any]) -> list[Any]:
     return [each for each in findings if each.kind in CRITICAL_CHECKS]
 
 
+def lesser(findings: Iterable[Any]) -> list[Any]:
+    return [each for each in findings if each.kind not in CRITICAL_CHECKS]
+
+
 def wrong_numbers(findings: Findings) -> dict[str, int]:
     """Products with a wrong number or unit, under the names of `analytics.stats.release.rule.Evidence`."""
     from analytics.stats.release.rule import share_between

@@ -10,7 +10,7 @@ from core.batches import batched
 from listings.models import Listing
 from listings.sets import CHUNK
 from releases.access import known_errors_of
-from releases.findings import Findings, critical
+from releases.findings import Findings, critical, lesser
 from releases.models import Comparison, KnownError
 from releases.results import Regression
 from releases.scores import ScorePair
@@ -57,7 +57,7 @@ def hold_against_list(one: Comparison, findings: Findings) -> tuple[int, set[int
 def worst(
     one: Comparison, pairs: Sequence[ScorePair], findings: Findings, back: set[int]
 ) -> list[Regression]:
-    """Those with a new critical error, and then those that lost most."""
+    """Those with a new critical error, then those that lost most, and then those with a lesser error."""
     sign = one.release.criterion.lead_sign
     losses = {pair.listing_id: sign * (pair.before - pair.after) for pair in pairs}
     notes: dict[int, list[str]] = defaultdict(list)
@@ -72,11 +72,21 @@ def worst(
         (pk for pk, loss in losses.items() if loss > 0 and pk not in notes), key=lambda pk: -losses[pk]
     )
     ids = [*sorted(notes, key=lambda pk: (-len(notes[pk]), -losses.get(pk, 0))), *lost[:MOST_WITHOUT_ERROR]]
+    remarks: dict[int, list[str]] = defaultdict(list)
+    for each in lesser(findings.new.confirmed):
+        remarks[each.listing_id].append(each.message)
     return [
         Regression(
-            each.key, each.source, each.picture_id, before, after, losses.get(each.pk), tuple(notes[each.pk])
+            each.key,
+            each.source,
+            each.picture_id,
+            before,
+            after,
+            losses.get(each.pk),
+            tuple(notes[each.pk]),
+            tuple(remarks[each.pk]),
         )
-        for each, before, after in _texts(one, ids[:MOST_KEPT])
+        for each, before, after in _texts(one, list(dict.fromkeys([*ids, *remarks]))[:MOST_KEPT])
     ]
 
 

@@ -7,6 +7,8 @@ from core.outcomes import Outcome
 from core.serialization import restore
 from releases.models import Comparison, Release
 
+CRITICAL_ERROR = "Flagged as critical"
+
 
 @dataclass(frozen=True)
 class Regression:
@@ -19,6 +21,7 @@ class Regression:
     after: str
     loss: float | None  # in points. None outside the sample
     notes: tuple[str, ...]  # on its critical errors
+    remarks: tuple[str, ...] = ()  # on other new errors that the checks found and people confirmed
 
 
 @dataclass(frozen=True)

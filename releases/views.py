@@ -20,6 +20,7 @@ from releases.forms import AllowanceForm, RulingForm, StartForm
 from releases.models import Release
 from releases.offers import awaited_jobs, offer_of
 from releases.programmes import save_programme
+from releases.regressions import MOST_KEPT, MOST_WITHOUT_ERROR
 from releases.shortfalls import shortfalls_of
 from releases.status import (
     comparisons_of,
@@ -112,8 +113,14 @@ def _decision_page(request: HttpRequest, release: Release) -> HttpResponse:
 def regressions(request: HttpRequest, release_id: int) -> HttpResponse:
     release = access_release(request.user, release_id, viewers=True)
     decision = decision_of(release)
+    limits = {"most_without_error": MOST_WITHOUT_ERROR, "most_kept": MOST_KEPT}
     return _page(
-        request, release, "regressions", decision=decision, page=page_of(request, decision.regressions)
+        request,
+        release,
+        "regressions",
+        decision=decision,
+        page=page_of(request, decision.regressions),
+        **limits,
     )
 
 

@@ -1,6 +1,7 @@
 """What the checks' findings count for in a decision, and when people see them."""
 
 import pytest
+from django.urls import reverse
 
 from campaigns.lifecycle import close_campaign, delete_campaign
 from campaigns.team.annotators import exclude
@@ -65,6 +66,17 @@ def test_the_baselines_unanswered_findings_count_only_as_far_as_its_answered_one
 ):
     monkeypatch.setattr(findings, "MOST_FINDINGS", 4)
     assert verdict_on(against(admin, in_german, baseline * 8, ".x" * 8)).decision == outcome
+
+
+def test_a_confirmed_error_that_does_not_block_is_told_and_listed(admin, in_german, as_lead, monkeypatch):
+    shop.add(in_german, "New", lambda n: f"roter Stuhl {n + 20} cm {'x' * 80 if n < 2 else ''} gut")
+    release = shop.judge(shop.started(admin, in_german), flagging=False, kinds=["sample"])
+    monkeypatch.setattr(shop, "has_wrong_size", lambda _: True)  # so every finding is confirmed
+    shop.judge(release, kinds=["confirming"])
+    page = words_of(as_lead.get(release.get_absolute_url()))
+    assert "New can ship" in page and "length (2) and repetition (2). Of what the checks" in page
+    listed = as_lead.get(reverse("releases:regressions", args=[release.pk])).text
+    assert listed.count("the limit is 80.") == 2 and "the 10 others that lost most" in listed
 
 
 def test_findings_that_nobody_answered_neither_clear_nor_block(admin, in_german):
