@@ -9,6 +9,7 @@ from django_htmx.http import HttpResponseClientRefresh
 from accounts.access import access_project, is_admin, require_admin, signed_in
 from campaigns.design.sample import identical_listings
 from campaigns.models import Campaign
+from campaigns.progress import ending_of
 from campaigns.records import judgments_of
 from core.errors import Refusal
 from listings.access import sets_of
@@ -69,8 +70,8 @@ def study_page(request: HttpRequest, study_id: int) -> HttpResponse:
     if test_set := sets_of(study.project).filter(pk=study.sets.get("test_set", 0)).first():
         context["picture_warning"] = picture_warning(test_set)
     if study.finished_at:
-        if (campaign := study.campaign) and campaign.published and campaign.state == Campaign.State.CLOSED:
-            context["is_judged"] = judgments_of(campaign).exists()
+        if (campaign := study.campaign) and campaign.published and judgments_of(campaign).exists():
+            context["is_judged"] = campaign.state == Campaign.State.CLOSED or ending_of(campaign)
         with suppress(Refusal):  # its runs have been deleted since
             runs = runs_of(steps_of(study))
             context |= {"test_set": runs[0].listing_set, "table": metric_table(runs)}

@@ -36,6 +36,9 @@ class Counts:
     def told(self, criterion: Criterion) -> str:
         judgments = counted(self.judgments, "ranking" if criterion.kind == "rank" else "judgment")
         who = "unnamed annotators" if self.unnamed else counted(self.annotators, "annotator")
+        if self.identical_rankings:
+            ties = counted(self.identical_rankings, "automatic tie")
+            return f"{judgments} by {who} and {ties}, on {self.judged(criterion)}"
         return f"{judgments} of {self.judged(criterion)} by {who}"
 
     def judged(self, criterion: Criterion) -> str:

@@ -102,6 +102,7 @@ def test_one_call_trains_translates_scores_and_drafts_and_only_nmt_m_sees_the_co
     right_titles = set(references_of(sets.test))
     for annotator in add_annotators(campaign, 3):
         simulate(annotator, lambda screen: [0.9 if text in right_titles else 0.1 for text in screen.texts])
+    assert "People have judged" in as_lead.get(study.get_absolute_url()).text
     close_campaign(None, campaign)
     assert campaign.judge_identical and results_url(campaign) in as_lead.get(study.get_absolute_url()).text
     told = words_of(as_lead.get(results_url(campaign)))
