@@ -29,6 +29,7 @@ from studies.stages import runs_of
 from studies.status import obstacle_to, state_of, statuses_of, steps_of
 from training.forms import chosen_in, given
 from training.languages import fits
+from training.provenance import shared_pictures
 from web.pages import posted, refusals_into
 from worker.presence import has_sweeper, unserved_queues
 
@@ -68,7 +69,8 @@ def study_page(request: HttpRequest, study_id: int) -> HttpResponse:
     if context["state"] == "stopped":
         context["obstacle"] = obstacle_to(study)
     if test_set := sets_of(study.project).filter(pk=study.sets.get("test_set", 0)).first():
-        context["picture_warning"] = picture_warning(test_set)
+        shared = shared_pictures(test_set, study.sets["training_sets"])
+        context["picture_warning"] = f"{picture_warning(test_set)} {shared}".strip()
     if study.finished_at:
         if (campaign := study.campaign) and campaign.published and judgments_of(campaign).exists():
             context["is_judged"] = campaign.state == Campaign.State.CLOSED or ending_of(campaign)

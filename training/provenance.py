@@ -10,8 +10,8 @@ import numpy as np
 from django.core.files.storage import default_storage
 
 from core.wording import counted, listed
-from listings.models import ListingSet
-from listings.texts import all_lines, lines_by_listing
+from listings.models import Listing, ListingSet
+from listings.texts import all_lines, lines_by_listing, titles_of
 from training.models import Origin, TrainedModel
 from translation.engines.folder import SEEN
 from translation.engines.overlap import among, digests_of, read_seen
@@ -87,6 +87,17 @@ def seen_sentence(names: list[str], seen: int, total: int, noun: str, *, untrace
         names = [*names[: MOST_NAMED - 1], f"{len(names) - MOST_NAMED + 1:,} other systems"]
     verb = "may occur" if untraced else "occurs" if seen == 1 else "occur"
     return f"{seen:,} of the {counted(total, noun)} {verb} in the training data of {listed(names, 'or')}."
+
+
+def shared_pictures(test_set: ListingSet, set_ids: Collection[int]) -> str:
+    """A model that reads pictures may recall the words that went with one. Empty if none is in these sets."""
+    learned = Listing.objects.filter(listing_set__in=set_ids, picture__isnull=False)
+    if not (shared := titles_of(test_set).filter(picture__in=learned.values("picture")).count()):
+        return ""
+    return (
+        f"{shared:,} of the {counted(test_set.size, test_set.unit)} {'has' if shared == 1 else 'have'} "
+        "a picture from the training sets, which can flatter NMT_m."
+    )
 
 
 def _seen_ids(origin: Origin) -> list[int] | None:

@@ -1,6 +1,6 @@
 """Splitting one set into new ones for training, tuning and testing."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import groupby
 from operator import itemgetter
@@ -25,6 +25,8 @@ from worker.jobs import enqueue
 from worker.models import Job
 
 MOST_PARTS = 10
+# A picture on more listings is a placeholder, and not one product's in its sizes.
+MOST_VARIANTS = 100
 # How corpora name their parts, and the field of the training form that each goes into.
 ROLES = {"train": "training_sets", "dev": "dev_set", "val": "dev_set", "test": "test_set"}
 
@@ -77,7 +79,8 @@ def split_job(
         titles = titles_of(original).values_list("position", "source", "references").iterator()
         lines = {position: [source, *references] for position, source, references in titles}
         listings = [[line for position in unit for line in lines.get(position, [])] for unit in units]
-        chosen = at_random(listings, {"test": test, "dev": dev}, seed)
+        pictures = dict(original.listings.values_list("position", "picture"))
+        chosen = at_random(listings, {"test": test, "dev": dev}, seed, [pictures[unit[0]] for unit in units])
     parts = {name: [position for at in own for position in units[at]] for name, own in chosen.items()}
     how = f"by {field}" if field else f"at random, with seed {seed}"
     fields = inherited_from(original) | {"note": f"Split from {original} {how}. {original.note}".strip()}
@@ -121,10 +124,12 @@ def by_value(values: Sequence[str]) -> Parts:
     return parts
 
 
-def at_random(listings: Sequence[Sequence[str]], sizes: dict[str, int], seed: int) -> Parts:
-    """Each listing is its source and references. Those that share a line, but a stock title, stay together.
+def at_random(
+    listings: Sequence[Sequence[str]], sizes: dict[str, int], seed: int, pictures: Sequence[int | None] = ()
+) -> Parts:
+    """Each listing is its source and references. Those that share a line or a picture stay together.
 
-    So a part may get a few more than its size.
+    So a part may get a few more than its size. Stock titles and placeholders tie nothing.
     """
     from scipy.cluster.hierarchy import DisjointSet  # slow to import, and pages need none of it
 
@@ -133,14 +138,19 @@ def at_random(listings: Sequence[Sequence[str]], sizes: dict[str, int], seed: in
     for position, lines in enumerate(listings):
         for key in line_keys(lines[:1]) - stock | line_keys(lines[1:]):
             alike.merge(first_with.setdefault(key, position), position)
+    uses, first_showing = Counter(pictures), dict[int, int]()
+    for position, picture in enumerate(pictures):
+        if picture and uses[picture] <= min(MOST_VARIANTS, max(sizes.values())):
+            alike.merge(first_showing.setdefault(picture, position), position)
     groups = sorted(sorted(group) for group in alike.subsets())
     Random(seed).shuffle(groups)
+    groups.sort(key=lambda group: len(group) > max(sizes.values()))  # these would swamp a part
     parts: Parts = {name: [] for name in ["train", *sizes]}
     for group in groups:
         parts[next((name for name, size in sizes.items() if len(parts[name]) < size), "train")] += group
     if not parts["train"]:
         raise FinalRefusal(
-            "So many titles are the same that none is left for training. Choose smaller sizes."
+            "So many titles or pictures are the same that none is left for training. Choose smaller sizes."
         )
     return {name: sorted(positions) for name, positions in parts.items() if positions}
 

@@ -5,6 +5,7 @@ from campaigns.access import pinned_runs
 from campaigns.models import Campaign
 from core.wording import counted, listed
 from training.models import Origin, TrainedModel
+from training.provenance import shared_pictures, training_set_ids
 
 SEEING, BLIND = "nmt_m", "nmt_t"
 
@@ -47,5 +48,10 @@ def picture_answer(campaign: Campaign, result: CriterionResult) -> str:
         pair.better or "", "is not shown to be better"
     )
     is_first_try = _preset(models[pair.a]) == "tiny"
-    doubt = " A quick first try says little about pictures." if is_first_try else ""
-    return f"Did the pictures help? {seeing[0]} {outcome} than {blind[0]}, which sees none.{doubt}"
+    run = next(run for run in pinned_runs(campaign) if run.name == seeing[0])
+    told = (
+        f"Did the pictures help? {seeing[0]} {outcome} than {blind[0]}, which sees none.",
+        "A quick first try says little about pictures." if is_first_try else "",
+        shared_pictures(campaign.listing_set, training_set_ids(run)),
+    )
+    return " ".join(filter(None, told))

@@ -14,6 +14,7 @@ from tests import make
 from tests.jobs import run_queued
 from tests.training.helpers import ask_for, finished, monolingual_set, references_of, trained
 from training.experiments.back_translation import start_back_translation
+from training.provenance import shared_pictures
 from training.split_job import at_random, start_split
 from translation.engines.base import Pair, TrainingData
 from translation.engines.held_out import held_out_pairs
@@ -80,6 +81,33 @@ def test_a_stock_title_ties_no_listings_together_and_is_never_the_dev_title(seed
     assert {name: len(own) for name, own in parts.items()} == {"train": 340, "test": 40, "dev": 20}
     own = [Pair("Chair", "Stuhl"), Pair("Table", "Tisch")]
     assert set(held_out_pairs([*stock, *own], seed)) < set(own)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_variants_with_one_picture_stay_together_but_a_placeholder_ties_nothing(seed):
+    listings, sizes = [(f"title {n}", f"Titel {n}") for n in range(400)], {"test": 40, "dev": 20}
+    parts = at_random(listings, sizes, seed, [1 + n // 4 for n in range(400)])
+    assert [4 * len({n // 4 for n in own}) for own in parts.values()] == [340, 40, 20]
+    assert at_random(listings, sizes, seed, [1] * 200 + [None] * 200) == at_random(listings, sizes, seed)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_long_chain_of_shared_lines_and_pictures_goes_to_training(seed):
+    chain = [(f"title {n // 2}", f"Titel {n}") for n in range(300)]
+    own = [(f"other {n}", f"anderer {n}") for n in range(12)]
+    parts = at_random([*chain, *own], {"test": 6, "dev": 6}, seed, [1 + (n + 1) // 2 for n in range(300)])
+    assert parts["train"] == list(range(300))
+
+
+def test_a_split_shares_no_picture_and_other_sets_are_told_how_many_they_share(project):
+    whole = make.listing_set(project, 130, pictures=True)  # the colours repeat after 64
+    made = finished(start_split(None, whole, dev_size=10, test_size=10))["sets"]
+    test = ListingSet.objects.get(pk=made["test"])
+    assert shared_pictures(test, [made["train"], made["dev"]]) == ""
+    few = make.listing_set(project, 3, pictures=True, name="Few")
+    assert shared_pictures(whole, [few.pk]).startswith(
+        "8 of the 130 listings have a picture from the training"
+    )
 
 
 def test_the_seed_decides_a_split(sets):
