@@ -97,9 +97,7 @@ def estimate(
     if not (listings := listings - seen):
         raise Refusal(ALL_SEEN)
     if not (available := listings - identical):
-        raise Refusal(
-            f"These systems wrote the same for every {campaign.unit}, so nothing can tell them apart."
-        )
+        raise all_the_same(campaign)
     if campaign.spread_from:
         spread, seconds = _learn(campaign.spread_from, criterion, differing_only=bool(identical))
     else:
@@ -245,3 +243,7 @@ def _alike(one: Criterion, other: Criterion) -> bool:
         and not one.about_listing
         and (same_scale or (one.name == other.name and one.maximum is None))
     )
+
+
+def all_the_same(campaign: Campaign) -> Refusal:
+    return Refusal(f"These systems wrote the same for every {campaign.unit}, so nothing can tell them apart.")

@@ -6,12 +6,12 @@ from math import ceil, inf
 from operator import mul
 from typing import Any
 
-from analytics.planning.estimates import SizeEstimate, annotators_on_each, estimate
+from analytics.planning.estimates import SizeEstimate, all_the_same, annotators_on_each, estimate
 from analytics.planning.units import Material, material_in
 from analytics.stats.sample_size.plan import SECONDS_PER_OUTPUT
 from campaigns.design.drafts import FEWEST_FOR_LOOKS, Tasks, settle_documents
 from campaigns.design.goals import Goal
-from campaigns.design.sample import ALL_SEEN, Sample, shuffled_set
+from campaigns.design.sample import ALL_SEEN, Sample, identical_listings, shuffled_set
 from campaigns.design.stretches import scaled
 from campaigns.design.workload import MEASURED, entries, screens_for
 from campaigns.models import Campaign
@@ -102,6 +102,10 @@ def propose(
     if annotators < (fewest := campaign.annotators_per_listing):
         raise Refusal(f"Each {campaign.quota_word} goes to {counted(fewest, 'annotator')}. Enter that many.")
     sample = shuffled_set(campaign, run_ids)
+    # A study judges identical outputs too, but needs some that differ.
+    is_study = goal.compares and campaign.judge_identical and not shared
+    if is_study and sample.compared and identical_listings(run_ids) >= {*sample.listings_in(sample.compared)}:
+        raise all_the_same(campaign)
     found = estimate(campaign, protocols[0], run_ids, annotators, sample) if goal.compares else None
     if found:
         settings |= _plan_settings(found, annotators, stops_early=goal.stops_early and not shared)

@@ -103,6 +103,14 @@ def test_a_goal_that_does_not_fit_says_why_and_makes_nothing(project, admin, sys
     assert why in page and remedy in page and not Campaign.objects.exists()
 
 
+def test_the_listing_study_needs_outputs_that_differ(project, as_lead):
+    listing_set = make.listing_set(project, 3, pictures=True)
+    for name in ("One", "Two"):
+        make.run(listing_set, name, str)
+    page = words_of(as_lead.post(url_of(listing_set), {"goal": "listing_study"}))
+    assert "wrote the same for every listing" in page and not Campaign.objects.exists()
+
+
 def test_the_metric_study_needs_its_three_judges_and_a_comparison_a_difference(project, as_lead):
     listing_set = make.listing_set(project, 3)
     for name in ("One", "Two"):

@@ -297,7 +297,7 @@ def test_a_step_says_what_it_waits_for_and_how_long_it_has_left(start, as_lead, 
     TrainedModel.objects.filter(pk=model.pk).update(curve=[{"step": 1, "seconds_left": 300}])
     report_presence(list(Queue))
     page = words_of(as_lead.get(study.get_absolute_url()))
-    assert "Time left: 5 minutes at most" in page and f"Waiting its turn. “{model.job}” runs now." in page
+    assert "Time left: 5 minutes, or less" in page and f"Waiting its turn. “{model.job}” runs now." in page
     Job.objects.filter(pk=model.job_id).update(project=make.project("Another"))
     assert "A job of another project runs now." in words_of(as_lead.get(study.get_absolute_url()))
     Job.objects.filter(pk=model.job_id).update(queue=Queue.GPU)

@@ -272,7 +272,8 @@ def _rise(
     only = f", and only {changed:,} changed{' in all' if over else ''}" if changed < each * len(found) else ""
     where = " in the programme's settings" if any(one.changed for one in found) else ""
     advice = (
-        f"Ruling out a rise takes {size}{only}. Try again with more, or allow more critical errors{where}."
+        f"At this rate, ruling out a rise of {100 * tolerance:g} in 100 takes {size}{only}. "
+        f"Try again with more, or allow more critical errors{where}."
     )
     return _Rise(why, waiting, False, each, advice, "")
 
