@@ -117,6 +117,14 @@ document.addEventListener("change", ({ target }) => {
   target.form.dispatchEvent(new Event("reread"));
 });
 
+function isChanged(field) {
+  if (field.options) return field.selectedIndex !== Math.max(0, [...field.options].findLastIndex((one) => one.defaultSelected));
+  return field.type === "checkbox" ? field.checked !== field.defaultChecked : field.value !== field.defaultValue;
+}
+
+// A choice can be made before the scripts have arrived.
+addEventListener("load", () => [...document.querySelectorAll("[data-reread]")].find(isChanged)?.form.dispatchEvent(new Event("reread")));
+
 // Enter would load the whole page again, and lose the place.
 document.addEventListener("keydown", (event) => {
   if (event.key !== "Enter" || event.isComposing || !event.target.matches(".labels input")) return;
