@@ -37,7 +37,9 @@ def training_data(
         dev = pairs_of(dev_sets, most_references=1)
         others += all_lines(dev_sets)
     else:
-        dev = held_out_pairs(PairIndex(pairs).without(line_keys([*test, *others])), model.seed)
+        index = PairIndex(pairs)
+        untested = index.without(line_keys([*test, *others]))
+        dev = held_out_pairs([one for one in untested if line_key(one.source) not in index.stock], model.seed)
         held = {pair.source for pair in dev}
         others += [pair.target for pair in pairs if pair.source in held]
         pairs = [pair for pair in pairs if pair.source not in held]

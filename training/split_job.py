@@ -1,7 +1,7 @@
 """Splitting one set into new ones for training, tuning and testing."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 from operator import itemgetter
 from random import Random
@@ -131,10 +131,27 @@ def at_random(
 
     So a part may get a few more than its size. Stock titles and placeholders tie nothing.
     """
+
+    def stock_in(positions: Iterable[int]) -> set[str]:
+        return stock_titles(Pair(listings[at][0], line) for at in positions for line in listings[at][1:])
+
+    stock = stock_in(range(len(listings)))
+    # Training tells stock titles by its own part, and would drop the pairs of any other that a test has.
+    while lost := stock - stock_in((parts := _drawn(listings, pictures, stock, sizes, seed))["train"]):
+        stock -= lost
+    return parts
+
+
+def _drawn(
+    listings: Sequence[Sequence[str]],
+    pictures: Sequence[int | None],
+    stock: set[str],
+    sizes: dict[str, int],
+    seed: int,
+) -> Parts:
     from scipy.cluster.hierarchy import DisjointSet  # slow to import, and pages need none of it
 
     alike, first_with = DisjointSet(range(len(listings))), dict[str, int]()
-    stock = stock_titles(Pair(lines[0], reference) for lines in listings for reference in lines[1:])
     for position, lines in enumerate(listings):
         for key in line_keys(lines[:1]) - stock | line_keys(lines[1:]):
             alike.merge(first_with.setdefault(key, position), position)

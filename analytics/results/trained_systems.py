@@ -3,7 +3,7 @@
 from analytics.stats.results import CriterionResult
 from campaigns.access import pinned_runs
 from campaigns.models import Campaign
-from core.wording import counted, listed
+from core.wording import counted
 from training.models import Origin, TrainedModel
 from training.provenance import shared_pictures, training_set_ids
 
@@ -24,13 +24,17 @@ def _preset(model: TrainedModel) -> str:
     return model.record.get("settings", {}).get("preset", "")
 
 
+def _training_of(name: str, model: TrainedModel) -> str:
+    label, preset, record = model.description.label, _preset(model), model.record
+    about = ", ".join(filter(None, ["" if label == name else label, preset and f"preset “{preset}”"]))
+    told = f"{name}{about and f' ({about})'} was trained on {counted(record['pairs'], 'pair')}"
+    if left_out := record.get("left_out_pairs"):
+        return f"{told}, without {left_out:,} that had a dev or test line."
+    return f"{told}."
+
+
 def how_trained(campaign: Campaign) -> str:
-    told = [
-        f"{name} ({model.description.label}{f', preset “{preset}”' if (preset := _preset(model)) else ''}) "
-        f"was trained on {counted(model.record['pairs'], 'pair')}"
-        for name, model in _models_of(campaign).items()
-    ]
-    return f"{listed(told)}." if told else ""
+    return " ".join(_training_of(name, model) for name, model in _models_of(campaign).items())
 
 
 def picture_answer(campaign: Campaign, result: CriterionResult) -> str:

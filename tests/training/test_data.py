@@ -14,10 +14,12 @@ from tests import make
 from tests.jobs import run_queued
 from tests.training.helpers import ask_for, finished, monolingual_set, references_of, trained
 from training.experiments.back_translation import start_back_translation
+from training.lifecycle import start_training
+from training.plans import TrainingPlan
 from training.provenance import shared_pictures
 from training.split_job import at_random, start_split
 from translation.engines.base import Pair, TrainingData
-from translation.engines.held_out import held_out_pairs
+from translation.engines.held_out import held_out_pairs, without_test_lines
 from translation.engines.overlap import in_training_data
 from worker.models import Job
 
@@ -108,6 +110,29 @@ def test_a_split_shares_no_picture_and_other_sets_are_told_how_many_they_share(p
     assert shared_pictures(whole, [few.pk]).startswith(
         "8 of the 130 listings have a picture from the training"
     )
+
+
+@pytest.mark.parametrize("translations", [8, 11, 12, 30])
+@pytest.mark.parametrize("seed", range(3))
+def test_training_loses_nothing_to_the_other_parts_of_a_split(translations, seed):
+    listings = [(f"item {n}", f"Ware {n} Art {kind}") for n in range(20) for kind in range(translations)] * 3
+    parts = at_random(listings, {"test": len(listings) // 10, "dev": len(listings) // 10}, seed)
+    train, dev = ([Pair(*listings[at]) for at in parts[name]] for name in ("train", "dev"))
+    test = [line for at in parts["test"] for line in listings[at]]
+    _, left_out = without_test_lines(TrainingData(train, dev, test=test))
+    assert (left_out.pairs, left_out.dev_pairs) == (0, 0)
+
+
+def test_stock_titles_are_no_dev_data_however_few_of_their_pairs_the_test_leaves(project):
+    def shop(name, kinds):
+        titles = [(f"item {n}", f"Ware {n} Art {kind}") for n in range(4) for kind in kinds]
+        return make.listing_set(project, [s for s, _ in titles], references=[t for _, t in titles], name=name)
+
+    plan = TrainingPlan("pbsmt", [shop("train", range(12))], test_set=shop("test", range(6)))
+    job = start_training(None, project, plan).job
+    run_queued()
+    job.refresh_from_db()
+    assert "too few different titles" in job.error and "10 or more translations" in job.error
 
 
 def test_the_seed_decides_a_split(sets):

@@ -8,7 +8,7 @@ from random import Random
 from core.errors import FinalRefusal
 from core.wording import counted, listed
 from translation.engines.base import Pair, TrainingData
-from translation.engines.overlap import line_key, line_keys, lines_of_pairs, stock_titles
+from translation.engines.overlap import STOCK_TRANSLATIONS, line_key, line_keys, lines_of_pairs, stock_titles
 
 HELD_OUT_SHARE = 0.1
 MOST_HELD_OUT = 1000
@@ -86,7 +86,9 @@ def held_out_pairs(pairs: Sequence[Pair], seed: int) -> list[Pair]:
     real = {p.source: p for p in reversed(pairs) if not p.synthetic and line_key(p.source) not in stock}
     if len(real) < 2:
         raise FinalRefusal(
-            "There are too few different listings to hold any out. Add more, or give dev data of its own."
+            "There are too few different titles to hold any out as dev data. Those that the test data has, "
+            f"or that have {STOCK_TRANSLATIONS} or more translations, cannot serve. "
+            "Add others, or choose dev data."
         )
     held = set(Random(seed).sample(sorted(real), held_out_size(len(real))))
     return [pair for title, pair in real.items() if title in held]
