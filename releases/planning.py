@@ -87,14 +87,17 @@ class ReleasePlan:
         if not few:
             return []
         lead = max(self.tests[one.tag].room_lacking(one.enough_people, sizes[one.tag]) for one in few)
-        musts = [f"scores about {float(f'{lead:.2g}'):g} points above the baseline"] if lead > 0 else []
+        doubt = lead + self.tests[few[0].tag].room
+        musts = [f"scores {_points(lead)} above the baseline"] if lead > 0 else []
         if sum(sizes.values()) < self.for_errors * len(sizes):
             musts.append("adds hardly any critical errors")
         wanted = max(one.wanted for one in few)
         rule = "scores" if wanted > self.for_errors else "critical errors"
         caution = (
-            f"So few {self.noun}s in {listed([language_name(one.tag) for one in few])} leave much doubt, "
-            "and the worst likely case must pass. So expect a candidate to ship only if it "
+            f"So few {self.noun}s in {listed([language_name(one.tag) for one in few])} leave "
+            + (f"a doubt of {_points(doubt)}" if lead > 0 else "much doubt")
+            + f", and even the worst likely case must be within {'the margin' if lead > 0 else 'the rule'}. "
+            "So expect a candidate to ship only if it "
             f"{listed(musts)}. One that just equals the baseline needs about {counted(wanted, self.noun)} "
             f"in each language, for its {rule}."
         )
@@ -185,3 +188,8 @@ def _measured(release: Release | None) -> tuple[dict[str, float], float]:
             errors += (result.new_critical + result.mended_critical) / 2
             listings += result.listings
     return sds, round(errors / listings, 4)
+
+
+def _points(points: float) -> str:
+    rounded = float(f"{max(points, 0.1):.2g}")
+    return f"about {rounded:g} point{'' if rounded == 1 else 's'}"

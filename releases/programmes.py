@@ -8,6 +8,7 @@ from django.db import transaction
 from accounts.access import require_admin
 from accounts.audit import record
 from accounts.models import Project, User
+from analytics.stats.release.tango import MOST_CRITICAL_MARGIN
 from campaigns.catalogues.languages import language_of
 from campaigns.protocols import PROTOCOLS
 from core.errors import Refusal
@@ -16,7 +17,6 @@ from people.models import Person
 from people.roster import judges
 from releases.models import Programme, Release
 from releases.planning import plan_on
-from releases.shortfalls import MOST_CRITICAL_MARGIN
 from services.targets import target_in
 from translation.access import latest_runs
 from translation.models import Run

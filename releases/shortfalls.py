@@ -6,11 +6,9 @@ from dataclasses import dataclass
 from math import ceil
 
 from analytics.stats.decisions import ALPHA
-from analytics.stats.release.tango import passes_flawless, size_for_flawless
+from analytics.stats.release.tango import least_passing, passes_flawless, size_for_flawless
 from core.wording import counted, listed
 from releases.models import Comparison, ReleaseRules
-
-MOST_CRITICAL_MARGIN = 50
 
 
 @dataclass(frozen=True)
@@ -39,8 +37,7 @@ def shortfall(
         )
 
     if not passes_flawless(there, tolerance, level):
-        margins = (tenths / 10 for tenths in range(1, 10 * MOST_CRITICAL_MARGIN + 1))
-        least = next((one for one in margins if passes_flawless(there, one / 100, level)), None)
+        least = least_passing(there, 0, 0, level)
         each = ceil((needed or 0) / len(sizes))
         return Shortfall(sentence(subject, [most for _, most in sizes], each), critical_margin=least)
 

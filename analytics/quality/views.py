@@ -37,7 +37,7 @@ def annotator_list(request: HttpRequest, campaign_id: int) -> HttpResponse:
     comments = dict(commented.values_list("screen__annotator").annotate(Count("id")).order_by())
     rows = [
         (one, people.get(one.pk), comments.get(one.pk, 0) + (1 if one.feedback else 0))
-        for one in campaign.annotators.all()
+        for one in campaign.annotators.select_related("engagement__person")
     ]
     rows.sort(key=lambda row: not (row[1] and row[1].flags))
     context = {
@@ -70,6 +70,7 @@ def annotator_page(request: HttpRequest, annotator_id: int) -> HttpResponse:
         "campaign": campaign,
         "annotator": annotator,
         "status": status_of(annotator),
+        "is_decided": campaign.release_samples.filter(release__decided_at__isnull=False).exists(),
         "details": sorted(annotator.platform_details.items()),
         "link": absolute_url(request, annotator.path),
         "quality": by_annotator(answer(campaign, QualityQuestion()).value).get(annotator.pk),

@@ -54,5 +54,8 @@ def test_a_small_sample_names_the_lead_that_makes_up_for_it_and_the_rule_that_wa
     lead = (stats.t.ppf(0.95, 12) + stats.t.ppf(0.9, 12)) * test.sd * (1 / 25 + 0.01 / 3) ** 0.5 - 10
     (caution,) = plan.cautions
     assert f"scores about {lead:.0f} points above the baseline." in caution and "for its scores" in caution
+    assert (
+        f"a doubt of about {lead + 10:.0f} points, and even the worst likely case must be within" in caution
+    )
     (caution,) = plan_for(Programme(margin=30), {"de": Workforce(3, 30, 400)}).cautions
     assert "only if it adds hardly any critical errors." in caution and "for its critical errors" in caution

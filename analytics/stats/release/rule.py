@@ -9,7 +9,13 @@ from scipy import special
 from analytics.stats.decisions import ALPHA, holm
 from analytics.stats.power import POWER
 from analytics.stats.release.sizes import LEAST_GROWTH, QualityTest
-from analytics.stats.release.tango import listings_to_pass, passes_flawless, size_for_flawless, tango_p
+from analytics.stats.release.tango import (
+    least_passing,
+    listings_to_pass,
+    passes_flawless,
+    size_for_flawless,
+    tango_p,
+)
 from analytics.stats.variance import Significance, Uncertainty
 from core.outcomes import USUAL_TOLERANCE, Outcome, overall
 from core.wording import counted, listed
@@ -271,9 +277,11 @@ def _rise(
     changed = sum(one.changed or inf for one in found)
     only = f", and only {changed:,} changed{' in all' if over else ''}" if changed < each * len(found) else ""
     where = " in the programme's settings" if any(one.changed for one in found) else ""
+    least = least_passing(listings, new, mended, level)
+    hint = f": this sample would have passed at {least:g} in 100" if least else ""
     advice = (
         f"At this rate, ruling out a rise of {100 * tolerance:g} in 100 takes {size}{only}. "
-        f"Try again with more, or allow more critical errors{where}."
+        f"Try again with more, or after allowing more critical errors{where}{hint}."
     )
     return _Rise(why, waiting, False, each, advice, "")
 

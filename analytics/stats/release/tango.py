@@ -10,6 +10,7 @@ from scipy import special
 from analytics.stats.effects import Floats
 
 STEP, MOST_LISTINGS = 10, 50_000
+MOST_CRITICAL_MARGIN = 50
 
 
 def tango_p(listings: int, new: int, mended: int, tolerance: float) -> float:
@@ -48,6 +49,12 @@ def listings_to_pass(new: float, mended: float, tolerance: float, level: float, 
 def passes_flawless(listings: int, tolerance: float, level: float) -> bool:
     """Whether a sample of this size passes if it has no critical error at all."""
     return tango_p(listings, 0, 0, tolerance) < level
+
+
+def least_passing(listings: int, new: int, mended: int, level: float) -> float | None:
+    """The narrowest tolerance, per 100 listings and in tenths, under which this sample passes."""
+    margins = (tenths / 10 for tenths in range(1, 10 * MOST_CRITICAL_MARGIN + 1))
+    return next((one for one in margins if tango_p(listings, new, mended, one / 100) < level), None)
 
 
 def size_for_flawless(tolerance: float, level: float) -> int | None:
