@@ -147,8 +147,9 @@ def _load(
     available = sample.size_of(sample.compared)
     size = min(campaign.sample_size or available, available)
     scale = size / max(1, sample.size_of(ids))
-    screens = [sum(screens_for(campaign, one, entry) or 0 for entry in measured) for one in protocols]
-    shown = [min(one.screen_size, len(run_ids)) for one in protocols]
+    tasks = [(protocol, entry) for protocol in protocols for entry in measured]
+    screens = [screens_for(campaign, protocol, entry) or 0 for protocol, entry in tasks]
+    shown = [min(protocol.screen_size, len(run_ids), len(entry.candidates)) for protocol, entry in tasks]
     return size, scale * sum(screens), scale * sum(map(mul, screens, shown))
 
 

@@ -1,5 +1,7 @@
 """A new campaign from a goal: what it fills in, what it says it takes, and when it does not fit."""
 
+import re
+
 import pytest
 from django.urls import reverse
 from playwright.sync_api import expect
@@ -75,6 +77,16 @@ def test_the_best_system_is_sought_with_the_planners_size(project, as_lead, syst
     assert (campaign.tasks.get().protocol, campaign.stopping) == (task, "sequential")
     assert campaign.sample_size == said.size == found.recommended < 400
     assert said.hours == pytest.approx(found.plan.hours * said.size / found.plan.listings, rel=0.01)
+
+
+def test_the_time_counts_a_shared_output_once_and_the_team_is_the_least_that_will_do(project, as_lead):
+    listing_set = make.listing_set(project, 200)
+    for name, word in (("A", "rot"), ("B", "rot"), ("C", "blau")):
+        make.run(listing_set, name, lambda n, word=word: f"Stuhl {n} {word}")
+    said = as_lead.get(url_of(listing_set), {"annotators": 3}).context["proposal"]
+    assert said.hours == pytest.approx(said.judgments * 2 * 15 / 3600, rel=0.01)
+    team = int(re.search(r"or (\d+) annotators", said.cautions[0])[1])
+    assert f" {team} annotators could do with these." in said.estimate.plan.cautions[0]
 
 
 def test_too_small_a_set_or_team_is_told_so_and_gets_a_plan_that_can_grow(project, as_lead):

@@ -166,7 +166,9 @@ def plan_campaign(
         curve=tuple(PowerPoint(size, planned.power(size, staff)) for size in sizes),
         staffing=tuple(
             TeamSize(count, max(least, size))
-            for count in sorted({fewest, *STAFFS})
+            for count in sorted(
+                {fewest, *STAFFS, (listings < needed and planned.annotators(listings)) or fewest}
+            )
             if (size := planned.listings(count)) is not None
         ),
         summary=summary,
