@@ -165,9 +165,12 @@ def _drawn(
     parts: Parts = {name: [] for name in ["train", *sizes]}
     for group in groups:
         parts[next((name for name, size in sizes.items() if len(parts[name]) < size), "train")] += group
+    if not parts["train"] and pictures:
+        # They chain all listings together. A study then says how many the parts share.
+        return _drawn(listings, (), stock, sizes, seed)
     if not parts["train"]:
         raise FinalRefusal(
-            "So many titles or pictures are the same that none is left for training. Choose smaller sizes."
+            "So many titles are the same that none is left for training. Choose smaller sizes."
         )
     return {name: sorted(positions) for name, positions in parts.items() if positions}
 

@@ -14,12 +14,12 @@ from analytics.figures import topics_of
 from analytics.figures.slices import explore
 from analytics.judged_listings import judged_listings
 from analytics.overview import AllFigures
-from analytics.quality.assessment import QualityQuestion
+from analytics.quality.assessment import QualityQuestion, count_flagged
 from analytics.results.dashboard import Dashboard, dashboard_of
 from analytics.results.methods import methods_of
 from analytics.results.report import file_response
 from analytics.results.sharing import report_page
-from analytics.results.summary import first_screen_of
+from analytics.results.summary import FLAGGED, first_screen_of
 from analytics.results.trained_systems import picture_answer
 from analytics.slices import criterion_named, label_of_way, ways_to_slice
 from analytics.stats.quality.assess import QualityReport
@@ -60,7 +60,7 @@ def results(request: HttpRequest, campaign_id: int) -> HttpResponse:
         return redirect("findings:confirmations", campaign.pk)
     if is_viewer(request.user, campaign.project):
         return report_page(signed_in(request), campaign, back=campaign.project.get_absolute_url())
-    return _results_page(request, campaign, "results", _first_screen, flags=True)
+    return _results_page(request, campaign, "results", _first_screen)
 
 
 def _first_screen(shown: Dashboard, quality: QualityReport | None) -> dict[str, Any]:
@@ -75,7 +75,11 @@ def details(request: HttpRequest, campaign_id: int) -> HttpResponse:
     campaign = access_campaign(request.user, campaign_id)
     if campaign.confirms_findings:
         return redirect("findings:confirmations", campaign.pk)
-    return _results_page(request, campaign, "details", lambda shown, _: {"methods": methods_of(shown)})
+    return _results_page(request, campaign, "details", _details)
+
+
+def _details(shown: Dashboard, quality: QualityReport | None) -> dict[str, Any]:
+    return {"methods": methods_of(shown), "flagged": count_flagged(shown.campaign, quality) and FLAGGED}
 
 
 def _results_page(
@@ -83,8 +87,6 @@ def _results_page(
     campaign: Campaign,
     template: str,
     own: Callable[[Dashboard, QualityReport | None], dict[str, Any]],
-    *,
-    flags: bool = False,
 ) -> HttpResponse:
     topics = topics_of(campaign)
     shown = list(topics)
@@ -92,7 +94,7 @@ def _results_page(
         shown = [criterion_named(campaign, request.GET.get("criterion", "")).name]
     found = answer(campaign, AllFigures(), polled=(polled := "X-Seen" in request.headers))
     # Only once there are results, so that they do not wait for it.
-    quality = answer(campaign, QualityQuestion(), polled=polled, among=2) if flags and found.value else None
+    quality = answer(campaign, QualityQuestion(), polled=polled, among=2) if found.value else None
     state = page_state(campaign, found) + (f"-{quality.version}" if quality else "")
     if request.headers.get("X-Seen") == state:
         return HttpResponse(status=204)

@@ -279,7 +279,9 @@ def test_flagged_annotators_are_told_until_they_are_excluded(project, lead, as_l
     run_queued()
     page = as_lead.get(results_url(campaign), headers={"X-Seen": waiting.context["state"]}).text
     assert f'{reverse("quality:annotators", args=[campaign.pk])}">This counts annotators flagged' in page
-    assert "every 5s" not in page
+    assert (
+        "every 5s" not in page and "This counts annotators flagged" in as_lead.get(details_url(campaign)).text
+    )
     for annotator in campaign.annotators.all():
         exclude(lead, annotator, "Too fast")
     assert "flagged" not in as_lead.get(results_url(campaign)).text

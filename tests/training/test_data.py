@@ -99,6 +99,8 @@ def test_a_long_chain_of_shared_lines_and_pictures_goes_to_training(seed):
     own = [(f"other {n}", f"anderer {n}") for n in range(12)]
     parts = at_random([*chain, *own], {"test": 6, "dev": 6}, seed, [1 + (n + 1) // 2 for n in range(300)])
     assert parts["train"] == list(range(300))
+    parts = at_random(chain, {"test": 6, "dev": 6}, seed, [1 + (n + 1) // 2 for n in range(300)])
+    assert parts == at_random(chain, {"test": 6, "dev": 6}, seed)
 
 
 def test_a_split_shares_no_picture_and_other_sets_are_told_how_many_they_share(project):
