@@ -30,6 +30,8 @@ from studies.status import obstacle_to, state_of, statuses_of, steps_of
 from training.forms import chosen_in, given
 from training.languages import fits
 from training.provenance import shared_pictures
+from translation.access import latest_runs
+from translation.models import Run
 from web.pages import posted, refusals_into
 from worker.presence import has_sweeper, unserved_queues
 
@@ -78,11 +80,21 @@ def study_page(request: HttpRequest, study_id: int) -> HttpResponse:
             runs = runs_of(steps_of(study))
             context |= {"test_set": runs[0].listing_set, "table": metric_table(runs)}
             if len(identical_listings([run.pk for run in runs])) == max(run.output_count for run in runs):
-                context |= {"all_agree": True, "next_set": _next_set(study, runs[0].listing_set)}
+                context |= {"all_agree": True, **_way_on(study, runs)}
             if study.demo:
                 named = {run: products_named(run) for run in runs}
                 context["named"] = [(run, sum(right), len(right)) for run, right in named.items()]
     return render(request, "study/study.html", context)
+
+
+def _way_on(study: Study, runs: list[Run]) -> dict[str, Any]:
+    """A harder set, and how far it has come."""
+    if not (harder := _next_set(study, runs[0].listing_set)):
+        return {}
+    if not {run.system_id for run in runs} <= {run.system_id for run in latest_runs(harder)}:
+        return {"next_set": harder}
+    campaign = Campaign.objects.filter(listing_set=harder, published=True).order_by("pk").last()
+    return {"translated_set": harder, "next_campaign": campaign}
 
 
 def _next_set(study: Study, test_set: ListingSet) -> ListingSet | None:

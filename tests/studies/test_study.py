@@ -184,9 +184,17 @@ def test_a_study_whose_systems_agree_everywhere_leads_to_a_harder_set(project, a
         return
     assert "wrote the same for the whole test set" in page and "people can judge them" not in page
     assert f'primary" href="{reverse("exchange:upload", args=[project.pk])}">Upload a harder set' in page
-    translate = reverse("training:choose_model", args=[make.listing_set(project, 2, name="Hard").pk])
+    hard = make.listing_set(project, 2, name="Hard", pictures=True)
+    translate = reverse("training:choose_model", args=[hard.pk])
     assert f'primary" href="{translate}">Translate “Hard”' in as_admin.get(url).text
     assert translate not in as_lead.get(url).text
+    for engine in SYSTEMS:
+        assert translate in as_admin.get(url).text
+        make.run(hard, engine, ["Tisch", engine])
+    goal = reverse("planning:goals", args=[hard.pk]) + "?goal=listing_study"
+    assert f'{goal}">New campaign' in as_lead.get(url).text and as_lead.get(goal).context["proposal"]
+    made = as_lead.post(goal, {"goal": "listing_study"}).url
+    assert f'{made}">Go to the campaign' in as_lead.get(url).text
 
     campaign = create_campaign(test, runs, PAPERS_TASKS, name="Mine")
     assert ">another set</a>" in as_admin.get(campaign.get_absolute_url()).text
