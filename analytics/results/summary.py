@@ -24,7 +24,7 @@ from core.charts import Chart
 
 MOST_ROWS_DRAWN = 6
 MOST_FINDINGS = 2
-STILL_RUNNING = "The campaign is not closed yet, so this verdict is cautious."
+STILL_RUNNING = "Until the campaign closes, intervals are widened, so early looks cannot mislead."
 FLAGGED = "This counts annotators flagged for doubtful answers."
 UNFINISHED = "The campaign did not end as planned, so this verdict is cautious."
 

@@ -71,7 +71,7 @@ WARNINGS = [
     "Stylish has more critical errors than",
     "a wrong number in 5 of Stylish's outputs",
     "One person cannot show that others agree",
-    "The campaign is not closed yet",
+    "Until the campaign closes, intervals are widened",
     "Read these errors",
 ]
 
@@ -309,3 +309,10 @@ def test_a_larger_campaign_is_planned_for_the_gap_that_was_seen(project, lead, a
     assert (larger.spread_from, larger.annotators.count()) == (campaign, 3)
     assert larger.difference == pytest.approx(abs(pair["difference"]), rel=0.05)
     assert [task.protocol for task in larger.tasks.all()] == ["direct_assessment"]
+
+
+def test_a_scale_whose_best_point_is_the_lowest_says_so(project, as_lead):
+    campaign = study.opened(project, 12, ["adequacy"], annotators=2)
+    for seed, annotator in enumerate(campaign.annotators.all()):
+        study.simulate(annotator, study.careful(seed, 0.05))
+    assert "scored 1 to 4 (lower is better)." in words_of(as_lead.get(results_url(campaign)))
