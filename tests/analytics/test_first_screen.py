@@ -185,7 +185,8 @@ def test_a_closed_campaign_without_warnings_has_none_and_leads_to_its_judgments(
     close_campaign(None, campaign)
     page = words_of(as_lead.get(results_url(campaign)))
     assert "Alpha is the best of the 3 systems." in page and "Where Alpha beats Beta" in page
-    assert "cautious" not in page and "One person" not in page and "critical" not in page
+    assert "cautious" not in page and "widened" not in page
+    assert "One person" not in page and "critical" not in page
 
 
 def test_the_first_screen_says_when_exclusions_changed_the_verdict(project, lead, as_lead):
@@ -315,4 +316,4 @@ def test_a_scale_whose_best_point_is_the_lowest_says_so(project, as_lead):
     campaign = study.opened(project, 12, ["adequacy"], annotators=2)
     for seed, annotator in enumerate(campaign.annotators.all()):
         study.simulate(annotator, study.careful(seed, 0.05))
-    assert "scored 1 to 4 (lower is better)." in words_of(as_lead.get(results_url(campaign)))
+    assert "scored 1 to 4 (1 is best)." in words_of(as_lead.get(results_url(campaign)))

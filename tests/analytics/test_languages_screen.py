@@ -51,6 +51,7 @@ def test_languages_are_sorted_by_their_own_verdicts(project, lead, as_lead, api)
         "Alpha is the best in German; Beta in French. In Italian, no system is shown to be the best." in page
     )
     assert "Plan a larger campaign in Italian" in page and "cautious" not in page
+    assert "widened" not in page
     chart = as_lead.get(url_of(group, "files/adequacy-verdict.svg")).text
     assert all(f"{abs(pair['difference']):.2f}<" in chart for pair in pairs) and "Beta vs Alpha" in chart
 
