@@ -33,7 +33,7 @@ def unflagged_findings(campaign: Campaign, result: CriterionResult) -> str:
 def unflagged_of(campaign: Campaign, result: CriterionResult) -> Unflagged | None:
     """Of the first winner that has more of them than its rival."""
     # A system that only these annotators favour is announced too.
-    victories = [(won, p.b if won == p.a else p.a) for p in result.pairs if (won := p.better or p.favoured)]
+    victories = [(won, p.other_than(won)) for p in result.pairs if (won := p.better or p.favoured)]
     if not victories:
         return None
     listing_set, pinned = campaign.listing_set, {run.name: run for run in pinned_runs(campaign)}

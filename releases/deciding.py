@@ -14,7 +14,7 @@ from checking.findings import label_of
 from core.errors import Refusal
 from releases import regressions
 from releases.access import known_errors_of
-from releases.findings import Findings, confirmed_mended, findings_of, wrong_numbers
+from releases.findings import Findings, findings_of, wrong_numbers
 from releases.letters import tell_lead
 from releases.models import Comparison, KnownError, Record, Release
 from releases.results import CRITICAL_ERROR, ComparisonResult
@@ -51,7 +51,7 @@ def decide_release(release: Release) -> None:
             **asdict(decided),
             sd=evidence[one.name][one.tag].sd,
             confirmed_wrong=evidence[one.name][one.tag].confirmed_wrong,
-            confirmed_mended=confirmed_mended(findings),
+            confirmed_mended=findings.mended,
             flagged_annotators=count_flagged(one.sample, QualityQuestion().compute(one.sample))
             if one.sample
             else 0,

@@ -34,6 +34,11 @@ class OwnFindings:
         rejected = {each.pk for each in self.rejected}
         return [each for each in self.found if each.pk not in rejected]
 
+    @property
+    def wrong_products(self) -> set[str | int]:
+        """Those with a confirmed wrong number or unit."""
+        return products_with(critical(self.confirmed))
+
 
 @dataclass(frozen=True)
 class Findings:
@@ -41,6 +46,10 @@ class Findings:
 
     new: OwnFindings = field(default_factory=OwnFindings)  # the candidate's
     gone: OwnFindings = field(default_factory=OwnFindings)  # the baseline's
+
+    @property
+    def mended(self) -> int:
+        return len(self.gone.wrong_products - self.new.wrong_products)
 
 
 def unchecked(one: Comparison) -> list[RunStatus]:
@@ -104,7 +113,7 @@ def wrong_numbers(findings: Findings) -> dict[str, int]:
     from analytics.stats.release.rule import share_between
 
     sides = findings.new, findings.gone
-    wrong, before = (products_with(critical(own.confirmed)) for own in sides)
+    wrong, before = findings.new.wrong_products, findings.gone.wrong_products
     unanswered = products_with(critical(findings.new.unanswered)) - wrong
     unanswered_before = products_with(critical(findings.gone.unanswered)) - before
     (yes, no), answers_before = ((len(critical(own.confirmed)), len(critical(own.rejected))) for own in sides)
@@ -113,14 +122,9 @@ def wrong_numbers(findings: Findings) -> dict[str, int]:
     return {
         "confirmed_wrong": len(wrong - before),
         "likely_wrong": round((yes / (yes + no) if no else 1) * len(unanswered)),
-        "least_wrong_before": len(before - wrong) + least,
-        "most_wrong_before": len(before - wrong) + most,
+        "least_wrong_before": findings.mended + least,
+        "most_wrong_before": findings.mended + most,
     }
-
-
-def confirmed_mended(findings: Findings) -> int:
-    wrong, before = (products_with(critical(own.confirmed)) for own in (findings.new, findings.gone))
-    return len(before - wrong)
 
 
 def products_with(findings: Iterable[Any]) -> set[str | int]:

@@ -36,6 +36,10 @@ class ReleaseRules(models.Model):
         return PROTOCOLS[self.protocol]({}).criteria()[0]
 
     @property
+    def is_lenient(self) -> bool:
+        return self.critical_margin > 100 * USUAL_TOLERANCE
+
+    @property
     def rules(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in ReleaseRules._meta.fields}
 

@@ -87,21 +87,22 @@ class ReleasePlan:
         if not few:
             return []
         lead = max(self.tests[one.tag].room_lacking(one.enough_people, sizes[one.tag]) for one in few)
-        doubt = lead + self.tests[few[0].tag].room
-        musts = [f"scores {_points(lead)} above the baseline"] if lead > 0 else []
+        margin, musts = self.tests[few[0].tag].room, []
+        if lead > 0:
+            musts.append(
+                f"It must score {_points(lead)} above the baseline, since its score is uncertain by "
+                f"{_points(lead + margin)} and the margin is only {margin:g}."
+            )
         if sum(sizes.values()) < self.for_errors * len(sizes):
-            musts.append("adds hardly any critical errors")
-        wanted = max(one.wanted for one in few)
-        rule = "scores" if wanted > self.for_errors else "critical errors"
-        caution = (
-            f"So few {self.noun}s in {listed([language_name(one.tag) for one in few])} leave "
-            + (f"a doubt of {_points(doubt)}" if lead > 0 else "much doubt")
-            + f", and even the worst likely case must be within {'the margin' if lead > 0 else 'the rule'}. "
-            "So expect a candidate to ship only if it "
-            f"{listed(musts)}. One that just equals the baseline needs about {counted(wanted, self.noun)} "
-            f"in each language, for its {rule}."
-        )
-        return [caution] if musts else []
+            musts.append("It must add hardly any critical errors.")
+        caution = [
+            f"The sample in {listed([language_name(one.tag) for one in few])} is small, "
+            "so only a clearly good candidate is likely to ship.",
+            *musts,
+            "To ship one that only equals the baseline takes about "
+            f"{counted(max(one.wanted for one in few), self.noun)} in each language.",
+        ]
+        return [" ".join(caution)] if musts else []
 
 
 def seconds_for(listings: float, characters: float) -> float:

@@ -28,12 +28,13 @@ def shortfall(
     if passes_flawless(judged, tolerance, level):
         return None
     needed = size_for_flawless(tolerance, level)
+    several = " Several candidates need firmer proof than one alone." if candidates > 1 else ""
 
     def sentence(subject: str, counts: list[int], each: int) -> str:
         size = f"about {each:,}{' in each language' if sizes[1:] else ''}" if needed else "far more"
         return (
             f"{subject} only {_spread(counts, noun)}, so even a flawless candidate cannot ship. Proving that "
-            f"critical errors rise by less than {rules.critical_margin:g} in 100 takes {size}."
+            f"critical errors rise by less than {rules.critical_margin:g} in 100 takes {size}.{several}"
         )
 
     if not passes_flawless(there, tolerance, level):

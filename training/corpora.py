@@ -39,7 +39,7 @@ def training_data(
     else:
         index = PairIndex(pairs)
         untested = index.without(line_keys([*test, *others]))
-        dev = held_out_pairs([one for one in untested if line_key(one.source) not in index.stock], model.seed)
+        dev = held_out_pairs(untested, index.stock, model.seed)
         held = {pair.source for pair in dev}
         others += [pair.target for pair in pairs if pair.source in held]
         pairs = [pair for pair in pairs if pair.source not in held]

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import groupby
+from itertools import groupby, zip_longest
 from operator import itemgetter
 from random import Random
 
@@ -151,14 +151,12 @@ def _drawn(
 ) -> Parts:
     from scipy.cluster.hierarchy import DisjointSet  # slow to import, and pages need none of it
 
-    alike, first_with = DisjointSet(range(len(listings))), dict[str, int]()
-    for position, lines in enumerate(listings):
-        for key in line_keys(lines[:1]) - stock | line_keys(lines[1:]):
-            alike.merge(first_with.setdefault(key, position), position)
-    uses, first_showing = Counter(pictures), dict[int, int]()
-    for position, picture in enumerate(pictures):
-        if picture and uses[picture] <= min(MOST_VARIANTS, max(sizes.values())):
-            alike.merge(first_showing.setdefault(picture, position), position)
+    most = min(MOST_VARIANTS, max(sizes.values()))
+    products = {picture for picture, uses in Counter(pictures).items() if picture and uses <= most}
+    alike, first_with = DisjointSet(range(len(listings))), dict[object, int]()
+    for position, (lines, picture) in enumerate(zip_longest(listings, pictures)):
+        for tie in line_keys(lines[:1]) - stock | line_keys(lines[1:]) | {picture} & products:
+            alike.merge(first_with.setdefault(tie, position), position)
     groups = sorted(sorted(group) for group in alike.subsets())
     Random(seed).shuffle(groups)
     groups.sort(key=lambda group: len(group) > max(sizes.values()))  # these would swamp a part

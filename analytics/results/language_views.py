@@ -9,12 +9,11 @@ from django.shortcuts import render
 from django.urls import reverse
 
 from accounts.access import is_viewer
-from analytics.quality.assessment import QualityQuestion
+from analytics.quality.assessment import count_flagged
 from analytics.results.languages import NOT_POOLED, OneLanguage, comparisons_of, languages_file, languages_of
 from analytics.results.languages_summary import languages_screen_of
-from analytics.results.views import page_state
+from analytics.results.polling import follow
 from analytics.stats.quality.assess import QualityReport
-from analytics.stored_results import answer
 from campaigns.catalogues.access import access_catalogue_campaign
 from campaigns.models import CatalogueCampaign
 from campaigns.team.invitation import how_to_invite
@@ -29,14 +28,16 @@ def results(request: HttpRequest, group_id: int) -> HttpResponse:
         group: CatalogueCampaign, found: Sequence[OneLanguage], flags: Qualities
     ) -> dict[str, Any]:
         for_viewer = is_viewer(request.user, group.catalogue.project)
-        return {"summary": flags and languages_screen_of(group, found, flags, for_viewer=for_viewer)}
+        is_computed = all(one.found.value for one in found)
+        return {"summary": is_computed and languages_screen_of(group, found, flags, for_viewer=for_viewer)}
 
-    return _page(request, group_id, "languages", first_screen, flags=True)
+    return _page(request, group_id, "languages", first_screen)
 
 
 def details(request: HttpRequest, group_id: int) -> HttpResponse:
-    def tables(group: CatalogueCampaign, languages: Sequence[OneLanguage], _: Qualities) -> dict[str, Any]:
-        return {"comparisons": comparisons_of(languages), "not_pooled": NOT_POOLED}
+    def tables(group: CatalogueCampaign, found: Sequence[OneLanguage], flags: Qualities) -> dict[str, Any]:
+        flagged = [one for one, own in zip(found, flags, strict=True) if count_flagged(one.campaign, own)]
+        return {"comparisons": comparisons_of(found), "not_pooled": NOT_POOLED, "flagged": flagged}
 
     return _page(request, group_id, "language_details", tables)
 
@@ -45,18 +46,11 @@ def file(request: HttpRequest, group_id: int, name: str) -> HttpResponse:
     return languages_file(request, access_catalogue_campaign(request.user, group_id, viewers=True), name)
 
 
-def _page(
-    request: HttpRequest, group_id: int, template: str, own: OwnContext, *, flags: bool = False
-) -> HttpResponse:
+def _page(request: HttpRequest, group_id: int, template: str, own: OwnContext) -> HttpResponse:
     group = access_catalogue_campaign(request.user, group_id, viewers=True)
     found = languages_of(group, request.user, polled="X-Seen" in request.headers)
-    is_computed = all(one.found.value for one in found)
-    # Only once there are results, so that they do not wait for it.
-    checked = found if flags and is_computed else []
-    qualities = [answer(one.campaign, QualityQuestion(), polled=True) for one in checked]
-    state = " ".join(
-        [*(page_state(one.campaign, one.found) for one in found), *(q.version for q in qualities)]
-    )
+    followed = [follow(one.campaign, one.found, polled=True, among=len(found)) for one in found]
+    state = " ".join(one.state for one in followed)
     if request.headers.get("X-Seen") == state:
         return HttpResponse(status=204)
     failed = [one for one in found if one.found.job and one.found.job.state == Job.State.FAILED]
@@ -68,16 +62,16 @@ def _page(
         "failed": failed,
         "computing": [one for one in late if not one.found.value],
         "computed_at": min((one.found.computed_at for one in late if one.found.computed_at), default=None),
-        "is_computed": is_computed,
+        "is_computed": all(one.found.value for one in found),
         "is_judged": any(topic.result.overall.n for one in found for topic in one.topics.values()),
         "only_excluded": [one for one in found if one.found.value and one.found.value.with_excluded],
         "follows": any(one.campaign.is_running or not one.found.fresh for one in found)
-        or any(quality.job and quality.job.is_live for quality in qualities),
+        or any(one.is_checking for one in followed),
         "simulated": any(campaign.simulated for campaign in group.members),
         "invitation": partial(how_to_invite, group.members),
         "state": state,
         "files": reverse("analytics:languages", args=[group.pk]) + "files/",
         "file_query": "?v=" + "-".join(one.found.version for one in found),
     }
-    context |= own(group, found, [quality.value for quality in qualities])
+    context |= own(group, found, [one.quality for one in followed])
     return render(request, f"analytics/{template}.html", context)

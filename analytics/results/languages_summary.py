@@ -136,7 +136,7 @@ def _winners(result: CriterionResult) -> list[str]:
     decided = [pair for pair in result.pairs if pair.better]
     if result.baseline:
         return [pair.better for pair in decided if pair.better and pair.better != result.baseline]
-    beaten = {pair.b if pair.better == pair.a else pair.a for pair in decided}
+    beaten = {pair.other_than(pair.better) for pair in decided if pair.better}
     unbeaten = [system.name for system in result.systems if system.name not in beaten]
     if len(unbeaten) != 1 or not decided:
         return []

@@ -14,7 +14,7 @@ from analytics.quality.assessment import count_flagged
 from analytics.results.dashboard import Dashboard, Verdict
 from analytics.results.panels import PageLink, same_with_excluded
 from analytics.stats.quality.assess import QualityReport
-from analytics.stats.results import Statement
+from analytics.stats.results import CriterionResult, Statement
 from analytics.stats.sentences.critical import brief_warning, of_the_leader
 from analytics.stats.sentences.verdict import ONE_PERSON, OTHERS_MAY_NOT, about_all, doubt
 from analytics.unflagged import wrong_numbers_of
@@ -43,28 +43,13 @@ class FirstScreen:
     warnings: Sequence[PageLink]  # against a system that is ahead, each with its evidence
     critical: PageLink | None  # where there are critical errors, but no warning of them
     wrong_numbers: PageLink | None  # likewise, of what the checks found
-    limits: Sequence[str]
-    favourite: str  # a system that only these annotators are shown to prefer
+    doubt: str  # about the headline, and without sense apart from it
+    flagged: str  # that flagged annotators count
+    other_limits: Sequence[str]
+    limits: Sequence[str]  # all three kinds, worded without any system's name
     caveats: Sequence[str]  # folded away
     chart: Chart | None
     next_step: PageLink
-
-    @property
-    def doubt(self) -> str:
-        """The limit that is about the headline, and makes no sense apart from it."""
-        pairs = self.verdict.topic.result.pairs
-        is_told = self.headline == self.verdict.sentences[0] and not any(pair.better for pair in pairs)
-        return OTHERS_MAY_NOT if is_told and doubt(pairs) == OTHERS_MAY_NOT in self.limits else ""
-
-    @property
-    def other_limits(self) -> list[str]:
-        rest = (one for one in self.limits if one not in (self.doubt, FLAGGED))
-        return [self.favourite if one == OTHERS_MAY_NOT else one for one in rest]
-
-    @property
-    def flagged(self) -> str:
-        """The limit that leads to the annotators."""
-        return FLAGGED if FLAGGED in self.limits else ""
 
 
 def first_screen_of(dashboard: Dashboard, quality: QualityReport | None) -> FirstScreen | None:
@@ -80,7 +65,8 @@ def first_screen_of(dashboard: Dashboard, quality: QualityReport | None) -> Firs
     headline, findings = _headline(first)
     others = [OtherAnswer(one.topic, _beside(one, (*findings, headline)[0])) for one in rest]
     warnings, limits = list(_warnings(campaign, judged)), _limits(dashboard, judged)
-    limits = [FLAGGED, *limits] if count_flagged(campaign, quality) else limits
+    flagged, in_doubt = flagged_note(campaign, quality), _doubt(first, headline)
+    named = {OTHERS_MAY_NOT: f"{_favourite(judged)} {OTHERS_MAY_NOT}"}
     next_step = PageLink("Read these errors", warnings[0].url) if warnings else _next_step(campaign, first)
     critical = None if any(one.topic.result.warning for one in judged) else _critical(campaign, judged)
     return FirstScreen(
@@ -91,12 +77,30 @@ def first_screen_of(dashboard: Dashboard, quality: QualityReport | None) -> Firs
         warnings,
         critical,
         None if any(one.unflagged for one in judged) else _wrong_numbers(campaign),
-        limits,
-        _favourite(judged),
+        in_doubt,
+        flagged,
+        [named.get(limit, limit) for limit in limits if limit != in_doubt],
+        [flagged, *limits] if flagged else limits,
         [caveat for caveat in first.topic.result.caveats if caveat not in limits],
         answer_chart(first.topic),
         next_step,
     )
+
+
+def flagged_note(campaign: Campaign, quality: QualityReport | None) -> str:
+    return FLAGGED if count_flagged(campaign, quality) else ""
+
+
+def _doubt(verdict: Verdict, headline: Statement) -> str:
+    """Where the headline itself is about a system that only these annotators favour."""
+    result = verdict.topic.result
+    is_told = headline == verdict.sentences[0] and not any(pair.better for pair in result.pairs)
+    return OTHERS_MAY_NOT if is_told and _for_whom(result) == OTHERS_MAY_NOT else ""
+
+
+def _for_whom(result: CriterionResult) -> str:
+    is_alone = result.pairs and result.counts.annotators == 1
+    return result.audience or (ONE_PERSON if is_alone else doubt(result.pairs))
 
 
 def _headline(verdict: Verdict) -> tuple[Statement, Sequence[Statement]]:
@@ -144,19 +148,15 @@ def _favourite(verdicts: Sequence[Verdict]) -> str:
     if not favoured:
         return ""
     verdict, pair = favoured[0]
+    assert pair.favoured
     where = "" if verdict is verdicts[0] else f" in {verdict.topic.label.lower()}"
-    other = pair.b if pair.favoured == pair.a else pair.a
-    return f"Your annotators favour {pair.favoured} over {other}{where}. {OTHERS_MAY_NOT}"
+    return f"Your annotators favour {pair.favoured} over {pair.other_than(pair.favoured)}{where}."
 
 
 def _disagreement(verdicts: Sequence[Verdict]) -> str:
     """Where a further criterion turns the first one's verdict on a pair around."""
     first, *rest = (
-        {
-            (pair.better, pair.b if pair.better == pair.a else pair.a)
-            for pair in one.topic.result.pairs
-            if pair.better
-        }
+        {(pair.better, pair.other_than(pair.better)) for pair in one.topic.result.pairs if pair.better}
         for one in verdicts
     )
     if any((worse, better) in first for own in rest for better, worse in own):
@@ -198,9 +198,7 @@ def _limits(dashboard: Dashboard, verdicts: Sequence[Verdict]) -> list[str]:
     """Whom and what the answer does not speak for."""
     campaign, found = dashboard.campaign, []
     for verdict in verdicts:
-        result = verdict.topic.result
-        is_alone = result.pairs and result.counts.annotators == 1
-        found.append(result.audience or (ONE_PERSON if is_alone else doubt(result.pairs)))
+        found.append(_for_whom(verdict.topic.result))
         found += verdict.looks.departures if verdict.looks else []
     found.append(_disagreement(verdicts))
     if other := dashboard.overview.with_excluded:

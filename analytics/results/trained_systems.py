@@ -1,18 +1,20 @@
 """What results say of the systems that were trained on the site."""
 
+from collections.abc import Sequence
+
 from analytics.stats.results import CriterionResult
 from campaigns.access import pinned_runs
 from campaigns.models import Campaign
 from core.wording import counted
 from training.models import Origin, TrainedModel
 from training.provenance import shared_pictures, training_set_ids
+from translation.models import Run
 
 SEEING, BLIND = "nmt_m", "nmt_t"
 
 
-def _models_of(campaign: Campaign) -> dict[str, TrainedModel]:
+def _models_of(runs: Sequence[Run]) -> dict[str, TrainedModel]:
     """By their runs' names. Deleted models are left out."""
-    runs = pinned_runs(campaign)
     origins = (
         Origin.objects.filter(run__in=runs).select_related("model").defer("seen_listing_ids", "model__curve")
     )
@@ -34,12 +36,12 @@ def _training_of(name: str, model: TrainedModel) -> str:
 
 
 def how_trained(campaign: Campaign) -> str:
-    return " ".join(_training_of(name, model) for name, model in _models_of(campaign).items())
+    return " ".join(_training_of(name, model) for name, model in _models_of(pinned_runs(campaign)).items())
 
 
 def picture_answer(campaign: Campaign, result: CriterionResult) -> str:
     """The question of Calixto et al. (2017), where one neural system reads pictures and one does not."""
-    models = _models_of(campaign)
+    models = _models_of(runs := pinned_runs(campaign))
     seeing, blind = ([name for name, one in models.items() if one.engine == kind] for kind in (SEEING, BLIND))
     pair = next((one for one in result.pairs if {one.a, one.b} == {*seeing, *blind}), None)
     if not pair or len(seeing) != 1 or not campaign.listing_set.picture_count:
@@ -52,7 +54,7 @@ def picture_answer(campaign: Campaign, result: CriterionResult) -> str:
         pair.better or "", "is not shown to be better"
     )
     is_first_try = _preset(models[pair.a]) == "tiny"
-    run = next(run for run in pinned_runs(campaign) if run.name == seeing[0])
+    run = next(run for run in runs if run.name == seeing[0])
     told = (
         f"Did the pictures help? {seeing[0]} {outcome} than {blind[0]}, which sees none.",
         "A quick first try says little about pictures." if is_first_try else "",

@@ -14,16 +14,16 @@ from analytics.figures import topics_of
 from analytics.figures.slices import explore
 from analytics.judged_listings import judged_listings
 from analytics.overview import AllFigures
-from analytics.quality.assessment import QualityQuestion, count_flagged
 from analytics.results.dashboard import Dashboard, dashboard_of
 from analytics.results.methods import methods_of
+from analytics.results.polling import follow
 from analytics.results.report import file_response
 from analytics.results.sharing import report_page
-from analytics.results.summary import FLAGGED, first_screen_of
+from analytics.results.summary import first_screen_of, flagged_note
 from analytics.results.trained_systems import picture_answer
 from analytics.slices import criterion_named, label_of_way, ways_to_slice
 from analytics.stats.quality.assess import QualityReport
-from analytics.stored_results import LatestResult, answer
+from analytics.stored_results import answer
 from campaigns.access import access_campaign, pinned_runs
 from campaigns.models import Campaign
 from campaigns.progress import ending_of, progress_of
@@ -46,12 +46,6 @@ def _page(request: HttpRequest, template: str, campaign: Campaign, **context: An
 
 def _files_of(campaign: Campaign) -> str:
     return reverse("analytics:results", args=[campaign.pk]) + "files/"
-
-
-def page_state(campaign: Campaign, found: LatestResult[Any]) -> str:
-    """This changes whenever the page would, so a poll that sends it back need not get the page again."""
-    job_state = found.job and found.job.state
-    return f"{campaign.state}-{found.version}-{found.newer_judgments}-{job_state}-{campaign.looks_taken}"
 
 
 def results(request: HttpRequest, campaign_id: int) -> HttpResponse:
@@ -79,7 +73,7 @@ def details(request: HttpRequest, campaign_id: int) -> HttpResponse:
 
 
 def _details(shown: Dashboard, quality: QualityReport | None) -> dict[str, Any]:
-    return {"methods": methods_of(shown), "flagged": count_flagged(shown.campaign, quality) and FLAGGED}
+    return {"methods": methods_of(shown), "flagged": flagged_note(shown.campaign, quality)}
 
 
 def _results_page(
@@ -93,10 +87,8 @@ def _results_page(
     if len(topics) > MOST_CRITERIA_ON_A_PAGE:
         shown = [criterion_named(campaign, request.GET.get("criterion", "")).name]
     found = answer(campaign, AllFigures(), polled=(polled := "X-Seen" in request.headers))
-    # Only once there are results, so that they do not wait for it.
-    quality = answer(campaign, QualityQuestion(), polled=polled, among=2) if found.value else None
-    state = page_state(campaign, found) + (f"-{quality.version}" if quality else "")
-    if request.headers.get("X-Seen") == state:
+    followed = follow(campaign, found, polled=polled, among=2)
+    if request.headers.get("X-Seen") == followed.state:
         return HttpResponse(status=204)
     dashboard = found.value and dashboard_of(signed_in(request), campaign, found.value, shown)
     progress = progress_of(campaign) if campaign.is_running else []
@@ -106,8 +98,8 @@ def _results_page(
         template,
         campaign,
         found=found,
-        state=state,
-        is_checking=quality and quality.job and quality.job.is_live,
+        state=followed.state,
+        is_checking=followed.is_checking,
         dashboard=dashboard,
         choices=topics.values() if len(shown) < len(topics) else (),
         shown=shown,
@@ -116,7 +108,7 @@ def _results_page(
         ending=ending_of(campaign) if campaign.is_running and is_fixed else None,
         files=_files_of(campaign),
         file_query=f"?v={found.version}",
-        **own(dashboard, quality.value if quality else None) if dashboard else {},
+        **own(dashboard, followed.quality) if dashboard else {},
     )
 
 

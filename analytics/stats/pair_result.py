@@ -73,6 +73,9 @@ class PairResult:
     def excludes_a_draw(self) -> bool:
         return (self.low or 0) * (self.high or 0) > 0
 
+    def other_than(self, system: str) -> str:
+        return self.b if system == self.a else self.a
+
     def lead(self, criterion: Criterion) -> tuple[float | None, float | None, float | None]:
         """How far `a` is ahead, with the interval: its share of the wins, or its lead in points."""
         if criterion.kind == "rank":

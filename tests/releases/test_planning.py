@@ -48,14 +48,12 @@ def test_the_plan_says_who_is_too_few_and_grows_with_candidates():
 
 
 @pytest.mark.django_db
-def test_a_small_sample_names_the_lead_that_makes_up_for_it_and_the_rule_that_wants_more():
+def test_a_small_sample_names_the_lead_that_makes_up_for_it():
     plan = plan_for(Programme(margin=10, critical_margin=20), {"de": Workforce(3, 30, 25)})
     test = plan.tests["de"]
     lead = (stats.t.ppf(0.95, 12) + stats.t.ppf(0.9, 12)) * test.sd * (1 / 25 + 0.01 / 3) ** 0.5 - 10
     (caution,) = plan.cautions
-    assert f"scores about {lead:.0f} points above the baseline." in caution and "for its scores" in caution
-    assert (
-        f"a doubt of about {lead + 10:.0f} points, and even the worst likely case must be within" in caution
-    )
+    assert f"must score about {lead:.0f} points above the baseline" in caution and "critical" not in caution
+    assert f"uncertain by about {lead + 10:.0f} points and the margin is only 10." in caution
     (caution,) = plan_for(Programme(margin=30), {"de": Workforce(3, 30, 400)}).cautions
-    assert "only if it adds hardly any critical errors." in caution and "for its critical errors" in caution
+    assert "It must add hardly any critical errors." in caution and "must score" not in caution

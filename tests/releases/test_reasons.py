@@ -133,6 +133,15 @@ def test_a_candidate_that_ships_is_told_why(lead, new, mended, why):
     assert (one.decision, one.why) == ("ship", why)
 
 
+@pytest.mark.parametrize(("allowed", "word"), [(30, "gut"), (30, "schlecht"), (1, "gut")])
+def test_a_candidate_that_ships_under_a_loosened_limit_says_so(admin, in_german, as_lead, allowed, word):
+    shop.add(in_german, "New", text(word))
+    release = shop.decided(admin, in_german)
+    type(release).objects.update(critical_margin=allowed)
+    page = words_of(as_lead.get(release.get_absolute_url()))
+    assert ("in 100, which is more than usual" in page) == (allowed > 1 and word == "gut")
+
+
 @pytest.mark.parametrize("seconds", [0.4, 8])
 def test_a_decision_says_if_it_rests_on_flagged_annotators(admin, in_german, as_lead, seconds):
     shop.add(in_german, "New", text("gut"))

@@ -27,6 +27,8 @@ def passes(listings, in_100, candidates):
 def test_the_tolerance_that_is_offered_is_the_least_that_passes(size, candidates):
     found = shortfall("You have", [(size, size)] * 2, Programme(), "listing", candidates)
     assert (found is None) == passes(2 * size, 1, candidates)
+    if found:
+        assert ("Several candidates need firmer proof" in found.sentence) == (candidates > 1)
     if found and (least := found.critical_margin):
         assert passes(2 * size, least, candidates) and not passes(2 * size, least - 0.1, candidates)
     elif found:

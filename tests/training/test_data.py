@@ -20,7 +20,7 @@ from training.provenance import shared_pictures
 from training.split_job import at_random, start_split
 from translation.engines.base import Pair, TrainingData
 from translation.engines.held_out import held_out_pairs, without_test_lines
-from translation.engines.overlap import in_training_data
+from translation.engines.overlap import in_training_data, stock_titles
 from worker.models import Job
 
 TITLES = st.lists(st.sampled_from([f"title {n}" for n in range(40)]), min_size=30, max_size=80)
@@ -82,7 +82,7 @@ def test_a_stock_title_ties_no_listings_together_and_is_never_the_dev_title(seed
     parts = at_random([(pair.source, pair.target) for pair in stock], {"test": 40, "dev": 20}, seed)
     assert {name: len(own) for name, own in parts.items()} == {"train": 340, "test": 40, "dev": 20}
     own = [Pair("Chair", "Stuhl"), Pair("Table", "Tisch")]
-    assert set(held_out_pairs([*stock, *own], seed)) < set(own)
+    assert set(held_out_pairs([*stock, *own], stock_titles(stock), seed)) < set(own)
 
 
 @pytest.mark.parametrize("seed", range(5))

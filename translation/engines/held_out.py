@@ -1,7 +1,7 @@
 """Keeping the lines of the dev and test data out of everything that a model learns from."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from random import Random
 
@@ -57,7 +57,7 @@ def without_test_lines(data: TrainingData) -> tuple[TrainingData, LeftOut]:
     titles = {pair.source for pair in untested if not pair.synthetic}
     sentences = []
     if is_copy and len(titles) * HELD_OUT_SHARE >= 1:
-        dev = held_out_pairs(untested, data.seed)
+        dev = held_out_pairs(untested, index.stock, data.seed)
         unwanted = test | line_keys(lines_of_pairs(dev))
         sentences = [f"The dev data has all training pairs, so {HELD_OUT_SHARE:.0%} are held out instead."]
     elif is_copy:
@@ -77,12 +77,11 @@ def held_out_size(listings: int) -> int:
     return max(1, min(MOST_HELD_OUT, int(listings * HELD_OUT_SHARE)))
 
 
-def held_out_pairs(pairs: Sequence[Pair], seed: int) -> list[Pair]:
+def held_out_pairs(pairs: Sequence[Pair], stock: Collection[str], seed: int) -> list[Pair]:
     """Dev pairs drawn from the real training pairs, each with a different source.
 
     None has a stock title, since all the pairs of a drawn source leave the training data.
     """
-    stock = stock_titles(pairs)
     real = {p.source: p for p in reversed(pairs) if not p.synthetic and line_key(p.source) not in stock}
     if len(real) < 2:
         raise FinalRefusal(

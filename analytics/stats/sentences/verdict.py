@@ -179,7 +179,7 @@ class _Wording:
                 return ONE_PERSON
             leads = "The lead is" if len(favoured) == 1 else "The leads are"
             if len(large) < len(favoured):
-                names = listed([f"{p.favoured} over {p.b if p.favoured == p.a else p.a}" for p in large])
+                names = listed([f"{won} over {p.other_than(won)}" for p in large if (won := p.favoured)])
                 leads = f"The lead of {names} is"
             return f"{ONE_PERSON} {leads} larger than taste usually explains."
         pair = next((pair for pair in favoured if pair.settling), None)

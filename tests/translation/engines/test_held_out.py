@@ -76,7 +76,7 @@ def test_dev_data_that_is_the_training_data_gives_way_to_a_held_out_tenth():
 
 def test_held_out_pairs_are_real():
     mixed = [replace(pair, synthetic=n >= 20) for n, pair in enumerate(titles())]
-    assert [pair.synthetic for pair in held_out_pairs(mixed, seed=1)] == [False, False]
+    assert [pair.synthetic for pair in held_out_pairs(mixed, (), seed=1)] == [False, False]
 
 
 @pytest.mark.parametrize(("part", "message"), [("pairs", "every training pair"), ("dev", "every dev pair")])
