@@ -82,7 +82,7 @@ def picture_warning(test_set: ListingSet) -> str:
         return ""
     return (
         f"{lacking:,} of the {counted(test_set.size, test_set.unit)} of {test_set} "
-        f"{'has' if lacking == 1 else 'have'} no picture, so there NMT_m is judged on the text alone."
+        f"{'has' if lacking == 1 else 'have'} no picture, so for those NMT_m reads only the text."
     )
 
 

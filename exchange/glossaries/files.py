@@ -22,6 +22,7 @@ from exchange.formats.glossaries import read_glossary
 from exchange.formats.limits import GLOSSARY_BYTES
 from listings.access import sets_of
 from web.downloads import download
+from web.languages import language_name
 
 COLUMNS = ["source", "target", "source language", "language", "do not translate", "forbidden", "note"]
 
@@ -60,7 +61,7 @@ def receive(
                 f"{name} does not say which language its translations are in. Name it, and upload it again."
             )
         entries = [one._replace(target_language=language) if one in unstated else one for one in entries]
-        notes.append(f"Translations whose language is not stated are taken to be in {language}.")
+        notes.append(f"Translations without a language are taken to be in {language_name(language)}.")
     present = set(glossary.entries_of(project).exclude(term="").values_list("term", "target_language"))
     if known := len({(one.term, one.target_language) for one in entries} & present):
         notes.append(

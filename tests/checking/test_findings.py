@@ -111,7 +111,7 @@ def test_a_catalogue_counts_by_language_and_descriptions_are_marked(project, as_
         )
     check_arrivals(), run_queued()
     page = as_lead.get(catalogue.get_absolute_url()).text
-    assert '#findings">1</a>' in page and '#findings">3</a>' in page
+    assert '#findings">1</a>' in page and '#findings">2</a>' in page
     assert "<b><mark>solid</mark></b>" in as_lead.get(f"/sets/{last.pk}/checks/").text
     assert "automatic checks</a> need none" in as_lead.get(f"/sets/{last.pk}/scores/").text
 

@@ -23,6 +23,18 @@ def test_a_spreadsheet_becomes_a_set_with_two_systems_in_two_steps(open_page, ad
     assert list(outputs_of(project.sets.get())) == ["Anna 2", "Moses"]
 
 
+def test_a_refused_file_and_a_long_list_of_problems_pass_axe(open_page, admin, project, tmp_path):
+    rows = [["id", "title"], *([n, f"Oak chair {n}" if n % 2 else ""] for n in range(80))]
+    page = open_page(f"/projects/{project.pk}/uploads/", admin, phone=True)
+    page.set_input_files("input[name=files]", save(tmp_path, "Spring.csv", as_csv(rows)).path)
+    page.locator("details:has(.problems)").evaluate("one => one.open = true")
+    assert page.locator(".problems").evaluate("list => list.scrollHeight > list.clientHeight")
+    assert accessibility_faults(page) == []
+    page.get_by_role("combobox", name="title").select_option(label="Leave out")
+    expect(page.locator("#preview > .error")).to_be_visible()
+    assert accessibility_faults(page) == []
+
+
 def test_on_a_phone_the_encoding_and_a_column_are_corrected_and_many_pictures_added(
     open_page, admin, project, tmp_path
 ):

@@ -194,7 +194,8 @@ def test_a_study_whose_systems_agree_everywhere_leads_to_a_harder_set(project, a
     goal = reverse("planning:goals", args=[hard.pk]) + "?goal=listing_study"
     assert f'{goal}">New campaign' in as_lead.get(url).text and as_lead.get(goal).context["proposal"]
     made = as_lead.post(goal, {"goal": "listing_study"}).url
-    assert f'{made}">Go to the campaign' in as_lead.get(url).text
+    page = as_lead.get(url).text
+    assert f'{made}">Go to the campaign' in page and f'{hard.get_absolute_url()}">Read the trans' in page
 
     campaign = create_campaign(test, runs, PAPERS_TASKS, name="Mine")
     assert ">another set</a>" in as_admin.get(campaign.get_absolute_url()).text
@@ -237,9 +238,7 @@ def test_a_study_judges_nmt_m_without_pictures_only_when_asked(start, project, a
     page = as_admin.post(url, form).text
     assert "Plain have no picture" in page and 'name="without_pictures"' in page
     assert not Study.objects.exists()
-    assert (
-        "judged on the text alone" in as_admin.post(url, {**form, "without_pictures": "on"}, follow=True).text
-    )
+    assert "reads only the text" in as_admin.post(url, {**form, "without_pictures": "on"}, follow=True).text
     assert start(test_set=plain.pk, without_pictures=True).status_code == 202
     assert Study.objects.count() == 2
     for pictures, code in [(9, 400), (10, 202)]:

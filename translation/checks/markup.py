@@ -1,5 +1,5 @@
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from core.markup import is_html, visible_text
@@ -27,9 +27,7 @@ class Markup(Check):
         if not may_have_codes(source) and not may_have_codes(output):
             return
         given, written = _codes(source), _codes(output)
-        differing = [
-            code for code in given | written if len(given.get(code, ())) != len(written.get(code, ()))
-        ]
+        differing = _differing(given, written)
         for code in differing:
             wanted, found = given.get(code, []), written.get(code, [])
             if not found:
@@ -63,6 +61,16 @@ def _codes(written: str) -> MarkupCodes:
             )
             found[f"{'</' if code[0][1] == '/' else '<'}{_name(code[0])}{''.join(attributes)}>"].append(code)
     return found
+
+
+def _differing(given: MarkupCodes, written: MarkupCodes) -> list[str]:
+    """An element that is lost or added whole is one error, which its opening tag stands for."""
+    surplus = {code: len(written.get(code, ())) - len(given.get(code, ())) for code in given | written}
+    with_their_elements = Counter[str]()
+    for code, more in surplus.items():
+        if _NAME.match(code) and code[1] != "/":
+            with_their_elements[f"</{_name(code)}>"] += more
+    return [code for code, more in surplus.items() if more and more != with_their_elements[code]]
 
 
 def _name(tag: str) -> str:

@@ -272,7 +272,7 @@ def _rise(
     each = ceil(max(needed, LEAST_GROWTH * listings) / len(found)) if needed else 0
     size = f"about {counted(each, noun)}{' in each language' if over else ''}" if each else "far more"
     if is_too_large:
-        after_fixing = f"Even without them, ruling out a rise takes {size}."
+        after_fixing = f"Even without those errors, ruling out a rise takes {size}."
         return _Rise(why, waiting, True, each, "", after_fixing)
     changed = sum(one.changed or inf for one in found)
     only = f", and only {changed:,} changed{' in all' if over else ''}" if changed < each * len(found) else ""

@@ -16,6 +16,14 @@ LONG = " ".join(
     "source, output, expected",
     [
         ("<b>Red</b> bag", "<b>Rote Tasche", ["“</b>” is missing."]),
+        ("<b>Red</b> bag", "Rote Tasche", ["“<b>” is missing."]),
+        ('<a href="x">Red</a> bag', "Rote Tasche", ['“<a href="x">” is missing.']),
+        ("Red bag", "<b>Rote</b> Tasche", ["“<b>” is not in the source."]),
+        (
+            "<b>Red</b> bag",
+            "<b><b>Rote Tasche",
+            ["“<b>”: 2 in the translation, but 1 in the source.", "“</b>” is missing."],
+        ),
         ("<b>Red</b> bag", "</b>Rote<b> Tasche", ["“</b>” is out of order."]),
         ("a<br>b<br>c", "d<br>e f", ["“<br>”: 1 in the translation, but 2 in the source."]),
         ("Hi {name}", "Hallo {Name}", ["“{name}” is missing.", "“{Name}” is not in the source."]),
