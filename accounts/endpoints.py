@@ -28,12 +28,10 @@ class ShallowJSONParser(JSONParser):
             raise Refusal(TOO_DEEP) from None
 
 
+# A view of the API. Its methods call the same functions as the pages do. A GET that answers with `page` says
+# so to the schema: `@extend_schema(responses=Serializer(many=True))`.
+# It has no docstring, since the reference would show that for every route without one of its own.
 class Endpoint(GenericAPIView):
-    """A view of the API. Its methods call the same functions as the pages do.
-
-    A GET that answers with `page` says so to the schema: `@extend_schema(responses=Serializer(many=True))`.
-    """
-
     parser_classes: Sequence[type[BaseParser]] = [ShallowJSONParser, FormParser, MultiPartParser]
 
     @property

@@ -82,3 +82,13 @@ def accessibility_faults(page):
     page.evaluate(f"Promise.allSettled({fading}.map((one) => one.finished)).then(() => null)")
     found = page.evaluate("axe.run({resultTypes: ['violations']})")["violations"]
     return [(fault["id"], [node["html"][:150] for node in fault["nodes"]]) for fault in found]
+
+
+def faults_of(page):
+    """By day on a laptop, and by night on a phone."""
+    for scheme, size in {"light": DESKTOP, "dark": PHONE}.items():
+        page.emulate_media(color_scheme=scheme)
+        page.set_viewport_size(size)
+        yield from ((scheme, *fault) for fault in accessibility_faults(page))
+        if not fits_its_width(page):
+            yield scheme, "too wide"

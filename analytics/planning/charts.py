@@ -14,7 +14,7 @@ def power_chart(plan: Plan, criterion: str = "") -> Chart:
         sizes, powers = zip(*((point.listings, 100 * point.power) for point in plan.curve), strict=True)
         axes.plot(sizes, powers, color=colour_of(0))
         axes.axhline(100 * POWER, color=theme.muted, linewidth=0.8, linestyle=":")
-        dot, offset = (plan.listings, 100 * plan.power), (8, -12 if plan.power > 0.2 else 8)
+        dot, offset = (plan.listings, 100 * plan.power), (8, -12) if plan.power > 0.2 else (14, 0)
         axes.plot(*dot, "o", color=colour_of(0))
         axes.annotate(f"{plan.listings:,} {plan.unit}s", dot, offset, textcoords="offset points")
         axes.set(xlabel=f"{plan.unit.capitalize()}s", ylim=(0, 102), xlim=(0, None))

@@ -113,11 +113,16 @@ def propose(
     each = min(annotators_on_each(campaign), annotators)
     # The languages' own samples leave out identical outputs, so they are drawn apart from the plan's.
     drawn = None if shared else sample
-    loads = [
-        _load(_draft(own_set, protocols, settings), [run.pk for run in own_runs], protocols, drawn)
+    drafts = [
+        (_draft(own_set, protocols, settings), [run.pk for run in own_runs])
         for own_set, own_runs in (languages or {listing_set: runs}).items()
     ]
+    loads = [_load(*draft, protocols, drawn) for draft in drafts]
     sizes = [size for size, _, _ in loads]
+    # What it can show is what the language with the fewest differing outputs can.
+    if shared and found and (fewest_differing := min(filter(None, sizes), default=0)) < found.plan.listings:
+        draft, own_ids = drafts[sizes.index(fewest_differing)]
+        found = estimate(draft, protocols[0], own_ids, annotators)
     judgments = [ceil(round(each * screens, 6)) for _, screens, _ in loads]
     read = each * max(outputs for _, _, outputs in loads) * (material.length if material else 1)
     work = max(judgments), min(judgments), read * SECONDS_PER_OUTPUT / 3600

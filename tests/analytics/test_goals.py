@@ -145,6 +145,21 @@ def test_a_catalogues_goal_leaves_out_the_languages_that_it_does_not_fit(project
     assert (german.state, design_of(again)) == ("open", design_of(german))
 
 
+@pytest.mark.parametrize("size", [40, 400])
+def test_a_catalogues_goal_promises_no_more_than_its_smallest_language_can_show(project, as_lead, size):
+    catalogue = project.catalogues.create(name="Shop")
+    for tag, differing in (("de", size), ("fr", 30)):
+        titles = make.listing_set(project, size, name=f"Shop {tag}", target=tag)
+        catalogue.sets.add(titles)
+        for system in ("Live", "New"):
+            make.run(titles, system, [f"{n} {system if n < differing else ''}" for n in range(size)])
+    together, alone = (
+        as_lead.get(url, {"goal": "best", "annotators": 3}).context["proposal"]
+        for url in (reverse("planning:catalogue_goals", args=[catalogue.pk]), url_of(titles))
+    )
+    assert together.is_short and together.can_show == alone.can_show
+
+
 @pytest.mark.parametrize("goal", ["best", "errors"])
 def test_a_catalogues_goal_counts_only_the_judgments_that_are_asked(project, as_lead, goal):
     catalogue = project.catalogues.create(name="Shop")

@@ -5,10 +5,8 @@ from django.test import Client
 from django.urls import reverse
 
 from tests import make
-from tests.browsers import DESKTOP, PHONE, accessibility_faults, fits_its_width
+from tests.browsers import faults_of
 from tests.routes.test_routes import TABLE, make_world
-
-VIEWS = {"light": DESKTOP, "dark": PHONE}
 
 
 def pages_of(world, third):
@@ -21,15 +19,6 @@ def pages_of(world, third):
                 is_page = response["Content-Type"].startswith("text/html") and response.status_code == 200
                 if is_page and "<html" in response.text and "Content-Disposition" not in response:
                     yield name, address, user
-
-
-def faults_of(page):
-    for scheme, size in VIEWS.items():
-        page.emulate_media(color_scheme=scheme)
-        page.set_viewport_size(size)
-        yield from ((scheme, *fault) for fault in accessibility_faults(page))
-        if not fits_its_width(page):
-            yield scheme, "too wide"
 
 
 @pytest.mark.parametrize("third", range(3))
