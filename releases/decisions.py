@@ -124,8 +124,11 @@ class CandidateVerdicts:
             return ""
         said = [] if self._is_only_unproven else [f"First fix {self.errors}."]
         margin = self.verdicts[0].comparison.release.margin
-        lows = ((one.comparison.language, one.result.low) for one in self.verdicts if one.decision != "ship")
-        if missed := [language for language, low in lows if low is not None and low <= -margin]:
+        held = {one.comparison.language: one.result for one in self.verdicts if one.decision != "ship"}
+        past = [language for language, one in held.items() if (one.difference or 0) <= -margin]
+        if past:
+            said.append(f"Its scores in {listed(past)} are worse by more than the margin too.")
+        if missed := [name for name, one in held.items() if (one.low or 0) <= -margin and name not in past]:
             said.append(f"Its scores in {listed(missed)} are not proven to be within the margin either.")
         return " ".join(said)
 
@@ -181,6 +184,12 @@ class Decision:
     @property
     def outcome(self) -> Outcome:
         return best([one.decision for one in self.candidates])
+
+    @property
+    def reach(self) -> float:
+        """The furthest that a difference or its bound lies from 0."""
+        ends = (end for one in self.verdicts for end in (one.result.difference, one.result.low))
+        return max(map(abs, filter(None, ends)), default=0)
 
     @property
     def has_wrong_numbers(self) -> bool:

@@ -32,6 +32,8 @@ def shortfall(
 
     def sentence(subject: str, counts: list[int], each: int) -> str:
         size = f"about {each:,}{' in each language' if sizes[1:] else ''}" if needed else "far more"
+        if needed and len(set(counts)) > 1:  # those are told as their sum
+            size = f"about {needed:,} together"
         return (
             f"{subject} only {_spread(counts, noun)}, so even a flawless candidate cannot ship. Proving that "
             f"critical errors rise by less than {rules.critical_margin:g} in 100 takes {size}.{several}"

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 from urllib.parse import urlencode
 
+from django.contrib import messages
 from django.db import transaction
 from django.forms import model_to_dict
 from django.http import HttpRequest, HttpResponse
@@ -30,7 +31,8 @@ from campaigns.design.drafts import (
 from campaigns.design.goals import dated
 from campaigns.forms import DraftForm
 from campaigns.team.annotators import add_annotators
-from campaigns.views.campaigns import form_page
+from campaigns.views.campaigns import form_page, open_campaign
+from core.errors import Refusal
 from listings.access import access_catalogue, access_set
 from web.pages import refusals_into
 
@@ -40,11 +42,15 @@ def for_set(request: HttpRequest, set_id: int) -> HttpResponse:
     form = GoalForm(request.POST or request.GET, [listing_set], shared=False)
     runs, name = form.runs_in(listing_set), free_name(listing_set.project, _name(form))
 
-    @transaction.atomic
     def start(proposal: GoalProposal) -> HttpResponse:
-        campaign = create_campaign(listing_set, runs, proposal.tasks, name=name, **proposal.settings)
-        add_annotators(campaign, proposal.annotators)
-        return redirect(campaign)
+        with transaction.atomic():
+            campaign = create_campaign(listing_set, runs, proposal.tasks, name=name, **proposal.settings)
+            add_annotators(campaign, proposal.annotators)
+        try:
+            return redirect(campaign) if "draft" in request.POST else open_campaign(request, campaign.pk)
+        except Refusal as refusal:
+            messages.error(request, f"It is saved as a draft. {refusal}")
+            return redirect(campaign)
 
     def in_full(proposal: GoalProposal | None) -> HttpResponse:
         full = DraftForm(None, listing_set)

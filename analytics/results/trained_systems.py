@@ -53,11 +53,16 @@ def picture_answer(campaign: Campaign, result: CriterionResult) -> str:
     outcome = {seeing[0]: "is better", blind[0]: "is worse"}.get(
         pair.better or "", "is not shown to be better"
     )
-    is_first_try = _preset(models[pair.a]) == "tiny"
     run = next(run for run in runs if run.name == seeing[0])
     told = (
         f"Did the pictures help? {seeing[0]} {outcome} than {blind[0]}, which sees none.",
-        "A quick first try says little about pictures." if is_first_try else "",
+        _how_telling(campaign, _preset(models[pair.a])),
         shared_pictures(campaign.listing_set, training_set_ids(run)),
     )
     return " ".join(filter(None, told))
+
+
+def _how_telling(campaign: Campaign, preset: str) -> str:
+    if campaign.project.studies.filter(demo=True, sets__test_set=campaign.listing_set_id).exists():
+        return "These titles were generated to need their pictures, so that says nothing of real listings."
+    return "Both are tiny models, which say little. Train with a larger preset." if preset == "tiny" else ""

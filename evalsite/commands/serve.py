@@ -69,6 +69,8 @@ def run(arguments: argparse.Namespace) -> None:
         raise Refusal(f"Cannot listen on {host}:{port} ({error}). Choose another --port or --host.") from None
     address = public_url or f"http://{name}:{port}"
     print(f"Evalsite is at {address}/\nIts data is in {settings.DATA_DIR}")
+    if not public_url and not arguments.host:
+        print(f"For annotators on other machines, start it with --public-url http://YOUR_ADDRESS:{port}")
     if path := invite_first_admin():
         print(f"Make the first account with this one-use link:\n  {address}{path}")
     print("Ctrl-C stops it.", flush=True)

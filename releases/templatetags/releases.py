@@ -48,11 +48,12 @@ def _within(value: float, margin: float) -> float:
 
 
 @register.inclusion_tag("releases/bar.html")
-def margin_bar(verdict: LanguageVerdict, margin: float) -> dict[str, Any]:
-    result = verdict.result
+def margin_bar(verdict: LanguageVerdict, margin: float, reach: float) -> dict[str, Any]:
+    """A page's bars share one scale, which is widened until it holds `reach`."""
+    result, unit = verdict.result, max(margin, reach / REACH)
 
     def x(value: float | None) -> int | None:
-        return None if value is None else round(WIDTH / 2 + (WIDTH / 2 - 5) * _within(value, margin))
+        return None if value is None else round(WIDTH / 2 + (WIDTH / 2 - 5) * _within(value, unit))
 
     places = {"zero": x(0), "edge": x(-margin), "point": x(result.difference), "low": x(result.low)}
     return {"width": WIDTH, "result": result, **places}

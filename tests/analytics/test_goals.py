@@ -54,7 +54,7 @@ def test_each_goal_takes_what_it_says_and_the_full_form_makes_the_same(project, 
     for goal in GOALS:
         chosen = {"goal": goal, "annotators": 4, "system": "System 1"}
         said = as_lead.get(url, chosen).context["proposal"]
-        as_lead.post(url, chosen)
+        as_lead.post(url, chosen | {"draft": ""})
         campaign = Campaign.objects.first()
         workload = workload_of(campaign)
         assert (said.size, said.judgments) == (workload.listings, workload.screens), goal
@@ -201,7 +201,7 @@ def test_the_page_follows_the_goal_and_the_team(open_page, lead, project):
     listing_set = make.listing_set(project, 210)
     study.graded_runs(listing_set)
     page = open_page(url_of(listing_set), lead)
-    create = page.get_by_role("button", name="Create the campaign")
+    create = page.get_by_role("button", name="Open the campaign")
     page.get_by_label("Run the listing study").check()
     expect(page.get_by_text("One of the project's admins can add pictures.")).to_be_visible()
     expect(create).to_be_hidden()
@@ -217,4 +217,12 @@ def test_the_page_follows_the_goal_and_the_team(open_page, lead, project):
     assert accessibility_faults(page) == [] and fits_its_width(page)
     create.click()
     expect(page.get_by_role("heading", level=1)).to_contain_text("Corrections, ")
-    assert Campaign.objects.get().campaign_runs.get().run.name == "Beta"
+    assert Campaign.objects.get(state="open").campaign_runs.get().run.name == "Beta"
+    expect(page.get_by_text("The campaign is open. Send")).to_be_visible()
+
+
+def test_a_goal_that_cannot_open_is_kept_as_a_draft(project, as_lead, monkeypatch):
+    monkeypatch.setattr("campaigns.lifecycle._lack", lambda *_: "It lacks something.")
+    page = as_lead.post(url_of(translated(make.listing_set(project, 5))), {"goal": "best"}, follow=True)
+    assert "It is saved as a draft. It lacks something." in words_of(page)
+    assert Campaign.objects.get().state == "draft"

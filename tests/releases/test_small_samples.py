@@ -38,7 +38,7 @@ def test_the_tolerance_that_is_offered_is_the_least_that_passes(size, candidates
 def test_where_enough_has_changed_a_larger_sample_is_offered_instead():
     found = shortfall("New changed", [(100, 1000), (20, 20)], Programme(), "listing")
     assert (found.listings, found.critical_margin) == (350, None)
-    assert found.sentence.endswith("takes about 350 in each language.")
+    assert found.sentence.endswith("takes about 370 together.")
 
 
 def test_the_draft_and_the_decision_say_that_it_is_too_small_and_one_click_cures_it(admin, project, as_lead):

@@ -116,7 +116,10 @@ def test_one_call_trains_translates_scores_and_drafts_and_only_nmt_m_sees_the_co
         tiny = runs[name].origin.model
         TrainedModel.objects.filter(pk=tiny.pk).update(record=tiny.record | {"settings": {"preset": "tiny"}})
         assert ("Did the pictures help?" in as_lead.get(results_url(campaign)).text) == (name == "NMT_m")
-    assert "first try" not in told and "first try says little" in as_lead.get(results_url(campaign)).text
+    assert "tiny models" not in told and "tiny models" in as_lead.get(results_url(campaign)).text
+    for demo, words in ((True, "generated to need their pictures"), (False, "tiny models")):
+        Study.objects.update(demo=demo)
+        assert words in as_lead.get(results_url(campaign)).text
 
     nmt_m = runs["NMT_m"].origin.model
     asked = api.post(reverse("api:check_pictures", args=[nmt_m.pk]), {"listing_set": sets.test.pk})

@@ -39,7 +39,8 @@ def krippendorff_alpha(answers: CodedAnswers, cluster_noun: str, *, unordered_pa
         if unordered_pairs:
             totals = (totals + totals[:, ::-1, ::-1]) / 2
     alpha = float(formula(totals.sum(axis=0)))
-    if np.isnan(alpha) or not np.ptp(answers.value[shared]):
+    # Which of two ranked outputs is the first is arbitrary, so equal answers on those do vary.
+    if np.isnan(alpha) or not (unordered_pairs or np.ptp(answers.value[shared])):
         return Figure(reason=NO_VARIED_ANSWERS)
     if len(totals) < FEWEST_FOR_INTERVAL:
         return Figure(alpha, f"An interval needs {FEWEST_FOR_INTERVAL} {cluster_noun}s with two annotators.")

@@ -123,6 +123,8 @@ def _candidate(
                 why = _joined("Fix those first.", misses, why, rise.after_fixing if rise else "")
             elif not why:
                 why = _unproven(one, standard, own_level, rise, is_within_margin=p < own_level)
+                if rise and p < own_level and found[1:]:
+                    why = _by_itself(one, standard, level, rise, why)
         if outcome != "ship":
             why = _joined(_errors(one, standard.noun), why)
         counts = one.listings, one.new_critical, one.mended_critical, must_fix
@@ -299,6 +301,19 @@ def _unproven(
     else:
         remedy = _remedy(one, lead, standard, level, rise.each if rise else 0)
     return f"It may be worse by {standard.margin:g} or more. {remedy}"
+
+
+def _by_itself(one: Evidence, standard: Standard, level: float, rise: _Rise, why: str) -> str:
+    """For a language that only the critical errors of all languages hold back."""
+    tolerance = standard.tolerance or 0
+    if tango_p(*_totals([one]), tolerance) < level:
+        how = " (untick the others in the programme's settings)" if one.changed else ""
+        return f"{rise.why} By itself it would pass, so fix the others, or try again without them{how}."
+    if not rise.is_too_large:
+        return why
+    least = least_passing(*_totals([one]), level)
+    only = f"only if you allowed {least:g} in 100" if least else "only with a larger sample"
+    return f"{why} By itself it would pass {only}."
 
 
 def _remedy(one: Evidence, lead: float, standard: Standard, level: float, least: int) -> str:

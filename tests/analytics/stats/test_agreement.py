@@ -69,6 +69,18 @@ def test_alpha_of_rankings_takes_each_pair_in_both_orders():
     assert result(observations, RANKING).agreement.alpha.value == pytest.approx(expected, abs=0.001)
 
 
+@pytest.mark.parametrize(("winners", "alpha"), [("AAA", 1), ("ABA", 1), ("===", None)])
+def test_full_agreement_on_rankings_does_not_hang_on_which_system_wins(winners, alpha):
+    rows = [
+        (who, listing, system, 1 if winner in (system, "=") else 2)
+        for listing, winner in enumerate(winners)
+        for who in ("ann", "bob")
+        for system in "AB"
+    ]
+    found = result(table(rows, "annotator listing system value"), RANKING).agreement
+    assert found.alpha.value == found.cohen_kappa.value == alpha
+
+
 @pytest.mark.parametrize("most_bundles", [40, 2000])
 def test_the_interval_of_alpha_is_as_wide_as_alpha_varies(most_bundles, monkeypatch):
     monkeypatch.setattr(resampling, "MOST_BUNDLES", most_bundles)
