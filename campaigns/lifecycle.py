@@ -1,6 +1,7 @@
 """Draft, open, paused, closed, deleted."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 
 from django.db import transaction
 from django.db.models import F, QuerySet
@@ -203,7 +204,20 @@ def purge_campaign(campaign_id: int) -> None:
         Candidate.objects.filter(campaign__in=hidden),
     ):
         delete_in_turns(rows)
-    hidden.delete()
+    with unfreezing(hidden.values_list("listing_set", flat=True)):
+        hidden.delete()
+
+
+@contextmanager
+def unfreezing(set_ids: Iterable[int]) -> Iterator[None]:
+    """Around a deletion. Afterwards the sets can change again, unless a campaign or release rests on them."""
+    with transaction.atomic():
+        sets = ListingSet.objects.filter(pk__in=list(set_ids), frozen=True)
+        # A campaign that is opening holds this lock until it is open.
+        list(sets.select_for_update(no_key=True).order_by("pk"))
+        yield
+        in_use = Campaign.objects.exclude(state=Campaign.State.DRAFT).values("listing_set")
+        sets.filter(release_comparisons=None).exclude(pk__in=in_use).update(frozen=False)
 
 
 def purge_job(attempt: Attempt, campaign_id: int) -> None:

@@ -22,7 +22,7 @@ from worker.models import Job
 from worker.results import digest
 
 # Raise it when a check changes what it finds, so that stored runs are checked again.
-RULES = 1
+RULES = 2
 
 
 @dataclass(frozen=True)

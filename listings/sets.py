@@ -64,7 +64,7 @@ def lock_unfrozen(listing_set: ListingSet) -> None:
     if not ListingSet.objects.filter(pk=listing_set.pk, frozen=False).update(frozen=False):
         raise Refusal(
             f"A campaign has opened on {listing_set}, so its languages, {listing_set.unit}s and pictures "
-            "can no longer change."
+            "can no longer change, unless you close and delete its campaigns and releases."
         )
 
 

@@ -127,7 +127,7 @@ class CandidateVerdicts:
         held = {one.comparison.language: one.result for one in self.verdicts if one.decision != "ship"}
         past = [language for language, one in held.items() if (one.difference or 0) <= -margin]
         if past:
-            said.append(f"Its scores in {listed(past)} are worse by more than the margin too.")
+            said.append(f"Its scores in {listed(past)} seem worse by more than the margin too.")
         if missed := [name for name, one in held.items() if (one.low or 0) <= -margin and name not in past]:
             said.append(f"Its scores in {listed(missed)} are not proven to be within the margin either.")
         return " ".join(said)

@@ -69,7 +69,7 @@ class Programme(ReleaseRules):
 class InLanguage(models.Model):
     tag = models.CharField(max_length=35)
     # The baseline's set. It is named too, so that deleting the set is refused.
-    listing_set = models.ForeignKey(ListingSet, models.PROTECT, related_name="+")
+    listing_set = models.ForeignKey(ListingSet, models.PROTECT, related_name="release_%(class)ss")
     baseline = models.ForeignKey(Run, models.PROTECT, related_name="+")
 
     class Meta:

@@ -10,12 +10,13 @@ from accounts.audit import record
 from accounts.models import Project, User
 from analytics.stats.release.tango import MOST_CRITICAL_MARGIN
 from campaigns.catalogues.languages import language_of
+from campaigns.lifecycle import unfreezing
 from campaigns.protocols import PROTOCOLS
 from core.errors import Refusal
 from listings.models import ListingSet
 from people.models import Person
 from people.roster import judges
-from releases.models import Programme, Release
+from releases.models import Comparison, Programme, Release
 from releases.planning import plan_on
 from services.targets import target_in
 from translation.access import latest_runs
@@ -115,4 +116,6 @@ def delete_programme(user: User, programme: Programme) -> None:
     if running := programme.releases.filter(state=Release.State.JUDGING).first():
         raise Refusal(f"{running} is being judged. Cancel it first.")
     record(user, programme.project, "deleted", f"programme {programme}")
-    programme.delete()
+    compared = Comparison.objects.filter(release__programme=programme)
+    with unfreezing(compared.values_list("listing_set", flat=True)):
+        programme.delete()

@@ -9,6 +9,7 @@ from django.db import transaction
 from accounts.access import require_admin
 from accounts.audit import record
 from accounts.models import User
+from campaigns.lifecycle import unfreezing
 from core.errors import Refusal
 from core.progress import Progress
 from people.mail.notices import EVERY_SECONDS, tell_of_work
@@ -145,4 +146,5 @@ def delete_release(user: User, release: Release) -> None:
             with suppress(Refusal):  # it has ended
                 if one.job:
                     jobs.cancel(one.job)
-    release.delete()
+    with unfreezing(release.comparisons.values_list("listing_set", flat=True)):
+        release.delete()

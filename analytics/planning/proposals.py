@@ -119,10 +119,11 @@ def propose(
     ]
     loads = [_load(*draft, protocols, drawn) for draft in drafts]
     sizes = [size for size, _, _ in loads]
-    # What it can show is what the language with the fewest differing outputs can.
-    if shared and found and (fewest_differing := min(filter(None, sizes), default=0)) < found.plan.listings:
-        draft, own_ids = drafts[sizes.index(fewest_differing)]
-        found = estimate(draft, protocols[0], own_ids, annotators)
+    if shared and found:
+        # It can show only what its weakest language can, which may have few outputs that differ.
+        small = (draft for draft, size in zip(drafts, sizes, strict=True) if 0 < size < found.plan.listings)
+        own = [estimate(draft, protocols[0], own_ids, annotators) for draft, own_ids in small]
+        found = min([found, *own], key=lambda one: one.plan.power)
     judgments = [ceil(round(each * screens, 6)) for _, screens, _ in loads]
     read = each * max(outputs for _, _, outputs in loads) * (material.length if material else 1)
     work = max(judgments), min(judgments), read * SECONDS_PER_OUTPUT / 3600

@@ -48,8 +48,8 @@ def file(request: HttpRequest, group_id: int, name: str) -> HttpResponse:
 
 def _page(request: HttpRequest, group_id: int, template: str, own: OwnContext) -> HttpResponse:
     group = access_catalogue_campaign(request.user, group_id, viewers=True)
-    found = languages_of(group, request.user, polled="X-Seen" in request.headers)
-    followed = [follow(one.campaign, one.found, polled=True, among=len(found)) for one in found]
+    found = languages_of(group, request.user, polled=(polled := "X-Seen" in request.headers))
+    followed = [follow(one.campaign, one.found, polled=polled, among=len(found)) for one in found]
     state = " ".join(one.state for one in followed)
     if request.headers.get("X-Seen") == state:
         return HttpResponse(status=204)

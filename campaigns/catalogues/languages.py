@@ -88,11 +88,10 @@ def start_campaigns(
                     add_annotators(campaign, team)
             group.campaigns.add(campaign)
     if open:
-        editable = [listing_set.pk for listing_set in teams if not listing_set.frozen]
         if are_large(group.members):
-            _queue_opening(user, group, editable)
+            _queue_opening(user, group, or_discard=True)
         else:
-            _open_or_discard(user, group, editable)
+            _open_or_discard(user, group)
     return group
 
 
@@ -132,8 +131,8 @@ def are_large(campaigns: Iterable[Campaign]) -> bool:
     return sum(campaign.listing_set.listing_count for campaign in drafts) > IN_A_REQUEST
 
 
-def _queue_opening(user: User, group: CatalogueCampaign, editable: list[int] | None) -> None:
-    arguments = {"group_id": group.pk, "editable": editable}
+def _queue_opening(user: User, group: CatalogueCampaign, *, or_discard: bool) -> None:
+    arguments = {"group_id": group.pk, "or_discard": or_discard}
     enqueue("open_languages", group.catalogue.project, f"Open {group}", arguments, user=user, key=_key(group))
 
 
@@ -146,14 +145,14 @@ def _key(group: CatalogueCampaign) -> str:
     return f"open languages {group.pk}"
 
 
-def opening_job(attempt: Attempt, group_id: int, editable: list[int] | None) -> dict[str, str]:
-    """`editable` is None for drafts that the lead saved, which stay whatever happens."""
+def opening_job(attempt: Attempt, group_id: int, or_discard: bool) -> dict[str, str]:
+    """Drafts that the lead saved stay, whatever happens."""
     group, user = _group_of(attempt.job), attempt.job.created_by
     attempt.progress(0, 1, "Drawing the samples")
-    if editable is None:
-        _move(user, group, "open")
+    if or_discard:
+        _open_or_discard(user, group)
     else:
-        _open_or_discard(user, group, editable)
+        _move(user, group, "open")
     return {"url": group.get_absolute_url()}
 
 
@@ -168,8 +167,8 @@ def _group_of(job: Job) -> CatalogueCampaign:
     raise Refusal("Start the campaign again from its catalogue.")
 
 
-def _open_or_discard(user: User | None, group: CatalogueCampaign, editable: list[int]) -> None:
-    """Opening takes many transactions, so it is undone by hand. `editable` are sets that were not frozen."""
+def _open_or_discard(user: User | None, group: CatalogueCampaign) -> None:
+    """Opening takes many transactions, so it is undone by hand."""
     try:
         for campaign in group.members:
             if campaign.state == Campaign.State.DRAFT:
@@ -184,8 +183,6 @@ def _open_or_discard(user: User | None, group: CatalogueCampaign, editable: list
                 record(user, campaign.project, "deleted", f"campaign {campaign}, as another could not open")
             lifecycle.purge_campaign(campaign.pk)
         group.delete()
-        in_use = Campaign.objects.exclude(state=Campaign.State.DRAFT).values("listing_set")
-        ListingSet.objects.filter(pk__in=editable).exclude(pk__in=in_use).update(frozen=False)
         raise
 
 
@@ -196,7 +193,7 @@ def move_campaigns(user: User, group: CatalogueCampaign, move: str) -> None:
     if opening_of(group):
         raise Refusal(f"{group} is being opened. Try again in a moment.")
     if move == "open" and are_large(group.members):
-        _queue_opening(user, group, None)
+        _queue_opening(user, group, or_discard=False)
     else:
         _move(user, group, move)
 

@@ -241,7 +241,7 @@ class Migration(migrations.Migration):
                     "listing_set",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
+                        related_name="release_%(class)ss",
                         to="listings.listingset",
                     ),
                 ),
@@ -327,7 +327,7 @@ class Migration(migrations.Migration):
                     "listing_set",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
+                        related_name="release_%(class)ss",
                         to="listings.listingset",
                     ),
                 ),

@@ -145,13 +145,18 @@ def test_a_catalogues_goal_leaves_out_the_languages_that_it_does_not_fit(project
     assert (german.state, design_of(again)) == ("open", design_of(german))
 
 
-@pytest.mark.parametrize("size", [40, 400])
-def test_a_catalogues_goal_promises_no_more_than_its_smallest_language_can_show(project, as_lead, size):
+@pytest.mark.parametrize(
+    ("size", "stronger", "weaker"),
+    [(40, (40, 2), (30, 2)), (400, (400, 2), (30, 2)), (250, (249, 2), (250, 4))],
+)
+def test_a_catalogues_goal_promises_only_what_its_weakest_language_can_show(
+    project, as_lead, size, stronger, weaker
+):
     catalogue = project.catalogues.create(name="Shop")
-    for tag, differing in (("de", size), ("fr", 30)):
+    for tag, (differing, systems) in (("de", stronger), ("fr", weaker)):
         titles = make.listing_set(project, size, name=f"Shop {tag}", target=tag)
         catalogue.sets.add(titles)
-        for system in ("Live", "New"):
+        for system in "ABCD"[:systems]:
             make.run(titles, system, [f"{n} {system if n < differing else ''}" for n in range(size)])
     together, alone = (
         as_lead.get(url, {"goal": "best", "annotators": 3}).context["proposal"]
@@ -211,6 +216,7 @@ def test_the_page_follows_the_goal_and_the_team(open_page, lead, project):
     page.get_by_label("Fix translations").check()
     page.get_by_label("System to correct").select_option("Beta")
     page.get_by_label("Number of annotators").fill("1")
+    page.keyboard.press("Enter")
     # 210 titles at 15 seconds.
     expect(page.locator(".figures")).to_contain_text("Judgments210 Time for each annotator52 minutes")
     page.set_viewport_size(PHONE)

@@ -4,18 +4,21 @@ import pytest
 import sacrebleu
 
 from campaigns.design.drafts import create_campaign
-from campaigns.lifecycle import open_campaign
+from campaigns.lifecycle import close_campaign, delete_campaign, open_campaign
 from core.errors import Refusal
 from exchange import set_columns
 from exchange.corrections import roles
 from listings.models import ListingSet, Picture
+from releases.programmes import delete_programme
+from releases.scheduler import delete_release
 from scoring import table_job
 from scoring.models import Setup
 from scoring.run_scores import store_uploaded
 from scoring.tables import metric_table, score_table
-from tests import make
+from tests import make, study
 from tests.exchange.helpers import outputs_of, stored_files
 from tests.jobs import run_queued
+from tests.releases import shop
 from training.models import Origin
 from translation.models import Run
 from worker import jobs
@@ -154,6 +157,32 @@ def test_what_would_mix_texts_up_is_refused(api, stored):
 
 
 SWAP = {"title": "output", "reference 1": "source", "field: SKU": "id"}
+
+
+def test_a_set_can_change_again_once_its_last_opened_campaign_is_deleted(project, admin):
+    first = study.opened(project)
+    titles = first.listing_set
+    second = study.opened_on(titles, list(titles.runs.all()), ["adequacy"])
+    create_campaign(titles, list(titles.runs.all()), {"adequacy": {}})
+    for campaign, is_frozen in ((first, True), (second, False)):
+        close_campaign(None, campaign)
+        delete_campaign(admin, campaign)
+        run_queued()
+        titles.refresh_from_db()
+        assert titles.frozen == is_frozen
+
+
+@pytest.mark.parametrize("whole", [False, True])
+def test_a_set_stays_frozen_until_its_release_is_deleted_too(project, admin, whole):
+    programme = shop.programme(admin, shop.catalogue(project, ["de"]))
+    shop.add(programme, "New", shop.text("gut"))
+    release = shop.decided(admin, programme)
+    for campaign in project.campaigns.all():
+        delete_campaign(admin, campaign)
+    run_queued()
+    assert not project.campaigns.exists() and project.sets.get().frozen
+    delete_programme(admin, programme) if whole else delete_release(admin, release)
+    assert not project.sets.get().frozen
 
 
 def test_a_job_that_fails_early_changes_nothing(api, stored, monkeypatch):

@@ -39,32 +39,22 @@ def test_errors_come_before_the_doubt_about_the_scores_that_they_cause():
 
 
 @pytest.mark.parametrize(
-    ("fixed", "french", "ending"),
-    [
-        (6, 7, "By itself it would pass, so fix the others, or try again without them."),
-        (6, 12, "By itself it would pass, so fix the others, or try again without them."),
-        (
-            0,
-            5,
-            "count over all languages. By itself it would pass only if",
-        ),
-    ],
+    ("lead", "fixed", "french", "passes"),
+    [(10, 6, 7, True), (10, 6, 12, True), (10, 0, 5, False), (10, 0, 1, False), (-3.6, 6, 7, False)],
 )
-def test_a_language_that_others_hold_back_is_told_how_it_would_do_by_itself(fixed, french, ending):
-    found = {"de": evidence(10, 4, mended_critical=fixed), "fr": evidence(10, 4, new_critical=french)}
+def test_a_language_that_others_hold_back_is_told_how_it_would_do_by_itself(lead, fixed, french, passes):
+    found = {"de": evidence(lead, 4, mended_critical=fixed), "fr": evidence(10, 4, new_critical=french)}
     german = decide({"New": found}, Standard(10, 0.04))["New"].languages["de"]
-    assert german.decision == "not_shown" and ending in german.why
-    del found["fr"]
-    allowed = float(german.why.split()[-3]) / 100 if not fixed else 0.04
-    for tolerance, decision in ((allowed, "ship"), (allowed - 0.001, "ship" if fixed else "not_shown")):
-        assert decide({"New": found}, Standard(10, tolerance))["New"].decision == decision
+    assert german.decision == "not_shown" and german.why.startswith("It waits on fr,")
+    assert german.why.endswith("it would pass." if passes else "would not pass either.")
+    assert (decide({"New": {"de": found["de"]}}, Standard(10, 0.04))["New"].decision == "ship") == passes
 
 
 def test_scores_past_the_margin_are_named_and_drawn_within_the_bar(admin, in_german, as_lead):
     shop.add(in_german, "New", text("schlecht", wrong=lambda n: n < 8))
     shop.save_programme(admin, in_german, margin=5)
     page = as_lead.get(shop.decided(admin, in_german).get_absolute_url())
-    assert "Its scores in German are worse by more than the margin too." in words_of(page)
+    assert "Its scores in German seem worse by more than the margin too." in words_of(page)
     low, point = map(int, re.search(r'class="reach" d="M(\d+) 10H(\d+)"', page.text).groups())
     assert low == 5 < point
 

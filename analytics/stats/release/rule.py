@@ -124,7 +124,7 @@ def _candidate(
             elif not why:
                 why = _unproven(one, standard, own_level, rise, is_within_margin=p < own_level)
                 if rise and p < own_level and found[1:]:
-                    why = _by_itself(one, standard, level, rise, why)
+                    why = _joined(why, _by_itself(one, found, standard, level))
         if outcome != "ship":
             why = _joined(_errors(one, standard.noun), why)
         counts = one.listings, one.new_critical, one.mended_critical, must_fix
@@ -303,17 +303,13 @@ def _unproven(
     return f"It may be worse by {standard.margin:g} or more. {remedy}"
 
 
-def _by_itself(one: Evidence, standard: Standard, level: float, rise: _Rise, why: str) -> str:
+def _by_itself(one: Evidence, found: Sequence[Evidence], standard: Standard, level: float) -> str:
     """For a language that only the critical errors of all languages hold back."""
-    tolerance = standard.tolerance or 0
-    if tango_p(*_totals([one]), tolerance) < level:
-        how = " (untick the others in the programme's settings)" if one.changed else ""
-        return f"{rise.why} By itself it would pass, so fix the others, or try again without them{how}."
-    if not rise.is_too_large:
-        return why
-    least = least_passing(*_totals([one]), level)
-    only = f"only if you allowed {least:g} in 100" if least else "only with a larger sample"
-    return f"{why} By itself it would pass {only}."
+    if _candidate({"": one}, standard, level, str).decision == "ship":
+        how = ": to decide on it alone, untick the others in the programme's settings" if one.changed else ""
+        return f"By itself it would pass{how}."
+    seems_clear = not one.new_critical and any(other.new_critical for other in found)
+    return "By itself, this sample would not pass either." if seems_clear else ""
 
 
 def _remedy(one: Evidence, lead: float, standard: Standard, level: float, least: int) -> str:
