@@ -9,6 +9,7 @@ from exchange.formats.files import Problem
 from exchange.formats.line_order import LineOrder
 from exchange.formats.listings import Choices, ColumnRole
 from exchange.formats.listings.arrangement import TEXT_ROLES
+from exchange.formats.listings.column_profile import SAMPLE_ROWS
 from exchange.formats.table import FileTable
 
 SAMPLES = 6
@@ -229,7 +230,7 @@ class Preview:
 
 
 def describe(file: FilePreview, table: FileTable, roles: list[ColumnRole]) -> None:
-    rows = list(islice(table.rows(), 20))
+    rows = list(islice(table.rows(), SAMPLE_ROWS))
     file.columns = [
         PreviewColumn(name, role, [row.cells[position][:120] for row in rows if row.cells[position]][:2])
         for position, (name, role) in enumerate(zip(table.columns, roles, strict=True))

@@ -58,6 +58,12 @@ class CandidateVerdicts:
         return [one for one in waiting if one.comparison.changed]
 
     @property
+    def only_in(self) -> str:
+        """The languages in which it is to ship, unless they are all."""
+        is_partial = any(one.decision != "ship" for one in self.verdicts)
+        return listed([one.comparison.language for one in self.to_ship]) if is_partial else ""
+
+    @property
     def can_ship_anyway(self) -> bool:
         return any(not one.comparison.shipped and one not in self.cleared for one in self.verdicts)
 

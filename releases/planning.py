@@ -61,6 +61,7 @@ class ReleasePlan:
     noun: str
     tests: dict[str, QualityTest]  # of each language's scores
     for_errors: int  # the listings that the test of critical errors wants in each language
+    rate: float  # the share of changed listings that it expects to get one, and as many to lose one
     candidate: str = ""  # if it reckons with what one that is here changes
 
     @property
@@ -88,21 +89,31 @@ class ReleasePlan:
             return []
         lead = max(self.tests[one.tag].room_lacking(one.enough_people, sizes[one.tag]) for one in few)
         margin, musts = self.tests[few[0].tag].room, []
+        small = f"The sample in {listed([language_name(one.tag) for one in few])} is small"
         if lead > 0:
-            musts.append(
-                f"It must score {_points(lead)} above the baseline, since its score is uncertain by "
-                f"{_points(lead + margin)} and the margin is only {margin:g}."
-            )
+            doubt = _points(lead + margin)
+            small += f", so the result is uncertain by {doubt}, against a margin of {margin:g}"
+            musts.append(f"score {_points(lead)} above the baseline")
         if sum(sizes.values()) < self.for_errors * len(sizes):
-            musts.append("It must add hardly any critical errors.")
-        caution = [
-            f"The sample in {listed([language_name(one.tag) for one in few])} is small, "
-            "so only a clearly good candidate is likely to ship.",
-            *musts,
-            "To ship one that only equals the baseline takes about "
-            f"{counted(max(one.wanted for one in few), self.noun)} in each language.",
-        ]
-        return [" ".join(caution)] if musts else []
+            musts.append("add hardly any critical errors")
+        caution = (
+            f"{small}. To be likely to ship, a candidate must {listed(musts)}. One that only equals the "
+            f"baseline needs about {counted(max(one.wanted for one in few), self.noun)} in each language."
+        )
+        return [caution] if musts else []
+
+    @property
+    def basis(self) -> str:
+        """What sets the size that is wanted, and so which setting would change it."""
+        last = self.measured_in and str(self.measured_in).lower()
+        if max(one.wanted for one in self.languages.values()) > self.for_errors:
+            spread = f"as much as in {last}" if last else "widely, until a release has measured them"
+            return f"The scores set the size: they are taken to vary {spread}. A wider margin lowers it."
+        source = f"going by {last}" if last else "until a release has measured that"
+        return (
+            f"Critical errors set the size: {200 * self.rate:.2g}% of {self.noun}s are taken to gain or lose "
+            f"one, {source}. Allowing more critical errors lowers it."
+        )
 
 
 def seconds_for(listings: float, characters: float) -> float:
@@ -148,7 +159,7 @@ def plan_for(
         languages[tag] = LanguagePlan(tag, team.people, enough[0], wanted, listings, hours)
     sizes = [(one.listings, teams[tag].size or one.listings) for tag, one in languages.items()]
     too_small = shortfall(subject, sizes, programme, noun, candidates)
-    return ReleasePlan(languages, last if sds else None, too_small, noun, tests, for_errors)
+    return ReleasePlan(languages, last if sds else None, too_small, noun, tests, for_errors, rate)
 
 
 def plan_of(programme: Programme) -> ReleasePlan:

@@ -23,9 +23,9 @@ def summary_of(release: Release) -> ReleaseSummary:
         decision = decision_of(release)
         is_open = not any(one.is_ruled_on for one in decision.candidates) and is_latest(release)
         can_ship = is_open and any(one.to_ship for one in decision.candidates)
-        return ReleaseSummary(
-            release, decision.outcome, decision.headline, "Make it the baseline" if can_ship else ""
-        )
+        ships_somewhere = any(one.to_ship or one.has_shipped for one in decision.candidates)
+        state = "ship in part" if ships_somewhere and decision.outcome != "ship" else decision.outcome
+        return ReleaseSummary(release, state, decision.headline, "Make it the baseline" if can_ship else "")
     if hitches := hitches_of(release):
         return ReleaseSummary(release, "stuck", hitches[0].why, "See what to do")
     if release.state == Release.State.JUDGING:

@@ -192,12 +192,12 @@ def plan_for(inputs: dict[str, Any]) -> Plan:
     return plan_campaign(**{name: value for name, value in inputs.items() if value is not None})
 
 
-def estimate_saved(campaign: Campaign) -> SizeEstimate:
+def estimate_saved(campaign: Campaign, *, team_if_none: int = 0) -> SizeEstimate:
     require_sample(campaign, "plan")
     if campaign.imported:
         raise Refusal("Imported judgments have no plan.")
     team = sum(size for _, size in team_by_arm(campaign.pk))
-    annotators = max(team, campaign.crowd_size if campaign.crowd_secret else 0)
+    annotators = max(team, campaign.crowd_size if campaign.crowd_secret else 0) or team_if_none
     run_ids = pinned_run_ids(campaign)
     return estimate(campaign, protocol_of(deciding_task_of(campaign)), run_ids, annotators)
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from analytics.planning.estimates import SizeEstimate, all_the_same, annotators_on_each, estimate
 from analytics.planning.units import Material, material_in
-from analytics.stats.sample_size.plan import SECONDS_PER_OUTPUT
+from analytics.stats.sample_size.plan import SECONDS_PER_OUTPUT, WITH_OVERLAP
 from campaigns.design.drafts import FEWEST_FOR_LOOKS, Tasks, settle_documents
 from campaigns.design.goals import Goal
 from campaigns.design.sample import ALL_SEEN, Sample, identical_listings, shuffled_set
@@ -18,6 +18,7 @@ from campaigns.models import Campaign
 from campaigns.protocols import configure
 from campaigns.protocols.base import Protocol
 from core.errors import Refusal
+from core.plans import OVERLAP_EVERY
 from core.wording import counted
 from listings.models import ListingSet
 from translation.models import Run
@@ -41,6 +42,8 @@ class GoalProposal:
     estimate: SizeEstimate | None
     # The listings that are left out because all systems wrote the same. Not counted for whole documents.
     identical: int
+    # One in so many goes to a second annotator, or 0.
+    overlap_every: int
 
     @property
     def hours_each(self) -> float:
@@ -129,7 +132,10 @@ def propose(
     work = max(judgments), min(judgments), read * SECONDS_PER_OUTPUT / 3600
     scope = max(sizes), min(sizes), campaign.unit
     identical = 0 if shared or material else sample.identical
-    return GoalProposal(tasks, settings, protocols, annotators, *scope, *work, found, identical)
+    overlap_every = OVERLAP_EVERY if each == WITH_OVERLAP else 0
+    return GoalProposal(
+        tasks, settings, protocols, annotators, *scope, *work, found, identical, overlap_every
+    )
 
 
 def _draft(listing_set: ListingSet, protocols: Sequence[Protocol], settings: dict[str, Any]) -> Campaign:

@@ -15,7 +15,7 @@ from analytics.planning.forms import PlanInputsForm
 from analytics.planning.summary import sequential_summary
 from campaigns.access import access_campaign
 from campaigns.catalogues.forms import CatalogueDraftForm
-from campaigns.catalogues.languages import language_of
+from campaigns.catalogues.languages import USUAL_TEAM, language_of
 from campaigns.design.drafts import deciding_protocol, settle_documents
 from campaigns.forms import DraftForm
 from campaigns.models import Campaign
@@ -112,13 +112,16 @@ def _in_form(request: HttpRequest, answer: dict[str, Any]) -> HttpResponse:
 
 def plan(request: HttpRequest, campaign_id: int) -> HttpResponse:
     campaign = access_campaign(request.user, campaign_id)
-    context = {
+    context: dict[str, Any] = {
         "project": campaign.project,
         "campaign": campaign,
         "sequential": sequential_summary(campaign),
         "task_count": campaign.tasks.count(),
     }
-    context |= _answer(campaign.project_id, lambda: estimate_saved(campaign))
+    if not campaign.crowd_secret and not campaign.annotators.exists():
+        context["assumed_team"] = USUAL_TEAM
+    team = context.get("assumed_team", 0)
+    context |= _answer(campaign.project_id, lambda: estimate_saved(campaign, team_if_none=team))
     return render(request, "planning/plan.html", context)
 
 

@@ -50,9 +50,8 @@ def picture_answer(campaign: Campaign, result: CriterionResult) -> str:
     trainings = {(models[name].record["pairs"], _preset(models[name])) for name in (pair.a, pair.b)}
     if len(trainings) > 1:
         return ""
-    outcome = {seeing[0]: "is better", blind[0]: "is worse"}.get(
-        pair.better or "", "is not shown to be better"
-    )
+    undecided = f"is not {'yet ' if campaign.is_running else ''}shown to be better"
+    outcome = {seeing[0]: "is better", blind[0]: "is worse"}.get(pair.better or "", undecided)
     run = next(run for run in runs if run.name == seeing[0])
     told = (
         f"Did the pictures help? {seeing[0]} {outcome} than {blind[0]}, which sees none.",

@@ -47,6 +47,7 @@ class Workload:
     tasks: list[TaskLoad]
     # Listings on which two or more systems wrote the same.
     merged: int
+    all_same: int  # of those, the ones on which all did
     # The set's listings that are left out because all systems wrote the same.
     identical: int
     estimated: bool
@@ -197,7 +198,7 @@ def workload_of(
     campaign: Campaign, sample: Sample | None = None, run_ids: Sequence[int] | None = None
 ) -> Workload:
     """By default of the campaign's own sample and runs."""
-    sample, loads, merged = sample or draw_sample(campaign), [], 0
+    sample, loads, merged, all_same = sample or draw_sample(campaign), [], 0, 0
     protocols = {task: protocol_of(task) for task in campaign.tasks.all()}
     measured: dict[bool, list[SampledListing]] = {}
     most = scaled(campaign, MEASURED)
@@ -216,11 +217,22 @@ def workload_of(
         totals = len(asked), sum(quota for _, quota in asked), sum(count * quota for count, quota in asked)
         loads.append(TaskLoad(task, len(ids), *(round(total * scale) for total in totals)))
         if compares:
-            merged = round(scale * sum(any(len(c.run_ids) > 1 for c in entry.candidates) for entry in some))
+            merging = [entry for entry in some if any(len(c.run_ids) > 1 for c in entry.candidates)]
+            merged = round(scale * len(merging))
+            all_same = round(scale * sum(len(entry.candidates) == 1 for entry in merging))
     largest = max((sample.of(protocol) for protocol in protocols.values()), key=len)
     listings, documents = sample.size_of(largest), len({sample.documents.get(pk, pk) for pk in largest})
     fewest = campaign.annotators_per_listing * len(arms_of(campaign))
     arms, note = len(arms_of(campaign)), seen_note(campaign)
     return Workload(
-        listings, documents, loads, merged, sample.identical, len(largest) > most, fewest, arms, note
+        listings,
+        documents,
+        loads,
+        merged,
+        all_same,
+        sample.identical,
+        len(largest) > most,
+        fewest,
+        arms,
+        note,
     )

@@ -14,7 +14,14 @@ from releases.results import Regression
 
 register = template.Library()
 
-TONES = {"ship": "good", "blocked": "bad", "not_shown": "warning", "stuck": "warning", "judging": "running"}
+TONES = {
+    "ship": "good",
+    "blocked": "bad",
+    "not_shown": "warning",
+    "stuck": "warning",
+    "ship in part": "warning",
+    "judging": "running",
+}
 WIDTH, REACH = 120, 2.5  # of a bar, and how many margins it shows to either side of no difference
 LINE_HEIGHT = 32
 AROUND, MOST_CHARACTERS = 30, 140

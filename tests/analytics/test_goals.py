@@ -232,3 +232,17 @@ def test_a_goal_that_cannot_open_is_kept_as_a_draft(project, as_lead, monkeypatc
     page = as_lead.post(url_of(translated(make.listing_set(project, 5))), {"goal": "best"}, follow=True)
     assert "It is saved as a draft. It lacks something." in words_of(page)
     assert Campaign.objects.get().state == "draft"
+
+
+def test_a_draft_without_annotators_is_planned_for_the_usual_team(project, as_lead):
+    page = as_lead.get(reverse("planning:plan", args=[study.draft(project, 30).pk]))
+    assert page.context["estimate"].plan.annotators == 3 and "the plan starts from 3" in words_of(page)
+
+
+def test_the_workload_says_where_all_systems_wrote_the_same(project, as_lead):
+    titles = make.listing_set(project, 10, pictures=True)
+    for name, differing in (("A", 0), ("B", 2), ("C", 6)):
+        make.run(titles, name, [f"Stuhl {n} {name if n < differing else ''}" for n in range(10)])
+    assert "One in 7 also goes to a second annotator" in words_of(as_lead.get(url_of(titles)))
+    draft = as_lead.post(url_of(titles), {"goal": "listing_study", "draft": ""}, follow=True)
+    assert "On 8 listings some systems wrote the same, and on 4 all did;" in words_of(draft)

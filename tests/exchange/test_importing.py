@@ -260,3 +260,9 @@ def test_a_column_in_doubt_becomes_a_system_with_one_button(as_admin, project):
     page = as_admin.post(address, {"f0-file": ALL_FILES, "alternative": button}, follow=True)
     assert 'name="alternative"' not in page.text
     assert list(outputs_of(confirm(as_admin, upload))) == ["A&B"]
+
+
+def test_a_column_that_is_mostly_empty_shows_what_it_has(as_admin, project):
+    rows = [["title", "Notes"], *([f"Oak chair {n}", "ask the buyer" if n == 45 else ""] for n in range(60))]
+    upload = upload_listings(as_admin, project, {"t.csv": as_csv(rows)})
+    assert "ask the buyer" in as_admin.get(upload.get_absolute_url()).text

@@ -53,7 +53,9 @@ def test_a_small_sample_names_the_lead_that_makes_up_for_it():
     test = plan.tests["de"]
     lead = (stats.t.ppf(0.95, 12) + stats.t.ppf(0.9, 12)) * test.sd * (1 / 25 + 0.01 / 3) ** 0.5 - 10
     (caution,) = plan.cautions
-    assert f"must score about {lead:.0f} points above the baseline" in caution and "critical" not in caution
-    assert f"uncertain by about {lead + 10:.0f} points and the margin is only 10." in caution
-    (caution,) = plan_for(Programme(margin=30), {"de": Workforce(3, 30, 400)}).cautions
-    assert "It must add hardly any critical errors." in caution and "must score" not in caution
+    assert f"must score about {lead:.0f} points above the baseline." in caution
+    assert f"uncertain by about {lead + 10:.0f} points, against a margin of 10." in caution
+    assert plan.basis.startswith("The scores set the size")
+    plan = plan_for(Programme(margin=30), {"de": Workforce(3, 30, 400)})
+    assert "a candidate must add hardly any critical errors." in plan.cautions[0]
+    assert plan.basis.startswith("Critical errors set the size: 1% of listings")

@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from django.urls import reverse
 
 from analytics.stats.release.rule import Evidence, Standard, decide
 from analytics.stats.variance import Significance, Uncertainty
@@ -187,3 +188,23 @@ def test_the_baseline_that_is_offered_first_goes_by_its_name(project, names, fir
     for name in names:
         make.run(listing_set, name, ["Tisch", name])
     assert ProgrammeForm(None, Programme(project=project), [listing_set]).baseline_name() == first
+
+
+@pytest.mark.parametrize("together", [True, False])
+def test_a_split_decision_names_the_languages_that_ship(admin, project, as_lead, together):
+    programme = shop.programme(admin, shop.catalogue(project), together=together)
+    shop.add(programme, "New", text("gut"), fr=text("schlecht"))
+    page = words_of(as_lead.get(shop.decided(admin, programme).get_absolute_url()))
+    assert ("so it ships in none" in page) == together
+    assert ("Make it the baseline in German" in page) != together
+    assert ("Release 1 ship in part" in words_of(as_lead.get(programme.get_absolute_url()))) != together
+
+
+def test_a_languages_results_count_the_losers_critical_errors_too(admin, project, as_lead):
+    (titles,) = shop.catalogue(project, ["de"], 30)
+    titles.runs.all().delete()
+    make.run(titles, "Production", text("alt", wrong=lambda n: n == 0))
+    shop.add(programme := shop.programme(admin, [titles]), "New", text("schlecht", wrong=lambda n: 0 < n < 5))
+    sample = shop.decided(admin, programme).comparisons.get().sample
+    page = words_of(as_lead.get(reverse("analytics:results", args=[sample.pk])))
+    assert "Production has critical errors in 1 of 30 listings, and New in 4." in page

@@ -60,7 +60,9 @@ def of_the_leader(found: CriticalErrors, leader: str) -> str:
         return ""
     if not own.critical:
         return f"Critical errors were found, but none for {leader}."
-    return f"{leader} has critical errors in {own.critical:,} of {counted(own.judged, found.unit)}."
+    worst = max(found.systems, key=lambda one: one.critical)
+    beside = f", and {worst.system} in {worst.critical:,}" if worst.critical > own.critical else ""
+    return f"{leader} has critical errors in {own.critical:,} of {counted(own.judged, found.unit)}{beside}."
 
 
 def summary(found: CriticalErrors, order: Sequence[str]) -> str:
