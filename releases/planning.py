@@ -85,7 +85,8 @@ class ReleasePlan:
     def cautions_at(self, sizes: Mapping[str, int]) -> list[str]:
         """What a candidate must do to make up for samples that are smaller than wanted."""
         few = [self.languages[tag] for tag, size in sizes.items() if size < self.languages[tag].wanted]
-        if not few:
+        # Where people are too few, that is the cause, and it has its own caution.
+        if not (few := [one for one in few if not one.is_short_of_people]):
             return []
         lead = max(self.tests[one.tag].room_lacking(one.enough_people, sizes[one.tag]) for one in few)
         margin, musts = self.tests[few[0].tag].room, []
@@ -109,11 +110,12 @@ class ReleasePlan:
         if max(one.wanted for one in self.languages.values()) > self.for_errors:
             spread = f"as much as in {last}" if last else "widely, until a release has measured them"
             return f"The scores set the size: they are taken to vary {spread}. A wider margin lowers it."
-        source = f"going by {last}" if last else "until a release has measured that"
-        return (
-            f"Critical errors set the size: {200 * self.rate:.2g}% of {self.noun}s are taken to gain or lose "
-            f"one, {source}. Allowing more critical errors lowers it."
+        errors = (
+            "Critical errors set the size, and allowing more of them lowers it. The plan assumes that on "
+            f"{200 * self.rate:.2g}% of {self.noun}s just one of the two systems makes one."
         )
+        blend = f"That blends the usual {200 * USUAL_RATE:g}% with what {last} found, where it did not block."
+        return f"{errors} {blend}" if last else errors
 
 
 def seconds_for(listings: float, characters: float) -> float:

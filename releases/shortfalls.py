@@ -1,4 +1,4 @@
-"""Samples so small that even a flawless candidate could not ship, and the least that would cure that."""
+"""Samples so small that adding no critical error is not enough to ship, and the least that cures that."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -35,8 +35,8 @@ def shortfall(
         if needed and len(set(counts)) > 1:  # those are told as their sum
             size = f"about {needed:,} together"
         return (
-            f"{subject} only {_spread(counts, noun)}, so even a flawless candidate cannot ship. Proving that "
-            f"critical errors rise by less than {rules.critical_margin:g} in 100 takes {size}.{several}"
+            f"{subject} only {_spread(counts, noun)}, so a candidate can ship only if it fixes critical "
+            f"errors. Otherwise, ruling out a rise of {rules.critical_margin:g} in 100 takes {size}.{several}"
         )
 
     if not passes_flawless(there, tolerance, level):

@@ -73,7 +73,8 @@ class GoalProposal:
         plan = self.estimate.plan
         if not self.is_short:
             return plan.cautions
-        gap = f"a winner at {0.5 + plan.difference:.0%}" if plan.ranked else f"a gap of {plan.difference:g}"
+        winner = f"a system that wins {0.5 + plan.difference:.0%}"
+        gap = winner if plan.ranked else f"a gap of {plan.difference:g}"
         team = next((one.annotators for one in plan.staffing if one.listings <= plan.listings), None)
         advice = f"To show {gap} takes {counted(plan.needed_listings, self.unit)}"
         advice += f", or {team} annotators" if team else ""

@@ -196,7 +196,7 @@ def test_a_small_set_is_told_once_what_it_can_show_and_what_helps(project, as_le
     assert plan_for(found.inputs | {"difference": gap}).power == pytest.approx(0.8)
     assert f"wins {0.5 + gap:.0%} or more" in page and "chance" not in page.lower()
     needed = plan_for(found.inputs | {"available": None}).listings
-    assert f"To show a winner at 65% takes {needed:,} listings." in page
+    assert f"To show a system that wins 65% takes {needed:,} listings." in page
     # 40 listings, a seventh of them twice, at 45 seconds, among three.
     assert "Time for each annotator 11 minutes" in page
     assert "seldom a winner" in words_of(as_lead.get(url_of(translated(make.listing_set(project, 5)))))

@@ -106,7 +106,7 @@ def test_a_programme_starts_from_a_spreadsheet_that_is_too_small_for_the_usual_t
     assert not accessibility_faults(page)
     page.get_by_role("button", name="Allow 8.6 in 100").click()
     expect(page.locator("#plan")).to_contain_text("to be fewer than 8.6 in 100. Languages")
-    expect(page.locator("#plan")).not_to_contain_text("flawless")
+    expect(page.locator("#plan")).not_to_contain_text("only if it fixes")
     page.get_by_label("In production today").select_option("live")
     page.get_by_label("How many points worse").press("Enter")
     page.get_by_role("link", name="New release").click()

@@ -46,9 +46,19 @@ def test_errors_come_before_the_doubt_about_the_scores_that_they_cause():
 def test_a_language_that_others_hold_back_is_told_how_it_would_do_by_itself(lead, fixed, french, passes):
     found = {"de": evidence(lead, 4, mended_critical=fixed), "fr": evidence(10, 4, new_critical=french)}
     german = decide({"New": found}, Standard(10, 0.04))["New"].languages["de"]
-    assert german.decision == "not_shown" and german.why.startswith("It waits on fr,")
-    assert german.why.endswith("it would pass." if passes else "would not pass either.")
+    assert german.decision == "not_shown" and "It waits on fr," in german.why
+    assert german.why.startswith("By itself it would pass.") == ("go on without fr" in german.why) == passes
+    assert german.why.endswith("would not pass either.") != passes
     assert (decide({"New": {"de": found["de"]}}, Standard(10, 0.04))["New"].decision == "ship") == passes
+
+
+def test_no_other_language_is_blamed_where_none_has_a_rise():
+    found = {
+        "de": evidence(10, 4, mended_critical=3),
+        "fr": evidence(10, 4, new_critical=12, mended_critical=13),
+    }
+    why = decide({"New": found}, Standard(10, 0.04))["New"].languages["de"].why
+    assert "takes about 135 listings" in why and why.endswith("By itself it would pass.") and "Fix" not in why
 
 
 def test_scores_past_the_margin_are_named_and_drawn_within_the_bar(admin, in_german, as_lead):

@@ -44,7 +44,7 @@ def test_where_enough_has_changed_a_larger_sample_is_offered_instead():
 def test_the_draft_and_the_decision_say_that_it_is_too_small_and_one_click_cures_it(admin, project, as_lead):
     programme = shop.programme(admin, shop.catalogue(project), critical_margin=1)
     shop.add(programme, "New", text("gut", changes=lambda n: n < 8))
-    warning = "New changed only 8 listings in each of 2 languages, so even a flawless candidate cannot ship."
+    warning = "New changed only 8 listings in each of 2 languages, so a candidate can ship only if it fixes"
     release = shop.started(admin, programme)
     assert warning in words_of(as_lead.get(release.get_absolute_url()))
     decision = decision_of(shop.judge(release))
@@ -60,7 +60,8 @@ def test_the_draft_and_the_decision_say_that_it_is_too_small_and_one_click_cures
     draft = drafts.new_draft(admin, programme)
     page = words_of(as_lead.get(draft.get_absolute_url(), {"again": "New"}))
     assert warning in page and "Allow 19.4 in 100" in page
-    assert "flawless" not in as_lead.post(draft.get_absolute_url(), {"allow": 19.4, "candidates": "New"}).text
+    allowed = as_lead.post(draft.get_absolute_url(), {"allow": 19.4, "candidates": "New"})
+    assert "only if it fixes" not in allowed.text
     draft.refresh_from_db()
     assert (draft.state, draft.critical_margin) == ("draft", 19.4)
     as_lead.post(draft.get_absolute_url(), {"candidates": "New"})

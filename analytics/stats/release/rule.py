@@ -124,7 +124,8 @@ def _candidate(
             elif not why:
                 why = _unproven(one, standard, own_level, rise, is_within_margin=p < own_level)
                 if rise and p < own_level and found[1:]:
-                    why = _joined(why, _by_itself(one, found, standard, level))
+                    others = [named(other) for other in _rising(tested) if other != tag]
+                    why = _by_itself(one, others, why, standard, level)
         if outcome != "ship":
             why = _joined(_errors(one, standard.noun), why)
         counts = one.listings, one.new_critical, one.mended_critical, must_fix
@@ -135,6 +136,10 @@ def _candidate(
 def _totals(found: Sequence[Evidence]) -> tuple[int, int, int]:
     new, mended = sum(one.new_critical for one in found), sum(one.mended_critical for one in found)
     return sum(one.listings for one in found), new, mended
+
+
+def _rising(tested: Mapping[str, Evidence]) -> list[str]:
+    return [tag for tag, one in tested.items() if one.new_critical > one.mended_critical]
 
 
 def _t_test(one: Evidence, standard: Standard) -> Significance | None:
@@ -263,7 +268,7 @@ def _rise(
     seen = f"{new:,} new and {mended:,} fixed in {counted(listings, noun)}{over}."
     why = waiting = f"The sample is too small to rule out a rise in critical errors: {seen}"
     if new > mended:
-        others = [named(tag) for tag, one in tested.items() if one.new_critical > one.mended_critical]
+        others = list(map(named, _rising(tested)))
         why = f"Critical errors may have risen too much: {seen}"
         waiting = f"It waits on {listed(others)}, since critical errors count over all languages."
     is_small = not passes_flawless(listings, tolerance, level)
@@ -303,13 +308,17 @@ def _unproven(
     return f"It may be worse by {standard.margin:g} or more. {remedy}"
 
 
-def _by_itself(one: Evidence, found: Sequence[Evidence], standard: Standard, level: float) -> str:
-    """For a language that only the critical errors of all languages hold back."""
-    if _candidate({"": one}, standard, level, str).decision == "ship":
-        how = ": to decide on it alone, untick the others in the programme's settings" if one.changed else ""
-        return f"By itself it would pass{how}."
-    seems_clear = not one.new_critical and any(other.new_critical for other in found)
-    return "By itself, this sample would not pass either." if seems_clear else ""
+def _by_itself(one: Evidence, rising: Sequence[str], why: str, standard: Standard, level: float) -> str:
+    """For a language that only the critical errors of all hold back. Those rose in the `rising` others."""
+    if _candidate({"": one}, standard, level, str).decision != "ship":
+        return _joined(why, "By itself, this sample would not pass either." if rising else "")
+    if not rising:
+        return _joined(why, "By itself it would pass.")
+    others, how = listed(rising), ", which you can untick in the programme's settings" if one.changed else ""
+    return (
+        f"By itself it would pass. It waits on {others}, since critical errors count over all languages. "
+        f"Fix those, or go on without {others}{how}. Either takes a new release, with new judgments."
+    )
 
 
 def _remedy(one: Evidence, lead: float, standard: Standard, level: float, least: int) -> str:
