@@ -109,9 +109,9 @@ class ReleasePlan:
         last = self.measured_in and str(self.measured_in).lower()
         if max(one.wanted for one in self.languages.values()) > self.for_errors:
             spread = f"as much as in {last}" if last else "widely, until a release has measured them"
-            return f"The scores set the size: they are taken to vary {spread}. A wider margin lowers it."
+            return f"Scores set the sample size, and a wider margin lowers it. It assumes they vary {spread}."
         errors = (
-            "Critical errors set the size, and allowing more of them lowers it. The plan assumes that on "
+            "Critical errors set the sample size, and allowing more lowers it. The plan assumes that on "
             f"{200 * self.rate:.2g}% of {self.noun}s just one of the two systems makes one."
         )
         blend = f"That blends the usual {200 * USUAL_RATE:g}% with what {last} found, where it did not block."

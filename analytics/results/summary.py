@@ -123,7 +123,9 @@ def answer_chart(topic: JudgedTopic) -> Chart | None:
         note = f"{BARS}."
     else:
         chart, rows = pairs.pairs_chart(topic, MOST_ROWS_DRAWN), len(result.pairs)
-        note = f"{BARS}. A filled dot is a clear difference."
+        # The sentence beside it then gives these annotators' own interval, which is narrower.
+        whose = " for other annotators too, so wider" if doubt(result.pairs) == OTHERS_MAY_NOT else ""
+        note = f"{BARS}{whose}. A filled dot is a clear difference."
         note += pairs.about_lone_dots(pairs.interval_row(topic, one) for one in topic.pairs[:MOST_ROWS_DRAWN])
     if rows > MOST_ROWS_DRAWN:
         note += f" These are the best {MOST_ROWS_DRAWN} of {rows:,}."

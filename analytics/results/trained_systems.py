@@ -41,6 +41,8 @@ def how_trained(campaign: Campaign) -> str:
 
 def picture_answer(campaign: Campaign, result: CriterionResult) -> str:
     """The question of Calixto et al. (2017), where one neural system reads pictures and one does not."""
+    if campaign.is_running:  # its cautious verdict would read as a no
+        return ""
     models = _models_of(runs := pinned_runs(campaign))
     seeing, blind = ([name for name, one in models.items() if one.engine == kind] for kind in (SEEING, BLIND))
     pair = next((one for one in result.pairs if {one.a, one.b} == {*seeing, *blind}), None)
@@ -50,11 +52,12 @@ def picture_answer(campaign: Campaign, result: CriterionResult) -> str:
     trainings = {(models[name].record["pairs"], _preset(models[name])) for name in (pair.a, pair.b)}
     if len(trainings) > 1:
         return ""
-    undecided = f"is not {'yet ' if campaign.is_running else ''}shown to be better"
+    undecided = "is not shown to be better"
     outcome = {seeing[0]: "is better", blind[0]: "is worse"}.get(pair.better or "", undecided)
     run = next(run for run in runs if run.name == seeing[0])
     told = (
-        f"Did the pictures help? {seeing[0]} {outcome} than {blind[0]}, which sees none.",
+        f"Did the pictures help? In {result.criterion.label.lower()},",
+        f"{seeing[0]} {outcome} than {blind[0]}, which sees none.",
         _how_telling(campaign, _preset(models[pair.a])),
         shared_pictures(campaign.listing_set, training_set_ids(run)),
     )

@@ -21,5 +21,6 @@ def test_the_doubt_about_other_annotators_follows_the_sentence_that_it_is_about(
     close_campaign(None, campaign)
     response = as_lead.get(reverse("analytics:results", args=[campaign.pk]))
     assert "annotators favour Alpha over Beta" in words_of(response)
+    assert "Bars are 95% intervals for other annotators too" in words_of(response)
     above, caveats = response.text.split('<div class="caveats">')
     assert "It is not shown that others would." in above and "that others would" not in caveats

@@ -103,12 +103,14 @@ def test_one_call_trains_translates_scores_and_drafts_and_only_nmt_m_sees_the_co
     for annotator in add_annotators(campaign, 3):
         simulate(annotator, lambda screen: [0.9 if text in right_titles else 0.1 for text in screen.texts])
     assert "People have judged" in as_lead.get(study.get_absolute_url()).text
+    assert "Did the pictures help?" not in as_lead.get(results_url(campaign)).text
     close_campaign(None, campaign)
     assert campaign.judge_identical and results_url(campaign) in as_lead.get(study.get_absolute_url()).text
     told = words_of(as_lead.get(results_url(campaign)))
-    assert "Did the pictures help? NMT_m is" in told
+    assert "Did the pictures help? In adequacy, NMT_m is" in told and "What the paper found" in told
     for better, outcome in (("NMT_m", "better"), ("NMT_t", "worse"), (None, "not shown to be better")):
-        result = SimpleNamespace(pairs=[SimpleNamespace(a="NMT_t", b="NMT_m", better=better)])
+        pair = SimpleNamespace(a="NMT_t", b="NMT_m", better=better)
+        result = SimpleNamespace(pairs=[pair], criterion=SimpleNamespace(label="Adequacy"))
         assert f"NMT_m is {outcome} than NMT_t, which sees none." in picture_answer(campaign, result)
     pairs = runs["NMT_t"].origin.model.record["pairs"]
     assert f"preset “cpu”) was trained on {pairs} pairs" in words_of(as_lead.get(details_url(campaign)))
