@@ -40,16 +40,24 @@ def test_errors_come_before_the_doubt_about_the_scores_that_they_cause():
 
 
 @pytest.mark.parametrize(
-    ("lead", "fixed", "french", "passes"),
-    [(10, 6, 7, True), (10, 6, 12, True), (10, 0, 5, False), (10, 0, 1, False), (-3.6, 6, 7, False)],
+    ("lead", "fixed", "tolerance", "alone", "once_fixed", "told"),
+    [
+        (10, 6, 0.04, "ship", "ship", "By itself it would pass. It waits on fr,"),
+        (10, 0, 0.04, "not_shown", "ship", "too small. With fr fixed, it would pass."),
+        (10, 0, 0.02, "not_shown", "not_shown", "too small. With fr fixed, it would still need more."),
+        (-3.6, 6, 0.04, "blocked", "ship", "By itself it would be blocked"),
+    ],
 )
-def test_a_language_that_others_hold_back_is_told_how_it_would_do_by_itself(lead, fixed, french, passes):
-    found = {"de": evidence(lead, 4, mended_critical=fixed), "fr": evidence(10, 4, new_critical=french)}
-    german = decide({"New": found}, Standard(10, 0.04))["New"].languages["de"]
-    assert german.decision == "not_shown" and "It waits on fr," in german.why
-    assert german.why.startswith("By itself it would pass.") == ("go on without fr" in german.why) == passes
-    assert german.why.endswith("would not pass either.") != passes
-    assert (decide({"New": {"de": found["de"]}}, Standard(10, 0.04))["New"].decision == "ship") == passes
+def test_a_language_that_others_hold_back_is_told_what_would_help(
+    lead, fixed, tolerance, alone, once_fixed, told
+):
+    def german(**others):
+        found = {"de": evidence(lead, 4, mended_critical=fixed), **others}
+        return decide({"New": found}, Standard(10, tolerance))["New"].languages["de"]
+
+    held = german(fr=evidence(10, 4, new_critical=7))
+    assert held.decision == "not_shown" and "It waits on fr," in held.why and told in held.why
+    assert (german().decision, german(fr=evidence(10, 4)).decision) == (alone, once_fixed)
 
 
 def test_no_other_language_is_blamed_where_none_has_a_rise():

@@ -1,7 +1,7 @@
 """The release decision. A candidate ships only if it is shown not to be worse by more than a margin."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil, inf, sqrt
 
 from scipy import special
@@ -124,8 +124,7 @@ def _candidate(
             elif not why:
                 why = _unproven(one, standard, own_level, rise, is_within_margin=p < own_level)
                 if rise and p < own_level and found[1:]:
-                    others = [named(other) for other in _rising(tested) if other != tag]
-                    why = _by_itself(one, others, why, standard, level)
+                    why = _by_itself(tag, tested, why, standard, level, named)
         if outcome != "ship":
             why = _joined(_errors(one, standard.noun), why)
         counts = one.listings, one.new_critical, one.mended_critical, must_fix
@@ -308,17 +307,31 @@ def _unproven(
     return f"It may be worse by {standard.margin:g} or more. {remedy}"
 
 
-def _by_itself(one: Evidence, rising: Sequence[str], why: str, standard: Standard, level: float) -> str:
-    """For a language that only the critical errors of all hold back. Those rose in the `rising` others."""
-    if _candidate({"": one}, standard, level, str).decision != "ship":
-        return _joined(why, "By itself, this sample would not pass either." if rising else "")
+def _by_itself(
+    tag: str,
+    tested: Mapping[str, Evidence],
+    why: str,
+    standard: Standard,
+    level: float,
+    named: Callable[[str], str],
+) -> str:
+    """For a language that only the critical errors of all languages hold back."""
+    one, rising = tested[tag], [other for other in _rising(tested) if other != tag]
+    alone, others = _candidate({tag: one}, standard, level, named).decision, listed(list(map(named, rising)))
     if not rising:
-        return _joined(why, "By itself it would pass.")
-    others, how = listed(rising), ", which you can untick in the programme's settings" if one.changed else ""
-    return (
-        f"By itself it would pass. It waits on {others}, since critical errors count over all languages. "
-        f"Fix those, or go on without {others}{how}. Either takes a new release, with new judgments."
-    )
+        return _joined(why, "By itself it would pass." if alone == "ship" else "")
+    if alone == "ship":
+        how = ", which you can untick in the programme's settings" if one.changed else ""
+        return (
+            f"By itself it would pass. It waits on {others}, since critical errors count over all languages. "
+            f"Fix those, or go on without {others}{how}. Either takes a new release, with new judgments."
+        )
+    if alone == "blocked":
+        return _joined(why, "By itself it would be blocked, as worse.")
+    fixed = [replace(own, new_critical=0) if other in rising else own for other, own in tested.items()]
+    is_cure = tango_p(*_totals(fixed), standard.tolerance or 0) < level
+    then = "pass" if is_cure else "still need more"
+    return f"{why} Its own sample is too small. With {others} fixed, it would {then}."
 
 
 def _remedy(one: Evidence, lead: float, standard: Standard, level: float, least: int) -> str:
