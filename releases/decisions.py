@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from itertools import chain, zip_longest
 from typing import cast
 
+from analytics.stats.decisions import ALPHA
+from analytics.stats.release.tango import least_passing
 from checking.findings import label_of
 from core.outcomes import EXIT_CODES, Outcome, best, overall
 from core.wording import counted, listed
@@ -190,6 +192,18 @@ class Decision:
     @property
     def outcome(self) -> Outcome:
         return best([one.decision for one in self.candidates])
+
+    @property
+    def worst_rises(self) -> list[tuple[str, float]]:
+        """By candidate, the least tolerated rise in critical errors under which its sample passes."""
+        level, found = ALPHA / len(self.candidates), []
+        for candidate in self.candidates:
+            results = [one.result for one in candidate.verdicts]
+            counts = ((one.listings, one.new_critical, one.mended_critical) for one in results)
+            listings, new, mended = map(sum, zip(*counts, strict=True))
+            if listings and (least := least_passing(listings, new, mended, level)):
+                found.append((candidate.name, least))
+        return found
 
     @property
     def reach(self) -> float:

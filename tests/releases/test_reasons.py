@@ -226,3 +226,12 @@ def test_a_languages_results_count_the_losers_critical_errors_too(admin, project
     sample = shop.decided(admin, programme).comparisons.get().sample
     page = words_of(as_lead.get(reverse("analytics:results", args=[sample.pk])))
     assert "Production has critical errors in 1 of 30 listings, and New in 4." in page
+
+
+@pytest.mark.parametrize(("allowed", "decision"), [(19.4, "ship"), (19.3, "not_shown")])
+def test_the_worst_likely_rise_is_the_least_that_lets_it_ship(admin, project, as_lead, allowed, decision):
+    programme = shop.programme(admin, shop.catalogue(project), critical_margin=allowed)
+    shop.add(programme, "New", text("gut", changes=lambda n: n < 8))
+    release = shop.decided(admin, programme)
+    assert decision_of(release).outcome == decision
+    assert "above the count: at most 19.4 for New." in words_of(as_lead.get(release.get_absolute_url()))
