@@ -16,8 +16,9 @@ import numpy as np
 from analytics.stats.compare import compare_scores
 from analytics.stats.decisions import ALPHA
 from analytics.stats.power import USUAL_TASTE
-from analytics.stats.release.rule import Evidence, Standard, decide
+from analytics.stats.release.rule import decide
 from analytics.stats.release.sizes import CHANCE, QualityTest
+from analytics.stats.release.standard import Evidence, Standard
 from analytics.stats.release.tango import listings_to_pass
 from benchmarks.reporting import report
 from core.outcomes import USUAL_TOLERANCE

@@ -17,7 +17,8 @@ import numpy as np
 from analytics.stats.compare import compare_scores
 from analytics.stats.decisions import ALPHA
 from analytics.stats.effects import Floats
-from analytics.stats.release.rule import Evidence, Standard, decide
+from analytics.stats.release.rule import decide
+from analytics.stats.release.standard import Evidence, Standard
 from analytics.stats.variance import Uncertainty
 from benchmarks.assistance import close_pairs
 from benchmarks.reporting import report

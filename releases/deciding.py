@@ -49,6 +49,7 @@ def decide_release(release: Release) -> None:
         errors = Counter(label_of(each.kind) for each in findings.new.confirmed)
         result = ComparisonResult(
             **asdict(decided),
+            worst_rise=decisions[one.name].worst_rise,
             sd=evidence[one.name][one.tag].sd,
             confirmed_wrong=evidence[one.name][one.tag].confirmed_wrong,
             confirmed_mended=findings.mended,

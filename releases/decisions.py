@@ -2,11 +2,10 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, zip_longest
 from typing import cast
 
-from analytics.stats.decisions import ALPHA
-from analytics.stats.release.tango import least_passing
 from checking.findings import label_of
 from core.outcomes import EXIT_CODES, Outcome, best, overall
 from core.wording import counted, listed
@@ -92,6 +91,10 @@ class CandidateVerdicts:
     @property
     def tried_in(self) -> str:
         return listed([one.comparison.language for one in self.verdicts if one.comparison.earlier_tries])
+
+    @property
+    def worst_rise(self) -> float | None:
+        return self.verdicts[0].result.worst_rise
 
     @property
     def known_back(self) -> int:
@@ -193,19 +196,7 @@ class Decision:
     def outcome(self) -> Outcome:
         return best([one.decision for one in self.candidates])
 
-    @property
-    def worst_rises(self) -> list[tuple[str, float]]:
-        """By candidate, the least tolerated rise in critical errors under which its sample passes."""
-        level, found = ALPHA / len(self.candidates), []
-        for candidate in self.candidates:
-            results = [one.result for one in candidate.verdicts]
-            counts = ((one.listings, one.new_critical, one.mended_critical) for one in results)
-            listings, new, mended = map(sum, zip(*counts, strict=True))
-            if listings and (least := least_passing(listings, new, mended, level)):
-                found.append((candidate.name, least))
-        return found
-
-    @property
+    @cached_property
     def reach(self) -> float:
         """The furthest that a difference or its bound lies from 0."""
         ends = (end for one in self.verdicts for end in (one.result.difference, one.result.low))

@@ -110,7 +110,7 @@ def lesser(findings: Iterable[Any]) -> list[Any]:
 
 def wrong_numbers(findings: Findings) -> dict[str, int]:
     """Products with a wrong number or unit, under the names of `analytics.stats.release.rule.Evidence`."""
-    from analytics.stats.release.rule import share_between
+    from analytics.stats.release.standard import share_between
 
     sides = findings.new, findings.gone
     wrong, before = findings.new.wrong_products, findings.gone.wrong_products

@@ -43,6 +43,7 @@ class ComparisonResult:
     confirmed_mended: int = 0  # and those with one only in the baseline
     must_fix: bool = False
     flagged_annotators: int = 0  # whose judgments count, although their answers are doubtful
+    worst_rise: float | None = None  # in critical errors per 100, over all of the candidate's languages
 
 
 def results_of(release: Release) -> Iterator[tuple[Comparison, ComparisonResult]]:

@@ -14,6 +14,7 @@ from analytics.stats.sample_size.spread import FEWEST_DOCUMENTS, Spread, default
 from analytics.stats.variance import SEVERAL, effective_count
 from campaigns.access import pinned_run_ids, require_sample
 from campaigns.assignment.queries import team_by_arm
+from campaigns.catalogues.languages import USUAL_TEAM
 from campaigns.design.drafts import arms_of, deciding_task_of, protocol_of
 from campaigns.design.sample import ALL_SEEN, Sample, shuffled_set
 from campaigns.models import Campaign, Judgment
@@ -51,6 +52,8 @@ class SizeEstimate:
     # How many units the campaign could judge, and for whole documents what they hold.
     available: int
     material: Material | None
+    # The annotators that it counts on, if the campaign has none yet.
+    assumed_team: int | None = None
 
 
 def default_difference(criterion: Criterion) -> float:
@@ -192,14 +195,15 @@ def plan_for(inputs: dict[str, Any]) -> Plan:
     return plan_campaign(**{name: value for name, value in inputs.items() if value is not None})
 
 
-def estimate_saved(campaign: Campaign, *, team_if_none: int = 0) -> SizeEstimate:
+def estimate_saved(campaign: Campaign) -> SizeEstimate:
     require_sample(campaign, "plan")
     if campaign.imported:
         raise Refusal("Imported judgments have no plan.")
     team = sum(size for _, size in team_by_arm(campaign.pk))
-    annotators = max(team, campaign.crowd_size if campaign.crowd_secret else 0) or team_if_none
-    run_ids = pinned_run_ids(campaign)
-    return estimate(campaign, protocol_of(deciding_task_of(campaign)), run_ids, annotators)
+    annotators = max(team, campaign.crowd_size if campaign.crowd_secret else 0)
+    protocol, run_ids = protocol_of(deciding_task_of(campaign)), pinned_run_ids(campaign)
+    found = estimate(campaign, protocol, run_ids, annotators or USUAL_TEAM)
+    return found if annotators else replace(found, assumed_team=USUAL_TEAM)
 
 
 def _learn(earlier: Campaign, criterion: Criterion, *, differing_only: bool) -> tuple[Spread, float | None]:

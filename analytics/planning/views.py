@@ -15,7 +15,7 @@ from analytics.planning.forms import PlanInputsForm
 from analytics.planning.summary import sequential_summary
 from campaigns.access import access_campaign
 from campaigns.catalogues.forms import CatalogueDraftForm
-from campaigns.catalogues.languages import USUAL_TEAM, language_of
+from campaigns.catalogues.languages import language_of
 from campaigns.design.drafts import deciding_protocol, settle_documents
 from campaigns.forms import DraftForm
 from campaigns.models import Campaign
@@ -118,10 +118,7 @@ def plan(request: HttpRequest, campaign_id: int) -> HttpResponse:
         "sequential": sequential_summary(campaign),
         "task_count": campaign.tasks.count(),
     }
-    if not campaign.crowd_secret and not campaign.annotators.exists():
-        context["assumed_team"] = USUAL_TEAM
-    team = context.get("assumed_team", 0)
-    context |= _answer(campaign.project_id, lambda: estimate_saved(campaign, team_if_none=team))
+    context |= _answer(campaign.project_id, lambda: estimate_saved(campaign))
     return render(request, "planning/plan.html", context)
 
 

@@ -11,7 +11,8 @@ import pandas as pd
 from analytics.stats.critical import MARKED
 from analytics.stats.release import record
 from analytics.stats.release.evidence import UNJUDGED, evidence_on
-from analytics.stats.release.rule import CandidateDecision, Evidence, Standard, decide
+from analytics.stats.release.rule import CandidateDecision, decide
+from analytics.stats.release.standard import Evidence, Standard
 from core.criteria import Criterion
 from core.errors import Refusal
 from core.outcomes import EXIT_CODES, USUAL_TOLERANCE, best, in_words

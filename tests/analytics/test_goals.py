@@ -235,7 +235,9 @@ def test_a_goal_that_cannot_open_is_kept_as_a_draft(project, as_lead, monkeypatc
 
 
 def test_a_draft_without_annotators_is_planned_for_the_usual_team(project, as_lead):
-    page = as_lead.get(reverse("planning:plan", args=[study.draft(project, 30).pk]))
+    draft = study.draft(project, 30)
+    assert estimate_saved(draft).plan.annotators == 3  # which the API gives too
+    page = as_lead.get(reverse("planning:plan", args=[draft.pk]))
     assert page.context["estimate"].plan.annotators == 3 and "the plan starts from 3" in words_of(page)
 
 

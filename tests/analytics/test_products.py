@@ -178,26 +178,29 @@ def test_a_plan_counts_products_and_the_time_that_their_parts_take(project):
     runs = [make.run(products, name, lambda at, name=name: name) for name in "AB"]
     plans = {
         tuple(parts): estimate_saved(
-            create_campaign(products, runs, {"adequacy": {}}, judged_parts=parts, overlap=False)
+            create_campaign(
+                products, runs, {"adequacy": {}}, judged_parts=parts, overlap=False, these_annotators=True
+            )
         )
         for parts in (["title"], ["title", "description"])
     }
     titles, both = (found.plan for found in plans.values())
-    # The textbook's size for a difference of 0.3 SD: (1.96 + 0.84)² / 0.3².
-    assert (titles.listings, both.listings, both.unit) == (88, 88, "product")
-    assert (titles.judgments, both.judgments) == (176, 352)
+    # The textbook's size for a t test of 0.3 SD: (1.96 + 0.84)² / 0.3² + 1.96² / 2.
+    assert (titles.listings, both.listings, both.unit) == (90, 90, "product")
+    assert (titles.judgments, both.judgments) == (180, 360)
     assert both.hours == pytest.approx(titles.hours * (100 + 900) / 100)
-    assert "88 products" in both.summary and [found.size for found in plans.values()] == [400, 400]
+    assert "90 products" in both.summary and [found.size for found in plans.values()] == [400, 400]
 
 
 def test_a_plan_allows_for_documents_being_taken_whole(as_lead, project):
     documents = make.listing_set(project, 400, document=[f"D{n // 4}" for n in range(400)])
-    campaign = create_campaign(documents, study.graded_runs(documents)[:2], {"adequacy": {}})
+    campaign = create_campaign(
+        documents, study.graded_runs(documents)[:2], {"adequacy": {}}, these_annotators=True
+    )
     assert estimate_saved(campaign).recommended == pytest.approx(4 * 88, abs=4)
     book = make.listing_set(project, 100, document=["book"] * 100)
-    assert (
-        estimate_saved(create_campaign(book, study.graded_runs(book)[:2], {"adequacy": {}})).recommended == 88
-    )
+    of_book = create_campaign(book, study.graded_runs(book)[:2], {"adequacy": {}}, these_annotators=True)
+    assert estimate_saved(of_book).recommended == 90
     page = as_lead.get(reverse("planning:plan", args=[campaign.pk]))
     assert "segments and" in words_of(page) and "worst case" in words_of(page)
     chart = re.search(r'href="([^"]*power.svg[^"]*)"', page.content.decode())[1].replace("&amp;", "&")

@@ -3,7 +3,7 @@ import random
 
 import pytest
 from django.urls import reverse
-from scipy.stats import norm
+from statsmodels.stats.power import TTestPower
 
 from analytics.planning.looks import finished_listings, queue_due_looks
 from analytics.planning.summary import sequential_summary
@@ -138,10 +138,12 @@ def test_the_plan_takes_its_spread_and_pace_from_a_pilot(project, api):
     scores = marks_of(pilot).pivot(index="listing", columns="system", values="value")
     gaps = [scores.Alpha - scores.Beta, scores.Alpha - scores.Gamma, scores.Beta - scores.Gamma]
     sd = math.sqrt(sum(gap.var() for gap in gaps) / 3)
-    campaign = study.draft(project, 300, ["direct_assessment"], spread_from=pilot, difference=4)
+    campaign = study.draft(
+        project, 300, ["direct_assessment"], spread_from=pilot, difference=4, these_annotators=True
+    )
     plan = api.get(reverse("api:plan", args=[campaign.pk])).json()
     assert plan["sd"] == pytest.approx(sd)
-    assert plan["listings"] == math.ceil(((norm.ppf(1 - 0.025 / 3) + norm.ppf(0.8)) * sd / 4) ** 2)
+    assert plan["listings"] == math.ceil(TTestPower().solve_power(4 / sd, alpha=0.05 / 3, power=0.8))
     assert plan["hours"] == pytest.approx(plan["judgments"] * 5 / 3600)
 
 

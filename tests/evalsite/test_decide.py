@@ -6,7 +6,7 @@ import pytest
 from scipy import optimize, stats
 
 from analytics.stats.release import rule
-from analytics.stats.release.rule import Evidence, Standard
+from analytics.stats.release.standard import Evidence, Standard
 from analytics.stats.release.tango import tango_p
 from analytics.stats.variance import Significance, Uncertainty
 from evalsite.cli import main

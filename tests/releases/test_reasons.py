@@ -5,7 +5,8 @@ import re
 import pytest
 from django.urls import reverse
 
-from analytics.stats.release.rule import Evidence, Standard, decide
+from analytics.stats.release.rule import decide
+from analytics.stats.release.standard import Evidence, Standard
 from analytics.stats.variance import Significance, Uncertainty
 from core.wording import duration
 from exchange.uploads import confirm
@@ -43,8 +44,8 @@ def test_errors_come_before_the_doubt_about_the_scores_that_they_cause():
     ("lead", "fixed", "tolerance", "alone", "once_fixed", "told"),
     [
         (10, 6, 0.04, "ship", "ship", "By itself it would pass. It waits on fr,"),
-        (10, 0, 0.04, "not_shown", "ship", "too small. With fr fixed, it would pass."),
-        (10, 0, 0.02, "not_shown", "not_shown", "too small. With fr fixed, it would still need more."),
+        (10, 0, 0.04, "not_shown", "ship", "either. With fr fixed, it would pass."),
+        (10, 0, 0.02, "not_shown", "not_shown", "either. With fr fixed, it would still need more."),
         (-3.6, 6, 0.04, "blocked", "ship", "By itself it would be blocked"),
     ],
 )
@@ -228,10 +229,21 @@ def test_a_languages_results_count_the_losers_critical_errors_too(admin, project
     assert "Production has critical errors in 1 of 30 listings, and New in 4." in page
 
 
-@pytest.mark.parametrize(("allowed", "decision"), [(19.4, "ship"), (19.3, "not_shown")])
-def test_the_worst_likely_rise_is_the_least_that_lets_it_ship(admin, project, as_lead, allowed, decision):
+@pytest.mark.parametrize(
+    ("allowed", "decision", "told"),
+    [
+        (19.4, "ship", "19.4 in 100, and 19.4"),
+        (19.399, "ship", "19.399 in 100, and 19.399"),
+        (19.3, "not_shown", "19.4 in 100, but only 19.3"),
+    ],
+)
+def test_the_worst_likely_rise_is_the_least_that_lets_it_ship(
+    admin, project, as_lead, allowed, decision, told
+):
     programme = shop.programme(admin, shop.catalogue(project), critical_margin=allowed)
     shop.add(programme, "New", text("gut", changes=lambda n: n < 8))
     release = shop.decided(admin, programme)
     assert decision_of(release).outcome == decision
-    assert "above the count: at most 19.4 for New." in words_of(as_lead.get(release.get_absolute_url()))
+    assert f"over all languages. At worst they rise by {told} are allowed." in words_of(
+        as_lead.get(release.get_absolute_url())
+    )

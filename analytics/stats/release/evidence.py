@@ -5,7 +5,7 @@ import pandas as pd
 
 from analytics.stats.compare import NOT_JUDGED, compare_scores
 from analytics.stats.effects import crossed
-from analytics.stats.release.rule import Evidence
+from analytics.stats.release.standard import Evidence
 from analytics.stats.rows import code
 from analytics.stats.variance import Uncertainty
 from core.criteria import Criterion

@@ -8,7 +8,7 @@ from dataclasses import replace
 import pandas as pd
 
 from analytics.stats.release.evidence import UNJUDGED, evidence_on
-from analytics.stats.release.rule import Evidence, Standard
+from analytics.stats.release.standard import Evidence, Standard
 from core.criteria import UNITS, Criterion
 
 # A row is one score. A candidate without any in a language has one row, which says why.

@@ -53,8 +53,9 @@ def passes_flawless(listings: int, tolerance: float, level: float) -> bool:
 
 def least_passing(listings: int, new: int, mended: int, level: float) -> float | None:
     """The narrowest tolerance, per 100 listings and in tenths, under which this sample passes."""
-    margins = (tenths / 10 for tenths in range(1, 10 * MOST_CRITICAL_MARGIN + 1))
-    return next((one for one in margins if tango_p(listings, new, mended, one / 100) < level), None)
+    tenths = range(1, 10 * MOST_CRITICAL_MARGIN + 1)
+    at = bisect_left(tenths, True, key=lambda one: tango_p(listings, new, mended, one / 10 / 100) < level)
+    return tenths[at] / 10 if at < len(tenths) else None
 
 
 def size_for_flawless(tolerance: float, level: float) -> int | None:

@@ -7,7 +7,8 @@ from scipy import optimize, stats
 
 from analytics.stats.analysis import analyze
 from analytics.stats.compare import compare_scores
-from analytics.stats.release.rule import Evidence, Standard, decide
+from analytics.stats.release.rule import decide
+from analytics.stats.release.standard import Evidence, Standard
 from core.criteria import Criterion
 from core.rules import Rules
 

@@ -1,0 +1,161 @@
+"""Why a language ships or does not, and what could settle it, in words."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from math import ceil, inf
+
+from analytics.stats.power import POWER
+from analytics.stats.release.sizes import LEAST_GROWTH, QualityTest
+from analytics.stats.release.standard import Evidence, Standard, lower_bound, p_above, rising_in, totals
+from analytics.stats.release.tango import (
+    least_passing,
+    listings_to_pass,
+    passes_flawless,
+    size_for_flawless,
+    tango_p,
+)
+from core.outcomes import Outcome
+from core.wording import counted, listed
+
+
+def joined(*sentences: str) -> str:
+    return " ".join(filter(None, sentences))
+
+
+def errors(one: Evidence, noun: str) -> str:
+    new, wrong = one.new_critical, one.confirmed_wrong
+    flagged = f"It adds critical errors to {counted(new, noun)}, and fixes {one.mended_critical or 'none'}."
+    confirmed = f"People confirmed a new wrong number or unit in {counted(wrong, noun)}."
+    # The flags are mostly on the same listings, and two counts would read as their sum.
+    return joined(flagged if new > wrong else "", confirmed if wrong else "")
+
+
+def proven(one: Evidence, standard: Standard, level: float) -> str:
+    """Why it ships."""
+    low = lower_bound(one, standard, level) or 0
+    scores = f"At worst it is likely to lose {abs(low):.3g}, within the margin of {standard.margin:g}."
+    if low > 0:
+        scores = f"It is better, likely by {low:.3g} or more."
+    if one.mended_critical >= one.new_critical > 0:
+        more = (
+            "more critical errors than"
+            if one.mended_critical > one.new_critical
+            else "as many critical errors as"
+        )
+        return f"{scores} It fixes {more} it adds."
+    return joined(scores, "Its new critical errors are within what you allow." if one.new_critical else "")
+
+
+def worse(one: Evidence, standard: Standard, level: float) -> str:
+    is_within = p_above(one, -standard.margin, standard) < level
+    return f"It is worse, by {-(one.lead or 0):.3g}{', though within the margin' if is_within else ''}."
+
+
+def _waits_on(others: str) -> str:
+    return f"It waits on {others}, since critical errors count over all languages."
+
+
+@dataclass(frozen=True)
+class Rise:
+    """In critical errors over all languages, where it is not ruled out."""
+
+    why: str
+    waiting: str  # the same, for a language without a new one
+    is_too_large: bool  # for any sample to pass
+    each: int  # the listings that it takes in each language, or 0 if there is no such size
+    advice: str
+    after_fixing: str
+
+
+def rise_in(
+    tested: Mapping[str, Evidence], standard: Standard, level: float, named: Callable[[str], str]
+) -> Rise:
+    found, noun, tolerance = list(tested.values()), standard.noun, standard.tolerance or 0
+    listings, new, mended = totals(found)
+    is_past = new - mended >= tolerance * listings
+    needed = None if is_past else listings_to_pass(new / listings, mended / listings, tolerance, level, POWER)
+    is_too_large, over = needed is None and new > mended, ", over all languages" if found[1:] else ""
+    seen = f"{new:,} new and {mended:,} fixed in {counted(listings, noun)}{over}."
+    why = waiting = f"The sample is too small to rule out a rise in critical errors: {seen}"
+    if new > mended:
+        others = list(map(named, rising_in(tested)))
+        why = f"Critical errors may have risen too much: {seen}"
+        waiting = _waits_on(listed(others))
+    is_small = not passes_flawless(listings, tolerance, level)
+    if is_too_large:
+        if not is_small:
+            return Rise(why, waiting, True, 0, "", "")
+        needed = size_for_flawless(tolerance, level)
+    each = ceil(max(needed, LEAST_GROWTH * listings) / len(found)) if needed else 0
+    size = f"about {counted(each, noun)}{' in each language' if over else ''}" if each else "far more"
+    if is_too_large:
+        after_fixing = f"Even without those errors, ruling out a rise takes {size}."
+        return Rise(why, waiting, True, each, "", after_fixing)
+    changed = sum(one.changed or inf for one in found)
+    only = f", and only {changed:,} changed{' in all' if over else ''}" if changed < each * len(found) else ""
+    where = " in the programme's settings" if any(one.changed for one in found) else ""
+    least = least_passing(listings, new, mended, level)
+    hint = f": this sample would have passed at {least:g} in 100" if least else ""
+    advice = (
+        f"At this rate, ruling out a rise of {100 * tolerance:g} in 100 takes {size}{only}. "
+        f"Try again with more, or after allowing more critical errors{where}{hint}."
+    )
+    return Rise(why, waiting, False, each, advice, "")
+
+
+def unproven(
+    one: Evidence, standard: Standard, level: float, rise: Rise | None, *, is_within_margin: bool
+) -> str:
+    lead = one.lead or 0
+    if rise and is_within_margin:
+        return joined(rise.why if one.new_critical else rise.waiting, rise.advice)
+    if lead <= -standard.margin:
+        return f"It seems worse by {-lead:.3g}, past the margin. More judgments would hardly help."
+    if rise and rise.is_too_large and not one.new_critical:
+        remedy = rise.waiting  # no sample in this language could pass meanwhile
+    else:
+        remedy = _remedy(one, lead, standard, level, rise.each if rise else 0)
+    return f"It may be worse by {standard.margin:g} or more. {remedy}"
+
+
+def by_itself(
+    tag: str,
+    alone: Outcome,
+    tested: Mapping[str, Evidence],
+    why: str,
+    standard: Standard,
+    level: float,
+    named: Callable[[str], str],
+) -> str:
+    """For a language that only all languages' critical errors hold back. `alone` is its own decision."""
+    one, rising = tested[tag], [other for other in rising_in(tested) if other != tag]
+    others = listed(list(map(named, rising)))
+    if not rising:
+        return joined(why, "By itself it would pass." if alone == "ship" else "")
+    if alone == "ship":
+        how = ", which you can untick in the programme's settings" if one.changed else ""
+        return (
+            f"By itself it would pass. {_waits_on(others)} "
+            f"Fix those, or go on without {others}{how}. Either takes a new release, with new judgments."
+        )
+    if alone == "blocked":
+        return joined(why, "By itself it would be blocked, as worse.")
+    fixed = [replace(own, new_critical=0) if other in rising else own for other, own in tested.items()]
+    is_cure = tango_p(*totals(fixed), standard.tolerance or 0) < level
+    then = "pass" if is_cure else "still need more"
+    return f"{why} By itself it could not rule out a rise either. With {others} fixed, it would {then}."
+
+
+def _remedy(one: Evidence, lead: float, standard: Standard, level: float, least: int) -> str:
+    """If the true lead is as it seems. `least` is what critical errors take, so that one size is advised."""
+    if (sd := one.sd) is None:
+        return f"A fresh sample with more {standard.noun}s could settle it."
+    taste = None if standard.these_annotators else one.uncertainty.taste
+    team = QualityTest(lead + standard.margin, sd, taste, level, POWER).team(one.uncertainty.annotators)
+    if team is None:
+        return "It is so near the margin that more judgments would hardly help."
+    annotators, listings = team[0], max(team[1], LEAST_GROWTH * one.listings, least)
+    if one.changed and listings > one.changed:
+        return f"Only {one.changed:,} {standard.noun}s changed, and settling it takes about {listings:,}."
+    by = f", by {annotators:,} annotators," if annotators > one.uncertainty.annotators else ""
+    return f"A fresh sample of about {listings:,} {standard.noun}s{by} could settle it."
