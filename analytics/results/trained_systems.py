@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from analytics.stats.results import CriterionResult
 from campaigns.access import pinned_runs
 from campaigns.models import Campaign
-from core.wording import counted
+from core.wording import counted, listed
 from training.models import Origin, TrainedModel
 from training.provenance import shared_pictures, training_set_ids
 from translation.models import Run
@@ -39,26 +39,31 @@ def how_trained(campaign: Campaign) -> str:
     return " ".join(_training_of(name, model) for name, model in _models_of(pinned_runs(campaign)).items())
 
 
-def picture_answer(campaign: Campaign, result: CriterionResult) -> str:
+def picture_answer(campaign: Campaign, results: Sequence[CriterionResult]) -> str:
     """The question of Calixto et al. (2017), where one neural system reads pictures and one does not."""
     if campaign.is_running:  # its cautious verdict would read as a no
         return ""
     models = _models_of(runs := pinned_runs(campaign))
     seeing, blind = ([name for name, one in models.items() if one.engine == kind] for kind in (SEEING, BLIND))
-    pair = next((one for one in result.pairs if {one.a, one.b} == {*seeing, *blind}), None)
-    if not pair or len(seeing) != 1 or not campaign.listing_set.picture_count:
+    if len(seeing) != 1 or len(blind) != 1 or not campaign.listing_set.picture_count:
         return ""
+    outcomes = {seeing[0]: "is better", blind[0]: "is worse", None: "is not shown to be better"}
+    criteria: dict[str, list[str]] = {}
+    for result in results:
+        for pair in result.pairs:
+            if {pair.a, pair.b} == {*seeing, *blind}:
+                criteria.setdefault(outcomes[pair.better], []).append(result.criterion.label.lower())
     # More data or a larger model would explain a difference as well.
-    trainings = {(models[name].record["pairs"], _preset(models[name])) for name in (pair.a, pair.b)}
-    if len(trainings) > 1:
+    trainings = {(models[name].record["pairs"], _preset(models[name])) for name in (*seeing, *blind)}
+    if not criteria or len(trainings) > 1:
         return ""
-    undecided = "is not shown to be better"
-    outcome = {seeing[0]: "is better", blind[0]: "is worse"}.get(pair.better or "", undecided)
+    (outcome, labels), *others = criteria.items()
     run = next(run for run in runs if run.name == seeing[0])
     told = (
-        f"Did the pictures help? In {result.criterion.label.lower()},",
+        f"Did the pictures help? In {listed(labels)},",
         f"{seeing[0]} {outcome} than {blind[0]}, which sees none.",
-        _how_telling(campaign, _preset(models[pair.a])),
+        *(f"In {listed(own)}, it {other}." for other, own in others),
+        _how_telling(campaign, _preset(models[seeing[0]])),
         shared_pictures(campaign.listing_set, training_set_ids(run)),
     )
     return " ".join(filter(None, told))

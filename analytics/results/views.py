@@ -59,10 +59,8 @@ def results(request: HttpRequest, campaign_id: int) -> HttpResponse:
 
 def _first_screen(shown: Dashboard, quality: QualityReport | None) -> dict[str, Any]:
     summary = first_screen_of(shown, quality)
-    return {
-        "summary": summary,
-        "pictures": summary and picture_answer(shown.campaign, summary.verdict.topic.result),
-    }
+    topics = [summary.verdict.topic, *(one.topic for one in summary.others)] if summary else []
+    return {"summary": summary, "pictures": picture_answer(shown.campaign, [one.result for one in topics])}
 
 
 def details(request: HttpRequest, campaign_id: int) -> HttpResponse:

@@ -101,7 +101,8 @@ def test_wrong_sizes_are_named_and_lead_to_corrected_outputs(admin, project, as_
     page = words_of(response)
     assert "New does not ship: first fix 5 listings with a confirmed wrong number or unit in French." in page
     assert "margin either" not in page and "scores too" not in page
-    assert "Upload corrected outputs" in page and "Try again" not in page
+    assert "Judge corrected outputs" in page and "Try again" not in page  # a lead cannot upload
+    assert "Upload corrected outputs" in words_of(make.browser_of(admin).get(release.get_absolute_url()))
     boxes = re.findall(r'<input type="checkbox" name="language"[^>]*>', response.text)
     assert ["checked" in one for one in boxes] == [False, False]
     same_as_the_command(release)

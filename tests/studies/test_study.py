@@ -2,6 +2,7 @@
 
 import base64
 import io
+import re
 from collections import Counter
 from types import SimpleNamespace
 
@@ -107,11 +108,17 @@ def test_one_call_trains_translates_scores_and_drafts_and_only_nmt_m_sees_the_co
     close_campaign(None, campaign)
     assert campaign.judge_identical and results_url(campaign) in as_lead.get(study.get_absolute_url()).text
     told = words_of(as_lead.get(results_url(campaign)))
-    assert "Did the pictures help? In adequacy, NMT_m is" in told and "What the paper found" in told
-    for better, outcome in (("NMT_m", "better"), ("NMT_t", "worse"), (None, "not shown to be better")):
+    assert re.search(r"Did the pictures help\? In adequacy( and ranking,|, .* In ranking, it is)", told)
+    assert "What the paper found" in told
+
+    def judged(label, better):
         pair = SimpleNamespace(a="NMT_t", b="NMT_m", better=better)
-        result = SimpleNamespace(pairs=[pair], criterion=SimpleNamespace(label="Adequacy"))
-        assert f"NMT_m is {outcome} than NMT_t, which sees none." in picture_answer(campaign, result)
+        return SimpleNamespace(pairs=[pair], criterion=SimpleNamespace(label=label))
+
+    for better, outcome in (("NMT_m", "better"), ("NMT_t", "worse"), (None, "not shown to be better")):
+        answer = picture_answer(campaign, [judged("Adequacy", better), judged("Ranking", "NMT_m")])
+        assert f"NMT_m is {outcome} than NMT_t, which sees none." in answer
+        assert ("In adequacy and ranking," if better == "NMT_m" else "In ranking, it is better.") in answer
     pairs = runs["NMT_t"].origin.model.record["pairs"]
     assert f"preset “cpu”) was trained on {pairs} pairs" in words_of(as_lead.get(details_url(campaign)))
     for name in ("NMT_t", "NMT_m"):
