@@ -109,7 +109,7 @@ def lesser(findings: Iterable[Any]) -> list[Any]:
 
 
 def wrong_numbers(findings: Findings) -> dict[str, int]:
-    """Products with a wrong number or unit, under the names of `analytics.stats.release.rule.Evidence`."""
+    """Products with a wrong number or unit, under the names that `Evidence` has for them."""
     from analytics.stats.release.standard import share_between
 
     sides = findings.new, findings.gone

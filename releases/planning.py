@@ -107,7 +107,9 @@ class ReleasePlan:
     def basis(self) -> str:
         """What sets the size that is wanted, and so which setting would change it."""
         last = self.measured_in and str(self.measured_in).lower()
-        if max(one.wanted for one in self.languages.values()) > self.for_errors:
+        if (wanted := max(one.wanted for one in self.languages.values())) > self.for_errors:
+            if wanted == FEWEST_LISTINGS:
+                return f"No sample is planned with fewer than {counted(wanted, self.noun)}."
             spread = f"as much as in {last}" if last else "widely, until a release has measured them"
             return f"Scores set the sample size, and a wider margin lowers it. It assumes they vary {spread}."
         errors = (

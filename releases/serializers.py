@@ -154,6 +154,7 @@ class ReleaseSerializer(serializers.ModelSerializer):
             one.name: {
                 "decision": one.decision,
                 "by_the_rule": one.by_the_rule,
+                "worst_rise": one.worst_rise,
                 "earlier_tries": one.earlier_tries,
                 "languages": {each.comparison.tag: _verdict(each) for each in one.verdicts},
             }
@@ -163,6 +164,7 @@ class ReleaseSerializer(serializers.ModelSerializer):
 
 def _verdict(verdict: LanguageVerdict) -> dict[str, Any]:
     result, one = asdict(verdict.result), verdict.comparison
+    del result["worst_rise"]  # it is the candidate's
     for each in result["regressions"]:
         each["picture"] = each.pop("picture_id")
     return result | {

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from math import ceil
 
 from analytics.stats.decisions import ALPHA
-from analytics.stats.release.tango import least_passing, passes_flawless, size_for_flawless
+from analytics.stats.release.tango import MOST_CRITICAL_MARGIN, passes_flawless, size_for_flawless, worst_rise
 from core.wording import counted, listed
 from releases.models import Comparison, ReleaseRules
 
@@ -40,7 +40,8 @@ def shortfall(
         )
 
     if not passes_flawless(there, tolerance, level):
-        least = least_passing(there, 0, 0, level)
+        worst = worst_rise(there, 0, 0, level)
+        least = worst if worst <= MOST_CRITICAL_MARGIN else None
         each = ceil((needed or 0) / len(sizes))
         return Shortfall(sentence(subject, [most for _, most in sizes], each), critical_margin=least)
 

@@ -26,11 +26,13 @@ LooksSerializer = serializer_for(
 class CampaignPlan(Endpoint):
     @extend_schema(responses=dict)
     def get(self, request: Request, campaign_id: int) -> Response:
-        """What `evalsite plan --json` gives for this campaign's design, with the `sample_size` to set."""
+        """What `evalsite plan --json` gives for this campaign's design, with the `sample_size` to set.
+
+        `assumed_team` is the number of annotators that it counts on, if the campaign has none yet.
+        """
         found = estimate_saved(access_campaign(self.user, campaign_id))
-        return Response(
-            asdict(found.plan) | {"spread": found.spread.source, "sample_size": found.recommended}
-        )
+        more = {"spread": found.spread.source, "sample_size": found.recommended}
+        return Response(asdict(found.plan) | more | {"assumed_team": found.assumed_team})
 
 
 class CampaignLooks(Endpoint):

@@ -53,7 +53,7 @@ class SizeEstimate:
     available: int
     material: Material | None
     # The annotators that it counts on, if the campaign has none yet.
-    assumed_team: int | None = None
+    assumed_team: int | None
 
 
 def default_difference(criterion: Criterion) -> float:
@@ -107,13 +107,14 @@ def estimate(
         spread, seconds = default_spread(criterion), None
     if campaign.spread_from and campaign.spread_from.judged_parts != campaign.judged_parts:
         seconds = None  # the pace on titles says nothing of descriptions
+    assumed_team = None if annotators else max(USUAL_TEAM, ceil(annotators_on_each(campaign)))
     inputs = {
         "systems": systems,
         "difference": default_difference(criterion) if campaign.difference is None else campaign.difference,
         "sd": spread.sd,
         "ranked": criterion.kind == "rank",
         "per_screen": protocol.screen_size if criterion.kind == "rank" else None,
-        "annotators": annotators or None,
+        "annotators": annotators or assumed_team,
         "per_listing": annotators_on_each(campaign),
         "seconds": seconds,
         "available": available,
@@ -148,6 +149,7 @@ def estimate(
         power_at_size=plan_for(inputs | {"available": size}).power if size < plan.listings else None,
         looks=() if campaign.stopping == Campaign.Stopping.FIXED else looks_at(quotas(size)),
         quota_word=campaign.quota_word,
+        assumed_team=assumed_team,
         fixed_quotas=quotas(plan.listings),
         available=available,
         material=material,
@@ -201,9 +203,7 @@ def estimate_saved(campaign: Campaign) -> SizeEstimate:
         raise Refusal("Imported judgments have no plan.")
     team = sum(size for _, size in team_by_arm(campaign.pk))
     annotators = max(team, campaign.crowd_size if campaign.crowd_secret else 0)
-    protocol, run_ids = protocol_of(deciding_task_of(campaign)), pinned_run_ids(campaign)
-    found = estimate(campaign, protocol, run_ids, annotators or USUAL_TEAM)
-    return found if annotators else replace(found, assumed_team=USUAL_TEAM)
+    return estimate(campaign, protocol_of(deciding_task_of(campaign)), pinned_run_ids(campaign), annotators)
 
 
 def _learn(earlier: Campaign, criterion: Criterion, *, differing_only: bool) -> tuple[Spread, float | None]:

@@ -187,4 +187,6 @@ def _as_text(decisions: dict[str, CandidateDecision]) -> Iterator[str]:
                 else f"Difference {own.difference:+.3g}, from {own.listings:,} judged. "
             )
             yield f"  {tag}: {in_words(own.decision)}. {lead}{own.why}"
+        if one.worst_rise:
+            yield f"  Critical errors at worst rise by {one.worst_rise:g} in 100."
         yield ""

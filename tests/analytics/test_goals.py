@@ -7,6 +7,7 @@ from django.urls import reverse
 from playwright.sync_api import expect
 
 from analytics.planning.estimates import estimate_saved, plan_for
+from campaigns.access import pinned_run_ids
 from campaigns.design.drafts import DRAFT_SETTINGS
 from campaigns.design.goals import GOALS
 from campaigns.design.workload import workload_of
@@ -236,7 +237,22 @@ def test_a_goal_that_cannot_open_is_kept_as_a_draft(project, as_lead, monkeypatc
 
 def test_a_draft_without_annotators_is_planned_for_the_usual_team(project, as_lead):
     draft = study.draft(project, 30)
-    assert estimate_saved(draft).plan.annotators == 3  # which the API gives too
+    assert (
+        make.api_of(make.member(project, "lead", "script"))
+        .get(reverse("api:plan", args=[draft.pk]))
+        .json()["assumed_team"]
+        == 3
+    )
+    form = {
+        "runs": pinned_run_ids(draft),
+        "tasks": "adequacy",
+        "annotators": 0,
+        "annotators_per_listing": 5,
+        "stopping": "fixed",
+    }
+    assert "the plan starts from 5" in words_of(
+        as_lead.post(reverse("planning:form_answer", args=[draft.listing_set_id]), form)
+    )
     page = as_lead.get(reverse("planning:plan", args=[draft.pk]))
     assert page.context["estimate"].plan.annotators == 3 and "the plan starts from 3" in words_of(page)
 

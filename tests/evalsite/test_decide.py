@@ -137,3 +137,9 @@ def test_where_languages_ship_separately_the_bound_agrees_with_holms_test():
         assert (
             [one.decision == "ship" for one in found] == [one.low > -margin for one in found] == list(passed)
         )
+
+
+def test_the_worst_rise_in_critical_errors_is_printed(tmp_path, capsys):
+    judgments({"New": {"de": 5}}, 16).assign(critical=0).to_csv(path := tmp_path / "small.csv", index=False)
+    assert main(["decide", str(path), "--baseline", "Production", "--margin", "2.5"]) == 4
+    assert "Critical errors at worst rise by 19.4 in 100." in capsys.readouterr().out

@@ -61,3 +61,10 @@ def test_a_small_sample_names_the_lead_that_makes_up_for_it():
     assert plan.basis.startswith("Critical errors set the sample size") and "on 1% of listings" in plan.basis
     (caution,) = plan_for(Programme(margin=10, critical_margin=20), {"de": Workforce(0, 30, 25)}).cautions
     assert caution.startswith("Too few people")
+
+
+def test_a_wider_margin_is_not_advised_for_the_smallest_sample(db):
+    teams = dict.fromkeys(TAGS, Workforce(3, 30, 400))
+    narrow, wide = (plan_for(Programme(margin=margin, critical_margin=4), teams) for margin in (10, 60))
+    assert "a wider margin lowers it" in narrow.basis
+    assert wide.basis == "No sample is planned with fewer than 30 listings."

@@ -4,6 +4,7 @@ import re
 
 import pytest
 from django.urls import reverse
+from statsmodels.stats.proportion import proportion_confint
 
 from analytics.stats.release.rule import decide
 from analytics.stats.release.standard import Evidence, Standard
@@ -59,6 +60,39 @@ def test_a_language_that_others_hold_back_is_told_what_would_help(
     held = german(fr=evidence(10, 4, new_critical=7))
     assert held.decision == "not_shown" and "It waits on fr," in held.why and told in held.why
     assert (german().decision, german(fr=evidence(10, 4)).decision) == (alone, once_fixed)
+
+
+def test_no_cure_is_promised_that_a_third_language_would_spoil():
+    found = {
+        "de": evidence(10, 4, mended_critical=4),
+        "it": evidence(10, 4, new_critical=5, mended_critical=5),
+    }
+
+    def german(**french):
+        return decide({"New": found | french}, Standard(10, 0.01))["New"].languages["de"]
+
+    why = german(fr=evidence(10, 4, new_critical=7)).why
+    assert why.endswith("By itself it would pass. With fr fixed, it would still need more.")
+    assert german().decision == german(fr=evidence(10, 4)).decision == "not_shown"
+
+
+@pytest.mark.parametrize(
+    ("errors", "told"),
+    [
+        ({"new_critical": 6}, "A proven rise in critical errors blocks, however small."),
+        ({"confirmed_wrong": 20, "changed": 50}, "That is past what you allow."),
+    ],
+)
+def test_errors_that_block_say_by_which_rule(errors, told):
+    (one,) = decide({"New": {"de": evidence(10, 4, **errors)}}, Standard(10, 0.3))["New"].languages.values()
+    assert one.decision == "blocked" and one.why.endswith(told)
+
+
+@pytest.mark.parametrize("new", [0, 7, 30, 50])
+def test_the_worst_rise_is_near_wilsons_bound_where_nothing_is_fixed(new):
+    found = decide({"New": {"de": evidence(10, 4, new_critical=new)}}, Standard(10, 0.01))["New"]
+    _, high = proportion_confint(min(new + 0.5, 50), 50, 0.1, "wilson")
+    assert found.worst_rise == pytest.approx(100 * high, abs=0.11)
 
 
 def test_no_other_language_is_blamed_where_none_has_a_rise():
@@ -245,6 +279,8 @@ def test_the_worst_likely_rise_is_the_least_that_lets_it_ship(
     shop.add(programme, "New", text("gut", changes=lambda n: n < 8))
     release = shop.decided(admin, programme)
     assert decision_of(release).outcome == decision
+    (given,) = make.api_of(admin).get(f"/api/v1/releases/{release.pk}/").json()["candidates"].values()
+    assert told.startswith(str(given["worst_rise"]))
     assert f"over all languages. At worst they rise by {told} are allowed." in words_of(
         as_lead.get(release.get_absolute_url())
     )

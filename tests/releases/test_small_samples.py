@@ -53,7 +53,7 @@ def test_the_draft_and_the_decision_say_that_it_is_too_small_and_one_click_cures
         "The sample is too small to rule out a rise in critical errors: 0 new and 0 fixed in 16 listings, "
         "over all languages. At this rate, ruling out a rise of 1 in 100 takes about 185 listings in each "
         "language, and only 16 changed in all. Try again with more, or after allowing more critical errors "
-        "in the programme's settings: this sample would have passed at 19.4 in 100."
+        "in the programme's settings."
     )
     assert "not shown" not in words_of(as_lead.get(release.get_absolute_url()))
 

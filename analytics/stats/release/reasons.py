@@ -6,9 +6,16 @@ from math import ceil, inf
 
 from analytics.stats.power import POWER
 from analytics.stats.release.sizes import LEAST_GROWTH, QualityTest
-from analytics.stats.release.standard import Evidence, Standard, lower_bound, p_above, rising_in, totals
+from analytics.stats.release.standard import (
+    Evidence,
+    Standard,
+    has_risen,
+    lower_bound,
+    p_above,
+    rising_in,
+    totals,
+)
 from analytics.stats.release.tango import (
-    least_passing,
     listings_to_pass,
     passes_flawless,
     size_for_flawless,
@@ -49,6 +56,13 @@ def proven(one: Evidence, standard: Standard, level: float) -> str:
 def worse(one: Evidence, standard: Standard, level: float) -> str:
     is_within = p_above(one, -standard.margin, standard) < level
     return f"It is worse, by {-(one.lead or 0):.3g}{', though within the margin' if is_within else ''}."
+
+
+def risen(one: Evidence, level: float) -> str:
+    """Why its errors block it."""
+    if has_risen(one.new_critical, one.mended_critical, level):
+        return "A proven rise in critical errors blocks, however small."
+    return "That is past what you allow."
 
 
 def _waits_on(others: str) -> str:
@@ -94,11 +108,9 @@ def rise_in(
     changed = sum(one.changed or inf for one in found)
     only = f", and only {changed:,} changed{' in all' if over else ''}" if changed < each * len(found) else ""
     where = " in the programme's settings" if any(one.changed for one in found) else ""
-    least = least_passing(listings, new, mended, level)
-    hint = f": this sample would have passed at {least:g} in 100" if least else ""
     advice = (
         f"At this rate, ruling out a rise of {100 * tolerance:g} in 100 takes {size}{only}. "
-        f"Try again with more, or after allowing more critical errors{where}{hint}."
+        f"Try again with more, or after allowing more critical errors{where}."
     )
     return Rise(why, waiting, False, each, advice, "")
 
@@ -132,18 +144,20 @@ def by_itself(
     others = listed(list(map(named, rising)))
     if not rising:
         return joined(why, "By itself it would pass." if alone == "ship" else "")
-    if alone == "ship":
+    if alone == "blocked":
+        return joined(why, "By itself it would be blocked, as worse.")
+    rest = [own for other, own in tested.items() if other not in rising]
+    fixed = [*rest, *(replace(tested[other], new_critical=0) for other in rising)]
+    with_fixed, without = (tango_p(*totals(own), standard.tolerance or 0) < level for own in (fixed, rest))
+    if alone == "ship" and with_fixed and without:
         how = ", which you can untick in the programme's settings" if one.changed else ""
         return (
             f"By itself it would pass. {_waits_on(others)} "
             f"Fix those, or go on without {others}{how}. Either takes a new release, with new judgments."
         )
-    if alone == "blocked":
-        return joined(why, "By itself it would be blocked, as worse.")
-    fixed = [replace(own, new_critical=0) if other in rising else own for other, own in tested.items()]
-    is_cure = tango_p(*totals(fixed), standard.tolerance or 0) < level
-    then = "pass" if is_cure else "still need more"
-    return f"{why} By itself it could not rule out a rise either. With {others} fixed, it would {then}."
+    itself = "would pass" if alone == "ship" else "would not pass either"
+    then = "pass" if with_fixed else "still need more"
+    return f"{why} By itself it {itself}. With {others} fixed, it would {then}."
 
 
 def _remedy(one: Evidence, lead: float, standard: Standard, level: float, least: int) -> str:

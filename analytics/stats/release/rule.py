@@ -16,7 +16,7 @@ from analytics.stats.release.standard import (
     scores_worse,
     totals,
 )
-from analytics.stats.release.tango import least_passing, tango_p
+from analytics.stats.release.tango import tango_p, worst_rise
 from core.outcomes import Outcome, overall
 from core.wording import counted
 
@@ -77,7 +77,7 @@ def _candidate(
         if scores_worse(one, standard, ALPHA / len(found)):
             outcome, why = "blocked", reasons.worse(one, standard, ALPHA / len(found))
         elif must_fix:
-            outcome, why = "blocked", misses
+            outcome, why = "blocked", joined(reasons.risen(one, ALPHA / len(found)), misses)
         elif not (why := _obstacle(one, standard)) and p < own_level and not rise:
             outcome, why = "ship", reasons.proven(one, standard, own_level)
         else:
@@ -95,11 +95,13 @@ def _candidate(
         counts = one.listings, one.new_critical, one.mended_critical, must_fix
         low = lower_bound(one, standard, own_level)
         languages[tag] = LanguageDecision(outcome, why, one.lead, low, *counts)
-    worst_rise = None if standard.tolerance is None else least_passing(*totals(found), level)
-    if worst_rise and standard.tolerance and is_ruled_out:  # it is rounded up, maybe past a limit that it met
-        worst_rise = min(worst_rise, round(100 * standard.tolerance, 9))
+    worst = None
+    if standard.tolerance and any(one.listings for one in found):
+        worst = worst_rise(*totals(found), level)
+        if is_ruled_out:  # it is rounded up, maybe past the limit that it met
+            worst = min(worst, round(100 * standard.tolerance, 9))
     decision = overall([one.decision for one in languages.values()])
-    return CandidateDecision(decision, languages, critical_p, worst_rise)
+    return CandidateDecision(decision, languages, critical_p, worst)
 
 
 def _obstacle(one: Evidence, standard: Standard) -> str:

@@ -90,7 +90,7 @@ def scores_worse(one: Evidence, standard: Standard, level: float) -> bool:
     return (1 - p_above(one, 0, standard) if _t_test(one, standard) else 0.5**one.listings) < level
 
 
-def _has_risen(new: int, mended: int, level: float) -> bool:
+def has_risen(new: int, mended: int, level: float) -> bool:
     """An exact sign test."""
     return bool(new and special.bdtr(mended, new + mended, 0.5) < level)
 
@@ -104,13 +104,13 @@ def share_between(confirmed: int, rejected: int) -> tuple[float, float]:
 def _are_too_many(wrong: int, before: int, one: Evidence, standard: Standard, level: float) -> bool:
     """Listings with a wrong number or unit only in the candidate, against those with one only `before`."""
     is_past = one.changed and standard.tolerance and wrong - before >= standard.tolerance * one.changed
-    return bool(is_past) and _has_risen(wrong, before, level)
+    return bool(is_past) and has_risen(wrong, before, level)
 
 
 def errors_rose(one: Evidence, standard: Standard, level: float) -> bool:
     # The checks read every changed listing, so the confirmed count is a lower bound and not an estimate.
     wrong = _are_too_many(one.confirmed_wrong, one.most_wrong_before, one, standard, level)
-    return wrong or _has_risen(one.new_critical, one.mended_critical, level)
+    return wrong or has_risen(one.new_critical, one.mended_critical, level)
 
 
 def may_have_too_many_wrong(one: Evidence, standard: Standard) -> bool:

@@ -51,11 +51,11 @@ def passes_flawless(listings: int, tolerance: float, level: float) -> bool:
     return tango_p(listings, 0, 0, tolerance) < level
 
 
-def least_passing(listings: int, new: int, mended: int, level: float) -> float | None:
+def worst_rise(listings: int, new: int, mended: int, level: float) -> float:
     """The narrowest tolerance, per 100 listings and in tenths, under which this sample passes."""
-    tenths = range(1, 10 * MOST_CRITICAL_MARGIN + 1)
+    tenths = range(1, 1000)
     at = bisect_left(tenths, True, key=lambda one: tango_p(listings, new, mended, one / 10 / 100) < level)
-    return tenths[at] / 10 if at < len(tenths) else None
+    return (at + 1) / 10
 
 
 def size_for_flawless(tolerance: float, level: float) -> int | None:

@@ -47,7 +47,7 @@ def brief_warning(found: CriticalErrors, criterion: Criterion, pairs: Sequence[P
     least = min((wording.shares[other] for other in behind[name]), key=lambda one: one.share)
     sentence = f"{name} has more critical errors than {least.system}"
     if least.share < own.share:
-        theirs = f"{least.critical:,}" + (f" of {least.judged:,}" if least.judged != own.judged else "")
+        theirs = _count_beside(least, own)
         sentence += f": in {own.critical:,} of {counted(own.judged, found.unit)}, against {theirs}"
     else:
         sentence += " where both were judged"
@@ -60,8 +60,8 @@ def of_the_leader(found: CriticalErrors, leader: str) -> str:
         return ""
     if not own.critical:
         return f"Critical errors were found, but none for {leader}."
-    worst = max(found.systems, key=lambda one: one.critical)
-    beside = f", and {worst.system} in {worst.critical:,}" if worst.critical > own.critical else ""
+    worst = max(found.systems, key=lambda one: one.share)
+    beside = f", and {worst.system} in {_count_beside(worst, own)}" if worst.share > own.share else ""
     return f"{leader} has critical errors in {own.critical:,} of {counted(own.judged, found.unit)}{beside}."
 
 
@@ -77,6 +77,10 @@ def summary(found: CriticalErrors, order: Sequence[str]) -> str:
         if fewer := [pair.a if pair.b == name else pair.b for pair in found.pairs if pair.worse == name]:
             sentences.append(f"{name} has more than {_named(fewer)}, beyond chance.")
     return " ".join(sentences)
+
+
+def _count_beside(one: CriticalShare, told: CriticalShare) -> str:
+    return f"{one.critical:,}" + (f" of {one.judged:,}" if one.judged != told.judged else "")
 
 
 def _named(names: Sequence[str]) -> str:

@@ -8,7 +8,9 @@ from statsmodels.stats.proportion import proportion_confint
 
 from analytics.stats.analysis import analyze
 from analytics.stats.critical import critical_errors, sign_flip_p
+from analytics.stats.critical_result import CriticalErrors, CriticalShare
 from analytics.stats.decisions import sequence_level
+from analytics.stats.sentences.critical import of_the_leader
 from core.criteria import Criterion
 from core.rules import Rules
 
@@ -166,3 +168,10 @@ def test_every_system_that_is_ahead_with_more_is_named_in_the_first_lines(baseli
 def test_without_critical_errors_nothing_changes():
     frame = judged({"A": (), "B": ()})
     assert analyze(frame, [SCORE]) == analyze(frame.drop(columns="marked_critical"), [SCORE])
+
+
+@pytest.mark.parametrize(("theirs", "beside"), [(5, ""), (40, ", and B in 40 of 200")])
+def test_the_leader_is_set_beside_a_higher_share_and_not_a_higher_count(theirs, beside):
+    shares = CriticalShare("A", 3, 30, 0.1, 0, 1), CriticalShare("B", theirs, 200, theirs / 200, 0, 1)
+    found = CriticalErrors(("score",), "listing", False, shares, (), "")
+    assert of_the_leader(found, "A") == f"A has critical errors in 3 of 30 listings{beside}."
