@@ -95,3 +95,9 @@ def ending_of(campaign: Campaign) -> CampaignEnding | None:
     return CampaignEnding(
         short.values("listing").distinct().count(), given_up.values("quota__listing").distinct().count()
     )
+
+
+def is_finished(campaign: Campaign) -> bool:
+    """Whether closing now would complete the plan."""
+    ending = ending_of(campaign)
+    return ending is not None and not ending.waiting

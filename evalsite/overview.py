@@ -10,7 +10,7 @@ from accounts.models import Project
 from campaigns.access import own_campaigns
 from campaigns.catalogues.access import grouped_campaigns
 from campaigns.models import Campaign, CatalogueCampaign
-from campaigns.progress import ending_of
+from campaigns.progress import is_finished
 from exchange.access import uploads_of
 from exchange.models import Upload
 from people.mail.notices import lasting_obstacles
@@ -59,7 +59,7 @@ def to_dos(user: Visitor, project: Project, summaries: list[ReleaseSummary]) -> 
 def _waiting_in(row: Campaign | CatalogueCampaign) -> Iterator[ToDo]:
     members = row.members if isinstance(row, CatalogueCampaign) else [row]
     running = [one for one in members if one.state == Campaign.State.OPEN]
-    done = [one for one in running if (ending := ending_of(one)) and not ending.waiting]
+    done = [one for one in running if is_finished(one)]
     # Closing them all would end a paused language too, for good.
     is_all = done and done == [one for one in members if one.state != Campaign.State.CLOSED]
     for one in [row] if is_all else done:

@@ -4,7 +4,6 @@ import random
 
 from campaigns.design.drafts import create_campaign
 from campaigns.lifecycle import open_campaign
-from campaigns.progress import ending_of
 from campaigns.simulation import simulate_block
 from campaigns.team.annotators import add_annotators
 from tests import make
@@ -63,12 +62,6 @@ def judged(project, *arguments, noise=0.1, **options):
     for number, annotator in enumerate(campaign.annotators.all()):
         simulate(annotator, careful(number, noise))
     return campaign
-
-
-def all_judged(campaign):
-    """Whether closing now would complete the plan."""
-    ending = ending_of(campaign)
-    return ending is not None and not ending.waiting
 
 
 def translated_products(listing_set, systems=SYSTEMS):

@@ -14,7 +14,7 @@ from analytics.stats.quality.assess import QualityReport
 from analytics.stats.results import CriterionResult
 from analytics.stats.sentences.verdict import MOST_NAMES
 from campaigns.models import Campaign, CatalogueCampaign
-from campaigns.progress import ending_of
+from campaigns.progress import is_finished
 from core.charts import Chart
 from core.tables import written
 from core.wording import counted, listed
@@ -200,7 +200,4 @@ def _next_step(group: CatalogueCampaign, screens: Screens, *, for_viewer: bool) 
 def _is_done(group: CatalogueCampaign) -> bool:
     """A sequential plan closes by itself."""
     rest = [campaign for campaign in group.members if campaign.state != Campaign.State.CLOSED]
-    return bool(rest) and all(
-        one.stopping == Campaign.Stopping.FIXED and (ending := ending_of(one)) and not ending.waiting
-        for one in rest
-    )
+    return bool(rest) and all(one.stopping == Campaign.Stopping.FIXED and is_finished(one) for one in rest)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from analytics.stats.pair_result import PairResult
 from analytics.stats.results import CriterionResult
 from campaigns.access import pinned_runs
 from campaigns.models import Campaign
@@ -31,7 +32,9 @@ def _training_of(name: str, model: TrainedModel) -> str:
     about = ", ".join(filter(None, ["" if label == name else label, preset and f"preset “{preset}”"]))
     told = f"{name}{about and f' ({about})'} was trained on {counted(record['pairs'], 'pair')}"
     if left_out := record.get("left_out_pairs"):
-        return f"{told}, without {left_out:,} that had a dev or test line."
+        told += f", without {left_out:,} that had a dev or test line"
+    if synthetic := record.get("synthetic_pairs"):
+        return f"{told}. Its sets had {counted(synthetic, 'back-translated pair')}."
     return f"{told}."
 
 
@@ -47,12 +50,11 @@ def picture_answer(campaign: Campaign, results: Sequence[CriterionResult]) -> st
     seeing, blind = ([name for name, one in models.items() if one.engine == kind] for kind in (SEEING, BLIND))
     if len(seeing) != 1 or len(blind) != 1 or not campaign.listing_set.picture_count:
         return ""
-    outcomes = {seeing[0]: "is better", blind[0]: "is worse", None: "is not shown to be better"}
     criteria: dict[str, list[str]] = {}
     for result in results:
         for pair in result.pairs:
             if {pair.a, pair.b} == {*seeing, *blind}:
-                criteria.setdefault(outcomes[pair.better], []).append(result.criterion.label.lower())
+                criteria.setdefault(_outcome(pair, seeing[0]), []).append(result.criterion.label.lower())
     # More data or a larger model would explain a difference as well.
     trainings = {(models[name].record["pairs"], _preset(models[name])) for name in (*seeing, *blind)}
     if not criteria or len(trainings) > 1:
@@ -67,6 +69,14 @@ def picture_answer(campaign: Campaign, results: Sequence[CriterionResult]) -> st
         shared_pictures(campaign.listing_set, training_set_ids(run)),
     )
     return " ".join(filter(None, told))
+
+
+def _outcome(pair: PairResult, seeing: str) -> str:
+    if pair.better:
+        return "is better" if pair.better == seeing else "is worse"
+    if pair.only_favoured:
+        return f"seems {'better' if pair.favoured == seeing else 'worse'} (to these annotators only)"
+    return "is not shown to be better"
 
 
 def _how_telling(campaign: Campaign, preset: str) -> str:

@@ -12,7 +12,7 @@ from django.utils import timezone
 from campaigns.assignment.leasing import screens_left
 from campaigns.models import Annotator, Campaign
 from campaigns.obstacles import Obstacle, ObstacleKind, obstacles_of
-from campaigns.progress import ending_of
+from campaigns.progress import is_finished
 from people.mail.outbox import post
 from people.models import Engagement, Mail
 
@@ -81,7 +81,7 @@ def _tell_leads() -> None:
         to = {"user": campaign.opened_by, "campaign": campaign}
         # Work can come back after it was done, as when an annotator is excluded.
         stage = f"{campaign.pk} {campaign.extended_at}"
-        if not campaign.is_running or ((ending := ending_of(campaign)) and not ending.waiting):
+        if not campaign.is_running or is_finished(campaign):
             after = told.filter(kind=Mail.Kind.STUCK).count()
             post(campaign.project, Mail.Kind.FINISHED, key=f"finished {stage} {after}", **to)
         elif obstacles := lasting_obstacles(campaign):

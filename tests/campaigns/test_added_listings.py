@@ -9,6 +9,7 @@ from campaigns.copies import copy_campaign
 from campaigns.growth import grow, plan_growth
 from campaigns.lifecycle import close_campaign, open_campaign
 from campaigns.models import Campaign, Quota
+from campaigns.progress import is_finished
 from core.errors import Refusal
 from scoring.models import Setup
 from tests import make
@@ -17,7 +18,6 @@ from tests.campaigns.test_growth import begun, everyone_works, pairs_of, scoring
 from tests.exchange.formats.samples import as_csv, save
 from tests.exchange.helpers import confirm, send
 from tests.jobs import run_queued
-from tests.study import all_judged
 from worker.results import forget
 
 
@@ -84,7 +84,7 @@ def test_the_difference_is_for_the_whole_set_only_once_its_parts_are_judged_alik
     campaign = add(as_admin, campaign, further(14, identical=5))
     grow(None, plan_growth(campaign, sample_size=9))
     everyone_works(campaign, scoring())
-    assert screens < shown()[0] and shown()[1][: len(candidates)] == candidates and all_judged(campaign)
+    assert screens < shown()[0] and shown()[1][: len(candidates)] == candidates and is_finished(campaign)
     assert difference(api, campaign) == pytest.approx(unit * (6 * 0.2 + 3 * 0.3) / 9)
     page = results(as_lead, campaign)
     assert (

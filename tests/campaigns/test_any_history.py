@@ -25,11 +25,12 @@ from campaigns.assignment.quotas import current_quotas
 from campaigns.growth import grow, plan_growth
 from campaigns.lifecycle import close_campaign
 from campaigns.models import Campaign, Quota, Screen
+from campaigns.progress import is_finished
 from campaigns.simulation import answer_screen
 from campaigns.team import annotators, crowd
 from core.errors import Refusal
 from tests import make, study
-from tests.study import all_judged, simulate
+from tests.study import simulate
 
 SOMEONE = st.integers(0, 11)
 TWO = {"Alpha": "gut", "Beta": "mittel"}
@@ -155,7 +156,7 @@ class History(RuleBasedStateMachine):
         self.time_passes()
         for annotator in self.campaign.annotators.filter(revoked=False).exclude(pk__in=self.gone):
             simulate(annotator, study.careful())
-        while self.campaign.crowd_secret and not all_judged(self.campaign) and (worker := self.newcomer()):
+        while self.campaign.crowd_secret and not is_finished(self.campaign) and (worker := self.newcomer()):
             simulate(worker, study.careful())
             assert worker.assignments.exists(), "a newcomer was let in and got nothing"
 
@@ -164,7 +165,7 @@ class History(RuleBasedStateMachine):
         for _ in range(MOST_CURES + 1):
             self.the_willing_work()
             named = obstacles.obstacles_of(campaign)
-            assert all_judged(campaign) != bool(named)
+            assert is_finished(campaign) != bool(named)
             if not named:
                 break
             for obstacle in named:

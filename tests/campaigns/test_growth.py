@@ -14,6 +14,7 @@ from campaigns.assignment.leasing import work_for
 from campaigns.growth import grow, plan_growth
 from campaigns.lifecycle import close_campaign, open_campaign
 from campaigns.models import Candidate, Quota, Screen
+from campaigns.progress import is_finished
 from campaigns.simulation import answer_screen
 from campaigns.team.annotators import add_annotators
 from core.errors import Refusal
@@ -23,7 +24,7 @@ from tests.analytics.reading import details_url, exported, figures, imported, wo
 from tests.analytics.stats.observations import leaves
 from tests.analytics.test_one_verdict import analysed
 from tests.campaigns.test_leasing import counted, expire, judges_per_output, statuses
-from tests.study import all_judged, simulate
+from tests.study import simulate
 
 
 def everyone_works(campaign, opinion=None):
@@ -67,7 +68,7 @@ def test_a_larger_sample_and_a_higher_quota_add_to_what_was_judged(api, project)
     grown = api.get(reverse("api:campaign", args=[campaign.pk])).json()
     assert (grown["planned_listings"], grown["listing_count"], grown["preparing"]) == (5, 9, False)
     campaign.refresh_from_db()
-    assert not all_judged(campaign)
+    assert not is_finished(campaign)
     everyone_works(campaign)
     assert judges_per_output(campaign).tolist() == [2] * 27
     assert screens < shown()[0] and shown()[1][: len(candidates)] == candidates
@@ -106,7 +107,7 @@ def test_a_higher_quota_counts_work_that_had_come_too_late(project):
     for screen in screens:
         answer_screen(slow, screen, study.careful())
     grow(None, plan_growth(campaign, annotators_per_listing=2))
-    assert statuses(campaign) == {"counted": 6} and all_judged(campaign)
+    assert statuses(campaign) == {"counted": 6} and is_finished(campaign)
 
 
 def test_a_drift_in_scores_does_not_pass_for_a_better_system(api, as_lead, project):
@@ -175,7 +176,7 @@ def test_a_new_round_replaces_what_was_left_but_screens_that_are_out_still_count
     everyone_works(campaign, scoring())
     marks = counted(campaign)
     assert marks.groupby("judged_in_round").screen.nunique().to_dict() == {1: len(out), 2: 15 * 4}
-    assert set(marks[marks.judged_in_round == 1].system) == {"A", "B"} and all_judged(campaign)
+    assert set(marks[marks.judged_in_round == 1].system) == {"A", "B"} and is_finished(campaign)
 
 
 @pytest.mark.parametrize(("task", "format"), [("direct_assessment", "csv"), ("ranking", "jsonl")])

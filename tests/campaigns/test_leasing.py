@@ -13,14 +13,14 @@ from campaigns.assignment.subsets import subset_plan
 from campaigns.design.drafts import create_campaign
 from campaigns.lifecycle import close_campaign, open_campaign, pause_campaign, show_only
 from campaigns.models import Annotator, Quota, Screen
-from campaigns.progress import progress_of
+from campaigns.progress import is_finished, progress_of
 from campaigns.records import judgments_of, marks_of
 from campaigns.simulation import answer_screen, simulate_block
 from campaigns.team import annotators
 from core.errors import Refusal
 from tests import make, study
 from tests.analytics.reading import figures
-from tests.study import all_judged, simulate
+from tests.study import simulate
 from tests.threads import in_threads
 
 
@@ -50,7 +50,7 @@ def test_even_shares_fill_every_quota_even_when_annotators_come_one_after_anothe
     )
     assert judges_per_output(campaign).tolist() == [quota] * (2 * listings * 3)
     assert counted(campaign).groupby("annotator").listing.nunique().max() == -(-listings * quota // team)
-    assert all_judged(campaign)
+    assert is_finished(campaign)
 
 
 def test_the_default_design_gives_every_seventh_listing_a_second_annotator(project):
@@ -228,7 +228,7 @@ def test_a_skipped_listing_is_offered_to_someone_else_but_not_for_ever(project):
         for screen in screens:
             save_answer(annotator, SentAnswer(screen.token, "k", 1, skip="source"))
     assert offered == [1, 1, 0]
-    assert all_judged(campaign)
+    assert is_finished(campaign)
 
 
 def test_closing_early_counts_partly_judged_listings_and_says_that_the_plan_was_not_met(project):

@@ -5,13 +5,14 @@ from django.urls import reverse
 
 from campaigns.assignment.leasing import work_for
 from campaigns.lifecycle import pause_campaign
+from campaigns.progress import is_finished
 from campaigns.simulation import answer_screen
 from campaigns.team import crowd
 from campaigns.team.annotators import add_annotators, revoke, start
 from tests import study
 from tests.campaigns.test_leasing import expire
 from tests.campaigns.test_sample import skip_two
-from tests.study import all_judged, simulate
+from tests.study import simulate
 
 
 def progress(api, campaign):
@@ -48,7 +49,7 @@ def test_nothing_holds_up_a_campaign_that_has_just_opened_is_at_work_or_is_done(
         work_for(annotator)
         assert progress(api, campaign)["obstacles"] == []
         simulate(annotator, study.careful())
-    assert all_judged(campaign) and progress(api, campaign)["obstacles"] == []
+    assert is_finished(campaign) and progress(api, campaign)["obstacles"] == []
     assert api.post(reverse("api:cure_campaign", args=[campaign.pk]), {"kind": "quota"}).status_code == 400
 
 
@@ -63,7 +64,7 @@ def test_the_cap_is_too_low_and_then_reached(api, project):
     assert [one["kind"] for one in progress(api, campaign)["obstacles"]] == ["crowd"]
     for _ in range(3):
         simulate(crowd.join(campaign, {}, {}), study.careful())
-    assert all_judged(campaign)
+    assert is_finished(campaign)
 
 
 def test_the_quota_exceeds_the_annotators_left(api, lead, project):
@@ -73,7 +74,7 @@ def test_the_quota_exceeds_the_annotators_left(api, lead, project):
     for annotator in gone:
         revoke(lead, annotator)
     cure(api, campaign, "quota", "4 listings lack judgments", "each listing takes 3", "[Add 2 annotators]")
-    assert all_judged(campaign)
+    assert is_finished(campaign)
 
 
 @pytest.mark.parametrize(("team", "words"), [(1, "Too few are left"), (2, "Ask Annotator 1 to open")])
@@ -84,7 +85,7 @@ def test_a_skipped_listing_waits(api, project, team, words):
         simulate(annotator, study.careful())
     skip_two(skipper)
     cure(api, campaign, "skipped", "2 skipped listings wait", words, "[Add 1 annotator]")
-    assert all_judged(campaign)
+    assert is_finished(campaign)
 
 
 def test_an_arm_is_short(api, lead, project):
@@ -97,13 +98,13 @@ def test_an_arm_is_short(api, lead, project):
     }
     revoke(lead, gone)
     cure(api, campaign, "arm", f"5 listings in the “{gone.arm}” half", "[Add 1 annotator to this half]")
-    assert all_judged(campaign)
+    assert is_finished(campaign)
 
 
 def test_someone_who_has_gone_quiet_can_be_replaced(api, project):
     campaign, gone = with_a_drop_out(project)
     cure(api, campaign, "absent", "The rest waits for Annotator 2", "[Replace Annotator 2]")
-    assert all_judged(campaign) and campaign.annotators.get(revoked=True) == gone
+    assert is_finished(campaign) and campaign.annotators.get(revoked=True) == gone
 
 
 @pytest.mark.parametrize("seed", range(4))

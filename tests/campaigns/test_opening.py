@@ -10,11 +10,12 @@ from campaigns.assignment.status import Status, status_of
 from campaigns.design import workload
 from campaigns.lifecycle import close_campaign, open_campaign
 from campaigns.models import Quota
+from campaigns.progress import is_finished
 from campaigns.team.annotators import add_annotators
 from tests import study
 from tests.campaigns.test_obstacles import cure, progress
 from tests.jobs import run_queued
-from tests.study import all_judged, simulate
+from tests.study import simulate
 
 
 @pytest.fixture(autouse=True)
@@ -65,14 +66,14 @@ def test_a_cancelled_job_is_an_obstacle_with_a_cure(api, project):
     run_queued()
     simulate(campaign.annotators.get(), study.careful())
     campaign.refresh_from_db()
-    assert all_judged(campaign) and campaign.annotators.get().answer_count == 10
+    assert is_finished(campaign) and campaign.annotators.get().answer_count == 10
 
 
 def test_judging_only_the_first_listings_does_not_complete_the_plan(api, project):
     campaign = study.draft(project, 10, ["ranking"])
     opened_by(api, campaign)
     simulate(campaign.annotators.get(), study.careful())
-    assert not all_judged(campaign)
+    assert not is_finished(campaign)
     close_campaign(None, campaign)
     run_queued()
     assert not campaign.completed and project.jobs.get().state == "done"

@@ -6,10 +6,11 @@ from campaigns.assignment.leasing import Outlook, work_for
 from campaigns.design.workload import workload_of
 from campaigns.lifecycle import open_campaign
 from campaigns.models import Assignment
+from campaigns.progress import is_finished
 from campaigns.simulation import simulate_block
 from campaigns.team.annotators import add_annotators
 from tests import study
-from tests.study import all_judged, simulate
+from tests.study import simulate
 
 
 @pytest.mark.parametrize(("listings", "team", "quota"), [(60, 9, 3), (25, 4, 3), (31, 5, 2), (21, 10, 1)])
@@ -23,7 +24,7 @@ def test_annotators_at_any_pace_fill_every_quota_without_being_asked_for_more(
         annotator = rng.choice(working)
         if not simulate_block(annotator, study.careful()):
             working.remove(annotator)
-    assert all_judged(campaign)
+    assert is_finished(campaign)
     assert {work_for(annotator).outlook for annotator in campaign.annotators.all()} == {Outlook.DONE}
     share = listings * quota / team
     loads = [Assignment.objects.filter(annotator=one).count() for one in campaign.annotators.all()]

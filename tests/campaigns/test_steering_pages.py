@@ -6,12 +6,13 @@ from playwright.sync_api import expect
 
 from campaigns.assignment import preparation
 from campaigns.design import workload
+from campaigns.progress import is_finished
 from campaigns.team.annotators import revoke
 from tests import make, study
 from tests.browsers import accessibility_faults, fits_its_width
 from tests.campaigns.test_obstacles import with_a_drop_out
 from tests.jobs import run_queued
-from tests.study import all_judged, simulate
+from tests.study import simulate
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -51,7 +52,7 @@ def test_each_arm_shows_its_progress_and_a_button_cures_the_short_one(open_page,
     press(page, "Add 1 annotator to this half")
     expect(page.get_by_text("Added Annotator 3. Send them their link")).to_be_visible()
     simulate(campaign.annotators.last(), study.careful())
-    assert all_judged(campaign)
+    assert is_finished(campaign)
 
 
 def test_tasks_are_reordered_and_a_large_copy_opens_with_progress(open_page, project, lead, monkeypatch):
@@ -72,3 +73,10 @@ def test_tasks_are_reordered_and_a_large_copy_opens_with_progress(open_page, pro
     page.reload()
     expect(page.get_by_role("link", name="Extend the campaign")).to_be_visible()
     expect(page.get_by_text("Preparing the listings")).to_have_count(0)
+
+
+def test_closing_warns_only_if_work_is_left(project, as_lead):
+    campaign = study.opened(project, 3)
+    assert "The work is not finished." in as_lead.get(campaign.get_absolute_url()).text
+    page = as_lead.get(study.judge(campaign).get_absolute_url()).text
+    assert "Close the campaign?" in page and "The work is not finished." not in page

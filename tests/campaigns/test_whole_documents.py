@@ -14,6 +14,7 @@ from campaigns.design.workload import workload_of
 from campaigns.growth import grow, plan_growth
 from campaigns.lifecycle import close_campaign, delete_campaign, purge_campaign
 from campaigns.models import Annotator, DocumentPage, Quota, Screen
+from campaigns.progress import is_finished
 from campaigns.protocols import PROTOCOLS
 from campaigns.records import observations_of, planned_listings_of
 from campaigns.simulation import answer_screen
@@ -70,7 +71,7 @@ def test_every_protocol_finishes_with_the_screens_that_were_planned(project, pro
     campaign = study.of_products(project, 5, [protocol], annotators=2, pictures=1, compare_wholes=wholes)
     planned = workload_of(campaign).screens
     study.judge(campaign)
-    assert study.all_judged(campaign)
+    assert is_finished(campaign)
     assert Screen.objects.count() == planned == campaign.tasks.get().screen_count
     size = PROTOCOLS[protocol]({}).screen_size
     assert planned == {0: 5 * 2, 1: 5 * 3 * 3}.get(size, 5 if wholes else 5 * 3)
@@ -168,7 +169,7 @@ def test_shares_are_even_in_length_though_documents_are_not(project, seed, place
         project, sizes, systems={"A": "gut"}, annotators=4, annotators_per_listing=places, seed=seed
     )
     study.judge(campaign)
-    assert study.all_judged(campaign)
+    assert is_finished(campaign)
     segments = list(Counter(Screen.objects.values_list("annotator", flat=True)).values())
     assert sum(segments) == places * sum(sizes)
     assert max(segments) - min(segments) <= 2 * max(sizes)
@@ -209,7 +210,7 @@ def test_a_campaign_grows_by_whole_documents(project):
     grow(None, plan_growth(campaign, sample_size=10))
     after = documents_in(campaign)
     assert list(before.values()) == [3] * 2 and list(after.values()) == [3] * 4 and before <= after
-    assert study.all_judged(study.judge(campaign)) and len(observations_of(campaign)) == 12 * 3
+    assert is_finished(study.judge(campaign)) and len(observations_of(campaign)) == 12 * 3
 
 
 def test_only_those_who_were_shown_a_product_get_its_photographs(project):

@@ -9,6 +9,7 @@ from campaigns.assignment.leasing import screens_left, work_for
 from campaigns.assignment.quotas import release_unfinished
 from campaigns.lifecycle import delete_campaign, open_campaign, purge_campaign
 from campaigns.models import Annotator, Campaign, Judgment
+from campaigns.progress import is_finished
 from campaigns.simulation import answer_screen
 from campaigns.team.annotators import add_annotators, exclude, start
 from core.errors import Refusal
@@ -63,7 +64,7 @@ def test_assigning_opens_a_draft_and_unused_links_keep_no_share(project, api):
     assert (screens_left(work.annotator), work.minutes) == (18, 5)
     study.simulate(work.annotator, study.careful())
     campaign.refresh_from_db()
-    assert study.all_judged(campaign) and open_work(ada) == []
+    assert is_finished(campaign) and open_work(ada) == []
     assert "Ada" not in api.get(f"/api/v1/campaigns/{campaign.pk}/results/").text
     (done,) = api.get(f"/api/v1/people/{ada.pk}/work/").json()["results"]
     assert (done["answers"], done["minutes"], done["agreement"]) == (18, 1.5, None)
@@ -144,7 +145,7 @@ def test_work_that_a_colleague_took_over_leaves_the_inbox(project, lead):
     Annotator.objects.update(beyond_share=True)
     study.simulate(open_work(bo)[0].annotator, study.careful())
     campaign.refresh_from_db()
-    assert study.all_judged(campaign) and open_work(ada) == []
+    assert is_finished(campaign) and open_work(ada) == []
 
 
 def test_what_is_left_counts_down_as_they_answer(project, lead):

@@ -45,8 +45,15 @@ def test_errors_come_before_the_doubt_about_the_scores_that_they_cause():
     ("lead", "fixed", "tolerance", "alone", "once_fixed", "told"),
     [
         (10, 6, 0.04, "ship", "ship", "By itself it would pass. It waits on fr,"),
-        (10, 0, 0.04, "not_shown", "ship", "either. With fr fixed, it would pass."),
-        (10, 0, 0.02, "not_shown", "not_shown", "either. With fr fixed, it would still need more."),
+        (
+            10,
+            0,
+            0.04,
+            "not_shown",
+            "ship",
+            "is 6.9 in 100, and passing would take about 100 listings. With fr fixed, it should pass.",
+        ),
+        (10, 0, 0.02, "not_shown", "not_shown", "about 180 listings. With fr fixed, it may still need more."),
         (-3.6, 6, 0.04, "blocked", "ship", "By itself it would be blocked"),
     ],
 )
@@ -62,6 +69,12 @@ def test_a_language_that_others_hold_back_is_told_what_would_help(
     assert (german().decision, german(fr=evidence(10, 4)).decision) == (alone, once_fixed)
 
 
+@pytest.mark.parametrize(("changed", "told"), [(500, "should pass."), (50, "may still need more.")])
+def test_corrected_outputs_may_leave_too_few_that_changed(changed, told):
+    found = {"de": evidence(10, 4, changed=50), "fr": evidence(10, 4, new_critical=15, changed=changed)}
+    assert decide({"New": found}, Standard(10, 0.04))["New"].languages["de"].why.endswith(told)
+
+
 def test_no_cure_is_promised_that_a_third_language_would_spoil():
     found = {
         "de": evidence(10, 4, mended_critical=4),
@@ -72,7 +85,7 @@ def test_no_cure_is_promised_that_a_third_language_would_spoil():
         return decide({"New": found | french}, Standard(10, 0.01))["New"].languages["de"]
 
     why = german(fr=evidence(10, 4, new_critical=7)).why
-    assert why.endswith("By itself it would pass. With fr fixed, it would still need more.")
+    assert why.endswith("By itself it would pass. With fr fixed, it may still need more.")
     assert german().decision == german(fr=evidence(10, 4)).decision == "not_shown"
 
 

@@ -12,7 +12,7 @@ from django.urls import reverse
 from django.utils import timezone
 from PIL import Image
 
-from analytics.results.trained_systems import picture_answer
+from analytics.results.trained_systems import how_trained, picture_answer
 from campaigns.design.drafts import create_campaign
 from campaigns.design.goals import PAPERS_TASKS
 from campaigns.lifecycle import close_campaign, open_campaign
@@ -111,14 +111,19 @@ def test_one_call_trains_translates_scores_and_drafts_and_only_nmt_m_sees_the_co
     assert re.search(r"Did the pictures help\? In adequacy( and ranking,|, .* In ranking, it is)", told)
     assert "What the paper found" in told
 
-    def judged(label, better):
-        pair = SimpleNamespace(a="NMT_t", b="NMT_m", better=better)
+    def judged(label, better, favoured=None):
+        pair = SimpleNamespace(
+            a="NMT_t", b="NMT_m", better=better, favoured=favoured, only_favoured=bool(favoured)
+        )
         return SimpleNamespace(pairs=[pair], criterion=SimpleNamespace(label=label))
 
     for better, outcome in (("NMT_m", "better"), ("NMT_t", "worse"), (None, "not shown to be better")):
         answer = picture_answer(campaign, [judged("Adequacy", better), judged("Ranking", "NMT_m")])
         assert f"NMT_m is {outcome} than NMT_t, which sees none." in answer
         assert ("In adequacy and ranking," if better == "NMT_m" else "In ranking, it is better.") in answer
+    answer = picture_answer(campaign, [judged("Adequacy", None, "NMT_m")])
+    assert "NMT_m seems better (to these annotators only) than NMT_t" in answer
+    assert "Its sets had 6 back-translated pairs." in how_trained(campaign)
     pairs = runs["NMT_t"].origin.model.record["pairs"]
     assert f"preset “cpu”) was trained on {pairs} pairs" in words_of(as_lead.get(details_url(campaign)))
     for name in ("NMT_t", "NMT_m"):

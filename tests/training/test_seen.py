@@ -8,6 +8,7 @@ from campaigns.design.drafts import create_campaign, edit_campaign
 from campaigns.design.sample import sampled_listings
 from campaigns.growth import grow, plan_growth
 from campaigns.lifecycle import open_campaign
+from campaigns.progress import is_finished
 from campaigns.team.annotators import add_annotators
 from core.errors import Refusal
 from exchange.corrections.details import forget_scores
@@ -242,7 +243,7 @@ def test_the_round_of_an_added_model_leaves_out_what_it_had_seen(later):
     grow(None, growth)
     simulate(annotator, study.careful())
     quotas = campaign.tasks.get().quotas.filter(round=2)
-    assert sorted(quotas.values_list("listing", flat=True)) == later.ids[4:] and study.all_judged(campaign)
+    assert sorted(quotas.values_list("listing", flat=True)) == later.ids[4:] and is_finished(campaign)
 
 
 def test_seen_listings_follow_corrections_and_are_found_for_runs_of_release_1(later, sets, pbsmt, admin):

@@ -20,6 +20,7 @@ from analytics.stats.release.tango import (
     passes_flawless,
     size_for_flawless,
     tango_p,
+    worst_rise,
 )
 from core.outcomes import Outcome
 from core.wording import counted, listed
@@ -147,7 +148,7 @@ def by_itself(
     if alone == "blocked":
         return joined(why, "By itself it would be blocked, as worse.")
     rest = [own for other, own in tested.items() if other not in rising]
-    fixed = [*rest, *(replace(tested[other], new_critical=0) for other in rising)]
+    fixed = [*rest, *(_fixed(tested[other]) for other in rising)]
     with_fixed, without = (tango_p(*totals(own), standard.tolerance or 0) < level for own in (fixed, rest))
     if alone == "ship" and with_fixed and without:
         how = ", which you can untick in the programme's settings" if one.changed else ""
@@ -155,9 +156,22 @@ def by_itself(
             f"By itself it would pass. {_waits_on(others)} "
             f"Fix those, or go on without {others}{how}. Either takes a new release, with new judgments."
         )
-    itself = "would pass" if alone == "ship" else "would not pass either"
-    then = "pass" if with_fixed else "still need more"
-    return f"{why} By itself it {itself}. With {others} fixed, it would {then}."
+    itself = "By itself it would pass." if alone == "ship" else _own_rise(one, standard, level)
+    return f"{why} {itself} With {others} fixed, it {'should pass' if with_fixed else 'may still need more'}."
+
+
+def _fixed(one: Evidence) -> Evidence:
+    """A corrected output may equal the baseline's, and then it leaves the listings that changed."""
+    listings = min(one.listings, (one.changed or inf) - one.new_critical)
+    return replace(one, listings=int(listings), new_critical=0)
+
+
+def _own_rise(one: Evidence, standard: Standard, level: float) -> str:
+    listings, new, mended = totals([one])
+    needed = listings_to_pass(new / listings, mended / listings, standard.tolerance or 0, level, POWER)
+    size = f"about {counted(max(needed, LEAST_GROWTH * listings), standard.noun)}" if needed else "far more"
+    worst = worst_rise(listings, new, mended, level)
+    return f"By itself, its worst rise is {worst:g} in 100, and passing would take {size}."
 
 
 def _remedy(one: Evidence, lead: float, standard: Standard, level: float, least: int) -> str:
