@@ -6,6 +6,8 @@ from core.errors import Refusal
 LOOKS = 5
 # With one annotator per listing, one listing in so many gets a second, to measure agreement.
 OVERLAP_EVERY = 7
+# Assumed, for a lead who has no better figure.
+SECONDS_PER_OUTPUT = 15.0
 
 
 def require_possible(difference: float, *, ranked: bool, scale: float | None) -> None:

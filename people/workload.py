@@ -8,11 +8,11 @@ from django.db.models import Sum
 
 from analytics.quality.assessment import QualityQuestion, by_annotator
 from analytics.stats.quality.assess import AnnotatorQuality
-from analytics.stats.sample_size.plan import SECONDS_PER_OUTPUT
 from analytics.stored_results import answer
 from campaigns.assignment.leasing import screens_left
 from campaigns.models import Annotator, Campaign
 from campaigns.team.timesheet import days_of, worked_between
+from core.plans import SECONDS_PER_OUTPUT
 from people.models import Engagement, Person
 
 # With fewer answers than this, a pace says little.

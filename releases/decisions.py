@@ -93,6 +93,12 @@ class CandidateVerdicts:
         return listed([one.comparison.language for one in self.verdicts if one.comparison.earlier_tries])
 
     @property
+    def rows(self) -> list[tuple[LanguageVerdict, str]]:
+        """Each with the first language that has the same reason."""
+        first: dict[str, str] = {}
+        return [(one, first.setdefault(one.result.why, one.comparison.language)) for one in self.verdicts]
+
+    @property
     def worst_rise(self) -> float | None:
         return self.verdicts[0].result.worst_rise
 

@@ -11,9 +11,9 @@ from analytics.stats.decisions import ALPHA
 from analytics.stats.power import USUAL_TASTE
 from analytics.stats.release.sizes import CHANCE, FEWEST_LISTINGS, QualityTest
 from analytics.stats.release.tango import listings_to_pass
-from analytics.stats.sample_size.plan import SECONDS_PER_OUTPUT
 from analytics.stats.sample_size.spread import default_spread
 from core.errors import Refusal
+from core.plans import SECONDS_PER_OUTPUT
 from core.wording import counted, listed
 from listings.models import ListingSet
 from people.workload import CHARACTERS_A_SECOND

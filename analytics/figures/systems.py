@@ -177,7 +177,10 @@ def ranks_taken(topic: JudgedTopic) -> tuple[Chart, Table] | None:
         for name, found in places.items()
     ]
     columns = [words("System"), *map(Column, (*ranks, "First alone", "First or tied"))]
-    notes = [topic.order, "Systems that tie share the ranks that they span equally.", *topic.coverage]
+    ties = (
+        "Systems that tie share the ranks that they span equally, so even an unbeaten one can have low ranks."
+    )
+    notes = [topic.order, ties, *topic.coverage]
     series = [Series(name, topic.colours.get(name), found.shares) for name, found in places.items()]
     title = "how often each system took each rank"
     chart = _shares_chart(topic, "places", title, [(rank,) for rank in ranks], series, "Share of rankings")

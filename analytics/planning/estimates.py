@@ -9,7 +9,7 @@ from django.core.cache import cache
 from django.db.models import Avg, Count
 
 from analytics.planning.units import Material, material_in, settled_material
-from analytics.stats.sample_size.plan import SECONDS_PER_OUTPUT, WITH_OVERLAP, Plan, looks_at, plan_campaign
+from analytics.stats.sample_size.plan import WITH_OVERLAP, Plan, looks_at, plan_campaign
 from analytics.stats.sample_size.spread import FEWEST_DOCUMENTS, Spread, default_spread, measure_spread
 from analytics.stats.variance import SEVERAL, effective_count
 from campaigns.access import pinned_run_ids, require_sample
@@ -22,6 +22,7 @@ from campaigns.protocols.base import Protocol
 from campaigns.records import COUNTED, criteria_in, labelled, marks_of, results_version, unit_of
 from core.criteria import Criterion
 from core.errors import Refusal
+from core.plans import SECONDS_PER_OUTPUT
 
 # The share of the judgments that a campaign needs if good metrics assist it.
 ASSISTED_COST = 0.9

@@ -14,7 +14,6 @@ from django.urls import reverse
 from accounts.access import signed_in
 from analytics.planning.goal_form import SHIP, GoalForm
 from analytics.planning.proposals import GoalProposal
-from analytics.stats.sample_size.plan import SECONDS_PER_OUTPUT
 from analytics.stats.sample_size.spread import FEWEST_LISTINGS
 from campaigns.access import access_campaign, pinned_run_ids
 from campaigns.catalogues import languages
@@ -33,6 +32,7 @@ from campaigns.forms import DraftForm
 from campaigns.team.annotators import add_annotators
 from campaigns.views.campaigns import form_page, open_campaign
 from core.errors import Refusal
+from core.plans import SECONDS_PER_OUTPUT
 from listings.access import access_catalogue, access_set
 from web.pages import refusals_into
 

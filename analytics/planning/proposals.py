@@ -8,17 +8,17 @@ from typing import Any
 
 from analytics.planning.estimates import SizeEstimate, all_the_same, annotators_on_each, estimate
 from analytics.planning.units import Material, material_in
-from analytics.stats.sample_size.plan import SECONDS_PER_OUTPUT, WITH_OVERLAP
+from analytics.stats.sample_size.plan import WITH_OVERLAP
 from campaigns.design.drafts import FEWEST_FOR_LOOKS, Tasks, settle_documents
 from campaigns.design.goals import Goal
 from campaigns.design.sample import ALL_SEEN, Sample, identical_listings, shuffled_set
 from campaigns.design.stretches import scaled
-from campaigns.design.workload import MEASURED, entries, screens_for
+from campaigns.design.workload import MEASURED, entries, outputs_on_a_screen, screens_for
 from campaigns.models import Campaign
 from campaigns.protocols import configure
 from campaigns.protocols.base import Protocol
 from core.errors import Refusal
-from core.plans import OVERLAP_EVERY
+from core.plans import OVERLAP_EVERY, SECONDS_PER_OUTPUT
 from core.wording import counted
 from listings.models import ListingSet
 from translation.models import Run
@@ -162,7 +162,7 @@ def _load(
     scale = size / max(1, sample.size_of(ids))
     tasks = [(protocol, entry) for protocol in protocols for entry in measured]
     screens = [screens_for(campaign, protocol, entry) or 0 for protocol, entry in tasks]
-    shown = [min(protocol.screen_size, len(run_ids), len(entry.candidates)) for protocol, entry in tasks]
+    shown = [outputs_on_a_screen(protocol, entry, len(run_ids)) for protocol, entry in tasks]
     return size, scale * sum(screens), scale * sum(map(mul, screens, shown))
 
 

@@ -11,7 +11,7 @@ from campaigns.design.sample import Sample, draw_sample, seen_note
 from campaigns.design.stretches import ANSWER_LENGTH, Stretch, scaled
 from campaigns.models import Campaign, Candidate, Quota, Task
 from campaigns.protocols.base import Protocol
-from core.plans import LOOKS, OVERLAP_EVERY
+from core.plans import LOOKS, OVERLAP_EVERY, SECONDS_PER_OUTPUT
 from listings.models import Listing
 from listings.sets import CHUNK
 
@@ -38,6 +38,7 @@ class TaskLoad:
     # Listings, counted once for each of their annotators.
     places: int
     screens: int
+    outputs: int  # that those show
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,11 @@ class Workload:
     @property
     def screens(self) -> int:
         return sum(load.screens for load in self.tasks)
+
+    @property
+    def hours(self) -> float:
+        """In all, for texts as short as titles."""
+        return sum(load.outputs for load in self.tasks) * SECONDS_PER_OUTPUT / 3600
 
     def screens_each(self, team: int) -> list[int]:
         """One figure, or two where an odd team makes one arm smaller. Nobody judges a listing twice."""
@@ -158,6 +164,10 @@ def screens_for(campaign: Campaign, protocol: Protocol, entry: SampledListing) -
     return sum(counts) if counts else None
 
 
+def outputs_on_a_screen(protocol: Protocol, entry: SampledListing, systems: int) -> int:
+    return min(protocol.screen_size, systems, len(entry.candidates))
+
+
 def _screens(protocol: Protocol, candidates: Sequence[Candidate]) -> int | None:
     if sum(len(candidate.run_ids) for candidate in candidates) < min(2, protocol.screen_size):
         return None
@@ -201,7 +211,7 @@ def workload_of(
     sample, loads, merged, all_same = sample or draw_sample(campaign), [], 0, 0
     protocols = {task: protocol_of(task) for task in campaign.tasks.all()}
     measured: dict[bool, list[SampledListing]] = {}
-    most = scaled(campaign, MEASURED)
+    most, systems = scaled(campaign, MEASURED), len(pinned_run_ids(campaign) if run_ids is None else run_ids)
     for task, protocol in protocols.items():
         ids, compares = sample.of(protocol), bool(protocol.screen_size)
         if compares not in measured:
@@ -210,11 +220,16 @@ def workload_of(
         some = measured[compares]
         scale = len(ids) / max(1, len(some))
         asked = [
-            (count, sum(quota.places for quota in quotas_for(campaign, task, entry, len(some))))
+            (entry, count, sum(quota.places for quota in quotas_for(campaign, task, entry, len(some))))
             for entry in some
             if (count := screens_for(campaign, protocol, entry)) is not None
         ]
-        totals = len(asked), sum(quota for _, quota in asked), sum(count * quota for count, quota in asked)
+        screens = [(entry, count * quota) for entry, count, quota in asked]
+        # A question about the listing itself takes as long as one output.
+        outputs = sum(
+            count * (outputs_on_a_screen(protocol, entry, systems) or 1) for entry, count in screens
+        )
+        totals = len(asked), sum(quota for *_, quota in asked), sum(count for _, count in screens), outputs
         loads.append(TaskLoad(task, len(ids), *(round(total * scale) for total in totals)))
         if compares:
             merging = [entry for entry in some if any(len(c.run_ids) > 1 for c in entry.candidates)]

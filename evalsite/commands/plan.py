@@ -5,10 +5,10 @@ from dataclasses import asdict
 from analytics.stats.sample_size.plan import (
     DEFAULT_SD,
     DEFAULT_TIES,
-    SECONDS_PER_OUTPUT,
     plan_campaign,
     preference_sd,
 )
+from core.plans import SECONDS_PER_OUTPUT
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -13,6 +13,7 @@ from campaigns.design.goals import GOALS
 from campaigns.design.workload import workload_of
 from campaigns.lifecycle import open_campaign
 from campaigns.models import Campaign, CatalogueCampaign, Screen
+from campaigns.team.annotators import add_annotators
 from listings.sets import publish_set
 from tests import make, study
 from tests.analytics.reading import words_of
@@ -87,7 +88,7 @@ def test_the_time_counts_a_shared_output_once_and_the_team_is_the_least_that_wil
     said = as_lead.get(url_of(listing_set), {"annotators": 3}).context["proposal"]
     assert said.hours == pytest.approx(said.judgments * 2 * 15 / 3600, rel=0.01)
     team = int(re.search(r"or (\d+) annotators", said.cautions[0])[1])
-    assert f" {team} annotators could do with these." in said.estimate.plan.cautions[0]
+    assert f" With {team} annotators, this set would be enough." in said.estimate.plan.cautions[0]
 
 
 def test_too_small_a_set_or_team_is_told_so_and_gets_a_plan_that_can_grow(project, as_lead):
@@ -264,3 +265,11 @@ def test_the_workload_says_where_all_systems_wrote_the_same(project, as_lead):
     assert "One in 7 also goes to a second annotator" in words_of(as_lead.get(url_of(titles)))
     draft = as_lead.post(url_of(titles), {"goal": "listing_study", "draft": ""}, follow=True)
     assert "On 8 listings some systems wrote the same, and on 4 all did;" in words_of(draft)
+
+
+def test_a_draft_tells_the_time_of_all_its_tasks(project, as_lead):
+    draft = study.draft(project, 40, ["adequacy", "ranking"], overlap=False)
+    # 40 listings with three outputs, each read once for each task, at 15 seconds.
+    assert "Time in all ≈ 1 hour" in words_of(as_lead.get(draft.get_absolute_url()))
+    add_annotators(draft, 4)
+    assert "Time for each ≈ 15 minutes" in words_of(as_lead.get(draft.get_absolute_url()))

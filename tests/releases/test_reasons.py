@@ -1,14 +1,19 @@
 """What a lead is told to do next."""
 
+import random
 import re
+from collections import Counter
 
+import pandas as pd
 import pytest
 from django.urls import reverse
 from statsmodels.stats.proportion import proportion_confint
 
+from analytics.stats.release.evidence import evidence_on
 from analytics.stats.release.rule import decide
 from analytics.stats.release.standard import Evidence, Standard
 from analytics.stats.variance import Significance, Uncertainty
+from core.criteria import Criterion
 from core.wording import duration
 from exchange.uploads import confirm
 from releases import drafts
@@ -41,52 +46,74 @@ def test_errors_come_before_the_doubt_about_the_scores_that_they_cause():
     assert "waits on fr," in german.why and "Fix" not in german.why
 
 
+def decided_in_german(tolerance, own, **others):
+    return decide({"New": {"de": own, **others}}, Standard(10, tolerance))["New"].languages["de"]
+
+
 @pytest.mark.parametrize(
-    ("lead", "fixed", "tolerance", "alone", "once_fixed", "told"),
+    ("lead", "fixed", "tolerance", "once_fixed", "alone"),
     [
-        (10, 6, 0.04, "ship", "ship", "By itself it would pass. It waits on fr,"),
-        (
-            10,
-            0,
-            0.04,
-            "not_shown",
-            "ship",
-            "is 6.9 in 100, and passing would take about 100 listings. With fr fixed, it should pass.",
-        ),
-        (10, 0, 0.02, "not_shown", "not_shown", "about 180 listings. With fr fixed, it may still need more."),
-        (-3.6, 6, 0.04, "blocked", "ship", "By itself it would be blocked"),
+        (10, 6, 0.04, "it would pass", "it would pass"),
+        (10, 0, 0.04, "it would pass", "you would have to allow 6.9 in 100, or judge about 90 listings"),
+        (10, 0, 0.02, "you would still have to allow 3.6 in 100", "you would have to allow 6.9 in 100"),
+        (-3.6, 6, 0.04, "it would pass", "it would be blocked"),
     ],
 )
-def test_a_language_that_others_hold_back_is_told_what_would_help(
-    lead, fixed, tolerance, alone, once_fixed, told
-):
-    def german(**others):
-        found = {"de": evidence(lead, 4, mended_critical=fixed), **others}
-        return decide({"New": found}, Standard(10, tolerance))["New"].languages["de"]
-
-    held = german(fr=evidence(10, 4, new_critical=7))
-    assert held.decision == "not_shown" and "It waits on fr," in held.why and told in held.why
-    assert (german().decision, german(fr=evidence(10, 4)).decision) == (alone, once_fixed)
+def test_a_language_that_others_hold_back_is_told_what_would_help(lead, fixed, tolerance, once_fixed, alone):
+    held = decided_in_german(
+        tolerance, evidence(lead, 4, mended_critical=fixed), fr=evidence(10, 4, new_critical=7)
+    )
+    assert held.decision == "not_shown" and held.why.startswith("It waits on fr,")
+    assert f"With fr fixed, {once_fixed}. Without fr, {alone}" in held.why
 
 
-@pytest.mark.parametrize(("changed", "told"), [(500, "should pass."), (50, "may still need more.")])
-def test_corrected_outputs_may_leave_too_few_that_changed(changed, told):
-    found = {"de": evidence(10, 4, changed=50), "fr": evidence(10, 4, new_critical=15, changed=changed)}
-    assert decide({"New": found}, Standard(10, 0.04))["New"].languages["de"].why.endswith(told)
+def test_each_way_on_that_a_held_language_is_told_holds():
+    rng, tried = random.Random(1), Counter()
+    for _ in range(300):
+        own, italian = (
+            evidence(
+                10,
+                4,
+                new_critical=rng.choice([0, 0, 3]),
+                mended_critical=rng.randrange(3, 7) * rng.randrange(2),
+            )
+            for _ in "ab"
+        )
+        others = (
+            {"it": italian} if italian.new_critical <= italian.mended_critical and rng.random() < 0.5 else {}
+        )
+        tolerance = rng.choice([0.01, 0.02, 0.04])
+        why = decided_in_german(tolerance, own, fr=evidence(10, 4, new_critical=7), **others).why
+        for way, french in (("With fr fixed", {"fr": evidence(10, 4)}), ("Without fr", {})):
+            if told := re.search(rf"{way}, (?:it would pass|you would .*?allow ([\d.]+) in 100)", why):
+                assert (decided_in_german(tolerance, own, **others, **french).decision == "ship") == (
+                    not told[1]
+                )
+                if told[1]:
+                    assert decided_in_german(float(told[1]) / 100, own, **others, **french).decision == "ship"
+                tried[way, bool(told[1])] += 1
+    assert len(tried) == 4
 
 
-def test_no_cure_is_promised_that_a_third_language_would_spoil():
-    found = {
-        "de": evidence(10, 4, mended_critical=4),
-        "it": evidence(10, 4, new_critical=5, mended_critical=5),
-    }
+@pytest.mark.parametrize(("changed", "is_sure"), [(500, True), (50, False)])
+def test_corrected_outputs_may_leave_too_few_that_changed(changed, is_sure):
+    why = decided_in_german(
+        0.04, evidence(10, 4, changed=50), fr=evidence(10, 4, new_critical=15, changed=changed)
+    ).why
+    assert "With fr fixed, it would pass" in why and ("still differ from the baseline's" in why) != is_sure
 
-    def german(**french):
-        return decide({"New": found | french}, Standard(10, 0.01))["New"].languages["de"]
 
-    why = german(fr=evidence(10, 4, new_critical=7)).why
-    assert why.endswith("By itself it would pass. With fr fixed, it may still need more.")
-    assert german().decision == german(fr=evidence(10, 4)).decision == "not_shown"
+@pytest.mark.parametrize("gains", [(8, 22), (15, 15)])
+def test_annotators_who_disagree_are_named_as_the_cause_of_doubt(gains):
+    rng, criterion = random.Random(1), Criterion("score", "Score", "score", False, 0, 100)
+    rows = [
+        (f"A{n % 2}", n, system, 50 + gain + rng.gauss(0, 8))
+        for n in range(120)
+        for system, gain in (("Old", 0), ("New", gains[n % 2]))
+    ]
+    frame = pd.DataFrame(rows, columns=["annotator", "listing", "system", "value"])
+    found = evidence_on("New", "Old", frame, criterion, pd.Series(False, frame.index))
+    assert ("Its annotators disagree" in decided_in_german(None, found).why) == (gains[0] != gains[1])
 
 
 @pytest.mark.parametrize(
@@ -106,6 +133,11 @@ def test_the_worst_rise_is_near_wilsons_bound_where_nothing_is_fixed(new):
     found = decide({"New": {"de": evidence(10, 4, new_critical=new)}}, Standard(10, 0.01))["New"]
     _, high = proportion_confint(min(new + 0.5, 50), 50, 0.1, "wilson")
     assert found.worst_rise == pytest.approx(100 * high, abs=0.11)
+
+
+def test_two_languages_never_wait_on_each_other():
+    why = decided_in_german(0.04, evidence(10, 4, new_critical=1), fr=evidence(10, 4, new_critical=1)).why
+    assert "waits" not in why and "At this rate" in why
 
 
 def test_no_other_language_is_blamed_where_none_has_a_rise():
@@ -280,9 +312,9 @@ def test_a_languages_results_count_the_losers_critical_errors_too(admin, project
 @pytest.mark.parametrize(
     ("allowed", "decision", "told"),
     [
-        (19.4, "ship", "19.4 in 100, and 19.4"),
-        (19.399, "ship", "19.399 in 100, and 19.399"),
-        (19.3, "not_shown", "19.4 in 100, but only 19.3"),
+        (19.4, "ship", "less than 19.4 in 100, and 19.4"),
+        (19.399, "ship", "less than 19.399 in 100, and 19.399"),
+        (19.3, "not_shown", "up to 19.4 in 100, but only 19.3"),
     ],
 )
 def test_the_worst_likely_rise_is_the_least_that_lets_it_ship(
@@ -292,8 +324,9 @@ def test_the_worst_likely_rise_is_the_least_that_lets_it_ship(
     shop.add(programme, "New", text("gut", changes=lambda n: n < 8))
     release = shop.decided(admin, programme)
     assert decision_of(release).outcome == decision
+    sample = release.comparisons.first().sample
+    assert "difference counts only what changed" in words_of(as_lead.get(sample.get_absolute_url()))
     (given,) = make.api_of(admin).get(f"/api/v1/releases/{release.pk}/").json()["candidates"].values()
-    assert told.startswith(str(given["worst_rise"]))
-    assert f"over all languages. At worst they rise by {told} are allowed." in words_of(
-        as_lead.get(release.get_absolute_url())
-    )
+    assert f" {given['worst_rise']} in 100" in told
+    assert "As for German." in words_of(as_lead.get(release.get_absolute_url())) or decision == "ship"
+    assert f"rise by {told} are allowed." in words_of(as_lead.get(release.get_absolute_url()))

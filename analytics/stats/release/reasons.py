@@ -1,10 +1,10 @@
 """Why a language ships or does not, and what could settle it, in words."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import ceil, inf
 
-from analytics.stats.power import POWER
+from analytics.stats.power import POWER, USUAL_TASTE
 from analytics.stats.release.sizes import LEAST_GROWTH, QualityTest
 from analytics.stats.release.standard import (
     Evidence,
@@ -38,12 +38,22 @@ def errors(one: Evidence, noun: str) -> str:
     return joined(flagged if new > wrong else "", confirmed if wrong else "")
 
 
+def _disagreement(one: Evidence, standard: Standard) -> str:
+    """Where annotators' tastes differ unusually, and cause most of the doubt."""
+    these, general = one.uncertainty.these.variance, one.uncertainty.general.variance
+    if standard.these_annotators or not (these and general and one.sd and one.uncertainty.taste):
+        return ""
+    is_cause = general > 2 * these and one.uncertainty.taste > 2 * USUAL_TASTE * one.sd
+    return "Its annotators disagree on the difference, which widens the doubt." if is_cause else ""
+
+
 def proven(one: Evidence, standard: Standard, level: float) -> str:
     """Why it ships."""
     low = lower_bound(one, standard, level) or 0
     scores = f"At worst it is likely to lose {abs(low):.3g}, within the margin of {standard.margin:g}."
     if low > 0:
         scores = f"It is better, likely by {low:.3g} or more."
+    scores = joined(scores, _disagreement(one, standard))
     if one.mended_critical >= one.new_critical > 0:
         more = (
             "more critical errors than"
@@ -128,50 +138,47 @@ def unproven(
         remedy = rise.waiting  # no sample in this language could pass meanwhile
     else:
         remedy = _remedy(one, lead, standard, level, rise.each if rise else 0)
-    return f"It may be worse by {standard.margin:g} or more. {remedy}"
+    return joined(f"It may be worse by {standard.margin:g} or more.", _disagreement(one, standard), remedy)
 
 
-def by_itself(
-    tag: str,
-    alone: Outcome,
-    tested: Mapping[str, Evidence],
-    why: str,
+def waiting(
+    rest: Sequence[Evidence],
+    rising: Mapping[str, Evidence],
+    without: Outcome,
     standard: Standard,
     level: float,
-    named: Callable[[str], str],
 ) -> str:
-    """For a language that only all languages' critical errors hold back. `alone` is its own decision."""
-    one, rising = tested[tag], [other for other in rising_in(tested) if other != tag]
-    others = listed(list(map(named, rising)))
-    if not rising:
-        return joined(why, "By itself it would pass." if alone == "ship" else "")
-    if alone == "blocked":
-        return joined(why, "By itself it would be blocked, as worse.")
-    rest = [own for other, own in tested.items() if other not in rising]
-    fixed = [*rest, *(_fixed(tested[other]) for other in rising)]
-    with_fixed, without = (tango_p(*totals(own), standard.tolerance or 0) < level for own in (fixed, rest))
-    if alone == "ship" and with_fixed and without:
-        how = ", which you can untick in the programme's settings" if one.changed else ""
-        return (
-            f"By itself it would pass. {_waits_on(others)} "
-            f"Fix those, or go on without {others}{how}. Either takes a new release, with new judgments."
-        )
-    itself = "By itself it would pass." if alone == "ship" else _own_rise(one, standard, level)
-    return f"{why} {itself} With {others} fixed, it {'should pass' if with_fixed else 'may still need more'}."
+    """For a language that only others' critical errors hold back, what each way on would give.
+
+    `rising` has those others by name. `without` is its decision among the `rest`.
+    """
+    others = listed(list(rising))
+    fixed = _once_fixed(rest, list(rising.values()), standard, level)
+    alone = _once_alone(rest, without, standard, level)
+    return f"{_waits_on(others)} With {others} fixed, {fixed}. Without {others}, {alone}."
 
 
-def _fixed(one: Evidence) -> Evidence:
-    """A corrected output may equal the baseline's, and then it leaves the listings that changed."""
-    listings = min(one.listings, (one.changed or inf) - one.new_critical)
-    return replace(one, listings=int(listings), new_critical=0)
+def _once_fixed(
+    rest: Sequence[Evidence], rising: Sequence[Evidence], standard: Standard, level: float
+) -> str:
+    tolerance = standard.tolerance or 0
+    listings, new, mended = totals([*rest, *(replace(one, new_critical=0) for one in rising)])
+    if tango_p(listings, new, mended, tolerance) >= level:
+        return f"you would still have to allow {worst_rise(listings, new, mended, level):g} in 100"
+    # A corrected output may equal the baseline's, and then it leaves the listings that changed.
+    lost = sum(max(0, one.listings + one.new_critical - one.changed) for one in rising if one.changed)
+    if tango_p(listings - lost, new, mended, tolerance) < level:
+        return "it would pass"
+    return "it would pass if the corrected outputs still differ from the baseline's"
 
 
-def _own_rise(one: Evidence, standard: Standard, level: float) -> str:
-    listings, new, mended = totals([one])
+def _once_alone(rest: Sequence[Evidence], outcome: Outcome, standard: Standard, level: float) -> str:
+    if outcome != "not_shown":
+        return "it would pass" if outcome == "ship" else "it would be blocked, as worse"
+    listings, new, mended = totals(rest)
     needed = listings_to_pass(new / listings, mended / listings, standard.tolerance or 0, level, POWER)
-    size = f"about {counted(max(needed, LEAST_GROWTH * listings), standard.noun)}" if needed else "far more"
-    worst = worst_rise(listings, new, mended, level)
-    return f"By itself, its worst rise is {worst:g} in 100, and passing would take {size}."
+    size = f", or judge about {counted(needed, standard.noun)}" if needed and needed > listings else ""
+    return f"you would have to allow {worst_rise(listings, new, mended, level):g} in 100{size}"
 
 
 def _remedy(one: Evidence, lead: float, standard: Standard, level: float, least: int) -> str:

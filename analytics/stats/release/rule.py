@@ -88,8 +88,7 @@ def _candidate(
             elif not why:
                 why = reasons.unproven(one, standard, own_level, rise, is_within_margin=p < own_level)
                 if rise and p < own_level and found[1:]:
-                    alone = _candidate({tag: one}, standard, level, named).decision
-                    why = reasons.by_itself(tag, alone, tested, why, standard, level, named)
+                    why = _held_back(tag, tested, why, standard, level, named)
         if outcome != "ship":
             why = joined(reasons.errors(one, standard.noun), why)
         counts = one.listings, one.new_critical, one.mended_critical, must_fix
@@ -102,6 +101,25 @@ def _candidate(
             worst = min(worst, round(100 * standard.tolerance, 9))
     decision = overall([one.decision for one in languages.values()])
     return CandidateDecision(decision, languages, critical_p, worst)
+
+
+def _held_back(
+    tag: str,
+    tested: Mapping[str, Evidence],
+    why: str,
+    standard: Standard,
+    level: float,
+    named: Callable[[str], str],
+) -> str:
+    """The reason for a language that fails only the test of all languages' critical errors."""
+    excess = {other: own.new_critical - own.mended_critical for other, own in tested.items()}
+    if max(excess.values()) <= max(0, excess[tag]):  # no other language is more to blame
+        alone = _candidate({tag: tested[tag]}, standard, level, named).decision
+        return joined(why, "By itself it would pass." if alone == "ship" else "")
+    rest = {other: own for other, own in tested.items() if other == tag or excess[other] <= 0}
+    rising = {named(other): own for other, own in tested.items() if other not in rest}
+    without = _candidate(rest, standard, level, named).languages[tag].decision
+    return reasons.waiting(list(rest.values()), rising, without, standard, level)
 
 
 def _obstacle(one: Evidence, standard: Standard) -> str:

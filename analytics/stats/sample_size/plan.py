@@ -7,7 +7,7 @@ from math import ceil, comb, inf, sqrt
 
 from analytics.stats.power import MOST_ANNOTATORS, MOST_LISTINGS, POWER, USUAL_TASTE, PlannedTest
 from core.errors import Refusal
-from core.plans import LOOKS, OVERLAP_EVERY, require_possible
+from core.plans import LOOKS, OVERLAP_EVERY, SECONDS_PER_OUTPUT, require_possible
 from core.wording import counted, duration
 
 # The mean number of annotators on a listing, when each has one and some get a second to measure agreement.
@@ -20,7 +20,6 @@ MOST_DIGITS = 12  # of a number that a plan is asked for
 # Assumptions that the plan states, for a lead who has no better figure.
 DEFAULT_TIES = 0.3
 DEFAULT_SD = Fraction(1, 3)  # of the scale
-SECONDS_PER_OUTPUT = 15.0
 HOURS_PER_ANNOTATOR = 1.0
 SUGGESTED_ANNOTATORS = 20
 STAFFS = (2, 3, 4, 6, 8, 12, 20, 30, 50)
@@ -210,7 +209,7 @@ def _cautions(planned: PlannedTest, listings: int, needed: int, annotators: int,
         yield (
             f"The set has {listings:,} {unit}s to judge, of the {needed:,} needed, so the chance of finding "
             f"that difference is {power:.0%}."
-            + (f" {enough:,} annotators could do with these." if enough else "")
+            + (f" With {enough:,} annotators, this set would be enough." if enough else "")
         )
     elif power < POWER - 0.005:
         more = planned.listings(annotators)
