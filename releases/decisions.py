@@ -186,7 +186,7 @@ def _clause(verdicts: list[LanguageVerdict], *, everywhere: bool) -> str:
     if outcome == "not_shown":
         return f"is not proven safe in {'any language' if everywhere else languages}"
     if outcome == "ship":
-        state = "has shipped" if all(one.shipped for one in comparisons) else "can ship"
+        state = "was made the baseline" if all(one.shipped for one in comparisons) else "can ship"
     else:
         state = "is held back" if all(one.overruled for one in comparisons) else "is blocked"
     ruled = ", as a lead has ruled" if any(one.overruled for one in comparisons) else ""

@@ -69,6 +69,15 @@ class ReleasePlan:
         return sum(one.hours for one in self.languages.values())
 
     @property
+    def is_short(self) -> bool:
+        return any(one.listings < one.wanted for one in self.languages.values())
+
+    @property
+    def for_scores(self) -> int:
+        """The most listings that a language's test of scores wants."""
+        return max(self.tests[tag].listings(one.enough_people) or 0 for tag, one in self.languages.items())
+
+    @property
     def cautions(self) -> list[str]:
         short: dict[int, list[str]] = {}
         for one in self.languages.values():
@@ -89,17 +98,24 @@ class ReleasePlan:
         if not (few := [one for one in few if not one.is_short_of_people]):
             return []
         lead = max(self.tests[one.tag].room_lacking(one.enough_people, sizes[one.tag]) for one in few)
-        margin, musts = self.tests[few[0].tag].room, []
+        margin, musts, instead = self.tests[few[0].tag].room, [], ""
         small = f"The sample in {listed([language_name(one.tag) for one in few])} is small"
         if lead > 0:
             doubt = _points(lead + margin)
             small += f", so the result is uncertain by {doubt}, against a margin of {margin:g}"
             musts.append(f"score {_points(lead)} above the baseline")
+            teams = [self.tests[one.tag].team_for(sizes[one.tag]) for one in few]
+            people = f" or {max(filter(None, teams))} people each" if all(teams) else ""
+            instead = (
+                f" For the scores, a margin of {ceil(10 * (lead + margin)) / 10:g}{people} would do instead."
+            )
+            instead += "" if people else " More people would hardly help."
         if sum(sizes.values()) < self.for_errors * len(sizes):
             musts.append("add hardly any critical errors")
+        wanted = counted(max(one.wanted for one in few), f"changed {self.noun}")
         caution = (
             f"{small}. To be likely to ship, a candidate must {listed(musts)}. One that only equals the "
-            f"baseline needs about {counted(max(one.wanted for one in few), self.noun)} in each language."
+            f"baseline needs about {wanted} in each language.{instead}"
         )
         return [caution] if musts else []
 
@@ -111,9 +127,15 @@ class ReleasePlan:
             if wanted == FEWEST_LISTINGS:
                 return f"No sample is planned with fewer than {counted(wanted, self.noun)}."
             spread = f"as much as in {last}" if last else "widely, until a release has measured them"
-            return f"Scores set the sample size, and a wider margin lowers it. It assumes they vary {spread}."
+            lower = (
+                "a wider margin lowers"
+                if any(one.taste is None for one in self.tests.values())
+                else "a wider margin or more people lower"
+            )
+            return f"Scores set the sample size, and {lower} it. It assumes they vary {spread}."
         errors = (
-            "Critical errors set the sample size, and allowing more lowers it. The plan assumes that on "
+            f"Critical errors set the sample size. Allowing more lowers it, "
+            f"down to the {self.for_scores:,} that scores take. The plan assumes that on "
             f"{200 * self.rate:.2g}% of {self.noun}s just one of the two systems makes one."
         )
         blend = f"That blends the usual {200 * USUAL_RATE:g}% with what {last} found, where it did not block."

@@ -101,7 +101,7 @@ def strengths_table(topic: JudgedTopic) -> Table:
     notes = [
         *_about_systems(topic),
         "Expected Wins is the mean share of decided comparisons won against each opponent.",
-        "Bradley-Terry strengths are centred logarithms.",
+        "Bradley-Terry strengths are centred logarithms, and count a tie as half a win.",
         *dict.fromkeys(s.bradley_terry.reason for s in systems if s.bradley_terry and s.bradley_terry.reason),
     ]
     if any(system.resampled_rank_range for system in systems):

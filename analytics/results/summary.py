@@ -25,7 +25,7 @@ from core.charts import Chart
 MOST_ROWS_DRAWN = 6
 MOST_FINDINGS = 2
 STILL_RUNNING = "Until the campaign closes, intervals are widened, so early looks cannot mislead."
-FLAGGED = "This counts annotators flagged for doubtful answers."
+FLAGGED = "This includes annotators flagged for doubtful answers."
 UNFINISHED = "The campaign did not end as planned, so this verdict is cautious."
 
 
@@ -200,7 +200,10 @@ def _limits(dashboard: Dashboard, verdicts: Sequence[Verdict]) -> list[str]:
     """Whom and what the answer does not speak for."""
     campaign, found = dashboard.campaign, []
     for verdict in verdicts:
-        found.append(_for_whom(verdict.topic.result))
+        whom = _for_whom(verdict.topic.result)
+        if whom == ONE_PERSON and whom != _for_whom(verdicts[0].topic.result):
+            whom = f"{verdict.topic.label} rests on one person, who cannot show that others agree."
+        found.append(whom)
         found += verdict.looks.departures if verdict.looks else []
     found.append(_disagreement(verdicts))
     if other := dashboard.overview.with_excluded:

@@ -51,10 +51,13 @@ def picture_answer(campaign: Campaign, results: Sequence[CriterionResult]) -> st
     if len(seeing) != 1 or len(blind) != 1 or not campaign.listing_set.picture_count:
         return ""
     criteria: dict[str, list[str]] = {}
+    won = ""  # the figure that the paper gives
     for result in results:
         for pair in result.pairs:
             if {pair.a, pair.b} == {*seeing, *blind}:
                 criteria.setdefault(_outcome(pair, seeing[0]), []).append(result.criterion.label.lower())
+                if result.criterion.kind == "rank" and (rate := pair.seen_from(seeing[0]).rate) is not None:
+                    won = f"It won {rate:.0%} of their decided rankings."
     # More data or a larger model would explain a difference as well.
     trainings = {(models[name].record["pairs"], _preset(models[name])) for name in (*seeing, *blind)}
     if not criteria or len(trainings) > 1:
@@ -65,6 +68,7 @@ def picture_answer(campaign: Campaign, results: Sequence[CriterionResult]) -> st
         f"Did the pictures help? In {listed(labels)},",
         f"{seeing[0]} {outcome} than {blind[0]}, which sees none.",
         *(f"In {listed(own)}, it {other}." for other, own in others),
+        won,
         _how_telling(campaign, _preset(models[seeing[0]])),
         shared_pictures(campaign.listing_set, training_set_ids(run)),
     )

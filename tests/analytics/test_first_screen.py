@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from analytics.quality.assessment import QualityQuestion
 from campaigns.lifecycle import close_campaign
+from campaigns.simulation import simulate_block
 from campaigns.team.annotators import exclude
 from tests import make, study
 from tests.analytics import marking
@@ -279,9 +280,10 @@ def test_flagged_annotators_are_told_until_they_are_excluded(project, lead, as_l
     assert "flagged" not in waiting.text and "every 5s" in waiting.text
     run_queued()
     page = as_lead.get(results_url(campaign), headers={"X-Seen": waiting.context["state"]}).text
-    assert f'{reverse("quality:annotators", args=[campaign.pk])}">This counts annotators flagged' in page
+    assert f'{reverse("quality:annotators", args=[campaign.pk])}">This includes annotators flagged' in page
     assert (
-        "every 5s" not in page and "This counts annotators flagged" in as_lead.get(details_url(campaign)).text
+        "every 5s" not in page
+        and "This includes annotators flagged" in as_lead.get(details_url(campaign)).text
     )
     for annotator in campaign.annotators.all():
         exclude(lead, annotator, "Too fast")
@@ -317,3 +319,16 @@ def test_a_scale_whose_best_point_is_the_lowest_says_so(project, as_lead):
     for seed, annotator in enumerate(campaign.annotators.all()):
         study.simulate(annotator, study.careful(seed, 0.05))
     assert "scored 1 to 4 (1 is best)." in words_of(as_lead.get(results_url(campaign)))
+
+
+def test_a_task_that_one_person_did_is_named_beside_one_that_several_did(project, as_lead):
+    campaign = study.opened(project, 12, TASKS[:2], annotators=3, annotators_per_listing=3)
+    first, *others = campaign.annotators.all()
+    study.simulate(first, study.careful())
+    for number, annotator in enumerate(others, 1):
+        while annotator.answer_count < 3 * 12:  # adequacy comes first
+            simulate_block(annotator, study.careful(number))
+            annotator.refresh_from_db()
+    close_campaign(None, campaign)
+    page = words_of(as_lead.get(results_url(campaign)))
+    assert "Ranking rests on one person" in page and "One person cannot" not in page

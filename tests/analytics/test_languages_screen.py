@@ -128,6 +128,6 @@ def test_the_page_waits_for_the_flags_of_large_languages(project, lead, as_lead,
     assert "flagged" not in waiting.text and "every 10s" in waiting.text
     run_queued()
     page = as_lead.get(url_of(group), headers={"X-Seen": waiting.context["state"]}).text
-    assert "This counts annotators flagged" in page and "every 10s" not in page
+    assert "This includes annotators flagged" in page and "every 10s" not in page
     details = as_lead.get(reverse("analytics:language_details", args=[group.pk])).text
     assert all(reverse("quality:annotators", args=[one.pk]) in details for one in group.members)

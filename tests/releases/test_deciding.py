@@ -153,7 +153,11 @@ def test_shipping_and_overruling_have_a_way_back_and_leave_the_decision(admin, p
     page = as_lead.post(
         url, {"action": "ship", "candidate": "New", "reason": "The <old> contract ends"}, follow=True
     ).text
-    assert "The &lt;old&gt; contract ends" in page and "It is worse, by" in page and "has shipped" in page
+    assert (
+        "The &lt;old&gt; contract ends" in page
+        and "It is worse, by" in page
+        and "was made the baseline" in page
+    )
     assert set(shop.baselines(programme).values()) == {"New"}
     page = as_lead.post(url, {"action": "undo", "candidate": "New"}, follow=True).text
     assert "contract ends" in page and "New is blocked in French." in page
@@ -183,11 +187,11 @@ def test_an_overruling_takes_the_ticked_languages_even_if_they_ship_together(adm
 
     assert "Tick at least one" in overrule()
     page = overrule("de")
-    assert "New has shipped in German, and is blocked in French." in page
+    assert "New was made the baseline in German, and is blocked in French." in page
     assert "do nothing" not in page and "shop is unchanged" in page
     assert shop.baselines(programme) == {"de": "New", "fr": "Production"}
     assert list(release.rulings.values_list("languages", "overrules")) == [(["de"], True)]
-    assert "has shipped in German and French, as a lead has ruled." in overrule("fr")
+    assert "was made the baseline in German and French, as a lead has ruled." in overrule("fr")
     assert "blocked overruled" in words_of(as_lead.get(programme.get_absolute_url()))
 
 

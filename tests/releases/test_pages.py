@@ -102,7 +102,7 @@ def test_a_programme_starts_from_a_spreadsheet_that_is_too_small_for_the_usual_t
     expect(page.locator("#plan")).to_contain_text("changes only 20 listings in each of 2 languages")
     expect(page.get_by_label("How many points worse")).to_have_value("15.0")
     expect(page.get_by_label("Bernd").first).to_be_checked()
-    expect(page.locator("#plan").get_by_role("cell", name="20", exact=True)).to_have_count(2)
+    expect(page.locator("#plan").get_by_role("cell", name=re.compile(r"^20 of \d+ advised"))).to_have_count(2)
     assert not accessibility_faults(page)
     page.get_by_role("button", name="Allow 8.6 in 100").click()
     expect(page.locator("#plan")).to_contain_text("to be fewer than 8.6 in 100. Languages")

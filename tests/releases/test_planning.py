@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -59,6 +61,8 @@ def test_a_small_sample_names_the_lead_that_makes_up_for_it():
     plan = plan_for(Programme(margin=30), {"de": Workforce(3, 30, 400)})
     assert "a candidate must add hardly any critical errors." in plan.cautions[0]
     assert plan.basis.startswith("Critical errors set the sample size") and "on 1% of listings" in plan.basis
+    loose = plan_for(Programme(margin=40, critical_margin=50), {"de": Workforce(3, 30)})
+    assert f"down to the {loose.languages['de'].wanted} that scores take" in plan.basis
     (caution,) = plan_for(Programme(margin=10, critical_margin=20), {"de": Workforce(0, 30, 25)}).cautions
     assert caution.startswith("Too few people")
 
@@ -66,5 +70,19 @@ def test_a_small_sample_names_the_lead_that_makes_up_for_it():
 def test_a_wider_margin_is_not_advised_for_the_smallest_sample(db):
     teams = dict.fromkeys(TAGS, Workforce(3, 30, 400))
     narrow, wide = (plan_for(Programme(margin=margin, critical_margin=4), teams) for margin in (10, 60))
-    assert "a wider margin lowers it" in narrow.basis
+    assert "a wider margin or more people lower it" in narrow.basis
     assert wide.basis == "No sample is planned with fewer than 30 listings."
+
+
+@pytest.mark.parametrize("size", [60, 150, 200])
+def test_the_margin_or_team_that_a_small_set_is_told_would_do(db, size):
+    def cautions(margin, people):
+        rules = Programme(margin=margin, critical_margin=20)
+        return plan_for(rules, {"de": Workforce(people, 30, size)}).cautions
+
+    (caution,) = cautions(10, 2)
+    margin, people = re.search(r"a margin of ([\d.]+)(?: or (\d+) people each)? would do", caution).groups()
+    assert not cautions(float(margin), 2) and cautions(float(margin) - 0.2, 2)
+    assert (not people) == ("More people would hardly help." in caution) == (size == 60)
+    if people:
+        assert not cautions(10, int(people)) and cautions(10, int(people) - 1)

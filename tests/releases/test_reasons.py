@@ -64,7 +64,7 @@ def test_a_language_that_others_hold_back_is_told_what_would_help(lead, fixed, t
         tolerance, evidence(lead, 4, mended_critical=fixed), fr=evidence(10, 4, new_critical=7)
     )
     assert held.decision == "not_shown" and held.why.startswith("It waits on fr,")
-    assert f"With fr fixed, {once_fixed}. Without fr, {alone}" in held.why
+    assert f"With only those errors fixed, {once_fixed}. Without fr, {alone}" in held.why
 
 
 def test_each_way_on_that_a_held_language_is_told_holds():
@@ -84,7 +84,7 @@ def test_each_way_on_that_a_held_language_is_told_holds():
         )
         tolerance = rng.choice([0.01, 0.02, 0.04])
         why = decided_in_german(tolerance, own, fr=evidence(10, 4, new_critical=7), **others).why
-        for way, french in (("With fr fixed", {"fr": evidence(10, 4)}), ("Without fr", {})):
+        for way, french in (("With only those errors fixed", {"fr": evidence(10, 4)}), ("Without fr", {})):
             if told := re.search(rf"{way}, (?:it would pass|you would .*?allow ([\d.]+) in 100)", why):
                 assert (decided_in_german(tolerance, own, **others, **french).decision == "ship") == (
                     not told[1]
@@ -100,7 +100,10 @@ def test_corrected_outputs_may_leave_too_few_that_changed(changed, is_sure):
     why = decided_in_german(
         0.04, evidence(10, 4, changed=50), fr=evidence(10, 4, new_critical=15, changed=changed)
     ).why
-    assert "With fr fixed, it would pass" in why and ("still differ from the baseline's" in why) != is_sure
+    assert (
+        "With only those errors fixed, it would pass" in why
+        and ("still differ from the baseline's" in why) != is_sure
+    )
 
 
 @pytest.mark.parametrize("gains", [(8, 22), (15, 15)])
@@ -312,8 +315,8 @@ def test_a_languages_results_count_the_losers_critical_errors_too(admin, project
 @pytest.mark.parametrize(
     ("allowed", "decision", "told"),
     [
-        (19.4, "ship", "less than 19.4 in 100, and 19.4"),
-        (19.399, "ship", "less than 19.399 in 100, and 19.399"),
+        (19.4, "ship", "19.4 in 100, and 19.4"),
+        (19.399, "ship", "19.399 in 100, and 19.399"),
         (19.3, "not_shown", "up to 19.4 in 100, but only 19.3"),
     ],
 )
@@ -327,6 +330,6 @@ def test_the_worst_likely_rise_is_the_least_that_lets_it_ship(
     sample = release.comparisons.first().sample
     assert "difference counts only what changed" in words_of(as_lead.get(sample.get_absolute_url()))
     (given,) = make.api_of(admin).get(f"/api/v1/releases/{release.pk}/").json()["candidates"].values()
-    assert f" {given['worst_rise']} in 100" in told
+    assert f"{given['worst_rise']} in 100" in told
     assert "As for German." in words_of(as_lead.get(release.get_absolute_url())) or decision == "ship"
     assert f"rise by {told} are allowed." in words_of(as_lead.get(release.get_absolute_url()))

@@ -110,12 +110,13 @@ def test_one_call_trains_translates_scores_and_drafts_and_only_nmt_m_sees_the_co
     told = words_of(as_lead.get(results_url(campaign)))
     assert re.search(r"Did the pictures help\? In adequacy( and ranking,|, .* In ranking, it is)", told)
     assert "What the paper found" in told
+    assert int(re.search(r"It won (\d+)% of their decided rankings", told)[1]) > 50
 
     def judged(label, better, favoured=None):
         pair = SimpleNamespace(
             a="NMT_t", b="NMT_m", better=better, favoured=favoured, only_favoured=bool(favoured)
         )
-        return SimpleNamespace(pairs=[pair], criterion=SimpleNamespace(label=label))
+        return SimpleNamespace(pairs=[pair], criterion=SimpleNamespace(label=label, kind="score"))
 
     for better, outcome in (("NMT_m", "better"), ("NMT_t", "worse"), (None, "not shown to be better")):
         answer = picture_answer(campaign, [judged("Adequacy", better), judged("Ranking", "NMT_m")])

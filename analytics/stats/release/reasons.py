@@ -155,7 +155,7 @@ def waiting(
     others = listed(list(rising))
     fixed = _once_fixed(rest, list(rising.values()), standard, level)
     alone = _once_alone(rest, without, standard, level)
-    return f"{_waits_on(others)} With {others} fixed, {fixed}. Without {others}, {alone}."
+    return f"{_waits_on(others)} With only those errors fixed, {fixed}. Without {others}, {alone}."
 
 
 def _once_fixed(

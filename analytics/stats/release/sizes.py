@@ -14,6 +14,8 @@ FEWEST_LISTINGS = 30
 MOST_INFLATION = 4
 # A fresh sample barely larger than one that settled nothing would seldom do better.
 LEAST_GROWTH = 2
+# No larger one is advised in place of more listings.
+LARGEST_TEAM = 20
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,11 @@ class QualityTest:
     def _quantiles(self, annotators: int) -> float:
         df = FEWEST_LISTINGS if self.taste is None else annotators + EXTRA_DF
         return float(special.stdtrit(df, 1 - self.level) + special.stdtrit(df, self.power))
+
+    def team_for(self, listings: int) -> int | None:
+        """The smallest team with which so few listings would do."""
+        counts = range(2, LARGEST_TEAM + 1)
+        return next((count for count in counts if 0 < (self.listings(count) or 0) <= listings), None)
 
     def team(self, at_least: int) -> tuple[int, int] | None:
         """The smallest team of at least so many that will do, and its listings."""
