@@ -109,7 +109,7 @@ class ReleasePlan:
             instead = (
                 f" For the scores, a margin of {ceil(10 * (lead + margin)) / 10:g}{people} would do instead."
             )
-            instead += "" if people else " More people would hardly help."
+            instead += "" if people else " More people alone would not be enough."
         if sum(sizes.values()) < self.for_errors * len(sizes):
             musts.append("add hardly any critical errors")
         wanted = counted(max(one.wanted for one in few), f"changed {self.noun}")

@@ -38,6 +38,7 @@ class Counts:
         who = "unnamed annotators" if self.unnamed else counted(self.annotators, "annotator")
         if self.identical_rankings:
             ties = counted(self.identical_rankings, "automatic tie")
+            ties += " (identical outputs, counted once for each annotator)"
             return f"{judgments} by {who} and {ties}, on {self.judged(criterion)}"
         return f"{judgments} of {self.judged(criterion)} by {who}"
 

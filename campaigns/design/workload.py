@@ -61,10 +61,10 @@ class Workload:
     def screens(self) -> int:
         return sum(load.screens for load in self.tasks)
 
-    @property
-    def hours(self) -> float:
-        """In all, for texts as short as titles."""
-        return sum(load.outputs for load in self.tasks) * SECONDS_PER_OUTPUT / 3600
+    def hours_each(self, team: int) -> float:
+        """For the busiest, or in all without a team. It takes texts to be as short as titles."""
+        share = max(self.screens_each(team)) / max(1, self.screens) if team else 1
+        return share * sum(load.outputs for load in self.tasks) * SECONDS_PER_OUTPUT / 3600
 
     def screens_each(self, team: int) -> list[int]:
         """One figure, or two where an odd team makes one arm smaller. Nobody judges a listing twice."""

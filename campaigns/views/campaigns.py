@@ -95,7 +95,7 @@ def overview(request: HttpRequest, campaign_id: int) -> HttpResponse:
             "assistance": readiness_of(campaign, signed_in(request)),
             "team": team,
             "screens_each": workload.screens_each(team),
-            "hours_each": workload.hours / max(1, team),
+            "hours_each": workload.hours_each(team),
         }
     else:
         context |= {

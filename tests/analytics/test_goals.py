@@ -273,3 +273,6 @@ def test_a_draft_tells_the_time_of_all_its_tasks(project, as_lead):
     assert "Time in all ≈ 1 hour" in words_of(as_lead.get(draft.get_absolute_url()))
     add_annotators(draft, 4)
     assert "Time for each ≈ 15 minutes" in words_of(as_lead.get(draft.get_absolute_url()))
+    short_of_people = study.draft(project, 40, annotators_per_listing=3)
+    add_annotators(short_of_people, 1)
+    assert "Time for each ≈ 30 minutes" in words_of(as_lead.get(short_of_people.get_absolute_url()))

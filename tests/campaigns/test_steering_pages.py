@@ -80,3 +80,5 @@ def test_closing_warns_only_if_work_is_left(project, as_lead):
     assert "The work is not finished." in as_lead.get(campaign.get_absolute_url()).text
     page = as_lead.get(study.judge(campaign).get_absolute_url()).text
     assert "Close the campaign?" in page and "The work is not finished." not in page
+    type(campaign).objects.update(extended_at=campaign.opened_at)
+    assert "Since it was extended" in as_lead.get(campaign.get_absolute_url()).text

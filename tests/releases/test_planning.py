@@ -83,6 +83,6 @@ def test_the_margin_or_team_that_a_small_set_is_told_would_do(db, size):
     (caution,) = cautions(10, 2)
     margin, people = re.search(r"a margin of ([\d.]+)(?: or (\d+) people each)? would do", caution).groups()
     assert not cautions(float(margin), 2) and cautions(float(margin) - 0.2, 2)
-    assert (not people) == ("More people would hardly help." in caution) == (size == 60)
+    assert (not people) == ("More people alone would not be enough." in caution) == (size == 60)
     if people:
         assert not cautions(10, int(people)) and cautions(10, int(people) - 1)

@@ -3,6 +3,7 @@
 import random
 import re
 from collections import Counter
+from dataclasses import replace
 
 import pandas as pd
 import pytest
@@ -141,6 +142,17 @@ def test_the_worst_rise_is_near_wilsons_bound_where_nothing_is_fixed(new):
 def test_two_languages_never_wait_on_each_other():
     why = decided_in_german(0.04, evidence(10, 4, new_critical=1), fr=evidence(10, 4, new_critical=1)).why
     assert "waits" not in why and "At this rate" in why
+    one, two = (evidence(10, 4, new_critical=count) for count in (1, 2))
+    assert "It waits on it, since" in decided_in_german(0.04, one, fr=one, it=two).why
+
+
+def test_a_size_for_the_remaining_languages_says_that_fewer_changed():
+    clean = evidence(10, 4, changed=50)
+    why = decided_in_german(0.01, clean, it=clean, fr=evidence(10, 4, new_critical=7, changed=50)).why
+    assert why.endswith("or judge about 370 listings in all (only 100 changed).")
+    # The allowance holds even if the 7 corrected outputs equal the baseline's.
+    allowed = float(re.search(r"still have to allow ([\d.]+)", why)[1]) / 100
+    assert decided_in_german(allowed, clean, it=clean, fr=replace(clean, listings=43)).decision == "ship"
 
 
 def test_no_other_language_is_blamed_where_none_has_a_rise():
@@ -315,9 +327,9 @@ def test_a_languages_results_count_the_losers_critical_errors_too(admin, project
 @pytest.mark.parametrize(
     ("allowed", "decision", "told"),
     [
-        (19.4, "ship", "19.4 in 100, and 19.4"),
-        (19.399, "ship", "19.399 in 100, and 19.399"),
-        (19.3, "not_shown", "up to 19.4 in 100, but only 19.3"),
+        (19.4, "ship", "under 19.4 in 100, and the limit is 19.4."),
+        (19.399, "ship", "under 19.399 in 100, and the limit is 19.399."),
+        (19.3, "not_shown", "up to 19.4 in 100, but the limit is 19.3."),
     ],
 )
 def test_the_worst_likely_rise_is_the_least_that_lets_it_ship(
@@ -332,4 +344,4 @@ def test_the_worst_likely_rise_is_the_least_that_lets_it_ship(
     (given,) = make.api_of(admin).get(f"/api/v1/releases/{release.pk}/").json()["candidates"].values()
     assert f"{given['worst_rise']} in 100" in told
     assert "As for German." in words_of(as_lead.get(release.get_absolute_url())) or decision == "ship"
-    assert f"rise by {told} are allowed." in words_of(as_lead.get(release.get_absolute_url()))
+    assert told in words_of(as_lead.get(release.get_absolute_url()))

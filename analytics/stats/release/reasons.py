@@ -4,6 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import ceil, inf
 
+from scipy import special
+
+from analytics.stats.decisions import ALPHA
 from analytics.stats.power import POWER, USUAL_TASTE
 from analytics.stats.release.sizes import LEAST_GROWTH, QualityTest
 from analytics.stats.release.standard import (
@@ -16,6 +19,7 @@ from analytics.stats.release.standard import (
     totals,
 )
 from analytics.stats.release.tango import (
+    MOST_CRITICAL_MARGIN,
     listings_to_pass,
     passes_flawless,
     size_for_flawless,
@@ -43,7 +47,10 @@ def _disagreement(one: Evidence, standard: Standard) -> str:
     these, general = one.uncertainty.these.variance, one.uncertainty.general.variance
     if standard.these_annotators or not (these and general and one.sd and one.uncertainty.taste):
         return ""
-    is_cause = general > 2 * these and one.uncertainty.taste > 2 * USUAL_TASTE * one.sd
+    # The ratio of the two variances is that of an F test between annotators.
+    df = max(1, one.uncertainty.annotators - 1)
+    is_past_chance = general / these > max(2, special.chdtri(df, ALPHA) / df)
+    is_cause = is_past_chance and one.uncertainty.taste > 2 * USUAL_TASTE * one.sd
     return "Its annotators disagree on the difference, which widens the doubt." if is_cause else ""
 
 
@@ -163,22 +170,34 @@ def _once_fixed(
 ) -> str:
     tolerance = standard.tolerance or 0
     listings, new, mended = totals([*rest, *(replace(one, new_critical=0) for one in rising)])
-    if tango_p(listings, new, mended, tolerance) >= level:
-        return f"you would still have to allow {worst_rise(listings, new, mended, level):g} in 100"
     # A corrected output may equal the baseline's, and then it leaves the listings that changed.
-    lost = sum(max(0, one.listings + one.new_critical - one.changed) for one in rising if one.changed)
-    if tango_p(listings - lost, new, mended, tolerance) < level:
+    left = listings - sum(
+        max(0, one.listings + one.new_critical - one.changed) for one in rising if one.changed
+    )
+    if tango_p(left, new, mended, tolerance) < level:
         return "it would pass"
-    return "it would pass if the corrected outputs still differ from the baseline's"
+    if tango_p(listings, new, mended, tolerance) < level:
+        return "it would pass if the corrected outputs still differ from the baseline's"
+    return f"you would still have to {_allow(left, new, mended, level) or 'judge more'}"
 
 
 def _once_alone(rest: Sequence[Evidence], outcome: Outcome, standard: Standard, level: float) -> str:
     if outcome != "not_shown":
         return "it would pass" if outcome == "ship" else "it would be blocked, as worse"
     listings, new, mended = totals(rest)
+    ways = [_allow(listings, new, mended, level)]
     needed = listings_to_pass(new / listings, mended / listings, standard.tolerance or 0, level, POWER)
-    size = f", or judge about {counted(needed, standard.noun)}" if needed and needed > listings else ""
-    return f"you would have to allow {worst_rise(listings, new, mended, level):g} in 100{size}"
+    if needed and needed > listings:
+        changed = sum(one.changed or inf for one in rest)
+        only = f" (only {changed:,} changed)" if changed < needed else ""
+        ways.append(f"judge about {counted(needed, standard.noun)}{' in all' if rest[1:] else ''}{only}")
+    return f"you would have to {', or '.join(filter(None, ways)) or 'judge far more'}"
+
+
+def _allow(listings: int, new: int, mended: int, level: float) -> str:
+    """Empty if no programme may allow so many."""
+    least = worst_rise(listings, new, mended, level)
+    return f"allow {least:g} in 100" if least <= MOST_CRITICAL_MARGIN else ""
 
 
 def _remedy(one: Evidence, lead: float, standard: Standard, level: float, least: int) -> str:

@@ -113,11 +113,11 @@ def _held_back(
 ) -> str:
     """The reason for a language that fails only the test of all languages' critical errors."""
     excess = {other: own.new_critical - own.mended_critical for other, own in tested.items()}
-    if max(excess.values()) <= max(0, excess[tag]):  # no other language is more to blame
+    # It waits only on those that are more to blame than itself.
+    rest = {other: own for other, own in tested.items() if excess[other] <= max(0, excess[tag])}
+    if not (rising := {named(other): own for other, own in tested.items() if other not in rest}):
         alone = _candidate({tag: tested[tag]}, standard, level, named).decision
         return joined(why, "By itself it would pass." if alone == "ship" else "")
-    rest = {other: own for other, own in tested.items() if other == tag or excess[other] <= 0}
-    rising = {named(other): own for other, own in tested.items() if other not in rest}
     without = _candidate(rest, standard, level, named).languages[tag].decision
     return reasons.waiting(list(rest.values()), rising, without, standard, level)
 
