@@ -56,7 +56,8 @@ def test_identical_outputs_tie_and_an_all_identical_listing_is_nobodys_judgment(
     assert [(p.wins, p.ties, p.losses) for p in found.pairs] == [(0, 2, 0), (1, 1, 0), (1, 1, 0)]
     assert (found.counts.judgments, found.counts.annotators, found.counts.identical_rankings) == (1, 1, 1)
     assert found.counts.told(found.criterion) == (
-        "1 ranking by 1 annotator and 1 automatic tie (identical outputs, counted once for each annotator), "
+        "1 ranking by 1 annotator and 1 automatic tie "
+        "(identical outputs, counted once for each annotator), "
         "on 2 listings"
     )
     assert found.agreement.wmt.total == 1
