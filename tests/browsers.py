@@ -10,6 +10,8 @@ from tests.paths import ROOT
 
 DESKTOP = {"width": 1280, "height": 800}
 PHONE = {"width": 390, "height": 844}
+# What a window of 1366 by 768 leaves to the page, below the browser's own bars.
+LAPTOP = {"width": 1366, "height": 657}
 
 
 @pytest.fixture(scope="session")

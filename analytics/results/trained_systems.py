@@ -1,6 +1,7 @@
 """What results say of the systems that were trained on the site."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from analytics.stats.pair_result import PairResult
 from analytics.stats.results import CriterionResult
@@ -42,14 +43,19 @@ def how_trained(campaign: Campaign) -> str:
     return " ".join(_training_of(name, model) for name, model in _models_of(pinned_runs(campaign)).items())
 
 
-def picture_answer(campaign: Campaign, results: Sequence[CriterionResult]) -> str:
+class PictureAnswer(NamedTuple):
+    text: str
+    more: str  # folded away, since the first screen has few words
+
+
+def picture_answer(campaign: Campaign, results: Sequence[CriterionResult]) -> PictureAnswer | None:
     """The question of Calixto et al. (2017), where one neural system reads pictures and one does not."""
     if campaign.is_running:  # its cautious verdict would read as a no
-        return ""
+        return None
     models = _models_of(runs := pinned_runs(campaign))
     seeing, blind = ([name for name, one in models.items() if one.engine == kind] for kind in (SEEING, BLIND))
     if len(seeing) != 1 or len(blind) != 1 or not campaign.listing_set.picture_count:
-        return ""
+        return None
     criteria: dict[str, list[str]] = {}
     won = ""  # the figure that the paper gives
     for result in results:
@@ -57,33 +63,38 @@ def picture_answer(campaign: Campaign, results: Sequence[CriterionResult]) -> st
             if {pair.a, pair.b} == {*seeing, *blind}:
                 criteria.setdefault(_outcome(pair, seeing[0]), []).append(result.criterion.label.lower())
                 if result.criterion.kind == "rank" and (rate := pair.seen_from(seeing[0]).rate) is not None:
-                    won = f"It won {rate:.0%} of their decided rankings."
+                    won = f"{seeing[0]} won {rate:.0%} of its decided rankings against {blind[0]}."
     # More data or a larger model would explain a difference as well.
     trainings = {(models[name].record["pairs"], _preset(models[name])) for name in (*seeing, *blind)}
     if not criteria or len(trainings) > 1:
-        return ""
+        return None
     (outcome, labels), *others = criteria.items()
     run = next(run for run in runs if run.name == seeing[0])
+    caveats = _caveats(campaign, run, _preset(models[seeing[0]]))
     told = (
         f"Did the pictures help? In {listed(labels)},",
         f"{seeing[0]} {outcome} than {blind[0]}, which sees none.",
         *(f"In {listed(own)}, it {other}." for other, own in others),
-        won,
-        _how_telling(campaign, _preset(models[seeing[0]])),
-        shared_pictures(campaign.listing_set, training_set_ids(run)),
+        *caveats,
     )
-    return " ".join(filter(None, told))
+    return PictureAnswer(" ".join(told), " ".join([won, *caveats.values()]).strip())
 
 
 def _outcome(pair: PairResult, seeing: str) -> str:
     if pair.better:
         return "is better" if pair.better == seeing else "is worse"
     if pair.only_favoured:
-        return f"seems {'better' if pair.favoured == seeing else 'worse'} (to these annotators only)"
+        return f"seems {'better' if pair.favoured == seeing else 'worse'}"
     return "is not shown to be better"
 
 
-def _how_telling(campaign: Campaign, preset: str) -> str:
+def _caveats(campaign: Campaign, run: Run, preset: str) -> dict[str, str]:
+    """Each in brief, and in full."""
+    found = {}
     if campaign.project.studies.filter(demo=True, sets__test_set=campaign.listing_set_id).exists():
-        return "These titles were generated to need their pictures, so that says nothing of real listings."
-    return "Both are tiny models, which say little. Train with a larger preset." if preset == "tiny" else ""
+        found["Generated titles say nothing of real ones."] = "These were generated to need their pictures."
+    elif preset == "tiny":
+        found["Tiny models say little."] = "Train with a larger preset to learn more."
+    if shared := shared_pictures(campaign.listing_set, training_set_ids(run)):
+        found[f"Pictures seen in training can flatter {run.name}."] = shared
+    return found

@@ -14,11 +14,9 @@ from campaigns.team.annotators import exclude
 from tests import make, study
 from tests.analytics import marking
 from tests.analytics.reading import details_url, exported, figures, results_url, words_of
-from tests.browsers import accessibility_faults, fits_its_width
+from tests.browsers import LAPTOP, accessibility_faults, fits_its_width
 from tests.jobs import run_queued
 
-# What a window of 1366 by 768 leaves to the page, below the browser's own bars.
-LAPTOP = {"width": 1366, "height": 657}
 TASKS = ["adequacy", "ranking", "direct_assessment"]
 
 

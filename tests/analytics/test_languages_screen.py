@@ -9,8 +9,8 @@ from campaigns.lifecycle import open_campaign
 from campaigns.models import CatalogueCampaign
 from tests import make, study
 from tests.analytics.reading import figures, words_of
-from tests.analytics.test_first_screen import LAPTOP, with_every_warning
-from tests.browsers import PHONE, accessibility_faults, fits_its_width
+from tests.analytics.test_first_screen import with_every_warning
+from tests.browsers import LAPTOP, PHONE, accessibility_faults, fits_its_width
 from tests.campaigns.test_catalogues import FRENCH, shop
 from tests.jobs import run_queued
 

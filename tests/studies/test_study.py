@@ -25,6 +25,7 @@ from studies.models import Study
 from studies.titles import PRODUCTS, write_titles
 from tests import make
 from tests.analytics.reading import details_url, results_url, words_of
+from tests.browsers import LAPTOP
 from tests.jobs import run_next, run_queued
 from tests.study import simulate
 from tests.training.helpers import (
@@ -75,7 +76,7 @@ def states(api, study):
 
 @needs_neural
 def test_one_call_trains_translates_scores_and_drafts_and_only_nmt_m_sees_the_colours(
-    start, api, as_lead, quick_resnet
+    start, api, lead, as_lead, quick_resnet, open_page
 ):
     sets = start.sets
     study = Study.objects.get(pk=start(monolingual_set=sets.german.pk).data["id"])
@@ -109,8 +110,8 @@ def test_one_call_trains_translates_scores_and_drafts_and_only_nmt_m_sees_the_co
     assert campaign.judge_identical and results_url(campaign) in as_lead.get(study.get_absolute_url()).text
     told = words_of(as_lead.get(results_url(campaign)))
     assert re.search(r"Did the pictures help\? In adequacy( and ranking,|, .* In ranking, it is)", told)
-    assert "What the paper found" in told
-    assert int(re.search(r"It won (\d+)% of their decided rankings", told)[1]) > 50
+    assert "what the paper found" in told
+    assert int(re.search(r"NMT_m won (\d+)% of its decided rankings", told)[1]) > 50
 
     def judged(label, better, favoured=None):
         pair = SimpleNamespace(
@@ -119,11 +120,11 @@ def test_one_call_trains_translates_scores_and_drafts_and_only_nmt_m_sees_the_co
         return SimpleNamespace(pairs=[pair], criterion=SimpleNamespace(label=label, kind="score"))
 
     for better, outcome in (("NMT_m", "better"), ("NMT_t", "worse"), (None, "not shown to be better")):
-        answer = picture_answer(campaign, [judged("Adequacy", better), judged("Ranking", "NMT_m")])
+        answer = picture_answer(campaign, [judged("Adequacy", better), judged("Ranking", "NMT_m")]).text
         assert f"NMT_m is {outcome} than NMT_t, which sees none." in answer
         assert ("In adequacy and ranking," if better == "NMT_m" else "In ranking, it is better.") in answer
-    answer = picture_answer(campaign, [judged("Adequacy", None, "NMT_m")])
-    assert "NMT_m seems better (to these annotators only) than NMT_t" in answer
+    answer = picture_answer(campaign, [judged("Adequacy", None, "NMT_m")]).text
+    assert "NMT_m seems better than NMT_t" in answer
     assert "Its sets had 6 back-translated pairs." in how_trained(campaign)
     pairs = runs["NMT_t"].origin.model.record["pairs"]
     assert f"preset “cpu”) was trained on {pairs} pairs" in words_of(as_lead.get(details_url(campaign)))
@@ -131,10 +132,15 @@ def test_one_call_trains_translates_scores_and_drafts_and_only_nmt_m_sees_the_co
         tiny = runs[name].origin.model
         TrainedModel.objects.filter(pk=tiny.pk).update(record=tiny.record | {"settings": {"preset": "tiny"}})
         assert ("Did the pictures help?" in as_lead.get(results_url(campaign)).text) == (name == "NMT_m")
-    assert "tiny models" not in told and "tiny models" in as_lead.get(results_url(campaign)).text
-    for demo, words in ((True, "generated to need their pictures"), (False, "tiny models")):
+    assert "Tiny models" not in told and "Tiny models" in as_lead.get(results_url(campaign)).text
+    for demo, words in ((True, "generated to need their pictures"), (False, "Tiny models")):
         Study.objects.update(demo=demo)
         assert words in as_lead.get(results_url(campaign)).text
+        page = open_page(results_url(campaign), lead)
+        page.set_viewport_size(LAPTOP)
+        card = page.locator(".summary").bounding_box()
+        assert len(page.locator("body").inner_text().split()) <= 150
+        assert card["y"] + card["height"] <= LAPTOP["height"]
 
     nmt_m = runs["NMT_m"].origin.model
     asked = api.post(reverse("api:check_pictures", args=[nmt_m.pk]), {"listing_set": sets.test.pk})
