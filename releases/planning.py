@@ -101,8 +101,6 @@ class ReleasePlan:
         margin, musts, instead = self.tests[few[0].tag].room, [], ""
         small = f"The sample in {listed([language_name(one.tag) for one in few])} is small"
         if lead > 0:
-            doubt = _points(lead + margin)
-            small += f", so the result is uncertain by {doubt}, against a margin of {margin:g}"
             musts.append(f"score {_points(lead)} above the baseline")
             teams = [self.tests[one.tag].team_for(sizes[one.tag]) for one in few]
             people = f" or {max(filter(None, teams))} people each" if all(teams) else ""
@@ -134,8 +132,8 @@ class ReleasePlan:
             )
             return f"Scores set the sample size, and {lower} it. It assumes they vary {spread}."
         errors = (
-            f"Critical errors set the sample size. Allowing more lowers it, "
-            f"down to the {self.for_scores:,} that scores take. The plan assumes that on "
+            "Critical errors set the sample size. Allowing more lowers it, but scores still take "
+            f"{self.for_scores:,} in each language. The plan assumes that on "
             f"{200 * self.rate:.2g}% of {self.noun}s just one of the two systems makes one."
         )
         blend = f"That blends the usual {200 * USUAL_RATE:g}% with what {last} found, where it did not block."

@@ -88,7 +88,7 @@ def kappa_tables(topic: JudgedTopic, *, names: bool) -> list[Table]:
     prevalence = "The more one answer prevails, the lower κ is for the same observed agreement."
     columns = [words("Answer"), Column("Number"), Column("Share")]
     notes = ["In the order of the answers.", prevalence]
-    answers = Table("labels", "the answers that agreement is measured on", columns, labels, notes)
+    answers = Table("labels", "all answers given", columns, labels, notes)
     return [topic.titled(table) for table in (*(named if names else []), answers)]
 
 

@@ -62,8 +62,9 @@ def picture_answer(campaign: Campaign, results: Sequence[CriterionResult]) -> Pi
         for pair in result.pairs:
             if {pair.a, pair.b} == {*seeing, *blind}:
                 criteria.setdefault(_outcome(pair, seeing[0]), []).append(result.criterion.label.lower())
-                if result.criterion.kind == "rank" and (rate := pair.seen_from(seeing[0]).rate) is not None:
-                    won = f"{seeing[0]} won {rate:.0%} of its decided rankings against {blind[0]}."
+                if result.criterion.kind == "rank" and (own := pair.seen_from(seeing[0])).rate is not None:
+                    decided = counted(own.wins + own.losses, "decided ranking")
+                    won = f"{own.a} won {own.wins:,} of {decided} against {own.b} ({own.rate:.0%})."
     # More data or a larger model would explain a difference as well.
     trainings = {(models[name].record["pairs"], _preset(models[name])) for name in (*seeing, *blind)}
     if not criteria or len(trainings) > 1:

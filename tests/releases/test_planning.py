@@ -56,13 +56,12 @@ def test_a_small_sample_names_the_lead_that_makes_up_for_it():
     lead = (stats.t.ppf(0.95, 12) + stats.t.ppf(0.9, 12)) * test.sd * (1 / 25 + 0.01 / 3) ** 0.5 - 10
     (caution,) = plan.cautions
     assert f"must score about {lead:.0f} points above the baseline." in caution
-    assert f"uncertain by about {lead + 10:.0f} points, against a margin of 10." in caution
     assert plan.basis.startswith("Scores set the sample size")
     plan = plan_for(Programme(margin=30), {"de": Workforce(3, 30, 400)})
     assert "a candidate must add hardly any critical errors." in plan.cautions[0]
     assert plan.basis.startswith("Critical errors set the sample size") and "on 1% of listings" in plan.basis
     loose = plan_for(Programme(margin=40, critical_margin=50), {"de": Workforce(3, 30)})
-    assert f"down to the {loose.languages['de'].wanted} that scores take" in plan.basis
+    assert f"scores still take {loose.languages['de'].wanted} in each" in plan.basis
     (caution,) = plan_for(Programme(margin=10, critical_margin=20), {"de": Workforce(0, 30, 25)}).cautions
     assert caution.startswith("Too few people")
 

@@ -111,7 +111,7 @@ def test_one_call_trains_translates_scores_and_drafts_and_only_nmt_m_sees_the_co
     told = words_of(as_lead.get(results_url(campaign)))
     assert re.search(r"Did the pictures help\? In adequacy( and ranking,|, .* In ranking, it is)", told)
     assert "what the paper found" in told
-    assert int(re.search(r"NMT_m won (\d+)% of its decided rankings", told)[1]) > 50
+    assert int(re.search(r"NMT_m won \d+ of \d+ decided rankings against NMT_t \((\d+)%", told)[1]) > 50
 
     def judged(label, better, favoured=None):
         pair = SimpleNamespace(
