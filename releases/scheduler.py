@@ -88,8 +88,8 @@ def advance(release: Release, progress: Progress) -> None:
     comparisons = [] if release.cut_short else comparisons_of(release)
     try:
         for done, one in enumerate(comparisons):
-            progress(done, len(comparisons), f"Drawing the sample in {one.language}")
             if not one.is_sampled:
+                progress(done, len(comparisons), f"Drawing the sample in {one.language}")
                 open_sample(one)
         for one in filter(are_findings_due, comparisons):
             open_findings(one)

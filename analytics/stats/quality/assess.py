@@ -23,7 +23,8 @@ FEW_CHECKS = 10
 KINDS = (KnownAnswer, Degraded, Repeat)
 METHOD = (
     "Speed, uniform answers and a preference for one position are each compared with the other annotators or "
-    "with chance. Attention checks and agreement are weighed together, and flagged when guessing explains "
+    "with chance. Under a second for a screen is always too fast. "
+    "Attention checks and agreement are weighed together, and flagged when guessing explains "
     f"them at least {ODDS} times better than working like the unflagged annotators."
 )
 
